@@ -1,0 +1,93 @@
+#include <pixelcrypt/vulkan.h>
+
+#include "api/choice.h"
+#include "api/handles.h"
+#include "core/runner.h"
+#include "core/self_test.h"
+#include "vk/backend.h"
+
+using namespace pxc;
+using namespace pxc::api;
+
+namespace {
+
+std::unique_ptr<pxc_engine> engineOn(std::unique_ptr<Backend> backend) {
+  return std::make_unique<pxc_engine>(pxc_engine{std::make_shared<Engine>(std::move(backend))});
+}
+
+}  // namespace
+
+Engine::Engine(std::unique_ptr<Backend> opened) : backend(std::move(opened)), warning(warningFor(backend->device())) {}
+
+pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** engine) {
+  return creating(engine, [&] {
+    const pxc_engine_options given = readOptions(options);
+    Wish wish{.device = given.device};
+    if (given.backend != nullptr) wish.backend = given.backend;
+    if (given.variant != nullptr) wish.variant = given.variant;
+    if (given.cipher != nullptr) wish.cipher = &cipherNamed(given.cipher);
+    return engineOn(openBackend(wish));
+  });
+}
+
+pxc_status pxc_engine_create_vulkan(const pxc_vulkan_device* device, pxc_engine** engine) {
+  return creating(engine, [&] {
+    const pxc_vulkan_device given = readOptions(device);
+    if (given.instance == nullptr || given.physical_device == nullptr || given.device == nullptr || given.queue == nullptr) {
+      fail(PXC_ERROR_ARGUMENT, "the instance, the physical device, the device and the queue are all needed");
+    }
+    std::unique_ptr<Backend> backend = vk::createBackend(given);
+    selfTest(*backend);
+    return engineOn(std::move(backend));
+  });
+}
+
+void pxc_engine_destroy(pxc_engine* engine) { delete engine; }
+
+pxc_status pxc_engine_get_info(const pxc_engine* engine, pxc_engine_info* info) {
+  return guarded([&] {
+    const Engine& state = *required(engine, "the engine").engine;
+    const DeviceInfo& device = state.backend->device();
+    pxc_engine_info& result = resultStruct(info);
+    result = {result.struct_size,
+              device.backend.c_str(),
+              device.variant.c_str(),
+              device.name.c_str(),
+              state.warning.empty() ? nullptr : state.warning.c_str(),
+              device.kind == DeviceKind::Discrete ? 1 : 0};
+  });
+}
+
+pxc_status pxc_engine_get_vulkan(const pxc_engine* engine, pxc_vulkan_device* device) {
+  return guarded([&] { writeResult(resultStruct(device), vk::handlesOf(*required(engine, "the engine").engine->backend)); });
+}
+
+pxc_status pxc_buffer_create(pxc_engine* engine, uint64_t size, pxc_buffer** buffer) {
+  return creating(buffer, [&] {
+    const EnginePtr& owner = required(engine, "the engine").engine;
+    if (size == 0 || size > INT64_MAX) fail(PXC_ERROR_ARGUMENT, "a buffer cannot have {} bytes", size);
+    const Lock lock(owner->mutex);
+    auto made = std::make_unique<pxc_buffer>(owner, owner->backend->allocate(size));
+    made->size = size;
+    owner->backend->zero(made->object->memory(), size);
+    return made;
+  });
+}
+
+void pxc_buffer_destroy(pxc_buffer* buffer) {
+  if (buffer == nullptr) return;
+  bestEffort([&] {
+    const Lock lock(buffer->engine->mutex);
+    buffer->engine->backend->zero(buffer->object->memory(), buffer->size);
+  });
+  delete buffer;
+}
+
+pxc_status pxc_copy(pxc_engine* engine, pxc_memory to, pxc_memory from) {
+  return guarded([&] {
+    Engine& state = *required(engine, "the engine").engine;
+    const Lock lock(state.mutex);
+    const Transfer transfer = resolveTransfer(state, from, to, false);
+    copyMemory(*state.backend, transfer.output, transfer.input, from.size);
+  });
+}

@@ -1,0 +1,125 @@
+// What stands behind the C API's handles, and how a call crosses into C++.
+#pragma once
+
+#include <pixelcrypt/pixelcrypt.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "core/backend.h"
+
+namespace pxc::api {
+
+struct Engine {
+  explicit Engine(std::unique_ptr<Backend> opened);
+
+  std::unique_ptr<Backend> backend;
+  std::string warning;
+  // Recursive, because a call that holds it may drop the last reference to a key.
+  std::recursive_mutex mutex;
+};
+
+using EnginePtr = std::shared_ptr<Engine>;
+using Lock = std::lock_guard<std::recursive_mutex>;
+
+// Holds something that a backend made, keeps its engine alive, and destroys it under the engine's lock.
+template <typename T>
+struct OnEngine : Pinned {
+  OnEngine(EnginePtr owner, std::unique_ptr<T> made) : engine(std::move(owner)), object(std::move(made)) {}
+  ~OnEngine() override {
+    const Lock lock(engine->mutex);
+    object.reset();
+  }
+
+  EnginePtr engine;
+  std::unique_ptr<T> object;
+};
+
+// Turns the exception being handled into a status and this thread's message.
+pxc_status recordFailure() noexcept;
+
+template <typename Action>
+pxc_status guarded(Action&& action) noexcept {
+  try {
+    action();
+    return PXC_OK;
+  } catch (...) {
+    return recordFailure();
+  }
+}
+
+template <typename T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(PXC_ERROR_ARGUMENT, "{} is NULL", name);
+  return *pointer;
+}
+
+// For a create call: `make` returns the new handle.
+template <typename T, typename Make>
+pxc_status creating(T** result, Make&& make) noexcept {
+  return guarded([&] {
+    required(result, "the place for the result") = nullptr;
+    *result = make().release();
+  });
+}
+
+ByteView requiredBytes(const void* data, size_t size, const char* name);
+
+// A later release's struct is welcome as long as the fields that this one lacks are zero.
+void checkStruct(const void* given, size_t knownSize);
+
+template <typename T>
+T readOptions(const T* given) {
+  if (given == nullptr) return {};
+  checkStruct(given, sizeof(T));
+  return *given;
+}
+
+// Call before doing any work, so that a wrong call changes nothing.
+template <typename T>
+T& resultStruct(T* given) {
+  if (required(given, "the place for the result").struct_size < sizeof(T)) fail(PXC_ERROR_ARGUMENT, "struct_size is too small");
+  return *given;
+}
+
+template <typename T>
+void writeResult(T& place, T value) {
+  value.struct_size = place.struct_size;
+  place = value;
+}
+
+// Checks that the engine can use all of it.
+Memory resolve(const Engine& engine, const pxc_memory& memory);
+
+struct Transfer {
+  Memory input;
+  Memory output;
+};
+
+// Also checks that the output has room for the input, and does not overlap it.
+Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output, bool allowInPlace);
+
+[[noreturn]] void failAuthentication();
+
+}  // namespace pxc::api
+
+struct pxc_engine {
+  pxc::api::EnginePtr engine;
+};
+
+struct pxc_buffer : pxc::api::OnEngine<pxc::Buffer> {
+  using OnEngine::OnEngine;
+  uint64_t size = 0;
+};
+
+struct pxc_key {
+  std::shared_ptr<pxc::api::OnEngine<pxc::Key>> held;
+  const pxc::Cipher* cipher;
+
+  const pxc::api::EnginePtr& engine() const { return held->engine; }
+  const pxc::Key& key() const { return *held->object; }
+  // Each throws unless the key was made for that use.
+  const pxc::Cipher& cipherToRun() const;
+  const pxc::Key& parent() const;
+};

@@ -1,0 +1,60 @@
+#include "api/handles.h"
+
+using namespace pxc;
+using namespace pxc::api;
+
+namespace {
+
+constexpr size_t kDerivedParentSize = 32;
+
+const Cipher* cipherOn(const Engine& engine, const char* name) {
+  if (name == nullptr) return nullptr;
+  const Cipher& cipher = cipherNamed(name);
+  if (!engine.backend->supports(cipher)) {
+    fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {}", engine.backend->device().backend, cipher.name);
+  }
+  return &cipher;
+}
+
+std::unique_ptr<pxc_key> keyOn(const EnginePtr& engine, const Cipher* cipher, std::unique_ptr<Key> key) {
+  return std::make_unique<pxc_key>(pxc_key{std::make_shared<OnEngine<Key>>(engine, std::move(key)), cipher});
+}
+
+}  // namespace
+
+const Cipher& pxc_key::cipherToRun() const {
+  if (cipher == nullptr) fail(PXC_ERROR_ARGUMENT, "the key has no cipher; derive one from it");
+  return *cipher;
+}
+
+const Key& pxc_key::parent() const {
+  if (cipher != nullptr) fail(PXC_ERROR_ARGUMENT, "the key is for {} alone; import it with no cipher", cipher->name);
+  return key();
+}
+
+pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* secret, size_t size, pxc_key** key) {
+  return creating(key, [&] {
+    const EnginePtr& owner = required(engine, "the engine").engine;
+    const KeyType type{cipherOn(*owner, cipher), size};
+    if (type.cipher != nullptr) type.cipher->checkKeySize(size);
+    if (size == 0 || size > kMaxKeySize) fail(PXC_ERROR_KEY_SIZE, "a key has 1 to {} bytes, not {}", kMaxKeySize, size);
+    const Lock lock(owner->mutex);
+    return keyOn(owner, type.cipher, owner->backend->importKey(type, requiredBytes(secret, size, "the secret")));
+  });
+}
+
+pxc_status pxc_key_derive(const pxc_key* parent, const char* cipher, const void* salt, size_t salt_size, const void* info,
+                          size_t info_size, pxc_key** key) {
+  return creating(key, [&] {
+    const EnginePtr& owner = required(parent, "the parent").engine();
+    const Cipher* chosen = cipherOn(*owner, cipher);
+    const KeyType type{chosen, chosen != nullptr ? chosen->keySize : kDerivedParentSize};
+    if (info_size > kMaxInfoSize) fail(PXC_ERROR_LIMIT, "info is limited to {} bytes", kMaxInfoSize);
+    const Lock lock(owner->mutex);
+    return keyOn(owner, chosen,
+                 owner->backend->deriveKey(type, parent->parent(), requiredBytes(salt, salt_size, "the salt"),
+                                           requiredBytes(info, info_size, "the info")));
+  });
+}
+
+void pxc_key_destroy(pxc_key* key) { delete key; }

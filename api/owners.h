@@ -1,0 +1,63 @@
+// The C API for this project's own C++ programs: owning handles, and exceptions for failures.
+#pragma once
+
+#include <pixelcrypt/vulkan.h>
+
+#include "core/bytes.h"
+#include "core/error.h"
+#include "core/owned.h"
+
+namespace pxc {
+
+using EngineHandle = Owned<pxc_engine, pxc_engine_destroy>;
+using BufferHandle = Owned<pxc_buffer, pxc_buffer_destroy>;
+using KeyHandle = Owned<pxc_key, pxc_key_destroy>;
+using StreamHandle = Owned<pxc_stream, pxc_stream_destroy>;
+using ReceiverHandle = Owned<pxc_receiver, pxc_receiver_destroy>;
+
+inline void checkStatus(pxc_status status) {
+  if (status != PXC_OK) throw Error(status, pxc_error_message());
+}
+
+// Calls a create function, whose last argument is the place for its result.
+template <typename Handle, typename Create, typename... Arguments>
+Handle create(Create function, Arguments... arguments) {
+  typename Handle::pointer object = nullptr;
+  checkStatus(function(arguments..., &object));
+  return Handle(object);
+}
+
+// Zeros, with struct_size set.
+template <typename T>
+T sized() {
+  T value{};
+  value.struct_size = sizeof value;
+  return value;
+}
+
+// Calls a get function, whose last argument is the struct that it fills.
+template <typename T, typename Object>
+T query(pxc_status (*function)(const Object*, T*), const Object* object) {
+  T result = sized<T>();
+  checkStatus(function(object, &result));
+  return result;
+}
+
+inline pxc_memory hostMemory(ByteView bytes) { return pxc_host_memory(bytes.data(), bytes.size()); }
+
+inline EngineHandle createEngine(const char* backend, const char* variant = nullptr, const char* cipher = nullptr) {
+  const pxc_engine_options options{sizeof options, backend, variant, cipher, 0};
+  return create<EngineHandle>(pxc_engine_create, &options);
+}
+
+inline BufferHandle createBuffer(pxc_engine* engine, uint64_t size) { return create<BufferHandle>(pxc_buffer_create, engine, size); }
+
+inline KeyHandle importKey(pxc_engine* engine, const char* cipher, ByteView secret) {
+  return create<KeyHandle>(pxc_key_import, engine, cipher, secret.data(), secret.size());
+}
+
+inline ReceiverHandle createReceiver(pxc_engine* engine, ByteView secret, ByteView preamble) {
+  return create<ReceiverHandle>(pxc_receiver_create, importKey(engine, nullptr, secret).get(), preamble.data(), preamble.size());
+}
+
+}  // namespace pxc

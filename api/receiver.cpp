@@ -1,0 +1,77 @@
+#include "frames/receiver.h"
+
+#include "api/handles.h"
+#include "vk/backend.h"
+
+using namespace pxc;
+using namespace pxc::api;
+
+struct pxc_receiver : OnEngine<frames::Receiver> {
+  using OnEngine::OnEngine;
+};
+
+namespace {
+
+pxc_frame_info describe(const frames::Message& message) {
+  const frames::Header& header = message.header;
+  const Size shown = header.picture ? header.picture->shownSize() : Size{};
+  return {sizeof(pxc_frame_info), message.frame.header.counter, header.time, header.previousTime,
+          header.last ? 1 : 0,    shown.width,                  shown.height, message.frame.ciphertext.size()};
+}
+
+template <typename Action>
+pxc_status onReceiver(const pxc_receiver* receiver, Action action) {
+  return guarded([&] {
+    const Lock lock(required(receiver, "the receiver").engine->mutex);
+    action(*receiver->object);
+  });
+}
+
+template <typename Open>
+pxc_status opening(pxc_receiver* receiver, const void* message, size_t size, pxc_frame_info* info, Open open) {
+  return onReceiver(receiver, [&](frames::Receiver& state) {
+    if (info != nullptr) resultStruct(info);
+    const frames::Message opened = open(state, requiredBytes(message, size, "the message"));
+    if (info != nullptr) writeResult(*info, describe(opened));
+  });
+}
+
+}  // namespace
+
+pxc_status pxc_receiver_create(const pxc_key* key, const void* preamble, size_t preamble_size, pxc_receiver** receiver) {
+  return creating(receiver, [&] {
+    const EnginePtr& engine = required(key, "the key").engine();
+    const Lock lock(engine->mutex);
+    return std::make_unique<pxc_receiver>(
+        engine, std::make_unique<frames::Receiver>(*engine->backend, key->parent(), requiredBytes(preamble, preamble_size, "the preamble")));
+  });
+}
+
+void pxc_receiver_destroy(pxc_receiver* receiver) { delete receiver; }
+
+pxc_status pxc_receiver_decode(pxc_receiver* receiver, uint32_t track, const void* message, size_t size, pxc_frame_info* info) {
+  return opening(receiver, message, size, info, [&](frames::Receiver& state, ByteView bytes) { return state.decode(track, bytes); });
+}
+
+pxc_status pxc_receiver_check(pxc_receiver* receiver, uint32_t track, const void* message, size_t size, pxc_frame_info* info) {
+  return opening(receiver, message, size, info, [&](frames::Receiver& state, ByteView bytes) { return state.check(track, bytes); });
+}
+
+pxc_status pxc_receiver_read(pxc_receiver* receiver, uint32_t track, const void* message, size_t size, pxc_memory payload,
+                             pxc_frame_info* info) {
+  return opening(receiver, message, size, info, [&](frames::Receiver& state, ByteView bytes) {
+    return state.read(track, bytes, resolve(*receiver->engine, payload), payload.size);
+  });
+}
+
+pxc_status pxc_receiver_seek(pxc_receiver* receiver, int64_t microseconds) {
+  return onReceiver(receiver, [&](frames::Receiver& state) { state.seek(microseconds); });
+}
+
+pxc_status pxc_receiver_finish(pxc_receiver* receiver) {
+  return onReceiver(receiver, [](frames::Receiver& state) { state.finish(); });
+}
+
+pxc_status pxc_receiver_get_vulkan_picture(const pxc_receiver* receiver, pxc_vulkan_picture* picture) {
+  return onReceiver(receiver, [&](frames::Receiver& state) { writeResult(resultStruct(picture), vk::pictureOf(state.decoder())); });
+}

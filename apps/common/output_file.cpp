@@ -1,0 +1,128 @@
+#include "apps/common/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "core/host_crypto.h"
+
+namespace pxc::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<const char*> removeOnSignal = nullptr;
+
+extern "C" void removeAndEnd(int signal) {
+  if (const char* name = removeOnSignal.load()) unlink(name);
+  kill(getpid(), signal);
+}
+
+void removeIfInterrupted(const char* name) {
+  removeOnSignal = name;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;
+    action.sa_handler = removeAndEnd;
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+std::string hiddenNameIn(const fs::path& folder) {
+  std::array<uint8_t, 8> random{};
+  fillRandom(random);
+  return folder / (".pixelcrypt-" + toHex(random));
+}
+
+std::string procPath(const File& file) { return fmt::format("/proc/self/fd/{}", file.descriptor()); }
+
+}  // namespace
+
+OutputFile::OutputFile(OutputRequest request) : request_(std::move(request)) {
+  const std::string& path = request_.path;
+  if (path == "-") {
+    file_.emplace(dup(STDOUT_FILENO), "standard output");
+    return;
+  }
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::is_directory(status) || !fs::path(path).has_filename()) fail(PXC_ERROR_IO, "the output '{}' must name a file, not a folder", path);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    file_.emplace(File::open(path, O_WRONLY, path));
+    return;
+  }
+  for (const std::string& input : request_.inputs) {
+    if (fs::equivalent(path, input, error)) fail(PXC_ERROR_ARGUMENT, "{} is also an input; choose another output", path);
+  }
+  if (fs::exists(fs::symlink_status(path, error)) && !request_.force) failExisting();
+  target_ = fs::exists(status) ? fs::canonical(path) : fs::absolute(path);
+  openUnnamed();
+}
+
+OutputFile::~OutputFile() {
+  if (hiddenName_.empty()) return;
+  unlink(hiddenName_.c_str());
+  removeOnSignal = nullptr;
+}
+
+void OutputFile::failExisting() const { fail(PXC_ERROR_IO, "{} exists; {}", request_.path, request_.ifItExists); }
+
+void OutputFile::openUnnamed() {
+  const mode_t mode = request_.isPrivate ? 0600 : 0666;
+  int descriptor = open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  if (descriptor < 0) {
+    hiddenName_ = hiddenNameIn(target_.parent_path());
+    removeIfInterrupted(hiddenName_.c_str());
+    descriptor = open(hiddenName_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  }
+  if (descriptor < 0) {
+    removeOnSignal = nullptr;
+    failSystem("create", request_.path);
+  }
+  file_.emplace(descriptor, request_.path);
+}
+
+std::string OutputFile::url() const {
+  if (target_.empty()) return fmt::format("pipe:{}", file_->descriptor());
+  return "file:" + (hiddenName_.empty() ? procPath(*file_) : hiddenName_);
+}
+
+void OutputFile::giveName() {
+  const char* target = target_.c_str();
+  const auto linkAs = [&](const char* name) { return linkat(AT_FDCWD, procPath(*file_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0; };
+  if (hiddenName_.empty()) {
+    if (linkAs(target)) return;
+    if (errno != EEXIST) failSystem("create", request_.path);
+    hiddenName_ = hiddenNameIn(target_.parent_path());
+    removeIfInterrupted(hiddenName_.c_str());
+    if (!linkAs(hiddenName_.c_str())) failSystem("create", request_.path);
+  }
+  if (!request_.force) {
+    if (renameat2(AT_FDCWD, hiddenName_.c_str(), AT_FDCWD, target, RENAME_NOREPLACE) == 0) return;
+    // Some file systems cannot refuse to replace, and leave only a look beforehand.
+    if (errno == EEXIST || access(target, F_OK) == 0) failExisting();
+  }
+  if (rename(hiddenName_.c_str(), target) != 0) failSystem("create", request_.path);
+}
+
+void OutputFile::commit(bool durable) {
+  if (target_.empty()) return;
+  if (durable && fsync(file_->descriptor()) != 0) failSystem("write", request_.path);
+  giveName();
+  if (durable) bestEffort([&] { fsync(File::open(target_.parent_path(), O_RDONLY | O_DIRECTORY, "").descriptor()); });
+}
+
+File openScratchFile(const fs::path& folder) {
+  std::string name = folder / ".pixelcrypt-XXXXXX";
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor < 0) failSystem("make a temporary file in", folder.native());
+  unlink(name.c_str());
+  return {descriptor, "a temporary file in " + folder.native()};
+}
+
+}  // namespace pxc::app

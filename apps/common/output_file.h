@@ -1,0 +1,48 @@
+// An output that appears whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/file.h"
+#include "core/owned.h"
+
+namespace pxc::app {
+
+struct OutputRequest {
+  std::string path;  // "-" is standard output
+  bool isPrivate = false;
+  bool force = false;
+  std::vector<std::string> inputs{};  // never replaced, even by force
+  const char* ifItExists = "use --force to replace it";
+};
+
+// Until commit the file has no name, so nothing is left however the program ends. Where the file system
+// cannot do that, it has a hidden name that failure and the usual signals remove. Pipes and devices are
+// written directly.
+class OutputFile : public Pinned {
+ public:
+  explicit OutputFile(OutputRequest request);
+  ~OutputFile() override;
+
+  void write(ByteView bytes) { file_->write(bytes); }
+  // For FFmpeg to open.
+  std::string url() const;
+  // Without `durable` it does not wait for the disk.
+  void commit(bool durable = true);
+
+ private:
+  void openUnnamed();
+  void giveName();
+  [[noreturn]] void failExisting() const;
+
+  OutputRequest request_;
+  std::filesystem::path target_;  // empty if it is written directly
+  std::string hiddenName_;
+  std::optional<File> file_;
+};
+
+// A private file with no name, in that folder.
+File openScratchFile(const std::filesystem::path& folder);
+
+}  // namespace pxc::app

@@ -1,0 +1,62 @@
+#include "apps/common/program.h"
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "apps/common/terminal.h"
+#include "core/file.h"
+
+namespace pxc::app {
+namespace {
+
+int exitStatusFor(pxc_status status) {
+  switch (status) {
+    case PXC_ERROR_ARGUMENT:
+    case PXC_ERROR_IV_SIZE:
+      return 2;
+    case PXC_ERROR_KEY_SIZE:
+    case PXC_ERROR_AUTHENTICATION:
+    case PXC_ERROR_WRONG_KEY:
+    case PXC_ERROR_MISSING:
+    case PXC_ERROR_REPEATED:
+    case PXC_ERROR_TRUNCATED:
+      return 3;
+    default:
+      return 1;
+  }
+}
+
+}  // namespace
+
+int runProgram(const char* name, const std::function<void()>& body) noexcept {
+  setProgramName(name);
+  // A file-size limit is then an ordinary write error.
+  std::signal(SIGXFSZ, SIG_IGN);  // NOLINT(cert-err33-c): cannot fail for this signal
+  int status = 1;
+  try {
+    body();
+    if (std::fflush(stdout) != 0) failSystem("write", "standard output");
+    return 0;
+  } catch (const std::exception& error) {
+    if (const auto* ours = dynamic_cast<const Error*>(&error)) status = exitStatusFor(ours->status());
+    bestEffort([&] { say(dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what()); });
+  }
+  return status;
+}
+
+bool parseArguments(CLI::App& arguments, int argc, char** argv) {
+  arguments.set_version_flag("--version", PIXELCRYPT_VERSION);
+  try {
+    arguments.parse(argc, argv);
+    return true;
+  } catch (const CLI::ExtrasError&) {
+    // CLI11 would repeat them, and one may be a key.
+    fail(PXC_ERROR_ARGUMENT, "there is an unknown option, or an argument too many; see --help");
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) fail(PXC_ERROR_ARGUMENT, "{}; see --help", error.what());
+    arguments.exit(error);
+    return false;
+  }
+}
+
+}  // namespace pxc::app

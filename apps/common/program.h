@@ -1,0 +1,19 @@
+// How every program starts and ends.
+#pragma once
+
+#include <functional>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace pxc::app {
+
+// Reports any failure, and returns the exit status: 0 done, 1 failed, 2 wrong usage, 3 wrong or missing key
+// or failed authentication.
+int runProgram(const char* name, const std::function<void()>& body) noexcept;
+
+// False if it printed the help or the version, and there is nothing more to do.
+bool parseArguments(CLI::App& arguments, int argc, char** argv);
+
+}  // namespace pxc::app

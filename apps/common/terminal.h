@@ -1,0 +1,36 @@
+// Messages and progress on standard error.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "core/owned.h"
+
+namespace pxc::app {
+
+// Writes control characters and broken UTF-8 as \xNN, so that names from files stay text.
+std::string printable(std::string_view text);
+// One line, behind the program's name.
+void say(std::string_view message);
+void warn(std::string_view message);
+void setProgramName(const char* name);
+
+// m:ss, or h:mm:ss.
+std::string clockTime(int64_t microseconds);
+
+// One line that rewrites itself, on a terminal, once the work has taken a while.
+class Progress : public Pinned {
+ public:
+  // A total of 0 is unknown.
+  Progress(std::string label, double total, const char* unit);
+  ~Progress() override;
+  void update(double done);
+
+ private:
+  std::string label_;
+  double total_;
+  const char* unit_;
+  std::chrono::steady_clock::time_point nextUpdate_;
+};
+
+}  // namespace pxc::app

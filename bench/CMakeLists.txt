@@ -1,0 +1,12 @@
+pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
+
+file(READ data/coffee.jpg photograph HEX)
+string(REGEX REPLACE "(..)" "0x\\1," photograph ${photograph})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/bench/coffee.bytes CONTENT ${photograph})
+
+add_library(pxc_reference STATIC reference.cpp)
+target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::TURBOJPEG)
+
+add_executable(pixelcrypt-bench ciphers.cpp frames.cpp limits.cpp main.cpp run.cpp)
+target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference nlohmann_json::nlohmann_json)

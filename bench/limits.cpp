@@ -1,0 +1,55 @@
+#include "bench/limits.h"
+
+#include <sched.h>
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+#include "api/choice.h"
+#include "bench/reference.h"
+
+namespace pxc::bench {
+namespace {
+
+int usableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+Result openSslRate(Run& run, const char* cipher) {
+  return run.once(fmt::format("openssl/{}", cipher), "GB/s", [cipher] {
+    constexpr std::chrono::duration<double> kSpan{0.5};
+    const auto end = std::chrono::steady_clock::now() + kSpan;
+    std::atomic<uint64_t> total = 0;
+    std::vector<std::jthread> workers(usableCores());
+    for (std::jthread& worker : workers) {
+      worker = std::jthread([&] {
+        Bytes text = reference::randomBytes(16 * kKiB, 1);
+        reference::Encryptor encryptor(cipher, reference::randomBytes(kMaxKeySize, 2), Bytes(16));
+        uint64_t done = 0;
+        for (; std::chrono::steady_clock::now() < end; done += 16 * text.size()) {
+          for (int i = 0; i < 16; ++i) encryptor.update(text);
+        }
+        total += done;
+      });
+    }
+    workers.clear();
+    return gigabytesPerSecond(total, kSpan.count());
+  });
+}
+
+Result busRate(Run& run, const char* backend, bool up) {
+  return run.once(fmt::format("{}/pcie-{}", backend, up ? "up" : "down"), "GB/s", [&] {
+    const auto device = api::openBackend({backend});
+    const auto buffer = device->allocate(Staging::kSize);
+    const Memory pinned = device->staging().device;
+    return gigabytesPerSecond(Staging::kSize, medianSeconds(21, [&] {
+                                device->copy(up ? buffer->memory() : pinned, up ? pinned : buffer->memory(), Staging::kSize);
+                              }));
+  });
+}
+
+}  // namespace pxc::bench

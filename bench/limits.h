@@ -1,0 +1,13 @@
+// The baselines and limits that results stand beside.
+#pragma once
+
+#include "bench/run.h"
+
+namespace pxc::bench {
+
+// Every core, each on 16 KiB that stays in its cache: the processor's best case.
+Result openSslRate(Run& run, const char* cipher);
+// Between pinned host memory and the device.
+Result busRate(Run& run, const char* backend, bool up);
+
+}  // namespace pxc::bench

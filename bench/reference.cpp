@@ -1,0 +1,85 @@
+#include "bench/reference.h"
+
+#include <turbojpeg.h>
+
+#include <algorithm>
+
+#include "core/host_crypto.h"
+
+namespace pxc::reference {
+namespace {
+
+constexpr uint8_t kPhotograph[] = {
+#include "bench/coffee.bytes"
+};
+
+uint32_t mirrored(uint32_t at, uint32_t size) { return at / size % 2 == 0 ? at % size : size - 1 - at % size; }
+
+}  // namespace
+
+Encryptor::Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad) : context_(EVP_CIPHER_CTX_new()) {
+  EVP_CIPHER_CTX* context = context_.get();
+  checkOpenSsl(EVP_EncryptInit_ex(context, EVP_get_cipherbyname(cipher.c_str()), nullptr, nullptr, nullptr), "find the cipher");
+  if (EVP_CIPHER_CTX_get_mode(context) == EVP_CIPH_GCM_MODE) {
+    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, static_cast<int>(iv.size()), nullptr), "size the IV");
+  }
+  checkOpenSsl(EVP_EncryptInit_ex(context, nullptr, nullptr, key.data(), iv.data()), "set the key");
+  int written = 0;
+  if (!aad.empty()) checkOpenSsl(EVP_EncryptUpdate(context, nullptr, &written, aad.data(), static_cast<int>(aad.size())), "hash");
+}
+
+void Encryptor::update(MutableBytes text) {
+  int written = 0;
+  if (text.empty()) return;
+  checkOpenSsl(EVP_EncryptUpdate(context_.get(), text.data(), &written, text.data(), static_cast<int>(text.size())), "encrypt");
+}
+
+Bytes Encryptor::finish() {
+  if (EVP_CIPHER_CTX_get_mode(context_.get()) != EVP_CIPH_GCM_MODE) return {};
+  Bytes tag(16);
+  int written = 0;
+  checkOpenSsl(EVP_EncryptFinal_ex(context_.get(), tag.data(), &written), "finish");
+  checkOpenSsl(EVP_CIPHER_CTX_ctrl(context_.get(), EVP_CTRL_AEAD_GET_TAG, 16, tag.data()), "make the tag");
+  return tag;
+}
+
+Bytes randomBytes(size_t size, uint64_t seed) {
+  Bytes key(8);
+  appendBigEndian(key, seed, 8);
+  Bytes bytes(size);
+  Encryptor("aes-128-ctr", key, Bytes(16)).update(bytes);
+  return bytes;
+}
+
+Rgb decodeJpeg(ByteView jpeg) {
+  const Owned<void, tjDestroy> decoder(tjInitDecompress());
+  int width = 0;
+  int height = 0;
+  int ignored = 0;
+  Rgb image;
+  if (tjDecompressHeader3(decoder.get(), jpeg.data(), jpeg.size(), &width, &height, &ignored, &ignored) == 0) {
+    image = {{static_cast<uint32_t>(width), static_cast<uint32_t>(height)}, Bytes(size_t{3} * width * height)};
+    if (tjDecompress2(decoder.get(), jpeg.data(), jpeg.size(), image.pixels.data(), 0, 0, 0, TJPF_RGB, TJFLAG_ACCURATEDCT) == 0) return image;
+  }
+  fail(PXC_ERROR_FORMAT, "libjpeg-turbo failed: {}", tjGetErrorStr2(decoder.get()));
+}
+
+Rgb photograph(Size size, uint32_t shift) {
+  static const Rgb tile = decodeJpeg(kPhotograph);
+  Rgb image{size, Bytes(size_t{3} * size.width * size.height)};
+  uint8_t* next = image.pixels.data();
+  for (uint32_t y = 0; y < size.height; ++y) {
+    const uint8_t* row = &tile.pixels[size_t{3} * tile.size.width * mirrored(y, tile.size.height)];
+    for (uint32_t x = 0; x < size.width; ++x) next = std::copy_n(row + size_t{3} * mirrored(x + shift, tile.size.width), 3, next);
+  }
+  return image;
+}
+
+int largestDifference(ByteView a, ByteView b) {
+  if (a.size() != b.size()) return 256;
+  int largest = 0;
+  for (size_t i = 0; i < a.size(); ++i) largest = std::max(largest, std::abs(a[i] - b[i]));
+  return largest;
+}
+
+}  // namespace pxc::reference

@@ -1,0 +1,39 @@
+// OpenSSL and libjpeg-turbo, called directly: the baselines, and what every result is checked against.
+#pragma once
+
+#include <openssl/evp.h>
+
+#include <string>
+
+#include "frames/jpeg_encoder.h"
+
+namespace pxc::reference {
+
+class Encryptor {
+ public:
+  Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad = {});
+  void update(MutableBytes text);
+  // The tag, if the cipher has one.
+  Bytes finish();
+
+ private:
+  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;
+};
+
+// The same bytes for the same seed.
+Bytes randomBytes(size_t size, uint64_t seed);
+
+struct Rgb {
+  Size size;
+  Bytes pixels;
+
+  frames::RgbView view() const { return {pixels.data(), size, size_t{3} * size.width}; }
+};
+
+Rgb decodeJpeg(ByteView jpeg);
+// A real photograph, mirrored again and again to fill that size, and moved left by `shift`.
+Rgb photograph(Size size, uint32_t shift = 0);
+// The largest difference between two samples, or 256 if the sizes differ.
+int largestDifference(ByteView a, ByteView b);
+
+}  // namespace pxc::reference

@@ -1,0 +1,93 @@
+#include "bench/run.h"
+
+#include <algorithm>
+#include <chrono>
+#include <nlohmann/json.hpp>
+
+namespace pxc::bench {
+namespace {
+
+std::string_view suiteOf(std::string_view name) { return name.substr(0, name.find('/')); }
+
+std::string figure(const Result& result) {
+  return fmt::format("{:.{}f} {}", result.value, result.value < 10 ? 3 : 1, result.unit);
+}
+
+}  // namespace
+
+bool Run::wants(std::string_view name) const {
+  return selections_.empty() || std::any_of(selections_.begin(), selections_.end(), [&](const std::string& selection) {
+           return selection == name || selection == suiteOf(name);
+         });
+}
+
+bool Run::wantsAnyOf(std::string_view suite) const {
+  return selections_.empty() || std::any_of(selections_.begin(), selections_.end(),
+                                            [&](const std::string& selection) { return suiteOf(selection) == suite; });
+}
+
+EngineHandle Run::open(std::string_view suite, const char* backend) {
+  try {
+    EngineHandle engine = createEngine(backend);
+    const auto info = query(pxc_engine_get_info, engine.get());
+    if (device_.empty()) device_ = info.device;
+    fmt::print("{} on {}\n", suite, info.device);
+    return engine;
+  } catch (const Error& error) {
+    if (!selections_.empty() || error.status() != PXC_ERROR_UNAVAILABLE) throw;
+    fmt::print("{} skipped: {}\n", suite, error.what());
+    return nullptr;
+  }
+}
+
+uint64_t Run::sizeFor(const pxc_engine* engine) const {
+  if (size_ != 0) return size_;
+  return query(pxc_engine_get_info, engine).discrete != 0 ? 2 * kGiB : 8 * kMiB;
+}
+
+Result Run::once(const std::string& name, const std::string& unit, const std::function<double()>& measure) {
+  const auto known = std::find_if(results_.begin(), results_.end(), [&](const Result& result) { return result.name == name; });
+  return known != results_.end() ? *known : results_.emplace_back(Result{name, measure(), unit});
+}
+
+void Run::report(const Result& result, const std::vector<Result>& beside) {
+  results_.push_back(result);
+  print(result, beside);
+}
+
+void Run::print(const Result& result, const std::vector<Result>& beside) {
+  std::string line = fmt::format("  {:<26}{:>13}", result.name, figure(result));
+  for (const Result& other : beside) line += fmt::format(" | {} {}", other.name, figure(other));
+  fmt::print("{}\n", line);
+  std::fflush(stdout);  // NOLINT(cert-err33-c): a lost line loses no result
+}
+
+void Run::checkSelections() const {
+  if (results_.empty() && selections_.empty()) fail(PXC_ERROR_UNAVAILABLE, "there is no device to measure");
+  for (const std::string& selection : selections_) {
+    const auto matches = [&](const Result& result) { return result.name == selection || suiteOf(result.name) == selection; };
+    if (std::none_of(results_.begin(), results_.end(), matches)) {
+      fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are cuda, vk and frames", selection);
+    }
+  }
+}
+
+std::string Run::json() const {
+  nlohmann::ordered_json results = nlohmann::ordered_json::array();
+  for (const Result& result : results_) results.push_back({{"name", result.name}, {"value", result.value}, {"unit", result.unit}});
+  return nlohmann::ordered_json{{"device", device_}, {"results", results}}.dump(2) + "\n";
+}
+
+double medianSeconds(int count, const std::function<void()>& action) {
+  for (int i = 0; i < kWarmUps; ++i) action();
+  std::vector<double> times;
+  for (int i = 0; i < count; ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    action();
+    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+}  // namespace pxc::bench

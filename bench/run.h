@@ -1,0 +1,54 @@
+// One run of the benchmark: what was asked for, and what has been measured.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/owners.h"
+
+namespace pxc::bench {
+
+struct Result {
+  std::string name;
+  double value;
+  std::string unit;
+};
+
+class Run {
+ public:
+  // Each selection is a suite or a result's name. With none, everything is wanted.
+  Run(std::vector<std::string> selections, uint64_t size) : selections_(std::move(selections)), size_(size) {}
+
+  bool wants(std::string_view name) const;
+  bool wantsAnyOf(std::string_view suite) const;
+  // Null, with a note, if the backend has no device and the suite was not asked for by name.
+  EngineHandle open(std::string_view suite, const char* backend);
+  // Bytes for each cipher call on that engine.
+  uint64_t sizeFor(const pxc_engine* engine) const;
+
+  // Measures a baseline or a limit the first time that it is needed.
+  Result once(const std::string& name, const std::string& unit, const std::function<double()>& measure);
+  static void print(const Result& result, const std::vector<Result>& beside);
+  // Prints it and keeps it.
+  void report(const Result& result, const std::vector<Result>& beside);
+
+  // Throws if a selection matched nothing.
+  void checkSelections() const;
+  std::string json() const;
+
+ private:
+  std::vector<std::string> selections_;
+  uint64_t size_;
+  std::string device_;
+  std::vector<Result> results_;
+};
+
+// Calls it `count` times after a few to warm up, and gives the median by the wall clock.
+double medianSeconds(int count, const std::function<void()>& action);
+constexpr int kWarmUps = 3;
+
+inline double gigabytesPerSecond(uint64_t bytes, double seconds) { return static_cast<double>(bytes) / seconds / 1e9; }
+
+}  // namespace pxc::bench

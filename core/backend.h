@@ -1,0 +1,127 @@
+// What a backend provides: memory, keys and kernels. Arguments are checked above it, and it is used by one
+// thread at a time.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/cipher.h"
+#include "core/error.h"
+#include "core/owned.h"
+
+namespace pxc {
+
+class PictureDecoder;
+
+enum class MemoryKind { None, Host, Cuda, Vulkan };
+
+struct Memory {
+  MemoryKind kind = MemoryKind::None;
+  uint64_t handle = 0;  // the buffer, for memory that has no addresses
+  uint64_t offset = 0;  // otherwise the address
+
+  static Memory host(const void* pointer) { return {MemoryKind::Host, 0, reinterpret_cast<uintptr_t>(pointer)}; }
+  explicit operator bool() const { return kind != MemoryKind::None; }
+  Memory operator+(uint64_t bytes) const { return {kind, handle, offset + bytes}; }
+  uint8_t* pointer() const { return reinterpret_cast<uint8_t*>(offset); }  // NOLINT(performance-no-int-to-ptr)
+};
+
+class Buffer : public Pinned {
+ public:
+  virtual Memory memory() const = 0;
+};
+
+// Pinned host memory that the device reaches too. Whoever fills it wipes it.
+struct Staging {
+  static constexpr uint64_t kSize = 16 * kMiB;
+  MutableBytes host;
+  Memory device;
+};
+
+struct KeyType {
+  const Cipher* cipher;  // null for a key that is only derived from, or masks a nonce
+  size_t size;
+};
+
+class Key : public Pinned {};
+
+// What a message remembers from one piece to the next.
+class Carry : public Pinned {};
+
+// All of a message, or a run of its bytes that starts and ends anywhere.
+struct Piece {
+  const Key* key = nullptr;
+  ByteView iv{};
+  const Key* nonceMask = nullptr;  // XORed into a 12-byte IV on the device
+  Memory aad{};                    // read with the first piece
+  uint64_t aadSize = 0;
+  Memory input{};
+  Memory output{};  // none: only authenticate
+  uint64_t size = 0;
+  uint64_t position = 0;  // in the message
+  bool first = true;
+  bool last = true;
+  Carry* carry = nullptr;  // needed unless the piece is both first and last
+
+  // With the last piece, encryption writes the tag; decryption reads it and gives the verdict.
+  std::array<uint8_t, kMaxTagSize> tag{};
+  size_t tagSize = 0;
+  bool authentic = false;
+};
+
+struct Work {
+  const Cipher& cipher;
+  Direction direction;
+  void* stream = nullptr;  // the caller's, on a backend that has streams
+  bool wait = true;
+
+  bool givesVerdict() const { return cipher.authenticated && direction == Direction::Decrypt; }
+};
+
+// In the order that `auto` prefers.
+enum class DeviceKind { Discrete, Integrated, Software, Cpu };
+
+struct DeviceInfo {
+  std::string backend;
+  std::string variant;
+  std::string name;
+  DeviceKind kind;
+  bool timingProtected;
+};
+
+class Backend : public Pinned {
+ public:
+  virtual const DeviceInfo& device() const = 0;
+  virtual bool supports(const Cipher& cipher) const = 0;
+
+  // The one kind of memory that copy, zero and run take.
+  virtual MemoryKind memoryKind() const = 0;
+  // Throws if memory that a caller brought is out of the device's reach.
+  virtual void checkReachable(Memory /*memory*/, uint64_t /*size*/) {}
+  virtual std::unique_ptr<Buffer> allocate(uint64_t size) = 0;
+  // Used only if the backend's memory is not host memory.
+  virtual Staging staging() { return {}; }
+  virtual void copy(Memory to, Memory from, uint64_t size) = 0;
+  virtual void zero(Memory memory, uint64_t size) = 0;
+
+  // Keys and carries must not outlive the backend.
+  virtual std::unique_ptr<Key> importKey(KeyType type, ByteView secret) = 0;
+  virtual std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) = 0;
+  virtual std::unique_ptr<Carry> createCarry() = 0;
+
+  virtual uint64_t largestPiece() const { return UINT64_MAX; }
+  // The pieces belong to different messages, so they may be worked on in any order.
+  virtual void run(const Work& work, std::span<Piece> pieces) = 0;
+
+  virtual std::unique_ptr<PictureDecoder> createPictureDecoder();
+};
+
+// A device that has been found and not yet opened.
+struct Candidate {
+  DeviceInfo device;
+  std::function<std::unique_ptr<Backend>()> open;
+};
+
+}  // namespace pxc

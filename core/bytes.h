@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pxc {
+
+using Bytes = std::vector<uint8_t>;
+using ByteView = std::span<const uint8_t>;
+using MutableBytes = std::span<uint8_t>;
+
+constexpr uint64_t kKiB = 1024;
+constexpr uint64_t kMiB = 1024 * kKiB;
+constexpr uint64_t kGiB = 1024 * kMiB;
+
+constexpr uint64_t divideUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
+constexpr uint64_t roundUp(uint64_t value, uint64_t unit) { return divideUp(value, unit) * unit; }
+
+inline ByteView viewOf(const void* data, size_t size) { return {static_cast<const uint8_t*>(data), size}; }
+inline ByteView viewOf(std::string_view text) { return viewOf(text.data(), text.size()); }
+template <typename T>
+ByteView bytesOf(const std::vector<T>& records) {
+  return viewOf(records.data(), records.size() * sizeof(T));
+}
+inline void append(Bytes& to, ByteView bytes) { to.insert(to.end(), bytes.begin(), bytes.end()); }
+
+void appendBigEndian(Bytes& to, uint64_t value, size_t size);
+uint64_t readBigEndian(ByteView bytes);
+
+// -1 if it is not a hex digit.
+int hexValue(char digit);
+// These two are for public values: they leave copies on the heap.
+std::string toHex(ByteView bytes);
+std::optional<Bytes> fromHex(std::string_view text);
+
+}  // namespace pxc

@@ -1,0 +1,69 @@
+#include "core/cipher.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <limits>
+
+#include "core/error.h"
+
+namespace pxc {
+namespace {
+
+constexpr Cipher ctr(const char* name, size_t keySize) {
+  return {name, Mode::Ctr, keySize, 16, 16, false, std::numeric_limits<int64_t>::max()};
+}
+
+constexpr Cipher gcm(const char* name, size_t keySize) {
+  return {name, Mode::Gcm, keySize, 1, kMaxIvSize, true, (uint64_t{1} << 36) - 32};
+}
+
+constexpr std::array kCiphers = {ctr("aes-128-ctr", 16), ctr("aes-192-ctr", 24), ctr("aes-256-ctr", 32),
+                                 gcm("aes-128-gcm", 16), gcm("aes-192-gcm", 24), gcm("aes-256-gcm", 32)};
+
+}  // namespace
+
+void Cipher::checkKeySize(size_t size) const {
+  if (size == keySize) return;
+  fail(PXC_ERROR_KEY_SIZE, "{} takes a {}-bit key, and this one has {} bits", name, 8 * keySize, 8 * size);
+}
+
+void Cipher::checkIvSize(size_t size) const {
+  if (size >= minIvSize && size <= maxIvSize) return;
+  if (minIvSize == maxIvSize) fail(PXC_ERROR_IV_SIZE, "{} takes an IV of {} bytes, not {}", name, minIvSize, size);
+  fail(PXC_ERROR_IV_SIZE, "{} takes an IV of {} to {} bytes, not {}", name, minIvSize, maxIvSize, size);
+}
+
+void Cipher::checkAadSize(size_t size) const {
+  if (!authenticated && size != 0) fail(PXC_ERROR_ARGUMENT, "{} cannot authenticate associated data", name);
+  if (size > kMaxAadSize) fail(PXC_ERROR_LIMIT, "associated data is limited to {} MiB", kMaxAadSize / kMiB);
+}
+
+void Cipher::checkTagSize(size_t size) const {
+  if (!authenticated) {
+    if (size != 0) fail(PXC_ERROR_TAG_SIZE, "{} has no tag", name);
+  } else if (size != 4 && size != 8 && (size < 12 || size > kMaxTagSize)) {
+    fail(PXC_ERROR_TAG_SIZE, "{} takes a tag of 4, 8 or 12 to 16 bytes, not {}", name, size);
+  }
+}
+
+void Cipher::checkMessageSize(uint64_t done, uint64_t more) const {
+  if (more <= maxMessageSize - done) return;
+  fail(PXC_ERROR_COUNTER_EXHAUSTED, "{} takes at most {} bytes under one IV; split the data", name,
+       maxMessageSize);
+}
+
+std::span<const Cipher> allCiphers() { return kCiphers; }
+
+const Cipher& cipherNamed(std::string_view name) {
+  const auto sameLetter = [](unsigned char given, char known) { return std::tolower(given) == known; };
+  std::string names;
+  for (const Cipher& cipher : kCiphers) {
+    const std::string_view known = cipher.name;
+    if (std::equal(name.begin(), name.end(), known.begin(), known.end(), sameLetter)) return cipher;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", known);
+  }
+  fail(PXC_ERROR_ARGUMENT, "there is no such cipher; choose from {}", names);
+}
+
+}  // namespace pxc

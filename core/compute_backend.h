@@ -1,0 +1,56 @@
+// What the backends that run core/kernel have in common: keys and carries are slots in device memory.
+#pragma once
+
+#include <vector>
+
+#include "core/backend.h"
+#include "core/kernel/dialect.h"
+
+namespace pxc {
+
+// An array of records in device memory that grows, and wipes whatever it lets go of.
+class SlotTable : public Pinned {
+ public:
+  SlotTable(Backend& backend, uint64_t recordSize) : backend_(backend), recordSize_(recordSize) {}
+
+  uint32_t take();
+  void giveBack(uint32_t slot) noexcept;
+  // Valid until the next take.
+  Memory memory();
+  uint64_t size() const { return capacity_ * recordSize_; }
+
+ private:
+  void grow();
+
+  Backend& backend_;
+  uint64_t recordSize_;
+  uint32_t capacity_ = 0;
+  std::unique_ptr<Buffer> buffer_;
+  std::vector<uint32_t> free_;
+};
+
+// kernel::kNoSlot for null.
+uint32_t slotOf(const Key* key);
+uint32_t slotOf(const Carry* carry);
+
+class ComputeBackend : public Backend {
+ public:
+  bool supports(const Cipher& cipher) const override { return cipher.mode == Mode::Ctr || cipher.mode == Mode::Gcm; }
+  std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override;
+  std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
+  std::unique_ptr<Carry> createCarry() override;
+
+ protected:
+  // Runs key_setup.inc on the kernel::KeyRequest at the start of the staging, and waits for it.
+  virtual void setUpKey() = 0;
+  SlotTable& keys() { return keys_; }
+  SlotTable& carries() { return carries_; }
+
+ private:
+  std::unique_ptr<Key> requestKey(KeyType type, const Key* parent, ByteView material, ByteView info);
+
+  SlotTable keys_{*this, sizeof(kernel::KeyRecord)};
+  SlotTable carries_{*this, sizeof(kernel::uvec4)};
+};
+
+}  // namespace pxc

@@ -1,0 +1,17 @@
+// The little cryptography that runs on the host whatever the backend. All of it is OpenSSL's.
+#pragma once
+
+#include <array>
+
+#include "core/bytes.h"
+
+namespace pxc {
+
+using Digest = std::array<uint8_t, 32>;
+
+Digest sha256(ByteView bytes);
+void fillRandom(MutableBytes bytes);
+// Throws unless an OpenSSL call gave its value for success.
+void checkOpenSsl(int result, const char* action);
+
+}  // namespace pxc

@@ -1,0 +1,99 @@
+// HKDF-SHA256 (RFC 5869) for one thread. The includer provides `keys`, `request`, `tables` and `scratch`.
+// Branches and indices depend only on lengths.
+
+struct HashDigest {
+  uint words[8];
+};
+
+struct HmacKey {
+  uint words[16];
+};
+
+PXC_DEVICE_FN uint rotateRight(uint word, uint bits) { return word >> bits | word << (32u - bits); }
+
+PXC_DEVICE_FN uint byteOf(uint word, uint index) { return (word >> (8u * (index & 3u))) & 0xffu; }
+
+PXC_DEVICE_FN void appendByte(uint value) {
+  scratch.words[scratch.size / 4u] |= value << (8u * (scratch.size & 3u));
+  scratch.size += 1u;
+}
+
+PXC_DEVICE_FN HashDigest hashScratch() {
+  uint bits = 8u * scratch.size;
+  appendByte(0x80u);
+  uint wordCount = (scratch.size + 8u + 63u) / 64u * 16u;
+  scratch.words[wordCount - 1u] = swapBytes(bits);
+
+  HashDigest state;
+  for (uint i = 0u; i < 8u; ++i) state.words[i] = tables.sha256Start[i];
+  for (uint start = 0u; start < wordCount; start += 16u) {
+    uint w[16];
+    uint v[8];
+    for (uint i = 0u; i < 16u; ++i) w[i] = swapBytes(scratch.words[start + i]);
+    for (uint i = 0u; i < 8u; ++i) v[i] = state.words[i];
+    PXC_ROLLED
+    for (uint t = 0u; t < 64u; ++t) {
+      uint first = v[7] + (rotateRight(v[4], 6u) ^ rotateRight(v[4], 11u) ^ rotateRight(v[4], 25u)) +
+                   ((v[4] & v[5]) ^ (~v[4] & v[6])) + tables.sha256Rounds[t] + w[0];
+      uint second = (rotateRight(v[0], 2u) ^ rotateRight(v[0], 13u) ^ rotateRight(v[0], 22u)) +
+                    ((v[0] & v[1]) ^ (v[0] & v[2]) ^ (v[1] & v[2]));
+      uint scheduled = w[0] + (rotateRight(w[1], 7u) ^ rotateRight(w[1], 18u) ^ (w[1] >> 3)) + w[9] +
+                       (rotateRight(w[14], 17u) ^ rotateRight(w[14], 19u) ^ (w[14] >> 10));
+      PXC_UNROLL
+      for (uint i = 7u; i > 0u; --i) v[i] = v[i - 1u];
+      v[4] += first;
+      v[0] = first + second;
+      PXC_UNROLL
+      for (uint i = 0u; i < 15u; ++i) w[i] = w[i + 1u];
+      w[15] = scheduled;
+    }
+    for (uint i = 0u; i < 8u; ++i) state.words[i] += v[i];
+  }
+  for (uint i = 0u; i < 8u; ++i) state.words[i] = swapBytes(state.words[i]);
+  return state;
+}
+
+PXC_DEVICE_FN void startPadded(HmacKey key, uint pad) {
+  PXC_ROLLED
+  for (uint i = 16u; i < kScratchWords; ++i) scratch.words[i] = 0u;
+  for (uint i = 0u; i < 16u; ++i) scratch.words[i] = key.words[i] ^ pad;
+  scratch.size = 64u;
+}
+
+PXC_DEVICE_FN void appendDigest(HashDigest digest) {
+  for (uint i = 0u; i < 8u; ++i) scratch.words[16u + i] = digest.words[i];
+  scratch.size = 96u;
+}
+
+// Writes the secret of the requested key. Step 0 extracts, and each later step expands 32 bytes.
+PXC_DEVICE_FN void deriveSecret() {
+  HmacKey key;
+  HashDigest mac;
+  for (uint i = 0u; i < 16u; ++i) key.words[i] = request.material[i];
+  for (uint i = 0u; i < 8u; ++i) mac.words[i] = 0u;
+
+  PXC_ROLLED
+  for (uint step = 0u; step <= (request.size + 31u) / 32u; ++step) {
+    startPadded(key, 0x36363636u);
+    if (step == 0u) {
+      for (uint i = 0u; i < keys[request.parent].size; ++i) appendByte(byteOf(keys[request.parent].secret[i / 4u], i));
+    } else {
+      if (step > 1u) appendDigest(mac);
+      for (uint i = 0u; i < request.infoSize; ++i) appendByte(byteOf(request.info[i / 4u], i));
+      appendByte(step);
+    }
+    mac = hashScratch();
+    startPadded(key, 0x5c5c5c5cu);
+    appendDigest(mac);
+    mac = hashScratch();
+
+    for (uint i = 0u; i < 8u; ++i) {
+      if (step == 0u) {
+        key.words[i] = mac.words[i];
+        key.words[8u + i] = 0u;
+      } else {
+        keys[request.slot].secret[8u * (step - 1u) + i] = mac.words[i];
+      }
+    }
+  }
+}

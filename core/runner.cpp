@@ -1,0 +1,178 @@
+#include "core/runner.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "core/secret.h"
+
+namespace pxc {
+namespace {
+
+constexpr uint64_t kAlignment = 16;
+constexpr uint64_t kLargestStagedPiece = Staging::kSize / 2;
+constexpr size_t kMaxPiecesPerRun = 65536;
+static_assert(kLargestStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
+
+bool needsStaging(const Backend& backend, Memory memory) { return memory && memory.kind != backend.memoryKind(); }
+
+// Hands out staging memory, and wipes what it handed out.
+class StagingArea : public Pinned {
+ public:
+  explicit StagingArea(Backend& backend) : backend_(backend) {}
+  ~StagingArea() override { clear(); }
+
+  bool isEmpty() const { return used_ == 0; }
+  bool hasRoom(uint64_t size) const { return used_ + size + 4 * kAlignment <= Staging::kSize; }
+  uint8_t* hostPointer(Memory staged) const { return staging_.host.data() + (staged.offset - staging_.device.offset); }
+
+  // Starts as far into a block as the data is in its message, so that whole blocks are aligned.
+  Memory take(uint64_t size, uint64_t position = 0) {
+    if (staging_.host.empty()) staging_ = backend_.staging();
+    const uint64_t start = roundUp(used_, kAlignment) + position % kAlignment;
+    used_ = start + size;
+    return staging_.device + start;
+  }
+
+  Memory put(Memory host, uint64_t size, uint64_t position = 0) {
+    const Memory staged = take(size, position);
+    std::copy_n(host.pointer(), size, hostPointer(staged));
+    return staged;
+  }
+
+  void clear() {
+    wipe(staging_.host.first(used_));
+    used_ = 0;
+  }
+
+ private:
+  Backend& backend_;
+  Staging staging_;
+  uint64_t used_ = 0;
+};
+
+// Gathers pieces into as few runs of the backend as the staging allows.
+class Batcher {
+ public:
+  Batcher(Backend& backend, const Work& work) : backend_(backend), work_(work), staging_(backend) {}
+
+  void add(Piece& piece) {
+    const uint64_t limit = isStaged(piece) ? kLargestStagedPiece : backend_.largestPiece();
+    if (piece.size <= limit) return addPart(piece, piece);
+
+    const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
+    for (uint64_t done = 0; done < piece.size; done += limit) {
+      Piece part = piece;
+      part.input = piece.input + done;
+      part.output = piece.output + done;
+      part.size = std::min(limit, piece.size - done);
+      part.position += done;
+      part.first = piece.first && done == 0;
+      part.last = piece.last && done + part.size == piece.size;
+      if (carry) part.carry = carry.get();
+      addPart(part, piece);
+      flush();
+    }
+  }
+
+  void flush() {
+    if (parts_.empty()) return;
+    Work work = work_;
+    work.wait = work.wait || work.cipher.authenticated || !staging_.isEmpty();
+    backend_.run(work, parts_);
+    for (size_t i = 0; i < parts_.size(); ++i) deliver(parts_[i], origins_[i]);
+    parts_.clear();
+    origins_.clear();
+    staging_.clear();
+  }
+
+ private:
+  struct Origin {
+    Piece* piece;
+    Memory output;
+  };
+
+  bool isStaged(const Piece& piece) const {
+    return needsStaging(backend_, piece.input) || needsStaging(backend_, piece.output);
+  }
+
+  void addPart(Piece part, Piece& whole) {
+    const bool stageAad = part.first && part.aadSize > 0 && needsStaging(backend_, part.aad);
+    const uint64_t needed = (stageAad ? part.aadSize : 0) + (isStaged(part) ? part.size : 0);
+    if (!staging_.hasRoom(needed) || parts_.size() == kMaxPiecesPerRun) flush();
+
+    origins_.push_back({&whole, part.output});
+    if (stageAad) part.aad = staging_.put(part.aad, part.aadSize);
+    const bool stageInput = needsStaging(backend_, part.input);
+    if (stageInput) part.input = staging_.put(part.input, part.size, part.position);
+    if (needsStaging(backend_, part.output)) {
+      part.output = stageInput ? part.input : staging_.take(part.size, part.position);
+    }
+    parts_.push_back(part);
+  }
+
+  void deliver(const Piece& part, const Origin& origin) {
+    origin.piece->tag = part.tag;
+    origin.piece->authentic = part.authentic;
+    const bool forged = work_.givesVerdict() && part.last && !part.authentic;
+    if (needsStaging(backend_, origin.output) && !forged) {
+      std::copy_n(staging_.hostPointer(part.output), part.size, origin.output.pointer());
+    }
+  }
+
+  Backend& backend_;
+  const Work& work_;
+  StagingArea staging_;
+  std::vector<Piece> parts_;
+  std::vector<Origin> origins_;
+};
+
+void zeroUnproven(Backend& backend, const Work& work, std::span<const Piece> pieces) {
+  if (!work.givesVerdict()) return;
+  const auto isUnproven = [](const Piece& piece) { return piece.first && piece.last && !piece.authentic; };
+  // Host memory goes first, because a lost device throws.
+  for (const Piece& piece : pieces) {
+    if (isUnproven(piece) && piece.output.kind == MemoryKind::Host) wipe({piece.output.pointer(), piece.size});
+  }
+  for (const Piece& piece : pieces) {
+    if (isUnproven(piece) && piece.size > 0 && piece.output && piece.output.kind != MemoryKind::Host) {
+      backend.zero(piece.output, piece.size);
+    }
+  }
+}
+
+}  // namespace
+
+void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
+  try {
+    Batcher batcher(backend, work);
+    for (Piece& piece : pieces) batcher.add(piece);
+    batcher.flush();
+  } catch (...) {
+    bestEffort([&] { zeroUnproven(backend, work, pieces); });
+    throw;
+  }
+  zeroUnproven(backend, work, pieces);
+}
+
+void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size) {
+  if (size == 0) return;
+  if (to.kind == from.kind) {
+    if (to.kind != MemoryKind::Host) return backend.copy(to, from, size);
+    std::memcpy(to.pointer(), from.pointer(), size);
+    return;
+  }
+  for (uint64_t done = 0; done < size; done += kLargestStagedPiece) {
+    const uint64_t step = std::min(kLargestStagedPiece, size - done);
+    StagingArea staging(backend);
+    if (from.kind == MemoryKind::Host) {
+      backend.copy(to + done, staging.put(from + done, step), step);
+    } else {
+      const Memory staged = staging.take(step);
+      backend.copy(staged, from + done, step);
+      std::memcpy((to + done).pointer(), staging.hostPointer(staged), step);
+    }
+  }
+}
+
+}  // namespace pxc

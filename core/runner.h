@@ -1,0 +1,15 @@
+// Fits work to a backend: host memory goes through its staging, and long pieces are cut to its limit.
+#pragma once
+
+#include "core/backend.h"
+
+namespace pxc {
+
+// When it decrypts with a tag, a whole message that is not proved authentic has its output zeroed.
+void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces);
+inline void runPiece(Backend& backend, const Work& work, Piece& piece) { runPieces(backend, work, {&piece, 1}); }
+
+// Either side may be host memory.
+void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size);
+
+}  // namespace pxc

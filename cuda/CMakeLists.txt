@@ -1,0 +1,36 @@
+if(PIXELCRYPT_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
+endif()
+if(CMAKE_CUDA_COMPILER AND PIXELCRYPT_CUDA)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE version)
+  string(REGEX MATCH "release ([0-9]+)" version "${version}")
+endif()
+if(NOT version OR CMAKE_MATCH_1 LESS 12)
+  message(STATUS "Building without the cuda backend, which needs nvcc 12 or later")
+  add_library(pxc_cuda STATIC not_built.cpp)
+  target_link_libraries(pxc_cuda PUBLIC pxc_core)
+  return()
+endif()
+
+# Keep those that this nvcc knows.
+set(PIXELCRYPT_CUDA_ARCHITECTURES "75;80;86;89;90;100;120" CACHE STRING "NVIDIA cards to compile for")
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+set(CMAKE_CUDA_ARCHITECTURES "")
+foreach(architecture IN LISTS PIXELCRYPT_CUDA_ARCHITECTURES)
+  if(known MATCHES "sm_${architecture}\n")
+    list(APPEND CMAKE_CUDA_ARCHITECTURES ${architecture}-real)
+  endif()
+endforeach()
+
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED GLOBAL)
+
+add_library(pxc_cuda STATIC aes_bulk.cu aes_tasks.cu backend.cpp key_setup.cu)
+target_link_libraries(pxc_cuda PUBLIC pxc_core CUDA::cudart_static)
+
+# CMake 3.25 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set_target_properties(pxc_cuda PROPERTIES CUDA_STANDARD 20 CUDA_EXTENSIONS OFF)
+if(PIXELCRYPT_WERROR)
+  target_compile_options(pxc_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()

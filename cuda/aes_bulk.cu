@@ -1,0 +1,111 @@
+// AES-CTR and AES-GCM for one long, aligned message.
+//
+// Layout: each block takes an equal run of the message, and its threads take every kThreads-th AES block.
+// That stride is a multiple of 256, so a thread's counters all end in the same byte. After two rounds the
+// state is the XOR of a part that depends on that byte and a part that depends on the three before it. A
+// thread keeps the first, and the block computes the second once for every 256 counters.
+// Bound: 128 lookups for a block of AES-128, and 64 clocks more for GHASH; see docs/performance.md.
+// Timing: see lane_aes.cuh and lane_ghash.cuh. The shared parts are read at public addresses.
+#include "cuda/lane_ghash.cuh"
+
+namespace pxc::cuda {
+namespace {
+
+#ifndef BT
+#define BT 512
+#define BU 2
+#define BL 0
+#endif
+using Aes = LaneAes<4>;
+constexpr uint kThreads = BT;
+constexpr uint kBlocksAtOnce = BU;
+constexpr uint kStep = kThreads * kBlocksAtOnce;
+constexpr uint kPowerOfThreads = 32 + kThreads / 256;
+static_assert(kBulkUnit % (kStep * sizeof(uvec4)) == 0);
+
+// A chunk that starts anywhere touches one more group of 256 counters than it fills.
+constexpr uint kChunk = 256 * 256;
+constexpr uint kGroups = kChunk / 256 + 1;
+constexpr uint kGroupsOffset = Aes::kSharedSize;
+constexpr uint kGhashOffset = kGroupsOffset + (kGroups * sizeof(uvec4) + 127) / 128 * 128;
+static_assert(kGroups <= kThreads);
+
+PXC_DEVICE_FN uvec4 loadOnce(const uvec4* address) {
+#if BL == 0
+  return *address;
+#else
+  uvec4 v;
+  asm volatile("ld.global.L1::no_allocate.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(address));
+  return v;
+#endif
+}
+
+template <int Rounds, bool Gcm>
+__global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task task) {
+  extern __shared__ __align__(128) uint8_t shared[];
+  const KeyRecord& key = records.keys[records.messages[task.message].key];
+  const Aes aes(shared);
+  uvec4* groupParts = reinterpret_cast<uvec4*>(shared + kGroupsOffset);
+  if constexpr (Gcm) LaneGhash::fill(shared + kGhashOffset, key.powers[kPowerOfThreads]);
+  const LaneGhash ghash(shared + kGhashOffset);
+  const Counter counter = records.counterOf<Gcm>(task.message);
+  const RoundKeys<Rounds> roundKeys(key);
+  __syncthreads();
+
+  const uint blocks = task.size / sizeof(uvec4);
+  const uint begin = uint64_t{blocks / kStep} * blockIdx.x / gridDim.x * kStep;
+  const uint end = uint64_t{blocks / kStep} * (blockIdx.x + 1) / gridDim.x * kStep;
+  const uvec4* input = globalAddress<const uvec4>(task.inputHigh, task.inputLow) + begin + threadIdx.x;
+  uvec4* output = globalAddress<uvec4>(task.outputHigh, task.outputLow) + begin + threadIdx.x;
+
+  const uint firstCounter = counter.low() + task.firstBlock;
+  const uint intoGroups = firstCounter % 256 + threadIdx.x;
+  const uvec4 ownPart = aes.firstTwoRounds(counter.withLow(intoGroups % 256), roundKeys) ^
+                        aes.firstTwoRounds(counter.withLow(0), roundKeys);
+  const uvec4 hashedKeystream((task.flags & kHashOutput) != 0 ? ~0U : 0U);
+  uvec4 hash(0);
+
+  for (uint chunk = begin; chunk < end; chunk += kChunk) {
+    __syncthreads();
+    if (threadIdx.x < kGroups) {
+      const uint group = (firstCounter + chunk) / 256 + threadIdx.x;
+      groupParts[threadIdx.x] = aes.firstTwoRounds(counter.withLow(group * 256), roundKeys);
+    }
+    __syncthreads();
+
+    const uvec4* groupPart = groupParts + intoGroups / 256;
+    PXC_ROLLED
+    for (uint steps = min(kChunk, end - chunk) / kStep; steps > 0; --steps) {
+      uvec4 text[kBlocksAtOnce];
+      uvec4 keystream[kBlocksAtOnce];
+      PXC_UNROLL
+      for (uint i = 0; i < kBlocksAtOnce; ++i) text[i] = loadOnce(input + i * kThreads);
+      PXC_UNROLL
+      for (uint i = 0; i < kBlocksAtOnce; ++i) keystream[i] = aes.laterRounds(ownPart ^ groupPart[i * kThreads / 256], roundKeys);
+      PXC_UNROLL
+      for (uint i = 0; i < kBlocksAtOnce; ++i) {
+        output[i * kThreads] = text[i] ^ keystream[i];
+        if constexpr (Gcm) hash = ghash.timesFactorPlus(hash, text[i] ^ (keystream[i] & hashedKeystream));
+      }
+      input += kStep;
+      output += kStep;
+      groupPart += kStep / 256;
+    }
+  }
+  if constexpr (Gcm) {
+    records.addToHash(task.message, swapWords(hash), task.blocksAfter + (blocks - end) + (kThreads - 1 - threadIdx.x));
+  }
+}
+
+}  // namespace
+
+size_t bulkSharedMemory(bool gcm) { return kGhashOffset + (gcm ? LaneGhash::kSharedSize : 0); }
+
+cudaError_t launchBulk(const Launch& launch, const Task& task) {
+  const Shape shape{launch.multiprocessors, kThreads, bulkSharedMemory(launch.gcm)};
+  return withRounds(launch.rounds, [&](auto rounds) {
+    return start(launch.gcm ? runBulk<rounds.value, true> : runBulk<rounds.value, false>, launch, shape, task);
+  });
+}
+
+}  // namespace pxc::cuda

@@ -1,0 +1,124 @@
+// AES-CTR and AES-GCM for batches, short messages and ragged ends: any key, size and alignment in each task.
+//
+// Layout: a warp takes a task, and its lanes take every 32nd block. Each lane hashes its own blocks with the
+// 32nd power of the hash key.
+// Bound: 16 lookups a round for CTR; for GCM, the integer work of gf128.inc.
+// Timing: see lane_aes.cuh and gf128.inc. Branches depend only on sizes and addresses.
+#include <algorithm>
+
+#include "cuda/messages.cuh"
+
+namespace pxc::cuda {
+namespace {
+
+// Two tables fit the 64 KiB that every supported card has.
+using Aes = LaneAes<2>;
+constexpr uint kThreads = kTaskWarps * kLanes;
+constexpr uint kOutcomeThreads = 256;
+constexpr uint kPowerOfLanes = 16 + kLanes / 16;
+
+// The bytes of one block that belong to a task, for blocks that cannot be moved whole.
+struct RaggedBlock {
+  int start;  // from the task's first byte; negative in a block that the task starts inside
+  uint taskSize;
+
+  PXC_DEVICE_FN bool has(int byte) const { return static_cast<uint>(start + byte) < taskSize; }
+
+  template <typename ByteAt>
+  PXC_DEVICE_FN uvec4 gather(ByteAt byteAt) const {
+    uint words[4] = {};
+    PXC_UNROLL
+    for (int i = 0; i < 16; ++i) words[i / 4] |= has(i) ? uint{byteAt(start + i)} << (8 * (i % 4)) : 0;
+    return {words[0], words[1], words[2], words[3]};
+  }
+
+  PXC_DEVICE_FN uvec4 load(const uint8_t* input) const {
+    return gather([input](int at) { return input[at]; });
+  }
+
+  PXC_DEVICE_FN uvec4 mask() const {
+    return gather([](int) { return uint8_t{0xff}; });
+  }
+
+  PXC_DEVICE_FN void store(uint8_t* output, uvec4 block) const {
+    const uint words[4] = {block.x, block.y, block.z, block.w};
+    PXC_UNROLL
+    for (int i = 0; i < 16; ++i) {
+      if (has(i)) output[start + i] = words[i / 4] >> (8 * (i % 4));
+    }
+  }
+};
+
+template <int Rounds, bool Gcm>
+PXC_DEVICE_FN void runTask(Messages& records, const Aes& aes, const Task task) {
+  const KeyRecord& key = records.keys[records.messages[task.message].key];
+  const Counter counter = records.counterOf<Gcm>(task.message);
+  const RoundKeys<Rounds> roundKeys(key);
+  const uvec4 hashStep = key.powers[kPowerOfLanes];
+
+  const auto* input = globalAddress<const uint8_t>(task.inputHigh, task.inputLow);
+  auto* output = globalAddress<uint8_t>(task.outputHigh, task.outputLow);
+  const uint blocks = (task.skip + task.size + 15) / 16;
+  const bool aligned = (task.inputLow | task.outputLow | task.skip) % 16 == 0;
+  const uint wholeBlocks = aligned ? task.size / 16 : 0;
+
+  uvec4 hash(0);
+  uint index = threadIdx.x % kLanes;
+  PXC_ROLLED
+  for (; index < blocks; index += kLanes) {
+    const bool whole = index < wholeBlocks;
+    const RaggedBlock ragged{static_cast<int>(16 * index - task.skip), task.size};
+    uvec4 block = whole ? reinterpret_cast<const uvec4*>(input)[index] : ragged.load(input);
+    if (!Gcm || (task.flags & kHashOnly) == 0) {
+      uvec4 result = block ^ aes.encrypt(counter.withLow(counter.low() + task.firstBlock + index), roundKeys);
+      if (whole) {
+        reinterpret_cast<uvec4*>(output)[index] = result;
+      } else {
+        ragged.store(output, result);
+        result = result & ragged.mask();
+      }
+      if ((task.flags & kHashOutput) != 0) block = result;
+    }
+    if constexpr (Gcm) hash = fieldProduct(hash, hashStep) ^ swapWords(block);
+  }
+  if constexpr (Gcm) records.addToHash(task.message, hash, task.blocksAfter + (blocks - 1 - (index - kLanes)));
+}
+
+template <int Rounds, bool Gcm>
+__global__ __launch_bounds__(kThreads, 1) void runTasks(Messages records, const Task* tasks, uint count) {
+  extern __shared__ __align__(16) uint8_t shared[];
+  const Aes aes(shared);
+  __syncthreads();
+  // Neighbouring tasks go to different multiprocessors, so that a few still spread over the device.
+  for (uint i = threadIdx.x / kLanes * gridDim.x + blockIdx.x; i < count; i += kTaskWarps * gridDim.x) {
+    runTask<Rounds, Gcm>(records, aes, tasks[i]);
+  }
+}
+
+template <int Rounds>
+__global__ __launch_bounds__(kOutcomeThreads) void makeOutcomes(Messages records, uint count) {
+  extern __shared__ __align__(16) uint8_t shared[];
+  const Aes aes(shared);
+  __syncthreads();
+  const uint message = blockIdx.x * kOutcomeThreads + threadIdx.x;
+  if (message >= count) return;
+  const RoundKeys<Rounds> roundKeys(records.keys[records.messages[message].key]);
+  const uvec4 encryptedCounter = aes.encrypt(records.gcmCounter(message), roundKeys);
+  records.outcomes[message] = records.gcmOutcome(message, records.outcomes[message], encryptedCounter);
+}
+
+}  // namespace
+
+cudaError_t launchTasks(const Launch& launch, const Task* tasks, uint32_t count) {
+  const Shape shape{std::min(count, launch.multiprocessors), kThreads, Aes::kSharedSize};
+  return withRounds(launch.rounds, [&](auto rounds) {
+    return start(launch.gcm ? runTasks<rounds.value, true> : runTasks<rounds.value, false>, launch, shape, tasks, count);
+  });
+}
+
+cudaError_t launchOutcomes(const Launch& launch, uint32_t messageCount) {
+  const Shape shape{(messageCount + kOutcomeThreads - 1) / kOutcomeThreads, kOutcomeThreads, Aes::kSharedSize};
+  return withRounds(launch.rounds, [&](auto rounds) { return start(makeOutcomes<rounds.value>, launch, shape, messageCount); });
+}
+
+}  // namespace pxc::cuda

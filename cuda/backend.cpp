@@ -1,0 +1,193 @@
+#include "cuda/backend.h"
+
+#include <algorithm>
+
+#include "core/aes_plan.h"
+#include "core/compute_backend.h"
+#include "core/secret.h"
+#include "cuda/kernels.h"
+#include "cuda/runtime.h"
+
+namespace pxc::cuda {
+namespace {
+
+// Below this, the bulk kernel's set-up costs more than its shorter rounds save.
+constexpr uint64_t kSmallestBulk = 64 * kMiB;
+constexpr uint64_t kLargestBulk = 4 * kGiB - kBulkUnit;
+// Eight blocks a lane, so that a task's last multiplications do not outweigh it.
+constexpr uint64_t kSmallestTask = 4 * kKiB;
+constexpr uint64_t kLargestTask = 16 * kMiB;
+
+struct Tasks {
+  std::vector<kernel::Task> bulk;
+  std::vector<kernel::Task> small;
+};
+
+class CudaBackend : public ComputeBackend {
+ public:
+  CudaBackend(int ordinal, const cudaDeviceProp& properties, DeviceInfo device)
+      : ordinal_(ordinal),
+        multiprocessors_(static_cast<uint32_t>(properties.multiProcessorCount)),
+        sharedMemory_(properties.sharedMemPerBlockOptin),
+        device_(std::move(device)) {
+    const DeviceScope scope(ordinal_);
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreate(&stream), "start on the device");
+    stream_.reset(stream);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
+    latestWork_.reset(event);
+    void* pinned = nullptr;
+    check(cudaHostAlloc(&pinned, Staging::kSize, cudaHostAllocMapped), "pin host memory");
+    staging_.reset(pinned);
+    excludeFromDumps(staging().host);
+  }
+
+  const DeviceInfo& device() const override { return device_; }
+  MemoryKind memoryKind() const override { return MemoryKind::Cuda; }
+
+  // With unified addressing, pinned memory has the same address on the device.
+  Staging staging() override {
+    return {{static_cast<uint8_t*>(staging_.get()), Staging::kSize},
+            {MemoryKind::Cuda, 0, reinterpret_cast<uintptr_t>(staging_.get())}};
+  }
+
+  // A kernel that faults would end the caller's whole CUDA context.
+  void checkReachable(Memory memory, uint64_t size) override {
+    const DeviceScope scope(ordinal_);
+    for (const Memory byte : {memory, memory + (size - 1)}) {
+      cudaPointerAttributes attributes{};
+      check(cudaPointerGetAttributes(&attributes, byte.pointer()), "examine a pointer");
+      if (attributes.devicePointer != byte.pointer() ||
+          (attributes.type == cudaMemoryTypeDevice && attributes.device != ordinal_)) {
+        fail(PXC_ERROR_ARGUMENT, "the range is not CUDA memory on the engine's device");
+      }
+    }
+  }
+
+  std::unique_ptr<Buffer> allocate(uint64_t size) override {
+    const DeviceScope scope(ordinal_);
+    return std::make_unique<DeviceBuffer>(size);
+  }
+
+  void copy(Memory to, Memory from, uint64_t size) override {
+    inOrder(stream_.get(), true, [&](cudaStream_t stream) {
+      check(cudaMemcpyAsync(to.pointer(), from.pointer(), size, cudaMemcpyDefault, stream), "copy memory");
+    });
+  }
+
+  void zero(Memory memory, uint64_t size) override {
+    inOrder(stream_.get(), true, [&](cudaStream_t stream) { check(cudaMemsetAsync(memory.pointer(), 0, size, stream), "clear memory"); });
+  }
+
+  void run(const Work& work, std::span<Piece> pieces) override {
+    AesPlan plan(work, pieces);
+    if (plan.messages.empty()) return;
+    std::vector<kernel::uvec4> outcomes(plan.gcm ? plan.messages.size() : 0);
+    auto* chosen = work.stream != nullptr ? static_cast<cudaStream_t>(work.stream) : stream_.get();
+    inOrder(chosen, work.wait, [&](cudaStream_t stream) { queue(plan, outcomes, stream); });
+    if (plan.gcm) takeOutcomes(work.direction, outcomes, pieces);
+  }
+
+ private:
+  void setUpKey() override {
+    inOrder(stream_.get(), true, [&](cudaStream_t stream) {
+      check(launchKeySetup(pointerTo<kernel::KeyRecord>(keys().memory()), pointerTo<kernel::KeyRequest>(staging().device), stream),
+            "set up a key");
+    });
+  }
+
+  // All work shares the keys and the scratch memory, so it follows the last whichever stream that was on.
+  template <typename Action>
+  void inOrder(cudaStream_t stream, bool wait, Action action) {
+    const DeviceScope scope(ordinal_);
+    if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
+    action(stream);
+    check(wait ? cudaStreamSynchronize(stream) : cudaEventRecord(latestWork_.get(), stream), "finish its work");
+    unfinished_ = !wait;
+  }
+
+  Tasks cutIntoTasks(AesPlan& plan) const {
+    Tasks tasks;
+    const bool bulkFits = bulkSharedMemory(plan.gcm) <= sharedMemory_;
+    for (Span& span : plan.spans) {
+      if (!bulkFits || !span.output || (span.input.offset | span.output.offset) % kAesBlockSize != 0) continue;
+      while (span.size >= kSmallestBulk) {
+        tasks.bulk.push_back(span.takeFront(std::min(kLargestBulk, span.size / kBulkUnit * kBulkUnit)).task());
+      }
+    }
+    const uint64_t size = plan.taskSize(uint64_t{multiprocessors_} * kTaskWarps, kSmallestTask, kLargestTask);
+    for (Span& span : plan.spans) {
+      while (span.size > 0) tasks.small.push_back(span.takeFront(std::min(size, span.size)).task());
+    }
+    return tasks;
+  }
+
+  void queue(AesPlan& plan, std::vector<kernel::uvec4>& outcomes, cudaStream_t stream) {
+    const Tasks tasks = cutIntoTasks(plan);
+
+    // None of this is secret, so it may pass through the driver's buffers. The outcomes start as zeros.
+    Bytes records;
+    const auto place = [&records](ByteView bytes) {
+      append(records, bytes);
+      return records.size() - bytes.size();
+    };
+    const uint64_t messagesAt = place(bytesOf(plan.messages));
+    const uint64_t ivBlocksAt = place(bytesOf(plan.ivBlocks));
+    const uint64_t outcomesAt = place(bytesOf(outcomes));
+    const uint64_t tasksAt = place(bytesOf(tasks.small));
+    if (!scratch_ || scratch_->size() < records.size()) {
+      check(cudaEventSynchronize(latestWork_.get()), "finish its work");
+      scratch_ = std::make_unique<DeviceBuffer>(std::max<uint64_t>(kMiB, 2 * records.size()));
+    }
+    const Memory scratch = scratch_->memory();
+    check(cudaMemcpyAsync(scratch.pointer(), records.data(), records.size(), cudaMemcpyHostToDevice, stream), "send its tasks");
+
+    const Launch launch{{pointerTo<kernel::KeyRecord>(keys().memory()), pointerTo<kernel::MessageRecord>(scratch + messagesAt),
+                         pointerTo<kernel::uvec4>(scratch + ivBlocksAt), pointerTo<kernel::uvec4>(carries().memory()),
+                         pointerTo<kernel::uvec4>(scratch + outcomesAt)},
+                        plan.rounds, plan.gcm, multiprocessors_, stream};
+    for (const kernel::Task& task : tasks.bulk) check(launchBulk(launch, task), "start the cipher");
+    if (!tasks.small.empty()) {
+      check(launchTasks(launch, pointerTo<kernel::Task>(scratch + tasksAt), static_cast<uint32_t>(tasks.small.size())),
+            "start the cipher");
+    }
+    if (!plan.gcm) return;
+    check(launchOutcomes(launch, static_cast<uint32_t>(outcomes.size())), "make the tags");
+    check(cudaMemcpyAsync(outcomes.data(), launch.records.outcomes, bytesOf(outcomes).size(), cudaMemcpyDeviceToHost, stream),
+          "read the tags");
+  }
+
+  int ordinal_;
+  uint32_t multiprocessors_;
+  size_t sharedMemory_;
+  DeviceInfo device_;
+  Stream stream_;
+  Event latestWork_;
+  bool unfinished_ = false;
+  PinnedMemory staging_;
+  std::unique_ptr<DeviceBuffer> scratch_;
+};
+
+}  // namespace
+
+std::vector<Candidate> findDevices() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    fail(PXC_ERROR_UNAVAILABLE, "there is no NVIDIA driver for CUDA {} or later", CUDART_VERSION / 1000);
+  }
+  if (status != cudaSuccess) fail(PXC_ERROR_UNAVAILABLE, "{}", cudaGetErrorString(status));
+
+  std::vector<Candidate> candidates;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, ordinal), "describe a device");
+    const DeviceKind kind = properties.integrated != 0 ? DeviceKind::Integrated : DeviceKind::Discrete;
+    const DeviceInfo device{"cuda", "lane-tables", properties.name, kind, true};
+    candidates.push_back({device, [=] { return std::make_unique<CudaBackend>(ordinal, properties, device); }});
+  }
+  return candidates;
+}
+
+}  // namespace pxc::cuda

@@ -1,0 +1,9 @@
+#include "cuda/backend.h"
+
+namespace pxc::cuda {
+
+std::vector<Candidate> findDevices() {
+  fail(PXC_ERROR_UNAVAILABLE, "this build has no CUDA; build again with nvcc on the PATH");
+}
+
+}  // namespace pxc::cuda

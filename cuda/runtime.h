@@ -1,0 +1,57 @@
+// Owning types and error checks for the CUDA runtime.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "core/backend.h"
+
+namespace pxc::cuda {
+
+inline void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or the next launch would report it again
+  fail(status == cudaErrorMemoryAllocation ? PXC_ERROR_OUT_OF_MEMORY : PXC_ERROR_DEVICE, "CUDA could not {}: {}", action,
+       cudaGetErrorString(status));
+}
+
+using Stream = Owned<CUstream_st, cudaStreamDestroy>;
+using Event = Owned<CUevent_st, cudaEventDestroy>;
+using PinnedMemory = Owned<void, cudaFreeHost>;
+
+// Makes a device current, and leaves the calling thread's choice as it found it.
+class DeviceScope : public Pinned {
+ public:
+  explicit DeviceScope(int device) : device_(device) {
+    check(cudaGetDevice(&previous_), "find the current device");
+    if (previous_ != device_) check(cudaSetDevice(device_), "choose the device");
+  }
+  ~DeviceScope() override {
+    if (previous_ != device_) cudaSetDevice(previous_);
+  }
+
+ private:
+  int device_;
+  int previous_ = 0;
+};
+
+class DeviceBuffer : public Buffer {
+ public:
+  explicit DeviceBuffer(uint64_t size) : size_(size) {
+    void* pointer = nullptr;
+    check(cudaMalloc(&pointer, size), "allocate device memory");
+    pointer_.reset(pointer);
+  }
+  Memory memory() const override { return {MemoryKind::Cuda, 0, reinterpret_cast<uintptr_t>(pointer_.get())}; }
+  uint64_t size() const { return size_; }
+
+ private:
+  Owned<void, cudaFree> pointer_;
+  uint64_t size_;
+};
+
+template <typename T>
+T* pointerTo(Memory memory) {
+  return reinterpret_cast<T*>(memory.pointer());
+}
+
+}  // namespace pxc::cuda

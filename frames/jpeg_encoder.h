@@ -1,0 +1,30 @@
+// The `jpeg` coding: libjpeg's baseline output, behind an index that lets a GPU decode it in parallel.
+#pragma once
+
+#include "core/picture.h"
+
+namespace pxc::frames {
+
+// Three bytes a pixel.
+struct RgbView {
+  const uint8_t* pixels;
+  Size size;
+  size_t stride;
+};
+
+struct CodedRectangle {
+  Rectangle rectangle;
+  Bytes payload;
+};
+
+constexpr int kDefaultQuality = 90;
+
+// The restart interval trades size for decoding time; see docs/performance.md.
+constexpr JpegLayout kHalfChroma = {2, 2};
+constexpr JpegLayout kFullChroma = {1, 4};
+
+CodedRectangle encodeJpeg(RgbView image, int quality, JpegLayout layout);
+// The JPEG file inside a payload.
+ByteView jpegIn(ByteView payload, const Rectangle& rectangle);
+
+}  // namespace pxc::frames

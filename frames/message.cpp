@@ -1,0 +1,72 @@
+#include "frames/message.h"
+
+namespace pxc::frames {
+namespace {
+
+enum Flag : uint8_t { kKey = 1, kLast = 2, kHasPicture = 4, kAllFlags = 7 };
+
+void appendSize(Bytes& to, Size size) {
+  appendBigEndian(to, size.width, 2);
+  appendBigEndian(to, size.height, 2);
+}
+
+Size readSize(WireReader& reader) { return {reader.number<uint16_t>(), reader.number<uint16_t>()}; }
+
+}  // namespace
+
+void checkMessageSize(uint64_t size) {
+  if (size <= kMaxMessageSize) return;
+  fail(PXC_ERROR_LIMIT, "a message of {} MiB is past the limit of {}", divideUp(size, kMiB), kMaxMessageSize / kMiB);
+}
+
+void appendPicture(Bytes& to, const Picture& picture) {
+  appendSize(to, picture.size);
+  appendSize(to, picture.pixelAspect);
+  to.push_back(static_cast<uint8_t>(picture.colour));
+  to.push_back(picture.orientation);
+  appendBigEndian(to, picture.rectangles.size(), 2);
+  for (const Rectangle& rectangle : picture.rectangles) {
+    appendSize(to, {rectangle.x, rectangle.y});
+    appendSize(to, rectangle.size);
+    to.push_back(static_cast<uint8_t>(rectangle.coding));
+    to.push_back(rectangle.jpeg.lumaSampling);
+    to.push_back(rectangle.jpeg.mcusPerInterval);
+    appendBigEndian(to, rectangle.payloadSize, 4);
+  }
+}
+
+Picture readPicture(WireReader& reader) {
+  Picture picture{readSize(reader), readSize(reader), static_cast<Colour>(reader.number<uint8_t>()), reader.number<uint8_t>()};
+  for (auto left = reader.number<uint16_t>(); left > 0; --left) {
+    picture.rectangles.push_back({reader.number<uint16_t>(), reader.number<uint16_t>(), readSize(reader),
+                                  static_cast<Coding>(reader.number<uint8_t>()),
+                                  {reader.number<uint8_t>(), reader.number<uint8_t>()}, reader.number<uint32_t>()});
+  }
+  return picture;
+}
+
+Bytes Header::serialise() const {
+  Bytes bytes = {kFormatVersion, static_cast<uint8_t>((key ? kKey : 0) | (last ? kLast : 0) | (picture ? kHasPicture : 0))};
+  appendBigEndian(bytes, static_cast<uint64_t>(time), 8);
+  appendBigEndian(bytes, static_cast<uint64_t>(previousTime), 8);
+  if (picture) appendPicture(bytes, *picture);
+  return bytes;
+}
+
+Message Message::parse(ByteView bytes) {
+  checkMessageSize(bytes.size());
+  // The preamble has fixed the version, so a header that makes no sense has been changed.
+  WireReader reader(bytes, PXC_ERROR_AUTHENTICATION, "a message is damaged: its header cannot be read");
+  reader.require(reader.number<uint8_t>() == kFormatVersion);
+  const auto flags = reader.number<uint8_t>();
+  reader.require(flags <= kAllFlags);
+
+  Message message;
+  message.header = {(flags & kKey) != 0, (flags & kLast) != 0, reader.number<int64_t>(), reader.number<int64_t>()};
+  if ((flags & kHasPicture) != 0) message.header.picture = readPicture(reader);
+  message.headerBytes = bytes.first(bytes.size() - reader.rest().size());
+  message.frame = SFrame::read(reader);
+  return message;
+}
+
+}  // namespace pxc::frames

@@ -1,0 +1,35 @@
+// One message: a clear header, then an SFrame. See docs/format.md.
+#pragma once
+
+#include <optional>
+
+#include "frames/sframe.h"
+
+namespace pxc::frames {
+
+constexpr size_t kMaxMessageSize = 64 * kMiB;
+
+struct Header {
+  bool key = true;
+  bool last = false;
+  int64_t time = 0;
+  int64_t previousTime = 0;  // of the track's message before this one
+  std::optional<Picture> picture{};
+
+  Bytes serialise() const;
+};
+
+// Nothing in it is to be trusted until its tag has passed. It points into the bytes that it was parsed from.
+struct Message {
+  Header header;
+  ByteView headerBytes;
+  SFrame frame;
+
+  static Message parse(ByteView bytes);
+};
+
+void checkMessageSize(uint64_t size);
+void appendPicture(Bytes& to, const Picture& picture);
+Picture readPicture(WireReader& reader);
+
+}  // namespace pxc::frames

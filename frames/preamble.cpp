@@ -1,0 +1,86 @@
+#include "frames/preamble.h"
+
+#include <climits>
+
+namespace pxc::frames {
+namespace {
+
+constexpr std::array<uint8_t, 4> kMagic = {'P', 'X', 'C', 'S'};
+
+Bytes hashedPart(const Preamble& preamble) {
+  Bytes bytes = preamble.body();
+  append(bytes, preamble.keyCheck);
+  return bytes;
+}
+
+Track readTrack(WireReader& reader) {
+  Track track{static_cast<TrackKind>(reader.number<uint8_t>()),
+              {reader.number<uint32_t>(), reader.number<uint32_t>()},
+              reader.counted<uint32_t>()};
+  const auto [numerator, denominator] = track.timeBase;
+  reader.require(numerator > 0 && numerator <= INT_MAX && denominator > 0 && denominator <= INT_MAX);
+  return track;
+}
+
+}  // namespace
+
+int64_t TimeBase::microseconds(int64_t ticks) const {
+  __extension__ using Wide = __int128;
+  constexpr Wide kFarthest = INT64_MAX / 4;
+  const Wide scaled = Wide{ticks} * numerator * 1000000;
+  const Wide rounded = (scaled - (scaled < 0 ? denominator - 1 : 0)) / denominator;
+  return static_cast<int64_t>(std::clamp(rounded, -kFarthest, kFarthest));
+}
+
+Preamble Preamble::parse(ByteView bytes) {
+  if (bytes.size() > kMaxPreambleSize) fail(PXC_ERROR_LIMIT, "the preamble is past the limit of {} MiB", kMaxPreambleSize / kMiB);
+  const ByteView hashed = bytes.first(bytes.size() - std::min(bytes.size(), sizeof(Digest)));
+  const Digest digest = sha256(hashed);
+  if (!std::equal(digest.begin(), digest.end(), bytes.subspan(hashed.size()).begin(), bytes.end())) {
+    fail(PXC_ERROR_AUTHENTICATION, "the preamble is damaged");
+  }
+
+  WireReader reader(hashed, PXC_ERROR_FORMAT, "the preamble is malformed");
+  std::array<uint8_t, 4> magic{};
+  reader.fill(magic);
+  reader.require(magic == kMagic);
+  if (const auto version = reader.number<uint8_t>(); version != kFormatVersion) {
+    fail(PXC_ERROR_VERSION, "this is format version {}, and this release reads version {}; upgrade pixelcrypt", version, kFormatVersion);
+  }
+  Preamble preamble;
+  preamble.keyName = reader.counted<uint8_t>();
+  reader.fill(preamble.salt);
+  preamble.duration = reader.number<int64_t>();
+  const auto trackCount = reader.number<uint8_t>();
+  if (trackCount > kMaxTracks) fail(PXC_ERROR_LIMIT, "{} tracks are past the limit of {}", trackCount, kMaxTracks);
+  for (int i = 0; i < trackCount; ++i) preamble.tracks.push_back(readTrack(reader));
+  reader.fill(preamble.keyCheck);
+  reader.require(trackCount > 0 && preamble.duration >= 0 && reader.rest().empty());
+  return preamble;
+}
+
+Bytes Preamble::body() const {
+  Bytes bytes(kMagic.begin(), kMagic.end());
+  appendBigEndian(bytes, kFormatVersion, 1);
+  appendCounted<uint8_t>(bytes, keyName);
+  append(bytes, salt);
+  appendBigEndian(bytes, static_cast<uint64_t>(duration), 8);
+  appendBigEndian(bytes, tracks.size(), 1);
+  for (const Track& track : tracks) {
+    appendBigEndian(bytes, static_cast<uint8_t>(track.kind), 1);
+    appendBigEndian(bytes, track.timeBase.numerator, 4);
+    appendBigEndian(bytes, track.timeBase.denominator, 4);
+    appendCounted<uint32_t>(bytes, track.setup);
+  }
+  return bytes;
+}
+
+Bytes Preamble::serialise() const {
+  Bytes bytes = hashedPart(*this);
+  append(bytes, sha256(bytes));
+  return bytes;
+}
+
+Digest Preamble::hash() const { return sha256(hashedPart(*this)); }
+
+}  // namespace pxc::frames

@@ -1,0 +1,99 @@
+#include "frames/receiver.h"
+
+namespace pxc::frames {
+
+Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
+    : backend_(backend),
+      preamble_(Preamble::parse(preamble)),
+      keys_(StreamKeys::verify(backend, userKey, preamble_)),
+      tracks_(preamble_.tracks.size()) {}
+
+std::string Receiver::nameOf(uint32_t track) const {
+  return fmt::format("track {} ({})", track, preamble_.tracks[track].kind == TrackKind::Sound ? "sound" : "picture");
+}
+
+void Receiver::checkPlace(uint32_t track, const Message& message) const {
+  const TrackState& state = tracks_[track];
+  const uint64_t counter = message.frame.header.counter;
+  if (state.seekTime) {
+    const int64_t skipped = preamble_.tracks[track].timeBase.microseconds(message.header.previousTime);
+    if (counter == 0 || (message.header.key && skipped < *state.seekTime)) return;
+    fail(PXC_ERROR_MISSING, "a message of {} is missing: the seek landed on message {}, which is too late", nameOf(track), counter);
+  }
+  if (counter < state.counter) fail(PXC_ERROR_REPEATED, "message {} of {} is repeated", counter, nameOf(track));
+  if (state.ended) fail(PXC_ERROR_FORMAT, "{} goes on after its last message", nameOf(track));
+  if (counter > state.counter) {
+    fail(PXC_ERROR_MISSING, "message {} of {} is missing: message {} came in its place", state.counter, nameOf(track), counter);
+  }
+}
+
+Receiver::Admitted Receiver::admit(uint32_t track, ByteView bytes) {
+  if (track >= tracks_.size()) fail(PXC_ERROR_AUTHENTICATION, "track {} is foreign: the preamble does not list it", track);
+  Message message = Message::parse(bytes);
+  SealedPayload payload = keys_.track(track).payloadOf(message.frame, keys_.metadata(track, message.headerBytes));
+  try {
+    checkPlace(track, message);
+    if (message.header.picture) message.header.picture->check(message.frame.ciphertext.size());
+  } catch (const Error&) {
+    // Blame the header only if the sender really wrote it.
+    authenticate(track, payload);
+    throw;
+  }
+  return {std::move(message), std::move(payload)};
+}
+
+void Receiver::failForged(uint32_t track) const {
+  const TrackState& state = tracks_[track];
+  fail(PXC_ERROR_AUTHENTICATION, "{} of {} failed authentication: it is damaged, or foreign to this track",
+       state.seekTime ? "a message" : fmt::format("message {}", state.counter), nameOf(track));
+}
+
+void Receiver::authenticate(uint32_t track, const SealedPayload& payload, Memory plaintext) {
+  if (!open(backend_, payload, plaintext)) failForged(track);
+}
+
+void Receiver::advance(uint32_t track, const Message& message) {
+  tracks_[track] = {message.frame.header.counter + 1, message.header.last};
+}
+
+Message Receiver::read(uint32_t track, ByteView bytes, Memory payload, uint64_t capacity) {
+  const auto [message, sealed] = admit(track, bytes);
+  if (sealed.ciphertext.size() > capacity) fail(PXC_ERROR_ARGUMENT, "the payload needs {} bytes", sealed.ciphertext.size());
+  authenticate(track, sealed, payload);
+  advance(track, message);
+  return message;
+}
+
+Message Receiver::decode(uint32_t track, ByteView bytes) {
+  const auto [message, sealed] = admit(track, bytes);
+  const std::optional<Picture>& picture = message.header.picture;
+  // Nothing is allocated on the word of a header until its tag has passed.
+  if (!picture || !decoder_ || !decoder_->isReadyFor(*picture)) authenticate(track, sealed);
+  if (picture) {
+    if (!decoder_) decoder_ = backend_.createPictureDecoder();
+    const PictureDecoder::Result result = decoder_->decode(sealed, *picture);
+    if (result == PictureDecoder::Result::Forged) failForged(track);
+    if (result == PictureDecoder::Result::Malformed) {
+      fail(PXC_ERROR_FORMAT, "message {} of {} is authentic, but its picture is malformed; seal the video again",
+           message.frame.header.counter, nameOf(track));
+    }
+  }
+  advance(track, message);
+  return message;
+}
+
+void Receiver::seek(int64_t microseconds) {
+  for (TrackState& state : tracks_) state = {.seekTime = microseconds};
+}
+
+void Receiver::finish() const {
+  const bool othersEnded = std::any_of(tracks_.begin(), tracks_.end(), [](const TrackState& state) { return state.ended; });
+  for (uint32_t track = 0; track < tracks_.size(); ++track) {
+    const TrackState& state = tracks_[track];
+    if (state.ended) continue;
+    if (othersEnded && state.counter == 0 && !state.seekTime) fail(PXC_ERROR_TRUNCATED, "{} was removed: it has no messages", nameOf(track));
+    fail(PXC_ERROR_TRUNCATED, "the stream is cut off: {} ends without its last message", nameOf(track));
+  }
+}
+
+}  // namespace pxc::frames

@@ -1,0 +1,49 @@
+// Opens a stream's messages in order. Its state changes only once a message's tag has passed.
+#pragma once
+
+#include "frames/message.h"
+#include "frames/stream_keys.h"
+
+namespace pxc::frames {
+
+class Receiver : public Pinned {
+ public:
+  Receiver(Backend& backend, const Key& userKey, ByteView preamble);
+
+  // Each returns the message, now authenticated.
+  Message decode(uint32_t track, ByteView bytes);
+  Message check(uint32_t track, ByteView bytes) { return read(track, bytes, {}, UINT64_MAX); }
+  Message read(uint32_t track, ByteView bytes, Memory payload, uint64_t capacity);
+
+  void seek(int64_t microseconds);
+  void finish() const;
+  // Null until a picture has been given to decode.
+  const PictureDecoder* decoder() const { return decoder_.get(); }
+
+ private:
+  struct TrackState {
+    uint64_t counter = 0;
+    bool ended = false;
+    std::optional<int64_t> seekTime{};
+  };
+
+  struct Admitted {
+    Message message;
+    SealedPayload payload;
+  };
+
+  Admitted admit(uint32_t track, ByteView bytes);
+  void checkPlace(uint32_t track, const Message& message) const;
+  void authenticate(uint32_t track, const SealedPayload& payload, Memory plaintext = {});
+  [[noreturn]] void failForged(uint32_t track) const;
+  void advance(uint32_t track, const Message& message);
+  std::string nameOf(uint32_t track) const;
+
+  Backend& backend_;
+  Preamble preamble_;
+  StreamKeys keys_;
+  std::vector<TrackState> tracks_;
+  std::unique_ptr<PictureDecoder> decoder_;
+};
+
+}  // namespace pxc::frames

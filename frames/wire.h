@@ -1,0 +1,61 @@
+// Big-endian fields, read with their bounds checked.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/bytes.h"
+#include "core/error.h"
+
+namespace pxc::frames {
+
+constexpr uint8_t kFormatVersion = 1;
+
+class WireReader {
+ public:
+  // Running out of bytes is that failure.
+  WireReader(ByteView bytes, pxc_status status, const char* complaint) : rest_(bytes), status_(status), complaint_(complaint) {}
+
+  ByteView rest() const { return rest_; }
+
+  void require(bool condition) const {
+    if (!condition) throw Error(status_, complaint_);
+  }
+
+  ByteView bytes(uint64_t size) {
+    require(size <= rest_.size());
+    const ByteView taken = rest_.first(size);
+    rest_ = rest_.subspan(size);
+    return taken;
+  }
+
+  template <typename T>
+  T number() {
+    return static_cast<T>(readBigEndian(bytes(sizeof(T))));
+  }
+
+  // Bytes behind their count.
+  template <typename Count>
+  Bytes counted() {
+    const ByteView taken = bytes(number<Count>());
+    return {taken.begin(), taken.end()};
+  }
+
+  template <size_t Size>
+  void fill(std::array<uint8_t, Size>& field) {
+    std::copy_n(bytes(Size).begin(), Size, field.begin());
+  }
+
+ private:
+  ByteView rest_;
+  pxc_status status_;
+  const char* complaint_;
+};
+
+template <typename Count>
+void appendCounted(Bytes& to, ByteView bytes) {
+  appendBigEndian(to, bytes.size(), sizeof(Count));
+  append(to, bytes);
+}
+
+}  // namespace pxc::frames

@@ -1,0 +1,96 @@
+/* Keys, and encryption of whole messages, batches and streams.
+ *
+ * Cipher names and bytes are OpenSSL's:
+ *   aes-128-ctr, aes-192-ctr, aes-256-ctr   a 16-byte IV; no authentication
+ *   aes-128-gcm, aes-192-gcm, aes-256-gcm   an IV of 1 to 128 bytes, best 12; at most 2^36 - 32 bytes a
+ *                                           message and 4 MiB of associated data
+ * Never encrypt two messages with the same key and IV. */
+#ifndef PIXELCRYPT_CIPHER_H
+#define PIXELCRYPT_CIPHER_H
+
+#include <pixelcrypt/engine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pxc_key pxc_key;
+typedef struct pxc_stream pxc_stream;
+
+/* Moves a key to the device, for use with `cipher` alone. The library keeps no copy on the host, except on
+ * the cpu backend; wipe yours. With a NULL cipher the key has 1 to 64 bytes and serves only to derive from. */
+PXC_API pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* secret, size_t size,
+                                  pxc_key** key);
+/* HKDF-SHA256 (RFC 5869) on the device, from a key that has no cipher. The new key has its cipher's size, or
+ * 32 bytes with a NULL cipher. `info` has at most 256 bytes. */
+PXC_API pxc_status pxc_key_derive(const pxc_key* parent, const char* cipher, const void* salt,
+                                  size_t salt_size, const void* info, size_t info_size, pxc_key** key);
+/* Wipes the key from the device, once no stream uses it. */
+PXC_API void pxc_key_destroy(pxc_key* key);
+
+typedef struct pxc_message {
+  size_t struct_size;
+  const pxc_key* key;
+  const void* iv; /* iv, aad and tag are in host memory */
+  size_t iv_size;
+  const void* aad;
+  size_t aad_size;
+  void* tag;       /* written by encryption, read by decryption */
+  size_t tag_size; /* 16, unless a protocol fixes 4, 8 or 12 to 15; 0 for a cipher with no tag */
+  pxc_memory input;
+  pxc_memory output; /* the same place as the input, or apart from it */
+  uint64_t written;  /* result: the bytes of output */
+  pxc_status status; /* result: PXC_ERROR_AUTHENTICATION for each message whose tag is wrong */
+} pxc_message;
+
+typedef struct pxc_call_options {
+  size_t struct_size;
+  /* A cudaStream_t to do the work on; use cudaStreamLegacy for stream 0. A call that has no tag and no host
+   * memory then returns as soon as its work is queued. Every other call returns when its work is done. */
+  void* cuda_stream;
+} pxc_call_options;
+
+/* Each takes one message or a batch. A batch has one cipher, and a key, IV and length for each message. No
+ * message's output may overlap another message. `options` may be NULL.
+ *
+ * If any tag is wrong, decryption returns PXC_ERROR_AUTHENTICATION with that message's output zeroed (in
+ * place, that is its input too). The other messages are decrypted as usual. */
+PXC_API pxc_status pxc_encrypt(pxc_engine* engine, pxc_message* messages, size_t count,
+                               const pxc_call_options* options);
+PXC_API pxc_status pxc_decrypt(pxc_engine* engine, pxc_message* messages, size_t count,
+                               const pxc_call_options* options);
+
+typedef enum pxc_direction { PXC_ENCRYPT = 1, PXC_DECRYPT = 2 } pxc_direction;
+
+typedef struct pxc_stream_options {
+  size_t struct_size;
+  pxc_direction direction;
+  const void* iv;
+  size_t iv_size;
+  const void* aad;
+  size_t aad_size;
+} pxc_stream_options;
+
+/* One message in pieces of any size: begin, update for each piece, finish, destroy.
+ *
+ * Decryption with a tag releases nothing until the tag is known to be right, so it takes two passes: give
+ * each piece to pxc_stream_authenticate, call pxc_stream_verify, and then update and finish as usual. Keep
+ * the ciphertext where nobody can change it between the passes; finish fails if it did change.
+ *
+ * A wrong call leaves the stream as it was. After any other failure it can only be destroyed. */
+PXC_API pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options* options,
+                                    pxc_stream** stream);
+PXC_API pxc_status pxc_stream_authenticate(pxc_stream* stream, pxc_memory ciphertext);
+PXC_API pxc_status pxc_stream_verify(pxc_stream* stream, const void* tag, size_t tag_size);
+/* `written` may be NULL. CTR and GCM write as much as they read, and nothing when they finish. */
+PXC_API pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_memory output,
+                                     uint64_t* written);
+/* `tag` is for encryption with a tag; pass NULL and 0 otherwise. */
+PXC_API pxc_status pxc_stream_finish(pxc_stream* stream, pxc_memory output, uint64_t* written, void* tag,
+                                     size_t tag_size);
+PXC_API void pxc_stream_destroy(pxc_stream* stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

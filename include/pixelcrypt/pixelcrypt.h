@@ -1,0 +1,10 @@
+/* All of pixelcrypt that needs no Vulkan headers. */
+#ifndef PIXELCRYPT_PIXELCRYPT_H
+#define PIXELCRYPT_PIXELCRYPT_H
+
+#include <pixelcrypt/cipher.h>
+#include <pixelcrypt/engine.h>
+#include <pixelcrypt/receiver.h>
+#include <pixelcrypt/status.h>
+
+#endif

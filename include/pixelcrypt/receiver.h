@@ -1,0 +1,52 @@
+/* Opens the messages of a sealed stream (docs/format.md), checking that none is changed, missing or
+ * repeated. Pictures are decrypted and decoded on the device; <pixelcrypt/vulkan.h> gives their image. */
+#ifndef PIXELCRYPT_RECEIVER_H
+#define PIXELCRYPT_RECEIVER_H
+
+#include <pixelcrypt/cipher.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pxc_receiver pxc_receiver;
+
+/* `key` is the user's key, imported with no cipher. Fails with PXC_ERROR_WRONG_KEY if the stream was sealed
+ * with another. */
+PXC_API pxc_status pxc_receiver_create(const pxc_key* key, const void* preamble, size_t preamble_size,
+                                       pxc_receiver** receiver);
+PXC_API void pxc_receiver_destroy(pxc_receiver* receiver);
+
+/* What an authenticated message says of itself. */
+typedef struct pxc_frame_info {
+  size_t struct_size;
+  uint64_t counter;
+  int64_t time; /* in the track's time base */
+  int64_t previous_time;
+  int last;               /* nonzero for the empty message that ends a track */
+  uint32_t shown_width;   /* with rotation and pixel aspect applied; 0 if there is no picture */
+  uint32_t shown_height;  /* likewise */
+  uint64_t payload_size;
+} pxc_frame_info;
+
+/* Each of these takes a track's next message, and returns when the device is done with it. `info` may be
+ * NULL. A failure leaves the receiver and its picture as they were.
+ *
+ * decode updates the picture, and needs a vk engine. check only authenticates, for a frame that is too late
+ * to show. read gives the plaintext to the caller, for sound; `payload` needs at most `size` bytes. */
+PXC_API pxc_status pxc_receiver_decode(pxc_receiver* receiver, uint32_t track, const void* message,
+                                       size_t size, pxc_frame_info* info);
+PXC_API pxc_status pxc_receiver_check(pxc_receiver* receiver, uint32_t track, const void* message,
+                                      size_t size, pxc_frame_info* info);
+PXC_API pxc_status pxc_receiver_read(pxc_receiver* receiver, uint32_t track, const void* message, size_t size,
+                                     pxc_memory payload, pxc_frame_info* info);
+
+/* Lets each track go on from a key frame that skips nothing later than this time. */
+PXC_API pxc_status pxc_receiver_seek(pxc_receiver* receiver, int64_t microseconds);
+/* Call when the input ends. Fails with PXC_ERROR_TRUNCATED unless every track has had its last message. */
+PXC_API pxc_status pxc_receiver_finish(pxc_receiver* receiver);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,57 @@
+/* Results of calls, and the conventions that every header here follows.
+ *
+ * - A call that can fail returns a pxc_status, and leaves a sentence for pxc_error_message().
+ * - A create call sets its result to NULL on failure. A destroy call accepts NULL.
+ * - Objects keep alive what they were made from, so they may be destroyed in any order.
+ * - Any thread may call; the calls on one engine take turns. Do not use an engine after fork().
+ * - Zero a struct that has a struct_size, then set that field to the struct's sizeof.
+ * - No pointer is kept after a call returns, unless the call says so. */
+#ifndef PIXELCRYPT_STATUS_H
+#define PIXELCRYPT_STATUS_H
+
+#define PXC_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum pxc_status {
+  PXC_OK = 0,
+
+  /* The call was wrong, and changed nothing. */
+  PXC_ERROR_ARGUMENT = 1,
+  PXC_ERROR_KEY_SIZE = 2,
+  PXC_ERROR_IV_SIZE = 3,
+  PXC_ERROR_TAG_SIZE = 4,
+  PXC_ERROR_OVERLAP = 5,           /* input and output overlap without being the same */
+  PXC_ERROR_COUNTER_EXHAUSTED = 6, /* the message is so long that its keystream would repeat */
+  PXC_ERROR_LIMIT = 7,             /* a size is past a stated limit */
+  PXC_ERROR_STATE = 8,             /* the calls came in the wrong order */
+
+  /* The machine could not do it. */
+  PXC_ERROR_UNAVAILABLE = 20, /* no such backend, driver or device */
+  PXC_ERROR_UNSUPPORTED = 21, /* the backend lacks the operation */
+  PXC_ERROR_OUT_OF_MEMORY = 22,
+  PXC_ERROR_DEVICE = 23,
+  PXC_ERROR_IO = 24,
+  PXC_ERROR_INTERNAL = 25,
+
+  /* The data is not what was sealed. */
+  PXC_ERROR_AUTHENTICATION = 40,
+  PXC_ERROR_WRONG_KEY = 41,
+  PXC_ERROR_MISSING = 42,   /* a message came before one that should precede it */
+  PXC_ERROR_REPEATED = 43,  /* a message came again */
+  PXC_ERROR_TRUNCATED = 44, /* a track ended without its last message */
+
+  /* The data cannot be understood. */
+  PXC_ERROR_FORMAT = 60,
+  PXC_ERROR_VERSION = 61 /* a later release wrote it */
+} pxc_status;
+
+/* Why this thread's latest failed call failed. Valid until its next failure. Never holds a secret. */
+PXC_API const char* pxc_error_message(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,44 @@
+// What the three JPEG stages share. The payload's layout is in docs/format.md.
+// Timing: these stages branch on the picture's content, as any JPEG decoder does. They never see a key.
+#include "dialect.glsl"
+#include "report.glsl"
+
+layout(push_constant) uniform Push {
+  uvec2 size;
+  uvec2 mcus;
+  uint lumaSampling;
+  uint mcusPerInterval;
+  uint intervalCount;
+  uint payloadSize;
+  uint orientation;
+};
+
+// Where the index says that things are, in words.
+const uint kQuantisationIndex = 0u;
+const uint kHuffmanIndex = 2u;
+const uint kIntervalIndex = 6u;
+
+const uint kFastBits = 10u;
+
+struct HuffmanTable {
+  uint fast[1u << kFastBits];  // by the next bits: length << 8 | symbol, or 0 for a longer code
+  uint limit[17];              // by length: the first 16-bit value that is a longer code
+  uint symbols[17];            // by length: add the code to find its symbol in the payload
+};
+
+layout(binding = 1) readonly buffer Payload { uint payload[]; };
+layout(binding = 2) TABLES_ACCESS buffer JpegTables {
+  HuffmanTable huffman[4];  // luma DC, luma AC, chroma DC, chroma AC
+  uint quantisation[128];   // luma then chroma, in zigzag order: place in the block << 8 | step
+};
+
+bool isAuthentic() { return outcomes[0] == uvec4(kAuthentic); }
+
+uint payloadByte(uint at) { return at < payloadSize ? (payload[at / 4u] >> (8u * (at % 4u))) & 0xffu : 0u; }
+
+// The planes lie one after another, a byte a sample, padded to whole MCUs.
+uint planeStride(uint component) { return 8u * mcus.x * (component == 0u ? lumaSampling : 1u); }
+
+uint planeStart(uint component) {
+  return component == 0u ? 0u : 64u * mcus.x * mcus.y * (lumaSampling * lumaSampling + component - 1u);
+}

@@ -1,0 +1,80 @@
+// AES by lookups in one T-table, with the records and settings that both cipher shaders use.
+//
+// Layout: kCopies copies of the table, interleaved word by word. With 32, each lane of a 32-bank device reads
+// only its own bank. Rotations stand in for the other three tables, for which there is no room.
+// Timing: with 32 copies on such a device, no index changes the time or touches a cache.
+
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const uint kRounds = 10u;
+layout(constant_id = 2) const uint kCopies = 32u;
+layout(constant_id = 4) const uint kExperiment = 0u;
+
+#include "report.glsl"
+layout(binding = 1) readonly buffer TablesBuffer { Tables tables; };
+layout(binding = 2) readonly buffer Keys { KeyRecord keys[]; };
+layout(binding = 3) readonly buffer Messages { MessageRecord messages[]; };
+layout(binding = 4) readonly buffer IvBlocks { uvec4 ivBlocks[]; };
+layout(binding = 5) buffer Carries { uvec4 carries[]; };
+
+#include "core/kernel/gf128.inc"
+#include "core/kernel/gcm.inc"
+
+shared uint laneTable[256u * kCopies];
+uvec4 roundKeys[15];
+
+// Follow with a barrier.
+void fillLaneTable() {
+  for (uint i = gl_LocalInvocationID.x; i < 256u * kCopies; i += gl_WorkGroupSize.x) laneTable[i] = tables.aes[i / kCopies];
+}
+
+void loadRoundKeys(uint key) {
+  PXC_UNROLL
+  for (uint i = 0u; i <= kRounds; ++i) roundKeys[i] = keys[key].roundKeys[i];
+}
+
+uint look(uint word, uint byte) {
+  if (kExperiment == 1u) return laneTable[((byte == 0u ? word << 5 : word >> (8u * byte - 5u)) & 0x1fe0u) | gl_LocalInvocationID.x % kCopies];
+  if (kExperiment == 2u) return laneTable[((word >> (8u * byte)) & 0xffu) * kCopies + gl_LocalInvocationID.x % kCopies];
+  return laneTable[bitfieldExtract(word, int(8u * byte), 8) * kCopies + gl_LocalInvocationID.x % kCopies];
+}
+
+// What one byte of a column adds to a column of the next round.
+uint term(uint word, uint byte) { return rotateLeft(look(word, byte), 8u * byte); }
+
+uint column(uint a, uint b, uint c, uint d) { return term(a, 0u) ^ term(b, 1u) ^ term(c, 2u) ^ term(d, 3u); }
+
+uvec4 aesRound(uvec4 s, uint round) {
+  return roundKeys[round] ^ uvec4(column(s.x, s.y, s.z, s.w), column(s.y, s.z, s.w, s.x), column(s.z, s.w, s.x, s.y),
+                                  column(s.w, s.x, s.y, s.z));
+}
+
+// Bytes 1 and 2 of an entry are the S-box.
+uint lastColumn(uint a, uint b, uint c, uint d) {
+  uint low = (look(a, 0u) & 0xff00u) | (look(b, 1u) & 0xff0000u);
+  uint high = (look(c, 2u) & 0xff00u) | (look(d, 3u) & 0xff0000u);
+  return low >> 8 | high << 8;
+}
+
+uvec4 roundsFrom(uint first, uvec4 s) {
+  PXC_UNROLL
+  for (uint round = first; round < kRounds; ++round) s = aesRound(s, round);
+  return roundKeys[kRounds] ^ uvec4(lastColumn(s.x, s.y, s.z, s.w), lastColumn(s.y, s.z, s.w, s.x),
+                                    lastColumn(s.z, s.w, s.x, s.y), lastColumn(s.w, s.x, s.y, s.z));
+}
+
+// For a block here and there: small code, not fast code.
+uvec4 encryptOne(uvec4 s, uint key) {
+  s ^= keys[key].roundKeys[0];
+  PXC_ROLLED
+  for (uint round = 1u; round <= kRounds; ++round) {
+    uvec4 next = keys[key].roundKeys[round];
+    PXC_ROLLED
+    for (uint i = 0u; i < 4u; ++i) {
+      next.x ^= round < kRounds ? column(s.x, s.y, s.z, s.w) : lastColumn(s.x, s.y, s.z, s.w);
+      next = next.yzwx;
+      s = s.yzwx;
+    }
+    s = next;
+  }
+  return s;
+}

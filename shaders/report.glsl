@@ -1,0 +1,19 @@
+// The words that the host reads back. vk/ciphers.h has the same layout and flags.
+
+const uint kUnfinished = 1u;
+const uint kMalformed = 2u;
+
+layout(binding = 0) buffer Results {
+  uint faults;
+  uint two;  // from the host, so that no compiler can remove the loop below
+  uvec4 outcomes[];
+};
+
+// llvmpipe silently cuts every loop short once an invocation has run 65,535 iterations. The work is sized to
+// stay well under that, and this turns a miscount into an error rather than wrong bytes.
+void reportIfCutShort() {
+  uint count = 0u;
+  PXC_ROLLED
+  for (uint left = two; left != 0u; left >>= 1) ++count;
+  if (count != 2u) atomicOr(faults, kUnfinished);
+}

@@ -1,0 +1,46 @@
+find_package(doctest REQUIRED)
+
+set(PIXELCRYPT_VECTORS_FOLDER ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH
+  "Holds nist/gcmDecrypt128.rsp and sframe/test-vectors.json; their suites are skipped without them")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+add_library(pxc_test_support STATIC support/clip.cpp support/devices.cpp support/main.cpp)
+target_link_libraries(pxc_test_support PUBLIC pxc_api pxc_reference doctest::doctest nlohmann_json::nlohmann_json)
+target_compile_definitions(pxc_test_support PRIVATE
+  PIXELCRYPT_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" PIXELCRYPT_VECTORS_FOLDER="${PIXELCRYPT_VECTORS_FOLDER}")
+target_compile_options(pxc_test_support PUBLIC -O1)
+
+add_executable(engine-tests
+  engine/cipher_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
+  engine/receiver_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/vector.cpp engine/vulkan_caller_test.cpp)
+target_link_libraries(engine-tests PRIVATE pxc_test_support)
+
+add_executable(c-api-test c_api_test.c)
+set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(c-api-test PRIVATE pixelcrypt)
+add_test(NAME c-api COMMAND c-api-test)
+
+set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+  VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+
+# Runs one doctest suite on each backend. Any word from the validation layer fails it.
+function(add_suite program suite)
+  foreach(backend IN LISTS ARGN)
+    add_test(NAME ${suite}.${backend} COMMAND ${program} --test-suite=${suite})
+    set_tests_properties(${suite}.${backend} PROPERTIES
+      ENVIRONMENT "PIXELCRYPT_TEST_BACKEND=${backend};${validation}"
+      FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)" SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+endfunction()
+
+foreach(suite ciphers nist sframe receiver)
+  add_suite(engine-tests ${suite} cpu vk cuda)
+endforeach()
+add_suite(engine-tests key-files cpu)
+add_suite(engine-tests pictures vk)
+add_suite(engine-tests validation-is-on vk)
+set_tests_properties(validation-is-on.vk PROPERTIES FAIL_REGULAR_EXPRESSION "" PASS_REGULAR_EXPRESSION "SYNC-HAZARD")
+if(TARGET CUDA::cudart_static)
+  target_sources(engine-tests PRIVATE engine/cuda_caller_test.cpp)
+  add_suite(engine-tests cuda-caller cuda)
+endif()

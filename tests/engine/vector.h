@@ -1,0 +1,40 @@
+// One message with its right answer, from a file or from OpenSSL.
+#pragma once
+
+#include "tests/support/devices.h"
+
+namespace pxc::test {
+
+struct Vector {
+  std::string cipher;
+  Bytes secret;
+  Bytes iv;
+  Bytes aad;
+  Bytes plaintext;
+  Bytes ciphertext;
+  Bytes tag;
+  bool forged = false;
+
+  // Random, with OpenSSL's answer.
+  static Vector make(const Cipher& cipher, size_t size, uint64_t seed);
+  // Asks OpenSSL again, after an input has been changed.
+  void answer();
+
+  KeyHandle key() const { return importKey(engine(), cipher.c_str(), secret); }
+  pxc_message message(const KeyHandle& key, pxc_memory input, pxc_memory output, Bytes& tagBytes) const {
+    return {sizeof(pxc_message), key.get(), iv.data(), iv.size(), aad.data(), aad.size(), tagBytes.data(), tagBytes.size(), input, output};
+  }
+  StreamHandle begin(pxc_direction direction) const;
+};
+
+// NIST's response format. Mode is "ctr" or "gcm"; a "Mode" field in the file changes it.
+std::vector<Vector> readVectors(const std::filesystem::path& path, std::string mode);
+
+// In both directions, on host memory.
+void checkOnHost(const Vector& vector);
+// In both directions, on device memory at these offsets. The bytes around the output must not change.
+void checkOnDevice(const Vector& vector, size_t inputOffset = 0, size_t outputOffset = 0);
+// One call for each direction, in place in one buffer.
+void checkAsBatch(std::span<const Vector> vectors);
+
+}  // namespace pxc::test

@@ -1,0 +1,131 @@
+#include "vk/backend.h"
+
+#include <algorithm>
+
+#include "core/secret.h"
+#include "vk/jpeg_decoder.h"
+
+namespace pxc::vk {
+namespace {
+
+DeviceInfo describe(const PhysicalDevice& device) {
+  return {"vk", "lane-tables", device.properties.deviceName, device.kind, Tuning(device).conflictFree};
+}
+
+void checkAbilities(const PhysicalDevice& device) {
+  if (device.properties.apiVersion < VK_API_VERSION_1_1) fail(PXC_ERROR_UNSUPPORTED, "it lacks Vulkan 1.1");
+  if (device.properties.limits.maxPerStageDescriptorStorageBuffers < Ciphers::kMostBuffers) {
+    fail(PXC_ERROR_UNSUPPORTED, "it cannot bind {} storage buffers", Ciphers::kMostBuffers);
+  }
+}
+
+// A base, so that the device outlives the slot tables of the other base.
+struct DeviceOwner {
+  std::unique_ptr<Device> vulkan;
+};
+
+class VulkanBackend : public DeviceOwner, public ComputeBackend {
+ public:
+  explicit VulkanBackend(std::unique_ptr<Device> device)
+      : DeviceOwner{std::move(device)},
+        info_(describe(vulkan->physical())),
+        commands_(*vulkan),
+        staging_(*vulkan, Staging::kSize, Placement::Host),
+        ciphers_(*vulkan, commands_, keys(), carries()) {
+    excludeFromDumps(staging_.mapped());
+  }
+
+  const DeviceInfo& device() const override { return info_; }
+  MemoryKind memoryKind() const override { return MemoryKind::Vulkan; }
+  Staging staging() override { return {staging_.mapped(), staging_.memory()}; }
+
+  // What one binding reaches, in whole MiB with room to align it.
+  uint64_t largestPiece() const override { return (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB; }
+
+  std::unique_ptr<Buffer> allocate(uint64_t size) override {
+    return std::make_unique<DeviceBuffer>(*vulkan, size, Placement::Device);
+  }
+
+  void copy(Memory to, Memory from, uint64_t size) override {
+    commands_.begin();
+    commands_.stage("copy");
+    commands_.copy(to, from, size);
+    commands_.submitAndWait();
+  }
+
+  // Vulkan fills only whole words, so the ends are copied.
+  void zero(Memory memory, uint64_t size) override {
+    const uint64_t head = std::min(size, roundUp(memory.offset, 4) - memory.offset);
+    const uint64_t words = (size - head) / 4 * 4;
+    commands_.begin();
+    commands_.stage("zero");
+    commands_.copy(memory, ciphers_.zeros(), head);
+    if (words > 0) (*vulkan)->vkCmdFillBuffer(commands_.handle(), bufferOf(memory), memory.offset + head, words, 0);
+    commands_.copy(memory + (head + words), ciphers_.zeros(), size - head - words);
+    commands_.submitAndWait();
+  }
+
+  void run(const Work& work, std::span<Piece> pieces) override {
+    AesPlan plan(work, pieces);
+    if (plan.messages.empty()) return;
+    ciphers_.record(plan);
+    const Results results = ciphers_.finish();
+    if (plan.gcm) takeOutcomes(work.direction, results.outcomes, pieces);
+  }
+
+  std::unique_ptr<PictureDecoder> createPictureDecoder() override {
+    return std::make_unique<JpegDecoder>(*vulkan, commands_, ciphers_);
+  }
+
+ private:
+  void setUpKey() override {
+    ciphers_.recordKeySetup(staging_.memory());
+    ciphers_.finish();
+  }
+
+  DeviceInfo info_;
+  Commands commands_;
+  DeviceBuffer staging_;
+  Ciphers ciphers_;
+};
+
+std::unique_ptr<Backend> open(const Instance& instance, const PhysicalDevice& physical) {
+  checkAbilities(physical);
+  // A queue that also draws lets the application scale and present the pictures.
+  auto family = physical.queueFamily(VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
+  if (!family) family = physical.queueFamily(VK_QUEUE_COMPUTE_BIT);
+  if (!family) fail(PXC_ERROR_UNSUPPORTED, "it has no compute queue");
+  return std::make_unique<VulkanBackend>(std::make_unique<Device>(instance, physical, *family));
+}
+
+}  // namespace
+
+std::vector<Candidate> findDevices() {
+  const Instance instance = createInstance();
+  std::vector<Candidate> candidates;
+  for (const PhysicalDevice& physical : physicalDevices(instance.get())) {
+    candidates.push_back({describe(physical), [instance, physical] { return open(instance, physical); }});
+  }
+  return candidates;
+}
+
+std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed) {
+  auto device = std::make_unique<Device>(borrowed);
+  checkAbilities(device->physical());
+  return std::make_unique<VulkanBackend>(std::move(device));
+}
+
+pxc_vulkan_device handlesOf(const Backend& backend) {
+  const auto* ours = dynamic_cast<const VulkanBackend*>(&backend);
+  if (ours == nullptr) fail(PXC_ERROR_UNSUPPORTED, "a {} engine has no Vulkan device", backend.device().backend);
+  return ours->vulkan->handles();
+}
+
+pxc_vulkan_picture pictureOf(const PictureDecoder* decoder) {
+  const auto* ours = dynamic_cast<const JpegDecoder*>(decoder);
+  if (ours == nullptr || ours->image() == nullptr) fail(PXC_ERROR_STATE, "no picture has been decoded with Vulkan");
+  const Image& image = *ours->image();
+  return {sizeof(pxc_vulkan_picture), image.handle(), Image::kFormat, VK_IMAGE_LAYOUT_GENERAL, image.size().width, image.size().height};
+}
+
+}  // namespace pxc::vk

@@ -1,0 +1,69 @@
+// Records the cipher shaders' work, so that a caller can put more stages behind it in the same submission.
+#pragma once
+
+#include <map>
+
+#include "core/aes_plan.h"
+#include "core/compute_backend.h"
+#include "vk/commands.h"
+
+namespace pxc::vk {
+
+// The head of shaders/report.glsl's buffer. The messages' outcomes follow it.
+struct alignas(16) Report {
+  static constexpr uint32_t kUnfinished = 1;
+  static constexpr uint32_t kMalformed = 2;
+  uint32_t faults = 0;
+  uint32_t two = 2;
+};
+
+struct Results {
+  uint32_t faults;
+  std::span<const kernel::uvec4> outcomes;
+};
+
+// How the shaders are fitted to a device.
+struct Tuning {
+  explicit Tuning(const PhysicalDevice& device);
+
+  uint32_t groupSize;
+  uint32_t tableCopies;
+  uint32_t tasksWanted;
+  bool conflictFree;
+};
+
+class Ciphers : public Pinned {
+ public:
+  static constexpr uint32_t kMostBuffers = 9;
+
+  Ciphers(const Device& device, Commands& commands, SlotTable& keys, SlotTable& carries);
+
+  // Each begins the commands. Follow with finish.
+  void recordKeySetup(Memory request);
+  void record(AesPlan& plan);
+  // Where later stages find the report and the outcomes.
+  Range results() const { return results_; }
+  // Submits, waits, and throws if a shader was cut short. The outcomes last until the next recording.
+  Results finish();
+
+  Memory zeros() const;
+
+ private:
+  // Sends the parts to the device behind a report and zeroed outcomes, and says where each went.
+  std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
+  const Pipeline& pipeline(std::span<const uint32_t> spirv, uint32_t buffers, const std::vector<uint32_t>& constants);
+  Range tables() const;
+
+  const Device& device_;
+  Commands& commands_;
+  SlotTable& keys_;
+  SlotTable& carries_;
+  Tuning tuning_;
+  DeviceBuffer tables_;
+  GrowingBuffer hostRecords_;
+  GrowingBuffer deviceRecords_;
+  Range results_{};
+  std::map<std::pair<const uint32_t*, std::vector<uint32_t>>, Pipeline> pipelines_;
+};
+
+}  // namespace pxc::vk

@@ -1,0 +1,164 @@
+#include "vk/commands.h"
+
+#include <cstdlib>
+
+namespace pxc::vk {
+namespace {
+
+constexpr uint32_t kSetsPerPool = 64;
+constexpr uint32_t kMaxBuffersPerSet = 16;
+constexpr uint32_t kMaxTimedStages = 32;
+constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+
+Handle<VkDescriptorPool> makeSetPool(const Device& device) {
+  const std::array sizes = {VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kSetsPerPool * kMaxBuffersPerSet},
+                            VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kSetsPerPool}};
+  const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        .maxSets = kSetsPerPool,
+                                        .poolSizeCount = sizes.size(),
+                                        .pPoolSizes = sizes.data()};
+  return device.make(device->vkCreateDescriptorPool, device->vkDestroyDescriptorPool, info, "make descriptors");
+}
+
+}  // namespace
+
+Commands::Commands(const Device& device) : device_(device) {
+  const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                                     .queueFamilyIndex = device.handles().queue_family};
+  pool_ = device.make(device->vkCreateCommandPool, device->vkDestroyCommandPool, pool, "make a command pool");
+  const VkCommandBufferAllocateInfo buffer{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool_.get(), .commandBufferCount = 1};
+  check(device->vkAllocateCommandBuffers(device.handle(), &buffer, &buffer_), "make a command buffer");
+  const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+  fence_ = device.make(device->vkCreateFence, device->vkDestroyFence, fence, "make a fence");
+
+  if (secure_getenv("PIXELCRYPT_TRACE") == nullptr || device.limits().timestampComputeAndGraphics == VK_FALSE) return;
+  const VkQueryPoolCreateInfo queries{
+      .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = kMaxTimedStages};
+  timestamps_ = device.make(device->vkCreateQueryPool, device->vkDestroyQueryPool, queries, "make timers");
+}
+
+void Commands::begin() {
+  check(device_->vkResetCommandPool(device_.handle(), pool_.get(), 0), "reset its commands");
+  for (size_t i = 0; i < divideUp(setsTaken_, kSetsPerPool); ++i) {
+    check(device_->vkResetDescriptorPool(device_.handle(), setPools_[i].get(), 0), "reset its descriptors");
+  }
+  setsTaken_ = 0;
+  timedStages_.clear();
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(device_->vkBeginCommandBuffer(buffer_, &info), "begin its commands");
+  if (timestamps_) device_->vkCmdResetQueryPool(buffer_, timestamps_.get(), 0, kMaxTimedStages);
+}
+
+void Commands::stage(const char* name) {
+  const bool isEnd = name == nullptr;
+  const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                .dstAccessMask = kAnyAccess | (isEnd ? VK_ACCESS_HOST_READ_BIT : 0)};
+  device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | (isEnd ? VK_PIPELINE_STAGE_HOST_BIT : 0), 0, 1,
+                                &barrier, 0, nullptr, 0, nullptr);
+  if (!timestamps_ || timedStages_.size() == kMaxTimedStages) return;
+  device_->vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(),
+                               static_cast<uint32_t>(timedStages_.size()));
+  timedStages_.push_back(name);
+}
+
+VkDescriptorSet Commands::takeSet(VkDescriptorSetLayout layout) {
+  if (setsTaken_ == setPools_.size() * kSetsPerPool) setPools_.push_back(makeSetPool(device_));
+  const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                         .descriptorPool = setPools_[setsTaken_++ / kSetsPerPool].get(),
+                                         .descriptorSetCount = 1,
+                                         .pSetLayouts = &layout};
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  check(device_->vkAllocateDescriptorSets(device_.handle(), &info, &set), "take descriptors");
+  return set;
+}
+
+void Commands::dispatch(const Dispatch& dispatch) {
+  VkDescriptorSet set = takeSet(dispatch.pipeline.setLayout());
+  std::vector<VkDescriptorBufferInfo> buffers;
+  std::vector<VkWriteDescriptorSet> writes;
+  const auto write = [&](VkDescriptorType type) -> VkWriteDescriptorSet& {
+    return writes.emplace_back(VkWriteDescriptorSet{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                                    .dstSet = set,
+                                                    .dstBinding = static_cast<uint32_t>(writes.size()),
+                                                    .descriptorCount = 1,
+                                                    .descriptorType = type});
+  };
+  buffers.reserve(dispatch.buffers.size());
+  for (const auto& [memory, size] : dispatch.buffers) {
+    buffers.push_back({bufferOf(memory), memory.offset, roundUp(size, 4)});
+    write(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER).pBufferInfo = &buffers.back();
+  }
+  const VkDescriptorImageInfo image{VK_NULL_HANDLE, dispatch.image, VK_IMAGE_LAYOUT_GENERAL};
+  if (dispatch.image != VK_NULL_HANDLE) write(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE).pImageInfo = &image;
+  device_->vkUpdateDescriptorSets(device_.handle(), static_cast<uint32_t>(writes.size()), writes.data(), 0, nullptr);
+
+  VkPipelineLayout layout = dispatch.pipeline.layout();
+  device_->vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.pipeline.handle());
+  device_->vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, nullptr);
+  if (!dispatch.push.empty()) {
+    device_->vkCmdPushConstants(buffer_, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<uint32_t>(dispatch.push.size()),
+                                dispatch.push.data());
+  }
+  device_->vkCmdDispatch(buffer_, dispatch.groups.width, dispatch.groups.height, 1);
+}
+
+void Commands::copy(Memory to, Memory from, uint64_t size) {
+  if (size == 0) return;
+  const VkBufferCopy region{from.offset, to.offset, size};
+  device_->vkCmdCopyBuffer(buffer_, bufferOf(from), bufferOf(to), 1, &region);
+}
+
+void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to) {
+  const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                     .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                     .dstAccessMask = kAnyAccess,
+                                     .oldLayout = from,
+                                     .newLayout = to,
+                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .image = image,
+                                     .subresourceRange = Image::kAll};
+  device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+                                nullptr, 0, nullptr, 1, &barrier);
+}
+
+void Commands::submitAndWait(VkSemaphore after, VkSemaphore signal) {
+  stage(nullptr);
+  check(device_->vkEndCommandBuffer(buffer_), "end its commands");
+  const VkPipelineStageFlags waitingStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .waitSemaphoreCount = after != VK_NULL_HANDLE ? 1U : 0U,
+                            .pWaitSemaphores = &after,
+                            .pWaitDstStageMask = &waitingStages,
+                            .commandBufferCount = 1,
+                            .pCommandBuffers = &buffer_,
+                            .signalSemaphoreCount = signal != VK_NULL_HANDLE ? 1U : 0U,
+                            .pSignalSemaphores = &signal};
+  VkFence fence = fence_.get();
+  check(device_->vkQueueSubmit(device_.handles().queue, 1, &submit, fence), "submit its work");
+  if (getenv("X_SPIN")) while (device_->vkGetFenceStatus(device_.handle(), fence) == VK_NOT_READY) {}
+  check(device_->vkWaitForFences(device_.handle(), 1, &fence, VK_TRUE, UINT64_MAX), "finish its work");
+  check(device_->vkResetFences(device_.handle(), 1, &fence), "reset a fence");
+  if (timestamps_) printTrace();
+}
+
+void Commands::printTrace() {
+  std::vector<uint64_t> ticks(timedStages_.size());
+  check(device_->vkGetQueryPoolResults(device_.handle(), timestamps_.get(), 0, static_cast<uint32_t>(ticks.size()),
+                                       ticks.size() * sizeof(uint64_t), ticks.data(), sizeof(uint64_t),
+                                       VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read its timers");
+  std::string line = "pixelcrypt: microseconds:";
+  for (size_t i = 0; i + 1 < ticks.size(); ++i) {
+    line += fmt::format(" {} {:.1f}", timedStages_[i],
+                        static_cast<double>(ticks[i + 1] - ticks[i]) * device_.limits().timestampPeriod / 1000);
+  }
+  fmt::print(stderr, "{}\n", line);
+}
+
+}  // namespace pxc::vk

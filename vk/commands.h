@@ -1,0 +1,49 @@
+// One command buffer: begin, record stages, then submit and wait.
+#pragma once
+
+#include "vk/pipeline.h"
+#include "vk/resources.h"
+
+namespace pxc::vk {
+
+struct Range {
+  Memory memory;
+  uint64_t size;
+};
+
+struct Dispatch {
+  const Pipeline& pipeline;
+  std::vector<Range> buffers;
+  ByteView push{};
+  Size groups{1, 1};
+  VkImageView image = VK_NULL_HANDLE;
+};
+
+class Commands : public Pinned {
+ public:
+  explicit Commands(const Device& device);
+
+  VkCommandBuffer handle() const { return buffer_; }
+  void begin();
+  // What follows sees all that came before. With PIXELCRYPT_TRACE set, each stage's time goes to stderr.
+  void stage(const char* name);
+  void dispatch(const Dispatch& dispatch);
+  void copy(Memory to, Memory from, uint64_t size);
+  void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to);
+  void submitAndWait(VkSemaphore after = VK_NULL_HANDLE, VkSemaphore signal = VK_NULL_HANDLE);
+
+ private:
+  VkDescriptorSet takeSet(VkDescriptorSetLayout layout);
+  void printTrace();
+
+  const Device& device_;
+  Handle<VkCommandPool> pool_;
+  VkCommandBuffer buffer_ = VK_NULL_HANDLE;
+  Handle<VkFence> fence_;
+  std::vector<Handle<VkDescriptorPool>> setPools_;
+  size_t setsTaken_ = 0;
+  Handle<VkQueryPool> timestamps_;
+  std::vector<const char*> timedStages_;
+};
+
+}  // namespace pxc::vk

@@ -1,0 +1,36 @@
+// Authenticates, decrypts and decodes a picture in one submission. Only ciphertext goes up, and only the
+// report comes back.
+#pragma once
+
+#include "vk/ciphers.h"
+
+namespace pxc::vk {
+
+class JpegDecoder : public PictureDecoder {
+ public:
+  JpegDecoder(const Device& device, Commands& commands, Ciphers& ciphers);
+
+  Result decode(const SealedPayload& payload, const Picture& picture) override;
+  bool isReadyFor(const Picture& picture) const override;
+  // In VK_IMAGE_LAYOUT_GENERAL. Null before the first picture.
+  const Image* image() const { return image_.get(); }
+
+ private:
+  bool imageFits(const Picture& picture) const { return image_ && image_->size() == picture.uprightSize(); }
+  Piece upload(const SealedPayload& payload);
+  void recordDecoding(const Picture& picture, Range plaintext, Range planes, const Image& image);
+
+  const Device& device_;
+  Commands& commands_;
+  Ciphers& ciphers_;
+  Pipeline tablesStage_;
+  Pipeline blocksStage_;
+  Pipeline colourStage_;
+  GrowingBuffer ciphertext_;
+  GrowingBuffer plaintext_;
+  GrowingBuffer planes_;
+  DeviceBuffer tables_;
+  std::unique_ptr<Image> image_;
+};
+
+}  // namespace pxc::vk

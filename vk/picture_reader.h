@@ -1,0 +1,25 @@
+// Brings a receiver's picture to the host, for dumps and tests. Playing never does.
+#pragma once
+
+#include "vk/commands.h"
+
+namespace pxc::vk {
+
+// Stretches a whole picture over a rectangle of another image. It needs a queue that can draw.
+void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture, VkImage target, VkRect2D area);
+
+class PictureReader : public Pinned {
+ public:
+  explicit PictureReader(const pxc_vulkan_device& device);
+
+  // Three bytes a pixel, scaled to that size.
+  Bytes read(const pxc_vulkan_picture& picture, Size size);
+
+ private:
+  Device device_;
+  Commands commands_;
+  GrowingBuffer pixels_;
+  std::unique_ptr<Image> scaled_;
+};
+
+}  // namespace pxc::vk

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "vk/device.h"
+
+namespace pxc::vk {
+
+// Storage buffers take the first bindings, and a storage image the next.
+struct Bindings {
+  uint32_t buffers;
+  bool image = false;
+};
+
+class Pipeline {
+ public:
+  static constexpr uint32_t kPushSize = 64;
+
+  // Specialisation constants are numbered from 0.
+  Pipeline(const Device& device, std::span<const uint32_t> spirv, Bindings bindings, const std::vector<uint32_t>& constants = {});
+
+  VkPipeline handle() const { return pipeline_.get(); }
+  VkPipelineLayout layout() const { return layout_.get(); }
+  VkDescriptorSetLayout setLayout() const { return setLayout_.get(); }
+
+ private:
+  Handle<VkDescriptorSetLayout> setLayout_;
+  Handle<VkPipelineLayout> layout_;
+  Handle<VkPipeline> pipeline_;
+};
+
+}  // namespace pxc::vk

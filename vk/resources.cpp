@@ -1,0 +1,90 @@
+#include "vk/resources.h"
+
+namespace pxc::vk {
+namespace {
+
+uint32_t memoryType(const Device& device, uint32_t allowed, Placement placement) {
+  constexpr VkMemoryPropertyFlags kMappable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const std::vector<VkMemoryPropertyFlags> choices =
+      placement == Placement::Device ? std::vector<VkMemoryPropertyFlags>{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}
+                                     : std::vector{kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable};
+  VkPhysicalDeviceMemoryProperties memory{};
+  vkGetPhysicalDeviceMemoryProperties(device.physical().handle, &memory);
+  for (const VkMemoryPropertyFlags wanted : choices) {
+    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+      if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
+    }
+  }
+  fail(PXC_ERROR_DEVICE, "the device lacks the kind of memory that is needed");
+}
+
+Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs, Placement placement) {
+  const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  .allocationSize = needs.size,
+                                  .memoryTypeIndex = memoryType(device, needs.memoryTypeBits, placement)};
+  return device.make(device->vkAllocateMemory, device->vkFreeMemory, info, "allocate memory");
+}
+
+uint64_t largestAllocation(const Device& device) {
+  VkPhysicalDeviceMaintenance3Properties limits{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &limits};
+  vkGetPhysicalDeviceProperties2(device.physical().handle, &properties);
+  return limits.maxMemoryAllocationSize;
+}
+
+}  // namespace
+
+DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placement) : size_(size) {
+  if (const uint64_t largest = largestAllocation(device); size > largest) {
+    fail(PXC_ERROR_LIMIT, "this device's buffers hold at most {} bytes", largest);
+  }
+  const VkBufferCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = roundUp(size, 4),
+      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  buffer_ = device.make(device->vkCreateBuffer, device->vkDestroyBuffer, info, "make a buffer");
+  VkMemoryRequirements needs{};
+  device->vkGetBufferMemoryRequirements(device.handle(), buffer_.get(), &needs);
+  memory_ = allocate(device, needs, placement);
+  check(device->vkBindBufferMemory(device.handle(), buffer_.get(), memory_.get(), 0), "bind a buffer");
+  if (placement == Placement::Device) return;
+  void* pointer = nullptr;
+  check(device->vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &pointer), "map a buffer");
+  mapped_ = {static_cast<uint8_t*>(pointer), size};
+}
+
+DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {
+  if (!holds(size)) {
+    buffer_.reset();
+    buffer_ = std::make_unique<DeviceBuffer>(device_, roundUp(size + size / 4 + 1, 256 * kKiB), placement_);
+  }
+  return *buffer_;
+}
+
+Image::Image(const Device& device, Size size) : size_(size) {
+  if (const uint32_t most = device.limits().maxImageDimension2D; size.width > most || size.height > most) {
+    fail(PXC_ERROR_LIMIT, "the picture is {}x{}, past this device's limit of {} a side", size.width, size.height, most);
+  }
+  const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                               .imageType = VK_IMAGE_TYPE_2D,
+                               .format = kFormat,
+                               .extent = {size.width, size.height, 1},
+                               .mipLevels = 1,
+                               .arrayLayers = 1,
+                               .samples = VK_SAMPLE_COUNT_1_BIT,
+                               .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                                        VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+  image_ = device.make(device->vkCreateImage, device->vkDestroyImage, info, "make an image");
+  VkMemoryRequirements needs{};
+  device->vkGetImageMemoryRequirements(device.handle(), image_.get(), &needs);
+  memory_ = allocate(device, needs, Placement::Device);
+  check(device->vkBindImageMemory(device.handle(), image_.get(), memory_.get(), 0), "bind an image");
+  const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   .image = image_.get(),
+                                   .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                   .format = kFormat,
+                                   .subresourceRange = kAll};
+  view_ = device.make(device->vkCreateImageView, device->vkDestroyImageView, view, "make an image view");
+}
+
+}  // namespace pxc::vk

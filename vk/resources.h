@@ -1,0 +1,65 @@
+// Buffers and images, each with its own memory.
+#pragma once
+
+#include "core/picture.h"
+#include "vk/device.h"
+
+namespace pxc::vk {
+
+enum class Placement { Device, Host };
+
+class DeviceBuffer : public Buffer {
+ public:
+  // Only a buffer placed on the host is mapped.
+  DeviceBuffer(const Device& device, uint64_t size, Placement placement);
+
+  Memory memory() const override { return {MemoryKind::Vulkan, reinterpret_cast<uint64_t>(buffer_.get()), 0}; }
+  uint64_t size() const { return size_; }
+  MutableBytes mapped() const { return mapped_; }
+
+ private:
+  uint64_t size_;
+  Handle<VkDeviceMemory> memory_;
+  Handle<VkBuffer> buffer_;
+  MutableBytes mapped_;
+};
+
+inline VkBuffer bufferOf(Memory memory) {
+  return reinterpret_cast<VkBuffer>(memory.handle);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// Scratch space that is replaced, contents and all, when more is needed.
+class GrowingBuffer {
+ public:
+  GrowingBuffer(const Device& device, Placement placement) : device_(device), placement_(placement) {}
+
+  bool holds(uint64_t size) const { return buffer_ && buffer_->size() >= size; }
+  DeviceBuffer& atLeast(uint64_t size);
+  DeviceBuffer& current() const { return *buffer_; }
+
+ private:
+  const Device& device_;
+  Placement placement_;
+  std::unique_ptr<DeviceBuffer> buffer_;
+};
+
+class Image {
+ public:
+  static constexpr VkFormat kFormat = VK_FORMAT_R8G8B8A8_UNORM;
+  static constexpr VkImageSubresourceRange kAll = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+  static constexpr VkImageSubresourceLayers kLayer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+
+  Image(const Device& device, Size size);
+
+  VkImage handle() const { return image_.get(); }
+  VkImageView view() const { return view_.get(); }
+  Size size() const { return size_; }
+
+ private:
+  Size size_;
+  Handle<VkDeviceMemory> memory_;
+  Handle<VkImage> image_;
+  Handle<VkImageView> view_;
+};
+
+}  // namespace pxc::vk
