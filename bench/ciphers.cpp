@@ -11,8 +11,8 @@ constexpr uint64_t kChunkSize = 32 * kMiB;
 // Random plaintext on the device, and room for as much again.
 class Workload {
  public:
-  Workload(pxc_engine* engine, uint64_t size)
-      : engine_(engine), size_(size), input_(createBuffer(engine, size)), output_(createBuffer(engine, size)) {
+  Workload(const Run& run, pxc_engine* engine)
+      : run_(run), engine_(engine), size_(run.sizeFor(engine)), input_(createBuffer(engine, size_)), output_(createBuffer(engine, size_)) {
     forEachChunk([&](uint64_t at, Bytes& text) { checkStatus(pxc_copy(engine_, pxc_buffer_memory(input_.get(), at, text.size()), hostMemory(text))); });
   }
 
@@ -27,7 +27,7 @@ class Workload {
     tag_.resize(cipher.authenticated ? 16 : 0);
     const double rate = rateOf([&] {
       iv_ = reference::randomBytes(cipher.authenticated ? 12 : 16, ++calls_);
-      run(pxc_encrypt, input_, output_);
+      call(pxc_encrypt, input_, output_);
     });
     reference::Encryptor expected(cipher.name, secret_, iv_);
     requireHolds(output_, [&](Bytes& text) { expected.update(text); });
@@ -38,18 +38,18 @@ class Workload {
   // Of what encryptRate left. The plaintext is overwritten first, and has to come back.
   double decryptRate() {
     checkStatus(pxc_copy(engine_, all(input_), all(output_)));
-    const double rate = rateOf([&] { run(pxc_decrypt, output_, input_); });
+    const double rate = rateOf([&] { call(pxc_decrypt, output_, input_); });
     requireHolds(input_, [](Bytes& /*plaintext*/) {});
     return rate;
   }
 
  private:
   pxc_memory all(const BufferHandle& buffer) const { return pxc_buffer_memory(buffer.get(), 0, size_); }
-  double rateOf(const std::function<void()>& action) const { return gigabytesPerSecond(size_, medianSeconds(kRepeats, action)); }
+  double rateOf(const std::function<void()>& action) const { return gigabytesPerSecond(size_, run_.medianSeconds(kRepeats, action)); }
 
-  void run(decltype(pxc_encrypt) call, const BufferHandle& from, const BufferHandle& to) {
+  void call(decltype(pxc_encrypt) function, const BufferHandle& from, const BufferHandle& to) {
     pxc_message message{sizeof message, key_.get(), iv_.data(), iv_.size(), nullptr, 0, tag_.data(), tag_.size(), all(from), all(to)};
-    checkStatus(call(engine_, &message, 1, nullptr));
+    checkStatus(function(engine_, &message, 1, nullptr));
   }
 
   void forEachChunk(const std::function<void(uint64_t, Bytes&)>& action) const {
@@ -69,6 +69,7 @@ class Workload {
     });
   }
 
+  const Run& run_;
   pxc_engine* engine_;
   uint64_t size_;
   BufferHandle input_;
@@ -86,7 +87,7 @@ void measureCiphers(Run& run, const char* backend) {
   if (!run.wantsAnyOf(backend)) return;
   const EngineHandle engine = run.open(backend, backend);
   if (!engine) return;
-  Workload workload(engine.get(), run.sizeFor(engine.get()));
+  Workload workload(run, engine.get());
   const Result copy = run.once(fmt::format("{}/copy", backend), "GB/s", [&] { return workload.copyRate(); });
   Run::print(copy, {busRate(run, backend, true), busRate(run, backend, false)});
 

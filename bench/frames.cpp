@@ -18,10 +18,8 @@ struct Clip {
     preamble = sender.preamble().serialise();
     constexpr uint32_t kPan = 3;
     const reference::Rgb scene = reference::photograph({size.width + kPan * count, size.height});
-    JpegLayout layout = frames::kHalfChroma;
-    if (getenv("X_INTERVAL")) layout.mcusPerInterval = (uint8_t)atoi(getenv("X_INTERVAL"));
     for (int i = 0; i < count; ++i) {
-      last = frames::encodeJpeg({scene.pixels.data() + size_t{3} * kPan * i, size, scene.view().stride}, frames::kDefaultQuality, layout);
+      last = frames::encodeJpeg({scene.pixels.data() + size_t{3} * kPan * i, size, scene.view().stride}, frames::kDefaultQuality, frames::kHalfChroma);
       messages.push_back(sender.seal(0, {.time = i, .picture = Picture{.size = size, .rectangles = {last.rectangle}}}, last.payload));
     }
   }
@@ -35,9 +33,9 @@ struct Clip {
 };
 
 // GCM costs the same in both directions.
-double hostMilliseconds(const Clip& clip) {
+double hostMilliseconds(const Run& run, const Clip& clip) {
   Bytes text = clip.last.payload;
-  return 1000 * medianSeconds(5, [&] {
+  return 1000 * run.medianSeconds(5, [&] {
            reference::Encryptor("aes-128-gcm", clip.secret, Bytes(12)).update(text);
            reference::decodeJpeg(clip.lastJpeg());
          });
@@ -45,14 +43,20 @@ double hostMilliseconds(const Clip& clip) {
 
 void measure(Run& run, pxc_engine* engine, const std::string& name, Size size) {
   if (!run.wants(name)) return;
-  const int count = query(pxc_engine_get_info, engine).discrete != 0 ? 101 : 5;
-  const Clip clip(size, kWarmUps + count);
+  const int count = query(pxc_engine_get_info, engine).discrete != 0 ? 51 : 5;
+  const Clip clip(size, count);
   const ReceiverHandle receiver = createReceiver(engine, clip.secret, clip.preamble);
   auto next = clip.messages.begin();
-  const double seconds = medianSeconds(count, [&] {
+  const auto decodeNext = [&] {
+    if (next == clip.messages.end()) {
+      checkStatus(pxc_receiver_seek(receiver.get(), 0));
+      next = clip.messages.begin();
+    }
     checkStatus(pxc_receiver_decode(receiver.get(), 0, next->data(), next->size(), nullptr));
     ++next;
-  });
+  };
+  const double seconds = run.medianSeconds(4 * count + 1, decodeNext);
+  while (next != clip.messages.end()) decodeNext();
 
   const Bytes shown = vk::PictureReader(query(pxc_engine_get_vulkan, engine)).read(query(pxc_receiver_get_vulkan_picture, receiver.get()), size);
   if (const int difference = reference::largestDifference(shown, reference::decodeJpeg(clip.lastJpeg()).pixels); difference > kTolerance) {
@@ -60,7 +64,7 @@ void measure(Run& run, pxc_engine* engine, const std::string& name, Size size) {
   }
   const auto bytes = static_cast<double>(clip.messages.back().size());
   const double busMilliseconds = bytes / busRate(run, "vk", true).value / 1e6;
-  run.report({name, 1000 * seconds, "ms"}, {run.once(name + "/one-core", "ms", [&] { return hostMilliseconds(clip); }),
+  run.report({name, 1000 * seconds, "ms"}, {run.once(name + "/one-core", "ms", [&] { return hostMilliseconds(run, clip); }),
                                             run.once(name + "/pcie", "ms", [&] { return busMilliseconds; }),
                                             run.once(name + "/size", "kB", [&] { return bytes / 1000; })});
 }

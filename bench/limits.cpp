@@ -46,7 +46,7 @@ Result busRate(Run& run, const char* backend, bool up) {
     const auto device = api::openBackend({backend});
     const auto buffer = device->allocate(Staging::kSize);
     const Memory pinned = device->staging().device;
-    return gigabytesPerSecond(Staging::kSize, medianSeconds(21, [&] {
+    return gigabytesPerSecond(Staging::kSize, run.medianSeconds(21, [&] {
                                 device->copy(up ? buffer->memory() : pinned, up ? pinned : buffer->memory(), Staging::kSize);
                               }));
   });

@@ -7,17 +7,17 @@
 int main(int argc, char** argv) {
   return pxc::app::runProgram("pixelcrypt-bench", [&] {
     CLI::App arguments("Measures pixelcrypt through its public API, and checks each result.", "pixelcrypt-bench");
-    std::vector<std::string> selections;
+    pxc::bench::Settings settings;
     std::string jsonPath;
-    uint64_t mebibytes = 0;
-    arguments.add_option("SUITE", selections, "cuda, vk, frames, or one result's name; all if none");
+    arguments.add_option("SUITE", settings.selections, "cuda, vk, frames, or one result's name; all if none");
     arguments.add_option("--json", jsonPath, "Write the results here, replacing any earlier ones")->type_name("FILE");
-    arguments.add_option("--size", mebibytes, "MiB for each cipher call; 2048 on a discrete GPU, else 8")->check(CLI::Range(1, 1 << 20));
+    arguments.add_option("--size", settings.mebibytes, "MiB for each cipher call; 2048 on a discrete GPU, else 8")->check(CLI::Range(1, 1 << 20));
+    arguments.add_option("--warm-up", settings.warmUpSeconds, "Seconds of the same work before each measurement")->check(CLI::Range(0.0, 600.0))->capture_default_str();
     if (!pxc::app::parseArguments(arguments, argc, argv)) return;
 
     std::optional<pxc::app::OutputFile> json;
     if (!jsonPath.empty()) json.emplace(pxc::app::OutputRequest{.path = jsonPath, .force = true});
-    pxc::bench::Run run(selections, mebibytes * pxc::kMiB);
+    pxc::bench::Run run(settings);
     pxc::bench::measureCiphers(run, "cuda");
     pxc::bench::measureCiphers(run, "vk");
     pxc::bench::measureFrames(run);

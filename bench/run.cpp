@@ -16,13 +16,13 @@ std::string figure(const Result& result) {
 }  // namespace
 
 bool Run::wants(std::string_view name) const {
-  return selections_.empty() || std::any_of(selections_.begin(), selections_.end(), [&](const std::string& selection) {
+  return settings_.selections.empty() || std::any_of(settings_.selections.begin(), settings_.selections.end(), [&](const std::string& selection) {
            return selection == name || selection == suiteOf(name);
          });
 }
 
 bool Run::wantsAnyOf(std::string_view suite) const {
-  return selections_.empty() || std::any_of(selections_.begin(), selections_.end(),
+  return settings_.selections.empty() || std::any_of(settings_.selections.begin(), settings_.selections.end(),
                                             [&](const std::string& selection) { return suiteOf(selection) == suite; });
 }
 
@@ -34,14 +34,14 @@ EngineHandle Run::open(std::string_view suite, const char* backend) {
     fmt::print("{} on {}\n", suite, info.device);
     return engine;
   } catch (const Error& error) {
-    if (!selections_.empty() || error.status() != PXC_ERROR_UNAVAILABLE) throw;
+    if (!settings_.selections.empty() || error.status() != PXC_ERROR_UNAVAILABLE) throw;
     fmt::print("{} skipped: {}\n", suite, error.what());
     return nullptr;
   }
 }
 
 uint64_t Run::sizeFor(const pxc_engine* engine) const {
-  if (size_ != 0) return size_;
+  if (settings_.mebibytes != 0) return settings_.mebibytes * kMiB;
   return query(pxc_engine_get_info, engine).discrete != 0 ? 2 * kGiB : 8 * kMiB;
 }
 
@@ -63,8 +63,8 @@ void Run::print(const Result& result, const std::vector<Result>& beside) {
 }
 
 void Run::checkSelections() const {
-  if (results_.empty() && selections_.empty()) fail(PXC_ERROR_UNAVAILABLE, "there is no device to measure");
-  for (const std::string& selection : selections_) {
+  if (results_.empty() && settings_.selections.empty()) fail(PXC_ERROR_UNAVAILABLE, "there is no device to measure");
+  for (const std::string& selection : settings_.selections) {
     const auto matches = [&](const Result& result) { return result.name == selection || suiteOf(result.name) == selection; };
     if (std::none_of(results_.begin(), results_.end(), matches)) {
       fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are cuda, vk and frames", selection);
@@ -78,8 +78,10 @@ std::string Run::json() const {
   return nlohmann::ordered_json{{"device", device_}, {"results", results}}.dump(2) + "\n";
 }
 
-double medianSeconds(int count, const std::function<void()>& action) {
-  for (int i = 0; i < kWarmUps; ++i) action();
+double Run::medianSeconds(int count, const std::function<void()>& action) const {
+  action();
+  const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(settings_.warmUpSeconds);
+  while (std::chrono::steady_clock::now() < end) action();
   std::vector<double> times;
   for (int i = 0; i < count; ++i) {
     const auto start = std::chrono::steady_clock::now();

@@ -16,10 +16,15 @@ struct Result {
   std::string unit;
 };
 
+struct Settings {
+  std::vector<std::string> selections;  // suites or results' names; none means all
+  uint64_t mebibytes = 0;
+  double warmUpSeconds = 0.2;
+};
+
 class Run {
  public:
-  // Each selection is a suite or a result's name. With none, everything is wanted.
-  Run(std::vector<std::string> selections, uint64_t size) : selections_(std::move(selections)), size_(size) {}
+  explicit Run(Settings settings) : settings_(std::move(settings)) {}
 
   bool wants(std::string_view name) const;
   bool wantsAnyOf(std::string_view suite) const;
@@ -28,6 +33,8 @@ class Run {
   // Bytes for each cipher call on that engine.
   uint64_t sizeFor(const pxc_engine* engine) const;
 
+  // Repeats it for a while, since an idle GPU lowers its clocks, then gives the wall-clock median of `count`.
+  double medianSeconds(int count, const std::function<void()>& action) const;
   // Measures a baseline or a limit the first time that it is needed.
   Result once(const std::string& name, const std::string& unit, const std::function<double()>& measure);
   static void print(const Result& result, const std::vector<Result>& beside);
@@ -39,15 +46,10 @@ class Run {
   std::string json() const;
 
  private:
-  std::vector<std::string> selections_;
-  uint64_t size_;
+  Settings settings_;
   std::string device_;
   std::vector<Result> results_;
 };
-
-// Calls it `count` times after a few to warm up, and gives the median by the wall clock.
-double medianSeconds(int count, const std::function<void()>& action);
-constexpr int kWarmUps = 3;
 
 inline double gigabytesPerSecond(uint64_t bytes, double seconds) { return static_cast<double>(bytes) / seconds / 1e9; }
 

@@ -11,17 +11,12 @@
 namespace pxc::cuda {
 namespace {
 
-#ifndef BT
-#define BT 512
-#define BU 2
-#define BL 0
-#endif
 using Aes = LaneAes<4>;
-constexpr uint kThreads = BT;
-constexpr uint kBlocksAtOnce = BU;
-constexpr uint kStep = kThreads * kBlocksAtOnce;
+constexpr uint kThreads = 512;
 constexpr uint kPowerOfThreads = 32 + kThreads / 256;
-static_assert(kBulkUnit % (kStep * sizeof(uvec4)) == 0);
+
+// AES-128 on an H100, in GB/s for 1, 2 and 4 blocks a thread: CTR 811, 887, 913; GCM 604, 600, 600.
+__host__ __device__ constexpr uint blocksAtOnce(bool gcm) { return gcm ? 1 : 4; }
 
 // A chunk that starts anywhere touches one more group of 256 counters than it fills.
 constexpr uint kChunk = 256 * 256;
@@ -30,18 +25,11 @@ constexpr uint kGroupsOffset = Aes::kSharedSize;
 constexpr uint kGhashOffset = kGroupsOffset + (kGroups * sizeof(uvec4) + 127) / 128 * 128;
 static_assert(kGroups <= kThreads);
 
-PXC_DEVICE_FN uvec4 loadOnce(const uvec4* address) {
-#if BL == 0
-  return *address;
-#else
-  uvec4 v;
-  asm volatile("ld.global.L1::no_allocate.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(address));
-  return v;
-#endif
-}
-
 template <int Rounds, bool Gcm>
 __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task task) {
+  constexpr uint kBlocksAtOnce = blocksAtOnce(Gcm);
+  constexpr uint kStep = kThreads * kBlocksAtOnce;
+  static_assert(kBulkUnit % (kStep * sizeof(uvec4)) == 0);
   extern __shared__ __align__(128) uint8_t shared[];
   const KeyRecord& key = records.keys[records.messages[task.message].key];
   const Aes aes(shared);
@@ -79,7 +67,7 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
       uvec4 text[kBlocksAtOnce];
       uvec4 keystream[kBlocksAtOnce];
       PXC_UNROLL
-      for (uint i = 0; i < kBlocksAtOnce; ++i) text[i] = loadOnce(input + i * kThreads);
+      for (uint i = 0; i < kBlocksAtOnce; ++i) text[i] = input[i * kThreads];
       PXC_UNROLL
       for (uint i = 0; i < kBlocksAtOnce; ++i) keystream[i] = aes.laterRounds(ownPart ^ groupPart[i * kThreads / 256], roundKeys);
       PXC_UNROLL

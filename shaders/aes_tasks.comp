@@ -2,9 +2,9 @@
 // AES-CTR and AES-GCM: any key, size and alignment in each task.
 //
 // Layout: a workgroup takes a task, and its invocations take blocks in turn. Each hashes its own blocks with
-// the hash key to the power of the workgroup's size. With 256 invocations, one invocation's counters differ
+// the hash key to the power of the workgroup's size. With a multiple of 256, one invocation's counters differ
 // mostly in their second-last byte alone, which reaches just five lookups of the first two rounds.
-// Bound: 133 lookups for a block of AES-128; for GCM, the integer work of gf128.inc.
+// Bound: instruction issue, at five or six for each of a block's 133 lookups; for GCM, gf128.inc as well.
 // Timing: see lane_aes.glsl and gf128.inc. Branches depend only on sizes, addresses and the block counter.
 #extension GL_GOOGLE_include_directive : require
 #include "dialect.glsl"

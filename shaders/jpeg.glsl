@@ -1,4 +1,4 @@
-// What the three JPEG stages share. The payload's layout is in docs/format.md.
+// What the two JPEG stages share. The payload's layout is in docs/format.md.
 // Timing: these stages branch on the picture's content, as any JPEG decoder does. They never see a key.
 #include "dialect.glsl"
 #include "report.glsl"
@@ -18,19 +18,7 @@ const uint kQuantisationIndex = 0u;
 const uint kHuffmanIndex = 2u;
 const uint kIntervalIndex = 6u;
 
-const uint kFastBits = 10u;
-
-struct HuffmanTable {
-  uint fast[1u << kFastBits];  // by the next bits: length << 8 | symbol, or 0 for a longer code
-  uint limit[17];              // by length: the first 16-bit value that is a longer code
-  uint symbols[17];            // by length: add the code to find its symbol in the payload
-};
-
 layout(binding = 1) readonly buffer Payload { uint payload[]; };
-layout(binding = 2) TABLES_ACCESS buffer JpegTables {
-  HuffmanTable huffman[4];  // luma DC, luma AC, chroma DC, chroma AC
-  uint quantisation[128];   // luma then chroma, in zigzag order: place in the block << 8 | step
-};
 
 bool isAuthentic() { return outcomes[0] == uvec4(kAuthentic); }
 

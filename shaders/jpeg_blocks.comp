@@ -3,64 +3,58 @@
 // Bound: the latency of one interval, since each symbol's place depends on the one before.
 // Whatever the bits, a block ends within 64 symbols and is written only to its own place.
 #extension GL_GOOGLE_include_directive : require
-#define TABLES_ACCESS readonly
 #include "jpeg.glsl"
 #include "jpeg_bits.glsl"
 #include "jpeg_idct.glsl"
+#include "jpeg_tables.glsl"
 
-layout(local_size_x = 32) in;
-layout(binding = 3) writeonly buffer Planes { uvec2 planeRows[]; };
+layout(local_size_x = 64) in;
+layout(binding = 2) writeonly buffer Planes { uvec2 planeRows[]; };
 
 bool malformed = false;
 int coefficients[64];
 
-// length << 8 | symbol
-uint decodeSymbol(uint table, uint bits) {
-  uint entry = huffman[table].fast[bits >> (32u - kFastBits)];
-  if (entry != 0u) return entry;
-  uint length = kFastBits + 1u;
-  PXC_UNROLL
-  for (uint i = kFastBits + 1u; i <= 16u; ++i) length += uint(bits >> 16 >= huffman[table].limit[i]);
-  if (length > 16u) {
-    malformed = true;
-    return 1u << 8;
-  }
-  return length << 8 | payloadByte(huffman[table].symbols[length] + (bits >> (32u - length)));
-}
+// A value, and how many zeros come before it.
+struct Run {
+  uint zeros;
+  uint valueSize;
+  int value;
+};
 
-// A value whose first bit is clear is negative.
-int signedValue(uint bits, uint size) {
-  int value = int((bits >> 1) >> (31u - size));
-  return int(bits) < 0 ? value : value - (1 << size) + 1;
+Run readRun(inout BitReader reader, Huffman huffman) {
+  uint bits = peekBits(reader);
+  uint length = codeLength(huffman, bits);
+  malformed = malformed || length > 16u;
+  length = min(length, 16u);
+  uint symbol = symbolOf(huffman, bits, length);
+  uint valueSize = symbol & 15u;
+  dropBits(reader, length + valueSize);
+
+  // A value whose first bit is clear is negative.
+  bits <<= length;
+  int value = int((bits >> 1) >> (31u - valueSize));
+  return Run(symbol >> 4, valueSize, int(bits) < 0 ? value : value - (1 << valueSize) + 1);
 }
 
 void decodeCoefficients(inout BitReader reader, uint chroma, inout int dc) {
   PXC_UNROLL
-  for (uint i = 0u; i < 64u; ++i) coefficients[i] = 0;
+  for (uint i = 1u; i < 64u; ++i) coefficients[i] = 0;
+  Run first = readRun(reader, openHuffman(2u * chroma));
+  malformed = malformed || first.zeros != 0u;
+  dc += first.value;
+  coefficients[0] = dc * int(quantisers[64u * chroma] & 0xffu);
 
+  Huffman huffman = openHuffman(2u * chroma + 1u);
+  uint order = 1u;
   PXC_ROLLED
-  for (uint order = 0u; order < 64u; ++order) {
-    bool isDc = order == 0u;
-    uint bits = peekBits(reader);
-    uint entry = decodeSymbol(2u * chroma + (isDc ? 0u : 1u), bits);
-    uint length = entry >> 8;
-    uint zeros = (entry >> 4) & 15u;
-    uint valueSize = entry & 15u;
-    int value = signedValue(bits << length, valueSize);
-    dropBits(reader, length + valueSize);
-
-    if (isDc) {
-      malformed = malformed || zeros != 0u;
-      value = dc += value;
-    } else if (valueSize == 0u && zeros != 15u) {
-      break;
-    } else {
-      order += zeros;
-      malformed = malformed || order > 63u;
-    }
-    uint quantiser = quantisation[64u * chroma + min(order, 63u)];
-    coefficients[(quantiser >> 8) % 64u] = value * int(quantiser & 0xffu);
+  for (; order < 64u; ++order) {
+    Run run = readRun(reader, huffman);
+    if (run.valueSize == 0u && run.zeros != 15u) break;
+    order += run.zeros;
+    uint quantiser = quantisers[64u * chroma + min(order, 63u)];
+    coefficients[quantiser >> 8] = run.value * int(quantiser & 0xffu);
   }
+  malformed = malformed || order > 64u;
 }
 
 uint packSamples(int a, int b, int c, int d) {
@@ -99,7 +93,10 @@ void decodeInterval(uint interval, BitReader reader) {
 
 void main() {
   uint interval = gl_GlobalInvocationID.x;
-  if (interval >= intervalCount || !isAuthentic()) return;
+  if (!isAuthentic()) return;
+  if (!loadTables()) atomicOr(faults, kMalformed);
+  barrier();
+  if (interval >= intervalCount) return;
   // A two-byte marker ends each interval.
   uint start = payload[kIntervalIndex + interval];
   uint next = payload[kIntervalIndex + interval + 1u];

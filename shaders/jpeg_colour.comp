@@ -2,12 +2,11 @@
 // Turns the planes into upright RGB, but only if every stage before succeeded. Four by two pixels an
 // invocation. Chroma is interpolated and colour is rounded as in libjpeg, so the two give the same pixels.
 #extension GL_GOOGLE_include_directive : require
-#define TABLES_ACCESS readonly
 #include "jpeg.glsl"
 
 layout(local_size_x = 16, local_size_y = 8) in;
-layout(binding = 3) readonly buffer Planes { uint planeWords[]; };
-layout(binding = 4, rgba8) uniform writeonly image2D picture;
+layout(binding = 2) readonly buffer Planes { uint planeWords[]; };
+layout(binding = 3, rgba8) uniform writeonly image2D picture;
 
 // As in core/picture.h.
 const uint kTranspose = 1u;

@@ -7,7 +7,6 @@
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint kRounds = 10u;
 layout(constant_id = 2) const uint kCopies = 32u;
-layout(constant_id = 4) const uint kExperiment = 0u;
 
 #include "report.glsl"
 layout(binding = 1) readonly buffer TablesBuffer { Tables tables; };
@@ -33,8 +32,6 @@ void loadRoundKeys(uint key) {
 }
 
 uint look(uint word, uint byte) {
-  if (kExperiment == 1u) return laneTable[((byte == 0u ? word << 5 : word >> (8u * byte - 5u)) & 0x1fe0u) | gl_LocalInvocationID.x % kCopies];
-  if (kExperiment == 2u) return laneTable[((word >> (8u * byte)) & 0xffu) * kCopies + gl_LocalInvocationID.x % kCopies];
   return laneTable[bitfieldExtract(word, int(8u * byte), 8) * kCopies + gl_LocalInvocationID.x % kCopies];
 }
 

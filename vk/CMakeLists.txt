@@ -8,4 +8,4 @@ target_link_libraries(pxc_volk PRIVATE ${CMAKE_DL_LIBS})
 add_library(pxc_vk STATIC backend.cpp ciphers.cpp commands.cpp device.cpp jpeg_decoder.cpp picture_reader.cpp
   pipeline.cpp resources.cpp)
 target_link_libraries(pxc_vk PUBLIC pxc_core pxc_volk)
-pixelcrypt_add_shaders(pxc_vk aes_tasks gcm_outcomes jpeg_blocks jpeg_colour jpeg_tables key_setup)
+pixelcrypt_add_shaders(pxc_vk aes_tasks gcm_outcomes jpeg_blocks jpeg_colour key_setup)

@@ -39,8 +39,8 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
   MemoryKind memoryKind() const override { return MemoryKind::Vulkan; }
   Staging staging() override { return {staging_.mapped(), staging_.memory()}; }
 
-  // What one binding reaches, in whole MiB with room to align it.
-  uint64_t largestPiece() const override { return (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB; }
+  // What one binding reaches, with room to align it. Shaders count bytes in 32 bits.
+  uint64_t largestPiece() const override { return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB); }
 
   std::unique_ptr<Buffer> allocate(uint64_t size) override {
     return std::make_unique<DeviceBuffer>(*vulkan, size, Placement::Device);

@@ -90,14 +90,14 @@ Range rangeOf(SlotTable& table) {
 Tuning::Tuning(const PhysicalDevice& device) {
   const VkPhysicalDeviceLimits& limits = device.properties.limits;
   const bool software = device.kind == DeviceKind::Software;
-  // 256 invocations let each reuse its first two rounds.
-  groupSize = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) >= 256 ? 256 : 128;
+  // AES-128 on an H100, in GB/s for groups of 256 and 512: CTR 440, 567; GCM 224, 264.
+  groupSize = software ? 256 : 512;
+  while (groupSize > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0])) groupSize /= 2;
   // A processor has no banks, and would only spend time filling the copies.
   tableCopies = software ? 1 : 32;
   while (tableCopies * kKiB + sizeof(kernel::uvec4) > limits.maxComputeSharedMemorySize) tableCopies /= 2;
-  tasksWanted = software ? 8 : 4096;
-  if (getenv("X_TASKS")) tasksWanted = atoi(getenv("X_TASKS"));
-  if (getenv("X_GROUP")) groupSize = atoi(getenv("X_GROUP"));
+  // Enough to keep every multiprocessor busy to the end. With 16,384 the H100 loses a fifth to starting them.
+  tasksWanted = software ? 8 : 2048;
   conflictFree = device.properties.vendorID == kNvidia && tableCopies == 32;
 }
 
@@ -164,7 +164,7 @@ void Ciphers::record(AesPlan& plan) {
   const std::vector<Range> sent =
       beginWith(plan.gcm ? messageCount : 0, {bytesOf(plan.messages), bytesOf(plan.ivBlocks), bytesOf(tasks.records)});
   const std::vector<Range> common = {results_, tables(), keys, sent[0], sent[1], carries};
-  const std::vector<uint32_t> constants = {tuning_.groupSize, plan.rounds, tuning_.tableCopies, plan.gcm ? 1U : 0U, getenv("X_LOOK") ? (uint32_t)atoi(getenv("X_LOOK")) : 0U};
+  const std::vector<uint32_t> constants = {tuning_.groupSize, plan.rounds, tuning_.tableCopies, plan.gcm ? 1U : 0U};
 
   for (const TaskGroup& group : tasks.groups) {
     std::vector<Range> buffers = common;

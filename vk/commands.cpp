@@ -1,5 +1,6 @@
 #include "vk/commands.h"
 
+#include <chrono>
 #include <cstdlib>
 
 namespace pxc::vk {
@@ -18,6 +19,13 @@ Handle<VkDescriptorPool> makeSetPool(const Device& device) {
                                         .poolSizeCount = sizes.size(),
                                         .pPoolSizes = sizes.data()};
   return device.make(device->vkCreateDescriptorPool, device->vkDestroyDescriptorPool, info, "make descriptors");
+}
+
+// Sleeping on a fence added 0.18 ms on an H100, which is half the time of a 1080p picture.
+void poll(const Device& device, VkFence fence) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(10);
+  while (device->vkGetFenceStatus(device.handle(), fence) == VK_NOT_READY && std::chrono::steady_clock::now() < end) {
+  }
 }
 
 }  // namespace
@@ -141,7 +149,8 @@ void Commands::submitAndWait(VkSemaphore after, VkSemaphore signal) {
                             .pSignalSemaphores = &signal};
   VkFence fence = fence_.get();
   check(device_->vkQueueSubmit(device_.handles().queue, 1, &submit, fence), "submit its work");
-  if (getenv("X_SPIN")) while (device_->vkGetFenceStatus(device_.handle(), fence) == VK_NOT_READY) {}
+  // Work that waits for the display is in no hurry, and a software GPU needs the processor.
+  if (after == VK_NULL_HANDLE && device_.physical().kind != DeviceKind::Software) poll(device_, fence);
   check(device_->vkWaitForFences(device_.handle(), 1, &fence, VK_TRUE, UINT64_MAX), "finish its work");
   check(device_->vkResetFences(device_.handle(), 1, &fence), "reset a fence");
   if (timestamps_) printTrace();

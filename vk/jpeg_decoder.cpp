@@ -4,7 +4,6 @@
 
 #include "shaders/jpeg_blocks.h"
 #include "shaders/jpeg_colour.h"
-#include "shaders/jpeg_tables.h"
 
 namespace pxc::vk {
 namespace {
@@ -19,10 +18,7 @@ struct Push {
   uint32_t payloadSize;
   uint32_t orientation;
 };
-constexpr uint32_t kFastEntries = 4 * 1024;
-constexpr uint64_t kTablesSize = sizeof(uint32_t) * (kFastEntries + 4 * 2 * 17 + 128);
-constexpr Size kEntriesPerGroup = {128, 1};
-constexpr Size kIntervalsPerGroup = {32, 1};
+constexpr Size kIntervalsPerGroup = {64, 1};
 constexpr Size kPixelsPerGroup = {64, 16};
 
 Size groupsFor(Size items, Size perGroup) {
@@ -42,13 +38,11 @@ JpegDecoder::JpegDecoder(const Device& device, Commands& commands, Ciphers& ciph
     : device_(device),
       commands_(commands),
       ciphers_(ciphers),
-      tablesStage_(device, kJpegTablesSpirv, {3}),
-      blocksStage_(device, kJpegBlocksSpirv, {4}),
-      colourStage_(device, kJpegColourSpirv, {4, true}),
+      blocksStage_(device, kJpegBlocksSpirv, {3}),
+      colourStage_(device, kJpegColourSpirv, {3, true}),
       ciphertext_(device, Placement::Host),
       plaintext_(device, Placement::Device),
-      planes_(device, Placement::Device),
-      tables_(device, kTablesSize, Placement::Device) {}
+      planes_(device, Placement::Device) {}
 
 bool JpegDecoder::isReadyFor(const Picture& picture) const { return imageFits(picture) && planes_.holds(planesSize(picture)); }
 
@@ -70,11 +64,8 @@ void JpegDecoder::recordDecoding(const Picture& picture, Range plaintext, Range 
   const Push push{picture.size, jpeg.mcus(picture.size), jpeg.lumaSampling, jpeg.mcusPerInterval,
                   jpeg.intervals(picture.size), static_cast<uint32_t>(plaintext.size), picture.orientation};
   const ByteView pushed = viewOf(&push, sizeof push);
-  std::vector<Range> buffers = {ciphers_.results(), plaintext, {tables_.memory(), kTablesSize}};
+  const std::vector<Range> buffers = {ciphers_.results(), plaintext, planes};
 
-  commands_.stage("jpeg-tables");
-  commands_.dispatch({tablesStage_, buffers, pushed, groupsFor({kFastEntries, 1}, kEntriesPerGroup)});
-  buffers.push_back(planes);
   commands_.stage("jpeg-blocks");
   commands_.dispatch({blocksStage_, buffers, pushed, groupsFor({push.intervalCount, 1}, kIntervalsPerGroup)});
   commands_.stage("jpeg-colour");

@@ -23,13 +23,11 @@ class JpegDecoder : public PictureDecoder {
   const Device& device_;
   Commands& commands_;
   Ciphers& ciphers_;
-  Pipeline tablesStage_;
   Pipeline blocksStage_;
   Pipeline colourStage_;
   GrowingBuffer ciphertext_;
   GrowingBuffer plaintext_;
   GrowingBuffer planes_;
-  DeviceBuffer tables_;
   std::unique_ptr<Image> image_;
 };
 

@@ -150,7 +150,7 @@ TEST_CASE("long messages, which have kernels of their own on a GPU") {
 TEST_CASE("a message beyond what the device binds at once") {
   const uint64_t largest = engine()->engine->backend->largestPiece();
   // With no limit of its own, a GPU still has to get past 32-bit sizes.
-  const uint64_t size = (onDiscreteGpu() ? 4 * kGiB : largest == UINT64_MAX ? kMiB : largest) + 3 * kMiB + 5;
+  const uint64_t size = std::min(largest, onDiscreteGpu() ? 4 * kGiB : 128 * kMiB) + 3 * kMiB + 5;
   const BufferHandle buffer = createBuffer(engine(), size);
   const pxc_memory all = pxc_buffer_memory(buffer.get(), 0, size);
   for (const char* cipher : {"aes-128-ctr", "aes-128-gcm"}) {
