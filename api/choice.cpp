@@ -17,10 +17,13 @@ struct BackendEntry {
 };
 
 // In the order that `auto` tries them.
-constexpr std::array kBackends = {BackendEntry{"cuda", cuda::findDevices, true}, BackendEntry{"vk", vk::findDevices, true},
+constexpr std::array kBackends = {BackendEntry{"cuda", cuda::findDevices, true},
+                                  BackendEntry{"vk", vk::findDevices, true},
                                   BackendEntry{"cpu", cpu::findDevices, false}};
 
-bool isHardware(const DeviceInfo& device) { return device.kind == DeviceKind::Discrete || device.kind == DeviceKind::Integrated; }
+bool isHardware(const DeviceInfo& device) {
+  return device.kind == DeviceKind::Discrete || device.kind == DeviceKind::Integrated;
+}
 
 std::vector<Candidate> candidatesOf(const BackendEntry& entry, uint32_t device) {
   std::vector<Candidate> candidates = entry.find();
@@ -34,7 +37,8 @@ std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const Wish& wis
     fail(PXC_ERROR_UNSUPPORTED, "it has no such variant, only {}", candidate.device.variant);
   }
   std::unique_ptr<Backend> backend = candidate.open();
-  if (wish.cipher != nullptr && !backend->supports(*wish.cipher)) fail(PXC_ERROR_UNSUPPORTED, "it lacks {}", wish.cipher->name);
+  if (wish.cipher != nullptr && !backend->supports(*wish.cipher))
+    fail(PXC_ERROR_UNSUPPORTED, "it lacks {}", wish.cipher->name);
   selfTest(*backend);
   return backend;
 }
@@ -47,7 +51,8 @@ void checkWish(const Wish& wish) {
     names += fmt::format(", {}", entry.name);
   }
   if (!known) fail(PXC_ERROR_ARGUMENT, "there is no such backend; choose from {}", names);
-  if (wish.backend == "auto" && wish.device != 0) fail(PXC_ERROR_ARGUMENT, "name the backend whose device you mean");
+  if (wish.backend == "auto" && wish.device != 0)
+    fail(PXC_ERROR_ARGUMENT, "name the backend whose device you mean");
 }
 
 DeviceReport examine(const Candidate& candidate, uint32_t number) {
@@ -78,7 +83,8 @@ std::unique_ptr<Backend> openBackend(const Wish& wish) {
   std::unique_ptr<Backend> opened;
   const auto tryToOpen = [&](const Candidate& candidate) {
     if (opened) return;
-    attempt(candidate.device.backend + " on " + candidate.device.name, [&] { opened = openAndTest(candidate, wish); });
+    attempt(candidate.device.backend + " on " + candidate.device.name,
+            [&] { opened = openAndTest(candidate, wish); });
   };
 
   std::vector<Candidate> lastResorts;
@@ -102,12 +108,15 @@ std::unique_ptr<Backend> openBackend(const Wish& wish) {
 std::string warningFor(const DeviceInfo& device) {
   if (device.kind == DeviceKind::Cpu) return "the cpu backend keeps keys and plaintext in host memory";
   if (device.kind == DeviceKind::Software) {
-    return fmt::format("{} is a software GPU, which protects nothing: keys and plaintext are in host memory", device.name);
+    return fmt::format("{} is a software GPU, which protects nothing: keys and plaintext are in host memory",
+                       device.name);
   }
   std::string warning;
-  if (device.kind == DeviceKind::Integrated) warning = fmt::format("{} shares system RAM, so keys and plaintext are in it", device.name);
+  if (device.kind == DeviceKind::Integrated)
+    warning = fmt::format("{} shares system RAM, so keys and plaintext are in it", device.name);
   if (!device.timingProtected) {
-    warning += fmt::format("{}table lookups on {} are not known to take constant time", warning.empty() ? "" : "; ", device.name);
+    warning += fmt::format("{}table lookups on {} are not known to take constant time",
+                           warning.empty() ? "" : "; ", device.name);
   }
   return warning;
 }
@@ -120,7 +129,8 @@ std::vector<DeviceReport> surveyDevices() {
       uint32_t number = 0;
       for (const Candidate& candidate : candidatesOf(entry, 0)) {
         reports.push_back(examine(candidate, ++number));
-        const bool better = !chosen || (isHardware(candidate.device) && !isHardware(*reports[*chosen].device));
+        const bool better =
+            !chosen || (isHardware(candidate.device) && !isHardware(*reports[*chosen].device));
         if (entry.automatic && reports.back().problem.empty() && better) chosen = reports.size() - 1;
       }
     } catch (const Error& error) {

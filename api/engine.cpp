@@ -17,7 +17,8 @@ std::unique_ptr<pxc_engine> engineOn(std::unique_ptr<Backend> backend) {
 
 }  // namespace
 
-Engine::Engine(std::unique_ptr<Backend> opened) : backend(std::move(opened)), warning(warningFor(backend->device())) {}
+Engine::Engine(std::unique_ptr<Backend> opened)
+    : backend(std::move(opened)), warning(warningFor(backend->device())) {}
 
 pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** engine) {
   return creating(engine, [&] {
@@ -33,7 +34,8 @@ pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** eng
 pxc_status pxc_engine_create_vulkan(const pxc_vulkan_device* device, pxc_engine** engine) {
   return creating(engine, [&] {
     const pxc_vulkan_device given = readOptions(device);
-    if (given.instance == nullptr || given.physical_device == nullptr || given.device == nullptr || given.queue == nullptr) {
+    if (given.instance == nullptr || given.physical_device == nullptr || given.device == nullptr ||
+        given.queue == nullptr) {
       fail(PXC_ERROR_ARGUMENT, "the instance, the physical device, the device and the queue are all needed");
     }
     std::unique_ptr<Backend> backend = vk::createBackend(given);
@@ -59,7 +61,9 @@ pxc_status pxc_engine_get_info(const pxc_engine* engine, pxc_engine_info* info) 
 }
 
 pxc_status pxc_engine_get_vulkan(const pxc_engine* engine, pxc_vulkan_device* device) {
-  return guarded([&] { writeResult(resultStruct(device), vk::handlesOf(*required(engine, "the engine").engine->backend)); });
+  return guarded([&] {
+    writeResult(resultStruct(device), vk::handlesOf(*required(engine, "the engine").engine->backend));
+  });
 }
 
 pxc_status pxc_buffer_create(pxc_engine* engine, uint64_t size, pxc_buffer** buffer) {

@@ -14,17 +14,20 @@ pxc_status record(pxc_status status, const char* message) {
 }
 
 Memory inBuffer(const Engine& engine, const pxc_memory& memory) {
-  const auto& buffer = *reinterpret_cast<const pxc_buffer*>(memory.handle);  // NOLINT(performance-no-int-to-ptr)
+  const auto& buffer =
+      *reinterpret_cast<const pxc_buffer*>(memory.handle);  // NOLINT(performance-no-int-to-ptr)
   if (buffer.engine.get() != &engine) fail(PXC_ERROR_ARGUMENT, "the buffer belongs to another engine");
   if (memory.offset + memory.size > buffer.size) {
-    fail(PXC_ERROR_ARGUMENT, "{} bytes at {} do not fit in a buffer of {}", memory.size, memory.offset, buffer.size);
+    fail(PXC_ERROR_ARGUMENT, "{} bytes at {} do not fit in a buffer of {}", memory.size, memory.offset,
+         buffer.size);
   }
   return buffer.object->memory() + memory.offset;
 }
 
 Memory brought(const Engine& engine, Memory memory, uint64_t size) {
   Backend& backend = *engine.backend;
-  if (backend.memoryKind() != memory.kind) fail(PXC_ERROR_ARGUMENT, "a {} engine cannot use that kind of memory", backend.device().backend);
+  if (backend.memoryKind() != memory.kind)
+    fail(PXC_ERROR_ARGUMENT, "a {} engine cannot use that kind of memory", backend.device().backend);
   backend.checkReachable(memory, size);
   return memory;
 }
@@ -53,7 +56,8 @@ ByteView requiredBytes(const void* data, size_t size, const char* name) {
 void checkStruct(const void* given, size_t knownSize) {
   constexpr size_t kLargestStruct = 4096;
   const size_t size = *static_cast<const size_t*>(given);
-  if (size < knownSize || size > kLargestStruct) fail(PXC_ERROR_ARGUMENT, "struct_size is {}; set it to the struct's sizeof", size);
+  if (size < knownSize || size > kLargestStruct)
+    fail(PXC_ERROR_ARGUMENT, "struct_size is {}; set it to the struct's sizeof", size);
   const ByteView unknown = viewOf(given, size).subspan(knownSize);
   if (std::any_of(unknown.begin(), unknown.end(), [](uint8_t byte) { return byte != 0; })) {
     fail(PXC_ERROR_UNSUPPORTED, "the struct uses fields that this release lacks");
@@ -63,7 +67,8 @@ void checkStruct(const void* given, size_t knownSize) {
 Memory resolve(const Engine& engine, const pxc_memory& memory) {
   if (memory.size == 0) return Memory::host(nullptr);
   if (memory.handle == 0) fail(PXC_ERROR_ARGUMENT, "the memory is NULL");
-  if (memory.size > INT64_MAX || memory.offset > INT64_MAX) fail(PXC_ERROR_ARGUMENT, "the memory's size or offset is impossible");
+  if (memory.size > INT64_MAX || memory.offset > INT64_MAX)
+    fail(PXC_ERROR_ARGUMENT, "the memory's size or offset is impossible");
   switch (memory.kind) {
     case PXC_MEMORY_HOST:
       return {MemoryKind::Host, 0, memory.handle + memory.offset};
@@ -77,19 +82,23 @@ Memory resolve(const Engine& engine, const pxc_memory& memory) {
   fail(PXC_ERROR_ARGUMENT, "there is no such kind of memory");
 }
 
-Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output, bool allowInPlace) {
-  if (output.size < input.size) fail(PXC_ERROR_ARGUMENT, "the output has {} bytes, and needs {}", output.size, input.size);
+Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
+                         bool allowInPlace) {
+  if (output.size < input.size)
+    fail(PXC_ERROR_ARGUMENT, "the output has {} bytes, and needs {}", output.size, input.size);
   const Memory from = resolve(engine, input);
   const Memory to = resolve(engine, output);
   const uint64_t distance = std::max(from.offset, to.offset) - std::min(from.offset, to.offset);
-  if (from.kind == to.kind && from.handle == to.handle && distance < input.size && (distance != 0 || !allowInPlace)) {
+  if (from.kind == to.kind && from.handle == to.handle && distance < input.size &&
+      (distance != 0 || !allowInPlace)) {
     fail(PXC_ERROR_OVERLAP, "the input and the output overlap");
   }
   return {from, to};
 }
 
 void failAuthentication() {
-  fail(PXC_ERROR_AUTHENTICATION, "authentication failed: the key, IV or associated data is wrong, or the data was changed");
+  fail(PXC_ERROR_AUTHENTICATION,
+       "authentication failed: the key, IV or associated data is wrong, or the data was changed");
 }
 
 }  // namespace pxc::api

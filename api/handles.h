@@ -79,7 +79,8 @@ T readOptions(const T* given) {
 // Call before doing any work, so that a wrong call changes nothing.
 template <typename T>
 T& resultStruct(T* given) {
-  if (required(given, "the place for the result").struct_size < sizeof(T)) fail(PXC_ERROR_ARGUMENT, "struct_size is too small");
+  if (required(given, "the place for the result").struct_size < sizeof(T))
+    fail(PXC_ERROR_ARGUMENT, "struct_size is too small");
   return *given;
 }
 
@@ -98,7 +99,8 @@ struct Transfer {
 };
 
 // Also checks that the output has room for the input, and does not overlap it.
-Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output, bool allowInPlace);
+Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
+                         bool allowInPlace);
 
 [[noreturn]] void failAuthentication();
 

@@ -28,23 +28,27 @@ const Cipher& pxc_key::cipherToRun() const {
 }
 
 const Key& pxc_key::parent() const {
-  if (cipher != nullptr) fail(PXC_ERROR_ARGUMENT, "the key is for {} alone; import it with no cipher", cipher->name);
+  if (cipher != nullptr)
+    fail(PXC_ERROR_ARGUMENT, "the key is for {} alone; import it with no cipher", cipher->name);
   return key();
 }
 
-pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* secret, size_t size, pxc_key** key) {
+pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* secret, size_t size,
+                          pxc_key** key) {
   return creating(key, [&] {
     const EnginePtr& owner = required(engine, "the engine").engine;
     const KeyType type{cipherOn(*owner, cipher), size};
     if (type.cipher != nullptr) type.cipher->checkKeySize(size);
-    if (size == 0 || size > kMaxKeySize) fail(PXC_ERROR_KEY_SIZE, "a key has 1 to {} bytes, not {}", kMaxKeySize, size);
+    if (size == 0 || size > kMaxKeySize)
+      fail(PXC_ERROR_KEY_SIZE, "a key has 1 to {} bytes, not {}", kMaxKeySize, size);
     const Lock lock(owner->mutex);
-    return keyOn(owner, type.cipher, owner->backend->importKey(type, requiredBytes(secret, size, "the secret")));
+    return keyOn(owner, type.cipher,
+                 owner->backend->importKey(type, requiredBytes(secret, size, "the secret")));
   });
 }
 
-pxc_status pxc_key_derive(const pxc_key* parent, const char* cipher, const void* salt, size_t salt_size, const void* info,
-                          size_t info_size, pxc_key** key) {
+pxc_status pxc_key_derive(const pxc_key* parent, const char* cipher, const void* salt, size_t salt_size,
+                          const void* info, size_t info_size, pxc_key** key) {
   return creating(key, [&] {
     const EnginePtr& owner = required(parent, "the parent").engine();
     const Cipher* chosen = cipherOn(*owner, cipher);

@@ -29,7 +29,8 @@ Piece pieceFor(const Engine& engine, const Work& work, const pxc_message& messag
   checkStruct(&message, sizeof message);
   const pxc_key& key = required(message.key, "the key");
   if (key.engine().get() != &engine) fail(PXC_ERROR_ARGUMENT, "the key belongs to another engine");
-  if (&key.cipherToRun() != &work.cipher) fail(PXC_ERROR_ARGUMENT, "all the keys of a batch must be for one cipher");
+  if (&key.cipherToRun() != &work.cipher)
+    fail(PXC_ERROR_ARGUMENT, "all the keys of a batch must be for one cipher");
   work.cipher.checkIvSize(message.iv_size);
   work.cipher.checkAadSize(message.aad_size);
   work.cipher.checkTagSize(message.tag_size);
@@ -67,7 +68,8 @@ void giveResults(const Work& work, std::span<const Piece> pieces, const Batch& b
     const bool failed = work.givesVerdict() && !pieces[i].authentic;
     batch[i].status = failed ? PXC_ERROR_AUTHENTICATION : PXC_OK;
     batch[i].written = failed ? 0 : pieces[i].size;
-    if (work.direction == Direction::Encrypt) std::copy_n(pieces[i].tag.begin(), pieces[i].tagSize, static_cast<uint8_t*>(batch[i].tag));
+    if (work.direction == Direction::Encrypt)
+      std::copy_n(pieces[i].tag.begin(), pieces[i].tagSize, static_cast<uint8_t*>(batch[i].tag));
     forged += failed ? 1 : 0;
   }
   if (forged == 0) return;
@@ -75,7 +77,8 @@ void giveResults(const Work& work, std::span<const Piece> pieces, const Batch& b
   fail(PXC_ERROR_AUTHENTICATION, "{} of {} messages failed authentication", forged, pieces.size());
 }
 
-pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messages, size_t count, const pxc_call_options* options) {
+pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messages, size_t count,
+                    const pxc_call_options* options) {
   return guarded([&] {
     Engine& state = *required(engine, "the engine").engine;
     void* stream = readOptions(options).cuda_stream;
@@ -94,10 +97,12 @@ pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messag
 
 }  // namespace
 
-pxc_status pxc_encrypt(pxc_engine* engine, pxc_message* messages, size_t count, const pxc_call_options* options) {
+pxc_status pxc_encrypt(pxc_engine* engine, pxc_message* messages, size_t count,
+                       const pxc_call_options* options) {
   return runBatch(engine, Direction::Encrypt, messages, count, options);
 }
 
-pxc_status pxc_decrypt(pxc_engine* engine, pxc_message* messages, size_t count, const pxc_call_options* options) {
+pxc_status pxc_decrypt(pxc_engine* engine, pxc_message* messages, size_t count,
+                       const pxc_call_options* options) {
   return runBatch(engine, Direction::Decrypt, messages, count, options);
 }

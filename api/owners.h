@@ -45,19 +45,23 @@ T query(pxc_status (*function)(const Object*, T*), const Object* object) {
 
 inline pxc_memory hostMemory(ByteView bytes) { return pxc_host_memory(bytes.data(), bytes.size()); }
 
-inline EngineHandle createEngine(const char* backend, const char* variant = nullptr, const char* cipher = nullptr) {
+inline EngineHandle createEngine(const char* backend, const char* variant = nullptr,
+                                 const char* cipher = nullptr) {
   const pxc_engine_options options{sizeof options, backend, variant, cipher, 0};
   return create<EngineHandle>(pxc_engine_create, &options);
 }
 
-inline BufferHandle createBuffer(pxc_engine* engine, uint64_t size) { return create<BufferHandle>(pxc_buffer_create, engine, size); }
+inline BufferHandle createBuffer(pxc_engine* engine, uint64_t size) {
+  return create<BufferHandle>(pxc_buffer_create, engine, size);
+}
 
 inline KeyHandle importKey(pxc_engine* engine, const char* cipher, ByteView secret) {
   return create<KeyHandle>(pxc_key_import, engine, cipher, secret.data(), secret.size());
 }
 
 inline ReceiverHandle createReceiver(pxc_engine* engine, ByteView secret, ByteView preamble) {
-  return create<ReceiverHandle>(pxc_receiver_create, importKey(engine, nullptr, secret).get(), preamble.data(), preamble.size());
+  return create<ReceiverHandle>(pxc_receiver_create, importKey(engine, nullptr, secret).get(),
+                                preamble.data(), preamble.size());
 }
 
 }  // namespace pxc

@@ -15,8 +15,14 @@ namespace {
 pxc_frame_info describe(const frames::Message& message) {
   const frames::Header& header = message.header;
   const Size shown = header.picture ? header.picture->shownSize() : Size{};
-  return {sizeof(pxc_frame_info), message.frame.header.counter, header.time, header.previousTime,
-          header.last ? 1 : 0,    shown.width,                  shown.height, message.frame.ciphertext.size()};
+  return {sizeof(pxc_frame_info),
+          message.frame.header.counter,
+          header.time,
+          header.previousTime,
+          header.last ? 1 : 0,
+          shown.width,
+          shown.height,
+          message.frame.ciphertext.size()};
 }
 
 template <typename Action>
@@ -28,7 +34,8 @@ pxc_status onReceiver(const pxc_receiver* receiver, Action action) {
 }
 
 template <typename Open>
-pxc_status opening(pxc_receiver* receiver, const void* message, size_t size, pxc_frame_info* info, Open open) {
+pxc_status opening(pxc_receiver* receiver, const void* message, size_t size, pxc_frame_info* info,
+                   Open open) {
   return onReceiver(receiver, [&](frames::Receiver& state) {
     if (info != nullptr) resultStruct(info);
     const frames::Message opened = open(state, requiredBytes(message, size, "the message"));
@@ -38,27 +45,33 @@ pxc_status opening(pxc_receiver* receiver, const void* message, size_t size, pxc
 
 }  // namespace
 
-pxc_status pxc_receiver_create(const pxc_key* key, const void* preamble, size_t preamble_size, pxc_receiver** receiver) {
+pxc_status pxc_receiver_create(const pxc_key* key, const void* preamble, size_t preamble_size,
+                               pxc_receiver** receiver) {
   return creating(receiver, [&] {
     const EnginePtr& engine = required(key, "the key").engine();
     const Lock lock(engine->mutex);
     return std::make_unique<pxc_receiver>(
-        engine, std::make_unique<frames::Receiver>(*engine->backend, key->parent(), requiredBytes(preamble, preamble_size, "the preamble")));
+        engine, std::make_unique<frames::Receiver>(*engine->backend, key->parent(),
+                                                   requiredBytes(preamble, preamble_size, "the preamble")));
   });
 }
 
 void pxc_receiver_destroy(pxc_receiver* receiver) { delete receiver; }
 
-pxc_status pxc_receiver_decode(pxc_receiver* receiver, uint32_t track, const void* message, size_t size, pxc_frame_info* info) {
-  return opening(receiver, message, size, info, [&](frames::Receiver& state, ByteView bytes) { return state.decode(track, bytes); });
+pxc_status pxc_receiver_decode(pxc_receiver* receiver, uint32_t track, const void* message, size_t size,
+                               pxc_frame_info* info) {
+  return opening(receiver, message, size, info,
+                 [&](frames::Receiver& state, ByteView bytes) { return state.decode(track, bytes); });
 }
 
-pxc_status pxc_receiver_check(pxc_receiver* receiver, uint32_t track, const void* message, size_t size, pxc_frame_info* info) {
-  return opening(receiver, message, size, info, [&](frames::Receiver& state, ByteView bytes) { return state.check(track, bytes); });
+pxc_status pxc_receiver_check(pxc_receiver* receiver, uint32_t track, const void* message, size_t size,
+                              pxc_frame_info* info) {
+  return opening(receiver, message, size, info,
+                 [&](frames::Receiver& state, ByteView bytes) { return state.check(track, bytes); });
 }
 
-pxc_status pxc_receiver_read(pxc_receiver* receiver, uint32_t track, const void* message, size_t size, pxc_memory payload,
-                             pxc_frame_info* info) {
+pxc_status pxc_receiver_read(pxc_receiver* receiver, uint32_t track, const void* message, size_t size,
+                             pxc_memory payload, pxc_frame_info* info) {
   return opening(receiver, message, size, info, [&](frames::Receiver& state, ByteView bytes) {
     return state.read(track, bytes, resolve(*receiver->engine, payload), payload.size);
   });
@@ -73,5 +86,7 @@ pxc_status pxc_receiver_finish(pxc_receiver* receiver) {
 }
 
 pxc_status pxc_receiver_get_vulkan_picture(const pxc_receiver* receiver, pxc_vulkan_picture* picture) {
-  return onReceiver(receiver, [&](frames::Receiver& state) { writeResult(resultStruct(picture), vk::pictureOf(state.decoder())); });
+  return onReceiver(receiver, [&](frames::Receiver& state) {
+    writeResult(resultStruct(picture), vk::pictureOf(state.decoder()));
+  });
 }

@@ -71,13 +71,15 @@ pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options* option
   return creating(stream, [&] {
     const pxc_stream_options given = readOptions(options);
     const Cipher& cipher = required(key, "the key").cipherToRun();
-    if (given.direction != PXC_ENCRYPT && given.direction != PXC_DECRYPT) fail(PXC_ERROR_ARGUMENT, "choose PXC_ENCRYPT or PXC_DECRYPT");
+    if (given.direction != PXC_ENCRYPT && given.direction != PXC_DECRYPT)
+      fail(PXC_ERROR_ARGUMENT, "choose PXC_ENCRYPT or PXC_DECRYPT");
     cipher.checkIvSize(given.iv_size);
     cipher.checkAadSize(given.aad_size);
     const Lock lock(key->engine()->mutex);
-    return std::make_unique<pxc_stream>(*key, given.direction == PXC_ENCRYPT ? Direction::Encrypt : Direction::Decrypt,
-                                        requiredBytes(given.iv, given.iv_size, "the IV"),
-                                        requiredBytes(given.aad, given.aad_size, "the associated data"));
+    return std::make_unique<pxc_stream>(
+        *key, given.direction == PXC_ENCRYPT ? Direction::Encrypt : Direction::Decrypt,
+        requiredBytes(given.iv, given.iv_size, "the IV"),
+        requiredBytes(given.aad, given.aad_size, "the associated data"));
   });
 }
 
@@ -115,12 +117,14 @@ pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_memory ou
   });
 }
 
-pxc_status pxc_stream_finish(pxc_stream* stream, pxc_memory /*output*/, uint64_t* written, void* tag, size_t tag_size) {
+pxc_status pxc_stream_finish(pxc_stream* stream, pxc_memory /*output*/, uint64_t* written, void* tag,
+                             size_t tag_size) {
   if (written != nullptr) *written = 0;
   return inPhase(stream, Phase::Transforming, [&] {
     const bool encrypting = stream->work.direction == Direction::Encrypt;
     if (encrypting) stream->work.cipher.checkTagSize(tag_size);
-    if (!encrypting && tag_size != 0) fail(PXC_ERROR_ARGUMENT, "give a decryption's tag to pxc_stream_verify");
+    if (!encrypting && tag_size != 0)
+      fail(PXC_ERROR_ARGUMENT, "give a decryption's tag to pxc_stream_verify");
     requiredBytes(tag, tag_size, "the tag");
     Piece piece = encrypting ? Piece{.tagSize = tag_size} : stream->verified;
     stream->run(piece);

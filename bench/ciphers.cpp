@@ -12,8 +12,14 @@ constexpr uint64_t kChunkSize = 32 * kMiB;
 class Workload {
  public:
   Workload(const Run& run, pxc_engine* engine)
-      : run_(run), engine_(engine), size_(run.sizeFor(engine)), input_(createBuffer(engine, size_)), output_(createBuffer(engine, size_)) {
-    forEachChunk([&](uint64_t at, Bytes& text) { checkStatus(pxc_copy(engine_, pxc_buffer_memory(input_.get(), at, text.size()), hostMemory(text))); });
+      : run_(run),
+        engine_(engine),
+        size_(run.sizeFor(engine)),
+        input_(createBuffer(engine, size_)),
+        output_(createBuffer(engine, size_)) {
+    forEachChunk([&](uint64_t at, Bytes& text) {
+      checkStatus(pxc_copy(engine_, pxc_buffer_memory(input_.get(), at, text.size()), hostMemory(text)));
+    });
   }
 
   double copyRate() {
@@ -45,10 +51,13 @@ class Workload {
 
  private:
   pxc_memory all(const BufferHandle& buffer) const { return pxc_buffer_memory(buffer.get(), 0, size_); }
-  double rateOf(const std::function<void()>& action) const { return gigabytesPerSecond(size_, run_.medianSeconds(kRepeats, action)); }
+  double rateOf(const std::function<void()>& action) const {
+    return gigabytesPerSecond(size_, run_.medianSeconds(kRepeats, action));
+  }
 
   void call(decltype(pxc_encrypt) function, const BufferHandle& from, const BufferHandle& to) {
-    pxc_message message{sizeof message, key_.get(), iv_.data(), iv_.size(), nullptr, 0, tag_.data(), tag_.size(), all(from), all(to)};
+    pxc_message message{sizeof message, key_.get(),  iv_.data(), iv_.size(), nullptr, 0,
+                        tag_.data(),    tag_.size(), all(from),  all(to)};
     checkStatus(function(engine_, &message, 1, nullptr));
   }
 
@@ -65,7 +74,9 @@ class Workload {
       fromPlaintext(text);
       found.resize(text.size());
       checkStatus(pxc_copy(engine_, hostMemory(found), pxc_buffer_memory(buffer.get(), at, found.size())));
-      if (found != text) fail(PXC_ERROR_DEVICE, "the output differs from OpenSSL's, in the {} bytes from {}", found.size(), at);
+      if (found != text)
+        fail(PXC_ERROR_DEVICE, "the output differs from OpenSSL's, in the {} bytes from {}", found.size(),
+             at);
     });
   }
 

@@ -14,13 +14,16 @@ constexpr int kTolerance = 2;
 struct Clip {
   Clip(Size size, int count) {
     const auto host = cpu::createBackend();
-    frames::Sender sender(*host, *host->importKey({nullptr, secret.size()}, secret), {.tracks = {{frames::TrackKind::Picture}}});
+    frames::Sender sender(*host, *host->importKey({nullptr, secret.size()}, secret),
+                          {.tracks = {{frames::TrackKind::Picture}}});
     preamble = sender.preamble().serialise();
     constexpr uint32_t kPan = 3;
     const reference::Rgb scene = reference::photograph({size.width + kPan * count, size.height});
     for (int i = 0; i < count; ++i) {
-      last = frames::encodeJpeg({scene.pixels.data() + size_t{3} * kPan * i, size, scene.view().stride}, frames::kDefaultQuality, frames::kHalfChroma);
-      messages.push_back(sender.seal(0, {.time = i, .picture = Picture{.size = size, .rectangles = {last.rectangle}}}, last.payload));
+      last = frames::encodeJpeg({scene.pixels.data() + size_t{3} * kPan * i, size, scene.view().stride},
+                                frames::kDefaultQuality, frames::kHalfChroma);
+      messages.push_back(sender.seal(
+          0, {.time = i, .picture = Picture{.size = size, .rectangles = {last.rectangle}}}, last.payload));
     }
   }
 
@@ -36,9 +39,9 @@ struct Clip {
 double hostMilliseconds(const Run& run, const Clip& clip) {
   Bytes text = clip.last.payload;
   return 1000 * run.medianSeconds(5, [&] {
-           reference::Encryptor("aes-128-gcm", clip.secret, Bytes(12)).update(text);
-           reference::decodeJpeg(clip.lastJpeg());
-         });
+    reference::Encryptor("aes-128-gcm", clip.secret, Bytes(12)).update(text);
+    reference::decodeJpeg(clip.lastJpeg());
+  });
 }
 
 void measure(Run& run, pxc_engine* engine, const std::string& name, Size size) {
@@ -58,15 +61,19 @@ void measure(Run& run, pxc_engine* engine, const std::string& name, Size size) {
   const double seconds = run.medianSeconds(4 * count + 1, decodeNext);
   while (next != clip.messages.end()) decodeNext();
 
-  const Bytes shown = vk::PictureReader(query(pxc_engine_get_vulkan, engine)).read(query(pxc_receiver_get_vulkan_picture, receiver.get()), size);
-  if (const int difference = reference::largestDifference(shown, reference::decodeJpeg(clip.lastJpeg()).pixels); difference > kTolerance) {
+  const Bytes shown = vk::PictureReader(query(pxc_engine_get_vulkan, engine))
+                          .read(query(pxc_receiver_get_vulkan_picture, receiver.get()), size);
+  if (const int difference =
+          reference::largestDifference(shown, reference::decodeJpeg(clip.lastJpeg()).pixels);
+      difference > kTolerance) {
     fail(PXC_ERROR_DEVICE, "{} differs from libjpeg-turbo's picture by {} levels", name, difference);
   }
   const auto bytes = static_cast<double>(clip.messages.back().size());
   const double busMilliseconds = bytes / busRate(run, "vk", true).value / 1e6;
-  run.report({name, 1000 * seconds, "ms"}, {run.once(name + "/one-core", "ms", [&] { return hostMilliseconds(run, clip); }),
-                                            run.once(name + "/pcie", "ms", [&] { return busMilliseconds; }),
-                                            run.once(name + "/size", "kB", [&] { return bytes / 1000; })});
+  run.report({name, 1000 * seconds, "ms"},
+             {run.once(name + "/one-core", "ms", [&] { return hostMilliseconds(run, clip); }),
+              run.once(name + "/pcie", "ms", [&] { return busMilliseconds; }),
+              run.once(name + "/size", "kB", [&] { return bytes / 1000; })});
 }
 
 }  // namespace

@@ -47,8 +47,8 @@ Result busRate(Run& run, const char* backend, bool up) {
     const auto buffer = device->allocate(Staging::kSize);
     const Memory pinned = device->staging().device;
     return gigabytesPerSecond(Staging::kSize, run.medianSeconds(21, [&] {
-                                device->copy(up ? buffer->memory() : pinned, up ? pinned : buffer->memory(), Staging::kSize);
-                              }));
+      device->copy(up ? buffer->memory() : pinned, up ? pinned : buffer->memory(), Staging::kSize);
+    }));
   });
 }
 

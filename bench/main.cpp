@@ -6,13 +6,20 @@
 
 int main(int argc, char** argv) {
   return pxc::app::runProgram("pixelcrypt-bench", [&] {
-    CLI::App arguments("Measures pixelcrypt through its public API, and checks each result.", "pixelcrypt-bench");
+    CLI::App arguments("Measures pixelcrypt through its public API, and checks each result.",
+                       "pixelcrypt-bench");
     pxc::bench::Settings settings;
     std::string jsonPath;
     arguments.add_option("SUITE", settings.selections, "cuda, vk, frames, or one result's name; all if none");
-    arguments.add_option("--json", jsonPath, "Write the results here, replacing any earlier ones")->type_name("FILE");
-    arguments.add_option("--size", settings.mebibytes, "MiB for each cipher call; 2048 on a discrete GPU, else 8")->check(CLI::Range(1, 1 << 20));
-    arguments.add_option("--warm-up", settings.warmUpSeconds, "Seconds of the same work before each measurement")->check(CLI::Range(0.0, 600.0))->capture_default_str();
+    arguments.add_option("--json", jsonPath, "Write the results here, replacing any earlier ones")
+        ->type_name("FILE");
+    arguments
+        .add_option("--size", settings.mebibytes, "MiB for each cipher call; 2048 on a discrete GPU, else 8")
+        ->check(CLI::Range(1, 1 << 20));
+    arguments
+        .add_option("--warm-up", settings.warmUpSeconds, "Seconds of the same work before each measurement")
+        ->check(CLI::Range(0.0, 600.0))
+        ->capture_default_str();
     if (!pxc::app::parseArguments(arguments, argc, argv)) return;
 
     std::optional<pxc::app::OutputFile> json;

@@ -1,5 +1,6 @@
 #include "bench/reference.h"
 
+#include <openssl/hmac.h>
 #include <turbojpeg.h>
 
 #include <algorithm>
@@ -13,25 +14,42 @@ constexpr uint8_t kPhotograph[] = {
 #include "bench/coffee.bytes"
 };
 
-uint32_t mirrored(uint32_t at, uint32_t size) { return at / size % 2 == 0 ? at % size : size - 1 - at % size; }
+uint32_t mirrored(uint32_t at, uint32_t size) {
+  return at / size % 2 == 0 ? at % size : size - 1 - at % size;
+}
+
+Bytes hmac(ByteView key, ByteView text) {
+  Bytes mac(32);
+  const uint8_t* result = HMAC(EVP_sha256(), key.empty() ? mac.data() : key.data(),
+                               static_cast<int>(key.size()), text.data(), text.size(), mac.data(), nullptr);
+  checkOpenSsl(result != nullptr ? 1 : 0, "make an HMAC");
+  return mac;
+}
 
 }  // namespace
 
-Encryptor::Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad) : context_(EVP_CIPHER_CTX_new()) {
+Encryptor::Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad)
+    : context_(EVP_CIPHER_CTX_new()) {
   EVP_CIPHER_CTX* context = context_.get();
-  checkOpenSsl(EVP_EncryptInit_ex(context, EVP_get_cipherbyname(cipher.c_str()), nullptr, nullptr, nullptr), "find the cipher");
+  checkOpenSsl(EVP_EncryptInit_ex(context, EVP_get_cipherbyname(cipher.c_str()), nullptr, nullptr, nullptr),
+               "find the cipher");
   if (EVP_CIPHER_CTX_get_mode(context) == EVP_CIPH_GCM_MODE) {
-    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, static_cast<int>(iv.size()), nullptr), "size the IV");
+    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, static_cast<int>(iv.size()), nullptr),
+                 "size the IV");
   }
   checkOpenSsl(EVP_EncryptInit_ex(context, nullptr, nullptr, key.data(), iv.data()), "set the key");
   int written = 0;
-  if (!aad.empty()) checkOpenSsl(EVP_EncryptUpdate(context, nullptr, &written, aad.data(), static_cast<int>(aad.size())), "hash");
+  if (!aad.empty())
+    checkOpenSsl(EVP_EncryptUpdate(context, nullptr, &written, aad.data(), static_cast<int>(aad.size())),
+                 "hash");
 }
 
 void Encryptor::update(MutableBytes text) {
   int written = 0;
   if (text.empty()) return;
-  checkOpenSsl(EVP_EncryptUpdate(context_.get(), text.data(), &written, text.data(), static_cast<int>(text.size())), "encrypt");
+  checkOpenSsl(
+      EVP_EncryptUpdate(context_.get(), text.data(), &written, text.data(), static_cast<int>(text.size())),
+      "encrypt");
 }
 
 Bytes Encryptor::finish() {
@@ -41,6 +59,14 @@ Bytes Encryptor::finish() {
   checkOpenSsl(EVP_EncryptFinal_ex(context_.get(), tag.data(), &written), "finish");
   checkOpenSsl(EVP_CIPHER_CTX_ctrl(context_.get(), EVP_CTRL_AEAD_GET_TAG, 16, tag.data()), "make the tag");
   return tag;
+}
+
+Bytes hkdf(ByteView secret, ByteView salt, ByteView info, size_t size) {
+  Bytes text(info.begin(), info.end());
+  text.push_back(1);
+  Bytes key = hmac(hmac(salt, secret), text);
+  key.resize(size);
+  return key;
 }
 
 Bytes randomBytes(size_t size, uint64_t seed) {
@@ -57,9 +83,13 @@ Rgb decodeJpeg(ByteView jpeg) {
   int height = 0;
   int ignored = 0;
   Rgb image;
-  if (tjDecompressHeader3(decoder.get(), jpeg.data(), jpeg.size(), &width, &height, &ignored, &ignored) == 0) {
-    image = {{static_cast<uint32_t>(width), static_cast<uint32_t>(height)}, Bytes(size_t{3} * width * height)};
-    if (tjDecompress2(decoder.get(), jpeg.data(), jpeg.size(), image.pixels.data(), 0, 0, 0, TJPF_RGB, TJFLAG_ACCURATEDCT) == 0) return image;
+  if (tjDecompressHeader3(decoder.get(), jpeg.data(), jpeg.size(), &width, &height, &ignored, &ignored) ==
+      0) {
+    image = {{static_cast<uint32_t>(width), static_cast<uint32_t>(height)},
+             Bytes(size_t{3} * width * height)};
+    if (tjDecompress2(decoder.get(), jpeg.data(), jpeg.size(), image.pixels.data(), 0, 0, 0, TJPF_RGB,
+                      TJFLAG_ACCURATEDCT) == 0)
+      return image;
   }
   fail(PXC_ERROR_FORMAT, "libjpeg-turbo failed: {}", tjGetErrorStr2(decoder.get()));
 }
@@ -70,7 +100,8 @@ Rgb photograph(Size size, uint32_t shift) {
   uint8_t* next = image.pixels.data();
   for (uint32_t y = 0; y < size.height; ++y) {
     const uint8_t* row = &tile.pixels[size_t{3} * tile.size.width * mirrored(y, tile.size.height)];
-    for (uint32_t x = 0; x < size.width; ++x) next = std::copy_n(row + size_t{3} * mirrored(x + shift, tile.size.width), 3, next);
+    for (uint32_t x = 0; x < size.width; ++x)
+      next = std::copy_n(row + size_t{3} * mirrored(x + shift, tile.size.width), 3, next);
   }
   return image;
 }

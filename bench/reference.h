@@ -20,6 +20,9 @@ class Encryptor {
   Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;
 };
 
+// RFC 5869 with SHA-256, for up to 32 bytes.
+Bytes hkdf(ByteView secret, ByteView salt, ByteView info, size_t size);
+
 // The same bytes for the same seed.
 Bytes randomBytes(size_t size, uint64_t seed);
 

@@ -16,14 +16,16 @@ std::string figure(const Result& result) {
 }  // namespace
 
 bool Run::wants(std::string_view name) const {
-  return settings_.selections.empty() || std::any_of(settings_.selections.begin(), settings_.selections.end(), [&](const std::string& selection) {
-           return selection == name || selection == suiteOf(name);
-         });
+  return settings_.selections.empty() || std::any_of(settings_.selections.begin(), settings_.selections.end(),
+                                                     [&](const std::string& selection) {
+                                                       return selection == name || selection == suiteOf(name);
+                                                     });
 }
 
 bool Run::wantsAnyOf(std::string_view suite) const {
-  return settings_.selections.empty() || std::any_of(settings_.selections.begin(), settings_.selections.end(),
-                                            [&](const std::string& selection) { return suiteOf(selection) == suite; });
+  return settings_.selections.empty() ||
+         std::any_of(settings_.selections.begin(), settings_.selections.end(),
+                     [&](const std::string& selection) { return suiteOf(selection) == suite; });
 }
 
 EngineHandle Run::open(std::string_view suite, const char* backend) {
@@ -46,7 +48,8 @@ uint64_t Run::sizeFor(const pxc_engine* engine) const {
 }
 
 Result Run::once(const std::string& name, const std::string& unit, const std::function<double()>& measure) {
-  const auto known = std::find_if(results_.begin(), results_.end(), [&](const Result& result) { return result.name == name; });
+  const auto known = std::find_if(results_.begin(), results_.end(),
+                                  [&](const Result& result) { return result.name == name; });
   return known != results_.end() ? *known : results_.emplace_back(Result{name, measure(), unit});
 }
 
@@ -63,18 +66,23 @@ void Run::print(const Result& result, const std::vector<Result>& beside) {
 }
 
 void Run::checkSelections() const {
-  if (results_.empty() && settings_.selections.empty()) fail(PXC_ERROR_UNAVAILABLE, "there is no device to measure");
+  if (results_.empty() && settings_.selections.empty())
+    fail(PXC_ERROR_UNAVAILABLE, "there is no device to measure");
   for (const std::string& selection : settings_.selections) {
-    const auto matches = [&](const Result& result) { return result.name == selection || suiteOf(result.name) == selection; };
+    const auto matches = [&](const Result& result) {
+      return result.name == selection || suiteOf(result.name) == selection;
+    };
     if (std::none_of(results_.begin(), results_.end(), matches)) {
-      fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are cuda, vk and frames", selection);
+      fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are cuda, vk and frames",
+           selection);
     }
   }
 }
 
 std::string Run::json() const {
   nlohmann::ordered_json results = nlohmann::ordered_json::array();
-  for (const Result& result : results_) results.push_back({{"name", result.name}, {"value", result.value}, {"unit", result.unit}});
+  for (const Result& result : results_)
+    results.push_back({{"name", result.name}, {"value", result.value}, {"unit", result.unit}});
   return nlohmann::ordered_json{{"device", device_}, {"results", results}}.dump(2) + "\n";
 }
 

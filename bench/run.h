@@ -51,6 +51,8 @@ class Run {
   std::vector<Result> results_;
 };
 
-inline double gigabytesPerSecond(uint64_t bytes, double seconds) { return static_cast<double>(bytes) / seconds / 1e9; }
+inline double gigabytesPerSecond(uint64_t bytes, double seconds) {
+  return static_cast<double>(bytes) / seconds / 1e9;
+}
 
 }  // namespace pxc::bench

@@ -28,7 +28,8 @@ uvec4 bigEndianBlock(uint64_t high, uint64_t low) {
 }
 
 void addSpan(AesPlan& plan, Span span) {
-  if (span.skip != 0 && span.skip + span.size > kAesBlockSize) plan.spans.push_back(span.takeFront(kAesBlockSize - span.skip));
+  if (span.skip != 0 && span.skip + span.size > kAesBlockSize)
+    plan.spans.push_back(span.takeFront(kAesBlockSize - span.skip));
   if (span.size > 0) plan.spans.push_back(span);
 }
 
@@ -43,7 +44,8 @@ void planCtr(AesPlan& plan, const Piece& piece) {
     const uint64_t untilCarry = ((uint64_t{1} << 32) - static_cast<uint32_t>(low)) * kAesBlockSize - skip;
     const uint64_t size = std::min(piece.size - done, untilCarry);
 
-    addSpan(plan, {piece.input + done, piece.output + done, size, skip, static_cast<uint32_t>(plan.messages.size()), 0, 0, 0});
+    addSpan(plan, {piece.input + done, piece.output + done, size, skip,
+                   static_cast<uint32_t>(plan.messages.size()), 0, 0, 0});
     MessageRecord& record = plan.messages.emplace_back();
     record.counter = bigEndianBlock(high, low);
     record.key = slotOf(piece.key);
@@ -79,13 +81,15 @@ void planGcmRecord(AesPlan& plan, Direction direction, const Piece& piece) {
   record.flags = (piece.first ? kernel::kFirstPiece : 0) | (piece.last ? kernel::kLastPiece : 0) |
                  (direction == Direction::Decrypt ? kernel::kCheckTag : 0);
   record.newBlocks = blocksIn(end) - blocksIn(piece.position);
-  if (piece.first) addSpan(plan, {piece.aad, {}, piece.aadSize, 0, message, kernel::kHashOnly, 0, record.newBlocks});
+  if (piece.first)
+    addSpan(plan, {piece.aad, {}, piece.aadSize, 0, message, kernel::kHashOnly, 0, record.newBlocks});
 }
 
 void planGcmText(AesPlan& plan, Direction direction, const Piece& piece, uint32_t message) {
   const uint32_t hashed = direction == Direction::Encrypt ? kernel::kHashOutput : 0;
-  addSpan(plan, {piece.input, piece.output, piece.size, static_cast<uint32_t>(piece.position % kAesBlockSize), message,
-                 piece.output ? hashed : kernel::kHashOnly, static_cast<uint32_t>(1 + piece.position / kAesBlockSize), 0});
+  addSpan(plan, {piece.input, piece.output, piece.size, static_cast<uint32_t>(piece.position % kAesBlockSize),
+                 message, piece.output ? hashed : kernel::kHashOnly,
+                 static_cast<uint32_t>(1 + piece.position / kAesBlockSize), 0});
 }
 
 }  // namespace
@@ -106,7 +110,8 @@ kernel::Task Span::task(uint64_t inputBase, uint64_t outputBase) const {
   const uint64_t from = input.offset - inputBase;
   const uint64_t to = output ? output.offset - outputBase : 0;
   const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
-  return {low(from), low(from >> 32), low(to), low(to >> 32), low(size), skip, message, flags, firstBlock, blocksAfter};
+  return {low(from), low(from >> 32), low(to), low(to >> 32), low(size),
+          skip,      message,         flags,   firstBlock,    blocksAfter};
 }
 
 AesPlan::AesPlan(const Work& work, std::span<const Piece> pieces)

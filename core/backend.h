@@ -22,10 +22,14 @@ struct Memory {
   uint64_t handle = 0;  // the buffer, for memory that has no addresses
   uint64_t offset = 0;  // otherwise the address
 
-  static Memory host(const void* pointer) { return {MemoryKind::Host, 0, reinterpret_cast<uintptr_t>(pointer)}; }
+  static Memory host(const void* pointer) {
+    return {MemoryKind::Host, 0, reinterpret_cast<uintptr_t>(pointer)};
+  }
   explicit operator bool() const { return kind != MemoryKind::None; }
   Memory operator+(uint64_t bytes) const { return {kind, handle, offset + bytes}; }
-  uint8_t* pointer() const { return reinterpret_cast<uint8_t*>(offset); }  // NOLINT(performance-no-int-to-ptr)
+  uint8_t* pointer() const {
+    return reinterpret_cast<uint8_t*>(offset);
+  }  // NOLINT(performance-no-int-to-ptr)
 };
 
 class Buffer : public Pinned {

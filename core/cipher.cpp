@@ -30,7 +30,8 @@ void Cipher::checkKeySize(size_t size) const {
 
 void Cipher::checkIvSize(size_t size) const {
   if (size >= minIvSize && size <= maxIvSize) return;
-  if (minIvSize == maxIvSize) fail(PXC_ERROR_IV_SIZE, "{} takes an IV of {} bytes, not {}", name, minIvSize, size);
+  if (minIvSize == maxIvSize)
+    fail(PXC_ERROR_IV_SIZE, "{} takes an IV of {} bytes, not {}", name, minIvSize, size);
   fail(PXC_ERROR_IV_SIZE, "{} takes an IV of {} to {} bytes, not {}", name, minIvSize, maxIvSize, size);
 }
 

@@ -44,8 +44,10 @@ Memory SlotTable::memory() {
 
 void SlotTable::grow() {
   const uint64_t most = std::min<uint64_t>(backend_.largestPiece() / recordSize_, kernel::kNoSlot);
-  const auto capacity = static_cast<uint32_t>(std::min(most, std::max<uint64_t>(32, 2 * uint64_t{capacity_})));
-  if (capacity == capacity_) fail(PXC_ERROR_LIMIT, "this device holds at most {} keys or streams at once", most);
+  const auto capacity =
+      static_cast<uint32_t>(std::min(most, std::max<uint64_t>(32, 2 * uint64_t{capacity_})));
+  if (capacity == capacity_)
+    fail(PXC_ERROR_LIMIT, "this device holds at most {} keys or streams at once", most);
   std::unique_ptr<Buffer> larger = backend_.allocate(capacity * recordSize_);
   if (buffer_) {
     backend_.copy(larger->memory(), buffer_->memory(), size());
@@ -56,7 +58,9 @@ void SlotTable::grow() {
   capacity_ = capacity;
 }
 
-uint32_t slotOf(const Key* key) { return key != nullptr ? static_cast<const InSlot<Key>*>(key)->slot : kernel::kNoSlot; }
+uint32_t slotOf(const Key* key) {
+  return key != nullptr ? static_cast<const InSlot<Key>*>(key)->slot : kernel::kNoSlot;
+}
 
 uint32_t slotOf(const Carry* carry) {
   return carry != nullptr ? static_cast<const InSlot<Carry>*>(carry)->slot : kernel::kNoSlot;
@@ -66,16 +70,20 @@ std::unique_ptr<Key> ComputeBackend::importKey(KeyType type, ByteView secret) {
   return requestKey(type, nullptr, secret, {});
 }
 
-std::unique_ptr<Key> ComputeBackend::deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) {
+std::unique_ptr<Key> ComputeBackend::deriveKey(KeyType type, const Key& parent, ByteView salt,
+                                               ByteView info) {
   // HMAC hashes a key that is longer than a block. A salt is public, so the host may do that.
-  if (salt.size() > sizeof(kernel::KeyRequest::material)) return requestKey(type, &parent, sha256(salt), info);
+  if (salt.size() > sizeof(kernel::KeyRequest::material))
+    return requestKey(type, &parent, sha256(salt), info);
   return requestKey(type, &parent, salt, info);
 }
 
 std::unique_ptr<Carry> ComputeBackend::createCarry() { return std::make_unique<InSlot<Carry>>(carries_); }
 
-std::unique_ptr<Key> ComputeBackend::requestKey(KeyType type, const Key* parent, ByteView material, ByteView info) {
-  static_assert(sizeof(kernel::KeyRequest::material) == kMaxKeySize && sizeof(kernel::KeyRequest::info) == kMaxInfoSize);
+std::unique_ptr<Key> ComputeBackend::requestKey(KeyType type, const Key* parent, ByteView material,
+                                                ByteView info) {
+  static_assert(sizeof(kernel::KeyRequest::material) == kMaxKeySize &&
+                sizeof(kernel::KeyRequest::info) == kMaxInfoSize);
   auto key = std::make_unique<InSlot<Key>>(keys_);
   const MutableBytes staged = staging().host.first(sizeof(kernel::KeyRequest));
   auto* request = new (staged.data()) kernel::KeyRequest{};

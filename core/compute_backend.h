@@ -35,7 +35,9 @@ uint32_t slotOf(const Carry* carry);
 
 class ComputeBackend : public Backend {
  public:
-  bool supports(const Cipher& cipher) const override { return cipher.mode == Mode::Ctr || cipher.mode == Mode::Gcm; }
+  bool supports(const Cipher& cipher) const override {
+    return cipher.mode == Mode::Ctr || cipher.mode == Mode::Gcm;
+  }
   std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override;
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
   std::unique_ptr<Carry> createCarry() override;

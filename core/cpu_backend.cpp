@@ -78,11 +78,13 @@ void begin(EVP_CIPHER_CTX* context, const Work& work, const Piece& piece) {
     for (size_t i = 0; i < piece.iv.size(); ++i) iv[i] ^= secretOf(*piece.nonceMask)[i];
   }
   const int encrypt = work.direction == Direction::Encrypt ? 1 : 0;
-  checkOpenSsl(EVP_CipherInit_ex2(context, EVP_get_cipherbyname(work.cipher.name), nullptr, nullptr, encrypt, nullptr),
-               "find the cipher");
+  checkOpenSsl(
+      EVP_CipherInit_ex2(context, EVP_get_cipherbyname(work.cipher.name), nullptr, nullptr, encrypt, nullptr),
+      "find the cipher");
   if (work.cipher.authenticated) {
-    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, static_cast<int>(piece.iv.size()), nullptr),
-                 "set the IV's size");
+    checkOpenSsl(
+        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, static_cast<int>(piece.iv.size()), nullptr),
+        "set the IV's size");
   }
   checkOpenSsl(EVP_CipherInit_ex2(context, nullptr, secretOf(*piece.key).data(), iv.data(), encrypt, nullptr),
                "set the key");
@@ -106,9 +108,11 @@ void settleTag(EVP_CIPHER_CTX* context, Direction direction, Piece& piece) {
   const int tagSize = static_cast<int>(piece.tagSize);
   if (direction == Direction::Encrypt) {
     checkOpenSsl(EVP_CipherFinal_ex(context, rest.data(), &written), "finish the cipher");
-    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, tagSize, piece.tag.data()), "make the tag");
+    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, tagSize, piece.tag.data()),
+                 "make the tag");
   } else {
-    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, tagSize, piece.tag.data()), "take the tag");
+    checkOpenSsl(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, tagSize, piece.tag.data()),
+                 "take the tag");
     piece.authentic = EVP_CipherFinal_ex(context, rest.data(), &written) == 1;
   }
 }
@@ -119,7 +123,9 @@ class CpuBackend : public Backend {
   bool supports(const Cipher& /*cipher*/) const override { return true; }
   MemoryKind memoryKind() const override { return MemoryKind::Host; }
   std::unique_ptr<Buffer> allocate(uint64_t size) override { return std::make_unique<HostBuffer>(size); }
-  void copy(Memory to, Memory from, uint64_t size) override { std::memcpy(to.pointer(), from.pointer(), size); }
+  void copy(Memory to, Memory from, uint64_t size) override {
+    std::memcpy(to.pointer(), from.pointer(), size);
+  }
   void zero(Memory memory, uint64_t size) override { wipe({memory.pointer(), size}); }
   std::unique_ptr<Carry> createCarry() override { return std::make_unique<HostCarry>(); }
 
@@ -134,17 +140,20 @@ class CpuBackend : public Backend {
     const Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(EVP_KDF_CTX_new(hkdf.get()));
     std::string digest = "SHA256";
     const std::array parameters = {OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, digest.data(), 0),
-                                   octets(OSSL_KDF_PARAM_KEY, secretOf(parent)), octets(OSSL_KDF_PARAM_SALT, salt),
-                                   octets(OSSL_KDF_PARAM_INFO, info), OSSL_PARAM_construct_end()};
+                                   octets(OSSL_KDF_PARAM_KEY, secretOf(parent)),
+                                   octets(OSSL_KDF_PARAM_SALT, salt), octets(OSSL_KDF_PARAM_INFO, info),
+                                   OSSL_PARAM_construct_end()};
     auto key = std::make_unique<HostKey>(pool_, type.size);
-    checkOpenSsl(EVP_KDF_derive(context.get(), key->secret.data(), type.size, parameters.data()), "derive a key");
+    checkOpenSsl(EVP_KDF_derive(context.get(), key->secret.data(), type.size, parameters.data()),
+                 "derive a key");
     return key;
   }
 
   void run(const Work& work, std::span<Piece> pieces) override {
     HostCarry whole;
     for (Piece& piece : pieces) {
-      EVP_CIPHER_CTX* context = (piece.carry != nullptr ? static_cast<HostCarry&>(*piece.carry) : whole).context.get();
+      EVP_CIPHER_CTX* context =
+          (piece.carry != nullptr ? static_cast<HostCarry&>(*piece.carry) : whole).context.get();
       if (context == nullptr) throw std::bad_alloc();
       if (piece.first) begin(context, work, piece);
       transform(context, piece);

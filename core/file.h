@@ -17,7 +17,8 @@ class File {
   // Takes over the descriptor. Errors call the file by `name`.
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
   static File open(const std::string& path, int flags, std::string name);
-  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+  File(File&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
   File& operator=(File&&) = delete;
   ~File();
 

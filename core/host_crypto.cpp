@@ -22,7 +22,8 @@ void checkOpenSsl(int result, const char* action) {
   if (result == 1) return;
   const char* reason = ERR_reason_error_string(ERR_get_error());
   ERR_clear_error();
-  fail(PXC_ERROR_INTERNAL, "OpenSSL could not {}: {}", action, reason != nullptr ? reason : "no reason given");
+  fail(PXC_ERROR_INTERNAL, "OpenSSL could not {}: {}", action,
+       reason != nullptr ? reason : "no reason given");
 }
 
 }  // namespace pxc

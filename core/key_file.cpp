@@ -22,7 +22,8 @@ ByteView narrow(ByteView contents, MutableBytes to) {
   const auto startsWith = [&](std::initializer_list<uint8_t> mark) {
     return contents.size() >= mark.size() && std::equal(mark.begin(), mark.end(), contents.begin());
   };
-  const bool littleEndian = startsWith({0xff, 0xfe}) || (contents.size() >= 2 && contents[0] != 0 && contents[1] == 0);
+  const bool littleEndian =
+      startsWith({0xff, 0xfe}) || (contents.size() >= 2 && contents[0] != 0 && contents[1] == 0);
   const bool bigEndian = startsWith({0xfe, 0xff}) || startsWith({0});
   size_t size = 0;
   for (size_t at = 0; at < contents.size();) {
@@ -32,7 +33,8 @@ ByteView narrow(ByteView contents, MutableBytes to) {
       character = littleEndian ? second << 8 | character : character << 8 | second;
     } else if (character >= 0xc0) {
       character &= character < 0xe0 ? 0x1f : 0x0f;
-      while (at < contents.size() && (contents[at] & 0xc0) == 0x80) character = character << 6 | (contents[at++] & 0x3f);
+      while (at < contents.size() && (contents[at] & 0xc0) == 0x80)
+        character = character << 6 | (contents[at++] & 0x3f);
       character = std::max<uint32_t>(character, kNotAscii);
     }
     // Byte-order marks, and the invisible spaces that pasting brings along.
@@ -90,7 +92,9 @@ Decoded decodeBase64(ByteView text, MutableBytes to) {
   uint32_t count = 0;
   for (const uint8_t character : text) {
     if (character == '=' || character == '\\') continue;
-    const size_t value = character == '+' ? 62 : character == '/' ? 63 : kDigits.find(static_cast<char>(character));
+    const size_t value = character == '+'   ? 62
+                         : character == '/' ? 63
+                                            : kDigits.find(static_cast<char>(character));
     if (value == std::string_view::npos) return std::nullopt;
     bits = (bits << 6 | static_cast<uint32_t>(value)) & 0x3fff;
     count += 6;
@@ -115,7 +119,9 @@ class Parser {
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view reason) const { fail(PXC_ERROR_WRONG_KEY, "line {}: {}", line_, reason); }
+  [[noreturn]] void refuse(std::string_view reason) const {
+    fail(PXC_ERROR_WRONG_KEY, "line {}: {}", line_, reason);
+  }
 
   // Decodes into the next free part of the locked memory.
   ByteView keep(Decoded decoded, std::string_view complaint) {
@@ -126,12 +132,14 @@ class Parser {
 
   void add(ByteView id, ByteView secret) {
     const size_t bits = 8 * secret.size();
-    if (bits != 128 && bits != 192 && bits != 256 && bits != 512) refuse(fmt::format("the key has {} bits, not 128, 192, 256 or 512", bits));
+    if (bits != 128 && bits != 192 && bits != 256 && bits != 512)
+      refuse(fmt::format("the key has {} bits, not 128, 192, 256 or 512", bits));
     if (id.size() > kMaxKeyIdSize) refuse("the key id is too long");
     for (const NamedKey& known : keys_) {
       if (id.empty() || !std::equal(id.begin(), id.end(), known.id.begin(), known.id.end())) continue;
       const auto sameByte = [](uint8_t a, uint8_t b) { return a == b; };
-      if (std::equal(secret.begin(), secret.end(), known.secret.begin(), known.secret.end(), sameByte)) return;
+      if (std::equal(secret.begin(), secret.end(), known.secret.begin(), known.secret.end(), sameByte))
+        return;
       refuse("this key id stands earlier with another key");
     }
     keys_.push_back({{id.begin(), id.end()}, secret});
@@ -157,8 +165,11 @@ class Parser {
     if (entry.empty()) return;
     const size_t colon = lengthBefore(entry, [](uint8_t c) { return c == ':'; });
     const bool named = colon < entry.size();
-    const ByteView id = named ? keep(decodeHex(entry.first(colon), free_, true), "the key id is not whole bytes in hex") : ByteView();
-    add(id, keep(decodeHex(named ? entry.subspan(colon + 1) : entry, free_, false), "the key is not whole bytes in hex"));
+    const ByteView id =
+        named ? keep(decodeHex(entry.first(colon), free_, true), "the key id is not whole bytes in hex")
+              : ByteView();
+    add(id, keep(decodeHex(named ? entry.subspan(colon + 1) : entry, free_, false),
+                 "the key is not whole bytes in hex"));
   }
 
   ByteView jsonString() {
@@ -226,7 +237,9 @@ KeyFile KeyFile::read(const std::string& path) {
   } catch (const Error& error) {
     fail(PXC_ERROR_WRONG_KEY, "{}; --key takes a file, which 'pixelcrypt keygen' makes", error.what());
   }
-  if (size > kMaxKeyFileSize) fail(PXC_ERROR_WRONG_KEY, "the key file is past the limit of {} KiB; is it the right file?", kMaxKeyFileSize / kKiB);
+  if (size > kMaxKeyFileSize)
+    fail(PXC_ERROR_WRONG_KEY, "the key file is past the limit of {} KiB; is it the right file?",
+         kMaxKeyFileSize / kKiB);
   try {
     return parse(contents.view().first(size));
   } catch (const Error& error) {

@@ -25,7 +25,8 @@ class KeyFile {
   const std::vector<NamedKey>& keys() const { return keys_; }
 
  private:
-  KeyFile(Secret secrets, std::vector<NamedKey> keys) : secrets_(std::move(secrets)), keys_(std::move(keys)) {}
+  KeyFile(Secret secrets, std::vector<NamedKey> keys)
+      : secrets_(std::move(secrets)), keys_(std::move(keys)) {}
 
   Secret secrets_;
   std::vector<NamedKey> keys_;

@@ -27,7 +27,8 @@ void checkJpeg(const Rectangle& rectangle) {
 
 Size JpegLayout::mcus(Size pixels) const {
   const uint32_t side = 8 * lumaSampling;
-  return {static_cast<uint32_t>(divideUp(pixels.width, side)), static_cast<uint32_t>(divideUp(pixels.height, side))};
+  return {static_cast<uint32_t>(divideUp(pixels.width, side)),
+          static_cast<uint32_t>(divideUp(pixels.height, side))};
 }
 
 uint32_t JpegLayout::intervals(Size pixels) const {
@@ -49,18 +50,24 @@ void checkPictureSize(Size size) {
   }
 }
 
-void Picture::check(uint64_t payloadSize) const {
+void Picture::checkShape() const {
   checkPictureSize(size);
   if (pixelAspect.width == 0 || pixelAspect.height == 0) fail(PXC_ERROR_FORMAT, "the pixel aspect is zero");
   if (stretchedWidth(*this) > kMaxShownSide) {
-    fail(PXC_ERROR_LIMIT, "the pixel aspect stretches the picture past the limit of {} a side", kMaxShownSide);
+    fail(PXC_ERROR_LIMIT, "the pixel aspect stretches the picture past the limit of {} a side",
+         kMaxShownSide);
   }
+}
+
+void Picture::check(uint64_t payloadSize) const {
+  checkShape();
   const bool oneWholeJpeg = rectangles.size() == 1 && rectangles[0].coding == Coding::Jpeg &&
                             rectangles[0].x == 0 && rectangles[0].y == 0 && rectangles[0].size == size;
   if (!oneWholeJpeg || colour != Colour::Jfif || orientation > 7) {
     fail(PXC_ERROR_VERSION, "the picture is coded in a way that this release lacks; upgrade pixelcrypt");
   }
-  if (rectangles[0].payloadSize != payloadSize) fail(PXC_ERROR_FORMAT, "the picture does not fill its message");
+  if (rectangles[0].payloadSize != payloadSize)
+    fail(PXC_ERROR_FORMAT, "the picture does not fill its message");
   checkJpeg(rectangles[0]);
 }
 

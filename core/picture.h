@@ -54,6 +54,8 @@ struct Picture {
 
   Size uprightSize() const;
   Size shownSize() const;
+  // Throws if its sizes are past the limits.
+  void checkShape() const;
   // Throws unless this release can decode it from a payload of that size.
   void check(uint64_t payloadSize) const;
 };

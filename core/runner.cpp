@@ -14,7 +14,9 @@ constexpr uint64_t kLargestStagedPiece = Staging::kSize / 2;
 constexpr size_t kMaxPiecesPerRun = 65536;
 static_assert(kLargestStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
 
-bool needsStaging(const Backend& backend, Memory memory) { return memory && memory.kind != backend.memoryKind(); }
+bool needsStaging(const Backend& backend, Memory memory) {
+  return memory && memory.kind != backend.memoryKind();
+}
 
 // Hands out staging memory, and wipes what it handed out.
 class StagingArea : public Pinned {
@@ -24,7 +26,9 @@ class StagingArea : public Pinned {
 
   bool isEmpty() const { return used_ == 0; }
   bool hasRoom(uint64_t size) const { return used_ + size + 4 * kAlignment <= Staging::kSize; }
-  uint8_t* hostPointer(Memory staged) const { return staging_.host.data() + (staged.offset - staging_.device.offset); }
+  uint8_t* hostPointer(Memory staged) const {
+    return staging_.host.data() + (staged.offset - staging_.device.offset);
+  }
 
   // Starts as far into a block as the data is in its message, so that whole blocks are aligned.
   Memory take(uint64_t size, uint64_t position = 0) {
@@ -132,7 +136,8 @@ void zeroUnproven(Backend& backend, const Work& work, std::span<const Piece> pie
   const auto isUnproven = [](const Piece& piece) { return piece.first && piece.last && !piece.authentic; };
   // Host memory goes first, because a lost device throws.
   for (const Piece& piece : pieces) {
-    if (isUnproven(piece) && piece.output.kind == MemoryKind::Host) wipe({piece.output.pointer(), piece.size});
+    if (isUnproven(piece) && piece.output.kind == MemoryKind::Host)
+      wipe({piece.output.pointer(), piece.size});
   }
   for (const Piece& piece : pieces) {
     if (isUnproven(piece) && piece.size > 0 && piece.output && piece.output.kind != MemoryKind::Host) {

@@ -7,7 +7,9 @@ namespace pxc {
 
 // When it decrypts with a tag, a whole message that is not proved authentic has its output zeroed.
 void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces);
-inline void runPiece(Backend& backend, const Work& work, Piece& piece) { runPieces(backend, work, {&piece, 1}); }
+inline void runPiece(Backend& backend, const Work& work, Piece& piece) {
+  runPieces(backend, work, {&piece, 1});
+}
 
 // Either side may be host memory.
 void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size);

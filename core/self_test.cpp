@@ -31,7 +31,12 @@ bool gives(Backend& backend, const Cipher& cipher, const KnownAnswer& answer) {
   const Bytes tag = fromHex(answer.tag).value();
   Bytes text = fromHex(answer.plaintext).value();
   const Memory memory = Memory::host(text.data());
-  Piece piece{.key = key.get(), .iv = iv, .input = memory, .output = memory, .size = text.size(), .tagSize = tag.size()};
+  Piece piece{.key = key.get(),
+              .iv = iv,
+              .input = memory,
+              .output = memory,
+              .size = text.size(),
+              .tagSize = tag.size()};
   runPiece(backend, {cipher, Direction::Encrypt}, piece);
   return text == fromHex(answer.ciphertext) && std::equal(tag.begin(), tag.end(), piece.tag.begin());
 }

@@ -69,7 +69,8 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
       PXC_UNROLL
       for (uint i = 0; i < kBlocksAtOnce; ++i) text[i] = input[i * kThreads];
       PXC_UNROLL
-      for (uint i = 0; i < kBlocksAtOnce; ++i) keystream[i] = aes.laterRounds(ownPart ^ groupPart[i * kThreads / 256], roundKeys);
+      for (uint i = 0; i < kBlocksAtOnce; ++i)
+        keystream[i] = aes.laterRounds(ownPart ^ groupPart[i * kThreads / 256], roundKeys);
       PXC_UNROLL
       for (uint i = 0; i < kBlocksAtOnce; ++i) {
         output[i * kThreads] = text[i] ^ keystream[i];
@@ -81,7 +82,8 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
     }
   }
   if constexpr (Gcm) {
-    records.addToHash(task.message, swapWords(hash), task.blocksAfter + (blocks - end) + (kThreads - 1 - threadIdx.x));
+    records.addToHash(task.message, swapWords(hash),
+                      task.blocksAfter + (blocks - end) + (kThreads - 1 - threadIdx.x));
   }
 }
 
@@ -92,7 +94,8 @@ size_t bulkSharedMemory(bool gcm) { return kGhashOffset + (gcm ? LaneGhash::kSha
 cudaError_t launchBulk(const Launch& launch, const Task& task) {
   const Shape shape{launch.multiprocessors, kThreads, bulkSharedMemory(launch.gcm)};
   return withRounds(launch.rounds, [&](auto rounds) {
-    return start(launch.gcm ? runBulk<rounds.value, true> : runBulk<rounds.value, false>, launch, shape, task);
+    return start(launch.gcm ? runBulk<rounds.value, true> : runBulk<rounds.value, false>, launch, shape,
+                 task);
   });
 }
 

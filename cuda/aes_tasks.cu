@@ -81,7 +81,8 @@ PXC_DEVICE_FN void runTask(Messages& records, const Aes& aes, const Task task) {
     }
     if constexpr (Gcm) hash = fieldProduct(hash, hashStep) ^ swapWords(block);
   }
-  if constexpr (Gcm) records.addToHash(task.message, hash, task.blocksAfter + (blocks - 1 - (index - kLanes)));
+  if constexpr (Gcm)
+    records.addToHash(task.message, hash, task.blocksAfter + (blocks - 1 - (index - kLanes)));
 }
 
 template <int Rounds, bool Gcm>
@@ -112,13 +113,17 @@ __global__ __launch_bounds__(kOutcomeThreads) void makeOutcomes(Messages records
 cudaError_t launchTasks(const Launch& launch, const Task* tasks, uint32_t count) {
   const Shape shape{std::min(count, launch.multiprocessors), kThreads, Aes::kSharedSize};
   return withRounds(launch.rounds, [&](auto rounds) {
-    return start(launch.gcm ? runTasks<rounds.value, true> : runTasks<rounds.value, false>, launch, shape, tasks, count);
+    return start(launch.gcm ? runTasks<rounds.value, true> : runTasks<rounds.value, false>, launch, shape,
+                 tasks, count);
   });
 }
 
 cudaError_t launchOutcomes(const Launch& launch, uint32_t messageCount) {
-  const Shape shape{(messageCount + kOutcomeThreads - 1) / kOutcomeThreads, kOutcomeThreads, Aes::kSharedSize};
-  return withRounds(launch.rounds, [&](auto rounds) { return start(makeOutcomes<rounds.value>, launch, shape, messageCount); });
+  const Shape shape{(messageCount + kOutcomeThreads - 1) / kOutcomeThreads, kOutcomeThreads,
+                    Aes::kSharedSize};
+  return withRounds(launch.rounds, [&](auto rounds) {
+    return start(makeOutcomes<rounds.value>, launch, shape, messageCount);
+  });
 }
 
 }  // namespace pxc::cuda

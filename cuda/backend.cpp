@@ -77,7 +77,9 @@ class CudaBackend : public ComputeBackend {
   }
 
   void zero(Memory memory, uint64_t size) override {
-    inOrder(stream_.get(), true, [&](cudaStream_t stream) { check(cudaMemsetAsync(memory.pointer(), 0, size, stream), "clear memory"); });
+    inOrder(stream_.get(), true, [&](cudaStream_t stream) {
+      check(cudaMemsetAsync(memory.pointer(), 0, size, stream), "clear memory");
+    });
   }
 
   void run(const Work& work, std::span<Piece> pieces) override {
@@ -92,7 +94,8 @@ class CudaBackend : public ComputeBackend {
  private:
   void setUpKey() override {
     inOrder(stream_.get(), true, [&](cudaStream_t stream) {
-      check(launchKeySetup(pointerTo<kernel::KeyRecord>(keys().memory()), pointerTo<kernel::KeyRequest>(staging().device), stream),
+      check(launchKeySetup(pointerTo<kernel::KeyRecord>(keys().memory()),
+                           pointerTo<kernel::KeyRequest>(staging().device), stream),
             "set up a key");
     });
   }
@@ -103,7 +106,8 @@ class CudaBackend : public ComputeBackend {
     const DeviceScope scope(ordinal_);
     if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
     action(stream);
-    check(wait ? cudaStreamSynchronize(stream) : cudaEventRecord(latestWork_.get(), stream), "finish its work");
+    check(wait ? cudaStreamSynchronize(stream) : cudaEventRecord(latestWork_.get(), stream),
+          "finish its work");
     unfinished_ = !wait;
   }
 
@@ -111,9 +115,11 @@ class CudaBackend : public ComputeBackend {
     Tasks tasks;
     const bool bulkFits = bulkSharedMemory(plan.gcm) <= sharedMemory_;
     for (Span& span : plan.spans) {
-      if (!bulkFits || !span.output || (span.input.offset | span.output.offset) % kAesBlockSize != 0) continue;
+      if (!bulkFits || !span.output || (span.input.offset | span.output.offset) % kAesBlockSize != 0)
+        continue;
       while (span.size >= kSmallestBulk) {
-        tasks.bulk.push_back(span.takeFront(std::min(kLargestBulk, span.size / kBulkUnit * kBulkUnit)).task());
+        tasks.bulk.push_back(
+            span.takeFront(std::min(kLargestBulk, span.size / kBulkUnit * kBulkUnit)).task());
       }
     }
     const uint64_t size = plan.taskSize(uint64_t{multiprocessors_} * kTaskWarps, kSmallestTask, kLargestTask);
@@ -141,20 +147,28 @@ class CudaBackend : public ComputeBackend {
       scratch_ = std::make_unique<DeviceBuffer>(std::max<uint64_t>(kMiB, 2 * records.size()));
     }
     const Memory scratch = scratch_->memory();
-    check(cudaMemcpyAsync(scratch.pointer(), records.data(), records.size(), cudaMemcpyHostToDevice, stream), "send its tasks");
+    check(cudaMemcpyAsync(scratch.pointer(), records.data(), records.size(), cudaMemcpyHostToDevice, stream),
+          "send its tasks");
 
-    const Launch launch{{pointerTo<kernel::KeyRecord>(keys().memory()), pointerTo<kernel::MessageRecord>(scratch + messagesAt),
-                         pointerTo<kernel::uvec4>(scratch + ivBlocksAt), pointerTo<kernel::uvec4>(carries().memory()),
-                         pointerTo<kernel::uvec4>(scratch + outcomesAt)},
-                        plan.rounds, plan.gcm, multiprocessors_, stream};
+    const Launch launch{
+        {pointerTo<kernel::KeyRecord>(keys().memory()),
+         pointerTo<kernel::MessageRecord>(scratch + messagesAt),
+         pointerTo<kernel::uvec4>(scratch + ivBlocksAt), pointerTo<kernel::uvec4>(carries().memory()),
+         pointerTo<kernel::uvec4>(scratch + outcomesAt)},
+        plan.rounds,
+        plan.gcm,
+        multiprocessors_,
+        stream};
     for (const kernel::Task& task : tasks.bulk) check(launchBulk(launch, task), "start the cipher");
     if (!tasks.small.empty()) {
-      check(launchTasks(launch, pointerTo<kernel::Task>(scratch + tasksAt), static_cast<uint32_t>(tasks.small.size())),
+      check(launchTasks(launch, pointerTo<kernel::Task>(scratch + tasksAt),
+                        static_cast<uint32_t>(tasks.small.size())),
             "start the cipher");
     }
     if (!plan.gcm) return;
     check(launchOutcomes(launch, static_cast<uint32_t>(outcomes.size())), "make the tags");
-    check(cudaMemcpyAsync(outcomes.data(), launch.records.outcomes, bytesOf(outcomes).size(), cudaMemcpyDeviceToHost, stream),
+    check(cudaMemcpyAsync(outcomes.data(), launch.records.outcomes, bytesOf(outcomes).size(),
+                          cudaMemcpyDeviceToHost, stream),
           "read the tags");
   }
 
@@ -185,7 +199,8 @@ std::vector<Candidate> findDevices() {
     check(cudaGetDeviceProperties(&properties, ordinal), "describe a device");
     const DeviceKind kind = properties.integrated != 0 ? DeviceKind::Integrated : DeviceKind::Discrete;
     const DeviceInfo device{"cuda", "lane-tables", properties.name, kind, true};
-    candidates.push_back({device, [=] { return std::make_unique<CudaBackend>(ordinal, properties, device); }});
+    candidates.push_back(
+        {device, [=] { return std::make_unique<CudaBackend>(ordinal, properties, device); }});
   }
   return candidates;
 }

@@ -82,8 +82,8 @@ class LaneAes {
   }
 
   PXC_DEVICE_FN uvec4 round(uvec4 s, uvec4 key) const {
-    return {column(s.x, s.y, s.z, s.w, key.x), column(s.y, s.z, s.w, s.x, key.y), column(s.z, s.w, s.x, s.y, key.z),
-            column(s.w, s.x, s.y, s.z, key.w)};
+    return {column(s.x, s.y, s.z, s.w, key.x), column(s.y, s.z, s.w, s.x, key.y),
+            column(s.z, s.w, s.x, s.y, key.z), column(s.w, s.x, s.y, s.z, key.w)};
   }
 
   // Byte 1 of the first table is the S-box.

@@ -21,12 +21,14 @@ class LaneGhash {
     for (uint i = threadIdx.x; i < kSharedSize / sizeof(uvec4); i += blockDim.x) {
       const uint word = i % 16 / 4;
       const uint value = i / 16 << (8 * (i % 4));
-      const uvec4 block(word == 0 ? value : 0, word == 1 ? value : 0, word == 2 ? value : 0, word == 3 ? value : 0);
+      const uvec4 block(word == 0 ? value : 0, word == 1 ? value : 0, word == 2 ? value : 0,
+                        word == 3 ? value : 0);
       reinterpret_cast<uvec4*>(shared)[i] = swapWords(fieldProduct(swapWords(block), factor));
     }
   }
 
-  PXC_DEVICE_FN explicit LaneGhash(const uint8_t* shared) : shared_(shared), swapsWords_((threadIdx.x & 4) != 0) {
+  PXC_DEVICE_FN explicit LaneGhash(const uint8_t* shared)
+      : shared_(shared), swapsWords_((threadIdx.x & 4) != 0) {
     offsets_[0] = 0x30201000U ^ (threadIdx.x % 8 * 0x10101010U);
     offsets_[1] = offsets_[0] ^ 0x40404040U;
     // Byte 0 from the offsets, byte 1 from the block, and zeros above: C spreads an offset's clear top bit.
@@ -41,7 +43,9 @@ class LaneGhash {
     PXC_UNROLL
     for (uint step = 0; step < 16; ++step) {
       uint address;
-      asm("prmt.b32 %0, %1, %2, %3;" : "=r"(address) : "r"(words[step / 4]), "r"(offsets_[step / 4 % 2]), "r"(selectors_[step % 4]));
+      asm("prmt.b32 %0, %1, %2, %3;"
+          : "=r"(address)
+          : "r"(words[step / 4]), "r"(offsets_[step / 4 % 2]), "r"(selectors_[step % 4]));
       sum = sum ^ *reinterpret_cast<const uvec4*>(shared_ + step / 8 * 128 + address);
     }
     return sum;

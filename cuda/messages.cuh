@@ -62,10 +62,13 @@ struct Shape {
 };
 
 template <typename... Arguments>
-cudaError_t start(void (*kernel)(Messages, Arguments...), const Launch& launch, Shape shape, Arguments... arguments) {
-  const cudaError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.sharedSize);
+cudaError_t start(void (*kernel)(Messages, Arguments...), const Launch& launch, Shape shape,
+                  Arguments... arguments) {
+  const cudaError_t status =
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.sharedSize);
   if (status != cudaSuccess) return status;
-  kernel<<<shape.blocks, shape.threads, shape.sharedSize, launch.stream>>>(Messages{launch.records}, arguments...);
+  kernel<<<shape.blocks, shape.threads, shape.sharedSize, launch.stream>>>(Messages{launch.records},
+                                                                           arguments...);
   return cudaGetLastError();
 }
 

@@ -10,8 +10,8 @@ namespace pxc::cuda {
 inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the next launch would report it again
-  fail(status == cudaErrorMemoryAllocation ? PXC_ERROR_OUT_OF_MEMORY : PXC_ERROR_DEVICE, "CUDA could not {}: {}", action,
-       cudaGetErrorString(status));
+  fail(status == cudaErrorMemoryAllocation ? PXC_ERROR_OUT_OF_MEMORY : PXC_ERROR_DEVICE,
+       "CUDA could not {}: {}", action, cudaGetErrorString(status));
 }
 
 using Stream = Owned<CUstream_st, cudaStreamDestroy>;
@@ -41,7 +41,9 @@ class DeviceBuffer : public Buffer {
     check(cudaMalloc(&pointer, size), "allocate device memory");
     pointer_.reset(pointer);
   }
-  Memory memory() const override { return {MemoryKind::Cuda, 0, reinterpret_cast<uintptr_t>(pointer_.get())}; }
+  Memory memory() const override {
+    return {MemoryKind::Cuda, 0, reinterpret_cast<uintptr_t>(pointer_.get())};
+  }
   uint64_t size() const { return size_; }
 
  private:

@@ -65,7 +65,8 @@ class Compressor : public Pinned {
   jpeg_destination_mgr destination_{};
 };
 
-// libjpeg writes each table in a segment of its own: a marker, a length, the table's class and number, and it.
+// libjpeg writes each table in a segment of its own: a marker, a length, the table's class and number, and
+// it.
 std::vector<size_t> findParts(ByteView payload, size_t jpegStart) {
   std::vector<size_t> parts(JpegLayout::kTableCount);
   size_t at = jpegStart + 2;
@@ -76,7 +77,8 @@ std::vector<size_t> findParts(ByteView payload, size_t jpegStart) {
     if (marker == kHuffmanTable) parts.at(2 + 2 * (table & 15) + (table >> 4)) = at + 5;
   }
   parts.push_back(at);
-  for (auto next = payload.begin() + static_cast<ptrdiff_t>(at); (next = std::find(next, payload.end(), 0xff)) != payload.end(); next += 2) {
+  for (auto next = payload.begin() + static_cast<ptrdiff_t>(at);
+       (next = std::find(next, payload.end(), 0xff)) != payload.end(); next += 2) {
     if (next[1] != 0) parts.push_back(static_cast<size_t>(next + 2 - payload.begin()));
   }
   return parts;
@@ -91,11 +93,15 @@ CodedRectangle encodeJpeg(RgbView image, int quality, JpegLayout layout) {
   Compressor(payload).compress(image, quality, layout);
 
   const std::vector<size_t> parts = findParts(payload, indexSize);
-  if (4 * parts.size() != indexSize) fail(PXC_ERROR_INTERNAL, "libjpeg wrote the wrong count of restart markers");
+  if (4 * parts.size() != indexSize)
+    fail(PXC_ERROR_INTERNAL, "libjpeg wrote the wrong count of restart markers");
   for (size_t i = 0; i < indexSize; ++i) payload[i] = static_cast<uint8_t>(parts[i / 4] >> (8 * (i % 4)));
-  return {{.size = image.size, .jpeg = layout, .payloadSize = static_cast<uint32_t>(payload.size())}, std::move(payload)};
+  return {{.size = image.size, .jpeg = layout, .payloadSize = static_cast<uint32_t>(payload.size())},
+          std::move(payload)};
 }
 
-ByteView jpegIn(ByteView payload, const Rectangle& rectangle) { return payload.subspan(rectangle.jpeg.indexSize(rectangle.size)); }
+ByteView jpegIn(ByteView payload, const Rectangle& rectangle) {
+  return payload.subspan(rectangle.jpeg.indexSize(rectangle.size));
+}
 
 }  // namespace pxc::frames

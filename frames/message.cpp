@@ -16,7 +16,8 @@ Size readSize(WireReader& reader) { return {reader.number<uint16_t>(), reader.nu
 
 void checkMessageSize(uint64_t size) {
   if (size <= kMaxMessageSize) return;
-  fail(PXC_ERROR_LIMIT, "a message of {} MiB is past the limit of {}", divideUp(size, kMiB), kMaxMessageSize / kMiB);
+  fail(PXC_ERROR_LIMIT, "a message of {} MiB is past the limit of {}", divideUp(size, kMiB),
+       kMaxMessageSize / kMiB);
 }
 
 void appendPicture(Bytes& to, const Picture& picture) {
@@ -36,17 +37,22 @@ void appendPicture(Bytes& to, const Picture& picture) {
 }
 
 Picture readPicture(WireReader& reader) {
-  Picture picture{readSize(reader), readSize(reader), static_cast<Colour>(reader.number<uint8_t>()), reader.number<uint8_t>()};
+  Picture picture{readSize(reader), readSize(reader), static_cast<Colour>(reader.number<uint8_t>()),
+                  reader.number<uint8_t>()};
   for (auto left = reader.number<uint16_t>(); left > 0; --left) {
-    picture.rectangles.push_back({reader.number<uint16_t>(), reader.number<uint16_t>(), readSize(reader),
+    picture.rectangles.push_back({reader.number<uint16_t>(),
+                                  reader.number<uint16_t>(),
+                                  readSize(reader),
                                   static_cast<Coding>(reader.number<uint8_t>()),
-                                  {reader.number<uint8_t>(), reader.number<uint8_t>()}, reader.number<uint32_t>()});
+                                  {reader.number<uint8_t>(), reader.number<uint8_t>()},
+                                  reader.number<uint32_t>()});
   }
   return picture;
 }
 
 Bytes Header::serialise() const {
-  Bytes bytes = {kFormatVersion, static_cast<uint8_t>((key ? kKey : 0) | (last ? kLast : 0) | (picture ? kHasPicture : 0))};
+  Bytes bytes = {kFormatVersion,
+                 static_cast<uint8_t>((key ? kKey : 0) | (last ? kLast : 0) | (picture ? kHasPicture : 0))};
   appendBigEndian(bytes, static_cast<uint64_t>(time), 8);
   appendBigEndian(bytes, static_cast<uint64_t>(previousTime), 8);
   if (picture) appendPicture(bytes, *picture);
@@ -62,7 +68,8 @@ Message Message::parse(ByteView bytes) {
   reader.require(flags <= kAllFlags);
 
   Message message;
-  message.header = {(flags & kKey) != 0, (flags & kLast) != 0, reader.number<int64_t>(), reader.number<int64_t>()};
+  message.header = {(flags & kKey) != 0, (flags & kLast) != 0, reader.number<int64_t>(),
+                    reader.number<int64_t>()};
   if ((flags & kHasPicture) != 0) message.header.picture = readPicture(reader);
   message.headerBytes = bytes.first(bytes.size() - reader.rest().size());
   message.frame = SFrame::read(reader);

@@ -17,6 +17,9 @@ Track readTrack(WireReader& reader) {
   Track track{static_cast<TrackKind>(reader.number<uint8_t>()),
               {reader.number<uint32_t>(), reader.number<uint32_t>()},
               reader.counted<uint32_t>()};
+  if (track.kind != TrackKind::Picture && track.kind != TrackKind::Sound) {
+    fail(PXC_ERROR_VERSION, "a track is of a kind that this release lacks; upgrade pixelcrypt");
+  }
   const auto [numerator, denominator] = track.timeBase;
   reader.require(numerator > 0 && numerator <= INT_MAX && denominator > 0 && denominator <= INT_MAX);
   return track;
@@ -33,7 +36,8 @@ int64_t TimeBase::microseconds(int64_t ticks) const {
 }
 
 Preamble Preamble::parse(ByteView bytes) {
-  if (bytes.size() > kMaxPreambleSize) fail(PXC_ERROR_LIMIT, "the preamble is past the limit of {} MiB", kMaxPreambleSize / kMiB);
+  if (bytes.size() > kMaxPreambleSize)
+    fail(PXC_ERROR_LIMIT, "the preamble is past the limit of {} MiB", kMaxPreambleSize / kMiB);
   const ByteView hashed = bytes.first(bytes.size() - std::min(bytes.size(), sizeof(Digest)));
   const Digest digest = sha256(hashed);
   if (!std::equal(digest.begin(), digest.end(), bytes.subspan(hashed.size()).begin(), bytes.end())) {
@@ -45,14 +49,17 @@ Preamble Preamble::parse(ByteView bytes) {
   reader.fill(magic);
   reader.require(magic == kMagic);
   if (const auto version = reader.number<uint8_t>(); version != kFormatVersion) {
-    fail(PXC_ERROR_VERSION, "this is format version {}, and this release reads version {}; upgrade pixelcrypt", version, kFormatVersion);
+    fail(PXC_ERROR_VERSION,
+         "this is format version {}, and this release reads version {}; upgrade pixelcrypt", version,
+         kFormatVersion);
   }
   Preamble preamble;
   preamble.keyName = reader.counted<uint8_t>();
   reader.fill(preamble.salt);
   preamble.duration = reader.number<int64_t>();
   const auto trackCount = reader.number<uint8_t>();
-  if (trackCount > kMaxTracks) fail(PXC_ERROR_LIMIT, "{} tracks are past the limit of {}", trackCount, kMaxTracks);
+  if (trackCount > kMaxTracks)
+    fail(PXC_ERROR_LIMIT, "{} tracks are past the limit of {}", trackCount, kMaxTracks);
   for (int i = 0; i < trackCount; ++i) preamble.tracks.push_back(readTrack(reader));
   reader.fill(preamble.keyCheck);
   reader.require(trackCount > 0 && preamble.duration >= 0 && reader.rest().empty());

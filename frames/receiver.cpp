@@ -9,7 +9,8 @@ Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
       tracks_(preamble_.tracks.size()) {}
 
 std::string Receiver::nameOf(uint32_t track) const {
-  return fmt::format("track {} ({})", track, preamble_.tracks[track].kind == TrackKind::Sound ? "sound" : "picture");
+  return fmt::format("track {} ({})", track,
+                     preamble_.tracks[track].kind == TrackKind::Sound ? "sound" : "picture");
 }
 
 void Receiver::checkPlace(uint32_t track, const Message& message) const {
@@ -18,19 +19,24 @@ void Receiver::checkPlace(uint32_t track, const Message& message) const {
   if (state.seekTime) {
     const int64_t skipped = preamble_.tracks[track].timeBase.microseconds(message.header.previousTime);
     if (counter == 0 || (message.header.key && skipped < *state.seekTime)) return;
-    fail(PXC_ERROR_MISSING, "a message of {} is missing: the seek landed on message {}, which is too late", nameOf(track), counter);
+    fail(PXC_ERROR_MISSING, "a message of {} is missing: the seek landed on message {}, which is too late",
+         nameOf(track), counter);
   }
-  if (counter < state.counter) fail(PXC_ERROR_REPEATED, "message {} of {} is repeated", counter, nameOf(track));
+  if (counter < state.counter)
+    fail(PXC_ERROR_REPEATED, "message {} of {} is repeated", counter, nameOf(track));
   if (state.ended) fail(PXC_ERROR_FORMAT, "{} goes on after its last message", nameOf(track));
   if (counter > state.counter) {
-    fail(PXC_ERROR_MISSING, "message {} of {} is missing: message {} came in its place", state.counter, nameOf(track), counter);
+    fail(PXC_ERROR_MISSING, "message {} of {} is missing: message {} came in its place", state.counter,
+         nameOf(track), counter);
   }
 }
 
 Receiver::Admitted Receiver::admit(uint32_t track, ByteView bytes) {
-  if (track >= tracks_.size()) fail(PXC_ERROR_AUTHENTICATION, "track {} is foreign: the preamble does not list it", track);
+  if (track >= tracks_.size())
+    fail(PXC_ERROR_AUTHENTICATION, "track {} is foreign: the preamble does not list it", track);
   Message message = Message::parse(bytes);
-  SealedPayload payload = keys_.track(track).payloadOf(message.frame, keys_.metadata(track, message.headerBytes));
+  SealedPayload payload =
+      keys_.track(track).payloadOf(message.frame, keys_.metadata(track, message.headerBytes));
   try {
     checkPlace(track, message);
     if (message.header.picture) message.header.picture->check(message.frame.ciphertext.size());
@@ -58,7 +64,8 @@ void Receiver::advance(uint32_t track, const Message& message) {
 
 Message Receiver::read(uint32_t track, ByteView bytes, Memory payload, uint64_t capacity) {
   const auto [message, sealed] = admit(track, bytes);
-  if (sealed.ciphertext.size() > capacity) fail(PXC_ERROR_ARGUMENT, "the payload needs {} bytes", sealed.ciphertext.size());
+  if (sealed.ciphertext.size() > capacity)
+    fail(PXC_ERROR_ARGUMENT, "the payload needs {} bytes", sealed.ciphertext.size());
   authenticate(track, sealed, payload);
   advance(track, message);
   return message;
@@ -74,7 +81,8 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
     const PictureDecoder::Result result = decoder_->decode(sealed, *picture);
     if (result == PictureDecoder::Result::Forged) failForged(track);
     if (result == PictureDecoder::Result::Malformed) {
-      fail(PXC_ERROR_FORMAT, "message {} of {} is authentic, but its picture is malformed; seal the video again",
+      fail(PXC_ERROR_FORMAT,
+           "message {} of {} is authentic, but its picture is malformed; seal the video again",
            message.frame.header.counter, nameOf(track));
     }
   }
@@ -87,11 +95,13 @@ void Receiver::seek(int64_t microseconds) {
 }
 
 void Receiver::finish() const {
-  const bool othersEnded = std::any_of(tracks_.begin(), tracks_.end(), [](const TrackState& state) { return state.ended; });
+  const bool othersEnded =
+      std::any_of(tracks_.begin(), tracks_.end(), [](const TrackState& state) { return state.ended; });
   for (uint32_t track = 0; track < tracks_.size(); ++track) {
     const TrackState& state = tracks_[track];
     if (state.ended) continue;
-    if (othersEnded && state.counter == 0 && !state.seekTime) fail(PXC_ERROR_TRUNCATED, "{} was removed: it has no messages", nameOf(track));
+    if (othersEnded && state.counter == 0 && !state.seekTime)
+      fail(PXC_ERROR_TRUNCATED, "{} was removed: it has no messages", nameOf(track));
     fail(PXC_ERROR_TRUNCATED, "the stream is cut off: {} ends without its last message", nameOf(track));
   }
 }

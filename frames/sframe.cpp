@@ -61,11 +61,13 @@ SFrameKey::SFrameKey(Backend& backend, const Key& baseKey, uint64_t keyId)
       keyId_(keyId),
       key_(backend.deriveKey({&SealedPayload::cipher(), SealedPayload::cipher().keySize}, baseKey, {},
                              labelFor("SFrame 1.0 Secret key ", keyId))),
-      salt_(backend.deriveKey({nullptr, kNonceSize}, baseKey, {}, labelFor("SFrame 1.0 Secret salt ", keyId))) {}
+      salt_(backend.deriveKey({nullptr, kNonceSize}, baseKey, {},
+                              labelFor("SFrame 1.0 Secret salt ", keyId))) {}
 
 SealedPayload SFrameKey::payloadOf(const SFrame& frame, ByteView metadata) const {
   SealedPayload payload{key_.get(), salt_.get(), {}, {}, frame.ciphertext, frame.tag};
-  for (size_t i = 0; i < 8; ++i) payload.iv[kNonceSize - 1 - i] = static_cast<uint8_t>(frame.header.counter >> (8 * i));
+  for (size_t i = 0; i < 8; ++i)
+    payload.iv[kNonceSize - 1 - i] = static_cast<uint8_t>(frame.header.counter >> (8 * i));
   append(payload.aad, frame.headerBytes);
   append(payload.aad, metadata);
   return payload;

@@ -11,7 +11,8 @@ constexpr size_t kBaseKeySize = 32;
 // used for nothing else, so its IV can be zeros.
 Piece runKeyCheck(Backend& backend, const Key& userKey, const Preamble& preamble, Direction direction) {
   const Cipher& cipher = SealedPayload::cipher();
-  const auto key = backend.deriveKey({&cipher, cipher.keySize}, userKey, preamble.salt, viewOf("pixelcrypt 1 key check"));
+  const auto key =
+      backend.deriveKey({&cipher, cipher.keySize}, userKey, preamble.salt, viewOf("pixelcrypt 1 key check"));
   const SealedPayload payload{key.get(), nullptr, {}, preamble.body(), {}, preamble.keyCheck};
   Piece piece = payload.piece();
   runPiece(backend, {cipher, direction}, piece);
@@ -20,9 +21,12 @@ Piece runKeyCheck(Backend& backend, const Key& userKey, const Preamble& preamble
 
 }  // namespace
 
-StreamKeys::StreamKeys(Backend& backend, const Key& userKey, const Preamble& preamble) : preambleHash_(preamble.hash()) {
-  const auto baseKey = backend.deriveKey({nullptr, kBaseKeySize}, userKey, preamble.salt, viewOf("pixelcrypt 1 base key"));
-  for (uint64_t track = 0; track < preamble.tracks.size(); ++track) tracks_.emplace_back(backend, *baseKey, track);
+StreamKeys::StreamKeys(Backend& backend, const Key& userKey, const Preamble& preamble)
+    : preambleHash_(preamble.hash()) {
+  const auto baseKey =
+      backend.deriveKey({nullptr, kBaseKeySize}, userKey, preamble.salt, viewOf("pixelcrypt 1 base key"));
+  for (uint64_t track = 0; track < preamble.tracks.size(); ++track)
+    tracks_.emplace_back(backend, *baseKey, track);
 }
 
 StreamKeys StreamKeys::create(Backend& backend, const Key& userKey, Preamble& preamble) {

@@ -14,7 +14,8 @@ constexpr uint8_t kFormatVersion = 1;
 class WireReader {
  public:
   // Running out of bytes is that failure.
-  WireReader(ByteView bytes, pxc_status status, const char* complaint) : rest_(bytes), status_(status), complaint_(complaint) {}
+  WireReader(ByteView bytes, pxc_status status, const char* complaint)
+      : rest_(bytes), status_(status), complaint_(complaint) {}
 
   ByteView rest() const { return rest_; }
 

@@ -15,6 +15,17 @@ add_executable(engine-tests
   engine/receiver_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/vector.cpp engine/vulkan_caller_test.cpp)
 target_link_libraries(engine-tests PRIVATE pxc_test_support)
 
+add_library(pxc_host_opening STATIC programs/host_opening.cpp)
+target_link_libraries(pxc_host_opening PUBLIC pxc_media pxc_reference)
+add_executable(host-player programs/host_player.cpp)
+target_link_libraries(host-player PRIVATE pxc_host_opening)
+
+add_executable(program-tests
+  programs/command_test.cpp programs/memory_test.cpp programs/network_test.cpp programs/sandbox.cpp
+  programs/sound_test.cpp programs/tamper_test.cpp programs/video_test.cpp programs/window_test.cpp)
+target_link_libraries(program-tests PRIVATE pxc_host_opening pxc_sound_queue pxc_test_support)
+add_dependencies(program-tests host-player pixelcrypt-bench pixelcrypt-program)
+
 add_executable(c-api-test c_api_test.c)
 set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(c-api-test PRIVATE pixelcrypt)
@@ -44,3 +55,15 @@ if(TARGET CUDA::cudart_static)
   target_sources(engine-tests PRIVATE engine/cuda_caller_test.cpp)
   add_suite(engine-tests cuda-caller cuda)
 endif()
+
+add_suite(program-tests cipher-command cpu vk cuda)
+add_suite(program-tests bench vk cuda)
+foreach(suite commands sound scan-control)
+  add_suite(program-tests ${suite} cpu)
+endforeach()
+foreach(suite videos tampering network window scan scan-software memory-use)
+  add_suite(program-tests ${suite} vk)
+endforeach()
+# One keeps time, and the other measures memory, which the validation layer would add to.
+set_tests_properties(window.vk PROPERTIES RUN_SERIAL TRUE)
+set_tests_properties(memory-use.vk PROPERTIES ENVIRONMENT PIXELCRYPT_TEST_BACKEND=vk)

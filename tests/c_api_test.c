@@ -5,7 +5,8 @@
 #include <string.h>
 
 /* Test case 2 of McGrew and Viega's GCM specification. */
-static const unsigned char kTag[16] = {0xab, 0x6e, 0x47, 0xd4, 0x2c, 0xec, 0x13, 0xbd, 0xf5, 0x3a, 0x67, 0xb2, 0x12, 0x57, 0xbd, 0xdf};
+static const unsigned char kTag[16] = {0xab, 0x6e, 0x47, 0xd4, 0x2c, 0xec, 0x13, 0xbd,
+                                       0xf5, 0x3a, 0x67, 0xb2, 0x12, 0x57, 0xbd, 0xdf};
 
 int main(void) {
   const unsigned char zeros[16] = {0};
@@ -18,7 +19,12 @@ int main(void) {
   pxc_status status = pxc_engine_create(&options, &engine);
   if (status == PXC_OK) status = pxc_key_import(engine, "aes-128-gcm", zeros, sizeof zeros, &key);
   if (status == PXC_OK) {
-    pxc_message message = {.struct_size = sizeof message, .key = key, .iv = zeros, .iv_size = 12, .tag = tag, .tag_size = sizeof tag};
+    pxc_message message = {.struct_size = sizeof message,
+                           .key = key,
+                           .iv = zeros,
+                           .iv_size = 12,
+                           .tag = tag,
+                           .tag_size = sizeof tag};
     message.input = message.output = pxc_host_memory(text, sizeof text);
     status = pxc_encrypt(engine, &message, 1, NULL);
   }

@@ -40,7 +40,9 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
   Staging staging() override { return {staging_.mapped(), staging_.memory()}; }
 
   // What one binding reaches, with room to align it. Shaders count bytes in 32 bits.
-  uint64_t largestPiece() const override { return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB); }
+  uint64_t largestPiece() const override {
+    return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB);
+  }
 
   std::unique_ptr<Buffer> allocate(uint64_t size) override {
     return std::make_unique<DeviceBuffer>(*vulkan, size, Placement::Device);
@@ -60,7 +62,8 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
     commands_.begin();
     commands_.stage("zero");
     commands_.copy(memory, ciphers_.zeros(), head);
-    if (words > 0) (*vulkan)->vkCmdFillBuffer(commands_.handle(), bufferOf(memory), memory.offset + head, words, 0);
+    if (words > 0)
+      (*vulkan)->vkCmdFillBuffer(commands_.handle(), bufferOf(memory), memory.offset + head, words, 0);
     commands_.copy(memory + (head + words), ciphers_.zeros(), size - head - words);
     commands_.submitAndWait();
   }
@@ -117,15 +120,16 @@ std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed) {
 
 pxc_vulkan_device handlesOf(const Backend& backend) {
   const auto* ours = dynamic_cast<const VulkanBackend*>(&backend);
-  if (ours == nullptr) fail(PXC_ERROR_UNSUPPORTED, "a {} engine has no Vulkan device", backend.device().backend);
+  if (ours == nullptr)
+    fail(PXC_ERROR_UNSUPPORTED, "a {} engine has no Vulkan device", backend.device().backend);
   return ours->vulkan->handles();
 }
 
 pxc_vulkan_picture pictureOf(const PictureDecoder* decoder) {
   const auto* ours = dynamic_cast<const JpegDecoder*>(decoder);
-  if (ours == nullptr || ours->image() == nullptr) fail(PXC_ERROR_STATE, "no picture has been decoded with Vulkan");
-  const Image& image = *ours->image();
-  return {sizeof(pxc_vulkan_picture), image.handle(), Image::kFormat, VK_IMAGE_LAYOUT_GENERAL, image.size().width, image.size().height};
+  if (ours == nullptr || ours->image() == nullptr)
+    fail(PXC_ERROR_STATE, "no picture has been decoded with Vulkan");
+  return ours->image()->asPicture();
 }
 
 }  // namespace pxc::vk

@@ -67,7 +67,8 @@ Tasks cutIntoTasks(AesPlan& plan, const Tuning& tuning, uint64_t largestBinding)
     while (span.size > 0) {
       const Span next = span.takeFront(std::min(size, span.size));
       if (tasks.groups.empty() || !tasks.groups.back().add(next, largestBinding)) {
-        tasks.groups.emplace_back(TaskGroup{.first = static_cast<uint32_t>(cut.size())}).add(next, largestBinding);
+        tasks.groups.emplace_back(TaskGroup{.first = static_cast<uint32_t>(cut.size())})
+            .add(next, largestBinding);
       }
       cut.push_back(next);
     }
@@ -92,7 +93,8 @@ Tuning::Tuning(const PhysicalDevice& device) {
   const bool software = device.kind == DeviceKind::Software;
   // AES-128 on an H100, in GB/s for groups of 256 and 512: CTR 440, 567; GCM 224, 264.
   groupSize = software ? 256 : 512;
-  while (groupSize > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0])) groupSize /= 2;
+  while (groupSize > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]))
+    groupSize /= 2;
   // A processor has no banks, and would only spend time filling the copies.
   tableCopies = software ? 1 : 32;
   while (tableCopies * kKiB + sizeof(kernel::uvec4) > limits.maxComputeSharedMemorySize) tableCopies /= 2;
@@ -121,8 +123,10 @@ Range Ciphers::tables() const { return {tables_.memory(), tables_.size()}; }
 
 Memory Ciphers::zeros() const { return tables_.memory() + offsetof(kernel::Tables, zeros); }
 
-const Pipeline& Ciphers::pipeline(std::span<const uint32_t> spirv, uint32_t buffers, const std::vector<uint32_t>& constants) {
-  return pipelines_.try_emplace({spirv.data(), constants}, device_, spirv, Bindings{buffers}, constants).first->second;
+const Pipeline& Ciphers::pipeline(std::span<const uint32_t> spirv, uint32_t buffers,
+                                  const std::vector<uint32_t>& constants) {
+  return pipelines_.try_emplace({spirv.data(), constants}, device_, spirv, Bindings{buffers}, constants)
+      .first->second;
 }
 
 std::vector<Range> Ciphers::beginWith(size_t outcomeCount, const std::vector<ByteView>& parts) {
@@ -153,7 +157,8 @@ void Ciphers::recordKeySetup(Memory request) {
   const Range keys = rangeOf(keys_);
   beginWith(0, {});
   commands_.stage("key");
-  commands_.dispatch({pipeline(kKeySetupSpirv, 4, {}), {results_, tables(), keys, {request, sizeof(kernel::KeyRequest)}}});
+  commands_.dispatch(
+      {pipeline(kKeySetupSpirv, 4, {}), {results_, tables(), keys, {request, sizeof(kernel::KeyRequest)}}});
 }
 
 void Ciphers::record(AesPlan& plan) {
@@ -161,22 +166,29 @@ void Ciphers::record(AesPlan& plan) {
   const auto messageCount = static_cast<uint32_t>(plan.messages.size());
   const Range keys = rangeOf(keys_);
   const Range carries = rangeOf(carries_);
-  const std::vector<Range> sent =
-      beginWith(plan.gcm ? messageCount : 0, {bytesOf(plan.messages), bytesOf(plan.ivBlocks), bytesOf(tasks.records)});
+  const std::vector<Range> sent = beginWith(
+      plan.gcm ? messageCount : 0, {bytesOf(plan.messages), bytesOf(plan.ivBlocks), bytesOf(tasks.records)});
   const std::vector<Range> common = {results_, tables(), keys, sent[0], sent[1], carries};
-  const std::vector<uint32_t> constants = {tuning_.groupSize, plan.rounds, tuning_.tableCopies, plan.gcm ? 1U : 0U};
+  const std::vector<uint32_t> constants = {tuning_.groupSize, plan.rounds, tuning_.tableCopies,
+                                           plan.gcm ? 1U : 0U};
 
   for (const TaskGroup& group : tasks.groups) {
     std::vector<Range> buffers = common;
     // Tasks that only hash write nothing, but the binding must hold something.
-    buffers.insert(buffers.end(), {sent[2], {group.input.start, group.input.size},
-                                   group.output.start ? Range{group.output.start, group.output.size} : results_});
+    buffers.insert(buffers.end(),
+                   {sent[2],
+                    {group.input.start, group.input.size},
+                    group.output.start ? Range{group.output.start, group.output.size} : results_});
     commands_.stage("cipher");
-    commands_.dispatch({pipeline(kAesTasksSpirv, kMostBuffers, constants), buffers, viewOf(&group.first, sizeof group.first), {group.count, 1}});
+    commands_.dispatch({pipeline(kAesTasksSpirv, kMostBuffers, constants),
+                        buffers,
+                        viewOf(&group.first, sizeof group.first),
+                        {group.count, 1}});
   }
   if (!plan.gcm) return;
   commands_.stage("tags");
-  commands_.dispatch({pipeline(kGcmOutcomesSpirv, static_cast<uint32_t>(common.size()), constants), common,
+  commands_.dispatch({pipeline(kGcmOutcomesSpirv, static_cast<uint32_t>(common.size()), constants),
+                      common,
                       viewOf(&messageCount, sizeof messageCount),
                       {static_cast<uint32_t>(divideUp(messageCount, tuning_.groupSize)), 1}});
 }
@@ -188,9 +200,11 @@ Results Ciphers::finish() {
   commands_.submitAndWait();
 
   const auto* report = reinterpret_cast<const Report*>(host.mapped().data());
-  if ((report->faults & Report::kUnfinished) != 0) fail(PXC_ERROR_DEVICE, "the Vulkan driver cut a shader short");
+  if ((report->faults & Report::kUnfinished) != 0)
+    fail(PXC_ERROR_DEVICE, "the Vulkan driver cut a shader short");
   return {report->faults,
-          {reinterpret_cast<const kernel::uvec4*>(report + 1), (results_.size - sizeof(Report)) / sizeof(kernel::uvec4)}};
+          {reinterpret_cast<const kernel::uvec4*>(report + 1),
+           (results_.size - sizeof(Report)) / sizeof(kernel::uvec4)}};
 }
 
 }  // namespace pxc::vk

@@ -51,7 +51,8 @@ class Ciphers : public Pinned {
  private:
   // Sends the parts to the device behind a report and zeroed outcomes, and says where each went.
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
-  const Pipeline& pipeline(std::span<const uint32_t> spirv, uint32_t buffers, const std::vector<uint32_t>& constants);
+  const Pipeline& pipeline(std::span<const uint32_t> spirv, uint32_t buffers,
+                           const std::vector<uint32_t>& constants);
   Range tables() const;
 
   const Device& device_;

@@ -12,19 +12,22 @@ constexpr uint32_t kMaxTimedStages = 32;
 constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 
 Handle<VkDescriptorPool> makeSetPool(const Device& device) {
-  const std::array sizes = {VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kSetsPerPool * kMaxBuffersPerSet},
-                            VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kSetsPerPool}};
+  const std::array sizes = {
+      VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kSetsPerPool * kMaxBuffersPerSet},
+      VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kSetsPerPool}};
   const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = kSetsPerPool,
                                         .poolSizeCount = sizes.size(),
                                         .pPoolSizes = sizes.data()};
-  return device.make(device->vkCreateDescriptorPool, device->vkDestroyDescriptorPool, info, "make descriptors");
+  return device.make(device->vkCreateDescriptorPool, device->vkDestroyDescriptorPool, info,
+                     "make descriptors");
 }
 
 // Sleeping on a fence added 0.18 ms on an H100, which is half the time of a 1080p picture.
 void poll(const Device& device, VkFence fence) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(10);
-  while (device->vkGetFenceStatus(device.handle(), fence) == VK_NOT_READY && std::chrono::steady_clock::now() < end) {
+  while (device->vkGetFenceStatus(device.handle(), fence) == VK_NOT_READY &&
+         std::chrono::steady_clock::now() < end) {
   }
 }
 
@@ -35,15 +38,18 @@ Commands::Commands(const Device& device) : device_(device) {
                                      .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                      .queueFamilyIndex = device.handles().queue_family};
   pool_ = device.make(device->vkCreateCommandPool, device->vkDestroyCommandPool, pool, "make a command pool");
-  const VkCommandBufferAllocateInfo buffer{
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool_.get(), .commandBufferCount = 1};
+  const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                           .commandPool = pool_.get(),
+                                           .commandBufferCount = 1};
   check(device->vkAllocateCommandBuffers(device.handle(), &buffer, &buffer_), "make a command buffer");
   const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   fence_ = device.make(device->vkCreateFence, device->vkDestroyFence, fence, "make a fence");
 
-  if (secure_getenv("PIXELCRYPT_TRACE") == nullptr || device.limits().timestampComputeAndGraphics == VK_FALSE) return;
-  const VkQueryPoolCreateInfo queries{
-      .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = kMaxTimedStages};
+  if (secure_getenv("PIXELCRYPT_TRACE") == nullptr || device.limits().timestampComputeAndGraphics == VK_FALSE)
+    return;
+  const VkQueryPoolCreateInfo queries{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                      .queryCount = kMaxTimedStages};
   timestamps_ = device.make(device->vkCreateQueryPool, device->vkDestroyQueryPool, queries, "make timers");
 }
 
@@ -66,8 +72,8 @@ void Commands::stage(const char* name) {
                                 .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                 .dstAccessMask = kAnyAccess | (isEnd ? VK_ACCESS_HOST_READ_BIT : 0)};
   device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | (isEnd ? VK_PIPELINE_STAGE_HOST_BIT : 0), 0, 1,
-                                &barrier, 0, nullptr, 0, nullptr);
+                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | (isEnd ? VK_PIPELINE_STAGE_HOST_BIT : 0),
+                                0, 1, &barrier, 0, nullptr, 0, nullptr);
   if (!timestamps_ || timedStages_.size() == kMaxTimedStages) return;
   device_->vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(),
                                static_cast<uint32_t>(timedStages_.size()));
@@ -103,14 +109,15 @@ void Commands::dispatch(const Dispatch& dispatch) {
   }
   const VkDescriptorImageInfo image{VK_NULL_HANDLE, dispatch.image, VK_IMAGE_LAYOUT_GENERAL};
   if (dispatch.image != VK_NULL_HANDLE) write(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE).pImageInfo = &image;
-  device_->vkUpdateDescriptorSets(device_.handle(), static_cast<uint32_t>(writes.size()), writes.data(), 0, nullptr);
+  device_->vkUpdateDescriptorSets(device_.handle(), static_cast<uint32_t>(writes.size()), writes.data(), 0,
+                                  nullptr);
 
   VkPipelineLayout layout = dispatch.pipeline.layout();
   device_->vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.pipeline.handle());
   device_->vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, nullptr);
   if (!dispatch.push.empty()) {
-    device_->vkCmdPushConstants(buffer_, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<uint32_t>(dispatch.push.size()),
-                                dispatch.push.data());
+    device_->vkCmdPushConstants(buffer_, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                static_cast<uint32_t>(dispatch.push.size()), dispatch.push.data());
   }
   device_->vkCmdDispatch(buffer_, dispatch.groups.width, dispatch.groups.height, 1);
 }
@@ -131,11 +138,11 @@ void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to)
                                      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                      .image = image,
                                      .subresourceRange = Image::kAll};
-  device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
-                                nullptr, 0, nullptr, 1, &barrier);
+  device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
 }
 
-void Commands::submitAndWait(VkSemaphore after, VkSemaphore signal) {
+void Commands::submitAndWait(VkSemaphore after) {
   stage(nullptr);
   check(device_->vkEndCommandBuffer(buffer_), "end its commands");
   const VkPipelineStageFlags waitingStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
@@ -144,9 +151,7 @@ void Commands::submitAndWait(VkSemaphore after, VkSemaphore signal) {
                             .pWaitSemaphores = &after,
                             .pWaitDstStageMask = &waitingStages,
                             .commandBufferCount = 1,
-                            .pCommandBuffers = &buffer_,
-                            .signalSemaphoreCount = signal != VK_NULL_HANDLE ? 1U : 0U,
-                            .pSignalSemaphores = &signal};
+                            .pCommandBuffers = &buffer_};
   VkFence fence = fence_.get();
   check(device_->vkQueueSubmit(device_.handles().queue, 1, &submit, fence), "submit its work");
   // Work that waits for the display is in no hurry, and a software GPU needs the processor.
@@ -158,14 +163,16 @@ void Commands::submitAndWait(VkSemaphore after, VkSemaphore signal) {
 
 void Commands::printTrace() {
   std::vector<uint64_t> ticks(timedStages_.size());
-  check(device_->vkGetQueryPoolResults(device_.handle(), timestamps_.get(), 0, static_cast<uint32_t>(ticks.size()),
-                                       ticks.size() * sizeof(uint64_t), ticks.data(), sizeof(uint64_t),
+  check(device_->vkGetQueryPoolResults(device_.handle(), timestamps_.get(), 0,
+                                       static_cast<uint32_t>(ticks.size()), ticks.size() * sizeof(uint64_t),
+                                       ticks.data(), sizeof(uint64_t),
                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "read its timers");
   std::string line = "pixelcrypt: microseconds:";
   for (size_t i = 0; i + 1 < ticks.size(); ++i) {
-    line += fmt::format(" {} {:.1f}", timedStages_[i],
-                        static_cast<double>(ticks[i + 1] - ticks[i]) * device_.limits().timestampPeriod / 1000);
+    line +=
+        fmt::format(" {} {:.1f}", timedStages_[i],
+                    static_cast<double>(ticks[i + 1] - ticks[i]) * device_.limits().timestampPeriod / 1000);
   }
   fmt::print(stderr, "{}\n", line);
 }

@@ -30,7 +30,7 @@ class Commands : public Pinned {
   void dispatch(const Dispatch& dispatch);
   void copy(Memory to, Memory from, uint64_t size);
   void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to);
-  void submitAndWait(VkSemaphore after = VK_NULL_HANDLE, VkSemaphore signal = VK_NULL_HANDLE);
+  void submitAndWait(VkSemaphore after = VK_NULL_HANDLE);
 
  private:
   VkDescriptorSet takeSet(VkDescriptorSetLayout layout);

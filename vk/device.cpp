@@ -35,14 +35,16 @@ void check(VkResult result, const char* action) {
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY) {
     fail(PXC_ERROR_OUT_OF_MEMORY, "Vulkan could not {}: out of memory", action);
   }
-  if (result == VK_ERROR_DEVICE_LOST) fail(PXC_ERROR_DEVICE, "Vulkan could not {}: the device was lost", action);
+  if (result == VK_ERROR_DEVICE_LOST)
+    fail(PXC_ERROR_DEVICE, "Vulkan could not {}: the device was lost", action);
   fail(PXC_ERROR_DEVICE, "Vulkan could not {}: error {}", action, static_cast<int>(result));
 }
 
 Instance createInstance(std::span<const char* const> extensions) {
   openLoader();
-  const VkApplicationInfo application{
-      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "pixelcrypt", .apiVersion = VK_API_VERSION_1_1};
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                      .pEngineName = "pixelcrypt",
+                                      .apiVersion = VK_API_VERSION_1_1};
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                   .pApplicationInfo = &application,
                                   .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
@@ -62,8 +64,10 @@ PhysicalDevice::PhysicalDevice(VkPhysicalDevice device) : handle(device), proper
   kind = kindOf(properties.deviceType);
 }
 
-std::optional<uint32_t> PhysicalDevice::queueFamily(VkQueueFlags flags, const std::function<bool(uint32_t)>& test) const {
-  const auto families = listOf<VkQueueFamilyProperties>(std::bind_front(vkGetPhysicalDeviceQueueFamilyProperties, handle));
+std::optional<uint32_t> PhysicalDevice::queueFamily(VkQueueFlags flags,
+                                                    const std::function<bool(uint32_t)>& test) const {
+  const auto families =
+      listOf<VkQueueFamilyProperties>(std::bind_front(vkGetPhysicalDeviceQueueFamilyProperties, handle));
   for (uint32_t family = 0; family < families.size(); ++family) {
     if ((families[family].queueFlags & flags) == flags && (!test || test(family))) return family;
   }
@@ -72,14 +76,17 @@ std::optional<uint32_t> PhysicalDevice::queueFamily(VkQueueFlags flags, const st
 
 std::vector<PhysicalDevice> physicalDevices(VkInstance instance) {
   std::vector<PhysicalDevice> devices;
-  for (VkPhysicalDevice handle : listOf<VkPhysicalDevice>(std::bind_front(vkEnumeratePhysicalDevices, instance))) {
+  for (VkPhysicalDevice handle :
+       listOf<VkPhysicalDevice>(std::bind_front(vkEnumeratePhysicalDevices, instance))) {
     devices.emplace_back(handle);
   }
-  std::stable_sort(devices.begin(), devices.end(), [](const auto& a, const auto& b) { return a.kind < b.kind; });
+  std::stable_sort(devices.begin(), devices.end(),
+                   [](const auto& a, const auto& b) { return a.kind < b.kind; });
   return devices;
 }
 
-Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily, std::span<const char* const> extensions)
+Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
+               std::span<const char* const> extensions)
     : instance_(std::move(instance)), physical_(physical) {
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -98,8 +105,10 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
   functions_.vkGetDeviceQueue(handles_.device, queueFamily, 0, &handles_.queue);
 }
 
-Device::Device(const pxc_vulkan_device& borrowed) : physical_(loadFunctionsFor(borrowed)), handles_(borrowed) {
-  if (!physical_.queueFamily(VK_QUEUE_COMPUTE_BIT, [&](uint32_t family) { return family == borrowed.queue_family; })) {
+Device::Device(const pxc_vulkan_device& borrowed)
+    : physical_(loadFunctionsFor(borrowed)), handles_(borrowed) {
+  if (!physical_.queueFamily(VK_QUEUE_COMPUTE_BIT,
+                             [&](uint32_t family) { return family == borrowed.queue_family; })) {
     fail(PXC_ERROR_ARGUMENT, "queue family {} cannot compute", borrowed.queue_family);
   }
   volkLoadDeviceTable(&functions_, handles_.device);

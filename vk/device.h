@@ -40,7 +40,8 @@ struct PhysicalDevice {
 
   explicit PhysicalDevice(VkPhysicalDevice device);
   // The first that has these abilities and passes the test.
-  std::optional<uint32_t> queueFamily(VkQueueFlags flags, const std::function<bool(uint32_t)>& test = {}) const;
+  std::optional<uint32_t> queueFamily(VkQueueFlags flags,
+                                      const std::function<bool(uint32_t)>& test = {}) const;
 };
 
 // The best first.
@@ -67,8 +68,8 @@ class Device : public Pinned {
   }
 
   template <typename T, typename Info>
-  Handle<T> make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, T*), Destroy<T> destroy,
-                 const Info& info, const char* action) const {
+  Handle<T> make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, T*),
+                 Destroy<T> destroy, const Info& info, const char* action) const {
     T object = VK_NULL_HANDLE;
     check(create(handle(), &info, nullptr, &object), action);
     return own(object, destroy);

@@ -44,7 +44,9 @@ JpegDecoder::JpegDecoder(const Device& device, Commands& commands, Ciphers& ciph
       plaintext_(device, Placement::Device),
       planes_(device, Placement::Device) {}
 
-bool JpegDecoder::isReadyFor(const Picture& picture) const { return imageFits(picture) && planes_.holds(planesSize(picture)); }
+bool JpegDecoder::isReadyFor(const Picture& picture) const {
+  return imageFits(picture) && planes_.holds(planesSize(picture));
+}
 
 Piece JpegDecoder::upload(const SealedPayload& payload) {
   const uint64_t aadAt = roundUp(payload.ciphertext.size(), kAesBlockSize);
@@ -61,8 +63,9 @@ Piece JpegDecoder::upload(const SealedPayload& payload) {
 
 void JpegDecoder::recordDecoding(const Picture& picture, Range plaintext, Range planes, const Image& image) {
   const JpegLayout& jpeg = picture.rectangles[0].jpeg;
-  const Push push{picture.size, jpeg.mcus(picture.size), jpeg.lumaSampling, jpeg.mcusPerInterval,
-                  jpeg.intervals(picture.size), static_cast<uint32_t>(plaintext.size), picture.orientation};
+  const Push push{picture.size,         jpeg.mcus(picture.size),      jpeg.lumaSampling,
+                  jpeg.mcusPerInterval, jpeg.intervals(picture.size), static_cast<uint32_t>(plaintext.size),
+                  picture.orientation};
   const ByteView pushed = viewOf(&push, sizeof push);
   const std::vector<Range> buffers = {ciphers_.results(), plaintext, planes};
 
@@ -78,7 +81,8 @@ PictureDecoder::Result JpegDecoder::decode(const SealedPayload& payload, const P
     fail(PXC_ERROR_LIMIT, "the picture needs {} MiB for its samples, past this device's limit of {}",
          divideUp(planesSize(picture), kMiB), limits.maxStorageBufferRange / kMiB);
   }
-  std::unique_ptr<Image> resized = imageFits(picture) ? nullptr : std::make_unique<Image>(device_, picture.uprightSize());
+  std::unique_ptr<Image> resized =
+      imageFits(picture) ? nullptr : std::make_unique<Image>(device_, picture.uprightSize());
   const Range planes{planes_.atLeast(planesSize(picture)).memory(), planesSize(picture)};
   Piece piece = upload(payload);
 

@@ -4,18 +4,22 @@
 
 namespace pxc::vk {
 
-void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture, VkImage target, VkRect2D area) {
+void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
+                   VkImage target, VkRect2D area) {
   const auto corner = [](VkOffset2D from, uint32_t width, uint32_t height) {
     return VkOffset3D{from.x + static_cast<int32_t>(width), from.y + static_cast<int32_t>(height), 1};
   };
-  const VkImageBlit blit{Image::kLayer,
-                         {{}, corner({}, picture.width, picture.height)},
-                         Image::kLayer,
-                         {{area.offset.x, area.offset.y, 0}, corner(area.offset, area.extent.width, area.extent.height)}};
-  device->vkCmdBlitImage(commands.handle(), picture.image, picture.layout, target, VK_IMAGE_LAYOUT_GENERAL, 1, &blit, VK_FILTER_LINEAR);
+  const VkImageBlit blit{
+      Image::kLayer,
+      {{}, corner({}, picture.width, picture.height)},
+      Image::kLayer,
+      {{area.offset.x, area.offset.y, 0}, corner(area.offset, area.extent.width, area.extent.height)}};
+  device->vkCmdBlitImage(commands.handle(), picture.image, picture.layout, target, VK_IMAGE_LAYOUT_GENERAL, 1,
+                         &blit, VK_FILTER_LINEAR);
 }
 
-PictureReader::PictureReader(const pxc_vulkan_device& device) : device_(device), commands_(device_), pixels_(device_, Placement::Host) {}
+PictureReader::PictureReader(const pxc_vulkan_device& device)
+    : device_(device), commands_(device_), pixels_(device_, Placement::Host) {}
 
 Bytes PictureReader::read(const pxc_vulkan_picture& picture, Size size) {
   const size_t count = size_t{size.width} * size.height;
@@ -30,8 +34,10 @@ Bytes PictureReader::read(const pxc_vulkan_picture& picture, Size size) {
     recordStretch(device_, commands_, picture, source, {{}, {size.width, size.height}});
   }
   commands_.stage("read");
-  const VkBufferImageCopy region{.imageSubresource = Image::kLayer, .imageExtent = {size.width, size.height, 1}};
-  device_->vkCmdCopyImageToBuffer(commands_.handle(), source, VK_IMAGE_LAYOUT_GENERAL, bufferOf(pixels.memory()), 1, &region);
+  const VkBufferImageCopy region{.imageSubresource = Image::kLayer,
+                                 .imageExtent = {size.width, size.height, 1}};
+  device_->vkCmdCopyImageToBuffer(commands_.handle(), source, VK_IMAGE_LAYOUT_GENERAL,
+                                  bufferOf(pixels.memory()), 1, &region);
   commands_.submitAndWait();
 
   Bytes rgb(3 * count);

@@ -6,7 +6,8 @@
 namespace pxc::vk {
 
 // Stretches a whole picture over a rectangle of another image. It needs a queue that can draw.
-void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture, VkImage target, VkRect2D area);
+void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
+                   VkImage target, VkRect2D area);
 
 class PictureReader : public Pinned {
  public:

@@ -15,7 +15,8 @@ class Pipeline {
   static constexpr uint32_t kPushSize = 64;
 
   // Specialisation constants are numbered from 0.
-  Pipeline(const Device& device, std::span<const uint32_t> spirv, Bindings bindings, const std::vector<uint32_t>& constants = {});
+  Pipeline(const Device& device, std::span<const uint32_t> spirv, Bindings bindings,
+           const std::vector<uint32_t>& constants = {});
 
   VkPipeline handle() const { return pipeline_.get(); }
   VkPipelineLayout layout() const { return layout_.get(); }

@@ -4,7 +4,8 @@ namespace pxc::vk {
 namespace {
 
 uint32_t memoryType(const Device& device, uint32_t allowed, Placement placement) {
-  constexpr VkMemoryPropertyFlags kMappable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  constexpr VkMemoryPropertyFlags kMappable =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   const std::vector<VkMemoryPropertyFlags> choices =
       placement == Placement::Device ? std::vector<VkMemoryPropertyFlags>{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}
                                      : std::vector{kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable};
@@ -12,13 +13,15 @@ uint32_t memoryType(const Device& device, uint32_t allowed, Placement placement)
   vkGetPhysicalDeviceMemoryProperties(device.physical().handle, &memory);
   for (const VkMemoryPropertyFlags wanted : choices) {
     for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-      if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
+      if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted)
+        return type;
     }
   }
   fail(PXC_ERROR_DEVICE, "the device lacks the kind of memory that is needed");
 }
 
-Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs, Placement placement) {
+Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs,
+                                Placement placement) {
   const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                   .allocationSize = needs.size,
                                   .memoryTypeIndex = memoryType(device, needs.memoryTypeBits, placement)};
@@ -26,8 +29,10 @@ Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements
 }
 
 uint64_t largestAllocation(const Device& device) {
-  VkPhysicalDeviceMaintenance3Properties limits{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
-  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &limits};
+  VkPhysicalDeviceMaintenance3Properties limits{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         .pNext = &limits};
   vkGetPhysicalDeviceProperties2(device.physical().handle, &properties);
   return limits.maxMemoryAllocationSize;
 }
@@ -38,10 +43,10 @@ DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placem
   if (const uint64_t largest = largestAllocation(device); size > largest) {
     fail(PXC_ERROR_LIMIT, "this device's buffers hold at most {} bytes", largest);
   }
-  const VkBufferCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-      .size = roundUp(size, 4),
-      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                .size = roundUp(size, 4),
+                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                         VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   buffer_ = device.make(device->vkCreateBuffer, device->vkDestroyBuffer, info, "make a buffer");
   VkMemoryRequirements needs{};
   device->vkGetBufferMemoryRequirements(device.handle(), buffer_.get(), &needs);
@@ -63,7 +68,8 @@ DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {
 
 Image::Image(const Device& device, Size size) : size_(size) {
   if (const uint32_t most = device.limits().maxImageDimension2D; size.width > most || size.height > most) {
-    fail(PXC_ERROR_LIMIT, "the picture is {}x{}, past this device's limit of {} a side", size.width, size.height, most);
+    fail(PXC_ERROR_LIMIT, "the picture is {}x{}, past this device's limit of {} a side", size.width,
+         size.height, most);
   }
   const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .imageType = VK_IMAGE_TYPE_2D,

@@ -13,7 +13,9 @@ class DeviceBuffer : public Buffer {
   // Only a buffer placed on the host is mapped.
   DeviceBuffer(const Device& device, uint64_t size, Placement placement);
 
-  Memory memory() const override { return {MemoryKind::Vulkan, reinterpret_cast<uint64_t>(buffer_.get()), 0}; }
+  Memory memory() const override {
+    return {MemoryKind::Vulkan, reinterpret_cast<uint64_t>(buffer_.get()), 0};
+  }
   uint64_t size() const { return size_; }
   MutableBytes mapped() const { return mapped_; }
 
@@ -54,6 +56,11 @@ class Image {
   VkImage handle() const { return image_.get(); }
   VkImageView view() const { return view_.get(); }
   Size size() const { return size_; }
+  // Every image is kept in the general layout.
+  pxc_vulkan_picture asPicture() const {
+    return {sizeof(pxc_vulkan_picture), handle(),    kFormat,
+            VK_IMAGE_LAYOUT_GENERAL,    size_.width, size_.height};
+  }
 
  private:
   Size size_;

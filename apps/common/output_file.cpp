@@ -51,13 +51,15 @@ OutputFile::OutputFile(OutputRequest request) : request_(std::move(request)) {
   }
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
-  if (fs::is_directory(status) || !fs::path(path).has_filename()) fail(PXC_ERROR_IO, "the output '{}' must name a file, not a folder", path);
+  if (fs::is_directory(status) || !fs::path(path).has_filename())
+    fail(PXC_ERROR_IO, "the output '{}' must name a file, not a folder", path);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
     file_.emplace(File::open(path, O_WRONLY, path));
     return;
   }
   for (const std::string& input : request_.inputs) {
-    if (fs::equivalent(path, input, error)) fail(PXC_ERROR_ARGUMENT, "{} is also an input; choose another output", path);
+    if (fs::equivalent(path, input, error))
+      fail(PXC_ERROR_ARGUMENT, "{} is also an input; choose another output", path);
   }
   if (fs::exists(fs::symlink_status(path, error)) && !request_.force) failExisting();
   target_ = fs::exists(status) ? fs::canonical(path) : fs::absolute(path);
@@ -70,7 +72,9 @@ OutputFile::~OutputFile() {
   removeOnSignal = nullptr;
 }
 
-void OutputFile::failExisting() const { fail(PXC_ERROR_IO, "{} exists; {}", request_.path, request_.ifItExists); }
+void OutputFile::failExisting() const {
+  fail(PXC_ERROR_IO, "{} exists; {}", request_.path, request_.ifItExists);
+}
 
 void OutputFile::openUnnamed() {
   const mode_t mode = request_.isPrivate ? 0600 : 0666;
@@ -92,9 +96,15 @@ std::string OutputFile::url() const {
   return "file:" + (hiddenName_.empty() ? procPath(*file_) : hiddenName_);
 }
 
+fs::path OutputFile::scratchFolder() const {
+  return target_.empty() ? fs::temp_directory_path() : target_.parent_path();
+}
+
 void OutputFile::giveName() {
   const char* target = target_.c_str();
-  const auto linkAs = [&](const char* name) { return linkat(AT_FDCWD, procPath(*file_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0; };
+  const auto linkAs = [&](const char* name) {
+    return linkat(AT_FDCWD, procPath(*file_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+  };
   if (hiddenName_.empty()) {
     if (linkAs(target)) return;
     if (errno != EEXIST) failSystem("create", request_.path);
@@ -114,7 +124,8 @@ void OutputFile::commit(bool durable) {
   if (target_.empty()) return;
   if (durable && fsync(file_->descriptor()) != 0) failSystem("write", request_.path);
   giveName();
-  if (durable) bestEffort([&] { fsync(File::open(target_.parent_path(), O_RDONLY | O_DIRECTORY, "").descriptor()); });
+  if (durable)
+    bestEffort([&] { fsync(File::open(target_.parent_path(), O_RDONLY | O_DIRECTORY, "").descriptor()); });
 }
 
 File openScratchFile(const fs::path& folder) {

@@ -28,6 +28,8 @@ class OutputFile : public Pinned {
   void write(ByteView bytes) { file_->write(bytes); }
   // For FFmpeg to open.
   std::string url() const;
+  // Beside the output if it is a file, since /tmp may be small or in RAM.
+  std::filesystem::path scratchFolder() const;
   // Without `durable` it does not wait for the disk.
   void commit(bool durable = true);
 

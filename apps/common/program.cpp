@@ -39,7 +39,9 @@ int runProgram(const char* name, const std::function<void()>& body) noexcept {
     return 0;
   } catch (const std::exception& error) {
     if (const auto* ours = dynamic_cast<const Error*>(&error)) status = exitStatusFor(ours->status());
-    bestEffort([&] { say(dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what()); });
+    bestEffort([&] {
+      say(dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what());
+    });
   }
   return status;
 }

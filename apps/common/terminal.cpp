@@ -38,7 +38,8 @@ std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const size_t length = printableLength(text);
-    result += length > 0 ? std::string(text.substr(0, length)) : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    result += length > 0 ? std::string(text.substr(0, length))
+                         : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     text.remove_prefix(std::max<size_t>(length, 1));
   }
   return result;
@@ -60,7 +61,10 @@ std::string clockTime(int64_t microseconds) {
 }
 
 Progress::Progress(std::string label, double total, const char* unit)
-    : label_(std::move(label)), total_(total), unit_(unit), nextUpdate_(std::chrono::steady_clock::now() + kProgressInterval) {}
+    : label_(std::move(label)),
+      total_(total),
+      unit_(unit),
+      nextUpdate_(std::chrono::steady_clock::now() + kProgressInterval) {}
 
 Progress::~Progress() { clearProgress(); }
 
@@ -70,7 +74,8 @@ void Progress::update(double done) {
   nextUpdate_ = now + kProgressInterval;
   if (isatty(STDERR_FILENO) == 0) return;
   const std::string share = total_ > 0 ? fmt::format(" of {:.0f}", total_) : "";
-  const std::string percent = total_ > 0 ? fmt::format(" ({:.0f}%)", std::min(100.0, 100 * done / total_)) : "";
+  const std::string percent =
+      total_ > 0 ? fmt::format(" ({:.0f}%)", std::min(100.0, 100 * done / total_)) : "";
   std::cerr << fmt::format("\r\033[K{} {:.0f}{} {}{}", label_, done, share, unit_, percent);
   progressShown = true;
 }

@@ -13,7 +13,8 @@ PXC_DEVICE_FN uvec4 timesHashKeyPower(uvec4 value, uint key, uint exponent) {
 PXC_DEVICE_FN uvec4 gcmCounter(uint message) {
   uvec4 counter = messages[message].counter;
   uint mask = messages[message].nonceMask;
-  if (mask != kNoSlot) counter = counter ^ uvec4(keys[mask].secret[0], keys[mask].secret[1], keys[mask].secret[2], 0u);
+  if (mask != kNoSlot)
+    counter = counter ^ uvec4(keys[mask].secret[0], keys[mask].secret[1], keys[mask].secret[2], 0u);
 
   uint first = messages[message].firstIvBlock;
   uint count = messages[message].ivBlockCount;

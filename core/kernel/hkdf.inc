@@ -76,7 +76,8 @@ PXC_DEVICE_FN void deriveSecret() {
   for (uint step = 0u; step <= (request.size + 31u) / 32u; ++step) {
     startPadded(key, 0x36363636u);
     if (step == 0u) {
-      for (uint i = 0u; i < keys[request.parent].size; ++i) appendByte(byteOf(keys[request.parent].secret[i / 4u], i));
+      for (uint i = 0u; i < keys[request.parent].size; ++i)
+        appendByte(byteOf(keys[request.parent].secret[i / 4u], i));
     } else {
       if (step > 1u) appendDigest(mac);
       for (uint i = 0u; i < request.infoSize; ++i) appendByte(byteOf(request.info[i / 4u], i));

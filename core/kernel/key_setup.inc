@@ -2,7 +2,9 @@
 // The includer provides what hkdf.inc needs, and includes that first.
 
 // These work on the four bytes of a word at once.
-PXC_DEVICE_FN uint bytesTimesTwo(uint bytes) { return ((bytes & 0x7f7f7f7fu) << 1) ^ (((bytes >> 7) & 0x01010101u) * 0x1bu); }
+PXC_DEVICE_FN uint bytesTimesTwo(uint bytes) {
+  return ((bytes & 0x7f7f7f7fu) << 1) ^ (((bytes >> 7) & 0x01010101u) * 0x1bu);
+}
 
 PXC_DEVICE_FN uint bytesProduct(uint a, uint b) {
   uint product = 0u;
@@ -46,7 +48,8 @@ PXC_DEVICE_FN void expandAesKey(uint slot, uint keyWords) {
   }
   PXC_ROLLED
   for (uint i = 0u; i < keyWords + 7u; ++i) {
-    keys[slot].roundKeys[i] = uvec4(scratch.words[4u * i], scratch.words[4u * i + 1u], scratch.words[4u * i + 2u], scratch.words[4u * i + 3u]);
+    keys[slot].roundKeys[i] = uvec4(scratch.words[4u * i], scratch.words[4u * i + 1u],
+                                    scratch.words[4u * i + 2u], scratch.words[4u * i + 3u]);
   }
 }
 
@@ -61,8 +64,9 @@ PXC_DEVICE_FN uvec4 encryptZeros(uint slot, uint rounds) {
   PXC_ROLLED
   for (uint i = 1u; i <= rounds; ++i) {
     bool mixed = i < rounds;
-    s = keys[slot].roundKeys[i] ^ uvec4(finishColumn(s.x, s.y, s.z, s.w, mixed), finishColumn(s.y, s.z, s.w, s.x, mixed),
-                                        finishColumn(s.z, s.w, s.x, s.y, mixed), finishColumn(s.w, s.x, s.y, s.z, mixed));
+    s = keys[slot].roundKeys[i] ^
+        uvec4(finishColumn(s.x, s.y, s.z, s.w, mixed), finishColumn(s.y, s.z, s.w, s.x, mixed),
+              finishColumn(s.z, s.w, s.x, s.y, mixed), finishColumn(s.w, s.x, s.y, s.z, mixed));
   }
   return s;
 }

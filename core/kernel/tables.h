@@ -13,7 +13,9 @@ constexpr uint affine(uint byte) {
   return ((spread ^ (spread >> 8)) & 0xffU) ^ 0x63U;
 }
 
-constexpr uint column(uint byte) { return timesTwo(byte) | byte << 8 | byte << 16 | (timesTwo(byte) ^ byte) << 24; }
+constexpr uint column(uint byte) {
+  return timesTwo(byte) | byte << 8 | byte << 16 | (timesTwo(byte) ^ byte) << 24;
+}
 
 constexpr bool isPrime(uint number) {
   for (uint divisor = 2; divisor * divisor <= number; ++divisor) {
@@ -39,7 +41,8 @@ constexpr Tables makeTables() {
   uint powersOfThree[255] = {1};
   for (uint i = 1; i < 255; ++i) powersOfThree[i] = timesTwo(powersOfThree[i - 1]) ^ powersOfThree[i - 1];
   tables.aes[0] = column(affine(0));
-  for (uint i = 0; i < 255; ++i) tables.aes[powersOfThree[i]] = column(affine(powersOfThree[(255 - i) % 255]));
+  for (uint i = 0; i < 255; ++i)
+    tables.aes[powersOfThree[i]] = column(affine(powersOfThree[(255 - i) % 255]));
 
   for (uint number = 2, found = 0; found < 64; ++number) {
     if (!isPrime(number)) continue;

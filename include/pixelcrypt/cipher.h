@@ -18,7 +18,8 @@ typedef struct pxc_key pxc_key;
 typedef struct pxc_stream pxc_stream;
 
 /* Moves a key to the device, for use with `cipher` alone. The library keeps no copy on the host, except on
- * the cpu backend; wipe yours. With a NULL cipher the key has 1 to 64 bytes and serves only to derive from. */
+ * the cpu backend; wipe yours. With a NULL cipher the key has 1 to 64 bytes and serves only to derive from.
+ */
 PXC_API pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* secret, size_t size,
                                   pxc_key** key);
 /* HKDF-SHA256 (RFC 5869) on the device, from a key that has no cipher. The new key has its cipher's size, or

@@ -23,9 +23,9 @@ typedef struct pxc_frame_info {
   uint64_t counter;
   int64_t time; /* in the track's time base */
   int64_t previous_time;
-  int last;               /* nonzero for the empty message that ends a track */
-  uint32_t shown_width;   /* with rotation and pixel aspect applied; 0 if there is no picture */
-  uint32_t shown_height;  /* likewise */
+  int last;              /* nonzero for the empty message that ends a track */
+  uint32_t shown_width;  /* with rotation and pixel aspect applied; 0 if there is no picture */
+  uint32_t shown_height; /* likewise */
   uint64_t payload_size;
 } pxc_frame_info;
 

@@ -41,7 +41,8 @@ TEST_CASE("the standards' known answers") {
 
 TEST_CASE("every cipher equals OpenSSL around each size at which the work is divided differently") {
   for (const Cipher& cipher : allCiphers()) {
-    for (const size_t size : {0, 1, 15, 16, 17, 511, 512, 513, 4095, 4096, 4097, 8209, 65537, 1048576 + 4099}) {
+    for (const size_t size :
+         {0, 1, 15, 16, 17, 511, 512, 513, 4095, 4096, 4097, 8209, 65537, 1048576 + 4099}) {
       const Vector vector = Vector::make(cipher, size, size);
       checkOnHost(vector);
       checkOnDevice(vector);
@@ -52,15 +53,17 @@ TEST_CASE("every cipher equals OpenSSL around each size at which the work is div
 TEST_CASE("any alignment works, and leaves the neighbouring bytes alone") {
   for (const char* cipher : {"aes-128-ctr", "aes-256-gcm"}) {
     for (size_t offset = 0; offset < 20; ++offset) {
-      for (const size_t size : {1, 2, 18, 9001}) checkOnDevice(Vector::make(cipherNamed(cipher), size, offset), offset, offset * 7 % 19);
+      for (const size_t size : {1, 2, 18, 9001})
+        checkOnDevice(Vector::make(cipherNamed(cipher), size, offset), offset, offset * 7 % 19);
     }
   }
 }
 
 TEST_CASE("CTR carries through all 128 bits of its counter, and GCM through 32") {
-  for (const Vector& vector : {ctrFrom("000000000000000000000000fffffffd", 5000), ctrFrom("0000000000000007fffffffffffffffe", 5000),
-                               ctrFrom("ffffffffffffffffffffffffffffffff", 5000), ctrFrom("00112233445566778899aabb00fffe17", 3 * kMiB),
-                               wrappingGcm(kWrapsAtOnce, 5000)}) {
+  for (const Vector& vector :
+       {ctrFrom("000000000000000000000000fffffffd", 5000), ctrFrom("0000000000000007fffffffffffffffe", 5000),
+        ctrFrom("ffffffffffffffffffffffffffffffff", 5000),
+        ctrFrom("00112233445566778899aabb00fffe17", 3 * kMiB), wrappingGcm(kWrapsAtOnce, 5000)}) {
     checkOnHost(vector);
     checkOnDevice(vector);
   }
@@ -90,7 +93,8 @@ TEST_CASE("GCM takes every length of IV, tag and associated data") {
 }
 
 TEST_CASE("a change to any part fails, and the output is zeroed") {
-  for (Bytes Vector::*part : {&Vector::secret, &Vector::iv, &Vector::aad, &Vector::ciphertext, &Vector::tag}) {
+  for (Bytes Vector::*part :
+       {&Vector::secret, &Vector::iv, &Vector::aad, &Vector::ciphertext, &Vector::tag}) {
     for (const bool atEnd : {false, true}) {
       Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 10007, 3);
       (atEnd ? (vector.*part).back() : (vector.*part).front()) ^= 0x10;
@@ -104,7 +108,8 @@ TEST_CASE("a change to any part fails, and the output is zeroed") {
 TEST_CASE("a batch has a key, IV and length for each message, and a verdict for each") {
   for (const Cipher& cipher : allCiphers()) {
     std::vector<Vector> vectors;
-    for (size_t i = 0; i < 70; ++i) vectors.push_back(Vector::make(cipher, i % 9 == 0 ? 0 : i * i * 37 % 20011, i));
+    for (size_t i = 0; i < 70; ++i)
+      vectors.push_back(Vector::make(cipher, i % 9 == 0 ? 0 : i * i * 37 % 20011, i));
     checkAsBatch(vectors);
     if (!cipher.authenticated) continue;
     for (const size_t i : {0, 31, 69}) {
@@ -179,7 +184,8 @@ TEST_CASE("threads may share an engine") {
   std::vector<std::jthread> threads;
   for (uint64_t seed = 0; seed < 4; ++seed) {
     threads.emplace_back([seed] {
-      for (uint64_t i = 0; i < 5; ++i) checkOnDevice(Vector::make(cipherNamed("aes-128-gcm"), 3000 + i, 10 * seed + i));
+      for (uint64_t i = 0; i < 5; ++i)
+        checkOnDevice(Vector::make(cipherNamed("aes-128-gcm"), 3000 + i, 10 * seed + i));
     });
   }
 }

@@ -8,7 +8,8 @@
 
 namespace pxc::test {
 
-TEST_CASE("work is queued behind the caller's own, on the caller's memory" * doctest::test_suite("cuda-caller")) {
+TEST_CASE("work is queued behind the caller's own, on the caller's memory" *
+          doctest::test_suite("cuda-caller")) {
   engine();
   cudaStream_t made = nullptr;
   cuda::check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "make a stream");
@@ -21,7 +22,8 @@ TEST_CASE("work is queued behind the caller's own, on the caller's memory" * doc
     const cuda::DeviceBuffer source(size);
     const cuda::DeviceBuffer target(size);
     void* text = target.memory().pointer();
-    cuda::check(cudaMemcpy(source.memory().pointer(), vector.plaintext.data(), size, cudaMemcpyHostToDevice), "copy");
+    cuda::check(cudaMemcpy(source.memory().pointer(), vector.plaintext.data(), size, cudaMemcpyHostToDevice),
+                "copy");
     const KeyHandle key = vector.key();
     Bytes tag(vector.tag.size());
     pxc_message message = vector.message(key, pxc_cuda_memory(text, size), pxc_cuda_memory(text, size), tag);
@@ -35,7 +37,8 @@ TEST_CASE("work is queued behind the caller's own, on the caller's memory" * doc
       *static_cast<std::atomic<bool>*>(flag) = true;
     };
     cuda::check(cudaLaunchHostFunc(made, delay, &delayOver), "queue a delay");
-    cuda::check(cudaMemcpyAsync(text, source.memory().pointer(), size, cudaMemcpyDeviceToDevice, made), "copy");
+    cuda::check(cudaMemcpyAsync(text, source.memory().pointer(), size, cudaMemcpyDeviceToDevice, made),
+                "copy");
     CHECK(pxc_encrypt(engine(), &message, 1, &options) == PXC_OK);
     CHECK(delayOver == !tag.empty());
 

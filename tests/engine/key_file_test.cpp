@@ -10,7 +10,8 @@ constexpr std::string_view kKey = "fbefbeffffff00112233445566778899";
 
 std::string utf16(std::string_view text, bool bigEndian) {
   std::string wide;
-  for (const char character : text) wide += bigEndian ? std::string{'\0', character} : std::string{character, '\0'};
+  for (const char character : text)
+    wide += bigEndian ? std::string{'\0', character} : std::string{character, '\0'};
   return wide;
 }
 
@@ -30,16 +31,28 @@ TEST_SUITE_BEGIN("key-files");
 
 TEST_CASE("a key is found however its file was saved") {
   const std::string line = fmt::format("{}:{}", kId, kKey);
-  const std::string json = R"({"keys": [{"kty": "oct", "k": "----____ABEiM0RVZneImQ", "kid": "ASNFZ4mrze8BI0VniavN7w"}], "type": "temporary"})";
+  const std::string json =
+      R"({"keys": [{"kty": "oct", "k": "----____ABEiM0RVZneImQ", "kid": "ASNFZ4mrze8BI0VniavN7w"}], "type": "temporary"})";
   const std::vector<std::string> files = {
-      line, line + "\n", line + "\r\n", "\r" + line + "\r", "\xef\xbb\xbf" + line + "\r\n",
+      line,
+      line + "\n",
+      line + "\r\n",
+      "\r" + line + "\r",
+      "\xef\xbb\xbf" + line + "\r\n",
       "0123456789ABCDEF0123456789ABCDEF:FBEFBEFFFFFF00112233445566778899",
-      "\xff\xfe" + utf16("# key\r\n" + line + "\r\n", false), "\xfe\xff" + utf16(line, true), utf16(line, false), utf16(line, true),
-      "\n\n# caf\xc3\xa9 \xe9\n; two\n// three\n  \t\n" + line + "  # four\n\n", line + "\n" + line,
-      fmt::format(" \t{} : {}\xc2\xa0", kId, kKey), fmt::format("0x{}:0x{}", kId, kKey),
+      "\xff\xfe" + utf16("# key\r\n" + line + "\r\n", false),
+      "\xfe\xff" + utf16(line, true),
+      utf16(line, false),
+      utf16(line, true),
+      "\n\n# caf\xc3\xa9 \xe9\n; two\n// three\n  \t\n" + line + "  # four\n\n",
+      line + "\n" + line,
+      fmt::format(" \t{} : {}\xc2\xa0", kId, kKey),
+      fmt::format("0x{}:0x{}", kId, kKey),
       "01234567-89ab-cdef-0123-456789abcdef:fbefbeff ffff0011 22334455 66778899",
-      json, "\xff\xfe" + utf16(json, false),
-      "{\r\n \"keys\":[{\"kid\":\"ASNFZ4mrze8BI0VniavN7w==\",\"note\":\"a \\\"k\\\": }\",\r\n\"k\":\"++++\\/\\///ABEiM0RVZneImQ==\"}]}"};
+      json,
+      "\xff\xfe" + utf16(json, false),
+      "{\r\n \"keys\":[{\"kid\":\"ASNFZ4mrze8BI0VniavN7w==\",\"note\":\"a \\\"k\\\": "
+      "}\",\r\n\"k\":\"++++\\/\\///ABEiM0RVZneImQ==\"}]}"};
   for (size_t i = 0; i < files.size(); ++i) {
     INFO("file ", i);
     const KeyFile file = KeyFile::parse(viewOf(files[i]));
@@ -64,12 +77,14 @@ TEST_CASE("an error gives the line's number, and never the line") {
   CHECK(errorOf(fmt::format("\r\n\r\n{}:{}0", kId, kKey)) == "line 3: the key is not whole bytes in hex");
   CHECK(errorOf(fmt::format("{}\nname:{}", kKey, kKey)) == "line 2: the key id is not whole bytes in hex");
   CHECK(errorOf(fmt::format("{}00", kKey)) == "line 1: the key has 136 bits, not 128, 192, 256 or 512");
-  CHECK(errorOf(fmt::format("01:{}\n01:{}", kKey, kId)) == "line 2: this key id stands earlier with another key");
+  CHECK(errorOf(fmt::format("01:{}\n01:{}", kKey, kId)) ==
+        "line 2: this key id stands earlier with another key");
   CHECK(errorOf("{\"keys\":\n[{\"k\": \"not base64\"}]}") == "line 2: the key is not base64url");
 }
 
 TEST_CASE("no truncation of a key file gives a key") {
-  for (const std::string& text : {fmt::format("01:{}", kKey), std::string(R"({"keys":[{"kid":"AQ","k":"----____ABEiM0RVZneImQ"}]})")}) {
+  for (const std::string& text :
+       {fmt::format("01:{}", kKey), std::string(R"({"keys":[{"kid":"AQ","k":"----____ABEiM0RVZneImQ"}]})")}) {
     for (size_t size = 0; size < text.size(); ++size) CHECK(errorOf(text.substr(0, size)) != "no error");
   }
 }

@@ -1,26 +1,13 @@
 // Keys on the device. They cannot be read back, so each is judged by what it encrypts.
-#include <openssl/hmac.h>
-
 #include "api/handles.h"
 #include "tests/engine/vector.h"
 
 namespace pxc::test {
 namespace {
 
-Bytes hmac(Bytes key, ByteView text) {
-  Bytes mac(32);
-  key.reserve(1);
-  REQUIRE(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), text.data(), text.size(), mac.data(), nullptr) != nullptr);
-  return mac;
-}
-
-Bytes hkdf32(ByteView secret, const Bytes& salt, Bytes info) {
-  info.push_back(1);
-  return hmac(hmac(salt, secret), info);
-}
-
 KeyHandle derive(const KeyHandle& parent, const char* cipher, ByteView salt, ByteView info) {
-  return create<KeyHandle>(pxc_key_derive, parent.get(), cipher, salt.data(), salt.size(), info.data(), info.size());
+  return create<KeyHandle>(pxc_key_derive, parent.get(), cipher, salt.data(), salt.size(), info.data(),
+                           info.size());
 }
 
 void checkKeyIs(const KeyHandle& key, const char* cipher, Bytes secret) {
@@ -42,22 +29,24 @@ TEST_SUITE_BEGIN("ciphers");
 
 TEST_CASE("HKDF gives RFC 5869's answers 1 and 3") {
   const KeyHandle parent = importKey(engine(), nullptr, Bytes(22, 0x0b));
-  checkKeyIs(derive(parent, "aes-256-ctr", hex("000102030405060708090a0b0c"), hex("f0f1f2f3f4f5f6f7f8f9")), "aes-256-ctr",
-             hex("3cb25f25faacd57a90434f64d0362f2a2d2d0a90cf1a5a4c5db02d56ecc4c5bf"));
+  checkKeyIs(derive(parent, "aes-256-ctr", hex("000102030405060708090a0b0c"), hex("f0f1f2f3f4f5f6f7f8f9")),
+             "aes-256-ctr", hex("3cb25f25faacd57a90434f64d0362f2a2d2d0a90cf1a5a4c5db02d56ecc4c5bf"));
   checkKeyIs(derive(parent, "aes-256-gcm", {}, {}), "aes-256-gcm",
              hex("8da4e775a563c18f715f802a063c5a31b8a11f5c5ee1879ec3454e5f3c738d2d"));
 }
 
 TEST_CASE("HKDF equals OpenSSL's HMAC around SHA-256's block boundaries") {
-  const std::array<std::array<size_t, 3>, 7> sizes = {{{1, 0, 0}, {16, 32, 54}, {55, 64, 55}, {56, 65, 63}, {63, 1, 118}, {64, 300, 119}, {32, 13, 256}}};
+  const std::array<std::array<size_t, 3>, 7> sizes = {
+      {{1, 0, 0}, {16, 32, 54}, {55, 64, 55}, {56, 65, 63}, {63, 1, 118}, {64, 300, 119}, {32, 13, 256}}};
   for (const auto& [secretSize, saltSize, infoSize] : sizes) {
     const Bytes secret = randomBytes(secretSize, 1);
     const Bytes salt = randomBytes(saltSize, 2);
     const Bytes info = randomBytes(infoSize, 3);
     const KeyHandle parent = importKey(engine(), nullptr, secret);
-    const Bytes child = hkdf32(secret, salt, info);
+    const Bytes child = reference::hkdf(secret, salt, info, 32);
     checkKeyIs(derive(parent, "aes-192-gcm", salt, info), "aes-192-gcm", child);
-    checkKeyIs(derive(derive(parent, nullptr, salt, info), "aes-128-ctr", info, {}), "aes-128-ctr", hkdf32(child, info, {}));
+    checkKeyIs(derive(derive(parent, nullptr, salt, info), "aes-128-ctr", info, {}), "aes-128-ctr",
+               reference::hkdf(child, info, {}, 16));
   }
 }
 
@@ -67,7 +56,8 @@ TEST_CASE("a key keeps working as others come and go, and after its engine is de
   EngineHandle other = createEngine(backendName());
   const KeyHandle key = importKey(other.get(), "aes-128-gcm", vector.secret);
   std::vector<KeyHandle> crowd;
-  for (uint64_t i = 0; i < 100; ++i) crowd.push_back(importKey(other.get(), "aes-256-ctr", randomBytes(32, i)));
+  for (uint64_t i = 0; i < 100; ++i)
+    crowd.push_back(importKey(other.get(), "aes-256-ctr", randomBytes(32, i)));
   crowd.clear();
   other.reset();
 

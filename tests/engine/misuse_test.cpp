@@ -19,7 +19,8 @@ TEST_CASE("wrong messages") {
   const pxc_memory memory = pxc_host_memory(text.data(), 64);
 
   const auto expect = [&](pxc_status status, const std::function<void(pxc_message&)>& spoil) {
-    std::array messages = {vector.message(key, memory, memory, tag), vector.message(key, device.at(0, 64), device.at(0, 64), tag)};
+    std::array messages = {vector.message(key, memory, memory, tag),
+                           vector.message(key, device.at(0, 64), device.at(0, 64), tag)};
     spoil(messages[1]);
     CHECK(pxc_encrypt(engine(), messages.data(), 2, nullptr) == status);
     CHECK(std::string_view(pxc_error_message()).starts_with("message 1: "));
@@ -31,7 +32,8 @@ TEST_CASE("wrong messages") {
   expect(PXC_ERROR_TAG_SIZE, [](pxc_message& m) { m.tag_size = 0; });
   expect(PXC_ERROR_TAG_SIZE, [](pxc_message& m) { m.tag_size = 17; });
   expect(PXC_ERROR_LIMIT, [](pxc_message& m) { m.aad_size = kMaxAadSize + 1; });
-  expect(PXC_ERROR_COUNTER_EXHAUSTED, [](pxc_message& m) { m.input.size = m.output.size = (uint64_t{1} << 36) - 31; });
+  expect(PXC_ERROR_COUNTER_EXHAUSTED,
+         [](pxc_message& m) { m.input.size = m.output.size = (uint64_t{1} << 36) - 31; });
   expect(PXC_ERROR_OVERLAP, [](pxc_message& m) { m.output.offset = 1; });
   expect(PXC_ERROR_ARGUMENT, [](pxc_message& m) { m.output.size = 63; });
   expect(PXC_ERROR_ARGUMENT, [](pxc_message& m) { m.input.offset = m.output.offset = 37; });
@@ -58,8 +60,10 @@ TEST_CASE("wrong keys and buffers") {
 
   pxc_key* child = nullptr;
   const Bytes info(257);
-  CHECK(pxc_key_derive(importKey(engine(), nullptr, Bytes(16)).get(), nullptr, nullptr, 0, info.data(), 257, &child) == PXC_ERROR_LIMIT);
-  CHECK(pxc_key_derive(importKey(engine(), "aes-128-ctr", Bytes(16)).get(), nullptr, nullptr, 0, nullptr, 0, &child) == PXC_ERROR_ARGUMENT);
+  CHECK(pxc_key_derive(importKey(engine(), nullptr, Bytes(16)).get(), nullptr, nullptr, 0, info.data(), 257,
+                       &child) == PXC_ERROR_LIMIT);
+  CHECK(pxc_key_derive(importKey(engine(), "aes-128-ctr", Bytes(16)).get(), nullptr, nullptr, 0, nullptr, 0,
+                       &child) == PXC_ERROR_ARGUMENT);
   CHECK(child == nullptr);
   checkOnDevice(Vector::make(cipherNamed("aes-128-gcm"), 64, 1));
 }

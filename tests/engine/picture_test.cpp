@@ -7,8 +7,10 @@ namespace pxc::test {
 namespace {
 
 // The promise is 2 levels. The arithmetic is the same as libjpeg's, so any difference is a regression.
-void checkDecodes(Clip& clip, const ReceiverHandle& receiver, const reference::Rgb& image, int quality, JpegLayout layout) {
-  INFO(image.size.width, "x", image.size.height, ", quality ", quality, ", sampling ", int{layout.lumaSampling});
+void checkDecodes(Clip& clip, const ReceiverHandle& receiver, const reference::Rgb& image, int quality,
+                  JpegLayout layout) {
+  INFO(image.size.width, "x", image.size.height, ", quality ", quality, ", sampling ",
+       int{layout.lumaSampling});
   const frames::CodedRectangle coded = frames::encodeJpeg(image.view(), quality, layout);
   REQUIRE(decode(receiver, clip.seal(coded)) == PXC_OK);
   CHECK(reference::largestDifference(pictureOf(receiver), hostDecoded(coded)) == 0);
@@ -35,9 +37,20 @@ TEST_SUITE_BEGIN("pictures");
 TEST_CASE("photographs from one pixel to 4K") {
   Clip clip;
   const ReceiverHandle receiver = clip.receiver();
-  for (const Size size : {Size{1, 1}, {2, 3}, {4, 9}, {5, 2}, {16, 16}, {17, 33}, {321, 181}, {8192, 10}, {7, 8192}, {1920, 1080}, {3840, 2160}}) {
+  for (const Size size : {Size{1, 1},
+                          {2, 3},
+                          {4, 9},
+                          {5, 2},
+                          {16, 16},
+                          {17, 33},
+                          {321, 181},
+                          {8192, 10},
+                          {7, 8192},
+                          {1920, 1080},
+                          {3840, 2160}}) {
     const reference::Rgb image = reference::photograph(size, 200);
-    for (const JpegLayout layout : {frames::kHalfChroma, frames::kFullChroma}) checkDecodes(clip, receiver, image, 90, layout);
+    for (const JpegLayout layout : {frames::kHalfChroma, frames::kFullChroma})
+      checkDecodes(clip, receiver, image, 90, layout);
   }
 }
 
@@ -46,7 +59,8 @@ TEST_CASE("noise at every quality and the longest intervals, which use the longe
   const ReceiverHandle receiver = clip.receiver();
   reference::Rgb noise{{203, 77}, randomBytes(size_t{3} * 203 * 77, 1)};
   for (const int quality : {1, 30, 75, 100}) {
-    for (const JpegLayout layout : {JpegLayout{2, 1}, {2, 8}, {1, 1}, {1, 16}}) checkDecodes(clip, receiver, noise, quality, layout);
+    for (const JpegLayout layout : {JpegLayout{2, 1}, {2, 8}, {1, 1}, {1, 16}})
+      checkDecodes(clip, receiver, noise, quality, layout);
   }
   for (uint8_t& sample : noise.pixels) sample = sample < 128 ? 0 : 255;
   checkDecodes(clip, receiver, noise, 100, {1, 16});
@@ -66,7 +80,8 @@ TEST_CASE("each orientation") {
     for (size_t i = 0; i < width * height; ++i) {
       const size_t x = (orientation & kMirrorLeftRight) != 0 ? width - 1 - i % width : i % width;
       const size_t y = (orientation & kMirrorTopBottom) != 0 ? height - 1 - i / width : i / width;
-      append(expected, ByteView(stored).subspan(3 * (transposed ? x * kSize.width + y : y * kSize.width + x), 3));
+      append(expected,
+             ByteView(stored).subspan(3 * (transposed ? x * kSize.width + y : y * kSize.width + x), 3));
     }
     REQUIRE(decode(receiver, clip.seal(coded, 0, orientation)) == PXC_OK);
     CHECK(pictureOf(receiver) == expected);

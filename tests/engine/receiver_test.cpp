@@ -10,7 +10,8 @@ namespace {
 // Ten messages on the sound track, 100 ms apart, and each track's last.
 struct Stream {
   Stream() {
-    for (int64_t i = 0; i < 10; ++i) messages.push_back(clip.sender.seal(kSoundTrack, {.time = 100 * i}, randomBytes(30, i)));
+    for (int64_t i = 0; i < 10; ++i)
+      messages.push_back(clip.sender.seal(kSoundTrack, {.time = 100 * i}, randomBytes(30, i)));
     messages.push_back(clip.sender.finish(kSoundTrack, 1000));
   }
   pxc_status check(ByteView message, uint32_t track = kSoundTrack) const {
@@ -37,7 +38,8 @@ TEST_CASE_FIXTURE(Stream, "messages open in order, and the stream ends only when
     CHECK(pxc_receiver_finish(receiver.get()) == PXC_ERROR_TRUNCATED);
     Bytes payload(messages[i].size());
     auto info = sized<pxc_frame_info>();
-    REQUIRE(pxc_receiver_read(receiver.get(), kSoundTrack, messages[i].data(), messages[i].size(), hostMemory(payload), &info) == PXC_OK);
+    REQUIRE(pxc_receiver_read(receiver.get(), kSoundTrack, messages[i].data(), messages[i].size(),
+                              hostMemory(payload), &info) == PXC_OK);
     payload.resize(info.payload_size);
     CHECK(payload == randomBytes(i < 10 ? 30 : 0, i));
     CHECK(info.counter == i);
@@ -89,7 +91,9 @@ TEST_CASE_FIXTURE(Stream, "a seek may skip only what lies before its time, and c
 TEST_CASE("a wrong key, a damaged preamble, a forged one and a newer one are told apart") {
   const Clip clip;
   const Bytes preamble = clip.sender.preamble().serialise();
-  const auto open = [&](ByteView bytes) { return statusOf([&] { createReceiver(engine(), clip.secret, bytes); }); };
+  const auto open = [&](ByteView bytes) {
+    return statusOf([&] { createReceiver(engine(), clip.secret, bytes); });
+  };
   CHECK(statusOf([&] { createReceiver(engine(), Bytes(16), preamble); }) == PXC_ERROR_WRONG_KEY);
   for (size_t at = 0; at < preamble.size(); ++at) {
     Bytes changed = preamble;

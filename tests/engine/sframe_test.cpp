@@ -10,8 +10,12 @@
 namespace pxc::test {
 namespace {
 
-nlohmann::json vectorsOf(const char* part) { return nlohmann::json::parse(std::ifstream(publicVectors("sframe/test-vectors.json"))).at(part); }
-Bytes field(const nlohmann::json& vector, const char* name) { return hex(vector.at(name).get<std::string>()); }
+nlohmann::json vectorsOf(const char* part) {
+  return nlohmann::json::parse(std::ifstream(publicVectors("sframe/test-vectors.json"))).at(part);
+}
+Bytes field(const nlohmann::json& vector, const char* name) {
+  return hex(vector.at(name).get<std::string>());
+}
 
 }  // namespace
 
@@ -33,20 +37,23 @@ TEST_CASE("headers") {
 
 TEST_CASE("cipher suite 4, with its key and salt derived on the device") {
   const nlohmann::json vectors = vectorsOf("sframe");
-  const auto vector = std::find_if(vectors.begin(), vectors.end(), [](const auto& v) { return v.at("cipher_suite") == 4; });
+  const auto vector =
+      std::find_if(vectors.begin(), vectors.end(), [](const auto& v) { return v.at("cipher_suite") == 4; });
   REQUIRE(vector != vectors.end());
   Backend& backend = *engine()->engine->backend;
   const Bytes baseKey = field(*vector, "base_key");
   const Bytes metadata = field(*vector, "metadata");
   const Bytes plaintext = field(*vector, "pt");
-  const frames::SFrameKey key(backend, *backend.importKey({nullptr, baseKey.size()}, baseKey), vector->at("kid"));
+  const frames::SFrameKey key(backend, *backend.importKey({nullptr, baseKey.size()}, baseKey),
+                              vector->at("kid"));
 
   Bytes sealed;
   key.seal(sealed, vector->at("ctr"), metadata, plaintext);
   CHECK(sealed == field(*vector, "ct"));
   frames::WireReader reader(sealed, PXC_ERROR_FORMAT, "");
   Bytes opened(plaintext.size());
-  CHECK(frames::open(backend, key.payloadOf(frames::SFrame::read(reader), metadata), Memory::host(opened.data())));
+  CHECK(frames::open(backend, key.payloadOf(frames::SFrame::read(reader), metadata),
+                     Memory::host(opened.data())));
   CHECK(opened == plaintext);
 }
 

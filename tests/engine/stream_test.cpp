@@ -40,7 +40,8 @@ TEST_CASE("pieces of any size give the whole message's bytes") {
       StreamHandle stream = vector.begin(PXC_ENCRYPT);
       inPieces(size, size, [&](size_t at, size_t step) {
         uint64_t written = 0;
-        REQUIRE(pxc_stream_update(stream.get(), device.at(at, step), device.at(at, step), &written) == PXC_OK);
+        REQUIRE(pxc_stream_update(stream.get(), device.at(at, step), device.at(at, step), &written) ==
+                PXC_OK);
         CHECK(written == step);
       });
       Bytes tag(vector.tag.size());
@@ -55,7 +56,8 @@ TEST_CASE("pieces of any size give the whole message's bytes") {
       }
       Bytes text(size);
       inPieces(size, 3, [&](size_t at, size_t step) {
-        REQUIRE(pxc_stream_update(stream.get(), device.at(at, step), pxc_host_memory(text.data() + at, step), nullptr) == PXC_OK);
+        REQUIRE(pxc_stream_update(stream.get(), device.at(at, step), pxc_host_memory(text.data() + at, step),
+                                  nullptr) == PXC_OK);
       });
       CHECK(pxc_stream_finish(stream.get(), kNoOutput, nullptr, nullptr, 0) == PXC_OK);
       CHECK(text == vector.plaintext);
@@ -67,7 +69,9 @@ TEST_CASE("a stream releases nothing that its tag has not covered") {
   Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 1000, 1);
   const StreamHandle stream = vector.begin(PXC_DECRYPT);
   Bytes text(1001);
-  const auto update = [&](ByteView input) { return pxc_stream_update(stream.get(), hostMemory(input), hostMemory(text), nullptr); };
+  const auto update = [&](ByteView input) {
+    return pxc_stream_update(stream.get(), hostMemory(input), hostMemory(text), nullptr);
+  };
   CHECK(update(vector.ciphertext) == PXC_ERROR_STATE);
   authenticate(stream, vector.ciphertext);
 

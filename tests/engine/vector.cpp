@@ -14,14 +14,18 @@ Bytes framed(size_t before, ByteView bytes) {
   return result;
 }
 
-Bytes decrypted(const Vector& vector) { return vector.forged ? Bytes(vector.ciphertext.size()) : vector.plaintext; }
+Bytes decrypted(const Vector& vector) {
+  return vector.forged ? Bytes(vector.ciphertext.size()) : vector.plaintext;
+}
 pxc_status verdict(const Vector& vector) { return vector.forged ? PXC_ERROR_AUTHENTICATION : PXC_OK; }
 
 }  // namespace
 
 Vector Vector::make(const Cipher& cipher, size_t size, uint64_t seed) {
-  Vector vector{cipher.name, randomBytes(cipher.keySize, 4 * seed), randomBytes(cipher.authenticated ? 12 : 16, 4 * seed + 1),
-                randomBytes(cipher.authenticated ? seed * 7 % 50 : 0, 4 * seed + 2), randomBytes(size, 4 * seed + 3)};
+  Vector vector{cipher.name, randomBytes(cipher.keySize, 4 * seed),
+                randomBytes(cipher.authenticated ? 12 : 16, 4 * seed + 1),
+                randomBytes(cipher.authenticated ? seed * 7 % 50 : 0, 4 * seed + 2),
+                randomBytes(size, 4 * seed + 3)};
   vector.answer();
   return vector;
 }
@@ -42,8 +46,9 @@ std::vector<Vector> readVectors(const std::filesystem::path& path, std::string m
   std::ifstream file(path);
   REQUIRE(file.is_open());
   std::vector<Vector> vectors;
-  const std::map<std::string, Bytes Vector::*> fields = {{"Key", &Vector::secret}, {"IV", &Vector::iv}, {"AAD", &Vector::aad},
-                                                         {"PT", &Vector::plaintext}, {"CT", &Vector::ciphertext}, {"Tag", &Vector::tag}};
+  const std::map<std::string, Bytes Vector::*> fields = {
+      {"Key", &Vector::secret},   {"IV", &Vector::iv},         {"AAD", &Vector::aad},
+      {"PT", &Vector::plaintext}, {"CT", &Vector::ciphertext}, {"Tag", &Vector::tag}};
   for (std::string line; std::getline(file, line);) {
     std::string name;
     std::string equals;
@@ -103,7 +108,8 @@ void checkAsBatch(std::span<const Vector> vectors) {
     append(plaintexts, decrypted(vector));
     keys.push_back(vector.key());
   }
-  const bool anyForged = std::any_of(vectors.begin(), vectors.end(), [](const Vector& vector) { return vector.forged; });
+  const bool anyForged =
+      std::any_of(vectors.begin(), vectors.end(), [](const Vector& vector) { return vector.forged; });
 
   for (const bool onHost : {true, false}) {
     INFO(vectors[0].cipher, " as a batch, on the host: ", onHost);
@@ -117,7 +123,8 @@ void checkAsBatch(std::span<const Vector> vectors) {
       tags[i] = vectors[i].tag;
       messages.push_back(vectors[i].message(keys[i], memory, memory, tags[i]));
     }
-    CHECK(pxc_decrypt(engine(), messages.data(), messages.size(), nullptr) == (anyForged ? PXC_ERROR_AUTHENTICATION : PXC_OK));
+    CHECK(pxc_decrypt(engine(), messages.data(), messages.size(), nullptr) ==
+          (anyForged ? PXC_ERROR_AUTHENTICATION : PXC_OK));
     CHECK((onHost ? host : device.read()) == plaintexts);
     for (size_t i = 0; i < vectors.size(); ++i) CHECK(messages[i].status == verdict(vectors[i]));
 

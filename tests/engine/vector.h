@@ -22,7 +22,8 @@ struct Vector {
 
   KeyHandle key() const { return importKey(engine(), cipher.c_str(), secret); }
   pxc_message message(const KeyHandle& key, pxc_memory input, pxc_memory output, Bytes& tagBytes) const {
-    return {sizeof(pxc_message), key.get(), iv.data(), iv.size(), aad.data(), aad.size(), tagBytes.data(), tagBytes.size(), input, output};
+    return {sizeof(pxc_message), key.get(),       iv.data(),       iv.size(), aad.data(),
+            aad.size(),          tagBytes.data(), tagBytes.size(), input,     output};
   }
   StreamHandle begin(pxc_direction direction) const;
 };

@@ -12,15 +12,19 @@ constexpr uint32_t kSoundTrack = 1;
 
 // Two tracks that count in milliseconds.
 struct Clip {
-  explicit Clip(frames::Preamble start = {.tracks = {{frames::TrackKind::Picture, {1, 1000}}, {frames::TrackKind::Sound, {1, 1000}}}})
+  explicit Clip(frames::Preamble start = {.tracks = {{frames::TrackKind::Picture, {1, 1000}},
+                                                     {frames::TrackKind::Sound, {1, 1000}}}})
       : sender(*host, *host->importKey({nullptr, secret.size()}, secret), std::move(start)) {}
 
   Bytes seal(const frames::CodedRectangle& coded, int64_t time = 0, uint8_t orientation = 0) {
-    const Picture picture{.size = coded.rectangle.size, .orientation = orientation, .rectangles = {coded.rectangle}};
+    const Picture picture{
+        .size = coded.rectangle.size, .orientation = orientation, .rectangles = {coded.rectangle}};
     return sender.seal(kPictureTrack, {.time = time, .picture = picture}, coded.payload);
   }
 
-  ReceiverHandle receiver(pxc_engine* on = engine()) const { return createReceiver(on, secret, sender.preamble().serialise()); }
+  ReceiverHandle receiver(pxc_engine* on = engine()) const {
+    return createReceiver(on, secret, sender.preamble().serialise());
+  }
 
   Bytes secret = randomBytes(16, 77);
   std::unique_ptr<Backend> host = cpu::createBackend();
@@ -28,7 +32,8 @@ struct Clip {
 };
 
 inline frames::CodedRectangle codedPhotograph(Size size, uint32_t shift = 0) {
-  return frames::encodeJpeg(reference::photograph(size, shift).view(), frames::kDefaultQuality, frames::kHalfChroma);
+  return frames::encodeJpeg(reference::photograph(size, shift).view(), frames::kDefaultQuality,
+                            frames::kHalfChroma);
 }
 
 inline Bytes hostDecoded(const frames::CodedRectangle& coded) {

@@ -15,7 +15,8 @@ const char* setting(const char* name, const char* otherwise) {
 
 void skipIfNoDevice(std::string_view backend) {
   try {
-    if (backend != "cpu" && (backend == "cuda" ? cuda::findDevices() : vk::findDevices()).empty()) skipSuite("there is no device");
+    if (backend != "cpu" && (backend == "cuda" ? cuda::findDevices() : vk::findDevices()).empty())
+      skipSuite("there is no device");
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     skipSuite(error.what());
@@ -44,7 +45,8 @@ std::filesystem::path dataFile(const std::string& name) {
 }
 
 std::filesystem::path publicVectors(const std::string& name) {
-  std::filesystem::path path = std::filesystem::path(setting("PIXELCRYPT_TEST_VECTORS", PIXELCRYPT_VECTORS_FOLDER)) / name;
+  std::filesystem::path path =
+      std::filesystem::path(setting("PIXELCRYPT_TEST_VECTORS", PIXELCRYPT_VECTORS_FOLDER)) / name;
   if (!exists(path)) skipSuite(fmt::format("there is no {}", path.native()));
   return path;
 }
@@ -58,7 +60,8 @@ pxc_status statusOf(const std::function<void()>& action) {
   }
 }
 
-OnDevice::OnDevice(ByteView contents) : size_(contents.size()), buffer_(createBuffer(engine(), std::max<uint64_t>(size_, 1))) {
+OnDevice::OnDevice(ByteView contents)
+    : size_(contents.size()), buffer_(createBuffer(engine(), std::max<uint64_t>(size_, 1))) {
   checkStatus(pxc_copy(engine(), all(), hostMemory(contents)));
 }
 

@@ -34,7 +34,9 @@ pxc_status statusOf(const std::function<void()>& action);
 class OnDevice {
  public:
   explicit OnDevice(ByteView contents);
-  pxc_memory at(uint64_t offset, uint64_t size) const { return pxc_buffer_memory(buffer_.get(), offset, size); }
+  pxc_memory at(uint64_t offset, uint64_t size) const {
+    return pxc_buffer_memory(buffer_.get(), offset, size);
+  }
   pxc_memory all() const { return at(0, size_); }
   Bytes read() const;
 

@@ -10,7 +10,9 @@ struct CountingListener : doctest::IReporter {
   static inline unsigned casesRun = 0;
   explicit CountingListener(const doctest::ContextOptions& /*options*/) {}
   void test_case_start(const doctest::TestCaseData& /*data*/) override { ++casesRun; }
-  void test_case_end(const doctest::CurrentTestCaseStats& stats) override { failed = failed || !stats.testCaseSuccess; }
+  void test_case_end(const doctest::CurrentTestCaseStats& stats) override {
+    failed = failed || !stats.testCaseSuccess;
+  }
   static inline bool failed = false;
 
   void report_query(const doctest::QueryData& /*data*/) override {}

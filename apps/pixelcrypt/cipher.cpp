@@ -1,0 +1,105 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "apps/common/output_file.h"
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/keys.h"
+
+namespace pxc::app {
+namespace {
+
+constexpr size_t kChunkSize = 8 * kMiB;
+
+double mebibytes(uint64_t bytes) { return static_cast<double>(bytes) / kMiB; }
+
+Bytes hexArgument(std::string_view text, const char* option) {
+  if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
+  std::optional<Bytes> bytes = fromHex(text);
+  if (!bytes) fail(PXC_ERROR_ARGUMENT, "{} takes whole bytes in hex", option);
+  return std::move(*bytes);
+}
+
+File openInput(const std::string& path) {
+  return path == "-" ? File(dup(STDIN_FILENO), "standard input") : File::open(path, O_RDONLY, path);
+}
+
+// The first pass of a decryption. The second reads a private copy, which nobody can change in between.
+File spoolAndVerify(File& input, const std::filesystem::path& folder, pxc_stream* stream) {
+  File spool = openScratchFile(folder);
+  Progress progress("verifying", mebibytes(input.size().value_or(0)), "MiB");
+  Bytes chunk(kMaxTagSize + kChunkSize);
+  if (input.read(MutableBytes(chunk).first(kMaxTagSize)) < kMaxTagSize) {
+    fail(PXC_ERROR_TRUNCATED, "the input is cut off: it is shorter than a tag");
+  }
+  // The latest 16 bytes stay at the front of the chunk, since they may be the tag.
+  for (uint64_t done = 0; const size_t size = input.read(MutableBytes(chunk).subspan(kMaxTagSize));) {
+    const ByteView ciphertext = ByteView(chunk).first(size);
+    checkStatus(pxc_stream_authenticate(stream, hostMemory(ciphertext)));
+    spool.write(ciphertext);
+    std::memmove(chunk.data(), chunk.data() + size, kMaxTagSize);
+    progress.update(mebibytes(done += size));
+  }
+  checkStatus(pxc_stream_verify(stream, chunk.data(), kMaxTagSize));
+  spool.rewind();
+  return spool;
+}
+
+void transform(File input, OutputFile& output, pxc_stream* stream, bool encrypting, size_t tagSize) {
+  Progress progress(encrypting ? "encrypting" : "decrypting", mebibytes(input.size().value_or(0)), "MiB");
+  Bytes chunk(kChunkSize);
+  for (uint64_t done = 0; const size_t size = input.read(chunk);) {
+    const ByteView text = ByteView(chunk).first(size);
+    checkStatus(pxc_stream_update(stream, hostMemory(text), hostMemory(text), nullptr));
+    output.write(text);
+    progress.update(mebibytes(done += size));
+  }
+  Bytes tag(tagSize);
+  checkStatus(pxc_stream_finish(stream, {}, nullptr, tag.data(), tag.size()));
+  output.write(tag);
+}
+
+KeyHandle keyOnDevice(const CipherOptions& options, const Cipher& cipher) {
+  const KeyFile file = KeyFile::read(options.files.key);
+  const ByteView secret = firstKey(file).secret;
+  if (secret.size() != cipher.keySize) {
+    fail(PXC_ERROR_KEY_SIZE,
+         "{0} takes a {1}-bit key, and the key file's has {2} bits; 'pixelcrypt keygen --bits {1}' makes one",
+         cipher.name, 8 * cipher.keySize, 8 * secret.size());
+  }
+  const EngineHandle engine =
+      withWarning(createEngine(options.backend.c_str(), options.variant.c_str(), cipher.name));
+  return importKey(engine.get(), cipher.name, secret);
+}
+
+}  // namespace
+
+void runCipher(const CipherOptions& options) {
+  const Files& files = options.files;
+  const Cipher& cipher = cipherNamed(options.cipher);
+  const bool encrypting = options.direction == "encrypt";
+  if (!options.iv)
+    fail(PXC_ERROR_ARGUMENT, "{} needs --iv, which must differ for each file under one key", cipher.name);
+  const Bytes iv = hexArgument(*options.iv, "--iv");
+  const Bytes aad = hexArgument(options.aad, "--aad");
+  cipher.checkIvSize(iv.size());
+  cipher.checkAadSize(aad.size());
+
+  File input = openInput(files.input);
+  const uint64_t size = input.size().value_or(0);
+  const size_t tagSize = cipher.authenticated ? kMaxTagSize : 0;
+  cipher.checkMessageSize(0, encrypting ? size : size - std::min<uint64_t>(size, tagSize));
+  OutputFile output({files.output, !encrypting, files.force, {files.input, files.key}});
+
+  const pxc_stream_options start{
+      sizeof start, encrypting ? PXC_ENCRYPT : PXC_DECRYPT, iv.data(), iv.size(), aad.data(), aad.size()};
+  const auto stream = create<StreamHandle>(pxc_stream_begin, keyOnDevice(options, cipher).get(), &start);
+  const bool verifies = cipher.authenticated && !encrypting;
+  transform(verifies ? spoolAndVerify(input, output.scratchFolder(), stream.get()) : std::move(input), output,
+            stream.get(), encrypting, encrypting ? tagSize : 0);
+  output.commit();
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,51 @@
+// The subcommands. Each throws on failure.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "frames/jpeg_encoder.h"
+
+namespace pxc::app {
+
+// What the commands that turn one file into another have in common.
+struct Files {
+  std::string input;
+  std::string output;
+  std::string key;
+  bool force = false;
+};
+
+struct CipherOptions {
+  Files files;
+  std::string direction;
+  std::string cipher;
+  std::optional<std::string> iv;
+  std::string aad;
+  std::string backend = "auto";
+  std::string variant;
+};
+
+struct PackOptions {
+  Files files;
+  std::string codec = "jpeg";
+  int quality = frames::kDefaultQuality;
+};
+
+struct PlayOptions {
+  Files files;  // the output is the folder for dumps
+  double startSeconds = 0;
+  std::optional<uint64_t> frames;
+  bool paused = false;
+  bool headless = false;
+};
+
+void listDevices(bool json);
+void generateKey(const std::string& path, size_t bits);
+void runCipher(const CipherOptions& options);
+void pack(const PackOptions& options);
+void play(const PlayOptions& options);
+void unpack(const Files& files);
+void printInfo(const std::string& input, bool json);
+
+}  // namespace pxc::app

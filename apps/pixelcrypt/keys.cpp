@@ -1,0 +1,52 @@
+#include "apps/pixelcrypt/keys.h"
+
+#include <algorithm>
+
+#include "apps/common/output_file.h"
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt/commands.h"
+
+namespace pxc::app {
+
+void generateKey(const std::string& path, size_t bits) {
+  if (path == "-") fail(PXC_ERROR_ARGUMENT, "a key is written only to a file; name one");
+  OutputFile output({.path = path,
+                     .isPrivate = true,
+                     .ifItExists = "a key file is never replaced, so choose another name"});
+  output.write(generateKeyFile(bits / 8).view());
+  output.commit();
+}
+
+const NamedKey& firstKey(const KeyFile& file) {
+  const NamedKey& first = file.keys().front();
+  if (file.keys().size() > 1) {
+    say(fmt::format("the key file has {} keys; using the first{}", file.keys().size(),
+                    first.id.empty() ? "" : ", " + toHex(first.id)));
+  }
+  return first;
+}
+
+EngineHandle withWarning(EngineHandle engine) {
+  if (const char* warning = query(pxc_engine_get_info, engine.get()).warning) warn(warning);
+  return engine;
+}
+
+ReceiverHandle receiverFor(pxc_engine* engine, const KeyFile& file, ByteView keyId, ByteView preamble) {
+  std::vector<NamedKey> keys = file.keys();
+  const auto hasId = [&](const NamedKey& key) {
+    return std::equal(key.id.begin(), key.id.end(), keyId.begin(), keyId.end());
+  };
+  std::stable_partition(keys.begin(), keys.end(), hasId);
+  for (const NamedKey& key : keys) {
+    try {
+      return createReceiver(engine, key.secret, preamble);
+    } catch (const Error& error) {
+      const bool nothingToAdd = keyId.empty() || hasId(keys.front());
+      if (error.status() != PXC_ERROR_WRONG_KEY || (&key == &keys.back() && nothingToAdd)) throw;
+    }
+  }
+  fail(PXC_ERROR_WRONG_KEY, "wrong key: this needs the key with id {}, which the key file lacks",
+       toHex(keyId));
+}
+
+}  // namespace pxc::app

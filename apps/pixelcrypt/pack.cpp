@@ -1,0 +1,82 @@
+#include "apps/common/output_file.h"
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/keys.h"
+#include "core/cpu_backend.h"
+#include "frames/sender.h"
+#include "media/sealed_file.h"
+#include "media/source_tracks.h"
+
+namespace pxc::app {
+namespace {
+
+// Seals the tracks' samples in the order of their times, and then each track's last message.
+void sealTracks(std::span<media::SourceTrack* const> tracks, frames::Sender& sender,
+                media::SealedWriter& writer) {
+  const frames::Preamble& preamble = sender.preamble();
+  Progress progress("sealing", static_cast<double>(preamble.duration) / 1e6, "seconds");
+  std::vector<std::optional<media::Sample>> waiting(tracks.size());
+  const auto timeOf = [&](uint32_t track) {
+    return preamble.tracks[track].timeBase.microseconds(waiting[track]->header.time);
+  };
+  int64_t latest = 0;
+  while (true) {
+    std::optional<uint32_t> earliest;
+    for (uint32_t track = 0; track < tracks.size(); ++track) {
+      if (!waiting[track]) waiting[track] = tracks[track]->next();
+      if (waiting[track] && (!earliest || timeOf(track) < timeOf(*earliest))) earliest = track;
+    }
+    if (!earliest) {
+      if (std::all_of(tracks.begin(), tracks.end(),
+                      [](const media::SourceTrack* track) { return track->hasEnded(); }))
+        break;
+      continue;
+    }
+    const uint32_t track = *earliest;
+    writer.write(track, sender.seal(track, waiting[track]->header, waiting[track]->payload), timeOf(track));
+    latest = std::max(latest, timeOf(track));
+    progress.update(static_cast<double>(latest) / 1e6);
+    waiting[track].reset();
+  }
+  for (uint32_t track = 0; track < tracks.size(); ++track) {
+    latest = std::max(latest, preamble.tracks[track].timeBase.microseconds(tracks[track]->endTime()));
+  }
+  for (uint32_t track = 0; track < tracks.size(); ++track)
+    writer.write(track, sender.finish(track, tracks[track]->endTime()), latest);
+}
+
+}  // namespace
+
+void pack(const PackOptions& options) {
+  const Files& files = options.files;
+  const KeyFile keyFile = KeyFile::read(files.key);
+  const NamedKey& key = firstKey(keyFile);
+  OutputFile output({files.output, false, files.force, {files.input, files.key}});
+
+  const media::Location location(files.input);
+  media::SourceStreams streams(location);
+  media::PictureTrack pictures(streams, options.quality);
+  std::optional<media::SoundTrack> sound;
+  std::vector<media::SourceTrack*> tracks = {&pictures};
+  if (streams.sound() != nullptr) tracks.push_back(&sound.emplace(streams, *streams.sound()));
+  for (const std::string& track : streams.leftOut()) say("left out: " + track);
+  if (pictures.isHighDynamicRange()) warn("the video is HDR, and will look pale; tone-map it first");
+
+  frames::Preamble preamble{.keyName = key.id, .duration = streams.duration()};
+  for (const media::SourceTrack* track : tracks) preamble.tracks.push_back(track->describe());
+  // The plaintext is on the host already, so a GPU would hide nothing.
+  const std::unique_ptr<Backend> host = cpu::createBackend();
+  frames::Sender sender(*host, *host->importKey({nullptr, key.secret.size()}, key.secret),
+                        std::move(preamble));
+  media::SealedWriter writer(output.url(), files.output, sender.preamble());
+  sealTracks(tracks, sender, writer);
+
+  if (pictures.pictureCount() == 0)
+    fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
+  if (pictures.sawDamage() || streams.sawDamage())
+    warn(location.name + " is damaged or cut off; what could be decoded is sealed");
+  writer.finish();
+  output.commit();
+}
+
+}  // namespace pxc::app

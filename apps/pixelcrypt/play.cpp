@@ -1,0 +1,107 @@
+#include <unistd.h>
+
+#include <cmath>
+#include <iostream>
+
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/player/dump.h"
+#include "apps/pixelcrypt/player/player.h"
+#include "media/track_setup.h"
+
+namespace pxc::app {
+namespace {
+
+constexpr double kLatestStart = 1e9;
+
+int64_t startOf(const PlayOptions& options, int64_t duration) {
+  if (!(options.startSeconds >= 0 && options.startSeconds < kLatestStart))
+    fail(PXC_ERROR_ARGUMENT, "--start takes seconds from 0");
+  const int64_t start = std::llround(options.startSeconds * 1e6);
+  if (duration > 0 && start >= duration) {
+    fail(PXC_ERROR_ARGUMENT, "--start is past the end; the video lasts {:.3f} seconds",
+         static_cast<double>(duration) / 1e6);
+  }
+  return start;
+}
+
+// With nothing to read from, it stays paused until a signal ends it.
+void waitForEnter() {
+  say("paused; press Enter to go on");
+  std::string line;
+  if (!std::getline(std::cin, line)) pause();
+}
+
+// Counts the pictures that are shown, and dumps them if asked to.
+class Audience {
+ public:
+  Audience(const PlayOptions& options, pxc_engine* engine) : limit_(options.frames) {
+    if (!options.files.output.empty()) dump_.emplace(options.files, query(pxc_engine_get_vulkan, engine));
+  }
+
+  // False once it has seen enough.
+  bool see(const Frame& frame) {
+    if (dump_) dump_->write(frame.picture, frame.shownSize);
+    return ++count_ != limit_;
+  }
+  uint64_t count() const { return count_; }
+
+ private:
+  std::optional<uint64_t> limit_;
+  std::optional<Dump> dump_;
+  uint64_t count_ = 0;
+};
+
+void playHeadless(const PlayOptions& options, media::SealedReader& reader, KeyFile keys, int64_t start) {
+  const EngineHandle engine = withWarning(createEngine("vk"));
+  SealedInput input(reader, engine.get(), std::move(keys));
+  Audience audience(options, engine.get());
+  PictureFeed pictures(input);
+  if (start > 0 && input.canSeek()) input.seek(start);
+
+  Progress progress("playing", static_cast<double>(input.duration()) / 1e6, "seconds");
+  while (!input.hasEnded()) {
+    while (const auto packet = input.packets().take([](uint32_t track) { return track != kPictureTrack; }))
+      input.check(*packet);
+    const size_t waiting = input.packets().state().count;
+    if (!pictures.canAdvance()) {
+      input.packets().waitForMoreThan(waiting);
+    } else if (const std::optional<Frame> frame = pictures.advance(start)) {
+      const bool wantsMore = audience.see(*frame);
+      if (options.paused && audience.count() == 1) waitForEnter();
+      if (!wantsMore) return;
+      progress.update(static_cast<double>(frame->time) / 1e6);
+    }
+  }
+}
+
+void playInWindow(const PlayOptions& options, media::SealedReader& reader, KeyFile keys, int64_t start) {
+  Window window;
+  Presenter presenter(window);
+  const EngineHandle engine =
+      withWarning(create<EngineHandle>(pxc_engine_create_vulkan, &presenter.device().handles()));
+  SealedInput input(reader, engine.get(), std::move(keys));
+  Audience audience(options, engine.get());
+  const Size shown =
+      media::PictureSetup::parse(input.preamble().tracks[kPictureTrack].setup).picture.shownSize();
+  window.show({shown.width, shown.height + kBarHeight});
+
+  const std::string name = std::filesystem::path(media::Location(options.files.input).name).filename();
+  Player player(input, window, presenter, name, [&](const Frame& frame) { return audience.see(frame); });
+  player.run(start, options.paused);
+  if (player.droppedCount() > 0)
+    say(fmt::format("showed {} pictures and dropped {} late ones", audience.count(), player.droppedCount()));
+}
+
+}  // namespace
+
+void play(const PlayOptions& options) {
+  KeyFile keys = KeyFile::read(options.files.key);
+  media::SealedReader reader{media::Location(options.files.input)};
+  if (reader.preamble().tracks[kPictureTrack].kind != frames::TrackKind::Picture)
+    fail(PXC_ERROR_FORMAT, "the first track is not a picture track");
+  const int64_t start = startOf(options, reader.duration());
+  (options.headless ? playHeadless : playInWindow)(options, reader, std::move(keys), start);
+}
+
+}  // namespace pxc::app

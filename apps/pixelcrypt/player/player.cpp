@@ -1,0 +1,209 @@
+#include "apps/pixelcrypt/player/player.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "apps/common/terminal.h"
+
+namespace pxc::app {
+namespace {
+
+constexpr int64_t kSecond = 1000000;
+// Dropping pictures has failed if they fall this far behind, so the sound waits for them.
+constexpr int64_t kMostBehind = kSecond / 4;
+constexpr int64_t kLongestWait = kSecond / 100;
+constexpr int64_t kLongestPausedWait = kSecond / 10;
+// After the input has run dry, this many packets are gathered so that it does not stutter.
+constexpr size_t kBufferedPackets = 48;
+constexpr double kBarSteps = 1000;
+
+}  // namespace
+
+Player::Player(SealedInput& input, Window& window, Presenter& presenter, std::string name,
+               std::function<bool(const Frame&)> onShown)
+    : input_(input),
+      window_(window),
+      presenter_(presenter),
+      name_(std::move(name)),
+      onShown_(std::move(onShown)),
+      pictures_(input) {
+  const std::vector<frames::Track>& tracks = input.preamble().tracks;
+  const auto sound = std::find_if(tracks.begin(), tracks.end(),
+                                  [](const auto& track) { return track.kind == frames::TrackKind::Sound; });
+  if (sound == tracks.end()) return;
+  try {
+    speaker_ = std::make_unique<Speaker>(*sound);
+    soundTrack_ = static_cast<uint32_t>(sound - tracks.begin());
+  } catch (const Error& error) {
+    warn(fmt::format("playing without sound: {}", error.what()));
+  }
+}
+
+void Player::run(int64_t start, bool paused) {
+  paused_ = paused;
+  holdClockAt(start);
+  if (start > 0) seek(start);
+  while (!done_) {
+    feedSound();
+    feedPictures();
+    showIfDue();
+    driveClock();
+    draw();
+    if (input_.hasEnded() && !next_ && !paused_ && clock_.now() >= end_) return;
+    for (const Request& request : window_.wait(timeToWait())) handle(request);
+  }
+}
+
+void Player::handle(const Request& request) {
+  switch (request.kind) {
+    case Request::Kind::Quit:
+      done_ = true;
+      break;
+    case Request::Kind::TogglePause:
+      paused_ = !paused_;
+      stepsWanted_ = 0;
+      break;
+    case Request::Kind::SeekBySeconds:
+      seek(clock_.now() + std::llround(request.amount * kSecond));
+      break;
+    case Request::Kind::SeekToFraction:
+      seek(std::llround(request.amount * static_cast<double>(input_.duration())));
+      break;
+    case Request::Kind::Step:
+      step(request.amount > 0);
+      break;
+    case Request::Kind::ChangeVolume:
+      setVolume(volume_ + request.amount, false);
+      break;
+    case Request::Kind::ToggleMute:
+      setVolume(volume_, !muted_);
+      break;
+    case Request::Kind::Redraw:
+      drawn_.reset();
+      break;
+  }
+}
+
+void Player::seek(int64_t time) {
+  time = std::clamp<int64_t>(time, 0, input_.duration() > 0 ? std::max(input_.duration(), end_) : INT64_MAX);
+  // An input that cannot seek can still be read on.
+  if (!input_.canSeek() && time < clock_.now()) return;
+  holdClockAt(time);
+  catchingUp_ = true;
+  stepsWanted_ = 0;
+  if (!input_.canSeek()) return;
+  input_.seek(time);
+  pictures_.forgetEnd();
+  next_.reset();
+  if (speaker_) speaker_->forgetQueued();
+}
+
+void Player::step(bool forward) {
+  paused_ = true;
+  if (forward) {
+    ++stepsWanted_;
+  } else if (shown_) {
+    seek(shown_->previousTime);
+  }
+}
+
+void Player::setVolume(double percent, bool muted) {
+  volume_ = std::clamp(percent, 0.0, 100.0);
+  muted_ = muted;
+  showVolumeUntil_ = steadyMicroseconds() + kSecond;
+  // Loudness is heard as about the cube root of the amplitude.
+  if (speaker_) speaker_->setGain(muted_ ? 0 : static_cast<float>(std::pow(volume_ / 100, 3)));
+}
+
+// Tracks that are not played are still checked.
+void Player::feedSound() {
+  const auto isWanted = [this](uint32_t track) {
+    return track != kPictureTrack && (track != soundTrack_ || speaker_->wantsMore());
+  };
+  Bytes payload;
+  while (const auto packet = input_.packets().take(isWanted)) {
+    const bool played = packet->track == soundTrack_;
+    const pxc_frame_info info = played ? input_.read(*packet, payload) : input_.check(*packet);
+    if (played) speaker_->add(payload, info.time);
+    end_ = std::max(end_, input_.preamble().tracks[packet->track].timeBase.microseconds(info.time));
+  }
+}
+
+void Player::feedPictures() {
+  if (next_ || !pictures_.canAdvance()) return;
+  const int64_t now = clock_.now();
+  next_ = pictures_.advance(now);
+  end_ = std::max(end_, pictures_.time());
+  if (next_ || pictures_.hasEnded() || !clock_.isRunning()) return;
+  ++dropped_;
+  if (now - pictures_.time() > kMostBehind) catchingUp_ = true;
+}
+
+void Player::showIfDue() {
+  if (!next_) {
+    // There is nothing to catch up to if the next picture lies behind more sound than can be held.
+    const bool blocked =
+        input_.packets().state().full && speaker_ && !speaker_->wantsMore() && !pictures_.canAdvance();
+    if (pictures_.hasEnded() || blocked) catchingUp_ = false;
+    return;
+  }
+  if (stepsWanted_ > 0 && !catchingUp_) {
+    --stepsWanted_;
+    holdClockAt(next_->time);
+  }
+  const bool isFirst = next_->previousTime == next_->time;
+  const bool due = next_->time <= clock_.now() || (catchingUp_ && isFirst);
+  catchingUp_ = false;
+  if (!due) return;
+  presenter_.take(next_->picture, next_->shownSize);
+  drawn_.reset();
+  shown_ = std::exchange(next_, std::nullopt);
+  if (!onShown_(*shown_)) done_ = true;
+}
+
+void Player::holdClockAt(int64_t time) {
+  clock_.stopAt(time);
+  if (speaker_) speaker_->stopAt(time);
+}
+
+void Player::driveClock() {
+  const ReadAhead::State input = input_.packets().state();
+  buffering_ =
+      input.expectsMore() && (buffering_ ? input.count < kBufferedPackets : !next_ && input.count < 2);
+  const bool shouldRun = !paused_ && !catchingUp_ && !buffering_;
+  if (clock_.isRunning() && !shouldRun) holdClockAt(clock_.now());
+  if (!clock_.isRunning() && shouldRun) {
+    clock_.start();
+    if (speaker_) speaker_->start();
+  }
+  if (const std::optional<int64_t> heard = speaker_ ? speaker_->heard() : std::nullopt) clock_.follow(*heard);
+}
+
+void Player::draw() {
+  const int64_t duration = std::max(input_.duration(), end_);
+  const char* state = paused_ ? " - paused" : buffering_ ? " - buffering" : "";
+  const std::string volume = muted_          ? " - muted"
+                             : volume_ < 100 ? fmt::format(" - volume {:.0f}%", volume_)
+                                             : "";
+  window_.setTitle(fmt::format("{} - {} / {}{}{} - pixelcrypt", printable(name_), clockTime(clock_.now()),
+                               clockTime(duration), state, volume));
+
+  // The bar follows the pictures, so that it costs no drawing of its own while they come.
+  Gauges gauges;
+  if (!window_.isFullscreen() || window_.isInUse() || paused_) {
+    const bool byPicture = shown_ && clock_.isRunning() && clock_.now() - shown_->time < kMostBehind;
+    const auto time = static_cast<double>(byPicture ? shown_->time : clock_.now());
+    gauges.position =
+        duration > 0 ? std::round(kBarSteps * time / static_cast<double>(duration)) / kBarSteps : 0;
+  }
+  if (steadyMicroseconds() < showVolumeUntil_) gauges.volume = muted_ ? 0 : volume_ / 100;
+  if (drawn_ != gauges && presenter_.draw(gauges)) drawn_ = gauges;
+}
+
+int64_t Player::timeToWait() {
+  if (done_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance())) return 0;
+  if (paused_ && !catchingUp_ && drawn_) return kLongestPausedWait;
+  return next_ && clock_.isRunning() ? std::min(kLongestWait, next_->time - clock_.now()) : kLongestWait;
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,63 @@
+// Keeps pictures and sound to one clock, and does what the window asks.
+#pragma once
+
+#include "apps/pixelcrypt/player/clock.h"
+#include "apps/pixelcrypt/player/picture_feed.h"
+#include "apps/pixelcrypt/player/presenter.h"
+#include "apps/pixelcrypt/player/speaker.h"
+
+namespace pxc::app {
+
+class Player : public Pinned {
+ public:
+  // `onShown` returns false to end the playing.
+  Player(SealedInput& input, Window& window, Presenter& presenter, std::string name,
+         std::function<bool(const Frame&)> onShown);
+
+  void run(int64_t start, bool paused);
+  uint64_t droppedCount() const { return dropped_; }
+
+ private:
+  void handle(const Request& request);
+  void seek(int64_t time);
+  void step(bool forward);
+  void setVolume(double percent, bool muted);
+
+  void feedSound();
+  void feedPictures();
+  void showIfDue();
+  void driveClock();
+  void holdClockAt(int64_t time);
+  void draw();
+  int64_t timeToWait();
+
+  SealedInput& input_;
+  Window& window_;
+  Presenter& presenter_;
+  std::string name_;
+  std::function<bool(const Frame&)> onShown_;
+  PictureFeed pictures_;
+  std::optional<uint32_t> soundTrack_;
+  std::unique_ptr<Speaker> speaker_;
+  Clock clock_;
+
+  std::optional<Frame> next_;  // decoded, and waiting for its time
+  std::optional<Frame> shown_;
+  int64_t end_ = 0;  // the latest time that any track has reached
+  uint64_t dropped_ = 0;
+
+  // The clock runs only when none of these holds it.
+  bool paused_ = false;
+  bool catchingUp_ =
+      true;  // to the picture for the clock's time, after a seek or on a device too slow even to check
+  bool buffering_ = false;
+
+  int stepsWanted_ = 0;
+  bool done_ = false;
+  double volume_ = 100;
+  bool muted_ = false;
+  int64_t showVolumeUntil_ = 0;
+  std::optional<Gauges> drawn_;  // nothing if the window needs drawing
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,42 @@
+// Draws the window, on a Vulkan device that it makes and the engine shares. No pixel comes to the host.
+#pragma once
+
+#include "apps/pixelcrypt/player/swapchain.h"
+#include "apps/pixelcrypt/player/window.h"
+
+namespace pxc::app {
+
+// Each gauge is filled to a fraction, or is not shown.
+struct Gauges {
+  std::optional<double> position;
+  std::optional<double> volume;
+  bool operator==(const Gauges&) const = default;
+};
+
+class Presenter : public Pinned {
+ public:
+  explicit Presenter(Window& window);
+
+  const vk::Device& device() const { return device_; }
+  // Keeps a copy to draw from, so that the next picture can be decoded ahead of its time.
+  void take(const pxc_vulkan_picture& picture, Size shownSize);
+  // False if it has to be tried again.
+  bool draw(const Gauges& gauges);
+
+ private:
+  void clear(VkImage image, VkClearColorValue colour);
+  void drawGauge(VkImage target, VkRect2D area, double fraction);
+
+  Window& window_;
+  vk::Instance instance_;
+  vk::Handle<VkSurfaceKHR> surface_;
+  vk::Device device_;
+  vk::Commands commands_;
+  vk::Image emptyColour_;
+  vk::Image filledColour_;
+  std::unique_ptr<vk::Image> picture_;
+  Size shownSize_;
+  Swapchain swapchain_;
+};
+
+}  // namespace pxc::app

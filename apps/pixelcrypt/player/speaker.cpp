@@ -1,0 +1,106 @@
+#include "apps/pixelcrypt/player/speaker.h"
+
+#include <SDL.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "apps/pixelcrypt/player/clock.h"
+#include "core/file.h"
+
+namespace pxc::app {
+namespace {
+
+constexpr media::SoundFormat kFormat = {48000, 2};
+constexpr uint16_t kBufferFrames = 1024;
+constexpr int64_t kBufferTime = int64_t{1000000} * kBufferFrames / kFormat.rate;
+// Enough to cover the slowest picture on a software GPU.
+constexpr int64_t kQueuedTime = 500000;
+
+// ALSA prints a page of its own complaints on a machine with no sound card.
+class QuietStderr : public Pinned {
+ public:
+  QuietStderr() { dup2(File::open("/dev/null", O_WRONLY, "/dev/null").descriptor(), STDERR_FILENO); }
+  ~QuietStderr() override { dup2(saved_.descriptor(), STDERR_FILENO); }
+
+ private:
+  File saved_{dup(STDERR_FILENO), "standard error"};
+};
+
+}  // namespace
+
+Speaker::Speaker(const frames::Track& track) : decoder_(track, kFormat), queue_(kFormat) {
+  SDL_AudioSpec wanted{};
+  wanted.freq = kFormat.rate;
+  wanted.channels = kFormat.channels;
+  wanted.format = AUDIO_F32SYS;
+  wanted.samples = kBufferFrames;
+  wanted.userdata = this;
+  wanted.callback = [](void* self, uint8_t* bytes, int size) {
+    static_cast<Speaker*>(self)->fill({reinterpret_cast<float*>(bytes), size / sizeof(float)});
+  };
+  const QuietStderr quiet;
+  SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+  if (SDL_Init(SDL_INIT_AUDIO) == 0) device_ = SDL_OpenAudioDevice(nullptr, 0, &wanted, nullptr, 0);
+  if (device_ == 0) {
+    const std::string reason = SDL_GetError();
+    SDL_Quit();
+    fail(PXC_ERROR_UNAVAILABLE, "there is no sound device ({})", reason);
+  }
+  SDL_PauseAudioDevice(device_, 0);
+}
+
+Speaker::~Speaker() {
+  SDL_CloseAudioDevice(device_);
+  SDL_Quit();
+}
+
+void Speaker::fill(std::span<float> output) {
+  const std::lock_guard lock(mutex_);
+  if (!running_) return std::fill(output.begin(), output.end(), 0.0F);
+  // The device plays the buffer before this one first.
+  heardMinusSteady_ = queue_.playhead() - kBufferTime - steadyMicroseconds();
+  queue_.play(output, gain_);
+}
+
+bool Speaker::wantsMore() {
+  const std::lock_guard lock(mutex_);
+  return queue_.queuedAhead() < kQueuedTime;
+}
+
+void Speaker::add(ByteView payload, int64_t ticks) {
+  for (media::SoundChunk& chunk : decoder_.decode(payload, ticks)) {
+    const std::lock_guard lock(mutex_);
+    queue_.add(std::move(chunk));
+  }
+}
+
+void Speaker::forgetQueued() {
+  decoder_.reset();
+  const std::lock_guard lock(mutex_);
+  queue_.clear();
+}
+
+void Speaker::start() {
+  const std::lock_guard lock(mutex_);
+  running_ = true;
+}
+
+void Speaker::stopAt(int64_t time) {
+  const std::lock_guard lock(mutex_);
+  running_ = false;
+  heardMinusSteady_.reset();
+  queue_.movePlayhead(time);
+}
+
+std::optional<int64_t> Speaker::heard() {
+  const std::lock_guard lock(mutex_);
+  if (!heardMinusSteady_) return std::nullopt;
+  return *heardMinusSteady_ + steadyMicroseconds();
+}
+
+void Speaker::setGain(float gain) {
+  const std::lock_guard lock(mutex_);
+  gain_ = gain;
+}
+
+}  // namespace pxc::app

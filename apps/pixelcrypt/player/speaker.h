@@ -1,0 +1,40 @@
+// Plays one sound track through SDL, in stereo.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "apps/pixelcrypt/player/sound_queue.h"
+
+namespace pxc::app {
+
+class Speaker : public Pinned {
+ public:
+  // Throws if there is no decoder or no sound device.
+  explicit Speaker(const frames::Track& track);
+  ~Speaker() override;
+
+  bool wantsMore();
+  void add(ByteView payload, int64_t ticks);
+  void forgetQueued();
+
+  // Times are in microseconds.
+  void start();
+  void stopAt(int64_t time);
+  // What is being heard now, once the device has begun to ask for sound.
+  std::optional<int64_t> heard();
+  void setGain(float gain);
+
+ private:
+  void fill(std::span<float> output);
+
+  media::SoundDecoder decoder_;
+  std::mutex mutex_;  // for all that the device's thread uses
+  SoundQueue queue_;
+  float gain_ = 1;
+  bool running_ = false;
+  std::optional<int64_t> heardMinusSteady_;
+  uint32_t device_ = 0;
+};
+
+}  // namespace pxc::app

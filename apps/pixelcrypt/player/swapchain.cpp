@@ -1,0 +1,101 @@
+#include "apps/pixelcrypt/player/swapchain.h"
+
+#include <algorithm>
+
+namespace pxc::app {
+namespace {
+
+// A hidden window may never give up an image, and the sound has to go on.
+constexpr uint64_t kAcquireNanoseconds = 50000000;
+
+// The pixels are sRGB already, so the format must not encode them again.
+VkSurfaceFormatKHR formatFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
+  for (const auto& format : vk::listOf<VkSurfaceFormatKHR>(
+           std::bind_front(vkGetPhysicalDeviceSurfaceFormatsKHR, device, surface))) {
+    const bool plain = format.format == VK_FORMAT_B8G8R8A8_UNORM ||
+                       format.format == VK_FORMAT_R8G8B8A8_UNORM ||
+                       format.format == VK_FORMAT_A2R10G10B10_UNORM_PACK32 ||
+                       format.format == VK_FORMAT_A2B10G10R10_UNORM_PACK32;
+    if (plain && format.colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR) return format;
+  }
+  fail(PXC_ERROR_UNSUPPORTED, "the display has no 8-bit or 10-bit RGB format");
+}
+
+}  // namespace
+
+Swapchain::Swapchain(const vk::Device& device, VkSurfaceKHR surface)
+    : device_(device),
+      surface_(surface),
+      ready_(device.make(device->vkCreateSemaphore, device->vkDestroySemaphore,
+                         VkSemaphoreCreateInfo{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO},
+                         "make a semaphore")) {}
+
+Swapchain::~Swapchain() { device_->vkDeviceWaitIdle(device_.handle()); }
+
+void Swapchain::create(Size windowSize) {
+  VkSurfaceCapabilitiesKHR able{};
+  vk::check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(device_.physical().handle, surface_, &able),
+            "examine the window");
+  if ((able.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_DST_BIT) == 0)
+    fail(PXC_ERROR_UNSUPPORTED, "the driver cannot copy to a window");
+  size_ = {std::clamp(windowSize.width, able.minImageExtent.width, able.maxImageExtent.width),
+           std::clamp(windowSize.height, able.minImageExtent.height, able.maxImageExtent.height)};
+  if (size_.width == 0 || size_.height == 0) return;
+
+  const VkSurfaceFormatKHR format = formatFor(device_.physical().handle, surface_);
+  const VkCompositeAlphaFlagsKHR alphas = able.supportedCompositeAlpha;
+  const VkSwapchainCreateInfoKHR info{
+      .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+      .surface = surface_,
+      .minImageCount = able.minImageCount,
+      .imageFormat = format.format,
+      .imageColorSpace = format.colorSpace,
+      .imageExtent = {size_.width, size_.height},
+      .imageArrayLayers = 1,
+      .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+      .preTransform = able.currentTransform,
+      // The lowest bit is "opaque", where there is that.
+      .compositeAlpha = static_cast<VkCompositeAlphaFlagBitsKHR>(alphas & -alphas),
+      .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+      .clipped = VK_TRUE,
+      .oldSwapchain = swapchain_.get()};
+  vk::check(device_->vkDeviceWaitIdle(device_.handle()), "finish its work");
+  swapchain_ = device_.make(device_->vkCreateSwapchainKHR, device_->vkDestroySwapchainKHR, info,
+                            "make the window's images");
+  images_ = vk::listOf<VkImage>(
+      std::bind_front(device_->vkGetSwapchainImagesKHR, device_.handle(), swapchain_.get()));
+  madeFor_ = windowSize;
+}
+
+std::optional<Swapchain::Target> Swapchain::acquire(Size windowSize) {
+  if (madeFor_ != windowSize) create(windowSize);
+  if (madeFor_ != windowSize) return std::nullopt;
+  uint32_t index = 0;
+  const VkResult result = device_->vkAcquireNextImageKHR(
+      device_.handle(), swapchain_.get(), kAcquireNanoseconds, ready_.get(), VK_NULL_HANDLE, &index);
+  if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR)
+    return Target{images_[index], size_, ready_.get(), index};
+  if (result == VK_ERROR_OUT_OF_DATE_KHR) {
+    madeFor_.reset();
+  } else {
+    vk::check(result, "take the window's image");
+  }
+  return std::nullopt;
+}
+
+bool Swapchain::present(const Target& target) {
+  VkSwapchainKHR swapchain = swapchain_.get();
+  const VkPresentInfoKHR info{.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                              .swapchainCount = 1,
+                              .pSwapchains = &swapchain,
+                              .pImageIndices = &target.index};
+  const VkResult result = device_->vkQueuePresentKHR(device_.handles().queue, &info);
+  if (result == VK_ERROR_OUT_OF_DATE_KHR) {
+    madeFor_.reset();
+    return false;
+  }
+  vk::check(result, "show the picture");
+  return true;
+}
+
+}  // namespace pxc::app

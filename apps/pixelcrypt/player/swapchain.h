@@ -1,0 +1,37 @@
+// The window's images. They are made again whenever the window's size changes.
+#pragma once
+
+#include "vk/commands.h"
+
+namespace pxc::app {
+
+class Swapchain : public Pinned {
+ public:
+  Swapchain(const vk::Device& device, VkSurfaceKHR surface);
+  ~Swapchain() override;
+
+  struct Target {
+    VkImage image;
+    Size size;
+    VkSemaphore ready;
+    uint32_t index;
+  };
+
+  // Nothing if the window cannot take an image just now.
+  std::optional<Target> acquire(Size windowSize);
+  // Its drawing must be finished. False if it has to be drawn again.
+  bool present(const Target& target);
+
+ private:
+  void create(Size windowSize);
+
+  const vk::Device& device_;
+  VkSurfaceKHR surface_;
+  vk::Handle<VkSemaphore> ready_;
+  vk::Handle<VkSwapchainKHR> swapchain_;
+  std::vector<VkImage> images_;
+  Size size_;
+  std::optional<Size> madeFor_;
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,209 @@
+#include "apps/pixelcrypt/player/window.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+
+namespace pxc::app {
+namespace {
+
+using Kind = Request::Kind;
+
+constexpr double kDoubleClickSeconds = 0.3;
+constexpr double kInUseSeconds = 2;
+constexpr double kVolumeStep = 5;
+
+struct Binding {
+  int key;
+  Request request;
+  bool repeats;
+};
+
+constexpr std::array kBindings = {Binding{GLFW_KEY_SPACE, {Kind::TogglePause}, false},
+                                  Binding{GLFW_KEY_LEFT, {Kind::SeekBySeconds, -5}, true},
+                                  Binding{GLFW_KEY_RIGHT, {Kind::SeekBySeconds, 5}, true},
+                                  Binding{GLFW_KEY_PAGE_DOWN, {Kind::SeekBySeconds, -60}, true},
+                                  Binding{GLFW_KEY_PAGE_UP, {Kind::SeekBySeconds, 60}, true},
+                                  Binding{GLFW_KEY_HOME, {Kind::SeekToFraction, 0}, false},
+                                  Binding{GLFW_KEY_UP, {Kind::ChangeVolume, kVolumeStep}, true},
+                                  Binding{GLFW_KEY_DOWN, {Kind::ChangeVolume, -kVolumeStep}, true}};
+
+const char* glfwReason() {
+  const char* reason = nullptr;
+  glfwGetError(&reason);
+  return reason != nullptr ? reason : "no reason given";
+}
+
+// The one that holds the window's centre.
+GLFWmonitor* monitorOf(const std::array<int, 4>& place) {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    int x = 0;
+    int y = 0;
+    glfwGetMonitorPos(monitor, &x, &y);
+    const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+    x = place[0] + place[2] / 2 - x;
+    y = place[1] + place[3] / 2 - y;
+    if (mode != nullptr && x >= 0 && y >= 0 && x < mode->width && y < mode->height) return monitor;
+  }
+  return glfwGetPrimaryMonitor();
+}
+
+}  // namespace
+
+Window::Library::Library() {
+  if (glfwInit() == GLFW_FALSE)
+    fail(PXC_ERROR_UNAVAILABLE, "there is no display ({}); --headless plays without one", glfwReason());
+}
+
+Window::Library::~Library() { glfwTerminate(); }
+
+void Window::destroy(GLFWwindow* window) { glfwDestroyWindow(window); }
+
+Window& Window::of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
+
+Window::Window() {
+  glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
+  window_.reset(glfwCreateWindow(640, 360, "pixelcrypt", nullptr, nullptr));
+  if (!window_) fail(PXC_ERROR_UNAVAILABLE, "cannot open a window: {}", glfwReason());
+
+  GLFWwindow* window = window_.get();
+  glfwSetWindowUserPointer(window, this);
+  glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int, int action, int) {
+    if (action != GLFW_RELEASE) of(from).onKey(key, action == GLFW_REPEAT);
+  });
+  glfwSetCharCallback(window, [](GLFWwindow* from, unsigned character) { of(from).onCharacter(character); });
+  glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int) {
+    if (button == GLFW_MOUSE_BUTTON_LEFT) of(from).onButton(action == GLFW_PRESS);
+  });
+  glfwSetCursorPosCallback(window, [](GLFWwindow* from, double, double) { of(from).onMove(); });
+  glfwSetScrollCallback(window, [](GLFWwindow* from, double, double up) {
+    of(from).requests_.push_back({Kind::ChangeVolume, kVolumeStep * up});
+  });
+  glfwSetWindowCloseCallback(window, [](GLFWwindow* from) { of(from).requests_.push_back({Kind::Quit}); });
+  glfwSetWindowRefreshCallback(window,
+                               [](GLFWwindow* from) { of(from).requests_.push_back({Kind::Redraw}); });
+  glfwSetFramebufferSizeCallback(
+      window, [](GLFWwindow* from, int, int) { of(from).requests_.push_back({Kind::Redraw}); });
+}
+
+std::vector<const char*> Window::vulkanExtensions() {
+  uint32_t count = 0;
+  const char** names = glfwGetRequiredInstanceExtensions(&count);
+  if (names == nullptr)
+    fail(PXC_ERROR_UNAVAILABLE,
+         "no Vulkan driver can draw on this display; install your GPU's, or mesa-vulkan-drivers");
+  return {names, names + count};
+}
+
+vk::Handle<VkSurfaceKHR> Window::createSurface(VkInstance instance) const {
+  VkSurfaceKHR surface = VK_NULL_HANDLE;
+  vk::check(glfwCreateWindowSurface(instance, window_.get(), nullptr, &surface), "draw in the window");
+  return {surface, [instance](VkSurfaceKHR owned) { vkDestroySurfaceKHR(instance, owned, nullptr); }};
+}
+
+void Window::show(Size size) {
+  double scale = 1;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+    int width = 0;
+    int height = 0;
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+    if (width > 0 && height > 0)
+      scale = std::min({1.0, 0.9 * width / size.width, 0.9 * height / size.height});
+  }
+  constexpr int kSmallest = 96;
+  glfwSetWindowSize(window_.get(), std::max(kSmallest, static_cast<int>(scale * size.width)),
+                    std::max(kSmallest, static_cast<int>(scale * size.height)));
+  glfwShowWindow(window_.get());
+}
+
+void Window::setTitle(const std::string& title) {
+  if (title != title_) glfwSetWindowTitle(window_.get(), title.c_str());
+  title_ = title;
+}
+
+Size Window::pixelSize() const {
+  int width = 0;
+  int height = 0;
+  glfwGetFramebufferSize(window_.get(), &width, &height);
+  return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+}
+
+bool Window::isFullscreen() const { return glfwGetWindowMonitor(window_.get()) != nullptr; }
+
+bool Window::isInUse() const { return glfwGetTime() - latestInput_ < kInUseSeconds; }
+
+std::vector<Request> Window::wait(int64_t microseconds) {
+  if (microseconds > 0) {
+    glfwWaitEventsTimeout(static_cast<double>(microseconds) / 1e6);
+  } else {
+    glfwPollEvents();
+  }
+  glfwSetInputMode(window_.get(), GLFW_CURSOR,
+                   isFullscreen() && !isInUse() ? GLFW_CURSOR_HIDDEN : GLFW_CURSOR_NORMAL);
+  return std::exchange(requests_, {});
+}
+
+void Window::onKey(int key, bool repeated) {
+  latestInput_ = glfwGetTime();
+  for (const Binding& binding : kBindings) {
+    if (binding.key == key && (binding.repeats || !repeated)) requests_.push_back(binding.request);
+  }
+  if (repeated) return;
+  if (key == GLFW_KEY_F11 || (key == GLFW_KEY_ESCAPE && isFullscreen())) {
+    toggleFullscreen();
+  } else if (key == GLFW_KEY_ESCAPE) {
+    requests_.push_back({Kind::Quit});
+  }
+}
+
+// Letters go by what they type, not by where they are on an American keyboard.
+void Window::onCharacter(unsigned character) {
+  if (character == 'q' || character == 'Q') requests_.push_back({Kind::Quit});
+  if (character == 'm' || character == 'M') requests_.push_back({Kind::ToggleMute});
+  if (character == '.' || character == ',') requests_.push_back({Kind::Step, character == '.' ? 1.0 : -1.0});
+  if (character == 'f' || character == 'F') toggleFullscreen();
+}
+
+void Window::onButton(bool pressed) {
+  dragging_ = false;
+  if (!pressed) return;
+  double y = 0;
+  int height = 0;
+  glfwGetCursorPos(window_.get(), nullptr, &y);
+  glfwGetWindowSize(window_.get(), nullptr, &height);
+  dragging_ = y >= height - 2.0 * kBarHeight;
+  onMove();
+  if (dragging_) return;
+  const bool isDouble = latestInput_ - latestClick_ < kDoubleClickSeconds;
+  latestClick_ = isDouble ? -1 : latestInput_;
+  if (isDouble) toggleFullscreen();
+}
+
+void Window::onMove() {
+  latestInput_ = glfwGetTime();
+  if (!dragging_) return;
+  double x = 0;
+  int width = 0;
+  glfwGetCursorPos(window_.get(), &x, nullptr);
+  glfwGetWindowSize(window_.get(), &width, nullptr);
+  requests_.push_back({Kind::SeekToFraction, std::clamp(x / std::max(width, 1), 0.0, 1.0)});
+}
+
+void Window::toggleFullscreen() {
+  auto& [x, y, width, height] = windowedPlace_;
+  if (isFullscreen())
+    return glfwSetWindowMonitor(window_.get(), nullptr, x, y, width, height, GLFW_DONT_CARE);
+  glfwGetWindowPos(window_.get(), &x, &y);
+  glfwGetWindowSize(window_.get(), &width, &height);
+  GLFWmonitor* monitor = monitorOf(windowedPlace_);
+  const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
+  if (mode != nullptr)
+    glfwSetWindowMonitor(window_.get(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+}
+
+}  // namespace pxc::app

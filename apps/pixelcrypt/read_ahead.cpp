@@ -1,0 +1,91 @@
+#include "apps/pixelcrypt/read_ahead.h"
+
+#include <algorithm>
+
+namespace pxc::app {
+namespace {
+
+constexpr uint64_t kMostBytes = 32 * kMiB;
+constexpr size_t kMostPackets = 256;
+
+}  // namespace
+
+ReadAhead::ReadAhead(media::SealedReader& reader) : reader_(reader), thread_([this] { read(); }) {}
+
+ReadAhead::~ReadAhead() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  reader_.interrupt();
+  changed_.notify_all();
+  thread_.join();
+}
+
+bool ReadAhead::isFull() const { return bytes_ >= kMostBytes || queue_.size() >= kMostPackets; }
+
+void ReadAhead::read() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [this] { return stopping_ || seekTo_ || (!atEnd_ && !isFull()); });
+    if (stopping_) return;
+    const std::optional<int64_t> target = std::exchange(seekTo_, std::nullopt);
+    lock.unlock();
+    std::optional<media::SealedPacket> packet;
+    std::exception_ptr error;
+    try {
+      if (target) reader_.seek(*target);
+      packet = reader_.next();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    lock.lock();
+    if (seekTo_) continue;  // what was read belongs to the old place
+    error_ = error;
+    atEnd_ = !packet;
+    if (packet) {
+      bytes_ += packet->bytes().size();
+      queue_.push_back(std::move(*packet));
+    }
+    changed_.notify_all();
+  }
+}
+
+ReadAhead::State ReadAhead::state() {
+  const std::lock_guard lock(mutex_);
+  return {queue_.size(), isFull(), atEnd_, error_};
+}
+
+void ReadAhead::waitForMoreThan(size_t count) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return queue_.size() > count || isFull() || atEnd_; });
+}
+
+std::optional<media::SealedPacket> ReadAhead::take(const std::function<bool(uint32_t)>& test) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(queue_.begin(), queue_.end(),
+                                  [&](const media::SealedPacket& packet) { return test(packet.track); });
+  if (found == queue_.end()) return std::nullopt;
+  media::SealedPacket packet = std::move(*found);
+  queue_.erase(found);
+  bytes_ -= packet.bytes().size();
+  changed_.notify_all();
+  return packet;
+}
+
+void ReadAhead::look(const std::function<void(const Queue&)>& action) {
+  const std::lock_guard lock(mutex_);
+  action(queue_);
+}
+
+void ReadAhead::seek(int64_t microseconds) {
+  const std::lock_guard lock(mutex_);
+  queue_.clear();
+  bytes_ = 0;
+  atEnd_ = false;
+  error_ = nullptr;
+  seekTo_ = microseconds;
+  changed_.notify_all();
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,54 @@
+// Reads a sealed file on a thread of its own, so that a slow disk or network never holds up the window.
+// All that it holds is ciphertext.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "media/sealed_file.h"
+
+namespace pxc::app {
+
+class ReadAhead : public Pinned {
+ public:
+  using Queue = std::deque<media::SealedPacket>;
+
+  struct State {
+    size_t count;
+    bool full;
+    bool atEnd;                // of the input; packets may still be waiting
+    std::exception_ptr error;  // if that is what ended it
+
+    bool expectsMore() const { return !full && !atEnd; }
+  };
+
+  explicit ReadAhead(media::SealedReader& reader);
+  ~ReadAhead() override;
+
+  State state();
+  // Waits until more than `count` packets are waiting, or no more can come.
+  void waitForMoreThan(size_t count);
+  // The first that passes the test.
+  std::optional<media::SealedPacket> take(const std::function<bool(uint32_t track)>& test);
+  void look(const std::function<void(const Queue&)>& action);
+  void seek(int64_t microseconds);
+
+ private:
+  void read();
+  bool isFull() const;
+
+  media::SealedReader& reader_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Queue queue_;
+  uint64_t bytes_ = 0;
+  std::optional<int64_t> seekTo_;
+  bool atEnd_ = false;
+  bool stopping_ = false;
+  std::exception_ptr error_;
+  std::thread thread_;
+};
+
+}  // namespace pxc::app

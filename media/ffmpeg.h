@@ -1,0 +1,97 @@
+// Owning types and error checks for FFmpeg's libraries.
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+}
+
+#include <functional>
+#include <string>
+
+#include "core/bytes.h"
+#include "core/error.h"
+#include "core/owned.h"
+
+namespace pxc::media {
+
+template <auto Free>
+struct FreeThroughPointer {
+  template <typename T>
+  void operator()(T* object) const {
+    Free(&object);
+  }
+};
+
+template <typename T, auto Free>
+using AvOwned = std::unique_ptr<T, FreeThroughPointer<Free>>;
+
+using Packet = AvOwned<AVPacket, av_packet_free>;
+using Frame = AvOwned<AVFrame, av_frame_free>;
+using Codec = AvOwned<AVCodecContext, avcodec_free_context>;
+using CodecParameters = AvOwned<AVCodecParameters, avcodec_parameters_free>;
+using Input = AvOwned<AVFormatContext, avformat_close_input>;
+
+constexpr AVRational kMicroseconds = {1, 1000000};
+
+template <typename T>
+T* allocated(T* object) {
+  if (object == nullptr) throw std::bad_alloc();
+  return object;
+}
+
+inline Packet makePacket() { return Packet(allocated(av_packet_alloc())); }
+inline Frame makeFrame() { return Frame(allocated(av_frame_alloc())); }
+inline ByteView bytesOf(const AVPacket& packet) { return {packet.data, static_cast<size_t>(packet.size)}; }
+Packet packetOf(ByteView bytes);
+void setExtradata(AVCodecParameters& parameters, ByteView bytes);
+
+std::string errorText(int result);
+// Throws "cannot ACTION: reason" for a negative result, and returns any other.
+int check(int result, std::string_view action);
+
+class Options : public Pinned {
+ public:
+  ~Options() override { av_dict_free(&dictionary_); }
+  void set(const char* name, const std::string& value) {
+    check(av_dict_set(&dictionary_, name, value.c_str(), 0), "set an option");
+  }
+  AVDictionary** get() { return &dictionary_; }
+
+ private:
+  AVDictionary* dictionary_ = nullptr;
+};
+
+// A path, "-" for standard input, or an http(s) address.
+struct Location {
+  explicit Location(const std::string& text);
+
+  bool isNetwork;
+  std::string url;
+  std::string name;  // for messages: an address loses its password and its query, which may hold a token
+};
+
+// `format` may be null, to let FFmpeg find it. `interrupt` can end a wait for the network.
+Input openInput(const Location& location, const char* format, AVIOInterruptCB interrupt = {});
+Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase);
+
+class Muxer : public Pinned {
+ public:
+  // `name` is for messages.
+  Muxer(const AVOutputFormat* format, const std::string& url, std::string name);
+
+  AVStream& addStream(AVRational timeBase);
+  void start(Options& options);
+  // Times are in `timeBase`. Packets go out in the order given.
+  void write(int stream, AVPacket& packet, AVRational timeBase);
+  void finish();
+
+ private:
+  static void close(AVFormatContext* context);
+  void checkWritten(int result) const;
+
+  Owned<AVFormatContext, close> context_;
+  std::string name_;
+};
+
+}  // namespace pxc::media

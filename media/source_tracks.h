@@ -1,0 +1,89 @@
+// Turns a source's packets into what is sealed: pictures coded as JPEG, and sound as it is.
+#pragma once
+
+#include <optional>
+
+#include "frames/message.h"
+#include "media/source_streams.h"
+#include "media/track_setup.h"
+
+struct SwsContext;
+
+namespace pxc::media {
+
+struct Sample {
+  frames::Header header;
+  Bytes payload;
+};
+
+// Times that start at 0 and only rise, from a source whose own may be missing or jump back.
+class Timeline {
+ public:
+  Timeline(int64_t origin, AVRational timeBase)
+      : offset_(-origin), second_(av_rescale_q(1000000, kMicroseconds, timeBase)) {}
+
+  int64_t place(int64_t sourceTime, int64_t duration);
+  int64_t end() const { return end_; }
+
+ private:
+  int64_t offset_;
+  int64_t second_;
+  std::optional<int64_t> latest_;
+  int64_t end_ = 0;
+};
+
+class SourceTrack : public Pinned {
+ public:
+  SourceTrack(SourceStreams& streams, const AVStream& stream)
+      : streams_(streams), stream_(stream), timeline_(streams.origin(stream), stream.time_base) {}
+
+  virtual frames::Track describe() const = 0;
+  // Nothing at the end, or while the other track has to be taken first.
+  virtual std::optional<Sample> next() = 0;
+  // Ask only when next has given nothing.
+  virtual bool hasEnded() const { return streams_.hasEnded(stream_); }
+  int64_t endTime() const { return timeline_.end(); }
+
+ protected:
+  SourceStreams& streams_;
+  const AVStream& stream_;
+  Timeline timeline_;
+};
+
+class SoundTrack : public SourceTrack {
+ public:
+  using SourceTrack::SourceTrack;
+  frames::Track describe() const override;
+  std::optional<Sample> next() override;
+};
+
+class PictureTrack : public SourceTrack {
+ public:
+  PictureTrack(SourceStreams& streams, int quality);
+  frames::Track describe() const override;
+  std::optional<Sample> next() override;
+
+  bool hasEnded() const override { return drained_; }
+
+  bool isHighDynamicRange() const;
+  uint64_t pictureCount() const { return pictureCount_; }
+  bool sawDamage() const { return sawDamage_; }
+
+ private:
+  static void freeScaler(SwsContext* scaler);
+  Picture pictureOf(Size size, const AVFrame* frame) const;
+  bool decodeOne();
+  void convertToRgb();
+
+  int quality_;
+  Codec decoder_;
+  Frame decoded_ = makeFrame();
+  Frame rgb_ = makeFrame();
+  Owned<SwsContext, freeScaler> scaler_;
+  std::array<int, 5> scalerInput_{};
+  uint64_t pictureCount_ = 0;
+  bool drained_ = false;
+  bool sawDamage_ = false;
+};
+
+}  // namespace pxc::media

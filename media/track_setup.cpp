@@ -1,0 +1,99 @@
+#include "media/track_setup.h"
+
+#include <cstring>
+
+#include "frames/message.h"
+
+namespace pxc::media {
+namespace {
+
+constexpr int kMaxChannels = 64;
+constexpr int kMaxSampleRate = 1 << 22;
+
+int readInt(frames::WireReader& reader) {
+  const auto value = reader.number<int32_t>();
+  reader.require(value >= 0);
+  return value;
+}
+
+}  // namespace
+
+PictureSetup PictureSetup::parse(ByteView setup) {
+  frames::WireReader reader(setup, PXC_ERROR_FORMAT, "the picture track's set-up is malformed");
+  PictureSetup result{frames::readPicture(reader), {readInt(reader), readInt(reader)}};
+  reader.require(result.frameRate.den > 0);
+  result.picture.checkShape();
+  return result;
+}
+
+Bytes PictureSetup::serialise() const {
+  Bytes bytes;
+  frames::appendPicture(bytes, picture);
+  appendBigEndian(bytes, frameRate.num, 4);
+  appendBigEndian(bytes, frameRate.den, 4);
+  return bytes;
+}
+
+Bytes soundSetup(const AVCodecParameters& parameters) {
+  const AVChannelLayout& layout = parameters.ch_layout;
+  Bytes bytes;
+  frames::appendCounted<uint8_t>(bytes, viewOf(avcodec_get_name(parameters.codec_id)));
+  for (const int64_t value : std::initializer_list<int64_t>{
+           parameters.sample_rate, layout.nb_channels, parameters.bit_rate, parameters.block_align,
+           parameters.frame_size, parameters.bits_per_coded_sample, parameters.bits_per_raw_sample,
+           parameters.initial_padding}) {
+    appendBigEndian(bytes, std::clamp<int64_t>(value, 0, INT32_MAX), 4);
+  }
+  appendBigEndian(bytes, layout.order == AV_CHANNEL_ORDER_NATIVE ? layout.u.mask : 0, 8);
+  frames::appendCounted<uint32_t>(bytes,
+                                  {parameters.extradata, static_cast<size_t>(parameters.extradata_size)});
+  return bytes;
+}
+
+CodecParameters parseSoundSetup(ByteView setup) {
+  frames::WireReader reader(setup, PXC_ERROR_FORMAT, "the sound track's set-up is malformed");
+  const Bytes name = reader.counted<uint8_t>();
+  const AVCodecDescriptor* codec =
+      avcodec_descriptor_get_by_name(std::string(name.begin(), name.end()).c_str());
+  CodecParameters parameters(allocated(avcodec_parameters_alloc()));
+  parameters->codec_type = AVMEDIA_TYPE_AUDIO;
+  parameters->codec_id = codec != nullptr && codec->type == AVMEDIA_TYPE_AUDIO ? codec->id : AV_CODEC_ID_NONE;
+  parameters->sample_rate = readInt(reader);
+  const int channels = readInt(reader);
+  reader.require(channels > 0 && channels <= kMaxChannels && parameters->sample_rate > 0 &&
+                 parameters->sample_rate <= kMaxSampleRate);
+  parameters->bit_rate = readInt(reader);
+  parameters->block_align = readInt(reader);
+  parameters->frame_size = readInt(reader);
+  parameters->bits_per_coded_sample = readInt(reader);
+  parameters->bits_per_raw_sample = readInt(reader);
+  parameters->initial_padding = readInt(reader);
+  if (av_channel_layout_from_mask(&parameters->ch_layout, reader.number<uint64_t>()) < 0 ||
+      parameters->ch_layout.nb_channels != channels) {
+    av_channel_layout_default(&parameters->ch_layout, channels);
+  }
+  setExtradata(*parameters, reader.counted<uint32_t>());
+  return parameters;
+}
+
+// The matrix takes (x, y) to (x m[0] + y m[3], x m[1] + y m[4]). Other angles go to the nearest quarter turn.
+uint8_t orientationOf(const uint8_t* displayMatrix) {
+  DisplayMatrix m{};
+  std::memcpy(m.data(), displayMatrix, sizeof m);
+  const bool transposed = std::abs(int64_t{m[1]}) > std::abs(int64_t{m[0]});
+  return static_cast<uint8_t>((transposed ? kTranspose : 0) |
+                              (m[transposed ? 3 : 0] < 0 ? kMirrorLeftRight : 0) |
+                              (m[transposed ? 1 : 4] < 0 ? kMirrorTopBottom : 0));
+}
+
+DisplayMatrix displayMatrixOf(uint8_t orientation) {
+  constexpr int32_t kOne = 1 << 16;
+  const bool transposed = (orientation & kTranspose) != 0;
+  DisplayMatrix m{};
+  m[transposed ? 3 : 0] = (orientation & kMirrorLeftRight) != 0 ? -kOne : kOne;
+  m[transposed ? 1 : 4] = (orientation & kMirrorTopBottom) != 0 ? -kOne : kOne;
+  m[8] = 1 << 30;
+  return m;
+}
+
+}  // namespace pxc::media

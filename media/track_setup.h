@@ -1,0 +1,34 @@
+// The codec set-up of each kind of track, as the preamble holds it. See docs/format.md.
+#pragma once
+
+#include "core/picture.h"
+#include "frames/preamble.h"
+#include "media/ffmpeg.h"
+
+namespace pxc::media {
+
+// What the source declared. Each message has its own picture's true values.
+struct PictureSetup {
+  Picture picture;
+  AVRational frameRate;  // 0/1 if unknown
+
+  static PictureSetup parse(ByteView setup);
+  Bytes serialise() const;
+};
+
+Bytes soundSetup(const AVCodecParameters& parameters);
+CodecParameters parseSoundSetup(ByteView setup);
+
+inline AVRational rationalOf(frames::TimeBase base) {
+  return {static_cast<int>(base.numerator), static_cast<int>(base.denominator)};
+}
+inline frames::TimeBase timeBaseOf(AVRational base) {
+  return {static_cast<uint32_t>(base.num), static_cast<uint32_t>(base.den)};
+}
+
+// Between core/picture.h's orientations and FFmpeg's display matrices.
+using DisplayMatrix = std::array<int32_t, 9>;
+uint8_t orientationOf(const uint8_t* displayMatrix);
+DisplayMatrix displayMatrixOf(uint8_t orientation);
+
+}  // namespace pxc::media

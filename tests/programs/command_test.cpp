@@ -1,0 +1,160 @@
+// keygen, devices and cipher, and what every command does with its files.
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "core/key_file.h"
+#include "tests/programs/sandbox.h"
+
+namespace pxc::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kIv = "000102030405060708090a0b";
+constexpr fs::perms kPrivate = fs::perms::owner_read | fs::perms::owner_write;
+
+std::string gcm(std::string_view direction, std::string_view rest) {
+  engine();
+  return fmt::format("pixelcrypt cipher {} --cipher aes-128-gcm --key key --iv {} --backend {} {}", direction,
+                     kIv, backendName(), rest);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("cipher-command");
+
+TEST_CASE_FIXTURE(Sandbox, "cipher gives OpenSSL's bytes, through files and pipes") {
+  for (const size_t size : {size_t{0}, size_t{5}, 8 * kMiB + 7}) {
+    const Bytes plaintext = randomBytes(size, size);
+    write("clear", plaintext);
+    Bytes expected = plaintext;
+    reference::Encryptor encryptor("aes-128-gcm", hex(kKey), hex(kIv), hex("abcdef"));
+    encryptor.update(expected);
+    append(expected, encryptor.finish());
+
+    must(gcm("encrypt", "--aad ABCDEF --force clear sealed"));
+    CHECK(read("sealed") == expected);
+    must("cat sealed | " + gcm("decrypt", "--aad abcdef - - >piped"));
+    CHECK(read("piped") == plaintext);
+  }
+  must(gcm("decrypt", "--aad abcdef sealed opened"));
+  CHECK(read("opened") == read("clear"));
+  CHECK(fs::status(path("opened")).permissions() == kPrivate);
+
+  Bytes expected = read("clear");
+  reference::Encryptor("aes-128-ctr", hex(kKey), Bytes(16, 0xff)).update(expected);
+  must(fmt::format("pixelcrypt cipher encrypt --cipher AES-128-CTR --key key --iv {} --backend {} clear ctr",
+                   std::string(32, 'f'), backendName()));
+  CHECK(read("ctr") == expected);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "cipher writes nothing unless the tag is right") {
+  write("clear", randomBytes(100000, 1));
+  must(gcm("encrypt", "clear sealed"));
+  Bytes changed = read("sealed");
+  changed[99999] ^= 1;
+  write("changed", changed);
+  write("short", Bytes(15));
+  write("out", {});
+  mustFail(gcm("decrypt", "changed opened"), 3, "authentication failed");
+  mustFail(gcm("decrypt", "--aad 00 sealed opened"), 3, "authentication failed");
+  mustFail(gcm("decrypt", "short opened"), 3, "cut off");
+  mustFail(gcm("decrypt", "changed - >out"), 3, "authentication failed");
+  CHECK(read("out").empty());
+}
+
+TEST_SUITE_END();
+TEST_SUITE_BEGIN("commands");
+
+TEST_CASE_FIXTURE(Sandbox, "keygen makes a private file with a fresh key, and never overwrites") {
+  must("pixelcrypt keygen -o a && pixelcrypt keygen -o b --bits 256");
+  const KeyFile a = KeyFile::read(path("a"));
+  const KeyFile b = KeyFile::read(path("b"));
+  CHECK(a.keys().at(0).secret.size() == 16);
+  CHECK(b.keys().at(0).secret.size() == 32);
+  CHECK(a.keys()[0].id != b.keys()[0].id);
+  CHECK(toHex(a.keys()[0].secret) != toHex(b.keys()[0].secret.first(16)));
+  CHECK(fs::status(path("a")).permissions() == kPrivate);
+
+  const Bytes before = read("a");
+  mustFail("pixelcrypt keygen -o a", 1, "never replaced");
+  CHECK(read("a") == before);
+  mustFail("pixelcrypt keygen -o c --bits 100", 2, "--bits");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "devices says why a backend is missing, and auto never takes the cpu") {
+  const std::string noDrivers =
+      "CUDA_VISIBLE_DEVICES= VK_DRIVER_FILES=/nonexistent VK_ICD_FILENAMES=/nonexistent ";
+  const auto devices =
+      nlohmann::json::parse(must(noDrivers + "pixelcrypt devices --json").output).at("devices");
+  REQUIRE(devices.size() == 3);
+  for (const nlohmann::json& device : devices) {
+    CHECK(device.at("available") == (device.at("backend") == "cpu"));
+    CHECK(device.contains("problem") == (device.at("backend") != "cpu"));
+    CHECK(device.at("auto") == false);
+  }
+  const std::string encrypt =
+      noDrivers + "pixelcrypt cipher encrypt --cipher aes-128-gcm --key key --iv 00 /dev/null out";
+  mustFail(encrypt, 1, "no Vulkan driver");
+  CHECK(must(encrypt + " --backend cpu").says("warning: the cpu backend"));
+}
+
+TEST_CASE_FIXTURE(Sandbox, "wrong usage and wrong keys get their own status") {
+  write("clear", Bytes(10));
+  write("bad.key", viewOf(fmt::format("# mine\n{}x\n", kKey)));
+  const std::string encrypt = "pixelcrypt cipher encrypt --backend cpu clear out ";
+  mustFail("pixelcrypt", 2, "subcommand");
+  mustFail(encrypt + "--key key --cipher aes-128-gcm", 2, "needs --iv");
+  mustFail(encrypt + "--key key --cipher aes-128-ctr --iv 0011", 2, "IV of 16 bytes");
+  mustFail(encrypt + "--key key --cipher aes-128-gcm --iv xyz", 2, "hex");
+  mustFail(encrypt + "--key key --cipher des --iv 00", 2, "aes-128-gcm");
+  mustFail(encrypt + fmt::format("--key key --cipher aes-128-gcm --iv 00 {}", kKey), 2, "argument too many");
+  mustFail(encrypt + "--key key --cipher aes-256-gcm --iv 00", 3, "--bits 256");
+  mustFail(encrypt + "--key bad.key --cipher aes-128-gcm --iv 00", 3, "line 2");
+  mustFail(encrypt + fmt::format("--key {} --cipher aes-128-gcm --iv 00", kKey), 3, "--key takes a file");
+  mustFail(encrypt + "--key /dev/zero --cipher aes-128-gcm --iv 00", 3, "past the limit");
+  must("truncate -s 65G huge");
+  mustFail("pixelcrypt cipher encrypt --cipher aes-128-gcm --key key --iv 00 huge out", 1, "split the data");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "an output is whole or absent, and replaces nothing unasked") {
+  const std::string encrypt =
+      "pixelcrypt cipher encrypt --cipher aes-128-gcm --key key --iv 00 --backend cpu ";
+  write("clear", Bytes(kMiB));
+  write("old", Bytes(3, 7));
+  mustFail(encrypt + "clear old", 1, "--force");
+  mustFail(encrypt + "clear key --force", 2, "also an input");
+  mustFail(encrypt + "clear missing/out", 1, "No such file");
+  mustFail(encrypt + "clear /dev/full", 1, "No space left");
+  mustFail("ulimit -f 100; " + encrypt + "clear old --force", 1, "File too large");
+  CHECK(read("old") == Bytes(3, 7));
+  mustFail(encrypt + "$'a\\e[31m\\n' out", 1, "a\\x1b[31m\\x0a");
+
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const std::vector<std::string> before = list();
+    // The first chunk has been written by the time that the third has gone into the pipe.
+    const auto process = start("exec " + encrypt + "<(head -c 24M /dev/zero; echo fed >&2; sleep 60) out");
+    REQUIRE(eventually([&] { return process->output().find("fed") != std::string::npos; }));
+    kill(-process->id(), signal);
+    CHECK(process->wait().status == 128 + signal);
+    CHECK(list() == before);
+  }
+}
+
+TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(Sandbox, "the benchmark reports a result beside its baseline and its limit" *
+                               doctest::test_suite("bench")) {
+  engine();
+  const std::string name = fmt::format("{}/aes-128-gcm", backendName());
+  CHECK(must(fmt::format("pixelcrypt-bench {} --size 1 --warm-up 0 --json results", name))
+            .says("| openssl/aes-128-gcm"));
+  const auto report = nlohmann::json::parse(read("results"));
+  CHECK(report.at("device") == query(pxc_engine_get_info, engine()).device);
+  CHECK(report.at("results").back().at("name") == name);
+  for (const nlohmann::json& result : report.at("results"))
+    CHECK((result.at("value") > 0 && result.at("unit") == "GB/s"));
+  mustFail("pixelcrypt-bench nothing", 2, "no suite or result");
+}
+
+}  // namespace pxc::test

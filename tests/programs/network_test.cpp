@@ -1,0 +1,113 @@
+// Playing from web servers of the test's own, on loopback.
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
+#include <atomic>
+#include <thread>
+
+#include "core/file.h"
+#include "tests/programs/sandbox.h"
+
+namespace pxc::test {
+namespace {
+
+// Serves one file at /sealed.
+class WebServer : public Pinned {
+ public:
+  WebServer(Bytes contents, bool ranges) : contents_(std::move(contents)), ranges_(ranges) {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    REQUIRE(bind(socket_.descriptor(), generic, size) == 0);
+    REQUIRE(listen(socket_.descriptor(), 8) == 0);
+    REQUIRE(getsockname(socket_.descriptor(), generic, &size) == 0);
+    port_ = ntohs(address.sin_port);
+    listener_ = std::jthread([this] {
+      std::vector<std::jthread> connections;
+      for (int client = 0; (client = accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
+        connections.emplace_back([this, client] { answer(File(client, "a connection")); });
+      }
+    });
+  }
+  ~WebServer() override { shutdown(socket_.descriptor(), SHUT_RDWR); }
+
+  int port() const { return port_; }
+  size_t latestStart() const { return latestStart_; }
+
+ private:
+  void answer(File connection) {
+    std::string request;
+    for (uint8_t byte = 0; !request.ends_with("\r\n\r\n") && recv(connection.descriptor(), &byte, 1, 0) == 1;)
+      request += static_cast<char>(byte);
+    const size_t range = ranges_ ? request.find("Range: bytes=") : std::string::npos;
+    const size_t start = range == std::string::npos ? 0 : std::stoul(request.substr(range + 13));
+    latestStart_ = start;
+    std::string reply = "HTTP/1.1 404 Not Found\r\n\r\n";
+    if (request.starts_with("GET /sealed")) {
+      const std::string partial = fmt::format("206 Partial Content\r\nContent-Range: bytes {}-{}/{}", start,
+                                              contents_.size() - 1, contents_.size());
+      reply = fmt::format("HTTP/1.1 {}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                          ranges_ ? partial : "200 OK", contents_.size() - start);
+      reply.append(contents_.begin() + static_cast<ptrdiff_t>(start), contents_.end());
+    }
+    send(connection.descriptor(), reply.data(), reply.size(), MSG_NOSIGNAL);
+  }
+
+  Bytes contents_;
+  bool ranges_;
+  File socket_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a socket"};
+  int port_ = 0;
+  std::atomic<size_t> latestStart_ = 0;
+  std::jthread listener_;
+};
+
+std::string play(const std::string& address) {
+  engine();
+  return fmt::format("no_proxy='*' pixelcrypt play '{}' --key key --headless", address);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("network");
+
+TEST_CASE_FIXTURE(Sandbox, "http plays and seeks, whether or not the server gives ranges") {
+  pack("three-seconds.mp4");
+  for (const bool ranges : {true, false}) {
+    const WebServer server(read("sealed"), ranges);
+    const std::string address = fmt::format("http://127.0.0.1:{}/sealed", server.port());
+    must("rm -rf all later; " + play(address) + " --dump all");
+    must(play(address) + " --start 2 --dump later");
+    CHECK(list("all").size() == 75);
+    CHECK(list("later").size() == 25);
+    CHECK(picture("later", 1).pixels == picture("all", 51).pixels);
+    CHECK((server.latestStart() > read("sealed").size() / 3) == ranges);
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "an error shows no password or token") {
+  const WebServer server({}, false);
+  mustFail(play(fmt::format("http://me:{0}@127.0.0.1:{1}/other?token={0}", kKey, server.port())), 1,
+           fmt::format("http://127.0.0.1:{}/other: Server returned 404", server.port()));
+}
+
+TEST_CASE_FIXTURE(Sandbox, "https plays only from a server that is trusted") {
+  need({"openssl"});
+  pack("plain.mp4");
+  must(
+      "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -addext "
+      "subjectAltName=DNS:localhost "
+      "-keyout server.key -out server.crt");
+  const auto server =
+      start("exec openssl s_server -accept 127.0.0.1:0 -key server.key -cert server.crt -WWW");
+  constexpr std::string_view kListening = "ACCEPT 127.0.0.1:";
+  REQUIRE(eventually([&] { return server->output().find(kListening) != std::string::npos; }));
+  const int port = std::stoi(server->output().substr(server->output().find(kListening) + kListening.size()));
+  const std::string command = play(fmt::format("https://localhost:{}/sealed", port));
+  mustFail(command, 1, "not trusted");
+  must("SSL_CERT_FILE=server.crt " + command + " --dump shown");
+  CHECK(list("shown").size() == 50);
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

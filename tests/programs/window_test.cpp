@@ -1,0 +1,191 @@
+// The player in a window on a display of the test's own, driven by its keys and judged by screenshots.
+#include <cmath>
+#include <cstring>
+
+#include "tests/programs/sandbox.h"
+
+namespace pxc::test {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Size kScreen = {800, 600};
+constexpr uint32_t kBar = 14;
+
+struct Desktop : Sandbox {
+  Desktop() {
+    engine();
+    need({"Xvfb", "xdotool", "ffmpeg"});
+    server = start(fmt::format("exec Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 {}x{}x24 2>/dev/null",
+                               kScreen.width, kScreen.height));
+    REQUIRE(eventually([&] { return server->output().ends_with('\n'); }));
+    display = fmt::format(
+        "export DISPLAY=:{} SDL_AUDIODRIVER=disk SDL_DISKAUDIOFILE=heard; unset WAYLAND_DISPLAY; ",
+        std::stoi(server->output()));
+  }
+
+  // Grey pictures whose red is 20 + 8 (number mod 25) and whose green is 20 + 8 (number / 25), and a tone.
+  void packCounter(int seconds, const char* tone) const {
+    must(
+        fmt::format("ffmpeg -v error -f lavfi -i "
+                    "\"color=s=32x18:r=25:d={0},format=gbrp,geq=r='20+8*mod(N,25)':g='20+8*floor(N/"
+                    "25)':b=128,scale=320:180\" "
+                    "-f lavfi -i \"aevalsrc='{1}':d={0}\" -c:v ffv1 -c:a flac counter.mkv && pixelcrypt pack "
+                    "counter.mkv -o sealed --key key",
+                    seconds, tone));
+  }
+
+  std::unique_ptr<Process> play(const std::string& options, const std::string& settings = "") const {
+    return start(fmt::format("{}{} exec pixelcrypt play sealed --key key {}", display, settings, options));
+  }
+
+  // With no window manager, the window is in the corner and keys go to whatever is under the pointer.
+  void act(const std::string& actions) const { must(display + "xdotool " + actions); }
+  static std::string onWindow(const std::string& action) {
+    return "search --onlyvisible --name pixelcrypt " + action;
+  }
+  bool titleSays(const std::string& text) const {
+    return eventually([&] { return run(display + "xdotool " + onWindow("getwindowname")).says(text); });
+  }
+
+  reference::Rgb screenshot() const {
+    must(display +
+         "ffmpeg -v error -y -f x11grab -draw_mouse 0 -i $DISPLAY -frames 1 -f rawvideo -pix_fmt rgb24 "
+         "screen");
+    return {kScreen, read("screen")};
+  }
+
+  static const uint8_t* at(const reference::Rgb& screen, size_t x, size_t y) {
+    return &screen.pixels.at(3 * (y * kScreen.width + x));
+  }
+  static bool isPicture(const uint8_t* pixel) { return std::abs(pixel[2] - 128) < 4; }
+  static bool isFilledBar(const uint8_t* pixel) { return pixel[2] == 255; }
+
+  int shownNumber() const {
+    const reference::Rgb screen = screenshot();
+    const uint8_t* pixel = at(screen, 160, 120);
+    return isPicture(pixel) ? (pixel[0] - 16) / 8 + 25 * ((pixel[1] - 16) / 8) : -1;
+  }
+  bool shows(int number) const {
+    return eventually([&] { return shownNumber() == number; });
+  }
+
+  // Whether the picture comes to fill just this part of the screen.
+  bool fills(uint32_t left, uint32_t top, Size size) const {
+    return eventually([&] {
+      const reference::Rgb screen = screenshot();
+      for (size_t i = 0; i < size_t{kScreen.width} * kScreen.height; ++i) {
+        const bool inside = i % kScreen.width - left < size.width && i / kScreen.width - top < size.height;
+        if (isPicture(&screen.pixels[3 * i]) != inside) return false;
+      }
+      return true;
+    });
+  }
+
+  // Of the latest tenth of a second.
+  float loudness() const {
+    const Bytes heard = read("heard");
+    float peak = 0;
+    for (size_t i = heard.size() / 4 - std::min<size_t>(heard.size() / 4, 9600); i < heard.size() / 4; ++i) {
+      float sample = 0;
+      std::memcpy(&sample, &heard[4 * i], 4);
+      peak = std::max(peak, std::abs(sample));
+    }
+    return peak;
+  }
+
+  std::unique_ptr<Process> server;
+  std::string display;
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("window");
+
+TEST_CASE_FIXTURE(Desktop, "step, seek, resize and fullscreen") {
+  packCounter(20, "0");
+  const auto player = play("--paused --start 2");
+  REQUIRE(shows(50));
+  CHECK(titleSays("sealed - 0:02 / 0:20 - paused"));
+  act("mousemove 100 100 key period period");
+  CHECK(shows(52));
+  act("key comma");
+  CHECK(shows(51));
+  act("key Right");
+  CHECK(shows(176));
+  act("key Left Left");
+  CHECK(shows(0));
+  act("key Prior");
+  CHECK(shows(499));
+  act(fmt::format("mousemove 240 {} click 1", 180 + kBar / 2));
+  CHECK(shows(375));
+  const reference::Rgb screen = screenshot();
+  CHECK(isFilledBar(at(screen, 238, 180 + kBar / 2)));
+  CHECK(!isFilledBar(at(screen, 242, 180 + kBar / 2)));
+
+  CHECK(fills(0, 0, {320, 180}));
+  act(onWindow(fmt::format("windowsize 640 {}", 500 + kBar)));
+  CHECK(fills(0, 70, {640, 360}));
+  act("key f");
+  CHECK(fills(0, 75, {800, 450}));
+  act("key Escape");
+  CHECK(fills(0, 70, {640, 360}));
+  act("key q");
+  CHECK(player->wait().status == 0);
+}
+
+TEST_CASE_FIXTURE(Desktop, "pause, volume and mute are heard") {
+  packCounter(24, "0.5*sin(2000*t)");
+  const auto player = play("");
+  REQUIRE(eventually([&] { return loudness() > 0.3; }));
+  const float full = loudness();
+  act("mousemove 100 100 key Down Down Down Down");
+  CHECK(eventually([&] { return std::abs(loudness() / full - 0.512) < 0.02; }));
+  act("key m");
+  CHECK(eventually([&] { return loudness() == 0; }));
+  CHECK(titleSays("muted"));
+  act("key m");
+  CHECK(eventually([&] { return loudness() > 0.1; }));
+  act("key space");
+  CHECK(eventually([&] { return loudness() == 0; }));
+  const int paused = shownNumber();
+  CHECK(shownNumber() == paused);
+  act("key space");
+  CHECK(eventually([&] { return loudness() > 0.1 && shownNumber() > paused; }));
+  act("key Prior");
+  CHECK(player->wait().status == 0);
+}
+
+TEST_CASE_FIXTURE(Desktop, "pictures keep to the sound, even from a sound card that runs a fifth slow") {
+  packCounter(4, "gte(t,3)*0.5");
+  const auto player = play("--dump shown", "SDL_DISKAUDIODELAY=26");
+  std::optional<Clock::time_point> heard;
+  std::optional<Clock::time_point> seen;
+  REQUIRE(eventually([&] {
+    if (!heard && loudness() > 0.1) heard = Clock::now();
+    const size_t count = list("shown").size();
+    if (!seen && count > 0 && picture("shown", count).pixels[1] > 40) seen = Clock::now();
+    return heard && seen;
+  }));
+  CHECK(std::abs(std::chrono::duration<double>(*seen - *heard).count()) < 0.2);
+  CHECK(player->wait().status == 0);
+}
+
+TEST_CASE_FIXTURE(Desktop, "a player that cannot keep up drops pictures, and still checks them") {
+  must(
+      "ffmpeg -v error -f lavfi -i color=s=640x360:r=1000:d=2 -c:v mjpeg fast.mkv && pixelcrypt pack "
+      "fast.mkv -o sealed --key key --quality 10");
+  const Outcome outcome = play("--dump shown")->wait();
+  CHECK(outcome.status == 0);
+  CHECK(outcome.says("late ones"));
+  CHECK(list("shown").size() < 1500);
+
+  Bytes sealed = read("sealed");
+  for (size_t i = 0; i < 2; ++i) sealed[sealed.size() / 2 + 100 * i] ^= 1;
+  write("sealed", sealed);
+  CHECK(play("")->wait().status == 3);
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test
