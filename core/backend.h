@@ -27,9 +27,8 @@ struct Memory {
   }
   explicit operator bool() const { return kind != MemoryKind::None; }
   Memory operator+(uint64_t bytes) const { return {kind, handle, offset + bytes}; }
-  uint8_t* pointer() const {
-    return reinterpret_cast<uint8_t*>(offset);
-  }  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  uint8_t* pointer() const { return reinterpret_cast<uint8_t*>(offset); }
 };
 
 class Buffer : public Pinned {

@@ -35,7 +35,8 @@ File spoolAndVerify(File& input, const std::filesystem::path& folder, pxc_stream
     fail(PXC_ERROR_TRUNCATED, "the input is cut off: it is shorter than a tag");
   }
   // The latest 16 bytes stay at the front of the chunk, since they may be the tag.
-  for (uint64_t done = 0; const size_t size = input.read(MutableBytes(chunk).subspan(kMaxTagSize));) {
+  uint64_t done = 0;
+  for (size_t size = 0; (size = input.read(MutableBytes(chunk).subspan(kMaxTagSize))) > 0;) {
     const ByteView ciphertext = ByteView(chunk).first(size);
     checkStatus(pxc_stream_authenticate(stream, hostMemory(ciphertext)));
     spool.write(ciphertext);
@@ -50,7 +51,8 @@ File spoolAndVerify(File& input, const std::filesystem::path& folder, pxc_stream
 void transform(File input, OutputFile& output, pxc_stream* stream, bool encrypting, size_t tagSize) {
   Progress progress(encrypting ? "encrypting" : "decrypting", mebibytes(input.size().value_or(0)), "MiB");
   Bytes chunk(kChunkSize);
-  for (uint64_t done = 0; const size_t size = input.read(chunk);) {
+  uint64_t done = 0;
+  for (size_t size = 0; (size = input.read(chunk)) > 0;) {
     const ByteView text = ByteView(chunk).first(size);
     checkStatus(pxc_stream_update(stream, hostMemory(text), hostMemory(text), nullptr));
     output.write(text);

@@ -130,6 +130,24 @@ struct Scanning : Sandbox {
   }
 };
 
+// Watched from outside, since the figure that wait gives includes what the parent had.
+uint64_t peakMemory(const Sandbox& sandbox, const std::string& arguments) {
+  const auto process = sandbox.start("exec pixelcrypt " + arguments);
+  uint64_t peak = 0;
+  for (bool running = true; running; usleep(2000)) {
+    std::ifstream status(fmt::format("/proc/{}/status", process->id()));
+    for (std::string line; std::getline(status, line);) {
+      if (line.starts_with("State:\tZ")) running = false;
+      if (line.starts_with("VmRSS:") || line.starts_with("VmHWM:"))
+        peak = std::max<uint64_t>(peak, std::stoull(line.substr(6)) * kKiB);
+    }
+  }
+  const Outcome outcome = process->wait();
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
+  REQUIRE(peak > 0);
+  return peak;
+}
+
 constexpr const char* kPausedPlayer = "pixelcrypt play sealed --key key --headless --paused";
 
 }  // namespace
@@ -154,23 +172,19 @@ TEST_CASE_FIXTURE(Scanning,
 
 TEST_CASE_FIXTURE(Sandbox, "memory does not grow with the input" * doctest::test_suite("memory-use")) {
   const bool real = onDiscreteGpu();
-  const Size size = real ? Size{1920, 1080} : Size{320, 180};
-  constexpr uint32_t kFrames = 100;
-  writeFootage("footage.y4m", size, kFrames);
-  std::array<std::array<uint64_t, 3>, 2> peaks{};
-  for (const int times : {1, 1, 10}) {  // the first only compiles the shaders
-    peaks.at(times / 10) = {
-        must(fmt::format(
-                 "{{ cat footage.y4m; for ((i = 1; i < {}; ++i)); do tail -n +2 footage.y4m; done; }} | "
-                 "pixelcrypt pack - -o sealed --key key --force",
-                 real ? times : 3 * times))
-            .peakBytes,
-        must("pixelcrypt play sealed --key key --headless").peakBytes,
-        must(fmt::format("head -c {}M /dev/zero | pixelcrypt cipher encrypt --cipher aes-128-gcm --key key "
-                         "--iv 00 - /dev/null",
-                         times * (real ? 200 : 16)))
-            .peakBytes};
-  }
+  writeFootage("footage.y4m", real ? Size{1920, 1080} : Size{320, 180}, 100);
+  const auto peaksFor = [&](int times) {
+    const std::string footage =
+        fmt::format("cat footage.y4m; for ((i = 1; i < {}; ++i)); do tail -n +2 footage.y4m; done",
+                    (real ? 1 : 3) * times);
+    return std::array{peakMemory(*this, fmt::format("pack - -o sealed --key key --force < <({})", footage)),
+                      peakMemory(*this, "play sealed --key key --headless"),
+                      peakMemory(*this, fmt::format("cipher encrypt --cipher aes-128-gcm --key key --iv 00 - "
+                                                    "/dev/null < <(head -c {}M /dev/zero)",
+                                                    (real ? 400 : 16) * times))};
+  };
+  peaksFor(1);  // compiling the shaders takes memory once
+  const std::array peaks = {peaksFor(1), peaksFor(10)};
   for (size_t i = 0; i < 3; ++i) {
     fmt::print("{}: {} MB, and {} MB for ten times as much\n", std::array{"pack", "play", "cipher"}[i],
                peaks[0][i] / 1000000, peaks[1][i] / 1000000);

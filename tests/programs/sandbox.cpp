@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,11 +55,9 @@ std::string Process::output() const { return contentsOf(log_); }
 
 Outcome Process::wait() {
   int status = 0;
-  rusage usage{};
   const pid_t id = std::exchange(id_, 0);
-  REQUIRE(wait4(id, &status, 0, &usage) == id);
-  Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), output(),
-                  usage.ru_maxrss * kKiB};
+  REQUIRE(waitpid(id, &status, 0) == id);
+  Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), output()};
   CHECK_MESSAGE(!outcome.says("Validation "), outcome.output);
   CHECK(!outcome.says(Sandbox::kKey));
   return outcome;

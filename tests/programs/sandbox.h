@@ -10,7 +10,6 @@ namespace pxc::test {
 struct Outcome {
   int status;          // 128 + the signal, if one ended it
   std::string output;  // standard output and error
-  uint64_t peakBytes;
 
   bool says(std::string_view text) const { return output.find(text) != std::string::npos; }
 };

@@ -8,12 +8,6 @@
 namespace pxc::app {
 namespace {
 
-vk::Instance instanceForWindows() {
-  vk::Instance instance = vk::createInstance(Window::vulkanExtensions());
-  volkLoadInstanceOnly(instance.get());
-  return instance;
-}
-
 vk::Device deviceFor(const vk::Instance& instance, VkSurfaceKHR surface) {
   for (const vk::PhysicalDevice& physical : vk::physicalDevices(instance.get())) {
     const auto presents = [&](uint32_t family) {
@@ -46,9 +40,8 @@ VkRect2D fitted(Size picture, Size room) {
 
 Presenter::Presenter(Window& window)
     : window_(window),
-      instance_(instanceForWindows()),
-      surface_(window.createSurface(instance_.get())),
-      device_(deviceFor(instance_, surface_.get())),
+      surface_(window.createSurface()),
+      device_(deviceFor(window.vulkan(), surface_.get())),
       commands_(device_),
       emptyColour_(device_, {1, 1}),
       filledColour_(device_, {1, 1}),

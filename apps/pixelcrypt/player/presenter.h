@@ -28,7 +28,6 @@ class Presenter : public Pinned {
   void drawGauge(VkImage target, VkRect2D area, double fraction);
 
   Window& window_;
-  vk::Instance instance_;
   vk::Handle<VkSurfaceKHR> surface_;
   vk::Device device_;
   vk::Commands commands_;

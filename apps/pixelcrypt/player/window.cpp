@@ -51,6 +51,18 @@ GLFWmonitor* monitorOf(const std::array<int, 4>& place) {
   return glfwGetPrimaryMonitor();
 }
 
+vk::Instance instanceForWindows() {
+  uint32_t count = 0;
+  const char** extensions = glfwGetRequiredInstanceExtensions(&count);
+  if (extensions == nullptr) {
+    fail(PXC_ERROR_UNAVAILABLE,
+         "no Vulkan driver can draw on this display; install your GPU's, or mesa-vulkan-drivers");
+  }
+  vk::Instance instance = vk::createInstance({extensions, count});
+  volkLoadInstanceOnly(instance.get());
+  return instance;
+}
+
 }  // namespace
 
 Window::Library::Library() {
@@ -65,6 +77,7 @@ void Window::destroy(GLFWwindow* window) { glfwDestroyWindow(window); }
 Window& Window::of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
 Window::Window() {
+  vulkan_ = instanceForWindows();
   glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
@@ -91,16 +104,8 @@ Window::Window() {
       window, [](GLFWwindow* from, int, int) { of(from).requests_.push_back({Kind::Redraw}); });
 }
 
-std::vector<const char*> Window::vulkanExtensions() {
-  uint32_t count = 0;
-  const char** names = glfwGetRequiredInstanceExtensions(&count);
-  if (names == nullptr)
-    fail(PXC_ERROR_UNAVAILABLE,
-         "no Vulkan driver can draw on this display; install your GPU's, or mesa-vulkan-drivers");
-  return {names, names + count};
-}
-
-vk::Handle<VkSurfaceKHR> Window::createSurface(VkInstance instance) const {
+vk::Handle<VkSurfaceKHR> Window::createSurface() const {
+  VkInstance instance = vulkan_.get();
   VkSurfaceKHR surface = VK_NULL_HANDLE;
   vk::check(glfwCreateWindowSurface(instance, window_.get(), nullptr, &surface), "draw in the window");
   return {surface, [instance](VkSurfaceKHR owned) { vkDestroySurfaceKHR(instance, owned, nullptr); }};

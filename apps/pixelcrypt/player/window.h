@@ -31,8 +31,8 @@ class Window : public Pinned {
   // It starts hidden. Throws if there is no display.
   Window();
 
-  static std::vector<const char*> vulkanExtensions();
-  vk::Handle<VkSurfaceKHR> createSurface(VkInstance instance) const;
+  const vk::Instance& vulkan() const { return vulkan_; }
+  vk::Handle<VkSurfaceKHR> createSurface() const;
 
   // At that size, or as near as the screen allows.
   void show(Size size);
@@ -58,6 +58,8 @@ class Window : public Pinned {
   void onMove();
   void toggleFullscreen();
 
+  // It goes last, because closing an X display calls into NVIDIA's driver, which the instance keeps loaded.
+  vk::Instance vulkan_;
   Library library_;
   Owned<GLFWwindow, destroy> window_;
   std::vector<Request> requests_;
