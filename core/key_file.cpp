@@ -63,7 +63,9 @@ size_t lengthBefore(ByteView text, Test test) {
 ByteView withoutComment(ByteView line) {
   for (size_t at = 0; at < line.size(); ++at) {
     const bool slashes = line[at] == '/' && at + 1 < line.size() && line[at + 1] == '/';
-    if (line[at] == '#' || line[at] == ';' || slashes) return line.first(at);
+    // After an id, a semicolon may be meant as the separator, and the id must not be taken for the key.
+    const bool semicolon = line[at] == ';' && trimmed(line.first(at)).empty();
+    if (line[at] == '#' || semicolon || slashes) return line.first(at);
   }
   return line;
 }
@@ -108,12 +110,7 @@ class Parser {
   Parser(ByteView text, MutableBytes secrets) : text_(text), free_(secrets) {}
 
   std::vector<NamedKey> parse() {
-    const ByteView start = trimmed(text_);
-    if (!start.empty() && (start[0] == '{' || start[0] == '[')) {
-      parseJson();
-    } else {
-      parseLines();
-    }
+    parseLines();
     if (keys_.empty()) fail(PXC_ERROR_WRONG_KEY, "it holds no key");
     return std::move(keys_);
   }
@@ -155,7 +152,9 @@ class Parser {
   void parseLines() {
     while (!text_.empty()) {
       const ByteView line = text_.first(lengthBefore(text_, isLineEnd));
-      parseEntry(trimmed(withoutComment(line)));
+      const ByteView entry = trimmed(withoutComment(line));
+      if (!entry.empty() && (entry[0] == '{' || entry[0] == '[')) return parseJson();
+      parseEntry(entry);
       text_ = text_.subspan(line.size());
       if (!text_.empty()) next();
     }
@@ -165,6 +164,11 @@ class Parser {
     if (entry.empty()) return;
     const size_t colon = lengthBefore(entry, [](uint8_t c) { return c == ':'; });
     const bool named = colon < entry.size();
+    const size_t firstWord = lengthBefore(entry, isBlank);
+    const size_t idLength = 2 * kKeyIdSize + (entry.size() > 1 && (entry[1] | 0x20) == 'x' ? 2 : 0);
+    if (!named && firstWord == idLength && firstWord < entry.size()) {
+      refuse("put a colon between a key id and its key, or no space in a lone key");
+    }
     const ByteView id =
         named ? keep(decodeHex(entry.first(colon), free_, true), "the key id is not whole bytes in hex")
               : ByteView();

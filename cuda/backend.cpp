@@ -40,7 +40,7 @@ class CudaBackend : public ComputeBackend {
     void* pinned = nullptr;
     check(cudaHostAlloc(&pinned, Staging::kSize, cudaHostAllocMapped), "pin host memory");
     staging_.reset(pinned);
-    excludeFromDumps(staging().host);
+    excludeFromDumps({static_cast<uint8_t*>(pinned), Staging::kSize});
   }
 
   const DeviceInfo& device() const override { return device_; }

@@ -12,20 +12,51 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
+struct ContainerTraits {
+  std::string_view name;
+  const char* soundCodecs;  // those that it stores so that they can be decoded again
+  bool holdsPcm;
+  bool storesOrientation;
+};
+
+// Muxers accept more than this, and then write what no player can read.
+constexpr std::array kContainers = {
+    ContainerTraits{"matroska", "aac,ac3,alac,dts,eac3,flac,mp2,mp3,opus,truehd,vorbis,pcm_s16le,pcm_s24le",
+                    true, false},
+    ContainerTraits{"mp4", "aac,ac3,alac,eac3,flac,mp2,mp3,opus", false, true},
+    ContainerTraits{"mov", "aac,ac3,alac,mp3,pcm_s16le,pcm_s24le", true, true},
+    ContainerTraits{"avi", "ac3,mp2,mp3,pcm_s16le", true, false}};
+
 const AVOutputFormat* formatFor(const std::string& name) {
   const AVOutputFormat* format = av_guess_format(nullptr, name.c_str(), nullptr);
-  if (format == nullptr) return av_guess_format("matroska", nullptr, nullptr);
-  // Some muxers accept any codec, and write what no player can read.
-  if (av_match_name(format->name, "matroska,mp4,mov,nut,avi") == 0) {
-    fail(PXC_ERROR_ARGUMENT,
-         "the {} format cannot hold Motion JPEG with sound; end the output's name in .mkv, .mp4, .mov, .nut "
-         "or .avi",
-         format->name);
-  }
-  return format;
+  return format != nullptr ? format : av_guess_format("matroska", nullptr, nullptr);
 }
 
-bool storesOrientation(const AVOutputFormat* format) { return av_match_name(format->name, "mp4,mov") != 0; }
+const ContainerTraits& traitsOf(const AVOutputFormat* format) {
+  for (const ContainerTraits& traits : kContainers) {
+    if (traits.name == format->name) return traits;
+  }
+  fail(PXC_ERROR_ARGUMENT, "unpack does not write {}; end the output's name in .mkv, .mp4, .mov or .avi",
+       format->name);
+}
+
+// Returns a decoder if the container can hold the sound only as samples.
+std::unique_ptr<SoundDecoder> describeSound(AVCodecParameters& parameters, const frames::Track& track,
+                                            const ContainerTraits& container) {
+  const CodecParameters sound = parseSoundSetup(track.setup);
+  const char* codec = avcodec_get_name(sound->codec_id);
+  if (av_match_name(codec, container.soundCodecs) != 0) {
+    check(avcodec_parameters_copy(&parameters, sound.get()), "describe the sound");
+    return nullptr;
+  }
+  if (!container.holdsPcm)
+    fail(PXC_ERROR_ARGUMENT, "{} cannot hold {} sound; end the output's name in .mkv", container.name, codec);
+  parameters.codec_type = AVMEDIA_TYPE_AUDIO;
+  parameters.codec_id = AV_CODEC_ID_PCM_F32LE;
+  parameters.sample_rate = sound->sample_rate;
+  av_channel_layout_default(&parameters.ch_layout, sound->ch_layout.nb_channels);
+  return std::make_unique<SoundDecoder>(track, SoundFormat{sound->sample_rate, sound->ch_layout.nb_channels});
+}
 
 void describePicture(AVStream& stream, const PictureSetup& setup) {
   const Picture& picture = setup.picture;
@@ -67,18 +98,18 @@ Bytes withExifOrientation(ByteView jpeg, uint8_t orientation) {
 ClearWriter::ClearWriter(const std::string& url, const std::string& name, const frames::Preamble& preamble)
     : format_(formatFor(name)), muxer_(format_, url, name) {
   for (const frames::Track& track : preamble.tracks) {
+    const ContainerTraits& container = traitsOf(format_);
     AVStream& stream = muxer_.addStream(rationalOf(track.timeBase));
+    std::unique_ptr<SoundDecoder> decoder;
     if (track.kind == frames::TrackKind::Picture) {
       const PictureSetup setup = PictureSetup::parse(track.setup);
       describePicture(stream, setup);
       // AVI has a place for a frame at every tick.
-      if (std::string_view(format_->name) == "avi" && setup.frameRate.num > 0)
-        stream.time_base = av_inv_q(setup.frameRate);
+      if (container.name == "avi" && setup.frameRate.num > 0) stream.time_base = av_inv_q(setup.frameRate);
     } else {
-      check(avcodec_parameters_copy(stream.codecpar, parseSoundSetup(track.setup).get()),
-            "describe the sound");
+      decoder = describeSound(*stream.codecpar, track, container);
     }
-    tracks_.push_back({&stream, rationalOf(track.timeBase)});
+    tracks_.push_back({&stream, rationalOf(track.timeBase), std::move(decoder)});
   }
   Options options;
   muxer_.start(options);
@@ -95,16 +126,28 @@ void ClearWriter::writeHeld(Track& track, int64_t endTime) {
   muxer_.write(track.stream->index, *packet, timeBase);
 }
 
+void ClearWriter::hold(Track& track, ByteView payload, int64_t time) {
+  if (track.held) writeHeld(track, time);
+  if (payload.empty()) return;
+  track.held = packetOf(payload);
+  track.held->pts = time;
+  track.held->flags = AV_PKT_FLAG_KEY;
+}
+
 void ClearWriter::write(uint32_t track, const frames::Header& header, ByteView payload) {
   Track& state = tracks_.at(track);
-  if (state.held) writeHeld(state, header.time);
-  if (payload.empty()) return;
-
-  const uint8_t orientation = header.picture && !storesOrientation(format_) ? header.picture->orientation : 0;
+  if (state.decoder && !header.last) {
+    for (const SoundChunk& chunk : state.decoder->decode(payload, header.time)) {
+      hold(state, pxc::bytesOf(chunk.samples),
+           av_rescale_q(chunk.microseconds, kMicroseconds, state.timeBase));
+    }
+    return;
+  }
   if (header.picture) payload = frames::jpegIn(payload, header.picture->rectangles[0]);
-  state.held = orientation == 0 ? packetOf(payload) : packetOf(withExifOrientation(payload, orientation));
-  state.held->pts = header.time;
-  state.held->flags = AV_PKT_FLAG_KEY;
+  if (header.picture && header.picture->orientation != 0 && !traitsOf(format_).storesOrientation) {
+    return hold(state, withExifOrientation(payload, header.picture->orientation), header.time);
+  }
+  hold(state, payload, header.time);
 }
 
 }  // namespace pxc::media

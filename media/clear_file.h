@@ -1,11 +1,11 @@
-// Writes a sealed file's plaintext as an ordinary video: Motion JPEG, and the sound as it was.
+// Writes a sealed file's plaintext as an ordinary video: Motion JPEG, and the sound as it was or as PCM.
 #pragma once
 
 #include <optional>
 
 #include "frames/message.h"
 #include "frames/preamble.h"
-#include "media/ffmpeg.h"
+#include "media/sound_decoder.h"
 
 namespace pxc::media {
 
@@ -22,10 +22,12 @@ class ClearWriter {
   struct Track {
     const AVStream* stream;
     AVRational timeBase;
+    std::unique_ptr<SoundDecoder> decoder;
     Packet held{};  // until the next one gives its duration
     std::optional<int64_t> latest{};
   };
 
+  void hold(Track& track, ByteView payload, int64_t time);
   void writeHeld(Track& track, int64_t endTime);
 
   const AVOutputFormat* format_;

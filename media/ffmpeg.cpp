@@ -131,15 +131,7 @@ AVStream& Muxer::addStream(AVRational timeBase) {
   return stream;
 }
 
-void Muxer::start(Options& options) {
-  const int result = avformat_write_header(context_.get(), options.get());
-  if (result == AVERROR(EINVAL) || result == AVERROR_PATCHWELCOME) {
-    fail(PXC_ERROR_UNSUPPORTED,
-         "the {} container cannot hold these tracks; end the output's name in .mkv, .mov or .nut",
-         context_->oformat->name);
-  }
-  checkWritten(result);
-}
+void Muxer::start(Options& options) { checkWritten(avformat_write_header(context_.get(), options.get())); }
 
 void Muxer::write(int stream, AVPacket& packet, AVRational timeBase) {
   packet.stream_index = stream;

@@ -109,7 +109,7 @@ void SealedReader::checkTracks() const {
 }
 
 int64_t SealedReader::duration() const {
-  return preamble_.duration > 0 ? preamble_.duration : std::max<int64_t>(input_->duration, 0);
+  return input_->duration > 0 ? input_->duration : preamble_.duration;
 }
 
 std::optional<SealedPacket> SealedReader::next() {

@@ -38,7 +38,7 @@ class SealedReader : public Pinned {
   ByteView preambleBytes() const { return preambleBytes_; }
   // Authentic only once a receiver has been made from it.
   const frames::Preamble& preamble() const { return preamble_; }
-  // The preamble's, or else the container's; 0 if neither knows.
+  // For the position bar. Sources often declare it wrongly, so the container's comes first; 0 if unknown.
   int64_t duration() const;
   bool canSeek() const { return (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0; }
 

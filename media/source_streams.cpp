@@ -70,20 +70,29 @@ void checkDeclaredSize(const Input& input) {
 
 }  // namespace
 
-SourceStreams::SourceStreams(const Location& location)
-    : name_(location.name), input_(openInput(location, nullptr)) {
-  checkDeclaredSize(input_);
-  check(avformat_find_stream_info(input_.get(), nullptr), "understand " + name_);
+SourceStreams::SourceStreams(const Location& location) : demuxer_(location, checkDeclaredSize) {
   video_ = bestOf(input_, AVMEDIA_TYPE_VIDEO);
-  if (video_ == nullptr)
+  if (video_ == nullptr) {
     fail(PXC_ERROR_FORMAT, "{} has no video that FFmpeg can decode; is it sealed already, or only sound?",
-         name_);
-  sound_ = bestOf(input_, AVMEDIA_TYPE_AUDIO);
-  for (AVStream* stream : streamsOf(input_)) {
-    if (stream != video_ && stream != sound_) stream->discard = AVDISCARD_ALL;
+         location.name);
   }
+  sound_ = bestOf(input_, AVMEDIA_TYPE_AUDIO);
+  keepOnlyChosen(demuxer_);
   origin_ = startOf(*video_);
-  if (sound_ != nullptr && startOf(*sound_) < origin_ - kLeadIn) origin_ = startOf(*sound_);
+  if (sound_ == nullptr) return;
+  if (startOf(*sound_) < origin_ - kLeadIn) origin_ = startOf(*sound_);
+  const bool isFile =
+      !location.isNetwork && input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
+  if (isFile) keepOnlyChosen(soundDemuxer_.emplace(location, checkDeclaredSize));
+}
+
+// Both demuxers see both tracks, so that they join the source's parts at the same times.
+void SourceStreams::keepOnlyChosen(const Demuxer& demuxer) const {
+  for (AVStream* stream : streamsOf(demuxer.input())) {
+    const bool chosen =
+        stream->index == video_->index || (sound_ != nullptr && stream->index == sound_->index);
+    if (!chosen) stream->discard = AVDISCARD_ALL;
+  }
 }
 
 std::vector<std::string> SourceStreams::leftOut() const {
@@ -109,32 +118,29 @@ int64_t SourceStreams::duration() const {
   return isGuess ? 0 : std::max<int64_t>(input_->duration, 0);
 }
 
-void SourceStreams::readOne() {
-  Packet packet = makePacket();
-  const int result = av_read_frame(input_.get(), packet.get());
-  if (result == AVERROR(EAGAIN)) return;
-  if (result < 0) {
-    ended_ = true;
-    if (input_->pb != nullptr && input_->pb->error != AVERROR_EOF) check(input_->pb->error, "read " + name_);
-    if (result != AVERROR_EOF && result != AVERROR_INVALIDDATA) check(result, "read " + name_);
-    sawDamage_ = sawDamage_ || result == AVERROR_INVALIDDATA;
+bool SourceStreams::hasEnded(const AVStream& stream) const {
+  const Queue& queue = waiting_[slotOf(stream.index)];
+  return queue.ended && queue.packets.empty();
+}
+
+void SourceStreams::readOneFor(size_t slot) {
+  Packet packet = (slot == 1 && soundDemuxer_ ? *soundDemuxer_ : demuxer_).next();
+  for (size_t each = 0; each < waiting_.size(); ++each) {
+    const AVStream* stream = each == 0 ? video_ : sound_;
+    if (stream == nullptr || (soundDemuxer_ && each != slot)) continue;
+    Queue& queue = waiting_[each];
+    queue.ended = !packet;
+    if (!packet || packet->stream_index != stream->index) continue;
+    queue.bytes += weightOf(packet);
+    queue.packets.push_back(std::move(packet));
     return;
   }
-  if (packet->stream_index != video_->index && (sound_ == nullptr || packet->stream_index != sound_->index))
-    return;
-  if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
-    fail(PXC_ERROR_UNSUPPORTED, "{} is encrypted already (Common Encryption); decrypt it first", name_);
-  }
-  sawDamage_ = sawDamage_ || (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
-  Queue& queue = waiting_[slotOf(packet->stream_index)];
-  queue.bytes += weightOf(packet);
-  queue.packets.push_back(std::move(packet));
 }
 
 Packet SourceStreams::next(const AVStream& stream) {
-  Queue& wanted = waiting_[slotOf(stream.index)];
-  const Queue& other = waiting_[1 - slotOf(stream.index)];
-  while (wanted.packets.empty() && !ended_ && other.bytes < kMostWaiting) readOne();
+  const size_t slot = slotOf(stream.index);
+  Queue& wanted = waiting_[slot];
+  while (wanted.packets.empty() && !wanted.ended && waiting_[1 - slot].bytes < kMostWaiting) readOneFor(slot);
   if (wanted.packets.empty()) return nullptr;
   Packet packet = std::move(wanted.packets.front());
   wanted.packets.pop_front();

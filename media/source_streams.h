@@ -2,8 +2,9 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
-#include "media/ffmpeg.h"
+#include "media/demuxer.h"
 
 namespace pxc::media {
 
@@ -27,28 +28,28 @@ class SourceStreams : public Pinned {
 
   // Null at the end, or while too much of the other track is waiting to be taken.
   Packet next(const AVStream& stream);
-  bool hasEnded(const AVStream& stream) const {
-    return ended_ && waiting_[slotOf(stream.index)].packets.empty();
-  }
-  bool sawDamage() const { return sawDamage_; }
+  bool hasEnded(const AVStream& stream) const;
+  bool sawDamage() const { return demuxer_.sawDamage(); }
 
  private:
   struct Queue {
     std::deque<Packet> packets;
     uint64_t bytes = 0;
+    bool ended = false;
   };
 
   size_t slotOf(int streamIndex) const { return streamIndex == video_->index ? 0 : 1; }
-  void readOne();
+  void keepOnlyChosen(const Demuxer& demuxer) const;
+  void readOneFor(size_t slot);
 
-  std::string name_;
-  Input input_;
+  Demuxer demuxer_;
+  // A file is opened again for its sound, so that neither track waits for the other however they lie in it.
+  std::optional<Demuxer> soundDemuxer_;
+  const Input& input_ = demuxer_.input();
   AVStream* video_ = nullptr;
   AVStream* sound_ = nullptr;
   int64_t origin_ = 0;
   std::array<Queue, 2> waiting_;
-  bool ended_ = false;
-  bool sawDamage_ = false;
 };
 
 }  // namespace pxc::media

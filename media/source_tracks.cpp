@@ -28,7 +28,7 @@ JpegLayout layoutFor(int format) {
 int64_t Timeline::place(int64_t sourceTime, int64_t duration) {
   int64_t time = sourceTime == AV_NOPTS_VALUE ? end_ : av_sat_add64(sourceTime, offset_);
   if (latest_ && time < *latest_ - second_) {
-    // The source's clock started again, as where recordings have been joined.
+    // The clock went back in a kind of file where it should not, so the demuxer has left it alone.
     offset_ = av_sat_add64(offset_, av_sat_sub64(end_, time));
     time = end_;
   }

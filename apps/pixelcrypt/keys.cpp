@@ -9,7 +9,9 @@
 namespace pxc::app {
 
 void generateKey(const std::string& path, size_t bits) {
-  if (path == "-") fail(PXC_ERROR_ARGUMENT, "a key is written only to a file; name one");
+  std::error_code error;
+  if (path == "-" || std::filesystem::is_other(path, error))
+    fail(PXC_ERROR_ARGUMENT, "a key is written only to a file; name one");
   OutputFile output({.path = path,
                      .isPrivate = true,
                      .ifItExists = "a key file is never replaced, so choose another name"});

@@ -98,7 +98,7 @@ void addPlay(CLI::App& program, PlayOptions& options) {
 void addUnpack(CLI::App& program, Files& files) {
   CLI::App* command = program.add_subcommand("unpack", "Turn a sealed video into an ordinary one");
   command->add_option("FILE", files.input, "A sealed file, or its http(s) address")->required();
-  command->add_option("-o,--output", files.output, "Ends in .mkv, .mp4, .mov, .nut or .avi")
+  command->add_option("-o,--output", files.output, "Ends in .mkv, .mp4, .mov or .avi")
       ->type_name("CLEAR")
       ->required();
   addKey(*command, files);

@@ -100,7 +100,7 @@ void play(const PlayOptions& options) {
   media::SealedReader reader{media::Location(options.files.input)};
   if (reader.preamble().tracks[kPictureTrack].kind != frames::TrackKind::Picture)
     fail(PXC_ERROR_FORMAT, "the first track is not a picture track");
-  const int64_t start = startOf(options, reader.duration());
+  const int64_t start = startOf(options, std::max(reader.duration(), reader.preamble().duration));
   (options.headless ? playHeadless : playInWindow)(options, reader, std::move(keys), start);
 }
 

@@ -1,6 +1,9 @@
 #include "apps/pixelcrypt/read_ahead.h"
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <csignal>
 
 namespace pxc::app {
 namespace {
@@ -10,7 +13,11 @@ constexpr size_t kMostPackets = 256;
 
 }  // namespace
 
-ReadAhead::ReadAhead(media::SealedReader& reader) : reader_(reader), thread_([this] { read(); }) {}
+ReadAhead::ReadAhead(media::SealedReader& reader)
+    : reader_(reader), thread_([this] {
+        read();
+        finished_ = true;
+      }) {}
 
 ReadAhead::~ReadAhead() {
   {
@@ -19,6 +26,14 @@ ReadAhead::~ReadAhead() {
   }
   reader_.interrupt();
   changed_.notify_all();
+  // Only a signal gets FFmpeg out of a read from a stalled pipe.
+  struct sigaction wake {};
+  wake.sa_handler = [](int /*signal*/) {};
+  sigaction(SIGURG, &wake, nullptr);
+  while (!finished_) {
+    pthread_kill(thread_.native_handle(), SIGURG);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   thread_.join();
 }
 

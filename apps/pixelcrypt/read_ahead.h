@@ -48,6 +48,7 @@ class ReadAhead : public Pinned {
   bool atEnd_ = false;
   bool stopping_ = false;
   std::exception_ptr error_;
+  std::atomic<bool> finished_ = false;
   std::thread thread_;
 };
 

@@ -51,8 +51,8 @@ TEST_CASE("a key is found however its file was saved") {
       "01234567-89ab-cdef-0123-456789abcdef:fbefbeff ffff0011 22334455 66778899",
       json,
       "\xff\xfe" + utf16(json, false),
-      "{\r\n \"keys\":[{\"kid\":\"ASNFZ4mrze8BI0VniavN7w==\",\"note\":\"a \\\"k\\\": "
-      "}\",\r\n\"k\":\"++++\\/\\///ABEiM0RVZneImQ==\"}]}"};
+      "# keys\n" + json,
+      R"({"keys":[{"kid":"ASNFZ4mrze8BI0VniavN7w==","note":"a \"k\": }","k":"++++\/\///ABEiM0RVZneImQ=="}]})"};
   for (size_t i = 0; i < files.size(); ++i) {
     INFO("file ", i);
     const KeyFile file = KeyFile::parse(viewOf(files[i]));
@@ -73,6 +73,8 @@ TEST_CASE("lone keys and several keys") {
 
 TEST_CASE("an error gives the line's number, and never the line") {
   CHECK(errorOf("") == "it holds no key");
+  CHECK(errorOf(fmt::format("{};{}", kId, kKey)) == "line 1: the key is not whole bytes in hex");
+  CHECK(errorOf(fmt::format("{}\t{}", kId, kKey)).starts_with("line 1: put a colon"));
   CHECK(errorOf("# only a comment\n") == "it holds no key");
   CHECK(errorOf(fmt::format("\r\n\r\n{}:{}0", kId, kKey)) == "line 3: the key is not whole bytes in hex");
   CHECK(errorOf(fmt::format("{}\nname:{}", kKey, kKey)) == "line 2: the key id is not whole bytes in hex");

@@ -80,6 +80,7 @@ TEST_CASE_FIXTURE(Sandbox, "keygen makes a private file with a fresh key, and ne
   mustFail("pixelcrypt keygen -o a", 1, "never replaced");
   CHECK(read("a") == before);
   mustFail("pixelcrypt keygen -o c --bits 100", 2, "--bits");
+  mustFail("pixelcrypt keygen -o /dev/null", 2, "only to a file");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "devices says why a backend is missing, and auto never takes the cpu") {

@@ -188,7 +188,8 @@ TEST_CASE_FIXTURE(Sandbox, "memory does not grow with the input" * doctest::test
   for (size_t i = 0; i < 3; ++i) {
     fmt::print("{}: {} MB, and {} MB for ten times as much\n", std::array{"pack", "play", "cipher"}[i],
                peaks[0][i] / 1000000, peaks[1][i] / 1000000);
-    CHECK(peaks[1][i] < peaks[0][i] + 24 * kMiB);
+    // A short video may end before the player has filled its 32 MiB of read-ahead.
+    CHECK(peaks[1][i] < peaks[0][i] + (i == 1 && real ? 40 : 8) * kMiB);
     CHECK(peaks[1][i] < 500000000);
   }
 }

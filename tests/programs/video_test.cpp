@@ -149,8 +149,11 @@ TEST_CASE_FIXTURE(Videos, "other containers, codecs and pipes") {
            {"f.mov", sound + "-c:v png -c:a alac"},
            {"g.mkv", sound + "-c:v ffv1 -pix_fmt gray -c:a flac"},
            {"h.ogv", sound + "-c:a libvorbis"},
+           {"i.vob", sound + "-ar 48000 -c:a pcm_dvd"},
+           {"j.wmv", sound},
            {"name: with spaces.mkv", ""}}) {
-    INFO(name);
+    const std::string shownName = name;
+    INFO(shownName);
     must(fmt::format("{}{} 'file:{}' && pixelcrypt pack '{}' -o sealed --key key --force", source, options,
                      name, name));
     CHECK(playedCount() == 25);
@@ -167,13 +170,55 @@ TEST_CASE_FIXTURE(Videos, "other containers, codecs and pipes") {
   CHECK(picture("shown", 26).size == Size{48, 80});
 }
 
+TEST_CASE_FIXTURE(
+    Videos, "tracks stay together in joined recordings, and where the sound far outlasts the pictures") {
+  const auto packetTimes = [&](const char* streams) {
+    std::istringstream lines(
+        must(fmt::format("ffprobe -v quiet {} -show_entries packet=pts_time -of default=nw=1:nk=1 sealed",
+                         streams))
+            .output);
+    return std::vector<double>{std::istream_iterator<double>(lines), {}};
+  };
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=3 -f lavfi -i sine=d=2 part.ts && cat part.ts part.ts "
+      "part.ts >joined.ts");
+  must("pixelcrypt pack joined.ts -o sealed --key key");
+  const std::vector<double> sound = packetTimes("-select_streams 1");
+  CHECK(std::abs(sound.at(sound.size() - 2) - 8) < 0.15);
+  CHECK(std::abs(
+            nlohmann::json::parse(must("pixelcrypt info sealed --json").output).at("duration").get<double>() -
+            9) < 0.1);
+  CHECK(playedCount("--start 8.5") > 10);
+
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=1 -f lavfi -i anullsrc=r=96000:d=40 -c:a pcm_s32le "
+      "long.mkv");
+  must("pixelcrypt pack long.mkv -o sealed --key key --force");
+  const std::vector<double> all = packetTimes("");
+  CHECK((all.size() > 100 && std::is_sorted(all.begin(), all.end())));
+}
+
+TEST_CASE_FIXTURE(Videos, "sound that a container cannot hold is unpacked as its samples") {
+  must("ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=1 -f lavfi -i sine=d=1:r=48000 -c:a pcm_dvd disc.vob");
+  must("pixelcrypt pack disc.vob -o sealed --key key");
+  const auto samples = [&](const std::string& name) {
+    return must("ffmpeg -v error -i " + name + " -map a -f md5 -").output;
+  };
+  for (const std::string name : {"clear.mkv", "clear.mov", "clear.avi"}) {
+    must("pixelcrypt unpack sealed --key key -o " + name);
+    CHECK(samples(name) == samples("disc.vob"));
+  }
+  mustFail("pixelcrypt unpack sealed --key key -o clear.mp4", 2, "pcm_dvd");
+}
+
 TEST_CASE_FIXTURE(Videos, "play starts on the picture for --start, and stops after --frames") {
   pack("plain.mp4");
   playedCount();
   must("mv shown all");
   for (const auto& [start, first] :
        {std::pair{"0.01", 1}, {"0.52", 14}, {"1", 26}, {"1.239", 31}, {"1.99", 50}}) {
-    INFO(std::string(start));
+    const std::string shownStart = start;
+    INFO(shownStart);
     CHECK(playedCount(fmt::format("--start {}", start)) == 51 - first);
     CHECK(picture("shown", 1).pixels == picture("all", first).pixels);
   }

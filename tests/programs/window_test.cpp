@@ -134,6 +134,24 @@ TEST_CASE_FIXTURE(Desktop, "step, seek, resize and fullscreen") {
   CHECK(player->wait().status == 0);
 }
 
+TEST_CASE_FIXTURE(Desktop, "a step crosses a long gap between pictures, and Q quits on a stalled pipe") {
+  packCounter(1, "0");
+  must(
+      "ffmpeg -v error -i counter.mkv -f lavfi -i sine=d=30 -map 0:v -map 1 -vf "
+      "'select=lt(n\\,3),setpts=N*12/TB' -fps_mode passthrough "
+      "-c:v ffv1 -c:a aac slides.mkv && pixelcrypt pack slides.mkv -o sealed --key key --force");
+  must("mv sealed whole; mkfifo sealed");
+  const auto feeder = start("{ head -c $(($(stat -c %s whole) * 9 / 10)) whole; sleep 100; } >sealed");
+  const auto player = play("--paused");
+  REQUIRE(shows(0));
+  act("mousemove 100 100 key period");
+  CHECK(shows(1));
+  const Clock::time_point asked = Clock::now();
+  act("key q");
+  CHECK(player->wait().status == 0);
+  CHECK(Clock::now() - asked < std::chrono::seconds(20));
+}
+
 TEST_CASE_FIXTURE(Desktop, "pause, volume and mute are heard") {
   packCounter(24, "0.5*sin(2000*t)");
   const auto player = play("");

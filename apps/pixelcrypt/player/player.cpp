@@ -121,7 +121,13 @@ void Player::feedSound() {
     return track != kPictureTrack && (track != soundTrack_ || speaker_->wantsMore());
   };
   Bytes payload;
-  while (const auto packet = input_.packets().take(isWanted)) {
+  // After a seek there may be minutes of it to pass, and the window must still answer.
+  const int64_t end = steadyMicroseconds() + kLongestWait;
+  soundIsBehind_ = false;
+  while (!soundIsBehind_) {
+    const auto packet = input_.packets().take(isWanted);
+    if (!packet) return;
+    soundIsBehind_ = steadyMicroseconds() > end;
     const bool played = packet->track == soundTrack_;
     const pxc_frame_info info = played ? input_.read(*packet, payload) : input_.check(*packet);
     if (played) speaker_->add(payload, info.time);
@@ -144,6 +150,14 @@ void Player::showIfDue() {
     // There is nothing to catch up to if the next picture lies behind more sound than can be held.
     const bool blocked =
         input_.packets().state().full && speaker_ && !speaker_->wantsMore() && !pictures_.canAdvance();
+    if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMostBehind);
+    if (blocked && shown_ && shown_->time > clock_.now() + kMostBehind) {
+      // A seek went back to before the first picture.
+      presenter_.forget();
+      shown_.reset();
+      drawn_.reset();
+    }
+    if (pictures_.hasEnded()) stepsWanted_ = 0;
     if (pictures_.hasEnded() || blocked) catchingUp_ = false;
     return;
   }
@@ -201,8 +215,8 @@ void Player::draw() {
 }
 
 int64_t Player::timeToWait() {
-  if (done_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance())) return 0;
-  if (paused_ && !catchingUp_ && drawn_) return kLongestPausedWait;
+  if (done_ || soundIsBehind_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance())) return 0;
+  if (paused_ && !catchingUp_ && stepsWanted_ == 0 && drawn_) return kLongestPausedWait;
   return next_ && clock_.isRunning() ? std::min(kLongestWait, next_->time - clock_.now()) : kLongestWait;
 }
 

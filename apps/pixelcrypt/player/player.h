@@ -53,6 +53,7 @@ class Player : public Pinned {
   bool buffering_ = false;
 
   int stepsWanted_ = 0;
+  bool soundIsBehind_ = false;
   bool done_ = false;
   double volume_ = 100;
   bool muted_ = false;

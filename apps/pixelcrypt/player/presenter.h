@@ -20,6 +20,7 @@ class Presenter : public Pinned {
   const vk::Device& device() const { return device_; }
   // Keeps a copy to draw from, so that the next picture can be decoded ahead of its time.
   void take(const pxc_vulkan_picture& picture, Size shownSize);
+  void forget() { picture_.reset(); }
   // False if it has to be tried again.
   bool draw(const Gauges& gauges);
 
