@@ -22,7 +22,8 @@ target_link_libraries(host-player PRIVATE pxc_host_opening)
 
 add_executable(program-tests
   programs/command_test.cpp programs/memory_test.cpp programs/network_test.cpp programs/sandbox.cpp
-  programs/sound_test.cpp programs/tamper_test.cpp programs/video_test.cpp programs/window_test.cpp)
+  programs/sound_test.cpp programs/stored_test.cpp programs/tamper_test.cpp programs/video_test.cpp
+  programs/window_test.cpp)
 target_link_libraries(program-tests PRIVATE pxc_host_opening pxc_sound_queue pxc_test_support)
 add_dependencies(program-tests host-player pixelcrypt-bench pixelcrypt-program)
 
@@ -31,6 +32,8 @@ set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(c-api-test PRIVATE pixelcrypt)
 add_test(NAME c-api COMMAND c-api-test)
 
+# Without its cache, llvmpipe would spend five seconds compiling each time that a test starts a program.
+set(shader_cache MESA_SHADER_CACHE_DISABLE=false MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/shader-cache)
 set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
   VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
 
@@ -39,7 +42,7 @@ function(add_suite program suite)
   foreach(backend IN LISTS ARGN)
     add_test(NAME ${suite}.${backend} COMMAND ${program} --test-suite=${suite})
     set_tests_properties(${suite}.${backend} PROPERTIES
-      ENVIRONMENT "PIXELCRYPT_TEST_BACKEND=${backend};${validation}"
+      ENVIRONMENT "PIXELCRYPT_TEST_BACKEND=${backend};${shader_cache};${validation}"
       FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)" SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
 endfunction()
@@ -61,9 +64,9 @@ add_suite(program-tests bench vk cuda)
 foreach(suite commands sound scan-control)
   add_suite(program-tests ${suite} cpu)
 endforeach()
-foreach(suite videos tampering network window scan scan-software memory-use)
+foreach(suite videos stored tampering network window scan scan-software memory-use)
   add_suite(program-tests ${suite} vk)
 endforeach()
 # One keeps time, and the other measures memory, which the validation layer would add to.
 set_tests_properties(window.vk PROPERTIES RUN_SERIAL TRUE)
-set_tests_properties(memory-use.vk PROPERTIES ENVIRONMENT PIXELCRYPT_TEST_BACKEND=vk)
+set_tests_properties(memory-use.vk PROPERTIES ENVIRONMENT "PIXELCRYPT_TEST_BACKEND=vk;${shader_cache}")
