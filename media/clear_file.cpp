@@ -97,8 +97,8 @@ Bytes withExifOrientation(ByteView jpeg, uint8_t orientation) {
 
 ClearWriter::ClearWriter(const std::string& url, const std::string& name, const frames::Preamble& preamble)
     : format_(formatFor(name)), muxer_(format_, url, name) {
+  const ContainerTraits& container = traitsOf(format_);
   for (const frames::Track& track : preamble.tracks) {
-    const ContainerTraits& container = traitsOf(format_);
     AVStream& stream = muxer_.addStream(rationalOf(track.timeBase));
     std::unique_ptr<SoundDecoder> decoder;
     if (track.kind == frames::TrackKind::Picture) {

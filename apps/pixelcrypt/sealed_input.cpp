@@ -39,19 +39,9 @@ void SealedInput::explain(pxc_status status, const media::SealedPacket& packet) 
   fail(status, "{}: {}", comesLater ? "packets are reordered" : "a packet was dropped", reason);
 }
 
-pxc_frame_info SealedInput::decode(const media::SealedPacket& packet) {
+pxc_frame_info SealedInput::open(decltype(pxc_receiver_check) call, const media::SealedPacket& packet) {
   auto info = sized<pxc_frame_info>();
-  explain(
-      pxc_receiver_decode(receiver_.get(), packet.track, packet.bytes().data(), packet.bytes().size(), &info),
-      packet);
-  return info;
-}
-
-pxc_frame_info SealedInput::check(const media::SealedPacket& packet) {
-  auto info = sized<pxc_frame_info>();
-  explain(
-      pxc_receiver_check(receiver_.get(), packet.track, packet.bytes().data(), packet.bytes().size(), &info),
-      packet);
+  explain(call(receiver_.get(), packet.track, packet.bytes().data(), packet.bytes().size(), &info), packet);
   return info;
 }
 

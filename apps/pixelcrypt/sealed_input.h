@@ -17,8 +17,8 @@ class SealedInput : public Pinned {
   const pxc_receiver* receiver() const { return receiver_.get(); }
   ReadAhead& packets() { return packets_; }
 
-  pxc_frame_info decode(const media::SealedPacket& packet);
-  pxc_frame_info check(const media::SealedPacket& packet);
+  pxc_frame_info decode(const media::SealedPacket& packet) { return open(pxc_receiver_decode, packet); }
+  pxc_frame_info check(const media::SealedPacket& packet) { return open(pxc_receiver_check, packet); }
   pxc_frame_info read(const media::SealedPacket& packet, Bytes& payload);
 
   void seek(int64_t microseconds);
@@ -26,6 +26,7 @@ class SealedInput : public Pinned {
   bool hasEnded();
 
  private:
+  pxc_frame_info open(decltype(pxc_receiver_check) call, const media::SealedPacket& packet);
   void explain(pxc_status status, const media::SealedPacket& packet);
 
   media::SealedReader& reader_;

@@ -145,22 +145,23 @@ void Player::feedPictures() {
   if (now - pictures_.time() > kMostBehind) catchingUp_ = true;
 }
 
-void Player::showIfDue() {
-  if (!next_) {
-    // There is nothing to catch up to if the next picture lies behind more sound than can be held.
-    const bool blocked =
-        input_.packets().state().full && speaker_ && !speaker_->wantsMore() && !pictures_.canAdvance();
-    if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMostBehind);
-    if (blocked && shown_ && shown_->time > clock_.now() + kMostBehind) {
-      // A seek went back to before the first picture.
-      presenter_.forget();
-      shown_.reset();
-      drawn_.reset();
-    }
-    if (pictures_.hasEnded()) stepsWanted_ = 0;
-    if (pictures_.hasEnded() || blocked) catchingUp_ = false;
-    return;
+void Player::goOnWithoutPicture() {
+  // There is nothing to catch up to if the next picture lies behind more sound than can be held.
+  const bool blocked =
+      input_.packets().state().full && speaker_ && !speaker_->wantsMore() && !pictures_.canAdvance();
+  if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMostBehind);
+  if (blocked && shown_ && shown_->time > clock_.now() + kMostBehind) {
+    // A seek went back to before the first picture.
+    presenter_.forget();
+    shown_.reset();
+    drawn_.reset();
   }
+  if (pictures_.hasEnded()) stepsWanted_ = 0;
+  if (pictures_.hasEnded() || blocked) catchingUp_ = false;
+}
+
+void Player::showIfDue() {
+  if (!next_) return goOnWithoutPicture();
   if (stepsWanted_ > 0 && !catchingUp_) {
     --stepsWanted_;
     holdClockAt(next_->time);

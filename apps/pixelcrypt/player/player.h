@@ -25,6 +25,7 @@ class Player : public Pinned {
 
   void feedSound();
   void feedPictures();
+  void goOnWithoutPicture();
   void showIfDue();
   void driveClock();
   void holdClockAt(int64_t time);
