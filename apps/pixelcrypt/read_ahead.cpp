@@ -39,10 +39,14 @@ ReadAhead::~ReadAhead() {
 
 bool ReadAhead::isFull() const { return bytes_ >= kMostBytes || queue_.size() >= kMostPackets; }
 
+void ReadAhead::start() {
+  if (!std::exchange(started_, true)) changed_.notify_all();
+}
+
 void ReadAhead::read() {
   std::unique_lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [this] { return stopping_ || seekTo_ || (!atEnd_ && !isFull()); });
+    changed_.wait(lock, [this] { return stopping_ || seekTo_ || (started_ && !atEnd_ && !isFull()); });
     if (stopping_) return;
     const std::optional<int64_t> target = std::exchange(seekTo_, std::nullopt);
     lock.unlock();
@@ -68,11 +72,13 @@ void ReadAhead::read() {
 
 ReadAhead::State ReadAhead::state() {
   const std::lock_guard lock(mutex_);
+  start();
   return {queue_.size(), isFull(), atEnd_, error_};
 }
 
 void ReadAhead::waitForMoreThan(size_t count) {
   std::unique_lock lock(mutex_);
+  start();
   changed_.wait(lock, [&] { return queue_.size() > count || isFull() || atEnd_; });
 }
 

@@ -36,6 +36,8 @@ class ReadAhead : public Pinned {
   void seek(int64_t microseconds);
 
  private:
+  // Nothing is read until it is asked for, so that a first seek fetches none of the start.
+  void start();
   void read();
   bool isFull() const;
 
@@ -45,6 +47,7 @@ class ReadAhead : public Pinned {
   Queue queue_;
   uint64_t bytes_ = 0;
   std::optional<int64_t> seekTo_;
+  bool started_ = false;
   bool atEnd_ = false;
   bool stopping_ = false;
   std::exception_ptr error_;
