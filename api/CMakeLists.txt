@@ -1,5 +1,6 @@
-add_library(pxc_api_objects OBJECT choice.cpp engine.cpp handles.cpp keys.cpp messages.cpp receiver.cpp streams.cpp)
-target_link_libraries(pxc_api_objects PUBLIC pxc_cuda pxc_frames pxc_vk)
+add_library(pxc_api_objects OBJECT
+  choice.cpp engine.cpp handles.cpp keys.cpp messages.cpp receiver.cpp streams.cpp survey.cpp textures.cpp)
+target_link_libraries(pxc_api_objects PUBLIC pxc_cuda pxc_frames pxc_gl pxc_vk)
 
 # The project's own programs link this, so that they share one copy of the private libraries with it.
 add_library(pxc_api STATIC)

@@ -1,52 +1,43 @@
 #include "api/choice.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/cpu_backend.h"
 #include "core/self_test.h"
 #include "cuda/backend.h"
+#include "gl/backend.h"
 #include "vk/backend.h"
 
 namespace pxc::api {
 namespace {
 
-struct BackendEntry {
-  const char* name;
-  std::vector<Candidate> (*find)();
-  bool automatic;
-};
-
-// In the order that `auto` tries them.
-constexpr std::array kBackends = {BackendEntry{"cuda", cuda::findDevices, true},
-                                  BackendEntry{"vk", vk::findDevices, true},
-                                  BackendEntry{"cpu", cpu::findDevices, false}};
-
-bool isHardware(const DeviceInfo& device) {
-  return device.kind == DeviceKind::Discrete || device.kind == DeviceKind::Integrated;
-}
-
-std::vector<Candidate> candidatesOf(const BackendEntry& entry, uint32_t device) {
-  std::vector<Candidate> candidates = entry.find();
-  if (candidates.empty()) fail(PXC_ERROR_UNAVAILABLE, "it found no device");
-  if (device > candidates.size()) fail(PXC_ERROR_UNAVAILABLE, "it has no device {}", device);
-  return device == 0 ? candidates : std::vector{candidates[device - 1]};
+const Variant& variantOf(const Candidate& candidate, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Variant& variant : candidate.variants) {
+    if (name.empty() || variant.name == name) return variant;
+    names.push_back(variant.name);
+  }
+  fail(PXC_ERROR_UNSUPPORTED, "it has no such variant, only {}", fmt::join(names, ", "));
 }
 
 std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const Wish& wish) {
-  if (!wish.variant.empty() && wish.variant != candidate.device.variant) {
-    fail(PXC_ERROR_UNSUPPORTED, "it has no such variant, only {}", candidate.device.variant);
+  std::unique_ptr<Backend> backend = variantOf(candidate, wish.variant).open();
+  if (wish.cipher != nullptr) {
+    if (!backend->supports(*wish.cipher, Direction::Decrypt))
+      fail(PXC_ERROR_UNSUPPORTED, "it lacks {}", wish.cipher->name);
+    if (!wish.decryptOnly && !backend->supports(*wish.cipher, Direction::Encrypt))
+      fail(PXC_ERROR_UNSUPPORTED, "it only decrypts {}", wish.cipher->name);
   }
-  std::unique_ptr<Backend> backend = candidate.open();
-  if (wish.cipher != nullptr && !backend->supports(*wish.cipher))
-    fail(PXC_ERROR_UNSUPPORTED, "it lacks {}", wish.cipher->name);
   selfTest(*backend);
   return backend;
 }
 
-void checkWish(const Wish& wish) {
+void checkWish(const Wish& wish, std::span<const BackendEntry> backends) {
   std::string names = "auto";
   bool known = wish.backend == names;
-  for (const BackendEntry& entry : kBackends) {
+  for (const BackendEntry& entry : backends) {
     known = known || wish.backend == entry.name;
     names += fmt::format(", {}", entry.name);
   }
@@ -55,90 +46,104 @@ void checkWish(const Wish& wish) {
     fail(PXC_ERROR_ARGUMENT, "name the backend whose device you mean");
 }
 
-DeviceReport examine(const Candidate& candidate, uint32_t number) {
-  DeviceReport report{candidate.device.backend, candidate.device, number};
-  try {
-    const auto backend = openAndTest(candidate, {});
-    for (const Cipher& cipher : allCiphers()) {
-      if (backend->supports(cipher)) report.ciphers.emplace_back(cipher.name);
+// Opens devices in order until one will do, and keeps each reason why not. Backends are asked for their
+// devices only when they are reached, since that loads their drivers.
+class Search {
+ public:
+  Search(Wish wish, std::span<const BackendEntry> backends) : wish_(std::move(wish)) {
+    std::vector<Candidate> lastResorts;
+    for (const BackendEntry& entry : backends) {
+      if (opened || (wish_.backend == "auto" ? !entry.automatic : wish_.backend != entry.name)) continue;
+      for (const Candidate& candidate : candidatesOf(entry)) {
+        if (candidate.device.isHardware()) {
+          tryToOpen(candidate);
+        } else {
+          lastResorts.push_back(candidate);
+        }
+      }
     }
-  } catch (const Error& error) {
-    report.problem = error.what();
+    for (const Candidate& candidate : lastResorts) tryToOpen(candidate);
   }
-  return report;
-}
+
+  std::unique_ptr<Backend> opened;
+  std::vector<std::string> reasons;
+
+ private:
+  std::vector<Candidate> candidatesOf(const BackendEntry& entry) {
+    try {
+      std::vector<Candidate> candidates = entry.candidates();
+      if (wish_.device > candidates.size()) fail(PXC_ERROR_UNAVAILABLE, "it has no device {}", wish_.device);
+      return wish_.device == 0 ? candidates : std::vector{candidates[wish_.device - 1]};
+    } catch (const Error& error) {
+      reasons.push_back(fmt::format("{}: {}", entry.name, error.what()));
+      return {};
+    }
+  }
+
+  void tryToOpen(const Candidate& candidate) {
+    try {
+      if (!opened) opened = openAndTest(candidate, wish_);
+    } catch (const Error& error) {
+      reasons.push_back(
+          fmt::format("{} on {}: {}", candidate.device.backend, candidate.device.name, error.what()));
+    }
+  }
+
+  Wish wish_;
+};
 
 }  // namespace
 
-std::unique_ptr<Backend> openBackend(const Wish& wish) {
-  checkWish(wish);
-  std::string reasons;
-  const auto attempt = [&reasons](const std::string& what, const auto& action) {
-    try {
-      action();
-    } catch (const Error& error) {
-      reasons += fmt::format("{}{}: {}", reasons.empty() ? "" : ". ", what, error.what());
-    }
-  };
-  std::unique_ptr<Backend> opened;
-  const auto tryToOpen = [&](const Candidate& candidate) {
-    if (opened) return;
-    attempt(candidate.device.backend + " on " + candidate.device.name,
-            [&] { opened = openAndTest(candidate, wish); });
-  };
+std::vector<Candidate> BackendEntry::candidates() const {
+  std::vector<Candidate> found = find();
+  if (found.empty()) fail(PXC_ERROR_UNAVAILABLE, "it found no device");
+  return found;
+}
 
-  std::vector<Candidate> lastResorts;
-  for (const BackendEntry& entry : kBackends) {
-    if (opened || (wish.backend == "auto" ? !entry.automatic : wish.backend != entry.name)) continue;
-    std::vector<Candidate> candidates;
-    attempt(entry.name, [&] { candidates = candidatesOf(entry, wish.device); });
-    for (const Candidate& candidate : candidates) {
-      if (isHardware(candidate.device)) {
-        tryToOpen(candidate);
-      } else {
-        lastResorts.push_back(candidate);
-      }
-    }
+std::span<const BackendEntry> allBackends() {
+  static const std::array kBackends = {
+      BackendEntry{"cuda", cuda::findDevices, true}, BackendEntry{"vk", vk::findDevices, true},
+      BackendEntry{"gl", gl::findDevices, true}, BackendEntry{"cpu", cpu::findDevices, false}};
+  return kBackends;
+}
+
+const Cipher& expectedCipher() { return cipherNamed("aes-128-gcm"); }
+
+std::unique_ptr<Backend> openBackend(const Wish& wish, std::span<const BackendEntry> backends) {
+  checkWish(wish, backends);
+  if (wish.backend == "auto" && wish.cipher == nullptr) {
+    Search complete({.variant = wish.variant, .cipher = &expectedCipher()}, backends);
+    if (complete.opened) return std::move(complete.opened);
   }
-  std::for_each(lastResorts.begin(), lastResorts.end(), tryToOpen);
-  if (!opened) fail(PXC_ERROR_UNAVAILABLE, "no device can do this. {}", reasons);
-  return opened;
+  Search search(wish, backends);
+  if (search.opened) return std::move(search.opened);
+  fail(PXC_ERROR_UNAVAILABLE, "no device can do this. {}{}", fmt::join(search.reasons, ". "),
+       wish.backend == "auto" ? ". The cpu backend has every cipher, but is used only when named" : "");
 }
 
 std::string warningFor(const DeviceInfo& device) {
-  if (device.kind == DeviceKind::Cpu) return "the cpu backend keeps keys and plaintext in host memory";
-  if (device.kind == DeviceKind::Software) {
-    return fmt::format("{} is a software GPU, which protects nothing: keys and plaintext are in host memory",
-                       device.name);
+  std::vector<std::string> warnings;
+  switch (device.kind) {
+    case DeviceKind::Discrete:
+      break;
+    case DeviceKind::Integrated:
+      warnings.push_back(fmt::format("{} shares system RAM, so keys and plaintext are in it", device.name));
+      break;
+    case DeviceKind::Unknown:
+      warnings.push_back(
+          fmt::format("{} may share system RAM, and then keys and plaintext are in it", device.name));
+      break;
+    case DeviceKind::Software:
+      warnings.push_back(
+          fmt::format("{} is a software GPU, which protects nothing: keys and plaintext are in host memory",
+                      device.name));
+      break;
+    case DeviceKind::Cpu:
+      warnings.emplace_back("the cpu backend keeps keys and plaintext in host memory");
+      break;
   }
-  std::string warning;
-  if (device.kind == DeviceKind::Integrated)
-    warning = fmt::format("{} shares system RAM, so keys and plaintext are in it", device.name);
-  if (!device.timingProtected) {
-    warning += fmt::format("{}table lookups on {} are not known to take constant time",
-                           warning.empty() ? "" : "; ", device.name);
-  }
-  return warning;
-}
-
-std::vector<DeviceReport> surveyDevices() {
-  std::vector<DeviceReport> reports;
-  std::optional<size_t> chosen;
-  for (const BackendEntry& entry : kBackends) {
-    try {
-      uint32_t number = 0;
-      for (const Candidate& candidate : candidatesOf(entry, 0)) {
-        reports.push_back(examine(candidate, ++number));
-        const bool better =
-            !chosen || (isHardware(candidate.device) && !isHardware(*reports[*chosen].device));
-        if (entry.automatic && reports.back().problem.empty() && better) chosen = reports.size() - 1;
-      }
-    } catch (const Error& error) {
-      reports.push_back({.backend = entry.name, .problem = error.what()});
-    }
-  }
-  if (chosen) reports[*chosen].automatic = true;
-  return reports;
+  warnings.insert(warnings.end(), device.caveats.begin(), device.caveats.end());
+  return fmt::format("{}", fmt::join(warnings, "; "));
 }
 
 }  // namespace pxc::api

@@ -4,6 +4,7 @@
 #include "api/handles.h"
 #include "core/runner.h"
 #include "core/self_test.h"
+#include "gl/backend.h"
 #include "vk/backend.h"
 
 using namespace pxc;
@@ -15,6 +16,11 @@ std::unique_ptr<pxc_engine> engineOn(std::unique_ptr<Backend> backend) {
   return std::make_unique<pxc_engine>(pxc_engine{std::make_shared<Engine>(std::move(backend))});
 }
 
+std::unique_ptr<pxc_engine> testedEngineOn(std::unique_ptr<Backend> backend) {
+  selfTest(*backend);
+  return engineOn(std::move(backend));
+}
+
 }  // namespace
 
 Engine::Engine(std::unique_ptr<Backend> opened)
@@ -23,7 +29,7 @@ Engine::Engine(std::unique_ptr<Backend> opened)
 pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** engine) {
   return creating(engine, [&] {
     const pxc_engine_options given = readOptions(options);
-    Wish wish{.device = given.device};
+    Wish wish{.device = given.device, .decryptOnly = hasFlag(given.flags, PXC_DECRYPT_ONLY)};
     if (given.backend != nullptr) wish.backend = given.backend;
     if (given.variant != nullptr) wish.variant = given.variant;
     if (given.cipher != nullptr) wish.cipher = &cipherNamed(given.cipher);
@@ -38,10 +44,12 @@ pxc_status pxc_engine_create_vulkan(const pxc_vulkan_device* device, pxc_engine*
         given.queue == nullptr) {
       fail(PXC_ERROR_ARGUMENT, "the instance, the physical device, the device and the queue are all needed");
     }
-    std::unique_ptr<Backend> backend = vk::createBackend(given);
-    selfTest(*backend);
-    return engineOn(std::move(backend));
+    return testedEngineOn(vk::createBackend(given));
   });
+}
+
+pxc_status pxc_engine_create_gl(pxc_engine** engine) {
+  return creating(engine, [] { return testedEngineOn(gl::createBackendOnCurrentContext()); });
 }
 
 void pxc_engine_destroy(pxc_engine* engine) { delete engine; }
@@ -91,7 +99,7 @@ pxc_status pxc_copy(pxc_engine* engine, pxc_memory to, pxc_memory from) {
   return guarded([&] {
     Engine& state = *required(engine, "the engine").engine;
     const Lock lock(state.mutex);
-    const Transfer transfer = resolveTransfer(state, from, to, false);
+    const Transfer transfer = resolveTransfer(state, from, to, from.size, false);
     copyMemory(*state.backend, transfer.output, transfer.input, from.size);
   });
 }

@@ -53,15 +53,20 @@ ByteView requiredBytes(const void* data, size_t size, const char* name) {
   return viewOf(data, size);
 }
 
-void checkStruct(const void* given, size_t knownSize) {
+void checkStruct(const void* given, size_t oldestSize, size_t knownSize) {
   constexpr size_t kLargestStruct = 4096;
   const size_t size = *static_cast<const size_t*>(given);
-  if (size < knownSize || size > kLargestStruct)
+  if (size < oldestSize || size > kLargestStruct)
     fail(PXC_ERROR_ARGUMENT, "struct_size is {}; set it to the struct's sizeof", size);
-  const ByteView unknown = viewOf(given, size).subspan(knownSize);
+  const ByteView unknown = viewOf(given, size).subspan(std::min(size, knownSize));
   if (std::any_of(unknown.begin(), unknown.end(), [](uint8_t byte) { return byte != 0; })) {
     fail(PXC_ERROR_UNSUPPORTED, "the struct uses fields that this release lacks");
   }
+}
+
+bool hasFlag(uint64_t flags, uint64_t known) {
+  if ((flags & ~known) != 0) fail(PXC_ERROR_UNSUPPORTED, "the struct has flags that this release lacks");
+  return flags != 0;
 }
 
 Memory resolve(const Engine& engine, const pxc_memory& memory) {
@@ -83,17 +88,22 @@ Memory resolve(const Engine& engine, const pxc_memory& memory) {
 }
 
 Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
-                         bool allowInPlace) {
-  if (output.size < input.size)
-    fail(PXC_ERROR_ARGUMENT, "the output has {} bytes, and needs {}", output.size, input.size);
+                         uint64_t outputSize, bool allowInPlace) {
+  if (output.size < outputSize)
+    fail(PXC_ERROR_ARGUMENT, "the output has {} bytes, and needs {}", output.size, outputSize);
   const Memory from = resolve(engine, input);
   const Memory to = resolve(engine, output);
-  const uint64_t distance = std::max(from.offset, to.offset) - std::min(from.offset, to.offset);
-  if (from.kind == to.kind && from.handle == to.handle && distance < input.size &&
-      (distance != 0 || !allowInPlace)) {
+  const bool meet =
+      std::max(from.offset, to.offset) < std::min(from.offset + input.size, to.offset + outputSize);
+  if (from.kind == to.kind && from.handle == to.handle && meet && !(allowInPlace && from == to)) {
     fail(PXC_ERROR_OVERLAP, "the input and the output overlap");
   }
   return {from, to};
+}
+
+void failPadding() {
+  fail(PXC_ERROR_PADDING,
+       "the padding is wrong: the key or IV is wrong, or the data was changed or never padded");
 }
 
 void failAuthentication() {

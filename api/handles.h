@@ -66,15 +66,31 @@ pxc_status creating(T** result, Make&& make) noexcept {
 
 ByteView requiredBytes(const void* data, size_t size, const char* name);
 
-// A later release's struct is welcome as long as the fields that this one lacks are zero.
-void checkStruct(const void* given, size_t knownSize);
+// The size that a struct had when it was first released.
+template <typename T>
+inline constexpr size_t kOldestSize = sizeof(T);
+template <>
+inline constexpr size_t kOldestSize<pxc_engine_options> = offsetof(pxc_engine_options, flags);
+template <>
+inline constexpr size_t kOldestSize<pxc_call_options> = offsetof(pxc_call_options, flags);
+template <>
+inline constexpr size_t kOldestSize<pxc_stream_options> = offsetof(pxc_stream_options, flags);
 
+// A later release's struct is welcome as long as the fields that this one lacks are zero.
+void checkStruct(const void* given, size_t oldestSize, size_t knownSize);
+
+// The fields that an earlier release's struct lacks are zero.
 template <typename T>
 T readOptions(const T* given) {
-  if (given == nullptr) return {};
-  checkStruct(given, sizeof(T));
-  return *given;
+  T options{};
+  if (given == nullptr) return options;
+  checkStruct(given, kOldestSize<T>, sizeof(T));
+  std::memcpy(&options, given, std::min(given->struct_size, sizeof(T)));
+  return options;
 }
+
+// Whether the one flag that this release knows is set. Throws if another is.
+bool hasFlag(uint64_t flags, uint64_t known);
 
 // Call before doing any work, so that a wrong call changes nothing.
 template <typename T>
@@ -98,11 +114,12 @@ struct Transfer {
   Memory output;
 };
 
-// Also checks that the output has room for the input, and does not overlap it.
+// Also checks that the output has room for `outputSize` bytes, and that those do not overlap the input.
 Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
-                         bool allowInPlace);
+                         uint64_t outputSize, bool allowInPlace);
 
 [[noreturn]] void failAuthentication();
+[[noreturn]] void failPadding();
 
 }  // namespace pxc::api
 

@@ -10,7 +10,8 @@ constexpr size_t kDerivedParentSize = 32;
 const Cipher* cipherOn(const Engine& engine, const char* name) {
   if (name == nullptr) return nullptr;
   const Cipher& cipher = cipherNamed(name);
-  if (!engine.backend->supports(cipher)) {
+  if (!engine.backend->supports(cipher, Direction::Encrypt) &&
+      !engine.backend->supports(cipher, Direction::Decrypt)) {
     fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {}", engine.backend->device().backend, cipher.name);
   }
   return &cipher;

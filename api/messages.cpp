@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "api/handles.h"
-#include "core/runner.h"
+#include "core/block_stream.h"
 
 using namespace pxc;
 using namespace pxc::api;
@@ -13,7 +13,7 @@ namespace {
 class Batch {
  public:
   Batch(pxc_message* first, size_t count) : first_(&required(first, "the messages")), count_(count) {
-    checkStruct(first, sizeof *first);
+    checkStruct(first, sizeof *first, sizeof *first);
   }
   size_t size() const { return count_; }
   pxc_message& operator[](size_t index) const {
@@ -25,8 +25,8 @@ class Batch {
   size_t count_;
 };
 
-Piece pieceFor(const Engine& engine, const Work& work, const pxc_message& message) {
-  checkStruct(&message, sizeof message);
+Piece pieceFor(const Engine& engine, const Work& work, bool padded, const pxc_message& message) {
+  checkStruct(&message, sizeof message, sizeof message);
   const pxc_key& key = required(message.key, "the key");
   if (key.engine().get() != &engine) fail(PXC_ERROR_ARGUMENT, "the key belongs to another engine");
   if (&key.cipherToRun() != &work.cipher)
@@ -35,8 +35,10 @@ Piece pieceFor(const Engine& engine, const Work& work, const pxc_message& messag
   work.cipher.checkAadSize(message.aad_size);
   work.cipher.checkTagSize(message.tag_size);
   work.cipher.checkMessageSize(0, message.input.size);
+  work.cipher.checkWholeBlocks(message.input.size, work.direction, padded);
+  const uint64_t room = padded ? paddedOutputSize(work.direction, message.input.size) : message.input.size;
   const ByteView tag = requiredBytes(message.tag, message.tag_size, "the tag");
-  const Transfer transfer = resolveTransfer(engine, message.input, message.output, true);
+  const Transfer transfer = resolveTransfer(engine, message.input, message.output, room, true);
 
   Piece piece{.key = &key.key(),
               .iv = requiredBytes(message.iv, message.iv_size, "the IV"),
@@ -50,11 +52,12 @@ Piece pieceFor(const Engine& engine, const Work& work, const pxc_message& messag
   return piece;
 }
 
-std::vector<Piece> piecesFor(const Engine& engine, const Work& work, const Batch& batch) {
+std::vector<Piece> piecesFor(const Engine& engine, const Work& work, bool padded, const Batch& batch) {
   std::vector<Piece> pieces;
   pieces.reserve(batch.size());
   try {
-    while (pieces.size() < batch.size()) pieces.push_back(pieceFor(engine, work, batch[pieces.size()]));
+    while (pieces.size() < batch.size())
+      pieces.push_back(pieceFor(engine, work, padded, batch[pieces.size()]));
   } catch (const Error& error) {
     if (batch.size() == 1) throw;
     fail(error.status(), "message {}: {}", pieces.size(), error.what());
@@ -77,19 +80,37 @@ void giveResults(const Work& work, std::span<const Piece> pieces, const Batch& b
   fail(PXC_ERROR_AUTHENTICATION, "{} of {} messages failed authentication", forged, pieces.size());
 }
 
+void runEachPadded(Backend& backend, const Work& work, std::span<const Piece> pieces, const Batch& batch) {
+  size_t wrong = 0;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const std::optional<uint64_t> written = runPadded(backend, work, pieces[i]);
+    batch[i].status = written ? PXC_OK : PXC_ERROR_PADDING;
+    batch[i].written = written.value_or(0);
+    wrong += written ? 0 : 1;
+  }
+  if (wrong == 0) return;
+  if (pieces.size() == 1) failPadding();
+  fail(PXC_ERROR_PADDING, "{} of {} messages have wrong padding", wrong, pieces.size());
+}
+
 pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messages, size_t count,
                     const pxc_call_options* options) {
   return guarded([&] {
     Engine& state = *required(engine, "the engine").engine;
-    void* stream = readOptions(options).cuda_stream;
+    const pxc_call_options given = readOptions(options);
+    const bool noPadding = hasFlag(given.flags, PXC_NO_PADDING);
+    void* stream = given.cuda_stream;
     if (stream != nullptr && state.backend->memoryKind() != MemoryKind::Cuda) {
       fail(PXC_ERROR_ARGUMENT, "a {} engine cannot use a CUDA stream", state.backend->device().backend);
     }
     if (count == 0) return;
     const Batch batch(messages, count);
     const Work work{required(batch[0].key, "the key").cipherToRun(), direction, stream, stream == nullptr};
+    const bool padded = work.cipher.takesWholeBlocks() && !noPadding;
     const Lock lock(state.mutex);
-    std::vector<Piece> pieces = piecesFor(state, work, batch);
+    state.backend->checkSupports(work.cipher, direction);
+    std::vector<Piece> pieces = piecesFor(state, work, padded, batch);
+    if (padded) return runEachPadded(*state.backend, work, pieces, batch);
     runPieces(*state.backend, work, pieces);
     giveResults(work, pieces, batch);
   });

@@ -46,8 +46,8 @@ T query(pxc_status (*function)(const Object*, T*), const Object* object) {
 inline pxc_memory hostMemory(ByteView bytes) { return pxc_host_memory(bytes.data(), bytes.size()); }
 
 inline EngineHandle createEngine(const char* backend, const char* variant = nullptr,
-                                 const char* cipher = nullptr) {
-  const pxc_engine_options options{sizeof options, backend, variant, cipher, 0};
+                                 const char* cipher = nullptr, uint64_t flags = 0) {
+  const pxc_engine_options options{sizeof options, backend, variant, cipher, 0, flags};
   return create<EngineHandle>(pxc_engine_create, &options);
 }
 

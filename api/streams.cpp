@@ -1,6 +1,6 @@
 // One message, piece by piece.
 #include "api/handles.h"
-#include "core/runner.h"
+#include "core/block_stream.h"
 
 using namespace pxc;
 using namespace pxc::api;
@@ -8,13 +8,17 @@ using namespace pxc::api;
 struct pxc_stream : OnEngine<Carry> {
   enum class Phase { Authenticating, Transforming, Over };
 
-  pxc_stream(const pxc_key& from, Direction direction, ByteView ivBytes, ByteView aadBytes)
+  pxc_stream(const pxc_key& from, Direction direction, ByteView ivBytes, ByteView aadBytes, bool pad)
       : OnEngine(from.engine(), from.engine()->backend->createCarry()),
         key(from),
         work{from.cipherToRun(), direction},
         iv(ivBytes.begin(), ivBytes.end()),
         aad(aadBytes.begin(), aadBytes.end()),
-        phase(work.givesVerdict() ? Phase::Authenticating : Phase::Transforming) {}
+        phase(work.givesVerdict() ? Phase::Authenticating : Phase::Transforming),
+        padded(pad && work.cipher.takesWholeBlocks()) {
+    if (work.cipher.takesWholeBlocks())
+      blocks.emplace(engine, std::make_unique<BlockStream>(*engine->backend, work, key.key(), iv, padded));
+  }
 
   void expect(Phase wanted) const {
     if (phase == wanted) return;
@@ -40,11 +44,38 @@ struct pxc_stream : OnEngine<Carry> {
     phase = before;
   }
 
+  uint64_t updateBytes(const pxc_memory& input, const pxc_memory& output) {
+    const Transfer transfer = resolveTransfer(*engine, input, output, input.size, true);
+    Piece piece{.input = transfer.input, .output = transfer.output, .size = input.size, .last = false};
+    run(piece);
+    return input.size;
+  }
+
+  uint64_t updateBlocks(const pxc_memory& input, const pxc_memory& output) {
+    const uint64_t size = blocks->object->outputSize(input.size);
+    const Transfer transfer = resolveTransfer(*engine, input, output, size, true);
+    phase = Phase::Over;
+    blocks->object->update(transfer.input, input.size, transfer.output);
+    phase = Phase::Transforming;
+    return size;
+  }
+
+  uint64_t finishBlocks(const pxc_memory& output) {
+    blocks->object->checkComplete();
+    const Transfer transfer = resolveTransfer(*engine, {}, output, padded ? kAesBlockSize : 0, false);
+    phase = Phase::Over;
+    const std::optional<uint64_t> size = blocks->object->finish(transfer.output);
+    if (!size) failPadding();
+    return *size;
+  }
+
   pxc_key key;
   Work work;
   Bytes iv;
   Bytes aad;
   Phase phase;
+  bool padded;
+  std::optional<OnEngine<BlockStream>> blocks;  // for ECB and CBC
   bool started = false;
   uint64_t position = 0;
   // What the first pass of a decryption found.
@@ -75,11 +106,12 @@ pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options* option
       fail(PXC_ERROR_ARGUMENT, "choose PXC_ENCRYPT or PXC_DECRYPT");
     cipher.checkIvSize(given.iv_size);
     cipher.checkAadSize(given.aad_size);
+    const Direction direction = given.direction == PXC_ENCRYPT ? Direction::Encrypt : Direction::Decrypt;
     const Lock lock(key->engine()->mutex);
-    return std::make_unique<pxc_stream>(
-        *key, given.direction == PXC_ENCRYPT ? Direction::Encrypt : Direction::Decrypt,
-        requiredBytes(given.iv, given.iv_size, "the IV"),
-        requiredBytes(given.aad, given.aad_size, "the associated data"));
+    key->engine()->backend->checkSupports(cipher, direction);
+    return std::make_unique<pxc_stream>(*key, direction, requiredBytes(given.iv, given.iv_size, "the IV"),
+                                        requiredBytes(given.aad, given.aad_size, "the associated data"),
+                                        !hasFlag(given.flags, PXC_NO_PADDING));
   });
 }
 
@@ -110,14 +142,13 @@ pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_memory ou
     if (stream->work.givesVerdict() && input.size > stream->verifiedSize - stream->position) {
       fail(PXC_ERROR_STATE, "that is more than the {} bytes that were verified", stream->verifiedSize);
     }
-    const Transfer transfer = resolveTransfer(*stream->engine, input, output, true);
-    Piece piece{.input = transfer.input, .output = transfer.output, .size = input.size, .last = false};
-    stream->run(piece);
-    if (written != nullptr) *written = input.size;
+    const uint64_t size =
+        stream->blocks ? stream->updateBlocks(input, output) : stream->updateBytes(input, output);
+    if (written != nullptr) *written = size;
   });
 }
 
-pxc_status pxc_stream_finish(pxc_stream* stream, pxc_memory /*output*/, uint64_t* written, void* tag,
+pxc_status pxc_stream_finish(pxc_stream* stream, pxc_memory output, uint64_t* written, void* tag,
                              size_t tag_size) {
   if (written != nullptr) *written = 0;
   return inPhase(stream, Phase::Transforming, [&] {
@@ -126,6 +157,11 @@ pxc_status pxc_stream_finish(pxc_stream* stream, pxc_memory /*output*/, uint64_t
     if (!encrypting && tag_size != 0)
       fail(PXC_ERROR_ARGUMENT, "give a decryption's tag to pxc_stream_verify");
     requiredBytes(tag, tag_size, "the tag");
+    if (stream->blocks) {
+      const uint64_t size = stream->finishBlocks(output);
+      if (written != nullptr) *written = size;
+      return;
+    }
     Piece piece = encrypting ? Piece{.tagSize = tag_size} : stream->verified;
     stream->run(piece);
     stream->phase = Phase::Over;

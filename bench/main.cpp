@@ -10,11 +10,13 @@ int main(int argc, char** argv) {
                        "pixelcrypt-bench");
     pxc::bench::Settings settings;
     std::string jsonPath;
-    arguments.add_option("SUITE", settings.selections, "cuda, vk, frames, or one result's name; all if none");
+    arguments.add_option("SUITE", settings.selections,
+                         "cuda, vk, gl, frames, or one result's name; all if none");
     arguments.add_option("--json", jsonPath, "Write the results here, replacing any earlier ones")
         ->type_name("FILE");
     arguments
-        .add_option("--size", settings.mebibytes, "MiB for each cipher call; 2048 on a discrete GPU, else 8")
+        .add_option("--size", settings.mebibytes,
+                    "MiB for each cipher call; on a discrete GPU 2048, or 256 for gl; else 8")
         ->check(CLI::Range(1, 1 << 20));
     arguments
         .add_option("--warm-up", settings.warmUpSeconds, "Seconds of the same work before each measurement")
@@ -27,6 +29,9 @@ int main(int argc, char** argv) {
     pxc::bench::Run run(settings);
     pxc::bench::measureCiphers(run, "cuda");
     pxc::bench::measureCiphers(run, "vk");
+    pxc::bench::measureCiphers(run, "gl");
+    pxc::bench::measureGlVariants(run);
+    pxc::bench::measurePaperTables(run);
     pxc::bench::measureFrames(run);
     run.checkSelections();
     if (!json) return;

@@ -61,6 +61,22 @@ Bytes Encryptor::finish() {
   return tag;
 }
 
+Bytes encryptPadded(const std::string& cipher, ByteView key, ByteView iv, ByteView plaintext) {
+  const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(EVP_CIPHER_CTX_new());
+  Bytes ciphertext(plaintext.size() + EVP_MAX_BLOCK_LENGTH);
+  int body = 0;
+  int rest = 0;
+  checkOpenSsl(
+      EVP_EncryptInit_ex(context.get(), EVP_get_cipherbyname(cipher.c_str()), nullptr, key.data(), iv.data()),
+      "set the key");
+  checkOpenSsl(EVP_EncryptUpdate(context.get(), ciphertext.data(), &body, plaintext.data(),
+                                 static_cast<int>(plaintext.size())),
+               "encrypt");
+  checkOpenSsl(EVP_EncryptFinal_ex(context.get(), &ciphertext.at(body), &rest), "pad");
+  ciphertext.resize(body + rest);
+  return ciphertext;
+}
+
 Bytes hkdf(ByteView secret, ByteView salt, ByteView info, size_t size) {
   Bytes text(info.begin(), info.end());
   text.push_back(1);

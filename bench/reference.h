@@ -12,6 +12,7 @@ namespace pxc::reference {
 class Encryptor {
  public:
   Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad = {});
+  // ECB and CBC take whole blocks.
   void update(MutableBytes text);
   // The tag, if the cipher has one.
   Bytes finish();
@@ -19,6 +20,9 @@ class Encryptor {
  private:
   Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;
 };
+
+// ECB or CBC, with PKCS#7 padding.
+Bytes encryptPadded(const std::string& cipher, ByteView key, ByteView iv, ByteView plaintext);
 
 // RFC 5869 with SHA-256, for up to 32 bytes.
 Bytes hkdf(ByteView secret, ByteView salt, ByteView info, size_t size);

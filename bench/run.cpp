@@ -22,15 +22,15 @@ bool Run::wants(std::string_view name) const {
                                                      });
 }
 
-bool Run::wantsAnyOf(std::string_view suite) const {
-  return settings_.selections.empty() ||
-         std::any_of(settings_.selections.begin(), settings_.selections.end(),
-                     [&](const std::string& selection) { return suiteOf(selection) == suite; });
+bool Run::wantsAnyOf(std::string_view start) const {
+  return wants(start) || std::ranges::any_of(settings_.selections, [&](const std::string& selection) {
+           return selection.starts_with(start);
+         });
 }
 
-EngineHandle Run::open(std::string_view suite, const char* backend) {
+EngineHandle Run::open(std::string_view suite, const char* backend, const char* variant) {
   try {
-    EngineHandle engine = createEngine(backend);
+    EngineHandle engine = createEngine(backend, variant);
     const auto info = query(pxc_engine_get_info, engine.get());
     if (device_.empty()) device_ = info.device;
     fmt::print("{} on {}\n", suite, info.device);
@@ -44,7 +44,9 @@ EngineHandle Run::open(std::string_view suite, const char* backend) {
 
 uint64_t Run::sizeFor(const pxc_engine* engine) const {
   if (settings_.mebibytes != 0) return settings_.mebibytes * kMiB;
-  return query(pxc_engine_get_info, engine).discrete != 0 ? 2 * kGiB : 8 * kMiB;
+  const auto info = query(pxc_engine_get_info, engine);
+  if (info.discrete == 0) return 8 * kMiB;
+  return std::string_view(info.backend) == "gl" ? 256 * kMiB : 2 * kGiB;
 }
 
 Result Run::once(const std::string& name, const std::string& unit, const std::function<double()>& measure) {
@@ -59,7 +61,7 @@ void Run::report(const Result& result, const std::vector<Result>& beside) {
 }
 
 void Run::print(const Result& result, const std::vector<Result>& beside) {
-  std::string line = fmt::format("  {:<26}{:>13}", result.name, figure(result));
+  std::string line = fmt::format("  {:<28}{:>16}", result.name, figure(result));
   for (const Result& other : beside) line += fmt::format(" | {} {}", other.name, figure(other));
   fmt::print("{}\n", line);
   std::fflush(stdout);  // NOLINT(cert-err33-c): a lost line loses no result
@@ -70,10 +72,10 @@ void Run::checkSelections() const {
     fail(PXC_ERROR_UNAVAILABLE, "there is no device to measure");
   for (const std::string& selection : settings_.selections) {
     const auto matches = [&](const Result& result) {
-      return result.name == selection || suiteOf(result.name) == selection;
+      return result.name == selection || result.name.starts_with(selection + "/");
     };
     if (std::none_of(results_.begin(), results_.end(), matches)) {
-      fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are cuda, vk and frames",
+      fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are cuda, vk, gl and frames",
            selection);
     }
   }

@@ -27,9 +27,10 @@ class Run {
   explicit Run(Settings settings) : settings_(std::move(settings)) {}
 
   bool wants(std::string_view name) const;
-  bool wantsAnyOf(std::string_view suite) const;
-  // Null, with a note, if the backend has no device and the suite was not asked for by name.
-  EngineHandle open(std::string_view suite, const char* backend);
+  // Of the results whose names start so.
+  bool wantsAnyOf(std::string_view start) const;
+  // Null, with a note, if there is no such device and the suite was not asked for by name.
+  EngineHandle open(std::string_view suite, const char* backend, const char* variant = nullptr);
   // Bytes for each cipher call on that engine.
   uint64_t sizeFor(const pxc_engine* engine) const;
 

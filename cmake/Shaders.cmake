@@ -1,28 +1,53 @@
-# Compiles shaders/NAME.comp into "shaders/NAME.h", which holds an array: jpeg_blocks gives kJpegBlocksSpirv.
+# Turns shaders into headers, each with one constant that is named after its file.
 
 find_program(GLSLANG glslangValidator REQUIRED)
+set(generated_folder ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_folder}/shaders/gl)
+file(GLOB_RECURSE shader_includes CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/core/kernel/*.inc)
 
+# jpeg_blocks gives kJpegBlocks.
+function(pixelcrypt_constant_for name result)
+  set(constant k)
+  string(REPLACE "_" ";" words ${name})
+  foreach(word IN LISTS words)
+    string(SUBSTRING ${word} 0 1 initial)
+    string(SUBSTRING ${word} 1 -1 rest)
+    string(TOUPPER ${initial} initial)
+    string(APPEND constant ${initial}${rest})
+  endforeach()
+  set(${result} ${constant} PARENT_SCOPE)
+endfunction()
+
+# Compiles shaders/NAME.comp into "shaders/NAME.h", which holds an array such as kJpegBlocksSpirv.
 function(pixelcrypt_add_shaders target)
-  set(generated ${PROJECT_BINARY_DIR}/generated)
-  file(MAKE_DIRECTORY ${generated}/shaders)
-  target_include_directories(${target} SYSTEM PRIVATE ${generated})
+  target_include_directories(${target} SYSTEM PRIVATE ${generated_folder})
   foreach(name IN LISTS ARGN)
-    set(variable k)
-    string(REPLACE "_" ";" words ${name})
-    foreach(word IN LISTS words)
-      string(SUBSTRING ${word} 0 1 initial)
-      string(SUBSTRING ${word} 1 -1 rest)
-      string(TOUPPER ${initial} initial)
-      string(APPEND variable ${initial}${rest})
-    endforeach()
-
+    pixelcrypt_constant_for(${name} constant)
     set(source ${PROJECT_SOURCE_DIR}/shaders/${name}.comp)
-    set(header ${generated}/shaders/${name}.h)
-    file(GLOB included CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/core/kernel/*.inc)
+    set(header ${generated_folder}/shaders/${name}.h)
     add_custom_command(
       OUTPUT ${header}
-      COMMAND ${GLSLANG} --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR} --vn ${variable}Spirv -o ${header} ${source}
-      DEPENDS ${source} ${included}
+      COMMAND ${GLSLANG} --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR} --vn ${constant}Spirv -o ${header} ${source}
+      DEPENDS ${source} ${shader_includes}
+      VERBATIM)
+    target_sources(${target} PRIVATE ${header})
+  endforeach()
+endfunction()
+
+# Embeds shaders/gl/NAME.frag or .vert in "shaders/gl/NAME.h", which holds its text, such as kAesGlsl.
+function(pixelcrypt_embed_glsl target)
+  target_include_directories(${target} SYSTEM PRIVATE ${generated_folder})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedGlsl.cmake)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM name)
+    pixelcrypt_constant_for(${name} constant)
+    set(header ${generated_folder}/shaders/gl/${name}.h)
+    add_custom_command(
+      OUTPUT ${header}
+      COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DSOURCE=shaders/gl/${file} -DCONSTANT=${constant}Glsl
+        -DHEADER=${header} -DGLSLANG=${GLSLANG} -P ${script}
+      DEPENDS ${PROJECT_SOURCE_DIR}/shaders/gl/${file} ${shader_includes} ${script}
       VERBATIM)
     target_sources(${target} PRIVATE ${header})
   endforeach()

@@ -115,7 +115,7 @@ kernel::Task Span::task(uint64_t inputBase, uint64_t outputBase) const {
 }
 
 AesPlan::AesPlan(const Work& work, std::span<const Piece> pieces)
-    : rounds(static_cast<uint32_t>(work.cipher.keySize / 4 + 6)), gcm(work.cipher.mode == Mode::Gcm) {
+    : rounds(aesRounds(work.cipher.keySize)), gcm(work.cipher.mode == Mode::Gcm) {
   messages.reserve(pieces.size());
   spans.reserve(pieces.size());
   if (!gcm) {

@@ -8,8 +8,6 @@
 
 namespace pxc {
 
-constexpr uint64_t kAesBlockSize = 16;
-
 // A task before it is cut to size and given addresses.
 struct Span {
   Memory input;

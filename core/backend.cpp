@@ -4,6 +4,11 @@
 
 namespace pxc {
 
+void Backend::checkSupports(const Cipher& cipher, Direction direction) const {
+  if (supports(cipher, direction)) return;
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} {}", device().backend, cipher.name, nameOf(direction));
+}
+
 std::unique_ptr<PictureDecoder> Backend::createPictureDecoder() {
   fail(PXC_ERROR_UNSUPPORTED, "the {} backend cannot decode pictures; use a Vulkan engine", device().backend);
 }

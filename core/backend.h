@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/cipher.h"
 #include "core/error.h"
@@ -15,7 +16,7 @@ namespace pxc {
 
 class PictureDecoder;
 
-enum class MemoryKind { None, Host, Cuda, Vulkan };
+enum class MemoryKind { None, Host, Cuda, Vulkan, Gl };
 
 struct Memory {
   MemoryKind kind = MemoryKind::None;
@@ -26,6 +27,7 @@ struct Memory {
     return {MemoryKind::Host, 0, reinterpret_cast<uintptr_t>(pointer)};
   }
   explicit operator bool() const { return kind != MemoryKind::None; }
+  bool operator==(const Memory&) const = default;
   Memory operator+(uint64_t bytes) const { return {kind, handle, offset + bytes}; }
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   uint8_t* pointer() const { return reinterpret_cast<uint8_t*>(offset); }
@@ -53,7 +55,7 @@ class Key : public Pinned {};
 // What a message remembers from one piece to the next.
 class Carry : public Pinned {};
 
-// All of a message, or a run of its bytes that starts and ends anywhere.
+// All of a message, or a run of its bytes that starts and ends anywhere. In ECB and CBC it is whole blocks.
 struct Piece {
   const Key* key = nullptr;
   ByteView iv{};
@@ -83,21 +85,26 @@ struct Work {
   bool givesVerdict() const { return cipher.authenticated && direction == Direction::Decrypt; }
 };
 
-// In the order that `auto` prefers.
-enum class DeviceKind { Discrete, Integrated, Software, Cpu };
+// In the order that `auto` prefers. Unknown is hardware that does not say whether it has memory of its own.
+enum class DeviceKind { Discrete, Integrated, Unknown, Software, Cpu };
 
 struct DeviceInfo {
   std::string backend;
   std::string variant;
   std::string name;
   DeviceKind kind;
-  bool timingProtected;
+  std::vector<std::string> caveats{};  // what the variant cannot protect on this device
+  std::string detail{};                // how the variant works there, if that varies
+
+  bool isHardware() const { return kind < DeviceKind::Software; }
 };
 
 class Backend : public Pinned {
  public:
   virtual const DeviceInfo& device() const = 0;
-  virtual bool supports(const Cipher& cipher) const = 0;
+  virtual bool supports(const Cipher& cipher, Direction direction) const = 0;
+  // Throws PXC_ERROR_UNSUPPORTED.
+  void checkSupports(const Cipher& cipher, Direction direction) const;
 
   // The one kind of memory that copy, zero and run take.
   virtual MemoryKind memoryKind() const = 0;
@@ -118,13 +125,19 @@ class Backend : public Pinned {
   // The pieces belong to different messages, so they may be worked on in any order.
   virtual void run(const Work& work, std::span<Piece> pieces) = 0;
 
+  virtual bool decodesPictures() const { return false; }
   virtual std::unique_ptr<PictureDecoder> createPictureDecoder();
+};
+
+struct Variant {
+  std::string name;
+  std::function<std::unique_ptr<Backend>()> open;
 };
 
 // A device that has been found and not yet opened.
 struct Candidate {
   DeviceInfo device;
-  std::function<std::unique_ptr<Backend>()> open;
+  std::vector<Variant> variants;  // the default first
 };
 
 }  // namespace pxc

@@ -10,16 +10,28 @@
 namespace pxc {
 namespace {
 
-constexpr Cipher ctr(const char* name, size_t keySize) {
-  return {name, Mode::Ctr, keySize, 16, 16, false, std::numeric_limits<int64_t>::max()};
+constexpr Cipher untagged(const char* name, Mode mode, size_t keySize) {
+  const size_t ivSize = mode == Mode::Ecb ? 0 : 16;
+  return {name, mode, keySize, ivSize, ivSize, false, std::numeric_limits<int64_t>::max()};
 }
 
 constexpr Cipher gcm(const char* name, size_t keySize) {
   return {name, Mode::Gcm, keySize, 1, kMaxIvSize, true, (uint64_t{1} << 36) - 32};
 }
 
-constexpr std::array kCiphers = {ctr("aes-128-ctr", 16), ctr("aes-192-ctr", 24), ctr("aes-256-ctr", 32),
-                                 gcm("aes-128-gcm", 16), gcm("aes-192-gcm", 24), gcm("aes-256-gcm", 32)};
+constexpr std::array kCiphers = {untagged("aes-128-ctr", Mode::Ctr, 16),
+                                 untagged("aes-192-ctr", Mode::Ctr, 24),
+                                 untagged("aes-256-ctr", Mode::Ctr, 32),
+                                 gcm("aes-128-gcm", 16),
+                                 gcm("aes-192-gcm", 24),
+                                 gcm("aes-256-gcm", 32),
+                                 untagged("aes-128-cbc", Mode::Cbc, 16),
+                                 untagged("aes-192-cbc", Mode::Cbc, 24),
+                                 untagged("aes-256-cbc", Mode::Cbc, 32),
+                                 untagged("aes-128-ecb", Mode::Ecb, 16),
+                                 untagged("aes-192-ecb", Mode::Ecb, 24),
+                                 untagged("aes-256-ecb", Mode::Ecb, 32),
+                                 untagged("chacha20", Mode::ChaCha20, 32)};
 
 }  // namespace
 
@@ -30,6 +42,7 @@ void Cipher::checkKeySize(size_t size) const {
 
 void Cipher::checkIvSize(size_t size) const {
   if (size >= minIvSize && size <= maxIvSize) return;
+  if (maxIvSize == 0) fail(PXC_ERROR_IV_SIZE, "{} takes no IV", name);
   if (minIvSize == maxIvSize)
     fail(PXC_ERROR_IV_SIZE, "{} takes an IV of {} bytes, not {}", name, minIvSize, size);
   fail(PXC_ERROR_IV_SIZE, "{} takes an IV of {} to {} bytes, not {}", name, minIvSize, maxIvSize, size);
@@ -52,6 +65,14 @@ void Cipher::checkMessageSize(uint64_t done, uint64_t more) const {
   if (more <= maxMessageSize - done) return;
   fail(PXC_ERROR_COUNTER_EXHAUSTED, "{} takes at most {} bytes under one IV; split the data", name,
        maxMessageSize);
+}
+
+void Cipher::checkWholeBlocks(uint64_t size, Direction direction, bool padded) const {
+  if (!takesWholeBlocks() || (padded && direction == Direction::Encrypt)) return;
+  if (padded && size == 0) fail(PXC_ERROR_LENGTH, "the ciphertext is empty, but padding takes a block");
+  if (size % kAesBlockSize == 0) return;
+  fail(PXC_ERROR_LENGTH, "{} bytes are not whole blocks of 16, which {} needs {}", size, name,
+       direction == Direction::Encrypt ? "without padding" : "to decrypt; is the ciphertext cut off?");
 }
 
 std::span<const Cipher> allCiphers() { return kCiphers; }

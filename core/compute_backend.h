@@ -35,7 +35,7 @@ uint32_t slotOf(const Carry* carry);
 
 class ComputeBackend : public Backend {
  public:
-  bool supports(const Cipher& cipher) const override {
+  bool supports(const Cipher& cipher, Direction /*direction*/) const override {
     return cipher.mode == Mode::Ctr || cipher.mode == Mode::Gcm;
   }
   std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override;

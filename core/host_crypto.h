@@ -10,6 +10,9 @@ namespace pxc {
 using Digest = std::array<uint8_t, 32>;
 
 Digest sha256(ByteView bytes);
+void hkdfSha256(ByteView secret, ByteView salt, ByteView info, MutableBytes key);
+// XORs the keystream into the text. The IV has 16 bytes.
+void chaCha20(ByteView key, ByteView iv, MutableBytes text);
 void fillRandom(MutableBytes bytes);
 // Throws unless an OpenSSL call gave its value for success.
 void checkOpenSsl(int result, const char* action);

@@ -61,7 +61,8 @@ class Batcher {
   Batcher(Backend& backend, const Work& work) : backend_(backend), work_(work), staging_(backend) {}
 
   void add(Piece& piece) {
-    const uint64_t limit = isStaged(piece) ? kLargestStagedPiece : backend_.largestPiece();
+    const uint64_t limit =
+        std::min(backend_.largestPiece(), isStaged(piece) ? kLargestStagedPiece : UINT64_MAX);
     if (piece.size <= limit) return addPart(piece, piece);
 
     const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
@@ -135,13 +136,10 @@ void zeroUnproven(Backend& backend, const Work& work, std::span<const Piece> pie
   if (!work.givesVerdict()) return;
   const auto isUnproven = [](const Piece& piece) { return piece.first && piece.last && !piece.authentic; };
   // Host memory goes first, because a lost device throws.
-  for (const Piece& piece : pieces) {
-    if (isUnproven(piece) && piece.output.kind == MemoryKind::Host)
-      wipe({piece.output.pointer(), piece.size});
-  }
-  for (const Piece& piece : pieces) {
-    if (isUnproven(piece) && piece.size > 0 && piece.output && piece.output.kind != MemoryKind::Host) {
-      backend.zero(piece.output, piece.size);
+  for (const bool onHost : {true, false}) {
+    for (const Piece& piece : pieces) {
+      if (isUnproven(piece) && piece.output && (piece.output.kind == MemoryKind::Host) == onHost)
+        zeroMemory(backend, piece.output, piece.size);
     }
   }
 }
@@ -149,6 +147,7 @@ void zeroUnproven(Backend& backend, const Work& work, std::span<const Piece> pie
 }  // namespace
 
 void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
+  backend.checkSupports(work.cipher, work.direction);
   try {
     Batcher batcher(backend, work);
     for (Piece& piece : pieces) batcher.add(piece);
@@ -158,6 +157,11 @@ void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
     throw;
   }
   zeroUnproven(backend, work, pieces);
+}
+
+void zeroMemory(Backend& backend, Memory memory, uint64_t size) {
+  if (memory.kind == MemoryKind::Host) return wipe({memory.pointer(), size});
+  if (size > 0) backend.zero(memory, size);
 }
 
 void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size) {

@@ -198,9 +198,10 @@ std::vector<Candidate> findDevices() {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal), "describe a device");
     const DeviceKind kind = properties.integrated != 0 ? DeviceKind::Integrated : DeviceKind::Discrete;
-    const DeviceInfo device{"cuda", "lane-tables", properties.name, kind, true};
-    candidates.push_back(
-        {device, [=] { return std::make_unique<CudaBackend>(ordinal, properties, device); }});
+    const DeviceInfo device{"cuda", "lane-tables", properties.name, kind};
+    candidates.push_back({device, {{device.variant, [=] {
+                                      return std::make_unique<CudaBackend>(ordinal, properties, device);
+                                    }}}});
   }
   return candidates;
 }

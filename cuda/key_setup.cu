@@ -11,6 +11,9 @@ struct KeySetup {
   const Tables& tables;
   KeyScratch& scratch;
 
+#include "core/kernel/aes_arithmetic.inc"
+#include "core/kernel/sha256.inc"
+// These two need the two above.
 #include "core/kernel/hkdf.inc"
 #include "core/kernel/key_setup.inc"
 };

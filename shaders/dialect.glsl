@@ -5,9 +5,7 @@
 #define PXC_UNROLL [[unroll]]
 #define PXC_ROLLED [[dont_unroll]]
 
-uint rotateLeft(uint word, uint bits) { return word << bits | word >> ((32u - bits) & 31u); }
-
-uint swapBytes(uint word) { return (rotateLeft(word, 8u) & 0x00ff00ffu) | (rotateLeft(word, 24u) & 0xff00ff00u); }
+#include "words.glsl"
 
 // The high word, then the low.
 uvec2 wideProduct(uint a, uint b) {

@@ -12,6 +12,9 @@ layout(binding = 3) readonly buffer Request { KeyRequest request; };
 shared KeyScratch scratch;
 
 #include "core/kernel/gf128.inc"
+#include "core/kernel/aes_arithmetic.inc"
+#include "core/kernel/sha256.inc"
+// These two need the two above.
 #include "core/kernel/hkdf.inc"
 #include "core/kernel/key_setup.inc"
 

@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 set(PIXELCRYPT_VECTORS_FOLDER ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH
-  "Holds nist/gcmDecrypt128.rsp and sframe/test-vectors.json; their suites are skipped without them")
+  "Holds NIST's files in nist/, and sframe/test-vectors.json; their suites are skipped without them")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 add_library(pxc_test_support STATIC support/clip.cpp support/devices.cpp support/main.cpp)
@@ -11,7 +11,8 @@ target_compile_definitions(pxc_test_support PRIVATE
 target_compile_options(pxc_test_support PUBLIC -O1)
 
 add_executable(engine-tests
-  engine/cipher_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
+  engine/block_mode_test.cpp engine/cipher_test.cpp engine/gcm_test.cpp
+  engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
   engine/receiver_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/vector.cpp engine/vulkan_caller_test.cpp)
 target_link_libraries(engine-tests PRIVATE pxc_test_support)
 
@@ -37,18 +38,27 @@ set(shader_cache MESA_SHADER_CACHE_DISABLE=false MESA_SHADER_CACHE_DIR=${CMAKE_C
 set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
   VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
 
-# Runs one doctest suite on each backend. Any word from the validation layer fails it.
+# Runs one doctest suite on each BACKEND or BACKEND/VARIANT. Any word from the validation layer fails it, and so does
+# a GL debug message of high severity.
 function(add_suite program suite)
-  foreach(backend IN LISTS ARGN)
-    add_test(NAME ${suite}.${backend} COMMAND ${program} --test-suite=${suite})
-    set_tests_properties(${suite}.${backend} PROPERTIES
-      ENVIRONMENT "PIXELCRYPT_TEST_BACKEND=${backend};${shader_cache};${validation}"
-      FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)" SKIP_RETURN_CODE 77 TIMEOUT 600)
+  foreach(device IN LISTS ARGN)
+    string(REGEX MATCH "([^/]+)/?(.*)" ignored ${device})
+    set(choice PIXELCRYPT_TEST_BACKEND=${CMAKE_MATCH_1} PIXELCRYPT_TEST_VARIANT=${CMAKE_MATCH_2})
+    add_test(NAME ${suite}.${device} COMMAND ${program} --test-suite=${suite})
+    set_tests_properties(${suite}.${device} PROPERTIES
+      ENVIRONMENT "${choice};${shader_cache};${validation};PIXELCRYPT_GL_DEBUG=1"
+      FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance);OpenGL, high severity"
+      SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
 endfunction()
 
-foreach(suite ciphers nist sframe receiver)
+set(gl_variants gl/shader gl/shader-es gl/fixed)
+add_suite(engine-tests ciphers cpu vk cuda ${gl_variants})
+foreach(suite gcm nist sframe receiver)
   add_suite(engine-tests ${suite} cpu vk cuda)
+endforeach()
+foreach(suite block-modes nist-cbc)
+  add_suite(engine-tests ${suite} cpu ${gl_variants})
 endforeach()
 add_suite(engine-tests key-files cpu)
 add_suite(engine-tests pictures vk)

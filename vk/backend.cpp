@@ -9,7 +9,10 @@ namespace pxc::vk {
 namespace {
 
 DeviceInfo describe(const PhysicalDevice& device) {
-  return {"vk", "lane-tables", device.properties.deviceName, device.kind, Tuning(device).conflictFree};
+  DeviceInfo info{"vk", "lane-tables", device.properties.deviceName, device.kind};
+  if (info.isHardware() && !Tuning(device).conflictFree)
+    info.caveats.push_back(fmt::format("table lookups on {} are not known to take constant time", info.name));
+  return info;
 }
 
 void checkAbilities(const PhysicalDevice& device) {
@@ -76,6 +79,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
     if (plan.gcm) takeOutcomes(work.direction, results.outcomes, pieces);
   }
 
+  bool decodesPictures() const override { return true; }
   std::unique_ptr<PictureDecoder> createPictureDecoder() override {
     return std::make_unique<JpegDecoder>(*vulkan, commands_, ciphers_);
   }
@@ -107,7 +111,8 @@ std::vector<Candidate> findDevices() {
   const Instance instance = createInstance();
   std::vector<Candidate> candidates;
   for (const PhysicalDevice& physical : physicalDevices(instance.get())) {
-    candidates.push_back({describe(physical), [instance, physical] { return open(instance, physical); }});
+    const DeviceInfo info = describe(physical);
+    candidates.push_back({info, {{info.variant, [instance, physical] { return open(instance, physical); }}}});
   }
   return candidates;
 }

@@ -20,6 +20,7 @@ int exitStatusFor(pxc_status status) {
     case PXC_ERROR_MISSING:
     case PXC_ERROR_REPEATED:
     case PXC_ERROR_TRUNCATED:
+    case PXC_ERROR_PADDING:
       return 3;
     default:
       return 1;

@@ -51,19 +51,21 @@ File spoolAndVerify(File& input, const std::filesystem::path& folder, pxc_stream
 void transform(File input, OutputFile& output, pxc_stream* stream, bool encrypting, size_t tagSize) {
   Progress progress(encrypting ? "encrypting" : "decrypting", mebibytes(input.size().value_or(0)), "MiB");
   Bytes chunk(kChunkSize);
+  Bytes result(kChunkSize + kAesBlockSize);
   uint64_t done = 0;
+  uint64_t written = 0;
   for (size_t size = 0; (size = input.read(chunk)) > 0;) {
-    const ByteView text = ByteView(chunk).first(size);
-    checkStatus(pxc_stream_update(stream, hostMemory(text), hostMemory(text), nullptr));
-    output.write(text);
+    checkStatus(pxc_stream_update(stream, pxc_host_memory(chunk.data(), size), hostMemory(result), &written));
+    output.write(ByteView(result).first(written));
     progress.update(mebibytes(done += size));
   }
   Bytes tag(tagSize);
-  checkStatus(pxc_stream_finish(stream, {}, nullptr, tag.data(), tag.size()));
+  checkStatus(pxc_stream_finish(stream, hostMemory(result), &written, tag.data(), tag.size()));
+  output.write(ByteView(result).first(written));
   output.write(tag);
 }
 
-KeyHandle keyOnDevice(const CipherOptions& options, const Cipher& cipher) {
+KeyHandle keyOnDevice(const CipherOptions& options, const Cipher& cipher, bool encrypting) {
   const KeyFile file = KeyFile::read(options.files.key);
   const ByteView secret = firstKey(file).secret;
   if (secret.size() != cipher.keySize) {
@@ -71,8 +73,11 @@ KeyHandle keyOnDevice(const CipherOptions& options, const Cipher& cipher) {
          "{0} takes a {1}-bit key, and the key file's has {2} bits; 'pixelcrypt keygen --bits {1}' makes one",
          cipher.name, 8 * cipher.keySize, 8 * secret.size());
   }
-  const EngineHandle engine =
-      withWarning(createEngine(options.backend.c_str(), options.variant.c_str(), cipher.name));
+  const EngineHandle engine = withWarning(createEngine(options.backend.c_str(), options.variant.c_str(),
+                                                       cipher.name, encrypting ? 0 : PXC_DECRYPT_ONLY));
+  const auto info = query(pxc_engine_get_info, engine.get());
+  if (options.backend == "auto" && info.warning != nullptr)
+    say(fmt::format("auto fell back to {} on {}; 'pixelcrypt devices' says why", info.backend, info.device));
   return importKey(engine.get(), cipher.name, secret);
 }
 
@@ -82,9 +87,9 @@ void runCipher(const CipherOptions& options) {
   const Files& files = options.files;
   const Cipher& cipher = cipherNamed(options.cipher);
   const bool encrypting = options.direction == "encrypt";
-  if (!options.iv)
+  if (!options.iv && cipher.maxIvSize > 0)
     fail(PXC_ERROR_ARGUMENT, "{} needs --iv, which must differ for each file under one key", cipher.name);
-  const Bytes iv = hexArgument(*options.iv, "--iv");
+  const Bytes iv = hexArgument(options.iv.value_or(""), "--iv");
   const Bytes aad = hexArgument(options.aad, "--aad");
   cipher.checkIvSize(iv.size());
   cipher.checkAadSize(aad.size());
@@ -93,11 +98,15 @@ void runCipher(const CipherOptions& options) {
   const uint64_t size = input.size().value_or(0);
   const size_t tagSize = cipher.authenticated ? kMaxTagSize : 0;
   cipher.checkMessageSize(0, encrypting ? size : size - std::min<uint64_t>(size, tagSize));
+  if (size > 0)
+    cipher.checkWholeBlocks(size, encrypting ? Direction::Encrypt : Direction::Decrypt, !options.noPadding);
   OutputFile output({files.output, !encrypting, files.force, {files.input, files.key}});
 
   const pxc_stream_options start{
-      sizeof start, encrypting ? PXC_ENCRYPT : PXC_DECRYPT, iv.data(), iv.size(), aad.data(), aad.size()};
-  const auto stream = create<StreamHandle>(pxc_stream_begin, keyOnDevice(options, cipher).get(), &start);
+      sizeof start, encrypting ? PXC_ENCRYPT : PXC_DECRYPT, iv.data(), iv.size(), aad.data(),
+      aad.size(),   options.noPadding ? PXC_NO_PADDING : 0};
+  const auto stream =
+      create<StreamHandle>(pxc_stream_begin, keyOnDevice(options, cipher, encrypting).get(), &start);
   const bool verifies = cipher.authenticated && !encrypting;
   transform(verifies ? spoolAndVerify(input, output.scratchFolder(), stream.get()) : std::move(input), output,
             stream.get(), encrypting, encrypting ? tagSize : 0);

@@ -22,6 +22,7 @@ struct CipherOptions {
   std::string cipher;
   std::optional<std::string> iv;
   std::string aad;
+  bool noPadding = false;
   std::string backend = "auto";
   std::string variant;
 };

@@ -50,13 +50,19 @@ void addCipher(CLI::App& program, CipherOptions& options) {
       ->type_name("NAME")
       ->required();
   addKey(*command, options.files);
-  command->add_option("--iv", options.iv, "16 bytes for CTR, 12 for GCM; never use one twice with a key")
+  command
+      ->add_option("--iv", options.iv,
+                   "12 bytes for GCM, none for ECB, else 16; never use one twice with a key")
       ->type_name("HEX");
   command->add_option("--aad", options.aad, "Data that the tag also covers")->type_name("HEX");
-  command->add_option("--backend", options.backend, "auto, cuda, vk or cpu")
+  command->add_flag("--no-pad", options.noPadding, "ECB and CBC take whole blocks, with no PKCS#7 padding");
+  command->add_option("--backend", options.backend, "auto, cuda, vk, gl or cpu")
       ->type_name("NAME")
       ->capture_default_str();
-  command->add_option("--variant", options.variant, "The backend's way of working")->type_name("NAME");
+  command
+      ->add_option("--variant", options.variant,
+                   "The backend's way of working, such as shader or fixed for gl")
+      ->type_name("NAME");
   command->callback([&] { runCipher(options); });
 }
 

@@ -11,6 +11,9 @@
 #define PXC_ROLLED _Pragma("unroll 1")
 #else
 #define PXC_FN inline
+#define PXC_DEVICE_FN inline
+#define PXC_UNROLL
+#define PXC_ROLLED
 #endif
 
 namespace pxc::kernel {
@@ -32,6 +35,8 @@ struct alignas(16) uvec4 {
 PXC_FN uvec2 operator^(uvec2 a, uvec2 b) { return {a.x ^ b.x, a.y ^ b.y}; }
 PXC_FN uvec4 operator^(uvec4 a, uvec4 b) { return {a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w}; }
 PXC_FN uvec4 operator&(uvec4 a, uvec4 b) { return {a.x & b.x, a.y & b.y, a.z & b.z, a.w & b.w}; }
+
+PXC_FN uint rotateRight(uint word, uint bits) { return word >> bits | word << (32U - bits); }
 
 #ifdef __CUDACC__
 PXC_DEVICE_FN uint swapBytes(uint word) { return __byte_perm(word, 0, 0x0123); }

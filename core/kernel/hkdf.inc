@@ -1,15 +1,9 @@
-// HKDF-SHA256 (RFC 5869) for one thread. The includer provides `keys`, `request`, `tables` and `scratch`.
-// Branches and indices depend only on lengths.
-
-struct HashDigest {
-  uint words[8];
-};
+// HKDF-SHA256 (RFC 5869) for one thread. The includer provides `keys`, `request` and `scratch`, and includes
+// sha256.inc first. Branches and indices depend only on lengths.
 
 struct HmacKey {
   uint words[16];
 };
-
-PXC_DEVICE_FN uint rotateRight(uint word, uint bits) { return word >> bits | word << (32u - bits); }
 
 PXC_DEVICE_FN uint byteOf(uint word, uint index) { return (word >> (8u * (index & 3u))) & 0xffu; }
 
@@ -24,33 +18,13 @@ PXC_DEVICE_FN HashDigest hashScratch() {
   uint wordCount = (scratch.size + 8u + 63u) / 64u * 16u;
   scratch.words[wordCount - 1u] = swapBytes(bits);
 
-  HashDigest state;
-  for (uint i = 0u; i < 8u; ++i) state.words[i] = tables.sha256Start[i];
+  HashDigest state = startHash();
   for (uint start = 0u; start < wordCount; start += 16u) {
-    uint w[16];
-    uint v[8];
-    for (uint i = 0u; i < 16u; ++i) w[i] = swapBytes(scratch.words[start + i]);
-    for (uint i = 0u; i < 8u; ++i) v[i] = state.words[i];
-    PXC_ROLLED
-    for (uint t = 0u; t < 64u; ++t) {
-      uint first = v[7] + (rotateRight(v[4], 6u) ^ rotateRight(v[4], 11u) ^ rotateRight(v[4], 25u)) +
-                   ((v[4] & v[5]) ^ (~v[4] & v[6])) + tables.sha256Rounds[t] + w[0];
-      uint second = (rotateRight(v[0], 2u) ^ rotateRight(v[0], 13u) ^ rotateRight(v[0], 22u)) +
-                    ((v[0] & v[1]) ^ (v[0] & v[2]) ^ (v[1] & v[2]));
-      uint scheduled = w[0] + (rotateRight(w[1], 7u) ^ rotateRight(w[1], 18u) ^ (w[1] >> 3)) + w[9] +
-                       (rotateRight(w[14], 17u) ^ rotateRight(w[14], 19u) ^ (w[14] >> 10));
-      PXC_UNROLL
-      for (uint i = 7u; i > 0u; --i) v[i] = v[i - 1u];
-      v[4] += first;
-      v[0] = first + second;
-      PXC_UNROLL
-      for (uint i = 0u; i < 15u; ++i) w[i] = w[i + 1u];
-      w[15] = scheduled;
-    }
-    for (uint i = 0u; i < 8u; ++i) state.words[i] += v[i];
+    HashBlock block;
+    for (uint i = 0u; i < 16u; ++i) block.words[i] = scratch.words[start + i];
+    state = hashBlock(state, block);
   }
-  for (uint i = 0u; i < 8u; ++i) state.words[i] = swapBytes(state.words[i]);
-  return state;
+  return finishHash(state);
 }
 
 PXC_DEVICE_FN void startPadded(HmacKey key, uint pad) {

@@ -1,50 +1,12 @@
-// Turns a secret into a KeyRecord. The S-box is computed, not looked up, so no address depends on the key.
-// The includer provides what hkdf.inc needs, and includes that first.
-
-// These work on the four bytes of a word at once.
-PXC_DEVICE_FN uint bytesTimesTwo(uint bytes) {
-  return ((bytes & 0x7f7f7f7fu) << 1) ^ (((bytes >> 7) & 0x01010101u) * 0x1bu);
-}
-
-PXC_DEVICE_FN uint bytesProduct(uint a, uint b) {
-  uint product = 0u;
-  PXC_UNROLL
-  for (uint bit = 0u; bit < 8u; ++bit) {
-    product ^= a & (((b >> bit) & 0x01010101u) * 0xffu);
-    a = bytesTimesTwo(a);
-  }
-  return product;
-}
-
-PXC_DEVICE_FN uint substituteBytes(uint bytes) {
-  uint inverse = 0x01010101u;  // becomes the 254th power
-  PXC_ROLLED
-  for (uint i = 0u; i < 7u; ++i) {
-    bytes = bytesProduct(bytes, bytes);
-    inverse = bytesProduct(inverse, bytes);
-  }
-  uint result = 0x63636363u;
-  for (uint i = 0u; i < 5u; ++i) {
-    result ^= inverse;
-    inverse = ((inverse & 0x7f7f7f7fu) << 1) | ((inverse >> 7) & 0x01010101u);
-  }
-  return result;
-}
+// Turns a secret into a KeyRecord. No address depends on the key.
+// The includer provides what hkdf.inc needs, and includes that and aes_arithmetic.inc first.
 
 PXC_DEVICE_FN void expandAesKey(uint slot, uint keyWords) {
-  uint roundConstant = 1u;
   PXC_ROLLED
   for (uint i = 0u; i < keyWords; ++i) scratch.words[i] = keys[slot].secret[i];
   PXC_ROLLED
   for (uint i = keyWords; i < 4u * (keyWords + 7u); ++i) {
-    uint word = scratch.words[i - 1u];
-    uint phase = i % keyWords;
-    if (phase == 0u || (keyWords == 8u && phase == 4u)) word = substituteBytes(word);
-    if (phase == 0u) {
-      word = rotateRight(word, 8u) ^ roundConstant;
-      roundConstant = bytesTimesTwo(roundConstant);
-    }
-    scratch.words[i] = scratch.words[i - keyWords] ^ word;
+    scratch.words[i] = scratch.words[i - keyWords] ^ scheduleStep(scratch.words[i - 1u], i, keyWords);
   }
   PXC_ROLLED
   for (uint i = 0u; i < keyWords + 7u; ++i) {
@@ -55,8 +17,7 @@ PXC_DEVICE_FN void expandAesKey(uint slot, uint keyWords) {
 
 PXC_DEVICE_FN uint finishColumn(uint a, uint b, uint c, uint d, bool mixed) {
   uint column = substituteBytes((a & 0xffu) | (b & 0xff00u) | (c & 0xff0000u) | (d & 0xff000000u));
-  uint pairs = column ^ rotateRight(column, 8u);
-  return mixed ? bytesTimesTwo(pairs) ^ rotateRight(column, 8u) ^ rotateRight(pairs, 16u) : column;
+  return mixed ? mixColumn(column) : column;
 }
 
 PXC_DEVICE_FN uvec4 encryptZeros(uint slot, uint rounds) {

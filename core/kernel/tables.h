@@ -8,6 +8,12 @@ namespace definitions {
 
 constexpr uint timesTwo(uint byte) { return (byte << 1) ^ ((byte >> 7) * 0x11bU); }
 
+constexpr uint product(uint a, uint b) {
+  uint sum = 0;
+  for (; b != 0; b >>= 1, a = timesTwo(a)) sum ^= a * (b & 1);
+  return sum;
+}
+
 constexpr uint affine(uint byte) {
   const uint spread = byte ^ (byte << 1) ^ (byte << 2) ^ (byte << 3) ^ (byte << 4);
   return ((spread ^ (spread >> 8)) & 0xffU) ^ 0x63U;

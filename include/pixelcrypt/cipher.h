@@ -4,7 +4,15 @@
  *   aes-128-ctr, aes-192-ctr, aes-256-ctr   a 16-byte IV; no authentication
  *   aes-128-gcm, aes-192-gcm, aes-256-gcm   an IV of 1 to 128 bytes, best 12; at most 2^36 - 32 bytes a
  *                                           message and 4 MiB of associated data
- * Never encrypt two messages with the same key and IV. */
+ *   aes-128-cbc, aes-192-cbc, aes-256-cbc   a 16-byte IV; no authentication
+ *   aes-128-ecb, aes-192-ecb, aes-256-ecb   no IV and no authentication; equal blocks encrypt alike
+ *   chacha20                                a 16-byte IV: a little-endian counter of 4 bytes, which carries
+ *                                           into the next 4, and the nonce; no authentication
+ * Never encrypt two messages with the same key and IV.
+ *
+ * ECB and CBC pad as PKCS#7 does, unless told not to. Encryption then writes 1 to 16 bytes more than it
+ * reads, up to a multiple of 16. Decryption needs room for as much as it reads, and writes less. A peer who
+ * can tell whether padding was right can decrypt CBC, so authenticate its ciphertext first. */
 #ifndef PIXELCRYPT_CIPHER_H
 #define PIXELCRYPT_CIPHER_H
 
@@ -18,7 +26,8 @@ typedef struct pxc_key pxc_key;
 typedef struct pxc_stream pxc_stream;
 
 /* Moves a key to the device, for use with `cipher` alone. The library keeps no copy on the host, except on
- * the cpu backend; wipe yours. With a NULL cipher the key has 1 to 64 bytes and serves only to derive from.
+ * the cpu backend and on gl/fixed; wipe yours. With a NULL cipher the key has 1 to 64 bytes and serves only
+ * to derive from.
  */
 PXC_API pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* secret, size_t size,
                                   pxc_key** key);
@@ -41,21 +50,26 @@ typedef struct pxc_message {
   pxc_memory input;
   pxc_memory output; /* the same place as the input, or apart from it */
   uint64_t written;  /* result: the bytes of output */
-  pxc_status status; /* result: PXC_ERROR_AUTHENTICATION for each message whose tag is wrong */
+  pxc_status status; /* result: PXC_ERROR_AUTHENTICATION or PXC_ERROR_PADDING, if this message failed */
 } pxc_message;
+
+/* For pxc_call_options and pxc_stream_options: ECB and CBC take whole blocks. Other ciphers ignore it. */
+#define PXC_NO_PADDING UINT64_C(1)
 
 typedef struct pxc_call_options {
   size_t struct_size;
   /* A cudaStream_t to do the work on; use cudaStreamLegacy for stream 0. A call that has no tag and no host
    * memory then returns as soon as its work is queued. Every other call returns when its work is done. */
   void* cuda_stream;
+  uint64_t flags;
 } pxc_call_options;
 
 /* Each takes one message or a batch. A batch has one cipher, and a key, IV and length for each message. No
  * message's output may overlap another message. `options` may be NULL.
  *
  * If any tag is wrong, decryption returns PXC_ERROR_AUTHENTICATION with that message's output zeroed (in
- * place, that is its input too). The other messages are decrypted as usual. */
+ * place, that is its input too). The other messages are decrypted as usual. Wrong padding does the same,
+ * with PXC_ERROR_PADDING. */
 PXC_API pxc_status pxc_encrypt(pxc_engine* engine, pxc_message* messages, size_t count,
                                const pxc_call_options* options);
 PXC_API pxc_status pxc_decrypt(pxc_engine* engine, pxc_message* messages, size_t count,
@@ -70,6 +84,7 @@ typedef struct pxc_stream_options {
   size_t iv_size;
   const void* aad;
   size_t aad_size;
+  uint64_t flags;
 } pxc_stream_options;
 
 /* One message in pieces of any size: begin, update for each piece, finish, destroy.
@@ -83,7 +98,9 @@ PXC_API pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options
                                     pxc_stream** stream);
 PXC_API pxc_status pxc_stream_authenticate(pxc_stream* stream, pxc_memory ciphertext);
 PXC_API pxc_status pxc_stream_verify(pxc_stream* stream, const void* tag, size_t tag_size);
-/* `written` may be NULL. CTR and GCM write as much as they read, and nothing when they finish. */
+/* `written` may be NULL. ECB and CBC write whole blocks, so an update needs room for 15 bytes more than it
+ * reads, and with padding the finish needs room for 16. The others write as much as they read, and nothing
+ * when they finish. */
 PXC_API pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_memory output,
                                      uint64_t* written);
 /* `tag` is for encryption with a tag; pass NULL and 0 otherwise. */

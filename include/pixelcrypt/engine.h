@@ -13,14 +13,19 @@ extern "C" {
 typedef struct pxc_engine pxc_engine;
 typedef struct pxc_buffer pxc_buffer;
 
+/* For pxc_engine_options: the device need not be able to encrypt with the cipher. */
+#define PXC_DECRYPT_ONLY UINT64_C(1)
+
 typedef struct pxc_engine_options {
   size_t struct_size;
-  /* "cuda", "vk" or "cpu". NULL or "auto" takes the first of cuda and vk on real hardware that passes its
-   * self-test, then software Vulkan with a warning, and never cpu. */
+  /* "cuda", "vk", "gl" or "cpu". NULL or "auto" takes the first of cuda, vk and gl on real hardware that has
+   * the cipher and passes its self-test, then software Vulkan, then software OpenGL, and never cpu. With no
+   * cipher named, it takes a device that lacks GCM only if there is no other. */
   const char* backend;
   const char* variant; /* the backend's way of working, by name; NULL for its default */
   const char* cipher;  /* if not NULL, pass over devices that lack this cipher */
   uint32_t device;     /* 0 for the best; otherwise counts a named backend's devices from 1 */
+  uint64_t flags;
 } pxc_engine_options;
 
 typedef struct pxc_engine_info {
@@ -29,7 +34,7 @@ typedef struct pxc_engine_info {
   const char* variant;
   const char* device;
   const char* warning; /* the protection that this engine cannot give, or NULL; show it to the user */
-  int discrete;        /* nonzero if the device's memory is not system RAM */
+  int discrete;        /* nonzero if the device's memory is known not to be system RAM */
 } pxc_engine_info;
 
 /* `options` may be NULL. A backend or variant that is named is never swapped for another. */

@@ -4,6 +4,7 @@
 
 #include <pixelcrypt/cipher.h>
 #include <pixelcrypt/engine.h>
+#include <pixelcrypt/gl.h>
 #include <pixelcrypt/receiver.h>
 #include <pixelcrypt/status.h>
 

@@ -27,6 +27,7 @@ typedef enum pxc_status {
   PXC_ERROR_COUNTER_EXHAUSTED = 6, /* the message is so long that its keystream would repeat */
   PXC_ERROR_LIMIT = 7,             /* a size is past a stated limit */
   PXC_ERROR_STATE = 8,             /* the calls came in the wrong order */
+  PXC_ERROR_LENGTH = 9,            /* ECB or CBC was given a part of a block */
 
   /* The machine could not do it. */
   PXC_ERROR_UNAVAILABLE = 20, /* no such backend, driver or device */
@@ -42,6 +43,7 @@ typedef enum pxc_status {
   PXC_ERROR_MISSING = 42,   /* a message came before one that should precede it */
   PXC_ERROR_REPEATED = 43,  /* a message came again */
   PXC_ERROR_TRUNCATED = 44, /* a track ended without its last message */
+  PXC_ERROR_PADDING = 45,
 
   /* The data cannot be understood. */
   PXC_ERROR_FORMAT = 60,

@@ -31,7 +31,8 @@ TEST_CASE("HKDF gives RFC 5869's answers 1 and 3") {
   const KeyHandle parent = importKey(engine(), nullptr, Bytes(22, 0x0b));
   checkKeyIs(derive(parent, "aes-256-ctr", hex("000102030405060708090a0b0c"), hex("f0f1f2f3f4f5f6f7f8f9")),
              "aes-256-ctr", hex("3cb25f25faacd57a90434f64d0362f2a2d2d0a90cf1a5a4c5db02d56ecc4c5bf"));
-  checkKeyIs(derive(parent, "aes-256-gcm", {}, {}), "aes-256-gcm",
+  const char* other = canRun("aes-256-gcm") ? "aes-256-gcm" : "chacha20";
+  checkKeyIs(derive(parent, other, {}, {}), other,
              hex("8da4e775a563c18f715f802a063c5a31b8a11f5c5ee1879ec3454e5f3c738d2d"));
 }
 
@@ -44,17 +45,19 @@ TEST_CASE("HKDF equals OpenSSL's HMAC around SHA-256's block boundaries") {
     const Bytes info = randomBytes(infoSize, 3);
     const KeyHandle parent = importKey(engine(), nullptr, secret);
     const Bytes child = reference::hkdf(secret, salt, info, 32);
-    checkKeyIs(derive(parent, "aes-192-gcm", salt, info), "aes-192-gcm", child);
+    const char* cipher = canRun("aes-192-gcm") ? "aes-192-gcm" : "aes-192-ctr";
+    checkKeyIs(derive(parent, cipher, salt, info), cipher, child);
     checkKeyIs(derive(derive(parent, nullptr, salt, info), "aes-128-ctr", info, {}), "aes-128-ctr",
                reference::hkdf(child, info, {}, 16));
   }
 }
 
 TEST_CASE("a key keeps working as others come and go, and after its engine is destroyed") {
-  const Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 100, 1);
+  const Vector vector =
+      Vector::make(cipherNamed(canRun("aes-128-gcm") ? "aes-128-gcm" : "aes-128-ctr"), 100, 1);
   engine();
-  EngineHandle other = createEngine(backendName());
-  const KeyHandle key = importKey(other.get(), "aes-128-gcm", vector.secret);
+  EngineHandle other = createEngine(backendName(), variantName());
+  const KeyHandle key = importKey(other.get(), vector.cipher.c_str(), vector.secret);
   std::vector<KeyHandle> crowd;
   for (uint64_t i = 0; i < 100; ++i)
     crowd.push_back(importKey(other.get(), "aes-256-ctr", randomBytes(32, i)));
@@ -70,8 +73,9 @@ TEST_CASE("a key keeps working as others come and go, and after its engine is de
 
 // A driver's mapping may be closed to the scan of a player's memory, so it is looked at from inside.
 TEST_CASE("the staging holds no key and no text after a call") {
-  checkOnDevice(Vector::make(cipherNamed("aes-256-gcm"), 100000, 1));
-  checkOnHost(Vector::make(cipherNamed("aes-256-gcm"), 100000, 2));
+  const Cipher& cipher = cipherNamed(canRun("aes-256-gcm") ? "aes-256-gcm" : "chacha20");
+  checkOnDevice(Vector::make(cipher, 100000, 1));
+  checkOnHost(Vector::make(cipher, 100000, 2));
   const KeyHandle key = importKey(engine(), nullptr, randomBytes(64, 1));
   const ByteView staging = engine()->engine->backend->staging().host;
   CHECK(std::count(staging.begin(), staging.end(), 0) == staging.size());

@@ -5,7 +5,7 @@ namespace pxc::test {
 
 TEST_SUITE_BEGIN("ciphers");
 
-TEST_CASE("wrong messages") {
+TEST_CASE("wrong messages" * doctest::test_suite("gcm")) {
   const Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 64, 1);
   const KeyHandle key = vector.key();
   const KeyHandle ctrKey = importKey(engine(), "aes-128-ctr", vector.secret);
@@ -51,7 +51,7 @@ TEST_CASE("wrong messages") {
 }
 
 TEST_CASE("wrong keys and buffers") {
-  CHECK(statusOf([] { importKey(engine(), "aes-256-gcm", Bytes(16)); }) == PXC_ERROR_KEY_SIZE);
+  CHECK(statusOf([] { importKey(engine(), "aes-256-ctr", Bytes(16)); }) == PXC_ERROR_KEY_SIZE);
   CHECK(statusOf([] { importKey(engine(), nullptr, Bytes(65)); }) == PXC_ERROR_KEY_SIZE);
   CHECK(statusOf([] { importKey(engine(), "rot13", Bytes(16)); }) == PXC_ERROR_ARGUMENT);
   CHECK(statusOf([] { createBuffer(engine(), 0); }) == PXC_ERROR_ARGUMENT);
@@ -65,7 +65,30 @@ TEST_CASE("wrong keys and buffers") {
   CHECK(pxc_key_derive(importKey(engine(), "aes-128-ctr", Bytes(16)).get(), nullptr, nullptr, 0, nullptr, 0,
                        &child) == PXC_ERROR_ARGUMENT);
   CHECK(child == nullptr);
-  checkOnDevice(Vector::make(cipherNamed("aes-128-gcm"), 64, 1));
+  checkOnDevice(Vector::make(cipherNamed("aes-128-ctr"), 64, 1));
+}
+
+// These are the structs of release 0.1, followed by bytes that are not theirs.
+TEST_CASE("options of an earlier release work, and flags of a later one are refused") {
+  const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 5, 1);
+  const KeyHandle key = vector.key();
+  Bytes text = vector.plaintext;
+  Bytes noTag;
+  pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), noTag);
+  pxc_engine_options engineOptions{40, "cpu", nullptr, nullptr, 0, ~uint64_t{0}};
+  pxc_call_options callOptions{16, nullptr, ~uint64_t{0}};
+  pxc_stream_options streamOptions{48, PXC_ENCRYPT, vector.iv.data(), 16, nullptr, 0, ~uint64_t{0}};
+  const auto expect = [&](pxc_status status, size_t growth) {
+    CHECK(statusOf([&] { create<EngineHandle>(pxc_engine_create, &engineOptions); }) == status);
+    CHECK(pxc_encrypt(engine(), &message, 1, &callOptions) == status);
+    CHECK(statusOf([&] { create<StreamHandle>(pxc_stream_begin, key.get(), &streamOptions); }) == status);
+    for (size_t* size : {&engineOptions.struct_size, &callOptions.struct_size, &streamOptions.struct_size})
+      *size += growth;
+  };
+  expect(PXC_OK, 8);
+  expect(PXC_ERROR_UNSUPPORTED, -9);
+  expect(PXC_ERROR_ARGUMENT, 0);
+  CHECK(text == vector.ciphertext);
 }
 
 TEST_CASE("a backend, variant or device that is named is never swapped") {
@@ -76,6 +99,7 @@ TEST_CASE("a backend, variant or device that is named is never swapped") {
   CHECK(statusOf([&] { create<EngineHandle>(pxc_engine_create, &options); }) == PXC_ERROR_UNAVAILABLE);
   const auto info = query(pxc_engine_get_info, engine());
   CHECK(std::string(info.backend) == backendName());
+  if (variantName() != nullptr) CHECK(std::string(info.variant) == variantName());
   CHECK((info.discrete != 0 || info.warning != nullptr));
 }
 

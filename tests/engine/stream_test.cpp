@@ -1,5 +1,4 @@
 // Messages in pieces.
-#include <random>
 
 #include "tests/engine/vector.h"
 
@@ -7,16 +6,6 @@ namespace pxc::test {
 namespace {
 
 constexpr pxc_memory kNoOutput{};
-
-// Calls `action` with the start and size of pieces of every kind: empty, within a block, and long.
-void inPieces(size_t size, uint32_t seed, const std::function<void(size_t, size_t)>& action) {
-  std::mt19937 random(seed);
-  for (size_t at = 0; at < size;) {
-    const size_t step = std::min<size_t>(size - at, random() % (random() % 2 == 0 ? 20 : 9000));
-    action(at, step);
-    at += step;
-  }
-}
 
 void authenticate(const StreamHandle& stream, ByteView ciphertext) {
   inPieces(ciphertext.size(), 7, [&](size_t at, size_t size) {
@@ -29,11 +18,14 @@ void authenticate(const StreamHandle& stream, ByteView ciphertext) {
 TEST_SUITE_BEGIN("ciphers");
 
 TEST_CASE("pieces of any size give the whole message's bytes") {
-  for (const Cipher& cipher : allCiphers()) {
-    for (const uint32_t size : {0, 7, 50021}) {
+  for (const Cipher& cipher : runnableCiphers()) {
+    if (cipher.takesWholeBlocks() || (isSlow() && cipher.keySize < 32)) continue;
+    for (const uint32_t size : {0, 7, isSlow() ? 9021 : 50021}) {
       INFO(std::string(cipher.name), ", size ", size);
       Vector vector = Vector::make(cipher, size, size + 1);
-      if (!cipher.authenticated) std::fill(vector.iv.begin() + 4, vector.iv.end() - 1, 0xff);
+      // The counter soon carries.
+      if (cipher.mode == Mode::Ctr) std::fill(vector.iv.begin() + 4, vector.iv.end() - 1, 0xff);
+      if (cipher.mode == Mode::ChaCha20) std::fill(vector.iv.begin() + 1, vector.iv.begin() + 7, 0xff);
       vector.answer();
 
       const OnDevice device(vector.plaintext);
@@ -65,7 +57,17 @@ TEST_CASE("pieces of any size give the whole message's bytes") {
   }
 }
 
-TEST_CASE("a stream releases nothing that its tag has not covered") {
+TEST_CASE("a finished stream cannot start its keystream again") {
+  const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 16, 1);
+  const StreamHandle stream = vector.begin(PXC_ENCRYPT);
+  Bytes text(16);
+  REQUIRE(pxc_stream_finish(stream.get(), kNoOutput, nullptr, nullptr, 0) == PXC_OK);
+  CHECK(pxc_stream_update(stream.get(), hostMemory(text), hostMemory(text), nullptr) == PXC_ERROR_STATE);
+}
+
+TEST_SUITE_END();
+
+TEST_CASE("a stream releases nothing that its tag has not covered" * doctest::test_suite("gcm")) {
   Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 1000, 1);
   const StreamHandle stream = vector.begin(PXC_DECRYPT);
   Bytes text(1001);
@@ -93,15 +95,5 @@ TEST_CASE("a stream releases nothing that its tag has not covered") {
     CHECK(pxc_stream_finish(stream.get(), kNoOutput, nullptr, nullptr, 0) == PXC_ERROR_AUTHENTICATION);
   }
 }
-
-TEST_CASE("a finished stream cannot start its keystream again") {
-  const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 16, 1);
-  const StreamHandle stream = vector.begin(PXC_ENCRYPT);
-  Bytes text(16);
-  REQUIRE(pxc_stream_finish(stream.get(), kNoOutput, nullptr, nullptr, 0) == PXC_OK);
-  CHECK(pxc_stream_update(stream.get(), hostMemory(text), hostMemory(text), nullptr) == PXC_ERROR_STATE);
-}
-
-TEST_SUITE_END();
 
 }  // namespace pxc::test

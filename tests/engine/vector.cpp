@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <map>
+#include <random>
 #include <sstream>
 
 namespace pxc::test {
@@ -23,9 +24,9 @@ pxc_status verdict(const Vector& vector) { return vector.forged ? PXC_ERROR_AUTH
 
 Vector Vector::make(const Cipher& cipher, size_t size, uint64_t seed) {
   Vector vector{cipher.name, randomBytes(cipher.keySize, 4 * seed),
-                randomBytes(cipher.authenticated ? 12 : 16, 4 * seed + 1),
+                randomBytes(cipher.usualIvSize(), 4 * seed + 1),
                 randomBytes(cipher.authenticated ? seed * 7 % 50 : 0, 4 * seed + 2),
-                randomBytes(size, 4 * seed + 3)};
+                randomBytes(cipher.takesWholeBlocks() ? roundUp(size, 16) : size, 4 * seed + 3)};
   vector.answer();
   return vector;
 }
@@ -37,8 +38,9 @@ void Vector::answer() {
   tag = encryptor.finish();
 }
 
-StreamHandle Vector::begin(pxc_direction direction) const {
-  const pxc_stream_options options{sizeof options, direction, iv.data(), iv.size(), aad.data(), aad.size()};
+StreamHandle Vector::begin(pxc_direction direction, uint64_t flags) const {
+  const pxc_stream_options options{sizeof options, direction,  iv.data(), iv.size(),
+                                   aad.data(),     aad.size(), flags};
   return create<StreamHandle>(pxc_stream_begin, key().get(), &options);
 }
 
@@ -46,20 +48,36 @@ std::vector<Vector> readVectors(const std::filesystem::path& path, std::string m
   std::ifstream file(path);
   REQUIRE(file.is_open());
   std::vector<Vector> vectors;
-  const std::map<std::string, Bytes Vector::*> fields = {
-      {"Key", &Vector::secret},   {"IV", &Vector::iv},         {"AAD", &Vector::aad},
-      {"PT", &Vector::plaintext}, {"CT", &Vector::ciphertext}, {"Tag", &Vector::tag}};
+  const std::map<std::string, Bytes Vector::*> fields = {{"Key", &Vector::secret},
+                                                         {"IV", &Vector::iv},
+                                                         {"AAD", &Vector::aad},
+                                                         {"PT", &Vector::plaintext},
+                                                         {"CT", &Vector::ciphertext},
+                                                         {"Tag", &Vector::tag},
+                                                         {"KEY", &Vector::secret},
+                                                         {"PLAINTEXT", &Vector::plaintext},
+                                                         {"CIPHERTEXT", &Vector::ciphertext}};
   for (std::string line; std::getline(file, line);) {
     std::string name;
     std::string equals;
     std::string value;
     std::istringstream(line) >> name >> equals >> value;
     if (name == "Mode") mode = value;
-    if (name == "Key") vectors.push_back({fmt::format("aes-{}-{}", 4 * value.size(), mode)});
+    if (name == "Key" || name == "KEY")
+      vectors.push_back({mode == "chacha20" ? mode : fmt::format("aes-{}-{}", 4 * value.size(), mode)});
     if (name == "FAIL") vectors.back().forged = true;
     if (fields.contains(name)) vectors.back().*fields.at(name) = hex(value);
   }
   return vectors;
+}
+
+void inPieces(size_t size, uint32_t seed, const std::function<void(size_t, size_t)>& action) {
+  std::mt19937 random(seed);
+  for (size_t at = 0; at < size;) {
+    const size_t step = std::min<size_t>(size - at, random() % (random() % 2 == 0 ? 20 : 9000));
+    action(at, step);
+    at += step;
+  }
 }
 
 void checkOnHost(const Vector& vector) {
@@ -68,13 +86,13 @@ void checkOnHost(const Vector& vector) {
   Bytes text(vector.ciphertext.size(), 0xa5);
   Bytes tag = vector.tag;
   pxc_message message = vector.message(key, hostMemory(vector.ciphertext), hostMemory(text), tag);
-  CHECK(pxc_decrypt(engine(), &message, 1, nullptr) == verdict(vector));
+  CHECK(pxc_decrypt(engine(), &message, 1, &kUnpadded) == verdict(vector));
   CHECK(text == decrypted(vector));
-  if (vector.forged) return;
+  if (vector.forged || !canRun(vector.cipher, Direction::Encrypt)) return;
 
   std::fill(tag.begin(), tag.end(), 0);
   message.input = message.output;
-  CHECK(pxc_encrypt(engine(), &message, 1, nullptr) == PXC_OK);
+  CHECK(pxc_encrypt(engine(), &message, 1, &kUnpadded) == PXC_OK);
   CHECK(message.written == text.size());
   CHECK(text == vector.ciphertext);
   CHECK(tag == vector.tag);
@@ -88,13 +106,13 @@ void checkOnDevice(const Vector& vector, size_t inputOffset, size_t outputOffset
   const OnDevice output(framed(outputOffset, Bytes(size, 0x5a)));
   Bytes tag = vector.tag;
   pxc_message message = vector.message(key, input.at(inputOffset, size), output.at(outputOffset, size), tag);
-  CHECK(pxc_decrypt(engine(), &message, 1, nullptr) == verdict(vector));
+  CHECK(pxc_decrypt(engine(), &message, 1, &kUnpadded) == verdict(vector));
   CHECK(output.read() == framed(outputOffset, decrypted(vector)));
-  if (vector.forged) return;
+  if (vector.forged || !canRun(vector.cipher, Direction::Encrypt)) return;
 
   std::fill(tag.begin(), tag.end(), 0);
   message.input = message.output;
-  CHECK(pxc_encrypt(engine(), &message, 1, nullptr) == PXC_OK);
+  CHECK(pxc_encrypt(engine(), &message, 1, &kUnpadded) == PXC_OK);
   CHECK(output.read() == framed(outputOffset, vector.ciphertext));
   CHECK(tag == vector.tag);
 }
@@ -123,13 +141,15 @@ void checkAsBatch(std::span<const Vector> vectors) {
       tags[i] = vectors[i].tag;
       messages.push_back(vectors[i].message(keys[i], memory, memory, tags[i]));
     }
-    CHECK(pxc_decrypt(engine(), messages.data(), messages.size(), nullptr) ==
+    CHECK(pxc_decrypt(engine(), messages.data(), messages.size(), &kUnpadded) ==
           (anyForged ? PXC_ERROR_AUTHENTICATION : PXC_OK));
     CHECK((onHost ? host : device.read()) == plaintexts);
     for (size_t i = 0; i < vectors.size(); ++i) CHECK(messages[i].status == verdict(vectors[i]));
 
+    if (!canRun(vectors[0].cipher, Direction::Encrypt)) continue;
+
     for (Bytes& tag : tags) std::fill(tag.begin(), tag.end(), 0);
-    REQUIRE(pxc_encrypt(engine(), messages.data(), messages.size(), nullptr) == PXC_OK);
+    REQUIRE(pxc_encrypt(engine(), messages.data(), messages.size(), &kUnpadded) == PXC_OK);
     if (!anyForged) CHECK((onHost ? host : device.read()) == ciphertexts);
     for (size_t i = 0; i < vectors.size(); ++i) CHECK((vectors[i].forged || tags[i] == vectors[i].tag));
   }

@@ -15,7 +15,7 @@ struct Vector {
   Bytes tag;
   bool forged = false;
 
-  // Random, with OpenSSL's answer.
+  // Random, with OpenSSL's answer. ECB and CBC are not padded, so their size is rounded up to whole blocks.
   static Vector make(const Cipher& cipher, size_t size, uint64_t seed);
   // Asks OpenSSL again, after an input has been changed.
   void answer();
@@ -25,13 +25,18 @@ struct Vector {
     return {sizeof(pxc_message), key.get(),       iv.data(),       iv.size(), aad.data(),
             aad.size(),          tagBytes.data(), tagBytes.size(), input,     output};
   }
-  StreamHandle begin(pxc_direction direction) const;
+  StreamHandle begin(pxc_direction direction, uint64_t flags = PXC_NO_PADDING) const;
 };
 
-// NIST's response format. Mode is "ctr" or "gcm"; a "Mode" field in the file changes it.
+// NIST's response format. Mode is such as "gcm", or "chacha20"; a "Mode" field in the file changes it.
 std::vector<Vector> readVectors(const std::filesystem::path& path, std::string mode);
 
-// In both directions, on host memory.
+// Calls `action` with the start and size of pieces of every kind: empty, within a block, and long.
+void inPieces(size_t size, uint32_t seed, const std::function<void(size_t, size_t)>& action);
+
+constexpr pxc_call_options kUnpadded = {sizeof kUnpadded, nullptr, PXC_NO_PADDING};
+
+// In both directions, if the backend has both, on host memory.
 void checkOnHost(const Vector& vector);
 // In both directions, on device memory at these offsets. The bytes around the output must not change.
 void checkOnDevice(const Vector& vector, size_t inputOffset = 0, size_t outputOffset = 0);

@@ -1,7 +1,8 @@
 #include "tests/support/devices.h"
 
-#include "cuda/backend.h"
-#include "vk/backend.h"
+#include <algorithm>
+
+#include "api/choice.h"
 
 namespace pxc::test {
 namespace {
@@ -15,8 +16,9 @@ const char* setting(const char* name, const char* otherwise) {
 
 void skipIfNoDevice(std::string_view backend) {
   try {
-    if (backend != "cpu" && (backend == "cuda" ? cuda::findDevices() : vk::findDevices()).empty())
-      skipSuite("there is no device");
+    for (const api::BackendEntry& entry : api::allBackends()) {
+      if (entry.name == backend) entry.candidates();
+    }
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     skipSuite(error.what());
@@ -27,11 +29,17 @@ void skipIfNoDevice(std::string_view backend) {
 
 const char* backendName() { return setting("PIXELCRYPT_TEST_BACKEND", "vk"); }
 
+const char* variantName() {
+  const char* name = setting("PIXELCRYPT_TEST_VARIANT", "");
+  return *name != 0 ? name : nullptr;
+}
+
 pxc_engine* engine() {
   if (!opened) {
     skipIfNoDevice(backendName());
-    opened = createEngine(backendName());
-    fmt::print("{} on {}\n", backendName(), query(pxc_engine_get_info, opened.get()).device);
+    opened = createEngine(backendName(), variantName());
+    const auto info = query(pxc_engine_get_info, opened.get());
+    fmt::print("{}/{} on {}\n", info.backend, info.variant, info.device);
   }
   return opened.get();
 }
@@ -39,6 +47,22 @@ pxc_engine* engine() {
 void closeEngine() { opened.reset(); }
 
 bool onDiscreteGpu() { return query(pxc_engine_get_info, engine()).discrete != 0; }
+
+bool canRun(std::string_view cipher, Direction direction) {
+  const std::string_view backend = backendName();
+  if (backend == "cpu") return true;
+  if (backend != "gl") return cipher.ends_with("ctr") || cipher.ends_with("gcm");
+  return !cipher.ends_with("gcm") && !(cipher.ends_with("cbc") && direction == Direction::Encrypt);
+}
+
+std::vector<Cipher> runnableCiphers() {
+  std::vector<Cipher> ciphers;
+  std::ranges::copy_if(allCiphers(), std::back_inserter(ciphers),
+                       [](const Cipher& cipher) { return canRun(cipher.name); });
+  return ciphers;
+}
+
+bool isSlow() { return std::string_view(query(pxc_engine_get_info, engine()).variant) == "fixed"; }
 
 std::filesystem::path dataFile(const std::string& name) {
   return std::filesystem::path(setting("PIXELCRYPT_TEST_DATA", PIXELCRYPT_TESTS_FOLDER)) / name;

@@ -1,4 +1,4 @@
-// The device under test, which PIXELCRYPT_TEST_BACKEND names.
+// The device under test, which PIXELCRYPT_TEST_BACKEND and PIXELCRYPT_TEST_VARIANT name.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -17,10 +17,17 @@ using reference::randomBytes;
 [[noreturn]] void skipSuite(const std::string& reason);
 
 const char* backendName();
+// Null for the default.
+const char* variantName();
 // Skips the suite if the backend has no device. A device that fails its self-test is a failure.
 pxc_engine* engine();
 void closeEngine();
 bool onDiscreteGpu();
+// What the documents promise of the backend. The tests check both that it can, and that otherwise it refuses.
+bool canRun(std::string_view cipher, Direction direction = Direction::Decrypt);
+std::vector<Cipher> runnableCiphers();
+// A pass of gl/fixed takes up to a second, so it gets fewer and shorter messages.
+bool isSlow();
 
 // Below tests/ in the source tree, or PIXELCRYPT_TEST_DATA.
 std::filesystem::path dataFile(const std::string& name);

@@ -1,0 +1,85 @@
+#include "api/survey.h"
+
+#include <algorithm>
+
+#include "core/self_test.h"
+
+namespace pxc::api {
+namespace {
+
+VariantReport examine(const Variant& variant) {
+  VariantReport report{variant.name};
+  try {
+    const std::unique_ptr<Backend> backend = variant.open();
+    selfTest(*backend);
+    report.detail = backend->device().detail;
+    report.warning = warningFor(backend->device());
+    report.pictures = backend->decodesPictures();
+    for (const Cipher& cipher : allCiphers()) {
+      if (!backend->supports(cipher, Direction::Decrypt)) continue;
+      (backend->supports(cipher, Direction::Encrypt) ? report.ciphers : report.decryptOnly)
+          .emplace_back(cipher.name);
+    }
+  } catch (const Error& error) {
+    report.problem = error.what();
+  }
+  return report;
+}
+
+std::vector<DeviceReport> examine(const BackendEntry& entry) {
+  std::vector<DeviceReport> reports;
+  try {
+    for (const Candidate& candidate : entry.candidates()) {
+      DeviceReport report{entry.name, candidate.device, static_cast<uint32_t>(reports.size() + 1)};
+      for (const Variant& variant : candidate.variants) report.variants.push_back(examine(variant));
+      report.problem = report.variants.front().problem;
+      if (!entry.automatic) report.passedOver = "it is used only when named";
+      reports.push_back(std::move(report));
+    }
+  } catch (const Error& error) {
+    reports.push_back({.backend = entry.name, .problem = error.what()});
+  }
+  return reports;
+}
+
+bool decrypts(const VariantReport& variant, const Cipher& cipher) {
+  return std::ranges::count(variant.ciphers, cipher.name) +
+             std::ranges::count(variant.decryptOnly, cipher.name) >
+         0;
+}
+
+void markChoices(std::vector<DeviceReport>& reports) {
+  std::vector<DeviceReport*> order;
+  for (DeviceReport& report : reports) {
+    if (report.problem.empty() && report.passedOver.empty()) order.push_back(&report);
+  }
+  std::stable_partition(order.begin(), order.end(),
+                        [](const DeviceReport* report) { return report->device->isHardware(); });
+
+  DeviceReport* automatic = order.empty() ? nullptr : order.front();
+  for (const Cipher& cipher : allCiphers()) {
+    DeviceReport* first = nullptr;
+    for (DeviceReport* report : order) {
+      if (!decrypts(report->variants.front(), cipher)) continue;
+      if (first == nullptr) {
+        first = report;
+        first->chosenFor.emplace_back(cipher.name);
+        if (&cipher == &expectedCipher()) automatic = first;
+      } else if (report->passedOver.empty()) {
+        report->passedOver = fmt::format("{} on {} comes first", first->backend, first->device->name);
+      }
+    }
+  }
+  if (automatic != nullptr) automatic->automatic = true;
+}
+
+}  // namespace
+
+std::vector<DeviceReport> surveyDevices(std::span<const BackendEntry> backends) {
+  std::vector<DeviceReport> reports;
+  for (const BackendEntry& entry : backends) std::ranges::move(examine(entry), std::back_inserter(reports));
+  markChoices(reports);
+  return reports;
+}
+
+}  // namespace pxc::api

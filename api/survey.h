@@ -1,0 +1,35 @@
+// What every device can do, and what `auto` makes of it.
+#pragma once
+
+#include <optional>
+
+#include "api/choice.h"
+
+namespace pxc::api {
+
+struct VariantReport {
+  std::string name;
+  std::string problem{};  // empty if it passed its self-test, and then the rest is filled in
+  std::string detail{};
+  std::string warning{};
+  std::vector<std::string> ciphers{};  // in both directions
+  std::vector<std::string> decryptOnly{};
+  bool pictures = false;
+};
+
+struct DeviceReport {
+  std::string backend;
+  std::optional<DeviceInfo> device{};     // none if the whole backend is missing
+  uint32_t number = 0;                    // for Wish::device
+  std::string problem{};                  // of the backend, or of the default variant
+  std::vector<VariantReport> variants{};  // the default first
+
+  bool automatic = false;                // `auto` takes it when no cipher is named
+  std::vector<std::string> chosenFor{};  // the ciphers that `auto` decrypts with it
+  std::string passedOver{};              // why it is not chosen for some or all that it can do
+};
+
+// Opens and tests every variant of every device.
+std::vector<DeviceReport> surveyDevices(std::span<const BackendEntry> backends = allBackends());
+
+}  // namespace pxc::api

@@ -1,0 +1,28 @@
+// The paper's two C baselines for AES-128 encryption. Their timing depends on the key: never use them for
+// secrets.
+#pragma once
+
+#include "core/aes_schedule.h"
+#include "gl/pixel_backend.h"
+#include "gl/sbox.h"
+
+namespace pxc::bench {
+
+class PlainAes {
+ public:
+  explicit PlainAes(ByteView key);
+
+  // Its form I: the four steps, byte by byte, with tables for the multiplications.
+  void encryptByBytes(gl::Block& state) const;
+  // Its form II: four lookups of a word for each column.
+  void encryptByTables(gl::Block& state) const;
+
+ private:
+  AesSchedule schedule_{};
+  gl::ByteMap sbox_;
+  gl::ByteMap timesTwo_{};
+  gl::ByteMap timesThree_{};
+  std::vector<uint32_t> tables_;
+};
+
+}  // namespace pxc::bench

@@ -1,0 +1,114 @@
+#include "core/block_stream.h"
+
+#include <algorithm>
+
+#include "core/secret.h"
+
+namespace pxc {
+
+BlockStream::BlockStream(Backend& backend, const Work& work, const Key& key, ByteView iv, bool padded)
+    : backend_(backend),
+      work_(work),
+      key_(key),
+      iv_(iv),
+      padded_(padded),
+      carry_(backend.createCarry()),
+      held_(backend, kAesBlockSize) {}
+
+uint64_t BlockStream::outputSize(uint64_t inputSize) const {
+  const uint64_t available = heldSize_ + inputSize;
+  // Any whole block of ciphertext may be the one with the padding, until a byte follows it.
+  const bool holdsLastBlock = padded_ && work_.direction == Direction::Decrypt && available > 0;
+  return (available - (holdsLastBlock ? 1 : 0)) / kAesBlockSize * kAesBlockSize;
+}
+
+void BlockStream::update(Memory input, uint64_t size, Memory output) {
+  uint64_t ready = outputSize(size);
+  std::optional<Scratch> copy;
+  if (heldSize_ > 0 && ready > 0) {
+    if (input == output) {
+      // The output runs ahead of the input by the held bytes, and would overwrite it.
+      copyMemory(backend_, copy.emplace(backend_, size).memory(), input, size);
+      input = copy->memory();
+    }
+    const uint64_t missing = kAesBlockSize - heldSize_;
+    hold(input, missing);
+    transform(held_.memory(), kAesBlockSize, output);
+    heldSize_ = 0;
+    input = input + missing;
+    size -= missing;
+    output = output + kAesBlockSize;
+    ready -= kAesBlockSize;
+  }
+  transform(input, ready, output);
+  hold(input + ready, size - ready);
+}
+
+void BlockStream::checkComplete() const {
+  work_.cipher.checkWholeBlocks(position_ + heldSize_, work_.direction, padded_);
+}
+
+std::optional<uint64_t> BlockStream::finish(Memory output) {
+  if (!padded_) return 0;
+  if (work_.direction == Direction::Encrypt) {
+    const uint64_t count = kAesBlockSize - heldSize_;
+    hold(Memory::host(Bytes(count, static_cast<uint8_t>(count)).data()), count);
+    transform(held_.memory(), kAesBlockSize, output);
+    return kAesBlockSize;
+  }
+  transform(held_.memory(), kAesBlockSize, held_.memory());
+  const std::optional<uint64_t> size = sizeWithoutPadding();
+  if (size) copyMemory(backend_, output, held_.memory(), *size);
+  return size;
+}
+
+void BlockStream::transform(Memory input, uint64_t size, Memory output) {
+  if (size == 0) return;
+  Piece piece{.key = &key_,
+              .iv = iv_,
+              .input = input,
+              .output = output,
+              .size = size,
+              .position = position_,
+              .first = position_ == 0,
+              .last = false,
+              .carry = carry_.get()};
+  runPiece(backend_, work_, piece);
+  position_ += size;
+}
+
+void BlockStream::hold(Memory input, uint64_t size) {
+  copyMemory(backend_, held_.memory() + heldSize_, input, size);
+  heldSize_ += size;
+}
+
+// Reads back only the bytes that claim to be padding, so none of a sound message reaches the host.
+std::optional<uint64_t> BlockStream::sizeWithoutPadding() {
+  std::array<uint8_t, kAesBlockSize> padding{};
+  const auto readLast = [&](uint64_t count) {
+    copyMemory(backend_, Memory::host(padding.data()), held_.memory() + (kAesBlockSize - count), count);
+  };
+  readLast(1);
+  const uint8_t claimed = padding[0];
+  const uint64_t count = std::clamp<uint64_t>(claimed, 1, kAesBlockSize);
+  readLast(count);
+  const bool right =
+      claimed == count && std::count(padding.begin(), padding.begin() + count, claimed) == claimed;
+  wipe(padding);
+  return right ? std::optional(kAesBlockSize - count) : std::nullopt;
+}
+
+uint64_t paddedOutputSize(Direction direction, uint64_t inputSize) {
+  return direction == Direction::Encrypt ? roundUp(inputSize + 1, kAesBlockSize) : inputSize;
+}
+
+std::optional<uint64_t> runPadded(Backend& backend, const Work& work, const Piece& message) {
+  BlockStream stream(backend, work, *message.key, message.iv, true);
+  const uint64_t body = stream.outputSize(message.size);
+  stream.update(message.input, message.size, message.output);
+  if (const std::optional<uint64_t> rest = stream.finish(message.output + body)) return body + *rest;
+  zeroMemory(backend, message.output, message.size);
+  return std::nullopt;
+}
+
+}  // namespace pxc

@@ -1,0 +1,97 @@
+#include "gl/backend.h"
+
+#include "gl/borrowed_context.h"
+#include "gl/fixed/backend.h"
+#include "gl/headless_context.h"
+#include "gl/shader/backend.h"
+
+namespace pxc::gl {
+namespace {
+
+// Its context is the application's, so its textures are too.
+struct ApplicationBackend : ShaderBackend {
+  ApplicationBackend() : ShaderBackend(borrowCurrentContext(), "shader") {}
+};
+
+Context& applicationContextOf(const Backend& backend) {
+  const auto* ours = dynamic_cast<const ApplicationBackend*>(&backend);
+  if (ours == nullptr)
+    fail(PXC_ERROR_UNSUPPORTED, "only an engine from pxc_engine_create_gl can reach your textures");
+  return ours->context();
+}
+
+// One whose driver does not start keeps its place, so that opening it gives the reason.
+DeviceInfo describe(const EglDevice& device) {
+  try {
+    const Driver driver =
+        device.openAny({Profile::Core, Profile::Embedded, Profile::Compatibility})->driver();
+    return {"gl", "shader", driver.renderer, driver.kind};
+  } catch (const Error&) {
+    return {"gl", "shader", "an unnamed device", DeviceKind::Unknown};
+  }
+}
+
+std::vector<Variant> variantsOf(const EglDevice& device) {
+  return {
+      {"shader",
+       [device] {
+         return std::make_unique<ShaderBackend>(device.openAny({Profile::Core, Profile::Embedded}), "shader");
+       }},
+      {"shader-es",
+       [device] { return std::make_unique<ShaderBackend>(device.open(Profile::Embedded), "shader-es"); }},
+      {"fixed", [device] { return std::make_unique<FixedBackend>(device.open(Profile::Compatibility)); }}};
+}
+
+uint64_t bytesPerPixel(GLenum format) {
+  constexpr std::array<GLenum, 4> kFormats = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
+  for (size_t i = 0; i < kFormats.size(); ++i) {
+    if (format == kFormats[i]) return i + 1;
+  }
+  fail(PXC_ERROR_ARGUMENT, "the format must be GL_RED, GL_RG, GL_RGB or GL_RGBA");
+}
+
+void bindApplicationTexture(GLuint texture) {
+  glActiveTexture(GL_TEXTURE0);
+  const bool exists = glIsTexture(texture) != GL_FALSE;
+  if (exists) glBindTexture(GL_TEXTURE_2D, texture);
+  if (!exists || glGetError() != GL_NO_ERROR)
+    fail(PXC_ERROR_ARGUMENT, "{} does not name a GL_TEXTURE_2D of this context", texture);
+}
+
+}  // namespace
+
+std::vector<Candidate> findDevices() {
+  std::vector<Candidate> candidates;
+  for (const EglDevice& device : EglDevice::all())
+    candidates.push_back({describe(device), variantsOf(device)});
+  return candidates;
+}
+
+std::unique_ptr<Backend> createBackendOnCurrentContext() { return std::make_unique<ApplicationBackend>(); }
+
+uint64_t checkTarget(const Backend& backend, const pxc_gl_image& image) {
+  applicationContextOf(backend).run([&] {
+    bindApplicationTexture(image.texture);
+    const auto most = static_cast<uint32_t>(integerOf(GL_MAX_TEXTURE_SIZE));
+    if (image.width == 0 || image.height == 0 ||
+        std::max({image.x, image.y, image.width, image.height}) > most)
+      fail(PXC_ERROR_ARGUMENT, "the image's sides must be 1 to {} pixels, and lie inside its texture", most);
+  });
+  return bytesPerPixel(image.format) * image.width * image.height;
+}
+
+void fillTexture(const Backend& backend, const pxc_gl_image& image, Memory pixels) {
+  applicationContextOf(backend).run([&] {
+    bindApplicationTexture(image.texture);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(image.x), static_cast<GLint>(image.y),
+                    static_cast<GLsizei>(image.width), static_cast<GLsizei>(image.height), image.format,
+                    GL_UNSIGNED_BYTE, bindPixels(GL_PIXEL_UNPACK_BUFFER, pixels));
+    const GLenum error = glGetError();
+    if (error == GL_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (error != GL_NO_ERROR)
+      fail(PXC_ERROR_ARGUMENT,
+           "the texture cannot take the image; give it storage of that size, with 8-bit channels");
+  });
+}
+
+}  // namespace pxc::gl

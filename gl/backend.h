@@ -1,0 +1,20 @@
+// The CryptoGraphics pixel pipeline (Cook, Ioannidis, Keromytis and Luck, 2005) in OpenGL.
+#pragma once
+
+#include <pixelcrypt/gl.h>
+
+#include "core/backend.h"
+
+namespace pxc::gl {
+
+// Throws if there is no EGL.
+std::vector<Candidate> findDevices();
+// The shader variant, on the context that is current on this thread.
+std::unique_ptr<Backend> createBackendOnCurrentContext();
+
+// Each throws unless the backend came from createBackendOnCurrentContext.
+// Checks where the image goes, and gives the size of its pixels.
+uint64_t checkTarget(const Backend& backend, const pxc_gl_image& image);
+void fillTexture(const Backend& backend, const pxc_gl_image& image, Memory pixels);
+
+}  // namespace pxc::gl

@@ -1,0 +1,57 @@
+#include "gl/borrowed_context.h"
+
+#include <dlfcn.h>
+
+#include "gl/saved_state.h"
+
+namespace pxc::gl {
+namespace {
+
+// A library that the application has not loaded holds none of its contexts.
+void* currentContext() {
+  constexpr std::array kGetters = {std::pair{"libEGL.so.1", "eglGetCurrentContext"},
+                                   std::pair{"libGLX.so.0", "glXGetCurrentContext"},
+                                   std::pair{"libGL.so.1", "glXGetCurrentContext"}};
+  for (const auto& [name, function] : kGetters) {
+    const Owned<void, dlclose> library(dlopen(name, RTLD_LAZY | RTLD_NOLOAD));
+    const auto getter = library ? reinterpret_cast<void* (*)()>(dlsym(library.get(), function)) : nullptr;
+    if (void* context = getter != nullptr ? getter() : nullptr) return context;
+  }
+  return nullptr;
+}
+
+class BorrowedContext : public Context {
+ public:
+  BorrowedContext() {
+    if (handle_ == nullptr) fail(PXC_ERROR_STATE, "no OpenGL context is current on this thread");
+    driver_ = Driver::current();
+  }
+
+  void run(const std::function<void()>& action) override {
+    if (currentContext() != handle_)
+      fail(PXC_ERROR_STATE, "make the engine's OpenGL context current on this thread first");
+    if (saved_) return action();
+    forgetErrors();
+    saved_.emplace(driver_);
+    try {
+      checkErrors();
+      action();
+      checkErrors();
+    } catch (...) {
+      saved_.reset();
+      forgetErrors();
+      throw;
+    }
+    saved_.reset();
+  }
+
+ private:
+  void* handle_ = currentContext();
+  std::optional<SavedState> saved_;
+};
+
+}  // namespace
+
+std::unique_ptr<Context> borrowCurrentContext() { return std::make_unique<BorrowedContext>(); }
+
+}  // namespace pxc::gl

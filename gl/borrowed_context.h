@@ -1,0 +1,11 @@
+// The application's context. It is used only while it is current, and is left in the state it was found in.
+#pragma once
+
+#include "gl/context.h"
+
+namespace pxc::gl {
+
+// Takes the EGL or GLX context that is current on this thread.
+std::unique_ptr<Context> borrowCurrentContext();
+
+}  // namespace pxc::gl

@@ -1,0 +1,70 @@
+// An OpenGL context. Every GL call of this folder is made inside its `run`.
+#pragma once
+
+#include <epoxy/gl.h>
+
+#include <functional>
+
+#include "core/backend.h"
+
+namespace pxc::gl {
+
+struct Driver {
+  // Of the context that is current.
+  static Driver current();
+
+  std::string renderer;
+  DeviceKind kind = DeviceKind::Unknown;
+  bool embedded = false;  // OpenGL ES
+  int version = 0;        // 33 for 3.3
+  bool hasBufferStorage = false;
+
+  std::string language() const;
+  bool runsShaders() const { return version >= (embedded ? 30 : 33); }
+};
+
+class Context : public Pinned {
+ public:
+  const Driver& driver() const { return driver_; }
+  // The action finds the context current, in OpenGL's initial state but for bindings, with no dithering and
+  // with rows aligned to 1. Throws if it leaves a GL error. Calls may nest.
+  virtual void run(const std::function<void()>& action) = 0;
+
+  // As `run`, for an action with a result.
+  template <typename Make>
+  auto make(Make action) {
+    decltype(action()) result{};
+    run([&] { result = action(); });
+    return result;
+  }
+
+ protected:
+  Driver driver_;
+};
+
+// Throws for the first GL error since the last call, and forgets the rest.
+void checkErrors();
+void forgetErrors();
+// Throws unless the framebuffer that is bound can be drawn to.
+void checkFramebuffer();
+GLint integerOf(GLenum name);
+// libepoxy ends the program when a library is missing, so each is looked for first.
+bool canLoad(const char* library);
+
+// Owns an object's name.
+class Object : public Pinned {
+ public:
+  // These take the functions that make and delete an array of names, or a name that has been made.
+  Object(Context& context, void (*generate)(GLsizei, GLuint*), void (*destroy)(GLsizei, const GLuint*));
+  Object(Context& context, GLuint name, void (*destroy)(GLuint));
+  ~Object() override;
+
+  GLuint name() const { return name_; }
+
+ private:
+  Context& context_;
+  GLuint name_ = 0;
+  std::function<void()> destroy_;
+};
+
+}  // namespace pxc::gl

@@ -1,0 +1,203 @@
+#include "gl/headless_context.h"
+
+#include <epoxy/egl.h>
+
+#include <condition_variable>
+#include <future>
+#include <mutex>
+#include <thread>
+
+namespace pxc::gl {
+namespace {
+
+bool wantsDebugMessages() { return secure_getenv("PIXELCRYPT_GL_DEBUG") != nullptr; }
+
+void printMessage(GLenum /*source*/, GLenum /*type*/, GLuint /*id*/, GLenum severity, GLsizei /*size*/,
+                  const GLchar* text, const void* /*user*/) {
+  const char* level = "a note";
+  if (severity == GL_DEBUG_SEVERITY_LOW) level = "low severity";
+  if (severity == GL_DEBUG_SEVERITY_MEDIUM) level = "medium severity";
+  if (severity == GL_DEBUG_SEVERITY_HIGH) level = "high severity";
+  bestEffort([&] { fmt::print(stderr, "OpenGL, {}: {}\n", level, text); });
+}
+
+void printDebugMessages() {
+  if (!epoxy_has_gl_extension("GL_KHR_debug"))
+    fail(PXC_ERROR_UNSUPPORTED, "it has no debug messages; unset PIXELCRYPT_GL_DEBUG");
+  glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+  glDebugMessageCallback(printMessage, nullptr);
+}
+
+struct Request {
+  const char* description;
+  EGLenum api;
+  std::vector<EGLint> attributes;
+};
+
+Request requestFor(Profile profile) {
+  if (profile == Profile::Embedded) {
+    if (!canLoad("libGLESv2.so.2")) fail(PXC_ERROR_UNAVAILABLE, "libGLESv2 is missing; install libgles2");
+    return {"OpenGL ES 3.0", EGL_OPENGL_ES_API, {EGL_CONTEXT_MAJOR_VERSION, 3}};
+  }
+  if (!canLoad("libOpenGL.so.0") && !canLoad("libGL.so.1"))
+    fail(PXC_ERROR_UNAVAILABLE, "libOpenGL is missing; install libopengl0");
+  if (profile == Profile::Compatibility) return {"fixed-function OpenGL", EGL_OPENGL_API, {}};
+  return {"OpenGL 3.3 core",
+          EGL_OPENGL_API,
+          {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT}};
+}
+
+// A context that is current on the thread that makes it, until that thread destroys it.
+class Current : public Pinned {
+ public:
+  // The display is never terminated, because the application may be using it too.
+  Current(EGLDeviceEXT device, Profile profile)
+      : display_(eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr)) {
+    if (eglInitialize(display_, nullptr, nullptr) == EGL_FALSE)
+      fail(PXC_ERROR_UNAVAILABLE, "its driver does not start");
+    Request request = requestFor(profile);
+    if (wantsDebugMessages())
+      request.attributes.insert(request.attributes.end(),
+                                {EGL_CONTEXT_FLAGS_KHR, EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR});
+    request.attributes.push_back(EGL_NONE);
+    if (eglBindAPI(request.api) == EGL_TRUE)
+      context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, request.attributes.data());
+    if (context_ != EGL_NO_CONTEXT &&
+        eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE)
+      return;
+    release();
+    fail(PXC_ERROR_UNAVAILABLE, "it does not offer {}", request.description);
+  }
+  ~Current() override { release(); }
+
+ private:
+  void release() {
+    if (context_ != EGL_NO_CONTEXT) eglDestroyContext(display_, context_);
+    eglReleaseThread();
+  }
+
+  EGLDisplay display_;
+  EGLContext context_ = EGL_NO_CONTEXT;
+};
+
+// Does one thing at a time for other threads, which wait for it.
+class Worker : public Pinned {
+ public:
+  ~Worker() override {
+    submit({});
+    thread_.join();
+  }
+
+  bool isThisThread() const { return std::this_thread::get_id() == thread_.get_id(); }
+
+  void perform(const std::function<void()>& action) {
+    Task task(action);
+    std::future<void> done = task.get_future();
+    submit(std::move(task));
+    done.get();
+  }
+
+ private:
+  using Task = std::packaged_task<void()>;
+
+  // An empty task ends the thread.
+  void submit(Task task) {
+    const std::lock_guard lock(mutex_);
+    next_ = std::move(task);
+    submitted_.notify_one();
+  }
+
+  Task take() {
+    std::unique_lock lock(mutex_);
+    submitted_.wait(lock, [this] { return next_.has_value(); });
+    return *std::exchange(next_, std::nullopt);
+  }
+
+  std::mutex mutex_;
+  std::condition_variable submitted_;
+  std::optional<Task> next_;
+  std::thread thread_{[this] {
+    for (Task task = take(); task.valid(); task = take()) task();
+  }};
+};
+
+class HeadlessContext : public Context {
+ public:
+  HeadlessContext(EGLDeviceEXT device, Profile profile) {
+    worker_.perform([&] {
+      auto current = std::make_unique<Current>(device, profile);
+      driver_ = Driver::current();
+      if (wantsDebugMessages()) printDebugMessages();
+      glDisable(GL_DITHER);
+      glPixelStorei(GL_PACK_ALIGNMENT, 1);
+      glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+      current_ = std::move(current);
+    });
+  }
+  ~HeadlessContext() override {
+    bestEffort([&] { worker_.perform([&] { current_.reset(); }); });
+  }
+
+  void run(const std::function<void()>& action) override {
+    if (worker_.isThisThread()) return action();
+    worker_.perform([&] {
+      forgetErrors();
+      action();
+      checkErrors();
+    });
+  }
+
+ private:
+  Worker worker_;
+  std::unique_ptr<Current> current_;
+};
+
+}  // namespace
+
+std::vector<EglDevice> EglDevice::all() {
+  if (!canLoad("libEGL.so.1")) fail(PXC_ERROR_UNAVAILABLE, "libEGL is missing; install libegl1");
+  if (!epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
+    fail(PXC_ERROR_UNAVAILABLE, "there is no OpenGL driver for EGL; install your GPU's, or libegl-mesa0");
+  std::array<EGLDeviceEXT, 64> handles{};
+  EGLint count = 0;
+  if (eglQueryDevicesEXT(handles.size(), handles.data(), &count) == EGL_FALSE) count = 0;
+  std::vector<EglDevice> devices;
+  for (EGLDeviceEXT handle : std::span(handles).first(count)) devices.push_back(EglDevice(handle));
+  return devices;
+}
+
+std::unique_ptr<Context> EglDevice::open(Profile profile) const {
+  return std::make_unique<HeadlessContext>(handle_, profile);
+}
+
+std::unique_ptr<Context> EglDevice::openAny(std::initializer_list<Profile> profiles) const {
+  std::string reasons;
+  for (const Profile profile : profiles) {
+    try {
+      return open(profile);
+    } catch (const Error& error) {
+      if (!reasons.ends_with(error.what()))
+        reasons += fmt::format("{}{}", reasons.empty() ? "" : ", and ", error.what());
+    }
+  }
+  throw Error(PXC_ERROR_UNAVAILABLE, reasons);
+}
+
+std::unique_ptr<Context> openBestContext(std::initializer_list<Profile> profiles) {
+  std::unique_ptr<Context> best;
+  std::string reason = "it found no device";
+  for (const EglDevice& device : EglDevice::all()) {
+    try {
+      std::unique_ptr<Context> context = device.openAny(profiles);
+      if (context->driver().kind != DeviceKind::Software) return context;
+      if (!best) best = std::move(context);
+    } catch (const Error& error) {
+      reason = error.what();
+    }
+  }
+  if (!best) fail(PXC_ERROR_UNAVAILABLE, "gl: {}", reason);
+  return best;
+}
+
+}  // namespace pxc::gl

@@ -1,0 +1,66 @@
+// What the two variants have in common. It turns pieces into runs of whole blocks for them.
+#pragma once
+
+#include "gl/buffers.h"
+
+namespace pxc::gl {
+
+using Block = std::array<uint8_t, kAesBlockSize>;
+
+// Whole 16-byte blocks of one message, at aligned addresses. In ChaCha20 it starts a block of 64.
+struct BlockRun {
+  const Key* key;
+  Memory input;
+  Memory output;
+  uint32_t blocks;
+  Block start;  // the first block's counter, or in CBC the ciphertext before it
+};
+
+// CTR's counter is big-endian. ChaCha20's is its first 8 bytes, little-endian.
+Block advanced(Mode mode, Block counter, uint64_t steps);
+
+class PixelBackend : public Backend {
+ public:
+  const DeviceInfo& device() const override { return device_; }
+  // CBC encryption is serial, so pixels cannot share it.
+  bool supports(const Cipher& cipher, Direction direction) const override {
+    return !cipher.authenticated && (cipher.mode != Mode::Cbc || direction == Direction::Decrypt);
+  }
+  MemoryKind memoryKind() const override { return MemoryKind::Gl; }
+  std::unique_ptr<Buffer> allocate(uint64_t size) override;
+  Staging staging() override { return buffers_->staging(); }
+  void copy(Memory to, Memory from, uint64_t size) override;
+  void zero(Memory memory, uint64_t size) override;
+  std::unique_ptr<Carry> createCarry() override;
+  uint64_t largestPiece() const override { return largestRun() - kMostAdded; }
+  void run(const Work& work, std::span<Piece> pieces) override;
+
+  Context& context() const { return *context_; }
+
+ protected:
+  PixelBackend(std::unique_ptr<Context> context, std::string variant, bool pinnedStaging);
+
+  // In bytes; a multiple of 64.
+  virtual uint64_t largestRun() const = 0;
+  // Queues the work.
+  virtual void transform(const Work& work, std::span<const BlockRun> runs) = 0;
+
+  Buffers& buffers() const { return *buffers_; }
+  // Runs it in the context, and waits for the device.
+  void complete(const std::function<void()>& action);
+
+  DeviceInfo device_;
+
+ private:
+  // What widening a piece to whole blocks can add, rounded up to ChaCha20's block.
+  static constexpr uint64_t kMostAdded = 128;
+
+  Block startOf(const Work& work, const Piece& piece);
+  size_t runSome(const Work& work, std::span<const Piece> pieces);
+
+  std::unique_ptr<Context> context_;
+  std::unique_ptr<Buffers> buffers_;
+  std::unique_ptr<Buffer> aligned_;  // where ragged pieces are worked on
+};
+
+}  // namespace pxc::gl

@@ -1,0 +1,164 @@
+#include "gl/saved_state.h"
+
+namespace pxc::gl {
+namespace {
+
+// Using another program would destroy one that has been deleted while in use.
+void checkProgramCanBeRestored() {
+  GLint deleted = GL_FALSE;
+  if (const GLint program = integerOf(GL_CURRENT_PROGRAM))
+    glGetProgramiv(program, GL_DELETE_STATUS, &deleted);
+  if (deleted != GL_FALSE)
+    fail(PXC_ERROR_STATE, "the program in use has been deleted; call glUseProgram(0) first");
+}
+
+bool hasFixedFunctions(const Driver& driver) {
+  return !driver.embedded && (integerOf(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) == 0;
+}
+
+}  // namespace
+
+SavedState::SavedState(const Driver& driver) {
+  checkProgramCanBeRestored();
+  saveBindings();
+  for (GLuint index = 0; index < kUsedBindings; ++index) saveIndexedBindings(index);
+  saveViewports(driver);
+  saveColourMask(driver);
+  savePixelStore(driver);
+  // Blending and the depth and stencil tests do not apply to a lone integer target.
+  for (const GLenum capability : {GL_CULL_FACE, GL_DITHER, GL_RASTERIZER_DISCARD}) disable(capability);
+  if (!driver.embedded) saveDesktopState();
+  if (hasFixedFunctions(driver)) saveFixedFunctions();
+  if (!driver.embedded || epoxy_has_gl_extension("GL_EXT_clip_cull_distance")) {
+    for (GLint plane = integerOf(GL_MAX_CLIP_DISTANCES); plane-- > 0;) disable(GL_CLIP_DISTANCE0 + plane);
+  }
+}
+
+SavedState::~SavedState() {
+  for (; !undo_.empty(); undo_.pop_back()) undo_.back()();
+}
+
+// These are put back last, since the indexed bindings change some of them.
+void SavedState::saveBindings() {
+  keep(GL_CURRENT_PROGRAM, [](GLint name) { glUseProgram(name); });
+  keep(GL_VERTEX_ARRAY_BINDING, [](GLint name) { glBindVertexArray(name); });
+  keep(GL_DRAW_FRAMEBUFFER_BINDING, [](GLint name) { glBindFramebuffer(GL_DRAW_FRAMEBUFFER, name); });
+  keep(GL_READ_FRAMEBUFFER_BINDING, [](GLint name) { glBindFramebuffer(GL_READ_FRAMEBUFFER, name); });
+  keep(GL_ACTIVE_TEXTURE, [](GLint unit) { glActiveTexture(unit); });
+  for (const auto& binding : {std::pair{GL_PIXEL_PACK_BUFFER_BINDING, GL_PIXEL_PACK_BUFFER},
+                              std::pair{GL_PIXEL_UNPACK_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER},
+                              std::pair{GL_COPY_READ_BUFFER_BINDING, GL_COPY_READ_BUFFER},
+                              std::pair{GL_COPY_WRITE_BUFFER_BINDING, GL_COPY_WRITE_BUFFER},
+                              std::pair{GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER}}) {
+    keep(binding.first, [binding](GLint name) { glBindBuffer(binding.second, name); });
+  }
+}
+
+void SavedState::saveIndexedBindings(GLuint index) {
+  glActiveTexture(GL_TEXTURE0 + index);
+  replace(GL_SAMPLER_BINDING, 0, [index](GLint name) { glBindSampler(index, name); });
+  keep(GL_TEXTURE_BINDING_2D, [index](GLint name) {
+    glActiveTexture(GL_TEXTURE0 + index);
+    glBindTexture(GL_TEXTURE_2D, name);
+  });
+
+  GLint buffer = 0;
+  GLint64 start = 0;
+  GLint64 size = 0;
+  glGetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, index, &buffer);
+  glGetInteger64i_v(GL_UNIFORM_BUFFER_START, index, &start);
+  glGetInteger64i_v(GL_UNIFORM_BUFFER_SIZE, index, &size);
+  undo_.emplace_back([=] {
+    if (buffer == 0 || size == 0) return glBindBufferBase(GL_UNIFORM_BUFFER, index, buffer);
+    glBindBufferRange(GL_UNIFORM_BUFFER, index, buffer, start, size);
+  });
+}
+
+// glViewport sets every viewport that there is.
+void SavedState::saveViewports(const Driver& driver) {
+  if (!epoxy_has_gl_extension(driver.embedded ? "GL_OES_viewport_array" : "GL_ARB_viewport_array")) {
+    std::array<GLint, 4> area{};
+    glGetIntegerv(GL_VIEWPORT, area.data());
+    undo_.emplace_back([area] { glViewport(area[0], area[1], area[2], area[3]); });
+    return disable(GL_SCISSOR_TEST);
+  }
+  const bool embedded = driver.embedded;
+  for (GLint index = integerOf(GL_MAX_VIEWPORTS); index-- > 0;) {
+    std::array<GLfloat, 4> area{};
+    (embedded ? glGetFloati_vOES : glGetFloati_v)(GL_VIEWPORT, index, area.data());
+    undo_.emplace_back(
+        [=] { (embedded ? glViewportIndexedfvOES : glViewportIndexedfv)(index, area.data()); });
+  }
+  if (glIsEnabledi(GL_SCISSOR_TEST, 0) == GL_FALSE) return;
+  glDisablei(GL_SCISSOR_TEST, 0);
+  undo_.emplace_back([] { glEnablei(GL_SCISSOR_TEST, 0); });
+}
+
+// glColorMask would set every draw buffer's.
+void SavedState::saveColourMask(const Driver& driver) {
+  const bool indexed =
+      !driver.embedded || driver.version >= 32 || epoxy_has_gl_extension("GL_OES_draw_buffers_indexed");
+  using Mask = std::array<GLboolean, 4>;
+  const auto set = [indexed](const Mask& mask) {
+    if (indexed) return glColorMaski(0, mask[0], mask[1], mask[2], mask[3]);
+    glColorMask(mask[0], mask[1], mask[2], mask[3]);
+  };
+  Mask found{};
+  glGetBooleanv(GL_COLOR_WRITEMASK, found.data());
+  set({GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE});
+  undo_.emplace_back([=] { set(found); });
+}
+
+void SavedState::savePixelStore(const Driver& driver) {
+  const auto store = [this](GLenum name, GLint value) {
+    replace(name, value, [name](GLint wanted) { glPixelStorei(name, wanted); });
+  };
+  for (const GLenum name : {GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT}) store(name, 1);
+  for (const GLenum name : {GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS, GL_UNPACK_ROW_LENGTH,
+                            GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_PIXELS})
+    store(name, 0);
+  if (driver.embedded) return;
+  for (const GLenum name : {GL_PACK_SWAP_BYTES, GL_UNPACK_SWAP_BYTES}) store(name, 0);
+  if (epoxy_has_gl_extension("GL_MESA_pack_invert")) store(GL_PACK_INVERT_MESA, 0);
+}
+
+void SavedState::saveDesktopState() {
+  for (const GLenum capability : {GL_COLOR_LOGIC_OP, GL_POLYGON_SMOOTH}) disable(capability);
+  std::array<GLint, 2> modes{};  // front and back; a core context may give only one
+  glGetIntegerv(GL_POLYGON_MODE, modes.data());
+  glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+  undo_.emplace_back([modes] {
+    glPolygonMode(GL_FRONT_AND_BACK, modes[0]);
+    if (modes[1] != 0 && modes[1] != modes[0]) glPolygonMode(GL_BACK, modes[1]);
+  });
+}
+
+void SavedState::saveFixedFunctions() {
+  for (const GLenum capability : {GL_ALPHA_TEST, GL_POLYGON_STIPPLE}) disable(capability);
+  replace(GL_MAP_COLOR, GL_FALSE, [](GLint value) { glPixelTransferi(GL_MAP_COLOR, value); });
+  const auto transfer = [this](GLenum name, GLfloat value) {
+    GLfloat found = value;
+    glGetFloatv(name, &found);
+    glPixelTransferf(name, value);
+    undo_.emplace_back([=] { glPixelTransferf(name, found); });
+  };
+  for (const GLenum name : {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE}) transfer(name, 1);
+  for (const GLenum name : {GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_ALPHA_BIAS}) transfer(name, 0);
+}
+
+void SavedState::disable(GLenum capability) {
+  if (glIsEnabled(capability) == GL_FALSE) return;
+  glDisable(capability);
+  undo_.emplace_back([capability] { glEnable(capability); });
+}
+
+void SavedState::keep(GLenum name, const std::function<void(GLint)>& set) {
+  undo_.emplace_back([set, found = integerOf(name)] { set(found); });
+}
+
+void SavedState::replace(GLenum name, GLint value, const std::function<void(GLint)>& set) {
+  keep(name, set);
+  set(value);
+}
+
+}  // namespace pxc::gl

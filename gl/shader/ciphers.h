@@ -1,0 +1,31 @@
+// The cipher passes of the shader variant.
+#pragma once
+
+#include <map>
+
+#include "gl/pixel_backend.h"
+#include "gl/shader/keys.h"
+
+namespace pxc::gl {
+
+class ShaderCiphers : public Pinned {
+ public:
+  ShaderCiphers(Context& context, const Tile& tile);
+
+  // With `lastRound`, AES stops there and gives its state.
+  void transform(const Work& work, const BlockRun& run, std::optional<uint32_t> lastRound = {});
+
+ private:
+  const Program& programFor(Mode mode, bool decrypting);
+
+  Context& context_;
+  const Tile& tile_;
+  Texture encryptionTables_;
+  Texture decryptionTables_;
+  std::map<std::pair<Mode, bool>, Program> programs_;
+};
+
+// Rows of 256 words: what each row of a column adds to it in a round, and then the plain S-box.
+std::vector<uint32_t> roundTables(Direction direction);
+
+}  // namespace pxc::gl

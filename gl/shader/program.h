@@ -1,0 +1,28 @@
+// A fragment shader that covers the viewport.
+#pragma once
+
+#include "gl/context.h"
+
+namespace pxc::gl {
+
+// Texture units, and binding points for keys.
+enum Binding : GLuint { kInputTile = 0, kTables = 1, kKey = 0, kSecondKey = 1 };
+
+class Program : public Pinned {
+ public:
+  // The source has no #version line.
+  Program(Context& context, const std::string& fragmentSource);
+
+  void use() const { glUseProgram(program_.name()); }
+  // -1, which setting ignores, if the shader has no use for it.
+  GLint uniform(const char* name) const { return glGetUniformLocation(program_.name(), name); }
+  // Sets a uvec4, or an array of them, from little-endian words.
+  void setWords(const char* name, ByteView bytes) const;
+
+ private:
+  Object program_;
+};
+
+void bindKey(Binding binding, Memory key);
+
+}  // namespace pxc::gl

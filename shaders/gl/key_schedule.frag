@@ -1,0 +1,11 @@
+// Each of 30 pixels works out one of a key's round keys. Timing: see core/kernel/aes_arithmetic.inc.
+#include "shaders/gl/tile.glsl"
+#include "core/kernel/aes_arithmetic.inc"
+#include "core/kernel/round_key.inc"
+
+uniform uint keyWords;
+
+void main() {
+  uint number = min(pixelIndex() % 15u, keyWords + 6u);
+  result = roundKeyOf(key.secret[0], key.secret[1], keyWords, number, pixelIndex() >= 15u);
+}

@@ -1,0 +1,84 @@
+// What only GCM has: its counter, its lengths and its tag.
+#include "core/backend.h"
+#include "tests/engine/vector.h"
+
+namespace pxc::test {
+namespace {
+
+// GCM counts from a hash of any IV that is not 12 bytes. Under the key 00 01 .. 0f, these hash to counters
+// that end in fffffffd and fff00123.
+Vector wrappingGcm(const char* iv, size_t size) {
+  Vector vector = Vector::make(cipherNamed("aes-128-gcm"), size, 5);
+  vector.secret = hex("000102030405060708090a0b0c0d0e0f");
+  vector.iv = hex(iv);
+  vector.answer();
+  return vector;
+}
+constexpr const char* kWrapsAtOnce = "d062955557b2ba98a1e2b8446f926383";
+constexpr const char* kWrapsAfter16Mib = "6832e855bfa64fb69870c48d72650f98";
+
+}  // namespace
+
+TEST_SUITE_BEGIN("gcm");
+
+TEST_CASE("GCM carries through 32 bits of its counter") {
+  checkOnHost(wrappingGcm(kWrapsAtOnce, 5000));
+  checkOnDevice(wrappingGcm(kWrapsAtOnce, 5000));
+  checkOnDevice(wrappingGcm(kWrapsAfter16Mib, (onDiscreteGpu() ? 200 : 2) * kMiB + 40017));
+  // The IV does what it was chosen for: block 2 is the counter that ends in zeros.
+  const Vector gcm = wrappingGcm(kWrapsAtOnce, 48);
+  Bytes third(gcm.plaintext.begin() + 32, gcm.plaintext.end());
+  reference::Encryptor("aes-128-ctr", gcm.secret, hex("0123456789abcdef0123456700000000")).update(third);
+  CHECK(third == Bytes(gcm.ciphertext.begin() + 32, gcm.ciphertext.end()));
+}
+
+TEST_CASE("GCM takes every length of IV, tag and associated data") {
+  Vector vector = Vector::make(cipherNamed("aes-192-gcm"), 77, 1);
+  for (const size_t size : {1, 11, 13, 16, 17, 128}) {
+    vector.iv = randomBytes(size, size);
+    vector.answer();
+    checkOnHost(vector);
+  }
+  for (const size_t size : {size_t{1}, size_t{16}, size_t{70001}, kMaxAadSize}) {
+    vector.aad = randomBytes(size, size);
+    vector.answer();
+    checkOnDevice(vector);
+  }
+  for (const size_t size : {15, 12, 8, 4}) {
+    vector.tag.resize(size);
+    checkOnHost(vector);
+  }
+}
+
+TEST_CASE("a change to any part fails, and the output is zeroed") {
+  for (Bytes Vector::*part :
+       {&Vector::secret, &Vector::iv, &Vector::aad, &Vector::ciphertext, &Vector::tag}) {
+    for (const bool atEnd : {false, true}) {
+      Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 10007, 3);
+      (atEnd ? (vector.*part).back() : (vector.*part).front()) ^= 0x10;
+      vector.forged = true;
+      checkOnHost(vector);
+      checkOnDevice(vector, 16, 3);
+    }
+  }
+}
+
+TEST_CASE("a forgery longer than the staging is zeroed") {
+  Vector vector = wrappingGcm(kWrapsAfter16Mib, Staging::kSize + 12345);
+  checkOnHost(vector);
+  vector.ciphertext.back() ^= 1;
+  vector.forged = true;
+  checkOnHost(vector);
+}
+
+TEST_SUITE_END();
+
+TEST_CASE("NIST's GCM decryption vectors" * doctest::test_suite("nist")) {
+  const std::vector<Vector> vectors = readVectors(publicVectors("nist/gcmDecrypt128.rsp"), "gcm");
+  REQUIRE(vectors.size() > 1000);
+  for (size_t at = 0; at < vectors.size(); at += 1000) {
+    checkAsBatch(std::span(vectors).subspan(at, std::min<size_t>(1000, vectors.size() - at)));
+  }
+}
+
+}  // namespace pxc::test
