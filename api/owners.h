@@ -1,6 +1,7 @@
 // The C API for this project's own C++ programs: owning handles, and exceptions for failures.
 #pragma once
 
+#include <pixelcrypt/gl.h>
 #include <pixelcrypt/vulkan.h>
 
 #include "core/bytes.h"

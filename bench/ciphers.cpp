@@ -147,7 +147,7 @@ void measureGlVariants(Run& run) {
   // A driver may take seconds over a megabyte.
   if (const char* name = "gl/aes-128-ctr/fixed"; run.wants(name)) {
     if (const EngineHandle engine = run.open("gl/fixed", "gl", "fixed"))
-      run.report({name, 1000 * Workload(run, engine.get(), 250 * kKiB, 3).encryptRate(cipher), "MB/s"}, {});
+      run.report({name, 1000 * Workload(run, engine.get(), 60 * kKiB, 3).encryptRate(cipher), "MB/s"}, {});
   }
 }
 

@@ -3,21 +3,20 @@
 #include <bit>
 #include <cstring>
 
-#include "gl/shader/ciphers.h"
-
 namespace pxc::bench {
 namespace {
 
 constexpr size_t kRounds = 10;
+constexpr kernel::Tables kConstants = kernel::makeTables();
 
 }  // namespace
 
-PlainAes::PlainAes(ByteView key)
-    : sbox_(gl::sboxTimes(Direction::Encrypt, 1)), tables_(gl::roundTables(Direction::Encrypt)) {
+PlainAes::PlainAes(ByteView key) : sbox_(gl::sboxTimes(Direction::Encrypt, 1)) {
   expandAesKey(key, Direction::Encrypt, schedule_);
   for (uint32_t byte = 0; byte < 256; ++byte) {
     timesTwo_[byte] = static_cast<uint8_t>(kernel::definitions::product(byte, 2));
     timesThree_[byte] = static_cast<uint8_t>(kernel::definitions::product(byte, 3));
+    for (int row = 0; row < 4; ++row) tables_[row][byte] = std::rotl(kConstants.aes[byte], 8 * row);
   }
 }
 
@@ -38,7 +37,7 @@ void PlainAes::encryptByBytes(gl::Block& state) const {
 
 void PlainAes::encryptByTables(gl::Block& state) const {
   using Words = std::array<uint32_t, 4>;
-  const uint32_t* tables = tables_.data();
+
   const auto keyOf = [&](size_t round) {
     Words key{};
     std::memcpy(key.data(), &schedule_[16 * round], sizeof key);
@@ -51,7 +50,7 @@ void PlainAes::encryptByTables(gl::Block& state) const {
     for (size_t i = 0; i < 16; ++i) {
       const size_t row = i % 4;
       const size_t byte = words[(i / 4 + row) % 4] >> (8 * row) & 0xff;
-      next[i / 4] ^= round < kRounds ? tables[256 * row + byte] : uint32_t{sbox_[byte]} << (8 * row);
+      next[i / 4] ^= round < kRounds ? tables_[row][byte] : uint32_t{sbox_[byte]} << (8 * row);
     }
     words = next;
   }

@@ -22,7 +22,7 @@ class PlainAes {
   gl::ByteMap sbox_;
   gl::ByteMap timesTwo_{};
   gl::ByteMap timesThree_{};
-  std::vector<uint32_t> tables_;
+  std::array<std::array<uint32_t, 256>, 4> tables_{};
 };
 
 }  // namespace pxc::bench

@@ -1,7 +1,8 @@
 pkg_check_modules(EPOXY REQUIRED IMPORTED_TARGET GLOBAL epoxy)
 
 add_library(pxc_gl STATIC
-  backend.cpp borrowed_context.cpp buffers.cpp context.cpp headless_context.cpp pixel_backend.cpp saved_state.cpp
+  backend.cpp borrowed_context.cpp buffers.cpp context.cpp headless_context.cpp pixel_backend.cpp rounds.cpp
+  saved_state.cpp
   fixed/backend.cpp fixed/canvas.cpp fixed/pixel_aes.cpp
   shader/backend.cpp shader/ciphers.cpp shader/keys.cpp shader/program.cpp shader/tile.cpp)
 target_link_libraries(pxc_gl PUBLIC pxc_core PkgConfig::EPOXY PRIVATE ${CMAKE_DL_LIBS})

@@ -86,7 +86,8 @@ Input openInput(const Location& location, const char* format, AVIOInterruptCB in
   if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF || result == AVERROR_PATCHWELCOME ||
       (result == AVERROR(EIO) && !location.isNetwork)) {
     fail(PXC_ERROR_FORMAT, "cannot read {}: it is damaged or cut off, or is not {}", location.name,
-         format != nullptr ? "a sealed file ('pixelcrypt pack' makes one)" : "a video that FFmpeg knows");
+         format != nullptr ? "a sealed file ('pixelcrypt pack' makes one)"
+                           : "a video or image that FFmpeg knows");
   }
   check(result, "open " + location.name);
   return Input(context);

@@ -73,7 +73,8 @@ void checkDeclaredSize(const Input& input) {
 SourceStreams::SourceStreams(const Location& location) : demuxer_(location, checkDeclaredSize) {
   video_ = bestOf(input_, AVMEDIA_TYPE_VIDEO);
   if (video_ == nullptr) {
-    fail(PXC_ERROR_FORMAT, "{} has no video that FFmpeg can decode; is it sealed already, or only sound?",
+    fail(PXC_ERROR_FORMAT,
+         "{} has no video or image that FFmpeg can decode; is it sealed already, or only sound?",
          location.name);
   }
   sound_ = bestOf(input_, AVMEDIA_TYPE_AUDIO);

@@ -4,10 +4,8 @@
 #include <optional>
 
 #include "frames/message.h"
-#include "media/source_streams.h"
+#include "media/picture_source.h"
 #include "media/track_setup.h"
-
-struct SwsContext;
 
 namespace pxc::media {
 
@@ -59,31 +57,26 @@ class SoundTrack : public SourceTrack {
 
 class PictureTrack : public SourceTrack {
  public:
-  PictureTrack(SourceStreams& streams, int quality);
+  PictureTrack(SourceStreams& streams, int quality)
+      : SourceTrack(streams, streams.video()), quality_(quality), source_(streams) {}
   frames::Track describe() const override;
   std::optional<Sample> next() override;
 
-  bool hasEnded() const override { return drained_; }
+  bool hasEnded() const override { return source_.hasEnded(); }
 
   bool isHighDynamicRange() const;
   uint64_t pictureCount() const { return pictureCount_; }
-  bool sawDamage() const { return sawDamage_; }
+  bool sawDamage() const { return source_.sawDamage(); }
 
  private:
-  static void freeScaler(SwsContext* scaler);
-  Picture pictureOf(Size size, const AVFrame* frame) const;
-  bool decodeOne();
-  void convertToRgb();
+  void convertToRgb(Size size);
 
   int quality_;
-  Codec decoder_;
-  Frame decoded_ = makeFrame();
+  PictureSource source_;
   Frame rgb_ = makeFrame();
-  Owned<SwsContext, freeScaler> scaler_;
+  Scaler scaler_;
   std::array<int, 5> scalerInput_{};
   uint64_t pictureCount_ = 0;
-  bool drained_ = false;
-  bool sawDamage_ = false;
 };
 
 }  // namespace pxc::media

@@ -11,8 +11,8 @@ target_compile_definitions(pxc_test_support PRIVATE
 target_compile_options(pxc_test_support PUBLIC -O1)
 
 add_executable(engine-tests
-  engine/block_mode_test.cpp engine/cipher_test.cpp engine/gcm_test.cpp
-  engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
+  engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gcm_test.cpp engine/gl_caller_test.cpp
+  engine/gl_fixed_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
   engine/receiver_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/vector.cpp engine/vulkan_caller_test.cpp)
 target_link_libraries(engine-tests PRIVATE pxc_test_support)
 
@@ -21,12 +21,15 @@ target_link_libraries(pxc_host_opening PUBLIC pxc_media pxc_reference)
 add_executable(host-player programs/host_player.cpp)
 target_link_libraries(host-player PRIVATE pxc_host_opening)
 
+add_executable(texture-holder programs/texture_holder.cpp)
+target_link_libraries(texture-holder PRIVATE pxc_api)
+
 add_executable(program-tests
-  programs/command_test.cpp programs/memory_test.cpp programs/network_test.cpp programs/sandbox.cpp
-  programs/sound_test.cpp programs/stored_test.cpp programs/tamper_test.cpp programs/video_test.cpp
-  programs/window_test.cpp)
+  programs/command_test.cpp programs/fallback_test.cpp programs/memory_scan.cpp programs/memory_test.cpp
+  programs/network_test.cpp programs/sandbox.cpp programs/sound_test.cpp programs/stored_test.cpp
+  programs/tamper_test.cpp programs/texture_test.cpp programs/video_test.cpp programs/window_test.cpp)
 target_link_libraries(program-tests PRIVATE pxc_host_opening pxc_sound_queue pxc_test_support)
-add_dependencies(program-tests host-player pixelcrypt-bench pixelcrypt-program)
+add_dependencies(program-tests gl-texture host-player pixelcrypt-bench pixelcrypt-program texture-holder)
 
 add_executable(c-api-test c_api_test.c)
 set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
@@ -60,6 +63,18 @@ endforeach()
 foreach(suite block-modes nist-cbc)
   add_suite(engine-tests ${suite} cpu ${gl_variants})
 endforeach()
+add_suite(engine-tests choice gl)
+add_suite(engine-tests gl-caller gl)
+add_suite(engine-tests gl-fixed gl/fixed)
+add_suite(engine-tests gl-debug-is-on gl)
+set_tests_properties(gl-debug-is-on.gl PROPERTIES FAIL_REGULAR_EXPRESSION "" PASS_REGULAR_EXPRESSION "OpenGL, high severity")
+
+# Mesa can pose as the oldest driver that the shader variant is for. Others ignore these settings.
+add_suite(engine-tests ciphers,block-modes,gl-caller gl/shader-es)
+set(lacking "-GL_ARB_buffer_storage -GL_EXT_buffer_storage -GL_ARB_viewport_array -GL_OES_viewport_array")
+set_property(TEST ciphers,block-modes,gl-caller.gl/shader-es APPEND PROPERTY ENVIRONMENT
+  MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLES_VERSION_OVERRIDE=3.0 "MESA_EXTENSION_OVERRIDE=${lacking}")
+
 add_suite(engine-tests key-files cpu)
 add_suite(engine-tests pictures vk)
 add_suite(engine-tests validation-is-on vk)
@@ -70,7 +85,11 @@ if(TARGET CUDA::cudart_static)
 endif()
 
 add_suite(program-tests cipher-command cpu vk cuda)
+add_suite(program-tests block-command cpu gl/shader gl/fixed)
 add_suite(program-tests bench vk cuda)
+foreach(suite bench-gl fallback fallback-mesa gl-windows texture-scan texture-scan-software)
+  add_suite(program-tests ${suite} gl)
+endforeach()
 foreach(suite commands sound scan-control)
   add_suite(program-tests ${suite} cpu)
 endforeach()

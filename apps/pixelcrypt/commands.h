@@ -48,5 +48,6 @@ void pack(const PackOptions& options);
 void play(const PlayOptions& options);
 void unpack(const Files& files);
 void printInfo(const std::string& input, bool json);
+void showPixels(const std::optional<std::string>& path);
 
 }  // namespace pxc::app

@@ -118,6 +118,13 @@ void addInfo(CLI::App& program, Files& files) {
   command->callback([&files, json] { printInfo(files.input, json->count() > 0); });
 }
 
+void addPixels(CLI::App& program, std::optional<std::string>& image) {
+  CLI::App* command =
+      program.add_subcommand("pixels", "Watch AES run as OpenGL pixel operations, and decrypt an image");
+  command->add_option("IMAGE", image, "Any image that FFmpeg reads; a drawn one if none");
+  command->callback([&] { showPixels(image); });
+}
+
 void run(int argc, char** argv) {
   CLI::App program("Cryptography inside the GPU, so that keys and plaintext stay out of host memory.",
                    "pixelcrypt");
@@ -127,6 +134,7 @@ void run(int argc, char** argv) {
   CipherOptions cipher;
   PackOptions packing;
   PlayOptions playing;
+  std::optional<std::string> image;
   addDevices(program);
   addKeygen(program, files, bits);
   addCipher(program, cipher);
@@ -134,6 +142,7 @@ void run(int argc, char** argv) {
   addPlay(program, playing);
   addUnpack(program, files);
   addInfo(program, files);
+  addPixels(program, image);
   parseArguments(program, argc, argv);
 }
 

@@ -1,4 +1,4 @@
-// AES's steps for setting up keys. The S-box is computed, not looked up, so no address depends on the key.
+// AES's steps as arithmetic. The S-box is computed, not looked up, so no address depends on a secret.
 
 // These work on the four bytes of a word at once.
 PXC_DEVICE_FN uint bytesTimesTwo(uint bytes) {
@@ -35,8 +35,10 @@ PXC_DEVICE_FN uint mixColumn(uint column) {
   return bytesTimesTwo(pairs) ^ rotateRight(column, 8u) ^ rotateRight(pairs, 16u);
 }
 
-// MixColumns has order four.
-PXC_DEVICE_FN uint unmixColumn(uint column) { return mixColumn(mixColumn(mixColumn(column))); }
+// The inverse's polynomial is MixColumns' times 4x^2 + 5.
+PXC_DEVICE_FN uint unmixColumn(uint column) {
+  return mixColumn(column ^ bytesTimesTwo(bytesTimesTwo(column ^ rotateRight(column, 16u))));
+}
 
 // Word `index` of the schedule is this, XORed with the word that lies a key's length before it.
 PXC_DEVICE_FN uint scheduleStep(uint previous, uint index, uint keyWords) {

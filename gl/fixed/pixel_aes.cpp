@@ -14,8 +14,8 @@ constexpr int kDataX = 0;
 constexpr int kKeyX = 17;
 constexpr int kTablesX = kKeyX + keyColumns(14) + 1;
 constexpr int kCanvasWidth = kTablesX + 5 * (kColumns + 1);
-// Each call moves a column, so the more rows the fewer calls.
-constexpr int kMostRows = 4096;
+// Each call moves a column, so the more rows the fewer calls; but a driver may take a second over this many.
+constexpr int kMostRows = 1024;
 
 constexpr std::array<GLenum, 4> kAllChannels = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA};
 

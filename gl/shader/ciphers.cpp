@@ -7,31 +7,17 @@
 namespace pxc::gl {
 namespace {
 
-constexpr int kTableCount = 5;
-
-Texture tableTexture(Context& context, Direction direction) {
-  return {context,         kTables, GL_R32UI,    GL_RED_INTEGER,
-          GL_UNSIGNED_INT, 256,     kTableCount, roundTables(direction).data()};
+Texture sboxTexture(Context& context, Direction direction) {
+  return {context, kSbox, GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, 16, 16, sboxTimes(direction, 1).data()};
 }
 
 }  // namespace
 
-std::vector<uint32_t> roundTables(Direction direction) {
-  std::vector<uint32_t> words(size_t{256} * kTableCount);
-  const auto add = [&](size_t table, size_t byte, uint8_t factor) {
-    const ByteMap map = sboxTimes(direction, factor);
-    for (size_t i = 0; i < map.size(); ++i) words[256 * table + i] |= uint32_t{map[i]} << (8 * byte);
-  };
-  for (size_t i = 0; i < 16; ++i) add(i / 4, i % 4, mixingFactor(direction, i % 4, i / 4));
-  add(4, 0, 1);
-  return words;
-}
-
 ShaderCiphers::ShaderCiphers(Context& context, const Tile& tile)
     : context_(context),
       tile_(tile),
-      encryptionTables_(tableTexture(context, Direction::Encrypt)),
-      decryptionTables_(tableTexture(context, Direction::Decrypt)) {}
+      sbox_(sboxTexture(context, Direction::Encrypt)),
+      inverseSbox_(sboxTexture(context, Direction::Decrypt)) {}
 
 const Program& ShaderCiphers::programFor(Mode mode, bool decrypting) {
   const std::pair kind{mode, decrypting};
@@ -50,7 +36,7 @@ void ShaderCiphers::transform(const Work& work, const BlockRun& run, std::option
   program.setWords("start", run.start);
   glUniform1i(program.uniform("rounds"), static_cast<GLint>(rounds));
   glUniform1i(program.uniform("lastRound"), static_cast<GLint>(lastRound.value_or(rounds)));
-  (decrypting ? decryptionTables_ : encryptionTables_).bind();
+  (decrypting ? inverseSbox_ : sbox_).bind();
   bindKey(kKey, static_cast<const ShaderKey*>(run.key)->secret());
   tile_.load(run.input, run.blocks);
   tile_.draw(run.blocks, run.output);

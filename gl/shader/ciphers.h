@@ -20,12 +20,9 @@ class ShaderCiphers : public Pinned {
 
   Context& context_;
   const Tile& tile_;
-  Texture encryptionTables_;
-  Texture decryptionTables_;
+  Texture sbox_;
+  Texture inverseSbox_;
   std::map<std::pair<Mode, bool>, Program> programs_;
 };
-
-// Rows of 256 words: what each row of a column adds to it in a round, and then the plain S-box.
-std::vector<uint32_t> roundTables(Direction direction);
 
 }  // namespace pxc::gl

@@ -41,7 +41,7 @@ Program::Program(Context& context, const std::string& fragmentSource)
 
   use();
   glUniform1i(uniform("inputTile"), kInputTile);
-  glUniform1i(uniform("sboxTables"), kTables);
+  glUniform1i(uniform("sbox"), kSbox);
   for (const auto& [name, binding] : {std::pair{"Key", kKey}, std::pair{"SecondKey", kSecondKey}}) {
     const GLuint block = glGetUniformBlockIndex(program, name);
     if (block != GL_INVALID_INDEX) glUniformBlockBinding(program, block, binding);

@@ -6,7 +6,7 @@
 namespace pxc::gl {
 
 // Texture units, and binding points for keys.
-enum Binding : GLuint { kInputTile = 0, kTables = 1, kKey = 0, kSecondKey = 1 };
+enum Binding : GLuint { kInputTile = 0, kSbox = 1, kKey = 0, kSecondKey = 1 };
 
 class Program : public Pinned {
  public:

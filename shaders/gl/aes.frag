@@ -1,38 +1,40 @@
-// AES on one block a pixel, by the paper's equation II: a texture holds the multiples of the S-box that are
-// colour maps in the fixed variant. DECRYPTING, COUNTING and CHAINED are defined as true or false.
+// AES on one block a pixel. The S-box is a texture, as it is a colour map in the fixed variant; its multiples
+// are worked out four at a time, which is quicker than fetching them from a larger table.
+// DECRYPTING, COUNTING and CHAINED are defined as true or false.
 // Bound: texture fetches, 16 a round. Timing: not protected, since their addresses depend on the key.
 #include "shaders/gl/tile.glsl"
+#include "core/kernel/aes_arithmetic.inc"
 
-uniform usampler2D sboxTables;
-uniform uvec4 start;  // the first block's counter, or the ciphertext before it
+uniform usampler2D sbox;  // 16 by 16, so that it lies in two cache lines
+uniform uvec4 start;      // the first block's counter, or the ciphertext before it
 uniform int rounds;
-uniform int lastRound;  // fewer than `rounds` only to show the state on its way
+uniform int lastRound;  // less than `rounds` only to show the state on its way
 
-uint lookUp(uint word, int row, int table) {
-  return texelFetch(sboxTables, ivec2((word >> (8 * row)) & 0xffu, table), 0).x;
+uint lookUp(uint column, int row) {
+  uint byte = column >> (8 * row);
+  return texelFetch(sbox, ivec2(byte & 15u, (byte >> 4) & 15u), 0).x << (8 * row);
 }
 
-// One column of ShiftRows, SubBytes and MixColumns.
-uint mixed(uint a, uint b, uint c, uint d) {
-  return lookUp(a, 0, 0) ^ lookUp(b, 1, 1) ^ lookUp(c, 2, 2) ^ lookUp(d, 3, 3);
+uint lookUpRows(uint a, uint b, uint c, uint d) { return lookUp(a, 0) | lookUp(b, 1) | lookUp(c, 2) | lookUp(d, 3); }
+
+// ShiftRows and SubBytes, or their inverses.
+uvec4 substituted(uvec4 s) {
+  uvec4 next = DECRYPTING ? s.wxyz : s.yzwx;
+  return uvec4(lookUpRows(s.x, next.x, s.z, next.z), lookUpRows(s.y, next.y, s.w, next.w),
+               lookUpRows(s.z, next.z, s.x, next.x), lookUpRows(s.w, next.w, s.y, next.y));
 }
 
-uint unmixed(uint a, uint b, uint c, uint d) {
-  return lookUp(a, 0, 4) | lookUp(b, 1, 4) << 8 | lookUp(c, 2, 4) << 16 | lookUp(d, 3, 4) << 24;
-}
+uint mixed(uint column) { return DECRYPTING ? unmixColumn(column) : mixColumn(column); }
 
 uvec4 cipher(uvec4 s) {
-  const int first = DECRYPTING ? 15 : 0;
-  s ^= key.roundKeys[first];
-  for (int number = 1; number < min(rounds, lastRound + 1); ++number) {
-    uvec4 b = DECRYPTING ? s.wxyz : s.yzwx;
-    uvec4 d = b.zwxy;
-    s = uvec4(mixed(s.x, b.x, s.z, d.x), mixed(s.y, b.y, s.w, d.y), mixed(s.z, b.z, s.x, d.z), mixed(s.w, b.w, s.y, d.w)) ^ key.roundKeys[first + number];
+  const int firstKey = DECRYPTING ? 15 : 0;
+  s ^= key.roundKeys[firstKey];
+  for (int number = 1; number <= min(rounds - 1, lastRound); ++number) {
+    s = substituted(s);
+    s = uvec4(mixed(s.x), mixed(s.y), mixed(s.z), mixed(s.w)) ^ key.roundKeys[firstKey + number];
   }
   if (lastRound < rounds) return s;
-  uvec4 b = DECRYPTING ? s.wxyz : s.yzwx;
-  uvec4 d = b.zwxy;
-  return uvec4(unmixed(s.x, b.x, s.z, d.x), unmixed(s.y, b.y, s.w, d.y), unmixed(s.z, b.z, s.x, d.z), unmixed(s.w, b.w, s.y, d.w)) ^ key.roundKeys[first + rounds];
+  return substituted(s) ^ key.roundKeys[firstKey + rounds];
 }
 
 uvec4 swapWords(uvec4 v) { return uvec4(swapBytes(v.x), swapBytes(v.y), swapBytes(v.z), swapBytes(v.w)); }

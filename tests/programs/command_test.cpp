@@ -64,7 +64,47 @@ TEST_CASE_FIXTURE(Sandbox, "cipher writes nothing unless the tag is right") {
 }
 
 TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(Sandbox, "cipher agrees with openssl enc in ECB, CBC and ChaCha20" *
+                               doctest::test_suite("block-command")) {
+  need({"openssl"});
+  const size_t longest = isSlow() ? 1000 : 8 * kMiB + 16;
+  const std::string secret = toHex(randomBytes(32, 1));
+  write("key256", viewOf(secret));
+  for (const std::string cipher : {"aes-256-ecb", "aes-256-cbc", "chacha20"}) {
+    const std::string iv = cipher.ends_with("ecb") ? "" : "iv fffffffe0405060708090a0b0c0d0e0f";
+    const auto ours = [&](const char* direction, std::string_view rest) {
+      return fmt::format("pixelcrypt cipher {} --cipher {} --key key256 {}{} --backend {} --variant '{}' {}",
+                         direction, cipher, iv.empty() ? "" : "--", iv, backendName(),
+                         variantName() != nullptr ? variantName() : "", rest);
+    };
+    for (const auto& [size, padded] :
+         {std::pair{size_t{0}, true}, std::pair{longest + 5, true}, std::pair{size_t{32}, false}}) {
+      if (isSlow() && size != longest + 5) continue;
+      write("clear", randomBytes(size, size));
+      must(fmt::format("openssl enc -{} -K {} {}{} {} -in clear -out theirs", cipher, secret,
+                       iv.empty() ? "" : "-", iv, padded ? "" : "-nopad"));
+      const std::string options = padded ? "" : "--no-pad ";
+      must("cat theirs | " + ours("decrypt", options + "- - >opened") + " && cmp clear opened");
+      if (canRun(cipher, Direction::Encrypt))
+        must(ours("encrypt", options + "--force clear ours") + " && cmp ours theirs");
+    }
+  }
+}
+
 TEST_SUITE_BEGIN("commands");
+
+TEST_CASE_FIXTURE(Sandbox, "a block cipher names what is wrong with its input, and writes nothing") {
+  write("ragged", Bytes(17));
+  write("blocks", Bytes(32));
+  const std::string ecb = " --backend cpu --cipher aes-128-ecb --key key ";
+  mustFail("pixelcrypt cipher encrypt --no-pad" + ecb + "ragged out", 1, "not whole blocks");
+  mustFail("cat ragged | pixelcrypt cipher decrypt" + ecb + "- out", 1, "cut off");
+  mustFail("pixelcrypt cipher decrypt" + ecb + "/dev/null out", 1, "is empty");
+  mustFail("pixelcrypt cipher decrypt" + ecb + "blocks out", 3, "padding is wrong");
+  mustFail("pixelcrypt cipher encrypt --iv 00" + ecb + "blocks out", 2, "takes no IV");
+  mustFail("pixelcrypt cipher encrypt --cipher aes-128-cbc --key key blocks out", 2, "needs --iv");
+}
 
 TEST_CASE_FIXTURE(Sandbox, "keygen makes a private file with a fresh key, and never overwrites") {
   must("pixelcrypt keygen -o a && pixelcrypt keygen -o b --bits 256");
@@ -81,23 +121,6 @@ TEST_CASE_FIXTURE(Sandbox, "keygen makes a private file with a fresh key, and ne
   CHECK(read("a") == before);
   mustFail("pixelcrypt keygen -o c --bits 100", 2, "--bits");
   mustFail("pixelcrypt keygen -o /dev/null", 2, "only to a file");
-}
-
-TEST_CASE_FIXTURE(Sandbox, "devices says why a backend is missing, and auto never takes the cpu") {
-  const std::string noDrivers =
-      "CUDA_VISIBLE_DEVICES= VK_DRIVER_FILES=/nonexistent VK_ICD_FILENAMES=/nonexistent ";
-  const auto devices =
-      nlohmann::json::parse(must(noDrivers + "pixelcrypt devices --json").output).at("devices");
-  REQUIRE(devices.size() == 3);
-  for (const nlohmann::json& device : devices) {
-    CHECK(device.at("available") == (device.at("backend") == "cpu"));
-    CHECK(device.contains("problem") == (device.at("backend") != "cpu"));
-    CHECK(device.at("auto") == false);
-  }
-  const std::string encrypt =
-      noDrivers + "pixelcrypt cipher encrypt --cipher aes-128-gcm --key key --iv 00 /dev/null out";
-  mustFail(encrypt, 1, "no Vulkan driver");
-  CHECK(must(encrypt + " --backend cpu").says("warning: the cpu backend"));
 }
 
 TEST_CASE_FIXTURE(Sandbox, "wrong usage and wrong keys get their own status") {
@@ -156,6 +179,22 @@ TEST_CASE_FIXTURE(Sandbox, "the benchmark reports a result beside its baseline a
   for (const nlohmann::json& result : report.at("results"))
     CHECK((result.at("value") > 0 && result.at("unit") == "GB/s"));
   mustFail("pixelcrypt-bench nothing", 2, "no suite or result");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the gl suite has each variant, and the paper's three tables" *
+                               doctest::test_suite("bench-gl")) {
+  engine();
+  CHECK(must("pixelcrypt-bench gl/table-1 gl/table-2 gl/table-3 gl/aes-128-ctr gl/aes-128-cbc/decrypt "
+             "gl/aes-128-ctr/fixed "
+             "--size 1 --warm-up 0 --json results")
+            .says("| the paper 105.0 MB/s"));
+  std::map<std::string, double> values;
+  const auto report = nlohmann::json::parse(read("results"));
+  for (const nlohmann::json& result : report.at("results")) values[result.at("name")] = result.at("value");
+  for (const char* name : {"aes-128-ctr", "aes-128-cbc/decrypt", "aes-128-ctr/fixed", "table-1/c",
+                           "table-2/rgb-50x50", "table-2/rgba-600x600", "table-3/gl-1-channel",
+                           "table-3/c-byte-wise", "table-3/c-t-table", "table-3/openssl"})
+    CHECK_MESSAGE(values[std::string("gl/") + name] > 0, std::string(name));
 }
 
 }  // namespace pxc::test

@@ -27,9 +27,9 @@ Process::Process(const fs::path& folder, const std::string& command) {
   static int count = 0;
   log_ = folder.parent_path() / fmt::format("log-{}", ++count);
   const fs::path tests = fs::read_symlink("/proc/self/exe").parent_path();
-  std::string script =
-      fmt::format("cd '{}' || exit; PATH='{}/../../bin:{}':$PATH; exec </dev/null >'{}' 2>&1\n{}",
-                  folder.native(), tests.native(), tests.native(), log_.native(), command);
+  std::string script = fmt::format(
+      "cd '{0}' || exit; PATH='{1}/../../bin:{1}/../../examples:{1}':$PATH; exec </dev/null >'{2}' 2>&1\n{3}",
+      folder.native(), tests.native(), log_.native(), command);
   // Its own group, so that all of it can be killed; and default signals, whatever started the tests.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -59,6 +59,7 @@ Outcome Process::wait() {
   REQUIRE(waitpid(id, &status, 0) == id);
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), output()};
   CHECK_MESSAGE(!outcome.says("Validation "), outcome.output);
+  CHECK_MESSAGE(!outcome.says("OpenGL, high severity"), outcome.output);
   CHECK(!outcome.says(Sandbox::kKey));
   return outcome;
 }

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "tests/programs/sandbox.h"
+#include "tests/programs/desktop.h"
 
 namespace pxc::test {
 namespace {
@@ -12,17 +12,8 @@ using Clock = std::chrono::steady_clock;
 constexpr Size kScreen = {800, 600};
 constexpr uint32_t kBar = 14;
 
-struct Desktop : Sandbox {
-  Desktop() {
-    engine();
-    need({"Xvfb", "xdotool", "ffmpeg"});
-    server = start(fmt::format("exec Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 {}x{}x24 2>/dev/null",
-                               kScreen.width, kScreen.height));
-    REQUIRE(eventually([&] { return server->output().ends_with('\n'); }));
-    display = fmt::format(
-        "export DISPLAY=:{} SDL_AUDIODRIVER=disk SDL_DISKAUDIOFILE=heard; unset WAYLAND_DISPLAY; ",
-        std::stoi(server->output()));
-  }
+struct Cinema : Desktop {
+  Cinema() : Desktop(kScreen) {}
 
   // Grey pictures whose red is 20 + 8 (number mod 25) and whose green is 20 + 8 (number / 25), and a tone.
   void packCounter(int seconds, const char* tone) const {
@@ -37,22 +28,6 @@ struct Desktop : Sandbox {
 
   std::unique_ptr<Process> play(const std::string& options, const std::string& settings = "") const {
     return start(fmt::format("{}{} exec pixelcrypt play sealed --key key {}", display, settings, options));
-  }
-
-  // With no window manager, the window is in the corner and keys go to whatever is under the pointer.
-  void act(const std::string& actions) const { must(display + "xdotool " + actions); }
-  static std::string onWindow(const std::string& action) {
-    return "search --onlyvisible --name pixelcrypt " + action;
-  }
-  bool titleSays(const std::string& text) const {
-    return eventually([&] { return run(display + "xdotool " + onWindow("getwindowname")).says(text); });
-  }
-
-  reference::Rgb screenshot() const {
-    must(display +
-         "ffmpeg -v error -y -f x11grab -draw_mouse 0 -i $DISPLAY -frames 1 -f rawvideo -pix_fmt rgb24 "
-         "screen");
-    return {kScreen, read("screen")};
   }
 
   static const uint8_t* at(const reference::Rgb& screen, size_t x, size_t y) {
@@ -93,16 +68,13 @@ struct Desktop : Sandbox {
     }
     return peak;
   }
-
-  std::unique_ptr<Process> server;
-  std::string display;
 };
 
 }  // namespace
 
 TEST_SUITE_BEGIN("window");
 
-TEST_CASE_FIXTURE(Desktop, "step, seek, resize and fullscreen") {
+TEST_CASE_FIXTURE(Cinema, "step, seek, resize and fullscreen") {
   packCounter(20, "0");
   const auto player = play("--paused --start 2");
   REQUIRE(shows(50));
@@ -134,7 +106,7 @@ TEST_CASE_FIXTURE(Desktop, "step, seek, resize and fullscreen") {
   CHECK(player->wait().status == 0);
 }
 
-TEST_CASE_FIXTURE(Desktop, "a step crosses a long gap between pictures, and Q quits on a stalled pipe") {
+TEST_CASE_FIXTURE(Cinema, "a step crosses a long gap between pictures, and Q quits on a stalled pipe") {
   packCounter(1, "0");
   must(
       "ffmpeg -v error -i counter.mkv -f lavfi -i sine=d=30 -map 0:v -map 1 -vf "
@@ -152,7 +124,7 @@ TEST_CASE_FIXTURE(Desktop, "a step crosses a long gap between pictures, and Q qu
   CHECK(Clock::now() - asked < std::chrono::seconds(20));
 }
 
-TEST_CASE_FIXTURE(Desktop, "pause, volume and mute are heard") {
+TEST_CASE_FIXTURE(Cinema, "pause, volume and mute are heard") {
   packCounter(24, "0.5*sin(2000*t)");
   const auto player = play("");
   REQUIRE(eventually([&] { return loudness() > 0.3; }));
@@ -174,7 +146,7 @@ TEST_CASE_FIXTURE(Desktop, "pause, volume and mute are heard") {
   CHECK(player->wait().status == 0);
 }
 
-TEST_CASE_FIXTURE(Desktop, "pictures keep to the sound, even from a sound card that runs a fifth slow") {
+TEST_CASE_FIXTURE(Cinema, "pictures keep to the sound, even from a sound card that runs a fifth slow") {
   packCounter(4, "gte(t,3)*0.5");
   const auto player = play("--dump shown", "SDL_DISKAUDIODELAY=26");
   std::optional<Clock::time_point> heard;
@@ -189,7 +161,7 @@ TEST_CASE_FIXTURE(Desktop, "pictures keep to the sound, even from a sound card t
   CHECK(player->wait().status == 0);
 }
 
-TEST_CASE_FIXTURE(Desktop, "a player that cannot keep up drops pictures, and still checks them") {
+TEST_CASE_FIXTURE(Cinema, "a player that cannot keep up drops pictures, and still checks them") {
   must(
       "ffmpeg -v error -f lavfi -i color=s=640x360:r=1000:d=2 -c:v mjpeg fast.mkv && pixelcrypt pack "
       "fast.mkv -o sealed --key key --quality 10");

@@ -29,12 +29,6 @@ constexpr std::array kBindings = {Binding{GLFW_KEY_SPACE, {Kind::TogglePause}, f
                                   Binding{GLFW_KEY_UP, {Kind::ChangeVolume, kVolumeStep}, true},
                                   Binding{GLFW_KEY_DOWN, {Kind::ChangeVolume, -kVolumeStep}, true}};
 
-const char* glfwReason() {
-  const char* reason = nullptr;
-  glfwGetError(&reason);
-  return reason != nullptr ? reason : "no reason given";
-}
-
 // The one that holds the window's centre.
 GLFWmonitor* monitorOf(const std::array<int, 4>& place) {
   int count = 0;
@@ -65,15 +59,6 @@ vk::Instance instanceForWindows() {
 
 }  // namespace
 
-Window::Library::Library() {
-  if (glfwInit() == GLFW_FALSE)
-    fail(PXC_ERROR_UNAVAILABLE, "there is no display ({}); --headless plays without one", glfwReason());
-}
-
-Window::Library::~Library() { glfwTerminate(); }
-
-void Window::destroy(GLFWwindow* window) { glfwDestroyWindow(window); }
-
 Window& Window::of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
 Window::Window() {
@@ -81,8 +66,7 @@ Window::Window() {
   glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
-  window_.reset(glfwCreateWindow(640, 360, "pixelcrypt", nullptr, nullptr));
-  if (!window_) fail(PXC_ERROR_UNAVAILABLE, "cannot open a window: {}", glfwReason());
+  window_ = openWindow(640, 360);
 
   GLFWwindow* window = window_.get();
   glfwSetWindowUserPointer(window, this);

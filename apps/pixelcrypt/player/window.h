@@ -1,10 +1,9 @@
 // The player's window, and what its keys and mouse ask for.
 #pragma once
 
+#include "apps/pixelcrypt/glfw.h"
 #include "core/picture.h"
 #include "vk/device.h"
-
-struct GLFWwindow;
 
 namespace pxc::app {
 
@@ -45,11 +44,6 @@ class Window : public Pinned {
   std::vector<Request> wait(int64_t microseconds);
 
  private:
-  struct Library : Pinned {
-    Library();
-    ~Library() override;
-  };
-  static void destroy(GLFWwindow* window);
   static Window& of(GLFWwindow* window);
 
   void onKey(int key, bool repeated);
@@ -60,8 +54,8 @@ class Window : public Pinned {
 
   // It goes last, because closing an X display calls into NVIDIA's driver, which the instance keeps loaded.
   vk::Instance vulkan_;
-  Library library_;
-  Owned<GLFWwindow, destroy> window_;
+  Glfw library_{"--headless plays without one"};
+  WindowHandle window_;
   std::vector<Request> requests_;
   std::string title_;
   std::array<int, 4> windowedPlace_{};

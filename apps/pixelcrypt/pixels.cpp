@@ -1,0 +1,110 @@
+// The CryptoGraphics paper at work: AES's rounds as pixels, and then an image being decrypted.
+#include <chrono>
+#include <complex>
+
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/pixels/panel.h"
+#include "media/still.h"
+
+namespace pxc::app {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kHeaderHeight = 52;
+constexpr int kFooterTop = kHeaderHeight + 2 * Panel::kSize.height;
+
+// The Mandelbrot set, for when no image is given.
+media::Still drawnPicture() {
+  constexpr int kMostSteps = 48;
+  media::Still still{EncryptedImage::kBounds};
+  for (uint32_t y = 0; y < still.size.height; ++y) {
+    for (uint32_t x = 0; x < still.size.width; ++x) {
+      const std::complex<double> point(x / 115.0 - 2.35, y / 115.0 - 1.15);
+      int steps = 0;
+      for (std::complex<double> z = 0; steps < kMostSteps && std::norm(z) < 4; z = z * z + point) ++steps;
+      for (const int gain : {11, 6, 22})
+        still.rgb.push_back(static_cast<uint8_t>(std::min(255, steps % kMostSteps * gain)));
+    }
+  }
+  return still;
+}
+
+// First each snapshot of the rounds, and then each strip of the image.
+class Story {
+ public:
+  explicit Story(uint32_t strips) : last_(Panel::kSnapshots - 1 + strips) {}
+
+  uint32_t snapshot() const { return std::min(step_, Panel::kSnapshots - 1); }
+  uint32_t strips() const { return step_ - snapshot(); }
+
+  std::string caption() const {
+    if (step_ == last_) return "The image is decrypted";
+    if (strips() > 0) return "The image is XORed with keystream made in this way";
+    if (step_ == 0) return "AES-128-CTR: DATA holds the counters, and KEY the round keys";
+    if (step_ == 1) return "The first round key is XORed into DATA";
+    return fmt::format("Round {} of 10: DATA goes through the S-box{}, and is XORed with a round key",
+                       step_ - 1, step_ < 11 ? ", is mixed" : "");
+  }
+
+  // Until the next step is due.
+  double secondsLeft() const {
+    if (paused_ || step_ == last_) return 60;
+    return (strips() > 0 ? 0.12 : 0.7) - std::chrono::duration<double>(Clock::now() - shown_).count();
+  }
+  void advanceIfDue() {
+    if (secondsLeft() <= 0) goTo(step_ + 1);
+  }
+
+  void obey(Board::Command command) {
+    paused_ = command == Board::Command::TogglePause ? !paused_ : command != Board::Command::Restart;
+    if (command == Board::Command::Forward) goTo(step_ + 1);
+    if (command == Board::Command::Back && step_ > 0) goTo(step_ - 1);
+    if (command == Board::Command::Restart) goTo(0);
+  }
+
+ private:
+  void goTo(uint32_t step) {
+    step_ = std::min(step, last_);
+    shown_ = Clock::now();
+  }
+
+  uint32_t last_;
+  uint32_t step_ = 0;
+  bool paused_ = false;
+  Clock::time_point shown_ = Clock::now();
+};
+
+}  // namespace
+
+void showPixels(const std::optional<std::string>& path) {
+  media::Still still =
+      path ? media::readStill(media::Location(*path), EncryptedImage::kBounds) : drawnPicture();
+  const EncryptedImage image(still.size, std::move(still.rgb));
+  Board board({Panel::kSize.width, kFooterTop + 28});
+  std::array panels = {Panel("fixed", image), Panel("shader", image)};
+  for (const Panel& panel : panels) {
+    if (!panel.problem().empty()) warn(panel.problem());
+  }
+  if (!panels[0].problem().empty() && !panels[1].problem().empty())
+    fail(PXC_ERROR_UNAVAILABLE, "neither variant can run; 'pixelcrypt devices' says more");
+
+  for (Story story(image.strips());; story.advanceIfDue()) {
+    board.begin();
+    Board::write(story.caption(), {16, 14}, Board::Ink::Accent);
+    for (size_t i = 0; i < panels.size(); ++i) {
+      panels[i].reveal(story.strips());
+      panels[i].draw(kHeaderHeight + static_cast<int>(i * Panel::kSize.height), story.snapshot());
+    }
+    Board::write("Space: pause     Left, Right: step     Home: again     Q: quit", {16, kFooterTop},
+                 Board::Ink::Dim);
+    board.present("pixelcrypt - " + story.caption());
+    for (const Board::Command command : board.wait(story.secondsLeft())) {
+      if (command == Board::Command::Quit) return;
+      story.obey(command);
+    }
+  }
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,57 @@
+// The demonstration's window: pictures and words on a page that is scaled to fit.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/pixelcrypt/glfw.h"
+#include "core/picture.h"
+
+namespace pxc::app {
+
+struct Point {
+  int x;
+  int y;
+};
+
+// An RGB texture of the board's context.
+class Image : public Pinned {
+ public:
+  Image(Size size, ByteView rgb);
+  ~Image() override;
+
+  void setRows(uint32_t first, ByteView rgb) const;
+  uint32_t texture() const { return texture_; }
+  Size size() const { return size_; }
+
+ private:
+  Size size_;
+  uint32_t texture_ = 0;
+};
+
+class Board : public Pinned {
+ public:
+  enum class Command { Quit, TogglePause, Forward, Back, Restart };
+  enum class Ink { Bright, Dim, Accent };
+
+  // Its OpenGL context stays current on this thread.
+  explicit Board(Size page);
+
+  // The page's origin is its top left corner.
+  void begin() const;
+  static void draw(const Image& image, Point at, Size size);
+  static void outline(Point at, Size size);
+  static void write(std::string text, Point at, Ink ink);
+  void present(const std::string& title);
+
+  std::vector<Command> wait(double seconds);
+
+ private:
+  Size page_;
+  Glfw library_{"this command shows a window"};
+  WindowHandle window_;
+  std::vector<Command> commands_;
+  std::string title_;
+};
+
+}  // namespace pxc::app

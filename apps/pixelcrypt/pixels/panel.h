@@ -1,0 +1,53 @@
+// One variant's half of the demonstration: its areas, and the picture that it decrypts.
+#pragma once
+
+#include "api/owners.h"
+#include "apps/pixelcrypt/pixels/board.h"
+#include "gl/rounds.h"
+
+namespace pxc::app {
+
+// An image under AES-128-CTR, with a key that is made for the occasion and is no secret.
+struct EncryptedImage {
+  static constexpr Size kBounds = {400, 264};
+  // Whole blocks, whatever the width.
+  static constexpr uint32_t kStripRows = 16;
+
+  EncryptedImage(Size imageSize, Bytes rgb);
+  uint32_t strips() const { return static_cast<uint32_t>(divideUp(size.height, kStripRows)); }
+
+  Size size;
+  Bytes ciphertext;
+  Bytes key;
+  gl::Block counter{};
+};
+
+class Panel : public Pinned {
+ public:
+  static constexpr Size kSize = {1260, 340};
+  static constexpr uint32_t kSnapshots = 12;
+
+  // "fixed" or "shader". If the variant cannot run, the panel says why.
+  Panel(std::string variant, const EncryptedImage& image);
+
+  const std::string& problem() const { return problem_; }
+  // Decrypts, or covers up again, until that many strips are in the clear.
+  void reveal(uint32_t strips);
+  void draw(int top, uint32_t snapshot) const;
+
+ private:
+  void decryptStrip(uint32_t strip) const;
+  ByteView ciphertextOf(uint32_t strip) const;
+
+  std::string variant_;
+  const EncryptedImage& image_;
+  Image picture_;
+  std::string heading_;
+  std::string problem_;
+  EngineHandle engine_;
+  KeyHandle key_;
+  std::vector<gl::Snapshot> snapshots_;
+  uint32_t revealed_ = 0;
+};
+
+}  // namespace pxc::app

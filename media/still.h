@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/picture.h"
+#include "media/ffmpeg.h"
+
+namespace pxc::media {
+
+struct Still {
+  Size size;
+  Bytes rgb;
+};
+
+// An image, or a video's first picture: upright, on white where it is transparent, and shrunk to fit.
+Still readStill(const Location& location, Size bounds);
+
+}  // namespace pxc::media

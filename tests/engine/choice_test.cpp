@@ -1,0 +1,69 @@
+// The order of `auto` on machines that this one is not: its real devices stand in, under other kinds.
+#include "api/survey.h"
+#include "core/cpu_backend.h"
+#include "gl/backend.h"
+#include "tests/engine/vector.h"
+#include "vk/backend.h"
+
+namespace pxc::test {
+namespace {
+
+using Entries = std::vector<api::BackendEntry>;
+
+api::BackendEntry posingAs(DeviceKind kind, const char* name, std::vector<Candidate> (*find)()) {
+  Candidate candidate = find().at(0);
+  candidate.device.kind = kind;
+  candidate.variants.resize(1);
+  return {name, [candidate] { return std::vector{candidate}; }, true};
+}
+
+api::BackendEntry missing(const char* name) {
+  return {name, []() -> std::vector<Candidate> { fail(PXC_ERROR_UNAVAILABLE, "no driver"); }, true};
+}
+
+api::BackendEntry failing(api::BackendEntry entry) {
+  Candidate candidate = entry.find().at(0);
+  candidate.variants[0].open = []() -> std::unique_ptr<Backend> {
+    fail(PXC_ERROR_DEVICE, "it failed its self-test");
+  };
+  entry.find = [candidate] { return std::vector{candidate}; };
+  return entry;
+}
+
+std::string chosen(const Entries& entries, const char* cipher) {
+  return api::openBackend({.cipher = cipher != nullptr ? &cipherNamed(cipher) : nullptr}, entries)
+      ->device()
+      .backend;
+}
+
+}  // namespace
+
+TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
+          doctest::test_suite("choice")) {
+  engine();
+  const api::BackendEntry realVk = posingAs(DeviceKind::Integrated, "vk", vk::findDevices);
+  const api::BackendEntry softVk = posingAs(DeviceKind::Software, "vk", vk::findDevices);
+  const api::BackendEntry realGl = posingAs(DeviceKind::Unknown, "gl", gl::findDevices);
+  const api::BackendEntry softGl = posingAs(DeviceKind::Software, "gl", gl::findDevices);
+  const api::BackendEntry host{"cpu", cpu::findDevices, false};
+
+  CHECK(chosen({realVk, realGl}, "aes-128-ctr") == "vk");
+  CHECK(chosen({softVk, softGl}, "aes-128-ctr") == "vk");
+  CHECK(chosen({failing(realVk), realGl}, "aes-128-ctr") == "gl");
+  CHECK(chosen({softVk, failing(realGl)}, "aes-128-ctr") == "vk");
+  CHECK(chosen({softVk, missing("gl")}, "aes-128-ctr") == "vk");
+  CHECK(chosen({missing("vk"), softGl, host}, nullptr) == "gl");
+  CHECK(statusOf([&] { chosen({missing("vk"), softGl, host}, "aes-128-gcm"); }) == PXC_ERROR_UNAVAILABLE);
+
+  const Entries onlyGlIsReal = {softVk, realGl, host};
+  CHECK(chosen(onlyGlIsReal, "aes-128-ctr") == "gl");
+  CHECK(chosen(onlyGlIsReal, "aes-128-gcm") == "vk");
+  CHECK(chosen(onlyGlIsReal, nullptr) == "vk");
+  const std::vector<api::DeviceReport> reports = api::surveyDevices(onlyGlIsReal);
+  CHECK(reports.at(0).chosenFor == std::vector<std::string>{"aes-128-gcm", "aes-192-gcm", "aes-256-gcm"});
+  CHECK(reports[0].passedOver.starts_with("gl on "));
+  CHECK((reports[0].automatic && !reports.at(1).automatic));
+  CHECK(reports[1].chosenFor.front() == "aes-128-ctr");
+}
+
+}  // namespace pxc::test

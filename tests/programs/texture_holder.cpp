@@ -1,0 +1,45 @@
+// For the memory scan: decrypts a square image into a texture of a headless context, and waits to be killed.
+// texture-holder CIPHERTEXT KEYFILE CHANNELS core|es
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "api/owners.h"
+#include "core/file.h"
+#include "core/key_file.h"
+#include "gl/headless_context.h"
+
+using namespace pxc;
+
+int main(int argc, char** argv) try {
+  if (argc != 5) return 2;
+  File file = File::open(argv[1], O_RDONLY, argv[1]);
+  Bytes ciphertext(file.size().value());
+  file.read(ciphertext);
+  const size_t channels = std::stoul(argv[3]);
+  const auto side = static_cast<GLsizei>(std::lround(std::sqrt(ciphertext.size() / channels)));
+  const GLenum format = channels == 3 ? GL_RGB : GL_RGBA;
+
+  gl::openBestContext({std::string_view(argv[4]) == "es" ? gl::Profile::Embedded : gl::Profile::Core})
+      ->run([&] {
+        GLuint texture = 0;
+        glGenTextures(1, &texture);
+        glBindTexture(GL_TEXTURE_2D, texture);
+        glTexImage2D(GL_TEXTURE_2D, 0, channels == 3 ? GL_RGB8 : GL_RGBA8, side, side, 0, format,
+                     GL_UNSIGNED_BYTE, nullptr);
+        const auto engine = create<EngineHandle>(pxc_engine_create_gl);
+        const KeyHandle key =
+            importKey(engine.get(), "aes-128-ctr", KeyFile::read(argv[2]).keys().at(0).secret);
+        const Bytes iv(16);
+        pxc_gl_image image{sizeof image,           key.get(), iv.data(), iv.size(),
+                           hostMemory(ciphertext), format,    texture};
+        image.width = image.height = side;
+        checkStatus(pxc_gl_decrypt_texture(&image));
+        fmt::print(stderr, "paused\n");
+        pause();
+      });
+  return 0;
+} catch (const std::exception& error) {
+  return std::puts(error.what()) >= 0 ? 1 : 2;
+}
