@@ -4,6 +4,6 @@ add_library(pxc_gl STATIC
   backend.cpp borrowed_context.cpp buffers.cpp context.cpp headless_context.cpp pixel_backend.cpp rounds.cpp
   saved_state.cpp
   fixed/backend.cpp fixed/canvas.cpp fixed/pixel_aes.cpp
-  shader/backend.cpp shader/ciphers.cpp shader/keys.cpp shader/program.cpp shader/tile.cpp)
+  shader/backend.cpp shader/ciphers.cpp shader/keys.cpp shader/program.cpp shader/texture.cpp shader/tile.cpp)
 target_link_libraries(pxc_gl PUBLIC pxc_core PkgConfig::EPOXY PRIVATE ${CMAKE_DL_LIBS})
 pixelcrypt_embed_glsl(pxc_gl aes.frag chacha20.frag cover.vert key_schedule.frag sha256.frag)

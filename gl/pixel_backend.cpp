@@ -86,13 +86,17 @@ size_t PixelBackend::runSome(const Work& work, std::span<const Piece> pieces) {
   std::vector<std::pair<const Piece*, Memory>> moved;
   uint64_t used = 0;
   size_t taken = 0;
+  // NVIDIA's driver copies a few pixels from pinned memory into its commands, where they would stay.
+  const auto isPinned = [this](Memory memory) {
+    return memory.handle != 0 && memory.handle == staging().device.handle;
+  };
   for (; taken < pieces.size(); ++taken) {
     const Piece& piece = pieces[taken];
     if (piece.size == 0) continue;
     const uint64_t skip = piece.position % counterStepOf(work.cipher.mode);
     const uint64_t size = roundUp(skip + piece.size, kAesBlockSize);
     BlockRun run{piece.key, piece.input, piece.output, static_cast<uint32_t>(size / kAesBlockSize)};
-    if (skip != 0 || !isAligned(piece)) {
+    if (skip != 0 || !isAligned(piece) || isPinned(piece.input) || isPinned(piece.output)) {
       if (used + size > largestRun()) break;
       if (!aligned_) aligned_ = buffers_->allocate(largestRun());
       run.input = run.output = aligned_->memory() + used;

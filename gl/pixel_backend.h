@@ -60,7 +60,7 @@ class PixelBackend : public Backend {
 
   std::unique_ptr<Context> context_;
   std::unique_ptr<Buffers> buffers_;
-  std::unique_ptr<Buffer> aligned_;  // where ragged pieces are worked on
+  std::unique_ptr<Buffer> aligned_;  // where ragged and staged pieces are worked on
 };
 
 }  // namespace pxc::gl

@@ -52,12 +52,9 @@ std::vector<Snapshot> watchPasses(ShaderBackend& backend, ByteView secret, const
                                   uint32_t blocks) {
   const Work work{cipherNamed("aes-128-ctr"), Direction::Encrypt};
   const std::unique_ptr<Key> key = backend.importKey({&work.cipher, secret.size()}, secret);
-  const auto read = [&](Memory from, uint64_t size) {
-    Bytes bytes(size);
-    copyMemory(backend, Memory::host(bytes.data()), from, size);
-    return bytes;
-  };
-  const Bytes schedule = read(static_cast<ShaderKey&>(*key).roundKeys(), (kRounds + 1) * kAesBlockSize);
+
+  Bytes schedule((kRounds + 1) * kAesBlockSize);
+  backend.tile().read(clientMemory(schedule.data()), static_cast<ShaderKey&>(*key).pixels, kRounds + 1);
   const auto snapshotOf = [&](ByteView data) -> Snapshot {
     return {inGrey("DATA", kAesBlockSize, data), inGrey("KEY", (kRounds + 1) * kAesBlockSize, schedule),
             inGrey("S-BOX", 16, sboxTimes(Direction::Encrypt, 1))};
@@ -69,7 +66,9 @@ std::vector<Snapshot> watchPasses(ShaderBackend& backend, ByteView secret, const
   for (uint32_t number = 0; number <= kRounds; ++number) {
     backend.zero(state.memory(), size);
     backend.pipeline().transform(work, {key.get(), state.memory(), state.memory(), blocks, counter}, number);
-    snapshots.push_back(snapshotOf(read(state.memory(), size)));
+    Bytes data(size);
+    copyMemory(backend, Memory::host(data.data()), state.memory(), size);
+    snapshots.push_back(snapshotOf(data));
   }
   return snapshots;
 }

@@ -1,5 +1,7 @@
 #include "gl/saved_state.h"
 
+#include "gl/shader/texture.h"
+
 namespace pxc::gl {
 namespace {
 
@@ -21,7 +23,7 @@ bool hasFixedFunctions(const Driver& driver) {
 SavedState::SavedState(const Driver& driver) {
   checkProgramCanBeRestored();
   saveBindings();
-  for (GLuint index = 0; index < kUsedBindings; ++index) saveIndexedBindings(index);
+  for (const TextureUnit unit : {kInputTile, kKey, kSbox}) saveTextureUnit(unit);
   saveViewports(driver);
   saveColourMask(driver);
   savePixelStore(driver);
@@ -38,7 +40,7 @@ SavedState::~SavedState() {
   for (; !undo_.empty(); undo_.pop_back()) undo_.back()();
 }
 
-// These are put back last, since the indexed bindings change some of them.
+// These are put back last, since restoring a texture unit changes the active one.
 void SavedState::saveBindings() {
   keep(GL_CURRENT_PROGRAM, [](GLint name) { glUseProgram(name); });
   keep(GL_VERTEX_ARRAY_BINDING, [](GLint name) { glBindVertexArray(name); });
@@ -48,29 +50,17 @@ void SavedState::saveBindings() {
   for (const auto& binding : {std::pair{GL_PIXEL_PACK_BUFFER_BINDING, GL_PIXEL_PACK_BUFFER},
                               std::pair{GL_PIXEL_UNPACK_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER},
                               std::pair{GL_COPY_READ_BUFFER_BINDING, GL_COPY_READ_BUFFER},
-                              std::pair{GL_COPY_WRITE_BUFFER_BINDING, GL_COPY_WRITE_BUFFER},
-                              std::pair{GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER}}) {
+                              std::pair{GL_COPY_WRITE_BUFFER_BINDING, GL_COPY_WRITE_BUFFER}}) {
     keep(binding.first, [binding](GLint name) { glBindBuffer(binding.second, name); });
   }
 }
 
-void SavedState::saveIndexedBindings(GLuint index) {
-  glActiveTexture(GL_TEXTURE0 + index);
-  replace(GL_SAMPLER_BINDING, 0, [index](GLint name) { glBindSampler(index, name); });
-  keep(GL_TEXTURE_BINDING_2D, [index](GLint name) {
-    glActiveTexture(GL_TEXTURE0 + index);
+void SavedState::saveTextureUnit(GLuint unit) {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  replace(GL_SAMPLER_BINDING, 0, [unit](GLint name) { glBindSampler(unit, name); });
+  keep(GL_TEXTURE_BINDING_2D, [unit](GLint name) {
+    glActiveTexture(GL_TEXTURE0 + unit);
     glBindTexture(GL_TEXTURE_2D, name);
-  });
-
-  GLint buffer = 0;
-  GLint64 start = 0;
-  GLint64 size = 0;
-  glGetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, index, &buffer);
-  glGetInteger64i_v(GL_UNIFORM_BUFFER_START, index, &start);
-  glGetInteger64i_v(GL_UNIFORM_BUFFER_SIZE, index, &size);
-  undo_.emplace_back([=] {
-    if (buffer == 0 || size == 0) return glBindBufferBase(GL_UNIFORM_BUFFER, index, buffer);
-    glBindBufferRange(GL_UNIFORM_BUFFER, index, buffer, start, size);
   });
 }
 

@@ -5,9 +5,6 @@
 
 namespace pxc::gl {
 
-// The texture units and uniform-buffer binding points that the shader variant may use, from 0.
-constexpr GLuint kUsedBindings = 2;
-
 // Sets that state as Context::run promises it, and puts it back when destroyed.
 class SavedState : public Pinned {
  public:
@@ -16,7 +13,7 @@ class SavedState : public Pinned {
 
  private:
   void saveBindings();
-  void saveIndexedBindings(GLuint index);
+  void saveTextureUnit(GLuint unit);
   void saveViewports(const Driver& driver);
   void saveColourMask(const Driver& driver);
   void savePixelStore(const Driver& driver);

@@ -14,9 +14,10 @@ std::unique_ptr<Context> withShaders(std::unique_ptr<Context> context) {
 
 ShaderBackend::ShaderBackend(std::unique_ptr<Context> opened, const char* variant)
     : PixelBackend(withShaders(std::move(opened)), variant, true) {
-  if (!context().driver().hasBufferStorage)
-    device_.caveats.emplace_back(
-        "this driver has no immutable buffers, so it may copy keys and plaintext to host memory");
+  device_.caveats.emplace_back(
+      context().driver().hasBufferStorage
+          ? "the driver may map its buffers into this process"
+          : "this driver has no immutable buffers, so it may copy keys and plaintext to host memory");
   context().run([&] {
     tile_ = std::make_unique<Tile>(context());
     keys_ = std::make_unique<ShaderKeys>(context(), buffers(), *tile_);

@@ -13,6 +13,7 @@ class ShaderBackend : public PixelBackend {
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
 
   ShaderCiphers& pipeline() const { return *ciphers_; }
+  const Tile& tile() const { return *tile_; }
 
  private:
   uint64_t largestRun() const override { return kAesBlockSize * Tile::kWidth * Tile::kHeight; }

@@ -5,19 +5,12 @@
 #include "shaders/gl/chacha20.h"
 
 namespace pxc::gl {
-namespace {
-
-Texture sboxTexture(Context& context, Direction direction) {
-  return {context, kSbox, GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, 16, 16, sboxTimes(direction, 1).data()};
-}
-
-}  // namespace
 
 ShaderCiphers::ShaderCiphers(Context& context, const Tile& tile)
     : context_(context),
       tile_(tile),
-      sbox_(sboxTexture(context, Direction::Encrypt)),
-      inverseSbox_(sboxTexture(context, Direction::Decrypt)) {}
+      sbox_(context, 16, sboxTimes(Direction::Encrypt, 1)),
+      inverseSbox_(context, 16, sboxTimes(Direction::Decrypt, 1)) {}
 
 const Program& ShaderCiphers::programFor(Mode mode, bool decrypting) {
   const std::pair kind{mode, decrypting};
@@ -36,10 +29,9 @@ void ShaderCiphers::transform(const Work& work, const BlockRun& run, std::option
   program.setWords("start", run.start);
   glUniform1i(program.uniform("rounds"), static_cast<GLint>(rounds));
   glUniform1i(program.uniform("lastRound"), static_cast<GLint>(lastRound.value_or(rounds)));
-  (decrypting ? inverseSbox_ : sbox_).bind();
-  bindKey(kKey, static_cast<const ShaderKey*>(run.key)->secret());
-  tile_.load(run.input, run.blocks);
-  tile_.draw(run.blocks, run.output);
+  (decrypting ? inverseSbox_ : sbox_).bind(kSbox);
+  static_cast<const ShaderKey*>(run.key)->pixels.bind(kKey);
+  tile_.transform(run.output, run.input, run.blocks);
 }
 
 }  // namespace pxc::gl

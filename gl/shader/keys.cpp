@@ -11,7 +11,6 @@
 namespace pxc::gl {
 namespace {
 
-constexpr uint64_t kKeyRecordSize = kMaxKeySize + ShaderKey::kRoundKeyCount * kAesBlockSize;
 constexpr size_t kHashBlockSize = 64;
 
 void addHashPadding(Bytes& message) {
@@ -23,27 +22,12 @@ void addHashPadding(Bytes& message) {
 
 }  // namespace
 
-ShaderKey::ShaderKey(Context& context, Buffers& buffers, size_t secretSize)
-    : context_(context),
-      buffers_(buffers),
-      secretSize_(secretSize),
-      buffer_(buffers.allocate(kKeyRecordSize)) {
-  buffers_.zero(secret(), kKeyRecordSize);
-}
-
-ShaderKey::~ShaderKey() {
-  bestEffort([&] {
-    context_.run([&] {
-      buffers_.zero(secret(), kKeyRecordSize);
-      glFinish();
-    });
-  });
-}
-
 ShaderKeys::ShaderKeys(Context& context, Buffers& buffers, const Tile& tile)
     : context_(context),
       buffers_(buffers),
       tile_(tile),
+      passage_(buffers.allocate(kMaxKeySize)),
+      noSecret_(context, tile, 0),
       schedule_(context, kKeyScheduleGlsl),
       sha256_(context, kSha256Glsl) {
   static constexpr kernel::Tables kConstants = kernel::makeTables();
@@ -54,21 +38,24 @@ ShaderKeys::ShaderKeys(Context& context, Buffers& buffers, const Tile& tile)
                 kConstants.sha256Start);
 }
 
+// It goes by way of a device buffer. NVIDIA's driver would copy so few pixels from the staging into its
+// commands.
 std::unique_ptr<ShaderKey> ShaderKeys::import(KeyType type, ByteView secret) {
-  auto key = std::make_unique<ShaderKey>(context_, buffers_, type.size);
+  auto key = std::make_unique<ShaderKey>(context_, tile_, type.size);
   const Staging staging = buffers_.staging();
-  const MutableBytes staged = staging.host.first(secret.size());
+  const MutableBytes staged = staging.host.first(kMaxKeySize);
   copySecret(staged.data(), secret);
   try {
-    buffers_.copy(key->secret(), staging.device, secret.size());
+    buffers_.copy(passage_->memory(), staging.device, staged.size());
+    Tile::load(key->pixels, passage_->memory(), kMaxKeySize / kAesBlockSize);
+    buffers_.zero(passage_->memory(), staged.size());
     glFinish();
   } catch (...) {
     wipe(staged);
     throw;
   }
   wipe(staged);
-  expand(type.cipher, *key);
-  return key;
+  return expanded(type.cipher, std::move(key));
 }
 
 std::unique_ptr<ShaderKey> ShaderKeys::derive(KeyType type, const ShaderKey& parent, ByteView salt,
@@ -79,10 +66,7 @@ std::unique_ptr<ShaderKey> ShaderKeys::derive(KeyType type, const ShaderKey& par
   Bytes numbered(info.begin(), info.end());
   numbered.push_back(1);
   const std::unique_ptr<ShaderKey> extracted = hmac({salt}, {.secret = &parent});
-  std::unique_ptr<ShaderKey> key = hmac({.secret = extracted.get()}, {numbered});
-  tile_.wipeFirstRow();
-  expand(type.cipher, *key);
-  return key;
+  return expanded(type.cipher, hmac({.secret = extracted.get()}, {numbered}));
 }
 
 std::unique_ptr<ShaderKey> ShaderKeys::hmac(Operand key, Operand text) {
@@ -92,30 +76,31 @@ std::unique_ptr<ShaderKey> ShaderKeys::hmac(Operand key, Operand text) {
 
 // The host lays out the message with zeros where the secrets go, and the shader XORs them in.
 std::unique_ptr<ShaderKey> ShaderKeys::hash(Operand key, uint8_t pad, Operand text) {
-  Bytes message(kHashBlockSize + (text.secret != nullptr ? text.secret->secretSize() : text.bytes.size()));
+  Bytes message(kHashBlockSize + (text.secret != nullptr ? text.secret->secretSize : text.bytes.size()));
   std::ranges::copy(key.bytes, message.begin());
   std::ranges::copy(text.bytes, message.begin() + kHashBlockSize);
   for (size_t i = 0; i < kHashBlockSize; ++i) message[i] ^= pad;
   addHashPadding(message);
 
-  auto digest = std::make_unique<ShaderKey>(context_, buffers_, sizeof(Digest));
+  auto digest = std::make_unique<ShaderKey>(context_, tile_, sizeof(Digest));
   sha256_.use();
   glUniform1i(sha256_.uniform("blockCount"), static_cast<GLint>(message.size() / kHashBlockSize));
   sha256_.setWords("message", message);
-  // The digest's buffer still holds zeros, so it stands for an operand that has no secret.
-  bindKey(kKey, (key.secret != nullptr ? *key.secret : *digest).secret());
-  bindKey(kSecondKey, (text.secret != nullptr ? *text.secret : *digest).secret());
-  tile_.draw(sizeof(Digest) / kAesBlockSize, digest->secret());
+  (key.secret != nullptr ? *key.secret : noSecret_).pixels.bind(kKey);
+  (text.secret != nullptr ? *text.secret : noSecret_).pixels.bind(kInputTile);
+  tile_.draw(digest->pixels, sizeof(Digest) / kAesBlockSize);
   return digest;
 }
 
-void ShaderKeys::expand(const Cipher* cipher, const ShaderKey& key) {
-  if (cipher == nullptr || cipher->mode == Mode::ChaCha20) return;
+std::unique_ptr<ShaderKey> ShaderKeys::expanded(const Cipher* cipher, std::unique_ptr<ShaderKey> key) {
+  if (cipher == nullptr || cipher->mode == Mode::ChaCha20) return key;
+  auto roundKeys = std::make_unique<ShaderKey>(context_, tile_, 0);
   schedule_.use();
   glUniform1ui(schedule_.uniform("keyWords"), static_cast<GLuint>(cipher->keySize / 4));
-  bindKey(kKey, key.secret());
-  tile_.draw(ShaderKey::kRoundKeyCount, key.roundKeys());
-  tile_.wipeFirstRow();
+  key->pixels.bind(kKey);
+  noSecret_.pixels.bind(kInputTile);
+  tile_.draw(roundKeys->pixels, ShaderKey::kWidth);
+  return roundKeys;
 }
 
 }  // namespace pxc::gl

@@ -1,27 +1,24 @@
-// Keys of the shader variant. Each is a uniform buffer, and passes work out its schedule or derive it.
+// Keys of the shader variant, and the passes that expand and derive them. Each is a texture, because NVIDIA's
+// driver maps every buffer object into the process.
 #pragma once
 
 #include "gl/shader/tile.h"
 
 namespace pxc::gl {
 
-// Laid out as the block Key of shaders/gl/tile.glsl. It starts as zeros, and is wiped when destroyed.
-class ShaderKey : public Key {
- public:
-  static constexpr uint32_t kRoundKeyCount = 30;
+// As `key` in shaders/gl/tile.glsl: a secret followed by zeros, or AES's round keys.
+struct ShaderKey : Key {
+  static constexpr int kWidth = 30;
 
-  ShaderKey(Context& context, Buffers& buffers, size_t secretSize);
-  ~ShaderKey() override;
+  ShaderKey(Context& context, const Tile& passes, size_t size)
+      : pixels(context, kWidth, 1), tile(passes), secretSize(size) {
+    tile.clear(pixels);
+  }
+  ~ShaderKey() override { tile.wipe(pixels); }
 
-  size_t secretSize() const { return secretSize_; }
-  Memory secret() const { return buffer_->memory(); }
-  Memory roundKeys() const { return secret() + kMaxKeySize; }
-
- private:
-  Context& context_;
-  Buffers& buffers_;
-  size_t secretSize_;
-  std::unique_ptr<Buffer> buffer_;
+  Texture pixels;
+  const Tile& tile;
+  size_t secretSize;
 };
 
 class ShaderKeys : public Pinned {
@@ -41,11 +38,13 @@ class ShaderKeys : public Pinned {
 
   std::unique_ptr<ShaderKey> hmac(Operand key, Operand text);
   std::unique_ptr<ShaderKey> hash(Operand key, uint8_t pad, Operand text);
-  void expand(const Cipher* cipher, const ShaderKey& key);
+  std::unique_ptr<ShaderKey> expanded(const Cipher* cipher, std::unique_ptr<ShaderKey> key);
 
   Context& context_;
   Buffers& buffers_;
   const Tile& tile_;
+  std::unique_ptr<Buffer> passage_;
+  ShaderKey noSecret_;
   Program schedule_;
   Program sha256_;
 };

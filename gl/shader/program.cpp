@@ -42,20 +42,13 @@ Program::Program(Context& context, const std::string& fragmentSource)
   use();
   glUniform1i(uniform("inputTile"), kInputTile);
   glUniform1i(uniform("sbox"), kSbox);
-  for (const auto& [name, binding] : {std::pair{"Key", kKey}, std::pair{"SecondKey", kSecondKey}}) {
-    const GLuint block = glGetUniformBlockIndex(program, name);
-    if (block != GL_INVALID_INDEX) glUniformBlockBinding(program, block, binding);
-  }
+  glUniform1i(uniform("key"), kKey);
 }
 
 void Program::setWords(const char* name, ByteView bytes) const {
   std::vector<GLuint> words(bytes.size() / sizeof(GLuint));
   std::memcpy(words.data(), bytes.data(), bytes.size());
   glUniform4uiv(uniform(name), static_cast<GLsizei>(words.size() / 4), words.data());
-}
-
-void bindKey(Binding binding, Memory key) {
-  glBindBufferBase(GL_UNIFORM_BUFFER, binding, static_cast<GLuint>(key.handle));
 }
 
 }  // namespace pxc::gl

@@ -1,12 +1,9 @@
 // A fragment shader that covers the viewport.
 #pragma once
 
-#include "gl/context.h"
+#include "gl/shader/texture.h"
 
 namespace pxc::gl {
-
-// Texture units, and binding points for keys.
-enum Binding : GLuint { kInputTile = 0, kSbox = 1, kKey = 0, kSecondKey = 1 };
 
 class Program : public Pinned {
  public:
@@ -22,7 +19,5 @@ class Program : public Pinned {
  private:
   Object program_;
 };
-
-void bindKey(Binding binding, Memory key);
 
 }  // namespace pxc::gl

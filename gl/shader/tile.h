@@ -7,20 +7,6 @@
 
 namespace pxc::gl {
 
-// A texture of unsigned integers, for texelFetch.
-class Texture : public Pinned {
- public:
-  // `pixels` may be null.
-  Texture(Context& context, Binding unit, GLenum storage, GLenum format, GLenum type, int width, int height,
-          const void* pixels);
-  void bind() const;
-  GLuint name() const { return texture_.name(); }
-
- private:
-  Binding unit_;
-  Object texture_;
-};
-
 class Tile : public Pinned {
  public:
   static constexpr int kWidth = 1024;
@@ -30,13 +16,20 @@ class Tile : public Pinned {
   explicit Tile(Context& context);
   ~Tile() override;
 
-  void load(Memory from, uint32_t pixels) const;
-  // Runs the program that is in use, and copies what it drew.
-  void draw(uint32_t pixels, Memory to) const;
-  // Wipes what `draw` left in the first row.
-  void wipeFirstRow() const;
+  // Runs the program that is in use on those pixels.
+  void transform(Memory to, Memory from, uint32_t pixels) const;
+
+  // Its steps, which also serve the textures of keys.
+  static void load(const Texture& to, Memory from, uint32_t pixels);
+  void draw(const Texture& to, uint32_t pixels) const;
+  void read(Memory to, const Texture& from, uint32_t pixels) const;
+  void clear(const Texture& texture) const;
+  // For destructors: clears it, and waits for that.
+  void wipe(const Texture& texture) const noexcept;
 
  private:
+  void aimAt(const Texture& texture) const;
+
   Context& context_;
   Texture input_;
   Texture output_;

@@ -1,7 +1,7 @@
 // AES on one block a pixel. The S-box is a texture, as it is a colour map in the fixed variant; its multiples
 // are worked out four at a time, which is quicker than fetching them from a larger table.
 // DECRYPTING, COUNTING and CHAINED are defined as true or false.
-// Bound: texture fetches, 16 a round. Timing: not protected, since their addresses depend on the key.
+// Bound: texture fetches, 17 a round. Timing: not protected, since their addresses depend on the key.
 #include "shaders/gl/tile.glsl"
 #include "core/kernel/aes_arithmetic.inc"
 
@@ -28,13 +28,13 @@ uint mixed(uint column) { return DECRYPTING ? unmixColumn(column) : mixColumn(co
 
 uvec4 cipher(uvec4 s) {
   const int firstKey = DECRYPTING ? 15 : 0;
-  s ^= key.roundKeys[firstKey];
+  s ^= keyAt(firstKey);
   for (int number = 1; number <= min(rounds - 1, lastRound); ++number) {
     s = substituted(s);
-    s = uvec4(mixed(s.x), mixed(s.y), mixed(s.z), mixed(s.w)) ^ key.roundKeys[firstKey + number];
+    s = uvec4(mixed(s.x), mixed(s.y), mixed(s.z), mixed(s.w)) ^ keyAt(firstKey + number);
   }
   if (lastRound < rounds) return s;
-  return substituted(s) ^ key.roundKeys[firstKey + rounds];
+  return substituted(s) ^ keyAt(firstKey + rounds);
 }
 
 uvec4 swapWords(uvec4 v) { return uvec4(swapBytes(v.x), swapBytes(v.y), swapBytes(v.z), swapBytes(v.w)); }

@@ -25,16 +25,18 @@ void main() {
   counter.x += index / 4u;
   counter.y += uint(counter.x < start.x);
 
+  uvec4 low = keyAt(0);
+  uvec4 high = keyAt(1);
   uvec4 a = kExpand32ByteK;
-  uvec4 b = key.secret[0];
-  uvec4 c = key.secret[1];
+  uvec4 b = low;
+  uvec4 c = high;
   uvec4 d = counter;
   for (int doubleRound = 0; doubleRound < 10; ++doubleRound) {
     quarterRounds(a, b, c, d);
     quarterRounds(a, b.yzwx, c.zwxy, d.wxyz);
   }
   uint row = index % 4u;
-  uvec4 keystream = row < 2u ? (row == 0u ? a + kExpand32ByteK : b + key.secret[0])
-                             : (row == 2u ? c + key.secret[1] : d + counter);
+  uvec4 keystream = row < 2u ? (row == 0u ? a + kExpand32ByteK : b + low)
+                             : (row == 2u ? c + high : d + counter);
   result = inputAt(index) ^ keystream;
 }

@@ -7,5 +7,5 @@ uniform uint keyWords;
 
 void main() {
   uint number = min(pixelIndex() % 15u, keyWords + 6u);
-  result = roundKeyOf(key.secret[0], key.secret[1], keyWords, number, pixelIndex() >= 15u);
+  result = roundKeyOf(keyAt(0), keyAt(1), keyWords, number, pixelIndex() >= 15u);
 }

@@ -1,5 +1,5 @@
-// One hash of an HMAC: a padded, public message with a secret XORed into each of its first two blocks. Two
-// pixels give the digest. Timing: no branch or address depends on a secret.
+// One hash of an HMAC: a padded, public message, with the key XORed into its first block and the input into its
+// second. Two pixels give the digest. Timing: no branch or address depends on a secret.
 #include "shaders/gl/tile.glsl"
 
 struct HashTables {
@@ -9,7 +9,6 @@ struct HashTables {
 uniform HashTables tables;
 uniform uvec4 message[24];
 uniform int blockCount;
-layout(std140) uniform SecondKey { uvec4 secret[4]; } second;
 
 #include "core/kernel/sha256.inc"
 
@@ -19,7 +18,7 @@ void main() {
     HashBlock block;
     for (int i = 0; i < 4; ++i) {
       uvec4 words = message[4 * number + i];
-      if (number < 2) words ^= number == 0 ? key.secret[i] : second.secret[i];
+      if (number < 2) words ^= number == 0 ? keyAt(i) : inputAt(uint(i));
       for (int j = 0; j < 4; ++j) block.words[4 * i + j] = words[j];
     }
     state = hashBlock(state, block);

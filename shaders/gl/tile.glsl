@@ -10,7 +10,7 @@ uint pixelIndex() { return uint(gl_FragCoord.y) * kTileWidth + uint(gl_FragCoord
 
 uvec4 inputAt(uint index) { return texelFetch(inputTile, ivec2(index % kTileWidth, index / kTileWidth), 0); }
 
-layout(std140) uniform Key {
-  uvec4 secret[4];
-  uvec4 roundKeys[30];  // 15 for encryption, then 15 for decryption
-} key;
+// A row of pixels: 4 of a secret, or 15 round keys for encryption and then 15 for decryption.
+uniform usampler2D key;
+
+uvec4 keyAt(int index) { return texelFetch(key, ivec2(index, 0), 0); }

@@ -71,7 +71,7 @@ std::map<std::string, std::array<GLfloat, 4>> wholeState() {
 }
 
 void bindOwnObjects() {
-  for (GLuint index = 0; index < 3; ++index) {
+  for (GLuint index = 0; index < 4; ++index) {
     glActiveTexture(GL_TEXTURE0 + index);
     makeTexture(4);
     glBindSampler(index, generated(glGenSamplers));

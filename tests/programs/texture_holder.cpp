@@ -1,4 +1,5 @@
-// For the memory scan: decrypts a square image into a texture of a headless context, and waits to be killed.
+// For the memory scan: decrypts a square image into a texture of a headless context, derives a key, takes the
+// image's start to plaintext and back on the host and on the device, and waits to be killed.
 // texture-holder CIPHERTEXT KEYFILE CHANNELS core|es
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,6 +12,17 @@
 #include "gl/headless_context.h"
 
 using namespace pxc;
+
+namespace {
+
+void thereAndBack(pxc_engine* engine, const KeyHandle& key, const Bytes& iv, pxc_memory text) {
+  pxc_message message{sizeof message, key.get(), iv.data(), iv.size()};
+  message.input = message.output = text;
+  checkStatus(pxc_decrypt(engine, &message, 1, nullptr));
+  checkStatus(pxc_encrypt(engine, &message, 1, nullptr));
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   if (argc != 5) return 2;
@@ -36,6 +48,18 @@ int main(int argc, char** argv) try {
                            hostMemory(ciphertext), format,    texture};
         image.width = image.height = side;
         checkStatus(pxc_gl_decrypt_texture(&image));
+
+        const auto derived = create<KeyHandle>(
+            pxc_key_derive,
+            importKey(engine.get(), nullptr, KeyFile::read(argv[2]).keys().at(0).secret).get(), "chacha20",
+            nullptr, 0, nullptr, 0);
+        const BufferHandle buffer = createBuffer(engine.get(), ciphertext.size());
+        for (const size_t size : {48, 50, 20000}) {
+          const pxc_memory start = pxc_host_memory(ciphertext.data(), size);
+          checkStatus(pxc_copy(engine.get(), pxc_buffer_memory(buffer.get(), 0, size), start));
+          thereAndBack(engine.get(), key, iv, pxc_buffer_memory(buffer.get(), 0, size));
+          thereAndBack(engine.get(), key, iv, start);
+        }
         fmt::print(stderr, "paused\n");
         pause();
       });

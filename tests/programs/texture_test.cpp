@@ -47,11 +47,14 @@ struct Gallery : Desktop {
 
 std::string findingsInTextureHolder(const Sandbox& sandbox, size_t channels, const char* api) {
   const reference::Rgb photo = reference::photograph({700, 700});
+  Needles needles;
   Bytes pixels = withChannels(photo, channels);
+  std::ranges::copy(randomBytes(48, 1), pixels.begin());
+  needles.add("message", ByteView(pixels).first(48));
   reference::Encryptor("aes-128-ctr", hex(Sandbox::kKey), Bytes(16)).update(pixels);
   sandbox.write("image", pixels);
-  Needles needles;
   needles.addKey("key", hex(Sandbox::kKey));
+  needles.addKey("derived key", reference::hkdf(hex(Sandbox::kKey), {}, {}, 32));
   addRoundKeys(needles, hex(Sandbox::kKey));
   addPixels(needles, photo);
   return scanPaused(sandbox, fmt::format("texture-holder image key {} {}", channels, api), needles);
@@ -135,7 +138,7 @@ TEST_CASE_FIXTURE(Sandbox, "on a software GPU, that search finds it all" *
   if (std::string_view(query(pxc_engine_get_info, engine()).warning).find("software") ==
       std::string_view::npos)
     skipSuite("the GPU is not software");
-  CHECK(findingsInTextureHolder(*this, 4, "core") == "key, pixel row, round key");
+  CHECK(findingsInTextureHolder(*this, 4, "core") == "derived key, key, message, pixel row, round key");
 }
 
 }  // namespace pxc::test
