@@ -16,12 +16,12 @@ std::unique_ptr<pxc_engine> engineOn(std::unique_ptr<Backend> backend) {
   return std::make_unique<pxc_engine>(pxc_engine{std::make_shared<Engine>(std::move(backend))});
 }
 
-std::unique_ptr<pxc_engine> testedEngineOn(std::unique_ptr<Backend> backend) {
+}  // namespace
+
+std::unique_ptr<pxc_engine> api::testedEngineOn(std::unique_ptr<Backend> backend) {
   selfTest(*backend);
   return engineOn(std::move(backend));
 }
-
-}  // namespace
 
 Engine::Engine(std::unique_ptr<Backend> opened)
     : backend(std::move(opened)), warning(warningFor(backend->device())) {}

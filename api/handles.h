@@ -20,6 +20,9 @@ struct Engine {
   std::recursive_mutex mutex;
 };
 
+// Throws if the backend fails its self-test.
+std::unique_ptr<pxc_engine> testedEngineOn(std::unique_ptr<Backend> backend);
+
 using EnginePtr = std::shared_ptr<Engine>;
 using Lock = std::lock_guard<std::recursive_mutex>;
 

@@ -40,6 +40,13 @@ std::string Driver::language() const {
   return fmt::format("OpenGL{} {}.{}", embedded ? " ES" : "", version / 10, version % 10);
 }
 
+void Context::adoptCurrent() {
+  driver_ = Driver::current();
+  glDisable(GL_DITHER);
+  glPixelStorei(GL_PACK_ALIGNMENT, 1);
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+}
+
 void checkErrors() {
   const GLenum error = glGetError();
   if (error == GL_NO_ERROR) return;

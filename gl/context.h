@@ -39,6 +39,9 @@ class Context : public Pinned {
   }
 
  protected:
+  // For a new context that is current, and is ours alone.
+  void adoptCurrent();
+
   Driver driver_;
 };
 

@@ -66,7 +66,11 @@ class Current : public Pinned {
     if (context_ != EGL_NO_CONTEXT &&
         eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE)
       return;
+    const EGLint error = eglGetError();
     release();
+    if (error == EGL_BAD_ACCESS)
+      fail(PXC_ERROR_UNAVAILABLE,
+           "it refuses a context of our own; if this program uses GLX, use pxc_engine_create_gl");
     fail(PXC_ERROR_UNAVAILABLE, "it does not offer {}", request.description);
   }
   ~Current() override { release(); }
@@ -127,11 +131,8 @@ class HeadlessContext : public Context {
   HeadlessContext(EGLDeviceEXT device, Profile profile) {
     worker_.perform([&] {
       auto current = std::make_unique<Current>(device, profile);
-      driver_ = Driver::current();
+      adoptCurrent();
       if (wantsDebugMessages()) printDebugMessages();
-      glDisable(GL_DITHER);
-      glPixelStorei(GL_PACK_ALIGNMENT, 1);
-      glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
       current_ = std::move(current);
     });
   }

@@ -76,19 +76,6 @@ TEST_CASE_FIXTURE(Machine, "a machine with only OpenGL works, and says what that
   CHECK(mentions(gl.at("variants").at(2).at("warning"), "keeps keys in host memory"));
 }
 
-TEST_CASE_FIXTURE(Machine, "with no OpenGL driver or library, Vulkan does the work, and gl by name fails") {
-  for (const auto& step :
-       {std::pair{kNoGl, "no OpenGL driver"}, std::pair{without({"libEGL.so.1"}), "libEGL is missing"}}) {
-    const std::string drivers = kNoCuda + step.first;
-    INFO(drivers);
-    CHECK(!mustEncrypt(drivers).says("to gl"));
-    CHECK(report(drivers, "vk").at("auto") == true);
-    CHECK(mentions(report(drivers, "gl").at("problem"), step.second));
-    mustFail(encrypt(drivers, "--backend gl"), 1, step.second);
-    mustFail(encrypt(drivers, "--variant fixed"), 1, step.second);
-  }
-}
-
 TEST_CASE_FIXTURE(Machine, "Vulkan comes before OpenGL, and has what OpenGL lacks") {
   const Outcome outcome = must(kNoCuda + "pixelcrypt devices");
   CHECK(outcome.says("auto takes it for: aes-128-ctr"));
@@ -122,6 +109,21 @@ struct MesaMachine : Machine {
       skipSuite("the driver is not llvmpipe");
   }
 };
+
+// NVIDIA's Vulkan driver cannot start without its EGL, so this needs Mesa's.
+TEST_CASE_FIXTURE(MesaMachine,
+                  "with no OpenGL driver or library, Vulkan does the work, and gl by name fails") {
+  for (const auto& step :
+       {std::pair{kNoGl, "no OpenGL driver"}, std::pair{without({"libEGL.so.1"}), "libEGL is missing"}}) {
+    const std::string drivers = kNoCuda + step.first;
+    INFO(drivers);
+    CHECK(!mustEncrypt(drivers).says("to gl"));
+    CHECK(report(drivers, "vk").at("auto") == true);
+    CHECK(mentions(report(drivers, "gl").at("problem"), step.second));
+    mustFail(encrypt(drivers, "--backend gl"), 1, step.second);
+    mustFail(encrypt(drivers, "--variant fixed"), 1, step.second);
+  }
+}
 
 TEST_CASE_FIXTURE(MesaMachine, "a driver that draws nothing fails its self-test, and is never used") {
   const std::string faulty = kNoCuda + "LP_NO_RAST=true ";

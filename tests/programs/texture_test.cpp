@@ -107,13 +107,12 @@ TEST_CASE_FIXTURE(Gallery,
 
 TEST_CASE_FIXTURE(Gallery, "pixels shows one variant if the other cannot run, and refuses what is no image") {
   must(fromPhoto() + "photo.bmp");
-  const auto pixels =
-      start(display + "__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent exec pixelcrypt pixels photo.bmp");
+  const auto pixels = start(display + "MESA_GL_VERSION_OVERRIDE=2.1 exec pixelcrypt pixels photo.bmp");
   REQUIRE(titleSays("pixelcrypt - "));
   act("mousemove 10 10 key --repeat 20 Right");
   CHECK(eventually([&] { return imagesEqualTo(photo) == 1; }));
   act("key Escape");
-  CHECK(pixels->wait().says("no OpenGL driver for EGL"));
+  CHECK(pixels->wait().says("cannot run the shader variant"));
 
   mustFail(display + "pixelcrypt pixels key", 1, "image that FFmpeg knows");
   mustFail(display + "pixelcrypt pixels missing.png", 1, "No such file");

@@ -1,7 +1,9 @@
 #include "apps/pixelcrypt/pixels/panel.h"
 
 #include "api/handles.h"
+#include "apps/pixelcrypt/pixels/side_context.h"
 #include "core/host_crypto.h"
+#include "gl/fixed/backend.h"
 
 namespace pxc::app {
 namespace {
@@ -11,6 +13,10 @@ constexpr uint32_t kZoom = 3;
 constexpr int kRowsShown = EncryptedImage::kBounds.height / kZoom;
 constexpr int kMargin = 16;
 constexpr int kPictureLeft = Panel::kSize.width - EncryptedImage::kBounds.width - kMargin;
+
+EngineHandle openFixedEngine() {
+  return EngineHandle(api::testedEngineOn(std::make_unique<gl::FixedBackend>(openSideContext())).release());
+}
 
 void applyKeystream(pxc_engine* engine, const KeyHandle& key, const gl::Block& counter, MutableBytes text) {
   pxc_message message{sizeof message, key.get(), counter.data(), counter.size()};
@@ -36,7 +42,7 @@ Panel::Panel(std::string variant, const EncryptedImage& image)
       heading_(variant_) {
   try {
     const bool fixed = variant_ == "fixed";
-    engine_ = fixed ? createEngine("gl", "fixed") : create<EngineHandle>(pxc_engine_create_gl);
+    engine_ = fixed ? openFixedEngine() : create<EngineHandle>(pxc_engine_create_gl);
     key_ = importKey(engine_.get(), kCipher, image.key);
     Backend& backend = *engine_->engine->backend;
     snapshots_ = gl::watchRounds(backend, image.key, image.counter, kRowsShown);
@@ -44,7 +50,7 @@ Panel::Panel(std::string variant, const EncryptedImage& image)
         ": {} ({})", fixed ? "colour maps, pixel copies and XOR" : "a fragment shader, one block a pixel",
         backend.device().detail);
   } catch (const Error& error) {
-    problem_ = error.what();
+    problem_ = fmt::format("this driver cannot run the {} variant: {}", variant_, error.what());
   }
 }
 
