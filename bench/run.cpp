@@ -36,7 +36,8 @@ EngineHandle Run::open(std::string_view suite, const char* backend, const char* 
     fmt::print("{} on {}\n", suite, info.device);
     return engine;
   } catch (const Error& error) {
-    if (!settings_.selections.empty() || error.status() != PXC_ERROR_UNAVAILABLE) throw;
+    if ((variant == nullptr && !settings_.selections.empty()) || error.status() != PXC_ERROR_UNAVAILABLE)
+      throw;
     fmt::print("{} skipped: {}\n", suite, error.what());
     return nullptr;
   }

@@ -29,7 +29,7 @@ class Run {
   bool wants(std::string_view name) const;
   // Of the results whose names start so.
   bool wantsAnyOf(std::string_view start) const;
-  // Null, with a note, if there is no such device and the suite was not asked for by name.
+  // Null, with a note, if the variant cannot run, or if a suite that was not named has no device.
   EngineHandle open(std::string_view suite, const char* backend, const char* variant = nullptr);
   // Bytes for each cipher call on that engine.
   uint64_t sizeFor(const pxc_engine* engine) const;

@@ -21,7 +21,7 @@ target_link_libraries(pxc_host_opening PUBLIC pxc_media pxc_reference)
 add_executable(host-player programs/host_player.cpp)
 target_link_libraries(host-player PRIVATE pxc_host_opening)
 
-add_executable(texture-holder programs/texture_holder.cpp)
+add_executable(texture-holder texture_holder/main.cpp)
 target_link_libraries(texture-holder PRIVATE pxc_api)
 
 add_executable(program-tests

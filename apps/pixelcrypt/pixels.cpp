@@ -10,7 +10,7 @@
 namespace pxc::app {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using Timer = std::chrono::steady_clock;
 
 constexpr int kHeaderHeight = 52;
 constexpr int kFooterTop = kHeaderHeight + 2 * Panel::kSize.height;
@@ -51,7 +51,7 @@ class Story {
   // Until the next step is due.
   double secondsLeft() const {
     if (paused_ || step_ == last_) return 60;
-    return (strips() > 0 ? 0.12 : 0.7) - std::chrono::duration<double>(Clock::now() - shown_).count();
+    return (strips() > 0 ? 0.12 : 0.7) - std::chrono::duration<double>(Timer::now() - shown_).count();
   }
   void advanceIfDue() {
     if (secondsLeft() <= 0) goTo(step_ + 1);
@@ -67,13 +67,13 @@ class Story {
  private:
   void goTo(uint32_t step) {
     step_ = std::min(step, last_);
-    shown_ = Clock::now();
+    shown_ = Timer::now();
   }
 
   uint32_t last_;
   uint32_t step_ = 0;
   bool paused_ = false;
-  Clock::time_point shown_ = Clock::now();
+  Timer::time_point shown_ = Timer::now();
 };
 
 }  // namespace

@@ -62,7 +62,8 @@ std::unique_ptr<ShaderKey> ShaderKeys::derive(KeyType type, const ShaderKey& par
                                               ByteView info) {
   if (type.size > sizeof(Digest)) fail(PXC_ERROR_UNSUPPORTED, "the gl backend derives at most 32 bytes");
   // HMAC hashes a key that is longer than a block. A salt is public, so the host may do that.
-  if (salt.size() > kHashBlockSize) return derive(type, parent, sha256(salt), info);
+  const Digest hashedSalt = sha256(salt);
+  if (salt.size() > kHashBlockSize) salt = hashedSalt;
   Bytes numbered(info.begin(), info.end());
   numbered.push_back(1);
   const std::unique_ptr<ShaderKey> extracted = hmac({salt}, {.secret = &parent});

@@ -19,6 +19,22 @@ std::string gcm(std::string_view direction, std::string_view rest) {
                      kIv, backendName(), rest);
 }
 
+void compareWithOpenSsl(const Sandbox& sandbox, std::string_view cipher, size_t size, bool padded) {
+  const auto ivAfter = [&](const char* option) {
+    return cipher.ends_with("ecb") ? "" : fmt::format("{} fffffffe0405060708090a0b0c0d0e0f", option);
+  };
+  const std::string options =
+      fmt::format("--cipher {} --key key256 {} {} --backend {} --variant '{}'", cipher, ivAfter("--iv"),
+                  padded ? "" : "--no-pad", backendName(), variantName() != nullptr ? variantName() : "");
+  sandbox.write("clear", randomBytes(size, size));
+  sandbox.must(fmt::format("openssl enc -{} -K $(cat key256) {} {} -in clear -out theirs", cipher,
+                           ivAfter("-iv"), padded ? "" : "-nopad"));
+  sandbox.must(
+      fmt::format("set -o pipefail; cat theirs | pixelcrypt cipher decrypt {} - - | cmp - clear", options));
+  if (canRun(cipher, Direction::Encrypt))
+    sandbox.must(fmt::format("pixelcrypt cipher encrypt {} --force clear ours && cmp ours theirs", options));
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("cipher-command");
@@ -68,27 +84,12 @@ TEST_SUITE_END();
 TEST_CASE_FIXTURE(Sandbox, "cipher agrees with openssl enc in ECB, CBC and ChaCha20" *
                                doctest::test_suite("block-command")) {
   need({"openssl"});
-  const size_t longest = isSlow() ? 1000 : 8 * kMiB + 16;
-  const std::string secret = toHex(randomBytes(32, 1));
-  write("key256", viewOf(secret));
-  for (const std::string cipher : {"aes-256-ecb", "aes-256-cbc", "chacha20"}) {
-    const std::string iv = cipher.ends_with("ecb") ? "" : "iv fffffffe0405060708090a0b0c0d0e0f";
-    const auto ours = [&](const char* direction, std::string_view rest) {
-      return fmt::format("pixelcrypt cipher {} --cipher {} --key key256 {}{} --backend {} --variant '{}' {}",
-                         direction, cipher, iv.empty() ? "" : "--", iv, backendName(),
-                         variantName() != nullptr ? variantName() : "", rest);
-    };
-    for (const auto& [size, padded] :
-         {std::pair{size_t{0}, true}, std::pair{longest + 5, true}, std::pair{size_t{32}, false}}) {
-      if (isSlow() && size != longest + 5) continue;
-      write("clear", randomBytes(size, size));
-      must(fmt::format("openssl enc -{} -K {} {}{} {} -in clear -out theirs", cipher, secret,
-                       iv.empty() ? "" : "-", iv, padded ? "" : "-nopad"));
-      const std::string options = padded ? "" : "--no-pad ";
-      must("cat theirs | " + ours("decrypt", options + "- - >opened") + " && cmp clear opened");
-      if (canRun(cipher, Direction::Encrypt))
-        must(ours("encrypt", options + "--force clear ours") + " && cmp ours theirs");
-    }
+  write("key256", viewOf(toHex(randomBytes(32, 1))));
+  for (const char* cipher : {"aes-256-ecb", "aes-256-cbc", "chacha20"}) {
+    compareWithOpenSsl(*this, cipher, isSlow() ? 1005 : 8 * kMiB + 21, true);
+    if (isSlow()) continue;
+    compareWithOpenSsl(*this, cipher, 0, true);
+    compareWithOpenSsl(*this, cipher, 32, false);
   }
 }
 
