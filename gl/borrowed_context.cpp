@@ -8,16 +8,15 @@ namespace pxc::gl {
 namespace {
 
 // A library that the application has not loaded holds none of its contexts.
+void* currentContextOf(const char* name, const char* function) {
+  const Owned<void, dlclose> library(dlopen(name, RTLD_LAZY | RTLD_NOLOAD));
+  const auto getter = library ? reinterpret_cast<void* (*)()>(dlsym(library.get(), function)) : nullptr;
+  return getter != nullptr ? getter() : nullptr;
+}
+
 void* currentContext() {
-  constexpr std::array kGetters = {std::pair{"libEGL.so.1", "eglGetCurrentContext"},
-                                   std::pair{"libGLX.so.0", "glXGetCurrentContext"},
-                                   std::pair{"libGL.so.1", "glXGetCurrentContext"}};
-  for (const auto& [name, function] : kGetters) {
-    const Owned<void, dlclose> library(dlopen(name, RTLD_LAZY | RTLD_NOLOAD));
-    const auto getter = library ? reinterpret_cast<void* (*)()>(dlsym(library.get(), function)) : nullptr;
-    if (void* context = getter != nullptr ? getter() : nullptr) return context;
-  }
-  return nullptr;
+  void* egl = currentContextOf("libEGL.so.1", "eglGetCurrentContext");
+  return egl != nullptr ? egl : currentGlxContext();
 }
 
 class BorrowedContext : public Context {
@@ -51,6 +50,11 @@ class BorrowedContext : public Context {
 };
 
 }  // namespace
+
+void* currentGlxContext() {
+  void* context = currentContextOf("libGLX.so.0", "glXGetCurrentContext");
+  return context != nullptr ? context : currentContextOf("libGL.so.1", "glXGetCurrentContext");
+}
 
 std::unique_ptr<Context> borrowCurrentContext() { return std::make_unique<BorrowedContext>(); }
 

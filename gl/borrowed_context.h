@@ -5,6 +5,9 @@
 
 namespace pxc::gl {
 
+// Null if this thread has none.
+void* currentGlxContext();
+
 // Takes the EGL or GLX context that is current on this thread.
 std::unique_ptr<Context> borrowCurrentContext();
 

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <thread>
 
+#include "gl/borrowed_context.h"
+
 namespace pxc::gl {
 namespace {
 
@@ -66,11 +68,7 @@ class Current : public Pinned {
     if (context_ != EGL_NO_CONTEXT &&
         eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE)
       return;
-    const EGLint error = eglGetError();
     release();
-    if (error == EGL_BAD_ACCESS)
-      fail(PXC_ERROR_UNAVAILABLE,
-           "it refuses a context of our own; if this program uses GLX, use pxc_engine_create_gl");
     fail(PXC_ERROR_UNAVAILABLE, "it does not offer {}", request.description);
   }
   ~Current() override { release(); }
@@ -168,20 +166,22 @@ std::vector<EglDevice> EglDevice::all() {
   return devices;
 }
 
-std::unique_ptr<Context> EglDevice::open(Profile profile) const {
-  return std::make_unique<HeadlessContext>(handle_, profile);
-}
+std::unique_ptr<Context> EglDevice::open(Profile profile) const { return openAny({profile}); }
 
 std::unique_ptr<Context> EglDevice::openAny(std::initializer_list<Profile> profiles) const {
   std::string reasons;
   for (const Profile profile : profiles) {
     try {
-      return open(profile);
+      return std::make_unique<HeadlessContext>(handle_, profile);
     } catch (const Error& error) {
       if (!reasons.ends_with(error.what()))
         reasons += fmt::format("{}{}", reasons.empty() ? "" : ", and ", error.what());
     }
   }
+  if (currentGlxContext() != nullptr)
+    reasons +=
+        " (NVIDIA's driver refuses while a GLX context is current: release it first, or use "
+        "pxc_engine_create_gl)";
   throw Error(PXC_ERROR_UNAVAILABLE, reasons);
 }
 
