@@ -65,6 +65,8 @@ class Search {
     for (const Candidate& candidate : lastResorts) tryToOpen(candidate);
   }
 
+  Choice take() { return {std::move(opened), fmt::format("{}", fmt::join(tried_, ". "))}; }
+
   std::unique_ptr<Backend> opened;
   std::vector<std::string> reasons;
 
@@ -86,10 +88,12 @@ class Search {
     } catch (const Error& error) {
       reasons.push_back(
           fmt::format("{} on {}: {}", candidate.device.backend, candidate.device.name, error.what()));
+      if (wish_.variant.empty() || error.status() != PXC_ERROR_UNSUPPORTED) tried_.push_back(reasons.back());
     }
   }
 
   Wish wish_;
+  std::vector<std::string> tried_;
 };
 
 }  // namespace
@@ -109,16 +113,17 @@ std::span<const BackendEntry> allBackends() {
 
 const Cipher& expectedCipher() { return cipherNamed("aes-128-gcm"); }
 
-std::unique_ptr<Backend> openBackend(const Wish& wish, std::span<const BackendEntry> backends) {
+Choice chooseBackend(const Wish& wish, std::span<const BackendEntry> backends) {
   checkWish(wish, backends);
   if (wish.backend == "auto" && wish.cipher == nullptr) {
     Search complete({.variant = wish.variant, .cipher = &expectedCipher()}, backends);
-    if (complete.opened) return std::move(complete.opened);
+    if (complete.opened) return complete.take();
   }
   Search search(wish, backends);
-  if (search.opened) return std::move(search.opened);
+  if (search.opened) return search.take();
   fail(PXC_ERROR_UNAVAILABLE, "no device can do this. {}{}", fmt::join(search.reasons, ". "),
-       wish.backend == "auto" ? ". The cpu backend has every cipher, but is used only when named" : "");
+       wish.backend == "auto" ? ". The cpu backend, and variants such as gl's fixed, are used only when named"
+                              : "");
 }
 
 std::string warningFor(const DeviceInfo& device) {

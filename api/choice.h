@@ -28,9 +28,13 @@ struct Wish {
   bool decryptOnly = false;
 };
 
+struct Choice {
+  std::unique_ptr<Backend> backend;
+  std::string passedOver;  // the devices that were tried before it, with their reasons
+};
+
 // Throws PXC_ERROR_UNAVAILABLE, with each device's reason, if none will do.
-std::unique_ptr<Backend> openBackend(const Wish& wish,
-                                     std::span<const BackendEntry> backends = allBackends());
+Choice chooseBackend(const Wish& wish, std::span<const BackendEntry> backends = allBackends());
 
 // What this device cannot protect; empty if nothing.
 std::string warningFor(const DeviceInfo& device);

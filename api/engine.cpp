@@ -33,7 +33,10 @@ pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** eng
     if (given.backend != nullptr) wish.backend = given.backend;
     if (given.variant != nullptr) wish.variant = given.variant;
     if (given.cipher != nullptr) wish.cipher = &cipherNamed(given.cipher);
-    return engineOn(openBackend(wish));
+    Choice choice = chooseBackend(wish);
+    std::unique_ptr<pxc_engine> made = engineOn(std::move(choice.backend));
+    made->engine->passedOver = std::move(choice.passedOver);
+    return made;
   });
 }
 
@@ -58,13 +61,10 @@ pxc_status pxc_engine_get_info(const pxc_engine* engine, pxc_engine_info* info) 
   return guarded([&] {
     const Engine& state = *required(engine, "the engine").engine;
     const DeviceInfo& device = state.backend->device();
-    pxc_engine_info& result = resultStruct(info);
-    result = {result.struct_size,
-              device.backend.c_str(),
-              device.variant.c_str(),
-              device.name.c_str(),
-              state.warning.empty() ? nullptr : state.warning.c_str(),
-              device.kind == DeviceKind::Discrete ? 1 : 0};
+    const auto unlessEmpty = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
+    writeResult(resultStruct(info), {0, device.backend.c_str(), device.variant.c_str(), device.name.c_str(),
+                                     unlessEmpty(state.warning), device.kind == DeviceKind::Discrete ? 1 : 0,
+                                     unlessEmpty(state.passedOver)});
   });
 }
 

@@ -16,6 +16,7 @@ struct Engine {
 
   std::unique_ptr<Backend> backend;
   std::string warning;
+  std::string passedOver;
   // Recursive, because a call that holds it may drop the last reference to a key.
   std::recursive_mutex mutex;
 };
@@ -78,6 +79,8 @@ template <>
 inline constexpr size_t kOldestSize<pxc_call_options> = offsetof(pxc_call_options, flags);
 template <>
 inline constexpr size_t kOldestSize<pxc_stream_options> = offsetof(pxc_stream_options, flags);
+template <>
+inline constexpr size_t kOldestSize<pxc_engine_info> = offsetof(pxc_engine_info, passed_over);
 
 // A later release's struct is welcome as long as the fields that this one lacks are zero.
 void checkStruct(const void* given, size_t oldestSize, size_t knownSize);
@@ -98,7 +101,7 @@ bool hasFlag(uint64_t flags, uint64_t known);
 // Call before doing any work, so that a wrong call changes nothing.
 template <typename T>
 T& resultStruct(T* given) {
-  if (required(given, "the place for the result").struct_size < sizeof(T))
+  if (required(given, "the place for the result").struct_size < kOldestSize<T>)
     fail(PXC_ERROR_ARGUMENT, "struct_size is too small");
   return *given;
 }
@@ -106,7 +109,7 @@ T& resultStruct(T* given) {
 template <typename T>
 void writeResult(T& place, T value) {
   value.struct_size = place.struct_size;
-  place = value;
+  std::memcpy(&place, &value, std::min(place.struct_size, sizeof(T)));
 }
 
 // Checks that the engine can use all of it.

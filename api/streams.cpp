@@ -92,6 +92,7 @@ pxc_status inPhase(pxc_stream* stream, Phase phase, Action action) {
   return guarded([&] {
     const Lock lock(required(stream, "the stream").engine->mutex);
     stream->expect(phase);
+    stream->engine->backend->checkUsable();
     action();
   });
 }

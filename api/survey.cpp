@@ -63,7 +63,8 @@ void markChoices(std::vector<DeviceReport>& reports) {
       if (!decrypts(report->variants.front(), cipher)) continue;
       if (first == nullptr) {
         first = report;
-        first->chosenFor.emplace_back(cipher.name);
+        const bool encrypts = std::ranges::count(first->variants.front().ciphers, cipher.name) > 0;
+        first->chosenFor.push_back(fmt::format("{}{}", cipher.name, encrypts ? "" : "/decrypt"));
         if (&cipher == &expectedCipher()) automatic = first;
       } else if (report->passedOver.empty()) {
         report->passedOver = fmt::format("{} on {} comes first", first->backend, first->device->name);

@@ -106,6 +106,9 @@ class Backend : public Pinned {
   // Throws PXC_ERROR_UNSUPPORTED.
   void checkSupports(const Cipher& cipher, Direction direction) const;
 
+  // Throws, before anything has changed, if the caller must first do something to make the device usable.
+  virtual void checkUsable() const {}
+
   // The one kind of memory that copy, zero and run take.
   virtual MemoryKind memoryKind() const = 0;
   // Throws if memory that a caller brought is out of the device's reach.

@@ -147,6 +147,7 @@ void zeroUnproven(Backend& backend, const Work& work, std::span<const Piece> pie
 }  // namespace
 
 void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
+  backend.checkUsable();
   backend.checkSupports(work.cipher, work.direction);
   try {
     Batcher batcher(backend, work);
@@ -166,6 +167,7 @@ void zeroMemory(Backend& backend, Memory memory, uint64_t size) {
 
 void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size) {
   if (size == 0) return;
+  backend.checkUsable();
   if (to.kind == from.kind) {
     if (to.kind != MemoryKind::Host) return backend.copy(to, from, size);
     std::memcpy(to.pointer(), from.pointer(), size);

@@ -26,9 +26,13 @@ class BorrowedContext : public Context {
     driver_ = Driver::current();
   }
 
+  void checkUsable() const override {
+    checkCurrent();
+    checkProgramCanChange();
+  }
+
   void run(const std::function<void()>& action) override {
-    if (currentContext() != handle_)
-      fail(PXC_ERROR_STATE, "make the engine's OpenGL context current on this thread first");
+    checkCurrent();
     if (saved_) return action();
     forgetErrors();
     saved_.emplace(driver_);
@@ -45,6 +49,11 @@ class BorrowedContext : public Context {
   }
 
  private:
+  void checkCurrent() const {
+    if (currentContext() != handle_)
+      fail(PXC_ERROR_STATE, "make the engine's OpenGL context current on this thread first");
+  }
+
   void* handle_ = currentContext();
   std::optional<SavedState> saved_;
 };

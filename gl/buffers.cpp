@@ -8,7 +8,7 @@
 namespace pxc::gl {
 namespace {
 
-constexpr uint64_t kStep = kMiB;
+constexpr uint64_t kStep = Buffers::kZerosSize;
 constexpr GLbitfield kMappedForGood =
     GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
 

@@ -21,6 +21,8 @@ class BufferObject : public Buffer {
 
 class Buffers : public Pinned {
  public:
+  static constexpr uint64_t kZerosSize = kMiB;
+
   // Without `pinned`, or a driver that can keep a buffer mapped, the staging is plain host memory.
   Buffers(Context& context, bool pinned);
 

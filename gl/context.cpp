@@ -67,6 +67,14 @@ void checkFramebuffer() {
     fail(PXC_ERROR_UNSUPPORTED, "it cannot draw to the pixels that it would need");
 }
 
+void checkProgramCanChange() {
+  GLint deleted = GL_FALSE;
+  if (const GLint program = integerOf(GL_CURRENT_PROGRAM))
+    glGetProgramiv(program, GL_DELETE_STATUS, &deleted);
+  if (deleted != GL_FALSE)
+    fail(PXC_ERROR_STATE, "the program in use has been deleted; call glUseProgram(0) first");
+}
+
 GLint integerOf(GLenum name) {
   std::array<GLint, 4> values{};
   glGetIntegerv(name, values.data());

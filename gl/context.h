@@ -30,6 +30,9 @@ class Context : public Pinned {
   // with rows aligned to 1. Throws if it leaves a GL error. Calls may nest.
   virtual void run(const std::function<void()>& action) = 0;
 
+  // Throws if a pass could not run now. Mapped memory may be gone too.
+  virtual void checkUsable() const {}
+
   // As `run`, for an action with a result.
   template <typename Make>
   auto make(Make action) {
@@ -50,6 +53,8 @@ void checkErrors();
 void forgetErrors();
 // Throws unless the framebuffer that is bound can be drawn to.
 void checkFramebuffer();
+// Throws if the program in use has been deleted, since using another would destroy it.
+void checkProgramCanChange();
 GLint integerOf(GLenum name);
 // libepoxy ends the program when a library is missing, so each is looked for first.
 bool canLoad(const char* library);

@@ -26,6 +26,7 @@ class PixelBackend : public Backend {
   bool supports(const Cipher& cipher, Direction direction) const override {
     return !cipher.authenticated && (cipher.mode != Mode::Cbc || direction == Direction::Decrypt);
   }
+  void checkUsable() const override { context_->checkUsable(); }
   MemoryKind memoryKind() const override { return MemoryKind::Gl; }
   std::unique_ptr<Buffer> allocate(uint64_t size) override;
   Staging staging() override { return buffers_->staging(); }

@@ -5,15 +5,6 @@
 namespace pxc::gl {
 namespace {
 
-// Using another program would destroy one that has been deleted while in use.
-void checkProgramCanBeRestored() {
-  GLint deleted = GL_FALSE;
-  if (const GLint program = integerOf(GL_CURRENT_PROGRAM))
-    glGetProgramiv(program, GL_DELETE_STATUS, &deleted);
-  if (deleted != GL_FALSE)
-    fail(PXC_ERROR_STATE, "the program in use has been deleted; call glUseProgram(0) first");
-}
-
 bool hasFixedFunctions(const Driver& driver) {
   return !driver.embedded && (integerOf(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) == 0;
 }
@@ -21,13 +12,12 @@ bool hasFixedFunctions(const Driver& driver) {
 }  // namespace
 
 SavedState::SavedState(const Driver& driver) {
-  checkProgramCanBeRestored();
   saveBindings();
   for (const TextureUnit unit : {kInputTile, kKey, kSbox}) saveTextureUnit(unit);
   saveViewports(driver);
-  saveColourMask(driver);
+  saveDrawBuffer(driver);
   savePixelStore(driver);
-  // Blending and the depth and stencil tests do not apply to a lone integer target.
+  // The depth and stencil tests do not apply to a lone colour target.
   for (const GLenum capability : {GL_CULL_FACE, GL_DITHER, GL_RASTERIZER_DISCARD}) disable(capability);
   if (!driver.embedded) saveDesktopState();
   if (hasFixedFunctions(driver)) saveFixedFunctions();
@@ -42,7 +32,9 @@ SavedState::~SavedState() {
 
 // These are put back last, since restoring a texture unit changes the active one.
 void SavedState::saveBindings() {
-  keep(GL_CURRENT_PROGRAM, [](GLint name) { glUseProgram(name); });
+  keep(GL_CURRENT_PROGRAM, [](GLint name) {
+    if (integerOf(GL_CURRENT_PROGRAM) != name) glUseProgram(name);
+  });
   keep(GL_VERTEX_ARRAY_BINDING, [](GLint name) { glBindVertexArray(name); });
   keep(GL_DRAW_FRAMEBUFFER_BINDING, [](GLint name) { glBindFramebuffer(GL_DRAW_FRAMEBUFFER, name); });
   keep(GL_READ_FRAMEBUFFER_BINDING, [](GLint name) { glBindFramebuffer(GL_READ_FRAMEBUFFER, name); });
@@ -79,15 +71,15 @@ void SavedState::saveViewports(const Driver& driver) {
     undo_.emplace_back(
         [=] { (embedded ? glViewportIndexedfvOES : glViewportIndexedfv)(index, area.data()); });
   }
-  if (glIsEnabledi(GL_SCISSOR_TEST, 0) == GL_FALSE) return;
-  glDisablei(GL_SCISSOR_TEST, 0);
-  undo_.emplace_back([] { glEnablei(GL_SCISSOR_TEST, 0); });
+  disableEach(GL_SCISSOR_TEST, 1);
 }
 
-// glColorMask would set every draw buffer's.
-void SavedState::saveColourMask(const Driver& driver) {
+// glColorMask and glEnable would set every draw buffer's. Integers are not blended, but an advanced equation
+// makes drawing them an error.
+void SavedState::saveDrawBuffer(const Driver& driver) {
   const bool indexed =
       !driver.embedded || driver.version >= 32 || epoxy_has_gl_extension("GL_OES_draw_buffers_indexed");
+  indexed ? disableEach(GL_BLEND, integerOf(GL_MAX_DRAW_BUFFERS)) : disable(GL_BLEND);
   using Mask = std::array<GLboolean, 4>;
   const auto set = [indexed](const Mask& mask) {
     if (indexed) return glColorMaski(0, mask[0], mask[1], mask[2], mask[3]);
@@ -140,6 +132,14 @@ void SavedState::disable(GLenum capability) {
   if (glIsEnabled(capability) == GL_FALSE) return;
   glDisable(capability);
   undo_.emplace_back([capability] { glEnable(capability); });
+}
+
+void SavedState::disableEach(GLenum capability, GLint count) {
+  for (GLint index = 0; index < count; ++index) {
+    if (glIsEnabledi(capability, index) == GL_FALSE) continue;
+    glDisablei(capability, index);
+    undo_.emplace_back([=] { glEnablei(capability, index); });
+  }
 }
 
 void SavedState::keep(GLenum name, const std::function<void(GLint)>& set) {

@@ -15,12 +15,13 @@ class SavedState : public Pinned {
   void saveBindings();
   void saveTextureUnit(GLuint unit);
   void saveViewports(const Driver& driver);
-  void saveColourMask(const Driver& driver);
+  void saveDrawBuffer(const Driver& driver);
   void savePixelStore(const Driver& driver);
   void saveDesktopState();
   void saveFixedFunctions();
 
   void disable(GLenum capability);
+  void disableEach(GLenum capability, GLint count);
   void keep(GLenum name, const std::function<void(GLint)>& set);
   void replace(GLenum name, GLint value, const std::function<void(GLint)>& set);
 

@@ -1,6 +1,7 @@
 #include "media/ffmpeg.h"
 
 #include <strings.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -72,6 +73,8 @@ Input openInput(const Location& location, const char* format, AVIOInterruptCB in
   silenceLog();
   Options options;
   if (location.isNetwork) setNetworkOptions(options);
+  // An image's name may look like the pattern of a sequence.
+  if (!location.isNetwork && access(location.name.c_str(), F_OK) == 0) options.set("pattern_type", "none");
   AVFormatContext* context = allocated(avformat_alloc_context());
   context->interrupt_callback = interrupt;
   const int result =

@@ -67,7 +67,8 @@ add_suite(engine-tests choice gl)
 add_suite(engine-tests gl-caller gl)
 add_suite(engine-tests gl-fixed gl/fixed)
 add_suite(engine-tests gl-debug-is-on gl)
-set_tests_properties(gl-debug-is-on.gl PROPERTIES FAIL_REGULAR_EXPRESSION "" PASS_REGULAR_EXPRESSION "OpenGL, high severity")
+set_tests_properties(gl-debug-is-on.gl PROPERTIES FAIL_REGULAR_EXPRESSION FAILURE
+  PASS_REGULAR_EXPRESSION "OpenGL, high severity")
 
 # Mesa can pose as the oldest driver that the shader variant is for. Others ignore these settings.
 add_suite(engine-tests ciphers,block-modes,gl-caller gl/shader-es)

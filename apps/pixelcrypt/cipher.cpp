@@ -75,9 +75,6 @@ KeyHandle keyOnDevice(const CipherOptions& options, const Cipher& cipher, bool e
   }
   const EngineHandle engine = withWarning(createEngine(options.backend.c_str(), options.variant.c_str(),
                                                        cipher.name, encrypting ? 0 : PXC_DECRYPT_ONLY));
-  const auto info = query(pxc_engine_get_info, engine.get());
-  if (options.backend == "auto" && info.warning != nullptr)
-    say(fmt::format("auto fell back to {} on {}; 'pixelcrypt devices' says why", info.backend, info.device));
   return importKey(engine.get(), cipher.name, secret);
 }
 

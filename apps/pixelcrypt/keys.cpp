@@ -29,7 +29,10 @@ const NamedKey& firstKey(const KeyFile& file) {
 }
 
 EngineHandle withWarning(EngineHandle engine) {
-  if (const char* warning = query(pxc_engine_get_info, engine.get()).warning) warn(warning);
+  const auto info = query(pxc_engine_get_info, engine.get());
+  if (info.passed_over != nullptr)
+    say(fmt::format("using {} on {}, having passed over {}", info.backend, info.device, info.passed_over));
+  if (info.warning != nullptr) warn(info.warning);
   return engine;
 }
 

@@ -9,7 +9,7 @@ namespace pxc::app {
 // Says which it is, if the file has several.
 const NamedKey& firstKey(const KeyFile& file);
 
-// Passes on the engine's warning, if it has one.
+// Passes on the engine's warning, and the devices that it passed over, if there are any.
 EngineHandle withWarning(EngineHandle engine);
 
 // Tries the key with the preamble's id, and then the file's others.

@@ -35,7 +35,12 @@ std::unique_ptr<Key> ShaderBackend::deriveKey(KeyType type, const Key& parent, B
 }
 
 void ShaderBackend::transform(const Work& work, std::span<const BlockRun> runs) {
-  for (const BlockRun& run : runs) ciphers_->transform(work, run);
+  uint32_t longest = 0;
+  for (const BlockRun& run : runs) {
+    ciphers_->transform(work, run);
+    longest = std::max(longest, run.blocks);
+  }
+  tile_->forget(longest, buffers());
 }
 
 }  // namespace pxc::gl

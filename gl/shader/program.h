@@ -10,7 +10,10 @@ class Program : public Pinned {
   // The source has no #version line.
   Program(Context& context, const std::string& fragmentSource);
 
-  void use() const { glUseProgram(program_.name()); }
+  void use() const {
+    checkProgramCanChange();
+    glUseProgram(program_.name());
+  }
   // -1, which setting ignores, if the shader has no use for it.
   GLint uniform(const char* name) const { return glGetUniformLocation(program_.name(), name); }
   // Sets a uvec4, or an array of them, from little-endian words.

@@ -24,11 +24,6 @@ Tile::Tile(Context& context)
   checkFramebuffer();
 }
 
-Tile::~Tile() {
-  wipe(input_);
-  wipe(output_);
-}
-
 void Tile::aimAt(const Texture& texture) const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture.name(), 0);
@@ -63,6 +58,16 @@ void Tile::transform(Memory to, Memory from, uint32_t pixels) const {
   load(input_, from, pixels);
   draw(output_, pixels);
   read(to, output_, pixels);
+}
+
+void Tile::forget(uint32_t pixels, const Buffers& buffers) const {
+  for (const Texture* texture : {&input_, &output_}) {
+    if (pixels * kAesBlockSize <= Buffers::kZerosSize) {
+      load(*texture, buffers.zeros(), pixels);
+    } else {
+      clear(*texture);
+    }
+  }
 }
 
 void Tile::clear(const Texture& texture) const {

@@ -14,12 +14,14 @@ class Tile : public Pinned {
   static constexpr int kHeight = 1024;
 
   explicit Tile(Context& context);
-  ~Tile() override;
 
   // Runs the program that is in use on those pixels.
   void transform(Memory to, Memory from, uint32_t pixels) const;
 
-  // Its steps, which also serve the textures of keys.
+  // Wipes as many pixels as the transforms have used.
+  void forget(uint32_t pixels, const Buffers& buffers) const;
+
+  // The steps of a transform, which also serve the textures of keys.
   static void load(const Texture& to, Memory from, uint32_t pixels);
   void draw(const Texture& to, uint32_t pixels) const;
   void read(Memory to, const Texture& from, uint32_t pixels) const;

@@ -33,8 +33,9 @@ typedef struct pxc_engine_info {
   const char* backend;
   const char* variant;
   const char* device;
-  const char* warning; /* the protection that this engine cannot give, or NULL; show it to the user */
-  int discrete;        /* nonzero if the device's memory is known not to be system RAM */
+  const char* warning;     /* the protection that this engine cannot give, or NULL; show it to the user */
+  int discrete;            /* nonzero if the device's memory is known not to be system RAM */
+  const char* passed_over; /* each device that was tried first and why it would not do, or NULL */
 } pxc_engine_info;
 
 /* `options` may be NULL. A backend or variant that is named is never swapped for another. */

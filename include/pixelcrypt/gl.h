@@ -14,7 +14,8 @@ extern "C" {
  *
  * Each call puts back the GL state that it changes, and clears the errors that glGetError would have given.
  * As any glUseProgram does, it resets subroutine uniforms. No query, conditional rendering or transform
- * feedback may be active. */
+ * feedback may be active. If the program in use has been deleted, all but destroy calls may fail with
+ * PXC_ERROR_STATE, because using another would destroy it. */
 PXC_API pxc_status pxc_engine_create_gl(pxc_engine** engine);
 
 /* An encrypted image: rows of pixels with a byte for each channel, and no gaps. */

@@ -31,8 +31,8 @@ api::BackendEntry failing(api::BackendEntry entry) {
 }
 
 std::string chosen(const Entries& entries, const char* cipher) {
-  return api::openBackend({.cipher = cipher != nullptr ? &cipherNamed(cipher) : nullptr}, entries)
-      ->device()
+  return api::chooseBackend({.cipher = cipher != nullptr ? &cipherNamed(cipher) : nullptr}, entries)
+      .backend->device()
       .backend;
 }
 
@@ -54,6 +54,10 @@ TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
   CHECK(chosen({softVk, missing("gl")}, "aes-128-ctr") == "vk");
   CHECK(chosen({missing("vk"), softGl, host}, nullptr) == "gl");
   CHECK(statusOf([&] { chosen({missing("vk"), softGl, host}, "aes-128-gcm"); }) == PXC_ERROR_UNAVAILABLE);
+
+  CHECK(api::chooseBackend({}, Entries{missing("cuda"), realVk}).passedOver.empty());
+  const std::string reasons = api::chooseBackend({}, Entries{softVk, failing(realGl)}).passedOver;
+  CHECK((reasons.starts_with("gl on ") && reasons.ends_with(": it failed its self-test")));
 
   const Entries onlyGlIsReal = {softVk, realGl, host};
   CHECK(chosen(onlyGlIsReal, "aes-128-ctr") == "gl");

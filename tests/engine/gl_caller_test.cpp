@@ -94,6 +94,7 @@ void setAwkwardState(const gl::Driver& driver, gl::Profile profile) {
                                   GL_SAMPLE_COVERAGE, GL_SCISSOR_TEST, GL_STENCIL_TEST})
     glEnable(capability);
   glBlendFunc(GL_ZERO, GL_ZERO);
+  if (epoxy_has_gl_extension("GL_KHR_blend_equation_advanced")) glBlendEquation(GL_MULTIPLY_KHR);
   glCullFace(GL_FRONT_AND_BACK);
   glDepthFunc(GL_NEVER);
   glStencilFunc(GL_NEVER, 0, 0);
@@ -168,6 +169,25 @@ struct Upload {
   KeyHandle key;
   pxc_gl_image image{};
 };
+
+// Of the textures with 16-byte pixels. One is in use unless it is all zeros.
+std::pair<int, int> countTexturesAndThoseInUse() {
+  int textures = 0;
+  int inUse = 0;
+  for (GLuint name = 1; name < 1000; ++name) {
+    if (glIsTexture(name) == GL_FALSE) continue;
+    glBindTexture(GL_TEXTURE_2D, name);
+    GLint format = 0;
+    glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &format);
+    if (format != GL_RGBA32UI) continue;
+    Bytes pixels(16 * kMiB);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA_INTEGER, GL_UNSIGNED_INT, pixels.data());
+    ++textures;
+    inUse += pixels == Bytes(pixels.size()) ? 0 : 1;
+  }
+  glBindTexture(GL_TEXTURE_2D, 0);
+  return {textures, inUse};
+}
 
 void inEachProfile(const std::function<void(gl::Context&, gl::Profile)>& test) {
   engine();
@@ -274,6 +294,54 @@ TEST_CASE("an engine needs its context to be current, and a headless one leaves 
     checkOnHost(Vector::make(cipherNamed("aes-128-ctr"), 100, 1));
     CHECK(import() == PXC_OK);
     borrowed.reset();
+  });
+}
+
+TEST_CASE("a stream outlives a call without its context, and a lost context gives errors") {
+  engine();
+  std::unique_ptr<gl::Context> context = gl::openBestContext({gl::Profile::Core});
+  const EngineHandle borrowed = context->make([] { return create<EngineHandle>(pxc_engine_create_gl); });
+  const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 100, 1);
+  const KeyHandle key =
+      context->make([&] { return importKey(borrowed.get(), "aes-128-ctr", vector.secret); });
+  const pxc_stream_options options{sizeof options, PXC_ENCRYPT, vector.iv.data(), vector.iv.size()};
+  const auto stream = create<StreamHandle>(pxc_stream_begin, key.get(), &options);
+  Bytes text = vector.plaintext;
+  const auto update = [&] {
+    return pxc_stream_update(stream.get(), hostMemory(text), hostMemory(text), nullptr);
+  };
+  CHECK(update() == PXC_ERROR_STATE);
+  CHECK(context->make(update) == PXC_OK);
+  CHECK(text == vector.ciphertext);
+
+  context.reset();
+  Bytes noTag;
+  pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), noTag);
+  CHECK(pxc_decrypt(borrowed.get(), &message, 1, nullptr) == PXC_ERROR_STATE);
+  CHECK(update() == PXC_ERROR_STATE);
+}
+
+TEST_CASE("only keys stay in textures, and they go even if the program in use has been deleted") {
+  engine();
+  const std::unique_ptr<gl::Context> context = gl::openBestContext({gl::Profile::Core});
+  context->run([&] {
+    auto borrowed = create<EngineHandle>(pxc_engine_create_gl);
+    KeyHandle key = importKey(borrowed.get(), "aes-128-ecb", randomBytes(16, 1));
+    Bytes text = randomBytes(2 * kMiB, 2);
+    pxc_message message{sizeof message, key.get()};
+    for (const size_t size : {text.size(), size_t{20000}}) {
+      message.input = message.output = pxc_host_memory(text.data(), size);
+      CHECK(pxc_decrypt(borrowed.get(), &message, 1, &kUnpadded) == PXC_OK);
+      CHECK(countTexturesAndThoseInUse().second == 1);
+    }
+
+    gl::Program(*context, "out vec4 colour; void main() { colour = vec4(1.0); }").use();
+    const GLint deleted = gl::integerOf(GL_CURRENT_PROGRAM);
+    CHECK(pxc_decrypt(borrowed.get(), &message, 1, &kUnpadded) == PXC_ERROR_STATE);
+    key.reset();
+    borrowed.reset();
+    CHECK(countTexturesAndThoseInUse().first == 0);
+    CHECK(glIsProgram(deleted) == GL_TRUE);
   });
 }
 

@@ -85,6 +85,10 @@ TEST_CASE("options of an earlier release work, and flags of a later one are refu
     for (size_t* size : {&engineOptions.struct_size, &callOptions.struct_size, &streamOptions.struct_size})
       *size += growth;
   };
+  pxc_engine_info info{.struct_size = 48, .passed_over = "not the library's"};
+  CHECK(pxc_engine_get_info(engine(), &info) == PXC_OK);
+  CHECK((info.struct_size == 48 && info.backend != nullptr &&
+         std::string_view(info.passed_over) == "not the library's"));
   expect(PXC_OK, 8);
   expect(PXC_ERROR_UNSUPPORTED, -9);
   expect(PXC_ERROR_ARGUMENT, 0);

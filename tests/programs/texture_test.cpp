@@ -76,8 +76,8 @@ TEST_CASE_FIXTURE(Gallery, "the example shows what openssl encrypted") {
 
 TEST_CASE_FIXTURE(Gallery,
                   "pixels steps through the rounds, on which both variants agree, and ends on the picture") {
-  must(fromPhoto() + "photo.png && mv photo.png 'my 100%.png'");
-  const auto pixels = start(display + "exec pixelcrypt pixels 'my 100%.png'");
+  must(fromPhoto() + "photo.png && mv photo.png 'my 100%d.png'");
+  const auto pixels = start(display + "exec pixelcrypt pixels 'my 100%d.png'");
   REQUIRE(titleSays("pixelcrypt - "));
   act("mousemove 10 10 key Home space");
   Bytes previous;
