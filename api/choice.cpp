@@ -31,6 +31,7 @@ std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const Wish& wis
       fail(PXC_ERROR_UNSUPPORTED, "it only decrypts {}", wish.cipher->name);
   }
   selfTest(*backend);
+  if (wish.cipher != nullptr) selfTest(*backend, *wish.cipher);
   return backend;
 }
 

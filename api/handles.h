@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <set>
 
 #include "core/backend.h"
 
@@ -16,6 +17,7 @@ struct Engine {
 
   std::unique_ptr<Backend> backend;
   std::string warning;
+  std::set<const Cipher*> tested;
   std::string passedOver;
   // Recursive, because a call that holds it may drop the last reference to a key.
   std::recursive_mutex mutex;

@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "core/self_test.h"
 
 using namespace pxc;
 using namespace pxc::api;
@@ -7,13 +8,16 @@ namespace {
 
 constexpr size_t kDerivedParentSize = 32;
 
-const Cipher* cipherOn(const Engine& engine, const char* name) {
+const Cipher* cipherOn(Engine& engine, const char* name) {
   if (name == nullptr) return nullptr;
   const Cipher& cipher = cipherNamed(name);
   if (!engine.backend->supports(cipher, Direction::Encrypt) &&
       !engine.backend->supports(cipher, Direction::Decrypt)) {
     fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {}", engine.backend->device().backend, cipher.name);
   }
+  const Lock lock(engine.mutex);
+  if (!engine.tested.contains(&cipher)) selfTest(*engine.backend, cipher);
+  engine.tested.insert(&cipher);
   return &cipher;
 }
 
@@ -39,7 +43,7 @@ pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* se
   return creating(key, [&] {
     const EnginePtr& owner = required(engine, "the engine").engine;
     const KeyType type{cipherOn(*owner, cipher), size};
-    if (type.cipher != nullptr) type.cipher->checkKeySize(size);
+    if (type.cipher != nullptr) type.cipher->checkKey(requiredBytes(secret, size, "the secret"));
     if (size == 0 || size > kMaxKeySize)
       fail(PXC_ERROR_KEY_SIZE, "a key has 1 to {} bytes, not {}", kMaxKeySize, size);
     const Lock lock(owner->mutex);

@@ -25,7 +25,7 @@ class Batch {
   size_t count_;
 };
 
-Piece pieceFor(const Engine& engine, const Work& work, bool padded, const pxc_message& message) {
+Piece pieceFor(const Engine& engine, const Work& work, const pxc_message& message) {
   checkStruct(&message, sizeof message, sizeof message);
   const pxc_key& key = required(message.key, "the key");
   if (key.engine().get() != &engine) fail(PXC_ERROR_ARGUMENT, "the key belongs to another engine");
@@ -35,8 +35,8 @@ Piece pieceFor(const Engine& engine, const Work& work, bool padded, const pxc_me
   work.cipher.checkAadSize(message.aad_size);
   work.cipher.checkTagSize(message.tag_size);
   work.cipher.checkMessageSize(0, message.input.size);
-  work.cipher.checkWholeBlocks(message.input.size, work.direction, padded);
-  const uint64_t room = padded ? paddedOutputSize(work.direction, message.input.size) : message.input.size;
+  work.framing.checkLength(work.cipher, work.direction, message.input.size);
+  const uint64_t room = work.framing.room(work.direction, message.input.size);
   const ByteView tag = requiredBytes(message.tag, message.tag_size, "the tag");
   const Transfer transfer = resolveTransfer(engine, message.input, message.output, room, true);
 
@@ -52,12 +52,11 @@ Piece pieceFor(const Engine& engine, const Work& work, bool padded, const pxc_me
   return piece;
 }
 
-std::vector<Piece> piecesFor(const Engine& engine, const Work& work, bool padded, const Batch& batch) {
+std::vector<Piece> piecesFor(const Engine& engine, const Work& work, const Batch& batch) {
   std::vector<Piece> pieces;
   pieces.reserve(batch.size());
   try {
-    while (pieces.size() < batch.size())
-      pieces.push_back(pieceFor(engine, work, padded, batch[pieces.size()]));
+    while (pieces.size() < batch.size()) pieces.push_back(pieceFor(engine, work, batch[pieces.size()]));
   } catch (const Error& error) {
     if (batch.size() == 1) throw;
     fail(error.status(), "message {}: {}", pieces.size(), error.what());
@@ -66,31 +65,20 @@ std::vector<Piece> piecesFor(const Engine& engine, const Work& work, bool padded
 }
 
 void giveResults(const Work& work, std::span<const Piece> pieces, const Batch& batch) {
+  const pxc_status failure = work.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION;
   size_t forged = 0;
   for (size_t i = 0; i < pieces.size(); ++i) {
     const bool failed = work.givesVerdict() && !pieces[i].authentic;
-    batch[i].status = failed ? PXC_ERROR_AUTHENTICATION : PXC_OK;
-    batch[i].written = failed ? 0 : pieces[i].size;
+    batch[i].status = failed ? failure : PXC_OK;
+    batch[i].written = failed ? 0 : work.writtenBy(pieces[i]);
     if (work.direction == Direction::Encrypt)
       std::copy_n(pieces[i].tag.begin(), pieces[i].tagSize, static_cast<uint8_t*>(batch[i].tag));
     forged += failed ? 1 : 0;
   }
   if (forged == 0) return;
-  if (pieces.size() == 1) failAuthentication();
-  fail(PXC_ERROR_AUTHENTICATION, "{} of {} messages failed authentication", forged, pieces.size());
-}
-
-void runEachPadded(Backend& backend, const Work& work, std::span<const Piece> pieces, const Batch& batch) {
-  size_t wrong = 0;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    const std::optional<uint64_t> written = runPadded(backend, work, pieces[i]);
-    batch[i].status = written ? PXC_OK : PXC_ERROR_PADDING;
-    batch[i].written = written.value_or(0);
-    wrong += written ? 0 : 1;
-  }
-  if (wrong == 0) return;
-  if (pieces.size() == 1) failPadding();
-  fail(PXC_ERROR_PADDING, "{} of {} messages have wrong padding", wrong, pieces.size());
+  if (pieces.size() == 1) work.framing.padded ? failPadding() : failAuthentication();
+  fail(failure, "{} of {} messages {}", forged, pieces.size(),
+       work.framing.padded ? "have wrong padding" : "failed authentication");
 }
 
 pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messages, size_t count,
@@ -105,13 +93,12 @@ pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messag
     }
     if (count == 0) return;
     const Batch batch(messages, count);
-    const Work work{required(batch[0].key, "the key").cipherToRun(), direction, stream, stream == nullptr};
-    const bool padded = work.cipher.takesWholeBlocks() && !noPadding;
+    const Cipher& cipher = required(batch[0].key, "the key").cipherToRun();
+    const Work work{cipher, direction, stream, stream == nullptr,
+                    Framing::of(cipher, noPadding, given.sector_size)};
     const Lock lock(state.mutex);
-    state.backend->checkSupports(work.cipher, direction);
-    std::vector<Piece> pieces = piecesFor(state, work, padded, batch);
-    if (padded) return runEachPadded(*state.backend, work, pieces, batch);
-    runPieces(*state.backend, work, pieces);
+    std::vector<Piece> pieces = piecesFor(state, work, batch);
+    runMessages(*state.backend, work, pieces);
     giveResults(work, pieces, batch);
   });
 }

@@ -8,17 +8,18 @@ using namespace pxc::api;
 struct pxc_stream : OnEngine<Carry> {
   enum class Phase { Authenticating, Transforming, Over };
 
-  pxc_stream(const pxc_key& from, Direction direction, ByteView ivBytes, ByteView aadBytes, bool pad)
+  pxc_stream(const pxc_key& from, Direction direction, ByteView ivBytes, ByteView aadBytes, Framing framing)
       : OnEngine(from.engine(), from.engine()->backend->createCarry()),
         key(from),
-        work{from.cipherToRun(), direction},
+        work{from.cipherToRun(), direction, nullptr, true, framing},
         iv(ivBytes.begin(), ivBytes.end()),
         aad(aadBytes.begin(), aadBytes.end()),
-        phase(work.givesVerdict() ? Phase::Authenticating : Phase::Transforming),
-        padded(pad && work.cipher.takesWholeBlocks()) {
-    if (work.cipher.takesWholeBlocks())
-      blocks.emplace(engine, std::make_unique<BlockStream>(*engine->backend, work, key.key(), iv, padded));
+        phase(isVerified() ? Phase::Authenticating : Phase::Transforming) {
+    if (framing.unit > 1)
+      blocks.emplace(engine, std::make_unique<BlockStream>(*engine->backend, work, key.key(), iv));
   }
+
+  bool isVerified() const { return work.cipher.authenticated && work.direction == Direction::Decrypt; }
 
   void expect(Phase wanted) const {
     if (phase == wanted) return;
@@ -62,7 +63,7 @@ struct pxc_stream : OnEngine<Carry> {
 
   uint64_t finishBlocks(const pxc_memory& output) {
     blocks->object->checkComplete();
-    const Transfer transfer = resolveTransfer(*engine, {}, output, padded ? kAesBlockSize : 0, false);
+    const Transfer transfer = resolveTransfer(*engine, {}, output, blocks->object->finalRoom(), false);
     phase = Phase::Over;
     const std::optional<uint64_t> size = blocks->object->finish(transfer.output);
     if (!size) failPadding();
@@ -74,8 +75,8 @@ struct pxc_stream : OnEngine<Carry> {
   Bytes iv;
   Bytes aad;
   Phase phase;
-  bool padded;
-  std::optional<OnEngine<BlockStream>> blocks;  // for ECB and CBC
+
+  std::optional<OnEngine<BlockStream>> blocks;  // for ECB, CBC and XTS
   bool started = false;
   uint64_t position = 0;
   // What the first pass of a decryption found.
@@ -110,9 +111,10 @@ pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options* option
     const Direction direction = given.direction == PXC_ENCRYPT ? Direction::Encrypt : Direction::Decrypt;
     const Lock lock(key->engine()->mutex);
     key->engine()->backend->checkSupports(cipher, direction);
-    return std::make_unique<pxc_stream>(*key, direction, requiredBytes(given.iv, given.iv_size, "the IV"),
-                                        requiredBytes(given.aad, given.aad_size, "the associated data"),
-                                        !hasFlag(given.flags, PXC_NO_PADDING));
+    return std::make_unique<pxc_stream>(
+        *key, direction, requiredBytes(given.iv, given.iv_size, "the IV"),
+        requiredBytes(given.aad, given.aad_size, "the associated data"),
+        Framing::of(cipher, hasFlag(given.flags, PXC_NO_PADDING), given.sector_size));
   });
 }
 
@@ -140,7 +142,7 @@ pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_memory ou
   if (written != nullptr) *written = 0;
   return inPhase(stream, Phase::Transforming, [&] {
     stream->work.cipher.checkMessageSize(stream->position, input.size);
-    if (stream->work.givesVerdict() && input.size > stream->verifiedSize - stream->position) {
+    if (stream->isVerified() && input.size > stream->verifiedSize - stream->position) {
       fail(PXC_ERROR_STATE, "that is more than the {} bytes that were verified", stream->verifiedSize);
     }
     const uint64_t size =

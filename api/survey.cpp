@@ -17,11 +17,12 @@ VariantReport examine(const Variant& variant) {
     report.pictures = backend->decodesPictures();
     for (const Cipher& cipher : allCiphers()) {
       if (!backend->supports(cipher, Direction::Decrypt)) continue;
+      selfTest(*backend, cipher);
       (backend->supports(cipher, Direction::Encrypt) ? report.ciphers : report.decryptOnly)
           .emplace_back(cipher.name);
     }
   } catch (const Error& error) {
-    report.problem = error.what();
+    report = {variant.name, error.what()};
   }
   return report;
 }
@@ -42,10 +43,24 @@ std::vector<DeviceReport> examine(const BackendEntry& entry) {
   return reports;
 }
 
-bool decrypts(const VariantReport& variant, const Cipher& cipher) {
-  return std::ranges::count(variant.ciphers, cipher.name) +
-             std::ranges::count(variant.decryptOnly, cipher.name) >
-         0;
+bool offers(const DeviceReport& report, const Cipher& cipher, Direction direction) {
+  const VariantReport& variant = report.variants.front();
+  return std::ranges::count(variant.ciphers, cipher.name) > 0 ||
+         (direction == Direction::Decrypt && std::ranges::count(variant.decryptOnly, cipher.name) > 0);
+}
+
+// Null if there is none. The later ones are marked as passed over.
+DeviceReport* firstToOffer(std::span<DeviceReport* const> order, const Cipher& cipher, Direction direction) {
+  DeviceReport* first = nullptr;
+  for (DeviceReport* report : order) {
+    if (!offers(*report, cipher, direction)) continue;
+    if (first == nullptr) {
+      first = report;
+    } else if (report->passedOver.empty()) {
+      report->passedOver = fmt::format("{} on {} comes first", first->backend, first->device->name);
+    }
+  }
+  return first;
 }
 
 void markChoices(std::vector<DeviceReport>& reports) {
@@ -58,18 +73,12 @@ void markChoices(std::vector<DeviceReport>& reports) {
 
   DeviceReport* automatic = order.empty() ? nullptr : order.front();
   for (const Cipher& cipher : allCiphers()) {
-    DeviceReport* first = nullptr;
-    for (DeviceReport* report : order) {
-      if (!decrypts(report->variants.front(), cipher)) continue;
-      if (first == nullptr) {
-        first = report;
-        const bool encrypts = std::ranges::count(first->variants.front().ciphers, cipher.name) > 0;
-        first->chosenFor.push_back(fmt::format("{}{}", cipher.name, encrypts ? "" : "/decrypt"));
-        if (&cipher == &expectedCipher()) automatic = first;
-      } else if (report->passedOver.empty()) {
-        report->passedOver = fmt::format("{} on {} comes first", first->backend, first->device->name);
-      }
-    }
+    DeviceReport* encrypts = firstToOffer(order, cipher, Direction::Encrypt);
+    DeviceReport* decrypts = firstToOffer(order, cipher, Direction::Decrypt);
+    if (encrypts != nullptr)
+      encrypts->chosenFor.push_back(fmt::format("{}{}", cipher.name, encrypts == decrypts ? "" : "/encrypt"));
+    if (decrypts != encrypts) decrypts->chosenFor.push_back(fmt::format("{}/decrypt", cipher.name));
+    if (&cipher == &expectedCipher() && encrypts != nullptr) automatic = encrypts;
   }
   if (automatic != nullptr) automatic->automatic = true;
 }

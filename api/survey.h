@@ -25,7 +25,7 @@ struct DeviceReport {
   std::vector<VariantReport> variants{};  // the default first
 
   bool automatic = false;                // `auto` takes it when no cipher is named
-  std::vector<std::string> chosenFor{};  // by `auto`: ciphers, with "/decrypt" if it does only that
+  std::vector<std::string> chosenFor{};  // by `auto`: ciphers, with "/encrypt" or "/decrypt" if only that
   std::string passedOver{};              // why it is not chosen for some or all that it can do
 };
 

@@ -13,7 +13,7 @@ void checkImageSize(const Cipher& cipher, uint64_t ciphertextSize, uint64_t pixe
   if (ciphertextSize < pixelsSize || ciphertextSize > pixelsSize + mostPadding)
     fail(PXC_ERROR_ARGUMENT, "the ciphertext has {} bytes, and the image's pixels have {}", ciphertextSize,
          pixelsSize);
-  cipher.checkWholeBlocks(ciphertextSize, Direction::Decrypt, false);
+  Framing::of(cipher, true, 0).checkLength(cipher, Direction::Decrypt, ciphertextSize);
 }
 
 }  // namespace

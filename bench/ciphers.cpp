@@ -43,7 +43,7 @@ class Workload {
     return rate;
   }
 
-  // ECB and CBC decrypt any bytes, so OpenSSL must turn the output into the input again.
+  // ECB, CBC and XTS decrypt any bytes, so OpenSSL must turn the output into the input again.
   double blockDecryptRate(const Cipher& cipher) {
     const double rate = rateOfFreshCalls(cipher, pxc_decrypt);
     reference::Encryptor inverse(cipher.name, secret_, iv_);
@@ -122,12 +122,16 @@ void measureCiphers(Run& run, const char* backend) {
   for (const Cipher& cipher : allCiphers()) {
     const std::string name = fmt::format("{}/{}", backend, cipher.name);
     // A keystream cipher with no tag does the same work in both directions.
-    const bool decrypt = (cipher.authenticated || cipher.takesWholeBlocks()) &&
+    const bool decrypt = (cipher.authenticated || cipher.invertsAes()) &&
                          device.supports(cipher, Direction::Decrypt) && run.wants(name + "/decrypt");
     const bool encrypt =
         device.supports(cipher, Direction::Encrypt) && (run.wants(name) || (decrypt && cipher.authenticated));
-    if (encrypt)
-      run.report({name, workload.encryptRate(cipher), "GB/s"}, {openSslRate(run, cipher.name), copy});
+    if (encrypt) {
+      // One message of CBC encryption has one thread.
+      const double rate = cipher.mode == Mode::Cbc ? Workload(run, engine.get(), kMiB, 5).encryptRate(cipher)
+                                                   : workload.encryptRate(cipher);
+      run.report({name, rate, "GB/s"}, {openSslRate(run, cipher.name), copy});
+    }
     if (!decrypt) continue;
     if (cipher.authenticated) {
       run.report({name + "/decrypt", workload.decryptRate(), "GB/s"}, {openSslRate(run, cipher.name), copy});

@@ -60,12 +60,12 @@ class PaperTables {
 
     const PlainAes plain(key_);
     report("table-3", "c-byte-wise", 3.5, "Mbit/s",
-           [&] { return chainRate([&](gl::Block& block) { plain.encryptByBytes(block); }); });
+           [&] { return chainRate([&](Block& block) { plain.encryptByBytes(block); }); });
     report("table-3", "c-t-table", 64, "Mbit/s",
-           [&] { return chainRate([&](gl::Block& block) { plain.encryptByTables(block); }); });
+           [&] { return chainRate([&](Block& block) { plain.encryptByTables(block); }); });
     reference::Encryptor openSsl("aes-128-ecb", key_, {});
     report("table-3", "openssl", 0, "Mbit/s",
-           [&] { return chainRate([&](gl::Block& block) { openSsl.update(block); }); });
+           [&] { return chainRate([&](Block& block) { openSsl.update(block); }); });
   }
 
  private:
@@ -139,7 +139,7 @@ class PaperTables {
   template <typename Encrypt>
   double chainRate(Encrypt encrypt) {
     constexpr uint64_t kLinks = 20000;
-    gl::Block block{};
+    Block block{};
     uint64_t passes = 0;
     const double seconds = run_.medianSeconds(15, [&] {
       for (uint64_t i = 0; i < kLinks; ++i) encrypt(block);

@@ -20,10 +20,10 @@ PlainAes::PlainAes(ByteView key) : sbox_(gl::sboxTimes(Direction::Encrypt, 1)) {
   }
 }
 
-void PlainAes::encryptByBytes(gl::Block& state) const {
+void PlainAes::encryptByBytes(Block& state) const {
   for (size_t i = 0; i < 16; ++i) state[i] ^= schedule_[i];
   for (size_t round = 1; round <= kRounds; ++round) {
-    gl::Block shifted{};
+    Block shifted{};
     for (size_t i = 0; i < 16; ++i)
       shifted[i] = sbox_[state[gl::shiftedFrom(Direction::Encrypt, i % 4, i / 4)]];
     for (size_t i = 0; i < 16; ++i) {
@@ -35,7 +35,7 @@ void PlainAes::encryptByBytes(gl::Block& state) const {
   }
 }
 
-void PlainAes::encryptByTables(gl::Block& state) const {
+void PlainAes::encryptByTables(Block& state) const {
   using Words = std::array<uint32_t, 4>;
 
   const auto keyOf = [&](size_t round) {
@@ -54,7 +54,7 @@ void PlainAes::encryptByTables(gl::Block& state) const {
     }
     words = next;
   }
-  state = std::bit_cast<gl::Block>(words);
+  state = std::bit_cast<Block>(words);
 }
 
 }  // namespace pxc::bench

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/aes_schedule.h"
-#include "gl/pixel_backend.h"
+
 #include "gl/sbox.h"
 
 namespace pxc::bench {
@@ -13,9 +13,9 @@ class PlainAes {
   explicit PlainAes(ByteView key);
 
   // Its form I: the four steps, byte by byte, with tables for the multiplications.
-  void encryptByBytes(gl::Block& state) const;
+  void encryptByBytes(Block& state) const;
   // Its form II: four lookups of a word for each column.
-  void encryptByTables(gl::Block& state) const;
+  void encryptByTables(Block& state) const;
 
  private:
   AesSchedule schedule_{};

@@ -28,8 +28,8 @@ Bytes hmac(ByteView key, ByteView text) {
 
 }  // namespace
 
-Encryptor::Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad)
-    : context_(EVP_CIPHER_CTX_new()) {
+Encryptor::Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad, size_t sectorSize)
+    : context_(EVP_CIPHER_CTX_new()), sectorSize_(sectorSize), sector_(iv.begin(), iv.end()) {
   EVP_CIPHER_CTX* context = context_.get();
   checkOpenSsl(EVP_EncryptInit_ex(context, EVP_get_cipherbyname(cipher.c_str()), nullptr, nullptr, nullptr),
                "find the cipher");
@@ -45,15 +45,24 @@ Encryptor::Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteV
 }
 
 void Encryptor::update(MutableBytes text) {
-  int written = 0;
-  if (text.empty()) return;
-  checkOpenSsl(
-      EVP_EncryptUpdate(context_.get(), text.data(), &written, text.data(), static_cast<int>(text.size())),
-      "encrypt");
+  const bool inSectors = EVP_CIPHER_CTX_get_mode(context_.get()) == EVP_CIPH_XTS_MODE;
+  while (!text.empty()) {
+    const size_t size = inSectors ? std::min(sectorSize_, text.size()) : text.size();
+    int written = 0;
+    checkOpenSsl(
+        EVP_EncryptUpdate(context_.get(), text.data(), &written, text.data(), static_cast<int>(size)),
+        "encrypt");
+    text = text.subspan(size);
+    if (!inSectors) continue;
+    for (size_t i = 0; i < sector_.size() && ++sector_[i] == 0;) ++i;
+    checkOpenSsl(EVP_EncryptInit_ex(context_.get(), nullptr, nullptr, nullptr, sector_.data()),
+                 "set the sector");
+  }
 }
 
 Bytes Encryptor::finish() {
-  if (EVP_CIPHER_CTX_get_mode(context_.get()) != EVP_CIPH_GCM_MODE) return {};
+  if ((EVP_CIPHER_get_flags(EVP_CIPHER_CTX_get0_cipher(context_.get())) & EVP_CIPH_FLAG_AEAD_CIPHER) == 0)
+    return {};
   Bytes tag(16);
   int written = 0;
   checkOpenSsl(EVP_EncryptFinal_ex(context_.get(), tag.data(), &written), "finish");

@@ -11,14 +11,17 @@ namespace pxc::reference {
 
 class Encryptor {
  public:
-  Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad = {});
-  // ECB and CBC take whole blocks.
+  Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad = {},
+            size_t sectorSize = 4096);
+  // ECB and CBC take whole blocks, and XTS whole sectors until the last.
   void update(MutableBytes text);
   // The tag, if the cipher has one.
   Bytes finish();
 
  private:
   Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;
+  size_t sectorSize_;
+  Bytes sector_;
 };
 
 // ECB or CBC, with PKCS#7 padding.

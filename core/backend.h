@@ -55,7 +55,8 @@ class Key : public Pinned {};
 // What a message remembers from one piece to the next.
 class Carry : public Pinned {};
 
-// All of a message, or a run of its bytes that starts and ends anywhere. In ECB and CBC it is whole blocks.
+// All of a message, or a run of its bytes that starts and ends anywhere. Only the last may end inside a
+// unit of its framing.
 struct Piece {
   const Key* key = nullptr;
   ByteView iv{};
@@ -74,6 +75,8 @@ struct Piece {
   std::array<uint8_t, kMaxTagSize> tag{};
   size_t tagSize = 0;
   bool authentic = false;
+  // Likewise with padding: the verdict is on that, and this is its length.
+  uint32_t padding = 0;
 };
 
 struct Work {
@@ -81,8 +84,16 @@ struct Work {
   Direction direction;
   void* stream = nullptr;  // the caller's, on a backend that has streams
   bool wait = true;
+  Framing framing = Framing::of(cipher, true, 0);  // padded only for a backend that pads
 
-  bool givesVerdict() const { return cipher.authenticated && direction == Direction::Decrypt; }
+  bool givesVerdict() const {
+    return (cipher.authenticated || framing.padded) && direction == Direction::Decrypt;
+  }
+  uint64_t roomFor(const Piece& piece) const {
+    return piece.last ? framing.room(direction, piece.size) : piece.size;
+  }
+  // Once it has run, and has passed.
+  uint64_t writtenBy(const Piece& piece) const { return roomFor(piece) - piece.padding; }
 };
 
 // In the order that `auto` prefers. Unknown is hardware that does not say whether it has memory of its own.
@@ -103,6 +114,8 @@ class Backend : public Pinned {
  public:
   virtual const DeviceInfo& device() const = 0;
   virtual bool supports(const Cipher& cipher, Direction direction) const = 0;
+  // Otherwise core/block_stream.cpp pads for it, one message at a time.
+  virtual bool pads() const { return false; }
   // Throws PXC_ERROR_UNSUPPORTED.
   void checkSupports(const Cipher& cipher, Direction direction) const;
 

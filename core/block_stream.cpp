@@ -6,20 +6,22 @@
 
 namespace pxc {
 
-BlockStream::BlockStream(Backend& backend, const Work& work, const Key& key, ByteView iv, bool padded)
+BlockStream::BlockStream(Backend& backend, const Work& work, const Key& key, ByteView iv)
     : backend_(backend),
       work_(work),
       key_(key),
       iv_(iv),
-      padded_(padded),
+      framing_(work.framing),
       carry_(backend.createCarry()),
-      held_(backend, kAesBlockSize) {}
+      held_(backend, framing_.unit) {
+  work_.framing.padded = false;
+}
 
 uint64_t BlockStream::outputSize(uint64_t inputSize) const {
   const uint64_t available = heldSize_ + inputSize;
   // Any whole block of ciphertext may be the one with the padding, until a byte follows it.
-  const bool holdsLastBlock = padded_ && work_.direction == Direction::Decrypt && available > 0;
-  return (available - (holdsLastBlock ? 1 : 0)) / kAesBlockSize * kAesBlockSize;
+  const bool holdsLastBlock = framing_.padded && work_.direction == Direction::Decrypt && available > 0;
+  return (available - (holdsLastBlock ? 1 : 0)) / framing_.unit * framing_.unit;
 }
 
 void BlockStream::update(Memory input, uint64_t size, Memory output) {
@@ -31,25 +33,28 @@ void BlockStream::update(Memory input, uint64_t size, Memory output) {
       copyMemory(backend_, copy.emplace(backend_, size).memory(), input, size);
       input = copy->memory();
     }
-    const uint64_t missing = kAesBlockSize - heldSize_;
+    const uint64_t missing = framing_.unit - heldSize_;
     hold(input, missing);
-    transform(held_.memory(), kAesBlockSize, output);
+    transform(held_.memory(), framing_.unit, output);
     heldSize_ = 0;
     input = input + missing;
     size -= missing;
-    output = output + kAesBlockSize;
-    ready -= kAesBlockSize;
+    output = output + framing_.unit;
+    ready -= framing_.unit;
   }
   transform(input, ready, output);
   hold(input + ready, size - ready);
 }
 
 void BlockStream::checkComplete() const {
-  work_.cipher.checkWholeBlocks(position_ + heldSize_, work_.direction, padded_);
+  framing_.checkLength(work_.cipher, work_.direction, position_ + heldSize_);
 }
 
 std::optional<uint64_t> BlockStream::finish(Memory output) {
-  if (!padded_) return 0;
+  if (!framing_.padded) {
+    transform(held_.memory(), heldSize_, output);  // XTS's short last sector
+    return heldSize_;
+  }
   if (work_.direction == Direction::Encrypt) {
     const uint64_t count = kAesBlockSize - heldSize_;
     hold(Memory::host(Bytes(count, static_cast<uint8_t>(count)).data()), count);
@@ -98,17 +103,18 @@ std::optional<uint64_t> BlockStream::sizeWithoutPadding() {
   return right ? std::optional(kAesBlockSize - count) : std::nullopt;
 }
 
-uint64_t paddedOutputSize(Direction direction, uint64_t inputSize) {
-  return direction == Direction::Encrypt ? roundUp(inputSize + 1, kAesBlockSize) : inputSize;
-}
-
-std::optional<uint64_t> runPadded(Backend& backend, const Work& work, const Piece& message) {
-  BlockStream stream(backend, work, *message.key, message.iv, true);
-  const uint64_t body = stream.outputSize(message.size);
-  stream.update(message.input, message.size, message.output);
-  if (const std::optional<uint64_t> rest = stream.finish(message.output + body)) return body + *rest;
-  zeroMemory(backend, message.output, message.size);
-  return std::nullopt;
+void runMessages(Backend& backend, const Work& work, std::span<Piece> messages) {
+  if (!work.framing.padded || backend.pads()) return runPieces(backend, work, messages);
+  backend.checkSupports(work.cipher, work.direction);
+  for (Piece& message : messages) {
+    BlockStream stream(backend, work, *message.key, message.iv);
+    const uint64_t body = stream.outputSize(message.size);
+    stream.update(message.input, message.size, message.output);
+    const std::optional<uint64_t> rest = stream.finish(message.output + body);
+    message.authentic = rest.has_value();
+    if (rest) message.padding = static_cast<uint32_t>(kAesBlockSize - *rest);
+    if (!rest) zeroMemory(backend, message.output, message.size);
+  }
 }
 
 }  // namespace pxc

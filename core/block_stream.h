@@ -1,4 +1,5 @@
-// ECB or CBC on pieces of any size: it hands the backend whole blocks, and adds or removes PKCS#7 padding.
+// ECB, CBC or XTS on pieces of any size: it hands the backend whole blocks or sectors, and adds or removes
+// PKCS#7 padding.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,7 @@ namespace pxc {
 class BlockStream : public Pinned {
  public:
   // The key and the IV must outlive it.
-  BlockStream(Backend& backend, const Work& work, const Key& key, ByteView iv, bool padded);
+  BlockStream(Backend& backend, const Work& work, const Key& key, ByteView iv);
 
   // What the next update would write.
   uint64_t outputSize(uint64_t inputSize) const;
@@ -18,7 +19,8 @@ class BlockStream : public Pinned {
 
   // Throws if the message cannot end here.
   void checkComplete() const;
-  // The bytes written, at most a block, or none if the padding is wrong.
+  uint64_t finalRoom() const { return framing_.padded ? kAesBlockSize : heldSize_; }
+  // The bytes written, or none if the padding is wrong.
   std::optional<uint64_t> finish(Memory output);
 
  private:
@@ -30,7 +32,7 @@ class BlockStream : public Pinned {
   Work work_;
   const Key& key_;
   ByteView iv_;
-  bool padded_;
+  Framing framing_;
   std::unique_ptr<Carry> carry_;
   // The input that is not yet transformed stays on the device, since it may be plaintext.
   Scratch held_;
@@ -38,9 +40,7 @@ class BlockStream : public Pinned {
   uint64_t position_ = 0;
 };
 
-// The most that a whole message can write.
-uint64_t paddedOutputSize(Direction direction, uint64_t inputSize);
-// Runs a whole message with padding. Gives the bytes written, or none with the output zeroed.
-std::optional<uint64_t> runPadded(Backend& backend, const Work& work, const Piece& message);
+// As runPieces, for whole messages on any backend, whether or not it pads.
+void runMessages(Backend& backend, const Work& work, std::span<Piece> messages);
 
 }  // namespace pxc

@@ -17,8 +17,10 @@ struct InSlot : Interface {
 };
 
 uint32_t expansionsFor(const Cipher* cipher) {
-  if (cipher == nullptr) return 0;
-  return kernel::kExpandAes | (cipher->mode == Mode::Gcm ? kernel::kExpandGhash : 0);
+  if (cipher == nullptr || isChaCha(cipher->mode)) return 0;
+  return kernel::kExpandAes | (cipher->mode == Mode::Gcm ? kernel::kExpandGhash : 0) |
+         (cipher->invertsAes() ? kernel::kExpandInverse : 0) |
+         (cipher->mode == Mode::Xts ? kernel::kExpandTweak : 0);
 }
 
 }  // namespace

@@ -35,9 +35,8 @@ uint32_t slotOf(const Carry* carry);
 
 class ComputeBackend : public Backend {
  public:
-  bool supports(const Cipher& cipher, Direction /*direction*/) const override {
-    return cipher.mode == Mode::Ctr || cipher.mode == Mode::Gcm;
-  }
+  bool supports(const Cipher& /*cipher*/, Direction /*direction*/) const override { return true; }
+  bool pads() const override { return true; }
   std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override;
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
   std::unique_ptr<Carry> createCarry() override;
@@ -52,7 +51,7 @@ class ComputeBackend : public Backend {
   std::unique_ptr<Key> requestKey(KeyType type, const Key* parent, ByteView material, ByteView info);
 
   SlotTable keys_{*this, sizeof(kernel::KeyRecord)};
-  SlotTable carries_{*this, sizeof(kernel::uvec4)};
+  SlotTable carries_{*this, kernel::kBlocksPerCarry * sizeof(kernel::uvec4)};
 };
 
 }  // namespace pxc

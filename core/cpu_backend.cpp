@@ -65,6 +65,18 @@ void transform(EVP_CIPHER_CTX* context, const Piece& piece) {
   wipe(discarded);
 }
 
+// OpenSSL takes one sector for each IV.
+void transformSectors(EVP_CIPHER_CTX* context, uint64_t sectorSize, const Piece& piece) {
+  for (uint64_t done = 0; done < piece.size; done += sectorSize) {
+    Block number{};
+    std::ranges::copy(piece.iv, number.begin());
+    number = advanced(Mode::Xts, number, (piece.position + done) / sectorSize);
+    checkOpenSsl(EVP_CipherInit_ex2(context, nullptr, nullptr, number.data(), -1, nullptr), "set the sector");
+    update(context, (piece.output + done).pointer(), (piece.input + done).pointer(),
+           std::min(sectorSize, piece.size - done));
+  }
+}
+
 void settleTag(EVP_CIPHER_CTX* context, Direction direction, Piece& piece) {
   std::array<uint8_t, EVP_MAX_BLOCK_LENGTH> rest{};
   int written = 0;
@@ -106,7 +118,11 @@ class CpuBackend : public Backend {
           (piece.carry != nullptr ? static_cast<HostCarry&>(*piece.carry) : whole).context.get();
       if (context == nullptr) throw std::bad_alloc();
       if (piece.first) begin(context, work, piece);
-      transform(context, piece);
+      if (work.cipher.mode == Mode::Xts) {
+        transformSectors(context, work.framing.unit, piece);
+      } else {
+        transform(context, piece);
+      }
       if (piece.last && work.cipher.authenticated) settleTag(context, work.direction, piece);
     }
   }

@@ -38,8 +38,8 @@ class StagingArea : public Pinned {
     return staging_.device + start;
   }
 
-  Memory put(Memory host, uint64_t size, uint64_t position = 0) {
-    const Memory staged = take(size, position);
+  Memory put(Memory host, uint64_t size, uint64_t position = 0, uint64_t room = 0) {
+    const Memory staged = take(std::max(size, room), position);
     std::copy_n(host.pointer(), size, hostPointer(staged));
     return staged;
   }
@@ -61,8 +61,9 @@ class Batcher {
   Batcher(Backend& backend, const Work& work) : backend_(backend), work_(work), staging_(backend) {}
 
   void add(Piece& piece) {
-    const uint64_t limit =
+    const uint64_t most =
         std::min(backend_.largestPiece(), isStaged(piece) ? kLargestStagedPiece : UINT64_MAX);
+    const uint64_t limit = most - most % work_.framing.unit;
     if (piece.size <= limit) return addPart(piece, piece);
 
     const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
@@ -83,7 +84,7 @@ class Batcher {
   void flush() {
     if (parts_.empty()) return;
     Work work = work_;
-    work.wait = work.wait || work.cipher.authenticated || !staging_.isEmpty();
+    work.wait = work.wait || work.cipher.authenticated || work.givesVerdict() || !staging_.isEmpty();
     backend_.run(work, parts_);
     for (size_t i = 0; i < parts_.size(); ++i) deliver(parts_[i], origins_[i]);
     parts_.clear();
@@ -102,16 +103,17 @@ class Batcher {
   }
 
   void addPart(Piece part, Piece& whole) {
+    const uint64_t room = work_.roomFor(part);
     const bool stageAad = part.first && part.aadSize > 0 && needsStaging(backend_, part.aad);
-    const uint64_t needed = (stageAad ? part.aadSize : 0) + (isStaged(part) ? part.size : 0);
+    const uint64_t needed = (stageAad ? part.aadSize : 0) + (isStaged(part) ? room : 0);
     if (!staging_.hasRoom(needed) || parts_.size() == kMaxPiecesPerRun) flush();
 
     origins_.push_back({&whole, part.output});
     if (stageAad) part.aad = staging_.put(part.aad, part.aadSize);
     const bool stageInput = needsStaging(backend_, part.input);
-    if (stageInput) part.input = staging_.put(part.input, part.size, part.position);
+    if (stageInput) part.input = staging_.put(part.input, part.size, part.position, room);
     if (needsStaging(backend_, part.output)) {
-      part.output = stageInput ? part.input : staging_.take(part.size, part.position);
+      part.output = stageInput ? part.input : staging_.take(room, part.position);
     }
     parts_.push_back(part);
   }
@@ -119,9 +121,10 @@ class Batcher {
   void deliver(const Piece& part, const Origin& origin) {
     origin.piece->tag = part.tag;
     origin.piece->authentic = part.authentic;
+    origin.piece->padding = part.padding;
     const bool forged = work_.givesVerdict() && part.last && !part.authentic;
     if (needsStaging(backend_, origin.output) && !forged) {
-      std::copy_n(staging_.hostPointer(part.output), part.size, origin.output.pointer());
+      std::copy_n(staging_.hostPointer(part.output), work_.writtenBy(part), origin.output.pointer());
     }
   }
 

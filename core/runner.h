@@ -5,7 +5,7 @@
 
 namespace pxc {
 
-// When it decrypts with a tag, a whole message that is not proved authentic has its output zeroed.
+// When it decrypts with a tag or padding, a whole message that does not pass has its output zeroed.
 void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces);
 inline void runPiece(Backend& backend, const Work& work, Piece& piece) {
   runPieces(backend, work, {&piece, 1});

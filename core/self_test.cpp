@@ -1,7 +1,9 @@
 #include "core/self_test.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "core/cpu_backend.h"
 #include "core/runner.h"
 
 namespace pxc {
@@ -16,25 +18,13 @@ struct KnownAnswer {
   const char* tag;
 };
 
-// NIST SP 800-38A, F.1, F.2.1 and F.5.1; test case 2 of McGrew and Viega's GCM specification; RFC 8439,
-// A.1.
+// NIST SP 800-38A, F.5.1; and test case 2 of McGrew and Viega's GCM specification.
 constexpr const char* kNistKey = "2b7e151628aed2a6abf7158809cf4f3c";
 constexpr const char* kNistText = "6bc1bee22e409f96e93d7e117393172aae2d8a571e03ac9c9eb76fac45af8e51";
 constexpr const char* kZeroBlock = "00000000000000000000000000000000";
-constexpr const char* kZeros = "0000000000000000000000000000000000000000000000000000000000000000";
 constexpr std::array kKnownAnswers = {
-    KnownAnswer{"aes-128-ecb", kNistKey, "", kNistText,
-                "3ad77bb40d7a3660a89ecaf32466ef97f5d3d58503b9699de785895a96fdbaaf", ""},
-    KnownAnswer{"aes-192-ecb", "8e73b0f7da0e6452c810f32b809079e562f8ead2522c6b7b", "", kNistText,
-                "bd334f1d6e45f25ff712a214571fa5cc974104846d0ad3ad7734ecb3ecee4eef", ""},
-    KnownAnswer{"aes-256-ecb", "603deb1015ca71be2b73aef0857d77811f352c073b6108d72d9810a30914dff4", "",
-                kNistText, "f3eed1bdb5d2a03c064b5a7e3db181f8591ccb10d410ed26dc5ba74a31362870", ""},
-    KnownAnswer{"aes-128-cbc", kNistKey, "000102030405060708090a0b0c0d0e0f", kNistText,
-                "7649abac8119b246cee98e9b12e9197d5086cb9b507219ee95db113a917678b2", ""},
     KnownAnswer{"aes-128-ctr", kNistKey, "f0f1f2f3f4f5f6f7f8f9fafbfcfdfeff", kNistText,
                 "874d6191b620e3261bef6864990db6ce9806f66b7970fdff8617187bb9fffdff", ""},
-    KnownAnswer{"chacha20", kZeros, kZeroBlock, kZeros,
-                "76b8e0ada0f13d90405d6ae55386bd28bdd219b8a08ded1aa836efcc8b770dc7", ""},
     KnownAnswer{"aes-128-gcm", kZeroBlock, "000000000000000000000000", kZeroBlock,
                 "0388dace60b6a392f328c2b971b2fe78", "ab6e47d42cec13bdf53a67b21257bddf"}};
 
@@ -64,7 +54,52 @@ bool derivesRightly(Backend& backend) {
                 .tag = ""});
 }
 
+// Several blocks, and a part of one where the cipher allows it.
+constexpr size_t kTrialSize = 149;
+
+struct Trial {
+  Bytes text;
+  Piece piece;
+
+  bool operator==(const Trial& other) const {
+    return text == other.text && piece.tag == other.piece.tag && piece.authentic == other.piece.authentic;
+  }
+};
+
+Bytes countingBytes(size_t size) {
+  Bytes bytes(size);
+  std::iota(bytes.begin(), bytes.end(), uint8_t{1});
+  return bytes;
+}
+
+Trial outcomeOf(Backend& backend, const Work& work, Trial trial) {
+  const Cipher& cipher = work.cipher;
+  const auto key = backend.importKey({&cipher, cipher.keySize}, countingBytes(cipher.keySize));
+  const Bytes iv = countingBytes(cipher.usualIvSize());
+  const Memory memory = Memory::host(trial.text.data());
+  trial.piece = {.key = key.get(),
+                 .iv = iv,
+                 .input = memory,
+                 .output = memory,
+                 .size = trial.text.size(),
+                 .tag = trial.piece.tag,
+                 .tagSize = cipher.authenticated ? kMaxTagSize : 0};
+  runPiece(backend, work, trial.piece);
+  return trial;
+}
+
 }  // namespace
+
+void selfTest(Backend& backend, const Cipher& cipher) {
+  const std::unique_ptr<Backend> openSsl = cpu::createBackend();
+  Trial trial{countingBytes(cipher.takesWholeBlocks() ? roundUp(kTrialSize, kAesBlockSize) : kTrialSize)};
+  for (const Direction direction : {Direction::Encrypt, Direction::Decrypt}) {
+    const Trial expected = outcomeOf(*openSsl, {cipher, direction}, trial);
+    if (backend.supports(cipher, direction) && outcomeOf(backend, {cipher, direction}, trial) != expected)
+      fail(PXC_ERROR_DEVICE, "it gave a wrong answer in the {} self-test", cipher.name);
+    trial = expected;
+  }
+}
 
 void selfTest(Backend& backend) {
   for (const KnownAnswer& answer : kKnownAnswers) {

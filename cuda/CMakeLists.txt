@@ -25,7 +25,7 @@ endforeach()
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED GLOBAL)
 
-add_library(pxc_cuda STATIC aes_bulk.cu aes_tasks.cu backend.cpp key_setup.cu)
+add_library(pxc_cuda STATIC aes_blocks.cu aes_bulk.cu aes_serial.cu aes_tasks.cu backend.cpp chacha.cu key_setup.cu schedule.cpp)
 target_link_libraries(pxc_cuda PUBLIC pxc_core CUDA::cudart_static)
 
 # CMake 3.25 does not know nvcc's flag for C++20.

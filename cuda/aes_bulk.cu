@@ -91,11 +91,11 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
 
 size_t bulkSharedMemory(bool gcm) { return kGhashOffset + (gcm ? LaneGhash::kSharedSize : 0); }
 
-cudaError_t launchBulk(const Launch& launch, const Task& task) {
-  const Shape shape{launch.multiprocessors, kThreads, bulkSharedMemory(launch.gcm)};
+cudaError_t launchCounterBulk(const Launch& launch, const Task& task) {
+  const bool gcm = launch.mode == Mode::Gcm;
+  const Shape shape{launch.multiprocessors, kThreads, bulkSharedMemory(gcm)};
   return withRounds(launch.rounds, [&](auto rounds) {
-    return start(launch.gcm ? runBulk<rounds.value, true> : runBulk<rounds.value, false>, launch, shape,
-                 task);
+    return start(gcm ? runBulk<rounds.value, true> : runBulk<rounds.value, false>, launch, shape, task);
   });
 }
 

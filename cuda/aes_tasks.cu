@@ -6,7 +6,7 @@
 // Timing: see lane_aes.cuh and gf128.inc. Branches depend only on sizes and addresses.
 #include <algorithm>
 
-#include "cuda/messages.cuh"
+#include "cuda/ragged_block.cuh"
 
 namespace pxc::cuda {
 namespace {
@@ -16,38 +16,6 @@ using Aes = LaneAes<2>;
 constexpr uint kThreads = kTaskWarps * kLanes;
 constexpr uint kOutcomeThreads = 256;
 constexpr uint kPowerOfLanes = 16 + kLanes / 16;
-
-// The bytes of one block that belong to a task, for blocks that cannot be moved whole.
-struct RaggedBlock {
-  int start;  // from the task's first byte; negative in a block that the task starts inside
-  uint taskSize;
-
-  PXC_DEVICE_FN bool has(int byte) const { return static_cast<uint>(start + byte) < taskSize; }
-
-  template <typename ByteAt>
-  PXC_DEVICE_FN uvec4 gather(ByteAt byteAt) const {
-    uint words[4] = {};
-    PXC_UNROLL
-    for (int i = 0; i < 16; ++i) words[i / 4] |= has(i) ? uint{byteAt(start + i)} << (8 * (i % 4)) : 0;
-    return {words[0], words[1], words[2], words[3]};
-  }
-
-  PXC_DEVICE_FN uvec4 load(const uint8_t* input) const {
-    return gather([input](int at) { return input[at]; });
-  }
-
-  PXC_DEVICE_FN uvec4 mask() const {
-    return gather([](int) { return uint8_t{0xff}; });
-  }
-
-  PXC_DEVICE_FN void store(uint8_t* output, uvec4 block) const {
-    const uint words[4] = {block.x, block.y, block.z, block.w};
-    PXC_UNROLL
-    for (int i = 0; i < 16; ++i) {
-      if (has(i)) output[start + i] = words[i / 4] >> (8 * (i % 4));
-    }
-  }
-};
 
 template <int Rounds, bool Gcm>
 PXC_DEVICE_FN void runTask(Messages& records, const Aes& aes, const Task task) {
@@ -90,8 +58,7 @@ __global__ __launch_bounds__(kThreads, 1) void runTasks(Messages records, const 
   extern __shared__ __align__(16) uint8_t shared[];
   const Aes aes(shared);
   __syncthreads();
-  // Neighbouring tasks go to different multiprocessors, so that a few still spread over the device.
-  for (uint i = threadIdx.x / kLanes * gridDim.x + blockIdx.x; i < count; i += kTaskWarps * gridDim.x) {
+  for (uint i = firstTaskOfWarp(); i < count; i += warpsInGrid()) {
     runTask<Rounds, Gcm>(records, aes, tasks[i]);
   }
 }
@@ -110,15 +77,15 @@ __global__ __launch_bounds__(kOutcomeThreads) void makeOutcomes(Messages records
 
 }  // namespace
 
-cudaError_t launchTasks(const Launch& launch, const Task* tasks, uint32_t count) {
+cudaError_t launchCounterTasks(const Launch& launch, const Task* tasks, uint32_t count) {
   const Shape shape{std::min(count, launch.multiprocessors), kThreads, Aes::kSharedSize};
   return withRounds(launch.rounds, [&](auto rounds) {
-    return start(launch.gcm ? runTasks<rounds.value, true> : runTasks<rounds.value, false>, launch, shape,
-                 tasks, count);
+    return start(launch.mode == Mode::Gcm ? runTasks<rounds.value, true> : runTasks<rounds.value, false>,
+                 launch, shape, tasks, count);
   });
 }
 
-cudaError_t launchOutcomes(const Launch& launch, uint32_t messageCount) {
+cudaError_t launchGcmOutcomes(const Launch& launch, uint32_t messageCount) {
   const Shape shape{(messageCount + kOutcomeThreads - 1) / kOutcomeThreads, kOutcomeThreads,
                     Aes::kSharedSize};
   return withRounds(launch.rounds, [&](auto rounds) {

@@ -2,26 +2,14 @@
 
 #include <algorithm>
 
-#include "core/aes_plan.h"
 #include "core/compute_backend.h"
 #include "core/secret.h"
-#include "cuda/kernels.h"
+
 #include "cuda/runtime.h"
+#include "cuda/schedule.h"
 
 namespace pxc::cuda {
 namespace {
-
-// Below this, the bulk kernel's set-up costs more than its shorter rounds save.
-constexpr uint64_t kSmallestBulk = 64 * kMiB;
-constexpr uint64_t kLargestBulk = 4 * kGiB - kBulkUnit;
-// Eight blocks a lane, so that a task's last multiplications do not outweigh it.
-constexpr uint64_t kSmallestTask = 4 * kKiB;
-constexpr uint64_t kLargestTask = 16 * kMiB;
-
-struct Tasks {
-  std::vector<kernel::Task> bulk;
-  std::vector<kernel::Task> small;
-};
 
 class CudaBackend : public ComputeBackend {
  public:
@@ -45,6 +33,9 @@ class CudaBackend : public ComputeBackend {
 
   const DeviceInfo& device() const override { return device_; }
   MemoryKind memoryKind() const override { return MemoryKind::Cuda; }
+
+  // Tasks count blocks in 32 bits.
+  uint64_t largestPiece() const override { return 32 * kGiB; }
 
   // With unified addressing, pinned memory has the same address on the device.
   Staging staging() override {
@@ -83,12 +74,12 @@ class CudaBackend : public ComputeBackend {
   }
 
   void run(const Work& work, std::span<Piece> pieces) override {
-    AesPlan plan(work, pieces);
+    Plan plan(work, pieces);
     if (plan.messages.empty()) return;
-    std::vector<kernel::uvec4> outcomes(plan.gcm ? plan.messages.size() : 0);
+    std::vector<kernel::uvec4> outcomes(plan.outcomeCount, kernel::uvec4(0));
     auto* chosen = work.stream != nullptr ? static_cast<cudaStream_t>(work.stream) : stream_.get();
     inOrder(chosen, work.wait, [&](cudaStream_t stream) { queue(plan, outcomes, stream); });
-    if (plan.gcm) takeOutcomes(work.direction, outcomes, pieces);
+    plan.takeOutcomes(outcomes, pieces);
   }
 
  private:
@@ -111,26 +102,8 @@ class CudaBackend : public ComputeBackend {
     unfinished_ = !wait;
   }
 
-  Tasks cutIntoTasks(AesPlan& plan) const {
-    Tasks tasks;
-    const bool bulkFits = bulkSharedMemory(plan.gcm) <= sharedMemory_;
-    for (Span& span : plan.spans) {
-      if (!bulkFits || !span.output || (span.input.offset | span.output.offset) % kAesBlockSize != 0)
-        continue;
-      while (span.size >= kSmallestBulk) {
-        tasks.bulk.push_back(
-            span.takeFront(std::min(kLargestBulk, span.size / kBulkUnit * kBulkUnit)).task());
-      }
-    }
-    const uint64_t size = plan.taskSize(uint64_t{multiprocessors_} * kTaskWarps, kSmallestTask, kLargestTask);
-    for (Span& span : plan.spans) {
-      while (span.size > 0) tasks.small.push_back(span.takeFront(std::min(size, span.size)).task());
-    }
-    return tasks;
-  }
-
-  void queue(AesPlan& plan, std::vector<kernel::uvec4>& outcomes, cudaStream_t stream) {
-    const Tasks tasks = cutIntoTasks(plan);
+  void queue(Plan& plan, std::vector<kernel::uvec4>& outcomes, cudaStream_t stream) {
+    const Schedule schedule(plan, multiprocessors_, sharedMemory_);
 
     // None of this is secret, so it may pass through the driver's buffers. The outcomes start as zeros.
     Bytes records;
@@ -139,9 +112,9 @@ class CudaBackend : public ComputeBackend {
       return records.size() - bytes.size();
     };
     const uint64_t messagesAt = place(bytesOf(plan.messages));
-    const uint64_t ivBlocksAt = place(bytesOf(plan.ivBlocks));
+    const uint64_t workBlocksAt = place(bytesOf(plan.workBlocks));
     const uint64_t outcomesAt = place(bytesOf(outcomes));
-    const uint64_t tasksAt = place(bytesOf(tasks.small));
+    const uint64_t tasksAt = place(bytesOf(schedule.tasks()));
     if (!scratch_ || scratch_->size() < records.size()) {
       check(cudaEventSynchronize(latestWork_.get()), "finish its work");
       scratch_ = std::make_unique<DeviceBuffer>(std::max<uint64_t>(kMiB, 2 * records.size()));
@@ -153,20 +126,16 @@ class CudaBackend : public ComputeBackend {
     const Launch launch{
         {pointerTo<kernel::KeyRecord>(keys().memory()),
          pointerTo<kernel::MessageRecord>(scratch + messagesAt),
-         pointerTo<kernel::uvec4>(scratch + ivBlocksAt), pointerTo<kernel::uvec4>(carries().memory()),
+         pointerTo<kernel::uvec4>(scratch + workBlocksAt), pointerTo<kernel::uvec4>(carries().memory()),
          pointerTo<kernel::uvec4>(scratch + outcomesAt)},
+        plan.mode,
+        plan.decrypting,
         plan.rounds,
-        plan.gcm,
+        plan.framing.unit,
         multiprocessors_,
         stream};
-    for (const kernel::Task& task : tasks.bulk) check(launchBulk(launch, task), "start the cipher");
-    if (!tasks.small.empty()) {
-      check(launchTasks(launch, pointerTo<kernel::Task>(scratch + tasksAt),
-                        static_cast<uint32_t>(tasks.small.size())),
-            "start the cipher");
-    }
-    if (!plan.gcm) return;
-    check(launchOutcomes(launch, static_cast<uint32_t>(outcomes.size())), "make the tags");
+    schedule.start(launch, pointerTo<kernel::Task>(scratch + tasksAt));
+    if (outcomes.empty()) return;
     check(cudaMemcpyAsync(outcomes.data(), launch.records.outcomes, bytesOf(outcomes).size(),
                           cudaMemcpyDeviceToHost, stream),
           "read the tags");

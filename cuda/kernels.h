@@ -3,37 +3,47 @@
 
 #include <cuda_runtime_api.h>
 
+#include "core/cipher.h"
 #include "core/kernel/dialect.h"
 
 namespace pxc::cuda {
 
-// Device addresses, under the names that core/kernel/gcm.inc uses.
+// Device addresses, under the names that core/kernel uses.
 struct Records {
   const kernel::KeyRecord* keys;
   const kernel::MessageRecord* messages;
-  const kernel::uvec4* ivBlocks;
+  kernel::uvec4* workBlocks;
   kernel::uvec4* carries;
   kernel::uvec4* outcomes;
 };
 
 struct Launch {
   Records records;
+  Mode mode;
+  bool decrypting;
   uint32_t rounds;
-  bool gcm;
+  uint32_t sectorSize;
   uint32_t multiprocessors;
   cudaStream_t stream;
 };
 
 cudaError_t launchKeySetup(kernel::KeyRecord* keys, const kernel::KeyRequest* request, cudaStream_t stream);
 
-// Any tasks, each for one warp. A multiprocessor runs this many at once.
+// These take any tasks, each for one warp. A multiprocessor runs this many at once.
 constexpr uint32_t kTaskWarps = 16;
-cudaError_t launchTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
-cudaError_t launchOutcomes(const Launch& launch, uint32_t messageCount);
+cudaError_t launchCounterTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
+cudaError_t launchBlockTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
+cudaError_t launchChaChaTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
+// One wave of CBC encryption, each task for one thread.
+cudaError_t launchSerialTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 
-// One aligned task that has an output, for the whole device. Its size is a multiple of the unit.
+// These take one aligned task that has an output, for the whole device. Its size is a multiple of the unit.
 constexpr uint64_t kBulkUnit = 32768;
 size_t bulkSharedMemory(bool gcm);
-cudaError_t launchBulk(const Launch& launch, const kernel::Task& task);
+cudaError_t launchCounterBulk(const Launch& launch, const kernel::Task& task);
+cudaError_t launchChaChaBulk(const Launch& launch, const kernel::Task* onDevice);
+
+cudaError_t launchGcmOutcomes(const Launch& launch, uint32_t messageCount);
+cudaError_t launchPolyOutcomes(const Launch& launch, uint32_t messageCount);
 
 }  // namespace pxc::cuda

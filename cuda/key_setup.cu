@@ -11,9 +11,8 @@ struct KeySetup {
   const Tables& tables;
   KeyScratch& scratch;
 
-#include "core/kernel/aes_arithmetic.inc"
 #include "core/kernel/sha256.inc"
-// These two need the two above.
+// These two need the one above.
 #include "core/kernel/hkdf.inc"
 #include "core/kernel/key_setup.inc"
 };

@@ -11,6 +11,7 @@
 
 namespace pxc::cuda {
 
+using kernel::rotateRight;
 using kernel::uint;
 using kernel::uvec2;
 using kernel::uvec4;
@@ -18,6 +19,8 @@ using kernel::uvec4;
 constexpr uint kLanes = 32;
 
 static __device__ constexpr kernel::Tables kTables = kernel::makeTables();
+
+#include "core/kernel/aes_arithmetic.inc"
 
 template <int Rounds>
 struct RoundKeys {
@@ -29,8 +32,21 @@ struct RoundKeys {
   }
 };
 
-// With two tables, a rotation stands in for the other two.
-template <int TableCount>
+// For kernels that serve every key size. The rounds that a shorter key lacks are skipped.
+struct AnyRoundKeys {
+  uvec4 at[14];
+  uvec4 last;
+  uint rounds;
+
+  PXC_DEVICE_FN AnyRoundKeys(const uvec4* schedule, uint count) : last(schedule[count]), rounds(count) {
+    PXC_UNROLL
+    for (int round = 0; round < 14; ++round) at[round] = schedule[round];
+  }
+};
+
+// With two tables, a rotation stands in for the other two. The inverse takes the equivalent inverse cipher's
+// keys.
+template <int TableCount, bool Inverse = false>
 class LaneAes {
  public:
   static constexpr uint kPairSize = 256 * 256;
@@ -41,7 +57,7 @@ class LaneAes {
     for (uint i = threadIdx.x; i < kSharedSize / sizeof(uvec4); i += blockDim.x) {
       const uint offset = i * sizeof(uvec4);
       const uint table = offset / kPairSize * 2 + offset / 128 % 2;
-      const uint entry = kTables.aes[offset / 256 % 256];
+      const uint entry = (Inverse ? kTables.inverseAes : kTables.aes)[offset / 256 % 256];
       reinterpret_cast<uvec4*>(shared)[i] = uvec4(__funnelshift_l(entry, entry, 8 * table));
     }
   }
@@ -55,13 +71,26 @@ class LaneAes {
   PXC_DEVICE_FN uvec4 laterRounds(uvec4 s, const RoundKeys<Rounds>& keys) const {
     PXC_UNROLL
     for (int i = 3; i < Rounds; ++i) s = round(s, keys.at[i]);
-    return keys.at[Rounds] ^ uvec4(lastColumn(s.x, s.y, s.z, s.w), lastColumn(s.y, s.z, s.w, s.x),
-                                   lastColumn(s.z, s.w, s.x, s.y), lastColumn(s.w, s.x, s.y, s.z));
+    return lastRound(s, keys.at[Rounds]);
   }
 
   template <int Rounds>
   PXC_DEVICE_FN uvec4 encrypt(uvec4 block, const RoundKeys<Rounds>& keys) const {
     return laterRounds(firstTwoRounds(block, keys), keys);
+  }
+
+  template <int Count>
+  PXC_DEVICE_FN void transform(uvec4 (&blocks)[Count], const AnyRoundKeys& keys) const {
+    PXC_UNROLL
+    for (uvec4& block : blocks) block = block ^ keys.at[0];
+    PXC_UNROLL
+    for (uint i = 1; i < 14; ++i) {
+      if ((i == 10 || i == 12) && i == keys.rounds) break;
+      PXC_UNROLL
+      for (uvec4& block : blocks) block = round(block, keys.at[i]);
+    }
+    PXC_UNROLL
+    for (uvec4& block : blocks) block = lastRound(block, keys.last);
   }
 
  private:
@@ -82,6 +111,10 @@ class LaneAes {
   }
 
   PXC_DEVICE_FN uvec4 round(uvec4 s, uvec4 key) const {
+    if constexpr (Inverse) {
+      return {column(s.x, s.w, s.z, s.y, key.x), column(s.y, s.x, s.w, s.z, key.y),
+              column(s.z, s.y, s.x, s.w, key.z), column(s.w, s.z, s.y, s.x, key.w)};
+    }
     return {column(s.x, s.y, s.z, s.w, key.x), column(s.y, s.z, s.w, s.x, key.y),
             column(s.z, s.w, s.x, s.y, key.z), column(s.w, s.x, s.y, s.z, key.w)};
   }
@@ -91,6 +124,16 @@ class LaneAes {
     const uint low = __byte_perm(look<0, 0>(a), look<0, 1>(b), 0x0051);
     const uint high = __byte_perm(look<0, 2>(c), look<0, 3>(d), 0x0051);
     return __byte_perm(low, high, 0x5410);
+  }
+
+  // No byte of the inverse tables is the plain S-box, so their mixing is undone.
+  PXC_DEVICE_FN uvec4 lastRound(uvec4 s, uvec4 key) const {
+    if constexpr (Inverse) {
+      s = round(s, uvec4(0));
+      return key ^ uvec4(mixColumn(s.x), mixColumn(s.y), mixColumn(s.z), mixColumn(s.w));
+    }
+    return key ^ uvec4(lastColumn(s.x, s.y, s.z, s.w), lastColumn(s.y, s.z, s.w, s.x),
+                       lastColumn(s.z, s.w, s.x, s.y), lastColumn(s.w, s.x, s.y, s.z));
   }
 
   const uint8_t* shared_;

@@ -1,4 +1,4 @@
-// What the task and bulk kernels share: a task's addresses and counter, its share of the hash, and launching.
+// What the cipher kernels share: a task's addresses and counter, its share of the hash, and launching.
 #pragma once
 
 #include <type_traits>
@@ -17,6 +17,16 @@ PXC_DEVICE_FN T* globalAddress(uint high, uint low) {
   return static_cast<T*>(__cvta_global_to_generic(uint64_t{high} << 32 | low));
 }
 
+// For a whole warp: each lane gets that of the lane which it names.
+PXC_DEVICE_FN uvec4 fromLane(uvec4 block, uint lane) {
+  const auto word = [lane](uint own) { return __shfl_sync(~0U, own, lane); };
+  return {word(block.x), word(block.y), word(block.z), word(block.w)};
+}
+
+// Neighbouring tasks go to different multiprocessors, so that a few still spread over the device.
+PXC_DEVICE_FN uint firstTaskOfWarp() { return threadIdx.x / kLanes * gridDim.x + blockIdx.x; }
+PXC_DEVICE_FN uint warpsInGrid() { return blockDim.x / kLanes * gridDim.x; }
+
 struct Counter {
   uvec4 block;
 
@@ -25,7 +35,10 @@ struct Counter {
 };
 
 struct Messages : Records {
+#include "core/kernel/block_modes.inc"
+#include "core/kernel/chacha.inc"
 #include "core/kernel/gcm.inc"
+#include "core/kernel/poly1305.inc"
 
   template <bool Gcm>
   PXC_DEVICE_FN Counter counterOf(uint message) {
@@ -35,10 +48,8 @@ struct Messages : Records {
   // For a whole warp. Each lane gives its hash and the count of blocks after its last.
   PXC_DEVICE_FN void addToHash(uint message, uvec4 hash, uint blocksAfter) {
     hash = timesHashKeyPower(hash, messages[message].key, blocksAfter);
-    for (uint distance = kLanes / 2; distance > 0; distance /= 2) {
-      const auto other = [distance](uint word) { return __shfl_xor_sync(~0U, word, distance); };
-      hash = hash ^ uvec4(other(hash.x), other(hash.y), other(hash.z), other(hash.w));
-    }
+    for (uint distance = kLanes / 2; distance > 0; distance /= 2)
+      hash = hash ^ fromLane(hash, threadIdx.x ^ distance);
     if (threadIdx.x % kLanes != 0) return;
     atomicXor(&outcomes[message].x, hash.x);
     atomicXor(&outcomes[message].y, hash.y);

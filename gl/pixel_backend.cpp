@@ -18,17 +18,6 @@ bool isAligned(const Piece& piece) {
 
 }  // namespace
 
-Block advanced(Mode mode, Block counter, uint64_t steps) {
-  const bool little = mode == Mode::ChaCha20;
-  for (size_t i = 0; i < (little ? 8 : counter.size()) && steps != 0; ++i) {
-    uint8_t& byte = counter[little ? i : counter.size() - 1 - i];
-    steps += byte;
-    byte = static_cast<uint8_t>(steps);
-    steps >>= 8;
-  }
-  return counter;
-}
-
 PixelBackend::PixelBackend(std::unique_ptr<Context> context, std::string variant, bool pinnedStaging)
     : device_{"gl",
               std::move(variant),

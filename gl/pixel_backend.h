@@ -5,8 +5,6 @@
 
 namespace pxc::gl {
 
-using Block = std::array<uint8_t, kAesBlockSize>;
-
 // Whole 16-byte blocks of one message, at aligned addresses. In ChaCha20 it starts a block of 64.
 struct BlockRun {
   const Key* key;
@@ -16,15 +14,13 @@ struct BlockRun {
   Block start;  // the first block's counter, or in CBC the ciphertext before it
 };
 
-// CTR's counter is big-endian. ChaCha20's is its first 8 bytes, little-endian.
-Block advanced(Mode mode, Block counter, uint64_t steps);
-
 class PixelBackend : public Backend {
  public:
   const DeviceInfo& device() const override { return device_; }
   // CBC encryption is serial, so pixels cannot share it.
   bool supports(const Cipher& cipher, Direction direction) const override {
-    return !cipher.authenticated && (cipher.mode != Mode::Cbc || direction == Direction::Decrypt);
+    return !cipher.authenticated && cipher.mode != Mode::Xts &&
+           (cipher.mode != Mode::Cbc || direction == Direction::Decrypt);
   }
   void checkUsable() const override { context_->checkUsable(); }
   MemoryKind memoryKind() const override { return MemoryKind::Gl; }

@@ -11,14 +11,8 @@
 #include "lane_aes.glsl"
 
 layout(constant_id = 3) const bool kGcm = false;
-layout(push_constant) uniform Push { uint firstTask; };
-layout(binding = 6) readonly buffer Tasks { Task tasks[]; };
-layout(binding = 7) readonly buffer InputBlocks { uvec4 inputBlocks[]; };
-layout(binding = 7) readonly buffer InputWords { uint inputWords[]; };
-layout(binding = 8) writeonly buffer OutputBlocks { uvec4 outputBlocks[]; };
-layout(binding = 8) buffer OutputWords { uint outputWords[]; };
 
-#include "ragged_block.glsl"
+#include "tasks.glsl"
 
 shared uint groupHash[4];
 

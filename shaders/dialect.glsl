@@ -14,4 +14,15 @@ uvec2 wideProduct(uint a, uint b) {
   return product;
 }
 
+// A sum of products, for poly1305.inc. Phones have no 64-bit integers.
+#define Wide uvec2
+Wide wideOf(uint value) { return uvec2(0u, value); }
+Wide plusProduct(Wide sum, uint a, uint b) {
+  uvec2 product = wideProduct(a, b);
+  uint carry;
+  uint low = uaddCarry(sum.y, product.y, carry);
+  return uvec2(sum.x + product.x + carry, low);
+}
+uint wordAt(Wide value, uint bit) { return value.y >> bit | value.x << 1 << (31u - bit); }
+
 #include "core/kernel/records.inc"

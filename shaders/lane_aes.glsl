@@ -1,19 +1,12 @@
-// AES by lookups in one T-table, with the records and settings that both cipher shaders use.
+// AES by lookups in one T-table, for CTR and GCM.
 //
 // Layout: kCopies copies of the table, interleaved word by word. With 32, each lane of a 32-bank device reads
 // only its own bank. Rotations stand in for the other three tables, for which there is no room.
 // Timing: with 32 copies on such a device, no index changes the time or touches a cache.
 
-layout(local_size_x_id = 0) in;
+#include "records.glsl"
 layout(constant_id = 1) const uint kRounds = 10u;
 layout(constant_id = 2) const uint kCopies = 32u;
-
-#include "report.glsl"
-layout(binding = 1) readonly buffer TablesBuffer { Tables tables; };
-layout(binding = 2) readonly buffer Keys { KeyRecord keys[]; };
-layout(binding = 3) readonly buffer Messages { MessageRecord messages[]; };
-layout(binding = 4) readonly buffer IvBlocks { uvec4 ivBlocks[]; };
-layout(binding = 5) buffer Carries { uvec4 carries[]; };
 
 #include "core/kernel/gf128.inc"
 #include "core/kernel/gcm.inc"

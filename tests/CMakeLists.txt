@@ -11,9 +11,10 @@ target_compile_definitions(pxc_test_support PRIVATE
 target_compile_options(pxc_test_support PUBLIC -O1)
 
 add_executable(engine-tests
-  engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gcm_test.cpp engine/gl_caller_test.cpp
+  engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gl_caller_test.cpp
   engine/gl_fixed_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
-  engine/receiver_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/vector.cpp engine/vulkan_caller_test.cpp)
+  engine/receiver_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/tag_test.cpp engine/vector.cpp
+  engine/vulkan_caller_test.cpp engine/xts_test.cpp)
 target_link_libraries(engine-tests PRIVATE pxc_test_support)
 
 add_library(pxc_host_opening STATIC programs/host_opening.cpp)
@@ -57,11 +58,11 @@ endfunction()
 
 set(gl_variants gl/shader gl/shader-es gl/fixed)
 add_suite(engine-tests ciphers cpu vk cuda ${gl_variants})
-foreach(suite gcm nist sframe receiver)
+foreach(suite tags xts nist sframe receiver)
   add_suite(engine-tests ${suite} cpu vk cuda)
 endforeach()
 foreach(suite block-modes nist-cbc)
-  add_suite(engine-tests ${suite} cpu ${gl_variants})
+  add_suite(engine-tests ${suite} cpu vk cuda ${gl_variants})
 endforeach()
 add_suite(engine-tests choice gl)
 add_suite(engine-tests gl-caller gl)
@@ -86,7 +87,7 @@ if(TARGET CUDA::cudart_static)
 endif()
 
 add_suite(program-tests cipher-command cpu vk cuda)
-add_suite(program-tests block-command cpu gl/shader gl/fixed)
+add_suite(program-tests block-command cpu vk cuda gl/shader gl/fixed)
 add_suite(program-tests bench vk cuda)
 foreach(suite bench-gl fallback fallback-mesa gl-windows texture-scan texture-scan-software)
   add_suite(program-tests ${suite} gl)

@@ -72,11 +72,11 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
   }
 
   void run(const Work& work, std::span<Piece> pieces) override {
-    AesPlan plan(work, pieces);
+    Plan plan(work, pieces);
     if (plan.messages.empty()) return;
     ciphers_.record(plan);
     const Results results = ciphers_.finish();
-    if (plan.gcm) takeOutcomes(work.direction, results.outcomes, pieces);
+    plan.takeOutcomes(results.outcomes, pieces);
   }
 
   bool decodesPictures() const override { return true; }

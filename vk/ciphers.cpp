@@ -4,82 +4,26 @@
 #include <cstring>
 
 #include "core/kernel/tables.h"
+#include "shaders/aes_blocks.h"
 #include "shaders/aes_tasks.h"
+#include "shaders/cbc_chains.h"
+#include "shaders/cbc_serial.h"
+#include "shaders/chacha_tasks.h"
 #include "shaders/gcm_outcomes.h"
 #include "shaders/key_setup.h"
+#include "shaders/poly_outcomes.h"
+#include "shaders/xts_sectors.h"
 
 namespace pxc::vk {
 namespace {
 
-constexpr uint32_t kNvidia = 0x10de;
-// No device needs a binding to be aligned more than this, and all dispatch this many groups.
-constexpr uint64_t kBindingAlignment = 256;
-constexpr uint32_t kMostGroups = 65535;
-// A ragged block costs up to 80 loop iterations, and llvmpipe allows an invocation 65,535.
-constexpr uint64_t kMostBlocksPerInvocation = 512;
-
-// The part of a buffer that one dispatch binds.
-struct Window {
-  Memory start{};
-  uint64_t size = 0;
-
-  // Nothing if one binding cannot reach both.
-  std::optional<Window> with(Memory memory, uint64_t bytes, uint64_t largest) const {
-    if (!memory) return *this;
-    const uint64_t aligned = memory.offset / kBindingAlignment * kBindingAlignment;
-    if (!start) return Window{{memory.kind, memory.handle, aligned}, memory.offset + bytes - aligned};
-    const uint64_t from = std::min(start.offset, aligned);
-    const uint64_t to = std::max(start.offset + size, memory.offset + bytes);
-    if (memory.handle != start.handle || roundUp(to - from, 4) > largest) return std::nullopt;
-    return Window{{memory.kind, memory.handle, from}, to - from};
-  }
+// As shaders/tasks.glsl has them.
+struct TaskPush {
+  uint32_t firstTask;
+  uint32_t taskCount;
+  uint32_t rounds;
+  uint32_t sectorSize;
 };
-
-// Neighbouring tasks that one dispatch can run.
-struct TaskGroup {
-  Window input;
-  Window output;
-  uint32_t first = 0;
-  uint32_t count = 0;
-
-  bool add(const Span& span, uint64_t largest) {
-    const auto widerInput = input.with(span.input, span.size, largest);
-    const auto widerOutput = output.with(span.output, span.size, largest);
-    if (!widerInput || !widerOutput || count == kMostGroups) return false;
-    input = *widerInput;
-    output = *widerOutput;
-    ++count;
-    return true;
-  }
-};
-
-struct Tasks {
-  std::vector<TaskGroup> groups;
-  std::vector<kernel::Task> records;
-};
-
-Tasks cutIntoTasks(AesPlan& plan, const Tuning& tuning, uint64_t largestBinding) {
-  const uint64_t row = tuning.groupSize * kAesBlockSize;
-  const uint64_t size = plan.taskSize(tuning.tasksWanted, row, row * kMostBlocksPerInvocation);
-  Tasks tasks;
-  std::vector<Span> cut;
-  for (Span& span : plan.spans) {
-    while (span.size > 0) {
-      const Span next = span.takeFront(std::min(size, span.size));
-      if (tasks.groups.empty() || !tasks.groups.back().add(next, largestBinding)) {
-        tasks.groups.emplace_back(TaskGroup{.first = static_cast<uint32_t>(cut.size())})
-            .add(next, largestBinding);
-      }
-      cut.push_back(next);
-    }
-  }
-  for (const TaskGroup& group : tasks.groups) {
-    for (const Span& span : std::span(cut).subspan(group.first, group.count)) {
-      tasks.records.push_back(span.task(group.input.start.offset, group.output.start.offset));
-    }
-  }
-  return tasks;
-}
 
 Range rangeOf(SlotTable& table) {
   const Memory memory = table.memory();
@@ -87,21 +31,6 @@ Range rangeOf(SlotTable& table) {
 }
 
 }  // namespace
-
-Tuning::Tuning(const PhysicalDevice& device) {
-  const VkPhysicalDeviceLimits& limits = device.properties.limits;
-  const bool software = device.kind == DeviceKind::Software;
-  // AES-128 on an H100, in GB/s for groups of 256 and 512: CTR 440, 567; GCM 224, 264.
-  groupSize = software ? 256 : 512;
-  while (groupSize > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]))
-    groupSize /= 2;
-  // A processor has no banks, and would only spend time filling the copies.
-  tableCopies = software ? 1 : 32;
-  while (tableCopies * kKiB + sizeof(kernel::uvec4) > limits.maxComputeSharedMemorySize) tableCopies /= 2;
-  // Enough to keep every multiprocessor busy to the end. With 16,384 the H100 loses a fifth to starting them.
-  tasksWanted = software ? 8 : 2048;
-  conflictFree = device.properties.vendorID == kNvidia && tableCopies == 32;
-}
 
 Ciphers::Ciphers(const Device& device, Commands& commands, SlotTable& keys, SlotTable& carries)
     : device_(device),
@@ -161,36 +90,61 @@ void Ciphers::recordKeySetup(Memory request) {
       {pipeline(kKeySetupSpirv, 4, {}), {results_, tables(), keys, {request, sizeof(kernel::KeyRequest)}}});
 }
 
-void Ciphers::record(AesPlan& plan) {
-  const Tasks tasks = cutIntoTasks(plan, tuning_, device_.limits().maxStorageBufferRange);
-  const auto messageCount = static_cast<uint32_t>(plan.messages.size());
+const Pipeline& Ciphers::taskPipeline(const Plan& plan) {
+  const auto flag = [](bool value) { return value ? 1U : 0U; };
+  if (isChaCha(plan.mode))
+    return pipeline(kChachaTasksSpirv, kMostBuffers,
+                    {tuning_.groupSize, flag(plan.mode == Mode::ChaCha20Poly1305)});
+  if (plan.mode == Mode::Ctr || plan.mode == Mode::Gcm)
+    return pipeline(kAesTasksSpirv, kMostBuffers,
+                    {tuning_.groupSize, plan.rounds, tuning_.tableCopies, flag(plan.mode == Mode::Gcm)});
+  const std::vector<uint32_t> constants = {tuning_.groupSize, flag(plan.decrypting), tuning_.tableCopies,
+                                           flag(plan.mode == Mode::Cbc)};
+  if (plan.mode == Mode::Xts) return pipeline(kXtsSectorsSpirv, kMostBuffers, constants);
+  return plan.isSerial() ? pipeline(kCbcSerialSpirv, kMostBuffers, constants)
+                         : pipeline(kAesBlocksSpirv, kMostBuffers, constants);
+}
+
+void Ciphers::record(Plan& plan) {
+  const Tasks tasks(plan, tuning_, device_.limits().maxStorageBufferRange);
   const Range keys = rangeOf(keys_);
   const Range carries = rangeOf(carries_);
   const std::vector<Range> sent = beginWith(
-      plan.gcm ? messageCount : 0, {bytesOf(plan.messages), bytesOf(plan.ivBlocks), bytesOf(tasks.records)});
+      plan.outcomeCount, {bytesOf(plan.messages), bytesOf(plan.workBlocks), bytesOf(tasks.records)});
   const std::vector<Range> common = {results_, tables(), keys, sent[0], sent[1], carries};
-  const std::vector<uint32_t> constants = {tuning_.groupSize, plan.rounds, tuning_.tableCopies,
-                                           plan.gcm ? 1U : 0U};
+  const auto groupsFor = [this](uint32_t invocations) {
+    return static_cast<uint32_t>(divideUp(invocations, tuning_.groupSize));
+  };
+  // A binding must hold something, even where its tasks have no bytes.
+  const auto bound = [this](const Window& window) {
+    return window.start ? Range{window.start, window.size} : results_;
+  };
+  const auto runTasks = [&](const char* stage, const Pipeline& shader, bool taskForEachInvocation) {
+    for (const TaskGroup& group : tasks.groups) {
+      std::vector<Range> buffers = common;
+      buffers.insert(buffers.end(), {sent[2], bound(group.input), bound(group.output)});
+      const TaskPush push{group.first, group.count, plan.rounds, plan.framing.unit};
+      commands_.stage(stage);
+      commands_.dispatch({shader,
+                          buffers,
+                          viewOf(&push, sizeof push),
+                          {taskForEachInvocation ? groupsFor(group.count) : group.count, 1}});
+    }
+  };
 
-  for (const TaskGroup& group : tasks.groups) {
-    std::vector<Range> buffers = common;
-    // Tasks that only hash write nothing, but the binding must hold something.
-    buffers.insert(buffers.end(),
-                   {sent[2],
-                    {group.input.start, group.input.size},
-                    group.output.start ? Range{group.output.start, group.output.size} : results_});
-    commands_.stage("cipher");
-    commands_.dispatch({pipeline(kAesTasksSpirv, kMostBuffers, constants),
-                        buffers,
-                        viewOf(&group.first, sizeof group.first),
-                        {group.count, 1}});
-  }
-  if (!plan.gcm) return;
+  if (plan.mode == Mode::Cbc && plan.decrypting)
+    runTasks("chains", pipeline(kCbcChainsSpirv, kMostBuffers, {tuning_.groupSize}), true);
+  runTasks("cipher", taskPipeline(plan), plan.isSerial());
+  if (plan.mode != Mode::Gcm && plan.mode != Mode::ChaCha20Poly1305) return;
+  const auto bindings = static_cast<uint32_t>(common.size());
+  const auto messageCount = static_cast<uint32_t>(plan.messages.size());
   commands_.stage("tags");
-  commands_.dispatch({pipeline(kGcmOutcomesSpirv, static_cast<uint32_t>(common.size()), constants),
+  commands_.dispatch({plan.mode == Mode::Gcm ? pipeline(kGcmOutcomesSpirv, bindings,
+                                                        {tuning_.groupSize, plan.rounds, tuning_.tableCopies})
+                                             : pipeline(kPolyOutcomesSpirv, bindings, {tuning_.groupSize}),
                       common,
                       viewOf(&messageCount, sizeof messageCount),
-                      {static_cast<uint32_t>(divideUp(messageCount, tuning_.groupSize)), 1}});
+                      {groupsFor(messageCount), 1}});
 }
 
 Results Ciphers::finish() {

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "core/aes_plan.h"
 #include "core/compute_backend.h"
 #include "vk/commands.h"
+#include "vk/tasks.h"
 
 namespace pxc::vk {
 
@@ -22,16 +22,6 @@ struct Results {
   std::span<const kernel::uvec4> outcomes;
 };
 
-// How the shaders are fitted to a device.
-struct Tuning {
-  explicit Tuning(const PhysicalDevice& device);
-
-  uint32_t groupSize;
-  uint32_t tableCopies;
-  uint32_t tasksWanted;
-  bool conflictFree;
-};
-
 class Ciphers : public Pinned {
  public:
   static constexpr uint32_t kMostBuffers = 9;
@@ -40,7 +30,7 @@ class Ciphers : public Pinned {
 
   // Each begins the commands. Follow with finish.
   void recordKeySetup(Memory request);
-  void record(AesPlan& plan);
+  void record(Plan& plan);
   // Where later stages find the report and the outcomes.
   Range results() const { return results_; }
   // Submits, waits, and throws if a shader was cut short. The outcomes last until the next recording.
@@ -53,6 +43,7 @@ class Ciphers : public Pinned {
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
   const Pipeline& pipeline(std::span<const uint32_t> spirv, uint32_t buffers,
                            const std::vector<uint32_t>& constants);
+  const Pipeline& taskPipeline(const Plan& plan);
   Range tables() const;
 
   const Device& device_;

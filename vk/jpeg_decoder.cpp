@@ -86,13 +86,13 @@ PictureDecoder::Result JpegDecoder::decode(const SealedPayload& payload, const P
   const Range planes{planes_.atLeast(planesSize(picture)).memory(), planesSize(picture)};
   Piece piece = upload(payload);
 
-  AesPlan plan({SealedPayload::cipher(), Direction::Decrypt}, {&piece, 1});
+  Plan plan({SealedPayload::cipher(), Direction::Decrypt}, {&piece, 1});
   ciphers_.record(plan);
   if (resized) commands_.changeLayout(resized->handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
   recordDecoding(picture, {piece.output, piece.size}, planes, resized ? *resized : *image_);
   const Results results = ciphers_.finish();
 
-  takeOutcomes(Direction::Decrypt, results.outcomes, {&piece, 1});
+  plan.takeOutcomes(results.outcomes, {&piece, 1});
   if (!piece.authentic) return Result::Forged;
   if ((results.faults & Report::kMalformed) != 0) return Result::Malformed;
   if (resized) image_ = std::move(resized);

@@ -15,6 +15,7 @@ int exitStatusFor(pxc_status status) {
     case PXC_ERROR_IV_SIZE:
       return 2;
     case PXC_ERROR_KEY_SIZE:
+    case PXC_ERROR_WEAK_KEY:
     case PXC_ERROR_AUTHENTICATION:
     case PXC_ERROR_WRONG_KEY:
     case PXC_ERROR_MISSING:

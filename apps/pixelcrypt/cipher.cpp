@@ -51,7 +51,7 @@ File spoolAndVerify(File& input, const std::filesystem::path& folder, pxc_stream
 void transform(File input, OutputFile& output, pxc_stream* stream, bool encrypting, size_t tagSize) {
   Progress progress(encrypting ? "encrypting" : "decrypting", mebibytes(input.size().value_or(0)), "MiB");
   Bytes chunk(kChunkSize);
-  Bytes result(kChunkSize + kAesBlockSize);
+  Bytes result(kChunkSize + kMaxSectorSize);
   uint64_t done = 0;
   uint64_t written = 0;
   for (size_t size = 0; (size = input.read(chunk)) > 0;) {
@@ -90,18 +90,18 @@ void runCipher(const CipherOptions& options) {
   const Bytes aad = hexArgument(options.aad, "--aad");
   cipher.checkIvSize(iv.size());
   cipher.checkAadSize(aad.size());
+  const Framing framing = Framing::of(cipher, options.noPadding, options.sectorSize);
 
   File input = openInput(files.input);
   const uint64_t size = input.size().value_or(0);
   const size_t tagSize = cipher.authenticated ? kMaxTagSize : 0;
   cipher.checkMessageSize(0, encrypting ? size : size - std::min<uint64_t>(size, tagSize));
-  if (size > 0)
-    cipher.checkWholeBlocks(size, encrypting ? Direction::Encrypt : Direction::Decrypt, !options.noPadding);
+  if (size > 0) framing.checkLength(cipher, encrypting ? Direction::Encrypt : Direction::Decrypt, size);
   OutputFile output({files.output, !encrypting, files.force, {files.input, files.key}});
 
   const pxc_stream_options start{
-      sizeof start, encrypting ? PXC_ENCRYPT : PXC_DECRYPT, iv.data(), iv.size(), aad.data(),
-      aad.size(),   options.noPadding ? PXC_NO_PADDING : 0};
+      sizeof start, encrypting ? PXC_ENCRYPT : PXC_DECRYPT, iv.data(),         iv.size(), aad.data(),
+      aad.size(),   options.noPadding ? PXC_NO_PADDING : 0, options.sectorSize};
   const auto stream =
       create<StreamHandle>(pxc_stream_begin, keyOnDevice(options, cipher, encrypting).get(), &start);
   const bool verifies = cipher.authenticated && !encrypting;

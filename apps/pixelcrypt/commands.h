@@ -23,6 +23,7 @@ struct CipherOptions {
   std::optional<std::string> iv;
   std::string aad;
   bool noPadding = false;
+  uint64_t sectorSize = 0;
   std::string backend = "auto";
   std::string variant;
 };

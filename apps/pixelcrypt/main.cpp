@@ -52,10 +52,13 @@ void addCipher(CLI::App& program, CipherOptions& options) {
   addKey(*command, options.files);
   command
       ->add_option("--iv", options.iv,
-                   "12 bytes for GCM, none for ECB, else 16; never use one twice with a key")
+                   "12 bytes with a tag, none for ECB, else 16; never use one twice with a key")
       ->type_name("HEX");
   command->add_option("--aad", options.aad, "Data that the tag also covers")->type_name("HEX");
   command->add_flag("--no-pad", options.noPadding, "ECB and CBC take whole blocks, with no PKCS#7 padding");
+  command->add_option("--sector-size", options.sectorSize, "For XTS; 4096 unless told")
+      ->type_name("BYTES")
+      ->check(CLI::Range(16, 1 << 20));
   command->add_option("--backend", options.backend, "auto, cuda, vk, gl or cpu")
       ->type_name("NAME")
       ->capture_default_str();

@@ -36,10 +36,18 @@ PXC_FN uvec2 operator^(uvec2 a, uvec2 b) { return {a.x ^ b.x, a.y ^ b.y}; }
 PXC_FN uvec4 operator^(uvec4 a, uvec4 b) { return {a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w}; }
 PXC_FN uvec4 operator&(uvec4 a, uvec4 b) { return {a.x & b.x, a.y & b.y, a.z & b.z, a.w & b.w}; }
 
+PXC_FN uvec4 operator+(uvec4 a, uvec4 b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
+
 PXC_FN uint rotateRight(uint word, uint bits) { return word >> bits | word << (32U - bits); }
 
 #ifdef __CUDACC__
 PXC_DEVICE_FN uint swapBytes(uint word) { return __byte_perm(word, 0, 0x0123); }
+
+// A sum of products, for poly1305.inc.
+using Wide = uint64_t;
+PXC_DEVICE_FN Wide wideOf(uint value) { return value; }
+PXC_DEVICE_FN Wide plusProduct(Wide sum, uint a, uint b) { return sum + uint64_t{a} * b; }
+PXC_DEVICE_FN uint wordAt(Wide value, uint bit) { return static_cast<uint>(value >> bit); }
 
 // The high word, then the low.
 PXC_DEVICE_FN uvec2 wideProduct(uint a, uint b) {

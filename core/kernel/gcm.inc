@@ -1,4 +1,4 @@
-// The steps that start and end a message. The includer provides `keys`, `messages`, `ivBlocks`, `carries`.
+// The steps that start and end a message. The includer provides `keys`, `messages`, `workBlocks`, `carries`.
 
 // The exponent counts blocks, so it is public.
 PXC_DEVICE_FN uvec4 timesHashKeyPower(uvec4 value, uint key, uint exponent) {
@@ -21,7 +21,7 @@ PXC_DEVICE_FN uvec4 gcmCounter(uint message) {
   uvec4 hash = uvec4(0u);
   PXC_ROLLED
   for (uint i = 0u; i < count; ++i) {
-    hash = fieldProduct(hash ^ swapWords(ivBlocks[first + i]), keys[messages[message].key].powers[1]);
+    hash = fieldProduct(hash ^ swapWords(workBlocks[first + i]), keys[messages[message].key].powers[1]);
   }
   return count == 0u ? counter : swapWords(hash);
 }
@@ -31,10 +31,10 @@ PXC_DEVICE_FN uvec4 gcmCounter(uint message) {
 PXC_DEVICE_FN uvec4 gcmOutcome(uint message, uvec4 hash, uvec4 encryptedCounter) {
   MessageRecord record = messages[message];
   if ((record.flags & kFirstPiece) == 0u) {
-    hash = hash ^ timesHashKeyPower(carries[record.carry], record.key, record.newBlocks);
+    hash = hash ^ timesHashKeyPower(carries[kBlocksPerCarry * record.carry], record.key, record.newBlocks);
   }
   if ((record.flags & kLastPiece) == 0u) {
-    carries[record.carry] = hash;
+    carries[kBlocksPerCarry * record.carry] = hash;
     return uvec4(0u);
   }
   hash = fieldProduct(hash, keys[record.key].powers[2]) ^

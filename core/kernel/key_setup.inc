@@ -1,17 +1,29 @@
 // Turns a secret into a KeyRecord. No address depends on the key.
 // The includer provides what hkdf.inc needs, and includes that and aes_arithmetic.inc first.
 
-PXC_DEVICE_FN void expandAesKey(uint slot, uint keyWords) {
+PXC_DEVICE_FN void expandAesKey(uint slot, uint keyWords, bool tweak) {
   PXC_ROLLED
-  for (uint i = 0u; i < keyWords; ++i) scratch.words[i] = keys[slot].secret[i];
+  for (uint i = 0u; i < keyWords; ++i) scratch.words[i] = keys[slot].secret[tweak ? keyWords + i : i];
   PXC_ROLLED
   for (uint i = keyWords; i < 4u * (keyWords + 7u); ++i) {
     scratch.words[i] = scratch.words[i - keyWords] ^ scheduleStep(scratch.words[i - 1u], i, keyWords);
   }
   PXC_ROLLED
   for (uint i = 0u; i < keyWords + 7u; ++i) {
-    keys[slot].roundKeys[i] = uvec4(scratch.words[4u * i], scratch.words[4u * i + 1u],
-                                    scratch.words[4u * i + 2u], scratch.words[4u * i + 3u]);
+    keys[slot].roundKeys[tweak ? kTweakKeys + i : i] =
+        uvec4(scratch.words[4u * i], scratch.words[4u * i + 1u], scratch.words[4u * i + 2u],
+              scratch.words[4u * i + 3u]);
+  }
+}
+
+// FIPS 197's equivalent inverse cipher.
+PXC_DEVICE_FN void invertAesKey(uint slot, uint rounds) {
+  PXC_ROLLED
+  for (uint i = 0u; i <= rounds; ++i) {
+    uvec4 key = keys[slot].roundKeys[rounds - i];
+    if (i != 0u && i != rounds)
+      key = uvec4(unmixColumn(key.x), unmixColumn(key.y), unmixColumn(key.z), unmixColumn(key.w));
+    keys[slot].roundKeys[kInverseKeys + i] = key;
   }
 }
 
@@ -41,9 +53,14 @@ PXC_DEVICE_FN uvec4 setUpKey() {
     deriveSecret();
   }
   keys[slot].size = request.size;
-  if ((request.expansions & kExpandAes) != 0u) expandAesKey(slot, request.size / 4u);
+  if ((request.expansions & kExpandAes) == 0u) return uvec4(0u);
+  uint keyCount = (request.expansions & kExpandTweak) != 0u ? 2u : 1u;
+  uint keyWords = request.size / 4u / keyCount;
+  PXC_ROLLED
+  for (uint i = 0u; i < keyCount; ++i) expandAesKey(slot, keyWords, i == 1u);
+  if ((request.expansions & kExpandInverse) != 0u) invertAesKey(slot, keyWords + 6u);
   if ((request.expansions & kExpandGhash) == 0u) return uvec4(0u);
-  return swapWords(encryptZeros(slot, request.size / 4u + 6u));
+  return swapWords(encryptZeros(slot, keyWords + 6u));
 }
 
 // For each of kPowerCount threads.

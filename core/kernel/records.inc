@@ -4,9 +4,13 @@
 const uint kNoSlot = 0xffffffffu;
 const uint kPowerCount = 128u;
 
+// Where each schedule starts among a key's round keys.
+const uint kInverseKeys = 15u;
+const uint kTweakKeys = 30u;
+
 // Never leaves the device.
 struct KeyRecord {
-  uvec4 roundKeys[15];
+  uvec4 roundKeys[45];
   uvec4 powers[kPowerCount];  // at 16 d + v, the hash key to the power of v times 16^d
   uint secret[16];
   uint size;
@@ -15,6 +19,8 @@ struct KeyRecord {
 
 const uint kExpandAes = 1u;
 const uint kExpandGhash = 2u;
+const uint kExpandInverse = 4u;
+const uint kExpandTweak = 8u;
 
 struct KeyRequest {
   uint slot;
@@ -38,9 +44,14 @@ const uint kFirstPiece = 1u;
 const uint kLastPiece = 2u;
 const uint kCheckTag = 4u;
 
+// GCM and CBC carry one block, and Poly1305 130 bits.
+const uint kBlocksPerCarry = 2u;
+// The work blocks in which tasks add up a message's Poly1305.
+const uint kBlocksPerSum = 3u;
+
 struct MessageRecord {
-  uvec4 counter;  // for the message's first block in CTR, and for its tag in GCM
-  uvec4 lengths;  // GCM's last block
+  uvec4 counter;  // for GCM's tag; otherwise the IV, moved on to the piece's start where it counts
+  uvec4 lengths;  // the last block that is hashed
   uvec4 tag;
   uvec4 tagMask;
   uint key;
@@ -55,6 +66,9 @@ struct MessageRecord {
 
 const uint kHashOnly = 1u;
 const uint kHashOutput = 2u;
+// These apply to a task that has no blocks after it: the last has padding to check, or lacks this many bytes.
+const uint kCheckPadding = 4u;
+const uint kPaddingShift = 8u;
 
 // A run of one message's bytes for one group of threads. Its counter changes in the low 32 bits alone.
 struct Task {
@@ -66,16 +80,17 @@ struct Task {
   uint skip;  // how far into its block the first byte is
   uint message;
   uint flags;
-  uint firstBlock;   // added to the message's counter
+  uint firstBlock;   // added to the message's counter; XTS counts sectors here and in the next
   uint blocksAfter;  // from this task's last block to the piece's
 };
 
 // Tasks XOR their shares of a message's hash into its outcome, which finally holds the tag, or this in every
-// word if the tag was right, or zeros.
+// word if the tag was right, or zeros. Checked padding leaves its length in the first word, or zero.
 const uint kAuthentic = 1u;
 
 struct Tables {
-  uint aes[256];  // S-box times (2, 1, 1, 3)
+  uint aes[256];         // S-box times (2, 1, 1, 3)
+  uint inverseAes[256];  // the inverse S-box times (14, 9, 13, 11)
   uint sha256Rounds[64];
   uint sha256Start[8];
   uint zeros[4];

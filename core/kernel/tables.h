@@ -50,6 +50,11 @@ constexpr Tables makeTables() {
   for (uint i = 0; i < 255; ++i)
     tables.aes[powersOfThree[i]] = column(affine(powersOfThree[(255 - i) % 255]));
 
+  for (uint byte = 0; byte < 256; ++byte) {
+    tables.inverseAes[tables.aes[byte] >> 8 & 0xff] =
+        product(byte, 14) | product(byte, 9) << 8 | product(byte, 13) << 16 | product(byte, 11) << 24;
+  }
+
   for (uint number = 2, found = 0; found < 64; ++number) {
     if (!isPrime(number)) continue;
     if (found < 8) tables.sha256Start[found] = rootFraction(number, 2);

@@ -6,13 +6,18 @@
  *                                           message and 4 MiB of associated data
  *   aes-128-cbc, aes-192-cbc, aes-256-cbc   a 16-byte IV; no authentication
  *   aes-128-ecb, aes-192-ecb, aes-256-ecb   no IV and no authentication; equal blocks encrypt alike
- *   chacha20                                a 16-byte IV: a little-endian counter of 4 bytes, which carries
- *                                           into the next 4, and the nonce; no authentication
- * Never encrypt two messages with the same key and IV.
+ *   aes-128-xts, aes-256-xts                two different keys as one; the IV is the first sector's number,
+ * in 16 little-endian bytes; no authentication chacha20-poly1305                       a 12-byte IV and a
+ * 16-byte tag; at most 2^38 - 64 bytes a message and 4 MiB of associated data chacha20 a 16-byte IV: a
+ * little-endian counter of 4 bytes, which carries into the next 4, and the nonce; no authentication Never
+ * encrypt two messages with the same key and IV.
  *
  * ECB and CBC pad as PKCS#7 does, unless told not to. Encryption then writes 1 to 16 bytes more than it
  * reads, up to a multiple of 16. Decryption needs room for as much as it reads, and writes less. A peer who
- * can tell whether padding was right can decrypt CBC, so authenticate its ciphertext first. */
+ * can tell whether padding was right can decrypt CBC, so authenticate its ciphertext first.
+ *
+ * XTS steals ciphertext where a sector is not whole blocks. The last sector may be short, down to 16 bytes.
+ */
 #ifndef PIXELCRYPT_CIPHER_H
 #define PIXELCRYPT_CIPHER_H
 
@@ -58,10 +63,12 @@ typedef struct pxc_message {
 
 typedef struct pxc_call_options {
   size_t struct_size;
-  /* A cudaStream_t to do the work on; use cudaStreamLegacy for stream 0. A call that has no tag and no host
-   * memory then returns as soon as its work is queued. Every other call returns when its work is done. */
+  /* A cudaStream_t to do the work on; use cudaStreamLegacy for stream 0. A call that has no tag, no padding
+   * to check and no host memory then returns as soon as its work is queued. Every other call returns when its
+   * work is done. */
   void* cuda_stream;
   uint64_t flags;
+  uint64_t sector_size; /* XTS: 16 bytes to 1 MiB, or 0 for 4,096 */
 } pxc_call_options;
 
 /* Each takes one message or a batch. A batch has one cipher, and a key, IV and length for each message. No
@@ -85,6 +92,7 @@ typedef struct pxc_stream_options {
   const void* aad;
   size_t aad_size;
   uint64_t flags;
+  uint64_t sector_size;
 } pxc_stream_options;
 
 /* One message in pieces of any size: begin, update for each piece, finish, destroy.
@@ -99,7 +107,8 @@ PXC_API pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options
 PXC_API pxc_status pxc_stream_authenticate(pxc_stream* stream, pxc_memory ciphertext);
 PXC_API pxc_status pxc_stream_verify(pxc_stream* stream, const void* tag, size_t tag_size);
 /* `written` may be NULL. ECB and CBC write whole blocks, so an update needs room for 15 bytes more than it
- * reads, and with padding the finish needs room for 16. The others write as much as they read, and nothing
+ * reads, and with padding the finish needs room for 16. XTS writes whole sectors, so an update needs room for
+ * a sector more, and the finish for a sector. The others write as much as they read, and nothing
  * when they finish. */
 PXC_API pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_memory output,
                                      uint64_t* written);

@@ -27,7 +27,8 @@ typedef enum pxc_status {
   PXC_ERROR_COUNTER_EXHAUSTED = 6, /* the message is so long that its keystream would repeat */
   PXC_ERROR_LIMIT = 7,             /* a size is past a stated limit */
   PXC_ERROR_STATE = 8,             /* the calls came in the wrong order */
-  PXC_ERROR_LENGTH = 9,            /* ECB or CBC was given a part of a block */
+  PXC_ERROR_LENGTH = 9,            /* ECB, CBC or XTS was given a part of a block */
+  PXC_ERROR_WEAK_KEY = 10,         /* the two halves of an XTS key are equal */
 
   /* The machine could not do it. */
   PXC_ERROR_UNAVAILABLE = 20, /* no such backend, driver or device */

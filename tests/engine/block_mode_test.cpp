@@ -41,26 +41,6 @@ void checkWhole(const Vector& vector, Direction direction) {
   for (const pxc_message& message : messages) CHECK(message.written == expected.size());
 }
 
-// Each piece is worked on in place, and so is overwritten by output that began in the piece before.
-Bytes throughStream(const StreamHandle& stream, ByteView input) {
-  Bytes result;
-  const auto take = [&](const OnDevice& device, uint64_t written) {
-    append(result, ByteView(device.read()).first(written));
-  };
-  uint64_t written = 0;
-  inPieces(input.size(), 5, [&](size_t at, size_t size) {
-    Bytes room(&input[at], &input[at] + size);
-    room.resize(size + 15);
-    const OnDevice device(room);
-    REQUIRE(pxc_stream_update(stream.get(), device.at(0, size), device.all(), &written) == PXC_OK);
-    take(device, written);
-  });
-  const OnDevice last{Bytes(16)};
-  REQUIRE(pxc_stream_finish(stream.get(), last.all(), &written, nullptr, 0) == PXC_OK);
-  take(last, written);
-  return result;
-}
-
 }  // namespace
 
 TEST_SUITE_BEGIN("block-modes");
@@ -72,6 +52,20 @@ TEST_CASE("padding is OpenSSL's at every length, and no byte past the output cha
       const Vector vector = paddedVector(cipher, size);
       checkWhole(vector, Direction::Decrypt);
       if (canRun(cipher, Direction::Encrypt)) checkWhole(vector, Direction::Encrypt);
+    }
+  }
+}
+
+TEST_CASE("padding follows a message that is cut into tasks or stages") {
+  for (const char* cipher : kBlockCiphers) {
+    std::vector<size_t> sizes = {4095, 4096, 8192, 262144, 8 * kMiB, 8 * kMiB + 1};
+    if (isSlow()) sizes = {4096};
+    for (const size_t size : sizes) {
+      INFO(std::string(cipher), ", size ", size);
+      const Vector vector = paddedVector(cipher, size);
+      checkWhole(vector, Direction::Decrypt);
+      if (canRun(cipher, Direction::Encrypt) && (size < kMiB || onDiscreteGpu() || vector.iv.empty()))
+        checkWhole(vector, Direction::Encrypt);
     }
   }
 }

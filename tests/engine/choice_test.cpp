@@ -1,4 +1,6 @@
 // The order of `auto` on machines that this one is not: its real devices stand in, under other kinds.
+#include <algorithm>
+
 #include "api/survey.h"
 #include "core/cpu_backend.h"
 #include "gl/backend.h"
@@ -64,7 +66,9 @@ TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
   CHECK(chosen(onlyGlIsReal, "aes-128-gcm") == "vk");
   CHECK(chosen(onlyGlIsReal, nullptr) == "vk");
   const std::vector<api::DeviceReport> reports = api::surveyDevices(onlyGlIsReal);
-  CHECK(reports.at(0).chosenFor == std::vector<std::string>{"aes-128-gcm", "aes-192-gcm", "aes-256-gcm"});
+  CHECK(reports.at(0).chosenFor.front() == "aes-128-gcm");
+  CHECK(std::ranges::count(reports[0].chosenFor, "aes-128-cbc/encrypt") == 1);
+  CHECK(std::ranges::count(reports.at(1).chosenFor, "aes-128-cbc/decrypt") == 1);
   CHECK(reports[0].passedOver.starts_with("gl on "));
   CHECK((reports[0].automatic && !reports.at(1).automatic));
   CHECK(reports[1].chosenFor.front() == "aes-128-ctr");

@@ -32,7 +32,7 @@ TEST_SUITE_BEGIN("ciphers");
 
 TEST_CASE("the standards' known answers") {
   const std::vector<Vector> vectors = readVectors(dataFile("vectors/ciphers.rsp"), "");
-  REQUIRE(vectors.size() == 17);
+  REQUIRE(vectors.size() == 22);
   for (const Vector& vector : vectors) {
     if (!canRun(vector.cipher)) continue;
     checkOnHost(vector);
@@ -73,7 +73,8 @@ TEST_CASE("every cipher equals OpenSSL around each size at which the work is div
 }
 
 TEST_CASE("any alignment works, and leaves the neighbouring bytes alone") {
-  for (const char* cipher : {"aes-128-ctr", "aes-256-gcm", "aes-192-cbc", "chacha20"}) {
+  for (const char* cipher :
+       {"aes-128-ctr", "aes-256-gcm", "aes-192-cbc", "aes-128-xts", "chacha20", "chacha20-poly1305"}) {
     for (size_t offset = 0; canRun(cipher) && offset < 20; offset += isSlow() ? 17 : 1) {
       for (const size_t size : {1, 2, 18, 9001})
         checkOnDevice(Vector::make(cipherNamed(cipher), size, offset), offset, offset * 7 % 19);
@@ -133,7 +134,10 @@ TEST_CASE("host data longer than the staging, or than the device takes at once")
 
 TEST_CASE("long messages, which have kernels of their own on a GPU") {
   const size_t size = isSlow() ? 4017 : (onDiscreteGpu() ? 200 : 2) * kMiB + 40017;
-  for (const Cipher& cipher : runnableCiphers()) checkOnDevice(Vector::make(cipher, size, 9), 16, 48);
+  // One thread encrypts CBC.
+  for (const Cipher& cipher : runnableCiphers())
+    checkOnDevice(Vector::make(cipher, cipher.mode == Mode::Cbc ? std::min(size, 3 * kMiB) : size, 9), 16,
+                  48);
   checkOnDevice(countingFrom("aes-128-ctr", "00112233ffffffffffffffffffa00077", size));
 }
 
@@ -141,7 +145,7 @@ TEST_CASE("a message beyond what the device binds at once, in place") {
   const uint64_t largest = engine()->engine->backend->largestPiece();
   // With no limit of its own, a GPU still has to get past 32-bit sizes.
   const uint64_t ragged =
-      std::min(largest, onDiscreteGpu() ? 4 * kGiB : 128 * kMiB) + std::min(3 * kMiB, largest / 8) + 5;
+      std::min(largest, onDiscreteGpu() ? 4 * kGiB : 128 * kMiB) + std::min(3 * kMiB, largest / 8) + 21;
   const BufferHandle buffer = createBuffer(engine(), roundUp(ragged, 16));
   for (const Cipher& cipher : oneOfEachMode()) {
     INFO(std::string(cipher.name));
@@ -149,7 +153,7 @@ TEST_CASE("a message beyond what the device binds at once, in place") {
     const pxc_memory all = pxc_buffer_memory(buffer.get(), 0, size);
     const Vector vector = Vector::make(cipher, 0, 2);
     const KeyHandle key = vector.key();
-    const bool encrypting = canRun(cipher.name, Direction::Encrypt);
+    const bool encrypting = cipher.mode != Mode::Cbc;
     Bytes tag = vector.tag;
     pxc_message message = vector.message(key, all, all, tag);
     REQUIRE((encrypting ? pxc_encrypt : pxc_decrypt)(engine(), &message, 1, &kUnpadded) == PXC_OK);

@@ -14,9 +14,10 @@ TEST_CASE("work is queued behind the caller's own, on the caller's memory" *
   cudaStream_t made = nullptr;
   cuda::check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "make a stream");
   const cuda::Stream stream(made);
-  const pxc_call_options options{sizeof options, made};
+  const pxc_call_options options{sizeof options, made, PXC_NO_PADDING};
 
-  for (const char* cipher : {"aes-128-ctr", "aes-256-gcm"}) {
+  for (const char* cipher :
+       {"aes-128-ctr", "aes-256-gcm", "aes-192-ecb", "aes-128-xts", "chacha20", "chacha20-poly1305"}) {
     const Vector vector = Vector::make(cipherNamed(cipher), 3 * kMiB + 5, 1);
     const size_t size = vector.plaintext.size();
     const cuda::DeviceBuffer source(size);
@@ -28,7 +29,7 @@ TEST_CASE("work is queued behind the caller's own, on the caller's memory" *
     Bytes tag(vector.tag.size());
     pxc_message message = vector.message(key, pxc_cuda_memory(text, size), pxc_cuda_memory(text, size), tag);
     // Loading a kernel for the first time waits for the device.
-    REQUIRE(pxc_encrypt(engine(), &message, 1, nullptr) == PXC_OK);
+    REQUIRE(pxc_encrypt(engine(), &message, 1, &kUnpadded) == PXC_OK);
 
     // The plaintext arrives only after a delay on the stream.
     std::atomic<bool> delayOver = false;

@@ -50,7 +50,7 @@ TEST_CASE("it makes no shader") {
 
 TEST_CASE("both variants show the states of FIPS 197's appendix B") {
   const EngineHandle shader = createEngine("gl", "shader");
-  gl::Block input{};
+  Block input{};
   std::ranges::copy(hex("3243f6a8885a308d313198a2e0370734"), input.begin());
   for (pxc_engine* each : {engine(), shader.get()}) {
     const auto snapshots =

@@ -5,7 +5,7 @@ namespace pxc::test {
 
 TEST_SUITE_BEGIN("ciphers");
 
-TEST_CASE("wrong messages" * doctest::test_suite("gcm")) {
+TEST_CASE("wrong messages" * doctest::test_suite("tags")) {
   const Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 64, 1);
   const KeyHandle key = vector.key();
   const KeyHandle ctrKey = importKey(engine(), "aes-128-ctr", vector.secret);

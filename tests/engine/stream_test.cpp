@@ -19,7 +19,7 @@ TEST_SUITE_BEGIN("ciphers");
 
 TEST_CASE("pieces of any size give the whole message's bytes") {
   for (const Cipher& cipher : runnableCiphers()) {
-    if (cipher.takesWholeBlocks() || (isSlow() && cipher.keySize < 32)) continue;
+    if (cipher.invertsAes() || (isSlow() && cipher.keySize < 32)) continue;
     for (const uint32_t size : {0, 7, isSlow() ? 9021 : 50021}) {
       INFO(std::string(cipher.name), ", size ", size);
       Vector vector = Vector::make(cipher, size, size + 1);
@@ -67,7 +67,7 @@ TEST_CASE("a finished stream cannot start its keystream again") {
 
 TEST_SUITE_END();
 
-TEST_CASE("a stream releases nothing that its tag has not covered" * doctest::test_suite("gcm")) {
+TEST_CASE("a stream releases nothing that its tag has not covered" * doctest::test_suite("tags")) {
   Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 1000, 1);
   const StreamHandle stream = vector.begin(PXC_DECRYPT);
   Bytes text(1001);

@@ -23,10 +23,12 @@ pxc_status verdict(const Vector& vector) { return vector.forged ? PXC_ERROR_AUTH
 }  // namespace
 
 Vector Vector::make(const Cipher& cipher, size_t size, uint64_t seed) {
+  const bool tooRagged =
+      cipher.takesWholeBlocks() || (cipher.mode == Mode::Xts && size % kUsualSectorSize < 16);
   Vector vector{cipher.name, randomBytes(cipher.keySize, 4 * seed),
                 randomBytes(cipher.usualIvSize(), 4 * seed + 1),
                 randomBytes(cipher.authenticated ? seed * 7 % 50 : 0, 4 * seed + 2),
-                randomBytes(cipher.takesWholeBlocks() ? roundUp(size, 16) : size, 4 * seed + 3)};
+                randomBytes(tooRagged ? roundUp(size, 16) : size, 4 * seed + 3)};
   vector.answer();
   return vector;
 }
@@ -64,7 +66,9 @@ std::vector<Vector> readVectors(const std::filesystem::path& path, std::string m
     std::istringstream(line) >> name >> equals >> value;
     if (name == "Mode") mode = value;
     if (name == "Key" || name == "KEY")
-      vectors.push_back({mode == "chacha20" ? mode : fmt::format("aes-{}-{}", 4 * value.size(), mode)});
+      vectors.push_back({mode.starts_with("chacha20")
+                             ? mode
+                             : fmt::format("aes-{}-{}", (mode == "xts" ? 2 : 4) * value.size(), mode)});
     if (name == "FAIL") vectors.back().forged = true;
     if (fields.contains(name)) vectors.back().*fields.at(name) = hex(value);
   }
@@ -78,6 +82,25 @@ void inPieces(size_t size, uint32_t seed, const std::function<void(size_t, size_
     action(at, step);
     at += step;
   }
+}
+
+Bytes throughStream(const StreamHandle& stream, ByteView input, size_t unit) {
+  Bytes result;
+  const auto take = [&](const OnDevice& device, uint64_t written) {
+    append(result, ByteView(device.read()).first(written));
+  };
+  uint64_t written = 0;
+  inPieces(input.size(), 5, [&](size_t at, size_t size) {
+    Bytes room(&input[at], &input[at] + size);
+    room.resize(size + unit - 1);
+    const OnDevice device(room);
+    REQUIRE(pxc_stream_update(stream.get(), device.at(0, size), device.all(), &written) == PXC_OK);
+    take(device, written);
+  });
+  const OnDevice last{Bytes(unit)};
+  REQUIRE(pxc_stream_finish(stream.get(), last.all(), &written, nullptr, 0) == PXC_OK);
+  take(last, written);
+  return result;
 }
 
 void checkOnHost(const Vector& vector) {

@@ -15,7 +15,7 @@ struct Vector {
   Bytes tag;
   bool forged = false;
 
-  // Random, with OpenSSL's answer. ECB and CBC are not padded, so their size is rounded up to whole blocks.
+  // Random, with OpenSSL's answer. A size that the cipher cannot take unpadded is rounded up to whole blocks.
   static Vector make(const Cipher& cipher, size_t size, uint64_t seed);
   // Asks OpenSSL again, after an input has been changed.
   void answer();
@@ -33,6 +33,9 @@ std::vector<Vector> readVectors(const std::filesystem::path& path, std::string m
 
 // Calls `action` with the start and size of pieces of every kind: empty, within a block, and long.
 void inPieces(size_t size, uint32_t seed, const std::function<void(size_t, size_t)>& action);
+
+// For a cipher that holds back up to `unit` bytes. Each piece is worked on in place.
+Bytes throughStream(const StreamHandle& stream, ByteView input, size_t unit = 16);
 
 constexpr pxc_call_options kUnpadded = {sizeof kUnpadded, nullptr, PXC_NO_PADDING};
 

@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Machine, "a machine with only OpenGL works, and says what that
 TEST_CASE_FIXTURE(Machine, "Vulkan comes before OpenGL, and has what OpenGL lacks") {
   const Outcome outcome = must(kNoCuda + "pixelcrypt devices");
   CHECK(outcome.says("auto takes it for: aes-128-ctr"));
-  CHECK(outcome.says("passed over for the rest: vk on"));
+  CHECK(outcome.says("passed over: vk on"));
   CHECK(outcome.says("passed over: it is used only when named"));
   mustFail(encrypt("", "--backend gl", "gcm"), 1, "lacks aes-128-gcm");
   mustFail(encrypt("", "--backend gl", "cbc"), 1, "only decrypts aes-128-cbc");

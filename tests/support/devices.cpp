@@ -49,10 +49,9 @@ void closeEngine() { opened.reset(); }
 bool onDiscreteGpu() { return query(pxc_engine_get_info, engine()).discrete != 0; }
 
 bool canRun(std::string_view cipher, Direction direction) {
-  const std::string_view backend = backendName();
-  if (backend == "cpu") return true;
-  if (backend != "gl") return cipher.ends_with("ctr") || cipher.ends_with("gcm");
-  return !cipher.ends_with("gcm") && !(cipher.ends_with("cbc") && direction == Direction::Encrypt);
+  if (std::string_view(backendName()) != "gl") return true;
+  return !cipher.ends_with("gcm") && !cipher.ends_with("xts") && !cipher.ends_with("poly1305") &&
+         !(cipher.ends_with("cbc") && direction == Direction::Encrypt);
 }
 
 std::vector<Cipher> runnableCiphers() {

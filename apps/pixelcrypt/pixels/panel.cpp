@@ -18,7 +18,7 @@ EngineHandle openFixedEngine() {
   return EngineHandle(api::testedEngineOn(std::make_unique<gl::FixedBackend>(openSideContext())).release());
 }
 
-void applyKeystream(pxc_engine* engine, const KeyHandle& key, const gl::Block& counter, MutableBytes text) {
+void applyKeystream(pxc_engine* engine, const KeyHandle& key, const Block& counter, MutableBytes text) {
   pxc_message message{sizeof message, key.get(), counter.data(), counter.size()};
   message.input = message.output = hostMemory(text);
   checkStatus(pxc_encrypt(engine, &message, 1, nullptr));
@@ -64,8 +64,7 @@ void Panel::decryptStrip(uint32_t strip) const {
   const ByteView ciphertext = ciphertextOf(strip);
   const uint32_t width = image_.size.width;
   const uint32_t top = strip * EncryptedImage::kStripRows;
-  const gl::Block counter =
-      gl::advanced(Mode::Ctr, image_.counter, uint64_t{3} * width * top / kAesBlockSize);
+  const Block counter = advanced(Mode::Ctr, image_.counter, uint64_t{3} * width * top / kAesBlockSize);
   if (variant_ == "fixed") {
     Bytes text(ciphertext.begin(), ciphertext.end());
     applyKeystream(engine_.get(), key_, counter, text);

@@ -19,7 +19,7 @@ struct EncryptedImage {
   Size size;
   Bytes ciphertext;
   Bytes key;
-  gl::Block counter{};
+  Block counter{};
 };
 
 class Panel : public Pinned {

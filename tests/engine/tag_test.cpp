@@ -1,4 +1,4 @@
-// What only GCM has: its counter, its lengths and its tag.
+// GCM and ChaCha20-Poly1305: their counters, their lengths and their tags.
 #include "core/backend.h"
 #include "tests/engine/vector.h"
 
@@ -19,7 +19,7 @@ constexpr const char* kWrapsAfter16Mib = "6832e855bfa64fb69870c48d72650f98";
 
 }  // namespace
 
-TEST_SUITE_BEGIN("gcm");
+TEST_SUITE_BEGIN("tags");
 
 TEST_CASE("GCM carries through 32 bits of its counter") {
   checkOnHost(wrappingGcm(kWrapsAtOnce, 5000));
@@ -53,14 +53,44 @@ TEST_CASE("GCM takes every length of IV, tag and associated data") {
 TEST_CASE("a change to any part fails, and the output is zeroed") {
   for (Bytes Vector::*part :
        {&Vector::secret, &Vector::iv, &Vector::aad, &Vector::ciphertext, &Vector::tag}) {
-    for (const bool atEnd : {false, true}) {
-      Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 10007, 3);
+    for (const int kind : {0, 1, 2, 3}) {
+      const bool atEnd = kind % 2 == 1;
+      Vector vector = Vector::make(cipherNamed(kind < 2 ? "aes-128-gcm" : "chacha20-poly1305"), 10007, 3);
       (atEnd ? (vector.*part).back() : (vector.*part).front()) ^= 0x10;
       vector.forged = true;
       checkOnHost(vector);
       checkOnDevice(vector, 16, 3);
     }
   }
+}
+
+TEST_CASE("Poly1305 takes long associated data, and ciphertext that fills every limb") {
+  Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), 300001, 1);
+  for (size_t i = 0; i < vector.plaintext.size(); ++i)
+    vector.plaintext[i] ^= static_cast<uint8_t>(~vector.ciphertext[i]);
+  for (const size_t size : {size_t{0}, size_t{16}, size_t{70001}, kMaxAadSize}) {
+    vector.aad.assign(size, 0xff);
+    vector.answer();
+    REQUIRE(vector.ciphertext == Bytes(300001, 0xff));
+    checkOnDevice(vector);
+  }
+}
+
+TEST_CASE("ChaCha20-Poly1305 refuses other sizes of IV and tag, and a counter that would repeat") {
+  const Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), 16, 1);
+  const KeyHandle key = vector.key();
+  Bytes text(16);
+  Bytes tag(16);
+  const auto statusWith = [&](size_t ivSize, size_t tagSize, uint64_t size) {
+    pxc_message message =
+        vector.message(key, pxc_host_memory(text.data(), size), pxc_host_memory(text.data(), size), tag);
+    message.iv_size = ivSize;
+    message.tag_size = tagSize;
+    return pxc_encrypt(engine(), &message, 1, nullptr);
+  };
+  CHECK(statusWith(8, 16, 16) == PXC_ERROR_IV_SIZE);
+  CHECK(statusWith(12, 12, 16) == PXC_ERROR_TAG_SIZE);
+  CHECK(statusWith(12, 16, (uint64_t{1} << 38) - 63) == PXC_ERROR_COUNTER_EXHAUSTED);
 }
 
 TEST_CASE("a forgery longer than the staging is zeroed") {

@@ -1,0 +1,67 @@
+#include "cuda/schedule.h"
+
+#include <algorithm>
+
+#include "cuda/runtime.h"
+
+namespace pxc::cuda {
+namespace {
+
+// Below this, a bulk kernel's set-up costs more than it saves.
+constexpr uint64_t kSmallestBulk = 64 * kMiB;
+constexpr uint64_t kLargestBulk = 2 * kGiB;
+// Eight blocks a lane, so that a task's last multiplications do not outweigh it.
+constexpr uint64_t kSmallestTask = 4 * kKiB;
+constexpr uint64_t kLargestTask = 16 * kMiB;
+// One thread takes some hundredths of a second over this, well inside a display's watchdog.
+constexpr uint64_t kLargestSerialTask = kMiB;
+
+bool counts(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
+
+auto* taskLauncherFor(const Launch& launch) {
+  if (counts(launch.mode)) return launchCounterTasks;
+  if (isChaCha(launch.mode)) return launchChaChaTasks;
+  return launch.mode == Mode::Cbc && !launch.decrypting ? launchSerialTasks : launchBlockTasks;
+}
+
+}  // namespace
+
+Schedule::Schedule(Plan& plan, uint32_t multiprocessors, size_t sharedMemory)
+    : messageCount_(static_cast<uint32_t>(plan.messages.size())) {
+  if (plan.isSerial()) {
+    for (const std::vector<Span>& wave : plan.takeWaves(kLargestSerialTask)) addWave(wave);
+    return;
+  }
+  if (isChaCha(plan.mode) || (counts(plan.mode) && bulkSharedMemory(plan.mode == Mode::Gcm) <= sharedMemory))
+    takeBulk(plan);
+  addWave(plan.takeTasks(uint64_t{multiprocessors} * kTaskWarps, kSmallestTask, kLargestTask));
+}
+
+void Schedule::takeBulk(Plan& plan) {
+  for (Span& span : plan.spans) {
+    if (!span.output || (span.input.offset | span.output.offset) % kAesBlockSize != 0) continue;
+    while (span.size >= kSmallestBulk)
+      tasks_.push_back(span.takeFront(std::min(kLargestBulk, span.size / kBulkUnit * kBulkUnit)).task());
+  }
+  bulkCount_ = tasks_.size();
+}
+
+void Schedule::addWave(const std::vector<Span>& wave) {
+  for (const Span& span : wave) tasks_.push_back(span.task());
+  if (!wave.empty()) waveSizes_.push_back(static_cast<uint32_t>(wave.size()));
+}
+
+void Schedule::start(const Launch& launch, const kernel::Task* onDevice) const {
+  for (size_t i = 0; i < bulkCount_; ++i, ++onDevice)
+    check(counts(launch.mode) ? launchCounterBulk(launch, tasks_[i]) : launchChaChaBulk(launch, onDevice),
+          "start the cipher");
+  for (const uint32_t size : waveSizes_) {
+    check(taskLauncherFor(launch)(launch, onDevice, size), "start the cipher");
+    onDevice += size;
+  }
+  if (launch.mode == Mode::Gcm) check(launchGcmOutcomes(launch, messageCount_), "make the tags");
+  if (launch.mode == Mode::ChaCha20Poly1305)
+    check(launchPolyOutcomes(launch, messageCount_), "make the tags");
+}
+
+}  // namespace pxc::cuda

@@ -1,0 +1,28 @@
+// Which kernels run a plan, and on what tasks.
+#pragma once
+
+#include "core/plan.h"
+#include "cuda/kernels.h"
+
+namespace pxc::cuda {
+
+class Schedule {
+ public:
+  // Takes the plan's spans.
+  Schedule(Plan& plan, uint32_t multiprocessors, size_t sharedMemory);
+
+  const std::vector<kernel::Task>& tasks() const { return tasks_; }
+  // `onDevice` is a copy of the tasks.
+  void start(const Launch& launch, const kernel::Task* onDevice) const;
+
+ private:
+  void takeBulk(Plan& plan);
+  void addWave(const std::vector<Span>& wave);
+
+  std::vector<kernel::Task> tasks_;  // the bulk ones, and then each wave
+  size_t bulkCount_ = 0;
+  std::vector<uint32_t> waveSizes_;
+  uint32_t messageCount_;
+};
+
+}  // namespace pxc::cuda
