@@ -8,5 +8,6 @@ add_library(pxc_reference STATIC reference.cpp)
 target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::TURBOJPEG)
 
-add_executable(pixelcrypt-bench ciphers.cpp frames.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp run.cpp)
+add_executable(pixelcrypt-bench
+  call_shapes.cpp ciphers.cpp frames.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp run.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference nlohmann_json::nlohmann_json)

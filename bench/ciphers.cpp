@@ -139,6 +139,7 @@ void measureCiphers(Run& run, const char* backend) {
       run.report({name + "/decrypt", workload.blockDecryptRate(cipher), "GB/s"}, {copy});
     }
   }
+  measureCallShapes(run, engine.get());
 }
 
 void measureGlVariants(Run& run) {

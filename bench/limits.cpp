@@ -1,23 +1,15 @@
 #include "bench/limits.h"
 
-#include <sched.h>
-
 #include <atomic>
 #include <chrono>
 #include <thread>
 
 #include "api/choice.h"
 #include "bench/reference.h"
+#include "core/relay.h"
+#include "cuda/backend.h"
 
 namespace pxc::bench {
-namespace {
-
-int usableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-}  // namespace
 
 Result openSslRate(Run& run, const char* cipher) {
   return run.once(fmt::format("openssl/{}", cipher), "GB/s", [cipher] {
@@ -49,6 +41,13 @@ Result busRate(Run& run, const char* backend, bool up) {
     return gigabytesPerSecond(Staging::kSize, run.medianSeconds(21, [&] {
       device->copy(up ? buffer->memory() : pinned, up ? pinned : buffer->memory(), Staging::kSize);
     }));
+  });
+}
+
+Result cudaTwoWayRate(Run& run) {
+  return run.once("cuda/pcie-both", "GB/s", [&] {
+    constexpr uint64_t kSize = 256 * kMiB;
+    return gigabytesPerSecond(kSize, run.medianSeconds(15, cuda::copierBothWays(kSize)));
   });
 }
 

@@ -9,5 +9,7 @@ namespace pxc::bench {
 Result openSslRate(Run& run, const char* cipher);
 // Between pinned host memory and the device.
 Result busRate(Run& run, const char* backend, bool up);
+// Each way, with both ways busy.
+Result cudaTwoWayRate(Run& run);
 
 }  // namespace pxc::bench

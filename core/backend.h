@@ -129,6 +129,8 @@ class Backend : public Pinned {
   virtual std::unique_ptr<Buffer> allocate(uint64_t size) = 0;
   // Used only if the backend's memory is not host memory.
   virtual Staging staging() { return {}; }
+  // More of it, for a Relay; it keeps the size that is first asked for. None if it would not help.
+  virtual Staging relayStaging(uint64_t /*size*/) { return {}; }
   virtual void copy(Memory to, Memory from, uint64_t size) = 0;
   virtual void zero(Memory memory, uint64_t size) = 0;
 

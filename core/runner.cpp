@@ -4,14 +4,18 @@
 #include <cstring>
 #include <vector>
 
+#include "core/relay.h"
 #include "core/secret.h"
 
 namespace pxc {
 namespace {
 
 constexpr uint64_t kAlignment = 16;
-constexpr uint64_t kLargestStagedPiece = Staging::kSize / 2;
-constexpr size_t kMaxPiecesPerRun = 65536;
+constexpr uint64_t kLargestStagedPiece = Relay::kLargestPart;
+// With fewer parts, starting the threads costs more than they save.
+constexpr uint64_t kSmallestRelayed = 3 * kLargestStagedPiece;
+// Enough to fill a GPU. The records of more would leave the host's cache, and be mapped afresh for each run.
+constexpr size_t kMaxPiecesPerRun = 4096;
 static_assert(kLargestStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
 
 bool needsStaging(const Backend& backend, Memory memory) {
@@ -55,6 +59,17 @@ class StagingArea : public Pinned {
   uint64_t used_ = 0;
 };
 
+Piece partOf(const Piece& piece, uint64_t start, uint64_t limit) {
+  Piece part = piece;
+  part.input = piece.input + start;
+  part.output = piece.output + start;
+  part.size = std::min(limit, piece.size - start);
+  part.position += start;
+  part.first = piece.first && start == 0;
+  part.last = piece.last && start + part.size == piece.size;
+  return part;
+}
+
 // Gathers pieces into as few runs of the backend as the staging allows.
 class Batcher {
  public:
@@ -66,25 +81,28 @@ class Batcher {
     const uint64_t limit = most - most % work_.framing.unit;
     if (piece.size <= limit) return addPart(piece, piece);
 
+    std::optional<Relay> relay;
+    if (isStaged(piece) && piece.size >= kSmallestRelayed) {
+      const Staging slots = backend_.relayStaging(Relay::slotCount() * Relay::kSlotSize);
+      if (!slots.host.empty()) relay.emplace(slots, piece, limit);
+    }
     const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
     for (uint64_t done = 0; done < piece.size; done += limit) {
-      Piece part = piece;
-      part.input = piece.input + done;
-      part.output = piece.output + done;
-      part.size = std::min(limit, piece.size - done);
-      part.position += done;
-      part.first = piece.first && done == 0;
-      part.last = piece.last && done + part.size == piece.size;
+      Piece part = partOf(piece, done, limit);
       if (carry) part.carry = carry.get();
-      addPart(part, piece);
-      flush();
+      if (relay) {
+        runRelayed(*relay, done / limit, part, piece);
+      } else {
+        addPart(part, piece);
+        flush();
+      }
     }
   }
 
-  void flush() {
+  void flush(bool wait = false) {
     if (parts_.empty()) return;
     Work work = work_;
-    work.wait = work.wait || work.cipher.authenticated || work.givesVerdict() || !staging_.isEmpty();
+    work.wait = wait || work.wait || work.cipher.authenticated || work.givesVerdict() || !staging_.isEmpty();
     backend_.run(work, parts_);
     for (size_t i = 0; i < parts_.size(); ++i) deliver(parts_[i], origins_[i]);
     parts_.clear();
@@ -116,6 +134,16 @@ class Batcher {
       part.output = stageInput ? part.input : staging_.take(room, part.position);
     }
     parts_.push_back(part);
+  }
+
+  void runRelayed(Relay& relay, uint64_t number, Piece part, Piece& whole) {
+    const Memory slot = relay.take(number);
+    if (needsStaging(backend_, part.input)) part.input = slot;
+    if (needsStaging(backend_, part.output)) part.output = slot;
+    addPart(part, whole);
+    flush(true);
+    part.padding = whole.padding;
+    relay.giveBack(number, work_.givesVerdict() && part.last && !whole.authentic ? 0 : work_.writtenBy(part));
   }
 
   void deliver(const Piece& part, const Origin& origin) {

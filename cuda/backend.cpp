@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/compute_backend.h"
-#include "core/secret.h"
 
 #include "cuda/runtime.h"
 #include "cuda/schedule.h"
@@ -19,16 +18,11 @@ class CudaBackend : public ComputeBackend {
         sharedMemory_(properties.sharedMemPerBlockOptin),
         device_(std::move(device)) {
     const DeviceScope scope(ordinal_);
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreate(&stream), "start on the device");
-    stream_.reset(stream);
+    stream_ = makeStream();
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
     latestWork_.reset(event);
-    void* pinned = nullptr;
-    check(cudaHostAlloc(&pinned, Staging::kSize, cudaHostAllocMapped), "pin host memory");
-    staging_.reset(pinned);
-    excludeFromDumps({static_cast<uint8_t*>(pinned), Staging::kSize});
+    staging_.emplace(Staging::kSize);
   }
 
   const DeviceInfo& device() const override { return device_; }
@@ -37,10 +31,11 @@ class CudaBackend : public ComputeBackend {
   // Tasks count blocks in 32 bits.
   uint64_t largestPiece() const override { return 32 * kGiB; }
 
-  // With unified addressing, pinned memory has the same address on the device.
-  Staging staging() override {
-    return {{static_cast<uint8_t*>(staging_.get()), Staging::kSize},
-            {MemoryKind::Cuda, 0, reinterpret_cast<uintptr_t>(staging_.get())}};
+  Staging staging() override { return staging_->staging(); }
+  Staging relayStaging(uint64_t size) override {
+    const DeviceScope scope(ordinal_);
+    if (!relayStaging_) relayStaging_.emplace(size);
+    return relayStaging_->staging();
   }
 
   // A kernel that faults would end the caller's whole CUDA context.
@@ -148,11 +143,30 @@ class CudaBackend : public ComputeBackend {
   Stream stream_;
   Event latestWork_;
   bool unfinished_ = false;
-  PinnedMemory staging_;
+  std::optional<PinnedBuffer> staging_;
+  std::optional<PinnedBuffer> relayStaging_;
   std::unique_ptr<DeviceBuffer> scratch_;
 };
 
 }  // namespace
+
+std::function<void()> copierBothWays(uint64_t size) {
+  struct Way {
+    explicit Way(uint64_t bytes) : host(bytes), device(bytes) {}
+    PinnedBuffer host;
+    DeviceBuffer device;
+    Stream stream = makeStream();
+  };
+  return [size, up = std::make_shared<Way>(size), down = std::make_shared<Way>(size)] {
+    check(cudaMemcpyAsync(up->device.memory().pointer(), up->host.staging().host.data(), size,
+                          cudaMemcpyDefault, up->stream.get()),
+          "copy memory");
+    check(cudaMemcpyAsync(down->host.staging().host.data(), down->device.memory().pointer(), size,
+                          cudaMemcpyDefault, down->stream.get()),
+          "copy memory");
+    check(cudaDeviceSynchronize(), "finish its work");
+  };
+}
 
 std::vector<Candidate> findDevices() {
   int count = 0;

@@ -9,4 +9,7 @@ namespace pxc::cuda {
 // Throws PXC_ERROR_UNAVAILABLE, with the reason, if there are none.
 std::vector<Candidate> findDevices();
 
+// For the benchmark: each call copies that many bytes to the device and from it, at the same time.
+std::function<void()> copierBothWays(uint64_t size);
+
 }  // namespace pxc::cuda

@@ -12,6 +12,8 @@ namespace pxc::cuda {
 namespace {
 
 constexpr uint kThreads = 256;
+// ChaCha20 on an H100, in GB/s for 2 and 3: 1,402, 1,279.
+constexpr uint kResidentBlocks = 2;
 constexpr uint kRowBlocks = 4 * kLanes;
 
 // Turns the blocks of each lane's keystream so that neither writing nor reading them conflicts.
@@ -19,7 +21,6 @@ PXC_DEVICE_FN uint placeOf(uint block) { return block ^ (block / 8 % 4); }
 
 class Hasher {
  public:
-  static constexpr int kResidentBlocks = 2;
   // `jump` is the distance from a lane's last block in one of its rows to its first in the next.
   PXC_DEVICE_FN Hasher(Messages& records, uint message, uint jump)
       : records_(records),
@@ -61,7 +62,6 @@ class Hasher {
 };
 
 struct NoHasher {
-  static constexpr int kResidentBlocks = 3;
   PXC_DEVICE_FN NoHasher(Messages& /*records*/, uint /*message*/, uint /*jump*/) {}
   PXC_DEVICE_FN void add(uvec4 /*block*/, uint /*index*/, bool /*startsRow*/, bool /*startsBlock*/) {}
   PXC_DEVICE_FN void finish(const Task& /*task*/, uint /*blocks*/) const {}
@@ -125,9 +125,8 @@ PXC_DEVICE_FN void runRows(Messages& records, const Task task, uint first, uint 
 
 // A bulk launch has one task, for the whole grid.
 template <typename Hash>
-__global__ __launch_bounds__(kThreads, Hash::kResidentBlocks) void runChaCha(Messages records,
-                                                                             const Task* tasks, uint count,
-                                                                             bool bulk) {
+__global__ __launch_bounds__(kThreads, kResidentBlocks) void runChaCha(Messages records, const Task* tasks,
+                                                                       uint count, bool bulk) {
   const uint warp = bulk ? (blockIdx.x * kThreads + threadIdx.x) / kLanes : firstTaskOfWarp();
   for (uint i = bulk ? 0 : warp; i < count; i += warpsInGrid())
     runRows<Hash>(records, tasks[i], bulk ? warp : 0, bulk ? warpsInGrid() : 1);
@@ -140,10 +139,7 @@ __global__ __launch_bounds__(kThreads) void makePolyOutcomes(Messages records, u
 
 cudaError_t launchChaCha(const Launch& launch, const Task* tasks, uint32_t count, bool bulk) {
   auto* kernel = launch.mode == Mode::ChaCha20 ? runChaCha<NoHasher> : runChaCha<Hasher>;
-  int resident = 0;
-  const cudaError_t status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, kThreads, 0);
-  if (status != cudaSuccess) return status;
-  const uint most = launch.multiprocessors * resident;
+  const uint most = launch.multiprocessors * kResidentBlocks;
   return start(kernel, launch, {bulk ? most : std::min(count, most), kThreads, 0}, tasks, count, bulk);
 }
 

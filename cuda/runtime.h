@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "core/backend.h"
+#include "core/secret.h"
 
 namespace pxc::cuda {
 
@@ -16,7 +17,11 @@ inline void check(cudaError_t status, const char* action) {
 
 using Stream = Owned<CUstream_st, cudaStreamDestroy>;
 using Event = Owned<CUevent_st, cudaEventDestroy>;
-using PinnedMemory = Owned<void, cudaFreeHost>;
+inline Stream makeStream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreate(&stream), "start on the device");
+  return Stream(stream);
+}
 
 // Makes a device current, and leaves the calling thread's choice as it found it.
 class DeviceScope : public Pinned {
@@ -48,6 +53,25 @@ class DeviceBuffer : public Buffer {
 
  private:
   Owned<void, cudaFree> pointer_;
+  uint64_t size_;
+};
+
+class PinnedBuffer {
+ public:
+  explicit PinnedBuffer(uint64_t size) : size_(size) {
+    void* pointer = nullptr;
+    check(cudaHostAlloc(&pointer, size, cudaHostAllocMapped), "pin host memory");
+    pointer_.reset(pointer);
+    excludeFromDumps(staging().host);
+  }
+  // With unified addressing, it has the same address on the device.
+  Staging staging() const {
+    return {{static_cast<uint8_t*>(pointer_.get()), size_},
+            {MemoryKind::Cuda, 0, reinterpret_cast<uintptr_t>(pointer_.get())}};
+  }
+
+ private:
+  Owned<void, cudaFreeHost> pointer_;
   uint64_t size_;
 };
 

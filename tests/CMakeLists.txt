@@ -13,7 +13,7 @@ target_compile_options(pxc_test_support PUBLIC -O1)
 add_executable(engine-tests
   engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gl_caller_test.cpp
   engine/gl_fixed_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
-  engine/receiver_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/tag_test.cpp engine/vector.cpp
+  engine/receiver_test.cpp engine/relay_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/tag_test.cpp engine/vector.cpp
   engine/vulkan_caller_test.cpp engine/xts_test.cpp)
 target_link_libraries(engine-tests PRIVATE pxc_test_support)
 
@@ -64,6 +64,7 @@ endforeach()
 foreach(suite block-modes nist-cbc)
   add_suite(engine-tests ${suite} cpu vk cuda ${gl_variants})
 endforeach()
+add_suite(engine-tests relay vk cuda)
 add_suite(engine-tests choice gl)
 add_suite(engine-tests gl-caller gl)
 add_suite(engine-tests gl-fixed gl/fixed)

@@ -42,6 +42,11 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
   MemoryKind memoryKind() const override { return MemoryKind::Vulkan; }
   Staging staging() override { return {staging_.mapped(), staging_.memory()}; }
 
+  Staging relayStaging(uint64_t size) override {
+    if (!relayStaging_) excludeFromDumps(relayStaging_.emplace(*vulkan, size, Placement::Host).mapped());
+    return {relayStaging_->mapped(), relayStaging_->memory()};
+  }
+
   // What one binding reaches, with room to align it. Shaders count bytes in 32 bits.
   uint64_t largestPiece() const override {
     return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB);
@@ -93,6 +98,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
   DeviceInfo info_;
   Commands commands_;
   DeviceBuffer staging_;
+  std::optional<DeviceBuffer> relayStaging_;
   Ciphers ciphers_;
 };
 

@@ -115,7 +115,7 @@ TEST_CASE("a batch may have more messages than one launch takes, and a buffer fo
   const Vector vector = Vector::make(richestCipher(), 5, 0);
   const KeyHandle key = vector.key();
   std::vector<OnDevice> buffers;
-  std::vector<Bytes> texts(isSlow() ? 4200 : 66000, vector.plaintext);
+  std::vector<Bytes> texts(4200, vector.plaintext);
   std::vector<Bytes> tags(texts.size(), Bytes(vector.tag.size()));
   std::vector<pxc_message> messages;
   for (size_t i = 0; i < texts.size(); ++i) {
@@ -148,6 +148,9 @@ TEST_CASE("a message beyond what the device binds at once, in place") {
       std::min(largest, onDiscreteGpu() ? 4 * kGiB : 128 * kMiB) + std::min(3 * kMiB, largest / 8) + 21;
   const BufferHandle buffer = createBuffer(engine(), roundUp(ragged, 16));
   for (const Cipher& cipher : oneOfEachMode()) {
+    // llvmpipe takes seconds over each, and the host's pieces have crossed the same seams.
+    if (largest > 64 * kMiB && !onDiscreteGpu() && cipher.mode != Mode::Ctr && cipher.mode != Mode::Gcm)
+      continue;
     INFO(std::string(cipher.name));
     const uint64_t size = cipher.takesWholeBlocks() ? roundUp(ragged, 16) : ragged;
     const pxc_memory all = pxc_buffer_memory(buffer.get(), 0, size);

@@ -1,4 +1,6 @@
 // GCM and ChaCha20-Poly1305: their counters, their lengths and their tags.
+#include <numeric>
+
 #include "core/backend.h"
 #include "tests/engine/vector.h"
 
@@ -73,6 +75,22 @@ TEST_CASE("Poly1305 takes long associated data, and ciphertext that fills every 
     vector.answer();
     REQUIRE(vector.ciphertext == Bytes(300001, 0xff));
     checkOnDevice(vector);
+  }
+}
+
+// Under the key 00 01 .. 1f and an IV that starts with this byte, these hash to 0, 4, 5 and 2^130 - 6.
+TEST_CASE("Poly1305 reduces fully on both sides of its modulus") {
+  for (const auto& row :
+       {std::pair{11, "65161cc33028c5fa304d23a0483d130c"}, std::pair{2, "59f63ade55998bd88c278843dd32192b"},
+        std::pair{0, "14f22c9ab555c2c6733fc08c5b4302c5"}, std::pair{0, "d1752f20d2ce97c8668996a5e6916f67"}}) {
+    Vector vector{"chacha20-poly1305", Bytes(32), Bytes(12), {}, hex(row.second)};
+    std::iota(vector.secret.begin(), vector.secret.end(), uint8_t{0});
+    vector.iv[0] = static_cast<uint8_t>(row.first);
+    vector.answer();
+    vector.plaintext = vector.ciphertext;
+    vector.answer();
+    REQUIRE(vector.ciphertext == hex(row.second));
+    checkOnHost(vector);
   }
 }
 

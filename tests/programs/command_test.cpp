@@ -93,6 +93,34 @@ TEST_CASE_FIXTURE(Sandbox, "cipher agrees with openssl enc in ECB, CBC and ChaCh
   }
 }
 
+TEST_CASE_FIXTURE(Sandbox, "cipher does XTS by sectors, and ChaCha20-Poly1305" *
+                               doctest::test_suite("cipher-command")) {
+  engine();
+  const Bytes secret = randomBytes(32, 1);
+  write("key256", viewOf(toHex(secret)));
+  write("clear", randomBytes(8 * kMiB + 1000, 2));
+  for (const std::string cipher : {"aes-128-xts", "chacha20-poly1305"}) {
+    const bool xts = cipher.ends_with("xts");
+    const Bytes iv = randomBytes(xts ? 16 : 12, 3);
+    Bytes expected = read("clear");
+    reference::Encryptor encryptor(cipher, secret, iv, {}, 520);
+    encryptor.update(expected);
+    append(expected, encryptor.finish());
+    const std::string options = fmt::format("--cipher {} --key key256 --iv {} {} --backend {} --force",
+                                            cipher, toHex(iv), xts ? "--sector-size 520" : "", backendName());
+    must(
+        fmt::format("pixelcrypt cipher encrypt {0} clear sealed && pixelcrypt cipher decrypt {0} sealed "
+                    "opened && cmp clear opened",
+                    options));
+    CHECK(read("sealed") == expected);
+  }
+  write("twin.key", viewOf(std::string(64, '5')));
+  mustFail(fmt::format(
+               "pixelcrypt cipher encrypt --cipher aes-128-xts --key twin.key --iv {} --backend {} clear out",
+               std::string(32, '0'), backendName()),
+           3, "halves");
+}
+
 TEST_SUITE_BEGIN("commands");
 
 TEST_CASE_FIXTURE(Sandbox, "a block cipher names what is wrong with its input, and writes nothing") {

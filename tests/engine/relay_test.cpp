@@ -1,0 +1,66 @@
+// Host messages that are long enough for their copies to overlap.
+#include "core/relay.h"
+#include "api/handles.h"
+#include "tests/engine/vector.h"
+
+namespace pxc::test {
+namespace {
+
+// Every slot is used, and one of them twice.
+size_t longSize() { return std::max<size_t>(3, Relay::slotCount()) * Relay::kLargestPart + 4117; }
+
+void checkSlotsAreWiped() {
+  const ByteView slots = engine()->engine->backend->relayStaging(1).host;
+  REQUIRE(slots.size() >= 2 * Relay::kSlotSize);
+  CHECK(std::count(slots.begin(), slots.end(), 0) == slots.size());
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("relay");
+
+TEST_CASE("both ways, in place and not, and a forgery is zeroed") {
+  checkOnHost(Vector::make(cipherNamed("aes-128-xts"), longSize(), 1));
+  Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), longSize(), 2);
+  checkOnHost(vector);
+  vector.ciphertext[5] ^= 1;
+  vector.forged = true;
+  checkOnHost(vector);
+  checkSlotsAreWiped();
+}
+
+TEST_CASE("one side on the device, from the middle of a block") {
+  const Vector vector = Vector::make(cipherNamed("chacha20"), longSize(), 3);
+  const size_t size = vector.plaintext.size();
+  const OnDevice device{Bytes(size)};
+  Bytes text(size);
+  const StreamHandle up = vector.begin(PXC_ENCRYPT);
+  const StreamHandle down = vector.begin(PXC_DECRYPT);
+  for (const auto& [at, step] : {std::pair<size_t, size_t>{0, 7}, {7, size - 7}}) {
+    checkStatus(pxc_stream_update(up.get(), pxc_host_memory(&vector.plaintext[at], step), device.at(at, step),
+                                  nullptr));
+    checkStatus(
+        pxc_stream_update(down.get(), device.at(at, step), pxc_host_memory(&text[at], step), nullptr));
+  }
+  CHECK(device.read() == vector.ciphertext);
+  CHECK(text == vector.plaintext);
+  checkSlotsAreWiped();
+}
+
+TEST_CASE("padding after a part that fills its slot") {
+  const Vector vector = Vector::make(cipherNamed("aes-128-ecb"), 3 * Relay::kLargestPart, 4);
+  const KeyHandle key = vector.key();
+  Bytes text(vector.plaintext.size() + 16);
+  Bytes noTag;
+  pxc_message message = vector.message(key, hostMemory(vector.plaintext), hostMemory(text), noTag);
+  REQUIRE(pxc_encrypt(engine(), &message, 1, nullptr) == PXC_OK);
+  CHECK(text == reference::encryptPadded(vector.cipher, vector.secret, {}, vector.plaintext));
+  message.input = message.output;
+  REQUIRE(pxc_decrypt(engine(), &message, 1, nullptr) == PXC_OK);
+  text.resize(message.written);
+  CHECK(text == vector.plaintext);
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test
