@@ -140,14 +140,32 @@ struct Worker {
   }
 };
 
+// One warp's equal part of a bulk task, which saves the host listing and sending them all.
+PXC_DEVICE_FN Task shareOf(Task task, uint warp) {
+  constexpr uint kUnit = NoMasks::kRowsAtOnce * kLanes * sizeof(uvec4);
+  static_assert(kBulkUnit % kUnit == 0);
+  const auto startOf = [&](uint number) {
+    return static_cast<uint>(uint64_t{task.size / kUnit} * number / warpsInGrid()) * kUnit;
+  };
+  const uint start = startOf(warp);
+  const uint end = startOf(warp + 1);
+  task.blocksAfter += (task.size - end) / sizeof(uvec4);
+  task.size = end - start;
+  task.inputLow += start;
+  task.inputHigh += task.inputLow < start ? 1 : 0;
+  task.outputLow += start;
+  task.outputHigh += task.outputLow < start ? 1 : 0;
+  return task;
+}
+
 template <Mode Chosen, bool Inverse>
 __global__ __launch_bounds__(kThreads, 1) void runBlocks(Messages records, const Task* tasks, uint count,
-                                                         uint rounds, uint sectorSize) {
+                                                         bool bulk, uint rounds, uint sectorSize) {
   extern __shared__ __align__(16) uint8_t shared[];
   const LaneAes<kTableCount, Inverse> aes(shared);
   __syncthreads();
   for (uint i = firstTaskOfWarp(); i < count; i += warpsInGrid()) {
-    const Task task = tasks[i];
+    const Task task = Chosen == Mode::Ecb && bulk ? shareOf(tasks[0], i) : tasks[i];
     const uvec4* schedules = records.keys[records.messages[task.message].key].roundKeys;
     const Worker<Inverse> worker{records, aes, task, {schedules + (Inverse ? kInverseKeys : 0), rounds}};
     if constexpr (Chosen == Mode::Ecb) worker.run(Blocks::of(task), task.size / 16, 0, NoMasks{});
@@ -170,9 +188,7 @@ __global__ __launch_bounds__(kChainThreads) void saveChains(Messages records, co
   records.keepChain(task.message, RaggedBlock{0, 16}.load(last));
 }
 
-}  // namespace
-
-cudaError_t launchBlockTasks(const Launch& launch, const Task* tasks, uint32_t count) {
+cudaError_t launchBlocks(const Launch& launch, const Task* tasks, uint32_t count, bool bulk) {
   auto* kernel = launch.decrypting ? runBlocks<Mode::Ecb, true> : runBlocks<Mode::Ecb, false>;
   if (launch.mode == Mode::Xts)
     kernel = launch.decrypting ? runBlocks<Mode::Xts, true> : runBlocks<Mode::Xts, false>;
@@ -188,7 +204,17 @@ cudaError_t launchBlockTasks(const Launch& launch, const Task* tasks, uint32_t c
   const size_t sharedSize =
       tablesFor(compiled.binaryVersion) == 4 ? LaneAes<4>::kSharedSize : LaneAes<2>::kSharedSize;
   return start(kernel, launch, {std::min(count, launch.multiprocessors), kThreads, sharedSize}, tasks, count,
-               launch.rounds, launch.sectorSize);
+               bulk, launch.rounds, launch.sectorSize);
+}
+
+}  // namespace
+
+cudaError_t launchBlockTasks(const Launch& launch, const Task* tasks, uint32_t count) {
+  return launchBlocks(launch, tasks, count, false);
+}
+
+cudaError_t launchEcbBulk(const Launch& launch, const Task* task) {
+  return launchBlocks(launch, task, launch.multiprocessors * kTaskWarps, true);
 }
 
 }  // namespace pxc::cuda

@@ -41,6 +41,7 @@ cudaError_t launchSerialTasks(const Launch& launch, const kernel::Task* tasks, u
 constexpr uint64_t kBulkUnit = 32768;
 size_t bulkSharedMemory(bool gcm);
 cudaError_t launchCounterBulk(const Launch& launch, const kernel::Task& task);
+cudaError_t launchEcbBulk(const Launch& launch, const kernel::Task* onDevice);
 cudaError_t launchChaChaBulk(const Launch& launch, const kernel::Task* onDevice);
 
 cudaError_t launchGcmOutcomes(const Launch& launch, uint32_t messageCount);

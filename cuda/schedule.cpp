@@ -18,6 +18,11 @@ constexpr uint64_t kLargestSerialTask = kMiB;
 
 bool counts(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
 
+cudaError_t startBulk(const Launch& launch, const kernel::Task& task, const kernel::Task* onDevice) {
+  if (counts(launch.mode)) return launchCounterBulk(launch, task);
+  return launch.mode == Mode::Ecb ? launchEcbBulk(launch, onDevice) : launchChaChaBulk(launch, onDevice);
+}
+
 auto* taskLauncherFor(const Launch& launch) {
   if (counts(launch.mode)) return launchCounterTasks;
   if (isChaCha(launch.mode)) return launchChaChaTasks;
@@ -32,7 +37,8 @@ Schedule::Schedule(Plan& plan, uint32_t multiprocessors, size_t sharedMemory)
     for (const std::vector<Span>& wave : plan.takeWaves(kLargestSerialTask)) addWave(wave);
     return;
   }
-  if (isChaCha(plan.mode) || (counts(plan.mode) && bulkSharedMemory(plan.mode == Mode::Gcm) <= sharedMemory))
+  if (isChaCha(plan.mode) || plan.mode == Mode::Ecb ||
+      (counts(plan.mode) && bulkSharedMemory(plan.mode == Mode::Gcm) <= sharedMemory))
     takeBulk(plan);
   addWave(plan.takeTasks(uint64_t{multiprocessors} * kTaskWarps, kSmallestTask, kLargestTask));
 }
@@ -53,8 +59,7 @@ void Schedule::addWave(const std::vector<Span>& wave) {
 
 void Schedule::start(const Launch& launch, const kernel::Task* onDevice) const {
   for (size_t i = 0; i < bulkCount_; ++i, ++onDevice)
-    check(counts(launch.mode) ? launchCounterBulk(launch, tasks_[i]) : launchChaChaBulk(launch, onDevice),
-          "start the cipher");
+    check(startBulk(launch, tasks_[i], onDevice), "start the cipher");
   for (const uint32_t size : waveSizes_) {
     check(taskLauncherFor(launch)(launch, onDevice, size), "start the cipher");
     onDevice += size;

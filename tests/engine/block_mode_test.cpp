@@ -60,6 +60,9 @@ TEST_CASE("padding follows a message that is cut into tasks or stages") {
   for (const char* cipher : kBlockCiphers) {
     std::vector<size_t> sizes = {4095, 4096, 8192, 262144, 8 * kMiB, 8 * kMiB + 1};
     if (isSlow()) sizes = {4096};
+    // With its padding, this is one task for the whole of a CUDA device.
+    if (backendName() == std::string_view("cuda") && cipher == kBlockCiphers[0])
+      sizes.push_back(64 * kMiB - 3);
     for (const size_t size : sizes) {
       INFO(std::string(cipher), ", size ", size);
       const Vector vector = paddedVector(cipher, size);
