@@ -89,6 +89,7 @@ struct Work {
   bool givesVerdict() const {
     return (cipher.authenticated || framing.padded) && direction == Direction::Decrypt;
   }
+  bool isSerial() const { return cipher.mode == Mode::Cbc && direction == Direction::Encrypt; }
   uint64_t roomFor(const Piece& piece) const {
     return piece.last ? framing.room(direction, piece.size) : piece.size;
   }
@@ -140,6 +141,7 @@ class Backend : public Pinned {
   virtual std::unique_ptr<Carry> createCarry() = 0;
 
   virtual uint64_t largestPiece() const { return UINT64_MAX; }
+  virtual uint64_t largestSerialPiece() const { return largestPiece(); }
   // The pieces belong to different messages, so they may be worked on in any order.
   virtual void run(const Work& work, std::span<Piece> pieces) = 0;
 

@@ -61,25 +61,37 @@ std::optional<uint64_t> BlockStream::finish(Memory output) {
     transform(held_.memory(), kAesBlockSize, output);
     return kAesBlockSize;
   }
-  transform(held_.memory(), kAesBlockSize, held_.memory());
-  const std::optional<uint64_t> size = sizeWithoutPadding();
+  const std::optional<uint64_t> size = backend_.pads() ? openLastOnDevice() : openLastOnHost();
   if (size) copyMemory(backend_, output, held_.memory(), *size);
   return size;
 }
 
 void BlockStream::transform(Memory input, uint64_t size, Memory output) {
   if (size == 0) return;
-  Piece piece{.key = &key_,
-              .iv = iv_,
-              .input = input,
-              .output = output,
-              .size = size,
-              .position = position_,
-              .first = position_ == 0,
-              .last = false,
-              .carry = carry_.get()};
+  Piece piece = nextPiece(input, size, output);
   runPiece(backend_, work_, piece);
   position_ += size;
+}
+
+Piece BlockStream::nextPiece(Memory input, uint64_t size, Memory output) const {
+  return {.key = &key_,
+          .iv = iv_,
+          .input = input,
+          .output = output,
+          .size = size,
+          .position = position_,
+          .first = position_ == 0,
+          .last = false,
+          .carry = carry_.get()};
+}
+
+std::optional<uint64_t> BlockStream::openLastOnDevice() {
+  Work padded = work_;
+  padded.framing = framing_;
+  Piece piece = nextPiece(held_.memory(), kAesBlockSize, held_.memory());
+  piece.last = true;
+  runPiece(backend_, padded, piece);
+  return piece.authentic ? std::optional(padded.writtenBy(piece)) : std::nullopt;
 }
 
 void BlockStream::hold(Memory input, uint64_t size) {
@@ -88,7 +100,8 @@ void BlockStream::hold(Memory input, uint64_t size) {
 }
 
 // Reads back only the bytes that claim to be padding, so none of a sound message reaches the host.
-std::optional<uint64_t> BlockStream::sizeWithoutPadding() {
+std::optional<uint64_t> BlockStream::openLastOnHost() {
+  transform(held_.memory(), kAesBlockSize, held_.memory());
   std::array<uint8_t, kAesBlockSize> padding{};
   const auto readLast = [&](uint64_t count) {
     copyMemory(backend_, Memory::host(padding.data()), held_.memory() + (kAesBlockSize - count), count);

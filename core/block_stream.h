@@ -26,7 +26,10 @@ class BlockStream : public Pinned {
  private:
   void transform(Memory input, uint64_t size, Memory output);
   void hold(Memory input, uint64_t size);
-  std::optional<uint64_t> sizeWithoutPadding();
+  Piece nextPiece(Memory input, uint64_t size, Memory output) const;
+  // These decrypt the held block, and give its size without padding.
+  std::optional<uint64_t> openLastOnDevice();
+  std::optional<uint64_t> openLastOnHost();
 
   Backend& backend_;
   Work work_;

@@ -59,6 +59,16 @@ class StagingArea : public Pinned {
   uint64_t used_ = 0;
 };
 
+// Null if the threads or the pinned memory are not to be had. The staging then does the same, more slowly.
+std::unique_ptr<Relay> startRelay(Backend& backend, const Piece& piece, uint64_t partSize) {
+  std::unique_ptr<Relay> relay;
+  bestEffort([&] {
+    const Staging slots = backend.relayStaging(Relay::slotCount() * Relay::kSlotSize);
+    if (!slots.host.empty()) relay = std::make_unique<Relay>(slots, piece, partSize);
+  });
+  return relay;
+}
+
 Piece partOf(const Piece& piece, uint64_t start, uint64_t limit) {
   Piece part = piece;
   part.input = piece.input + start;
@@ -76,16 +86,13 @@ class Batcher {
   Batcher(Backend& backend, const Work& work) : backend_(backend), work_(work), staging_(backend) {}
 
   void add(Piece& piece) {
-    const uint64_t most =
-        std::min(backend_.largestPiece(), isStaged(piece) ? kLargestStagedPiece : UINT64_MAX);
+    const uint64_t most = std::min(work_.isSerial() ? backend_.largestSerialPiece() : backend_.largestPiece(),
+                                   isStaged(piece) ? kLargestStagedPiece : UINT64_MAX);
     const uint64_t limit = most - most % work_.framing.unit;
     if (piece.size <= limit) return addPart(piece, piece);
 
-    std::optional<Relay> relay;
-    if (isStaged(piece) && piece.size >= kSmallestRelayed) {
-      const Staging slots = backend_.relayStaging(Relay::slotCount() * Relay::kSlotSize);
-      if (!slots.host.empty()) relay.emplace(slots, piece, limit);
-    }
+    const std::unique_ptr<Relay> relay =
+        isStaged(piece) && piece.size >= kSmallestRelayed ? startRelay(backend_, piece, limit) : nullptr;
     const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
     for (uint64_t done = 0; done < piece.size; done += limit) {
       Piece part = partOf(piece, done, limit);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/cpu_backend.h"
 #include "core/runner.h"
 
 namespace pxc {
@@ -54,17 +53,41 @@ bool derivesRightly(Backend& backend) {
                 .tag = ""});
 }
 
+struct Checksums {
+  std::string_view cipher;
+  uint64_t encrypted;
+  uint64_t decrypted;  // with a tag, what was encrypted is decrypted instead
+};
+
+// Of OpenSSL's output and tag, where the key, the IV and the text are each 1, 2, 3 and so on. They are
+// stored, since a host's OpenSSL may lack a cipher; the cpu backend's self-test shows that they are its
+// answers.
+constexpr std::array kChecksums = {Checksums{"aes-128-ctr", 0xaf613ed01442c8fa, 0xaf613ed01442c8fa},
+                                   Checksums{"aes-192-ctr", 0x82bf65605f010835, 0x82bf65605f010835},
+                                   Checksums{"aes-256-ctr", 0x8d0f6cfa75893fbc, 0x8d0f6cfa75893fbc},
+                                   Checksums{"aes-128-gcm", 0x7c3563f6729f41ff, 0},
+                                   Checksums{"aes-192-gcm", 0x6ba6a216eb4e3a9a, 0},
+                                   Checksums{"aes-256-gcm", 0xeac607c0c12448f2, 0},
+                                   Checksums{"aes-128-cbc", 0xaeadc99e98e69f86, 0x9be358762322d800},
+                                   Checksums{"aes-192-cbc", 0xa083ba9d4722df3c, 0xd7e95275e906fd00},
+                                   Checksums{"aes-256-cbc", 0x576fb50235852f51, 0xcc080eb1ab832702},
+                                   Checksums{"aes-128-ecb", 0x04b8154d5de62d98, 0x5066615a51c18a54},
+                                   Checksums{"aes-192-ecb", 0x13ae0e23e372cb55, 0x5eaa3a903bdcf3bc},
+                                   Checksums{"aes-256-ecb", 0xb5d8e6fd737a01fc, 0x4f3ab51bcbca22a6},
+                                   Checksums{"aes-128-xts", 0xa5c96c71e87327c4, 0xf7fa83f6da237119},
+                                   Checksums{"aes-256-xts", 0x7005107c32b69cb4, 0x7ca875006284c247},
+                                   Checksums{"chacha20", 0x70598776175acbd9, 0x70598776175acbd9},
+                                   Checksums{"chacha20-poly1305", 0xfe2f69593b1c7d72, 0}};
+
 // Several blocks, and a part of one where the cipher allows it.
 constexpr size_t kTrialSize = 149;
 
-struct Trial {
-  Bytes text;
-  Piece piece;
-
-  bool operator==(const Trial& other) const {
-    return text == other.text && piece.tag == other.piece.tag && piece.authentic == other.piece.authentic;
-  }
-};
+// FNV-1a.
+uint64_t checksumOf(ByteView bytes) {
+  uint64_t sum = 0xcbf29ce484222325;
+  for (const uint8_t byte : bytes) sum = (sum ^ byte) * 0x100000001b3;
+  return sum;
+}
 
 Bytes countingBytes(size_t size) {
   Bytes bytes(size);
@@ -72,33 +95,34 @@ Bytes countingBytes(size_t size) {
   return bytes;
 }
 
-Trial outcomeOf(Backend& backend, const Work& work, Trial trial) {
-  const Cipher& cipher = work.cipher;
+bool gives(Backend& backend, const Cipher& cipher, const Checksums& expected) {
   const auto key = backend.importKey({&cipher, cipher.keySize}, countingBytes(cipher.keySize));
   const Bytes iv = countingBytes(cipher.usualIvSize());
-  const Memory memory = Memory::host(trial.text.data());
-  trial.piece = {.key = key.get(),
-                 .iv = iv,
-                 .input = memory,
-                 .output = memory,
-                 .size = trial.text.size(),
-                 .tag = trial.piece.tag,
-                 .tagSize = cipher.authenticated ? kMaxTagSize : 0};
-  runPiece(backend, work, trial.piece);
-  return trial;
+  const Bytes start =
+      countingBytes(cipher.takesWholeBlocks() ? roundUp(kTrialSize, kAesBlockSize) : kTrialSize);
+  Piece piece{
+      .key = key.get(), .iv = iv, .size = start.size(), .tagSize = cipher.authenticated ? kMaxTagSize : 0};
+  const auto transformed = [&](Direction direction, Bytes text) {
+    piece.input = piece.output = Memory::host(text.data());
+    runPiece(backend, {cipher, direction}, piece);
+    return text;
+  };
+  if (backend.supports(cipher, Direction::Encrypt)) {
+    const Bytes ciphertext = transformed(Direction::Encrypt, start);
+    Bytes sealed = ciphertext;
+    append(sealed, ByteView(piece.tag).first(piece.tagSize));
+    if (checksumOf(sealed) != expected.encrypted) return false;
+    if (cipher.authenticated) return transformed(Direction::Decrypt, ciphertext) == start;
+  }
+  return checksumOf(transformed(Direction::Decrypt, start)) == expected.decrypted;
 }
 
 }  // namespace
 
 void selfTest(Backend& backend, const Cipher& cipher) {
-  const std::unique_ptr<Backend> openSsl = cpu::createBackend();
-  Trial trial{countingBytes(cipher.takesWholeBlocks() ? roundUp(kTrialSize, kAesBlockSize) : kTrialSize)};
-  for (const Direction direction : {Direction::Encrypt, Direction::Decrypt}) {
-    const Trial expected = outcomeOf(*openSsl, {cipher, direction}, trial);
-    if (backend.supports(cipher, direction) && outcomeOf(backend, {cipher, direction}, trial) != expected)
-      fail(PXC_ERROR_DEVICE, "it gave a wrong answer in the {} self-test", cipher.name);
-    trial = expected;
-  }
+  const auto* expected = std::ranges::find(kChecksums, cipher.name, &Checksums::cipher);
+  if (expected == kChecksums.end() || !gives(backend, cipher, *expected))
+    fail(PXC_ERROR_DEVICE, "it gave a wrong answer in the {} self-test", cipher.name);
 }
 
 void selfTest(Backend& backend) {

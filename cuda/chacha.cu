@@ -120,6 +120,8 @@ PXC_DEVICE_FN void runRows(Messages& records, const Task task, uint first, uint 
       hasher.add(block ^ (mask & hashedKeystream), at, i == 0, task.skip == 0);
     }
   }
+  __syncwarp();
+  for (uint i = 0; i < 4; ++i) keystream[lane + i * kLanes] = uvec4(0);
   hasher.finish(task, blocks);
 }
 

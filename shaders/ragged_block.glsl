@@ -45,8 +45,9 @@ void storeRagged(uint address, Ragged ragged, uvec4 block) {
     if (mask == ~0u) {
       outputWords[at] = word;
     } else if (mask != 0u) {
-      // The word's other bytes may be another invocation's.
-      atomicAnd(outputWords[at], ~mask);
+      // The word's other bytes may be another invocation's. Both steps use the new bytes, so that in place
+      // neither can come before the load that those were made from.
+      atomicAnd(outputWords[at], word | ~mask);
       atomicOr(outputWords[at], word & mask);
     }
   }

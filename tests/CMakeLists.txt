@@ -89,6 +89,7 @@ endif()
 
 add_suite(program-tests cipher-command cpu vk cuda)
 add_suite(program-tests block-command cpu vk cuda gl/shader gl/fixed)
+add_suite(program-tests no-host-cipher vk cuda)
 add_suite(program-tests bench vk cuda)
 foreach(suite bench-gl fallback fallback-mesa gl-windows texture-scan texture-scan-software)
   add_suite(program-tests ${suite} gl)

@@ -52,6 +52,9 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
     return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB);
   }
 
+  // A piece is one submission, and some drivers' watchdogs time the whole of that.
+  uint64_t largestSerialPiece() const override { return 2 * kMiB; }
+
   std::unique_ptr<Buffer> allocate(uint64_t size) override {
     return std::make_unique<DeviceBuffer>(*vulkan, size, Placement::Device);
   }

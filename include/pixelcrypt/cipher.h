@@ -7,17 +7,18 @@
  *   aes-128-cbc, aes-192-cbc, aes-256-cbc   a 16-byte IV; no authentication
  *   aes-128-ecb, aes-192-ecb, aes-256-ecb   no IV and no authentication; equal blocks encrypt alike
  *   aes-128-xts, aes-256-xts                two different keys as one; the IV is the first sector's number,
- * in 16 little-endian bytes; no authentication chacha20-poly1305                       a 12-byte IV and a
- * 16-byte tag; at most 2^38 - 64 bytes a message and 4 MiB of associated data chacha20 a 16-byte IV: a
- * little-endian counter of 4 bytes, which carries into the next 4, and the nonce; no authentication Never
- * encrypt two messages with the same key and IV.
+ *                                           in 16 little-endian bytes; no authentication
+ *   chacha20                                a 16-byte IV: a little-endian counter of 4 bytes, which carries
+ *                                           into the next 4, and the nonce; no authentication
+ *   chacha20-poly1305                       a 12-byte IV and a 16-byte tag; at most 2^38 - 64 bytes a
+ *                                           message and 4 MiB of associated data
+ * Never encrypt two messages with the same key and IV.
  *
  * ECB and CBC pad as PKCS#7 does, unless told not to. Encryption then writes 1 to 16 bytes more than it
  * reads, up to a multiple of 16. Decryption needs room for as much as it reads, and writes less. A peer who
  * can tell whether padding was right can decrypt CBC, so authenticate its ciphertext first.
  *
- * XTS steals ciphertext where a sector is not whole blocks. The last sector may be short, down to 16 bytes.
- */
+ * XTS steals ciphertext where a sector is not whole blocks. The last sector may be short, down to a block. */
 #ifndef PIXELCRYPT_CIPHER_H
 #define PIXELCRYPT_CIPHER_H
 

@@ -47,6 +47,24 @@ TEST_CASE("one side on the device, from the middle of a block") {
   checkSlotsAreWiped();
 }
 
+TEST_CASE("a process that can start no thread still decrypts in place") {
+  const Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), 3 * Relay::kLargestPart, 5);
+  const KeyHandle key = vector.key();
+  Bytes text = vector.ciphertext;
+  Bytes tag = vector.tag;
+  pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), tag);
+  pthread_attr_t usual;
+  pthread_attr_t impossible;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&impossible);
+  pthread_attr_setstacksize(&impossible, size_t{1} << 60);
+  pthread_setattr_default_np(&impossible);
+  CHECK_THROWS(std::jthread([] {}));
+  CHECK(pxc_decrypt(engine(), &message, 1, nullptr) == PXC_OK);
+  pthread_setattr_default_np(&usual);
+  CHECK(text == vector.plaintext);
+}
+
 TEST_CASE("padding after a part that fills its slot") {
   const Vector vector = Vector::make(cipherNamed("aes-128-ecb"), 3 * Relay::kLargestPart, 4);
   const KeyHandle key = vector.key();

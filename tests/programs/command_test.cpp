@@ -121,6 +121,15 @@ TEST_CASE_FIXTURE(Sandbox, "cipher does XTS by sectors, and ChaCha20-Poly1305" *
            3, "halves");
 }
 
+TEST_CASE_FIXTURE(Sandbox,
+                  "a GPU needs no cipher from the host's OpenSSL" * doctest::test_suite("no-host-cipher")) {
+  write("clear", Bytes(20));
+  write("openssl.cnf",
+        viewOf("openssl_conf = top\n[top]\nalg_section = all\n[all]\ndefault_properties = provider=none\n"));
+  must("OPENSSL_CONF=openssl.cnf " + gcm("encrypt", "clear - >sealed"));
+  must(gcm("decrypt", "sealed - | cmp - clear"));
+}
+
 TEST_SUITE_BEGIN("commands");
 
 TEST_CASE_FIXTURE(Sandbox, "a block cipher names what is wrong with its input, and writes nothing") {
