@@ -22,7 +22,7 @@ Tuning::Tuning(const PhysicalDevice& device) {
   tableCopies = software ? 1 : 32;
   // Beside the table, XTS has an S-box for each copy, and CBC a block for each invocation.
   const auto sharedSize = [&] {
-    return tableCopies * kKiB + std::max<uint64_t>(tableCopies * 256, groupSize * kAesBlockSize);
+    return tableCopies * kKiB + std::max<uint64_t>(tableCopies * kKiB / 4, groupSize * kAesBlockSize);
   };
   while (sharedSize() > limits.maxComputeSharedMemorySize) tableCopies /= 2;
   // Enough to keep every multiprocessor busy to the end. With 16,384 the H100 loses a fifth to starting them.
