@@ -1,7 +1,7 @@
 /* Decrypts a raw image into a texture of this program's own OpenGL context, and shows it until Escape. The
  * pixels are not read back. Nothing authenticates them: a wrong key shows noise.
  * docs/opengl.md has the commands that make its input. */
-#define _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for explicit_bzero */
 #include <epoxy/gl.h>
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
