@@ -36,6 +36,7 @@ pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** eng
     Choice choice = chooseBackend(wish);
     std::unique_ptr<pxc_engine> made = engineOn(std::move(choice.backend));
     made->engine->passedOver = std::move(choice.passedOver);
+    if (wish.cipher != nullptr) made->engine->tested.insert(wish.cipher);  // choosing it did that
     return made;
   });
 }

@@ -48,7 +48,7 @@ void FixedBackend::transform(const Work& work, std::span<const BlockRun> runs) {
       height += rows.count;
     }
     if (work.cipher.mode != Mode::ChaCha20)
-      aes_->runAllRounds(height, directionOfRounds(work), aesRounds(work.cipher.keySize));
+      aes_->runAllRounds(height, directionOfRounds(work), work.cipher.rounds());
     for (size_t i = 0; i < places.size(); ++i) unload(work, runs[i], places[i]);
     runs = runs.subspan(places.size());
   }

@@ -23,7 +23,7 @@ const Program& ShaderCiphers::programFor(Mode mode, bool decrypting) {
 
 void ShaderCiphers::transform(const Work& work, const BlockRun& run, std::optional<uint32_t> lastRound) {
   const bool decrypting = work.direction == Direction::Decrypt && work.cipher.takesWholeBlocks();
-  const uint32_t rounds = aesRounds(work.cipher.keySize);
+  const uint32_t rounds = work.cipher.rounds();
   const Program& program = programFor(work.cipher.mode, decrypting);
   program.use();
   program.setWords("start", run.start);

@@ -62,8 +62,11 @@ std::unique_ptr<ShaderKey> ShaderKeys::derive(KeyType type, const ShaderKey& par
                                               ByteView info) {
   if (type.size > sizeof(Digest)) fail(PXC_ERROR_UNSUPPORTED, "the gl backend derives at most 32 bytes");
   // HMAC hashes a key that is longer than a block. A salt is public, so the host may do that.
-  const Digest hashedSalt = sha256(salt);
-  if (salt.size() > kHashBlockSize) salt = hashedSalt;
+  Digest hashedSalt{};
+  if (salt.size() > kHashBlockSize) {
+    hashedSalt = sha256(salt);
+    salt = hashedSalt;
+  }
   Bytes numbered(info.begin(), info.end());
   numbered.push_back(1);
   const std::unique_ptr<ShaderKey> extracted = hmac({salt}, {.secret = &parent});
