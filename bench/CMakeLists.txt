@@ -9,5 +9,5 @@ target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/ge
 target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::TURBOJPEG)
 
 add_executable(pixelcrypt-bench
-  call_shapes.cpp ciphers.cpp frames.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp run.cpp)
+  call_shapes.cpp ciphers.cpp frames.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp run.cpp workload.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference nlohmann_json::nlohmann_json)

@@ -22,6 +22,11 @@ bool Run::wants(std::string_view name) const {
                                                      });
 }
 
+bool Run::names(std::string_view suite) const {
+  return std::ranges::any_of(settings_.selections,
+                             [&](const std::string& selection) { return suiteOf(selection) == suite; });
+}
+
 bool Run::wantsAnyOf(std::string_view start) const {
   return wants(start) || std::ranges::any_of(settings_.selections, [&](const std::string& selection) {
            return selection.starts_with(start);

@@ -27,6 +27,8 @@ class Run {
   explicit Run(Settings settings) : settings_(std::move(settings)) {}
 
   bool wants(std::string_view name) const;
+  // For suites that are slow or store something, which run only when they or a result of theirs is named.
+  bool names(std::string_view suite) const;
   // Of the results whose names start so.
   bool wantsAnyOf(std::string_view start) const;
   // Null, with a note, if the variant cannot run, or if a suite that was not named has no device.
