@@ -17,8 +17,9 @@ const Variant& variantOf(const Candidate& candidate, const std::string& name) {
   std::vector<std::string> names;
   for (const Variant& variant : candidate.variants) {
     if (name.empty() || variant.name == name) return variant;
-    names.push_back(variant.name);
+    if (variant.listed) names.push_back(variant.name);
   }
+  if (!candidate.unlisted.empty()) names.push_back(candidate.unlisted);
   fail(PXC_ERROR_UNSUPPORTED, "it has no such variant, only {}", fmt::join(names, ", "));
 }
 

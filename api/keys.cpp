@@ -13,7 +13,8 @@ const Cipher* cipherOn(Engine& engine, const char* name) {
   const Cipher& cipher = cipherNamed(name);
   if (!engine.backend->supports(cipher, Direction::Encrypt) &&
       !engine.backend->supports(cipher, Direction::Decrypt)) {
-    fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {}", engine.backend->device().backend, cipher.name);
+    fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} in its {} variant", engine.backend->device().backend,
+         cipher.name, engine.backend->device().variant);
   }
   const Lock lock(engine.mutex);
   if (!engine.tested.contains(&cipher)) selfTest(*engine.backend, cipher);

@@ -32,7 +32,10 @@ std::vector<DeviceReport> examine(const BackendEntry& entry) {
   try {
     for (const Candidate& candidate : entry.candidates()) {
       DeviceReport report{entry.name, candidate.device, static_cast<uint32_t>(reports.size() + 1)};
-      for (const Variant& variant : candidate.variants) report.variants.push_back(examine(variant));
+      for (const Variant& variant : candidate.variants) {
+        if (variant.listed) report.variants.push_back(examine(variant));
+      }
+      report.unlisted = candidate.unlisted;
       report.problem = report.variants.front().problem;
       if (!entry.automatic) report.passedOver = "it is used only when named";
       reports.push_back(std::move(report));

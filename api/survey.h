@@ -23,13 +23,14 @@ struct DeviceReport {
   uint32_t number = 0;                    // for Wish::device
   std::string problem{};                  // of the backend, or of the default variant
   std::vector<VariantReport> variants{};  // the default first
+  std::string unlisted{};                 // the pattern of the other variants' names
 
   bool automatic = false;                // `auto` takes it when no cipher is named
   std::vector<std::string> chosenFor{};  // by `auto`: ciphers, with "/encrypt" or "/decrypt" if only that
   std::string passedOver{};              // why it is not chosen for some or all that it can do
 };
 
-// Opens and tests every variant of every device.
+// Opens and tests every listed variant of every device.
 std::vector<DeviceReport> surveyDevices(std::span<const BackendEntry> backends = allBackends());
 
 }  // namespace pxc::api

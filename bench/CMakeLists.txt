@@ -8,6 +8,9 @@ add_library(pxc_reference STATIC reference.cpp)
 target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::TURBOJPEG)
 
+add_library(pxc_statistics STATIC statistics.cpp)
+
 add_executable(pixelcrypt-bench
-  call_shapes.cpp ciphers.cpp frames.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp run.cpp workload.cpp)
-target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference nlohmann_json::nlohmann_json)
+  call_shapes.cpp ciphers.cpp frames.cpp leakage.cpp leakage_trials.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp
+  run.cpp sizes.cpp workload.cpp)
+target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference pxc_statistics nlohmann_json::nlohmann_json)

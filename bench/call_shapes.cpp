@@ -12,25 +12,6 @@ void requireOpenSsls(bool equal) {
   if (!equal) fail(PXC_ERROR_DEVICE, "the output differs from OpenSSL's");
 }
 
-// From ordinary host memory to ordinary host memory.
-double hostRate(const Run& run, pxc_engine* engine, uint64_t size) {
-  const Bytes secret = reference::randomBytes(16, 1);
-  const KeyHandle key = importKey(engine, "aes-128-ctr", secret);
-  Bytes text = reference::randomBytes(size, 2);
-  Bytes result(size);
-  Bytes iv;
-  uint64_t calls = 0;
-  const double seconds = run.medianSeconds(kRepeats, [&] {
-    iv = reference::randomBytes(16, ++calls);
-    pxc_message message{sizeof message, key.get(), iv.data(),        iv.size(),         nullptr, 0,
-                        nullptr,        0,         hostMemory(text), hostMemory(result)};
-    checkStatus(pxc_encrypt(engine, &message, 1, nullptr));
-  });
-  reference::Encryptor("aes-128-ctr", secret, iv).update(text);
-  requireOpenSsls(text == result);
-  return gigabytesPerSecond(size, seconds);
-}
-
 // Each message has a key of its own.
 double batchRate(const Run& run, pxc_engine* engine, uint64_t size) {
   constexpr uint64_t kMessageSize = 16 * kKiB;
@@ -67,13 +48,34 @@ double batchRate(const Run& run, pxc_engine* engine, uint64_t size) {
 
 }  // namespace
 
+double hostRate(const Run& run, pxc_engine* engine, const Cipher& cipher, uint64_t size) {
+  const Bytes secret = reference::randomBytes(cipher.keySize, 1);
+  const KeyHandle key = importKey(engine, cipher.name, secret);
+  Bytes text = reference::randomBytes(size, 2);
+  Bytes result(size);
+  Bytes tag(cipher.authenticated ? kMaxTagSize : 0);
+  Bytes iv;
+  uint64_t calls = 0;
+  const double seconds = run.medianSeconds(kRepeats, [&] {
+    iv = reference::randomBytes(cipher.usualIvSize(), ++calls);
+    pxc_message message{sizeof message, key.get(),  iv.data(),        iv.size(),         nullptr, 0,
+                        tag.data(),     tag.size(), hostMemory(text), hostMemory(result)};
+    checkStatus(pxc_encrypt(engine, &message, 1, nullptr));
+  });
+  reference::Encryptor expected(cipher.name, secret, iv);
+  expected.update(text);
+  requireOpenSsls(text == result && tag == expected.finish());
+  return gigabytesPerSecond(size, seconds);
+}
+
 void measureCallShapes(Run& run, pxc_engine* engine) {
   const std::string backend = query(pxc_engine_get_info, engine).backend;
   if (backend == "gl") return;
   const uint64_t size = std::min(run.sizeFor(engine), kGiB);
   if (const std::string name = backend + "/aes-128-ctr/host"; run.wants(name)) {
     const Result bus = backend == "cuda" ? cudaTwoWayRate(run) : busRate(run, "vk", true);
-    run.report({name, hostRate(run, engine, size), "GB/s"}, {openSslRate(run, "aes-128-ctr"), bus});
+    run.report({name, hostRate(run, engine, cipherNamed("aes-128-ctr"), size), "GB/s"},
+               {openSslRate(run, "aes-128-ctr"), bus});
   }
   if (const std::string name = backend + "/aes-128-gcm/batch-16k"; run.wants(name))
     run.report({name, batchRate(run, engine, size), "GB/s"}, {openSslRate(run, "aes-128-gcm")});

@@ -2,6 +2,7 @@
 #include "bench/limits.h"
 #include "bench/suites.h"
 #include "bench/workload.h"
+#include "cuda/variants.h"
 
 namespace pxc::bench {
 
@@ -35,6 +36,20 @@ void measureCiphers(Run& run, const char* backend) {
     }
   }
   measureCallShapes(run, engine.get());
+}
+
+void measureScatterVariants(Run& run) {
+  constexpr std::array kChief = {"sg-hybrid",  "unsafe-t-table", "sg-4-t-last",      "sg-4-s-first-last",
+                                 "sg-4-s-all", "sg-4-t-all",     "sg-hybrid-global", "unsafe-t-table-global"};
+  const Cipher& cipher = cipherNamed("aes-128-ecb");
+  for (const cuda::AesVariant& variant : cuda::allVariants()) {
+    const std::string name = fmt::format("cuda/{}/{}", cipher.name, variant.name);
+    if (!(std::ranges::count(kChief, variant.name) > 0 ? run.wants(name) : run.namesResult(name))) continue;
+    const EngineHandle engine = run.open("cuda/" + variant.name, "cuda", variant.name.c_str());
+    if (!engine) return;
+    run.report({name, Workload(run, engine.get(), run.sizeFor(engine.get())).encryptRate(cipher), "GB/s"},
+               {});
+  }
 }
 
 void measureGlVariants(Run& run) {

@@ -10,8 +10,9 @@ int main(int argc, char** argv) {
                        "pixelcrypt-bench");
     pxc::bench::Settings settings;
     std::string jsonPath;
-    arguments.add_option("SUITE", settings.selections,
-                         "cuda, vk, gl, frames, or one result's name; all if none");
+    arguments.add_option(
+        "SUITE", settings.selections,
+        fmt::format("{}, or one result's name; the first four if none", pxc::bench::kSuiteNames));
     arguments.add_option("--json", jsonPath, "Write the results here, replacing any earlier ones")
         ->type_name("FILE");
     arguments
@@ -28,6 +29,9 @@ int main(int argc, char** argv) {
     if (!jsonPath.empty()) json.emplace(pxc::app::OutputRequest{.path = jsonPath, .force = true});
     pxc::bench::Run run(settings);
     pxc::bench::measureCiphers(run, "cuda");
+    pxc::bench::measureScatterVariants(run);
+    pxc::bench::measureLeakage(run);
+    pxc::bench::measureSizes(run);
     pxc::bench::measureCiphers(run, "vk");
     pxc::bench::measureCiphers(run, "gl");
     pxc::bench::measureGlVariants(run);

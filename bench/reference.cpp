@@ -44,6 +44,10 @@ Encryptor::Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteV
                  "hash");
 }
 
+void Encryptor::restart(ByteView iv) {
+  checkOpenSsl(EVP_EncryptInit_ex(context_.get(), nullptr, nullptr, nullptr, iv.data()), "set the IV");
+}
+
 void Encryptor::update(MutableBytes text) {
   const bool inSectors = EVP_CIPHER_CTX_get_mode(context_.get()) == EVP_CIPH_XTS_MODE;
   while (!text.empty()) {
@@ -55,8 +59,7 @@ void Encryptor::update(MutableBytes text) {
     text = text.subspan(size);
     if (!inSectors) continue;
     for (size_t i = 0; i < sector_.size() && ++sector_[i] == 0;) ++i;
-    checkOpenSsl(EVP_EncryptInit_ex(context_.get(), nullptr, nullptr, nullptr, sector_.data()),
-                 "set the sector");
+    restart(sector_);
   }
 }
 

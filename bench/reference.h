@@ -13,6 +13,8 @@ class Encryptor {
  public:
   Encryptor(const std::string& cipher, ByteView key, ByteView iv, ByteView aad = {},
             size_t sectorSize = 4096);
+  // Starts another message under the same key.
+  void restart(ByteView iv);
   // ECB and CBC take whole blocks, and XTS whole sectors until the last.
   void update(MutableBytes text);
   // The tag, if the cipher has one.

@@ -10,7 +10,8 @@ namespace {
 std::string_view suiteOf(std::string_view name) { return name.substr(0, name.find('/')); }
 
 std::string figure(const Result& result) {
-  return fmt::format("{:.{}f} {}", result.value, result.value < 10 ? 3 : 1, result.unit);
+  const int decimals = result.unit == "bytes" ? 0 : result.value < 10 ? 3 : 1;
+  return fmt::format("{:.{}f} {}", result.value, decimals, result.unit);
 }
 
 }  // namespace
@@ -27,6 +28,10 @@ bool Run::names(std::string_view suite) const {
                              [&](const std::string& selection) { return suiteOf(selection) == suite; });
 }
 
+bool Run::namesResult(std::string_view name) const {
+  return std::ranges::count(settings_.selections, name) > 0;
+}
+
 bool Run::wantsAnyOf(std::string_view start) const {
   return wants(start) || std::ranges::any_of(settings_.selections, [&](const std::string& selection) {
            return selection.starts_with(start);
@@ -34,18 +39,25 @@ bool Run::wantsAnyOf(std::string_view start) const {
 }
 
 EngineHandle Run::open(std::string_view suite, const char* backend, const char* variant) {
+  if (variant != nullptr || settings_.selections.empty()) return openIfPresent(suite, backend, variant);
+  return announced(suite, createEngine(backend));
+}
+
+EngineHandle Run::openIfPresent(std::string_view suite, const char* backend, const char* variant) {
   try {
-    EngineHandle engine = createEngine(backend, variant);
-    const auto info = query(pxc_engine_get_info, engine.get());
-    if (device_.empty()) device_ = info.device;
-    fmt::print("{} on {}\n", suite, info.device);
-    return engine;
+    return announced(suite, createEngine(backend, variant));
   } catch (const Error& error) {
-    if ((variant == nullptr && !settings_.selections.empty()) || error.status() != PXC_ERROR_UNAVAILABLE)
-      throw;
+    if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     fmt::print("{} skipped: {}\n", suite, error.what());
     return nullptr;
   }
+}
+
+EngineHandle Run::announced(std::string_view suite, EngineHandle engine) {
+  const auto info = query(pxc_engine_get_info, engine.get());
+  if (device_.empty()) device_ = info.device;
+  fmt::print("{} on {}\n", suite, info.device);
+  return engine;
 }
 
 uint64_t Run::sizeFor(const pxc_engine* engine) const {
@@ -67,7 +79,7 @@ void Run::report(const Result& result, const std::vector<Result>& beside) {
 }
 
 void Run::print(const Result& result, const std::vector<Result>& beside) {
-  std::string line = fmt::format("  {:<28}{:>16}", result.name, figure(result));
+  std::string line = fmt::format("  {:<44}{:>16}", result.name, figure(result));
   for (const Result& other : beside) line += fmt::format(" | {} {}", other.name, figure(other));
   fmt::print("{}\n", line);
   std::fflush(stdout);  // NOLINT(cert-err33-c): a lost line loses no result
@@ -81,8 +93,8 @@ void Run::checkSelections() const {
       return result.name == selection || result.name.starts_with(selection + "/");
     };
     if (std::none_of(results_.begin(), results_.end(), matches)) {
-      fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are cuda, vk, gl and frames",
-           selection);
+      fail(PXC_ERROR_ARGUMENT, "there is no suite or result named {}; the suites are {}", selection,
+           kSuiteNames);
     }
   }
 }

@@ -10,6 +10,8 @@
 
 namespace pxc::bench {
 
+constexpr const char* kSuiteNames = "cuda, vk, gl, frames, sizes, leakage, mobile, tune";
+
 struct Result {
   std::string name;
   double value;
@@ -29,10 +31,13 @@ class Run {
   bool wants(std::string_view name) const;
   // For suites that are slow or store something, which run only when they or a result of theirs is named.
   bool names(std::string_view suite) const;
+  bool namesResult(std::string_view name) const;
   // Of the results whose names start so.
   bool wantsAnyOf(std::string_view start) const;
   // Null, with a note, if the variant cannot run, or if a suite that was not named has no device.
   EngineHandle open(std::string_view suite, const char* backend, const char* variant = nullptr);
+  // Null, with a note, if it has no device.
+  EngineHandle openIfPresent(std::string_view suite, const char* backend, const char* variant = nullptr);
   // Bytes for each cipher call on that engine.
   uint64_t sizeFor(const pxc_engine* engine) const;
 
@@ -49,6 +54,8 @@ class Run {
   std::string json() const;
 
  private:
+  EngineHandle announced(std::string_view suite, EngineHandle engine);
+
   Settings settings_;
   std::string device_;
   std::vector<Result> results_;

@@ -6,7 +6,8 @@ namespace pxc {
 
 void Backend::checkSupports(const Cipher& cipher, Direction direction) const {
   if (supports(cipher, direction)) return;
-  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} {}", device().backend, cipher.name, nameOf(direction));
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} {} in its {} variant", device().backend, cipher.name,
+       nameOf(direction), device().variant);
 }
 
 std::unique_ptr<PictureDecoder> Backend::createPictureDecoder() {

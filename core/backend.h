@@ -152,12 +152,14 @@ class Backend : public Pinned {
 struct Variant {
   std::string name;
   std::function<std::unique_ptr<Backend>()> open;
+  bool listed = true;  // otherwise it is one of many, which are opened only by name
 };
 
 // A device that has been found and not yet opened.
 struct Candidate {
   DeviceInfo device;
-  std::vector<Variant> variants;  // the default first
+  std::vector<Variant> variants{};  // the default first
+  std::string unlisted{};           // the pattern of those names
 };
 
 }  // namespace pxc

@@ -7,7 +7,7 @@ if(CMAKE_CUDA_COMPILER AND PIXELCRYPT_CUDA)
 endif()
 if(NOT version OR CMAKE_MATCH_1 LESS 12)
   message(STATUS "Building without the cuda backend, which needs nvcc 12 or later")
-  add_library(pxc_cuda STATIC not_built.cpp)
+  add_library(pxc_cuda STATIC not_built.cpp variants.cpp)
   target_link_libraries(pxc_cuda PUBLIC pxc_core)
   return()
 endif()
@@ -25,7 +25,8 @@ endforeach()
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED GLOBAL)
 
-add_library(pxc_cuda STATIC aes_blocks.cu aes_bulk.cu aes_serial.cu aes_tasks.cu backend.cpp chacha.cu key_setup.cu schedule.cpp)
+add_library(pxc_cuda STATIC aes_blocks.cu aes_bulk.cu aes_scatter.cu aes_serial.cu aes_tasks.cu backend.cpp
+  chacha.cu key_setup.cu schedule.cpp stopwatch.cpp stopwatch.cu variants.cpp)
 target_link_libraries(pxc_cuda PUBLIC pxc_core CUDA::cudart_static)
 
 # CMake 3.25 does not know nvcc's flag for C++20.

@@ -4,8 +4,9 @@
 // That stride is a multiple of 256, so a thread's counters all end in the same byte. After two rounds the
 // state is the XOR of a part that depends on that byte and a part that depends on the three before it. A
 // thread keeps the first, and the block computes the second once for every 256 counters.
-// Bound: 128 lookups for a block of AES-128, and 64 clocks more for GHASH; see docs/performance.md.
-// Timing: see lane_aes.cuh and lane_ghash.cuh. The shared parts are read at public addresses.
+// Bound: 128 lookups for a block of AES-128, and 64 clocks more where GHASH uses tables; see
+// docs/performance.md. Timing: see lane_aes.cuh and lane_ghash.cuh. The shared parts are read at public
+// addresses.
 #include "cuda/lane_ghash.cuh"
 
 namespace pxc::cuda {
@@ -15,8 +16,17 @@ using Aes = LaneAes<4>;
 constexpr uint kThreads = 512;
 constexpr uint kPowerOfThreads = 32 + kThreads / 256;
 
-// AES-128 on an H100, in GB/s for 1, 2 and 4 blocks a thread: CTR 811, 887, 913; GCM 604, 600, 600.
-__host__ __device__ constexpr uint blocksAtOnce(bool gcm) { return gcm ? 1 : 4; }
+struct NoGhash {
+  // AES-128 on an H100, in GB/s for 1, 2 and 4 blocks a thread: 811, 887, 913.
+  static constexpr uint kBlocksAtOnce = 4;
+  PXC_DEVICE_FN NoGhash(uint8_t* /*shared*/, uvec4 /*factor*/) {}
+  PXC_DEVICE_FN void add(uvec4 /*block*/) {}
+};
+
+// Every card that has room for this kernel has the carry-less multiply.
+template <bool Gcm>
+using Ghash =
+    std::conditional_t<Gcm, std::conditional_t<kCompilerHasCarryless, MultipliedGhash, LaneGhash>, NoGhash>;
 
 // A chunk that starts anywhere touches one more group of 256 counters than it fills.
 constexpr uint kChunk = 256 * 256;
@@ -27,15 +37,14 @@ static_assert(kGroups <= kThreads);
 
 template <int Rounds, bool Gcm>
 __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task task) {
-  constexpr uint kBlocksAtOnce = blocksAtOnce(Gcm);
+  constexpr uint kBlocksAtOnce = Ghash<Gcm>::kBlocksAtOnce;
   constexpr uint kStep = kThreads * kBlocksAtOnce;
   static_assert(kBulkUnit % (kStep * sizeof(uvec4)) == 0);
   extern __shared__ __align__(128) uint8_t shared[];
   const KeyRecord& key = records.keys[records.messages[task.message].key];
   const Aes aes(shared);
   uvec4* groupParts = reinterpret_cast<uvec4*>(shared + kGroupsOffset);
-  if constexpr (Gcm) LaneGhash::fill(shared + kGhashOffset, key.powers[kPowerOfThreads]);
-  const LaneGhash ghash(shared + kGhashOffset);
+  Ghash<Gcm> ghash(shared + kGhashOffset, key.powers[kPowerOfThreads]);
   const Counter counter = records.counterOf<Gcm>(task.message);
   const RoundKeys<Rounds> roundKeys(key);
   __syncthreads();
@@ -51,7 +60,6 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
   const uvec4 ownPart = aes.firstTwoRounds(counter.withLow(intoGroups % 256), roundKeys) ^
                         aes.firstTwoRounds(counter.withLow(0), roundKeys);
   const uvec4 hashedKeystream((task.flags & kHashOutput) != 0 ? ~0U : 0U);
-  uvec4 hash(0);
 
   for (uint chunk = begin; chunk < end; chunk += kChunk) {
     __syncthreads();
@@ -74,7 +82,7 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
       PXC_UNROLL
       for (uint i = 0; i < kBlocksAtOnce; ++i) {
         output[i * kThreads] = text[i] ^ keystream[i];
-        if constexpr (Gcm) hash = ghash.timesFactorPlus(hash, text[i] ^ (keystream[i] & hashedKeystream));
+        ghash.add(text[i] ^ (keystream[i] & hashedKeystream));
       }
       input += kStep;
       output += kStep;
@@ -82,14 +90,16 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
     }
   }
   if constexpr (Gcm) {
-    records.addToHash(task.message, swapWords(hash),
+    records.addToHash(task.message, ghash.hash(),
                       task.blocksAfter + (blocks - end) + (kThreads - 1 - threadIdx.x));
   }
 }
 
 }  // namespace
 
-size_t bulkSharedMemory(bool gcm) { return kGhashOffset + (gcm ? LaneGhash::kSharedSize : 0); }
+size_t bulkSharedMemory(bool gcm) { return kGhashOffset + (gcm ? Ghash<true>::kSharedSize : 0); }
+
+bool hasCarrylessMultiply(int architecture) { return kCompilerHasCarryless && architecture >= 80; }
 
 cudaError_t launchCounterBulk(const Launch& launch, const Task& task) {
   const bool gcm = launch.mode == Mode::Gcm;

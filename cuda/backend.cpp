@@ -12,12 +12,8 @@ namespace {
 
 class CudaBackend : public ComputeBackend {
  public:
-  CudaBackend(int ordinal, const cudaDeviceProp& properties, DeviceInfo device)
-      : ordinal_(ordinal),
-        multiprocessors_(static_cast<uint32_t>(properties.multiProcessorCount)),
-        sharedMemory_(properties.sharedMemPerBlockOptin),
-        device_(std::move(device)) {
-    const DeviceScope scope(ordinal_);
+  CudaBackend(const Card& card, DeviceInfo device) : card_(card), device_(std::move(device)) {
+    const DeviceScope scope(card_.ordinal);
     stream_ = makeStream();
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
@@ -26,6 +22,9 @@ class CudaBackend : public ComputeBackend {
   }
 
   const DeviceInfo& device() const override { return device_; }
+  bool supports(const Cipher& cipher, Direction /*direction*/) const override {
+    return card_.scatter == nullptr || cipher.mode == Mode::Ecb || cipher.mode == Mode::Ctr;
+  }
   MemoryKind memoryKind() const override { return MemoryKind::Cuda; }
 
   // Tasks count blocks in 32 bits.
@@ -33,26 +32,26 @@ class CudaBackend : public ComputeBackend {
 
   Staging staging() override { return staging_->staging(); }
   Staging relayStaging(uint64_t size) override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(card_.ordinal);
     if (!relayStaging_) relayStaging_.emplace(size);
     return relayStaging_->staging();
   }
 
   // A kernel that faults would end the caller's whole CUDA context.
   void checkReachable(Memory memory, uint64_t size) override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(card_.ordinal);
     for (const Memory byte : {memory, memory + (size - 1)}) {
       cudaPointerAttributes attributes{};
       check(cudaPointerGetAttributes(&attributes, byte.pointer()), "examine a pointer");
       if (attributes.devicePointer != byte.pointer() ||
-          (attributes.type == cudaMemoryTypeDevice && attributes.device != ordinal_)) {
+          (attributes.type == cudaMemoryTypeDevice && attributes.device != card_.ordinal)) {
         fail(PXC_ERROR_ARGUMENT, "the range is not CUDA memory on the engine's device");
       }
     }
   }
 
   std::unique_ptr<Buffer> allocate(uint64_t size) override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(card_.ordinal);
     return std::make_unique<DeviceBuffer>(size);
   }
 
@@ -89,7 +88,7 @@ class CudaBackend : public ComputeBackend {
   // All work shares the keys and the scratch memory, so it follows the last whichever stream that was on.
   template <typename Action>
   void inOrder(cudaStream_t stream, bool wait, Action action) {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(card_.ordinal);
     if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
     action(stream);
     check(wait ? cudaStreamSynchronize(stream) : cudaEventRecord(latestWork_.get(), stream),
@@ -98,7 +97,7 @@ class CudaBackend : public ComputeBackend {
   }
 
   void queue(Plan& plan, std::vector<kernel::uvec4>& outcomes, cudaStream_t stream) {
-    const Schedule schedule(plan, multiprocessors_, sharedMemory_);
+    const Schedule schedule(plan, card_);
 
     // None of this is secret, so it may pass through the driver's buffers. The outcomes start as zeros.
     Bytes records;
@@ -127,8 +126,9 @@ class CudaBackend : public ComputeBackend {
         plan.decrypting,
         plan.rounds,
         plan.framing.unit,
-        multiprocessors_,
-        stream};
+        card_.multiprocessors,
+        stream,
+        card_.scatter};
     schedule.start(launch, pointerTo<kernel::Task>(scratch + tasksAt));
     if (outcomes.empty()) return;
     check(cudaMemcpyAsync(outcomes.data(), launch.records.outcomes, bytesOf(outcomes).size(),
@@ -136,9 +136,7 @@ class CudaBackend : public ComputeBackend {
           "read the tags");
   }
 
-  int ordinal_;
-  uint32_t multiprocessors_;
-  size_t sharedMemory_;
+  Card card_;
   DeviceInfo device_;
   Stream stream_;
   Event latestWork_;
@@ -147,6 +145,16 @@ class CudaBackend : public ComputeBackend {
   std::optional<PinnedBuffer> relayStaging_;
   std::unique_ptr<DeviceBuffer> scratch_;
 };
+
+DeviceInfo describe(const cudaDeviceProp& properties, const AesVariant& variant) {
+  const bool carryless = !variant.scatter && hasCarrylessMultiply(10 * properties.major + properties.minor);
+  return {"cuda",
+          variant.name,
+          properties.name,
+          properties.integrated != 0 ? DeviceKind::Integrated : DeviceKind::Discrete,
+          variant.caveats(),
+          carryless ? "GHASH by the carry-less multiply" : ""};
+}
 
 }  // namespace
 
@@ -180,11 +188,16 @@ std::vector<Candidate> findDevices() {
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal), "describe a device");
-    const DeviceKind kind = properties.integrated != 0 ? DeviceKind::Integrated : DeviceKind::Discrete;
-    const DeviceInfo device{"cuda", "lane-tables", properties.name, kind};
-    candidates.push_back({device, {{device.variant, [=] {
-                                      return std::make_unique<CudaBackend>(ordinal, properties, device);
-                                    }}}});
+    Candidate& candidate = candidates.emplace_back(Candidate{describe(properties, allVariants().front())});
+    candidate.unlisted = kVariantPatterns;
+    for (const AesVariant& variant : allVariants()) {
+      const Card card{ordinal, static_cast<uint32_t>(properties.multiProcessorCount),
+                      properties.sharedMemPerBlockOptin, variant.scatter ? &*variant.scatter : nullptr};
+      const auto open = [card, device = describe(properties, variant)] {
+        return std::make_unique<CudaBackend>(card, device);
+      };
+      candidate.variants.push_back({variant.name, open, variant.listed});
+    }
   }
   return candidates;
 }

@@ -5,6 +5,7 @@
 
 #include "core/cipher.h"
 #include "core/kernel/dialect.h"
+#include "cuda/variants.h"
 
 namespace pxc::cuda {
 
@@ -25,7 +26,11 @@ struct Launch {
   uint32_t sectorSize;
   uint32_t multiprocessors;
   cudaStream_t stream;
+  const ScatterForm* scatter;  // null for lane tables
 };
+
+// Whether GHASH uses it on a card such as 90, in this build.
+bool hasCarrylessMultiply(int architecture);
 
 cudaError_t launchKeySetup(kernel::KeyRecord* keys, const kernel::KeyRequest* request, cudaStream_t stream);
 
@@ -33,6 +38,7 @@ cudaError_t launchKeySetup(kernel::KeyRecord* keys, const kernel::KeyRequest* re
 constexpr uint32_t kTaskWarps = 16;
 cudaError_t launchCounterTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 cudaError_t launchBlockTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
+cudaError_t launchScatterTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 cudaError_t launchChaChaTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 // One wave of CBC encryption, each task for one thread.
 cudaError_t launchSerialTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);

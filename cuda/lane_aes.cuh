@@ -68,11 +68,19 @@ class LaneAes {
   }
 
   template <int Rounds>
-  PXC_DEVICE_FN uvec4 laterRounds(uvec4 s, const RoundKeys<Rounds>& keys) const {
+  PXC_DEVICE_FN uvec4 middleRounds(uvec4 s, const RoundKeys<Rounds>& keys) const {
     PXC_UNROLL
     for (int i = 3; i < Rounds; ++i) s = round(s, keys.at[i]);
-    return lastRound(s, keys.at[Rounds]);
+    return s;
   }
+
+  template <int Rounds>
+  PXC_DEVICE_FN uvec4 laterRounds(uvec4 s, const RoundKeys<Rounds>& keys) const {
+    return lastRound(middleRounds(s, keys), keys.at[Rounds]);
+  }
+
+  // The S-box of the lowest byte, as the last round of encryption looks it up.
+  PXC_DEVICE_FN uint lastLook(uint index) const { return look<0, 0>(index) >> 8 & 0xff; }
 
   template <int Rounds>
   PXC_DEVICE_FN uvec4 encrypt(uvec4 block, const RoundKeys<Rounds>& keys) const {

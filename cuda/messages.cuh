@@ -3,14 +3,11 @@
 
 #include <type_traits>
 
+#include "cuda/field.cuh"
 #include "cuda/kernels.h"
 #include "cuda/lane_aes.cuh"
 
 namespace pxc::cuda {
-
-using namespace kernel;
-
-#include "core/kernel/gf128.inc"
 
 template <typename T>
 PXC_DEVICE_FN T* globalAddress(uint high, uint low) {
@@ -73,14 +70,19 @@ struct Shape {
 };
 
 template <typename... Arguments>
-cudaError_t start(void (*kernel)(Messages, Arguments...), const Launch& launch, Shape shape,
-                  Arguments... arguments) {
+cudaError_t startKernel(void (*kernel)(Arguments...), Shape shape, cudaStream_t stream,
+                        Arguments... arguments) {
   const cudaError_t status =
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.sharedSize);
   if (status != cudaSuccess) return status;
-  kernel<<<shape.blocks, shape.threads, shape.sharedSize, launch.stream>>>(Messages{launch.records},
-                                                                           arguments...);
+  kernel<<<shape.blocks, shape.threads, shape.sharedSize, stream>>>(arguments...);
   return cudaGetLastError();
+}
+
+template <typename... Arguments>
+cudaError_t start(void (*kernel)(Messages, Arguments...), const Launch& launch, Shape shape,
+                  Arguments... arguments) {
+  return startKernel(kernel, shape, launch.stream, Messages{launch.records}, arguments...);
 }
 
 }  // namespace pxc::cuda

@@ -1,13 +1,19 @@
 #include "cuda/backend.h"
+#include "cuda/stopwatch.h"
 
 namespace pxc::cuda {
+namespace {
 
-std::vector<Candidate> findDevices() {
+[[noreturn]] void refuse() {
   fail(PXC_ERROR_UNAVAILABLE, "this build has no CUDA; build again with nvcc on the PATH");
 }
 
-std::function<void()> copierBothWays(uint64_t /*size*/) {
-  fail(PXC_ERROR_UNAVAILABLE, "this build has no CUDA");
-}
+}  // namespace
+
+std::vector<Candidate> findDevices() { refuse(); }
+std::function<void()> copierBothWays(uint64_t /*size*/) { refuse(); }
+Timings timeEncryption(const TimedAes& /*aes*/, ByteView /*trials*/) { refuse(); }
+LastRoundTimings timeLastRound(const TimedAes& /*aes*/, ByteView /*trials*/) { refuse(); }
+Timings timeGhash(GhashKind /*kind*/, const Block& /*factor*/, ByteView /*trials*/) { refuse(); }
 
 }  // namespace pxc::cuda

@@ -18,12 +18,19 @@ constexpr uint64_t kLargestSerialTask = kMiB;
 
 bool counts(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
 
+bool hasBulkKernel(Mode mode, const Card& card) {
+  if (card.scatter != nullptr) return false;
+  return counts(mode) ? bulkSharedMemory(mode == Mode::Gcm) <= card.sharedMemory
+                      : isChaCha(mode) || mode == Mode::Ecb;
+}
+
 cudaError_t startBulk(const Launch& launch, const kernel::Task& task, const kernel::Task* onDevice) {
   if (counts(launch.mode)) return launchCounterBulk(launch, task);
   return launch.mode == Mode::Ecb ? launchEcbBulk(launch, onDevice) : launchChaChaBulk(launch, onDevice);
 }
 
 auto* taskLauncherFor(const Launch& launch) {
+  if (launch.scatter != nullptr) return launchScatterTasks;
   if (counts(launch.mode)) return launchCounterTasks;
   if (isChaCha(launch.mode)) return launchChaChaTasks;
   return launch.mode == Mode::Cbc && !launch.decrypting ? launchSerialTasks : launchBlockTasks;
@@ -31,16 +38,14 @@ auto* taskLauncherFor(const Launch& launch) {
 
 }  // namespace
 
-Schedule::Schedule(Plan& plan, uint32_t multiprocessors, size_t sharedMemory)
+Schedule::Schedule(Plan& plan, const Card& card)
     : messageCount_(static_cast<uint32_t>(plan.messages.size())) {
   if (plan.isSerial()) {
     for (const std::vector<Span>& wave : plan.takeWaves(kLargestSerialTask)) addWave(wave);
     return;
   }
-  if (isChaCha(plan.mode) || plan.mode == Mode::Ecb ||
-      (counts(plan.mode) && bulkSharedMemory(plan.mode == Mode::Gcm) <= sharedMemory))
-    takeBulk(plan);
-  addWave(plan.takeTasks(uint64_t{multiprocessors} * kTaskWarps, kSmallestTask, kLargestTask));
+  if (hasBulkKernel(plan.mode, card)) takeBulk(plan);
+  addWave(plan.takeTasks(uint64_t{card.multiprocessors} * kTaskWarps, kSmallestTask, kLargestTask));
 }
 
 void Schedule::takeBulk(Plan& plan) {

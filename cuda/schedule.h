@@ -6,10 +6,18 @@
 
 namespace pxc::cuda {
 
+// A device, and the way that an engine uses it.
+struct Card {
+  int ordinal;
+  uint32_t multiprocessors;
+  size_t sharedMemory;
+  const ScatterForm* scatter;  // null for lane tables
+};
+
 class Schedule {
  public:
   // Takes the plan's spans.
-  Schedule(Plan& plan, uint32_t multiprocessors, size_t sharedMemory);
+  Schedule(Plan& plan, const Card& card);
 
   const std::vector<kernel::Task>& tasks() const { return tasks_; }
   // `onDevice` is a copy of the tasks.

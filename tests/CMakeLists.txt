@@ -12,10 +12,11 @@ target_compile_options(pxc_test_support PUBLIC -O1)
 
 add_executable(engine-tests
   engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gl_caller_test.cpp
-  engine/gl_fixed_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/misuse_test.cpp engine/picture_test.cpp
-  engine/receiver_test.cpp engine/relay_test.cpp engine/sframe_test.cpp engine/stream_test.cpp engine/tag_test.cpp engine/vector.cpp
+  engine/gl_fixed_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/leakage_test.cpp engine/misuse_test.cpp
+  engine/picture_test.cpp engine/receiver_test.cpp engine/relay_test.cpp engine/scatter_test.cpp engine/sframe_test.cpp
+  engine/stream_test.cpp engine/tag_test.cpp engine/vector.cpp
   engine/vulkan_caller_test.cpp engine/xts_test.cpp)
-target_link_libraries(engine-tests PRIVATE pxc_test_support)
+target_link_libraries(engine-tests PRIVATE pxc_statistics pxc_test_support)
 
 add_library(pxc_host_opening STATIC programs/host_opening.cpp)
 target_link_libraries(pxc_host_opening PUBLIC pxc_media pxc_reference)
@@ -65,6 +66,8 @@ foreach(suite block-modes nist-cbc)
   add_suite(engine-tests ${suite} cpu vk cuda ${gl_variants})
 endforeach()
 add_suite(engine-tests relay vk cuda)
+add_suite(engine-tests scatter cuda)
+add_suite(engine-tests scatter-names,leakage-statistics cpu)
 add_suite(engine-tests choice gl)
 add_suite(engine-tests gl-caller gl)
 add_suite(engine-tests gl-fixed gl/fixed)
@@ -91,6 +94,7 @@ add_suite(program-tests cipher-command cpu vk cuda)
 add_suite(program-tests block-command cpu vk cuda gl/shader gl/fixed)
 add_suite(program-tests no-host-cipher vk cuda)
 add_suite(program-tests bench vk cuda)
+add_suite(program-tests leakage cuda)
 foreach(suite bench-gl fallback fallback-mesa gl-windows texture-scan texture-scan-software)
   add_suite(program-tests ${suite} gl)
 endforeach()

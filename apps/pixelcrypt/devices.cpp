@@ -45,6 +45,7 @@ Json jsonOf(const api::DeviceReport& report) {
   entry["auto_for"] = report.chosenFor;
   addIfAny(entry, "passed_over", report.passedOver);
   for (const api::VariantReport& variant : report.variants) entry["variants"].push_back(jsonOf(variant));
+  addIfAny(entry, "more_variants", report.unlisted);
   return entry;
 }
 
@@ -70,6 +71,7 @@ void print(const api::DeviceReport& report) {
     fmt::print("      passed over{}: {}\n", report.chosenFor.empty() ? "" : " for the rest",
                printable(report.passedOver));
   for (const api::VariantReport& variant : report.variants) print(variant);
+  if (!report.unlisted.empty()) fmt::print("      also by name: {}\n", report.unlisted);
 }
 
 }  // namespace

@@ -219,6 +219,12 @@ TEST_CASE_FIXTURE(Sandbox, "the benchmark reports a result beside its baseline a
   mustFail("pixelcrypt-bench nothing", 2, "no suite or result");
 }
 
+TEST_CASE_FIXTURE(Sandbox, "the unsafe baseline leaks its key, and the default variant does not" *
+                               doctest::test_suite("leakage")) {
+  engine();
+  CHECK(must("pixelcrypt-bench leakage/lane-tables").says("unsafe-t-table leaks, and lane-tables does not"));
+}
+
 TEST_CASE_FIXTURE(Sandbox, "the gl suite has each variant, and the paper's three tables" *
                                doctest::test_suite("bench-gl")) {
   engine();

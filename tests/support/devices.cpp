@@ -8,6 +8,7 @@ namespace pxc::test {
 namespace {
 
 EngineHandle opened;
+const char* switchedVariant = nullptr;
 
 const char* setting(const char* name, const char* otherwise) {
   const char* value = secure_getenv(name);
@@ -30,6 +31,7 @@ void skipIfNoDevice(std::string_view backend) {
 const char* backendName() { return setting("PIXELCRYPT_TEST_BACKEND", "vk"); }
 
 const char* variantName() {
+  if (switchedVariant != nullptr) return switchedVariant;
   const char* name = setting("PIXELCRYPT_TEST_VARIANT", "");
   return *name != 0 ? name : nullptr;
 }
@@ -46,9 +48,17 @@ pxc_engine* engine() {
 
 void closeEngine() { opened.reset(); }
 
+void switchVariant(const char* name) {
+  closeEngine();
+  switchedVariant = name;
+}
+
 bool onDiscreteGpu() { return query(pxc_engine_get_info, engine()).discrete != 0; }
 
 bool canRun(std::string_view cipher, Direction direction) {
+  if (std::string_view(backendName()) == "cuda" && variantName() != nullptr &&
+      std::string_view(variantName()) != "lane-tables")
+    return cipher.ends_with("ecb") || cipher.ends_with("ctr");
   if (std::string_view(backendName()) != "gl") return true;
   return !cipher.ends_with("gcm") && !cipher.ends_with("xts") && !cipher.ends_with("poly1305") &&
          !(cipher.ends_with("cbc") && direction == Direction::Encrypt);

@@ -1,0 +1,155 @@
+#include "bench/leakage_trials.h"
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <random>
+
+#include "bench/reference.h"
+#include "bench/statistics.h"
+#include "core/aes_schedule.h"
+
+namespace pxc::bench {
+namespace {
+
+constexpr size_t kTrials = 100000;
+constexpr size_t kCalls = 20000;
+
+Bytes freshBytes(size_t size) { return reference::randomBytes(size, std::random_device()()); }
+
+std::vector<bool> freshClasses(size_t count) {
+  std::vector<bool> isFixed;
+  for (const uint8_t byte : freshBytes(count)) isFixed.push_back(byte % 2 == 0);
+  return isFixed;
+}
+
+void repeat(ByteView block, MutableBytes to) {
+  for (size_t at = 0; at < to.size(); at += block.size()) std::ranges::copy(block, &to[at]);
+}
+
+Bytes fixedOrRandom(const std::vector<bool>& isFixed) {
+  Bytes trials = freshBytes(isFixed.size() * cuda::kTrialSize);
+  const Bytes block = freshBytes(kAesBlockSize);
+  for (size_t i = 0; i < isFixed.size(); ++i) {
+    if (isFixed[i]) repeat(block, MutableBytes(trials).subspan(i * cuda::kTrialSize, cuda::kTrialSize));
+  }
+  return trials;
+}
+
+void requireRight(bool right) {
+  if (!right) fail(PXC_ERROR_DEVICE, "the timed code's output differs from OpenSSL's");
+}
+
+Bytes encryptedBlocks(ByteView key, Bytes text) {
+  reference::Encryptor("aes-128-ecb", key, {}).update(text);
+  return text;
+}
+
+double largestTOf(const cuda::Timings& timings, const std::vector<bool>& isFixed) {
+  return largestT(std::vector<double>(timings.cycles.begin(), timings.cycles.end()), isFixed);
+}
+
+Bytes xorOf(Bytes a, ByteView b) {
+  std::ranges::transform(a, b, a.begin(), std::bit_xor());
+  return a;
+}
+
+// GCM's tags for two blocks of associated data differ by their difference times the square of the hash key.
+Bytes timesHashKeySquared(ByteView key, ByteView block) {
+  const auto tagOf = [&](ByteView aad) {
+    return reference::Encryptor("aes-128-gcm", key, Bytes(12), aad).finish();
+  };
+  return xorOf(tagOf(block), tagOf(Bytes(kAesBlockSize)));
+}
+
+}  // namespace
+
+Recovery attackLastRound(const cuda::AesVariant& variant) {
+  const Bytes key = freshBytes(16);
+  const Bytes plaintext = freshBytes(kTrials * cuda::kTrialSize);
+  const cuda::LastRoundTimings timings = cuda::timeLastRound({variant, key}, plaintext);
+  requireRight(timings.output == encryptedBlocks(key, plaintext));
+
+  AesSchedule schedule{};
+  expandAesKey(key, Direction::Encrypt, schedule);
+  Recovery recovery{{}, std::accumulate(timings.cycles.begin(), timings.cycles.end(), 0.0) / (16 * kTrials)};
+  for (size_t place = 0; place < kAesBlockSize; ++place) {
+    std::vector<double> real;
+    for (size_t trial = 0; trial < kTrials; ++trial) real.push_back(timings.cycles[16 * trial + place]);
+    recovery.rightBytes[place] = bestGuess(real, std::span(timings.guesses).subspan(256 * place, 256)) ==
+                                 schedule[aesRounds(key.size()) * kAesBlockSize + place];
+  }
+  return recovery;
+}
+
+double encryptionT(const cuda::AesVariant& variant, bool fourTables) {
+  const Bytes key = freshBytes(16);
+  const std::vector<bool> isFixed = freshClasses(kTrials);
+  const Bytes plaintext = fixedOrRandom(isFixed);
+  const cuda::Timings timings = cuda::timeEncryption({variant, key, fourTables}, plaintext);
+  requireRight(timings.output == encryptedBlocks(key, plaintext));
+  return largestTOf(timings, isFixed);
+}
+
+double ghashT(cuda::GhashKind kind) {
+  const Bytes key = freshBytes(16);
+  Block factor{0x80};  // the field's 1
+  std::ranges::copy(timesHashKeySquared(key, factor), factor.begin());
+  const std::vector<bool> isFixed = freshClasses(kTrials);
+  const Bytes blocks = fixedOrRandom(isFixed);
+  const cuda::Timings timings = cuda::timeGhash(kind, factor, blocks);
+  // One block in about every hundredth trial, in a different lane each time.
+  for (size_t at = 0; at < blocks.size(); at += 100 * cuda::kTrialSize + kAesBlockSize) {
+    requireRight(std::ranges::equal(ByteView(timings.output).subspan(at, kAesBlockSize),
+                                    timesHashKeySquared(key, ByteView(blocks).subspan(at, kAesBlockSize))));
+  }
+  return largestTOf(timings, isFixed);
+}
+
+double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
+  constexpr uint64_t kSize = 64 * kKiB;
+  constexpr uint64_t kTexts = 1024;
+  const KeyHandle key = importKey(engine, cipher.name, freshBytes(cipher.keySize));
+  // Both classes are copied from all over one buffer to the same place, so that only their bytes differ.
+  const std::vector<bool> textIsFixed = freshClasses(kTexts);
+  Bytes texts = freshBytes(kTexts * kSize);
+  const Bytes fixedBlock = freshBytes(kAesBlockSize);
+  for (uint64_t i = 0; i < kTexts; ++i) {
+    if (textIsFixed[i]) repeat(fixedBlock, MutableBytes(texts).subspan(i * kSize, kSize));
+  }
+  const BufferHandle buffer = createBuffer(engine, texts.size() + kSize);
+  checkStatus(pxc_copy(engine, pxc_buffer_memory(buffer.get(), kSize, texts.size()), hostMemory(texts)));
+  const pxc_memory place = pxc_buffer_memory(buffer.get(), 0, kSize);
+
+  Bytes ivs = freshBytes(kCalls * kAesBlockSize);
+  std::vector<uint64_t> chosen;
+  std::vector<bool> isFixed;
+  std::mt19937_64 random(std::random_device{}());
+  for (size_t call = 0; call < kCalls; ++call) {
+    isFixed.push_back(textIsFixed[chosen.emplace_back(random() % kTexts)]);
+    if (isFixed.back()) std::ranges::copy(fixedBlock, &ivs[call * kAesBlockSize]);
+  }
+
+  Bytes tag(cipher.authenticated ? kMaxTagSize : 0);
+  const pxc_call_options options{sizeof options, nullptr, PXC_NO_PADDING};
+  std::vector<double> times(kCalls);
+  for (size_t call = 0; call < kCalls; ++call) {
+    checkStatus(pxc_copy(engine, place, pxc_buffer_memory(buffer.get(), (1 + chosen[call]) * kSize, kSize)));
+    pxc_message message{sizeof message,
+                        key.get(),
+                        &ivs[call * kAesBlockSize],
+                        cipher.usualIvSize(),
+                        nullptr,
+                        0,
+                        tag.data(),
+                        tag.size(),
+                        place,
+                        place};
+    const auto start = std::chrono::steady_clock::now();
+    checkStatus((direction == Direction::Encrypt ? pxc_encrypt : pxc_decrypt)(engine, &message, 1, &options));
+    times[call] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  return largestT(times, isFixed);
+}
+
+}  // namespace pxc::bench

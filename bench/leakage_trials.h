@@ -1,0 +1,26 @@
+// The experiments of the leakage suite. Each draws a fresh key and inputs, and checks what the timed code
+// made.
+#pragma once
+
+#include <bitset>
+
+#include "api/owners.h"
+#include "cuda/stopwatch.h"
+
+namespace pxc::bench {
+
+struct Recovery {
+  std::bitset<kAesBlockSize> rightBytes;  // of the last round key
+  double cyclesEach;                      // the mean of a timed lookup
+};
+
+// The correlation attack of the scatter-gather paper's section 5.1.
+Recovery attackLastRound(const cuda::AesVariant& variant);
+
+// Each gives |t| between one block in every lane and random blocks, in random order.
+double encryptionT(const cuda::AesVariant& variant, bool fourTables);
+double ghashT(cuda::GhashKind kind);
+// The same for whole calls of the public API, by the host's clock. The IV is fixed or random with the text.
+double callT(pxc_engine* engine, const Cipher& cipher, Direction direction);
+
+}  // namespace pxc::bench

@@ -1,0 +1,29 @@
+// The launchers behind stopwatch.h. Each queues its work on the default stream, and returns the launch's
+// status.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "core/kernel/dialect.h"
+#include "cuda/stopwatch.h"
+
+namespace pxc::cuda {
+
+// Device addresses.
+struct Trials {
+  const kernel::KeyRecord* key;  // for GHASH, its first power is the factor
+  const kernel::uvec4* input;
+  kernel::uvec4* output;
+  uint32_t* cycles;
+  GuessSums* guesses;
+  uint32_t count;
+  uint32_t zero;  // which the compiler cannot know
+};
+
+enum class AesProbe { Encryption, LastRound, Guesses };
+
+cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials,
+                           uint32_t multiprocessors);
+cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, uint32_t multiprocessors);
+
+}  // namespace pxc::cuda
