@@ -13,23 +13,26 @@ pxc_status record(pxc_status status, const char* message) {
   return status;
 }
 
-Memory inBuffer(const Engine& engine, const pxc_memory& memory) {
-  const auto& buffer =
-      *reinterpret_cast<const pxc_buffer*>(memory.handle);  // NOLINT(performance-no-int-to-ptr)
+const pxc_buffer& bufferOf(const pxc_memory& memory) {
+  return *reinterpret_cast<const pxc_buffer*>(memory.handle);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void checkInBuffer(const Engine& engine, const pxc_memory& memory) {
+  const pxc_buffer& buffer = bufferOf(memory);
   if (buffer.engine.get() != &engine) fail(PXC_ERROR_ARGUMENT, "the buffer belongs to another engine");
   if (memory.offset + memory.size > buffer.size) {
     fail(PXC_ERROR_ARGUMENT, "{} bytes at {} do not fit in a buffer of {}", memory.size, memory.offset,
          buffer.size);
   }
-  return buffer.object->memory() + memory.offset;
 }
 
-Memory brought(const Engine& engine, Memory memory, uint64_t size) {
+void checkBrought(const Engine& engine, Memory memory, uint64_t size, Extent* known) {
   Backend& backend = *engine.backend;
   if (backend.memoryKind() != memory.kind)
     fail(PXC_ERROR_ARGUMENT, "a {} engine cannot use that kind of memory", backend.device().backend);
-  backend.checkReachable(memory, size);
-  return memory;
+  if (known != nullptr && known->holds(memory.offset, size)) return;
+  const Extent around = backend.checkReachable(memory, size);
+  if (known != nullptr) *known = around;
 }
 
 }  // namespace
@@ -69,30 +72,41 @@ bool hasFlag(uint64_t flags, uint64_t known) {
   return flags != 0;
 }
 
-Memory resolve(const Engine& engine, const pxc_memory& memory) {
+Memory memoryOf(const pxc_memory& memory) {
   if (memory.size == 0) return Memory::host(nullptr);
-  if (memory.handle == 0) fail(PXC_ERROR_ARGUMENT, "the memory is NULL");
-  if (memory.size > INT64_MAX || memory.offset > INT64_MAX)
-    fail(PXC_ERROR_ARGUMENT, "the memory's size or offset is impossible");
   switch (memory.kind) {
     case PXC_MEMORY_HOST:
       return {MemoryKind::Host, 0, memory.handle + memory.offset};
     case PXC_MEMORY_BUFFER:
-      return inBuffer(engine, memory);
+      return bufferOf(memory).object->memory() + memory.offset;
     case PXC_MEMORY_CUDA:
-      return brought(engine, {MemoryKind::Cuda, 0, memory.handle + memory.offset}, memory.size);
+      return {MemoryKind::Cuda, 0, memory.handle + memory.offset};
     case PXC_MEMORY_VULKAN:
-      return brought(engine, {MemoryKind::Vulkan, memory.handle, memory.offset}, memory.size);
+      return {MemoryKind::Vulkan, memory.handle, memory.offset};
   }
   fail(PXC_ERROR_ARGUMENT, "there is no such kind of memory");
 }
 
+Memory resolve(const Engine& engine, const pxc_memory& memory, Extent* known) {
+  if (memory.size == 0) return memoryOf(memory);
+  if (memory.handle == 0) fail(PXC_ERROR_ARGUMENT, "the memory is NULL");
+  if (memory.size > INT64_MAX || memory.offset > INT64_MAX)
+    fail(PXC_ERROR_ARGUMENT, "the memory's size or offset is impossible");
+  const Memory resolved = memoryOf(memory);
+  if (memory.kind == PXC_MEMORY_BUFFER) {
+    checkInBuffer(engine, memory);
+  } else if (memory.kind != PXC_MEMORY_HOST) {
+    checkBrought(engine, resolved, memory.size, known);
+  }
+  return resolved;
+}
+
 Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
-                         uint64_t outputSize, bool allowInPlace) {
+                         uint64_t outputSize, bool allowInPlace, KnownExtents* known) {
   if (output.size < outputSize)
     fail(PXC_ERROR_ARGUMENT, "the output has {} bytes, and needs {}", output.size, outputSize);
-  const Memory from = resolve(engine, input);
-  const Memory to = resolve(engine, output);
+  const Memory from = resolve(engine, input, known != nullptr ? &known->input : nullptr);
+  const Memory to = resolve(engine, output, known != nullptr ? &known->output : nullptr);
   const bool meet =
       std::max(from.offset, to.offset) < std::min(from.offset + input.size, to.offset + outputSize);
   if (from.kind == to.kind && from.handle == to.handle && meet && !(allowInPlace && from == to)) {

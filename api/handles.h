@@ -114,8 +114,16 @@ void writeResult(T& place, T value) {
   std::memcpy(&place, &value, std::min(place.struct_size, sizeof(T)));
 }
 
+// What the driver last said is within reach, so that one call need not ask it again for each message.
+struct KnownExtents {
+  Extent input;
+  Extent output;
+};
+
 // Checks that the engine can use all of it.
-Memory resolve(const Engine& engine, const pxc_memory& memory);
+Memory resolve(const Engine& engine, const pxc_memory& memory, Extent* known = nullptr);
+// For memory that has been through that.
+Memory memoryOf(const pxc_memory& memory);
 
 struct Transfer {
   Memory input;
@@ -124,7 +132,7 @@ struct Transfer {
 
 // Also checks that the output has room for `outputSize` bytes, and that those do not overlap the input.
 Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
-                         uint64_t outputSize, bool allowInPlace);
+                         uint64_t outputSize, bool allowInPlace, KnownExtents* known = nullptr);
 
 [[noreturn]] void failAuthentication();
 [[noreturn]] void failPadding();

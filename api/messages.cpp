@@ -1,8 +1,10 @@
 // Whole messages and batches.
+#include <atomic>
 #include <vector>
 
 #include "api/handles.h"
 #include "core/block_stream.h"
+#include "core/parallel.h"
 
 using namespace pxc;
 using namespace pxc::api;
@@ -25,7 +27,7 @@ class Batch {
   size_t count_;
 };
 
-Piece pieceFor(const Engine& engine, const Work& work, const pxc_message& message) {
+void checkMessage(const Engine& engine, const Work& work, const pxc_message& message, KnownExtents& known) {
   checkStruct(&message, sizeof message, sizeof message);
   const pxc_key& key = required(message.key, "the key");
   if (key.engine().get() != &engine) fail(PXC_ERROR_ARGUMENT, "the key belongs to another engine");
@@ -36,50 +38,96 @@ Piece pieceFor(const Engine& engine, const Work& work, const pxc_message& messag
   work.cipher.checkTagSize(message.tag_size);
   work.cipher.checkMessageSize(0, message.input.size);
   work.framing.checkLength(work.cipher, work.direction, message.input.size);
-  const uint64_t room = work.framing.room(work.direction, message.input.size);
-  const ByteView tag = requiredBytes(message.tag, message.tag_size, "the tag");
-  const Transfer transfer = resolveTransfer(engine, message.input, message.output, room, true);
+  requiredBytes(message.tag, message.tag_size, "the tag");
+  resolveTransfer(engine, message.input, message.output,
+                  work.framing.room(work.direction, message.input.size), true, &known);
+  requiredBytes(message.iv, message.iv_size, "the IV");
+  requiredBytes(message.aad, message.aad_size, "the associated data");
+}
 
-  Piece piece{.key = &key.key(),
-              .iv = requiredBytes(message.iv, message.iv_size, "the IV"),
-              .aad = Memory::host(requiredBytes(message.aad, message.aad_size, "the associated data").data()),
+// Of a message that has been checked.
+Piece pieceFor(const Work& work, const pxc_message& message) {
+  Piece piece{.key = &message.key->key(),
+              .iv = viewOf(message.iv, message.iv_size),
+              .aad = Memory::host(message.aad),
               .aadSize = message.aad_size,
-              .input = transfer.input,
-              .output = transfer.output,
+              .input = memoryOf(message.input),
+              .output = memoryOf(message.output),
               .size = message.input.size,
-              .tagSize = tag.size()};
-  if (work.direction == Direction::Decrypt) std::copy(tag.begin(), tag.end(), piece.tag.begin());
+              .tagSize = message.tag_size};
+  if (work.direction == Direction::Decrypt)
+    std::ranges::copy(viewOf(message.tag, message.tag_size), piece.tag.begin());
   return piece;
 }
 
-std::vector<Piece> piecesFor(const Engine& engine, const Work& work, const Batch& batch) {
-  std::vector<Piece> pieces;
-  pieces.reserve(batch.size());
-  try {
-    while (pieces.size() < batch.size()) pieces.push_back(pieceFor(engine, work, batch[pieces.size()]));
-  } catch (const Error& error) {
-    if (batch.size() == 1) throw;
-    fail(error.status(), "message {}: {}", pieces.size(), error.what());
-  }
-  return pieces;
-}
+// Checks every message before it runs any. Preparing a short message takes the host longer than the device
+// takes over it, so threads take shares of a long batch where the backend allows.
+class BatchCall {
+ public:
+  BatchCall(Engine& engine, const Work& work, const Batch& batch)
+      : engine_(engine), work_(work), batch_(batch) {}
 
-void giveResults(const Work& work, std::span<const Piece> pieces, const Batch& batch) {
-  const pxc_status failure = work.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION;
-  size_t forged = 0;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    const bool failed = work.givesVerdict() && !pieces[i].authentic;
-    batch[i].status = failed ? failure : PXC_OK;
-    batch[i].written = failed ? 0 : work.writtenBy(pieces[i]);
-    if (work.direction == Direction::Encrypt)
-      std::copy_n(pieces[i].tag.begin(), pieces[i].tagSize, static_cast<uint8_t*>(batch[i].tag));
-    forged += failed ? 1 : 0;
+  void run() {
+    const size_t shares = divideUp(batch_.size(), kShareSize);
+    const Siblings siblings = shares >= kFewestShares && work_.mustWait()
+                                  ? engine_.backend->siblings(mostWorkers(), work_.stream)
+                                  : Siblings();
+    if (!siblings.empty()) work_.stream = nullptr;
+    const auto check = [&](size_t /*worker*/, size_t share) { checkShare(share); };
+    const auto run = [&](size_t worker, size_t share) {
+      runShare(siblings.empty() ? *engine_.backend : *siblings[worker], share);
+    };
+    inParallel(siblings.size(), shares, {check, run});
+
+    if (failures_ == 0) return;
+    if (batch_.size() == 1) work_.framing.padded ? failPadding() : failAuthentication();
+    fail(failure(), "{} of {} messages {}", failures_.load(), batch_.size(),
+         work_.framing.padded ? "have wrong padding" : "failed authentication");
   }
-  if (forged == 0) return;
-  if (pieces.size() == 1) work.framing.padded ? failPadding() : failAuthentication();
-  fail(failure, "{} of {} messages {}", forged, pieces.size(),
-       work.framing.padded ? "have wrong padding" : "failed authentication");
-}
+
+ private:
+  // About one message for each warp of an H100.
+  static constexpr size_t kShareSize = 2048;
+  static constexpr size_t kFewestShares = 3;
+
+  pxc_status failure() const { return work_.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION; }
+  size_t endOf(size_t share) const { return std::min(batch_.size(), (share + 1) * kShareSize); }
+
+  void checkShare(size_t share) const {
+    KnownExtents known;
+    for (size_t i = share * kShareSize; i < endOf(share); ++i) {
+      try {
+        checkMessage(engine_, work_, batch_[i], known);
+      } catch (const Error& error) {
+        if (batch_.size() == 1) throw;
+        fail(error.status(), "message {}: {}", i, error.what());
+      }
+    }
+  }
+
+  void runShare(Backend& backend, size_t share) {
+    const size_t first = share * kShareSize;
+    std::vector<Piece> pieces;
+    pieces.reserve(endOf(share) - first);
+    for (size_t i = first; i < endOf(share); ++i) pieces.push_back(pieceFor(work_, batch_[i]));
+    runMessages(backend, work_, pieces);
+    for (size_t i = 0; i < pieces.size(); ++i) giveResults(pieces[i], batch_[first + i]);
+  }
+
+  void giveResults(const Piece& piece, pxc_message& message) {
+    const bool failed = work_.withholds(piece);
+    message.status = failed ? failure() : PXC_OK;
+    message.written = failed ? 0 : work_.writtenBy(piece);
+    if (work_.direction == Direction::Encrypt)
+      std::copy_n(piece.tag.begin(), piece.tagSize, static_cast<uint8_t*>(message.tag));
+    if (failed) ++failures_;
+  }
+
+  Engine& engine_;
+  Work work_;
+  const Batch& batch_;
+  std::atomic<size_t> failures_ = 0;
+};
 
 pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messages, size_t count,
                     const pxc_call_options* options) {
@@ -97,9 +145,7 @@ pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messag
     const Work work{cipher, direction, stream, stream == nullptr,
                     Framing::of(cipher, noPadding, given.sector_size)};
     const Lock lock(state.mutex);
-    std::vector<Piece> pieces = piecesFor(state, work, batch);
-    runMessages(*state.backend, work, pieces);
-    giveResults(work, pieces, batch);
+    BatchCall(state, work, batch).run();
   });
 }
 

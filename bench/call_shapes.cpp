@@ -1,7 +1,10 @@
 // Calls that are not one long message in device memory.
+#include <algorithm>
+
 #include "bench/limits.h"
 #include "bench/reference.h"
 #include "bench/suites.h"
+#include "cuda/backend.h"
 
 namespace pxc::bench {
 namespace {
@@ -46,13 +49,10 @@ double batchRate(const Run& run, pxc_engine* engine, uint64_t size) {
   return gigabytesPerSecond(size, seconds);
 }
 
-}  // namespace
-
-double hostRate(const Run& run, pxc_engine* engine, const Cipher& cipher, uint64_t size) {
+double rateBetween(const Run& run, pxc_engine* engine, const Cipher& cipher, MutableBytes text,
+                   MutableBytes result) {
   const Bytes secret = reference::randomBytes(cipher.keySize, 1);
   const KeyHandle key = importKey(engine, cipher.name, secret);
-  Bytes text = reference::randomBytes(size, 2);
-  Bytes result(size);
   Bytes tag(cipher.authenticated ? kMaxTagSize : 0);
   Bytes iv;
   uint64_t calls = 0;
@@ -64,8 +64,23 @@ double hostRate(const Run& run, pxc_engine* engine, const Cipher& cipher, uint64
   });
   reference::Encryptor expected(cipher.name, secret, iv);
   expected.update(text);
-  requireOpenSsls(text == result && tag == expected.finish());
-  return gigabytesPerSecond(size, seconds);
+  requireOpenSsls(std::ranges::equal(text, result) && tag == expected.finish());
+  return gigabytesPerSecond(text.size(), seconds);
+}
+
+double pinnedRate(const Run& run, pxc_engine* engine, const Cipher& cipher, uint64_t size) {
+  const std::shared_ptr<uint8_t> text = cuda::pinnedMemory(size);
+  const std::shared_ptr<uint8_t> result = cuda::pinnedMemory(size);
+  std::ranges::copy(reference::randomBytes(size, 2), text.get());
+  return rateBetween(run, engine, cipher, {text.get(), size}, {result.get(), size});
+}
+
+}  // namespace
+
+double hostRate(const Run& run, pxc_engine* engine, const Cipher& cipher, uint64_t size) {
+  Bytes text = reference::randomBytes(size, 2);
+  Bytes result(size);
+  return rateBetween(run, engine, cipher, text, result);
 }
 
 void measureCallShapes(Run& run, pxc_engine* engine) {
@@ -77,6 +92,9 @@ void measureCallShapes(Run& run, pxc_engine* engine) {
     run.report({name, hostRate(run, engine, cipherNamed("aes-128-ctr"), size), "GB/s"},
                {openSslRate(run, "aes-128-ctr"), bus});
   }
+  if (const char* name = "cuda/aes-128-ctr/host-pinned"; backend == "cuda" && run.wants(name))
+    run.report({name, pinnedRate(run, engine, cipherNamed("aes-128-ctr"), size), "GB/s"},
+               {cudaTwoWayRate(run)});
   if (const std::string name = backend + "/aes-128-gcm/batch-16k"; run.wants(name))
     run.report({name, batchRate(run, engine, size), "GB/s"}, {openSslRate(run, "aes-128-gcm")});
 }

@@ -66,7 +66,8 @@ Findings studyDefault(Run& run, pxc_engine* engine) {
   study.attack();
   study.testEncryption();
   study.testEncryption("t-four-tables", true);
-  study.test("t-ghash-tables", [] { return ghashT(cuda::GhashKind::Tables); });
+  study.test("t-ghash-lane-tables", [] { return ghashT(cuda::GhashKind::LaneTables); });
+  study.test("t-ghash-warp-tables", [] { return ghashT(cuda::GhashKind::WarpTables); });
   study.test("t-ghash-multiply", [] { return ghashT(cuda::GhashKind::Multiply); });
   for (const char* cipher : {"aes-128-ecb", "aes-128-gcm", "aes-128-xts", "chacha20-poly1305"})
     study.testCalls(engine, cipher);

@@ -6,7 +6,7 @@
 
 #include "api/choice.h"
 #include "bench/reference.h"
-#include "core/relay.h"
+#include "core/parallel.h"
 #include "cuda/backend.h"
 
 namespace pxc::bench {

@@ -7,7 +7,7 @@
 #include "bench/reference.h"
 #include "bench/suites.h"
 #include "bench/workload.h"
-#include "core/relay.h"
+#include "core/parallel.h"
 
 namespace pxc::bench {
 namespace {

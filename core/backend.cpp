@@ -1,8 +1,26 @@
 #include "core/backend.h"
 
+#include <algorithm>
+
 #include "core/picture.h"
 
 namespace pxc {
+
+Piece Piece::part(uint64_t start, uint64_t limit) const {
+  Piece part = *this;
+  part.input = input + start;
+  part.output = output + start;
+  part.size = std::min(limit, size - start);
+  part.position += start;
+  part.first = first && start == 0;
+  part.last = last && start + part.size == size;
+  return part;
+}
+
+uint64_t Backend::longestPart(const Work& work, uint64_t most) const {
+  most = std::min(most, work.isSerial() ? largestSerialPiece() : largestPiece());
+  return most - most % work.framing.unit;
+}
 
 void Backend::checkSupports(const Cipher& cipher, Direction direction) const {
   if (supports(cipher, direction)) return;

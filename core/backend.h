@@ -33,6 +33,14 @@ struct Memory {
   uint8_t* pointer() const { return reinterpret_cast<uint8_t*>(offset); }
 };
 
+// Addresses.
+struct Extent {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  bool holds(uint64_t start, uint64_t size) const { return begin <= start && start + size <= end; }
+};
+
 class Buffer : public Pinned {
  public:
   virtual Memory memory() const = 0;
@@ -77,6 +85,14 @@ struct Piece {
   bool authentic = false;
   // Likewise with padding: the verdict is on that, and this is its length.
   uint32_t padding = 0;
+
+  // Up to `limit` of its bytes.
+  Piece part(uint64_t start, uint64_t limit) const;
+  void takeResults(const Piece& from) {
+    tag = from.tag;
+    authentic = from.authentic;
+    padding = from.padding;
+  }
 };
 
 struct Work {
@@ -89,10 +105,13 @@ struct Work {
   bool givesVerdict() const {
     return (cipher.authenticated || framing.padded) && direction == Direction::Decrypt;
   }
+  bool mustWait() const { return wait || cipher.authenticated || givesVerdict(); }
   bool isSerial() const { return cipher.mode == Mode::Cbc && direction == Direction::Encrypt; }
   uint64_t roomFor(const Piece& piece) const {
     return piece.last ? framing.room(direction, piece.size) : piece.size;
   }
+  // Once it has run.
+  bool withholds(const Piece& piece) const { return givesVerdict() && piece.last && !piece.authentic; }
   // Once it has run, and has passed.
   uint64_t writtenBy(const Piece& piece) const { return roomFor(piece) - piece.padding; }
 };
@@ -111,6 +130,9 @@ struct DeviceInfo {
   bool isHardware() const { return kind < DeviceKind::Software; }
 };
 
+class Backend;
+using Siblings = std::span<const std::unique_ptr<Backend>>;
+
 class Backend : public Pinned {
  public:
   virtual const DeviceInfo& device() const = 0;
@@ -125,8 +147,10 @@ class Backend : public Pinned {
 
   // The one kind of memory that copy, zero and run take.
   virtual MemoryKind memoryKind() const = 0;
-  // Throws if memory that a caller brought is out of the device's reach.
-  virtual void checkReachable(Memory /*memory*/, uint64_t /*size*/) {}
+  // Throws if memory that a caller brought is out of the device's reach. Returns more that is within it.
+  virtual Extent checkReachable(Memory /*memory*/, uint64_t /*size*/) { return {}; }
+  // Host memory as the device sees it, if the caller has pinned it all. Otherwise the same memory.
+  virtual Memory inPlace(Memory host, uint64_t /*size*/) { return host; }
   virtual std::unique_ptr<Buffer> allocate(uint64_t size) = 0;
   // Used only if the backend's memory is not host memory.
   virtual Staging staging() { return {}; }
@@ -142,8 +166,16 @@ class Backend : public Pinned {
 
   virtual uint64_t largestPiece() const { return UINT64_MAX; }
   virtual uint64_t largestSerialPiece() const { return largestPiece(); }
+  // The longest that it takes, up to `most`, at which a message may be cut.
+  uint64_t longestPart(const Work& work, uint64_t most) const;
   // The pieces belong to different messages, so they may be worked on in any order.
   virtual void run(const Work& work, std::span<Piece> pieces) = 0;
+  // For what was run without waiting.
+  virtual void wait() {}
+  // More ways into the device, with this backend's keys but not its carries, each for a thread of its own
+  // while this one is idle. None if it has none. First waits for its own work, and for that on the caller's
+  // stream.
+  virtual Siblings siblings(size_t /*count*/, void* /*stream*/) { return {}; }
 
   virtual bool decodesPictures() const { return false; }
   virtual std::unique_ptr<PictureDecoder> createPictureDecoder();

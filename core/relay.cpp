@@ -1,83 +1,114 @@
 #include "core/relay.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "core/parallel.h"
 #include "core/secret.h"
+#include "core/streaming_copy.h"
 
 namespace pxc {
+namespace {
 
-size_t usableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+// Two of these stay in a core's cache. Parts that run in order are larger, since each waits for the last.
+constexpr uint64_t kSiblingPart = kMiB;
+static_assert(kSiblingPart >= kMaxSectorSize);
+
+bool partsAreIndependent(const Cipher& cipher) { return !cipher.authenticated && cipher.mode != Mode::Cbc; }
+
+size_t workersFor(Staging slots) { return slots.host.size() / (2 * Relay::kSlotSize); }
+
+}  // namespace
+
+uint64_t Relay::stagingSize() { return 2 * mostWorkers() * kSlotSize; }
+
+Relay::Relay(Backend& backend, Staging slots, const Work& work, const Piece& piece)
+    : backend_(backend),
+      slots_(slots),
+      work_(work),
+      piece_(piece),
+      siblings_(partsAreIndependent(work.cipher) ? backend.siblings(workersFor(slots), work.stream)
+                                                 : Siblings()),
+      partSize_(backend.longestPart(work, siblings_.empty() ? kLargestPart : kSiblingPart)),
+      partCount_(divideUp(piece.size, partSize_)) {
+  work_.wait = siblings_.empty() || work.givesVerdict();
+  if (!siblings_.empty()) work_.stream = nullptr;
 }
 
-size_t Relay::slotCount() { return std::clamp<size_t>(usableCores() - 1, 2, 12); }
+Piece Relay::run() {
+  const size_t workers = std::min<uint64_t>(workersFor(slots_), divideUp(partCount_, 2));
+  inParallel(workers, workers, {[this](size_t worker, size_t /*number*/) { serve(worker); }});
+  return last_;
+}
 
-Relay::Relay(Staging slots, const Piece& piece, uint64_t partSize) : piece_(piece), partSize_(partSize) {
-  // A part starts as far into a block as it is in its message, so that whole blocks are aligned.
-  const uint64_t skip = piece.position % kAesBlockSize;
-  const uint64_t count = std::min(slots.host.size() / kSlotSize, divideUp(piece.size, partSize));
-  for (uint64_t at = skip; slots_.size() < count; at += kSlotSize) {
-    Slot& slot = slots_.emplace_back();
-    slot.host = slots.host.subspan(at, partSize + kAesBlockSize);
-    slot.device = slots.device + at;
-  }
+void Relay::serve(size_t worker) {
+  Backend* sibling = siblings_.empty() ? nullptr : siblings_[worker].get();
+  const auto wipeSlots = [&] {
+    for (const size_t slot : {2 * worker, 2 * worker + 1})
+      wipe(slots_.host.subspan(slot * kSlotSize, partSize_ + 2 * kAesBlockSize));
+  };
+  if (nextPart_ >= partCount_) return;
   try {
-    for (size_t number = 0; number < count; ++number)
-      threads_.emplace_back([this, number] { serve(number); });
+    carryParts(sibling, 2 * worker);
   } catch (...) {
-    stop();
+    nextPart_ = partCount_;
+    {
+      const std::lock_guard lock(mutex_);
+      if (!failure_) failure_ = std::current_exception();
+    }
+    turnChanged_.notify_all();
+    if (sibling != nullptr) bestEffort([&] { sibling->wait(); });
+    wipeSlots();
     throw;
   }
+  wipeSlots();
 }
 
-Relay::~Relay() { stop(); }
-
-void Relay::stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
+void Relay::carryParts(Backend* sibling, uint64_t firstSlot) {
+  std::optional<Part> running;
+  for (uint64_t turn = 0; turn == 0 || running; ++turn) {
+    std::optional<Part> next = fillNext(firstSlot + turn % 2);
+    if (sibling != nullptr) {
+      sibling->wait();
+      if (next) sibling->run(work_, {&next->piece, 1});
+    } else if (next) {
+      runInTurn(*next);
+    }
+    if (running) deliver(*running);
+    running = next;
   }
-  for (Slot& slot : slots_) slot.changed.notify_all();
-  threads_.clear();
 }
 
-Memory Relay::take(uint64_t part) {
-  Slot& slot = slots_[part % slots_.size()];
-  std::unique_lock lock(mutex_);
-  slot.changed.wait(lock, [&] { return slot.filled; });
-  return slot.device;
-}
-
-void Relay::giveBack(uint64_t part, uint64_t written) {
-  Slot& slot = slots_[part % slots_.size()];
-  {
-    const std::lock_guard lock(mutex_);
-    slot.filled = false;
-    slot.written = written;
+std::optional<Relay::Part> Relay::fillNext(uint64_t slot) {
+  const uint64_t number = nextPart_++;
+  if (number >= partCount_) return std::nullopt;
+  // A part starts as far into a block as it is in its message, so that whole blocks are aligned.
+  const uint64_t at = slot * kSlotSize + piece_.position % kAesBlockSize;
+  Part part{piece_.part(number * partSize_, partSize_), number, &slots_.host[at]};
+  if (piece_.input.kind == MemoryKind::Host) {
+    std::memcpy(part.slot, part.piece.input.pointer(), part.piece.size);
+    part.piece.input = slots_.device + at;
   }
-  slot.changed.notify_all();
+  if (piece_.output.kind == MemoryKind::Host) part.piece.output = slots_.device + at;
+  return part;
 }
 
-void Relay::serve(size_t number) {
-  Slot& slot = slots_[number];
-  for (uint64_t at = number * partSize_; at < piece_.size; at += slots_.size() * partSize_) {
-    if (piece_.input.kind == MemoryKind::Host)
-      std::memcpy(slot.host.data(), (piece_.input + at).pointer(), std::min(partSize_, piece_.size - at));
+void Relay::runInTurn(Part& part) {
+  {
     std::unique_lock lock(mutex_);
-    slot.filled = true;
-    slot.changed.notify_all();
-    slot.changed.wait(lock, [&] { return !slot.filled || stopping_; });
-    if (slot.filled) break;
-    const uint64_t written = slot.written;
-    lock.unlock();
-    if (piece_.output.kind == MemoryKind::Host)
-      std::memcpy((piece_.output + at).pointer(), slot.host.data(), written);
+    turnChanged_.wait(lock, [&] { return turn_ == part.number || failure_; });
+    if (failure_) std::rethrow_exception(failure_);
+    backend_.run(work_, {&part.piece, 1});
+    ++turn_;
   }
-  wipe(slot.host);
+  turnChanged_.notify_all();
+}
+
+void Relay::deliver(const Part& part) {
+  if (part.number + 1 == partCount_) last_ = part.piece;
+  if (piece_.output.kind != MemoryKind::Host || work_.withholds(part.piece)) return;
+  copyPastCache((piece_.output + part.number * partSize_).pointer(),
+                {part.slot, work_.writtenBy(part.piece)});
 }
 
 }  // namespace pxc

@@ -1,55 +1,57 @@
-// Carries a long message between host memory and the device in parts. Threads fill and empty pinned slots
-// while the device works on another, because one thread copies far more slowly than the bus.
+// Carries a long message between host memory and the device in parts. Each of several threads fills one
+// pinned slot while the device works on its other, because one thread copies far more slowly than the bus.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
-#include <thread>
+#include <optional>
 
 #include "core/backend.h"
 
 namespace pxc {
 
-size_t usableCores();
-
 class Relay : public Pinned {
  public:
-  static constexpr uint64_t kLargestPart = 8 * kMiB;
+  static constexpr uint64_t kLargestPart = 4 * kMiB;
   // With room to align a part, and to pad it.
   static constexpr uint64_t kSlotSize = kLargestPart + 256;
+  static uint64_t stagingSize();
 
-  // As many slots as this machine has threads to serve.
-  static size_t slotCount();
+  // Of the piece's input and output, it carries those that are in host memory. The device must reach its
+  // associated data, and it must have a carry.
+  Relay(Backend& backend, Staging slots, const Work& work, const Piece& piece);
 
-  // Of the piece's input and output, it carries those that are in host memory.
-  Relay(Staging slots, const Piece& piece, uint64_t partSize);
-  // Waits for the parts that have been given back, and wipes the slots.
-  ~Relay() override;
-
-  // In order. Waits until the part is in its slot.
-  Memory take(uint64_t part);
-  // That many of its bytes go to the output.
-  void giveBack(uint64_t part, uint64_t written);
+  // Returns the last part, which has the results. Leaves the slots wiped.
+  Piece run();
 
  private:
-  struct Slot {
-    MutableBytes host;
-    Memory device;
-    std::condition_variable changed{};
-    bool filled = false;
-    uint64_t written = 0;
+  struct Part {
+    Piece piece;
+    uint64_t number;
+    uint8_t* slot;
   };
 
-  void serve(size_t number);
-  void stop();
+  void serve(size_t worker);
+  void carryParts(Backend* sibling, uint64_t firstSlot);
+  std::optional<Part> fillNext(uint64_t slot);
+  void runInTurn(Part& part);
+  void deliver(const Part& part);
 
+  Backend& backend_;
+  Staging slots_;
+  Work work_;
   const Piece& piece_;
+  Piece last_;
+  Siblings siblings_;  // none if the parts must run in order
   uint64_t partSize_;
+  uint64_t partCount_;
+  std::atomic<uint64_t> nextPart_ = 0;
+
   std::mutex mutex_;
-  bool stopping_ = false;
-  std::deque<Slot> slots_;
-  std::vector<std::jthread> threads_;
+  std::condition_variable turnChanged_;
+  uint64_t turn_ = 0;
+  std::exception_ptr failure_;
 };
 
 }  // namespace pxc

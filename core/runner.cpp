@@ -11,9 +11,9 @@ namespace pxc {
 namespace {
 
 constexpr uint64_t kAlignment = 16;
-constexpr uint64_t kLargestStagedPiece = Relay::kLargestPart;
-// With fewer parts, starting the threads costs more than they save.
-constexpr uint64_t kSmallestRelayed = 3 * kLargestStagedPiece;
+constexpr uint64_t kLargestStagedPiece = 8 * kMiB;
+// Copying less is quicker than asking whether it is pinned.
+constexpr uint64_t kSmallestInPlace = 64 * kKiB;
 // Enough to fill a GPU. The records of more would leave the host's cache, and be mapped afresh for each run.
 constexpr size_t kMaxPiecesPerRun = 4096;
 static_assert(kLargestStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
@@ -59,57 +59,28 @@ class StagingArea : public Pinned {
   uint64_t used_ = 0;
 };
 
-// Null if the threads or the pinned memory are not to be had. The staging then does the same, more slowly.
-std::unique_ptr<Relay> startRelay(Backend& backend, const Piece& piece, uint64_t partSize) {
-  std::unique_ptr<Relay> relay;
-  bestEffort([&] {
-    const Staging slots = backend.relayStaging(Relay::slotCount() * Relay::kSlotSize);
-    if (!slots.host.empty()) relay = std::make_unique<Relay>(slots, piece, partSize);
-  });
-  return relay;
-}
-
-Piece partOf(const Piece& piece, uint64_t start, uint64_t limit) {
-  Piece part = piece;
-  part.input = piece.input + start;
-  part.output = piece.output + start;
-  part.size = std::min(limit, piece.size - start);
-  part.position += start;
-  part.first = piece.first && start == 0;
-  part.last = piece.last && start + part.size == piece.size;
-  return part;
-}
-
 // Gathers pieces into as few runs of the backend as the staging allows.
 class Batcher {
  public:
-  Batcher(Backend& backend, const Work& work) : backend_(backend), work_(work), staging_(backend) {}
-
-  void add(Piece& piece) {
-    const uint64_t most = std::min(work_.isSerial() ? backend_.largestSerialPiece() : backend_.largestPiece(),
-                                   isStaged(piece) ? kLargestStagedPiece : UINT64_MAX);
-    const uint64_t limit = most - most % work_.framing.unit;
-    if (piece.size <= limit) return addPart(piece, piece);
-
-    const std::unique_ptr<Relay> relay =
-        isStaged(piece) && piece.size >= kSmallestRelayed ? startRelay(backend_, piece, limit) : nullptr;
-    const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
-    for (uint64_t done = 0; done < piece.size; done += limit) {
-      Piece part = partOf(piece, done, limit);
-      if (carry) part.carry = carry.get();
-      if (relay) {
-        runRelayed(*relay, done / limit, part, piece);
-      } else {
-        addPart(part, piece);
-        flush();
-      }
-    }
+  Batcher(Backend& backend, const Work& work, size_t count)
+      : backend_(backend),
+        work_(work),
+        staging_(backend),
+        longestPart_(backend.longestPart(work, UINT64_MAX)),
+        longestStagedPart_(backend.longestPart(work, kLargestStagedPiece)) {
+    parts_.reserve(std::min(count, kMaxPiecesPerRun));
+    origins_.reserve(parts_.capacity());
   }
 
-  void flush(bool wait = false) {
+  void add(Piece& whole) {
+    if (whole.size >= kSmallestInPlace && isStaged(whole)) return addInParts(withPinnedInPlace(whole), whole);
+    addInParts(whole, whole);
+  }
+
+  void flush() {
     if (parts_.empty()) return;
     Work work = work_;
-    work.wait = wait || work.wait || work.cipher.authenticated || work.givesVerdict() || !staging_.isEmpty();
+    work.wait = work.mustWait() || touchesHost_ || !staging_.isEmpty();
     backend_.run(work, parts_);
     for (size_t i = 0; i < parts_.size(); ++i) deliver(parts_[i], origins_[i]);
     parts_.clear();
@@ -127,38 +98,62 @@ class Batcher {
     return needsStaging(backend_, piece.input) || needsStaging(backend_, piece.output);
   }
 
-  void addPart(Piece part, Piece& whole) {
-    const uint64_t room = work_.roomFor(part);
-    const bool stageAad = part.first && part.aadSize > 0 && needsStaging(backend_, part.aad);
-    const uint64_t needed = (stageAad ? part.aadSize : 0) + (isStaged(part) ? room : 0);
+  Piece withPinnedInPlace(Piece piece) {
+    touchesHost_ = true;
+    if (needsStaging(backend_, piece.input)) piece.input = backend_.inPlace(piece.input, piece.size);
+    if (needsStaging(backend_, piece.output))
+      piece.output = backend_.inPlace(piece.output, work_.roomFor(piece));
+    return piece;
+  }
+
+  void addInParts(const Piece& piece, Piece& whole) {
+    const uint64_t limit = isStaged(piece) ? longestStagedPart_ : longestPart_;
+    if (piece.size <= limit) return addPart(piece, whole);
+
+    const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
+    Piece carried = piece;
+    if (carry) carried.carry = carry.get();
+    if (isStaged(piece) && piece.size > kLargestStagedPiece && relay(carried, whole)) return;
+    for (uint64_t done = 0; done < piece.size; done += limit) {
+      addPart(carried.part(done, limit), whole);
+      flush();
+    }
+  }
+
+  // False if the pinned memory is not to be had. The staging then does the same, more slowly.
+  bool relay(Piece piece, Piece& whole) {
+    Staging slots;
+    bestEffort([&] { slots = backend_.relayStaging(Relay::stagingSize()); });
+    if (slots.host.empty()) return false;
+    flush();
+    if (stagesAad(piece)) piece.aad = staging_.put(piece.aad, piece.aadSize);
+    whole.takeResults(Relay(backend_, slots, work_, piece).run());
+    staging_.clear();
+    return true;
+  }
+
+  bool stagesAad(const Piece& piece) const {
+    return piece.first && piece.aadSize > 0 && needsStaging(backend_, piece.aad);
+  }
+
+  void addPart(const Piece& piece, Piece& whole) {
+    const uint64_t room = work_.roomFor(piece);
+    const uint64_t needed = (stagesAad(piece) ? piece.aadSize : 0) + (isStaged(piece) ? room : 0);
     if (!staging_.hasRoom(needed) || parts_.size() == kMaxPiecesPerRun) flush();
 
-    origins_.push_back({&whole, part.output});
-    if (stageAad) part.aad = staging_.put(part.aad, part.aadSize);
+    origins_.push_back({&whole, piece.output});
+    Piece& part = parts_.emplace_back(piece);
+    if (stagesAad(part)) part.aad = staging_.put(part.aad, part.aadSize);
     const bool stageInput = needsStaging(backend_, part.input);
     if (stageInput) part.input = staging_.put(part.input, part.size, part.position, room);
     if (needsStaging(backend_, part.output)) {
       part.output = stageInput ? part.input : staging_.take(room, part.position);
     }
-    parts_.push_back(part);
-  }
-
-  void runRelayed(Relay& relay, uint64_t number, Piece part, Piece& whole) {
-    const Memory slot = relay.take(number);
-    if (needsStaging(backend_, part.input)) part.input = slot;
-    if (needsStaging(backend_, part.output)) part.output = slot;
-    addPart(part, whole);
-    flush(true);
-    part.padding = whole.padding;
-    relay.giveBack(number, work_.givesVerdict() && part.last && !whole.authentic ? 0 : work_.writtenBy(part));
   }
 
   void deliver(const Piece& part, const Origin& origin) {
-    origin.piece->tag = part.tag;
-    origin.piece->authentic = part.authentic;
-    origin.piece->padding = part.padding;
-    const bool forged = work_.givesVerdict() && part.last && !part.authentic;
-    if (needsStaging(backend_, origin.output) && !forged) {
+    origin.piece->takeResults(part);
+    if (needsStaging(backend_, origin.output) && !work_.withholds(part)) {
       std::copy_n(staging_.hostPointer(part.output), work_.writtenBy(part), origin.output.pointer());
     }
   }
@@ -166,6 +161,9 @@ class Batcher {
   Backend& backend_;
   const Work& work_;
   StagingArea staging_;
+  uint64_t longestPart_;
+  uint64_t longestStagedPart_;
+  bool touchesHost_ = false;
   std::vector<Piece> parts_;
   std::vector<Origin> origins_;
 };
@@ -188,7 +186,7 @@ void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
   backend.checkUsable();
   backend.checkSupports(work.cipher, work.direction);
   try {
-    Batcher batcher(backend, work);
+    Batcher batcher(backend, work, pieces.size());
     for (Piece& piece : pieces) batcher.add(piece);
     batcher.flush();
   } catch (...) {

@@ -26,7 +26,7 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED GLOBAL)
 
 add_library(pxc_cuda STATIC aes_blocks.cu aes_bulk.cu aes_scatter.cu aes_serial.cu aes_tasks.cu backend.cpp
-  chacha.cu key_setup.cu schedule.cpp stopwatch.cpp stopwatch.cu variants.cpp)
+  chacha.cu context.cpp key_setup.cu queue.cpp schedule.cpp stopwatch.cpp stopwatch.cu variants.cpp)
 target_link_libraries(pxc_cuda PUBLIC pxc_core CUDA::cudart_static)
 
 # CMake 3.25 does not know nvcc's flag for C++20.

@@ -203,8 +203,8 @@ cudaError_t launchBlocks(const Launch& launch, const Task* tasks, uint32_t count
     return status;
   const size_t sharedSize =
       tablesFor(compiled.binaryVersion) == 4 ? LaneAes<4>::kSharedSize : LaneAes<2>::kSharedSize;
-  return start(kernel, launch, {std::min(count, launch.multiprocessors), kThreads, sharedSize}, tasks, count,
-               bulk, launch.rounds, launch.sectorSize);
+  return start(kernel, launch, {std::min(count, launch.card.multiprocessors), kThreads, sharedSize}, tasks,
+               count, bulk, launch.rounds, launch.sectorSize);
 }
 
 }  // namespace
@@ -214,7 +214,7 @@ cudaError_t launchBlockTasks(const Launch& launch, const Task* tasks, uint32_t c
 }
 
 cudaError_t launchEcbBulk(const Launch& launch, const Task* task) {
-  return launchBlocks(launch, task, launch.multiprocessors * kTaskWarps, true);
+  return launchBlocks(launch, task, launch.card.multiprocessors * kTaskWarps, true);
 }
 
 }  // namespace pxc::cuda

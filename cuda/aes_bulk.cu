@@ -7,7 +7,7 @@
 // Bound: 128 lookups for a block of AES-128, and 64 clocks more where GHASH uses tables; see
 // docs/performance.md. Timing: see lane_aes.cuh and lane_ghash.cuh. The shared parts are read at public
 // addresses.
-#include "cuda/lane_ghash.cuh"
+#include "cuda/ghash.cuh"
 
 namespace pxc::cuda {
 namespace {
@@ -15,13 +15,6 @@ namespace {
 using Aes = LaneAes<4>;
 constexpr uint kThreads = 512;
 constexpr uint kPowerOfThreads = 32 + kThreads / 256;
-
-struct NoGhash {
-  // AES-128 on an H100, in GB/s for 1, 2 and 4 blocks a thread: 811, 887, 913.
-  static constexpr uint kBlocksAtOnce = 4;
-  PXC_DEVICE_FN NoGhash(uint8_t* /*shared*/, uvec4 /*factor*/) {}
-  PXC_DEVICE_FN void add(uvec4 /*block*/) {}
-};
 
 // Every card that has room for this kernel has the carry-less multiply.
 template <bool Gcm>
@@ -37,7 +30,8 @@ static_assert(kGroups <= kThreads);
 
 template <int Rounds, bool Gcm>
 __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task task) {
-  constexpr uint kBlocksAtOnce = Ghash<Gcm>::kBlocksAtOnce;
+  // AES-128 on an H100, in GB/s for 1, 2 and 4: CTR 811, 887, 913; GCM with tables 604, 600, 600.
+  constexpr uint kBlocksAtOnce = std::is_same_v<Ghash<Gcm>, LaneGhash> ? 1 : 4;
   constexpr uint kStep = kThreads * kBlocksAtOnce;
   static_assert(kBulkUnit % (kStep * sizeof(uvec4)) == 0);
   extern __shared__ __align__(128) uint8_t shared[];
@@ -103,7 +97,7 @@ bool hasCarrylessMultiply(int architecture) { return kCompilerHasCarryless && ar
 
 cudaError_t launchCounterBulk(const Launch& launch, const Task& task) {
   const bool gcm = launch.mode == Mode::Gcm;
-  const Shape shape{launch.multiprocessors, kThreads, bulkSharedMemory(gcm)};
+  const Shape shape{launch.card.multiprocessors, kThreads, bulkSharedMemory(gcm)};
   return withRounds(launch.rounds, [&](auto rounds) {
     return start(gcm ? runBulk<rounds.value, true> : runBulk<rounds.value, false>, launch, shape, task);
   });

@@ -63,10 +63,11 @@ __global__ __launch_bounds__(kThreads, 1) void runScattered(Messages records, co
 
 cudaError_t launchScatterTasks(const Launch& launch, const Task* tasks, uint32_t count) {
   const bool counts = launch.mode == Mode::Ctr;
-  const Job job{*launch.scatter, launch.rounds, counts, launch.decrypting && !counts};
+  const Job job{*launch.card.scatter, launch.rounds, counts, launch.decrypting && !counts};
   return withScatterAes(job.form, [&]<typename Aes>(std::type_identity<Aes>) {
     return start(runScattered<Aes>, launch,
-                 {std::min(count, launch.multiprocessors), kThreads, Aes::kSharedSize}, tasks, count, job);
+                 {std::min(count, launch.card.multiprocessors), kThreads, Aes::kSharedSize}, tasks, count,
+                 job);
   });
 }
 

@@ -3,23 +3,26 @@
 #include <algorithm>
 
 #include "core/compute_backend.h"
-
-#include "cuda/runtime.h"
-#include "cuda/schedule.h"
+#include "cuda/context.h"
+#include "cuda/queue.h"
 
 namespace pxc::cuda {
 namespace {
 
+Queue queueIn(CUcontext context, const Card& card) {
+  const ContextScope scope(context);
+  return Queue(card);
+}
+
 class CudaBackend : public ComputeBackend {
  public:
-  CudaBackend(const Card& card, DeviceInfo device) : card_(card), device_(std::move(device)) {
-    const DeviceScope scope(card_.ordinal);
-    stream_ = makeStream();
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
-    latestWork_.reset(event);
-    staging_.emplace(Staging::kSize);
-  }
+  // With a first backend, this is its sibling.
+  CudaBackend(const Card& card, DeviceInfo device, CudaBackend* first = nullptr)
+      : card_(card),
+        device_(std::move(device)),
+        first_(first != nullptr ? first : this),
+        context_(first != nullptr ? first->context_ : contextOn(card.ordinal)),
+        queue_(queueIn(context_, card)) {}
 
   const DeviceInfo& device() const override { return device_; }
   bool supports(const Cipher& cipher, Direction /*direction*/) const override {
@@ -30,120 +33,100 @@ class CudaBackend : public ComputeBackend {
   // Tasks count blocks in 32 bits.
   uint64_t largestPiece() const override { return 32 * kGiB; }
 
-  Staging staging() override { return staging_->staging(); }
+  Staging staging() override { return pinned(staging_, Staging::kSize); }
   Staging relayStaging(uint64_t size) override {
-    const DeviceScope scope(card_.ordinal);
-    if (!relayStaging_) relayStaging_.emplace(size);
-    return relayStaging_->staging();
+    return first_ == this ? pinned(relayStaging_, size) : Staging();
   }
 
   // A kernel that faults would end the caller's whole CUDA context.
-  void checkReachable(Memory memory, uint64_t size) override {
-    const DeviceScope scope(card_.ordinal);
-    for (const Memory byte : {memory, memory + (size - 1)}) {
-      cudaPointerAttributes attributes{};
-      check(cudaPointerGetAttributes(&attributes, byte.pointer()), "examine a pointer");
-      if (attributes.devicePointer != byte.pointer() ||
-          (attributes.type == cudaMemoryTypeDevice && attributes.device != card_.ordinal)) {
-        fail(PXC_ERROR_ARGUMENT, "the range is not CUDA memory on the engine's device");
-      }
-    }
+  Extent checkReachable(Memory memory, uint64_t size) override {
+    const ContextScope scope(context_);
+    const Extent extent = reachableAround(memory.offset);
+    // Allocations may be mapped end to end.
+    if (!extent.holds(memory.offset, size)) reachableAround(memory.offset + size - 1);
+    return extent;
+  }
+
+  Memory inPlace(Memory host, uint64_t size) override {
+    const ContextScope scope(context_);
+    const std::optional<Allocation> found = allocationAt(host.offset);
+    if (!found || !found->onHost || !found->writable || !found->extent.holds(host.offset, size)) return host;
+    return {MemoryKind::Cuda, 0, found->deviceAddress};
   }
 
   std::unique_ptr<Buffer> allocate(uint64_t size) override {
-    const DeviceScope scope(card_.ordinal);
+    const ContextScope scope(context_);
     return std::make_unique<DeviceBuffer>(size);
   }
 
   void copy(Memory to, Memory from, uint64_t size) override {
-    inOrder(stream_.get(), true, [&](cudaStream_t stream) {
-      check(cudaMemcpyAsync(to.pointer(), from.pointer(), size, cudaMemcpyDefault, stream), "copy memory");
+    runAndWait("copy memory", [&](cudaStream_t stream) {
+      return cudaMemcpyAsync(to.pointer(), from.pointer(), size, cudaMemcpyDefault, stream);
     });
   }
 
   void zero(Memory memory, uint64_t size) override {
-    inOrder(stream_.get(), true, [&](cudaStream_t stream) {
-      check(cudaMemsetAsync(memory.pointer(), 0, size, stream), "clear memory");
-    });
+    runAndWait("clear memory",
+               [&](cudaStream_t stream) { return cudaMemsetAsync(memory.pointer(), 0, size, stream); });
   }
 
   void run(const Work& work, std::span<Piece> pieces) override {
     Plan plan(work, pieces);
     if (plan.messages.empty()) return;
-    std::vector<kernel::uvec4> outcomes(plan.outcomeCount, kernel::uvec4(0));
-    auto* chosen = work.stream != nullptr ? static_cast<cudaStream_t>(work.stream) : stream_.get();
-    inOrder(chosen, work.wait, [&](cudaStream_t stream) { queue(plan, outcomes, stream); });
-    plan.takeOutcomes(outcomes, pieces);
+    const ContextScope scope(context_);
+    plan.takeOutcomes(queue_.run(plan, work, first_->keys().memory(), carries().memory()), pieces);
+  }
+
+  void wait() override {
+    const ContextScope scope(context_);
+    queue_.wait();
+  }
+
+  Siblings siblings(size_t count, void* stream) override {
+    const ContextScope scope(context_);
+    queue_.inOrder(stream, true, [](cudaStream_t /*stream*/) {});
+    while (siblings_.size() < count)
+      siblings_.push_back(std::make_unique<CudaBackend>(card_, device_, first_));
+    return std::span(siblings_).first(count);
   }
 
  private:
   void setUpKey() override {
-    inOrder(stream_.get(), true, [&](cudaStream_t stream) {
-      check(launchKeySetup(pointerTo<kernel::KeyRecord>(keys().memory()),
-                           pointerTo<kernel::KeyRequest>(staging().device), stream),
-            "set up a key");
+    runAndWait("set up a key", [&](cudaStream_t stream) {
+      return launchKeySetup(pointerTo<kernel::KeyRecord>(keys().memory()),
+                            pointerTo<kernel::KeyRequest>(staging().device), stream);
     });
   }
 
-  // All work shares the keys and the scratch memory, so it follows the last whichever stream that was on.
-  template <typename Action>
-  void inOrder(cudaStream_t stream, bool wait, Action action) {
-    const DeviceScope scope(card_.ordinal);
-    if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
-    action(stream);
-    check(wait ? cudaStreamSynchronize(stream) : cudaEventRecord(latestWork_.get(), stream),
-          "finish its work");
-    unfinished_ = !wait;
+  template <typename Start>
+  void runAndWait(const char* action, Start start) {
+    const ContextScope scope(context_);
+    queue_.inOrder(nullptr, true, [&](cudaStream_t stream) { check(start(stream), action); });
   }
 
-  void queue(Plan& plan, std::vector<kernel::uvec4>& outcomes, cudaStream_t stream) {
-    const Schedule schedule(plan, card_);
-
-    // None of this is secret, so it may pass through the driver's buffers. The outcomes start as zeros.
-    Bytes records;
-    const auto place = [&records](ByteView bytes) {
-      append(records, bytes);
-      return records.size() - bytes.size();
-    };
-    const uint64_t messagesAt = place(bytesOf(plan.messages));
-    const uint64_t workBlocksAt = place(bytesOf(plan.workBlocks));
-    const uint64_t outcomesAt = place(bytesOf(outcomes));
-    const uint64_t tasksAt = place(bytesOf(schedule.tasks()));
-    if (!scratch_ || scratch_->size() < records.size()) {
-      check(cudaEventSynchronize(latestWork_.get()), "finish its work");
-      scratch_ = std::make_unique<DeviceBuffer>(std::max<uint64_t>(kMiB, 2 * records.size()));
+  Staging pinned(std::optional<PinnedBuffer>& buffer, uint64_t size) const {
+    if (!buffer) {
+      const ContextScope scope(context_);
+      buffer.emplace(size);
     }
-    const Memory scratch = scratch_->memory();
-    check(cudaMemcpyAsync(scratch.pointer(), records.data(), records.size(), cudaMemcpyHostToDevice, stream),
-          "send its tasks");
+    return buffer->staging();
+  }
 
-    const Launch launch{
-        {pointerTo<kernel::KeyRecord>(keys().memory()),
-         pointerTo<kernel::MessageRecord>(scratch + messagesAt),
-         pointerTo<kernel::uvec4>(scratch + workBlocksAt), pointerTo<kernel::uvec4>(carries().memory()),
-         pointerTo<kernel::uvec4>(scratch + outcomesAt)},
-        plan.mode,
-        plan.decrypting,
-        plan.rounds,
-        plan.framing.unit,
-        card_.multiprocessors,
-        stream,
-        card_.scatter};
-    schedule.start(launch, pointerTo<kernel::Task>(scratch + tasksAt));
-    if (outcomes.empty()) return;
-    check(cudaMemcpyAsync(outcomes.data(), launch.records.outcomes, bytesOf(outcomes).size(),
-                          cudaMemcpyDeviceToHost, stream),
-          "read the tags");
+  Extent reachableAround(uint64_t address) const {
+    const std::optional<Allocation> found = allocationAt(address);
+    if (!found || found->deviceAddress != address || (found->onCard && found->device != card_.ordinal))
+      fail(PXC_ERROR_ARGUMENT, "the range is not CUDA memory on the engine's device");
+    return found->extent;
   }
 
   Card card_;
   DeviceInfo device_;
-  Stream stream_;
-  Event latestWork_;
-  bool unfinished_ = false;
+  CudaBackend* first_;
+  CUcontext context_;
+  Queue queue_;
   std::optional<PinnedBuffer> staging_;
   std::optional<PinnedBuffer> relayStaging_;
-  std::unique_ptr<DeviceBuffer> scratch_;
+  std::vector<std::unique_ptr<Backend>> siblings_;
 };
 
 DeviceInfo describe(const cudaDeviceProp& properties, const AesVariant& variant) {
@@ -157,6 +140,11 @@ DeviceInfo describe(const cudaDeviceProp& properties, const AesVariant& variant)
 }
 
 }  // namespace
+
+std::shared_ptr<uint8_t> pinnedMemory(uint64_t size) {
+  const auto buffer = std::make_shared<PinnedBuffer>(size);
+  return {buffer, buffer->staging().host.data()};
+}
 
 std::function<void()> copierBothWays(uint64_t size) {
   struct Way {

@@ -141,7 +141,7 @@ __global__ __launch_bounds__(kThreads) void makePolyOutcomes(Messages records, u
 
 cudaError_t launchChaCha(const Launch& launch, const Task* tasks, uint32_t count, bool bulk) {
   auto* kernel = launch.mode == Mode::ChaCha20 ? runChaCha<NoHasher> : runChaCha<Hasher>;
-  const uint most = launch.multiprocessors * kResidentBlocks;
+  const uint most = launch.card.multiprocessors * kResidentBlocks;
   return start(kernel, launch, {bulk ? most : std::min(count, most), kThreads, 0}, tasks, count, bulk);
 }
 

@@ -18,15 +18,22 @@ struct Records {
   kernel::uvec4* outcomes;
 };
 
+// A device, and the way that an engine uses it.
+struct Card {
+  int ordinal;
+  uint32_t multiprocessors;
+  size_t sharedMemory;
+  const ScatterForm* scatter;  // null for lane tables
+};
+
 struct Launch {
   Records records;
   Mode mode;
   bool decrypting;
   uint32_t rounds;
   uint32_t sectorSize;
-  uint32_t multiprocessors;
+  Card card;
   cudaStream_t stream;
-  const ScatterForm* scatter;  // null for lane tables
 };
 
 // Whether GHASH uses it on a card such as 90, in this build.

@@ -14,8 +14,6 @@ namespace pxc::cuda {
 class LaneGhash {
  public:
   static constexpr uint kSharedSize = 256 * 256;
-  // AES-128 on an H100, in GB/s for 1, 2 and 4 blocks a thread: 604, 600, 600.
-  static constexpr uint kBlocksAtOnce = 1;
 
   // Every thread of the block takes part. Synchronise before the first product.
   PXC_DEVICE_FN LaneGhash(uint8_t* shared, uvec4 factor)
@@ -35,7 +33,6 @@ class LaneGhash {
     for (uint byte = 0; byte < 4; ++byte) selectors_[byte] = 0xCC04U + byte + ((byte ^ threadIdx.x % 4) << 4);
   }
 
-  // Multiplies the hash by the factor, and adds a block as it lies in memory.
   PXC_DEVICE_FN void add(uvec4 sum) {
     uvec4 block = hash_;
     if (swapsWords_) block = uvec4(block.y, block.x, block.w, block.z);
@@ -58,21 +55,6 @@ class LaneGhash {
   bool swapsWords_;
   uint offsets_[2];
   uint selectors_[4];
-  uvec4 hash_{0};
-};
-
-// The same with no tables, which is quicker only with the carry-less multiply.
-class MultipliedGhash {
- public:
-  static constexpr uint kSharedSize = 0;
-  static constexpr uint kBlocksAtOnce = 4;
-
-  PXC_DEVICE_FN MultipliedGhash(uint8_t* /*shared*/, uvec4 factor) : factor_(factor) {}
-  PXC_DEVICE_FN void add(uvec4 block) { hash_ = fieldProduct(hash_, factor_) ^ swapWords(block); }
-  PXC_DEVICE_FN uvec4 hash() const { return hash_; }
-
- private:
-  uvec4 factor_;
   uvec4 hash_{0};
 };
 

@@ -11,6 +11,7 @@ namespace {
 }  // namespace
 
 std::vector<Candidate> findDevices() { refuse(); }
+std::shared_ptr<uint8_t> pinnedMemory(uint64_t /*size*/) { refuse(); }
 std::function<void()> copierBothWays(uint64_t /*size*/) { refuse(); }
 Timings timeEncryption(const TimedAes& /*aes*/, ByteView /*trials*/) { refuse(); }
 LastRoundTimings timeLastRound(const TimedAes& /*aes*/, ByteView /*trials*/) { refuse(); }

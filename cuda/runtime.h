@@ -23,22 +23,6 @@ inline Stream makeStream() {
   return Stream(stream);
 }
 
-// Makes a device current, and leaves the calling thread's choice as it found it.
-class DeviceScope : public Pinned {
- public:
-  explicit DeviceScope(int device) : device_(device) {
-    check(cudaGetDevice(&previous_), "find the current device");
-    if (previous_ != device_) check(cudaSetDevice(device_), "choose the device");
-  }
-  ~DeviceScope() override {
-    if (previous_ != device_) cudaSetDevice(previous_);
-  }
-
- private:
-  int device_;
-  int previous_ = 0;
-};
-
 class DeviceBuffer : public Buffer {
  public:
   explicit DeviceBuffer(uint64_t size) : size_(size) {

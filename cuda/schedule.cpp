@@ -30,7 +30,7 @@ cudaError_t startBulk(const Launch& launch, const kernel::Task& task, const kern
 }
 
 auto* taskLauncherFor(const Launch& launch) {
-  if (launch.scatter != nullptr) return launchScatterTasks;
+  if (launch.card.scatter != nullptr) return launchScatterTasks;
   if (counts(launch.mode)) return launchCounterTasks;
   if (isChaCha(launch.mode)) return launchChaChaTasks;
   return launch.mode == Mode::Cbc && !launch.decrypting ? launchSerialTasks : launchBlockTasks;

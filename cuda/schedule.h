@@ -6,14 +6,6 @@
 
 namespace pxc::cuda {
 
-// A device, and the way that an engine uses it.
-struct Card {
-  int ordinal;
-  uint32_t multiprocessors;
-  size_t sharedMemory;
-  const ScatterForm* scatter;  // null for lane tables
-};
-
 class Schedule {
  public:
   // Takes the plan's spans.

@@ -4,7 +4,7 @@
 // cache, so that they do not evict tables from it.
 #include <algorithm>
 
-#include "cuda/lane_ghash.cuh"
+#include "cuda/ghash.cuh"
 #include "cuda/scatter_aes.cuh"
 #include "cuda/stopwatch_kernels.h"
 
@@ -188,9 +188,11 @@ cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& tr
 }
 
 cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, uint32_t multiprocessors) {
-  return kind == GhashKind::Tables
-             ? startProbe(probeGhash<LaneGhash>, multiprocessors, LaneGhash::kSharedSize, trials)
-             : startProbe(probeGhash<MultipliedGhash>, multiprocessors, 0, trials);
+  if (kind == GhashKind::LaneTables)
+    return startProbe(probeGhash<LaneGhash>, multiprocessors, LaneGhash::kSharedSize, trials);
+  if (kind == GhashKind::WarpTables)
+    return startProbe(probeGhash<WarpGhash>, multiprocessors, WarpGhash::kSharedSize, trials);
+  return startProbe(probeGhash<MultipliedGhash>, multiprocessors, 0, trials);
 }
 
 }  // namespace pxc::cuda

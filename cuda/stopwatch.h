@@ -37,7 +37,7 @@ struct TimedAes {
 Timings timeEncryption(const TimedAes& aes, ByteView trials);
 LastRoundTimings timeLastRound(const TimedAes& aes, ByteView trials);
 
-enum class GhashKind { Tables, Multiply };
+enum class GhashKind { LaneTables, WarpTables, Multiply };
 // Each lane's output is its block times the factor.
 Timings timeGhash(GhashKind kind, const Block& factor, ByteView trials);
 

@@ -11,7 +11,7 @@ target_compile_definitions(pxc_test_support PRIVATE
 target_compile_options(pxc_test_support PUBLIC -O1)
 
 add_executable(engine-tests
-  engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gl_caller_test.cpp
+  engine/batch_test.cpp engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gl_caller_test.cpp
   engine/gl_fixed_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/leakage_test.cpp engine/misuse_test.cpp
   engine/picture_test.cpp engine/receiver_test.cpp engine/relay_test.cpp engine/scatter_test.cpp engine/sframe_test.cpp
   engine/stream_test.cpp engine/tag_test.cpp engine/vector.cpp
@@ -59,7 +59,7 @@ endfunction()
 
 set(gl_variants gl/shader gl/shader-es gl/fixed)
 add_suite(engine-tests ciphers cpu vk cuda ${gl_variants})
-foreach(suite tags xts nist sframe receiver)
+foreach(suite tags batches xts nist sframe receiver)
   add_suite(engine-tests ${suite} cpu vk cuda)
 endforeach()
 foreach(suite block-modes nist-cbc)

@@ -1,15 +1,19 @@
 // The caller's own CUDA memory and stream.
+#include "api/handles.h"
 #include "cuda/runtime.h"
 #include "tests/engine/vector.h"
 
+#include <cuda.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
 
 namespace pxc::test {
 
-TEST_CASE("work is queued behind the caller's own, on the caller's memory" *
-          doctest::test_suite("cuda-caller")) {
+TEST_SUITE_BEGIN("cuda-caller");
+
+TEST_CASE("work is queued behind the caller's own, on the caller's memory") {
   engine();
   cudaStream_t made = nullptr;
   cuda::check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "make a stream");
@@ -51,5 +55,74 @@ TEST_CASE("work is queued behind the caller's own, on the caller's memory" *
     cuda::check(cudaStreamSynchronize(made), "finish");
   }
 }
+
+TEST_CASE("host memory that is pinned is used where it lies, but not if it has a gap") {
+  const Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 9 * kMiB + 5, 2);
+  const size_t size = vector.plaintext.size();
+  const KeyHandle key = vector.key();
+  const auto check = [&](uint8_t* text, bool inPlace) {
+    CHECK((engine()->engine->backend->inPlace(Memory::host(text), size).kind == MemoryKind::Cuda) == inPlace);
+    std::ranges::copy(vector.plaintext, text);
+    Bytes tag(16);
+    pxc_message message = vector.message(key, pxc_host_memory(text, size), pxc_host_memory(text, size), tag);
+    REQUIRE(pxc_encrypt(engine(), &message, 1, nullptr) == PXC_OK);
+    CHECK(Bytes(text, text + size) == vector.ciphertext);
+    CHECK(tag == vector.tag);
+    tag[0] ^= 1;
+    CHECK(pxc_decrypt(engine(), &message, 1, nullptr) == PXC_ERROR_AUTHENTICATION);
+    CHECK(Bytes(text, text + size) == Bytes(size));
+  };
+  check(cuda::PinnedBuffer(size + 3).staging().host.data() + 3, true);
+
+  const Owned<void, free> pages(aligned_alloc(4096, 10 * kMiB));
+  auto* text = static_cast<uint8_t*>(pages.get());
+  const auto pin = [](uint8_t* start, size_t bytes) {
+    cuda::check(cudaHostRegister(start, bytes, cudaHostRegisterMapped), "pin");
+    return Owned<void, cudaHostUnregister>(start);
+  };
+  {
+    const auto all = pin(text, 10 * kMiB);
+    check(text, true);
+  }
+  const auto front = pin(text, kMiB);
+  const auto back = pin(text + 8 * kMiB, 2 * kMiB);
+  check(text, false);
+}
+
+TEST_CASE("each message of a batch must be CUDA memory, and managed memory is") {
+  const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 100, 3);
+  const KeyHandle key = vector.key();
+  void* managed = nullptr;
+  cuda::check(cudaMallocManaged(&managed, 200), "allocate");
+  const Owned<void, cudaFree> owner(managed);
+  auto* text = static_cast<uint8_t*>(managed);
+  std::ranges::copy(vector.plaintext, text);
+  Bytes ordinary(100);
+  Bytes noTag;
+  std::array messages = {
+      vector.message(key, pxc_cuda_memory(text, 100), pxc_cuda_memory(text + 100, 100), noTag),
+      vector.message(key, pxc_cuda_memory(text, 100), pxc_cuda_memory(ordinary.data(), 100), noTag)};
+  CHECK(pxc_encrypt(engine(), messages.data(), 2, nullptr) == PXC_ERROR_ARGUMENT);
+  CHECK(std::string_view(pxc_error_message()).starts_with("message 1: the range is not CUDA memory"));
+  REQUIRE(pxc_encrypt(engine(), messages.data(), 1, nullptr) == PXC_OK);
+  CHECK(Bytes(text + 100, text + 200) == vector.ciphertext);
+}
+
+TEST_CASE("an engine's threads work in the context that it was made in") {
+  engine();
+  closeEngine();
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const auto make =
+      reinterpret_cast<CUresult (*)(CUcontext*, unsigned, CUdevice)>(dlsym(driver, "cuCtxCreate_v2"));
+  const auto destroy = reinterpret_cast<CUresult (*)(CUcontext)>(dlsym(driver, "cuCtxDestroy_v2"));
+  CUcontext context = nullptr;
+  REQUIRE(make(&context, 0, 0) == CUDA_SUCCESS);
+  for (const char* cipher : {"aes-128-ctr", "aes-128-gcm"})
+    checkOnHost(Vector::make(cipherNamed(cipher), 20 * kMiB, 4));
+  closeEngine();
+  CHECK(destroy(context) == CUDA_SUCCESS);
+}
+
+TEST_SUITE_END();
 
 }  // namespace pxc::test

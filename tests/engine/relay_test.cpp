@@ -1,13 +1,17 @@
 // Host messages that are long enough for their copies to overlap.
 #include "core/relay.h"
 #include "api/handles.h"
+#include "core/streaming_copy.h"
 #include "tests/engine/vector.h"
+
+#include <algorithm>
+#include <thread>
 
 namespace pxc::test {
 namespace {
 
 // Every slot is used, and one of them twice.
-size_t longSize() { return std::max<size_t>(3, Relay::slotCount()) * Relay::kLargestPart + 4117; }
+size_t longSize() { return Relay::stagingSize() + 4117; }
 
 void checkSlotsAreWiped() {
   const ByteView slots = engine()->engine->backend->relayStaging(1).host;
@@ -27,6 +31,21 @@ TEST_CASE("both ways, in place and not, and a forgery is zeroed") {
   vector.forged = true;
   checkOnHost(vector);
   checkSlotsAreWiped();
+}
+
+TEST_CASE("each block of CBC is chained to the part before") {
+  const Vector vector = Vector::make(cipherNamed("aes-128-cbc"), 3 * Relay::kLargestPart + 16, 6);
+  const KeyHandle key = vector.key();
+  Bytes text = vector.ciphertext;
+  Bytes noTag;
+  pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), noTag);
+  REQUIRE(pxc_decrypt(engine(), &message, 1, &kUnpadded) == PXC_OK);
+  CHECK(text == vector.plaintext);
+  // Its last bytes are random, and so are not padding.
+  REQUIRE(vector.plaintext.back() > 16);
+  text = vector.ciphertext;
+  CHECK(pxc_decrypt(engine(), &message, 1, nullptr) == PXC_ERROR_PADDING);
+  CHECK(text == Bytes(text.size()));
 }
 
 TEST_CASE("one side on the device, from the middle of a block") {
@@ -77,6 +96,19 @@ TEST_CASE("padding after a part that fills its slot") {
   REQUIRE(pxc_decrypt(engine(), &message, 1, nullptr) == PXC_OK);
   text.resize(message.written);
   CHECK(text == vector.plaintext);
+}
+
+TEST_CASE("the copy out of a slot takes any alignment and size") {
+  const Bytes from = randomBytes(5000, 1);
+  for (size_t offset = 0; offset < 70; ++offset) {
+    for (const size_t size : {0, 1, 63, 64, 130, 4999}) {
+      Bytes found(5100);
+      Bytes wanted = found;
+      std::copy_n(&from[1], size, &wanted[offset]);
+      copyPastCache(&found[offset], ByteView(from).subspan(1, size));
+      REQUIRE(found == wanted);
+    }
+  }
 }
 
 TEST_SUITE_END();

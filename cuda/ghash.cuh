@@ -1,0 +1,33 @@
+// The ways of running GHASH with one factor. Each is made from its shared memory and the factor, `add`
+// multiplies the hash by the factor and adds a block as it lies in memory, and `hash` gives an element of the
+// field.
+#pragma once
+
+#include "cuda/lane_ghash.cuh"
+#include "cuda/warp_ghash.cuh"
+
+namespace pxc::cuda {
+
+// Quicker than tables only with the carry-less multiply.
+class MultipliedGhash {
+ public:
+  static constexpr uint kSharedSize = 0;
+
+  PXC_DEVICE_FN MultipliedGhash(uint8_t* /*shared*/, uvec4 factor) : factor_(factor) {}
+  PXC_DEVICE_FN void add(uvec4 block) { hash_ = fieldProduct(hash_, factor_) ^ swapWords(block); }
+  PXC_DEVICE_FN uvec4 hash() const { return hash_; }
+
+ private:
+  uvec4 factor_;
+  uvec4 hash_{0};
+};
+
+// For CTR.
+struct NoGhash {
+  static constexpr uint kSharedSize = 0;
+
+  PXC_DEVICE_FN NoGhash(uint8_t* /*shared*/, uvec4 /*factor*/) {}
+  PXC_DEVICE_FN void add(uvec4 /*block*/) {}
+};
+
+}  // namespace pxc::cuda

@@ -1,0 +1,62 @@
+#include "cuda/queue.h"
+
+#include <algorithm>
+
+namespace pxc::cuda {
+
+Queue::Queue(const Card& card) : card_(card), stream_(makeStream()) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
+  latestWork_.reset(event);
+}
+
+void Queue::wait() {
+  if (unfinished_) check(cudaEventSynchronize(latestWork_.get()), "finish its work");
+  check(cudaStreamSynchronize(stream_.get()), "finish its work");
+  unfinished_ = false;
+}
+
+uint64_t Queue::place(ByteView bytes) {
+  append(records_, bytes);
+  return records_.size() - bytes.size();
+}
+
+void Queue::makeRoom(uint64_t outcomesSize) {
+  if (!scratch_ || scratch_->size() < records_.size()) {
+    wait();
+    scratch_.emplace(std::max<uint64_t>(kMiB, 2 * records_.size()));
+  }
+  if (outcomesSize > (outcomes_ ? outcomes_->staging().host.size() : 0))
+    outcomes_.emplace(std::max(64 * kKiB, outcomesSize));
+}
+
+std::span<const kernel::uvec4> Queue::run(Plan& plan, const Work& work, Memory keys, Memory carries) {
+  const Schedule schedule(plan, card_);
+  const uint64_t outcomesSize = plan.outcomeCount * sizeof(kernel::uvec4);
+  // None of this is secret, so it may pass through the driver's buffers. The outcomes come first, as zeros.
+  records_.assign(outcomesSize, 0);
+  const uint64_t messagesAt = place(bytesOf(plan.messages));
+  const uint64_t workBlocksAt = place(bytesOf(plan.workBlocks));
+  const uint64_t tasksAt = place(bytesOf(schedule.tasks()));
+  makeRoom(outcomesSize);
+  const Memory scratch = scratch_->memory();
+  auto* outcomes = outcomesSize > 0 ? pointerTo<kernel::uvec4>(outcomes_->staging().device) : nullptr;
+
+  inOrder(work.stream, work.wait || outcomesSize > 0, [&](cudaStream_t stream) {
+    check(
+        cudaMemcpyAsync(scratch.pointer(), records_.data(), records_.size(), cudaMemcpyHostToDevice, stream),
+        "send its tasks");
+    const Records records{pointerTo<kernel::KeyRecord>(keys),
+                          pointerTo<kernel::MessageRecord>(scratch + messagesAt),
+                          pointerTo<kernel::uvec4>(scratch + workBlocksAt), pointerTo<kernel::uvec4>(carries),
+                          pointerTo<kernel::uvec4>(scratch)};
+    schedule.start({records, plan.mode, plan.decrypting, plan.rounds, plan.framing.unit, card_, stream},
+                   pointerTo<kernel::Task>(scratch + tasksAt));
+    if (outcomesSize > 0)
+      check(cudaMemcpyAsync(outcomes, records.outcomes, outcomesSize, cudaMemcpyDeviceToHost, stream),
+            "read the tags");
+  });
+  return {outcomes, plan.outcomeCount};
+}
+
+}  // namespace pxc::cuda

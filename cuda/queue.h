@@ -1,0 +1,46 @@
+// One line of work on a device. All of it shares the scratch memory, so each piece follows the last,
+// whichever stream that was on. Its context must be current.
+#pragma once
+
+#include <optional>
+
+#include "cuda/runtime.h"
+#include "cuda/schedule.h"
+
+namespace pxc::cuda {
+
+class Queue {
+ public:
+  explicit Queue(const Card& card);
+
+  // `action` takes the stream, which is the queue's own if the caller's is null.
+  template <typename Action>
+  void inOrder(void* callersStream, bool wait, Action action) {
+    auto* stream = callersStream != nullptr ? static_cast<cudaStream_t>(callersStream) : stream_.get();
+    if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
+    action(stream);
+    check(wait ? cudaStreamSynchronize(stream) : cudaEventRecord(latestWork_.get(), stream),
+          "finish its work");
+    unfinished_ = !wait;
+  }
+
+  // Waits for all that it has been given.
+  void wait();
+  // The outcomes last until the next run. It waits if there are any.
+  std::span<const kernel::uvec4> run(Plan& plan, const Work& work, Memory keys, Memory carries);
+
+ private:
+  // Returns where it went in the scratch memory.
+  uint64_t place(ByteView bytes);
+  void makeRoom(uint64_t outcomesSize);
+
+  Card card_;
+  Stream stream_;
+  Event latestWork_;
+  bool unfinished_ = false;
+  Bytes records_;
+  std::optional<DeviceBuffer> scratch_;
+  std::optional<PinnedBuffer> outcomes_;
+};
+
+}  // namespace pxc::cuda
