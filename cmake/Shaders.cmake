@@ -19,19 +19,33 @@ function(pixelcrypt_constant_for name result)
   set(${result} ${constant} PARENT_SCOPE)
 endfunction()
 
-# Compiles shaders/NAME.comp into "shaders/NAME.h", which holds an array such as kJpegBlocksSpirv.
-function(pixelcrypt_add_shaders target)
+# Compiles SOURCE into "shaders/NAME.h", which holds an array such as kJpegBlocksSpirv. Further arguments go to glslang.
+function(pixelcrypt_compile_shader target name source)
   target_include_directories(${target} SYSTEM PRIVATE ${generated_folder})
+  pixelcrypt_constant_for(${name} constant)
+  set(header ${generated_folder}/shaders/${name}.h)
+  add_custom_command(
+    OUTPUT ${header}
+    COMMAND ${GLSLANG} --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR} ${ARGN} --vn ${constant}Spirv -o ${header} ${source}
+    DEPENDS ${source} ${shader_includes}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${header})
+endfunction()
+
+# For each shaders/NAME.comp.
+function(pixelcrypt_add_shaders target)
   foreach(name IN LISTS ARGN)
-    pixelcrypt_constant_for(${name} constant)
-    set(source ${PROJECT_SOURCE_DIR}/shaders/${name}.comp)
-    set(header ${generated_folder}/shaders/${name}.h)
-    add_custom_command(
-      OUTPUT ${header}
-      COMMAND ${GLSLANG} --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR} --vn ${constant}Spirv -o ${header} ${source}
-      DEPENDS ${source} ${shader_includes}
-      VERBATIM)
-    target_sources(${target} PRIVATE ${header})
+    pixelcrypt_compile_shader(${target} ${name} ${PROJECT_SOURCE_DIR}/shaders/${name}.comp)
+  endforeach()
+endfunction()
+
+# Likewise, but once as CORE_NAME for each AES core, whose folder it includes from.
+function(pixelcrypt_add_aes_shaders target)
+  foreach(core lane_tables bitsliced)
+    foreach(name IN LISTS ARGN)
+      pixelcrypt_compile_shader(${target} ${core}_${name} ${PROJECT_SOURCE_DIR}/shaders/${name}.comp
+        -I${PROJECT_SOURCE_DIR}/shaders/${core})
+    endforeach()
   endforeach()
 endfunction()
 

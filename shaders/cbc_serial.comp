@@ -2,13 +2,12 @@
 // CBC encryption, in which each block waits for the one before.
 //
 // Layout: an invocation takes a task, so only a batch fills the device.
-// Bound: the latency of a lookup in each round. Timing: see block_aes.glsl.
+// Bound: the latency of each round. Timing: see the variant's block_aes.glsl.
 #extension GL_GOOGLE_include_directive : require
-#include "dialect.glsl"
-#include "block_aes.glsl"
+#include "block_mode.glsl"
 
 void main() {
-  fillLaneTable();
+  prepareTables();
   barrier();
   if (gl_GlobalInvocationID.x >= taskCount) return;
   Task task = tasks[firstTask + gl_GlobalInvocationID.x];

@@ -1,14 +1,19 @@
 #version 450
 // Turns each message's hash into its tag, its verdict or its carry. One invocation a message.
-// Timing: see lane_aes.glsl and gf128.inc. Tags are compared whole.
+// Timing: see the variant's counter_aes.glsl, and gf128.inc. Tags are compared whole.
 #extension GL_GOOGLE_include_directive : require
 #include "dialect.glsl"
-#include "lane_aes.glsl"
+#include "records.glsl"
 
-layout(push_constant) uniform Push { uint messageCount; };
+layout(push_constant) uniform Push {
+  uint messageCount;
+  uint rounds;
+};
+
+#include "counter_mode.glsl"
 
 void main() {
-  fillLaneTable();
+  prepareTables();
   barrier();
   uint message = gl_GlobalInvocationID.x;
   if (message >= messageCount) return;

@@ -5,8 +5,9 @@ target_compile_options(pxc_volk PRIVATE -w)
 target_compile_definitions(pxc_volk PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(pxc_volk PRIVATE ${CMAKE_DL_LIBS})
 
-add_library(pxc_vk STATIC backend.cpp ciphers.cpp commands.cpp device.cpp jpeg_decoder.cpp picture_reader.cpp
-  pipeline.cpp resources.cpp tasks.cpp tuning.cpp)
+add_library(pxc_vk STATIC backend.cpp cipher_shaders.cpp ciphers.cpp commands.cpp device.cpp jpeg_decoder.cpp
+  minimum_limits.cpp picture_reader.cpp pipeline.cpp resources.cpp spirv.cpp tasks.cpp tuning.cpp tuning_file.cpp)
 target_link_libraries(pxc_vk PUBLIC pxc_core pxc_volk)
-pixelcrypt_add_shaders(pxc_vk aes_blocks aes_tasks cbc_chains cbc_serial chacha_tasks gcm_outcomes jpeg_blocks
-  jpeg_colour key_setup poly_outcomes xts_sectors)
+set_source_files_properties(tuning_file.cpp PROPERTIES COMPILE_DEFINITIONS PIXELCRYPT_VERSION="${PROJECT_VERSION}")
+pixelcrypt_add_shaders(pxc_vk cbc_chains chacha_tasks jpeg_blocks jpeg_colour key_setup poly_outcomes)
+pixelcrypt_add_aes_shaders(pxc_vk aes_blocks aes_tasks cbc_serial gcm_outcomes xts_sectors)

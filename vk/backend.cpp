@@ -4,15 +4,36 @@
 
 #include "core/secret.h"
 #include "vk/jpeg_decoder.h"
+#include "vk/tuning_file.h"
 
 namespace pxc::vk {
 namespace {
 
-DeviceInfo describe(const PhysicalDevice& device) {
-  DeviceInfo info{"vk", "lane-tables", device.properties.deviceName, device.kind};
-  if (info.isHardware() && !Tuning(device).conflictFree)
+// One variant on one device.
+struct Setup {
+  Tuning tuning;
+  DeviceInfo info;
+};
+
+Setup setupOf(const PhysicalDevice& device, const Tuning& tuning, const StoredTuning& stored) {
+  DeviceInfo info{"vk", nameOf(tuning.core), device.properties.deviceName, device.kind};
+  if (!takesConstantTime(device, tuning))
     info.caveats.push_back(fmt::format("table lookups on {} are not known to take constant time", info.name));
-  return info;
+  if (!stored.warning.empty()) info.caveats.push_back(stored.warning);
+  info.detail = fmt::format("{}: {}{}", tuning == stored.tuning ? "tuned" : "not tuned", tuning.summary(),
+                            device.capped ? "; limits capped to Vulkan's minimum" : "");
+  return {tuning, info};
+}
+
+// The default first.
+std::vector<Setup> setupsFor(const PhysicalDevice& device) {
+  const StoredTuning stored = readTuning(device, tuningPath(device));
+  const Tuning usual = stored.tuning.value_or(builtInTuning(device));
+  std::vector<Setup> setups = {setupOf(device, usual, stored)};
+  for (const AesCore core : kAesCores) {
+    if (core != usual.core) setups.push_back(setupOf(device, builtInTuning(device, core), stored));
+  }
+  return setups;
 }
 
 void checkAbilities(const PhysicalDevice& device) {
@@ -29,16 +50,16 @@ struct DeviceOwner {
 
 class VulkanBackend : public DeviceOwner, public ComputeBackend {
  public:
-  explicit VulkanBackend(std::unique_ptr<Device> device)
+  VulkanBackend(std::unique_ptr<Device> device, Setup setup)
       : DeviceOwner{std::move(device)},
-        info_(describe(vulkan->physical())),
+        setup_(std::move(setup)),
         commands_(*vulkan),
         staging_(*vulkan, Staging::kSize, Placement::Host),
-        ciphers_(*vulkan, commands_, keys(), carries()) {
+        ciphers_(*vulkan, setup_.tuning, commands_, keys(), carries()) {
     excludeFromDumps(staging_.mapped());
   }
 
-  const DeviceInfo& device() const override { return info_; }
+  const DeviceInfo& device() const override { return setup_.info; }
   MemoryKind memoryKind() const override { return MemoryKind::Vulkan; }
   Staging staging() override { return {staging_.mapped(), staging_.memory()}; }
 
@@ -52,8 +73,11 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
     return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB);
   }
 
-  // A piece is one submission, and some drivers' watchdogs time the whole of that.
-  uint64_t largestSerialPiece() const override { return 2 * kMiB; }
+  // A piece is one submission, and some drivers' watchdogs time the whole of that. Bitsliced blocks take
+  // longer.
+  uint64_t largestSerialPiece() const override {
+    return setup_.tuning.core == AesCore::Bitsliced ? kMiB / 2 : 2 * kMiB;
+  }
 
   std::unique_ptr<Buffer> allocate(uint64_t size) override {
     return std::make_unique<DeviceBuffer>(*vulkan, size, Placement::Device);
@@ -98,20 +122,20 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
     ciphers_.finish();
   }
 
-  DeviceInfo info_;
+  Setup setup_;
   Commands commands_;
   DeviceBuffer staging_;
   std::optional<DeviceBuffer> relayStaging_;
   Ciphers ciphers_;
 };
 
-std::unique_ptr<Backend> open(const Instance& instance, const PhysicalDevice& physical) {
+std::unique_ptr<Backend> open(const Instance& instance, const PhysicalDevice& physical, const Setup& setup) {
   checkAbilities(physical);
   // A queue that also draws lets the application scale and present the pictures.
   auto family = physical.queueFamily(VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
   if (!family) family = physical.queueFamily(VK_QUEUE_COMPUTE_BIT);
   if (!family) fail(PXC_ERROR_UNSUPPORTED, "it has no compute queue");
-  return std::make_unique<VulkanBackend>(std::make_unique<Device>(instance, physical, *family));
+  return std::make_unique<VulkanBackend>(std::make_unique<Device>(instance, physical, *family), setup);
 }
 
 }  // namespace
@@ -120,8 +144,10 @@ std::vector<Candidate> findDevices() {
   const Instance instance = createInstance();
   std::vector<Candidate> candidates;
   for (const PhysicalDevice& physical : physicalDevices(instance.get())) {
-    const DeviceInfo info = describe(physical);
-    candidates.push_back({info, {{info.variant, [instance, physical] { return open(instance, physical); }}}});
+    const std::vector<Setup> setups = setupsFor(physical);
+    Candidate& candidate = candidates.emplace_back(Candidate{setups.front().info});
+    for (const Setup& setup : setups)
+      candidate.variants.push_back({setup.info.variant, [=] { return open(instance, physical, setup); }});
   }
   return candidates;
 }
@@ -129,7 +155,16 @@ std::vector<Candidate> findDevices() {
 std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed) {
   auto device = std::make_unique<Device>(borrowed);
   checkAbilities(device->physical());
-  return std::make_unique<VulkanBackend>(std::move(device));
+  Setup setup = setupsFor(device->physical()).front();
+  return std::make_unique<VulkanBackend>(std::move(device), std::move(setup));
+}
+
+std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed, const Tuning& tuning) {
+  auto device = std::make_unique<Device>(borrowed);
+  checkAbilities(device->physical());
+  checkSafe(tuning, device->physical());
+  Setup setup = setupOf(device->physical(), tuning, {});
+  return std::make_unique<VulkanBackend>(std::move(device), std::move(setup));
 }
 
 pxc_vulkan_device handlesOf(const Backend& backend) {

@@ -4,15 +4,6 @@
 #include <cstring>
 
 #include "core/kernel/tables.h"
-#include "shaders/aes_blocks.h"
-#include "shaders/aes_tasks.h"
-#include "shaders/cbc_chains.h"
-#include "shaders/cbc_serial.h"
-#include "shaders/chacha_tasks.h"
-#include "shaders/gcm_outcomes.h"
-#include "shaders/key_setup.h"
-#include "shaders/poly_outcomes.h"
-#include "shaders/xts_sectors.h"
 
 namespace pxc::vk {
 namespace {
@@ -25,6 +16,12 @@ struct TaskPush {
   uint32_t sectorSize;
 };
 
+// As shaders/gcm_outcomes.comp has them.
+struct TagPush {
+  uint32_t messageCount;
+  uint32_t rounds;
+};
+
 Range rangeOf(SlotTable& table) {
   const Memory memory = table.memory();
   return {memory, table.size()};
@@ -32,12 +29,14 @@ Range rangeOf(SlotTable& table) {
 
 }  // namespace
 
-Ciphers::Ciphers(const Device& device, Commands& commands, SlotTable& keys, SlotTable& carries)
+Ciphers::Ciphers(const Device& device, const Tuning& tuning, Commands& commands, SlotTable& keys,
+                 SlotTable& carries)
     : device_(device),
       commands_(commands),
       keys_(keys),
       carries_(carries),
-      tuning_(device.physical()),
+      tuning_(tuning),
+      shaders_(device.physical(), tuning),
       tables_(device, sizeof(kernel::Tables), Placement::Device),
       hostRecords_(device, Placement::Host),
       deviceRecords_(device, Placement::Device) {
@@ -52,8 +51,8 @@ Range Ciphers::tables() const { return {tables_.memory(), tables_.size()}; }
 
 Memory Ciphers::zeros() const { return tables_.memory() + offsetof(kernel::Tables, zeros); }
 
-const Pipeline& Ciphers::pipeline(std::span<const uint32_t> spirv, uint32_t buffers,
-                                  const std::vector<uint32_t>& constants) {
+const Pipeline& Ciphers::pipeline(const Shader& shader, uint32_t buffers) {
+  const auto& [spirv, constants] = shader;
   return pipelines_.try_emplace({spirv.data(), constants}, device_, spirv, Bindings{buffers}, constants)
       .first->second;
 }
@@ -86,65 +85,46 @@ void Ciphers::recordKeySetup(Memory request) {
   const Range keys = rangeOf(keys_);
   beginWith(0, {});
   commands_.stage("key");
-  commands_.dispatch(
-      {pipeline(kKeySetupSpirv, 4, {}), {results_, tables(), keys, {request, sizeof(kernel::KeyRequest)}}});
-}
-
-const Pipeline& Ciphers::taskPipeline(const Plan& plan) {
-  const auto flag = [](bool value) { return value ? 1U : 0U; };
-  if (isChaCha(plan.mode))
-    return pipeline(kChachaTasksSpirv, kMostBuffers,
-                    {tuning_.groupSize, flag(plan.mode == Mode::ChaCha20Poly1305)});
-  if (plan.mode == Mode::Ctr || plan.mode == Mode::Gcm)
-    return pipeline(kAesTasksSpirv, kMostBuffers,
-                    {tuning_.groupSize, plan.rounds, tuning_.tableCopies, flag(plan.mode == Mode::Gcm)});
-  const std::vector<uint32_t> constants = {tuning_.groupSize, flag(plan.decrypting), tuning_.tableCopies,
-                                           flag(plan.mode == Mode::Cbc)};
-  if (plan.mode == Mode::Xts) return pipeline(kXtsSectorsSpirv, kMostBuffers, constants);
-  return plan.isSerial() ? pipeline(kCbcSerialSpirv, kMostBuffers, constants)
-                         : pipeline(kAesBlocksSpirv, kMostBuffers, constants);
+  commands_.dispatch({pipeline(CipherShaders::keySetup(), 4),
+                      {results_, tables(), keys, {request, sizeof(kernel::KeyRequest)}}});
 }
 
 void Ciphers::record(Plan& plan) {
-  const Tasks tasks(plan, tuning_, device_.limits().maxStorageBufferRange);
+  const Tasks tasks(plan, tuning_, device_.physical());
   const Range keys = rangeOf(keys_);
   const Range carries = rangeOf(carries_);
   const std::vector<Range> sent = beginWith(
       plan.outcomeCount, {bytesOf(plan.messages), bytesOf(plan.workBlocks), bytesOf(tasks.records)});
   const std::vector<Range> common = {results_, tables(), keys, sent[0], sent[1], carries};
-  const auto groupsFor = [this](uint32_t invocations) {
-    return static_cast<uint32_t>(divideUp(invocations, tuning_.groupSize));
+  const auto groupsFor = [&](uint32_t invocations) {
+    return static_cast<uint32_t>(divideUp(invocations, tuning_.launchFor(plan.mode).groupSize));
   };
   // A binding must hold something, even where its tasks have no bytes.
   const auto bound = [this](const Window& window) {
     return window.start ? Range{window.start, window.size} : results_;
   };
-  const auto runTasks = [&](const char* stage, const Pipeline& shader, bool taskForEachInvocation) {
+  const auto runTasks = [&](const char* stage, const Shader& shader, bool taskForEachInvocation) {
     for (const TaskGroup& group : tasks.groups) {
       std::vector<Range> buffers = common;
       buffers.insert(buffers.end(), {sent[2], bound(group.input), bound(group.output)});
       const TaskPush push{group.first, group.count, plan.rounds, plan.framing.unit};
       commands_.stage(stage);
-      commands_.dispatch({shader,
+      commands_.dispatch({pipeline(shader, kMostBuffers),
                           buffers,
                           viewOf(&push, sizeof push),
                           {taskForEachInvocation ? groupsFor(group.count) : group.count, 1}});
     }
   };
 
-  if (plan.mode == Mode::Cbc && plan.decrypting)
-    runTasks("chains", pipeline(kCbcChainsSpirv, kMostBuffers, {tuning_.groupSize}), true);
-  runTasks("cipher", taskPipeline(plan), plan.isSerial());
+  if (plan.mode == Mode::Cbc && plan.decrypting) runTasks("chains", shaders_.cbcChains(), true);
+  runTasks("cipher", shaders_.tasks(plan), plan.isSerial());
   if (plan.mode != Mode::Gcm && plan.mode != Mode::ChaCha20Poly1305) return;
-  const auto bindings = static_cast<uint32_t>(common.size());
-  const auto messageCount = static_cast<uint32_t>(plan.messages.size());
+  const TagPush push{static_cast<uint32_t>(plan.messages.size()), plan.rounds};
   commands_.stage("tags");
-  commands_.dispatch({plan.mode == Mode::Gcm ? pipeline(kGcmOutcomesSpirv, bindings,
-                                                        {tuning_.groupSize, plan.rounds, tuning_.tableCopies})
-                                             : pipeline(kPolyOutcomesSpirv, bindings, {tuning_.groupSize}),
+  commands_.dispatch({pipeline(shaders_.tags(plan), static_cast<uint32_t>(common.size())),
                       common,
-                      viewOf(&messageCount, sizeof messageCount),
-                      {groupsFor(messageCount), 1}});
+                      viewOf(&push, sizeof push),
+                      {groupsFor(push.messageCount), 1}});
 }
 
 Results Ciphers::finish() {

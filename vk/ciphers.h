@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/compute_backend.h"
+#include "vk/cipher_shaders.h"
 #include "vk/commands.h"
 #include "vk/tasks.h"
 
@@ -26,7 +27,8 @@ class Ciphers : public Pinned {
  public:
   static constexpr uint32_t kMostBuffers = 9;
 
-  Ciphers(const Device& device, Commands& commands, SlotTable& keys, SlotTable& carries);
+  Ciphers(const Device& device, const Tuning& tuning, Commands& commands, SlotTable& keys,
+          SlotTable& carries);
 
   // Each begins the commands. Follow with finish.
   void recordKeySetup(Memory request);
@@ -41,9 +43,7 @@ class Ciphers : public Pinned {
  private:
   // Sends the parts to the device behind a report and zeroed outcomes, and says where each went.
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
-  const Pipeline& pipeline(std::span<const uint32_t> spirv, uint32_t buffers,
-                           const std::vector<uint32_t>& constants);
-  const Pipeline& taskPipeline(const Plan& plan);
+  const Pipeline& pipeline(const Shader& shader, uint32_t buffers);
   Range tables() const;
 
   const Device& device_;
@@ -51,6 +51,7 @@ class Ciphers : public Pinned {
   SlotTable& keys_;
   SlotTable& carries_;
   Tuning tuning_;
+  CipherShaders shaders_;
   DeviceBuffer tables_;
   GrowingBuffer hostRecords_;
   GrowingBuffer deviceRecords_;

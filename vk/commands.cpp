@@ -14,7 +14,8 @@ constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMOR
 Handle<VkDescriptorPool> makeSetPool(const Device& device) {
   const std::array sizes = {
       VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kSetsPerPool * kMaxBuffersPerSet},
-      VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kSetsPerPool}};
+      VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kSetsPerPool},
+      VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kSetsPerPool}};
   const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = kSetsPerPool,
                                         .poolSizeCount = sizes.size(),
@@ -109,6 +110,9 @@ void Commands::dispatch(const Dispatch& dispatch) {
   }
   const VkDescriptorImageInfo image{VK_NULL_HANDLE, dispatch.image, VK_IMAGE_LAYOUT_GENERAL};
   if (dispatch.image != VK_NULL_HANDLE) write(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE).pImageInfo = &image;
+  const auto& [uniforms, uniformsSize] = dispatch.uniformBuffer;
+  const VkDescriptorBufferInfo uniformBuffer{bufferOf(uniforms), uniforms.offset, uniformsSize};
+  if (uniforms) write(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER).pBufferInfo = &uniformBuffer;
   device_->vkUpdateDescriptorSets(device_.handle(), static_cast<uint32_t>(writes.size()), writes.data(), 0,
                                   nullptr);
 

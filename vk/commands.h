@@ -17,6 +17,7 @@ struct Dispatch {
   ByteView push{};
   Size groups{1, 1};
   VkImageView image = VK_NULL_HANDLE;
+  Range uniformBuffer{};
 };
 
 class Commands : public Pinned {

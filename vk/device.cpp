@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "vk/minimum_limits.h"
+
 namespace pxc::vk {
 namespace {
 
@@ -59,9 +61,11 @@ Instance createInstance(std::span<const char* const> extensions) {
   return {instance, [](VkInstance owned) { vkDestroyInstance(owned, nullptr); }};
 }
 
-PhysicalDevice::PhysicalDevice(VkPhysicalDevice device) : handle(device), properties{} {
+PhysicalDevice::PhysicalDevice(VkPhysicalDevice device)
+    : handle(device), properties{}, capped(limitsAreCapped()) {
   vkGetPhysicalDeviceProperties(device, &properties);
   kind = kindOf(properties.deviceType);
+  if (capped) capToMinimum(properties.limits);
 }
 
 std::optional<uint32_t> PhysicalDevice::queueFamily(VkQueueFlags flags,

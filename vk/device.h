@@ -37,6 +37,7 @@ struct PhysicalDevice {
   VkPhysicalDevice handle;
   VkPhysicalDeviceProperties properties;
   DeviceKind kind;
+  bool capped;  // its limits, by minimum_limits.h
 
   explicit PhysicalDevice(VkPhysicalDevice device);
   // The first that has these abilities and passes the test.

@@ -1,15 +1,18 @@
 #include "vk/pipeline.h"
 
+#include "vk/spirv.h"
+
 namespace pxc::vk {
 namespace {
 
 Handle<VkDescriptorSetLayout> makeSetLayout(const Device& device, Bindings bindings) {
   std::vector<VkDescriptorSetLayoutBinding> slots;
-  for (uint32_t i = 0; i < bindings.buffers + (bindings.image ? 1 : 0); ++i) {
-    const auto type =
-        i < bindings.buffers ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
-    slots.push_back({i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr});
-  }
+  const auto add = [&](VkDescriptorType type) {
+    slots.push_back({static_cast<uint32_t>(slots.size()), type, 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr});
+  };
+  for (uint32_t i = 0; i < bindings.buffers; ++i) add(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+  if (bindings.image) add(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
+  if (bindings.uniformBuffer) add(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
   const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                              .bindingCount = static_cast<uint32_t>(slots.size()),
                                              .pBindings = slots.data()};
@@ -33,6 +36,7 @@ Handle<VkPipelineLayout> makeLayout(const Device& device, VkDescriptorSetLayout 
 Pipeline::Pipeline(const Device& device, std::span<const uint32_t> spirv, Bindings bindings,
                    const std::vector<uint32_t>& constants)
     : setLayout_(makeSetLayout(device, bindings)), layout_(makeLayout(device, setLayout_.get())) {
+  checkFits(needsOf(spirv, constants), device.limits());
   const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                       .codeSize = spirv.size_bytes(),
                                       .pCode = spirv.data()};

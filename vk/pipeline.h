@@ -4,17 +4,19 @@
 
 namespace pxc::vk {
 
-// Storage buffers take the first bindings, and a storage image the next.
+// Storage buffers take the first bindings, then a storage image, then a uniform buffer.
 struct Bindings {
   uint32_t buffers;
   bool image = false;
+  bool uniformBuffer = false;
 };
 
 class Pipeline {
  public:
   static constexpr uint32_t kPushSize = 64;
 
-  // Specialisation constants are numbered from 0.
+  // Specialisation constants are numbered from 0. Throws PXC_ERROR_LIMIT if the shader needs more than the
+  // device has.
   Pipeline(const Device& device, std::span<const uint32_t> spirv, Bindings bindings,
            const std::vector<uint32_t>& constants = {});
 

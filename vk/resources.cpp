@@ -39,13 +39,15 @@ uint64_t largestAllocation(const Device& device) {
 
 }  // namespace
 
-DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placement) : size_(size) {
+DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placement,
+                           VkBufferUsageFlags otherUses)
+    : size_(size) {
   if (const uint64_t largest = largestAllocation(device); size > largest) {
     fail(PXC_ERROR_LIMIT, "this device's buffers hold at most {} bytes", largest);
   }
   const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                 .size = roundUp(size, 4),
-                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                .usage = otherUses | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                          VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   buffer_ = device.make(device->vkCreateBuffer, device->vkDestroyBuffer, info, "make a buffer");
   VkMemoryRequirements needs{};

@@ -11,7 +11,7 @@ enum class Placement { Device, Host };
 class DeviceBuffer : public Buffer {
  public:
   // Only a buffer placed on the host is mapped.
-  DeviceBuffer(const Device& device, uint64_t size, Placement placement);
+  DeviceBuffer(const Device& device, uint64_t size, Placement placement, VkBufferUsageFlags otherUses = 0);
 
   Memory memory() const override {
     return {MemoryKind::Vulkan, reinterpret_cast<uint64_t>(buffer_.get()), 0};

@@ -10,11 +10,14 @@ constexpr uint32_t kMostGroups = 65535;
 
 // llvmpipe allows an invocation 65,535 loop iterations. A ragged block costs up to 80 in CTR and GCM, and up
 // to four times that in the others.
-std::vector<std::vector<Span>> cutIntoWaves(Plan& plan, const Tuning& tuning) {
-  if (plan.isSerial()) return plan.takeWaves(tuning.largestSerialTask);
-  const uint64_t row = tuning.groupSize * kAesBlockSize;
+std::vector<std::vector<Span>> cutIntoWaves(Plan& plan, const Tuning& tuning, const PhysicalDevice& device) {
+  // Within that count too, and a display's watchdog.
+  if (plan.isSerial()) return plan.takeWaves(device.kind == DeviceKind::Software ? 8 * kKiB : 256 * kKiB);
+  const Launch& launch = tuning.launchFor(plan.mode);
+  const uint64_t row = launch.groupSize * kAesBlockSize;
+  const uint64_t rowsAtOnce = isChaCha(plan.mode) ? 4 : tuning.blocksPerBatch();
   const uint64_t mostRows = plan.mode == Mode::Ctr || plan.mode == Mode::Gcm ? 512 : 128;
-  return {plan.takeTasks(tuning.tasksWanted, isChaCha(plan.mode) ? 4 * row : row, row * mostRows)};
+  return {plan.takeTasks(launch.groupCount, row * rowsAtOnce, row * mostRows)};
 }
 
 }  // namespace
@@ -39,8 +42,9 @@ bool TaskGroup::add(const Span& span, uint64_t largest) {
   return true;
 }
 
-Tasks::Tasks(Plan& plan, const Tuning& tuning, uint64_t largestBinding) {
-  for (const std::vector<Span>& wave : cutIntoWaves(plan, tuning)) {
+Tasks::Tasks(Plan& plan, const Tuning& tuning, const PhysicalDevice& device) {
+  const uint64_t largestBinding = device.properties.limits.maxStorageBufferRange;
+  for (const std::vector<Span>& wave : cutIntoWaves(plan, tuning, device)) {
     for (auto next = wave.begin(); next != wave.end();) {
       TaskGroup& group = groups.emplace_back(TaskGroup{.first = static_cast<uint32_t>(records.size())});
       const auto first = next;

@@ -32,7 +32,7 @@ struct TaskGroup {
 
 struct Tasks {
   // Takes the plan's spans.
-  Tasks(Plan& plan, const Tuning& tuning, uint64_t largestBinding);
+  Tasks(Plan& plan, const Tuning& tuning, const PhysicalDevice& device);
 
   std::vector<TaskGroup> groups;  // to be run in this order
   std::vector<kernel::Task> records;

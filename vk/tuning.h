@@ -1,18 +1,51 @@
+// How the cipher shaders are fitted to a device.
 #pragma once
 
 #include "vk/device.h"
 
 namespace pxc::vk {
 
-// How the shaders are fitted to a device.
-struct Tuning {
-  explicit Tuning(const PhysicalDevice& device);
+// The backend's variants.
+enum class AesCore { LaneTables, Bitsliced };
+inline constexpr std::array kAesCores = {AesCore::LaneTables, AesCore::Bitsliced};
+
+const char* nameOf(AesCore core);
+
+// Both are powers of two. A message is cut into about groupCount tasks, which sets the blocks an invocation.
+struct Launch {
+  static constexpr uint32_t kSmallestGroup = 64;
+  static constexpr uint32_t kMostGroups = 32768;
 
   uint32_t groupSize;
-  uint32_t tableCopies;
-  uint32_t tasksWanted;
-  uint64_t largestSerialTask;
-  bool conflictFree;
+  uint32_t groupCount;
+
+  bool operator==(const Launch&) const = default;
 };
+
+// What `pixelcrypt-bench tune` may choose.
+struct Tuning {
+  AesCore core;
+  Launch aes;
+  Launch chaCha;
+
+  const Launch& launchFor(Mode mode) const { return isChaCha(mode) ? chaCha : aes; }
+  // As in the shaders.
+  uint32_t blocksPerBatch() const { return core == AesCore::Bitsliced ? 8 : 1; }
+  std::string summary() const;
+  bool operator==(const Tuning&) const = default;
+};
+
+Tuning builtInTuning(const PhysicalDevice& device, AesCore core);
+// With lane tables only where they take constant time.
+Tuning builtInTuning(const PhysicalDevice& device);
+
+uint32_t largestGroup(const PhysicalDevice& device);
+// As many as fit in shared memory, up to one for each bank.
+uint32_t laneTableCopies(const PhysicalDevice& device, uint32_t groupSize);
+bool takesConstantTime(const PhysicalDevice& device, const Tuning& tuning);
+// Empty if it is within the device's limits and takes constant time.
+std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device);
+// Throws PXC_ERROR_LIMIT with any objection.
+void checkSafe(const Tuning& tuning, const PhysicalDevice& device);
 
 }  // namespace pxc::vk

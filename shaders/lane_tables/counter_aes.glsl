@@ -1,37 +1,19 @@
-// AES by lookups in one T-table, for CTR and GCM.
+// The lane-table core of CTR and GCM. Layout, bound and timing: see lane_table.glsl.
 //
-// Layout: kCopies copies of the table, interleaved word by word. With 32, each lane of a 32-bank device reads
-// only its own bank. Rotations stand in for the other three tables, for which there is no room.
-// Timing: with 32 copies on such a device, no index changes the time or touches a cache.
+// In a group of a multiple of 256, one invocation's counters differ mostly in their second-last byte alone, which
+// reaches just five lookups of the first two rounds. That leaves 133 lookups a block.
+#include "lane_table.glsl"
 
-#include "records.glsl"
 layout(constant_id = 1) const uint kRounds = 10u;
-layout(constant_id = 2) const uint kCopies = 32u;
 
-#include "core/kernel/gf128.inc"
-#include "core/kernel/gcm.inc"
-
-shared uint laneTable[256u * kCopies];
 uvec4 roundKeys[15];
 
-// Follow with a barrier.
-void fillLaneTable() {
-  for (uint i = gl_LocalInvocationID.x; i < 256u * kCopies; i += gl_WorkGroupSize.x) laneTable[i] = tables.aes[i / kCopies];
-}
+void prepareTables() { fillLaneTable(false); }
 
-void loadRoundKeys(uint key) {
+void prepareKey(uint key) {
   PXC_UNROLL
   for (uint i = 0u; i <= kRounds; ++i) roundKeys[i] = keys[key].roundKeys[i];
 }
-
-uint look(uint word, uint byte) {
-  return laneTable[bitfieldExtract(word, int(8u * byte), 8) * kCopies + gl_LocalInvocationID.x % kCopies];
-}
-
-// What one byte of a column adds to a column of the next round.
-uint term(uint word, uint byte) { return rotateLeft(look(word, byte), 8u * byte); }
-
-uint column(uint a, uint b, uint c, uint d) { return term(a, 0u) ^ term(b, 1u) ^ term(c, 2u) ^ term(d, 3u); }
 
 uvec4 aesRound(uvec4 s, uint round) {
   return roundKeys[round] ^ uvec4(column(s.x, s.y, s.z, s.w), column(s.y, s.z, s.w, s.x), column(s.z, s.w, s.x, s.y),
@@ -67,4 +49,25 @@ uvec4 encryptOne(uvec4 s, uint key) {
     s = next;
   }
   return s;
+}
+
+// Two rounds of a counter block, less all that its second-last byte touches.
+uint cachedColumn = 0u;
+uvec4 cachedState = uvec4(0u);
+uint cachedCounter = 0x100u;  // with that byte cleared, so this is none
+
+uint varyingTerm(uint counter) { return term((counter << 8) ^ roundKeys[0].w, 2u); }
+
+uvec4 varyingState(uint column) { return uvec4(term(column, 1u), term(column, 0u), term(column, 3u), term(column, 2u)); }
+
+void startBatch(uvec4 block, uint counter, uint key) {}
+
+uvec4 nextKeystream(uvec4 block, uint counter) {
+  if ((counter & 0xffff00ffu) != cachedCounter) {
+    uvec4 first = aesRound(uvec4(block.xyz, swapBytes(counter)) ^ roundKeys[0], 1u);
+    cachedColumn = first.y ^ varyingTerm(counter);
+    cachedState = aesRound(first, 2u) ^ varyingState(first.y);
+    cachedCounter = counter & 0xffff00ffu;
+  }
+  return roundsFrom(3u, cachedState ^ varyingState(cachedColumn ^ varyingTerm(counter)));
 }
