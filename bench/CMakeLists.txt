@@ -11,3 +11,4 @@ target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE Pk
 add_executable(pixelcrypt-bench
   call_shapes.cpp ciphers.cpp frames.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp run.cpp workload.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference nlohmann_json::nlohmann_json)
+add_subdirectory(vulkan)

@@ -3,6 +3,7 @@
 #include "apps/common/output_file.h"
 #include "apps/common/program.h"
 #include "bench/suites.h"
+#include "bench/vulkan/suites.h"
 
 int main(int argc, char** argv) {
   return pxc::app::runProgram("pixelcrypt-bench", [&] {
@@ -33,6 +34,7 @@ int main(int argc, char** argv) {
     pxc::bench::measureGlVariants(run);
     pxc::bench::measurePaperTables(run);
     pxc::bench::measureFrames(run);
+    pxc::bench::measureVulkanSuites(run);
     run.checkSelections();
     if (!json) return;
     json->write(pxc::viewOf(run.json()));

@@ -1,0 +1,120 @@
+// The study of "GPU Encrypt: AES Encryption on Mobile Devices": its figures 2, 3 and 4, for each of its
+// kernels.
+#include <algorithm>
+
+#include "bench/vulkan/paper_kernel.h"
+#include "bench/vulkan/suites.h"
+#include "bench/workload.h"
+#include "vk/tuning.h"
+
+namespace pxc::bench {
+namespace {
+
+constexpr int kStudyRepeats = 5;
+constexpr uint32_t kMostStudyGroups = 512;
+// Within llvmpipe's count of loop iterations.
+constexpr uint32_t kMostBlocksEach = 2048;
+
+struct Point {
+  uint32_t x;
+  PaperLaunch launch;
+};
+
+struct Sweep {
+  const char* name;
+  std::vector<Point> points{};
+};
+
+// A result, or any start of its name up to a slash, may be asked for.
+bool isAskedFor(const Run& run, std::string_view name) {
+  for (size_t end = name.find('/'); end != std::string_view::npos; end = name.find('/', end + 1)) {
+    if (run.wants(name.substr(0, end))) return true;
+  }
+  return run.wants(name);
+}
+
+std::vector<Sweep> sweepsFor(const vk::PhysicalDevice& device, uint64_t size) {
+  const uint32_t largest = vk::largestGroup(device);
+  const auto blocks = static_cast<uint32_t>(size / kAesBlockSize);
+  // The first two sweeps give each invocation the same work, since one invocation would take minutes over it
+  // all.
+  const uint32_t share = std::max(1U, blocks / kMostStudyGroups / largest);
+
+  // A largest group keeps a compute unit busy, so the rate falls just past each multiple of their number.
+  Sweep count{"group-count"};
+  for (uint32_t groups = 1; groups <= kMostStudyGroups; groups += groups < 16 ? 1 : 16)
+    count.points.push_back({groups, {.groupSize = largest, .groupCount = groups, .blocksEach = share}});
+
+  Sweep group{"group-size"};
+  for (uint32_t invocations = 1; invocations <= largest; invocations *= 2)
+    group.points.push_back(
+        {invocations, {.groupSize = invocations, .groupCount = 1, .blocksEach = 4 * share}});
+
+  Sweep each{"blocks"};
+  const uint32_t usual = std::min(256U, largest);
+  for (uint32_t taken = 1; taken <= std::min(kMostBlocksEach, blocks / usual); taken *= 2) {
+    const uint32_t groups =
+        std::min(blocks / usual / taken, device.properties.limits.maxComputeWorkGroupCount[0]);
+    each.points.push_back({taken, {.groupSize = usual, .groupCount = groups, .blocksEach = taken}});
+  }
+  return {count, group, each};
+}
+
+void measureSweep(Run& run, Testbed& testbed, PaperKernel& kernel, ByteView expected, const Sweep& sweep) {
+  std::vector<std::pair<std::string, uint64_t>> namesAndBytes;
+  std::vector<std::function<void()>> ways;
+  for (const std::string_view form :
+       {"constant-strided", "constant-coalesced", "shared-strided", "shared-coalesced"}) {
+    for (const Point& point : sweep.points) {
+      const std::string name = fmt::format("mobile/{}/{}/{}", sweep.name, form, point.x);
+      if (!isAskedFor(run, name)) continue;
+      PaperLaunch launch = point.launch;
+      launch.sharedTables = form.starts_with("shared");
+      launch.coalesced = form.ends_with("coalesced");
+      namesAndBytes.emplace_back(name, kernel.bytesFor(launch));
+      ways.emplace_back([&kernel, launch] { kernel.run(launch); });
+      testbed.check(ways.back(), expected.first(kernel.bytesFor(launch)), name);
+    }
+  }
+  if (ways.empty()) return;
+  const std::vector<double> seconds = testbed.secondsOfEach(ways, kStudyRepeats);
+  for (size_t i = 0; i < ways.size(); ++i)
+    run.report({namesAndBytes[i].first, gigabytesPerSecond(namesAndBytes[i].second, seconds[i]), "GB/s"}, {});
+}
+
+void measureSweeps(Run& run, const pxc_engine* engine) {
+  Testbed testbed(run, engine);
+  const Expected expected = testbed.expect("aes-128-ecb");
+  PaperKernel kernel(testbed, expected.secret);
+  for (const Sweep& sweep : sweepsFor(testbed.device().physical(), testbed.size()))
+    measureSweep(run, testbed, kernel, expected.ciphertext, sweep);
+}
+
+void measureVariant(Run& run, const char* variant) {
+  EngineHandle engine;
+  std::optional<Workload> workload;
+  for (const std::string_view work :
+       {"aes-128-ecb", "aes-128-ctr", "aes-256-ctr", "aes-128-gcm", "aes-128-xts", "aes-128-cbc/decrypt"}) {
+    const std::string name = fmt::format("mobile/variant/{}/{}", variant, work);
+    if (!isAskedFor(run, name)) continue;
+    if (!engine) {
+      engine = createEngine("vk", variant);
+      workload.emplace(run, engine.get(), run.sizeFor(engine.get()));
+    }
+    const Cipher& cipher = cipherNamed(work.substr(0, work.find('/')));
+    const bool decrypting = work.ends_with("decrypt");
+    run.report(
+        {name, decrypting ? workload->blockDecryptRate(cipher) : workload->encryptRate(cipher), "GB/s"}, {});
+  }
+}
+
+}  // namespace
+
+void measureMobile(Run& run) {
+  const EngineHandle engine = run.open("mobile", "vk");
+  if (run.wants("mobile") || run.wantsAnyOf("mobile/group-") || run.wantsAnyOf("mobile/blocks"))
+    measureSweeps(run, engine.get());
+  for (const vk::AesCore core : vk::kAesCores) measureVariant(run, vk::nameOf(core));
+}
+
+}  // namespace pxc::bench

@@ -1,0 +1,78 @@
+#include "bench/vulkan/testbed.h"
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+
+#include "bench/reference.h"
+
+namespace pxc::bench {
+namespace {
+
+uint64_t testbedSize(const Run& run, const pxc_engine* engine, const vk::Device& device) {
+  return std::bit_floor(
+      std::min({run.sizeFor(engine), 512 * kMiB, uint64_t{device.limits().maxStorageBufferRange}}));
+}
+
+Bytes testbedText(uint64_t size) { return reference::randomBytes(size, 1); }
+
+}  // namespace
+
+Testbed::Testbed(const Run& run, const pxc_engine* engine)
+    : run_(run),
+      device_(query(pxc_engine_get_vulkan, engine)),
+      commands_(device_),
+      input_(device_, testbedSize(run, engine, device_), vk::Placement::Device),
+      output_(device_, size(), vk::Placement::Device),
+      host_(device_, size(), vk::Placement::Host) {
+  std::ranges::copy(testbedText(size()), host_.mapped().begin());
+  commands_.begin();
+  commands_.stage("upload");
+  commands_.copy(input_.memory(), host_.memory(), size());
+  commands_.submitAndWait();
+}
+
+Expected Testbed::expect(const char* cipher) const {
+  const Cipher& named = cipherNamed(cipher);
+  Expected expected{named, reference::randomBytes(named.keySize, 2),
+                    reference::randomBytes(named.usualIvSize(), 3), testbedText(size())};
+  reference::Encryptor encryptor(cipher, expected.secret, expected.iv);
+  encryptor.update(expected.ciphertext);
+  expected.tag = encryptor.finish();
+  return expected;
+}
+
+void Testbed::check(const std::function<void()>& way, ByteView expected, std::string_view name) {
+  commands_.begin();
+  commands_.stage("clear");
+  device_->vkCmdFillBuffer(commands_.handle(), vk::bufferOf(output_.memory()), 0, expected.size(), 0);
+  commands_.submitAndWait();
+  way();
+  commands_.begin();
+  commands_.stage("download");
+  commands_.copy(host_.memory(), output_.memory(), expected.size());
+  commands_.submitAndWait();
+  if (!std::equal(expected.data(), expected.data() + expected.size(), host_.mapped().data()))
+    fail(PXC_ERROR_DEVICE, "the output of {} differs from OpenSSL's", name);
+}
+
+std::vector<double> Testbed::secondsOfEach(const std::vector<std::function<void()>>& ways,
+                                           int repeats) const {
+  std::vector<std::vector<double>> times(ways.size());
+  run_.medianSeconds(repeats, [&] {
+    for (size_t i = 0; i < ways.size(); ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      ways[i]();
+      times[i].push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+  });
+  std::vector<double> medians;
+  for (std::vector<double>& all : times) {
+    const std::span<double> warm = std::span(all).last(repeats);
+    std::ranges::sort(warm);
+    medians.push_back(warm[warm.size() / 2]);
+  }
+  return medians;
+}
+
+}  // namespace pxc::bench

@@ -1,0 +1,137 @@
+// Times real engines with each safe tuning near the built-in one, and stores the best.
+#include <algorithm>
+#include <set>
+
+#include "api/handles.h"
+#include "apps/common/output_file.h"
+#include "bench/vulkan/suites.h"
+#include "bench/vulkan/testbed.h"
+#include "vk/backend.h"
+#include "vk/tuning_file.h"
+
+namespace pxc::bench {
+namespace {
+
+// A smaller gain may be noise.
+constexpr double kLeastGain = 1.02;
+
+constexpr int kTuneRepeats = 15;
+
+using Tunings = std::vector<vk::Tuning>;
+
+// Searches one launch of a tuning, by the time that its two ciphers take together.
+class Tuner {
+ public:
+  Tuner(Run& run, Testbed& testbed, vk::Launch vk::Tuning::*launch, const char* plain, const char* tagged)
+      : run_(run),
+        testbed_(testbed),
+        launch_(launch),
+        answers_{testbed.expect(plain), testbed.expect(tagged)} {}
+
+  // First the size of a group, and then their number.
+  vk::Tuning bestFrom(vk::Tuning tuning) {
+    const uint32_t count = (tuning.*launch_).groupCount;
+    std::vector<vk::Launch> launches;
+    for (uint32_t size = vk::Launch::kSmallestGroup; size <= vk::largestGroup(device()); size *= 2)
+      launches.push_back({size, count});
+    tuning = bestOf(safeChanges(tuning, launches));
+    const uint32_t size = (tuning.*launch_).groupSize;
+    return bestOf(
+        safeChanges(tuning, {{size, count / 4}, {size, count / 2}, {size, 2 * count}, {size, 4 * count}}));
+  }
+
+  // The first, unless another is clearly faster.
+  vk::Tuning bestOf(const Tunings& tunings) {
+    std::vector<std::function<void()>> ways;
+    for (const vk::Tuning& tuning : tunings) {
+      const std::shared_ptr<pxc_engine> engine =
+          api::testedEngineOn(vk::createBackend(testbed_.device().handles(), tuning));
+      for (const Expected& answer : answers_) {
+        ways.push_back(encryption(engine, answer));
+        testbed_.check(ways.back(), answer.ciphertext, resultName(tuning, answer));
+      }
+    }
+    const std::vector<double> seconds = testbed_.secondsOfEach(ways, kTuneRepeats);
+    std::vector<double> totals(tunings.size());
+    for (size_t i = 0; i < ways.size(); ++i) {
+      totals[i / 2] += seconds[i];
+      // A winner runs again in the next heat, and keeps its first figure.
+      const std::string name = resultName(tunings[i / 2], answers_[i % 2]);
+      if (reported_.insert(name).second)
+        run_.report({name, gigabytesPerSecond(testbed_.size(), seconds[i]), "GB/s"}, {});
+    }
+    totals.front() /= kLeastGain;
+    return tunings[std::ranges::min_element(totals) - totals.begin()];
+  }
+
+ private:
+  const vk::PhysicalDevice& device() const { return testbed_.device().physical(); }
+
+  // With the start itself first.
+  Tunings safeChanges(const vk::Tuning& start, const std::vector<vk::Launch>& launches) const {
+    Tunings tunings = {start};
+    for (const vk::Launch& launch : launches) {
+      vk::Tuning tuning = start;
+      tuning.*launch_ = launch;
+      if (tuning != start && vk::objectionTo(tuning, device()).empty()) tunings.push_back(tuning);
+    }
+    return tunings;
+  }
+
+  std::string resultName(const vk::Tuning& tuning, const Expected& answer) const {
+    return fmt::format("tune/{}/{}/{}x{}", vk::nameOf(tuning.core), answer.cipher.name,
+                       (tuning.*launch_).groupCount, (tuning.*launch_).groupSize);
+  }
+
+  std::function<void()> encryption(const std::shared_ptr<pxc_engine>& engine, const Expected& answer) const {
+    const auto whole = [](vk::Range range) {
+      return pxc_vulkan_memory(vk::bufferOf(range.memory), 0, range.size);
+    };
+    const std::shared_ptr<pxc_key> key = importKey(engine.get(), answer.cipher.name, answer.secret);
+    return [engine, key, &answer, from = whole(testbed_.input()), to = whole(testbed_.output())] {
+      Bytes tag(answer.tag.size());
+      pxc_message message{sizeof message, key.get(), answer.iv.data(), answer.iv.size(),
+                          nullptr,        0,         tag.data(),       tag.size(),
+                          from,           to};
+      checkStatus(pxc_encrypt(engine.get(), &message, 1, nullptr));
+      if (tag != answer.tag) fail(PXC_ERROR_DEVICE, "the {} tag differs from OpenSSL's", answer.cipher.name);
+    };
+  }
+
+  Run& run_;
+  Testbed& testbed_;
+  vk::Launch vk::Tuning::*launch_;
+  std::array<Expected, 2> answers_;
+  std::set<std::string> reported_;
+};
+
+vk::Tuning bestForAes(Run& run, Testbed& testbed) {
+  const vk::PhysicalDevice& device = testbed.device().physical();
+  Tuner tuner(run, testbed, &vk::Tuning::aes, "aes-128-ctr", "aes-128-gcm");
+  const vk::Tuning usual = tuner.bestFrom(vk::builtInTuning(device));
+  if (usual.core == vk::AesCore::Bitsliced) return usual;
+  return tuner.bestOf({usual, tuner.bestFrom(vk::builtInTuning(device, vk::AesCore::Bitsliced))});
+}
+
+}  // namespace
+
+void tuneVulkan(Run& run) {
+  const EngineHandle engine = run.open("tune", "vk");
+  Testbed testbed(run, engine.get());
+  const vk::PhysicalDevice& device = testbed.device().physical();
+  const std::filesystem::path path = vk::tuningPath(device);
+  if (path.empty())
+    fail(PXC_ERROR_ARGUMENT, "there is no folder for the tuning; name one in PIXELCRYPT_TUNING_DIR");
+  if (std::error_code error; !create_directories(path.parent_path(), error) && error)
+    fail(PXC_ERROR_IO, "cannot make {}: {}", path.parent_path().native(), error.message());
+  app::OutputFile file({.path = path, .force = true});
+
+  const vk::Tuning aes = bestForAes(run, testbed);
+  const vk::Tuning best =
+      Tuner(run, testbed, &vk::Tuning::chaCha, "chacha20", "chacha20-poly1305").bestFrom(aes);
+  file.write(viewOf(vk::tuningText(device, best)));
+  file.commit();
+  fmt::print("Stored in {}: {}, {}\n", path.native(), vk::nameOf(best.core), best.summary());
+}
+
+}  // namespace pxc::bench
