@@ -29,8 +29,8 @@ Tuning builtInTuning(const PhysicalDevice& device, AesCore core) {
   // Enough to keep every multiprocessor busy to the end. With 16,384 the H100 loses a fifth to starting them.
   const uint32_t count = software ? 8 : 2048;
   const Launch usual{size, count};
-  // A batch takes so many registers that only small groups pack well. Every device allows 128.
-  const Launch bitsliced{128, software ? count : 4 * count};
+  // On an H100, 64 to 256 invocations are alike, and 512 lose an eighth. Every device allows 128.
+  const Launch bitsliced{128, count};
   return {core, core == AesCore::Bitsliced ? bitsliced : usual, usual};
 }
 

@@ -10,6 +10,7 @@
 namespace pxc::bench {
 namespace {
 
+constexpr uint64_t kPapersLargestText = 128 * kMiB;  // in its sweeps
 constexpr int kStudyRepeats = 5;
 constexpr uint32_t kMostStudyGroups = 512;
 // Within llvmpipe's count of loop iterations.
@@ -83,7 +84,7 @@ void measureSweep(Run& run, Testbed& testbed, PaperKernel& kernel, ByteView expe
 }
 
 void measureSweeps(Run& run, const pxc_engine* engine) {
-  Testbed testbed(run, engine);
+  Testbed testbed(run, engine, kPapersLargestText);
   const Expected expected = testbed.expect("aes-128-ecb");
   PaperKernel kernel(testbed, expected.secret);
   for (const Sweep& sweep : sweepsFor(testbed.device().physical(), testbed.size()))

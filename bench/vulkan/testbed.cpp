@@ -9,20 +9,30 @@
 namespace pxc::bench {
 namespace {
 
-uint64_t testbedSize(const Run& run, const pxc_engine* engine, const vk::Device& device) {
-  return std::bit_floor(
-      std::min({run.sizeFor(engine), 512 * kMiB, uint64_t{device.limits().maxStorageBufferRange}}));
+uint64_t testbedSize(uint64_t wanted, const vk::Device& device) {
+  return std::bit_floor(std::min<uint64_t>(wanted, device.limits().maxStorageBufferRange));
 }
 
 Bytes testbedText(uint64_t size) { return reference::randomBytes(size, 1); }
 
+// A launch that follows a long wait takes 0.2 ms more on an H100, so a short one gets a second turn.
+double secondsAfterAnother(const std::function<void()>& way) {
+  const auto timed = [&] {
+    const auto start = std::chrono::steady_clock::now();
+    way();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const double first = timed();
+  return first < 0.005 ? timed() : first;
+}
+
 }  // namespace
 
-Testbed::Testbed(const Run& run, const pxc_engine* engine)
+Testbed::Testbed(const Run& run, const pxc_engine* engine, uint64_t largest)
     : run_(run),
       device_(query(pxc_engine_get_vulkan, engine)),
       commands_(device_),
-      input_(device_, testbedSize(run, engine, device_), vk::Placement::Device),
+      input_(device_, testbedSize(std::min(run.sizeFor(engine), largest), device_), vk::Placement::Device),
       output_(device_, size(), vk::Placement::Device),
       host_(device_, size(), vk::Placement::Host) {
   std::ranges::copy(testbedText(size()), host_.mapped().begin());
@@ -60,11 +70,7 @@ std::vector<double> Testbed::secondsOfEach(const std::vector<std::function<void(
                                            int repeats) const {
   std::vector<std::vector<double>> times(ways.size());
   run_.medianSeconds(repeats, [&] {
-    for (size_t i = 0; i < ways.size(); ++i) {
-      const auto start = std::chrono::steady_clock::now();
-      ways[i]();
-      times[i].push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
+    for (size_t i = 0; i < ways.size(); ++i) times[i].push_back(secondsAfterAnother(ways[i]));
   });
   std::vector<double> medians;
   for (std::vector<double>& all : times) {

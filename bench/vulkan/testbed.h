@@ -18,7 +18,7 @@ struct Expected {
 class Testbed : public Pinned {
  public:
   // On that engine's device. The size is a power of two that one binding reaches.
-  Testbed(const Run& run, const pxc_engine* engine);
+  Testbed(const Run& run, const pxc_engine* engine, uint64_t largest);
 
   const vk::Device& device() const { return device_; }
   uint64_t size() const { return input_.size(); }

@@ -15,6 +15,8 @@ namespace {
 // A smaller gain may be noise.
 constexpr double kLeastGain = 1.02;
 
+// The host holds three copies of it.
+constexpr uint64_t kLargestTunedMessage = 512 * kMiB;
 constexpr int kTuneRepeats = 15;
 
 using Tunings = std::vector<vk::Tuning>;
@@ -117,7 +119,7 @@ vk::Tuning bestForAes(Run& run, Testbed& testbed) {
 
 void tuneVulkan(Run& run) {
   const EngineHandle engine = run.open("tune", "vk");
-  Testbed testbed(run, engine.get());
+  Testbed testbed(run, engine.get(), kLargestTunedMessage);
   const vk::PhysicalDevice& device = testbed.device().physical();
   const std::filesystem::path path = vk::tuningPath(device);
   if (path.empty())
