@@ -103,3 +103,5 @@ endforeach()
 # One keeps time, and the other measures memory, which the validation layer would add to.
 set_tests_properties(window.vk PROPERTIES RUN_SERIAL TRUE)
 set_tests_properties(memory-use.vk PROPERTIES ENVIRONMENT "PIXELCRYPT_TEST_BACKEND=vk;${shader_cache}")
+
+include(vulkan.cmake)

@@ -2,6 +2,7 @@
 #include <random>
 
 #include "tests/support/clip.h"
+#include "vk/device.h"
 
 namespace pxc::test {
 namespace {
@@ -37,6 +38,8 @@ TEST_SUITE_BEGIN("pictures");
 TEST_CASE("photographs from one pixel to 4K") {
   Clip clip;
   const ReceiverHandle receiver = clip.receiver();
+  const vk::PhysicalDevice device(query(pxc_engine_get_vulkan, engine()).physical_device);
+  const uint32_t longest = std::min(8192U, device.properties.limits.maxImageDimension2D);
   for (const Size size : {Size{1, 1},
                           {2, 3},
                           {4, 9},
@@ -44,14 +47,16 @@ TEST_CASE("photographs from one pixel to 4K") {
                           {16, 16},
                           {17, 33},
                           {321, 181},
-                          {8192, 10},
-                          {7, 8192},
+                          {longest, 10},
+                          {7, longest},
                           {1920, 1080},
                           {3840, 2160}}) {
     const reference::Rgb image = reference::photograph(size, 200);
     for (const JpegLayout layout : {frames::kHalfChroma, frames::kFullChroma})
       checkDecodes(clip, receiver, image, 90, layout);
   }
+  CHECK(decode(receiver, clip.seal(codedPhotograph({4097, 10}))) ==
+        (longest > 4096 ? PXC_OK : PXC_ERROR_LIMIT));
 }
 
 TEST_CASE("noise at every quality and the longest intervals, which use the longest codes and loops") {
