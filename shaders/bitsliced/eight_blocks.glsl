@@ -8,7 +8,7 @@
 #include "one_block.glsl"
 
 const uint kBatch = 8u;
-// A mode's code for a block is long, and eight copies of it would take llvmpipe minutes to compile.
+// A mode's code for a block is long, so eight copies of it would be slow to compile.
 #define PXC_OVER_BATCH PXC_ROLLED
 
 // Otherwise each round spreads its own key, which suits a processor, where loads are dear.
