@@ -14,3 +14,4 @@ add_executable(pixelcrypt-bench
   call_shapes.cpp ciphers.cpp frames.cpp leakage.cpp leakage_trials.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp
   run.cpp sizes.cpp workload.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference pxc_statistics nlohmann_json::nlohmann_json)
+add_subdirectory(vulkan)
