@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/backend.h"
+#include "core/parallel.h"
 
 namespace pxc::api {
 
@@ -19,6 +20,7 @@ struct Engine {
   std::string warning;
   std::set<const Cipher*> tested;
   std::string passedOver;
+  Workers workers;
   // Recursive, because a call that holds it may drop the last reference to a key.
   std::recursive_mutex mutex;
 };

@@ -4,7 +4,6 @@
 
 #include "api/handles.h"
 #include "core/block_stream.h"
-#include "core/parallel.h"
 
 using namespace pxc;
 using namespace pxc::api;
@@ -77,7 +76,7 @@ class BatchCall {
     const auto run = [&](size_t worker, size_t share) {
       runShare(siblings.empty() ? *engine_.backend : *siblings[worker], share);
     };
-    inParallel(siblings.size(), shares, {check, run});
+    engine_.workers.run(siblings.size(), shares, {check, run});
 
     if (failures_ == 0) return;
     if (batch_.size() == 1) work_.framing.padded ? failPadding() : failAuthentication();

@@ -168,7 +168,8 @@ class Backend : public Pinned {
   virtual uint64_t largestSerialPiece() const { return largestPiece(); }
   // The longest that it takes, up to `most`, at which a message may be cut.
   uint64_t longestPart(const Work& work, uint64_t most) const;
-  // The pieces belong to different messages, so they may be worked on in any order.
+  // The pieces belong to different messages, so they may be worked on in any order. It waits if the work
+  // must.
   virtual void run(const Work& work, std::span<Piece> pieces) = 0;
   // For what was run without waiting.
   virtual void wait() {}

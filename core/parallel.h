@@ -1,9 +1,13 @@
-// Shares work among threads that last only as long as the call.
+// Shares work among threads.
 #pragma once
+
+#include <sys/types.h>
 
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
+
+#include "core/owned.h"
 
 namespace pxc {
 
@@ -14,9 +18,21 @@ size_t mostWorkers();
 // No two threads have the same worker number, which is below the count of workers.
 using Job = std::function<void(size_t worker, size_t number)>;
 
-// Runs each stage for every number below `count`, and finishes one stage before it starts the next. The
-// calling thread is a worker, and does it all if no other can start. After an exception no more jobs start,
-// and that of the first job is thrown.
-void inParallel(size_t workers, size_t count, std::initializer_list<Job> stages);
+// Its threads start when they are first needed, take no signals, and sleep between runs.
+class Workers : public Pinned {
+ public:
+  Workers();
+  ~Workers() override;
+
+  // Runs each stage for every number below `count`, and finishes one stage before it starts the next. The
+  // calling thread is a worker, and does it all if no other can start. After an exception no more jobs start,
+  // and that of the first job is thrown.
+  void run(size_t workers, size_t count, std::initializer_list<Job> stages);
+
+ private:
+  class Threads;
+  std::unique_ptr<Threads> threads_;
+  pid_t process_ = 0;
+};
 
 }  // namespace pxc

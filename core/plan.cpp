@@ -153,12 +153,15 @@ kernel::Task Span::task(uint64_t inputBase, uint64_t outputBase) const {
           skip,      message,         flags,   firstBlock,    blocksAfter};
 }
 
-Plan::Plan(const Work& work, std::span<const Piece> pieces)
-    : mode(work.cipher.mode),
-      decrypting(work.direction == Direction::Decrypt),
-      rounds(work.cipher.rounds()),
-      framing(work.framing),
-      outcomeCount(work.cipher.authenticated || work.givesVerdict() ? pieces.size() : 0) {
+void Plan::assign(const Work& work, std::span<const Piece> pieces) {
+  mode = work.cipher.mode;
+  decrypting = work.direction == Direction::Decrypt;
+  rounds = work.cipher.rounds();
+  framing = work.framing;
+  outcomeCount = work.cipher.authenticated || work.givesVerdict() ? pieces.size() : 0;
+  messages.clear();
+  workBlocks.clear();
+  spans.clear();
   messages.reserve(pieces.size());
   spans.reserve(pieces.size());
   for (const Piece& piece : pieces) {
@@ -173,18 +176,28 @@ Plan::Plan(const Work& work, std::span<const Piece> pieces)
   if (mode == Mode::ChaCha20Poly1305) workBlocks.resize(kernel::kBlocksPerSum * pieces.size(), uvec4(0));
 }
 
-std::vector<Span> Plan::takeTasks(uint64_t wanted, uint64_t row, uint64_t largest) {
+void Plan::cutTasks(uint64_t wanted, uint64_t row, uint64_t largest,
+                    const std::function<void(const Span&)>& take) {
   uint64_t total = 0;
   for (const Span& span : spans) total += span.size;
   uint64_t size = std::clamp(roundUp(divideUp(total, wanted), row), row, largest);
   if (mode == Mode::Xts) size = std::max<uint64_t>(1, size / framing.unit) * framing.unit;
 
+  size_t count = 0;
+  for (Span& span : spans) {
+    for (; span.size > size; ++count) take(span.takeFront(size));
+    if (span.size == 0) continue;
+    take(span);
+    ++count;
+  }
+  spans.clear();
+  if (mode == Mode::Cbc) workBlocks.resize(count, uvec4(0));
+}
+
+std::vector<Span> Plan::takeTasks(uint64_t wanted, uint64_t row, uint64_t largest) {
   std::vector<Span> tasks;
   tasks.reserve(spans.size());
-  for (Span& span : spans) {
-    while (span.size > 0) tasks.push_back(span.takeFront(std::min(size, span.size)));
-  }
-  if (mode == Mode::Cbc) workBlocks.resize(tasks.size(), uvec4(0));
+  cutTasks(wanted, row, largest, [&](const Span& task) { tasks.push_back(task); });
   return tasks;
 }
 

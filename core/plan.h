@@ -29,10 +29,15 @@ struct Span {
 };
 
 struct Plan {
-  Plan(const Work& work, std::span<const Piece> pieces);
+  Plan() = default;
+  Plan(const Work& work, std::span<const Piece> pieces) { assign(work, pieces); }
+  // Keeps its storage, which for a batch would otherwise be mapped afresh each time.
+  void assign(const Work& work, std::span<const Piece> pieces);
 
   // Cuts what is left of the spans into about `wanted` tasks, of a multiple of `row` bytes up to `largest`,
   // or of whole sectors. Makes room for what they hand each other.
+  void cutTasks(uint64_t wanted, uint64_t row, uint64_t largest,
+                const std::function<void(const Span&)>& take);
   std::vector<Span> takeTasks(uint64_t wanted, uint64_t row, uint64_t largest);
   // For CBC encryption. A wave has at most one task of each message, and must follow the wave before.
   std::vector<std::vector<Span>> takeWaves(uint64_t largest);
@@ -41,11 +46,11 @@ struct Plan {
   // Gives each last piece its tag, its verdict or its padding.
   void takeOutcomes(std::span<const kernel::uvec4> outcomes, std::span<Piece> pieces) const;
 
-  Mode mode;
-  bool decrypting;
-  uint32_t rounds;
+  Mode mode{};
+  bool decrypting = false;
+  uint32_t rounds = 0;
   Framing framing;
-  size_t outcomeCount;
+  size_t outcomeCount = 0;
   std::vector<kernel::MessageRecord> messages;  // one for each piece, except in CTR
   // GCM's long IVs; or zeros, for Poly1305's sums or CBC's chains between tasks.
   std::vector<kernel::uvec4> workBlocks;

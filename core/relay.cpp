@@ -10,7 +10,8 @@
 namespace pxc {
 namespace {
 
-// Two of these stay in a core's cache. Parts that run in order are larger, since each waits for the last.
+// Two of these stay in a core's cache. On an H100's host, 256 and 512 KiB gave 19 and 18 GB/s, and this 33.
+// Parts that run in order are larger, since each waits for the last.
 constexpr uint64_t kSiblingPart = kMiB;
 static_assert(kSiblingPart >= kMaxSectorSize);
 
@@ -37,7 +38,7 @@ Relay::Relay(Backend& backend, Staging slots, const Work& work, const Piece& pie
 
 Piece Relay::run() {
   const size_t workers = std::min<uint64_t>(workersFor(slots_), divideUp(partCount_, 2));
-  inParallel(workers, workers, {[this](size_t worker, size_t /*number*/) { serve(worker); }});
+  Workers().run(workers, workers, {[this](size_t worker, size_t /*number*/) { serve(worker); }});
   return last_;
 }
 

@@ -80,7 +80,7 @@ class Batcher {
   void flush() {
     if (parts_.empty()) return;
     Work work = work_;
-    work.wait = work.mustWait() || touchesHost_ || !staging_.isEmpty();
+    work.wait = work.wait || touchesHost_ || !staging_.isEmpty();
     backend_.run(work, parts_);
     for (size_t i = 0; i < parts_.size(); ++i) deliver(parts_[i], origins_[i]);
     parts_.clear();
@@ -168,6 +168,24 @@ class Batcher {
   std::vector<Origin> origins_;
 };
 
+// Then the pieces need not be copied.
+bool fitAsTheyAre(const Backend& backend, const Work& work, std::span<const Piece> pieces) {
+  const MemoryKind kind = backend.memoryKind();
+  const uint64_t longest = backend.longestPart(work, UINT64_MAX);
+  return !pieces.empty() && pieces.size() <= kMaxPiecesPerRun &&
+         std::ranges::all_of(pieces, [&](const Piece& piece) {
+           return piece.input.kind == kind && piece.output.kind == kind && piece.aadSize == 0 &&
+                  piece.size <= longest;
+         });
+}
+
+void fitAndRun(Backend& backend, const Work& work, std::span<Piece> pieces) {
+  if (fitAsTheyAre(backend, work, pieces)) return backend.run(work, pieces);
+  Batcher batcher(backend, work, pieces.size());
+  for (Piece& piece : pieces) batcher.add(piece);
+  batcher.flush();
+}
+
 void zeroUnproven(Backend& backend, const Work& work, std::span<const Piece> pieces) {
   if (!work.givesVerdict()) return;
   const auto isUnproven = [](const Piece& piece) { return piece.first && piece.last && !piece.authentic; };
@@ -186,9 +204,7 @@ void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
   backend.checkUsable();
   backend.checkSupports(work.cipher, work.direction);
   try {
-    Batcher batcher(backend, work, pieces.size());
-    for (Piece& piece : pieces) batcher.add(piece);
-    batcher.flush();
+    fitAndRun(backend, work, pieces);
   } catch (...) {
     bestEffort([&] { zeroUnproven(backend, work, pieces); });
     throw;

@@ -71,10 +71,8 @@ class CudaBackend : public ComputeBackend {
   }
 
   void run(const Work& work, std::span<Piece> pieces) override {
-    Plan plan(work, pieces);
-    if (plan.messages.empty()) return;
     const ContextScope scope(context_);
-    plan.takeOutcomes(queue_.run(plan, work, first_->keys().memory(), carries().memory()), pieces);
+    queue_.run(work, pieces, first_->keys().memory(), carries().memory());
   }
 
   void wait() override {

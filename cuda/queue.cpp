@@ -30,14 +30,16 @@ void Queue::makeRoom(uint64_t outcomesSize) {
     outcomes_.emplace(std::max(64 * kKiB, outcomesSize));
 }
 
-std::span<const kernel::uvec4> Queue::run(Plan& plan, const Work& work, Memory keys, Memory carries) {
-  const Schedule schedule(plan, card_);
-  const uint64_t outcomesSize = plan.outcomeCount * sizeof(kernel::uvec4);
+void Queue::run(const Work& work, std::span<Piece> pieces, Memory keys, Memory carries) {
+  plan_.assign(work, pieces);
+  if (plan_.messages.empty()) return;
+  schedule_.assign(plan_, card_);
+  const uint64_t outcomesSize = plan_.outcomeCount * sizeof(kernel::uvec4);
   // None of this is secret, so it may pass through the driver's buffers. The outcomes come first, as zeros.
   records_.assign(outcomesSize, 0);
-  const uint64_t messagesAt = place(bytesOf(plan.messages));
-  const uint64_t workBlocksAt = place(bytesOf(plan.workBlocks));
-  const uint64_t tasksAt = place(bytesOf(schedule.tasks()));
+  const uint64_t messagesAt = place(bytesOf(plan_.messages));
+  const uint64_t workBlocksAt = place(bytesOf(plan_.workBlocks));
+  const uint64_t tasksAt = place(bytesOf(schedule_.tasks()));
   makeRoom(outcomesSize);
   const Memory scratch = scratch_->memory();
   auto* outcomes = outcomesSize > 0 ? pointerTo<kernel::uvec4>(outcomes_->staging().device) : nullptr;
@@ -50,13 +52,13 @@ std::span<const kernel::uvec4> Queue::run(Plan& plan, const Work& work, Memory k
                           pointerTo<kernel::MessageRecord>(scratch + messagesAt),
                           pointerTo<kernel::uvec4>(scratch + workBlocksAt), pointerTo<kernel::uvec4>(carries),
                           pointerTo<kernel::uvec4>(scratch)};
-    schedule.start({records, plan.mode, plan.decrypting, plan.rounds, plan.framing.unit, card_, stream},
-                   pointerTo<kernel::Task>(scratch + tasksAt));
+    schedule_.start({records, plan_.mode, plan_.decrypting, plan_.rounds, plan_.framing.unit, card_, stream},
+                    pointerTo<kernel::Task>(scratch + tasksAt));
     if (outcomesSize > 0)
       check(cudaMemcpyAsync(outcomes, records.outcomes, outcomesSize, cudaMemcpyDeviceToHost, stream),
             "read the tags");
   });
-  return {outcomes, plan.outcomeCount};
+  plan_.takeOutcomes({outcomes, plan_.outcomeCount}, pieces);
 }
 
 }  // namespace pxc::cuda

@@ -26,8 +26,7 @@ class Queue {
 
   // Waits for all that it has been given.
   void wait();
-  // The outcomes last until the next run. It waits if there are any.
-  std::span<const kernel::uvec4> run(Plan& plan, const Work& work, Memory keys, Memory carries);
+  void run(const Work& work, std::span<Piece> pieces, Memory keys, Memory carries);
 
  private:
   // Returns where it went in the scratch memory.
@@ -38,6 +37,8 @@ class Queue {
   Stream stream_;
   Event latestWork_;
   bool unfinished_ = false;
+  Plan plan_;
+  Schedule schedule_;
   Bytes records_;
   std::optional<DeviceBuffer> scratch_;
   std::optional<PinnedBuffer> outcomes_;

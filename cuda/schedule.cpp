@@ -38,14 +38,22 @@ auto* taskLauncherFor(const Launch& launch) {
 
 }  // namespace
 
-Schedule::Schedule(Plan& plan, const Card& card)
-    : messageCount_(static_cast<uint32_t>(plan.messages.size())) {
-  if (plan.isSerial()) {
-    for (const std::vector<Span>& wave : plan.takeWaves(kLargestSerialTask)) addWave(wave);
+void Schedule::assign(Plan& plan, const Card& card) {
+  messageCount_ = static_cast<uint32_t>(plan.messages.size());
+  tasks_.clear();
+  waveSizes_.clear();
+  if (hasBulkKernel(plan.mode, card)) takeBulk(plan);
+  bulkCount_ = tasks_.size();
+  const auto take = [this](const Span& span) { tasks_.push_back(span.task()); };
+  if (!plan.isSerial()) {
+    plan.cutTasks(uint64_t{card.multiprocessors} * kTaskWarps, kSmallestTask, kLargestTask, take);
+    if (tasks_.size() > bulkCount_) waveSizes_.push_back(static_cast<uint32_t>(tasks_.size() - bulkCount_));
     return;
   }
-  if (hasBulkKernel(plan.mode, card)) takeBulk(plan);
-  addWave(plan.takeTasks(uint64_t{card.multiprocessors} * kTaskWarps, kSmallestTask, kLargestTask));
+  for (const std::vector<Span>& wave : plan.takeWaves(kLargestSerialTask)) {
+    std::ranges::for_each(wave, take);
+    waveSizes_.push_back(static_cast<uint32_t>(wave.size()));
+  }
 }
 
 void Schedule::takeBulk(Plan& plan) {
@@ -54,12 +62,6 @@ void Schedule::takeBulk(Plan& plan) {
     while (span.size >= kSmallestBulk)
       tasks_.push_back(span.takeFront(std::min(kLargestBulk, span.size / kBulkUnit * kBulkUnit)).task());
   }
-  bulkCount_ = tasks_.size();
-}
-
-void Schedule::addWave(const std::vector<Span>& wave) {
-  for (const Span& span : wave) tasks_.push_back(span.task());
-  if (!wave.empty()) waveSizes_.push_back(static_cast<uint32_t>(wave.size()));
 }
 
 void Schedule::start(const Launch& launch, const kernel::Task* onDevice) const {

@@ -9,7 +9,7 @@ namespace pxc::cuda {
 class Schedule {
  public:
   // Takes the plan's spans.
-  Schedule(Plan& plan, const Card& card);
+  void assign(Plan& plan, const Card& card);
 
   const std::vector<kernel::Task>& tasks() const { return tasks_; }
   // `onDevice` is a copy of the tasks.
@@ -17,12 +17,11 @@ class Schedule {
 
  private:
   void takeBulk(Plan& plan);
-  void addWave(const std::vector<Span>& wave);
 
   std::vector<kernel::Task> tasks_;  // the bulk ones, and then each wave
   size_t bulkCount_ = 0;
   std::vector<uint32_t> waveSizes_;
-  uint32_t messageCount_;
+  uint32_t messageCount_ = 0;
 };
 
 }  // namespace pxc::cuda

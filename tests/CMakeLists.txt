@@ -12,7 +12,8 @@ target_compile_options(pxc_test_support PUBLIC -O1)
 
 add_executable(engine-tests
   engine/batch_test.cpp engine/block_mode_test.cpp engine/choice_test.cpp engine/cipher_test.cpp engine/gl_caller_test.cpp
-  engine/gl_fixed_test.cpp engine/key_file_test.cpp engine/key_test.cpp engine/leakage_test.cpp engine/misuse_test.cpp
+  engine/gl_fixed_test.cpp engine/kernel_test.cpp engine/key_file_test.cpp engine/key_test.cpp
+  engine/leakage_test.cpp engine/misuse_test.cpp
   engine/picture_test.cpp engine/receiver_test.cpp engine/relay_test.cpp engine/scatter_test.cpp engine/sframe_test.cpp
   engine/stream_test.cpp engine/tag_test.cpp engine/vector.cpp
   engine/vulkan_caller_test.cpp engine/xts_test.cpp)
@@ -66,7 +67,7 @@ foreach(suite block-modes nist-cbc)
   add_suite(engine-tests ${suite} cpu vk cuda ${gl_variants})
 endforeach()
 add_suite(engine-tests relay vk cuda)
-add_suite(engine-tests scatter cuda)
+add_suite(engine-tests kernels,scatter cuda)
 add_suite(engine-tests scatter-names,leakage-statistics cpu)
 add_suite(engine-tests choice gl)
 add_suite(engine-tests gl-caller gl)

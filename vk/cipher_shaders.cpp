@@ -36,7 +36,8 @@ Shader CipherShaders::cbcChains() const { return {kCbcChainsSpirv, {tuning_.aes.
 
 Shader CipherShaders::tasks(const Plan& plan) const {
   if (isChaCha(plan.mode))
-    return {kChachaTasksSpirv, {tuning_.chaCha.groupSize, plan.mode == Mode::ChaCha20Poly1305 ? 1U : 0U}};
+    return {kChachaTasksSpirv,
+            {tuning_.launchFor(plan.mode).groupSize, plan.mode == Mode::ChaCha20Poly1305 ? 1U : 0U}};
   if (plan.mode == Mode::Ctr || plan.mode == Mode::Gcm)
     return aes(kLaneTablesAesTasksSpirv, kBitslicedAesTasksSpirv, unrolledRounds(plan),
                plan.mode == Mode::Gcm);
@@ -48,7 +49,7 @@ Shader CipherShaders::tasks(const Plan& plan) const {
 }
 
 Shader CipherShaders::tags(const Plan& plan) const {
-  if (isChaCha(plan.mode)) return {kPolyOutcomesSpirv, {tuning_.chaCha.groupSize}};
+  if (isChaCha(plan.mode)) return {kPolyOutcomesSpirv, {tuning_.launchFor(plan.mode).groupSize}};
   return aes(kLaneTablesGcmOutcomesSpirv, kBitslicedGcmOutcomesSpirv, unrolledRounds(plan), false);
 }
 

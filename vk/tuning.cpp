@@ -18,8 +18,9 @@ bool isPowerOfTwoWithin(uint32_t value, uint32_t least, uint32_t most) {
 const char* nameOf(AesCore core) { return core == AesCore::Bitsliced ? "bitsliced" : "lane-tables"; }
 
 std::string Tuning::summary() const {
-  return fmt::format("AES in {} groups of {}, ChaCha20 in {} groups of {}", aes.groupCount, aes.groupSize,
-                     chaCha.groupCount, chaCha.groupSize);
+  return fmt::format("AES in {} groups of {}, ChaCha20 in {} of {}, with Poly1305 in {} of {}",
+                     aes.groupCount, aes.groupSize, chaCha.groupCount, chaCha.groupSize,
+                     chaChaPoly.groupCount, chaChaPoly.groupSize);
 }
 
 Tuning builtInTuning(const PhysicalDevice& device, AesCore core) {
@@ -31,7 +32,7 @@ Tuning builtInTuning(const PhysicalDevice& device, AesCore core) {
   const Launch usual{size, count};
   // On an H100, 64 to 256 invocations are alike, and 512 lose an eighth. Every device allows 128.
   const Launch bitsliced{128, count};
-  return {core, core == AesCore::Bitsliced ? bitsliced : usual, usual};
+  return {core, core == AesCore::Bitsliced ? bitsliced : usual, usual, usual};
 }
 
 Tuning builtInTuning(const PhysicalDevice& device) {
@@ -63,7 +64,7 @@ bool takesConstantTime(const PhysicalDevice& device, const Tuning& tuning) {
 }
 
 std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device) {
-  for (const auto& [size, count] : {tuning.aes, tuning.chaCha}) {
+  for (const auto& [size, count] : {tuning.aes, tuning.chaCha, tuning.chaChaPoly}) {
     if (!isPowerOfTwoWithin(size, Launch::kSmallestGroup, largestGroup(device))) {
       return fmt::format("a group size must be a power of two from {} to {}, not {}", Launch::kSmallestGroup,
                          largestGroup(device), size);

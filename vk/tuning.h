@@ -27,8 +27,11 @@ struct Tuning {
   AesCore core;
   Launch aes;
   Launch chaCha;
+  Launch chaChaPoly;
 
-  const Launch& launchFor(Mode mode) const { return isChaCha(mode) ? chaCha : aes; }
+  const Launch& launchFor(Mode mode) const {
+    return mode == Mode::ChaCha20Poly1305 ? chaChaPoly : mode == Mode::ChaCha20 ? chaCha : aes;
+  }
   // As in the shaders.
   uint32_t blocksPerBatch() const { return core == AesCore::Bitsliced ? 8 : 1; }
   std::string summary() const;

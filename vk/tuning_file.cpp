@@ -114,7 +114,8 @@ Tuning parse(const PhysicalDevice& device, Fields fields) {
   const std::string variant = fields.take("variant");
   const auto* core = std::ranges::find_if(kAesCores, [&](AesCore each) { return variant == nameOf(each); });
   if (core == kAesCores.end()) fail(PXC_ERROR_FORMAT, "it names no variant that there is");
-  const Tuning tuning{*core, fields.takeLaunch("aes"), fields.takeLaunch("chacha20")};
+  const Tuning tuning{*core, fields.takeLaunch("aes"), fields.takeLaunch("chacha20"),
+                      fields.takeLaunch("chacha20-poly1305")};
   if (!fields.allTaken()) fail(PXC_ERROR_FORMAT, "it has an unknown setting");
   checkSafe(tuning, device);
   return tuning;
@@ -133,9 +134,11 @@ fs::path tuningPath(const PhysicalDevice& device) {
 std::string tuningText(const PhysicalDevice& device, const Tuning& tuning) {
   return fmt::format(
       "# Written by pixelcrypt-bench tune, for {}\nformat {}\npixelcrypt {}\ndriver {}\n"
-      "aes-group-size {}\naes-group-count {}\nchacha20-group-size {}\nchacha20-group-count {}\nvariant {}\n",
+      "aes-group-size {}\naes-group-count {}\nchacha20-group-size {}\nchacha20-group-count {}\n"
+      "chacha20-poly1305-group-size {}\nchacha20-poly1305-group-count {}\nvariant {}\n",
       device.properties.deviceName, kFormat, PIXELCRYPT_VERSION, driverOf(device), tuning.aes.groupSize,
-      tuning.aes.groupCount, tuning.chaCha.groupSize, tuning.chaCha.groupCount, nameOf(tuning.core));
+      tuning.aes.groupCount, tuning.chaCha.groupSize, tuning.chaCha.groupCount, tuning.chaChaPoly.groupSize,
+      tuning.chaChaPoly.groupCount, nameOf(tuning.core));
 }
 
 StoredTuning readTuning(const PhysicalDevice& device, const fs::path& path) {

@@ -21,14 +21,14 @@ constexpr int kTuneRepeats = 15;
 
 using Tunings = std::vector<vk::Tuning>;
 
-// Searches one launch of a tuning, by the time that its two ciphers take together.
+// Searches one launch of a tuning, by the time that its ciphers take together.
 class Tuner {
  public:
-  Tuner(Run& run, Testbed& testbed, vk::Launch vk::Tuning::*launch, const char* plain, const char* tagged)
-      : run_(run),
-        testbed_(testbed),
-        launch_(launch),
-        answers_{testbed.expect(plain), testbed.expect(tagged)} {}
+  Tuner(Run& run, Testbed& testbed, vk::Launch vk::Tuning::*launch,
+        std::initializer_list<const char*> ciphers)
+      : run_(run), testbed_(testbed), launch_(launch) {
+    for (const char* cipher : ciphers) answers_.push_back(testbed.expect(cipher));
+  }
 
   // First the size of a group, and then their number.
   vk::Tuning bestFrom(vk::Tuning tuning) {
@@ -56,9 +56,9 @@ class Tuner {
     const std::vector<double> seconds = testbed_.secondsOfEach(ways, kTuneRepeats);
     std::vector<double> totals(tunings.size());
     for (size_t i = 0; i < ways.size(); ++i) {
-      totals[i / 2] += seconds[i];
+      totals[i / answers_.size()] += seconds[i];
       // A winner runs again in the next heat, and keeps its first figure.
-      const std::string name = resultName(tunings[i / 2], answers_[i % 2]);
+      const std::string name = resultName(tunings[i / answers_.size()], answers_[i % answers_.size()]);
       if (reported_.insert(name).second)
         run_.report({name, gigabytesPerSecond(testbed_.size(), seconds[i]), "GB/s"}, {});
     }
@@ -103,13 +103,13 @@ class Tuner {
   Run& run_;
   Testbed& testbed_;
   vk::Launch vk::Tuning::*launch_;
-  std::array<Expected, 2> answers_;
+  std::vector<Expected> answers_;
   std::set<std::string> reported_;
 };
 
 vk::Tuning bestForAes(Run& run, Testbed& testbed) {
   const vk::PhysicalDevice& device = testbed.device().physical();
-  Tuner tuner(run, testbed, &vk::Tuning::aes, "aes-128-ctr", "aes-128-gcm");
+  Tuner tuner(run, testbed, &vk::Tuning::aes, {"aes-128-ctr", "aes-128-gcm"});
   const vk::Tuning usual = tuner.bestFrom(vk::builtInTuning(device));
   if (usual.core == vk::AesCore::Bitsliced) return usual;
   return tuner.bestOf({usual, tuner.bestFrom(vk::builtInTuning(device, vk::AesCore::Bitsliced))});
@@ -128,9 +128,9 @@ void tuneVulkan(Run& run) {
     fail(PXC_ERROR_IO, "cannot make {}: {}", path.parent_path().native(), error.message());
   app::OutputFile file({.path = path, .force = true});
 
-  const vk::Tuning aes = bestForAes(run, testbed);
-  const vk::Tuning best =
-      Tuner(run, testbed, &vk::Tuning::chaCha, "chacha20", "chacha20-poly1305").bestFrom(aes);
+  vk::Tuning best = bestForAes(run, testbed);
+  best = Tuner(run, testbed, &vk::Tuning::chaCha, {"chacha20"}).bestFrom(best);
+  best = Tuner(run, testbed, &vk::Tuning::chaChaPoly, {"chacha20-poly1305"}).bestFrom(best);
   file.write(viewOf(vk::tuningText(device, best)));
   file.commit();
   fmt::print("Stored in {}: {}, {}\n", path.native(), vk::nameOf(best.core), best.summary());

@@ -1,4 +1,7 @@
 // Batches that are long enough to be shared among threads.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -95,13 +98,14 @@ TEST_CASE("a wrong message anywhere stops them all, and a forged one only itself
 }
 
 TEST_CASE("a stage of threads ends before the next starts, and the first failure is the one thrown") {
+  Workers workers;
   std::atomic<size_t> first = 0;
   std::atomic<size_t> early = 0;
   const Job count = [&](size_t /*worker*/, size_t number) {
     if (number == 39) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     ++first;
   };
-  inParallel(4, 40, {count, [&](size_t /*worker*/, size_t /*number*/) { early += first < 40 ? 1 : 0; }});
+  workers.run(4, 40, {count, [&](size_t /*worker*/, size_t /*number*/) { early += first < 40 ? 1 : 0; }});
   CHECK(first == 40);
   CHECK(early == 0);
 
@@ -109,8 +113,22 @@ TEST_CASE("a stage of threads ends before the next starts, and the first failure
     if (number == 2) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     if (number >= 2) fail(PXC_ERROR_LIMIT, "job {}", number);
   };
-  CHECK_THROWS_WITH(inParallel(4, 40, {failing, count}), "job 2");
+  CHECK_THROWS_WITH(workers.run(4, 40, {failing, count}), "job 2");
   CHECK(first == 40);
+}
+
+TEST_CASE("a child process can let go of workers that it inherited") {
+  auto workers = std::make_unique<Workers>();
+  workers->run(4, 4, {[](size_t /*worker*/, size_t /*number*/) {}});
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(10);
+    workers.reset();
+    _exit(0);
+  }
+  int status = -1;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  CHECK(status == 0);
 }
 
 TEST_SUITE_END();

@@ -38,7 +38,7 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 
 class TuningFolder : public Pinned {
  public:
-  static constexpr vk::Tuning kTuning = {vk::AesCore::Bitsliced, {64, 2048}, {128, 16}};
+  static constexpr vk::Tuning kTuning = {vk::AesCore::Bitsliced, {64, 2048}, {128, 16}, {128, 4}};
 
   TuningFolder() {
     std::string name = std::filesystem::temp_directory_path() / "pixelcrypt-tuning-XXXXXX";
@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(TuningFolder, "engines on our device and on a borrowed one use
       const DeviceInfo& info = made->engine->backend->device();
       CHECK(info.variant == vk::nameOf(expected.core));
       CHECK(info.detail.starts_with((intact ? "tuned: " : "not tuned: ") + expected.summary()));
-      CHECK((made->engine->warning.find("is ignored: line 10") == std::string::npos) == intact);
+      CHECK((made->engine->warning.find("is ignored: line 12") == std::string::npos) == intact);
     }
   }
   setenv("PIXELCRYPT_TUNING_DIR", "", 1);
@@ -146,7 +146,7 @@ TEST_CASE_FIXTURE(TuningFolder, "a stale, damaged or out-of-range file is ignore
            {"count 16", "count -16", "chacha20-group-count is damaged"},
            {"count 16", "count 16k", "chacha20-group-count is damaged"},
            {"count 16", "count 16 32", "line 8 is damaged"},
-           {"variant ", "variant lane-tables\nvariant ", "line 10 is damaged"},
+           {"variant ", "variant lane-tables\nvariant ", "line 12 is damaged"},
            {"variant ", "speed 11\nvariant ", "unknown setting"},
            {"bitsliced", "constant-strided", "no variant"}})
     checkIgnored(read(device, replaced(text, from, to)), reason);
@@ -165,8 +165,8 @@ TEST_CASE_FIXTURE(TuningFolder, "a stale, damaged or out-of-range file is ignore
 
 TEST_CASE_FIXTURE(TuningFolder,
                   "nothing can select lane tables where they may leak, or groups past the limits") {
-  const vk::Tuning lanes = {vk::AesCore::LaneTables, {128, 8}, {128, 8}};
-  const vk::Tuning large = {vk::AesCore::Bitsliced, {256, 8}, {128, 8}};
+  const vk::Tuning lanes = {vk::AesCore::LaneTables, {128, 8}, {128, 8}, {128, 8}};
+  const vk::Tuning large = {vk::AesCore::Bitsliced, {256, 8}, {128, 8}, {128, 8}};
   const auto storedOn = [&](const vk::PhysicalDevice& device, const vk::Tuning& tuning) {
     return read(device, vk::tuningText(device, tuning));
   };
@@ -175,7 +175,7 @@ TEST_CASE_FIXTURE(TuningFolder,
   checkIgnored(storedOn(cardOf(kAmdVendor), lanes), "constant time");
   CHECK(storedOn(cardOf(kAmdVendor), large).tuning == large);
   checkIgnored(storedOn(cardOf(kAmdVendor, true), large), "to 128, not 256");
-  const vk::Tuning huge = {vk::AesCore::Bitsliced, {2048, 8}, {128, 8}};
+  const vk::Tuning huge = {vk::AesCore::Bitsliced, {2048, 8}, {128, 8}, {128, 8}};
   CHECK(statusOf([&] { vk::createBackend(query(pxc_engine_get_vulkan, engine()), huge); }) ==
         PXC_ERROR_LIMIT);
 }
@@ -186,7 +186,7 @@ TEST_CASE("the ends of a tuning's range give OpenSSL's bytes") {
   for (const vk::Launch launch :
        {vk::Launch{vk::Launch::kSmallestGroup, 1}, {vk::largestGroup(device), vk::Launch::kMostGroups}}) {
     for (const vk::AesCore core : vk::kAesCores) {
-      const vk::Tuning tuning{core, launch, launch};
+      const vk::Tuning tuning{core, launch, launch, launch};
       if (!vk::objectionTo(tuning, device).empty()) continue;
       const auto tuned =
           api::testedEngineOn(vk::createBackend(query(pxc_engine_get_vulkan, engine()), tuning));
