@@ -31,13 +31,14 @@ Relay::Relay(Backend& backend, Staging slots, const Work& work, const Piece& pie
       siblings_(partsAreIndependent(work.cipher) ? backend.siblings(workersFor(slots), work.stream)
                                                  : Siblings()),
       partSize_(backend.longestPart(work, siblings_.empty() ? kLargestPart : kSiblingPart)),
-      partCount_(divideUp(piece.size, partSize_)) {
+      partCount_(divideUp(piece.size, partSize_)),
+      usedOfSlot_(2 * workersFor(slots)) {
   work_.wait = siblings_.empty() || work.givesVerdict();
   if (!siblings_.empty()) work_.stream = nullptr;
 }
 
 Piece Relay::run() {
-  const size_t workers = std::min<uint64_t>(workersFor(slots_), divideUp(partCount_, 2));
+  const size_t workers = std::min<uint64_t>(workersFor(slots_), partCount_);
   Workers().run(workers, workers, {[this](size_t worker, size_t /*number*/) { serve(worker); }});
   return last_;
 }
@@ -46,9 +47,8 @@ void Relay::serve(size_t worker) {
   Backend* sibling = siblings_.empty() ? nullptr : siblings_[worker].get();
   const auto wipeSlots = [&] {
     for (const size_t slot : {2 * worker, 2 * worker + 1})
-      wipe(slots_.host.subspan(slot * kSlotSize, partSize_ + 2 * kAesBlockSize));
+      wipe(slots_.host.subspan(slot * kSlotSize, usedOfSlot_[slot]));
   };
-  if (nextPart_ >= partCount_) return;
   try {
     carryParts(sibling, 2 * worker);
   } catch (...) {
@@ -86,6 +86,7 @@ std::optional<Relay::Part> Relay::fillNext(uint64_t slot) {
   // A part starts as far into a block as it is in its message, so that whole blocks are aligned.
   const uint64_t at = slot * kSlotSize + piece_.position % kAesBlockSize;
   Part part{piece_.part(number * partSize_, partSize_), number, &slots_.host[at]};
+  usedOfSlot_[slot] = std::max(usedOfSlot_[slot], part.piece.size + 2 * kAesBlockSize);
   if (piece_.input.kind == MemoryKind::Host) {
     std::memcpy(part.slot, part.piece.input.pointer(), part.piece.size);
     part.piece.input = slots_.device + at;

@@ -46,6 +46,7 @@ class Relay : public Pinned {
   Siblings siblings_;  // none if the parts must run in order
   uint64_t partSize_;
   uint64_t partCount_;
+  std::vector<uint64_t> usedOfSlot_;
   std::atomic<uint64_t> nextPart_ = 0;
 
   std::mutex mutex_;

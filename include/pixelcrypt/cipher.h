@@ -73,7 +73,8 @@ typedef struct pxc_call_options {
 } pxc_call_options;
 
 /* Each takes one message or a batch. A batch has one cipher, and a key, IV and length for each message. No
- * message's output may overlap another message. `options` may be NULL.
+ * message's output may overlap another message. `options` may be NULL. If any message is wrong, none is run.
+ * A long batch, or a long message in host memory, may use up to 12 threads.
  *
  * If any tag is wrong, decryption returns PXC_ERROR_AUTHENTICATION with that message's output zeroed (in
  * place, that is its input too). The other messages are decrypted as usual. Wrong padding does the same,

@@ -50,6 +50,7 @@ TEST_CASE("every scatter-gather variant gives the standards' and OpenSSL's bytes
     for (const Cipher& cipher : runnableCiphers()) checkCipher(cipher);
     CHECK(statusOf([] { importKey(engine(), "aes-128-gcm", Bytes(16)); }) == PXC_ERROR_UNSUPPORTED);
   }
+  switchVariant(nullptr);
 }
 
 TEST_CASE("only the variants that hide every lookup come with no warning" *
