@@ -19,6 +19,7 @@ double openSslRateAt(const Cipher& cipher, uint64_t size, size_t threads, uint64
   std::vector<double> rates(threads);
   std::barrier ready(std::ssize(rates));
   std::vector<std::jthread> workers;
+  workers.reserve(threads);
   for (double& rate : rates) {
     workers.emplace_back([&] {
       Bytes text = reference::randomBytes(std::min(size, divideUp(largest, threads)), 1);
