@@ -80,6 +80,8 @@ class Search {
       return wish_.device == 0 ? candidates : std::vector{candidates[wish_.device - 1]};
     } catch (const Error& error) {
       reasons.push_back(fmt::format("{}: {}", entry.name, error.what()));
+      // A missing driver is usual, but a fault or a wrong setting is worth a word.
+      if (error.status() != PXC_ERROR_UNAVAILABLE) tried_.push_back(reasons.back());
       return {};
     }
   }

@@ -67,16 +67,18 @@ class BatchCall {
       : engine_(engine), work_(work), batch_(batch) {}
 
   void run() {
-    const size_t shares = divideUp(batch_.size(), kShareSize);
-    const Siblings siblings = shares >= kFewestShares && work_.mustWait()
+    const Siblings siblings = batch_.size() > kLargestUnshared && work_.mustWait()
                                   ? engine_.backend->siblings(mostWorkers(), work_.stream)
                                   : Siblings();
-    if (!siblings.empty()) work_.stream = nullptr;
+    if (!siblings.empty()) {
+      work_.stream = nullptr;
+      shareSize_ = kShareSize;
+    }
     const auto check = [&](size_t /*worker*/, size_t share) { checkShare(share); };
     const auto run = [&](size_t worker, size_t share) {
       runShare(siblings.empty() ? *engine_.backend : *siblings[worker], share);
     };
-    engine_.workers.run(siblings.size(), shares, {check, run});
+    engine_.workers.run(siblings.size(), divideUp(batch_.size(), shareSize_), {check, run});
 
     if (failures_ == 0) return;
     if (batch_.size() == 1) work_.framing.padded ? failPadding() : failAuthentication();
@@ -87,14 +89,14 @@ class BatchCall {
  private:
   // About one message for each warp of an H100.
   static constexpr size_t kShareSize = 2048;
-  static constexpr size_t kFewestShares = 3;
+  static constexpr size_t kLargestUnshared = 2 * kShareSize;
 
   pxc_status failure() const { return work_.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION; }
-  size_t endOf(size_t share) const { return std::min(batch_.size(), (share + 1) * kShareSize); }
+  size_t endOf(size_t share) const { return std::min(batch_.size(), (share + 1) * shareSize_); }
 
   void checkShare(size_t share) const {
     KnownExtents known;
-    for (size_t i = share * kShareSize; i < endOf(share); ++i) {
+    for (size_t i = share * shareSize_; i < endOf(share); ++i) {
       try {
         checkMessage(engine_, work_, batch_[i], known);
       } catch (const Error& error) {
@@ -105,7 +107,7 @@ class BatchCall {
   }
 
   void runShare(Backend& backend, size_t share) {
-    const size_t first = share * kShareSize;
+    const size_t first = share * shareSize_;
     std::vector<Piece> pieces;
     pieces.reserve(endOf(share) - first);
     for (size_t i = first; i < endOf(share); ++i) pieces.push_back(pieceFor(work_, batch_[i]));
@@ -125,6 +127,7 @@ class BatchCall {
   Engine& engine_;
   Work work_;
   const Batch& batch_;
+  size_t shareSize_ = batch_.size();
   std::atomic<size_t> failures_ = 0;
 };
 

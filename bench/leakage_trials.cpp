@@ -109,12 +109,14 @@ double ghashT(cuda::GhashKind kind) {
 double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
   constexpr uint64_t kSize = 64 * kKiB;
   constexpr uint64_t kTexts = 1024;
-  const KeyHandle key = importKey(engine, cipher.name, freshBytes(cipher.keySize));
   // Both classes are copied from all over one buffer to the same place, so that only their bytes differ.
   const std::vector<bool> textIsFixed = freshClasses(kTexts);
   Bytes texts = freshBytes(kTexts * kSize);
   const Bytes fixedBlock = freshBytes(kAesBlockSize);
+  const Bytes fixedKey = freshBytes(cipher.keySize);
+  std::vector<KeyHandle> keys;
   for (uint64_t i = 0; i < kTexts; ++i) {
+    keys.push_back(importKey(engine, cipher.name, textIsFixed[i] ? fixedKey : freshBytes(cipher.keySize)));
     if (textIsFixed[i]) repeat(fixedBlock, MutableBytes(texts).subspan(i * kSize, kSize));
   }
   const BufferHandle buffer = createBuffer(engine, texts.size() + kSize);
@@ -136,7 +138,7 @@ double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
   for (size_t call = 0; call < kCalls; ++call) {
     checkStatus(pxc_copy(engine, place, pxc_buffer_memory(buffer.get(), (1 + chosen[call]) * kSize, kSize)));
     pxc_message message{sizeof message,
-                        key.get(),
+                        keys[chosen[call]].get(),
                         &ivs[call * kAesBlockSize],
                         cipher.usualIvSize(),
                         nullptr,

@@ -20,7 +20,8 @@ Recovery attackLastRound(const cuda::AesVariant& variant);
 // Each gives |t| between one block in every lane and random blocks, in random order.
 double encryptionT(const cuda::AesVariant& variant, bool fourTables);
 double ghashT(cuda::GhashKind kind);
-// The same for whole calls of the public API, by the host's clock. The IV is fixed or random with the text.
+// The same for whole calls of the public API, by the host's clock. The key and the IV are fixed or random
+// with the text.
 double callT(pxc_engine* engine, const Cipher& cipher, Direction direction);
 
 }  // namespace pxc::bench

@@ -10,6 +10,7 @@ namespace {
 std::string_view suiteOf(std::string_view name) { return name.substr(0, name.find('/')); }
 
 std::string figure(const Result& result) {
+  if (result.value > 0 && result.value < 0.01) return fmt::format("{:.2g} {}", result.value, result.unit);
   const int decimals = result.unit == "bytes" ? 0 : result.value < 10 ? 3 : 1;
   return fmt::format("{:.{}f} {}", result.value, decimals, result.unit);
 }
@@ -21,6 +22,12 @@ bool Run::wants(std::string_view name) const {
                                                      [&](const std::string& selection) {
                                                        return selection == name || selection == suiteOf(name);
                                                      });
+}
+
+bool Run::wantsUnder(std::string_view name) const {
+  return wants(name) || std::ranges::any_of(settings_.selections, [&](const std::string& selection) {
+           return name.starts_with(selection + "/");
+         });
 }
 
 bool Run::names(std::string_view suite) const {

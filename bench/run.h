@@ -29,6 +29,8 @@ class Run {
   explicit Run(Settings settings) : settings_(std::move(settings)) {}
 
   bool wants(std::string_view name) const;
+  // The same, but any leading parts of the name will do.
+  bool wantsUnder(std::string_view name) const;
   // For suites that are slow or store something, which run only when they or a result of theirs is named.
   bool names(std::string_view suite) const;
   bool namesResult(std::string_view name) const;

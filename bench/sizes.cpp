@@ -47,7 +47,7 @@ void measureSeries(Run& run, const char* series, uint64_t largest, const Measure
   for (const char* cipher : {"aes-128-gcm", "chacha20-poly1305"}) {
     for (uint64_t size = 64; size <= largest; size *= 4) {
       const std::string name = fmt::format("sizes/{}/{}/{}", cipher, series, size);
-      if (run.wants(name)) run.report({name, measure(cipherNamed(cipher), size), "GB/s"}, {});
+      if (run.wantsUnder(name)) run.report({name, measure(cipherNamed(cipher), size), "GB/s"}, {});
     }
   }
 }

@@ -28,13 +28,13 @@ Relay::Relay(Backend& backend, Staging slots, const Work& work, const Piece& pie
       slots_(slots),
       work_(work),
       piece_(piece),
-      siblings_(partsAreIndependent(work.cipher) ? backend.siblings(workersFor(slots), work.stream)
-                                                 : Siblings()),
+      siblings_(backend.siblings(partsAreIndependent(work.cipher) ? workersFor(slots) : 0, work.stream)),
       partSize_(backend.longestPart(work, siblings_.empty() ? kLargestPart : kSiblingPart)),
       partCount_(divideUp(piece.size, partSize_)),
       usedOfSlot_(2 * workersFor(slots)) {
   work_.wait = siblings_.empty() || work.givesVerdict();
-  if (!siblings_.empty()) work_.stream = nullptr;
+  // The caller's stream has been waited for, and its handle may mean another on another thread.
+  work_.stream = nullptr;
 }
 
 Piece Relay::run() {

@@ -162,7 +162,9 @@ std::function<void()> copierBothWays(uint64_t size) {
   };
 }
 
-std::vector<Candidate> findDevices() {
+std::vector<Candidate> findDevices() { return findDevicesAsIf(SIZE_MAX); }
+
+std::vector<Candidate> findDevicesAsIf(size_t mostSharedMemory) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
@@ -178,7 +180,8 @@ std::vector<Candidate> findDevices() {
     candidate.unlisted = kVariantPatterns;
     for (const AesVariant& variant : allVariants()) {
       const Card card{ordinal, static_cast<uint32_t>(properties.multiProcessorCount),
-                      properties.sharedMemPerBlockOptin, variant.scatter ? &*variant.scatter : nullptr};
+                      std::min(mostSharedMemory, properties.sharedMemPerBlockOptin),
+                      variant.scatter ? &*variant.scatter : nullptr};
       const auto open = [card, device = describe(properties, variant)] {
         return std::make_unique<CudaBackend>(card, device);
       };

@@ -18,7 +18,12 @@ class Queue {
   void inOrder(void* callersStream, bool wait, Action action) {
     auto* stream = callersStream != nullptr ? static_cast<cudaStream_t>(callersStream) : stream_.get();
     if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
-    action(stream);
+    try {
+      action(stream);
+    } catch (...) {
+      cudaStreamSynchronize(stream);  // or a kernel could write to memory after it has been wiped
+      throw;
+    }
     check(wait ? cudaStreamSynchronize(stream) : cudaEventRecord(latestWork_.get(), stream),
           "finish its work");
     unfinished_ = !wait;

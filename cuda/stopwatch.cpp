@@ -40,19 +40,17 @@ class Experiment {
         output_(input.size()),
         cycles_(count_ * readingsEach) {}
 
-  // `launch` takes the trials and the count of multiprocessors.
+  // `launch` takes the trials and the card.
   template <typename Launcher>
   void run(Launcher launch) const {
-    int multiprocessors = 0;
-    check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0), "describe a device");
-    const cudaError_t status =
-        launch(Trials{key_.get(), input_.get(), reinterpret_cast<kernel::uvec4*>(output_.get()),
-                      cycles_.get(), guesses.get(), count_, 0},
-               multiprocessors);
-    if (status == cudaErrorInvalidValue) {
-      cudaGetLastError();
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, 0), "describe a device");
+    const cudaError_t status = launch(
+        Trials{key_.get(), input_.get(), reinterpret_cast<kernel::uvec4*>(output_.get()), cycles_.get(),
+               guesses.get(), sink_.get(), count_, 0},
+        Card{0, static_cast<uint32_t>(properties.multiProcessorCount), properties.sharedMemPerBlockOptin});
+    if (status == cudaErrorNotSupported)
       fail(PXC_ERROR_UNSUPPORTED, "the card has too little shared memory to use it");
-    }
     check(status, "start a probe");
   }
 
@@ -66,6 +64,7 @@ class Experiment {
   DeviceArray<kernel::uvec4> input_;
   DeviceArray<uint8_t> output_;
   DeviceArray<uint32_t> cycles_;
+  DeviceArray<uint32_t> sink_{32};
 };
 
 kernel::KeyRecord recordOf(ByteView key) {

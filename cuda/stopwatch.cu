@@ -27,8 +27,7 @@ PXC_DEVICE_FN uint folded(uint word) { return word; }
 PXC_DEVICE_FN uint folded(uvec4 block) { return block.x ^ block.y ^ block.z ^ block.w; }
 
 // Replaces the value with what `action` makes of it. That cannot start before the first reading, because its
-// input depends on it; and each reading follows a store, which waits for the value. `sink` is in shared
-// memory.
+// input depends on it; and each reading follows a store, which waits for the value.
 template <typename Value, typename Action>
 PXC_DEVICE_FN uint cyclesOf(Value& value, uint zero, volatile uint* sink, Action action) {
   *sink = folded(value);
@@ -69,6 +68,11 @@ struct ScatterSubject {
   }
   PXC_DEVICE_FN uint lastLook(uint index, uint row) const { return aes.lastLook(last, index, row); }
 };
+
+PXC_DEVICE_FN volatile uint* sinkOf(const Trials& trials, uint8_t* afterTables) {
+  return (trials.spareSink != nullptr ? trials.spareSink : reinterpret_cast<uint*>(afterTables)) +
+         threadIdx.x;
+}
 
 // The warp's first trial is run twice, so that what is kept of it found the code in the cache.
 template <typename Action>
@@ -143,7 +147,7 @@ template <typename Subject>
 __global__ __launch_bounds__(kLanes) void probeAes(Trials trials, AesProbe probe, ScatterForm form) {
   extern __shared__ __align__(256) uint8_t shared[];
   const Subject subject(shared, form, *trials.key);
-  volatile uint* sink = reinterpret_cast<uint*>(shared + Subject::kSharedSize) + threadIdx.x;
+  volatile uint* sink = sinkOf(trials, shared + Subject::kSharedSize);
   __syncthreads();
   if (probe == AesProbe::Encryption)
     timeWhole(trials, sink, [&](uvec4 block) { return subject.encrypt(block); });
@@ -155,7 +159,7 @@ template <typename Ghash>
 __global__ __launch_bounds__(kLanes) void probeGhash(Trials trials) {
   extern __shared__ __align__(256) uint8_t shared[];
   const Ghash empty(shared, swapWords(trials.key->powers[0]));
-  volatile uint* sink = reinterpret_cast<uint*>(shared + Ghash::kSharedSize) + threadIdx.x;
+  volatile uint* sink = sinkOf(trials, shared + Ghash::kSharedSize);
   __syncthreads();
   timeWhole(trials, sink, [&](uvec4 block) {
     Ghash ghash = empty;
@@ -166,18 +170,23 @@ __global__ __launch_bounds__(kLanes) void probeGhash(Trials trials) {
 }
 
 template <typename... Arguments>
-cudaError_t startProbe(void (*kernel)(Arguments...), uint blocks, uint tablesSize, Arguments... arguments) {
-  return startKernel(kernel, {blocks, kLanes, tablesSize + kLanes * sizeof(uint)}, nullptr, arguments...);
+cudaError_t startProbe(void (*kernel)(Trials, Arguments...), const Card& card, uint blocks, size_t tablesSize,
+                       Trials trials, Arguments... arguments) {
+  if (tablesSize > card.sharedMemory) return cudaErrorNotSupported;
+  const size_t withSink = tablesSize + kLanes * sizeof(uint);
+  if (withSink <= card.sharedMemory) trials.spareSink = nullptr;
+  return startKernel(kernel, {blocks, kLanes, std::min(withSink, card.sharedMemory)}, nullptr, trials,
+                     arguments...);
 }
 
 }  // namespace
 
-cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials,
-                           uint32_t multiprocessors) {
-  const uint blocks = probe == AesProbe::Guesses ? std::max(1U, multiprocessors / 16) * 16 : multiprocessors;
+cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const Card& card) {
+  const uint blocks =
+      probe == AesProbe::Guesses ? std::max(1U, card.multiprocessors / 16) * 16 : card.multiprocessors;
   const ScatterForm form = aes.variant.scatter.value_or(ScatterForm{});
   const auto run = [&]<typename Subject>(std::type_identity<Subject>) {
-    return startProbe(probeAes<Subject>, blocks, Subject::kSharedSize, trials, probe, form);
+    return startProbe(probeAes<Subject>, card, blocks, Subject::kSharedSize, trials, probe, form);
   };
   if (!aes.variant.scatter)
     return aes.fourTables ? run(std::type_identity<LaneSubject<4>>())
@@ -187,12 +196,12 @@ cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& tr
   });
 }
 
-cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, uint32_t multiprocessors) {
+cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const Card& card) {
   if (kind == GhashKind::LaneTables)
-    return startProbe(probeGhash<LaneGhash>, multiprocessors, LaneGhash::kSharedSize, trials);
+    return startProbe(probeGhash<LaneGhash>, card, card.multiprocessors, LaneGhash::kSharedSize, trials);
   if (kind == GhashKind::WarpTables)
-    return startProbe(probeGhash<WarpGhash>, multiprocessors, WarpGhash::kSharedSize, trials);
-  return startProbe(probeGhash<MultipliedGhash>, multiprocessors, 0, trials);
+    return startProbe(probeGhash<WarpGhash>, card, card.multiprocessors, WarpGhash::kSharedSize, trials);
+  return startProbe(probeGhash<MultipliedGhash>, card, card.multiprocessors, 0, trials);
 }
 
 }  // namespace pxc::cuda

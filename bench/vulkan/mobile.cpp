@@ -26,14 +26,6 @@ struct Sweep {
   std::vector<Point> points{};
 };
 
-// A result, or any start of its name up to a slash, may be asked for.
-bool isAskedFor(const Run& run, std::string_view name) {
-  for (size_t end = name.find('/'); end != std::string_view::npos; end = name.find('/', end + 1)) {
-    if (run.wants(name.substr(0, end))) return true;
-  }
-  return run.wants(name);
-}
-
 std::vector<Sweep> sweepsFor(const vk::PhysicalDevice& device, uint64_t size) {
   const uint32_t largest = vk::largestGroup(device);
   const auto blocks = static_cast<uint32_t>(size / kAesBlockSize);
@@ -68,7 +60,7 @@ void measureSweep(Run& run, Testbed& testbed, PaperKernel& kernel, ByteView expe
        {"constant-strided", "constant-coalesced", "shared-strided", "shared-coalesced"}) {
     for (const Point& point : sweep.points) {
       const std::string name = fmt::format("mobile/{}/{}/{}", sweep.name, form, point.x);
-      if (!isAskedFor(run, name)) continue;
+      if (!run.wantsUnder(name)) continue;
       PaperLaunch launch = point.launch;
       launch.sharedTables = form.starts_with("shared");
       launch.coalesced = form.ends_with("coalesced");
@@ -97,7 +89,7 @@ void measureVariant(Run& run, const char* variant) {
   for (const std::string_view work :
        {"aes-128-ecb", "aes-128-ctr", "aes-256-ctr", "aes-128-gcm", "aes-128-xts", "aes-128-cbc/decrypt"}) {
     const std::string name = fmt::format("mobile/variant/{}/{}", variant, work);
-    if (!isAskedFor(run, name)) continue;
+    if (!run.wantsUnder(name)) continue;
     if (!engine) {
       engine = createEngine("vk", variant);
       workload.emplace(run, engine.get(), run.sizeFor(engine.get()));

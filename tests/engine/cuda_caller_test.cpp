@@ -1,5 +1,6 @@
 // The caller's own CUDA memory and stream.
 #include "api/handles.h"
+#include "cuda/backend.h"
 #include "cuda/runtime.h"
 #include "tests/engine/vector.h"
 
@@ -53,6 +54,48 @@ TEST_CASE("work is queued behind the caller's own, on the caller's memory") {
     CHECK(found == vector.ciphertext);
     CHECK(tag == vector.tag);
     cuda::check(cudaStreamSynchronize(made), "finish");
+  }
+}
+
+TEST_CASE("a call that uses threads follows the work on the calling thread's own stream") {
+  const pxc_call_options options{sizeof options, cudaStreamPerThread};
+  for (const char* cipher : {"aes-128-gcm", "aes-128-ctr"}) {
+    const Vector vector = Vector::make(cipherNamed(cipher), 50 * kMiB, 5);
+    const size_t size = vector.plaintext.size();
+    const KeyHandle key = vector.key();
+    const cuda::DeviceBuffer source(size);
+    const cuda::DeviceBuffer target(size);
+    void* text = target.memory().pointer();
+    cuda::check(cudaMemcpy(source.memory().pointer(), vector.plaintext.data(), size, cudaMemcpyDefault),
+                "copy");
+    Bytes found(size);
+    Bytes tag(vector.tag.size());
+    pxc_message message = vector.message(key, pxc_cuda_memory(text, size), hostMemory(found), tag);
+    // A first call's allocations wait for the whole device.
+    REQUIRE(pxc_encrypt(engine(), &message, 1, &options) == PXC_OK);
+    cuda::check(cudaMemset(text, 0, size), "clear");
+    cuda::check(cudaLaunchHostFunc(
+                    cudaStreamPerThread, [](void* /*nothing*/) { usleep(200000); }, nullptr),
+                "queue a delay");
+    cuda::check(
+        cudaMemcpyAsync(text, source.memory().pointer(), size, cudaMemcpyDefault, cudaStreamPerThread),
+        "copy");
+    REQUIRE(pxc_encrypt(engine(), &message, 1, &options) == PXC_OK);
+    CHECK(found == vector.ciphertext);
+  }
+}
+
+TEST_CASE("GCM has a kernel for cards with 64 KiB of shared memory") {
+  engine();
+  const auto small = api::testedEngineOn(cuda::findDevicesAsIf(64 * kKiB).at(0).variants.at(0).open());
+  for (const char* cipher : {"aes-128-gcm", "aes-192-gcm", "aes-256-gcm"}) {
+    const Vector vector = Vector::make(cipherNamed(cipher), 3 * kMiB + 5, 6);
+    const KeyHandle key = importKey(small.get(), cipher, vector.secret);
+    Bytes text = vector.plaintext;
+    Bytes tag(vector.tag.size());
+    pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), tag);
+    REQUIRE(pxc_encrypt(small.get(), &message, 1, nullptr) == PXC_OK);
+    CHECK((text == vector.ciphertext && tag == vector.tag));
   }
 }
 

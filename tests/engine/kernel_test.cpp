@@ -1,4 +1,4 @@
-// Few enough launches for compute-sanitizer and the profiler, and yet one of each kernel.
+// Few enough launches for compute-sanitizer and the profiler, and yet each kernel that the card uses.
 #include "tests/engine/vector.h"
 
 namespace pxc::test {
@@ -22,6 +22,16 @@ TEST_CASE("short tasks") {
     for (size_t i = 0; i < 20; ++i) vectors.push_back(Vector::make(cipher, 16 + 450 * i, i));
     checkAsBatch(vectors);
   });
+}
+
+TEST_CASE("short tasks of each scatter-gather kernel") {
+  for (const char* variant :
+       {"sg-1-hybrid", "sg-2-hybrid", "sg-4-hybrid", "sg-8-hybrid", "sg-1-hybrid-global",
+        "sg-2-hybrid-global", "sg-4-hybrid-global", "sg-8-hybrid-global"}) {
+    switchVariant(variant);
+    forEachMode([](const Cipher& cipher) { checkOnDevice(Vector::make(cipher, 1003, 1), 3, 9); });
+  }
+  switchVariant(nullptr);
 }
 
 TEST_CASE("bulk tasks") {

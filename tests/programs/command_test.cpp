@@ -216,6 +216,10 @@ TEST_CASE_FIXTURE(Sandbox, "the benchmark reports a result beside its baseline a
   CHECK(report.at("results").back().at("name") == name);
   for (const nlohmann::json& result : report.at("results"))
     CHECK((result.at("value") > 0 && result.at("unit") == "GB/s"));
+  const Outcome sizes = must(fmt::format(
+      "pixelcrypt-bench sizes/aes-128-gcm/{{{},openssl-1-core}} --size 1 --warm-up 0", backendName()));
+  CHECK((sizes.says(fmt::format("{}/1048576", backendName())) && sizes.says("core/64") &&
+         !sizes.says("chacha20")));
   mustFail("pixelcrypt-bench nothing", 2, "no suite or result");
 }
 

@@ -53,6 +53,10 @@ TEST_CASE_FIXTURE(Sandbox, "an engine uses what tune stores, and warns when that
   mustFail("PIXELCRYPT_TUNING_DIR=key/below pixelcrypt-bench tune --size 1", 1, "cannot make key/below");
   mustFail(std::string("PIXELCRYPT_VK_LIMITS=least ") + kEncryptKey + "out", 1,
            "PIXELCRYPT_VK_LIMITS must be");
+  const Outcome mistyped = must(
+      "CUDA_VISIBLE_DEVICES= PIXELCRYPT_VK_LIMITS=least pixelcrypt cipher encrypt --cipher aes-128-ecb --key "
+      "key key other");
+  CHECK((mistyped.says("having passed over") && mistyped.says("PIXELCRYPT_VK_LIMITS must be")));
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the study has each sweep and form, and the script plots what it is given" *
