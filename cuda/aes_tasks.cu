@@ -97,8 +97,8 @@ cudaError_t launchCounterTasks(const Launch& launch, const Task* tasks, uint32_t
 }
 
 cudaError_t launchGcmOutcomes(const Launch& launch, uint32_t messageCount) {
-  const Shape shape{(messageCount + kOutcomeThreads - 1) / kOutcomeThreads, kOutcomeThreads,
-                    Aes::kSharedSize};
+  const Shape shape{(messageCount + kOutcomeThreads - 1) / kOutcomeThreads, kOutcomeThreads, Aes::kSharedSize,
+                    true};
   return withRounds(launch.rounds, [&](auto rounds) {
     return start(makeOutcomes<rounds.value>, launch, shape, messageCount);
   });

@@ -156,7 +156,7 @@ cudaError_t launchChaChaBulk(const Launch& launch, const Task* task) {
 }
 
 cudaError_t launchPolyOutcomes(const Launch& launch, uint32_t messageCount) {
-  return start(makePolyOutcomes, launch, {(messageCount + kThreads - 1) / kThreads, kThreads, 0},
+  return start(makePolyOutcomes, launch, {(messageCount + kThreads - 1) / kThreads, kThreads, 0, true},
                messageCount);
 }
 

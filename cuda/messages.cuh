@@ -67,6 +67,7 @@ struct Shape {
   uint blocks;
   uint threads;
   size_t sharedSize;
+  bool urgent = false;  // goes ahead of the blocks that other streams have waiting
 };
 
 template <typename... Arguments>
@@ -75,8 +76,11 @@ cudaError_t startKernel(void (*kernel)(Arguments...), Shape shape, cudaStream_t 
   const cudaError_t status =
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.sharedSize);
   if (status != cudaSuccess) return status;
-  kernel<<<shape.blocks, shape.threads, shape.sharedSize, stream>>>(arguments...);
-  return cudaGetLastError();
+  cudaLaunchAttribute priority{cudaLaunchAttributePriority};
+  if (shape.urgent) cudaDeviceGetStreamPriorityRange(nullptr, &priority.val.priority);
+  const cudaLaunchConfig_t launch{shape.blocks, shape.threads, shape.sharedSize,
+                                  stream,       &priority,     shape.urgent ? 1U : 0U};
+  return cudaLaunchKernelEx(&launch, kernel, arguments...);
 }
 
 template <typename... Arguments>
