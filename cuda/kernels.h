@@ -57,7 +57,7 @@ cudaError_t launchCounterBulk(const Launch& launch, const kernel::Task& task);
 cudaError_t launchEcbBulk(const Launch& launch, const kernel::Task* onDevice);
 cudaError_t launchChaChaBulk(const Launch& launch, const kernel::Task* onDevice);
 
-// These are urgent, or a batch's shares would all finish together and leave the device idle.
+// These are urgent, so that a share of a batch need not wait for other shares' ciphers to finish.
 cudaError_t launchGcmOutcomes(const Launch& launch, uint32_t messageCount);
 cudaError_t launchPolyOutcomes(const Launch& launch, uint32_t messageCount);
 

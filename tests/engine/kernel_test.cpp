@@ -28,10 +28,9 @@ TEST_CASE("short tasks of each scatter-gather kernel") {
   for (const char* variant :
        {"sg-1-hybrid", "sg-2-hybrid", "sg-4-hybrid", "sg-8-hybrid", "sg-1-hybrid-global",
         "sg-2-hybrid-global", "sg-4-hybrid-global", "sg-8-hybrid-global"}) {
-    switchVariant(variant);
+    const VariantScope scope(variant);
     forEachMode([](const Cipher& cipher) { checkOnDevice(Vector::make(cipher, 1003, 1), 3, 9); });
   }
-  switchVariant(nullptr);
 }
 
 TEST_CASE("bulk tasks") {

@@ -40,7 +40,7 @@ TEST_CASE("every scatter-gather variant gives the standards' and OpenSSL's bytes
   const std::vector<Vector> known = readVectors(dataFile("vectors/ciphers.rsp"), "");
   for (const cuda::AesVariant& variant : std::span(cuda::allVariants()).subspan(1)) {
     INFO(variant.name);
-    switchVariant(variant.name.c_str());
+    const VariantScope scope(variant.name.c_str());
     const auto info = query(pxc_engine_get_info, engine());
     CHECK(info.variant == variant.name);
     if (!variant.caveats().empty()) CHECK(info.warning != nullptr);
@@ -50,7 +50,6 @@ TEST_CASE("every scatter-gather variant gives the standards' and OpenSSL's bytes
     for (const Cipher& cipher : runnableCiphers()) checkCipher(cipher);
     CHECK(statusOf([] { importKey(engine(), "aes-128-gcm", Bytes(16)); }) == PXC_ERROR_UNSUPPORTED);
   }
-  switchVariant(nullptr);
 }
 
 TEST_CASE("only the variants that hide every lookup come with no warning" *

@@ -48,9 +48,14 @@ pxc_engine* engine() {
 
 void closeEngine() { opened.reset(); }
 
-void switchVariant(const char* name) {
+VariantScope::VariantScope(const char* name) {
   closeEngine();
   switchedVariant = name;
+}
+
+VariantScope::~VariantScope() {
+  closeEngine();
+  switchedVariant = nullptr;
 }
 
 bool onDiscreteGpu() { return query(pxc_engine_get_info, engine()).discrete != 0; }

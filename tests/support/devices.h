@@ -22,8 +22,12 @@ const char* variantName();
 // Skips the suite if the backend has no device. A device that fails its self-test is a failure.
 pxc_engine* engine();
 void closeEngine();
-// From now on, engine() is of this variant, or with null of the named one. The name must outlast it.
-void switchVariant(const char* name);
+// While it lasts, engine() is of this variant.
+class VariantScope : public Pinned {
+ public:
+  explicit VariantScope(const char* name);
+  ~VariantScope() override;
+};
 bool onDiscreteGpu();
 // What the documents promise of the backend. The tests check both that it can, and that otherwise it refuses.
 bool canRun(std::string_view cipher, Direction direction = Direction::Decrypt);
