@@ -1,11 +1,11 @@
 #include "bench/leakage_trials.h"
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 #include <random>
 
 #include "bench/reference.h"
+#include "bench/run.h"
 #include "bench/statistics.h"
 #include "core/aes_schedule.h"
 
@@ -23,17 +23,14 @@ std::vector<bool> freshClasses(size_t count) {
   return isFixed;
 }
 
-void repeat(ByteView block, MutableBytes to) {
-  for (size_t at = 0; at < to.size(); at += block.size()) std::ranges::copy(block, &to[at]);
-}
-
-Bytes fixedOrRandom(const std::vector<bool>& isFixed) {
-  Bytes trials = freshBytes(isFixed.size() * cuda::kTrialSize);
-  const Bytes block = freshBytes(kAesBlockSize);
-  for (size_t i = 0; i < isFixed.size(); ++i) {
-    if (isFixed[i]) repeat(block, MutableBytes(trials).subspan(i * cuda::kTrialSize, cuda::kTrialSize));
+// `size` bytes for each: the block over and over, or random ones.
+Bytes fixedOrRandom(const std::vector<bool>& isFixed, size_t size = cuda::kTrialSize,
+                    ByteView block = freshBytes(kAesBlockSize)) {
+  Bytes texts = freshBytes(isFixed.size() * size);
+  for (size_t at = 0; at < texts.size(); at += block.size()) {
+    if (isFixed[at / size]) std::ranges::copy(block, &texts[at]);
   }
-  return trials;
+  return texts;
 }
 
 void requireRight(bool right) {
@@ -111,14 +108,12 @@ double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
   constexpr uint64_t kTexts = 1024;
   // Both classes are copied from all over one buffer to the same place, so that only their bytes differ.
   const std::vector<bool> textIsFixed = freshClasses(kTexts);
-  Bytes texts = freshBytes(kTexts * kSize);
   const Bytes fixedBlock = freshBytes(kAesBlockSize);
+  const Bytes texts = fixedOrRandom(textIsFixed, kSize, fixedBlock);
   const Bytes fixedKey = freshBytes(cipher.keySize);
-  std::vector<KeyHandle> keys;
-  for (uint64_t i = 0; i < kTexts; ++i) {
-    keys.push_back(importKey(engine, cipher.name, textIsFixed[i] ? fixedKey : freshBytes(cipher.keySize)));
-    if (textIsFixed[i]) repeat(fixedBlock, MutableBytes(texts).subspan(i * kSize, kSize));
-  }
+  std::vector<KeyHandle> keys(kTexts);
+  for (uint64_t i = 0; i < kTexts; ++i)
+    keys[i] = importKey(engine, cipher.name, textIsFixed[i] ? fixedKey : freshBytes(cipher.keySize));
   const BufferHandle buffer = createBuffer(engine, texts.size() + kSize);
   checkStatus(pxc_copy(engine, pxc_buffer_memory(buffer.get(), kSize, texts.size()), hostMemory(texts)));
   const pxc_memory place = pxc_buffer_memory(buffer.get(), 0, kSize);
@@ -147,9 +142,10 @@ double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
                         tag.size(),
                         place,
                         place};
-    const auto start = std::chrono::steady_clock::now();
-    checkStatus((direction == Direction::Encrypt ? pxc_encrypt : pxc_decrypt)(engine, &message, 1, &options));
-    times[call] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    times[call] = secondsOf([&] {
+      checkStatus(
+          (direction == Direction::Encrypt ? pxc_encrypt : pxc_decrypt)(engine, &message, 1, &options));
+    });
   }
   return largestT(times, isFixed);
 }

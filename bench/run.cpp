@@ -117,14 +117,20 @@ double Run::medianSeconds(int count, const std::function<void()>& action) const 
   action();
   const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(settings_.warmUpSeconds);
   while (std::chrono::steady_clock::now() < end) action();
-  std::vector<double> times;
-  for (int i = 0; i < count; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  std::vector<double> times(count);
+  for (double& time : times) time = secondsOf(action);
+  return medianOf(times);
+}
+
+double secondsOf(const std::function<void()>& action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double medianOf(std::span<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
 }
 
 }  // namespace pxc::bench

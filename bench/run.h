@@ -63,6 +63,11 @@ class Run {
   std::vector<Result> results_;
 };
 
+// By the wall clock.
+double secondsOf(const std::function<void()>& action);
+// Sorts them.
+double medianOf(std::span<double> values);
+
 inline double gigabytesPerSecond(uint64_t bytes, double seconds) {
   return static_cast<double>(bytes) / seconds / 1e9;
 }

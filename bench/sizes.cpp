@@ -12,8 +12,8 @@
 namespace pxc::bench {
 namespace {
 
-// Each thread seals a message of its own again and again, with a new IV each time. Together they hold no more
-// than the largest message.
+// Each thread seals a message of its own again and again, setting its IV each time. Together they hold no
+// more than the largest message.
 double openSslRateAt(const Cipher& cipher, uint64_t size, size_t threads, uint64_t largest) {
   constexpr std::chrono::duration<double> kSpan{0.1};
   std::vector<double> rates(threads);

@@ -27,6 +27,12 @@ uvec4 bigEndianBlock(uint64_t high, uint64_t low) {
   return blockOf(viewOf(halves.data(), sizeof halves));
 }
 
+uvec4 advancedIv(Mode mode, ByteView iv, uint64_t steps) {
+  Block counter{};
+  std::ranges::copy(iv, counter.end() - std::ssize(iv));
+  return blockOf(advanced(mode, counter, steps));
+}
+
 void addSpan(Plan& plan, Span span) {
   if (span.skip != 0 && span.skip + span.size > kAesBlockSize)
     plan.spans.push_back(span.takeFront(kAesBlockSize - span.skip));
@@ -37,17 +43,15 @@ void addSpan(Plan& plan, Span span) {
 void planCtr(Plan& plan, const Piece& piece) {
   for (uint64_t done = 0; done < piece.size;) {
     const uint64_t position = piece.position + done;
-    const uint64_t block = position / kAesBlockSize;
-    const uint64_t low = readBigEndian(piece.iv.last(8)) + block;
-    const uint64_t high = readBigEndian(piece.iv.first(8)) + (low < block ? 1 : 0);
+    const uvec4 counter = advancedIv(Mode::Ctr, piece.iv, position / kAesBlockSize);
     const auto skip = static_cast<uint32_t>(position % kAesBlockSize);
-    const uint64_t untilCarry = ((uint64_t{1} << 32) - static_cast<uint32_t>(low)) * kAesBlockSize - skip;
+    const uint64_t untilCarry = ((uint64_t{1} << 32) - be32toh(counter.w)) * kAesBlockSize - skip;
     const uint64_t size = std::min(piece.size - done, untilCarry);
 
     addSpan(plan, {piece.input + done, piece.output + done, size, skip,
                    static_cast<uint32_t>(plan.messages.size()), 0, 0, 0});
     MessageRecord& record = plan.messages.emplace_back();
-    record.counter = bigEndianBlock(high, low);
+    record.counter = counter;
     record.key = slotOf(piece.key);
     done += size;
   }
@@ -72,12 +76,6 @@ MessageRecord& addRecord(Plan& plan, const Piece& piece) {
   record.flags = (piece.first ? kernel::kFirstPiece : 0) | (piece.last ? kernel::kLastPiece : 0) |
                  (plan.decrypting ? kernel::kCheckTag : 0);
   return record;
-}
-
-uvec4 advancedIv(Mode mode, ByteView iv, uint64_t steps) {
-  Block counter{};
-  std::ranges::copy(iv, counter.end() - std::ssize(iv));
-  return blockOf(advanced(mode, counter, steps));
 }
 
 uint32_t latestMessage(const Plan& plan) { return static_cast<uint32_t>(plan.messages.size() - 1); }

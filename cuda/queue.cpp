@@ -44,7 +44,7 @@ void Queue::run(const Work& work, std::span<Piece> pieces, Memory keys, Memory c
   const Memory scratch = scratch_->memory();
   auto* outcomes = outcomesSize > 0 ? pointerTo<kernel::uvec4>(outcomes_->staging().device) : nullptr;
 
-  inOrder(work.stream, work.wait || outcomesSize > 0, [&](cudaStream_t stream) {
+  inOrder(work.stream, work.mustWait(), [&](cudaStream_t stream) {
     check(
         cudaMemcpyAsync(scratch.pointer(), records_.data(), records_.size(), cudaMemcpyHostToDevice, stream),
         "send its tasks");

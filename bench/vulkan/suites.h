@@ -12,7 +12,7 @@ void tuneVulkan(Run& run);
 
 inline void measureVulkanSuites(Run& run) {
   if (run.names("mobile")) measureMobile(run);
-  if (run.names("tune") && run.wants("tune")) tuneVulkan(run);
+  if (run.namesResult("tune")) tuneVulkan(run);
 }
 
 }  // namespace pxc::bench

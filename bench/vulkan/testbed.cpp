@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 #include "bench/reference.h"
 
@@ -17,13 +16,8 @@ Bytes testbedText(uint64_t size) { return reference::randomBytes(size, 1); }
 
 // A launch that follows a long wait takes 0.2 ms more on an H100, so a short one gets a second turn.
 double secondsAfterAnother(const std::function<void()>& way) {
-  const auto timed = [&] {
-    const auto start = std::chrono::steady_clock::now();
-    way();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
-  const double first = timed();
-  return first < 0.005 ? timed() : first;
+  const double first = secondsOf(way);
+  return first < 0.005 ? secondsOf(way) : first;
 }
 
 }  // namespace
@@ -72,12 +66,8 @@ std::vector<double> Testbed::secondsOfEach(const std::vector<std::function<void(
   run_.medianSeconds(repeats, [&] {
     for (size_t i = 0; i < ways.size(); ++i) times[i].push_back(secondsAfterAnother(ways[i]));
   });
-  std::vector<double> medians;
-  for (std::vector<double>& all : times) {
-    const std::span<double> warm = std::span(all).last(repeats);
-    std::ranges::sort(warm);
-    medians.push_back(warm[warm.size() / 2]);
-  }
+  std::vector<double> medians(ways.size());
+  for (size_t i = 0; i < ways.size(); ++i) medians[i] = medianOf(std::span(times[i]).last(repeats));
   return medians;
 }
 
