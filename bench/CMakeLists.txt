@@ -8,10 +8,13 @@ add_library(pxc_reference STATIC reference.cpp)
 target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::TURBOJPEG)
 
+add_library(pxc_h264_reference STATIC h264_reference.cpp protected_clip.cpp)
+target_link_libraries(pxc_h264_reference PUBLIC pxc_api pxc_media pxc_reference)
+
 add_library(pxc_statistics STATIC statistics.cpp)
 
 add_executable(pixelcrypt-bench
   call_shapes.cpp ciphers.cpp frames.cpp leakage.cpp leakage_trials.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp
-  run.cpp sizes.cpp workload.cpp)
-target_link_libraries(pixelcrypt-bench PRIVATE pxc_api pxc_app_common pxc_reference pxc_statistics nlohmann_json::nlohmann_json)
+  run.cpp sizes.cpp video.cpp workload.cpp)
+target_link_libraries(pixelcrypt-bench PRIVATE pxc_app_common pxc_h264_reference pxc_statistics nlohmann_json::nlohmann_json)
 add_subdirectory(vulkan)

@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
     pxc::bench::measureGlVariants(run);
     pxc::bench::measurePaperTables(run);
     pxc::bench::measureFrames(run);
+    pxc::bench::measureVideo(run);
     pxc::bench::measureVulkanSuites(run);
     run.checkSelections();
     if (!json) return;

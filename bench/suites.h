@@ -23,5 +23,6 @@ void measureGlVariants(Run& run);
 void measurePaperTables(Run& run);
 // From a sealed message in host memory to a finished image.
 void measureFrames(Run& run);
+void measureVideo(Run& run);
 
 }  // namespace pxc::bench

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/picture.h"
+#include "core/video.h"
 
 namespace pxc {
 
@@ -30,6 +30,11 @@ void Backend::checkSupports(const Cipher& cipher, Direction direction) const {
 
 std::unique_ptr<PictureDecoder> Backend::createPictureDecoder() {
   fail(PXC_ERROR_UNSUPPORTED, "the {} backend cannot decode pictures; use a Vulkan engine", device().backend);
+}
+
+std::unique_ptr<SampleLoader> Backend::createSampleLoader() {
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks Common Encryption; use a Vulkan engine",
+       device().backend);
 }
 
 }  // namespace pxc

@@ -15,6 +15,7 @@
 namespace pxc {
 
 class PictureDecoder;
+class SampleLoader;
 
 enum class MemoryKind { None, Host, Cuda, Vulkan, Gl };
 
@@ -126,6 +127,7 @@ struct DeviceInfo {
   DeviceKind kind;
   std::vector<std::string> caveats{};  // what the variant cannot protect on this device
   std::string detail{};                // how the variant works there, if that varies
+  std::string video{};                 // what its video decoder can do, if it has one
 
   bool isHardware() const { return kind < DeviceKind::Software; }
 };
@@ -180,6 +182,7 @@ class Backend : public Pinned {
 
   virtual bool decodesPictures() const { return false; }
   virtual std::unique_ptr<PictureDecoder> createPictureDecoder();
+  virtual std::unique_ptr<SampleLoader> createSampleLoader();
 };
 
 struct Variant {

@@ -23,7 +23,23 @@ void checkJpeg(const Rectangle& rectangle) {
   }
 }
 
+void checkH264(const Rectangle& rectangle) {
+  const std::vector<SplitUnit>& units = rectangle.h264.units;
+  uint64_t total = 0;
+  for (const SplitUnit& unit : units) total += unit.sealedSize;
+  if (units.empty() || units.size() > H264Layout::kMaxUnits || total != rectangle.payloadSize ||
+      std::ranges::any_of(units, [](const SplitUnit& unit) { return unit.clear.empty(); })) {
+    fail(PXC_ERROR_FORMAT, "the picture's H.264 layout is impossible");
+  }
+}
+
 }  // namespace
+
+Colour colourOf(uint32_t matrix, bool fullRange) {
+  if (matrix == 1 || matrix == 7) return fullRange ? Colour::Bt709Full : Colour::Bt709;
+  if (matrix == 9 || matrix == 10) return fullRange ? Colour::Bt2020Full : Colour::Bt2020;
+  return fullRange ? Colour::Jfif : Colour::Bt601;
+}
 
 Size JpegLayout::mcus(Size pixels) const {
   const uint32_t side = 8 * lumaSampling;
@@ -61,14 +77,17 @@ void Picture::checkShape() const {
 
 void Picture::check(uint64_t payloadSize) const {
   checkShape();
-  const bool oneWholeJpeg = rectangles.size() == 1 && rectangles[0].coding == Coding::Jpeg &&
-                            rectangles[0].x == 0 && rectangles[0].y == 0 && rectangles[0].size == size;
-  if (!oneWholeJpeg || colour != Colour::Jfif || orientation > 7) {
+  const bool oneWhole =
+      rectangles.size() == 1 && rectangles[0].x == 0 && rectangles[0].y == 0 && rectangles[0].size == size;
+  const bool isJpeg = oneWhole && rectangles[0].coding == Coding::Jpeg && colour == Colour::Jfif;
+  const bool isH264 =
+      oneWhole && rectangles[0].coding == Coding::H264 && colour >= Colour::Jfif && colour <= Colour::Bt2020;
+  if ((!isJpeg && !isH264) || orientation > 7) {
     fail(PXC_ERROR_VERSION, "the picture is coded in a way that this release lacks; upgrade pixelcrypt");
   }
   if (rectangles[0].payloadSize != payloadSize)
     fail(PXC_ERROR_FORMAT, "the picture does not fill its message");
-  checkJpeg(rectangles[0]);
+  (isJpeg ? checkJpeg : checkH264)(rectangles[0]);
 }
 
 const Cipher& SealedPayload::cipher() {

@@ -19,8 +19,27 @@ struct Size {
 // The steps that make a coded picture upright, taken in this order.
 enum Orientation : uint8_t { kTranspose = 1, kMirrorLeftRight = 2, kMirrorTopBottom = 4 };
 
-enum class Colour : uint8_t { Jfif = 1 };
-enum class Coding : uint8_t { Jpeg = 1 };
+// The matrix and range of YCbCr. JFIF's is BT.601 at full range.
+enum class Colour : uint8_t { Jfif = 1, Bt601, Bt709Full, Bt709, Bt2020Full, Bt2020 };
+enum class Coding : uint8_t { Jpeg = 1, H264 = 2 };
+
+constexpr bool isFullRange(Colour colour) { return static_cast<int>(colour) % 2 == 1; }
+// From ITU-T H.273's matrix_coefficients. Those that are unspecified or rare give the nearest.
+Colour colourOf(uint32_t matrix, bool fullRange);
+
+// A unit of an H.264 picture: its start, which is in the clear, and the size of the rest.
+struct SplitUnit {
+  Bytes clear;
+  uint32_t sealedSize = 0;
+};
+
+struct H264Layout {
+  static constexpr uint32_t kMaxUnits = 16384;
+
+  bool hidden = false;  // it is decoded, but the source's edit list leaves it out
+  uint32_t delay = 0;   // from its decoding to its time, in the track's time base
+  std::vector<SplitUnit> units{};
+};
 
 // A baseline JPEG with three components, and the index in front of it.
 struct JpegLayout {
@@ -43,6 +62,7 @@ struct Rectangle {
   Coding coding = Coding::Jpeg;
   JpegLayout jpeg{};
   uint32_t payloadSize = 0;
+  H264Layout h264{};
 };
 
 struct Picture {

@@ -12,6 +12,26 @@ void appendSize(Bytes& to, Size size) {
 
 Size readSize(WireReader& reader) { return {reader.number<uint16_t>(), reader.number<uint16_t>()}; }
 
+void appendLayout(Bytes& to, const H264Layout& layout) {
+  to.push_back(layout.hidden ? 1 : 0);
+  appendBigEndian(to, layout.delay, 4);
+  appendBigEndian(to, layout.units.size(), 2);
+  for (const SplitUnit& unit : layout.units) {
+    appendVariable(to, static_cast<uint32_t>(unit.clear.size()));
+    append(to, unit.clear);
+    appendVariable(to, unit.sealedSize);
+  }
+}
+
+H264Layout readH264Layout(WireReader& reader) {
+  H264Layout layout{reader.number<uint8_t>() != 0, reader.number<uint32_t>()};
+  for (auto left = reader.number<uint16_t>(); left > 0; --left) {
+    const ByteView clear = reader.bytes(reader.variable());
+    layout.units.push_back({{clear.begin(), clear.end()}, reader.variable()});
+  }
+  return layout;
+}
+
 }  // namespace
 
 void checkMessageSize(uint64_t size) {
@@ -30,8 +50,11 @@ void appendPicture(Bytes& to, const Picture& picture) {
     appendSize(to, {rectangle.x, rectangle.y});
     appendSize(to, rectangle.size);
     to.push_back(static_cast<uint8_t>(rectangle.coding));
-    to.push_back(rectangle.jpeg.lumaSampling);
-    to.push_back(rectangle.jpeg.mcusPerInterval);
+    if (rectangle.coding == Coding::H264) {
+      appendLayout(to, rectangle.h264);
+    } else {
+      append(to, std::array{rectangle.jpeg.lumaSampling, rectangle.jpeg.mcusPerInterval});
+    }
     appendBigEndian(to, rectangle.payloadSize, 4);
   }
 }
@@ -40,12 +63,15 @@ Picture readPicture(WireReader& reader) {
   Picture picture{readSize(reader), readSize(reader), static_cast<Colour>(reader.number<uint8_t>()),
                   reader.number<uint8_t>()};
   for (auto left = reader.number<uint16_t>(); left > 0; --left) {
-    picture.rectangles.push_back({reader.number<uint16_t>(),
-                                  reader.number<uint16_t>(),
-                                  readSize(reader),
-                                  static_cast<Coding>(reader.number<uint8_t>()),
-                                  {reader.number<uint8_t>(), reader.number<uint8_t>()},
-                                  reader.number<uint32_t>()});
+    Rectangle& rectangle = picture.rectangles.emplace_back(
+        Rectangle{reader.number<uint16_t>(), reader.number<uint16_t>(), readSize(reader),
+                  static_cast<Coding>(reader.number<uint8_t>())});
+    if (rectangle.coding == Coding::H264) {
+      rectangle.h264 = readH264Layout(reader);
+    } else {
+      rectangle.jpeg = {reader.number<uint8_t>(), reader.number<uint8_t>()};
+    }
+    rectangle.payloadSize = reader.number<uint32_t>();
   }
   return picture;
 }

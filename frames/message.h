@@ -13,7 +13,7 @@ struct Header {
   bool key = true;
   bool last = false;
   int64_t time = 0;
-  int64_t previousTime = 0;  // of the track's message before this one
+  int64_t previousTime = 0;  // the latest of the track's messages before this one
   std::optional<Picture> picture{};
 
   Bytes serialise() const;

@@ -76,6 +76,11 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
   const std::optional<Picture>& picture = message.header.picture;
   // Nothing is allocated on the word of a header until its tag has passed.
   if (!picture || !decoder_ || !decoder_->isReadyFor(*picture)) authenticate(track, sealed);
+  if (picture && picture->rectangles[0].coding == Coding::H264) {
+    authenticate(track, sealed);
+    fail(PXC_ERROR_UNSUPPORTED,
+         "the picture is H.264, which needs a video decoder; read it into device memory");
+  }
   if (picture) {
     if (!decoder_) decoder_ = backend_.createPictureDecoder();
     const PictureDecoder::Result result = decoder_->decode(sealed, *picture);

@@ -27,7 +27,7 @@ Bytes Sender::seal(uint32_t track, Header header, ByteView payload) {
   checkMessageSize(message.size() + SFrameHeader{track, state.counter}.serialise().size() + payload.size() +
                    kMaxTagSize);
   const uint64_t counter = state.counter;
-  state = {counter + 1, header.time, header.last};
+  state = {counter + 1, std::max(header.time, header.previousTime), header.last};
   keys_.track(track).seal(message, counter, keys_.metadata(track, message), payload);
   return message;
 }

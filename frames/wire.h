@@ -35,6 +35,17 @@ class WireReader {
     return static_cast<T>(readBigEndian(bytes(sizeof(T))));
   }
 
+  // Up to 28 bits, seven to a byte and the highest first. All bytes but the last have their top bit set.
+  uint32_t variable() {
+    uint32_t value = 0;
+    for (int count = 1;; ++count) {
+      const auto byte = number<uint8_t>();
+      value = value << 7 | (byte & 0x7fU);
+      if (byte < 0x80) return value;
+      require(count < 4);
+    }
+  }
+
   // Bytes behind their count.
   template <typename Count>
   Bytes counted() {
@@ -52,6 +63,13 @@ class WireReader {
   pxc_status status_;
   const char* complaint_;
 };
+
+inline void appendVariable(Bytes& to, uint32_t value) {
+  for (int shift = 21; shift > 0; shift -= 7) {
+    if (value >> shift != 0) to.push_back(static_cast<uint8_t>(value >> shift | 0x80));
+  }
+  to.push_back(value & 0x7f);
+}
 
 template <typename Count>
 void appendCounted(Bytes& to, ByteView bytes) {

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "frames/jpeg_encoder.h"
 #include "media/track_setup.h"
 
 extern "C" {
@@ -16,7 +15,7 @@ struct ContainerTraits {
   std::string_view name;
   const char* soundCodecs;  // those that it stores so that they can be decoded again
   bool holdsPcm;
-  bool storesOrientation;
+  bool storesOrientation;  // and an edit list
 };
 
 // Muxers accept more than this, and then write what no player can read.
@@ -41,12 +40,12 @@ const ContainerTraits& traitsOf(const AVOutputFormat* format) {
 }
 
 // Returns a decoder if the container can hold the sound only as samples.
-std::unique_ptr<SoundDecoder> describeSound(AVCodecParameters& parameters, const frames::Track& track,
+std::unique_ptr<SoundDecoder> describeSound(AVCodecParameters& parameters, const ClearTrack& track,
                                             const ContainerTraits& container) {
-  const CodecParameters sound = parseSoundSetup(track.setup);
+  const AVCodecParameters* sound = track.parameters.get();
   const char* codec = avcodec_get_name(sound->codec_id);
   if (av_match_name(codec, container.soundCodecs) != 0) {
-    check(avcodec_parameters_copy(&parameters, sound.get()), "describe the sound");
+    check(avcodec_parameters_copy(&parameters, sound), "describe the sound");
     return nullptr;
   }
   if (!container.holdsPcm)
@@ -55,24 +54,23 @@ std::unique_ptr<SoundDecoder> describeSound(AVCodecParameters& parameters, const
   parameters.codec_id = AV_CODEC_ID_PCM_F32LE;
   parameters.sample_rate = sound->sample_rate;
   av_channel_layout_default(&parameters.ch_layout, sound->ch_layout.nb_channels);
-  return std::make_unique<SoundDecoder>(track, SoundFormat{sound->sample_rate, sound->ch_layout.nb_channels});
+  return std::make_unique<SoundDecoder>(
+      frames::Track{frames::TrackKind::Sound, timeBaseOf(track.timeBase), soundSetup(*sound)},
+      SoundFormat{sound->sample_rate, sound->ch_layout.nb_channels});
 }
 
-void describePicture(AVStream& stream, const PictureSetup& setup) {
-  const Picture& picture = setup.picture;
-  AVCodecParameters& parameters = *stream.codecpar;
-  parameters.codec_type = AVMEDIA_TYPE_VIDEO;
-  parameters.codec_id = AV_CODEC_ID_MJPEG;
-  parameters.width = static_cast<int>(picture.size.width);
-  parameters.height = static_cast<int>(picture.size.height);
-  parameters.color_range = AVCOL_RANGE_JPEG;
-  parameters.color_space = AVCOL_SPC_BT470BG;
-  parameters.sample_aspect_ratio = {static_cast<int>(picture.pixelAspect.width),
-                                    static_cast<int>(picture.pixelAspect.height)};
-  stream.sample_aspect_ratio = parameters.sample_aspect_ratio;
-  stream.avg_frame_rate = setup.frameRate;
-  if (picture.orientation == 0) return;
-  const DisplayMatrix matrix = displayMatrixOf(picture.orientation);
+void describePicture(AVStream& stream, const ClearTrack& track, const ContainerTraits& container) {
+  const AVCodecID codec = track.parameters->codec_id;
+  if (container.name == "avi" && codec != AV_CODEC_ID_MJPEG)
+    fail(PXC_ERROR_ARGUMENT, "avi cannot hold these {} pictures; end the output's name in .mp4",
+         avcodec_get_name(codec));
+  check(avcodec_parameters_copy(stream.codecpar, track.parameters.get()), "describe the pictures");
+  stream.sample_aspect_ratio = track.parameters->sample_aspect_ratio;
+  stream.avg_frame_rate = track.frameRate;
+  // AVI has a place for a frame at every tick.
+  if (container.name == "avi" && track.frameRate.num > 0) stream.time_base = av_inv_q(track.frameRate);
+  if (track.orientation == 0) return;
+  const DisplayMatrix matrix = displayMatrixOf(track.orientation);
   std::memcpy(allocated(av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof matrix)),
               matrix.data(), sizeof matrix);
 }
@@ -95,59 +93,95 @@ Bytes withExifOrientation(ByteView jpeg, uint8_t orientation) {
 
 }  // namespace
 
-ClearWriter::ClearWriter(const std::string& url, const std::string& name, const frames::Preamble& preamble)
+ClearTrack ClearTrack::of(const frames::Track& track) {
+  if (track.kind == frames::TrackKind::Sound)
+    return {parseSoundSetup(track.setup), rationalOf(track.timeBase)};
+  const PictureSetup setup = PictureSetup::parse(track.setup);
+  const Picture& picture = setup.picture;
+  CodecParameters parameters(allocated(avcodec_parameters_alloc()));
+  parameters->codec_type = AVMEDIA_TYPE_VIDEO;
+  parameters->codec_id = setup.h264 ? AV_CODEC_ID_H264 : AV_CODEC_ID_MJPEG;
+  parameters->width = static_cast<int>(picture.size.width);
+  parameters->height = static_cast<int>(picture.size.height);
+  parameters->color_range = isFullRange(picture.colour) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  parameters->color_space = picture.colour <= Colour::Bt601   ? AVCOL_SPC_BT470BG
+                            : picture.colour <= Colour::Bt709 ? AVCOL_SPC_BT709
+                                                              : AVCOL_SPC_BT2020_NCL;
+  parameters->sample_aspect_ratio = rationalOf(picture.pixelAspect);
+  if (setup.h264) setExtradata(*parameters, *setup.h264);
+  return {std::move(parameters), rationalOf(track.timeBase), setup.frameRate, picture.orientation};
+}
+
+ClearWriter::ClearWriter(const std::string& url, const std::string& name, std::span<const ClearTrack> tracks)
     : format_(formatFor(name)), muxer_(format_, url, name) {
   const ContainerTraits& container = traitsOf(format_);
-  for (const frames::Track& track : preamble.tracks) {
-    AVStream& stream = muxer_.addStream(rationalOf(track.timeBase));
+  for (const ClearTrack& track : tracks) {
+    AVStream& stream = muxer_.addStream(track.timeBase);
     std::unique_ptr<SoundDecoder> decoder;
-    if (track.kind == frames::TrackKind::Picture) {
-      const PictureSetup setup = PictureSetup::parse(track.setup);
-      describePicture(stream, setup);
-      // AVI has a place for a frame at every tick.
-      if (container.name == "avi" && setup.frameRate.num > 0) stream.time_base = av_inv_q(setup.frameRate);
+    if (track.parameters->codec_type == AVMEDIA_TYPE_VIDEO) {
+      describePicture(stream, track, container);
     } else {
       decoder = describeSound(*stream.codecpar, track, container);
     }
-    tracks_.push_back({&stream, rationalOf(track.timeBase), std::move(decoder)});
+    if (track.orientation != 0 && !container.storesOrientation &&
+        track.parameters->codec_id != AV_CODEC_ID_MJPEG)
+      losesOrientation_ = true;
+    tracks_.push_back({&stream, track.timeBase, std::move(decoder)});
   }
   Options options;
   muxer_.start(options);
 }
 
-void ClearWriter::writeHeld(Track& track, int64_t endTime) {
+void ClearWriter::writeHeld(Track& track, int64_t duration) {
   const Packet packet = std::move(track.held);
   const AVRational timeBase = track.stream->time_base;
-  packet->duration = std::max<int64_t>(av_sat_sub64(endTime, packet->pts), 0);
+  packet->duration = std::max<int64_t>(duration, 0);
   av_packet_rescale_ts(packet.get(), track.timeBase, timeBase);
   // The container's ticks may be too coarse to tell two packets apart.
-  if (track.latest) packet->pts = std::max(packet->pts, av_sat_add64(*track.latest, 1));
-  track.latest = packet->dts = packet->pts;
+  if (track.latest) packet->dts = std::max(packet->dts, av_sat_add64(*track.latest, 1));
+  track.latest = packet->dts;
+  packet->pts = std::max(packet->pts, packet->dts);
   muxer_.write(track.stream->index, *packet, timeBase);
 }
 
-void ClearWriter::hold(Track& track, ByteView payload, int64_t time) {
-  if (track.held) writeHeld(track, time);
-  if (payload.empty()) return;
-  track.held = packetOf(payload);
-  track.held->pts = time;
-  track.held->flags = AV_PKT_FLAG_KEY;
+void ClearWriter::hold(Track& track, const ClearSample& sample) {
+  const int64_t decodeTime = av_sat_sub64(sample.time, sample.delay);
+  if (track.held) writeHeld(track, av_sat_sub64(decodeTime, track.held->dts));
+  if (sample.bytes.empty()) return;
+  track.held = packetOf(sample.bytes);
+  track.held->pts = sample.time;
+  track.held->dts = decodeTime;
+  track.held->flags = sample.isKey ? AV_PKT_FLAG_KEY : 0;
+  if (!sample.hidden) track.latestShown = std::max(track.latestShown, sample.time);
 }
 
-void ClearWriter::write(uint32_t track, const frames::Header& header, ByteView payload) {
+void ClearWriter::write(uint32_t track, const ClearSample& sample) {
   Track& state = tracks_.at(track);
-  if (state.decoder && !header.last) {
-    for (const SoundChunk& chunk : state.decoder->decode(payload, header.time)) {
-      hold(state, pxc::bytesOf(chunk.samples),
-           av_rescale_q(chunk.microseconds, kMicroseconds, state.timeBase));
-    }
+  if (state.decoder) {
+    for (const SoundChunk& chunk : state.decoder->decode(sample.bytes, sample.time))
+      hold(state,
+           {pxc::bytesOf(chunk.samples), av_rescale_q(chunk.microseconds, kMicroseconds, state.timeBase)});
     return;
   }
-  if (header.picture) payload = frames::jpegIn(payload, header.picture->rectangles[0]);
-  if (header.picture && header.picture->orientation != 0 && !traitsOf(format_).storesOrientation) {
-    return hold(state, withExifOrientation(payload, header.picture->orientation), header.time);
-  }
-  hold(state, payload, header.time);
+  const bool isMp4 = traitsOf(format_).storesOrientation;
+  // The muxer's edit list hides what comes before 0, and nothing else.
+  if (sample.hidden && !(isMp4 && sample.time < 0)) ++uncoveredCount_;
+  if (sample.orientation == 0 || isMp4) return hold(state, sample);
+  hold(state, {withExifOrientation(sample.bytes, sample.orientation), sample.time});
+}
+
+void ClearWriter::endTrack(uint32_t track, int64_t time) {
+  Track& state = tracks_.at(track);
+  if (state.held) writeHeld(state, av_sat_sub64(time, state.latestShown));
+}
+
+std::vector<std::string> ClearWriter::losses() const {
+  std::vector<std::string> all;
+  if (losesOrientation_) all.emplace_back("the video's rotation is lost; .mp4 and .mov keep it");
+  if (uncoveredCount_ > 0)
+    all.push_back(
+        fmt::format("{} pictures that the video's edit list hides are shown in the output", uncoveredCount_));
+  return all;
 }
 
 }  // namespace pxc::media

@@ -1,22 +1,42 @@
-// Writes a sealed file's plaintext as an ordinary video: Motion JPEG, and the sound as it was or as PCM.
+// Writes plaintext as an ordinary video: the pictures as they are, and the sound as it is or as PCM.
 #pragma once
 
 #include <optional>
 
-#include "frames/message.h"
 #include "frames/preamble.h"
 #include "media/sound_decoder.h"
 
 namespace pxc::media {
 
+struct ClearTrack {
+  CodecParameters parameters;
+  AVRational timeBase;
+  AVRational frameRate{0, 1};
+  uint8_t orientation = 0;
+
+  // Of a sealed file.
+  static ClearTrack of(const frames::Track& track);
+};
+
+struct ClearSample {
+  ByteView bytes;
+  int64_t time;
+  int64_t delay = 0;  // from its decoding to that time
+  bool isKey = true;
+  bool hidden = false;
+  uint8_t orientation = 0;  // of a JPEG
+};
+
 class ClearWriter {
  public:
   // The ending of `name` chooses the container. Matroska is the default.
-  ClearWriter(const std::string& url, const std::string& name, const frames::Preamble& preamble);
+  ClearWriter(const std::string& url, const std::string& name, std::span<const ClearTrack> tracks);
 
-  // Takes authenticated messages, each track's last included.
-  void write(uint32_t track, const frames::Header& header, ByteView payload);
+  void write(uint32_t track, const ClearSample& sample);
+  void endTrack(uint32_t track, int64_t time);
   void finish() { muxer_.finish(); }
+  // What the container could not keep.
+  std::vector<std::string> losses() const;
 
  private:
   struct Track {
@@ -25,14 +45,17 @@ class ClearWriter {
     std::unique_ptr<SoundDecoder> decoder;
     Packet held{};  // until the next one gives its duration
     std::optional<int64_t> latest{};
+    int64_t latestShown = INT64_MIN;
   };
 
-  void hold(Track& track, ByteView payload, int64_t time);
-  void writeHeld(Track& track, int64_t endTime);
+  void hold(Track& track, const ClearSample& sample);
+  void writeHeld(Track& track, int64_t duration);
 
   const AVOutputFormat* format_;
   Muxer muxer_;
   std::vector<Track> tracks_;
+  bool losesOrientation_ = false;
+  uint64_t uncoveredCount_ = 0;
 };
 
 }  // namespace pxc::media

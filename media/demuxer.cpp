@@ -27,7 +27,8 @@ Packet Demuxer::next() {
     return nullptr;
   }
   if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
-    fail(PXC_ERROR_UNSUPPORTED, "{} is encrypted already (Common Encryption); decrypt it first", name_);
+    fail(PXC_ERROR_FORMAT, "{} is encrypted already (Common Encryption); 'pixelcrypt unpack' decrypts it",
+         name_);
   }
   sawDamage_ = sawDamage_ || (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
   if ((input_->iformat->flags & AVFMT_TS_DISCONT) != 0) joinParts(*packet);

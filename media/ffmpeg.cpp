@@ -26,6 +26,16 @@ void setNetworkOptions(Options& options) {
   options.set("reconnect_delay_max", "4");
 }
 
+void checkOpened(int result, const Location& location) {
+  if (result == AVERROR(EIO) && location.url.starts_with("https:")) {
+    fail(PXC_ERROR_IO,
+         "cannot open {}: the connection failed, or the server's certificate is not trusted (SSL_CERT_FILE "
+         "can name its authority)",
+         location.name);
+  }
+  check(result, "open " + location.name);
+}
+
 }  // namespace
 
 Packet packetOf(ByteView bytes) {
@@ -35,7 +45,15 @@ Packet packetOf(ByteView bytes) {
   return packet;
 }
 
+CodecParameters copyOf(const AVCodecParameters& parameters) {
+  CodecParameters copy(allocated(avcodec_parameters_alloc()));
+  check(avcodec_parameters_copy(copy.get(), &parameters), "describe a track");
+  return copy;
+}
+
 void setExtradata(AVCodecParameters& parameters, ByteView bytes) {
+  av_freep(&parameters.extradata);
+  parameters.extradata_size = 0;
   if (bytes.empty()) return;
   parameters.extradata =
       static_cast<uint8_t*>(allocated(av_mallocz(bytes.size() + AV_INPUT_BUFFER_PADDING_SIZE)));
@@ -69,41 +87,55 @@ Location::Location(const std::string& text)
   name = scheme + rest.substr(start, rest.find_first_of("?#", start) - start);
 }
 
-Input openInput(const Location& location, const char* format, AVIOInterruptCB interrupt) {
+AVIOContext* openUrl(const Location& location, AVIOInterruptCB interrupt) {
+  silenceLog();
+  Options options;
+  if (location.isNetwork) setNetworkOptions(options);
+  AVIOContext* io = nullptr;
+  checkOpened(avio_open2(&io, location.url.c_str(), AVIO_FLAG_READ, &interrupt, options.get()), location);
+  return io;
+}
+
+void failUnknown(const Location& location) {
+  fail(
+      PXC_ERROR_FORMAT,
+      "cannot read {}: it is damaged or cut off, or is not a sealed file ('pixelcrypt pack' makes one) or an "
+      "encrypted MP4",
+      location.name);
+}
+
+Input openInput(const Location& location, const char* format, AVIOContext* io) {
   silenceLog();
   Options options;
   if (location.isNetwork) setNetworkOptions(options);
   // An image's name may look like the pattern of a sequence.
   if (!location.isNetwork && access(location.name.c_str(), F_OK) == 0) options.set("pattern_type", "none");
   AVFormatContext* context = allocated(avformat_alloc_context());
-  context->interrupt_callback = interrupt;
+  context->pb = io;
   const int result =
       avformat_open_input(&context, location.url.c_str(),
                           format != nullptr ? av_find_input_format(format) : nullptr, options.get());
-  if (result == AVERROR(EIO) && location.url.starts_with("https:")) {
-    fail(PXC_ERROR_IO,
-         "cannot open {}: the connection failed, or the server's certificate is not trusted (SSL_CERT_FILE "
-         "can name its authority)",
-         location.name);
-  }
   if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF || result == AVERROR_PATCHWELCOME ||
       (result == AVERROR(EIO) && !location.isNetwork)) {
-    fail(PXC_ERROR_FORMAT, "cannot read {}: it is damaged or cut off, or is not {}", location.name,
-         format != nullptr ? "a sealed file ('pixelcrypt pack' makes one)"
-                           : "a video or image that FFmpeg knows");
+    if (format != nullptr) failUnknown(location);
+    fail(PXC_ERROR_FORMAT,
+         "cannot read {}: it is damaged or cut off, or is not a video or image that FFmpeg knows",
+         location.name);
   }
-  check(result, "open " + location.name);
+  checkOpened(result, location);
   return Input(context);
 }
 
-Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase) {
+Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase, Faults faults) {
   const char* name = avcodec_get_name(parameters.codec_id);
   const AVCodec* decoder = avcodec_find_decoder(parameters.codec_id);
   if (decoder == nullptr) fail(PXC_ERROR_UNSUPPORTED, "this FFmpeg has no decoder for {}", name);
   Codec codec(allocated(avcodec_alloc_context3(decoder)));
   check(avcodec_parameters_to_context(codec.get(), &parameters), "set up a decoder");
   codec->pkt_timebase = timeBase;
-  codec->thread_count = parameters.codec_type == AVMEDIA_TYPE_VIDEO ? kDecoderThreads : 1;
+  codec->thread_count =
+      parameters.codec_type == AVMEDIA_TYPE_VIDEO && faults == Faults::Conceal ? kDecoderThreads : 1;
+  if (faults == Faults::Report) codec->err_recognition = AV_EF_EXPLODE | AV_EF_CRCCHECK;
   codec->max_pixels = int64_t{kMaxPictureSide + 64} * (kMaxPictureSide + 64);
   check(avcodec_open2(codec.get(), decoder, nullptr), fmt::format("start the {} decoder", name));
   return codec;

@@ -44,6 +44,7 @@ inline Packet makePacket() { return Packet(allocated(av_packet_alloc())); }
 inline Frame makeFrame() { return Frame(allocated(av_frame_alloc())); }
 inline ByteView bytesOf(const AVPacket& packet) { return {packet.data, static_cast<size_t>(packet.size)}; }
 Packet packetOf(ByteView bytes);
+CodecParameters copyOf(const AVCodecParameters& parameters);
 void setExtradata(AVCodecParameters& parameters, ByteView bytes);
 
 std::string errorText(int result);
@@ -71,9 +72,15 @@ struct Location {
   std::string name;  // for messages: an address loses its password and its query, which may hold a token
 };
 
-// `format` may be null, to let FFmpeg find it. `interrupt` can end a wait for the network.
-Input openInput(const Location& location, const char* format, AVIOInterruptCB interrupt = {});
-Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase);
+// `interrupt` can end a wait for the network. The caller closes it.
+AVIOContext* openUrl(const Location& location, AVIOInterruptCB interrupt);
+// `format` may be null, to let FFmpeg find it. With no `io`, it opens the location.
+Input openInput(const Location& location, const char* format, AVIOContext* io = nullptr);
+// For a file that should have been a protected one.
+[[noreturn]] void failUnknown(const Location& location);
+
+enum class Faults { Conceal, Report };
+Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase, Faults faults = Faults::Conceal);
 
 class Muxer : public Pinned {
  public:

@@ -46,9 +46,9 @@ Picture PictureSource::picture() const {
 Picture PictureSource::pictureOf(Size size, const AVFrame* frame) const {
   checkPictureSize(size);
   Picture picture{.size = size};
-  AVRational aspect = av_guess_sample_aspect_ratio(nullptr, &streams_.video(), const_cast<AVFrame*>(frame));
-  av_reduce(&aspect.num, &aspect.den, aspect.num, aspect.den, UINT16_MAX);
-  if (aspect.num > 0 && aspect.den > 0) picture.pixelAspect = sizeOf(aspect.num, aspect.den);
+  picture.pixelAspect =
+      pixelAspectOf(av_guess_sample_aspect_ratio(nullptr, &streams_.video(), const_cast<AVFrame*>(frame)))
+          .value_or(picture.pixelAspect);
 
   const AVFrameSideData* own =
       frame != nullptr ? av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX) : nullptr;

@@ -58,10 +58,10 @@ SealedWriter::SealedWriter(const std::string& url, std::string name, const frame
   muxer_.start(options);
 }
 
-void SealedWriter::write(uint32_t track, ByteView message, int64_t microseconds) {
+void SealedWriter::write(uint32_t track, ByteView message, int64_t microseconds, bool isKey) {
   const int64_t time = std::max(latest_[track], microseconds / 1000);
   // A cue may point only where nothing later has been written before it.
-  const bool isCue = track == 0 && (!latestCue_ || time >= *latestCue_ + kCueSpacing) &&
+  const bool isCue = isKey && track == 0 && (!latestCue_ || time >= *latestCue_ + kCueSpacing) &&
                      time >= *std::max_element(latest_.begin(), latest_.end());
   if (isCue) latestCue_ = time;
   latest_[track] = time;
@@ -72,22 +72,21 @@ void SealedWriter::write(uint32_t track, ByteView message, int64_t microseconds)
   muxer_.write(static_cast<int>(track), *packet, kMilliseconds);
 }
 
-SealedReader::SealedReader(const Location& location) : location_(location) {
+SealedReader::SealedReader(std::unique_ptr<Source> source) : PacketReader(std::move(source)) {
   open();
   const std::span streams(input_->streams, input_->nb_streams);
   const auto first = std::find_if(streams.begin(), streams.end(), isSealed);
   if (first == streams.end())
-    fail(PXC_ERROR_FORMAT, "{} is not a sealed file; 'pixelcrypt pack' makes one", location.name);
+    fail(PXC_ERROR_FORMAT, "{} is not a sealed file; 'pixelcrypt pack' makes one",
+         this->source().location().name);
   preambleBytes_ = preambleIn(*first);
   preamble_ = frames::Preamble::parse(preambleBytes_);
   checkTracks();
 }
 
 void SealedReader::open() {
-  const auto isInterrupted = [](void* self) {
-    return static_cast<SealedReader*>(self)->interrupted_ ? 1 : 0;
-  };
-  input_ = openInput(location_, "matroska", {isInterrupted, this});
+  input_.reset();
+  input_ = source().demux("matroska");
   input_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
 }
 
@@ -112,12 +111,13 @@ int64_t SealedReader::duration() const {
   return input_->duration > 0 ? input_->duration : preamble_.duration;
 }
 
-std::optional<SealedPacket> SealedReader::next() {
+std::optional<TrackPacket> SealedReader::next() {
   Packet packet = makePacket();
   const int result = av_read_frame(input_.get(), packet.get());
-  if (result >= 0) return SealedPacket{static_cast<uint32_t>(packet->stream_index), std::move(packet)};
+  if (result >= 0) return TrackPacket{static_cast<uint32_t>(packet->stream_index), std::move(packet)};
   const int transportError = input_->pb->error;
-  if (transportError < 0 && transportError != AVERROR_EOF) check(transportError, "read " + location_.name);
+  if (transportError < 0 && transportError != AVERROR_EOF)
+    check(transportError, "read " + source().location().name);
   if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
   // Whether this end is too early is for the receiver to say.
   return std::nullopt;

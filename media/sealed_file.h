@@ -1,11 +1,9 @@
 // The Matroska container of a sealed stream. Nothing that it says is trusted: it only carries the messages.
 #pragma once
 
-#include <atomic>
 #include <optional>
 
-#include "frames/preamble.h"
-#include "media/ffmpeg.h"
+#include "media/packet_reader.h"
 
 namespace pxc::media {
 
@@ -13,8 +11,8 @@ class SealedWriter {
  public:
   SealedWriter(const std::string& url, std::string name, const frames::Preamble& preamble);
 
-  // Give messages in about the order of their times.
-  void write(uint32_t track, ByteView message, int64_t microseconds);
+  // Give messages in about the order of their times. A seek lands only on a key frame.
+  void write(uint32_t track, ByteView message, int64_t microseconds, bool isKey = true);
   void finish() { muxer_.finish(); }
 
  private:
@@ -23,38 +21,25 @@ class SealedWriter {
   std::optional<int64_t> latestCue_;
 };
 
-struct SealedPacket {
-  uint32_t track;
-  Packet packet;
-
-  ByteView bytes() const { return bytesOf(*packet); }
-};
-
-class SealedReader : public Pinned {
+class SealedReader : public PacketReader {
  public:
   // Throws if a track has been removed, or comes from elsewhere.
-  explicit SealedReader(const Location& location);
+  explicit SealedReader(std::unique_ptr<Source> source);
 
   ByteView preambleBytes() const { return preambleBytes_; }
   // Authentic only once a receiver has been made from it.
   const frames::Preamble& preamble() const { return preamble_; }
-  // For the position bar. Sources often declare it wrongly, so the container's comes first; 0 if unknown.
-  int64_t duration() const;
-  bool canSeek() const { return (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0; }
+  const std::vector<frames::Track>& tracks() const override { return preamble_.tracks; }
+  // Sources often declare it wrongly, so the container's comes first.
+  int64_t duration() const override;
 
-  // Nothing at the end.
-  std::optional<SealedPacket> next();
-  // Goes to this time or before it.
-  void seek(int64_t microseconds);
-  // May be called from another thread, to end a wait for the network.
-  void interrupt() { interrupted_ = true; }
+  std::optional<TrackPacket> next() override;
+  void seek(int64_t microseconds) override;
 
  private:
   void open();
   void checkTracks() const;
 
-  Location location_;
-  std::atomic<bool> interrupted_ = false;
   Input input_;
   Bytes preambleBytes_;
   frames::Preamble preamble_;

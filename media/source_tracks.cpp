@@ -36,6 +36,20 @@ int64_t Timeline::place(int64_t sourceTime, int64_t duration) {
   return time;
 }
 
+bool SourceTrack::isHighDynamicRange() const {
+  return stream_.codecpar->color_trc == AVCOL_TRC_SMPTE2084 ||
+         stream_.codecpar->color_trc == AVCOL_TRC_ARIB_STD_B67;
+}
+
+AVRational SourceTrack::frameRate() const {
+  const AVRational rate = streams_.frameRate();
+  return rate.num > 0 && rate.den > 0 ? rate : AVRational{0, 1};
+}
+
+int64_t SourceTrack::usualDuration() const {
+  return av_rescale_q(1, frameRate().num > 0 ? av_inv_q(frameRate()) : AVRational{1, 25}, stream_.time_base);
+}
+
 frames::Track SoundTrack::describe() const {
   return {frames::TrackKind::Sound, timeBaseOf(stream_.time_base), soundSetup(*stream_.codecpar)};
 }
@@ -53,14 +67,8 @@ std::optional<Sample> SoundTrack::next() {
   return std::nullopt;
 }
 
-bool PictureTrack::isHighDynamicRange() const {
-  return stream_.codecpar->color_trc == AVCOL_TRC_SMPTE2084 ||
-         stream_.codecpar->color_trc == AVCOL_TRC_ARIB_STD_B67;
-}
-
 frames::Track PictureTrack::describe() const {
-  const AVRational rate = streams_.frameRate();
-  const PictureSetup setup{source_.declaredPicture(), rate.num > 0 && rate.den > 0 ? rate : AVRational{0, 1}};
+  const PictureSetup setup{source_.declaredPicture(), frameRate()};
   return {frames::TrackKind::Picture, timeBaseOf(stream_.time_base), setup.serialise()};
 }
 
@@ -91,10 +99,8 @@ std::optional<Sample> PictureTrack::next() {
                          layoutFor(decoded.format));
   picture.rectangles = {coded.rectangle};
 
-  const AVRational rate = streams_.frameRate();
-  const int64_t usual = av_rescale_q(1, rate.num > 0 ? av_inv_q(rate) : AVRational{1, 25}, stream_.time_base);
-  const int64_t time =
-      timeline_.place(decoded.best_effort_timestamp, decoded.pkt_duration > 0 ? decoded.pkt_duration : usual);
+  const int64_t time = timeline_.place(decoded.best_effort_timestamp,
+                                       decoded.pkt_duration > 0 ? decoded.pkt_duration : usualDuration());
   ++pictureCount_;
   return Sample{{.time = time, .picture = std::move(picture)}, std::move(coded.payload)};
 }

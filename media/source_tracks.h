@@ -11,7 +11,8 @@ namespace pxc::media {
 
 struct Sample {
   frames::Header header;
-  Bytes payload;
+  Bytes payload{};
+  int64_t delay = 0;  // from its decoding to its time
 };
 
 // Times that start at 0 and only rise, from a source whose own may be missing or jump back.
@@ -21,6 +22,8 @@ class Timeline {
       : offset_(-origin), second_(av_rescale_q(1000000, kMicroseconds, timeBase)) {}
 
   int64_t place(int64_t sourceTime, int64_t duration);
+  // What has last been added to the source's times.
+  int64_t offset() const { return offset_; }
   int64_t end() const { return end_; }
 
  private:
@@ -40,9 +43,17 @@ class SourceTrack : public Pinned {
   virtual std::optional<Sample> next() = 0;
   // Ask only when next has given nothing.
   virtual bool hasEnded() const { return streams_.hasEnded(stream_); }
-  int64_t endTime() const { return timeline_.end(); }
+  virtual int64_t endTime() const { return timeline_.end(); }
+  virtual bool sawDamage() const { return false; }
+  uint64_t pictureCount() const { return pictureCount_; }
+  bool isHighDynamicRange() const;
 
  protected:
+  // Of the pictures. The rate is 0/1 if unknown.
+  AVRational frameRate() const;
+  int64_t usualDuration() const;
+
+  uint64_t pictureCount_ = 0;
   SourceStreams& streams_;
   const AVStream& stream_;
   Timeline timeline_;
@@ -64,9 +75,7 @@ class PictureTrack : public SourceTrack {
 
   bool hasEnded() const override { return source_.hasEnded(); }
 
-  bool isHighDynamicRange() const;
-  uint64_t pictureCount() const { return pictureCount_; }
-  bool sawDamage() const { return source_.sawDamage(); }
+  bool sawDamage() const override { return source_.sawDamage(); }
 
  private:
   void convertToRgb(Size size);
@@ -76,7 +85,6 @@ class PictureTrack : public SourceTrack {
   Frame rgb_ = makeFrame();
   Scaler scaler_;
   std::array<int, 5> scalerInput_{};
-  uint64_t pictureCount_ = 0;
 };
 
 }  // namespace pxc::media

@@ -22,6 +22,11 @@ PictureSetup PictureSetup::parse(ByteView setup) {
   frames::WireReader reader(setup, PXC_ERROR_FORMAT, "the picture track's set-up is malformed");
   PictureSetup result{frames::readPicture(reader), {readInt(reader), readInt(reader)}};
   reader.require(result.frameRate.den > 0);
+  if (!reader.rest().empty()) {
+    if (static_cast<Coding>(reader.number<uint8_t>()) != Coding::H264)
+      fail(PXC_ERROR_VERSION, "the pictures are coded in a way that this release lacks; upgrade pixelcrypt");
+    result.h264 = reader.counted<uint32_t>();
+  }
   result.picture.checkShape();
   return result;
 }
@@ -31,6 +36,10 @@ Bytes PictureSetup::serialise() const {
   frames::appendPicture(bytes, picture);
   appendBigEndian(bytes, frameRate.num, 4);
   appendBigEndian(bytes, frameRate.den, 4);
+  if (h264) {
+    bytes.push_back(static_cast<uint8_t>(Coding::H264));
+    frames::appendCounted<uint32_t>(bytes, *h264);
+  }
   return bytes;
 }
 
@@ -74,6 +83,19 @@ CodecParameters parseSoundSetup(ByteView setup) {
   }
   setExtradata(*parameters, reader.counted<uint32_t>());
   return parameters;
+}
+
+std::optional<Size> pixelAspectOf(AVRational aspect) {
+  av_reduce(&aspect.num, &aspect.den, aspect.num, aspect.den, UINT16_MAX);
+  if (aspect.num <= 0 || aspect.den <= 0) return std::nullopt;
+  return Size{static_cast<uint32_t>(aspect.num), static_cast<uint32_t>(aspect.den)};
+}
+
+h264::Appearance appearanceOf(const AVStream& stream) {
+  const uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+  return {pixelAspectOf(stream.sample_aspect_ratio),
+          colourOf(stream.codecpar->color_space, stream.codecpar->color_range == AVCOL_RANGE_JPEG),
+          matrix != nullptr ? orientationOf(matrix) : uint8_t{0}};
 }
 
 // The matrix takes (x, y) to (x m[0] + y m[3], x m[1] + y m[4]). Other angles go to the nearest quarter turn.

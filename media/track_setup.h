@@ -4,13 +4,15 @@
 #include "core/picture.h"
 #include "frames/preamble.h"
 #include "media/ffmpeg.h"
+#include "media/h264/decoding.h"
 
 namespace pxc::media {
 
 // What the source declared. Each message has its own picture's true values.
 struct PictureSetup {
   Picture picture;
-  AVRational frameRate;  // 0/1 if unknown
+  AVRational frameRate;         // 0/1 if unknown
+  std::optional<Bytes> h264{};  // the decoder's configuration record; none for JPEG
 
   static PictureSetup parse(ByteView setup);
   Bytes serialise() const;
@@ -22,9 +24,16 @@ CodecParameters parseSoundSetup(ByteView setup);
 inline AVRational rationalOf(frames::TimeBase base) {
   return {static_cast<int>(base.numerator), static_cast<int>(base.denominator)};
 }
+inline AVRational rationalOf(Size aspect) {
+  return {static_cast<int>(aspect.width), static_cast<int>(aspect.height)};
+}
 inline frames::TimeBase timeBaseOf(AVRational base) {
   return {static_cast<uint32_t>(base.num), static_cast<uint32_t>(base.den)};
 }
+
+// Nothing if it is not given. Its terms are made to fit in 16 bits.
+std::optional<Size> pixelAspectOf(AVRational aspect);
+h264::Appearance appearanceOf(const AVStream& stream);
 
 // Between core/picture.h's orientations and FFmpeg's display matrices.
 using DisplayMatrix = std::array<int32_t, 9>;

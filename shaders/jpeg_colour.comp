@@ -8,10 +8,7 @@ layout(local_size_x = 16, local_size_y = 8) in;
 layout(binding = 2) readonly buffer Planes { uint planeWords[]; };
 layout(binding = 3, rgba8) uniform writeonly image2D picture;
 
-// As in core/picture.h.
-const uint kTranspose = 1u;
-const uint kMirrorLeftRight = 2u;
-const uint kMirrorTopBottom = 4u;
+#include "upright.glsl"
 
 struct TwoRows {
   ivec4 top;
@@ -51,16 +48,6 @@ TwoRows chromaRows(uint component, uvec2 corner) {
   ivec4 middle = halfSizeRow(component, at.x, at.y);
   return TwoRows(interpolate(middle, halfSizeRow(component, at.x, at.y - 1)),
                  interpolate(middle, halfSizeRow(component, at.x, at.y + 1)));
-}
-
-ivec2 upright(uvec2 at) {
-  uvec2 last = size - 1u;
-  if ((orientation & kTranspose) != 0u) {
-    at = at.yx;
-    last = last.yx;
-  }
-  return ivec2((orientation & kMirrorLeftRight) != 0u ? last.x - at.x : at.x,
-               (orientation & kMirrorTopBottom) != 0u ? last.y - at.y : at.y);
 }
 
 #define FIXED(factor) int((factor) * 65536.0 + 0.5)

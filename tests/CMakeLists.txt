@@ -109,4 +109,5 @@ endforeach()
 set_tests_properties(window.vk PROPERTIES RUN_SERIAL TRUE)
 set_tests_properties(memory-use.vk PROPERTIES ENVIRONMENT "PIXELCRYPT_TEST_BACKEND=vk;${shader_cache}")
 
+include(video.cmake)
 include(vulkan.cmake)

@@ -4,7 +4,9 @@
 
 #include "core/secret.h"
 #include "vk/jpeg_decoder.h"
+#include "vk/sample_loader.h"
 #include "vk/tuning_file.h"
+#include "vk/video_profile.h"
 
 namespace pxc::vk {
 namespace {
@@ -115,6 +117,9 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
   std::unique_ptr<PictureDecoder> createPictureDecoder() override {
     return std::make_unique<JpegDecoder>(*vulkan, commands_, ciphers_);
   }
+  std::unique_ptr<SampleLoader> createSampleLoader() override {
+    return vk::createSampleLoader(*vulkan, commands_, ciphers_);
+  }
 
  private:
   void setUpKey() override {
@@ -131,9 +136,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
 
 std::unique_ptr<Backend> open(const Instance& instance, const PhysicalDevice& physical, const Setup& setup) {
   checkAbilities(physical);
-  // A queue that also draws lets the application scale and present the pictures.
-  auto family = physical.queueFamily(VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
-  if (!family) family = physical.queueFamily(VK_QUEUE_COMPUTE_BIT);
+  const auto family = physical.mainFamily();
   if (!family) fail(PXC_ERROR_UNSUPPORTED, "it has no compute queue");
   return std::make_unique<VulkanBackend>(std::make_unique<Device>(instance, physical, *family), setup);
 }
@@ -146,6 +149,7 @@ std::vector<Candidate> findDevices() {
   for (const PhysicalDevice& physical : physicalDevices(instance.get())) {
     const std::vector<Setup> setups = setupsFor(physical);
     Candidate& candidate = candidates.emplace_back(Candidate{setups.front().info});
+    bestEffort([&] { candidate.device.video = VideoProfile(physical).summary(); });
     for (const Setup& setup : setups)
       candidate.variants.push_back({setup.info.variant, [=] { return open(instance, physical, setup); }});
   }

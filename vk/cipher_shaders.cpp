@@ -3,6 +3,7 @@
 #include "shaders/bitsliced_aes_blocks.h"
 #include "shaders/bitsliced_aes_tasks.h"
 #include "shaders/bitsliced_cbc_serial.h"
+#include "shaders/bitsliced_cenc_runs.h"
 #include "shaders/bitsliced_gcm_outcomes.h"
 #include "shaders/bitsliced_xts_sectors.h"
 #include "shaders/cbc_chains.h"
@@ -11,6 +12,7 @@
 #include "shaders/lane_tables_aes_blocks.h"
 #include "shaders/lane_tables_aes_tasks.h"
 #include "shaders/lane_tables_cbc_serial.h"
+#include "shaders/lane_tables_cenc_runs.h"
 #include "shaders/lane_tables_gcm_outcomes.h"
 #include "shaders/lane_tables_xts_sectors.h"
 #include "shaders/poly_outcomes.h"
@@ -33,6 +35,10 @@ CipherShaders::CipherShaders(const PhysicalDevice& device, const Tuning& tuning)
 Shader CipherShaders::keySetup() { return {kKeySetupSpirv, {}}; }
 
 Shader CipherShaders::cbcChains() const { return {kCbcChainsSpirv, {tuning_.aes.groupSize}}; }
+
+Shader CipherShaders::cencRuns(bool cbcs) const {
+  return aes(kLaneTablesCencRunsSpirv, kBitslicedCencRunsSpirv, cbcs ? 1 : 0, false);
+}
 
 Shader CipherShaders::tasks(const Plan& plan) const {
   if (isChaCha(plan.mode))

@@ -9,6 +9,9 @@ namespace pxc::vk {
 struct Shader {
   std::span<const uint32_t> spirv;
   std::vector<uint32_t> constants;
+
+  // Of one whose first constant sets it.
+  uint32_t groupSize() const { return constants.at(0); }
 };
 
 class CipherShaders {
@@ -17,6 +20,7 @@ class CipherShaders {
 
   static Shader keySetup();
   Shader cbcChains() const;
+  Shader cencRuns(bool cbcs) const;
   Shader tasks(const Plan& plan) const;
   Shader tags(const Plan& plan) const;
 

@@ -49,6 +49,8 @@ Ciphers::Ciphers(const Device& device, const Tuning& tuning, Commands& commands,
 
 Range Ciphers::tables() const { return {tables_.memory(), tables_.size()}; }
 
+Range Ciphers::keys() { return rangeOf(keys_); }
+
 Memory Ciphers::zeros() const { return tables_.memory() + offsetof(kernel::Tables, zeros); }
 
 const Pipeline& Ciphers::pipeline(const Shader& shader, uint32_t buffers) {

@@ -40,12 +40,15 @@ class Ciphers : public Pinned {
 
   Memory zeros() const;
 
- private:
-  // Sends the parts to the device behind a report and zeroed outcomes, and says where each went.
+  // For other shaders that use keys or make a report. beginWith begins the commands: it sends the parts to
+  // the device behind a report and zeroed outcomes, and says where each went. Ask for the keys before that.
+  Range keys();
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
   const Pipeline& pipeline(const Shader& shader, uint32_t buffers);
   Range tables() const;
+  const CipherShaders& shaders() const { return shaders_; }
 
+ private:
   const Device& device_;
   Commands& commands_;
   SlotTable& keys_;

@@ -34,10 +34,10 @@ void poll(const Device& device, VkFence fence) {
 
 }  // namespace
 
-Commands::Commands(const Device& device) : device_(device) {
+Commands::Commands(const Device& device, Queue queue) : device_(device), queue_(queue.handle) {
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                     .queueFamilyIndex = device.handles().queue_family};
+                                     .queueFamilyIndex = queue.family};
   pool_ = device.make(device->vkCreateCommandPool, device->vkDestroyCommandPool, pool, "make a command pool");
   const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                            .commandPool = pool_.get(),
@@ -46,7 +46,8 @@ Commands::Commands(const Device& device) : device_(device) {
   const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   fence_ = device.make(device->vkCreateFence, device->vkDestroyFence, fence, "make a fence");
 
-  if (secure_getenv("PIXELCRYPT_TRACE") == nullptr || device.limits().timestampComputeAndGraphics == VK_FALSE)
+  if (secure_getenv("PIXELCRYPT_TRACE") == nullptr ||
+      device.limits().timestampComputeAndGraphics == VK_FALSE || queue_ != device.mainQueue().handle)
     return;
   const VkQueryPoolCreateInfo queries{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                       .queryType = VK_QUERY_TYPE_TIMESTAMP,
@@ -132,7 +133,8 @@ void Commands::copy(Memory to, Memory from, uint64_t size) {
   device_->vkCmdCopyBuffer(buffer_, bufferOf(from), bufferOf(to), 1, &region);
 }
 
-void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to) {
+void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
+                            VkImageSubresourceRange layers) {
   const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                      .dstAccessMask = kAnyAccess,
@@ -141,12 +143,12 @@ void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to)
                                      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                      .image = image,
-                                     .subresourceRange = Image::kAll};
+                                     .subresourceRange = layers};
   device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
 }
 
-void Commands::submitAndWait(VkSemaphore after) {
+void Commands::submit(VkSemaphore after) {
   stage(nullptr);
   check(device_->vkEndCommandBuffer(buffer_), "end its commands");
   const VkPipelineStageFlags waitingStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
@@ -156,10 +158,16 @@ void Commands::submitAndWait(VkSemaphore after) {
                             .pWaitDstStageMask = &waitingStages,
                             .commandBufferCount = 1,
                             .pCommandBuffers = &buffer_};
-  VkFence fence = fence_.get();
-  check(device_->vkQueueSubmit(device_.handles().queue, 1, &submit, fence), "submit its work");
+  check(device_->vkQueueSubmit(queue_, 1, &submit, fence_.get()), "submit its work");
+  submitted_ = true;
   // Work that waits for the display is in no hurry, and a software GPU needs the processor.
-  if (after == VK_NULL_HANDLE && device_.physical().kind != DeviceKind::Software) poll(device_, fence);
+  inAHurry_ = after == VK_NULL_HANDLE && device_.physical().kind != DeviceKind::Software;
+}
+
+void Commands::wait() {
+  if (!std::exchange(submitted_, false)) return;
+  VkFence fence = fence_.get();
+  if (inAHurry_) poll(device_, fence);
   check(device_->vkWaitForFences(device_.handle(), 1, &fence, VK_TRUE, UINT64_MAX), "finish its work");
   check(device_->vkResetFences(device_.handle(), 1, &fence), "reset a fence");
   if (timestamps_) printTrace();

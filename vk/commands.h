@@ -20,9 +20,15 @@ struct Dispatch {
   Range uniformBuffer{};
 };
 
+inline Size groupsFor(Size items, Size perGroup) {
+  return {static_cast<uint32_t>(divideUp(items.width, perGroup.width)),
+          static_cast<uint32_t>(divideUp(items.height, perGroup.height))};
+}
+
 class Commands : public Pinned {
  public:
-  explicit Commands(const Device& device);
+  explicit Commands(const Device& device) : Commands(device, device.mainQueue()) {}
+  Commands(const Device& device, Queue queue);
 
   VkCommandBuffer handle() const { return buffer_; }
   void begin();
@@ -30,14 +36,24 @@ class Commands : public Pinned {
   void stage(const char* name);
   void dispatch(const Dispatch& dispatch);
   void copy(Memory to, Memory from, uint64_t size);
-  void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to);
-  void submitAndWait(VkSemaphore after = VK_NULL_HANDLE);
+  void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
+                    VkImageSubresourceRange layers = Image::kAll);
+  void submit(VkSemaphore after = VK_NULL_HANDLE);
+  // For what has been submitted, if anything.
+  void wait();
+  void submitAndWait(VkSemaphore after = VK_NULL_HANDLE) {
+    submit(after);
+    wait();
+  }
 
  private:
   VkDescriptorSet takeSet(VkDescriptorSetLayout layout);
   void printTrace();
 
   const Device& device_;
+  VkQueue queue_;
+  bool submitted_ = false;
+  bool inAHurry_ = false;
   Handle<VkCommandPool> pool_;
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
   Handle<VkFence> fence_;

@@ -8,6 +8,19 @@
 namespace pxc::vk {
 namespace {
 
+constexpr std::array kVideoExtensions = {
+    VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME, VK_KHR_VIDEO_QUEUE_EXTENSION_NAME,
+    VK_KHR_VIDEO_DECODE_QUEUE_EXTENSION_NAME, VK_KHR_VIDEO_DECODE_H264_EXTENSION_NAME};
+
+bool hasVideoExtensions(VkPhysicalDevice device) {
+  const auto offered =
+      listOf<VkExtensionProperties>(std::bind_front(vkEnumerateDeviceExtensionProperties, device, nullptr));
+  return std::ranges::all_of(kVideoExtensions, [&](std::string_view name) {
+    return std::ranges::any_of(offered,
+                               [&](const auto& extension) { return name == extension.extensionName; });
+  });
+}
+
 void openLoader() {
   static const VkResult result = volkInitialize();
   if (result != VK_SUCCESS) fail(PXC_ERROR_UNAVAILABLE, "there is no Vulkan loader; install libvulkan1");
@@ -78,7 +91,32 @@ std::optional<uint32_t> PhysicalDevice::queueFamily(VkQueueFlags flags,
   return std::nullopt;
 }
 
-std::vector<PhysicalDevice> physicalDevices(VkInstance instance) {
+std::optional<uint32_t> PhysicalDevice::mainFamily() const {
+  const auto family = queueFamily(VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
+  return family ? family : queueFamily(VK_QUEUE_COMPUTE_BIT);
+}
+
+std::optional<VideoFamily> PhysicalDevice::videoFamily() const {
+  if (properties.apiVersion < VK_API_VERSION_1_1 || !hasVideoExtensions(handle)) return std::nullopt;
+  uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties2(handle, &count, nullptr);
+  std::vector<VkQueueFamilyQueryResultStatusPropertiesKHR> statuses(
+      count, {VK_STRUCTURE_TYPE_QUEUE_FAMILY_QUERY_RESULT_STATUS_PROPERTIES_KHR});
+  std::vector<VkQueueFamilyVideoPropertiesKHR> codecs(count);
+  std::vector<VkQueueFamilyProperties2> families(count);
+  for (uint32_t i = 0; i < count; ++i) {
+    codecs[i] = {VK_STRUCTURE_TYPE_QUEUE_FAMILY_VIDEO_PROPERTIES_KHR, &statuses[i]};
+    families[i] = {VK_STRUCTURE_TYPE_QUEUE_FAMILY_PROPERTIES_2, &codecs[i]};
+  }
+  vkGetPhysicalDeviceQueueFamilyProperties2(handle, &count, families.data());
+  for (uint32_t i = 0; i < count; ++i) {
+    if ((codecs[i].videoCodecOperations & VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR) != 0)
+      return VideoFamily{i, statuses[i].queryResultStatusSupport == VK_TRUE};
+  }
+  return std::nullopt;
+}
+
+std::vector<PhysicalDevice> physicalDevices(VkInstance instance, Video video) {
   std::vector<PhysicalDevice> devices;
   for (VkPhysicalDevice handle :
        listOf<VkPhysicalDevice>(std::bind_front(vkEnumeratePhysicalDevices, instance))) {
@@ -86,20 +124,32 @@ std::vector<PhysicalDevice> physicalDevices(VkInstance instance) {
   }
   std::stable_sort(devices.begin(), devices.end(),
                    [](const auto& a, const auto& b) { return a.kind < b.kind; });
+  if (video == Video::Wanted) {
+    std::stable_partition(devices.begin(), devices.end(),
+                          [](const PhysicalDevice& device) { return device.videoFamily().has_value(); });
+  }
   return devices;
 }
 
 Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
-               std::span<const char* const> extensions)
-    : instance_(std::move(instance)), physical_(physical) {
+               std::vector<const char*> extensions, Video video)
+    : instance_(std::move(instance)), physical_(physical), families_{queueFamily} {
+  const std::optional<VideoFamily> decoding = video == Video::Wanted ? physical.videoFamily() : std::nullopt;
+  if (decoding) {
+    extensions.insert(extensions.end(), kVideoExtensions.begin(), kVideoExtensions.end());
+    videoQueue_ = {VK_NULL_HANDLE, decoding->index};
+    if (decoding->index != queueFamily) families_.push_back(decoding->index);
+  }
   const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueFamilyIndex = queueFamily,
-                                      .queueCount = 1,
-                                      .pQueuePriorities = &priority};
+  std::vector<VkDeviceQueueCreateInfo> queues;
+  for (const uint32_t family : families_)
+    queues.push_back({VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority});
+  const VkPhysicalDeviceSynchronization2Features videoFeatures{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES, nullptr, VK_TRUE};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
+                                .pNext = decoding ? &videoFeatures : nullptr,
+                                .queueCreateInfoCount = static_cast<uint32_t>(queues.size()),
+                                .pQueueCreateInfos = queues.data(),
                                 .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
                                 .ppEnabledExtensionNames = extensions.data()};
   handles_ = {sizeof handles_, instance_.get(), physical.handle, VK_NULL_HANDLE, VK_NULL_HANDLE, queueFamily};
@@ -107,6 +157,16 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
   volkLoadDeviceTable(&functions_, handles_.device);
   owned_ = {handles_.device, [this](VkDevice owned) { functions_.vkDestroyDevice(owned, nullptr); }};
   functions_.vkGetDeviceQueue(handles_.device, queueFamily, 0, &handles_.queue);
+  if (videoQueue_) functions_.vkGetDeviceQueue(handles_.device, videoQueue_->family, 0, &videoQueue_->handle);
+}
+
+std::unique_ptr<Device> Device::forVideo() {
+  const Instance instance = createInstance();
+  for (const PhysicalDevice& physical : physicalDevices(instance.get(), Video::Wanted)) {
+    if (const auto family = physical.mainFamily())
+      return std::make_unique<Device>(instance, physical, *family, std::vector<const char*>{}, Video::Wanted);
+  }
+  fail(PXC_ERROR_UNAVAILABLE, "there is no Vulkan device; install your GPU's driver");
 }
 
 Device::Device(const pxc_vulkan_device& borrowed)

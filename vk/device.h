@@ -21,10 +21,10 @@ using Instance = std::shared_ptr<VkInstance_T>;
 
 // Runs one of Vulkan's count-then-fill queries.
 template <typename T, typename Query>
-std::vector<T> listOf(Query query) {
+std::vector<T> listOf(Query query, const T& blank = {}) {
   uint32_t count = 0;
   query(&count, nullptr);
-  std::vector<T> items(count);
+  std::vector<T> items(count, blank);
   query(&count, items.data());
   items.resize(count);
   return items;
@@ -32,6 +32,11 @@ std::vector<T> listOf(Query query) {
 
 // Throws PXC_ERROR_UNAVAILABLE if there is no loader or no driver.
 Instance createInstance(std::span<const char* const> extensions = {});
+
+struct VideoFamily {
+  uint32_t index;
+  bool reportsStatus;
+};
 
 struct PhysicalDevice {
   VkPhysicalDevice handle;
@@ -43,22 +48,48 @@ struct PhysicalDevice {
   // The first that has these abilities and passes the test.
   std::optional<uint32_t> queueFamily(VkQueueFlags flags,
                                       const std::function<bool(uint32_t)>& test = {}) const;
+  // One that computes, and if it can also draws, so that the application can scale and present pictures.
+  std::optional<uint32_t> mainFamily() const;
+  // One that decodes H.264.
+  std::optional<VideoFamily> videoFamily() const;
 };
 
-// The best first.
-std::vector<PhysicalDevice> physicalDevices(VkInstance instance);
+// Whether a device is opened with its video decoder, if it has one.
+enum class Video { Unused, Wanted };
+
+// The best first, which with video are those that decode it.
+std::vector<PhysicalDevice> physicalDevices(VkInstance instance, Video video = Video::Unused);
+
+struct Queue {
+  VkQueue handle;
+  uint32_t family;
+};
 
 class Device : public Pinned {
  public:
   Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
-         std::span<const char* const> extensions = {});
+         std::vector<const char*> extensions = {}, Video video = Video::Unused);
   explicit Device(const pxc_vulkan_device& borrowed);
+  // The best, for H.264 with no window. Throws PXC_ERROR_UNAVAILABLE if there is no device at all.
+  static std::unique_ptr<Device> forVideo();
 
   const pxc_vulkan_device& handles() const { return handles_; }
   VkDevice handle() const { return handles_.device; }
   const PhysicalDevice& physical() const { return physical_; }
   const VkPhysicalDeviceLimits& limits() const { return physical_.properties.limits; }
   const VolkDeviceTable* operator->() const { return &functions_; }
+
+  Queue mainQueue() const { return {handles_.queue, handles_.queue_family}; }
+  const std::optional<Queue>& videoQueue() const { return videoQueue_; }
+
+  // For the description of a buffer or an image that both queues will use.
+  template <typename Info>
+  void shareAmongQueues(Info& info) const {
+    if (families_.size() < 2) return;
+    info.sharingMode = VK_SHARING_MODE_CONCURRENT;
+    info.queueFamilyIndexCount = static_cast<uint32_t>(families_.size());
+    info.pQueueFamilyIndices = families_.data();
+  }
 
   template <typename T>
   using Destroy = void (*)(VkDevice, T, const VkAllocationCallbacks*);
@@ -80,6 +111,8 @@ class Device : public Pinned {
   Instance instance_;
   PhysicalDevice physical_;
   pxc_vulkan_device handles_{};
+  std::vector<uint32_t> families_;
+  std::optional<Queue> videoQueue_;
   VolkDeviceTable functions_{};
   Handle<VkDevice> owned_;
 };

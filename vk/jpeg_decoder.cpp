@@ -21,11 +21,6 @@ struct Push {
 constexpr Size kIntervalsPerGroup = {64, 1};
 constexpr Size kPixelsPerGroup = {64, 16};
 
-Size groupsFor(Size items, Size perGroup) {
-  return {static_cast<uint32_t>(divideUp(items.width, perGroup.width)),
-          static_cast<uint32_t>(divideUp(items.height, perGroup.height))};
-}
-
 uint64_t planesSize(const Picture& picture) {
   const JpegLayout& jpeg = picture.rectangles[0].jpeg;
   const Size mcus = jpeg.mcus(picture.size);

@@ -3,29 +3,27 @@
 namespace pxc::vk {
 namespace {
 
-uint32_t memoryType(const Device& device, uint32_t allowed, Placement placement) {
+// The best first.
+std::vector<VkMemoryPropertyFlags> choicesFor(Placement placement) {
+  constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   constexpr VkMemoryPropertyFlags kMappable =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  const std::vector<VkMemoryPropertyFlags> choices =
-      placement == Placement::Device ? std::vector<VkMemoryPropertyFlags>{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}
-                                     : std::vector{kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable};
+  if (placement == Placement::Host) return {kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable};
+  if (placement == Placement::Bitstream) return {kLocal | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT, kLocal};
+  if (placement == Placement::DecoderState) return {kLocal, 0};
+  return {kLocal};
+}
+
+uint32_t memoryType(const Device& device, uint32_t allowed, Placement placement) {
   VkPhysicalDeviceMemoryProperties memory{};
   vkGetPhysicalDeviceMemoryProperties(device.physical().handle, &memory);
-  for (const VkMemoryPropertyFlags wanted : choices) {
+  for (const VkMemoryPropertyFlags wanted : choicesFor(placement)) {
     for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
       if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted)
         return type;
     }
   }
   fail(PXC_ERROR_DEVICE, "the device lacks the kind of memory that is needed");
-}
-
-Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs,
-                                Placement placement) {
-  const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                  .allocationSize = needs.size,
-                                  .memoryTypeIndex = memoryType(device, needs.memoryTypeBits, placement)};
-  return device.make(device->vkAllocateMemory, device->vkFreeMemory, info, "allocate memory");
 }
 
 uint64_t largestAllocation(const Device& device) {
@@ -39,25 +37,52 @@ uint64_t largestAllocation(const Device& device) {
 
 }  // namespace
 
+Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs,
+                                Placement placement) {
+  const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  .allocationSize = needs.size,
+                                  .memoryTypeIndex = memoryType(device, needs.memoryTypeBits, placement)};
+  return device.make(device->vkAllocateMemory, device->vkFreeMemory, info, "allocate memory");
+}
+
+Handle<VkDeviceMemory> allocateFor(const Device& device, VkImage image) {
+  VkMemoryRequirements needs{};
+  device->vkGetImageMemoryRequirements(device.handle(), image, &needs);
+  Handle<VkDeviceMemory> memory = allocate(device, needs, Placement::Device);
+  check(device->vkBindImageMemory(device.handle(), image, memory.get(), 0), "bind an image");
+  return memory;
+}
+
 DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placement,
                            VkBufferUsageFlags otherUses)
     : size_(size) {
-  if (const uint64_t largest = largestAllocation(device); size > largest) {
+  create(device, {.usage = otherUses}, placement);
+}
+
+DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, const VkVideoProfileListInfoKHR& profile)
+    : size_(size) {
+  VkBufferCreateInfo info{.pNext = &profile, .usage = VK_BUFFER_USAGE_VIDEO_DECODE_SRC_BIT_KHR};
+  device.shareAmongQueues(info);
+  create(device, info, Placement::Bitstream);
+}
+
+void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placement placement) {
+  if (const uint64_t largest = largestAllocation(device); size_ > largest) {
     fail(PXC_ERROR_LIMIT, "this device's buffers hold at most {} bytes", largest);
   }
-  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                .size = roundUp(size, 4),
-                                .usage = otherUses | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                         VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  info.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO;
+  info.size = roundUp(size_, 4);
+  info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                VK_BUFFER_USAGE_TRANSFER_DST_BIT;
   buffer_ = device.make(device->vkCreateBuffer, device->vkDestroyBuffer, info, "make a buffer");
   VkMemoryRequirements needs{};
   device->vkGetBufferMemoryRequirements(device.handle(), buffer_.get(), &needs);
   memory_ = allocate(device, needs, placement);
   check(device->vkBindBufferMemory(device.handle(), buffer_.get(), memory_.get(), 0), "bind a buffer");
-  if (placement == Placement::Device) return;
+  if (placement != Placement::Host) return;
   void* pointer = nullptr;
   check(device->vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &pointer), "map a buffer");
-  mapped_ = {static_cast<uint8_t*>(pointer), size};
+  mapped_ = {static_cast<uint8_t*>(pointer), size_};
 }
 
 DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {
@@ -83,10 +108,7 @@ Image::Image(const Device& device, Size size) : size_(size) {
                                .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
                                         VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   image_ = device.make(device->vkCreateImage, device->vkDestroyImage, info, "make an image");
-  VkMemoryRequirements needs{};
-  device->vkGetImageMemoryRequirements(device.handle(), image_.get(), &needs);
-  memory_ = allocate(device, needs, Placement::Device);
-  check(device->vkBindImageMemory(device.handle(), image_.get(), memory_.get(), 0), "bind an image");
+  memory_ = allocateFor(device, image_.get());
   const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                    .image = image_.get(),
                                    .viewType = VK_IMAGE_VIEW_TYPE_2D,

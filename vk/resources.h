@@ -6,12 +6,25 @@
 
 namespace pxc::vk {
 
-enum class Placement { Device, Host };
+enum class Placement {
+  Device,
+  Host,
+  // NVIDIA's decoder fails on device memory unless the host could map it. It is never mapped.
+  Bitstream,
+  // On the device if the driver allows that.
+  DecoderState
+};
+
+Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs, Placement placement);
+// On the device, and bound to the image.
+Handle<VkDeviceMemory> allocateFor(const Device& device, VkImage image);
 
 class DeviceBuffer : public Buffer {
  public:
   // Only a buffer placed on the host is mapped.
   DeviceBuffer(const Device& device, uint64_t size, Placement placement, VkBufferUsageFlags otherUses = 0);
+  // One that a video decoder of that profile can read.
+  DeviceBuffer(const Device& device, uint64_t size, const VkVideoProfileListInfoKHR& profile);
 
   Memory memory() const override {
     return {MemoryKind::Vulkan, reinterpret_cast<uint64_t>(buffer_.get()), 0};
@@ -20,6 +33,8 @@ class DeviceBuffer : public Buffer {
   MutableBytes mapped() const { return mapped_; }
 
  private:
+  void create(const Device& device, VkBufferCreateInfo info, Placement placement);
+
   uint64_t size_;
   Handle<VkDeviceMemory> memory_;
   Handle<VkBuffer> buffer_;

@@ -3,11 +3,17 @@ pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 add_library(pxc_sound_queue STATIC player/sound_queue.cpp)
 target_link_libraries(pxc_sound_queue PUBLIC pxc_media)
 
-add_executable(pixelcrypt-program
-  cipher.cpp devices.cpp glfw.cpp info.cpp keys.cpp main.cpp pack.cpp pixels.cpp play.cpp read_ahead.cpp
-  sealed_input.cpp unpack.cpp pixels/board.cpp pixels/panel.cpp pixels/side_context.cpp
-  player/dump.cpp player/picture_feed.cpp player/player.cpp player/presenter.cpp player/speaker.cpp
-  player/swapchain.cpp player/window.cpp)
+add_library(pxc_inputs STATIC cenc_input.cpp cenc_keys.cpp keys.cpp read_ahead.cpp sealed_input.cpp)
+target_link_libraries(pxc_inputs PUBLIC pxc_api pxc_app_common pxc_media)
+
+# All of the program but its choice of a video decoder, which a test makes differently.
+add_library(pxc_main OBJECT
+  cipher.cpp devices.cpp glfw.cpp info.cpp main.cpp pack.cpp pixels.cpp play.cpp unpack.cpp
+  pixels/board.cpp pixels/panel.cpp pixels/side_context.cpp
+  player/dump.cpp player/h264_feed.cpp player/jpeg_feed.cpp player/playback.cpp player/player.cpp player/presenter.cpp
+  player/speaker.cpp player/swapchain.cpp player/window.cpp)
+target_link_libraries(pxc_main PUBLIC pxc_inputs pxc_sound_queue glfw nlohmann_json::nlohmann_json PkgConfig::SDL2)
+
+add_executable(pixelcrypt-program player/video_hardware.cpp)
 set_target_properties(pixelcrypt-program PROPERTIES OUTPUT_NAME pixelcrypt)
-target_link_libraries(pixelcrypt-program PRIVATE
-  pxc_api pxc_app_common pxc_media pxc_sound_queue glfw nlohmann_json::nlohmann_json PkgConfig::SDL2)
+target_link_libraries(pixelcrypt-program PRIVATE pxc_main)

@@ -31,7 +31,7 @@ struct CipherOptions {
 struct PackOptions {
   Files files;
   std::string codec = "jpeg";
-  int quality = frames::kDefaultQuality;
+  std::optional<int> quality;
 };
 
 struct PlayOptions {

@@ -42,6 +42,7 @@ Json jsonOf(const api::DeviceReport& report) {
   entry["name"] = report.device->name;
   entry["kind"] = nameOf(report.device->kind);
   entry.update(jsonOf(report.variants.front()));
+  addIfAny(entry, "video", report.device->video);
   entry["auto_for"] = report.chosenFor;
   addIfAny(entry, "passed_over", report.passedOver);
   for (const api::VariantReport& variant : report.variants) entry["variants"].push_back(jsonOf(variant));
@@ -70,6 +71,7 @@ void print(const api::DeviceReport& report) {
   if (!report.passedOver.empty())
     fmt::print("      passed over{}: {}\n", report.chosenFor.empty() ? "" : " for the rest",
                printable(report.passedOver));
+  if (!report.device->video.empty()) fmt::print("      {}\n", report.device->video);
   for (const api::VariantReport& variant : report.variants) print(variant);
   if (!report.unlisted.empty()) fmt::print("      also by name: {}\n", report.unlisted);
 }

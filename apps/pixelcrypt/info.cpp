@@ -1,7 +1,10 @@
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
+#include "media/coverage.h"
 #include "media/sealed_file.h"
 #include "media/track_setup.h"
 
@@ -13,14 +16,15 @@ struct Description {
   std::string text;
 };
 
-Description describePicture(ByteView bytes) {
-  const auto [picture, rate] = media::PictureSetup::parse(bytes);
+Description describePicture(const media::PictureSetup& setup, const char* codec) {
+  const Picture& picture = setup.picture;
+  const AVRational rate = setup.frameRate;
   const Size shown = picture.shownSize();
-  std::string text = fmt::format("picture, jpeg, {}x{}", picture.size.width, picture.size.height);
+  std::string text = fmt::format("picture, {}, {}x{}", codec, picture.size.width, picture.size.height);
   if (shown != picture.size) text += fmt::format(", shown {}x{}", shown.width, shown.height);
   if (rate.num > 0) text += fmt::format(", {:.5g} frames a second", av_q2d(rate));
   return {{{"kind", "picture"},
-           {"codec", "jpeg"},
+           {"codec", codec},
            {"width", picture.size.width},
            {"height", picture.size.height},
            {"shown_width", shown.width},
@@ -38,29 +42,103 @@ Description describeSound(ByteView bytes) {
                       channels == 1 ? "" : "s")};
 }
 
-}  // namespace
+Description describeTrack(const frames::Track& track, const char* pictureCodec = nullptr) {
+  if (track.kind == frames::TrackKind::Sound) return describeSound(track.setup);
+  const auto setup = media::PictureSetup::parse(track.setup);
+  return describePicture(setup, pictureCodec != nullptr ? pictureCodec : setup.h264 ? "h264" : "jpeg");
+}
 
-void printInfo(const std::string& input, bool json) {
-  const media::SealedReader reader{media::Location(input)};
-  const frames::Preamble& preamble = reader.preamble();
-  const double seconds = static_cast<double>(reader.duration()) / 1e6;
-  const std::string keyId = toHex(preamble.keyName);
+double secondsOf(int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
 
+Description describeSealed(const media::SealedReader& reader) {
+  const double seconds = secondsOf(reader.duration());
+  const std::string keyId = toHex(reader.preamble().keyName);
   nlohmann::ordered_json tracks = nlohmann::ordered_json::array();
   std::string text =
       fmt::format("format    sealed, version {}, SFrame with AES-128-GCM\nkey id    {}\nduration  {:.3f} s\n",
                   frames::kFormatVersion, keyId.empty() ? "none" : keyId, seconds);
-  for (const frames::Track& track : preamble.tracks) {
-    const Description description =
-        track.kind == frames::TrackKind::Picture ? describePicture(track.setup) : describeSound(track.setup);
+  for (const frames::Track& track : reader.tracks()) {
+    const Description description = describeTrack(track);
     text += fmt::format("track {:<3} {}\n", tracks.size(), description.text);
     tracks.push_back(description.json);
   }
-  const nlohmann::ordered_json whole = {{"format", "sealed"},      {"version", frames::kFormatVersion},
-                                        {"cipher", "aes-128-gcm"}, {"key_id", keyId},
-                                        {"duration", seconds},     {"tracks", tracks},
-                                        {"verified", false}};
-  fmt::print("{}\n", json ? whole.dump(2) : text + "Without the key, none of this is verified.");
+  return {{{"format", "sealed"},
+           {"version", frames::kFormatVersion},
+           {"cipher", "aes-128-gcm"},
+           {"key_id", keyId},
+           {"duration", seconds},
+           {"tracks", tracks},
+           {"verified", false}},
+          text + "Without the key, none of this is verified."};
+}
+
+void addCoverage(Description& track, const media::Coverage& coverage) {
+  std::vector<const char*> schemes;
+  for (const Scheme scheme : coverage.schemes) schemes.push_back(media::nameOf(scheme));
+  std::vector<std::string> ids;
+  for (const media::KeyId& id : coverage.keyIds) ids.push_back(toHex(id));
+  const std::string scheme = schemes.empty() ? "none" : fmt::format("{}", fmt::join(schemes, " and "));
+  track.json.update({{"scheme", scheme},
+                     {"key_ids", ids},
+                     {"samples", coverage.samples},
+                     {"encrypted_samples", coverage.encryptedSamples},
+                     {"bytes", coverage.bytes},
+                     {"encrypted_bytes", coverage.encryptedBytes},
+                     {"clear_lead", secondsOf(coverage.clearLead)}});
+  if (schemes.empty()) {
+    track.text += "\n          not encrypted";
+    return;
+  }
+  // Rounded down, so that 100% means all.
+  const uint64_t tenths = av_rescale_rnd(static_cast<int64_t>(coverage.encryptedBytes), 1000,
+                                         static_cast<int64_t>(coverage.bytes), AV_ROUND_DOWN);
+  track.text += fmt::format("\n          scheme {}: {}.{}% of its bytes are encrypted, in {} of {} samples",
+                            scheme, tenths / 10, tenths % 10, coverage.encryptedSamples, coverage.samples);
+  for (const std::string& id : ids) track.text += "\n          key id " + id;
+}
+
+Description describeCenc(media::CencReader& reader) {
+  const std::vector<media::Coverage> coverages = media::coverageOf(reader);
+  nlohmann::ordered_json tracks = nlohmann::ordered_json::array();
+  std::vector<std::string> warnings;
+  std::string text;
+  int64_t end = 0;
+  for (const media::Coverage& coverage : coverages) {
+    const size_t index = tracks.size();
+    Description track =
+        describeTrack(reader.tracks()[index], avcodec_get_name(reader.details()[index].parameters->codec_id));
+    addCoverage(track, coverage);
+    text += fmt::format("track {:<3} {}\n", index, track.text);
+    tracks.push_back(track.json);
+    end = std::max(end, coverage.end);
+    if (coverage.encryptedSamples == 0) {
+      warnings.push_back(fmt::format("track {} is not encrypted", index));
+    } else if (coverage.clearLead > 0) {
+      warnings.push_back(fmt::format("track {} has a clear lead: its first {:.3f} seconds play without a key",
+                                     index, secondsOf(coverage.clearLead)));
+    }
+  }
+  for (const std::string& track : reader.leftOut()) warnings.push_back(track + " was not examined");
+  for (const std::string& warning : warnings) text += fmt::format("warning   {}\n", printable(warning));
+  return {{{"format", "cenc"},
+           {"duration", secondsOf(end)},
+           {"tracks", tracks},
+           {"warnings", warnings},
+           {"verified", false}},
+          fmt::format("format    MP4 with ISO Common Encryption\nduration  {:.3f} s\n{}"
+                      "Common Encryption has no authentication, so none of this can be verified.",
+                      secondsOf(end), text)};
+}
+
+}  // namespace
+
+void printInfo(const std::string& input, bool json) {
+  const std::unique_ptr<media::PacketReader> reader = media::openProtected(media::Location(input));
+  auto* cenc = dynamic_cast<media::CencReader*>(reader.get());
+  const Description whole =
+      cenc != nullptr ? describeCenc(*cenc) : describeSealed(dynamic_cast<media::SealedReader&>(*reader));
+  fmt::print("{}\n",
+             json ? whole.json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) : whole.text);
 }
 
 }  // namespace pxc::app

@@ -13,6 +13,9 @@ constexpr const char* kPlayerKeys = R"(Keys:
   Home               to the start     Q, Escape        quit
   . and ,            step one frame   Click or drag the bar to seek.)";
 
+constexpr const char* kProtectedFile =
+    "A sealed file or an MP4 with Common Encryption, or its http(s) address";
+
 void addKey(CLI::App& command, Files& files) {
   command.add_option("--key", files.key, "The key file")->type_name("KEYFILE")->required();
   command.add_flag("--force", files.force, "Replace an output that exists");
@@ -76,19 +79,22 @@ void addPack(CLI::App& program, PackOptions& options) {
       ->type_name("SEALED")
       ->required();
   addKey(*command, options.files);
-  command->add_option("--codec", options.codec, "How pictures are stored")
-      ->check(CLI::IsMember({"jpeg"}))
+  command
+      ->add_option("--codec", options.codec,
+                   "jpeg plays on any Vulkan device; copy keeps H.264 as it is, and needs a video decoder")
+      ->check(CLI::IsMember({"jpeg", "copy"}))
       ->capture_default_str();
-  command->add_option("--quality", options.quality, "JPEG quality")
-      ->check(CLI::Range(1, 100))
-      ->capture_default_str();
+  command
+      ->add_option("--quality", options.quality,
+                   fmt::format("JPEG quality; {} unless told", frames::kDefaultQuality))
+      ->check(CLI::Range(1, 100));
   command->callback([&] { pack(options); });
 }
 
 void addPlay(CLI::App& program, PlayOptions& options) {
-  CLI::App* command =
-      program.add_subcommand("play", "Play a sealed video, decrypting and decoding it in the GPU");
-  command->add_option("FILE", options.files.input, "A sealed file, or its http(s) address")->required();
+  CLI::App* command = program.add_subcommand(
+      "play", "Play a sealed or encrypted video, decrypting and decoding it in the GPU");
+  command->add_option("FILE", options.files.input, kProtectedFile)->required();
   addKey(*command, options.files);
   command->add_option("--start", options.startSeconds, "Where to start")->type_name("SECONDS");
   command->add_option("--frames", options.frames, "Stop after this many pictures")
@@ -105,8 +111,9 @@ void addPlay(CLI::App& program, PlayOptions& options) {
 }
 
 void addUnpack(CLI::App& program, Files& files) {
-  CLI::App* command = program.add_subcommand("unpack", "Turn a sealed video into an ordinary one");
-  command->add_option("FILE", files.input, "A sealed file, or its http(s) address")->required();
+  CLI::App* command =
+      program.add_subcommand("unpack", "Turn a sealed or encrypted video into an ordinary one");
+  command->add_option("FILE", files.input, kProtectedFile)->required();
   command->add_option("-o,--output", files.output, "Ends in .mkv, .mp4, .mov or .avi")
       ->type_name("CLEAR")
       ->required();
@@ -115,8 +122,8 @@ void addUnpack(CLI::App& program, Files& files) {
 }
 
 void addInfo(CLI::App& program, Files& files) {
-  CLI::App* command = program.add_subcommand("info", "Describe a sealed video, without its key");
-  command->add_option("FILE", files.input, "A sealed file, or its http(s) address")->required();
+  CLI::App* command = program.add_subcommand("info", "Describe a sealed or encrypted video, without its key");
+  command->add_option("FILE", files.input, kProtectedFile)->required();
   const CLI::Option* json = command->add_flag("--json")->description("Print JSON");
   command->callback([&files, json] { printInfo(files.input, json->count() > 0); });
 }

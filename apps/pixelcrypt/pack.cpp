@@ -4,20 +4,21 @@
 #include "apps/pixelcrypt/keys.h"
 #include "core/cpu_backend.h"
 #include "frames/sender.h"
+#include "media/h264_track.h"
 #include "media/sealed_file.h"
-#include "media/source_tracks.h"
 
 namespace pxc::app {
 namespace {
 
-// Seals the tracks' samples in the order of their times, and then each track's last message.
+// Seals the tracks' samples in the order of their decoding, and then each track's last message.
 void sealTracks(std::span<media::SourceTrack* const> tracks, frames::Sender& sender,
                 media::SealedWriter& writer) {
   const frames::Preamble& preamble = sender.preamble();
   Progress progress("sealing", static_cast<double>(preamble.duration) / 1e6, "seconds");
   std::vector<std::optional<media::Sample>> waiting(tracks.size());
   const auto timeOf = [&](uint32_t track) {
-    return preamble.tracks[track].timeBase.microseconds(waiting[track]->header.time);
+    return preamble.tracks[track].timeBase.microseconds(
+        av_sat_sub64(waiting[track]->header.time, waiting[track]->delay));
   };
   int64_t latest = 0;
   while (true) {
@@ -33,7 +34,11 @@ void sealTracks(std::span<media::SourceTrack* const> tracks, frames::Sender& sen
       continue;
     }
     const uint32_t track = *earliest;
-    writer.write(track, sender.seal(track, waiting[track]->header, waiting[track]->payload), timeOf(track));
+    const frames::Header& header = waiting[track]->header;
+    // A key frame goes under the time of its showing, so that a seek never lands past its aim.
+    const int64_t time =
+        header.key ? preamble.tracks[track].timeBase.microseconds(header.time) : timeOf(track);
+    writer.write(track, sender.seal(track, header, waiting[track]->payload), time, header.key);
     latest = std::max(latest, timeOf(track));
     progress.update(static_cast<double>(latest) / 1e6);
     waiting[track].reset();
@@ -45,9 +50,13 @@ void sealTracks(std::span<media::SourceTrack* const> tracks, frames::Sender& sen
     writer.write(track, sender.finish(track, tracks[track]->endTime()), latest);
 }
 
-}  // namespace
+std::unique_ptr<media::SourceTrack> pictureTrackOf(media::SourceStreams& streams,
+                                                   const PackOptions& options) {
+  if (options.codec == "copy") return std::make_unique<media::H264Track>(streams);
+  return std::make_unique<media::PictureTrack>(streams, options.quality.value_or(frames::kDefaultQuality));
+}
 
-void pack(const PackOptions& options) {
+void seal(const PackOptions& options) {
   const Files& files = options.files;
   const KeyFile keyFile = KeyFile::read(files.key);
   const NamedKey& key = firstKey(keyFile);
@@ -55,12 +64,12 @@ void pack(const PackOptions& options) {
 
   const media::Location location(files.input);
   media::SourceStreams streams(location);
-  media::PictureTrack pictures(streams, options.quality);
+  const std::unique_ptr<media::SourceTrack> pictures = pictureTrackOf(streams, options);
   std::optional<media::SoundTrack> sound;
-  std::vector<media::SourceTrack*> tracks = {&pictures};
+  std::vector<media::SourceTrack*> tracks = {pictures.get()};
   if (streams.sound() != nullptr) tracks.push_back(&sound.emplace(streams, *streams.sound()));
   for (const std::string& track : streams.leftOut()) say("left out: " + track);
-  if (pictures.isHighDynamicRange()) warn("the video is HDR, and will look pale; tone-map it first");
+  if (pictures->isHighDynamicRange()) warn("the video is HDR, and will look pale; tone-map it first");
 
   frames::Preamble preamble{.keyName = key.id, .duration = streams.duration()};
   for (const media::SourceTrack* track : tracks) preamble.tracks.push_back(track->describe());
@@ -71,12 +80,26 @@ void pack(const PackOptions& options) {
   media::SealedWriter writer(output.url(), files.output, sender.preamble());
   sealTracks(tracks, sender, writer);
 
-  if (pictures.pictureCount() == 0)
+  if (pictures->pictureCount() == 0)
     fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
-  if (pictures.sawDamage() || streams.sawDamage())
+  if (pictures->sawDamage() || streams.sawDamage())
     warn(location.name + " is damaged or cut off; what could be decoded is sealed");
   writer.finish();
   output.commit();
+}
+
+}  // namespace
+
+void pack(const PackOptions& options) {
+  if (options.codec != "copy") return seal(options);
+  if (options.quality) fail(PXC_ERROR_ARGUMENT, "--quality is for --codec jpeg; a copy loses nothing");
+  try {
+    seal(options);
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_UNSUPPORTED) throw;
+    fail(PXC_ERROR_UNSUPPORTED, "--codec copy cannot be used: {}; --codec jpeg takes any video",
+         error.what());
+  }
 }
 
 }  // namespace pxc::app

@@ -7,6 +7,7 @@
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/player/dump.h"
 #include "apps/pixelcrypt/player/player.h"
+#include "media/sealed_file.h"
 #include "media/track_setup.h"
 
 namespace pxc::app {
@@ -52,20 +53,27 @@ class Audience {
   uint64_t count_ = 0;
 };
 
-void playHeadless(const PlayOptions& options, media::SealedReader& reader, KeyFile keys, int64_t start) {
-  const EngineHandle engine = withWarning(createEngine("vk"));
-  SealedInput input(reader, engine.get(), std::move(keys));
+EngineHandle engineOn(const vk::Device& device) {
+  return create<EngineHandle>(pxc_engine_create_vulkan, &device.handles());
+}
+
+void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
+  const std::unique_ptr<vk::Device> device =
+      videoNeededBy(reader) == vk::Video::Wanted ? vk::Device::forVideo() : nullptr;
+  const EngineHandle engine = withWarning(device ? engineOn(*device) : createEngine("vk"));
+  const Playback playback(reader, engine.get(), device.get(), std::move(keys), start);
+  ProtectedInput& input = *playback.input;
+  PictureFeed& pictures = *playback.pictures;
   Audience audience(options, engine.get());
-  PictureFeed pictures(input);
-  if (start > 0 && input.canSeek()) input.seek(start);
+  if (start > 0 && input.canSeek()) pictures.seek(start);
 
   Progress progress("playing", static_cast<double>(input.duration()) / 1e6, "seconds");
-  while (!input.hasEnded()) {
+  while (pictures.holdsPictures() || !input.hasEnded()) {
     while (const auto packet = input.packets().take([](uint32_t track) { return track != kPictureTrack; }))
       input.check(*packet);
     const size_t waiting = input.packets().state().count;
-    if (!pictures.canAdvance()) {
-      input.packets().waitForMoreThan(waiting);
+    if (!pictures.canAdvance(start)) {
+      input.packets().waitForMoreThan(std::min(waiting, input.packets().state().count));
     } else if (const std::optional<Frame> frame = pictures.advance(start)) {
       const bool wantsMore = audience.see(*frame);
       if (options.paused && audience.count() == 1) waitForEnter();
@@ -75,19 +83,17 @@ void playHeadless(const PlayOptions& options, media::SealedReader& reader, KeyFi
   }
 }
 
-void playInWindow(const PlayOptions& options, media::SealedReader& reader, KeyFile keys, int64_t start) {
+void playInWindow(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
   Window window;
-  Presenter presenter(window);
-  const EngineHandle engine =
-      withWarning(create<EngineHandle>(pxc_engine_create_vulkan, &presenter.device().handles()));
-  SealedInput input(reader, engine.get(), std::move(keys));
+  Presenter presenter(window, videoNeededBy(reader));
+  const EngineHandle engine = withWarning(engineOn(presenter.device()));
+  const Playback playback(reader, engine.get(), &presenter.device(), std::move(keys), start);
   Audience audience(options, engine.get());
-  const Size shown =
-      media::PictureSetup::parse(input.preamble().tracks[kPictureTrack].setup).picture.shownSize();
+  const Size shown = media::PictureSetup::parse(reader.tracks()[kPictureTrack].setup).picture.shownSize();
   window.show({shown.width, shown.height + kBarHeight});
 
   const std::string name = std::filesystem::path(media::Location(options.files.input).name).filename();
-  Player player(input, window, presenter, name, [&](const Frame& frame) { return audience.see(frame); });
+  Player player(playback, window, presenter, name, [&](const Frame& frame) { return audience.see(frame); });
   player.run(start, options.paused);
   if (player.droppedCount() > 0)
     say(fmt::format("showed {} pictures and dropped {} late ones", audience.count(), player.droppedCount()));
@@ -97,11 +103,25 @@ void playInWindow(const PlayOptions& options, media::SealedReader& reader, KeyFi
 
 void play(const PlayOptions& options) {
   KeyFile keys = KeyFile::read(options.files.key);
-  media::SealedReader reader{media::Location(options.files.input)};
-  if (reader.preamble().tracks[kPictureTrack].kind != frames::TrackKind::Picture)
-    fail(PXC_ERROR_FORMAT, "the first track is not a picture track");
-  const int64_t start = startOf(options, std::max(reader.duration(), reader.preamble().duration));
-  (options.headless ? playHeadless : playInWindow)(options, reader, std::move(keys), start);
+  const std::unique_ptr<media::PacketReader> reader =
+      media::openProtected(media::Location(options.files.input));
+  const auto* sealed = dynamic_cast<const media::SealedReader*>(reader.get());
+  const int64_t start =
+      startOf(options, std::max(reader->duration(), sealed != nullptr ? sealed->preamble().duration : 0));
+  try {
+    (options.headless ? playHeadless : playInWindow)(options, *reader, std::move(keys), start);
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_UNSUPPORTED ||
+        (sealed != nullptr && videoNeededBy(*reader) == vk::Video::Unused))
+      throw;
+    fail(PXC_ERROR_UNSUPPORTED,
+         "{}. The player never decodes on the processor. To make a sealed file that plays on any Vulkan "
+         "device, run "
+         "'pixelcrypt unpack FILE -o clear.mp4 --key KEYFILE' and then 'pixelcrypt pack clear.mp4 -o SEALED "
+         "--key "
+         "KEYFILE'",
+         error.what());
+  }
 }
 
 }  // namespace pxc::app

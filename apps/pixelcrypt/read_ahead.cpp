@@ -13,7 +13,7 @@ constexpr size_t kMostPackets = 256;
 
 }  // namespace
 
-ReadAhead::ReadAhead(media::SealedReader& reader)
+ReadAhead::ReadAhead(media::PacketReader& reader)
     : reader_(reader), thread_([this] {
         read();
         finished_ = true;
@@ -24,7 +24,7 @@ ReadAhead::~ReadAhead() {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
   }
-  reader_.interrupt();
+  reader_.source().interrupt();
   changed_.notify_all();
   // Only a signal gets FFmpeg out of a read from a stalled pipe.
   struct sigaction wake {};
@@ -50,7 +50,7 @@ void ReadAhead::read() {
     if (stopping_) return;
     const std::optional<int64_t> target = std::exchange(seekTo_, std::nullopt);
     lock.unlock();
-    std::optional<media::SealedPacket> packet;
+    std::optional<media::TrackPacket> packet;
     std::exception_ptr error;
     try {
       if (target) reader_.seek(*target);
@@ -82,12 +82,12 @@ void ReadAhead::waitForMoreThan(size_t count) {
   changed_.wait(lock, [&] { return queue_.size() > count || isFull() || atEnd_; });
 }
 
-std::optional<media::SealedPacket> ReadAhead::take(const std::function<bool(uint32_t)>& test) {
+std::optional<media::TrackPacket> ReadAhead::take(const std::function<bool(uint32_t)>& test) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(queue_.begin(), queue_.end(),
-                                  [&](const media::SealedPacket& packet) { return test(packet.track); });
+                                  [&](const media::TrackPacket& packet) { return test(packet.track); });
   if (found == queue_.end()) return std::nullopt;
-  media::SealedPacket packet = std::move(*found);
+  media::TrackPacket packet = std::move(*found);
   queue_.erase(found);
   bytes_ -= packet.bytes().size();
   changed_.notify_all();

@@ -1,4 +1,4 @@
-// Reads a sealed file on a thread of its own, so that a slow disk or network never holds up the window.
+// Reads a protected file on a thread of its own, so that a slow disk or network never holds up the window.
 // All that it holds is ciphertext.
 #pragma once
 
@@ -7,13 +7,13 @@
 #include <mutex>
 #include <thread>
 
-#include "media/sealed_file.h"
+#include "media/packet_reader.h"
 
 namespace pxc::app {
 
 class ReadAhead : public Pinned {
  public:
-  using Queue = std::deque<media::SealedPacket>;
+  using Queue = std::deque<media::TrackPacket>;
 
   struct State {
     size_t count;
@@ -24,14 +24,14 @@ class ReadAhead : public Pinned {
     bool expectsMore() const { return !full && !atEnd; }
   };
 
-  explicit ReadAhead(media::SealedReader& reader);
+  explicit ReadAhead(media::PacketReader& reader);
   ~ReadAhead() override;
 
   State state();
   // Waits until more than `count` packets are waiting, or no more can come.
   void waitForMoreThan(size_t count);
   // The first that passes the test.
-  std::optional<media::SealedPacket> take(const std::function<bool(uint32_t track)>& test);
+  std::optional<media::TrackPacket> take(const std::function<bool(uint32_t track)>& test);
   void look(const std::function<void(const Queue&)>& action);
   void seek(int64_t microseconds);
 
@@ -41,7 +41,7 @@ class ReadAhead : public Pinned {
   void read();
   bool isFull() const;
 
-  media::SealedReader& reader_;
+  media::PacketReader& reader_;
   std::mutex mutex_;
   std::condition_variable changed_;
   Queue queue_;

@@ -1,14 +1,12 @@
 #include "apps/pixelcrypt/sealed_input.h"
 
-#include "frames/message.h"
+#include "api/handles.h"
+#include "media/h264_track.h"
 
 namespace pxc::app {
 namespace {
 
-// Sound decoders need a packet or two before they sound right.
-constexpr int64_t kSeekLead = 200000;
-
-std::optional<uint64_t> claimedCounter(const media::SealedPacket& packet) {
+std::optional<uint64_t> claimedCounter(const media::TrackPacket& packet) {
   std::optional<uint64_t> counter;
   bestEffort([&] { counter = frames::Message::parse(packet.bytes()).frame.header.counter; });
   return counter;
@@ -17,21 +15,26 @@ std::optional<uint64_t> claimedCounter(const media::SealedPacket& packet) {
 }  // namespace
 
 SealedInput::SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys)
-    : reader_(reader),
-      duration_(reader.duration()),
-      canSeek_(reader.canSeek()),
+    : ProtectedInput(reader),
+      engine_(engine),
       receiver_(
-          receiverFor(engine, KeyFile(std::move(keys)), reader.preamble().keyName, reader.preambleBytes())),
-      packets_(reader) {}
+          receiverFor(engine, KeyFile(std::move(keys)), reader.preamble().keyName, reader.preambleBytes())) {
+  for (const frames::Track& track : tracks()) {
+    const auto config = track.kind == frames::TrackKind::Picture
+                            ? media::PictureSetup::parse(track.setup).h264
+                            : std::nullopt;
+    h264Configs_.push_back(config ? std::make_shared<const Bytes>(*config) : nullptr);
+  }
+}
 
 // The receiver sees only that a message came early. What lies ahead tells a drop from a change of order.
-void SealedInput::explain(pxc_status status, const media::SealedPacket& packet) {
+void SealedInput::explain(pxc_status status, const media::TrackPacket& packet) {
   if (status != PXC_ERROR_MISSING) return checkStatus(status);
   const std::string reason = pxc_error_message();
   bool comesLater = false;
-  packets_.waitForMoreThan(SIZE_MAX);
-  packets_.look([&](const ReadAhead::Queue& queue) {
-    for (const media::SealedPacket& later : queue) {
+  packets().waitForMoreThan(SIZE_MAX);
+  packets().look([&](const ReadAhead::Queue& queue) {
+    for (const media::TrackPacket& later : queue) {
       const std::optional<uint64_t> counter = claimedCounter(later);
       comesLater = comesLater || (later.track == packet.track && counter && counter < claimedCounter(packet));
     }
@@ -39,36 +42,72 @@ void SealedInput::explain(pxc_status status, const media::SealedPacket& packet) 
   fail(status, "{}: {}", comesLater ? "packets are reordered" : "a packet was dropped", reason);
 }
 
-pxc_frame_info SealedInput::open(decltype(pxc_receiver_check) call, const media::SealedPacket& packet) {
+pxc_frame_info SealedInput::open(decltype(pxc_receiver_check) call, const media::TrackPacket& packet) {
   auto info = sized<pxc_frame_info>();
   explain(call(receiver_.get(), packet.track, packet.bytes().data(), packet.bytes().size(), &info), packet);
   return info;
 }
 
-pxc_frame_info SealedInput::read(const media::SealedPacket& packet, Bytes& payload) {
+pxc_frame_info SealedInput::readInto(pxc_memory payload, const media::TrackPacket& packet) {
   auto info = sized<pxc_frame_info>();
-  frames::checkMessageSize(packet.bytes().size());
-  payload.resize(packet.bytes().size());
   explain(pxc_receiver_read(receiver_.get(), packet.track, packet.bytes().data(), packet.bytes().size(),
-                            hostMemory(payload), &info),
+                            payload, &info),
           packet);
-  payload.resize(info.payload_size);
   return info;
 }
 
+frames::Header SealedInput::headerOf(const media::TrackPacket& packet) const {
+  frames::Header header = frames::Message::parse(packet.bytes()).header;
+  if (header.picture &&
+      (header.picture->rectangles[0].coding == Coding::H264) != (h264Configs_[packet.track] != nullptr))
+    fail(PXC_ERROR_FORMAT, "a picture is authentic, but is not coded as its track is; seal the video again");
+  return header;
+}
+
+Opened SealedInput::check(const media::TrackPacket& packet) {
+  const int64_t time = authenticate(packet).time;
+  return {time, time};
+}
+
+Opened SealedInput::read(const media::TrackPacket& packet, Bytes& payload) {
+  frames::checkMessageSize(packet.bytes().size());
+  payload.resize(packet.bytes().size());
+  const pxc_frame_info info = readInto(hostMemory(payload), packet);
+  payload.resize(info.payload_size);
+  return {info.time, info.time};
+}
+
+OpenedH264 SealedInput::openH264(const media::TrackPacket& packet) {
+  const uint64_t size = packet.bytes().size();
+  frames::checkMessageSize(size);
+  if (payloadRoom_ <= size) {
+    payload_ = createBuffer(engine_, roundUp(size + 1, kMiB));
+    payloadRoom_ = roundUp(size + 1, kMiB);
+  }
+  const pxc_memory payload = pxc_buffer_memory(payload_.get(), 0, size);
+  const int64_t time = tracks()[packet.track].timeBase.microseconds(readInto(payload, packet).time);
+  header_ = headerOf(packet);
+  if (!header_.picture) return {{}, h264Configs_[packet.track], time};
+  const Picture& picture = *header_.picture;
+  const H264Layout& layout = picture.rectangles[0].h264;
+  return {{media::protectedUnitsOf(layout, api::memoryOf(payload)),
+           time,
+           layout.hidden,
+           {picture.pixelAspect, picture.colour, picture.orientation}},
+          h264Configs_[packet.track],
+          0};
+}
+
 void SealedInput::seek(int64_t microseconds) {
-  packets_.seek(microseconds - kSeekLead);
+  ProtectedInput::seek(microseconds);
   checkStatus(pxc_receiver_seek(receiver_.get(), microseconds));
 }
 
-bool SealedInput::hasEnded() {
-  const ReadAhead::State state = packets_.state();
-  if (!state.atEnd || state.count > 0) return false;
-  // A server may hang up rudely after the last byte, and then nothing is lost.
+// A server may hang up rudely after the last byte, and then nothing is lost.
+void SealedInput::checkEnd(const std::exception_ptr& error) {
   const pxc_status status = pxc_receiver_finish(receiver_.get());
-  if (status != PXC_OK && state.error) std::rethrow_exception(state.error);
+  if (status != PXC_OK && error) std::rethrow_exception(error);
   checkStatus(status);
-  return true;
 }
 
 }  // namespace pxc::app

@@ -1,39 +1,41 @@
-// A sealed file joined to a receiver: its packets, and the three ways to open one.
+// A sealed file joined to a receiver.
 #pragma once
 
 #include "apps/pixelcrypt/keys.h"
-#include "apps/pixelcrypt/read_ahead.h"
+#include "apps/pixelcrypt/protected_input.h"
+#include "frames/message.h"
+#include "media/sealed_file.h"
 
 namespace pxc::app {
 
-class SealedInput : public Pinned {
+class SealedInput : public ProtectedInput {
  public:
   // Wipes the keys as soon as they are on the device.
   SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys);
 
-  const frames::Preamble& preamble() const { return reader_.preamble(); }
-  int64_t duration() const { return duration_; }
-  bool canSeek() const { return canSeek_; }
   const pxc_receiver* receiver() const { return receiver_.get(); }
-  ReadAhead& packets() { return packets_; }
+  pxc_frame_info decode(const media::TrackPacket& packet) { return open(pxc_receiver_decode, packet); }
+  pxc_frame_info authenticate(const media::TrackPacket& packet) { return open(pxc_receiver_check, packet); }
+  // Of a packet that has been opened. Throws unless its picture is coded as its track says.
+  frames::Header headerOf(const media::TrackPacket& packet) const;
 
-  pxc_frame_info decode(const media::SealedPacket& packet) { return open(pxc_receiver_decode, packet); }
-  pxc_frame_info check(const media::SealedPacket& packet) { return open(pxc_receiver_check, packet); }
-  pxc_frame_info read(const media::SealedPacket& packet, Bytes& payload);
-
-  void seek(int64_t microseconds);
-  // True once every packet has been taken. Throws if they ended too early.
-  bool hasEnded();
+  Opened check(const media::TrackPacket& packet) override;
+  Opened read(const media::TrackPacket& packet, Bytes& payload) override;
+  OpenedH264 openH264(const media::TrackPacket& packet) override;
+  void seek(int64_t microseconds) override;
 
  private:
-  pxc_frame_info open(decltype(pxc_receiver_check) call, const media::SealedPacket& packet);
-  void explain(pxc_status status, const media::SealedPacket& packet);
+  void checkEnd(const std::exception_ptr& error) override;
+  pxc_frame_info open(decltype(pxc_receiver_check) call, const media::TrackPacket& packet);
+  pxc_frame_info readInto(pxc_memory payload, const media::TrackPacket& packet);
+  void explain(pxc_status status, const media::TrackPacket& packet);
 
-  media::SealedReader& reader_;
-  int64_t duration_;
-  bool canSeek_;
+  pxc_engine* engine_;
   ReceiverHandle receiver_;
-  ReadAhead packets_;
+  std::vector<std::shared_ptr<const Bytes>> h264Configs_;  // for each track that has one
+  BufferHandle payload_;
+  uint64_t payloadRoom_ = 0;
+  frames::Header header_;
 };
 
 }  // namespace pxc::app

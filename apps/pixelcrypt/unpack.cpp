@@ -1,18 +1,46 @@
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
+#include "apps/pixelcrypt/cenc_keys.h"
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/sealed_input.h"
 #include "media/clear_file.h"
+#include "media/h264/units.h"
+#include "media/h264_track.h"
+#include "media/key_trial.h"
 
 namespace pxc::app {
+namespace {
 
-void unpack(const Files& files) {
-  KeyFile keys = KeyFile::read(files.key);
-  OutputFile output({files.output, true, files.force, {files.input, files.key}});
-  media::SealedReader reader{media::Location(files.input)};
+// Samples are small, so many go to the device at once.
+constexpr uint64_t kBatchSize = 4 * kMiB;
+constexpr size_t kMostInBatch = 1024;
+
+void finish(media::ClearWriter& writer) {
+  writer.finish();
+  for (const std::string& loss : writer.losses()) warn(loss);
+}
+
+void writeMessage(media::ClearWriter& writer, uint32_t track, const frames::Header& header,
+                  ByteView payload) {
+  if (header.last) return writer.endTrack(track, header.time);
+  if (!header.picture) return writer.write(track, {payload, header.time});
+  const Rectangle& whole = header.picture->rectangles[0];
+  if (whole.coding == Coding::Jpeg) {
+    return writer.write(track, {.bytes = frames::jpegIn(payload, whole),
+                                .time = header.time,
+                                .orientation = header.picture->orientation});
+  }
+  writer.write(track, {media::joinUnits(whole.h264, payload), header.time, whole.h264.delay, header.key,
+                       whole.h264.hidden});
+}
+
+void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& url,
+                  const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("auto"));
   SealedInput input(reader, engine.get(), std::move(keys));
-  media::ClearWriter writer(output.url(), files.output, input.preamble());
+  std::vector<media::ClearTrack> tracks;
+  for (const frames::Track& track : input.tracks()) tracks.push_back(media::ClearTrack::of(track));
+  media::ClearWriter writer(url, name, tracks);
 
   Progress progress("unpacking", static_cast<double>(input.duration()) / 1e6, "seconds");
   Bytes payload;
@@ -20,12 +48,104 @@ void unpack(const Files& files) {
     input.packets().waitForMoreThan(0);
     const auto packet = input.packets().take([](uint32_t /*track*/) { return true; });
     if (!packet) continue;
-    const pxc_frame_info info = input.read(*packet, payload);
-    writer.write(packet->track, frames::Message::parse(packet->bytes()).header, payload);
-    progress.update(
-        static_cast<double>(input.preamble().tracks[packet->track].timeBase.microseconds(info.time)) / 1e6);
+    const Opened opened = input.read(*packet, payload);
+    writeMessage(writer, packet->track, input.headerOf(*packet), payload);
+    progress.update(static_cast<double>(input.tracks()[packet->track].timeBase.microseconds(opened.time)) /
+                    1e6);
   }
-  writer.finish();
+  finish(writer);
+}
+
+// One track of a file with Common Encryption, on its way out.
+class CencOutput {
+ public:
+  explicit CencOutput(const media::CencTrack& track)
+      : track_(track), trial_(track), config_(track.box->entries[0].config) {}
+
+  void write(media::ClearWriter& writer, const media::TrackPacket& packet, ByteView plaintext) {
+    trial_.add(packet, plaintext);
+    Bytes sample = *packet.config != *config_ ? changeTo(packet.config) : Bytes{};
+    append(sample, plaintext);
+    const AVPacket& times = *packet.packet;
+    const bool hidden = track_.isPicture() && (times.flags & AV_PKT_FLAG_DISCARD) != 0;
+    writer.write(packet.track,
+                 {sample, times.pts, times.pts - times.dts, (times.flags & AV_PKT_FLAG_KEY) != 0, hidden});
+    if (!hidden) end_ = std::max(end_, times.pts + times.duration);
+  }
+
+  void end(media::ClearWriter& writer, uint32_t track) const {
+    trial_.finish();
+    writer.endTrack(track, end_);
+  }
+
+ private:
+  // The output has one description for each track, so a later one's parameter sets go among the samples.
+  Bytes changeTo(const std::shared_ptr<const Bytes>& config) {
+    const auto lengthSizeOf = [](const Bytes& bytes) { return h264::Config::parse(bytes).lengthSize; };
+    if (!track_.isH264() || lengthSizeOf(*config) != lengthSizeOf(*config_))
+      fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its coding part way", track_.box->id);
+    config_ = config;
+    Bytes units;
+    for (const Bytes& unit : h264::Config::parse(*config).parameterSets)
+      h264::appendUnit(units, unit, lengthSizeOf(*config));
+    return units;
+  }
+
+  const media::CencTrack& track_;
+  media::KeyTrial trial_;
+  std::shared_ptr<const Bytes> config_;
+  int64_t end_ = 0;
+};
+
+std::vector<media::TrackPacket> nextBatch(media::CencReader& reader) {
+  std::vector<media::TrackPacket> batch;
+  for (uint64_t size = 0; size < kBatchSize && batch.size() < kMostInBatch;
+       size += batch.back().bytes().size()) {
+    std::optional<media::TrackPacket> packet = reader.next();
+    if (!packet) break;
+    batch.push_back(std::move(*packet));
+  }
+  return batch;
+}
+
+void unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& url, const std::string& name) {
+  const EngineHandle engine = withWarning(createEngine("vk"));
+  CencKeys keys(engine.get(), std::move(keyFile));
+  for (const std::string& track : reader.leftOut()) say("left out: " + track);
+  std::vector<media::ClearTrack> tracks;
+  for (const media::CencTrack& track : reader.details())
+    tracks.push_back(
+        {media::copyOf(*track.parameters), track.timeBase(), track.frameRate, track.appearance.orientation});
+  media::ClearWriter writer(url, name, tracks);
+  std::vector<CencOutput> outputs(reader.details().begin(), reader.details().end());
+
+  Progress progress("unpacking", static_cast<double>(reader.duration()) / 1e6, "seconds");
+  for (auto batch = nextBatch(reader); !batch.empty(); batch = nextBatch(reader)) {
+    const Bytes plaintext = keys.reveal(batch);
+    ByteView rest = plaintext;
+    for (const media::TrackPacket& packet : batch) {
+      outputs[packet.track].write(writer, packet, rest.first(packet.bytes().size()));
+      rest = rest.subspan(packet.bytes().size());
+    }
+    const media::TrackPacket& last = batch.back();
+    progress.update(static_cast<double>(reader.tracks()[last.track].timeBase.microseconds(last.packet->pts)) /
+                    1e6);
+  }
+  for (uint32_t track = 0; track < outputs.size(); ++track) outputs[track].end(writer, track);
+  finish(writer);
+}
+
+}  // namespace
+
+void unpack(const Files& files) {
+  KeyFile keys = KeyFile::read(files.key);
+  OutputFile output({files.output, true, files.force, {files.input, files.key}});
+  const std::unique_ptr<media::PacketReader> reader = media::openProtected(media::Location(files.input));
+  if (auto* cenc = dynamic_cast<media::CencReader*>(reader.get())) {
+    unpackCenc(*cenc, std::move(keys), output.url(), files.output);
+  } else {
+    unpackSealed(dynamic_cast<media::SealedReader&>(*reader), std::move(keys), output.url(), files.output);
+  }
   output.commit();
 }
 

@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "tests/programs/desktop.h"
+#include "tests/video/encrypted_files.h"
+#include "tests/video/video_device.h"
 
 namespace pxc::test {
 namespace {
@@ -27,7 +29,7 @@ struct Cinema : Desktop {
   }
 
   std::unique_ptr<Process> play(const std::string& options, const std::string& settings = "") const {
-    return start(fmt::format("{}{} exec pixelcrypt play sealed --key key {}", display, settings, options));
+    return start(fmt::format("{}{} exec {} play sealed --key key {}", display, settings, program, options));
   }
 
   static const uint8_t* at(const reference::Rgb& screen, size_t x, size_t y) {
@@ -68,6 +70,8 @@ struct Cinema : Desktop {
     }
     return peak;
   }
+
+  std::string program = "pixelcrypt";
 };
 
 }  // namespace
@@ -177,5 +181,51 @@ TEST_CASE_FIXTURE(Cinema, "a player that cannot keep up drops pictures, and stil
 }
 
 TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(Cinema, "H.264 has the same controls, sealed or with Common Encryption" *
+                              doctest::test_suite("h264-window")) {
+  program = h264Player();
+  packCounter(12, "0.5*sin(2000*t)");
+  must(
+      "ffmpeg -v error -i counter.mkv -pix_fmt yuv420p -qp 4 -g 40 -x264-params b-adapt=0:open-gop=1 "
+      "counter.mp4");
+  encryptWithFfmpeg(*this, "-i counter.mp4");
+  for (const char* protect :
+       {"pixelcrypt pack counter.mp4 --codec copy -o sealed --key key --force", "mv encrypted.mp4 sealed"}) {
+    must(protect);
+    const auto player = play("--paused --start 2");
+    REQUIRE_MESSAGE(shows(50), player->output());
+    CHECK(titleSays("sealed - 0:02 / 0:12 - paused"));
+    for (const auto& [keys, number] : {std::pair{"period period", 52},
+                                       {"comma", 51},
+                                       {"comma", 50},
+                                       {"Right", 175},
+                                       {"Prior", 299},
+                                       {"Home", 0}}) {
+      act(fmt::format("mousemove 100 100 key {}", keys));
+      CHECK_MESSAGE(shows(number), number);
+    }
+    act("key space");
+    CHECK(eventually([&] { return loudness() > 0.3 && shownNumber() > 10; }));
+    act("key Right Right");
+    CHECK(player->wait().status == 0);
+  }
+
+  // The next picture lies behind more sound than the player reads ahead.
+  must(
+      "ffmpeg -v error -i counter.mkv -f lavfi -i sine=d=50 -map 0:v -map 1 -vf "
+      "'select=lt(n\\,5),setpts=N*10/TB' -r 0.1 "
+      "-pix_fmt yuv420p -qp 4 -x264-params b-adapt=0:scenecut=0 slides.mp4");
+  encryptWithFfmpeg(*this, "-i slides.mp4");
+  for (const char* protect :
+       {"pixelcrypt pack slides.mp4 --codec copy -o sealed --key key --force", "mv encrypted.mp4 sealed"}) {
+    must(protect);
+    const auto player = play("--paused");
+    for (int number = 0; number < 5; ++number) {
+      REQUIRE_MESSAGE(shows(number), number, " after ", std::string(protect));
+      act("mousemove 100 100 key period");
+    }
+  }
+}
 
 }  // namespace pxc::test

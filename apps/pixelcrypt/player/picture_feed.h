@@ -1,42 +1,40 @@
-// Takes the picture track a message at a time. A picture that the next has overtaken is only checked.
+// Takes the picture track a picture at a time. One that the next has overtaken is not drawn.
 #pragma once
 
-#include "apps/pixelcrypt/sealed_input.h"
+#include <pixelcrypt/vulkan.h>
+
+#include <optional>
+
 #include "core/picture.h"
 
 namespace pxc::app {
 
 constexpr uint32_t kPictureTrack = 0;
 
-// Times are in microseconds, and authentic. The image lasts until the next is decoded.
+// Times are in microseconds. The image lasts until the next is decoded.
 struct Frame {
   pxc_vulkan_picture picture;
   Size shownSize;
   int64_t time;
-  int64_t previousTime;
+  int64_t previousTime;  // its own for the first
 };
 
-class PictureFeed {
+class PictureFeed : public Pinned {
  public:
-  explicit PictureFeed(SealedInput& input) : input_(input) {}
+  // A picture is taken only with the next in sight, unless that has to wait.
+  virtual bool canAdvance(int64_t now) = 0;
+  // Nothing if the picture was overtaken at this time, or at the end.
+  virtual std::optional<Frame> advance(int64_t now) = 0;
+  // Moves all of the input's tracks.
+  virtual void seek(int64_t time) = 0;
+  // Whether pictures whose packets have been taken are still to come.
+  virtual bool holdsPictures() const { return false; }
 
-  // A message is taken only with the next in sight, unless that has to wait.
-  bool canAdvance();
-  // Nothing if the message was overtaken at this time, or has no picture.
-  std::optional<Frame> advance(int64_t now);
-
-  // The time of the latest message taken, and whether that was the track's last.
+  // The time of the latest picture taken, or of the track's end once that has come.
   int64_t time() const { return time_; }
   bool hasEnded() const { return ended_; }
-  void forgetEnd() { ended_ = false; }
 
- private:
-  bool isNextDue(int64_t now);
-  int64_t microseconds(int64_t ticks) const {
-    return input_.preamble().tracks[kPictureTrack].timeBase.microseconds(ticks);
-  }
-
-  SealedInput& input_;
+ protected:
   int64_t time_ = 0;
   bool ended_ = false;
 };

@@ -19,15 +19,15 @@ constexpr double kBarSteps = 1000;
 
 }  // namespace
 
-Player::Player(SealedInput& input, Window& window, Presenter& presenter, std::string name,
+Player::Player(const Playback& playback, Window& window, Presenter& presenter, std::string name,
                std::function<bool(const Frame&)> onShown)
-    : input_(input),
+    : input_(*playback.input),
       window_(window),
       presenter_(presenter),
       name_(std::move(name)),
       onShown_(std::move(onShown)),
-      pictures_(input) {
-  const std::vector<frames::Track>& tracks = input.preamble().tracks;
+      pictures_(*playback.pictures) {
+  const std::vector<frames::Track>& tracks = input_.tracks();
   const auto sound = std::find_if(tracks.begin(), tracks.end(),
                                   [](const auto& track) { return track.kind == frames::TrackKind::Sound; });
   if (sound == tracks.end()) return;
@@ -49,7 +49,7 @@ void Player::run(int64_t start, bool paused) {
     showIfDue();
     driveClock();
     draw();
-    if (input_.hasEnded() && !next_ && !paused_ && clock_.now() >= end_) return;
+    if (!pictures_.holdsPictures() && input_.hasEnded() && !next_ && !paused_ && clock_.now() >= end_) return;
     for (const Request& request : window_.wait(timeToWait())) handle(request);
   }
 }
@@ -92,8 +92,7 @@ void Player::seek(int64_t time) {
   catchingUp_ = true;
   stepsWanted_ = 0;
   if (!input_.canSeek()) return;
-  input_.seek(time);
-  pictures_.forgetEnd();
+  pictures_.seek(time);
   next_.reset();
   if (speaker_) speaker_->forgetQueued();
 }
@@ -129,14 +128,14 @@ void Player::feedSound() {
     if (!packet) return;
     soundIsBehind_ = steadyMicroseconds() > end;
     const bool played = packet->track == soundTrack_;
-    const pxc_frame_info info = played ? input_.read(*packet, payload) : input_.check(*packet);
-    if (played) speaker_->add(payload, info.time);
-    end_ = std::max(end_, input_.preamble().tracks[packet->track].timeBase.microseconds(info.time));
+    const Opened opened = played ? input_.read(*packet, payload) : input_.check(*packet);
+    if (played) speaker_->add(payload, opened.time);
+    end_ = std::max(end_, input_.tracks()[packet->track].timeBase.microseconds(opened.end));
   }
 }
 
 void Player::feedPictures() {
-  if (next_ || !pictures_.canAdvance()) return;
+  if (next_ || !pictures_.canAdvance(clock_.now())) return;
   const int64_t now = clock_.now();
   next_ = pictures_.advance(now);
   end_ = std::max(end_, pictures_.time());
@@ -147,8 +146,8 @@ void Player::feedPictures() {
 
 void Player::goOnWithoutPicture() {
   // There is nothing to catch up to if the next picture lies behind more sound than can be held.
-  const bool blocked =
-      input_.packets().state().full && speaker_ && !speaker_->wantsMore() && !pictures_.canAdvance();
+  const bool blocked = input_.packets().state().full && speaker_ && !speaker_->wantsMore() &&
+                       !pictures_.canAdvance(clock_.now());
   if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMostBehind);
   if (blocked && shown_ && shown_->time > clock_.now() + kMostBehind) {
     // A seek went back to before the first picture.
@@ -216,7 +215,7 @@ void Player::draw() {
 }
 
 int64_t Player::timeToWait() {
-  if (done_ || soundIsBehind_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance())) return 0;
+  if (done_ || soundIsBehind_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance(clock_.now()))) return 0;
   if (paused_ && !catchingUp_ && stepsWanted_ == 0 && drawn_) return kLongestPausedWait;
   return next_ && clock_.isRunning() ? std::min(kLongestWait, next_->time - clock_.now()) : kLongestWait;
 }

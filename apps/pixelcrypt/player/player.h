@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/pixelcrypt/player/clock.h"
-#include "apps/pixelcrypt/player/picture_feed.h"
+#include "apps/pixelcrypt/player/playback.h"
 #include "apps/pixelcrypt/player/presenter.h"
 #include "apps/pixelcrypt/player/speaker.h"
 
@@ -11,7 +11,7 @@ namespace pxc::app {
 class Player : public Pinned {
  public:
   // `onShown` returns false to end the playing.
-  Player(SealedInput& input, Window& window, Presenter& presenter, std::string name,
+  Player(const Playback& playback, Window& window, Presenter& presenter, std::string name,
          std::function<bool(const Frame&)> onShown);
 
   void run(int64_t start, bool paused);
@@ -32,12 +32,12 @@ class Player : public Pinned {
   void draw();
   int64_t timeToWait();
 
-  SealedInput& input_;
+  ProtectedInput& input_;
   Window& window_;
   Presenter& presenter_;
   std::string name_;
   std::function<bool(const Frame&)> onShown_;
-  PictureFeed pictures_;
+  PictureFeed& pictures_;
   std::optional<uint32_t> soundTrack_;
   std::unique_ptr<Speaker> speaker_;
   Clock clock_;

@@ -8,15 +8,15 @@
 namespace pxc::app {
 namespace {
 
-vk::Device deviceFor(const vk::Instance& instance, VkSurfaceKHR surface) {
-  for (const vk::PhysicalDevice& physical : vk::physicalDevices(instance.get())) {
+vk::Device deviceFor(const vk::Instance& instance, VkSurfaceKHR surface, vk::Video video) {
+  for (const vk::PhysicalDevice& physical : vk::physicalDevices(instance.get(), video)) {
     const auto presents = [&](uint32_t family) {
       VkBool32 supported = VK_FALSE;
       vkGetPhysicalDeviceSurfaceSupportKHR(physical.handle, family, surface, &supported);
       return supported == VK_TRUE;
     };
     if (const auto family = physical.queueFamily(VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT, presents)) {
-      return {instance, physical, *family, std::array<const char*, 1>{VK_KHR_SWAPCHAIN_EXTENSION_NAME}};
+      return {instance, physical, *family, {VK_KHR_SWAPCHAIN_EXTENSION_NAME}, video};
     }
   }
   fail(PXC_ERROR_UNAVAILABLE, "no Vulkan device can draw on this display; --headless plays without one");
@@ -38,10 +38,10 @@ VkRect2D fitted(Size picture, Size room) {
 
 }  // namespace
 
-Presenter::Presenter(Window& window)
+Presenter::Presenter(Window& window, vk::Video video)
     : window_(window),
       surface_(window.createSurface()),
-      device_(deviceFor(window.vulkan(), surface_.get())),
+      device_(deviceFor(window.vulkan(), surface_.get(), video)),
       commands_(device_),
       emptyColour_(device_, {1, 1}),
       filledColour_(device_, {1, 1}),

@@ -15,7 +15,7 @@ struct Gauges {
 
 class Presenter : public Pinned {
  public:
-  explicit Presenter(Window& window);
+  Presenter(Window& window, vk::Video video);
 
   const vk::Device& device() const { return device_; }
   // Keeps a copy to draw from, so that the next picture can be decoded ahead of its time.

@@ -1,15 +1,15 @@
-#include "apps/pixelcrypt/player/picture_feed.h"
+#include "apps/pixelcrypt/player/jpeg_feed.h"
 
 #include "frames/message.h"
 
 namespace pxc::app {
 namespace {
 
-bool isPicture(const media::SealedPacket& packet) { return packet.track == kPictureTrack; }
+bool isPicture(const media::TrackPacket& packet) { return packet.track == kPictureTrack; }
 
 }  // namespace
 
-bool PictureFeed::canAdvance() {
+bool JpegFeed::canAdvance(int64_t /*now*/) {
   const bool expectsMore = input_.packets().state().expectsMore();
   ptrdiff_t waiting = 0;
   input_.packets().look(
@@ -18,7 +18,7 @@ bool PictureFeed::canAdvance() {
 }
 
 // The next header is not yet authentic. A forged one can cost one picture, and then ends the playing.
-bool PictureFeed::isNextDue(int64_t now) {
+bool JpegFeed::isNextDue(int64_t now) {
   bool due = false;
   input_.packets().look([&](const ReadAhead::Queue& queue) {
     const auto next = std::find_if(queue.begin(), queue.end(), isPicture);
@@ -31,11 +31,11 @@ bool PictureFeed::isNextDue(int64_t now) {
   return due;
 }
 
-std::optional<Frame> PictureFeed::advance(int64_t now) {
+std::optional<Frame> JpegFeed::advance(int64_t now) {
   const auto packet = input_.packets().take([](uint32_t track) { return track == kPictureTrack; });
   if (!packet) return std::nullopt;
   const bool overtaken = isNextDue(now);
-  const pxc_frame_info info = overtaken ? input_.check(*packet) : input_.decode(*packet);
+  const pxc_frame_info info = overtaken ? input_.authenticate(*packet) : input_.decode(*packet);
   time_ = microseconds(info.time);
   ended_ = info.last != 0;
   if (overtaken || info.shown_width == 0) return std::nullopt;
@@ -43,6 +43,11 @@ std::optional<Frame> PictureFeed::advance(int64_t now) {
                {info.shown_width, info.shown_height},
                time_,
                microseconds(info.previous_time)};
+}
+
+void JpegFeed::seek(int64_t time) {
+  input_.seek(time);
+  ended_ = false;
 }
 
 }  // namespace pxc::app

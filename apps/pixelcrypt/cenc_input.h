@@ -1,0 +1,29 @@
+// An MP4 file with Common Encryption, joined to its keys.
+#pragma once
+
+#include "apps/pixelcrypt/cenc_keys.h"
+#include "apps/pixelcrypt/protected_input.h"
+#include "media/key_trial.h"
+
+namespace pxc::app {
+
+class CencInput : public ProtectedInput {
+ public:
+  CencInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys);
+
+  const CencKeys& keys() const { return keys_; }
+
+  // There is no tag to check, but its key can be tried.
+  Opened check(const media::TrackPacket& packet) override;
+  Opened read(const media::TrackPacket& packet, Bytes& payload) override;
+  OpenedH264 openH264(const media::TrackPacket& packet) override;
+
+ private:
+  void checkEnd(const std::exception_ptr& error) override;
+
+  const std::vector<media::CencTrack>& details_;
+  CencKeys keys_;
+  std::vector<media::KeyTrial> trials_;
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,39 @@
+#include "apps/pixelcrypt/cenc_keys.h"
+
+#include "api/handles.h"
+
+namespace pxc::app {
+
+CencKeys::CencKeys(pxc_engine* engine, KeyFile file) : device_(*engine->engine->backend) {
+  const KeyFile wiped = std::move(file);
+  for (const auto& [id, secret] : wiped.keys()) {
+    keys_.emplace(toHex(id), secret.size() == 16 ? importKey(engine, "aes-128-cbc", secret) : nullptr);
+  }
+  device_.selfTest();
+}
+
+const Key& CencKeys::keyFor(const media::KeyId& id) const {
+  auto found = keys_.find(toHex(id));
+  if (found == keys_.end()) found = keys_.find("");
+  if (found == keys_.end())
+    fail(PXC_ERROR_WRONG_KEY, "this needs the key with id {}, which the key file lacks", toHex(id));
+  if (!found->second) fail(PXC_ERROR_KEY_SIZE, "the key for key id {} must have 128 bits", toHex(id));
+  return found->second->key();
+}
+
+std::vector<EncryptedRun> CencKeys::runsOf(const media::TrackPacket& packet, uint32_t offset) const {
+  if (!packet.protection) return {};
+  return packet.protection->runs(keyFor(packet.protection->keyId), offset);
+}
+
+Bytes CencKeys::reveal(std::span<const media::TrackPacket> packets) {
+  Assembly assembly;
+  for (const media::TrackPacket& packet : packets) {
+    std::ranges::copy(runsOf(packet, static_cast<uint32_t>(assembly.bytes.size())),
+                      std::back_inserter(assembly.encrypted));
+    append(assembly.bytes, packet.bytes());
+  }
+  return device_.reveal(assembly);
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,26 @@
+// A sealed file's JPEG pictures. One that has been overtaken is only checked.
+#pragma once
+
+#include "apps/pixelcrypt/player/picture_feed.h"
+#include "apps/pixelcrypt/sealed_input.h"
+
+namespace pxc::app {
+
+class JpegFeed : public PictureFeed {
+ public:
+  explicit JpegFeed(SealedInput& input) : input_(input) {}
+
+  bool canAdvance(int64_t now) override;
+  std::optional<Frame> advance(int64_t now) override;
+  void seek(int64_t time) override;
+
+ private:
+  bool isNextDue(int64_t now);
+  int64_t microseconds(int64_t ticks) const {
+    return input_.tracks()[kPictureTrack].timeBase.microseconds(ticks);
+  }
+
+  SealedInput& input_;
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,54 @@
+#include "apps/pixelcrypt/player/playback.h"
+
+#include "api/handles.h"
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt/cenc_input.h"
+#include "apps/pixelcrypt/player/h264_feed.h"
+#include "apps/pixelcrypt/player/jpeg_feed.h"
+
+namespace pxc::app {
+namespace {
+
+std::unique_ptr<ProtectedInput> openCenc(media::CencReader& reader, pxc_engine* engine, KeyFile keys,
+                                         int64_t start) {
+  reader.keepToBestTracks();
+  // A later start may need none of the first keys.
+  const std::vector<media::KeyId> needed = start == 0 ? reader.firstKeyIds() : std::vector<media::KeyId>{};
+  auto input = std::make_unique<CencInput>(reader, engine, std::move(keys));
+  for (const media::KeyId& id : needed) input->keys().keyFor(id);
+  if (!reader.details()[kPictureTrack].box->isEncrypted())
+    warn("the pictures of this file are not encrypted");
+  return input;
+}
+
+}  // namespace
+
+vk::Video videoNeededBy(const media::PacketReader& reader) {
+  const frames::Track& track = reader.tracks()[kPictureTrack];
+  if (track.kind != frames::TrackKind::Picture)
+    fail(PXC_ERROR_FORMAT, "{} has no pictures; 'pixelcrypt unpack' decrypts sound alone",
+         reader.source().location().name);
+  if (const auto* cenc = dynamic_cast<const media::CencReader*>(&reader);
+      cenc && !cenc->details()[0].isH264()) {
+    fail(PXC_ERROR_UNSUPPORTED, "the video is {}, and of encrypted MP4 files the player takes only H.264",
+         avcodec_get_name(cenc->details()[0].parameters->codec_id));
+  }
+  return media::PictureSetup::parse(track.setup).h264 ? vk::Video::Wanted : vk::Video::Unused;
+}
+
+Playback::Playback(media::PacketReader& reader, pxc_engine* engine, const vk::Device* device, KeyFile keys,
+                   int64_t start) {
+  if (auto* cenc = dynamic_cast<media::CencReader*>(&reader)) {
+    input = openCenc(*cenc, engine, std::move(keys), start);
+  } else {
+    input =
+        std::make_unique<SealedInput>(dynamic_cast<media::SealedReader&>(reader), engine, std::move(keys));
+  }
+  if (videoNeededBy(reader) == vk::Video::Wanted) {
+    pictures = std::make_unique<H264Feed>(*input, *device, *engine->engine->backend);
+  } else {
+    pictures = std::make_unique<JpegFeed>(dynamic_cast<SealedInput&>(*input));
+  }
+}
+
+}  // namespace pxc::app

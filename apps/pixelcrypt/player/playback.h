@@ -1,0 +1,23 @@
+// Joins a protected file to an engine, and to the feed that suits its pictures.
+#pragma once
+
+#include "apps/pixelcrypt/keys.h"
+#include "apps/pixelcrypt/player/picture_feed.h"
+#include "apps/pixelcrypt/protected_input.h"
+#include "vk/device.h"
+
+namespace pxc::app {
+
+// Throws unless the file has pictures that some device could play.
+vk::Video videoNeededBy(const media::PacketReader& reader);
+
+struct Playback {
+  // The engine is on `device`, which may be null if no video decoder is needed.
+  Playback(media::PacketReader& reader, pxc_engine* engine, const vk::Device* device, KeyFile keys,
+           int64_t start);
+
+  std::unique_ptr<ProtectedInput> input;
+  std::unique_ptr<PictureFeed> pictures;
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,10 @@
+#include "apps/pixelcrypt/player/h264_feed.h"
+#include "vk/video_decoder.h"
+
+namespace pxc::app {
+
+std::unique_ptr<VideoDecoder> openVideoDecoder(const vk::Device& device, Backend& /*backend*/) {
+  return vk::createVideoDecoder(device);
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,62 @@
+// A protected file joined to its keys: its packets, and the ways to open one.
+#pragma once
+
+#include "apps/pixelcrypt/read_ahead.h"
+
+namespace pxc::app {
+
+// In the track's ticks.
+struct Opened {
+  int64_t time;
+  int64_t end;  // which the track is known to reach
+};
+
+// It points into its packet, and lasts until the next is opened.
+struct OpenedH264 {
+  h264::ProtectedSample sample;
+  std::shared_ptr<const Bytes> config;
+  int64_t end;  // in microseconds
+};
+
+class ProtectedInput : public Pinned {
+ public:
+  explicit ProtectedInput(media::PacketReader& reader)
+      : tracks_(reader.tracks()),
+        duration_(reader.duration()),
+        canSeek_(reader.source().canSeek()),
+        packets_(reader) {}
+
+  const std::vector<frames::Track>& tracks() const { return tracks_; }
+  int64_t duration() const { return duration_; }
+  bool canSeek() const { return canSeek_; }
+  ReadAhead& packets() { return packets_; }
+
+  // For a packet that is not played.
+  virtual Opened check(const media::TrackPacket& packet) = 0;
+  // Brings its plaintext to the host.
+  virtual Opened read(const media::TrackPacket& packet, Bytes& payload) = 0;
+  // Leaves its plaintext on the device.
+  virtual OpenedH264 openH264(const media::TrackPacket& packet) = 0;
+
+  // Sound decoders need a packet or two before they sound right.
+  virtual void seek(int64_t microseconds) { packets_.seek(microseconds - 200000); }
+  // True once every packet has been taken. Throws if they ended too early.
+  bool hasEnded() {
+    const ReadAhead::State state = packets_.state();
+    if (!state.atEnd || state.count > 0) return false;
+    checkEnd(state.error);
+    return true;
+  }
+
+ protected:
+  // `error` is what ended the reading, if anything did.
+  virtual void checkEnd(const std::exception_ptr& error) = 0;
+
+ private:
+  std::vector<frames::Track> tracks_;
+  int64_t duration_;
+  bool canSeek_;
+  ReadAhead packets_;
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,103 @@
+// One H.264 stream from host memory to finished images, in the clear and under each kind of Common
+// Encryption.
+#include "api/handles.h"
+#include "bench/protected_clip.h"
+#include "bench/suites.h"
+#include "vk/video_colour.h"
+#include "vk/video_decoder.h"
+#include "vk/video_profile.h"
+
+namespace pxc::bench {
+namespace {
+
+constexpr uint32_t kClipFrames = 100;
+constexpr int kClipRepeats = 9;
+// A streaming service's 1080p: High profile, with a pyramid of B pictures.
+constexpr const char* kClipSettings = "bitrate=8000:keyint=50:bframes=3:b-pyramid=normal:ref=3";
+
+struct Form {
+  const char* name;
+  reference::Packaging packaging;
+};
+
+const std::array kForms = {Form{"frames/h264-1080p", {}}, Form{"frames/cenc-1080p", {Scheme::Cenc}},
+                           Form{"frames/cenc-1080p/hidden-headers", {Scheme::Cenc, 1}},
+                           Form{"frames/cbcs-1080p", {Scheme::Cbcs}}};
+
+class VideoPath {
+ public:
+  VideoPath(const vk::Device& device, Backend& backend)
+      : decoder_(vk::createVideoDecoder(device)), samples_(backend), decoding_(samples_, *decoder_) {}
+
+  void play(const reference::ProtectedClip& clip,
+            const std::function<void(const h264::ShownPicture&)>& show) {
+    clip.addParameterSetsTo(decoding_);
+    for (size_t i = 0; i <= clip.size(); ++i) {
+      if (i < clip.size()) decoding_.add(clip.sample(i));
+      if (i == clip.size()) decoding_.release();
+      for (auto& ready = decoding_.ready(); !ready.empty(); ready.pop_front()) show(ready.front());
+    }
+  }
+
+  void check(const reference::ProtectedClip& clip, std::span<const reference::Yuv> wanted, const char* name) {
+    size_t count = 0;
+    bool same = true;
+    play(clip, [&](const h264::ShownPicture& picture) {
+      same = same && count < wanted.size() &&
+             reference::readBack(samples_.backend(), picture).bytes == wanted[count].bytes;
+      ++count;
+    });
+    if (!same || count != wanted.size()) fail(PXC_ERROR_DEVICE, "{} differs from FFmpeg's pictures", name);
+  }
+
+ private:
+  std::unique_ptr<VideoDecoder> decoder_;
+  media::SampleDevice samples_;
+  h264::Decoding decoding_;
+};
+
+void measureForms(Run& run, const vk::Device& device) {
+  const auto engine = create<EngineHandle>(pxc_engine_create_vulkan, &device.handles());
+  VideoPath path(device, *engine->engine->backend);
+  vk::VideoColour colour(device.handles());
+  const reference::CodedClip clip = reference::encodeH264({1920, 1080}, kClipFrames, kClipSettings);
+  std::vector<reference::Yuv> wanted;
+  const Result oneCore = {"frames/h264-1080p/one-core",
+                          kClipFrames / secondsOf([&] { wanted = reference::decodeH264(clip); }), "frames/s"};
+
+  std::vector<reference::ProtectedClip> clips;
+  for (const Form& form : kForms)
+    path.check(clips.emplace_back(engine.get(), clip, form.packaging), wanted, form.name);
+  // The forms take turns, so that all have the same clocks.
+  std::array<std::array<double, kClipRepeats>, kForms.size()> seconds{};
+  for (int turn = 0; turn < kClipRepeats; ++turn) {
+    for (size_t i = 0; i < kForms.size(); ++i)
+      seconds[i][turn] =
+          secondsOf([&] { path.play(clips[i], [&](const auto& shown) { colour.convert(shown.planes); }); });
+  }
+  const auto resultOf = [&](size_t i) {
+    return Result{kForms[i].name, kClipFrames / medianOf(seconds[i]), "frames/s"};
+  };
+  run.report(resultOf(0), {run.once(oneCore.name, oneCore.unit, [&] { return oneCore.value; })});
+  for (size_t i = 1; i < kForms.size(); ++i) {
+    if (run.wants(kForms[i].name)) run.report(resultOf(i), {resultOf(0)});
+  }
+}
+
+}  // namespace
+
+void measureVideo(Run& run) {
+  if (std::ranges::none_of(kForms, [&](const Form& form) { return run.wants(form.name); })) return;
+  std::unique_ptr<vk::Device> device;
+  try {
+    device = vk::Device::forVideo();
+    fmt::print("frames on {}, which {}\n", device->physical().properties.deviceName,
+               vk::VideoProfile(device->physical()).summary());
+  } catch (const Error& error) {
+    if (std::ranges::any_of(kForms, [&](const Form& form) { return run.namesResult(form.name); })) throw;
+    return fmt::print("frames: no H.264, since {}\n", error.what());
+  }
+  measureForms(run, *device);
+}
+
+}  // namespace pxc::bench

@@ -1,0 +1,86 @@
+// The interfaces through which a video's samples are decrypted and decoded on a device.
+#pragma once
+
+#include "core/h264.h"
+
+namespace pxc {
+
+// The schemes of ISO Common Encryption: AES-128 in CTR with a 64-bit counter, or in CBC on a pattern of
+// blocks.
+enum class Scheme { Cenc, Cbcs };
+
+// So many blocks are encrypted, then so many are not, again and again.
+struct Pattern {
+  uint32_t encrypted = 1;
+  uint32_t skipped = 0;
+
+  // A part of a block at the end is never encrypted.
+  uint32_t encryptedBlocksIn(uint32_t bytes) const {
+    const uint32_t blocks = bytes / kAesBlockSize;
+    return blocks / (encrypted + skipped) * encrypted + std::min(blocks % (encrypted + skipped), encrypted);
+  }
+};
+
+struct ByteRange {
+  uint32_t start = 0;
+  uint32_t size = 0;
+
+  uint32_t end() const { return start + size; }
+};
+
+struct EncryptedRun {
+  ByteRange range;
+  const Key* key;  // for aes-128-cbc, which has both of AES's schedules
+  Scheme scheme;
+  Block iv;
+  uint32_t position;  // in Cenc's keystream
+  Pattern pattern;    // for Cbcs
+};
+
+struct DeviceRun {
+  ByteRange range;
+  Memory plaintext;
+};
+
+// Bytes for the device, in their final order. Its runs do not overlap.
+struct Assembly {
+  Bytes bytes{};
+  std::vector<EncryptedRun> encrypted{};
+  std::vector<DeviceRun> inserted{};  // in place of those bytes
+};
+
+class SampleLoader : public Pinned {
+ public:
+  // Decrypts as it copies. `to` starts at a multiple of 256.
+  virtual void load(const Assembly& assembly, Memory to) = 0;
+  // Parses slices that have been loaded, and brings back nothing but these fields.
+  virtual std::vector<h264::SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,
+                                                     std::span<const h264::SliceRules> rules) = 0;
+};
+
+// Decodes one picture while the next is being loaded.
+class VideoDecoder : public Pinned {
+ public:
+  struct Bitstream {
+    Memory memory;
+    uint64_t size;  // to be filled, with zeros at the end
+  };
+
+  // Throws PXC_ERROR_UNSUPPORTED.
+  virtual void checkDecodes(const h264::Sps& sps) const = 0;
+  // Room for the next picture's slices, each behind a start code. The host can neither read nor write it.
+  virtual Bitstream nextBitstream(uint64_t size) = 0;
+  // The picture before must have been finished. The offsets are those of the start codes.
+  virtual void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets) = 0;
+  // Waits, and writes the SPS's planesSize bytes. False if the decoder found the picture damaged.
+  virtual bool finish(Memory planes) = 0;
+};
+
+// A decoded picture in device memory.
+struct Planes {
+  std::shared_ptr<const Buffer> buffer;
+  std::shared_ptr<const h264::Sps> sps;
+  Picture picture;  // with no rectangles
+};
+
+}  // namespace pxc

@@ -1,0 +1,139 @@
+#include "media/cenc_reader.h"
+
+#include <tuple>
+
+#include "frames/message.h"
+
+namespace pxc::media {
+namespace {
+
+// A header with this track alone, its first description and no samples.
+Bytes bareHeaderOf(ByteView movie, const mp4::Track& track) {
+  using mp4::boxOf;
+  const auto boxAt = [](ByteView parent, std::string_view path) {
+    return boxOf(path.substr(path.size() - 4), {mp4::requireBox(parent, path)});
+  };
+  const ByteView list = mp4::requireBox(track.table, "stsd");
+  const mp4::Box entry = mp4::boxesIn(list.subspan(8))[0];
+  const Bytes table =
+      boxOf("stbl", {boxOf("stsd", {list.first(4), Bytes{0, 0, 0, 1}, boxOf(entry.type, {entry.body})})});
+  const Bytes media =
+      boxOf("mdia", {boxAt(track.box, "mdia/mdhd"), boxAt(track.box, "mdia/hdlr"), boxOf("minf", {table})});
+  return boxOf("moov", {boxAt(movie, "mvhd"), boxOf("trak", {boxAt(track.box, "tkhd"), media})});
+}
+
+// libavformat knows how every codec is described.
+CencTrack detailsOf(ByteView movie, const mp4::Track& track) {
+  const Bytes header = bareHeaderOf(movie, track);
+  Source source(header);
+  Input input;
+  bestEffort([&] { input = source.demux("mov"); });
+  if (!input || input->nb_streams != 1)
+    mp4::failDamaged(fmt::format("track {} cannot be understood", track.id));
+  const AVStream& stream = *input->streams[0];
+  CencTrack details{&track, copyOf(*stream.codecpar), appearanceOf(stream)};
+  details.parameters->sample_aspect_ratio = stream.sample_aspect_ratio;
+  details.parameters->codec_tag = 0;
+  return details;
+}
+
+AVRational frameRateOf(const mp4::SampleList& list) {
+  int64_t ticks = 0;
+  for (const mp4::Sample& sample : list.samples()) ticks += sample.duration;
+  AVRational rate = {0, 1};
+  if (ticks > 0)
+    av_reduce(&rate.num, &rate.den, std::ssize(list.samples()) * list.track().timeScale, ticks, INT32_MAX);
+  return rate;
+}
+
+frames::Track trackFor(const CencTrack& details) {
+  const AVCodecParameters& parameters = *details.parameters;
+  if (!details.isPicture())
+    return {frames::TrackKind::Sound, timeBaseOf(details.timeBase()), soundSetup(parameters)};
+  const h264::Appearance& look = details.appearance;
+  const Size size = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
+  PictureSetup setup{{size, look.pixelAspect.value_or(Size{1, 1}), look.colour, look.orientation},
+                     details.frameRate};
+  if (details.isH264()) setup.h264 = *details.box->entries[0].config;
+  return {frames::TrackKind::Picture, timeBaseOf(details.timeBase()), setup.serialise()};
+}
+
+}  // namespace
+
+CencReader::CencReader(std::unique_ptr<Source> source)
+    : PacketReader(std::move(source)), movie_(this->source()) {
+  if (std::ranges::none_of(movie_.tracks(), &mp4::Track::isEncrypted)) {
+    fail(PXC_ERROR_FORMAT, "{} is not a sealed file, and is not encrypted; 'pixelcrypt pack' seals it",
+         this->source().location().name);
+  }
+  for (const mp4::Track& track : movie_.tracks()) {
+    if (track.kind != mp4::TrackKind::Other) details_.push_back(detailsOf(movie_.header(), track));
+  }
+  std::ranges::stable_sort(details_, std::greater(), [](const CencTrack& track) {
+    return std::tuple(track.isPicture(), track.isH264(), track.box->enabled);
+  });
+  std::vector<size_t> chosen;
+  for (const CencTrack& track : details_) chosen.push_back(track.box - movie_.tracks().data());
+  cursor_.emplace(movie_, this->source(), chosen);
+  for (uint32_t track = 0; track < details_.size(); ++track) {
+    if (details_[track].isPicture()) details_[track].frameRate = frameRateOf(cursor_->openingOf(track));
+    tracks_.push_back(trackFor(details_[track]));
+  }
+}
+
+std::vector<std::string> CencReader::leftOut() const {
+  std::vector<std::string> descriptions;
+  for (const mp4::Track& track : movie_.tracks()) {
+    if (track.kind == mp4::TrackKind::Other)
+      descriptions.push_back(fmt::format("the track with id {} ({})", track.id, track.handler));
+  }
+  return descriptions;
+}
+
+bool CencReader::isWanted(uint32_t track) const {
+  return !onlyBest_ || track == 0 || details_[track].isPicture() != details_[track - 1].isPicture();
+}
+
+std::vector<KeyId> CencReader::firstKeyIds() const {
+  std::vector<KeyId> ids;
+  for (uint32_t track = 0; track < details_.size(); ++track) {
+    if (!isWanted(track)) continue;
+    const mp4::SampleList& list = cursor_->openingOf(track);
+    const auto first =
+        std::ranges::find_if(list.samples(), [&](const auto& sample) { return list.keysOf(sample); });
+    const mp4::KeyGroup& usual = list.track().entries[0].keys;
+    if (first != list.samples().end()) {
+      ids.push_back(list.keysOf(*first)->keyId);
+    } else if (usual.isEncrypted && usual.keyId != KeyId{}) {  // with key rotation, it is zeros
+      ids.push_back(usual.keyId);
+    }
+  }
+  return ids;
+}
+
+std::optional<mp4::PlacedSample> CencReader::nextPlace() {
+  while (std::optional<mp4::PlacedSample> sample = cursor_->next()) {
+    if (sample->size > source().size() || sample->offset > source().size() - sample->size)
+      mp4::failCutOff(source());
+    if (isWanted(sample->track)) return sample;
+  }
+  return std::nullopt;
+}
+
+std::optional<TrackPacket> CencReader::next() {
+  std::optional<mp4::PlacedSample> sample = nextPlace();
+  if (!sample) return std::nullopt;
+  if (sample->size > frames::kMaxMessageSize)
+    fail(PXC_ERROR_LIMIT, "a sample is past the limit of {} MiB", frames::kMaxMessageSize / kMiB);
+  Packet packet = packetOf(source().read(sample->offset, sample->size));
+  if (static_cast<uint32_t>(packet->size) != sample->size) mp4::failCutOff(source());
+  packet->pts = sample->time;
+  packet->dts = sample->decodeTime;
+  packet->duration = sample->duration;
+  packet->flags = (sample->isKey ? AV_PKT_FLAG_KEY : 0) | (sample->hidden ? AV_PKT_FLAG_DISCARD : 0);
+  return TrackPacket{sample->track, std::move(packet),
+                     sample->protection ? std::make_unique<const Protection>(*sample->protection) : nullptr,
+                     sample->entry->config};
+}
+
+}  // namespace pxc::media

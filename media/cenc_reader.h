@@ -1,0 +1,52 @@
+// The pictures and sound of an MP4 file with ISO Common Encryption. Nothing in it is authenticated.
+#pragma once
+
+#include "media/mp4/cursor.h"
+#include "media/packet_reader.h"
+#include "media/track_setup.h"
+
+namespace pxc::media {
+
+struct CencTrack {
+  const mp4::Track* box;
+  CodecParameters parameters;
+  h264::Appearance appearance{};
+  AVRational frameRate{0, 1};
+
+  bool isPicture() const { return box->kind == mp4::TrackKind::Picture; }
+  bool isH264() const { return parameters->codec_id == AV_CODEC_ID_H264; }
+  AVRational timeBase() const { return {1, static_cast<int>(box->timeScale)}; }
+};
+
+class CencReader : public PacketReader {
+ public:
+  // Throws if none of its tracks is encrypted.
+  explicit CencReader(std::unique_ptr<Source> source);
+
+  // The pictures first, and the best of each kind first.
+  const std::vector<CencTrack>& details() const { return details_; }
+  const std::vector<frames::Track>& tracks() const override { return tracks_; }
+  // A description of each track that is neither pictures nor sound.
+  std::vector<std::string> leftOut() const;
+  // From here on, it gives packets only of the best of each kind.
+  void keepToBestTracks() { onlyBest_ = true; }
+  // Those that the start needs, as far as that is known. Ask before reading.
+  std::vector<KeyId> firstKeyIds() const;
+
+  int64_t duration() const override { return cursor_->duration(); }
+  std::optional<TrackPacket> next() override;
+  void seek(int64_t microseconds) override { cursor_->seek(microseconds); }
+  // In place of next, without fetching the sample.
+  std::optional<mp4::PlacedSample> nextPlace();
+
+ private:
+  bool isWanted(uint32_t track) const;
+
+  mp4::Movie movie_;
+  std::vector<CencTrack> details_;
+  std::vector<frames::Track> tracks_;
+  std::optional<mp4::Cursor> cursor_;
+  bool onlyBest_ = false;
+};
+
+}  // namespace pxc::media

@@ -1,0 +1,145 @@
+#include "media/h264/decoding.h"
+
+#include "media/h264/units.h"
+
+namespace pxc::h264 {
+namespace {
+
+ByteRange place(Assembly& assembly, const ProtectedUnit& unit) {
+  const auto start = static_cast<uint32_t>(assembly.bytes.size());
+  const auto restStart = static_cast<uint32_t>(start + unit.bytes.size());
+  append(assembly.bytes, unit.bytes);
+  assembly.bytes.resize(restStart + unit.restSize);
+  for (EncryptedRun run : unit.encrypted) {
+    run.range.start += start;
+    assembly.encrypted.push_back(run);
+  }
+  if (unit.restSize > 0) assembly.inserted.push_back({{restStart, unit.restSize}, unit.rest});
+  return {start, restStart + unit.restSize - start};
+}
+
+// FFmpeg encrypts even the parameter sets that are among the samples.
+Bytes parameterSetIn(const ProtectedUnit& unit, media::SampleDevice& device) {
+  if (unit.bytes.size() + unit.restSize > kMaxParameterSetSize)
+    fail(PXC_ERROR_FORMAT, "a parameter set is too long");
+  Assembly assembly;
+  place(assembly, unit);
+  return unit.isClear() ? assembly.bytes : device.reveal(assembly);
+}
+
+}  // namespace
+
+Picture Appearance::pictureOf(const Sps& sps) const {
+  Picture picture{sps.croppedSize, pixelAspect.value_or(sps.pixelAspect.value_or(Size{1, 1})),
+                  sps.colour.value_or(colour), orientation};
+  picture.checkShape();
+  return picture;
+}
+
+void Decoding::Origin::failDamaged(std::string_view reason) const {
+  const std::string what = fmt::format("the picture at {:.3f} seconds cannot be decoded ({})",
+                                       static_cast<double>(microseconds) / 1e6, reason);
+  if (doubtedKey.empty()) fail(PXC_ERROR_FORMAT, "the video is damaged: {}", what);
+  fail(PXC_ERROR_WRONG_KEY, "wrong key for key id {}, or a damaged file: {}", doubtedKey, what);
+}
+
+void Decoding::addParameterSet(ByteView unit) {
+  if (sets_.add(unit) && typeOf(unit) == kSpsUnit) decoder_.checkDecodes(parseSps(unit));
+}
+
+std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample,
+                                               std::vector<uint32_t>& sliceOffsets) {
+  Assembly assembly;
+  std::vector<ByteRange> slices;
+  std::vector<SliceHeader> headers;
+  bool headersAreClear = true;
+  for (const ProtectedUnit& unit : sample.units) {
+    if (isParameterSet(unit.bytes)) addParameterSet(parameterSetIn(unit, device_));
+    if (!isSlice(unit.bytes)) continue;
+    sliceOffsets.push_back(static_cast<uint32_t>(assembly.bytes.size()));
+    append(assembly.bytes, kStartCode);
+    slices.push_back(place(assembly, unit));
+    headers.push_back(sets_.readHeader(unit.clearStart()));
+    if (headers.back().status == kHeaderCutShort && !unit.isClear()) headersAreClear = false;
+  }
+  if (slices.empty()) return std::nullopt;
+
+  const VideoDecoder::Bitstream bitstream = decoder_.nextBitstream(assembly.bytes.size());
+  assembly.bytes.resize(bitstream.size);
+  device_.loader().load(assembly, bitstream.memory);
+  if (!headersAreClear) headers = device_.loader().readHeaders(bitstream.memory, slices, sets_.rules());
+  return sequencer_.next(sets_, headers);
+}
+
+bool Decoding::add(const ProtectedSample& sample) {
+  const Origin origin{sample.microseconds, sample.doubtedKey};
+  std::vector<uint32_t> sliceOffsets;
+  std::optional<SequencedPicture> picture;
+  try {
+    picture = load(sample, sliceOffsets);
+  } catch (const Error& error) {
+    // What a wrong key makes of a parameter set can look like any feature or size.
+    const bool hidesSets = std::ranges::any_of(sample.units, [](const ProtectedUnit& unit) {
+      return isParameterSet(unit.bytes) && !unit.encrypted.empty();
+    });
+    const bool isRefusal = error.status() == PXC_ERROR_UNSUPPORTED || error.status() == PXC_ERROR_LIMIT;
+    if (error.status() == PXC_ERROR_FORMAT || (isRefusal && hidesSets)) origin.failDamaged(error.what());
+    throw;
+  }
+  if (!picture) return sliceOffsets.empty();
+  if (picture->lacksReferences && !picture->coded.isReference) return true;
+
+  finishRunning();
+  if (picture->startsAfresh) release();
+  decoder_.start(picture->coded, sliceOffsets);
+  running_ = {freePlanes(picture->coded.sps->planesSize()), std::nullopt};
+  if (picture->lacksReferences) return true;
+  running_->origin = origin;
+  hold(*picture, sample);
+  return true;
+}
+
+// One more is held than the order needs, so that the host seldom waits for the picture that it has just
+// started.
+void Decoding::hold(const SequencedPicture& picture, const ProtectedSample& sample) {
+  const std::shared_ptr<const Sps>& sps = picture.coded.sps;
+  while (held_.size() > sps->reorderDepth) releaseFirst();
+  held_.emplace(picture.place(), Planes{running_->planes, sps, sample.appearance.pictureOf(*sps)});
+  heldTimes_.emplace(sample.microseconds, sample.hidden);
+}
+
+void Decoding::releaseFirst() {
+  const Planes planes = std::move(held_.extract(held_.begin()).mapped());
+  const auto [time, hidden] = *heldTimes_.begin();
+  heldTimes_.erase(heldTimes_.begin());
+  if (running_ && running_->planes == planes.buffer) finishRunning();
+  if (!hidden) ready_.push_back({planes, time});
+}
+
+void Decoding::release(int64_t microseconds) {
+  while (!held_.empty() && heldTimes_.begin()->first <= microseconds) releaseFirst();
+}
+
+void Decoding::finishRunning() {
+  if (!running_) return;
+  const Running running = *std::exchange(running_, std::nullopt);
+  if (!decoder_.finish(running.planes->memory()) && running.origin)
+    running.origin->failDamaged("the decoder reports an error");
+}
+
+void Decoding::restart() {
+  if (running_) running_->origin.reset();
+  finishRunning();
+  sequencer_ = {};
+  held_.clear();
+  heldTimes_.clear();
+  ready_.clear();
+}
+
+std::shared_ptr<Buffer> Decoding::freePlanes(uint64_t size) {
+  if (std::exchange(planesSize_, size) != size) planes_.clear();
+  const auto unused = std::ranges::find(planes_, 1, &std::shared_ptr<Buffer>::use_count);
+  return unused != planes_.end() ? *unused : planes_.emplace_back(device_.backend().allocate(size));
+}
+
+}  // namespace pxc::h264

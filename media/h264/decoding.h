@@ -1,0 +1,98 @@
+// Takes protected H.264 samples through a device's loader and decoder, and gives their pictures in the order
+// of showing. The host sees only parameter sets and the fields of slice headers.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "media/h264/sequencer.h"
+#include "media/sample_device.h"
+
+namespace pxc::h264 {
+
+// What a container says of how its pictures are shown. The aspect overrules the stream's, and the colour
+// yields to it.
+struct Appearance {
+  std::optional<Size> pixelAspect{};
+  Colour colour = Colour::Bt601;
+  uint8_t orientation = 0;
+
+  Picture pictureOf(const Sps& sps) const;
+};
+
+// A unit as the host has it. Its first byte is in the clear.
+struct ProtectedUnit {
+  ByteView bytes;
+  std::vector<EncryptedRun> encrypted{};  // of those bytes
+  Memory rest{};                          // which follows them, and is on the device already
+  uint32_t restSize = 0;
+
+  ByteView clearStart() const { return encrypted.empty() ? bytes : bytes.first(encrypted[0].range.start); }
+  bool isClear() const { return encrypted.empty() && restSize == 0; }
+};
+
+struct ProtectedSample {
+  std::vector<ProtectedUnit> units;
+  int64_t microseconds = 0;
+  bool hidden = false;
+  Appearance appearance{};
+  std::string doubtedKey{};  // the id of a key that nothing has authenticated
+};
+
+struct ShownPicture {
+  Planes planes;
+  int64_t microseconds;
+};
+
+class Decoding : public Pinned {
+ public:
+  Decoding(media::SampleDevice& device, VideoDecoder& decoder) : device_(device), decoder_(decoder) {}
+
+  // Throws PXC_ERROR_UNSUPPORTED for a set that the decoder cannot take.
+  void addParameterSet(ByteView unit);
+  // False if it was passed over, because decoding has to begin at an intra picture. Damage throws
+  // PXC_ERROR_WRONG_KEY if a key is in doubt, and otherwise PXC_ERROR_FORMAT, maybe with the next sample.
+  bool add(const ProtectedSample& sample);
+  // Lets go of the pictures that are held in case an earlier one follows, up to that time.
+  void release(int64_t microseconds = INT64_MAX);
+  // For a seek.
+  void restart();
+
+  std::deque<ShownPicture>& ready() { return ready_; }
+  bool isEmpty() const { return held_.empty() && ready_.empty(); }
+
+ private:
+  // What an error says of a sample.
+  struct Origin {
+    int64_t microseconds;
+    std::string doubtedKey;
+
+    [[noreturn]] void failDamaged(std::string_view reason) const;
+  };
+
+  struct Running {
+    std::shared_ptr<Buffer> planes;
+    std::optional<Origin> origin;  // none if it is known to come out wrong
+  };
+
+  std::optional<SequencedPicture> load(const ProtectedSample& sample, std::vector<uint32_t>& sliceOffsets);
+  void hold(const SequencedPicture& picture, const ProtectedSample& sample);
+  void releaseFirst();
+  void finishRunning();
+  std::shared_ptr<Buffer> freePlanes(uint64_t size);
+
+  media::SampleDevice& device_;
+  VideoDecoder& decoder_;
+  ParameterSets sets_;
+  Sequencer sequencer_;
+  std::optional<Running> running_;
+  // The stream orders the pictures, and they take the container's times in turn, even if it has those out of
+  // order.
+  std::multimap<int32_t, Planes> held_;
+  std::multimap<int64_t, bool> heldTimes_;  // and whether each is hidden
+  std::deque<ShownPicture> ready_;
+  std::vector<std::shared_ptr<Buffer>> planes_;
+  uint64_t planesSize_ = 0;
+};
+
+}  // namespace pxc::h264

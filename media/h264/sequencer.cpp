@@ -1,0 +1,90 @@
+#include "media/h264/sequencer.h"
+
+#include <tuple>
+
+namespace pxc::h264 {
+namespace {
+
+auto pictureFieldsOf(const SliceHeader& header) {
+  return std::tie(header.isIdr, header.isReference, header.frameNumber, header.idrId, header.orderLow,
+                  header.orderDelta, header.bottomOrderDelta, header.stepCount);
+}
+
+// The checks of each header against the first also catch most headers that a wrong key has garbled.
+void checkSlices(std::span<const SliceHeader> headers) {
+  for (const SliceHeader& header : headers) {
+    if (header.status != kHeaderRead)
+      fail(PXC_ERROR_FORMAT, "a slice header is malformed, or its parameter sets are missing");
+    if (pictureFieldsOf(header) != pictureFieldsOf(headers[0]))
+      fail(PXC_ERROR_FORMAT, "its slices belong to different pictures");
+  }
+  if (std::ranges::find(headers, 0U, &SliceHeader::firstMacroblock) == headers.end())
+    fail(PXC_ERROR_FORMAT, "its first slice is missing");
+  for (size_t i = 1; i < headers.size(); ++i) {
+    if (headers[i].redundantCount != 0 || headers[i].firstMacroblock <= headers[i - 1].firstMacroblock)
+      fail(PXC_ERROR_UNSUPPORTED,
+           "the video has slices that are repeated or out of order, which Vulkan's decoders lack");
+    if (headers[i].ppsId != headers[0].ppsId)
+      fail(PXC_ERROR_UNSUPPORTED,
+           "the video has several parameter sets in a picture, and Vulkan's decoders take one");
+  }
+}
+
+}  // namespace
+
+uint32_t Sequencer::missingBefore(const SliceHeader& header) const {
+  const uint32_t distance = (header.frameNumber - referenceNumber_) % (1U << sps_->frameNumberBits);
+  return std::max(distance, 1U) - 1;
+}
+
+bool Sequencer::followsOn(const Sps& sps, const SliceHeader& header) const {
+  const auto shapeOf = [](const Sps& set) {
+    return std::tie(set.macroblocks, set.referenceCount, set.frameNumberBits, set.orderType, set.orderBits);
+  };
+  return sps_ && header.isIdr == 0 && shapeOf(sps) == shapeOf(*sps_) &&
+         (sps.allowsGaps || missingBefore(header) == 0);
+}
+
+std::optional<SequencedPicture> Sequencer::next(const ParameterSets& sets,
+                                                std::span<const SliceHeader> headers) {
+  checkSlices(headers);
+  const SliceHeader& header = headers[0];
+  const std::shared_ptr<const Pps>& pps = sets.ppsOf(header);
+  const std::shared_ptr<const Sps>& sps = sets.spsOf(*pps);
+  const bool isIntra =
+      std::ranges::all_of(headers, [](const SliceHeader& each) { return each.type == kSliceI; });
+  const bool begins = !followsOn(*sps, header);
+  if (begins && !(isIntra && header.isReference != 0)) {
+    if (!sps_) return std::nullopt;
+    fail(PXC_ERROR_FORMAT, "a picture that it needs is missing");
+  }
+  if (begins) {
+    *this = {};
+    referenceNumber_ = header.frameNumber;
+  }
+  sps_ = sps;
+
+  const uint32_t range = 1U << sps->frameNumberBits;
+  for (uint32_t back = std::min(missingBefore(header), kMaxReferences); back > 0; --back) {
+    referenceNumber_ = (header.frameNumber - back) % range;
+    store_.addMissing(*sps, referenceNumber_);
+  }
+  CodedPicture coded{sps,
+                     pps,
+                     header.isIdr != 0,
+                     isIntra,
+                     header.isReference != 0,
+                     header.frameNumber,
+                     header.idrId,
+                     orders_.next(*sps, header)};
+  coded.references = store_.references();
+  coded.itself = store_.add(*sps, header, coded.order);
+  if (coded.isReference) referenceNumber_ = forgetsAll(header) ? 0 : header.frameNumber;
+
+  const bool lacksReferences = openStart_ && !forgetsAll(header) && placeOf(coded.order) < *openStart_;
+  if (!lacksReferences) openStart_.reset();
+  if (begins && !coded.isIdr) openStart_ = placeOf(coded.itself.order);
+  return SequencedPicture{std::move(coded), begins || forgetsAll(header), lacksReferences};
+}
+
+}  // namespace pxc::h264

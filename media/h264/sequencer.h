@@ -1,0 +1,38 @@
+// Follows an H.264 stream through its slice headers, and says how each picture is to be decoded.
+#pragma once
+
+#include "media/h264/order_counter.h"
+#include "media/h264/parameter_sets.h"
+#include "media/h264/reference_store.h"
+
+namespace pxc::h264 {
+
+struct SequencedPicture {
+  CodedPicture coded;
+  // Everything decoded before it is shown before it.
+  bool startsAfresh;
+  // It leans on pictures from before the place where decoding began, so it comes out wrong.
+  bool lacksReferences;
+
+  int32_t place() const { return placeOf(coded.itself.order); }
+};
+
+class Sequencer {
+ public:
+  // Takes all of a picture's headers. Gives nothing until an intra picture has come. Throws PXC_ERROR_FORMAT
+  // or PXC_ERROR_UNSUPPORTED.
+  std::optional<SequencedPicture> next(const ParameterSets& sets, std::span<const SliceHeader> headers);
+
+ private:
+  bool followsOn(const Sps& sps, const SliceHeader& header) const;
+  uint32_t missingBefore(const SliceHeader& header) const;
+
+  std::shared_ptr<const Sps> sps_;
+  OrderCounter orders_;
+  ReferenceStore store_;
+  uint32_t referenceNumber_ = 0;  // the frame number of the latest
+  // Of an intra picture that began the decoding and is not an IDR one, until a later picture has come.
+  std::optional<int32_t> openStart_;
+};
+
+}  // namespace pxc::h264

@@ -1,0 +1,142 @@
+#include "media/h264_track.h"
+
+namespace pxc::media {
+namespace {
+
+constexpr uint32_t kSealedLengthSize = 4;
+
+void addUnit(H264Layout& layout, Bytes& payload, ByteView unit, size_t clearSize) {
+  const ByteView clear = unit.first(clearSize);
+  layout.units.push_back({{clear.begin(), clear.end()}, static_cast<uint32_t>(unit.size() - clearSize)});
+  append(payload, unit.subspan(clearSize));
+}
+
+}  // namespace
+
+H264Track::H264Track(SourceStreams& streams)
+    : SourceTrack(streams, streams.video()), appearance_(appearanceOf(stream_)) {
+  const AVCodecParameters& parameters = *stream_.codecpar;
+  if (parameters.codec_id != AV_CODEC_ID_H264)
+    fail(PXC_ERROR_UNSUPPORTED, "the video is {}, not H.264", avcodec_get_name(parameters.codec_id));
+  takeConfig(viewOf(parameters.extradata, parameters.extradata_size));
+  setsHaveChanged_ = setsAreDue_ = false;
+  const Size declared = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
+  setup_ = {sets_.firstSps() != nullptr ? appearance_.pictureOf(*sets_.firstSps()) : Picture{declared},
+            frameRate(), h264::Config{kSealedLengthSize, sets_.units()}.serialise()};
+}
+
+void H264Track::takeConfig(ByteView bytes) {
+  const h264::Config config = h264::Config::parse(bytes);
+  lengthSize_ = config.lengthSize;
+  for (const Bytes& unit : config.parameterSets) {
+    if (sets_.add(unit)) setsHaveChanged_ = setsAreDue_ = true;
+  }
+}
+
+frames::Track H264Track::describe() const {
+  return {frames::TrackKind::Picture, timeBaseOf(stream_.time_base), setup_.serialise()};
+}
+
+// The timeline mends decoding times, which only rise. Each picture keeps its distance from its own.
+void H264Track::setTimes(const AVPacket& packet, Sample& sample) {
+  const int64_t duration = packet.duration > 0 ? packet.duration : usualDuration();
+  // Matroska has no decoding times, and FFmpeg works them out only after the first few pictures.
+  if (packet.dts != AV_NOPTS_VALUE) {
+    decodeTime_ = packet.dts;
+  } else if (decodeTime_) {
+    decodeTime_ = av_sat_add64(*decodeTime_, 1);
+  } else if (packet.pts != AV_NOPTS_VALUE) {
+    decodeTime_ =
+        av_sat_sub64(packet.pts, stream_.codecpar->video_delay * std::min<int64_t>(duration, INT32_MAX));
+  }
+  const bool hasTime = packet.pts != AV_NOPTS_VALUE;
+  const int64_t decoded = timeline_.place(hasTime ? *decodeTime_ : packet.dts, duration);
+  const int64_t given = hasTime ? av_sat_add64(packet.pts, timeline_.offset()) : decoded;
+  H264Layout& layout = sample.header.picture->rectangles[0].h264;
+  layout.delay = static_cast<uint32_t>(std::clamp<int64_t>(av_sat_sub64(given, decoded), 0, UINT32_MAX));
+  layout.hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;
+  sample.header.time = av_sat_add64(decoded, layout.delay);
+  sample.delay = layout.delay;
+  if (!layout.hidden) end_ = std::max(end_, av_sat_add64(sample.header.time, duration));
+}
+
+std::optional<Sample> H264Track::sampleOf(const AVPacket& packet) {
+  size_t size = 0;
+  if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
+    takeConfig({config, size});
+  const std::vector<ByteView> units = h264::unitsIn(bytesOf(packet), lengthSize_);
+  std::vector<h264::SliceHeader> headers;
+  bool changesSets = false;
+  for (const ByteView unit : units) {
+    if (h264::isParameterSet(unit) && sets_.add(unit)) setsHaveChanged_ = changesSets = true;
+    if (h264::isSlice(unit)) headers.push_back(sets_.readHeader(unit));
+  }
+  // A recording that starts in mid-stream has pictures before its first parameter sets.
+  const bool isReadable = !headers.empty() && (pictureCount_ > 0 || headers[0].status == h264::kHeaderRead);
+  const auto picture = isReadable ? sequencer_.next(sets_, headers) : std::nullopt;
+  if (!picture) {
+    passedOver_ = passedOver_ || !headers.empty();
+    setsAreDue_ = setsAreDue_ || changesSets;
+    return std::nullopt;
+  }
+
+  const bool isKey =
+      picture->coded.isIdr || pictureCount_ == 0 ||
+      (picture->coded.isIntra && picture->coded.isReference && (packet.flags & AV_PKT_FLAG_KEY) != 0);
+  Sample sample{{.key = isKey, .picture = appearance_.pictureOf(*picture->coded.sps)}};
+  H264Layout layout;
+  bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
+  auto header = headers.begin();
+  for (const ByteView unit : units) {
+    if (h264::isSlice(unit) && std::exchange(needsSets, false)) {
+      for (const Bytes& set : sets_.units()) addUnit(layout, sample.payload, set, set.size());
+    }
+    if (needsSets && h264::isParameterSet(unit)) continue;
+    addUnit(layout, sample.payload, unit,
+            h264::isSlice(unit)          ? (header++)->size
+            : h264::isParameterSet(unit) ? unit.size()
+                                         : 1);
+  }
+  sample.header.picture->rectangles = {{.size = sample.header.picture->size,
+                                        .coding = Coding::H264,
+                                        .payloadSize = static_cast<uint32_t>(sample.payload.size()),
+                                        .h264 = std::move(layout)}};
+  sample.header.picture->check(sample.payload.size());
+  setTimes(packet, sample);
+  ++pictureCount_;
+  return sample;
+}
+
+std::optional<Sample> H264Track::next() {
+  while (const Packet packet = streams_.next(stream_)) {
+    try {
+      if (std::optional<Sample> sample = sampleOf(*packet)) return sample;
+    } catch (const Error& error) {
+      if (error.status() != PXC_ERROR_FORMAT) throw;
+      fail(PXC_ERROR_UNSUPPORTED, "picture {} of the video is damaged: {}", pictureCount_ + 1, error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<h264::ProtectedUnit> protectedUnitsOf(const H264Layout& layout, Memory payload) {
+  std::vector<h264::ProtectedUnit> units;
+  for (const SplitUnit& unit : layout.units) {
+    units.push_back({.bytes = unit.clear, .rest = payload, .restSize = unit.sealedSize});
+    payload = payload + unit.sealedSize;
+  }
+  return units;
+}
+
+Bytes joinUnits(const H264Layout& layout, ByteView payload) {
+  Bytes sample;
+  for (const SplitUnit& unit : layout.units) {
+    appendBigEndian(sample, unit.clear.size() + unit.sealedSize, kSealedLengthSize);
+    append(sample, unit.clear);
+    append(sample, payload.first(unit.sealedSize));
+    payload = payload.subspan(unit.sealedSize);
+  }
+  return sample;
+}
+
+}  // namespace pxc::media

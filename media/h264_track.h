@@ -1,0 +1,43 @@
+// Turns a source's H.264 packets into what is sealed, with no decoding: each unit's header, and then the
+// rest.
+#pragma once
+
+#include "media/h264/units.h"
+#include "media/source_tracks.h"
+
+namespace pxc::media {
+
+class H264Track : public SourceTrack {
+ public:
+  // Throws PXC_ERROR_UNSUPPORTED or PXC_ERROR_FORMAT, here or later, for a stream that could not be played.
+  explicit H264Track(SourceStreams& streams);
+
+  frames::Track describe() const override;
+  std::optional<Sample> next() override;
+  int64_t endTime() const override { return end_; }
+  bool sawDamage() const override { return passedOver_; }
+
+ private:
+  void takeConfig(ByteView bytes);
+  std::optional<Sample> sampleOf(const AVPacket& packet);
+  void setTimes(const AVPacket& packet, Sample& sample);
+
+  h264::Appearance appearance_;
+  uint32_t lengthSize_ = 0;
+  h264::ParameterSets sets_;
+  PictureSetup setup_;
+  h264::Sequencer sequencer_;
+  // Once the sets differ from the set-up's, each key frame has them all, so that a seek finds them.
+  bool setsHaveChanged_ = false;
+  bool setsAreDue_ = false;
+  bool passedOver_ = false;
+  std::optional<int64_t> decodeTime_;
+  int64_t end_ = 0;
+};
+
+// The units of a sealed H.264 picture. `payload` is where its plaintext is.
+std::vector<h264::ProtectedUnit> protectedUnitsOf(const H264Layout& layout, Memory payload);
+// The same as an MP4 sample.
+Bytes joinUnits(const H264Layout& layout, ByteView payload);
+
+}  // namespace pxc::media

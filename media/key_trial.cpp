@@ -1,0 +1,59 @@
+#include "media/key_trial.h"
+
+namespace pxc::media {
+namespace {
+
+// More than one, so that a single damaged sample does not cost the whole file.
+constexpr int kPictureTrials = 3;
+constexpr int kSoundTrials = 15;
+
+}  // namespace
+
+// A key frame needs no other picture, and a packet of sound needs no other to be well formed.
+bool KeyTrial::decodes(const TrackPacket& packet, ByteView plaintext) {
+  if (!decoder_ || (track_.isH264() && packet.config != config_)) {
+    const CodecParameters parameters = copyOf(*track_.parameters);
+    if (track_.isH264()) setExtradata(*parameters, *packet.config);
+    decoder_ = openDecoder(*parameters, track_.timeBase(), Faults::Report);
+    config_ = packet.config;
+  }
+  bool passed = avcodec_send_packet(decoder_.get(), packetOf(plaintext).get()) >= 0;
+  avcodec_send_packet(decoder_.get(), nullptr);
+  const Frame frame = makeFrame();
+  int result = 0;
+  while ((result = avcodec_receive_frame(decoder_.get(), frame.get())) >= 0)
+    passed = passed && frame->decode_error_flags == 0;
+  avcodec_flush_buffers(decoder_.get());
+  return passed && result == AVERROR_EOF;
+}
+
+bool KeyTrial::wants(const TrackPacket& packet) const {
+  if (!packet.protection || (packet.packet->flags & AV_PKT_FLAG_KEY) == 0) return false;
+  const auto found = scores_.find(packet.protection->keyId);
+  if (found == scores_.end()) return true;
+  // One picture that decodes is proof. Noise passes for sound now and then.
+  const Score& score = found->second;
+  return track_.isPicture() ? score.failed == score.tried : score.tried < kSoundTrials;
+}
+
+void KeyTrial::add(const TrackPacket& packet, ByteView plaintext) {
+  if (!wants(packet)) return;
+  Score& score = scores_[packet.protection->keyId];
+  ++score.tried;
+  if (avcodec_find_decoder(track_.parameters->codec_id) != nullptr && !decodes(packet, plaintext))
+    ++score.failed;
+  if (score.tried == (track_.isPicture() ? kPictureTrials : kSoundTrials))
+    judge(packet.protection->keyId, score);
+}
+
+void KeyTrial::judge(const KeyId& id, const Score& score) const {
+  if (track_.isPicture() ? score.failed < score.tried : 2 * score.failed <= score.tried) return;
+  fail(PXC_ERROR_WRONG_KEY, "wrong key for key id {}, or a damaged file: its {} cannot be decoded", toHex(id),
+       track_.isPicture() ? "pictures" : "sound");
+}
+
+void KeyTrial::finish() const {
+  for (const auto& [id, score] : scores_) judge(id, score);
+}
+
+}  // namespace pxc::media

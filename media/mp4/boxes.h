@@ -1,0 +1,61 @@
+// The boxes of an MP4 file (ISO/IEC 14496-12), read with their bounds checked.
+#pragma once
+
+#include <optional>
+
+#include "frames/wire.h"
+
+namespace pxc::mp4 {
+
+[[noreturn]] void failDamaged(std::string_view reason);
+
+struct BoxHeader {
+  static constexpr uint64_t kLongest = 16;
+
+  std::string type;
+  uint64_t bodyStart;
+  uint64_t size;  // with the header
+
+  // Nothing if there are too few bytes. `room` is what is left of the parent, which a box of size 0 fills.
+  static std::optional<BoxHeader> parse(ByteView bytes, uint64_t room);
+};
+
+struct Box {
+  std::string type;
+  ByteView body;
+};
+
+std::vector<Box> boxesIn(ByteView parent);
+// The first at a path such as "mdia/minf/stbl".
+std::optional<ByteView> findBox(ByteView parent, std::string_view path);
+ByteView requireBox(ByteView parent, std::string_view path);
+Bytes boxOf(std::string_view type, std::initializer_list<ByteView> contents);
+
+class Fields : public frames::WireReader {
+ public:
+  explicit Fields(ByteView body)
+      : WireReader(body, PXC_ERROR_FORMAT,
+                   "the MP4 file is damaged: a box is too short, or has a wrong value") {}
+};
+
+// One that starts with a version and flags.
+class FullBox : public Fields {
+ public:
+  explicit FullBox(ByteView body)
+      : Fields(body), version(number<uint8_t>()), flags_(readBigEndian(bytes(3))) {}
+
+  bool has(uint32_t flag) const { return (flags_ & flag) != 0; }
+  // 64 bits in version 1, and otherwise 32.
+  uint64_t wide() { return version == 1 ? number<uint64_t>() : number<uint32_t>(); }
+  // The field if the flag says that it is there.
+  uint32_t flagged(uint32_t flag, uint32_t otherwise = 0) {
+    return has(flag) ? number<uint32_t>() : otherwise;
+  }
+
+  const uint8_t version;
+
+ private:
+  uint64_t flags_;
+};
+
+}  // namespace pxc::mp4

@@ -1,0 +1,204 @@
+#include "media/mp4/cursor.h"
+
+namespace pxc::mp4 {
+namespace {
+
+// Samples are read in the file's order unless that would let a track fall this far behind.
+constexpr int64_t kMostApart = 1000000;
+
+bool hasSamples(const Batch& batch) {
+  return std::ranges::any_of(batch.lists, [](const SampleList& list) { return !list.samples().empty(); });
+}
+
+}  // namespace
+
+Cursor::Cursor(Movie& movie, const media::Source& source, std::vector<size_t> chosen)
+    : movie_(movie), source_(source), chosen_(std::move(chosen)), landmarks_{{0, 0}} {
+  enter(movie.first());
+  while (!hasSamples(batch_)) {
+    std::optional<Batch> later = movie.after(batch_);
+    if (!later) break;
+    enter(std::move(*later));
+  }
+  for (const auto& [offset, time] : movie.indexOf(trackAt(0))) landmarks_.emplace(offset, time);
+  if (source.canSeek()) bestEffort([this] { findLaterOpenings(); });
+  findOrigin();
+  duration_ = findDuration();
+}
+
+int64_t Cursor::ticksOf(uint32_t track, int64_t mediaTime) const {
+  const Track& own = trackAt(track);
+  const uint64_t origin = av_rescale(origin_, own.timeScale, 1000000);
+  return mediaTime + own.shift - static_cast<int64_t>(std::min(origin, kLatestTime));
+}
+
+int64_t Cursor::microsecondsOf(uint32_t track, int64_t mediaTime) const {
+  return frames::TimeBase{1, trackAt(track).timeScale}.microseconds(ticksOf(track, mediaTime));
+}
+
+void Cursor::note(const Batch& batch) {
+  const std::vector<Sample>& samples = batch.lists[chosen_[0]].samples();
+  if (!samples.empty()) landmarks_[batch.start] = samples[0].decodeTime;
+}
+
+void Cursor::enter(Batch batch) {
+  note(batch);
+  batch_ = std::move(batch);
+  places_.assign(chosen_.size(), 0);
+  decodingLeads_.resize(chosen_.size());
+  for (uint32_t track = 0; track < chosen_.size(); ++track) {
+    for (const Sample& sample : listOf(track).samples())
+      decodingLeads_[track] = std::max(decodingLeads_[track], -int64_t{sample.delay});
+  }
+}
+
+// Fragments nearly always give their own times. For those that do not, the first track's stands in.
+std::optional<Batch> Cursor::batchAt(const Landmark& landmark) {
+  if (landmark.offset == 0) return movie_.first();
+  std::vector<int64_t> times;
+  for (const Track& track : movie_.tracks()) {
+    const uint64_t time = av_rescale(landmark.decodeTime, track.timeScale, trackAt(0).timeScale);
+    times.push_back(static_cast<int64_t>(std::min(time, kLatestTime)));
+  }
+  return movie_.fragmentFrom(landmark.offset, std::move(times));
+}
+
+// Where each fragment has one track, the others' first ones come next.
+void Cursor::findLaterOpenings() {
+  std::optional<Batch> batch;
+  for (uint32_t track = 0, left = 2 * static_cast<uint32_t>(chosen_.size()); track < chosen_.size();) {
+    if (!openingOf(track).samples().empty()) {
+      ++track;
+      continue;
+    }
+    batch = left-- > 0 ? movie_.after(batch ? *batch : batch_) : std::nullopt;
+    if (!batch) return;
+    for (uint32_t other = track; other < chosen_.size(); ++other) {
+      if (openingOf(other).samples().empty())
+        laterOpenings_.insert_or_assign(other, batch->lists[chosen_[other]]);
+    }
+  }
+}
+
+// A stream's segments may start at any time.
+void Cursor::findOrigin() {
+  std::optional<int64_t> earliest;
+  for (uint32_t track = 0; track < chosen_.size(); ++track) {
+    for (const Sample& sample : openingOf(track).samples()) {
+      const int64_t time = microsecondsOf(track, sample.decodeTime + sample.delay);
+      earliest = std::min(time, earliest.value_or(time));
+    }
+  }
+  origin_ = std::max<int64_t>(earliest.value_or(0), 0);
+}
+
+int64_t Cursor::findDuration() {
+  int64_t end = movie_.declaredDuration();
+  if (end > 0) return end;
+  const auto cover = [&](const Batch& batch) {
+    for (uint32_t track = 0; track < chosen_.size(); ++track) {
+      const int64_t until = trackAt(track).shownUntil - std::max<int64_t>(trackAt(track).shift, 0);
+      for (const Sample& sample : batch.lists[chosen_[track]].samples()) {
+        if (sample.decodeTime + sample.delay + std::min<int64_t>(trackAt(track).shift, 0) < until)
+          end = std::max(end, microsecondsOf(track, sample.decodeTime + sample.delay + sample.duration));
+      }
+    }
+  };
+  cover(batch_);
+  if (!movie_.isFragmented()) return end;
+  // Each fragment would cost a request, so an address is left at its index's word.
+  if (!source_.canSeek() || source_.location().isNetwork) {
+    const auto& [offset, time] = *landmarks_.rbegin();
+    return offset > batch_.start && offset + kMiB >= source_.size() ? microsecondsOf(0, time) : 0;
+  }
+  // Damage is reported when the reading gets there.
+  bestEffort([&] {
+    for (std::optional<Batch> batch = movie_.after(batch_); batch; batch = movie_.after(*batch)) {
+      note(*batch);
+      cover(*batch);
+    }
+  });
+  return end;
+}
+
+std::optional<uint32_t> Cursor::earliestTrack() {
+  std::optional<uint32_t> best;
+  const auto sampleOf = [&](uint32_t track) { return listOf(track).samples()[places_[track]]; };
+  for (uint32_t track = 0; track < chosen_.size(); ++track) {
+    if (places_[track] == listOf(track).samples().size()) continue;
+    if (!best) best = track;
+    const int64_t lead =
+        microsecondsOf(*best, sampleOf(*best).decodeTime) - microsecondsOf(track, sampleOf(track).decodeTime);
+    const bool byTime = source_.canSeek() && std::abs(lead) > kMostApart;
+    if (byTime ? lead > 0 : sampleOf(track).offset < sampleOf(*best).offset) best = track;
+  }
+  return best;
+}
+
+std::optional<PlacedSample> Cursor::next() {
+  while (true) {
+    const std::optional<uint32_t> track = earliestTrack();
+    if (!track) {
+      std::optional<Batch> later = movie_.after(batch_);
+      if (!later) return std::nullopt;
+      enter(std::move(*later));
+      continue;
+    }
+    const Sample& sample = listOf(*track).samples()[places_[*track]++];
+    const int64_t mediaTime = sample.decodeTime + sample.delay;
+    const bool isEarly = *track == 0 ? sample.decodeTime < firstDecodeTime_
+                                     : microsecondsOf(*track, mediaTime + sample.duration) < othersFrom_;
+    if (isEarly || sample.size == 0) continue;
+    if (*track == 0) firstDecodeTime_ = INT64_MIN;
+    const Track& own = trackAt(*track);
+    return PlacedSample{
+        .track = *track,
+        .offset = sample.offset,
+        .size = sample.size,
+        .time = ticksOf(*track, mediaTime),
+        .decodeTime = ticksOf(*track, sample.decodeTime - decodingLeads_[*track]),
+        .duration = sample.duration,
+        .isKey = sample.isKey,
+        .hidden = mediaTime + own.shift < own.shownFrom || mediaTime + own.shift >= own.shownUntil,
+        .entry = &own.entries[sample.entry],
+        .protection = listOf(*track).protectionOf(sample)};
+  }
+}
+
+std::optional<int64_t> Cursor::lastKeyFrom(const Landmark& landmark, int64_t microseconds) {
+  std::optional<int64_t> found;
+  for (std::optional<Batch> batch = batchAt(landmark); batch; batch = movie_.after(*batch)) {
+    note(*batch);
+    for (const Sample& sample : batch->lists[chosen_[0]].samples()) {
+      if (microsecondsOf(0, sample.decodeTime) > microseconds) return found;
+      if (sample.isKey && microsecondsOf(0, sample.decodeTime + sample.delay) <= microseconds)
+        found = sample.decodeTime;
+    }
+  }
+  return found;
+}
+
+void Cursor::seek(int64_t microseconds) {
+  const auto lastWhere = [this](const auto& test) {
+    const auto found = std::find_if(landmarks_.rbegin(), std::prev(landmarks_.rend()), test);
+    return Landmark{found->first, found->second};
+  };
+  const auto before = [&](const Landmark& later) {
+    return lastWhere([&](const auto& mark) { return mark.first < later.offset; });
+  };
+  Landmark from = lastWhere([&](const auto& mark) { return microsecondsOf(0, mark.second) <= microseconds; });
+  std::optional<int64_t> key = lastKeyFrom(from, microseconds);
+  while (!key && from.offset > 0) {
+    from = before(from);
+    key = lastKeyFrom(from, microseconds);
+  }
+  // One fragment earlier, since the other tracks' fragments may lie before the first's.
+  if (key) from = before(lastWhere([&](const auto& mark) { return mark.second <= *key; }));
+  std::optional<Batch> batch = batchAt(from);
+  if (!batch) failDamaged("its index points past its last fragment");
+  enter(std::move(*batch));
+  firstDecodeTime_ = key.value_or(INT64_MIN);
+  othersFrom_ = microseconds;
+}
+
+}  // namespace pxc::mp4

@@ -1,0 +1,124 @@
+#include "media/mp4/movie.h"
+
+namespace pxc::mp4 {
+namespace {
+
+bool canStartAFile(const std::string& type) {
+  return type == "ftyp" || type == "styp" || type == "moov" || type == "mdat" || type == "free" ||
+         type == "skip" || type == "wide" || type == "sidx" || type == "moof";
+}
+
+}  // namespace
+
+void failCutOff(const media::Source& source) {
+  fail(PXC_ERROR_TRUNCATED, "{} is cut off", source.location().name);
+}
+
+// Passes over other boxes, but keeps the first index that it meets.
+std::optional<Movie::LoadedBox> Movie::nextBox(uint64_t offset, std::string_view type) {
+  while (true) {
+    Bytes start = source_.read(offset, 8);
+    if (start.size() == 8 && readBigEndian(ByteView(start).first(4)) == 1)
+      append(start, source_.read(offset + 8, 8));
+    const std::optional<BoxHeader> box = BoxHeader::parse(start, source_.size() - offset);
+    if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source_.location());
+    if (!box && !start.empty()) failCutOff(source_);
+    if (!box) return std::nullopt;
+    if (box->size > source_.size() - offset) failCutOff(source_);
+    if (type == "moov" && box->type == "mdat" && !source_.canSeek())
+      fail(PXC_ERROR_IO, "{} has its header at its end, and cannot seek; save it as a file first",
+           source_.location().name);
+
+    if (box->type == type || (box->type == "sidx" && !index_)) {
+      if (box->size > kMaxIndexSize)
+        fail(PXC_ERROR_LIMIT, "the file has a {} box of more than {} MiB", box->type, kMaxIndexSize / kMiB);
+      LoadedBox loaded{offset, offset + box->size,
+                       source_.read(offset + box->bodyStart, box->size - box->bodyStart)};
+      if (loaded.body.size() != box->size - box->bodyStart) failCutOff(source_);
+      if (box->type == type) return loaded;
+      index_ = std::move(loaded);
+    }
+    offset += box->size;
+  }
+}
+
+Movie::Movie(media::Source& source) : source_(source) {
+  std::optional<LoadedBox> header = nextBox(0, "moov");
+  if (!header) {
+    fail(PXC_ERROR_FORMAT,
+         "{} has no MP4 header; if it is a stream's segment, put the initialisation segment in front",
+         source.location().name);
+  }
+  header_ = std::move(header->body);
+  headerEnd_ = header->end;
+  tracks_ = tracksIn(header_);
+}
+
+int64_t Movie::declaredDuration() const {
+  const std::optional<ByteView> box = findBox(header_, "mvex/mehd");
+  if (!box) return 0;
+  const auto ticks = static_cast<int64_t>(std::min(FullBox(*box).wide(), kLatestTime));
+  return frames::TimeBase{1, timeScaleOf(requireBox(header_, "mvhd"))}.microseconds(ticks);
+}
+
+std::vector<Landmark> Movie::indexOf(const Track& track) const {
+  if (!index_) return {};
+  FullBox index(index_->body);
+  if (index.number<uint32_t>() != track.id || index.number<uint32_t>() != track.timeScale) return {};
+  Landmark next{.decodeTime = static_cast<int64_t>(std::min(index.wide(), kLatestTime))};
+  next.offset = index_->end + index.wide();
+  std::vector<Landmark> landmarks = {next};
+  for (uint32_t left = index.number<uint32_t>() & 0xffff; left > 0; --left) {
+    next.offset += index.number<uint32_t>() & 0x7fffffff;
+    next.decodeTime += index.number<uint32_t>();
+    index.number<uint32_t>();
+    landmarks.push_back(next);
+  }
+  return landmarks;
+}
+
+// What lies in the box that has been read need not be fetched again, which a pipe could not do.
+ReadAt Movie::readerBeside(uint64_t end, ByteView body) {
+  return [this, end, body](uint64_t offset, uint64_t size) {
+    if (offset < end - body.size() || offset > end || size > end - offset) return source_.read(offset, size);
+    const ByteView part = body.last(end - offset).first(size);
+    return Bytes(part.begin(), part.end());
+  };
+}
+
+Batch Movie::first() {
+  Batch batch{0, headerEnd_};
+  uint64_t room = sampleRoom();
+  for (const Track& track : tracks_) {
+    SampleList& list = batch.lists.emplace_back(track);
+    if (track.kind != TrackKind::Other)
+      list.add(samplesInTable(track, room), track.table, 0, readerBeside(headerEnd_, header_));
+    const std::vector<Sample>& samples = list.samples();
+    room -= samples.size();
+    batch.endTimes.push_back(samples.empty() ? 0 : samples.back().decodeTime + samples.back().duration);
+  }
+  return batch;
+}
+
+std::optional<Batch> Movie::fragmentFrom(uint64_t offset, std::vector<int64_t> times) {
+  const std::optional<LoadedBox> box = isFragmented() ? nextBox(offset, "moof") : std::nullopt;
+  if (!box) return std::nullopt;
+  Batch batch{box->start, box->end, std::vector<SampleList>(tracks_.begin(), tracks_.end()),
+              std::move(times)};
+  FragmentPlace place{box->start, box->start};
+  uint64_t room = sampleRoom();
+  for (const Box& child : boxesIn(box->body)) {
+    if (child.type != "traf") continue;
+    const auto track = std::ranges::find(tracks_, trackIdOf(child.body), &Track::id);
+    if (track == tracks_.end()) failDamaged("a fragment is of a track that is not there");
+    const size_t index = track - tracks_.begin();
+    TrackFragment fragment = readFragment(*track, child.body, place, batch.endTimes[index], room);
+    room -= fragment.samples.size();
+    if (track->kind != TrackKind::Other)
+      batch.lists[index].add(std::move(fragment.samples), child.body, fragment.base,
+                             readerBeside(box->end, box->body));
+  }
+  return batch;
+}
+
+}  // namespace pxc::mp4

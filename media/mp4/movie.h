@@ -1,0 +1,64 @@
+// An MP4 file's header and fragments, each read as a batch of samples. libavformat 5.1 is not used for this,
+// because it gives samples the wrong IV or key id in several kinds of valid file.
+#pragma once
+
+#include "media/mp4/sample_list.h"
+#include "media/source.h"
+
+namespace pxc::mp4 {
+
+// Of the header, or of a fragment's.
+constexpr uint64_t kMaxIndexSize = 256 * kMiB;
+
+struct Batch {
+  uint64_t start;                 // in the file; 0 for the header's samples
+  uint64_t end;                   // of its box
+  std::vector<SampleList> lists;  // one for each track
+  std::vector<int64_t> endTimes;  // likewise, for a next fragment that does not give its own
+};
+
+// Where reading can begin.
+struct Landmark {
+  uint64_t offset;
+  int64_t decodeTime;  // of the track that it is for
+};
+
+class Movie : public Pinned {
+ public:
+  // Throws PXC_ERROR_FORMAT if it is not an MP4 file.
+  explicit Movie(media::Source& source);
+
+  ByteView header() const { return header_; }
+  const std::vector<Track>& tracks() const { return tracks_; }
+  bool isFragmented() const { return findBox(header_, "mvex").has_value(); }
+  // As a fragmented file declares it, in microseconds; 0 if it does not.
+  int64_t declaredDuration() const;
+
+  // Where the file has a `sidx` index for the track, its fragments, and then their end.
+  std::vector<Landmark> indexOf(const Track& track) const;
+  Batch first();
+  // Nothing at the end.
+  std::optional<Batch> after(const Batch& batch) { return fragmentFrom(batch.end, batch.endTimes); }
+  std::optional<Batch> fragmentFrom(uint64_t offset, std::vector<int64_t> times);
+
+ private:
+  struct LoadedBox {
+    uint64_t start;
+    uint64_t end;
+    Bytes body;
+  };
+
+  std::optional<LoadedBox> nextBox(uint64_t offset, std::string_view type);
+  ReadAt readerBeside(uint64_t end, ByteView body);
+  uint64_t sampleRoom() const { return std::min(kMaxSamples, source_.size()); }
+
+  media::Source& source_;
+  Bytes header_;
+  uint64_t headerEnd_ = 0;
+  std::vector<Track> tracks_;
+  std::optional<LoadedBox> index_;
+};
+
+[[noreturn]] void failCutOff(const media::Source& source);
+
+}  // namespace pxc::mp4

@@ -1,0 +1,40 @@
+// A track's samples in the header or in one fragment, with how each is encrypted.
+#pragma once
+
+#include <functional>
+
+#include "media/mp4/samples.h"
+
+namespace pxc::mp4 {
+
+using ReadAt = std::function<Bytes(uint64_t offset, uint64_t size)>;
+
+class SampleList {
+ public:
+  explicit SampleList(const Track& track);
+
+  // `parent` is their sample table or track fragment, whose offsets count from `base`.
+  void add(std::vector<Sample> samples, ByteView parent, uint64_t base, const ReadAt& readAt);
+
+  const Track& track() const { return *track_; }
+  const std::vector<Sample>& samples() const { return samples_; }
+  // Null if the sample is in the clear.
+  const KeyGroup* keysOf(const Sample& sample) const;
+  // Nothing if none of its bytes is protected.
+  std::optional<media::Protection> protectionOf(const Sample& sample) const;
+
+ private:
+  void assignGroups(std::span<Sample> samples, ByteView parent);
+  void readInline(std::span<Sample> samples, FullBox box);
+  void readPointedTo(std::span<Sample> samples, FullBox sizes, FullBox offsets, uint64_t base,
+                     const ReadAt& readAt);
+
+  const Track* track_;
+  std::vector<Sample> samples_;
+  // Those of the sample entries, of the sample table, and then of fragments.
+  std::vector<KeyGroup> groups_;
+  // Each sample's IV, and its subsamples if it has them.
+  Bytes auxiliary_;
+};
+
+}  // namespace pxc::mp4

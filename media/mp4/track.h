@@ -1,0 +1,76 @@
+// What an MP4 file's header says of a track.
+#pragma once
+
+#include "frames/preamble.h"
+#include "media/cenc.h"
+#include "media/mp4/boxes.h"
+
+namespace pxc::mp4 {
+
+// How a group of samples is encrypted: a `tenc` box, or a `seig` entry.
+struct KeyGroup {
+  bool isEncrypted = false;
+  uint8_t ivSize = 0;  // of each sample's own; with none, they share `iv`
+  media::KeyId keyId{};
+  Pattern pattern{};
+  Block iv{};
+
+  static KeyGroup read(Fields& fields);
+};
+
+// The `seig` entries of a sample table or a fragment.
+struct KeyGroups {
+  std::vector<KeyGroup> entries{};
+  uint32_t usual = 0;  // the number of the entry for samples that name none
+
+  static KeyGroups in(ByteView parent);
+};
+
+struct SampleEntry {
+  std::string format;  // as it was before encryption
+  std::optional<Scheme> scheme{};
+  KeyGroup keys{};
+  std::shared_ptr<const Bytes> config{};  // `avcC` for H.264; otherwise all but the encryption
+};
+
+// For a fragment's samples that do not say.
+struct SampleDefaults {
+  uint32_t entry = 1;
+  uint32_t duration = 0;
+  uint32_t size = 0;
+  uint32_t flags = 0;
+};
+
+enum class TrackKind { Picture, Sound, Other };
+
+// Its views are of the `moov` box.
+struct Track {
+  uint32_t id;
+  bool enabled;
+  TrackKind kind;
+  std::string handler;
+  uint32_t timeScale;
+  ByteView box;
+  ByteView table;
+  std::vector<SampleEntry> entries{};  // none for other kinds
+  KeyGroups groups{};
+  SampleDefaults defaults{};
+  // From the edit list: what is added to the samples' times, and the part of the result that is shown.
+  int64_t shift = 0;
+  int64_t shownFrom = 0;
+  int64_t shownUntil = INT64_MAX;
+
+  bool isEncrypted() const {
+    return std::ranges::any_of(entries, [](const SampleEntry& entry) { return entry.scheme.has_value(); });
+  }
+};
+
+// Times are kept below this, so that a few can be added.
+constexpr uint64_t kLatestTime = uint64_t{1} << 60;
+constexpr size_t kMaxTracks = 256;
+
+// Reads the time scale of an `mvhd` or `mdhd` box.
+uint32_t timeScaleOf(ByteView header);
+std::vector<Track> tracksIn(ByteView movie);
+
+}  // namespace pxc::mp4

@@ -1,0 +1,41 @@
+// A protected file as the packets of its tracks. All that it gives is ciphertext and clear headers.
+#pragma once
+
+#include "frames/preamble.h"
+#include "media/cenc.h"
+#include "media/source.h"
+
+namespace pxc::media {
+
+struct TrackPacket {
+  uint32_t track;
+  Packet packet;
+  // Common Encryption alone has these, and the packet's times and flags.
+  std::unique_ptr<const Protection> protection{};  // null if it is in the clear
+  std::shared_ptr<const Bytes> config{};           // of the codec
+
+  ByteView bytes() const { return bytesOf(*packet); }
+};
+
+class PacketReader : public Pinned {
+ public:
+  explicit PacketReader(std::unique_ptr<Source> source) : source_(std::move(source)) {}
+
+  virtual const std::vector<frames::Track>& tracks() const = 0;
+  // In microseconds, for the position bar; 0 if unknown.
+  virtual int64_t duration() const = 0;
+  // Nothing at the end.
+  virtual std::optional<TrackPacket> next() = 0;
+  // Goes to this time or before it.
+  virtual void seek(int64_t microseconds) = 0;
+
+  Source& source() const { return *source_; }
+
+ private:
+  std::unique_ptr<Source> source_;
+};
+
+// A SealedReader or a CencReader.
+std::unique_ptr<PacketReader> openProtected(const Location& location);
+
+}  // namespace pxc::media

@@ -1,0 +1,34 @@
+// libFuzzer's target for the MP4 and H.264 parsers. scripts/fuzz builds and runs it.
+#include <cstdlib>
+
+#include "frames/wire.h"
+#include "tests/video/parser_drills.h"
+
+namespace pxc::test {
+namespace {
+
+// Units behind start codes, where each slice that starts a picture starts a sample.
+void drillH264(ByteView stream) {
+  StreamFollower follower({});
+  size_t start = 0;
+  for (size_t at = 0; at + 5 <= stream.size(); ++at) {
+    const uint64_t next = readBigEndian(stream.subspan(at, 5)) & 0xffffff1b80;
+    if (next == 0x0000010180) follower.next(stream.first(at).subspan(std::exchange(start, at)));
+  }
+  follower.next(stream.subspan(start));
+}
+
+}  // namespace
+}  // namespace pxc::test
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  for (const auto drill : {+[](pxc::ByteView bytes) { pxc::test::drillMp4(bytes); }, pxc::test::drillH264}) {
+    try {
+      drill({data, size});
+    } catch (const pxc::Error& error) {
+      if (!pxc::test::isRefusal(error.status())) throw;
+    }
+  }
+  return 0;
+}

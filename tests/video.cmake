@@ -1,0 +1,25 @@
+# Common Encryption and H.264.
+
+add_library(pxc_stand_in STATIC video/stand_in_decoder.cpp)
+target_link_libraries(pxc_stand_in PUBLIC pxc_h264_reference)
+add_executable(stand-in-player video/stand_in_player.cpp)
+target_link_libraries(stand-in-player PRIVATE pxc_main pxc_stand_in)
+
+target_sources(program-tests PRIVATE
+  video/cenc_test.cpp video/clips.cpp video/decoding_test.cpp video/h264_test.cpp video/loader_test.cpp
+  video/mp4_test.cpp video/parser_drills.cpp video/player_test.cpp video/scan_test.cpp video/synthetic_stream.cpp)
+target_link_libraries(program-tests PRIVATE pxc_inputs pxc_stand_in)
+add_dependencies(program-tests stand-in-player)
+
+add_suite(program-tests h264,mp4 cpu)
+add_suite(program-tests cenc vk)
+add_suite(program-tests no-video-decoder vk)
+add_suite(program-tests video-shaders vk/bitsliced vk/lane-tables)
+
+# Each of these runs on a video decoder, if there is one, and with libavcodec in its place.
+foreach(suite h264-decoding h264-player h264-scan h264-window)
+  add_suite(program-tests ${suite} vk)
+  add_suite(program-tests ${suite},stand-in vk)
+  set_property(TEST ${suite},stand-in.vk APPEND PROPERTY ENVIRONMENT PIXELCRYPT_TEST_DECODER=stand-in)
+endforeach()
+add_suite(program-tests footage vk)

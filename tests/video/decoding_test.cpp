@@ -1,0 +1,165 @@
+// From protected samples to planes, bit for bit as FFmpeg decodes the clear stream.
+#include "apps/pixelcrypt/cenc_input.h"
+#include "apps/pixelcrypt/sealed_input.h"
+#include "bench/protected_clip.h"
+#include "media/h264/units.h"
+#include "tests/programs/sandbox.h"
+#include "tests/video/clips.h"
+#include "tests/video/video_device.h"
+
+namespace pxc::test {
+namespace {
+
+using reference::Yuv;
+
+struct Decoder : VideoDevice {
+  void collect(std::vector<Yuv>& pictures) {
+    for (auto& ready = decoding.ready(); !ready.empty(); ready.pop_front())
+      pictures.push_back(reference::readBack(backend(), ready.front()));
+  }
+
+  std::vector<Yuv> decode(const reference::ProtectedClip& clip, size_t first = 0) {
+    decoding.restart();
+    clip.addParameterSetsTo(decoding);
+    std::vector<Yuv> pictures;
+    for (size_t i = first; i < clip.size(); ++i) {
+      decoding.add(clip.sample(i));
+      collect(pictures);
+    }
+    decoding.release();
+    collect(pictures);
+    return pictures;
+  }
+
+  std::vector<Yuv> decodeFile(const std::string& path, const std::string& keyPath) {
+    const auto reader = media::openProtected(media::Location(path));
+    std::unique_ptr<app::ProtectedInput> input;
+    if (auto* cenc = dynamic_cast<media::CencReader*>(reader.get())) {
+      input = std::make_unique<app::CencInput>(*cenc, videoEngine.get(), KeyFile::read(keyPath));
+    } else {
+      input = std::make_unique<app::SealedInput>(dynamic_cast<media::SealedReader&>(*reader),
+                                                 videoEngine.get(), KeyFile::read(keyPath));
+    }
+    decoding.restart();
+    std::vector<Yuv> pictures;
+    std::shared_ptr<const Bytes> config;
+    while (!input->hasEnded()) {
+      input->packets().waitForMoreThan(0);
+      const auto packet = input->packets().take([](uint32_t /*track*/) { return true; });
+      if (packet && packet->track != 0) input->check(*packet);
+      if (!packet || packet->track != 0) continue;
+      const app::OpenedH264 opened = input->openH264(*packet);
+      if (std::exchange(config, opened.config) != opened.config) {
+        for (const Bytes& unit : h264::Config::parse(*config).parameterSets) decoding.addParameterSet(unit);
+      }
+      decoding.add(opened.sample);
+      collect(pictures);
+    }
+    decoding.release();
+    collect(pictures);
+    return pictures;
+  }
+
+  std::vector<Yuv> decodeSealedCopy(const std::filesystem::path& clear) {
+    const Sandbox sandbox;
+    sandbox.must(
+        fmt::format("pixelcrypt pack '{}' --codec copy -o sealed --key key", absolute(clear).native()));
+    return decodeFile(sandbox.path("sealed"), sandbox.path("key"));
+  }
+
+  std::unique_ptr<VideoDecoder> decoder = openDecoder();
+  media::SampleDevice samples{backend()};
+  h264::Decoding decoding{samples, *decoder};
+};
+
+void checkSame(std::span<const Yuv> found, std::span<const Yuv> wanted, bool withTimes) {
+  CHECK(found.size() == wanted.size());
+  REQUIRE(!wanted.empty());
+  size_t same = 0;
+  const auto isSame = [&](size_t i) {
+    return found[i].size == wanted[i].size && found[i].bytes == wanted[i].bytes &&
+           (!withTimes || std::abs((found[i].time - found[0].time) - (wanted[i].time - wanted[0].time)) <= 1);
+  };
+  while (same < std::min(found.size(), wanted.size()) && isSame(same)) ++same;
+  CHECK(same == wanted.size());
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("h264-decoding");
+
+TEST_CASE_FIXTURE(Decoder, "each kind of stream, under each kind of encryption") {
+  const std::array<reference::Packaging, 4> packagings = {
+      {{Scheme::Cenc, 1}, {Scheme::Cbcs, 1, {1, 0}}, {Scheme::Cenc, 12}, {Scheme::Cbcs, 32, {2, 3}}}};
+  size_t count = 0;
+  for (const NamedClip& named : testClips(usesStandIn() ? 4 : 60)) {
+    INFO(named.name);
+    const std::vector<Yuv> wanted = reference::decodeH264(named.clip);
+    for (size_t i = 0; i < (usesStandIn() ? 1 : 2); ++i)
+      checkSame(decode({videoEngine.get(), named.clip, packagings[count++ % packagings.size()]}), wanted,
+                false);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "from a key frame of an open group, every picture that is shown is right") {
+  for (const char* pyramid : {"none", "normal"}) {
+    const reference::CodedClip clip = reference::encodeH264(
+        {130, 70}, 40, fmt::format("open-gop=1:keyint=14:bframes=4:b-adapt=0:b-pyramid={}", pyramid));
+    const std::vector<Yuv> wanted = reference::decodeH264(clip);
+    checkSame(decode({videoEngine.get(), clip, {Scheme::Cenc}}, 1), std::span(wanted).subspan(14), true);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "a wrong key is reported") {
+  for (const char* settings : {"keyint=250", "cabac=0", "repeat-headers=1"}) {
+    const reference::CodedClip clip = reference::encodeH264({320, 180}, 10, settings);
+    for (const reference::Packaging& packaging :
+         {reference::Packaging{Scheme::Cenc, 1}, {Scheme::Cenc, 48}, {Scheme::Cbcs, 48}}) {
+      for (uint64_t seed = 2; seed < 6; ++seed) {
+        INFO(std::string(settings), ", ", packaging.clearSize, " clear bytes, ",
+             std::string(media::nameOf(*packaging.scheme)));
+        CHECK(statusOf([&] { decode({videoEngine.get(), clip, packaging, seed}); }) == PXC_ERROR_WRONG_KEY);
+      }
+    }
+    checkSame(decode({videoEngine.get(), clip, {Scheme::Cenc}}), reference::decodeH264(clip), true);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "each encrypted file") {
+  for (const EncryptedFile& file : kEncryptedFiles) {
+    INFO(std::string(file.name));
+    checkSame(decodeFile(dataFile("media/cenc") / file.name, dataFile("media/cenc/test.key")),
+              reference::decodeFile(dataFile("media") / file.clear), true);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "each sealed copy") {
+  for (const std::string name :
+       {"four-slices.mp4", "edit-list.mp4", "variable-rate.mp4", "cover-first.mkv"}) {
+    INFO(name);
+    checkSame(decodeSealedCopy(dataFile("media/" + name)), reference::decodeFile(dataFile("media/" + name)),
+              true);
+  }
+}
+
+TEST_SUITE_END();
+
+// clear/NAME.* is sealed as a copy, and each cenc/NAME.*.mp4 must give the same pictures with cenc/test.key.
+TEST_CASE_FIXTURE(Decoder, "the videos in PIXELCRYPT_TEST_FOOTAGE" * doctest::test_suite("footage")) {
+  const char* folder = secure_getenv("PIXELCRYPT_TEST_FOOTAGE");
+  if (folder == nullptr) skipSuite("PIXELCRYPT_TEST_FOOTAGE is not set");
+  const std::filesystem::path encrypted = std::filesystem::path(folder) / "cenc";
+  for (const std::filesystem::path& clear :
+       std::filesystem::directory_iterator(std::filesystem::path(folder) / "clear")) {
+    INFO(clear.native());
+    const std::vector<Yuv> wanted = reference::decodeFile(clear);
+    checkSame(decodeSealedCopy(clear), wanted, false);
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(encrypted)) {
+      INFO(file.native());
+      if (file.stem().stem() == clear.stem())
+        checkSame(decodeFile(file, encrypted / "test.key"), wanted, true);
+    }
+  }
+}
+
+}  // namespace pxc::test

@@ -1,0 +1,148 @@
+// pixelcrypt play on H.264, sealed and with Common Encryption.
+#include "tests/programs/web_server.h"
+#include "tests/video/clips.h"
+#include "tests/video/encrypted_files.h"
+#include "tests/video/video_device.h"
+
+namespace pxc::test {
+namespace {
+
+struct Playing : EncryptedFiles {
+  Playing() { must("cat key >>keys"); }
+
+  std::string play(const std::string& arguments) const {
+    return fmt::format("no_proxy='*' {} play {} --key keys --headless", player, arguments);
+  }
+
+  std::vector<reference::Rgb> picturesIn(const std::string& folder) const {
+    std::vector<reference::Rgb> pictures;
+    for (size_t left = list(folder).size(); left > 0; --left)
+      pictures.push_back(picture(folder, pictures.size() + 1));
+    return pictures;
+  }
+
+  std::vector<reference::Rgb> shown(const std::string& arguments, const std::string& before = "") const {
+    must("rm -rf shown; " + before + play(arguments) + " --dump shown");
+    return picturesIn("shown");
+  }
+
+  void checkShowsAsFfmpeg(const std::string& file, const std::string& clear) const {
+    const std::vector<reference::Rgb> found = shown(file);
+    must(fmt::format(
+        "rm -rf wanted; mkdir wanted; ffmpeg -v error -i {} -map 0:V:0 -fps_mode passthrough -autoscale 0 "
+        "-vf "
+        "scale=iw*sar+0.5:ih:flags=bilinear+accurate_rnd+full_chroma_int:in_h_chr_pos=0,format=gbrp "
+        "-pix_fmt rgb24 wanted/%06d.ppm",
+        clear));
+    const std::vector<reference::Rgb> wanted = picturesIn("wanted");
+    REQUIRE(found.size() == wanted.size());
+    // In levels, on average. FFmpeg stretches and turns a picture before it interpolates chroma.
+    const double tolerance = clear.ends_with("rotated.mp4") || clear.ends_with("anamorphic.mp4") ? 3 : 0.2;
+    for (size_t i = 0; i < found.size(); ++i) {
+      REQUIRE(found[i].size == wanted[i].size);
+      size_t total = 0;
+      for (size_t at = 0; at < found[i].pixels.size(); ++at)
+        total += std::abs(found[i].pixels[at] - wanted[i].pixels[at]);
+      CHECK(static_cast<double>(total) < tolerance * static_cast<double>(found[i].pixels.size()));
+    }
+  }
+
+  // For a video of 25 pictures a second.
+  void checkSeeks(const std::string& file, std::initializer_list<double> starts) const {
+    const std::vector<reference::Rgb> all = shown(file);
+    for (const double start : starts) {
+      INFO(file, " from ", start);
+      CHECK(std::ranges::equal(shown(fmt::format("{} --start {}", file, start)),
+                               std::span(all).subspan(static_cast<size_t>(start * 25)), {},
+                               &reference::Rgb::pixels, &reference::Rgb::pixels));
+    }
+  }
+
+  void protectBothWays(const std::string& file) const {
+    encryptWithFfmpeg(*this, "-i " + file);
+    must(fmt::format("pixelcrypt pack {} --codec copy -o sealed --key key --force", file));
+  }
+
+  std::string player = h264Player();
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("h264-player");
+
+TEST_CASE_FIXTURE(Playing, "each encrypted file shows FFmpeg's pictures") {
+  for (const EncryptedFile& file : kEncryptedFiles) {
+    INFO(std::string(file.name));
+    checkShowsAsFfmpeg(fmt::format("cenc/{}", file.name), fmt::format("media/{}", file.clear));
+  }
+}
+
+TEST_CASE_FIXTURE(Playing, "rotation, pixel aspect, colour, edit lists and a change of size are followed") {
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc2=s=96x64:d=0.4 -c:v libx264 a.ts -f lavfi -i "
+      "testsrc2=s=64x80:d=0.4 -map 1 -c:v libx264 b.ts; "
+      "cat a.ts b.ts | ffmpeg -v error -i - -c copy resized.mp4");
+  for (const std::string file : {"media/rotated.mp4", "media/anamorphic.mp4", "media/bt709.mp4",
+                                 "media/full-range.mp4", "media/edit-list.mp4", "resized.mp4"}) {
+    INFO(file);
+    protectBothWays(file);
+    checkShowsAsFfmpeg("encrypted.mp4", file);
+    checkShowsAsFfmpeg("sealed", file);
+  }
+  checkSeeks("sealed", {0.7});
+}
+
+TEST_CASE_FIXTURE(Playing, "a seek lands on the picture for its time") {
+  checkSeeks("cenc/cenc-key-rotation.mp4", {0.99, 2.5});
+  checkSeeks("cenc/cenc-no-index.mp4", {1.3});
+  checkSeeks("cenc/cbcs-two-tracks.mp4", {1.99});
+  for (const char* settings : {"open-gop=1:keyint=14:bframes=4:b-adapt=0", "intra-refresh=1:keyint=10"}) {
+    must(fmt::format(
+        "ffmpeg -v error -y -f lavfi -i testsrc2=s=96x64:d=2 -f lavfi -i sine=d=2 -x264-params {} in.mp4",
+        settings));
+    protectBothWays("in.mp4");
+    checkSeeks("encrypted.mp4", {1.1, 1.35});
+    checkSeeks("sealed", {1.35});
+  }
+  CHECK(shown("- --start 1.5 --frames 3", "cat cenc/cbcs.mp4 | ").at(2).pixels ==
+        shown("cenc/cbcs.mp4").at(39).pixels);
+}
+
+TEST_CASE_FIXTURE(Playing, "an address plays and seeks, whether or not the server gives ranges") {
+  const Bytes file = read("cenc/cenc-key-rotation.mp4");
+  for (const bool ranges : {true, false}) {
+    const WebServer server(file, ranges);
+    checkSeeks(fmt::format("http://127.0.0.1:{}/sealed", server.port()), {2.5});
+  }
+}
+
+TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the playing") {
+  const auto checkStops = [&](const std::string& file, const char* keys, std::string_view message,
+                              size_t mostPictures) {
+    must("rm -rf shown; mkdir shown");
+    mustFail(fmt::format("{} play {} --key {} --headless --dump shown", player, file, keys), 3, message);
+    CHECK_MESSAGE(list("shown").size() <= mostPictures, file);
+  };
+  write("wrong", viewOf(kKey));
+  must("head -1 keys >first; cut -d: -f2 first >lone; head -c 30000 cenc/cenc.mp4 >cut.mp4");
+  for (const std::string name : {"cenc.mp4", "cbcs.mp4", "cenc-by-ffmpeg.mp4"})
+    checkStops("cenc/" + name, "wrong", fmt::format("wrong key for key id {}", kFirstKeyId), 0);
+  checkStops("cenc/cenc-key-rotation.mp4", "lone", fmt::format("wrong key for key id {}", kSecondKeyId), 50);
+  checkStops("cenc/cenc-key-rotation.mp4", "first", fmt::format("needs the key with id {}", kSecondKeyId),
+             50);
+  checkStops("cenc/cbcs-two-tracks.mp4", "lone", "its sound cannot be decoded", 50);
+  checkStops("cut.mp4", "keys", "is cut off", 49);
+
+  protectBothWays("media/three-seconds.mp4");
+  Bytes sealed = read("sealed");
+  sealed[sealed.size() / 2] ^= 1;
+  write("changed", sealed);
+  checkStops("changed", "keys", "failed authentication", 40);
+
+  encryptWithFfmpeg(*this, "-i media/ten-bit.mp4");
+  for (const char* part : {"10 bits", "'pixelcrypt unpack FILE"}) mustFail(play("encrypted.mp4"), 1, part);
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

@@ -1,0 +1,79 @@
+#include "tests/video/stand_in_decoder.h"
+
+#include "bench/h264_reference.h"
+#include "core/runner.h"
+#include "media/h264/units.h"
+
+namespace pxc::test {
+namespace {
+
+class StandInDecoder : public VideoDecoder {
+ public:
+  explicit StandInDecoder(Backend& backend) : backend_(backend) {
+    av_log_set_level(AV_LOG_QUIET);
+    decoder_ = reference::openH264Decoder({}, [this](AVCodecContext& context) {
+      context.opaque = this;
+      context.get_buffer2 = notePicture;
+    });
+  }
+
+  void checkDecodes(const h264::Sps& /*sps*/) const override {}
+
+  Bitstream nextBitstream(uint64_t size) override {
+    bitstream_.resize(roundUp(size, 256));
+    buffer_ = backend_.allocate(bitstream_.size());
+    return {buffer_->memory(), bitstream_.size()};
+  }
+
+  void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets) override {
+    if (!planes_.empty()) fail(PXC_ERROR_STATE, "a picture was started before the last was finished");
+    copyMemory(backend_, Memory::host(bitstream_.data()), buffer_->memory(), bitstream_.size());
+    for (const uint32_t offset : sliceOffsets) {
+      if (!std::ranges::equal(ByteView(bitstream_).subspan(offset, 3), h264::kStartCode))
+        fail(PXC_ERROR_STATE, "a slice's offset is not at a start code");
+    }
+    Bytes bytes;
+    for (const ByteView part : std::initializer_list<ByteView>{
+             h264::kStartCode, picture.sps->unit, h264::kStartCode, picture.pps->unit, bitstream_})
+      append(bytes, part);
+    if (picture.references.empty()) avcodec_flush_buffers(decoder_.get());
+    latest_ = nullptr;
+    const int result = avcodec_send_packet(decoder_.get(), media::packetOf(bytes).get());
+    passed_ =
+        result >= 0 && latest_ != nullptr && latest_->data[0] != nullptr && latest_->decode_error_flags == 0;
+    planes_ =
+        passed_ ? reference::planesOf(*latest_, picture.sps->codedSize()) : Bytes(picture.sps->planesSize());
+    for (const media::Frame shown = media::makeFrame();
+         avcodec_receive_frame(decoder_.get(), shown.get()) >= 0;) {
+    }
+  }
+
+  bool finish(Memory planes) override {
+    copyMemory(backend_, planes, Memory::host(planes_.data()), planes_.size());
+    planes_.clear();
+    return passed_;
+  }
+
+ private:
+  // It gives pictures in the order of showing, so each is caught as it is made.
+  static int notePicture(AVCodecContext* context, AVFrame* frame, int flags) {
+    static_cast<StandInDecoder*>(context->opaque)->latest_ = frame;
+    return avcodec_default_get_buffer2(context, frame, flags);
+  }
+
+  Backend& backend_;
+  media::Codec decoder_;
+  const AVFrame* latest_ = nullptr;
+  std::unique_ptr<Buffer> buffer_;
+  Bytes bitstream_;
+  Bytes planes_;
+  bool passed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<VideoDecoder> createStandInDecoder(Backend& backend) {
+  return std::make_unique<StandInDecoder>(backend);
+}
+
+}  // namespace pxc::test

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/video.h"
+#include "vk/device.h"
+
+namespace pxc::vk {
+
+// Throws PXC_ERROR_UNSUPPORTED unless the device has a video queue. The device must outlive it.
+std::unique_ptr<VideoDecoder> createVideoDecoder(const Device& device);
+
+}  // namespace pxc::vk

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/h264.h"
+#include "vk/device.h"
+
+namespace pxc::vk {
+
+// Hands a picture's two parameter sets to the driver.
+Handle<VkVideoSessionParametersKHR> makeVideoParameters(const Device& device, VkVideoSessionKHR session,
+                                                        const h264::Sps& sps, const h264::Pps& pps);
+
+}  // namespace pxc::vk

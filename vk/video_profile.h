@@ -1,0 +1,44 @@
+// What a device's H.264 decoder can do.
+#pragma once
+
+#include "core/h264.h"
+#include "vk/device.h"
+
+namespace pxc::vk {
+
+// The highest profile that the decoder has, which serves the streams of the lower ones too. So a bitstream
+// buffer, which belongs to one profile, can be filled before its picture's header is known.
+class VideoProfile : public Pinned {
+ public:
+  static constexpr VkFormat kFormat = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
+
+  // Throws PXC_ERROR_UNSUPPORTED if there is none.
+  explicit VideoProfile(const PhysicalDevice& physical);
+
+  const VkVideoProfileInfoKHR& info() const { return info_; }
+  const VkVideoProfileListInfoKHR& list() const { return list_; }
+  const VkVideoCapabilitiesKHR& limits() const { return limits_; }
+  // Otherwise a picture is written twice: as a reference, and to an image of its own.
+  bool outputIsReference() const {
+    return (decoding_.flags & VK_VIDEO_DECODE_CAPABILITY_DPB_AND_OUTPUT_COINCIDE_BIT_KHR) != 0;
+  }
+  void checkDecodes(const h264::Sps& sps) const;
+  std::string summary() const;
+
+ private:
+  h264::Profile profile() const { return static_cast<h264::Profile>(codec_.stdProfileIdc); }
+
+  std::string deviceName_;
+  VkVideoDecodeH264ProfileInfoKHR codec_{.sType = VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_PROFILE_INFO_KHR};
+  VkVideoProfileInfoKHR info_{
+      VK_STRUCTURE_TYPE_VIDEO_PROFILE_INFO_KHR,     &codec_,
+      VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR, VK_VIDEO_CHROMA_SUBSAMPLING_420_BIT_KHR,
+      VK_VIDEO_COMPONENT_BIT_DEPTH_8_BIT_KHR,       VK_VIDEO_COMPONENT_BIT_DEPTH_8_BIT_KHR};
+  VkVideoProfileListInfoKHR list_{VK_STRUCTURE_TYPE_VIDEO_PROFILE_LIST_INFO_KHR, nullptr, 1, &info_};
+  VkVideoDecodeH264CapabilitiesKHR codecLimits_{.sType =
+                                                    VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_CAPABILITIES_KHR};
+  VkVideoDecodeCapabilitiesKHR decoding_{VK_STRUCTURE_TYPE_VIDEO_DECODE_CAPABILITIES_KHR, &codecLimits_};
+  VkVideoCapabilitiesKHR limits_{VK_STRUCTURE_TYPE_VIDEO_CAPABILITIES_KHR, &decoding_};
+};
+
+}  // namespace pxc::vk

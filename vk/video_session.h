@@ -1,0 +1,48 @@
+// A Vulkan video session and its pictures, for streams of one size and count of references.
+#pragma once
+
+#include "vk/commands.h"
+#include "vk/video_profile.h"
+
+namespace pxc::vk {
+
+class VideoSession : public Pinned {
+ public:
+  VideoSession(const Device& device, const VideoProfile& profile, const h264::Sps& sps);
+
+  bool suits(const h264::Sps& sps) const { return sps.codedSize() == size_ && sps.slotCount() <= slotCount_; }
+  // For the video queue, with nothing of this session's in flight. `status` may be null.
+  void recordDecoding(Commands& commands, const h264::CodedPicture& picture, Range bitstream,
+                      std::span<const uint32_t> sliceOffsets, VkQueryPool status);
+  // Of the latest picture. Not every video queue can copy, so this is for the main one.
+  void recordCopy(Commands& commands, Memory planes) const;
+
+ private:
+  // A layer for each picture.
+  struct Pictures {
+    Handle<VkDeviceMemory> memory;
+    Handle<VkImage> image;
+    Handle<VkImageView> view;
+    VkImageLayout layout;
+  };
+
+  void bindMemory();
+  Pictures makePictures(uint32_t count, VkImageUsageFlags uses, VkImageLayout layout) const;
+  VkVideoPictureResourceInfoKHR resource(const Pictures& pictures, uint32_t layer) const;
+  const Pictures& output() const { return output_ ? *output_ : references_; }
+
+  const Device& device_;
+  const VideoProfile& profile_;
+  Size size_;
+  uint32_t slotCount_;
+  Pictures references_;
+  std::optional<Pictures> output_;
+  uint32_t outputLayer_ = 0;
+  std::vector<Handle<VkDeviceMemory>> memory_;
+  Handle<VkVideoSessionKHR> session_;
+  Handle<VkVideoSessionParametersKHR> parameters_;
+  std::shared_ptr<const h264::Sps> sps_;
+  std::shared_ptr<const h264::Pps> pps_;
+};
+
+}  // namespace pxc::vk
