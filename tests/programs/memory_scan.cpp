@@ -25,14 +25,17 @@ Findings scan(pid_t process, const Needles& needles) {
   for (std::string line; std::getline(maps, line);) {
     if (line[line.find(' ') + 1] != 'r') continue;
     const uint64_t end = std::stoull(line.substr(line.find('-') + 1), nullptr, 16);
+    Findings here;
     for (uint64_t at = std::stoull(line, nullptr, 16); at < end; at += chunk.size() - kOverlap) {
       const uint64_t wanted = std::min<uint64_t>(chunk.size(), end - at);
       const uint64_t size =
           std::max<ssize_t>(pread(memory.descriptor(), chunk.data(), wanted, static_cast<off_t>(at)), 0);
-      needles.search(ByteView(chunk).first(size), findings);
+      needles.search(ByteView(chunk).first(size), here);
       scanned += size;
       closed += wanted - size;
     }
+    if (!here.empty()) fmt::print("{} in {}\n", fmt::join(here, ", "), line);
+    findings.merge(here);
   }
   fmt::print("scanned {} MiB; {} MiB of device mappings cannot be read from outside\n", scanned / kMiB,
              closed / kMiB);
