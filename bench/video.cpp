@@ -1,6 +1,7 @@
 // One H.264 stream from host memory to finished images, in the clear and under each kind of Common
 // Encryption.
 #include "api/handles.h"
+#include "apps/common/clock_hold.h"
 #include "bench/protected_clip.h"
 #include "bench/suites.h"
 #include "vk/video_colour.h"
@@ -68,12 +69,21 @@ void measureForms(Run& run, const vk::Device& device) {
   std::vector<reference::ProtectedClip> clips;
   for (const Form& form : kForms)
     path.check(clips.emplace_back(engine.get(), clip, form.packaging), wanted, form.name);
-  // The forms take turns, so that all have the same clocks.
+  const auto secondsFor = [&](size_t form) {
+    return secondsOf(
+        [&] { path.play(clips[form], [&](const auto& shown) { colour.convert(shown.planes); }); });
+  };
+  // As in a window. By now the driver has let the clocks fall.
+  std::array<double, kClipRepeats> resting{};
+  for (double& each : resting) each = secondsFor(1);
+  const Result atRest = {"frames/cenc-1080p/resting-clocks", kClipFrames / medianOf(resting), "frames/s"};
+
+  // As with --headless. The forms take turns, so that all have the same clocks.
+  app::ClockHold clocks(device, {});
+  if (clocks.isHolding()) fmt::print("  with a CUDA context holding the clocks up\n");
   std::array<std::array<double, kClipRepeats>, kForms.size()> seconds{};
   for (int turn = 0; turn < kClipRepeats; ++turn) {
-    for (size_t i = 0; i < kForms.size(); ++i)
-      seconds[i][turn] =
-          secondsOf([&] { path.play(clips[i], [&](const auto& shown) { colour.convert(shown.planes); }); });
+    for (size_t i = 0; i < kForms.size(); ++i) seconds[i][turn] = secondsFor(i);
   }
   const auto resultOf = [&](size_t i) {
     return Result{kForms[i].name, kClipFrames / medianOf(seconds[i]), "frames/s"};
@@ -82,6 +92,7 @@ void measureForms(Run& run, const vk::Device& device) {
   for (size_t i = 1; i < kForms.size(); ++i) {
     if (run.wants(kForms[i].name)) run.report(resultOf(i), {resultOf(0)});
   }
+  run.report(atRest, {});
 }
 
 }  // namespace
@@ -91,7 +102,7 @@ void measureVideo(Run& run) {
   std::unique_ptr<vk::Device> device;
   try {
     device = vk::Device::forVideo();
-    fmt::print("frames on {}, which {}\n", device->physical().properties.deviceName,
+    fmt::print("video on {}, which {}\n", device->physical().properties.deviceName,
                vk::VideoProfile(device->physical()).summary());
   } catch (const Error& error) {
     if (std::ranges::any_of(kForms, [&](const Form& form) { return run.namesResult(form.name); })) throw;

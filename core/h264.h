@@ -103,6 +103,7 @@ struct CodedPicture {
   bool isIdr = false;
   bool isIntra = false;
   bool isReference = false;
+  bool hasBSlices = false;
   uint32_t frameNumber = 0;
   uint32_t idrId = 0;
   Order order{};

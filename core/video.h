@@ -58,9 +58,12 @@ class SampleLoader : public Pinned {
                                                      std::span<const h264::SliceRules> rules) = 0;
 };
 
-// Decodes one picture while the next is being loaded.
+// Decodes pictures in their turn, while the next is being loaded.
 class VideoDecoder : public Pinned {
  public:
+  // Of pictures that have been started and not finished.
+  static constexpr size_t kMostRunning = 2;
+
   struct Bitstream {
     Memory memory;
     uint64_t size;  // to be filled, with zeros at the end
@@ -68,12 +71,15 @@ class VideoDecoder : public Pinned {
 
   // Throws PXC_ERROR_UNSUPPORTED.
   virtual void checkDecodes(const h264::Sps& sps) const = 0;
-  // Room for the next picture's slices, each behind a start code. The host can neither read nor write it.
+  // For an SPS's planesSize.
+  virtual std::unique_ptr<Buffer> allocatePlanes(uint64_t size) = 0;
+  // Room for the next picture's slices, each behind a start code. It is wiped once they are decoded.
   virtual Bitstream nextBitstream(uint64_t size) = 0;
-  // The picture before must have been finished. The offsets are those of the start codes.
-  virtual void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets) = 0;
-  // Waits, and writes the SPS's planesSize bytes. False if the decoder found the picture damaged.
-  virtual bool finish(Memory planes) = 0;
+  // The offsets are those of the start codes.
+  virtual void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets,
+                     Memory planes) = 0;
+  // Waits for the earliest running picture's planes. False if the decoder found it damaged.
+  virtual bool finish() = 0;
 };
 
 // A decoded picture in device memory.

@@ -111,7 +111,9 @@ std::optional<VideoFamily> PhysicalDevice::videoFamily() const {
   vkGetPhysicalDeviceQueueFamilyProperties2(handle, &count, families.data());
   for (uint32_t i = 0; i < count; ++i) {
     if ((codecs[i].videoCodecOperations & VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR) != 0)
-      return VideoFamily{i, statuses[i].queryResultStatusSupport == VK_TRUE};
+      return VideoFamily{
+          i, statuses[i].queryResultStatusSupport == VK_TRUE,
+          !capped && (families[i].queueFamilyProperties.queueFlags & VK_QUEUE_TRANSFER_BIT) != 0};
   }
   return std::nullopt;
 }

@@ -33,9 +33,12 @@ std::vector<T> listOf(Query query, const T& blank = {}) {
 // Throws PXC_ERROR_UNAVAILABLE if there is no loader or no driver.
 Instance createInstance(std::span<const char* const> extensions = {});
 
+constexpr uint32_t kNvidia = 0x10de;
+
 struct VideoFamily {
   uint32_t index;
   bool reportsStatus;
+  bool copies;  // which Vulkan does not promise
 };
 
 struct PhysicalDevice {

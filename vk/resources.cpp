@@ -59,11 +59,13 @@ DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placem
   create(device, {.usage = otherUses}, placement);
 }
 
-DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, const VkVideoProfileListInfoKHR& profile)
+DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placement,
+                           const VkVideoProfileListInfoKHR* profile)
     : size_(size) {
-  VkBufferCreateInfo info{.pNext = &profile, .usage = VK_BUFFER_USAGE_VIDEO_DECODE_SRC_BIT_KHR};
+  VkBufferCreateInfo info{.pNext = profile};
+  if (profile != nullptr) info.usage = VK_BUFFER_USAGE_VIDEO_DECODE_SRC_BIT_KHR;
   device.shareAmongQueues(info);
-  create(device, info, Placement::Bitstream);
+  create(device, info, placement);
 }
 
 void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placement placement) {

@@ -23,8 +23,9 @@ class DeviceBuffer : public Buffer {
  public:
   // Only a buffer placed on the host is mapped.
   DeviceBuffer(const Device& device, uint64_t size, Placement placement, VkBufferUsageFlags otherUses = 0);
-  // One that a video decoder of that profile can read.
-  DeviceBuffer(const Device& device, uint64_t size, const VkVideoProfileListInfoKHR& profile);
+  // One that the video queue uses too. With a profile, that decoder can read it.
+  DeviceBuffer(const Device& device, uint64_t size, Placement placement,
+               const VkVideoProfileListInfoKHR* profile);
 
   Memory memory() const override {
     return {MemoryKind::Vulkan, reinterpret_cast<uint64_t>(buffer_.get()), 0};

@@ -6,7 +6,6 @@
 namespace pxc::vk {
 namespace {
 
-constexpr uint32_t kNvidia = 0x10de;
 constexpr uint32_t kBanks = 32;
 
 bool isPowerOfTwoWithin(uint32_t value, uint32_t least, uint32_t most) {

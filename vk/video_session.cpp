@@ -8,16 +8,23 @@ namespace {
 constexpr VkImageUsageFlags kOutputUses =
     VK_IMAGE_USAGE_VIDEO_DECODE_DST_BIT_KHR | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
 
+// NVIDIA's driver refuses four references in a session of 64x48.
+constexpr uint32_t kSmallestSession = 256;
+
 // The structures that Vulkan chains for each reference.
 class ReferenceSlots {
  public:
+  // NVIDIA's driver leaves a reference that does not exist out of every list. The standard does so only here.
+  explicit ReferenceSlots(const h264::CodedPicture& picture)
+      : omitsMissing_(picture.hasBSlices && picture.sps->orderType == 0) {}
+
   void add(const h264::Reference& reference, const VkVideoPictureResourceInfoKHR& resource) {
     Chain& chain = chains_.at(slots_.size());
     // NOLINTBEGIN(readability-implicit-bool-conversion): bit-fields
-    chain.standard = {
-        .flags = {.used_for_long_term_reference = reference.isLongTerm, .is_non_existing = !reference.exists},
-        .FrameNum = static_cast<uint16_t>(reference.number),
-        .PicOrderCnt = {reference.order[0], reference.order[1]}};
+    chain.standard = {.flags = {.used_for_long_term_reference = reference.isLongTerm,
+                                .is_non_existing = omitsMissing_ && !reference.exists},
+                      .FrameNum = static_cast<uint16_t>(reference.number),
+                      .PicOrderCnt = {reference.order[0], reference.order[1]}};
     // NOLINTEND(readability-implicit-bool-conversion)
     chain.codec = {VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_DPB_SLOT_INFO_KHR, nullptr, &chain.standard};
     chain.resource = resource;
@@ -32,6 +39,7 @@ class ReferenceSlots {
     VkVideoDecodeH264DpbSlotInfoKHR codec;
     VkVideoPictureResourceInfoKHR resource;
   };
+  bool omitsMissing_;
   std::array<Chain, h264::kMaxReferences + 1> chains_{};
   std::vector<VkVideoReferenceSlotInfoKHR> slots_;
 };
@@ -66,15 +74,16 @@ VideoSession::VideoSession(const Device& device, const VideoProfile& profile, co
           VK_IMAGE_LAYOUT_VIDEO_DECODE_DPB_KHR)) {
   if (!profile.outputIsReference())
     output_ = makePictures(1, kOutputUses, VK_IMAGE_LAYOUT_VIDEO_DECODE_DST_KHR);
-  const VkVideoSessionCreateInfoKHR info{.sType = VK_STRUCTURE_TYPE_VIDEO_SESSION_CREATE_INFO_KHR,
-                                         .queueFamilyIndex = device.videoQueue()->family,
-                                         .pVideoProfile = &profile.info(),
-                                         .pictureFormat = VideoProfile::kFormat,
-                                         .maxCodedExtent = {size_.width, size_.height},
-                                         .referencePictureFormat = VideoProfile::kFormat,
-                                         .maxDpbSlots = slotCount_,
-                                         .maxActiveReferencePictures = slotCount_ - 1,
-                                         .pStdHeaderVersion = &profile.limits().stdHeaderVersion};
+  const VkVideoSessionCreateInfoKHR info{
+      .sType = VK_STRUCTURE_TYPE_VIDEO_SESSION_CREATE_INFO_KHR,
+      .queueFamilyIndex = device.videoQueue()->family,
+      .pVideoProfile = &profile.info(),
+      .pictureFormat = VideoProfile::kFormat,
+      .maxCodedExtent = {std::max(size_.width, kSmallestSession), std::max(size_.height, kSmallestSession)},
+      .referencePictureFormat = VideoProfile::kFormat,
+      .maxDpbSlots = slotCount_,
+      .maxActiveReferencePictures = slotCount_ - 1,
+      .pStdHeaderVersion = &profile.limits().stdHeaderVersion};
   session_ = device.make(device->vkCreateVideoSessionKHR, device->vkDestroyVideoSessionKHR, info,
                          "start its video decoder");
   bindMemory();
@@ -132,7 +141,7 @@ VkVideoPictureResourceInfoKHR VideoSession::resource(const Pictures& pictures, u
 void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& picture, Range bitstream,
                                   std::span<const uint32_t> sliceOffsets, VkQueryPool status) {
   const bool isFirst = !parameters_;
-  if (picture.sps != sps_ || picture.pps != pps_) {
+  if (!hasParametersOf(picture)) {
     parameters_ = makeVideoParameters(device_, session_.get(), *picture.sps, *picture.pps);
     sps_ = picture.sps;
     pps_ = picture.pps;
@@ -144,7 +153,7 @@ void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& 
   }
   outputLayer_ = output_ ? 0 : picture.itself.slot;
 
-  ReferenceSlots chains;
+  ReferenceSlots chains(picture);
   for (const h264::Reference& reference : picture.references)
     chains.add(reference, resource(references_, reference.slot));
   chains.add(picture.itself, resource(references_, picture.itself.slot));

@@ -11,10 +11,14 @@ class VideoSession : public Pinned {
   VideoSession(const Device& device, const VideoProfile& profile, const h264::Sps& sps);
 
   bool suits(const h264::Sps& sps) const { return sps.codedSize() == size_ && sps.slotCount() <= slotCount_; }
-  // For the video queue, with nothing of this session's in flight. `status` may be null.
+  bool hasParametersOf(const h264::CodedPicture& picture) const {
+    return picture.sps == sps_ && picture.pps == pps_;
+  }
+  // For the video queue. If the parameters change, nothing of this session's may be running. `status` may be
+  // null.
   void recordDecoding(Commands& commands, const h264::CodedPicture& picture, Range bitstream,
                       std::span<const uint32_t> sliceOffsets, VkQueryPool status);
-  // Of the latest picture. Not every video queue can copy, so this is for the main one.
+  // Of the latest picture.
   void recordCopy(Commands& commands, Memory planes) const;
 
  private:

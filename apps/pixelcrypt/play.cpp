@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iostream>
 
+#include "apps/common/clock_hold.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/player/dump.h"
@@ -66,6 +67,8 @@ void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFi
   PictureFeed& pictures = *playback.pictures;
   Audience audience(options, engine.get());
   if (start > 0 && input.canSeek()) pictures.seek(start);
+  std::optional<ClockHold> clocks;
+  if (device) clocks.emplace(*device, std::chrono::milliseconds(1500));
 
   Progress progress("playing", static_cast<double>(input.duration()) / 1e6, "seconds");
   while (pictures.holdsPictures() || !input.hasEnded()) {

@@ -89,22 +89,22 @@ bool Decoding::add(const ProtectedSample& sample) {
   if (!picture) return sliceOffsets.empty();
   if (picture->lacksReferences && !picture->coded.isReference) return true;
 
-  finishRunning();
+  if (running_.size() == VideoDecoder::kMostRunning) finishEarliest();
+  const std::shared_ptr<Buffer> planes = freePlanes(picture->coded.sps->planesSize());
+  decoder_.start(picture->coded, sliceOffsets, planes->memory());
+  running_.push_back({planes, std::nullopt});
   if (picture->startsAfresh) release();
-  decoder_.start(picture->coded, sliceOffsets);
-  running_ = {freePlanes(picture->coded.sps->planesSize()), std::nullopt};
   if (picture->lacksReferences) return true;
-  running_->origin = origin;
+  running_.back().origin = origin;
   hold(*picture, sample);
   return true;
 }
 
-// One more is held than the order needs, so that the host seldom waits for the picture that it has just
-// started.
+// More are held than the order needs, so that the host seldom waits for a picture that is running.
 void Decoding::hold(const SequencedPicture& picture, const ProtectedSample& sample) {
   const std::shared_ptr<const Sps>& sps = picture.coded.sps;
-  while (held_.size() > sps->reorderDepth) releaseFirst();
-  held_.emplace(picture.place(), Planes{running_->planes, sps, sample.appearance.pictureOf(*sps)});
+  while (held_.size() >= sps->reorderDepth + VideoDecoder::kMostRunning) releaseFirst();
+  held_.emplace(picture.place(), Planes{running_.back().planes, sps, sample.appearance.pictureOf(*sps)});
   heldTimes_.emplace(sample.microseconds, sample.hidden);
 }
 
@@ -112,7 +112,7 @@ void Decoding::releaseFirst() {
   const Planes planes = std::move(held_.extract(held_.begin()).mapped());
   const auto [time, hidden] = *heldTimes_.begin();
   heldTimes_.erase(heldTimes_.begin());
-  if (running_ && running_->planes == planes.buffer) finishRunning();
+  while (std::ranges::count(running_, planes.buffer, &Running::planes) > 0) finishEarliest();
   if (!hidden) ready_.push_back({planes, time});
 }
 
@@ -120,16 +120,15 @@ void Decoding::release(int64_t microseconds) {
   while (!held_.empty() && heldTimes_.begin()->first <= microseconds) releaseFirst();
 }
 
-void Decoding::finishRunning() {
-  if (!running_) return;
-  const Running running = *std::exchange(running_, std::nullopt);
-  if (!decoder_.finish(running.planes->memory()) && running.origin)
-    running.origin->failDamaged("the decoder reports an error");
+void Decoding::finishEarliest() {
+  const Running running = std::move(running_.front());
+  running_.pop_front();
+  if (!decoder_.finish() && running.origin) running.origin->failDamaged("the decoder reports an error");
 }
 
 void Decoding::restart() {
-  if (running_) running_->origin.reset();
-  finishRunning();
+  for (Running& running : running_) running.origin.reset();
+  while (!running_.empty()) finishEarliest();
   sequencer_ = {};
   held_.clear();
   heldTimes_.clear();
@@ -139,7 +138,7 @@ void Decoding::restart() {
 std::shared_ptr<Buffer> Decoding::freePlanes(uint64_t size) {
   if (std::exchange(planesSize_, size) != size) planes_.clear();
   const auto unused = std::ranges::find(planes_, 1, &std::shared_ptr<Buffer>::use_count);
-  return unused != planes_.end() ? *unused : planes_.emplace_back(device_.backend().allocate(size));
+  return unused != planes_.end() ? *unused : planes_.emplace_back(decoder_.allocatePlanes(size));
 }
 
 }  // namespace pxc::h264

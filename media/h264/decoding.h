@@ -47,11 +47,14 @@ struct ShownPicture {
 class Decoding : public Pinned {
  public:
   Decoding(media::SampleDevice& device, VideoDecoder& decoder) : device_(device), decoder_(decoder) {}
+  ~Decoding() override {
+    bestEffort([this] { restart(); });
+  }
 
   // Throws PXC_ERROR_UNSUPPORTED for a set that the decoder cannot take.
   void addParameterSet(ByteView unit);
   // False if it was passed over, because decoding has to begin at an intra picture. Damage throws
-  // PXC_ERROR_WRONG_KEY if a key is in doubt, and otherwise PXC_ERROR_FORMAT, maybe with the next sample.
+  // PXC_ERROR_WRONG_KEY if a key is in doubt, and otherwise PXC_ERROR_FORMAT, maybe with a later sample.
   bool add(const ProtectedSample& sample);
   // Lets go of the pictures that are held in case an earlier one follows, up to that time.
   void release(int64_t microseconds = INT64_MAX);
@@ -78,14 +81,14 @@ class Decoding : public Pinned {
   std::optional<SequencedPicture> load(const ProtectedSample& sample, std::vector<uint32_t>& sliceOffsets);
   void hold(const SequencedPicture& picture, const ProtectedSample& sample);
   void releaseFirst();
-  void finishRunning();
+  void finishEarliest();
   std::shared_ptr<Buffer> freePlanes(uint64_t size);
 
   media::SampleDevice& device_;
   VideoDecoder& decoder_;
   ParameterSets sets_;
   Sequencer sequencer_;
-  std::optional<Running> running_;
+  std::deque<Running> running_;
   // The stream orders the pictures, and they take the container's times in turn, even if it has those out of
   // order.
   std::multimap<int32_t, Planes> held_;

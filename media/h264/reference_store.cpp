@@ -63,8 +63,8 @@ Reference ReferenceStore::add(const Sps& sps, const SliceHeader& header, Order o
   return current;
 }
 
-void ReferenceStore::addMissing(const Sps& sps, uint32_t frameNumber) {
-  keep(sps, {.slot = freeSlot(), .number = frameNumber, .exists = false});
+void ReferenceStore::addMissing(const Sps& sps, uint32_t frameNumber, Order order) {
+  keep(sps, {.slot = freeSlot(), .number = frameNumber, .order = order, .exists = false});
 }
 
 }  // namespace pxc::h264

@@ -15,7 +15,7 @@ class ReferenceStore {
   // absent picture do nothing, since after a seek some are.
   Reference add(const Sps& sps, const SliceHeader& header, Order order);
   // Stands in for a reference that the stream has left out on purpose.
-  void addMissing(const Sps& sps, uint32_t frameNumber);
+  void addMissing(const Sps& sps, uint32_t frameNumber, Order order);
 
  private:
   uint32_t freeSlot() const;

@@ -67,16 +67,20 @@ std::optional<SequencedPicture> Sequencer::next(const ParameterSets& sets,
   const uint32_t range = 1U << sps->frameNumberBits;
   for (uint32_t back = std::min(missingBefore(header), kMaxReferences); back > 0; --back) {
     referenceNumber_ = (header.frameNumber - back) % range;
-    store_.addMissing(*sps, referenceNumber_);
+    store_.addMissing(*sps, referenceNumber_,
+                      sps->orderType == 0
+                          ? Order{}
+                          : orders_.next(*sps, {.isReference = 1, .frameNumber = referenceNumber_}));
   }
-  CodedPicture coded{sps,
-                     pps,
-                     header.isIdr != 0,
-                     isIntra,
-                     header.isReference != 0,
-                     header.frameNumber,
-                     header.idrId,
-                     orders_.next(*sps, header)};
+  CodedPicture coded{.sps = sps,
+                     .pps = pps,
+                     .isIdr = header.isIdr != 0,
+                     .isIntra = isIntra,
+                     .isReference = header.isReference != 0,
+                     .hasBSlices = std::ranges::count(headers, kSliceB, &SliceHeader::type) > 0,
+                     .frameNumber = header.frameNumber,
+                     .idrId = header.idrId,
+                     .order = orders_.next(*sps, header)};
   coded.references = store_.references();
   coded.itself = store_.add(*sps, header, coded.order);
   if (coded.isReference) referenceNumber_ = forgetsAll(header) ? 0 : header.frameNumber;

@@ -36,7 +36,7 @@ struct ScanningVideo : EncryptedFiles {
                          size_t first = 0) const {
     Needles needles = needlesFor(clear, arguments, first);
     needles.addKey("key", hex(key));
-    needles.add("key", viewOf(key).first(16));
+    needles.add("key", viewOf(key).last(16));
     addRoundKeys(needles, hex(key));
     return scanPaused(*this, fmt::format("{} play {} --headless --paused", player, arguments), needles);
   }

@@ -19,14 +19,17 @@ class StandInDecoder : public VideoDecoder {
 
   void checkDecodes(const h264::Sps& /*sps*/) const override {}
 
+  std::unique_ptr<Buffer> allocatePlanes(uint64_t size) override { return backend_.allocate(size); }
+
   Bitstream nextBitstream(uint64_t size) override {
     bitstream_.resize(roundUp(size, 256));
     buffer_ = backend_.allocate(bitstream_.size());
     return {buffer_->memory(), bitstream_.size()};
   }
 
-  void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets) override {
-    if (!planes_.empty()) fail(PXC_ERROR_STATE, "a picture was started before the last was finished");
+  void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets,
+             Memory planes) override {
+    if (running_.size() == kMostRunning) fail(PXC_ERROR_STATE, "too many pictures are running");
     copyMemory(backend_, Memory::host(bitstream_.data()), buffer_->memory(), bitstream_.size());
     for (const uint32_t offset : sliceOffsets) {
       if (!std::ranges::equal(ByteView(bitstream_).subspan(offset, 3), h264::kStartCode))
@@ -39,22 +42,30 @@ class StandInDecoder : public VideoDecoder {
     if (picture.references.empty()) avcodec_flush_buffers(decoder_.get());
     latest_ = nullptr;
     const int result = avcodec_send_packet(decoder_.get(), media::packetOf(bytes).get());
-    passed_ =
+    const bool passed =
         result >= 0 && latest_ != nullptr && latest_->data[0] != nullptr && latest_->decode_error_flags == 0;
-    planes_ =
-        passed_ ? reference::planesOf(*latest_, picture.sps->codedSize()) : Bytes(picture.sps->planesSize());
+    running_.push_back(
+        {planes, passed ? reference::planesOf(*latest_, picture.sps->codedSize()) : Bytes(), passed});
     for (const media::Frame shown = media::makeFrame();
          avcodec_receive_frame(decoder_.get(), shown.get()) >= 0;) {
     }
   }
 
-  bool finish(Memory planes) override {
-    copyMemory(backend_, planes, Memory::host(planes_.data()), planes_.size());
-    planes_.clear();
-    return passed_;
+  // The planes are written as late as they may be.
+  bool finish() override {
+    const Result result = running_.at(0);
+    running_.pop_front();
+    copyMemory(backend_, result.planes, Memory::host(result.bytes.data()), result.bytes.size());
+    return result.passed;
   }
 
  private:
+  struct Result {
+    Memory planes;
+    Bytes bytes;
+    bool passed;
+  };
+
   // It gives pictures in the order of showing, so each is caught as it is made.
   static int notePicture(AVCodecContext* context, AVFrame* frame, int flags) {
     static_cast<StandInDecoder*>(context->opaque)->latest_ = frame;
@@ -66,8 +77,7 @@ class StandInDecoder : public VideoDecoder {
   const AVFrame* latest_ = nullptr;
   std::unique_ptr<Buffer> buffer_;
   Bytes bitstream_;
-  Bytes planes_;
-  bool passed_ = false;
+  std::deque<Result> running_;
 };
 
 }  // namespace
