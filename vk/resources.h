@@ -9,7 +9,7 @@ namespace pxc::vk {
 enum class Placement {
   Device,
   Host,
-  // NVIDIA's decoder fails on device memory unless the host could map it. It is never mapped.
+  // NVIDIA's decoder fails on device memory unless the host could map it. We never do, but that driver does.
   Bitstream,
   // On the device if the driver allows that.
   DecoderState

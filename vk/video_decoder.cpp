@@ -80,8 +80,7 @@ class QueueVideoDecoder : public VideoDecoder {
     if (!job.status) return true;
     int32_t status = 0;
     check(device_->vkGetQueryPoolResults(device_.handle(), job.status.get(), 0, 1, sizeof status, &status,
-                                         sizeof status,
-                                         VK_QUERY_RESULT_WITH_STATUS_BIT_KHR | VK_QUERY_RESULT_WAIT_BIT),
+                                         sizeof status, VK_QUERY_RESULT_WITH_STATUS_BIT_KHR),
           "read the decoder's status");
     // NVIDIA's has a positive code of its own for a picture whose errors it has concealed.
     return status == VK_QUERY_RESULT_STATUS_COMPLETE_KHR;

@@ -32,8 +32,9 @@ typedef struct pxc_frame_info {
 /* Each of these takes a track's next message, and returns when the device is done with it. `info` may be
  * NULL. A failure leaves the receiver and its picture as they were.
  *
- * decode updates the picture, and needs a vk engine. check only authenticates, for a frame that is too late
- * to show. read gives the plaintext to the caller, for sound; `payload` needs at most `size` bytes. */
+ * decode updates the picture, and needs a vk engine; an H.264 one is PXC_ERROR_UNSUPPORTED. check only
+ * authenticates, for a frame that is too late to show. read gives the plaintext to the caller, for sound or
+ * H.264; `payload` needs at most `size` bytes. */
 PXC_API pxc_status pxc_receiver_decode(pxc_receiver* receiver, uint32_t track, const void* message,
                                        size_t size, pxc_frame_info* info);
 PXC_API pxc_status pxc_receiver_check(pxc_receiver* receiver, uint32_t track, const void* message,

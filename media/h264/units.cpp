@@ -7,10 +7,13 @@ namespace {
 
 std::vector<ByteView> unitsBehindStartCodes(ByteView sample) {
   std::vector<ByteView> units;
-  for (auto code = std::ranges::search(sample, kStartCode); !code.empty();) {
-    const auto start = code.end();
-    code = std::ranges::search(ByteView(start, sample.end()), kStartCode);
-    ByteView unit(start, code.begin());
+  const auto codeFrom = [&](ByteView::iterator from) {
+    return std::search(from, sample.end(), kStartCode.begin(), kStartCode.end());
+  };
+  for (auto code = codeFrom(sample.begin()); code != sample.end();) {
+    const auto start = code + kStartCode.size();
+    code = codeFrom(start);
+    ByteView unit(start, code);
     while (!unit.empty() && unit.back() == 0) unit = unit.first(unit.size() - 1);
     if (!unit.empty()) units.push_back(unit);
   }

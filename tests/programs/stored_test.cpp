@@ -18,4 +18,15 @@ TEST_CASE_FIXTURE(Sandbox, "a sealed file of version 1 opens whole" * doctest::t
   CHECK(must("ffmpeg -v error -i clear.mkv -map a -f md5 -").says("MD5=26934d91b5cc57903fe90a238e9480e0"));
 }
 
+TEST_CASE_FIXTURE(Sandbox,
+                  "a sealed copy of H.264 in version 1 opens whole" * doctest::test_suite("stored")) {
+  engine();
+  need({"ffmpeg"});
+  must(fmt::format("pixelcrypt unpack '{0}-h264.sealed' --key '{0}.key' -o clear.mp4",
+                   absolute(dataFile("stored/version-1")).native()));
+  // Of the source's pictures and sound, as FFmpeg decodes them.
+  CHECK(must("ffmpeg -v error -i clear.mp4 -map v -f md5 -").says("MD5=8b1421e902182f985f9217606af9a1bb"));
+  CHECK(must("ffmpeg -v error -i clear.mp4 -map a -f md5 -").says("MD5=756639e274cbf9ea1dac3d7799c51d45"));
+}
+
 }  // namespace pxc::test

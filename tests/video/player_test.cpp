@@ -143,6 +143,13 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
   for (const char* part : {"10 bits", "'pixelcrypt unpack FILE"}) mustFail(play("encrypted.mp4"), 1, part);
 }
 
+TEST_CASE_FIXTURE(Playing, "the stored copy of version 1 plays") {
+  must(fmt::format(
+      "cat '{0}.key' >>keys; cp '{0}-h264.sealed' sealed; pixelcrypt unpack sealed --key keys -o clear.mp4",
+      absolute(dataFile("stored/version-1")).native()));
+  checkShowsAsFfmpeg("sealed", "clear.mp4");
+}
+
 TEST_SUITE_END();
 
 }  // namespace pxc::test
