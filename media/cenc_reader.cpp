@@ -130,7 +130,8 @@ std::optional<TrackPacket> CencReader::next() {
   packet->pts = sample->time;
   packet->dts = sample->decodeTime;
   packet->duration = sample->duration;
-  packet->flags = (sample->isKey ? AV_PKT_FLAG_KEY : 0) | (sample->hidden ? AV_PKT_FLAG_DISCARD : 0);
+  const bool isKey = sample->isKey || !details_[sample->track].isPicture();
+  packet->flags = (isKey ? AV_PKT_FLAG_KEY : 0) | (sample->hidden ? AV_PKT_FLAG_DISCARD : 0);
   return TrackPacket{sample->track, std::move(packet),
                      sample->protection ? std::make_unique<const Protection>(*sample->protection) : nullptr,
                      sample->entry->config};

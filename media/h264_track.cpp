@@ -5,10 +5,27 @@ namespace {
 
 constexpr uint32_t kSealedLengthSize = 4;
 
-void addUnit(H264Layout& layout, Bytes& payload, ByteView unit, size_t clearSize) {
-  const ByteView clear = unit.first(clearSize);
-  layout.units.push_back({{clear.begin(), clear.end()}, static_cast<uint32_t>(unit.size() - clearSize)});
-  append(payload, unit.subspan(clearSize));
+// If there are `sets`, they take the place of the sample's own, just before its first slice.
+H264Layout splitUnits(std::span<const ByteView> units, std::span<const h264::SliceHeader> headers,
+                      std::vector<Bytes> sets, Bytes& payload) {
+  H264Layout layout;
+  const auto add = [&](ByteView unit, size_t clearSize) {
+    const ByteView clear = unit.first(clearSize);
+    layout.units.push_back({{clear.begin(), clear.end()}, static_cast<uint32_t>(unit.size() - clearSize)});
+    append(payload, unit.subspan(clearSize));
+  };
+  auto header = headers.begin();
+  for (const ByteView unit : units) {
+    if (h264::isSlice(unit)) {
+      for (const Bytes& set : std::exchange(sets, {})) add(set, set.size());
+      add(unit, (header++)->size);
+    } else if (!h264::isParameterSet(unit)) {
+      add(unit, 1);
+    } else if (sets.empty()) {
+      add(unit, unit.size());
+    }
+  }
+  return layout;
 }
 
 }  // namespace
@@ -84,23 +101,11 @@ std::optional<Sample> H264Track::sampleOf(const AVPacket& packet) {
       picture->coded.isIdr || pictureCount_ == 0 ||
       (picture->coded.isIntra && picture->coded.isReference && (packet.flags & AV_PKT_FLAG_KEY) != 0);
   Sample sample{{.key = isKey, .picture = appearance_.pictureOf(*picture->coded.sps)}};
-  H264Layout layout;
-  bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
-  auto header = headers.begin();
-  for (const ByteView unit : units) {
-    if (h264::isSlice(unit) && std::exchange(needsSets, false)) {
-      for (const Bytes& set : sets_.units()) addUnit(layout, sample.payload, set, set.size());
-    }
-    if (needsSets && h264::isParameterSet(unit)) continue;
-    addUnit(layout, sample.payload, unit,
-            h264::isSlice(unit)          ? (header++)->size
-            : h264::isParameterSet(unit) ? unit.size()
-                                         : 1);
-  }
-  sample.header.picture->rectangles = {{.size = sample.header.picture->size,
-                                        .coding = Coding::H264,
-                                        .payloadSize = static_cast<uint32_t>(sample.payload.size()),
-                                        .h264 = std::move(layout)}};
+  const bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
+  Rectangle& whole = sample.header.picture->rectangles.emplace_back(
+      Rectangle{.size = sample.header.picture->size, .coding = Coding::H264});
+  whole.h264 = splitUnits(units, headers, needsSets ? sets_.units() : std::vector<Bytes>{}, sample.payload);
+  whole.payloadSize = static_cast<uint32_t>(sample.payload.size());
   sample.header.picture->check(sample.payload.size());
   setTimes(packet, sample);
   ++pictureCount_;

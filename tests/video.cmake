@@ -23,6 +23,7 @@ foreach(suite h264-decoding h264-player h264-scan h264-window)
   set_property(TEST ${suite},stand-in.vk APPEND PROPERTY ENVIRONMENT PIXELCRYPT_TEST_DECODER=stand-in)
 endforeach()
 add_suite(program-tests footage vk)
+add_suite(program-tests video-bench vk)
 # Capped, the video queue is taken not to copy.
 add_suite(program-tests h264-decoding,capped vk)
 set_property(TEST h264-decoding,capped.vk APPEND PROPERTY ENVIRONMENT PIXELCRYPT_VK_LIMITS=minimum)

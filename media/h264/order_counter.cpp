@@ -18,7 +18,7 @@ uint32_t expectedInCycle(const Sps& sps, int64_t frame, bool isReference) {
   const int64_t before = frame - (isReference ? 1 : 2);
   if (offsets.empty() || before < 0) return own;
   const auto sumOf = [&](int64_t count) {
-    return std::accumulate(offsets.begin(), offsets.begin() + count, 0U);
+    return wrapped(std::accumulate(offsets.begin(), offsets.begin() + count, int64_t{0}));
   };
   const int64_t cycle = std::ssize(offsets);
   return own + wrapped(before / cycle) * sumOf(cycle) + sumOf(before % cycle + 1);

@@ -14,32 +14,35 @@ void failCutOff(const media::Source& source) {
   fail(PXC_ERROR_TRUNCATED, "{} is cut off", source.location().name);
 }
 
+std::optional<BoxHeader> Movie::headerAt(uint64_t offset) {
+  Bytes start = source_.read(offset, 8);
+  if (start.size() == 8 && readBigEndian(ByteView(start).first(4)) == 1)
+    append(start, source_.read(offset + 8, 8));
+  std::optional<BoxHeader> box = BoxHeader::parse(start, source_.size() - offset);
+  if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source_.location());
+  if (box ? box->size > source_.size() - offset : !start.empty()) failCutOff(source_);
+  return box;
+}
+
+Movie::LoadedBox Movie::load(uint64_t offset, const BoxHeader& box) {
+  if (box.size > kMaxIndexSize)
+    fail(PXC_ERROR_LIMIT, "the file has a {} box of more than {} MiB", box.type, kMaxIndexSize / kMiB);
+  LoadedBox loaded{offset, offset + box.size, source_.read(offset + box.bodyStart, box.size - box.bodyStart)};
+  if (loaded.body.size() != box.size - box.bodyStart) failCutOff(source_);
+  return loaded;
+}
+
 // Passes over other boxes, but keeps the first index that it meets.
 std::optional<Movie::LoadedBox> Movie::nextBox(uint64_t offset, std::string_view type) {
-  while (true) {
-    Bytes start = source_.read(offset, 8);
-    if (start.size() == 8 && readBigEndian(ByteView(start).first(4)) == 1)
-      append(start, source_.read(offset + 8, 8));
-    const std::optional<BoxHeader> box = BoxHeader::parse(start, source_.size() - offset);
-    if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source_.location());
-    if (!box && !start.empty()) failCutOff(source_);
-    if (!box) return std::nullopt;
-    if (box->size > source_.size() - offset) failCutOff(source_);
+  while (const std::optional<BoxHeader> box = headerAt(offset)) {
+    if (box->type == type) return load(offset, *box);
+    if (box->type == "sidx" && !index_) index_ = load(offset, *box);
     if (type == "moov" && box->type == "mdat" && !source_.canSeek())
       fail(PXC_ERROR_IO, "{} has its header at its end, and cannot seek; save it as a file first",
            source_.location().name);
-
-    if (box->type == type || (box->type == "sidx" && !index_)) {
-      if (box->size > kMaxIndexSize)
-        fail(PXC_ERROR_LIMIT, "the file has a {} box of more than {} MiB", box->type, kMaxIndexSize / kMiB);
-      LoadedBox loaded{offset, offset + box->size,
-                       source_.read(offset + box->bodyStart, box->size - box->bodyStart)};
-      if (loaded.body.size() != box->size - box->bodyStart) failCutOff(source_);
-      if (box->type == type) return loaded;
-      index_ = std::move(loaded);
-    }
     offset += box->size;
   }
+  return std::nullopt;
 }
 
 Movie::Movie(media::Source& source) : source_(source) {

@@ -48,6 +48,8 @@ class Movie : public Pinned {
     Bytes body;
   };
 
+  std::optional<BoxHeader> headerAt(uint64_t offset);
+  LoadedBox load(uint64_t offset, const BoxHeader& box);
   std::optional<LoadedBox> nextBox(uint64_t offset, std::string_view type);
   ReadAt readerBeside(uint64_t end, ByteView body);
   uint64_t sampleRoom() const { return std::min(kMaxSamples, source_.size()); }

@@ -203,7 +203,8 @@ TEST_CASE_FIXTURE(Cinema, "H.264 has the same controls, sealed or with Common En
                                        {"Prior", 299},
                                        {"Home", 0}}) {
       act(fmt::format("mousemove 100 100 key {}", keys));
-      CHECK_MESSAGE(shows(number), number);
+      const std::string pressed = keys;
+      CHECK_MESSAGE(shows(number), pressed);
     }
     act("key space");
     CHECK(eventually([&] { return loudness() > 0.3 && shownNumber() > 10; }));

@@ -211,7 +211,7 @@ TEST_CASE("parameter sets and slice headers have the fields that FFmpeg traces")
   CHECK(operations == std::set<uint32_t>{1, 2, 3, 4, 5, 6});
 }
 
-TEST_CASE("each picture has the references that FFmpeg keeps, and is shown in FFmpeg's order") {
+TEST_CASE("each picture has the references that FFmpeg keeps") {
   for (const NamedClip& named : testClips(120)) {
     INFO(named.name);
     const std::vector<SequencedPicture> pictures = sequenceOf(named.clip);
@@ -219,8 +219,6 @@ TEST_CASE("each picture has the references that FFmpeg keeps, and is shown in FF
     const media::Codec decoder =
         reference::openH264Decoder(named.clip.config, [](auto& context) { context.debug = FF_DEBUG_MMCO; });
     std::optional<int64_t> orderOffset;
-    std::map<std::pair<int, int32_t>, int64_t> timesByPlace;
-    int period = 0;
     for (size_t i = 0; i + 1 < pictures.size(); ++i) {
       INFO("picture ", i);
       const CodedPicture& coded = pictures[i].coded;
@@ -233,6 +231,15 @@ TEST_CASE("each picture has the references that FFmpeg keeps, and is shown in FF
       if (coded.isReference && !next.isIdr && !hasGap)
         checkReferences(next.references, wanted.value(), orderOffset);
     }
+  }
+}
+
+TEST_CASE("pictures are shown in FFmpeg's order") {
+  for (const NamedClip& named : testClips(120)) {
+    INFO(named.name);
+    const std::vector<SequencedPicture> pictures = sequenceOf(named.clip);
+    std::map<std::pair<int, int32_t>, int64_t> timesByPlace;
+    int period = 0;
     for (size_t i = 0; i < pictures.size(); ++i)
       timesByPlace[{period += pictures[i].startsAfresh ? 1 : 0, pictures[i].place()}] =
           named.clip.samples[i].time;

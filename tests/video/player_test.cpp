@@ -139,6 +139,8 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
   write("changed", sealed);
   checkStops("changed", "keys", "failed authentication", 40);
 
+  encryptWithFfmpeg(*this, "-i media/plain.mp4 -an -bsf:v filter_units=remove_types=5");
+  mustFail(play("encrypted.mp4"), 1, "no picture that can be shown");
   encryptWithFfmpeg(*this, "-i media/ten-bit.mp4");
   for (const char* part : {"10 bits", "'pixelcrypt unpack FILE"}) mustFail(play("encrypted.mp4"), 1, part);
 }

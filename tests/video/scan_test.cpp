@@ -24,8 +24,8 @@ struct ScanningVideo : EncryptedFiles {
     const std::vector<reference::Yuv> pictures = reference::decodeFile(path(clear));
     for (const reference::Yuv& yuv : std::span(pictures).subspan(first, 3)) {
       for (size_t row = 0; row < yuv.size.height; row += 5)
-        needles.add("luma", ByteView(yuv.bytes).subspan(
-                                row * yuv.size.width + row * 16 % (yuv.size.width / 16 * 16), 16));
+        needles.add("luma",
+                    ByteView(yuv.bytes).subspan(row * yuv.size.width + row * 16 % (yuv.size.width - 16), 16));
     }
     must(fmt::format("rm -rf shown; {} play {} --headless --frames 1 --dump shown", player, arguments));
     addPixels(needles, picture("shown", 1));
@@ -50,17 +50,17 @@ struct ScanningVideo : EncryptedFiles {
 TEST_CASE_FIXTURE(ScanningVideo,
                   "the paused player has no key, slice data or pixels" * doctest::test_suite("h264-scan")) {
   if (!usesStandIn() && !onDiscreteGpu()) skipSuite("there is no discrete GPU");
-  const auto check = [&](const std::string& findings) {
-    INFO(findings);
-    CHECK(usesStandIn() ? findings.find("luma") != std::string::npos && findings.ends_with("slice data")
-                        : findings.empty());
+  const auto check = [&](const std::string& findings,
+                         const char* ofStandIn = "key, luma, pixel row, round key, slice data") {
+    CHECK(findings == (usesStandIn() ? ofStandIn : ""));
   };
   writeFootage("footage.y4m", {1280, 720}, 12);
   must("ffmpeg -v error -i footage.y4m -preset veryfast -crf 15 clear.mp4");
   encryptWithFfmpeg(*this, "-i clear.mp4");
   check(findingsIn("clear.mp4", "encrypted.mp4 --key key", kKey));
   must("pixelcrypt pack clear.mp4 --codec copy -o sealed --key key");
-  check(findingsIn("clear.mp4", "sealed --key key", kKey));
+  // Its keys are derived ones, which the `scan` suite looks for.
+  check(findingsIn("clear.mp4", "sealed --key key", kKey), "luma, pixel row, slice data");
 
   // Under the second key, since the first is a published one that libraries have in their self-tests.
   const std::string second = must("tail -1 keys | tee second | cut -d: -f2 | tr -d '\\n'").output;

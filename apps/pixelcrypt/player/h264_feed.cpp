@@ -45,6 +45,8 @@ bool H264Feed::canAdvance(int64_t now) {
     decoding_.release(state.atEnd ? INT64_MAX : now);
     inputEnded_ = state.atEnd;
     noteEnd();
+    if (ended_ && !hasPicture_ && seekTime_ == 0 && input_.hasEnded())
+      fail(PXC_ERROR_FORMAT, "the video has no picture that can be shown");
     break;
   }
   return !decoding_.ready().empty();

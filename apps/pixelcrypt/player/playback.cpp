@@ -29,7 +29,7 @@ vk::Video videoNeededBy(const media::PacketReader& reader) {
     fail(PXC_ERROR_FORMAT, "{} has no pictures; 'pixelcrypt unpack' decrypts sound alone",
          reader.source().location().name);
   if (const auto* cenc = dynamic_cast<const media::CencReader*>(&reader);
-      cenc && !cenc->details()[0].isH264()) {
+      cenc != nullptr && !cenc->details()[0].isH264()) {
     fail(PXC_ERROR_UNSUPPORTED, "the video is {}, and of encrypted MP4 files the player takes only H.264",
          avcodec_get_name(cenc->details()[0].parameters->codec_id));
   }
