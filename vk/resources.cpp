@@ -1,5 +1,9 @@
 #include "vk/resources.h"
 
+#include <sys/mman.h>
+
+#include "core/file.h"
+
 namespace pxc::vk {
 namespace {
 
@@ -14,13 +18,18 @@ std::vector<VkMemoryPropertyFlags> choicesFor(Placement placement) {
   return {kLocal};
 }
 
-uint32_t memoryType(const Device& device, uint32_t allowed, Placement placement) {
+struct MemoryType {
+  uint32_t index;
+  VkMemoryPropertyFlags flags;
+};
+
+MemoryType memoryType(const Device& device, uint32_t allowed, Placement placement) {
   VkPhysicalDeviceMemoryProperties memory{};
   vkGetPhysicalDeviceMemoryProperties(device.physical().handle, &memory);
   for (const VkMemoryPropertyFlags wanted : choicesFor(placement)) {
     for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
       if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted)
-        return type;
+        return {type, memory.memoryTypes[type].propertyFlags};
     }
   }
   fail(PXC_ERROR_DEVICE, "the device lacks the kind of memory that is needed");
@@ -39,9 +48,10 @@ uint64_t largestAllocation(const Device& device) {
 
 Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs,
                                 Placement placement) {
-  const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                  .allocationSize = needs.size,
-                                  .memoryTypeIndex = memoryType(device, needs.memoryTypeBits, placement)};
+  const VkMemoryAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      .allocationSize = needs.size,
+      .memoryTypeIndex = memoryType(device, needs.memoryTypeBits, placement).index};
   return device.make(device->vkAllocateMemory, device->vkFreeMemory, info, "allocate memory");
 }
 
@@ -81,10 +91,23 @@ void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placeme
   device->vkGetBufferMemoryRequirements(device.handle(), buffer_.get(), &needs);
   memory_ = allocate(device, needs, placement);
   check(device->vkBindBufferMemory(device.handle(), buffer_.get(), memory_.get(), 0), "bind a buffer");
-  if (placement != Placement::Host) return;
+  if (placement == Placement::Host) mapped_ = {map(device), size_};
+  if (placement == Placement::Bitstream && device.physical().properties.vendorID == kNvidia &&
+      (memoryType(device, needs.memoryTypeBits, placement).flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0)
+    fence(device);
+}
+
+uint8_t* DeviceBuffer::map(const Device& device) {
   void* pointer = nullptr;
   check(device->vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &pointer), "map a buffer");
-  mapped_ = {static_cast<uint8_t*>(pointer), size_};
+  return static_cast<uint8_t*>(pointer);
+}
+
+// Mapping it only tells where the driver has. No driver may touch a buffer's contents from the host.
+void DeviceBuffer::fence(const Device& device) {
+  uint8_t* pages = map(device);
+  if (mprotect(pages, size_, PROT_NONE) != 0) failSystem("fence", "the video decoder's buffer");
+  fence_ = {pages, [size = size_](uint8_t* fenced) { mprotect(fenced, size, PROT_READ | PROT_WRITE); }};
 }
 
 DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {

@@ -9,7 +9,8 @@ namespace pxc::vk {
 enum class Placement {
   Device,
   Host,
-  // NVIDIA's decoder fails on device memory unless the host could map it. We never do, but that driver does.
+  // NVIDIA's decoder fails on device memory unless the host could map it. That driver then maps it unasked,
+  // so those pages are fenced.
   Bitstream,
   // On the device if the driver allows that.
   DecoderState
@@ -34,12 +35,15 @@ class DeviceBuffer : public Buffer {
   MutableBytes mapped() const { return mapped_; }
 
  private:
+  uint8_t* map(const Device& device);
+  void fence(const Device& device);
   void create(const Device& device, VkBufferCreateInfo info, Placement placement);
 
   uint64_t size_;
   Handle<VkDeviceMemory> memory_;
   Handle<VkBuffer> buffer_;
   MutableBytes mapped_;
+  Handle<uint8_t*> fence_;
 };
 
 inline VkBuffer bufferOf(Memory memory) {

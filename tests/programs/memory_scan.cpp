@@ -11,10 +11,8 @@
 #include "core/kernel/tables.h"
 
 namespace pxc::test {
-namespace {
 
-// Every mapping that the process can read, whether or not a core dump would hold it.
-Findings scan(pid_t process, const Needles& needles) {
+Findings scan(pid_t process, const Needles& needles, std::string_view only) {
   constexpr uint64_t kOverlap = 64;
   const File memory = File::open(fmt::format("/proc/{}/mem", process), O_RDONLY, "the program's memory");
   std::ifstream maps(fmt::format("/proc/{}/maps", process));
@@ -23,7 +21,7 @@ Findings scan(pid_t process, const Needles& needles) {
   uint64_t closed = 0;
   Bytes chunk(4 * kMiB + kOverlap);
   for (std::string line; std::getline(maps, line);) {
-    if (line[line.find(' ') + 1] != 'r') continue;
+    if (line[line.find(' ') + 1] != 'r' || line.find(only) == std::string::npos) continue;
     const uint64_t end = std::stoull(line.substr(line.find('-') + 1), nullptr, 16);
     Findings here;
     for (uint64_t at = std::stoull(line, nullptr, 16); at < end; at += chunk.size() - kOverlap) {
@@ -41,8 +39,6 @@ Findings scan(pid_t process, const Needles& needles) {
              closed / kMiB);
   return findings;
 }
-
-}  // namespace
 
 void Needles::addKey(const char* kind, ByteView key) {
   Bytes part(key.begin(), key.begin() + std::min<ptrdiff_t>(std::ssize(key), 16));

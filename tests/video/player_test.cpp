@@ -26,15 +26,20 @@ struct Playing : EncryptedFiles {
     return picturesIn("shown");
   }
 
-  void checkShowsAsFfmpeg(const std::string& file, const std::string& clear) const {
-    const std::vector<reference::Rgb> found = shown(file);
+  std::vector<reference::Rgb> ffmpegsPictures(const std::string& clear) const {
     must(fmt::format(
-        "rm -rf wanted; mkdir wanted; ffmpeg -v error -i {} -map 0:V:0 -fps_mode passthrough -autoscale 0 "
-        "-vf "
+        "rm -rf wanted; mkdir wanted; ffmpeg -v error -i {} -map 0:V:0 -fps_mode passthrough -vf "
         "scale=iw*sar+0.5:ih:flags=bilinear+accurate_rnd+full_chroma_int:in_h_chr_pos=0,format=gbrp "
         "-pix_fmt rgb24 wanted/%06d.ppm",
         clear));
-    const std::vector<reference::Rgb> wanted = picturesIn("wanted");
+    return picturesIn("wanted");
+  }
+
+  void checkShowsAsFfmpeg(const std::string& file, const std::string& clear,
+                          const std::string& sequel = "") const {
+    const std::vector<reference::Rgb> found = shown(file);
+    std::vector<reference::Rgb> wanted = ffmpegsPictures(clear);
+    if (!sequel.empty()) std::ranges::move(ffmpegsPictures(sequel), std::back_inserter(wanted));
     REQUIRE(found.size() == wanted.size());
     // In levels, on average. FFmpeg stretches and turns a picture before it interpolates chroma.
     const double tolerance = clear.ends_with("rotated.mp4") || clear.ends_with("anamorphic.mp4") ? 3 : 0.2;
@@ -83,13 +88,17 @@ TEST_CASE_FIXTURE(Playing, "rotation, pixel aspect, colour, edit lists and a cha
       "testsrc2=s=64x80:d=0.4 -map 1 -c:v libx264 b.ts; "
       "cat a.ts b.ts | ffmpeg -v error -i - -c copy resized.mp4");
   for (const std::string file : {"media/rotated.mp4", "media/anamorphic.mp4", "media/bt709.mp4",
-                                 "media/full-range.mp4", "media/edit-list.mp4", "resized.mp4"}) {
+                                 "media/full-range.mp4", "media/edit-list.mp4"}) {
     INFO(file);
     protectBothWays(file);
     checkShowsAsFfmpeg("encrypted.mp4", file);
     checkShowsAsFfmpeg("sealed", file);
   }
-  checkSeeks("sealed", {0.7});
+  protectBothWays("resized.mp4");
+  for (const char* file : {"encrypted.mp4", "sealed"}) {
+    checkShowsAsFfmpeg(file, "a.ts", "b.ts");
+    checkSeeks(file, {0.7});
+  }
 }
 
 TEST_CASE_FIXTURE(Playing, "a seek lands on the picture for its time") {

@@ -1,9 +1,13 @@
 // What is, and is not, in the host memory of a player of H.264.
+#include <unistd.h>
+
 #include "bench/h264_reference.h"
+#include "core/runner.h"
 #include "media/h264/units.h"
 #include "tests/programs/memory_scan.h"
 #include "tests/video/encrypted_files.h"
 #include "tests/video/video_device.h"
+#include "vk/resources.h"
 
 namespace pxc::test {
 namespace {
@@ -66,6 +70,21 @@ TEST_CASE_FIXTURE(ScanningVideo,
   const std::string second = must("tail -1 keys | tee second | cut -d: -f2 | tr -d '\\n'").output;
   check(findingsIn("media/three-seconds.mp4", "cenc/cenc-key-rotation.mp4 --start 2.5 --key second", second,
                    62));
+}
+
+TEST_CASE_FIXTURE(VideoDevice, "slices that wait for the decoder are in no mapping of the driver's" *
+                                   doctest::test_suite("bitstream-scan")) {
+  const std::unique_ptr<VideoDecoder> decoder = openDecoder();
+  const Bytes slices = randomBytes(100000, 1);
+  Needles needles;
+  needles.add("slice data", ByteView(slices).subspan(50000, 24));
+  copyMemory(backend(), decoder->nextBitstream(slices.size()).memory, Memory::host(slices.data()),
+             slices.size());
+  CHECK(scan(getpid(), needles, "/dev/").empty());
+
+  const vk::DeviceBuffer mapped(*device, slices.size(), vk::Placement::Host);
+  std::ranges::copy(slices, mapped.mapped().begin());
+  CHECK(scan(getpid(), needles, "/dev/") == Findings{"slice data"});
 }
 
 }  // namespace pxc::test
