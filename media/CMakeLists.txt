@@ -1,7 +1,8 @@
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat>=59.27 libavcodec libavutil libswresample libswscale)
 
 add_library(pxc_media STATIC
-  cenc.cpp cenc_reader.cpp clear_file.cpp coverage.cpp demuxer.cpp ffmpeg.cpp h264_track.cpp key_trial.cpp packet_reader.cpp
+  cenc.cpp cenc_reader.cpp clear_file.cpp coverage.cpp demuxer.cpp ffmpeg.cpp h264_track.cpp key_trial.cpp order_times.cpp
+  packet_reader.cpp
   picture_source.cpp sample_device.cpp sealed_file.cpp sound_decoder.cpp source.cpp source_streams.cpp
   source_tracks.cpp still.cpp track_setup.cpp
   h264/decoding.cpp h264/order_counter.cpp h264/parameter_sets.cpp h264/parameter_syntax.cpp

@@ -4,22 +4,46 @@
 
 #include "frames/message.h"
 
+extern "C" {
+#include <libavutil/pixdesc.h>
+}
+
 namespace pxc::media {
 namespace {
 
-// A header with this track alone, its first description and no samples.
+// A header with this track alone, its first description as it was before encryption, and no samples.
 Bytes bareHeaderOf(ByteView movie, const mp4::Track& track) {
   using mp4::boxOf;
   const auto boxAt = [](ByteView parent, std::string_view path) {
     return boxOf(path.substr(path.size() - 4), {mp4::requireBox(parent, path)});
   };
   const ByteView list = mp4::requireBox(track.table, "stsd");
-  const mp4::Box entry = mp4::boxesIn(list.subspan(8))[0];
+  const mp4::SampleEntry& entry = track.entries[0];
+  Bytes boxes;
+  for (const mp4::Box& box : entry.boxes) append(boxes, boxOf(box.type, {box.body}));
   const Bytes table =
-      boxOf("stbl", {boxOf("stsd", {list.first(4), Bytes{0, 0, 0, 1}, boxOf(entry.type, {entry.body})})});
+      boxOf("stbl",
+            {boxOf("stsd", {list.first(4), Bytes{0, 0, 0, 1}, boxOf(entry.format, {entry.fields, boxes})})});
   const Bytes media =
       boxOf("mdia", {boxAt(track.box, "mdia/mdhd"), boxAt(track.box, "mdia/hdlr"), boxOf("minf", {table})});
   return boxOf("moov", {boxAt(movie, "mvhd"), boxOf("trak", {boxAt(track.box, "tkhd"), media})});
+}
+
+// What libavformat would learn by decoding, and its muxers need.
+void completePicture(AVCodecParameters& parameters, const mp4::SampleEntry& entry) {
+  if (parameters.width == 0) {
+    parameters.width = static_cast<int>(readBigEndian(entry.fields.subspan(24, 2)));
+    parameters.height = static_cast<int>(readBigEndian(entry.fields.subspan(26, 2)));
+  }
+  const auto vp9 = std::ranges::find(entry.boxes, "vpcC", &mp4::Box::type);
+  if (vp9 == entry.boxes.end()) return;
+  const ByteView fields = mp4::FullBox(vp9->body).bytes(3);
+  const int bits = fields[2] >> 4;
+  const char* chroma = std::array{"420", "420", "422", "444"}.at(fields[2] >> 1 & 3);
+  parameters.profile = fields[0];
+  parameters.level = fields[1];
+  parameters.format = av_get_pix_fmt(
+      (bits == 8 ? fmt::format("yuv{}p", chroma) : fmt::format("yuv{}p{}le", chroma, bits)).c_str());
 }
 
 // libavformat knows how every codec is described.
@@ -33,7 +57,11 @@ CencTrack detailsOf(ByteView movie, const mp4::Track& track) {
   const AVStream& stream = *input->streams[0];
   CencTrack details{&track, copyOf(*stream.codecpar), appearanceOf(stream)};
   details.parameters->sample_aspect_ratio = stream.sample_aspect_ratio;
-  details.parameters->codec_tag = 0;
+  // The muxer chooses the others. Apple's players take HEVC only under this one.
+  if (track.entries[0].format != "hvc1") details.parameters->codec_tag = 0;
+  if (details.isPicture()) completePicture(*details.parameters, track.entries[0]);
+  if (const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0))
+    details.language = language->value;
   return details;
 }
 

@@ -12,6 +12,7 @@ struct CencTrack {
   CodecParameters parameters;
   h264::Appearance appearance{};
   AVRational frameRate{0, 1};
+  std::string language{};
 
   bool isPicture() const { return box->kind == mp4::TrackKind::Picture; }
   bool isH264() const { return parameters->codec_id == AV_CODEC_ID_H264; }

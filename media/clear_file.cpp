@@ -15,7 +15,7 @@ struct ContainerTraits {
   std::string_view name;
   const char* soundCodecs;  // those that it stores so that they can be decoded again
   bool holdsPcm;
-  bool storesOrientation;  // and an edit list
+  bool isMp4;  // with its orientation, edit list and codec tags
 };
 
 // Muxers accept more than this, and then write what no player can read.
@@ -65,6 +65,7 @@ void describePicture(AVStream& stream, const ClearTrack& track, const ContainerT
     fail(PXC_ERROR_ARGUMENT, "avi cannot hold these {} pictures; end the output's name in .mp4",
          avcodec_get_name(codec));
   check(avcodec_parameters_copy(stream.codecpar, track.parameters.get()), "describe the pictures");
+  if (!container.isMp4) stream.codecpar->codec_tag = 0;
   stream.sample_aspect_ratio = track.parameters->sample_aspect_ratio;
   stream.avg_frame_rate = track.frameRate;
   // AVI has a place for a frame at every tick.
@@ -117,14 +118,16 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, std::s
   const ContainerTraits& container = traitsOf(format_);
   for (const ClearTrack& track : tracks) {
     AVStream& stream = muxer_.addStream(track.timeBase);
+    stream.disposition = track.isDefault ? AV_DISPOSITION_DEFAULT : 0;
+    if (!track.language.empty())
+      check(av_dict_set(&stream.metadata, "language", track.language.c_str(), 0), "name a language");
     std::unique_ptr<SoundDecoder> decoder;
     if (track.parameters->codec_type == AVMEDIA_TYPE_VIDEO) {
       describePicture(stream, track, container);
     } else {
       decoder = describeSound(*stream.codecpar, track, container);
     }
-    if (track.orientation != 0 && !container.storesOrientation &&
-        track.parameters->codec_id != AV_CODEC_ID_MJPEG)
+    if (track.orientation != 0 && !container.isMp4 && track.parameters->codec_id != AV_CODEC_ID_MJPEG)
       losesOrientation_ = true;
     tracks_.push_back({&stream, track.timeBase, std::move(decoder)});
   }
@@ -163,7 +166,7 @@ void ClearWriter::write(uint32_t track, const ClearSample& sample) {
            {pxc::bytesOf(chunk.samples), av_rescale_q(chunk.microseconds, kMicroseconds, state.timeBase)});
     return;
   }
-  const bool isMp4 = traitsOf(format_).storesOrientation;
+  const bool isMp4 = traitsOf(format_).isMp4;
   // The muxer's edit list hides what comes before 0, and nothing else.
   if (sample.hidden && !(isMp4 && sample.time < 0)) ++uncoveredCount_;
   if (sample.orientation == 0 || isMp4) return hold(state, sample);

@@ -13,6 +13,8 @@ struct ClearTrack {
   AVRational timeBase;
   AVRational frameRate{0, 1};
   uint8_t orientation = 0;
+  std::string language{};
+  bool isDefault = true;
 
   // Of a sealed file.
   static ClearTrack of(const frames::Track& track);

@@ -55,8 +55,7 @@ frames::Track H264Track::describe() const {
 }
 
 // The timeline mends decoding times, which only rise. Each picture keeps its distance from its own.
-void H264Track::setTimes(const AVPacket& packet, Sample& sample) {
-  const int64_t duration = packet.duration > 0 ? packet.duration : usualDuration();
+void H264Track::setTimes(const AVPacket& packet, int64_t duration, Sample& sample) {
   // Matroska has no decoding times, and FFmpeg works them out only after the first few pictures.
   if (packet.dts != AV_NOPTS_VALUE) {
     decodeTime_ = packet.dts;
@@ -68,16 +67,10 @@ void H264Track::setTimes(const AVPacket& packet, Sample& sample) {
   }
   const bool hasTime = packet.pts != AV_NOPTS_VALUE;
   const int64_t decoded = timeline_.place(hasTime ? *decodeTime_ : packet.dts, duration);
-  const int64_t given = hasTime ? av_sat_add64(packet.pts, timeline_.offset()) : decoded;
-  H264Layout& layout = sample.header.picture->rectangles[0].h264;
-  layout.delay = static_cast<uint32_t>(std::clamp<int64_t>(av_sat_sub64(given, decoded), 0, UINT32_MAX));
-  layout.hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;
-  sample.header.time = av_sat_add64(decoded, layout.delay);
-  sample.delay = layout.delay;
-  if (!layout.hidden) end_ = std::max(end_, av_sat_add64(sample.header.time, duration));
+  sample.setTimes(decoded, hasTime ? av_sat_add64(packet.pts, timeline_.offset()) : decoded);
 }
 
-std::optional<Sample> H264Track::sampleOf(const AVPacket& packet) {
+std::optional<Sample> H264Track::take(const AVPacket& packet) {
   size_t size = 0;
   if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
     takeConfig({config, size});
@@ -107,21 +100,31 @@ std::optional<Sample> H264Track::sampleOf(const AVPacket& packet) {
   whole.h264 = splitUnits(units, headers, needsSets ? sets_.units() : std::vector<Bytes>{}, sample.payload);
   whole.payloadSize = static_cast<uint32_t>(sample.payload.size());
   sample.header.picture->check(sample.payload.size());
-  setTimes(packet, sample);
-  ++pictureCount_;
-  return sample;
+  whole.h264.hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;
+  const int64_t duration = packet.duration > 0 ? packet.duration : usualDuration();
+  setTimes(packet, duration, sample);
+  if (!whole.h264.hidden) end_ = std::max(end_, av_sat_add64(sample.header.time, duration));
+  if (pictureCount_++ == 0) lacksTimes_ = packet.pts == AV_NOPTS_VALUE;
+  if (!lacksTimes_) return sample;
+  orderTimes_.add(std::move(sample), *picture, duration);
+  return orderTimes_.take();
 }
 
 std::optional<Sample> H264Track::next() {
+  if (std::optional<Sample> sample = orderTimes_.take()) return sample;
   while (const Packet packet = streams_.next(stream_)) {
     try {
-      if (std::optional<Sample> sample = sampleOf(*packet)) return sample;
+      if (std::optional<Sample> sample = take(*packet)) return sample;
     } catch (const Error& error) {
       if (error.status() != PXC_ERROR_FORMAT) throw;
       fail(PXC_ERROR_UNSUPPORTED, "picture {} of the video is damaged: {}", pictureCount_ + 1, error.what());
     }
   }
-  return std::nullopt;
+  if (!streams_.hasEnded(stream_)) return std::nullopt;
+  if (pictureCount_ == 0 && passedOver_)
+    fail(PXC_ERROR_UNSUPPORTED, "the video has no intra picture to begin from");
+  orderTimes_.finish();
+  return orderTimes_.take();
 }
 
 std::vector<h264::ProtectedUnit> protectedUnitsOf(const H264Layout& layout, Memory payload) {

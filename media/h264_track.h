@@ -3,7 +3,7 @@
 #pragma once
 
 #include "media/h264/units.h"
-#include "media/source_tracks.h"
+#include "media/order_times.h"
 
 namespace pxc::media {
 
@@ -14,13 +14,14 @@ class H264Track : public SourceTrack {
 
   frames::Track describe() const override;
   std::optional<Sample> next() override;
+  bool hasEnded() const override { return SourceTrack::hasEnded() && orderTimes_.isEmpty(); }
   int64_t endTime() const override { return end_; }
   bool sawDamage() const override { return passedOver_; }
 
  private:
   void takeConfig(ByteView bytes);
-  std::optional<Sample> sampleOf(const AVPacket& packet);
-  void setTimes(const AVPacket& packet, Sample& sample);
+  std::optional<Sample> take(const AVPacket& packet);
+  void setTimes(const AVPacket& packet, int64_t duration, Sample& sample);
 
   h264::Appearance appearance_;
   uint32_t lengthSize_ = 0;
@@ -32,6 +33,8 @@ class H264Track : public SourceTrack {
   bool setsAreDue_ = false;
   bool passedOver_ = false;
   std::optional<int64_t> decodeTime_;
+  bool lacksTimes_ = false;
+  OrderTimes orderTimes_;
   int64_t end_ = 0;
 };
 

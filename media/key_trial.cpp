@@ -6,15 +6,21 @@ namespace {
 // More than one, so that a single damaged sample does not cost the whole file.
 constexpr int kPictureTrials = 3;
 constexpr int kSoundTrials = 15;
+constexpr uint64_t kFlacSync = 0x7ffc;
 
 }  // namespace
 
 // A key frame needs no other picture, and a packet of sound needs no other to be well formed.
 bool KeyTrial::decodes(const TrackPacket& packet, ByteView plaintext) {
+  // Its frames start with a sync code, and FFmpeg 5.1 rejects valid ones of 32 bits.
+  if (track_.parameters->codec_id == AV_CODEC_ID_FLAC)
+    return plaintext.size() >= 2 && readBigEndian(plaintext.first(2)) >> 1 == kFlacSync;
   if (!decoder_ || (track_.isH264() && packet.config != config_)) {
     const CodecParameters parameters = copyOf(*track_.parameters);
     if (track_.isH264()) setExtradata(*parameters, *packet.config);
-    decoder_ = openDecoder(*parameters, track_.timeBase(), Faults::Report);
+    decoder_.reset();
+    bestEffort([&] { decoder_ = openDecoder(*parameters, track_.timeBase(), Faults::Report); });
+    if (!decoder_) return true;  // nothing speaks against the key
     config_ = packet.config;
   }
   bool passed = avcodec_send_packet(decoder_.get(), packetOf(plaintext).get()) >= 0;
@@ -40,8 +46,7 @@ void KeyTrial::add(const TrackPacket& packet, ByteView plaintext) {
   if (!wants(packet)) return;
   Score& score = scores_[packet.protection->keyId];
   ++score.tried;
-  if (avcodec_find_decoder(track_.parameters->codec_id) != nullptr && !decodes(packet, plaintext))
-    ++score.failed;
+  if (!decodes(packet, plaintext)) ++score.failed;
   if (score.tried == (track_.isPicture() ? kPictureTrials : kSoundTrials))
     judge(packet.protection->keyId, score);
 }

@@ -22,11 +22,12 @@ Source::Source(const Location& location) : location_(location), io_(nullptr, clo
   if (const int64_t known = canSeek() ? avio_size(io_.get()) : -1; known >= 0) size_ = known;
 }
 
-Source::Source(ByteView bytes)
+Source::Source(ByteView bytes, bool seekable)
     : location_("the file"),
       memory_(bytes),
       io_(allocated(avio_alloc_context(static_cast<uint8_t*>(allocated(av_malloc(kMemoryBufferSize))),
-                                       kMemoryBufferSize, 0, this, readMemory, nullptr, seekMemory)),
+                                       kMemoryBufferSize, 0, this, readMemory, nullptr,
+                                       seekable ? seekMemory : nullptr)),
           closeMemory),
       size_(bytes.size()) {}
 

@@ -12,7 +12,7 @@ class Source : public Pinned {
  public:
   explicit Source(const Location& location);
   // It keeps a view of the bytes.
-  explicit Source(ByteView bytes);
+  explicit Source(ByteView bytes, bool seekable = true);
 
   const Location& location() const { return location_; }
   bool canSeek() const { return (io_->seekable & AVIO_SEEKABLE_NORMAL) != 0; }

@@ -23,6 +23,12 @@ JpegLayout layoutFor(int format) {
 
 }  // namespace
 
+void Sample::setTimes(int64_t decoding, int64_t showing) {
+  delay = std::clamp<int64_t>(av_sat_sub64(showing, decoding), 0, UINT32_MAX);
+  header.picture->rectangles[0].h264.delay = static_cast<uint32_t>(delay);
+  header.time = av_sat_add64(decoding, delay);
+}
+
 int64_t Timeline::place(int64_t sourceTime, int64_t duration) {
   int64_t time = sourceTime == AV_NOPTS_VALUE ? end_ : av_sat_add64(sourceTime, offset_);
   if (latest_ && time < *latest_ - second_) {

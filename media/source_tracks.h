@@ -13,6 +13,9 @@ struct Sample {
   frames::Header header;
   Bytes payload{};
   int64_t delay = 0;  // from its decoding to its time
+
+  // Of an H.264 picture, which is never shown before it is decoded.
+  void setTimes(int64_t decoding, int64_t showing);
 };
 
 // Times that start at 0 and only rise, from a source whose own may be missing or jump back.

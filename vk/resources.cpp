@@ -94,7 +94,7 @@ void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placeme
   if (placement == Placement::Host) mapped_ = {map(device), size_};
   if (placement == Placement::Bitstream && device.physical().properties.vendorID == kNvidia &&
       (memoryType(device, needs.memoryTypeBits, placement).flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0)
-    fence(device);
+    fence(device, needs.size);
 }
 
 uint8_t* DeviceBuffer::map(const Device& device) {
@@ -104,10 +104,10 @@ uint8_t* DeviceBuffer::map(const Device& device) {
 }
 
 // Mapping it only tells where the driver has. No driver may touch a buffer's contents from the host.
-void DeviceBuffer::fence(const Device& device) {
+void DeviceBuffer::fence(const Device& device, uint64_t size) {
   uint8_t* pages = map(device);
-  if (mprotect(pages, size_, PROT_NONE) != 0) failSystem("fence", "the video decoder's buffer");
-  fence_ = {pages, [size = size_](uint8_t* fenced) { mprotect(fenced, size, PROT_READ | PROT_WRITE); }};
+  if (mprotect(pages, size, PROT_NONE) != 0) failSystem("fence", "the video decoder's buffer");
+  fence_ = {pages, [size](uint8_t* fenced) { mprotect(fenced, size, PROT_READ | PROT_WRITE); }};
 }
 
 DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {

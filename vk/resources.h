@@ -36,7 +36,7 @@ class DeviceBuffer : public Buffer {
 
  private:
   uint8_t* map(const Device& device);
-  void fence(const Device& device);
+  void fence(const Device& device, uint64_t size);
   void create(const Device& device, VkBufferCreateInfo info, Placement placement);
 
   uint64_t size_;

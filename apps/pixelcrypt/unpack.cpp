@@ -64,9 +64,11 @@ class CencOutput {
 
   void write(media::ClearWriter& writer, const media::TrackPacket& packet, ByteView plaintext) {
     trial_.add(packet, plaintext);
-    Bytes sample = *packet.config != *config_ ? changeTo(packet.config) : Bytes{};
-    append(sample, plaintext);
     const AVPacket& times = *packet.packet;
+    const bool needsSets =
+        *packet.config != *config_ || (hasChanged_ && (times.flags & AV_PKT_FLAG_KEY) != 0);
+    Bytes sample = needsSets ? changeTo(packet.config) : Bytes{};
+    append(sample, plaintext);
     const bool hidden = track_.isPicture() && (times.flags & AV_PKT_FLAG_DISCARD) != 0;
     writer.write(packet.track,
                  {sample, times.pts, times.pts - times.dts, (times.flags & AV_PKT_FLAG_KEY) != 0, hidden});
@@ -79,12 +81,14 @@ class CencOutput {
   }
 
  private:
-  // The output has one description for each track, so a later one's parameter sets go among the samples.
+  // The output has one description for each track, so a later one's parameter sets go among the samples,
+  // at each key frame so that a seek finds them.
   Bytes changeTo(const std::shared_ptr<const Bytes>& config) {
     const auto lengthSizeOf = [](const Bytes& bytes) { return h264::Config::parse(bytes).lengthSize; };
     if (!track_.isH264() || lengthSizeOf(*config) != lengthSizeOf(*config_))
       fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its coding part way", track_.box->id);
     config_ = config;
+    hasChanged_ = true;
     Bytes units;
     for (const Bytes& unit : h264::Config::parse(*config).parameterSets)
       h264::appendUnit(units, unit, lengthSizeOf(*config));
@@ -94,6 +98,7 @@ class CencOutput {
   const media::CencTrack& track_;
   media::KeyTrial trial_;
   std::shared_ptr<const Bytes> config_;
+  bool hasChanged_ = false;
   int64_t end_ = 0;
 };
 
@@ -113,9 +118,13 @@ void unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& u
   CencKeys keys(engine.get(), std::move(keyFile));
   for (const std::string& track : reader.leftOut()) say("left out: " + track);
   std::vector<media::ClearTrack> tracks;
-  for (const media::CencTrack& track : reader.details())
-    tracks.push_back(
-        {media::copyOf(*track.parameters), track.timeBase(), track.frameRate, track.appearance.orientation});
+  for (const media::CencTrack& track : reader.details()) {
+    tracks.push_back({media::copyOf(*track.parameters), track.timeBase(), track.frameRate,
+                      track.appearance.orientation, track.language, track.box->enabled});
+    if (track.isPicture() && !track.isH264() && track.box->isEncrypted())
+      warn(fmt::format("a wrong key may go unnoticed in {}; look at the result",
+                       avcodec_get_name(track.parameters->codec_id)));
+  }
   media::ClearWriter writer(url, name, tracks);
   std::vector<CencOutput> outputs(reader.details().begin(), reader.details().end());
 

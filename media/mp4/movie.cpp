@@ -32,16 +32,42 @@ Movie::LoadedBox Movie::load(uint64_t offset, const BoxHeader& box) {
   return loaded;
 }
 
+// Joined segments may repeat their header.
+void Movie::checkIsTheSame(ByteView header) const {
+  const auto isSame = [](const Track& a, const Track& b) {
+    return a.id == b.id && a.timeScale == b.timeScale &&
+           std::ranges::equal(requireBox(a.table, "stsd"), requireBox(b.table, "stsd"));
+  };
+  if (std::ranges::equal(tracksIn(header), tracks_, isSame)) return;
+  fail(PXC_ERROR_FORMAT,
+       "{} has a second, different header; keep each initialisation segment and its fragments in a file of "
+       "their own",
+       source_.location().name);
+}
+
+// A pipe cannot come back to the box that holds the samples once they are read, so it is measured first.
+uint64_t Movie::pastSamples(uint64_t offset) {
+  while (!source_.canSeek()) {
+    const std::optional<BoxHeader> box = headerAt(offset);
+    if (!box || (box->type != "mdat" && box->type != "free")) break;
+    offset += box->size;
+    if (box->type == "mdat") break;
+  }
+  return offset;
+}
+
 // Passes over other boxes, but keeps the first index that it meets.
 std::optional<Movie::LoadedBox> Movie::nextBox(uint64_t offset, std::string_view type) {
   while (const std::optional<BoxHeader> box = headerAt(offset)) {
     if (box->type == type) return load(offset, *box);
     if (box->type == "sidx" && !index_) index_ = load(offset, *box);
+    if (box->type == "moov") checkIsTheSame(load(offset, *box).body);
     if (type == "moov" && box->type == "mdat" && !source_.canSeek())
       fail(PXC_ERROR_IO, "{} has its header at its end, and cannot seek; save it as a file first",
            source_.location().name);
     offset += box->size;
   }
+  if (index_ && offset < indexed().back().offset) failCutOff(source_);
   return std::nullopt;
 }
 
@@ -68,6 +94,12 @@ std::vector<Landmark> Movie::indexOf(const Track& track) const {
   if (!index_) return {};
   FullBox index(index_->body);
   if (index.number<uint32_t>() != track.id || index.number<uint32_t>() != track.timeScale) return {};
+  return indexed();
+}
+
+std::vector<Landmark> Movie::indexed() const {
+  FullBox index(index_->body);
+  index.bytes(8);
   Landmark next{.decodeTime = static_cast<int64_t>(std::min(index.wide(), kLatestTime))};
   next.offset = index_->end + index.wide();
   std::vector<Landmark> landmarks = {next};
@@ -100,13 +132,14 @@ Batch Movie::first() {
     room -= samples.size();
     batch.endTimes.push_back(samples.empty() ? 0 : samples.back().decodeTime + samples.back().duration);
   }
+  if (room < sampleRoom()) batch.end = pastSamples(headerEnd_);
   return batch;
 }
 
 std::optional<Batch> Movie::fragmentFrom(uint64_t offset, std::vector<int64_t> times) {
   const std::optional<LoadedBox> box = isFragmented() ? nextBox(offset, "moof") : std::nullopt;
   if (!box) return std::nullopt;
-  Batch batch{box->start, box->end, std::vector<SampleList>(tracks_.begin(), tracks_.end()),
+  Batch batch{box->start, pastSamples(box->end), std::vector<SampleList>(tracks_.begin(), tracks_.end()),
               std::move(times)};
   FragmentPlace place{box->start, box->start};
   uint64_t room = sampleRoom();

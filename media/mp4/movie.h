@@ -12,7 +12,7 @@ constexpr uint64_t kMaxIndexSize = 256 * kMiB;
 
 struct Batch {
   uint64_t start;                 // in the file; 0 for the header's samples
-  uint64_t end;                   // of its box
+  uint64_t end;                   // where the search for the next begins
   std::vector<SampleList> lists;  // one for each track
   std::vector<int64_t> endTimes;  // likewise, for a next fragment that does not give its own
 };
@@ -51,6 +51,9 @@ class Movie : public Pinned {
   std::optional<BoxHeader> headerAt(uint64_t offset);
   LoadedBox load(uint64_t offset, const BoxHeader& box);
   std::optional<LoadedBox> nextBox(uint64_t offset, std::string_view type);
+  void checkIsTheSame(ByteView header) const;
+  uint64_t pastSamples(uint64_t offset);
+  std::vector<Landmark> indexed() const;
   ReadAt readerBeside(uint64_t end, ByteView body);
   uint64_t sampleRoom() const { return std::min(kMaxSamples, source_.size()); }
 

@@ -35,11 +35,13 @@ SampleEntry entryOf(const Box& box, TrackKind kind, uint8_t listVersion) {
   const uint64_t version = listVersion == 0 ? readBigEndian(Fields(box.body).bytes(10).last(2)) : 0;
   const ByteView own = fields.bytes(
       kind == TrackKind::Picture ? kPictureFieldsSize : kSoundFieldsSizes.at(std::min<uint64_t>(version, 2)));
-  SampleEntry entry{box.type};
+  SampleEntry entry{box.type, own};
   Bytes config(own.begin(), own.end());
   for (const Box& child : boxesIn(fields.rest())) {
     if (child.type == "sinf" && !entry.scheme) readEncryption(child.body, entry);
-    if (child.type != "sinf" && child.type != "btrt") append(config, child.body);
+    if (child.type == "sinf") continue;
+    entry.boxes.push_back(child);
+    if (child.type != "btrt") append(config, child.body);
   }
   if (const auto record = findBox(fields.rest(), "avcC")) config.assign(record->begin(), record->end());
   entry.config = std::make_shared<const Bytes>(std::move(config));

@@ -27,7 +27,9 @@ struct KeyGroups {
 };
 
 struct SampleEntry {
-  std::string format;  // as it was before encryption
+  std::string format;        // as it was before encryption
+  ByteView fields{};         // that every entry of its kind has
+  std::vector<Box> boxes{};  // less those about encryption
   std::optional<Scheme> scheme{};
   KeyGroup keys{};
   std::shared_ptr<const Bytes> config{};  // `avcC` for H.264; otherwise all but the encryption

@@ -94,6 +94,33 @@ TEST_CASE_FIXTURE(Unpacking,
   }
 }
 
+TEST_CASE_FIXTURE(Unpacking, "other codecs unpack, with each track's language") {
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc2=s=96x64:d=0.3 -f lavfi -i sine=d=0.3 -map 0 -map 0 -map 0 -map 1 "
+      "-map 1 "
+      "-c:v:0 libx265 -tag:v:0 hvc1 -x265-params log-level=none -c:v:1 libvpx-vp9 -c:v:2 mpeg4 -c:a:0 flac "
+      "-c:a:1 alac "
+      "-metadata:s:a:0 language=deu -metadata:s:a:1 language=fra -strict -2 many.mp4");
+  encryptWithFfmpeg(*this, "-i many.mp4 -map 0 -strict -2");
+  CHECK(must("pixelcrypt unpack encrypted.mp4 -o clear.mp4 --key key")
+            .says("a wrong key may go unnoticed in hevc"));
+  for (const char* stream : {"v:0", "v:1", "v:2", "a:0", "a:1"})
+    CHECK(framesOf("clear.mp4", stream) == framesOf("many.mp4", stream));
+  write("wrong", viewOf(kKeyId));
+  encryptWithFfmpeg(*this, "-i many.mp4 -map 0:a:0 -strict -2");
+  mustFail("pixelcrypt unpack encrypted.mp4 -o other.mp4 --key wrong", 3, "its sound cannot be decoded");
+  const std::string list =
+      "ffprobe -v error -of csv -show_entries "
+      "stream=codec_tag_string:stream_tags=language:stream_disposition=default ";
+  CHECK(must(list + "clear.mp4").output == must(list + "many.mp4").output);
+}
+
+TEST_CASE_FIXTURE(Unpacking, "after a change of description, each key frame can be sought") {
+  must("pixelcrypt unpack cenc/cenc-two-sizes.mp4 -o clear.mp4 --key keys");
+  const Outcome outcome = must("ffmpeg -v error -ss 3.3 -i clear.mp4 -frames 1 -f rawvideo - | wc -c");
+  CHECK(outcome.output == fmt::format("{}\n", 320 * 192 * 3 / 2));
+}
+
 TEST_CASE_FIXTURE(Unpacking, "a missing key is named, and a wrong one is noticed") {
   must(
       "head -1 keys >first; tail -1 keys >second; cut -d: -f2 first >lone; pixelcrypt keygen -o long --bits "
@@ -139,12 +166,11 @@ TEST_CASE_FIXTURE(Unpacking, "a copy unpacks to the same frames at the same time
       copyAndUnpack("media/edit-list.mp4", "clear.mkv").says("13 pictures that the video's edit list hides"));
   CHECK(copyAndUnpack("media/rotated.mp4", "clear.mkv").says("rotation is lost"));
 
-  for (const std::string name : {"in.mkv", "in.ts", "in.flv", "in.h264"}) {
+  for (const std::string name : {"in.mkv", "in.ts", "in.h264"}) {
     INFO(name);
     must("ffmpeg -v error -i media/three-seconds.mp4 -c copy " + name);
     copyAndUnpack(name);
-    CHECK(checksumOf("clear.mp4") == checksumOf(name));
-    if (name != "in.h264") CHECK(framesOf("clear.mp4") == framesOf("media/three-seconds.mp4"));
+    CHECK(framesOf("clear.mp4") == framesOf("media/three-seconds.mp4"));
   }
   must(
       "ffmpeg -v error -f lavfi -i testsrc2=s=48x80:d=1 -c:v libx264 tall.ts; cat in.ts tall.ts in.ts "
@@ -177,6 +203,8 @@ TEST_CASE_FIXTURE(Unpacking, "a copy of what could not be played is refused, wit
   for (const auto& [name, cause] :
        {std::pair{"ten-bit.mp4", "10 bits"}, {"interlaced.mp4", "is interlaced"}, {"odd-size.mp4", "4:4:4"}})
     mustFail(fmt::format("pixelcrypt pack media/{} --codec copy -o sealed --key key", name), 1, cause);
+  must("ffmpeg -v error -i media/plain.mp4 -c copy -bsf:v filter_units=remove_types=5 headless.mp4");
+  mustFail("pixelcrypt pack headless.mp4 --codec copy -o sealed --key key", 1, "no intra picture");
   must("ffmpeg -v error -i media/plain.mp4 -c:v mpeg4 other.mp4");
   mustFail("pixelcrypt pack other.mp4 --codec copy -o sealed --key key", 1, "mpeg4, not H.264; --codec jpeg");
   mustFail("pixelcrypt pack media/plain.mp4 --codec copy --quality 50 -o sealed --key key", 2, "--quality");

@@ -100,6 +100,29 @@ TEST_CASE("a count or a size past its limit is refused at once") {
   CHECK(statusWith("cenc.mp4", "moov", -4, "7fffffff") == PXC_ERROR_TRUNCATED);
 }
 
+TEST_CASE("an index shows a cut between fragments, and a second header must be like the first") {
+  const Bytes whole = encryptedFile("cenc.mp4");
+  const std::vector<mp4::Box> boxes = mp4::boxesIn(whole);
+  const ByteView cut(whole.data(), boxes.end()[-2].body.data() - 8);
+  CHECK(statusOf([&] { drillMp4(cut); }) == PXC_ERROR_TRUNCATED);
+
+  Bytes joined = whole;
+  append(joined, whole);
+  CHECK(drillMp4(joined) == 100);
+  append(joined, encryptedFile("cbcs.mp4"));
+  CHECK_THROWS_WITH(drillMp4(joined), doctest::Contains("a second, different header"));
+}
+
+TEST_CASE("a source that cannot seek is read from start to end, however little of it is buffered") {
+  for (const char* name : {"cenc-key-rotation.mp4", "cbcs-two-tracks.mp4"}) {
+    const Bytes file = encryptedFile(name);
+    media::CencReader reader(std::make_unique<media::Source>(file, false));
+    size_t count = 0;
+    while (reader.next()) ++count;
+    CHECK(count == drillMp4(file));
+  }
+}
+
 TEST_CASE("a file that is cut anywhere but between fragments is refused") {
   const Bytes file = encryptedFile("cbcs-two-tracks.mp4");
   std::vector<size_t> counts;

@@ -46,7 +46,8 @@ bool H264Feed::canAdvance(int64_t now) {
     inputEnded_ = state.atEnd;
     noteEnd();
     if (ended_ && !hasPicture_ && seekTime_ == 0 && input_.hasEnded())
-      fail(PXC_ERROR_FORMAT, "the video has no picture that can be shown");
+      fail(PXC_ERROR_FORMAT,
+           "the video has no picture that can be shown; decoding must begin at an intra one");
     break;
   }
   return !decoding_.ready().empty();

@@ -1,0 +1,39 @@
+#include "media/order_times.h"
+
+namespace pxc::media {
+namespace {
+
+// No real stream shows a picture this long after decoding it.
+constexpr size_t kMostWaiting = 128;
+
+}  // namespace
+
+void OrderTimes::add(Sample sample, const h264::SequencedPicture& picture, int64_t duration) {
+  if (picture.startsAfresh || waiting_.size() >= kMostWaiting) finish();
+  const uint32_t depth = picture.coded.sps->reorderDepth;
+  times_.push_back(sample.header.time);
+  // Each is decoded at the time of the one that many before it, so that none is shown before it is decoded.
+  history_.push_back(sample.header.time);
+  while (history_.size() <= depth) history_.push_front(av_sat_sub64(history_.front(), duration));
+  const int64_t decodeTime = history_[history_.size() - 1 - depth];
+  if (history_.size() > h264::kMaxReferences) history_.pop_front();
+  unsettled_.emplace(picture.place(), &waiting_.emplace_back(Waiting{std::move(sample), decodeTime}));
+  settleDownTo(depth);
+}
+
+void OrderTimes::settleDownTo(size_t count) {
+  for (; unsettled_.size() > count; times_.pop_front()) {
+    Waiting& first = *unsettled_.extract(unsettled_.begin()).mapped();
+    first.sample.setTimes(first.decodeTime, times_.front());
+    first.settled = true;
+  }
+}
+
+std::optional<Sample> OrderTimes::take() {
+  if (waiting_.empty() || !waiting_.front().settled) return std::nullopt;
+  Sample sample = std::exchange(waiting_.front().sample, {});
+  waiting_.pop_front();
+  return sample;
+}
+
+}  // namespace pxc::media
