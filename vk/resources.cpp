@@ -7,6 +7,9 @@
 namespace pxc::vk {
 namespace {
 
+// NVIDIA's driver maps memory in these, and a fence must cover all that it maps.
+constexpr uint64_t kMappingUnit = 64 * kKiB;
+
 // The best first.
 std::vector<VkMemoryPropertyFlags> choicesFor(Placement placement) {
   constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
@@ -89,6 +92,7 @@ void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placeme
   buffer_ = device.make(device->vkCreateBuffer, device->vkDestroyBuffer, info, "make a buffer");
   VkMemoryRequirements needs{};
   device->vkGetBufferMemoryRequirements(device.handle(), buffer_.get(), &needs);
+  if (placement == Placement::Bitstream) needs.size = roundUp(needs.size, kMappingUnit);
   memory_ = allocate(device, needs, placement);
   check(device->vkBindBufferMemory(device.handle(), buffer_.get(), memory_.get(), 0), "bind a buffer");
   if (placement == Placement::Host) mapped_ = {map(device), size_};

@@ -48,7 +48,7 @@ class QueueVideoDecoder : public VideoDecoder {
     size = roundUp(size, std::max<uint64_t>(4, profile_.limits().minBitstreamBufferSizeAlignment));
     if (!job.bitstream || job.bitstream->size() < size) {
       job.bitstream.reset();
-      job.bitstream = std::make_unique<DeviceBuffer>(device_, roundUp(size + size / 4, 2 * kMiB),
+      job.bitstream = std::make_unique<DeviceBuffer>(device_, roundUp(size + size / 4, kMiB),
                                                      Placement::Bitstream, &profile_.list());
     }
     job.bitstreamSize = size;
