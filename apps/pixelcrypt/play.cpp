@@ -15,6 +15,10 @@ namespace pxc::app {
 namespace {
 
 constexpr double kLatestStart = 1e9;
+constexpr const char* kWayToAPortableFile =
+    "The player never decodes on the processor. To make a sealed file that plays on any Vulkan device, run "
+    "'pixelcrypt unpack FILE -o clear.mp4 --key KEYFILE' and then "
+    "'pixelcrypt pack clear.mp4 -o SEALED --key KEYFILE'";
 
 int64_t startOf(const PlayOptions& options, int64_t duration) {
   if (!(options.startSeconds >= 0 && options.startSeconds < kLatestStart))
@@ -117,13 +121,7 @@ void play(const PlayOptions& options) {
     if (error.status() != PXC_ERROR_UNSUPPORTED ||
         (sealed != nullptr && videoNeededBy(*reader) == vk::Video::Unused))
       throw;
-    fail(PXC_ERROR_UNSUPPORTED,
-         "{}. The player never decodes on the processor. To make a sealed file that plays on any Vulkan "
-         "device, run "
-         "'pixelcrypt unpack FILE -o clear.mp4 --key KEYFILE' and then 'pixelcrypt pack clear.mp4 -o SEALED "
-         "--key "
-         "KEYFILE'",
-         error.what());
+    fail(PXC_ERROR_UNSUPPORTED, "{}. {}", error.what(), kWayToAPortableFile);
   }
 }
 
