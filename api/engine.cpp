@@ -48,6 +48,7 @@ pxc_status pxc_engine_create_vulkan(const pxc_vulkan_device* device, pxc_engine*
         given.queue == nullptr) {
       fail(PXC_ERROR_ARGUMENT, "the instance, the physical device, the device and the queue are all needed");
     }
+    hasFlag(given.flags, PXC_VULKAN_TIMELINE_SEMAPHORES);
     return testedEngineOn(vk::createBackend(given));
   });
 }

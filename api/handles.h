@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pixelcrypt/pixelcrypt.h>
+#include <pixelcrypt/vulkan.h>
 
 #include <algorithm>
 #include <cstring>
@@ -85,6 +86,8 @@ template <>
 inline constexpr size_t kOldestSize<pxc_stream_options> = offsetof(pxc_stream_options, flags);
 template <>
 inline constexpr size_t kOldestSize<pxc_engine_info> = offsetof(pxc_engine_info, passed_over);
+template <>
+inline constexpr size_t kOldestSize<pxc_vulkan_device> = offsetof(pxc_vulkan_device, flags);
 
 // A later release's struct is welcome as long as the fields that this one lacks are zero.
 void checkStruct(const void* given, size_t oldestSize, size_t knownSize);

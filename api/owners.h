@@ -15,6 +15,8 @@ using BufferHandle = Owned<pxc_buffer, pxc_buffer_destroy>;
 using KeyHandle = Owned<pxc_key, pxc_key_destroy>;
 using StreamHandle = Owned<pxc_stream, pxc_stream_destroy>;
 using ReceiverHandle = Owned<pxc_receiver, pxc_receiver_destroy>;
+using DesktopSenderHandle = Owned<pxc_desktop_sender, pxc_desktop_sender_destroy>;
+using DesktopReceiverHandle = Owned<pxc_desktop_receiver, pxc_desktop_receiver_destroy>;
 
 inline void checkStatus(pxc_status status) {
   if (status != PXC_OK) throw Error(status, pxc_error_message());
@@ -52,6 +54,10 @@ inline EngineHandle createEngine(const char* backend, const char* variant = null
   return create<EngineHandle>(pxc_engine_create, &options);
 }
 
+inline EngineHandle createEngine(const pxc_vulkan_device& device) {
+  return create<EngineHandle>(pxc_engine_create_vulkan, &device);
+}
+
 inline BufferHandle createBuffer(pxc_engine* engine, uint64_t size) {
   return create<BufferHandle>(pxc_buffer_create, engine, size);
 }
@@ -63,6 +69,28 @@ inline KeyHandle importKey(pxc_engine* engine, const char* cipher, ByteView secr
 inline ReceiverHandle createReceiver(pxc_engine* engine, ByteView secret, ByteView preamble) {
   return create<ReceiverHandle>(pxc_receiver_create, importKey(engine, nullptr, secret).get(),
                                 preamble.data(), preamble.size());
+}
+
+// Each is empty if there is none, and lasts until the next call on its object.
+inline ByteView nextMessage(pxc_desktop_sender* sender, int64_t microseconds) {
+  auto packet = sized<pxc_desktop_packet>();
+  checkStatus(pxc_desktop_sender_next(sender, microseconds, &packet));
+  return viewOf(packet.data, packet.size);
+}
+
+inline ByteView nextRequest(pxc_desktop_receiver* receiver) {
+  auto packet = sized<pxc_desktop_packet>();
+  checkStatus(pxc_desktop_receiver_next_request(receiver, &packet));
+  return viewOf(packet.data, packet.size);
+}
+
+inline pxc_vulkan_picture pictureIn(const pxc_vulkan_desktop& desktop) {
+  return {sizeof(pxc_vulkan_picture),
+          desktop.image,
+          desktop.format,
+          desktop.layout,
+          desktop.width,
+          desktop.height};
 }
 
 }  // namespace pxc

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/desktop.h"
+#include "core/key_agreement.h"
 #include "core/video.h"
 
 namespace pxc {
@@ -35,6 +37,14 @@ std::unique_ptr<PictureDecoder> Backend::createPictureDecoder() {
 std::unique_ptr<SampleLoader> Backend::createSampleLoader() {
   fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks Common Encryption; use a Vulkan engine",
        device().backend);
+}
+
+std::unique_ptr<DesktopDecoder> Backend::createDesktopDecoder(uint32_t /*mostInFlight*/) {
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend cannot decode desktops; use a Vulkan engine", device().backend);
+}
+
+std::unique_ptr<KeyAgreement> Backend::createKeyAgreement() {
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks X25519; use a Vulkan engine", device().backend);
 }
 
 }  // namespace pxc

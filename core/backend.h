@@ -14,6 +14,8 @@
 
 namespace pxc {
 
+class DesktopDecoder;
+class KeyAgreement;
 class PictureDecoder;
 class SampleLoader;
 
@@ -183,6 +185,8 @@ class Backend : public Pinned {
   virtual bool decodesPictures() const { return false; }
   virtual std::unique_ptr<PictureDecoder> createPictureDecoder();
   virtual std::unique_ptr<SampleLoader> createSampleLoader();
+  virtual std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t mostInFlight);
+  virtual std::unique_ptr<KeyAgreement> createKeyAgreement();
 };
 
 struct Variant {

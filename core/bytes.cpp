@@ -4,6 +4,8 @@
 
 namespace pxc {
 
+void append(Bytes& to, ByteView bytes) { to.insert(to.end(), bytes.begin(), bytes.end()); }
+
 void appendBigEndian(Bytes& to, uint64_t value, size_t size) {
   for (size_t i = size; i-- > 0;) to.push_back(static_cast<uint8_t>(value >> (8 * i)));
 }

@@ -27,8 +27,9 @@ template <typename T>
 ByteView bytesOf(const std::vector<T>& records) {
   return viewOf(records.data(), records.size() * sizeof(T));
 }
-inline void append(Bytes& to, ByteView bytes) { to.insert(to.end(), bytes.begin(), bytes.end()); }
 
+// Not inline, where GCC 12 sees overflows that are not there.
+void append(Bytes& to, ByteView bytes);
 void appendBigEndian(Bytes& to, uint64_t value, size_t size);
 uint64_t readBigEndian(ByteView bytes);
 

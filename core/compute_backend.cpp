@@ -82,8 +82,12 @@ std::unique_ptr<Key> ComputeBackend::deriveKey(KeyType type, const Key& parent, 
 
 std::unique_ptr<Carry> ComputeBackend::createCarry() { return std::make_unique<InSlot<Carry>>(carries_); }
 
+Memory ComputeBackend::placeOf(const Key& key) {
+  return keys_.memory() + (slotOf(&key) * sizeof(kernel::KeyRecord) + offsetof(kernel::KeyRecord, secret));
+}
+
 std::unique_ptr<Key> ComputeBackend::requestKey(KeyType type, const Key* parent, ByteView material,
-                                                ByteView info) {
+                                                ByteView info, const Key* salt) {
   static_assert(sizeof(kernel::KeyRequest::material) == kMaxKeySize &&
                 sizeof(kernel::KeyRequest::info) == kMaxInfoSize);
   auto key = std::make_unique<InSlot<Key>>(keys_);
@@ -91,6 +95,7 @@ std::unique_ptr<Key> ComputeBackend::requestKey(KeyType type, const Key* parent,
   auto* request = new (staged.data()) kernel::KeyRequest{};
   request->slot = key->slot;
   request->parent = slotOf(parent);
+  request->salt = slotOf(salt);
   request->size = static_cast<uint32_t>(type.size);
   request->expansions = expansionsFor(type.cipher);
   request->infoSize = static_cast<uint32_t>(info.size());

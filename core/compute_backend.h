@@ -41,6 +41,12 @@ class ComputeBackend : public Backend {
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
   std::unique_ptr<Carry> createCarry() override;
 
+  // For core/key_agreement.h. The salt is whole words.
+  std::unique_ptr<Key> deriveSalted(KeyType type, const Key& parent, const Key& salt, ByteView info) {
+    return requestKey(type, &parent, {}, info, &salt);
+  }
+  Memory placeOf(const Key& key);
+
  protected:
   // Runs key_setup.inc on the kernel::KeyRequest at the start of the staging, and waits for it.
   virtual void setUpKey() = 0;
@@ -48,7 +54,8 @@ class ComputeBackend : public Backend {
   SlotTable& carries() { return carries_; }
 
  private:
-  std::unique_ptr<Key> requestKey(KeyType type, const Key* parent, ByteView material, ByteView info);
+  std::unique_ptr<Key> requestKey(KeyType type, const Key* parent, ByteView material, ByteView info,
+                                  const Key* salt = nullptr);
 
   SlotTable keys_{*this, sizeof(kernel::KeyRecord)};
   SlotTable carries_{*this, kernel::kBlocksPerCarry * sizeof(kernel::uvec4)};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/host_agreement.h"
 #include "core/host_crypto.h"
 #include "core/host_keys.h"
 #include "core/secret.h"
@@ -110,6 +111,8 @@ class CpuBackend : public Backend {
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override {
     return keys_.derive(type, parent, salt, info);
   }
+
+  std::unique_ptr<KeyAgreement> createKeyAgreement() override { return createHostAgreement(keys_); }
 
   void run(const Work& work, std::span<Piece> pieces) override {
     HostCarry whole;

@@ -3,10 +3,12 @@
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/kdf.h>
 #include <openssl/rand.h>
+#include <sys/random.h>
 
-#include "core/error.h"
+#include "core/file.h"
 #include "core/owned.h"
 
 namespace pxc {
@@ -24,6 +26,14 @@ Digest sha256(ByteView bytes) {
   Digest digest{};
   checkOpenSsl(EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr), "hash");
   return digest;
+}
+
+Digest hmacSha256(ByteView key, ByteView text) {
+  Digest mac{};
+  const uint8_t* made = HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), text.data(), text.size(),
+                             mac.data(), nullptr);
+  checkOpenSsl(made != nullptr ? 1 : 0, "make an HMAC");
+  return mac;
 }
 
 void hkdfSha256(ByteView secret, ByteView salt, ByteView info, MutableBytes key) {
@@ -49,6 +59,14 @@ void chaCha20(ByteView key, ByteView iv, MutableBytes text) {
 
 void fillRandom(MutableBytes bytes) {
   checkOpenSsl(RAND_priv_bytes_ex(nullptr, bytes.data(), bytes.size(), 0), "make random bytes");
+}
+
+void fillFromKernel(MutableBytes bytes) {
+  while (!bytes.empty()) {
+    const ssize_t made = getrandom(bytes.data(), bytes.size(), 0);
+    if (made < 0 && errno != EINTR) failSystem("get", "random bytes");
+    if (made > 0) bytes = bytes.subspan(made);
+  }
 }
 
 void checkOpenSsl(int result, const char* action) {

@@ -14,15 +14,6 @@ uint64_t stretchedWidth(const Picture& picture) {
   return std::max<uint64_t>(1, (uint64_t{picture.size.width} * wide + high / 2) / high);
 }
 
-void checkJpeg(const Rectangle& rectangle) {
-  const JpegLayout& jpeg = rectangle.jpeg;
-  if (jpeg.lumaSampling < 1 || jpeg.lumaSampling > 2 || jpeg.mcusPerInterval == 0 ||
-      jpeg.mcusPerInterval * jpeg.blocksPerMcu() > JpegLayout::kMaxBlocksPerInterval ||
-      jpeg.indexSize(rectangle.size) >= rectangle.payloadSize) {
-    fail(PXC_ERROR_FORMAT, "the picture's JPEG layout is impossible");
-  }
-}
-
 void checkH264(const Rectangle& rectangle) {
   const std::vector<SplitUnit>& units = rectangle.h264.units;
   uint64_t total = 0;
@@ -63,6 +54,15 @@ void checkPictureSize(Size size) {
   if (size.width > kMaxPictureSide || size.height > kMaxPictureSide) {
     fail(PXC_ERROR_LIMIT, "the picture is {}x{}, past the limit of {} a side; scale it down", size.width,
          size.height, kMaxPictureSide);
+  }
+}
+
+void checkJpeg(const Rectangle& rectangle) {
+  const JpegLayout& jpeg = rectangle.jpeg;
+  if (jpeg.lumaSampling < 1 || jpeg.lumaSampling > 2 || jpeg.mcusPerInterval == 0 ||
+      jpeg.mcusPerInterval * jpeg.blocksPerMcu() > JpegLayout::kMaxBlocksPerInterval ||
+      jpeg.indexSize(rectangle.size) >= rectangle.payloadSize) {
+    fail(PXC_ERROR_FORMAT, "the picture's JPEG layout is impossible");
   }
 }
 

@@ -16,12 +16,18 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+struct Point {
+  uint32_t x = 0;
+  uint32_t y = 0;
+  bool operator==(const Point&) const = default;
+};
+
 // The steps that make a coded picture upright, taken in this order.
 enum Orientation : uint8_t { kTranspose = 1, kMirrorLeftRight = 2, kMirrorTopBottom = 4 };
 
 // The matrix and range of YCbCr. JFIF's is BT.601 at full range.
 enum class Colour : uint8_t { Jfif = 1, Bt601, Bt709Full, Bt709, Bt2020Full, Bt2020 };
-enum class Coding : uint8_t { Jpeg = 1, H264 = 2 };
+enum class Coding : uint8_t { Jpeg = 1, H264, Raw, Tiles, Copy, Cursor };
 
 constexpr bool isFullRange(Colour colour) { return static_cast<int>(colour) % 2 == 1; }
 // From ITU-T H.273's matrix_coefficients. Those that are unspecified or rare give the nearest.
@@ -63,6 +69,7 @@ struct Rectangle {
   JpegLayout jpeg{};
   uint32_t payloadSize = 0;
   H264Layout h264{};
+  Point source{};  // of a copy
 };
 
 struct Picture {
@@ -81,6 +88,7 @@ struct Picture {
 };
 
 void checkPictureSize(Size size);
+void checkJpeg(const Rectangle& rectangle);
 
 // An AES-128-GCM message in host memory, whose nonce is its IV XOR a key.
 struct SealedPayload {

@@ -35,8 +35,8 @@ class Compressor : public Pinned {
   void compress(RgbView image, int quality, JpegLayout layout) {
     state_.image_width = image.size.width;
     state_.image_height = image.size.height;
-    state_.input_components = 3;
-    state_.in_color_space = JCS_RGB;
+    state_.input_components = image.order == PixelOrder::Rgb ? 3 : 4;
+    state_.in_color_space = image.order == PixelOrder::Rgb ? JCS_RGB : JCS_EXT_BGRX;
     jpeg_set_defaults(&state_);
     jpeg_set_quality(&state_, quality, TRUE);
     state_.comp_info[0].h_samp_factor = state_.comp_info[0].v_samp_factor = layout.lumaSampling;

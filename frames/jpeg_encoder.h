@@ -5,11 +5,13 @@
 
 namespace pxc::frames {
 
-// Three bytes a pixel.
+enum class PixelOrder { Rgb, Bgrx };
+
 struct RgbView {
   const uint8_t* pixels;
   Size size;
   size_t stride;
+  PixelOrder order = PixelOrder::Rgb;
 };
 
 struct CodedRectangle {

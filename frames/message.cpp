@@ -3,7 +3,7 @@
 namespace pxc::frames {
 namespace {
 
-enum Flag : uint8_t { kKey = 1, kLast = 2, kHasPicture = 4, kAllFlags = 7 };
+enum Flag : uint8_t { kKey = 1, kLast = 2, kHasPicture = 4, kMore = 8, kHasPointer = 16, kAllFlags = 31 };
 
 void appendSize(Bytes& to, Size size) {
   appendBigEndian(to, size.width, 2);
@@ -11,6 +11,12 @@ void appendSize(Bytes& to, Size size) {
 }
 
 Size readSize(WireReader& reader) { return {reader.number<uint16_t>(), reader.number<uint16_t>()}; }
+
+Point readPoint(WireReader& reader) { return {reader.number<uint16_t>(), reader.number<uint16_t>()}; }
+
+bool hasLayout(Coding coding) {
+  return coding != Coding::Raw && coding != Coding::Tiles && coding != Coding::Cursor;
+}
 
 void appendLayout(Bytes& to, const H264Layout& layout) {
   to.push_back(layout.hidden ? 1 : 0);
@@ -52,7 +58,9 @@ void appendPicture(Bytes& to, const Picture& picture) {
     to.push_back(static_cast<uint8_t>(rectangle.coding));
     if (rectangle.coding == Coding::H264) {
       appendLayout(to, rectangle.h264);
-    } else {
+    } else if (rectangle.coding == Coding::Copy) {
+      appendSize(to, {rectangle.source.x, rectangle.source.y});
+    } else if (hasLayout(rectangle.coding)) {
       append(to, std::array{rectangle.jpeg.lumaSampling, rectangle.jpeg.mcusPerInterval});
     }
     appendBigEndian(to, rectangle.payloadSize, 4);
@@ -68,7 +76,9 @@ Picture readPicture(WireReader& reader) {
                   static_cast<Coding>(reader.number<uint8_t>())});
     if (rectangle.coding == Coding::H264) {
       rectangle.h264 = readH264Layout(reader);
-    } else {
+    } else if (rectangle.coding == Coding::Copy) {
+      rectangle.source = readPoint(reader);
+    } else if (hasLayout(rectangle.coding)) {
       rectangle.jpeg = {reader.number<uint8_t>(), reader.number<uint8_t>()};
     }
     rectangle.payloadSize = reader.number<uint32_t>();
@@ -78,10 +88,12 @@ Picture readPicture(WireReader& reader) {
 
 Bytes Header::serialise() const {
   Bytes bytes = {kFormatVersion,
-                 static_cast<uint8_t>((key ? kKey : 0) | (last ? kLast : 0) | (picture ? kHasPicture : 0))};
+                 static_cast<uint8_t>((key ? kKey : 0) | (last ? kLast : 0) | (picture ? kHasPicture : 0) |
+                                      (more ? kMore : 0) | (pointer ? kHasPointer : 0))};
   appendBigEndian(bytes, static_cast<uint64_t>(time), 8);
   appendBigEndian(bytes, static_cast<uint64_t>(previousTime), 8);
   if (picture) appendPicture(bytes, *picture);
+  if (pointer) appendSize(bytes, {pointer->x, pointer->y});
   return bytes;
 }
 
@@ -97,6 +109,8 @@ Message Message::parse(ByteView bytes) {
   message.header = {(flags & kKey) != 0, (flags & kLast) != 0, reader.number<int64_t>(),
                     reader.number<int64_t>()};
   if ((flags & kHasPicture) != 0) message.header.picture = readPicture(reader);
+  message.header.more = (flags & kMore) != 0;
+  if ((flags & kHasPointer) != 0) message.header.pointer = readPoint(reader);
   message.headerBytes = bytes.first(bytes.size() - reader.rest().size());
   message.frame = SFrame::read(reader);
   return message;

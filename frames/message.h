@@ -15,6 +15,9 @@ struct Header {
   int64_t time = 0;
   int64_t previousTime = 0;  // the latest of the track's messages before this one
   std::optional<Picture> picture{};
+  // For a desktop.
+  bool more = false;  // the frame goes on in the next message
+  std::optional<Point> pointer{};
 
   Bytes serialise() const;
 };

@@ -14,6 +14,7 @@ class Sender : public Pinned {
   Sender(Backend& backend, const Key& userKey, Preamble preamble);
 
   const Preamble& preamble() const { return preamble_; }
+  uint64_t nextCounter(uint32_t track) const { return tracks_.at(track).counter; }
   // Fills in the header's previous time.
   Bytes seal(uint32_t track, Header header, ByteView payload);
   // The track's last message.

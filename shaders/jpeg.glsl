@@ -6,9 +6,11 @@
 layout(push_constant) uniform Push {
   uvec2 size;
   uvec2 mcus;
+  uvec2 origin;  // in the image
   uint lumaSampling;
   uint mcusPerInterval;
   uint intervalCount;
+  uint payloadStart;  // in words
   uint payloadSize;
   uint orientation;
 };
@@ -20,9 +22,9 @@ const uint kIntervalIndex = 6u;
 
 layout(binding = 1) readonly buffer Payload { uint payload[]; };
 
-bool isAuthentic() { return outcomes[0] == uvec4(kAuthentic); }
+uint payloadWord(uint at) { return payload[payloadStart + at]; }
 
-uint payloadByte(uint at) { return at < payloadSize ? (payload[at / 4u] >> (8u * (at % 4u))) & 0xffu : 0u; }
+uint payloadByte(uint at) { return at < payloadSize ? (payloadWord(at / 4u) >> (8u * (at % 4u))) & 0xffu : 0u; }
 
 // The planes lie one after another, a byte a sample, padded to whole MCUs.
 uint planeStride(uint component) { return 8u * mcus.x * (component == 0u ? lumaSampling : 1u); }

@@ -13,7 +13,7 @@ struct BitReader {
 };
 
 // Needs start < end <= payloadSize.
-BitReader openBits(uint start, uint end) { return BitReader(0u, 0u, 0u, start, end, payload[start / 4u], false, 0u); }
+BitReader openBits(uint start, uint end) { return BitReader(0u, 0u, 0u, start, end, payloadWord(start / 4u), false, 0u); }
 
 // Takes the rest of the current word. Needs count < 32.
 void takeWord(inout BitReader reader) {
@@ -41,7 +41,7 @@ void takeWord(inout BitReader reader) {
   reader.low = (bits << 1) << (31u - reader.count);
   reader.count += count;
   reader.at = next;
-  reader.word = payload[min(next, reader.end - 1u) / 4u];
+  reader.word = payloadWord(min(next, reader.end - 1u) / 4u);
 }
 
 // The next 32 bits, which hold any code and its value.

@@ -98,8 +98,8 @@ void main() {
   barrier();
   if (interval >= intervalCount) return;
   // A two-byte marker ends each interval.
-  uint start = payload[kIntervalIndex + interval];
-  uint next = payload[kIntervalIndex + interval + 1u];
+  uint start = payloadWord(kIntervalIndex + interval);
+  uint next = payloadWord(kIntervalIndex + interval + 1u);
   malformed = next > payloadSize || start >= next || next - start <= 2u;
   if (!malformed) decodeInterval(interval, openBits(start, next - 2u));
   if (malformed) atomicOr(faults, kMalformed);

@@ -61,13 +61,13 @@ void storeRow(uvec2 first, ivec4 luma, ivec4 cb, ivec4 cr) {
   PXC_UNROLL
   for (uint i = 0u; i < 4u; ++i) {
     uvec2 at = first + uvec2(i, 0u);
-    if (all(lessThan(at, size))) imageStore(picture, upright(at), vec4(red[i], green[i], blue[i], 255) / 255.0);
+    if (all(lessThan(at, size))) imageStore(picture, ivec2(origin) + upright(at), vec4(red[i], green[i], blue[i], 255) / 255.0);
   }
 }
 
 void main() {
   uvec2 corner = gl_GlobalInvocationID.xy * uvec2(4u, 2u);
-  if (any(greaterThanEqual(corner, size)) || faults != 0u || !isAuthentic()) return;
+  if (any(greaterThanEqual(corner, size)) || !mayDraw()) return;
   TwoRows luma = fullSizeRows(0u, corner);
   TwoRows cb = chromaRows(1u, corner);
   TwoRows cr = chromaRows(2u, corner);

@@ -19,7 +19,7 @@ uint zigzagOrder(uint place) {
 
 // Sixteen invocations share each table. Returns false if it is malformed.
 bool loadHuffmanTable(uint table, uint share) {
-  uint counts = payload[kHuffmanIndex + table];
+  uint counts = payloadWord(kHuffmanIndex + table);
   uint symbolCount = 0u;
   uint nextCode = 0u;
   uint limit = 0u;
@@ -42,7 +42,7 @@ bool loadHuffmanTable(uint table, uint share) {
 }
 
 bool loadQuantiser(uint table, uint place) {
-  uint steps = payload[kQuantisationIndex + table];
+  uint steps = payloadWord(kQuantisationIndex + table);
   uint order = zigzagOrder(place);
   quantisers[64u * table + order] = place << 8 | payloadByte(steps + order);
   return isInPayload(steps, 64u);

@@ -1,13 +1,19 @@
-// The words that the host reads back. vk/ciphers.h has the same layout and flags.
+// The words that the host reads back. vk/records.h has the same layout and flags.
 
 const uint kUnfinished = 1u;
 const uint kMalformed = 2u;
+const uint kSkipped = 4u;
+const uint kForged = 8u;
 
 layout(binding = 0) buffer Results {
   uint faults;
   uint two;  // from the host, so that no compiler can remove the loop below
   uvec4 outcomes[];
 };
+
+// For the stages that follow the decryption of one message.
+bool isAuthentic() { return outcomes[0] == uvec4(kAuthentic); }
+bool mayDraw() { return faults == 0u && isAuthentic(); }
 
 // llvmpipe silently cuts every loop short once an invocation has run 65,535 iterations. The work is sized to
 // stay well under that, and this turns a miscount into an error rather than wrong bytes.

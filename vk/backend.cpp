@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/secret.h"
+#include "vk/desktop_decoder.h"
 #include "vk/jpeg_decoder.h"
+#include "vk/key_agreement.h"
 #include "vk/sample_loader.h"
 #include "vk/tuning_file.h"
 #include "vk/video_profile.h"
@@ -119,6 +121,12 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
   }
   std::unique_ptr<SampleLoader> createSampleLoader() override {
     return vk::createSampleLoader(*vulkan, commands_, ciphers_);
+  }
+  std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t mostInFlight) override {
+    return std::make_unique<VulkanDesktop>(*vulkan, ciphers_, mostInFlight);
+  }
+  std::unique_ptr<KeyAgreement> createKeyAgreement() override {
+    return vk::createKeyAgreement(*this, commands_, ciphers_);
   }
 
  private:

@@ -5,23 +5,10 @@
 
 #include "core/compute_backend.h"
 #include "vk/cipher_shaders.h"
-#include "vk/commands.h"
+#include "vk/records.h"
 #include "vk/tasks.h"
 
 namespace pxc::vk {
-
-// The head of shaders/report.glsl's buffer. The messages' outcomes follow it.
-struct alignas(16) Report {
-  static constexpr uint32_t kUnfinished = 1;
-  static constexpr uint32_t kMalformed = 2;
-  uint32_t faults = 0;
-  uint32_t two = 2;
-};
-
-struct Results {
-  uint32_t faults;
-  std::span<const kernel::uvec4> outcomes;
-};
 
 class Ciphers : public Pinned {
  public:
@@ -32,18 +19,19 @@ class Ciphers : public Pinned {
 
   // Each begins the commands. Follow with finish.
   void recordKeySetup(Memory request);
-  void record(Plan& plan);
-  // Where later stages find the report and the outcomes.
-  Range results() const { return results_; }
-  // Submits, waits, and throws if a shader was cut short. The outcomes last until the next recording.
-  Results finish();
+  void record(Plan& plan) { record(plan, records_, {}); }
+  // Into another submission's records, with one more part for its later stages. Says where that went.
+  Range record(Plan& plan, Records& records, ByteView extra);
+  Range results() const { return records_.results(); }
+  Results finish() { return records_.finish(); }
 
   Memory zeros() const;
 
-  // For other shaders that use keys or make a report. beginWith begins the commands: it sends the parts to
-  // the device behind a report and zeroed outcomes, and says where each went. Ask for the keys before that.
+  // For other shaders that use keys or make a report. Ask for the keys before beginning.
   Range keys();
-  std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
+  std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts) {
+    return records_.beginWith(outcomeCount, parts);
+  }
   const Pipeline& pipeline(const Shader& shader, uint32_t buffers);
   Range tables() const;
   const CipherShaders& shaders() const { return shaders_; }
@@ -56,9 +44,7 @@ class Ciphers : public Pinned {
   Tuning tuning_;
   CipherShaders shaders_;
   DeviceBuffer tables_;
-  GrowingBuffer hostRecords_;
-  GrowingBuffer deviceRecords_;
-  Range results_{};
+  Records records_;
   std::map<std::pair<const uint32_t*, std::vector<uint32_t>>, Pipeline> pipelines_;
 };
 

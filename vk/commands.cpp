@@ -133,6 +133,11 @@ void Commands::copy(Memory to, Memory from, uint64_t size) {
   device_->vkCmdCopyBuffer(buffer_, bufferOf(from), bufferOf(to), 1, &region);
 }
 
+void Commands::clear(VkImage image, VkClearColorValue colour) {
+  changeLayout(image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+  device_->vkCmdClearColorImage(buffer_, image, VK_IMAGE_LAYOUT_GENERAL, &colour, 1, &Image::kAll);
+}
+
 void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
                             VkImageSubresourceRange layers) {
   const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
@@ -148,20 +153,37 @@ void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
 }
 
-void Commands::submit(VkSemaphore after) {
+void Commands::submitWith(VkSubmitInfo info, VkSemaphore after) {
   stage(nullptr);
   check(device_->vkEndCommandBuffer(buffer_), "end its commands");
   const VkPipelineStageFlags waitingStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .waitSemaphoreCount = after != VK_NULL_HANDLE ? 1U : 0U,
-                            .pWaitSemaphores = &after,
-                            .pWaitDstStageMask = &waitingStages,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &buffer_};
-  check(device_->vkQueueSubmit(queue_, 1, &submit, fence_.get()), "submit its work");
+  info.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO;
+  info.waitSemaphoreCount = after != VK_NULL_HANDLE ? 1 : 0;
+  info.pWaitSemaphores = &after;
+  info.pWaitDstStageMask = &waitingStages;
+  info.commandBufferCount = 1;
+  info.pCommandBuffers = &buffer_;
+  check(device_->vkQueueSubmit(queue_, 1, &info, fence_.get()), "submit its work");
   submitted_ = true;
   // Work that waits for the display is in no hurry, and a software GPU needs the processor.
   inAHurry_ = after == VK_NULL_HANDLE && device_.physical().kind != DeviceKind::Software;
+}
+
+void Commands::submit(VkSemaphore after) { submitWith({}, after); }
+
+void Commands::submit(Moment after, Moment done) {
+  const VkTimelineSemaphoreSubmitInfo values{
+      .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+      .waitSemaphoreValueCount = after.semaphore != VK_NULL_HANDLE ? 1U : 0U,
+      .pWaitSemaphoreValues = &after.value,
+      .signalSemaphoreValueCount = 1,
+      .pSignalSemaphoreValues = &done.value};
+  submitWith({.pNext = &values, .signalSemaphoreCount = 1, .pSignalSemaphores = &done.semaphore},
+             after.semaphore);
+}
+
+bool Commands::isDone() const {
+  return !submitted_ || device_->vkGetFenceStatus(device_.handle(), fence_.get()) != VK_NOT_READY;
 }
 
 void Commands::wait() {

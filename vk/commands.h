@@ -20,6 +20,12 @@ struct Dispatch {
   Range uniformBuffer{};
 };
 
+// A value of a timeline semaphore, or no semaphore.
+struct Moment {
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  uint64_t value = 0;
+};
+
 inline Size groupsFor(Size items, Size perGroup) {
   return {static_cast<uint32_t>(divideUp(items.width, perGroup.width)),
           static_cast<uint32_t>(divideUp(items.height, perGroup.height))};
@@ -36,10 +42,14 @@ class Commands : public Pinned {
   void stage(const char* name);
   void dispatch(const Dispatch& dispatch);
   void copy(Memory to, Memory from, uint64_t size);
+  // Leaves it in the general layout, whatever it was in.
+  void clear(VkImage image, VkClearColorValue colour);
   void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
                     VkImageSubresourceRange layers = Image::kAll);
   void submit(VkSemaphore after = VK_NULL_HANDLE);
-  // For what has been submitted, if anything.
+  void submit(Moment after, Moment done);
+  // Each is for what has been submitted, if anything.
+  bool isDone() const;
   void wait();
   void submitAndWait(VkSemaphore after = VK_NULL_HANDLE) {
     submit(after);
@@ -48,6 +58,7 @@ class Commands : public Pinned {
 
  private:
   VkDescriptorSet takeSet(VkDescriptorSetLayout layout);
+  void submitWith(VkSubmitInfo info, VkSemaphore after);
   void printTrace();
 
   const Device& device_;

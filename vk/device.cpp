@@ -12,10 +12,13 @@ constexpr std::array kVideoExtensions = {
     VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME, VK_KHR_VIDEO_QUEUE_EXTENSION_NAME,
     VK_KHR_VIDEO_DECODE_QUEUE_EXTENSION_NAME, VK_KHR_VIDEO_DECODE_H264_EXTENSION_NAME};
 
-bool hasVideoExtensions(VkPhysicalDevice device) {
+// Whoever offers the extension has its feature.
+constexpr std::array kTimelineExtensions = {VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME};
+
+bool offers(VkPhysicalDevice device, std::span<const char* const> extensions) {
   const auto offered =
       listOf<VkExtensionProperties>(std::bind_front(vkEnumerateDeviceExtensionProperties, device, nullptr));
-  return std::ranges::all_of(kVideoExtensions, [&](std::string_view name) {
+  return std::ranges::all_of(extensions, [&](std::string_view name) {
     return std::ranges::any_of(offered,
                                [&](const auto& extension) { return name == extension.extensionName; });
   });
@@ -97,7 +100,7 @@ std::optional<uint32_t> PhysicalDevice::mainFamily() const {
 }
 
 std::optional<VideoFamily> PhysicalDevice::videoFamily() const {
-  if (properties.apiVersion < VK_API_VERSION_1_1 || !hasVideoExtensions(handle)) return std::nullopt;
+  if (properties.apiVersion < VK_API_VERSION_1_1 || !offers(handle, kVideoExtensions)) return std::nullopt;
   uint32_t count = 0;
   vkGetPhysicalDeviceQueueFamilyProperties2(handle, &count, nullptr);
   std::vector<VkQueueFamilyQueryResultStatusPropertiesKHR> statuses(
@@ -146,15 +149,30 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
   std::vector<VkDeviceQueueCreateInfo> queues;
   for (const uint32_t family : families_)
     queues.push_back({VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority});
-  const VkPhysicalDeviceSynchronization2Features videoFeatures{
+  VkPhysicalDeviceSynchronization2Features videoFeatures{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES, nullptr, VK_TRUE};
+  void* features = decoding ? &videoFeatures : nullptr;
+  VkPhysicalDeviceTimelineSemaphoreFeatures timelineFeatures{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, features, VK_TRUE};
+  const bool hasTimelines =
+      physical.properties.apiVersion >= VK_API_VERSION_1_1 && offers(physical.handle, kTimelineExtensions);
+  if (hasTimelines) {
+    extensions.push_back(kTimelineExtensions[0]);
+    features = &timelineFeatures;
+  }
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = decoding ? &videoFeatures : nullptr,
+                                .pNext = features,
                                 .queueCreateInfoCount = static_cast<uint32_t>(queues.size()),
                                 .pQueueCreateInfos = queues.data(),
                                 .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
                                 .ppEnabledExtensionNames = extensions.data()};
-  handles_ = {sizeof handles_, instance_.get(), physical.handle, VK_NULL_HANDLE, VK_NULL_HANDLE, queueFamily};
+  handles_ = {sizeof handles_,
+              instance_.get(),
+              physical.handle,
+              VK_NULL_HANDLE,
+              VK_NULL_HANDLE,
+              queueFamily,
+              hasTimelines ? PXC_VULKAN_TIMELINE_SEMAPHORES : 0};
   check(vkCreateDevice(physical.handle, &info, nullptr, &handles_.device), "open the device");
   volkLoadDeviceTable(&functions_, handles_.device);
   owned_ = {handles_.device, [this](VkDevice owned) { functions_.vkDestroyDevice(owned, nullptr); }};

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "vk/ciphers.h"
+#include "vk/jpeg_stages.h"
+#include "vk/sealed_upload.h"
 
 namespace pxc::vk {
 
@@ -17,16 +19,12 @@ class JpegDecoder : public PictureDecoder {
 
  private:
   bool imageFits(const Picture& picture) const { return image_ && image_->size() == picture.uprightSize(); }
-  Piece upload(const SealedPayload& payload);
-  void recordDecoding(const Picture& picture, Range plaintext, Range planes, const Image& image);
 
   const Device& device_;
   Commands& commands_;
   Ciphers& ciphers_;
-  Pipeline blocksStage_;
-  Pipeline colourStage_;
-  GrowingBuffer ciphertext_;
-  GrowingBuffer plaintext_;
+  JpegStages stages_;
+  SealedUpload upload_;
   GrowingBuffer planes_;
   std::unique_ptr<Image> image_;
 };

@@ -18,6 +18,17 @@ void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_pi
                          &blit, VK_FILTER_LINEAR);
 }
 
+void recordKeeping(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
+                   std::unique_ptr<Image>& kept) {
+  const Size size = {picture.width, picture.height};
+  if (!kept || kept->size() != size) kept = std::make_unique<Image>(device, size);
+  commands.changeLayout(kept->handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+  commands.stage("keep");
+  const VkImageCopy region{Image::kLayer, {}, Image::kLayer, {}, {size.width, size.height, 1}};
+  device->vkCmdCopyImage(commands.handle(), picture.image, picture.layout, kept->handle(),
+                         VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+}
+
 PictureReader::PictureReader(const pxc_vulkan_device& device)
     : device_(device), commands_(device_), pixels_(device_, Placement::Host) {}
 

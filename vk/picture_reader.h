@@ -9,6 +9,10 @@ namespace pxc::vk {
 void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
                    VkImage target, VkRect2D area);
 
+// Copies a picture to an image of the caller's, which is replaced if it has another size.
+void recordKeeping(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
+                   std::unique_ptr<Image>& kept);
+
 class PictureReader : public Pinned {
  public:
   explicit PictureReader(const pxc_vulkan_device& device);

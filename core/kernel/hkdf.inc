@@ -39,11 +39,16 @@ PXC_DEVICE_FN void appendDigest(HashDigest digest) {
   scratch.size = 96u;
 }
 
+PXC_DEVICE_FN uint saltWord(uint index) {
+  if (request.salt == kNoSlot) return request.material[index];
+  return 4u * index < keys[request.salt].size ? keys[request.salt].secret[index] : 0u;
+}
+
 // Writes the secret of the requested key. Step 0 extracts, and each later step expands 32 bytes.
 PXC_DEVICE_FN void deriveSecret() {
   HmacKey key;
   HashDigest mac;
-  for (uint i = 0u; i < 16u; ++i) key.words[i] = request.material[i];
+  for (uint i = 0u; i < 16u; ++i) key.words[i] = saltWord(i);
   for (uint i = 0u; i < 8u; ++i) mac.words[i] = 0u;
 
   PXC_ROLLED

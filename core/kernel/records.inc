@@ -30,6 +30,7 @@ struct KeyRequest {
   uint material[16];  // the secret to import, or HKDF's salt as an HMAC key
   uint info[64];
   uint infoSize;
+  uint salt;  // a key that is the salt instead, or kNoSlot
 };
 
 // Shared memory for setting up a key: room for HMAC's key block, a digest, the longest info and the padding.

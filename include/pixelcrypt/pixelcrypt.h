@@ -3,6 +3,7 @@
 #define PIXELCRYPT_PIXELCRYPT_H
 
 #include <pixelcrypt/cipher.h>
+#include <pixelcrypt/desktop.h>
 #include <pixelcrypt/engine.h>
 #include <pixelcrypt/gl.h>
 #include <pixelcrypt/receiver.h>

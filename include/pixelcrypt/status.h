@@ -28,7 +28,7 @@ typedef enum pxc_status {
   PXC_ERROR_LIMIT = 7,             /* a size is past a stated limit */
   PXC_ERROR_STATE = 8,             /* the calls came in the wrong order */
   PXC_ERROR_LENGTH = 9,            /* ECB, CBC or XTS was given a part of a block */
-  PXC_ERROR_WEAK_KEY = 10,         /* the two halves of an XTS key are equal */
+  PXC_ERROR_WEAK_KEY = 10,         /* the halves of an XTS key are equal, or a public key has a low order */
 
   /* The machine could not do it. */
   PXC_ERROR_UNAVAILABLE = 20, /* no such backend, driver or device */

@@ -2,6 +2,7 @@
 #ifndef PIXELCRYPT_VULKAN_H
 #define PIXELCRYPT_VULKAN_H
 
+#include <pixelcrypt/desktop.h>
 #include <pixelcrypt/receiver.h>
 #include <vulkan/vulkan_core.h>
 
@@ -9,9 +10,14 @@
 extern "C" {
 #endif
 
+/* For pxc_vulkan_device: it was made with the timelineSemaphore feature, of Vulkan 1.2 or of
+ * VK_KHR_timeline_semaphore. Only a desktop receiver needs that. */
+#define PXC_VULKAN_TIMELINE_SEMAPHORES UINT64_C(1)
+
 /* Vulkan 1.1 or later; no feature or extension is needed. The device must outlive the engine and all that is
  * made from it. The library submits to the queue during its calls, so no other thread may use the queue
- * then. Its work follows all that was submitted to that queue before, and is done when the call returns. */
+ * then. Its work follows all that was submitted to that queue before, and is done when the call returns,
+ * except for a desktop receiver's. */
 typedef struct pxc_vulkan_device {
   size_t struct_size;
   VkInstance instance;
@@ -19,6 +25,7 @@ typedef struct pxc_vulkan_device {
   VkDevice device;
   VkQueue queue; /* able to compute */
   uint32_t queue_family;
+  uint64_t flags;
 } pxc_vulkan_device;
 
 PXC_API pxc_status pxc_engine_create_vulkan(const pxc_vulkan_device* device, pxc_engine** engine);
@@ -44,6 +51,32 @@ typedef struct pxc_vulkan_picture {
 
 /* The image is valid until the next pxc_receiver_decode. Fails with PXC_ERROR_STATE before the first. */
 PXC_API pxc_status pxc_receiver_get_vulkan_picture(const pxc_receiver* receiver, pxc_vulkan_picture* picture);
+
+/* A desktop receiver's images: R8G8B8A8_UNORM, in sRGB, and owned by the engine's queue family. They may be
+ * sampled or copied from, and must stay in their layout. */
+typedef struct pxc_vulkan_desktop {
+  size_t struct_size;
+  VkImage image;
+  VkImage cursor; /* its shape is in the top left corner, with premultiplied alpha */
+  VkFormat format;
+  VkImageLayout layout;
+  uint32_t width;
+  uint32_t height;
+  /* A timeline semaphore. It reaches the value once each message submitted so far is applied or refused. */
+  VkSemaphore semaphore;
+  uint64_t value;
+} pxc_vulkan_desktop;
+
+/* It does not wait. Ask again after each submit, since a new size replaces the image; the old one is
+ * destroyed once the work that the new message follows is done. Fails with PXC_ERROR_STATE before the first
+ * frame. */
+PXC_API pxc_status pxc_desktop_receiver_get_vulkan(const pxc_desktop_receiver* receiver,
+                                                   pxc_vulkan_desktop* desktop);
+/* The next message changes the images only once the caller's timeline semaphore has reached the value. This
+ * is for reads on another queue: those on the engine's own need only a pipeline barrier before them. Submit
+ * the work that signals it first. The semaphore must last until that message is done. */
+PXC_API pxc_status pxc_desktop_receiver_follow_vulkan(pxc_desktop_receiver* receiver, VkSemaphore semaphore,
+                                                      uint64_t value);
 
 #ifdef __cplusplus
 }

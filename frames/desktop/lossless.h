@@ -1,0 +1,18 @@
+// The `raw` and `tiles` codings. See docs/format.md.
+#pragma once
+
+#include "frames/desktop/canvas.h"
+
+namespace pxc::frames {
+
+Bytes encodeRaw(const Canvas& canvas, Area area);
+
+struct CodedTiles {
+  Bytes dictionary;
+  std::vector<Bytes> areas;
+};
+
+// The areas of one message, which share its dictionary.
+CodedTiles encodeTiles(const Canvas& canvas, std::span<const Area> areas);
+
+}  // namespace pxc::frames

@@ -1,0 +1,156 @@
+#include "frames/desktop/planner.h"
+
+#include <map>
+
+#include "frames/desktop/texture.h"
+
+namespace pxc::frames {
+namespace {
+
+constexpr size_t kMostMotions = 2;
+// In cells. Two threads then share a 1080p video.
+constexpr int kLargestRegion = 512;
+// Refreshing more in a frame would hold up what is typed meanwhile. That is up to 1.5 MiB.
+constexpr int kMostRefreshedCells = 256;
+// A JPEG's tables cost as much as this many raw pixels.
+constexpr int kSmallestJpeg = 256;
+// So many plain cells between two of a photograph are taken to be part of it.
+constexpr int kWidestGap = 2;
+
+Coding losslessFor(const Texture& texture) { return texture.hasFewRepeats() ? Coding::Raw : Coding::Tiles; }
+
+}  // namespace
+
+Planner::Planner(Size size, bool mayLose)
+    : mayLose_(mayLose), latest_(size), planned_(size), changes_(size), losses_(size) {}
+
+void Planner::take(Area damage, const PixelView& from) {
+  damage = damage & latest_.bounds();
+  if (damage.empty()) return;
+  latest_.take(damage, from);
+  changes_.forEachIn(damage, [](Area& change, Area part) { change = change | part; });
+}
+
+// What is copied from a JPEG is no better than it.
+void Planner::moveLosses(const Motion& motion, int64_t time) {
+  std::vector<Area> moved;
+  losses_.forEachIn(motion.area + motion.source, [&](const Loss& loss, Area part) {
+    if (!(loss.area & part).empty()) moved.push_back((loss.area & part) + -motion.source);
+  });
+  losses_.forEachIn(motion.area, [](Loss& loss, Area part) {
+    if (part.contains(loss.area)) loss = {};
+  });
+  for (const Area area : moved)
+    losses_.forEachIn(area, [&](Loss& loss, Area part) { loss = {loss.area | part, time}; });
+}
+
+void Planner::planCopies(int64_t time, std::vector<Region>& regions) {
+  changes_.forEachIn(latest_.bounds(),
+                     [&](Area& change, Area) { change = latest_.difference(change, planned_); });
+  while (regions.size() < kMostMotions) {
+    const std::optional<Motion> motion = findMotion(latest_, planned_, changes_);
+    if (!motion) return;
+    regions.push_back({motion->area, Coding::Copy, motion->source});
+    planned_.copy(motion->area, planned_, motion->source);
+    moveLosses(*motion, time);
+    changes_.forEachIn(
+        motion->area, [&](Area& change, Area part) { change = latest_.difference(change | part, planned_); });
+  }
+}
+
+Planner::Choice Planner::chooseFor(Area change, const Loss& loss, int64_t time) const {
+  const Texture texture = Texture::of(latest_, change);
+  // The calm parts of a video stay with the rest.
+  const bool inVideo = !loss.area.empty() && time - loss.time < kStillTime && texture.soft > texture.hard;
+  const bool isJpeg = mayLose_ && change.pixelCount() >= kSmallestJpeg && (inVideo || texture.isPhotograph());
+  return {change, isJpeg ? Coding::Jpeg : losslessFor(texture)};
+}
+
+CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
+  CellGrid<Choice> choices(latest_.size());
+  int refreshed = 0;
+  choices.forEachIn(latest_.bounds(), [&](Choice& choice, Area cell) {
+    const Area change = changes_.at(cell.left / kCellWidth, cell.top / kCellHeight);
+    const Loss& loss = losses_.at(cell.left / kCellWidth, cell.top / kCellHeight);
+    if (!change.empty()) choice = chooseFor(change, loss, time);
+    // A clock that has gone back must not put it off.
+    const bool isDue = !loss.area.empty() && (time - loss.time >= kStillTime || time < loss.time);
+    if (!isDue || choice.coding == Coding::Jpeg || refreshed++ >= kMostRefreshedCells) return;
+    choice = {change | loss.area, losslessFor(Texture::of(latest_, change | loss.area))};
+  });
+  return choices;
+}
+
+void Planner::joinPhotographs(CellGrid<Choice>& choices) {
+  const Area cells = CellGrid<Choice>::cellsOf(choices.bounds());
+  for (int row = 0; row < cells.bottom; ++row) {
+    int gapStart = -kWidestGap - 1;
+    for (int column = 0; column < cells.right; ++column) {
+      const std::optional<Coding> coding = choices.at(column, row).coding;
+      // A cell that has not changed stays as it is.
+      if (!coding) gapStart = -kWidestGap - 1;
+      if (coding != Coding::Jpeg) continue;
+      if (column - gapStart <= kWidestGap) {
+        for (int inGap = gapStart; inGap < column; ++inGap) choices.at(inGap, row).coding = Coding::Jpeg;
+      }
+      gapStart = column + 1;
+    }
+  }
+}
+
+// Cells of one coding make a run along their row, which joins the region above it if that has the same
+// columns.
+void Planner::gather(const CellGrid<Choice>& choices, std::vector<Region>& regions) {
+  const Area cells = CellGrid<Choice>::cellsOf(choices.bounds());
+  std::map<std::tuple<int, int, Coding>, size_t> above;
+  for (int row = 0; row < cells.bottom; ++row) {
+    decltype(above) here;
+    for (int column = 0; column < cells.right;) {
+      const int first = column;
+      const std::optional<Coding> coding = choices.at(first, row).coding;
+      Area run;
+      for (; column < cells.right && choices.at(column, row).coding == coding; ++column)
+        run = run | choices.at(column, row).area;
+      if (!coding) continue;
+
+      const auto open = above.find({first, column, *coding});
+      const bool joins =
+          open != above.end() &&
+          CellGrid<Choice>::cellsOf(regions[open->second].area | run).pixelCount() <= kLargestRegion;
+      if (!joins) regions.push_back({run, *coding});
+      const size_t index = joins ? open->second : regions.size() - 1;
+      regions[index].area = regions[index].area | run;
+      here[{first, column, *coding}] = index;
+    }
+    above = std::move(here);
+  }
+}
+
+void Planner::commit(const Region& region, int64_t time) {
+  planned_.copy(region.area, latest_);
+  changes_.forEachIn(region.area, [](Area& change, Area) { change = {}; });
+  losses_.forEachIn(region.area, [&](Loss& loss, Area part) {
+    if (region.coding == Coding::Jpeg) {
+      loss = {loss.area | part, time};
+    } else if (part.contains(loss.area)) {
+      loss = {};
+    }
+  });
+}
+
+std::vector<Region> Planner::plan(int64_t time, bool keyFrame) {
+  std::vector<Region> regions;
+  if (keyFrame) {
+    changes_.forEachIn(latest_.bounds(), [](Area& change, Area cell) { change = cell; });
+  } else {
+    planCopies(time, regions);
+  }
+  const size_t copies = regions.size();
+  CellGrid<Choice> choices = choose(time);
+  joinPhotographs(choices);
+  gather(choices, regions);
+  for (const Region& region : std::span(regions).subspan(copies)) commit(region, time);
+  return regions;
+}
+
+}  // namespace pxc::frames

@@ -1,0 +1,75 @@
+// The receiving end of a desktop: it gets its key from the sender, keeps the messages in order, and asks for
+// what it lacks. Its state changes only once a message has been applied.
+#pragma once
+
+#include <deque>
+
+#include "core/desktop.h"
+#include "frames/desktop/control.h"
+#include "frames/message.h"
+#include "frames/stream_keys.h"
+
+namespace pxc::frames {
+
+struct DesktopState {
+  uint64_t pictures = 0;
+  uint64_t keys = 0;
+  int64_t time = 0;
+  Size size;
+  bool partial = false;
+  bool ended = false;
+  std::optional<Point> pointer;
+  Size cursorSize;
+  Point hotSpot;
+};
+
+class DesktopReceiver : public Pinned {
+ public:
+  DesktopReceiver(Backend& backend, uint32_t mostInFlight);
+  ~DesktopReceiver() override;
+
+  void rekey() { offer(hpke_.generateKeyPair()); }
+  // For playing a recording, whose stream key was wrapped to the pair of that seed.
+  void rekey(ByteView seed) { offer(hpke_.deriveKeyPair(seed)); }
+  // Empty if there is none.
+  Bytes nextRequest();
+
+  // These throw only if the machine fails. A message that is refused leaves its reason to be taken.
+  void submit(ByteView message);
+  void settle(bool wait);
+  std::optional<Error> takeRefusal() { return std::exchange(refusal_, std::nullopt); }
+
+  const DesktopState& state() const { return state_; }
+  size_t inFlight() const { return inFlight_.size(); }
+  DesktopDecoder& decoder() const { return *decoder_; }
+
+ private:
+  struct Submitted {
+    Header header;
+    uint64_t counter;
+  };
+
+  void offer(KeyPair pair);
+  void takeGrant(const Grant& grant);
+  void takeFrame(const Message& message);
+  bool followsAtOnce(const Message& message) const;
+  void checkOrder(const Message& message) const;
+  bool retire(bool wait);
+  void apply(const Submitted& message);
+  void refuse(const Error& reason, uint64_t counter);
+
+  Backend& backend_;
+  size_t mostInFlight_;
+  std::unique_ptr<DesktopDecoder> decoder_;
+  Hpke hpke_;
+  std::optional<KeyPair> offered_;  // until its grant comes
+  PublicKey grantedBy_{};
+  std::optional<StreamKeys> keys_;
+  uint64_t nextCounter_ = 0;
+  std::deque<Submitted> inFlight_;
+  DesktopState state_;
+  std::optional<Request> request_;
+  std::optional<Error> refusal_;
+};
+
+}  // namespace pxc::frames

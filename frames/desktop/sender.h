@@ -1,0 +1,58 @@
+// The sending end of a desktop: pixels and requests go in, and messages come out. It holds the plaintext, so
+// it works on the processor.
+#pragma once
+
+#include "frames/desktop/control.h"
+#include "frames/desktop/update_coder.h"
+#include "frames/sender.h"
+
+namespace pxc::frames {
+
+struct DesktopSettings {
+  int quality = 80;
+  bool mayLose = true;
+};
+
+class DesktopSender : public Pinned {
+ public:
+  explicit DesktopSender(DesktopSettings settings);
+
+  // With no damage given, or at a new size, it takes everything.
+  void update(const PixelView& desktop, std::optional<std::span<const Area>> damage);
+  void setCursor(const PixelView& shape, Point hotSpot);
+  void movePointer(Offset place) { pointer_ = place; }
+  void accept(ByteView request);
+  // Empty if there is nothing to say.
+  Bytes next(int64_t time);
+  void finish() { finishing_ = true; }
+
+ private:
+  void checkProcess() const;
+  void openStream(const PublicKey& recipient);
+  std::optional<Point> shownPointer() const;
+  Bytes nextOfFrame(int64_t time);
+
+  DesktopSettings settings_;
+  pid_t process_;
+  std::unique_ptr<Backend> backend_;
+  Hpke hpke_;
+  Workers workers_;
+
+  std::optional<Planner> planner_;
+  std::optional<CodedRectangle> cursor_;
+  Offset pointer_{-1, -1};
+
+  PublicKey recipient_{};
+  Bytes grant_;
+  std::unique_ptr<Sender> stream_;
+  std::vector<Region> unsent_;  // of the frame in hand
+  std::optional<Point> sentPointer_;
+  uint64_t latestKeyFrame_ = 0;
+  bool grantIsDue_ = false;
+  bool keyFrameIsDue_ = false;
+  bool cursorIsDue_ = false;
+  bool finishing_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace pxc::frames

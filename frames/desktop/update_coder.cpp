@@ -1,0 +1,98 @@
+#include "frames/desktop/update_coder.h"
+
+#include <bit>
+
+#include "frames/desktop/lossless.h"
+
+namespace pxc::frames {
+namespace {
+
+// Its worst case is 26 bytes a quad, well within a message.
+constexpr uint32_t kTilesPerMessage = kMaxUpdateTiles / 4;
+// Waking a thread takes as long as coding this many pixels.
+constexpr int kPixelsForAThread = 100000;
+
+Rectangle rectangleOf(const Region& region) {
+  const auto [x, y] = region.area.corner();
+  return {.x = x,
+          .y = y,
+          .size = region.area.size(),
+          .coding = region.coding,
+          .jpeg = kHalfChroma,
+          .source = (region.area + region.source).corner()};
+}
+
+Bytes encodeAlone(const Canvas& canvas, const Region& region, int quality) {
+  static_assert(std::endian::native == std::endian::little, "libjpeg takes the pixels as bytes");
+  if (region.coding == Coding::Raw) return encodeRaw(canvas, region.area);
+  if (region.coding != Coding::Jpeg) return {};
+  const auto* pixels = reinterpret_cast<const uint8_t*>(canvas.at(region.area.left, region.area.top));
+  return encodeJpeg({pixels, region.area.size(), size_t{4} * canvas.size().width, PixelOrder::Bgrx}, quality,
+                    kHalfChroma)
+      .payload;
+}
+
+}  // namespace
+
+void CodedUpdate::add(Rectangle rectangle, ByteView bytes) {
+  rectangle.payloadSize = static_cast<uint32_t>(roundUp(bytes.size(), 4));
+  append(payload, bytes);
+  payload.resize(roundUp(payload.size(), 4));
+  picture.rectangles.push_back(std::move(rectangle));
+}
+
+size_t regionsInOneMessage(std::span<const Region> regions) {
+  uint32_t tiles = 0;
+  uint32_t jpegs = 0;
+  for (size_t count = 0; count < regions.size(); ++count) {
+    tiles += regions[count].coding == Coding::Copy ? 0 : tilesIn(regions[count].area.size());
+    jpegs += regions[count].coding == Coding::Jpeg ? 1 : 0;
+    if (tiles > kTilesPerMessage || jpegs > kMaxUpdateJpegs) return count;
+  }
+  return regions.size();
+}
+
+CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, int quality,
+                         Workers& workers) {
+  std::vector<Area> tiled;
+  int pixelsAlone = 0;
+  for (const Region& region : regions) {
+    if (region.coding == Coding::Tiles) tiled.push_back(region.area);
+    if (region.coding == Coding::Jpeg || region.coding == Coding::Raw)
+      pixelsAlone += region.area.pixelCount();
+  }
+
+  CodedTiles tiles;
+  std::vector<Bytes> alone(regions.size());
+  const Job encode = [&](size_t /*worker*/, size_t number) {
+    if (number == 0) {
+      tiles = encodeTiles(canvas, tiled);
+    } else {
+      alone[number - 1] = encodeAlone(canvas, regions[number - 1], quality);
+    }
+  };
+  workers.run(std::min<size_t>(mostWorkers(), 1 + pixelsAlone / kPixelsForAThread), 1 + regions.size(),
+              {encode});
+
+  CodedUpdate update{{.size = canvas.size()}, std::move(tiles.dictionary)};
+  auto nextTiled = tiles.areas.begin();
+  for (size_t i = 0; i < regions.size(); ++i)
+    update.add(rectangleOf(regions[i]), regions[i].coding == Coding::Tiles ? *nextTiled++ : alone[i]);
+  return update;
+}
+
+CodedRectangle encodeCursor(const PixelView& shape, Point hotSpot) {
+  const auto [width, height] = shape.size;
+  if (width > kMaxCursorSide || height > kMaxCursorSide)
+    fail(PXC_ERROR_LIMIT, "the cursor is {}x{}, past the limit of {} a side", width, height, kMaxCursorSide);
+  if (hotSpot.x >= width || hotSpot.y >= height)
+    fail(PXC_ERROR_ARGUMENT, "the hot spot is outside the cursor");
+  CodedRectangle coded{{hotSpot.x, hotSpot.y, shape.size, Coding::Cursor}};
+  for (size_t y = 0; y < height; ++y)
+    append(coded.payload, {shape.pixels + y * shape.stride, size_t{4} * width});
+  for (size_t at = 0; at < coded.payload.size() && !shape.redFirst; at += 4)
+    std::swap(coded.payload[at], coded.payload[at + 2]);
+  return coded;
+}
+
+}  // namespace pxc::frames
