@@ -11,7 +11,7 @@ include(cmake/Shaders.cmake)
 
 find_package(fmt REQUIRED)
 find_package(JPEG REQUIRED)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -35,3 +35,5 @@ if(PIXELCRYPT_APPS)
     add_subdirectory(tests)
   endif()
 endif()
+
+include(cmake/Install.cmake)

@@ -2,4 +2,11 @@ add_library(pxc_app_common STATIC common/output_file.cpp common/program.cpp comm
 target_link_libraries(pxc_app_common PUBLIC pxc_core CLI11::CLI11)
 target_compile_definitions(pxc_app_common PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
 
+add_library(pxc_app_keys STATIC common/keys.cpp)
+target_link_libraries(pxc_app_keys PUBLIC pxc_api pxc_app_common)
+
+add_library(pxc_app_windows STATIC common/dump.cpp common/glfw.cpp common/swapchain.cpp common/vulkan_window.cpp)
+target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common glfw)
+
 add_subdirectory(pixelcrypt)
+add_subdirectory(pixelcrypt-remote)

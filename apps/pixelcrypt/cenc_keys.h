@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "apps/pixelcrypt/keys.h"
+#include "apps/common/keys.h"
 #include "media/packet_reader.h"
 
 namespace pxc::app {

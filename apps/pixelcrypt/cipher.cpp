@@ -3,10 +3,10 @@
 
 #include <cstring>
 
+#include "apps/common/keys.h"
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
-#include "apps/pixelcrypt/keys.h"
 
 namespace pxc::app {
 namespace {

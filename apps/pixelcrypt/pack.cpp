@@ -1,7 +1,7 @@
+#include "apps/common/keys.h"
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
-#include "apps/pixelcrypt/keys.h"
 #include "core/cpu_backend.h"
 #include "frames/sender.h"
 #include "media/h264_track.h"

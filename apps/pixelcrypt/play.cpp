@@ -4,9 +4,9 @@
 #include <iostream>
 
 #include "apps/common/clock_hold.h"
+#include "apps/common/dump.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
-#include "apps/pixelcrypt/player/dump.h"
 #include "apps/pixelcrypt/player/player.h"
 #include "media/sealed_file.h"
 #include "media/track_setup.h"
@@ -42,7 +42,11 @@ void waitForEnter() {
 class Audience {
  public:
   Audience(const PlayOptions& options, pxc_engine* engine) : limit_(options.frames) {
-    if (!options.files.output.empty()) dump_.emplace(options.files, query(pxc_engine_get_vulkan, engine));
+    const Files& files = options.files;
+    if (files.output.empty()) return;
+    dump_.emplace(
+        OutputRequest{.path = files.output, .force = files.force, .inputs = {files.input, files.key}},
+        query(pxc_engine_get_vulkan, engine));
   }
 
   // False once it has seen enough.
@@ -58,14 +62,10 @@ class Audience {
   uint64_t count_ = 0;
 };
 
-EngineHandle engineOn(const vk::Device& device) {
-  return create<EngineHandle>(pxc_engine_create_vulkan, &device.handles());
-}
-
 void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
   const std::unique_ptr<vk::Device> device =
       videoNeededBy(reader) == vk::Video::Wanted ? vk::Device::forVideo() : nullptr;
-  const EngineHandle engine = withWarning(device ? engineOn(*device) : createEngine("vk"));
+  const EngineHandle engine = withWarning(device ? createEngine(device->handles()) : createEngine("vk"));
   const Playback playback(reader, engine.get(), device.get(), std::move(keys), start);
   ProtectedInput& input = *playback.input;
   PictureFeed& pictures = *playback.pictures;
@@ -93,11 +93,11 @@ void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFi
 void playInWindow(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
   Window window;
   Presenter presenter(window, videoNeededBy(reader));
-  const EngineHandle engine = withWarning(engineOn(presenter.device()));
+  const EngineHandle engine = withWarning(createEngine(presenter.device().handles()));
   const Playback playback(reader, engine.get(), &presenter.device(), std::move(keys), start);
   Audience audience(options, engine.get());
   const Size shown = media::PictureSetup::parse(reader.tracks()[kPictureTrack].setup).picture.shownSize();
-  window.show({shown.width, shown.height + kBarHeight});
+  window.show({shown.width, shown.height + kBarHeight}, 0.9);
 
   const std::string name = std::filesystem::path(media::Location(options.files.input).name).filename();
   Player player(playback, window, presenter, name, [&](const Frame& frame) { return audience.see(frame); });

@@ -1,7 +1,7 @@
 // A sealed file joined to a receiver.
 #pragma once
 
-#include "apps/pixelcrypt/keys.h"
+#include "apps/common/keys.h"
 #include "apps/pixelcrypt/protected_input.h"
 #include "frames/message.h"
 #include "media/sealed_file.h"

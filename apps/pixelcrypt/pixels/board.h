@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/pixelcrypt/glfw.h"
+#include "apps/common/glfw.h"
 #include "core/picture.h"
 
 namespace pxc::app {

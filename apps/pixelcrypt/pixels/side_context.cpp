@@ -3,7 +3,7 @@
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 
-#include "apps/pixelcrypt/glfw.h"
+#include "apps/common/glfw.h"
 
 namespace pxc::app {
 namespace {

@@ -1,7 +1,7 @@
 // Joins a protected file to an engine, and to the feed that suits its pictures.
 #pragma once
 
-#include "apps/pixelcrypt/keys.h"
+#include "apps/common/keys.h"
 #include "apps/pixelcrypt/player/picture_feed.h"
 #include "apps/pixelcrypt/protected_input.h"
 #include "vk/device.h"

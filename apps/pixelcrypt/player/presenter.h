@@ -1,7 +1,7 @@
 // Draws the window, on a Vulkan device that it makes and the engine shares. No pixel comes to the host.
 #pragma once
 
-#include "apps/pixelcrypt/player/swapchain.h"
+#include "apps/common/swapchain.h"
 #include "apps/pixelcrypt/player/window.h"
 
 namespace pxc::app {
@@ -25,7 +25,6 @@ class Presenter : public Pinned {
   bool draw(const Gauges& gauges);
 
  private:
-  void clear(VkImage image, VkClearColorValue colour);
   void drawGauge(VkImage target, VkRect2D area, double fraction);
 
   Window& window_;

@@ -45,30 +45,12 @@ GLFWmonitor* monitorOf(const std::array<int, 4>& place) {
   return glfwGetPrimaryMonitor();
 }
 
-vk::Instance instanceForWindows() {
-  uint32_t count = 0;
-  const char** extensions = glfwGetRequiredInstanceExtensions(&count);
-  if (extensions == nullptr) {
-    fail(PXC_ERROR_UNAVAILABLE,
-         "no Vulkan driver can draw on this display; install your GPU's, or mesa-vulkan-drivers");
-  }
-  vk::Instance instance = vk::createInstance({extensions, count});
-  volkLoadInstanceOnly(instance.get());
-  return instance;
-}
-
 }  // namespace
 
 Window& Window::of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
 Window::Window() {
-  vulkan_ = instanceForWindows();
-  glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
-  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
-  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
-  window_ = openWindow(640, 360);
-
-  GLFWwindow* window = window_.get();
+  GLFWwindow* window = handle();
   glfwSetWindowUserPointer(window, this);
   glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int, int action, int) {
     if (action != GLFW_RELEASE) of(from).onKey(key, action == GLFW_REPEAT);
@@ -88,41 +70,7 @@ Window::Window() {
       window, [](GLFWwindow* from, int, int) { of(from).requests_.push_back({Kind::Redraw}); });
 }
 
-vk::Handle<VkSurfaceKHR> Window::createSurface() const {
-  VkInstance instance = vulkan_.get();
-  VkSurfaceKHR surface = VK_NULL_HANDLE;
-  vk::check(glfwCreateWindowSurface(instance, window_.get(), nullptr, &surface), "draw in the window");
-  return {surface, [instance](VkSurfaceKHR owned) { vkDestroySurfaceKHR(instance, owned, nullptr); }};
-}
-
-void Window::show(Size size) {
-  double scale = 1;
-  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
-    int width = 0;
-    int height = 0;
-    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
-    if (width > 0 && height > 0)
-      scale = std::min({1.0, 0.9 * width / size.width, 0.9 * height / size.height});
-  }
-  constexpr int kSmallest = 96;
-  glfwSetWindowSize(window_.get(), std::max(kSmallest, static_cast<int>(scale * size.width)),
-                    std::max(kSmallest, static_cast<int>(scale * size.height)));
-  glfwShowWindow(window_.get());
-}
-
-void Window::setTitle(const std::string& title) {
-  if (title != title_) glfwSetWindowTitle(window_.get(), title.c_str());
-  title_ = title;
-}
-
-Size Window::pixelSize() const {
-  int width = 0;
-  int height = 0;
-  glfwGetFramebufferSize(window_.get(), &width, &height);
-  return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
-}
-
-bool Window::isFullscreen() const { return glfwGetWindowMonitor(window_.get()) != nullptr; }
+bool Window::isFullscreen() const { return glfwGetWindowMonitor(handle()) != nullptr; }
 
 bool Window::isInUse() const { return glfwGetTime() - latestInput_ < kInUseSeconds; }
 
@@ -132,7 +80,7 @@ std::vector<Request> Window::wait(int64_t microseconds) {
   } else {
     glfwPollEvents();
   }
-  glfwSetInputMode(window_.get(), GLFW_CURSOR,
+  glfwSetInputMode(handle(), GLFW_CURSOR,
                    isFullscreen() && !isInUse() ? GLFW_CURSOR_HIDDEN : GLFW_CURSOR_NORMAL);
   return std::exchange(requests_, {});
 }
@@ -163,8 +111,8 @@ void Window::onButton(bool pressed) {
   if (!pressed) return;
   double y = 0;
   int height = 0;
-  glfwGetCursorPos(window_.get(), nullptr, &y);
-  glfwGetWindowSize(window_.get(), nullptr, &height);
+  glfwGetCursorPos(handle(), nullptr, &y);
+  glfwGetWindowSize(handle(), nullptr, &height);
   dragging_ = y >= height - 2.0 * kBarHeight;
   onMove();
   if (dragging_) return;
@@ -178,21 +126,20 @@ void Window::onMove() {
   if (!dragging_) return;
   double x = 0;
   int width = 0;
-  glfwGetCursorPos(window_.get(), &x, nullptr);
-  glfwGetWindowSize(window_.get(), &width, nullptr);
+  glfwGetCursorPos(handle(), &x, nullptr);
+  glfwGetWindowSize(handle(), &width, nullptr);
   requests_.push_back({Kind::SeekToFraction, std::clamp(x / std::max(width, 1), 0.0, 1.0)});
 }
 
 void Window::toggleFullscreen() {
   auto& [x, y, width, height] = windowedPlace_;
-  if (isFullscreen())
-    return glfwSetWindowMonitor(window_.get(), nullptr, x, y, width, height, GLFW_DONT_CARE);
-  glfwGetWindowPos(window_.get(), &x, &y);
-  glfwGetWindowSize(window_.get(), &width, &height);
+  if (isFullscreen()) return glfwSetWindowMonitor(handle(), nullptr, x, y, width, height, GLFW_DONT_CARE);
+  glfwGetWindowPos(handle(), &x, &y);
+  glfwGetWindowSize(handle(), &width, &height);
   GLFWmonitor* monitor = monitorOf(windowedPlace_);
   const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
   if (mode != nullptr)
-    glfwSetWindowMonitor(window_.get(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+    glfwSetWindowMonitor(handle(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
 }  // namespace pxc::app

@@ -1,9 +1,7 @@
 // The player's window, and what its keys and mouse ask for.
 #pragma once
 
-#include "apps/pixelcrypt/glfw.h"
-#include "core/picture.h"
-#include "vk/device.h"
+#include "apps/common/vulkan_window.h"
 
 namespace pxc::app {
 
@@ -25,18 +23,10 @@ struct Request {
   double amount = 0;
 };
 
-class Window : public Pinned {
+class Window : public VulkanWindow {
  public:
-  // It starts hidden. Throws if there is no display.
   Window();
 
-  const vk::Instance& vulkan() const { return vulkan_; }
-  vk::Handle<VkSurfaceKHR> createSurface() const;
-
-  // At that size, or as near as the screen allows.
-  void show(Size size);
-  void setTitle(const std::string& title);
-  Size pixelSize() const;
   bool isFullscreen() const;
   // True for a moment after each key or movement of the mouse.
   bool isInUse() const;
@@ -52,12 +42,7 @@ class Window : public Pinned {
   void onMove();
   void toggleFullscreen();
 
-  // It goes last, because closing an X display calls into NVIDIA's driver, which the instance keeps loaded.
-  vk::Instance vulkan_;
-  Glfw library_{"--headless plays without one"};
-  WindowHandle window_;
   std::vector<Request> requests_;
-  std::string title_;
   std::array<int, 4> windowedPlace_{};
   bool dragging_ = false;
   double latestClick_ = -1;

@@ -1,20 +1,18 @@
 #pragma once
 
-#include <filesystem>
-
-#include "apps/pixelcrypt/commands.h"
+#include "apps/common/output_file.h"
 #include "vk/picture_reader.h"
 
 namespace pxc::app {
 
-// Writes pictures as 000001.ppm onward, in the folder that is the output.
+// Writes pictures as 000001.ppm onward, in the folder that the request names.
 class Dump {
  public:
-  Dump(Files files, const pxc_vulkan_device& device);
+  Dump(OutputRequest folder, const pxc_vulkan_device& device);
   void write(const pxc_vulkan_picture& picture, Size shownSize);
 
  private:
-  Files files_;
+  OutputRequest folder_;
   vk::PictureReader reader_;
   uint64_t count_ = 0;
 };

@@ -1,4 +1,4 @@
-// From key files to engines, for the subcommands.
+// From key files to engines, for the programs.
 #pragma once
 
 #include "api/owners.h"

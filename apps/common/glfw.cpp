@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/glfw.h"
+#include "apps/common/glfw.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>

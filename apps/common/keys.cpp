@@ -1,23 +1,10 @@
-#include "apps/pixelcrypt/keys.h"
+#include "apps/common/keys.h"
 
 #include <algorithm>
 
-#include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt/commands.h"
 
 namespace pxc::app {
-
-void generateKey(const std::string& path, size_t bits) {
-  std::error_code error;
-  if (path == "-" || std::filesystem::is_other(path, error))
-    fail(PXC_ERROR_ARGUMENT, "a key is written only to a file; name one");
-  OutputFile output({.path = path,
-                     .isPrivate = true,
-                     .ifItExists = "a key file is never replaced, so choose another name"});
-  output.write(generateKeyFile(bits / 8).view());
-  output.commit();
-}
 
 const NamedKey& firstKey(const KeyFile& file) {
   const NamedKey& first = file.keys().front();

@@ -1,4 +1,4 @@
-// What the program's windows have in common.
+// What the programs' windows have in common.
 #pragma once
 
 #include "core/owned.h"

@@ -10,10 +10,12 @@ class Swapchain : public Pinned {
   Swapchain(const vk::Device& device, VkSurfaceKHR surface);
   ~Swapchain() override;
 
+  // Records `draw` on a black image in the general layout, and shows that. False if it has to be tried again.
+  bool show(vk::Commands& commands, Size windowSize, const std::function<void(VkImage, Size)>& draw);
+
+ private:
   struct Target {
     VkImage image;
-    Size size;
-    VkSemaphore ready;
     uint32_t index;
   };
 
@@ -21,8 +23,6 @@ class Swapchain : public Pinned {
   std::optional<Target> acquire(Size windowSize);
   // Its drawing must be finished. False if it has to be drawn again.
   bool present(const Target& target);
-
- private:
   void create(Size windowSize);
 
   const vk::Device& device_;

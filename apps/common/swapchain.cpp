@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/swapchain.h"
+#include "apps/common/swapchain.h"
 
 #include <algorithm>
 
@@ -73,8 +73,7 @@ std::optional<Swapchain::Target> Swapchain::acquire(Size windowSize) {
   uint32_t index = 0;
   const VkResult result = device_->vkAcquireNextImageKHR(
       device_.handle(), swapchain_.get(), kAcquireNanoseconds, ready_.get(), VK_NULL_HANDLE, &index);
-  if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR)
-    return Target{images_[index], size_, ready_.get(), index};
+  if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) return Target{images_[index], index};
   if (result == VK_ERROR_OUT_OF_DATE_KHR) {
     madeFor_.reset();
   } else {
@@ -96,6 +95,19 @@ bool Swapchain::present(const Target& target) {
   }
   vk::check(result, "show the picture");
   return true;
+}
+
+bool Swapchain::show(vk::Commands& commands, Size windowSize,
+                     const std::function<void(VkImage, Size)>& draw) {
+  const std::optional<Target> target = acquire(windowSize);
+  if (!target) return false;
+  commands.begin();
+  commands.clear(target->image, {{0, 0, 0, 1}});
+  commands.stage("picture");
+  draw(target->image, size_);
+  commands.changeLayout(target->image, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+  commands.submitAndWait(ready_.get());
+  return present(*target);
 }
 
 }  // namespace pxc::app

@@ -1,0 +1,93 @@
+#include "apps/common/vulkan_window.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pxc::app {
+namespace {
+
+vk::Instance instanceForWindows() {
+  uint32_t count = 0;
+  const char** extensions = glfwGetRequiredInstanceExtensions(&count);
+  if (extensions == nullptr) {
+    fail(PXC_ERROR_UNAVAILABLE,
+         "no Vulkan driver can draw on this display; install your GPU's, or mesa-vulkan-drivers");
+  }
+  vk::Instance instance = vk::createInstance({extensions, count});
+  volkLoadInstanceOnly(instance.get());
+  return instance;
+}
+
+}  // namespace
+
+VkRect2D fitted(Size picture, Size room) {
+  const double scale = std::min(1.0 * room.width / picture.width, 1.0 * room.height / picture.height);
+  const auto scaled = [scale](uint32_t side, uint32_t most) {
+    return std::clamp(static_cast<uint32_t>(std::lround(scale * side)), 1U, most);
+  };
+  const Size size = {scaled(picture.width, room.width), scaled(picture.height, room.height)};
+  return {{static_cast<int32_t>(room.width - size.width) / 2,
+           static_cast<int32_t>(room.height - size.height) / 2},
+          {size.width, size.height}};
+}
+
+VulkanWindow::VulkanWindow() {
+  vulkan_ = instanceForWindows();
+  glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
+  window_ = openWindow(640, 360);
+}
+
+vk::Device VulkanWindow::deviceFor(VkSurfaceKHR surface, vk::Video video) const {
+  for (const vk::PhysicalDevice& physical : vk::physicalDevices(vulkan_.get(), video)) {
+    const auto presents = [&](uint32_t family) {
+      VkBool32 supported = VK_FALSE;
+      vkGetPhysicalDeviceSurfaceSupportKHR(physical.handle, family, surface, &supported);
+      return supported == VK_TRUE;
+    };
+    if (const auto family = physical.queueFamily(VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT, presents)) {
+      return {vulkan_, physical, *family, {VK_KHR_SWAPCHAIN_EXTENSION_NAME}, video};
+    }
+  }
+  fail(PXC_ERROR_UNAVAILABLE, "no Vulkan device can draw on this display; --headless works without one");
+}
+
+vk::Handle<VkSurfaceKHR> VulkanWindow::createSurface() const {
+  VkInstance instance = vulkan_.get();
+  VkSurfaceKHR surface = VK_NULL_HANDLE;
+  vk::check(glfwCreateWindowSurface(instance, window_.get(), nullptr, &surface), "draw in the window");
+  return {surface, [instance](VkSurfaceKHR owned) { vkDestroySurfaceKHR(instance, owned, nullptr); }};
+}
+
+void VulkanWindow::show(Size size, double share) {
+  double scale = 1;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+    int width = 0;
+    int height = 0;
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+    if (width > 0 && height > 0)
+      scale = std::min({1.0, share * width / size.width, share * height / size.height});
+  }
+  constexpr int kSmallest = 96;
+  glfwSetWindowSize(window_.get(), std::max(kSmallest, static_cast<int>(scale * size.width)),
+                    std::max(kSmallest, static_cast<int>(scale * size.height)));
+  glfwShowWindow(window_.get());
+}
+
+void VulkanWindow::setTitle(const std::string& title) {
+  if (title != title_) glfwSetWindowTitle(window_.get(), title.c_str());
+  title_ = title;
+}
+
+Size VulkanWindow::pixelSize() const {
+  int width = 0;
+  int height = 0;
+  glfwGetFramebufferSize(window_.get(), &width, &height);
+  return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace pxc::remote {
+
+struct ServeOptions {
+  std::string display;
+  std::string key;
+  std::string listen = "127.0.0.1:5970";
+};
+
+struct ViewOptions {
+  std::string address;
+  std::string key;
+  std::string dump;
+  std::optional<uint64_t> frames;
+  bool headless = false;
+  bool force = false;
+};
+
+// Each runs until it is told to stop.
+void serve(const ServeOptions& options);
+void view(const ViewOptions& options);
+
+}  // namespace pxc::remote

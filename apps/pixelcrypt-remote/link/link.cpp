@@ -1,0 +1,87 @@
+#include "apps/pixelcrypt-remote/link/link.h"
+
+#include <openssl/err.h>
+
+#include <array>
+
+namespace pxc::remote {
+namespace {
+
+// SSL_get_error looks at both.
+void clearErrors() {
+  ERR_clear_error();
+  errno = 0;
+}
+
+}  // namespace
+
+Link::Link(const Tls& tls, File socket)
+    : socket_(std::move(socket)),
+      connection_(tls.begin(socket_.descriptor())),
+      reader_(tls.end() == End::Server ? kLargestToServer : kLargestToViewer) {}
+
+// False if it has to wait.
+bool Link::succeeded(int result) {
+  const int systemError = errno;
+  const int outcome = SSL_get_error(connection_.get(), result);
+  if (outcome == SSL_ERROR_NONE) return true;
+  if (outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_WANT_WRITE) return false;
+  if (outcome == SSL_ERROR_SSL) failTls();
+  throw Error(PXC_ERROR_IO, outcome == SSL_ERROR_SYSCALL && systemError != 0
+                                ? std::generic_category().message(systemError)
+                                : "the other end closed the connection");
+}
+
+bool Link::shakeHands() {
+  if (authenticated_) return true;
+  clearErrors();
+  if (!succeeded(SSL_do_handshake(connection_.get()))) {
+    if (silence() > kHandshakeTime)
+      fail(PXC_ERROR_IO, "no handshake within {} seconds", kHandshakeTime.count());
+    return false;
+  }
+  Tls::checkHandshake(connection_.get());
+  heardAt_ = Clock::now();
+  return authenticated_ = mayHoldMore_ = true;
+}
+
+void Link::send(RecordKind kind, ByteView body) {
+  if (outgoing_.size() > kLargestToViewer) fail(PXC_ERROR_IO, "the other end has stopped reading");
+  appendRecord(outgoing_, kind, body);
+  spokeAt_ = Clock::now();
+}
+
+void Link::flush() {
+  if (!authenticated_) fail(PXC_ERROR_STATE, "nothing may be sent before the handshake");
+  if (!mayHoldMore_ && silence() > kLongestSilence)
+    fail(PXC_ERROR_IO, "the other end has been silent for {} seconds", kLongestSilence.count());
+  if (isFlushed() && Clock::now() - spokeAt_ >= kPingInterval) send(RecordKind::Ping);
+  for (size_t count = 0; written_ < outgoing_.size(); written_ += count) {
+    clearErrors();
+    if (!succeeded(
+            SSL_write_ex(connection_.get(), &outgoing_[written_], outgoing_.size() - written_, &count)))
+      return;
+  }
+  outgoing_.clear();
+  written_ = 0;
+}
+
+std::optional<Record> Link::receive() {
+  if (!authenticated_) fail(PXC_ERROR_STATE, "nothing may be read before the handshake");
+  std::array<uint8_t, SSL3_RT_MAX_PLAIN_LENGTH> chunk;
+  for (size_t count = 0;; heardAt_ = Clock::now()) {
+    std::optional<Record> record = reader_.next();
+    mayHoldMore_ = record.has_value();
+    clearErrors();
+    if (record || !succeeded(SSL_read_ex(connection_.get(), chunk.data(), chunk.size(), &count)))
+      return record;
+    reader_.feed({chunk.data(), count});
+  }
+}
+
+pollfd Link::awaited() const {
+  const bool writes = !isFlushed() || SSL_want_write(connection_.get());
+  return {socket_.descriptor(), static_cast<short>(writes ? POLLIN | POLLOUT : POLLIN)};
+}
+
+}  // namespace pxc::remote

@@ -1,0 +1,46 @@
+#include "apps/pixelcrypt-remote/server/display.h"
+
+#include "apps/common/terminal.h"
+#include "core/error.h"
+// Last, for its macros.
+#include <X11/Xlib.h>
+
+namespace pxc::remote {
+namespace {
+
+bool requestFailed = false;
+
+}  // namespace
+
+void closeDisplay(XConnection* display) { XCloseDisplay(display); }
+void freeXData(void* data) { XFree(data); }
+
+DisplayHandle openDisplay(const std::string& name) {
+  // An empty name would mean whatever DISPLAY does.
+  if (name.find(':') == std::string::npos) fail(PXC_ERROR_ARGUMENT, "--display takes a name such as :0");
+  DisplayHandle display(XOpenDisplay(name.c_str()));
+  if (!display)
+    fail(PXC_ERROR_UNAVAILABLE,
+         "cannot open the display {}; check that it runs, and that XAUTHORITY lets this user in", name);
+  XSetErrorHandler([](Display*, XErrorEvent*) {
+    requestFailed = true;
+    return 0;
+  });
+  XSetIOErrorHandler([](Display*) -> int {
+    bestEffort([] { app::say("the shared display has closed"); });
+    std::_Exit(1);
+  });
+  return display;
+}
+
+void requireExtension(bool isPresent, const char* extension) {
+  if (!isPresent)
+    fail(PXC_ERROR_UNSUPPORTED, "the display lacks the {} extension; enable it in the X server", extension);
+}
+
+bool requestsSucceeded(XConnection* display) {
+  XSync(display, False);
+  return !std::exchange(requestFailed, false);
+}
+
+}  // namespace pxc::remote

@@ -1,0 +1,26 @@
+// The connection to the shared display. Xlib's macros clash with our names, so no header includes it.
+#pragma once
+
+#include <string>
+
+#include "core/owned.h"
+
+struct _XDisplay;  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace pxc::remote {
+
+using XConnection = _XDisplay;
+void closeDisplay(XConnection* display);
+void freeXData(void* data);
+using DisplayHandle = Owned<XConnection, closeDisplay>;
+template <typename T>
+using XData = Owned<T, freeXData>;
+
+// If the display goes away later, the program says so and ends.
+DisplayHandle openDisplay(const std::string& name);
+// Throws unless it has the extension.
+void requireExtension(bool isPresent, const char* extension);
+// Waits for the requests so far. False if one has failed since the last call.
+bool requestsSucceeded(XConnection* display);
+
+}  // namespace pxc::remote

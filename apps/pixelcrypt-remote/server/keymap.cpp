@@ -1,0 +1,96 @@
+#include "apps/pixelcrypt-remote/server/keymap.h"
+
+#include <algorithm>
+#include <array>
+
+// Last, for their macros.
+#include <X11/XKBlib.h>
+#include <X11/keysym.h>
+
+namespace pxc::remote {
+namespace {
+
+void freeLayout(XkbDescPtr layout) { XkbFreeKeyboard(layout, 0, True); }
+
+// The layout and the modifiers as they are now.
+class Layout {
+ public:
+  explicit Layout(Display* display)
+      : keys_(XkbGetMap(display, XkbKeyTypesMask | XkbKeySymsMask, XkbUseCoreKbd)) {
+    XkbGetState(display, XkbUseCoreKbd, &state_);
+  }
+
+  unsigned modifiers() const { return state_.mods; }
+
+  std::optional<uint8_t> find(KeySym keysym, unsigned modifiers) const {
+    return firstKey([&](KeyCode key) {
+      unsigned consumed = 0;
+      KeySym typed = NoSymbol;
+      XkbTranslateKeyCode(keys_.get(), key, XkbBuildCoreState(modifiers, state_.group), &consumed, &typed);
+      return typed == keysym;
+    });
+  }
+
+  std::optional<uint8_t> findBlank() const {
+    // Toolkits take the lowest code for no key.
+    return firstKey([&](KeyCode key) { return key > keys_->min_key_code && XkbKeyNumSyms(keys_, key) == 0; });
+  }
+
+ private:
+  std::optional<uint8_t> firstKey(const std::function<bool(KeyCode)>& fits) const {
+    if (!keys_) return std::nullopt;
+    for (int key = keys_->min_key_code; key <= keys_->max_key_code; ++key) {
+      if (fits(static_cast<KeyCode>(key))) return key;
+    }
+    return std::nullopt;
+  }
+
+  Owned<XkbDescRec, freeLayout> keys_;
+  XkbStateRec state_{};
+};
+
+std::optional<Stroke> strokeIn(const Layout& layout, const KeyInput& input,
+                               const std::function<bool(uint8_t)>& isHeld) {
+  const unsigned modifiers = input.literal ? layout.modifiers() : 0;
+  if (const auto key = layout.find(input.keysym, modifiers)) return Stroke{*key};
+  const auto key = layout.find(input.keysym, modifiers ^ ShiftMask);
+  if (!key) return std::nullopt;
+  Stroke stroke{*key, {}, (layout.modifiers() & ShiftMask) != 0};
+  if (!input.literal && stroke.shiftIsDown) return stroke;
+  for (const KeySym shift : {XK_Shift_L, XK_Shift_R}) {
+    const auto shiftKey = layout.find(shift, 0);
+    if (shiftKey && (stroke.shiftIsDown ? isHeld(*shiftKey) : stroke.shiftKeys.empty()))
+      stroke.shiftKeys.push_back(*shiftKey);
+  }
+  return stroke;
+}
+
+}  // namespace
+
+Keymap::~Keymap() {
+  for (const uint8_t key : borrowed_) assign(key, NoSymbol);
+}
+
+// With Shift and without.
+void Keymap::assign(uint8_t key, KeySym keysym) {
+  std::array<KeySym, 2> levels = {keysym, keysym};
+  XChangeKeyboardMapping(display_, key, levels.size(), levels.data(), 1);
+}
+
+std::optional<Stroke> Keymap::strokeFor(const KeyInput& input, const std::function<bool(uint8_t)>& isHeld) {
+  const Layout layout(display_);
+  if (std::optional<Stroke> stroke = strokeIn(layout, input, isHeld)) {
+    if (std::erase(borrowed_, stroke->key) > 0) borrowed_.push_back(stroke->key);
+    return stroke;
+  }
+  std::optional<uint8_t> key = layout.findBlank();
+  if (const auto oldest = std::ranges::find_if_not(borrowed_, isHeld); !key && oldest != borrowed_.end())
+    key = *oldest;
+  if (!key) return std::nullopt;
+  std::erase(borrowed_, *key);
+  borrowed_.push_back(*key);
+  assign(*key, input.keysym);
+  return Stroke{*key};
+}
+
+}  // namespace pxc::remote

@@ -1,0 +1,63 @@
+// The shared display's pixels and cursor, through XDamage, XShm and XFixes.
+#pragma once
+
+#include <pixelcrypt/desktop.h>
+#include <poll.h>
+
+#include <vector>
+
+#include "apps/pixelcrypt-remote/server/display.h"
+#include "core/picture.h"
+
+namespace pxc::remote {
+
+struct CursorShape {
+  std::vector<uint32_t> pixels;
+  Size size;
+  Point hotSpot;
+};
+
+struct ScreenChanges {
+  std::vector<pxc_rectangle> damage;
+  bool cursorShape = false;
+};
+
+class Screen : public Pinned {
+ public:
+  explicit Screen(XConnection* display);
+  ~Screen() override;
+
+  pollfd awaited() const;
+  // Takes the display's events. True if there is something to capture.
+  bool hasChanged();
+  // Brings what follows up to date.
+  ScreenChanges capture();
+
+  // Nothing while the display is changing its size.
+  std::optional<pxc_pixels> pixels() const;
+  const CursorShape& cursor() const { return cursor_; }
+  // Negative if it is on another screen.
+  std::pair<int, int> pointer() const { return pointer_; }
+
+ private:
+  class SharedImage;
+
+  std::vector<pxc_rectangle> capturePixels();
+  void captureCursor();
+
+  XConnection* display_;
+  unsigned long root_;
+  int damageEvents_ = 0;
+  int fixesEvents_ = 0;
+  // Closing the display frees these two.
+  unsigned long damage_ = 0;
+  unsigned long region_ = 0;
+  std::unique_ptr<SharedImage> image_;
+  CursorShape cursor_;
+  std::pair<int, int> pointer_;
+  bool damaged_ = true;
+  bool imageIsWhole_ = false;
+  bool cursorChanged_ = true;
+};
+
+}  // namespace pxc::remote

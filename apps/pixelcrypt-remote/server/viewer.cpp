@@ -1,0 +1,80 @@
+#include "apps/pixelcrypt-remote/server/viewer.h"
+
+namespace pxc::remote {
+namespace {
+
+// No more messages than this are ever between the sender and the viewer's GPU.
+constexpr int kMostUnanswered = 3;
+constexpr int kRecordsAtOnce = 64;
+constexpr size_t kMostRectangles = 256;
+constexpr pxc_rectangle kEverything = {0, 0, kMaxPictureSide, kMaxPictureSide};
+// A cut cable closes nothing, and a held key would repeat until the link timed out.
+constexpr auto kLongestSilentHold = std::chrono::seconds(3);
+
+}  // namespace
+
+Viewer::Viewer(Arrival arrival, Injector& injector)
+    : link_(std::move(arrival.link)),
+      name_(arrival.peer.name()),
+      injector_(injector),
+      sender_(create<DesktopSenderHandle>(pxc_desktop_sender_create, nullptr)),
+      missed_{{kEverything}, true} {}
+
+Viewer::~Viewer() { injector_.releaseAll(this); }
+
+void Viewer::take(const Record& record) {
+  if (record.kind == RecordKind::Request) {
+    checkStatus(pxc_desktop_sender_accept(sender_.get(), record.body.data(), record.body.size()));
+  } else if (record.kind == RecordKind::Done) {
+    if (unanswered_-- == 0) fail(PXC_ERROR_FORMAT, "it answered a message that was not sent");
+  } else if (const std::optional<Input> input = inputIn(record)) {
+    injector_.apply(this, *input);
+  }
+}
+
+void Viewer::listen() {
+  for (int count = 0; count < kRecordsAtOnce; ++count) {
+    const std::optional<Record> record = link_.receive();
+    if (!record) break;
+    take(*record);
+  }
+  if (link_.silence() > kLongestSilentHold) injector_.releaseAll(this);
+  link_.flush();
+}
+
+bool Viewer::isReady() const { return unanswered_ < kMostUnanswered && link_.isFlushed(); }
+
+void Viewer::note(const ScreenChanges& changes) {
+  missed_.cursorShape = missed_.cursorShape || changes.cursorShape;
+  missed_.damage.insert(missed_.damage.end(), changes.damage.begin(), changes.damage.end());
+  if (missed_.damage.size() > kMostRectangles) missed_.damage = {kEverything};
+}
+
+void Viewer::catchUp(const Screen& screen) {
+  const std::optional<pxc_pixels> pixels = screen.pixels();
+  if (!pixels) return;
+  const ScreenChanges changes = std::exchange(missed_, {});
+  if (!changes.damage.empty())
+    checkStatus(
+        pxc_desktop_sender_update(sender_.get(), &*pixels, changes.damage.data(), changes.damage.size()));
+  if (const CursorShape& cursor = screen.cursor(); changes.cursorShape && !cursor.pixels.empty()) {
+    const pxc_pixels shape{sizeof shape,      cursor.pixels.data(), 0,
+                           cursor.size.width, cursor.size.height,   PXC_PIXELS_BGRA};
+    checkStatus(pxc_desktop_sender_set_cursor(sender_.get(), &shape, cursor.hotSpot.x, cursor.hotSpot.y));
+  }
+  checkStatus(
+      pxc_desktop_sender_move_pointer(sender_.get(), screen.pointer().first, screen.pointer().second));
+}
+
+void Viewer::speak(const Screen& screen) {
+  if (!isReady()) return;
+  catchUp(screen);
+  const auto now = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now().time_since_epoch());
+  const ByteView message = nextMessage(sender_.get(), now.count());
+  if (message.empty()) return;
+  link_.send(RecordKind::Message, message);
+  ++unanswered_;
+  link_.flush();
+}
+
+}  // namespace pxc::remote

@@ -1,0 +1,139 @@
+#include "apps/common/dump.h"
+#include "apps/common/keys.h"
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt-remote/commands.h"
+#include "apps/pixelcrypt-remote/signals.h"
+#include "apps/pixelcrypt-remote/viewer/connection.h"
+#include "apps/pixelcrypt-remote/viewer/painter.h"
+#include "apps/pixelcrypt-remote/viewer/window.h"
+
+namespace pxc::remote {
+namespace {
+
+// Input gets its turn after so many.
+constexpr int kMessagesAtOnce = 3;
+constexpr auto kRedrawDelay = std::chrono::milliseconds(50);
+
+// Takes the server's messages into the GPU, and answers them.
+class Reception {
+ public:
+  Reception(const ViewOptions& options, pxc_engine* engine, Connection& connection)
+      : limit_(options.frames),
+        connection_(connection),
+        receiver_(create<DesktopReceiverHandle>(pxc_desktop_receiver_create, engine, nullptr)) {
+    if (options.dump.empty()) return;
+    dump_.emplace(app::OutputRequest{.path = options.dump, .force = options.force, .inputs = {options.key}},
+                  query(pxc_engine_get_vulkan, engine));
+  }
+
+  const pxc_desktop_state& state() const { return state_; }
+  pxc_vulkan_desktop images() const { return query(pxc_desktop_receiver_get_vulkan, receiver_.get()); }
+  bool hasSeenEnough() const { return state_.pictures == limit_; }
+
+  void rekey() {
+    checkStatus(pxc_desktop_receiver_rekey(receiver_.get()));
+    sendRequest();
+  }
+
+  // True if there is a whole new frame to show.
+  bool takeTurn() {
+    if (connection_.reconnect()) rekey();
+    bool changed = false;
+    for (int count = 0; count < kMessagesAtOnce && !hasSeenEnough(); ++count) {
+      const std::optional<Record> record = connection_.receive();
+      if (!record) break;
+      if (record->kind != RecordKind::Message) continue;
+      take(record->body);
+      changed = true;
+    }
+    connection_.flush();
+    return changed && state_.pictures > 0 && state_.partial == 0;
+  }
+
+ private:
+  void sendRequest() {
+    const ByteView request = nextRequest(receiver_.get());
+    if (!request.empty()) connection_.send({RecordKind::Request, {request.begin(), request.end()}});
+  }
+
+  void take(ByteView message) {
+    const pxc_desktop_state before = state_;
+    checkStatus(pxc_desktop_receiver_submit(receiver_.get(), message.data(), message.size()));
+    // TLS loses nothing, so after any other refusal a key frame would fare no better.
+    const pxc_status status = pxc_desktop_receiver_poll(receiver_.get(), 1, &state_);
+    if (status == PXC_ERROR_MISSING || status == PXC_ERROR_REPEATED || status == PXC_ERROR_AUTHENTICATION) {
+      app::warn(pxc_error_message());
+    } else {
+      checkStatus(status);
+    }
+    if (state_.keys > before.keys && before.keys > 0) app::say("has a new stream key");
+    if (dump_ && state_.pictures > before.pictures)
+      dump_->write(pictureIn(images()), {state_.width, state_.height});
+    sendRequest();
+    connection_.send({RecordKind::Done});
+  }
+
+  std::optional<uint64_t> limit_;
+  Connection& connection_;
+  DesktopReceiverHandle receiver_;
+  std::optional<app::Dump> dump_;
+  pxc_desktop_state state_ = sized<pxc_desktop_state>();
+};
+
+// False if it is time to stop.
+bool heed(Signals& signals, Reception& reception) {
+  const int signal = signals.take();
+  if (signal == SIGUSR1) reception.rekey();
+  return !Signals::meansStop(signal);
+}
+
+void viewHeadless(const ViewOptions& options, Connection& connection, Signals& signals) {
+  const EngineHandle engine = app::withWarning(createEngine("vk"));
+  Reception reception(options, engine.get(), connection);
+  while (heed(signals, reception)) {
+    reception.takeTurn();
+    if (reception.hasSeenEnough()) return;
+    connection.wait([&](std::vector<pollfd> descriptors, Clock::duration most) {
+      descriptors.push_back(signals.awaited());
+      waitFor(std::move(descriptors), most);
+    });
+  }
+}
+
+void viewInWindow(const ViewOptions& options, Connection& connection, Signals& signals) {
+  ViewerWindow window;
+  Painter painter(window);
+  const EngineHandle engine = app::withWarning(createEngine(painter.device().handles()));
+  Reception reception(options, engine.get(), connection);
+  bool isDrawn = true;
+  while (heed(signals, reception) && !window.isClosed()) {
+    for (const Input& input : window.takeInput()) connection.send(recordOf(input));
+    connection.flush();
+    const pxc_desktop_state& state = reception.state();
+    if (reception.takeTurn()) {
+      painter.take(reception.images(), state);
+      window.fitTo({state.width, state.height});
+      isDrawn = false;
+    }
+    window.setTitle(fmt::format("{}{} - pixelcrypt", app::printable(options.address),
+                                connection.isOpen() ? "" : " (reconnecting)"));
+    window.hideCursor(connection.isOpen() && state.cursor_shown != 0);
+    if (window.takeExposure() || !isDrawn) isDrawn = painter.draw();
+    if (reception.hasSeenEnough()) return;
+    connection.wait([&](std::vector<pollfd> descriptors, Clock::duration most) {
+      descriptors.push_back(signals.awaited());
+      window.wait(std::move(descriptors), isDrawn ? most : std::min<Clock::duration>(most, kRedrawDelay));
+    });
+  }
+}
+
+}  // namespace
+
+void view(const ViewOptions& options) {
+  Signals signals;
+  const Tls tls(End::Viewer, app::firstKey(KeyFile::read(options.key)).secret);
+  Connection connection(tls, options.address);
+  (options.headless ? viewHeadless : viewInWindow)(options, connection, signals);
+}
+
+}  // namespace pxc::remote

@@ -1,0 +1,77 @@
+#include "apps/pixelcrypt-remote/viewer/connection.h"
+
+#include "apps/common/terminal.h"
+
+namespace pxc::remote {
+namespace {
+
+// For a server that is started at the same moment.
+constexpr auto kFirstPatience = std::chrono::seconds(5);
+constexpr auto kRetryStep = std::chrono::milliseconds(100);
+constexpr size_t kMostRetrySteps = 20;
+
+}  // namespace
+
+Connection::Connection(const Tls& tls, std::string address)
+    : tls_(tls), name_(std::move(address)), addresses_(resolve(name_)) {}
+
+void Connection::lose(const Error& reason) {
+  link_.reset();
+  isOpen_ = false;
+  ++failures_;
+  const bool givesUp =
+      !hasBeenServed_ && failures_ >= addresses_.size() && Clock::now() > *firstAttempt_ + kFirstPatience;
+  if (givesUp || reason.status() == PXC_ERROR_WRONG_KEY) {
+    fail(reason.status(), "cannot view {}: {}{}", name_, reason.what(),
+         reason.status() == PXC_ERROR_IO ? "; check that 'pixelcrypt-remote serve' listens there" : "");
+  }
+  if (hasBeenServed_ && failures_ == 1)
+    app::say(fmt::format("lost {}: {}; reconnecting", name_, reason.what()));
+  nextAttempt_ = Clock::now() + kRetryStep * std::min(failures_, kMostRetrySteps);
+}
+
+void Connection::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    lose(error);
+  }
+}
+
+bool Connection::reconnect() {
+  if (isOpen_ || Clock::now() < nextAttempt_) return false;
+  if (!firstAttempt_) firstAttempt_ = Clock::now();
+  attempt([&] {
+    if (!link_) link_.emplace(tls_, startConnecting(addresses_[failures_ % addresses_.size()]));
+    isOpen_ = link_->shakeHands();
+  });
+  return isOpen_;
+}
+
+void Connection::send(const Record& record) {
+  if (isOpen_) attempt([&] { link_->send(record); });
+}
+
+void Connection::flush() {
+  if (isOpen_) attempt([&] { link_->flush(); });
+}
+
+std::optional<Record> Connection::receive() {
+  std::optional<Record> record;
+  if (isOpen_) attempt([&] { record = link_->receive(); });
+  if (record && record->kind == RecordKind::Full)
+    lose({PXC_ERROR_LIMIT, "it has as many viewers as it takes; close another"});
+  if (record && record->kind == RecordKind::Message) {
+    if (hasBeenServed_ && failures_ > 0) app::say("reconnected to " + name_);
+    hasBeenServed_ = true;
+    failures_ = 0;
+  }
+  return record;
+}
+
+void Connection::wait(const std::function<void(std::vector<pollfd>, Clock::duration)>& waitOn) const {
+  if (!link_) return waitOn({}, nextAttempt_ - Clock::now());
+  waitOn({link_->awaited()}, link_->mayHoldMore() ? Clock::duration{} : Clock::duration(kPingInterval) / 4);
+}
+
+}  // namespace pxc::remote

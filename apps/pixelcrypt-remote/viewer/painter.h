@@ -1,0 +1,33 @@
+// Draws the desktop and its cursor in the window, on a Vulkan device that it makes and the engine shares. No
+// pixel comes to the host.
+#pragma once
+
+#include "apps/common/swapchain.h"
+#include "apps/common/vulkan_window.h"
+
+namespace pxc::remote {
+
+class Painter : public Pinned {
+ public:
+  explicit Painter(const app::VulkanWindow& window);
+
+  const vk::Device& device() const { return device_; }
+  // Keeps a copy to draw from, so that a frame that is only half there is never shown.
+  void take(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& state);
+  // False if it has to be tried again.
+  bool draw();
+
+ private:
+  void recordCursor(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& state);
+
+  const app::VulkanWindow& window_;
+  vk::Handle<VkSurfaceKHR> surface_;
+  vk::Device device_;
+  vk::Commands commands_;
+  vk::Pipeline blend_;
+  vk::DeviceBuffer shape_;
+  std::unique_ptr<vk::Image> picture_;
+  app::Swapchain swapchain_;
+};
+
+}  // namespace pxc::remote

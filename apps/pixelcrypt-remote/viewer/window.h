@@ -1,0 +1,40 @@
+// The viewer's window, and the input that it gets.
+#pragma once
+
+#include "apps/common/vulkan_window.h"
+#include "apps/pixelcrypt-remote/link/socket.h"
+#include "apps/pixelcrypt-remote/viewer/keyboard.h"
+
+namespace pxc::remote {
+
+class ViewerWindow : public app::VulkanWindow {
+ public:
+  ViewerWindow();
+
+  // Shows the window, and follows the desktop's size.
+  void fitTo(Size desktop);
+  // While the desktop has a cursor, the local one is hidden.
+  void hideCursor(bool hidden);
+
+  // As waitFor, but the window's events end it too.
+  void wait(std::vector<pollfd> descriptors, Clock::duration most);
+  std::vector<Input> takeInput() { return std::exchange(inputs_, {}); }
+  bool takeExposure() { return std::exchange(exposed_, false); }
+  bool isClosed() const;
+
+ private:
+  static ViewerWindow& of(GLFWwindow* window);
+
+  void onMove(double x, double y);
+  void onButton(int button, bool down);
+  void onScroll(double amount, double& rest, uint8_t forward);
+
+  std::vector<Input> inputs_;
+  Keyboard keyboard_{inputs_};
+  File waitEnded_;
+  Size desktop_;
+  std::array<double, 2> scrolled_{};  // less than a notch, sideways and up
+  bool exposed_ = false;
+};
+
+}  // namespace pxc::remote
