@@ -4,7 +4,7 @@ file(READ data/coffee.jpg photograph HEX)
 string(REGEX REPLACE "(..)" "0x\\1," photograph ${photograph})
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/bench/coffee.bytes CONTENT ${photograph})
 
-add_library(pxc_reference STATIC reference.cpp)
+add_library(pxc_reference STATIC reference.cpp surface.cpp)
 target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::TURBOJPEG)
 
@@ -14,7 +14,7 @@ target_link_libraries(pxc_h264_reference PUBLIC pxc_api pxc_media pxc_reference)
 add_library(pxc_statistics STATIC statistics.cpp)
 
 add_executable(pixelcrypt-bench
-  call_shapes.cpp ciphers.cpp frames.cpp leakage.cpp leakage_trials.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp
-  run.cpp sizes.cpp video.cpp workload.cpp)
+  call_shapes.cpp ciphers.cpp desktop.cpp frames.cpp leakage.cpp leakage_trials.cpp limits.cpp main.cpp paper_tables.cpp
+  plain_aes.cpp run.cpp sizes.cpp video.cpp workload.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE pxc_app_common pxc_h264_reference pxc_statistics nlohmann_json::nlohmann_json)
 add_subdirectory(vulkan)

@@ -84,6 +84,7 @@ void measureFrames(Run& run) {
   if (!engine) return;
   measure(run, engine.get(), "frames/jpeg-1080p", {1920, 1080});
   measure(run, engine.get(), "frames/jpeg-4k", {3840, 2160});
+  measureDesktop(run, engine.get());
 }
 
 }  // namespace pxc::bench

@@ -23,6 +23,8 @@ void measureGlVariants(Run& run);
 void measurePaperTables(Run& run);
 // From a sealed message in host memory to a finished image.
 void measureFrames(Run& run);
+// Updates, keying and the sender. measureFrames calls it.
+void measureDesktop(Run& run, pxc_engine* engine);
 void measureVideo(Run& run);
 
 }  // namespace pxc::bench

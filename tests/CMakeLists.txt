@@ -27,11 +27,14 @@ target_link_libraries(host-player PRIVATE pxc_host_opening)
 add_executable(texture-holder texture_holder/main.cpp)
 target_link_libraries(texture-holder PRIVATE pxc_api)
 
+add_library(pxc_sandbox STATIC programs/memory_scan.cpp programs/sandbox.cpp)
+target_link_libraries(pxc_sandbox PUBLIC pxc_test_support)
+
 add_executable(program-tests
-  programs/command_test.cpp programs/fallback_test.cpp programs/memory_scan.cpp programs/memory_test.cpp
-  programs/network_test.cpp programs/sandbox.cpp programs/sound_test.cpp programs/stored_test.cpp
+  programs/command_test.cpp programs/fallback_test.cpp programs/memory_test.cpp
+  programs/network_test.cpp programs/sound_test.cpp programs/stored_test.cpp
   programs/tamper_test.cpp programs/texture_test.cpp programs/video_test.cpp programs/window_test.cpp)
-target_link_libraries(program-tests PRIVATE pxc_host_opening pxc_sound_queue pxc_test_support)
+target_link_libraries(program-tests PRIVATE pxc_host_opening pxc_sandbox pxc_sound_queue)
 add_dependencies(program-tests gl-texture host-player pixelcrypt-bench pixelcrypt-program texture-holder)
 
 add_executable(c-api-test c_api_test.c)
@@ -111,3 +114,4 @@ set_tests_properties(memory-use.vk PROPERTIES ENVIRONMENT "PIXELCRYPT_TEST_BACKE
 
 include(video.cmake)
 include(vulkan.cmake)
+include(desktop.cmake)

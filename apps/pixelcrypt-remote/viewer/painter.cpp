@@ -12,6 +12,7 @@ namespace {
 struct BlendPush {
   VkOffset2D corner;
   Size size;
+  Size pictureSize;
 };
 constexpr Size kBlendGroup = {16, 8};
 
@@ -29,7 +30,8 @@ Painter::Painter(const app::VulkanWindow& window)
 void Painter::recordCursor(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& state) {
   const BlendPush push{{state.pointer_x - static_cast<int32_t>(state.cursor_hot_x),
                         state.pointer_y - static_cast<int32_t>(state.cursor_hot_y)},
-                       {state.cursor_width, state.cursor_height}};
+                       {state.cursor_width, state.cursor_height},
+                       picture_->size()};
   const VkBufferImageCopy region{.imageSubresource = vk::Image::kLayer,
                                  .imageExtent = {push.size.width, push.size.height, 1}};
   device_->vkCmdCopyImageToBuffer(commands_.handle(), desktop.cursor, desktop.layout,
