@@ -15,9 +15,12 @@ layout(constant_id = 3) const bool kGcm = false;
 
 shared uint groupHash[4];
 
-void addToHash(uint message, uvec4 hash) {
+void addToGroup(uvec4 hash) {
   PXC_UNROLL
   for (uint i = 0u; i < 4u; ++i) atomicXor(groupHash[i], hash[i]);
+}
+
+void addGroupTo(uint message) {
   barrier();
   if (gl_LocalInvocationID.x != 0u) return;
   atomicXor(outcomes[message].x, groupHash[0]);
@@ -76,6 +79,9 @@ void main() {
     if (kGcm) hash = fieldProduct(hash, hashStep) ^ swapWords(block);
   }
 
-  if (kGcm) addToHash(task.message, timesHashKeyPower(hash, key, task.blocksAfter + blocks - 1u - (index - stride)));
+  // In a short task most invocations have no block, and their products would hold up the others'.
+  if (kGcm && gl_LocalInvocationID.x < blocks)
+    addToGroup(timesHashKeyPower(hash, key, task.blocksAfter + blocks - 1u - (index - stride)));
+  if (kGcm) addGroupTo(task.message);
   reportIfCutShort();
 }
