@@ -7,11 +7,8 @@ TEST_SUITE_BEGIN("remote-traffic");
 
 TEST_CASE("a screen of text, a typed character and a scroll are within their sizes") {
   Shared shared({1920, 1080});
-  // Dense prose and code, as people's terminals hold them.
-  shared.must(
-      fmt::format("cd '{}/..'; cat docs/security.md frames/desktop/*.cpp | LC_ALL=C tr -cs '!-~' ' ' | head "
-                  "-c 30000 >$OLDPWD/text",
-                  absolute(dataFile("")).native()));
+  // Prose that fills every line.
+  shared.must("LC_ALL=C tr -cs '!-~' ' ' </usr/share/common-licenses/GPL-3 >text");
   for (const char* font : {"-fn 9x15 -geometry 212x71", "-fa 'DejaVu Sans Mono' -fs 11 -geometry 212x56"}) {
     std::filesystem::remove(shared.path("full"));
     const auto terminal = shared.openTerminal(fmt::format("{}+0+0 -bg black -fg gray90", font),

@@ -71,10 +71,11 @@ TEST_CASE_FIXTURE(Viewing, "typed keys reach a terminal, and a still screen is e
 
   shared.writeFootage("clip.y4m", {256, 160}, 10);
   const auto player =
-      shared.start(shared.display +
-                   "SDL_RENDER_DRIVER=software exec ffplay -v error -noborder -left 360 -top 210 clip.y4m");
-  REQUIRE(eventually(
-      [&] { return shared.run(shared.display + "xdotool search --onlyvisible --name clip").status == 0; }));
+      shared.start(shared.display + "exec ffplay -v error -noborder -left 360 -top 210 clip.y4m");
+  REQUIRE(eventually([&] {
+    const std::vector<uint32_t> video = Surface(shared.screenshot()).part({360, 210}, {256, 160}).pixels;
+    return std::set(video.begin(), video.end()).size() > 1000;
+  }));
 
   CHECK(dumpIsExact());
   CHECK(windowIsExact({100, 100}));
