@@ -125,9 +125,10 @@ void measureSender(Run& run, pxc_engine* engine, const std::string& name) {
   std::deque<Bytes> messages;
   double bytes = 0;
   const auto collect = [&](int64_t time) {
-    for (ByteView message; !(message = nextMessage(sender.get(), time)).empty();
-         bytes += static_cast<double>(message.size()))
+    for (ByteView message; !(message = nextMessage(sender.get(), time)).empty();) {
       messages.emplace_back(message.begin(), message.end());
+      bytes += static_cast<double>(message.size());
+    }
   };
   const double seconds = std::async(std::launch::async, [&] {
                            keepToTwoCores();

@@ -81,6 +81,7 @@ class Runs {
     }
     votes.erase({0, 0});
     std::vector<std::array<int, 4>> ranked;
+    ranked.reserve(votes.size());
     for (const auto& [offset, count] : votes)
       ranked.push_back(
           {-count, std::abs(offset.first) + std::abs(offset.second), offset.first, offset.second});

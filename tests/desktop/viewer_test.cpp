@@ -1,5 +1,6 @@
 // pixelcrypt-remote from end to end: the viewer's window is on one display, and shows another.
 #include <csignal>
+#include <set>
 
 #include "tests/desktop/remote.h"
 

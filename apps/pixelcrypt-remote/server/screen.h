@@ -11,7 +11,7 @@
 
 namespace pxc::remote {
 
-struct CursorShape {
+struct CursorPicture {
   std::vector<uint32_t> pixels;
   Size size;
   Point hotSpot;
@@ -35,7 +35,7 @@ class Screen : public Pinned {
 
   // Nothing while the display is changing its size.
   std::optional<pxc_pixels> pixels() const;
-  const CursorShape& cursor() const { return cursor_; }
+  const CursorPicture& cursor() const { return cursor_; }
   // Negative if it is on another screen.
   std::pair<int, int> pointer() const { return pointer_; }
 
@@ -53,7 +53,7 @@ class Screen : public Pinned {
   unsigned long damage_ = 0;
   unsigned long region_ = 0;
   std::unique_ptr<SharedImage> image_;
-  CursorShape cursor_;
+  CursorPicture cursor_;
   std::pair<int, int> pointer_;
   bool damaged_ = true;
   bool imageIsWhole_ = false;

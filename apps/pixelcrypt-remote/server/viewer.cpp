@@ -57,7 +57,7 @@ void Viewer::catchUp(const Screen& screen) {
   if (!changes.damage.empty())
     checkStatus(
         pxc_desktop_sender_update(sender_.get(), &*pixels, changes.damage.data(), changes.damage.size()));
-  if (const CursorShape& cursor = screen.cursor(); changes.cursorShape && !cursor.pixels.empty()) {
+  if (const CursorPicture& cursor = screen.cursor(); changes.cursorShape && !cursor.pixels.empty()) {
     const pxc_pixels shape{sizeof shape,      cursor.pixels.data(), 0,
                            cursor.size.width, cursor.size.height,   PXC_PIXELS_BGRA};
     checkStatus(pxc_desktop_sender_set_cursor(sender_.get(), &shape, cursor.hotSpot.x, cursor.hotSpot.y));

@@ -96,8 +96,10 @@ void ViewerWindow::onButton(int button, bool down) {
 
 void ViewerWindow::onScroll(double amount, double& rest, uint8_t forward) {
   keyboard_.settle();
-  for (rest += amount; std::abs(rest) >= 1; rest -= std::copysign(1.0, rest)) {
-    const auto button = static_cast<uint8_t>(rest > 0 ? forward : forward + 1);
+  const auto notches = static_cast<int>(rest + amount);
+  rest += amount - notches;
+  const auto button = static_cast<uint8_t>(notches > 0 ? forward : forward + 1);
+  for (int i = 0; i < std::abs(notches); ++i) {
     inputs_.insert(inputs_.end(), {ButtonInput{button, true}, ButtonInput{button, false}});
   }
 }
