@@ -130,16 +130,15 @@ void measureSender(Run& run, pxc_engine* engine, const std::string& name) {
       bytes += static_cast<double>(message.size());
     }
   };
-  const double seconds = std::async(std::launch::async, [&] {
-                           keepToTwoCores();
-                           return secondsOf([&] {
-                             for (int frame = 0; frame < kFrames; ++frame) {
-                               const pxc_pixels pixels = video[frame % video.size()].described();
-                               checkStatus(pxc_desktop_sender_update(sender.get(), &pixels, nullptr, 0));
-                               collect(frame * kFrameTime);
-                             }
-                           });
-                         }).get();
+  const auto sendAll = [&] {
+    keepToTwoCores();
+    for (int frame = 0; frame < kFrames; ++frame) {
+      const pxc_pixels pixels = video[frame % video.size()].described();
+      checkStatus(pxc_desktop_sender_update(sender.get(), &pixels, nullptr, 0));
+      collect(frame * kFrameTime);
+    }
+  };
+  const double seconds = secondsOf([&] { std::async(std::launch::async, sendAll).get(); });
   const double kilobytes = bytes / kFrames / 1000;
 
   collect(kFrames * kFrameTime + frames::Planner::kStillTime);

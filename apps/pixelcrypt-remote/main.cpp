@@ -37,7 +37,7 @@ void addView(CLI::App& program, ViewOptions& options) {
       ->type_name("DIR");
   command->add_flag("--force", options.force, "Replace pictures that are there");
   command->footer(
-      "Every key goes to the shared display, so close the window to quit. SIGUSR1 asks for a new stream "
+      "Keys go to the shared display, so close the window to quit. SIGUSR1 asks for a new stream "
       "key.");
   command->callback([&] { view(options); });
 }

@@ -35,19 +35,16 @@ class Reception {
     sendRequest();
   }
 
-  // True if there is a whole new frame to show.
-  bool takeTurn() {
+  void takeTurn(const std::function<void()>& onWholeFrame) {
     if (connection_.reconnect()) rekey();
-    bool changed = false;
     for (int count = 0; count < kMessagesAtOnce && !hasSeenEnough(); ++count) {
       const std::optional<Record> record = connection_.receive();
       if (!record) break;
       if (record->kind != RecordKind::Message) continue;
       take(record->body);
-      changed = true;
+      if (state_.pictures > 0 && state_.partial == 0) onWholeFrame();
     }
     connection_.flush();
-    return changed && state_.pictures > 0 && state_.partial == 0;
   }
 
  private:
@@ -91,7 +88,7 @@ void viewHeadless(const ViewOptions& options, Connection& connection, Signals& s
   const EngineHandle engine = app::withWarning(createEngine("vk"));
   Reception reception(options, engine.get(), connection);
   while (heed(signals, reception)) {
-    reception.takeTurn();
+    reception.takeTurn([] {});
     if (reception.hasSeenEnough()) return;
     connection.wait([&](std::vector<pollfd> descriptors, Clock::duration most) {
       descriptors.push_back(signals.awaited());
@@ -110,11 +107,11 @@ void viewInWindow(const ViewOptions& options, Connection& connection, Signals& s
     for (const Input& input : window.takeInput()) connection.send(recordOf(input));
     connection.flush();
     const pxc_desktop_state& state = reception.state();
-    if (reception.takeTurn()) {
+    reception.takeTurn([&] {
       painter.take(reception.images(), state);
       window.fitTo({state.width, state.height});
       isDrawn = false;
-    }
+    });
     window.setTitle(fmt::format("{}{} - pixelcrypt", app::printable(options.address),
                                 connection.isOpen() ? "" : " (reconnecting)"));
     window.hideCursor(connection.isOpen() && state.cursor_shown != 0);

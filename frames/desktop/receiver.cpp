@@ -3,6 +3,10 @@
 namespace pxc::frames {
 namespace {
 
+// After so many in a row, the sender is taken to have another key, as it does if an old offer reaches it
+// late.
+constexpr int kMostForgeries = 3;
+
 bool blamesMessage(pxc_status status) {
   return status >= PXC_ERROR_AUTHENTICATION || status == PXC_ERROR_LIMIT || status == PXC_ERROR_WEAK_KEY;
 }
@@ -53,6 +57,9 @@ Bytes DesktopReceiver::nextRequest() {
 // `counter` is what the message claims. A false one costs only a key frame.
 void DesktopReceiver::refuse(const Error& reason, uint64_t counter) {
   if (!refusal_) refusal_ = reason;
+  // Where everything comes twice, each key frame would ask for the next.
+  if (reason.status() == PXC_ERROR_REPEATED && counter == latestKeyFrame_) return;
+  if (reason.status() == PXC_ERROR_AUTHENTICATION && !offered_ && ++forgeries_ >= kMostForgeries) rekey();
   if (offered_) {
     // Its grant may be what was lost, and a key frame comes with that.
     request_ = KeyOffer{offered_->publicKey};
@@ -77,6 +84,8 @@ void DesktopReceiver::takeGrant(const Grant& grant) {
   offered_.reset();
   request_.reset();
   nextCounter_ = 0;
+  latestKeyFrame_ = 0;
+  forgeries_ = 0;
   state_.ended = false;
   ++state_.keys;
 }
@@ -126,15 +135,19 @@ void DesktopReceiver::takeFrame(const Message& message) {
 
 void DesktopReceiver::submit(ByteView message) {
   uint64_t counter = 0;
+  bool isLast = false;
   try {
     if (Grant::begins(message)) return takeGrant(Grant::parse(message));
     const Message parsed = Message::parse(message);
     counter = parsed.frame.header.counter;
+    isLast = parsed.header.last;
     takeFrame(parsed);
   } catch (const Error& error) {
     if (!blamesMessage(error.status())) throw;
     // Those before it have their say first.
     settle(true);
+    // A stream that has ended has no more key frames.
+    if (isLast && !state_.ended && !offered_) rekey();
     refuse(error, counter);
   }
 }
@@ -142,6 +155,8 @@ void DesktopReceiver::submit(ByteView message) {
 void DesktopReceiver::apply(const Submitted& message) {
   const Header& header = message.header;
   nextCounter_ = message.counter + 1;
+  if (header.key) latestKeyFrame_ = message.counter;
+  forgeries_ = 0;
   state_.time = header.time;
   state_.ended = header.last;
   if (!header.picture) return;

@@ -66,6 +66,8 @@ class DesktopReceiver : public Pinned {
   PublicKey grantedBy_{};
   std::optional<StreamKeys> keys_;
   uint64_t nextCounter_ = 0;
+  uint64_t latestKeyFrame_ = 0;
+  int forgeries_ = 0;  // since a message last passed
   std::deque<Submitted> inFlight_;
   DesktopState state_;
   std::optional<Request> request_;

@@ -58,7 +58,7 @@ typedef struct pxc_rectangle {
 } pxc_rectangle;
 
 /* Copies what may have changed from the whole desktop, which has up to 8192 pixels a side. Alpha is ignored.
- * The rectangles may overlap and are clipped; with NULL, or at a new size, everything is taken. */
+ * The rectangles may overlap and are clipped; with NULL and 0, or at a new size, everything is taken. */
 PXC_API pxc_status pxc_desktop_sender_update(pxc_desktop_sender* sender, const pxc_pixels* desktop,
                                              const pxc_rectangle* damage, size_t damage_count);
 /* The cursor's shape has up to 256 pixels a side, with premultiplied alpha, and holds its hot spot. */
@@ -76,7 +76,8 @@ PXC_API pxc_status pxc_desktop_sender_accept(pxc_desktop_sender* sender, const v
  * that is when what went as JPEG goes again without loss. Fails with PXC_ERROR_STATE after fork(). */
 PXC_API pxc_status pxc_desktop_sender_next(pxc_desktop_sender* sender, int64_t microseconds,
                                            pxc_desktop_packet* message);
-/* Has the messages end with one that tells the receiver that nothing was cut off. */
+/* Has the messages end with one that tells the receiver that nothing was cut off. Later changes go only in
+ * answer to a new offer of a key. */
 PXC_API pxc_status pxc_desktop_sender_finish(pxc_desktop_sender* sender);
 
 /* The receiver. It needs a vk engine, and <pixelcrypt/vulkan.h> gives its images. */
@@ -94,7 +95,8 @@ PXC_API pxc_status pxc_desktop_receiver_create(pxc_engine* engine,
 PXC_API void pxc_desktop_receiver_destroy(pxc_desktop_receiver* receiver);
 
 /* Makes a fresh key pair, and a request that offers it. Call it for each new connection, and whenever a new
- * stream key is wanted. The picture stays, and the old key serves until the new one has come. */
+ * stream key is wanted. The picture stays, and the old key serves until the new one has come. An earlier
+ * offer that is still open is dropped, and its answer will be refused. */
 PXC_API pxc_status pxc_desktop_receiver_rekey(pxc_desktop_receiver* receiver);
 /* Gives the request that is waiting, if any. Call it after each create, rekey and poll. */
 PXC_API pxc_status pxc_desktop_receiver_next_request(pxc_desktop_receiver* receiver,
@@ -131,8 +133,8 @@ typedef struct pxc_desktop_state {
  *
  * It then fails if a message has been refused since the last poll, with the first reason:
  * PXC_ERROR_AUTHENTICATION, _REPEATED, _MISSING, _WEAK_KEY, _FORMAT, _VERSION or _LIMIT. A refused message
- * changes nothing, and the receiver may be used on: it has a request waiting for the key frame that mends any
- * gap. */
+ * changes nothing, and the receiver may be used on: it has a request waiting that mends any gap, for a key
+ * frame or, where that would not help, for a new key. */
 PXC_API pxc_status pxc_desktop_receiver_poll(pxc_desktop_receiver* receiver, int wait,
                                              pxc_desktop_state* state);
 

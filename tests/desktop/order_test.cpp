@@ -197,6 +197,28 @@ TEST_CASE_FIXTURE(Ordered, "the last message says that nothing was cut off") {
   CHECK((receiver.state.ended != 0 && receiver.shows(desktop)));
 }
 
+TEST_CASE_FIXTURE(Ordered, "a loss just before the last message is mended") {
+  nextUpdate();
+  checkStatus(pxc_desktop_sender_finish(sender.handle()));
+  CHECK(receiver.apply(sender.take()) == PXC_ERROR_MISSING);
+  sender.accept(receiver.request());
+  carry();
+  CHECK((receiver.state.ended != 0 && receiver.shows(desktop)));
+}
+
+TEST_CASE_FIXTURE(Ordered, "it settles after an old offer comes late, and when every message comes twice") {
+  bool twice = false;
+  SUBCASE("an old offer") { sender.accept(frames::serialise(frames::KeyOffer{{9}})); }
+  SUBCASE("twice") { twice = true; }
+  sender.update(desktop, {desktop.paste({}, reference::noise({5, 5}, 1))});
+  for (int round = 0; round < 4; ++round) {
+    for (const Bytes& message : sender.take()) receiver.apply(Messages(twice ? 2 : 1, message));
+    if (const Bytes request = receiver.request(); !request.empty()) sender.accept(request);
+  }
+  CHECK(sender.take().empty());
+  CHECK(receiver.shows(desktop));
+}
+
 TEST_CASE("a receiver needs Vulkan, with timeline semaphores") {
   pxc_desktop_receiver* receiver = nullptr;
   CHECK(pxc_desktop_receiver_create(createEngine("cpu").get(), nullptr, &receiver) == PXC_ERROR_UNSUPPORTED);

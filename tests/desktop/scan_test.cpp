@@ -94,7 +94,7 @@ TEST_CASE("on a software GPU the same search finds them" * doctest::test_suite("
   if (onDiscreteGpu()) skipSuite("the device has memory of its own");
   const auto [waiting, drawing] = scanViewer();
   CHECK(waiting.contains("private key"));
-  for (const char* kind : {"round key", "payload", "pixel row"})
+  for (const char* kind : {"track key", "round key", "payload", "pixel row"})
     CHECK_MESSAGE(drawing.contains(kind), std::string(kind));
 }
 

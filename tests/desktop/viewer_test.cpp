@@ -101,6 +101,48 @@ TEST_CASE_FIXTURE(Viewing, "characters arrive as they were typed, whatever the t
   seat.act("key z y slash 1 at udiaeresis EuroSign Caps_Lock 38 Caps_Lock ctrl+z");
   checkTyped("zy/1@ü€A\x1a");
   CHECK(shared.holds(0));
+
+  // This key needs Shift only on the server.
+  seat.act("keydown 10 sleep 1.5 keyup 10");
+  CHECK(eventually([&] { return shared.textOf("typed").ends_with("111"); }));
+}
+
+TEST_CASE_FIXTURE(
+    Viewing,
+    "a burst of foreign letters is typed in order, and a killed server leaves the layout as it was") {
+  const auto layout = [&] {
+    return shared.must(shared.display + "xkbcomp -w 0 $DISPLAY - | grep -c U04 || true").output;
+  };
+  HandLink link(shared.address);
+  std::string letters;
+  for (uint32_t letter = 0x410; letter < 0x450; ++letter) {
+    for (const bool down : {true, false})
+      link.send(remote::recordOf(remote::KeyInput{0x1000000 + letter, down, true}));
+    letters += {static_cast<char>(0xc0 | letter >> 6), static_cast<char>(0x80 | (letter & 63))};
+  }
+  checkTyped(letters);
+  CHECK(layout() != "0\n");
+  kill(shared.sharer->id(), SIGHUP);
+  CHECK(eventually([&] { return layout() == "0\n"; }));
+}
+
+TEST_CASE("a frame is shown even if the next has begun to come") {
+  const Desktop seat({300, 200});
+  const File listener = remote::listenOn(remote::resolve("127.0.0.1:0"));
+  const auto viewer = seat.start(fmt::format("{}exec pixelcrypt-remote view {} --key key", seat.display,
+                                             remote::addressOf(listener).name()));
+  HandLink link(listener);
+  Sending sender;
+  sender.accept(link.await(remote::RecordKind::Request).value());
+  const Surface desktop = reference::textScreen(seat.screenSize);
+  sender.update(desktop);
+  Messages messages = sender.take();
+  sender.update(Surface(Size{4096, 2160}));
+  messages.push_back(sender.take().at(0));
+  kill(viewer->id(), SIGSTOP);
+  for (const Bytes& message : messages) link.send({remote::RecordKind::Message, message});
+  kill(viewer->id(), SIGCONT);
+  CHECK(eventually([&] { return seat.screenshot().pixels == desktop.rgb(); }));
 }
 
 TEST_CASE_FIXTURE(Viewing, "buttons and the wheel reach the terminal, also from a scaled window") {

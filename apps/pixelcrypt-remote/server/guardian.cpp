@@ -9,14 +9,14 @@
 
 namespace pxc::remote {
 
-void Guardian::unmap(Held* held) { munmap(held, sizeof *held); }
+void Guardian::unmap(Traces* traces) { munmap(traces, sizeof *traces); }
 
 Guardian::Guardian(const std::string& displayName) {
-  void* memory = mmap(nullptr, sizeof(Held), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void* memory = mmap(nullptr, sizeof(Traces), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   std::array<int, 2> ends{};
   if (memory == MAP_FAILED || pipe2(ends.data(), O_CLOEXEC) != 0)
     failSystem("prepare", "the process that releases keys");
-  held_.reset(new (memory) Held{});
+  traces_.reset(new (memory) Traces{});
   File watched(ends[0], "a pipe");
   lifeline_.emplace(ends[1], "a pipe");
 
@@ -29,24 +29,32 @@ Guardian::Guardian(const std::string& displayName) {
   bestEffort([&] {
     std::array<uint8_t, 1> nothing{};
     watched.read(nothing);
-    releaseAll(displayName);
+    undoAll(displayName);
   });
   std::_Exit(0);
 }
 
-void Guardian::releaseAll(const std::string& displayName) {
-  if (*held_ == Held{}) return;
+void Guardian::undoAll(const std::string& displayName) {
+  if (*traces_ == Traces{}) return;
   const DisplayHandle display = openDisplay(displayName);
-  for (const bool isButton : {false, true}) {
-    for (size_t number = 0; number < held_->front().size(); ++number) {
-      if ((*held_)[isButton ? 1 : 0][number])
-        set(display.get(), {isButton, static_cast<uint8_t>(number)}, false);
-    }
+  for (uint8_t number = UINT8_MAX; number > 0; --number) {
+    if (traces_->keys[number]) set(display.get(), {false, number}, false);
+    if (traces_->buttons[number]) set(display.get(), {true, number}, false);
+    if (traces_->assigned[number]) assign(display.get(), number, NoSymbol);
   }
 }
 
+void Guardian::assign(XConnection* display, uint8_t key, unsigned long keysym) {
+  traces_->assigned[key] = true;
+  // With Shift and without.
+  std::array<KeySym, 2> levels = {keysym, keysym};
+  XChangeKeyboardMapping(display, key, levels.size(), levels.data(), 1);
+  XSync(display, False);
+  traces_->assigned[key] = keysym != NoSymbol;
+}
+
 void Guardian::set(XConnection* display, Control control, bool down) {
-  bool& held = (*held_)[control.isButton ? 1 : 0][control.number];
+  bool& held = (control.isButton ? traces_->buttons : traces_->keys)[control.number];
   // It is marked for all the time that the display may have it down.
   held = true;
   (control.isButton ? XTestFakeButtonEvent : XTestFakeKeyEvent)(display, control.number, down ? True : False,

@@ -1,5 +1,5 @@
 // An X server keeps a faked key down after the program that pressed it has died. So a second process watches
-// this one, and releases what it leaves held.
+// this one, and undoes what it leaves.
 #pragma once
 
 #include <array>
@@ -23,13 +23,21 @@ class Guardian : public Pinned {
 
   // Presses or releases it, through XTest.
   void set(XConnection* display, Control control, bool down);
+  // Gives a spare key a symbol, or with 0 takes it away.
+  void assign(XConnection* display, uint8_t key, unsigned long keysym);
 
  private:
-  using Held = std::array<std::array<bool, 256>, 2>;
-  static void unmap(Held* held);
-  void releaseAll(const std::string& displayName);
+  struct Traces {
+    std::array<bool, 256> keys;
+    std::array<bool, 256> buttons;
+    std::array<bool, 256> assigned;
+    bool operator==(const Traces&) const = default;
+  };
 
-  Owned<Held, unmap> held_;  // in memory that both processes share
+  static void unmap(Traces* traces);
+  void undoAll(const std::string& displayName);
+
+  Owned<Traces, unmap> traces_;  // in memory that both processes share
   std::optional<File> lifeline_;
 };
 

@@ -8,7 +8,7 @@
 namespace pxc::remote {
 
 Injector::Injector(XConnection* display, Guardian& guardian)
-    : display_(display), guardian_(guardian), keymap_(display) {
+    : display_(display), guardian_(guardian), keymap_(display, guardian) {
   int unused = 0;
   requireExtension(XTestQueryExtension(display, &unused, &unused, &unused, &unused) != 0, "XTEST");
   // Otherwise a program that grabs the whole server and waits for a click would wait for ever.
@@ -29,13 +29,18 @@ void Injector::press(const Hold& hold) {
 }
 
 void Injector::pressKey(Holder holder, const KeyInput& key) {
+  // The display repeats a held key by itself.
+  const auto isThis = [&](const Hold& hold) {
+    return hold.holder == holder && !hold.control.isButton && hold.name == key.keysym;
+  };
+  if (std::ranges::any_of(holds_, isThis)) return;
   const std::optional<Stroke> stroke = keymap_.strokeFor(key, [&](uint8_t code) {
     return isHeld({false, code});
   });
   if (!stroke) return;
   for (const uint8_t shift : stroke->shiftKeys) guardian_.set(display_, {false, shift}, !stroke->shiftIsDown);
   press({holder, {false, stroke->key}, key.keysym});
-  // Left down, it would repeat as the other character.
+  // Left down, it would repeat as the other character. The viewer's repeats serve instead.
   if (!stroke->shiftKeys.empty())
     release([&](const Hold& hold) { return hold.control == Control{false, stroke->key}; });
   for (const uint8_t shift : stroke->shiftKeys) guardian_.set(display_, {false, shift}, stroke->shiftIsDown);

@@ -1,14 +1,17 @@
 #include "apps/pixelcrypt-remote/server/keymap.h"
 
-#include <algorithm>
-#include <array>
+#include <thread>
 
+#include "apps/common/terminal.h"
 // Last, for their macros.
 #include <X11/XKBlib.h>
 #include <X11/keysym.h>
 
 namespace pxc::remote {
 namespace {
+
+// A program looks a key up only when it reads the press, so a key must keep its symbol for a while.
+constexpr auto kLookUpTime = std::chrono::milliseconds(150);
 
 void freeLayout(XkbDescPtr layout) { XkbFreeKeyboard(layout, 0, True); }
 
@@ -68,28 +71,35 @@ std::optional<Stroke> strokeIn(const Layout& layout, const KeyInput& input,
 }  // namespace
 
 Keymap::~Keymap() {
-  for (const uint8_t key : borrowed_) assign(key, NoSymbol);
+  for (const auto& [key, used] : borrowed_) guardian_.assign(display_, key, NoSymbol);
 }
 
-// With Shift and without.
-void Keymap::assign(uint8_t key, KeySym keysym) {
-  std::array<KeySym, 2> levels = {keysym, keysym};
-  XChangeKeyboardMapping(display_, key, levels.size(), levels.data(), 1);
+std::optional<uint8_t> Keymap::reclaim(const std::function<bool(uint8_t)>& isHeld) const {
+  std::optional<uint8_t> oldest;
+  for (const auto& [key, used] : borrowed_) {
+    if (!isHeld(key) && (!oldest || used < borrowed_.at(*oldest))) oldest = key;
+  }
+  if (oldest) std::this_thread::sleep_until(borrowed_.at(*oldest) + kLookUpTime);
+  return oldest;
 }
 
 std::optional<Stroke> Keymap::strokeFor(const KeyInput& input, const std::function<bool(uint8_t)>& isHeld) {
   const Layout layout(display_);
   if (std::optional<Stroke> stroke = strokeIn(layout, input, isHeld)) {
-    if (std::erase(borrowed_, stroke->key) > 0) borrowed_.push_back(stroke->key);
+    if (borrowed_.contains(stroke->key)) borrowed_[stroke->key] = std::chrono::steady_clock::now();
     return stroke;
   }
   std::optional<uint8_t> key = layout.findBlank();
-  if (const auto oldest = std::ranges::find_if_not(borrowed_, isHeld); !key && oldest != borrowed_.end())
-    key = *oldest;
-  if (!key) return std::nullopt;
-  std::erase(borrowed_, *key);
-  borrowed_.push_back(*key);
-  assign(*key, input.keysym);
+  if (!key) key = reclaim(isHeld);
+  if (!key) {
+    if (!std::exchange(hasWarned_, true))
+      app::warn(
+          "a character was dropped: the display's layout lacks it, and has no spare key; give it the "
+          "viewer's layout");
+    return std::nullopt;
+  }
+  guardian_.assign(display_, *key, input.keysym);
+  borrowed_[*key] = std::chrono::steady_clock::now();
   return Stroke{*key};
 }
 

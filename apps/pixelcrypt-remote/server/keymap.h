@@ -1,11 +1,12 @@
 // Finds the key for a symbol in the shared display's layout, which need not be the viewer's.
 #pragma once
 
-#include <deque>
+#include <chrono>
 #include <functional>
+#include <map>
 
 #include "apps/pixelcrypt-remote/link/records.h"
-#include "apps/pixelcrypt-remote/server/display.h"
+#include "apps/pixelcrypt-remote/server/guardian.h"
 
 namespace pxc::remote {
 
@@ -18,17 +19,19 @@ struct Stroke {
 
 class Keymap : public Pinned {
  public:
-  explicit Keymap(XConnection* display) : display_(display) {}
+  Keymap(XConnection* display, Guardian& guardian) : display_(display), guardian_(guardian) {}
   ~Keymap() override;
 
   // A symbol that the layout lacks is given to a key that has none. Nothing if all of those are held.
   std::optional<Stroke> strokeFor(const KeyInput& input, const std::function<bool(uint8_t)>& isHeld);
 
  private:
-  void assign(uint8_t key, unsigned long keysym);
+  std::optional<uint8_t> reclaim(const std::function<bool(uint8_t)>& isHeld) const;
 
   XConnection* display_;
-  std::deque<uint8_t> borrowed_;  // the longest unused first
+  Guardian& guardian_;
+  std::map<uint8_t, std::chrono::steady_clock::time_point> borrowed_;  // with its latest use
+  bool hasWarned_ = false;
 };
 
 }  // namespace pxc::remote

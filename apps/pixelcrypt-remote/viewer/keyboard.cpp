@@ -11,7 +11,7 @@ namespace pxc::remote {
 namespace {
 
 // Caps Lock and Num Lock stay with the viewer, whose characters show them already.
-uint32_t keysymOfFunctionKey(int key) {
+uint32_t keysymOfFunctionKey(int key, int modifiers) {
   static const std::map<int, uint32_t> kNamed = {{GLFW_KEY_ESCAPE, XK_Escape},
                                                  {GLFW_KEY_ENTER, XK_Return},
                                                  {GLFW_KEY_TAB, XK_Tab},
@@ -42,7 +42,10 @@ uint32_t keysymOfFunctionKey(int key) {
   constexpr std::array<uint32_t, 10> kKeypad = {XK_Insert,   XK_End,   XK_Down, XK_Next, XK_Left,
                                                 XK_KP_Begin, XK_Right, XK_Home, XK_Up,   XK_Prior};
   if (key >= GLFW_KEY_F1 && key <= GLFW_KEY_F25) return XK_F1 + key - GLFW_KEY_F1;
-  if (key >= GLFW_KEY_KP_0 && key <= GLFW_KEY_KP_9) return kKeypad[key - GLFW_KEY_KP_0];
+  if (key >= GLFW_KEY_KP_0 && key <= GLFW_KEY_KP_9)
+    return (modifiers & (GLFW_MOD_NUM_LOCK | GLFW_MOD_SHIFT)) == GLFW_MOD_NUM_LOCK
+               ? XK_0 + key - GLFW_KEY_KP_0
+               : kKeypad[key - GLFW_KEY_KP_0];
   const auto named = kNamed.find(key);
   return named != kNamed.end() ? named->second : 0;
 }
@@ -61,10 +64,16 @@ uint32_t keysymOfShortcut(int key, int scancode) {
 
 }  // namespace
 
-// The shared display repeats a held key by itself.
+// Only characters are repeated, since the server holds any other key down.
 void Keyboard::press(int scancode, uint32_t keysym, bool literal) {
-  if (keysym != 0 && held_.emplace(scancode, keysym).second)
-    inputs_.emplace_back(KeyInput{keysym, true, literal});
+  if (keysym == 0) return;
+  const auto [held, isNew] = held_.emplace(scancode, keysym);
+  if (isNew || (literal && held->second == keysym)) inputs_.emplace_back(KeyInput{keysym, true, literal});
+}
+
+void Keyboard::learnModifiers(int modifiers) {
+  settle();
+  if (unsentRightAlt_ && (modifiers & GLFW_MOD_ALT) != 0) press(*unsentRightAlt_, XK_Alt_R, false);
 }
 
 void Keyboard::release(int scancode) {
@@ -80,7 +89,7 @@ void Keyboard::onKey(int key, int scancode, int action, int modifiers) {
     unsentRightAlt_ = scancode;
     return;
   }
-  if (unsentRightAlt_ && (modifiers & GLFW_MOD_ALT) != 0) press(*unsentRightAlt_, XK_Alt_R, false);
+  learnModifiers(modifiers);
   pending_ = {key, scancode, modifiers};
 }
 
@@ -93,7 +102,7 @@ void Keyboard::onCharacter(uint32_t character) {
 void Keyboard::settle() {
   const std::optional<Press> key = std::exchange(pending_, std::nullopt);
   if (!key) return;
-  const uint32_t keysym = keysymOfFunctionKey(key->key);
+  const uint32_t keysym = keysymOfFunctionKey(key->key, key->modifiers);
   const bool isShortcut = keysym == 0 && (key->modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT)) != 0;
   press(key->scancode, isShortcut ? keysymOfShortcut(key->key, key->scancode) : keysym, false);
 }

@@ -17,6 +17,8 @@ class Keyboard {
   // Call it before any other input, and after the last event: a key that has made no character by then will
   // not.
   void settle();
+  // The same, before a press that comes with its modifiers.
+  void learnModifiers(int modifiers);
   void releaseAll();
 
  private:

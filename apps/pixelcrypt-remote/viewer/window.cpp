@@ -27,6 +27,7 @@ ViewerWindow::ViewerWindow() : waitEnded_(eventfd(0, EFD_CLOEXEC), "an event") {
   if (waitEnded_.descriptor() < 0) failSystem("make", "an event");
   GLFWwindow* window = handle();
   glfwSetWindowUserPointer(window, this);
+  glfwSetInputMode(window, GLFW_LOCK_KEY_MODS, GLFW_TRUE);
   glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int scancode, int action, int modifiers) {
     of(from).keyboard_.onKey(key, scancode, action, modifiers);
   });
@@ -36,7 +37,8 @@ ViewerWindow::ViewerWindow() : waitEnded_(eventfd(0, EFD_CLOEXEC), "an event") {
     if (focused == GLFW_FALSE) of(from).keyboard_.releaseAll();
   });
   glfwSetCursorPosCallback(window, [](GLFWwindow* from, double x, double y) { of(from).onMove(x, y); });
-  glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int) {
+  glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int modifiers) {
+    of(from).keyboard_.learnModifiers(modifiers);
     of(from).onButton(button, action == GLFW_PRESS);
   });
   glfwSetScrollCallback(window, [](GLFWwindow* from, double left, double up) {
@@ -90,7 +92,6 @@ void ViewerWindow::onMove(double x, double y) {
 }
 
 void ViewerWindow::onButton(int button, bool down) {
-  keyboard_.settle();
   if (button < std::ssize(kButtons)) inputs_.emplace_back(ButtonInput{kButtons[button], down});
 }
 
