@@ -107,6 +107,16 @@ TEST_CASE_FIXTURE(Viewing, "characters arrive as they were typed, whatever the t
   CHECK(eventually([&] { return shared.textOf("typed").ends_with("111"); }));
 }
 
+TEST_CASE_FIXTURE(Viewing, "a keypad shortcut follows Num Lock, and right Alt modifies a click") {
+  // Key 79 is the keypad's 7 and Home, and 108 is right Alt.
+  seat.act("key ctrl+79 Num_Lock ctrl+79 Num_Lock");
+  checkTyped("\x1b[1;5H\x1f");
+  seat.act("keydown 108 mousedown 1");
+  CHECK(shared.holds(2));
+  seat.act("mouseup 1 keyup 108");
+  CHECK(shared.holds(0));
+}
+
 TEST_CASE_FIXTURE(
     Viewing,
     "a burst of foreign letters is typed in order, and a killed server leaves the layout as it was") {
