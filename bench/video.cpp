@@ -58,7 +58,7 @@ class VideoPath {
 };
 
 void measureForms(Run& run, const vk::Device& device) {
-  const auto engine = create<EngineHandle>(pxc_engine_create_vulkan, &device.handles());
+  const auto engine = createEngine(device.handles());
   VideoPath path(device, *engine->engine->backend);
   vk::VideoColour colour(device.handles());
   const reference::CodedClip clip = reference::encodeH264({1920, 1080}, kClipFrames, kClipSettings);

@@ -90,10 +90,7 @@ void viewHeadless(const ViewOptions& options, Connection& connection, Signals& s
   while (heed(signals, reception)) {
     reception.takeTurn([] {});
     if (reception.hasSeenEnough()) return;
-    connection.wait([&](std::vector<pollfd> descriptors, Clock::duration most) {
-      descriptors.push_back(signals.awaited());
-      waitFor(std::move(descriptors), most);
-    });
+    waitFor({connection.awaited(), signals.awaited()}, connection.longestWait());
   }
 }
 
@@ -117,10 +114,9 @@ void viewInWindow(const ViewOptions& options, Connection& connection, Signals& s
     window.hideCursor(connection.isOpen() && state.cursor_shown != 0);
     if (window.takeExposure() || !isDrawn) isDrawn = painter.draw();
     if (reception.hasSeenEnough()) return;
-    connection.wait([&](std::vector<pollfd> descriptors, Clock::duration most) {
-      descriptors.push_back(signals.awaited());
-      window.wait(std::move(descriptors), isDrawn ? most : std::min<Clock::duration>(most, kRedrawDelay));
-    });
+    const Clock::duration most = connection.longestWait();
+    window.wait({connection.awaited(), signals.awaited()},
+                isDrawn ? most : std::min<Clock::duration>(most, kRedrawDelay));
   }
 }
 

@@ -29,6 +29,8 @@ class CellGrid {
 
   T& at(int column, int row) { return cells_[row * cellsOf(bounds_).right + column]; }
   const T& at(int column, int row) const { return cells_[row * cellsOf(bounds_).right + column]; }
+  // Of the cell that a part lies in.
+  const T& holding(Area part) const { return at(part.left / kCellWidth, part.top / kCellHeight); }
   const std::vector<T>& all() const { return cells_; }
 
   // Calls visit(cell, part) with each cell's part of an area that is within bounds.

@@ -144,15 +144,14 @@ class MotionSearch {
     CellGrid<int> gains(now_.size());
     gains.forEachIn(reach, [&](int& gain, Area part) {
       // It gains a change that it mends, and loses a cell that needed nothing and that it spoils.
-      const Area change = changes_.at(part.left / kCellWidth, part.top / kCellHeight) & part;
+      const Area change = changes_.holding(part) & part;
       if (!change.empty() && now_.matches(change, before_, source)) gain = change.pixelCount();
       if (change.empty() && !now_.matches(part, before_, source)) gain = -part.pixelCount();
     });
     const Trial richest = richestCells(gains, cells);
     Trial trial{{}, richest.gain};
     gains.forEachIn(gains.pixelsOf(richest.area) & reach, [&](int gain, Area part) {
-      if (gain > 0)
-        trial.area = trial.area | (changes_.at(part.left / kCellWidth, part.top / kCellHeight) & part);
+      if (gain > 0) trial.area = trial.area | (changes_.holding(part) & part);
     });
     return trial;
   }

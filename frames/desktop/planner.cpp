@@ -70,8 +70,8 @@ CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
   CellGrid<Choice> choices(latest_.size());
   int refreshed = 0;
   choices.forEachIn(latest_.bounds(), [&](Choice& choice, Area cell) {
-    const Area change = changes_.at(cell.left / kCellWidth, cell.top / kCellHeight);
-    const Loss& loss = losses_.at(cell.left / kCellWidth, cell.top / kCellHeight);
+    const Area change = changes_.holding(cell);
+    const Loss& loss = losses_.holding(cell);
     if (!change.empty()) choice = chooseFor(change, loss, time);
     // A clock that has gone back must not put it off.
     const bool isDue = !loss.area.empty() && (time - loss.time >= kStillTime || time < loss.time);

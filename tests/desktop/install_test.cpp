@@ -9,7 +9,7 @@ TEST_SUITE_BEGIN("install");
 TEST_CASE_FIXTURE(Sandbox, "the thin-client example builds against the installed package, both ways") {
   engine();
   need({"cc", "cmake", "pkg-config"});
-  const auto build = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../..";
+  const auto build = testsFolder() / "../..";
   must(fmt::format("cmake --install '{}' --prefix staged && mv staged prefix", build.native()));
   write("thin_client.c", read(absolute(dataFile("../examples/thin_client.c"))));
   CHECK(std::ranges::count(read("thin_client.c"), '\n') < 150);

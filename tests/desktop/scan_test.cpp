@@ -48,7 +48,7 @@ void addStreamKeys(Needles& needles, const reference::BareSender& sender) {
 std::pair<Findings, Findings> scanViewer() {
   const Sandbox sandbox;
   const File listener = remote::listenOn(remote::resolve("127.0.0.1:0"));
-  const auto spy = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "libseed-spy.so";
+  const auto spy = testsFolder() / "libseed-spy.so";
   const auto viewer =
       sandbox.start(fmt::format("LD_PRELOAD='{}' exec pixelcrypt-remote view {} --key key --headless",
                                 spy.native(), remote::addressOf(listener).name()));

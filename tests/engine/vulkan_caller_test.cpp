@@ -17,7 +17,7 @@ vk::Device applicationDevice() {
 
 TEST_CASE("an engine works on the application's device and buffers" * doctest::test_suite("pictures")) {
   const vk::Device device = applicationDevice();
-  const auto guest = create<EngineHandle>(pxc_engine_create_vulkan, &device.handles());
+  const auto guest = createEngine(device.handles());
   CHECK(query(pxc_engine_get_vulkan, guest.get()).device == device.handle());
 
   const Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 5003, 1);

@@ -85,8 +85,7 @@ TEST_CASE(
   const vk::PhysicalDevice device = testedDevice();
   const bool conflictFree = device.properties.vendorID == kNvidiaVendor && !device.capped;
   const pxc_vulkan_device handles = query(pxc_engine_get_vulkan, engine());
-  for (const EngineHandle& usual :
-       {createEngine("vk"), create<EngineHandle>(pxc_engine_create_vulkan, &handles)})
+  for (const EngineHandle& usual : {createEngine("vk"), createEngine(handles)})
     CHECK(std::string(query(pxc_engine_get_info, usual.get()).variant) ==
           (conflictFree ? "lane-tables" : "bitsliced"));
   const auto warnsOfTiming = [](const char* variant) {
@@ -117,8 +116,7 @@ TEST_CASE_FIXTURE(TuningFolder, "engines on our device and on a borrowed one use
   path = vk::tuningPath(device);
   for (const bool intact : {true, false}) {
     read(device, vk::tuningText(device, kTuning) + (intact ? "" : "?"));
-    for (const EngineHandle& made :
-         {createEngine("vk"), create<EngineHandle>(pxc_engine_create_vulkan, &handles)}) {
+    for (const EngineHandle& made : {createEngine("vk"), createEngine(handles)}) {
       const vk::Tuning expected = intact ? kTuning : vk::builtInTuning(device);
       const DeviceInfo& info = made->engine->backend->device();
       CHECK(info.variant == vk::nameOf(expected.core));

@@ -23,13 +23,14 @@ std::string contentsOf(const fs::path& path) {
 
 }  // namespace
 
+fs::path testsFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
 Process::Process(const fs::path& folder, const std::string& command) {
   static int count = 0;
   log_ = folder.parent_path() / fmt::format("log-{}", ++count);
-  const fs::path tests = fs::read_symlink("/proc/self/exe").parent_path();
   std::string script = fmt::format(
       "cd '{0}' || exit; PATH='{1}/../../bin:{1}/../../examples:{1}':$PATH; exec </dev/null >'{2}' 2>&1\n{3}",
-      folder.native(), tests.native(), log_.native(), command);
+      folder.native(), testsFolder().native(), log_.native(), command);
   // Its own group, so that all of it can be killed; and default signals, whatever started the tests.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

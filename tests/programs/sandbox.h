@@ -14,6 +14,9 @@ struct Outcome {
   bool says(std::string_view text) const { return output.find(text) != std::string::npos; }
 };
 
+// Where the running test program is.
+std::filesystem::path testsFolder();
+
 // A shell command. It is killed if it has not been waited for.
 class Process : public Pinned {
  public:

@@ -35,7 +35,7 @@ struct VideoDevice {
   }
 
   std::unique_ptr<vk::Device> device = openVideoDevice();
-  EngineHandle videoEngine = create<EngineHandle>(pxc_engine_create_vulkan, &device->handles());
+  EngineHandle videoEngine = createEngine(device->handles());
 };
 
 }  // namespace pxc::test

@@ -69,9 +69,9 @@ std::optional<Record> Connection::receive() {
   return record;
 }
 
-void Connection::wait(const std::function<void(std::vector<pollfd>, Clock::duration)>& waitOn) const {
-  if (!link_) return waitOn({}, nextAttempt_ - Clock::now());
-  waitOn({link_->awaited()}, link_->mayHoldMore() ? Clock::duration{} : Clock::duration(kPingInterval) / 4);
+Clock::duration Connection::longestWait() const {
+  if (!link_) return nextAttempt_ - Clock::now();
+  return link_->mayHoldMore() ? Clock::duration{} : Clock::duration(kPingInterval) / 4;
 }
 
 }  // namespace pxc::remote

@@ -22,7 +22,9 @@ class Connection : public Pinned {
   void flush();
   std::optional<Record> receive();
 
-  void wait(const std::function<void(std::vector<pollfd>, Clock::duration)>& waitOn) const;
+  // What to wait for, and for how long at most. poll passes over the descriptor when there is no link.
+  pollfd awaited() const { return link_ ? link_->awaited() : pollfd{-1}; }
+  Clock::duration longestWait() const;
 
  private:
   void attempt(const std::function<void()>& action);
