@@ -39,7 +39,7 @@ Ciphers::Ciphers(const Device& device, const Tuning& tuning, Commands& commands,
   static constexpr kernel::Tables kTables = kernel::makeTables();
   commands_.begin();
   commands_.stage("tables");
-  device_->vkCmdUpdateBuffer(commands_.handle(), bufferOf(tables_.memory()), 0, sizeof kTables, &kTables);
+  commands_.write(tables_.memory(), viewOf(&kTables, sizeof kTables));
   commands_.submitAndWait();
 }
 
@@ -95,7 +95,7 @@ Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
   runTasks("cipher", shaders_.tasks(plan), plan.isSerial());
   if (plan.mode != Mode::Gcm && plan.mode != Mode::ChaCha20Poly1305) return sent[3];
   const TagPush push{static_cast<uint32_t>(plan.messages.size()), plan.rounds};
-  commands.stage("tags");
+  commands.stage("tags", tasks.groups.empty() ? Between::Anything : Between::Shaders);
   commands.dispatch({pipeline(shaders_.tags(plan), static_cast<uint32_t>(common.size())),
                      common,
                      viewOf(&push, sizeof push),

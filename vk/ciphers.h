@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/compute_backend.h"
+#include "core/parallel.h"
 #include "vk/cipher_shaders.h"
 #include "vk/records.h"
 #include "vk/tasks.h"
@@ -26,6 +27,8 @@ class Ciphers : public Pinned {
   Results finish() { return records_.finish(); }
 
   Memory zeros() const;
+  // The threads that copy large messages for all of the device's decoders.
+  Workers& copiers() { return copiers_; }
 
   // For other shaders that use keys or make a report. Ask for the keys before beginning.
   Range keys();
@@ -45,6 +48,7 @@ class Ciphers : public Pinned {
   CipherShaders shaders_;
   DeviceBuffer tables_;
   Records records_;
+  Workers copiers_;
   std::map<std::pair<const uint32_t*, std::vector<uint32_t>>, Pipeline> pipelines_;
 };
 

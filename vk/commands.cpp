@@ -68,14 +68,21 @@ void Commands::begin() {
   if (timestamps_) device_->vkCmdResetQueryPool(buffer_, timestamps_.get(), 0, kMaxTimedStages);
 }
 
-void Commands::stage(const char* name) {
+void Commands::stage(const char* name, Between barrier) {
   const bool isEnd = name == nullptr;
-  const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                .dstAccessMask = kAnyAccess | (isEnd ? VK_ACCESS_HOST_READ_BIT : 0)};
-  device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | (isEnd ? VK_PIPELINE_STAGE_HOST_BIT : 0),
-                                0, 1, &barrier, 0, nullptr, 0, nullptr);
+  const VkPipelineStageFlags ordered =
+      barrier == Between::Shaders ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT : VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  VkMemoryBarrier accesses{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                           .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                           .dstAccessMask = kAnyAccess | (isEnd ? VK_ACCESS_HOST_READ_BIT : 0)};
+  if (barrier == Between::Shaders) {
+    accesses.srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT;
+    accesses.dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+  }
+  if (barrier != Between::Nothing) {
+    device_->vkCmdPipelineBarrier(buffer_, ordered, ordered | (isEnd ? VK_PIPELINE_STAGE_HOST_BIT : 0), 0, 1,
+                                  &accesses, 0, nullptr, 0, nullptr);
+  }
   if (!timestamps_ || timedStages_.size() == kMaxTimedStages) return;
   device_->vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(),
                                static_cast<uint32_t>(timedStages_.size()));
@@ -125,6 +132,10 @@ void Commands::dispatch(const Dispatch& dispatch) {
                                 static_cast<uint32_t>(dispatch.push.size()), dispatch.push.data());
   }
   device_->vkCmdDispatch(buffer_, dispatch.groups.width, dispatch.groups.height, 1);
+}
+
+void Commands::write(Memory to, ByteView bytes) {
+  device_->vkCmdUpdateBuffer(buffer_, bufferOf(to), to.offset, bytes.size(), bytes.data());
 }
 
 void Commands::copy(Memory to, Memory from, uint64_t size) {

@@ -31,6 +31,9 @@ inline Size groupsFor(Size items, Size perGroup) {
           static_cast<uint32_t>(divideUp(items.height, perGroup.height))};
 }
 
+// What a stage's barrier orders. A narrower one takes less time.
+enum class Between { Anything, Shaders, Nothing };
+
 class Commands : public Pinned {
  public:
   explicit Commands(const Device& device) : Commands(device, device.mainQueue()) {}
@@ -39,8 +42,10 @@ class Commands : public Pinned {
   VkCommandBuffer handle() const { return buffer_; }
   void begin();
   // What follows sees all that came before. With PIXELCRYPT_TRACE set, each stage's time goes to stderr.
-  void stage(const char* name);
+  void stage(const char* name, Between barrier = Between::Anything);
   void dispatch(const Dispatch& dispatch);
+  // For a few bytes, and no secret: they travel in the command buffer.
+  void write(Memory to, ByteView bytes);
   void copy(Memory to, Memory from, uint64_t size);
   // Leaves it in the general layout, whatever it was in.
   void clear(VkImage image, VkClearColorValue colour);

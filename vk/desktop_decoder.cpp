@@ -1,5 +1,6 @@
 #include "vk/desktop_decoder.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "shaders/desktop_order.h"
@@ -78,25 +79,26 @@ void VulkanDesktop::submit(const SealedPayload& payload, const Picture& update, 
   const Memory planes = planesSize > 0 ? slot.planes.atLeast(planesSize).memory() : Memory{};
   std::memcpy(slot.verdict.mapped().data(), &Report::kUnfinished, slot.verdict.size());
 
-  const Piece piece = slot.upload.stage(payload);
-  const auto payloadSize = static_cast<uint32_t>(piece.size);
+  const Piece piece = slot.upload.stage(payload, ciphers_.copiers());
   Plan plan({SealedPayload::cipher(), Direction::Decrypt}, {&piece, 1});
-  const Range tiles =
-      ciphers_.record(plan, slot.records, bytesOf(DesktopStages::tilesOf(update, payloadSize)));
-  if (slot.resized) commands.clear(slot.resized->handle(), {{0, 0, 0, 1}});
+  const auto tiles = DesktopStages::tilesOf(update, static_cast<uint32_t>(piece.size));
+  const Range tilesOnDevice = ciphers_.record(plan, slot.records, bytesOf(tiles));
   const UpdateJob job{update,
                       slot.records.results(),
                       {piece.output, piece.size},
-                      payloadSize,
-                      tiles,
+                      tilesOnDevice,
+                      static_cast<uint32_t>(tiles.size()),
                       planes,
                       slot.resized ? *slot.resized : *image_,
                       cursor_};
 
-  commands.stage("check");
+  if (slot.resized) commands.clear(slot.resized->handle(), {{0, 0, 0, 1}});
+  commands.stage("check", slot.resized ? Between::Anything : Between::Shaders);
   stages_.recordChecks(commands, job);
   if (!standsAlone && submitted_ > retired_) recordOrder(slot, false);
-  commands.stage("draw");
+  const auto isCopy = [](const Rectangle& rectangle) { return rectangle.coding == Coding::Copy; };
+  commands.stage("draw",
+                 std::ranges::any_of(update.rectangles, isCopy) ? Between::Anything : Between::Shaders);
   stages_.recordDrawing(commands, job);
   recordOrder(slot, true);
   commands.submit(awaited_, {timeline_.get(), submitted_ + 1});

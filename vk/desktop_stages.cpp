@@ -45,25 +45,23 @@ void visitRectangles(const Picture& update, uint32_t payloadSize, Visit visit) {
 template <typename Visit>
 void visitJpegs(const UpdateJob& job, Visit visit) {
   Memory planes = job.planes;
-  visitRectangles(job.update, job.payloadSize, [&](const Rectangle& rectangle, uint32_t start) {
+  visitRectangles(job.update, job.payloadSize(), [&](const Rectangle& rectangle, uint32_t start) {
     if (rectangle.coding == Coding::Jpeg)
       visit(JpegJob{rectangle, job.results, job.plaintext, start, planes});
     planes = planes + roomForPlanes(rectangle);
   });
 }
 
-// A Tile of shaders/desktop_tiles.comp for each.
-void appendTiles(std::vector<uint32_t>& words, const Rectangle& rectangle, uint32_t start) {
+void appendTiles(std::vector<Tile>& tiles, const Rectangle& rectangle, uint32_t start) {
   const auto [width, height] = rectangle.size;
   const bool isRaw = rectangle.coding == Coding::Raw;
   uint32_t number = 0;
   for (uint32_t y = 0; y < height; y += kTileSize.height) {
     for (uint32_t x = 0; x < width; x += kTileSize.width, ++number) {
-      words.insert(
-          words.end(),
-          {(rectangle.x + x) | (rectangle.y + y) << 16,
-           std::min(width - x, kTileSize.width) | std::min(height - y, kTileSize.height) << 16, start / 4,
-           (start + rectangle.payloadSize) / 4, isRaw ? y * width + x : number, isRaw ? width : 0});
+      tiles.push_back({(rectangle.x + x) | (rectangle.y + y) << 16,
+                       std::min(width - x, kTileSize.width) | std::min(height - y, kTileSize.height) << 16,
+                       start / 4, (start + rectangle.payloadSize) / 4, isRaw ? y * width + x : number,
+                       isRaw ? width : 0});
     }
   }
 }
@@ -77,12 +75,12 @@ DesktopStages::DesktopStages(const Device& device)
       pixels_(device, kDesktopPixelsSpirv, {2, true}),
       aside_(device, kAsideSize, Placement::Device) {}
 
-std::vector<uint32_t> DesktopStages::tilesOf(const Picture& update, uint32_t payloadSize) {
-  std::vector<uint32_t> words;
+std::vector<Tile> DesktopStages::tilesOf(const Picture& update, uint32_t payloadSize) {
+  std::vector<Tile> tiles;
   visitRectangles(update, payloadSize, [&](const Rectangle& rectangle, uint32_t start) {
-    if (isTiled(rectangle)) appendTiles(words, rectangle, start);
+    if (isTiled(rectangle)) appendTiles(tiles, rectangle, start);
   });
-  return words;
+  return tiles;
 }
 
 uint64_t DesktopStages::planesSize(const Picture& update) {
@@ -92,15 +90,12 @@ uint64_t DesktopStages::planesSize(const Picture& update) {
 }
 
 void DesktopStages::recordTiles(Commands& commands, const UpdateJob& job, bool drawing) const {
-  uint32_t count = 0;
-  for (const Rectangle& rectangle : job.update.rectangles)
-    count += isTiled(rectangle) ? tilesIn(rectangle.size) : 0;
-  if (count == 0) return;
-  const TilesPush push{dictionarySize(job.update, job.payloadSize) / 4, drawing ? 1U : 0U};
+  if (job.tileCount == 0) return;
+  const TilesPush push{dictionarySize(job.update, job.payloadSize()) / 4, drawing ? 1U : 0U};
   commands.dispatch({tiles_,
                      {job.results, job.plaintext, job.tiles},
                      viewOf(&push, sizeof push),
-                     {count, 1},
+                     {job.tileCount, 1},
                      job.desktop.view()});
 }
 
@@ -134,7 +129,7 @@ void DesktopStages::recordCopy(Commands& commands, const UpdateJob& job, const R
 }
 
 void DesktopStages::recordDrawing(Commands& commands, const UpdateJob& job) const {
-  visitRectangles(job.update, job.payloadSize, [&](const Rectangle& rectangle, uint32_t start) {
+  visitRectangles(job.update, job.payloadSize(), [&](const Rectangle& rectangle, uint32_t start) {
     if (rectangle.coding == Coding::Copy) recordCopy(commands, job, rectangle);
     if (rectangle.coding != Coding::Cursor) return;
     const PixelsPush push{{}, rectangle.size, start / 4};

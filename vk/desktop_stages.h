@@ -13,19 +13,24 @@ struct UpdateJob {
   const Picture& update;
   Range results;
   Range plaintext;
-  uint32_t payloadSize;
   Range tiles;
+  uint32_t tileCount;
   Memory planes;
   const Image& desktop;
   const Image& cursor;
+
+  uint32_t payloadSize() const { return static_cast<uint32_t>(plaintext.size); }
 };
+
+// As shaders/desktop_tiles.comp has it.
+using Tile = std::array<uint32_t, 6>;
 
 class DesktopStages {
  public:
   explicit DesktopStages(const Device& device);
 
   // What the job's `tiles` must hold, and how large its `planes` must be.
-  static std::vector<uint32_t> tilesOf(const Picture& update, uint32_t payloadSize);
+  static std::vector<Tile> tilesOf(const Picture& update, uint32_t payloadSize);
   static uint64_t planesSize(const Picture& update);
 
   // Each needs a new stage before it.

@@ -28,7 +28,7 @@ PictureDecoder::Result JpegDecoder::decode(const SealedPayload& payload, const P
   std::unique_ptr<Image> resized =
       imageFits(picture) ? nullptr : std::make_unique<Image>(device_, picture.uprightSize());
   const Memory planes = planes_.atLeast(planesSize(picture)).memory();
-  Piece piece = upload_.stage(payload);
+  Piece piece = upload_.stage(payload, ciphers_.copiers());
 
   Plan plan({SealedPayload::cipher(), Direction::Decrypt}, {&piece, 1});
   ciphers_.record(plan);

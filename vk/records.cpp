@@ -6,6 +6,11 @@
 #include "vk/tasks.h"
 
 namespace pxc::vk {
+namespace {
+
+constexpr uint64_t kMostWritten = 4 * kKiB;
+
+}  // namespace
 
 void checkFinished(uint32_t faults) {
   if ((faults & Report::kUnfinished) != 0) fail(PXC_ERROR_DEVICE, "the Vulkan driver cut a shader short");
@@ -30,8 +35,13 @@ std::vector<Range> Records::beginWith(size_t outcomeCount, const std::vector<Byt
     at += roomFor(part.size());
   }
   commands_.begin();
-  commands_.stage("records");
-  commands_.copy(device, host.memory(), total);
+  // The last submission that used these buffers ended with a barrier.
+  commands_.stage("records", Between::Nothing);
+  if (total <= kMostWritten) {
+    commands_.write(device, host.mapped().first(total));
+  } else {
+    commands_.copy(device, host.memory(), total);
+  }
   return ranges;
 }
 

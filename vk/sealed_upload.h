@@ -2,8 +2,7 @@
 // device.
 #pragma once
 
-#include <algorithm>
-
+#include "core/parallel.h"
 #include "vk/resources.h"
 
 namespace pxc::vk {
@@ -14,18 +13,7 @@ class SealedUpload {
       : ciphertext_(device, Placement::Host), plaintext_(device, Placement::Device) {}
 
   // The piece's IV points into the payload.
-  Piece stage(const SealedPayload& payload) {
-    const uint64_t aadAt = roundUp(payload.ciphertext.size(), kAesBlockSize);
-    const DeviceBuffer& staged = ciphertext_.atLeast(aadAt + payload.aad.size());
-    std::copy(payload.ciphertext.begin(), payload.ciphertext.end(), staged.mapped().data());
-    std::copy(payload.aad.begin(), payload.aad.end(), staged.mapped().data() + aadAt);
-
-    Piece piece = payload.piece();
-    piece.input = staged.memory();
-    piece.aad = staged.memory() + aadAt;
-    piece.output = plaintext_.atLeast(piece.size).memory();
-    return piece;
-  }
+  Piece stage(const SealedPayload& payload, Workers& copiers);
 
  private:
   GrowingBuffer ciphertext_;

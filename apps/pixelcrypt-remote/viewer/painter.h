@@ -4,6 +4,7 @@
 
 #include "apps/common/swapchain.h"
 #include "apps/common/vulkan_window.h"
+#include "apps/pixelcrypt-remote/viewer/cursor_blend.h"
 
 namespace pxc::remote {
 
@@ -18,14 +19,11 @@ class Painter : public Pinned {
   bool draw();
 
  private:
-  void recordCursor(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& state);
-
   const app::VulkanWindow& window_;
   vk::Handle<VkSurfaceKHR> surface_;
   vk::Device device_;
   vk::Commands commands_;
-  vk::Pipeline blend_;
-  vk::DeviceBuffer shape_;
+  CursorBlend cursor_;
   std::unique_ptr<vk::Image> picture_;
   app::Swapchain swapchain_;
 };
