@@ -21,6 +21,7 @@ add_subdirectory(vk)
 add_subdirectory(gl)
 add_subdirectory(frames)
 add_subdirectory(api)
+add_subdirectory(vault)
 
 if(PIXELCRYPT_APPS)
   find_package(CLI11 REQUIRED)

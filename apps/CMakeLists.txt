@@ -10,3 +10,4 @@ target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common glfw)
 
 add_subdirectory(pixelcrypt)
 add_subdirectory(pixelcrypt-remote)
+add_subdirectory(pixelcrypt-vault)

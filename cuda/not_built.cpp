@@ -1,5 +1,6 @@
 #include "cuda/backend.h"
 #include "cuda/stopwatch.h"
+#include "cuda/vault_engine.h"
 
 namespace pxc::cuda {
 namespace {
@@ -13,6 +14,10 @@ namespace {
 std::vector<Candidate> findDevices() { refuse(); }
 std::shared_ptr<uint8_t> pinnedMemory(uint64_t /*size*/) { refuse(); }
 std::function<void()> copierBothWays(uint64_t /*size*/) { refuse(); }
+std::unique_ptr<VaultEngine> startVault(ByteView /*masterKey*/, std::chrono::seconds /*patience*/) {
+  refuse();
+}
+Bytes deviceMemoryOf(const VaultEngine& /*engine*/) { refuse(); }
 Timings timeEncryption(const TimedAes& /*aes*/, ByteView /*trials*/) { refuse(); }
 LastRoundTimings timeLastRound(const TimedAes& /*aes*/, ByteView /*trials*/) { refuse(); }
 Timings timeGhash(GhashKind /*kind*/, const Block& /*factor*/, ByteView /*trials*/) { refuse(); }

@@ -115,3 +115,7 @@ set_tests_properties(memory-use.vk PROPERTIES ENVIRONMENT "PIXELCRYPT_TEST_BACKE
 include(video.cmake)
 include(vulkan.cmake)
 include(desktop.cmake)
+include(vault.cmake)
+include(vault_engine.cmake)
+include(vault_servers.cmake)
+include(vault_store.cmake)

@@ -37,6 +37,7 @@ typedef enum pxc_status {
   PXC_ERROR_DEVICE = 23,
   PXC_ERROR_IO = 24,
   PXC_ERROR_INTERNAL = 25,
+  PXC_ERROR_TIMEOUT = 26,
 
   /* The data is not what was sealed. */
   PXC_ERROR_AUTHENTICATION = 40,
@@ -48,7 +49,13 @@ typedef enum pxc_status {
 
   /* The data cannot be understood. */
   PXC_ERROR_FORMAT = 60,
-  PXC_ERROR_VERSION = 61 /* a later release wrote it */
+  PXC_ERROR_VERSION = 61, /* a later release wrote it */
+
+  /* The vault said no. */
+  PXC_ERROR_NO_SUCH_KEY = 80,
+  PXC_ERROR_DENIED =
+      81, /* the key is not for that use, the caller is not its owner, or the daemon is not trusted */
+  PXC_ERROR_EXISTS = 82
 } pxc_status;
 
 /* Why this thread's latest failed call failed. Valid until its next failure. Never holds a secret. */

@@ -1,0 +1,56 @@
+// A key of the vault, as it lies in the store, on the host and in device memory. docs/vault-format.md has the
+// bytes, so no value here may change. Kernels include this.
+#pragma once
+
+#include <cstdint>
+
+namespace pxc {
+
+enum class KeyKind : uint32_t {
+  Aes = 1,
+  Rsa = 2,
+  P256 = 3,
+  Seal = 4,  // has no material, and only authenticates its binding
+};
+
+// Bits of KeyBinding::uses.
+constexpr uint32_t kUseSign = 1;
+constexpr uint32_t kUseDecrypt = 2;
+constexpr uint32_t kUseEncrypt = 4;
+
+constexpr uint32_t kMasterKeySize = 32;
+constexpr uint32_t kChunkSize = 32;
+constexpr uint32_t kMostChunks = 8;
+
+// One 256-bit chunk, low word first, of each number that goes with one prime. An RSA key's material is the
+// shares of p, from the lowest chunk up, and then those of q.
+struct RsaShare {
+  uint32_t prime[8];
+  uint32_t exponent[8];     // d mod (prime - 1)
+  uint32_t radixSquare[8];  // 2^(520 * chunks) mod prime
+  uint32_t coefficient[8];  // q^-1 mod p with p, and zero with q
+};
+
+constexpr uint32_t kMostMaterial = 2 * kMostChunks * sizeof(RsaShare);
+
+// What the tag binds a key to.
+struct alignas(16) KeyBinding {
+  KeyKind kind;
+  uint32_t uses;
+  // Of the material. AES: the key's 16, 24 or 32 bytes. P-256: the scalar's 32, big-endian. RSA: 256 for each
+  // chunk of the larger prime, from 2 to kMostChunks. A seal: 0.
+  uint32_t size;
+  uint32_t publicExponent;  // 0 unless it is RSA
+  uint8_t label[32];        // a hash of the key's name, or of what is sealed
+};
+
+// ChaCha20-Poly1305 (RFC 8439) under the master key, with the binding as its associated data.
+struct alignas(16) WrappedKey {
+  KeyBinding binding;
+  uint8_t nonce[12];
+  uint32_t zero;
+  uint8_t tag[16];
+  uint8_t material[kMostMaterial];  // zeros past binding.size
+};
+
+}  // namespace pxc

@@ -1,0 +1,138 @@
+/* The client of pixelcrypt-vault, in libpixelcrypt-vault. It needs no CUDA, and never sees a private key.
+ *
+ * Unlike an engine, a client may be used by many threads at once, and by both sides of a fork(). It connects
+ * when it is first used, and again when the daemon has restarted. A call that cannot be done within the
+ * deadline fails with PXC_ERROR_TIMEOUT. Messages come from pxc_vault_error_message(), not
+ * pxc_error_message().
+ *
+ * A batch gives each message a status, and returns the first that is not PXC_OK. A message that fails has its
+ * output left alone. */
+#ifndef PIXELCRYPT_VAULT_H
+#define PIXELCRYPT_VAULT_H
+
+#include <pixelcrypt/status.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pxc_vault pxc_vault;
+
+/* Stays the same across restarts. A new key under an old name has a new one. */
+typedef uint64_t pxc_vault_key;
+
+typedef struct pxc_vault_options {
+  size_t struct_size;
+  const char* socket; /* NULL for $PIXELCRYPT_VAULT_SOCKET, or else /run/pixelcrypt/vault.sock */
+  const char*
+      daemon_user;      /* a name or number; NULL for $PIXELCRYPT_VAULT_USER. Without either, the daemon must
+                           be root, the caller's user, or the owner of a socket folder that only it can write */
+  uint64_t deadline_ms; /* for connecting, and for each answer; 0 for 10 seconds */
+} pxc_vault_options;
+
+/* Reads the environment now, and does not connect. The options may be NULL. */
+PXC_API pxc_status pxc_vault_create(const pxc_vault_options* options, pxc_vault** vault);
+PXC_API void pxc_vault_destroy(pxc_vault* vault);
+/* Why this thread's latest failed call failed. Valid until its next failure. */
+PXC_API const char* pxc_vault_error_message(void);
+
+typedef enum pxc_vault_key_type {
+  PXC_VAULT_AES = 1,
+  PXC_VAULT_RSA = 2,
+  PXC_VAULT_RSA_PSS = 3, /* signs with PSS alone, and only as its public key's parameters allow */
+  PXC_VAULT_P256 = 4
+} pxc_vault_key_type;
+
+#define PXC_VAULT_USE_SIGN 1u
+#define PXC_VAULT_USE_DECRYPT 2u
+#define PXC_VAULT_USE_ENCRYPT 4u
+
+#define PXC_VAULT_MAX_NAME 64
+#define PXC_VAULT_MAX_PUBLIC_KEY 768
+#define PXC_VAULT_MAX_SIGNATURE 512
+#define PXC_VAULT_MAX_CBC_SIZE 524288
+
+typedef struct pxc_vault_key_info {
+  size_t struct_size;
+  pxc_vault_key key;
+  char name[PXC_VAULT_MAX_NAME + 1]; /* ASCII letters, digits, '.', '_' and '-' */
+  pxc_vault_key_type type;
+  uint32_t bits;
+  uint32_t uses;
+  uint32_t owner; /* a user id */
+  size_t public_key_size;
+  uint8_t public_key[PXC_VAULT_MAX_PUBLIC_KEY]; /* SubjectPublicKeyInfo in DER; none for AES */
+} pxc_vault_key_info;
+
+/* A key that the caller may not use is PXC_ERROR_NO_SUCH_KEY here and everywhere, like one that is not there.
+ */
+PXC_API pxc_status pxc_vault_find(pxc_vault* vault, const char* name, pxc_vault_key_info* info);
+/* Visits the keys that the caller may use, in the order of their names. The visitor may call the vault. */
+PXC_API pxc_status pxc_vault_list(pxc_vault* vault,
+                                  void (*visit)(const pxc_vault_key_info* info, void* context),
+                                  void* context);
+
+typedef enum pxc_vault_hash {
+  PXC_VAULT_NO_HASH = 0,
+  PXC_VAULT_SHA1 = 1,
+  PXC_VAULT_SHA224 = 2,
+  PXC_VAULT_SHA256 = 3,
+  PXC_VAULT_SHA384 = 4,
+  PXC_VAULT_SHA512 = 5
+} pxc_vault_hash;
+
+typedef enum pxc_vault_scheme {
+  /* With no hash, the input is padded as it is: it is a DigestInfo already. */
+  PXC_VAULT_RSA_PKCS1 = 1,
+  PXC_VAULT_RSA_PSS_SIGNATURE = 2,
+  /* With no hash, the digest may have 1 to 64 bytes. The signature is DER, or r and s in 32 bytes each. */
+  PXC_VAULT_ECDSA_DER = 3,
+  PXC_VAULT_ECDSA_RAW = 4
+} pxc_vault_scheme;
+
+#define PXC_VAULT_SALT_AS_HASH (-1)
+#define PXC_VAULT_SALT_LONGEST (-2)
+
+typedef struct pxc_vault_signing {
+  size_t struct_size;
+  pxc_vault_scheme scheme;
+  pxc_vault_hash hash;      /* that made the digests */
+  pxc_vault_hash mgf1_hash; /* for PSS; with none, `hash` */
+  int32_t salt_size;        /* for PSS: bytes, or one of the two above */
+} pxc_vault_signing;
+
+typedef struct pxc_vault_oaep {
+  size_t struct_size;
+  pxc_vault_hash hash;
+  pxc_vault_hash mgf1_hash; /* with none, `hash` */
+  const uint8_t* label;     /* of up to 1,024 bytes */
+  size_t label_size;
+} pxc_vault_oaep;
+
+typedef struct pxc_vault_message {
+  pxc_vault_key key;
+  const uint8_t* input;
+  size_t input_size;
+  uint8_t* output;    /* may be the input */
+  size_t output_size; /* the room; on success, what was written. Too little is PXC_ERROR_LIMIT */
+  uint8_t* iv;        /* for AES-CBC, 16 bytes. As in OpenSSL, it becomes the IV that continues the chain */
+  pxc_status status;
+} pxc_vault_message;
+
+/* Each input is a digest. */
+PXC_API pxc_status pxc_vault_sign(pxc_vault* vault, const pxc_vault_signing* signing,
+                                  pxc_vault_message* messages, size_t count);
+/* RSA-OAEP. Whatever is wrong with a ciphertext, the status is PXC_ERROR_PADDING. */
+PXC_API pxc_status pxc_vault_decrypt(pxc_vault* vault, const pxc_vault_oaep* oaep,
+                                     pxc_vault_message* messages, size_t count);
+/* Each input is whole blocks, up to PXC_VAULT_MAX_CBC_SIZE bytes. There is no padding, and no authentication.
+ */
+PXC_API pxc_status pxc_vault_encrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count);
+PXC_API pxc_status pxc_vault_decrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,7 @@
+add_subdirectory(client)
+add_subdirectory(keys)
+add_subdirectory(store)
+add_subdirectory(software)
+add_subdirectory(daemon)
+add_subdirectory(provider)
+add_subdirectory(pkcs11)
