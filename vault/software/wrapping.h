@@ -1,0 +1,16 @@
+// Wrapping on the host, with the bytes that every engine makes.
+#pragma once
+
+#include <optional>
+
+#include "core/secret.h"
+#include "core/vault_key.h"
+
+namespace pxc::vault {
+
+// Under a random nonce. The material has binding.size bytes.
+WrappedKey wrapKey(ByteView masterKey, const KeyBinding& binding, ByteView material);
+// The material, or none if the tag is wrong.
+std::optional<Secret> unwrapKey(ByteView masterKey, const WrappedKey& key);
+
+}  // namespace pxc::vault

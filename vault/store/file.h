@@ -1,0 +1,29 @@
+// The store on disk. Whenever its writer is killed, the file is whole: the old one or the new.
+#pragma once
+
+#include "core/file.h"
+
+namespace pxc::vault {
+
+// While it lasts, nobody else can have one of the same store.
+class StoreFile {
+ public:
+  enum class Expect { Existing, New };
+
+  // Throws PXC_ERROR_STATE if the store is in use, and PXC_ERROR_EXISTS if a new one is not new.
+  StoreFile(const std::string& path, Expect expect);
+
+  // With links resolved.
+  const std::string& path() const { return path_; }
+  // Throws PXC_ERROR_FORMAT if there is more.
+  Bytes read(uint64_t mostSize) const;
+  // Both return once the file and its folder are synced.
+  void create(ByteView contents) const;
+  void replace(ByteView contents) const;
+
+ private:
+  std::string path_;
+  File lock_;
+};
+
+}  // namespace pxc::vault

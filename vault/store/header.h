@@ -1,0 +1,27 @@
+// The start of a store: its version, and the master key under the passphrase.
+#pragma once
+
+#include "core/secret.h"
+
+namespace pxc::vault {
+
+// scrypt's. The default needs 128 MiB.
+struct ScryptCost {
+  uint8_t logN = 17;
+  uint8_t r = 8;
+  uint8_t p = 1;
+};
+
+constexpr size_t kStoreHeaderSize = 105;
+
+// With a new salt.
+Bytes makeStoreHeader(ByteView masterKey, ByteView passphrase, ScryptCost cost);
+// Of a file that may be anything. Throws PXC_ERROR_FORMAT or PXC_ERROR_VERSION unless it starts as a store
+// that this release reads.
+void checkStoreVersion(ByteView file);
+// Throws PXC_ERROR_FORMAT if it is past the bounds.
+ScryptCost costOf(ByteView header);
+// Throws PXC_ERROR_WRONG_KEY.
+Secret masterKeyOf(ByteView header, ByteView passphrase);
+
+}  // namespace pxc::vault

@@ -1,0 +1,30 @@
+// One key of the store.
+#pragma once
+
+#include <pixelcrypt/vault.h>
+
+#include <string>
+
+#include "core/bytes.h"
+#include "core/vault_key.h"
+
+namespace pxc::vault {
+
+constexpr size_t kMostKeys = 8000;
+constexpr size_t kMostGrants = 64;  // to users, and as many to groups
+
+struct KeyRecord {
+  std::string name;
+  pxc_vault_key_type type;
+  uint32_t owner;
+  std::vector<uint32_t> users;  // who are granted its use
+  std::vector<uint32_t> groups;
+  uint64_t created;    // in seconds since 1970
+  Bytes publicKey;     // SubjectPublicKeyInfo in DER; none for AES
+  WrappedKey wrapped;  // of a binding from named()
+
+  uint32_t uses() const { return wrapped.binding.uses; }
+  pxc_vault_key id() const { return readBigEndian(viewOf(wrapped.nonce, sizeof(pxc_vault_key))); }
+};
+
+}  // namespace pxc::vault

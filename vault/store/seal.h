@@ -1,0 +1,24 @@
+// The tag over all of a store's records. An engine makes and checks it, so the host needs no key.
+#pragma once
+
+#include <functional>
+
+#include "core/bytes.h"
+#include "core/vault_engine.h"
+
+namespace pxc::vault {
+
+// No key of a store needs this index, so a seal may be loaded there.
+constexpr uint32_t kSealIndex = kKeyIndices - 1;
+
+// Has an engine do a Wrap or a Load of one item, in place and at kSealIndex, and waits for its status.
+using SealJob = std::function<ItemStatus(VaultOperation, KeyItem&)>;
+// For a slot that nothing else uses while the job is called.
+SealJob sealJobOn(VaultEngine& engine, uint32_t slot);
+
+constexpr size_t kSealSize = 28;
+// A nonce and a tag.
+Bytes sealOf(ByteView body, const SealJob& job);
+bool isSealOf(ByteView body, ByteView seal, const SealJob& job);
+
+}  // namespace pxc::vault

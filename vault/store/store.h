@@ -1,0 +1,40 @@
+// The vault's keys at rest. docs/vault-format.md has the bytes.
+#pragma once
+
+#include "vault/keys/passphrase.h"
+#include "vault/store/file.h"
+#include "vault/store/header.h"
+#include "vault/store/record.h"
+#include "vault/store/seal.h"
+
+namespace pxc::vault {
+
+// With a new master key and no records. Throws PXC_ERROR_EXISTS before it asks for the passphrase.
+void createStore(const std::string& path, const PassphraseSource& passphrase, ScryptCost cost = {});
+// Asks for the next only once the current one is known to be right.
+void changePassphrase(const std::string& path, const PassphraseSource& current, const PassphraseSource& next);
+
+// For one thread at a time. While it lasts, any other use of the same store is PXC_ERROR_STATE.
+class Store {
+ public:
+  // Throws PXC_ERROR_FORMAT if it is damaged, and PXC_ERROR_VERSION if a later release wrote it.
+  explicit Store(const std::string& path);
+
+  // The master key, or PXC_ERROR_WRONG_KEY. The passphrase is read and stretched in a forked child, so that
+  // neither stays in this process. Call it before any thread or CUDA starts. The source cannot use a Secret
+  // that was made earlier, and changes nothing in this process.
+  Secret unlock(const PassphraseSource& passphrase) const;
+
+  // In the order of their names, and with their labels. Throws PXC_ERROR_AUTHENTICATION if they are not what
+  // was saved. The engine has yet to load the keys.
+  std::vector<KeyRecord> load(const SealJob& job) const;
+  // Replaces all records, given in any order, and returns once they are on disk. Throws PXC_ERROR_LIMIT past
+  // kMostKeys or kMostGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing.
+  void save(std::vector<const KeyRecord*> records, const SealJob& job);
+
+ private:
+  StoreFile file_;
+  Bytes contents_;
+};
+
+}  // namespace pxc::vault
