@@ -1,0 +1,29 @@
+// The mechanisms of the token, and their parameters in the vault's terms.
+#pragma once
+
+#include <pixelcrypt/vault.h>
+
+#include "vault/pkcs11/cryptoki.h"
+
+namespace pxc::pkcs11 {
+
+enum class Scheme { Pkcs1, Pss, Ecdsa, Oaep };
+
+struct Mechanism {
+  CK_MECHANISM_TYPE type;
+  Scheme scheme;
+  pxc_vault_hash hash;  // of the message; none if the caller has hashed it
+
+  CK_MECHANISM_INFO info() const;
+  // CKR_OK if the key can be used with it.
+  CK_RV suits(const pxc_vault_key_info& key) const;
+};
+
+std::span<const Mechanism> mechanisms();
+const Mechanism& findMechanism(CK_MECHANISM_TYPE type);
+
+pxc_vault_signing signingOf(const CK_MECHANISM& request, const pxc_vault_key_info& key);
+// Its label is the caller's memory.
+pxc_vault_oaep oaepOf(const CK_MECHANISM& request, const pxc_vault_key_info& key);
+
+}  // namespace pxc::pkcs11

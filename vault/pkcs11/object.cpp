@@ -1,0 +1,152 @@
+#include "vault/pkcs11/object.h"
+
+#include <openssl/core_names.h>
+#include <openssl/objects.h>
+
+#include <array>
+
+#include "vault/pkcs11/mechanisms.h"
+#include "vault/plugin/hashes.h"
+#include "vault/plugin/keyring.h"
+
+namespace pxc::pkcs11 {
+namespace {
+
+constexpr std::array kRsaSecrets = {CKA_PRIVATE_EXPONENT, CKA_PRIME_1,    CKA_PRIME_2,
+                                    CKA_EXPONENT_1,       CKA_EXPONENT_2, CKA_COEFFICIENT};
+
+Bytes rsaNumber(const EVP_PKEY* key, const char* name) {
+  BIGNUM* found = nullptr;
+  plugin::checkOpenSsl(EVP_PKEY_get_bn_param(key, name, &found) == 1, "read an RSA public key");
+  const Owned<BIGNUM, BN_free> number(found);
+  Bytes bytes(BN_num_bytes(number.get()));
+  BN_bn2bin(number.get(), bytes.data());
+  return bytes;
+}
+
+// Of contents under 128 bytes.
+Bytes derElement(uint8_t tag, ByteView contents) {
+  Bytes der = {tag, static_cast<uint8_t>(contents.size())};
+  append(der, contents);
+  return der;
+}
+
+Bytes curveInDer() {
+  const ASN1_OBJECT* curve = OBJ_nid2obj(NID_X9_62_prime256v1);
+  return derElement(V_ASN1_OBJECT, viewOf(OBJ_get0_data(curve), OBJ_length(curve)));
+}
+
+Bytes pointInDer(const EVP_PKEY* key) {
+  std::array<uint8_t, 65> point{};
+  size_t size = 0;
+  plugin::checkOpenSsl(EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, point.data(),
+                                                       point.size(), &size) == 1,
+                       "read an EC public key");
+  return derElement(V_ASN1_OCTET_STRING, {point.data(), size});
+}
+
+}  // namespace
+
+Object::Object(const pxc_vault_key_info& key, CK_OBJECT_CLASS objectClass) : key_(key), class_(objectClass) {
+  describeKey();
+  describePublicNumbers();
+  if (class_ == CKO_PRIVATE_KEY) {
+    describePrivateUses();
+  } else {
+    // The token has no public operations. Programs read the key and do them for themselves.
+    setFlags({CKA_ENCRYPT, CKA_VERIFY, CKA_VERIFY_RECOVER, CKA_WRAP, CKA_TRUSTED}, false);
+  }
+}
+
+void Object::describeKey() {
+  setNumber(CKA_CLASS, class_);
+  setNumber(CKA_KEY_TYPE, key_.type == PXC_VAULT_P256 ? CKK_EC : CKK_RSA);
+  setNumber(CKA_KEY_GEN_MECHANISM, CK_UNAVAILABLE_INFORMATION);
+  setBytes(CKA_LABEL, viewOf(key_.name));
+  appendBigEndian(attributes_[CKA_ID], key_.key, sizeof key_.key);
+  setBytes(CKA_PUBLIC_KEY_INFO, plugin::encodedPublicKey(key_));
+  for (const CK_ATTRIBUTE_TYPE empty : {CKA_SUBJECT, CKA_START_DATE, CKA_END_DATE}) setBytes(empty, {});
+  setFlags({CKA_TOKEN}, true);
+  setFlags({CKA_PRIVATE, CKA_MODIFIABLE, CKA_COPYABLE, CKA_DESTROYABLE, CKA_DERIVE, CKA_LOCAL}, false);
+}
+
+void Object::describePublicNumbers() {
+  const plugin::PublicKey publicKey = plugin::publicKeyOf(nullptr, key_);
+  if (key_.type == PXC_VAULT_P256) {
+    attributes_[CKA_EC_PARAMS] = curveInDer();
+    attributes_[CKA_EC_POINT] = pointInDer(publicKey.get());
+  } else {
+    attributes_[CKA_MODULUS] = rsaNumber(publicKey.get(), OSSL_PKEY_PARAM_RSA_N);
+    attributes_[CKA_PUBLIC_EXPONENT] = rsaNumber(publicKey.get(), OSSL_PKEY_PARAM_RSA_E);
+    setNumber(CKA_MODULUS_BITS, key_.bits);
+  }
+}
+
+void Object::describePrivateUses() {
+  std::vector<CK_MECHANISM_TYPE> allowed;
+  for (const Mechanism& mechanism : mechanisms()) {
+    if (mechanism.suits(key_) == CKR_OK) allowed.push_back(mechanism.type);
+  }
+  setBytes(CKA_ALLOWED_MECHANISMS, bytesOf(allowed));
+  setFlags({CKA_SIGN}, (key_.uses & PXC_VAULT_USE_SIGN) != 0);
+  setFlags({CKA_DECRYPT}, findMechanism(CKM_RSA_PKCS_OAEP).suits(key_) == CKR_OK);
+  setFlags({CKA_SENSITIVE}, true);
+  setFlags({CKA_EXTRACTABLE, CKA_SIGN_RECOVER, CKA_UNWRAP, CKA_WRAP_WITH_TRUSTED, CKA_ALWAYS_AUTHENTICATE},
+           false);
+  // The vault does not say whether a key was once in a file.
+  setFlags({CKA_ALWAYS_SENSITIVE, CKA_NEVER_EXTRACTABLE}, false);
+}
+
+void Object::setFlags(std::initializer_list<CK_ATTRIBUTE_TYPE> types, bool flag) {
+  for (const CK_ATTRIBUTE_TYPE type : types) attributes_[type] = {static_cast<CK_BBOOL>(flag)};
+}
+
+void Object::setNumber(CK_ATTRIBUTE_TYPE type, CK_ULONG number) {
+  setBytes(type, viewOf(&number, sizeof number));
+}
+
+void Object::setBytes(CK_ATTRIBUTE_TYPE type, ByteView bytes) { append(attributes_[type], bytes); }
+
+const pxc_vault_key_info& Object::privateKey() const {
+  require(class_ == CKO_PRIVATE_KEY, CKR_KEY_FUNCTION_NOT_PERMITTED);
+  return key_;
+}
+
+bool Object::matches(std::span<const CK_ATTRIBUTE> wanted) const {
+  return std::ranges::all_of(wanted, [&](const CK_ATTRIBUTE& attribute) {
+    const auto found = attributes_.find(attribute.type);
+    return found != attributes_.end() &&
+           std::ranges::equal(found->second, givenArray(static_cast<const uint8_t*>(attribute.pValue),
+                                                        attribute.ulValueLen));
+  });
+}
+
+bool Object::isSensitive(CK_ATTRIBUTE_TYPE type) const {
+  if (class_ != CKO_PRIVATE_KEY) return false;
+  return key_.type == PXC_VAULT_P256 ? type == CKA_VALUE : std::ranges::count(kRsaSecrets, type) != 0;
+}
+
+CK_RV Object::readOne(CK_ATTRIBUTE& request) const {
+  if (isSensitive(request.type)) return CKR_ATTRIBUTE_SENSITIVE;
+  const auto found = attributes_.find(request.type);
+  if (found == attributes_.end()) return CKR_ATTRIBUTE_TYPE_INVALID;
+  if (request.pValue != nullptr) {
+    if (request.ulValueLen < found->second.size()) return CKR_BUFFER_TOO_SMALL;
+    std::ranges::copy(found->second, static_cast<uint8_t*>(request.pValue));
+  }
+  request.ulValueLen = found->second.size();
+  return CKR_OK;
+}
+
+void Object::read(std::span<CK_ATTRIBUTE> requests) const {
+  CK_RV failure = CKR_OK;
+  for (CK_ATTRIBUTE& request : requests) {
+    const CK_RV result = readOne(request);
+    if (result == CKR_OK) continue;
+    request.ulValueLen = CK_UNAVAILABLE_INFORMATION;
+    failure = result;
+  }
+  require(failure == CKR_OK, failure);
+}
+
+}  // namespace pxc::pkcs11

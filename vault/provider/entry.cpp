@@ -1,0 +1,77 @@
+// What OpenSSL calls when it loads the module.
+#include <openssl/core_names.h>
+#include <openssl/params.h>
+
+#include <array>
+
+#include "vault/provider/provider.h"
+
+namespace pxc::provider {
+namespace {
+
+const OSSL_ALGORITHM* queryOperation(void* context, int operation, int* askAgain) {
+  *askAgain = 0;
+  switch (operation) {
+    case OSSL_OP_KEYMGMT:
+      if (Provider::from(context).yieldToOthers()) return keyManagers();
+      *askAgain = 1;
+      return nullptr;
+    case OSSL_OP_SIGNATURE:
+      return signatures();
+    case OSSL_OP_ASYM_CIPHER:
+      return asymmetricCiphers();
+    case OSSL_OP_DECODER:
+      return decoders();
+    case OSSL_OP_STORE:
+      return storeLoaders();
+    default:
+      return nullptr;
+  }
+}
+
+const OSSL_PARAM* listProviderFacts(void* /*context*/) {
+  static const std::array<OSSL_PARAM, 4> kFacts = {{OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, nullptr, 0),
+                                                    OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, nullptr, 0),
+                                                    OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, nullptr)}};
+  return kFacts.data();
+}
+
+int getProviderFacts(void* /*context*/, OSSL_PARAM* facts) {
+  OSSL_PARAM* name = OSSL_PARAM_locate(facts, OSSL_PROV_PARAM_NAME);
+  OSSL_PARAM* version = OSSL_PARAM_locate(facts, OSSL_PROV_PARAM_VERSION);
+  OSSL_PARAM* status = OSSL_PARAM_locate(facts, OSSL_PROV_PARAM_STATUS);
+  return static_cast<int>((name == nullptr || OSSL_PARAM_set_utf8_ptr(name, "pixelcrypt vault") == 1) &&
+                          (version == nullptr || OSSL_PARAM_set_utf8_ptr(version, PIXELCRYPT_VERSION) == 1) &&
+                          (status == nullptr || OSSL_PARAM_set_int(status, 1) == 1));
+}
+
+const OSSL_ITEM* listReasons(void* /*context*/) {
+  static const std::array<OSSL_ITEM, 2> kReasons = {
+      {{kFailureReason, const_cast<char*>("cannot use the vault key")}}};
+  return kReasons.data();
+}
+
+void tearDown(void* context) { delete static_cast<Provider*>(context); }
+
+}  // namespace
+}  // namespace pxc::provider
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+PXC_API int OSSL_provider_init(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* in,
+                               const OSSL_DISPATCH** out, void** provctx) {
+  using namespace pxc::provider;
+  static const std::array kFunctions = {
+      PXC_DISPATCH(PROVIDER_QUERY_OPERATION, provider_query_operation, queryOperation),
+      PXC_DISPATCH(PROVIDER_GETTABLE_PARAMS, provider_gettable_params, listProviderFacts),
+      PXC_DISPATCH(PROVIDER_GET_PARAMS, provider_get_params, getProviderFacts),
+      PXC_DISPATCH(PROVIDER_GET_REASON_STRINGS, provider_get_reason_strings, listReasons),
+      PXC_DISPATCH(PROVIDER_TEARDOWN, provider_teardown, tearDown),
+      OSSL_DISPATCH{}};
+  try {
+    *provctx = new Provider(handle, in);
+  } catch (const std::exception&) {
+    return 0;
+  }
+  *out = kFunctions.data();
+  return 1;
+}

@@ -1,0 +1,48 @@
+#include "vault/provider/key.h"
+
+#include <openssl/core_names.h>
+#include <openssl/core_object.h>
+#include <openssl/params.h>
+#include <strings.h>
+
+#include <array>
+
+#include "core/error.h"
+
+namespace pxc::provider {
+
+const char* typeName(pxc_vault_key_type type) {
+  if (type == PXC_VAULT_P256) return "EC";
+  return type == PXC_VAULT_RSA_PSS ? "RSA-PSS" : "RSA";
+}
+
+pxc_vault_key_info findKey(const Provider& provider, std::string_view uri) {
+  const size_t colon = uri.find(':');
+  if (colon == std::string_view::npos || uri.find('\0') != std::string_view::npos ||
+      strcasecmp(std::string(uri.substr(0, colon)).c_str(), kProviderName) != 0)
+    fail(PXC_ERROR_ARGUMENT, "that is not the URI of a vault key; write pixelcrypt:NAME");
+  const plugin::Keyring& keyring = provider.keyring();
+  if (!provider.yieldToOthers())
+    fail(PXC_ERROR_STATE, "OpenSSL's default provider is not active; activate it beside pixelcrypt");
+  return keyring.find(std::string(uri.substr(colon + 1)));
+}
+
+int offerKey(const Provider& provider, const pxc_vault_key_info& found, Halves halves, OSSL_CALLBACK* accept,
+             void* argument) {
+  Key key{&provider, plugin::publicKeyOf(provider.library(), found)};
+  if (halves == Halves::Both) key.privateHalf = found.key;
+  int kind = OSSL_OBJECT_PKEY;
+  const std::array description = {
+      OSSL_PARAM_construct_int(OSSL_OBJECT_PARAM_TYPE, &kind),
+      OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, const_cast<char*>(typeName(found.type)),
+                                       0),
+      OSSL_PARAM_construct_octet_string(OSSL_OBJECT_PARAM_REFERENCE, &key, sizeof key),
+      OSSL_PARAM_construct_end()};
+  return accept(description.data(), argument);
+}
+
+const Key* offeredKey(const void* reference, size_t size) {
+  return size == sizeof(Key) ? static_cast<const Key*>(reference) : nullptr;
+}
+
+}  // namespace pxc::provider

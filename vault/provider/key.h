@@ -1,0 +1,27 @@
+// A key as OpenSSL holds it for us: its public half, and the vault's number for the private one.
+#pragma once
+
+#include "vault/provider/provider.h"
+
+namespace pxc::provider {
+
+struct Key {
+  const Provider* provider;
+  std::shared_ptr<EVP_PKEY> publicHalf;  // in the provider's own library; null until it is imported
+  std::optional<pxc_vault_key> privateHalf;
+};
+
+// OpenSSL's name for the type.
+const char* typeName(pxc_vault_key_type type);
+
+// The key that a URI of the form pixelcrypt:NAME names.
+pxc_vault_key_info findKey(const Provider& provider, std::string_view uri);
+
+enum class Halves { Public, Both };
+// Gives a loader's or decoder's result to OpenSSL, which passes it on to our key manager.
+int offerKey(const Provider& provider, const pxc_vault_key_info& found, Halves halves, OSSL_CALLBACK* accept,
+             void* argument);
+// The key manager's end of that.
+const Key* offeredKey(const void* reference, size_t size);
+
+}  // namespace pxc::provider
