@@ -1,3 +1,7 @@
+# The vault's kernel is tested on the host too, so these need no CUDA.
+add_library(pxc_vault_tasks STATIC vault/tables.cpp vault/task.cpp)
+target_link_libraries(pxc_vault_tasks PUBLIC pxc_core PRIVATE OpenSSL::Crypto)
+
 if(PIXELCRYPT_CUDA)
   find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
 endif()
@@ -26,8 +30,14 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED GLOBAL)
 
 add_library(pxc_cuda STATIC aes_blocks.cu aes_bulk.cu aes_scatter.cu aes_serial.cu aes_tasks.cu backend.cpp
-  chacha.cu context.cpp key_setup.cu queue.cpp schedule.cpp stopwatch.cpp stopwatch.cu variants.cpp)
-target_link_libraries(pxc_cuda PUBLIC pxc_core CUDA::cudart_static)
+  chacha.cu context.cpp key_setup.cu queue.cpp schedule.cpp stopwatch.cpp stopwatch.cu variants.cpp
+  vault/engine.cpp vault/resident.cu)
+target_link_libraries(pxc_cuda PUBLIC pxc_core CUDA::cudart_static PRIVATE pxc_vault_tasks)
+
+# Local memory is device memory, where no key may lie in the clear.
+set(PIXELCRYPT_REGISTERS_ONLY -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error
+  CACHE INTERNAL "")
+set_source_files_properties(vault/resident.cu PROPERTIES COMPILE_OPTIONS ${PIXELCRYPT_REGISTERS_ONLY})
 
 # CMake 3.25 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

@@ -165,13 +165,7 @@ std::function<void()> copierBothWays(uint64_t size) {
 std::vector<Candidate> findDevices() { return findDevicesAsIf(SIZE_MAX); }
 
 std::vector<Candidate> findDevicesAsIf(size_t mostSharedMemory) {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorInsufficientDriver) {
-    fail(PXC_ERROR_UNAVAILABLE, "there is no NVIDIA driver for CUDA {} or later", CUDART_VERSION / 1000);
-  }
-  if (status != cudaSuccess) fail(PXC_ERROR_UNAVAILABLE, "{}", cudaGetErrorString(status));
-
+  const int count = countDevices();
   std::vector<Candidate> candidates;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     cudaDeviceProp properties{};

@@ -15,6 +15,17 @@ inline void check(cudaError_t status, const char* action) {
        "CUDA could not {}: {}", action, cudaGetErrorString(status));
 }
 
+// Throws PXC_ERROR_UNAVAILABLE, with the reason, if there are none.
+inline int countDevices() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    fail(PXC_ERROR_UNAVAILABLE, "there is no NVIDIA driver for CUDA {} or later", CUDART_VERSION / 1000);
+  }
+  if (status != cudaSuccess) fail(PXC_ERROR_UNAVAILABLE, "{}", cudaGetErrorString(status));
+  return count;
+}
+
 using Stream = Owned<CUstream_st, cudaStreamDestroy>;
 using Event = Owned<CUevent_st, cudaEventDestroy>;
 inline Stream makeStream() {

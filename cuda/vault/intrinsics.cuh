@@ -1,0 +1,48 @@
+// All that the vault's operations need of the device. The tests define the same on the host, and so run them
+// without a GPU. Every lane of a warp must reach each shuffle, ballot and syncWarp together.
+#pragma once
+
+#include "core/kernel/dialect.h"
+
+#ifdef __CUDACC__
+namespace pxc::kernel {
+
+PXC_DEVICE_FN uint laneId() { return threadIdx.x % 32; }
+// Only the lane's low five bits count.
+PXC_DEVICE_FN uint shuffle(uint own, uint lane) { return __shfl_sync(~0U, own, lane); }
+PXC_DEVICE_FN uint ballot(bool own) { return __ballot_sync(~0U, own); }
+PXC_DEVICE_FN void syncWarp() { __syncwarp(); }
+
+// Of the eight bytes, that which the selector's low three bits name, in the result's low byte.
+PXC_DEVICE_FN uint pickByte(uint low, uint high, uint selector) {
+  return __byte_perm(low, high, selector & 7);
+}
+PXC_DEVICE_FN uint joinLowBytes(uint a, uint b, uint c, uint d) {
+  return __byte_perm(__byte_perm(a, b, 0x0040), __byte_perm(c, d, 0x0040), 0x5410);
+}
+PXC_DEVICE_FN uint64_t highProduct(uint64_t a, uint64_t b) { return __umul64hi(a, b); }
+PXC_DEVICE_FN double fmaTowardZero(double a, double b, double c) { return __fma_rz(a, b, c); }
+PXC_DEVICE_FN uint64_t bitsOf(double value) { return __double_as_longlong(value); }
+PXC_DEVICE_FN double doubleOf(uint64_t bits) { return __longlong_as_double(bits); }
+
+// All ones or all zeros. The compiler cannot see which, so it makes no branch of it.
+PXC_DEVICE_FN uint maskOf(bool condition) {
+  uint mask = 0U - condition;
+  asm("" : "+r"(mask));
+  return mask;
+}
+
+// Past the caches, for what the host or another multiprocessor may have written.
+PXC_DEVICE_FN uvec4 loadFresh(const void* address) {
+  uvec4 block;
+  asm volatile("ld.volatile.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(block.x), "=r"(block.y), "=r"(block.z), "=r"(block.w)
+               : "l"(address)
+               : "memory");
+  return block;
+}
+
+PXC_DEVICE_FN void store(void* address, uvec4 block) { *static_cast<uvec4*>(address) = block; }
+
+}  // namespace pxc::kernel
+#endif

@@ -1,0 +1,49 @@
+// What a warp does with a task.
+#pragma once
+
+#include "cuda/vault/aes_cbc.cuh"
+#include "cuda/vault/ecdsa.cuh"
+#include "cuda/vault/key_care.cuh"
+#include "cuda/vault/rsa.cuh"
+
+namespace pxc::cuda::vault {
+
+PXC_DEVICE_FN void useKey(const Task& task, Item& item, Secrets& secrets, const VaultTables& tables,
+                          TextRows& rows) {
+  using enum VaultOperation;
+  const VaultOperation operation = task.operation;
+  const bool isAes = operation == AesCbcEncrypt || operation == AesCbcDecrypt;
+  const bool isDecrypting = operation == AesCbcDecrypt || operation == RsaDecrypt;
+  const KeyShape shape = item.admitKey(secrets,
+                                       isAes                    ? KeyKind::Aes
+                                       : operation == EcdsaSign ? KeyKind::P256
+                                                                : KeyKind::Rsa,
+                                       isDecrypting ? kUseDecrypt
+                                       : isAes      ? kUseEncrypt
+                                                    : kUseSign);
+  if (operation == AesCbcEncrypt) {
+    CbcOperation<false>(item, rows).run(secrets, tables, shape);
+  } else if (operation == AesCbcDecrypt) {
+    CbcOperation<true>(item, rows).run(secrets, tables, shape);
+  } else if (operation == EcdsaSign) {
+    signEcdsa(item, secrets, tables, shape);
+  } else {
+    RsaOperation(item, secrets, task.chunks).run(shape);
+  }
+}
+
+PXC_DEVICE_FN void serve(const Task& task, VaultSlot* slots, WrappedKey* keys, Secrets& secrets,
+                         const VaultTables& tables, TextRows& rows) {
+  using enum VaultOperation;
+  Item item(task, slots, keys);
+  if (task.operation >= AesCbcEncrypt && task.operation <= EcdsaSign) {
+    useKey(task, item, secrets, tables, rows);
+  } else if (task.operation >= Wrap && task.operation <= Load) {
+    careForKey(task.operation, item, secrets, tables);
+  } else {
+    item.require(false, ItemStatus::Malformed);
+  }
+  item.report();
+}
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,117 @@
+// The vault's resident kernel.
+//
+// Layout: one block for each multiprocessor, with all of its registers. One warp copies posted tasks from the
+// host's ring to the device's, so that only it polls the bus. Each of the others draws a ticket, waits for
+// that task, and serves it, so any mix of operations fills the card.
+#include "cuda/vault/operations.cuh"
+#include "cuda/vault/resident.h"
+
+namespace pxc::cuda::vault {
+namespace {
+
+constexpr uint kPollNanoseconds = 400;
+constexpr uint kPollsPerCheck = 1024;
+
+template <typename T>
+PXC_DEVICE_FN volatile T& fresh(T& word) {
+  return word;
+}
+
+PXC_DEVICE_FN uint64_t nanosecondsNow() {
+  uint64_t time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t patience) {
+  uint heartbeat = 0;
+  uint64_t heardAt = nanosecondsNow();
+  for (uint next = 0, polls = 1;; ++polls) {
+    const uint ticket = next + laneId();
+    const uint64_t entry = fresh(host.posted[ticket % kRingSize]);
+    const uint missing = ballot(highOf(entry) != ticket + 1);
+    const uint ready = missing == 0 ? 32 : __ffs(missing) - 1;
+    if (ready > 0) __threadfence_system();
+    if (laneId() < ready) fresh(device.posted[ticket % kRingSize]) = entry;
+    next += ready;
+    if (polls % kPollsPerCheck != 0) continue;
+
+    if (const uint latest = fresh(host.heartbeat); latest != heartbeat) {
+      heartbeat = latest;
+      heardAt = nanosecondsNow();
+    }
+    // The clock can be set back.
+    const bool isAbandoned =
+        static_cast<int64_t>(nanosecondsNow() - heardAt) > static_cast<int64_t>(patience);
+    if (ballot(fresh(host.stopping) != 0 || isAbandoned) != 0) break;
+  }
+  fresh(device.stopping) = 1;
+}
+
+// False once the kernel is to end.
+PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task) {
+  for (uint polls = 1;; ++polls) {
+    const uint64_t entry = shuffle64(fresh(device.posted[ticket % kRingSize]), 0);
+    task = lowOf(entry);
+    if (highOf(entry) == ticket + 1) return true;
+    if (polls % 64 == 0 && ballot(fresh(device.stopping) != 0) != 0) return false;
+    __nanosleep(kPollNanoseconds);
+  }
+}
+
+PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secrets, TextRows& rows) {
+  for (;;) {
+    const uint ticket = shuffle(laneId() == 0 ? atomicAdd(&device.nextTicket, 1) : 0, 0);
+    uint task;
+    if (!awaitTask(device, ticket, task)) return;
+    __threadfence();
+    serve(Task::unpacked(task), host.slots, device.keys, secrets, device.tables, rows);
+    __threadfence_system();
+    syncWarp();
+    if (laneId() == 0) fresh(host.finished[ticket % kRingSize]) = ticket + 1;
+  }
+}
+
+// Code cannot name registers. So it loads as many zeros as fit, and the compiler must hold them all at once.
+PXC_DEVICE_FN void wipeRegisters(uint32_t* zeros) {
+  constexpr int kBlocks = 62;
+  uvec4 held[kBlocks];
+  PXC_UNROLL
+  for (int i = 0; i < kBlocks; ++i) held[i] = loadFresh(zeros + 4 * i);
+  PXC_UNROLL
+  for (int i = 0; i < kBlocks; ++i) {
+    asm volatile("st.volatile.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(zeros + 4 * i), "r"(held[i].x),
+                 "r"(held[i].y), "r"(held[i].z), "r"(held[i].w));
+  }
+}
+
+__global__ __launch_bounds__(32 * kWarpsPerBlock, 1) void resident(HostRings* host, DeviceState* device,
+                                                                   uint64_t patience) {
+  __shared__ TextRows rows[kWarpsPerBlock];
+  const uint thread = blockIdx.x * blockDim.x + threadIdx.x;
+  const uint word = fresh(host->secrets[laneId()]);
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) fresh(host->started[blockIdx.x]) = 1;
+
+  if (ballot(thread < 32) != 0) {
+    relayTasks(*host, *device, patience);
+  } else {
+    serveTasks(*host, *device, Secrets(word, thread), rows[threadIdx.x / 32]);
+  }
+  wipeRegisters(device->zeros);
+}
+
+}  // namespace
+
+cudaError_t describeResident(cudaFuncAttributes& attributes) {
+  return cudaFuncGetAttributes(&attributes, resident);
+}
+
+cudaError_t launchResident(HostRings* host, DeviceState* device, uint32_t blocks,
+                           uint64_t patienceNanoseconds, cudaStream_t stream) {
+  resident<<<blocks, 32 * kWarpsPerBlock, 0, stream>>>(host, device, patienceNanoseconds);
+  return cudaGetLastError();
+}
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,131 @@
+// RSA's private operation, by the Chinese remainder theorem.
+//
+// Layout: an item has two teams of lanes, one for each prime. Its input and result lie across both, 256 bits
+// to a lane. Bound and timing: see montgomery.cuh.
+#pragma once
+
+#include "cuda/vault/item.cuh"
+#include "cuda/vault/montgomery.cuh"
+
+namespace pxc::cuda::vault {
+
+constexpr uint kRsaWindowBits = 3;
+
+class RsaOperation {
+ public:
+  PXC_DEVICE_FN RsaOperation(Item& item, const Secrets& secrets, uint chunks)
+      : item_(item), secrets_(secrets), team_{chunks, item.lanes() / 2} {}
+
+  PXC_DEVICE_FN void run(const KeyShape& shape) {
+    item_.require(shape.size == 2 * team_.chunks * sizeof(RsaShare) && item_.size() == shape.size / 4,
+                  ItemStatus::Malformed);
+    const MaterialBlock primeAndExponent = share(0);
+    const Modulus<Team> prime(team_, spread(primeAndExponent.first));
+    const Number power = privatePower(prime, primeAndExponent.second);
+
+    // Unwrapped again, so that they take no registers from the power's table.
+    const MaterialBlock constants = share(1);
+    const Number radixSquare = spread(constants.first);
+    const Words result = combined(prime, power, radixSquare, spread(constants.second));
+
+    // One wrong result would give the primes away. The check starts afresh from the very words to be
+    // released.
+    const Number undone = prime.publicPower(prime.product(radixSquare, prime.plainOne()),
+                                            residue(prime, radixSquare, result), shape.publicExponent);
+    const Number original = residue(prime, radixSquare, input());
+    item_.require(item_.holdsInAllLanes(isZero(prime.plain(undone) - prime.plain(original))),
+                  ItemStatus::Faulty);
+    if (holdsChunk()) storeBigEndian(ownChunk(), result);
+  }
+
+ private:
+  struct WideNumber {
+    Number low;
+    Number high;
+  };
+
+  PXC_DEVICE_FN uint firstLane() const { return laneId() - item_.rank(); }
+  PXC_DEVICE_FN bool isWithQ() const { return item_.rank() >= team_.lanes; }
+  PXC_DEVICE_FN bool holdsChunk() const { return item_.isGood() && item_.rank() < 2 * team_.chunks; }
+  PXC_DEVICE_FN uint8_t* ownChunk() const {
+    return item_.data() + size_t{2 * team_.chunks - 1 - item_.rank()} * kChunkSize;
+  }
+  PXC_DEVICE_FN Words input() const { return holdsChunk() ? loadBigEndian(ownChunk()) : Words{}; }
+
+  // Half of this lane's RsaShare.
+  PXC_DEVICE_FN MaterialBlock share(uint half) const {
+    const bool hasShare = item_.isGood() && team_.rank < team_.chunks;
+    const uint number = hasShare ? team_.rank + (isWithQ() ? team_.chunks : 0) : 0;
+    return unwrapped(secrets_, item_.key(), 2 * number + half, hasShare ? kMostMaterial : 0);
+  }
+
+  // Piece number `piece`, of 260 bits, of a number that has `count` words in the lanes from `first` on.
+  PXC_DEVICE_FN Number pieceOf(const Words& words, uint first, uint count, uint piece) const {
+    const uint inUse = maskOf(team_.rank < team_.chunks);
+    const uint64_t next = shuffle64(joined(words.at[0], words.at[1]), first + piece + 1);
+    return limbsOf(masked(shuffled(words, first + piece), inUse),
+                   piece + 1 < count ? next & wideMask(inUse) : 0, 4 * piece % 64);
+  }
+
+  PXC_DEVICE_FN Number spread(const Words& words) const {
+    return pieceOf(words, team_.first, team_.chunks, team_.rank);
+  }
+
+  // Of a number that lies across the item, in Montgomery's form, and below four times the prime.
+  PXC_DEVICE_FN Number residue(const Modulus<Team>& prime, const Number& radixSquare,
+                               const Words& words) const {
+    const Number low = pieceOf(words, firstLane(), 2 * team_.chunks, team_.rank);
+    const Number high = pieceOf(words, firstLane(), 2 * team_.chunks, team_.chunks + team_.rank);
+    return settled(team_, prime.product(low, radixSquare) +
+                              prime.product(prime.product(high, radixSquare), radixSquare));
+  }
+
+  PXC_DEVICE_FN Number privatePower(const Modulus<Team>& prime, const Words& exponent) const {
+    const Number radixSquare = spread(share(1).first);
+    return prime.power<kRsaWindowBits>(prime.product(radixSquare, prime.plainOne()),
+                                       residue(prime, radixSquare, input()), exponent);
+  }
+
+  PXC_DEVICE_FN WideNumber productPlus(const Number& first, const Number& second,
+                                       const Number& addend) const {
+    const Factors a(first);
+    Columns<1> columns(addend);
+    Number low{};
+    PXC_ROLLED
+    for (uint chunk = 0; chunk < team_.chunks; ++chunk) {
+      PXC_UNROLL
+      for (int i = 0; i < kLimbs; ++i) {
+        columns.addRow(a, Products::factorOf(team_.from(second.limb[i], chunk)));
+        low.limb[i] |= team_.from(columns.lowest(), 0) & wideMask(maskOf(team_.rank == chunk));
+        columns.shift(team_.fromAbove(columns.lowest()) & wideMask(maskOf(team_.rank + 1 < team_.lanes)));
+      }
+    }
+    return {low, settled(team_, columns.uncarried())};
+  }
+
+  // Garner's formula. Only the work of p's team counts.
+  PXC_DEVICE_FN Words combined(const Modulus<Team>& prime, const Number& power, const Number& radixSquare,
+                               const Number& coefficient) const {
+    const uint partner = laneId() ^ team_.lanes;
+    const Number moduloQ = shuffled(prime.plain(power), partner);
+    const Number difference =
+        settled(team_, power + prime.value() + prime.value() - prime.product(moduloQ, radixSquare));
+    const Number multiple = prime.reduced(prime.product(difference, coefficient));
+    const WideNumber sum = productPlus(shuffled(prime.value(), partner), multiple, moduloQ);
+
+    const auto piece = [&](uint number) {
+      const bool isLow = number < team_.chunks;
+      const uint lane = firstLane() + (isLow ? number : number - team_.chunks);
+      const Number low = shuffled(sum.low, lane);
+      return chosen(maskOf(isLow), low, shuffled(sum.high, lane));
+    };
+    const Number below = piece(item_.rank() - 1);
+    return wordsOf(piece(item_.rank()), below.limb[4] << 12 | below.limb[3] >> 40, 4 * item_.rank());
+  }
+
+  Item& item_;
+  const Secrets& secrets_;
+  Team team_;
+};
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,46 @@
+// The master key and the generator's seed. A warp holds them in one register, a word to a lane.
+#pragma once
+
+#include "cuda/vault/words.cuh"
+
+namespace pxc::cuda::vault {
+
+#include "core/kernel/chacha_rounds.inc"
+
+class Secrets {
+ public:
+  // Lanes 0 to 7 have the master key, and 8 to 15 the seed. No two threads have the same number.
+  PXC_DEVICE_FN Secrets(uint word, uint thread) : word_(word), thread_(thread) {}
+
+  // The nonce is in x, y and z.
+  PXC_DEVICE_FN ChaChaState masterBlock(uvec4 nonce, uint counter) const {
+    return keystream(0, {counter, nonce.x, nonce.y, nonce.z});
+  }
+
+  // Each thread has a stream of its own. A group of `lanes` all draw from their first's.
+  PXC_DEVICE_FN Words random(uint lanes) {
+    ++draws_;
+    const ChaChaState block = keystream(8, {lowOf(draws_), highOf(draws_), thread_ & ~(lanes - 1), 0});
+    return wordsOf(block.a, block.b);
+  }
+
+ private:
+  PXC_DEVICE_FN uvec4 fourWords(uint first) const {
+    return {shuffle(word_, first), shuffle(word_, first + 1), shuffle(word_, first + 2),
+            shuffle(word_, first + 3)};
+  }
+
+  PXC_DEVICE_FN ChaChaState keystream(uint firstLane, uvec4 position) const {
+    const ChaChaState start{chaChaConstant(), fourWords(firstLane), fourWords(firstLane + 4), position};
+    ChaChaState state = start;
+    PXC_ROLLED
+    for (int i = 0; i < 10; ++i) state = doubleRound(state);
+    return stateSum(state, start);
+  }
+
+  uint word_;
+  uint thread_;
+  uint64_t draws_ = 0;
+};
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,49 @@
+#include "cuda/vault/task.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace pxc::cuda::vault {
+namespace {
+
+constexpr uint32_t kWarpBits = 5;
+
+uint32_t bitsFor(size_t count) { return static_cast<uint32_t>(std::bit_width(count - 1)); }
+
+// The kernel refuses an item whose size is not this many chunks'.
+uint32_t chunksOf(VaultOperation operation, const VaultItem& item) {
+  if (operation != VaultOperation::RsaSign && operation != VaultOperation::RsaDecrypt) return 1;
+  return std::clamp(item.size / (2 * kChunkSize), 2U, kMostChunks);
+}
+
+uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
+  switch (operation) {
+    case VaultOperation::AesCbcEncrypt:
+      return 2;
+    case VaultOperation::RsaSign:
+    case VaultOperation::RsaDecrypt:
+      return 1 + bitsFor(chunks);
+    case VaultOperation::EcdsaSign:
+      // More lanes answer sooner, and fewer waste less. A job gets about 32 warps.
+      return 2 * kWarpBits - std::clamp(bitsFor(items), kWarpBits, 2 * kWarpBits - 1);
+    default:
+      return kWarpBits;
+  }
+}
+
+}  // namespace
+
+void planTasks(VaultOperation operation, uint32_t slot, std::span<const VaultItem> items,
+               std::vector<uint32_t>& tasks) {
+  tasks.clear();
+  for (uint32_t next = 0; next < items.size();) {
+    const uint32_t chunks = chunksOf(operation, items[next]);
+    Task task{operation, slot, next, 0, laneBitsFor(operation, chunks, items.size()), chunks};
+    const uint32_t most = 1U << (kWarpBits - task.laneBits);
+    for (; task.count < most && next < items.size() && chunksOf(operation, items[next]) == chunks; ++next)
+      ++task.count;
+    tasks.push_back(task.packed());
+  }
+}
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,11 @@
+// The resident kernel's operations on one emulated warp. For one thread.
+#pragma once
+
+#include "core/bytes.h"
+#include "core/vault_engine.h"
+
+namespace pxc::test {
+
+std::unique_ptr<VaultEngine> startEmulatedEngine(ByteView masterKey, ByteView seed);
+
+}  // namespace pxc::test
