@@ -5,7 +5,7 @@
 #include <pixelcrypt/vault.h>
 
 #include "core/secret.h"
-#include "core/vault_key.h"
+#include "vault/keys/binding.h"
 
 namespace pxc::vault {
 
@@ -21,9 +21,5 @@ struct ClearKey {
 ClearKey clearKeyOf(EVP_PKEY* key);
 // Of 2,048 to 4,096 bits; otherwise PXC_ERROR_KEY_SIZE.
 ClearKey generateRsa(uint32_t bits);
-
-// For a key that an engine is to generate. AES has 128, 192 or 256 bits; otherwise PXC_ERROR_KEY_SIZE.
-KeyBinding aesBinding(uint32_t bits);
-KeyBinding p256Binding();
 
 }  // namespace pxc::vault

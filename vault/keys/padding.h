@@ -24,12 +24,15 @@ constexpr size_t kMostEcdsaDerSize = 72;
 size_t encodeEcdsaDer(std::span<const uint8_t, 64> raw, std::span<uint8_t, kMostEcdsaDerSize> signature);
 
 constexpr size_t kMostOaepLabelSize = 1024;
+constexpr Verdict kBadCiphertext{PXC_ERROR_PADDING,
+                                 "the ciphertext was not made for this key, hash and label"};
+
 // Checks the key and the parameters as encodeDigest() does, and fills the item of an RsaDecrypt. A ciphertext
-// that is too long or not below the modulus is PXC_ERROR_PADDING.
+// that is too long or not below the modulus is kBadCiphertext.
 Verdict encodeCiphertext(const PublicFacts& key, const pxc_vault_oaep& oaep, ByteView ciphertext,
                          MutableBytes item);
 // After the RsaDecrypt, with what encodeCiphertext() accepted. Leaves the plaintext at the start of the item
-// and returns its size. Every failure is none, and takes the same time.
+// and returns its size. Every failure is none, takes the same time, and leaves the item zero.
 std::optional<size_t> removeOaep(const PublicFacts& key, const pxc_vault_oaep& oaep, MutableBytes item);
 
 }  // namespace pxc::vault

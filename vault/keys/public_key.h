@@ -1,6 +1,7 @@
 // What the daemon needs to know of a key's public half.
 #pragma once
 
+#include <openssl/types.h>
 #include <pixelcrypt/vault.h>
 
 #include <optional>
@@ -24,8 +25,9 @@ struct PublicFacts {
   std::optional<PssLimits> pss;  // of an RSA-PSS key that has parameters
 };
 
-// Of a SubjectPublicKeyInfo in DER. Throws PXC_ERROR_FORMAT, or PXC_ERROR_UNSUPPORTED, naming what the vault
-// cannot hold.
+// Throws PXC_ERROR_UNSUPPORTED, naming what the vault cannot hold.
+PublicFacts publicFactsOf(const EVP_PKEY* key);
+// Of a SubjectPublicKeyInfo in DER. Throws the same, or PXC_ERROR_FORMAT.
 PublicFacts publicFactsOf(ByteView publicKey);
 // The same, where an AES key has no public key. Throws PXC_ERROR_FORMAT unless the three describe one key.
 PublicFacts publicFactsOf(pxc_vault_key_type type, const KeyBinding& binding, ByteView publicKey);

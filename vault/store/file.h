@@ -1,7 +1,7 @@
 // The store on disk. Whenever its writer is killed, the file is whole: the old one or the new.
 #pragma once
 
-#include "core/file.h"
+#include "vault/store/lock.h"
 
 namespace pxc::vault {
 
@@ -17,13 +17,14 @@ class StoreFile {
   const std::string& path() const { return path_; }
   // Throws PXC_ERROR_FORMAT if there is more.
   Bytes read(uint64_t mostSize) const;
-  // Both return once the file and its folder are synced.
+  // Both return once the file and its folder are synced. A failure leaves the store as it was, unless it is
+  // the folder's sync that fails.
   void create(ByteView contents) const;
   void replace(ByteView contents) const;
 
  private:
   std::string path_;
-  File lock_;
+  StoreLock lock_;
 };
 
 }  // namespace pxc::vault

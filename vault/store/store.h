@@ -29,10 +29,13 @@ class Store {
   // was saved. The engine has yet to load the keys.
   std::vector<KeyRecord> load(const SealJob& job) const;
   // Replaces all records, given in any order, and returns once they are on disk. Throws PXC_ERROR_LIMIT past
-  // kMostKeys or kMostGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing.
+  // kMostKeys or kMostGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing,
+  // but see StoreFile.
   void save(std::vector<const KeyRecord*> records, const SealJob& job);
 
  private:
+  ByteView header() const { return ByteView(contents_).first(kStoreHeaderSize); }
+
   StoreFile file_;
   Bytes contents_;
 };

@@ -1,0 +1,161 @@
+#include "vault/keys/import.h"
+
+#include <openssl/err.h>
+#include <openssl/pkcs12.h>
+#include <openssl/x509.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.h"
+#include "vault/keys/openssl.h"
+#include "vault/keys/pem.h"
+
+namespace pxc::vault {
+namespace {
+
+// OpenSSL takes a millisecond to see what an object is.
+constexpr size_t kMostDerObjects = 32;
+
+using Pkcs8 = Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
+
+template <auto Parse, auto Destroy>
+auto parseDer(ByteView der) {
+  const uint8_t* next = der.data();
+  auto* object = Parse(nullptr, &next, static_cast<long>(der.size()));
+  ERR_clear_error();
+  return Owned<std::remove_pointer_t<decltype(object)>, Destroy>(object);
+}
+
+constexpr auto kParseEncrypted = parseDer<d2i_X509_SIG, X509_SIG_free>;
+constexpr auto kParsePkcs8 = parseDer<d2i_PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
+constexpr auto kParseTraditional = parseDer<d2i_AutoPrivateKey, EVP_PKEY_free>;
+
+[[noreturn]] void failDamagedKey() {
+  ERR_clear_error();
+  fail(PXC_ERROR_FORMAT, "the private key is damaged, and cannot be read; take another copy of it");
+}
+
+[[noreturn]] void failWithoutKey(std::string_view found) {
+  fail(PXC_ERROR_FORMAT, "the file holds {} and no private key; give the file of the private key", found);
+}
+
+void requireOneKey(size_t count) {
+  if (count == 1) return;
+  fail(PXC_ERROR_FORMAT, "the file holds {} private keys; put each into a file of its own", count);
+}
+
+OpenSslKey keyInPkcs8(const Pkcs8& info) {
+  OpenSslKey key(EVP_PKCS82PKEY(info.get()));
+  if (key) return key;
+  const ASN1_OBJECT* algorithm = nullptr;
+  PKCS8_pkey_get0(&algorithm, nullptr, nullptr, nullptr, info.get());
+  if (EVP_PKEY_type(OBJ_obj2nid(algorithm)) != NID_undef) failDamagedKey();
+  ERR_clear_error();
+  std::array<char, 80> name{};
+  OBJ_obj2txt(name.data(), name.size(), algorithm, 0);
+  fail(PXC_ERROR_UNSUPPORTED, "the vault cannot hold a key of the type {}; it takes RSA and P-256 keys",
+       name.data());
+}
+
+// Null if it is not a private key.
+OpenSslKey keyInObject(ByteView der, const PassphraseSource& passphrase) {
+  if (const auto encrypted = kParseEncrypted(der)) {
+    const Secret given = passphrase();
+    const Pkcs8 info(PKCS8_decrypt(encrypted.get(), reinterpret_cast<const char*>(given.view().data()),
+                                   static_cast<int>(given.view().size())));
+    if (!info) failDecryption();
+    return keyInPkcs8(info);
+  }
+  if (const Pkcs8 info = kParsePkcs8(der)) return keyInPkcs8(info);
+  return kParseTraditional(der);
+}
+
+OpenSslKey keyInPem(const std::vector<PemBlock>& blocks, const PassphraseSource& passphrase) {
+  const auto labelled = [](std::string_view ending) {
+    return [ending](const PemBlock& block) { return block.label.ends_with(ending); };
+  };
+  const auto block = std::ranges::find_if(blocks, labelled("PRIVATE KEY"));
+  if (block == blocks.end()) {
+    if (std::ranges::any_of(blocks, labelled("CERTIFICATE"))) failWithoutKey("a certificate");
+    if (std::ranges::any_of(blocks, labelled("REQUEST"))) failWithoutKey("a certificate request");
+    if (std::ranges::any_of(blocks, labelled("PUBLIC KEY"))) failWithoutKey("a public key");
+    failWithoutKey("PEM");
+  }
+  requireOneKey(std::ranges::count_if(blocks, labelled("PRIVATE KEY")));
+  if (block->label == "OPENSSH PRIVATE KEY") {
+    fail(PXC_ERROR_FORMAT,
+         "the key is in OpenSSH's own format; if it is RSA or ECDSA, convert a copy with "
+         "'cp FILE COPY && ssh-keygen -p -m PKCS8 -f COPY'");
+  }
+  const Secret der = block->contents(passphrase);
+  OpenSslKey key = block->isEncrypted() ? kParseTraditional(der.view()) : keyInObject(der.view(), passphrase);
+  if (key) return key;
+  // One wrong passphrase in 256 gives padding that looks right.
+  if (block->isEncrypted()) failDecryption();
+  failDamagedKey();
+}
+
+// 'openssl ecparam -genkey' writes the curve before the key.
+std::vector<ByteView> derObjectsIn(ByteView file) {
+  std::vector<ByteView> objects;
+  while (!file.empty() && objects.size() < kMostDerObjects) {
+    const uint8_t* contents = file.data();
+    long size = 0;
+    int tag = 0;
+    int tagClass = 0;
+    const int form = ASN1_get_object(&contents, &size, &tag, &tagClass, static_cast<long>(file.size()));
+    if (form != 0 && form != V_ASN1_CONSTRUCTED) break;
+    objects.push_back(file.first(contents - file.data() + size));
+    file = file.subspan(objects.back().size());
+  }
+  ERR_clear_error();
+  return objects;
+}
+
+[[noreturn]] void failUnknownFile(ByteView file) {
+  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+  if (text.empty()) fail(PXC_ERROR_FORMAT, "the file is empty; give the file of the private key");
+  if (parseDer<d2i_X509, X509_free>(file)) failWithoutKey("a certificate");
+  if (parseDer<d2i_PUBKEY, EVP_PKEY_free>(file) || text.starts_with("ssh-") ||
+      text.starts_with("ecdsa-sha2-")) {
+    failWithoutKey("a public key");
+  }
+  if (parseDer<d2i_PKCS12, PKCS12_free>(file)) {
+    fail(PXC_ERROR_FORMAT,
+         "the file is PKCS#12; take its key out with 'openssl pkcs12 -in FILE -nocerts -out KEY'");
+  }
+  if (text.starts_with("PuTTY-User-Key-File")) {
+    fail(PXC_ERROR_FORMAT,
+         "the key is in PuTTY's format; convert it with 'puttygen FILE -O private-openssh -o COPY'");
+  }
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    fail(PXC_ERROR_FORMAT, "the file is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");
+  }
+  fail(PXC_ERROR_FORMAT,
+       "the file holds no whole private key; give one as PKCS#1, SEC1 or PKCS#8, in PEM or DER");
+}
+
+OpenSslKey keyInDer(ByteView file, const PassphraseSource& passphrase) {
+  std::vector<ByteView> keys = derObjectsIn(file);
+  std::erase_if(keys, [](ByteView der) {
+    return !kParseEncrypted(der) && !kParsePkcs8(der) && !kParseTraditional(der);
+  });
+  if (keys.empty()) failUnknownFile(file);
+  requireOneKey(keys.size());
+  return keyInObject(keys[0], passphrase);
+}
+
+}  // namespace
+
+ClearKey importKey(ByteView file, const PassphraseSource& passphrase) {
+  if (file.size() > kMostKeyFileSize) {
+    fail(PXC_ERROR_LIMIT,
+         "the file has more than 1 MiB, which no key needs; give the file of the private key");
+  }
+  const std::vector<PemBlock> blocks = pemBlocksIn(file);
+  const OpenSslKey key = blocks.empty() ? keyInDer(file, passphrase) : keyInPem(blocks, passphrase);
+  return clearKeyOf(key.get());
+}
+
+}  // namespace pxc::vault

@@ -1,0 +1,32 @@
+#include "vault/keys/name.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/host_crypto.h"
+
+namespace pxc::vault {
+
+bool isKeyName(std::string_view name) {
+  constexpr std::string_view kAllowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-";
+  return !name.empty() && name.size() <= PXC_VAULT_MAX_NAME && name[0] != '-' && name[0] != '.' &&
+         name.find_first_not_of(kAllowed) == std::string_view::npos;
+}
+
+void checkKeyName(std::string_view name) {
+  if (isKeyName(name)) return;
+  fail(PXC_ERROR_ARGUMENT,
+       "a key's name has 1 to {} ASCII letters, digits, '.', '_' and '-', and does not start with '-' or '.'",
+       PXC_VAULT_MAX_NAME);
+}
+
+KeyBinding named(KeyBinding binding, std::string_view name, pxc_vault_key_type type) {
+  Bytes text;
+  append(text, viewOf("pixelcrypt vault key"));
+  appendBigEndian(text, type, 1);
+  append(text, viewOf(name));
+  std::ranges::copy(sha256(text), binding.label);
+  return binding;
+}
+
+}  // namespace pxc::vault

@@ -1,0 +1,15 @@
+// Between an RSA key and its shares.
+#pragma once
+
+#include "core/secret.h"
+#include "core/vault_key.h"
+#include "vault/keys/openssl.h"
+
+namespace pxc::vault {
+
+// Of a key that has passed its checks. Throws PXC_ERROR_UNSUPPORTED if a prime is too large.
+Secret rsaMaterialOf(const EVP_PKEY* key);
+// Null unless the shares are those of one key.
+OpenSslKey rsaKeyOf(ByteView material, uint32_t publicExponent);
+
+}  // namespace pxc::vault

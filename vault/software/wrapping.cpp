@@ -1,0 +1,37 @@
+#include "vault/software/wrapping.h"
+
+#include "core/error.h"
+#include "core/host_crypto.h"
+#include "vault/software/aead.h"
+
+namespace pxc::vault {
+namespace {
+
+Aead aeadOf(ByteView masterKey, const WrappedKey& key) {
+  if (masterKey.size() != kMasterKeySize)
+    fail(PXC_ERROR_KEY_SIZE, "a master key has {} bytes", kMasterKeySize);
+  return {masterKey, key.nonce, viewOf(&key.binding, sizeof key.binding)};
+}
+
+}  // namespace
+
+WrappedKey wrapKey(ByteView masterKey, const KeyBinding& binding, ByteView material) {
+  if (material.size() != binding.size || binding.size > kMostMaterial) {
+    fail(PXC_ERROR_KEY_SIZE, "a key's material has the size in its binding, up to {} bytes", kMostMaterial);
+  }
+  WrappedKey key{binding};
+  fillRandom(key.nonce);
+  aeadOf(masterKey, key).encrypt(material, key.material, key.tag);
+  return key;
+}
+
+std::optional<Secret> unwrapKey(ByteView masterKey, const WrappedKey& key) {
+  if (key.binding.size > kMostMaterial) return std::nullopt;
+  Secret material(key.binding.size);
+  if (!aeadOf(masterKey, key).decrypt(viewOf(key.material, key.binding.size), key.tag, material.bytes())) {
+    return std::nullopt;
+  }
+  return material;
+}
+
+}  // namespace pxc::vault

@@ -1,0 +1,21 @@
+// A store's parts, and the checksum that tells damage from a wrong passphrase.
+#pragma once
+
+#include "core/bytes.h"
+
+namespace pxc::vault {
+
+// Past the most keys, each with the longest fields.
+constexpr uint64_t kMostStoreSize = 32 * kMiB;
+
+struct StoreParts {
+  ByteView header;
+  ByteView body;
+  ByteView seal;
+};
+
+Bytes joinStore(const StoreParts& parts);
+// Needs no key, and so authenticates nothing. Throws PXC_ERROR_FORMAT or PXC_ERROR_VERSION.
+StoreParts splitStore(ByteView file);
+
+}  // namespace pxc::vault

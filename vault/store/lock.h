@@ -1,0 +1,21 @@
+// An exclusive flock on a file beside the store. The store itself cannot carry it, since writes replace it.
+#pragma once
+
+#include "core/file.h"
+#include "core/owned.h"
+
+namespace pxc::vault {
+
+class StoreLock : public Pinned {
+ public:
+  // Throws PXC_ERROR_STATE if another has it.
+  explicit StoreLock(const std::string& store);
+  // Removes the file, which would otherwise shut out the store's next owner.
+  ~StoreLock() override;
+
+ private:
+  std::string path_;
+  File file_;
+};
+
+}  // namespace pxc::vault
