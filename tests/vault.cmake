@@ -1,0 +1,3 @@
+add_library(pxc_running_vault STATIC vault/running_vault.cpp)
+target_link_libraries(pxc_running_vault PUBLIC pxc_sandbox pxc_vault_client pxc_vault_store)
+add_dependencies(pxc_running_vault pixelcrypt-vault)

@@ -1,0 +1,109 @@
+#include <grp.h>
+
+#include <algorithm>
+#include <map>
+
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt-vault/commands.h"
+#include "apps/pixelcrypt-vault/secret_input.h"
+#include "core/key_file.h"
+#include "vault/keys/import.h"
+
+namespace pxc::vault {
+namespace {
+
+struct NewKeyType {
+  pxc_vault_key_type type;
+  uint32_t bits;
+};
+
+NewKeyType newKeyTypeOf(std::string_view text) {
+  static const std::map<std::string, NewKeyType> kTypes = {
+      {"aes128", {PXC_VAULT_AES, 128}},      {"aes192", {PXC_VAULT_AES, 192}},
+      {"aes256", {PXC_VAULT_AES, 256}},      {"p256", {PXC_VAULT_P256, 256}},
+      {"ecp256", {PXC_VAULT_P256, 256}},     {"ecdsap256", {PXC_VAULT_P256, 256}},
+      {"prime256v1", {PXC_VAULT_P256, 256}}, {"secp256r1", {PXC_VAULT_P256, 256}},
+      {"rsa2048", {PXC_VAULT_RSA, 2048}},    {"rsa3072", {PXC_VAULT_RSA, 3072}},
+      {"rsa4096", {PXC_VAULT_RSA, 4096}}};
+  std::string plain;
+  for (const unsigned char letter : text) {
+    if (letter != '-' && letter != '_' && letter != ':') plain += static_cast<char>(std::tolower(letter));
+  }
+  if (const auto found = kTypes.find(plain); found != kTypes.end()) return found->second;
+  if (plain == "rsa1024")
+    fail(PXC_ERROR_ARGUMENT, "rsa-1024 is too weak for a new key; use rsa-2048 or more");
+  fail(PXC_ERROR_ARGUMENT,
+       "the type must be aes-128, aes-192, aes-256, p256, rsa-2048, rsa-3072 or rsa-4096");
+}
+
+ClearKey aesKeyIn(const std::string& path) {
+  const Secret contents = readSecretFile(path, "the key file", kMaxKeyFileSize);
+  if (contents.view().size() > kMaxKeyFileSize)
+    fail(PXC_ERROR_LIMIT, "the key file is too large; is it the right file?");
+  const KeyFile file = KeyFile::parse(contents.view());
+  if (file.keys().size() > 1)
+    app::say(fmt::format("the key file has {} keys; using the first", file.keys().size()));
+  const ByteView key = file.keys().front().secret;
+  return {PXC_VAULT_AES, aesBinding(static_cast<uint32_t>(8 * key.size())), Secret::copyOf(key)};
+}
+
+ClearKey privateKeyIn(const std::string& path, const std::optional<std::string>& passphraseFile) {
+  if (path == "-" && passphraseFile == "-")
+    fail(PXC_ERROR_ARGUMENT,
+         "standard input cannot give both the key and its passphrase; give one as <(COMMAND)");
+  return importKey(readSecretFile(path, "the key's file", kMostKeyFileSize).view(),
+                   passphraseFrom(passphraseFile, {"The passphrase of the key"}));
+}
+
+KeyDescription putInVault(Control& vault, const std::string& name, const ClearKey& key) {
+  return vault.import(name, key.type, key.binding, key.material.view(), key.publicKey);
+}
+
+uint32_t groupIdOf(const std::string& name) {
+  if (const auto id = numericId(name)) return *id;
+  const group* found = getgrnam(name.c_str());  // NOLINT(concurrency-mt-unsafe): there is no other thread
+  if (found == nullptr) fail(PXC_ERROR_ARGUMENT, "there is no group '{}'; give a name or a number", name);
+  return found->gr_gid;
+}
+
+std::pair<Grantee, uint32_t> granteeOf(const CommandOptions& options) {
+  if (options.user) return {Grantee::User, userIdOf(*options.user)};
+  if (options.group) return {Grantee::Group, groupIdOf(*options.group)};
+  fail(PXC_ERROR_ARGUMENT, "give --user or --group");
+}
+
+}  // namespace
+
+void importCommand(Control& vault, const CommandOptions& options) {
+  if (!options.pemFile && !options.aesFile) fail(PXC_ERROR_ARGUMENT, "give a PEMFILE, or --aes KEYFILE");
+  const std::string path = options.pemFile.value_or(options.aesFile.value_or(""));
+  const KeyDescription key = putInVault(
+      vault, options.name, options.aesFile ? aesKeyIn(path) : privateKeyIn(path, options.passphraseFile));
+  app::say(fmt::format("imported {} as '{}'{}", typeNameOf(key), key.name,
+                       path == "-" ? "" : "; the file still holds the key"));
+}
+
+void generateCommand(Control& vault, const CommandOptions& options) {
+  const auto [type, bits] = newKeyTypeOf(options.type);
+  const bool onHost = type == PXC_VAULT_RSA;
+  // Finding primes takes seconds, which a missing daemon should not cost.
+  if (onHost) vault.status();
+  const KeyDescription key =
+      onHost ? putInVault(vault, options.name, generateRsa(bits)) : vault.generate(options.name, type, bits);
+  app::say(fmt::format("generated {} as '{}'{}", typeNameOf(key), key.name,
+                       onHost ? ", on the host, and wiped it there" : ""));
+}
+
+void deleteCommand(Control& vault, const CommandOptions& options) { vault.remove(options.name); }
+
+void grantCommand(Control& vault, const CommandOptions& options) {
+  const auto [grantee, id] = granteeOf(options);
+  vault.grant(options.name, grantee, id);
+}
+
+void revokeCommand(Control& vault, const CommandOptions& options) {
+  const auto [grantee, id] = granteeOf(options);
+  vault.revoke(options.name, grantee, id);
+}
+
+}  // namespace pxc::vault

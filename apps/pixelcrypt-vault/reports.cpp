@@ -1,0 +1,146 @@
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <grp.h>
+#include <openssl/pem.h>
+#include <pwd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt-vault/commands.h"
+#include "core/host_crypto.h"
+#include "frames/wire.h"
+
+namespace pxc::vault {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void printJson(const Json& json) {
+  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+void printPem(const char* label, ByteView der) {
+  if (PEM_write(stdout, label, "", der.data(), std::ssize(der)) <= 0) failSystem("write", "standard output");
+}
+
+Bytes publicKeyNamed(Control& vault, const std::string& name) {
+  Bytes publicKey = vault.find(name).publicKey;
+  if (publicKey.empty()) fail(PXC_ERROR_UNSUPPORTED, "'{}' is an AES key, which has no public half", name);
+  return publicKey;
+}
+
+// Of under 128 bytes, whose length takes one.
+void appendShortDer(Bytes& to, uint8_t tag, ByteView contents) {
+  to.push_back(tag);
+  frames::appendCounted<uint8_t>(to, contents);
+}
+
+std::string isoTime(uint64_t seconds) {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(static_cast<time_t>(seconds)));
+}
+
+std::vector<std::string> useNames(uint32_t uses) {
+  std::vector<std::string> names;
+  for (const auto& [use, name] :
+       {std::pair(kUseSign, "sign"), std::pair(kUseEncrypt, "encrypt"), std::pair(kUseDecrypt, "decrypt")}) {
+    if ((uses & use) != 0) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::string userLabel(uint32_t id) {
+  const passwd* user = getpwuid(id);  // NOLINT(concurrency-mt-unsafe): there is no other thread
+  return user != nullptr ? user->pw_name : std::to_string(id);
+}
+
+std::string groupLabel(uint32_t id) {
+  const group* found = getgrgid(id);  // NOLINT(concurrency-mt-unsafe): there is no other thread
+  return found != nullptr ? found->gr_name : std::to_string(id);
+}
+
+std::string grantsOf(const KeyDescription& key) {
+  std::vector<std::string> grants;
+  grants.reserve(key.users.size() + key.groups.size());
+  for (const uint32_t id : key.users) grants.push_back("user:" + userLabel(id));
+  for (const uint32_t id : key.groups) grants.push_back("group:" + groupLabel(id));
+  return grants.empty() ? "-" : fmt::format("{}", fmt::join(grants, ","));
+}
+
+void printKeyTable(const std::vector<KeyDescription>& keys) {
+  using Row = std::array<std::string, 6>;
+  std::vector<Row> rows = {{"NAME", "TYPE", "USES", "CREATED", "OWNER", "GRANTS"}};
+  for (const KeyDescription& key : keys) {
+    rows.push_back({key.name, typeNameOf(key), fmt::format("{}", fmt::join(useNames(key.uses), ",")),
+                    isoTime(key.created), userLabel(key.owner), grantsOf(key)});
+  }
+  std::array<size_t, 5> widths{};
+  for (const Row& row : rows) {
+    for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const Row& row : rows) {
+    for (size_t i = 0; i < widths.size(); ++i) fmt::print("{:{}}  ", app::printable(row[i]), widths[i]);
+    fmt::print("{}\n", app::printable(row.back()));
+  }
+}
+
+}  // namespace
+
+std::string typeNameOf(const KeyDescription& key) {
+  if (key.type == PXC_VAULT_P256) return "p256";
+  return fmt::format("{}-{}",
+                     key.type == PXC_VAULT_AES   ? "aes"
+                     : key.type == PXC_VAULT_RSA ? "rsa"
+                                                 : "rsa-pss",
+                     key.bits);
+}
+
+void publicCommand(Control& vault, const CommandOptions& options) {
+  printPem("PUBLIC KEY", publicKeyNamed(vault, options.name));
+}
+
+void referenceCommand(Control& vault, const CommandOptions& options) {
+  Bytes fields;
+  appendShortDer(fields, V_ASN1_UTF8STRING, viewOf("pixelcrypt:" + options.name));
+  appendShortDer(fields, V_ASN1_OCTET_STRING, sha256(publicKeyNamed(vault, options.name)));
+  Bytes reference;
+  appendShortDer(reference, V_ASN1_CONSTRUCTED | V_ASN1_SEQUENCE, fields);
+  printPem("PIXELCRYPT VAULT KEY", reference);
+}
+
+void listCommand(Control& vault, const CommandOptions& options) {
+  const std::vector<KeyDescription> keys = vault.list();
+  if (!options.json) return printKeyTable(keys);
+  Json list = Json::array();
+  for (const KeyDescription& key : keys) {
+    list.push_back({{"name", key.name},
+                    {"id", fmt::format("{:016x}", key.id)},
+                    {"type", typeNameOf(key)},
+                    {"bits", key.bits},
+                    {"uses", useNames(key.uses)},
+                    {"created", isoTime(key.created)},
+                    {"owner", key.owner},
+                    {"users", key.users},
+                    {"groups", key.groups}});
+  }
+  printJson(list);
+}
+
+void statusCommand(Control& vault, const CommandOptions& options) {
+  const DaemonStatus status = vault.status();
+  const Json fields = {{"engine", status.engine},
+                       {"device", status.device},
+                       {"started", isoTime(status.started)},
+                       {"keys", status.keys},
+                       {"connections", status.connections}};
+  if (options.json) return printJson(fields);
+  for (const auto& field : fields.items()) {
+    const Json& value = field.value();
+    fmt::print("{:13}{}\n", field.key(),
+               value.is_string() ? app::printable(value.get<std::string>()) : value.dump());
+  }
+}
+
+void metricsCommand(Control& vault, const CommandOptions& /*options*/) { fmt::print("{}", vault.metrics()); }
+
+}  // namespace pxc::vault

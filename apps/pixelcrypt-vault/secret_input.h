@@ -1,0 +1,23 @@
+// Passphrases and key files, read straight into locked memory.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "vault/keys/passphrase.h"
+
+namespace pxc::vault {
+
+struct PassphrasePrompt {
+  std::string question;
+  bool isNew = false;                        // asks twice
+  const char* option = "--passphrase-file";  // that gives it without a terminal
+};
+
+// From the file, where "-" is standard input, or else from the terminal.
+PassphraseSource passphraseFrom(const std::optional<std::string>& file, const PassphrasePrompt& prompt);
+
+// Stops one byte past `mostSize`.
+Secret readSecretFile(const std::string& path, const char* name, size_t mostSize);
+
+}  // namespace pxc::vault

@@ -1,0 +1,286 @@
+#include "vault/client/batch.h"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+#include "core/secret.h"
+
+namespace pxc::vault {
+namespace {
+
+using Messages = std::span<pxc_vault_message>;
+
+// Covers an ECDSA signature. RSA takes so much longer than waking from a sleep that it never spins.
+constexpr std::chrono::microseconds kAnswerSpin{400};
+constexpr uint32_t kLongestEcdsaSignature = 72;
+// One core copies far less than the GPU encrypts. The daemon needs the other half of the cores.
+constexpr size_t kBytesPerLane = 2 * kMiB;
+constexpr size_t kMostLanes = 8;
+
+struct Flaw {
+  pxc_status status = PXC_OK;
+  const char* reason = "";
+};
+
+Flaw flawOf(Operation operation, const pxc_vault_message& message) {
+  if ((message.input == nullptr && message.input_size != 0) ||
+      (message.output == nullptr && message.output_size != 0))
+    return {PXC_ERROR_ARGUMENT, "a message's input or output is NULL"};
+  if (!isCbc(operation)) {
+    if (message.input_size <= PXC_VAULT_MAX_SIGNATURE) return {};
+    return operation == Operation::DecryptOaep
+               ? Flaw{PXC_ERROR_PADDING, kOaepFailure}
+               : Flaw{PXC_ERROR_ARGUMENT, "the input is too long to be a digest"};
+  }
+  if (message.iv == nullptr) return {PXC_ERROR_ARGUMENT, "a message's iv is NULL"};
+  if (message.input_size % kCbcBlockSize != 0)
+    return {PXC_ERROR_LENGTH, "CBC takes whole blocks of 16 bytes"};
+  if (message.input_size > PXC_VAULT_MAX_CBC_SIZE)
+    return {PXC_ERROR_LIMIT, "a CBC message has at most 512 KiB; send it in parts, with the same iv"};
+  if (message.output_size < message.input_size) return {PXC_ERROR_LIMIT, kTooLittleRoom};
+  return {};
+}
+
+Entry entryOf(Operation operation, const pxc_vault_message& message) {
+  const auto size = static_cast<uint32_t>(message.input_size);
+  if (isCbc(operation)) return {message.key, kCbcBlockSize + size, kCbcBlockSize + size};
+  const size_t longest = operation == Operation::SignEcdsa ? kLongestEcdsaSignature : PXC_VAULT_MAX_SIGNATURE;
+  return {message.key, size, static_cast<uint32_t>(std::min(message.output_size, longest))};
+}
+
+void sendInput(Operation operation, const pxc_vault_message& message, uint8_t* place) {
+  if (isCbc(operation)) place = std::copy_n(message.iv, kCbcBlockSize, place);
+  copyAcross(place, {message.input, message.input_size});
+}
+
+void receiveBlocks(Operation operation, pxc_vault_message& message, const uint8_t* blocks, bool isLarge) {
+  const size_t size = message.output_size = message.input_size;
+  if (size == 0) return;
+  // The last block of ciphertext, which the output may be about to replace.
+  std::memmove(message.iv,
+               (operation == Operation::EncryptCbc ? blocks : message.input) + size - kCbcBlockSize,
+               kCbcBlockSize);
+  if (isLarge) {
+    copyAcross(message.output, {blocks, size});
+  } else {
+    std::memcpy(message.output, blocks, size);
+  }
+}
+
+size_t lanesFor(Operation operation, Messages messages) {
+  if (!isCbc(operation)) return 1;
+  size_t total = 0;
+  for (const pxc_vault_message& message : messages)
+    total += std::min<size_t>(message.input_size, PXC_VAULT_MAX_CBC_SIZE);
+  if (total < 2 * kBytesPerLane) return 1;
+  return std::min(total / kBytesPerLane, std::clamp<size_t>(usableCores() / 2, 2, kMostLanes));
+}
+
+// What the lanes share: the messages that are still to be sent, and the first failure.
+class Backlog {
+ public:
+  Backlog(Operation operation, Messages messages) : operation_(operation), unsent_{messages} {}
+
+  bool isEmpty() {
+    const std::lock_guard lock(mutex_);
+    return unsent_.empty() || abandoned_.has_value();
+  }
+
+  // As many as fit in a slot. Those to be sent have the status PXC_OK.
+  Messages take(uint32_t mostEntries) {
+    const std::lock_guard lock(mutex_);
+    if (unsent_.empty()) return {};
+    Messages& run = unsent_.back();
+    size_t count = 0;
+    for (uint64_t used = 0; count < std::min<size_t>(run.size(), mostEntries); ++count) {
+      pxc_vault_message& message = run[count];
+      const Flaw flaw = flawOf(operation_, message);
+      message.status = flaw.status;
+      if (flaw.status != PXC_OK) {
+        keepIfFirst(message, flaw.reason);
+      } else if ((used += entryOf(operation_, message).span()) > kRingDataSize) {
+        break;
+      }
+    }
+    const Messages taken = run.first(count);
+    run = run.subspan(count);
+    if (run.empty()) unsent_.pop_back();
+    return taken;
+  }
+
+  void giveBack(Messages messages) {
+    const std::lock_guard lock(mutex_);
+    unsent_.push_back(messages);
+  }
+
+  void noteFailure(const pxc_vault_message& message, std::string_view reason) {
+    const std::lock_guard lock(mutex_);
+    keepIfFirst(message, reason);
+  }
+
+  void abandon(const Error& error) {
+    const std::lock_guard lock(mutex_);
+    if (!abandoned_) abandoned_ = error;
+  }
+
+  // Once the lanes have ended.
+  void conclude() {
+    if (abandoned_) {
+      for (const Messages run : unsent_) {
+        for (pxc_vault_message& message : run) message.status = abandoned_->status();
+        keepIfFirst(run.front(), abandoned_->what());
+      }
+    }
+    if (firstFailed_ != nullptr) throw Error(firstFailed_->status, reason_);
+  }
+
+ private:
+  void keepIfFirst(const pxc_vault_message& message, std::string_view reason) {
+    if (firstFailed_ != nullptr && firstFailed_ < &message) return;
+    firstFailed_ = &message;
+    reason_ = reason;
+  }
+
+  Operation operation_;
+  std::mutex mutex_;
+  std::vector<Messages> unsent_;
+  std::optional<Error> abandoned_;
+  const pxc_vault_message* firstFailed_ = nullptr;
+  std::string reason_;
+};
+
+// One thread's pipeline. An output is written only from an answer, so whatever has none can be sent again.
+class Lane {
+ public:
+  Lane(Client& client, Operation operation, ByteView parameters, Backlog& backlog, size_t lanes)
+      : client_(client), operation_(operation), parameters_(parameters), backlog_(backlog), lanes_(lanes) {}
+
+  void run() {
+    try {
+      for (deadline_ = client_.deadline(); !inFlight_.empty() || !backlog_.isEmpty();) step();
+    } catch (const Error& error) {
+      recall();
+      backlog_.abandon(error);
+    } catch (const std::bad_alloc&) {
+      recall();
+      backlog_.abandon({PXC_ERROR_OUT_OF_MEMORY, "out of host memory"});
+    }
+  }
+
+ private:
+  struct Piece {
+    uint32_t slot;
+    Messages messages;
+    size_t dataSize;
+  };
+
+  void step() {
+    if (inFlight_.empty()) {
+      if (Clock::now() >= deadline_) client_.failLate();
+      link_ = client_.link(deadline_);
+    }
+    while (inFlight_.size() < kRingSlots / lanes_ && !backlog_.isEmpty()) {
+      const auto slot = inFlight_.empty() ? link_->acquire(deadline_) : link_->acquireAnother();
+      if (!slot) break;
+      send(*slot, backlog_.take(link_->welcome().mostEntriesOf(operation_)));
+    }
+    if (inFlight_.empty()) return;
+
+    const bool isRsa = operation_ == Operation::SignRsa || operation_ == Operation::DecryptOaep;
+    const Clock::duration busy = isRsa ? Clock::duration::zero() : kAnswerSpin;
+    if (link_->await(inFlight_.front().slot, busy, deadline_) != Link::Wait::Answered) return recall();
+    receive(inFlight_.front());
+    inFlight_.pop_front();
+    deadline_ = client_.deadline();
+  }
+
+  void send(uint32_t number, Messages messages) {
+    RingSlot& slot = link_->slot(number);
+    uint32_t count = 0;
+    size_t offset = 0;
+    for (const pxc_vault_message& message : messages) {
+      if (message.status != PXC_OK) continue;
+      const Entry entry = entryOf(operation_, message);
+      slot.entries[count++] = entry;
+      sendInput(operation_, message, slot.data.data() + offset);
+      offset += entry.span();
+    }
+    if (count == 0) return link_->release(number);
+    slot.request = {operation_, count, static_cast<uint32_t>(parameters_.size())};
+    std::ranges::copy(parameters_, slot.parameters.begin());
+    inFlight_.push_back({number, messages, offset});
+    link_->submit(number);
+  }
+
+  void receive(const Piece& piece) {
+    RingSlot& slot = link_->slot(piece.slot);
+    const AnswerHeader answer = slot.answer;
+    const Result* next = slot.results.data();
+    const uint8_t* place = slot.data.data();
+    bool hasFailed = false;
+    for (pxc_vault_message& message : piece.messages) {
+      if (message.status != PXC_OK) continue;
+      const Entry entry = entryOf(operation_, message);
+      const Result result = answer.status == PXC_OK ? *next++ : Result{answer.status};
+      message.status = result.size <= entry.room ? statusOfNumber(result.status) : PXC_ERROR_FORMAT;
+      if (message.status == PXC_OK) {
+        receiveOutput(message, {place, result.size});
+      } else if (!std::exchange(hasFailed, true)) {
+        backlog_.noteFailure(message, result.size <= entry.room ? link_->reason(piece.slot)
+                                                                : "the vault's answer is malformed");
+      }
+      place += entry.span();
+    }
+    wipePlaintext(piece);
+    link_->release(piece.slot);
+  }
+
+  void receiveOutput(pxc_vault_message& message, ByteView result) const {
+    if (isCbc(operation_))
+      return receiveBlocks(operation_, message, result.data() + kCbcBlockSize, lanes_ > 1);
+    message.output_size = result.size();
+    if (operation_ == Operation::DecryptOaep) {
+      copySecret(message.output, result);
+    } else {
+      std::ranges::copy(result, message.output);
+    }
+  }
+
+  void wipePlaintext(const Piece& piece) {
+    if (operation_ == Operation::DecryptOaep)
+      wipe(MutableBytes(link_->slot(piece.slot).data).first(piece.dataSize));
+  }
+
+  // Their slots are never released, as the daemon may yet write to them.
+  void recall() {
+    for (; !inFlight_.empty(); inFlight_.pop_back()) {
+      link_->withdraw(inFlight_.back().slot);
+      wipePlaintext(inFlight_.back());
+      backlog_.giveBack(inFlight_.back().messages);
+    }
+    link_.reset();
+  }
+
+  Client& client_;
+  Operation operation_;
+  ByteView parameters_;
+  Backlog& backlog_;
+  size_t lanes_;
+  Clock::time_point deadline_;
+  std::shared_ptr<Link> link_;
+  std::deque<Piece> inFlight_;
+};
+
+}  // namespace
+
+void runBatch(Client& client, Operation operation, ByteView parameters,
+              std::span<pxc_vault_message> messages) {
+  if (messages.empty()) return;
+  Backlog backlog(operation, messages);
+  const size_t lanes = lanesFor(operation, messages);
+  client.share(lanes, [&] { Lane(client, operation, parameters, backlog, lanes).run(); });
+  backlog.conclude();
+}
+
+}  // namespace pxc::vault

@@ -1,0 +1,138 @@
+#include "vault/client/client.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/secret.h"
+
+namespace pxc::vault {
+namespace {
+
+constexpr uint64_t kDefaultDeadlineMs = 10'000;
+constexpr uint64_t kLongestDeadlineMs = uint64_t{1} << 40;  // decades, and still far from overflow
+constexpr std::chrono::microseconds kQuestionSpin{50};
+
+ino_t socketInode(int descriptor) {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+void writeRequest(RingSlot& slot, Operation operation, ByteView parameters, ByteView secret) {
+  slot.request = {operation, static_cast<uint32_t>(secret.size()), static_cast<uint32_t>(parameters.size())};
+  std::ranges::copy(parameters, slot.parameters.begin());
+  copySecret(slot.data.data(), secret);
+}
+
+Bytes takeAnswer(Link& link, uint32_t number, size_t secretSize) {
+  RingSlot& slot = link.slot(number);
+  const AnswerHeader answer = slot.answer;
+  const pxc_status status = statusOfNumber(answer.status);
+  const std::string reason = status == PXC_OK ? "" : link.reason(number);
+  Bytes bytes(slot.data.begin(), slot.data.begin() + std::min(answer.size, kRingDataSize));
+  wipe(MutableBytes(slot.data).first(secretSize));
+  link.release(number);
+  if (status != PXC_OK) throw Error(status, reason);
+  return bytes;
+}
+
+}  // namespace
+
+// A forked child never destroys its parent's: the mutexes may be held, and the ring is not mapped there.
+struct Client::PerProcess {
+  const pid_t process = getpid();
+  std::timed_mutex linkMutex;
+  std::shared_ptr<Link> link;
+  std::atomic<int> socket = -1;
+  std::atomic<ino_t> inode = 0;
+  std::mutex workersMutex;
+  Workers workers;
+
+  // The child may have closed the descriptor, and given its number to something else.
+  void closeInheritedSocket() const {
+    if (inode != 0 && socketInode(socket) == inode) close(socket);
+  }
+};
+
+Client::Client(const pxc_vault_options& options)
+    : address_(addressOf(options.socket, options.daemon_user)),
+      patience_(options.deadline_ms == 0 ? kDefaultDeadlineMs
+                                         : std::min(options.deadline_ms, kLongestDeadlineMs)),
+      perProcess_(new PerProcess) {}
+
+Client::~Client() {
+  const PerProcess* state = perProcess_;
+  if (state->process == getpid()) {
+    delete state;
+  } else {
+    state->closeInheritedSocket();
+  }
+}
+
+Client::PerProcess& Client::perProcess() {
+  PerProcess* state = perProcess_;
+  if (state->process == getpid()) return *state;
+  auto fresh = std::make_unique<PerProcess>();
+  if (!perProcess_.compare_exchange_strong(state, fresh.get())) return *state;
+  state->closeInheritedSocket();
+  return *fresh.release();
+}
+
+void Client::failLate() const {
+  fail(PXC_ERROR_TIMEOUT, "the vault at {} did not answer within {} ms; see whether its daemon is running",
+       address_.socket, patience_.count());
+}
+
+std::shared_ptr<Link> Client::link(Clock::time_point deadline) {
+  PerProcess& state = perProcess();
+  const std::unique_lock lock(state.linkMutex, deadline);
+  if (!lock) failLate();
+  if (state.link && !state.link->isRetired()) return state.link;
+  state.inode = 0;
+  state.link.reset();
+  state.link = dial(address_, hasConnected_, deadline);
+  if (!state.link) failLate();
+  hasConnected_ = true;
+  state.socket = state.link->socket();
+  state.inode = socketInode(state.socket);
+  return state.link;
+}
+
+void Client::share(size_t threads, const std::function<void()>& job) {
+  if (threads > 1) {
+    PerProcess& state = perProcess();
+    if (const std::unique_lock lock(state.workersMutex, std::try_to_lock); lock)
+      return state.workers.run(threads, threads, {[&](size_t /*worker*/, size_t /*number*/) { job(); }});
+  }
+  job();
+}
+
+Bytes Client::ask(Operation operation, ByteView parameters, ByteView secret) {
+  if (parameters.size() > kMostParameterSize || secret.size() > kRingDataSize)
+    fail(PXC_ERROR_LIMIT, "the request is too large for the vault");
+  for (const Clock::time_point end = deadline(); Clock::now() < end;) {
+    const std::shared_ptr<Link> current = link(end);
+    const std::optional<uint32_t> number = current->acquire(end);
+    if (!number) continue;
+    RingSlot& slot = current->slot(*number);
+    if (!secret.empty() && mlock(slot.data.data(), secret.size()) != 0) {
+      current->release(*number);
+      fail(PXC_ERROR_OUT_OF_MEMORY, "cannot lock memory for a key; raise the limit with 'ulimit -l'");
+    }
+    writeRequest(slot, operation, parameters, secret);
+    current->submit(*number);
+
+    const Link::Wait wait = current->await(*number, kQuestionSpin, end);
+    if (wait == Link::Wait::Answered) return takeAnswer(*current, *number, secret.size());
+    const bool unseen = current->withdraw(*number);
+    // A daemon that is only slow may be reading the secret now, and wipes it itself.
+    if (unseen || wait == Link::Wait::Lost) wipe(MutableBytes(slot.data).first(secret.size()));
+    if (isChange(operation) && !unseen) {
+      fail(wait == Link::Wait::Late ? PXC_ERROR_TIMEOUT : PXC_ERROR_UNAVAILABLE,
+           "the vault took the change but did not answer; 'pixelcrypt-vault list' shows whether it was made");
+    }
+  }
+  failLate();
+}
+
+}  // namespace pxc::vault

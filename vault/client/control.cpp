@@ -1,0 +1,80 @@
+#include "vault/client/control.h"
+
+#include "frames/wire.h"
+
+namespace pxc::vault {
+namespace {
+
+Bytes nameParameter(std::string_view name) {
+  if (name.size() > PXC_VAULT_MAX_NAME)
+    fail(PXC_ERROR_ARGUMENT, "a key's name has at most {} characters", PXC_VAULT_MAX_NAME);
+  Bytes parameters;
+  frames::appendCounted<uint8_t>(parameters, viewOf(name));
+  return parameters;
+}
+
+Bytes grantParameters(std::string_view name, Grantee grantee, uint32_t id) {
+  Bytes parameters = nameParameter(name);
+  appendBigEndian(parameters, static_cast<uint8_t>(grantee), 1);
+  appendBigEndian(parameters, id, 4);
+  return parameters;
+}
+
+KeyDescription onlyKeyOf(ByteView answer) {
+  KeyPage page = decodeKeyPage(answer);
+  if (page.keys.size() != 1)
+    fail(PXC_ERROR_UNSUPPORTED, "this client does not know the key's type; update it");
+  return std::move(page.keys.front());
+}
+
+}  // namespace
+
+KeyDescription Control::find(std::string_view name) {
+  return onlyKeyOf(client_.ask(Operation::Find, nameParameter(name)));
+}
+
+std::vector<KeyDescription> Control::list() {
+  std::vector<KeyDescription> keys;
+  for (std::string after;;) {
+    KeyPage page = decodeKeyPage(client_.ask(Operation::List, nameParameter(after)));
+    if (page.lastName <= after) return keys;
+    after = page.lastName;
+    std::ranges::move(page.keys, std::back_inserter(keys));
+  }
+}
+
+DaemonStatus Control::status() { return decodeStatus(client_.ask(Operation::Status, {})); }
+
+std::string Control::metrics() {
+  const Bytes text = client_.ask(Operation::Metrics, {});
+  return {text.begin(), text.end()};
+}
+
+KeyDescription Control::import(std::string_view name, pxc_vault_key_type type, const KeyBinding& binding,
+                               ByteView material, ByteView publicKey) {
+  Bytes parameters = nameParameter(name);
+  appendBigEndian(parameters, type, 1);
+  appendBigEndian(parameters, binding.uses, 4);
+  appendBigEndian(parameters, binding.publicExponent, 4);
+  frames::appendCounted<uint16_t>(parameters, publicKey);
+  return onlyKeyOf(client_.ask(Operation::Import, parameters, material));
+}
+
+KeyDescription Control::generate(std::string_view name, pxc_vault_key_type type, uint32_t bits) {
+  Bytes parameters = nameParameter(name);
+  appendBigEndian(parameters, type, 1);
+  appendBigEndian(parameters, bits, 4);
+  return onlyKeyOf(client_.ask(Operation::Generate, parameters));
+}
+
+void Control::remove(std::string_view name) { client_.ask(Operation::Delete, nameParameter(name)); }
+
+void Control::grant(std::string_view name, Grantee grantee, uint32_t id) {
+  client_.ask(Operation::Grant, grantParameters(name, grantee, id));
+}
+
+void Control::revoke(std::string_view name, Grantee grantee, uint32_t id) {
+  client_.ask(Operation::Revoke, grantParameters(name, grantee, id));
+}
+
+}  // namespace pxc::vault

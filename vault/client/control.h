@@ -1,0 +1,36 @@
+// Questions and changes, of which the C API has only the first two.
+#pragma once
+
+#include "core/vault_key.h"
+#include "vault/client/client.h"
+#include "vault/client/descriptions.h"
+
+namespace pxc::vault {
+
+enum class Grantee : uint8_t { User = 1, Group = 2 };
+
+// A change is on disk once its call returns.
+class Control {
+ public:
+  explicit Control(Client& client) : client_(client) {}
+
+  KeyDescription find(std::string_view name);
+  std::vector<KeyDescription> list();
+  DaemonStatus status();
+  // In Prometheus's text format.
+  std::string metrics();
+
+  // The binding's label is the daemon's to set.
+  KeyDescription import(std::string_view name, pxc_vault_key_type type, const KeyBinding& binding,
+                        ByteView material, ByteView publicKey);
+  // AES or P-256.
+  KeyDescription generate(std::string_view name, pxc_vault_key_type type, uint32_t bits);
+  void remove(std::string_view name);
+  void grant(std::string_view name, Grantee grantee, uint32_t id);
+  void revoke(std::string_view name, Grantee grantee, uint32_t id);
+
+ private:
+  Client& client_;
+};
+
+}  // namespace pxc::vault

@@ -1,0 +1,162 @@
+#include "vault/client/dial.h"
+
+#include <poll.h>
+#include <pwd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <cstring>
+#include <filesystem>
+#include <thread>
+
+namespace pxc::vault {
+namespace {
+
+constexpr std::chrono::milliseconds kRedialInterval{10};
+
+// A set-user-id program does not take its caller's word.
+const char* givenOrSet(const char* given, const char* variable) {
+  if (given != nullptr) return given;
+  const char* value = secure_getenv(variable);
+  return value != nullptr && *value != '\0' ? value : nullptr;
+}
+
+bool aloneWritesFolderOf(uint32_t user, const std::filesystem::path& socket) {
+  struct stat folder {};
+  return stat(socket.has_parent_path() ? socket.parent_path().c_str() : ".", &folder) == 0 &&
+         folder.st_uid == user && (folder.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+void checkDaemonUser(const File& socket, const Address& address) {
+  ucred daemon{};
+  socklen_t size = sizeof daemon;
+  if (getsockopt(socket.descriptor(), SOL_SOCKET, SO_PEERCRED, &daemon, &size) != 0)
+    failSystem("identify the daemon at", address.socket);
+  const bool trusted = address.daemonUser ? daemon.uid == *address.daemonUser
+                                          : daemon.uid == 0 || daemon.uid == geteuid() ||
+                                                aloneWritesFolderOf(daemon.uid, address.socket);
+  if (trusted) return;
+  fail(PXC_ERROR_DENIED,
+       "the daemon at {} runs as user {}, who is not trusted; if that is the vault's user, name it in "
+       "PIXELCRYPT_VAULT_USER",
+       address.socket, daemon.uid);
+}
+
+struct Received {
+  Bytes bytes;  // none if the daemon hung up or is late
+  std::optional<File> attached;
+};
+
+Received receiveGreeting(const File& socket, Clock::time_point deadline) {
+  Received received{Bytes(kMostGreetingSize)};
+  while (true) {
+    iovec part{received.bytes.data(), received.bytes.size()};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    msghdr message{.msg_iov = &part,
+                   .msg_iovlen = 1,
+                   .msg_control = control.data(),
+                   .msg_controllen = CMSG_LEN(sizeof(int))};
+    const ssize_t size = recvmsg(socket.descriptor(), &message, MSG_CMSG_CLOEXEC);
+    if (size >= 0) {
+      received.bytes.resize(size);
+      const cmsghdr* header = CMSG_FIRSTHDR(&message);
+      if (header != nullptr && header->cmsg_type == SCM_RIGHTS && header->cmsg_len == CMSG_LEN(sizeof(int))) {
+        int descriptor = -1;
+        std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+        received.attached.emplace(descriptor, "the vault's ring");
+      }
+      return received;
+    }
+    // A refusal can lie behind a reset, which is reported once.
+    if (errno != EAGAIN && errno != EINTR && errno != ECONNRESET) failSystem("read", "the vault's socket");
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+    if (left <= 0) return {};
+    pollfd watched{socket.descriptor(), POLLIN};
+    poll(&watched, 1, static_cast<int>(std::min<int64_t>(left, INT32_MAX)));
+  }
+}
+
+std::shared_ptr<Link> greetDaemon(File socket, const Address& address, Clock::time_point deadline) {
+  checkDaemonUser(socket, address);
+  // If this fails, what is received says why.
+  const Bytes hello = encode(Hello{});
+  send(socket.descriptor(), hello.data(), hello.size(), MSG_NOSIGNAL);
+  const Received received = receiveGreeting(socket, deadline);
+  if (received.bytes.empty()) return nullptr;
+
+  const Welcome welcome = decodeWelcome(received.bytes);
+  if (welcome.status == PXC_ERROR_LIMIT)
+    fail(welcome.status, "the vault at {} has too many connections; close some of this user's",
+         address.socket);
+  if (welcome.status == PXC_ERROR_VERSION ||
+      (welcome.status == PXC_OK && welcome.version != kProtocolVersion)) {
+    fail(PXC_ERROR_VERSION, "the vault at {} speaks version {}, and this client version {}; update the older",
+         address.socket, welcome.version, kProtocolVersion);
+  }
+  if (welcome.status != PXC_OK)
+    fail(welcome.status, "the vault at {} could not make a ring; it may be short of memory", address.socket);
+  if (!received.attached) fail(PXC_ERROR_IO, "the vault's ring did not arrive; raise 'ulimit -n'");
+  return std::make_shared<Link>(std::move(socket), mapRing(*received.attached), welcome);
+}
+
+void checkWorthRedialling(int error, const Address& address, bool patient) {
+  if (error == EACCES) {
+    fail(PXC_ERROR_DENIED, "user {} may not reach {}; it needs the right to enter the socket's folder",
+         geteuid(), address.socket);
+  }
+  if (error == ENOENT || error == ECONNREFUSED) {
+    if (patient) return;
+    fail(PXC_ERROR_UNAVAILABLE,
+         "no vault is listening at {}; start 'pixelcrypt-vault serve', or set PIXELCRYPT_VAULT_SOCKET",
+         address.socket);
+  }
+  errno = error;
+  if (error != EAGAIN && error != EINTR) failSystem("connect to", address.socket);
+}
+
+}  // namespace
+
+std::optional<uint32_t> numericId(std::string_view text) {
+  uint32_t id = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
+  if (error != std::errc() || end != text.data() + text.size() || id == UINT32_MAX) return std::nullopt;
+  return id;
+}
+
+uint32_t userIdOf(const std::string& user) {
+  if (const auto id = numericId(user)) return *id;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::vector<char> strings(64 * kKiB);
+  getpwnam_r(user.c_str(), &entry, strings.data(), strings.size(), &found);
+  if (found == nullptr) fail(PXC_ERROR_ARGUMENT, "there is no user '{}'; give a name or a number", user);
+  return entry.pw_uid;
+}
+
+Address addressOf(const char* socket, const char* daemonUser) {
+  socket = givenOrSet(socket, "PIXELCRYPT_VAULT_SOCKET");
+  Address address{socket != nullptr ? socket : kDefaultSocket};
+  socketAddress(address.socket);
+  // A server may change its folder before it connects.
+  std::error_code error;
+  const std::string absolute = std::filesystem::absolute(address.socket, error);
+  if (!error && absolute.size() < sizeof(sockaddr_un::sun_path)) address.socket = absolute;
+  if (const char* user = givenOrSet(daemonUser, "PIXELCRYPT_VAULT_USER")) address.daemonUser = userIdOf(user);
+  return address;
+}
+
+std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline) {
+  for (; Clock::now() < deadline; std::this_thread::sleep_for(kRedialInterval)) {
+    File socket = newSocket();
+    if (const int error = connectTo(socket, address.socket); error != 0) {
+      checkWorthRedialling(error, address, patient);
+    } else if (auto link = greetDaemon(std::move(socket), address, deadline)) {
+      return link;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace pxc::vault

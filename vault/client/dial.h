@@ -1,0 +1,22 @@
+// Finds the daemon, decides whether to trust it, and greets it.
+#pragma once
+
+#include "vault/client/link.h"
+
+namespace pxc::vault {
+
+struct Address {
+  std::string socket;
+  std::optional<uint32_t> daemonUser;
+};
+
+// What is null comes from the environment, as pixelcrypt/vault.h says.
+Address addressOf(const char* socket, const char* daemonUser);
+// Of a name or a number. Throws PXC_ERROR_ARGUMENT.
+uint32_t userIdOf(const std::string& user);
+std::optional<uint32_t> numericId(std::string_view text);
+
+// Null at the deadline. While no daemon listens, it throws PXC_ERROR_UNAVAILABLE unless it is `patient`.
+std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline);
+
+}  // namespace pxc::vault

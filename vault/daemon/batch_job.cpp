@@ -1,0 +1,161 @@
+#include "vault/daemon/batch_job.h"
+
+#include <algorithm>
+
+#include "core/secret.h"
+
+namespace pxc::vault {
+namespace {
+
+constexpr uint32_t kEcdsaItemSize = 64;
+constexpr Verdict kNoSuchKey{
+    PXC_ERROR_NO_SUCH_KEY,
+    "there is no such key that this user may use; it may have been deleted or revoked"};
+constexpr Verdict kWrongUse{PXC_ERROR_DENIED,
+                            "the key is not of the type, or not for the use, that this needs"};
+constexpr Verdict kNoRoom{PXC_ERROR_LIMIT, kTooLittleRoom};
+constexpr Verdict kUndecryptable{PXC_ERROR_PADDING, kOaepFailure};
+
+// So whatever fits in a slot of the ring fits in one of the engine.
+static_assert(kMostEntries <= kSlotItems && kRingDataSize <= kSlotDataSize &&
+              kMostEntries * (kMostMaterial / 4) <= kSlotDataSize);
+
+bool isFor(const KeyBinding& key, Operation operation) {
+  const KeyKind kind = isCbc(operation)                    ? KeyKind::Aes
+                       : operation == Operation::SignEcdsa ? KeyKind::P256
+                                                           : KeyKind::Rsa;
+  const bool decrypts = operation == Operation::DecryptOaep || operation == Operation::DecryptCbc;
+  const uint32_t use = decrypts ? kUseDecrypt : operation == Operation::EncryptCbc ? kUseEncrypt : kUseSign;
+  return key.kind == kind && (key.uses & use) != 0;
+}
+
+Verdict admit(const HeldKey* key, const Peer& peer, Operation operation) {
+  if (key == nullptr || !key->isUsableBy(peer)) return kNoSuchKey;
+  return isFor(key->record.wrapped.binding, operation) ? Verdict{} : kWrongUse;
+}
+
+uint32_t itemSizeFor(const KeyBinding& key, const Entry& entry) {
+  if (key.kind == KeyKind::Aes) return entry.size == kCbcBlockSize ? 0 : entry.size;
+  return key.kind == KeyKind::P256 ? kEcdsaItemSize : key.size / 4;
+}
+
+Verdict verdictOn(ItemStatus status) {
+  if (status == ItemStatus::Done) return {};
+  if (status == ItemStatus::Faulty)
+    return {PXC_ERROR_DEVICE,
+            "the result failed its check and was withheld; the device or the key is faulty"};
+  if (status == ItemStatus::Forged)
+    return {PXC_ERROR_DEVICE, "the key has been changed in the engine's memory; restart the daemon"};
+  return {PXC_ERROR_INTERNAL, "the engine refused what the daemon had checked"};
+}
+
+}  // namespace
+
+Verdict BatchJob::fillItem(const HeldKey& key, const Entry& entry, const uint8_t* input,
+                           MutableBytes item) const {
+  if (isCbc(request_.operation)) {
+    copyAcross(item.data(), {input, item.size()});
+    return {};
+  }
+  std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> copy;
+  const ByteView own(copy.data(), std::copy_n(input, entry.size, copy.data()));
+  if (request_.operation == Operation::DecryptOaep) {
+    const Verdict verdict = encodeCiphertext(key.facts, request_.oaep, own, item);
+    return verdict.status == PXC_ERROR_PADDING ? kUndecryptable : verdict;
+  }
+  if (entry.room < key.facts.modulus.size()) return kNoRoom;
+  return encodeDigest(key.facts, request_.signing, own, item);
+}
+
+void BatchJob::start(Ticket ticket) {
+  started_ = Clock::now();
+  keys_ = service_.keys.get();
+  const Ticket& taken = ticket_.emplace(std::move(ticket));
+  const uint8_t* input = taken.slot().data.data();
+  items_ = dataSize_ = 0;
+  const HeldKey* key = nullptr;
+  Verdict admission;
+  for (uint32_t i = 0; i < request_.count; input += request_.entries[i++].span()) {
+    const Entry& entry = request_.entries[i];
+    if (i == 0 || entry.key != request_.entries[i - 1].key) {
+      key = keys_->withId(entry.key);
+      admission = admit(key, taken.peer(), request_.operation);
+    }
+    Message& message = messages_[i] = {key, admission};
+    if (key == nullptr || admission.status != PXC_OK) continue;
+    const uint32_t size = itemSizeFor(key->record.wrapped.binding, entry);
+    const MutableBytes item = MutableBytes(slot_.data).subspan(dataSize_, size);
+    message.verdict = fillItem(*key, entry, input, item);
+    if (message.verdict.status != PXC_OK || size == 0) continue;
+    message.item = item;
+    slot_.items[items_++] = {*key->index, dataSize_, size, ItemStatus::Pending};
+    dataSize_ += size;
+  }
+  if (items_ != 0) service_.engine.start(number_, engineOperationOf(request_.operation), items_);
+}
+
+Verdict BatchJob::deliver(const Message& message, MutableBytes room, uint32_t& size) const {
+  ByteView result = message.item;
+  std::array<uint8_t, kMostEcdsaDerSize> der;
+  if (request_.operation == Operation::SignRsa) {
+    result = result.last(message.key->facts.modulus.size());
+  } else if (request_.operation == Operation::SignEcdsa && request_.signing.scheme == PXC_VAULT_ECDSA_DER) {
+    result = {der.data(), encodeEcdsaDer(result.first<kEcdsaItemSize>(), der)};
+  } else if (request_.operation == Operation::DecryptOaep) {
+    const std::optional<size_t> plaintextSize = removeOaep(message.key->facts, request_.oaep, message.item);
+    if (!plaintextSize) return kUndecryptable;
+    result = result.first(*plaintextSize);
+  }
+  if (result.size() > room.size()) return kNoRoom;
+  if (request_.operation == Operation::DecryptOaep) {
+    copySecret(room.data(), result);
+  } else {
+    copyAcross(room.data(), result);
+  }
+  size = static_cast<uint32_t>(result.size());
+  return {};
+}
+
+void BatchJob::count() {
+  Counts all;
+  Counts* ofKey = nullptr;
+  Tally::Entering entering(tally_, ticket_->peer(), request_.operation);
+  for (uint32_t i = 0; i < request_.count; ++i) {
+    if (i == 0 || messages_[i].key != messages_[i - 1].key) ofKey = &entering.countsOf(messages_[i].key);
+    ofKey->add(messages_[i].verdict.status);
+    all.add(messages_[i].verdict.status);
+  }
+  service_.metrics.countBatch(request_.operation, all, Clock::now() - started_);
+}
+
+void BatchJob::finish() {
+  RingSlot& shared = ticket_->slot();
+  uint8_t* output = shared.data.data();
+  const VaultItem* item = slot_.items;
+  const char* firstReason = nullptr;
+  for (uint32_t i = 0; i < request_.count; output += request_.entries[i++].span()) {
+    Message& message = messages_[i];
+    uint32_t size = 0;
+    if (!message.item.empty()) {
+      message.verdict = verdictOn(item++->status);
+      if (message.verdict.status == PXC_OK)
+        message.verdict = deliver(message, {output, request_.entries[i].room}, size);
+    }
+    shared.results[i] = {message.verdict.status, size};
+    if (firstReason == nullptr && message.verdict.status != PXC_OK) firstReason = message.verdict.reason;
+  }
+  if (request_.operation == Operation::DecryptOaep) wipe({slot_.data, dataSize_});
+  count();
+  ticket_->answerBatch(firstReason != nullptr ? firstReason : "");
+  ticket_.reset();
+  keys_.reset();
+}
+
+void BatchJob::abandon(const Error& error) {
+  if (!ticket_) return;
+  wipe({slot_.data, dataSize_});
+  ticket_->refuse(error);
+  ticket_.reset();
+}
+
+}  // namespace pxc::vault

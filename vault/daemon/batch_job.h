@@ -1,0 +1,48 @@
+// One of the engine's slots, and the batch that is in it.
+#pragma once
+
+#include "vault/daemon/request.h"
+#include "vault/daemon/service.h"
+#include "vault/keys/padding.h"
+
+namespace pxc::vault {
+
+class BatchJob : public Pinned {
+ public:
+  BatchJob(Service& service, uint32_t slot, Tally& tally)
+      : service_(service), number_(slot), slot_(service.engine.slot(slot)), tally_(tally) {}
+
+  // Read into this, and then start.
+  Request& request() { return request_; }
+  void start(Ticket ticket);
+  bool isDone() { return items_ == 0 || service_.engine.isDone(number_); }
+  // Answers.
+  void finish();
+  // For a job that may never be done. It does nothing to an idle one.
+  void abandon(const Error& error);
+
+ private:
+  struct Message {
+    const HeldKey* key;
+    Verdict verdict;
+    MutableBytes item;  // empty if the engine has no part in it
+  };
+
+  Verdict fillItem(const HeldKey& key, const Entry& entry, const uint8_t* input, MutableBytes item) const;
+  Verdict deliver(const Message& message, MutableBytes room, uint32_t& size) const;
+  void count();
+
+  Service& service_;
+  uint32_t number_;
+  VaultSlot& slot_;
+  Tally& tally_;
+  Request request_;
+  std::optional<Ticket> ticket_;
+  std::shared_ptr<const KeyTable> keys_;
+  Clock::time_point started_;
+  uint32_t items_ = 0;
+  uint32_t dataSize_ = 0;
+  std::array<Message, kMostEntries> messages_{};
+};
+
+}  // namespace pxc::vault

@@ -1,0 +1,50 @@
+// The daemon's end of one client's link.
+#pragma once
+
+#include "core/owned.h"
+#include "vault/client/protocol.h"
+#include "vault/daemon/peer.h"
+
+namespace pxc::vault {
+
+// How much of the daemon a user or a connection has now, and when it was last served.
+struct Share {
+  std::atomic<uint32_t> inService = 0;
+  uint64_t lastTurn = 0;  // the scheduler's
+};
+
+struct Connection : Pinned {
+  Connection(File accepted, Peer identity, std::shared_ptr<Share> ofUser)
+      : socket(std::move(accepted)), peer(std::move(identity)), userShare(std::move(ofUser)) {}
+
+  const File socket;
+  const Peer peer;
+  const std::shared_ptr<Share> userShare;
+  Share share;
+  MappedRing ring;  // null until the greetings are over
+  std::atomic<bool> isClosed = false;
+};
+
+// A request that has been taken from a ring. It keeps the ring mapped, and must be answered once.
+class Ticket {
+ public:
+  Ticket(std::shared_ptr<Connection> connection, uint32_t slot);
+
+  const Connection& connection() const { return *connection_; }
+  const Peer& peer() const { return connection_->peer; }
+  // The client can change any of it at any time.
+  RingSlot& slot() const { return *slot_; }
+
+  // The results are in the slot. The reason is for the first that failed.
+  void answerBatch(std::string_view reason) { answer({PXC_OK, 0}, reason); }
+  void answerWith(ByteView bytes);
+  void refuse(const Error& error) { answer({error.status(), 0}, error.what()); }
+
+ private:
+  void answer(AnswerHeader header, std::string_view reason);
+
+  std::shared_ptr<Connection> connection_;
+  RingSlot* slot_;
+};
+
+}  // namespace pxc::vault

@@ -1,0 +1,104 @@
+#include "vault/daemon/daemon.h"
+
+#include <unistd.h>
+
+#include <thread>
+
+#include "vault/daemon/door.h"
+#include "vault/daemon/worker.h"
+
+namespace pxc::vault {
+namespace {
+
+constexpr uint32_t kKeeperSlot = 0;
+constexpr std::chrono::milliseconds kDoorTick{100};
+constexpr std::chrono::seconds kAuditInterval{1};
+
+// Clients need the other half of the cores to fill their rings.
+size_t workersFor(const VaultEngine& engine) {
+  if (engine.slotCount() < 2) fail(PXC_ERROR_INTERNAL, "the vault needs an engine with two slots or more");
+  return std::min<size_t>(std::clamp<size_t>(usableCores() / 2, 2, 16), engine.slotCount() - 1);
+}
+
+}  // namespace
+
+class Daemon::Threads : public Pinned {
+ public:
+  Threads(VaultEngine& engine, Store& store, const DaemonOptions& options)
+      : service(engine, workersFor(engine), options.auditLog), keeper_(service, store, kKeeperSlot) {
+    std::vector<std::vector<uint32_t>> slots(workersFor(engine));
+    for (uint32_t slot = kKeeperSlot + 1; slot < engine.slotCount(); ++slot)
+      slots[slot % slots.size()].push_back(slot);
+    for (const std::vector<uint32_t>& own : slots) workers_.emplace_back(service, keeper_, own);
+    door_ = std::make_unique<Door>(service, options.socket);
+    service.audit.record("start", fmt::format(R"(,"uid":{},"pid":{},"engine":"{}","keys":{})", geteuid(),
+                                              getpid(), engine.name(), service.status().keys));
+    doorThread_ = std::jthread([this] { run(); });
+  }
+
+  ~Threads() override { service.scheduler.stop(); }
+
+  Service service;
+
+ private:
+  template <typename Action>
+  void failingTheService(Action&& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      service.failWith(error);
+    }
+  }
+
+  void attendDoor() {
+    for (Clock::time_point nextFlush = Clock::now() + kAuditInterval; !service.scheduler.isStopping();) {
+      door_->attend(kDoorTick);
+      service.engine.checkAlive();
+      if (Clock::now() < nextFlush) continue;
+      nextFlush = Clock::now() + kAuditInterval;
+      service.audit.flushTallies();
+    }
+  }
+
+  void run() {
+    std::jthread keeperThread;
+    std::vector<std::jthread> workerThreads;
+    failingTheService([&] {
+      keeperThread = std::jthread([this] { failingTheService([&] { keeper_.run(); }); });
+      for (RingWorker& worker : workers_) workerThreads.emplace_back([&worker] { worker.run(); });
+      attendDoor();
+    });
+    workerThreads.clear();
+    keeper_.stop();
+    keeperThread = {};
+
+    failingTheService([&] {
+      const std::optional<Error> failure = service.failure();
+      if (failure) service.scheduler.refuseAllWaiting(*failure);
+      door_.reset();
+      service.audit.flushTallies();
+      service.audit.record(
+          "stop", fmt::format(R"(,"status":{})", static_cast<int>(failure ? failure->status() : PXC_OK)));
+    });
+  }
+
+  Keeper keeper_;
+  std::deque<RingWorker> workers_;
+  std::unique_ptr<Door> door_;
+  std::jthread doorThread_;
+};
+
+Daemon::Daemon(VaultEngine& engine, Store& store, const DaemonOptions& options)
+    : threads_(std::make_unique<Threads>(engine, store, options)) {}
+
+Daemon::~Daemon() = default;
+
+void Daemon::checkServing() const {
+  if (const std::optional<Error> failure = threads_->service.failure()) throw Error(*failure);
+}
+
+void Daemon::reopenAuditLog() { threads_->service.audit.reopen(); }
+
+size_t Daemon::keyCount() const { return threads_->service.status().keys; }
+
+}  // namespace pxc::vault

@@ -1,0 +1,35 @@
+// The vault's service, on threads of its own.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/vault_engine.h"
+#include "vault/store/store.h"
+
+namespace pxc::vault {
+
+struct DaemonOptions {
+  std::string socket;
+  std::string auditLog;  // empty for standard error
+};
+
+class Daemon : public Pinned {
+ public:
+  // Returns once it serves. The engine has the store's master key, and both are the daemon's alone while it
+  // lasts.
+  Daemon(VaultEngine& engine, Store& store, const DaemonOptions& options);
+  // Finishes the jobs that the engine has. Clients send their other requests to the next daemon.
+  ~Daemon() override;
+
+  // Throws why it has stopped serving, if it has.
+  void checkServing() const;
+  void reopenAuditLog();
+  size_t keyCount() const;
+
+ private:
+  class Threads;
+  std::unique_ptr<Threads> threads_;
+};
+
+}  // namespace pxc::vault

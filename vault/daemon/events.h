@@ -1,0 +1,38 @@
+// Waiting for descriptors.
+#pragma once
+
+#include <sys/epoll.h>
+
+#include "core/file.h"
+
+namespace pxc::vault {
+
+// Readable from when it is raised until it is lowered.
+class Flag {
+ public:
+  Flag();
+  const File& file() const { return file_; }
+  void raise() const;
+  void lower() const;
+
+ private:
+  File file_;
+};
+
+// An epoll set, whose events carry their descriptor. Any thread may call.
+class EventSet {
+ public:
+  EventSet();
+  void add(const File& file, uint32_t events) const { control(EPOLL_CTL_ADD, file, events); }
+  void change(const File& file, uint32_t events) const { control(EPOLL_CTL_MOD, file, events); }
+  void remove(const File& file) const { control(EPOLL_CTL_DEL, file, 0); }
+  // -1 waits for ever.
+  std::span<epoll_event> wait(std::span<epoll_event> room, int milliseconds) const;
+
+ private:
+  void control(int action, const File& file, uint32_t events) const;
+
+  File file_;
+};
+
+}  // namespace pxc::vault

@@ -1,0 +1,62 @@
+// The one thread that changes the store, and puts keys into the engine.
+#pragma once
+
+#include <condition_variable>
+#include <map>
+
+#include "vault/daemon/request.h"
+#include "vault/daemon/service.h"
+#include "vault/store/store.h"
+
+namespace pxc::vault {
+
+// The daemon's own user is held only to the store's limit.
+constexpr size_t kMostKeysPerUser = 1000;
+
+class Keeper : public Pinned {
+ public:
+  // Checks the store, and loads its keys. It alone uses that slot of the engine.
+  Keeper(Service& service, Store& store, uint32_t slot);
+
+  // Any thread may call these two.
+  void enqueue(Ticket ticket, Operation operation, Order order);
+  // After the workers have ended. What is still queued is refused.
+  void stop();
+  void run();
+
+ private:
+  struct Change {
+    Ticket ticket;
+    Operation operation;
+    Order order;
+  };
+
+  std::optional<Change> next();
+  void serve(Change& change);
+  Bytes make(Change& change, const KeyTable& table);
+  std::shared_ptr<const HeldKey> create(Change& change, const KeyTable& table);
+  void checkRoomFor(const Change& change, const KeyTable& table) const;
+  void commit(KeyTable::Keys keys);
+
+  KeyItem& keyItem(uint32_t position);
+  void runItems(VaultOperation operation, uint32_t count);
+  void runOneItem(VaultOperation operation);
+  std::shared_ptr<const uint32_t> freeIndex();
+  void load(std::span<const std::shared_ptr<const HeldKey>> keys);
+
+  Service& service_;
+  Store& store_;
+  uint32_t number_;
+  VaultSlot& slot_;
+  Tally& tally_;
+  std::vector<std::weak_ptr<const uint32_t>> indices_{kSealIndex};
+  uint32_t nextIndex_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable queued_;
+  std::map<uint32_t, std::deque<Change>> queues_;  // by user, and taken in turn
+  uint32_t lastUser_ = 0;
+  bool stopping_ = false;
+};
+
+}  // namespace pxc::vault

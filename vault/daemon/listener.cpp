@@ -1,0 +1,43 @@
+#include "vault/daemon/listener.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "vault/client/protocol.h"
+
+namespace pxc::vault {
+
+void checkSocketIsFree(const std::string& path) {
+  socketAddress(path);
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  if (!folder.empty() && access(folder.c_str(), F_OK) != 0 && errno == ENOENT)
+    fail(PXC_ERROR_IO, "the socket's folder {} does not exist; make it, or choose another --socket",
+         folder.native());
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) return;
+  if (!S_ISSOCK(status.st_mode))
+    fail(PXC_ERROR_EXISTS, "{} exists and is not a socket; move it, or choose another --socket", path);
+  if (connectTo(newSocket(), path) != ECONNREFUSED)
+    fail(PXC_ERROR_EXISTS, "another program listens at {}; stop it, or choose another --socket", path);
+}
+
+Listener::Listener(std::string path) : path_(std::move(path)), socket_(newSocket()) {
+  checkSocketIsFree(path_);
+  if (unlink(path_.c_str()) != 0 && errno != ENOENT) failSystem("replace", path_);
+  const sockaddr_un address = socketAddress(path_);
+  if (bind(socket_.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      chmod(path_.c_str(), 0666) != 0 || listen(socket_.descriptor(), SOMAXCONN) != 0 ||
+      lstat(path_.c_str(), &identity_) != 0) {
+    failSystem("listen at", path_);
+  }
+}
+
+Listener::~Listener() {
+  struct stat now {};
+  if (lstat(path_.c_str(), &now) == 0 && now.st_dev == identity_.st_dev && now.st_ino == identity_.st_ino)
+    unlink(path_.c_str());
+}
+
+}  // namespace pxc::vault

@@ -1,0 +1,28 @@
+// The socket's file. Anyone may connect to it, so its folder decides who reaches the vault.
+#pragma once
+
+#include <sys/stat.h>
+
+#include "core/file.h"
+#include "core/owned.h"
+
+namespace pxc::vault {
+
+// Throws unless the folder exists, and the path is free or is a socket on which nobody listens.
+void checkSocketIsFree(const std::string& path);
+
+class Listener : public Pinned {
+ public:
+  explicit Listener(std::string path);
+  // Removes the file, unless another has taken its place.
+  ~Listener() override;
+
+  const File& socket() const { return socket_; }
+
+ private:
+  std::string path_;
+  File socket_;
+  struct stat identity_ {};
+};
+
+}  // namespace pxc::vault

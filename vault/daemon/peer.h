@@ -1,0 +1,18 @@
+// Who is at the other end of a socket, as the kernel saw it when it connected.
+#pragma once
+
+#include <vector>
+
+#include "core/file.h"
+
+namespace pxc::vault {
+
+struct Peer {
+  uint32_t user;
+  int32_t process;
+  std::vector<uint32_t> groups;  // sorted, and with the primary one
+};
+
+Peer peerOf(const File& socket);
+
+}  // namespace pxc::vault

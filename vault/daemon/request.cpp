@@ -1,0 +1,137 @@
+#include "vault/daemon/request.h"
+
+#include <cstring>
+
+#include "frames/wire.h"
+
+namespace pxc::vault {
+namespace {
+
+using frames::WireReader;
+
+constexpr const char* kMalformedRequest = "the request is malformed; use the client in libpixelcrypt-vault";
+
+void requireOfRequest(bool condition) {
+  if (!condition) throw Error(PXC_ERROR_ARGUMENT, kMalformedRequest);
+}
+
+// The compiler may not read the ring again in place of the copy.
+void copyOnce(void* to, const void* shared, size_t size) {
+  std::memcpy(to, shared, size);
+  asm volatile("" : : "r"(to) : "memory");
+}
+
+template <typename Enum>
+Enum enumOf(uint32_t number, Enum first, Enum last, const char* what) {
+  if (number < static_cast<uint32_t>(first) || number > static_cast<uint32_t>(last))
+    fail(PXC_ERROR_ARGUMENT, "{} is no {} that this vault knows", number, what);
+  return static_cast<Enum>(number);
+}
+
+pxc_vault_hash readHash(WireReader& reader) {
+  return enumOf(reader.number<uint32_t>(), PXC_VAULT_NO_HASH, PXC_VAULT_SHA512, "hash");
+}
+
+pxc_vault_signing readSigning(WireReader& reader, pxc_vault_scheme first, pxc_vault_scheme last) {
+  return {sizeof(pxc_vault_signing), enumOf(reader.number<uint32_t>(), first, last, "scheme"),
+          readHash(reader), readHash(reader), reader.number<int32_t>()};
+}
+
+pxc_vault_oaep readOaep(WireReader& reader) {
+  pxc_vault_oaep oaep{sizeof(pxc_vault_oaep), readHash(reader), readHash(reader)};
+  const ByteView label = reader.bytes(std::min<size_t>(reader.rest().size(), kMostLabelSize));
+  oaep.label = label.data();
+  oaep.label_size = label.size();
+  return oaep;
+}
+
+KeyKind kindOfType(pxc_vault_key_type type) {
+  if (type == PXC_VAULT_AES) return KeyKind::Aes;
+  return type == PXC_VAULT_P256 ? KeyKind::P256 : KeyKind::Rsa;
+}
+
+Order readOrder(WireReader& reader, const RequestHeader& header) {
+  const ByteView name = reader.bytes(reader.number<uint8_t>());
+  Order order{.name = {name.begin(), name.end()}};
+  if (header.operation == Operation::Import || header.operation == Operation::Generate)
+    order.type = enumOf(reader.number<uint8_t>(), PXC_VAULT_AES, PXC_VAULT_P256, "type of key");
+  if (header.operation == Operation::Import) {
+    reader.require(header.count <= kMostMaterial);
+    order.binding = {kindOfType(order.type), reader.number<uint32_t>(), header.count,
+                     reader.number<uint32_t>()};
+    order.publicKey = reader.counted<uint16_t>();
+    reader.require(order.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);
+  } else if (header.operation == Operation::Generate) {
+    order.bits = reader.number<uint32_t>();
+  } else if (header.operation == Operation::Grant || header.operation == Operation::Revoke) {
+    order.grantee = enumOf(reader.number<uint8_t>(), Grantee::User, Grantee::Group, "kind of grantee");
+    order.granteeId = reader.number<uint32_t>();
+  }
+  return order;
+}
+
+void readParameters(WireReader reader, const RequestHeader& header, Request& request) {
+  switch (header.operation) {
+    case Operation::SignRsa:
+      request.signing = readSigning(reader, PXC_VAULT_RSA_PKCS1, PXC_VAULT_RSA_PSS_SIGNATURE);
+      break;
+    case Operation::SignEcdsa:
+      request.signing = readSigning(reader, PXC_VAULT_ECDSA_DER, PXC_VAULT_ECDSA_RAW);
+      break;
+    case Operation::DecryptOaep:
+      request.oaep = readOaep(reader);
+      break;
+    case Operation::EncryptCbc:
+    case Operation::DecryptCbc:
+    case Operation::Status:
+    case Operation::Metrics:
+      break;
+    case Operation::Find:
+    case Operation::List:
+    case Operation::Import:
+    case Operation::Generate:
+    case Operation::Delete:
+    case Operation::Grant:
+    case Operation::Revoke:
+      request.order = readOrder(reader, header);
+      break;
+    default:
+      fail(PXC_ERROR_UNSUPPORTED, "this vault has no operation {}; update its daemon",
+           static_cast<uint32_t>(header.operation));
+  }
+  reader.require(reader.rest().empty());
+}
+
+bool isPossibleEntry(Operation operation, const Entry& entry) {
+  if (!isCbc(operation)) return entry.span() <= PXC_VAULT_MAX_SIGNATURE;
+  return entry.size >= kCbcBlockSize && entry.size % kCbcBlockSize == 0 && entry.room == entry.size &&
+         entry.size <= kCbcBlockSize + PXC_VAULT_MAX_CBC_SIZE;
+}
+
+}  // namespace
+
+void readRequest(const RingSlot& slot, const Welcome& welcome, Request& request) {
+  RequestHeader header{};
+  copyOnce(&header, &slot.request, sizeof header);
+  request.operation = header.operation;
+  request.count = 0;
+  requireOfRequest(header.parameterSize <= kMostParameterSize);
+  copyOnce(request.parameters.data(), slot.parameters.data(), header.parameterSize);
+  readParameters(
+      {ByteView(request.parameters).first(header.parameterSize), PXC_ERROR_ARGUMENT, kMalformedRequest},
+      header, request);
+  if (!isBatch(header.operation)) return;
+
+  requireOfRequest(header.count >= 1 &&
+                   header.count <= std::min(welcome.mostEntriesOf(header.operation), kMostEntries));
+  copyOnce(request.entries.data(), slot.entries.data(), header.count * sizeof(Entry));
+  uint64_t used = 0;
+  for (const Entry& entry : std::span(request.entries).first(header.count)) {
+    requireOfRequest(isPossibleEntry(header.operation, entry));
+    used += entry.span();
+  }
+  requireOfRequest(used <= kRingDataSize);
+  request.count = header.count;
+}
+
+}  // namespace pxc::vault

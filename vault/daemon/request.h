@@ -1,0 +1,35 @@
+// A client's request, copied out of its reach and then checked.
+#pragma once
+
+#include "vault/client/control.h"
+#include "vault/client/protocol.h"
+
+namespace pxc::vault {
+
+// The parameters of a question or a change. Each has only some of them.
+struct Order {
+  std::string name;  // not yet known to be a possible one
+  pxc_vault_key_type type;
+  uint32_t bits;
+  KeyBinding binding;  // with no label, and a size of at most kMostMaterial
+  Bytes publicKey;
+  Grantee grantee;
+  uint32_t granteeId;
+};
+
+struct Request : Pinned {
+  Operation operation{};
+  // Of a batch. The entries' spans fit in a slot's data, and the sizes are possible for the operation.
+  uint32_t count = 0;
+  std::array<Entry, kMostEntries> entries{};
+  pxc_vault_signing signing{};
+  pxc_vault_oaep oaep{};  // its label is in the parameters
+  Order order{};
+  std::array<uint8_t, kMostParameterSize> parameters{};
+};
+
+// Reads each byte of the slot at most once, so the client may be changing it. Throws PXC_ERROR_ARGUMENT, or
+// PXC_ERROR_UNSUPPORTED for a later release's operation.
+void readRequest(const RingSlot& slot, const Welcome& welcome, Request& request);
+
+}  // namespace pxc::vault

@@ -1,0 +1,61 @@
+#include "vault/daemon/service.h"
+
+#include <algorithm>
+#include <ctime>
+
+namespace pxc::vault {
+namespace {
+
+Welcome welcomeFor(const VaultEngine& engine) {
+  Welcome welcome;
+  for (uint32_t number = 1; number <= kLastBatchOperation; ++number) {
+    welcome.mostEntries.at(number - 1) =
+        std::clamp(engine.itemsPerJob(engineOperationOf(static_cast<Operation>(number))), 1U, kMostEntries);
+  }
+  return welcome;
+}
+
+}  // namespace
+
+VaultOperation engineOperationOf(Operation operation) {
+  static constexpr std::array<VaultOperation, kLastBatchOperation> kOperations = {
+      VaultOperation::RsaSign, VaultOperation::EcdsaSign, VaultOperation::RsaDecrypt,
+      VaultOperation::AesCbcEncrypt, VaultOperation::AesCbcDecrypt};
+  return kOperations.at(static_cast<uint32_t>(operation) - 1);
+}
+
+Service::Service(VaultEngine& vaultEngine, size_t workers, const std::string& auditLog)
+    : engine(vaultEngine),
+      welcome(welcomeFor(engine)),
+      audit(auditLog, metrics),
+      scheduler(workers),
+      device_(engine.device()),
+      started_(std::time(nullptr)) {}
+
+DaemonStatus Service::status() const {
+  return {engine.name(), device_, started_, static_cast<uint32_t>(keys.get()->keys().size()),
+          metrics.connections};
+}
+
+void Service::failWith(const std::exception& error) {
+  const std::lock_guard lock(mutex_);
+  const auto* ours = dynamic_cast<const Error*>(&error);
+  if (!failure_) failure_.emplace(ours != nullptr ? ours->status() : PXC_ERROR_INTERNAL, error.what());
+  scheduler.stop();
+}
+
+std::optional<Error> Service::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+void Service::refuse(Ticket& ticket, const Error& error, Tally& tally, Operation operation,
+                     const HeldKey* key) {
+  // Numbers that a client made up would each get a line.
+  if (std::string_view(operationName(operation)) == "unknown") operation = {};
+  Tally::Entering(tally, ticket.peer(), operation).countsOf(key).add(error.status());
+  ++metrics.refusedRequests;
+  ticket.refuse(error);
+}
+
+}  // namespace pxc::vault

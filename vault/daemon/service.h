@@ -1,0 +1,38 @@
+// What the daemon's threads share.
+#pragma once
+
+#include "core/vault_engine.h"
+#include "vault/daemon/audit.h"
+#include "vault/daemon/scheduler.h"
+
+namespace pxc::vault {
+
+// For a batch.
+VaultOperation engineOperationOf(Operation operation);
+
+class Service : public Pinned {
+ public:
+  Service(VaultEngine& vaultEngine, size_t workers, const std::string& auditLog);
+
+  DaemonStatus status() const;
+  // Stops the daemon. Only the first failure is kept.
+  void failWith(const std::exception& error);
+  std::optional<Error> failure() const;
+  // For a request that is not served as a whole. The key is null if there is none.
+  void refuse(Ticket& ticket, const Error& error, Tally& tally, Operation operation, const HeldKey* key);
+
+  VaultEngine& engine;
+  const Welcome welcome;
+  Metrics metrics;
+  AuditLog audit;
+  CurrentKeys keys;
+  Scheduler scheduler;
+
+ private:
+  const std::string device_;
+  const uint64_t started_;
+  mutable std::mutex mutex_;
+  std::optional<Error> failure_;
+};
+
+}  // namespace pxc::vault
