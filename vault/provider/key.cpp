@@ -22,8 +22,7 @@ pxc_vault_key_info findKey(const Provider& provider, std::string_view uri) {
       strcasecmp(std::string(uri.substr(0, colon)).c_str(), kProviderName) != 0)
     fail(PXC_ERROR_ARGUMENT, "that is not the URI of a vault key; write pixelcrypt:NAME");
   const plugin::Keyring& keyring = provider.keyring();
-  if (!provider.yieldToOthers())
-    fail(PXC_ERROR_STATE, "OpenSSL's default provider is not active; activate it beside pixelcrypt");
+  provider.registerKeyManagers();
   return keyring.find(std::string(uri.substr(colon + 1)));
 }
 

@@ -53,9 +53,13 @@ Provider::Provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core)
 
 void Provider::connect(const OSSL_DISPATCH* core) {
   if (!sharesOurLibcrypto(core))
-    fail(PXC_ERROR_UNSUPPORTED, "this program has its own copy of OpenSSL; link it with libcrypto.so.3");
+    fail(PXC_ERROR_UNSUPPORTED,
+         "this program has its own copy of OpenSSL; use one that shares the libcrypto that the provider was "
+         "built with");
   programLibrary_ = reinterpret_cast<OSSL_LIB_CTX*>(
       OSSL_FUNC_core_get_libctx(coreFunction(core, OSSL_FUNC_CORE_GET_LIBCTX))(handle_));
+  // That was null for the default library, which this call returns without changing it.
+  if (programLibrary_ == nullptr) programLibrary_ = OSSL_LIB_CTX_set0_default(nullptr);
 
   pxc_vault_options options{.struct_size = sizeof options};
   const char* deadline = nullptr;
@@ -75,18 +79,31 @@ const plugin::Keyring& Provider::keyring() const {
   return *keyring_;
 }
 
+bool Provider::programHasKeyManager(const char* name, const char* properties) const {
+  ERR_set_mark();
+  const Owned<EVP_KEYMGMT, EVP_KEYMGMT_free> manager(EVP_KEYMGMT_fetch(programLibrary_, name, properties));
+  ERR_pop_to_mark();
+  return manager != nullptr;
+}
+
 // Our key managers must be called RSA and EC for libssl to accept their keys. Asked for such a name alone, as
-// for an ephemeral key, OpenSSL takes the first that it has stored. So we make it store everybody else's
-// before we show ours. That fetch asks us again, and is told that we have none.
+// for an ephemeral key, OpenSSL takes the first in its cache, or else the first in its store. It asks us
+// before it puts ours in either, so we have it fetch the others now. Those fetches ask us too, and get
+// nothing.
 bool Provider::yieldToOthers() const {
   thread_local bool fetching = false;
   if (fetching || programLibrary_ == nullptr) return false;
   fetching = true;
-  ERR_set_mark();
-  const Owned<EVP_KEYMGMT, EVP_KEYMGMT_free> other(EVP_KEYMGMT_fetch(programLibrary_, "EC", nullptr));
-  ERR_pop_to_mark();
+  bool found = false;
+  for (const char* name : {"RSA", "RSA-PSS", "EC"}) found |= programHasKeyManager(name, nullptr);
   fetching = false;
-  return other != nullptr;
+  return found;
+}
+
+// Storing ours empties the cache, so it must not be left to the fetch that would then cache ours first.
+void Provider::registerKeyManagers() const {
+  if (!programHasKeyManager("EC", "provider=pixelcrypt"))
+    fail(PXC_ERROR_STATE, "OpenSSL's default provider is not active; activate it beside pixelcrypt");
 }
 
 // NOLINTNEXTLINE(cert-dcl50-cpp): OpenSSL takes only a va_list

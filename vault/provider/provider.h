@@ -26,6 +26,8 @@ class Provider : public Pinned {
   const plugin::Keyring& keyring() const;
   // Whether the program has another provider's RSA and EC key management, ranked before ours.
   bool yieldToOthers() const;
+  // Must come before a key is given to OpenSSL.
+  void registerKeyManagers() const;
 
   // The action's result, or else zero with the reason in the error queue.
   template <typename Action>
@@ -40,6 +42,7 @@ class Provider : public Pinned {
 
  private:
   void connect(const OSSL_DISPATCH* core);
+  bool programHasKeyManager(const char* name, const char* properties) const;
   void report(const std::source_location& where, const char* format, ...) const;
 
   const OSSL_CORE_HANDLE* handle_;
