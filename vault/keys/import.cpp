@@ -1,5 +1,6 @@
 #include "vault/keys/import.h"
 
+#include <malloc.h>
 #include <openssl/err.h>
 #include <openssl/pkcs12.h>
 #include <openssl/x509.h>
@@ -16,6 +17,28 @@ namespace {
 
 // OpenSSL takes a millisecond to see what an object is.
 constexpr size_t kMostDerObjects = 32;
+
+void* allocateForOpenSsl(size_t size, const char* /*file*/, int /*line*/) {
+  return size == 0 ? nullptr : std::malloc(size);
+}
+
+void wipeAndFree(void* block, const char* /*file*/, int /*line*/) {
+  wipe({static_cast<uint8_t*>(block), malloc_usable_size(block)});
+  std::free(block);
+}
+
+void* moveAndWipe(void* block, size_t size, const char* file, int line) {
+  void* moved = allocateForOpenSsl(size, file, line);
+  if (moved == nullptr && size != 0) return nullptr;
+  copySecret(moved, viewOf(block, std::min(size, malloc_usable_size(block))));
+  wipeAndFree(block, file, line);
+  return moved;
+}
+
+// OpenSSL's decoders free their copies of a key unwiped, and it takes another allocator only before its first
+// use. So this holds for the whole of any program that can import.
+[[maybe_unused]] const int kOpenSslWipes =
+    CRYPTO_set_mem_functions(allocateForOpenSsl, moveAndWipe, wipeAndFree);
 
 using Pkcs8 = Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
 

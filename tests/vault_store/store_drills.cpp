@@ -1,0 +1,37 @@
+#include "tests/vault_store/store_drills.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/host_crypto.h"
+#include "vault/keys/public_key.h"
+#include "vault/store/layout.h"
+
+namespace pxc::test {
+
+std::vector<const vault::KeyRecord*> addressesOf(const std::vector<vault::KeyRecord>& records) {
+  std::vector<const vault::KeyRecord*> addresses(records.size());
+  std::ranges::transform(records, addresses.begin(), [](const vault::KeyRecord& record) { return &record; });
+  return addresses;
+}
+
+bool drillStore(ByteView file) {
+  const Bytes repaired = vault::joinStore({file.first(file.size() - std::min(file.size(), sizeof(Digest)))});
+  try {
+    const ByteView body = vault::splitStore(repaired).body;
+    const std::vector<vault::KeyRecord> records = vault::parseRecords(body);
+    if (!std::ranges::equal(vault::encodeRecords(addressesOf(records)), body)) {
+      throw std::logic_error("a store's records changed on their way through");
+    }
+    for (const vault::KeyRecord& record : records) {
+      vault::publicFactsOf(record.type, record.wrapped.binding, record.publicKey);
+    }
+    return true;
+  } catch (const Error& error) {
+    const pxc_status status = error.status();
+    if (status != PXC_ERROR_FORMAT && status != PXC_ERROR_VERSION && status != PXC_ERROR_UNSUPPORTED) throw;
+    return false;
+  }
+}
+
+}  // namespace pxc::test
