@@ -3,6 +3,7 @@
 #include "apps/common/output_file.h"
 #include "apps/common/program.h"
 #include "bench/suites.h"
+#include "bench/vault/suite.h"
 #include "bench/vulkan/suites.h"
 
 int main(int argc, char** argv) {
@@ -40,6 +41,7 @@ int main(int argc, char** argv) {
     pxc::bench::measureFrames(run);
     pxc::bench::measureVideo(run);
     pxc::bench::measureVulkanSuites(run);
+    pxc::bench::measureVault(run);
     run.checkSelections();
     if (!json) return;
     json->write(pxc::viewOf(run.json()));

@@ -10,7 +10,8 @@
 
 namespace pxc::bench {
 
-constexpr const char* kSuiteNames = "cuda, vk, gl, frames, sizes, leakage, mobile, tune";
+constexpr const char* kSuiteNames =
+    "cuda, vk, gl, frames, sizes, leakage, mobile, tune, vault, vault-software";
 
 struct Result {
   std::string name;

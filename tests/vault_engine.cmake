@@ -8,7 +8,7 @@ target_link_libraries(vault-engine-tests PRIVATE pxc_sandbox pxc_vault_software 
 set_source_files_properties(vault_engine/arithmetic_test.cpp vault_engine/emulated_engine.cpp
   PROPERTIES COMPILE_OPTIONS -frounding-math)
 
-add_suite(vault-engine-tests vault-operations cpu cpu/emulated cuda)
+add_suite(vault-engine-tests vault-engine cpu cpu/emulated cuda)
 add_suite(vault-engine-tests vault-checks cpu/emulated cuda)
 add_suite(vault-engine-tests vault-arithmetic,vault-faults cpu/emulated)
 add_suite(vault-engine-tests vault-resident cuda)

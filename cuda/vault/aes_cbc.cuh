@@ -40,7 +40,7 @@ class ColumnAes {
       column ^= keys_[kLast];
       PXC_UNROLL
       for (int round = kLast - 1; round >= 0; --round) {
-        if (round < 4 && static_cast<uint>(round) < first_) break;  // the warp has one key
+        if (round < 4 && static_cast<uint>(round) < firstInWarp_) break;  // the warp has one key
         column = substituted(shifted(round == kLast - 1 ? column : unmixColumn(column))) ^ keys_[round];
       }
     } else {
@@ -119,7 +119,7 @@ class CbcOperation {
     const ColumnAes<Decrypting> aes(tables, unwrapped(secrets, item_.key(), 0, shape.size).first, shape.size);
     uint chain = 0;
     if (item_.isGood()) {
-      const uvec4 iv = loadFresh(item_.data());
+      const uvec4 iv = load(item_.data());
       chain = column() < 2 ? (column() == 0 ? iv.x : iv.y) : (column() == 2 ? iv.z : iv.w);
     }
     const uint size = item_.isGood() ? item_.size() : 0;
@@ -155,7 +155,7 @@ class CbcOperation {
     PXC_UNROLL
     for (uint i = 0; i < kRows; ++i) {
       const uint8_t* from = blockIn(own, i);
-      blocks[i] = from != nullptr ? loadFresh(from) : uvec4(0);
+      blocks[i] = from != nullptr ? load(from) : uvec4(0);
     }
     PXC_UNROLL
     for (uint i = 0; i < kRows; ++i) store(rows_.words[i][laneId()], blocks[i]);

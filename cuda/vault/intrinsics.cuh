@@ -7,7 +7,13 @@
 #ifdef __CUDACC__
 namespace pxc::kernel {
 
-PXC_DEVICE_FN uint laneId() { return threadIdx.x % 32; }
+// Read afresh each time. Otherwise all that every operation derives from it is hoisted out of the resident
+// loop, and the compiler, short of registers, schedules RSA's inner loop at half the speed.
+PXC_DEVICE_FN uint laneId() {
+  uint lane;
+  asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+}
 // Only the lane's low five bits count.
 PXC_DEVICE_FN uint shuffle(uint own, uint lane) { return __shfl_sync(~0U, own, lane); }
 PXC_DEVICE_FN uint ballot(bool own) { return __ballot_sync(~0U, own); }
@@ -32,12 +38,13 @@ PXC_DEVICE_FN uint maskOf(bool condition) {
   return mask;
 }
 
-// Past the caches, for what the host or another multiprocessor may have written.
-PXC_DEVICE_FN uvec4 loadFresh(const void* address) {
+// From global memory, once. It is no volatile load, since the compiler gives up on a warp's convergence after
+// one in a branch, and adds a slow path for every shuffle. A fence before each task makes it current.
+PXC_DEVICE_FN uvec4 load(const void* address) {
   uvec4 block;
-  asm volatile("ld.volatile.v4.u32 {%0, %1, %2, %3}, [%4];"
+  asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(block.x), "=r"(block.y), "=r"(block.z), "=r"(block.w)
-               : "l"(address)
+               : "l"(__cvta_generic_to_global(address))
                : "memory");
   return block;
 }

@@ -15,7 +15,7 @@ class Item {
     const uint number = laneId() >> task.laneBits;
     const bool present = number < task.count && task.first + number < kSlotItems;
     record_ = present ? &slot.items[task.first + number] : nullptr;
-    const uvec4 fields = present ? loadFresh(record_) : uvec4(~0U);
+    const uvec4 fields = present ? load(record_) : uvec4(~0U);
     const uint index = fields.x;
     const uint offset = fields.y;
     size_ = fields.z;

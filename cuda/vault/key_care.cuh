@@ -12,7 +12,7 @@ PXC_DEVICE_FN Words generateP256(KeyItem& to, Secrets& secrets, const VaultTable
   Words scalar;
   do {
     scalar = secrets.random(32);
-  } while (!isScalar(limbsOf(scalar), tables));
+  } while (ballot(isScalar(limbsOf(scalar), tables)) == 0);
   const Point point = Curve(tables).generatorTimes(scalar, 32);
   const Modulus<Solo> field({}, limbsOf(tables.field.value));
   const Number coordinate = field.plain(field.product(chosen(maskOf(laneId() == 0), point.x, point.y),
@@ -23,31 +23,34 @@ PXC_DEVICE_FN Words generateP256(KeyItem& to, Secrets& secrets, const VaultTable
 
 PXC_DEVICE_FN void loadKey(Item& item, const Secrets& secrets, const WrappedKey& key, uint size) {
   item.require(isAuthentic(secrets, key, size), ItemStatus::Forged);
-  if (!item.isGood()) return;
+  if (ballot(item.isGood()) == 0) return;
   PXC_ROLLED
-  for (uint at = 16 * laneId(); at < sizeof key; at += 16 * 32)
-    store(reinterpret_cast<uint8_t*>(&item.key()) + at,
-          loadFresh(reinterpret_cast<const uint8_t*>(&key) + at));
+  for (uint row = 0; row < sizeof key; row += 16 * 32) {
+    const uint at = row + 16 * laneId();
+    if (at < sizeof key)
+      store(reinterpret_cast<uint8_t*>(&item.key()) + at, load(reinterpret_cast<const uint8_t*>(&key) + at));
+  }
 }
 
 PXC_DEVICE_FN void careForKey(VaultOperation operation, Item& item, Secrets& secrets,
                               const VaultTables& tables) {
   item.require(item.size() == sizeof(KeyItem) && item.lanes() == 32, ItemStatus::Malformed);
-  if (!item.isGood()) return;
+  if (ballot(item.isGood()) == 0) return;
   KeyItem& given = *reinterpret_cast<KeyItem*>(item.data());
   const KeyShape shape = KeyShape::of(given.key);
   const bool isGenerating = operation == VaultOperation::Generate;
   item.require(isPossibleKey(shape.kind, shape.size, shape.publicExponent) &&
                    (!isGenerating || shape.kind == KeyKind::Aes || shape.kind == KeyKind::P256),
                ItemStatus::Malformed);
-  if (!item.isGood()) return;
+  if (ballot(item.isGood()) == 0) return;
   if (operation == VaultOperation::Load) {
     loadKey(item, secrets, given.key, shape.size);
     return;
   }
   MaterialBlock clear = loadBlock(given.key, laneId());
   if (isGenerating)
-    clear.first = shape.kind == KeyKind::Aes ? secrets.random(32) : generateP256(given, secrets, tables);
+    clear.first =
+        ballot(shape.kind == KeyKind::Aes) != 0 ? secrets.random(32) : generateP256(given, secrets, tables);
   wrapInto(given.key, secrets, clear, shape.size);
 }
 

@@ -27,10 +27,10 @@ class Curve {
     Point sum = multiple(scalar, rank);
     uint distance = 1;
     PXC_ROLLED
-    for (uint digit = rank + lanes; distance < lanes; digit += lanes) {
+    for (uint digit = lanes; distance < lanes; digit += lanes) {
       Point other;
       if (digit < kDigits) {
-        other = multiple(scalar, digit);
+        other = multiple(scalar, digit + rank);
       } else {
         const uint lane = laneId() ^ distance;
         other = {shuffled(sum.x, lane), shuffled(sum.y, lane), shuffled(sum.z, lane)};

@@ -36,7 +36,7 @@ PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t pat
     next += ready;
     if (polls % kPollsPerCheck != 0) continue;
 
-    if (const uint latest = fresh(host.heartbeat); latest != heartbeat) {
+    if (const uint latest = shuffle(fresh(host.heartbeat), 0); latest != heartbeat) {
       heartbeat = latest;
       heardAt = nanosecondsNow();
     }
@@ -48,12 +48,17 @@ PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t pat
   fresh(device.stopping) = 1;
 }
 
+// Every lane counts, so that there is no branch: see load().
+PXC_DEVICE_FN uint drawTicket(DeviceState& device) {
+  return shuffle(atomicAdd(&device.ticketsDrawn[laneId()], 1), 0);
+}
+
 // False once the kernel is to end.
 PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task) {
   for (uint polls = 1;; ++polls) {
     const uint64_t entry = shuffle64(fresh(device.posted[ticket % kRingSize]), 0);
     task = lowOf(entry);
-    if (highOf(entry) == ticket + 1) return true;
+    if (ballot(highOf(entry) == ticket + 1) != 0) return true;
     if (polls % 64 == 0 && ballot(fresh(device.stopping) != 0) != 0) return false;
     __nanosleep(kPollNanoseconds);
   }
@@ -61,14 +66,14 @@ PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task) {
 
 PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secrets, TextRows& rows) {
   for (;;) {
-    const uint ticket = shuffle(laneId() == 0 ? atomicAdd(&device.nextTicket, 1) : 0, 0);
+    const uint ticket = drawTicket(device);
     uint task;
     if (!awaitTask(device, ticket, task)) return;
-    __threadfence();
+    __threadfence_system();
     serve(Task::unpacked(task), host.slots, device.keys, secrets, device.tables, rows);
     __threadfence_system();
     syncWarp();
-    if (laneId() == 0) fresh(host.finished[ticket % kRingSize]) = ticket + 1;
+    fresh(host.finished[ticket % kRingSize]) = ticket + 1;
   }
 }
 
@@ -77,7 +82,11 @@ PXC_DEVICE_FN void wipeRegisters(uint32_t* zeros) {
   constexpr int kBlocks = 62;
   uvec4 held[kBlocks];
   PXC_UNROLL
-  for (int i = 0; i < kBlocks; ++i) held[i] = loadFresh(zeros + 4 * i);
+  for (int i = 0; i < kBlocks; ++i) {
+    asm volatile("ld.volatile.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(held[i].x), "=r"(held[i].y), "=r"(held[i].z), "=r"(held[i].w)
+                 : "l"(zeros + 4 * i));
+  }
   PXC_UNROLL
   for (int i = 0; i < kBlocks; ++i) {
     asm volatile("st.volatile.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(zeros + 4 * i), "r"(held[i].x),

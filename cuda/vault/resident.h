@@ -28,7 +28,7 @@ struct DeviceState {
   VaultTables tables;
   WrappedKey keys[kKeyIndices];
   uint64_t posted[kRingSize];
-  uint32_t nextTicket;
+  uint32_t ticketsDrawn[32];
   uint32_t stopping;
   alignas(16) uint32_t zeros[256];
 };

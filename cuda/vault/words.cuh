@@ -49,7 +49,7 @@ PXC_DEVICE_FN Words shuffled(Words words, uint lane) {
 }
 
 PXC_DEVICE_FN Words loadBigEndian(const uint8_t* bytes) {
-  return reversedBytes(wordsOf(loadFresh(bytes), loadFresh(bytes + 16)));
+  return reversedBytes(wordsOf(load(bytes), load(bytes + 16)));
 }
 
 PXC_DEVICE_FN void storeBigEndian(uint8_t* bytes, const Words& number) {

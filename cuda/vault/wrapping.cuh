@@ -18,7 +18,7 @@ struct KeyShape {
   uint publicExponent;
 
   static PXC_DEVICE_FN KeyShape of(const WrappedKey& key) {
-    const uvec4 fields = loadFresh(&key.binding);
+    const uvec4 fields = load(&key.binding);
     return {static_cast<KeyKind>(fields.x), fields.y, fields.z, fields.w};
   }
 };
@@ -39,15 +39,18 @@ PXC_DEVICE_FN uvec4 tagOf(const Secrets& secrets, const WrappedKey& key, uvec4 n
   };
   PXC_ROLLED
   for (uint at = 0; at < sizeof(KeyBinding); at += 16)
-    absorb(loadFresh(reinterpret_cast<const uint8_t*>(&key.binding) + at));
+    absorb(load(reinterpret_cast<const uint8_t*>(&key.binding) + at));
   PXC_ROLLED
-  for (uint at = 0; at < size; at += 16) absorb(within(loadFresh(key.material + at), at, size));
+  for (uint at = 0; ballot(at < size) != 0; at += 16) {
+    const uvec4 block = within(load(key.material + at), at, size);
+    if (at < size) absorb(block);
+  }
   absorb({sizeof(KeyBinding), 0, size, 0});
   return polyTag(hash, polyKey.b);
 }
 
 PXC_DEVICE_FN bool isAuthentic(const Secrets& secrets, const WrappedKey& key, uint size) {
-  const uvec4 difference = tagOf(secrets, key, loadFresh(key.nonce), size) ^ loadFresh(key.tag);
+  const uvec4 difference = tagOf(secrets, key, load(key.nonce), size) ^ load(key.tag);
   return (difference.x | difference.y | difference.z | difference.w) == 0;
 }
 
@@ -59,8 +62,7 @@ struct MaterialBlock {
 
 PXC_DEVICE_FN MaterialBlock loadBlock(const WrappedKey& key, uint block) {
   const uint8_t* bytes = &key.material[size_t{block} * kMaterialBlock];
-  return {wordsOf(loadFresh(bytes), loadFresh(bytes + 16)),
-          wordsOf(loadFresh(bytes + 32), loadFresh(bytes + 48))};
+  return {wordsOf(load(bytes), load(bytes + 16)), wordsOf(load(bytes + 32), load(bytes + 48))};
 }
 
 // Encrypts or decrypts. What lies past `size` becomes zero.
@@ -75,7 +77,7 @@ PXC_DEVICE_FN MaterialBlock crypted(const Secrets& secrets, uvec4 nonce, const M
 }
 
 PXC_DEVICE_FN MaterialBlock unwrapped(const Secrets& secrets, const WrappedKey& key, uint block, uint size) {
-  return crypted(secrets, loadFresh(key.nonce), loadBlock(key, block), block, size);
+  return crypted(secrets, load(key.nonce), loadBlock(key, block), block, size);
 }
 
 // For a whole warp, in which each lane has the clear block of its own number.

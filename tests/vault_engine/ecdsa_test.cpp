@@ -34,7 +34,7 @@ Bytes firstNonce(ByteView secret, ByteView digest, ByteView fresh) {
 }  // namespace
 
 TEST_CASE("OpenSSL verifies ECDSA signatures at each number of lanes, and no nonce comes twice" *
-          doctest::test_suite("vault-operations")) {
+          doctest::test_suite("vault-engine")) {
   Bytes last = hex(kOrder);
   --last.back();
   Bytes one(32);

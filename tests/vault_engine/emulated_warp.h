@@ -48,7 +48,7 @@ inline double fmaTowardZero(double a, double b, double c) {
 }
 inline uint maskOf(bool condition) { return condition ? ~0U : 0U; }
 
-inline uvec4 loadFresh(const void* address) {
+inline uvec4 load(const void* address) {
   uvec4 block;
   std::memcpy(&block, address, sizeof block);
   return block;

@@ -94,7 +94,7 @@ void checkRoots(VaultOperation operation, const std::vector<const RsaKey*>& keys
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-operations");
+TEST_SUITE_BEGIN("vault-engine");
 
 TEST_CASE("RSA undoes OpenSSL's public power, at each number of chunks and with unequal primes") {
   for (const auto& [pBits, qBits] : {std::pair{512, 512},

@@ -19,7 +19,7 @@ Bytes materialOf(const WrappedKey& key) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-operations");
+TEST_SUITE_BEGIN("vault-engine");
 
 TEST_CASE("OpenSSL opens what the engine wraps, and no clear byte is left") {
   std::set<std::string> nonces;

@@ -1,0 +1,113 @@
+#include "bench/vault/daemon_process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+#include "core/file.h"
+#include "core/host_crypto.h"
+
+namespace pxc::bench {
+
+void checkVault(pxc_status status) {
+  if (status != PXC_OK) throw Error(status, pxc_vault_error_message());
+}
+
+DaemonProcess::DaemonProcess(const std::string& engine) {
+  std::string pattern = std::filesystem::temp_directory_path() / "pixelcrypt-bench-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) failSystem("make", "a folder for the vault");
+  folder_ = pattern;
+  try {
+    start(engine);
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+DaemonProcess::~DaemonProcess() { stop(); }
+
+void DaemonProcess::start(const std::string& engine) {
+  Digest random;
+  fillRandom(random);
+  const std::string passphrase = toHex(random);
+  const std::string store = folder_ / "store";
+  const std::string socket = folder_ / "socket";
+  runToEnd({"init", "--store", store, "--passphrase-file", "-"}, viewOf(passphrase));
+  daemon_ = spawn({"serve", "--store", store, "--passphrase-file", "-", "--socket", socket, "--engine",
+                   engine, "--audit-log", folder_ / "audit"},
+                  viewOf(passphrase));
+
+  const pxc_vault_options options{sizeof options, socket.c_str()};
+  pxc_vault* client = nullptr;
+  checkVault(pxc_vault_create(&options, &client));
+  client_.reset(client);
+  const auto ignore = [](const pxc_vault_key_info* /*key*/, void* /*context*/) {};
+  while (pxc_vault_list(client, ignore, nullptr) != PXC_OK) {
+    if (waitpid(daemon_, nullptr, WNOHANG) != 0) {
+      daemon_ = 0;
+      failWithLog();
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+void DaemonProcess::stop() {
+  if (daemon_ != 0 && kill(daemon_, SIGTERM) == 0) waitpid(daemon_, nullptr, 0);
+  std::error_code ignored;
+  remove_all(folder_, ignored);
+}
+
+pxc_vault_key DaemonProcess::import(std::vector<std::string> arguments, ByteView key) {
+  const std::string name = fmt::format("key-{}", ++keyCount_);
+  arguments.insert(arguments.begin(), {"import", "--socket", folder_ / "socket", "--name", name});
+  runToEnd(arguments, key);
+  pxc_vault_key_info info{sizeof info};
+  checkVault(pxc_vault_find(client(), name.c_str(), &info));
+  return info.key;
+}
+
+// The input fits in a pipe.
+pid_t DaemonProcess::spawn(std::vector<std::string> arguments, ByteView input) const {
+  std::string program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "pixelcrypt-vault";
+  if (access(program.c_str(), X_OK) != 0)
+    failSystem("run", "pixelcrypt-vault, which must be beside this program");
+  std::vector<char*> words = {program.data()};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) failSystem("make", "a pipe");
+  const File reading(ends[0], "a pipe");
+  File(ends[1], "a pipe").write(input);
+  const File log(open((folder_ / "log").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), "the log");
+  const pid_t child = fork();
+  if (child < 0) failSystem("start", "pixelcrypt-vault");
+  if (child > 0) return child;
+  // A daemon that outlived the benchmark would keep the GPU.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  dup2(reading.descriptor(), STDIN_FILENO);
+  dup2(log.descriptor(), STDOUT_FILENO);
+  dup2(log.descriptor(), STDERR_FILENO);
+  execv(words[0], words.data());
+  _exit(1);
+}
+
+void DaemonProcess::runToEnd(const std::vector<std::string>& arguments, ByteView input) const {
+  int status = 0;
+  if (waitpid(spawn(arguments, input), &status, 0) < 0 || status != 0) failWithLog();
+}
+
+void DaemonProcess::failWithLog() const {
+  std::ifstream log(folder_ / "log");
+  std::string last = "pixelcrypt-vault failed";
+  for (std::string line; std::getline(log, line);) last = line;
+  throw Error(PXC_ERROR_UNAVAILABLE, last);
+}
+
+}  // namespace pxc::bench

@@ -1,0 +1,40 @@
+// A real pixelcrypt-vault, in a process and a folder of its own, and a client of it.
+#pragma once
+
+#include <pixelcrypt/vault.h>
+#include <sys/types.h>
+
+#include <filesystem>
+#include <vector>
+
+#include "core/bytes.h"
+#include "core/owned.h"
+
+namespace pxc::bench {
+
+// Throws the client's message.
+void checkVault(pxc_status status);
+
+class DaemonProcess : public Pinned {
+ public:
+  explicit DaemonProcess(const std::string& engine);
+  ~DaemonProcess() override;
+
+  pxc_vault* client() const { return client_.get(); }
+  // The arguments say how to import standard input, which has the key.
+  pxc_vault_key import(std::vector<std::string> arguments, ByteView key);
+
+ private:
+  void start(const std::string& engine);
+  void stop();
+  pid_t spawn(std::vector<std::string> arguments, ByteView input) const;
+  void runToEnd(const std::vector<std::string>& arguments, ByteView input) const;
+  [[noreturn]] void failWithLog() const;
+
+  std::filesystem::path folder_;
+  pid_t daemon_ = 0;
+  size_t keyCount_ = 0;
+  Owned<pxc_vault, pxc_vault_destroy> client_;
+};
+
+}  // namespace pxc::bench

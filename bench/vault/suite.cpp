@@ -1,0 +1,97 @@
+#include "bench/vault/suite.h"
+
+#include "bench/vault/workloads.h"
+
+namespace pxc::bench {
+namespace {
+
+class VaultSuite {
+ public:
+  VaultSuite(Run& run, std::string name, const std::string& engine, size_t shrinkage)
+      : run_(run), suite_(std::move(name)), shrinkage_(shrinkage), daemon_(engine) {}
+
+  void measure() {
+    measureSigning("rsa-1024", 1024, 1 << 19);
+    measureSigning("rsa-2048", 2048, 1 << 18);
+    measureSigning("rsa-3072", 3072, 1 << 16);
+    measureSigning("rsa-4096", 4096, 1 << 15);
+    measureSigning("ecdsa-p256", 0, 1 << 20);
+    measureCbc("aes-128-cbc", "encrypt", true);
+    measureCbc("aes-128-cbc/decrypt", "decrypt", false);
+    measureTable3();
+  }
+
+ private:
+  size_t shrunk(size_t count) const { return std::max<size_t>(count / shrinkage_, 1); }
+  std::string named(const std::string& result) const { return suite_ + "/" + result; }
+
+  double secondsFor(VaultWorkload& work, size_t count, int calls) const {
+    const double seconds = run_.medianSeconds(calls, [&] { work.runInVault(count); });
+    work.check(count);
+    return seconds;
+  }
+
+  // Each message counts for `weight` of the unit.
+  Result oneCore(VaultWorkload& work, const std::string& name, double weight, const char* unit) {
+    return run_.once(name + "/one-core", unit,
+                     [&] { return weight / run_.medianSeconds(21, [&] { work.runOnHost(); }); });
+  }
+
+  void reportRate(VaultWorkload& work, const std::string& name, size_t count, double weight,
+                  const Result& beside) {
+    const double seconds = secondsFor(work, count, count > 8192 ? 5 : 21);
+    run_.report({name, static_cast<double>(count) * weight / seconds, beside.unit}, {beside});
+  }
+
+  void measureSigning(const std::string& result, size_t rsaBits, size_t count) {
+    const std::string name = named(result);
+    if (!run_.wantsAnyOf(name)) return;
+    const auto work = signing(daemon_, rsaBits, shrunk(count));
+    if (run_.wants(name))
+      reportRate(*work, name, shrunk(count), 1e-3, oneCore(*work, name, 1e-3, "thousand/s"));
+    if (run_.wants(name + "/latency"))
+      run_.report({name + "/latency", 1000 * secondsFor(*work, 1, 101), "ms"}, {});
+  }
+
+  void measureCbc(const std::string& result, const std::string& direction, bool encrypting) {
+    constexpr double kGigabytes = kCbcMessageSize / 1e9;
+    const std::string name = named(result);
+    const std::string figure = named("figure-7/" + direction);
+    if (!run_.wants(name) && !run_.wantsUnder(figure)) return;
+    const auto work = cbc(daemon_, encrypting, shrunk(4096));
+    const Result beside = oneCore(*work, name, kGigabytes, "GB/s");
+    if (run_.wants(name)) reportRate(*work, name, shrunk(4096), kGigabytes, beside);
+    if (!run_.wantsUnder(figure)) return;
+    for (const size_t count : {1, 16, 64, 128, 1024, 4096}) {
+      if (count <= shrunk(4096))
+        reportRate(*work, fmt::format("{}/{}", figure, count), count, kGigabytes, beside);
+    }
+  }
+
+  void measureTable3() {
+    const std::string name = named("table-3");
+    if (!run_.wants(name)) return;
+    const auto work = rsaDecrypting(daemon_, shrunk(8192));
+    const Result beside = oneCore(*work, name, 1e-3, "thousand/s");
+    for (const size_t count : {1, 16, 64, 112, 128, 1024, 4096, 8192}) {
+      if (count <= shrunk(8192)) reportRate(*work, fmt::format("{}/{}", name, count), count, 1e-3, beside);
+    }
+  }
+
+  Run& run_;
+  std::string suite_;
+  size_t shrinkage_;
+  DaemonProcess daemon_;
+};
+
+}  // namespace
+
+void measureVault(Run& run) {
+  if (run.names("vault")) {
+    run.open("vault", "cuda");  // only to name the device
+    VaultSuite(run, "vault", "cuda", 1).measure();
+  }
+  if (run.names("vault-software")) VaultSuite(run, "vault-software", "software", 256).measure();
+}
+
+}  // namespace pxc::bench

@@ -1,0 +1,235 @@
+#include "bench/vault/workloads.h"
+
+#include <openssl/pem.h>
+#include <openssl/rsa.h>
+
+#include <algorithm>
+
+#include "bench/reference.h"
+#include "core/host_crypto.h"
+#include "vault/keys/openssl.h"
+
+namespace pxc::bench {
+namespace {
+
+constexpr size_t kKeysInTurn = 3;
+constexpr size_t kMostVerified = 1000;
+constexpr size_t kDigestSize = 32;
+
+struct Messages {
+  Messages(const std::vector<pxc_vault_key>& keys, size_t count, size_t inputSize, size_t outputRoom)
+      : inputs(reference::randomBytes(count * inputSize, 1)), outputs(count * outputRoom), room(outputRoom) {
+    for (size_t i = 0; i < count; ++i)
+      all.push_back({keys[i % keys.size()], &inputs[i * inputSize], inputSize, &outputs[i * room], room});
+  }
+
+  ByteView input(size_t i) const { return {all[i].input, all[i].input_size}; }
+  ByteView output(size_t i) const { return {all[i].output, all[i].output_size}; }
+
+  // So that an earlier result cannot stand in for a later one.
+  void forgetResults(size_t count) { std::fill_n(outputs.begin(), count * room, 0); }
+
+  Bytes inputs;
+  Bytes outputs;
+  size_t room;
+  std::vector<pxc_vault_message> all;
+};
+
+void requireAgreement(bool agrees) {
+  if (!agrees) fail(PXC_ERROR_DEVICE, "a result of the vault differs from OpenSSL's");
+}
+
+struct KeyPairs {
+  KeyPairs(DaemonProcess& daemon, size_t rsaBits) {
+    while (pairs.size() < kKeysInTurn) {
+      EVP_PKEY* pair = pairs
+                           .emplace_back(rsaBits != 0 ? EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits)
+                                                      : EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"))
+                           .get();
+      Bytes der(std::max(i2d_PrivateKey(pair, nullptr), 0));
+      uint8_t* end = der.data();
+      checkOpenSsl(i2d_PrivateKey(pair, &end) > 0 ? 1 : 0, "make a key");
+      inVault.push_back(daemon.import({"/dev/stdin"}, der));
+    }
+  }
+
+  vault::OpenSslKeyContext context(size_t message, int (*begin)(EVP_PKEY_CTX*)) const {
+    vault::OpenSslKeyContext made = vault::contextFor(pairs[message % pairs.size()].get());
+    checkOpenSsl(begin(made.get()), "use a key");
+    return made;
+  }
+
+  std::vector<vault::OpenSslKey> pairs;
+  std::vector<pxc_vault_key> inVault;
+};
+
+class Signing final : public VaultWorkload {
+ public:
+  Signing(DaemonProcess& daemon, size_t rsaBits, size_t count)
+      : client_(daemon.client()),
+        keys_(daemon, rsaBits),
+        signing_{sizeof signing_, rsaBits != 0 ? PXC_VAULT_RSA_PKCS1 : PXC_VAULT_ECDSA_DER, PXC_VAULT_SHA256},
+        messages_(keys_.inVault, count, kDigestSize, EVP_PKEY_get_size(keys_.pairs[0].get())),
+        signer_(withSha256(keys_.context(0, EVP_PKEY_sign_init))) {}
+
+  void runInVault(size_t count) override {
+    for (pxc_vault_message& message : std::span(messages_.all).first(count))
+      message.output_size = messages_.room;
+    checkVault(pxc_vault_sign(client_, &signing_, messages_.all.data(), count));
+  }
+
+  void runOnHost() override {
+    std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> signature{};
+    size_t size = signature.size();
+    checkOpenSsl(EVP_PKEY_sign(signer_.get(), signature.data(), &size, messages_.inputs.data(), kDigestSize),
+                 "sign");
+  }
+
+  void check(size_t count) override {
+    // A step that meets every key and every place in a warp.
+    const size_t step = count / kMostVerified / 6 * 6 + 1;
+    for (size_t i = 0; i < count; i += step) {
+      const ByteView signature = messages_.output(i);
+      requireAgreement(EVP_PKEY_verify(withSha256(keys_.context(i, EVP_PKEY_verify_init)).get(),
+                                       signature.data(), signature.size(), messages_.input(i).data(),
+                                       kDigestSize) == 1);
+    }
+    messages_.forgetResults(count);
+  }
+
+ private:
+  static vault::OpenSslKeyContext withSha256(vault::OpenSslKeyContext context) {
+    checkOpenSsl(EVP_PKEY_CTX_set_signature_md(context.get(), EVP_sha256()), "choose a hash");
+    return context;
+  }
+
+  pxc_vault* client_;
+  KeyPairs keys_;
+  pxc_vault_signing signing_;
+  Messages messages_;
+  vault::OpenSslKeyContext signer_;
+};
+
+class RsaDecrypting final : public VaultWorkload {
+ public:
+  RsaDecrypting(DaemonProcess& daemon, size_t count)
+      : client_(daemon.client()),
+        keys_(daemon, 8 * kSize),
+        plaintexts_(reference::randomBytes(count * kTextSize, 2)),
+        messages_(keys_.inVault, count, kSize, kSize),
+        decryptor_(withOaep(keys_.context(0, EVP_PKEY_decrypt_init))) {
+    for (size_t i = 0; i < count; ++i) {
+      size_t size = kSize;
+      checkOpenSsl(
+          EVP_PKEY_encrypt(withOaep(keys_.context(i, EVP_PKEY_encrypt_init)).get(),
+                           &messages_.inputs[i * kSize], &size, &plaintexts_[i * kTextSize], kTextSize),
+          "encrypt");
+    }
+  }
+
+  void runInVault(size_t count) override {
+    const pxc_vault_oaep oaep{sizeof oaep, PXC_VAULT_SHA1};
+    checkVault(pxc_vault_decrypt(client_, &oaep, messages_.all.data(), count));
+  }
+
+  void runOnHost() override {
+    std::array<uint8_t, kSize> text{};
+    size_t size = text.size();
+    checkOpenSsl(EVP_PKEY_decrypt(decryptor_.get(), text.data(), &size, messages_.inputs.data(), kSize),
+                 "decrypt");
+  }
+
+  void check(size_t count) override {
+    for (size_t i = 0; i < count; ++i)
+      requireAgreement(
+          std::ranges::equal(messages_.output(i), viewOf(&plaintexts_[i * kTextSize], kTextSize)));
+    messages_.forgetResults(count);
+  }
+
+ private:
+  static constexpr size_t kSize = 128;
+  static constexpr size_t kTextSize = 48;
+
+  static vault::OpenSslKeyContext withOaep(vault::OpenSslKeyContext context) {
+    checkOpenSsl(EVP_PKEY_CTX_set_rsa_padding(context.get(), RSA_PKCS1_OAEP_PADDING), "choose OAEP");
+    return context;
+  }
+
+  pxc_vault* client_;
+  KeyPairs keys_;
+  Bytes plaintexts_;
+  Messages messages_;
+  vault::OpenSslKeyContext decryptor_;
+};
+
+class Cbc final : public VaultWorkload {
+ public:
+  Cbc(DaemonProcess& daemon, bool encrypting, size_t count)
+      : client_(daemon.client()),
+        encrypting_(encrypting),
+        firstIvs_(reference::randomBytes(16 * count, 3)),
+        ivs_(firstIvs_),
+        messages_(importKeys(daemon), count, kCbcMessageSize, kCbcMessageSize) {
+    for (size_t i = 0; i < count; ++i) messages_.all[i].iv = &ivs_[16 * i];
+    checkOpenSsl(
+        EVP_CipherInit(host_.get(), EVP_aes_128_cbc(), secretOf(0).data(), ivs_.data(), encrypting ? 1 : 0),
+        "start AES");
+    EVP_CIPHER_CTX_set_padding(host_.get(), 0);
+  }
+
+  void runInVault(size_t count) override {
+    std::copy_n(firstIvs_.begin(), 16 * count, ivs_.begin());
+    checkVault(
+        (encrypting_ ? pxc_vault_encrypt_cbc : pxc_vault_decrypt_cbc)(client_, messages_.all.data(), count));
+  }
+
+  void runOnHost() override {
+    int size = 0;
+    checkOpenSsl(
+        EVP_CipherUpdate(host_.get(), scratch_.data(), &size, messages_.inputs.data(), kCbcMessageSize),
+        "run AES");
+  }
+
+  void check(size_t count) override {
+    for (size_t i = 0; i < count; ++i) {
+      std::ranges::copy(encrypting_ ? messages_.input(i) : messages_.output(i), scratch_.begin());
+      reference::Encryptor("aes-128-cbc", secretOf(i), viewOf(&firstIvs_[16 * i], 16)).update(scratch_);
+      requireAgreement(std::ranges::equal(scratch_, encrypting_ ? messages_.output(i) : messages_.input(i)));
+    }
+    messages_.forgetResults(count);
+  }
+
+ private:
+  static Bytes secretOf(size_t message) { return reference::randomBytes(16, 10 + message % kKeysInTurn); }
+
+  static std::vector<pxc_vault_key> importKeys(DaemonProcess& daemon) {
+    std::vector<pxc_vault_key> keys;
+    while (keys.size() < kKeysInTurn)
+      keys.push_back(daemon.import({"--aes", "/dev/stdin"}, viewOf(toHex(secretOf(keys.size())))));
+    return keys;
+  }
+
+  pxc_vault* client_;
+  bool encrypting_;
+  Bytes firstIvs_;
+  Bytes ivs_;
+  Messages messages_;
+  Bytes scratch_ = Bytes(kCbcMessageSize);
+  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> host_{EVP_CIPHER_CTX_new()};
+};
+
+}  // namespace
+
+std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count) {
+  return std::make_unique<Signing>(daemon, rsaBits, count);
+}
+
+std::unique_ptr<VaultWorkload> rsaDecrypting(DaemonProcess& daemon, size_t count) {
+  return std::make_unique<RsaDecrypting>(daemon, count);
+}
+
+std::unique_ptr<VaultWorkload> cbc(DaemonProcess& daemon, bool encrypting, size_t count) {
+  return std::make_unique<Cbc>(daemon, encrypting, count);
+}
+
+}  // namespace pxc::bench

@@ -1,0 +1,28 @@
+// Batches for the vault, in ordinary memory. The messages take turns among a few keys, which OpenSSL has too.
+#pragma once
+
+#include <memory>
+
+#include "bench/vault/daemon_process.h"
+
+namespace pxc::bench {
+
+class VaultWorkload : public Pinned {
+ public:
+  // One call, on the first `count` messages.
+  virtual void runInVault(size_t count) = 0;
+  // The same work on one message, by OpenSSL.
+  virtual void runOnHost() = 0;
+  // Throws unless OpenSSL agrees with the vault's latest results.
+  virtual void check(size_t count) = 0;
+};
+
+constexpr size_t kCbcMessageSize = 16 * kKiB;
+
+// PKCS#1 v1.5 with SHA-256, or ECDSA in DER if `rsaBits` is 0.
+std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count);
+// RSA-1024 with OAEP.
+std::unique_ptr<VaultWorkload> rsaDecrypting(DaemonProcess& daemon, size_t count);
+std::unique_ptr<VaultWorkload> cbc(DaemonProcess& daemon, bool encrypting, size_t count);
+
+}  // namespace pxc::bench
