@@ -44,8 +44,7 @@ double handshakeRate(const std::deque<TlsClient>& clients, const Nginx& nginx, u
 
 TEST_SUITE_BEGIN("vault-handshakes");
 
-TEST_CASE_FIXTURE(StockedVault, "handshakes a second") {
-  need({"nginx"});
+TEST_CASE_FIXTURE(VaultForNginx, "handshakes a second") {
   if (runsAsRoot())
     must(fmt::format(
         "pixelcrypt-vault grant --name rsa --user {0} && pixelcrypt-vault grant --name ec --user {0}",

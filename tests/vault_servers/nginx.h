@@ -8,6 +8,10 @@ namespace pxc::test {
 // Where the tests run as root, so does nginx's master, and its workers run as this user.
 constexpr const char* kWorkerUser = "nobody";
 
+struct VaultForNginx : StockedVault {
+  VaultForNginx() : StockedVault({"nginx"}) {}
+};
+
 struct Site {
   std::string certificate;
   std::string key;

@@ -55,9 +55,8 @@ std::string userOfWorker(const StockedVault& vault, const Nginx& nginx) {
 
 TEST_SUITE_BEGIN("vault-nginx");
 
-TEST_CASE_FIXTURE(StockedVault,
+TEST_CASE_FIXTURE(VaultForNginx,
                   "nginx serves TLS with vault keys, across a reload and a restart of the daemon") {
-  need({"nginx"});
   addKey("pss", kRsaPss);
   configureProvider(ProviderOrder::OursFirst);
   must("cat ec.crt ec.ref >ec.both && mv ec.key in-a-file.key && rm rsa.key pss.key");

@@ -56,7 +56,6 @@ TEST_CASE_FIXTURE(StockedVault, "req, x509 and cms write the right algorithm ide
                                                  {"rsa", "-sigopt rsa_padding_mode:pss", "rsassaPss"},
                                                  {"pss", "", "rsassaPss"},
                                                  {"ec", "-sha384", "ecdsa-with-SHA384"}}) {
-    INFO(name, " ", options);
     openssl(fmt::format("req -new -key pixelcrypt:{} {} -subj /CN=asked -out request", name, options));
     const Outcome request = must("openssl req -in request -verify -noout -text");
     CHECK(request.says("verify OK"));

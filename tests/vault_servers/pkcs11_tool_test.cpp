@@ -3,10 +3,13 @@
 
 namespace pxc::test {
 
+struct VaultForPkcs11Tool : StockedVault {
+  VaultForPkcs11Tool() : StockedVault({"pkcs11-tool"}) {}
+};
+
 TEST_SUITE_BEGIN("vault-pkcs11-tool");
 
-TEST_CASE_FIXTURE(StockedVault, "pkcs11-tool lists, signs and decrypts") {
-  need({"pkcs11-tool"});
+TEST_CASE_FIXTURE(VaultForPkcs11Tool, "pkcs11-tool lists, signs and decrypts") {
   const std::string tool = fmt::format("pkcs11-tool --module '{}' ", pkcs11Module().native());
   generate("aes128", "aes");
   const Outcome listed = must(tool + "--list-slots --list-mechanisms --list-objects");
@@ -47,6 +50,9 @@ TEST_CASE_FIXTURE(StockedVault, "pkcs11-tool lists, signs and decrypts") {
       "-pkeyopt rsa_oaep_md:sha256");
   must(withKey("rsa") + "--decrypt -m RSA-PKCS-OAEP --hash-algorithm SHA256 -i sealed -o opened");
   CHECK(read("opened") == read("digest"));
+  const Outcome selfTest = must(tool + "--test --allow-sw --login --pin 0000");
+  CHECK_MESSAGE((selfTest.says("RSA-PKCS: OK") && selfTest.says("No errors")), selfTest.output);
+
   mustFail(withKey("rsa") + "--decrypt -m RSA-PKCS -i sealed", 1, "CKR_MECHANISM_INVALID");
   CHECK(
       run("PIXELCRYPT_VAULT_SOCKET=$PWD/no-socket " + tool + "--list-objects").says("no vault is listening"));

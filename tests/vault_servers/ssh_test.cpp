@@ -7,11 +7,14 @@ namespace pxc::test {
 // package makes. Unlike nobody, it does not look locked to sshd. It has no shell, so the session is SFTP.
 constexpr const char* kLoginUser = "daemon";
 
+struct VaultForSsh : StockedVault {
+  VaultForSsh() : StockedVault({"ssh", "ssh-keygen", "sshd", "setpriv"}) {}
+};
+
 TEST_SUITE_BEGIN("vault-ssh");
 
-TEST_CASE_FIXTURE(StockedVault,
+TEST_CASE_FIXTURE(VaultForSsh,
                   "ssh logs in to sshd with a key of the vault, and only with one that is authorized") {
-  need({"ssh", "ssh-keygen", "sshd", "setpriv"});
   const std::string module = fmt::format("'{}'", pkcs11Module().native());
   const Outcome listed = must("ssh-keygen -D " + module);
   for (const char* name : {"rsa", "ec"}) {
@@ -39,21 +42,26 @@ Subsystem sftp internal-sftp
   const auto server = start(fmt::format("exec {} $PWD/server/sshd -D -e -f $PWD/server/config", asUser));
   REQUIRE_MESSAGE(awaitListener(port), server->output());
 
-  const std::string logIn = fmt::format(
-      "ssh -F none -I {} -o BatchMode=yes -o IdentityAgent=none -o IdentityFile=none -o "
+  const std::string arguments = fmt::format(
+      " -F none -I {} -o BatchMode=yes -o IdentityAgent=none -o IdentityFile=none -o "
       "UserKnownHostsFile=known-hosts "
       "-p {} -l {} -s 127.0.0.1 sftp",
       module, port, runsAsRoot() ? kLoginUser : "$(id -nu)");
   for (const char* name : {"rsa", "ec"}) {
     must(fmt::format("install -m 644 {}.ssh server/authorized", name));
-    const Outcome outcome = run(logIn);
+    const Outcome outcome = run("ssh" + arguments);
     CHECK_MESSAGE(outcome.status == 0, outcome.output, server->output());
     const std::string fingerprint = must(fmt::format("ssh-keygen -l -f {}.ssh | cut -d' ' -f2", name)).output;
     CHECK_MESSAGE(server->output().find(fingerprint.substr(0, fingerprint.size() - 1)) != std::string::npos,
                   server->output());
   }
+  const auto onlyWith = [&](const char* name) {
+    return fmt::format("ssh -i {}.ssh -o IdentitiesOnly=yes", name) + arguments;
+  };
+  must(onlyWith("ec"));
+  mustFail(onlyWith("rsa"), 255, "Permission denied (publickey)");
   must("install -m 644 server/host-key.pub server/authorized");
-  mustFail(logIn, 255, "Permission denied (publickey)");
+  mustFail("ssh" + arguments, 255, "Permission denied (publickey)");
 }
 
 TEST_SUITE_END();

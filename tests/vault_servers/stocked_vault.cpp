@@ -16,9 +16,11 @@ void findServers() {
 std::filesystem::path providerModule() { return inBuild("lib/ossl-modules/pixelcrypt.so"); }
 std::filesystem::path pkcs11Module() { return inBuild("lib/libpixelcrypt-pkcs11.so"); }
 
-StockedVault::StockedVault() {
+StockedVault::StockedVault(std::initializer_list<const char*> programs) : RunningVault(Start::Later) {
   findServers();
   need({"openssl"});
+  need(programs);
+  startDaemon();
   addKey("rsa", kRsa);
   addKey("ec", kEc);
   write("message", randomBytes(5000, 1));

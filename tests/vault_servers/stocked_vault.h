@@ -25,7 +25,8 @@ class StockedVault : public RunningVault {
 
   // It has the keys "rsa" and "ec", and the file "message". The servers that scripts/test unpacks are on the
   // PATH.
-  StockedVault();
+  // Skips the suite, before there is a daemon to leave behind, if one of the programs is missing.
+  explicit StockedVault(std::initializer_list<const char*> programs = {});
 
   // Imports a new key. OpenSSL alone writes NAME.key, NAME.pub and NAME.crt, for localhost; the vault
   // NAME.ref.

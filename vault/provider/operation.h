@@ -22,10 +22,9 @@ class Operation {
 
   // Runs the action on the operation that OpenSSL passed, within Provider::guard.
   template <typename Action>
-  static auto with(void* context, Action&& action,
-                   std::source_location where = std::source_location::current()) {
+  static auto with(void* context, Action&& action) {
     Operation& operation = *static_cast<Operation*>(context);
-    return operation.provider().guard([&] { return action(operation); }, where);
+    return operation.provider().guard([&] { return action(operation); });
   }
 
   // With no key, it starts again with the key and the parameters that it has.

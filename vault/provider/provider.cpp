@@ -39,7 +39,6 @@ uint64_t parseDeadline(std::string_view text) {
 Provider::Provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core)
     : handle_(handle),
       newError_(OSSL_FUNC_core_new_error(coreFunction(core, OSSL_FUNC_CORE_NEW_ERROR))),
-      setErrorPlace_(OSSL_FUNC_core_set_error_debug(coreFunction(core, OSSL_FUNC_CORE_SET_ERROR_DEBUG))),
       setError_(OSSL_FUNC_core_vset_error(coreFunction(core, OSSL_FUNC_CORE_VSET_ERROR))),
       library_(OSSL_LIB_CTX_new_from_dispatch(handle, core)) {
   plugin::checkOpenSsl(library_ != nullptr, "make a library context");
@@ -107,12 +106,10 @@ void Provider::registerKeyManagers() const {
 }
 
 // NOLINTNEXTLINE(cert-dcl50-cpp): OpenSSL takes only a va_list
-void Provider::report(const std::source_location& where, const char* format, ...) const {
+void Provider::report(const char* format, ...) const {
   va_list arguments;
   va_start(arguments, format);
   newError_(handle_);
-  const std::string_view path = where.file_name();
-  setErrorPlace_(handle_, &path[path.rfind('/') + 1], static_cast<int>(where.line()), nullptr);
   setError_(handle_, kFailureReason, format, arguments);
   va_end(arguments);
 }

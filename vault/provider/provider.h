@@ -4,7 +4,6 @@
 #include <openssl/core_dispatch.h>
 
 #include <exception>
-#include <source_location>
 
 #include "vault/plugin/keyring.h"
 
@@ -31,11 +30,11 @@ class Provider : public Pinned {
 
   // The action's result, or else zero with the reason in the error queue.
   template <typename Action>
-  auto guard(Action&& action, std::source_location where = std::source_location::current()) const noexcept {
+  auto guard(Action&& action) const noexcept {
     try {
       return action();
     } catch (const std::exception& error) {
-      report(where, "%s", error.what());
+      report("%s", error.what());
       return decltype(action()){};
     }
   }
@@ -43,11 +42,10 @@ class Provider : public Pinned {
  private:
   void connect(const OSSL_DISPATCH* core);
   bool programHasKeyManager(const char* name, const char* properties) const;
-  void report(const std::source_location& where, const char* format, ...) const;
+  void report(const char* format, ...) const;
 
   const OSSL_CORE_HANDLE* handle_;
   OSSL_FUNC_core_new_error_fn* newError_;
-  OSSL_FUNC_core_set_error_debug_fn* setErrorPlace_;
   OSSL_FUNC_core_vset_error_fn* setError_;
   OSSL_LIB_CTX* programLibrary_ = nullptr;
   Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> library_;
