@@ -1,3 +1,25 @@
 add_library(pxc_running_vault STATIC vault/running_vault.cpp)
 target_link_libraries(pxc_running_vault PUBLIC pxc_sandbox pxc_vault_client pxc_vault_store)
 add_dependencies(pxc_running_vault pixelcrypt-vault)
+
+add_executable(vault-user vault/user.c)
+set_target_properties(vault-user PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(vault-user PRIVATE pxc_vault_client)
+
+add_executable(vault-tests
+  vault/client_test.cpp vault/command_test.cpp vault/daemon_test.cpp vault/messages.cpp vault/operations_test.cpp
+  vault/request_drill.cpp vault/scan_test.cpp)
+target_link_libraries(vault-tests PRIVATE pxc_running_vault pxc_vault_daemon pxc_vault_software)
+add_dependencies(vault-tests pixelcrypt-vault-client vault-user)
+
+foreach(suite vault-messages vault-scan)
+  add_suite(vault-tests ${suite} cpu cuda)
+endforeach()
+foreach(suite vault-access vault-client vault-commands vault-daemon vault-install)
+  add_suite(vault-tests ${suite} cpu)
+endforeach()
+add_suite(vault-tests vault-device-scan cuda)
+add_suite(vault-tests vault-watchdog cuda)
+# A resident kernel shares the card badly.
+set_tests_properties(vault-messages.cuda vault-scan.cuda vault-device-scan.cuda vault-watchdog.cuda
+  PROPERTIES RUN_SERIAL TRUE)

@@ -39,12 +39,12 @@ RunningVault::~RunningVault() {
   if (daemon_ && daemon_->id() != 0) kill(daemon_->id(), SIGCONT);
 }
 
-void RunningVault::startDaemon() {
+void RunningVault::startDaemon(std::string_view options) {
   daemon_ =
       start(fmt::format("exec env -u NOTIFY_SOCKET pixelcrypt-vault serve --store store --socket '{}' "
                         "--engine {} --audit-log audit.log "
-                        "--passphrase-file - < <(echo '{}')",
-                        socket(), engineName(), kPassphrase));
+                        "{} --passphrase-file - < <(echo '{}')",
+                        socket(), engineName(), options, kPassphrase));
   const auto isReady = [&] { return daemon_->output().find("ready at") != std::string::npos; };
   eventually([&] { return isReady() || hasExited(*daemon_); });
   const std::string said = daemon_->output();

@@ -25,7 +25,7 @@ class RunningVault : public Sandbox {
   ~RunningVault() override;
 
   // Returns once it is ready. Skips the suite if cuda has no device.
-  void startDaemon();
+  void startDaemon(std::string_view options = "");
   // Requires a clean exit after SIGTERM.
   Outcome stopDaemon(int signal = SIGTERM);
   void restartDaemon();

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+#include <openssl/pem.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cuda/vault_engine.h"
+#include "tests/programs/memory_scan.h"
+#include "tests/vault/messages.h"
+#include "vault/daemon/daemon.h"
+
+namespace pxc::test {
+namespace {
+
+struct ScannedVault : RunningVault {
+  ScannedVault() : RunningVault(Start::Later) {
+    need({"openssl"});
+    must("openssl genrsa -out rsa.pem 2048 && openssl ecparam -name prime256v1 -genkey -noout -out ec.pem");
+    for (const char* factor : {"rsa-factor1", "rsa-factor2"}) addNumber("prime", "rsa.pem", factor);
+    for (const char* exponent : {"d", "rsa-exponent1", "rsa-exponent2"})
+      addNumber("exponent", "rsa.pem", exponent);
+    addNumber("scalar", "ec.pem", "priv");
+    needles.addKey("AES key", hex(kKey));
+    addRoundKeys(needles, hex(kKey));
+    needles.add("passphrase", viewOf(kPassphrase));
+    needles.addKey("master key", masterKey.view());
+    needles.addKey("master key", masterKey.view().last(16));
+
+    constexpr size_t kSaltAt = 13;
+    const vault::ScryptCost cost = vault::costOf(header);
+    Bytes derived(32);
+    REQUIRE(EVP_PBE_scrypt(kPassphrase.data(), kPassphrase.size(), &header[kSaltAt], 32,
+                           uint64_t{1} << cost.logN, cost.r, cost.p, 0, derived.data(), derived.size()) == 1);
+    needles.addKey("derived key", derived);
+  }
+
+  // Every 16 bytes of it, from either end.
+  void addNumber(const char* kind, const char* file, const char* name) {
+    const Owned<BIO, BIO_free> pem(BIO_new_file(path(file).c_str(), "r"));
+    const vault::OpenSslKey key(PEM_read_bio_PrivateKey(pem.get(), nullptr, nullptr, nullptr));
+    const vault::BigNumber number = vault::numberOf(key.get(), name);
+    REQUIRE(number);
+    Bytes bytes(roundUp(BN_num_bytes(number.get()), 16));
+    BN_bn2binpad(number.get(), bytes.data(), static_cast<int>(bytes.size()));
+    for (int order = 0; order < 2; ++order, std::ranges::reverse(bytes)) {
+      for (size_t at = 0; at < bytes.size(); at += 16) needles.addKey(kind, ByteView(bytes).subspan(at));
+    }
+  }
+
+  std::unique_ptr<Process> importAndLoad() const {
+    import("rsa.pem", "rsa");
+    import("ec.pem", "ec");
+    import("--aes key", "aes");
+    auto user = start("exec vault-user --forever rsa ec aes");
+    REQUIRE(eventually([&] { return !user->output().empty(); }));
+    return user;
+  }
+
+  const Bytes whole = read("store");
+  const ByteView header = ByteView(whole).first(vault::kStoreHeaderSize);
+  const Secret masterKey = vault::masterKeyOf(header, viewOf(kPassphrase));
+  Needles needles;
+};
+
+std::string listed(const Findings& findings) { return fmt::format("{}", fmt::join(findings, ", ")); }
+
+}  // namespace
+
+TEST_CASE_FIXTURE(ScannedVault, "under load, only the software engine has keys in host memory" *
+                                    doctest::test_suite("vault-scan")) {
+  if (geteuid() != 0) skipSuite("only root can read the daemon's memory");
+  startDaemon();
+  const auto user = importAndLoad();
+  Findings inDaemon = scan(daemon().id(), needles);
+  CHECK(listed(scan(user->id(), needles)).empty());
+  CHECK(user->output() == "used\n");
+  if (std::string_view(engineName()) == "cuda") {
+    CHECK(listed(inDaemon) == "");
+  } else {
+    // OpenSSL keeps a schedule in whatever form suits the processor, and only while it works.
+    inDaemon.erase("round key");
+    CHECK(listed(inDaemon) == "AES key, exponent, master key, prime, scalar");
+  }
+}
+
+TEST_CASE_FIXTURE(ScannedVault, "under load, device memory has keys only wrapped" *
+                                    doctest::test_suite("vault-device-scan")) {
+  std::unique_ptr<VaultEngine> engine;
+  try {
+    engine = cuda::startVault(masterKey.view(), std::chrono::seconds(60));
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
+    remove_all(path("store").parent_path().parent_path());
+    skipSuite(error.what());
+  }
+  vault::Store store(path("store"));
+  std::vector<Bytes> copies(5);
+  {
+    const vault::Daemon served(*engine, store, {socket(), path("audit.log")});
+    const auto user = importAndLoad();
+    for (Bytes& copy : copies) copy = cuda::deviceMemoryOf(*engine);
+    CHECK(user->output() == "used\n");
+  }
+  for (const vault::KeyRecord& record : store.load(vault::sealJobOn(*engine, 0)))
+    needles.add("wrapped key", viewOf(record.wrapped.material, 16));
+  Findings findings;
+  for (const Bytes& copy : copies) needles.search(copy, findings);
+  CHECK(listed(findings) == "wrapped key");
+}
+
+}  // namespace pxc::test
