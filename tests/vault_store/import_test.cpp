@@ -120,6 +120,9 @@ TEST_SUITE("vault-import") {
     for (const char* make : {kMakeRsa, kMakeP256}) {
       const Sandbox sandbox;
       sandbox.must(fmt::format("{} && {}", make, kMakeCertificate));
+      const std::string bagged =
+          "openssl pkcs12 -export -in c.pem -inkey k.pem -passout pass: | openssl pkcs12 -nodes -passin "
+          "pass:";
       const std::string legacy = "openssl pkey -in k.pem -traditional -passout pass:open ";
       const std::string pkcs8 = "openssl pkcs8 -topk8 -in k.pem -passout pass:open ";
       checkForms(sandbox, {"cat k.pem",
@@ -142,8 +145,7 @@ TEST_SUITE("vault-import") {
                            "cat k.pem c.pem",
                            "head -c -1 c.pem; cat k.pem",
                            "openssl pkey -in k.pem -text",
-                           "openssl pkcs12 -export -in c.pem -inkey k.pem -passout pass: | openssl pkcs12 "
-                           "-nodes -passin pass:"});
+                           bagged});
     }
   }
 
@@ -320,8 +322,9 @@ TEST_SUITE("vault-import") {
     const Sandbox sandbox;
     for (const auto& [make, secret] : {std::pair{kMakeRsa, "rsa-factor1"}, {kMakeP256, "priv"}}) {
       for (const char* form : {"", "-traditional", "-outform DER", "-aes128 -passout pass:open"}) {
-        INFO(std::string(make), " ", std::string(form));
-        sandbox.must(fmt::format("{} && openssl pkey -in k.pem -out made {}", make, form));
+        const std::string command = fmt::format("{} && openssl pkey -in k.pem -out made {}", make, form);
+        INFO(command);
+        sandbox.must(command);
         const auto importFile = [&] {
           Secret file(4 * kKiB);
           const size_t size = File::open(sandbox.path("made"), O_RDONLY, "the key").read(file.bytes());

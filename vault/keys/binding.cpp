@@ -1,6 +1,7 @@
 #include "vault/keys/binding.h"
 
 #include "core/error.h"
+#include "core/vault_binding.h"
 
 namespace pxc::vault {
 
@@ -20,20 +21,7 @@ KeyBinding rsaBinding(pxc_vault_key_type type, uint32_t materialSize, uint32_t p
 }
 
 bool isPossible(const KeyBinding& binding) {
-  constexpr uint32_t kSharePair = 2 * sizeof(RsaShare);
-  const uint32_t size = binding.size;
-  switch (binding.kind) {
-    case KeyKind::Aes:
-      return binding.publicExponent == 0 && (size == 16 || size == 24 || size == 32);
-    case KeyKind::Rsa:
-      return binding.publicExponent >= 3 && binding.publicExponent % 2 == 1 && size % kSharePair == 0 &&
-             size >= 2 * kSharePair && size <= kMostMaterial;
-    case KeyKind::P256:
-      return binding.publicExponent == 0 && size == kChunkSize;
-    case KeyKind::Seal:
-      return binding.publicExponent == 0 && size == 0;
-  }
-  return false;
+  return isPossibleKey(binding.kind, binding.size, binding.publicExponent);
 }
 
 }  // namespace pxc::vault
