@@ -36,11 +36,19 @@ NewKeyType newKeyTypeOf(std::string_view text) {
        "the type must be aes-128, aes-192, aes-256, p256, rsa-2048, rsa-3072 or rsa-4096");
 }
 
-ClearKey aesKeyIn(const std::string& path) {
+KeyFile keyFileAt(const std::string& path) {
   const Secret contents = readSecretFile(path, "the key file", kMaxKeyFileSize);
   if (contents.view().size() > kMaxKeyFileSize)
     fail(PXC_ERROR_LIMIT, "the key file is too large; is it the right file?");
-  const KeyFile file = KeyFile::parse(contents.view());
+  try {
+    return KeyFile::parse(contents.view());
+  } catch (const Error& error) {
+    fail(error.status(), "cannot use the key file: {}", error.what());
+  }
+}
+
+ClearKey aesKeyIn(const std::string& path) {
+  const KeyFile file = keyFileAt(path);
   if (file.keys().size() > 1)
     app::say(fmt::format("the key file has {} keys; using the first", file.keys().size()));
   const ByteView key = file.keys().front().secret;

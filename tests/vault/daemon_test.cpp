@@ -1,7 +1,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <cstring>
 #include <future>
 
 #include "tests/programs/memory_scan.h"
@@ -191,7 +191,7 @@ TEST_CASE_FIXTURE(GatedVault, "OAEP plaintext stays neither in the ring nor in t
   REQUIRE(pxc_vault_decrypt(client.get(), &oaep, batch.data(), 1) == PXC_OK);
   REQUIRE(batch.output(0) == plaintext);
   for (uint32_t number = 0; number < gate.slotCount(); ++number)
-    CHECK(std::ranges::search(gate.slot(number).data, plaintext).empty());
+    CHECK(memmem(gate.slot(number).data, kSlotDataSize, plaintext.data(), plaintext.size()) == nullptr);
   Needles needles;
   needles.add("plaintext", plaintext);
   CHECK(scan(getpid(), needles, "pixelcrypt-vault-ring").empty());
@@ -234,7 +234,8 @@ TEST_CASE("the parser takes each request, and refuses each truncation of its par
         std::pair(Operation::DecryptOaep, "0000000300000001"), std::pair(Operation::EncryptCbc, ""),
         std::pair(Operation::Find, "026162"), std::pair(Operation::Import, "01610400000001000000000002abcd"),
         std::pair(Operation::Generate, "01610100000080"), std::pair(Operation::Grant, "016102000003e8")}) {
-    INFO(static_cast<uint32_t>(operation));
+    const auto number = static_cast<uint32_t>(operation);
+    INFO(number);
     const Bytes whole = requestBytes(operation, 1, hex(parameters), entry);
     CHECK(drillRequest(whole));
     for (Bytes cut = hex(parameters); !cut.empty();) {

@@ -26,9 +26,10 @@ RunningVault::RunningVault(Start when) {
   for (const char* folder : {".", ".."})
     permissions(path(folder), perms::owner_all | perms::group_read | perms::group_exec | perms::others_read |
                                   perms::others_exec);
-  setenv("PIXELCRYPT_VAULT_SOCKET", socket().c_str(),
-         1);                          // NOLINT(concurrency-mt-unsafe): before the test's threads
-  unsetenv("PIXELCRYPT_VAULT_USER");  // NOLINT(concurrency-mt-unsafe)
+  // NOLINTBEGIN(concurrency-mt-unsafe): before the test's threads
+  setenv("PIXELCRYPT_VAULT_SOCKET", socket().c_str(), 1);
+  unsetenv("PIXELCRYPT_VAULT_USER");
+  // NOLINTEND(concurrency-mt-unsafe)
   vault::createStore(
       path("store"), [] { return Secret::copyOf(viewOf(kPassphrase)); }, kCheapCost);
   if (when == Start::Now) startDaemon();
