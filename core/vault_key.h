@@ -31,7 +31,7 @@ struct RsaShare {
   uint32_t coefficient[8];  // q^-1 mod p with p, and zero with q
 };
 
-constexpr uint32_t kMostMaterial = 2 * kMostChunks * sizeof(RsaShare);
+constexpr uint32_t kMostMaterial = sizeof(RsaShare) * 2 * kMostChunks;
 
 // What the tag binds a key to.
 struct alignas(16) KeyBinding {

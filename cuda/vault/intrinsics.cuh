@@ -27,6 +27,7 @@ PXC_DEVICE_FN uint joinLowBytes(uint a, uint b, uint c, uint d) {
   return __byte_perm(__byte_perm(a, b, 0x0040), __byte_perm(c, d, 0x0040), 0x5410);
 }
 PXC_DEVICE_FN uint64_t highProduct(uint64_t a, uint64_t b) { return __umul64hi(a, b); }
+PXC_DEVICE_FN double productTowardZero(double a, double b) { return __dmul_rz(a, b); }
 PXC_DEVICE_FN double fmaTowardZero(double a, double b, double c) { return __fma_rz(a, b, c); }
 PXC_DEVICE_FN uint64_t bitsOf(double value) { return __double_as_longlong(value); }
 PXC_DEVICE_FN double doubleOf(uint64_t bits) { return __longlong_as_double(bits); }

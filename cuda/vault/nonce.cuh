@@ -29,7 +29,16 @@ class NonceMaker {
  private:
   const Tables& tables;  // NOLINT(readability-identifier-naming): sha256.inc names it
 
+// Sixteen rounds bring SHA-256's words back to their registers, so that none has to be moved.
+#ifdef __CUDACC__
+#pragma push_macro("PXC_ROLLED")
+#undef PXC_ROLLED
+#define PXC_ROLLED _Pragma("unroll 16")
+#endif
 #include "core/kernel/sha256.inc"
+#ifdef __CUDACC__
+#pragma pop_macro("PXC_ROLLED")
+#endif
 
   static PXC_DEVICE_FN HashBlock blockOf(const Words& first, const Words& second) {
     HashBlock block;

@@ -5,7 +5,7 @@
 // Timing: the addition has no special case, and each lookup reads all of its digit's points.
 #pragma once
 
-#include "cuda/vault/montgomery.cuh"
+#include "cuda/vault/powers.cuh"
 
 namespace pxc::cuda::vault {
 
@@ -100,7 +100,7 @@ class Curve {
 // By Fermat's theorem, in Montgomery's form.
 PXC_DEVICE_FN Number inverseOf(const Number& x, const Modulus<Solo>& modulus, const CurveModulus& constants) {
   const Number one = modulus.product(limbsOf(constants.radixSquare), modulus.plainOne());
-  return modulus.power<3>(one, x, constants.inverseExponent);
+  return windowedPower(modulus, one, x, constants.inverseExponent);
 }
 
 // From 1 to the order less 1.

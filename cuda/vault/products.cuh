@@ -1,5 +1,5 @@
-// The product of two limbs of at most 2^52, as two halves. Each comes with a constant bias, which a sum of
-// them takes off once.
+// Long multiplication of limbs. A factor is a limb made ready for many products, and a digit one for a row of
+// them. A limb may be 2^52 itself, and a doubled factor 2^53.
 #pragma once
 
 #include "cuda/vault/limbs.cuh"
@@ -11,45 +11,38 @@ struct Halves {
   uint64_t high;
 };
 
-// After Emmart, Zheng and Weems (2018): beside 2^104 a double's fraction holds the high half, and beside 2^52
-// the low one. The bias is the exponent's field.
+// Emmart, Zheng and Weems (2018) take a product's halves from a rounded multiplication and its exact
+// remainder. Here both land among the smallest doubles, whose bits are plain integers up to 2^53, so nothing
+// is converted.
 struct DoubleProducts {
   using Factor = double;
-  static constexpr uint64_t kLowBias = uint64_t{1023 + 52} << 52;
-  static constexpr uint64_t kHighBias = uint64_t{1023 + 104} << 52;
 
-  static PXC_DEVICE_FN double factorOf(uint64_t limb) { return doubleOf(limb + kLowBias) - 0x1p52; }
-  static PXC_DEVICE_FN uint64_t limbOf(double factor) { return bitsOf(factor + 0x1p52) - kLowBias; }
-  static PXC_DEVICE_FN uint64_t rawOf(double factor) { return bitsOf(factor); }
-  static PXC_DEVICE_FN double fromRaw(uint64_t raw) { return doubleOf(raw); }
+  static PXC_DEVICE_FN double factorOf(uint64_t limb) { return doubleOf(limb) * 0x1p1022; }
+  static PXC_DEVICE_FN uint64_t limbOf(double factor) { return bitsOf(factor * 0x1p-1022); }
 
-  static PXC_DEVICE_FN Halves of(double a, double b) {
-    const double high = fmaTowardZero(a, b, 0x1p104);
-    return {bitsOf(fmaTowardZero(a, b, (0x1p104 + 0x1p52) - high)), bitsOf(high)};
+  static PXC_DEVICE_FN Halves of(double factor, uint64_t digit) {
+    const double high = productTowardZero(factor, doubleOf(digit));
+    return {bitsOf(fmaTowardZero(factor, doubleOf(digit) * 0x1p52, high * -0x1p52)), bitsOf(high)};
   }
 };
 
 struct IntegerProducts {
   using Factor = uint64_t;
-  static constexpr uint64_t kLowBias = 0;
-  static constexpr uint64_t kHighBias = 0;
 
   static PXC_DEVICE_FN uint64_t factorOf(uint64_t limb) { return limb; }
   static PXC_DEVICE_FN uint64_t limbOf(uint64_t factor) { return factor; }
-  static PXC_DEVICE_FN uint64_t rawOf(uint64_t factor) { return factor; }
-  static PXC_DEVICE_FN uint64_t fromRaw(uint64_t raw) { return raw; }
 
-  static PXC_DEVICE_FN Halves of(uint64_t a, uint64_t b) {
-    return {a * b & kLimbMask, a * b >> kLimbBits | highProduct(a, b) << (64 - kLimbBits)};
+  static PXC_DEVICE_FN Halves of(uint64_t factor, uint64_t digit) {
+    return {factor * digit & kLimbMask, factor * digit >> kLimbBits | highProduct(factor, digit)
+                                                                          << (64 - kLimbBits)};
   }
 };
 
 // Only the A100, H100 and B200 multiply doubles at full speed; other cards take 32 or 64 times as long.
-#if defined(PXC_INTEGER_PRODUCTS) || \
-    (defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && __CUDA_ARCH__ != 900 && __CUDA_ARCH__ != 1000)
-using Products = IntegerProducts;
-#else
+#if !defined(PXC_INTEGER_PRODUCTS) && (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
 using Products = DoubleProducts;
+#else
+using Products = IntegerProducts;
 #endif
 
 struct Factors {
@@ -68,53 +61,49 @@ struct Factors {
   }
 };
 
-// A lane's columns of a long multiplication, which takes `Rows` rows for each limb that it retires.
-template <int Rows>
+// A lane's columns of a long multiplication.
 class Columns {
  public:
-  PXC_DEVICE_FN explicit Columns(const Number& start) {
+  PXC_DEVICE_FN explicit Columns(const Number& start) : sum_(start) {}
+
+  PXC_DEVICE_FN void addRow(const Factors& a, uint64_t digit) {
     PXC_UNROLL
-    for (int i = 0; i < kLimbs; ++i) sum_[i] = start.limb[i] - biasToCome(i);
-    sum_[kLimbs] = 0 - biasToCome(kLimbs);
+    for (int i = 0; i < kLimbs; ++i) add(i, Products::of(a.limb[i], digit));
   }
 
-  PXC_DEVICE_FN void addRow(const Factors& a, Products::Factor b) {
+  // The digit is limb number `place` of some lane of `a`. What this row leaves out, another counts twice.
+  PXC_DEVICE_FN void addRowOfSquare(const Factors& a, uint64_t digit, int place) {
     PXC_UNROLL
     for (int i = 0; i < kLimbs; ++i) {
-      const Halves product = Products::of(a.limb[i], b);
-      sum_[i] += product.low;
-      sum_[i + 1] += product.high;
+      if (i >= place) add(i, Products::of(i == place ? a.limb[i] : a.limb[i] + a.limb[i], digit));
     }
   }
 
-  // No bias reaches these bits.
-  PXC_DEVICE_FN uint64_t lowest() const { return sum_[0] & kLimbMask; }
-  PXC_DEVICE_FN uint64_t lowestTimes(uint64_t factor) const { return sum_[0] * factor & kLimbMask; }
+  PXC_DEVICE_FN uint64_t lowestTimes(uint64_t factor) const { return sum_.limb[0] * factor & kLimbMask; }
+  PXC_DEVICE_FN uint64_t lowest() const { return lowestTimes(1); }
+  PXC_DEVICE_FN const Number& uncarried() const { return sum_; }
 
   // Drops the lowest limb, and takes in that of the lane above.
   PXC_DEVICE_FN void shift(uint64_t fromAbove) {
-    sum_[1] += sum_[0] >> kLimbBits;
+    sum_.limb[1] += sum_.limb[0] >> kLimbBits;
     PXC_UNROLL
-    for (int i = 0; i < kLimbs; ++i) sum_[i] = sum_[i + 1];
-    sum_[kLimbs - 1] += fromAbove;
-    sum_[kLimbs] = 0 - biasToCome(kLimbs);
-  }
-
-  PXC_DEVICE_FN Number uncarried() const {
-    Number rest;
-    PXC_UNROLL
-    for (int i = 0; i < kLimbs; ++i) rest.limb[i] = sum_[i] + biasToCome(i);
-    return rest;
+    for (int i = 0; i + 1 < kLimbs; ++i) sum_.limb[i] = sum_.limb[i + 1];
+    sum_.limb[kLimbs - 1] = beyond_ + fromAbove;
+    beyond_ = 0;
   }
 
  private:
-  // What a column is yet to be given on its way down, so that it has no bias left when it is retired.
-  static PXC_DEVICE_FN uint64_t biasToCome(int column) {
-    return Rows *
-           (Products::kHighBias * column + Products::kLowBias * (column < kLimbs ? column + 1 : kLimbs));
+  PXC_DEVICE_FN void add(int column, Halves product) {
+    sum_.limb[column] += product.low;
+    if (column + 1 < kLimbs) {
+      sum_.limb[column + 1] += product.high;
+    } else {
+      beyond_ += product.high;
+    }
   }
 
-  uint64_t sum_[kLimbs + 1];
+  Number sum_;
+  uint64_t beyond_ = 0;
 };
 
 }  // namespace pxc::cuda::vault

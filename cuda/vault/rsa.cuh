@@ -1,20 +1,19 @@
 // RSA's private operation, by the Chinese remainder theorem.
 //
 // Layout: an item has two teams of lanes, one for each prime. Its input and result lie across both, 256 bits
-// to a lane. Bound and timing: see montgomery.cuh.
+// to a lane. An item in a hurry has a twin of each team, too. Bound and timing: see montgomery.cuh and
+// powers.cuh.
 #pragma once
 
 #include "cuda/vault/item.cuh"
-#include "cuda/vault/montgomery.cuh"
+#include "cuda/vault/powers.cuh"
 
 namespace pxc::cuda::vault {
-
-constexpr uint kRsaWindowBits = 3;
 
 class RsaOperation {
  public:
   PXC_DEVICE_FN RsaOperation(Item& item, const Secrets& secrets, uint chunks)
-      : item_(item), secrets_(secrets), team_{chunks, item.lanes() / 2} {}
+      : item_(item), secrets_(secrets), team_{chunks, teamLanesFor(chunks)} {}
 
   PXC_DEVICE_FN void run(const KeyShape& shape) {
     item_.require(shape.size == 2 * team_.chunks * sizeof(RsaShare) && item_.size() == shape.size / 4,
@@ -30,12 +29,12 @@ class RsaOperation {
 
     // One wrong result would give the primes away. The check starts afresh from the very words to be
     // released.
-    const Number undone = prime.publicPower(prime.product(radixSquare, prime.plainOne()),
-                                            residue(prime, radixSquare, result), shape.publicExponent);
+    const Number undone = publicPower(prime, prime.product(radixSquare, prime.plainOne()),
+                                      residue(prime, radixSquare, result), shape.publicExponent);
     const Number original = residue(prime, radixSquare, input());
     item_.require(item_.holdsInAllLanes(isZero(prime.plain(undone) - prime.plain(original))),
                   ItemStatus::Faulty);
-    if (holdsChunk()) storeBigEndian(ownChunk(), result);
+    if (holdsChunk() && item_.rank() == rank()) storeBigEndian(ownChunk(), result);
   }
 
  private:
@@ -44,11 +43,13 @@ class RsaOperation {
     Number high;
   };
 
-  PXC_DEVICE_FN uint firstLane() const { return laneId() - item_.rank(); }
-  PXC_DEVICE_FN bool isWithQ() const { return item_.rank() >= team_.lanes; }
-  PXC_DEVICE_FN bool holdsChunk() const { return item_.isGood() && item_.rank() < 2 * team_.chunks; }
+  // Among the two teams. A twin has the same.
+  PXC_DEVICE_FN uint rank() const { return laneId() & (2 * team_.lanes - 1); }
+  PXC_DEVICE_FN uint firstLane() const { return laneId() - rank(); }
+  PXC_DEVICE_FN bool isWithQ() const { return rank() >= team_.lanes; }
+  PXC_DEVICE_FN bool holdsChunk() const { return item_.isGood() && rank() < 2 * team_.chunks; }
   PXC_DEVICE_FN uint8_t* ownChunk() const {
-    return item_.data() + size_t{2 * team_.chunks - 1 - item_.rank()} * kChunkSize;
+    return item_.data() + size_t{2 * team_.chunks - 1 - rank()} * kChunkSize;
   }
   PXC_DEVICE_FN Words input() const { return holdsChunk() ? loadBigEndian(ownChunk()) : Words{}; }
 
@@ -82,20 +83,22 @@ class RsaOperation {
 
   PXC_DEVICE_FN Number privatePower(const Modulus<Team>& prime, const Words& exponent) const {
     const Number radixSquare = spread(share(1).first);
-    return prime.power<kRsaWindowBits>(prime.product(radixSquare, prime.plainOne()),
-                                       residue(prime, radixSquare, input()), exponent);
+    const Number one = prime.product(radixSquare, prime.plainOne());
+    const Number base = residue(prime, radixSquare, input());
+    if (item_.lanes() > 2 * team_.lanes) return twinPower(prime, one, base, exponent, 2 * team_.lanes);
+    return windowedPower(prime, one, base, exponent);
   }
 
   PXC_DEVICE_FN WideNumber productPlus(const Number& first, const Number& second,
                                        const Number& addend) const {
     const Factors a(first);
-    Columns<1> columns(addend);
+    Columns columns(addend);
     Number low{};
     PXC_ROLLED
     for (uint chunk = 0; chunk < team_.chunks; ++chunk) {
       PXC_UNROLL
       for (int i = 0; i < kLimbs; ++i) {
-        columns.addRow(a, Products::factorOf(team_.from(second.limb[i], chunk)));
+        columns.addRow(a, team_.from(second.limb[i], chunk));
         low.limb[i] |= team_.from(columns.lowest(), 0) & wideMask(maskOf(team_.rank == chunk));
         columns.shift(team_.fromAbove(columns.lowest()) & wideMask(maskOf(team_.rank + 1 < team_.lanes)));
       }
@@ -119,8 +122,8 @@ class RsaOperation {
       const Number low = shuffled(sum.low, lane);
       return chosen(maskOf(isLow), low, shuffled(sum.high, lane));
     };
-    const Number below = piece(item_.rank() - 1);
-    return wordsOf(piece(item_.rank()), below.limb[4] << 12 | below.limb[3] >> 40, 4 * item_.rank());
+    const Number below = piece(rank() - 1);
+    return wordsOf(piece(rank()), below.limb[4] << 12 | below.limb[3] >> 40, 4 * rank());
   }
 
   Item& item_;

@@ -7,6 +7,8 @@ namespace pxc::cuda::vault {
 namespace {
 
 constexpr uint32_t kWarpBits = 5;
+// Every slot can have a job of so many RSA-2048 items on twin teams, with no two warps on a scheduler.
+constexpr size_t kMostInAHurry = 8;
 
 uint32_t bitsFor(size_t count) { return static_cast<uint32_t>(std::bit_width(count - 1)); }
 
@@ -22,7 +24,7 @@ uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
       return 2;
     case VaultOperation::RsaSign:
     case VaultOperation::RsaDecrypt:
-      return 1 + bitsFor(chunks);
+      return bitsFor(teamLanesFor(chunks)) + (items <= kMostInAHurry ? 2 : 1);
     case VaultOperation::EcdsaSign:
       // More lanes answer sooner, and fewer waste less. A job gets about 32 warps.
       return 2 * kWarpBits - std::clamp(bitsFor(items), kWarpBits, 2 * kWarpBits - 1);

@@ -11,6 +11,9 @@ namespace pxc::cuda::vault {
 
 constexpr uint32_t kSlots = 128;
 
+// The lanes that share one of an RSA key's primes.
+PXC_FN uint32_t teamLanesFor(uint32_t chunks) { return chunks <= 2 ? 2 : chunks <= 4 ? 4 : 8; }
+
 struct Task {
   VaultOperation operation;
   uint32_t slot;

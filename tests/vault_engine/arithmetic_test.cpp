@@ -17,10 +17,13 @@ TEST_CASE_TEMPLATE("both ways of multiplying limbs are exact, up to 2^52 itself"
   runWarp([&] {
     for (const uint64_t a : limbs) {
       for (const uint64_t b : limbs) {
-        const auto [low, high] = Products::of(Products::factorOf(a), Products::factorOf(b));
-        const kernel::DoubleWide product = kernel::DoubleWide{a} * b;
-        if (low - Products::kLowBias != (product & kLimbMask) ||
-            high - Products::kHighBias != product >> 52 || Products::limbOf(Products::factorOf(a)) != a)
+        const auto factor = Products::factorOf(a);
+        const auto isExact = [&](cuda::vault::Halves found, kernel::DoubleWide product) {
+          return found.low == (product & kLimbMask) && found.high == product >> 52;
+        };
+        if (!isExact(Products::of(factor, b), kernel::DoubleWide{a} * b) ||
+            !isExact(Products::of(factor + factor, b), kernel::DoubleWide{a} * b * 2) ||
+            Products::limbOf(factor) != a)
           ++wrong;
       }
     }

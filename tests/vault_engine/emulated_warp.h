@@ -13,7 +13,7 @@ namespace pxc::test {
 // Runs it in every lane. Throws if the lanes do not shuffle equally often.
 void runWarp(const std::function<void()>& lane);
 
-// Flips a bit of the nth multiply-add from now, in whichever lane does it. Zero is never.
+// Flips a bit of the nth product of limbs from now, in whichever lane does it. Zero is never.
 inline uint64_t multipliesUntilFault = 0;
 
 }  // namespace pxc::test
@@ -38,14 +38,15 @@ inline uint joinLowBytes(uint a, uint b, uint c, uint d) {
   return (a & 255) | (b & 255) << 8 | (c & 255) << 16 | d << 24;
 }
 __extension__ using DoubleWide = unsigned __int128;
-inline uint64_t highProduct(uint64_t a, uint64_t b) { return static_cast<uint64_t>(DoubleWide{a} * b >> 64); }
+inline uint64_t highProduct(uint64_t a, uint64_t b) {
+  const bool isFaulty = test::multipliesUntilFault != 0 && --test::multipliesUntilFault == 0;
+  return static_cast<uint64_t>(DoubleWide{a} * b >> 64) ^ (isFaulty ? 4 : 0);
+}
 inline uint64_t bitsOf(double value) { return std::bit_cast<uint64_t>(value); }
 inline double doubleOf(uint64_t bits) { return std::bit_cast<double>(bits); }
 // runWarp sets the rounding.
-inline double fmaTowardZero(double a, double b, double c) {
-  const bool isFaulty = test::multipliesUntilFault != 0 && --test::multipliesUntilFault == 0;
-  return doubleOf(bitsOf(std::fma(a, b, c)) ^ (isFaulty ? 4 : 0));
-}
+inline double productTowardZero(double a, double b) { return a * b; }
+inline double fmaTowardZero(double a, double b, double c) { return std::fma(a, b, c); }
 inline uint maskOf(bool condition) { return condition ? ~0U : 0U; }
 
 inline uvec4 load(const void* address) {

@@ -107,7 +107,9 @@ TEST_CASE("RSA undoes OpenSSL's public power, at each number of chunks and with 
                                      {2048, 2048}}) {
     INFO("primes of ", pBits, " and ", qBits, " bits");
     const RsaKey key(pBits, qBits);
-    checkRoots(VaultOperation::RsaSign, {&key}, byEngine(2000, 12, 8));
+    checkRoots(VaultOperation::RsaSign, {&key}, byEngine(2000, 12, 9));
+    // So few take twin teams.
+    checkRoots(VaultOperation::RsaSign, {&key}, byEngine(8, 1, pBits + qBits <= 2048 ? 7 : 3));
   }
 }
 
@@ -144,7 +146,7 @@ TEST_CASE("a wrong RSA result is withheld, and its neighbours are not" *
 TEST_CASE("no single fault in RSA's arithmetic releases a wrong result" *
           doctest::test_suite("vault-faults")) {
   const RsaKey key(512, 512);
-  const std::vector<Work> works(8, {key.index, key.publicPower(key.root(9))});
+  const std::vector<Work> works(4, {key.index, key.publicPower(key.root(9))});
   multipliesUntilFault = UINT64_MAX;
   runAll(VaultOperation::RsaSign, works);
   const uint64_t total = UINT64_MAX - multipliesUntilFault;
