@@ -12,7 +12,7 @@ class VaultSuite {
 
   void measure() {
     measureSigning("rsa-1024", 1024, 1 << 19);
-    measureSigning("rsa-2048", 2048, 1 << 18);
+    measureSigning("rsa-2048", 2048, 1 << 19);
     measureSigning("rsa-3072", 3072, 1 << 16);
     measureSigning("rsa-4096", 4096, 1 << 15);
     measureSigning("ecdsa-p256", 0, 1 << 20);

@@ -26,6 +26,17 @@ PXC_DEVICE_FN uint pickByte(uint low, uint high, uint selector) {
 PXC_DEVICE_FN uint joinLowBytes(uint a, uint b, uint c, uint d) {
   return __byte_perm(__byte_perm(a, b, 0x0040), __byte_perm(c, d, 0x0040), 0x5410);
 }
+// In three instructions, where the compiler takes four.
+PXC_DEVICE_FN uint64_t lowProduct(uint64_t a, uint64_t b) {
+  asm("{ .reg .u32 a0, a1, b0, b1, low, high;"
+      "  mov.b64 {a0, a1}, %0; mov.b64 {b0, b1}, %1;"
+      "  mul.wide.u32 %0, a0, b0; mov.b64 {low, high}, %0;"
+      "  mad.lo.u32 high, a0, b1, high; mad.lo.u32 high, a1, b0, high;"
+      "  mov.b64 %0, {low, high}; }"
+      : "+l"(a)
+      : "l"(b));
+  return a;
+}
 PXC_DEVICE_FN uint64_t highProduct(uint64_t a, uint64_t b) { return __umul64hi(a, b); }
 PXC_DEVICE_FN double productTowardZero(double a, double b) { return __dmul_rz(a, b); }
 PXC_DEVICE_FN double fmaTowardZero(double a, double b, double c) { return __fma_rz(a, b, c); }

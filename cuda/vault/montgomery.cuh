@@ -88,7 +88,7 @@ class Modulus {
   }
 
   Group group_;
-  Factors value_;
+  LastingFactors value_;
   uint64_t negatedInverse_;
 };
 

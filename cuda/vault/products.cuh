@@ -18,7 +18,21 @@ struct DoubleProducts {
   using Factor = double;
 
   static PXC_DEVICE_FN double factorOf(uint64_t limb) { return doubleOf(limb) * 0x1p1022; }
-  static PXC_DEVICE_FN uint64_t limbOf(double factor) { return bitsOf(factor * 0x1p-1022); }
+
+  // For a limb that many multiplications use: two more registers save each row an instruction.
+  struct Lasting {
+    double factor;
+    double whole;
+  };
+  static PXC_DEVICE_FN Lasting lastingOf(uint64_t limb) {
+    return {factorOf(limb), static_cast<double>(limb)};
+  }
+  static PXC_DEVICE_FN uint64_t limbOf(Lasting lasting) { return bitsOf(lasting.factor * 0x1p-1022); }
+
+  static PXC_DEVICE_FN Halves of(Lasting lasting, uint64_t digit) {
+    const double high = productTowardZero(lasting.factor, doubleOf(digit));
+    return {bitsOf(fmaTowardZero(lasting.whole, doubleOf(digit), high * -0x1p52)), bitsOf(high)};
+  }
 
   static PXC_DEVICE_FN Halves of(double factor, uint64_t digit) {
     const double high = productTowardZero(factor, doubleOf(digit));
@@ -28,9 +42,11 @@ struct DoubleProducts {
 
 struct IntegerProducts {
   using Factor = uint64_t;
+  using Lasting = uint64_t;
 
   static PXC_DEVICE_FN uint64_t factorOf(uint64_t limb) { return limb; }
-  static PXC_DEVICE_FN uint64_t limbOf(uint64_t factor) { return factor; }
+  static PXC_DEVICE_FN uint64_t lastingOf(uint64_t limb) { return limb; }
+  static PXC_DEVICE_FN uint64_t limbOf(uint64_t lasting) { return lasting; }
 
   static PXC_DEVICE_FN Halves of(uint64_t factor, uint64_t digit) {
     return {factor * digit & kLimbMask, factor * digit >> kLimbBits | highProduct(factor, digit)
@@ -52,6 +68,15 @@ struct Factors {
     PXC_UNROLL
     for (int i = 0; i < kLimbs; ++i) limb[i] = Products::factorOf(number.limb[i]);
   }
+};
+
+struct LastingFactors {
+  Products::Lasting limb[kLimbs];
+
+  PXC_DEVICE_FN explicit LastingFactors(const Number& number) {
+    PXC_UNROLL
+    for (int i = 0; i < kLimbs; ++i) limb[i] = Products::lastingOf(number.limb[i]);
+  }
 
   PXC_DEVICE_FN Number number() const {
     Number number;
@@ -66,7 +91,8 @@ class Columns {
  public:
   PXC_DEVICE_FN explicit Columns(const Number& start) : sum_(start) {}
 
-  PXC_DEVICE_FN void addRow(const Factors& a, uint64_t digit) {
+  template <typename AnyFactors>
+  PXC_DEVICE_FN void addRow(const AnyFactors& a, uint64_t digit) {
     PXC_UNROLL
     for (int i = 0; i < kLimbs; ++i) add(i, Products::of(a.limb[i], digit));
   }
@@ -79,8 +105,10 @@ class Columns {
     }
   }
 
-  PXC_DEVICE_FN uint64_t lowestTimes(uint64_t factor) const { return sum_.limb[0] * factor & kLimbMask; }
-  PXC_DEVICE_FN uint64_t lowest() const { return lowestTimes(1); }
+  PXC_DEVICE_FN uint64_t lowestTimes(uint64_t factor) const {
+    return lowProduct(sum_.limb[0], factor) & kLimbMask;
+  }
+  PXC_DEVICE_FN uint64_t lowest() const { return sum_.limb[0] & kLimbMask; }
   PXC_DEVICE_FN const Number& uncarried() const { return sum_; }
 
   // Drops the lowest limb, and takes in that of the lane above.

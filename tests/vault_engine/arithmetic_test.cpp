@@ -23,7 +23,8 @@ TEST_CASE_TEMPLATE("both ways of multiplying limbs are exact, up to 2^52 itself"
         };
         if (!isExact(Products::of(factor, b), kernel::DoubleWide{a} * b) ||
             !isExact(Products::of(factor + factor, b), kernel::DoubleWide{a} * b * 2) ||
-            Products::limbOf(factor) != a)
+            !isExact(Products::of(Products::lastingOf(a), b), kernel::DoubleWide{a} * b) ||
+            Products::limbOf(Products::lastingOf(a)) != a)
           ++wrong;
       }
     }

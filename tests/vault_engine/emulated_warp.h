@@ -38,6 +38,7 @@ inline uint joinLowBytes(uint a, uint b, uint c, uint d) {
   return (a & 255) | (b & 255) << 8 | (c & 255) << 16 | d << 24;
 }
 __extension__ using DoubleWide = unsigned __int128;
+inline uint64_t lowProduct(uint64_t a, uint64_t b) { return a * b; }
 inline uint64_t highProduct(uint64_t a, uint64_t b) {
   const bool isFaulty = test::multipliesUntilFault != 0 && --test::multipliesUntilFault == 0;
   return static_cast<uint64_t>(DoubleWide{a} * b >> 64) ^ (isFaulty ? 4 : 0);
