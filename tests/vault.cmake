@@ -10,7 +10,7 @@ add_executable(vault-tests
   vault/client_test.cpp vault/command_test.cpp vault/daemon_test.cpp vault/messages.cpp vault/operations_test.cpp
   vault/request_drill.cpp vault/scan_test.cpp)
 target_link_libraries(vault-tests PRIVATE pxc_running_vault pxc_vault_daemon pxc_vault_software)
-add_dependencies(vault-tests pixelcrypt-vault-client vault-user)
+add_dependencies(vault-tests pixelcrypt-pkcs11 pixelcrypt-vault-client seed-spy vault-user)
 
 foreach(suite vault-messages vault-scan)
   add_suite(vault-tests ${suite} cpu cuda)

@@ -3,6 +3,7 @@
 #include <grp.h>
 #include <openssl/pem.h>
 #include <pwd.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -25,7 +26,11 @@ void printPem(const char* label, ByteView der) {
 }
 
 Bytes publicKeyNamed(Control& vault, const std::string& name) {
-  Bytes publicKey = vault.find(name).publicKey;
+  const KeyDescription key = vault.find(name);
+  if (key.owner != geteuid() && key.owner != 0)
+    app::warn(
+        fmt::format("'{}' belongs to user {}, who can use it too, and may have a copy", name, key.owner));
+  Bytes publicKey = key.publicKey;
   if (publicKey.empty()) fail(PXC_ERROR_UNSUPPORTED, "'{}' is an AES key, which has no public half", name);
   return publicKey;
 }

@@ -12,6 +12,8 @@
 namespace pxc::cuda::vault {
 
 constexpr uint kSignatureSize = 64;
+// A sound key fails so many times once in 2^128 signatures.
+constexpr uint kMostNonces = 4;
 
 // An even lane gets r, and an odd one s.
 PXC_DEVICE_FN Number signatureHalf(const VaultTables& tables, uint lanes, const Number& secret,
@@ -35,8 +37,10 @@ PXC_DEVICE_FN void signEcdsa(Item& item, Secrets& secrets, const VaultTables& ta
   const Words secret = unwrapped(secrets, item.key(), 0, shape.size).first;
   const Words digest = wordsOf(Modulus<Solo>({}, limbsOf(tables.order.value))
                                    .reduced(limbsOf(item.isGood() ? loadBigEndian(item.data()) : Words{})));
+  item.require(isScalar(limbsOf(reversedBytes(secret)), tables), ItemStatus::Faulty);
   bool isPending = item.isGood();
-  do {
+  PXC_ROLLED
+  for (uint drawn = 0; drawn < kMostNonces && ballot(isPending) != 0; ++drawn) {
     const Words fresh = secrets.random(item.lanes());
     const Words nonce =
         reversedBytes(NonceMaker(tables.sha256).candidate(secret, reversedBytes(digest), fresh));
@@ -46,7 +50,8 @@ PXC_DEVICE_FN void signEcdsa(Item& item, Secrets& secrets, const VaultTables& ta
     if (isPending && isValid && item.rank() < 2)
       storeBigEndian(item.data() + size_t{item.rank()} * kChunkSize, wordsOf(half));
     isPending = isPending && !isValid;
-  } while (ballot(isPending) != 0);
+  }
+  item.require(!isPending, ItemStatus::Faulty);
 }
 
 }  // namespace pxc::cuda::vault

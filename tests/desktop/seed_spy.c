@@ -1,4 +1,4 @@
-/* Preloaded, it tells a test the seeds of a viewer's key pairs, in the file "seeds". It keeps no copy. */
+/* Preloaded, it tells a test the seeds that a program draws, in the file "seeds". It keeps no copy. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for syscall */
 #include <fcntl.h>
 #include <sys/random.h>

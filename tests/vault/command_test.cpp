@@ -202,7 +202,8 @@ TEST_CASE_FIXTURE(SharedVault, "a key is its creator's, who alone may grant its 
   const pxc_vault_key id = std::stoull(list.at(0).at("id").get<std::string>(), nullptr, 16);
   CHECK(MessageBatch({id}, 1).sign(connect().get(), kEcdsaSha256) == PXC_ERROR_NO_SUCH_KEY);
   CHECK(!must("pixelcrypt-vault list").says("theirs"));
-  mustFail("pixelcrypt-vault delete --name theirs", 3, "no key 'theirs'");
+  mustFail("pixelcrypt-vault grant --name theirs --user 0", 3, "no key 'theirs'");
+  mustFail(as(4002, "pixelcrypt-vault delete --name theirs"), 3, "no key 'theirs'");
   mustFail(as(4002, "vault-user theirs"), 1, "status 80");
 
   must(as(4001, "pixelcrypt-vault grant --name theirs --user 4002"));
@@ -222,6 +223,26 @@ TEST_CASE_FIXTURE(SharedVault, "a key is its creator's, who alone may grant its 
   CHECK(connected->wait().says("used\nstatus 80"));
   must("chmod 700 .");
   mustFail("setpriv --reuid=4001 --clear-groups /proc/self/fd/3 theirs 3<vault-user", 1, "may not reach");
+}
+
+TEST_CASE_FIXTURE(SharedVault, "a key that is pressed on a user is not taken for that user's own") {
+  need({"ssh-keygen"});
+  must(as(4001, "pixelcrypt-vault generate p256 --name laptop"));
+  must(as(4001, "pixelcrypt-vault grant --name laptop --user 0"));
+  must("pixelcrypt-vault generate p256 --name own");
+  for (const char* command : {"public", "reference"}) {
+    CHECK(must(fmt::format("pixelcrypt-vault {} --name laptop", command)).says("belongs to user 4001"));
+    CHECK(!must(fmt::format("pixelcrypt-vault {} --name own", command)).says("belongs"));
+  }
+  const std::string listing =
+      fmt::format("ssh-keygen -D '{}'", (testsFolder() / "../../lib/libpixelcrypt-pkcs11.so").native());
+  const Outcome listed = must(listing);
+  CHECK((listed.says(" own") && !listed.says(" laptop")));
+  CHECK(must("PIXELCRYPT_VAULT_KEY_OWNER=4001 " + listing).says(" laptop"));
+
+  must("pixelcrypt-vault revoke --name laptop --user 0");
+  CHECK(!must("pixelcrypt-vault list").says("laptop"));
+  must("pixelcrypt-vault delete --name laptop && pixelcrypt-vault generate p256 --name laptop");
 }
 
 TEST_CASE_FIXTURE(SharedVault,

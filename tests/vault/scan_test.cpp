@@ -47,6 +47,13 @@ struct ScannedVault : RunningVault {
     }
   }
 
+  // All that the daemon drew from the system, 32 bytes at a time.
+  void addSeeds() {
+    const Bytes seeds = read("seeds");
+    REQUIRE(seeds.size() >= 32);
+    for (size_t at = 0; at < seeds.size(); at += 16) needles.addKey("seed", ByteView(seeds).subspan(at));
+  }
+
   std::unique_ptr<Process> importAndLoad() const {
     import("rsa.pem", "rsa");
     import("ec.pem", "ec");
@@ -69,10 +76,16 @@ std::string listed(const Findings& findings) { return fmt::format("{}", fmt::joi
 TEST_CASE_FIXTURE(ScannedVault, "under load, only the software engine has keys in host memory" *
                                     doctest::test_suite("vault-scan")) {
   if (geteuid() != 0) skipSuite("only root can read the daemon's memory");
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread
+  setenv("LD_PRELOAD", (testsFolder() / "libseed-spy.so").c_str(), 1);
   startDaemon();
+  unsetenv("LD_PRELOAD");
+  // NOLINTEND(concurrency-mt-unsafe)
+  if (std::string_view(engineName()) == "cuda") addSeeds();
   const auto user = importAndLoad();
   Findings inDaemon = scan(daemon().id(), needles);
-  CHECK(listed(scan(user->id(), needles)).empty());
+  needles.add("socket", viewOf(socket()));
+  CHECK(listed(scan(user->id(), needles)) == "socket");
   CHECK(user->output() == "used\n");
   if (std::string_view(engineName()) == "cuda") {
     CHECK(listed(inDaemon) == "");

@@ -33,6 +33,18 @@ std::shared_ptr<const HeldKey> withGrantChanged(const HeldKey& key, Operation op
   return changed;
 }
 
+const HeldKey& keyToChange(const KeyTable& table, const Peer& peer, Operation operation, const Order& order) {
+  // The daemon's user could remove the whole store, and must be able to free a name or a place in it.
+  const HeldKey* any = table.withName(order.name);
+  if (any != nullptr && operation == Operation::Delete && peer.user == geteuid()) return *any;
+  const HeldKey& key = table.usableBy(peer, order.name);
+  const bool declines =
+      operation == Operation::Revoke && order.grantee == Grantee::User && order.granteeId == peer.user;
+  if (key.record.owner != peer.user && !declines)
+    fail(PXC_ERROR_DENIED, "only its owner, user {}, may change key '{}'", key.record.owner, key.record.name);
+  return key;
+}
+
 std::string changeFields(const Peer& peer, Operation operation, const Order& order, const HeldKey& key) {
   std::string fields = fmt::format(R"(,"uid":{},"pid":{},"key":"{}","id":"{:016x}")", peer.user, peer.process,
                                    key.record.name, key.record.id());
@@ -168,10 +180,7 @@ Bytes Keeper::make(Change& change, const KeyTable& table) {
     key = keys.emplace_back(create(change, table)).get();
     appendDescription(answer, key->describedTo(peer));
   } else {
-    key = &table.usableBy(peer, change.order.name);
-    if (key->record.owner != peer.user)
-      fail(PXC_ERROR_DENIED, "only its owner, user {}, may change key '{}'", key->record.owner,
-           key->record.name);
+    key = &keyToChange(table, peer, change.operation, change.order);
     std::erase_if(keys, [&](const auto& other) { return other.get() == key; });
     if (change.operation != Operation::Delete)
       keys.push_back(withGrantChanged(*key, change.operation, change.order));

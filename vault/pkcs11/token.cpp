@@ -1,6 +1,20 @@
 #include "vault/pkcs11/token.h"
 
+#include <unistd.h>
+
+#include <cstdlib>
+
 namespace pxc::pkcs11 {
+namespace {
+
+// Anyone can grant a key to the caller, and ssh-keygen would print it for authorized_keys among the caller's
+// own.
+bool hasTrustedOwner(const pxc_vault_key_info& key) {
+  const char* named = secure_getenv("PIXELCRYPT_VAULT_KEY_OWNER");
+  return key.owner == geteuid() || key.owner == 0 || (named != nullptr && named == std::to_string(key.owner));
+}
+
+}  // namespace
 
 CK_SESSION_HANDLE Token::openSession(CK_FLAGS flags) {
   require((flags & CKF_SERIAL_SESSION) != 0, CKR_SESSION_PARALLEL_NOT_SUPPORTED);
@@ -60,6 +74,7 @@ std::deque<CK_OBJECT_HANDLE> Token::search(std::span<const CK_ATTRIBUTE> wanted)
   const std::scoped_lock lock(mutex_);
   std::deque<CK_OBJECT_HANDLE> found;
   for (const pxc_vault_key_info& key : keys) {
+    if (!hasTrustedOwner(key)) continue;
     for (const CK_OBJECT_CLASS half : {CKO_PRIVATE_KEY, CKO_PUBLIC_KEY}) {
       CK_OBJECT_HANDLE& handle = handles_[{key.key, half}];
       if (handle == CK_INVALID_HANDLE) {
