@@ -117,6 +117,33 @@ TEST_CASE_FIXTURE(StockedVault, "public operations need no private key, and none
   must("openssl pkeyutl -decrypt -inkey rsa.key -in sealed | cmp - key");
 }
 
+TEST_CASE_FIXTURE(StockedVault, "other keys are made and used as ever when the provider is preferred") {
+  configureProvider(ProviderOrder::OursFirst);
+  const auto preferring = [&](const std::string& command, const std::string& arguments) {
+    openssl(fmt::format("{} -propquery '?provider=pixelcrypt' {}", command, arguments));
+  };
+  preferring("ecparam", "-name secp384r1 -out curve");
+  for (const char* kind : {kRsa, kRsaPss, kEc, "-paramfile curve"}) {
+    INFO(std::string(kind));
+    preferring("genpkey", fmt::format("-quiet {} -out made", kind));
+    must("openssl pkey -in made -check -noout");
+    preferring("pkey", "-in made -check -noout");
+    preferring("pkey", "-in made | cmp - made");
+    preferring("req", "-x509 -key made -subj /CN=made -out made.crt");
+    must("openssl verify -check_ss_sig -CAfile made.crt made.crt");
+  }
+  CHECK(must("openssl pkey -in made -text -noout").says("P-384"));
+
+  // The vault has neither this hash, nor ECDH, nor PKCS#1 v1.5 decryption.
+  for (const char* name : {"rsa", "ec"}) {
+    preferring("dgst", fmt::format("-sha3-256 -sign {}.key -out signature message", name));
+    must(fmt::format("openssl dgst -sha3-256 -verify {}.pub -signature signature message", name));
+    preferring("cms", fmt::format("-encrypt -binary -aes128 -in message -recip {}.crt -out sealed", name));
+    preferring("cms", fmt::format("-decrypt -in sealed -recip {0}.crt -inkey {0}.key | cmp - message", name));
+  }
+  checkRefusal(*this, "pkeyutl -derive -inkey ec.ref -peerkey ec.pub", "missing private key");
+}
+
 TEST_CASE_FIXTURE(StockedVault, "s_server works, whichever provider is named first") {
   const std::string ours =
       fmt::format("-provider-path '{}' -provider pixelcrypt", providerModule().parent_path().native());

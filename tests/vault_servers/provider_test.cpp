@@ -2,6 +2,7 @@
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/provider.h>
+#include <openssl/ssl.h>
 #include <openssl/store.h>
 
 #include <atomic>
@@ -65,14 +66,63 @@ std::string_view providerOf(const KeyHandle& key) {
   return OSSL_PROVIDER_get0_name(EVP_PKEY_get0_provider(key.get()));
 }
 
-void checkOtherKeys(const StockedVault& vault, const Library& library) {
-  CHECK(providerOf(KeyHandle(EVP_PKEY_Q_keygen(library.get(), nullptr, "EC", "P-256"))) == "default");
-  CHECK(providerOf(KeyHandle(EVP_PKEY_Q_keygen(library.get(), nullptr, "RSA", size_t{512}))) == "default");
-  for (const char* file : {"rsa.key", "ec.key"}) {
-    CHECK(providerOf(library.readKey(vault.read(file))) == "default");
-    CHECK(providerOf(library.loadKey(vault.path(file))) == "default");
+void checkSigns(const Library& library, const KeyHandle& key) {
+  REQUIRE(key);
+  const MemoryInput pem(BIO_new(BIO_s_mem()));
+  REQUIRE(PEM_write_bio_PUBKEY(pem.get(), key.get()) == 1);
+  char* text = nullptr;
+  const long length = BIO_get_mem_data(pem.get(), &text);
+  CHECK(verifies(viewOf(text, length), viewOf("text"),
+                 finishSigning(library.beginSigning(key.get(), viewOf("text")))));
+}
+
+// Both ends are in the library, and make their ephemeral keys there.
+void checkHandshake(const StockedVault& vault, const Library& library, const char* query,
+                    const std::string& name, const KeyHandle& key, int version) {
+  const Owned<SSL_CTX, SSL_CTX_free> context(SSL_CTX_new_ex(library.get(), query, TLS_method()));
+  REQUIRE(context);
+  REQUIRE(SSL_CTX_set1_groups_list(context.get(), "P-384:P-256:X25519") == 1);
+  REQUIRE(SSL_CTX_set_max_proto_version(context.get(), version) == 1);
+  REQUIRE(SSL_CTX_use_certificate_chain_file(context.get(), vault.path(name + ".crt").c_str()) == 1);
+  REQUIRE(SSL_CTX_use_PrivateKey(context.get(), key.get()) == 1);
+  const Owned<SSL, SSL_free> client(SSL_new(context.get()));
+  const Owned<SSL, SSL_free> server(SSL_new(context.get()));
+  BIO* clientEnd = nullptr;
+  BIO* serverEnd = nullptr;
+  REQUIRE(BIO_new_bio_pair(&clientEnd, 0, &serverEnd, 0) == 1);
+  SSL_set_bio(client.get(), clientEnd, clientEnd);
+  SSL_set_bio(server.get(), serverEnd, serverEnd);
+  for (int flight = 0; flight < 3; ++flight) {
+    SSL_connect(client.get());
+    SSL_accept(server.get());
+  }
+  REQUIRE(SSL_is_init_finished(client.get()) == 1);
+  REQUIRE(SSL_is_init_finished(server.get()) == 1);
+  CHECK(SSL_get_negotiated_group(server.get()) == NID_secp384r1);
+}
+
+void checkEveryKey(const StockedVault& vault, const Library& library, const char* query) {
+  checkSigns(library, KeyHandle(EVP_PKEY_Q_keygen(library.get(), query, "EC", "P-384")));
+  checkSigns(library, KeyHandle(EVP_PKEY_Q_keygen(library.get(), query, "RSA", size_t{512})));
+  for (const std::string name : {"rsa", "ec"}) {
+    for (const KeyHandle& key :
+         {library.loadKey("pixelcrypt:" + name), library.readKey(vault.read(name + ".ref")),
+          library.loadKey(vault.path(name + ".key")), library.readKey(vault.read(name + ".key"))}) {
+      checkSigns(library, key);
+      for (const int version : {TLS1_2_VERSION, TLS1_3_VERSION})
+        checkHandshake(vault, library, query, name, key, version);
+    }
   }
   CHECK(ERR_get_error() == 0);
+}
+
+// OpenSSL evicts entries at random once it has 500, and each query makes one.
+void floodCache(const Library& library) {
+  for (int i = 0; i < 2000; ++i) {
+    const Owned<EVP_KEYMGMT, EVP_KEYMGMT_free> manager(
+        EVP_KEYMGMT_fetch(library.get(), i % 2 == 0 ? "EC" : "RSA", fmt::format("?flood={}", i).c_str()));
+    REQUIRE(manager);
+  }
 }
 
 std::string takeErrorDetails() {
@@ -86,26 +136,46 @@ std::string takeErrorDetails() {
 
 TEST_SUITE_BEGIN("vault-provider");
 
-TEST_CASE_FIXTURE(StockedVault, "other keys stay with the default provider, whatever happens first") {
+TEST_CASE_FIXTURE(StockedVault,
+                  "every key and TLS group works, whatever the order, the query and the cache") {
   for (const ProviderOrder order : {ProviderOrder::DefaultFirst, ProviderOrder::OursFirst}) {
     configureProvider(order);
-    checkOtherKeys(*this, Library(*this));
-    for (const std::string name : {"rsa", "ec"}) {
-      for (const bool byUri : {false, true}) {
-        INFO(name, byUri);
-        const Library library(*this);
-        const KeyHandle key =
-            byUri ? library.loadKey("pixelcrypt:" + name) : library.readKey(read(name + ".ref"));
-        CHECK(providerOf(key) == "pixelcrypt");
-        CHECK(library.beginSigning(key.get(), {}));
-        checkOtherKeys(*this, library);
-        // This empties OpenSSL's cache of algorithms.
-        REQUIRE(EVP_set_default_properties(library.get(), "") == 1);
-        CHECK(library.beginSigning(key.get(), {}));
-        checkOtherKeys(*this, library);
-      }
+    for (const char* query : {"", "?fips=no", "?provider=default", "?provider=pixelcrypt"}) {
+      INFO(static_cast<int>(order), " ", std::string(query));
+      const Library library(*this);
+      checkEveryKey(*this, library, query);
+      const KeyHandle key = library.loadKey("pixelcrypt:ec");
+      CHECK(providerOf(key) == "pixelcrypt");
+      // This empties the cache, so the signature puts our key manager first in it.
+      REQUIRE(EVP_set_default_properties(library.get(), query) == 1);
+      checkSigns(library, key);
+      checkEveryKey(*this, library, nullptr);
+      floodCache(library);
+      checkSigns(library, key);
+      checkEveryKey(*this, library, query);
     }
   }
+}
+
+TEST_CASE_FIXTURE(StockedVault, "a key that is made through the provider is checked, and copied in part") {
+  const Library library(*this);
+  const KeyHandle key(EVP_PKEY_Q_keygen(library.get(), "provider=pixelcrypt", "EC", "P-256"));
+  REQUIRE(providerOf(key) == "pixelcrypt");
+  const auto passes = [&](const KeyHandle& checked, int (*check)(EVP_PKEY_CTX*)) {
+    const Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> context(
+        EVP_PKEY_CTX_new_from_pkey(library.get(), checked.get(), nullptr));
+    return check(context.get()) == 1;
+  };
+  const KeyHandle curve(EVP_PKEY_new());
+  REQUIRE(EVP_PKEY_copy_parameters(curve.get(), key.get()) == 1);
+  CHECK(!passes(curve, EVP_PKEY_private_check));
+  const uint8_t infinity = 0;
+  REQUIRE(EVP_PKEY_set1_encoded_public_key(curve.get(), &infinity, 1) == 1);
+  CHECK(!passes(curve, EVP_PKEY_public_check));
+  CHECK(passes(key, EVP_PKEY_check));
+  ERR_clear_error();
+  CHECK(EVP_PKEY_set1_encoded_public_key(library.loadKey("pixelcrypt:ec").get(), &infinity, 1) != 1);
+  CHECK(takeErrorDetails().find("cannot be changed") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(StockedVault, "a reference is read as people save it, and never when cut short") {
@@ -169,10 +239,11 @@ TEST_CASE_FIXTURE(StockedVault, "contexts and keys are copied, used again, and s
     const DigestContext copy(EVP_MD_CTX_new());
     REQUIRE(EVP_MD_CTX_copy_ex(copy.get(), original.get()) == 1);
     CHECK(verifies(publicKey, viewOf("shared one"), finishSigning(original, viewOf("one"))));
+    // OpenSSL 3.0.13 cannot begin again in a copy, with any provider.
+    REQUIRE(EVP_DigestSignInit(original.get(), nullptr, nullptr, nullptr, nullptr) == 1);
+    CHECK(verifies(publicKey, viewOf("anew"), finishSigning(original, viewOf("anew"))));
     original.reset();
     CHECK(verifies(publicKey, viewOf("shared two"), finishSigning(copy, viewOf("two"))));
-    REQUIRE(EVP_DigestSignInit(copy.get(), nullptr, nullptr, nullptr, nullptr) == 1);
-    CHECK(verifies(publicKey, viewOf("anew"), finishSigning(copy, viewOf("anew"))));
     CHECK(finishSigning(library.beginSigning(key.get(), {}), {}, 16).empty());
     ERR_clear_error();
 

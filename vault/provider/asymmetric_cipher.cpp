@@ -30,9 +30,12 @@ pxc_vault_oaep oaepOf(const Operation& operation) {
 int decrypt(void* context, uint8_t* plaintext, size_t* size, size_t room, const uint8_t* ciphertext,
             size_t ciphertextSize) {
   return Operation::with(context, [&](const Operation& operation) {
+    const std::optional<pxc_vault_key> key = operation.inVault();
+    if (!key)
+      return transformOnHost<EVP_PKEY_decrypt>(context, plaintext, size, room, ciphertext, ciphertextSize);
     *size = plaintext == nullptr
                 ? operation.largestOutput()
-                : operation.provider().keyring().decrypt(operation.privateKey(), oaepOf(operation),
+                : operation.provider().keyring().decrypt(*key, oaepOf(operation),
                                                          {ciphertext, ciphertextSize}, {plaintext, room});
     return 1;
   });
@@ -47,7 +50,7 @@ const OSSL_ALGORITHM* asymmetricCiphers() {
       PXC_DISPATCH(ASYM_CIPHER_FREECTX, asym_cipher_freectx, freeOperation),
       PXC_DISPATCH(ASYM_CIPHER_ENCRYPT_INIT, asym_cipher_encrypt_init,
                    startOperation<EVP_PKEY_encrypt_init_ex>),
-      PXC_DISPATCH(ASYM_CIPHER_ENCRYPT, asym_cipher_encrypt, transformInPublic<EVP_PKEY_encrypt>),
+      PXC_DISPATCH(ASYM_CIPHER_ENCRYPT, asym_cipher_encrypt, transformOnHost<EVP_PKEY_encrypt>),
       PXC_DISPATCH(ASYM_CIPHER_DECRYPT_INIT, asym_cipher_decrypt_init,
                    startOperation<EVP_PKEY_decrypt_init_ex>),
       PXC_DISPATCH(ASYM_CIPHER_DECRYPT, asym_cipher_decrypt, decrypt),

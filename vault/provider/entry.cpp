@@ -1,6 +1,8 @@
 // What OpenSSL calls when it loads the module.
 #include <openssl/core_names.h>
 #include <openssl/params.h>
+#include <openssl/provider.h>
+#include <strings.h>
 
 #include <array>
 
@@ -9,13 +11,12 @@
 namespace pxc::provider {
 namespace {
 
-const OSSL_ALGORITHM* queryOperation(void* context, int operation, int* askAgain) {
+const OSSL_ALGORITHM* queryOperation(void* /*context*/, int operation, int* askAgain) {
+  // Otherwise OpenSSL 3.0.13 loses the algorithms of every provider after ours.
   *askAgain = 0;
   switch (operation) {
     case OSSL_OP_KEYMGMT:
-      if (Provider::from(context).yieldToOthers()) return keyManagers();
-      *askAgain = 1;
-      return nullptr;
+      return keyManagers();
     case OSSL_OP_SIGNATURE:
       return signatures();
     case OSSL_OP_ASYM_CIPHER:
@@ -27,6 +28,30 @@ const OSSL_ALGORITHM* queryOperation(void* context, int operation, int* askAgain
     default:
       return nullptr;
   }
+}
+
+struct GroupListener {
+  OSSL_CALLBACK* accept;
+  void* argument;
+};
+
+int passOnEcGroup(const OSSL_PARAM* group, void* context) {
+  const GroupListener& listener = *static_cast<const GroupListener*>(context);
+  const char* type = nullptr;
+  if (OSSL_PARAM_get_utf8_string_ptr(OSSL_PARAM_locate_const(group, OSSL_CAPABILITY_TLS_GROUP_ALG), &type) !=
+      1)
+    return 0;
+  return std::string_view(type) == "EC" ? listener.accept(group, listener.argument) : 1;
+}
+
+// Older versions of libssl keep a group only if the provider that lists it is the one that they get for "EC".
+int listCapabilities(void* context, const char* kind, OSSL_CALLBACK* accept, void* argument) {
+  if (strcasecmp(kind, "TLS-GROUP") != 0) return 1;
+  const KeyManager manager = Provider::from(context).defaultKeyManager("EC");
+  if (!manager) return 0;
+  GroupListener listener{accept, argument};
+  return OSSL_PROVIDER_get_capabilities(EVP_KEYMGMT_get0_provider(manager.get()), kind, passOnEcGroup,
+                                        &listener);
 }
 
 const OSSL_PARAM* listProviderFacts(void* /*context*/) {
@@ -64,6 +89,7 @@ PXC_API int OSSL_provider_init(const OSSL_CORE_HANDLE* handle, const OSSL_DISPAT
       PXC_DISPATCH(PROVIDER_QUERY_OPERATION, provider_query_operation, queryOperation),
       PXC_DISPATCH(PROVIDER_GETTABLE_PARAMS, provider_gettable_params, listProviderFacts),
       PXC_DISPATCH(PROVIDER_GET_PARAMS, provider_get_params, getProviderFacts),
+      PXC_DISPATCH(PROVIDER_GET_CAPABILITIES, provider_get_capabilities, listCapabilities),
       PXC_DISPATCH(PROVIDER_GET_REASON_STRINGS, provider_get_reason_strings, listReasons),
       PXC_DISPATCH(PROVIDER_TEARDOWN, provider_teardown, tearDown),
       OSSL_DISPATCH{}};

@@ -22,14 +22,14 @@ pxc_vault_key_info findKey(const Provider& provider, std::string_view uri) {
       strcasecmp(std::string(uri.substr(0, colon)).c_str(), kProviderName) != 0)
     fail(PXC_ERROR_ARGUMENT, "that is not the URI of a vault key; write pixelcrypt:NAME");
   const plugin::Keyring& keyring = provider.keyring();
-  provider.registerKeyManagers();
+  provider.requireDefaultProvider();
   return keyring.find(std::string(uri.substr(colon + 1)));
 }
 
 int offerKey(const Provider& provider, const pxc_vault_key_info& found, Halves halves, OSSL_CALLBACK* accept,
              void* argument) {
   Key key{&provider, plugin::publicKeyOf(provider.library(), found)};
-  if (halves == Halves::Both) key.privateHalf = found.key;
+  if (halves == Halves::Both) key.inVault = found.key;
   int kind = OSSL_OBJECT_PKEY;
   const std::array description = {
       OSSL_PARAM_construct_int(OSSL_OBJECT_PARAM_TYPE, &kind),

@@ -35,19 +35,14 @@ bool Operation::start(const void* key, Start* startTwin) {
   hasher.reset();
   if (key == nullptr) return twin_ != nullptr;
   key_ = *static_cast<const Key*>(key);
-  twin_.reset(EVP_PKEY_CTX_new_from_pkey(provider().library(), key_.publicHalf.get(), nullptr));
+  twin_.reset(EVP_PKEY_CTX_new_from_pkey(provider().library(), key_.onHost.get(), nullptr));
   return twin_ && startTwin(twin(), nullptr) == 1;
 }
 
 bool Operation::set(const OSSL_PARAM* parameters) {
   if (parameters == nullptr) return true;
-  refuseDeterministicNonces(parameters);
+  if (inVault()) refuseDeterministicNonces(parameters);
   return EVP_PKEY_CTX_set_params(twin(), parameters) == 1;
-}
-
-pxc_vault_key Operation::privateKey() const {
-  if (!key_.privateHalf) fail(PXC_ERROR_ARGUMENT, "this is only a public key; load it as a private key");
-  return *key_.privateHalf;
 }
 
 void Operation::read(OSSL_PARAM& parameter) const {

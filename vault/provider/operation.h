@@ -3,7 +3,7 @@
 // It has a twin: the same operation of the default provider on the key's public half. The twin checks and
 // keeps the parameters, so their spellings and defaults, the limits of an RSA-PSS key and the algorithm
 // identifiers are those of the running OpenSSL. It does the public operations. The private ones read it, and
-// ask the vault.
+// ask the vault, or are left to it too if the key is not the vault's.
 #pragma once
 
 #include "vault/plugin/hashes.h"
@@ -33,9 +33,10 @@ class Operation {
 
   const Provider& provider() const { return *key_.provider; }
   EVP_PKEY_CTX* twin() const { return twin_.get(); }
-  bool isEc() const { return EVP_PKEY_is_a(key_.publicHalf.get(), "EC") == 1; }
-  size_t largestOutput() const { return EVP_PKEY_get_size(key_.publicHalf.get()); }
-  pxc_vault_key privateKey() const;
+  bool isEc() const { return EVP_PKEY_is_a(key_.onHost.get(), "EC") == 1; }
+  size_t largestOutput() const { return EVP_PKEY_get_size(key_.onHost.get()); }
+  // Empty if the twin has all that there is of the key.
+  const std::optional<pxc_vault_key>& inVault() const { return key_.inVault; }
 
   // The twin's parameters.
   int number(const char* name) const;
@@ -50,7 +51,7 @@ class Operation {
   void read(OSSL_PARAM& parameter) const;
 
   Key key_;
-  Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> twin_;
+  KeyContext twin_;
 };
 
 // The entries that both kinds have in their dispatch tables.
@@ -71,8 +72,8 @@ int startOperation(void* context, void* key, const OSSL_PARAM* parameters) {
 
 // Leaves to the twin an operation such as EVP_PKEY_encrypt.
 template <auto Transform>
-int transformInPublic(void* context, uint8_t* output, size_t* outputSize, size_t room, const uint8_t* input,
-                      size_t inputSize) {
+int transformOnHost(void* context, uint8_t* output, size_t* outputSize, size_t room, const uint8_t* input,
+                    size_t inputSize) {
   *outputSize = room;
   return Transform(static_cast<Operation*>(context)->twin(), output, outputSize, input, inputSize);
 }

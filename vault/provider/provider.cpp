@@ -2,6 +2,7 @@
 
 #include <openssl/err.h>
 #include <openssl/params.h>
+#include <openssl/provider.h>
 
 #include <array>
 #include <charconv>
@@ -78,31 +79,13 @@ const plugin::Keyring& Provider::keyring() const {
   return *keyring_;
 }
 
-bool Provider::programHasKeyManager(const char* name, const char* properties) const {
-  ERR_set_mark();
-  const Owned<EVP_KEYMGMT, EVP_KEYMGMT_free> manager(EVP_KEYMGMT_fetch(programLibrary_, name, properties));
-  ERR_pop_to_mark();
-  return manager != nullptr;
-}
-
-// Our key managers must be called RSA and EC for libssl to accept their keys. Asked for such a name alone, as
-// for an ephemeral key, OpenSSL takes the first in its cache, or else the first in its store. It asks us
-// before it puts ours in either, so we have it fetch the others now. Those fetches ask us too, and get
-// nothing.
-bool Provider::yieldToOthers() const {
-  thread_local bool fetching = false;
-  if (fetching || programLibrary_ == nullptr) return false;
-  fetching = true;
-  bool found = false;
-  for (const char* name : {"RSA", "RSA-PSS", "EC"}) found |= programHasKeyManager(name, nullptr);
-  fetching = false;
-  return found;
-}
-
-// Storing ours empties the cache, so it must not be left to the fetch that would then cache ours first.
-void Provider::registerKeyManagers() const {
-  if (!programHasKeyManager("EC", "provider=pixelcrypt"))
+void Provider::requireDefaultProvider() const {
+  if (OSSL_PROVIDER_available(programLibrary_, "default") != 1)
     fail(PXC_ERROR_STATE, "OpenSSL's default provider is not active; activate it beside pixelcrypt");
+}
+
+KeyManager Provider::defaultKeyManager(const char* name) const {
+  return KeyManager(EVP_KEYMGMT_fetch(library(), name, nullptr));
 }
 
 // NOLINTNEXTLINE(cert-dcl50-cpp): OpenSSL takes only a va_list

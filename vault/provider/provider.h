@@ -14,19 +14,22 @@ constexpr const char* kProviderName = "pixelcrypt";
 constexpr const char* kOperationName = "PIXELCRYPT";
 constexpr uint32_t kFailureReason = 1;
 
+using KeyManager = Owned<EVP_KEYMGMT, EVP_KEYMGMT_free>;
+using KeyContext = Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
+
 class Provider : public Pinned {
  public:
   Provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core);
   static const Provider& from(void* context) { return *static_cast<const Provider*>(context); }
 
-  // For public operations. It has the default provider alone, so nothing in it leads back here.
+  // For all that is done on the host. It has the default provider alone, so nothing in it leads back here.
   OSSL_LIB_CTX* library() const { return library_.get(); }
   // Throws what is wrong with the configuration, if anything is.
   const plugin::Keyring& keyring() const;
-  // Whether the program has another provider's RSA and EC key management, ranked before ours.
-  bool yieldToOthers() const;
-  // Must come before a key is given to OpenSSL.
-  void registerKeyManagers() const;
+  // The other providers write keys out, and do what ours does not.
+  void requireDefaultProvider() const;
+  // From library(). Null on failure.
+  KeyManager defaultKeyManager(const char* name) const;
 
   // The action's result, or else zero with the reason in the error queue.
   template <typename Action>
@@ -41,7 +44,6 @@ class Provider : public Pinned {
 
  private:
   void connect(const OSSL_DISPATCH* core);
-  bool programHasKeyManager(const char* name, const char* properties) const;
   void report(const char* format, ...) const;
 
   const OSSL_CORE_HANDLE* handle_;

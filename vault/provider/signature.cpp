@@ -42,10 +42,11 @@ void* newSignature(void* provider, const char* /*properties*/) { return newOpera
 int signDigest(void* context, uint8_t* signature, size_t* size, size_t room, const uint8_t* digest,
                size_t digestSize) {
   return Operation::with(context, [&](const Operation& operation) {
-    *size = signature == nullptr
-                ? operation.largestOutput()
-                : operation.provider().keyring().sign(operation.privateKey(), signingOf(operation),
-                                                      {digest, digestSize}, {signature, room});
+    const std::optional<pxc_vault_key> key = operation.inVault();
+    if (!key) return transformOnHost<EVP_PKEY_sign>(context, signature, size, room, digest, digestSize);
+    *size = signature == nullptr ? operation.largestOutput()
+                                 : operation.provider().keyring().sign(
+                                       *key, signingOf(operation), {digest, digestSize}, {signature, room});
     return 1;
   });
 }
@@ -122,7 +123,7 @@ const OSSL_ALGORITHM* signatures() {
       PXC_DISPATCH(SIGNATURE_VERIFY_RECOVER_INIT, signature_verify_recover_init,
                    startOperation<EVP_PKEY_verify_recover_init_ex>),
       PXC_DISPATCH(SIGNATURE_VERIFY_RECOVER, signature_verify_recover,
-                   transformInPublic<EVP_PKEY_verify_recover>),
+                   transformOnHost<EVP_PKEY_verify_recover>),
       PXC_DISPATCH(SIGNATURE_DIGEST_SIGN_INIT, signature_digest_sign_init,
                    startMessage<EVP_PKEY_sign_init_ex>),
       PXC_DISPATCH(SIGNATURE_DIGEST_SIGN_UPDATE, signature_digest_sign_update, addToMessage),
