@@ -27,31 +27,33 @@ class ColumnAes {
   // A key that failed has no size, and is taken as the shortest.
   PXC_DEVICE_FN ColumnAes(const VaultTables& tables, Words key, uint size) {
     const Words& bytes = tables.substitution[Inverse ? 1 : 0][laneId() / 4];
-    table_[0] = bytes.at[laneId() % 4 * 2];
-    table_[1] = bytes.at[laneId() % 4 * 2 + 1];
+    table_[0] = bytes.at[size_t{laneId()} % 4 * 2];
+    table_[1] = bytes.at[size_t{laneId()} % 4 * 2 + 1];
     const uint keyWords = size == 32 ? 8 : size == 24 ? 6 : 4;
     first_ = 8 - keyWords;
     firstInWarp_ = ballot(first_ == 0) != 0 ? 0 : ballot(first_ == 2) != 0 ? 2 : 4;
     expand(key, keyWords);
   }
 
-  PXC_DEVICE_FN uint transform(uint column) const {
-    if constexpr (Inverse) {
-      column ^= keys_[kLast];
-      PXC_UNROLL
-      for (int round = kLast - 1; round >= 0; --round) {
-        if (round < 4 && static_cast<uint>(round) < firstInWarp_) break;  // the warp has one key
-        column = substituted(shifted(round == kLast - 1 ? column : unmixColumn(column))) ^ keys_[round];
+  // For a warp that has one key.
+  PXC_DEVICE_FN uint decrypt(uint column) const {
+    column ^= keys_[kLast];
+    PXC_UNROLL
+    for (int round = kLast - 1; round >= 0; --round) {
+      if (round < 4 && static_cast<uint>(round) < firstInWarp_) break;
+      column = substituted(shifted(round == kLast - 1 ? column : unmixColumn(column))) ^ keys_[round];
+    }
+    return column;
+  }
+
+  PXC_DEVICE_FN uint encrypt(uint column) const {
+    PXC_UNROLL
+    for (uint round = 0; round <= kLast; ++round) {
+      if (round > 4 || round > firstInWarp_) {
+        const uint next = shifted(substituted(column));
+        if (round > 4 || round > first_) column = round == kLast ? next : mixColumn(next);
       }
-    } else {
-      PXC_UNROLL
-      for (uint round = 0; round <= kLast; ++round) {
-        if (round > 4 || round > firstInWarp_) {
-          const uint next = shifted(substituted(column));
-          if (round > 4 || round > first_) column = round == kLast ? next : mixColumn(next);
-        }
-        column ^= keys_[round];
-      }
+      column ^= keys_[round];
     }
     return column;
   }
@@ -182,7 +184,7 @@ class CbcOperation {
     for (uint block = 0; block < kRowBlocks && ballot(16 * block < size) != 0; ++block) {
       uint& word = rows_.words[row()][block][column()];
       const uint input = word;
-      const uint output = Decrypting ? aes.transform(input) ^ chain : aes.transform(input ^ chain);
+      const uint output = Decrypting ? aes.decrypt(input) ^ chain : aes.encrypt(input ^ chain);
       chain = Decrypting ? input : output;
       if (16 * block < size) word = output;
     }

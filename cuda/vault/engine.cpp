@@ -160,8 +160,8 @@ std::unique_ptr<VaultEngine> startVault(ByteView masterKey, std::chrono::seconds
   if (masterKey.size() != kMasterKeySize)
     fail(PXC_ERROR_KEY_SIZE, "a master key has {} bytes", kMasterKeySize);
   // Code that is loaded lazily would wait behind the resident kernel for ever.
-  setenv("CUDA_MODULE_LOADING", "EAGER",
-         1);  // NOLINT(concurrency-mt-unsafe): CUDA has no other way to be told
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): CUDA has no other way to be told
+  setenv("CUDA_MODULE_LOADING", "EAGER", 1);
   countDevices();
   auto engine = std::make_unique<ResidentEngine>();
   engine->launch(masterKey, patience);

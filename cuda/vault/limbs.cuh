@@ -112,7 +112,7 @@ PXC_DEVICE_FN uint signMask(const Group& group, const Number& x) {
 PXC_DEVICE_FN Number limbsOf(const Words& words, uint64_t next = 0, uint shift = 0) {
   uint64_t part[5] = {0, 0, 0, 0, next};
   PXC_UNROLL
-  for (int i = 0; i < 4; ++i) part[i] = joined(words.at[2 * i], words.at[2 * i + 1]);
+  for (size_t i = 0; i < 4; ++i) part[i] = joined(words.at[2 * i], words.at[2 * i + 1]);
   PXC_UNROLL
   for (int i = 0; i < 4; ++i) part[i] = part[i] >> shift | part[i + 1] << 1 << (63 - shift);
   part[4] >>= shift;
@@ -126,7 +126,7 @@ PXC_DEVICE_FN Number limbsOf(const Words& words, uint64_t next = 0, uint shift =
 PXC_DEVICE_FN Words wordsOf(const Number& x, uint64_t below = 0, uint shift = 0) {
   Words words;
   PXC_UNROLL
-  for (int i = 0; i < 4; ++i) {
+  for (size_t i = 0; i < 4; ++i) {
     const uint64_t part = x.limb[i] >> 12 * i | x.limb[i + 1] << (kLimbBits - 12 * i);
     const uint64_t moved = part << shift | below >> 1 >> (63 - shift);
     words.at[2 * i] = lowOf(moved);

@@ -64,11 +64,15 @@ PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task) {
   }
 }
 
+// The loop ends only once the secrets' own register reads as zero, so the compiler cannot leave that out.
 PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secrets, TextRows& rows) {
-  for (;;) {
+  while (secrets.areHeld()) {
     const uint ticket = drawTicket(device);
     uint task;
-    if (!awaitTask(device, ticket, task)) return;
+    if (!awaitTask(device, ticket, task)) {
+      secrets.overwrite(fresh(device.zeros[laneId()]));
+      continue;
+    }
     __threadfence_system();
     serve(Task::unpacked(task), host.slots, device.keys, secrets, device.tables, rows);
     __threadfence_system();
@@ -77,7 +81,8 @@ PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secr
   }
 }
 
-// Code cannot name registers. So it loads as many zeros as fit, and the compiler must hold them all at once.
+// For what the operations left. Code cannot name registers. So it loads as many zeros as fit, and the
+// compiler must hold them all at once.
 PXC_DEVICE_FN void wipeRegisters(uint32_t* zeros) {
   constexpr int kBlocks = 62;
   uvec4 held[kBlocks];
@@ -98,12 +103,13 @@ __global__ __launch_bounds__(32 * kWarpsPerBlock, 1) void resident(HostRings* ho
                                                                    uint64_t patience) {
   __shared__ TextRows rows[kWarpsPerBlock];
   const uint thread = blockIdx.x * blockDim.x + threadIdx.x;
-  const uint word = fresh(host->secrets[laneId()]);
+  const bool isRelay = ballot(thread < 32) != 0;
+  const uint word = fresh(isRelay ? device->zeros[laneId()] : host->secrets[laneId()]);
   __threadfence_system();
   __syncthreads();
   if (threadIdx.x == 0) fresh(host->started[blockIdx.x]) = 1;
 
-  if (ballot(thread < 32) != 0) {
+  if (isRelay) {
     relayTasks(*host, *device, patience);
   } else {
     serveTasks(*host, *device, Secrets(word, thread), rows[threadIdx.x / 32]);

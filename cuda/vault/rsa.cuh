@@ -16,7 +16,7 @@ class RsaOperation {
       : item_(item), secrets_(secrets), team_{chunks, teamLanesFor(chunks)} {}
 
   PXC_DEVICE_FN void run(const KeyShape& shape) {
-    item_.require(shape.size == 2 * team_.chunks * sizeof(RsaShare) && item_.size() == shape.size / 4,
+    item_.require(shape.size == sizeof(RsaShare) * 2 * team_.chunks && item_.size() == shape.size / 4,
                   ItemStatus::Malformed);
     const MaterialBlock primeAndExponent = share(0);
     const Modulus<Team> prime(team_, spread(primeAndExponent.first));

@@ -12,6 +12,9 @@ class Secrets {
   // Lanes 0 to 7 have the master key, and 8 to 15 the seed. No two threads have the same number.
   PXC_DEVICE_FN Secrets(uint word, uint thread) : word_(word), thread_(thread) {}
 
+  PXC_DEVICE_FN bool areHeld() const { return ballot(word_ != 0) != 0; }
+  PXC_DEVICE_FN void overwrite(uint zero) { word_ = zero; }
+
   // The nonce is in x, y and z.
   PXC_DEVICE_FN ChaChaState masterBlock(uvec4 nonce, uint counter) const {
     return keystream(0, {counter, nonce.x, nonce.y, nonce.z});

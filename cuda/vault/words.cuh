@@ -1,6 +1,8 @@
 // Numbers of 256 bits, and the warp's operations on them.
 #pragma once
 
+#include <cstddef>
+
 #include "cuda/vault/intrinsics.cuh"
 #include "cuda/vault/tables.h"
 
@@ -24,7 +26,7 @@ PXC_DEVICE_FN Words wordsOf(uvec4 low, uvec4 high) {
   return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
 }
 
-PXC_DEVICE_FN uvec4 halfOf(const Words& words, int half) {
+PXC_DEVICE_FN uvec4 halfOf(const Words& words, size_t half) {
   return {words.at[4 * half], words.at[4 * half + 1], words.at[4 * half + 2], words.at[4 * half + 3]};
 }
 

@@ -105,7 +105,8 @@ TEST_CASE("RSA undoes OpenSSL's public power, at each number of chunks and with 
                                      {1536, 1536},
                                      {1700, 1700},
                                      {2048, 2048}}) {
-    INFO("primes of ", pBits, " and ", qBits, " bits");
+    const std::string primes = fmt::format("primes of {} and {} bits", pBits, qBits);
+    INFO(primes);
     const RsaKey key(pBits, qBits);
     checkRoots(VaultOperation::RsaSign, {&key}, byEngine(2000, 12, 9));
     // So few take twin teams.
