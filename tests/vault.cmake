@@ -7,8 +7,8 @@ set_target_properties(vault-user PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(vault-user PRIVATE pxc_vault_client)
 
 add_executable(vault-tests
-  vault/client_test.cpp vault/command_test.cpp vault/daemon_test.cpp vault/messages.cpp vault/operations_test.cpp
-  vault/request_drill.cpp vault/scan_test.cpp)
+  vault/client_test.cpp vault/command_test.cpp vault/daemon_test.cpp vault/lingering_test.cpp vault/messages.cpp
+  vault/operations_test.cpp vault/request_drill.cpp vault/scan_test.cpp)
 target_link_libraries(vault-tests PRIVATE pxc_running_vault pxc_vault_daemon pxc_vault_software)
 add_dependencies(vault-tests pixelcrypt-pkcs11 pixelcrypt-vault-client seed-spy vault-user)
 

@@ -128,7 +128,8 @@ PXC_API pxc_status pxc_vault_sign(pxc_vault* vault, const pxc_vault_signing* sig
 PXC_API pxc_status pxc_vault_decrypt(pxc_vault* vault, const pxc_vault_oaep* oaep,
                                      pxc_vault_message* messages, size_t count);
 /* Each input is whole blocks, up to PXC_VAULT_MAX_CBC_SIZE bytes. There is no padding, and no authentication.
- */
+ * Send the parts of a longer message in separate calls, with the same iv. If the ivs of two messages in one
+ * call overlap, every message fails with PXC_ERROR_ARGUMENT. */
 PXC_API pxc_status pxc_vault_encrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count);
 PXC_API pxc_status pxc_vault_decrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count);
 

@@ -70,6 +70,29 @@ TEST_CASE_FIXTURE(VaultAndClient, "wrong calls are refused") {
   CHECK(pxc_vault_find(client.get(), std::string(300, 'a').c_str(), &info) == PXC_ERROR_ARGUMENT);
 }
 
+TEST_CASE_FIXTURE(VaultAndClient, "the parts of a CBC chain must come in separate calls") {
+  const pxc_vault_key aes = generate("aes-128", "aes");
+  const auto advisesSeparateCalls = [] {
+    return std::string(pxc_vault_error_message()).find("in separate calls") != std::string::npos;
+  };
+  for (const auto call : {pxc_vault_encrypt_cbc, pxc_vault_decrypt_cbc}) {
+    MessageBatch batch({aes}, 3);
+    Bytes ivs(32);
+    batch[2].iv = ivs.data();
+    for (const size_t distance : {0, 15}) {
+      batch[0].iv = &ivs[distance];
+      CHECK(call(client.get(), batch.data(), batch.size()) == PXC_ERROR_ARGUMENT);
+      CHECK(advisesSeparateCalls());
+      CHECK((batch[1].status == PXC_ERROR_ARGUMENT && batch.isUntouched(0) && ivs == Bytes(32)));
+    }
+    batch[0].iv = &ivs[16];
+    CHECK(call(client.get(), batch.data(), batch.size()) == PXC_OK);
+    MessageBatch tooLong({aes}, 1, PXC_VAULT_MAX_CBC_SIZE + 16);
+    CHECK(call(client.get(), tooLong.data(), 1) == PXC_ERROR_LIMIT);
+    CHECK(advisesSeparateCalls());
+  }
+}
+
 TEST_CASE_FIXTURE(VaultAndClient, "more threads than slots share one client") {
   std::vector<std::future<bool>> threads(80);
   for (size_t i = 0; i < threads.size(); ++i)

@@ -197,6 +197,22 @@ TEST_CASE_FIXTURE(GatedVault, "OAEP plaintext stays neither in the ring nor in t
   CHECK(scan(getpid(), needles, "pixelcrypt-vault-ring").empty());
 }
 
+TEST_CASE_FIXTURE(GatedVault, "CBC plaintext leaves the engine's slots once the daemon is idle") {
+  const pxc_vault_key aes = generate("aes-128", "aes");
+  const VaultHandle client = connect();
+  MessageBatch batch;
+  batch.add(aes, randomBytes(4 * kKiB, 1), 4 * kKiB);
+  MessageBatch shorter({aes}, 1);
+  REQUIRE(pxc_vault_decrypt_cbc(client.get(), batch.data(), 1) == PXC_OK);
+  REQUIRE(pxc_vault_decrypt_cbc(client.get(), shorter.data(), 1) == PXC_OK);
+  const Bytes plaintext = batch.output(0);
+  const ByteView end = ByteView(plaintext).last(32);
+  for (uint32_t number = 0; number < gate.slotCount(); ++number) {
+    CHECK(eventually(
+        [&] { return memmem(gate.slot(number).data, kSlotDataSize, end.data(), end.size()) == nullptr; }));
+  }
+}
+
 TEST_CASE_FIXTURE(GatedVault, "a user's connections are limited, and come back") {
   REQUIRE(eventually([&] { return must("pixelcrypt-vault status").says("connections  1\n"); }));
   std::vector<std::shared_ptr<vault::Link>> links;

@@ -244,6 +244,16 @@ TEST_SUITE("vault-import") {
                        PXC_ERROR_FORMAT, "damaged");
   }
 
+  TEST_CASE("a key that is encrypted with an empty passphrase needs none") {
+    const Sandbox sandbox;
+    sandbox.must(kMakeP256);
+    for (const char* form : {"", "-outform DER", "-scrypt", "-v1 PBE-SHA1-3DES"}) {
+      INFO(std::string(form));
+      const std::string command = fmt::format("openssl pkcs8 -topk8 -in k.pem -passout pass: {}", form);
+      checkIsKey(importMade(sandbox, command, neverAsked), readPemKey(sandbox, "k.pem").get());
+    }
+  }
+
   TEST_CASE("a file without exactly one private key says what it is") {
     const Sandbox sandbox;
     sandbox.must(fmt::format("{} && {}", kMakeRsa, kMakeCertificate));
@@ -260,6 +270,8 @@ TEST_SUITE("vault-import") {
              {"head -n 5 k.pem", "no END line"},
              {"sed 3d k.pem", "damaged"},
              {"sed '3s/./*/' k.pem", "base64"},
+             {"cat key", "--aes"},
+             {"cat c.pem; sed 's/CERTIFICATE/PIXELCRYPT VAULT KEY/' c.pem", "a reference to a key"},
              {"true", "empty"},
              {"echo 0123", "no whole private key"}}) {
       checkImportRefused(sandbox, command, PXC_ERROR_FORMAT, words);

@@ -73,6 +73,24 @@ TEST_SUITE("vault-store-file") {
     CHECK(must("stat -c '%a %u' store").output == fmt::format("600 {}\n", owner));
   }
 
+  TEST_CASE_FIXTURE(NewStore, "a lock that is left behind has the store's owner, or else the folder's") {
+    const uid_t owner = geteuid() == 0 ? 65534 : geteuid();
+    must(fmt::format("mkdir folder; chown {} store folder", owner));
+    for (const char* name : {"store", "folder/new"}) {
+      std::optional<StoreLock> lock;
+      {
+        const StoppedChild killed([&] {
+          umask(0277);
+          lock.emplace(path(name));
+        });
+      }
+      CHECK(must(fmt::format("stat -c '%a %u' {}.lock", name)).output == fmt::format("600 {}\n", owner));
+    }
+    must("ln -f key store.lock");
+    const StoreLock linked(store);
+    CHECK(must("stat -c %u key").output == fmt::format("{}\n", geteuid()));
+  }
+
   TEST_CASE_FIXTURE(NewStore, "a write that runs out of room changes nothing") {
     const Bytes before = read("store");
     OpenStore open(store);

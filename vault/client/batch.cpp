@@ -37,9 +37,23 @@ Flaw flawOf(Operation operation, const pxc_vault_message& message) {
   if (message.input_size % kCbcBlockSize != 0)
     return {PXC_ERROR_LENGTH, "CBC takes whole blocks of 16 bytes"};
   if (message.input_size > PXC_VAULT_MAX_CBC_SIZE)
-    return {PXC_ERROR_LIMIT, "a CBC message has at most 512 KiB; send it in parts, with the same iv"};
+    return {PXC_ERROR_LIMIT,
+            "a CBC message has at most 512 KiB; send its parts in separate calls, with the same iv"};
   if (message.output_size < message.input_size) return {PXC_ERROR_LIMIT, kTooLittleRoom};
   return {};
+}
+
+// Messages are in flight together, so none can continue the chain of another.
+bool shareAnIv(Messages messages) {
+  std::vector<uintptr_t> places;
+  places.reserve(messages.size());
+  for (const pxc_vault_message& message : messages) {
+    if (message.iv != nullptr && message.input_size != 0)
+      places.push_back(reinterpret_cast<uintptr_t>(message.iv));
+  }
+  if (!std::ranges::is_sorted(places)) std::ranges::sort(places);
+  const auto overlap = [](uintptr_t first, uintptr_t second) { return second - first < kCbcBlockSize; };
+  return std::ranges::adjacent_find(places, overlap) != places.end();
 }
 
 Entry entryOf(Operation operation, const pxc_vault_message& message) {
@@ -278,8 +292,14 @@ void runBatch(Client& client, Operation operation, ByteView parameters,
               std::span<pxc_vault_message> messages) {
   if (messages.empty()) return;
   Backlog backlog(operation, messages);
-  const size_t lanes = lanesFor(operation, messages);
-  client.share(lanes, [&] { Lane(client, operation, parameters, backlog, lanes).run(); });
+  if (isCbc(operation) && shareAnIv(messages)) {
+    backlog.abandon(
+        {PXC_ERROR_ARGUMENT,
+         "two messages share an iv; give each its own, or send the parts of one chain in separate calls"});
+  } else {
+    const size_t lanes = lanesFor(operation, messages);
+    client.share(lanes, [&] { Lane(client, operation, parameters, backlog, lanes).run(); });
+  }
   backlog.conclude();
 }
 

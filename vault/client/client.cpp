@@ -48,7 +48,8 @@ struct Client::PerProcess {
   std::mutex workersMutex;
   Workers workers;
 
-  // The child may have closed the descriptor, and given its number to something else.
+  // The child may have closed the descriptor, and given its number to something else. That cannot be
+  // told of the doorbell, which so stays open until an exec.
   void closeInheritedSocket() const {
     if (inode != 0 && socketInode(socket) == inode) close(socket);
   }

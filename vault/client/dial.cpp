@@ -46,27 +46,35 @@ void checkDaemonUser(const File& socket, const Address& address) {
 
 struct Received {
   Bytes bytes;  // none if the daemon hung up or is late
-  std::optional<File> attached;
+  std::vector<File> attached;
 };
+
+// The ring and its doorbell.
+constexpr size_t kWelcomeDescriptors = 2;
+
+std::vector<File> attachedTo(const msghdr& message) {
+  std::vector<File> files;
+  const cmsghdr* header = CMSG_FIRSTHDR(&message);
+  if (header == nullptr || header->cmsg_type != SCM_RIGHTS) return files;
+  for (size_t at = 0; CMSG_LEN(at + sizeof(int)) <= header->cmsg_len; at += sizeof(int)) {
+    int descriptor = -1;
+    std::memcpy(&descriptor, CMSG_DATA(header) + at, sizeof descriptor);
+    files.emplace_back(descriptor, "the vault's ring");
+  }
+  return files;
+}
 
 Received receiveGreeting(const File& socket, Clock::time_point deadline) {
   Received received{Bytes(kMostGreetingSize)};
   while (true) {
     iovec part{received.bytes.data(), received.bytes.size()};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    msghdr message{.msg_iov = &part,
-                   .msg_iovlen = 1,
-                   .msg_control = control.data(),
-                   .msg_controllen = CMSG_LEN(sizeof(int))};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(kWelcomeDescriptors * sizeof(int))> control{};
+    msghdr message{
+        .msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
     const ssize_t size = recvmsg(socket.descriptor(), &message, MSG_CMSG_CLOEXEC);
     if (size >= 0) {
       received.bytes.resize(size);
-      const cmsghdr* header = CMSG_FIRSTHDR(&message);
-      if (header != nullptr && header->cmsg_type == SCM_RIGHTS && header->cmsg_len == CMSG_LEN(sizeof(int))) {
-        int descriptor = -1;
-        std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
-        received.attached.emplace(descriptor, "the vault's ring");
-      }
+      received.attached = attachedTo(message);
       return received;
     }
     // A refusal can lie behind a reset, which is reported once.
@@ -83,7 +91,7 @@ std::shared_ptr<Link> greetDaemon(File socket, const Address& address, Clock::ti
   // If this fails, what is received says why.
   const Bytes hello = encode(Hello{});
   send(socket.descriptor(), hello.data(), hello.size(), MSG_NOSIGNAL);
-  const Received received = receiveGreeting(socket, deadline);
+  Received received = receiveGreeting(socket, deadline);
   if (received.bytes.empty()) return nullptr;
 
   const Welcome welcome = decodeWelcome(received.bytes);
@@ -97,8 +105,10 @@ std::shared_ptr<Link> greetDaemon(File socket, const Address& address, Clock::ti
   }
   if (welcome.status != PXC_OK)
     fail(welcome.status, "the vault at {} could not make a ring; it may be short of memory", address.socket);
-  if (!received.attached) fail(PXC_ERROR_IO, "the vault's ring did not arrive; raise 'ulimit -n'");
-  return std::make_shared<Link>(std::move(socket), mapRing(*received.attached), welcome);
+  if (received.attached.size() != kWelcomeDescriptors)
+    fail(PXC_ERROR_IO, "the vault's ring did not arrive; raise 'ulimit -n'");
+  return std::make_shared<Link>(std::move(socket), std::move(received.attached[1]),
+                                mapRing(received.attached[0]), welcome);
 }
 
 void checkWorthRedialling(int error, const Address& address, bool patient) {

@@ -1,6 +1,7 @@
 #include "vault/client/link.h"
 
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -14,8 +15,8 @@ constexpr std::chrono::milliseconds kHangUpInterval{20};
 
 }  // namespace
 
-Link::Link(File socket, MappedRing ring, const Welcome& welcome)
-    : socket_(std::move(socket)), ring_(std::move(ring)), welcome_(welcome) {}
+Link::Link(File socket, File doorbell, MappedRing ring, const Welcome& welcome)
+    : socket_(std::move(socket)), doorbell_(std::move(doorbell)), ring_(std::move(ring)), welcome_(welcome) {}
 
 // Closing would not end the connection while a forked child has the descriptor.
 Link::~Link() { shutdown(socket(), SHUT_RDWR); }
@@ -58,9 +59,8 @@ void Link::submit(uint32_t number) {
   slot(number).state.store(SlotState::Submitted, std::memory_order_relaxed);
   ring_->submitted.fetch_or(uint64_t{1} << number);
   if (ring_->wantsDoorbell == 0 || ring_->wantsDoorbell.exchange(0) == 0) return;
-  // A full socket has a doorbell in it already.
-  const uint8_t doorbell = 0;
-  if (send(socket(), &doorbell, 1, MSG_NOSIGNAL) < 0 && errno != EAGAIN) retire();
+  // A doorbell rings with no daemon too. Looking costs no time, as the daemon wakes meanwhile.
+  if (eventfd_write(doorbell_.descriptor(), 1) != 0 || hasHungUp()) retire();
 }
 
 bool Link::hasHungUp() const {

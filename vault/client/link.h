@@ -13,7 +13,7 @@ class Link : public Pinned {
  public:
   enum class Wait { Answered, Lost, Late };
 
-  Link(File socket, MappedRing ring, const Welcome& welcome);
+  Link(File socket, File doorbell, MappedRing ring, const Welcome& welcome);
   ~Link() override;
 
   int socket() const { return socket_.descriptor(); }
@@ -42,6 +42,7 @@ class Link : public Pinned {
   bool hasHungUp() const;
 
   File socket_;
+  File doorbell_;
   MappedRing ring_;
   Welcome welcome_;
   std::atomic<bool> retired_ = false;

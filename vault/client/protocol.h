@@ -104,7 +104,7 @@ struct alignas(4096) RingSlot {
 struct Ring {
   // A bit for each slot. The client sets it, and whichever side clears it has the request.
   alignas(128) std::atomic<uint64_t> submitted;
-  // Set while the daemon does not watch this ring. The client that clears it sends a byte.
+  // Set while the daemon does not watch this ring. The client that clears it rings the doorbell.
   alignas(128) std::atomic<uint32_t> wantsDoorbell;
   std::array<RingSlot, kRingSlots> slots;
 };
@@ -132,7 +132,7 @@ struct Hello {
   uint16_t newestVersion = kProtocolVersion;
 };
 
-// Comes with the ring's descriptor, unless it is a refusal.
+// Comes with the descriptors of the ring and its doorbell, unless it is a refusal.
 struct Welcome {
   uint16_t version = kProtocolVersion;
   pxc_status status = PXC_OK;

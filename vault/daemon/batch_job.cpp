@@ -91,6 +91,7 @@ void BatchJob::start(Ticket ticket) {
     slot_.items[items_++] = {*key->index, dataSize_, size, ItemStatus::Pending};
     dataSize_ += size;
   }
+  if (isCbc(request_.operation)) leftoverSize_ = std::max(leftoverSize_, dataSize_);
   if (items_ != 0) service_.engine.start(number_, engineOperationOf(request_.operation), items_);
 }
 
@@ -149,6 +150,11 @@ void BatchJob::finish() {
   ticket_->answerBatch(firstReason != nullptr ? firstReason : "");
   ticket_.reset();
   keys_.reset();
+}
+
+bool BatchJob::wipeLeftovers() {
+  wipe({slot_.data, leftoverSize_});
+  return std::exchange(leftoverSize_, 0) != 0;
 }
 
 void BatchJob::abandon(const Error& error) {

@@ -20,6 +20,9 @@ class BatchJob : public Pinned {
   void finish();
   // For a job that may never be done. It does nothing to an idle one.
   void abandon(const Error& error);
+  // Wipes what CBC batches have left in an idle slot, which takes too long to do after each. False if nothing
+  // was.
+  bool wipeLeftovers();
 
  private:
   struct Message {
@@ -42,6 +45,7 @@ class BatchJob : public Pinned {
   Clock::time_point started_;
   uint32_t items_ = 0;
   uint32_t dataSize_ = 0;
+  uint32_t leftoverSize_ = 0;
   std::array<Message, kMostEntries> messages_{};
 };
 

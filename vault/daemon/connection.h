@@ -3,6 +3,7 @@
 
 #include "core/owned.h"
 #include "vault/client/protocol.h"
+#include "vault/daemon/events.h"
 #include "vault/daemon/peer.h"
 
 namespace pxc::vault {
@@ -14,10 +15,11 @@ struct Share {
 };
 
 struct Connection : Pinned {
-  Connection(File accepted, Peer identity, std::shared_ptr<Share> ofUser)
-      : socket(std::move(accepted)), peer(std::move(identity)), userShare(std::move(ofUser)) {}
+  Connection(Peer identity, std::shared_ptr<Share> ofUser)
+      : peer(std::move(identity)), userShare(std::move(ofUser)) {}
 
-  const File socket;
+  // The client has it too, and could make a read block. So it is never lowered, and only its edges count.
+  const Flag doorbell;
   const Peer peer;
   const std::shared_ptr<Share> userShare;
   Share share;

@@ -21,15 +21,15 @@ File newRingMemory() {
   return memory;
 }
 
-void sendWelcome(const File& socket, const Welcome& welcome, const File& memory) {
+void sendWelcome(const File& socket, const Welcome& welcome, const File& memory, const File& doorbell) {
+  const std::array<int, 2> descriptors = {memory.descriptor(), doorbell.descriptor()};
   Bytes bytes = encode(welcome);
   iovec part{bytes.data(), bytes.size()};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof descriptors)> control{};
   const msghdr message{
       .msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-  auto* header = new (control.data()) cmsghdr{CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-  const int descriptor = memory.descriptor();
-  std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
+  auto* header = new (control.data()) cmsghdr{CMSG_LEN(sizeof descriptors), SOL_SOCKET, SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(header), descriptors.data(), sizeof descriptors);
   if (sendmsg(socket.descriptor(), &message, MSG_NOSIGNAL) < 0) failSystem("greet", "a client");
 }
 
@@ -40,7 +40,12 @@ Door::Door(Service& service, const std::string& socket) : service_(service), lis
 }
 
 Door::~Door() {
-  while (!connections_.empty()) bestEffort([&] { dismiss(connections_.begin()->first); });
+  // Closing the listener would close those that still wait, in this thread.
+  shutdown(listener_.socket().descriptor(), SHUT_RDWR);
+  while (!guests_.empty()) bestEffort([&] { dismiss(guests_.begin()->first); });
+  bestEffort([&] {
+    while (acceptNext()) continue;
+  });
 }
 
 void Door::turnAway(const File& socket, pxc_status status) {
@@ -49,62 +54,73 @@ void Door::turnAway(const File& socket, pxc_status status) {
   ++service_.metrics.refusedConnections;
 }
 
-void Door::admit() {
+std::optional<ClientSocket> Door::acceptNext() const {
   File socket(accept4(listener_.socket().descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC),
               "a client");
+  if (socket.descriptor() < 0) return std::nullopt;
+  return ClientSocket(std::move(socket));
+}
+
+void Door::admit() {
+  std::optional<ClientSocket> socket = acceptNext();
   // With no descriptor left, the listener would stay readable.
-  if (socket.descriptor() < 0) return std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  Peer peer = peerOf(socket);
+  if (!socket) return std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  Peer peer = peerOf(socket->file());
   std::erase_if(users_, [](const auto& user) { return user.second.expired(); });
   std::weak_ptr<Share>& known = users_[peer.user];
-  if (connections_.size() >= kMostConnections ||
-      static_cast<size_t>(known.use_count()) >= kMostConnectionsPerUser)
-    return turnAway(socket, PXC_ERROR_LIMIT);
+  if (guests_.size() >= kMostConnections || static_cast<size_t>(known.use_count()) >= kMostConnectionsPerUser)
+    return turnAway(socket->file(), PXC_ERROR_LIMIT);
   std::shared_ptr<Share> share = known.lock();
   if (!share) known = share = std::make_shared<Share>();
 
-  events_.add(socket, EPOLLIN | EPOLLRDHUP);
-  const int descriptor = socket.descriptor();
-  connections_.emplace(descriptor,
-                       std::make_shared<Connection>(std::move(socket), std::move(peer), std::move(share)));
+  // One owner of the share, however many hold the place, so that the connection counts once.
+  const auto place = std::make_shared<std::shared_ptr<Share>>(std::move(share));
+  socket->keep(place);
+  auto connection =
+      std::make_shared<Connection>(std::move(peer), std::shared_ptr<Share>(place, place->get()));
+  events_.add(socket->file(), EPOLLIN | EPOLLRDHUP);
+  const int descriptor = socket->file().descriptor();
+  guests_.emplace(descriptor, Guest{std::move(*socket), std::move(connection)});
   ++service_.metrics.connections;
 }
 
-void Door::greet(const std::shared_ptr<Connection>& connection) {
+void Door::greet(const Guest& guest) {
+  const File& socket = guest.socket.file();
   std::array<uint8_t, kMostGreetingSize> bytes{};
-  const ssize_t size = recv(connection->socket.descriptor(), bytes.data(), bytes.size(), 0);
+  const ssize_t size = recv(socket.descriptor(), bytes.data(), bytes.size(), MSG_PEEK);
   if (size < 0 && errno == EAGAIN) return;
   try {
     const Hello hello = decodeHello(ByteView(bytes).first(size > 0 ? size : 0));
     if (hello.oldestVersion > kProtocolVersion || hello.newestVersion < kProtocolVersion)
       fail(PXC_ERROR_VERSION, "the client speaks another version");
     const File memory = newRingMemory();
-    connection->ring = mapRing(memory);
-    events_.change(connection->socket, EPOLLRDHUP);
-    service_.scheduler.add(connection);
-    sendWelcome(connection->socket, service_.welcome, memory);
+    guest.connection->ring = mapRing(memory);
+    shutdown(socket.descriptor(), SHUT_RD);
+    events_.change(socket, EPOLLHUP);
+    service_.scheduler.add(guest.connection);
+    sendWelcome(socket, service_.welcome, memory, guest.connection->doorbell.file());
   } catch (const Error& error) {
-    turnAway(connection->socket, error.status());
-    dismiss(connection->socket.descriptor());
+    turnAway(socket, error.status());
+    dismiss(socket.descriptor());
   }
 }
 
 void Door::dismiss(int descriptor) {
-  const std::shared_ptr<Connection> connection = std::move(connections_.extract(descriptor).mapped());
+  const Guest guest = std::move(guests_.extract(descriptor).mapped());
   --service_.metrics.connections;
-  connection->isClosed = true;
-  events_.remove(connection->socket);
-  service_.scheduler.remove(*connection);
+  guest.connection->isClosed = true;
+  events_.remove(guest.socket.file());
+  service_.scheduler.remove(*guest.connection);
 }
 
 void Door::attend(std::chrono::milliseconds most) {
   std::array<epoll_event, 1> room{};
   for (const epoll_event& event : events_.wait(room, static_cast<int>(most.count()))) {
     const int descriptor = event.data.fd;
-    const auto found = connections_.find(descriptor);
-    if (found == connections_.end()) {
+    const auto found = guests_.find(descriptor);
+    if (found == guests_.end()) {
       bestEffort([&] { admit(); });
-    } else if (event.events == EPOLLIN && !found->second->ring) {
+    } else if (event.events == EPOLLIN && !found->second.connection->ring) {
       greet(found->second);
     } else {
       dismiss(descriptor);

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "vault/daemon/client_socket.h"
 #include "vault/daemon/listener.h"
 #include "vault/daemon/service.h"
 
@@ -20,16 +21,23 @@ class Door : public Pinned {
   void attend(std::chrono::milliseconds most);
 
  private:
+  struct Guest {
+    ClientSocket socket;
+    std::shared_ptr<Connection> connection;
+  };
+
+  // None if nobody waits, or no descriptor is left.
+  std::optional<ClientSocket> acceptNext() const;
   void admit();
-  void greet(const std::shared_ptr<Connection>& connection);
+  void greet(const Guest& guest);
   void turnAway(const File& socket, pxc_status status);
   void dismiss(int descriptor);
 
   Service& service_;
   Listener listener_;
   EventSet events_;
-  std::map<int, std::shared_ptr<Connection>> connections_;  // by descriptor
-  // Each connection owns its user's share, and lasts as long as any request of it.
+  std::map<int, Guest> guests_;  // by descriptor
+  // Each connection holds its user's place until its last request has ended and its socket is closed.
   std::map<uint32_t, std::weak_ptr<Share>> users_;
 };
 

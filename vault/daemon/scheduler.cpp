@@ -1,7 +1,5 @@
 #include "vault/daemon/scheduler.h"
 
-#include <sys/socket.h>
-
 #include <bit>
 #include <tuple>
 
@@ -10,7 +8,6 @@ namespace {
 
 using DoorbellEvents = std::array<epoll_event, 64>;
 
-constexpr uint32_t kOneDoorbell = EPOLLIN | EPOLLONESHOT;
 // Between looks at the doorbells while no worker sleeps on them.
 constexpr std::chrono::microseconds kRoundInterval{50};
 constexpr std::chrono::milliseconds kWatchTime{20};
@@ -30,18 +27,18 @@ Scheduler::Scheduler(size_t workers) : workers_(workers), awake_(workers) {
 void Scheduler::add(std::shared_ptr<Connection> connection) {
   const std::lock_guard lock(mutex_);
   connection->ring->wantsDoorbell = 1;
-  doorbells_.add(connection->socket, kOneDoorbell);
-  const int descriptor = connection->socket.descriptor();
+  doorbells_.add(connection->doorbell.file(), EPOLLIN | EPOLLET);
+  const int descriptor = connection->doorbell.file().descriptor();
   seats_[descriptor].connection = std::move(connection);
 }
 
 void Scheduler::remove(const Connection& connection) {
   const std::lock_guard lock(mutex_);
-  const auto seat = seats_.find(connection.socket.descriptor());
+  const auto seat = seats_.find(connection.doorbell.file().descriptor());
   if (seat == seats_.end()) return;
   std::erase(watched_, &seat->second);
   seats_.erase(seat);
-  doorbells_.remove(connection.socket);
+  doorbells_.remove(connection.doorbell.file());
 }
 
 void Scheduler::hear(std::span<const epoll_event> events) {
@@ -58,14 +55,10 @@ void Scheduler::hear(std::span<const epoll_event> events) {
   }
 }
 
-// The doorbell is read only now, so that no request waits for that.
 bool Scheduler::tryToUnwatch(Seat& seat) {
-  Connection& connection = *seat.connection;
-  uint8_t doorbell = 0;
-  recv(connection.socket.descriptor(), &doorbell, 1, 0);
+  const Connection& connection = *seat.connection;
   connection.ring->wantsDoorbell = 1;
   if (connection.ring->submitted != 0) return false;
-  doorbells_.change(connection.socket, kOneDoorbell);
   seat.isWatched = false;
   return true;
 }

@@ -52,7 +52,7 @@ class Scheduler : public Pinned {
   std::atomic<bool> stopping_ = false;
 
   alignas(128) std::mutex mutex_;
-  std::unordered_map<int, Seat> seats_;  // by descriptor
+  std::unordered_map<int, Seat> seats_;  // by the doorbell's descriptor
   std::vector<Seat*> watched_;
   std::atomic<size_t> awake_;
   bool isWaking_ = false;

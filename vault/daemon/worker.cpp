@@ -90,7 +90,8 @@ void RingWorker::serveUntilStopped() {
       spin(turn++);
     } else if (Clock::now() - lastBusy < (scheduler.isOnlyOneAwake() ? kLastLinger : kLinger)) {
       spin(turn++);
-    } else {
+    } else if (std::ranges::none_of(jobs_, &BatchJob::wipeLeftovers)) {
+      // One slot is wiped in a turn, so that a new request waits for no more.
       scheduler.sleep();
       lastBusy = Clock::now();
     }
@@ -106,6 +107,7 @@ void RingWorker::run() {
       for (BatchJob& job : jobs_) job.abandon(*failure);
     }
   }
+  for (BatchJob& job : jobs_) job.wipeLeftovers();
 }
 
 }  // namespace pxc::vault

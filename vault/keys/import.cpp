@@ -9,6 +9,7 @@
 #include <array>
 
 #include "core/error.h"
+#include "core/key_file.h"
 #include "vault/keys/openssl.h"
 #include "vault/keys/pem.h"
 
@@ -81,14 +82,38 @@ OpenSslKey keyInPkcs8(const Pkcs8& info) {
        name.data());
 }
 
+// Nobody is asked for a passphrase that is empty.
+template <typename Open>
+OpenSslKey openEncrypted(const Open& open, const PassphraseSource& passphrase) {
+  try {
+    return open([] { return Secret(0); });
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_WRONG_KEY) throw;
+  }
+  return open(passphrase);
+}
+
+OpenSslKey keyInEncryptedPkcs8(const X509_SIG* encrypted, const Secret& passphrase) {
+  const ByteView given = passphrase.view();
+  const Pkcs8 info(
+      PKCS8_decrypt(encrypted, reinterpret_cast<const char*>(given.data()), static_cast<int>(given.size())));
+  if (!info) failDecryption();
+  return keyInPkcs8(info);
+}
+
+OpenSslKey keyInEncryptedPem(const PemBlock& block, const PassphraseSource& passphrase) {
+  OpenSslKey key = kParseTraditional(block.contents(passphrase).view());
+  // One wrong passphrase in 256 gives padding that looks right.
+  if (!key) failDecryption();
+  return key;
+}
+
 // Null if it is not a private key.
 OpenSslKey keyInObject(ByteView der, const PassphraseSource& passphrase) {
   if (const auto encrypted = kParseEncrypted(der)) {
-    const Secret given = passphrase();
-    const Pkcs8 info(PKCS8_decrypt(encrypted.get(), reinterpret_cast<const char*>(given.view().data()),
-                                   static_cast<int>(given.view().size())));
-    if (!info) failDecryption();
-    return keyInPkcs8(info);
+    return openEncrypted(
+        [&](const PassphraseSource& source) { return keyInEncryptedPkcs8(encrypted.get(), source()); },
+        passphrase);
   }
   if (const Pkcs8 info = kParsePkcs8(der)) return keyInPkcs8(info);
   return kParseTraditional(der);
@@ -100,6 +125,8 @@ OpenSslKey keyInPem(const std::vector<PemBlock>& blocks, const PassphraseSource&
   };
   const auto block = std::ranges::find_if(blocks, labelled("PRIVATE KEY"));
   if (block == blocks.end()) {
+    if (std::ranges::any_of(blocks, labelled("VAULT KEY")))
+      failWithoutKey("a reference to a key in a vault,");
     if (std::ranges::any_of(blocks, labelled("CERTIFICATE"))) failWithoutKey("a certificate");
     if (std::ranges::any_of(blocks, labelled("REQUEST"))) failWithoutKey("a certificate request");
     if (std::ranges::any_of(blocks, labelled("PUBLIC KEY"))) failWithoutKey("a public key");
@@ -111,11 +138,11 @@ OpenSslKey keyInPem(const std::vector<PemBlock>& blocks, const PassphraseSource&
          "the key is in OpenSSH's own format; if it is RSA or ECDSA, convert a copy with "
          "'cp FILE COPY && ssh-keygen -p -m PKCS8 -f COPY'");
   }
-  const Secret der = block->contents(passphrase);
-  OpenSslKey key = block->isEncrypted() ? kParseTraditional(der.view()) : keyInObject(der.view(), passphrase);
-  if (key) return key;
-  // One wrong passphrase in 256 gives padding that looks right.
-  if (block->isEncrypted()) failDecryption();
+  if (block->isEncrypted()) {
+    return openEncrypted([&](const PassphraseSource& source) { return keyInEncryptedPem(*block, source); },
+                         passphrase);
+  }
+  if (OpenSslKey key = keyInObject(block->contents(passphrase).view(), passphrase)) return key;
   failDamagedKey();
 }
 
@@ -136,6 +163,12 @@ std::vector<ByteView> derObjectsIn(ByteView file) {
   return objects;
 }
 
+bool isKeyFile(ByteView file) {
+  bool parses = false;
+  if (file.size() <= kMaxKeyFileSize) bestEffort([&] { parses = !KeyFile::parse(file).keys().empty(); });
+  return parses;
+}
+
 [[noreturn]] void failUnknownFile(ByteView file) {
   const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
   if (text.empty()) fail(PXC_ERROR_FORMAT, "the file is empty; give the file of the private key");
@@ -151,6 +184,10 @@ std::vector<ByteView> derObjectsIn(ByteView file) {
   if (text.starts_with("PuTTY-User-Key-File")) {
     fail(PXC_ERROR_FORMAT,
          "the key is in PuTTY's format; convert it with 'puttygen FILE -O private-openssh -o COPY'");
+  }
+  if (isKeyFile(file)) {
+    fail(PXC_ERROR_FORMAT,
+         "the file holds a symmetric key, such as 'pixelcrypt keygen' makes; import it with --aes");
   }
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     fail(PXC_ERROR_FORMAT, "the file is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 namespace pxc::vault {
 namespace {
 
@@ -15,11 +17,37 @@ bool stillHasName(const File& file, const std::string& path) {
          held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
+// A lock that root leaves behind must not shut out the store's owner, or the folder's while there is no
+// store.
+void giveToOwner(const File& lock, const std::string& store) {
+  fchmod(lock.descriptor(), 0600);
+  struct stat owned {};
+  if (stat(store.c_str(), &owned) != 0 &&
+      stat(std::filesystem::path(store).parent_path().c_str(), &owned) != 0)
+    return;
+  // Only root can, and the lock works without it.
+  [[maybe_unused]] const int result = fchown(lock.descriptor(), owned.st_uid, owned.st_gid);
+}
+
+// Only a new file is given away: one that was there may be a link to any other.
+File openLock(const std::string& path, const std::string& store) {
+  while (true) {
+    File made(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600), path);
+    if (made.descriptor() >= 0) {
+      giveToOwner(made, store);
+      return made;
+    }
+    if (errno != EEXIST) failSystem("make the store's lock", path);
+    File found(open(path.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC), path);
+    if (found.descriptor() >= 0) return found;
+    if (errno != ENOENT) failSystem("open the store's lock", path);
+  }
+}
+
 File takeLock(const std::string& path, const std::string& store) {
   // The last holder may remove the file between the open and the flock.
   while (true) {
-    File file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600), path);
-    if (file.descriptor() < 0) failSystem("make the store's lock", path);
+    File file = openLock(path, store);
     if (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0) {
       if (errno != EWOULDBLOCK) failSystem("lock", path);
       fail(PXC_ERROR_STATE, "the store {} is in use by another pixelcrypt-vault; stop that one first", store);
