@@ -9,7 +9,6 @@
 #include <cstring>
 #include <thread>
 
-#include "core/streaming_copy.h"
 #include "frames/wire.h"
 
 namespace pxc::vault {
@@ -57,14 +56,6 @@ void spin(uint32_t turn) {
 #ifdef __SSE2__
   __builtin_ia32_pause();
 #endif
-}
-
-void copyAcross(uint8_t* to, ByteView from) {
-  if (from.size() >= 4 * kKiB) {
-    copyPastCache(to, from);
-  } else {
-    std::ranges::copy(from, to);
-  }
 }
 
 Bytes encode(const Hello& hello) {

@@ -124,8 +124,6 @@ void sleepOn(RingSlot& slot, Clock::duration most);
 void wakeSleeper(RingSlot& slot);
 // One turn of a busy wait. Now and then it gives way, in case the other side needs this core.
 void spin(uint32_t turn);
-// Long runs go past the cache, as their next reader is another core or the GPU.
-void copyAcross(uint8_t* to, ByteView from);
 
 struct Hello {
   uint16_t oldestVersion = kProtocolVersion;

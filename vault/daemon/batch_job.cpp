@@ -54,7 +54,7 @@ Verdict verdictOn(ItemStatus status) {
 Verdict BatchJob::fillItem(const HeldKey& key, const Entry& entry, const uint8_t* input,
                            MutableBytes item) const {
   if (isCbc(request_.operation)) {
-    copyAcross(item.data(), {input, item.size()});
+    std::copy_n(input, item.size(), item.data());
     return {};
   }
   std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> copy;
@@ -111,7 +111,7 @@ Verdict BatchJob::deliver(const Message& message, MutableBytes room, uint32_t& s
   if (request_.operation == Operation::DecryptOaep) {
     copySecret(room.data(), result);
   } else {
-    copyAcross(room.data(), result);
+    std::ranges::copy(result, room.data());
   }
   size = static_cast<uint32_t>(result.size());
   return {};
