@@ -26,3 +26,5 @@ set_tests_properties(shield-tenancy.cuda PROPERTIES RUN_SERIAL TRUE)
 foreach(suite shield-bench shield-command shield-install shield-memory-use shield-pager shield-rights)
   add_suite(shield-tests ${suite} cpu)
 endforeach()
+# It compares timings that are close.
+set_tests_properties(shield-bench.cpu PROPERTIES RUN_SERIAL TRUE)

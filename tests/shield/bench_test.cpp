@@ -19,11 +19,7 @@ std::map<std::string, double> measure(const Sandbox& sandbox, std::string_view n
 TEST_CASE_FIXTURE(Sandbox, "the benchmark measures a fault, and cells of both tables" *
                                doctest::test_suite("shield-bench")) {
   const auto results = measure(*this, "{fault,table-1/sha512,table-2/crypt/2}");
-  // Microseconds. These two are too close to be compared on a busy machine.
-  for (const char* name : {"shield-software/fault", "shield-software/fault/no-vault"}) {
-    CHECK(results.at(name) > 1);
-    CHECK(results.at(name) < 10000);
-  }
+  CHECK(results.at("shield-software/fault") > results.at("shield-software/fault/no-vault"));
   CHECK(results.at("shield-software/table-1/sha512/4") > results.at("shield-software/table-1/sha512/32"));
   CHECK(results.at("shield-software/table-2/crypt/2") > 0);
 }
