@@ -75,17 +75,17 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
     takeConfig({config, size});
   const std::vector<ByteView> units = h264::unitsIn(bytesOf(packet), lengthSize_);
-  std::vector<h264::SliceHeader> headers;
+  h264::SampleHeaders headers(sets_);
   bool changesSets = false;
   for (const ByteView unit : units) {
-    if (h264::isParameterSet(unit) && sets_.add(unit, headers)) setsHaveChanged_ = changesSets = true;
-    if (h264::isSlice(unit)) headers.push_back(sets_.readHeader(unit));
+    if (headers.add(unit)) setsHaveChanged_ = changesSets = true;
   }
+  const std::span<const h264::SliceHeader> slices = headers.slices();
   // A recording that starts in mid-stream has pictures before its first parameter sets.
-  const bool isReadable = !headers.empty() && (pictureCount_ > 0 || headers[0].status == h264::kHeaderRead);
-  const auto picture = isReadable ? sequencer_.next(sets_, headers) : std::nullopt;
+  const bool isReadable = !slices.empty() && (pictureCount_ > 0 || slices[0].status == h264::kHeaderRead);
+  const auto picture = isReadable ? sequencer_.next(headers) : std::nullopt;
   if (!picture) {
-    passedOver_ = passedOver_ || !headers.empty();
+    passedOver_ = passedOver_ || !slices.empty();
     setsAreDue_ = setsAreDue_ || changesSets;
     return std::nullopt;
   }
@@ -97,7 +97,7 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   const bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
   Rectangle& whole = sample.header.picture->rectangles.emplace_back(
       Rectangle{.size = sample.header.picture->size, .coding = Coding::H264});
-  whole.h264 = splitUnits(units, headers, needsSets ? sets_.units() : std::vector<Bytes>{}, sample.payload);
+  whole.h264 = splitUnits(units, slices, needsSets ? sets_.units() : std::vector<Bytes>{}, sample.payload);
   whole.payloadSize = static_cast<uint32_t>(sample.payload.size());
   sample.header.picture->check(sample.payload.size());
   whole.h264.hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;

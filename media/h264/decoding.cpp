@@ -43,32 +43,40 @@ void Decoding::Origin::failDamaged(std::string_view reason) const {
   fail(PXC_ERROR_WRONG_KEY, "wrong key for key id {}, or a damaged file: {}", doubtedKey, what);
 }
 
-void Decoding::addParameterSet(ByteView unit, std::span<const SliceHeader> earlier) {
-  if (sets_.add(unit, earlier) && typeOf(unit) == kSpsUnit) decoder_.checkDecodes(parseSps(unit));
+void Decoding::checkDecodes(ByteView set) const {
+  if (typeOf(set) == kSpsUnit) decoder_.checkDecodes(parseSps(set));
+}
+
+void Decoding::addParameterSet(ByteView unit) {
+  if (sets_.add(unit)) checkDecodes(unit);
 }
 
 std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample,
                                                std::vector<uint32_t>& sliceOffsets) {
   Assembly assembly;
   std::vector<ByteRange> slices;
-  std::vector<SliceHeader> headers;
+  SampleHeaders headers(sets_);
   bool headersAreClear = true;
   for (const ProtectedUnit& unit : sample.units) {
-    if (isParameterSet(unit.bytes)) addParameterSet(parameterSetIn(unit, device_), headers);
+    if (isParameterSet(unit.bytes)) {
+      const Bytes set = parameterSetIn(unit, device_);
+      if (headers.add(set)) checkDecodes(set);
+    }
     if (!isSlice(unit.bytes)) continue;
     sliceOffsets.push_back(static_cast<uint32_t>(assembly.bytes.size()));
     append(assembly.bytes, kStartCode);
     slices.push_back(place(assembly, unit));
-    headers.push_back(sets_.readHeader(unit.clearStart()));
-    if (headers.back().status == kHeaderCutShort && !unit.isClear()) headersAreClear = false;
+    headers.add(unit.clearStart());
+    if (headers.slices().back().status == kHeaderCutShort && !unit.isClear()) headersAreClear = false;
   }
   if (slices.empty()) return std::nullopt;
 
   const VideoDecoder::Bitstream bitstream = decoder_.nextBitstream(assembly.bytes.size());
   assembly.bytes.resize(bitstream.size);
   device_.loader().load(assembly, bitstream.memory);
-  if (!headersAreClear) headers = device_.loader().readHeaders(bitstream.memory, slices, sets_.rules());
-  return sequencer_.next(sets_, headers);
+  if (!headersAreClear)
+    headers.replaceSlices(device_.loader().readHeaders(bitstream.memory, slices, sets_.rules()));
+  return sequencer_.next(headers);
 }
 
 bool Decoding::add(const ProtectedSample& sample) {

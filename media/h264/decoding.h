@@ -52,7 +52,7 @@ class Decoding : public Pinned {
   }
 
   // Throws PXC_ERROR_UNSUPPORTED for a set that the decoder cannot take.
-  void addParameterSet(ByteView unit, std::span<const SliceHeader> earlier = {});
+  void addParameterSet(ByteView unit);
   // False if it was passed over, because decoding has to begin at an intra picture. Damage throws
   // PXC_ERROR_WRONG_KEY if a key is in doubt, and otherwise PXC_ERROR_FORMAT, maybe with a later sample.
   bool add(const ProtectedSample& sample);
@@ -78,6 +78,7 @@ class Decoding : public Pinned {
     std::optional<Origin> origin;  // none if it is known to come out wrong
   };
 
+  void checkDecodes(ByteView set) const;
   std::optional<SequencedPicture> load(const ProtectedSample& sample, std::vector<uint32_t>& sliceOffsets);
   void hold(const SequencedPicture& picture, const ProtectedSample& sample);
   void releaseFirst();

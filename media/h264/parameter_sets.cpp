@@ -38,15 +38,10 @@ SliceRules rulesOf(const Sps& sps, const Pps& pps) {
 
 }  // namespace
 
-bool ParameterSets::add(ByteView unit, std::span<const SliceHeader> earlier) {
-  const bool areInUse = !earlier.empty() && earlier[0].status == kHeaderRead;
-  const std::shared_ptr<const Pps> pps = areInUse ? ppsOf(earlier[0]) : nullptr;
-  const std::shared_ptr<const Sps> sps = areInUse ? spsOf(*pps) : nullptr;
+bool ParameterSets::add(ByteView unit) {
   const bool changed = typeOf(unit) == kSpsUnit ? replace(sequenceSets_, parseSps(unit))
                                                 : replace(pictureSets_, parsePps(unit));
   if (changed) updateRules();
-  if (areInUse && (ppsOf(earlier[0]) != pps || spsOf(*pps) != sps))
-    fail(PXC_ERROR_FORMAT, "its parameter sets change after its first slice");
   return changed;
 }
 

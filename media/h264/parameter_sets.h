@@ -14,8 +14,8 @@ Pps parsePps(ByteView unit);
 // The latest set of each id.
 class ParameterSets {
  public:
-  // True if it changed anything. It may not change the sets by which its sample's earlier slices were read.
-  bool add(ByteView unit, std::span<const SliceHeader> earlier = {});
+  // True if it changed anything.
+  bool add(ByteView unit);
 
   // For a header that has been read.
   const std::shared_ptr<const Pps>& ppsOf(const SliceHeader& header) const {

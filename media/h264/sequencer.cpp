@@ -45,12 +45,11 @@ bool Sequencer::followsOn(const Sps& sps, const SliceHeader& header) const {
          (sps.allowsGaps || missingBefore(header) == 0);
 }
 
-std::optional<SequencedPicture> Sequencer::next(const ParameterSets& sets,
-                                                std::span<const SliceHeader> headers) {
+std::optional<SequencedPicture> Sequencer::next(const SampleHeaders& sample) {
+  const std::span<const SliceHeader> headers = sample.slices();
   checkSlices(headers);
   const SliceHeader& header = headers[0];
-  const std::shared_ptr<const Pps>& pps = sets.ppsOf(header);
-  const std::shared_ptr<const Sps>& sps = sets.spsOf(*pps);
+  const auto [sps, pps] = sample.setsInUse();
   const bool isIntra =
       std::ranges::all_of(headers, [](const SliceHeader& each) { return each.type == kSliceI; });
   const bool begins = !followsOn(*sps, header);

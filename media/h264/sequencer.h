@@ -2,8 +2,8 @@
 #pragma once
 
 #include "media/h264/order_counter.h"
-#include "media/h264/parameter_sets.h"
 #include "media/h264/reference_store.h"
+#include "media/h264/sample_headers.h"
 
 namespace pxc::h264 {
 
@@ -19,9 +19,9 @@ struct SequencedPicture {
 
 class Sequencer {
  public:
-  // Takes all of a picture's headers. Gives nothing until an intra picture has come. Throws PXC_ERROR_FORMAT
-  // or PXC_ERROR_UNSUPPORTED.
-  std::optional<SequencedPicture> next(const ParameterSets& sets, std::span<const SliceHeader> headers);
+  // Takes a sample that has slices. Gives nothing until an intra picture has come. Throws PXC_ERROR_FORMAT or
+  // PXC_ERROR_UNSUPPORTED.
+  std::optional<SequencedPicture> next(const SampleHeaders& sample);
 
  private:
   bool followsOn(const Sps& sps, const SliceHeader& header) const;

@@ -54,14 +54,13 @@ StreamFollower::StreamFollower(ByteView config) : lengthSize_(h264::Config::pars
 }
 
 std::optional<h264::SequencedPicture> StreamFollower::next(ByteView sample) {
-  std::vector<h264::SliceHeader> headers;
+  h264::SampleHeaders headers(sets_);
   for (const ByteView unit : h264::unitsIn(sample, lengthSize_)) {
-    if (h264::isParameterSet(unit)) sets_.add(unit, headers);
-    if (h264::isSlice(unit))
-      promise(headers.emplace_back(sets_.readHeader(unit)).size <= unit.size(), "a header fits");
+    headers.add(unit);
+    if (h264::isSlice(unit)) promise(headers.slices().back().size <= unit.size(), "a header fits");
   }
   std::optional<h264::SequencedPicture> picture =
-      headers.empty() ? std::nullopt : sequencer_.next(sets_, headers);
+      headers.slices().empty() ? std::nullopt : sequencer_.next(headers);
   if (picture) checkSlots(picture->coded);
   return picture;
 }

@@ -1,4 +1,5 @@
 // pixelcrypt play on H.264, sealed and with Common Encryption.
+#include "media/h264/units.h"
 #include "tests/programs/web_server.h"
 #include "tests/video/clips.h"
 #include "tests/video/encrypted_files.h"
@@ -152,6 +153,39 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
   mustFail(play("encrypted.mp4"), 1, "no picture that can be shown");
   encryptWithFfmpeg(*this, "-i media/ten-bit.mp4");
   for (const char* part : {"10 bits", "'pixelcrypt unpack FILE"}) mustFail(play("encrypted.mp4"), 1, part);
+}
+
+TEST_CASE_FIXTURE(Playing,
+                  "a picture whose parameter set is replaced after its slices is neither packed nor shown") {
+  const reference::CodedClip clip = reference::encodeH264({130, 70}, 1, "bframes=0");
+  const Bytes otherSps =
+      h264::Config::parse(reference::encodeH264({132, 70}, 1, "bframes=0").config).parameterSets[0];
+  // FFmpeg would give the set to the next picture, so it is filler until the file has been made.
+  Bytes filler = otherSps;
+  filler[0] = 12;
+  Bytes stream;
+  const auto add = [&](ByteView unit) {
+    append(stream, h264::kStartCode);
+    append(stream, unit);
+  };
+  for (const Bytes& set : h264::Config::parse(clip.config).parameterSets) add(set);
+  for (const ByteView unit : h264::unitsIn(clip.samples[0].bytes, 4)) add(unit);
+  add(filler);
+  write("stream.h264", stream);
+  must("ffmpeg -v error -i stream.h264 -c copy filled.mp4");
+  protectBothWays("filled.mp4");
+  CHECK(shown("encrypted.mp4").size() == 1);
+
+  Bytes file = read("filled.mp4");
+  const auto place = std::ranges::search(file, filler);
+  REQUIRE(!place.empty());
+  place.front() = otherSps[0];
+  write("late.mp4", file);
+  const char* const refusal = "its parameter sets change after its first slice";
+  mustFail("pixelcrypt pack late.mp4 --codec copy -o refused --key key", 1, refusal);
+  // FFmpeg hides slice headers, so which set they name is known only from the device.
+  encryptWithFfmpeg(*this, "-i late.mp4");
+  mustFail(play("encrypted.mp4"), 3, refusal);
 }
 
 TEST_CASE_FIXTURE(Playing, "the stored copy of version 1 plays") {
