@@ -4,7 +4,7 @@
 #include "bench/limits.h"
 #include "bench/reference.h"
 #include "bench/suites.h"
-#include "cuda/backend.h"
+#include "cuda/bare_transfer.h"
 
 namespace pxc::bench {
 namespace {

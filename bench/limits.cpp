@@ -7,7 +7,7 @@
 #include "api/choice.h"
 #include "bench/reference.h"
 #include "core/parallel.h"
-#include "cuda/backend.h"
+#include "cuda/bare_transfer.h"
 
 namespace pxc::bench {
 

@@ -35,7 +35,7 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED GLOBAL)
 
 add_library(pxc_cuda STATIC aes_blocks.cu aes_bulk.cu aes_scatter.cu aes_serial.cu aes_tasks.cu backend.cpp
-  chacha.cu context.cpp key_setup.cu queue.cpp schedule.cpp stopwatch.cpp stopwatch.cu variants.cpp
+  bare_transfer.cpp chacha.cu context.cpp key_setup.cu queue.cpp schedule.cpp stopwatch.cpp stopwatch.cu variants.cpp
   vault/engine.cpp vault/resident.cu)
 target_link_libraries(pxc_cuda PUBLIC pxc_core CUDA::cudart_static PRIVATE pxc_vault_tasks)
 

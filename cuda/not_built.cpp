@@ -1,4 +1,5 @@
 #include "cuda/backend.h"
+#include "cuda/bare_transfer.h"
 #include "cuda/stopwatch.h"
 #include "cuda/vault_engine.h"
 

@@ -72,7 +72,7 @@ class Fields {
       std::string name;
       std::string value;
       if (!(words >> name)) continue;
-      if (!(words >> value) || !(words >> std::ws).eof() || !values_.emplace(name, value).second)
+      if (!(words >> value) || !(words >> std::ws).eof() || !values_.emplace(name, Field{value, number}).second)
         fail(PXC_ERROR_FORMAT, "line {} is damaged", number);
     }
   }
@@ -80,7 +80,7 @@ class Fields {
   std::string take(const std::string& name) {
     auto field = values_.extract(name);
     if (!field) fail(PXC_ERROR_FORMAT, "it is damaged, and lacks {}", name);
-    return field.mapped();
+    return field.mapped().value;
   }
 
   uint32_t takeNumber(const std::string& name) {
@@ -96,10 +96,18 @@ class Fields {
     return {takeNumber(family + "-group-size"), takeNumber(family + "-group-count")};
   }
 
-  bool allTaken() const { return values_.empty(); }
+  void checkAllTaken() const {
+    if (!values_.empty())
+      fail(PXC_ERROR_FORMAT, "line {} has an unknown setting", values_.begin()->second.line);
+  }
 
  private:
-  std::map<std::string, std::string> values_;
+  struct Field {
+    std::string value;
+    int line;
+  };
+
+  std::map<std::string, Field> values_;
 };
 
 Tuning parse(const PhysicalDevice& device, Fields fields) {
@@ -111,7 +119,7 @@ Tuning parse(const PhysicalDevice& device, Fields fields) {
   if (core == kAesCores.end()) fail(PXC_ERROR_FORMAT, "it names no variant that there is");
   const Tuning tuning{*core, fields.takeLaunch("aes"), fields.takeLaunch("chacha20"),
                       fields.takeLaunch("chacha20-poly1305")};
-  if (!fields.allTaken()) fail(PXC_ERROR_FORMAT, "it has an unknown setting");
+  fields.checkAllTaken();
   checkSafe(tuning, device);
   return tuning;
 }

@@ -145,7 +145,7 @@ TEST_CASE_FIXTURE(TuningFolder, "a stale, damaged or out-of-range file is ignore
            {"count 16", "count 16k", "chacha20-group-count is damaged"},
            {"count 16", "count 16 32", "line 8 is damaged"},
            {"variant ", "variant lane-tables\nvariant ", "line 12 is damaged"},
-           {"variant ", "speed 11\nvariant ", "unknown setting"},
+           {"variant ", "speed 11\nvariant ", "line 11 has an unknown setting"},
            {"bitsliced", "constant-strided", "no variant"}})
     checkIgnored(read(device, replaced(text, from, to)), reason);
 
