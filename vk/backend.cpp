@@ -101,8 +101,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
     commands_.begin();
     commands_.stage("zero");
     commands_.copy(memory, ciphers_.zeros(), head);
-    if (words > 0)
-      (*vulkan)->vkCmdFillBuffer(commands_.handle(), bufferOf(memory), memory.offset + head, words, 0);
+    commands_.zero(memory + head, words);
     commands_.copy(memory + (head + words), ciphers_.zeros(), size - head - words);
     commands_.submitAndWait();
   }

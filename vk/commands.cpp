@@ -156,6 +156,10 @@ void Commands::copy(Memory to, Memory from, uint64_t size) {
   device_->vkCmdCopyBuffer(buffer_, bufferOf(from), bufferOf(to), 1, &region);
 }
 
+void Commands::zero(Memory memory, uint64_t size) {
+  if (size != 0) device_->vkCmdFillBuffer(buffer_, bufferOf(memory), memory.offset, size, 0);
+}
+
 void Commands::clear(VkImage image, VkClearColorValue colour) {
   changeLayout(image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
   device_->vkCmdClearColorImage(buffer_, image, VK_IMAGE_LAYOUT_GENERAL, &colour, 1, &Image::kAll);

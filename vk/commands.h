@@ -47,6 +47,8 @@ class Commands : public Pinned {
   // For a few bytes, and no secret: they travel in the command buffer.
   void write(Memory to, ByteView bytes);
   void copy(Memory to, Memory from, uint64_t size);
+  // Whole, aligned words only.
+  void zero(Memory memory, uint64_t size);
   // Leaves it in the general layout, whatever it was in.
   void clear(VkImage image, VkClearColorValue colour);
   void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,

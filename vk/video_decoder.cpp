@@ -94,8 +94,7 @@ class QueueVideoDecoder : public VideoDecoder {
 
   void recordAftermath(Commands& commands, Job& job) {
     session_->recordCopy(commands, *std::exchange(job.planesToFill, std::nullopt));
-    device_->vkCmdFillBuffer(commands.handle(), bufferOf(job.bitstream->memory()), 0,
-                             std::exchange(job.sizeToWipe, 0), 0);
+    commands.zero(job.bitstream->memory(), std::exchange(job.sizeToWipe, 0));
   }
 
   void waitFor(Job& job) {

@@ -36,8 +36,7 @@ PaperKernel::PaperKernel(const Testbed& testbed, ByteView secret)
   const PaperConstants constants = constantsFor(secret);
   commands_.begin();
   commands_.stage("tables");
-  testbed.device()->vkCmdUpdateBuffer(commands_.handle(), vk::bufferOf(constants_.memory()), 0,
-                                      sizeof constants, &constants);
+  commands_.write(constants_.memory(), viewOf(&constants, sizeof constants));
   commands_.submitAndWait();
 }
 

@@ -49,7 +49,7 @@ Expected Testbed::expect(const char* cipher) const {
 void Testbed::check(const std::function<void()>& way, ByteView expected, std::string_view name) {
   commands_.begin();
   commands_.stage("clear");
-  device_->vkCmdFillBuffer(commands_.handle(), vk::bufferOf(output_.memory()), 0, expected.size(), 0);
+  commands_.zero(output_.memory(), expected.size());
   commands_.submitAndWait();
   way();
   commands_.begin();
