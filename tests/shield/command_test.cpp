@@ -41,6 +41,9 @@ TEST_CASE_FIXTURE(ShieldingVault, "a program that would run unshielded is refuse
     mustFail(shielded(through + "./script"), status, "static is statically linked");
     mustFail(shielded(through + "./setuid"), status, "is setuid, setgid or has file capabilities");
   }
+  must("cp static 'odd\x1b\xc2\x9b\xe2\x80\x8f\xff'");
+  mustFail(shielded("sh -c './odd*'"), 126, "./odd??????? is statically linked");
+  mustFail(shielded("./odd*"), 1, R"(./odd\x1b\xc2\x9b\xe2\x80\x8f\xff is statically linked)");
   mustFail(shielded("./text"), 1, "#!/bin/sh");
   mustFail(shielded("no-such-program"), 1, "there is no program 'no-such-program'");
 }

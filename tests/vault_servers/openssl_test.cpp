@@ -186,6 +186,7 @@ TEST_CASE_FIXTURE(StockedVault, "a key that cannot be loaded says why") {
   checkRefusal(*this, load("ec.ref"), "is not the one that this reference file was made for");
 
   for (const auto& [setting, reason] : {std::pair{"deadline_ms = 2s", "deadline_ms is '2s'"},
+                                        {"deadline_ms = a\x1b[2J", "deadline_ms is 'a?[2J'"},
                                         {"daemon_user = 54321", "is not trusted"},
                                         {"socket = $ENV::PWD/elsewhere", "no vault is listening"}}) {
     configureProvider(ProviderOrder::DefaultFirst, setting);

@@ -14,7 +14,7 @@ struct pxc_vault : pxc::vault::Client {
 namespace pxc::vault {
 namespace {
 
-thread_local std::array<char, 1024> latestFailure{};
+thread_local PlainMessage latestFailure{};
 
 template <typename Action>
 pxc_status atBoundary(Action&& action) noexcept {
@@ -22,8 +22,7 @@ pxc_status atBoundary(Action&& action) noexcept {
     action();
     return PXC_OK;
   } catch (const std::exception& error) {
-    std::strncpy(latestFailure.data(), error.what(), latestFailure.size() - 1);
-    makePlain({latestFailure.data(), std::strlen(latestFailure.data())});
+    latestFailure = plainMessageOf(error.what());
     if (const auto* ours = dynamic_cast<const Error*>(&error)) return ours->status();
     return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? PXC_ERROR_OUT_OF_MEMORY
                                                                   : PXC_ERROR_INTERNAL;

@@ -4,6 +4,7 @@
 #include <pixelcrypt/vault.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -19,6 +20,15 @@ constexpr bool isKeyName(std::string_view name) {
 inline void makePlain(std::span<char> text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return letter < ' ' || letter > '~'; }, '?');
+}
+
+// Ends in a zero byte. It needs no heap, since the message may be that there is none.
+using PlainMessage = std::array<char, 1024>;
+
+inline PlainMessage plainMessageOf(std::string_view text) {
+  PlainMessage message{};
+  makePlain({message.data(), text.copy(message.data(), message.size() - 1)});
+  return message;
 }
 
 }  // namespace pxc::vault

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "core/error.h"
+#include "vault/common/text.h"
 
 namespace pxc::pkcs11 {
 namespace {
@@ -32,7 +33,8 @@ CK_RV resultOfException() noexcept {
     return refusal.result;
   } catch (const Error& error) {
     if (error.status() == PXC_ERROR_PADDING) return CKR_ENCRYPTED_DATA_INVALID;
-    std::fprintf(stderr, "pixelcrypt-pkcs11: %s\n", error.what());  // NOLINT(cert-err33-c)
+    // NOLINTNEXTLINE(cert-err33-c)
+    std::fprintf(stderr, "pixelcrypt-pkcs11: %s\n", vault::plainMessageOf(error.what()).data());
     return resultOf(error.status());
   } catch (const std::bad_alloc&) {
     return CKR_HOST_MEMORY;

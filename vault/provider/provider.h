@@ -5,6 +5,7 @@
 
 #include <exception>
 
+#include "vault/common/text.h"
 #include "vault/plugin/keyring.h"
 
 namespace pxc::provider {
@@ -37,7 +38,7 @@ class Provider : public Pinned {
     try {
       return action();
     } catch (const std::exception& error) {
-      report("%s", error.what());
+      report("%s", vault::plainMessageOf(error.what()).data());
       return decltype(action()){};
     }
   }

@@ -5,15 +5,16 @@
 #include <charconv>
 #include <cstring>
 
+#include "vault/common/text.h"
 #include "vault/shield/base/system_call.h"
 
 namespace pxc::shield {
 
 void Text::add(std::string_view text) {
-  for (const char letter : text) {
-    const bool isControl = static_cast<unsigned char>(letter) < 0x20 || letter == 0x7f;
-    if (size_ + 1 < letters_.size()) letters_[size_++] = isControl ? '?' : letter;
-  }
+  const std::span room =
+      std::span(letters_).subspan(size_, std::min(text.size(), letters_.size() - 1 - size_));
+  std::copy_n(text.begin(), room.size(), room.begin());
+  size_ += room.size();
 }
 
 void Text::add(uint64_t number) {
@@ -28,7 +29,9 @@ void Text::add(Cause cause) {
 
 void Text::report(int descriptor) const {
   const auto part = [](std::string_view text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
-  const std::array parts = {part("pixelcrypt-shield: "), part(view()), part("\n")};
+  Text plain = *this;
+  vault::makePlain({plain.letters_.data(), size_});
+  const std::array parts = {part("pixelcrypt-shield: "), part(plain.view()), part("\n")};
   sys(SYS_writev, descriptor, parts.data(), parts.size());
 }
 

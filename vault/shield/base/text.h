@@ -1,4 +1,4 @@
-// A line of text that needs no heap. What does not fit is dropped, and a control character becomes '?'.
+// A line of text that needs no heap. What does not fit is dropped.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ class Text {
   std::string_view view() const { return {letters_.data(), size_}; }
   const char* terminated() const { return letters_.data(); }
   bool empty() const { return size_ == 0; }
-  // Behind the program's name, and in one write.
+  // Behind the program's name, in one write, and with '?' for all but printable ASCII.
   void report(int descriptor) const;
 
  private:
