@@ -9,7 +9,7 @@ add_executable(desktop-tests
   desktop/access_test.cpp desktop/coding_test.cpp desktop/cursor_test.cpp desktop/hpke_test.cpp desktop/install_test.cpp desktop/message_drills.cpp
   desktop/nonsense_test.cpp desktop/nss_test.cpp desktop/order_test.cpp desktop/parser_test.cpp desktop/remote.cpp
   desktop/scan_test.cpp desktop/sender_test.cpp desktop/thin_client.cpp desktop/traffic_test.cpp desktop/viewer_test.cpp)
-target_link_libraries(desktop-tests PRIVATE pxc_cursor_blend pxc_link pxc_sandbox PkgConfig::DESKTOP_PEERS)
+target_link_libraries(desktop-tests PRIVATE pxc_cursor_blend pxc_link pxc_media pxc_sandbox PkgConfig::DESKTOP_PEERS)
 add_dependencies(desktop-tests pixelcrypt-remote seed-spy)
 
 add_suite(desktop-tests hpke,hpke-nss cpu vk)

@@ -5,6 +5,8 @@
 #include "frames/desktop/control.h"
 #include "frames/message.h"
 #include "frames/preamble.h"
+#include "media/h264/units.h"
+#include "media/track_setup.h"
 
 namespace pxc::test {
 namespace {
@@ -33,11 +35,35 @@ void drillUpdate(ByteView bytes) {
   insist(end == message.frame.ciphertext.size(), "the rectangles do not fill the payload");
 }
 
+// Anyone can mend the hash, and a fuzzer could not.
+frames::Preamble parseWithMendedHash(ByteView bytes) {
+  const ByteView hashed = bytes.first(bytes.size() - std::min(bytes.size(), sizeof(Digest)));
+  Bytes mended(hashed.begin(), hashed.end());
+  append(mended, sha256(hashed));
+  frames::Preamble preamble = frames::Preamble::parse(mended);
+  insist(preamble.serialise() == mended, "a preamble has two forms");
+  return preamble;
+}
+
+void drillPictureSetup(ByteView bytes) {
+  const auto setup = media::PictureSetup::parse(bytes);
+  const Size shown = setup.picture.shownSize();
+  insist(shown.width > 0 && shown.height > 0 && setup.frameRate.den > 0, "a picture cannot be shown");
+  if (setup.h264) h264::Config::parse(*setup.h264);
+}
+
+void drillSoundSetup(ByteView bytes) {
+  const media::CodecParameters sound = media::parseSoundSetup(bytes);
+  insist(sound->sample_rate > 0 && av_channel_layout_check(&sound->ch_layout) == 1,
+         "a sound cannot be played");
+}
+
 void drillGrant(ByteView bytes) {
   const frames::Grant grant = frames::Grant::parse(bytes);
   insist(std::ranges::equal(ByteView(grant.serialise()).subspan(4), bytes.subspan(4)),
          "a grant has two forms");
-  frames::Preamble::parse(grant.preamble);
+  for (const frames::Track& track : parseWithMendedHash(grant.preamble).tracks)
+    track.timeBase.microseconds(INT64_MIN);
 }
 
 void drillRequest(ByteView bytes) {
@@ -53,7 +79,7 @@ size_t countIfParsed(Action action) {
   } catch (const Error& error) {
     const pxc_status status = error.status();
     if (status != PXC_ERROR_AUTHENTICATION && status != PXC_ERROR_FORMAT && status != PXC_ERROR_VERSION &&
-        status != PXC_ERROR_LIMIT)
+        status != PXC_ERROR_LIMIT && status != PXC_ERROR_UNSUPPORTED)
       throw;
     return 0;
   }
@@ -69,6 +95,7 @@ size_t drillBody(ByteView bytes) {
 }  // namespace
 
 size_t drillMessages(ByteView bytes) {
+  for (const auto drill : {drillPictureSetup, drillSoundSetup}) countIfParsed([&] { drill(bytes); });
   size_t count = drillBody(bytes);
   remote::RecordReader reader(remote::kLargestToViewer);
   reader.feed(bytes);
