@@ -4,7 +4,7 @@ set(PIXELCRYPT_VECTORS_FOLDER ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH
   "Holds NIST's files in nist/, and sframe/test-vectors.json; their suites are skipped without them")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-add_library(pxc_test_support STATIC support/clip.cpp support/devices.cpp support/main.cpp)
+add_library(pxc_test_support STATIC support/clip.cpp support/devices.cpp support/main.cpp support/mock_card.cpp)
 target_link_libraries(pxc_test_support PUBLIC pxc_api pxc_reference doctest::doctest nlohmann_json::nlohmann_json)
 target_compile_definitions(pxc_test_support PRIVATE
   PIXELCRYPT_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" PIXELCRYPT_VECTORS_FOLDER="${PIXELCRYPT_VECTORS_FOLDER}")
@@ -69,7 +69,8 @@ endforeach()
 foreach(suite block-modes nist-cbc)
   add_suite(engine-tests ${suite} cpu vk cuda ${gl_variants})
 endforeach()
-add_suite(engine-tests relay vk cuda)
+add_suite(engine-tests batches cpu/mock-card)
+add_suite(engine-tests relay cpu/mock-card vk cuda)
 add_suite(engine-tests kernels,scatter cuda)
 add_suite(engine-tests scatter-names,leakage-statistics cpu)
 add_suite(engine-tests choice gl)

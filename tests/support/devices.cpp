@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "api/choice.h"
+#include "api/handles.h"
+#include "tests/support/mock_card.h"
 
 namespace pxc::test {
 namespace {
@@ -39,7 +41,9 @@ const char* variantName() {
 pxc_engine* engine() {
   if (!opened) {
     skipIfNoDevice(backendName());
-    opened = createEngine(backendName(), variantName());
+    const bool isMock = variantName() != nullptr && std::string_view(variantName()) == "mock-card";
+    opened = isMock ? EngineHandle(api::testedEngineOn(createMockCard()).release())
+                    : createEngine(backendName(), variantName());
     const auto info = query(pxc_engine_get_info, opened.get());
     fmt::print("{}/{} on {}\n", info.backend, info.variant, info.device);
   }

@@ -1,0 +1,119 @@
+#include "tests/support/mock_card.h"
+
+#include <algorithm>
+
+#include "core/cpu_backend.h"
+
+namespace pxc::test {
+namespace {
+
+constexpr uint64_t kChaChaBlockSize = 64;
+
+Memory onMockCard(Memory memory) { return {MemoryKind::Cuda, 0, memory.offset}; }
+
+Staging stagingIn(Bytes& bytes, uint64_t size) {
+  if (bytes.empty()) bytes.resize(size);
+  return {bytes, onMockCard(Memory::host(bytes.data()))};
+}
+
+class MockBuffer : public Buffer {
+ public:
+  explicit MockBuffer(std::unique_ptr<Buffer> held) : held_(std::move(held)) {}
+  Memory memory() const override { return onMockCard(held_->memory()); }
+
+ private:
+  std::unique_ptr<Buffer> held_;
+};
+
+class MockCard : public Backend {
+ public:
+  explicit MockCard(bool isSibling) : isSibling_(isSibling) {}
+
+  const DeviceInfo& device() const override { return host_->device(); }
+  bool supports(const Cipher& /*cipher*/, Direction /*direction*/) const override { return true; }
+  MemoryKind memoryKind() const override { return MemoryKind::Cuda; }
+  std::unique_ptr<Buffer> allocate(uint64_t size) override {
+    return std::make_unique<MockBuffer>(host_->allocate(size));
+  }
+  Staging staging() override { return stagingIn(staging_, Staging::kSize); }
+  Staging relayStaging(uint64_t size) override {
+    return isSibling_ ? Staging() : stagingIn(relayStaging_, size);
+  }
+
+  void copy(Memory to, Memory from, uint64_t size) override {
+    wait();
+    host_->copy(to, from, size);
+  }
+
+  void zero(Memory memory, uint64_t size) override {
+    wait();
+    host_->zero(memory, size);
+  }
+
+  std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override {
+    return host_->importKey(type, secret);
+  }
+  std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override {
+    return host_->deriveKey(type, parent, salt, info);
+  }
+  std::unique_ptr<Carry> createCarry() override { return host_->createCarry(); }
+
+  void run(const Work& work, std::span<Piece> pieces) override {
+    wait();
+    if (work.mustWait()) return runNow(work, pieces);
+    putOff_ = [this, work, copies = std::vector(pieces.begin(), pieces.end())]() mutable {
+      runNow(work, copies);
+    };
+  }
+
+  void wait() override {
+    if (putOff_) std::exchange(putOff_, nullptr)();
+  }
+
+  Siblings siblings(size_t count, void* /*stream*/) override {
+    wait();
+    while (siblings_.size() < count) siblings_.push_back(std::make_unique<MockCard>(true));
+    return std::span(siblings_).first(count);
+  }
+
+ private:
+  void runNow(const Work& work, std::span<Piece> pieces) {
+    if (work.cipher.authenticated || work.cipher.mode == Mode::Cbc) return host_->run(work, pieces);
+    for (const Piece& piece : pieces) runFromPosition(work, piece);
+  }
+
+  // As a card does, where the cpu backend would go on from the piece before.
+  void runFromPosition(const Work& work, Piece piece) {
+    const std::unique_ptr<Carry> carry = createCarry();
+    piece.carry = carry.get();
+    piece.first = work.cipher.invertsAes();
+    if (!piece.first) {
+      const uint64_t blockSize = work.cipher.mode == Mode::Ctr ? kAesBlockSize : kChaChaBlockSize;
+      Block counter{};
+      std::ranges::copy(piece.iv, counter.begin());
+      counter = advanced(work.cipher.mode, counter, piece.position / blockSize);
+      const Bytes skipped(piece.position % blockSize);
+      Piece lead{.key = piece.key,
+                 .iv = counter,
+                 .input = Memory::host(skipped.data()),
+                 .size = skipped.size(),
+                 .last = false,
+                 .carry = piece.carry};
+      host_->run(work, {&lead, 1});
+    }
+    host_->run(work, {&piece, 1});
+  }
+
+  bool isSibling_;
+  std::unique_ptr<Backend> host_ = cpu::createBackend();
+  Bytes staging_;
+  Bytes relayStaging_;
+  std::function<void()> putOff_;
+  std::vector<std::unique_ptr<Backend>> siblings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> createMockCard() { return std::make_unique<MockCard>(false); }
+
+}  // namespace pxc::test
