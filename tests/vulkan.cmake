@@ -38,10 +38,10 @@ add_executable(fault-tests faults/command_test.cpp faults/gl_test.cpp faults/tri
   desktop/thin_client.cpp engine/vector.cpp)
 target_link_libraries(fault-tests PRIVATE fault-layer pxc_sandbox)
 add_dependencies(fault-tests pixelcrypt-program)
-foreach(suite ciphers frames cipher-command play-command video)
+foreach(suite ciphers frames cipher-command play-command unpack-command video)
   add_suite(fault-tests faults-${suite} vk)
 endforeach()
-add_suite(fault-tests faults-gl-reset gl/shader gl/shader-es)
+add_suite(fault-tests faults-gl-reset ${gl_variants})
 foreach(device IN LISTS gl_variants)
   add_suite(fault-tests faults-gl-memory ${device})
   # A call that is left out makes later ones wrong, which the driver reports.

@@ -59,7 +59,17 @@ TEST_CASE_FIXTURE(FailingPrograms,
 }
 
 TEST_CASE_FIXTURE(FailingPrograms,
-                  "so it does with the video decoder" * doctest::test_suite("faults-video")) {
+                  "unpack says why, and leaves no file" * doctest::test_suite("faults-unpack-command")) {
+  need({"ffmpeg"});
+  // Each Matroska file has random ids, so its packets are compared.
+  checkFailures(fmt::format("pixelcrypt unpack -o out '{0}.sealed' --key '{0}.key' && "
+                            "ffmpeg -v error -i out -c copy -f framemd5 sums && mv sums out",
+                            absolute(dataFile("stored/version-1")).native()),
+                1, 5);
+}
+
+TEST_CASE_FIXTURE(FailingPrograms,
+                  "play does so with the video decoder too" * doctest::test_suite("faults-video")) {
   if (!vk::Device::forVideo()->videoQueue()) skipSuite("no device has a Vulkan video decoder");
   checkFailures(playing("-h264"), 2, 7);
 }

@@ -54,8 +54,9 @@ void makeResettable() {
 }
 
 void installHooks() {
-  makeFallible<&glBufferData, &glBufferStorage, &glBufferStorageEXT, &glCopyBufferSubData, &glDrawArrays,
-               &glDrawPixels, &glMapBufferRange, &glReadPixels, &glTexImage2D, &glTexSubImage2D>();
+  makeFallible<&glBufferData, &glBufferStorage, &glBufferStorageEXT, &glCopyBufferSubData, &glCopyPixels,
+               &glDrawArrays, &glDrawPixels, &glMapBufferRange, &glReadPixels, &glRenderbufferStorage,
+               &glTexImage2D, &glTexSubImage2D>();
   makeResettable<&glGetGraphicsResetStatus>();
   makeResettable<&glGetGraphicsResetStatusKHR>();
   Hook<&glFinish>::install([] {
@@ -69,25 +70,27 @@ void installHooks() {
   });
 }
 
-EngineHandle hookedEngine() {
+EngineHandle hookedEngine(const char* cipher) {
   engine();
   static bool isHooked = false;
   if (!std::exchange(isHooked, true)) installHooks();
-  return createEngine("gl", variantName(), "chacha20");
+  return createEngine("gl", variantName(), cipher);
 }
 
 }  // namespace
 
 TEST_CASE("an engine works on after it has lacked memory" * doctest::test_suite("faults-gl-memory")) {
-  checkUnderScarcity(hookedEngine().get(), [](pxc_engine* on) { useCipher(on, "chacha20"); });
+  checkUnderScarcity(hookedEngine("aes-128-ctr").get(), [](pxc_engine* on) {
+    for (const char* cipher : {"aes-128-ctr", "chacha20"}) useCipher(on, cipher);
+  });
 }
 
 TEST_CASE("a reset is noticed, and never forgotten" * doctest::test_suite("faults-gl-reset")) {
   const Vector vector = Vector::make(cipherNamed("chacha20"), 100, 1);
   for (const Fault loss : {Fault::LossAtWait, Fault::SilentLoss}) {
-    checkUnderLoss(loss, hookedEngine, [&](pxc_engine* on) {
-      checkEncrypts(on, vector, importKey(on, "chacha20", vector.secret));
-    });
+    checkUnderLoss(
+        loss, [] { return hookedEngine("chacha20"); },
+        [&](pxc_engine* on) { checkEncrypts(on, vector, importKey(on, "chacha20", vector.secret)); });
   }
 }
 
