@@ -29,11 +29,9 @@ void measureCiphers(Run& run, const char* backend) {
       run.report({name, rate, "GB/s"}, {openSslRate(run, cipher.name), copy});
     }
     if (!decrypt) continue;
-    if (cipher.authenticated) {
-      run.report({name + "/decrypt", workload.decryptRate(), "GB/s"}, {openSslRate(run, cipher.name), copy});
-    } else {
-      run.report({name + "/decrypt", workload.blockDecryptRate(cipher), "GB/s"}, {copy});
-    }
+    const double rate = cipher.authenticated ? workload.decryptRate() : workload.blockDecryptRate(cipher);
+    const auto baseline = cipher.mode == Mode::Cbc ? openSslCbcDecryptionRate : openSslRate;
+    run.report({name + "/decrypt", rate, "GB/s"}, {baseline(run, cipher.name), copy});
   }
   measureCallShapes(run, engine.get());
 }

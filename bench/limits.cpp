@@ -6,31 +6,63 @@
 
 #include "api/choice.h"
 #include "bench/reference.h"
+#include "core/host_crypto.h"
 #include "core/parallel.h"
 #include "cuda/bare_transfer.h"
 
 namespace pxc::bench {
+namespace {
+
+// Each core has a transform of its own.
+template <typename MakeTransform>
+double rateOnEveryCore(MakeTransform makeTransform) {
+  constexpr std::chrono::duration<double> kSpan{0.5};
+  const auto end = std::chrono::steady_clock::now() + kSpan;
+  std::atomic<uint64_t> total = 0;
+  std::vector<std::jthread> workers(usableCores());
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&, transform = makeTransform()]() mutable {
+      Bytes text = reference::randomBytes(16 * kKiB, 1);
+      uint64_t done = 0;
+      for (; std::chrono::steady_clock::now() < end; done += 16 * text.size()) {
+        for (int i = 0; i < 16; ++i) transform(text);
+      }
+      total += done;
+    });
+  }
+  workers.clear();
+  return gigabytesPerSecond(total, kSpan.count());
+}
+
+auto encrypting(const char* cipher) {
+  return [encryptor = reference::Encryptor(cipher, reference::randomBytes(kMaxKeySize, 2), Bytes(16))](
+             MutableBytes text) mutable { encryptor.update(text); };
+}
+
+auto decryptingCbc(const char* cipher) {
+  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(allocated(EVP_CIPHER_CTX_new()));
+  checkOpenSsl(EVP_DecryptInit_ex(context.get(), EVP_get_cipherbyname(cipher), nullptr,
+                                  reference::randomBytes(kMaxKeySize, 2).data(), Bytes(16).data()),
+               "set the key");
+  checkOpenSsl(EVP_CIPHER_CTX_set_padding(context.get(), 0), "turn padding off");
+  return [context = std::move(context)](MutableBytes text) {
+    int written = 0;
+    checkOpenSsl(
+        EVP_DecryptUpdate(context.get(), text.data(), &written, text.data(), static_cast<int>(text.size())),
+        "decrypt");
+  };
+}
+
+}  // namespace
 
 Result openSslRate(Run& run, const char* cipher) {
-  return run.once(fmt::format("openssl/{}", cipher), "GB/s", [cipher] {
-    constexpr std::chrono::duration<double> kSpan{0.5};
-    const auto end = std::chrono::steady_clock::now() + kSpan;
-    std::atomic<uint64_t> total = 0;
-    std::vector<std::jthread> workers(usableCores());
-    for (std::jthread& worker : workers) {
-      worker = std::jthread([&] {
-        Bytes text = reference::randomBytes(16 * kKiB, 1);
-        reference::Encryptor encryptor(cipher, reference::randomBytes(kMaxKeySize, 2), Bytes(16));
-        uint64_t done = 0;
-        for (; std::chrono::steady_clock::now() < end; done += 16 * text.size()) {
-          for (int i = 0; i < 16; ++i) encryptor.update(text);
-        }
-        total += done;
-      });
-    }
-    workers.clear();
-    return gigabytesPerSecond(total, kSpan.count());
-  });
+  return run.once(fmt::format("openssl/{}", cipher), "GB/s",
+                  [cipher] { return rateOnEveryCore([cipher] { return encrypting(cipher); }); });
+}
+
+Result openSslCbcDecryptionRate(Run& run, const char* cipher) {
+  return run.once(fmt::format("openssl/{}/decrypt", cipher), "GB/s",
+                  [cipher] { return rateOnEveryCore([cipher] { return decryptingCbc(cipher); }); });
 }
 
 Result busRate(Run& run, const char* backend, bool up) {
