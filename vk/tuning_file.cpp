@@ -72,7 +72,8 @@ class Fields {
       std::string name;
       std::string value;
       if (!(words >> name)) continue;
-      if (!(words >> value) || !(words >> std::ws).eof() || !values_.emplace(name, Field{value, number}).second)
+      if (!(words >> value) || !(words >> std::ws).eof() ||
+          !values_.emplace(name, Field{value, number}).second)
         fail(PXC_ERROR_FORMAT, "line {} is damaged", number);
     }
   }

@@ -177,9 +177,9 @@ TEST_CASE_FIXTURE(Playing,
   CHECK(shown("encrypted.mp4").size() == 1);
 
   Bytes file = read("filled.mp4");
-  const auto place = std::ranges::search(file, filler);
-  REQUIRE(!place.empty());
-  place.front() = otherSps[0];
+  const auto place = std::search(file.begin(), file.end(), filler.begin(), filler.end());
+  REQUIRE(place != file.end());
+  *place = otherSps[0];
   write("late.mp4", file);
   const char* const refusal = "its parameter sets change after its first slice";
   mustFail("pixelcrypt pack late.mp4 --codec copy -o refused --key key", 1, refusal);
