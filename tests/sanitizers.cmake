@@ -26,7 +26,7 @@ for_tests("scan|memory-use" PROPERTY DISABLED TRUE)
 for_tests("^package|^install|^vault-install" PROPERTY DISABLED TRUE)
 
 # These load the vault's modules into the system's programs, which then need the runtimes first, and which leak.
-set(with_modules "^vault-(handshakes|nginx|openssl|pkcs11-tool|ssh)[.]")
+set(with_modules "^vault-(handshakes|nginx|openssl|pkcs11-tool|ssh|ssh-owner)[.]")
 if(PIXELCRYPT_SANITIZERS MATCHES address)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so
     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
