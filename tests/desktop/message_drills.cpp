@@ -79,7 +79,7 @@ size_t countIfParsed(Action action) {
   } catch (const Error& error) {
     const pxc_status status = error.status();
     if (status != PXC_ERROR_AUTHENTICATION && status != PXC_ERROR_FORMAT && status != PXC_ERROR_VERSION &&
-        status != PXC_ERROR_LIMIT && status != PXC_ERROR_UNSUPPORTED)
+        status != PXC_ERROR_LIMIT)
       throw;
     return 0;
   }
