@@ -21,7 +21,8 @@ double rateOnEveryCore(MakeTransform makeTransform) {
   std::atomic<uint64_t> total = 0;
   std::vector<std::jthread> workers(usableCores());
   for (std::jthread& worker : workers) {
-    worker = std::jthread([&, transform = makeTransform()]() mutable {
+    worker = std::jthread([&] {
+      auto transform = makeTransform();
       Bytes text = reference::randomBytes(16 * kKiB, 1);
       uint64_t done = 0;
       for (; std::chrono::steady_clock::now() < end; done += 16 * text.size()) {
