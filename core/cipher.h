@@ -29,6 +29,8 @@ using Block = std::array<uint8_t, kAesBlockSize>;
 
 // CTR's counter is big-endian. XTS's is little-endian, and so is ChaCha20's, which is the first 8 bytes.
 Block advanced(Mode mode, Block counter, uint64_t steps);
+// The bytes of text for each step of CTR's or ChaCha20's counter.
+constexpr uint64_t counterStepOf(Mode mode) { return mode == Mode::ChaCha20 ? 64 : kAesBlockSize; }
 
 struct Cipher {
   const char* name;

@@ -10,8 +10,6 @@ struct Chain : Carry {
   Block latest{};
 };
 
-uint64_t counterStepOf(Mode mode) { return mode == Mode::ChaCha20 ? 64 : kAesBlockSize; }
-
 bool isAligned(const Piece& piece) {
   return (piece.size | piece.input.offset | piece.output.offset) % kAesBlockSize == 0;
 }

@@ -7,8 +7,6 @@
 namespace pxc::test {
 namespace {
 
-constexpr uint64_t kChaChaBlockSize = 64;
-
 Memory onMockCard(Memory memory) { return {MemoryKind::Cuda, 0, memory.offset}; }
 
 Staging stagingIn(Bytes& bytes, uint64_t size) {
@@ -88,7 +86,7 @@ class MockCard : public Backend {
     piece.carry = carry.get();
     piece.first = work.cipher.invertsAes();
     if (!piece.first) {
-      const uint64_t blockSize = work.cipher.mode == Mode::Ctr ? kAesBlockSize : kChaChaBlockSize;
+      const uint64_t blockSize = counterStepOf(work.cipher.mode);
       Block counter{};
       std::ranges::copy(piece.iv, counter.begin());
       counter = advanced(work.cipher.mode, counter, piece.position / blockSize);

@@ -1,7 +1,6 @@
 #include <pixelcrypt/vault.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "vault/client/batch.h"
 #include "vault/client/control.h"

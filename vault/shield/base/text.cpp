@@ -11,10 +11,9 @@
 namespace pxc::shield {
 
 void Text::add(std::string_view text) {
-  const std::span room =
-      std::span(letters_).subspan(size_, std::min(text.size(), letters_.size() - 1 - size_));
-  std::copy_n(text.begin(), room.size(), room.begin());
-  size_ += room.size();
+  const size_t count = std::min(text.size(), letters_.size() - 1 - size_);
+  std::copy_n(text.begin(), count, letters_.begin() + size_);
+  size_ += count;
 }
 
 void Text::add(uint64_t number) {
