@@ -16,6 +16,8 @@ constexpr uint32_t kClipFrames = 100;
 constexpr int kClipRepeats = 9;
 // A streaming service's 1080p: High profile, with a pyramid of B pictures.
 constexpr const char* kClipSettings = "bitrate=8000:keyint=50:bframes=3:b-pyramid=normal:ref=3";
+constexpr const char* kOneCore = "frames/h264-1080p/one-core";
+constexpr const char* kResting = "frames/cenc-1080p/resting-clocks";
 
 struct Form {
   const char* name;
@@ -64,8 +66,8 @@ void measureForms(Run& run, const vk::Device& device) {
   vk::VideoColour colour(device.handles());
   const reference::CodedClip clip = reference::encodeH264({1920, 1080}, kClipFrames, kClipSettings);
   std::vector<reference::Yuv> wanted;
-  const Result oneCore = {"frames/h264-1080p/one-core",
-                          kClipFrames / secondsOf([&] { wanted = reference::decodeH264(clip); }), "frames/s"};
+  const Result oneCore = {kOneCore, kClipFrames / secondsOf([&] { wanted = reference::decodeH264(clip); }),
+                          "frames/s"};
 
   std::vector<reference::ProtectedClip> clips;
   for (const Form& form : kForms)
@@ -77,7 +79,7 @@ void measureForms(Run& run, const vk::Device& device) {
   // As in a window. By now the driver has let the clocks fall.
   std::array<double, kClipRepeats> resting{};
   for (double& each : resting) each = secondsFor(1);
-  const Result atRest = {"frames/cenc-1080p/resting-clocks", kClipFrames / medianOf(resting), "frames/s"};
+  const Result atRest = {kResting, kClipFrames / medianOf(resting), "frames/s"};
 
   // As with --headless. The forms take turns, so that all have the same clocks.
   app::ClockHold clocks(device, {});
@@ -99,14 +101,17 @@ void measureForms(Run& run, const vk::Device& device) {
 }  // namespace
 
 void measureVideo(Run& run) {
-  if (std::ranges::none_of(kForms, [&](const Form& form) { return run.wants(form.name); })) return;
+  const bool named =
+      run.namesResult(kOneCore) || run.namesResult(kResting) ||
+      std::ranges::any_of(kForms, [&](const Form& form) { return run.namesResult(form.name); });
+  if (!named && !run.wants("frames")) return;
   std::unique_ptr<vk::Device> device;
   try {
     device = vk::Device::forVideo();
     app::printLine("video on {}, which {}", device->physical().properties.deviceName,
                    vk::VideoProfile(device->physical()).summary());
   } catch (const Error& error) {
-    if (std::ranges::any_of(kForms, [&](const Form& form) { return run.namesResult(form.name); })) throw;
+    if (named) throw;
     return app::printLine("frames: no H.264, since {}", error.what());
   }
   measureForms(run, *device);

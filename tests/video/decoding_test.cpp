@@ -145,12 +145,12 @@ TEST_CASE_FIXTURE(Decoder, "each sealed copy") {
 TEST_CASE_FIXTURE(Sandbox, "the benchmark checks and times each form, or says why not" *
                                doctest::test_suite("video-bench")) {
   engine();
-  const char* command = "pixelcrypt-bench frames/cenc-1080p --json results";
   if (!vk::Device::forVideo()->videoQueue()) {
-    mustFail(command, 1, "no Vulkan video decoder");
+    for (const char* name : {"cenc-1080p", "cenc-1080p/resting-clocks", "h264-1080p/one-core"})
+      mustFail(fmt::format("pixelcrypt-bench frames/{}", name), 1, "no Vulkan video decoder");
     skipSuite("there is no Vulkan video decoder");
   }
-  CHECK(must(command).says("frames/s | frames/h264-1080p"));
+  CHECK(must("pixelcrypt-bench frames/cenc-1080p --json results").says("frames/s | frames/h264-1080p"));
 }
 
 TEST_SUITE_END();
