@@ -1,12 +1,12 @@
-pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
+pkg_check_modules(REFERENCE_CODECS REQUIRED IMPORTED_TARGET libpng libturbojpeg)
 
 file(READ data/coffee.jpg photograph HEX)
 string(REGEX REPLACE "(..)" "0x\\1," photograph ${photograph})
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/bench/coffee.bytes CONTENT ${photograph})
 
-add_library(pxc_reference STATIC reference.cpp surface.cpp)
+add_library(pxc_reference STATIC png_reference.cpp reference.cpp surface.cpp)
 target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::TURBOJPEG)
+target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::REFERENCE_CODECS)
 
 add_library(pxc_h264_reference STATIC h264_reference.cpp protected_clip.cpp)
 target_link_libraries(pxc_h264_reference PUBLIC pxc_api pxc_media pxc_reference)

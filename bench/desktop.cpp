@@ -5,6 +5,7 @@
 
 #include "bench/bare_sender.h"
 #include "bench/limits.h"
+#include "bench/png_reference.h"
 #include "bench/suites.h"
 #include "vk/picture_reader.h"
 
@@ -46,6 +47,43 @@ class Client {
   DesktopReceiverHandle receiver_;
 };
 
+// It costs what opening does.
+void sealOnHost(MutableBytes text) {
+  reference::Encryptor encryptor("aes-128-gcm", Bytes(16), Bytes(12));
+  encryptor.update(text);
+  encryptor.finish();
+}
+
+// The same pixels as a sealed PNG.
+double updateMillisecondsOnHost(const Run& run, const Surface& content) {
+  const Bytes png = reference::encodePng(content);
+  Bytes text = png;
+  reference::Rgb shown;
+  const double seconds = run.medianSeconds(5, [&] {
+    sealOnHost(text);
+    shown = reference::decodePng(png);
+  });
+  if (shown.pixels != content.rgb()) fail(PXC_ERROR_FORMAT, "libpng's picture differs from its pixels");
+  return 1000 * seconds;
+}
+
+// A key pair and an agreement for each end.
+double rekeyMillisecondsOnHost(const Run& run) {
+  const Bytes secret = reference::randomBytes(kX25519Size, 1);
+  const Bytes point = reference::randomBytes(kX25519Size, 2);
+  return 1000 * run.medianSeconds(21, [&] { reference::x25519(secret, reference::x25519(secret, point)); });
+}
+
+// A sealed JPEG of the whole frame, with no search for what has changed.
+double senderRateOnHost(const Run& run, const Surface& frame) {
+  const reference::Rgb picture{frame.size, frame.rgb()};
+  return 1 / run.medianSeconds(5, [&] {
+    frames::CodedRectangle coded =
+        frames::encodeJpeg(picture.view(), frames::DesktopSettings{}.quality, frames::kHalfChroma);
+    sealOnHost(coded.payload);
+  });
+}
+
 // Each update replaces the top left of a 1080p desktop, without loss.
 void measureUpdates(Run& run, pxc_engine* engine, const std::string& name,
                     const std::function<Surface(uint32_t)>& contents) {
@@ -80,8 +118,10 @@ void measureUpdates(Run& run, pxc_engine* engine, const std::string& name,
 
   const auto bytes = static_cast<double>(batch.back().size());
   const double busMilliseconds = bytes / busRate(run, "vk", true).value / 1e6;
-  run.report({name, 1000 * seconds, "ms"}, {run.once(name + "/pcie", "ms", [&] { return busMilliseconds; }),
-                                            run.once(name + "/size", "kB", [&] { return bytes / 1000; })});
+  run.report({name, 1000 * seconds, "ms"},
+             {run.once(name + "/one-core", "ms", [&] { return updateMillisecondsOnHost(run, contents(0)); }),
+              run.once(name + "/pcie", "ms", [&] { return busMilliseconds; }),
+              run.once(name + "/size", "kB", [&] { return bytes / 1000; })});
 }
 
 // Both ends' work, from the request for a key pair to a stream key that is ready.
@@ -99,7 +139,8 @@ void measureRekeying(Run& run, pxc_engine* engine, const std::string& name) {
   checkStatus(pxc_desktop_sender_update(sender.get(), &pixels, nullptr, 0));
   client.apply(nextMessage(sender.get(), 0));
   client.requireShown(name, desktop);
-  run.report({name, 1000 * seconds, "ms"}, {});
+  run.report({name, 1000 * seconds, "ms"},
+             {run.once(name + "/one-core", "ms", [&] { return rekeyMillisecondsOnHost(run); })});
 }
 
 // For this thread, and those that it starts.
@@ -145,7 +186,8 @@ void measureSender(Run& run, pxc_engine* engine, const std::string& name) {
   for (const Bytes& message : messages) client.apply(message);
   client.requireShown(name, video[(kFrames - 1) % video.size()]);
   run.report({name, kFrames / seconds, "frames/s"},
-             {run.once(name + "/size", "kB", [&] { return kilobytes; })});
+             {run.once(name + "/one-core", "frames/s", [&] { return senderRateOnHost(run, video[0]); }),
+              run.once(name + "/size", "kB", [&] { return kilobytes; })});
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 
 #include "api/choice.h"
 #include "bench/reference.h"
-#include "core/host_crypto.h"
 #include "core/parallel.h"
 #include "cuda/bare_transfer.h"
 
@@ -41,17 +40,8 @@ auto encrypting(const char* cipher) {
 }
 
 auto decryptingCbc(const char* cipher) {
-  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(allocated(EVP_CIPHER_CTX_new()));
-  checkOpenSsl(EVP_DecryptInit_ex(context.get(), EVP_get_cipherbyname(cipher), nullptr,
-                                  reference::randomBytes(kMaxKeySize, 2).data(), Bytes(16).data()),
-               "set the key");
-  checkOpenSsl(EVP_CIPHER_CTX_set_padding(context.get(), 0), "turn padding off");
-  return [context = std::move(context)](MutableBytes text) {
-    int written = 0;
-    checkOpenSsl(
-        EVP_DecryptUpdate(context.get(), text.data(), &written, text.data(), static_cast<int>(text.size())),
-        "decrypt");
-  };
+  return [chain = reference::CbcChain(cipher, reference::randomBytes(kMaxKeySize, 2), false)](
+             MutableBytes text) mutable { chain.update(text, text); };
 }
 
 }  // namespace

@@ -73,6 +73,21 @@ Bytes Encryptor::finish() {
   return tag;
 }
 
+CbcChain::CbcChain(const char* cipher, ByteView key, bool encrypting)
+    : context_(allocated(EVP_CIPHER_CTX_new())) {
+  checkOpenSsl(EVP_CipherInit(context_.get(), EVP_get_cipherbyname(cipher), key.data(), Bytes(16).data(),
+                              encrypting ? 1 : 0),
+               "set the key");
+  checkOpenSsl(EVP_CIPHER_CTX_set_padding(context_.get(), 0), "turn padding off");
+}
+
+void CbcChain::update(ByteView input, MutableBytes output) {
+  int written = 0;
+  checkOpenSsl(
+      EVP_CipherUpdate(context_.get(), output.data(), &written, input.data(), static_cast<int>(input.size())),
+      "run CBC");
+}
+
 Bytes encryptPadded(const std::string& cipher, ByteView key, ByteView iv, ByteView plaintext) {
   const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(EVP_CIPHER_CTX_new());
   Bytes ciphertext(plaintext.size() + EVP_MAX_BLOCK_LENGTH);
@@ -95,6 +110,19 @@ Bytes hkdf(ByteView secret, ByteView salt, ByteView info, size_t size) {
   Bytes key = hmac(hmac(salt, secret), text);
   key.resize(size);
   return key;
+}
+
+Bytes x25519(ByteView secret, ByteView point) {
+  using Pair = Owned<EVP_PKEY, EVP_PKEY_free>;
+  const Pair ours(EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, nullptr, secret.data(), secret.size()));
+  const Pair theirs(EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, nullptr, point.data(), point.size()));
+  const Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> context(EVP_PKEY_CTX_new(ours.get(), nullptr));
+  checkOpenSsl(EVP_PKEY_derive_init(context.get()), "start X25519");
+  checkOpenSsl(EVP_PKEY_derive_set_peer(context.get(), theirs.get()), "take the point");
+  Bytes shared(point.size());
+  size_t size = shared.size();
+  checkOpenSsl(EVP_PKEY_derive(context.get(), shared.data(), &size), "run X25519");
+  return shared;
 }
 
 Bytes randomBytes(size_t size, uint64_t seed) {

@@ -26,11 +26,25 @@ class Encryptor {
   Bytes sector_;
 };
 
+// One endless CBC message, in either direction.
+class CbcChain {
+ public:
+  CbcChain(const char* cipher, ByteView key, bool encrypting);
+  // Whole blocks.
+  void update(ByteView input, MutableBytes output);
+
+ private:
+  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;
+};
+
 // ECB or CBC, with PKCS#7 padding.
 Bytes encryptPadded(const std::string& cipher, ByteView key, ByteView iv, ByteView plaintext);
 
 // RFC 5869 with SHA-256, for up to 32 bytes.
 Bytes hkdf(ByteView secret, ByteView salt, ByteView info, size_t size);
+
+// OpenSSL also works out the secret's public key.
+Bytes x25519(ByteView secret, ByteView point);
 
 // The same bytes for the same seed.
 Bytes randomBytes(size_t size, uint64_t seed);

@@ -1,6 +1,6 @@
 # The thin-client library and the remote desktop.
 
-pkg_check_modules(DESKTOP_PEERS REQUIRED IMPORTED_TARGET libpng nss)
+pkg_check_modules(DESKTOP_PEERS REQUIRED IMPORTED_TARGET nss)
 
 add_library(seed-spy MODULE desktop/seed_spy.c)
 set_target_properties(seed-spy PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} C_VISIBILITY_PRESET default)

@@ -31,10 +31,13 @@ class VaultSuite {
     return seconds;
   }
 
+  double secondsOnHost(VaultWorkload& work) const {
+    return run_.medianSeconds(21, [&] { work.runOnHost(); });
+  }
+
   // Each message counts for `weight` of the unit.
   Result oneCore(VaultWorkload& work, const std::string& name, double weight, const char* unit) {
-    return run_.once(name + "/one-core", unit,
-                     [&] { return weight / run_.medianSeconds(21, [&] { work.runOnHost(); }); });
+    return run_.once(name + "/one-core", unit, [&] { return weight / secondsOnHost(work); });
   }
 
   void reportRate(VaultWorkload& work, const std::string& name, size_t count, double weight,
@@ -49,8 +52,10 @@ class VaultSuite {
     const auto work = signing(daemon_, rsaBits, shrunk(count));
     if (run_.wants(name))
       reportRate(*work, name, shrunk(count), 1e-3, oneCore(*work, name, 1e-3, "thousand/s"));
-    if (run_.wants(name + "/latency"))
-      run_.report({name + "/latency", 1000 * secondsFor(*work, 1, 101), "ms"}, {});
+    if (!run_.wants(name + "/latency")) return;
+    const Result beside =
+        run_.once(name + "/latency/one-core", "ms", [&] { return 1000 * secondsOnHost(*work); });
+    run_.report({name + "/latency", 1000 * secondsFor(*work, 1, 101), "ms"}, {beside});
   }
 
   void measureCbc(const std::string& result, const std::string& direction, bool encrypting) {

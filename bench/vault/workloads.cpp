@@ -171,10 +171,6 @@ class Cbc final : public VaultWorkload {
         ivs_(firstIvs_),
         messages_(importKeys(daemon), count, kCbcMessageSize, kCbcMessageSize) {
     for (size_t i = 0; i < count; ++i) messages_.all[i].iv = &ivs_[16 * i];
-    checkOpenSsl(
-        EVP_CipherInit(host_.get(), EVP_aes_128_cbc(), secretOf(0).data(), ivs_.data(), encrypting ? 1 : 0),
-        "start AES");
-    EVP_CIPHER_CTX_set_padding(host_.get(), 0);
   }
 
   void runInVault(size_t count) override {
@@ -183,12 +179,7 @@ class Cbc final : public VaultWorkload {
         (encrypting_ ? pxc_vault_encrypt_cbc : pxc_vault_decrypt_cbc)(client_, messages_.all.data(), count));
   }
 
-  void runOnHost() override {
-    int size = 0;
-    checkOpenSsl(
-        EVP_CipherUpdate(host_.get(), scratch_.data(), &size, messages_.inputs.data(), kCbcMessageSize),
-        "run AES");
-  }
+  void runOnHost() override { host_.update(messages_.input(0), scratch_); }
 
   void check(size_t count) override {
     for (size_t i = 0; i < count; ++i) {
@@ -215,7 +206,7 @@ class Cbc final : public VaultWorkload {
   Bytes ivs_;
   Messages messages_;
   Bytes scratch_ = Bytes(kCbcMessageSize);
-  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> host_{EVP_CIPHER_CTX_new()};
+  reference::CbcChain host_{"aes-128-cbc", secretOf(0), encrypting_};
 };
 
 }  // namespace

@@ -79,6 +79,8 @@ TEST_CASE_FIXTURE(Sandbox, "the benchmark measures a desktop" * doctest::test_su
   const Outcome outcome =
       must("pixelcrypt-bench frames/{update-64,lossless-1080p,rekey,sender-1080p} --warm-up 0");
   CHECK((outcome.says("frames/lossless-1080p/size") && outcome.says("frames/s")));
+  for (const char* name : {"update-64", "lossless-1080p", "rekey", "sender-1080p"})
+    CHECK(outcome.says(fmt::format("frames/{}/one-core", name)));
 }
 
 TEST_SUITE_BEGIN("desktop-codings");

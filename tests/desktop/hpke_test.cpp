@@ -3,19 +3,6 @@
 namespace pxc::test {
 namespace {
 
-Bytes openSslX25519(ByteView secret, ByteView point) {
-  using Pair = Owned<EVP_PKEY, EVP_PKEY_free>;
-  const Pair ours(EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, nullptr, secret.data(), secret.size()));
-  const Pair theirs(EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, nullptr, point.data(), point.size()));
-  const Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> context(EVP_PKEY_CTX_new(ours.get(), nullptr));
-  Bytes shared(kX25519Size);
-  size_t size = shared.size();
-  REQUIRE((EVP_PKEY_derive_init(context.get()) == 1 &&
-           EVP_PKEY_derive_set_peer(context.get(), theirs.get()) == 1 &&
-           EVP_PKEY_derive(context.get(), shared.data(), &size) == 1));
-  return shared;
-}
-
 // Words of all ones or zeros, and those near them, are where carries go wrong.
 Bytes awkwardNumber(uint64_t seed) {
   Bytes bytes = randomBytes(kX25519Size, seed);
@@ -48,7 +35,7 @@ TEST_CASE_FIXTURE(HeldKeys, "X25519 agrees with OpenSSL") {
   for (size_t i = 0; i < points.size(); ++i) {
     const Bytes secret = i % 3 == 0 ? awkwardNumber(1000 + i) : randomBytes(kX25519Size, 1000 + i);
     CHECK(toHex(bytesOfKey(*agreement->agree(*keyOf(secret), pointOf(points[i])))) ==
-          toHex(openSslX25519(secret, points[i])));
+          toHex(reference::x25519(secret, points[i])));
   }
 }
 

@@ -1,23 +1,8 @@
 // What a real terminal costs, and what a slow viewer gets.
-#include <png.h>
-
+#include "bench/png_reference.h"
 #include "tests/desktop/remote.h"
 
 namespace pxc::test {
-namespace {
-
-// As libpng writes RGB, at its defaults.
-size_t pngSizeOf(const Surface& surface) {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = surface.size.width,
-                  .height = surface.size.height,
-                  .format = PNG_FORMAT_RGB};
-  png_alloc_size_t size = 0;
-  REQUIRE(png_image_write_to_memory(&image, nullptr, &size, 0, surface.rgb().data(), 0, nullptr) != 0);
-  return size;
-}
-
-}  // namespace
 
 TEST_SUITE_BEGIN("remote-traffic");
 
@@ -45,7 +30,7 @@ TEST_CASE("a screen of text, a typed character and a scroll are within their siz
     const size_t character = std::max(typed('W'), typed('@'));
     const size_t scroll = typed(0xff0d);
     const size_t whole = sizeOf(HandViewer(shared.address).follow(shared));
-    const size_t png = pngSizeOf(Surface(shared.screenshot()));
+    const size_t png = reference::encodePng(Surface(shared.screenshot())).size();
     fmt::print("{}: a character {} bytes, a scroll {}, the screen {}, its PNG {}\n", font, character, scroll,
                whole, png);
     CHECK(character < 1000);
