@@ -126,11 +126,16 @@ Bytes x25519(ByteView secret, ByteView point) {
 }
 
 Bytes randomBytes(size_t size, uint64_t seed) {
+  Bytes bytes(size);
+  fillRandomly(bytes, seed);
+  return bytes;
+}
+
+void fillRandomly(MutableBytes bytes, uint64_t seed) {
   Bytes key(8);
   appendBigEndian(key, seed, 8);
-  Bytes bytes(size);
+  std::ranges::fill(bytes, 0);
   Encryptor("aes-128-ctr", key, Bytes(16)).update(bytes);
-  return bytes;
 }
 
 Rgb decodeJpeg(ByteView jpeg) {

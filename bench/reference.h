@@ -48,6 +48,7 @@ Bytes x25519(ByteView secret, ByteView point);
 
 // The same bytes for the same seed.
 Bytes randomBytes(size_t size, uint64_t seed);
+void fillRandomly(MutableBytes bytes, uint64_t seed);
 
 struct Rgb {
   Size size;

@@ -69,8 +69,10 @@ void Workload::call(decltype(pxc_encrypt) function, const BufferHandle& from, co
 }
 
 void Workload::forEachChunk(const std::function<void(uint64_t, Bytes&)>& action) const {
+  Bytes plaintext;  // reused, since faulting in fresh pages costs more than the check
   for (uint64_t at = 0; at < size_; at += kChunkSize) {
-    Bytes plaintext = reference::randomBytes(std::min(kChunkSize, size_ - at), at);
+    plaintext.resize(std::min(kChunkSize, size_ - at));
+    reference::fillRandomly(plaintext, at);
     action(at, plaintext);
   }
 }

@@ -1,6 +1,7 @@
 // MemShield's tables 1 and 2, the cost of one fault, and the cost in memory.
 #include "bench/shield/suite.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -45,6 +46,7 @@ class ShieldSuite {
   void measure() {
     if (run_.wants(suite_ + "/fault")) measureFault();
     if (run_.wants(suite_ + "/memory")) measureMemory();
+    if (run_.wants(suite_ + "/stack-starts")) measureStackStarts();
     if (!run_.wantsAnyOf(suite_ + "/table-")) return;
     const MemoryFile archive = MemoryFile::ofRandomBytes(kArchiveSize / shrinkage_);
     const MemoryFile sample = MemoryFile::ofRandomBytes(4 * kMiB / shrinkage_);
@@ -175,6 +177,25 @@ class ShieldSuite {
                          static_cast<double>(daemon_.residentKibibytes()) - before;
     run_.report({suite_ + "/memory", 100 * (under / plain - 1), "% more"},
                 {{"unshielded", plain / kKiB, "MiB"}, {"shielded", under / kKiB, "MiB"}});
+  }
+
+  // A short qsort in 4 pages, from each place in a page where its stack can start. With randomisation off,
+  // the size of the environment picks the place.
+  void measureStackStarts() {
+    constexpr size_t kStackAlignment = 16;
+    const Command sort = load("qsort", 2 * shrinkage_);
+    const std::string expected = timeCommand(sort).output;
+    std::vector<double> times;
+    for (size_t padding = 0; padding < kPageSize; padding += kStackAlignment * shrinkage_) {
+      Command command = shielded(4, sort);
+      command.insert(command.begin(), {"setarch", "-R", "env", "PADDING=" + std::string(padding, 'x')});
+      const Timing timing = timeCommand(command);
+      if (timing.output != expected) fail(PXC_ERROR_INTERNAL, "qsort gave other output under the shield");
+      times.push_back(timing.seconds);
+    }
+    const std::string name = suite_ + "/stack-starts";
+    const Result worst = run_.once(name + "/worst", "s", [&] { return std::ranges::max(times); });
+    Run::print(meanSeconds(name, times), {{"median", medianOf(times), "s"}, worst});
   }
 
   Run& run_;

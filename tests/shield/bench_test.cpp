@@ -24,6 +24,13 @@ TEST_CASE_FIXTURE(Sandbox, "the benchmark measures a fault, and cells of both ta
   CHECK(results.at("shield-software/table-2/crypt/2") > 0);
 }
 
+TEST_CASE_FIXTURE(Sandbox,
+                  "the benchmark sorts from each start of the stack" * doctest::test_suite("shield-bench")) {
+  const auto results = measure(*this, "stack-starts");
+  CHECK(results.at("shield-software/stack-starts/median") > 0);
+  CHECK(results.at("shield-software/stack-starts/worst") > results.at("shield-software/stack-starts"));
+}
+
 // At 64 MiB, where the fixed costs count for more than at 1 GiB.
 TEST_CASE_FIXTURE(Sandbox, "the shield adds under 5% to a program's memory" *
                                doctest::test_suite("shield-memory-use")) {
