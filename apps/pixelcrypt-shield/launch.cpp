@@ -59,6 +59,13 @@ std::vector<std::string> environmentWith(const Settings& settings, const std::st
   return entries;
 }
 
+// A core dump would put the window on disk. The setting lasts through fork and exec.
+void keepMemoryOutOfCoreDumps() {
+  constexpr const char* kFilter = "/proc/self/coredump_filter";
+  if (access(kFilter, F_OK) != 0) return;  // this kernel makes no dumps
+  File::open(kFilter, O_WRONLY, kFilter).write(viewOf("0"));
+}
+
 std::vector<char*> pointersTo(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
@@ -76,6 +83,7 @@ void launch(const Settings& settings, std::vector<std::string> command) {
     fail(PXC_ERROR_FORMAT,
          "{} is neither a program nor a script; give a script a first line such as #!/bin/sh", program);
   std::vector<std::string> environment = environmentWith(settings, library);
+  keepMemoryOutOfCoreDumps();
   errno = static_cast<int>(-verdict.error);
   if (verdict.error == 0) execve(program.c_str(), pointersTo(command).data(), pointersTo(environment).data());
   failSystem("run", program);

@@ -48,6 +48,40 @@ TEST_CASE_FIXTURE(ShieldingVault, "a program that would run unshielded is refuse
   mustFail(shielded("no-such-program"), 1, "there is no program 'no-such-program'");
 }
 
+TEST_CASE_FIXTURE(ShieldingVault, "programs for Go, musl or 32 bits are refused") {
+  need({"cc"});
+  write("main.c", viewOf("int main(void) { return 0; }\n"));
+  write("note.s",
+        viewOf(".section .note.go.buildid, \"a\", @note\n.balign 4\n.long 4, 0, 4\n.ascii \"Go\\0\\0\"\n"));
+  must(
+      "cc main.c note.s -z noexecstack -o go && cc main.c -Wl,-I,/lib/ld-musl-x86_64.so.1 -o musl && "
+      "cc main.c -o narrow && printf '\\1' | dd of=narrow bs=1 seek=4 conv=notrunc");
+  mustFail(shielded("./go"), 1, "is written in Go");
+  mustFail(shielded("./musl"), 1, "does not use glibc");
+  mustFail(shielded("./narrow"), 1, "is not a program for x86-64");
+}
+
+TEST_CASE_FIXTURE(ShieldingVault, "a program cannot load a second libc") {
+  need({"cc"});
+  write("main.c", viewOf(R"(#include <dlfcn.h>
+    #include <stdio.h>
+    int main(void) {
+      printf("base %d\n", dlmopen(LM_ID_BASE, "libm.so.6", RTLD_NOW) != NULL);
+      puts(dlmopen(LM_ID_NEWLM, "libm.so.6", RTLD_NOW) != NULL ? "loaded" : dlerror());
+    })"));
+  CHECK(must("cc -D_GNU_SOURCE main.c -o loader && ./loader").says("base 1\nloaded"));
+  const Outcome outcome = must(shielded("./loader"));
+  CHECK(outcome.says("a second, unshielded libc; use dlopen"));
+  CHECK(outcome.says("base 1\nlibm.so.6: invalid target namespace"));
+}
+
+TEST_CASE_FIXTURE(ShieldingVault, "core dumps leave out the memory of a program and of its children") {
+  const std::string dumpingAll = "echo 0x3f >/proc/$$/coredump_filter; ";
+  const std::string child = "sh -c 'env -i cat /proc/self/coredump_filter; true'";
+  CHECK(must(dumpingAll + child).output == "0000003f\n");
+  CHECK(must(dumpingAll + shielded(child)).output == "00000000\n");
+}
+
 TEST_CASE_FIXTURE(ShieldingVault, "bad options are refused before the program starts") {
   for (const char* window : {"--window 3", "--window 0", "--window -1"})
     mustFail(shielded("touch ran", window), 2,

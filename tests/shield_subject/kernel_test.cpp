@@ -65,6 +65,17 @@ TEST_CASE("process_vm_readv gives the right bytes, or is refused") {
   CHECK((copied < 0 ? errno == ENOSYS : to.holds(100)));
 }
 
+TEST_CASE("a sealed mapping keeps its bytes, or the seal is refused") {
+  constexpr long kMseal = 462;
+  CHECK(holdsInChild([] {
+    const Area area = Area::filled(100);
+    mprotect(area.words, area.size(), PROT_READ);
+    if (syscall(kMseal, area.words, area.size(), 0) != 0 && errno != ENOSYS && errno != EPERM) return false;
+    touchOtherPages();
+    return area.holds(100);
+  }));
+}
+
 TEST_CASE("a call that blocks writes to its pages later") {
   const Area from = Area::filled(100);
   const Area to = Area::filled(300);

@@ -2,10 +2,12 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <cstdarg>
 
 #include "vault/shield/base/system_call.h"
+#include "vault/shield/base/text.h"
 #include "vault/shield/hooks/fork.h"
 #include "vault/shield/hooks/libc.h"
 #include "vault/shield/hooks/memory.h"
@@ -43,6 +45,14 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
       addressOf(stack) + size != 0)
     keepDescriptorClear(addressOf(stack) + size);
   return hidden(pthread_create, __func__)(thread, attributes, run, argument);
+}
+
+// Another namespace would have a libc of its own, whose memory the shield would not see.
+void* dlmopen(Lmid_t space, const char* file, int mode) {
+  constexpr Lmid_t kInvalid = 1 << 30;  // so that dlerror has a reason too
+  if (space != LM_ID_BASE)
+    Text("dlmopen would load a second, unshielded libc; use dlopen").report(STDERR_FILENO);
+  return hidden(dlmopen, __func__)(space == LM_ID_BASE ? space : kInvalid, file, mode);
 }
 
 int clone(int (*run)(void*), void* stack, int flags, void* argument, ...) {

@@ -24,6 +24,8 @@ constexpr uint32_t kAllow = SECCOMP_RET_ALLOW;
 constexpr uint32_t refuse(uint32_t error) { return SECCOMP_RET_ERRNO | error; }
 // MADV_COLLAPSE. What later kernels add may drop pages with no event.
 constexpr uint32_t kLastKnownAdvice = 25;
+// Of Linux 6.10, and so not in Debian 12's headers.
+constexpr uint32_t kMseal = 462;
 
 // Of an argument's low half.
 struct Test {
@@ -96,6 +98,8 @@ void guardProgram(bool seesPinnedPages) {
     filter.rule(SYS_mlock, refuse(ENOSYS));
     filter.rule(SYS_mlock2, refuse(ENOSYS), {lacksBit(2, MLOCK_ONFAULT)});
     filter.rule(SYS_mlockall, refuse(EINVAL), {lacksBit(0, MCL_ONFAULT)});
+    // The pager could not take a page from a sealed mapping.
+    filter.rule(kMseal, refuse(ENOSYS));
     // These do not wait for a missing page. libc then says that no mutex can inherit priority.
     for (const uint32_t operation : {FUTEX_LOCK_PI, FUTEX_LOCK_PI2, FUTEX_TRYLOCK_PI, FUTEX_UNLOCK_PI})
       filter.rule(SYS_futex, refuse(ENOSYS), {{1, operation | FUTEX_PRIVATE_FLAG, 0xff}});
