@@ -109,6 +109,9 @@ int main(int argc, char** argv) {
   const size_t count = argc == 3 ? std::strtoull(argv[2], nullptr, 10) : 0;
   if (work == "qsort") {
     sortNumbers(count);
+  } else if (work == "located-qsort") {
+    sortNumbers(count);
+    std::printf("%zu\n", reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) % kPageSize);
   } else if (work == "crypt") {
     hashPasswords(count);
   } else if (work == "first-touch") {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "bench/child.h"
 #include "bench/shield/runs.h"
@@ -183,14 +184,17 @@ class ShieldSuite {
   // the size of the environment picks the place.
   void measureStackStarts() {
     constexpr size_t kStackAlignment = 16;
-    const Command sort = load("qsort", 2 * shrinkage_);
-    const std::string expected = timeCommand(sort).output;
+    const std::string digest = timeCommand(load("qsort", 2 * shrinkage_)).output;
+    std::set<std::string> starts;
     std::vector<double> times;
     for (size_t padding = 0; padding < kPageSize; padding += kStackAlignment * shrinkage_) {
-      Command command = shielded(4, sort);
+      Command command = shielded(4, load("located-qsort", 2 * shrinkage_));
       command.insert(command.begin(), {"setarch", "-R", "env", "PADDING=" + std::string(padding, 'x')});
       const Timing timing = timeCommand(command);
-      if (timing.output != expected) fail(PXC_ERROR_INTERNAL, "qsort gave other output under the shield");
+      if (!timing.output.starts_with(digest))
+        fail(PXC_ERROR_INTERNAL, "qsort gave other output under the shield");
+      if (!starts.insert(timing.output.substr(digest.size())).second)
+        fail(PXC_ERROR_INTERNAL, "the stack started twice in one place, so the sweep would miss another");
       times.push_back(timing.seconds);
     }
     const std::string name = suite_ + "/stack-starts";
