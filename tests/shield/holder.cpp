@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <fstream>
 
 #include "core/file.h"
@@ -46,9 +47,8 @@ std::string procFile(const std::filesystem::path& process, const char* name) {
 
 }  // namespace
 
-size_t countMarkedPages(pid_t process) {
+size_t countPagesWith(pid_t process, ByteView wanted) {
   const File memory = memoryOf(process);
-  const uint64_t wanted = marker();
   std::array<uint64_t, kPageSize / sizeof(uint64_t)> words{};
   size_t read = 0;
   size_t marked = 0;
@@ -57,11 +57,16 @@ size_t countMarkedPages(pid_t process) {
       if (pread(memory.descriptor(), words.data(), kPageSize, static_cast<off_t>(page)) != kPageSize)
         continue;
       ++read;
-      marked += memmem(words.data(), kPageSize, &wanted, sizeof wanted) != nullptr ? 1 : 0;
+      marked += memmem(words.data(), kPageSize, wanted.data(), wanted.size()) != nullptr ? 1 : 0;
     }
   }
   REQUIRE(read > 0);
   return marked;
+}
+
+size_t countMarkedPages(pid_t process) {
+  const auto wanted = std::bit_cast<std::array<uint8_t, sizeof marker()>>(marker());
+  return countPagesWith(process, wanted);
 }
 
 Holder::Holder(const Sandbox& sandbox, const std::string& command)

@@ -9,6 +9,7 @@ namespace pxc::test {
 // In every mapping, whatever its protection. Reading /proc/PID/mem brings no page back. Skips the suite if
 // that may not be read.
 size_t countMarkedPages(pid_t process);
+size_t countPagesWith(pid_t process, ByteView wanted);
 
 class Holder : public Pinned {
  public:

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tests/shield/holder.h"
+#include "tests/shield/page_client.h"
 
 namespace pxc::test {
 namespace {
@@ -42,6 +43,26 @@ TEST_CASE_FIXTURE(ShieldingVault,
     CHECK(countMarkedPages(daemon().id()) == 0);
     CHECK(idle.order(SIGUSR1) == "whole\n");
   }
+}
+
+// Ciphertext is left in the engine's slot, so finding it shows that a scan would find plaintext there.
+TEST_CASE_FIXTURE(ShieldingVault,
+                  "a scan of the daemon reaches the engine's slots, which keep no plaintext") {
+  PageClient client(*this);
+  REQUIRE(client.enrol() == PXC_OK);
+  const auto pagesBesideRingWith = [&](ByteView page) {
+    client.wipePage();
+    return countPagesWith(daemon().id(), page.subspan(kPageSize / 2, 16));
+  };
+  const Bytes text = randomBytes(kPageSize, 1);
+
+  const SealedPage sealed = client.seal(text);
+  CHECK(pagesBesideRingWith(sealed.text) > 0);
+  CHECK(pagesBesideRingWith(text) == 0);
+
+  REQUIRE(client.open(sealed) == PXC_OK);
+  REQUIRE(client.page() == text);
+  CHECK(eventually([&] { return pagesBesideRingWith(text) == 0; }));
 }
 
 TEST_CASE_FIXTURE(ShieldingVault, "--no-stack leaves the stacks in the clear, and no more") {

@@ -1,63 +1,13 @@
 // Whose pages the daemon opens for whom.
 #include <deque>
 
-#include "tests/vault/running_vault.h"
-#include "vault/client/dial.h"
+#include "tests/shield/page_client.h"
 
 namespace pxc::test {
 namespace {
 
 using vault::Operation;
 using vault::Will;
-
-struct SealedPage {
-  PageLabel label;
-  Bytes text;
-};
-
-// Speaks the protocol as the shield does.
-class PageClient {
- public:
-  explicit PageClient(const RunningVault& vault) : link_(vault::dial({vault.socket()}, false, deadline())) {}
-
-  pxc_status enrol() { return ask({Operation::Enrol}); }
-  pxc_status enrol(const Will& will) {
-    std::ranges::copy(will, slot().parameters.begin());
-    return ask({Operation::Enrol, 0, sizeof will});
-  }
-  Will bequeath() {
-    REQUIRE(ask({Operation::Bequeath}) == PXC_OK);
-    Will will;
-    std::copy_n(slot().data.begin(), will.size(), will.begin());
-    return will;
-  }
-
-  SealedPage seal(ByteView text, PageBinding wish = {.identity = 7}) {
-    REQUIRE(exchange(Operation::SealPages, {{wish}, {text.begin(), text.end()}}) == PXC_OK);
-    return {slot().label(0), page()};
-  }
-  pxc_status open(const SealedPage& sealed) { return exchange(Operation::OpenPages, sealed); }
-  Bytes page() { return {slot().page(0), slot().page(1)}; }
-
-  pxc_status ask(const vault::RequestHeader& request) {
-    slot().request = request;
-    link_->submit(0);
-    REQUIRE(link_->await(0, {}, deadline()) == vault::Link::Wait::Answered);
-    return static_cast<pxc_status>(slot().answer.status);
-  }
-
- private:
-  static vault::Clock::time_point deadline() { return vault::Clock::now() + std::chrono::minutes(1); }
-  vault::RingSlot& slot() { return link_->slot(0); }
-
-  pxc_status exchange(Operation operation, const SealedPage& given) {
-    slot().setLabel(0, given.label);
-    std::ranges::copy(given.text, slot().page(0));
-    return ask({operation, 1, sizeof(PageLabel)});
-  }
-
-  std::shared_ptr<vault::Link> link_;
-};
 
 class TenantsVault : public RunningVault {
  public:

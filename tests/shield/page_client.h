@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+
+#include "tests/vault/running_vault.h"
+#include "vault/client/dial.h"
+
+namespace pxc::test {
+
+struct SealedPage {
+  PageLabel label;
+  Bytes text;
+};
+
+// Speaks the protocol as the shield does.
+class PageClient {
+ public:
+  explicit PageClient(const RunningVault& vault) : link_(vault::dial({vault.socket()}, false, deadline())) {}
+
+  pxc_status enrol() { return ask({vault::Operation::Enrol}); }
+  pxc_status enrol(const vault::Will& will) {
+    std::ranges::copy(will, slot().parameters.begin());
+    return ask({vault::Operation::Enrol, 0, sizeof will});
+  }
+  vault::Will bequeath() {
+    REQUIRE(ask({vault::Operation::Bequeath}) == PXC_OK);
+    vault::Will will;
+    std::copy_n(slot().data.begin(), will.size(), will.begin());
+    return will;
+  }
+
+  SealedPage seal(ByteView text, PageBinding wish = {.identity = 7}) {
+    REQUIRE(exchange(vault::Operation::SealPages, {{wish}, {text.begin(), text.end()}}) == PXC_OK);
+    return {slot().label(0), page()};
+  }
+  pxc_status open(const SealedPage& sealed) { return exchange(vault::Operation::OpenPages, sealed); }
+  void wipePage() { std::fill(slot().page(0), slot().page(1), 0); }
+  Bytes page() { return {slot().page(0), slot().page(1)}; }
+
+  pxc_status ask(const vault::RequestHeader& request) {
+    slot().request = request;
+    link_->submit(0);
+    REQUIRE(link_->await(0, {}, deadline()) == vault::Link::Wait::Answered);
+    return static_cast<pxc_status>(slot().answer.status);
+  }
+
+ private:
+  static vault::Clock::time_point deadline() { return vault::Clock::now() + std::chrono::minutes(1); }
+  vault::RingSlot& slot() { return link_->slot(0); }
+
+  pxc_status exchange(vault::Operation operation, const SealedPage& given) {
+    slot().setLabel(0, given.label);
+    std::ranges::copy(given.text, slot().page(0));
+    return ask({operation, 1, sizeof(PageLabel)});
+  }
+
+  std::shared_ptr<vault::Link> link_;
+};
+
+}  // namespace pxc::test
