@@ -24,8 +24,8 @@ TEST_CASE_FIXTURE(ShieldingVault, "the program gets its arguments, descriptors a
                                     "grep -E 'Sig(Blk|Ign)' /proc/self/status"})
     CHECK(must("trap '' HUP; " + shielded(command)).output == must("trap '' HUP; " + command).output);
   // The pager must not hold the pipe open.
-  CHECK(must(shielded("sh -c 'echo sent; exec >&-; read word <done'") +
-             " 2>/dev/null < <(mkfifo done) | { cat; until test -p done; do :; done; echo >done; }")
+  must("mkfifo done");
+  CHECK(must(shielded("sh -c 'echo sent; exec >&-; read word <done'") + " 2>/dev/null | { cat; echo >done; }")
             .output == "sent\n");
 }
 
