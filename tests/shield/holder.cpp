@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <fstream>
 
 #include "core/file.h"
@@ -65,8 +64,8 @@ size_t countPagesWith(pid_t process, ByteView wanted) {
 }
 
 size_t countMarkedPages(pid_t process) {
-  const auto wanted = std::bit_cast<std::array<uint8_t, sizeof marker()>>(marker());
-  return countPagesWith(process, wanted);
+  const uint64_t wanted = marker();
+  return countPagesWith(process, viewOf(&wanted, sizeof wanted));
 }
 
 Holder::Holder(const Sandbox& sandbox, const std::string& command)

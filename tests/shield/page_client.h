@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/page_copy.h"
 #include "tests/vault/running_vault.h"
 #include "vault/client/dial.h"
 
@@ -34,7 +35,7 @@ class PageClient {
     return {slot().label(0), page()};
   }
   pxc_status open(const SealedPage& sealed) { return exchange(vault::Operation::OpenPages, sealed); }
-  void wipePage() { std::fill(slot().page(0), slot().page(1), 0); }
+  void wipeRing() { wipePage(slot().page(0)); }
   Bytes page() { return {slot().page(0), slot().page(1)}; }
 
   pxc_status ask(const vault::RequestHeader& request) {

@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(ShieldingVault,
   PageClient client(*this);
   REQUIRE(client.enrol() == PXC_OK);
   const auto pagesBesideRingWith = [&](ByteView page) {
-    client.wipePage();
+    client.wipeRing();
     return countPagesWith(daemon().id(), page.subspan(kPageSize / 2, 16));
   };
   const Bytes text = randomBytes(kPageSize, 1);
