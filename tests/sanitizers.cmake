@@ -41,4 +41,6 @@ elseif(PIXELCRYPT_SANITIZERS MATCHES thread)
   for_tests(${with_modules} PROPERTY DISABLED TRUE)
   # The emulated warp switches stacks, which this sanitizer cannot follow.
   for_tests(emulated PROPERTY DISABLED TRUE)
+  # These run the pager's parts in the test's one thread, at addresses that this sanitizer reserves.
+  for_tests("^shield-(pager|remover)" PROPERTY DISABLED TRUE)
 endif()
