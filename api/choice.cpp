@@ -1,6 +1,6 @@
 #include "api/choice.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "cuda/variants.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pxc::cuda {
 namespace {

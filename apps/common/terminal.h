@@ -1,7 +1,7 @@
 // Text for a terminal, and messages and progress on standard error.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <string>

@@ -1,5 +1,5 @@
 #include <fmt/chrono.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <grp.h>
 #include <openssl/pem.h>
 #include <pwd.h>

@@ -1,5 +1,5 @@
 // The memory of a live viewer. The test is its server, and so knows its secrets.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/host_crypto.h"
 #include "tests/desktop/remote.h"

@@ -1,7 +1,7 @@
 #include "tests/programs/memory_scan.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <cstring>
