@@ -5,7 +5,7 @@ add_library(pxc_media STATIC
   packet_reader.cpp
   picture_source.cpp sample_device.cpp sealed_file.cpp sound_decoder.cpp source.cpp source_streams.cpp
   source_tracks.cpp still.cpp track_setup.cpp
-  h264/decoding.cpp h264/order_counter.cpp h264/parameter_sets.cpp h264/parameter_syntax.cpp
+  h264/appearance.cpp h264/decoding.cpp h264/order_counter.cpp h264/parameter_sets.cpp h264/parameter_syntax.cpp
   h264/reference_store.cpp h264/sample_headers.cpp h264/sequencer.cpp h264/units.cpp
   mp4/boxes.cpp mp4/cursor.cpp mp4/movie.cpp mp4/sample_list.cpp mp4/samples.cpp mp4/track.cpp)
 target_link_libraries(pxc_media PUBLIC pxc_frames PkgConfig::FFMPEG)

@@ -29,13 +29,6 @@ Bytes parameterSetIn(const ProtectedUnit& unit, media::SampleDevice& device) {
 
 }  // namespace
 
-Picture Appearance::pictureOf(const Sps& sps) const {
-  Picture picture{sps.croppedSize, pixelAspect.value_or(sps.pixelAspect.value_or(Size{1, 1})),
-                  sps.colour.value_or(colour), orientation};
-  picture.checkShape();
-  return picture;
-}
-
 void Decoding::Origin::failDamaged(std::string_view reason) const {
   const std::string what = fmt::format("the picture at {:.3f} seconds cannot be decoded ({})",
                                        static_cast<double>(microseconds) / 1e6, reason);

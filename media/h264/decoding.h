@@ -5,20 +5,11 @@
 #include <deque>
 #include <map>
 
+#include "media/h264/appearance.h"
 #include "media/h264/sequencer.h"
 #include "media/sample_device.h"
 
 namespace pxc::h264 {
-
-// What a container says of how its pictures are shown. The aspect overrules the stream's, and the colour
-// yields to it.
-struct Appearance {
-  std::optional<Size> pixelAspect{};
-  Colour colour = Colour::Bt601;
-  uint8_t orientation = 0;
-
-  Picture pictureOf(const Sps& sps) const;
-};
 
 // A unit as the host has it. Its first byte is in the clear.
 struct ProtectedUnit {

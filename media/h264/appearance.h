@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/h264.h"
+
+namespace pxc::h264 {
+
+// What a container says of how its pictures are shown. The aspect overrules the stream's, and the colour
+// yields to it.
+struct Appearance {
+  std::optional<Size> pixelAspect{};
+  Colour colour = Colour::Bt601;
+  uint8_t orientation = 0;
+
+  Picture pictureOf(const Sps& sps) const;
+};
+
+}  // namespace pxc::h264
