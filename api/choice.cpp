@@ -24,7 +24,10 @@ const Variant& variantOf(const Candidate& candidate, const std::string& name) {
 }
 
 std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const Wish& wish) {
-  std::unique_ptr<Backend> backend = variantOf(candidate, wish.variant).open();
+  const Variant& variant = variantOf(candidate, wish.variant);
+  const std::string refusal = refusalOf(candidate.device, wish.backend != "auto");
+  if (!refusal.empty() && !wish.allowUnprotected) throw Error(PXC_ERROR_UNPROTECTED, refusal);
+  std::unique_ptr<Backend> backend = variant.open();
   if (wish.cipher != nullptr) {
     if (!backend->supports(*wish.cipher, Direction::Decrypt))
       fail(PXC_ERROR_UNSUPPORTED, "it lacks {}", wish.cipher->name);
@@ -71,6 +74,7 @@ class Search {
 
   std::unique_ptr<Backend> opened;
   std::vector<std::string> reasons;
+  bool lacksPermission = false;
 
  private:
   std::vector<Candidate> candidatesOf(const BackendEntry& entry) {
@@ -90,6 +94,7 @@ class Search {
     try {
       if (!opened) opened = openAndTest(candidate, wish_);
     } catch (const Error& error) {
+      lacksPermission = lacksPermission || error.status() == PXC_ERROR_UNPROTECTED;
       reasons.push_back(
           fmt::format("{} on {}: {}", candidate.device.backend, candidate.device.name, error.what()));
       if (wish_.variant.empty() || error.status() != PXC_ERROR_UNSUPPORTED) tried_.push_back(reasons.back());
@@ -120,39 +125,17 @@ const Cipher& expectedCipher() { return cipherNamed("aes-128-gcm"); }
 Choice chooseBackend(const Wish& wish, std::span<const BackendEntry> backends) {
   checkWish(wish, backends);
   if (wish.backend == "auto" && wish.cipher == nullptr) {
-    Search complete({.variant = wish.variant, .cipher = &expectedCipher()}, backends);
+    Search complete(
+        {.variant = wish.variant, .cipher = &expectedCipher(), .allowUnprotected = wish.allowUnprotected},
+        backends);
     if (complete.opened) return complete.take();
   }
   Search search(wish, backends);
   if (search.opened) return search.take();
+  if (search.lacksPermission) refuseUnprotected(fmt::format("{}", fmt::join(search.reasons, ". ")));
   fail(PXC_ERROR_UNAVAILABLE, "no device can do this. {}{}", fmt::join(search.reasons, ". "),
        wish.backend == "auto" ? ". The cpu backend, and variants such as gl's fixed, are used only when named"
                               : "");
-}
-
-std::string warningFor(const DeviceInfo& device) {
-  std::vector<std::string> warnings;
-  switch (device.kind) {
-    case DeviceKind::Discrete:
-      break;
-    case DeviceKind::Integrated:
-      warnings.push_back(fmt::format("{} shares system RAM, so keys and plaintext are in it", device.name));
-      break;
-    case DeviceKind::Unknown:
-      warnings.push_back(
-          fmt::format("{} may share system RAM, and then keys and plaintext are in it", device.name));
-      break;
-    case DeviceKind::Software:
-      warnings.push_back(
-          fmt::format("{} is a software GPU, which protects nothing: keys and plaintext are in host memory",
-                      device.name));
-      break;
-    case DeviceKind::Cpu:
-      warnings.emplace_back("the cpu backend keeps keys and plaintext in host memory");
-      break;
-  }
-  warnings.insert(warnings.end(), device.caveats.begin(), device.caveats.end());
-  return fmt::format("{}", fmt::join(warnings, "; "));
 }
 
 }  // namespace pxc::api

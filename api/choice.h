@@ -1,7 +1,7 @@
 // Which backend and device an engine gets.
 #pragma once
 
-#include "core/backend.h"
+#include "api/protection.h"
 
 namespace pxc::api {
 
@@ -26,6 +26,7 @@ struct Wish {
   const Cipher* cipher = nullptr;
   uint32_t device = 0;
   bool decryptOnly = false;
+  bool allowUnprotected = false;
 };
 
 struct Choice {
@@ -33,10 +34,7 @@ struct Choice {
   std::string passedOver;  // the devices that were tried before it, with their reasons
 };
 
-// Throws PXC_ERROR_UNAVAILABLE, with each device's reason, if none will do.
+// Throws PXC_ERROR_UNPROTECTED or PXC_ERROR_UNAVAILABLE, with each device's reason, if none will do.
 Choice chooseBackend(const Wish& wish, std::span<const BackendEntry> backends = allBackends());
-
-// What this device cannot protect; empty if nothing.
-std::string warningFor(const DeviceInfo& device);
 
 }  // namespace pxc::api

@@ -16,6 +16,12 @@ std::unique_ptr<pxc_engine> engineOn(std::unique_ptr<Backend> backend) {
   return std::make_unique<pxc_engine>(pxc_engine{std::make_shared<Engine>(std::move(backend))});
 }
 
+std::unique_ptr<pxc_engine> borrowingEngineOn(std::unique_ptr<Backend> backend, uint64_t flags) {
+  const std::string refusal = refusalOf(backend->device(), true);
+  if (!refusal.empty() && !allowsUnprotected(flags)) refuseUnprotected(refusal);
+  return testedEngineOn(std::move(backend));
+}
+
 }  // namespace
 
 std::unique_ptr<pxc_engine> api::testedEngineOn(std::unique_ptr<Backend> backend) {
@@ -29,7 +35,10 @@ Engine::Engine(std::unique_ptr<Backend> opened)
 pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** engine) {
   return creating(engine, [&] {
     const pxc_engine_options given = readOptions(options);
-    Wish wish{.device = given.device, .decryptOnly = hasFlag(given.flags, PXC_DECRYPT_ONLY)};
+    checkFlags(given.flags, PXC_DECRYPT_ONLY | PXC_ALLOW_UNPROTECTED);
+    Wish wish{.device = given.device,
+              .decryptOnly = (given.flags & PXC_DECRYPT_ONLY) != 0,
+              .allowUnprotected = allowsUnprotected(given.flags)};
     if (given.backend != nullptr) wish.backend = given.backend;
     if (given.variant != nullptr) wish.variant = given.variant;
     if (given.cipher != nullptr) wish.cipher = &cipherNamed(given.cipher);
@@ -48,13 +57,18 @@ pxc_status pxc_engine_create_vulkan(const pxc_vulkan_device* device, pxc_engine*
         given.queue == nullptr) {
       fail(PXC_ERROR_ARGUMENT, "the instance, the physical device, the device and the queue are all needed");
     }
-    hasFlag(given.flags, PXC_VULKAN_TIMELINE_SEMAPHORES);
-    return testedEngineOn(vk::createBackend(given));
+    checkFlags(given.flags, PXC_VULKAN_TIMELINE_SEMAPHORES | PXC_ALLOW_UNPROTECTED);
+    return borrowingEngineOn(vk::createBackend(given), given.flags);
   });
 }
 
-pxc_status pxc_engine_create_gl(pxc_engine** engine) {
-  return creating(engine, [] { return testedEngineOn(gl::createBackendOnCurrentContext()); });
+pxc_status pxc_engine_create_gl(pxc_engine** engine) { return pxc_engine_create_gl_with_flags(0, engine); }
+
+pxc_status pxc_engine_create_gl_with_flags(uint64_t flags, pxc_engine** engine) {
+  return creating(engine, [&] {
+    checkFlags(flags, PXC_ALLOW_UNPROTECTED);
+    return borrowingEngineOn(gl::createBackendOnCurrentContext(), flags);
+  });
 }
 
 void pxc_engine_destroy(pxc_engine* engine) { delete engine; }

@@ -67,8 +67,12 @@ void checkStruct(const void* given, size_t oldestSize, size_t knownSize) {
   }
 }
 
+void checkFlags(uint64_t flags, uint64_t known) {
+  if ((flags & ~known) != 0) fail(PXC_ERROR_UNSUPPORTED, "a flag is set that this release lacks");
+}
+
 bool hasFlag(uint64_t flags, uint64_t known) {
-  if ((flags & ~known) != 0) fail(PXC_ERROR_UNSUPPORTED, "the struct has flags that this release lacks");
+  checkFlags(flags, known);
   return flags != 0;
 }
 

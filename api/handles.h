@@ -102,6 +102,8 @@ T readOptions(const T* given) {
   return options;
 }
 
+// Throws if a flag is set that this release does not know.
+void checkFlags(uint64_t flags, uint64_t known);
 // Whether the one flag that this release knows is set. Throws if another is.
 bool hasFlag(uint64_t flags, uint64_t known);
 

@@ -54,7 +54,8 @@ inline EngineHandle createEngine(const char* backend, const char* variant = null
   return create<EngineHandle>(pxc_engine_create, &options);
 }
 
-inline EngineHandle createEngine(const pxc_vulkan_device& device) {
+inline EngineHandle createEngine(pxc_vulkan_device device, uint64_t flags = 0) {
+  device.flags |= flags;
   return create<EngineHandle>(pxc_engine_create_vulkan, &device);
 }
 

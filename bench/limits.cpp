@@ -58,7 +58,7 @@ Result openSslCbcDecryptionRate(Run& run, const char* cipher) {
 
 Result busRate(Run& run, const char* backend, bool up) {
   return run.once(fmt::format("{}/pcie-{}", backend, up ? "up" : "down"), "GB/s", [&] {
-    const auto device = api::chooseBackend({backend}).backend;
+    const auto device = api::chooseBackend({.backend = backend, .allowUnprotected = true}).backend;
     const auto buffer = device->allocate(Staging::kSize);
     const Memory pinned = device->staging().device;
     return gigabytesPerSecond(Staging::kSize, run.medianSeconds(21, [&] {

@@ -19,12 +19,12 @@ std::string figure(const Result& result) {
 
 EngineHandle Run::open(std::string_view suite, const char* backend, const char* variant) {
   if (variant != nullptr || isEmpty()) return openIfPresent(suite, backend, variant);
-  return announced(suite, createEngine(backend));
+  return announced(suite, createEngine(backend, nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
 }
 
 EngineHandle Run::openIfPresent(std::string_view suite, const char* backend, const char* variant) {
   try {
-    return announced(suite, createEngine(backend, variant));
+    return announced(suite, createEngine(backend, variant, nullptr, PXC_ALLOW_UNPROTECTED));
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     app::printLine("{} skipped: {}", suite, error.what());

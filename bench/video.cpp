@@ -61,7 +61,7 @@ class VideoPath {
 };
 
 void measureForms(Run& run, const vk::Device& device) {
-  const auto engine = createEngine(device.handles());
+  const auto engine = createEngine(device.handles(), PXC_ALLOW_UNPROTECTED);
   VideoPath path(device, *engine->engine->backend);
   vk::VideoColour colour(device.handles());
   const reference::CodedClip clip = reference::encodeH264({1920, 1080}, kClipFrames, kClipSettings);

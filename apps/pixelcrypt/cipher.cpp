@@ -73,8 +73,9 @@ KeyHandle keyOnDevice(const CipherOptions& options, const Cipher& cipher, bool e
          "{0} takes a {1}-bit key, and the key file's has {2} bits; 'pixelcrypt keygen --bits {1}' makes one",
          cipher.name, 8 * cipher.keySize, 8 * secret.size());
   }
-  const EngineHandle engine = withWarning(createEngine(options.backend.c_str(), options.variant.c_str(),
-                                                       cipher.name, encrypting ? 0 : PXC_DECRYPT_ONLY));
+  const uint64_t flags = PXC_ALLOW_UNPROTECTED | (encrypting ? 0 : PXC_DECRYPT_ONLY);
+  const EngineHandle engine =
+      withWarning(createEngine(options.backend.c_str(), options.variant.c_str(), cipher.name, flags));
   return importKey(engine.get(), cipher.name, secret);
 }
 

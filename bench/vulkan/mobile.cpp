@@ -91,7 +91,7 @@ void measureVariant(Run& run, const char* variant) {
     const std::string name = fmt::format("mobile/variant/{}/{}", variant, work);
     if (!run.wantsUnder(name)) continue;
     if (!engine) {
-      engine = createEngine("vk", variant);
+      engine = createEngine("vk", variant, nullptr, PXC_ALLOW_UNPROTECTED);
       workload.emplace(run, engine.get(), run.sizeFor(engine.get()));
     }
     const Cipher& cipher = cipherNamed(work.substr(0, work.find('/')));

@@ -15,12 +15,17 @@ typedef struct pxc_buffer pxc_buffer;
 
 /* For pxc_engine_options: the device need not be able to encrypt with the cipher. */
 #define PXC_DECRYPT_ONLY UINT64_C(1)
+/* For every call that makes an engine. Without it, PXC_ERROR_UNPROTECTED refuses a device that is not known
+ * to have memory of its own, and gl unless it is named. PIXELCRYPT_ALLOW_UNPROTECTED=1 in the environment has
+ * the same effect. The cpu backend is used only when named, and needs no permission. */
+#define PXC_ALLOW_UNPROTECTED UINT64_C(2)
 
 typedef struct pxc_engine_options {
   size_t struct_size;
   /* "cuda", "vk", "gl" or "cpu". NULL or "auto" takes the first of cuda, vk and gl on real hardware that has
-   * the cipher and passes its self-test, then software Vulkan, then software OpenGL, and never cpu. With no
-   * cipher named, it takes a device that lacks GCM only if there is no other. */
+   * the cipher and passes its self-test, then software Vulkan, then software OpenGL, and never cpu. It passes
+   * over those that need a permission that it lacks. With no cipher named, it takes a device that lacks GCM
+   * only if there is no other. */
   const char* backend;
   const char* variant; /* the backend's way of working, by name; NULL for its default */
   const char* cipher;  /* if not NULL, pass over devices that lack this cipher */
@@ -39,7 +44,8 @@ typedef struct pxc_engine_info {
 } pxc_engine_info;
 
 /* `options` may be NULL. A backend or variant that is named is never swapped for another. If no device will
- * do, whatever the reasons, it fails with PXC_ERROR_UNAVAILABLE and the message gives them.
+ * do, the message gives each one's reason. The status is PXC_ERROR_UNPROTECTED if one was refused for lack of
+ * permission, and otherwise PXC_ERROR_UNAVAILABLE.
  *
  * A cuda engine works in the calling thread's CUDA context if that is on its device, and otherwise in the
  * device's primary one. Do not destroy or reset that context until the engine and all that is made from it

@@ -45,6 +45,7 @@ typedef enum pxc_status {
   PXC_ERROR_IO = 24,
   PXC_ERROR_INTERNAL = 25,
   PXC_ERROR_TIMEOUT = 26,
+  PXC_ERROR_UNPROTECTED = 27, /* keys or plaintext would be in system RAM; see PXC_ALLOW_UNPROTECTED */
 
   /* The data is not what was sealed. */
   PXC_ERROR_AUTHENTICATION = 40,

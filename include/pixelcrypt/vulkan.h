@@ -25,7 +25,7 @@ typedef struct pxc_vulkan_device {
   VkDevice device;
   VkQueue queue; /* able to compute */
   uint32_t queue_family;
-  uint64_t flags;
+  uint64_t flags; /* PXC_VULKAN_TIMELINE_SEMAPHORES and PXC_ALLOW_UNPROTECTED */
 } pxc_vulkan_device;
 
 /* A vk engine that borrows the device: it keeps the handles, and destroys none of them. */

@@ -33,7 +33,9 @@ api::BackendEntry failing(api::BackendEntry entry) {
 }
 
 std::string chosen(const Entries& entries, const char* cipher) {
-  return api::chooseBackend({.cipher = cipher != nullptr ? &cipherNamed(cipher) : nullptr}, entries)
+  return api::chooseBackend(
+             {.cipher = cipher != nullptr ? &cipherNamed(cipher) : nullptr, .allowUnprotected = true},
+             entries)
       .backend->device()
       .backend;
 }
@@ -57,8 +59,9 @@ TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
   CHECK(chosen({missing("vk"), softGl, host}, nullptr) == "gl");
   CHECK(statusOf([&] { chosen({missing("vk"), softGl, host}, "aes-128-gcm"); }) == PXC_ERROR_UNAVAILABLE);
 
-  CHECK(api::chooseBackend({}, Entries{missing("cuda"), realVk}).passedOver.empty());
-  const std::string reasons = api::chooseBackend({}, Entries{softVk, failing(realGl)}).passedOver;
+  CHECK(api::chooseBackend({.allowUnprotected = true}, Entries{missing("cuda"), realVk}).passedOver.empty());
+  const std::string reasons =
+      api::chooseBackend({.allowUnprotected = true}, Entries{softVk, failing(realGl)}).passedOver;
   CHECK((reasons.starts_with("gl on ") && reasons.ends_with(": it failed its self-test")));
 
   const Entries onlyGlIsReal = {softVk, realGl, host};
@@ -72,6 +75,30 @@ TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
   CHECK(reports[0].passedOver.starts_with("gl on "));
   CHECK((reports[0].automatic && !reports.at(1).automatic));
   CHECK(reports[1].chosenFor.front() == "aes-128-ctr");
+}
+
+TEST_CASE("without permission, only a discrete GPU is taken, and gl only by name" *
+          doctest::test_suite("choice")) {
+  engine();
+  const auto statusFor = [](const Entries& entries, const char* backend) {
+    return statusOf([&] { api::chooseBackend({.backend = backend}, entries); });
+  };
+  for (const DeviceKind kind : {DeviceKind::Integrated, DeviceKind::Unknown, DeviceKind::Software}) {
+    const Entries entries = {posingAs(kind, "vk", vk::findDevices), posingAs(kind, "gl", gl::findDevices)};
+    for (const char* backend : {"auto", "vk", "gl"})
+      CHECK(statusFor(entries, backend) == PXC_ERROR_UNPROTECTED);
+  }
+  const api::BackendEntry discreteGl = posingAs(DeviceKind::Discrete, "gl", gl::findDevices);
+  CHECK(statusFor({discreteGl}, "auto") == PXC_ERROR_UNPROTECTED);
+  CHECK(statusFor({discreteGl}, "gl") == PXC_OK);
+  CHECK(statusFor({{"cpu", cpu::findDevices, false}}, "cpu") == PXC_OK);
+  CHECK(statusFor({missing("vk")}, "auto") == PXC_ERROR_UNAVAILABLE);
+
+  const Entries laptop = {posingAs(DeviceKind::Integrated, "gl", gl::findDevices),
+                          posingAs(DeviceKind::Discrete, "vk", vk::findDevices)};
+  const api::Choice choice = api::chooseBackend({.cipher = &cipherNamed("aes-128-ctr")}, laptop);
+  CHECK(choice.backend->device().backend == "vk");
+  CHECK(choice.passedOver.ends_with("shares system RAM, so keys and plaintext are in it"));
 }
 
 }  // namespace pxc::test

@@ -42,7 +42,8 @@ Panel::Panel(std::string variant, const EncryptedImage& image)
       heading_(variant_) {
   try {
     const bool fixed = variant_ == "fixed";
-    engine_ = fixed ? openFixedEngine() : create<EngineHandle>(pxc_engine_create_gl);
+    engine_ = fixed ? openFixedEngine()
+                    : create<EngineHandle>(pxc_engine_create_gl_with_flags, PXC_ALLOW_UNPROTECTED);
     key_ = importKey(engine_.get(), kCipher, image.key);
     Backend& backend = *engine_->engine->backend;
     snapshots_ = gl::watchRounds(backend, image.key, image.counter, kRowsShown);
