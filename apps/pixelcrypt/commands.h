@@ -32,6 +32,12 @@ struct PackOptions {
   Files files;
   std::string codec = "jpeg";
   std::optional<int> quality;
+  bool salvage = false;
+};
+
+struct UnpackOptions {
+  Files files;
+  bool salvage = false;
 };
 
 struct PlayOptions {
@@ -40,6 +46,7 @@ struct PlayOptions {
   std::optional<uint64_t> frames;
   bool paused = false;
   bool headless = false;
+  bool allowUnprotected = false;
 };
 
 void listDevices(bool json);
@@ -47,7 +54,7 @@ void generateKey(const std::string& path, size_t bits);
 void runCipher(const CipherOptions& options);
 void pack(const PackOptions& options);
 void play(const PlayOptions& options);
-void unpack(const Files& files);
+void unpack(const UnpackOptions& options);
 void printInfo(const std::string& input, bool json);
 void showPixels(const std::optional<std::string>& path);
 

@@ -35,6 +35,10 @@ void addForce(CLI::App& command, Files& files) {
   command.add_flag("--force", files.force, "Replace an output that exists");
 }
 
+void addSalvage(CLI::App& command, bool& salvage) {
+  command.add_flag("--salvage", salvage, "Keep the intact part of an input that is damaged or cut off");
+}
+
 // The player's title shows times as m:ss, so that form is taken too.
 std::string convertToSeconds(std::string& text) {
   int64_t microseconds = 0;
@@ -133,6 +137,7 @@ void addPack(CLI::App& program, PackOptions& options) {
                    fmt::format("JPEG quality, from 1 to 100; {} unless told", frames::kDefaultQuality))
       ->type_name("N")
       ->transform(wholeNumber(1, 100));
+  addSalvage(*command, options.salvage);
   command->callback([&] { pack(options); });
 }
 
@@ -155,7 +160,8 @@ void addPlay(CLI::App& program, PlayOptions& options) {
   command->callback([&] { play(options); });
 }
 
-void addUnpack(CLI::App& program, Files& files) {
+void addUnpack(CLI::App& program, UnpackOptions& options) {
+  Files& files = options.files;
   CLI::App* command =
       program.add_subcommand("unpack", "Turn a sealed or encrypted video into an ordinary one");
   addProtectedFile(*command, files);
@@ -166,7 +172,8 @@ void addUnpack(CLI::App& program, Files& files) {
       ->required();
   addKey(*command, files);
   addForce(*command, files);
-  command->callback([&] { unpack(files); });
+  addSalvage(*command, options.salvage);
+  command->callback([&] { unpack(options); });
 }
 
 void addInfo(CLI::App& program, Files& files) {
@@ -193,13 +200,14 @@ void run(int argc, char** argv) {
   CipherOptions cipher;
   PackOptions packing;
   PlayOptions playing;
+  UnpackOptions unpacking;
   std::optional<std::string> image;
   addDevices(program);
   addKeygen(program, files, bits);
   addCipher(program, cipher);
   addPack(program, packing);
   addPlay(program, playing);
-  addUnpack(program, files);
+  addUnpack(program, unpacking);
   addInfo(program, files);
   addPixels(program, image);
   parseArguments(program, argc, argv);

@@ -36,7 +36,7 @@ void writeMessage(media::ClearWriter& writer, uint32_t track, const frames::Head
 
 void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& url,
                   const std::string& name) {
-  const EngineHandle engine = withWarning(createEngine("auto"));
+  const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
   SealedInput input(reader, engine.get(), std::move(keys));
   std::vector<media::ClearTrack> tracks;
   for (const frames::Track& track : input.tracks()) tracks.push_back(media::ClearTrack::of(track));
@@ -114,7 +114,7 @@ std::vector<media::TrackPacket> nextBatch(media::CencReader& reader) {
 }
 
 void unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& url, const std::string& name) {
-  const EngineHandle engine = withWarning(createEngine("vk"));
+  const EngineHandle engine = withWarning(createEngine("vk", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
   CencKeys keys(engine.get(), std::move(keyFile));
   for (const std::string& track : reader.leftOut()) say("left out: " + track);
   std::vector<media::ClearTrack> tracks;
@@ -146,7 +146,8 @@ void unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& u
 
 }  // namespace
 
-void unpack(const Files& files) {
+void unpack(const UnpackOptions& options) {
+  const Files& files = options.files;
   KeyFile keys = KeyFile::read(files.key);
   OutputFile output({files.output, true, files.force, {files.input, files.key}});
   const std::unique_ptr<media::PacketReader> reader = media::openProtected(media::Location(files.input));

@@ -1,0 +1,1 @@
+# Video decoding on other drivers.

@@ -1,0 +1,1 @@
+# Servers, playlists and the sealed container.

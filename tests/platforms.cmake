@@ -1,0 +1,1 @@
+# Wayland, and builds elsewhere.

@@ -1,0 +1,1 @@
+# Key files, core dumps and output files.

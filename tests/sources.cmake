@@ -1,0 +1,1 @@
+# What pack and unpack do with damaged sources, and with colours.
