@@ -107,7 +107,7 @@ void failUnknown(const Location& location) {
       location.name);
 }
 
-Input openInput(const Location& location, const char* format, AVIOContext* io) {
+Input openInput(const Location& location, const char* format, AVIOContext* io, AVIOInterruptCB interrupt) {
   silenceLog();
   Options options;
   if (location.isNetwork) setNetworkOptions(options);
@@ -115,6 +115,7 @@ Input openInput(const Location& location, const char* format, AVIOContext* io) {
   if (!location.isNetwork && access(location.name.c_str(), F_OK) == 0) options.set("pattern_type", "none");
   AVFormatContext* context = allocated(avformat_alloc_context());
   context->pb = io;
+  context->interrupt_callback = interrupt;
   const int result =
       avformat_open_input(&context, location.url.c_str(),
                           format != nullptr ? av_find_input_format(format) : nullptr, options.get());

@@ -69,7 +69,10 @@ struct Location {
 // `interrupt` can end a wait for the network. The caller closes it.
 AVIOContext* openUrl(const Location& location, AVIOInterruptCB interrupt);
 // `format` may be null, to let FFmpeg find it. With no `io`, it opens the location.
-Input openInput(const Location& location, const char* format, AVIOContext* io = nullptr);
+// Once `interrupt` gives nonzero, a wait for a server ends with AVERROR_EXIT, and so does one for a pipe when
+// a signal without SA_RESTART arrives.
+Input openInput(const Location& location, const char* format, AVIOContext* io = nullptr,
+                AVIOInterruptCB interrupt = {});
 // For a file that should have been a protected one.
 [[noreturn]] void failUnknown(const Location& location);
 
