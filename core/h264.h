@@ -93,7 +93,8 @@ struct Reference {
   uint32_t number = 0;  // its frame number, or its long-term index
   Order order{};
   bool isLongTerm = false;
-  bool exists = true;  // otherwise it only fills a gap in the frame numbers
+  bool exists = true;   // otherwise it only fills a gap in the frame numbers
+  bool isLost = false;  // the stream permits no such gap, so later pictures may be predicted from it
 };
 
 struct CodedPicture {

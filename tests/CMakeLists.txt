@@ -48,12 +48,13 @@ set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
   VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
 
 # Runs one doctest suite on each BACKEND or BACKEND/VARIANT. Any word from the validation layer fails it, and so does
-# a GL debug message of high severity.
+# a GL debug message of high severity. In SUITE+LABEL, the label only tells one run of a suite from another.
 function(add_suite program suite)
+  string(REGEX REPLACE "[+].*" "" filter ${suite})
   foreach(device IN LISTS ARGN)
     string(REGEX MATCH "([^/]+)/?(.*)" ignored ${device})
     set(choice PIXELCRYPT_TEST_BACKEND=${CMAKE_MATCH_1} PIXELCRYPT_TEST_VARIANT=${CMAKE_MATCH_2})
-    add_test(NAME ${suite}.${device} COMMAND ${program} --test-suite=${suite})
+    add_test(NAME ${suite}.${device} COMMAND ${program} --test-suite=${filter})
     set_tests_properties(${suite}.${device} PROPERTIES
       ENVIRONMENT "${choice};${shader_cache};${validation};PIXELCRYPT_GL_DEBUG=1"
       FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance);OpenGL, high severity"

@@ -18,5 +18,5 @@ foreach(suite desktop-codings desktop-largest desktop-order,desktop-nonsense des
     remote-viewer remote-access remote-traffic remote-scan remote-scan-software)
   add_suite(desktop-tests ${suite} vk)
 endforeach()
-add_suite(desktop-tests desktop-codings,hpke,capped vk)
-set_property(TEST desktop-codings,hpke,capped.vk APPEND PROPERTY ENVIRONMENT PIXELCRYPT_VK_LIMITS=minimum)
+add_suite(desktop-tests desktop-codings,hpke+capped vk)
+set_property(TEST desktop-codings,hpke+capped.vk APPEND PROPERTY ENVIRONMENT PIXELCRYPT_VK_LIMITS=minimum)

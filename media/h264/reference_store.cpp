@@ -64,7 +64,11 @@ Reference ReferenceStore::add(const Sps& sps, const SliceHeader& header, Order o
 }
 
 void ReferenceStore::addMissing(const Sps& sps, uint32_t frameNumber, Order order) {
-  keep(sps, {.slot = freeSlot(), .number = frameNumber, .order = order, .exists = false});
+  keep(sps, {.slot = freeSlot(),
+             .number = frameNumber,
+             .order = order,
+             .exists = false,
+             .isLost = !sps.allowsGaps});
 }
 
 }  // namespace pxc::h264

@@ -14,7 +14,7 @@ class ReferenceStore {
   // Takes the next picture, and returns it in a slot that none of its references has. Steps that name an
   // absent picture do nothing, since after a seek some are.
   Reference add(const Sps& sps, const SliceHeader& header, Order order);
-  // Stands in for a reference that the stream has left out on purpose.
+  // Stands in for a reference that the stream has left out, or that is lost.
   void addMissing(const Sps& sps, uint32_t frameNumber, Order order);
 
  private:

@@ -41,8 +41,22 @@ bool Sequencer::followsOn(const Sps& sps, const SliceHeader& header) const {
   const auto shapeOf = [](const Sps& set) {
     return std::tie(set.macroblocks, set.referenceCount, set.frameNumberBits, set.orderType, set.orderBits);
   };
-  return sps_ && header.isIdr == 0 && shapeOf(sps) == shapeOf(*sps_) &&
-         (sps.allowsGaps || missingBefore(header) == 0);
+  return sps_ && header.isIdr == 0 && shapeOf(sps) == shapeOf(*sps_);
+}
+
+// With pic_order_cnt_type 0 their order is unknown. A lost one most likely came just after the latest.
+void Sequencer::fillGapBefore(const SliceHeader& header) {
+  const uint32_t range = 1U << sps_->frameNumberBits;
+  for (uint32_t back = std::min(missingBefore(header), kMaxReferences); back > 0; --back) {
+    referenceNumber_ = (header.frameNumber - back) % range;
+    Order order{};
+    if (sps_->orderType != 0) {
+      order = orders_.next(*sps_, {.isReference = 1, .frameNumber = referenceNumber_});
+    } else if (!sps_->allowsGaps && !store_.references().empty()) {
+      order.fill(static_cast<int32_t>(static_cast<uint32_t>(placeOf(store_.references().back().order)) + 2));
+    }
+    store_.addMissing(*sps_, referenceNumber_, order);
+  }
 }
 
 std::optional<SequencedPicture> Sequencer::next(const SampleHeaders& sample) {
@@ -52,25 +66,18 @@ std::optional<SequencedPicture> Sequencer::next(const SampleHeaders& sample) {
   const auto [sps, pps] = sample.setsInUse();
   const bool isIntra =
       std::ranges::all_of(headers, [](const SliceHeader& each) { return each.type == kSliceI; });
-  const bool begins = !followsOn(*sps, header);
-  if (begins && !(isIntra && header.isReference != 0)) {
-    if (!sps_) return std::nullopt;
-    fail(PXC_ERROR_FORMAT, "a picture that it needs is missing");
-  }
+  const bool canBegin = isIntra && header.isReference != 0;
+  const bool follows = followsOn(*sps, header);
+  const bool followsLoss = follows && !sps->allowsGaps && missingBefore(header) > 0;
+  const bool begins = !follows || (followsLoss && canBegin);
   if (begins) {
     *this = {};
+    if (!canBegin) return std::nullopt;
     referenceNumber_ = header.frameNumber;
   }
   sps_ = sps;
+  fillGapBefore(header);
 
-  const uint32_t range = 1U << sps->frameNumberBits;
-  for (uint32_t back = std::min(missingBefore(header), kMaxReferences); back > 0; --back) {
-    referenceNumber_ = (header.frameNumber - back) % range;
-    store_.addMissing(*sps, referenceNumber_,
-                      sps->orderType == 0
-                          ? Order{}
-                          : orders_.next(*sps, {.isReference = 1, .frameNumber = referenceNumber_}));
-  }
   CodedPicture coded{.sps = sps,
                      .pps = pps,
                      .isIdr = header.isIdr != 0,
@@ -87,7 +94,7 @@ std::optional<SequencedPicture> Sequencer::next(const SampleHeaders& sample) {
   const bool lacksReferences = openStart_ && !forgetsAll(header) && placeOf(coded.order) < *openStart_;
   if (!lacksReferences) openStart_.reset();
   if (begins && !coded.isIdr) openStart_ = placeOf(coded.itself.order);
-  return SequencedPicture{std::move(coded), begins || forgetsAll(header), lacksReferences};
+  return SequencedPicture{std::move(coded), begins || forgetsAll(header), lacksReferences, followsLoss};
 }
 
 }  // namespace pxc::h264

@@ -13,6 +13,8 @@ struct SequencedPicture {
   bool startsAfresh;
   // It leans on pictures from before the place where decoding began, so it comes out wrong.
   bool lacksReferences;
+  // A reference picture just before it is lost. Unless it starts afresh, another stands in for that.
+  bool followsLoss;
 
   int32_t place() const { return placeOf(coded.itself.order); }
 };
@@ -26,6 +28,7 @@ class Sequencer {
  private:
   bool followsOn(const Sps& sps, const SliceHeader& header) const;
   uint32_t missingBefore(const SliceHeader& header) const;
+  void fillGapBefore(const SliceHeader& header);
 
   std::shared_ptr<const Sps> sps_;
   OrderCounter orders_;

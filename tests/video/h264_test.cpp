@@ -271,10 +271,17 @@ TEST_CASE("decoding begins at an intra picture, and what leans on earlier ones i
   const std::span samples = std::span(clip.samples).last(pictures.size());
   REQUIRE((samples[0].time == 14 && !pictures[0].coded.isIdr && pictures[1].lacksReferences));
   for (size_t i = 0; i < pictures.size(); ++i) CHECK(pictures[i].lacksReferences == (samples[i].time < 14));
+}
 
-  reference::CodedClip damaged = clip;
-  damaged.samples.erase(damaged.samples.begin() + 1);
-  CHECK_THROWS_WITH(sequenceOf(damaged), "a picture that it needs is missing");
+TEST_CASE("a lost reference picture is noticed once, and has a stand-in") {
+  reference::CodedClip clip = reference::encodeH264({130, 70}, 12, "bframes=0:ref=2");
+  CHECK(std::ranges::none_of(sequenceOf(clip), &SequencedPicture::followsLoss));
+  clip.samples.erase(clip.samples.begin() + 4);
+  const std::vector<SequencedPicture> pictures = sequenceOf(clip);
+  REQUIRE(pictures.size() == 11);
+  for (size_t i = 0; i < pictures.size(); ++i) CHECK(pictures[i].followsLoss == (i == 4));
+  const Reference& standIn = pictures[4].coded.references.back();
+  CHECK((standIn.isLost && !standIn.exists && standIn.number == 4));
 }
 
 TEST_CASE("each feature that Vulkan's decoders lack is refused by name") {
