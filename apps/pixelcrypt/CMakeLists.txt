@@ -3,7 +3,7 @@ pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 add_library(pxc_sound_queue STATIC player/sound_queue.cpp)
 target_link_libraries(pxc_sound_queue PUBLIC pxc_media)
 
-add_library(pxc_inputs STATIC cenc_input.cpp cenc_keys.cpp read_ahead.cpp sealed_input.cpp)
+add_library(pxc_inputs STATIC cenc_input.cpp cenc_keys.cpp player/audio_feed.cpp read_ahead.cpp sealed_input.cpp)
 target_link_libraries(pxc_inputs PUBLIC pxc_app_keys pxc_media)
 
 # All of the program but its choice of a video decoder, which a test makes differently.

@@ -69,6 +69,7 @@ void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFi
   const Playback playback(reader, engine.get(), device.get(), std::move(keys), start);
   ProtectedInput& input = *playback.input;
   PictureFeed& pictures = *playback.pictures;
+  AudioFeed audio(input);
   Audience audience(options, engine.get());
   if (start > 0 && input.canSeek()) pictures.seek(start);
   std::optional<ClockHold> clocks;
@@ -76,8 +77,7 @@ void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFi
 
   Progress progress("playing", static_cast<double>(input.duration()) / 1e6, "seconds");
   while (pictures.holdsPictures() || !input.hasEnded()) {
-    while (const auto packet = input.packets().take([](uint32_t track) { return track != kPictureTrack; }))
-      input.check(*packet);
+    audio.feed();
     const size_t waiting = input.packets().state().count;
     if (!pictures.canAdvance(start)) {
       input.packets().waitForMoreThan(std::min(waiting, input.packets().state().count));

@@ -14,7 +14,7 @@ constexpr size_t kMostPackets = 256;
 }  // namespace
 
 ReadAhead::ReadAhead(media::PacketReader& reader)
-    : reader_(reader), thread_([this] {
+    : reader_(reader), queues_(reader.tracks().size()), thread_([this] {
         read();
         finished_ = true;
       }) {}
@@ -37,7 +37,7 @@ ReadAhead::~ReadAhead() {
   thread_.join();
 }
 
-bool ReadAhead::isFull() const { return bytes_ >= kMostBytes || queue_.size() >= kMostPackets; }
+bool ReadAhead::isFull() const { return bytes_ >= kMostBytes || count_ >= kMostPackets; }
 
 void ReadAhead::start() {
   if (!std::exchange(started_, true)) changed_.notify_all();
@@ -55,7 +55,11 @@ void ReadAhead::read() {
     try {
       if (target) reader_.seek(*target);
       packet = reader_.next();
+      if (packet && packet->track >= queues_.size())
+        fail(PXC_ERROR_AUTHENTICATION, "track {} is foreign: the file's header does not list it",
+             packet->track);
     } catch (...) {
+      packet.reset();
       error = std::current_exception();
     }
     lock.lock();
@@ -64,7 +68,9 @@ void ReadAhead::read() {
     atEnd_ = !packet;
     if (packet) {
       bytes_ += packet->bytes().size();
-      queue_.push_back(std::move(*packet));
+      ++count_;
+      Queue& queue = queues_[packet->track];
+      queue.push_back({std::move(*packet), nextPlace_++});
     }
     changed_.notify_all();
   }
@@ -73,35 +79,46 @@ void ReadAhead::read() {
 ReadAhead::State ReadAhead::state() {
   const std::lock_guard lock(mutex_);
   start();
-  return {queue_.size(), isFull(), atEnd_, error_};
+  return {count_, isFull(), atEnd_, error_};
 }
 
 void ReadAhead::waitForMoreThan(size_t count) {
   std::unique_lock lock(mutex_);
   start();
-  changed_.wait(lock, [&] { return queue_.size() > count || isFull() || atEnd_; });
+  changed_.wait(lock, [&] { return count_ > count || isFull() || atEnd_; });
 }
 
-std::optional<media::TrackPacket> ReadAhead::take(const std::function<bool(uint32_t)>& test) {
-  const std::lock_guard lock(mutex_);
-  const auto found = std::find_if(queue_.begin(), queue_.end(),
-                                  [&](const media::TrackPacket& packet) { return test(packet.track); });
-  if (found == queue_.end()) return std::nullopt;
-  media::TrackPacket packet = std::move(*found);
-  queue_.erase(found);
+std::optional<media::TrackPacket> ReadAhead::takeFront(Queue& queue) {
+  if (queue.empty()) return std::nullopt;
+  media::TrackPacket packet = std::move(queue.front().packet);
+  queue.pop_front();
+  --count_;
   bytes_ -= packet.bytes().size();
   changed_.notify_all();
   return packet;
 }
 
-void ReadAhead::look(const std::function<void(const Queue&)>& action) {
+std::optional<media::TrackPacket> ReadAhead::take(uint32_t track) {
   const std::lock_guard lock(mutex_);
-  action(queue_);
+  return takeFront(queues_.at(track));
+}
+
+std::optional<media::TrackPacket> ReadAhead::takeNext() {
+  const std::lock_guard lock(mutex_);
+  const auto first = std::ranges::min_element(
+      queues_, {}, [](const Queue& queue) { return queue.empty() ? UINT64_MAX : queue.front().place; });
+  return first != queues_.end() ? takeFront(*first) : std::nullopt;
+}
+
+void ReadAhead::look(uint32_t track, const std::function<void(const Queue&)>& action) {
+  const std::lock_guard lock(mutex_);
+  action(queues_.at(track));
 }
 
 void ReadAhead::seek(int64_t microseconds) {
   const std::lock_guard lock(mutex_);
-  queue_.clear();
+  for (Queue& queue : queues_) queue.clear();
+  count_ = 0;
   bytes_ = 0;
   atEnd_ = false;
   error_ = nullptr;

@@ -1,5 +1,6 @@
 // Reads a protected file on a thread of its own, so that a slow disk or network never holds up the window.
-// All that it holds is ciphertext.
+// All that it holds is ciphertext. Each track has a queue, of which only the front can be taken, since Common
+// Encryption has no counter to notice a change of order.
 #pragma once
 
 #include <condition_variable>
@@ -13,7 +14,11 @@ namespace pxc::app {
 
 class ReadAhead : public Pinned {
  public:
-  using Queue = std::deque<media::TrackPacket>;
+  struct Waiting {
+    media::TrackPacket packet;
+    uint64_t place;  // in the file's order
+  };
+  using Queue = std::deque<Waiting>;
 
   struct State {
     size_t count;
@@ -30,9 +35,11 @@ class ReadAhead : public Pinned {
   State state();
   // Waits until more than `count` packets are waiting, or no more can come.
   void waitForMoreThan(size_t count);
-  // The first that passes the test.
-  std::optional<media::TrackPacket> take(const std::function<bool(uint32_t track)>& test);
-  void look(const std::function<void(const Queue&)>& action);
+  // The track's next packet, if it is waiting.
+  std::optional<media::TrackPacket> take(uint32_t track);
+  // The first of any track.
+  std::optional<media::TrackPacket> takeNext();
+  void look(uint32_t track, const std::function<void(const Queue&)>& action);
   void seek(int64_t microseconds);
 
  private:
@@ -40,11 +47,14 @@ class ReadAhead : public Pinned {
   void start();
   void read();
   bool isFull() const;
+  std::optional<media::TrackPacket> takeFront(Queue& queue);
 
   media::PacketReader& reader_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  Queue queue_;
+  std::vector<Queue> queues_;
+  size_t count_ = 0;
+  uint64_t nextPlace_ = 0;
   uint64_t bytes_ = 0;
   std::optional<int64_t> seekTo_;
   bool started_ = false;

@@ -33,10 +33,10 @@ void SealedInput::explain(pxc_status status, const media::TrackPacket& packet) {
   const std::string reason = pxc_error_message();
   bool comesLater = false;
   packets().waitForMoreThan(SIZE_MAX);
-  packets().look([&](const ReadAhead::Queue& queue) {
-    for (const media::TrackPacket& later : queue) {
-      const std::optional<uint64_t> counter = claimedCounter(later);
-      comesLater = comesLater || (later.track == packet.track && counter && counter < claimedCounter(packet));
+  packets().look(packet.track, [&](const ReadAhead::Queue& queue) {
+    for (const ReadAhead::Waiting& later : queue) {
+      const std::optional<uint64_t> counter = claimedCounter(later.packet);
+      comesLater = comesLater || (counter && counter < claimedCounter(packet));
     }
   });
   fail(status, "{}: {}", comesLater ? "packets are reordered" : "a packet was dropped", reason);

@@ -46,7 +46,7 @@ void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& 
   Bytes payload;
   while (!input.hasEnded()) {
     input.packets().waitForMoreThan(0);
-    const auto packet = input.packets().take([](uint32_t /*track*/) { return true; });
+    const auto packet = input.packets().takeNext();
     if (!packet) continue;
     const Opened opened = input.read(*packet, payload);
     writeMessage(writer, packet->track, input.headerOf(*packet), payload);

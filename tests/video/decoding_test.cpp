@@ -45,7 +45,7 @@ struct Decoder : VideoDevice {
     std::shared_ptr<const Bytes> config;
     while (!input->hasEnded()) {
       input->packets().waitForMoreThan(0);
-      const auto packet = input->packets().take([](uint32_t /*track*/) { return true; });
+      const auto packet = input->packets().takeNext();
       if (packet && packet->track != 0) input->check(*packet);
       if (!packet || packet->track != 0) continue;
       const app::OpenedH264 opened = input->openH264(*packet);

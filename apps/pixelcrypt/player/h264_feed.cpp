@@ -36,7 +36,7 @@ void H264Feed::noteEnd() {
 bool H264Feed::canAdvance(int64_t now) {
   while (decoding_.ready().size() < 2) {
     const ReadAhead::State state = input_.packets().state();
-    if (const auto packet = input_.packets().take([](uint32_t track) { return track == kPictureTrack; })) {
+    if (const auto packet = input_.packets().take(kPictureTrack)) {
       decode(*packet);
       continue;
     }

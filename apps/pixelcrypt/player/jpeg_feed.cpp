@@ -3,28 +3,21 @@
 #include "frames/message.h"
 
 namespace pxc::app {
-namespace {
-
-bool isPicture(const media::TrackPacket& packet) { return packet.track == kPictureTrack; }
-
-}  // namespace
 
 bool JpegFeed::canAdvance(int64_t /*now*/) {
   const bool expectsMore = input_.packets().state().expectsMore();
-  ptrdiff_t waiting = 0;
-  input_.packets().look(
-      [&](const ReadAhead::Queue& queue) { waiting = std::count_if(queue.begin(), queue.end(), isPicture); });
+  size_t waiting = 0;
+  input_.packets().look(kPictureTrack, [&](const ReadAhead::Queue& queue) { waiting = queue.size(); });
   return waiting > (expectsMore ? 1 : 0);
 }
 
 // The next header is not yet authentic. A forged one can cost one picture, and then ends the playing.
 bool JpegFeed::isNextDue(int64_t now) {
   bool due = false;
-  input_.packets().look([&](const ReadAhead::Queue& queue) {
-    const auto next = std::find_if(queue.begin(), queue.end(), isPicture);
-    if (next == queue.end()) return;
+  input_.packets().look(kPictureTrack, [&](const ReadAhead::Queue& queue) {
+    if (queue.empty()) return;
     bestEffort([&] {
-      const frames::Header header = frames::Message::parse(next->bytes()).header;
+      const frames::Header header = frames::Message::parse(queue.front().packet.bytes()).header;
       due = header.picture && header.key && microseconds(header.time) <= now;
     });
   });
@@ -32,7 +25,7 @@ bool JpegFeed::isNextDue(int64_t now) {
 }
 
 std::optional<Frame> JpegFeed::advance(int64_t now) {
-  const auto packet = input_.packets().take([](uint32_t track) { return track == kPictureTrack; });
+  const auto packet = input_.packets().take(kPictureTrack);
   if (!packet) return std::nullopt;
   const bool overtaken = isNextDue(now);
   const pxc_frame_info info = overtaken ? input_.authenticate(*packet) : input_.decode(*packet);

@@ -26,14 +26,15 @@ Player::Player(const Playback& playback, Window& window, Presenter& presenter, s
       presenter_(presenter),
       name_(std::move(name)),
       onShown_(std::move(onShown)),
-      pictures_(*playback.pictures) {
+      pictures_(*playback.pictures),
+      audio_(input_) {
   const std::vector<frames::Track>& tracks = input_.tracks();
   const auto sound = std::find_if(tracks.begin(), tracks.end(),
                                   [](const auto& track) { return track.kind == frames::TrackKind::Sound; });
   if (sound == tracks.end()) return;
   try {
     speaker_ = std::make_unique<Speaker>(*sound);
-    soundTrack_ = static_cast<uint32_t>(sound - tracks.begin());
+    audio_.play(static_cast<uint32_t>(sound - tracks.begin()), *speaker_);
   } catch (const Error& error) {
     warn(fmt::format("playing without sound: {}", error.what()));
   }
@@ -114,24 +115,10 @@ void Player::setVolume(double percent, bool muted) {
   if (speaker_) speaker_->setGain(muted_ ? 0 : static_cast<float>(std::pow(volume_ / 100, 3)));
 }
 
-// Tracks that are not played are still checked.
+// After a seek there may be minutes of it to pass, and the window must still answer.
 void Player::feedSound() {
-  const auto isWanted = [this](uint32_t track) {
-    return track != kPictureTrack && (track != soundTrack_ || speaker_->wantsMore());
-  };
-  Bytes payload;
-  // After a seek there may be minutes of it to pass, and the window must still answer.
-  const int64_t end = steadyMicroseconds() + kLongestWait;
-  soundIsBehind_ = false;
-  while (!soundIsBehind_) {
-    const auto packet = input_.packets().take(isWanted);
-    if (!packet) return;
-    soundIsBehind_ = steadyMicroseconds() > end;
-    const bool played = packet->track == soundTrack_;
-    const Opened opened = played ? input_.read(*packet, payload) : input_.check(*packet);
-    if (played) speaker_->add(payload, opened.time);
-    end_ = std::max(end_, input_.tracks()[packet->track].timeBase.microseconds(opened.end));
-  }
+  soundIsBehind_ = !audio_.feed(kLongestWait);
+  end_ = std::max(end_, audio_.end());
 }
 
 void Player::feedPictures() {

@@ -38,8 +38,8 @@ class Player : public Pinned {
   std::string name_;
   std::function<bool(const Frame&)> onShown_;
   PictureFeed& pictures_;
-  std::optional<uint32_t> soundTrack_;
   std::unique_ptr<Speaker> speaker_;
+  AudioFeed audio_;
   Clock clock_;
 
   std::optional<Frame> next_;  // decoded, and waiting for its time

@@ -4,18 +4,19 @@
 #include <mutex>
 #include <optional>
 
+#include "apps/pixelcrypt/player/audio_feed.h"
 #include "apps/pixelcrypt/player/sound_queue.h"
 
 namespace pxc::app {
 
-class Speaker : public Pinned {
+class Speaker : public AudioSink {
  public:
   // Throws if there is no decoder or no sound device.
   explicit Speaker(const frames::Track& track);
   ~Speaker() override;
 
-  bool wantsMore();
-  void add(ByteView payload, int64_t ticks);
+  bool wantsMore() override;
+  void add(ByteView payload, int64_t ticks) override;
   void forgetQueued();
 
   // Times are in microseconds.

@@ -1,0 +1,30 @@
+#include "apps/pixelcrypt/player/audio_feed.h"
+
+#include "apps/pixelcrypt/player/clock.h"
+#include "apps/pixelcrypt/player/picture_feed.h"
+
+namespace pxc::app {
+
+bool AudioFeed::takeOne(uint32_t track) {
+  const bool isPlayed = track == track_;
+  if (isPlayed && !sink_->wantsMore()) return false;
+  const std::optional<media::TrackPacket> packet = input_.packets().take(track);
+  if (!packet) return false;
+  const Opened opened = isPlayed ? input_.read(*packet, payload_) : input_.check(*packet);
+  if (isPlayed) sink_->add(payload_, opened.time);
+  end_ = std::max(end_, input_.tracks()[track].timeBase.microseconds(opened.end));
+  return true;
+}
+
+bool AudioFeed::feed(int64_t allowance) {
+  const int64_t deadline = steadyMicroseconds() + allowance;
+  while (steadyMicroseconds() <= deadline) {
+    bool tookAny = false;
+    for (uint32_t track = kPictureTrack + 1; track < input_.tracks().size(); ++track)
+      tookAny = takeOne(track) || tookAny;
+    if (!tookAny) return true;
+  }
+  return false;
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,38 @@
+// Takes every track but the pictures: one goes to the audio device, and the others are only checked.
+#pragma once
+
+#include "apps/pixelcrypt/protected_input.h"
+
+namespace pxc::app {
+
+class AudioSink : public Pinned {
+ public:
+  // Another thread may change the answer at any moment.
+  virtual bool wantsMore() = 0;
+  virtual void add(ByteView payload, int64_t ticks) = 0;
+};
+
+class AudioFeed {
+ public:
+  explicit AudioFeed(ProtectedInput& input) : input_(input) {}
+
+  void play(uint32_t track, AudioSink& sink) {
+    track_ = track;
+    sink_ = &sink;
+  }
+  // Takes the packets that are waiting, for about that many microseconds. False if it ran out of time.
+  bool feed(int64_t allowance = INT32_MAX);
+  // The latest time that these tracks have reached, in microseconds.
+  int64_t end() const { return end_; }
+
+ private:
+  bool takeOne(uint32_t track);
+
+  ProtectedInput& input_;
+  std::optional<uint32_t> track_;
+  AudioSink* sink_ = nullptr;
+  Bytes payload_;
+  int64_t end_ = 0;
+};
+
+}  // namespace pxc::app
