@@ -1,7 +1,5 @@
 // A Vulkan layer that provokes the faults of faults.h on any driver. A device also keeps each pipeline that
 // it has compiled, so that a test can afford a new engine for every fault.
-#include <vulkan/vk_layer.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "tests/faults/faults.h"
+#include "tests/faults/layer_chain.h"
 
 // The function of that name below this layer, for a handle's device.
 #define PXC_BELOW(function, handle) below<PFN_##function>(handle, #function)
@@ -27,9 +26,6 @@ struct LayerDevice {
 std::recursive_mutex layerMutex;
 PFN_vkGetInstanceProcAddr lookUpInInstance = nullptr;
 std::map<void*, LayerDevice> layerDevices;
-
-// A device, its queues and its command buffers all start with the same pointer.
-void* dispatchOf(void* handle) { return *static_cast<void**>(handle); }
 
 template <typename Function>
 Function below(void* handle, const char* name) {
@@ -133,17 +129,6 @@ VkResult keepPipeline(VkDevice device, VkPipelineCache cache, uint32_t count,
 template <typename Object>
 void spare(VkDevice /*device*/, Object /*object*/, const VkAllocationCallbacks* /*host*/) {}
 
-// This layer's link in the loader's chain, which is moved on for the next.
-template <typename LayerInfo>
-auto takeLink(const void* chain, VkStructureType type) {
-  const auto* info = static_cast<const LayerInfo*>(chain);
-  while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
-    info = static_cast<const LayerInfo*>(info->pNext);
-  const auto link = *info->u.pLayerInfo;
-  const_cast<LayerInfo*>(info)->u.pLayerInfo = link.pNext;
-  return link;
-}
-
 VkResult openInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* host,
                       VkInstance* instance) {
   const std::lock_guard lock(layerMutex);
@@ -176,50 +161,47 @@ void closeDevice(VkDevice device, const VkAllocationCallbacks* host) {
   destroy(device, host);
 }
 
-#define PXC_REPLACED(function, by) \
-  { #function, reinterpret_cast < PFN_vkVoidFunction>(PFN_##function{by}) }
 #define PXC_FALLIBLE(function) PXC_REPLACED(function, (Fallible<#function, PFN_##function>::call))
 
 PFN_vkVoidFunction deviceFunction(VkDevice device, const char* name) {
-  static const std::map<std::string_view, PFN_vkVoidFunction> kReplacements = {
-      PXC_REPLACED(vkGetDeviceProcAddr, deviceFunction),
-      PXC_REPLACED(vkDestroyDevice, closeDevice),
-      PXC_REPLACED(vkQueueSubmit, submitOrDrop),
-      PXC_REPLACED(vkWaitForFences, waitOrFail),
-      PXC_REPLACED(vkCreateShaderModule, keepShader),
-      PXC_REPLACED(vkCreateDescriptorSetLayout, keepSetLayout),
-      PXC_REPLACED(vkCreatePipelineLayout, keepLayout),
-      PXC_REPLACED(vkCreateComputePipelines, keepPipeline),
-      PXC_REPLACED(vkDestroyShaderModule, spare),
-      PXC_REPLACED(vkDestroyDescriptorSetLayout, spare),
-      PXC_REPLACED(vkDestroyPipelineLayout, spare),
-      PXC_REPLACED(vkDestroyPipeline, spare),
-      PXC_FALLIBLE(vkAllocateCommandBuffers),
-      PXC_FALLIBLE(vkAllocateDescriptorSets),
-      PXC_FALLIBLE(vkAllocateMemory),
-      PXC_FALLIBLE(vkBeginCommandBuffer),
-      PXC_FALLIBLE(vkBindBufferMemory),
-      PXC_FALLIBLE(vkBindImageMemory),
-      PXC_FALLIBLE(vkCreateBuffer),
-      PXC_FALLIBLE(vkCreateCommandPool),
-      PXC_FALLIBLE(vkCreateDescriptorPool),
-      PXC_FALLIBLE(vkCreateEvent),
-      PXC_FALLIBLE(vkCreateFence),
-      PXC_FALLIBLE(vkCreateImage),
-      PXC_FALLIBLE(vkCreateImageView),
-      PXC_FALLIBLE(vkCreateSemaphore),
-      PXC_FALLIBLE(vkEndCommandBuffer),
-      PXC_FALLIBLE(vkGetEventStatus),
-      PXC_FALLIBLE(vkMapMemory),
-      PXC_FALLIBLE(vkResetCommandPool),
-      PXC_FALLIBLE(vkResetEvent),
-      PXC_FALLIBLE(vkResetFences)};
+  static const Replacements kReplacements = {PXC_REPLACED(vkGetDeviceProcAddr, deviceFunction),
+                                             PXC_REPLACED(vkDestroyDevice, closeDevice),
+                                             PXC_REPLACED(vkQueueSubmit, submitOrDrop),
+                                             PXC_REPLACED(vkWaitForFences, waitOrFail),
+                                             PXC_REPLACED(vkCreateShaderModule, keepShader),
+                                             PXC_REPLACED(vkCreateDescriptorSetLayout, keepSetLayout),
+                                             PXC_REPLACED(vkCreatePipelineLayout, keepLayout),
+                                             PXC_REPLACED(vkCreateComputePipelines, keepPipeline),
+                                             PXC_REPLACED(vkDestroyShaderModule, spare),
+                                             PXC_REPLACED(vkDestroyDescriptorSetLayout, spare),
+                                             PXC_REPLACED(vkDestroyPipelineLayout, spare),
+                                             PXC_REPLACED(vkDestroyPipeline, spare),
+                                             PXC_FALLIBLE(vkAllocateCommandBuffers),
+                                             PXC_FALLIBLE(vkAllocateDescriptorSets),
+                                             PXC_FALLIBLE(vkAllocateMemory),
+                                             PXC_FALLIBLE(vkBeginCommandBuffer),
+                                             PXC_FALLIBLE(vkBindBufferMemory),
+                                             PXC_FALLIBLE(vkBindImageMemory),
+                                             PXC_FALLIBLE(vkCreateBuffer),
+                                             PXC_FALLIBLE(vkCreateCommandPool),
+                                             PXC_FALLIBLE(vkCreateDescriptorPool),
+                                             PXC_FALLIBLE(vkCreateEvent),
+                                             PXC_FALLIBLE(vkCreateFence),
+                                             PXC_FALLIBLE(vkCreateImage),
+                                             PXC_FALLIBLE(vkCreateImageView),
+                                             PXC_FALLIBLE(vkCreateSemaphore),
+                                             PXC_FALLIBLE(vkEndCommandBuffer),
+                                             PXC_FALLIBLE(vkGetEventStatus),
+                                             PXC_FALLIBLE(vkMapMemory),
+                                             PXC_FALLIBLE(vkResetCommandPool),
+                                             PXC_FALLIBLE(vkResetEvent),
+                                             PXC_FALLIBLE(vkResetFences)};
   const auto replacement = kReplacements.find(name);
   return replacement != kReplacements.end() ? replacement->second : below<PFN_vkVoidFunction>(device, name);
 }
 
 PFN_vkVoidFunction instanceFunction(VkInstance instance, const char* name) {
-  static const std::map<std::string_view, PFN_vkVoidFunction> kReplacements = {
+  static const Replacements kReplacements = {
       PXC_REPLACED(vkGetInstanceProcAddr, instanceFunction), PXC_REPLACED(vkCreateInstance, openInstance),
       PXC_REPLACED(vkGetDeviceProcAddr, deviceFunction), PXC_REPLACED(vkCreateDevice, openDevice)};
   const auto replacement = kReplacements.find(name);
@@ -233,9 +215,5 @@ PFN_vkVoidFunction instanceFunction(VkInstance instance, const char* name) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) VkResult vkNegotiateLoaderLayerInterfaceVersion(
     VkNegotiateLayerInterface* terms) {
-  terms->loaderLayerInterfaceVersion = 2;
-  terms->pfnGetInstanceProcAddr = pxc::test::instanceFunction;
-  terms->pfnGetDeviceProcAddr = pxc::test::deviceFunction;
-  terms->pfnGetPhysicalDeviceProcAddr = nullptr;
-  return VK_SUCCESS;
+  return pxc::test::acceptTerms(*terms, pxc::test::instanceFunction, pxc::test::deviceFunction);
 }
