@@ -10,6 +10,7 @@ target_link_libraries(pxc_app_keys PUBLIC pxc_api pxc_app_common)
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET GLOBAL x11)
 add_library(pxc_app_windows STATIC common/dump.cpp common/glfw.cpp common/swapchain.cpp common/vulkan_window.cpp)
 target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common glfw PkgConfig::X11)
+target_sources(pxc_app_windows PRIVATE common/display_path.cpp common/monitors.cpp common/permission.cpp)
 
 add_subdirectory(pixelcrypt)
 add_subdirectory(pixelcrypt-remote)

@@ -14,6 +14,8 @@ using uint = uint32_t;
 
 constexpr uint32_t kMaxReferences = 16;
 constexpr uint32_t kMacroblockSide = 16;
+// For SliceDataRules: about 20 KB of a slice. Noise seldom lasts for a tenth of that.
+constexpr uint32_t kMaxCheckSteps = 500000;
 
 // Each can do all that the one before can, since slice groups and slices out of order are refused.
 enum class Profile : uint8_t { Baseline = 66, Main = 77, High = 100 };

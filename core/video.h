@@ -56,6 +56,9 @@ class SampleLoader : public Pinned {
   // Parses slices that have been loaded, and brings back nothing but these fields.
   virtual std::vector<h264::SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,
                                                      std::span<const h264::SliceRules> rules) = 0;
+  // Checks the syntax of a loaded I slice, and brings back nothing but the verdict. It sets its own maxSteps.
+  virtual bool isWellFormed(Memory loaded, ByteRange slice, std::span<const h264::SliceRules> rules,
+                            h264::SliceDataRules dataRules, std::span<const uint32_t> entropyTables) = 0;
 };
 
 // Decodes pictures in their turn, while the next is being loaded.
@@ -80,6 +83,8 @@ class VideoDecoder : public Pinned {
                      Memory planes) = 0;
   // Waits for the earliest running picture's planes. False if the decoder found it damaged.
   virtual bool finish() = 0;
+  // Whether that can be relied on to fail for noise.
+  virtual bool reportsDamage() const { return false; }
 };
 
 // A decoded picture in device memory.

@@ -9,3 +9,4 @@ add_library(pxc_media STATIC
   h264/reference_store.cpp h264/sample_headers.cpp h264/sequencer.cpp h264/units.cpp
   mp4/boxes.cpp mp4/cursor.cpp mp4/movie.cpp mp4/sample_list.cpp mp4/samples.cpp mp4/track.cpp)
 target_link_libraries(pxc_media PUBLIC pxc_frames PkgConfig::FFMPEG)
+target_sources(pxc_media PRIVATE frame_uploader.cpp h264/damage_policy.cpp h264/entropy_tables.cpp)

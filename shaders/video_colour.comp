@@ -24,7 +24,7 @@ uint planeBytes(uint at) { return planeWords[at / 4u] >> (8u * (at % 4u)); }
 
 // With the cropped picture's edges repeated.
 vec2 chromaAt(int x, int y) {
-  uvec2 at = cropCorner / 2u + uvec2(clamp(ivec2(x, y), ivec2(0), ivec2(size / 2u) - 1));
+  uvec2 at = cropCorner / 2u + uvec2(clamp(ivec2(x, y), ivec2(0), ivec2((size - 1u) / 2u)));
   uint pair = planeBytes(codedSize.x * (codedSize.y + at.y) + 2u * at.x);
   return vec2(pair & 0xffu, pair >> 8 & 0xffu);
 }

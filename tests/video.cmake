@@ -6,14 +6,18 @@ add_executable(stand-in-player video/stand_in_player.cpp)
 target_link_libraries(stand-in-player PRIVATE pxc_main pxc_stand_in)
 
 target_sources(program-tests PRIVATE
-  programs/audio_feed_test.cpp
+  programs/audio_feed_test.cpp programs/permission_test.cpp video/slice_data_test.cpp
   video/cenc_test.cpp video/clips.cpp video/decoding_test.cpp video/h264_test.cpp video/loader_test.cpp
   video/mp4_test.cpp video/parser_drills.cpp video/player_test.cpp video/scan_test.cpp video/synthetic_stream.cpp)
-target_link_libraries(program-tests PRIVATE pxc_inputs pxc_stand_in)
+target_link_libraries(program-tests PRIVATE pxc_app_windows pxc_inputs pxc_stand_in)
 add_dependencies(program-tests stand-in-player)
 
 add_suite(program-tests h264,mp4 cpu)
-add_suite(program-tests audio-feed vk)
+add_suite(program-tests monitors cpu)
+add_suite(program-tests slice-data cpu)
+foreach(suite audio-feed permission slice-data-shader)
+  add_suite(program-tests ${suite} vk)
+endforeach()
 add_suite(program-tests cenc vk)
 add_suite(program-tests no-video-decoder vk)
 add_suite(program-tests video-shaders vk/bitsliced vk/lane-tables)
@@ -23,6 +27,10 @@ foreach(suite h264-decoding h264-player h264-scan h264-window)
   add_suite(program-tests ${suite} vk)
   add_suite(program-tests ${suite}+stand-in vk)
   set_property(TEST ${suite}+stand-in.vk APPEND PROPERTY ENVIRONMENT PIXELCRYPT_TEST_DECODER=stand-in)
+endforeach()
+foreach(suite h264-player h264-window)
+  add_suite(program-tests ${suite}+cpu vk)
+  set_property(TEST ${suite}+cpu.vk APPEND PROPERTY ENVIRONMENT PIXELCRYPT_TEST_DECODER=cpu)
 endforeach()
 foreach(suite bitstream-scan footage video-bench)
   add_suite(program-tests ${suite} vk)

@@ -12,5 +12,5 @@ add_library(pxc_vk STATIC backend.cpp cipher_shaders.cpp ciphers.cpp commands.cp
 target_link_libraries(pxc_vk PUBLIC pxc_core pxc_volk)
 set_source_files_properties(tuning_file.cpp PROPERTIES COMPILE_DEFINITIONS PIXELCRYPT_VERSION="${PROJECT_VERSION}")
 pixelcrypt_add_shaders(pxc_vk cbc_chains chacha_tasks desktop_order desktop_pixels desktop_tiles jpeg_blocks jpeg_colour
-  key_setup poly_outcomes slice_headers video_colour x25519)
+  key_setup poly_outcomes slice_data slice_headers video_colour x25519)
 pixelcrypt_add_aes_shaders(pxc_vk aes_blocks aes_tasks cbc_serial cenc_runs gcm_outcomes xts_sectors)

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "shaders/slice_data.h"
 #include "shaders/slice_headers.h"
 
 namespace pxc::vk {
@@ -25,9 +26,16 @@ struct RunsPush {
   uint32_t rounds = aesRounds(16);
 };
 
+struct SliceDataPush {
+  ByteRange slice;
+  h264::SliceDataRules rules;
+};
+
 // Enough for any GPU, and with it llvmpipe's loops stay short on the largest sample.
 constexpr uint64_t kMostRunGroups = 4096;
 constexpr uint32_t kSlicesPerGroup = 32;
+// A step is at most two iterations.
+constexpr uint32_t kMaxLlvmpipeCheckSteps = 24000;
 
 struct SchemeRuns {
   SchemeRuns(const Assembly& assembly, Scheme chosen) : scheme(chosen) {
@@ -53,7 +61,9 @@ class ShaderSampleLoader : public SampleLoader {
       : commands_(commands),
         ciphers_(ciphers),
         staged_(device, Placement::Host),
-        headers_(device, Placement::Host) {}
+        headers_(device, Placement::Host),
+        maxCheckSteps_(device.physical().properties.vendorID == VK_VENDOR_ID_MESA ? kMaxLlvmpipeCheckSteps
+                                                                                  : h264::kMaxCheckSteps) {}
 
   void load(const Assembly& assembly, Memory to) override {
     const uint64_t size = assembly.bytes.size();
@@ -104,11 +114,31 @@ class ShaderSampleLoader : public SampleLoader {
     return headers;
   }
 
+  bool isWellFormed(Memory loaded, ByteRange slice, std::span<const h264::SliceRules> rules,
+                    h264::SliceDataRules dataRules, std::span<const uint32_t> entropyTables) override {
+    uint32_t verdict = 0;
+    const DeviceBuffer& result = headers_.atLeast(sizeof verdict);
+    const std::vector<Range> sent = ciphers_.beginWith(
+        0,
+        {viewOf(rules.data(), rules.size_bytes()), viewOf(entropyTables.data(), entropyTables.size_bytes())});
+    dataRules.maxSteps = maxCheckSteps_;
+    const SliceDataPush push{slice, dataRules};
+    commands_.stage("slice-data");
+    commands_.dispatch(
+        {ciphers_.pipeline({kSliceDataSpirv, {}}, 5),
+         {ciphers_.results(), sent[0], sent[1], {loaded, slice.end()}, {result.memory(), sizeof verdict}},
+         viewOf(&push, sizeof push)});
+    ciphers_.finish();
+    std::memcpy(&verdict, result.mapped().data(), sizeof verdict);
+    return verdict != 0;
+  }
+
  private:
   Commands& commands_;
   Ciphers& ciphers_;
   GrowingBuffer staged_;
   GrowingBuffer headers_;
+  uint32_t maxCheckSteps_;
 };
 
 }  // namespace

@@ -24,6 +24,12 @@ inline CLI::Validator wholeNumber(uint64_t least, uint64_t most = UINT64_MAX) {
   return {convert, ""};
 }
 
+inline void addAllowUnprotected(CLI::App& command, bool& isAllowed) {
+  command.add_flag(
+      "--allow-unprotected", isAllowed,
+      "Go on even where keys or pictures would be in system RAM; PIXELCRYPT_ALLOW_UNPROTECTED=1 does too");
+}
+
 inline void addDump(CLI::App& command, std::string& folder, bool& force) {
   command.add_option("--dump", folder, "Write each picture there, in the clear, as 000001.ppm onward")
       ->type_name("DIR");

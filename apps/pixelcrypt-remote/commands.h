@@ -18,6 +18,7 @@ struct ViewOptions {
   std::string dump;
   std::optional<uint64_t> frames;
   bool headless = false;
+  bool allowUnprotected = false;
   bool force = false;
 };
 

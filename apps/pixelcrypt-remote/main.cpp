@@ -37,6 +37,7 @@ void addView(CLI::App& program, ViewOptions& options) {
   command->add_option("--frames", options.frames, "Stop after this many pictures; a still desktop gives one")
       ->type_name("N")
       ->transform(app::wholeNumber(1));
+  app::addAllowUnprotected(*command, options.allowUnprotected);
   app::addDump(*command, options.dump, options.force);
   command->footer(
       "Keys go to the shared display, so close the window to quit. SIGUSR1 asks for a new stream "

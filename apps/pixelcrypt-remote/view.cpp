@@ -1,3 +1,4 @@
+#include "apps/common/display_path.h"
 #include "apps/common/dump.h"
 #include "apps/common/keys.h"
 #include "apps/common/terminal.h"
@@ -85,7 +86,9 @@ bool heed(Signals& signals, Reception& reception) {
 }
 
 void viewHeadless(const ViewOptions& options, Connection& connection, Signals& signals) {
-  const EngineHandle engine = app::withWarning(createEngine("vk"));
+  app::Permission permission(options.allowUnprotected);
+  const EngineHandle engine = permission.openEngine();
+  permission.warnOfRisks();
   Reception reception(options, engine.get(), connection);
   while (heed(signals, reception)) {
     reception.takeTurn([] {});
@@ -97,7 +100,9 @@ void viewHeadless(const ViewOptions& options, Connection& connection, Signals& s
 void viewInWindow(const ViewOptions& options, Connection& connection, Signals& signals) {
   ViewerWindow window;
   Painter painter(window);
-  const EngineHandle engine = app::withWarning(createEngine(painter.device().handles()));
+  app::Permission permission(options.allowUnprotected);
+  const EngineHandle engine = app::openEngineForWindow(painter.device(), permission);
+  permission.warnOfRisks();
   Reception reception(options, engine.get(), connection);
   bool isDrawn = true;
   while (heed(signals, reception) && !window.isClosed()) {

@@ -10,8 +10,8 @@ target_link_libraries(pxc_inputs PUBLIC pxc_app_keys pxc_media)
 add_library(pxc_main OBJECT
   cipher.cpp devices.cpp info.cpp keygen.cpp main.cpp pack.cpp pixels.cpp play.cpp unpack.cpp
   pixels/board.cpp pixels/panel.cpp pixels/side_context.cpp
-  player/h264_feed.cpp player/jpeg_feed.cpp player/playback.cpp player/player.cpp player/presenter.cpp
-  player/speaker.cpp player/window.cpp)
+  player/cpu_decoder.cpp player/gpu_decoder.cpp player/jpeg_feed.cpp player/playback.cpp player/player.cpp player/presenter.cpp
+  player/speaker.cpp player/video_feed.cpp player/window.cpp)
 target_link_libraries(pxc_main PUBLIC pxc_app_windows pxc_inputs pxc_sound_queue nlohmann_json::nlohmann_json
   PkgConfig::SDL2)
 

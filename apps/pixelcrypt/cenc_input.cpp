@@ -9,6 +9,16 @@ Opened timesOf(const media::TrackPacket& packet) {
   return {packet.packet->pts, packet.packet->pts + packet.packet->duration};
 }
 
+// Other key frames of H.264 may name earlier pictures, which a trial would take for damage.
+bool hasIdrUnit(const media::TrackPacket& packet, ByteView plaintext) {
+  bool found = false;
+  bestEffort([&] {
+    found = std::ranges::count(h264::unitsIn(plaintext, h264::Config::parse(*packet.config).lengthSize),
+                               h264::kIdrUnit, h264::typeOf) > 0;
+  });
+  return found;
+}
+
 }  // namespace
 
 CencInput::CencInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys)
@@ -23,7 +33,7 @@ Opened CencInput::check(const media::TrackPacket& packet) {
 }
 
 Opened CencInput::read(const media::TrackPacket& packet, Bytes& payload) {
-  if (details_[packet.track].isPicture()) fail(PXC_ERROR_INTERNAL, "the player never reads pictures back");
+  if (details_[packet.track].isPicture()) fail(PXC_ERROR_INTERNAL, "a picture was taken for audio");
   payload = keys_.reveal({&packet, 1});
   trials_[packet.track].add(packet, payload);
   return timesOf(packet);
@@ -33,12 +43,40 @@ OpenedH264 CencInput::openH264(const media::TrackPacket& packet) {
   const frames::TimeBase timeBase = tracks()[packet.track].timeBase;
   const Opened times = timesOf(packet);
   const uint32_t lengthSize = h264::Config::parse(*packet.config).lengthSize;
-  h264::ProtectedSample sample{
-      media::protectedUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet)),
-      timeBase.microseconds(times.time), (packet.packet->flags & AV_PKT_FLAG_DISCARD) != 0,
-      details_[packet.track].appearance, packet.protection ? toHex(packet.protection->keyId) : ""};
+  h264::ProtectedSample sample{{},
+                               timeBase.microseconds(times.time),
+                               (packet.packet->flags & AV_PKT_FLAG_DISCARD) != 0,
+                               details_[packet.track].appearance,
+                               packet.protection ? toHex(packet.protection->keyId) : ""};
+  try {
+    sample.units = media::protectedUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_FORMAT) throw;
+    sample.damage = error.what();
+  }
   const int64_t end = sample.hidden ? 0 : timeBase.microseconds(times.end);
   return {std::move(sample), packet.config, end};
+}
+
+media::CodecParameters CencInput::pictureCodec() const { return media::copyOf(*details_[0].parameters); }
+
+ClearPicture CencInput::readPicture(const media::TrackPacket& packet) {
+  const media::CencTrack& track = details_[packet.track];
+  const Bytes plaintext = keys_.reveal({&packet, 1});
+  media::KeyTrial& trial = trials_[packet.track];
+  if (trial.wants(packet) && (!track.isH264() || hasIdrUnit(packet, plaintext))) {
+    trial.add(packet, plaintext);
+    // A second chance would mean showing noise until the next key frame.
+    trial.finish();
+  }
+  const frames::TimeBase timeBase = tracks()[packet.track].timeBase;
+  media::Packet clear = media::packetOf(plaintext);
+  clear->flags = packet.packet->flags;
+  clear->pts = timeBase.microseconds(packet.packet->pts);
+  clear->dts = timeBase.microseconds(packet.packet->dts);
+  const int64_t end =
+      (clear->flags & AV_PKT_FLAG_DISCARD) != 0 ? 0 : timeBase.microseconds(timesOf(packet).end);
+  return {std::move(clear), track.isH264() ? packet.config : nullptr, track.appearance, end};
 }
 
 void CencInput::checkEnd(const std::exception_ptr& error) {

@@ -17,6 +17,8 @@ class CencInput : public ProtectedInput {
   Opened check(const media::TrackPacket& packet) override;
   Opened read(const media::TrackPacket& packet, Bytes& payload) override;
   OpenedH264 openH264(const media::TrackPacket& packet) override;
+  media::CodecParameters pictureCodec() const override;
+  ClearPicture readPicture(const media::TrackPacket& packet) override;
 
  private:
   void checkEnd(const std::exception_ptr& error) override;

@@ -155,6 +155,7 @@ void addPlay(CLI::App& program, PlayOptions& options) {
   command->add_flag("--paused", options.paused, "Wait on the first picture; with --headless, until Enter");
   command->add_flag("--headless", options.headless,
                     "Run as fast as it can, with no window or sound; this verifies a sealed file");
+  addAllowUnprotected(*command, options.allowUnprotected);
   addDump(*command, options.files.output, options.files.force);
   command->footer(kPlayerKeys);
   command->callback([&] { play(options); });

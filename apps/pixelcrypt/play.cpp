@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "apps/common/clock_hold.h"
+#include "apps/common/display_path.h"
 #include "apps/common/dump.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
@@ -15,10 +16,6 @@ namespace pxc::app {
 namespace {
 
 constexpr double kLatestStart = 1e9;
-constexpr const char* kWayToAPortableFile =
-    "The player never decodes on the processor. To make a sealed file that plays on any Vulkan device, run "
-    "'pixelcrypt unpack FILE -o clear.mp4 --key KEYFILE' and then "
-    "'pixelcrypt pack clear.mp4 -o SEALED --key KEYFILE'";
 
 int64_t startOf(const PlayOptions& options, int64_t duration) {
   if (!(options.startSeconds >= 0 && options.startSeconds < kLatestStart))
@@ -65,8 +62,9 @@ class Audience {
 void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
   const std::unique_ptr<vk::Device> device =
       videoNeededBy(reader) == vk::Video::Wanted ? vk::Device::forVideo() : nullptr;
-  const EngineHandle engine = withWarning(device ? createEngine(device->handles()) : createEngine("vk"));
-  const Playback playback(reader, engine.get(), device.get(), std::move(keys), start);
+  Permission permission(options.allowUnprotected);
+  const EngineHandle engine = device ? permission.openEngine(device->handles()) : permission.openEngine();
+  const Playback playback(reader, engine.get(), device.get(), std::move(keys), start, permission);
   ProtectedInput& input = *playback.input;
   PictureFeed& pictures = *playback.pictures;
   AudioFeed audio(input);
@@ -93,8 +91,9 @@ void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFi
 void playInWindow(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
   Window window;
   Presenter presenter(window, videoNeededBy(reader));
-  const EngineHandle engine = withWarning(createEngine(presenter.device().handles()));
-  const Playback playback(reader, engine.get(), &presenter.device(), std::move(keys), start);
+  Permission permission(options.allowUnprotected);
+  const EngineHandle engine = openEngineForWindow(presenter.device(), permission);
+  const Playback playback(reader, engine.get(), &presenter.device(), std::move(keys), start, permission);
   Audience audience(options, engine.get());
   const Size shown = media::PictureSetup::parse(reader.tracks()[kPictureTrack].setup).picture.shownSize();
   window.show({shown.width, shown.height + kBarHeight}, 0.9);
@@ -115,14 +114,7 @@ void play(const PlayOptions& options) {
   const auto* sealed = dynamic_cast<const media::SealedReader*>(reader.get());
   const int64_t start =
       startOf(options, std::max(reader->duration(), sealed != nullptr ? sealed->preamble().duration : 0));
-  try {
-    (options.headless ? playHeadless : playInWindow)(options, *reader, std::move(keys), start);
-  } catch (const Error& error) {
-    if (error.status() != PXC_ERROR_UNSUPPORTED ||
-        (sealed != nullptr && videoNeededBy(*reader) == vk::Video::Unused))
-      throw;
-    fail(PXC_ERROR_UNSUPPORTED, "{}. {}", error.what(), kWayToAPortableFile);
-  }
+  (options.headless ? playHeadless : playInWindow)(options, *reader, std::move(keys), start);
 }
 
 }  // namespace pxc::app

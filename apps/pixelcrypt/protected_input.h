@@ -18,6 +18,14 @@ struct OpenedH264 {
   int64_t end;  // in microseconds
 };
 
+// A picture's plaintext on the host. All times are in microseconds.
+struct ClearPicture {
+  media::Packet packet;                 // null at the track's end
+  std::shared_ptr<const Bytes> config;  // of H.264 alone
+  h264::Appearance appearance;
+  int64_t end;
+};
+
 class ProtectedInput : public Pinned {
  public:
   explicit ProtectedInput(media::PacketReader& reader)
@@ -37,9 +45,16 @@ class ProtectedInput : public Pinned {
   virtual Opened read(const media::TrackPacket& packet, Bytes& payload) = 0;
   // Leaves its plaintext on the device.
   virtual OpenedH264 openH264(const media::TrackPacket& packet) = 0;
+  // For decoding on the CPU.
+  virtual media::CodecParameters pictureCodec() const = 0;
+  virtual ClearPicture readPicture(const media::TrackPacket& packet) = 0;
 
   // Sound decoders need a packet or two before they sound right.
-  virtual void seek(int64_t microseconds) { packets_.seek(microseconds - 200000); }
+  virtual void seek(int64_t microseconds) {
+    packets_.seek(microseconds - 200000);
+    ++seekCount_;
+  }
+  uint64_t seekCount() const { return seekCount_; }
   // True once every packet has been taken. Throws if they ended too early.
   bool hasEnded() {
     const ReadAhead::State state = packets_.state();
@@ -56,6 +71,7 @@ class ProtectedInput : public Pinned {
   std::vector<frames::Track> tracks_;
   int64_t duration_;
   bool canSeek_;
+  uint64_t seekCount_ = 0;
   ReadAhead packets_;
 };
 

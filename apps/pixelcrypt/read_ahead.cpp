@@ -10,6 +10,7 @@ namespace {
 
 constexpr uint64_t kMostBytes = 32 * kMiB;
 constexpr size_t kMostPackets = 256;
+constexpr size_t kMaxExtraPackets = 65536;
 
 }  // namespace
 
@@ -37,7 +38,7 @@ ReadAhead::~ReadAhead() {
   thread_.join();
 }
 
-bool ReadAhead::isFull() const { return bytes_ >= kMostBytes || count_ >= kMostPackets; }
+bool ReadAhead::isFull() const { return bytes_ >= kMostBytes || count_ >= kMostPackets + extraRoom_; }
 
 void ReadAhead::start() {
   if (!std::exchange(started_, true)) changed_.notify_all();
@@ -93,6 +94,7 @@ std::optional<media::TrackPacket> ReadAhead::takeFront(Queue& queue) {
   media::TrackPacket packet = std::move(queue.front().packet);
   queue.pop_front();
   --count_;
+  if (extraRoom_ > 0) --extraRoom_;
   bytes_ -= packet.bytes().size();
   changed_.notify_all();
   return packet;
@@ -115,10 +117,18 @@ void ReadAhead::look(uint32_t track, const std::function<void(const Queue&)>& ac
   action(queues_.at(track));
 }
 
+bool ReadAhead::readFurther() {
+  const std::lock_guard lock(mutex_);
+  if (bytes_ >= kMostBytes || count_ >= kMaxExtraPackets) return false;
+  extraRoom_ = count_;
+  changed_.notify_all();
+  return true;
+}
+
 void ReadAhead::seek(int64_t microseconds) {
   const std::lock_guard lock(mutex_);
   for (Queue& queue : queues_) queue.clear();
-  count_ = 0;
+  count_ = extraRoom_ = 0;
   bytes_ = 0;
   atEnd_ = false;
   error_ = nullptr;

@@ -40,6 +40,8 @@ class ReadAhead : public Pinned {
   // The first of any track.
   std::optional<media::TrackPacket> takeNext();
   void look(uint32_t track, const std::function<void(const Queue&)>& action);
+  // Makes room for more packets, so that one behind many of another track can come. False if memory forbids.
+  bool readFurther();
   void seek(int64_t microseconds);
 
  private:
@@ -54,6 +56,7 @@ class ReadAhead : public Pinned {
   std::condition_variable changed_;
   std::vector<Queue> queues_;
   size_t count_ = 0;
+  size_t extraRoom_ = 0;
   uint64_t nextPlace_ = 0;
   uint64_t bytes_ = 0;
   std::optional<int64_t> seekTo_;

@@ -1,6 +1,7 @@
 #include "apps/pixelcrypt/sealed_input.h"
 
 #include "api/handles.h"
+#include "media/clear_file.h"
 #include "media/h264_track.h"
 
 namespace pxc::app {
@@ -10,6 +11,10 @@ std::optional<uint64_t> claimedCounter(const media::TrackPacket& packet) {
   std::optional<uint64_t> counter;
   bestEffort([&] { counter = frames::Message::parse(packet.bytes()).frame.header.counter; });
   return counter;
+}
+
+h264::Appearance appearanceIn(const Picture& picture) {
+  return {picture.pixelAspect, picture.colour, picture.orientation};
 }
 
 }  // namespace
@@ -90,12 +95,29 @@ OpenedH264 SealedInput::openH264(const media::TrackPacket& packet) {
   if (!header_.picture) return {{}, h264Configs_[packet.track], time};
   const Picture& picture = *header_.picture;
   const H264Layout& layout = picture.rectangles[0].h264;
-  return {{media::protectedUnitsOf(layout, api::memoryOf(payload)),
-           time,
-           layout.hidden,
-           {picture.pixelAspect, picture.colour, picture.orientation}},
-          h264Configs_[packet.track],
-          0};
+  return {
+      {media::protectedUnitsOf(layout, api::memoryOf(payload)), time, layout.hidden, appearanceIn(picture)},
+      h264Configs_[packet.track],
+      0};
+}
+
+media::CodecParameters SealedInput::pictureCodec() const {
+  return media::ClearTrack::of(tracks()[0]).parameters;
+}
+
+ClearPicture SealedInput::readPicture(const media::TrackPacket& packet) {
+  Bytes payload;
+  const frames::TimeBase timeBase = tracks()[packet.track].timeBase;
+  const int64_t ticks = read(packet, payload).time;
+  const frames::Header header = headerOf(packet);
+  if (!header.picture) return {nullptr, nullptr, {}, timeBase.microseconds(ticks)};
+  const Picture& picture = *header.picture;
+  const H264Layout& layout = picture.rectangles[0].h264;
+  media::Packet clear = media::packetOf(media::joinUnits(layout, payload));
+  clear->flags = (header.key ? AV_PKT_FLAG_KEY : 0) | (layout.hidden ? AV_PKT_FLAG_DISCARD : 0);
+  clear->pts = timeBase.microseconds(ticks);
+  clear->dts = timeBase.microseconds(av_sat_sub64(ticks, layout.delay));
+  return {std::move(clear), h264Configs_[packet.track], appearanceIn(picture), 0};
 }
 
 void SealedInput::seek(int64_t microseconds) {

@@ -22,6 +22,8 @@ class SealedInput : public ProtectedInput {
   Opened check(const media::TrackPacket& packet) override;
   Opened read(const media::TrackPacket& packet, Bytes& payload) override;
   OpenedH264 openH264(const media::TrackPacket& packet) override;
+  media::CodecParameters pictureCodec() const override;
+  ClearPicture readPicture(const media::TrackPacket& packet) override;
   void seek(int64_t microseconds) override;
 
  private:

@@ -66,3 +66,36 @@ struct SliceHeader {
   uint stepCount;
   MarkingStep steps[kMaxMarkingSteps];
 };
+
+// What the check of an I slice's data needs besides. Flags are 0 or 1.
+struct SliceDataRules {
+  uint widthInMbs;
+  uint endMbAddr;  // the first macroblock that is not the slice's
+  uint isCabac;
+  int picInitQp;
+  uint hasDeblockingControl;
+  uint hasTransform8x8;
+  uint maxSteps;  // bits and bins, after which the rest is taken on trust
+};
+
+// Where each table starts, in words. A code is a binary tree: a node is two words, for a 0 and a 1, and each
+// is the place of another node, a value with kCodeLeaf, or 0 for no codeword. The roots come first.
+const uint kContextCount = 436u;
+const uint kContextInitAt = 0u;  // m + 128, and above it n + 128, in a byte each
+const uint kRangeTabLpsAt = kContextInitAt + kContextCount;
+const uint kTransIdxLpsAt = kRangeTabLpsAt + 256u;
+const uint kSignificantCoeffIncAt = kTransIdxLpsAt + 64u;
+const uint kLastSignificantCoeffIncAt = kSignificantCoeffIncAt + 63u;
+const uint kCodedBlockPatternsAt = kLastSignificantCoeffIncAt + 63u;
+const uint kCodeTreesAt = kCodedBlockPatternsAt + 48u;
+const uint kCodeLeaf = 0x80000000u;
+
+// The first code of each kind.
+const uint kChromaDcCoeffTokenCode = 4u;
+const uint kTotalZerosCodes = 5u;
+const uint kChromaDcTotalZerosCodes = 20u;
+const uint kRunBeforeCodes = 23u;
+
+// The neighbours' record has five words for each column of macroblocks, and for the one on the left.
+const uint kLeftColumn = 512u;
+const uint kNeighbourWords = 5u * (kLeftColumn + 1u);

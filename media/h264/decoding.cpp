@@ -1,9 +1,13 @@
 #include "media/h264/decoding.h"
 
+#include "media/h264/entropy_tables.h"
 #include "media/h264/units.h"
 
 namespace pxc::h264 {
 namespace {
+
+// Each costs a wait for the device.
+constexpr int kMaxCheckedSlices = 4;
 
 ByteRange place(Assembly& assembly, const ProtectedUnit& unit) {
   const auto start = static_cast<uint32_t>(assembly.bytes.size());
@@ -27,14 +31,14 @@ Bytes parameterSetIn(const ProtectedUnit& unit, media::SampleDevice& device) {
   return unit.isClear() ? assembly.bytes : device.reveal(assembly);
 }
 
-}  // namespace
-
-void Decoding::Origin::failDamaged(std::string_view reason) const {
-  const std::string what = fmt::format("the picture at {:.3f} seconds cannot be decoded ({})",
-                                       static_cast<double>(microseconds) / 1e6, reason);
-  if (doubtedKey.empty()) fail(PXC_ERROR_FORMAT, "the video is damaged: {}", what);
-  fail(PXC_ERROR_WRONG_KEY, "wrong key for key id {}, or a damaged file: {}", doubtedKey, what);
+// A sample says nothing of a key that none of it is under.
+Origin originOf(const ProtectedSample& sample) {
+  const bool usesKey =
+      std::ranges::any_of(sample.units, [](const ProtectedUnit& unit) { return !unit.encrypted.empty(); });
+  return {sample.microseconds, usesKey ? sample.doubtedKey : ""};
 }
+
+}  // namespace
 
 void Decoding::checkDecodes(ByteView set) const {
   if (typeOf(set) == kSpsUnit) decoder_.checkDecodes(parseSps(set));
@@ -44,10 +48,10 @@ void Decoding::addParameterSet(ByteView unit) {
   if (sets_.add(unit)) checkDecodes(unit);
 }
 
-std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample,
-                                               std::vector<uint32_t>& sliceOffsets) {
+std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample, const Origin& origin,
+                                               Loaded& loaded) {
   Assembly assembly;
-  std::vector<ByteRange> slices;
+  std::vector<ByteRange>& slices = loaded.slices;
   SampleHeaders headers(sets_);
   bool headersAreClear = true;
   for (const ProtectedUnit& unit : sample.units) {
@@ -56,9 +60,9 @@ std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample,
       if (headers.add(set)) checkDecodes(set);
     }
     if (!isSlice(unit.bytes)) continue;
-    sliceOffsets.push_back(static_cast<uint32_t>(assembly.bytes.size()));
     append(assembly.bytes, kStartCode);
     slices.push_back(place(assembly, unit));
+    loaded.areEncrypted.push_back(!unit.encrypted.empty());
     headers.add(unit.clearStart());
     if (headers.slices().back().status == kHeaderCutShort && !unit.isClear()) headersAreClear = false;
   }
@@ -66,37 +70,65 @@ std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample,
 
   const VideoDecoder::Bitstream bitstream = decoder_.nextBitstream(assembly.bytes.size());
   assembly.bytes.resize(bitstream.size);
+  loaded.memory = bitstream.memory;
   device_.loader().load(assembly, bitstream.memory);
   if (!headersAreClear)
     headers.replaceSlices(device_.loader().readHeaders(bitstream.memory, slices, sets_.rules()));
-  return sequencer_.next(headers);
+  std::optional<SequencedPicture> picture = sequencer_.next(headers);
+  if (picture && picture->coded.isIntra && damage_.wantsSyntaxCheck(origin))
+    checkSyntax(loaded, headers, origin);
+  return picture;
+}
+
+void Decoding::checkSyntax(const Loaded& loaded, const SampleHeaders& headers, const Origin& origin) {
+  const auto [sps, pps] = headers.setsInUse();
+  const std::span<const SliceHeader> slices = headers.slices();
+  int checked = 0;
+  for (size_t i = 0; i < slices.size() && checked < kMaxCheckedSlices; ++i) {
+    if (!loaded.areEncrypted[i]) continue;
+    const uint32_t end = i + 1 < slices.size() ? slices[i + 1].firstMacroblock
+                                               : sps->macroblocks.width * sps->macroblocks.height;
+    if (!device_.loader().isWellFormed(loaded.memory, loaded.slices[i], sets_.rules(),
+                                       dataRulesOf(*sps, *pps, end), entropyTables()))
+      fail(PXC_ERROR_FORMAT, "its slice data is malformed");
+    ++checked;
+  }
+  if (checked > 0) damage_.noteWellFormed(origin);
 }
 
 bool Decoding::add(const ProtectedSample& sample) {
-  const Origin origin{sample.microseconds, sample.doubtedKey};
-  std::vector<uint32_t> sliceOffsets;
+  const Origin origin = originOf(sample);
+  if (!sample.damage.empty()) damage_.noteConcealed(origin, sample.damage);
+  Loaded loaded;
   std::optional<SequencedPicture> picture;
   try {
-    picture = load(sample, sliceOffsets);
+    picture = load(sample, origin, loaded);
   } catch (const Error& error) {
     // What a wrong key makes of a parameter set can look like any feature or size.
     const bool hidesSets = std::ranges::any_of(sample.units, [](const ProtectedUnit& unit) {
       return isParameterSet(unit.bytes) && !unit.encrypted.empty();
     });
     const bool isRefusal = error.status() == PXC_ERROR_UNSUPPORTED || error.status() == PXC_ERROR_LIMIT;
-    if (error.status() == PXC_ERROR_FORMAT || (isRefusal && hidesSets)) origin.failDamaged(error.what());
-    throw;
+    if (error.status() != PXC_ERROR_FORMAT && !(isRefusal && hidesSets && damage_.doubts(origin))) throw;
+    damage_.noteDamage(origin, error.what());
+    return true;
   }
-  if (!picture) return sliceOffsets.empty();
+  if (!picture && !loaded.slices.empty() && !isEmpty()) damage_.noteConcealed(origin, kLostReference);
+  if (!picture) return loaded.slices.empty();
+  if (picture->followsLoss) damage_.noteConcealed(origin, kLostReference);
+  isConcealing_ = !picture->startsAfresh && (isConcealing_ || picture->followsLoss);
   if (picture->lacksReferences && !picture->coded.isReference) return true;
 
+  std::vector<uint32_t> sliceOffsets;
+  for (const ByteRange& slice : loaded.slices)
+    sliceOffsets.push_back(slice.start - uint32_t{kStartCode.size()});
   if (running_.size() == VideoDecoder::kMostRunning) finishEarliest();
   const std::shared_ptr<Buffer> planes = freePlanes(picture->coded.sps->planesSize());
   decoder_.start(picture->coded, sliceOffsets, planes->memory());
   running_.push_back({planes, std::nullopt});
   if (picture->startsAfresh) release();
   if (picture->lacksReferences) return true;
-  running_.back().origin = origin;
+  if (!isConcealing_) running_.back().origin = origin;
   hold(*picture, sample);
   return true;
 }
@@ -124,7 +156,10 @@ void Decoding::release(int64_t microseconds) {
 void Decoding::finishEarliest() {
   const Running running = std::move(running_.front());
   running_.pop_front();
-  if (!decoder_.finish() && running.origin) running.origin->failDamaged("the decoder reports an error");
+  const bool isSound = decoder_.finish();
+  if (!running.origin) return;
+  if (isSound) return damage_.noteDecoded(*running.origin);
+  damage_.noteDamage(*running.origin, kDecoderError);
 }
 
 void Decoding::restart() {

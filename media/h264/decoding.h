@@ -6,6 +6,7 @@
 #include <map>
 
 #include "media/h264/appearance.h"
+#include "media/h264/damage_policy.h"
 #include "media/h264/sequencer.h"
 #include "media/sample_device.h"
 
@@ -28,6 +29,7 @@ struct ProtectedSample {
   bool hidden = false;
   Appearance appearance{};
   std::string doubtedKey{};  // the id of a key that nothing has authenticated
+  std::string damage{};      // why it has no units, if it could not be split into them
 };
 
 struct ShownPicture {
@@ -37,15 +39,16 @@ struct ShownPicture {
 
 class Decoding : public Pinned {
  public:
-  Decoding(media::SampleDevice& device, VideoDecoder& decoder) : device_(device), decoder_(decoder) {}
+  Decoding(media::SampleDevice& device, VideoDecoder& decoder)
+      : device_(device), decoder_(decoder), damage_(decoder.reportsDamage()) {}
   ~Decoding() override {
     bestEffort([this] { restart(); });
   }
 
   // Throws PXC_ERROR_UNSUPPORTED for a set that the decoder cannot take.
   void addParameterSet(ByteView unit);
-  // False if it was passed over, because decoding has to begin at an intra picture. Damage throws
-  // PXC_ERROR_WRONG_KEY if a key is in doubt, and otherwise PXC_ERROR_FORMAT, maybe with a later sample.
+  // False if it was passed over, because decoding has to begin at an intra picture. Damage is concealed, but
+  // throws PXC_ERROR_WRONG_KEY while a key is in doubt, maybe with a later sample.
   bool add(const ProtectedSample& sample);
   // Lets go of the pictures that are held in case an earlier one follows, up to that time.
   void release(int64_t microseconds = INT64_MAX);
@@ -53,15 +56,16 @@ class Decoding : public Pinned {
   void restart();
 
   std::deque<ShownPicture>& ready() { return ready_; }
+  const std::deque<ShownPicture>& ready() const { return ready_; }
+  const std::optional<std::string>& firstDamage() const { return damage_.firstDamage(); }
   bool isEmpty() const { return held_.empty() && ready_.empty(); }
 
  private:
-  // What an error says of a sample.
-  struct Origin {
-    int64_t microseconds;
-    std::string doubtedKey;
-
-    [[noreturn]] void failDamaged(std::string_view reason) const;
+  // A sample's slices in the decoder's buffer.
+  struct Loaded {
+    Memory memory;
+    std::vector<ByteRange> slices;
+    std::vector<bool> areEncrypted;
   };
 
   struct Running {
@@ -70,7 +74,8 @@ class Decoding : public Pinned {
   };
 
   void checkDecodes(ByteView set) const;
-  std::optional<SequencedPicture> load(const ProtectedSample& sample, std::vector<uint32_t>& sliceOffsets);
+  std::optional<SequencedPicture> load(const ProtectedSample& sample, const Origin& origin, Loaded& loaded);
+  void checkSyntax(const Loaded& loaded, const SampleHeaders& headers, const Origin& origin);
   void hold(const SequencedPicture& picture, const ProtectedSample& sample);
   void releaseFirst();
   void finishEarliest();
@@ -78,6 +83,8 @@ class Decoding : public Pinned {
 
   media::SampleDevice& device_;
   VideoDecoder& decoder_;
+  DamagePolicy damage_;
+  bool isConcealing_ = false;  // a loss, until decoding starts afresh
   ParameterSets sets_;
   Sequencer sequencer_;
   std::deque<Running> running_;

@@ -16,6 +16,7 @@ struct FickleSink : app::AudioSink {
   void add(ByteView payload, int64_t /*ticks*/) override {
     if (!payload.empty()) packets.emplace_back(payload.begin(), payload.end());
   }
+  void forgetQueued() override { packets.clear(); }
 
   std::minstd_rand random{1};  // NOLINT(cert-msc32-c, cert-msc51-cpp): the test must repeat
   std::vector<Bytes> packets;

@@ -152,7 +152,36 @@ TEST_CASE_FIXTURE(Cinema, "pause, volume and mute are heard") {
   CHECK(shownNumber() == paused);
   act("key space");
   CHECK(eventually([&] { return loudness() > 0.1 && shownNumber() > paused; }));
-  act("key Prior");
+}
+
+TEST_CASE_FIXTURE(Cinema,
+                  "a seek past the end waits on the last picture, whatever the file says of its length") {
+  packCounter(24, "0");
+  // Through a pipe, neither the video nor the sealed file has a duration.
+  for (const char* source : {"true",
+                             "ffmpeg -v error -i counter.mkv -c copy -f matroska -live 1 - | pixelcrypt pack "
+                             "- --key key -o - >sealed"}) {
+    must(source);
+    const auto player = play("");
+    REQUIRE(eventually([&] { return shownNumber() >= 0; }));
+    act("mousemove 100 100 key Prior");
+    CHECK(shows(599));
+    CHECK(titleSays("0:24 / 0:24 - paused"));
+    act("key Left");
+    CHECK(eventually([&] { return shownNumber() > 480 && shownNumber() < 599; }));
+    CHECK(player->wait().status == 0);
+  }
+}
+
+TEST_CASE_FIXTURE(Cinema, "an audio device that stops taking samples does not stop the pictures") {
+  must(
+      "ffmpeg -v error -f lavfi -i color=0x141480:s=320x180:d=5 -f lavfi -i sine=d=5:samples_per_frame=128 "
+      "-vf 'drawbox=c=0x1c1480:t=fill:enable=gte(t\\,4.9)' -c:v ffv1 -c:a pcm_s16le a.mkv && "
+      "pixelcrypt pack a.mkv -o sealed --key key && mkfifo heard");
+  const auto device = start("sleep 100 <heard");
+  const auto player = play("");
+  CHECK(shows(1));
+  must("cat heard >/dev/null");
   CHECK(player->wait().status == 0);
 }
 
@@ -191,6 +220,7 @@ TEST_SUITE_END();
 TEST_CASE_FIXTURE(Cinema, "H.264 has the same controls, sealed or with Common Encryption" *
                               doctest::test_suite("h264-window")) {
   program = h264Player();
+  if (program.starts_with("env")) program = "pixelcrypt";  // a virtual display needs permission
   packCounter(12, "0.5*sin(2000*t)");
   must(
       "ffmpeg -v error -i counter.mkv -pix_fmt yuv420p -qp 4 -g 40 -x264-params b-adapt=0:open-gop=1 "
@@ -214,7 +244,10 @@ TEST_CASE_FIXTURE(Cinema, "H.264 has the same controls, sealed or with Common En
     }
     act("key space");
     CHECK(eventually([&] { return loudness() > 0.3 && shownNumber() > 10; }));
-    act("key Right Right");
+    act("key Prior");
+    CHECK(shows(299));
+    CHECK(titleSays("0:12 - paused"));
+    act("key space");
     CHECK(player->wait().status == 0);
   }
 

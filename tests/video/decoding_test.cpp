@@ -12,21 +12,41 @@ namespace {
 
 using reference::Yuv;
 
+// As on AMD's and Intel's drivers, every picture passes.
+struct WithoutStatus : VideoDecoder {
+  explicit WithoutStatus(VideoDecoder& decoder) : inner(decoder) {}
+  void checkDecodes(const h264::Sps& sps) const override { inner.checkDecodes(sps); }
+  std::unique_ptr<Buffer> allocatePlanes(uint64_t size) override { return inner.allocatePlanes(size); }
+  Bitstream nextBitstream(uint64_t size) override { return inner.nextBitstream(size); }
+  void start(const h264::CodedPicture& picture, std::span<const uint32_t> offsets, Memory planes) override {
+    inner.start(picture, offsets, planes);
+  }
+  bool finish() override {
+    inner.finish();
+    return true;
+  }
+
+  VideoDecoder& inner;
+};
+
 struct Decoder : VideoDevice {
+  // With no memory of which keys have proved right.
+  void startAgain(VideoDecoder& with) { decoding.emplace(samples, with); }
+
   void collect(std::vector<Yuv>& pictures) {
-    for (auto& ready = decoding.ready(); !ready.empty(); ready.pop_front())
+    for (auto& ready = decoding->ready(); !ready.empty(); ready.pop_front())
       pictures.push_back(reference::readBack(backend(), ready.front()));
   }
 
   std::vector<Yuv> decode(const reference::ProtectedClip& clip, size_t first = 0) {
-    decoding.restart();
-    clip.addParameterSetsTo(decoding);
+    decoding->restart();
+    clip.addParameterSetsTo(*decoding);
     std::vector<Yuv> pictures;
     for (size_t i = first; i < clip.size(); ++i) {
-      decoding.add(clip.sample(i));
+      decoding->add(clip.sample(i));
       collect(pictures);
     }
-    decoding.release();
+    decoding->release();
     collect(pictures);
     return pictures;
   }
@@ -40,7 +60,7 @@ struct Decoder : VideoDevice {
       input = std::make_unique<app::SealedInput>(dynamic_cast<media::SealedReader&>(*reader),
                                                  videoEngine.get(), KeyFile::read(keyPath));
     }
-    decoding.restart();
+    decoding->restart();
     std::vector<Yuv> pictures;
     std::shared_ptr<const Bytes> config;
     while (!input->hasEnded()) {
@@ -50,12 +70,12 @@ struct Decoder : VideoDevice {
       if (!packet || packet->track != 0) continue;
       const app::OpenedH264 opened = input->openH264(*packet);
       if (std::exchange(config, opened.config) != opened.config) {
-        for (const Bytes& unit : h264::Config::parse(*config).parameterSets) decoding.addParameterSet(unit);
+        for (const Bytes& unit : h264::Config::parse(*config).parameterSets) decoding->addParameterSet(unit);
       }
-      decoding.add(opened.sample);
+      decoding->add(opened.sample);
       collect(pictures);
     }
-    decoding.release();
+    decoding->release();
     collect(pictures);
     return pictures;
   }
@@ -69,7 +89,8 @@ struct Decoder : VideoDevice {
 
   std::unique_ptr<VideoDecoder> decoder = openDecoder();
   media::SampleDevice samples{backend()};
-  h264::Decoding decoding{samples, *decoder};
+  WithoutStatus withoutStatus{*decoder};
+  std::optional<h264::Decoding> decoding{std::in_place, samples, *decoder};
 };
 
 void checkSame(std::span<const Yuv> found, std::span<const Yuv> wanted, bool withTimes) {
@@ -110,18 +131,53 @@ TEST_CASE_FIXTURE(Decoder, "from a key frame of an open group, every picture tha
   }
 }
 
-TEST_CASE_FIXTURE(Decoder, "a wrong key is reported") {
+TEST_CASE_FIXTURE(Decoder, "a wrong key is reported, with or without the decoder's status") {
   for (const char* settings : {"keyint=250", "cabac=0", "repeat-headers=1"}) {
     const reference::CodedClip clip = reference::encodeH264({320, 180}, 10, settings);
-    for (const reference::Packaging& packaging :
-         {reference::Packaging{Scheme::Cenc, 1}, {Scheme::Cenc, 48}, {Scheme::Cbcs, 48}}) {
-      for (uint64_t seed = 2; seed < 6; ++seed) {
+    for (VideoDecoder* used : std::initializer_list<VideoDecoder*>{decoder.get(), &withoutStatus}) {
+      for (const reference::Packaging& packaging :
+           {reference::Packaging{Scheme::Cenc, 1}, {Scheme::Cenc, 48}, {Scheme::Cbcs, 48}}) {
         INFO(std::string(settings), ", ", packaging.clearSize, " clear bytes, ",
-             std::string(media::nameOf(*packaging.scheme)));
-        CHECK(statusOf([&] { decode({videoEngine.get(), clip, packaging, seed}); }) == PXC_ERROR_WRONG_KEY);
+             std::string(media::nameOf(*packaging.scheme)), ", status ", used->reportsDamage());
+        for (uint64_t seed = 2; seed < 6; ++seed) {
+          startAgain(*used);
+          CHECK(statusOf([&] { decode({videoEngine.get(), clip, packaging, seed}); }) == PXC_ERROR_WRONG_KEY);
+        }
+        checkSame(decode({videoEngine.get(), clip, packaging}), reference::decodeH264(clip), true);
+        CHECK(!decoding->firstDamage());
       }
     }
-    checkSame(decode({videoEngine.get(), clip, {Scheme::Cenc}}), reference::decodeH264(clip), true);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "a lost or damaged picture is concealed, and the next IDR picture is exact") {
+  for (const char* settings :
+       {"bframes=0:ref=1", "bframes=0:ref=3:cabac=0", "bframes=2:b-adapt=0:b-pyramid=none"}) {
+    const reference::CodedClip whole =
+        reference::encodeH264({320, 180}, 40, fmt::format("keyint=25:min-keyint=25:scenecut=0:{}", settings));
+    const std::vector<Yuv> wanted = reference::decodeH264(whole);
+    // In each of these streams, that is a P picture that later ones need.
+    constexpr size_t kVictim = 16;
+    reference::CodedClip lost = whole;
+    lost.samples.erase(lost.samples.begin() + kVictim);
+    reference::CodedClip garbled = whole;
+    std::fill_n(&garbled.samples[kVictim].bytes[5], 4, 0);
+    for (const reference::CodedClip* clip : {&lost, &garbled}) {
+      INFO(std::string(settings), clip == &lost ? std::string(", lost") : std::string(", garbled"));
+      startAgain(*decoder);
+      const std::vector<Yuv> found = decode({videoEngine.get(), *clip, {Scheme::Cenc, 32}});
+      REQUIRE(found.size() == 39);
+      CHECK(decoding->firstDamage());
+      checkSame(std::span(found).first(15), std::span(wanted).first(15), true);
+      checkSame(std::span(found).last(15), std::span(wanted).last(15), true);
+      // Concealed pictures look like the video, and not like grey, green or whatever the memory held.
+      for (const Yuv& picture : std::span(found).subspan(15, 9)) {
+        const Bytes& right = wanted.at(picture.time - found[0].time).bytes;
+        size_t total = 0;
+        for (size_t at = 0; at < right.size(); ++at) total += std::abs(picture.bytes[at] - right[at]);
+        CHECK(total / right.size() < 12);
+      }
+    }
   }
 }
 

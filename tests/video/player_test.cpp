@@ -8,6 +8,13 @@
 namespace pxc::test {
 namespace {
 
+double meanDifference(const reference::Rgb& found, const reference::Rgb& wanted) {
+  REQUIRE(found.size == wanted.size);
+  size_t total = 0;
+  for (size_t at = 0; at < found.pixels.size(); ++at) total += std::abs(found.pixels[at] - wanted.pixels[at]);
+  return static_cast<double>(total) / static_cast<double>(found.pixels.size());
+}
+
 struct Playing : EncryptedFiles {
   Playing() { must("cat key >>keys"); }
 
@@ -44,13 +51,7 @@ struct Playing : EncryptedFiles {
     REQUIRE(found.size() == wanted.size());
     // In levels, on average. FFmpeg stretches and turns a picture before it interpolates chroma.
     const double tolerance = clear.ends_with("rotated.mp4") || clear.ends_with("anamorphic.mp4") ? 3 : 0.2;
-    for (size_t i = 0; i < found.size(); ++i) {
-      REQUIRE(found[i].size == wanted[i].size);
-      size_t total = 0;
-      for (size_t at = 0; at < found[i].pixels.size(); ++at)
-        total += std::abs(found[i].pixels[at] - wanted[i].pixels[at]);
-      CHECK(static_cast<double>(total) < tolerance * static_cast<double>(found[i].pixels.size()));
-    }
+    for (size_t i = 0; i < found.size(); ++i) CHECK(meanDifference(found[i], wanted[i]) < tolerance);
   }
 
   // For a video of 25 pictures a second.
@@ -151,8 +152,49 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
 
   encryptWithFfmpeg(*this, "-i media/plain.mp4 -an -bsf:v filter_units=remove_types=5");
   mustFail(play("encrypted.mp4"), 1, "no picture that can be shown");
-  encryptWithFfmpeg(*this, "-i media/ten-bit.mp4");
-  for (const char* part : {"10 bits", "'pixelcrypt unpack FILE"}) mustFail(play("encrypted.mp4"), 1, part);
+}
+
+TEST_CASE_FIXTURE(Playing, "a lost reference picture is concealed, with a warning") {
+  encryptWithFfmpeg(*this, "-i media/lost-picture.mp4");
+  const Outcome outcome = must(play("encrypted.mp4 --dump shown"));
+  CHECK_MESSAGE(outcome.says("warning: the video is damaged"), outcome.output);
+  CHECK(outcome.says("a picture that it needs is missing"));
+  const std::vector<reference::Rgb> found = picturesIn("shown");
+  const std::vector<reference::Rgb> wanted = ffmpegsPictures("media/lost-picture.mp4");
+  REQUIRE(found.size() == wanted.size());
+  for (size_t i = 24; i < found.size(); ++i) CHECK(meanDifference(found[i], wanted[i]) < 0.2);
+  CHECK(!must(play("cenc/cenc.mp4")).says("damaged"));
+}
+
+TEST_CASE_FIXTURE(Playing, "with permission, what no GPU decodes plays on the CPU") {
+  if (!usesStandIn()) player = "pixelcrypt";
+  const std::string source = "ffmpeg -v error -y -f lavfi -i testsrc2=s=96x64:d=0.4";
+  must(
+      fmt::format("{0} -c:v libx265 -x265-params log-level=0 hevc.mp4 && {0} -c:v mpeg4 -bf 2 mpeg4.mp4 && "
+                  "{0} -vf scale=97:65 -c:v libvpx-vp9 odd.mp4 && {0} -pix_fmt gray grey.mp4",
+                  source));
+  for (const std::string clear :
+       {"media/ten-bit.mp4", "media/interlaced.mp4", "hevc.mp4", "mpeg4.mp4", "odd.mp4", "grey.mp4"}) {
+    INFO(clear);
+    encryptWithFfmpeg(*this, "-i " + clear);
+    const Outcome outcome = must("rm -rf shown; " + play("encrypted.mp4 --dump shown"));
+    CHECK(outcome.says("decoding on the CPU puts the pictures in host memory"));
+    CHECK(!outcome.says("damaged"));
+    const std::vector<reference::Rgb> found = picturesIn("shown");
+    const std::vector<reference::Rgb> wanted = ffmpegsPictures(clear);
+    REQUIRE(found.size() == wanted.size());
+    // Ten bits are dithered to eight, and FFmpeg stretches the chroma of an odd size.
+    for (size_t i = 0; i < found.size(); ++i)
+      CHECK(meanDifference(found[i], wanted[i]) < (clear == "odd.mp4" ? 5 : 1.5));
+  }
+
+  // The GPU has begun this one by the time that it turns out to be interlaced.
+  must(
+      fmt::format("{0} -c:v libx264 a.ts && {0} -c:v libx264 -flags +ildct b.ts && cat a.ts b.ts | ffmpeg -v "
+                  "error -i - -c copy both.mp4",
+                  source));
+  encryptWithFfmpeg(*this, "-i both.mp4");
+  checkShowsAsFfmpeg("encrypted.mp4", "a.ts", "b.ts");
 }
 
 TEST_CASE_FIXTURE(Playing,
@@ -183,6 +225,7 @@ TEST_CASE_FIXTURE(Playing,
   write("late.mp4", file);
   const char* const refusal = "its parameter sets change after its first slice";
   mustFail("pixelcrypt pack late.mp4 --codec copy -o refused --key key", 1, refusal);
+  if (decodesOnCpu()) return;
   // FFmpeg hides slice headers, so which set they name is known only from the device.
   encryptWithFfmpeg(*this, "-i late.mp4");
   mustFail(play("encrypted.mp4"), 3, refusal);

@@ -42,10 +42,10 @@ class StandInDecoder : public VideoDecoder {
     if (picture.references.empty()) avcodec_flush_buffers(decoder_.get());
     latest_ = nullptr;
     const int result = avcodec_send_packet(decoder_.get(), media::packetOf(bytes).get());
-    const bool passed =
-        result >= 0 && latest_ != nullptr && latest_->data[0] != nullptr && latest_->decode_error_flags == 0;
-    running_.push_back(
-        {planes, passed ? reference::planesOf(*latest_, picture.sps->codedSize()) : Bytes(), passed});
+    const bool hasPicture = latest_ != nullptr && latest_->data[0] != nullptr;
+    running_.push_back({planes,
+                        hasPicture ? reference::planesOf(*latest_, picture.sps->codedSize()) : Bytes(),
+                        result >= 0 && hasPicture && latest_->decode_error_flags == 0});
     for (const media::Frame shown = media::makeFrame();
          avcodec_receive_frame(decoder_.get(), shown.get()) >= 0;) {
     }
@@ -58,6 +58,8 @@ class StandInDecoder : public VideoDecoder {
     copyMemory(backend_, result.planes, Memory::host(result.bytes.data()), result.bytes.size());
     return result.passed;
   }
+
+  bool reportsDamage() const override { return true; }
 
  private:
   struct Result {

@@ -1,5 +1,5 @@
-// The device for H.264, with its own decoder, or with the stand-in if PIXELCRYPT_TEST_DECODER says
-// "stand-in".
+// The device for H.264. PIXELCRYPT_TEST_DECODER chooses its own decoder if unset, the stand-in with
+// "stand-in", or the player's decoding on the CPU with "cpu".
 #pragma once
 
 #include "api/handles.h"
@@ -9,23 +9,28 @@
 
 namespace pxc::test {
 
-inline bool usesStandIn() {
+inline bool testsDecoder(std::string_view wanted) {
   const char* name = secure_getenv("PIXELCRYPT_TEST_DECODER");
-  return name != nullptr && std::string_view(name) == "stand-in";
+  return name != nullptr && name == wanted;
 }
+inline bool usesStandIn() { return testsDecoder("stand-in"); }
+inline bool decodesOnCpu() { return testsDecoder("cpu"); }
 
 // Skips the suite if it needs a video decoder and there is none.
 inline std::unique_ptr<vk::Device> openVideoDevice() {
   engine();
   std::unique_ptr<vk::Device> device = vk::Device::forVideo();
-  if (!usesStandIn() && !device->videoQueue()) skipSuite("there is no Vulkan video decoder");
+  if (decodesOnCpu() && device->videoQueue()) skipSuite("the player would use the GPU's video decoder");
+  if (!usesStandIn() && !decodesOnCpu() && !device->videoQueue())
+    skipSuite("there is no Vulkan video decoder");
   return device;
 }
 
-// The program whose `play` decodes H.264.
+// The program whose `play` decodes H.264. A real decoder gets no permission, so that the CPU cannot stand in.
 inline std::string h264Player() {
   openVideoDevice();
-  return usesStandIn() ? "stand-in-player" : "pixelcrypt";
+  if (usesStandIn()) return "stand-in-player";
+  return decodesOnCpu() || !onDiscreteGpu() ? "pixelcrypt" : "env -u PIXELCRYPT_ALLOW_UNPROTECTED pixelcrypt";
 }
 
 struct VideoDevice {

@@ -17,6 +17,9 @@ bool AudioFeed::takeOne(uint32_t track) {
 }
 
 bool AudioFeed::feed(int64_t allowance) {
+  // The pictures may seek on their own account.
+  if (std::exchange(seekCount_, input_.seekCount()) != input_.seekCount() && sink_ != nullptr)
+    sink_->forgetQueued();
   const int64_t deadline = steadyMicroseconds() + allowance;
   while (steadyMicroseconds() <= deadline) {
     bool tookAny = false;

@@ -10,6 +10,7 @@ class AudioSink : public Pinned {
   // Another thread may change the answer at any moment.
   virtual bool wantsMore() = 0;
   virtual void add(ByteView payload, int64_t ticks) = 0;
+  virtual void forgetQueued() = 0;
 };
 
 class AudioFeed {
@@ -32,6 +33,7 @@ class AudioFeed {
   std::optional<uint32_t> track_;
   AudioSink* sink_ = nullptr;
   Bytes payload_;
+  uint64_t seekCount_ = 0;
   int64_t end_ = 0;
 };
 

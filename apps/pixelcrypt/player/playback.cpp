@@ -3,8 +3,8 @@
 #include "api/handles.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/cenc_input.h"
-#include "apps/pixelcrypt/player/h264_feed.h"
 #include "apps/pixelcrypt/player/jpeg_feed.h"
+#include "apps/pixelcrypt/player/video_feed.h"
 
 namespace pxc::app {
 namespace {
@@ -26,18 +26,14 @@ std::unique_ptr<ProtectedInput> openCenc(media::CencReader& reader, pxc_engine* 
 vk::Video videoNeededBy(const media::PacketReader& reader) {
   const frames::Track& track = reader.tracks()[kPictureTrack];
   if (track.kind != frames::TrackKind::Picture)
-    fail(PXC_ERROR_FORMAT, "{} has no pictures; 'pixelcrypt unpack' decrypts sound alone",
+    fail(PXC_ERROR_FORMAT, "{} has only audio, and the player needs pictures",
          reader.source().location().name);
-  if (const auto* cenc = dynamic_cast<const media::CencReader*>(&reader);
-      cenc != nullptr && !cenc->details()[0].isH264()) {
-    fail(PXC_ERROR_UNSUPPORTED, "the video is {}, and of encrypted MP4 files the player takes only H.264",
-         avcodec_get_name(cenc->details()[0].parameters->codec_id));
-  }
+  if (dynamic_cast<const media::CencReader*>(&reader) != nullptr) return vk::Video::Wanted;
   return media::PictureSetup::parse(track.setup).h264 ? vk::Video::Wanted : vk::Video::Unused;
 }
 
 Playback::Playback(media::PacketReader& reader, pxc_engine* engine, const vk::Device* device, KeyFile keys,
-                   int64_t start) {
+                   int64_t start, Permission& permission) {
   if (auto* cenc = dynamic_cast<media::CencReader*>(&reader)) {
     input = openCenc(*cenc, engine, std::move(keys), start);
   } else {
@@ -45,10 +41,11 @@ Playback::Playback(media::PacketReader& reader, pxc_engine* engine, const vk::De
         std::make_unique<SealedInput>(dynamic_cast<media::SealedReader&>(reader), engine, std::move(keys));
   }
   if (videoNeededBy(reader) == vk::Video::Wanted) {
-    pictures = std::make_unique<H264Feed>(*input, *device, *engine->engine->backend);
+    pictures = std::make_unique<VideoFeed>(*input, *device, *engine->engine->backend, permission);
   } else {
     pictures = std::make_unique<JpegFeed>(dynamic_cast<SealedInput&>(*input));
   }
+  permission.warnOfRisks();
 }
 
 }  // namespace pxc::app

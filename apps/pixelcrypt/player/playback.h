@@ -2,19 +2,20 @@
 #pragma once
 
 #include "apps/common/keys.h"
+#include "apps/common/permission.h"
 #include "apps/pixelcrypt/player/picture_feed.h"
 #include "apps/pixelcrypt/protected_input.h"
 #include "vk/device.h"
 
 namespace pxc::app {
 
-// Throws unless the file has pictures that some device could play.
+// Throws unless the file has pictures.
 vk::Video videoNeededBy(const media::PacketReader& reader);
 
 struct Playback {
   // The engine is on `device`, which may be null if no video decoder is needed.
   Playback(media::PacketReader& reader, pxc_engine* engine, const vk::Device* device, KeyFile keys,
-           int64_t start);
+           int64_t start, Permission& permission);
 
   std::unique_ptr<ProtectedInput> input;
   std::unique_ptr<PictureFeed> pictures;

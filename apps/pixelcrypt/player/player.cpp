@@ -50,9 +50,20 @@ void Player::run(int64_t start, bool paused) {
     showIfDue();
     driveClock();
     draw();
-    if (!pictures_.holdsPictures() && input_.hasEnded() && !next_ && !paused_ && clock_.now() >= end_) return;
+    if (hasPlayedToEnd()) return;
     for (const Request& request : window_.wait(timeToWait())) handle(request);
   }
+}
+
+bool Player::hasPlayedToEnd() {
+  if (pictures_.holdsPictures() || !input_.hasEnded() || next_ || isPaused() || clock_.now() < end_)
+    return false;
+  // The video is shorter than it said, or did not say.
+  if (sought_ && *sought_ >= end_) {
+    heldAtEnd_ = true;
+    holdClockAt(end_);
+  }
+  return !heldAtEnd_;
 }
 
 void Player::handle(const Request& request) {
@@ -61,7 +72,9 @@ void Player::handle(const Request& request) {
       done_ = true;
       break;
     case Request::Kind::TogglePause:
-      paused_ = !paused_;
+      paused_ = !isPaused();
+      heldAtEnd_ = false;
+      sought_.reset();
       stepsWanted_ = 0;
       break;
     case Request::Kind::SeekBySeconds:
@@ -86,16 +99,19 @@ void Player::handle(const Request& request) {
 }
 
 void Player::seek(int64_t time) {
-  time = std::clamp<int64_t>(time, 0, input_.duration() > 0 ? std::max(input_.duration(), end_) : INT64_MAX);
+  const int64_t latest = input_.duration() > 0 ? std::max(input_.duration(), end_) : INT64_MAX;
+  const bool isPastEnd = input_.duration() > 0 && time >= input_.duration();
+  time = std::clamp<int64_t>(time, 0, latest);
   // An input that cannot seek can still be read on.
   if (!input_.canSeek() && time < clock_.now()) return;
+  sought_ = time;
+  heldAtEnd_ = isPastEnd;
   holdClockAt(time);
   catchingUp_ = true;
   stepsWanted_ = 0;
   if (!input_.canSeek()) return;
   pictures_.seek(time);
   next_.reset();
-  if (speaker_) speaker_->forgetQueued();
 }
 
 void Player::step(bool forward) {
@@ -171,7 +187,7 @@ void Player::driveClock() {
   const ReadAhead::State input = input_.packets().state();
   buffering_ =
       input.expectsMore() && (buffering_ ? input.count < kBufferedPackets : !next_ && input.count < 2);
-  const bool shouldRun = !paused_ && !catchingUp_ && !buffering_;
+  const bool shouldRun = !isPaused() && !catchingUp_ && !buffering_;
   if (clock_.isRunning() && !shouldRun) holdClockAt(clock_.now());
   if (!clock_.isRunning() && shouldRun) {
     clock_.start();
@@ -182,7 +198,7 @@ void Player::driveClock() {
 
 void Player::draw() {
   const int64_t duration = std::max(input_.duration(), end_);
-  const char* state = paused_ ? " - paused" : buffering_ ? " - buffering" : "";
+  const char* state = isPaused() ? " - paused" : buffering_ ? " - buffering" : "";
   const std::string volume = muted_          ? " - muted"
                              : volume_ < 100 ? fmt::format(" - volume {:.0f}%", volume_)
                                              : "";
@@ -191,7 +207,7 @@ void Player::draw() {
 
   // The bar follows the pictures, so that it costs no drawing of its own while they come.
   Gauges gauges;
-  if (!window_.isFullscreen() || window_.isInUse() || paused_) {
+  if (!window_.isFullscreen() || window_.isInUse() || isPaused()) {
     const bool byPicture = shown_ && clock_.isRunning() && clock_.now() - shown_->time < kMostBehind;
     const auto time = static_cast<double>(byPicture ? shown_->time : clock_.now());
     gauges.position =
@@ -204,7 +220,7 @@ void Player::draw() {
 
 int64_t Player::timeToWait() {
   if (done_ || soundIsBehind_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance(clock_.now()))) return 0;
-  if (paused_ && !catchingUp_ && stepsWanted_ == 0 && drawn_) return kLongestPausedWait;
+  if (isPaused() && !catchingUp_ && stepsWanted_ == 0 && drawn_) return kLongestPausedWait;
   return next_ && clock_.isRunning() ? std::min(kLongestWait, next_->time - clock_.now()) : kLongestWait;
 }
 

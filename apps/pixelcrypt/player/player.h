@@ -18,6 +18,8 @@ class Player : public Pinned {
   uint64_t droppedCount() const { return dropped_; }
 
  private:
+  bool isPaused() const { return paused_ || heldAtEnd_; }
+  bool hasPlayedToEnd();
   void handle(const Request& request);
   void seek(int64_t time);
   void step(bool forward);
@@ -49,10 +51,12 @@ class Player : public Pinned {
 
   // The clock runs only when none of these holds it.
   bool paused_ = false;
+  bool heldAtEnd_ = false;  // by a seek past it, until the next seek or Space
   bool catchingUp_ =
       true;  // to the picture for the clock's time, after a seek or on a device too slow even to check
   bool buffering_ = false;
 
+  std::optional<int64_t> sought_;
   int stepsWanted_ = 0;
   bool soundIsBehind_ = false;
   bool done_ = false;

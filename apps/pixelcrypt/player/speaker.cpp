@@ -15,6 +15,7 @@ constexpr uint16_t kBufferFrames = 1024;
 constexpr int64_t kBufferTime = int64_t{1000000} * kBufferFrames / kFormat.rate;
 // Enough to cover the slowest picture on a software GPU.
 constexpr int64_t kQueuedTime = 500000;
+constexpr int64_t kMaxIdleTime = 1000000;
 
 // ALSA prints a page of its own complaints on a machine with no sound card.
 class QuietStderr : public Pinned {
@@ -57,13 +58,19 @@ Speaker::~Speaker() {
 void Speaker::fill(std::span<float> output) {
   const std::lock_guard lock(mutex_);
   if (!running_) return std::fill(output.begin(), output.end(), 0.0F);
+  latestFill_ = steadyMicroseconds();
   // The device plays the buffer before this one first.
-  heardMinusSteady_ = queue_.playhead() - kBufferTime - steadyMicroseconds();
+  heardMinusSteady_ = queue_.playhead() - kBufferTime - latestFill_;
   queue_.play(output, gain_);
 }
 
 bool Speaker::wantsMore() {
   const std::lock_guard lock(mutex_);
+  // A device that has stopped asking must not hold up the pictures behind its packets.
+  if (const int64_t idle = steadyMicroseconds() - latestFill_; running_ && idle > kMaxIdleTime) {
+    queue_.movePlayhead(queue_.playhead() + idle);
+    latestFill_ += idle;
+  }
   return queue_.queuedAhead() < kQueuedTime;
 }
 
@@ -83,6 +90,7 @@ void Speaker::forgetQueued() {
 void Speaker::start() {
   const std::lock_guard lock(mutex_);
   running_ = true;
+  latestFill_ = steadyMicroseconds();
 }
 
 void Speaker::stopAt(int64_t time) {

@@ -17,7 +17,7 @@ class Speaker : public AudioSink {
 
   bool wantsMore() override;
   void add(ByteView payload, int64_t ticks) override;
-  void forgetQueued();
+  void forgetQueued() override;
 
   // Times are in microseconds.
   void start();
@@ -34,6 +34,7 @@ class Speaker : public AudioSink {
   SoundQueue queue_;
   float gain_ = 1;
   bool running_ = false;
+  int64_t latestFill_ = 0;
   std::optional<int64_t> heardMinusSteady_;
   uint32_t device_ = 0;
 };

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/h264_feed.h"
+#include "apps/pixelcrypt/player/gpu_decoder.h"
 #include "vk/video_decoder.h"
 
 namespace pxc::app {

@@ -1,0 +1,44 @@
+#include "apps/common/permission.h"
+
+#include <fmt/ranges.h>
+
+#include "api/protection.h"
+#include "apps/common/terminal.h"
+
+namespace pxc::app {
+
+Permission::Permission(bool isGiven) : isGiven_(isGiven || api::allowsUnprotected()) {}
+
+void Permission::require(const std::string& cause, std::string_view remedy) {
+  if (!isGiven_) {
+    fail(PXC_ERROR_UNPROTECTED, "refused: {}. {}, or accept that with --allow-unprotected", cause, remedy);
+  }
+  risks_.push_back(cause);
+}
+
+// It has no key yet, so nothing is at risk before this refuses it.
+EngineHandle Permission::admit(EngineHandle engine) {
+  const auto info = query(pxc_engine_get_info, engine.get());
+  if (info.passed_over != nullptr)
+    say(fmt::format("using {} on {}, having passed over {}", info.backend, info.device, info.passed_over));
+  if (info.discrete == 0) {
+    require(info.warning, "Use a discrete GPU");
+  } else if (info.warning != nullptr) {
+    risks_.emplace_back(info.warning);
+  }
+  return engine;
+}
+
+EngineHandle Permission::openEngine() {
+  return admit(createEngine("vk", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
+}
+
+EngineHandle Permission::openEngine(const pxc_vulkan_device& device) {
+  return admit(createEngine(device, PXC_ALLOW_UNPROTECTED));
+}
+
+void Permission::warnOfRisks() {
+  if (!risks_.empty()) warn(fmt::format("{}", fmt::join(std::exchange(risks_, {}), "; ")));
+}
+
+}  // namespace pxc::app

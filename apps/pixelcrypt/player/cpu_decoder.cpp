@@ -1,0 +1,107 @@
+#include "apps/pixelcrypt/player/cpu_decoder.h"
+
+#include "media/frame_uploader.h"
+#include "media/h264/loss_detector.h"
+
+namespace pxc::app {
+namespace {
+
+class CpuDecoder : public TrackDecoder {
+ public:
+  CpuDecoder(ProtectedInput& input, Backend& backend)
+      : input_(input), parameters_(input.pictureCodec()), uploader_(backend) {
+    open();
+  }
+
+  bool add(const media::TrackPacket& packet) override {
+    const ClearPicture picture = input_.readPicture(packet);
+    end_ = std::max(end_, picture.end);
+    if (!picture.packet || picture.packet->size == 0) return true;
+    if (picture.config && !std::ranges::equal(*picture.config, config())) {
+      release(INT64_MAX);
+      media::setExtradata(*parameters_, *picture.config);
+      open();
+    }
+    appearance_ = picture.appearance;
+    latestSent_ = picture.packet->pts;
+    if (losses_ && losses_->followsLoss(media::bytesOf(*picture.packet)))
+      damage_.noteConcealed({*latestSent_}, h264::kLostReference);
+    send(picture.packet.get());
+    return true;
+  }
+
+  // libavcodec gives up what it holds only together with its references.
+  void release(int64_t time) override {
+    if (!latestSent_ || *latestSent_ > time) return;
+    send(nullptr);
+    flush();
+  }
+  bool releasesWithoutLoss() const override { return false; }
+  void restart() override {
+    flush();
+    ready_.clear();
+  }
+  bool isEmpty() const override { return ready_.empty() && !latestSent_; }
+
+  size_t readyCount() const override { return ready_.size(); }
+  int64_t readyTime(size_t index) const override { return ready_[index]->best_effort_timestamp; }
+  Planes takePlanes() override {
+    Planes planes = uploader_.upload(*ready_.front(), appearance_);
+    drop();
+    return planes;
+  }
+  void drop() override { ready_.pop_front(); }
+  const std::optional<std::string>& firstDamage() const override { return damage_.firstDamage(); }
+
+ private:
+  ByteView config() const { return viewOf(parameters_->extradata, parameters_->extradata_size); }
+
+  void open() {
+    decoder_ = media::openDecoder(*parameters_, media::kMicroseconds);
+    if (parameters_->codec_id == AV_CODEC_ID_H264) losses_.emplace(config());
+  }
+
+  void flush() {
+    avcodec_flush_buffers(decoder_.get());
+    latestSent_.reset();
+    if (losses_) losses_->restart();
+  }
+
+  void noteResult(int result) {
+    if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
+    if (result < 0) damage_.noteConcealed({*latestSent_}, h264::kDecoderError);
+  }
+
+  void send(const AVPacket* packet) {
+    noteResult(avcodec_send_packet(decoder_.get(), packet));
+    while (true) {
+      media::Frame frame = media::makeFrame();
+      const int result = avcodec_receive_frame(decoder_.get(), frame.get());
+      if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
+      noteResult(result);
+      if (result < 0) continue;
+      if (frame->best_effort_timestamp == AV_NOPTS_VALUE) frame->best_effort_timestamp = *latestSent_;
+      if (frame->decode_error_flags != 0)
+        damage_.noteConcealed({frame->best_effort_timestamp}, h264::kDecoderError);
+      ready_.push_back(std::move(frame));
+    }
+  }
+
+  ProtectedInput& input_;
+  media::CodecParameters parameters_;
+  media::FrameUploader uploader_;
+  media::Codec decoder_;
+  std::optional<h264::LossDetector> losses_;
+  h264::DamagePolicy damage_{true};
+  h264::Appearance appearance_;
+  std::optional<int64_t> latestSent_;  // none if the decoder holds nothing
+  std::deque<media::Frame> ready_;
+};
+
+}  // namespace
+
+std::unique_ptr<TrackDecoder> createCpuDecoder(ProtectedInput& input, Backend& backend) {
+  return std::make_unique<CpuDecoder>(input, backend);
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,11 @@
+// Any codec through libavcodec. The device still decrypts, but slices and pictures are then in host memory.
+#pragma once
+
+#include "apps/pixelcrypt/player/track_decoder.h"
+
+namespace pxc::app {
+
+// Throws PXC_ERROR_UNSUPPORTED if FFmpeg lacks the codec.
+std::unique_ptr<TrackDecoder> createCpuDecoder(ProtectedInput& input, Backend& backend);
+
+}  // namespace pxc::app

@@ -1,0 +1,70 @@
+#include "apps/pixelcrypt/player/gpu_decoder.h"
+
+#include "apps/pixelcrypt/player/picture_feed.h"
+#include "media/h264/units.h"
+#include "media/track_setup.h"
+
+namespace pxc::app {
+namespace {
+
+class GpuDecoder : public TrackDecoder {
+ public:
+  GpuDecoder(ProtectedInput& input, const vk::Device& device, Backend& backend, ByteView config)
+      : input_(input),
+        decoder_(openVideoDecoder(device, backend)),
+        samples_(backend),
+        decoding_(samples_, *decoder_) {
+    // A stream that the decoder cannot take is known before a window opens.
+    takeConfig(config);
+  }
+
+  bool add(const media::TrackPacket& packet) override {
+    const OpenedH264 opened = input_.openH264(packet);
+    if (std::exchange(config_, opened.config) != opened.config) takeConfig(*config_);
+    end_ = std::max(end_, opened.end);
+    return decoding_.add(opened.sample);
+  }
+
+  void release(int64_t time) override { decoding_.release(time); }
+  bool releasesWithoutLoss() const override { return true; }
+  void restart() override {
+    decoding_.restart();
+    config_.reset();
+  }
+  bool isEmpty() const override { return decoding_.isEmpty(); }
+
+  size_t readyCount() const override { return decoding_.ready().size(); }
+  int64_t readyTime(size_t index) const override { return decoding_.ready()[index].microseconds; }
+  Planes takePlanes() override {
+    Planes planes = std::move(decoding_.ready().front().planes);
+    drop();
+    return planes;
+  }
+  void drop() override { decoding_.ready().pop_front(); }
+  const std::optional<std::string>& firstDamage() const override { return decoding_.firstDamage(); }
+
+ private:
+  void takeConfig(ByteView bytes) {
+    for (const Bytes& unit : h264::Config::parse(bytes).parameterSets) decoding_.addParameterSet(unit);
+  }
+
+  ProtectedInput& input_;
+  std::unique_ptr<VideoDecoder> decoder_;
+  media::SampleDevice samples_;
+  h264::Decoding decoding_;
+  std::shared_ptr<const Bytes> config_;
+};
+
+}  // namespace
+
+std::unique_ptr<TrackDecoder> createGpuDecoder(ProtectedInput& input, const vk::Device& device,
+                                               Backend& backend) {
+  const std::optional<Bytes> config = media::PictureSetup::parse(input.tracks()[kPictureTrack].setup).h264;
+  if (!config) {
+    fail(PXC_ERROR_UNSUPPORTED, "the video is {}, and only H.264 is decoded in the GPU",
+         avcodec_get_name(input.pictureCodec()->codec_id));
+  }
+  return std::make_unique<GpuDecoder>(input, device, backend, *config);
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,43 @@
+// Pictures that depend on each other, sealed or with Common Encryption. All are decoded: in the GPU if it
+// can, and otherwise on the CPU, with permission.
+#pragma once
+
+#include "apps/common/permission.h"
+#include "apps/pixelcrypt/player/picture_feed.h"
+#include "apps/pixelcrypt/player/track_decoder.h"
+#include "vk/video_colour.h"
+
+namespace pxc::app {
+
+class VideoFeed : public PictureFeed {
+ public:
+  // The backend is on that device.
+  VideoFeed(ProtectedInput& input, const vk::Device& device, Backend& backend, Permission& permission);
+
+  bool canAdvance(int64_t now) override;
+  std::optional<Frame> advance(int64_t now) override;
+  void seek(int64_t time) override;
+  bool holdsPictures() const override { return !decoder_->isEmpty(); }
+
+ private:
+  void turnToCpu(const Error& refusal);
+  void decode(const media::TrackPacket& packet);
+  void restartAt(int64_t time);
+  void reportDamage();
+  void noteEnd();
+
+  ProtectedInput& input_;
+  Backend& backend_;
+  Permission& permission_;
+  std::unique_ptr<TrackDecoder> decoder_;
+  vk::VideoColour colour_;
+  bool isOnCpu_ = false;
+  bool hasReportedDamage_ = false;
+  bool inputEnded_ = false;
+  int64_t seekTime_ = 0;
+  bool mayHaveOvershot_ = false;      // until the seek has given a picture
+  bool hasPicture_ = false;           // since the seek
+  std::optional<int64_t> shownUpTo_;  // by the decoder that the CPU's has replaced
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,136 @@
+// H.264's arithmetic decoding (ITU-T H.264, 9.3), and a residual block's syntax in it. Include
+// unit_reader.inc first. The includer provides `entropyTables`, and kContextCount words of `contexts`.
+
+uint codIRange;
+uint codIOffset;
+uint steps;  // bins, and iterations that read no bit
+
+// A context is twice its pStateIdx, plus its valMPS.
+void initContexts(int sliceQp) {
+  PXC_ROLLED
+  for (uint i = 0u; i < kContextCount; ++i) {
+    int m = int(entropyTables[kContextInitAt + i] & 0xffu) - 128;
+    int n = int(entropyTables[kContextInitAt + i] >> 8) - 128;
+    int state = (m * sliceQp >> 4) + n;
+    state = state < 1 ? 1 : state > 126 ? 126 : state;
+    contexts[i] = uint(state <= 63 ? 2 * (63 - state) : 2 * (state - 64) + 1);
+  }
+}
+
+void startCabac() {
+  codIRange = 510u;
+  codIOffset = readBits(9u);
+  require(codIOffset < 510u);
+}
+
+void renormalise() {
+  PXC_ROLLED
+  while (codIRange < 256u) {
+    codIRange <<= 1;
+    codIOffset = codIOffset << 1 | readBit();
+  }
+}
+
+uint decodeDecision(uint ctxIdx) {
+  uint state = contexts[ctxIdx] >> 1;
+  uint mps = contexts[ctxIdx] & 1u;
+  uint lpsRange = entropyTables[kRangeTabLpsAt + 4u * state + (codIRange >> 6 & 3u)];
+  codIRange -= lpsRange;
+  bool isLps = codIOffset >= codIRange;
+  if (isLps) {
+    codIOffset -= codIRange;
+    codIRange = lpsRange;
+    contexts[ctxIdx] = 2u * entropyTables[kTransIdxLpsAt + state] + (state == 0u ? 1u - mps : mps);
+  } else if (state < 62u) {
+    contexts[ctxIdx] += 2u;
+  }
+  renormalise();
+  ++steps;
+  return isLps ? 1u - mps : mps;
+}
+
+uint decodeBypass() {
+  codIOffset = codIOffset << 1 | readBit();
+  if (codIOffset < codIRange) return 0u;
+  codIOffset -= codIRange;
+  return 1u;
+}
+
+bool decodeTerminate() {
+  codIRange -= 2u;
+  if (codIOffset >= codIRange) return true;
+  renormalise();
+  return false;
+}
+
+// A unary number up to `most`. The first bin has one context, and the others have another.
+uint decodeUnary(uint firstCtxIdx, uint ctxIdx, uint most) {
+  uint value = 0u;
+  PXC_ROLLED
+  while (value < most && decodeDecision(value == 0u ? firstCtxIdx : ctxIdx) != 0u) ++value;
+  return value;
+}
+
+// The values of ctxBlockCat.
+const uint kLumaDc = 0u;
+const uint kLumaAc = 1u;
+const uint kLuma4x4 = 2u;
+const uint kChromaDc = 3u;
+const uint kChromaAc = 4u;
+const uint kLuma8x8 = 5u;
+
+uint maxNumCoeffOf(uint category) {
+  if (category == kLuma8x8) return 64u;
+  return category == kChromaDc ? 4u : category == kLumaAc || category == kChromaAc ? 15u : 16u;
+}
+
+// Table 9-40's offsets for the first five categories, in six bits each.
+const uint kSignificanceOffsets = 15u << 6 | 29u << 12 | 44u << 18 | 47u << 24;
+const uint kLevelOffsets = 10u << 6 | 20u << 12 | 30u << 18 | 39u << 24;
+
+uint significanceCtxIdx(uint category, uint position, bool isLast) {
+  if (category == kLuma8x8) {
+    return (isLast ? 417u : 402u) +
+           entropyTables[(isLast ? kLastSignificantCoeffIncAt : kSignificantCoeffIncAt) + position];
+  }
+  return (isLast ? 166u : 105u) + (kSignificanceOffsets >> 6u * category & 63u) + position;
+}
+
+void skipLevelSuffix() {
+  uint length = 0u;
+  PXC_ROLLED
+  while (length < 16u && decodeBypass() != 0u) ++length;
+  require(length < 16u);
+  PXC_ROLLED
+  for (; length > 0u; --length) decodeBypass();
+}
+
+void skipCabacLevels(uint category, uint count) {
+  uint first = category == kLuma8x8 ? 426u : 227u + (kLevelOffsets >> 6u * category & 63u);
+  uint ones = 0u;
+  uint larger = 0u;
+  PXC_ROLLED
+  for (uint i = 0u; i < count; ++i) {
+    uint firstInc = larger > 0u ? 0u : ones < 3u ? ones + 1u : 4u;
+    uint level = decodeUnary(first + firstInc, first + 5u + (larger < 4u ? larger : 4u), 14u);
+    if (level == 14u) skipLevelSuffix();
+    decodeBypass();
+    ones += level == 0u ? 1u : 0u;
+    larger += level == 0u ? 0u : 1u;
+  }
+}
+
+// Takes the neighbouring blocks' counts of coefficients, and gives this one's.
+uint readCabacBlock(uint category, uint left, uint above) {
+  uint codedInc = (left != 0u ? 1u : 0u) + (above != 0u ? 2u : 0u);
+  if (category != kLuma8x8 && decodeDecision(85u + 4u * category + codedInc) == 0u) return 0u;
+  uint count = 1u;
+  PXC_ROLLED
+  for (uint position = 0u; position + 1u < maxNumCoeffOf(category); ++position) {
+    if (decodeDecision(significanceCtxIdx(category, position, false)) == 0u) continue;
+    if (decodeDecision(significanceCtxIdx(category, position, true)) != 0u) break;
+    ++count;
+  }
+  skipCabacLevels(category, count);
+  return count;
+}

@@ -1,0 +1,28 @@
+// Gives a frame that was decoded on the CPU the form of a video decoder's planes, so that both are shown
+// alike.
+#pragma once
+
+#include "core/video.h"
+#include "media/h264/appearance.h"
+#include "media/picture_source.h"
+
+namespace pxc::media {
+
+class FrameUploader {
+ public:
+  explicit FrameUploader(Backend& backend) : backend_(backend) {}
+
+  // As 8-bit 4:2:0. The planes last until the next call.
+  Planes upload(const AVFrame& frame, const h264::Appearance& appearance);
+
+ private:
+  void prepareFor(const AVFrame& frame, const h264::Sps& format);
+
+  Backend& backend_;
+  Scaler scaler_;
+  std::array<int, 4> scalerInput_{};
+  Bytes converted_;
+  std::shared_ptr<Buffer> buffer_;
+};
+
+}  // namespace pxc::media

@@ -1,0 +1,50 @@
+// Tells a wrong key from a damaged video. Common Encryption has no tag, so the two look alike until a key has
+// given good pictures. After that, damage is concealed as in any other player.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace pxc::h264 {
+
+constexpr const char* kLostReference = "a picture that it needs is missing";
+constexpr const char* kDecoderError = "the decoder reports an error";
+
+// What a message says of a sample.
+struct Origin {
+  int64_t microseconds;
+  std::string doubtedKey{};  // the id of the key that its slices are under, if nothing has authenticated it
+};
+
+class DamagePolicy {
+ public:
+  // Without a decoder that reports damage, only the syntax of an intra picture speaks for a key.
+  explicit DamagePolicy(bool decoderReportsDamage) : needsSyntaxCheck_(!decoderReportsDamage) {}
+
+  bool doubts(const Origin& origin) const;
+  bool wantsSyntaxCheck(const Origin& origin) const;
+  void noteWellFormed(const Origin& origin) { evidence_[origin.doubtedKey].isWellFormed = true; }
+  void noteDecoded(const Origin& origin) { ++evidence_[origin.doubtedKey].decoded; }
+  // Throws PXC_ERROR_WRONG_KEY if its key is still in doubt.
+  void noteDamage(const Origin& origin, std::string_view reason);
+  // For damage that no key could cause.
+  void noteConcealed(const Origin& origin, std::string_view reason);
+
+  // Of the first that was concealed.
+  const std::optional<std::string>& firstDamage() const { return firstDamage_; }
+
+ private:
+  struct Evidence {
+    uint64_t decoded = 0;
+    bool isWellFormed = false;
+  };
+
+  Evidence evidenceFor(const Origin& origin) const;
+
+  bool needsSyntaxCheck_;
+  std::map<std::string, Evidence> evidence_;
+  std::optional<std::string> firstDamage_;
+};
+
+}  // namespace pxc::h264
