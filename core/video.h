@@ -56,7 +56,7 @@ class SampleLoader : public Pinned {
   // Parses slices that have been loaded, and brings back nothing but these fields.
   virtual std::vector<h264::SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,
                                                      std::span<const h264::SliceRules> rules) = 0;
-  // Checks the syntax of a loaded I slice, and brings back nothing but the verdict. It sets its own maxSteps.
+  // Checks the syntax of a loaded I slice, and brings back nothing but the verdict.
   virtual bool isWellFormed(Memory loaded, ByteRange slice, std::span<const h264::SliceRules> rules,
                             h264::SliceDataRules dataRules, std::span<const uint32_t> entropyTables) = 0;
 };

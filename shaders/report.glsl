@@ -15,11 +15,15 @@ layout(binding = 0) buffer Results {
 bool isAuthentic() { return outcomes[0] == uvec4(kAuthentic); }
 bool mayDraw() { return faults == 0u && isAuthentic(); }
 
-// llvmpipe silently cuts every loop short once an invocation has run 65,535 iterations. The work is sized to
-// stay well under that, and this turns a miscount into an error rather than wrong bytes.
-void reportIfCutShort() {
+// llvmpipe silently cuts every loop short once an invocation has run 65,535 iterations.
+bool isCutShort() {
   uint count = 0u;
   PXC_ROLLED
   for (uint left = two; left != 0u; left >>= 1) ++count;
-  if (count != 2u) atomicOr(faults, kUnfinished);
+  return count != 2u;
+}
+
+// The work is sized to stay well under that, and this turns a miscount into an error rather than wrong bytes.
+void reportIfCutShort() {
+  if (isCutShort()) atomicOr(faults, kUnfinished);
 }

@@ -29,6 +29,7 @@ uint unitByte(uint at) { return bitstream[(slice.x + at) / 4u] >> (8u * ((slice.
 #include "core/kernel/slice_data.inc"
 
 void main() {
-  isWellFormed = isWellFormedSlice(slice.y) ? 1u : 0u;
-  reportIfCutShort();
+  bool passed = isWellFormedSlice(slice.y);
+  // A fault ends the parsing at once. So if the driver ran out first, there was none that far, as with maxSteps.
+  isWellFormed = passed || isCutShort() ? 1u : 0u;
 }

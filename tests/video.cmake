@@ -15,11 +15,10 @@ add_dependencies(program-tests stand-in-player)
 add_suite(program-tests h264,mp4 cpu)
 add_suite(program-tests monitors cpu)
 add_suite(program-tests slice-data cpu)
-foreach(suite audio-feed permission slice-data-shader)
+foreach(suite audio-feed no-status permission slice-data-shader)
   add_suite(program-tests ${suite} vk)
 endforeach()
 add_suite(program-tests cenc vk)
-add_suite(program-tests no-video-decoder vk)
 add_suite(program-tests video-shaders vk/bitsliced vk/lane-tables)
 
 # Each of these runs on a video decoder, if there is one, and with libavcodec in its place.

@@ -34,8 +34,6 @@ struct SliceDataPush {
 // Enough for any GPU, and with it llvmpipe's loops stay short on the largest sample.
 constexpr uint64_t kMostRunGroups = 4096;
 constexpr uint32_t kSlicesPerGroup = 32;
-// A step is at most two iterations.
-constexpr uint32_t kMaxLlvmpipeCheckSteps = 24000;
 
 struct SchemeRuns {
   SchemeRuns(const Assembly& assembly, Scheme chosen) : scheme(chosen) {
@@ -61,9 +59,7 @@ class ShaderSampleLoader : public SampleLoader {
       : commands_(commands),
         ciphers_(ciphers),
         staged_(device, Placement::Host),
-        headers_(device, Placement::Host),
-        maxCheckSteps_(device.physical().properties.vendorID == VK_VENDOR_ID_MESA ? kMaxLlvmpipeCheckSteps
-                                                                                  : h264::kMaxCheckSteps) {}
+        headers_(device, Placement::Host) {}
 
   void load(const Assembly& assembly, Memory to) override {
     const uint64_t size = assembly.bytes.size();
@@ -121,7 +117,6 @@ class ShaderSampleLoader : public SampleLoader {
     const std::vector<Range> sent = ciphers_.beginWith(
         0,
         {viewOf(rules.data(), rules.size_bytes()), viewOf(entropyTables.data(), entropyTables.size_bytes())});
-    dataRules.maxSteps = maxCheckSteps_;
     const SliceDataPush push{slice, dataRules};
     commands_.stage("slice-data");
     commands_.dispatch(
@@ -138,7 +133,6 @@ class ShaderSampleLoader : public SampleLoader {
   Ciphers& ciphers_;
   GrowingBuffer staged_;
   GrowingBuffer headers_;
-  uint32_t maxCheckSteps_;
 };
 
 }  // namespace

@@ -238,7 +238,7 @@ void readSliceEnd(bool isLast) {
     require(decodeTerminate() == isLast);
   } else if (isLast) {
     require(readFlag());
-    require(readBits(heldBits) == 0u);
+    require(readBits(heldBits) == 0u && (bytesRead == unitSize || unitByte(bytesRead) == 0u));
   }
 }
 

@@ -1,7 +1,6 @@
 // Protected, or refused: what the programs and the API do on a machine that cannot keep the promise.
-#include <fstream>
-
 #include "apps/common/monitors.h"
+#include "tests/drivers/mock_driver.h"
 #include "tests/programs/desktop.h"
 #include "tests/video/encrypted_files.h"
 
@@ -90,6 +89,41 @@ TEST_CASE("a window and the viewer are refused too, and pixels is not") {
   }
   const auto pixels = desktop.start(start + "exec pixelcrypt pixels");
   CHECK(desktop.titleSays("round"));
+}
+
+TEST_CASE_FIXTURE(
+    EncryptedFiles,
+    "an integrated GPU is refused, and so is a discrete one that must leave decoding to the CPU") {
+  pack("plain.mp4");
+  const auto play = [](const char* driver, const char* arguments) {
+    return fmt::format("{}{}pixelcrypt play {} --headless --frames 2", kNoPermission, withMockDriver(driver),
+                       arguments);
+  };
+  CHECK(must(play("geforce", "sealed --key key")).output.empty());
+  CHECK(must(play("geforce", "cenc/cenc.mp4 --key keys")).output.empty());
+  mustFail(play("anv,integrated", "sealed --key key"), 1, "shares system RAM");
+  encryptWithFfmpeg(*this, "-i media/ten-bit.mp4");
+  for (const auto& [driver, file, cause] :
+       {std::tuple{"geforce,no-decoder", "cenc/cenc.mp4 --key keys", "no Vulkan video decoder"},
+        {"geforce", "encrypted.mp4 --key key", "10 bits"}}) {
+    const Outcome refused = run(play(driver, file));
+    CHECK(refused.status == 1);
+    for (const char* part : {"decoding on the CPU", cause, "--allow-unprotected"})
+      CHECK_MESSAGE(refused.says(part), refused.output);
+    CHECK(!refused.says("unpack"));
+    CHECK(warningsIn(must(play(driver, file) + " --allow-unprotected")) == 1);
+  }
+}
+
+TEST_CASE("a discrete GPU is refused a window on a virtual display") {
+  const Desktop desktop({320, 240});
+  desktop.pack("plain.mp4");
+  const std::string play = kNoPermission + desktop.display + withMockDriver("geforce") +
+                           "pixelcrypt play sealed --key key --frames 2";
+  desktop.mustFail(play, 1,
+                   "pictures may cross system RAM on their way from Mock GeForce to the screen, because the "
+                   "display is a virtual one");
+  CHECK(warningsIn(desktop.must(play + " --allow-unprotected")) == 1);
 }
 
 TEST_CASE("each way of making an engine needs the flag or the variable") {

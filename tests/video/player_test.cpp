@@ -1,5 +1,6 @@
 // pixelcrypt play on H.264, sealed and with Common Encryption.
 #include "media/h264/units.h"
+#include "tests/drivers/mock_driver.h"
 #include "tests/programs/web_server.h"
 #include "tests/video/clips.h"
 #include "tests/video/encrypted_files.h"
@@ -239,5 +240,20 @@ TEST_CASE_FIXTURE(Playing, "the stored copy of version 1 plays") {
 }
 
 TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(EncryptedFiles, "a wrong key is noticed before any picture on drivers that give no status" *
+                                      doctest::test_suite("no-status")) {
+  write("wrong", viewOf(kKey));
+  for (const char* driver : {"anv", "radv-vcn3"}) {
+    for (const char* file : {"cenc.mp4", "cbcs-four-slices.mp4"}) {
+      const std::string play =
+          fmt::format("{}pixelcrypt play cenc/{} --headless --key ", withMockDriver(driver), file);
+      must("rm -rf shown; mkdir shown");
+      mustFail(play + "wrong --dump shown", 3, "its slice data is malformed");
+      CHECK(list("shown").empty());
+      CHECK(must(play + "keys").output.empty());
+    }
+  }
+}
 
 }  // namespace pxc::test

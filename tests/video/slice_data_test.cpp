@@ -160,7 +160,7 @@ TEST_CASE("the shader passes right slices and refuses noise" * doctest::test_sui
     for (const Scheme scheme : {Scheme::Cenc, Scheme::Cbcs}) {
       const IntraSlice noise = slice.underWrongKey(scheme, random);
       // llvmpipe stops sooner than a GPU does.
-      if (noise.passesOnHost(onDiscreteGpu() ? kMaxCheckSteps : 20000)) continue;
+      if (noise.passesOnHost(onDiscreteGpu() ? kMaxCheckSteps : 4000)) continue;
       CHECK(!passes(noise));
       ++refused;
     }
