@@ -1,7 +1,7 @@
 /* Decrypts a raw image into a texture of this program's own OpenGL context, and shows it until Escape. The
  * pixels are not read back. Nothing authenticates them: a wrong key shows noise.
  * docs/opengl.md has the commands that make its input. */
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for explicit_bzero */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for explicit_bzero and O_DIRECT */
 #include <epoxy/gl.h>
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -10,9 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-enum { kKeySize = 16, kIvSize = 16, kLongestSide = 8192 };
+enum { kKeySize = 16, kIvSize = 16, kLongestSide = 8192, kBlockSize = 4096 };
 
 static void require(int condition, const char* problem) {
   if (condition) return;
@@ -30,13 +31,16 @@ static void fromHex(const char* text, unsigned char* bytes, size_t size, const c
     bytes[i] = (unsigned char)(16 * hexDigit(text[2 * i]) + hexDigit(text[2 * i + 1]));
 }
 
-/* Takes the KEYID:KEY that `pixelcrypt keygen` writes, or a lone KEY. It avoids stdio, which would keep a
- * copy. */
+/* Takes the KEYID:KEY that `pixelcrypt keygen` writes, or a lone KEY. It avoids stdio and the page cache,
+ * which would each keep a copy. */
 static pxc_key* importKeyFile(pxc_engine* engine, const char* path) {
-  char text[256] = {0};
+  char text[kBlockSize + 1] __attribute__((aligned(kBlockSize))) = {0};
   unsigned char secret[kKeySize];
   const int file = open(path, O_RDONLY);
-  require(file >= 0 && read(file, text, sizeof text - 1) > 0, "cannot read the key file");
+  /* Some file systems have no O_DIRECT. The advice drops a copy that was cached earlier. */
+  fcntl(file, F_SETFL, O_DIRECT);
+  require(file >= 0 && read(file, text, kBlockSize) > 0, "cannot read the key file");
+  posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
   close(file);
   const char* colon = strchr(text, ':');
   fromHex(colon != NULL ? colon + 1 : text, secret, sizeof secret, "the key file needs a 128-bit key in hex");
@@ -84,6 +88,7 @@ static void show(GLFWwindow* window, GLuint texture, int width, int height) {
 
 int main(int argc, char** argv) {
   require(argc == 6, "usage: gl-texture ENCRYPTED_RGBA WIDTH HEIGHT KEYFILE IV");
+  require(prctl(PR_SET_DUMPABLE, 0) == 0, "cannot forbid core dumps");
   const int width = sideOf(argv[2]);
   const int height = sideOf(argv[3]);
   const size_t size = (size_t)4 * width * height;

@@ -1,5 +1,9 @@
 #include "apps/common/program.h"
 
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 
@@ -27,6 +31,20 @@ int exitStatusFor(pxc_status status) {
       return 3;
     default:
       return 1;
+  }
+}
+
+// Unlike RLIMIT_CORE, this also holds when core_pattern is a pipe. It lasts through fork, but not exec.
+void forbidCoreDumps() {
+  if (prctl(PR_SET_DUMPABLE, 0) != 0) failSystem("forbid", "core dumps");
+}
+
+// Otherwise the next file to be opened would take a closed one's number, and get its messages. Reading or
+// writing the placeholder fails as it would have, and a program that is started finds it closed.
+void reserveStandardDescriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) != descriptor)
+      failSystem("reserve", "a closed standard descriptor");
   }
 }
 
@@ -58,6 +76,8 @@ int runProgram(const char* name, const std::function<void()>& body) noexcept {
   std::signal(SIGXFSZ, SIG_IGN);  // NOLINT(cert-err33-c): cannot fail for this signal
   int status = 1;
   try {
+    reserveStandardDescriptors();
+    forbidCoreDumps();
     body();
     if (std::fflush(stdout) != 0) failSystem("write", "standard output");
     return 0;

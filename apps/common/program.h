@@ -9,8 +9,8 @@ class App;
 
 namespace pxc::app {
 
-// Reports any failure, and returns the exit status: 0 done, 1 failed, 2 wrong usage, 3 wrong or missing key
-// or failed authentication.
+// Runs the body with core dumps forbidden, and with descriptors 0 to 2 taken. Reports any failure, and
+// returns the exit status: 0 done, 1 failed, 2 wrong usage, 3 wrong or missing key or failed authentication.
 int runProgram(const char* name, const std::function<void()>& body) noexcept;
 
 // False if it printed the help, the version or the like, and there is nothing more to do.

@@ -1,13 +1,11 @@
 #include "apps/pixelcrypt-vault/hardening.h"
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/file.h"
+#include "core/error.h"
 
 namespace pxc::vault {
 namespace {
@@ -21,12 +19,6 @@ bool isCudaToolSetting(std::string_view name) {
 }
 
 }  // namespace
-
-void forbidDumps() {
-  const rlimit none{0, 0};
-  if (prctl(PR_SET_DUMPABLE, 0) != 0 || setrlimit(RLIMIT_CORE, &none) != 0)
-    failSystem("forbid", "core dumps");
-}
 
 void refuseCudaTools() {
   for (char** next = environ; *next != nullptr; ++next) {

@@ -3,8 +3,6 @@
 
 namespace pxc::vault {
 
-// No core dump, and no debugger but root's.
-void forbidDumps();
 // Throws if the environment has CUDA dump the GPU, or load a tool into this process.
 void refuseCudaTools();
 

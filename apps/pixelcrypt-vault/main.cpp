@@ -2,7 +2,6 @@
 
 #include "apps/common/program.h"
 #include "apps/pixelcrypt-vault/commands.h"
-#include "apps/pixelcrypt-vault/hardening.h"
 #include "vault/keys/name.h"
 
 namespace pxc::vault {
@@ -176,7 +175,6 @@ class CommandLine {
 
 int main(int argc, char** argv) {
   return pxc::app::runProgram("pixelcrypt-vault", [&] {
-    pxc::vault::forbidDumps();
     CLI::App program("A key service whose private keys are usable only inside the GPU.", "pixelcrypt-vault");
     program.require_subcommand(1);
     pxc::vault::CommandLine(program).run(argc, argv);

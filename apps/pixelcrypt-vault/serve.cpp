@@ -2,6 +2,7 @@
 #include <sys/socket.h>
 
 #include <csignal>
+#include <filesystem>
 
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/commands.h"
@@ -80,9 +81,20 @@ void serveUntilStopped(Daemon& daemon, const sigset_t& signals) {
   }
 }
 
+// Lines that were appended to either file would make the store unusable.
+void checkAuditLogIsNoInput(const CommandOptions& options) {
+  for (const std::string& input : {options.store, options.passphraseFile.value_or("")}) {
+    std::error_code error;
+    if (std::filesystem::is_regular_file(input, error) &&
+        std::filesystem::equivalent(options.auditLog, input, error))
+      fail(PXC_ERROR_ARGUMENT, "{} is also an input; choose another audit log", options.auditLog);
+  }
+}
+
 }  // namespace
 
 void serveCommand(const CommandOptions& options) {
+  checkAuditLogIsNoInput(options);
   refuseCudaTools();
   raiseDescriptorLimit();
   const std::string socket = socketPathOf(options.client().socket);

@@ -14,7 +14,10 @@ namespace pxc::test {
 
 Findings scan(pid_t process, const Needles& needles, std::string_view only) {
   constexpr uint64_t kOverlap = 64;
-  const File memory = File::open(fmt::format("/proc/{}/mem", process), O_RDONLY, "the program's memory");
+  const File memory(open(fmt::format("/proc/{}/mem", process).c_str(), O_RDONLY | O_CLOEXEC), "memory");
+  if (memory.descriptor() < 0 && (errno == EACCES || errno == EPERM))
+    skipSuite("only root, with CAP_SYS_PTRACE, can read the memory of a program that forbids core dumps");
+  if (memory.descriptor() < 0) failSystem("open", "the program's memory");
   std::ifstream maps(fmt::format("/proc/{}/maps", process));
   Findings findings;
   uint64_t scanned = 0;
@@ -37,6 +40,8 @@ Findings scan(pid_t process, const Needles& needles, std::string_view only) {
   }
   fmt::print("scanned {} MiB; {} MiB of device mappings cannot be read from outside\n", scanned / kMiB,
              closed / kMiB);
+  // A process that has ended has no mappings, and so nothing to find.
+  if (only.empty()) REQUIRE_MESSAGE(scanned > 0, "none of the program's memory could be read");
   return findings;
 }
 

@@ -25,7 +25,7 @@ void addRoundKeys(Needles& needles, Bytes key);
 void addPixels(Needles& needles, const reference::Rgb& picture);
 
 // Every mapping that the process can read, whether or not a core dump would hold it, with this in its
-// description.
+// description. Skips the suite if this user may not read them.
 Findings scan(pid_t process, const Needles& needles, std::string_view only = "");
 
 // Starts the command, waits for it to say "paused", and lists the kinds of needle in its memory.

@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(VaultCommands, "serve names what stops it") {
     mustFail(fmt::format("{}{}=1 {}", piped, setting, serve("copy", "s")), 1,
              fmt::format("{} is set", setting));
   }
-  CHECK(must(fmt::format("grep 'core file' /proc/{}/limits | tr -s ' '", daemon().id())).says(" 0 0 "));
+  mustFail(piped + serve("copy", "s") + " --audit-log copy", 2, "also an input");
   must("pixelcrypt-vault status");
   stopDaemon();
   CHECK(!has("vault.sock"));
