@@ -1,7 +1,9 @@
 #include "apps/common/output_file.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -41,26 +43,67 @@ std::string hiddenNameIn(const fs::path& folder) {
 
 std::string procPath(const File& file) { return fmt::format("/proc/self/fd/{}", file.descriptor()); }
 
+// The link in /proc/PID/fd that the path leads to, if it leads to one.
+std::optional<fs::path> descriptorLinkOf(const std::string& name) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  fs::path path = fs::absolute(name, error);
+  for (int links = 0; links < kMaxLinks && fs::is_symlink(path, error); ++links) {
+    const fs::path folder = fs::canonical(path.parent_path(), error);
+    struct statfs system {};
+    if (folder.filename() == "fd" && statfs(folder.c_str(), &system) == 0 &&
+        system.f_type == PROC_SUPER_MAGIC)
+      return folder / path.filename();
+    path = folder / fs::read_symlink(path, error);
+  }
+  return std::nullopt;
+}
+
+// A duplicate shares the position and O_APPEND, which opening the descriptor's path again would lose.
+File duplicateForWriting(int descriptor, const std::string& name) {
+  // An inherited descriptor is never close-on-exec, so one that is belongs to this program.
+  if (fcntl(descriptor, F_GETFD) != 0 || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+    fail(PXC_ERROR_IO, "{} is not open for writing", name);
+  return {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name};
+}
+
+// Terminals and sockets have a direction for each, and a disk can be rewritten in place.
+void refuseIfAnInput(const OutputRequest& request) {
+  const auto statusOf = [](const std::string& path, int standard, struct stat& status) {
+    return (path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status)) == 0;
+  };
+  struct stat output {};
+  if (!statusOf(request.path, STDOUT_FILENO, output) ||
+      !(S_ISREG(output.st_mode) || S_ISFIFO(output.st_mode)))
+    return;
+  for (const std::string& path : request.inputs) {
+    struct stat input {};
+    if (statusOf(path, STDIN_FILENO, input) && input.st_dev == output.st_dev &&
+        input.st_ino == output.st_ino) {
+      fail(PXC_ERROR_ARGUMENT, "{} is also an input; choose another output",
+           request.path == "-" ? "standard output" : request.path);
+    }
+  }
+}
+
 }  // namespace
+
+bool isStream(const std::string& path) {
+  std::error_code error;
+  return path == "-" || fs::is_other(path, error) || descriptorLinkOf(path);
+}
 
 OutputFile::OutputFile(OutputRequest request) : request_(std::move(request)) {
   const std::string& path = request_.path;
-  if (path == "-") {
-    file_.emplace(dup(STDOUT_FILENO), "standard output");
+  refuseIfAnInput(request_);
+  if (isStream(path)) {
+    openStream();
     return;
   }
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (fs::is_directory(status) || !fs::path(path).has_filename())
     fail(PXC_ERROR_IO, "the output '{}' must name a file, not a folder", path);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    file_.emplace(File::open(path, O_WRONLY, path));
-    return;
-  }
-  for (const std::string& input : request_.inputs) {
-    if (fs::equivalent(path, input, error))
-      fail(PXC_ERROR_ARGUMENT, "{} is also an input; choose another output", path);
-  }
   if (fs::exists(fs::symlink_status(path, error)) && !request_.force) failExisting();
   target_ = fs::exists(status) ? fs::canonical(path) : fs::absolute(path);
   openUnnamed();
@@ -74,6 +117,23 @@ OutputFile::~OutputFile() {
 
 void OutputFile::failExisting() const {
   fail(PXC_ERROR_IO, "{} exists; {}", request_.path, request_.ifItExists);
+}
+
+void OutputFile::openStream() {
+  const std::string& path = request_.path;
+  const std::optional<fs::path> link = descriptorLinkOf(path);
+  const auto isIn = [&](const char* folder) {
+    std::error_code error;
+    return link->parent_path() == fs::canonical(folder, error);
+  };
+  if (path == "-") {
+    file_.emplace(duplicateForWriting(STDOUT_FILENO, "standard output"));
+  } else if (link && (isIn("/proc/self/fd") || isIn("/proc/thread-self/fd"))) {
+    file_.emplace(duplicateForWriting(std::stoi(link->filename()), path));
+  } else {
+    // Only another process's descriptor can be a regular file here.
+    file_.emplace(File::open(path, fs::is_regular_file(path) ? O_WRONLY | O_APPEND : O_WRONLY, path));
+  }
 }
 
 void OutputFile::openUnnamed() {

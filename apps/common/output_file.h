@@ -13,19 +13,23 @@ struct OutputRequest {
   std::string path;  // "-" is standard output
   bool isPrivate = false;
   bool force = false;
-  std::vector<std::string> inputs{};  // never replaced, even by force
+  std::vector<std::string> inputs{};  // never written, even by force; "-" is standard input
   const char* ifItExists = "use --force to replace it";
 };
 
+// Whether the path is a pipe, a device or an open descriptor, such as "-", /dev/stdout or /dev/fd/3.
+bool isStream(const std::string& path);
+
 // Until commit the file has no name, so nothing is left however the program ends. Where the file system
-// cannot do that, it has a hidden name that failure and the usual signals remove. Pipes and devices are
-// written directly.
+// cannot do that, it has a hidden name that failure and the usual signals remove. A stream is written
+// directly, from where it stands.
 class OutputFile : public Pinned {
  public:
   explicit OutputFile(OutputRequest request);
   ~OutputFile() override;
 
   void write(ByteView bytes) { file_->write(bytes); }
+  const File& file() const { return *file_; }
   // For FFmpeg to open.
   std::string url() const;
   // Beside the output if it is a file, since /tmp may be small or in RAM.
@@ -34,6 +38,7 @@ class OutputFile : public Pinned {
   void commit(bool durable = true);
 
  private:
+  void openStream();
   void openUnnamed();
   void giveName();
   [[noreturn]] void failExisting() const;
