@@ -19,7 +19,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 file(READ NOTICE notice)
 file(WRITE ${PROJECT_BINARY_DIR}/copyright "${notice}\nOn Debian, the licence is in /usr/share/common-licenses/Apache-2.0.\n")
 # These are compiled in, and their terms must go with the binaries.
-foreach(package libcli11-dev libvulkan-volk-dev nlohmann-json3-dev)
+foreach(package libcli11-dev libvulkan-volk-dev nlohmann-json3-dev rapidjson-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(READ /usr/share/doc/${package}/copyright terms)
     file(APPEND ${PROJECT_BINARY_DIR}/copyright "\nFrom ${package}:\n\n${terms}")

@@ -9,8 +9,8 @@
 #include <csignal>
 
 #include "apps/common/terminal.h"
-#include "core/file.h"
 #include "core/owned.h"
+#include "core/secret_file.h"
 
 namespace pxc::vault {
 namespace {
@@ -26,13 +26,6 @@ File openSecretFile(const std::string& path, const char* name) {
     fail(PXC_ERROR_IO, "{} does not exist; give a file's path, or - for standard input", name);
   if (descriptor < 0) failSystem("open", name);
   return {descriptor, name};
-}
-
-Secret readUpTo(File& file, size_t mostSize) {
-  // Little memory may be lockable. A file that says it is empty may be one of the kernel's.
-  const uint64_t size = file.size().value_or(0);
-  Secret room((size != 0 ? std::min(size, mostSize) : mostSize) + 1);
-  return Secret::copyOf(room.view().first(file.read(room.bytes())));
 }
 
 // The terminal gets its echo back, even if a signal ends the program.
@@ -119,15 +112,14 @@ PassphraseSource passphraseFrom(const std::optional<std::string>& file, const Pa
       File terminal = openTerminal(prompt);
       return askOn(terminal, source, prompt);
     }
-    if (source.size())
-      app::warn("the passphrase is in a regular file, and so on disk and in the page cache; prefer a pipe");
-    return passphraseIn(readUpTo(source, kMostPassphraseSize + kLineEndSize).view());
+    if (source.size()) app::warn("the passphrase is in a regular file, and so stays on disk; prefer a pipe");
+    return passphraseIn(readSecret(source, kMostPassphraseSize + kLineEndSize).view());
   };
 }
 
 Secret readSecretFile(const std::string& path, const char* name, size_t mostSize) {
   File file = openSecretFile(path, name);
-  return readUpTo(file, mostSize);
+  return readSecret(file, mostSize);
 }
 
 }  // namespace pxc::vault

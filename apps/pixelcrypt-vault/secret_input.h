@@ -1,4 +1,4 @@
-// Passphrases and key files, read straight into locked memory.
+// Passphrases and key files, read straight into locked memory and past the page cache.
 #pragma once
 
 #include <optional>

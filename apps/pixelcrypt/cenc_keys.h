@@ -13,7 +13,8 @@ class CencKeys : public Pinned {
   // With key rotation any of them may be needed, so all go to the device now, and the file's copy is wiped.
   CencKeys(pxc_engine* engine, KeyFile file);
 
-  // A key with no id serves for any that the file lacks. Throws PXC_ERROR_WRONG_KEY, naming the id.
+  // Takes the key with that id, in either byte order, or else a key with no id. An id of zeros takes the only
+  // key. Throws PXC_ERROR_WRONG_KEY, naming the id.
   const Key& keyFor(const media::KeyId& id) const;
   std::vector<EncryptedRun> runsOf(const media::TrackPacket& packet, uint32_t offset = 0) const;
   // The packets' plaintext, one after another.

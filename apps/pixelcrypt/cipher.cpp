@@ -23,7 +23,8 @@ Bytes hexArgument(std::string_view text, const char* option) {
 }
 
 File openInput(const std::string& path) {
-  return path == "-" ? File(dup(STDIN_FILENO), "standard input") : File::open(path, O_RDONLY, path);
+  return path == "-" ? File(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input")
+                     : File::open(path, O_RDONLY, path);
 }
 
 // The first pass of a decryption. The second reads a private copy, which nobody can change in between.
@@ -48,6 +49,18 @@ File spoolAndVerify(File& input, const std::filesystem::path& folder, pxc_stream
   return spool;
 }
 
+// Without a tag, nothing else would notice that the header was decrypted as if it were ciphertext.
+void refuseSaltedHeader(ByteView start) {
+  const std::string_view text(reinterpret_cast<const char*>(start.data()), start.size());
+  const bool inBase64 = text.starts_with("U2FsdGVkX1");
+  if (!inBase64 && !text.starts_with("Salted__")) return;
+  fail(PXC_ERROR_FORMAT,
+       "the input starts with OpenSSL's Salted__ header, so it was encrypted with a password; {}remove the "
+       "header "
+       "with 'tail -c +17', and use the key and IV that 'openssl enc -d -P' prints",
+       inBase64 ? "decode it with 'base64 -d', " : "");
+}
+
 void transform(File input, OutputFile& output, pxc_stream* stream, bool encrypting, size_t tagSize) {
   Progress progress(encrypting ? "encrypting" : "decrypting", mebibytes(input.size().value_or(0)), "MiB");
   Bytes chunk(kChunkSize);
@@ -55,6 +68,7 @@ void transform(File input, OutputFile& output, pxc_stream* stream, bool encrypti
   uint64_t done = 0;
   uint64_t written = 0;
   for (size_t size = 0; (size = input.read(chunk)) > 0;) {
+    if (done == 0 && !encrypting) refuseSaltedHeader(ByteView(chunk).first(size));
     checkStatus(pxc_stream_update(stream, pxc_host_memory(chunk.data(), size), hostMemory(result), &written));
     output.write(ByteView(result).first(written));
     progress.update(mebibytes(done += size));

@@ -1,18 +1,19 @@
 #include "apps/common/output_file.h"
 #include "apps/pixelcrypt/commands.h"
 #include "core/key_file.h"
+#include "core/secret_file.h"
 
 namespace pxc::app {
 
 void generateKey(const std::string& path, size_t bits) {
-  std::error_code error;
-  if (path == "-" || std::filesystem::is_other(path, error))
-    fail(PXC_ERROR_ARGUMENT, "a key is written only to a file; name one");
+  if (isStream(path)) fail(PXC_ERROR_ARGUMENT, "a key is written only to a file; name one");
   OutputFile output({.path = path,
                      .isPrivate = true,
                      .ifItExists = "a key file is never replaced, so choose another name"});
   output.write(generateKeyFile(bits / 8).view());
   output.commit();
+  // O_DIRECT writes only whole blocks, so a file this short must pass through the cache.
+  evictFromPageCache(output.file());
 }
 
 }  // namespace pxc::app
