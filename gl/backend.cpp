@@ -1,5 +1,7 @@
 #include "gl/backend.h"
 
+#include <algorithm>
+
 #include "gl/borrowed_context.h"
 #include "gl/fixed/backend.h"
 #include "gl/headless_context.h"

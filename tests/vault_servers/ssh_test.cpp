@@ -34,6 +34,11 @@ AuthenticationMethods publickey
 Subsystem sftp internal-sftp
 )",
                                             port, path("server").native())));
+  // Since OpenSSH 9.8, sshd starts other programs, which are beside it if they were unpacked.
+  must(R"(for part in Session Auth; do
+    program=$(command -v sshd-${part,}) || continue
+    cp "$program" server && echo "Sshd${part}Path $PWD/server/sshd-${part,}" >>server/config || exit
+  done)");
   std::string asUser;
   if (runsAsRoot()) {
     must(fmt::format("chown -R {} server", kLoginUser));

@@ -18,7 +18,7 @@ void Text::add(std::string_view text) {
 
 void Text::add(uint64_t number) {
   std::array<char, 20> digits{};
-  add({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
+  add(std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr));
 }
 
 void Text::add(Cause cause) {
