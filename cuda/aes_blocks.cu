@@ -201,8 +201,9 @@ cudaError_t launchBlocks(const Launch& launch, const Task* tasks, uint32_t count
   cudaFuncAttributes compiled{};
   if (const cudaError_t status = cudaFuncGetAttributes(&compiled, kernel); status != cudaSuccess)
     return status;
+  // The PTX version is the __CUDA_ARCH__ that chose the tables, even if the driver compiled for a later GPU.
   const size_t sharedSize =
-      tablesFor(compiled.binaryVersion) == 4 ? LaneAes<4>::kSharedSize : LaneAes<2>::kSharedSize;
+      tablesFor(compiled.ptxVersion) == 4 ? LaneAes<4>::kSharedSize : LaneAes<2>::kSharedSize;
   return start(kernel, launch, {std::min(count, launch.card.multiprocessors), kThreads, sharedSize}, tasks,
                count, bulk, launch.rounds, launch.sectorSize);
 }

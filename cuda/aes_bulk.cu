@@ -93,7 +93,15 @@ __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task ta
 
 size_t bulkSharedMemory(bool gcm) { return kGhashOffset + (gcm ? Ghash<true>::kSharedSize : 0); }
 
-bool hasCarrylessMultiply(int architecture) { return kCompilerHasCarryless && architecture >= 80; }
+bool hasCarrylessMultiply(int architecture) {
+  // A GPU runs machine code of its own major version, or else the PTX of the oldest architecture.
+  constexpr int kCompiled[] = {__CUDA_ARCH_LIST__};
+  int chosen = kCompiled[0];
+  for (const int compiled : kCompiled) {
+    if (compiled / 100 == architecture / 10 && compiled / 10 <= architecture) chosen = compiled;
+  }
+  return kCompilerHasCarryless && chosen >= 800;
+}
 
 cudaError_t launchCounterBulk(const Launch& launch, const Task& task) {
   const bool gcm = launch.mode == Mode::Gcm;

@@ -7,7 +7,7 @@ namespace pxc::cuda {
 namespace {
 
 [[noreturn]] void refuse() {
-  fail(PXC_ERROR_UNAVAILABLE, "this build has no CUDA; build again with nvcc on the PATH");
+  fail(PXC_ERROR_UNAVAILABLE, "this build has no CUDA; build again with a working nvcc on the PATH");
 }
 
 }  // namespace

@@ -30,6 +30,25 @@ Stream makeIndependentStream() {
   return Stream(stream);
 }
 
+void checkKernel() {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = describeResident(attributes);
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
+    cudaGetLastError();  // so that it is not reported again
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, 0), "describe a device");
+    fail(PXC_ERROR_UNSUPPORTED,
+         "the vault's kernel has no machine code for {0} (sm_{1}), and is never compiled from PTX, which "
+         "could "
+         "spill keys to device memory; build with {1} in PIXELCRYPT_CUDA_ARCHITECTURES and an nvcc that "
+         "knows it",
+         properties.name, 10 * properties.major + properties.minor);
+  }
+  check(status, "load the vault's kernel");
+  if (attributes.localSizeBytes != 0)
+    fail(PXC_ERROR_DEVICE, "the vault's kernel uses local memory, where keys could land; build it again");
+}
+
 class ResidentEngine final : public VaultEngine {
  public:
   ResidentEngine() {
@@ -41,10 +60,6 @@ class ResidentEngine final : public VaultEngine {
            "this GPU limits a kernel's time, as one with a display does; choose another with "
            "CUDA_VISIBLE_DEVICES, or turn off the X driver's option Interactive");
     }
-    cudaFuncAttributes attributes{};
-    check(describeResident(attributes), "load the vault's kernel");
-    if (attributes.localSizeBytes != 0)
-      fail(PXC_ERROR_DEVICE, "the vault's kernel uses local memory, where keys could land; build it again");
 
     std::memset(&rings_, 0, sizeof rings_);
     for (uint32_t place = 0; place < kRingSize; ++place) rings_.finished[place] = place + 1 - kRingSize;
@@ -172,6 +187,7 @@ std::unique_ptr<VaultEngine> startVault(ByteView masterKey, std::chrono::seconds
   // NOLINTNEXTLINE(concurrency-mt-unsafe): CUDA has no other way to be told
   setenv("CUDA_MODULE_LOADING", "EAGER", 1);
   countDevices();
+  checkKernel();
   auto engine = std::make_unique<ResidentEngine>();
   engine->launch(masterKey, pageKey, patience);
   return engine;
