@@ -31,9 +31,19 @@ int onFailedRequest(Display* /*display*/, XErrorEvent* error) {
           .c_str());
 }
 
+// From 3.4, GLFW tries the default Wayland socket first even if nothing names it. Under "ssh -X", the window
+// would open on the screen of the machine that was logged in to.
+void avoidUnnamedWayland() {
+#ifdef GLFW_PLATFORM_X11
+  if (secure_getenv("WAYLAND_DISPLAY") == nullptr && secure_getenv("WAYLAND_SOCKET") == nullptr)
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
+}
+
 }  // namespace
 
 Glfw::Glfw(const char* advice) {
+  avoidUnnamedWayland();
   if (glfwInit() == GLFW_FALSE)
     fail(PXC_ERROR_UNAVAILABLE, "there is no display ({}); {}", glfwReason(), advice);
   XSetErrorHandler(onFailedRequest);
@@ -41,6 +51,15 @@ Glfw::Glfw(const char* advice) {
 }
 
 Glfw::~Glfw() { glfwTerminate(); }
+
+bool isWayland() {
+#ifdef GLFW_PLATFORM_WAYLAND
+  return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#else
+  // Before 3.4, each build of the library is for one platform.
+  return std::string_view(glfwGetVersionString()).find("Wayland") != std::string_view::npos;
+#endif
+}
 
 void destroyWindow(GLFWwindow* window) { glfwDestroyWindow(window); }
 

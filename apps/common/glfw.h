@@ -18,6 +18,9 @@ class Glfw : public Pinned {
   ~Glfw() override;
 };
 
+// Whether the windows are Wayland's. It needs a Glfw.
+bool isWayland();
+
 void destroyWindow(GLFWwindow* window);
 using WindowHandle = Owned<GLFWwindow, destroyWindow>;
 // With the hints that have been set.

@@ -29,6 +29,21 @@ VkSurfaceFormatKHR formatFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
   fail(PXC_ERROR_UNSUPPORTED, "the display has no 8-bit or 10-bit RGB format");
 }
 
+// Neither mode tears. With FIFO, presenting to a hidden window can block until it is shown on Wayland, and
+// for a second on Xwayland, which stops the audio too. Every driver offers the mailbox on Wayland.
+VkPresentModeKHR presentModeFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
+  const std::vector<VkPresentModeKHR> modes = vk::listOf<VkPresentModeKHR>(
+      std::bind_front(vkGetPhysicalDeviceSurfacePresentModesKHR, device, surface));
+  return std::ranges::count(modes, VK_PRESENT_MODE_MAILBOX_KHR) > 0 ? VK_PRESENT_MODE_MAILBOX_KHR
+                                                                    : VK_PRESENT_MODE_FIFO_KHR;
+}
+
+// A mailbox needs three, so that one is free while one is shown and one waits.
+uint32_t imageCountFor(VkPresentModeKHR mode, const VkSurfaceCapabilitiesKHR& able) {
+  const uint32_t wanted = std::max(able.minImageCount, mode == VK_PRESENT_MODE_MAILBOX_KHR ? 3U : 1U);
+  return able.maxImageCount == 0 ? wanted : std::min(wanted, able.maxImageCount);
+}
+
 }  // namespace
 
 Swapchain::Swapchain(const vk::Device& device, VkSurfaceKHR surface)
@@ -63,11 +78,12 @@ void Swapchain::create(Size windowSize) {
   if (size_.width == 0 || size_.height == 0) return;
 
   const VkSurfaceFormatKHR format = formatFor(device_.physical().handle, surface_);
+  const VkPresentModeKHR mode = presentModeFor(device_.physical().handle, surface_);
   const VkCompositeAlphaFlagsKHR alphas = able.supportedCompositeAlpha;
   const VkSwapchainCreateInfoKHR info{
       .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
       .surface = surface_,
-      .minImageCount = able.minImageCount,
+      .minImageCount = imageCountFor(mode, able),
       .imageFormat = format.format,
       .imageColorSpace = format.colorSpace,
       .imageExtent = {size_.width, size_.height},
@@ -79,7 +95,7 @@ void Swapchain::create(Size windowSize) {
                           : able.currentTransform,
       // The lowest bit is "opaque", where there is that.
       .compositeAlpha = static_cast<VkCompositeAlphaFlagBitsKHR>(alphas & -alphas),
-      .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+      .presentMode = mode,
       .clipped = VK_TRUE,
       .oldSwapchain = swapchain_.get()};
   vk::check(device_->vkDeviceWaitIdle(device_.handle()), "finish its work");

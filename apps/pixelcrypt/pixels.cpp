@@ -102,7 +102,7 @@ void showPixels(const std::optional<std::string>& path) {
     board.present("pixelcrypt - " + story.caption());
     for (const Board::Command command : board.wait(story.secondsLeft())) {
       if (command == Board::Command::Quit) return;
-      story.obey(command);
+      if (command != Board::Command::Redraw) story.obey(command);
     }
   }
 }

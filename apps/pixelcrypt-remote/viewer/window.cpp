@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <thread>
 
@@ -63,11 +64,14 @@ bool ViewerWindow::isClosed() const { return glfwWindowShouldClose(handle()) != 
 void ViewerWindow::wait(std::vector<pollfd> descriptors, Clock::duration most) {
   descriptors.push_back({waitEnded_.descriptor(), POLLIN});
   if (most > Clock::duration{}) {
+    std::atomic<bool> isAwake = false;
     std::thread watcher([&] {
       waitFor(std::move(descriptors), most);
-      glfwPostEmptyEvent();
+      // On Wayland this event comes back from the compositor, so a needless one could end the next wait too.
+      if (!isAwake) glfwPostEmptyEvent();
     });
     glfwWaitEvents();
+    isAwake = true;
     eventfd_t count = 1;
     eventfd_write(waitEnded_.descriptor(), count);
     watcher.join();

@@ -61,9 +61,14 @@ Board::Board(Size page)
     : page_(page), window_(openWindow(static_cast<int>(page.width), static_cast<int>(page.height))) {
   GLFWwindow* window = window_.get();
   glfwMakeContextCurrent(window);
+  // A hidden window's swap would wait until it is shown. Wayland does not tear without that wait.
+  if (isWayland()) glfwSwapInterval(0);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glfwSetWindowUserPointer(window, &commands_);
   glfwSetWindowCloseCallback(window, [](GLFWwindow* from) { commandsOf(from).push_back(Command::Quit); });
+  glfwSetWindowRefreshCallback(window, [](GLFWwindow* from) { commandsOf(from).push_back(Command::Redraw); });
+  glfwSetFramebufferSizeCallback(
+      window, [](GLFWwindow* from, int, int) { commandsOf(from).push_back(Command::Redraw); });
   glfwSetCharCallback(window, [](GLFWwindow* from, unsigned character) {
     if (character == 'q' || character == 'Q') commandsOf(from).push_back(Command::Quit);
   });
@@ -126,7 +131,11 @@ void Board::present(const std::string& title) {
 }
 
 std::vector<Command> Board::wait(double seconds) {
-  glfwWaitEventsTimeout(std::max(seconds, 0.001));
+  // On Wayland each swap brings an event, so drawing after every event would never rest.
+  const double end = glfwGetTime() + seconds;
+  glfwPollEvents();
+  while (commands_.empty() && glfwGetTime() < end)
+    glfwWaitEventsTimeout(std::max(end - glfwGetTime(), 0.001));
   return std::exchange(commands_, {});
 }
 

@@ -31,7 +31,7 @@ class Image : public Pinned {
 
 class Board : public Pinned {
  public:
-  enum class Command { Quit, TogglePause, Forward, Back, Restart };
+  enum class Command { Quit, TogglePause, Forward, Back, Restart, Redraw };
   enum class Ink { Bright, Dim, Accent };
 
   // Its OpenGL context stays current on this thread.
