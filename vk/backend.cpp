@@ -47,6 +47,15 @@ void checkAbilities(const PhysicalDevice& device) {
   }
 }
 
+// What its decoder can do, or why hardware has none.
+std::string videoSummary(const PhysicalDevice& device) {
+  try {
+    return VideoProfile(device).summary();
+  } catch (const Error& error) {
+    return device.kind == DeviceKind::Software ? "" : error.what();
+  }
+}
+
 // A base, so that the device outlives the slot tables of the other base.
 struct DeviceOwner {
   std::unique_ptr<Device> vulkan;
@@ -156,7 +165,7 @@ std::vector<Candidate> findDevices() {
   for (const PhysicalDevice& physical : physicalDevices(instance.get())) {
     const std::vector<Setup> setups = setupsFor(physical);
     Candidate& candidate = candidates.emplace_back(Candidate{setups.front().info});
-    bestEffort([&] { candidate.device.video = VideoProfile(physical).summary(); });
+    candidate.device.video = videoSummary(physical);
     for (const Setup& setup : setups)
       candidate.variants.push_back({setup.info.variant, [=] { return open(instance, physical, setup); }});
   }

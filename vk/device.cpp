@@ -122,10 +122,13 @@ std::optional<VideoFamily> PhysicalDevice::videoFamily() const {
   }
   vkGetPhysicalDeviceQueueFamilyProperties2(handle, &count, families.data());
   for (uint32_t i = 0; i < count; ++i) {
-    if ((codecs[i].videoCodecOperations & VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR) != 0)
-      return VideoFamily{
-          i, statuses[i].queryResultStatusSupport == VK_TRUE,
-          !capped && (families[i].queueFamilyProperties.queueFlags & VK_QUEUE_TRANSFER_BIT) != 0};
+    if ((codecs[i].videoCodecOperations & VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR) == 0) continue;
+    const VkQueueFamilyProperties& family = families[i].queueFamilyProperties;
+    // A picture may be only a part of its image.
+    const VkExtent3D step = family.minImageTransferGranularity;
+    const bool copies =
+        (family.queueFlags & VK_QUEUE_TRANSFER_BIT) != 0 && step.width == 1 && step.height == 1;
+    return VideoFamily{i, statuses[i].queryResultStatusSupport == VK_TRUE, copies && !capped};
   }
   return std::nullopt;
 }

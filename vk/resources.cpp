@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 
 #include "core/file.h"
+#include "vk/driver.h"
+#include "vk/video_forcing.h"
 
 namespace pxc::vk {
 namespace {
@@ -10,34 +12,59 @@ namespace {
 // NVIDIA's driver maps memory in these, and a fence must cover all that it maps.
 constexpr uint64_t kMappingUnit = 64 * kKiB;
 
-// The best first.
+constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+constexpr VkMemoryPropertyFlags kVisible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+
+// The best first. A later one is only for a device or a resource that cannot have an earlier one at all.
 std::vector<VkMemoryPropertyFlags> choicesFor(Placement placement) {
-  constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-  constexpr VkMemoryPropertyFlags kMappable =
-      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  constexpr VkMemoryPropertyFlags kMappable = kVisible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   if (placement == Placement::Host) return {kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable};
-  if (placement == Placement::Bitstream) return {kLocal | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT, kLocal};
   if (placement == Placement::DecoderState) return {kLocal, 0};
   return {kLocal};
 }
 
 struct MemoryType {
   uint32_t index;
-  VkMemoryPropertyFlags flags;
+  uint32_t heap;
   uint64_t heapSize;
 };
 
-MemoryType memoryType(const Device& device, uint32_t allowed, Placement placement) {
+std::optional<MemoryType> findType(const Device& device, uint32_t allowed, VkMemoryPropertyFlags wanted,
+                                   VkMemoryPropertyFlags unwanted = 0) {
   VkPhysicalDeviceMemoryProperties memory{};
   vkGetPhysicalDeviceMemoryProperties(device.physical().handle, &memory);
-  for (const VkMemoryPropertyFlags wanted : choicesFor(placement)) {
-    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-      const auto [flags, heap] = memory.memoryTypes[type];
-      if ((allowed >> type & 1) != 0 && (flags & wanted) == wanted)
-        return {type, flags, memory.memoryHeaps[heap].size};
-    }
+  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+    const auto [flags, heap] = memory.memoryTypes[type];
+    if ((allowed >> type & 1) != 0 && (flags & (wanted | unwanted)) == wanted)
+      return MemoryType{type, heap, memory.memoryHeaps[heap].size};
   }
+  return std::nullopt;
+}
+
+[[noreturn]] void failForNoType() {
   fail(PXC_ERROR_DEVICE, "the device lacks the kind of memory that is needed");
+}
+
+Handle<VkDeviceMemory> allocateOf(const Device& device, const MemoryType& type, uint64_t size) {
+  // Vulkan forbids asking.
+  if (size > type.heapSize) {
+    fail(PXC_ERROR_OUT_OF_MEMORY, "{} MiB are needed, and the device has {}", divideUp(size, kMiB),
+         type.heapSize / kMiB);
+  }
+  const VkMemoryAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = size, .memoryTypeIndex = type.index};
+  return device.make(device->vkAllocateMemory, device->vkFreeMemory, info, "allocate memory");
+}
+
+// Past a heap's budget, a driver may take system RAM instead and say nothing.
+void checkBudget(const PhysicalDevice& physical, uint32_t heap, uint64_t size) {
+  if (!physical.offers(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME) || isForced(Forced::Unchecked)) return;
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+  VkPhysicalDeviceMemoryProperties2 memory{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget};
+  vkGetPhysicalDeviceMemoryProperties2(physical.handle, &memory);
+  if (budget.heapUsage[heap] + size > budget.heapBudget[heap])
+    check(VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocate memory");
 }
 
 uint64_t largestAllocation(const Device& device) {
@@ -53,16 +80,11 @@ uint64_t largestAllocation(const Device& device) {
 
 Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs,
                                 Placement placement) {
-  const MemoryType type = memoryType(device, needs.memoryTypeBits, placement);
-  // Vulkan forbids asking.
-  if (needs.size > type.heapSize) {
-    fail(PXC_ERROR_OUT_OF_MEMORY, "{} MiB are needed, and the device has {}", divideUp(needs.size, kMiB),
-         type.heapSize / kMiB);
+  for (const VkMemoryPropertyFlags wanted : choicesFor(placement)) {
+    if (const auto type = findType(device, needs.memoryTypeBits, wanted))
+      return allocateOf(device, *type, needs.size);
   }
-  const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                  .allocationSize = needs.size,
-                                  .memoryTypeIndex = type.index};
-  return device.make(device->vkAllocateMemory, device->vkFreeMemory, info, "allocate memory");
+  failForNoType();
 }
 
 Handle<VkDeviceMemory> allocateFor(const Device& device, VkImage image) {
@@ -99,13 +121,38 @@ void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placeme
   buffer_ = device.make(device->vkCreateBuffer, device->vkDestroyBuffer, info, "make a buffer");
   VkMemoryRequirements needs{};
   device->vkGetBufferMemoryRequirements(device.handle(), buffer_.get(), &needs);
-  if (placement == Placement::Bitstream) needs.size = roundUp(needs.size, kMappingUnit);
-  memory_ = allocate(device, needs, placement);
+  if (placement == Placement::Bitstream) {
+    allocateBitstream(device, needs);
+  } else {
+    memory_ = allocate(device, needs, placement);
+  }
   check(device->vkBindBufferMemory(device.handle(), buffer_.get(), memory_.get(), 0), "bind a buffer");
   if (placement == Placement::Host) mapped_ = {map(device), size_};
-  if (placement == Placement::Bitstream && device.physical().properties.vendorID == kNvidia &&
-      (memoryType(device, needs.memoryTypeBits, placement).flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0)
-    fence(device, needs.size);
+}
+
+void DeviceBuffer::allocateBitstream(const Device& device, VkMemoryRequirements needs) {
+  needs.size = roundUp(needs.size, kMappingUnit);
+  const PhysicalDevice& physical = device.physical();
+  const bool isNvidia = driverOf(physical) == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  const bool prefersMappable = isNvidia != isForced(Forced::OtherMemory);
+  std::exception_ptr shortage;
+  for (const bool mappable : {prefersMappable, !prefersMappable}) {
+    const auto type = mappable ? findType(device, needs.memoryTypeBits, kLocal | kVisible)
+                               : findType(device, needs.memoryTypeBits, kLocal, kVisible);
+    if (!type) continue;
+    try {
+      if (mappable) checkBudget(physical, type->heap, needs.size);
+      memory_ = allocateOf(device, *type, needs.size);
+      if (mappable && physical.properties.vendorID == kNvidia) fence(device, needs.size);
+      isMappable_ = mappable;
+      return;
+    } catch (const Error& error) {
+      if (error.status() != PXC_ERROR_OUT_OF_MEMORY) throw;
+      shortage = std::current_exception();
+    }
+  }
+  if (shortage) std::rethrow_exception(shortage);
+  failForNoType();
 }
 
 uint8_t* DeviceBuffer::map(const Device& device) {

@@ -9,8 +9,8 @@ namespace pxc::vk {
 enum class Placement {
   Device,
   Host,
-  // NVIDIA's decoder fails on device memory unless the host could map it. That driver then maps it unasked,
-  // so those pages are fenced.
+  // On the device, where the host cannot map it. NVIDIA's decoder needs the other kind, which that driver
+  // maps unasked, so those pages are fenced. Each kind is the other's second choice.
   Bitstream,
   // On the device if the driver allows that.
   DecoderState
@@ -33,13 +33,17 @@ class DeviceBuffer : public Buffer {
   }
   uint64_t size() const { return size_; }
   MutableBytes mapped() const { return mapped_; }
+  // Of a bitstream.
+  bool isMappable() const { return isMappable_; }
 
  private:
   uint8_t* map(const Device& device);
   void fence(const Device& device, uint64_t size);
+  void allocateBitstream(const Device& device, VkMemoryRequirements needs);
   void create(const Device& device, VkBufferCreateInfo info, Placement placement);
 
   uint64_t size_;
+  bool isMappable_ = false;
   Handle<VkDeviceMemory> memory_;
   Handle<VkBuffer> buffer_;
   MutableBytes mapped_;

@@ -1,15 +1,20 @@
 // H.264 through Vulkan Video. The host's waits order the two queues, so there are no semaphores.
 #include "vk/video_decoder.h"
 
+#include "vk/video_forcing.h"
+#include "vk/video_gaps.h"
 #include "vk/video_session.h"
 
 namespace pxc::vk {
 namespace {
 
+// This is the most that vkCmdUpdateBuffer takes.
+constexpr uint64_t kMaxWriteSize = 64 * kKiB;
+
 // What one picture has to itself, from its loading until it is finished.
 struct Job {
   Job(const Device& device, const VideoProfile& profile) : commands(device, device.videoQueue().value()) {
-    if (!device.physical().videoFamily()->reportsStatus) return;
+    if (!profile.family().reportsStatus) return;
     const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .pNext = &profile.info(),
                                      .queryType = VK_QUERY_TYPE_RESULT_STATUS_ONLY_KHR,
@@ -29,8 +34,10 @@ struct Job {
 class QueueVideoDecoder : public VideoDecoder {
  public:
   explicit QueueVideoDecoder(const Device& device) : device_(device), profile_(device.physical()) {
+    if (!device.videoQueue())
+      fail(PXC_ERROR_UNSUPPORTED, "{} was opened without its video queue",
+           device.physical().properties.deviceName);
     for (std::unique_ptr<Job>& job : jobs_) job = std::make_unique<Job>(device, profile_);
-    if (!device.physical().videoFamily()->copies) copying_.emplace(device);
   }
 
   ~QueueVideoDecoder() override {
@@ -44,33 +51,27 @@ class QueueVideoDecoder : public VideoDecoder {
     return std::make_unique<DeviceBuffer>(device_, size, Placement::Device, nullptr);
   }
 
-  Bitstream nextBitstream(uint64_t size) override {
-    Job& job = jobNumbered(started_);
-    size = roundUp(size, std::max<uint64_t>(4, profile_.limits().minBitstreamBufferSizeAlignment));
-    if (!job.bitstream || job.bitstream->size() < size) {
-      job.bitstream.reset();
-      job.bitstream = std::make_unique<DeviceBuffer>(device_, roundUp(size + size / 4, kMiB),
-                                                     Placement::Bitstream, &profile_.list());
-    }
-    job.bitstreamSize = size;
-    job.sizeToWipe = std::max(job.sizeToWipe, size);
-    return {job.bitstream->memory(), size};
-  }
+  Bitstream nextBitstream(uint64_t size) override { return makeRoom(jobNumbered(started_), size); }
 
   void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets,
              Memory planes) override {
-    if (copying_ || !session_ || !session_->hasParametersOf(picture)) waitForAll();
+    // Where the main queue must copy them, pictures take turns.
+    if (!profile_.family().copies || !session_ || !session_->hasParametersOf(picture)) waitForAll();
     if (!session_ || !session_->suits(*picture.sps)) {
       checkDecodes(*picture.sps);
       session_.reset();
       session_ = std::make_unique<VideoSession>(device_, profile_, *picture.sps);
+      gaps_ = {};
+    }
+    if (fillsGaps_) {
+      for (const GapPicture& copy : gaps_.picturesBefore(picture)) decodeAtOnce(copy);
     }
     Job& job = jobNumbered(started_);
     job.commands.begin();
     session_->recordDecoding(job.commands, picture, {job.bitstream->memory(), job.bitstreamSize},
                              sliceOffsets, job.status.get());
     job.planesToFill = planes;
-    if (!copying_) recordAftermath(job.commands, job);
+    if (profile_.family().copies) recordAftermath(job.commands, job);
     job.commands.submit();
     ++started_;
   }
@@ -86,11 +87,51 @@ class QueueVideoDecoder : public VideoDecoder {
     // Only a lost device ends its work and leaves no status, and the picture is not to blame for that.
     check(result == VK_NOT_READY ? VK_ERROR_DEVICE_LOST : result, "read the decoder's status");
     // NVIDIA's has a positive code of its own for a picture whose errors it has concealed.
-    return status == VK_QUERY_RESULT_STATUS_COMPLETE_KHR;
+    if (status == VK_QUERY_RESULT_STATUS_COMPLETE_KHR) return true;
+    if (profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY && !job.bitstream->isMappable()) {
+      fail(PXC_ERROR_OUT_OF_MEMORY,
+           "the video decoder of {} needs BAR memory, and none is free; close other programs that use the "
+           "GPU, "
+           "or turn on Resizable BAR",
+           device_.physical().properties.deviceName);
+    }
+    return false;
   }
 
  private:
   Job& jobNumbered(uint64_t number) { return *jobs_.at(number % jobs_.size()); }
+
+  Commands& mainCommands() { return mainCommands_ ? *mainCommands_ : mainCommands_.emplace(device_); }
+
+  Bitstream makeRoom(Job& job, uint64_t size) {
+    size = roundUp(size, std::max<uint64_t>(4, profile_.limits().minBitstreamBufferSizeAlignment));
+    if (!job.bitstream || job.bitstream->size() < size) {
+      job.bitstream.reset();
+      job.bitstream = std::make_unique<DeviceBuffer>(device_, roundUp(size + size / 4, kMiB),
+                                                     Placement::Bitstream, &profile_.list());
+    }
+    job.bitstreamSize = size;
+    job.sizeToWipe = std::max(job.sizeToWipe, size);
+    return {job.bitstream->memory(), size};
+  }
+
+  // Its slice is no secret, and nobody sees its planes.
+  void decodeAtOnce(const GapPicture& picture) {
+    waitForAll();
+    if (!gapJob_) gapJob_.emplace(device_, profile_);
+    const auto [memory, size] = makeRoom(*gapJob_, picture.slice.size());
+    Bytes padded = picture.slice;
+    padded.resize(size);
+    Commands& writing = mainCommands();
+    writing.begin();
+    for (uint64_t at = 0; at < size; at += kMaxWriteSize)
+      writing.write(memory + at, ByteView(padded).subspan(at, std::min(size - at, kMaxWriteSize)));
+    writing.submitAndWait();
+    gapJob_->commands.begin();
+    session_->recordDecoding(gapJob_->commands, picture.coded, {memory, size}, std::array{0U},
+                             VK_NULL_HANDLE);
+    gapJob_->commands.submitAndWait();
+  }
 
   void recordAftermath(Commands& commands, Job& job) {
     session_->recordCopy(commands, *std::exchange(job.planesToFill, std::nullopt));
@@ -100,9 +141,10 @@ class QueueVideoDecoder : public VideoDecoder {
   void waitFor(Job& job) {
     job.commands.wait();
     if (!job.planesToFill) return;
-    copying_->begin();
-    recordAftermath(*copying_, job);
-    copying_->submitAndWait();
+    Commands& copying = mainCommands();
+    copying.begin();
+    recordAftermath(copying, job);
+    copying.submitAndWait();
   }
 
   void waitForAll() {
@@ -114,8 +156,11 @@ class QueueVideoDecoder : public VideoDecoder {
   std::array<std::unique_ptr<Job>, kMostRunning + 1> jobs_;
   uint64_t started_ = 0;
   uint64_t finished_ = 0;
-  // On the main queue, where the video queue cannot copy. Pictures then take turns.
-  std::optional<Commands> copying_;
+  // These two are made when they are first needed.
+  std::optional<Commands> mainCommands_;
+  std::optional<Job> gapJob_;
+  bool fillsGaps_ = !isForced(Forced::UnfilledGaps);
+  GapFiller gaps_;
   std::unique_ptr<VideoSession> session_;
 };
 

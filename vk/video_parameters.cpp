@@ -78,10 +78,12 @@ StdVideoH264PictureParameterSet standardOf(const h264::Pps& pps, const StdVideoH
 }  // namespace
 
 Handle<VkVideoSessionParametersKHR> makeVideoParameters(const Device& device, VkVideoSessionKHR session,
-                                                        const h264::Sps& sps, const h264::Pps& pps) {
+                                                        const h264::Sps& sps, const h264::Pps& pps,
+                                                        StdVideoH264LevelIdc maxLevel) {
   const StdVideoH264ScalingLists sequenceLists = standardOf(sps.scaling.value_or(h264::ScalingLists{}));
   const StdVideoH264ScalingLists pictureLists = standardOf(pps.scaling.value_or(h264::ScalingLists{}));
-  const StdVideoH264SequenceParameterSet sequence = standardOf(sps, sequenceLists);
+  StdVideoH264SequenceParameterSet sequence = standardOf(sps, sequenceLists);
+  sequence.level_idc = std::min(sequence.level_idc, maxLevel);
   const StdVideoH264PictureParameterSet picture = standardOf(pps, pictureLists);
   const VkVideoDecodeH264SessionParametersAddInfoKHR sets{
       VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_SESSION_PARAMETERS_ADD_INFO_KHR,

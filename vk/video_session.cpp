@@ -5,16 +5,11 @@
 namespace pxc::vk {
 namespace {
 
-constexpr VkImageUsageFlags kOutputUses =
-    VK_IMAGE_USAGE_VIDEO_DECODE_DST_BIT_KHR | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
-
-// NVIDIA's driver refuses four references in a session of 64x48.
-constexpr uint32_t kSmallestSession = 256;
-
 // The structures that Vulkan chains for each reference.
 class ReferenceSlots {
  public:
   // NVIDIA's driver leaves a reference that does not exist out of every list. The standard does so only here.
+  // A lost one was in the encoder's lists, so it stays in them.
   explicit ReferenceSlots(const h264::CodedPicture& picture)
       : omitsMissing_(picture.hasBSlices && picture.sps->orderType == 0) {}
 
@@ -22,7 +17,7 @@ class ReferenceSlots {
     Chain& chain = chains_.at(slots_.size());
     // NOLINTBEGIN(readability-implicit-bool-conversion): bit-fields
     chain.standard = {.flags = {.used_for_long_term_reference = reference.isLongTerm,
-                                .is_non_existing = omitsMissing_ && !reference.exists},
+                                .is_non_existing = omitsMissing_ && !reference.exists && !reference.isLost},
                       .FrameNum = static_cast<uint16_t>(reference.number),
                       .PicOrderCnt = {reference.order[0], reference.order[1]}};
     // NOLINTEND(readability-implicit-bool-conversion)
@@ -57,8 +52,10 @@ StdVideoDecodeH264PictureInfo standardOf(const h264::CodedPicture& picture) {
   // NOLINTEND(readability-implicit-bool-conversion)
 }
 
-VkImageSubresourceRange layersOf(uint32_t first, uint32_t count) {
-  return {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, first, count};
+// NVIDIA's driver refuses four references in a session of 64x48. Others lay out their DPB by this size.
+VkExtent2D sessionExtent(const VideoProfile& profile, Size size) {
+  const uint32_t least = profile.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY ? 256 : 0;
+  return {std::max(size.width, least), std::max(size.height, least)};
 }
 
 }  // namespace
@@ -68,19 +65,15 @@ VideoSession::VideoSession(const Device& device, const VideoProfile& profile, co
       profile_(profile),
       size_(sps.codedSize()),
       slotCount_(sps.slotCount()),
-      references_(makePictures(
-          slotCount_,
-          VK_IMAGE_USAGE_VIDEO_DECODE_DPB_BIT_KHR | (profile.outputIsReference() ? kOutputUses : 0),
-          VK_IMAGE_LAYOUT_VIDEO_DECODE_DPB_KHR)) {
-  if (!profile.outputIsReference())
-    output_ = makePictures(1, kOutputUses, VK_IMAGE_LAYOUT_VIDEO_DECODE_DST_KHR);
+      references_(device, profile, profile.referenceFormat(), size_, slotCount_) {
+  if (profile.distinctOutput()) output_.emplace(device, profile, *profile.distinctOutput(), size_, 1);
   const VkVideoSessionCreateInfoKHR info{
       .sType = VK_STRUCTURE_TYPE_VIDEO_SESSION_CREATE_INFO_KHR,
       .queueFamilyIndex = device.videoQueue()->family,
       .pVideoProfile = &profile.info(),
-      .pictureFormat = VideoProfile::kFormat,
-      .maxCodedExtent = {std::max(size_.width, kSmallestSession), std::max(size_.height, kSmallestSession)},
-      .referencePictureFormat = VideoProfile::kFormat,
+      .pictureFormat = profile.distinctOutput().value_or(profile.referenceFormat()).format,
+      .maxCodedExtent = sessionExtent(profile, size_),
+      .referencePictureFormat = profile.referenceFormat().format,
       .maxDpbSlots = slotCount_,
       .maxActiveReferencePictures = slotCount_ - 1,
       .pStdHeaderVersion = &profile.limits().stdHeaderVersion};
@@ -105,58 +98,25 @@ void VideoSession::bindMemory() {
         "give its video decoder memory");
 }
 
-VideoSession::Pictures VideoSession::makePictures(uint32_t count, VkImageUsageFlags uses,
-                                                  VkImageLayout layout) const {
-  VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                         .pNext = &profile_.list(),
-                         .imageType = VK_IMAGE_TYPE_2D,
-                         .format = VideoProfile::kFormat,
-                         .extent = {size_.width, size_.height, 1},
-                         .mipLevels = 1,
-                         .arrayLayers = count,
-                         .samples = VK_SAMPLE_COUNT_1_BIT,
-                         .usage = uses};
-  device_.shareAmongQueues(info);
-  Pictures pictures{.layout = layout};
-  pictures.image =
-      device_.make(device_->vkCreateImage, device_->vkDestroyImage, info, "make the video's pictures");
-  pictures.memory = allocateFor(device_, pictures.image.get());
-  const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                   .image = pictures.image.get(),
-                                   .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                                   .format = VideoProfile::kFormat,
-                                   .subresourceRange = layersOf(0, count)};
-  pictures.view =
-      device_.make(device_->vkCreateImageView, device_->vkDestroyImageView, view, "make an image view");
-  return pictures;
-}
-
-VkVideoPictureResourceInfoKHR VideoSession::resource(const Pictures& pictures, uint32_t layer) const {
-  return {.sType = VK_STRUCTURE_TYPE_VIDEO_PICTURE_RESOURCE_INFO_KHR,
-          .codedExtent = {size_.width, size_.height},
-          .baseArrayLayer = layer,
-          .imageViewBinding = pictures.view.get()};
-}
-
 void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& picture, Range bitstream,
                                   std::span<const uint32_t> sliceOffsets, VkQueryPool status) {
   const bool isFirst = !parameters_;
   if (!hasParametersOf(picture)) {
-    parameters_ = makeVideoParameters(device_, session_.get(), *picture.sps, *picture.pps);
+    parameters_ =
+        makeVideoParameters(device_, session_.get(), *picture.sps, *picture.pps, profile_.maxLevel());
     sps_ = picture.sps;
     pps_ = picture.pps;
   }
   if (isFirst) {
-    commands.changeLayout(references_.image.get(), VK_IMAGE_LAYOUT_UNDEFINED, references_.layout,
-                          layersOf(0, slotCount_));
-    if (output_) commands.changeLayout(output_->image.get(), VK_IMAGE_LAYOUT_UNDEFINED, output_->layout);
+    references_.recordFirstLayout(commands);
+    if (output_) output_->recordFirstLayout(commands);
   }
-  outputLayer_ = output_ ? 0 : picture.itself.slot;
+  outputIndex_ = output_ ? 0 : picture.itself.slot;
 
   ReferenceSlots chains(picture);
   for (const h264::Reference& reference : picture.references)
-    chains.add(reference, resource(references_, reference.slot));
-  chains.add(picture.itself, resource(references_, picture.itself.slot));
+    chains.add(reference, references_.resource(reference.slot));
+  chains.add(picture.itself, references_.resource(picture.itself.slot));
   const std::vector<VkVideoReferenceSlotInfoKHR> slots = chains.slots();
   // The picture's own image is bound with no slot, which decoding then gives it.
   std::vector<VkVideoReferenceSlotInfoKHR> bound = slots;
@@ -178,7 +138,7 @@ void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& 
                                     .srcBuffer = bufferOf(bitstream.memory),
                                     .srcBufferOffset = bitstream.memory.offset,
                                     .srcBufferRange = bitstream.size,
-                                    .dstPictureResource = resource(output(), outputLayer_),
+                                    .dstPictureResource = output().resource(outputIndex_),
                                     .pSetupReferenceSlot = &slots.back(),
                                     .referenceSlotCount = static_cast<uint32_t>(picture.references.size()),
                                     .pReferenceSlots = slots.data()};
@@ -196,20 +156,7 @@ void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& 
 }
 
 void VideoSession::recordCopy(Commands& commands, Memory planes) const {
-  const Pictures& from = output();
-  const std::array regions = {
-      VkBufferImageCopy{.bufferOffset = planes.offset,
-                        .imageSubresource = {VK_IMAGE_ASPECT_PLANE_0_BIT, 0, outputLayer_, 1},
-                        .imageExtent = {size_.width, size_.height, 1}},
-      VkBufferImageCopy{.bufferOffset = planes.offset + uint64_t{size_.width} * size_.height,
-                        .imageSubresource = {VK_IMAGE_ASPECT_PLANE_1_BIT, 0, outputLayer_, 1},
-                        .imageExtent = {size_.width / 2, size_.height / 2, 1}}};
-  constexpr VkImageLayout kSource = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
-  commands.stage("planes");
-  commands.changeLayout(from.image.get(), from.layout, kSource, layersOf(outputLayer_, 1));
-  device_->vkCmdCopyImageToBuffer(commands.handle(), from.image.get(), kSource, bufferOf(planes),
-                                  regions.size(), regions.data());
-  commands.changeLayout(from.image.get(), kSource, from.layout, layersOf(outputLayer_, 1));
+  output().recordCopy(commands, outputIndex_, planes);
 }
 
 }  // namespace pxc::vk

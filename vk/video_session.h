@@ -1,8 +1,7 @@
 // A Vulkan video session and its pictures, for streams of one size and count of references.
 #pragma once
 
-#include "vk/commands.h"
-#include "vk/video_profile.h"
+#include "vk/video_images.h"
 
 namespace pxc::vk {
 
@@ -22,26 +21,16 @@ class VideoSession : public Pinned {
   void recordCopy(Commands& commands, Memory planes) const;
 
  private:
-  // A layer for each picture.
-  struct Pictures {
-    Handle<VkDeviceMemory> memory;
-    Handle<VkImage> image;
-    Handle<VkImageView> view;
-    VkImageLayout layout;
-  };
-
   void bindMemory();
-  Pictures makePictures(uint32_t count, VkImageUsageFlags uses, VkImageLayout layout) const;
-  VkVideoPictureResourceInfoKHR resource(const Pictures& pictures, uint32_t layer) const;
-  const Pictures& output() const { return output_ ? *output_ : references_; }
+  const VideoImages& output() const { return output_ ? *output_ : references_; }
 
   const Device& device_;
   const VideoProfile& profile_;
   Size size_;
   uint32_t slotCount_;
-  Pictures references_;
-  std::optional<Pictures> output_;
-  uint32_t outputLayer_ = 0;
+  VideoImages references_;
+  std::optional<VideoImages> output_;
+  uint32_t outputIndex_ = 0;
   std::vector<Handle<VkDeviceMemory>> memory_;
   Handle<VkVideoSessionKHR> session_;
   Handle<VkVideoSessionParametersKHR> parameters_;
