@@ -98,6 +98,11 @@ class QueueVideoDecoder : public VideoDecoder {
     return false;
   }
 
+  // Vulkan does not promise that a status tells of damage, and ANV's is always "complete".
+  bool reportsDamage() const override {
+    return profile_.family().reportsStatus && profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  }
+
  private:
   Job& jobNumbered(uint64_t number) { return *jobs_.at(number % jobs_.size()); }
 

@@ -200,6 +200,16 @@ TEST_CASE("where no choice of memory will do, the error is not blamed on the vid
   CHECK(failureOn("radv-vcn3,vram-full,bar-over-budget").ends_with("close other programs that use the GPU"));
 }
 
+TEST_CASE("only NVIDIA's status is relied on to tell of damage") {
+  const auto reportsDamage = [](const char* description, const char* forced = "") {
+    return vk::createVideoDecoder(*openMock(description, forced))->reportsDamage();
+  };
+  CHECK(reportsDamage("geforce"));
+  CHECK(!reportsDamage("geforce", "no-status"));
+  CHECK(!reportsDamage("anv"));
+  CHECK(!reportsDamage("radv-vcn3"));
+}
+
 TEST_CASE("a picture below the decoder's least size is refused") {
   MockGpu gpu("radv-vcn5");
   CHECK(errorOf(PXC_ERROR_UNSUPPORTED, [&] {
@@ -237,6 +247,25 @@ TEST_CASE_FIXTURE(Sandbox, "the list of devices and play name the driver's switc
                                        absolute(dataFile("stored/version-1")).native());
   mustFail("PIXELCRYPT_ALLOW_UNPROTECTED= ANV_DEBUG=bindless,video-decode " + play, 1,
            "H.264, even with ANV_DEBUG=video-decode in the environment");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the mock stops a path that is wrong for its driver") {
+  need({"ffmpeg"});
+  openMock("anv");
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc2=80x64:d=0.4 -bf 0 -bsf:v 'noise=drop=eq(n\\,5)' "
+      "-encryption_scheme cenc-aes-ctr -encryption_key $(cut -d: -f2 key) -encryption_kid $(cut -d: -f1 key) "
+      "lossy.mp4");
+  const auto play = [&](const char* model, const char* forced) {
+    return run(fmt::format(
+        "PIXELCRYPT_MOCK_DRIVER={} PIXELCRYPT_VK_VIDEO={} pixelcrypt play lossy.mp4 --key key --headless",
+        model, forced));
+  };
+  CHECK(play("anv", "").status == 0);
+  CHECK(play("anv", "layers").says("Mock driver: a picture is copied that nothing was decoded into"));
+  CHECK(play("geforce", "unfilled-gaps").says("Mock driver: a DPB slot is used that is not active"));
+  CHECK(play("unusual", "unchecked").says("Mock driver: a video image is of no listed kind"));
+  CHECK(play("radv-vcn3", "other-memory").says("Mock driver: the bitstream is mappable for no reason"));
 }
 
 TEST_SUITE_END();
