@@ -252,14 +252,14 @@ TEST_CASE_FIXTURE(Sandbox, "the list of devices and play name the driver's switc
 TEST_CASE_FIXTURE(Sandbox, "the mock stops a path that is wrong for its driver") {
   need({"ffmpeg"});
   openMock("anv");
-  must(
-      "ffmpeg -v error -f lavfi -i testsrc2=80x64:d=0.4 -bf 0 -bsf:v 'noise=drop=eq(n\\,5)' "
-      "-encryption_scheme cenc-aes-ctr -encryption_key $(cut -d: -f2 key) -encryption_kid $(cut -d: -f1 key) "
-      "lossy.mp4");
+  must("ffmpeg -v error -f lavfi -i testsrc2=80x64:d=0.4 -bf 0 -bsf:v 'noise=drop=eq(n\\,1)' lossy.mp4");
+  must("pixelcrypt pack lossy.mp4 --codec copy -o sealed --key key");
+  // The validation layer would object first.
   const auto play = [&](const char* model, const char* forced) {
-    return run(fmt::format(
-        "PIXELCRYPT_MOCK_DRIVER={} PIXELCRYPT_VK_VIDEO={} pixelcrypt play lossy.mp4 --key key --headless",
-        model, forced));
+    return run(
+        fmt::format("VK_INSTANCE_LAYERS=VK_LAYER_PIXELCRYPT_mock_driver PIXELCRYPT_MOCK_DRIVER={} "
+                    "PIXELCRYPT_VK_VIDEO={} pixelcrypt play sealed --key key --headless",
+                    model, forced));
   };
   CHECK(play("anv", "").status == 0);
   CHECK(play("anv", "layers").says("Mock driver: a picture is copied that nothing was decoded into"));

@@ -1,18 +1,19 @@
 // The pictures that take the place of missing references, against FFmpeg.
 #include <map>
 
+#include "core/unit_writer.h"
 #include "media/h264/sequencer.h"
 #include "media/h264/units.h"
 #include "tests/drivers/clip_decoding.h"
 #include "tests/drivers/losses.h"
 #include "tests/video/synthetic_stream.h"
-#include "tests/video/unit_writer.h"
 #include "tests/video/video_device.h"
 #include "vk/video_gaps.h"
 
 namespace pxc::test {
 namespace {
 
+using h264::UnitWriter;
 using reference::CodedClip;
 
 // The times of the pictures that are put in start here.
