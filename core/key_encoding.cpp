@@ -74,9 +74,8 @@ const char* charactersOf(const Secret& text) { return reinterpret_cast<const cha
 
 }  // namespace
 
-bool isRawKey(ByteView contents) {
-  return isKeySize(contents.size()) && !isMostlyAscii(contents) && !isPrintableUtf8(contents) &&
-         !isUtf16(contents);
+bool mayBeText(ByteView contents) {
+  return isMostlyAscii(contents) || isPrintableUtf8(contents) || isUtf16(contents);
 }
 
 MutableBytes narrowText(ByteView contents, MutableBytes to) {

@@ -14,8 +14,8 @@ constexpr bool isBlank(uint8_t character) {
   return character == ' ' || character == '\t' || isLineEnd(character);
 }
 
-// Whether the contents have a key's size and cannot be text. About one random key in 10,000 could be text.
-bool isRawKey(ByteView contents);
+// Errs toward text: about one in 10,000 random strings of 16 bytes passes for it.
+bool mayBeText(ByteView contents);
 
 // Gives one byte for each character of UTF-8 or UTF-16. Only ASCII matters, outside comments.
 MutableBytes narrowText(ByteView contents, MutableBytes to);

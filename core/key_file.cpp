@@ -180,7 +180,7 @@ Secret contentsOfKeyFile(const std::string& path) {
 }  // namespace
 
 KeyFile KeyFile::parse(ByteView contents) {
-  if (isRawKey(contents)) {
+  if (isKeySize(contents.size()) && !mayBeText(contents)) {
     Secret key = Secret::copyOf(contents);
     std::vector<NamedKey> keys = {{{}, key.view()}};
     return {std::move(key), std::move(keys)};
@@ -191,7 +191,11 @@ KeyFile KeyFile::parse(ByteView contents) {
     std::vector<NamedKey> keys = Parser(narrowText(contents, text.bytes()), secrets.bytes()).parse();
     return {std::move(secrets), std::move(keys)};
   } catch (const Error& error) {
-    if (error.status() != PXC_ERROR_WRONG_KEY || !isKeySize(contents.size())) throw;
+    if (error.status() != PXC_ERROR_WRONG_KEY) throw;
+    if (!mayBeText(contents))
+      fail(error.status(), "it is not text, and a raw key has 16, 24, 32 or 64 bytes, not {}",
+           contents.size());
+    if (!isKeySize(contents.size())) throw;
     fail(error.status(),
          "{}; if these {} bytes are the key itself, write them in hex, as 'xxd -p -c 64' does", error.what(),
          contents.size());

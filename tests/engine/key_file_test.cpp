@@ -244,6 +244,8 @@ TEST_CASE("random keys are read back from random mixtures of the forms") {
 
 TEST_CASE("an error gives the line's number, and never the line") {
   CHECK(errorOf("") == "it holds no key");
+  CHECK(errorOf(std::string(16, '\x91') + "\n") ==
+        "it is not text, and a raw key has 16, 24, 32 or 64 bytes, not 17");
   CHECK(errorOf(fmt::format("{};{}", kId, kKey)) == "line 1: the key is not whole bytes in hex");
   CHECK(errorOf(fmt::format("{}\t{}", kId, kKey)).starts_with("line 1: put a colon"));
   CHECK(errorOf("# only a comment\n") == "it holds no key");
