@@ -26,7 +26,7 @@ pid_t stoppedReader(const std::string& path, const std::function<void(KeyFile)>&
 }
 
 Findings scanAndEnd(pid_t child, const Needles& needles) {
-  const Findings findings = scan(child, needles);
+  Findings findings = scan(child, needles);
   kill(child, SIGKILL);
   waitpid(child, nullptr, 0);
   return findings;
