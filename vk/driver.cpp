@@ -35,7 +35,7 @@ std::string remedyForMesa(const PhysicalDevice& physical, VkDriverId driver) {
 }
 
 std::string remedyFor(const PhysicalDevice& physical) {
-  const VkDriverId driver = driverOf(physical);
+  const VkDriverId driver = driverIdOf(physical);
   if (driver == VK_DRIVER_ID_MESA_RADV || driver == VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA)
     return remedyForMesa(physical, driver);
   if (physical.properties.vendorID != kNvidia) return "";
@@ -49,7 +49,7 @@ std::string remedyFor(const PhysicalDevice& physical) {
 
 }  // namespace
 
-VkDriverId driverOf(const PhysicalDevice& physical) {
+VkDriverId driverIdOf(const PhysicalDevice& physical) {
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
   if (physical.properties.apiVersion >= VK_API_VERSION_1_1 &&

@@ -6,7 +6,7 @@
 namespace pxc::vk {
 
 // Zero if the driver does not say.
-VkDriverId driverOf(const PhysicalDevice& physical);
+VkDriverId driverIdOf(const PhysicalDevice& physical);
 
 // One sentence for a device with no H.264 decoder, with the driver's switch if it has one.
 std::string whyNoDecoder(const PhysicalDevice& physical);

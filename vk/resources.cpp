@@ -133,7 +133,7 @@ void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placeme
 void DeviceBuffer::allocateBitstream(const Device& device, VkMemoryRequirements needs) {
   needs.size = roundUp(needs.size, kMappingUnit);
   const PhysicalDevice& physical = device.physical();
-  const bool isNvidia = driverOf(physical) == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  const bool isNvidia = driverIdOf(physical) == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   const bool prefersMappable = isNvidia != isForced(Forced::OtherMemory);
   std::exception_ptr shortage;
   for (const bool mappable : {prefersMappable, !prefersMappable}) {

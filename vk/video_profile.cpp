@@ -20,7 +20,7 @@ bool isNv12(const VkVideoFormatPropertiesKHR& listed) {
 }  // namespace
 
 VideoProfile::VideoProfile(const PhysicalDevice& physical)
-    : deviceName_(physical.properties.deviceName), driver_(driverOf(physical)) {
+    : deviceName_(physical.properties.deviceName), driver_(driverIdOf(physical)) {
   const std::optional<VideoFamily> family = physical.videoFamily();
   if (!family || !findProfile(physical.handle)) fail(PXC_ERROR_UNSUPPORTED, "{}", whyNoDecoder(physical));
   family_ = {family->index, family->reportsStatus && !isForced(Forced::NoStatus),

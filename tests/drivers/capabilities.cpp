@@ -66,7 +66,7 @@ VkResult listExtensions(VkPhysicalDevice device, const char* layer, uint32_t* co
   std::vector<VkExtensionProperties> extensions(found);
   list(device, nullptr, &found, extensions.data());
   for (const auto& [name, isOffered] :
-       {std::pair{VK_KHR_VIDEO_QUEUE_EXTENSION_NAME + 0, model().hasDecoder},
+       {std::pair<const char*, bool>{VK_KHR_VIDEO_QUEUE_EXTENSION_NAME, model().hasDecoder},
         {VK_KHR_VIDEO_DECODE_QUEUE_EXTENSION_NAME, model().hasDecoder},
         {VK_KHR_VIDEO_DECODE_H264_EXTENSION_NAME, model().hasDecoder && model().hasH264},
         {VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, true},

@@ -231,8 +231,8 @@ TEST_CASE("a device with no decoder that will do says why") {
            {"unusual,no-decoder", "Mock GPU has no Vulkan video decoder for H.264"},
            {"anv,no-nv12", "gives no NV12 picture that can be copied"},
            {"radv-vcn5,no-nv12", "gives no NV12 picture that can be copied"}}) {
-    const std::string refusal = refusalOn(description);
-    INFO(description, ": ", refusal);
+    const std::string refusal = fmt::format("{}: {}", description, refusalOn(description));
+    INFO(refusal);
     CHECK(refusal.ends_with(ending));
   }
   CHECK(refusalOn("geforce", "distinct") == "distinct output cannot be forced on Mock GeForce");

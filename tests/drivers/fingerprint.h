@@ -27,7 +27,7 @@ class Fingerprint {
   uint64_t value() const { return value_; }
 
   // `column` counts bytes.
-  static uint8_t sampleOf(uint64_t content, uint32_t plane, uint32_t column, uint32_t row) {
+  static uint8_t sampleOf(uint64_t content, uint64_t plane, uint64_t column, uint64_t row) {
     return static_cast<uint8_t>((content >> (column % 8 * 8)) + column / 8 + 3 * row + 101 * plane);
   }
 

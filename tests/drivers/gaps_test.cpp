@@ -94,8 +94,9 @@ TEST_CASE("each is a copy of the latest reference, and the rest are as FFmpeg co
   // These have gaps, with pic_order_cnt_type 1 and 2.
   for (const uint32_t seed : {7, 11, 19, 23})
     clips.push_back({fmt::format("synthetic stream {}", seed), syntheticStream(seed)});
-  for (const auto& [name, gapped] : clips) {
-    INFO(name);
+  for (const NamedClip& named : clips) {
+    INFO(named.name);
+    const CodedClip& gapped = named.clip;
     const FilledClip filled(gapped);
     REQUIRE(!filled.sources.empty());
     std::map<int64_t, Bytes> wanted = byTime(reference::decodeH264(gapped));
@@ -146,8 +147,9 @@ TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(VideoDevice, "the decoder conceals lost references bit for bit as FFmpeg does" *
                                    doctest::test_suite("h264-losses")) {
-  for (const auto& [name, clip] : clipsWithLosses()) {
-    INFO(name);
+  for (const NamedClip& named : clipsWithLosses()) {
+    INFO(named.name);
+    const CodedClip& clip = named.clip;
     checkEqual(decodeClip(videoEngine.get(), backend(), *openDecoder(), clip),
                byTime(reference::decodeH264(clip)));
   }
