@@ -7,11 +7,11 @@ extern "C" {
 #include <set>
 #include <sstream>
 
+#include "core/unit_writer.h"
 #include "media/h264/units.h"
 #include "tests/support/devices.h"
 #include "tests/video/clips.h"
 #include "tests/video/parser_drills.h"
-#include "tests/video/unit_writer.h"
 
 namespace pxc::test {
 namespace {

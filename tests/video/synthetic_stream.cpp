@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "core/unit_writer.h"
 #include "media/h264/units.h"
-#include "tests/video/unit_writer.h"
 
 namespace pxc::test {
 namespace {
