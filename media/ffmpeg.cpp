@@ -1,10 +1,10 @@
 #include "media/ffmpeg.h"
 
 #include <strings.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 
 #include "core/picture.h"
 
@@ -14,32 +14,22 @@ namespace {
 // More threads only cost memory: the JPEG encoder sets the pace.
 constexpr int kDecoderThreads = 4;
 
-// Failures are reported in our own words, and FFmpeg's log would print addresses and tags unfiltered.
-void silenceLog() { av_log_set_level(AV_LOG_QUIET); }
+// FFmpeg's own codes are errno's, and tags of four letters.
+constexpr int kFirstOwnError = -0x10000;
 
-void setNetworkOptions(Options& options) {
-  options.set("protocol_whitelist", "http,https,tcp,tls,httpproxy");
-  options.set("tls_verify", "1");
-  if (const char* authorities = secure_getenv("SSL_CERT_FILE")) options.set("ca_file", authorities);
-  options.set("rw_timeout", "20000000");
-  options.set("reconnect", "1");
-  options.set("reconnect_delay_max", "4");
-}
+struct OwnErrors {
+  std::mutex mutex;
+  std::vector<std::string> reasons;
+};
 
-void checkOpened(int result, const Location& location) {
-  // It is not repeated, since it may hold a password.
-  if (result == AVERROR(ENOENT) && !location.isNetwork && location.name.find("://") != std::string::npos)
-    fail(PXC_ERROR_IO, "there is no such file; an address must begin with http:// or https://");
-  if (result == AVERROR(EIO) && location.url.starts_with("https:")) {
-    fail(PXC_ERROR_IO,
-         "cannot open {}: the connection failed, or the server's certificate is not trusted (SSL_CERT_FILE "
-         "can name its authority)",
-         location.name);
-  }
-  check(result, "open " + location.name);
+OwnErrors& ownErrors() {
+  static OwnErrors errors;
+  return errors;
 }
 
 }  // namespace
+
+void silenceLog() { av_log_set_level(AV_LOG_QUIET); }
 
 Packet packetOf(ByteView bytes) {
   Packet packet = makePacket();
@@ -64,7 +54,18 @@ void setExtradata(AVCodecParameters& parameters, ByteView bytes) {
   std::copy(bytes.begin(), bytes.end(), parameters.extradata);
 }
 
+int errorCodeFor(const std::string& reason) {
+  auto& [mutex, reasons] = ownErrors();
+  const std::lock_guard lock(mutex);
+  const auto index = std::ranges::find(reasons, reason) - reasons.begin();
+  if (index == std::ssize(reasons)) reasons.push_back(reason);
+  return kFirstOwnError - static_cast<int>(index);
+}
+
 std::string errorText(int result) {
+  auto& [mutex, reasons] = ownErrors();
+  const std::lock_guard lock(mutex);
+  if (const size_t index = int64_t{kFirstOwnError} - result; index < reasons.size()) return reasons[index];
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
   av_strerror(result, text.data(), text.size());
   return text.data();
@@ -85,49 +86,15 @@ Location::Location(const std::string& text)
   const std::string scheme = hostStart == 7 ? "http://" : "https://";
   const std::string rest = text.substr(hostStart);
   url = scheme + rest;
-  const size_t credentialsEnd = rest.rfind('@', rest.find('/'));
+  size_t credentialsEnd = rest.rfind('@', rest.find('/'));
+  // What is no port must be the start of a password with a slash in it.
+  const std::string host = rest.substr(0, rest.find('/'));
+  if (const size_t last = host.find_last_not_of("0123456789"); credentialsEnd == std::string::npos &&
+                                                               host.find(':') != std::string::npos &&
+                                                               host[last] != ':' && host[last] != ']')
+    credentialsEnd = rest.rfind('@');
   const size_t start = credentialsEnd == std::string::npos ? 0 : credentialsEnd + 1;
   name = scheme + rest.substr(start, rest.find_first_of("?#", start) - start);
-}
-
-AVIOContext* openUrl(const Location& location, AVIOInterruptCB interrupt) {
-  silenceLog();
-  Options options;
-  if (location.isNetwork) setNetworkOptions(options);
-  AVIOContext* io = nullptr;
-  checkOpened(avio_open2(&io, location.url.c_str(), AVIO_FLAG_READ, &interrupt, options.get()), location);
-  return io;
-}
-
-void failUnknown(const Location& location) {
-  fail(
-      PXC_ERROR_FORMAT,
-      "cannot read {}: it is damaged or cut off, or is not a sealed file ('pixelcrypt pack' makes one) or an "
-      "encrypted MP4",
-      location.name);
-}
-
-Input openInput(const Location& location, const char* format, AVIOContext* io, AVIOInterruptCB interrupt) {
-  silenceLog();
-  Options options;
-  if (location.isNetwork) setNetworkOptions(options);
-  // An image's name may look like the pattern of a sequence.
-  if (!location.isNetwork && access(location.name.c_str(), F_OK) == 0) options.set("pattern_type", "none");
-  AVFormatContext* context = allocated(avformat_alloc_context());
-  context->pb = io;
-  context->interrupt_callback = interrupt;
-  const int result =
-      avformat_open_input(&context, location.url.c_str(),
-                          format != nullptr ? av_find_input_format(format) : nullptr, options.get());
-  if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF || result == AVERROR_PATCHWELCOME ||
-      (result == AVERROR(EIO) && !location.isNetwork)) {
-    if (format != nullptr) failUnknown(location);
-    fail(PXC_ERROR_FORMAT,
-         "cannot read {}: it is damaged or cut off, or is not a video or image that FFmpeg knows",
-         location.name);
-  }
-  checkOpened(result, location);
-  return Input(context);
 }
 
 Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase, Faults faults) {

@@ -30,7 +30,17 @@ using Packet = AvOwned<AVPacket, av_packet_free>;
 using Frame = AvOwned<AVFrame, av_frame_free>;
 using Codec = AvOwned<AVCodecContext, avcodec_free_context>;
 using CodecParameters = AvOwned<AVCodecParameters, avcodec_parameters_free>;
-using Input = AvOwned<AVFormatContext, avformat_close_input>;
+
+// An AVIOContext may be one of ours, which avio_close cannot take.
+void closeIo(AVIOContext* io);
+using Io = Owned<AVIOContext, closeIo>;
+
+struct InputResources;
+struct CloseInput {
+  void operator()(AVFormatContext* context);
+  std::shared_ptr<InputResources> resources;
+};
+using Input = std::unique_ptr<AVFormatContext, CloseInput>;
 
 constexpr AVRational kMicroseconds = {1, 1000000};
 
@@ -41,6 +51,10 @@ Packet packetOf(ByteView bytes);
 CodecParameters copyOf(const AVCodecParameters& parameters);
 void setExtradata(AVCodecParameters& parameters, ByteView bytes);
 
+// Failures are reported in our own words, and FFmpeg's log would print URLs and tags unfiltered.
+void silenceLog();
+// An error code that carries a reason of our own through FFmpeg, and back to errorText.
+int errorCodeFor(const std::string& reason);
 std::string errorText(int result);
 // Throws "cannot ACTION: reason" for a negative result, and returns any other.
 int check(int result, std::string_view action);
@@ -66,11 +80,13 @@ struct Location {
   std::string name;  // for messages: an address loses its password and its query, which may hold a token
 };
 
-// `interrupt` can end a wait for the network. The caller closes it.
-AVIOContext* openUrl(const Location& location, AVIOInterruptCB interrupt);
+// `interrupt` can end a wait for the network.
+Io openUrl(const Location& location, AVIOInterruptCB interrupt);
 // `format` may be null, to let FFmpeg find it. With no `io`, it opens the location.
-// Once `interrupt` gives nonzero, a wait for a server ends with AVERROR_EXIT, and so does one for a pipe when
-// a signal without SA_RESTART arrives.
+// With no `format`, a name that ends in .m3u8 or .ffconcat is a playlist, and is followed within its own
+// folder or origin; the result's `pb` is then not `io`, and takes the error of a part that fails. Nothing
+// else can open another file. Once `interrupt` gives nonzero, a wait for a server ends with AVERROR_EXIT, and
+// so does one for a pipe when a signal without SA_RESTART arrives.
 Input openInput(const Location& location, const char* format, AVIOContext* io = nullptr,
                 AVIOInterruptCB interrupt = {});
 // For a file that should have been a protected one.

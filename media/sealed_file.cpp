@@ -1,5 +1,8 @@
 #include "media/sealed_file.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "frames/message.h"
 #include "media/track_setup.h"
 
@@ -9,15 +12,14 @@ namespace {
 constexpr AVRational kMilliseconds = {1, 1000};
 constexpr int64_t kCueSpacing = 500;
 constexpr int64_t kBytesForEachCue = 32;
+// A track that has no message this soon after a cue has ended, or has a gap.
+constexpr int64_t kMaxLookAhead = 1000000;
+constexpr uint64_t kMaxLookAheadSize = 16 * kMiB;
+constexpr size_t kMaxLookAheadCount = 4096;
 
 // The muxer refuses an unknown sound codec, so every track is typed as video.
 uint32_t codecTagFor(frames::TrackKind kind) {
   return kind == frames::TrackKind::Sound ? MKTAG('P', 'X', 'C', 'A') : MKTAG('P', 'X', 'C', 'V');
-}
-
-bool isSealed(const AVStream* stream) {
-  const uint32_t tag = stream->codecpar->codec_tag;
-  return tag == codecTagFor(frames::TrackKind::Sound) || tag == codecTagFor(frames::TrackKind::Picture);
 }
 
 // Matroska pads a track's private data, so the preamble goes behind its length.
@@ -25,13 +27,6 @@ Bytes privateDataFor(ByteView preamble) {
   Bytes bytes;
   appendCounted<uint32_t>(bytes, preamble);
   return bytes;
-}
-
-Bytes preambleIn(const AVStream* stream) {
-  const AVCodecParameters& parameters = *stream->codecpar;
-  WireReader reader({parameters.extradata, static_cast<size_t>(parameters.extradata_size)},
-                    PXC_ERROR_AUTHENTICATION, "the preamble is damaged");
-  return reader.counted<uint32_t>();
 }
 
 }  // namespace
@@ -72,68 +67,128 @@ void SealedWriter::write(uint32_t track, ByteView message, int64_t microseconds,
   muxer_.write(static_cast<int>(track), *packet, kMilliseconds);
 }
 
-SealedReader::SealedReader(std::unique_ptr<Source> source) : PacketReader(std::move(source)) {
-  open();
-  const std::span streams(input_->streams, input_->nb_streams);
-  const auto first = std::find_if(streams.begin(), streams.end(), isSealed);
-  if (first == streams.end())
-    fail(PXC_ERROR_FORMAT, "{} is not a sealed file; 'pixelcrypt pack' makes one",
-         this->source().location().name);
-  preambleBytes_ = preambleIn(*first);
-  preamble_ = frames::Preamble::parse(preambleBytes_);
-  checkTracks();
-}
+// A message, and what its header claims if that can be read.
+struct SealedReader::Found {
+  struct Claims {
+    bool isFirst;
+    bool isKey;
+    bool isLast;
+    // In microseconds.
+    int64_t time;
+    int64_t previousTime;
+  };
 
-// If a seek cannot open it again, the next seek needs the one before.
-void SealedReader::open() {
-  Input opened = source().demux("matroska");
-  if (input_ && opened->nb_streams != input_->nb_streams)
-    fail(PXC_ERROR_AUTHENTICATION, "{} has changed while it was being read", source().location().name);
-  input_ = std::move(opened);
-  input_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
-}
+  uint64_t offset;
+  TrackPacket packet;
+  std::optional<Claims> claims;
 
-void SealedReader::checkTracks() const {
-  const size_t listed = preamble_.tracks.size();
-  for (uint32_t i = 0; i < input_->nb_streams; ++i) {
-    const AVStream* stream = input_->streams[i];
-    if (isSealed(stream) && preambleIn(stream) != preambleBytes_) {
-      frames::Preamble::parse(preambleIn(stream));  // damage is reported as damage
-      fail(PXC_ERROR_AUTHENTICATION, "a track is foreign: the tracks come from different sealed files");
-    }
-    if (!isSealed(stream) || i >= listed)
-      fail(PXC_ERROR_AUTHENTICATION, "track {} is foreign: it was not sealed with the others", i);
+  bool isOfFirstTrack() const { return claims && packet.track == 0; }
+  bool isEntryPoint() const { return isOfFirstTrack() && claims->isKey && !claims->isLast; }
+  // A receiver takes it as its track's first after a seek to that time.
+  bool canResumeAt(int64_t target) const {
+    return !claims || claims->isFirst || (claims->isKey && claims->previousTime <= target);
   }
-  if (input_->nb_streams < listed) {
-    fail(PXC_ERROR_AUTHENTICATION, "a track was removed: {} were sealed, and the file has {}", listed,
-         input_->nb_streams);
-  }
+};
+
+SealedReader::SealedReader(std::unique_ptr<Source> source)
+    : PacketReader(std::move(source)), blocks_(this->source()), header_(blocks_, this->source().location()) {
+  blocks_.moveTo(header_.size());
 }
 
 // The conversion bounds it, so that times can be added.
 int64_t SealedReader::duration() const {
-  return frames::TimeBase{1, 1000000}.microseconds(input_->duration > 0 ? input_->duration
-                                                                        : preamble_.duration);
+  return frames::TimeBase{1, 1000000}.microseconds(header_.duration() > 0 ? header_.duration()
+                                                                          : preamble().duration);
 }
 
-std::optional<TrackPacket> SealedReader::next() {
-  Packet packet = makePacket();
-  const int result = av_read_frame(input_.get(), packet.get());
-  if (result >= 0) return TrackPacket{static_cast<uint32_t>(packet->stream_index), std::move(packet)};
-  const int transportError = input_->pb->error;
-  if (transportError < 0 && transportError != AVERROR_EOF)
-    check(transportError, "read " + source().location().name);
-  if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
+// A message names its own track, as its SFrame key id. The container's word counts only where that is
+// damaged.
+std::optional<SealedReader::Found> SealedReader::find() {
+  while (const std::optional<Block> block = blocks_.next()) {
+    Found found{block->offset, {block->track, packetOf(block->bytes)}, std::nullopt};
+    bestEffort([&] {
+      const frames::Message message = frames::Message::parse(block->bytes);
+      const auto [track, counter] = message.frame.header;
+      if (track >= tracks().size()) return;
+      const frames::Header& header = message.header;
+      const frames::TimeBase timeBase = tracks()[track].timeBase;
+      found.packet.track = static_cast<uint32_t>(track);
+      found.claims = {counter == 0, header.key, header.last, timeBase.microseconds(header.time),
+                      timeBase.microseconds(header.previousTime)};
+    });
+    if (found.packet.track < tracks().size()) return found;
+  }
   // Whether this end is too early is for the receiver to say.
   return std::nullopt;
 }
 
+std::optional<TrackPacket> SealedReader::next() {
+  if (ahead_.empty()) {
+    std::optional<Found> found = find();
+    return found ? std::optional(std::move(found->packet)) : std::nullopt;
+  }
+  TrackPacket packet = std::move(ahead_.front());
+  ahead_.pop_front();
+  return packet;
+}
+
+bool SealedReader::landOn(const Cue& cue, int64_t target) {
+  ahead_.clear();
+  blocks_.moveTo(cue.offset);
+  std::optional<Found> found = find();
+  while (found && !found->isEntryPoint() &&
+         !(found->isOfFirstTrack() && found->claims->previousTime > target))
+    found = find();
+  if (!found || !found->isEntryPoint() || found->claims->time > target) return false;
+  if (found->claims->isFirst) {
+    blocks_.moveTo(header_.size());  // another track may start earlier
+    return true;
+  }
+
+  const int64_t horizon = found->claims->time + kMaxLookAhead;
+  const uint64_t start = found->offset;
+  std::vector<bool> resumed(tracks().size());
+  for (; found; found = find()) {
+    if (!resumed[found->packet.track] && !found->canResumeAt(target)) return false;
+    resumed[found->packet.track] = true;
+    const bool isFarEnough = (found->claims && found->claims->time > horizon) ||
+                             found->offset - start > kMaxLookAheadSize || ahead_.size() >= kMaxLookAheadCount;
+    ahead_.push_back(std::move(found->packet));
+    if (isFarEnough || std::find(resumed.begin(), resumed.end(), false) == resumed.end()) break;
+  }
+  return true;
+}
+
+// It goes back in growing steps, so that a file full of wrong cues costs few tries.
+bool SealedReader::landOnAny(const std::vector<Cue>& cues, int64_t target) {
+  size_t count = 0;
+  for (auto cue = cues.rbegin(); cue != cues.rend(); ++cue) {
+    if (cue->microseconds <= target && std::has_single_bit(++count) && landOn(*cue, target)) return true;
+  }
+  return false;
+}
+
+void SealedReader::indexUpTo(int64_t target) {
+  if (!index_.empty() && index_.back().microseconds > target) return;
+  blocks_.moveTo(index_.empty() ? header_.size() : index_.back().offset);
+  while (const std::optional<Found> found = find()) {
+    if (!found->isOfFirstTrack()) continue;
+    const int64_t time = found->claims->time;
+    if (found->isEntryPoint() && (index_.empty() || time >= index_.back().microseconds + 1000 * kCueSpacing))
+      index_.push_back({time, found->offset});
+    if (time > target) return;
+  }
+}
+
 void SealedReader::seek(int64_t microseconds) {
-  AVStream* stream = input_->streams[0];
-  const int64_t time = av_rescale_q(microseconds, kMicroseconds, stream->time_base);
-  // Before the first cue, and where the index is of no use, read from the start.
-  const bool landed = time > 0 && av_seek_frame(input_.get(), 0, time, AVSEEK_FLAG_BACKWARD) >= 0;
-  if (!landed || av_index_search_timestamp(stream, time, AVSEEK_FLAG_BACKWARD) <= 0) open();
+  if (microseconds > 0) {
+    if (!cues_) cues_ = header_.readCues(source());
+    if (landOnAny(*cues_, microseconds)) return;
+    indexUpTo(microseconds);
+    if (landOnAny(index_, microseconds)) return;
+  }
+  ahead_.clear();
+  blocks_.moveTo(header_.size());
 }
 
 }  // namespace pxc::media

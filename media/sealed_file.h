@@ -1,9 +1,11 @@
 // The Matroska container of a sealed stream. Nothing that it says is trusted: it only carries the messages.
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "media/packet_reader.h"
+#include "media/sealed_header.h"
 
 namespace pxc::media {
 
@@ -23,26 +25,35 @@ class SealedWriter {
 
 class SealedReader : public PacketReader {
  public:
-  // Throws if a track has been removed, or comes from elsewhere.
+  // Throws if a track has been added or removed, or comes from elsewhere.
   explicit SealedReader(std::unique_ptr<Source> source);
 
-  ByteView preambleBytes() const { return preambleBytes_; }
+  ByteView preambleBytes() const { return header_.preambleBytes(); }
   // Authentic only once a receiver has been made from it.
-  const frames::Preamble& preamble() const { return preamble_; }
-  const std::vector<frames::Track>& tracks() const override { return preamble_.tracks; }
+  const frames::Preamble& preamble() const { return header_.preamble(); }
+  const std::vector<frames::Track>& tracks() const override { return preamble().tracks; }
   // Sources often declare it wrongly, so the container's comes first.
   int64_t duration() const override;
 
+  // It goes on past damage. Each packet is of a listed track.
   std::optional<TrackPacket> next() override;
+  // A cue counts only if the messages there agree with it.
   void seek(int64_t microseconds) override;
 
  private:
-  void open();
-  void checkTracks() const;
+  struct Found;
 
-  Input input_;
-  Bytes preambleBytes_;
-  frames::Preamble preamble_;
+  std::optional<Found> find();
+  bool landOn(const Cue& cue, int64_t target);
+  bool landOnAny(const std::vector<Cue>& cues, int64_t target);
+  void indexUpTo(int64_t target);
+
+  BlockReader blocks_;
+  SealedHeader header_;
+  std::deque<TrackPacket> ahead_;  // read to check a cue
+  std::optional<std::vector<Cue>> cues_;
+  // Our own, for where the file's are missing or wrong.
+  std::vector<Cue> index_;
 };
 
 }  // namespace pxc::media

@@ -2,57 +2,31 @@
 
 #include <algorithm>
 
+#include "media/byte_stream.h"
+
 namespace pxc::media {
-namespace {
 
-constexpr int kMemoryBufferSize = 4096;
-
-void closeUrl(AVIOContext* io) { avio_close(io); }
-
-void closeMemory(AVIOContext* io) {
-  av_free(io->buffer);
-  avio_context_free(&io);
-}
-
-}  // namespace
-
-Source::Source(const Location& location) : location_(location), io_(nullptr, closeUrl) {
+Source::Source(const Location& location) : location_(location) {
   const auto isInterrupted = [](void* self) { return static_cast<Source*>(self)->interrupted_ ? 1 : 0; };
-  io_.reset(openUrl(location, {isInterrupted, this}));
+  io_ = openUrl(location, {isInterrupted, this});
   if (const int64_t known = canSeek() ? avio_size(io_.get()) : -1; known >= 0) size_ = known;
 }
 
 Source::Source(ByteView bytes, bool seekable)
-    : location_("the file"),
-      memory_(bytes),
-      io_(allocated(avio_alloc_context(static_cast<uint8_t*>(allocated(av_malloc(kMemoryBufferSize))),
-                                       kMemoryBufferSize, 0, this, readMemory, nullptr,
-                                       seekable ? seekMemory : nullptr)),
-          closeMemory),
-      size_(bytes.size()) {}
+    : location_("the file"), io_(ioFor(streamOver(bytes, seekable))), size_(bytes.size()) {}
 
-int Source::readMemory(void* self, uint8_t* to, int size) {
-  Source& source = *static_cast<Source*>(self);
-  const ByteView rest = source.memory_.subspan(std::min(source.memoryOffset_, source.size_));
-  const size_t count = std::min<size_t>(size, rest.size());
-  std::copy_n(rest.begin(), count, to);
-  source.memoryOffset_ += count;
-  return count > 0 ? static_cast<int>(count) : AVERROR_EOF;
-}
-
-int64_t Source::seekMemory(void* self, int64_t offset, int whence) {
-  Source& source = *static_cast<Source*>(self);
-  if (whence == AVSEEK_SIZE) return static_cast<int64_t>(source.size_);
-  if (whence != SEEK_SET) return AVERROR(EINVAL);
-  source.memoryOffset_ = offset;
-  return offset;
+// FFmpeg takes some failures for the end.
+void Source::checkTransport() const {
+  if (io_->error != AVERROR_EOF) check(io_->error, "read " + location_.name);
 }
 
 bool Source::moveTo(uint64_t offset) {
   if (offset >= std::min<uint64_t>(size_, INT64_MAX / 2)) return false;
   const auto place = static_cast<int64_t>(offset);
   const int64_t result = avio_seek(io_.get(), place, SEEK_SET);
-  if (result >= 0 || result == AVERROR_EOF) return result >= 0;
+  if (result >= 0) return true;
+  checkTransport();
+  if (result == AVERROR_EOF) return false;
   if (!canSeek() && place < avio_tell(io_.get()))
     fail(PXC_ERROR_IO, "{} cannot be read from start to end, and cannot seek; save it as a file first",
          location_.name);
@@ -74,6 +48,13 @@ Bytes Source::read(uint64_t offset, uint64_t size) {
     break;
   }
   return bytes;
+}
+
+size_t Source::readSome(uint64_t offset, MutableBytes to) {
+  if (!moveTo(offset)) return 0;
+  const int count = avio_read_partial(io_.get(), to.data(), static_cast<int>(to.size()));
+  if (count <= 0) checkTransport();
+  return std::max(count, 0);
 }
 
 Input Source::demux(const char* format) {

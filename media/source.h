@@ -21,21 +21,20 @@ class Source : public Pinned {
 
   // Fewer at the end. One that cannot seek can still go forward, and back within what it last took in.
   Bytes read(uint64_t offset, uint64_t size);
+  // What has come so far, which may be less than `to` takes. 0 is the end.
+  size_t readSome(uint64_t offset, MutableBytes to);
   // From its start. This must outlive the result.
   Input demux(const char* format);
   // May be called from another thread, to end a wait for the network.
   void interrupt() { interrupted_ = true; }
 
  private:
-  static int readMemory(void* self, uint8_t* to, int size);
-  static int64_t seekMemory(void* self, int64_t offset, int whence);
+  void checkTransport() const;
   bool moveTo(uint64_t offset);
 
   Location location_;
-  ByteView memory_;
-  uint64_t memoryOffset_ = 0;
   std::atomic<bool> interrupted_ = false;
-  std::unique_ptr<AVIOContext, void (*)(AVIOContext*)> io_;
+  Io io_;
   uint64_t size_ = UINT64_MAX;
 };
 

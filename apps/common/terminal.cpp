@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <iostream>
+#include <mutex>
 
 namespace pxc::app {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 constexpr std::chrono::milliseconds kProgressInterval{250};
 
 const char* programName = "pixelcrypt";
+// A thread that reads ahead may speak while another shows progress.
+std::mutex terminalMutex;
 bool progressShown = false;
 
 void clearProgress() {
@@ -64,6 +67,7 @@ std::string printable(std::string_view text) {
 }
 
 void say(std::string_view message) {
+  const std::lock_guard lock(terminalMutex);
   clearProgress();
   std::cerr << fmt::format("{}: {}\n", programName, printable(message));
 }
@@ -84,7 +88,10 @@ Progress::Progress(std::string label, double total, const char* unit)
       unit_(unit),
       nextUpdate_(std::chrono::steady_clock::now() + kProgressInterval) {}
 
-Progress::~Progress() { clearProgress(); }
+Progress::~Progress() {
+  const std::lock_guard lock(terminalMutex);
+  clearProgress();
+}
 
 void Progress::update(double done) {
   const auto now = std::chrono::steady_clock::now();
@@ -94,6 +101,7 @@ void Progress::update(double done) {
   const std::string share = total_ > 0 ? fmt::format(" of {:.0f}", total_) : "";
   const std::string percent =
       total_ > 0 ? fmt::format(" ({:.0f}%)", std::min(100.0, 100 * done / total_)) : "";
+  const std::lock_guard lock(terminalMutex);
   std::cerr << fmt::format("\r\033[K{} {:.0f}{} {}{}", label_, done, share, unit_, percent);
   progressShown = true;
 }

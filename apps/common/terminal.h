@@ -17,7 +17,7 @@ template <typename... Args>
 void printLine(fmt::format_string<Args...> format, Args&&... args) {
   fmt::print("{}\n", printable(fmt::format(format, std::forward<Args>(args)...)));
 }
-// One line, behind the program's name.
+// One line, behind the program's name. Any thread may call it.
 void say(std::string_view message);
 void warn(std::string_view message);
 void setProgramName(const char* name);

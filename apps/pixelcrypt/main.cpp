@@ -1,6 +1,8 @@
 #include "apps/common/options.h"
 #include "apps/common/program.h"
+#include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
+#include "media/notice.h"
 
 extern "C" {
 #include <libavutil/parseutils.h>
@@ -196,6 +198,7 @@ void run(int argc, char** argv) {
   CLI::App program("Cryptography inside the GPU, so that keys and plaintext stay out of host memory.",
                    "pixelcrypt");
   program.require_subcommand(1);
+  media::setNoticeHandler(say);
   Files files;
   size_t bits = 128;
   CipherOptions cipher;

@@ -1,5 +1,5 @@
 // Playing from web servers of the test's own, on loopback.
-#include "tests/programs/sandbox.h"
+#include "tests/programs/desktop.h"
 #include "tests/programs/web_server.h"
 
 namespace pxc::test {
@@ -10,12 +10,23 @@ std::string play(const std::string& address) {
   return fmt::format("no_proxy='*' pixelcrypt play '{}' --key key --headless", address);
 }
 
+// The file "server.pem" gets a key and a certificate for 127.0.0.1, and "server.crt" the certificate.
+void makeIdentity(const Sandbox& sandbox) {
+  sandbox.need({"openssl"});
+  sandbox.must(
+      "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext "
+      "subjectAltName=IP:127.0.0.1 -keyout server.key -out server.crt && cat server.key server.crt "
+      ">server.pem");
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("network");
 
 TEST_CASE_FIXTURE(Sandbox, "http plays and seeks, whether or not the server gives ranges") {
-  pack("three-seconds.mp4");
+  // It is large enough that a new request costs less than reading on.
+  writeFootage("footage.y4m", {256, 192}, 75);
+  must("pixelcrypt pack footage.y4m -o sealed --key key --quality 100");
   for (const bool ranges : {true, false}) {
     const WebServer server(read("sealed"), ranges);
     const std::string address = fmt::format("http://127.0.0.1:{}/sealed", server.port());
@@ -31,27 +42,143 @@ TEST_CASE_FIXTURE(Sandbox, "http plays and seeks, whether or not the server give
 TEST_CASE_FIXTURE(Sandbox, "an error shows no password or token") {
   const WebServer server({}, false);
   mustFail(play(fmt::format("http://me:{0}@127.0.0.1:{1}/other?token={0}", kKey, server.port())), 1,
-           fmt::format("http://127.0.0.1:{}/other: Server returned 404", server.port()));
+           fmt::format("http://127.0.0.1:{}/other: the server returned 404", server.port()));
+  mustFail(play(fmt::format("http://me:{0}/{0}@127.0.0.1:{1}/sealed", kKey, server.port())), 1, "malformed");
   mustFail(play(fmt::format("ftp://me:{}@127.0.0.1:{}/sealed", kKey, server.port())), 1,
            "must begin with http");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "https plays only from a server that is trusted") {
-  need({"openssl"});
+  makeIdentity(*this);
   pack("plain.mp4");
-  must(
-      "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -addext "
-      "subjectAltName=DNS:localhost "
-      "-keyout server.key -out server.crt");
   const auto server =
       start("exec openssl s_server -accept 127.0.0.1:0 -key server.key -cert server.crt -WWW");
   constexpr std::string_view kListening = "ACCEPT 127.0.0.1:";
   REQUIRE(eventually([&] { return server->output().find(kListening) != std::string::npos; }));
   const int port = std::stoi(server->output().substr(server->output().find(kListening) + kListening.size()));
-  const std::string command = play(fmt::format("https://localhost:{}/sealed", port));
+  const std::string command = play(fmt::format("https://127.0.0.1:{}/sealed", port));
   mustFail(command, 1, "not trusted");
   must("SSL_CERT_FILE=server.crt " + command + " --dump shown");
   CHECK(list("shown").size() == 50);
+  mustFail("SSL_CERT_FILE=server.crt " + play(fmt::format("https://localhost:{}/sealed", port)), 1,
+           "not trusted");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "https never leads to http, at any hop or in a later request") {
+  makeIdentity(*this);
+  pack("plain.mp4");
+  const Bytes sealed = read("sealed");
+  const WebServer clear(sealed, true);
+  const WebServer secure(
+      [&](const Exchange& exchange) {
+        if (exchange.path == "/sealed") return exchange.serve(sealed);
+        if (exchange.path == "/hop") return exchange.redirect("/down");
+        if (exchange.path == "/down" || exchange.start > 0) return exchange.redirect(clear.url());
+        exchange.send(exchange.begin(sealed).first(sealed.size() / 2));
+      },
+      path("server.pem"));
+  const WebServer upgrade([&](const Exchange& exchange) { exchange.redirect(secure.url(exchange.path)); });
+  const std::string trust = "export SSL_CERT_FILE=server.crt no_proxy='*'; ";
+  for (const std::string& url :
+       {secure.url("/down"), secure.url("/hop"), secure.url("/later"), upgrade.url("/down")})
+    mustFail(trust + play(url), 1, "a redirect from https to http is refused");
+  mustFail(trust + "pixelcrypt pack -o out --key key " + secure.url("/hop"), 1,
+           "from https to http is refused");
+  CHECK(clear.connections() == 0);
+  must(trust + play(upgrade.url()));
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a proxy is taken from the environment") {
+  pack("plain.mp4");
+  const WebServer origin(read("sealed"), true);
+  const WebServer proxy([&](const Exchange& exchange) {
+    exchange.path == origin.url() ? exchange.serve(read("sealed")) : exchange.reply("502 Bad Gateway");
+  });
+  const std::string info = fmt::format("http_proxy={} pixelcrypt info {}", proxy.url(""), origin.url());
+  must("unset no_proxy NO_PROXY; " + info);
+  CHECK(origin.connections() == 0);
+  must("no_proxy=127.0.0.1 " + info);
+  CHECK(proxy.requests().size() == 1);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a sealed file plays whole from a server that keeps dropping the connection") {
+  pack("plain.mp4");
+  const Bytes sealed = read("sealed");
+  const WebServer server([&](const Exchange& exchange) {
+    const ByteView body = exchange.begin(sealed);
+    exchange.send(body.first(std::min(body.size(), sealed.size() / 7)));
+  });
+  must(play(server.url()) + " --dump shown");
+  CHECK(list("shown").size() == 50);
+  CHECK(server.requests().size() >= 7);
+}
+
+TEST_SUITE_END();
+
+TEST_SUITE_BEGIN("stalls");
+
+// They all wait at once, with the timeouts that users get.
+TEST_CASE("each command reports a stall within 5 seconds, and gives up within 30") {
+  using Clock = std::chrono::steady_clock;
+  const Desktop desktop({320, 240});
+  desktop.pack("plain.mp4");
+  desktop.must(fmt::format(
+      "cp '{}' cenc.mp4; ffmpeg -v error -i '{}' -c copy clear.mkv -c copy -hls_time 9 list.m3u8",
+      absolute(dataFile("media/cenc/cenc.mp4")).native(), absolute(dataFile("media/plain.mp4")).native()));
+  // A command's time runs from the stall, and only once it has a device and reads on. So that it has, the
+  // shaders are compiled first.
+  desktop.must(desktop.display + "pixelcrypt play sealed --key key --frames 1");
+
+  struct Run {
+    std::string command;
+    std::string file;
+    std::unique_ptr<WebServer> server{};
+    std::unique_ptr<Process> process{};
+    std::atomic<Clock::time_point> stalled{Clock::time_point::max()};
+    std::optional<Clock::duration> reported{};
+    std::optional<Clock::duration> gaveUp{};
+  };
+  std::array<Run, 6> runs = {{{"play --key key --headless", "sealed"},
+                              {"play --key key", "sealed"},
+                              {"unpack --key key -o out.mkv", "sealed"},
+                              {"info", "cenc.mp4"},
+                              {"pack --key key -o out", "clear.mkv"},
+                              {"pack --key key -o out2", "list.m3u8"}}};
+  for (Run& run : runs) {
+    run.server = std::make_unique<WebServer>([&](const Exchange& exchange) {
+      const Bytes file = desktop.read(exchange.path.substr(1));
+      if (exchange.path.ends_with(".m3u8")) return exchange.serve(file);
+      const size_t limit = run.command == "info" ? 100 : file.size() / 2;
+      exchange.send(exchange.begin(file).first(limit - std::min(limit, exchange.start)));
+      run.stalled = std::min(run.stalled.load(), Clock::now());
+      exchange.server.stall();
+    });
+    run.process = desktop.start(fmt::format("{} no_proxy='*' exec pixelcrypt {} {}", desktop.display,
+                                            run.command, run.server->url("/" + run.file)));
+    // One at a time, so that starting does not take them long.
+    REQUIRE(eventually([&] { return run.stalled.load() != Clock::time_point::max(); }));
+  }
+  CHECK(eventually([&] {
+    for (Run& run : runs) {
+      const Outcome sofar{0, run.process->output()};
+      const Clock::duration waited = Clock::now() - run.stalled.load();
+      if (!run.reported && sofar.says("waiting for " + run.server->url("/"))) run.reported = waited;
+      if (!run.gaveUp && sofar.says("cannot read " + run.server->url("/" + run.file))) run.gaveUp = waited;
+    }
+    return std::ranges::all_of(runs, [](const Run& run) { return run.gaveUp.has_value(); });
+  }));
+  for (Run& run : runs) {
+    INFO(run.command, " ", run.file, "\n", run.process->output());
+    REQUIRE((run.reported && run.gaveUp));
+    MESSAGE(std::chrono::duration<double>(*run.reported).count(), " ",
+            std::chrono::duration<double>(*run.gaveUp).count());
+    CHECK(*run.reported < std::chrono::seconds(5));
+    CHECK(*run.gaveUp < std::chrono::seconds(30));
+    const Outcome outcome = run.process->wait();
+    CHECK(outcome.status == 1);
+    CHECK(outcome.says("the server has stalled for 25 seconds"));
+  }
+  CHECK(!(desktop.has("out.mkv") || desktop.has("out") || desktop.has("out2")));
 }
 
 TEST_SUITE_END();

@@ -133,6 +133,11 @@ TEST_CASE_FIXTURE(Tampering, "tracks") {
   check("track 1 (sound) was removed", 50, [](Container& c, Container&) { c.erase(1); });
   check("foreign", 0, [](Container& c, Container& other) { c.tracks[1] = other.tracks[1]; });
   check("foreign", 0, [](Container& c, Container&) { c.tracks.push_back(c.tracks[1]); });
+  const media::Input clear = media::openInput(media::Location(dataFile("media/plain.mp4")), nullptr);
+  AVCodecParameters* unsealed = clear->streams[0]->codecpar;
+  unsealed->codec_tag = 0;
+  check("foreign", 0, [&](Container& c, Container&) { c.tracks.push_back(unsealed); });
+  check("foreign", 0, [&](Container& c, Container&) { c.tracks[0] = unsealed; });
   check("the preamble is damaged", 0, [](Container& c, Container&) { c.tracks[0]->extradata[40] ^= 1; });
 }
 
@@ -143,19 +148,30 @@ TEST_CASE_FIXTURE(Tampering, "a seek does not hide a change after its time") {
   mustFail("pixelcrypt play changed --key key --headless --start 1", 3, "dropped");
 }
 
-TEST_CASE_FIXTURE(Tampering, "a file that changes while it is open fails each seek to its start") {
+TEST_CASE_FIXTURE(Tampering, "a track that joins a file while it is open gives no packets") {
   Container container(path("sealed"));
   container.tracks.push_back(container.tracks[1]);
+  container.entries.push_back({2, Bytes(100, 1), container.entries.back().time});
   container.save(path("changed"));
-  for (const auto& [bytes, status] :
-       {std::pair{read("changed"), PXC_ERROR_AUTHENTICATION}, {Bytes(100000), PXC_ERROR_FORMAT}}) {
-    write("open", read("sealed"));
-    media::SealedReader reader(std::make_unique<media::Source>(media::Location(path("open"))));
-    while (reader.next()) {
-    }
-    write("open", bytes);
-    for (int attempt = 0; attempt < 2; ++attempt) CHECK(statusOf([&] { reader.seek(0); }) == status);
+  write("open", read("sealed"));
+  media::SealedReader reader(std::make_unique<media::Source>(media::Location(path("open"))));
+  while (reader.next()) {
   }
+  write("open", read("changed"));
+  reader.seek(0);
+  size_t count = 0;
+  for (; const std::optional<media::TrackPacket> packet = reader.next(); ++count) CHECK(packet->track < 2);
+  CHECK(count == container.entries.size() - 1);
+}
+
+TEST_CASE_FIXTURE(Tampering, "a file whose cues are noise plays, and seeks") {
+  Bytes file = read("sealed");
+  std::ranges::copy(randomBytes(60), std::ranges::find_end(file, hex("1c53bb6b")).end());
+  write("changed", file);
+  must("pixelcrypt play changed --key key --headless --dump shown");
+  must("pixelcrypt play changed --key key --headless --start 1 --dump later");
+  CHECK(list("shown").size() == 50);
+  CHECK(list("later").size() == 25);
 }
 
 TEST_CASE_FIXTURE(Tampering, "a file cut off anywhere") {

@@ -1,10 +1,11 @@
 // A web server of the test's own, on loopback.
 #pragma once
 
-#include <arpa/inet.h>
-#include <sys/socket.h>
+#include <openssl/ssl.h>
 
 #include <atomic>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "core/file.h"
@@ -12,54 +13,71 @@
 
 namespace pxc::test {
 
-// Serves one file at /sealed.
+class WebServer;
+
+// One request, and the ways to answer it. The connection closes when the handler returns.
+struct Exchange {
+  const WebServer& server;
+  std::function<bool(ByteView)> send;  // false once the client has gone
+  std::string head{};
+  std::string path{};  // with its query
+  size_t number = 0;   // of the server's requests, from 0
+  size_t start = 0;    // of its range
+  size_t end = SIZE_MAX;
+
+  void reply(std::string_view status, std::string_view headers = "") const;
+  void redirect(std::string_view location) const;
+  // Sends the headers for a file, and gives the bytes that are to follow them.
+  ByteView begin(ByteView file, bool ranges = true, std::string_view headers = "") const;
+  void serve(ByteView file, bool ranges = true) const { send(begin(file, ranges)); }
+  void serveFolder(const std::filesystem::path& folder) const;
+};
+
 class WebServer : public Pinned {
  public:
-  WebServer(Bytes contents, bool ranges) : contents_(std::move(contents)), ranges_(ranges) {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    auto* generic = reinterpret_cast<sockaddr*>(&address);
-    REQUIRE(bind(socket_.descriptor(), generic, size) == 0);
-    REQUIRE(listen(socket_.descriptor(), 8) == 0);
-    REQUIRE(getsockname(socket_.descriptor(), generic, &size) == 0);
-    port_ = ntohs(address.sin_port);
-    listener_ = std::jthread([this] {
-      std::vector<std::jthread> connections;
-      for (int client = 0; (client = accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
-        connections.emplace_back([this, client] { answer(File(client, "a connection")); });
-      }
-    });
-  }
-  ~WebServer() override { shutdown(socket_.descriptor(), SHUT_RDWR); }
+  using Handler = std::function<void(const Exchange&)>;
+
+  // With a PEM file of a key and its certificate, it speaks TLS.
+  explicit WebServer(Handler handler, const std::filesystem::path& identity = {});
+  // Serves one file at /sealed.
+  WebServer(Bytes contents, bool ranges);
+  ~WebServer() override;
 
   int port() const { return port_; }
+  std::string url(std::string_view path = "/sealed") const;
+  size_t connections() const { return connections_; }
+  // The request lines and headers so far.
+  std::vector<std::string> requests() const;
   size_t latestStart() const { return latestStart_; }
+  // For a handler: waits for that long, or until the server ends.
+  void stall(std::chrono::milliseconds time = std::chrono::hours(1)) const;
 
  private:
-  void answer(File connection) {
-    std::string request;
-    for (uint8_t byte = 0; !request.ends_with("\r\n\r\n") && recv(connection.descriptor(), &byte, 1, 0) == 1;)
-      request += static_cast<char>(byte);
-    const size_t range = ranges_ ? request.find("Range: bytes=") : std::string::npos;
-    const size_t start = range == std::string::npos ? 0 : std::stoul(request.substr(range + 13));
-    latestStart_ = start;
-    std::string reply = "HTTP/1.1 404 Not Found\r\n\r\n";
-    if (request.starts_with("GET /sealed")) {
-      const std::string partial = fmt::format("206 Partial Content\r\nContent-Range: bytes {}-{}/{}", start,
-                                              contents_.size() - 1, contents_.size());
-      reply = fmt::format("HTTP/1.1 {}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-                          ranges_ ? partial : "200 OK", contents_.size() - start);
-      reply.append(contents_.begin() + static_cast<ptrdiff_t>(start), contents_.end());
-    }
-    send(connection.descriptor(), reply.data(), reply.size(), MSG_NOSIGNAL);
-  }
+  void answer(const File& connection);
 
-  Bytes contents_;
-  bool ranges_;
-  File socket_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a socket"};
+  Handler handler_;
+  Owned<SSL_CTX, SSL_CTX_free> tls_;
+  File socket_;
   int port_ = 0;
+  std::atomic<size_t> connections_ = 0;
   std::atomic<size_t> latestStart_ = 0;
+  mutable std::mutex mutex_;
+  mutable std::condition_variable changed_;
+  std::vector<std::string> requests_;
+  bool ending_ = false;
   std::jthread listener_;
+};
+
+// A port that never answers. The kernel completes its connections, unless it is `full`.
+class SilentPort : public Pinned {
+ public:
+  explicit SilentPort(bool full);
+  int port() const { return port_; }
+
+ private:
+  File socket_;
+  File filler_;
+  int port_;
 };
 
 }  // namespace pxc::test

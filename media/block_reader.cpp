@@ -1,0 +1,155 @@
+#include "media/block_reader.h"
+
+#include <algorithm>
+#include <array>
+
+#include "frames/message.h"
+#include "frames/preamble.h"
+#include "media/ebml.h"
+
+namespace pxc::media {
+namespace {
+
+constexpr size_t kReadStep = 64 * kKiB;
+// A track number of one byte, a timestamp and flags.
+constexpr size_t kBlockHeaderSize = 4;
+// A message starts with its version, its flags and two times.
+constexpr size_t kMessageStartSize = 18;
+// The elements between two blocks are a few numbers.
+constexpr int kMaxElementsBetween = 16;
+constexpr uint64_t kMaxNumberSize = 8;
+
+}  // namespace
+
+struct BlockReader::Candidate {
+  // How sure it is that this is a block with a message. Random bytes are Certain once in 2^43 places.
+  enum class Look { Damaged, Likely, Certain };
+
+  uint64_t offset;
+  uint64_t messageStart;
+  uint64_t end;
+  uint32_t track;
+  Look look;
+};
+
+ByteView BlockReader::peek(uint64_t offset, size_t size) {
+  const uint64_t skip = offset - windowStart_;
+  while (window_.size() < skip + size && !windowReachesEnd_) {
+    std::array<uint8_t, kReadStep>
+        step;  // NOLINT(cppcoreguidelines-pro-type-member-init): it is only written
+    const size_t count = source_.readSome(windowStart_ + window_.size(), step);
+    append(window_, ByteView(step).first(count));
+    windowReachesEnd_ = count == 0;
+  }
+  const ByteView rest = ByteView(window_).subspan(std::min<uint64_t>(skip, window_.size()));
+  return rest.first(std::min(size, rest.size()));
+}
+
+// It waits until that frees most of the window, so that few bytes are moved.
+void BlockReader::release(uint64_t before) {
+  const uint64_t count = std::min<uint64_t>(before - windowStart_, window_.size());
+  if (count < window_.size() / 2) return;
+  window_.erase(window_.begin(), window_.begin() + static_cast<ptrdiff_t>(count));
+  windowStart_ += count;
+}
+
+void BlockReader::moveTo(uint64_t offset) {
+  if (offset < windowStart_ || offset > windowStart_ + window_.size()) {
+    window_.clear();
+    windowStart_ = offset;
+  }
+  windowReachesEnd_ = false;
+  expected_.reset();
+  searchFrom_ = takenUpTo_ = offset;
+  overlap_ = 0;
+}
+
+std::optional<BlockReader::Candidate> BlockReader::candidateAt(uint64_t offset) {
+  const ByteView start = peek(offset, ebml::kMaxHeaderSize + kBlockHeaderSize + kMessageStartSize);
+  if (start.empty()) return std::nullopt;
+  ByteView body = start.subspan(1);
+  const uint64_t size = ebml::takeSize(body).value_or(0);
+  if (std::min<uint64_t>(size, body.size()) < kBlockHeaderSize + kMessageStartSize ||
+      size > kBlockHeaderSize + frames::kMaxMessageSize)
+    return std::nullopt;
+  const uint64_t bodyStart = offset + start.size() - body.size();
+  const uint32_t track = body[0] - 0x81U;
+  const ByteView message = body.subspan(kBlockHeaderSize);
+
+  constexpr uint8_t kKeyLastAndPicture = 7;
+  constexpr uint8_t kLacingAndReserved = 0x76;
+  const auto isShortTime = [&](size_t at) { return message[at] == 0 || message[at] == 0xff; };
+  const bool hasId = start[0] == ebml::kSimpleBlock || start[0] == ebml::kBlock;
+  const bool isLikely = message[0] == frames::kFormatVersion && message[1] <= kKeyLastAndPicture;
+  const bool isTypical = isLikely && track < frames::kMaxTracks && (body[3] & kLacingAndReserved) == 0 &&
+                         isShortTime(2) && isShortTime(10);
+  if (!hasId && !isTypical) return std::nullopt;
+  Candidate::Look look = isLikely ? Candidate::Look::Likely : Candidate::Look::Damaged;
+  if (hasId && isTypical) look = Candidate::Look::Certain;
+  return Candidate{offset, bodyStart + kBlockHeaderSize, bodyStart + size, track, look};
+}
+
+bool BlockReader::isSyncPoint(uint64_t offset) {
+  const ByteView id = peek(offset, 4);
+  if (ebml::startsWith(id, ebml::kCluster)) return true;
+  if (id.empty() || (id[0] != ebml::kSimpleBlock && id[0] != ebml::kBlock)) return false;
+  const std::optional<Candidate> candidate = candidateAt(offset);
+  return candidate && candidate->look == Candidate::Look::Certain;
+}
+
+// The block that the elements from here lead to.
+std::optional<BlockReader::Candidate> BlockReader::follow(uint64_t offset) {
+  for (int count = 0; count < kMaxElementsBetween; ++count) {
+    if (!ebml::startsWith(peek(offset, 4), ebml::kCluster)) {
+      if (const std::optional<Candidate> candidate = candidateAt(offset)) return candidate;
+    }
+    const ByteView start = peek(offset, ebml::kMaxHeaderSize);
+    const std::optional<ebml::Element> element = ebml::Element::at(start);
+    if (!element) break;
+    offset += element->body.data() - start.data();
+    if (element->id == ebml::kCluster || element->id == ebml::kBlockGroup) continue;
+    if (element->size > kMaxNumberSize) break;
+    offset += element->size;
+  }
+  return std::nullopt;
+}
+
+// With a suspect, it goes no further than that block's end.
+std::optional<uint64_t> BlockReader::search(const std::optional<Candidate>& suspect) {
+  for (; (!suspect || searchFrom_ < suspect->end) && !peek(searchFrom_, 1).empty(); ++searchFrom_) {
+    if (isSyncPoint(searchFrom_)) return searchFrom_++;
+    if (!suspect) release(searchFrom_);
+  }
+  return std::nullopt;
+}
+
+// None if the file ends inside it.
+std::optional<Block> BlockReader::take(const Candidate& candidate) {
+  const uint64_t size = candidate.end - candidate.messageStart;
+  const ByteView bytes = peek(candidate.messageStart, size);
+  if (bytes.size() < size) return std::nullopt;
+  const uint64_t again =
+      std::clamp(takenUpTo_, candidate.messageStart, candidate.end) - candidate.messageStart;
+  overlap_ = overlap_ + again - std::min(overlap_ + again, size - again);
+  takenUpTo_ = std::max(takenUpTo_, candidate.end);
+  expected_ = candidate.end;
+  // Blocks within blocks within blocks would take quadratic time.
+  searchFrom_ = overlap_ <= 2 * frames::kMaxMessageSize ? candidate.messageStart : takenUpTo_;
+  if (searchFrom_ > candidate.end) expected_ = searchFrom_;
+  return Block{candidate.offset, candidate.track, bytes};
+}
+
+std::optional<Block> BlockReader::next() {
+  release(searchFrom_);
+  while (true) {
+    const std::optional<Candidate> candidate = expected_ ? follow(*expected_) : std::nullopt;
+    if (candidate && candidate->look != Candidate::Look::Damaged) {
+      if (const std::optional<Block> block = take(*candidate)) return block;
+    }
+    expected_ = search(candidate);
+    // A damaged message in its right place is given too, so that the receiver can name the damage.
+    if (!expected_) return candidate ? take(*candidate) : std::nullopt;
+  }
+}
+
+}  // namespace pxc::media

@@ -1,0 +1,39 @@
+// Readers of our own, and the AVIOContext through which FFmpeg reads one.
+#pragma once
+
+#include <optional>
+
+#include "media/ffmpeg.h"
+
+namespace pxc::media {
+
+// Its errors give only the reason, since the caller knows what it was reading.
+class ByteStream : public Pinned {
+ public:
+  // Waits for at least one byte. 0 is the end.
+  virtual size_t read(MutableBytes to) = 0;
+  virtual std::optional<uint64_t> size() const { return std::nullopt; }
+  virtual bool canSeek() const { return false; }
+  virtual void seek(uint64_t offset);
+  // Where a server's redirects led, and what it called the contents. They are empty for other streams.
+  virtual std::string finalUrl() const { return {}; }
+  virtual std::string mimeType() const { return {}; }
+};
+
+// What a stream throws when its AVIOInterruptCB asks it to stop.
+struct Interrupted : Error {
+  Interrupted() : Error(PXC_ERROR_IO, "it was interrupted") {}
+};
+
+std::unique_ptr<ByteStream> streamOf(Bytes bytes);
+// It keeps a view of the bytes.
+std::unique_ptr<ByteStream> streamOver(ByteView bytes, bool seekable);
+// For a `file:` or `data:` URL.
+std::unique_ptr<ByteStream> openLocalStream(const std::string& url, AVIOInterruptCB interrupt);
+
+// Demuxers read again after an error, so the first one is final. errorText gives its reason.
+Io ioFor(std::unique_ptr<ByteStream> stream);
+// The error code with which a callback reports the exception to FFmpeg.
+int errorCodeOf(const std::exception& error) noexcept;
+
+}  // namespace pxc::media

@@ -1,0 +1,62 @@
+// One GET at a time, with its redirects. It works only inside `advance`, so an idle reader takes no memory.
+#pragma once
+
+#include <curl/curl.h>
+
+#include "media/http.h"
+#include "media/url.h"
+
+namespace pxc::media {
+
+struct HttpResponse {
+  long status;
+  uint64_t start;                // of the body, in the file
+  std::optional<uint64_t> size;  // of the whole file
+  bool isPartial;
+  bool takesRanges;
+  std::string url;
+  std::string etag;
+  std::string mimeType;
+};
+
+class HttpTransfer : public Pinned {
+ public:
+  // `share` is a CURLSH.
+  HttpTransfer(HttpRequest request, std::shared_ptr<void> share);
+  ~HttpTransfer() override { curl_multi_remove_handle(multi_.get(), easy_.get()); }
+
+  // Abandons the request before.
+  void start(uint64_t offset);
+  // Waits no longer than this for something to happen. Throws for a redirect that is refused.
+  void advance(std::chrono::milliseconds wait);
+
+  // None until the body starts or ends.
+  const std::optional<HttpResponse>& response() const { return response_; }
+  // What has come of it. The caller removes what it has read.
+  Bytes& body() { return body_; }
+  // None until it has ended.
+  std::optional<CURLcode> result() const { return result_; }
+  std::string describeResult() const;
+
+ private:
+  template <typename Value>
+  void set(CURLoption option, Value value);
+  static size_t receive(const char* bytes, size_t size, size_t count, void* self);
+  void send(Url url);
+  void perform();
+  const char* header(const char* name) const;
+  void follow(const char* location);
+  HttpResponse readResponse(long status) const;
+
+  HttpRequest request_;
+  std::shared_ptr<void> share_;
+  Owned<CURLM, curl_multi_cleanup> multi_;
+  Owned<CURL, curl_easy_cleanup> easy_;
+  Url url_;
+  int redirects_ = 0;
+  std::optional<HttpResponse> response_;
+  Bytes body_;
+  std::optional<CURLcode> result_;
+};
+
+}  // namespace pxc::media

@@ -1,0 +1,178 @@
+// Opens an input for FFmpeg's demuxers. Many of them open whatever their input names, so they are given no
+// protocol at all, and only a playlist that was named as one gets a way to its parts.
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "media/playlist.h"
+
+namespace pxc::media {
+
+struct InputResources {
+  Io io;
+  std::optional<HlsOpener> hls;
+  bool isLocal = false;
+  bool refusedAFile = false;
+};
+
+namespace {
+
+struct IndirectFormat {
+  std::string_view demuxer;
+  const char* reason;
+};
+
+// These only get a clearer error. One that is not listed can open nothing either.
+constexpr std::array<IndirectFormat, 6> kIndirectFormats = {
+    {{"hls", "it is an HLS playlist, which is followed only from a name that ends in .m3u8"},
+     {"concat", "it is a concat script, which is followed only from a name that ends in .ffconcat"},
+     {"dash", "it is a DASH manifest, which is not followed; join its segments into one file first"},
+     {"imf", "it is an IMF composition, which is not followed; name its track file"},
+     {"sdp", "it is an SDP description, which is not followed"},
+     {"vobsub", "it is a VobSub index, which is not followed"}}};
+
+template <typename Action>
+auto naming(const Location& location, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    fail(error.status(), "cannot open {}: {}", location.name, error.what());
+  }
+}
+
+void checkOpened(int result, const Location& location) {
+  // It is not repeated, since it may hold a password.
+  if (result == AVERROR(ENOENT) && location.name.find("://") != std::string::npos)
+    fail(PXC_ERROR_IO, "there is no such file; an address must begin with http:// or https://");
+  check(result, "open " + location.name);
+}
+
+void checkUnderstood(int result, const Location& location, const AVIOContext* io, bool isFormatGiven) {
+  if (result >= 0) return;
+  if (io != nullptr && io->error != AVERROR_EOF) check(io->error, "read " + location.name);
+  if (result != AVERROR_INVALIDDATA && result != AVERROR_EOF && result != AVERROR_PATCHWELCOME &&
+      result != AVERROR(EIO))
+    checkOpened(result, location);
+  if (isFormatGiven) failUnknown(location);
+  fail(PXC_ERROR_FORMAT,
+       "cannot read {}: it is damaged or cut off, or is not a video or image that FFmpeg knows",
+       location.name);
+}
+
+int openReferenced(AVFormatContext* context, AVIOContext** io, const char* url, int /*flags*/,
+                   AVDictionary** options) {
+  InputResources& resources = *static_cast<InputResources*>(context->opaque);
+  if (resources.hls) return resources.hls->open(io, url, options != nullptr ? *options : nullptr);
+  // Some demuxers look for a continuation that is seldom there.
+  if (resources.isLocal && std::string_view(url).starts_with("file:") && access(url + 5, F_OK) != 0)
+    return AVERROR(ENOENT);
+  resources.refusedAFile = true;
+  return AVERROR(EPERM);
+}
+
+int closeReferenced(AVFormatContext* /*context*/, AVIOContext* io) {
+  closeIo(io);
+  return 0;
+}
+
+// A pattern such as %03d.png is the user's own word for those files, unless a file has that very name.
+bool isImageSequence(const Location& location) {
+  if (!location.url.starts_with("file:") || access(location.name.c_str(), F_OK) == 0) return false;
+  const AVProbeData name = {.filename = location.url.c_str()};
+  return av_probe_input_format(&name, 0) == av_find_input_format("image2");
+}
+
+const AVInputFormat* probe(const Location& location, AVIOContext* io) {
+  const AVInputFormat* format = nullptr;
+  checkUnderstood(av_probe_input_buffer2(io, &format, location.url.c_str(), nullptr, 0, 0), location, io,
+                  false);
+  const auto* indirect = std::ranges::find(kIndirectFormats, format->name, &IndirectFormat::demuxer);
+  if (indirect != kIndirectFormats.end())
+    fail(PXC_ERROR_FORMAT, "cannot read {}: {}", location.name, indirect->reason);
+  return format;
+}
+
+// What avformat_open_input is to be given.
+struct Opening {
+  const AVInputFormat* format;
+  AVIOContext* io;
+  std::string url;
+  const char* protocols = "none";
+};
+
+Opening prepare(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
+                InputResources& resources, Options& options) {
+  if (hasExtension(location, kHlsExtensions)) {
+    naming(location, [&] { resources.hls.emplace(location, interrupt); });
+    // These two would reach into FFmpeg's own HTTP.
+    options.set("http_persistent", "0");
+    options.set("http_multiple", "0");
+    // It would pass over a file for its name, where the opener can refuse it aloud.
+    options.set("allowed_extensions", "ALL");
+    return {av_find_input_format("hls"), resources.hls->playlist(), resources.hls->baseUrl()};
+  }
+  if (io == nullptr && isImageSequence(location))
+    return {av_find_input_format("image2"), nullptr, location.url, "file"};
+  if (io == nullptr) io = (resources.io = openUrl(location, interrupt)).get();
+  if (hasExtension(location, kConcatExtensions)) {
+    resources.io = ioFor(streamOf(naming(location, [&] { return confinedConcatScript(location, *io); })));
+    options.set("safe", "0");
+    return {av_find_input_format("concat"), resources.io.get(), location.url, "file"};
+  }
+  options.set("pattern_type", "none");
+  return {probe(location, io), io, location.url};
+}
+
+}  // namespace
+
+void CloseInput::operator()(AVFormatContext* context) {
+  avformat_close_input(&context);
+  resources.reset();
+}
+
+Io openUrl(const Location& location, AVIOInterruptCB interrupt) {
+  silenceLog();
+  if (location.isNetwork)
+    return naming(location, [&] { return ioFor(HttpClient(interrupt).get({location.url})); });
+  AVIOContext* io = nullptr;
+  checkOpened(avio_open2(&io, location.url.c_str(), AVIO_FLAG_READ, &interrupt, nullptr), location);
+  return Io(io);
+}
+
+void failUnknown(const Location& location) {
+  fail(
+      PXC_ERROR_FORMAT,
+      "cannot read {}: it is damaged or cut off, or is not a sealed file ('pixelcrypt pack' makes one) or an "
+      "encrypted MP4",
+      location.name);
+}
+
+Input openInput(const Location& location, const char* format, AVIOContext* io, AVIOInterruptCB interrupt) {
+  silenceLog();
+  const auto resources = std::make_shared<InputResources>();
+  resources->isLocal = !location.isNetwork;
+  if (format != nullptr && io == nullptr) io = (resources->io = openUrl(location, interrupt)).get();
+  Options options;
+  const Opening opening = format != nullptr ? Opening{av_find_input_format(format), io, location.url}
+                                            : prepare(location, io, interrupt, *resources, options);
+  options.set("protocol_whitelist", opening.protocols);
+
+  AVFormatContext* context = allocated(avformat_alloc_context());
+  context->pb = opening.io;
+  context->interrupt_callback = interrupt;
+  if (opening.io != nullptr) {
+    context->opaque = resources.get();
+    context->io_open = openReferenced;
+    context->io_close2 = closeReferenced;
+  }
+  const int result = avformat_open_input(&context, opening.url.c_str(), opening.format, options.get());
+  Input input(context, {resources});
+  if (resources->refusedAFile)
+    fail(PXC_ERROR_FORMAT, "cannot read {}: it goes on in another file, which is not followed",
+         location.name);
+  checkUnderstood(result, location, opening.io, format != nullptr);
+  return input;
+}
+
+}  // namespace pxc::media

@@ -1,0 +1,58 @@
+// Playlists name other files, which may be anyone's. These keep them to their own folder or origin.
+#pragma once
+
+#include <filesystem>
+
+#include "media/http.h"
+
+namespace pxc::media {
+
+// Whether a path, or a URL's path, ends in one of these, which have commas between them.
+bool hasExtension(const Location& location, const char* extensions);
+
+constexpr const char* kHlsExtensions = "m3u8,m3u";
+constexpr const char* kConcatExtensions = "ffconcat,ffcat,concat";
+
+// A local playlist's folder, with the folders below it.
+class PlaylistFolder {
+ public:
+  explicit PlaylistFolder(const Location& playlist);
+
+  // The file's path, free of links. Throws unless it is a regular file in the folder.
+  std::filesystem::path find(const std::string& name) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+// Opens an HLS playlist and all that it names. The demuxer passes over what it cannot read, so the first
+// failure is made the playlist's own, and nothing is read after it.
+class HlsOpener : public Pinned {
+ public:
+  HlsOpener(const Location& location, AVIOInterruptCB interrupt);
+
+  AVIOContext* playlist() const { return playlist_.get(); }
+  // What the demuxer is to resolve names against.
+  const std::string& baseUrl() const { return baseUrl_; }
+  // As AVFormatContext's io_open. closeIo closes the result.
+  int open(AVIOContext** io, const char* url, const AVDictionary* options) noexcept;
+
+ private:
+  class Part;
+
+  std::unique_ptr<ByteStream> openBytes(const std::string& url, uint64_t start, uint64_t end) const;
+  Io openPart(std::string url, const AVDictionary* options);
+  // Runs it unless something has failed before, and names the part in its error.
+  void guard(const std::string& name, const std::function<void()>& action);
+
+  AVIOInterruptCB interrupt_;
+  std::optional<PlaylistFolder> folder_;
+  std::optional<HttpClient> client_;
+  std::string baseUrl_;
+  Io playlist_;
+};
+
+// The script again, with a checked and absolute path for each file, since the demuxer opens those itself.
+Bytes confinedConcatScript(const Location& location, AVIOContext& script);
+
+}  // namespace pxc::media

@@ -1,0 +1,31 @@
+// A URL as libcurl reads it, so that what is checked is what is fetched.
+#pragma once
+
+#include <curl/urlapi.h>
+
+#include <string>
+
+#include "core/owned.h"
+
+namespace pxc::media {
+
+class Url {
+ public:
+  // The error does not repeat a malformed one, since its password could be anywhere.
+  explicit Url(const std::string& text);
+
+  // Where a redirect leads. The user and password go along only within the origin.
+  Url resolve(const char* reference) const;
+  std::string text() const { return part(CURLUPART_URL); }
+  std::string scheme() const { return part(CURLUPART_SCHEME); }
+  // The scheme, host and port.
+  std::string origin() const;
+
+ private:
+  std::string part(CURLUPart which, unsigned flags = 0) const;
+  void set(CURLUPart which, const std::string& value);
+
+  Owned<CURLU, curl_url_cleanup> url_;
+};
+
+}  // namespace pxc::media
