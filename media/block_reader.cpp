@@ -30,6 +30,8 @@ struct BlockReader::Candidate {
   uint64_t end;
   uint32_t track;
   Look look;
+  int64_t time;
+  int64_t previousTime;
 };
 
 ByteView BlockReader::peek(uint64_t offset, size_t size) {
@@ -62,6 +64,7 @@ void BlockReader::moveTo(uint64_t offset) {
   expected_.reset();
   searchFrom_ = takenUpTo_ = offset;
   overlap_ = 0;
+  latestTimes_.clear();
 }
 
 std::optional<BlockReader::Candidate> BlockReader::candidateAt(uint64_t offset) {
@@ -78,15 +81,17 @@ std::optional<BlockReader::Candidate> BlockReader::candidateAt(uint64_t offset) 
 
   constexpr uint8_t kKeyLastAndPicture = 7;
   constexpr uint8_t kLacingAndReserved = 0x76;
-  const auto isShortTime = [&](size_t at) { return message[at] == 0 || message[at] == 0xff; };
+  const auto time = static_cast<int64_t>(readBigEndian(message.subspan(2, 8)));
+  const auto previousTime = static_cast<int64_t>(readBigEndian(message.subspan(10, 8)));
+  const auto isShortTime = [](int64_t ticks) { return ticks >> 56 == ticks >> 63; };
   const bool hasId = start[0] == ebml::kSimpleBlock || start[0] == ebml::kBlock;
   const bool isLikely = message[0] == frames::kFormatVersion && message[1] <= kKeyLastAndPicture;
   const bool isTypical = isLikely && track < frames::kMaxTracks && (body[3] & kLacingAndReserved) == 0 &&
-                         isShortTime(2) && isShortTime(10);
+                         isShortTime(time) && isShortTime(previousTime);
   if (!hasId && !isTypical) return std::nullopt;
-  Candidate::Look look = isLikely ? Candidate::Look::Likely : Candidate::Look::Damaged;
-  if (hasId && isTypical) look = Candidate::Look::Certain;
-  return Candidate{offset, bodyStart + kBlockHeaderSize, bodyStart + size, track, look};
+  Candidate::Look look = Candidate::Look::Damaged;
+  if (hasId && isLikely) look = isTypical ? Candidate::Look::Certain : Candidate::Look::Likely;
+  return Candidate{offset, bodyStart + kBlockHeaderSize, bodyStart + size, track, look, time, previousTime};
 }
 
 bool BlockReader::isSyncPoint(uint64_t offset) {
@@ -123,6 +128,12 @@ std::optional<uint64_t> BlockReader::search(const std::optional<Candidate>& susp
   return std::nullopt;
 }
 
+// A block whose size is wrong may end just where a later one starts, and hide those between.
+bool BlockReader::followsAGap(const Candidate& candidate) const {
+  const auto latest = latestTimes_.find(candidate.track);
+  return latest != latestTimes_.end() && latest->second != candidate.previousTime;
+}
+
 // None if the file ends inside it.
 std::optional<Block> BlockReader::take(const Candidate& candidate) {
   const uint64_t size = candidate.end - candidate.messageStart;
@@ -132,6 +143,7 @@ std::optional<Block> BlockReader::take(const Candidate& candidate) {
       std::clamp(takenUpTo_, candidate.messageStart, candidate.end) - candidate.messageStart;
   overlap_ = overlap_ + again - std::min(overlap_ + again, size - again);
   takenUpTo_ = std::max(takenUpTo_, candidate.end);
+  latestTimes_[candidate.track] = std::max(candidate.time, candidate.previousTime);
   expected_ = candidate.end;
   // Blocks within blocks within blocks would take quadratic time.
   searchFrom_ = overlap_ <= 2 * frames::kMaxMessageSize ? candidate.messageStart : takenUpTo_;
@@ -143,7 +155,7 @@ std::optional<Block> BlockReader::next() {
   release(searchFrom_);
   while (true) {
     const std::optional<Candidate> candidate = expected_ ? follow(*expected_) : std::nullopt;
-    if (candidate && candidate->look != Candidate::Look::Damaged) {
+    if (candidate && candidate->look != Candidate::Look::Damaged && !followsAGap(*candidate)) {
       if (const std::optional<Block> block = take(*candidate)) return block;
     }
     expected_ = search(candidate);

@@ -3,6 +3,8 @@
 // hits.
 #pragma once
 
+#include <map>
+
 #include "media/source.h"
 
 namespace pxc::media {
@@ -32,6 +34,7 @@ class BlockReader {
   std::optional<Candidate> candidateAt(uint64_t offset);
   std::optional<Candidate> follow(uint64_t offset);
   std::optional<uint64_t> search(const std::optional<Candidate>& suspect);
+  bool followsAGap(const Candidate& candidate) const;
   std::optional<Block> take(const Candidate& candidate);
   void release(uint64_t before);
 
@@ -42,6 +45,7 @@ class BlockReader {
   bool windowReachesEnd_ = false;
   std::optional<uint64_t> expected_;
   uint64_t searchFrom_ = 0;
+  std::map<uint32_t, int64_t> latestTimes_;  // of each track
   uint64_t takenUpTo_ = 0;
   uint64_t overlap_ = 0;  // bytes given more than once, less those given once since
 };

@@ -37,8 +37,9 @@ struct SmallSealedFile : Sandbox {
     media::SealedWriter writer("file:" + path("sealed").native(), "sealed", sender.preamble());
     for (int64_t time = 0; time < 3000; time += 200) {
       const bool isKey = time % 600 == 0;
-      writer.write(0, sender.seal(0, {.key = isKey, .time = time}, randomBytes(700)), 1000 * time, isKey);
-      writer.write(1, sender.seal(1, {.time = time + 50}, randomBytes(20)), 1000 * (time + 50));
+      writer.write(0, sender.seal(0, {.key = isKey, .time = time}, randomBytes(700, time + 700)), 1000 * time,
+                   isKey);
+      writer.write(1, sender.seal(1, {.time = time + 50}, randomBytes(20, time + 20)), 1000 * (time + 50));
     }
     for (const uint32_t track : {0, 1}) writer.write(track, sender.finish(track, 3000), 3000000);
     writer.finish();
@@ -57,6 +58,7 @@ struct SmallSealedFile : Sandbox {
       starts.push_back(std::ranges::search(file, messages.back().bytes).begin() - file.begin());
     }
     REQUIRE(messages.size() == 32);
+    duration = input->duration;
   }
 
   static media::SealedReader readerOf(ByteView bytes, bool seekable = true) {
@@ -122,6 +124,7 @@ struct SmallSealedFile : Sandbox {
   std::unique_ptr<Key> key = host->importKey({nullptr, 16}, hex(kKey));
   Bytes preamble;
   Bytes file;
+  int64_t duration = 0;
   std::vector<Stored> messages;
   std::vector<size_t> starts;
   std::map<std::pair<int64_t, size_t>, pxc_status> verdicts;
@@ -165,10 +168,10 @@ TEST_CASE_FIXTURE(SmallSealedFile,
   must("ffmpeg -v error -i sealed -map 0 -c copy -copyinkf -f matroska behind");
   must("ffmpeg -v error -i sealed -map 0 -c copy -copyinkf -f matroska - >nowhere");
   for (const char* name : {"sealed", "behind", "nowhere"}) {
-    INFO(name);
+    INFO(std::string(name));
     load(name);
     media::SealedReader reader = readerOf(file);
-    CHECK(reader.duration() == 3000000);
+    CHECK(reader.duration() == duration);
     for (const int64_t time : {1900, 100, 600, 599, 9000, 1200, 0})
       CHECK(skippedBySeek(reader, 1000 * time) == std::min<int64_t>(time, 2400) / 600 * 6);
   }
@@ -176,7 +179,7 @@ TEST_CASE_FIXTURE(SmallSealedFile,
 
 TEST_CASE_FIXTURE(SmallSealedFile, "every intact message comes, before and after a hole or a cut") {
   std::string failures;
-  const Bytes noise = randomBytes(4096);
+  const Bytes noise = randomBytes(4096, 1);
   for (size_t start = starts[0] - 20; start < file.size(); start += 23) {
     const auto at = static_cast<ptrdiff_t>(start);
     if (!givesAllThatIsLeft({file.begin(), file.begin() + at})) failures += fmt::format(" cut at {}", start);

@@ -41,7 +41,7 @@ struct Downloading : Sandbox {
     exchange.send(exchange.begin(file, ranges).first(limit - (ranges ? std::min(exchange.start, limit) : 0)));
   }
 
-  Bytes file = randomBytes(300000);
+  Bytes file = randomBytes(300000, 1);
 };
 
 }  // namespace
@@ -155,7 +155,7 @@ TEST_CASE_FIXTURE(Downloading, "neither a slow server nor a paused reader is a s
 }
 
 TEST_CASE_FIXTURE(Downloading, "short hops share a request, and a long one makes its own") {
-  file = randomBytes(24 * kMiB);
+  file = randomBytes(24 * kMiB, 1);
   const WebServer server(file, true);
   media::Source source{media::Location(server.url())};
   const auto isRight = [&](size_t offset) {

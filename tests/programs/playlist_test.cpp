@@ -2,6 +2,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "core/cpu_backend.h"
+#include "frames/receiver.h"
 #include "media/sealed_file.h"
 #include "tests/programs/sandbox.h"
 #include "tests/programs/web_server.h"
@@ -54,14 +56,20 @@ struct Playlists : Sandbox {
     return fmt::format("no_proxy='*' pixelcrypt pack '{}' -o sealed --key key --force", input);
   }
 
-  size_t picturesFrom(const std::string& input) const {
+  std::vector<Bytes> picturesFrom(const std::string& input) const {
     must(packing(input));
     media::SealedReader reader(std::make_unique<media::Source>(media::Location(path("sealed"))));
-    size_t messages = 0;
-    while (const std::optional<media::TrackPacket> packet = reader.next())
-      messages += packet->track == 0 ? 1 : 0;
-    must("rm sealed");
-    return messages - 1;
+    const std::unique_ptr<Backend> host = cpu::createBackend();
+    frames::Receiver receiver(*host, *host->importKey({nullptr, 16}, hex(kKey)), reader.preambleBytes());
+    std::vector<Bytes> pictures;
+    while (const std::optional<media::TrackPacket> packet = reader.next()) {
+      Bytes payload(packet->bytes().size());
+      const frames::Message message =
+          receiver.read(packet->track, packet->bytes(), Memory::host(payload.data()), payload.size());
+      payload.resize(message.frame.ciphertext.size());
+      if (message.header.picture) pictures.push_back(payload);
+    }
+    return pictures;
   }
 
   bool wasPrivateOpened() const {
@@ -106,22 +114,17 @@ TEST_CASE_FIXTURE(Playlists,
 }
 
 TEST_CASE_FIXTURE(Playlists, "HLS packs from a folder and from a server, as its segments joined would") {
-  const auto hashOf = [&](const std::string& input) {
-    return must(packing(input) + " && pixelcrypt unpack sealed -o - --key key 2>/dev/null | " +
-                "ffmpeg -v error -i - -map 0:v -c copy -f md5 -")
-        .output;
-  };
   must(
       "cat show/index?.ts >joined.ts; printf 'key.bin\\nkey.bin\\n' >show/keys; head -c 16 key "
       ">show/key.bin");
-  const std::string expected = hashOf("joined.ts");
-  REQUIRE(expected.starts_with("MD5="));
+  const std::vector<Bytes> expected = picturesFrom("joined.ts");
+  REQUIRE(expected.size() == kPictures);
   for (const char* options :
        {"", "-hls_key_info_file keys", "-hls_flags single_file", "-hls_segment_type fmp4"}) {
-    INFO(options);
+    INFO(std::string(options));
     segment(options);
-    CHECK(hashOf("show/index.m3u8") == expected);
-    CHECK(hashOf(server.url("/show/index.m3u8?token=1")) == expected);
+    CHECK(picturesFrom("show/index.m3u8") == expected);
+    CHECK(picturesFrom(server.url("/show/index.m3u8?token=1")) == expected);
   }
 }
 
@@ -132,24 +135,24 @@ TEST_CASE_FIXTURE(Playlists, "a playlist may go anywhere within its folder or or
   write("show/link.m3u8", viewOf(playlistOf("sub/link.ts")));
   write("show/absolute.m3u8", viewOf(playlistOf(path("show/index0.ts"))));
   for (const char* name : {"show/master.M3U8", "show/link.m3u8", "show/absolute.m3u8"})
-    CHECK(picturesFrom(name) == kPictures / 3);
-  CHECK(picturesFrom("linked #1?/index.m3u8") == kPictures);
+    CHECK(picturesFrom(name).size() == kPictures / 3);
+  CHECK(picturesFrom("linked #1?/index.m3u8").size() == kPictures);
   // Names are relative to where a redirect led.
   write("moved.m3u8", viewOf(masterOf("/to/show/index.m3u8")));
-  CHECK(picturesFrom(server.url("/moved.m3u8")) == kPictures);
-  CHECK(picturesFrom(server.url("/to/stranger/index.m3u8")) == kPictures);
+  CHECK(picturesFrom(server.url("/moved.m3u8")).size() == kPictures);
+  CHECK(picturesFrom(server.url("/to/stranger/index.m3u8")).size() == kPictures);
 }
 
 TEST_CASE_FIXTURE(Playlists, "a concat script and an image sequence pack when they are named as such") {
   must("cp show/index1.ts \"show/it's 1.ts\"; ffmpeg -v error -i show/index0.ts -frames 4 show/%02d.png");
   write("show/all.ffconcat",
         viewOf("ffconcat version 1.0\r\nfile index0.ts\r\n# and\r\nfile it\\'s\\ 1.ts\r\n"));
-  CHECK(picturesFrom("show/all.ffconcat") == 2 * kPictures / 3);
-  CHECK(picturesFrom("show/%02d.png") == 4);
+  CHECK(picturesFrom("show/all.ffconcat").size() == 2 * kPictures / 3);
+  CHECK(picturesFrom("show/%02d.png").size() == 4);
   must("cp show/01.png show/%02d.png");
-  CHECK(picturesFrom("show/%02d.png") == 1);
+  CHECK(picturesFrom("show/%02d.png").size() == 1);
   write("show/one.ffconcat", viewOf(scriptOf("%02d.png")));
-  CHECK(picturesFrom("show/one.ffconcat") == 1);
+  CHECK(picturesFrom("show/one.ffconcat").size() == 1);
 }
 
 TEST_CASE_FIXTURE(Playlists, "a playlist under another name opens nothing") {

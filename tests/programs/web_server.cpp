@@ -13,7 +13,9 @@ namespace {
 File tcpSocket() { return {socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a socket"}; }
 
 sockaddr_in loopbackAt(int port) {
-  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  return {.sin_family = AF_INET,
+          .sin_port = htons(static_cast<uint16_t>(port)),
+          .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
 int listenOnLoopback(const File& socket, int backlog) {
