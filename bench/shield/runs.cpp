@@ -35,11 +35,13 @@ MemoryFile::MemoryFile() : file_(memfd_create("pixelcrypt-bench", MFD_CLOEXEC), 
 
 MemoryFile MemoryFile::ofRandomBytes(uint64_t size) {
   MemoryFile made;
+  // Commands inherit it, since they may not open the descriptors of a program that forbids core dumps.
+  fcntl(made.file_.descriptor(), F_SETFD, 0);
   made.file_.write(reference::randomBytes(size, size));
   return made;
 }
 
-std::string MemoryFile::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.descriptor()); }
+std::string MemoryFile::path() const { return fmt::format("/proc/self/fd/{}", file_.descriptor()); }
 
 std::string MemoryFile::contents() {
   Bytes bytes(file_.size().value_or(0));
