@@ -57,6 +57,7 @@ std::string confinedLine(const std::string& line, const PlaylistFolder& folder) 
     if (hasExtension(Location(path), kHlsExtensions) || hasExtension(Location(path), kConcatExtensions))
       fail(PXC_ERROR_IO, "a script cannot name a playlist");
     check(av_read_frame(openInput(Location(path), nullptr).get(), makePacket().get()), "read it");
+    // An image's name may look like the pattern of a sequence.
     return fmt::format("file {}\noption pattern_type none", quotedForScript(Location(path).url));
   } catch (const Error& error) {
     fail(error.status(), "{}: {}", name, error.what());

@@ -15,7 +15,7 @@ constexpr uint64_t kMaxCuesSize = 32 * kMiB;
 constexpr size_t kLengthSize = 4;
 
 bool holds(ByteView bytes, std::string_view text) {
-  return !std::ranges::search(bytes, viewOf(text)).empty();
+  return std::search(bytes.begin(), bytes.end(), text.begin(), text.end()) != bytes.end();
 }
 
 bool isInTrackList(uint32_t id) { return id == ebml::kTrackEntry || id == ebml::kCrc32 || id == ebml::kVoid; }

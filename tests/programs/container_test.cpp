@@ -55,7 +55,8 @@ struct SmallSealedFile : Sandbox {
          av_packet_unref(packet.get())) {
       messages.push_back(
           {static_cast<uint32_t>(packet->stream_index), {packet->data, packet->data + packet->size}});
-      starts.push_back(std::ranges::search(file, messages.back().bytes).begin() - file.begin());
+      const Bytes& bytes = messages.back().bytes;
+      starts.push_back(std::search(file.begin(), file.end(), bytes.begin(), bytes.end()) - file.begin());
     }
     REQUIRE(messages.size() == 32);
     duration = input->duration;

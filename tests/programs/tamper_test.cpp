@@ -166,7 +166,9 @@ TEST_CASE_FIXTURE(Tampering, "a track that joins a file while it is open gives n
 
 TEST_CASE_FIXTURE(Tampering, "a file whose cues are noise plays, and seeks") {
   Bytes file = read("sealed");
-  std::ranges::copy(randomBytes(60, 1), std::ranges::find_end(file, hex("1c53bb6b")).end());
+  const Bytes cuesId = hex("1c53bb6b");
+  std::ranges::copy(randomBytes(60, 1),
+                    std::find_end(file.begin(), file.end(), cuesId.begin(), cuesId.end()) + 4);
   write("changed", file);
   must("pixelcrypt play changed --key key --headless --dump shown");
   must("pixelcrypt play changed --key key --headless --start 1 --dump later");
