@@ -99,7 +99,40 @@ struct Opening {
   AVIOContext* io;
   std::string url;
   const char* protocols = "none";
+  bool isFormatGiven = false;
 };
+
+Input startDemuxer(const Location& location, const Opening& opening,
+                   const std::shared_ptr<InputResources>& resources, Options& options,
+                   AVIOInterruptCB interrupt) {
+  resources->isLocal = !location.isNetwork;
+  options.set("protocol_whitelist", opening.protocols);
+
+  AVFormatContext* context = allocated(avformat_alloc_context());
+  context->pb = opening.io;
+  context->interrupt_callback = interrupt;
+  if (opening.io != nullptr) {
+    context->opaque = resources.get();
+    context->io_open = openReferenced;
+    context->io_close2 = closeReferenced;
+  }
+  const int result = avformat_open_input(&context, opening.url.c_str(), opening.format, options.get());
+  Input input(context, {resources});
+  if (resources->refusedAFile)
+    fail(PXC_ERROR_FORMAT, "cannot read {}: it goes on in another file, which is not followed",
+         location.name);
+  checkUnderstood(result, location, opening.io, opening.isFormatGiven);
+  return input;
+}
+
+// The concat demuxer opens its files with no restraint, so none of them may lead on to another.
+void checkStandsAlone(const Location& location) {
+  const Io io = openUrl(location, {});
+  Options options;
+  const Input input = startDemuxer(location, {probe(location, io.get()), io.get(), location.url},
+                                   std::make_shared<InputResources>(), options, {});
+  check(av_read_frame(input.get(), makePacket().get()), "read it");
+}
 
 Opening prepare(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
                 InputResources& resources, Options& options) {
@@ -116,7 +149,8 @@ Opening prepare(const Location& location, AVIOContext* io, AVIOInterruptCB inter
     return {av_find_input_format("image2"), nullptr, location.url, "file"};
   if (io == nullptr) io = (resources.io = openUrl(location, interrupt)).get();
   if (hasExtension(location, kConcatExtensions)) {
-    resources.io = ioFor(streamOf(naming(location, [&] { return confinedConcatScript(location, *io); })));
+    resources.io = ioFor(
+        streamOf(naming(location, [&] { return confinedConcatScript(location, *io, checkStandsAlone); })));
     options.set("safe", "0");
     return {av_find_input_format("concat"), resources.io.get(), location.url, "file"};
   }
@@ -151,28 +185,14 @@ void failUnknown(const Location& location) {
 Input openInput(const Location& location, const char* format, AVIOContext* io, AVIOInterruptCB interrupt) {
   silenceLog();
   const auto resources = std::make_shared<InputResources>();
-  resources->isLocal = !location.isNetwork;
-  if (format != nullptr && io == nullptr) io = (resources->io = openUrl(location, interrupt)).get();
   Options options;
-  const Opening opening = format != nullptr ? Opening{av_find_input_format(format), io, location.url}
-                                            : prepare(location, io, interrupt, *resources, options);
-  options.set("protocol_whitelist", opening.protocols);
-
-  AVFormatContext* context = allocated(avformat_alloc_context());
-  context->pb = opening.io;
-  context->interrupt_callback = interrupt;
-  if (opening.io != nullptr) {
-    context->opaque = resources.get();
-    context->io_open = openReferenced;
-    context->io_close2 = closeReferenced;
-  }
-  const int result = avformat_open_input(&context, opening.url.c_str(), opening.format, options.get());
-  Input input(context, {resources});
-  if (resources->refusedAFile)
-    fail(PXC_ERROR_FORMAT, "cannot read {}: it goes on in another file, which is not followed",
-         location.name);
-  checkUnderstood(result, location, opening.io, format != nullptr);
-  return input;
+  if (format == nullptr)
+    return startDemuxer(location, prepare(location, io, interrupt, *resources, options), resources, options,
+                        interrupt);
+  if (io == nullptr) io = (resources->io = openUrl(location, interrupt)).get();
+  const Opening opening{
+      .format = av_find_input_format(format), .io = io, .url = location.url, .isFormatGiven = true};
+  return startDemuxer(location, opening, resources, options, interrupt);
 }
 
 }  // namespace pxc::media

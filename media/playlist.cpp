@@ -42,7 +42,7 @@ std::string quotedForScript(const std::string& text) {
   return result + "'";
 }
 
-std::string confinedLine(const std::string& line, const PlaylistFolder& folder) {
+std::string confinedLine(const std::string& line, const PlaylistFolder& folder, const FileCheck& checkFile) {
   const char* rest = line.c_str();
   const std::string directive = takeToken(rest);
   // One could turn on a demuxer's way to other files.
@@ -53,10 +53,9 @@ std::string confinedLine(const std::string& line, const PlaylistFolder& folder) 
     fail(PXC_ERROR_IO, "it names a URL, which is outside its folder");
   try {
     const fs::path path = folder.find(name);
-    // The demuxer will open it with no restraint, so it must not lead on to others.
     if (hasExtension(Location(path), kHlsExtensions) || hasExtension(Location(path), kConcatExtensions))
       fail(PXC_ERROR_IO, "a script cannot name a playlist");
-    check(av_read_frame(openInput(Location(path), nullptr).get(), makePacket().get()), "read it");
+    checkFile(Location(path));
     // An image's name may look like the pattern of a sequence.
     return fmt::format("file {}\noption pattern_type none", quotedForScript(Location(path).url));
   } catch (const Error& error) {
@@ -180,7 +179,7 @@ int HlsOpener::open(AVIOContext** io, const char* url, const AVDictionary* optio
   }
 }
 
-Bytes confinedConcatScript(const Location& location, AVIOContext& script) {
+Bytes confinedConcatScript(const Location& location, AVIOContext& script, const FileCheck& checkFile) {
   if (location.isNetwork) fail(PXC_ERROR_IO, "a concat script is followed only in a local folder");
   std::string text(kMaxScriptSize + 1, '\0');
   const int size = avio_read(&script, reinterpret_cast<uint8_t*>(text.data()), static_cast<int>(text.size()));
@@ -193,7 +192,7 @@ Bytes confinedConcatScript(const Location& location, AVIOContext& script) {
   Bytes confined;
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find_first_of(std::string_view("\r\n\0", 3), start), text.size());
-    append(confined, viewOf(confinedLine(text.substr(start, end - start), folder) + "\n"));
+    append(confined, viewOf(confinedLine(text.substr(start, end - start), folder, checkFile) + "\n"));
   }
   return confined;
 }

@@ -52,7 +52,10 @@ class HlsOpener : public Pinned {
   Io playlist_;
 };
 
+using FileCheck = std::function<void(const Location&)>;
+
 // The script again, with a checked and absolute path for each file, since the demuxer opens those itself.
-Bytes confinedConcatScript(const Location& location, AVIOContext& script);
+// `checkFile` may refuse one that is in the folder, by throwing.
+Bytes confinedConcatScript(const Location& location, AVIOContext& script, const FileCheck& checkFile);
 
 }  // namespace pxc::media
