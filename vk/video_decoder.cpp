@@ -84,18 +84,17 @@ class QueueVideoDecoder : public VideoDecoder {
     const VkResult result =
         device_->vkGetQueryPoolResults(device_.handle(), job.status.get(), 0, 1, sizeof status, &status,
                                        sizeof status, VK_QUERY_RESULT_WITH_STATUS_BIT_KHR);
-    // Only a lost device ends its work and leaves no status, and the picture is not to blame for that.
-    check(result == VK_NOT_READY ? VK_ERROR_DEVICE_LOST : result, "read the decoder's status");
     // NVIDIA's has a positive code of its own for a picture whose errors it has concealed.
-    if (status == VK_QUERY_RESULT_STATUS_COMPLETE_KHR) return true;
-    if (profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY && !job.bitstream->isMappable()) {
-      fail(PXC_ERROR_OUT_OF_MEMORY,
+    const bool isComplete = result == VK_SUCCESS && status == VK_QUERY_RESULT_STATUS_COMPLETE_KHR;
+    if (!isComplete && result >= VK_SUCCESS && profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY && !job.bitstream->isMappable()) {
+      fail(PXC_ERROR_UNSUPPORTED,
            "the video decoder of {} needs BAR memory, and none is free; close other programs that use the "
-           "GPU, "
-           "or turn on Resizable BAR",
+           "GPU, or turn on Resizable BAR",
            device_.physical().properties.deviceName);
     }
-    return false;
+    // Otherwise only a lost device ends its work and leaves no status, and the picture is not to blame for that.
+    check(result == VK_NOT_READY ? VK_ERROR_DEVICE_LOST : result, "read the decoder's status");
+    return isComplete;
   }
 
   // Vulkan does not promise that a status tells of damage, and ANV's is always "complete".

@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(Playing, "with permission, what no GPU decodes plays on the CP
   const std::string source = "ffmpeg -v error -y -f lavfi -i testsrc2=s=96x64:d=0.4";
   must(
       fmt::format("{0} -c:v libx265 -x265-params log-level=0 hevc.mp4 && {0} -c:v mpeg4 -bf 2 mpeg4.mp4 && "
-                  "{0} -vf scale=97:65 -c:v libvpx-vp9 odd.mp4 && {0} -pix_fmt gray grey.mp4",
+                  "{0} -vf scale=97:65,gblur=sigma=6 -c:v libvpx-vp9 odd.mp4 && {0} -pix_fmt gray grey.mp4",
                   source));
   for (const std::string clear :
        {"media/ten-bit.mp4", "media/interlaced.mp4", "hevc.mp4", "mpeg4.mp4", "odd.mp4", "grey.mp4"}) {
