@@ -15,7 +15,7 @@ add_dependencies(desktop-tests pixelcrypt-remote seed-spy)
 add_suite(desktop-tests hpke,hpke-nss cpu vk)
 add_suite(desktop-tests desktop-sender,desktop-parsers cpu)
 foreach(suite desktop-codings desktop-largest desktop-order,desktop-nonsense desktop-bench install
-    remote-viewer remote-access remote-traffic remote-scan remote-scan-software)
+    remote-viewer remote-access remote-strangers remote-traffic remote-scan remote-scan-software)
   add_suite(desktop-tests ${suite} vk)
 endforeach()
 add_suite(desktop-tests desktop-codings,hpke+capped vk)

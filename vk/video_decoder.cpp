@@ -86,13 +86,15 @@ class QueueVideoDecoder : public VideoDecoder {
                                        sizeof status, VK_QUERY_RESULT_WITH_STATUS_BIT_KHR);
     // NVIDIA's has a positive code of its own for a picture whose errors it has concealed.
     const bool isComplete = result == VK_SUCCESS && status == VK_QUERY_RESULT_STATUS_COMPLETE_KHR;
-    if (!isComplete && result >= VK_SUCCESS && profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY && !job.bitstream->isMappable()) {
+    if (!isComplete && result >= VK_SUCCESS && profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY &&
+        !job.bitstream->isMappable()) {
       fail(PXC_ERROR_UNSUPPORTED,
            "the video decoder of {} needs BAR memory, and none is free; close other programs that use the "
            "GPU, or turn on Resizable BAR",
            device_.physical().properties.deviceName);
     }
-    // Otherwise only a lost device ends its work and leaves no status, and the picture is not to blame for that.
+    // Otherwise only a lost device ends its work and leaves no status, and the picture is not to blame for
+    // that.
     check(result == VK_NOT_READY ? VK_ERROR_DEVICE_LOST : result, "read the decoder's status");
     return isComplete;
   }

@@ -77,7 +77,9 @@ TEST_CASE_FIXTURE(Sandbox, "the viewer refuses a certificate, even a trusted one
   CHECK(impostor->output().find("CIPHER is") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Shared, "idle, half-open and garbage connections are few and brief, and keep nobody out") {
+TEST_CASE_FIXTURE(Shared, "idle, half-open and garbage connections are few and brief, and keep nobody out" *
+                              doctest::test_suite("remote-strangers")) {
+  if (geteuid() != 0) skipSuite("only root can count the descriptors of a program that forbids core dumps");
   HandViewer viewer(address);
   viewer.follow(*this);
   const auto descriptors = [&] { return list(fmt::format("/proc/{}/fd", sharer->id())).size(); };

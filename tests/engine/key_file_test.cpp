@@ -263,6 +263,12 @@ TEST_CASE("no truncation of a key file gives a key") {
   }
 }
 
+TEST_CASE("without its backslashes, an escaped key is the one that release 0.1.0 took it for") {
+  const KeyFile file =
+      KeyFile::parse(viewOf(R"({"keys":[{"kty":"oct","k":"AAECAwQFBgcICQoLDA0ODwu003du003d"}]})"));
+  CHECK(toHex(file.keys().at(0).secret) == "000102030405060708090a0b0c0d0e0f0bb4d3776ed34ddd");
+}
+
 TEST_SUITE_END();
 
 }  // namespace pxc::test
