@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "frames/message.h"
+#include "media/h264/units.h"
 
 extern "C" {
 #include <libavutil/pixdesc.h>
@@ -10,6 +11,8 @@ extern "C" {
 
 namespace pxc::media {
 namespace {
+
+constexpr const char* kSamplesPastEnd = "it lists samples past its end";
 
 // A header with this track alone, its first description as it was before encryption, and no samples.
 Bytes bareHeaderOf(ByteView movie, const mp4::Track& track) {
@@ -80,16 +83,34 @@ frames::Track trackFor(const CencTrack& details) {
     return {frames::TrackKind::Sound, timeBaseOf(details.timeBase()), soundSetup(parameters)};
   const h264::Appearance& look = details.appearance;
   const Size size = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
-  PictureSetup setup{{size, look.pixelAspect.value_or(Size{1, 1}), look.colour, look.orientation},
+  PictureSetup setup{{size, look.pixelAspect.value_or(Size{1, 1}), look.colourFor(size), look.orientation},
                      details.frameRate};
   if (details.isH264()) setup.h264 = *details.box->entries[0].config;
   return {frames::TrackKind::Picture, timeBaseOf(details.timeBase()), setup.serialise()};
 }
 
+// Ciphertext is never two blocks of zeros. A pattern leaves some blocks in the clear between its encrypted
+// ones.
+bool hasBlankCiphertext(const TrackPacket& packet) {
+  if (!packet.protection) return false;
+  const Bytes zeros(sizeof(Block) * (2 + packet.protection->pattern.skipped));
+  return std::ranges::any_of(packet.protection->ranges, [&](const ByteRange& range) {
+    return memmem(packet.bytes().data() + range.start, range.size, zeros.data(), zeros.size()) != nullptr;
+  });
+}
+
+// The lengths of NAL units are in the clear.
+bool hasSoundUnits(const TrackPacket& packet) {
+  const uint32_t lengthSize = h264::Config::parse(*packet.config).lengthSize;
+  bool isSound = false;
+  bestEffort([&] { isSound = !h264::unitsIn(packet.bytes(), lengthSize).empty(); });
+  return isSound;
+}
+
 }  // namespace
 
-CencReader::CencReader(std::unique_ptr<Source> source)
-    : PacketReader(std::move(source)), movie_(this->source()) {
+CencReader::CencReader(std::unique_ptr<Source> source, const DamageHandler& onDamage)
+    : PacketReader(std::move(source)), onDamage_(onDamage), movie_(this->source(), onDamage) {
   if (std::ranges::none_of(movie_.tracks(), &mp4::Track::isEncrypted)) {
     fail(PXC_ERROR_FORMAT, "{} is not a sealed file, and is not encrypted; 'pixelcrypt pack' seals it",
          this->source().location().name);
@@ -139,30 +160,54 @@ std::vector<KeyId> CencReader::firstKeyIds() const {
   return ids;
 }
 
+void CencReader::leaveOut(const mp4::PlacedSample& sample, Damage::Kind kind, const char* cause) {
+  if (!onDamage_) mp4::failCutOff(source());
+  const int64_t time = tracks_[sample.track].timeBase.microseconds(sample.time);
+  const uint64_t end = kind == Damage::Kind::CutOff ? sample.offset : sample.offset + sample.size;
+  onDamage_({kind, cause, {{sample.offset, end}}, {{time, time}}});
+  if (details_[sample.track].isPicture()) awaitingKey_.insert(sample.track);
+}
+
 std::optional<mp4::PlacedSample> CencReader::nextPlace() {
   while (std::optional<mp4::PlacedSample> sample = cursor_->next()) {
-    if (sample->size > source().size() || sample->offset > source().size() - sample->size)
-      mp4::failCutOff(source());
+    if (sample->size > source().size() || sample->offset > source().size() - sample->size) {
+      leaveOut(*sample, Damage::Kind::CutOff, kSamplesPastEnd);
+      continue;
+    }
     if (isWanted(sample->track)) return sample;
   }
   return std::nullopt;
 }
 
-std::optional<TrackPacket> CencReader::next() {
-  std::optional<mp4::PlacedSample> sample = nextPlace();
-  if (!sample) return std::nullopt;
-  if (sample->size > frames::kMaxMessageSize)
+std::optional<TrackPacket> CencReader::read(const mp4::PlacedSample& sample) {
+  if (sample.size > frames::kMaxMessageSize)
     fail(PXC_ERROR_LIMIT, "a sample is past the limit of {} MiB", frames::kMaxMessageSize / kMiB);
-  Packet packet = packetOf(source().read(sample->offset, sample->size));
-  if (static_cast<uint32_t>(packet->size) != sample->size) mp4::failCutOff(source());
-  packet->pts = sample->time;
-  packet->dts = sample->decodeTime;
-  packet->duration = sample->duration;
-  const bool isKey = sample->isKey || !details_[sample->track].isPicture();
-  packet->flags = (isKey ? AV_PKT_FLAG_KEY : 0) | (sample->hidden ? AV_PKT_FLAG_DISCARD : 0);
-  return TrackPacket{sample->track, std::move(packet),
-                     sample->protection ? std::make_unique<const Protection>(*sample->protection) : nullptr,
-                     sample->entry->config};
+  Packet packet = packetOf(source().read(sample.offset, sample.size));
+  if (static_cast<uint32_t>(packet->size) != sample.size) return std::nullopt;
+  packet->pts = sample.time;
+  packet->dts = sample.decodeTime;
+  packet->duration = sample.duration;
+  const bool isKey = sample.isKey || !details_[sample.track].isPicture();
+  packet->flags = (isKey ? AV_PKT_FLAG_KEY : 0) | (sample.hidden ? AV_PKT_FLAG_DISCARD : 0);
+  return TrackPacket{sample.track, std::move(packet),
+                     sample.protection ? std::make_unique<const Protection>(*sample.protection) : nullptr,
+                     sample.entry->config};
+}
+
+std::optional<TrackPacket> CencReader::next() {
+  while (const std::optional<mp4::PlacedSample> sample = nextPlace()) {
+    std::optional<TrackPacket> packet = read(*sample);
+    if (!packet) {
+      leaveOut(*sample, Damage::Kind::CutOff, kSamplesPastEnd);
+    } else if (onDamage_ && (hasBlankCiphertext(*packet) ||
+                             (details_[sample->track].isH264() && !hasSoundUnits(*packet)))) {
+      leaveOut(*sample, Damage::Kind::Corrupt, "a sample is blank or malformed");
+    } else if (sample->isKey || !awaitingKey_.contains(sample->track)) {
+      awaitingKey_.erase(sample->track);
+      return packet;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace pxc::media

@@ -21,8 +21,11 @@ struct CencTrack {
 
 class CencReader : public PacketReader {
  public:
-  // Throws if none of its tracks is encrypted.
-  explicit CencReader(std::unique_ptr<Source> source);
+  // Throws if none of its tracks is encrypted. With a handler, fragments and samples that are damaged or cut
+  // off are reported and left out, and each track goes on from its next key frame.
+  explicit CencReader(std::unique_ptr<Source> source, const DamageHandler& onDamage = {});
+  // An MP4 starts with the size of a small box. One byte can always be read again, even from a pipe.
+  static bool recognises(Source& source) { return source.read(0, 1) == Bytes{0}; }
 
   // The pictures first, and the best of each kind first.
   const std::vector<CencTrack>& details() const { return details_; }
@@ -42,12 +45,16 @@ class CencReader : public PacketReader {
 
  private:
   bool isWanted(uint32_t track) const;
+  std::optional<TrackPacket> read(const mp4::PlacedSample& sample);
+  void leaveOut(const mp4::PlacedSample& sample, Damage::Kind kind, const char* cause);
 
+  DamageHandler onDamage_;
   mp4::Movie movie_;
   std::vector<CencTrack> details_;
   std::vector<frames::Track> tracks_;
   std::optional<mp4::Cursor> cursor_;
   bool onlyBest_ = false;
+  std::set<uint32_t> awaitingKey_;  // tracks
 };
 
 }  // namespace pxc::media

@@ -76,6 +76,15 @@ void describePicture(AVStream& stream, const ClearTrack& track, const ContainerT
   std::memcpy(newSideData(stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof matrix), matrix.data(), sizeof matrix);
 }
 
+// Unless it is asked to, the MP4 muxer writes colour tags only if all three are given.
+bool hasColourTag(const ClearTrack& track) {
+  const ColourTags tags = colourTagsOf(*track.parameters);
+  return track.parameters->codec_type == AVMEDIA_TYPE_VIDEO &&
+         track.parameters->codec_id != AV_CODEC_ID_MJPEG &&
+         (tags.primaries != kUnspecified || tags.transfer != kUnspecified || tags.matrix != kUnspecified ||
+          tags.range == ColourTags::Range::Full);
+}
+
 // Puts an Exif segment with the one tag, 0x0112, behind the JPEG's first marker.
 Bytes withExifOrientation(ByteView jpeg, uint8_t orientation) {
   constexpr std::array<uint8_t, 8> kExifValues = {1, 5, 2, 6, 4, 8, 3, 7};
@@ -104,10 +113,7 @@ ClearTrack ClearTrack::of(const frames::Track& track) {
   parameters->codec_id = setup.h264 ? AV_CODEC_ID_H264 : AV_CODEC_ID_MJPEG;
   parameters->width = static_cast<int>(picture.size.width);
   parameters->height = static_cast<int>(picture.size.height);
-  parameters->color_range = isFullRange(picture.colour) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-  parameters->color_space = picture.colour <= Colour::Bt601   ? AVCOL_SPC_BT470BG
-                            : picture.colour <= Colour::Bt709 ? AVCOL_SPC_BT709
-                                                              : AVCOL_SPC_BT2020_NCL;
+  setColourTags(*parameters, setup.sourceTags());
   parameters->sample_aspect_ratio = rationalOf(picture.pixelAspect);
   if (setup.h264) setExtradata(*parameters, *setup.h264);
   return {std::move(parameters), rationalOf(track.timeBase), setup.frameRate, picture.orientation};
@@ -132,6 +138,7 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, std::s
     tracks_.push_back({&stream, track.timeBase, std::move(decoder)});
   }
   Options options;
+  if (container.isMp4 && std::ranges::any_of(tracks, hasColourTag)) options.set("movflags", "+write_colr");
   muxer_.start(options);
 }
 

@@ -21,6 +21,13 @@ std::vector<Coverage> coverageOf(CencReader& reader) {
     if (seen.emplace(sample->track, sample->protection->keyId).second)
       track.keyIds.push_back(sample->protection->keyId);
   }
+  // An initialisation segment has only its track's defaults to tell.
+  for (size_t index = 0; index < tracks.size(); ++index) {
+    const mp4::SampleEntry& entry = reader.details()[index].box->entries[0];
+    if (tracks[index].samples > 0 || !entry.scheme) continue;
+    tracks[index].schemes = {*entry.scheme};
+    tracks[index].keyIds = {entry.keys.keyId};
+  }
   return tracks;
 }
 

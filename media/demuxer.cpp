@@ -1,38 +1,115 @@
 #include "media/demuxer.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "media/playlist.h"
+
 namespace pxc::media {
 namespace {
 
 // Reordered pictures go back by less than this.
 constexpr int64_t kSmallestJump = 500000;
 
+// Nothing for a URL, or for a name such as the pattern of an image sequence.
+std::optional<mode_t> fileTypeOf(const Location& location) {
+  struct stat status {};
+  const bool isKnown = location.url == "pipe:0"
+                           ? fstat(STDIN_FILENO, &status) == 0
+                           : !location.isNetwork && stat(location.name.c_str(), &status) == 0;
+  return isKnown ? std::optional(status.st_mode & S_IFMT) : std::nullopt;
+}
+
 }  // namespace
 
-Demuxer::Demuxer(const Location& location, const std::function<void(const Input&)>& beforeDecoding)
-    : name_(location.name), input_(openInput(location, nullptr)) {
+Demuxer::Demuxer(const Location& location, const std::function<void(const Input&)>& beforeDecoding,
+                 const SourceOptions& options)
+    : name_(location.name), isStopped_(options.isStopped) {
+  const AVIOInterruptCB interrupt = {
+      [](void* self) { return static_cast<Demuxer*>(self)->isStopped() ? 1 : 0; }, this};
+  const std::optional<mode_t> type = fileTypeOf(location);
+  if (options.onDamage && (type || location.isNetwork) && !hasExtension(location, kHlsExtensions)) {
+    auto checked = std::make_unique<CheckedInput>(location, interrupt);
+    checked_ = checked.get();
+    io_ = ioFor(std::move(checked));
+  }
+  const bool isEndless = location.isNetwork ? checked_ != nullptr && !checked_->size()
+                                            : type && type != S_IFREG && type != S_IFBLK;
+  if (isEndless && options.onRecording) options.onRecording();
+  // To the demuxer, a stop of a checked input is an ordinary end, so what has come before it is still
+  // understood.
+  input_ = openInput(location, nullptr, io_.get(), io_ ? AVIOInterruptCB{} : interrupt);
+  if (checked_ != nullptr) checked_->confirm(*input_->iformat);
+  const bool isLivePlaylist = hasExtension(location, kHlsExtensions) && input_->duration <= 0;
+  if (isLivePlaylist && !isEndless && options.onRecording) options.onRecording();
   beforeDecoding(input_);
-  check(avformat_find_stream_info(input_.get(), nullptr), "understand " + name_);
+  const int result = avformat_find_stream_info(input_.get(), nullptr);
+  if (!isStopped()) check(result, "understand " + name_);
+}
+
+// Throws unless the data is to blame. A garbled size asks for more memory than FFmpeg allows.
+void Demuxer::noteFailure(int result) {
+  const bool isAtEnd = input_->pb != nullptr && avio_feof(input_->pb) != 0;
+  if (!isAtEnd && result != AVERROR_INVALIDDATA && result != AVERROR(ENOMEM) &&
+      result != AVERROR_PATCHWELCOME)
+    check(result, "read " + name_);
+  if (readFailure_) return;
+  readFailure_ = Damage{isAtEnd ? Damage::Kind::CutOff : Damage::Kind::Corrupt,
+                        fmt::format("a packet cannot be read ({})", errorText(result))};
+}
+
+// False at the end. After data that it cannot read, it goes on for as long as the demuxer gets further.
+bool Demuxer::read(AVPacket& packet) {
+  for (int64_t failedAt = -1;;) {
+    const int result = av_read_frame(input_.get(), &packet);
+    if (result >= 0) return true;
+    if (isStopped()) return false;
+    if (result == AVERROR(EAGAIN)) continue;
+    AVIOContext* io = input_->pb;
+    if (io != nullptr && io->error != AVERROR_EOF) check(io->error, "read " + name_);
+    if (result == AVERROR_EOF) return false;
+    noteFailure(result);
+    const int64_t place = io != nullptr ? avio_tell(io) : 0;
+    if (place <= std::exchange(failedAt, place)) return false;
+  }
+}
+
+void Demuxer::end() {
+  hasEnded_ = true;
+  if (checked_ != nullptr) checked_->finish();
+  damage_ = takeDamage();
+  if (readFailure_ && damage_.empty() && !(checked_ != nullptr && checked_->hasTrailer()))
+    damage_.push_back(*readFailure_);
 }
 
 Packet Demuxer::next() {
   Packet packet = makePacket();
-  int result = 0;
-  do {
-    result = av_read_frame(input_.get(), packet.get());
-  } while (result == AVERROR(EAGAIN));
-  if (result < 0) {
-    if (input_->pb != nullptr && input_->pb->error != AVERROR_EOF) check(input_->pb->error, "read " + name_);
-    if (result != AVERROR_EOF && result != AVERROR_INVALIDDATA) check(result, "read " + name_);
-    sawDamage_ = sawDamage_ || result == AVERROR_INVALIDDATA;
-    return nullptr;
+  // The MPEG demuxers also flag the place where two recordings are joined, and a parser moves the flag to
+  // another packet.
+  const bool isJoinable = (input_->iformat->flags & AVFMT_TS_DISCONT) != 0;
+  while (!hasEnded_) {
+    if (!read(*packet)) break;
+    if (readFailure_) damage_.push_back(std::exchange(readFailure_, std::nullopt).value());
+    if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
+      fail(PXC_ERROR_FORMAT, "{} is encrypted already (Common Encryption); 'pixelcrypt unpack' decrypts it",
+           name_);
+    }
+    if (isJoinable) joinParts(*packet);
+    if (isJoinable || (packet->flags & AV_PKT_FLAG_CORRUPT) == 0) return packet;
+    const bool isAtEnd = input_->pb != nullptr && avio_feof(input_->pb) != 0;
+    damage_.push_back({isAtEnd ? Damage::Kind::CutOff : Damage::Kind::Corrupt, "a packet is incomplete"});
+    av_packet_unref(packet.get());
   }
-  if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
-    fail(PXC_ERROR_FORMAT, "{} is encrypted already (Common Encryption); 'pixelcrypt unpack' decrypts it",
-         name_);
-  }
-  sawDamage_ = sawDamage_ || (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
-  if ((input_->iformat->flags & AVFMT_TS_DISCONT) != 0) joinParts(*packet);
-  return packet;
+  if (!hasEnded_) end();
+  return nullptr;
+}
+
+std::vector<Damage> Demuxer::takeDamage() {
+  std::vector<Damage> found = checked_ != nullptr ? checked_->takeDamage() : std::vector<Damage>{};
+  std::ranges::move(std::exchange(damage_, {}), std::back_inserter(found));
+  return found;
 }
 
 void Demuxer::joinParts(AVPacket& packet) {

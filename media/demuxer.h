@@ -4,19 +4,34 @@
 
 #include <map>
 
-#include "media/ffmpeg.h"
+#include "media/framing/checked_input.h"
 
 namespace pxc::media {
 
-class Demuxer {
+struct SourceOptions {
+  // Without it, nothing is checked.
+  DamageHandler onDamage{};
+  // Called once the source is known to be a recording, which has no end of its own: a pipe or a live stream.
+  std::function<void()> onRecording{};
+  // Once this gives true, the source ends.
+  std::function<bool()> isStopped{};
+};
+
+class Demuxer : public Pinned {
  public:
   // `beforeDecoding` sees the input before any of it is decoded to learn more about its streams.
-  Demuxer(const Location& location, const std::function<void(const Input&)>& beforeDecoding);
+  Demuxer(const Location& location, const std::function<void(const Input&)>& beforeDecoding,
+          const SourceOptions& options = {});
 
   const Input& input() const { return input_; }
-  // Null at the end.
+  // Null at the end. A packet that the end of the input has cut short is left out.
   Packet next();
-  bool sawDamage() const { return sawDamage_; }
+  // What has been found in the container since the last call. The check may run ahead of the packets.
+  std::vector<Damage> takeDamage();
+  // Known from the start, if the source has fewer bytes than its header says.
+  std::optional<Damage> shortfall() const {
+    return checked_ != nullptr ? checked_->shortfall() : std::nullopt;
+  }
 
  private:
   struct StreamClock {
@@ -24,11 +39,20 @@ class Demuxer {
     size_t part = 0;
   };
 
+  bool isStopped() const { return isStopped_ && isStopped_(); }
+  bool read(AVPacket& packet);
+  void noteFailure(int result);
+  void end();
   void joinParts(AVPacket& packet);
 
   std::string name_;
+  std::function<bool()> isStopped_;
+  CheckedInput* checked_ = nullptr;  // which `io_` owns
+  Io io_;
   Input input_;
-  bool sawDamage_ = false;
+  bool hasEnded_ = false;
+  std::optional<Damage> readFailure_;  // since the latest packet
+  std::vector<Damage> damage_;
   // In microseconds.
   std::map<int, StreamClock> clocks_;
   std::vector<int64_t> partOffsets_ = {0};

@@ -28,6 +28,21 @@ H264Layout splitUnits(std::span<const ByteView> units, std::span<const h264::Sli
   return layout;
 }
 
+// Emulation prevention leaves no three zeros inside a NAL unit, so they are a hole. Some muxers leave padding
+// or a start code in there.
+void checkForHoles(ByteView sample, std::span<const ByteView> units) {
+  constexpr std::array<uint8_t, 3> kZeros{};
+  if (units.empty() && !sample.empty()) fail(PXC_ERROR_FORMAT, "it is blank");
+  for (const ByteView unit : units) {
+    if (!h264::isSlice(unit)) continue;
+    const auto* zeros =
+        static_cast<const uint8_t*>(memmem(unit.data(), unit.size(), kZeros.data(), kZeros.size()));
+    const ByteView rest = unit.subspan(zeros != nullptr ? zeros - unit.data() : unit.size());
+    const auto next = std::ranges::find_if(rest, [](uint8_t byte) { return byte != 0; });
+    if (next != rest.end() && *next != 1) fail(PXC_ERROR_FORMAT, "a part of it is blank");
+  }
+}
+
 }  // namespace
 
 H264Track::H264Track(SourceStreams& streams)
@@ -39,7 +54,8 @@ H264Track::H264Track(SourceStreams& streams)
   setsHaveChanged_ = setsAreDue_ = false;
   const Size declared = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
   setup_ = {sets_.firstSps() != nullptr ? appearance_.pictureOf(*sets_.firstSps()) : Picture{declared},
-            frameRate(), h264::Config{kSealedLengthSize, sets_.units()}.serialise()};
+            frameRate(), h264::Config{kSealedLengthSize, sets_.units()}.serialise(),
+            colourTagsOf(parameters)};
 }
 
 void H264Track::takeConfig(ByteView bytes) {
@@ -75,6 +91,7 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
     takeConfig({config, size});
   const std::vector<ByteView> units = h264::unitsIn(bytesOf(packet), lengthSize_);
+  checkForHoles(bytesOf(packet), units);
   h264::SampleHeaders headers(sets_);
   bool changesSets = false;
   for (const ByteView unit : units) {
@@ -85,10 +102,11 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   const bool isReadable = !slices.empty() && (pictureCount_ > 0 || slices[0].status == h264::kHeaderRead);
   const auto picture = isReadable ? sequencer_.next(headers) : std::nullopt;
   if (!picture) {
-    passedOver_ = passedOver_ || !slices.empty();
+    if (!slices.empty() && pictureCount_ == 0) ++skippedAtStart_;
     setsAreDue_ = setsAreDue_ || changesSets;
     return std::nullopt;
   }
+  followsLoss_ = picture->followsLoss;
 
   const bool isKey =
       picture->coded.isIdr || pictureCount_ == 0 ||
@@ -110,18 +128,25 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   return orderTimes_.take();
 }
 
+std::optional<Sample> H264Track::takeOrReport(const AVPacket& packet) {
+  std::optional<Sample> sample;
+  try {
+    sample = take(packet);
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_FORMAT) throw;
+    report(Damage::Kind::Corrupt, fmt::format("a picture is malformed ({})", error.what()));
+  }
+  if (std::exchange(followsLoss_, false)) report(Damage::Kind::Corrupt, "a reference picture is missing");
+  return sample;
+}
+
 std::optional<Sample> H264Track::next() {
   if (std::optional<Sample> sample = orderTimes_.take()) return sample;
   while (const Packet packet = streams_.next(stream_)) {
-    try {
-      if (std::optional<Sample> sample = take(*packet)) return sample;
-    } catch (const Error& error) {
-      if (error.status() != PXC_ERROR_FORMAT) throw;
-      fail(PXC_ERROR_UNSUPPORTED, "picture {} of the video is damaged: {}", pictureCount_ + 1, error.what());
-    }
+    if (std::optional<Sample> sample = takeOrReport(*packet)) return sample;
   }
   if (!streams_.hasEnded(stream_)) return std::nullopt;
-  if (pictureCount_ == 0 && passedOver_)
+  if (pictureCount_ == 0 && skippedAtStart_ > 0)
     fail(PXC_ERROR_UNSUPPORTED, "the video has no intra picture to begin from");
   orderTimes_.finish();
   return orderTimes_.take();

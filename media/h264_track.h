@@ -10,17 +10,19 @@ namespace pxc::media {
 class H264Track : public SourceTrack {
  public:
   // Throws PXC_ERROR_UNSUPPORTED or PXC_ERROR_FORMAT, here or later, for a stream that could not be played.
+  // A damaged picture is reported and left out.
   explicit H264Track(SourceStreams& streams);
 
   frames::Track describe() const override;
   std::optional<Sample> next() override;
   bool hasEnded() const override { return SourceTrack::hasEnded() && orderTimes_.isEmpty(); }
   int64_t endTime() const override { return end_; }
-  bool sawDamage() const override { return passedOver_; }
+  uint64_t skippedAtStart() const override { return skippedAtStart_; }
 
  private:
   void takeConfig(ByteView bytes);
   std::optional<Sample> take(const AVPacket& packet);
+  std::optional<Sample> takeOrReport(const AVPacket& packet);
   void setTimes(const AVPacket& packet, int64_t duration, Sample& sample);
 
   h264::Appearance appearance_;
@@ -31,8 +33,9 @@ class H264Track : public SourceTrack {
   // Once the sets differ from the set-up's, each key frame has them all, so that a seek finds them.
   bool setsHaveChanged_ = false;
   bool setsAreDue_ = false;
-  bool passedOver_ = false;
+  uint64_t skippedAtStart_ = 0;
   std::optional<int64_t> decodeTime_;
+  bool followsLoss_ = false;
   bool lacksTimes_ = false;
   OrderTimes orderTimes_;
   int64_t end_ = 0;

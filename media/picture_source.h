@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/picture.h"
+#include "media/concealment.h"
+#include "media/reference_check.h"
 #include "media/source_streams.h"
 
 struct SwsContext;
@@ -17,7 +19,7 @@ class PictureSource : public Pinned {
  public:
   explicit PictureSource(SourceStreams& streams);
 
-  // False at the end, or while the sound has to be taken first.
+  // False at the end, or while the sound has to be taken first. Damaged pictures are reported and left out.
   bool decodeOne();
   const AVFrame& frame() const { return *decoded_; }
   // Neither has rectangles.
@@ -25,17 +27,26 @@ class PictureSource : public Pinned {
   Picture picture() const;
 
   bool hasEnded() const { return drained_; }
-  bool sawDamage() const { return sawDamage_; }
+  // Of a stream that starts in mid-GOP: the pictures before its first key frame that gave nothing.
+  uint64_t skippedAtStart() const { return skippedAtStart_; }
 
  private:
   Picture pictureOf(Size size, const AVFrame* frame) const;
+  void noteResult(int result);
+  void noteDamage();
+  void noteSent(const AVPacket& packet);
 
   SourceStreams& streams_;
   const AVStream& stream_;
+  ReferenceCheck references_{*stream_.codecpar};
+  ConcealmentWatch concealment_;
   Codec decoder_;
   Frame decoded_ = makeFrame();
   bool drained_ = false;
-  bool sawDamage_ = false;
+  bool hasDecoded_ = false;
+  bool hasSentKey_ = false;
+  uint64_t skippedAtStart_ = 0;
+  int64_t latest_ = 0;  // in microseconds
 };
 
 }  // namespace pxc::media

@@ -5,6 +5,7 @@
 #include "core/picture.h"
 
 extern "C" {
+#include <libavutil/avstring.h>
 #include <libavutil/parseutils.h>
 }
 
@@ -12,8 +13,10 @@ namespace pxc::media {
 namespace {
 
 constexpr uint64_t kMostWaiting = 16 * kMiB;
-// An encoder's lead-in is shorter than this.
-constexpr int64_t kLeadIn = 100000;
+// In microseconds. An audio encoder's priming is shorter than the first, and a still than the second.
+constexpr int64_t kLeadIn = 50000;
+constexpr int64_t kMaxStillDuration = 200000;
+constexpr const char* kElementaryStreams = "h264,hevc,m4v,mpegvideo";
 
 uint64_t weightOf(const Packet& packet) { return packet->size + 512; }
 
@@ -31,7 +34,7 @@ bool isStill(const AVStream& stream) {
     return true;
   int64_t length = 0;
   const char* tag = tagOf(stream, "DURATION");
-  return tag != nullptr && av_parse_time(&length, tag, 1) >= 0 && length < 2 * kLeadIn;
+  return tag != nullptr && av_parse_time(&length, tag, 1) >= 0 && length < kMaxStillDuration;
 }
 
 bool isUsable(const AVStream& stream, AVMediaType type) {
@@ -70,15 +73,22 @@ void checkDeclaredSize(const Input& input) {
 
 }  // namespace
 
-SourceStreams::SourceStreams(const Location& location) : demuxer_(location, checkDeclaredSize) {
+SourceStreams::SourceStreams(const Location& location, const SourceOptions& options)
+    : demuxer_(location, checkDeclaredSize, options), locator_(options.onDamage) {
   video_ = bestOf(input_, AVMEDIA_TYPE_VIDEO);
   if (video_ == nullptr) {
+    for (Damage& damage : demuxer_.takeDamage()) locator_.add(std::move(damage));
+    locator_.finish();
     fail(PXC_ERROR_FORMAT,
          "{} has no video or image that FFmpeg can decode; is it sealed already, or only sound?",
          location.name);
   }
   sound_ = bestOf(input_, AVMEDIA_TYPE_AUDIO);
   keepOnlyChosen(demuxer_);
+  if (options.onDamage) {
+    lastGop_.emplace();
+    waiting_[0].heldBack = 1;
+  }
   origin_ = startOf(*video_);
   if (sound_ == nullptr) return;
   if (startOf(*sound_) < av_sat_sub64(origin_, kLeadIn)) origin_ = startOf(*sound_);
@@ -124,8 +134,41 @@ bool SourceStreams::hasEnded(const AVStream& stream) const {
   return queue.ended && queue.packets.empty();
 }
 
+void SourceStreams::report(Damage::Kind kind, std::string cause, int64_t microseconds) {
+  locator_.add({.kind = kind, .cause = std::move(cause), .microseconds = {{microseconds, microseconds}}});
+}
+
+// Of the latest picture, which has been held back for this.
+bool SourceStreams::dropIfPartial() {
+  Queue& video = waiting_[0];
+  if (!lastGop_ || video.packets.empty() || !lastGop_->endsInPartialPicture(*video_)) return false;
+  video.bytes -= weightOf(video.packets.back());
+  video.packets.pop_back();
+  return true;
+}
+
+Packet SourceStreams::readAndCheck() {
+  Packet packet = demuxer_.next();
+  for (Damage& damage : demuxer_.takeDamage()) locator_.add(std::move(damage));
+  if (!packet) {
+    const bool givesSizes = (input_->iformat->flags & AVFMT_TS_DISCONT) == 0 &&
+                            av_match_name(input_->iformat->name, kElementaryStreams) == 0;
+    const bool isPartial = (!givesSizes || locator_.followsLatestPacket(UINT64_MAX)) && dropIfPartial();
+    locator_.finish();
+    if (isPartial && !givesSizes) locator_.add({Damage::Kind::CutOff, "its last picture is incomplete"});
+    return nullptr;
+  }
+  if (!lastGop_ || packet->stream_index != video_->index) return packet;
+  if (packet->pos >= 0 && locator_.followsLatestPacket(packet->pos)) dropIfPartial();
+  lastGop_->add(*packet);
+  if (const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts; time != AV_NOPTS_VALUE)
+    locator_.addPacket(packet->pos,
+                       av_sat_sub64(av_rescale_q(time, video_->time_base, kMicroseconds), origin_));
+  return packet;
+}
+
 void SourceStreams::readOneFor(size_t slot) {
-  Packet packet = (slot == 1 && soundDemuxer_ ? *soundDemuxer_ : demuxer_).next();
+  Packet packet = slot == 1 && soundDemuxer_ ? soundDemuxer_->next() : readAndCheck();
   for (size_t each = 0; each < waiting_.size(); ++each) {
     const AVStream* stream = each == 0 ? video_ : sound_;
     if (stream == nullptr || (soundDemuxer_ && each != slot)) continue;
@@ -141,8 +184,10 @@ void SourceStreams::readOneFor(size_t slot) {
 Packet SourceStreams::next(const AVStream& stream) {
   const size_t slot = slotOf(stream.index);
   Queue& wanted = waiting_[slot];
-  while (wanted.packets.empty() && !wanted.ended && waiting_[1 - slot].bytes < kMostWaiting) readOneFor(slot);
-  if (wanted.packets.empty()) return nullptr;
+  const Queue& other = waiting_[1 - slot];
+  while (!wanted.isReady() && !wanted.ended && (other.bytes < kMostWaiting || !other.isReady()))
+    readOneFor(slot);
+  if (!wanted.isReady()) return nullptr;
   Packet packet = std::move(wanted.packets.front());
   wanted.packets.pop_front();
   wanted.bytes -= weightOf(packet);

@@ -4,13 +4,15 @@
 #include <deque>
 #include <optional>
 
+#include "media/damage_locator.h"
 #include "media/demuxer.h"
+#include "media/last_gop.h"
 
 namespace pxc::media {
 
 class SourceStreams : public Pinned {
  public:
-  explicit SourceStreams(const Location& location);
+  explicit SourceStreams(const Location& location, const SourceOptions& options = {});
 
   AVStream& video() const { return *video_; }
   // Null if there is none.
@@ -29,18 +31,28 @@ class SourceStreams : public Pinned {
   // Null at the end, or while too much of the other track is waiting to be taken.
   Packet next(const AVStream& stream);
   bool hasEnded(const AVStream& stream) const;
-  bool sawDamage() const { return demuxer_.sawDamage(); }
+
+  // True where every byte is under a checksum, so that damage needs no decoding to be found.
+  bool hasChecksums() const { return std::string_view(input_->iformat->name) == "ogg"; }
+  std::optional<Damage> shortfall() const { return demuxer_.shortfall(); }
+  // For damage that shows inside a packet. `microseconds` is on the timeline of what is sealed.
+  void report(Damage::Kind kind, std::string cause, int64_t microseconds);
 
  private:
   struct Queue {
     std::deque<Packet> packets;
     uint64_t bytes = 0;
     bool ended = false;
+    size_t heldBack = 0;  // how many packets must be known to follow one before it is given
+
+    bool isReady() const { return packets.size() > (ended ? 0 : heldBack); }
   };
 
   size_t slotOf(int streamIndex) const { return streamIndex == video_->index ? 0 : 1; }
   void keepOnlyChosen(const Demuxer& demuxer) const;
   void readOneFor(size_t slot);
+  Packet readAndCheck();
+  bool dropIfPartial();
 
   Demuxer demuxer_;
   // A file is opened again for its sound, so that neither track waits for the other however they lie in it.
@@ -50,6 +62,8 @@ class SourceStreams : public Pinned {
   AVStream* sound_ = nullptr;
   int64_t origin_ = 0;
   std::array<Queue, 2> waiting_;
+  DamageLocator locator_;
+  std::optional<LastGop> lastGop_;  // if the source is checked
 };
 
 }  // namespace pxc::media

@@ -12,7 +12,8 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
-// Sound that ends this close to the start is kept, because each packet leans on the one before.
+// Audio that an edit list hides is kept if it ends this close to the start, because each packet leans on the
+// one before.
 constexpr int64_t kSoundLeadIn = 20000;
 
 // Chroma is halved only if the source's already is.
@@ -57,20 +58,48 @@ int64_t SourceTrack::usualDuration() const {
   return av_rescale_q(1, frameRate().num > 0 ? av_inv_q(frameRate()) : AVRational{1, 25}, stream_.time_base);
 }
 
+void SourceTrack::report(Damage::Kind kind, std::string cause) const {
+  streams_.report(kind, std::move(cause), av_rescale_q(endTime(), stream_.time_base, kMicroseconds));
+}
+
+SoundTrack::SoundTrack(SourceStreams& streams, const AVStream& stream) : SourceTrack(streams, stream) {
+  if (!streams.hasChecksums())
+    bestEffort([this] { decoder_ = openDecoder(*stream_.codecpar, stream_.time_base); });
+}
+
+// Failures count only once a packet has decoded: a recording may start in mid-packet, and the decoder may
+// lack the codec's profile.
+bool SoundTrack::isIntact(const AVPacket& packet) {
+  if (!decoder_) return true;
+  int result = avcodec_send_packet(decoder_.get(), &packet);
+  while (result >= 0) {
+    result = avcodec_receive_frame(decoder_.get(), decoded_.get());
+    hasDecoded_ = hasDecoded_ || result >= 0;
+  }
+  return !hasDecoded_ || result == AVERROR(EAGAIN) || result == AVERROR_PATCHWELCOME;
+}
+
 frames::Track SoundTrack::describe() const {
   return {frames::TrackKind::Sound, timeBaseOf(stream_.time_base), soundSetup(*stream_.codecpar)};
 }
 
 std::optional<Sample> SoundTrack::next() {
   while (const Packet packet = streams_.next(stream_)) {
+    if (std::exchange(latestHasFailed_, false))
+      report(Damage::Kind::Corrupt, "an audio packet does not decode");
     const int64_t time = timeline_.place(packet->pts, packet->duration);
-    if (packet->size == 0 || av_rescale_q(timeline_.end(), stream_.time_base, kMicroseconds) < -kSoundLeadIn)
-      continue;
+    const bool isHidden = (packet->flags & AV_PKT_FLAG_DISCARD) != 0 &&
+                          av_rescale_q(timeline_.end(), stream_.time_base, kMicroseconds) < -kSoundLeadIn;
+    if (packet->size == 0 || isHidden) continue;
+    latestHasFailed_ = !isIntact(*packet);
+    if (latestHasFailed_) continue;
     Sample sample;
     sample.header.time = time;
     append(sample.payload, bytesOf(*packet));
     return sample;
   }
+  if (hasEnded() && std::exchange(latestHasFailed_, false))
+    report(Damage::Kind::CutOff, "its last audio packet is incomplete");
   return std::nullopt;
 }
 

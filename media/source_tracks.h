@@ -47,7 +47,8 @@ class SourceTrack : public Pinned {
   // Ask only when next has given nothing.
   virtual bool hasEnded() const { return streams_.hasEnded(stream_); }
   virtual int64_t endTime() const { return timeline_.end(); }
-  virtual bool sawDamage() const { return false; }
+  // Of a stream that starts in mid-GOP: the pictures before its first key frame, which cannot be decoded.
+  virtual uint64_t skippedAtStart() const { return 0; }
   uint64_t pictureCount() const { return pictureCount_; }
   bool isHighDynamicRange() const;
 
@@ -55,6 +56,8 @@ class SourceTrack : public Pinned {
   // Of the pictures. The rate is 0/1 if unknown.
   AVRational frameRate() const;
   int64_t usualDuration() const;
+  // At the end of what the track has given so far.
+  void report(Damage::Kind kind, std::string cause) const;
 
   uint64_t pictureCount_ = 0;
   SourceStreams& streams_;
@@ -64,9 +67,18 @@ class SourceTrack : public Pinned {
 
 class SoundTrack : public SourceTrack {
  public:
-  using SourceTrack::SourceTrack;
+  SoundTrack(SourceStreams& streams, const AVStream& stream);
   frames::Track describe() const override;
   std::optional<Sample> next() override;
+
+ private:
+  bool isIntact(const AVPacket& packet);
+
+  Codec decoder_;  // only to find damage
+  Frame decoded_ = makeFrame();
+  bool hasDecoded_ = false;
+  // Whether that is damage or a cut shows when the next packet comes, or does not.
+  bool latestHasFailed_ = false;
 };
 
 class PictureTrack : public SourceTrack {
@@ -77,8 +89,7 @@ class PictureTrack : public SourceTrack {
   std::optional<Sample> next() override;
 
   bool hasEnded() const override { return source_.hasEnded(); }
-
-  bool sawDamage() const override { return source_.sawDamage(); }
+  uint64_t skippedAtStart() const override { return source_.skippedAtStart(); }
 
  private:
   void convertToRgb(Size size);

@@ -17,6 +17,20 @@ int readInt(WireReader& reader) {
   return value;
 }
 
+ColourTags readColourTags(WireReader& reader) {
+  const ColourTags tags{reader.number<uint8_t>(), reader.number<uint8_t>(), reader.number<uint8_t>(),
+                        static_cast<ColourTags::Range>(reader.number<uint8_t>())};
+  reader.require(tags.range <= ColourTags::Range::Full);
+  return tags;
+}
+
+h264::Appearance appearanceFrom(std::optional<Size> pixelAspect, ColourTags tags, uint8_t orientation) {
+  const bool isFull = tags.range == ColourTags::Range::Full;
+  return {pixelAspect,
+          isSpecifiedMatrix(tags.matrix) ? std::optional(colourOf(tags.matrix, isFull)) : std::nullopt,
+          orientation, isFull};
+}
+
 }  // namespace
 
 PictureSetup PictureSetup::parse(ByteView setup) {
@@ -27,6 +41,7 @@ PictureSetup PictureSetup::parse(ByteView setup) {
     if (static_cast<Coding>(reader.number<uint8_t>()) != Coding::H264)
       fail(PXC_ERROR_VERSION, "the pictures are coded in a way that this release lacks; upgrade pixelcrypt");
     result.h264 = reader.counted<uint32_t>();
+    if (!reader.rest().empty()) result.colourTags = readColourTags(reader);
   }
   result.picture.checkShape();
   return result;
@@ -40,8 +55,27 @@ Bytes PictureSetup::serialise() const {
   if (h264) {
     bytes.push_back(static_cast<uint8_t>(Coding::H264));
     appendCounted<uint32_t>(bytes, *h264);
+    if (const auto& tags = colourTags)
+      append(bytes, Bytes{tags->primaries, tags->transfer, tags->matrix, static_cast<uint8_t>(tags->range)});
   }
   return bytes;
+}
+
+// The first release wrote BT.601 also where the source had no tag, so only its other colours count as tags.
+ColourTags PictureSetup::sourceTags() const {
+  if (colourTags) return *colourTags;
+  const ColourTags::Range range =
+      isFullRange(picture.colour) ? ColourTags::Range::Full : ColourTags::Range::Limited;
+  if (!h264) return {.matrix = kBt601Matrix, .range = range};
+  if (picture.colour == Colour::Bt601) return {};
+  if (picture.colour == Colour::Jfif) return {.range = range};
+  return {.matrix = picture.colour <= Colour::Bt709 ? kBt709Matrix : kBt2020Matrix, .range = range};
+}
+
+h264::Appearance PictureSetup::appearanceOf(const Picture& sealed) const {
+  if (colourTags || sealed.colour > Colour::Bt601)
+    return {sealed.pixelAspect, sealed.colour, sealed.orientation};
+  return {sealed.pixelAspect, std::nullopt, sealed.orientation, isFullRange(sealed.colour)};
 }
 
 Bytes soundSetup(const AVCodecParameters& parameters) {
@@ -93,9 +127,23 @@ std::optional<Size> pixelAspectOf(AVRational aspect) {
 
 h264::Appearance appearanceOf(const AVStream& stream) {
   const uint8_t* matrix = sideDataOf(stream, AV_PKT_DATA_DISPLAYMATRIX);
-  return {pixelAspectOf(stream.sample_aspect_ratio),
-          colourOf(stream.codecpar->color_space, stream.codecpar->color_range == AVCOL_RANGE_JPEG),
-          matrix != nullptr ? orientationOf(matrix) : uint8_t{0}};
+  return appearanceFrom(pixelAspectOf(stream.sample_aspect_ratio), colourTagsOf(*stream.codecpar),
+                        matrix != nullptr ? orientationOf(matrix) : uint8_t{0});
+}
+
+// FFmpeg's numbers are H.273's, and its ranges are ours.
+ColourTags colourTagsOf(const AVCodecParameters& parameters) {
+  const auto known = [](int code) { return code <= UINT8_MAX ? static_cast<uint8_t>(code) : kUnspecified; };
+  return {known(parameters.color_primaries), known(parameters.color_trc), known(parameters.color_space),
+          static_cast<ColourTags::Range>(std::min(parameters.color_range, AVCOL_RANGE_JPEG))};
+}
+
+void setColourTags(AVCodecParameters& parameters, ColourTags tags) {
+  const auto known = [](uint8_t code, int count) { return code < count ? code : kUnspecified; };
+  parameters.color_primaries = static_cast<AVColorPrimaries>(known(tags.primaries, AVCOL_PRI_NB));
+  parameters.color_trc = static_cast<AVColorTransferCharacteristic>(known(tags.transfer, AVCOL_TRC_NB));
+  parameters.color_space = static_cast<AVColorSpace>(known(tags.matrix, AVCOL_SPC_NB));
+  parameters.color_range = static_cast<AVColorRange>(tags.range);
 }
 
 // The matrix takes (x, y) to (x m[0] + y m[3], x m[1] + y m[4]). Other angles go to the nearest quarter turn.

@@ -3,6 +3,7 @@
 
 #include "core/picture.h"
 #include "frames/preamble.h"
+#include "media/colour_tags.h"
 #include "media/ffmpeg.h"
 #include "media/h264/decoding.h"
 
@@ -13,9 +14,15 @@ struct PictureSetup {
   Picture picture;
   AVRational frameRate;         // 0/1 if unknown
   std::optional<Bytes> h264{};  // the decoder's configuration record; none for JPEG
+  std::optional<ColourTags>
+      colourTags{};  // of H.264, as its source had them; the first release left them out
 
   static PictureSetup parse(ByteView setup);
   Bytes serialise() const;
+  // The tags that a copy is to have.
+  ColourTags sourceTags() const;
+  // Of one of the track's H.264 pictures.
+  h264::Appearance appearanceOf(const Picture& sealed) const;
 };
 
 Bytes soundSetup(const AVCodecParameters& parameters);
@@ -34,6 +41,8 @@ inline frames::TimeBase timeBaseOf(AVRational base) {
 // Nothing if it is not given. Its terms are made to fit in 16 bits.
 std::optional<Size> pixelAspectOf(AVRational aspect);
 h264::Appearance appearanceOf(const AVStream& stream);
+ColourTags colourTagsOf(const AVCodecParameters& parameters);
+void setColourTags(AVCodecParameters& parameters, ColourTags tags);
 
 // Between core/picture.h's orientations and FFmpeg's display matrices.
 using DisplayMatrix = std::array<int32_t, 9>;

@@ -15,6 +15,8 @@ add_library(pxc_main OBJECT
 target_link_libraries(pxc_main PUBLIC pxc_app_windows pxc_inputs pxc_sound_queue nlohmann_json::nlohmann_json
   PkgConfig::SDL2)
 
+target_sources(pxc_main PRIVATE damage_report.cpp recording_stop.cpp sealed_salvage.cpp)
+
 add_executable(pixelcrypt-program player/video_hardware.cpp)
 set_target_properties(pixelcrypt-program PROPERTIES OUTPUT_NAME pixelcrypt)
 target_link_libraries(pixelcrypt-program PRIVATE pxc_main)

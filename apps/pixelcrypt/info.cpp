@@ -89,11 +89,14 @@ void addCoverage(Description& track, const media::Coverage& coverage) {
     track.text += "\n          not encrypted";
     return;
   }
-  // Rounded down, so that 100% means all.
-  const uint64_t tenths = av_rescale_rnd(static_cast<int64_t>(coverage.encryptedBytes), 1000,
-                                         static_cast<int64_t>(coverage.bytes), AV_ROUND_DOWN);
-  track.text += fmt::format("\n          scheme {}: {}.{}% of its bytes are encrypted, in {} of {} samples",
-                            scheme, tenths / 10, tenths % 10, coverage.encryptedSamples, coverage.samples);
+  track.text += fmt::format("\n          scheme {}", scheme);
+  if (coverage.samples > 0) {
+    // Rounded down, so that 100% means all.
+    const uint64_t tenths = av_rescale_rnd(static_cast<int64_t>(coverage.encryptedBytes), 1000,
+                                           static_cast<int64_t>(coverage.bytes), AV_ROUND_DOWN);
+    track.text += fmt::format(": {}.{}% of its bytes are encrypted, in {} of {} samples", tenths / 10,
+                              tenths % 10, coverage.encryptedSamples, coverage.samples);
+  }
   for (const std::string& id : ids) track.text += "\n          key id " + id;
 }
 
@@ -111,7 +114,9 @@ Description describeCenc(media::CencReader& reader) {
     text += fmt::format("track {:<3} {}\n", index, track.text);
     tracks.push_back(track.json);
     end = std::max(end, coverage.end);
-    if (coverage.encryptedSamples == 0) {
+    if (coverage.samples == 0) {
+      warnings.push_back(fmt::format("track {} has no samples", index));
+    } else if (coverage.encryptedSamples == 0) {
       warnings.push_back(fmt::format("track {} is not encrypted", index));
     } else if (coverage.clearLead > 0) {
       warnings.push_back(fmt::format("track {} has a clear lead: its first {:.3f} seconds play without a key",

@@ -2,6 +2,8 @@
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/damage_report.h"
+#include "apps/pixelcrypt/recording_stop.h"
 #include "core/cpu_backend.h"
 #include "frames/sender.h"
 #include "media/h264_track.h"
@@ -56,6 +58,22 @@ std::unique_ptr<media::SourceTrack> pictureTrackOf(media::SourceStreams& streams
   return std::make_unique<media::PictureTrack>(streams, options.quality.value_or(frames::kDefaultQuality));
 }
 
+media::SourceOptions sourceOptionsFor(const PackOptions& options, DamageReport& report) {
+  const auto onDamage = [&](const media::Damage& damage) {
+    // A stop cuts the last packet short, and nothing may cost a recording that is being finished.
+    if (isStopRequested() && damage.kind == media::Damage::Kind::CutOff) return;
+    if (!options.salvage && !isStopRequested()) report.refuse(damage);
+    report.add(damage);
+  };
+  return {onDamage, stopRecordingOnSignal, isStopDue};
+}
+
+std::string summaryOf(const media::SourceTrack& pictures, const frames::Preamble& preamble) {
+  return fmt::format("sealed the {} pictures that could be read, up to {}{}", pictures.pictureCount(),
+                     preciseTime(preamble.tracks[0].timeBase.microseconds(pictures.endTime())),
+                     preamble.duration > 0 ? " of " + preciseTime(preamble.duration) : "");
+}
+
 void seal(const PackOptions& options) {
   const Files& files = options.files;
   const KeyFile keyFile = KeyFile::read(files.key);
@@ -63,7 +81,10 @@ void seal(const PackOptions& options) {
   OutputFile output({files.output, false, files.force, {files.input, files.key}});
 
   const media::Location location(files.input);
-  media::SourceStreams streams(location);
+  DamageReport report(location.name);
+  media::SourceStreams streams(location, sourceOptionsFor(options, report));
+  // So the refusal comes at once, and not when all the rest has been sealed.
+  if (const auto shortfall = streams.shortfall(); shortfall && !options.salvage) report.refuse(*shortfall);
   const std::unique_ptr<media::SourceTrack> pictures = pictureTrackOf(streams, options);
   std::optional<media::SoundTrack> sound;
   std::vector<media::SourceTrack*> tracks = {pictures.get()};
@@ -82,8 +103,10 @@ void seal(const PackOptions& options) {
 
   if (pictures->pictureCount() == 0)
     fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
-  if (pictures->sawDamage() || streams.sawDamage())
-    warn(location.name + " is damaged or cut off; what could be decoded is sealed");
+  if (const uint64_t count = pictures->skippedAtStart(); count > 0)
+    say(fmt::format("left out: {} picture{} before the first key frame, which cannot be decoded", count,
+                    count == 1 ? "" : "s"));
+  report.print(summaryOf(*pictures, sender.preamble()));
   writer.finish();
   output.commit();
 }

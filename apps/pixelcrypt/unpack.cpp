@@ -2,7 +2,9 @@
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/cenc_keys.h"
 #include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/damage_report.h"
 #include "apps/pixelcrypt/sealed_input.h"
+#include "apps/pixelcrypt/sealed_salvage.h"
 #include "media/clear_file.h"
 #include "media/h264/units.h"
 #include "media/h264_track.h"
@@ -34,25 +36,58 @@ void writeMessage(media::ClearWriter& writer, uint32_t track, const frames::Head
                        whole.h264.hidden});
 }
 
+std::vector<media::ClearTrack> clearTracksOf(const media::SealedReader& reader) {
+  std::vector<media::ClearTrack> tracks;
+  for (const frames::Track& track : reader.tracks()) tracks.push_back(media::ClearTrack::of(track));
+  return tracks;
+}
+
+double secondsIn(const media::PacketReader& reader, uint32_t track, int64_t time) {
+  return static_cast<double>(reader.tracks()[track].timeBase.microseconds(time)) / 1e6;
+}
+
 void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& url,
                   const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
   SealedInput input(reader, engine.get(), std::move(keys));
-  std::vector<media::ClearTrack> tracks;
-  for (const frames::Track& track : input.tracks()) tracks.push_back(media::ClearTrack::of(track));
-  media::ClearWriter writer(url, name, tracks);
+  media::ClearWriter writer(url, name, clearTracksOf(reader));
 
   Progress progress("unpacking", static_cast<double>(input.duration()) / 1e6, "seconds");
   Bytes payload;
-  while (!input.hasEnded()) {
-    input.packets().waitForMoreThan(0);
-    const auto packet = input.packets().takeNext();
-    if (!packet) continue;
-    const Opened opened = input.read(*packet, payload);
-    writeMessage(writer, packet->track, input.headerOf(*packet), payload);
-    progress.update(static_cast<double>(input.tracks()[packet->track].timeBase.microseconds(opened.time)) /
-                    1e6);
+  try {
+    while (!input.hasEnded()) {
+      input.packets().waitForMoreThan(0);
+      const auto packet = input.packets().takeNext();
+      if (!packet) continue;
+      const Opened opened = input.read(*packet, payload);
+      writeMessage(writer, packet->track, input.headerOf(*packet), payload);
+      progress.update(secondsIn(reader, packet->track, opened.time));
+    }
+  } catch (const Error& error) {
+    if (!SealedSalvage::survives(error.status())) throw;
+    failWithSalvageHint(error.status(), error.what());
   }
+  finish(writer);
+}
+
+void salvageSealed(media::SealedReader& reader, KeyFile keys, const std::string& url,
+                   const std::string& name) {
+  const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
+  DamageReport report(reader.source().location().name);
+  SealedSalvage salvage(reader, engine.get(), std::move(keys),
+                        [&](const media::Damage& damage) { report.add(damage); });
+  media::ClearWriter writer(url, name, clearTracksOf(reader));
+
+  Progress progress("salvaging", static_cast<double>(reader.duration()) / 1e6, "seconds");
+  uint64_t count = 0;
+  while (const std::optional<SealedSalvage::Message> message = salvage.next()) {
+    writeMessage(writer, message->track, message->header, message->payload);
+    count += message->header.last ? 0 : 1;
+    progress.update(secondsIn(reader, message->track, message->header.time));
+  }
+  if (count == 0)
+    fail(PXC_ERROR_AUTHENTICATION, "no packet of {} is intact", reader.source().location().name);
+  report.print(fmt::format("unpacked {} packets, all of them authentic", count));
   finish(writer);
 }
 
@@ -113,7 +148,9 @@ std::vector<media::TrackPacket> nextBatch(media::CencReader& reader) {
   return batch;
 }
 
-void unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& url, const std::string& name) {
+// Returns the count of samples.
+uint64_t unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& url,
+                    const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("vk", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
   CencKeys keys(engine.get(), std::move(keyFile));
   for (const std::string& track : reader.leftOut()) say("left out: " + track);
@@ -129,6 +166,7 @@ void unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& u
   std::vector<CencOutput> outputs(reader.details().begin(), reader.details().end());
 
   Progress progress("unpacking", static_cast<double>(reader.duration()) / 1e6, "seconds");
+  uint64_t count = 0;
   for (auto batch = nextBatch(reader); !batch.empty(); batch = nextBatch(reader)) {
     const Bytes plaintext = keys.reveal(batch);
     ByteView rest = plaintext;
@@ -136,12 +174,17 @@ void unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& u
       outputs[packet.track].write(writer, packet, rest.first(packet.bytes().size()));
       rest = rest.subspan(packet.bytes().size());
     }
-    const media::TrackPacket& last = batch.back();
-    progress.update(static_cast<double>(reader.tracks()[last.track].timeBase.microseconds(last.packet->pts)) /
-                    1e6);
+    count += batch.size();
+    progress.update(secondsIn(reader, batch.back().track, batch.back().packet->pts));
+  }
+  if (count == 0) {
+    fail(PXC_ERROR_FORMAT,
+         "{} has no samples; if it is an initialisation segment, put the stream's other segments behind it",
+         reader.source().location().name);
   }
   for (uint32_t track = 0; track < outputs.size(); ++track) outputs[track].end(writer, track);
   finish(writer);
+  return count;
 }
 
 }  // namespace
@@ -150,11 +193,20 @@ void unpack(const UnpackOptions& options) {
   const Files& files = options.files;
   KeyFile keys = KeyFile::read(files.key);
   OutputFile output({files.output, true, files.force, {files.input, files.key}});
-  const std::unique_ptr<media::PacketReader> reader = media::openProtected(media::Location(files.input));
-  if (auto* cenc = dynamic_cast<media::CencReader*>(reader.get())) {
-    unpackCenc(*cenc, std::move(keys), output.url(), files.output);
+  const media::Location location(files.input);
+  DamageReport report(location.name);
+  const auto onDamage = [&](const media::Damage& damage) {
+    if (!options.salvage) report.refuse(damage);
+    report.add(damage);
+  };
+  auto source = std::make_unique<media::Source>(location);
+  if (media::CencReader::recognises(*source)) {
+    media::CencReader reader(std::move(source), onDamage);
+    const uint64_t count = unpackCenc(reader, std::move(keys), output.url(), files.output);
+    report.print(fmt::format("unpacked {} samples; Common Encryption cannot prove them intact", count));
   } else {
-    unpackSealed(dynamic_cast<media::SealedReader&>(*reader), std::move(keys), output.url(), files.output);
+    media::SealedReader reader(std::move(source));
+    (options.salvage ? salvageSealed : unpackSealed)(reader, std::move(keys), output.url(), files.output);
   }
   output.commit();
 }

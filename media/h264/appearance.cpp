@@ -1,10 +1,16 @@
 #include "media/h264/appearance.h"
 
+#include "media/colour_tags.h"
+
 namespace pxc::h264 {
+
+Colour Appearance::colourFor(Size size) const {
+  return colour.value_or(colourOf(media::matrixToShow(media::kUnspecified, size), isFullRange));
+}
 
 Picture Appearance::pictureOf(const Sps& sps) const {
   Picture picture{sps.croppedSize, pixelAspect.value_or(sps.pixelAspect.value_or(Size{1, 1})),
-                  sps.colour.value_or(colour), orientation};
+                  sps.colour.value_or(colourFor(sps.croppedSize)), orientation};
   picture.checkShape();
   return picture;
 }

@@ -8,9 +8,11 @@ namespace pxc::h264 {
 // yields to it.
 struct Appearance {
   std::optional<Size> pixelAspect{};
-  Colour colour = Colour::Bt601;
+  std::optional<Colour> colour{};  // nothing if it names no matrix
   uint8_t orientation = 0;
+  bool isFullRange = false;  // for when it names none
 
+  Colour colourFor(Size size) const;
   Picture pictureOf(const Sps& sps) const;
 };
 

@@ -1,4 +1,5 @@
 // The syntax of the two parameter sets, and of the usability information (annex E) in the first.
+#include "media/colour_tags.h"
 #include "media/h264/parameter_sets.h"
 #include "media/h264/unit_reader.h"
 #include "media/h264/units.h"
@@ -130,8 +131,9 @@ void readAppearance(UnitReader& reader, Sps& sps) {
   if (reader.readFlag()) reader.readFlag();  // overscan
   if (!reader.readFlag()) return;
   const bool fullRange = (reader.readBits(4) & 1) != 0;
-  const uint32_t matrix = reader.readFlag() ? reader.readBits(24) & 0xff : 2;
-  if (fullRange || matrix != 2) sps.colour = colourOf(matrix, fullRange);
+  const uint32_t matrix = reader.readFlag() ? reader.readBits(24) & 0xff : media::kUnspecified;
+  if (fullRange || media::isSpecifiedMatrix(matrix))
+    sps.colour = colourOf(media::matrixToShow(matrix, sps.croppedSize), fullRange);
 }
 
 // True if it is there.

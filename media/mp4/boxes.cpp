@@ -18,10 +18,27 @@ std::optional<BoxHeader> BoxHeader::parse(ByteView bytes, uint64_t room) {
   return header;
 }
 
+bool BoxHeader::hasPlausibleType() const {
+  return std::ranges::all_of(type, [](char each) { return each >= ' ' && each <= '~'; });
+}
+
+bool canStartAFile(const std::string& type) {
+  return type == "ftyp" || type == "styp" || type == "moov" || type == "mdat" || type == "free" ||
+         type == "skip" || type == "wide" || type == "sidx" || type == "moof";
+}
+
+bool startsFragment(ByteView bytes) {
+  return std::ranges::equal(bytes.subspan(4, 4), viewOf("moof")) &&
+         std::ranges::equal(bytes.subspan(12, 4), viewOf("mfhd"));
+}
+
 std::vector<Box> boxesIn(ByteView parent) {
   std::vector<Box> boxes;
   while (const auto header = BoxHeader::parse(parent, parent.size())) {
     if (header->size > parent.size()) failDamaged("a box runs past the end of its parent");
+    // QuickTime ends some lists with zeros.
+    if (readBigEndian(parent.first(4)) == 0 && readBigEndian(parent.first(8)) != 0 && header->type != "free")
+      failDamaged("a box within another has no size");
     boxes.push_back({header->type, parent.first(header->size).subspan(header->bodyStart)});
     parent = parent.subspan(header->size);
   }

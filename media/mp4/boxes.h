@@ -18,7 +18,12 @@ struct BoxHeader {
 
   // Nothing if there are too few bytes. `room` is what is left of the parent, which a box of size 0 fills.
   static std::optional<BoxHeader> parse(ByteView bytes, uint64_t room);
+  bool hasPlausibleType() const;
 };
+
+bool canStartAFile(const std::string& type);
+// Takes 16 bytes or more. For finding the next fragment after damage.
+bool startsFragment(ByteView bytes);
 
 struct Box {
   std::string type;

@@ -3,15 +3,26 @@
 namespace pxc::mp4 {
 namespace {
 
-bool canStartAFile(const std::string& type) {
-  return type == "ftyp" || type == "styp" || type == "moov" || type == "mdat" || type == "free" ||
-         type == "skip" || type == "wide" || type == "sidx" || type == "moof";
-}
+constexpr uint64_t kSearchStep = 256 * kKiB;
+
+// This is no damage, and the fragments behind it must not be read by the first header.
+class SecondHeader : public Error {
+  using Error::Error;
+};
 
 }  // namespace
 
 void failCutOff(const media::Source& source) {
   fail(PXC_ERROR_TRUNCATED, "{} is cut off", source.location().name);
+}
+
+// Some tools pad a file with zeros.
+bool Movie::isBlankFrom(uint64_t offset) {
+  for (;; offset += kSearchStep) {
+    const Bytes bytes = source_.read(offset, kSearchStep);
+    if (std::ranges::any_of(bytes, std::identity())) return false;
+    if (bytes.size() < kSearchStep) return true;
+  }
 }
 
 std::optional<BoxHeader> Movie::headerAt(uint64_t offset) {
@@ -20,6 +31,12 @@ std::optional<BoxHeader> Movie::headerAt(uint64_t offset) {
     append(start, source_.read(offset + 8, 8));
   std::optional<BoxHeader> box = BoxHeader::parse(start, source_.size() - offset);
   if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source_.location());
+  const bool isSound = !box || (box->hasPlausibleType() &&
+                                (readBigEndian(ByteView(start).first(4)) != 0 || canStartAFile(box->type)));
+  if (!start.empty() && std::ranges::count(start, 0) == std::ssize(start) &&
+      (!box || isBlankFrom(offset + 8)))
+    return std::nullopt;
+  if (!isSound) failDamaged("a box is not where the one before it ends");
   if (box ? box->size > source_.size() - offset : !start.empty()) failCutOff(source_);
   return box;
 }
@@ -39,10 +56,10 @@ void Movie::checkIsTheSame(ByteView header) const {
            std::ranges::equal(requireBox(a.table, "stsd"), requireBox(b.table, "stsd"));
   };
   if (std::ranges::equal(tracksIn(header), tracks_, isSame)) return;
-  fail(PXC_ERROR_FORMAT,
-       "{} has a second, different header; keep each initialisation segment and its fragments in a file of "
-       "their own",
-       source_.location().name);
+  throw SecondHeader(PXC_ERROR_FORMAT, fmt::format("{} has a second, different header; keep each "
+                                                   "initialisation segment and its fragments in a file of "
+                                                   "their own",
+                                                   source_.location().name));
 }
 
 // A pipe cannot come back to the box that holds the samples once they are read, so it is measured first.
@@ -71,7 +88,8 @@ std::optional<Movie::LoadedBox> Movie::nextBox(uint64_t offset, std::string_view
   return std::nullopt;
 }
 
-Movie::Movie(media::Source& source) : source_(source) {
+Movie::Movie(media::Source& source, media::DamageHandler onDamage)
+    : source_(source), onDamage_(std::move(onDamage)) {
   std::optional<LoadedBox> header = nextBox(0, "moov");
   if (!header) {
     fail(PXC_ERROR_FORMAT,
@@ -97,11 +115,11 @@ std::vector<Landmark> Movie::indexOf(const Track& track) const {
   return indexed();
 }
 
-std::vector<Landmark> Movie::indexed() const {
-  FullBox index(index_->body);
+std::vector<Landmark> landmarksIn(ByteView body, uint64_t end) {
+  FullBox index(body);
   index.bytes(8);
   Landmark next{.decodeTime = static_cast<int64_t>(std::min(index.wide(), kLatestTime))};
-  next.offset = index_->end + index.wide();
+  next.offset = end + index.wide();
   std::vector<Landmark> landmarks = {next};
   for (uint32_t left = index.number<uint32_t>() & 0xffff; left > 0; --left) {
     next.offset += index.number<uint32_t>() & 0x7fffffff;
@@ -136,7 +154,42 @@ Batch Movie::first() {
   return batch;
 }
 
+std::optional<uint64_t> Movie::searchForFragment(uint64_t offset) {
+  for (; source_.canSeek(); offset += kSearchStep) {
+    const Bytes bytes = source_.read(offset, kSearchStep + BoxHeader::kLongest);
+    for (size_t at = 0; at + BoxHeader::kLongest <= bytes.size(); ++at) {
+      if (startsFragment(ByteView(bytes).subspan(at))) return offset + at;
+    }
+    if (bytes.size() <= kSearchStep) break;
+  }
+  return std::nullopt;
+}
+
 std::optional<Batch> Movie::fragmentFrom(uint64_t offset, std::vector<int64_t> times) {
+  while (true) {
+    try {
+      return readFragmentFrom(offset, times);
+    } catch (const SecondHeader&) {
+      throw;
+    } catch (const Error& error) {
+      const bool isCut = error.status() == PXC_ERROR_TRUNCATED;
+      if (!onDamage_ || (!isCut && error.status() != PXC_ERROR_FORMAT)) throw;
+      const std::optional<uint64_t> next = searchForFragment(offset + 1);
+      const int64_t time = frames::TimeBase{1, tracks_.at(0).timeScale}.microseconds(times.at(0));
+      if (!reported_.contains(offset)) {
+        onDamage_({.kind = isCut && !next ? media::Damage::Kind::CutOff : media::Damage::Kind::Corrupt,
+                   .cause = next ? "a fragment cannot be read"
+                                 : "the fragments from there on are missing or unreadable",
+                   .microseconds = {{time, time}}});
+      }
+      reported_.insert(offset);
+      if (!next) return std::nullopt;
+      offset = *next;
+    }
+  }
+}
+
+std::optional<Batch> Movie::readFragmentFrom(uint64_t offset, std::vector<int64_t> times) {
   const std::optional<LoadedBox> box = isFragmented() ? nextBox(offset, "moof") : std::nullopt;
   if (!box) return std::nullopt;
   Batch batch{box->start, pastSamples(box->end), std::vector<SampleList>(tracks_.begin(), tracks_.end()),

@@ -2,6 +2,9 @@
 // because it gives samples the wrong IV or key id in several kinds of valid file.
 #pragma once
 
+#include <set>
+
+#include "media/damage.h"
 #include "media/mp4/sample_list.h"
 #include "media/source.h"
 
@@ -23,10 +26,14 @@ struct Landmark {
   int64_t decodeTime;  // of the track that it is for
 };
 
+// The fragments that a `sidx` box lists, and then their end. `end` is the box's own.
+std::vector<Landmark> landmarksIn(ByteView body, uint64_t end);
+
 class Movie : public Pinned {
  public:
-  // Throws PXC_ERROR_FORMAT if it is not an MP4 file.
-  explicit Movie(media::Source& source);
+  // Throws PXC_ERROR_FORMAT if it is not an MP4 file. A fragment that is damaged or cut off throws, unless
+  // there is a handler: then it is reported and passed over.
+  explicit Movie(media::Source& source, media::DamageHandler onDamage = {});
 
   ByteView header() const { return header_; }
   const std::vector<Track>& tracks() const { return tracks_; }
@@ -53,11 +60,16 @@ class Movie : public Pinned {
   std::optional<LoadedBox> nextBox(uint64_t offset, std::string_view type);
   void checkIsTheSame(ByteView header) const;
   uint64_t pastSamples(uint64_t offset);
-  std::vector<Landmark> indexed() const;
+  std::vector<Landmark> indexed() const { return landmarksIn(index_->body, index_->end); }
+  std::optional<Batch> readFragmentFrom(uint64_t offset, std::vector<int64_t> times);
+  std::optional<uint64_t> searchForFragment(uint64_t offset);
+  bool isBlankFrom(uint64_t offset);
   ReadAt readerBeside(uint64_t end, ByteView body);
   uint64_t sampleRoom() const { return std::min(kMaxSamples, source_.size()); }
 
   media::Source& source_;
+  media::DamageHandler onDamage_;
+  std::set<uint64_t> reported_;  // by offset, since fragments are read more than once
   Bytes header_;
   uint64_t headerEnd_ = 0;
   std::vector<Track> tracks_;

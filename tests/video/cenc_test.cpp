@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(Unpacking,
   encryptWithFfmpeg(*this, "-i media/surround.mp4 -vn");
   must("pixelcrypt unpack encrypted.mp4 -o clear.mp4 --key key --force");
   CHECK(framesOf("clear.mp4", "a") == framesOf("media/surround.mp4", "a"));
-  mustFail("pixelcrypt play encrypted.mp4 --key key --headless", 1, "has no pictures");
+  mustFail("pixelcrypt play encrypted.mp4 --key key --headless", 1, "has only audio");
 }
 
 TEST_CASE_FIXTURE(Unpacking,
@@ -178,7 +178,7 @@ TEST_CASE_FIXTURE(Unpacking, "a copy unpacks to the same frames at the same time
   copyAndUnpack("joined.ts", "clear.mkv");
   CHECK(checksumOf("clear.mkv") == checksumOf("joined.ts"));
   must("tail -c +$((188 * 40 + 1)) in.ts >late.ts");
-  CHECK(copyAndUnpack("late.ts").says("cut off"));
+  CHECK(copyAndUnpack("late.ts").says("pictures before the first key frame"));
   CHECK(checksumOf("clear.mp4") == checksumOf("media/three-seconds.mp4", "-ss 1"));
 }
 

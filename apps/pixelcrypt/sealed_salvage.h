@@ -1,0 +1,51 @@
+// Opens what is authentic in a sealed file that is cut off, holed or changed. After a gap, each track goes on
+// from its next key frame.
+#pragma once
+
+#include "apps/common/keys.h"
+#include "frames/message.h"
+#include "media/damage.h"
+#include "media/sealed_file.h"
+
+namespace pxc::app {
+
+class SealedSalvage : public Pinned {
+ public:
+  struct Message {
+    uint32_t track;
+    frames::Header header;
+    Bytes payload{};
+  };
+
+  // Throws if the key is wrong. Wipes the keys as soon as they are on the device.
+  SealedSalvage(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, media::DamageHandler onDamage);
+
+  // Nothing at the end. A track that has lost its last message gets one in its place.
+  std::optional<Message> next();
+  // Whether a receiver's failure of that kind costs only a part of the file.
+  static bool survives(pxc_status status);
+
+ private:
+  struct Track {
+    // Its own, since a receiver seeks in all of its tracks at once.
+    ReceiverHandle receiver;
+    uint64_t nextCounter = 0;
+    std::optional<int64_t> latest{};
+    int64_t interval = 0;
+    // Pictures that follow this key frame but are shown before it need others that were lost.
+    int64_t resumedAt = INT64_MIN;
+    bool hasEnded = false;
+  };
+
+  std::optional<Message> open(const media::TrackPacket& packet);
+  std::optional<Message> endNextTrack();
+  std::string nameOf(uint32_t track) const;
+  int64_t microsecondsOf(uint32_t track, int64_t time) const;
+
+  media::SealedReader& reader_;
+  media::DamageHandler onDamage_;
+  std::vector<Track> tracks_;
+  bool isAtEnd_ = false;
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,43 @@
+// Stands between a location and its demuxer, and shows the bytes to their container's Framing on the way. So
+// a pipe is checked as a file is.
+#pragma once
+
+#include "media/byte_stream.h"
+#include "media/framing/framing.h"
+
+namespace pxc::media {
+
+class CheckedInput : public ByteStream {
+ public:
+  // Once `interrupt` gives nonzero, the input ends.
+  CheckedInput(const Location& location, AVIOInterruptCB interrupt);
+
+  size_t read(MutableBytes to) override;
+  std::optional<uint64_t> size() const override { return size_; }
+  bool canSeek() const override { return (io_->seekable & AVIO_SEEKABLE_NORMAL) != 0; }
+  void seek(uint64_t offset) override;
+
+  // Call it once the demuxer is known. Nothing is checked unless that is the one for the container.
+  void confirm(const AVInputFormat& format);
+  // Call it when the demuxer has ended. It reads what that has passed over.
+  void finish();
+
+  std::vector<Damage> takeDamage() { return framing_ ? framing_->takeDamage() : std::vector<Damage>{}; }
+  // Nothing unless the input's size is known, and is less than its headers say.
+  std::optional<Damage> shortfall() const;
+  bool hasTrailer() const { return framing_ && framing_->hasTrailer(); }
+
+ private:
+  void show(uint64_t offset, ByteView bytes);
+  void chooseFraming();
+
+  std::string name_;
+  AVIOInterruptCB interrupt_;
+  Io io_;
+  std::optional<uint64_t> size_;
+  std::optional<Bytes> start_ = Bytes{};  // until there is enough of it to choose by
+  std::string_view demuxer_;
+  std::unique_ptr<Framing> framing_;
+};
+
+}  // namespace pxc::media

@@ -1,0 +1,37 @@
+#include "media/reference_check.h"
+
+#include "media/h264/units.h"
+
+namespace pxc::media {
+
+ReferenceCheck::ReferenceCheck(const AVCodecParameters& parameters) {
+  if (parameters.codec_id != AV_CODEC_ID_H264) return;
+  bestEffort([&] {
+    takeConfig(viewOf(parameters.extradata, parameters.extradata_size));
+    isFollowing_ = true;
+  });
+}
+
+void ReferenceCheck::takeConfig(ByteView bytes) {
+  const h264::Config config = h264::Config::parse(bytes);
+  lengthSize_ = config.lengthSize;
+  for (const Bytes& unit : config.parameterSets) sets_.add(unit);
+}
+
+bool ReferenceCheck::followsLoss(const AVPacket& packet) {
+  if (!std::exchange(isFollowing_, false)) return false;
+  std::optional<h264::SequencedPicture> picture;
+  bestEffort([&] {
+    size_t size = 0;
+    if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
+      takeConfig({config, size});
+    h264::SampleHeaders headers(sets_);
+    for (const ByteView unit : h264::unitsIn(bytesOf(packet), lengthSize_)) headers.add(unit);
+    if (!headers.slices().empty() && headers.slices()[0].status == h264::kHeaderRead)
+      picture = sequencer_.next(headers);
+    isFollowing_ = true;
+  });
+  return picture && picture->followsLoss;
+}
+
+}  // namespace pxc::media
