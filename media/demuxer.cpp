@@ -93,8 +93,8 @@ Packet Demuxer::next() {
     if (!read(*packet)) break;
     if (readFailure_) damage_.push_back(std::exchange(readFailure_, std::nullopt).value());
     if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
-      fail(PXC_ERROR_FORMAT, "{} is encrypted already (Common Encryption); 'pixelcrypt unpack' decrypts it",
-           name_);
+      fail(PXC_ERROR_FORMAT,
+           "{} is encrypted already (Common Encryption); 'pixelcrypt play' takes it as it is", name_);
     }
     if (isJoinable) joinParts(*packet);
     if (isJoinable || (packet->flags & AV_PKT_FLAG_CORRUPT) == 0) return packet;

@@ -1,6 +1,7 @@
 #include "media/frame_uploader.h"
 
 #include "core/runner.h"
+#include "media/colour_tags.h"
 #include "media/track_setup.h"
 
 extern "C" {
@@ -31,7 +32,8 @@ h264::Sps formatOf(const AVFrame& frame) {
   if (isRgbFrame(frame)) {
     format.colour = Colour::Jfif;
   } else if (frame.colorspace != AVCOL_SPC_UNSPECIFIED || frame.color_range == AVCOL_RANGE_JPEG) {
-    format.colour = colourOf(frame.colorspace, frame.color_range == AVCOL_RANGE_JPEG);
+    format.colour =
+        colourOf(matrixToShow(frame.colorspace, format.croppedSize), frame.color_range == AVCOL_RANGE_JPEG);
   }
   return format;
 }

@@ -13,10 +13,6 @@ std::optional<uint64_t> claimedCounter(const media::TrackPacket& packet) {
   return counter;
 }
 
-h264::Appearance appearanceIn(const Picture& picture) {
-  return {picture.pixelAspect, picture.colour, picture.orientation};
-}
-
 }  // namespace
 
 SealedInput::SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys)
@@ -25,10 +21,10 @@ SealedInput::SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFil
       receiver_(
           receiverFor(engine, KeyFile(std::move(keys)), reader.preamble().keyName, reader.preambleBytes())) {
   for (const frames::Track& track : tracks()) {
-    const auto config = track.kind == frames::TrackKind::Picture
-                            ? media::PictureSetup::parse(track.setup).h264
-                            : std::nullopt;
-    h264Configs_.push_back(config ? std::make_shared<const Bytes>(*config) : nullptr);
+    const auto& setup = pictureSetups_.emplace_back(track.kind == frames::TrackKind::Picture
+                                                        ? media::PictureSetup::parse(track.setup)
+                                                        : media::PictureSetup{});
+    h264Configs_.push_back(setup.h264 ? std::make_shared<const Bytes>(*setup.h264) : nullptr);
   }
 }
 
@@ -95,10 +91,10 @@ OpenedH264 SealedInput::openH264(const media::TrackPacket& packet) {
   if (!header_.picture) return {{}, h264Configs_[packet.track], time};
   const Picture& picture = *header_.picture;
   const H264Layout& layout = picture.rectangles[0].h264;
-  return {
-      {media::protectedUnitsOf(layout, api::memoryOf(payload)), time, layout.hidden, appearanceIn(picture)},
-      h264Configs_[packet.track],
-      0};
+  return {{media::protectedUnitsOf(layout, api::memoryOf(payload)), time, layout.hidden,
+           pictureSetups_[packet.track].appearanceOf(picture)},
+          h264Configs_[packet.track],
+          0};
 }
 
 media::CodecParameters SealedInput::pictureCodec() const {
@@ -117,7 +113,8 @@ ClearPicture SealedInput::readPicture(const media::TrackPacket& packet) {
   clear->flags = (header.key ? AV_PKT_FLAG_KEY : 0) | (layout.hidden ? AV_PKT_FLAG_DISCARD : 0);
   clear->pts = timeBase.microseconds(ticks);
   clear->dts = timeBase.microseconds(av_sat_sub64(ticks, layout.delay));
-  return {std::move(clear), h264Configs_[packet.track], appearanceIn(picture), 0};
+  return {std::move(clear), h264Configs_[packet.track], pictureSetups_[packet.track].appearanceOf(picture),
+          0};
 }
 
 void SealedInput::seek(int64_t microseconds) {

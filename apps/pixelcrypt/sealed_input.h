@@ -5,6 +5,7 @@
 #include "apps/pixelcrypt/protected_input.h"
 #include "frames/message.h"
 #include "media/sealed_file.h"
+#include "media/track_setup.h"
 
 namespace pxc::app {
 
@@ -34,6 +35,7 @@ class SealedInput : public ProtectedInput {
 
   pxc_engine* engine_;
   ReceiverHandle receiver_;
+  std::vector<media::PictureSetup> pictureSetups_;         // empty for audio
   std::vector<std::shared_ptr<const Bytes>> h264Configs_;  // for each track that has one
   BufferHandle payload_;
   uint64_t payloadRoom_ = 0;

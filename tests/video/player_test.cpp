@@ -225,7 +225,7 @@ TEST_CASE_FIXTURE(Playing,
   *place = otherSps[0];
   write("late.mp4", file);
   const char* const refusal = "its parameter sets change after its first slice";
-  mustFail("pixelcrypt pack late.mp4 --codec copy -o refused --key key", 1, refusal);
+  mustFail("pixelcrypt pack late.mp4 --codec copy -o refused --key key", 3, refusal);
   if (decodesOnCpu()) return;
   // FFmpeg hides slice headers, so which set they name is known only from the device.
   encryptWithFfmpeg(*this, "-i late.mp4");
