@@ -151,7 +151,7 @@ TEST_CASE_FIXTURE(Unpacking, "a file that cannot be used gets its reason") {
   mustFail("pixelcrypt info media/plain.mp4", 1, "is not encrypted");
   mustFail("cat cenc/cenc-by-ffmpeg.mp4 | pixelcrypt info -", 1, "save it as a file");
   mustFail("pixelcrypt unpack cenc/cenc.mp4 -o clear.avi --key keys", 2, ".mp4");
-  mustFail("pixelcrypt pack cenc/cenc.mp4 -o sealed --key key", 1, "'pixelcrypt unpack' decrypts it");
+  mustFail("pixelcrypt pack cenc/cenc.mp4 -o sealed --key key", 1, "'pixelcrypt play' takes it");
 }
 
 TEST_CASE_FIXTURE(Unpacking, "a copy unpacks to the same frames at the same times, from any container") {
