@@ -135,7 +135,7 @@ bool BlockReader::followsAGap(const Candidate& candidate) const {
 }
 
 // None if the file ends inside it.
-std::optional<Block> BlockReader::take(const Candidate& candidate) {
+std::optional<StoredBlock> BlockReader::take(const Candidate& candidate) {
   const uint64_t size = candidate.end - candidate.messageStart;
   const ByteView bytes = peek(candidate.messageStart, size);
   if (bytes.size() < size) return std::nullopt;
@@ -148,15 +148,15 @@ std::optional<Block> BlockReader::take(const Candidate& candidate) {
   // Blocks within blocks within blocks would take quadratic time.
   searchFrom_ = overlap_ <= 2 * frames::kMaxMessageSize ? candidate.messageStart : takenUpTo_;
   if (searchFrom_ > candidate.end) expected_ = searchFrom_;
-  return Block{candidate.offset, candidate.track, bytes};
+  return StoredBlock{candidate.offset, candidate.track, bytes};
 }
 
-std::optional<Block> BlockReader::next() {
+std::optional<StoredBlock> BlockReader::next() {
   release(searchFrom_);
   while (true) {
     const std::optional<Candidate> candidate = expected_ ? follow(*expected_) : std::nullopt;
     if (candidate && candidate->look != Candidate::Look::Damaged && !followsAGap(*candidate)) {
-      if (const std::optional<Block> block = take(*candidate)) return block;
+      if (const std::optional<StoredBlock> block = take(*candidate)) return block;
     }
     expected_ = search(candidate);
     // A damaged message in its right place is given too, so that the receiver can name the damage.

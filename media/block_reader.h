@@ -9,7 +9,7 @@
 
 namespace pxc::media {
 
-struct Block {
+struct StoredBlock {
   uint64_t offset;
   uint32_t track;  // as the container numbers it, but from 0
   ByteView bytes;  // until the reader's next call
@@ -26,7 +26,7 @@ class BlockReader {
   // The next block is the first that can be found from here on.
   void moveTo(uint64_t offset);
   // None at the end.
-  std::optional<Block> next();
+  std::optional<StoredBlock> next();
 
  private:
   struct Candidate;
@@ -35,7 +35,7 @@ class BlockReader {
   std::optional<Candidate> follow(uint64_t offset);
   std::optional<uint64_t> search(const std::optional<Candidate>& suspect);
   bool followsAGap(const Candidate& candidate) const;
-  std::optional<Block> take(const Candidate& candidate);
+  std::optional<StoredBlock> take(const Candidate& candidate);
   void release(uint64_t before);
 
   Source& source_;

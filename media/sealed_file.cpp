@@ -104,7 +104,7 @@ int64_t SealedReader::duration() const {
 // A message names its own track, as its SFrame key id. The container's word counts only where that is
 // damaged.
 std::optional<SealedReader::Found> SealedReader::find() {
-  while (const std::optional<Block> block = blocks_.next()) {
+  while (const std::optional<StoredBlock> block = blocks_.next()) {
     Found found{block->offset, {block->track, packetOf(block->bytes)}, std::nullopt};
     bestEffort([&] {
       const frames::Message message = frames::Message::parse(block->bytes);

@@ -2,6 +2,7 @@
 // given good pictures. After that, damage is concealed as in any other player.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
