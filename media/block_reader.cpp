@@ -119,10 +119,19 @@ std::optional<BlockReader::Candidate> BlockReader::follow(uint64_t offset) {
   return std::nullopt;
 }
 
+// The byte before a damaged id can pass for an id, and that for the start of a longer size. The size that
+// leads to the next block is the right one.
+bool BlockReader::isMisreadingOf(const Candidate& suspect, uint64_t offset) {
+  const std::optional<Candidate> other = candidateAt(offset);
+  if (offset >= suspect.offset || !other || other->messageStart != suspect.messageStart) return false;
+  const std::optional<Candidate> next = follow(suspect.end);
+  return next ? next->look == Candidate::Look::Certain : peek(suspect.end, 1).empty();
+}
+
 // With a suspect, it goes no further than that block's end.
 std::optional<uint64_t> BlockReader::search(const std::optional<Candidate>& suspect) {
   for (; (!suspect || searchFrom_ < suspect->end) && !peek(searchFrom_, 1).empty(); ++searchFrom_) {
-    if (isSyncPoint(searchFrom_)) return searchFrom_++;
+    if (isSyncPoint(searchFrom_) && !(suspect && isMisreadingOf(*suspect, searchFrom_))) return searchFrom_++;
     if (!suspect) release(searchFrom_);
   }
   return std::nullopt;

@@ -163,6 +163,20 @@ TEST_CASE_FIXTURE(SmallSealedFile,
   CHECK(std::ranges::count(parts, Part::Container) > 1500);
 }
 
+TEST_CASE_FIXTURE(SmallSealedFile, "nor does it matter when the message before it ends like a block's id") {
+  for (size_t i = 0; i < messages.size(); ++i)
+    file[starts[i] + messages[i].bytes.size() - 1] = messages[i].bytes.back() = i % 2 == 0 ? 0xa1 : 0xa3;
+  for (size_t i = 1; i < messages.size(); ++i) {
+    for (size_t bit = 8 * (starts[i - 1] + messages[i - 1].bytes.size()); bit < 8 * starts[i]; ++bit) {
+      Bytes changed = file;
+      changed[bit / 8] ^= 1 << bit % 8;
+      media::SealedReader reader = readerOf(changed, false);
+      const bool isInSize = bit / 8 >= sizeFieldOf(i).first && bit / 8 < sizeFieldOf(i).second;
+      CHECK_MESSAGE((isInSize ? givesAllThatIsLeft(changed) : remainingIn(reader) == messages), bit);
+    }
+  }
+}
+
 TEST_CASE_FIXTURE(SmallSealedFile,
                   "a seek lands on the latest key frame, with cues in front, behind or nowhere") {
   need({"ffmpeg"});
