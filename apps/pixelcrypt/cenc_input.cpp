@@ -76,7 +76,8 @@ ClearPicture CencInput::readPicture(const media::TrackPacket& packet) {
   clear->dts = timeBase.microseconds(packet.packet->dts);
   const int64_t end =
       (clear->flags & AV_PKT_FLAG_DISCARD) != 0 ? 0 : timeBase.microseconds(timesOf(packet).end);
-  return {std::move(clear), track.isH264() ? packet.config : nullptr, track.appearance, end};
+  return {std::move(clear), track.isH264() ? packet.config : nullptr, track.appearance, end,
+          packet.protection ? toHex(packet.protection->keyId) : ""};
 }
 
 void CencInput::checkEnd(const std::exception_ptr& error) {

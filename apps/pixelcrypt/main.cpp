@@ -130,7 +130,8 @@ void addPack(CLI::App& program, PackOptions& options) {
   addForce(*command, options.files);
   command
       ->add_option("--codec", options.codec,
-                   "jpeg plays on any Vulkan device; copy keeps H.264 as it is, and needs a video decoder")
+                   "jpeg is protected on any discrete GPU; copy keeps H.264 as it is, and is protected on "
+                   "one with a video decoder")
       ->type_name("NAME")
       ->check(CLI::IsMember({"jpeg", "copy"}))
       ->capture_default_str();

@@ -24,6 +24,7 @@ struct ClearPicture {
   std::shared_ptr<const Bytes> config;  // of H.264 alone
   h264::Appearance appearance;
   int64_t end;
+  std::string doubtedKey{};  // the id of a key that nothing has authenticated
 };
 
 class ProtectedInput : public Pinned {

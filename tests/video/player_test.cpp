@@ -143,6 +143,18 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
   checkStops("cenc/cenc-key-rotation.mp4", "first", fmt::format("needs the key with id {}", kSecondKeyId),
              50);
   checkStops("cenc/cbcs-two-tracks.mp4", "lone", "its sound cannot be decoded", 50);
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc2=s=160x90:d=4 -x264-params keyint=25:open-gop=1:b-adapt=0 "
+      "open.mp4 && "
+      "ffmpeg -v error -ss 1.3 -i open.mp4 -c copy no-idr.mp4 && ffmpeg -v error -i open.mp4 -t 1 -c:v "
+      "mpeg2video mpeg2.mp4");
+  for (const char* clear : {"no-idr.mp4", "mpeg2.mp4"}) {
+    encryptWithFfmpeg(*this, fmt::format("-i {}", clear));
+    if (clear != std::string_view("mpeg2.mp4") || decodesOnCpu()) {
+      CHECK(!must(play("encrypted.mp4")).says("damaged"));
+      checkStops("encrypted.mp4", "lone", fmt::format("wrong key for key id {}", kKeyId), 7);
+    }
+  }
   checkStops("cut.mp4", "keys", "is cut off", 49);
 
   protectBothWays("media/three-seconds.mp4");
@@ -152,7 +164,9 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
   checkStops("changed", "keys", "failed authentication", 40);
 
   encryptWithFfmpeg(*this, "-i media/plain.mp4 -an -bsf:v filter_units=remove_types=5");
-  mustFail(play("encrypted.mp4"), 1, "no picture that can be shown");
+  // libavcodec does not say whether it failed for the lack of an intra picture.
+  mustFail(play("encrypted.mp4"), decodesOnCpu() ? 3 : 1,
+           decodesOnCpu() ? "no picture comes of it" : "no picture that can be shown");
 }
 
 TEST_CASE_FIXTURE(Playing, "a lost reference picture is concealed, with a warning") {

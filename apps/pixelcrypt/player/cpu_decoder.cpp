@@ -6,6 +6,9 @@
 namespace pxc::app {
 namespace {
 
+// A start in an open GOP costs a few pictures under the right key too.
+constexpr uint64_t kFailuresToDoubtKey = 8;
+
 class CpuDecoder : public TrackDecoder {
  public:
   CpuDecoder(ProtectedInput& input, Backend& backend)
@@ -18,11 +21,12 @@ class CpuDecoder : public TrackDecoder {
     end_ = std::max(end_, picture.end);
     if (!picture.packet || picture.packet->size == 0) return true;
     if (picture.config && !std::ranges::equal(*picture.config, config())) {
-      release(INT64_MAX);
+      drain();
       media::setExtradata(*parameters_, *picture.config);
       open();
     }
     appearance_ = picture.appearance;
+    key_ = picture.doubtedKey;
     latestSent_ = picture.packet->pts;
     if (losses_ && losses_->followsLoss(media::bytesOf(*picture.packet)))
       damage_.noteConcealed({*latestSent_}, h264::kLostReference);
@@ -33,13 +37,18 @@ class CpuDecoder : public TrackDecoder {
   // libavcodec gives up what it holds only together with its references.
   void release(int64_t time) override {
     if (!latestSent_ || *latestSent_ > time) return;
-    send(nullptr);
-    flush();
+    const int64_t latest = *latestSent_;
+    drain();
+    // Most decoders pass over noise in silence. H.264's has had the trial of its IDR pictures.
+    const Score& score = scores_[key_];
+    if (time == INT64_MAX && !hasSought_ && score.decoded == 0 && (score.failed > 0 || !losses_))
+      damage_.noteDamage({latest, key_}, "no picture comes of it");
   }
   bool releasesWithoutLoss() const override { return false; }
   void restart() override {
     flush();
     ready_.clear();
+    hasSought_ = true;
   }
   bool isEmpty() const override { return ready_.empty() && !latestSent_; }
 
@@ -54,6 +63,11 @@ class CpuDecoder : public TrackDecoder {
   const std::optional<std::string>& firstDamage() const override { return damage_.firstDamage(); }
 
  private:
+  struct Score {
+    uint64_t decoded = 0;
+    uint64_t failed = 0;
+  };
+
   ByteView config() const { return viewOf(parameters_->extradata, parameters_->extradata_size); }
 
   void open() {
@@ -67,9 +81,21 @@ class CpuDecoder : public TrackDecoder {
     if (losses_) losses_->restart();
   }
 
+  void drain() {
+    if (!latestSent_) return;
+    send(nullptr);
+    flush();
+  }
+
+  void noteFailure(int64_t time) {
+    Score& score = scores_[key_];
+    const bool blamesKey = ++score.failed >= kFailuresToDoubtKey && score.failed > score.decoded;
+    damage_.noteDamage({time, blamesKey ? key_ : ""}, h264::kDecoderError);
+  }
+
   void noteResult(int result) {
     if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
-    if (result < 0) damage_.noteConcealed({*latestSent_}, h264::kDecoderError);
+    if (result < 0) noteFailure(*latestSent_);
   }
 
   void send(const AVPacket* packet) {
@@ -81,8 +107,12 @@ class CpuDecoder : public TrackDecoder {
       noteResult(result);
       if (result < 0) continue;
       if (frame->best_effort_timestamp == AV_NOPTS_VALUE) frame->best_effort_timestamp = *latestSent_;
-      if (frame->decode_error_flags != 0)
-        damage_.noteConcealed({frame->best_effort_timestamp}, h264::kDecoderError);
+      if (frame->decode_error_flags != 0) {
+        noteFailure(frame->best_effort_timestamp);
+      } else {
+        ++scores_[key_].decoded;
+        damage_.noteDecoded({frame->best_effort_timestamp, key_});
+      }
       ready_.push_back(std::move(frame));
     }
   }
@@ -93,6 +123,9 @@ class CpuDecoder : public TrackDecoder {
   media::Codec decoder_;
   std::optional<h264::LossDetector> losses_;
   h264::DamagePolicy damage_{true};
+  std::string key_;  // of the latest packet
+  std::map<std::string, Score> scores_;
+  bool hasSought_ = false;
   h264::Appearance appearance_;
   std::optional<int64_t> latestSent_;  // none if the decoder holds nothing
   std::deque<media::Frame> ready_;

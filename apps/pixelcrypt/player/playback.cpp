@@ -16,8 +16,13 @@ std::unique_ptr<ProtectedInput> openCenc(media::CencReader& reader, pxc_engine* 
   const std::vector<media::KeyId> needed = start == 0 ? reader.firstKeyIds() : std::vector<media::KeyId>{};
   auto input = std::make_unique<CencInput>(reader, engine, std::move(keys));
   for (const media::KeyId& id : needed) input->keys().keyFor(id);
-  if (!reader.details()[kPictureTrack].box->isEncrypted())
+  const media::CencTrack& pictures = reader.details()[kPictureTrack];
+  if (!pictures.box->isEncrypted()) {
     warn("the pictures of this file are not encrypted");
+  } else if (!pictures.isH264()) {
+    say(fmt::format("a wrong key may go unnoticed in {}, and show as noise",
+                    avcodec_get_name(pictures.parameters->codec_id)));
+  }
   return input;
 }
 
