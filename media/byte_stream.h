@@ -25,6 +25,16 @@ struct Interrupted : Error {
   Interrupted() : Error(PXC_ERROR_IO, "it was interrupted") {}
 };
 
+// Its bytes cannot be had, though nothing forbids them: they are missing or spoilt, or their server has gone.
+struct Unavailable : Error {
+  explicit Unavailable(const std::string& reason) : Error(PXC_ERROR_IO, reason) {}
+};
+
+// The server has been waited for in vain, so asking it for more would only take as long again.
+struct Stalled : Unavailable {
+  using Unavailable::Unavailable;
+};
+
 std::unique_ptr<ByteStream> streamOf(Bytes bytes);
 // It keeps a view of the bytes.
 std::unique_ptr<ByteStream> streamOver(ByteView bytes, bool seekable);

@@ -38,15 +38,28 @@ Demuxer::Demuxer(const Location& location, const std::function<void(const Input&
   const bool isEndless = location.isNetwork ? checked_ != nullptr && !checked_->size()
                                             : type && type != S_IFREG && type != S_IFBLK;
   if (isEndless && options.onRecording) options.onRecording();
-  // To the demuxer, a stop of a checked input is an ordinary end, so what has come before it is still
-  // understood.
-  input_ = openInput(location, nullptr, io_.get(), io_ ? AVIOInterruptCB{} : interrupt);
+  open(location, interrupt, options.onDamage != nullptr);
   if (checked_ != nullptr) checked_->confirm(*input_->iformat);
   const bool isLivePlaylist = hasExtension(location, kHlsExtensions) && input_->duration <= 0;
   if (isLivePlaylist && !isEndless && options.onRecording) options.onRecording();
   beforeDecoding(input_);
   const int result = avformat_find_stream_info(input_.get(), nullptr);
   if (!isStopped()) check(result, "understand " + name_);
+}
+
+void Demuxer::open(const Location& location, AVIOInterruptCB interrupt, bool checksParts) {
+  const DamageHandler note = [this](const Damage& damage) { damage_.push_back(damage); };
+  try {
+    // To the demuxer, a stop of a checked input is an ordinary end, so what has come before it is still
+    // understood.
+    input_ =
+        openSource(location, io_.get(), io_ ? AVIOInterruptCB{} : interrupt, checksParts ? note : nullptr);
+  } catch (const Error& error) {
+    // There is nothing to salvage, and what was lost is the cause.
+    if (isLost()) damage_.push_back(*checked_->loss());
+    if (damage_.empty() || error.status() != PXC_ERROR_FORMAT) throw;
+    fail(PXC_ERROR_IO, "cannot read {}: {}", name_, damage_.front().cause);
+  }
 }
 
 // Throws unless the data is to blame. A garbled size asks for more memory than FFmpeg allows.
@@ -80,6 +93,7 @@ void Demuxer::end() {
   hasEnded_ = true;
   if (checked_ != nullptr) checked_->finish();
   damage_ = takeDamage();
+  if (isLost()) damage_.push_back(*checked_->loss());
   if (readFailure_ && damage_.empty() && !(checked_ != nullptr && checked_->hasTrailer()))
     damage_.push_back(*readFailure_);
 }
@@ -91,7 +105,7 @@ Packet Demuxer::next() {
   const bool isJoinable = (input_->iformat->flags & AVFMT_TS_DISCONT) != 0;
   while (!hasEnded_) {
     if (!read(*packet)) break;
-    if (readFailure_) damage_.push_back(std::exchange(readFailure_, std::nullopt).value());
+    if (readFailure_ && !isLost()) damage_.push_back(std::exchange(readFailure_, std::nullopt).value());
     if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
       fail(PXC_ERROR_FORMAT,
            "{} is encrypted already (Common Encryption); 'pixelcrypt play' takes it as it is", name_);
@@ -99,7 +113,8 @@ Packet Demuxer::next() {
     if (isJoinable) joinParts(*packet);
     if (isJoinable || (packet->flags & AV_PKT_FLAG_CORRUPT) == 0) return packet;
     const bool isAtEnd = input_->pb != nullptr && avio_feof(input_->pb) != 0;
-    damage_.push_back({isAtEnd ? Damage::Kind::CutOff : Damage::Kind::Corrupt, "a packet is incomplete"});
+    if (!isLost())
+      damage_.push_back({isAtEnd ? Damage::Kind::CutOff : Damage::Kind::Corrupt, "a packet is incomplete"});
     av_packet_unref(packet.get());
   }
   if (!hasEnded_) end();

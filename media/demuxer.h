@@ -40,6 +40,8 @@ class Demuxer : public Pinned {
   };
 
   bool isStopped() const { return isStopped_ && isStopped_(); }
+  bool isLost() const { return checked_ != nullptr && checked_->loss(); }
+  void open(const Location& location, AVIOInterruptCB interrupt, bool checksParts);
   bool read(AVPacket& packet);
   void noteFailure(int result);
   void end();

@@ -14,7 +14,7 @@ class ByteRange : public ByteStream {
   size_t read(MutableBytes to) override {
     if (left_ == 0) return 0;
     const size_t count = stream_->read(to.first(std::min<uint64_t>(to.size(), left_)));
-    if (count == 0) fail(PXC_ERROR_IO, "it ends before its byte range does");
+    if (count == 0) throw Unavailable("it ends before its byte range does");
     left_ -= count;
     return count;
   }
@@ -46,7 +46,7 @@ class DecryptedSegment : public ByteStream {
 
   static void require(bool condition) {
     if (!condition)
-      fail(PXC_ERROR_IO, "it cannot be decrypted: it is damaged, or the playlist's key is wrong");
+      throw Unavailable("it cannot be decrypted: it is damaged, or the playlist's key is wrong");
   }
 
   void decryptMore() {
@@ -69,8 +69,8 @@ class DecryptedSegment : public ByteStream {
 
 class CheckedPlaylist : public ByteStream {
  public:
-  CheckedPlaylist(std::unique_ptr<ByteStream> stream, bool mustBeOne)
-      : stream_(std::move(stream)), mustBeOne_(mustBeOne) {}
+  CheckedPlaylist(std::unique_ptr<ByteStream> stream, bool mustBeOne, std::set<std::string>& keyUris)
+      : stream_(std::move(stream)), mustBeOne_(mustBeOne), keyUris_(keyUris) {}
 
   size_t read(MutableBytes to) override {
     const size_t count = stream_->read(to);
@@ -100,7 +100,11 @@ class CheckedPlaylist : public ByteStream {
       checkScheme(line);
     } else if (line.starts_with("#EXT-X-KEY:") || line.starts_with("#EXT-X-MAP:") ||
                line.starts_with("#EXT-X-MEDIA:")) {
-      if (const size_t at = line.find("URI=\""); at != std::string::npos) checkScheme(line.substr(at + 5));
+      const size_t at = line.find("URI=\"");
+      if (at == std::string::npos) return;
+      const std::string uri = line.substr(at + 5, line.find('"', at + 5) - (at + 5));
+      checkScheme(uri);
+      if (line.starts_with("#EXT-X-KEY:")) keyUris_.insert(uri);
     }
   }
 
@@ -114,6 +118,7 @@ class CheckedPlaylist : public ByteStream {
 
   std::unique_ptr<ByteStream> stream_;
   bool mustBeOne_;
+  std::set<std::string>& keyUris_;
   std::optional<bool> isPlaylist_;  // its first line tells
   std::string line_;
 };
@@ -128,8 +133,9 @@ std::unique_ptr<ByteStream> decryptedSegment(std::unique_ptr<ByteStream> stream,
   return std::make_unique<DecryptedSegment>(std::move(stream), key, iv);
 }
 
-std::unique_ptr<ByteStream> checkedPlaylist(std::unique_ptr<ByteStream> stream, bool mustBeOne) {
-  return std::make_unique<CheckedPlaylist>(std::move(stream), mustBeOne);
+std::unique_ptr<ByteStream> checkedPlaylist(std::unique_ptr<ByteStream> stream, bool mustBeOne,
+                                            std::set<std::string>& keyUris) {
+  return std::make_unique<CheckedPlaylist>(std::move(stream), mustBeOne, keyUris);
 }
 
 }  // namespace pxc::media

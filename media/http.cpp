@@ -117,9 +117,9 @@ class HttpStream : public ByteStream {
     const bool isRefusal = response && !accepted_;
     const std::string cause =
         isRefusal ? fmt::format("the server returned {}", response->status) : transfer_.describeResult();
-    const bool isFinal = isRefusal ? response->status < 500 && response->status != 429
-                                   : transfer_.result() == CURLE_PEER_FAILED_VERIFICATION;
-    if (isFinal || !canSeek()) throw Error(PXC_ERROR_IO, cause);
+    if (transfer_.result() == CURLE_PEER_FAILED_VERIFICATION) throw Error(PXC_ERROR_IO, cause);
+    if (!canSeek() || (isRefusal && response->status < 500 && response->status != 429))
+      throw Unavailable(cause);
     return cause;
   }
 
@@ -129,7 +129,7 @@ class HttpStream : public ByteStream {
       return fmt::format("the server has stalled for {} seconds{}", waited.count() / 1000,
                          stall.cause.empty() ? "" : " (" + stall.cause + ")");
     };
-    if (waited >= timeouts_.giveUp) throw Error(PXC_ERROR_IO, describe());
+    if (waited >= timeouts_.giveUp) throw Stalled(describe());
     if (waited >= timeouts_.notice && !std::exchange(stall.reported, true))
       notify(fmt::format("waiting for {}: {}", name_, describe()));
     // A connection can die with no word, as when a laptop changes networks.

@@ -12,6 +12,7 @@ namespace pxc::media {
 struct InputResources {
   Io io;
   std::optional<HlsOpener> hls;
+  DamageHandler onDamage;
   bool isLocal = false;
   bool refusedAFile = false;
 };
@@ -137,7 +138,7 @@ void checkStandsAlone(const Location& location) {
 Opening prepare(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
                 InputResources& resources, Options& options) {
   if (hasExtension(location, kHlsExtensions)) {
-    naming(location, [&] { resources.hls.emplace(location, interrupt); });
+    naming(location, [&] { resources.hls.emplace(location, interrupt, resources.onDamage); });
     // These two would reach into FFmpeg's own HTTP.
     options.set("http_persistent", "0");
     options.set("http_multiple", "0");
@@ -182,13 +183,21 @@ void failUnknown(const Location& location) {
       location.name);
 }
 
+Input openSource(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
+                 DamageHandler onDamage) {
+  silenceLog();
+  const auto resources = std::make_shared<InputResources>();
+  resources->onDamage = std::move(onDamage);
+  Options options;
+  return startDemuxer(location, prepare(location, io, interrupt, *resources, options), resources, options,
+                      interrupt);
+}
+
 Input openInput(const Location& location, const char* format, AVIOContext* io, AVIOInterruptCB interrupt) {
+  if (format == nullptr) return openSource(location, io, interrupt, {});
   silenceLog();
   const auto resources = std::make_shared<InputResources>();
   Options options;
-  if (format == nullptr)
-    return startDemuxer(location, prepare(location, io, interrupt, *resources, options), resources, options,
-                        interrupt);
   if (io == nullptr) io = (resources->io = openUrl(location, interrupt)).get();
   const Opening opening{
       .format = av_find_input_format(format), .io = io, .url = location.url, .isFormatGiven = true};

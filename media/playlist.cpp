@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "media/hls_part.h"
 #include "media/hls_streams.h"
 #include "media/url.h"
 
@@ -81,7 +82,7 @@ fs::path PlaylistFolder::find(const std::string& name) const {
   std::error_code error;
   fs::path path = fs::canonical(path_ / name, error);
   requireInside(error ? (path_ / name).lexically_normal() : path);
-  if (error) throw Error(PXC_ERROR_IO, error.message());
+  if (error) throw Unavailable(error.message());
   if (!fs::is_regular_file(path, error)) fail(PXC_ERROR_IO, "it is not a regular file");
   return path;
 }
@@ -93,7 +94,7 @@ class HlsOpener::Part : public ByteStream {
 
   size_t read(MutableBytes to) override {
     size_t count = 0;
-    opener_.guard(name_, [&] { count = stream_->read(to); });
+    isLost_ = isLost_ || !opener_.guard(name_, [&] { count = stream_->read(to); });
     return count;
   }
   std::optional<uint64_t> size() const override { return stream_->size(); }
@@ -103,9 +104,11 @@ class HlsOpener::Part : public ByteStream {
   HlsOpener& opener_;
   std::string name_;
   std::unique_ptr<ByteStream> stream_;
+  bool isLost_ = false;
 };
 
-HlsOpener::HlsOpener(const Location& location, AVIOInterruptCB interrupt) : interrupt_(interrupt) {
+HlsOpener::HlsOpener(const Location& location, AVIOInterruptCB interrupt, DamageHandler onDamage)
+    : interrupt_(interrupt), onDamage_(std::move(onDamage)) {
   std::unique_ptr<ByteStream> stream;
   if (location.isNetwork) {
     stream = client_.emplace(interrupt).get({.url = location.url, .mayBeCompressed = true});
@@ -116,19 +119,35 @@ HlsOpener::HlsOpener(const Location& location, AVIOInterruptCB interrupt) : inte
     // The demuxer would take a ? or # in the folder's name for a part of a URL.
     baseUrl_ = std::string(kFileScheme) + fs::path(location.name).filename().native();
   }
-  playlist_ = ioFor(checkedPlaylist(std::move(stream), true));
+  playlist_ = ioFor(checkedPlaylist(std::move(stream), true, keyUris_));
 }
 
-void HlsOpener::guard(const std::string& name, const std::function<void()>& action) {
+bool HlsOpener::guard(const std::string& name, const std::function<void()>& action) {
   if (playlist_->error < 0) throw Error(PXC_ERROR_IO, errorText(playlist_->error));
+  if (hasStalled_) return false;
   try {
     action();
+    return true;
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {
-    playlist_->error = errorCodeFor(fmt::format("{}: {}", name, error.what()));
-    throw;
+    const std::string cause = fmt::format("{}: {}", name, error.what());
+    if (!onDamage_ || dynamic_cast<const Unavailable*>(&error) == nullptr) {
+      playlist_->error = errorCodeFor(cause);
+      throw;
+    }
+    hasStalled_ = dynamic_cast<const Stalled*>(&error) != nullptr;
+    onDamage_({hasStalled_ ? Damage::Kind::CutOff : Damage::Kind::Corrupt, cause});
+    return false;
   }
+}
+
+// The demuxer asks for a key as for a segment, by the URL to which it has resolved the URI.
+bool HlsOpener::isKey(const std::string& url) const {
+  return std::ranges::any_of(keyUris_, [&](const std::string& uri) {
+    const size_t dots = uri.rfind("./");
+    return url.ends_with(dots == std::string::npos ? uri : uri.substr(dots + 2));
+  });
 }
 
 std::unique_ptr<ByteStream> HlsOpener::openBytes(const std::string& url, uint64_t start, uint64_t end) const {
@@ -162,8 +181,14 @@ Io HlsOpener::openPart(std::string url, const AVDictionary* options) {
       stream = decryptedSegment(std::move(stream), fromHex(optionIn(options, "key")).value_or(Bytes{}),
                                 fromHex(optionIn(options, "iv")).value_or(Bytes{}));
     }
-    stream = checkedPlaylist(std::move(stream), hasExtension(Location(url), kHlsExtensions));
-    io = ioFor(std::make_unique<Part>(*this, name, std::move(stream)));
+    const bool isPlaylist = hasExtension(Location(url), kHlsExtensions);
+    stream = std::make_unique<Part>(*this, name, checkedPlaylist(std::move(stream), isPlaylist, keyUris_));
+    if (onDamage_ && !isPlaylist && !isKey(url)) {
+      stream = checkedSegment(std::move(stream), end != UINT64_MAX, [this, name](const std::string& cause) {
+        onDamage_({Damage::Kind::Corrupt, fmt::format("{}: {}", name, cause)});
+      });
+    }
+    io = ioFor(std::move(stream));
     // In a file, the demuxer seeks to the range's start.
     io->pos = static_cast<int64_t>(start);
   });
@@ -173,7 +198,7 @@ Io HlsOpener::openPart(std::string url, const AVDictionary* options) {
 int HlsOpener::open(AVIOContext** io, const char* url, const AVDictionary* options) noexcept {
   try {
     *io = openPart(url, options).release();
-    return 0;
+    return *io != nullptr ? 0 : AVERROR_INVALIDDATA;
   } catch (const std::exception& error) {
     return errorCodeOf(error);
   }

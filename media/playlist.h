@@ -2,7 +2,9 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
+#include "media/damage.h"
 #include "media/http.h"
 
 namespace pxc::media {
@@ -26,10 +28,11 @@ class PlaylistFolder {
 };
 
 // Opens an HLS playlist and all that it names. The demuxer passes over what it cannot read, so the first
-// failure is made the playlist's own, and nothing is read after it.
+// failure is made the playlist's own, and nothing is read after it. With `onDamage`, which must not throw, a
+// part that is only missing or damaged is reported there instead, and the reading goes on.
 class HlsOpener : public Pinned {
  public:
-  HlsOpener(const Location& location, AVIOInterruptCB interrupt);
+  HlsOpener(const Location& location, AVIOInterruptCB interrupt, DamageHandler onDamage);
 
   AVIOContext* playlist() const { return playlist_.get(); }
   // What the demuxer is to resolve names against.
@@ -42,15 +45,23 @@ class HlsOpener : public Pinned {
 
   std::unique_ptr<ByteStream> openBytes(const std::string& url, uint64_t start, uint64_t end) const;
   Io openPart(std::string url, const AVDictionary* options);
-  // Runs it unless something has failed before, and names the part in its error.
-  void guard(const std::string& name, const std::function<void()>& action);
+  // Runs it unless something has failed before, and names the part in its error. False if it is lost.
+  bool guard(const std::string& name, const std::function<void()>& action);
+  bool isKey(const std::string& url) const;
 
   AVIOInterruptCB interrupt_;
+  DamageHandler onDamage_;
+  bool hasStalled_ = false;
+  std::set<std::string> keyUris_;
   std::optional<PlaylistFolder> folder_;
   std::optional<HttpClient> client_;
   std::string baseUrl_;
   Io playlist_;
 };
+
+// As openInput with no format. `onDamage` is for an HlsOpener.
+Input openSource(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
+                 DamageHandler onDamage);
 
 using FileCheck = std::function<void(const Location&)>;
 

@@ -21,22 +21,31 @@ constexpr std::array<Container, 7> kCheckedContainers = {{{"matroska", matroskaF
 }  // namespace
 
 CheckedInput::CheckedInput(const Location& location, AVIOInterruptCB interrupt)
-    : name_(location.name), interrupt_(interrupt), io_(openUrl(location, interrupt)) {
+    : name_(location.name),
+      isNetwork_(location.isNetwork),
+      interrupt_(interrupt),
+      io_(openUrl(location, interrupt)) {
   if (const int64_t size = avio_size(io_.get()); size > 0) size_ = size;
 }
 
 size_t CheckedInput::read(MutableBytes to) {
   const auto isInterrupted = [this] { return interrupt_.callback(interrupt_.opaque) != 0; };
-  if (isInterrupted()) return 0;
+  if (loss_ || isInterrupted()) return 0;
   const int64_t offset = avio_tell(io_.get());
   const int count = avio_read_partial(io_.get(), to.data(), static_cast<int>(to.size()));
   if (count == AVERROR_EOF || (count < 0 && isInterrupted())) return 0;
+  if (count < 0 && isNetwork_) {
+    const auto place = static_cast<uint64_t>(offset);
+    loss_ = Damage{Damage::Kind::CutOff, errorText(count), {{place, place}}};
+    return 0;
+  }
   if (count < 0) throw Error(PXC_ERROR_IO, errorText(count));
   show(offset, to.first(count));
   return count;
 }
 
 void CheckedInput::seek(uint64_t offset) {
+  if (loss_) return;
   const int64_t result = avio_seek(io_.get(), static_cast<int64_t>(offset), SEEK_SET);
   if (result < 0) throw Error(PXC_ERROR_IO, errorText(static_cast<int>(result)));
 }
@@ -80,7 +89,7 @@ void CheckedInput::finish() {
   } catch (const Error& error) {
     fail(error.status(), "cannot read {}: {}", name_, error.what());
   }
-  framing_->finish(avio_tell(io_.get()));
+  if (!loss_) framing_->finish(avio_tell(io_.get()));
 }
 
 }  // namespace pxc::media

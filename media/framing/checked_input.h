@@ -25,6 +25,8 @@ class CheckedInput : public ByteStream {
   std::vector<Damage> takeDamage() { return framing_ ? framing_->takeDamage() : std::vector<Damage>{}; }
   // Nothing unless the input's size is known, and is less than its headers say.
   std::optional<Damage> shortfall() const;
+  // Where and why its server stopped giving it, if it has. The input ends there.
+  const std::optional<Damage>& loss() const { return loss_; }
   bool hasTrailer() const { return framing_ && framing_->hasTrailer(); }
 
  private:
@@ -32,9 +34,11 @@ class CheckedInput : public ByteStream {
   void chooseFraming();
 
   std::string name_;
+  bool isNetwork_;
   AVIOInterruptCB interrupt_;
   Io io_;
   std::optional<uint64_t> size_;
+  std::optional<Damage> loss_;
   std::optional<Bytes> start_ = Bytes{};  // until there is enough of it to choose by
   std::string_view demuxer_;
   std::unique_ptr<Framing> framing_;

@@ -167,7 +167,7 @@ TEST_CASE("each command reports a stall within 5 seconds, and gives up within 30
       const Outcome sofar{0, run.process->output()};
       const Clock::duration waited = Clock::now() - run.stalled.load();
       if (!run.reported && sofar.says("waiting for " + run.server->url("/"))) run.reported = waited;
-      if (!run.gaveUp && sofar.says("cannot read " + run.server->url("/" + run.file))) run.gaveUp = waited;
+      if (!run.gaveUp && sofar.says("the server has stalled for 25 seconds")) run.gaveUp = waited;
     }
     return std::ranges::all_of(runs, [](const Run& run) { return run.gaveUp.has_value(); });
   }));
@@ -180,8 +180,7 @@ TEST_CASE("each command reports a stall within 5 seconds, and gives up within 30
     CHECK(*run.gaveUp - *run.reported < std::chrono::seconds(25));
     const Outcome outcome = run.process->wait();
     CHECK((outcome.says("stalled for 3 seconds") || outcome.says("stalled for 4 seconds")));
-    CHECK(outcome.status == 1);
-    CHECK(outcome.says("the server has stalled for 25 seconds"));
+    CHECK(outcome.status == (run.command.starts_with("pack") ? 3 : 1));
   }
   CHECK(!(desktop.has("out.mkv") || desktop.has("out") || desktop.has("out2")));
 }

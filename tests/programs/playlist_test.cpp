@@ -56,8 +56,8 @@ struct Playlists : Sandbox {
     return fmt::format("no_proxy='*' pixelcrypt pack '{}' -o sealed --key key --force", input);
   }
 
-  std::vector<Bytes> picturesFrom(const std::string& input) const {
-    must(packing(input));
+  std::vector<Bytes> picturesFrom(const std::string& input, const char* options = "") const {
+    must(packing(input) + options);
     media::SealedReader reader(std::make_unique<media::Source>(media::Location(path("sealed"))));
     const std::unique_ptr<Backend> host = cpu::createBackend();
     frames::Receiver receiver(*host, *host->importKey({nullptr, 16}, hex(kKey)), reader.preambleBytes());
@@ -222,24 +222,61 @@ TEST_CASE_FIXTURE(Playlists, "a server's playlist stays in its origin") {
   checkRefused(packing(server.url("/show/a.ffconcat")), "only in a local folder");
 }
 
-TEST_CASE_FIXTURE(Playlists, "a part that is missing, refused or undecipherable fails the whole") {
+TEST_CASE_FIXTURE(Playlists, "a part that is missing or damaged is named, and the rest can be salvaged") {
+  const auto checkDamage = [&](const std::string& change, std::string_view message) {
+    INFO(change);
+    must("rm -rf copy; cp -r show copy; cd copy; " + change);
+    for (const std::string& input : {std::string("copy/index.m3u8"), server.url("/copy/index.m3u8")}) {
+      mustFail(packing(input), 3, message);
+      CHECK(picturesFrom(input, " --salvage").size() >= 2 * kPictures / 3 - 1);
+    }
+  };
+  for (const std::string name : {"index0.ts", "index1.ts", "index2.ts"})
+    checkDamage("rm " + name, name + ": ");
+  checkDamage("truncate -s 5000 index1.ts", "index1.ts: it is cut off at byte 5000");
+  checkDamage(": >index1.ts", "index1.ts: it is empty");
+  checkDamage("echo '<html><body>Bad gateway</body></html>' >index1.ts", "index1.ts: it is not video");
+  checkDamage(R"(sed -i 's/^index2/#EXT-X-BYTERANGE:999999@0\n&/' index.m3u8)", "before its byte range");
+  segment("-hls_segment_type fmp4");
+  checkDamage("truncate -s -2000 index1.m4s", "index1.m4s: it is cut off");
+  checkDamage("truncate -s 200 index1.m4s", "index1.m4s: it is cut off");
+  // A key file may go on after its 16 bytes.
+  must("printf 'key.bin\\nkey.bin\\n' >show/keys; head -c 17 key >show/key.bin");
+  segment("-hls_key_info_file keys");
+  CHECK(picturesFrom("show/index.m3u8").size() == kPictures);
+  checkDamage("truncate -s -5 index2.ts", "index2.ts: it cannot be decrypted");
+}
+
+TEST_CASE_FIXTURE(Playlists, "what came before a server dropped the connection can be salvaged") {
+  must("ffmpeg -v error -i show/index.m3u8 -c copy a.mkv -c copy a.ts -c copy -movflags faststart a.mp4");
+  for (const char* name : {"a.mkv", "a.ts", "a.mp4"}) {
+    INFO(std::string(name));
+    const Bytes file = read(name);
+    const WebServer drops([&](const Exchange& exchange) {
+      exchange.send(exchange.begin(file, false).first(file.size() * 2 / 3));
+    });
+    mustFail(packing(drops.url()), 3, "the server hung up before the end; --salvage");
+    const size_t count = picturesFrom(drops.url(), " --salvage").size();
+    CHECK((count >= kPictures / 3 && count < kPictures));
+  }
+}
+
+TEST_CASE_FIXTURE(Playlists, "a part that is refused, or that all the rest needs, fails even a salvage") {
   const auto checkBothFail = [&](const std::string& change, std::string_view message) {
     INFO(change);
     must("rm -rf copy; cp -r show copy; cd copy; " + change);
-    checkRefused(packing("copy/index.m3u8"), message);
-    checkRefused(packing(server.url("/copy/index.m3u8")), message);
+    checkRefused(packing("copy/index.m3u8") + " --salvage", message);
+    checkRefused(packing(server.url("/copy/index.m3u8")) + " --salvage", message);
   };
-  for (const std::string name : {"index0.ts", "index1.ts", "index2.ts"})
-    checkBothFail("rm " + name, name + ": ");
+  checkBothFail(fmt::format("sed -i 's,^index2,{}&,' index.m3u8", stranger.url("/")),
+                "outside the playlist's");
   checkBothFail("sed -i 's/^index2/pipe:&/' index.m3u8", "'pipe:'");
-  checkBothFail(R"(sed -i 's/^index2/#EXT-X-BYTERANGE:999999@0\n&/' index.m3u8)", "before its byte range");
   checkBothFail(
       R"(mv index.m3u8 v.m3u8; echo error >b.m3u8; printf '#EXTM3U\n#EXT-X-STREAM-INF:\nv.m3u8\n#EXT-X-STREAM-INF:\nb.m3u8\n' >index.m3u8)",
       "b.m3u8: it is not an HLS playlist");
   must("printf 'key.bin\\nkey.bin\\n' >show/keys; head -c 16 key >show/key.bin");
   segment("-hls_key_info_file keys");
   checkBothFail("rm key.bin", "key.bin: ");
-  checkBothFail("truncate -s -5 index2.ts", "index2.ts: it cannot be decrypted");
 }
 
 TEST_SUITE_END();
