@@ -22,6 +22,22 @@ std::optional<mode_t> fileTypeOf(const Location& location) {
   return isKnown ? std::optional(status.st_mode & S_IFMT) : std::nullopt;
 }
 
+// The MP4 demuxer passes over the samples to find a header behind them. A short file is all still buffered.
+void checkSamplesInReach(const AVFormatContext& input, const std::string& name) {
+  if (input.iformat != av_find_input_format("mov") || (input.pb->seekable & AVIO_SEEKABLE_NORMAL) != 0)
+    return;
+  for (AVStream* stream : std::span(input.streams, input.nb_streams)) {
+    const AVIndexEntry* first = avformat_index_get_entry(stream, 0);
+    if (first != nullptr && first->pos < avio_tell(input.pb) &&
+        avio_seek(input.pb, first->pos, SEEK_SET) < 0) {
+      fail(PXC_ERROR_IO,
+           "cannot read {}: its MP4 header follows its samples, and a pipe or a server without byte ranges "
+           "cannot go back to them; save it as a file, and name that instead",
+           name);
+    }
+  }
+}
+
 }  // namespace
 
 Demuxer::Demuxer(const Location& location, const std::function<void(const Input&)>& beforeDecoding,
@@ -40,6 +56,7 @@ Demuxer::Demuxer(const Location& location, const std::function<void(const Input&
   if (isEndless && options.onRecording) options.onRecording();
   open(location, interrupt, options.onDamage != nullptr);
   if (checked_ != nullptr) checked_->confirm(*input_->iformat);
+  checkSamplesInReach(*input_, name_);
   const bool isLivePlaylist = hasExtension(location, kHlsExtensions) && input_->duration <= 0;
   if (isLivePlaylist && !isEndless && options.onRecording) options.onRecording();
   beforeDecoding(input_);

@@ -107,6 +107,16 @@ TEST_CASE_FIXTURE(Packing, "live, padded and joined files are intact") {
   checkIntact("chained.ogv", 150, false);
 }
 
+TEST_CASE_FIXTURE(Packing, "a piped MP4 whose header comes last is not called damaged") {
+  make("-s 320x240 -c:v mjpeg -q 2 -c:a aac long.mp4");
+  for (const std::string options : {"", " --salvage"})
+    mustFail("cat long.mp4 | pixelcrypt pack - --key key -o out" + options, 1, "header follows its samples");
+  make("-s 320x240 -c:v mjpeg -q 2 -c:a aac -movflags faststart first.mp4");
+  checkIntact("first.mp4", 75, false);
+  make("-c:v libx264 -crf 45 -an short.mp4");
+  checkIntact("short.mp4", 75, false);
+}
+
 TEST_CASE_FIXTURE(Packing, "a wrong duration is no damage, nor a start in mid-GOP") {
   make("-c:v libx264 -c:a aac a.flv");
   Bytes file = read("a.flv");
