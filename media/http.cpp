@@ -134,7 +134,10 @@ class HttpStream : public ByteStream {
       notify(fmt::format("waiting for {}: {}", name_, describe()));
     // A connection can die with no word, as when a laptop changes networks.
     const bool seemsDead = canSeek() && waited >= stall.latestRequest + timeouts_.reconnect;
-    if (hasFailed() ? waited < stall.nextRetry : !seemsDead) return;
+    // A hop forward is not worth a long wait, which would come on top of the one at the stalled place.
+    const bool isSlowHop = canSeek() && accepted_ && position_ > received() &&
+                           stall.latestRequest == milliseconds::zero() && waited >= timeouts_.reconnect / 10;
+    if (hasFailed() ? waited < stall.nextRetry : !seemsDead && !isSlowHop) return;
     stall.latestRequest = waited;
     stall.nextRetry = waited + timeouts_.reconnect / 10;
     restart();

@@ -110,6 +110,18 @@ TEST_CASE_FIXTURE(Downloading, "a download goes on after a stall, a dead connect
   CHECK(download(forgetsRanges.url()) == file);
 }
 
+TEST_CASE_FIXTURE(Downloading, "a hop past a stalled place does not wait for the connection to seem dead") {
+  const WebServer server([&](const Exchange& exchange) {
+    if (exchange.start > 0) return exchange.serve(file);
+    serveUpTo(exchange, 1000);
+    exchange.server.stall();
+  });
+  // It would give up before it reconnected.
+  const auto stream = media::HttpClient({}, {1min, 10s, 9s}).get({server.url()});
+  stream->seek(200000);
+  CHECK(restOf(*stream) == Bytes(file.begin() + 200000, file.end()));
+}
+
 TEST_CASE_FIXTURE(Downloading, "a download that cannot go on fails, and never ends as if it were whole") {
   const auto failsWith = [&](const char* reason, const WebServer::Handler& later) {
     const WebServer server([&](const Exchange& exchange) {
