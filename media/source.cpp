@@ -16,8 +16,12 @@ Source::Source(ByteView bytes, bool seekable)
     : location_("the file"), io_(ioFor(streamOver(bytes, seekable))), size_(bytes.size()) {}
 
 // FFmpeg takes some failures for the end.
-void Source::checkTransport() const {
-  if (io_->error != AVERROR_EOF) check(io_->error, "read " + location_.name);
+void Source::checkTransport() {
+  if (io_->error >= 0 || io_->error == AVERROR_EOF || isLost_) return;
+  if (!onLoss_ || !location_.isNetwork || interrupted_) check(io_->error, "read " + location_.name);
+  const auto place = static_cast<uint64_t>(io_->pos);
+  onLoss_({Damage::Kind::CutOff, errorText(io_->error), {{place, place}}});
+  isLost_ = true;
 }
 
 bool Source::moveTo(uint64_t offset) {
@@ -26,7 +30,7 @@ bool Source::moveTo(uint64_t offset) {
   const int64_t result = avio_seek(io_.get(), place, SEEK_SET);
   if (result >= 0) return true;
   checkTransport();
-  if (result == AVERROR_EOF) return false;
+  if (result == AVERROR_EOF || isLost_) return false;
   if (!canSeek() && place < avio_tell(io_.get()))
     fail(PXC_ERROR_IO, "{} cannot be read from start to end, and cannot seek; save it as a file first",
          location_.name);
@@ -44,7 +48,8 @@ Bytes Source::read(uint64_t offset, uint64_t size) {
     const int count = avio_read(io_.get(), &bytes[had], wanted);
     bytes.resize(had + std::max(count, 0));
     if (count > 0) continue;
-    if (count != AVERROR_EOF) check(count, "read " + location_.name);
+    checkTransport();
+    if (count != AVERROR_EOF && !isLost_) check(count, "read " + location_.name);
     break;
   }
   return bytes;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <optional>
 
+#include "media/damage.h"
 #include "media/ffmpeg.h"
 
 namespace pxc::media {
@@ -27,13 +28,17 @@ class Source : public Pinned {
   Input demux(const char* format);
   // May be called from another thread, to end a wait for the network.
   void interrupt() { interrupted_ = true; }
+  // From now on, a server's failure is reported there, and is the source's end if the handler returns.
+  void reportLossTo(DamageHandler onLoss) { onLoss_ = std::move(onLoss); }
 
  private:
-  void checkTransport() const;
+  void checkTransport();
   bool moveTo(uint64_t offset);
 
   Location location_;
   std::atomic<bool> interrupted_ = false;
+  DamageHandler onLoss_;
+  bool isLost_ = false;
   Io io_;
   uint64_t size_ = UINT64_MAX;
 };

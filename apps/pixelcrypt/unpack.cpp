@@ -49,6 +49,9 @@ double secondsIn(const media::PacketReader& reader, uint32_t track, int64_t time
 void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& url,
                   const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
+  reader.source().reportLossTo([source = reader.source().location().name](const media::Damage& damage) {
+    fail(PXC_ERROR_TRUNCATED, "{} is cut off: {}", source, damage.cause);
+  });
   SealedInput input(reader, engine.get(), std::move(keys));
   media::ClearWriter writer(url, name, clearTracksOf(reader));
 
@@ -74,8 +77,9 @@ void salvageSealed(media::SealedReader& reader, KeyFile keys, const std::string&
                    const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
   DamageReport report(reader.source().location().name);
-  SealedSalvage salvage(reader, engine.get(), std::move(keys),
-                        [&](const media::Damage& damage) { report.add(damage); });
+  const auto onDamage = [&](const media::Damage& damage) { report.add(damage); };
+  reader.source().reportLossTo(onDamage);
+  SealedSalvage salvage(reader, engine.get(), std::move(keys), onDamage);
   media::ClearWriter writer(url, name, clearTracksOf(reader));
 
   Progress progress("salvaging", static_cast<double>(reader.duration()) / 1e6, "seconds");
@@ -202,6 +206,7 @@ void unpack(const UnpackOptions& options) {
   auto source = std::make_unique<media::Source>(location);
   if (media::CencReader::recognises(*source)) {
     media::CencReader reader(std::move(source), onDamage);
+    reader.source().reportLossTo(onDamage);
     const uint64_t count = unpackCenc(reader, std::move(keys), output.url(), files.output);
     report.print(fmt::format("unpacked {} samples; Common Encryption cannot prove them intact", count));
   } else {

@@ -124,6 +124,26 @@ TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("stalls");
 
+TEST_CASE_FIXTURE(Sandbox, "unpack can salvage what came before a server dropped the connection") {
+  need({"ffprobe"});
+  pack("plain.mp4");
+  must(fmt::format("cp '{}' cenc.mp4; cp '{}' cenc.key", absolute(dataFile("media/cenc/cenc.mp4")).native(),
+                   absolute(dataFile("media/cenc/test.key")).native()));
+  for (const auto& [name, key] : {std::pair{"sealed", "key"}, {"cenc.mp4", "cenc.key"}}) {
+    const Bytes file = read(name);
+    const WebServer drops([&](const Exchange& exchange) {
+      exchange.send(exchange.begin(file, false).first(file.size() * 2 / 3));
+    });
+    const std::string unpack =
+        fmt::format("no_proxy='*' pixelcrypt unpack {} --key {} -o out.mkv", drops.url(), key);
+    mustFail(unpack, 3, "the server hung up before the end; --salvage");
+    CHECK(must(unpack + " --salvage").says("the server hung up before the end"));
+    const Outcome packets = must(
+        "ffprobe -v error -select_streams v -show_entries packet=size -of csv out.mkv | wc -l; rm out.mkv");
+    CHECK(std::stoi(packets.output) >= 5);
+  }
+}
+
 // They all wait at once, with the timeouts that users get.
 TEST_CASE("each command reports a stall within 5 seconds, and gives up within 30") {
   using Clock = std::chrono::steady_clock;
@@ -180,7 +200,7 @@ TEST_CASE("each command reports a stall within 5 seconds, and gives up within 30
     CHECK(*run.gaveUp - *run.reported < std::chrono::seconds(25));
     const Outcome outcome = run.process->wait();
     CHECK((outcome.says("stalled for 3 seconds") || outcome.says("stalled for 4 seconds")));
-    CHECK(outcome.status == (run.command.starts_with("pack") ? 3 : 1));
+    CHECK(outcome.status == (run.command.starts_with("pack") || run.command.starts_with("unpack") ? 3 : 1));
   }
   CHECK(!(desktop.has("out.mkv") || desktop.has("out") || desktop.has("out2")));
 }
