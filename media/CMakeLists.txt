@@ -16,4 +16,4 @@ target_sources(pxc_media PRIVATE frame_uploader.cpp h264/damage_policy.cpp h264/
 # What finds damage in a source.
 target_sources(pxc_media PRIVATE concealment.cpp damage_locator.cpp hls_part.cpp last_gop.cpp reference_check.cpp
   framing/avi.cpp framing/checked_input.cpp framing/flv.cpp framing/framing.cpp framing/matroska.cpp framing/mp4.cpp
-  framing/ogg.cpp framing/program_stream.cpp framing/transport_stream.cpp)
+  framing/gif.cpp framing/ogg.cpp framing/program_stream.cpp framing/transport_stream.cpp)

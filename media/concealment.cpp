@@ -7,28 +7,49 @@
 namespace pxc::media {
 namespace {
 
-// Of the error resilience that the MPEG decoders share, and then of the JPEG decoder.
-constexpr std::array<std::string_view, 3> kConcealmentLines = {"concealing %d DC", "overread %d\n",
-                                                               "error y=%d x=%d"};
+// Of the error resilience that the MPEG decoders share, then of the JPEG decoder, and of the GIF decoder.
+constexpr std::array<std::string_view, 4> kConcealmentLines = {"concealing %d DC", "overread %d\n",
+                                                               "error y=%d x=%d", "LZW decode failed"};
+// Of the ASF and MXF demuxers. NUT's has many, which are all errors.
+constexpr std::array<std::string_view, 2> kSkippedDataLines = {"freeing incomplete packet",
+                                                               "edit unit sync lost"};
+
+thread_local const AVFormatContext* watchedDemuxer = nullptr;
+thread_local bool hasSkippedData = false;
+
+// Nothing is printed: the log is quiet throughout the programs.
+void readLog(void* context, int level, const char* format, va_list /*arguments*/) {
+  if (level > AV_LOG_INFO || context == nullptr) return;
+  const auto begins = [line = std::string_view(format)](std::string_view start) {
+    return line.starts_with(start);
+  };
+  if (context == watchedDemuxer) {
+    hasSkippedData = hasSkippedData || std::ranges::any_of(kSkippedDataLines, begins) ||
+                     (level <= AV_LOG_ERROR && std::string_view(watchedDemuxer->iformat->name) == "nut");
+  } else if (*static_cast<const AVClass**>(context) == avcodec_get_class()) {
+    auto* watch = static_cast<ConcealmentWatch*>(static_cast<AVCodecContext*>(context)->opaque);
+    if (std::ranges::any_of(kConcealmentLines, begins) && watch != nullptr) watch->note();
+  }
+}
+
+void startReadingLog() {
+  static std::once_flag once;
+  std::call_once(once, av_log_set_callback, readLog);
+}
 
 }  // namespace
 
 void ConcealmentWatch::attach(AVCodecContext& decoder) {
-  static std::once_flag once;
-  std::call_once(once, av_log_set_callback, readLog);
+  startReadingLog();
   decoder.opaque = this;
 }
 
-// Nothing is printed: the log is quiet throughout the programs.
-void ConcealmentWatch::readLog(void* context, int level, const char* format, va_list /*arguments*/) {
-  if (level > AV_LOG_INFO || context == nullptr ||
-      *static_cast<const AVClass**>(context) != avcodec_get_class())
-    return;
-  auto* watch = static_cast<ConcealmentWatch*>(static_cast<AVCodecContext*>(context)->opaque);
-  const auto begins = [line = std::string_view(format)](std::string_view start) {
-    return line.starts_with(start);
-  };
-  if (std::ranges::any_of(kConcealmentLines, begins) && watch != nullptr) watch->hasConcealed_ = true;
+bool logsSkippedData(const AVFormatContext& demuxer, const std::function<void()>& action) {
+  startReadingLog();
+  watchedDemuxer = &demuxer;
+  action();
+  watchedDemuxer = nullptr;
+  return std::exchange(hasSkippedData, false);
 }
 
 }  // namespace pxc::media

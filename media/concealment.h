@@ -14,12 +14,15 @@ class ConcealmentWatch : public Pinned {
   void attach(AVCodecContext& decoder);
   // True if there has been any since the last call.
   bool take() { return hasConcealed_.exchange(false); }
+  void note() { hasConcealed_ = true; }
 
  private:
-  static void readLog(void* context, int level, const char* format, va_list arguments);
-
   std::atomic<bool> hasConcealed_ = false;
 };
+
+// Runs the action, and gives true if the demuxer has meanwhile logged, on this thread, that it passed over
+// data.
+bool logsSkippedData(const AVFormatContext& demuxer, const std::function<void()>& action);
 
 inline bool isCorrupt(const AVFrame& frame) {
   return frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0;

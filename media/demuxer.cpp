@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "media/concealment.h"
 #include "media/playlist.h"
 
 namespace pxc::media {
@@ -60,7 +61,7 @@ Demuxer::Demuxer(const Location& location, const std::function<void(const Input&
   const bool isLivePlaylist = hasExtension(location, kHlsExtensions) && input_->duration <= 0;
   if (isLivePlaylist && !isEndless && options.onRecording) options.onRecording();
   beforeDecoding(input_);
-  const int result = avformat_find_stream_info(input_.get(), nullptr);
+  const int result = watch([this] { return avformat_find_stream_info(input_.get(), nullptr); });
   if (!isStopped()) check(result, "understand " + name_);
 }
 
@@ -90,10 +91,18 @@ void Demuxer::noteFailure(int result) {
                         fmt::format("a packet cannot be read ({})", errorText(result))};
 }
 
+// Some demuxers find their way past damage, and tell only their log.
+int Demuxer::watch(const std::function<int()>& reading) {
+  int result = 0;
+  if (logsSkippedData(*input_, [&] { result = reading(); }) && !isLost() && !isStopped())
+    damage_.push_back({Damage::Kind::Corrupt, "a part of it cannot be read"});
+  return result;
+}
+
 // False at the end. After data that it cannot read, it goes on for as long as the demuxer gets further.
 bool Demuxer::read(AVPacket& packet) {
   for (int64_t failedAt = -1;;) {
-    const int result = av_read_frame(input_.get(), &packet);
+    const int result = watch([&] { return av_read_frame(input_.get(), &packet); });
     if (result >= 0) return true;
     if (isStopped()) return false;
     if (result == AVERROR(EAGAIN)) continue;

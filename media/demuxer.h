@@ -42,6 +42,7 @@ class Demuxer : public Pinned {
   bool isStopped() const { return isStopped_ && isStopped_(); }
   bool isLost() const { return checked_ != nullptr && checked_->loss(); }
   void open(const Location& location, AVIOInterruptCB interrupt, bool checksParts);
+  int watch(const std::function<int()>& reading);
   bool read(AVPacket& packet);
   void noteFailure(int result);
   void end();

@@ -10,10 +10,11 @@ struct Container {
   std::unique_ptr<Framing> (*framingFor)(ByteView start);
 };
 
-constexpr std::array<Container, 7> kCheckedContainers = {{{"matroska", matroskaFraming},
+constexpr std::array<Container, 8> kCheckedContainers = {{{"matroska", matroskaFraming},
                                                           {"mov", mp4Framing},
                                                           {"avi", aviFraming},
                                                           {"flv", flvFraming},
+                                                          {"gif", gifFraming},
                                                           {"ogg", oggFraming},
                                                           {"mpeg", programStreamFraming},
                                                           {"mpegts", transportStreamFraming}}};

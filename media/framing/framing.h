@@ -92,6 +92,7 @@ inline bool hasText(ByteView bytes, size_t at, std::string_view text) {
 // Each takes a file's first kHeadSize bytes, and gives null unless they are of its container.
 std::unique_ptr<Framing> aviFraming(ByteView start);
 std::unique_ptr<Framing> flvFraming(ByteView start);
+std::unique_ptr<Framing> gifFraming(ByteView start);
 std::unique_ptr<Framing> matroskaFraming(ByteView start);
 std::unique_ptr<Framing> mp4Framing(ByteView start);
 std::unique_ptr<Framing> oggFraming(ByteView start);

@@ -107,6 +107,27 @@ TEST_CASE_FIXTURE(Packing, "live, padded and joined files are intact") {
   checkIntact("chained.ogv", 150, false);
 }
 
+TEST_CASE_FIXTURE(Packing,
+                  "holes in GIF, WMV and MXF are damage, as is a cut GIF, and whole ones are intact") {
+  make("-an a.gif");
+  make("-s 320x240 -q:v 2 a.wmv");
+  make("-q:v 2 a.mxf");
+  for (const std::string name : {"a.gif", "a.wmv", "a.mxf"}) {
+    INFO(name);
+    checkIntact(name, 75, false);
+    write("holed", withHole(read(name), read(name).size() / 2, 12000, Hole::Blank));
+    mustFail("pixelcrypt pack holed --key key -o out", 3, "holed is damaged");
+    mustPack("holed --salvage");
+    CHECK(pictureCountOf("sealed") >= 55);
+  }
+  write("cut", ByteView(read("a.gif")).first(offsetOfPacket("a.gif", 40) + 100));
+  mustFail("pixelcrypt pack cut --key key -o out", 3, "cut is cut off");
+  make("-f asf - >live.wmv");
+  checkIntact("live.wmv", 75, false);
+  make("-c:v mpeg4 -c:a mp2 -write_index 0 a.nut");
+  checkIntact("a.nut", 75, false);
+}
+
 TEST_CASE_FIXTURE(Packing, "a piped MP4 whose header comes last is not called damaged") {
   make("-s 320x240 -c:v mjpeg -q 2 -c:a aac long.mp4");
   for (const std::string options : {"", " --salvage"})
