@@ -101,7 +101,15 @@ class IoAdapter : public Pinned {
     return static_cast<IoAdapter*>(self)->attempt([=](ByteStream& stream) -> int64_t {
       if (whence == AVSEEK_SIZE) return static_cast<int64_t>(stream.size().value_or(AVERROR(ENOSYS)));
       if (whence != SEEK_SET || !stream.canSeek()) return AVERROR(ESPIPE);
-      stream.seek(offset);
+      try {
+        stream.seek(offset);
+      } catch (const Error& error) {
+        // A demuxer may try a garbled offset that no file system has, and the stream is none the worse.
+        if (error.status() != PXC_ERROR_IO ||
+            static_cast<uint64_t>(offset) <= stream.size().value_or(UINT64_MAX))
+          throw;
+        return AVERROR(EINVAL);
+      }
       return offset;
     });
   }

@@ -191,13 +191,15 @@ TEST_CASE("with its first choice of memory full or absent, the bitstream stays o
 }
 
 TEST_CASE("where no choice of memory will do, the error is not blamed on the video") {
-  const auto failureOn = [](const char* description, const char* forced = "") {
+  const auto failureOn = [](pxc_status status, const char* description, const char* forced = "") {
     MockGpu gpu(description, forced);
-    return errorOf(PXC_ERROR_OUT_OF_MEMORY, [&] { gpu.checkDecodes(mockClips()[0]); });
+    return errorOf(status, [&] { gpu.checkDecodes(mockClips()[0]); });
   };
-  CHECK(failureOn("geforce,bar-full").ends_with("turn on Resizable BAR"));
-  CHECK(failureOn("geforce", "other-memory").ends_with("turn on Resizable BAR"));
-  CHECK(failureOn("radv-vcn3,vram-full,bar-over-budget").ends_with("close other programs that use the GPU"));
+  // These two are refusals, so that the CPU can take over.
+  CHECK(failureOn(PXC_ERROR_UNSUPPORTED, "geforce,bar-full").ends_with("turn on Resizable BAR"));
+  CHECK(failureOn(PXC_ERROR_UNSUPPORTED, "geforce", "other-memory").ends_with("turn on Resizable BAR"));
+  CHECK(failureOn(PXC_ERROR_OUT_OF_MEMORY, "radv-vcn3,vram-full,bar-over-budget")
+            .ends_with("close other programs that use the GPU"));
 }
 
 TEST_CASE("only NVIDIA's status is relied on to tell of damage") {
@@ -253,7 +255,7 @@ TEST_CASE_FIXTURE(Sandbox, "the mock stops a path that is wrong for its driver")
   need({"ffmpeg"});
   openMock("anv");
   must("ffmpeg -v error -f lavfi -i testsrc2=80x64:d=0.4 -bf 0 -bsf:v 'noise=drop=eq(n\\,1)' lossy.mp4");
-  must("pixelcrypt pack lossy.mp4 --codec copy -o sealed --key key");
+  must("pixelcrypt pack lossy.mp4 --codec copy --salvage -o sealed --key key");
   // The validation layer would object first.
   const auto play = [&](const char* model, const char* forced) {
     return run(

@@ -118,7 +118,8 @@ TEST_CASE_FIXTURE(Packing,
     write("holed", withHole(read(name), read(name).size() / 2, 12000, Hole::Blank));
     mustFail("pixelcrypt pack holed --key key -o out", 3, "holed is damaged");
     mustPack("holed --salvage");
-    CHECK(pictureCountOf("sealed") >= 55);
+    // FFmpeg's GIF demuxer does not go on after a hole.
+    CHECK(pictureCountOf("sealed") >= (name == "a.gif" ? 30 : 55));
   }
   write("cut", ByteView(read("a.gif")).first(offsetOfPacket("a.gif", 40) + 100));
   mustFail("pixelcrypt pack cut --key key -o out", 3, "cut is cut off");
