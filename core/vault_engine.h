@@ -12,6 +12,12 @@ namespace pxc {
 // An engine's page key is fresh from the kernel. Only a test gives one, to check pages against OpenSSL.
 void fillPageKey(std::span<uint8_t, kPageKeySize> key, ByteView given);
 
+struct VaultKeys {
+  ByteView master;
+  ByteView page = {};        // as fillPageKey() takes it
+  ByteView nextMaster = {};  // an engine that has none refuses to Rewrap
+};
+
 // Any thread may call, as long as each slot has one user at a time.
 class VaultEngine : public Pinned {
  public:
@@ -31,6 +37,11 @@ class VaultEngine : public Pinned {
   virtual bool isDone(uint32_t slot) = 0;
   // As cheap. Throws PXC_ERROR_DEVICE once the device is lost; no job will then finish.
   virtual void checkAlive() const = 0;
+  // While it is held, an engine that has a watchdog keeps its keys however long this process stands still.
+  virtual void holdWatchdog(bool /*isHeld*/) {}
+
+  // Starts, and waits until it is done.
+  void run(uint32_t slot, VaultOperation operation, uint32_t count);
 };
 
 }  // namespace pxc

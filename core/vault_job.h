@@ -28,9 +28,20 @@ enum class VaultOperation : uint32_t {
   SealPage = 9,
   // A PageItem's tag is checked, and its text becomes clear.
   OpenPage = 10,
+  // As RsaDecrypt, with a Pkcs1Trailer behind the number. The number becomes its RSAES-PKCS1-v1_5 message,
+  // padded in front with zeros. If the padding is wrong, that is implicit rejection's synthetic message.
+  RsaDecryptPkcs1 = 11,
+  // A KeyItem's tag is checked, and its key is wrapped under the next master key, with the same nonce.
+  Rewrap = 12,
 };
 
 constexpr uint32_t kEcdsaItemSize = 64;
+constexpr uint32_t kMinPkcs1Padding = 11;
+
+struct alignas(16) Pkcs1Trailer {
+  uint32_t size;  // of the modulus, in bytes; it becomes the message's
+  uint32_t zeros[3];
+};
 
 struct alignas(16) KeyItem {
   WrappedKey key;

@@ -28,7 +28,9 @@ struct RsaShare {
   uint32_t prime[8];
   uint32_t exponent[8];     // d mod (prime - 1)
   uint32_t radixSquare[8];  // 2^(520 * chunks) mod prime
-  uint32_t coefficient[8];  // q^-1 mod p with p, and zero with q
+  // q^-1 mod p with p. In q's first share, the SHA-256 of d that implicit rejection needs, or zero if it is
+  // not known. Zero in q's other shares.
+  uint32_t coefficient[8];
 };
 
 constexpr uint32_t kMostMaterial = sizeof(RsaShare) * 2 * kMostChunks;

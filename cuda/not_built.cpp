@@ -15,8 +15,7 @@ namespace {
 std::vector<Candidate> findDevices() { refuse(); }
 std::shared_ptr<uint8_t> pinnedMemory(uint64_t /*size*/) { refuse(); }
 std::function<void()> copierBothWays(uint64_t /*size*/) { refuse(); }
-std::unique_ptr<VaultEngine> startVault(ByteView /*masterKey*/, std::chrono::seconds /*patience*/,
-                                        ByteView /*pageKey*/) {
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& /*keys*/, std::chrono::seconds /*patience*/) {
   refuse();
 }
 Bytes deviceMemoryOf(const VaultEngine& /*engine*/) { refuse(); }

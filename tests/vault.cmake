@@ -10,7 +10,7 @@ add_executable(fragile-vault vault/fragile_gpu.cpp)
 target_link_libraries(fragile-vault PRIVATE pxc_vault_program)
 
 add_executable(vault-tests
-  vault/client_test.cpp vault/command_test.cpp vault/daemon_test.cpp vault/foreign_daemon_test.cpp
+  vault/audit_test.cpp vault/client_test.cpp vault/command_test.cpp vault/daemon_test.cpp vault/foreign_daemon_test.cpp
   vault/lingering_test.cpp vault/messages.cpp vault/operations_test.cpp vault/request_drill.cpp
   vault/scan_test.cpp vault/stored_test.cpp)
 target_link_libraries(vault-tests PRIVATE pxc_running_vault pxc_vault_daemon pxc_vault_software)
@@ -19,7 +19,7 @@ add_dependencies(vault-tests fragile-vault pixelcrypt-pkcs11 pixelcrypt-vault-cl
 foreach(suite vault-messages vault-scan vault-stored)
   add_suite(vault-tests ${suite} cpu cuda)
 endforeach()
-foreach(suite vault-access vault-client vault-commands vault-daemon vault-install vault-ssh-owner)
+foreach(suite vault-access vault-audit vault-client vault-commands vault-daemon vault-install vault-ssh-owner)
   add_suite(vault-tests ${suite} cpu)
 endforeach()
 add_suite(vault-tests vault-device-scan cuda)

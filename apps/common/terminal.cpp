@@ -18,6 +18,7 @@ const char* programName = "pixelcrypt";
 // A thread that reads ahead may speak while another shows progress.
 std::mutex terminalMutex;
 bool progressShown = false;
+std::function<void(std::string)> messageSink;
 
 void clearProgress() {
   if (progressShown) std::cerr << "\r\033[K";
@@ -69,7 +70,14 @@ std::string printable(std::string_view text) {
 void say(std::string_view message) {
   const std::lock_guard lock(terminalMutex);
   clearProgress();
-  std::cerr << fmt::format("{}: {}\n", programName, printable(message));
+  std::string line = fmt::format("{}: {}\n", programName, printable(message));
+  if (messageSink) return messageSink(std::move(line));
+  std::cerr << line;
+}
+
+void sendMessagesTo(std::function<void(std::string)> sink) {
+  const std::lock_guard lock(terminalMutex);
+  messageSink = std::move(sink);
 }
 
 void warn(std::string_view message) { say(fmt::format("warning: {}", message)); }

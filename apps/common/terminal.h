@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <functional>
 #include <string>
 
 #include "core/owned.h"
@@ -20,6 +21,8 @@ void printLine(fmt::format_string<Args...> format, Args&&... args) {
 // One line, behind the program's name. Any thread may call it.
 void say(std::string_view message);
 void warn(std::string_view message);
+// In place of standard error, from now on. The sink gets whole lines.
+void sendMessagesTo(std::function<void(std::string)> sink);
 void setProgramName(const char* name);
 
 // m:ss, or h:mm:ss.

@@ -17,6 +17,7 @@ struct CommandOptions {
   std::string engine = "cuda";
   std::string auditLog;
   uint32_t watchdog = 60;
+  std::optional<uint32_t> stopTimeout;
   std::string name;
   std::optional<std::string> pemFile;
   std::optional<std::string> aesFile;

@@ -66,6 +66,15 @@ class CommandLine {
         ->type_name("PATH");
   }
 
+  void addEngine(CLI::App& command) {
+    command
+        .add_option("--engine", options_.engine,
+                    "What holds the keys; software is for development, and protects nothing")
+        ->type_name("ENGINE")
+        ->check(CLI::IsMember({"cuda", "software"}))
+        ->capture_default_str();
+  }
+
   CLI::App& addOnStore(const char* name, const char* help, void (*action)(const CommandOptions&)) {
     CLI::App& command = *program_.add_subcommand(name, help);
     command.add_option("--store", options_.store, "The file that holds the keys")
@@ -79,7 +88,7 @@ class CommandLine {
     CLI::App& command = *program_.add_subcommand(name, help);
     addSocket(command);
     return *command.callback([this, action, &command] {
-      if (command.get_option_no_throw("--name") != nullptr) checkKeyName(options_.name);
+      if (command.get_option_no_throw("--name") != nullptr) checkKeyName(withoutOwner(options_.name));
       Client client(options_.client());
       Control vault(client);
       action(vault, options_);
@@ -88,7 +97,10 @@ class CommandLine {
 
   CLI::App& addOnKey(const char* name, const char* help, ClientCommand action) {
     CLI::App& command = addOnDaemon(name, help, action);
-    command.add_option("--name", options_.name, "The key's name: up to 64 letters, digits, '.', '_' and '-'")
+    command
+        .add_option("--name", options_.name,
+                    "The key's name: up to 64 letters, digits, '.', '_' and '-'; OWNER/NAME if it is neither "
+                    "yours nor root's")
         ->type_name("NAME")
         ->required();
     return command;
@@ -104,7 +116,10 @@ class CommandLine {
 
   void addStoreCommands() {
     addOnStore("init", "Make an empty store, under a new passphrase", initCommand);
-    addOnStore("passwd", "Change a store's passphrase, while no daemon serves it", passwdCommand)
+    CLI::App& passwd = addOnStore(
+        "passwd", "Change a store's passphrase and master key, while no daemon serves it", passwdCommand);
+    addEngine(passwd);
+    passwd
         .add_option(
             "--new-passphrase-file", options_.newPassphraseFile,
             "A pipe or file with the new passphrase, or - for standard input; by default the terminal asks")
@@ -112,22 +127,24 @@ class CommandLine {
     CLI::App& serve =
         addOnStore("serve", "Unlock a store, and serve its keys as a daemon in the foreground", serveCommand);
     addSocket(serve);
-    serve
-        .add_option("--engine", options_.engine,
-                    "What holds the keys; software is for development, and protects nothing")
-        ->type_name("ENGINE")
-        ->check(CLI::IsMember({"cuda", "software"}))
-        ->capture_default_str();
+    addEngine(serve);
     serve
         .add_option("--audit-log", options_.auditLog,
                     "Append the audit log here, not to standard error; SIGHUP reopens it")
         ->type_name("FILE");
     serve
         .add_option("--watchdog", options_.watchdog,
-                    "Have the GPU wipe its keys if the daemon is suspended for this long, from 1 to 86400")
+                    "Have the GPU wipe its keys if the daemon is stopped for this long with no shielded "
+                    "program, from 1 to 86400")
         ->type_name("SECONDS")
         ->check(CLI::Range(1U, 86400U).description(""))
         ->capture_default_str();
+    serve
+        .add_option("--stop-timeout", options_.stopTimeout,
+                    "After SIGTERM, wait this long for shielded programs and then stop, which ends them; by "
+                    "default it goes on serving them")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0U, 86400U).description(""));
     addOnDaemon("stop", "Stop the daemon, and wait until it has gone", stopCommand)
         .add_flag("--force", options_.force, "Stop even if that ends shielded programs");
   }

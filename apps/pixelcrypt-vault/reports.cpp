@@ -12,6 +12,7 @@
 #include "apps/pixelcrypt-vault/commands.h"
 #include "core/host_crypto.h"
 #include "vault/client/reference.h"
+#include "vault/common/text.h"
 
 namespace pxc::vault {
 namespace {
@@ -24,16 +25,12 @@ void printPem(const char* label, ByteView der) {
   if (PEM_write(stdout, label, "", der.data(), std::ssize(der)) <= 0) failSystem("write", "standard output");
 }
 
-Bytes publicKeyNamed(Control& vault, const std::string& name) {
-  const KeyDescription key = vault.find(name);
-  if (key.owner != geteuid() && key.owner != 0)
-    app::warn(
-        fmt::format("'{}' belongs to user {}, who can use it too, and may have a copy", name, key.owner));
-  Bytes publicKey = key.publicKey;
-  if (publicKey.empty())
+KeyDescription keyPairNamed(Control& vault, const std::string& name) {
+  KeyDescription key = vault.find(name);
+  if (key.publicKey.empty())
     fail(PXC_ERROR_UNSUPPORTED, "'{}' is an AES key, which has no public half; name an RSA or P-256 key",
          name);
-  return publicKey;
+  return key;
 }
 
 std::string isoTime(uint64_t seconds) {
@@ -67,11 +64,17 @@ std::string grantsOf(const KeyDescription& key) {
   return grants.empty() ? "-" : fmt::format("{}", fmt::join(grants, ","));
 }
 
+// As --name takes it.
+std::string nameToUse(const KeyDescription& key) {
+  if (key.owner == geteuid() || key.owner == 0) return key.name;
+  return app::printable(userLabel(key.owner)) + kOwnerSeparator + key.name;
+}
+
 void printKeyTable(const std::vector<KeyDescription>& keys) {
   using Row = std::array<std::string, 6>;
   std::vector<Row> rows = {{"NAME", "TYPE", "USES", "CREATED", "OWNER", "GRANTS"}};
   for (const KeyDescription& key : keys) {
-    rows.push_back({key.name, typeNameOf(key), fmt::format("{}", fmt::join(useNames(key.uses), ",")),
+    rows.push_back({nameToUse(key), typeNameOf(key), fmt::format("{}", fmt::join(useNames(key.uses), ",")),
                     isoTime(key.created), app::printable(userLabel(key.owner)),
                     app::printable(grantsOf(key))});
   }
@@ -97,12 +100,13 @@ std::string typeNameOf(const KeyDescription& key) {
 }
 
 void publicCommand(Control& vault, const CommandOptions& options) {
-  printPem("PUBLIC KEY", publicKeyNamed(vault, options.name));
+  printPem("PUBLIC KEY", keyPairNamed(vault, options.name).publicKey);
 }
 
 void referenceCommand(Control& vault, const CommandOptions& options) {
-  const Digest hash = sha256(publicKeyNamed(vault, options.name));
-  printPem(kReferenceLabel, encodeReference({options.name, {hash.begin(), hash.end()}}));
+  const KeyDescription key = keyPairNamed(vault, options.name);
+  const Digest hash = sha256(key.publicKey);
+  printPem(kReferenceLabel, encodeReference({key.name, {hash.begin(), hash.end()}}));
 }
 
 void listCommand(Control& vault, const CommandOptions& options) {

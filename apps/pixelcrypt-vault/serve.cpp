@@ -5,30 +5,15 @@
 #include <filesystem>
 
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt-vault/commands.h"
+#include "apps/pixelcrypt-vault/engines.h"
 #include "apps/pixelcrypt-vault/hardening.h"
 #include "apps/pixelcrypt-vault/secret_input.h"
-#include "cuda/vault_engine.h"
 #include "vault/daemon/daemon.h"
 #include "vault/daemon/listener.h"
-#include "vault/software/engine.h"
+#include "vault/daemon/log_writer.h"
 
 namespace pxc::vault {
 namespace {
-
-std::unique_ptr<VaultEngine> startEngine(const CommandOptions& options, ByteView masterKey) {
-  if (options.engine == "software") {
-    app::warn("the software engine keeps keys in host memory, and so protects nothing");
-    return startSoftwareEngine(masterKey);
-  }
-  try {
-    return cuda::startVault(masterKey, std::chrono::seconds(options.watchdog));
-  } catch (const Error& error) {
-    if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
-    fail(error.status(), "{}; for development, '--engine software' runs with no GPU and no protection",
-         error.what());
-  }
-}
 
 // Threads that start later inherit the mask.
 sigset_t blockDaemonSignals() {
@@ -61,34 +46,87 @@ void tellServiceManager(std::string_view state) {
     app::warn("cannot reach the service manager at NOTIFY_SOCKET");
 }
 
-void serveUntilStopped(Daemon& daemon, const sigset_t& signals) {
-  constexpr timespec kTick{0, 100'000'000};
-  for (int signal = 0; !daemon.isAskedToStop(); signal = sigtimedwait(&signals, nullptr, &kTick)) {
-    if (signal == SIGINT || signal == SIGTERM) {
-      if (withGraceForTenants([&] { return daemon.prepareToStop(); })) return;
-      app::warn("not stopping: " + refusalToStop(daemon.status().shielded));
+// A full pipe at standard error must not keep the daemon from its signals, or from exiting.
+void neverWaitLongForMessages() {
+  app::sendMessagesTo([log = LogWriter::standardError()](std::string line) {
+    log->post(std::move(line));
+    log->drain();
+  });
+}
+
+// What the main thread does while the others serve.
+class Supervisor {
+ public:
+  Supervisor(Daemon& daemon, std::optional<uint32_t> stopTimeout)
+      : daemon_(daemon), stopTimeout_(stopTimeout) {}
+
+  void runUntilStopped(const sigset_t& signals) {
+    constexpr timespec kTick{0, 100'000'000};
+    for (int signal = 0; !daemon_.isAskedToStop(); signal = sigtimedwait(&signals, nullptr, &kTick)) {
+      if ((signal == SIGINT || signal == SIGTERM) && stopsAtOnce(signal)) return;
+      if (stopAt_ && daemon_.prepareToStop(Clock::now() >= *stopAt_)) return;
+      checkServing();
+      if (signal == SIGHUP) reopenAuditLog();
+      watchAuditLog();
     }
+  }
+
+ private:
+  bool stopsAtOnce(int signal) {
+    if (withGraceForTenants([&] { return daemon_.prepareToStop(false); })) return true;
+    const uint32_t shielded = daemon_.status().shielded;
+    if (signal != SIGTERM || !stopTimeout_) {
+      app::warn("not stopping: " + refusalToStop(shielded));
+    } else if (!stopAt_) {
+      stopAt_ = Clock::now() + std::chrono::seconds(*stopTimeout_);
+      app::warn(fmt::format("stopping within {} seconds, which ends the shielded processes; there are {}",
+                            *stopTimeout_, shielded));
+    }
+    return false;
+  }
+
+  void checkServing() const {
     try {
-      daemon.checkServing();
+      daemon_.checkServing();
     } catch (const Error& error) {
       fail(error.status(), "stopped serving: {}. The store is intact; start the daemon again", error.what());
     }
+  }
+
+  void reopenAuditLog() {
     try {
-      if (signal == SIGHUP) daemon.reopenAuditLog();
+      daemon_.reopenAuditLog();
     } catch (const Error& error) {
       app::warn(fmt::format("{}; still writing to the old file", error.what()));
     }
   }
-}
 
-// Lines that were appended to either file would make the store unusable.
+  void watchAuditLog() {
+    const std::optional<std::string> failure = daemon_.auditFailure();
+    if (failure && !isLogFailing_)
+      app::warn(fmt::format(
+          "cannot write the audit log: {}; changes are refused, and other lines may be lost", *failure));
+    isLogFailing_ = failure.has_value();
+  }
+
+  Daemon& daemon_;
+  std::optional<uint32_t> stopTimeout_;
+  std::optional<Clock::time_point> stopAt_;
+  bool isLogFailing_ = false;
+};
+
+// Lines that were appended to any of these would make the store unusable.
 void checkAuditLogIsNoInput(const CommandOptions& options) {
+  if (options.auditLog.empty()) return;
   for (const std::string& input : {options.store, options.passphraseFile.value_or("")}) {
     std::error_code error;
     if (std::filesystem::is_regular_file(input, error) &&
         std::filesystem::equivalent(options.auditLog, input, error))
       fail(PXC_ERROR_ARGUMENT, "{} is also an input; choose another audit log", options.auditLog);
   }
+  if (isSideFileOf(options.store, options.auditLog))
+    fail(PXC_ERROR_ARGUMENT, "{} is one of the store's own files; choose another audit log",
+         options.auditLog);
 }
 
 }  // namespace
@@ -104,7 +142,8 @@ void serveCommand(const CommandOptions& options) {
   std::optional<Secret> masterKey =
       store.unlock(passphraseFrom(options.passphraseFile, {"The passphrase of " + options.store}));
   const sigset_t signals = blockDaemonSignals();
-  const std::unique_ptr<VaultEngine> engine = startEngine(options, masterKey->view());
+  neverWaitLongForMessages();
+  const std::unique_ptr<VaultEngine> engine = startEngine(options, {masterKey->view()});
   masterKey.reset();
 
   Daemon daemon(*engine, store, {socket, options.auditLog});
@@ -112,7 +151,7 @@ void serveCommand(const CommandOptions& options) {
   app::say(fmt::format("ready at {}, with {} key{} in the {} engine ({})", socket, keys, keys == 1 ? "" : "s",
                        engine->name(), engine->device()));
   tellServiceManager("READY=1");
-  serveUntilStopped(daemon, signals);
+  Supervisor(daemon, options.stopTimeout).runUntilStopped(signals);
   tellServiceManager("STOPPING=1");
 }
 

@@ -1,6 +1,8 @@
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt-vault/commands.h"
+#include "apps/pixelcrypt-vault/engines.h"
+#include "apps/pixelcrypt-vault/hardening.h"
 #include "apps/pixelcrypt-vault/secret_input.h"
+#include "vault/store/rotation.h"
 #include "vault/store/store.h"
 
 namespace pxc::vault {
@@ -14,10 +16,14 @@ void initCommand(const CommandOptions& options) {
 void passwdCommand(const CommandOptions& options) {
   if (options.passphraseFile == "-" && options.newPassphraseFile == "-")
     fail(PXC_ERROR_ARGUMENT, "standard input can give only one passphrase; give the other as <(COMMAND)");
+  refuseCudaTools();
   changePassphrase(
       options.store, passphraseFrom(options.passphraseFile, {"The current passphrase"}),
-      passphraseFrom(options.newPassphraseFile, {"The new passphrase", true, "--new-passphrase-file"}));
-  app::say("changed the passphrase; earlier copies of the store still open with the old one");
+      passphraseFrom(options.newPassphraseFile, {"The new passphrase", true, "--new-passphrase-file"}),
+      [&](const VaultKeys& keys) { return startEngine(options, keys); });
+  app::say(
+      "changed the passphrase and the master key; an earlier copy of the store still opens with the old "
+      "passphrase, and has the keys that it had");
 }
 
 }  // namespace pxc::vault

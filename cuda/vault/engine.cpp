@@ -76,10 +76,11 @@ class ResidentEngine final : public VaultEngine {
     cudaStreamSynchronize(stream_.get());
   }
 
-  void launch(ByteView masterKey, ByteView pageKey, std::chrono::nanoseconds patience) {
-    copySecret(rings_.secrets, masterKey);
+  void launch(const VaultKeys& keys, std::chrono::nanoseconds patience) {
+    copySecret(rings_.secrets, keys.master);
     fillFromKernel(secrets().subspan(kMasterKeySize, kMasterKeySize));
-    fillPageKey(secrets().subspan<2 * kMasterKeySize, kPageKeySize>(), pageKey);
+    fillPageKey(secrets().subspan<2 * kMasterKeySize, kPageKeySize>(), keys.page);
+    copySecret(secrets().last(kMasterKeySize).data(), keys.nextMaster);
     const auto blocks = std::min(static_cast<uint32_t>(properties_.multiProcessorCount), kMostBlocks);
     check(launchResident(&rings_, deviceState(), blocks, patience.count(), stream_.get()),
           "start the vault's kernel");
@@ -129,6 +130,8 @@ class ResidentEngine final : public VaultEngine {
          state == cudaSuccess ? "its kernel ended because this process stood still"
                               : cudaGetErrorString(state));
   }
+
+  void holdWatchdog(bool isHeld) override { shared(rings_.isWatchdogHeld).store(isHeld ? 1 : 0); }
 
   Bytes deviceMemory() const {
     Bytes copy(device_.size());
@@ -180,8 +183,9 @@ class ResidentEngine final : public VaultEngine {
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startVault(ByteView masterKey, std::chrono::seconds patience, ByteView pageKey) {
-  if (masterKey.size() != kMasterKeySize)
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds patience) {
+  if (keys.master.size() != kMasterKeySize ||
+      (!keys.nextMaster.empty() && keys.nextMaster.size() != kMasterKeySize))
     fail(PXC_ERROR_KEY_SIZE, "a master key has {} bytes", kMasterKeySize);
   // Code that is loaded lazily would wait behind the resident kernel for ever.
   // NOLINTNEXTLINE(concurrency-mt-unsafe): CUDA has no other way to be told
@@ -189,7 +193,7 @@ std::unique_ptr<VaultEngine> startVault(ByteView masterKey, std::chrono::seconds
   countDevices();
   checkKernel();
   auto engine = std::make_unique<ResidentEngine>();
-  engine->launch(masterKey, pageKey, patience);
+  engine->launch(keys, patience);
   return engine;
 }
 

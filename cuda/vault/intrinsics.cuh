@@ -51,7 +51,7 @@ PXC_DEVICE_FN uint maskOf(bool condition) {
 }
 
 // From global memory, once. It is no volatile load, since the compiler gives up on a warp's convergence after
-// one in a branch, and adds a slow path for every shuffle. A fence before each task makes it current.
+// one in a branch, and adds a slow path for every shuffle. An acquire before each task makes it current.
 PXC_DEVICE_FN uvec4 load(const void* address) {
   uvec4 block;
   asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"

@@ -1,4 +1,4 @@
-// Wraps, makes and loads keys. A whole warp has the one item.
+// Wraps, makes, loads and rewraps keys. A whole warp has the one item.
 #pragma once
 
 #include "core/vault_binding.h"
@@ -21,9 +21,7 @@ PXC_DEVICE_FN Words generateP256(KeyItem& to, Secrets& secrets, const VaultTable
   return reversedBytes(scalar);
 }
 
-PXC_DEVICE_FN void loadKey(Item& item, const Secrets& secrets, const WrappedKey& key, uint size) {
-  item.require(isAuthentic(secrets, key, size), ItemStatus::Forged);
-  if (ballot(item.isGood()) == 0) return;
+PXC_DEVICE_FN void loadKey(const Item& item, const WrappedKey& key) {
   PXC_ROLLED
   for (uint row = 0; row < sizeof key; row += 16 * 32) {
     const uint at = row + 16 * laneId();
@@ -39,19 +37,27 @@ PXC_DEVICE_FN void careForKey(VaultOperation operation, Item& item, Secrets& sec
   KeyItem& given = *reinterpret_cast<KeyItem*>(item.data());
   const KeyShape shape = KeyShape::of(given.key);
   const bool isGenerating = operation == VaultOperation::Generate;
+  const bool isRewrapping = operation == VaultOperation::Rewrap;
   item.require(isPossibleKey(shape.kind, shape.size, shape.publicExponent) &&
                    (!isGenerating || shape.kind == KeyKind::Aes || shape.kind == KeyKind::P256),
                ItemStatus::Malformed);
+  if (isRewrapping) item.require(secrets.hasNextMaster(), ItemStatus::WrongKey);
   if (ballot(item.isGood()) == 0) return;
+  if (isRewrapping || operation == VaultOperation::Load) {
+    item.require(isAuthentic(secrets, given.key, shape.size), ItemStatus::Forged);
+    if (ballot(item.isGood()) == 0) return;
+  }
   if (operation == VaultOperation::Load) {
-    loadKey(item, secrets, given.key, shape.size);
+    loadKey(item, given.key);
     return;
   }
+  const uvec4 nonce = isRewrapping ? load(given.key.nonce) : halfOf(secrets.random(32), 0);
   MaterialBlock clear = loadBlock(given.key, laneId());
+  if (isRewrapping) clear = crypted(secrets, nonce, clear, laneId(), shape.size);
   if (isGenerating)
     clear.first =
         ballot(shape.kind == KeyKind::Aes) != 0 ? secrets.random(32) : generateP256(given, secrets, tables);
-  wrapInto(given.key, secrets, clear, shape.size);
+  wrapInto(given.key, secrets.wrappingKey(isRewrapping), nonce, clear, shape.size);
 }
 
 }  // namespace pxc::cuda::vault

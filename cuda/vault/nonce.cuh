@@ -2,13 +2,13 @@
 // generator or the arithmetic is sound. Timing: no branch or address depends on a secret.
 #pragma once
 
-#include "cuda/vault/words.cuh"
+#include "cuda/vault/hmac.cuh"
 
 namespace pxc::cuda::vault {
 
-class NonceMaker {
+class NonceMaker : public HmacSteps {
  public:
-  PXC_DEVICE_FN explicit NonceMaker(const Tables& constants) : tables(constants) {}
+  using HmacSteps::HmacSteps;
 
   // Each is 32 bytes in memory's order. The digest has been reduced modulo the group's order. It gives the
   // first candidate, which the caller checks.
@@ -27,56 +27,12 @@ class NonceMaker {
   }
 
  private:
-  const Tables& tables;  // NOLINT(readability-identifier-naming): sha256.inc names it
-
-// Sixteen rounds bring SHA-256's words back to their registers, so that none has to be moved.
-#ifdef __CUDACC__
-#pragma push_macro("PXC_ROLLED")
-#undef PXC_ROLLED
-#define PXC_ROLLED _Pragma("unroll 16")
-#endif
-#include "core/kernel/sha256.inc"
-#ifdef __CUDACC__
-#pragma pop_macro("PXC_ROLLED")
-#endif
-
-  static PXC_DEVICE_FN HashBlock blockOf(const Words& first, const Words& second) {
-    HashBlock block;
-    PXC_UNROLL
-    for (int i = 0; i < 8; ++i) {
-      block.words[i] = first.at[i];
-      block.words[8 + i] = second.at[i];
-    }
-    return block;
-  }
-
-  static PXC_DEVICE_FN HashBlock keyBlock(const Words& key, uint pad) {
-    HashBlock block = blockOf(key, {});
-    PXC_UNROLL
-    for (uint& word : block.words) word ^= pad;
-    return block;
-  }
-
-  // The last block of a text of that many bytes, after the key's block. Its words end with the padding's
-  // 0x80.
-  static PXC_DEVICE_FN HashBlock lastBlock(const Words& first, uint next, uint size) {
-    return blockOf(first, {{next, 0, 0, 0, 0, 0, 0, swapBytes(8 * (64 + size))}});
-  }
-
   // The first 32 of the 33 bytes that start with `lead`.
   static PXC_DEVICE_FN Words behind(uint lead, const Words& bytes) {
     Words moved;
     PXC_UNROLL
     for (int i = 0; i < 8; ++i) moved.at[i] = bytes.at[i] << 8 | (i == 0 ? lead : bytes.at[i - 1] >> 24);
     return moved;
-  }
-
-  PXC_DEVICE_FN Words bytesOf(const HashDigest& state) {
-    const HashDigest digest = finishHash(state);
-    Words bytes;
-    PXC_UNROLL
-    for (int i = 0; i < 8; ++i) bytes.at[i] = digest.words[i];
-    return bytes;
   }
 
   // Of the value alone, or of the value, the separator and the three others. One loop takes the inner hash's
@@ -89,11 +45,11 @@ class NonceMaker {
     for (uint number = 0; number < outerStart + 2; ++number) {
       HashBlock block;
       if (number == 0) {
-        block = keyBlock(key, 0x36363636);
+        block = keyBlock(key, kInnerPad);
       } else if (number == outerStart) {
         value = bytesOf(state);
         state = startHash();
-        block = keyBlock(key, 0x5c5c5c5c);
+        block = keyBlock(key, kOuterPad);
       } else if (number > outerStart || !isKeying) {
         block = lastBlock(value, 0x80, 32);
       } else if (number == 1) {

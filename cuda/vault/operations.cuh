@@ -14,7 +14,8 @@ PXC_DEVICE_FN void useKey(const Task& task, Item& item, Secrets& secrets, const 
   using enum VaultOperation;
   const VaultOperation operation = task.operation;
   const bool isAes = operation == AesCbcEncrypt || operation == AesCbcDecrypt;
-  const bool isDecrypting = operation == AesCbcDecrypt || operation == RsaDecrypt;
+  const bool isDecrypting =
+      operation == AesCbcDecrypt || operation == RsaDecrypt || operation == RsaDecryptPkcs1;
   const KeyShape shape = item.admitKey(secrets,
                                        isAes                    ? KeyKind::Aes
                                        : operation == EcdsaSign ? KeyKind::P256
@@ -29,20 +30,22 @@ PXC_DEVICE_FN void useKey(const Task& task, Item& item, Secrets& secrets, const 
   } else if (operation == EcdsaSign) {
     signEcdsa(item, secrets, tables, shape);
   } else {
-    RsaOperation(item, secrets, task.chunks).run(shape);
+    RsaOperation(item, secrets, task.chunks).run(shape, tables, operation == RsaDecryptPkcs1);
   }
 }
 
 PXC_DEVICE_FN void serve(const Task& task, VaultSlot* slots, WrappedKey* keys, Secrets& secrets,
                          const VaultTables& tables, TextRows& rows) {
   using enum VaultOperation;
+  if (task.operation == SealPage || task.operation == OpenPage) {
+    servePage(task, slots, keys, secrets);
+    return;
+  }
   Item item(task, slots, keys);
-  if (task.operation >= AesCbcEncrypt && task.operation <= EcdsaSign) {
+  if ((task.operation >= AesCbcEncrypt && task.operation <= EcdsaSign) || task.operation == RsaDecryptPkcs1) {
     useKey(task, item, secrets, tables, rows);
-  } else if (task.operation >= Wrap && task.operation <= Load) {
+  } else if ((task.operation >= Wrap && task.operation <= Load) || task.operation == Rewrap) {
     careForKey(task.operation, item, secrets, tables);
-  } else if (task.operation == SealPage || task.operation == OpenPage) {
-    cryptPage(task.operation == SealPage, item, secrets);
   } else {
     item.require(false, ItemStatus::Malformed);
   }

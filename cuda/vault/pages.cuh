@@ -91,29 +91,37 @@ PXC_DEVICE_FN uvec4 pageTag(const ChaChaState& polyKey, const Words& binding, co
   return polyTag(residueProduct(residueSum(carried(hash), sizes), multiplier), polyKey.b);
 }
 
-PXC_DEVICE_FN void cryptPage(bool isSealing, Item& item, Secrets& secrets) {
-  item.require(item.size() == sizeof(PageItem), ItemStatus::Malformed);
-  if (ballot(!item.isGood()) != 0) return;
+// A lane's part of a PageItem.
+struct PageInput {
+  uvec4 nonce;
+  uvec4 tag;
+  Words binding;
+  PageShare text;
+};
+
+PXC_DEVICE_FN PageInput loadPage(const uint8_t* bytes) {
+  const auto& page = *reinterpret_cast<const PageItem*>(bytes);
+  PageInput input{load(page.label.seal.nonce), load(page.label.seal.tag),
+                  wordsOf(load(&page.label.binding), load(&page.label.binding.identity))};
+  PXC_UNROLL
+  for (size_t i = 0; i < kPageRows; ++i)
+    input.text.row[i] = load(page.text + sizeof(uvec4) * laneId() + i * kPageRowSize);
+  return input;
+}
+
+PXC_DEVICE_FN void cryptPage(bool isSealing, PageInput input, Item& item, Secrets& secrets) {
   auto& page = *reinterpret_cast<PageItem*>(item.data());
   uint8_t* const own = page.text + sizeof(uvec4) * laneId();
-
-  const uvec4 givenNonce = load(page.label.seal.nonce);
-  const uvec4 givenTag = load(page.label.seal.tag);
-  const Words binding = wordsOf(load(&page.label.binding), load(&page.label.binding.identity));
-  PageShare input;
-  PXC_UNROLL
-  for (size_t i = 0; i < kPageRows; ++i) input.row[i] = load(own + i * kPageRowSize);
-
-  const uvec4 nonce = chosen(isSealing, secrets.unusedNonce(), givenNonce);
+  const uvec4 nonce = chosen(isSealing, secrets.unusedNonce(), input.nonce);
   PageShare output = pageKeystream(secrets, nonce);
   PageShare ciphertext;
   PXC_UNROLL
   for (uint i = 0; i < kPageRows; ++i) {
-    output.row[i] = output.row[i] ^ input.row[i];
-    ciphertext.row[i] = chosen(isSealing, output.row[i], input.row[i]);
+    output.row[i] = output.row[i] ^ input.text.row[i];
+    ciphertext.row[i] = chosen(isSealing, output.row[i], input.text.row[i]);
   }
-  const uvec4 tag = pageTag(secrets.pageBlock(nonce, 0), binding, ciphertext);
-  const uvec4 difference = tag ^ givenTag;
+  const uvec4 tag = pageTag(secrets.pageBlock(nonce, 0), input.binding, ciphertext);
+  const uvec4 difference = tag ^ input.tag;
   item.require(isSealing || (difference.x | difference.y | difference.z | difference.w) == 0,
                ItemStatus::Forged);
   if (!item.isGood()) return;
@@ -123,6 +131,20 @@ PXC_DEVICE_FN void cryptPage(bool isSealing, Item& item, Secrets& secrets) {
   if (!isSealing || laneId() != 0) return;
   store(page.label.seal.nonce, nonce);
   store(page.label.seal.tag, tag);
+}
+
+// Pages usually lie end to end. Fetching from there while the item is read saves a trip across the bus.
+PXC_DEVICE_FN void servePage(const Task& task, VaultSlot* slots, WrappedKey* keys, Secrets& secrets) {
+  const uint8_t* usual =
+      &slots[task.slot].data[task.first % (kSlotDataSize / sizeof(PageItem)) * sizeof(PageItem)];
+  PageInput input = loadPage(usual);
+  Item item(task, slots, keys);
+  item.require(item.size() == sizeof(PageItem), ItemStatus::Malformed);
+  if (ballot(!item.isGood()) == 0) {
+    if (ballot(item.data() != usual) != 0) input = loadPage(item.data());
+    cryptPage(task.operation == VaultOperation::SealPage, input, item, secrets);
+  }
+  item.report();
 }
 
 }  // namespace pxc::cuda::vault

@@ -5,16 +5,47 @@
 // that task, and serves it, so any mix of operations fills the card.
 #include "cuda/vault/operations.cuh"
 #include "cuda/vault/resident.h"
+#include "cuda/vault/watchdog.h"
 
 namespace pxc::cuda::vault {
 namespace {
 
 constexpr uint kPollNanoseconds = 400;
+constexpr uint kWakefulTickets = 4;
 constexpr uint kPollsPerCheck = 1024;
 
 template <typename T>
 PXC_DEVICE_FN volatile T& fresh(T& word) {
   return word;
+}
+
+// These order a task's bytes from the host to its warp. A system-wide fence would cost a trip across the bus.
+PXC_DEVICE_FN uint64_t acquireFromHost(const uint64_t& word) {
+  uint64_t value;
+  asm volatile("ld.acquire.sys.global.u64 %0, [%1];"
+               : "=l"(value)
+               : "l"(__cvta_generic_to_global(&word))
+               : "memory");
+  return value;
+}
+
+PXC_DEVICE_FN void releaseToDevice(uint64_t& word, uint64_t value) {
+  asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)), "l"(value)
+               : "memory");
+}
+
+PXC_DEVICE_FN uint64_t acquireFromDevice(const uint64_t& word) {
+  uint64_t value;
+  asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
+               : "=l"(value)
+               : "l"(__cvta_generic_to_global(&word))
+               : "memory");
+  return value;
+}
+
+PXC_DEVICE_FN void releaseToHost(uint32_t& word, uint32_t value) {
+  asm volatile("st.release.sys.global.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)), "r"(value)
+               : "memory");
 }
 
 PXC_DEVICE_FN uint64_t nanosecondsNow() {
@@ -24,25 +55,18 @@ PXC_DEVICE_FN uint64_t nanosecondsNow() {
 }
 
 PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t patience) {
-  uint heartbeat = 0;
-  uint64_t heardAt = nanosecondsNow();
+  Watchdog watchdog(patience, nanosecondsNow());
   for (uint next = 0, polls = 1;; ++polls) {
     const uint ticket = next + laneId();
-    const uint64_t entry = fresh(host.posted[ticket % kRingSize]);
+    const uint64_t entry = acquireFromHost(host.posted[ticket % kRingSize]);
     const uint missing = ballot(highOf(entry) != ticket + 1);
     const uint ready = missing == 0 ? 32 : __ffs(missing) - 1;
-    if (ready > 0) __threadfence_system();
-    if (laneId() < ready) fresh(device.posted[ticket % kRingSize]) = entry;
+    if (laneId() < ready) releaseToDevice(device.posted[ticket % kRingSize], entry);
     next += ready;
     if (polls % kPollsPerCheck != 0) continue;
 
-    if (const uint latest = shuffle(fresh(host.heartbeat), 0); latest != heartbeat) {
-      heartbeat = latest;
-      heardAt = nanosecondsNow();
-    }
-    // The clock can be set back.
     const bool isAbandoned =
-        static_cast<int64_t>(nanosecondsNow() - heardAt) > static_cast<int64_t>(patience);
+        watchdog.hasExpired(nanosecondsNow(), fresh(host.heartbeat), fresh(host.isWatchdogHeld) != 0);
     if (ballot(fresh(host.stopping) != 0 || isAbandoned) != 0) break;
   }
   fresh(device.stopping) = 1;
@@ -53,15 +77,18 @@ PXC_DEVICE_FN uint drawTicket(DeviceState& device) {
   return shuffle(atomicAdd(&device.ticketsDrawn[laneId()], 1), 0);
 }
 
-// False once the kernel is to end.
+// False once the kernel is to end. The first few warps in the queue do not sleep, since a program may be
+// waiting for one page.
 PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task) {
   for (uint polls = 1;; ++polls) {
-    const uint64_t entry = shuffle64(fresh(device.posted[ticket % kRingSize]), 0);
-    task = lowOf(entry);
-    if (ballot(highOf(entry) == ticket + 1) != 0) return true;
+    const uint watched = ticket - laneId() % kWakefulTickets;
+    const uint posted = ballot(highOf(fresh(device.posted[watched % kRingSize])) == watched + 1);
+    if (posted % 2 != 0) break;
     if (polls % 64 == 0 && ballot(fresh(device.stopping) != 0) != 0) return false;
-    __nanosleep(kPollNanoseconds);
+    if (posted == 0) __nanosleep(kPollNanoseconds);
   }
+  task = shuffle(lowOf(acquireFromDevice(device.posted[ticket % kRingSize])), 0);
+  return true;
 }
 
 // The loop ends only once the secrets' own register reads as zero, so the compiler cannot leave that out.
@@ -73,11 +100,9 @@ PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secr
       secrets.overwrite(fresh(device.zeros[laneId()]));
       continue;
     }
-    __threadfence_system();
     serve(Task::unpacked(task), host.slots, device.keys, secrets, device.tables, rows);
-    __threadfence_system();
     syncWarp();
-    fresh(host.finished[ticket % kRingSize]) = ticket + 1;
+    releaseToHost(host.finished[ticket % kRingSize], ticket + 1);
   }
 }
 

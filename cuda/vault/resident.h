@@ -21,6 +21,7 @@ struct HostRings {
   uint32_t secrets[32];          // as Secrets takes them, until every block has started
   uint32_t started[kMostBlocks];
   uint32_t heartbeat;
+  uint32_t isWatchdogHeld;
   uint32_t stopping;
 };
 

@@ -5,6 +5,7 @@
 // powers.cuh.
 #pragma once
 
+#include "cuda/vault/implicit_rejection.cuh"
 #include "cuda/vault/item.cuh"
 #include "cuda/vault/powers.cuh"
 
@@ -15,8 +16,9 @@ class RsaOperation {
   PXC_DEVICE_FN RsaOperation(Item& item, const Secrets& secrets, uint chunks)
       : item_(item), secrets_(secrets), team_{chunks, teamLanesFor(chunks)} {}
 
-  PXC_DEVICE_FN void run(const KeyShape& shape) {
-    item_.require(shape.size == sizeof(RsaShare) * 2 * team_.chunks && item_.size() == shape.size / 4,
+  PXC_DEVICE_FN void run(const KeyShape& shape, const VaultTables& tables, bool isPkcs1) {
+    item_.require(shape.size == sizeof(RsaShare) * 2 * team_.chunks &&
+                      item_.size() == numberSize() + (isPkcs1 ? sizeof(Pkcs1Trailer) : 0),
                   ItemStatus::Malformed);
     const MaterialBlock primeAndExponent = share(0);
     const Modulus<Team> prime(team_, spread(primeAndExponent.first));
@@ -25,7 +27,7 @@ class RsaOperation {
     // Unwrapped again, so that they take no registers from the power's table.
     const MaterialBlock constants = share(1);
     const Number radixSquare = spread(constants.first);
-    const Words result = combined(prime, power, radixSquare, spread(constants.second));
+    Words result = combined(prime, power, radixSquare, spread(constants.second));
 
     // One wrong result would give the primes away. The check starts afresh from the very words to be
     // released.
@@ -34,6 +36,7 @@ class RsaOperation {
     const Number original = residue(prime, radixSquare, input());
     item_.require(item_.holdsInAllLanes(isZero(prime.plain(undone) - prime.plain(original))),
                   ItemStatus::Faulty);
+    if (isPkcs1) removePkcs1Padding(result, tables);
     if (holdsChunk() && item_.rank() == rank()) storeBigEndian(ownChunk(), result);
   }
 
@@ -46,6 +49,7 @@ class RsaOperation {
   // Among the two teams. A twin has the same.
   PXC_DEVICE_FN uint rank() const { return laneId() & (2 * team_.lanes - 1); }
   PXC_DEVICE_FN uint firstLane() const { return laneId() - rank(); }
+  PXC_DEVICE_FN uint numberSize() const { return 2 * team_.chunks * kChunkSize; }
   PXC_DEVICE_FN bool isWithQ() const { return rank() >= team_.lanes; }
   PXC_DEVICE_FN bool holdsChunk() const { return item_.isGood() && rank() < 2 * team_.chunks; }
   PXC_DEVICE_FN uint8_t* ownChunk() const {
@@ -124,6 +128,32 @@ class RsaOperation {
     };
     const Number below = piece(rank() - 1);
     return wordsOf(piece(rank()), below.limb[4] << 12 | below.limb[3] >> 40, 4 * rank());
+  }
+
+  // A key that does not have the hash of d gives the low 256 bits of d mod (p - 1) in its place.
+  PXC_DEVICE_FN Words exponentHash() const {
+    const auto secondHalfOf = [&](uint block) {
+      return unwrapped(secrets_, item_.key(), block, item_.isGood() ? kMostMaterial : 0).second;
+    };
+    Words hash = secondHalfOf(2 * team_.chunks + 1);
+    const Words exponent = masked(secondHalfOf(0), maskOf(isZero(limbsOf(hash))));
+    PXC_UNROLL
+    for (int i = 0; i < 8; ++i) hash.at[i] |= exponent.at[i];
+    return hash;
+  }
+
+  PXC_DEVICE_FN void removePkcs1Padding(Words& number, const VaultTables& tables) {
+    const uint given = item_.isGood() ? load(item_.data() + numberSize()).x : 0;
+    item_.require(given >= kMinPkcs1Padding && given <= numberSize(), ItemStatus::Malformed);
+    const uint size = item_.isGood() ? given : 0;
+    Words bytes = reversedBytes(number);
+    const uint messageSize = ImplicitRejection(tables.sha256, size, size - (rank() + 1) * kChunkSize)
+                                 .decode(bytes, 2 * team_.lanes, exponentHash(),
+                                         item_.data() + (item_.isGood() ? numberSize() - size : 0));
+    number = reversedBytes(bytes);
+    // Every lane has read the ciphertext before any writes over it.
+    syncWarp();
+    if (item_.isGood() && item_.rank() == 0) store(item_.data() + numberSize(), {messageSize, 0, 0, 0});
   }
 
   Item& item_;

@@ -9,12 +9,18 @@ namespace pxc::cuda::vault {
 
 class Secrets {
  public:
-  // Lanes 0 to 7 have the master key, 8 to 15 the seed, and 16 to 23 the page key. No two threads have the
-  // same number.
+  // Lanes 0 to 7 have the master key, 8 to 15 the seed, 16 to 23 the page key, and 24 to 31 the next master
+  // key or zeros. No two threads have the same number.
   PXC_DEVICE_FN Secrets(uint word, uint thread) : word_(word), thread_(thread) {}
 
   PXC_DEVICE_FN bool areHeld() const { return ballot(word_ != 0) != 0; }
   PXC_DEVICE_FN void overwrite(uint zero) { word_ = zero; }
+
+  PXC_DEVICE_FN bool hasNextMaster() const { return ballot(word_ != 0) >> 24 != 0; }
+  // For wrapping alone: if `isNext`, its master key is the next one.
+  PXC_DEVICE_FN Secrets wrappingKey(bool isNext) const {
+    return {shuffle(word_, laneId() + (isNext ? 24 : 0)), thread_};
+  }
 
   // The nonce is in x, y and z.
   PXC_DEVICE_FN ChaChaState masterBlock(uvec4 nonce, uint counter) const {

@@ -14,7 +14,8 @@ uint32_t bitsFor(size_t count) { return static_cast<uint32_t>(std::bit_width(cou
 
 // The kernel refuses an item whose size is not this many chunks'.
 uint32_t chunksOf(VaultOperation operation, const VaultItem& item) {
-  if (operation != VaultOperation::RsaSign && operation != VaultOperation::RsaDecrypt) return 1;
+  using enum VaultOperation;
+  if (operation != RsaSign && operation != RsaDecrypt && operation != RsaDecryptPkcs1) return 1;
   return std::clamp(item.size / (2 * kChunkSize), 2U, kMostChunks);
 }
 
@@ -24,6 +25,7 @@ uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
       return 2;
     case VaultOperation::RsaSign:
     case VaultOperation::RsaDecrypt:
+    case VaultOperation::RsaDecryptPkcs1:
       return bitsFor(teamLanesFor(chunks)) + (items <= kMostInAHurry ? 2 : 1);
     case VaultOperation::EcdsaSign:
       // More lanes answer sooner, and fewer waste less. A job gets about 32 warps.

@@ -81,9 +81,9 @@ PXC_DEVICE_FN MaterialBlock unwrapped(const Secrets& secrets, const WrappedKey& 
 }
 
 // For a whole warp, in which each lane has the clear block of its own number.
-PXC_DEVICE_FN void wrapInto(WrappedKey& key, Secrets& secrets, const MaterialBlock& clear, uint size) {
+PXC_DEVICE_FN void wrapInto(WrappedKey& key, const Secrets& secrets, uvec4 nonce, const MaterialBlock& clear,
+                            uint size) {
   static_assert(kMostMaterial == 32 * kMaterialBlock);
-  uvec4 nonce = halfOf(secrets.random(32), 0);
   nonce.w = 0;
   const MaterialBlock sealed = crypted(secrets, nonce, clear, laneId(), size);
   uint8_t* bytes = &key.material[size_t{laneId()} * kMaterialBlock];

@@ -66,11 +66,13 @@ typedef struct pxc_vault_key_info {
   uint8_t public_key[PXC_VAULT_MAX_PUBLIC_KEY]; /* SubjectPublicKeyInfo in DER; none for AES */
 } pxc_vault_key_info;
 
-/* A key that the caller may not use is PXC_ERROR_NO_SUCH_KEY here and everywhere, like one that is not there.
- * A failure leaves `info` as it was. */
+/* A bare name finds only the caller's own key, or root's. Another owner's is "OWNER/NAME", with that user's
+ * name or number. A key that the caller may not use is PXC_ERROR_NO_SUCH_KEY here and everywhere, like one
+ * that is not there. A failure leaves `info` as it was. */
 PXC_API pxc_status pxc_vault_find(pxc_vault* vault, const char* name, pxc_vault_key_info* info);
-/* Visits the keys that the caller may use, in the order of their names. The visitor runs on the calling
- * thread, and may call the vault; its `info` lasts until it returns. A failure comes before any visit. */
+/* Visits the keys that the caller may use, in the order of their names. Anyone can grant a key to the
+ * caller, so check its `owner`. The visitor runs on the calling thread, and may call the vault; its `info`
+ * lasts until it returns. A failure comes before any visit. */
 PXC_API pxc_status pxc_vault_list(pxc_vault* vault,
                                   void (*visit)(const pxc_vault_key_info* info, void* context),
                                   void* context);
@@ -129,6 +131,11 @@ PXC_API pxc_status pxc_vault_sign(pxc_vault* vault, const pxc_vault_signing* sig
  * output; the client keeps no copy. */
 PXC_API pxc_status pxc_vault_decrypt(pxc_vault* vault, const pxc_vault_oaep* oaep,
                                      pxc_vault_message* messages, size_t count);
+/* RSA with PKCS#1 v1.5 padding, for formats that cannot use OAEP. A wrong padding is not reported: by
+ * implicit rejection, it gives PXC_OK and a synthetic message, always the same for that ciphertext. So the
+ * caller must authenticate what it gets. Only a ciphertext that is not below the modulus is
+ * PXC_ERROR_PADDING. Give each output room for the modulus's size, and wipe it. */
+PXC_API pxc_status pxc_vault_decrypt_pkcs1(pxc_vault* vault, pxc_vault_message* messages, size_t count);
 /* Each input is whole blocks, up to PXC_VAULT_MAX_CBC_SIZE bytes. There is no padding, and no authentication.
  * Send the parts of a longer message in separate calls, with the same iv. If the ivs of two messages in one
  * call overlap, every message fails with PXC_ERROR_ARGUMENT. A long call may use up to 8 threads. */

@@ -101,7 +101,7 @@ void takeFreeMemory(pxc_engine* owner, std::vector<BufferHandle>& kept) {
 }
 
 void startAndStopVault() {
-  cuda::startVault(randomBytes(kMasterKeySize, 1), std::chrono::seconds(20))->checkAlive();
+  cuda::startVault({randomBytes(kMasterKeySize, 1)}, std::chrono::seconds(20))->checkAlive();
 }
 
 // A second card must not stand in for the first.

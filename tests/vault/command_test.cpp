@@ -3,9 +3,8 @@
 
 #include <cstring>
 #include <future>
-#include <nlohmann/json.hpp>
-#include <sstream>
 
+#include "tests/vault/commands.h"
 #include "tests/vault/gated_engine.h"
 #include "tests/vault/messages.h"
 #include "vault/client/batch.h"
@@ -13,32 +12,6 @@
 
 namespace pxc::test {
 namespace {
-
-using Json = nlohmann::json;
-
-struct VaultCommands : RunningVault {
-  static std::string serve(std::string_view store = "store", std::string_view socket = "vault.sock") {
-    return fmt::format("pixelcrypt-vault serve --engine software --passphrase-file - --store {} --socket {}",
-                       store, socket);
-  }
-
-  std::unique_ptr<Process> startUntilReady(const std::string& command) const {
-    auto process = start(command);
-    REQUIRE_MESSAGE(eventually([&] { return process->output().find("ready at") != std::string::npos; }),
-                    process->output());
-    return process;
-  }
-
-  std::vector<Json> auditEvents(std::string_view event, const std::string& file = "audit.log") const {
-    const Bytes log = read(file);
-    std::istringstream lines(std::string(log.begin(), log.end()));
-    std::vector<Json> events;
-    for (std::string line; std::getline(lines, line);) {
-      if (Json parsed = Json::parse(line); parsed.at("event") == event) events.push_back(std::move(parsed));
-    }
-    return events;
-  }
-};
 
 // The programs are copied, as the build may lie where other users cannot go.
 struct SharedVault : VaultCommands {
@@ -75,6 +48,22 @@ TEST_CASE_FIXTURE(VaultCommands,
   CHECK(startUntilReady("exec " + serve("new", "new.sock") + " < <(printf second)")
             ->output()
             .find("host memory") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(VaultCommands, "passwd rewraps on the host only if that is asked for") {
+  generate("p256", "ec");
+  const pxc_vault_key_info key = find("ec");
+  stopDaemon();
+  const Bytes before = read("store");
+  const std::string passwd = fmt::format(
+      "CUDA_VISIBLE_DEVICES= pixelcrypt-vault passwd --store store --passphrase-file "
+      "<(echo {0}) --new-passphrase-file <(echo {0})",
+      kPassphrase);
+  mustFail(passwd, 1, "'--engine software'");
+  CHECK(read("store") == before);
+  CHECK(must(passwd + " --engine software").says("changed the passphrase and the master key"));
+  startDaemon();
+  CHECK(signsRightly(connect().get(), key));
 }
 
 TEST_CASE_FIXTURE(VaultCommands, "a terminal asks twice for a new passphrase, and does not show it") {
@@ -157,8 +146,8 @@ TEST_CASE_FIXTURE(VaultCommands, "odd names and paths stay text, on the terminal
   must(fmt::format("ln -s /dev/full 'log{}'", kOddText));
   const auto full = startUntilReady(
       fmt::format("exec {} --audit-log 'log{}' < <(echo {})", serve(), kOddText, kPassphrase));
-  CHECK_MESSAGE((full->output().find("being lost") != std::string::npos && isPlainText(full->output())),
-                full->output());
+  CHECK(eventually([&] { return full->output().find("may be lost") != std::string::npos; }));
+  CHECK_MESSAGE(isPlainText(full->output()), full->output());
 }
 
 TEST_CASE("a lost GPU fails the client that waits, and the daemon exits with 1") {
@@ -234,28 +223,6 @@ TEST_CASE_FIXTURE(VaultCommands,
   CHECK(signsRightly(elsewhere.connect().get(), key));
 }
 
-TEST_CASE_FIXTURE(VaultCommands, "the audit log and the metrics count what happened") {
-  const pxc_vault_key key = generate("p256", "audited");
-  REQUIRE(auditEvents("generate").size() == 1);
-  CHECK(auditEvents("generate")[0]["key"] == "audited");
-  CHECK(MessageBatch({key, key, key + 1}, 30).sign(connect().get(), kEcdsaSha256) == PXC_ERROR_NO_SUCH_KEY);
-  REQUIRE(eventually([&] { return auditEvents("use").size() == 2; }));
-  const std::vector<Json> uses = auditEvents("use");
-  CHECK((uses[0]["key"].is_null() && uses[0]["denied"] == 10));
-  CHECK((uses[1]["key"] == "audited" && uses[1]["done"] == 20 && uses[1]["pid"] == getpid() &&
-         uses[1]["uid"] == geteuid()));
-
-  const Outcome metrics = must("pixelcrypt-vault metrics");
-  CHECK(metrics.says("pixelcrypt_vault_messages_total{operation=\"sign-ecdsa\",outcome=\"done\"} 20\n"));
-  CHECK(metrics.says("pixelcrypt_vault_request_seconds_bucket{operation=\"sign-ecdsa\",le=\"+Inf\"} 1\n"));
-  CHECK(!metrics.says("audited"));
-
-  must(fmt::format("mv audit.log old.log && kill -HUP {}", daemon().id()));
-  REQUIRE(eventually([&] { return has("audit.log"); }));
-  stopDaemon();
-  CHECK((auditEvents("start", "old.log").size() == 1 && auditEvents("stop").size() == 1));
-}
-
 TEST_SUITE_END();
 TEST_SUITE_BEGIN("vault-access");
 
@@ -272,15 +239,15 @@ TEST_CASE_FIXTURE(SharedVault, "a key is its creator's, who alone may grant its 
   must(as(4001, "pixelcrypt-vault grant --name theirs --user 4002"));
   must(as(4001, "pixelcrypt-vault grant --name theirs --group 4100"));
   restartDaemon();
-  must(as(4002, "vault-user theirs"));
-  must(as(4003, "vault-user theirs", 4100));
-  must(as(4100, "vault-user theirs"));
-  mustFail(as(4003, "vault-user theirs"), 1, "status 80");
-  mustFail(as(4002, "pixelcrypt-vault delete --name theirs"), 1, "only its owner");
-  mustFail(as(4002, "pixelcrypt-vault grant --name theirs --user 4003"), 1, "only its owner");
+  must(as(4002, "vault-user 4001/theirs"));
+  must(as(4003, "vault-user 4001/theirs", 4100));
+  must(as(4100, "vault-user 4001/theirs"));
+  mustFail(as(4003, "vault-user 4001/theirs"), 1, "status 80");
+  mustFail(as(4002, "pixelcrypt-vault delete --name 4001/theirs"), 1, "only its owner");
+  mustFail(as(4002, "pixelcrypt-vault grant --name 4001/theirs --user 4003"), 1, "only its owner");
   CHECK(!must(as(4002, "pixelcrypt-vault list")).says("4100"));
 
-  const auto connected = start("exec " + as(4002, "vault-user --forever theirs"));
+  const auto connected = start("exec " + as(4002, "vault-user --forever 4001/theirs"));
   REQUIRE(eventually([&] { return !connected->output().empty(); }));
   must(as(4001, "pixelcrypt-vault revoke --name theirs --user 4002"));
   CHECK(connected->wait().says("used\nstatus 80"));
@@ -294,19 +261,25 @@ TEST_CASE_FIXTURE(SharedVault, "a key that is pressed on a user is not taken for
   must(as(4001, "pixelcrypt-vault generate p256 --name laptop"));
   must(as(4001, "pixelcrypt-vault grant --name laptop --user 0"));
   must("pixelcrypt-vault generate p256 --name own");
-  for (const char* command : {"public", "reference"}) {
-    CHECK(must(fmt::format("pixelcrypt-vault {} --name laptop", command)).says("belongs to user 4001"));
-    CHECK(!must(fmt::format("pixelcrypt-vault {} --name own", command)).says("belongs"));
-  }
+  for (const std::string command : {"public", "reference", "delete", "revoke --user 0"})
+    mustFail("pixelcrypt-vault " + command + " --name laptop", 3,
+             "not to you or root; if that is the key you mean, name it 4001/laptop");
+  mustFail("vault-user laptop", 1, "status 80");
+  mustFail("vault-user 4002/laptop", 1, "belongs to user 4001, not to user 4002");
+  mustFail("vault-user no-such-user/laptop", 1, "there is no user");
+  mustFail("pixelcrypt-vault generate p256 --name 4001/more", 2, "without an owner");
+  must("vault-user 4001/laptop own root/own");
+  CHECK(must("pixelcrypt-vault list").says("\n4001/laptop "));
+  must("pixelcrypt-vault grant --name own --user 4002 && " + as(4002, "vault-user own"));
   const std::string listing =
       fmt::format("ssh-keygen -D '{}'", (testsFolder() / "../../lib/libpixelcrypt-pkcs11.so").native());
   const Outcome listed = must(listing);
   CHECK((listed.says(" own") && !listed.says(" laptop")));
   CHECK(must("PIXELCRYPT_VAULT_KEY_OWNER=4001 " + listing).says(" laptop"));
 
-  must("pixelcrypt-vault revoke --name laptop --user 0");
+  must("pixelcrypt-vault revoke --name 4001/laptop --user 0");
   CHECK(!must("pixelcrypt-vault list").says("laptop"));
-  must("pixelcrypt-vault delete --name laptop && pixelcrypt-vault generate p256 --name laptop");
+  must("pixelcrypt-vault delete --name 4001/laptop && pixelcrypt-vault generate p256 --name laptop");
 }
 
 TEST_CASE_FIXTURE(SharedVault,

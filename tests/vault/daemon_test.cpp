@@ -148,6 +148,47 @@ TEST_CASE_FIXTURE(GatedVault, "what a daemon calls itself and its device stays t
   }
 }
 
+TEST_CASE_FIXTURE(GatedVault, "the watchdog is held while there is a shielded process") {
+  std::array links = {rawLink(), rawLink()};
+  CHECK(!gate.isWatchdogHeld);
+  for (const auto& link : links) {
+    link->slot(0).request = {Operation::Enrol};
+    link->submit(0);
+    REQUIRE(answerOf(*link, 0) == PXC_OK);
+    CHECK(gate.isWatchdogHeld);
+  }
+  links[0].reset();
+  REQUIRE(eventually([&] { return served.status().shielded == 1; }));
+  CHECK(gate.isWatchdogHeld);
+  links[1].reset();
+  CHECK(eventually([&] { return !gate.isWatchdogHeld; }));
+}
+
+TEST_CASE_FIXTURE(GatedVault, "a connector takes only its sender's own pair of sockets") {
+  const auto connected = [&](const std::string& address) {
+    File made = vault::newSocket();
+    REQUIRE(vault::connectTo(made, address) == 0);
+    return made;
+  };
+  const vault::Connector honest(connected(socket()));
+  const vault::Address hidden{path("no-such-socket")};
+  for (int round = 0; round < 2; ++round) {
+    const auto link = vault::dial(hidden, false, vault::Clock::now() + std::chrono::minutes(1), &honest);
+    askForSignature(*link, key.key);
+    CHECK(answerOf(*link, 0) == PXC_OK);
+  }
+
+  const RunningVault other;
+  const File withAnothersIdentity = connected(other.socket());
+  const File noSocket = File::open(path("key"), O_RDONLY, "a file");
+  for (const File* offered : {&withAnothersIdentity, &noSocket}) {
+    const File connector = connected(socket());
+    REQUIRE(sendWithDescriptor(connector.descriptor(), vault::kConnectRequest, offered->descriptor()));
+    CHECK(eventually([&] { return !vault::Connector(connector).isOpen(); }));
+  }
+  CHECK(honest.isOpen());
+}
+
 TEST_CASE_FIXTURE(GatedVault, "an idle daemon notices a lost device") {
   gate.isLost = true;
   CHECK(eventually([&] { return !has("vault.sock"); }));
@@ -255,9 +296,10 @@ TEST_CASE("the parser takes each request, and refuses each truncation of its par
        {std::pair(Operation::SignRsa, "000000020000000300000000ffffffff"),
         std::pair(Operation::SignEcdsa, "00000003000000030000000000000000"),
         std::pair(Operation::DecryptOaep, "0000000300000001"), std::pair(Operation::EncryptCbc, ""),
-        std::pair(Operation::Find, "026162"), std::pair(Operation::Import, "01610400000001000000000002abcd"),
-        std::pair(Operation::Stop, "01"), std::pair(Operation::Generate, "01610100000080"),
-        std::pair(Operation::Grant, "016102000003e8")}) {
+        std::pair(Operation::DecryptPkcs1, ""), std::pair(Operation::Find, "026162"),
+        std::pair(Operation::Delete, "03372f61"),
+        std::pair(Operation::Import, "01610400000001000000000002abcd"), std::pair(Operation::Stop, "01"),
+        std::pair(Operation::Generate, "01610100000080"), std::pair(Operation::Grant, "016102000003e8")}) {
     const auto number = static_cast<uint32_t>(operation);
     INFO(number);
     const Bytes whole = requestBytes(operation, 1, hex(parameters), entry);

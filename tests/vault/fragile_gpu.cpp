@@ -17,9 +17,8 @@ class FragileEngine final : public test::GatedEngine {
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startVault(ByteView masterKey, std::chrono::seconds /*patience*/,
-                                        ByteView /*pageKey*/) {
-  return std::make_unique<FragileEngine>(masterKey);
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds /*patience*/) {
+  return std::make_unique<FragileEngine>(keys.master);
 }
 
 }  // namespace pxc::cuda

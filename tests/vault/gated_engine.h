@@ -14,7 +14,7 @@ constexpr const char* kOddText = "odd\x1b[2J\xc2\x9bJ\x7f\xff";
 class GatedEngine : public VaultEngine {
  public:
   explicit GatedEngine(ByteView masterKey)
-      : inner_(vault::startSoftwareEngine(masterKey)), held_(slotCount()) {}
+      : inner_(vault::startSoftwareEngine({masterKey})), held_(slotCount()) {}
 
   const char* name() const override { return shownName; }
   std::string device() const override { return kOddText; }
@@ -36,11 +36,14 @@ class GatedEngine : public VaultEngine {
     if (isLost) fail(PXC_ERROR_DEVICE, "the GPU fell off the bus");
   }
 
+  void holdWatchdog(bool isHeld) override { isWatchdogHeld = isHeld; }
+
   void letOneThrough() { held_[latestSlot_] = false; }
 
   std::atomic<const char*> shownName = "gated";
   std::atomic<VaultOperation> heldOperation = VaultOperation::EcdsaSign;
   std::atomic<bool> isOpen = true;
+  std::atomic<bool> isWatchdogHeld = false;
   std::atomic<bool> isLost = false;
   std::atomic<uint32_t> started = 0;
   std::atomic<uint32_t> latestCount = 0;

@@ -3,8 +3,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include <cstring>
-
 #include "tests/vault/messages.h"
 #include "vault/client/dial.h"
 #include "vault/daemon/door.h"
@@ -28,20 +26,14 @@ struct LingeredVault : RunningVault {
   static File newTcpSocket() { return {::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a TCP socket"}; }
 
   // Whether the daemon's socket took it.
-  bool sendLingerer(int to, Bytes bytes) const {
+  bool sendLingerer(int to, const Bytes& bytes) const {
     const File tcp = newTcpSocket();
     const int descriptor = tcp.descriptor();
     REQUIRE(::connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
     const Bytes filling(64 * kKiB);
     while (send(descriptor, filling.data(), filling.size(), MSG_DONTWAIT) > 0) continue;
 
-    iovec part{bytes.data(), bytes.size()};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    const msghdr message{
-        .msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-    auto* header = new (control.data()) cmsghdr{CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
-    if (sendmsg(to, &message, MSG_NOSIGNAL) < 0) return false;
+    if (!sendWithDescriptor(to, bytes, descriptor)) return false;
     const linger time{1, 20};
     return setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &time, sizeof time) == 0;
   }
@@ -83,6 +75,9 @@ TEST_CASE_FIXTURE(LingeredVault, "a descriptor that lingers delays nobody, and k
   const Bytes hello = encode(vault::Hello{});
   SUBCASE("with a hello") { resumeAndAwaitAnswer(greetWithLingerer(hello)); }
   SUBCASE("with what is no hello") { resumeAndAwaitAnswer(greetWithLingerer({0})); }
+  SUBCASE("offered to a connector") {
+    resumeAndAwaitAnswer(greetWithLingerer({vault::kConnectRequest.begin(), vault::kConnectRequest.end()}));
+  }
   SUBCASE("after the greetings") { CHECK(!sendLingerer(rawLink()->socket(), {0})); }
   SUBCASE("past the user's limit") {
     std::vector<std::shared_ptr<vault::Link>> links;

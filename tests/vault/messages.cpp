@@ -1,5 +1,9 @@
 #include "tests/vault/messages.h"
 
+#include <sys/socket.h>
+
+#include <cstring>
+
 #include <openssl/ec.h>
 #include <openssl/rsa.h>
 #include <openssl/x509.h>
@@ -93,6 +97,16 @@ Bytes PublicHalf::encrypt(const pxc_vault_oaep& oaep, ByteView plaintext) const 
                            plaintext.size()) == 1);
   ciphertext.resize(size);
   return ciphertext;
+}
+
+bool sendWithDescriptor(int socket, ByteView bytes, int descriptor) {
+  iovec part{const_cast<uint8_t*>(bytes.data()), bytes.size()};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  const msghdr message{
+      .msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  auto* header = new (control.data()) cmsghdr{CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
+  return sendmsg(socket, &message, MSG_NOSIGNAL) >= 0;
 }
 
 bool isPlainText(std::string_view text) {

@@ -48,6 +48,9 @@ class PublicHalf {
   vault::OpenSslKey key_;
 };
 
+// Whether the socket took it.
+bool sendWithDescriptor(int socket, ByteView bytes, int descriptor);
+
 // Whether it is lines of printable ASCII.
 bool isPlainText(std::string_view text);
 

@@ -49,11 +49,21 @@ void RunningVault::startDaemon(std::string_view options) {
   const auto isReady = [&] { return daemon_->output().find("ready at") != std::string::npos; };
   eventually([&] { return isReady() || hasExited(*daemon_); });
   const std::string said = daemon_->output();
-  if (!isReady() && said.find("'--engine software'") != std::string::npos) {
-    remove_all(path("store").parent_path().parent_path());
-    skipSuite(said);
-  }
+  if (!isReady()) skipIfWithoutDevice(said);
   REQUIRE_MESSAGE(isReady(), said);
+}
+
+void RunningVault::skipIfWithoutDevice(const std::string& said) const {
+  if (said.find("'--engine software'") == std::string::npos) return;
+  remove_all(path("store").parent_path().parent_path());
+  skipSuite(said);
+}
+
+Outcome RunningVault::mustRunEngine(const std::string& command) const {
+  Outcome outcome = run(command);
+  skipIfWithoutDevice(outcome.output);
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
+  return outcome;
 }
 
 Outcome RunningVault::stopDaemon(int signal) {

@@ -26,6 +26,8 @@ class RunningVault : public Sandbox {
 
   // Returns once it is ready. Skips the suite if cuda has no device.
   void startDaemon(std::string_view options = "");
+  // As must(), but it skips the suite if cuda has no device.
+  Outcome mustRunEngine(const std::string& command) const;
   // Requires a clean exit after SIGTERM.
   Outcome stopDaemon(int signal = SIGTERM);
   void restartDaemon();
@@ -41,6 +43,8 @@ class RunningVault : public Sandbox {
   pxc_vault_key_info find(const std::string& name) const;
 
  private:
+  void skipIfWithoutDevice(const std::string& said) const;
+
   std::unique_ptr<Process> daemon_;
 };
 

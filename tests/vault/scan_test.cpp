@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/ranges.h>
 #include <openssl/pem.h>
 #include <unistd.h>
@@ -96,11 +97,37 @@ TEST_CASE_FIXTURE(ScannedVault, "under load, only the software engine has keys i
   }
 }
 
+TEST_CASE_FIXTURE(ScannedVault, "passwd leaves no key that it has rewrapped in host memory" *
+                                    doctest::test_suite("vault-scan")) {
+  if (geteuid() != 0) skipSuite("only root can read the command's memory");
+  startDaemon();
+  importAndLoad();
+  stopDaemon();
+  must("mkfifo next");
+  const auto passwd =
+      start(fmt::format("exec pixelcrypt-vault passwd --store store --engine {} --passphrase-file - "
+                        "--new-passphrase-file next < <(echo {})",
+                        engineName(), kPassphrase));
+  {
+    // It opens the pipe once the keys are rewrapped.
+    File next = File::open(path("next"), O_WRONLY, "the pipe");
+    needles.add("name", viewOf("--new-passphrase-file"));
+    Findings findings = scan(passwd->id(), needles);
+    // These are on the host by the command's nature.
+    for (const char* kind : {"master key", "derived key", "passphrase"}) findings.erase(kind);
+    CHECK(listed(findings) == "name");
+    next.write(viewOf(kPassphrase));
+  }
+  CHECK(passwd->wait().status == 0);
+  startDaemon();
+  must("vault-user rsa ec aes");
+}
+
 TEST_CASE_FIXTURE(ScannedVault, "under load, device memory has keys only wrapped" *
                                     doctest::test_suite("vault-device-scan")) {
   std::unique_ptr<VaultEngine> engine;
   try {
-    engine = cuda::startVault(masterKey.view(), std::chrono::seconds(60));
+    engine = cuda::startVault({masterKey.view()}, std::chrono::seconds(60));
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     remove_all(path("store").parent_path().parent_path());

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "vault/software/engine.h"
 #include "vault/store/store.h"
 
 namespace pxc::test {
@@ -10,15 +9,10 @@ namespace {
 
 void takeOverKeys(const std::string& path, ByteView masterKey) {
   vault::Store store(path);
-  const std::unique_ptr<VaultEngine> engine = vault::startSoftwareEngine(masterKey);
-  const vault::SealJob job = vault::sealJobOn(*engine, 0);
+  const vault::SealJob job = vault::sealJobOnHost(masterKey);
   std::vector<vault::KeyRecord> records = store.load(job);
-  std::vector<const vault::KeyRecord*> owned;
-  for (vault::KeyRecord& record : records) {
-    record.owner = geteuid();
-    owned.push_back(&record);
-  }
-  store.save(owned, job);
+  for (vault::KeyRecord& record : records) record.owner = geteuid();
+  store.save(addressesOf(records), job);
 }
 
 }  // namespace
@@ -29,9 +23,11 @@ StoredVault::StoredVault() : RunningVault(Start::Later) {
   passphrase.pop_back();
   write("store", stored);
   takeOverKeys(path("store"), vault::masterKeyOf(stored, passphrase).view());
-  vault::changePassphrase(
-      path("store"), [&] { return Secret::copyOf(passphrase); },
-      [] { return Secret::copyOf(viewOf(kPassphrase)); });
+  write("earlier", passphrase);
+  mustRunEngine(
+      fmt::format("pixelcrypt-vault passwd --store store --engine {} --passphrase-file - "
+                  "--new-passphrase-file <(echo '{}') <earlier",
+                  engineName(), kPassphrase));
   startDaemon();
 }
 

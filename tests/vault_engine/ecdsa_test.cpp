@@ -85,7 +85,7 @@ TEST_CASE("the nonce is RFC 6979's, with fresh bytes from ChaCha20 under the see
           "a6e3c57dd01abe90086538398355dd4c3b17aa873382b0f24d6129493d8aad60");
 
   const Bytes seed = randomBytes(32, 5);
-  const auto engine = startEmulatedEngine(vaultMasterKey(), seed, vaultPageKey());
+  const auto engine = startEmulatedEngine({vaultMasterKey(), vaultPageKey()}, seed);
   const uint32_t index = loadClearKey(vault::p256Binding(), secret, *engine);
   Bytes pastOrder = hex(kOrder);
   pastOrder.back() += 5;

@@ -11,12 +11,13 @@ namespace device = cuda::vault;
 
 class EmulatedEngine final : public VaultEngine {
  public:
-  EmulatedEngine(ByteView masterKey, ByteView seed, ByteView pageKey) {
+  EmulatedEngine(const VaultKeys& keys, ByteView seed) {
     device::computeTables(tables_);
     std::array<uint32_t, 32> words{};
-    std::memcpy(words.data(), masterKey.data(), 32);
+    std::memcpy(words.data(), keys.master.data(), 32);
     std::memcpy(&words[8], seed.data(), 32);
-    std::memcpy(&words[16], pageKey.data(), 32);
+    std::memcpy(&words[16], keys.page.data(), 32);
+    if (!keys.nextMaster.empty()) std::memcpy(&words[24], keys.nextMaster.data(), 32);
     for (uint32_t lane = 0; lane < 32; ++lane) secrets_.emplace_back(words[lane], lane);
   }
 
@@ -48,8 +49,8 @@ class EmulatedEngine final : public VaultEngine {
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startEmulatedEngine(ByteView masterKey, ByteView seed, ByteView pageKey) {
-  return std::make_unique<EmulatedEngine>(masterKey, seed, pageKey);
+std::unique_ptr<VaultEngine> startEmulatedEngine(const VaultKeys& keys, ByteView seed) {
+  return std::make_unique<EmulatedEngine>(keys, seed);
 }
 
 }  // namespace pxc::test

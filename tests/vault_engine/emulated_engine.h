@@ -6,6 +6,6 @@
 
 namespace pxc::test {
 
-std::unique_ptr<VaultEngine> startEmulatedEngine(ByteView masterKey, ByteView seed, ByteView pageKey);
+std::unique_ptr<VaultEngine> startEmulatedEngine(const VaultKeys& keys, ByteView seed);
 
 }  // namespace pxc::test

@@ -62,20 +62,23 @@ bool isEmulated() { return variantName() != nullptr; }
 
 bool isResident() { return std::string_view(backendName()) == "cuda"; }
 
-std::unique_ptr<VaultEngine> startResident(std::chrono::seconds patience) {
+std::unique_ptr<VaultEngine> startResident(std::chrono::seconds patience, ByteView nextMaster) {
   try {
-    return cuda::startVault(vaultMasterKey(), patience, vaultPageKey());
+    return cuda::startVault({vaultMasterKey(), vaultPageKey(), nextMaster}, patience);
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     skipSuite(error.what());
   }
 }
 
+std::unique_ptr<VaultEngine> startVaultEngine(ByteView nextMaster) {
+  if (isResident()) return startResident(std::chrono::seconds(20), nextMaster);
+  const VaultKeys keys{vaultMasterKey(), vaultPageKey(), nextMaster};
+  return isEmulated() ? startEmulatedEngine(keys, randomBytes(32, 7002)) : vault::startSoftwareEngine(keys);
+}
+
 VaultEngine& vaultEngine() {
-  static const std::unique_ptr<VaultEngine> kEngine =
-      isResident()   ? startResident(std::chrono::seconds(20))
-      : isEmulated() ? startEmulatedEngine(vaultMasterKey(), randomBytes(32, 7002), vaultPageKey())
-                     : vault::startSoftwareEngine(vaultMasterKey(), vaultPageKey());
+  static const std::unique_ptr<VaultEngine> kEngine = startVaultEngine();
   return *kEngine;
 }
 
@@ -111,6 +114,14 @@ uint32_t loadClearKey(const KeyBinding& binding, ByteView material, VaultEngine&
 uint32_t loadClearKey(EVP_PKEY* key, VaultEngine& engine) {
   const vault::ClearKey clear = vault::clearKeyOf(key);
   return loadClearKey(clear.binding, clear.material.view(), engine);
+}
+
+Bytes pkcs1Item(ByteView ciphertext, uint32_t materialSize) {
+  Bytes item(materialSize / 4 - ciphertext.size());
+  append(item, ciphertext);
+  const Pkcs1Trailer trailer{static_cast<uint32_t>(ciphertext.size())};
+  append(item, viewOf(&trailer, sizeof trailer));
+  return item;
 }
 
 vault::BigNumber numberFrom(ByteView bigEndian) {

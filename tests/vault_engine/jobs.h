@@ -11,7 +11,9 @@ const Bytes& vaultMasterKey();
 const Bytes& vaultPageKey();
 VaultEngine& vaultEngine();
 // Skips the suite if there is no device.
-std::unique_ptr<VaultEngine> startResident(std::chrono::seconds patience);
+std::unique_ptr<VaultEngine> startResident(std::chrono::seconds patience, ByteView nextMaster = {});
+// Of the kind under test. A GPU has room for one at a time.
+std::unique_ptr<VaultEngine> startVaultEngine(ByteView nextMaster = {});
 bool isEmulated();
 bool isResident();
 // How much to try on the GPU, with OpenSSL, and in the emulator, which is slow.
@@ -38,6 +40,9 @@ ItemStatus runOnKey(VaultOperation operation, KeyItem& item, uint32_t index = 0,
 // Wraps it with OpenSSL, and gives the index at which the engine has loaded it.
 uint32_t loadClearKey(const KeyBinding& binding, ByteView material, VaultEngine& engine = vaultEngine());
 uint32_t loadClearKey(EVP_PKEY* key, VaultEngine& engine = vaultEngine());
+
+// For an RsaDecryptPkcs1, under a key with that much material.
+Bytes pkcs1Item(ByteView ciphertext, uint32_t materialSize);
 
 vault::BigNumber numberFrom(ByteView bigEndian);
 Bytes bigEndianOf(const BIGNUM* number, size_t size);

@@ -4,6 +4,7 @@
 #include "bench/statistics.h"
 #include "tests/vault_engine/jobs.h"
 #include "vault/keys/clear_key.h"
+#include "vault/keys/rsa_material.h"
 #include "vault/software/wrapping.h"
 
 namespace pxc::test {
@@ -50,6 +51,20 @@ Bytes zerosOrRandom(bool isFixed, size_t size, uint64_t seed) {
   return isFixed ? Bytes(size) : randomBytes(size, seed);
 }
 
+struct Padding {
+  uint8_t type;
+  size_t separator;  // 0 for none
+
+  // An encoded message of 128 bytes, whose others are random and not zero.
+  Bytes around(uint64_t seed) const {
+    Bytes encoded = randomBytes(128, seed);
+    std::ranges::replace(encoded, 0, 1);
+    encoded[0] = encoded[separator] = 0;
+    encoded[1] = type;
+    return encoded;
+  }
+};
+
 Trial newRsa1024(unsigned exponent) {
   const vault::OpenSslKeyContext context(EVP_PKEY_CTX_new_from_name(nullptr, "RSA", nullptr));
   unsigned bits = 1024;
@@ -89,6 +104,26 @@ TEST_CASE("a fixed key and text take as long as random ones" * doctest::test_sui
   };
   CHECK(tBetween("AES, encrypting", VaultOperation::AesCbcEncrypt, 1, aes) < kLeakingT);
   CHECK(tBetween("AES, decrypting", VaultOperation::AesCbcDecrypt, 1, aes) < kLeakingT);
+
+  const auto decryption = [&](ByteView encoded) {
+    Trial trial = rsaKeys[0];
+    const vault::OpenSslKey key = vault::rsaKeyOf(trial.material, 65537);
+    const vault::BigNumber number = numberFrom(encoded);
+    BN_mod_exp(number.get(), number.get(), vault::numberOf(key.get(), "e").get(),
+               vault::numberOf(key.get(), "n").get(), vault::BigNumberScratch(BN_CTX_new()).get());
+    trial.input = pkcs1Item(bigEndianOf(number.get(), 128), trial.binding.size);
+    return trial;
+  };
+  const Padding valid{2, 79};
+  for (const auto& [name, other] : {std::pair("PKCS#1 v1.5, wrong type", Padding{1, 79}),
+                                    {"PKCS#1 v1.5, no separator", {2, 0}},
+                                    {"PKCS#1 v1.5, short padding", {2, 4}},
+                                    {"PKCS#1 v1.5, empty message", {2, 127}}}) {
+    CHECK(
+        tBetween(name, VaultOperation::RsaDecryptPkcs1, 1, [&, &other = other](bool isFixed, uint64_t seed) {
+          return decryption((isFixed ? valid : other).around(seed));
+        }) < kLeakingT);
+  }
 
   // The check of a result is meant to take longer for this exponent, by one product in 550.
   const Trial slower = newRsa1024(65539);

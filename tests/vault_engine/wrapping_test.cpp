@@ -11,8 +11,8 @@ namespace {
 
 using enum VaultOperation;
 
-Bytes materialOf(const WrappedKey& key) {
-  const std::optional<Secret> material = vault::unwrapKey(vaultMasterKey(), key);
+Bytes materialOf(const WrappedKey& key, ByteView masterKey = vaultMasterKey()) {
+  const std::optional<Secret> material = vault::unwrapKey(masterKey, key);
   REQUIRE(material);
   return {material->view().begin(), material->view().end()};
 }
@@ -86,7 +86,7 @@ TEST_CASE("a key serves only its kind and use, and an item must have its operati
     CHECK(refusal(AesCbcEncrypt, encrypting, size) == ItemStatus::Malformed);
   for (const size_t size : {0, 32, 80}) CHECK(refusal(EcdsaSign, curve, size) == ItemStatus::Malformed);
   for (const size_t size : {0, 127, 144, 192}) CHECK(refusal(RsaSign, rsa, size) == ItemStatus::Malformed);
-  for (const VaultOperation operation : {Wrap, Generate, Load})
+  for (const VaultOperation operation : {Wrap, Generate, Load, Rewrap})
     CHECK(refusal(operation, 0, 64) == ItemStatus::Malformed);
 }
 
@@ -106,6 +106,31 @@ TEST_CASE("an item must lie within its slot") {
   CHECK(std::ranges::count(std::span(slot.data, kSlotDataSize - 16), 0) == kSlotDataSize - 16);
 }
 
+TEST_CASE("an engine that has no next master key rewraps nothing") {
+  const KeyItem before{vault::wrapKey(vaultMasterKey(), vault::aesBinding(128), randomBytes(16, 8))};
+  KeyItem item = before;
+  CHECK(runOnKey(Rewrap, item) == ItemStatus::WrongKey);
+  CHECK(std::memcmp(&item, &before, sizeof item) == 0);
+}
+
 TEST_SUITE_END();
+
+TEST_CASE("OpenSSL opens a rewrapped key under the next master key alone, and a forged one is not rewrapped" *
+          doctest::test_suite("vault-rewrap")) {
+  const Bytes next = randomBytes(kMasterKeySize, 9);
+  const auto engine = startVaultEngine(next);
+  for (const KeyBinding& binding :
+       {vault::aesBinding(192), vault::p256Binding(), vault::rsaBinding(PXC_VAULT_RSA, 768, 3),
+        vault::rsaBinding(PXC_VAULT_RSA, kMostMaterial, 65537)}) {
+    const Bytes clear = randomBytes(binding.size, 10);
+    const KeyItem before{vault::wrapKey(vaultMasterKey(), binding, clear)};
+    KeyItem item = before;
+    REQUIRE(runOnKey(Rewrap, item, 0, *engine) == ItemStatus::Done);
+    CHECK(materialOf(item.key, next) == clear);
+    CHECK(toHex(item.key.nonce) == toHex(before.key.nonce));
+    CHECK(!vault::unwrapKey(vaultMasterKey(), item.key));
+    CHECK(runOnKey(Rewrap, item, 0, *engine) == ItemStatus::Forged);
+  }
+}
 
 }  // namespace pxc::test

@@ -7,20 +7,24 @@
 
 namespace pxc::test {
 
-Nginx::Nginx(const StockedVault& vault, std::vector<Site> sites, unsigned workers)
-    : vault_(vault), sites_(std::move(sites)), workers_(workers) {
+Nginx::Nginx(const StockedVault& vault, std::vector<Site> sites, unsigned workers, std::string directives)
+    : vault_(vault), sites_(std::move(sites)), workers_(workers), directives_(std::move(directives)) {
   for (Site& site : sites_) {
     do site.port = freePort();
     while (std::ranges::count(sites_, site.port, &Site::port) > 1);
   }
   writeConfiguration();
-  master_ = vault_.start("exec " + StockedVault::withProvider("nginx -e stderr -p $PWD -c $PWD/nginx.conf"));
+  // The PKCS#11 module has only the environment to find the daemon by.
+  const std::string environment = directives_.empty() ? "" : "PIXELCRYPT_VAULT_SOCKET=$PWD/vault.sock ";
+  master_ = vault_.start(
+      "exec " + StockedVault::withProvider(environment + "nginx -e stderr -p $PWD -c $PWD/nginx.conf"));
   awaitWorkers();
 }
 
 void Nginx::writeConfiguration() {
   std::string text = runsAsRoot() ? fmt::format("user {} nogroup;\n", kWorkerUser) : "";
-  text += fmt::format(R"(daemon off;
+  text += directives_ + fmt::format(R"(
+daemon off;
 worker_processes {};
 pid nginx.pid;
 lock_file nginx.lock;
@@ -31,7 +35,7 @@ http {{
   ssl_protocols TLSv1.2 TLSv1.3;
   ssl_session_tickets off;
 )",
-                      workers_);
+                                    workers_);
   for (const char* use : {"client_body", "proxy", "fastcgi", "uwsgi", "scgi"})
     text += fmt::format("  {}_temp_path nginx-temporary;\n", use);
   ++configuration_;

@@ -22,7 +22,7 @@ struct Site {
 class Nginx {
  public:
   // It chooses the sites' ports, and waits until they are open.
-  Nginx(const StockedVault& vault, std::vector<Site> sites, unsigned workers);
+  Nginx(const StockedVault& vault, std::vector<Site> sites, unsigned workers, std::string directives = "");
 
   const std::vector<Site>& sites() const { return sites_; }
   // Waits until every worker of the old configuration is gone.
@@ -37,6 +37,7 @@ class Nginx {
   const StockedVault& vault_;
   std::vector<Site> sites_;
   unsigned workers_;
+  std::string directives_;  // of the main context
   size_t configuration_ = 0;
   std::unique_ptr<Process> master_;
 };

@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(StockedVault, "req, x509 and cms write the right algorithm ide
   }
 }
 
-TEST_CASE_FIXTURE(StockedVault, "OAEP is decrypted, and PKCS#1 v1.5 is refused") {
+TEST_CASE_FIXTURE(StockedVault, "OAEP is decrypted") {
   write("secret", randomBytes(40, 1));
   const std::string oaep = "-pkeyopt rsa_padding_mode:oaep ";
   const std::string encrypt = "openssl pkeyutl -encrypt -pubin -inkey rsa.pub -in secret -out sealed ";
@@ -96,14 +96,63 @@ TEST_CASE_FIXTURE(StockedVault, "OAEP is decrypted, and PKCS#1 v1.5 is refused")
     CHECK(read("opened") == read("secret"));
   }
   checkRefusal(*this, decrypt + oaep + "-pkeyopt rsa_oaep_label:00c0ffef", "cannot use the vault key");
-  must(encrypt);
-  checkRefusal(*this, decrypt, "refuses PKCS#1 v1.5 decryption");
+  checkRefusal(*this, decrypt + "-pkeyopt rsa_padding_mode:none", "refuses raw RSA");
 
   must(
       "openssl cms -encrypt -binary -aes128 -in message -recip rsa.crt -keyopt rsa_padding_mode:oaep -out "
       "sealed");
   openssl("cms -decrypt -in sealed -recip rsa.crt -inkey rsa.ref -out opened");
   CHECK(read("opened") == read("message"));
+}
+
+TEST_CASE_FIXTURE(StockedVault, "PKCS#1 v1.5 is decrypted, and a wrong padding gives one synthetic message") {
+  for (int round = 0; round < 5; ++round) {
+    must("openssl cms -encrypt -binary -aes128 -in message -out sealed rsa.crt");
+    for (const char* recipient : {"-recip rsa.crt", ""})
+      openssl(fmt::format("cms -decrypt -in sealed {} -inkey rsa.ref | cmp - message", recipient));
+  }
+  must("openssl pkeyutl -encrypt -pubin -inkey rsa.pub -in key -out sealed");
+  const std::string decrypt = "pkeyutl -decrypt -inkey pixelcrypt:rsa -in sealed ";
+  openssl(decrypt + "| cmp - key");
+
+  Bytes sealed = read("sealed");
+  sealed.back() ^= 1;
+  write("sealed", sealed);
+  openssl(decrypt + "-out first");
+  restartDaemon();
+  openssl(decrypt + "| cmp - first");
+  CHECK(read("first") != read("key"));
+  write("sealed", Bytes(256, 0xff));
+  checkRefusal(*this, decrypt, "does not decrypt");
+}
+
+TEST_CASE_FIXTURE(StockedVault, "the manual's configuration keeps the system's") {
+  must(fmt::format(R"(awk '/^```$/ {{ on = 0 }} on; /^```ini$/ {{ on = 1 }}' '{}' | )"
+                   "sed 's,^module = .*,module = {},; s,^socket = .*,socket = {},' >provider.cnf",
+                   absolute(dataFile("../docs/vault-servers.md")).native(), providerModule().native(),
+                   socket()));
+  openssl("req -x509 -key pixelcrypt:ec -subj /CN=authority -out authority");
+  const Outcome certificate = must("openssl x509 -in authority -noout -text");
+  CHECK_MESSAGE((certificate.says("Version: 3") && certificate.says("CA:TRUE")), certificate.output);
+}
+
+TEST_CASE_FIXTURE(
+    StockedVault,
+    "a URI takes another user's key only by that user's name, and a reference file by its hash" *
+        doctest::test_suite("vault-owners")) {
+  if (!runsAsRoot()) skipSuite("only root can act as other users");
+  need({"setpriv"});
+  const std::string theirs = "setpriv --reuid=nobody --clear-groups ./pixelcrypt-vault ";
+  must("cp $(command -v pixelcrypt-vault) . && chmod 755 pixelcrypt-vault && " + theirs +
+       "generate p256 --name web && " + theirs + "grant --name web --user 0 && " + theirs +
+       "reference --name web >web.ref && " + theirs + "public --name web >web.pub");
+  checkRefusal(*this, "dgst -sign pixelcrypt:web message", "not to you or root");
+  checkRefusal(*this, "dgst -sign pixelcrypt:root/web message", "not to user 0");
+  for (const char* key : {"pixelcrypt:nobody/web", "web.ref"}) {
+    openssl(fmt::format("dgst -sign {} -out signature message", key));
+    must("openssl dgst -verify web.pub -signature signature message");
+  }
+  must("pixelcrypt-vault reference --name nobody/web | cmp - web.ref");
 }
 
 TEST_CASE_FIXTURE(StockedVault, "public operations need no private key, and none is exported") {
@@ -139,7 +188,7 @@ TEST_CASE_FIXTURE(StockedVault, "other keys are made and used as ever when the p
   }
   CHECK(must("openssl pkey -in made -text -noout").says("P-384"));
 
-  // The vault has neither this hash, nor ECDH, nor PKCS#1 v1.5 decryption.
+  // The vault has neither this hash nor ECDH.
   for (const char* name : {"rsa", "ec"}) {
     preferring("dgst", fmt::format("-sha3-256 -sign {}.key -out signature message", name));
     must(fmt::format("openssl dgst -sha3-256 -verify {}.pub -signature signature message", name));

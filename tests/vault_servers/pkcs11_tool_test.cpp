@@ -53,7 +53,9 @@ TEST_CASE_FIXTURE(VaultForPkcs11Tool, "pkcs11-tool lists, signs and decrypts") {
   const Outcome selfTest = must(tool + "--test --allow-sw --login --pin 0000");
   CHECK_MESSAGE((selfTest.says("RSA-PKCS: OK") && selfTest.says("No errors")), selfTest.output);
 
-  mustFail(withKey("rsa") + "--decrypt -m RSA-PKCS -i sealed", 1, "CKR_MECHANISM_INVALID");
+  must("openssl pkeyutl -encrypt -pubin -inkey rsa.pub -in key -out sealed");
+  must(withKey("rsa") + "--decrypt -m RSA-PKCS -i sealed -o opened && cmp opened key");
+  mustFail(withKey("rsa") + "--decrypt -m RSA-X-509 -i sealed", 1, "CKR_MECHANISM_INVALID");
   CHECK(
       run("PIXELCRYPT_VAULT_SOCKET=$PWD/no-socket " + tool + "--list-objects").says("no vault is listening"));
 }

@@ -9,12 +9,6 @@
 
 namespace pxc::test {
 
-std::vector<const vault::KeyRecord*> addressesOf(const std::vector<vault::KeyRecord>& records) {
-  std::vector<const vault::KeyRecord*> addresses(records.size());
-  std::ranges::transform(records, addresses.begin(), [](const vault::KeyRecord& record) { return &record; });
-  return addresses;
-}
-
 bool drillStore(ByteView file) {
   const Bytes repaired = vault::joinStore({file.first(file.size() - std::min(file.size(), sizeof(Digest)))});
   try {

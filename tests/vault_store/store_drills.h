@@ -5,8 +5,6 @@
 
 namespace pxc::test {
 
-std::vector<const vault::KeyRecord*> addressesOf(const std::vector<vault::KeyRecord>& records);
-
 // Reads them as a store with its checksum repaired and its seal taken on trust. False if they are refused.
 // Throws if what is accepted would be written back as other bytes.
 bool drillStore(ByteView file);

@@ -57,7 +57,7 @@ TEST_SUITE("vault-store-file") {
       OpenStore open(path("elsewhere/link"));
       addNumberedKey(open);
       checkRefusal([&] { Store{store}; }, PXC_ERROR_STATE, "in use");
-      checkRefusal([&] { changePassphrase(store, neverAsked, neverAsked); }, PXC_ERROR_STATE, "in use");
+      checkRefusal([&] { changeOnHost(store, neverAsked, neverAsked); }, PXC_ERROR_STATE, "in use");
     }
     CHECK(is_symlink(path("elsewhere/link")));
     CHECK(OpenStore(store).records.size() == 1);
@@ -68,7 +68,7 @@ TEST_SUITE("vault-store-file") {
     const uid_t owner = geteuid() == 0 ? 65534 : geteuid();
     must(fmt::format("chown {} store; chmod 644 store", owner));
     const mode_t mask = umask(0277);
-    changePassphrase(store, saying(kStorePassphrase), saying("next"));
+    changeOnHost(store, saying(kStorePassphrase), saying("next"));
     umask(mask);
     CHECK(must("stat -c '%a %u' store").output == fmt::format("600 {}\n", owner));
   }

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 
 #include <csignal>
+#include <thread>
 
 #include "core/host_crypto.h"
 #include "tests/programs/memory_scan.h"
@@ -8,6 +9,7 @@
 #include "tests/vault_store/support.h"
 #include "vault/keys/name.h"
 #include "vault/keys/rsa_material.h"
+#include "vault/software/engine.h"
 #include "vault/software/wrapping.h"
 #include "vault/store/layout.h"
 
@@ -91,15 +93,72 @@ TEST_SUITE("vault-store") {
     CHECK(store.unlock(saying(copy.passphrase)).view().size() == kMasterKeySize);
   }
 
-  TEST_CASE("a new passphrase changes only the header") {
+  TEST_CASE("a new passphrase brings a new master key, and the keys keep their ids") {
     const StoredCopy copy;
-    checkRefusal([&] { changePassphrase(copy.store, saying("guess"), neverAsked); }, PXC_ERROR_WRONG_KEY,
+    checkRefusal([&] { changeOnHost(copy.store, saying("guess"), neverAsked); }, PXC_ERROR_WRONG_KEY,
                  "wrong");
     CHECK(copy.read("store") == copy.original);
-    changePassphrase(copy.store, saying(copy.passphrase), saying("next"));
-    CHECK(std::ranges::equal(splitStore(copy.read("store")).body, splitStore(copy.original).body));
-    CHECK(OpenStore(copy.store, "next").records.size() == 3);
+    changeOnHost(copy.store, saying(copy.passphrase), saying("next"));
     checkRefusal([&] { OpenStore(copy.store, copy.passphrase); }, PXC_ERROR_WRONG_KEY, "wrong");
+
+    copy.write("earlier", copy.original);
+    const OpenStore earlier(copy.path("earlier"), copy.passphrase);
+    const OpenStore later(copy.store, "next");
+    REQUIRE(later.records.size() == 3);
+    for (size_t i = 0; i < 3; ++i) {
+      KeyRecord record = later.records[i];
+      CHECK(record.id() == earlier.records[i].id());
+      CHECK(materialOf(later, record) == materialOf(earlier, earlier.records[i]));
+      CHECK(materialOf(earlier, record).empty());
+      record.wrapped = earlier.records[i].wrapped;
+      CHECK(encodeRecords({&record}) == encodeRecords({&earlier.records[i]}));
+    }
+  }
+
+  TEST_CASE("a change of passphrase that cannot rewrap, or meets a forgery, leaves the store as it was") {
+    const StoredCopy copy;
+    const auto withoutNextKey = [](const VaultKeys& keys) { return startSoftwareEngine({keys.master}); };
+    checkRefusal([&] { changePassphrase(copy.store, saying(copy.passphrase), neverAsked, withoutNextKey); },
+                 PXC_ERROR_DEVICE, "failed to rewrap key 'disk'");
+    CHECK(copy.read("store") == copy.original);
+
+    const StoreParts parts = splitStore(copy.original);
+    std::vector<KeyRecord> records = parseRecords(parts.body);
+    records[2].users.push_back(7);
+    copy.write("store", joinStore({parts.header, encodeRecords(addressesOf(records)), parts.seal}));
+    checkRefusal([&] { changeOnHost(copy.store, saying(copy.passphrase), neverAsked); },
+                 PXC_ERROR_AUTHENTICATION, "changed");
+  }
+
+  TEST_CASE_FIXTURE(Sandbox, "a change of passphrase that is killed leaves every key under one of the two") {
+    const std::string store = path("store");
+    createStore(store, saying("a"), kCheapScrypt);
+    constexpr size_t kKeys = 300;
+    {
+      OpenStore open(store, "a");
+      for (size_t i = 0; i < kKeys; ++i)
+        open.records.push_back(open.aesRecord(fmt::format("{:03}", i), randomBytes(16, i)));
+      open.save();
+    }
+    std::array<const char*, 2> passphrases = {"a", "b"};
+    std::set<Bytes> headers;
+    for (int round = 0; round < 30 || headers.size() < 3; ++round) {
+      {
+        const StoppedChild changer([&] {
+          static_cast<void>(raise(SIGSTOP));
+          for (size_t turn = 0;; ++turn)
+            changeOnHost(store, saying(passphrases[turn % 2]), saying(passphrases[1 - turn % 2]));
+        });
+        kill(changer.id(), SIGCONT);
+        std::this_thread::sleep_for(std::chrono::microseconds(2300 * round));
+      }
+      if (statusOf([&] { OpenStore(store, passphrases[0]); }) == PXC_ERROR_WRONG_KEY)
+        std::swap(passphrases[0], passphrases[1]);
+      const OpenStore open(store, passphrases[0]);
+      headers.emplace(open.store.header().begin(), open.store.header().end());
+      REQUIRE(open.records.size() == kKeys);
+      for (size_t i = 0; i < kKeys; ++i) REQUIRE(materialOf(open, open.records[i]) == randomBytes(16, i));
+    }
   }
 
   TEST_CASE("every truncation and every changed byte is damage") {

@@ -62,9 +62,14 @@ StoppedChild::~StoppedChild() {
 OpenStore::OpenStore(const std::string& path, std::string_view passphrase)
     : store(path),
       masterKey(store.unlock(saying(passphrase))),
-      engine(vault::startSoftwareEngine(masterKey.view())),
+      engine(vault::startSoftwareEngine({masterKey.view()})),
       job(vault::sealJobOn(*engine, 0)),
       records(store.load(job)) {}
+
+void changeOnHost(const std::string& path, const vault::PassphraseSource& current,
+                  const vault::PassphraseSource& next) {
+  vault::changePassphrase(path, current, next, vault::startSoftwareEngine);
+}
 
 vault::KeyRecord OpenStore::aesRecord(const std::string& name, ByteView key) const {
   const KeyBinding binding = vault::aesBinding(static_cast<uint32_t>(8 * key.size()));

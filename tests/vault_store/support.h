@@ -3,6 +3,7 @@
 
 #include "tests/programs/sandbox.h"
 #include "vault/keys/openssl.h"
+#include "vault/store/rotation.h"
 #include "vault/store/store.h"
 
 namespace pxc::test {
@@ -13,6 +14,9 @@ constexpr vault::ScryptCost kCheapScrypt{4, 8, 1};
 vault::PassphraseSource saying(std::string_view passphrase);
 // For a call that must not ask.
 Secret neverAsked();
+
+void changeOnHost(const std::string& path, const vault::PassphraseSource& current,
+                  const vault::PassphraseSource& next);
 
 void checkRefusal(const std::function<void()>& action, pxc_status status, std::string_view words);
 

@@ -1,6 +1,6 @@
 # Of core, the linker takes only objects that need no OpenSSL.
 add_library(pxc_vault_client_objects OBJECT
-  batch.cpp c_api.cpp client.cpp control.cpp descriptions.cpp dial.cpp link.cpp protocol.cpp)
+  batch.cpp c_api.cpp client.cpp connector.cpp control.cpp descriptions.cpp dial.cpp link.cpp protocol.cpp)
 target_link_libraries(pxc_vault_client_objects PUBLIC pxc_core)
 
 add_library(pxc_vault_client STATIC reference.cpp)

@@ -30,9 +30,8 @@ Flaw flawOf(Operation operation, const pxc_vault_message& message) {
     return {PXC_ERROR_ARGUMENT, "a message's input or output is NULL"};
   if (!isCbc(operation)) {
     if (message.input_size <= PXC_VAULT_MAX_SIGNATURE) return {};
-    return operation == Operation::DecryptOaep
-               ? Flaw{PXC_ERROR_PADDING, kOaepFailure}
-               : Flaw{PXC_ERROR_ARGUMENT, "the input is too long to be a digest"};
+    return isRsaDecryption(operation) ? Flaw{PXC_ERROR_PADDING, kDecryptionFailure}
+                                      : Flaw{PXC_ERROR_ARGUMENT, "the input is too long to be a digest"};
   }
   if (message.iv == nullptr) return {PXC_ERROR_ARGUMENT, "a message's iv is NULL"};
   if (message.input_size % kCbcBlockSize != 0)
@@ -203,7 +202,7 @@ class Lane {
     }
     if (inFlight_.empty()) return;
 
-    const bool isRsa = operation_ == Operation::SignRsa || operation_ == Operation::DecryptOaep;
+    const bool isRsa = operation_ == Operation::SignRsa || isRsaDecryption(operation_);
     const Clock::duration busy = isRsa ? Clock::duration::zero() : kAnswerSpin;
     if (link_->await(inFlight_.front().slot, busy, deadline_) != Link::Wait::Answered) return recall();
     receive(inFlight_.front());
@@ -256,7 +255,7 @@ class Lane {
     if (isCbc(operation_))
       return receiveBlocks(operation_, message, result.data() + kCbcBlockSize, lanes_ > 1);
     message.output_size = result.size();
-    if (operation_ == Operation::DecryptOaep) {
+    if (isRsaDecryption(operation_)) {
       copySecret(message.output, result);
     } else {
       std::ranges::copy(result, message.output);
@@ -264,8 +263,7 @@ class Lane {
   }
 
   void wipePlaintext(const Piece& piece) {
-    if (operation_ == Operation::DecryptOaep)
-      wipe(MutableBytes(link_->slot(piece.slot).data).first(piece.dataSize));
+    if (isRsaDecryption(operation_)) wipe(MutableBytes(link_->slot(piece.slot).data).first(piece.dataSize));
   }
 
   // Their slots are never released, as the daemon may yet write to them.

@@ -6,10 +6,6 @@
 #include "vault/client/control.h"
 #include "vault/common/text.h"
 
-struct pxc_vault : pxc::vault::Client {
-  using Client::Client;
-};
-
 namespace pxc::vault {
 namespace {
 
@@ -139,6 +135,10 @@ pxc_status pxc_vault_sign(pxc_vault* vault, const pxc_vault_signing* signing, px
 pxc_status pxc_vault_decrypt(pxc_vault* vault, const pxc_vault_oaep* oaep, pxc_vault_message* messages,
                              size_t count) {
   return callBatch(vault, messages, count, [&] { return oaepCall(understood(oaep, "oaep")); });
+}
+
+pxc_status pxc_vault_decrypt_pkcs1(pxc_vault* vault, pxc_vault_message* messages, size_t count) {
+  return callBatch(vault, messages, count, [] { return Call{Operation::DecryptPkcs1}; });
 }
 
 pxc_status pxc_vault_encrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count) {

@@ -43,6 +43,8 @@ struct Client::PerProcess {
   const pid_t process = getpid();
   std::timed_mutex linkMutex;
   std::shared_ptr<Link> link;
+  // A forked child takes the pointer without the lock.
+  std::atomic<const Connector*> connector = nullptr;
   std::atomic<int> socket = -1;
   std::atomic<ino_t> inode = 0;
   std::mutex workersMutex;
@@ -63,6 +65,7 @@ Client::Client(const pxc_vault_options& options)
 
 Client::~Client() {
   const PerProcess* state = perProcess_;
+  delete state->connector.load();
   if (state->process == getpid()) {
     delete state;
   } else {
@@ -74,6 +77,7 @@ Client::PerProcess& Client::perProcess() {
   PerProcess* state = perProcess_;
   if (state->process == getpid()) return *state;
   auto fresh = std::make_unique<PerProcess>();
+  fresh->connector = state->connector.load();
   if (!perProcess_.compare_exchange_strong(state, fresh.get())) return *state;
   state->closeInheritedSocket();
   return *fresh.release();
@@ -92,11 +96,14 @@ std::shared_ptr<Link> Client::link(Clock::time_point deadline) {
   if (state.link && !state.link->isRetired()) return state.link;
   state.inode = 0;
   state.link.reset();
-  state.link = dial(address_, hasConnected_, deadline);
+  state.link = dial(address_, hasConnected_, deadline, state.connector);
   if (!state.link) failLate();
   hasConnected_ = true;
   state.socket = state.link->socket();
   state.inode = socketInode(state.socket);
+  if (const Connector* kept = state.connector;
+      keepsConnector_ && geteuid() == 0 && (kept == nullptr || !kept->isOpen()))
+    delete state.connector.exchange(openConnector(address_).release());
   return state.link;
 }
 

@@ -12,6 +12,10 @@ class Client : public Pinned {
   explicit Client(const pxc_vault_options& options);
   ~Client() override;
 
+  // Before its first use. Whenever it connects as root, it then also opens a Connector, which lets a child
+  // that has entered a chroot connect.
+  void keepConnector() { keepsConnector_ = true; }
+
   // For a wait that starts now.
   Clock::time_point deadline() const { return Clock::now() + patience_; }
   [[noreturn]] void failLate() const;
@@ -29,8 +33,13 @@ class Client : public Pinned {
 
   Address address_;
   std::chrono::milliseconds patience_;
+  bool keepsConnector_ = false;
   std::atomic<bool> hasConnected_ = false;
   std::atomic<PerProcess*> perProcess_;
 };
 
 }  // namespace pxc::vault
+
+struct pxc_vault : pxc::vault::Client {
+  using Client::Client;
+};

@@ -1,15 +1,21 @@
 #include "vault/client/control.h"
 
 #include "core/wire.h"
+#include "vault/common/text.h"
 
 namespace pxc::vault {
 namespace {
 
 Bytes nameParameter(std::string_view name) {
-  if (name.size() > PXC_VAULT_MAX_NAME)
+  std::string sent(withoutOwner(name));
+  if (sent.size() > PXC_VAULT_MAX_NAME)
     fail(PXC_ERROR_ARGUMENT, "a key's name has at most {} characters", PXC_VAULT_MAX_NAME);
+  if (sent.size() != name.size()) {
+    const std::string owner(name.substr(0, name.find(kOwnerSeparator)));
+    sent = fmt::format("{}{}{}", userIdOf(owner), kOwnerSeparator, sent);
+  }
   Bytes parameters;
-  appendCounted<uint8_t>(parameters, viewOf(name));
+  appendCounted<uint8_t>(parameters, viewOf(sent));
   return parameters;
 }
 

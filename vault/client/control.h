@@ -9,7 +9,7 @@ namespace pxc::vault {
 
 enum class Grantee : uint8_t { User = 1, Group = 2 };
 
-// A change is on disk once its call returns.
+// A change is on disk once its call returns. A name may have its owner in front, as in pxc_vault_find().
 class Control {
  public:
   explicit Control(Client& client) : client_(client) {}

@@ -83,7 +83,6 @@ Received receiveGreeting(const File& socket, Clock::time_point deadline) {
 }
 
 std::shared_ptr<Link> greetDaemon(File socket, const Address& address, Clock::time_point deadline) {
-  checkDaemonUser(socket, address);
   // If this fails, what is received says why.
   const Bytes hello = encode(Hello{});
   send(socket.descriptor(), hello.data(), hello.size(), MSG_NOSIGNAL);
@@ -121,6 +120,17 @@ void checkWorthRedialling(int error, const Address& address, bool patient) {
   }
   errno = error;
   if (error != EAGAIN && error != EINTR) failSystem("connect to", address.socket);
+}
+
+// Waiting for a restart is in vain where the new socket will not be seen.
+void checkNotJailed(const Connector& connector, const Address& address) {
+  const std::filesystem::path folder = std::filesystem::path(address.socket).parent_path();
+  if (connector.isOpen() || !connector.hasRootChanged() || access(folder.c_str(), X_OK) == 0) return;
+  fail(PXC_ERROR_UNAVAILABLE,
+       "the vault has stopped since this program loaded its keys, and {} is outside its chroot; once the "
+       "vault "
+       "runs, reload the program",
+       address.socket);
 }
 
 }  // namespace
@@ -166,16 +176,30 @@ Address addressOf(const char* socket, const char* daemonUser) {
   return address;
 }
 
-std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline) {
+std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline,
+                           const Connector* connector) {
   for (; Clock::now() < deadline; std::this_thread::sleep_for(kRedialInterval)) {
+    std::shared_ptr<Link> link;
     File socket = newSocket();
-    if (const int error = connectTo(socket, address.socket); error != 0) {
+    if (const int error = connectTo(socket, address.socket); error == 0) {
+      checkDaemonUser(socket, address);
+      link = greetDaemon(std::move(socket), address, deadline);
+    } else if (std::optional<File> passed = connector != nullptr ? connector->connect() : std::nullopt) {
+      link = greetDaemon(std::move(*passed), address, deadline);
+    } else {
+      if (connector != nullptr) checkNotJailed(*connector, address);
       checkWorthRedialling(error, address, patient);
-    } else if (auto link = greetDaemon(std::move(socket), address, deadline)) {
-      return link;
     }
+    if (link) return link;
   }
   return nullptr;
+}
+
+std::unique_ptr<Connector> openConnector(const Address& address) {
+  const File socket = newSocket();
+  if (connectTo(socket, address.socket) != 0) return nullptr;
+  checkDaemonUser(socket, address);
+  return std::make_unique<Connector>(socket);
 }
 
 }  // namespace pxc::vault

@@ -3,6 +3,7 @@
 
 #include <sys/socket.h>
 
+#include "vault/client/connector.h"
 #include "vault/client/link.h"
 
 namespace pxc::vault {
@@ -23,6 +24,10 @@ std::optional<uint32_t> numericId(std::string_view text);
 ucred daemonOf(int socket);
 
 // Null at the deadline. While no daemon listens, it throws PXC_ERROR_UNAVAILABLE unless it is `patient`.
-std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline);
+// It goes through the connector, if there is one, when the path is out of reach.
+std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline,
+                           const Connector* connector = nullptr);
+// Null if no daemon listens.
+std::unique_ptr<Connector> openConnector(const Address& address);
 
 }  // namespace pxc::vault

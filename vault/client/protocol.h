@@ -38,12 +38,17 @@ struct Hello {
 struct Welcome {
   uint16_t version = kProtocolVersion;
   pxc_status status = PXC_OK;
-  std::array<uint32_t, kLastBatchOperation> mostEntries{};
+  std::array<uint32_t, 5> mostEntries{};  // of operations 1 to 5
 
   uint32_t mostEntriesOf(Operation operation) const {
-    return mostEntries.at(static_cast<uint32_t>(operation) - 1);
+    return mostEntries.at(
+        static_cast<uint32_t>(isRsaDecryption(operation) ? Operation::DecryptOaep : operation) - 1);
   }
 };
+
+// "PXCC", in place of a hello. It comes with one end of a new pair of sockets, which the daemon then takes as
+// a connection, and with its sender's credentials.
+constexpr std::array<uint8_t, 4> kConnectRequest = {'P', 'X', 'C', 'C'};
 
 constexpr size_t kMostGreetingSize = 256;
 Bytes encode(const Hello& hello);

@@ -23,6 +23,7 @@ enum class Operation : uint32_t {
   DecryptOaep = 3,
   EncryptCbc = 4,
   DecryptCbc = 5,
+  DecryptPkcs1 = 6,
   // Questions.
   Find = 32,
   List = 33,
@@ -43,12 +44,15 @@ enum class Operation : uint32_t {
   Stop = 128,
 };
 
-constexpr uint32_t kLastBatchOperation = 5;
+constexpr uint32_t kLastBatchOperation = 6;
 constexpr bool isBatch(Operation operation) {
   return operation >= Operation::SignRsa && static_cast<uint32_t>(operation) <= kLastBatchOperation;
 }
 constexpr bool isCbc(Operation operation) {
   return operation == Operation::EncryptCbc || operation == Operation::DecryptCbc;
+}
+constexpr bool isRsaDecryption(Operation operation) {
+  return operation == Operation::DecryptOaep || operation == Operation::DecryptPkcs1;
 }
 constexpr bool isChange(Operation operation) {
   return operation >= Operation::Import && operation <= Operation::Revoke;
@@ -70,7 +74,7 @@ constexpr uint32_t kMostPages = kMostParameterSize / sizeof(PageLabel);
 using Will = std::array<uint8_t, 16>;
 
 // Either side may find these, and they must not differ.
-constexpr const char* kOaepFailure = "the ciphertext does not decrypt with this key, hash and label";
+constexpr const char* kDecryptionFailure = "the ciphertext does not decrypt with this key and padding";
 constexpr const char* kTooLittleRoom = "the output has too little room; raise output_size";
 
 struct RequestHeader {

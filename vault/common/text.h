@@ -16,6 +16,13 @@ constexpr bool isKeyName(std::string_view name) {
          name.find_first_not_of(kAllowed) == std::string_view::npos;
 }
 
+// Another user's key is named OWNER/NAME.
+constexpr char kOwnerSeparator = '/';
+
+constexpr std::string_view withoutOwner(std::string_view name) {
+  return name.substr(name.find(kOwnerSeparator) + 1);
+}
+
 // Puts '?' for all but printable ASCII, since a library cannot know how its messages will be shown.
 inline void makePlain(std::span<char> text) {
   std::ranges::replace_if(

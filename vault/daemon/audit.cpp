@@ -4,10 +4,11 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <iostream>
+#include <filesystem>
+#include <fstream>
 #include <map>
 
-#include "vault/common/text.h"
+#include "vault/store/header.h"
 
 namespace pxc::vault {
 namespace {
@@ -37,6 +38,28 @@ std::string useLine(const Tally::Subject& subject, const Tally::Line& line) {
                   line.counts.done, line.counts.denied, line.counts.failed));
 }
 
+bool isVaultStore(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return false;
+  std::string start(kStoreMagic.size(), '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start == kStoreMagic;
+}
+
+File openAuditLog(const std::string& path) {
+  if (isVaultStore(path))
+    fail(PXC_ERROR_ARGUMENT, "{} is a vault's store, which a log would damage; choose another audit log",
+         path);
+  // Opening a pipe would otherwise wait for its reader.
+  File file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0600),
+            path);
+  if (file.descriptor() < 0 && errno == ENXIO)
+    fail(PXC_ERROR_IO, "cannot open the audit log {}: nothing reads it; start its reader first", path);
+  if (file.descriptor() < 0 || fcntl(file.descriptor(), F_SETFL, O_APPEND) != 0)
+    failSystem("open", "the audit log " + path);
+  return file;
+}
+
 }  // namespace
 
 size_t Tally::Hash::operator()(const Subject& subject) const {
@@ -56,17 +79,14 @@ Tally::Lines Tally::take() {
   return std::exchange(lines_, {});
 }
 
-AuditLog::AuditLog(std::string path, Metrics& metrics) : path_(std::move(path)), metrics_(metrics) {
-  reopen();
+AuditLog::AuditLog(std::string path, Metrics& metrics)
+    : path_(std::move(path)),
+      metrics_(metrics),
+      writer_(path_.empty() ? LogWriter::standardError() : std::make_shared<LogWriter>(openAuditLog(path_))) {
 }
 
 void AuditLog::reopen() {
-  const std::string name = path_.empty() ? "standard error" : "the audit log " + path_;
-  const int descriptor = path_.empty() ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)
-                                       : open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-  if (descriptor < 0) failSystem("open", name);
-  const std::lock_guard lock(mutex_);
-  file_.emplace(descriptor, name);
+  if (!path_.empty()) writer_->switchTo(openAuditLog(path_));
 }
 
 Tally& AuditLog::newTally() {
@@ -74,7 +94,18 @@ Tally& AuditLog::newTally() {
   return tallies_.emplace_back();
 }
 
-void AuditLog::record(std::string_view event, std::string_view fields) { write(auditLine(event, fields)); }
+void AuditLog::record(std::string_view event, std::string_view fields) {
+  writer_->post(auditLine(event, fields));
+}
+
+void AuditLog::recordChange(std::string_view event, std::string_view fields) {
+  try {
+    writer_->writeNow(auditLine(event, fields));
+  } catch (const Error& error) {
+    fail(error.status(), "the vault changed nothing, because it cannot write its audit log: {}",
+         error.what());
+  }
+}
 
 void AuditLog::flushTallies() {
   std::map<Tally::Subject, Tally::Line> merged;
@@ -88,24 +119,11 @@ void AuditLog::flushTallies() {
     }
   }
   lock.unlock();
-  std::string lines;
-  for (const auto& [subject, line] : merged) lines += useLine(subject, line);
-  if (!lines.empty()) write(lines);
-}
+  for (const auto& [subject, line] : merged) writer_->post(useLine(subject, line));
 
-// A full disk does not take the servers that depend on the vault down with it.
-void AuditLog::write(const std::string& lines) {
-  const std::lock_guard lock(mutex_);
-  try {
-    if (file_) file_->write(viewOf(lines));
-    isFailing_ = false;
-  } catch (const Error& error) {
-    ++metrics_.lostAuditWrites;
-    if (std::exchange(isFailing_, true)) return;
-    std::string reason = error.what();
-    makePlain(reason);
-    std::cerr << fmt::format("pixelcrypt-vault: warning: {}; its lines are being lost\n", reason);
-  }
+  const uint64_t lost = metrics_.lostAuditWrites = writer_->lostLines();
+  if (lost != reportedLosses_ && !writer_->failure())
+    record("lost", fmt::format(R"(,"lines":{})", reportedLosses_ = lost));
 }
 
 }  // namespace pxc::vault

@@ -7,6 +7,7 @@
 
 #include "core/owned.h"
 #include "vault/daemon/key_table.h"
+#include "vault/daemon/log_writer.h"
 #include "vault/daemon/metrics.h"
 
 namespace pxc::vault {
@@ -53,27 +54,29 @@ class Tally : public Pinned {
   Lines lines_;
 };
 
-// Any thread may call.
+// Any thread may call. None waits for the file for longer than LogWriter does.
 class AuditLog : public Pinned {
  public:
   // An empty path is standard error.
   AuditLog(std::string path, Metrics& metrics);
+  ~AuditLog() override { writer_->drain(); }
 
   Tally& newTally();
-  // The fields are JSON, each behind a comma.
+  // The fields are JSON, each behind a comma. It does not wait, and the line may be lost.
   void record(std::string_view event, std::string_view fields);
+  // Returns once the line is written, or else throws.
+  void recordChange(std::string_view event, std::string_view fields);
+  // For one thread.
   void flushTallies();
   // Throws, and keeps the old file, if it cannot.
   void reopen();
+  std::optional<std::string> failure() const { return writer_->failure(); }
 
  private:
-  void write(const std::string& lines);
-
   std::string path_;
   Metrics& metrics_;
-  std::mutex mutex_;
-  std::optional<File> file_;
-  bool isFailing_ = false;
+  std::shared_ptr<LogWriter> writer_;
+  uint64_t reportedLosses_ = 0;
   std::mutex talliesMutex_;
   std::deque<Tally> tallies_;
 };

@@ -16,13 +16,13 @@ constexpr Verdict kNoRoom{PXC_ERROR_LIMIT, kTooLittleRoom};
 
 // So whatever fits in a slot of the ring fits in one of the engine.
 static_assert(kMostEntries <= kSlotItems && kRingDataSize <= kSlotDataSize &&
-              kMostEntries * (kMostMaterial / 4) <= kSlotDataSize);
+              kMostEntries * (kMostMaterial / 4 + sizeof(Pkcs1Trailer)) <= kSlotDataSize);
 
 bool isFor(const KeyBinding& key, Operation operation) {
   const KeyKind kind = isCbc(operation)                    ? KeyKind::Aes
                        : operation == Operation::SignEcdsa ? KeyKind::P256
                                                            : KeyKind::Rsa;
-  const bool decrypts = operation == Operation::DecryptOaep || operation == Operation::DecryptCbc;
+  const bool decrypts = isRsaDecryption(operation) || operation == Operation::DecryptCbc;
   const uint32_t use = decrypts ? kUseDecrypt : operation == Operation::EncryptCbc ? kUseEncrypt : kUseSign;
   return key.kind == kind && (key.uses & use) != 0;
 }
@@ -32,9 +32,10 @@ Verdict admit(const HeldKey* key, const Peer& peer, Operation operation) {
   return isFor(key->record.wrapped.binding, operation) ? Verdict{} : kWrongUse;
 }
 
-uint32_t itemSizeFor(const KeyBinding& key, const Entry& entry) {
+uint32_t itemSizeFor(const KeyBinding& key, Operation operation, const Entry& entry) {
   if (key.kind == KeyKind::Aes) return entry.size == kCbcBlockSize ? 0 : entry.size;
-  return key.kind == KeyKind::P256 ? kEcdsaItemSize : key.size / 4;
+  if (key.kind == KeyKind::P256) return kEcdsaItemSize;
+  return key.size / 4 + (operation == Operation::DecryptPkcs1 ? uint32_t{sizeof(Pkcs1Trailer)} : 0);
 }
 
 Verdict verdictOn(ItemStatus status) {
@@ -59,6 +60,7 @@ Verdict BatchJob::fillItem(const HeldKey& key, const Entry& entry, const uint8_t
   const ByteView own(copy.data(), std::copy_n(input, entry.size, copy.data()));
   if (request_.operation == Operation::DecryptOaep)
     return encodeCiphertext(key.facts, request_.oaep, own, item);
+  if (request_.operation == Operation::DecryptPkcs1) return encodePkcs1Ciphertext(key.facts, own, item);
   if (entry.room < key.facts.modulus.size()) return kNoRoom;
   return encodeDigest(key.facts, request_.signing, own, item);
 }
@@ -79,7 +81,7 @@ void BatchJob::start(Ticket ticket) {
     }
     Message& message = messages_[i] = {key, admission};
     if (key == nullptr || admission.status != PXC_OK) continue;
-    const uint32_t size = itemSizeFor(key->record.wrapped.binding, entry);
+    const uint32_t size = itemSizeFor(key->record.wrapped.binding, request_.operation, entry);
     const MutableBytes item = MutableBytes(slot_.data).subspan(dataSize_, size);
     message.verdict = fillItem(*key, entry, input, item);
     if (message.verdict.status != PXC_OK || size == 0) continue;
@@ -102,9 +104,11 @@ Verdict BatchJob::deliver(const Message& message, MutableBytes room, uint32_t& s
     const std::optional<size_t> plaintextSize = removeOaep(message.key->facts, request_.oaep, message.item);
     if (!plaintextSize) return kBadCiphertext;
     result = result.first(*plaintextSize);
+  } else if (request_.operation == Operation::DecryptPkcs1) {
+    result = pkcs1MessageIn(result);
   }
   if (result.size() > room.size()) return kNoRoom;
-  if (request_.operation == Operation::DecryptOaep) {
+  if (isRsaDecryption(request_.operation)) {
     copySecret(room.data(), result);
   } else {
     std::ranges::copy(result, room.data());
@@ -141,7 +145,7 @@ void BatchJob::finish() {
     shared.results[i] = {message.verdict.status, size};
     if (firstReason == nullptr && message.verdict.status != PXC_OK) firstReason = message.verdict.reason;
   }
-  if (request_.operation == Operation::DecryptOaep) wipe({slot_.data, dataSize_});
+  if (isRsaDecryption(request_.operation)) wipe({slot_.data, dataSize_});
   count();
   ticket_->answerBatch(firstReason != nullptr ? firstReason : "");
   ticket_.reset();

@@ -1,4 +1,5 @@
-// The daemon's end of a client's socket, which is peeked at and never read.
+// The daemon's end of a client's socket, which is peeked at. A message is read only once its descriptors are
+// held.
 //
 // A client can attach descriptors to what it sends. They are closed by the thread that reads them or closes
 // this socket, and that can block for as long as the client likes, as with SO_LINGER.

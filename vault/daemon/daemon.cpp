@@ -99,9 +99,11 @@ void Daemon::checkServing() const {
 
 bool Daemon::isAskedToStop() const { return threads_->service.isAskedToStop; }
 
-bool Daemon::prepareToStop() { return threads_->service.tenancies.close(false); }
+bool Daemon::prepareToStop(bool force) { return threads_->service.tenancies.close(force); }
 
 void Daemon::reopenAuditLog() { threads_->service.audit.reopen(); }
+
+std::optional<std::string> Daemon::auditFailure() const { return threads_->service.audit.failure(); }
 
 DaemonStatus Daemon::status() const { return threads_->service.status(); }
 

@@ -27,9 +27,11 @@ class Daemon : public Pinned {
   void checkServing() const;
   // Whether a client has stopped it. It then serves until it is destroyed, but takes no shielded process.
   bool isAskedToStop() const;
-  // Likewise takes no more of them, unless there are some now.
-  bool prepareToStop();
+  // Takes no more shielded processes. Unless it is forced, it is false and changes nothing if there are some.
+  bool prepareToStop(bool force);
   void reopenAuditLog();
+  // Why the audit log is losing lines, if it is.
+  std::optional<std::string> auditFailure() const;
   DaemonStatus status() const;
 
  private:

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <thread>
 
+#include "vault/daemon/connector.h"
+
 namespace pxc::vault {
 namespace {
 
@@ -30,7 +32,8 @@ void sendWelcome(const File& socket, const Welcome& welcome, const File& memory,
       .msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
   auto* header = new (control.data()) cmsghdr{CMSG_LEN(sizeof descriptors), SOL_SOCKET, SCM_RIGHTS};
   std::memcpy(CMSG_DATA(header), descriptors.data(), sizeof descriptors);
-  if (sendmsg(socket.descriptor(), &message, MSG_NOSIGNAL) < 0) failSystem("greet", "a client");
+  if (sendmsg(socket.descriptor(), &message, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
+    failSystem("greet", "a client");
 }
 
 }  // namespace
@@ -50,7 +53,7 @@ Door::~Door() {
 
 void Door::turnAway(const File& socket, pxc_status status) {
   const Bytes refusal = encode(Welcome{.status = status});
-  send(socket.descriptor(), refusal.data(), refusal.size(), MSG_NOSIGNAL);
+  send(socket.descriptor(), refusal.data(), refusal.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
   ++service_.metrics.refusedConnections;
 }
 
@@ -61,36 +64,39 @@ std::optional<ClientSocket> Door::acceptNext() const {
   return ClientSocket(std::move(socket));
 }
 
-void Door::admit() {
-  std::optional<ClientSocket> socket = acceptNext();
-  // With no descriptor left, the listener would stay readable.
-  if (!socket) return std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  Peer peer = peerOf(socket->file());
+void Door::admit(ClientSocket socket) {
+  Peer peer = peerOf(socket.file());
   std::erase_if(users_, [](const auto& user) { return user.second.expired(); });
   std::weak_ptr<Share>& known = users_[peer.user];
   if (guests_.size() >= kMostConnections || static_cast<size_t>(known.use_count()) >= kMostConnectionsPerUser)
-    return turnAway(socket->file(), PXC_ERROR_LIMIT);
+    return turnAway(socket.file(), PXC_ERROR_LIMIT);
   std::shared_ptr<Share> share = known.lock();
   if (!share) known = share = std::make_shared<Share>();
 
   // One owner of the share, however many hold the place, so that the connection counts once.
   const auto place = std::make_shared<std::shared_ptr<Share>>(std::move(share));
-  socket->keep(place);
+  socket.keep(place);
   auto connection =
       std::make_shared<Connection>(std::move(peer), std::shared_ptr<Share>(place, place->get()));
-  events_.add(socket->file(), EPOLLIN | EPOLLRDHUP);
-  const int descriptor = socket->file().descriptor();
-  guests_.emplace(descriptor, Guest{std::move(*socket), std::move(connection)});
+  events_.add(socket.file(), EPOLLIN | EPOLLRDHUP);
+  const int descriptor = socket.file().descriptor();
+  guests_.emplace(descriptor, Guest{std::move(socket), std::move(connection)});
   ++service_.metrics.connections;
 }
 
 void Door::greet(const Guest& guest) {
   const File& socket = guest.socket.file();
   std::array<uint8_t, kMostGreetingSize> bytes{};
-  const ssize_t size = recv(socket.descriptor(), bytes.data(), bytes.size(), MSG_PEEK);
+  const ssize_t size = recv(socket.descriptor(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
   if (size < 0 && errno == EAGAIN) return;
   try {
-    const Hello hello = decodeHello(ByteView(bytes).first(size > 0 ? size : 0));
+    const ByteView message = ByteView(bytes).first(size > 0 ? size : 0);
+    if (std::ranges::equal(message, kConnectRequest)) {
+      std::optional<ClientSocket> offered = takeOfferedSocket(socket);
+      if (!offered) fail(PXC_ERROR_FORMAT, "the client offers no socket of its own");
+      return bestEffort([&] { admit(std::move(*offered)); });
+    }
+    const Hello hello = decodeHello(message);
     if (hello.oldestVersion > kProtocolVersion || hello.newestVersion < kProtocolVersion)
       fail(PXC_ERROR_VERSION, "the client speaks another version");
     const File memory = newRingMemory();
@@ -120,7 +126,11 @@ void Door::attend(std::chrono::milliseconds most) {
     const int descriptor = event.data.fd;
     const auto found = guests_.find(descriptor);
     if (found == guests_.end()) {
-      bestEffort([&] { admit(); });
+      bestEffort([&] {
+        if (std::optional<ClientSocket> socket = acceptNext()) return admit(std::move(*socket));
+        // With no descriptor left, the listener would stay readable.
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      });
     } else if (event.events == EPOLLIN && !found->second.connection->ring) {
       greet(found->second);
     } else {

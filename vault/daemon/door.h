@@ -28,7 +28,8 @@ class Door : public Pinned {
 
   // None if nobody waits, or no descriptor is left.
   std::optional<ClientSocket> acceptNext() const;
-  void admit();
+  // A client that offered the socket may still have it, so no call on it may rely on O_NONBLOCK.
+  void admit(ClientSocket socket);
   void greet(const Guest& guest);
   void turnAway(const File& socket, pxc_status status);
   void dismiss(int descriptor);

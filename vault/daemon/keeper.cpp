@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <thread>
 
 #include "vault/keys/clear_key.h"
 #include "vault/keys/name.h"
@@ -35,9 +34,9 @@ std::shared_ptr<const HeldKey> withGrantChanged(const HeldKey& key, Operation op
 
 const HeldKey& keyToChange(const KeyTable& table, const Peer& peer, Operation operation, const Order& order) {
   // The daemon's user could remove the whole store, and must be able to free a name or a place in it.
-  const HeldKey* any = table.withName(order.name);
-  if (any != nullptr && operation == Operation::Delete && peer.user == geteuid()) return *any;
-  const HeldKey& key = table.usableBy(peer, order.name);
+  const bool deletesAny = operation == Operation::Delete && peer.user == geteuid();
+  const HeldKey& key = table.resolve(peer, order.name, order.owner, deletesAny);
+  if (deletesAny) return key;
   const bool declines =
       operation == Operation::Revoke && order.grantee == Grantee::User && order.granteeId == peer.user;
   if (key.record.owner != peer.user && !declines)
@@ -76,16 +75,8 @@ KeyItem& Keeper::keyItem(uint32_t position) {
   return *new (slot_.data + offset) KeyItem{};
 }
 
-void Keeper::runItems(VaultOperation operation, uint32_t count) {
-  service_.engine.start(number_, operation, count);
-  while (!service_.engine.isDone(number_)) {
-    service_.engine.checkAlive();
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
-  }
-}
-
 void Keeper::runOneItem(VaultOperation operation) {
-  runItems(operation, 1);
+  service_.engine.run(number_, operation, 1);
   if (slot_.items[0].status != ItemStatus::Done)
     fail(PXC_ERROR_FORMAT, "the engine refused the key, with status {}",
          static_cast<uint32_t>(slot_.items[0].status));
@@ -111,7 +102,7 @@ void Keeper::load(std::span<const std::shared_ptr<const HeldKey>> keys) {
       keyItem(i).key = keys[i]->record.wrapped;
       slot_.items[i].key = *keys[i]->index;
     }
-    runItems(VaultOperation::Load, count);
+    service_.engine.run(number_, VaultOperation::Load, count);
     for (uint32_t i = 0; i < count; ++i) {
       if (slot_.items[i].status != ItemStatus::Done)
         fail(PXC_ERROR_AUTHENTICATION, "key '{}' is damaged; restore the store from a copy",
@@ -123,6 +114,7 @@ void Keeper::load(std::span<const std::shared_ptr<const HeldKey>> keys) {
 
 void Keeper::checkRoomFor(const Change& change, const KeyTable& table) const {
   checkKeyName(change.order.name);
+  if (change.order.owner) fail(PXC_ERROR_ARGUMENT, "a new key is its creator's; name it without an owner");
   if (table.withName(change.order.name) != nullptr)
     fail(PXC_ERROR_EXISTS, "there is a key '{}' already; choose another name, or delete it first",
          change.order.name);
@@ -163,11 +155,21 @@ std::shared_ptr<const HeldKey> Keeper::create(Change& change, const KeyTable& ta
   return key;
 }
 
-void Keeper::commit(KeyTable::Keys keys) {
+// The line comes first, so that no change is ever missing from the log.
+void Keeper::commit(KeyTable::Keys keys, const char* event, const std::string& fields) {
   auto table = std::make_shared<const KeyTable>(std::move(keys));
   std::vector<const KeyRecord*> records;
   for (const auto& key : table->keys()) records.push_back(&key->record);
-  store_.save(std::move(records), sealJobOn(service_.engine, number_));
+  bool mayBeLogged = false;
+  try {
+    store_.save(std::move(records), sealJobOn(service_.engine, number_), [&] {
+      mayBeLogged = true;
+      service_.audit.recordChange(event, fields);
+    });
+  } catch (const Error&) {
+    if (mayBeLogged) service_.audit.record("refused", fmt::format(R"(,"change":"{}"{})", event, fields));
+    throw;
+  }
   service_.keys.set(std::move(table));
 }
 
@@ -186,8 +188,7 @@ Bytes Keeper::make(Change& change, const KeyTable& table) {
       keys.push_back(withGrantChanged(*key, change.operation, change.order));
   }
   const std::string fields = changeFields(peer, change.operation, change.order, *key);
-  commit(std::move(keys));
-  service_.audit.record(operationName(change.operation), fields);
+  commit(std::move(keys), operationName(change.operation), fields);
   ++service_.metrics.changes;
   return answer;
 }

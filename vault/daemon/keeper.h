@@ -36,10 +36,9 @@ class Keeper : public Pinned {
   Bytes make(Change& change, const KeyTable& table);
   std::shared_ptr<const HeldKey> create(Change& change, const KeyTable& table);
   void checkRoomFor(const Change& change, const KeyTable& table) const;
-  void commit(KeyTable::Keys keys);
+  void commit(KeyTable::Keys keys, const char* event, const std::string& fields);
 
   KeyItem& keyItem(uint32_t position);
-  void runItems(VaultOperation operation, uint32_t count);
   void runOneItem(VaultOperation operation);
   std::shared_ptr<const uint32_t> freeIndex();
   void load(std::span<const std::shared_ptr<const HeldKey>> keys);

@@ -49,13 +49,21 @@ const HeldKey* KeyTable::withName(std::string_view name) const {
   return found != keys_.end() && nameOfHeld(*found) == name ? found->get() : nullptr;
 }
 
-const HeldKey& KeyTable::usableBy(const Peer& peer, std::string_view name) const {
+const HeldKey& KeyTable::resolve(const Peer& peer, std::string_view name, std::optional<uint32_t> owner,
+                                 bool seesAll) const {
   checkKeyName(name);
   const HeldKey* key = withName(name);
-  if (key == nullptr || !key->isUsableBy(peer)) {
+  if (key == nullptr || !(seesAll || key->isUsableBy(peer))) {
     fail(PXC_ERROR_NO_SUCH_KEY,
          "there is no key '{}' that user {} may use; see 'pixelcrypt-vault list', or have its owner grant it",
          name, peer.user);
+  }
+  // Anyone can take a free name, and grant that key to the peer.
+  const uint32_t actual = key->record.owner;
+  if (owner ? actual != *owner : actual != peer.user && actual != 0) {
+    fail(PXC_ERROR_NO_SUCH_KEY,
+         "key '{0}' belongs to user {1}, not to {2}; if that is the key you mean, name it {1}/{0}", name,
+         actual, owner ? fmt::format("user {}", *owner) : "you or root");
   }
   return *key;
 }

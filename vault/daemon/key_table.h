@@ -34,8 +34,10 @@ class KeyTable {
   // Null if there is none.
   const HeldKey* withId(pxc_vault_key id) const;
   const HeldKey* withName(std::string_view name) const;
-  // Throws PXC_ERROR_NO_SUCH_KEY, in the same words whether the key is missing or another's.
-  const HeldKey& usableBy(const Peer& peer, std::string_view name) const;
+  // With no owner, it must be the peer's own or root's. Throws PXC_ERROR_NO_SUCH_KEY, in the same words
+  // whether the key is missing or, unless the peer `seesAll`, one that it may not use.
+  const HeldKey& resolve(const Peer& peer, std::string_view name, std::optional<uint32_t> owner,
+                         bool seesAll = false) const;
 
  private:
   Keys keys_;

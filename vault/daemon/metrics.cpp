@@ -19,12 +19,13 @@ const char* batchName(size_t index) { return operationName(static_cast<Operation
 }  // namespace
 
 const char* operationName(Operation operation) {
-  static constexpr std::array<std::pair<Operation, const char*>, 19> kNames{{
+  static constexpr std::array<std::pair<Operation, const char*>, 20> kNames{{
       {Operation::SignRsa, "sign-rsa"},
       {Operation::SignEcdsa, "sign-ecdsa"},
       {Operation::DecryptOaep, "decrypt-oaep"},
       {Operation::EncryptCbc, "encrypt-cbc"},
       {Operation::DecryptCbc, "decrypt-cbc"},
+      {Operation::DecryptPkcs1, "decrypt-pkcs1"},
       {Operation::Find, "find"},
       {Operation::List, "list"},
       {Operation::Status, "status"},
@@ -103,7 +104,7 @@ std::string Metrics::text(const DaemonStatus& status) const {
                      refusedConnections);
   text += loneMetric("refused_requests_total", "Requests that were refused as a whole.", refusedRequests);
   text += loneMetric("changes_total", "Changes to the store.", changes);
-  text += loneMetric("lost_audit_writes_total", "Writes to the audit log that failed.", lostAuditWrites);
+  text += loneMetric("lost_audit_writes_total", "Lines of the audit log that were lost.", lostAuditWrites);
   text += loneMetric("shielded_processes", "Processes whose memory the vault seals.", status.shielded);
   text += loneMetric("sealed_pages_total", "Pages that were sealed for them.", sealedPages);
   text += loneMetric("opened_pages_total", "Pages that were opened for them.", openedPages);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/wire.h"
+#include "vault/common/text.h"
 #include "vault/keys/binding.h"
 
 namespace pxc::vault {
@@ -47,6 +48,10 @@ pxc_vault_oaep readOaep(WireReader& reader) {
 Order readOrder(WireReader& reader, const RequestHeader& header) {
   const ByteView name = reader.bytes(reader.number<uint8_t>());
   Order order{.name = {name.begin(), name.end()}};
+  if (const size_t slash = order.name.find(kOwnerSeparator); slash != std::string::npos) {
+    order.owner = numericId(order.name.substr(0, slash));
+    if (order.owner) order.name.erase(0, slash + 1);
+  }
   if (header.operation == Operation::Import || header.operation == Operation::Generate)
     order.type = enumOf(reader.number<uint8_t>(), PXC_VAULT_AES, PXC_VAULT_P256, "type of key");
   if (header.operation == Operation::Import) {
@@ -75,6 +80,7 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::DecryptOaep:
       request.oaep = readOaep(reader);
       break;
+    case Operation::DecryptPkcs1:
     case Operation::EncryptCbc:
     case Operation::DecryptCbc:
     case Operation::Status:

@@ -8,7 +8,8 @@ namespace pxc::vault {
 
 // The parameters of a question or a change. Each has only some of them.
 struct Order {
-  std::string name;  // not yet known to be a possible one
+  std::string name;               // not yet known to be a possible one
+  std::optional<uint32_t> owner;  // if the name had one in front
   pxc_vault_key_type type;
   uint32_t bits;
   KeyBinding binding;  // with no label, and a size of at most kMostMaterial

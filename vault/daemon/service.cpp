@@ -8,7 +8,7 @@ namespace {
 
 Welcome welcomeFor(const VaultEngine& engine) {
   Welcome welcome;
-  for (uint32_t number = 1; number <= kLastBatchOperation; ++number) {
+  for (uint32_t number = 1; number <= welcome.mostEntries.size(); ++number) {
     welcome.mostEntries.at(number - 1) =
         std::clamp(engine.itemsPerJob(engineOperationOf(static_cast<Operation>(number))), 1U, kMostEntries);
   }
@@ -19,8 +19,8 @@ Welcome welcomeFor(const VaultEngine& engine) {
 
 VaultOperation engineOperationOf(Operation operation) {
   static constexpr std::array<VaultOperation, kLastBatchOperation> kOperations = {
-      VaultOperation::RsaSign, VaultOperation::EcdsaSign, VaultOperation::RsaDecrypt,
-      VaultOperation::AesCbcEncrypt, VaultOperation::AesCbcDecrypt};
+      VaultOperation::RsaSign,       VaultOperation::EcdsaSign,     VaultOperation::RsaDecrypt,
+      VaultOperation::AesCbcEncrypt, VaultOperation::AesCbcDecrypt, VaultOperation::RsaDecryptPkcs1};
   return kOperations.at(static_cast<uint32_t>(operation) - 1);
 }
 
@@ -28,6 +28,7 @@ Service::Service(VaultEngine& vaultEngine, size_t workers, const std::string& au
     : engine(vaultEngine),
       welcome(welcomeFor(engine)),
       audit(auditLog, metrics),
+      tenancies(engine),
       scheduler(workers),
       device_(engine.device()),
       started_(std::time(nullptr)) {}

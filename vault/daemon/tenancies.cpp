@@ -33,6 +33,7 @@ void Tenancies::enrol(Connection& connection, const std::optional<Will>& will) {
     fail(PXC_ERROR_LIMIT, "a user has at most {} shielded processes; run fewer at once", kMostTenantsOfUser);
   std::vector<Estate> inherited = will ? spend(*will) : std::vector<Estate>();
   tenants_[&connection].reset();
+  engine_.holdWatchdog(true);
   connection.tenant.enrol(++lastOwner_, std::move(inherited));
 }
 
@@ -49,6 +50,7 @@ Will Tenancies::bequeath(const Connection& connection) {
 void Tenancies::leave(const Connection& connection) {
   const std::lock_guard lock(mutex_);
   tenants_.erase(&connection);
+  engine_.holdWatchdog(!tenants_.empty());
 }
 
 uint32_t Tenancies::count() const {

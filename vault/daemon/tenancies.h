@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/vault_engine.h"
 #include "vault/daemon/connection.h"
 
 namespace pxc::vault {
@@ -16,6 +17,9 @@ constexpr ptrdiff_t kMostTenantsOfUser = 240;
 
 class Tenancies {
  public:
+  // While there are any, it holds the engine's watchdog, since their memory is lost with its key.
+  explicit Tenancies(VaultEngine& engine) : engine_(engine) {}
+
   // Gives it an owner that nobody has had. A will adds what its maker had, and is spent.
   void enrol(Connection& connection, const std::optional<Will>& will);
   // Replaces the connection's earlier will, and lapses when that closes.
@@ -35,6 +39,7 @@ class Tenancies {
 
   std::vector<Estate> spend(const Will& will);
 
+  VaultEngine& engine_;
   mutable std::mutex mutex_;
   std::map<const Connection*, std::optional<Bequest>> tenants_;
   uint64_t lastOwner_ = 0;

@@ -27,7 +27,8 @@ Bytes RingWorker::keysAskedFor(const Request& question, const Peer& peer) const 
   Bytes answer;
   const std::shared_ptr<const KeyTable> table = service_.keys.get();
   if (question.operation == Operation::Find) {
-    appendDescription(answer, table->usableBy(peer, question.order.name).describedTo(peer));
+    appendDescription(answer,
+                      table->resolve(peer, question.order.name, question.order.owner).describedTo(peer));
   } else {
     for (auto key = table->firstAfter(question.order.name);
          key != table->keys().end() && answer.size() < kListPageSize; ++key) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "core/host_crypto.h"
 #include "core/secret.h"
@@ -100,6 +101,17 @@ Verdict placeEcdsaDigest(ByteView digest, MutableBytes item) {
   return {};
 }
 
+Verdict placeCiphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes number) {
+  if (ciphertext.size() > key.modulus.size() ||
+      (ciphertext.size() == key.modulus.size() &&
+       !std::ranges::lexicographical_compare(ciphertext, key.modulus))) {
+    return kBadCiphertext;
+  }
+  std::ranges::fill(number.first(number.size() - ciphertext.size()), 0);
+  std::ranges::copy(ciphertext, number.last(ciphertext.size()).begin());
+  return {};
+}
+
 uint8_t* appendDerInteger(uint8_t* to, ByteView number) {
   while (number.size() > 1 && number[0] == 0) number = number.subspan(1);
   const size_t signBytes = number[0] >> 7;
@@ -153,14 +165,21 @@ Verdict encodeCiphertext(const PublicFacts& key, const pxc_vault_oaep& oaep, Byt
   if (key.modulus.size() < 2 * hash->size + 2) {
     return {PXC_ERROR_ARGUMENT, "this key is too short for OAEP with that hash"};
   }
-  if (ciphertext.size() > key.modulus.size() ||
-      (ciphertext.size() == key.modulus.size() &&
-       !std::ranges::lexicographical_compare(ciphertext, key.modulus))) {
-    return kBadCiphertext;
-  }
-  std::ranges::fill(item.first(item.size() - ciphertext.size()), 0);
-  std::ranges::copy(ciphertext, item.last(ciphertext.size()).begin());
-  return {};
+  return placeCiphertext(key, ciphertext, item);
+}
+
+Verdict encodePkcs1Ciphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes item) {
+  if (key.type != PXC_VAULT_RSA) return {PXC_ERROR_DENIED, "only a plain RSA key decrypts with PKCS#1 v1.5"};
+  const Pkcs1Trailer trailer{static_cast<uint32_t>(key.modulus.size())};
+  std::memcpy(item.last(sizeof trailer).data(), &trailer, sizeof trailer);
+  return placeCiphertext(key, ciphertext, item.first(item.size() - sizeof trailer));
+}
+
+ByteView pkcs1MessageIn(ByteView item) {
+  Pkcs1Trailer trailer{};
+  std::memcpy(&trailer, item.last(sizeof trailer).data(), sizeof trailer);
+  const ByteView number = item.first(item.size() - sizeof trailer);
+  return number.last(std::min<size_t>(trailer.size, number.size()));
 }
 
 std::optional<size_t> removeOaep(const PublicFacts& key, const pxc_vault_oaep& oaep, MutableBytes item) {

@@ -26,7 +26,12 @@ Verdict encodeDigest(const PublicFacts& key, const pxc_vault_signing& signing, B
 size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
                       std::span<uint8_t, kMostEcdsaDerSize> signature);
 
-constexpr Verdict kBadCiphertext{PXC_ERROR_PADDING, kOaepFailure};
+constexpr Verdict kBadCiphertext{PXC_ERROR_PADDING, kDecryptionFailure};
+
+// Fills the item of an RsaDecryptPkcs1, which has its trailer. It refuses a ciphertext as the next one does.
+Verdict encodePkcs1Ciphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes item);
+// After the RsaDecryptPkcs1.
+ByteView pkcs1MessageIn(ByteView item);
 
 // Checks the key and the parameters as encodeDigest() does, and fills the item of an RsaDecrypt. A ciphertext
 // that is too long or not below the modulus is kBadCiphertext.

@@ -62,6 +62,20 @@ struct CrtNumbers {
   }
 };
 
+template <typename Material>
+auto exponentHashIn(Material material) {
+  return material.subspan(material.size() / 2 + offsetof(RsaShare, coefficient), sizeof(Digest));
+}
+
+// Of d as the key has it, since other implementations hash that one, and it cannot be told from the primes.
+void hashExponent(const EVP_PKEY* key, const BIGNUM* exponent, MutableBytes hash) {
+  Secret bytes(std::max(EVP_PKEY_get_size(key), BN_num_bytes(exponent)));
+  BN_bn2binpad(exponent, bytes.bytes().data(), static_cast<int>(bytes.view().size()));
+  checkOpenSsl(
+      EVP_Digest(bytes.view().data(), bytes.view().size(), hash.data(), nullptr, EVP_sha256(), nullptr),
+      "hash a private exponent");
+}
+
 BigNumber lessOne(const BigNumber& number) {
   BigNumber less = secretNumber();
   checkOpenSsl(BN_sub(less.get(), number.get(), BN_value_one()), "subtract");
@@ -82,7 +96,15 @@ Secret rsaMaterialOf(const EVP_PKEY* key) {
          "this RSA key has a prime of {} bits, and the vault takes up to {}; make a new key", bits,
          8 * kChunkSize * kMostChunks);
   }
-  return crt.material(chunks);
+  Secret material = crt.material(chunks);
+  hashExponent(key, number(OSSL_PKEY_PARAM_RSA_D).get(), exponentHashIn(material.bytes()));
+  return material;
+}
+
+ByteView rejectionKeyOf(ByteView material) {
+  const ByteView hash = exponentHashIn(material);
+  const bool isKnown = CRYPTO_memcmp(hash.data(), Digest().data(), hash.size()) != 0;
+  return isKnown ? hash : material.subspan(offsetof(RsaShare, exponent), kChunkSize);
 }
 
 OpenSslKey rsaKeyOf(ByteView material, uint32_t publicExponent) {
@@ -107,7 +129,8 @@ OpenSslKey rsaKeyOf(ByteView material, uint32_t publicExponent) {
   ERR_clear_error();
   if (!derived) return nullptr;
 
-  const Secret expected = crt.material(half / sizeof(RsaShare));
+  Secret expected = crt.material(half / sizeof(RsaShare));
+  copySecret(exponentHashIn(expected.bytes()).data(), exponentHashIn(material));
   if (CRYPTO_memcmp(expected.view().data(), material.data(), material.size()) != 0) return nullptr;
   return rsaKeyFrom({{OSSL_PKEY_PARAM_RSA_N, n.get()},
                      {OSSL_PKEY_PARAM_RSA_E, e.get()},

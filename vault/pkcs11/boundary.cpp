@@ -26,6 +26,11 @@ CK_RV resultOf(pxc_status status) {
 
 }  // namespace
 
+void report(std::string_view message) noexcept {
+  // NOLINTNEXTLINE(cert-err33-c)
+  std::fprintf(stderr, "pixelcrypt-pkcs11: %s\n", vault::plainMessageOf(message).data());
+}
+
 CK_RV resultOfException() noexcept {
   try {
     throw;
@@ -33,8 +38,7 @@ CK_RV resultOfException() noexcept {
     return refusal.result;
   } catch (const Error& error) {
     if (error.status() == PXC_ERROR_PADDING) return CKR_ENCRYPTED_DATA_INVALID;
-    // NOLINTNEXTLINE(cert-err33-c)
-    std::fprintf(stderr, "pixelcrypt-pkcs11: %s\n", vault::plainMessageOf(error.what()).data());
+    report(error.what());
     return resultOf(error.status());
   } catch (const std::bad_alloc&) {
     return CKR_HOST_MEMORY;

@@ -1,10 +1,14 @@
 // Turns the module's functions, which throw, into the standard's, which return a result.
 #pragma once
 
+#include <string_view>
+
 #include "vault/pkcs11/cryptoki.h"
 
 namespace pxc::pkcs11 {
 
+// On standard error.
+void report(std::string_view message) noexcept;
 // The result for the exception that is being handled. A result cannot say what is wrong with the daemon, so
 // that goes to standard error.
 CK_RV resultOfException() noexcept;

@@ -60,8 +60,7 @@ Parameters parametersOf(const CK_MECHANISM& request) {
 
 const Mechanism& mechanismFor(const CK_MECHANISM& request, const pxc_vault_key_info& key, CK_FLAGS purpose) {
   const Mechanism& mechanism = findMechanism(request.mechanism);
-  require((mechanism.info().flags & purpose) != 0, CKR_MECHANISM_INVALID);
-  const CK_RV objection = mechanism.suits(key);
+  const CK_RV objection = mechanism.suits(key, purpose);
   require(objection == CKR_OK, objection);
   return mechanism;
 }
@@ -71,12 +70,14 @@ const Mechanism& mechanismFor(const CK_MECHANISM& request, const pxc_vault_key_i
 CK_MECHANISM_INFO Mechanism::info() const {
   if (scheme == Scheme::Ecdsa)
     return {256, 256, CKF_SIGN | CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS};
+  if (type == CKM_RSA_PKCS) return {1024, 4096, CKF_SIGN | CKF_DECRYPT};
   return {1024, 4096, (scheme == Scheme::Oaep ? CKF_DECRYPT : CKF_SIGN)};
 }
 
-CK_RV Mechanism::suits(const pxc_vault_key_info& key) const {
+CK_RV Mechanism::suits(const pxc_vault_key_info& key, CK_FLAGS purpose) const {
+  if ((info().flags & purpose) == 0) return CKR_MECHANISM_INVALID;
   if ((scheme == Scheme::Ecdsa) != (key.type == PXC_VAULT_P256)) return CKR_KEY_TYPE_INCONSISTENT;
-  if ((key.uses & (scheme == Scheme::Oaep ? PXC_VAULT_USE_DECRYPT : PXC_VAULT_USE_SIGN)) == 0)
+  if ((key.uses & (purpose == CKF_DECRYPT ? PXC_VAULT_USE_DECRYPT : PXC_VAULT_USE_SIGN)) == 0)
     return CKR_KEY_FUNCTION_NOT_PERMITTED;
   return key.type == PXC_VAULT_RSA_PSS && scheme != Scheme::Pss ? CKR_MECHANISM_INVALID : CKR_OK;
 }
@@ -107,18 +108,21 @@ pxc_vault_signing signingOf(const CK_MECHANISM& request, const pxc_vault_key_inf
           .salt_size = static_cast<int32_t>(pss.sLen)};
 }
 
-pxc_vault_oaep oaepOf(const CK_MECHANISM& request, const pxc_vault_key_info& key) {
-  mechanismFor(request, key, CKF_DECRYPT);
+std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request, const pxc_vault_key_info& key) {
+  if (mechanismFor(request, key, CKF_DECRYPT).scheme == Scheme::Pkcs1) {
+    require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
+    return std::nullopt;
+  }
   const auto oaep = parametersOf<CK_RSA_PKCS_OAEP_PARAMS>(request);
   // Some programs, pkcs11-tool among them, give no source for an empty label.
   require(oaep.ulSourceDataLen == 0 ? oaep.source == 0 || oaep.source == CKZ_DATA_SPECIFIED
                                     : oaep.source == CKZ_DATA_SPECIFIED && oaep.pSourceData != nullptr,
           CKR_MECHANISM_PARAM_INVALID);
   require(oaep.ulSourceDataLen <= vault::kMostLabelSize, CKR_MECHANISM_PARAM_INVALID);
-  return {.hash = hashNumbered(oaep.hashAlg, &HashNumbers::asDigest),
-          .mgf1_hash = hashNumbered(oaep.mgf, &HashNumbers::asMask),
-          .label = static_cast<const uint8_t*>(oaep.pSourceData),
-          .label_size = oaep.ulSourceDataLen};
+  return pxc_vault_oaep{.hash = hashNumbered(oaep.hashAlg, &HashNumbers::asDigest),
+                        .mgf1_hash = hashNumbered(oaep.mgf, &HashNumbers::asMask),
+                        .label = static_cast<const uint8_t*>(oaep.pSourceData),
+                        .label_size = oaep.ulSourceDataLen};
 }
 
 }  // namespace pxc::pkcs11

@@ -1,13 +1,13 @@
 #include "vault/pkcs11/object.h"
 
-#include <openssl/core_names.h>
+#include <openssl/asn1.h>
 #include <openssl/objects.h>
 
 #include <array>
 
+#include "core/error.h"
 #include "vault/common/der.h"
 #include "vault/pkcs11/mechanisms.h"
-#include "vault/plugin/check.h"
 #include "vault/plugin/keyring.h"
 
 namespace pxc::pkcs11 {
@@ -16,27 +16,36 @@ namespace {
 constexpr std::array kRsaSecrets = {CKA_PRIVATE_EXPONENT, CKA_PRIME_1,    CKA_PRIME_2,
                                     CKA_EXPONENT_1,       CKA_EXPONENT_2, CKA_COEFFICIENT};
 
-Bytes rsaNumber(const EVP_PKEY* key, const char* name) {
-  BIGNUM* found = nullptr;
-  plugin::requireOpenSsl(EVP_PKEY_get_bn_param(key, name, &found) == 1, "read an RSA public key");
-  const Owned<BIGNUM, BN_free> number(found);
-  Bytes bytes(BN_num_bytes(number.get()));
-  BN_bn2bin(number.get(), bytes.data());
-  return bytes;
+// Takes an element off the front, and returns its contents. The public key is not read through EVP, whose
+// keys behave otherwise once the program has made an engine its default.
+ByteView takeContents(ByteView& der, int expectedTag) {
+  const uint8_t* contents = der.data();
+  long size = 0;
+  int tag = 0;
+  int tagClass = 0;
+  constexpr int kMalformed = 0x80;
+  if ((ASN1_get_object(&contents, &size, &tag, &tagClass, std::ssize(der)) & kMalformed) != 0 ||
+      tag != expectedTag || size == 0)
+    fail(PXC_ERROR_FORMAT, "its public key is malformed");
+  der = der.subspan(contents - der.data() + size);
+  return viewOf(contents, size);
+}
+
+// The subjectPublicKey of a SubjectPublicKeyInfo.
+ByteView keyBitsOf(ByteView info) {
+  ByteView fields = takeContents(info, V_ASN1_SEQUENCE);
+  takeContents(fields, V_ASN1_SEQUENCE);
+  return takeContents(fields, V_ASN1_BIT_STRING).subspan(1);
+}
+
+ByteView takeUnsigned(ByteView& der) {
+  const ByteView number = takeContents(der, V_ASN1_INTEGER);
+  return number.subspan(number[0] == 0 ? 1 : 0);
 }
 
 Bytes curveInDer() {
   const ASN1_OBJECT* curve = OBJ_nid2obj(NID_X9_62_prime256v1);
   return vault::derElement(V_ASN1_OBJECT, viewOf(OBJ_get0_data(curve), OBJ_length(curve)));
-}
-
-Bytes pointInDer(const EVP_PKEY* key) {
-  std::array<uint8_t, 65> point{};
-  size_t size = 0;
-  plugin::requireOpenSsl(EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY,
-                                                         point.data(), point.size(), &size) == 1,
-                         "read an EC public key");
-  return vault::derElement(V_ASN1_OCTET_STRING, {point.data(), size});
 }
 
 }  // namespace
@@ -65,13 +74,14 @@ void Object::describeKey() {
 }
 
 void Object::describePublicNumbers() {
-  const plugin::PublicKey publicKey = plugin::publicKeyOf(nullptr, key_);
+  ByteView bits = keyBitsOf(plugin::encodedPublicKey(key_));
   if (key_.type == PXC_VAULT_P256) {
     attributes_[CKA_EC_PARAMS] = curveInDer();
-    attributes_[CKA_EC_POINT] = pointInDer(publicKey.get());
+    attributes_[CKA_EC_POINT] = vault::derElement(V_ASN1_OCTET_STRING, bits);
   } else {
-    attributes_[CKA_MODULUS] = rsaNumber(publicKey.get(), OSSL_PKEY_PARAM_RSA_N);
-    attributes_[CKA_PUBLIC_EXPONENT] = rsaNumber(publicKey.get(), OSSL_PKEY_PARAM_RSA_E);
+    ByteView numbers = takeContents(bits, V_ASN1_SEQUENCE);
+    setBytes(CKA_MODULUS, takeUnsigned(numbers));
+    setBytes(CKA_PUBLIC_EXPONENT, takeUnsigned(numbers));
     setNumber(CKA_MODULUS_BITS, key_.bits);
   }
 }
@@ -79,11 +89,12 @@ void Object::describePublicNumbers() {
 void Object::describePrivateUses() {
   std::vector<CK_MECHANISM_TYPE> allowed;
   for (const Mechanism& mechanism : mechanisms()) {
-    if (mechanism.suits(key_) == CKR_OK) allowed.push_back(mechanism.type);
+    if (mechanism.suits(key_, CKF_SIGN) == CKR_OK || mechanism.suits(key_, CKF_DECRYPT) == CKR_OK)
+      allowed.push_back(mechanism.type);
   }
   setBytes(CKA_ALLOWED_MECHANISMS, bytesOf(allowed));
   setFlags({CKA_SIGN}, (key_.uses & PXC_VAULT_USE_SIGN) != 0);
-  setFlags({CKA_DECRYPT}, findMechanism(CKM_RSA_PKCS_OAEP).suits(key_) == CKR_OK);
+  setFlags({CKA_DECRYPT}, findMechanism(CKM_RSA_PKCS_OAEP).suits(key_, CKF_DECRYPT) == CKR_OK);
   setFlags({CKA_SENSITIVE}, true);
   setFlags({CKA_EXTRACTABLE, CKA_SIGN_RECOVER, CKA_UNWRAP, CKA_WRAP_WITH_TRUSTED, CKA_ALWAYS_AUTHENTICATE},
            false);

@@ -59,20 +59,20 @@ bool Signing::finish(const plugin::Keyring& keyring, ByteView lastPart, Output<C
 }
 
 Decryption::Decryption(const CK_MECHANISM& request, const pxc_vault_key_info& key)
-    : key_(key.key),
-      oaep_(oaepOf(request, key)),
-      label_(oaep_.label, oaep_.label + oaep_.label_size),
-      modulusSize_(divideUp(key.bits, 8)) {}
+    : key_(key.key), oaep_(oaepOf(request, key)), modulusSize_(divideUp(key.bits, 8)) {
+  if (oaep_) label_.assign(oaep_->label, oaep_->label + oaep_->label_size);
+}
 
 bool Decryption::finish(const plugin::Keyring& keyring, ByteView ciphertext,
                         Output<CK_BYTE> plaintext) const {
   require(ciphertext.size() == modulusSize_, CKR_ENCRYPTED_DATA_LEN_RANGE);
   if (plaintext.buffer == nullptr) return plaintext.makeRoom(modulusSize_);
-  pxc_vault_oaep oaep = oaep_;
+  pxc_vault_oaep oaep = oaep_.value_or(pxc_vault_oaep{});
   oaep.label = label_.data();
   // A buffer that is too small must be answered with the exact length, which only decrypting tells.
   Plaintext whole;
-  plaintext.put({whole.bytes.data(), keyring.decrypt(key_, oaep, ciphertext, whole.bytes)});
+  plaintext.put({whole.bytes.data(), oaep_ ? keyring.decrypt(key_, oaep, ciphertext, whole.bytes)
+                                           : keyring.decryptPkcs1(key_, ciphertext, whole.bytes)});
   return true;
 }
 

@@ -36,7 +36,7 @@ class Decryption {
 
  private:
   pxc_vault_key key_;
-  pxc_vault_oaep oaep_;
+  std::optional<pxc_vault_oaep> oaep_;  // none for PKCS#1 v1.5
   Bytes label_;
   size_t modulusSize_;
 };

@@ -4,6 +4,9 @@
 
 #include <cstdlib>
 
+#include "core/error.h"
+#include "vault/pkcs11/boundary.h"
+
 namespace pxc::pkcs11 {
 namespace {
 
@@ -69,19 +72,28 @@ void Token::logOut() {
   loggedIn_ = false;
 }
 
+CK_OBJECT_HANDLE Token::handleOf(const pxc_vault_key_info& key, CK_OBJECT_CLASS half) {
+  CK_OBJECT_HANDLE& handle = handles_[{key.key, half}];
+  if (handle == CK_INVALID_HANDLE) {
+    objects_.emplace_back(key, half);
+    handle = objects_.size();
+  }
+  return handle;
+}
+
 std::deque<CK_OBJECT_HANDLE> Token::search(std::span<const CK_ATTRIBUTE> wanted) {
   const std::vector<pxc_vault_key_info> keys = keyring().list();
   const std::scoped_lock lock(mutex_);
   std::deque<CK_OBJECT_HANDLE> found;
   for (const pxc_vault_key_info& key : keys) {
     if (!hasTrustedOwner(key)) continue;
-    for (const CK_OBJECT_CLASS half : {CKO_PRIVATE_KEY, CKO_PUBLIC_KEY}) {
-      CK_OBJECT_HANDLE& handle = handles_[{key.key, half}];
-      if (handle == CK_INVALID_HANDLE) {
-        objects_.emplace_back(key, half);
-        handle = objects_.size();
+    try {
+      for (const CK_OBJECT_CLASS half : {CKO_PRIVATE_KEY, CKO_PUBLIC_KEY}) {
+        const CK_OBJECT_HANDLE handle = handleOf(key, half);
+        if (objects_[handle - 1].matches(wanted)) found.push_back(handle);
       }
-      if (objects_[handle - 1].matches(wanted)) found.push_back(handle);
+    } catch (const Error& error) {
+      report(fmt::format("key '{}' is left out: {}", key.name, error.what()));
     }
   }
   return found;

@@ -43,12 +43,15 @@ class Token {
   void logIn();
   void logOut();
 
-  // Asks the vault anew. A key keeps its handles, even if it is gone for a while.
+  // Asks the vault anew. A key keeps its handles, even if it is gone for a while. One that cannot be
+  // described is left out.
   std::deque<CK_OBJECT_HANDLE> search(std::span<const CK_ATTRIBUTE> wanted);
   // It lasts as long as the token.
   const Object& object(CK_OBJECT_HANDLE handle, CK_RV ifInvalid) const;
 
  private:
+  CK_OBJECT_HANDLE handleOf(const pxc_vault_key_info& key, CK_OBJECT_CLASS half);
+
   const pid_t process_ = getpid();
   std::unique_ptr<plugin::Keyring> keyring_ = std::make_unique<plugin::Keyring>(nullptr);
 

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "vault/client/check.h"
+#include "vault/client/client.h"
 #include "vault/plugin/check.h"
 
 namespace pxc::plugin {
@@ -47,6 +48,8 @@ Keyring::Keyring(const pxc_vault_options* options) {
   vault_.reset(vault);
 }
 
+void Keyring::keepConnector() { vault_->keepConnector(); }
+
 pxc_vault_key_info Keyring::find(const std::string& name) const {
   pxc_vault_key_info key{.struct_size = sizeof key};
   checkVault(pxc_vault_find(vault_.get(), name.c_str(), &key));
@@ -75,6 +78,12 @@ size_t Keyring::decrypt(pxc_vault_key key, pxc_vault_oaep oaep, ByteView ciphert
   oaep.struct_size = sizeof oaep;
   pxc_vault_message message = messageFor(key, ciphertext, plaintext);
   checkVault(pxc_vault_decrypt(vault_.get(), &oaep, &message, 1));
+  return message.output_size;
+}
+
+size_t Keyring::decryptPkcs1(pxc_vault_key key, ByteView ciphertext, MutableBytes plaintext) const {
+  pxc_vault_message message = messageFor(key, ciphertext, plaintext);
+  checkVault(pxc_vault_decrypt_pkcs1(vault_.get(), &message, 1));
   return message.output_size;
 }
 

@@ -21,11 +21,15 @@ class Keyring {
  public:
   explicit Keyring(const pxc_vault_options* options);
 
+  // As Client's.
+  void keepConnector();
+
   pxc_vault_key_info find(const std::string& name) const;
   std::vector<pxc_vault_key_info> list() const;
-  // These two return how much they wrote.
+  // These return how much they wrote.
   size_t sign(pxc_vault_key key, pxc_vault_signing signing, ByteView digest, MutableBytes signature) const;
   size_t decrypt(pxc_vault_key key, pxc_vault_oaep oaep, ByteView ciphertext, MutableBytes plaintext) const;
+  size_t decryptPkcs1(pxc_vault_key key, ByteView ciphertext, MutableBytes plaintext) const;
 
  private:
   Owned<pxc_vault, pxc_vault_destroy> vault_;

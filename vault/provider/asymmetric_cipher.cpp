@@ -1,4 +1,4 @@
-// RSA-OAEP decryption.
+// RSA decryption.
 #include <openssl/core_names.h>
 #include <openssl/rsa.h>
 
@@ -11,20 +11,27 @@ namespace pxc::provider {
 namespace {
 
 pxc_vault_oaep oaepOf(const Operation& operation) {
-  const int padding = operation.number(OSSL_ASYM_CIPHER_PARAM_PAD_MODE);
-  if (padding == RSA_PKCS1_WITH_TLS_PADDING) {
-    fail(PXC_ERROR_UNSUPPORTED,
-         "the vault refuses PKCS#1 v1.5 decryption, and so TLS's RSA key exchange; offer only ECDHE ciphers");
-  }
-  if (padding != RSA_PKCS1_OAEP_PADDING) {
-    fail(PXC_ERROR_UNSUPPORTED, "the vault refuses {} decryption; use OAEP (rsa_padding_mode:oaep)",
-         padding == RSA_PKCS1_PADDING ? "PKCS#1 v1.5" : "raw RSA");
-  }
   const ByteView label = operation.bytes(OSSL_ASYM_CIPHER_PARAM_OAEP_LABEL);
   return {.hash = operation.hash(OSSL_ASYM_CIPHER_PARAM_OAEP_DIGEST),
           .mgf1_hash = operation.hash(OSSL_ASYM_CIPHER_PARAM_MGF1_DIGEST),
           .label = label.data(),
           .label_size = label.size()};
+}
+
+// A caller cannot turn implicit rejection off, as OpenSSL's own code lets it.
+size_t decryptInVault(const Operation& operation, pxc_vault_key key, ByteView ciphertext,
+                      MutableBytes plaintext) {
+  const plugin::Keyring& keyring = operation.provider().keyring();
+  switch (operation.number(OSSL_ASYM_CIPHER_PARAM_PAD_MODE)) {
+    case RSA_PKCS1_OAEP_PADDING:
+      return keyring.decrypt(key, oaepOf(operation), ciphertext, plaintext);
+    case RSA_PKCS1_PADDING:
+      return keyring.decryptPkcs1(key, ciphertext, plaintext);
+    case RSA_PKCS1_WITH_TLS_PADDING:
+      fail(PXC_ERROR_UNSUPPORTED, "the vault refuses TLS's RSA key exchange; offer only ECDHE ciphers");
+    default:
+      fail(PXC_ERROR_UNSUPPORTED, "the vault refuses raw RSA decryption; use OAEP (rsa_padding_mode:oaep)");
+  }
 }
 
 int decrypt(void* context, uint8_t* plaintext, size_t* size, size_t room, const uint8_t* ciphertext,
@@ -35,8 +42,7 @@ int decrypt(void* context, uint8_t* plaintext, size_t* size, size_t room, const 
       return transformOnHost<EVP_PKEY_decrypt>(context, plaintext, size, room, ciphertext, ciphertextSize);
     *size = plaintext == nullptr
                 ? operation.largestOutput()
-                : operation.provider().keyring().decrypt(*key, oaepOf(operation),
-                                                         {ciphertext, ciphertextSize}, {plaintext, room});
+                : decryptInVault(operation, *key, {ciphertext, ciphertextSize}, {plaintext, room});
     return 1;
   });
 }
@@ -60,7 +66,7 @@ const OSSL_ALGORITHM* asymmetricCiphers() {
       PXC_DISPATCH(ASYM_CIPHER_SETTABLE_CTX_PARAMS, asym_cipher_settable_ctx_params, listSettable),
       OSSL_DISPATCH{}};
   static const std::array<OSSL_ALGORITHM, 2> kAlgorithms = {
-      {{kOperationName, "provider=pixelcrypt", kFunctions.data(), "RSA-OAEP in the pixelcrypt vault"}}};
+      {{kOperationName, "provider=pixelcrypt", kFunctions.data(), "RSA decryption in the pixelcrypt vault"}}};
   return kAlgorithms.data();
 }
 

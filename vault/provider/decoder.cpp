@@ -46,9 +46,22 @@ struct DerPrefix : Pinned {
   size_t size = 0;
 };
 
+// A reference pins its key by the hash, so whose key it is does not matter.
+pxc_vault_key_info findAnyOwners(const Provider& provider, const std::string& name) {
+  try {
+    return findKey(provider, name);
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_NO_SUCH_KEY) throw;
+    for (const pxc_vault_key_info& key : provider.keyring().list()) {
+      if (key.name == name) return key;
+    }
+    throw;
+  }
+}
+
 // Throws unless the vault has the very key that the reference was made for.
 pxc_vault_key_info resolve(const Provider& provider, const vault::Reference& reference) {
-  const pxc_vault_key_info found = findKey(provider, reference.keyName);
+  const pxc_vault_key_info found = findAnyOwners(provider, reference.keyName);
   plugin::Hasher hasher(provider.library(), vault::knownHash(PXC_VAULT_SHA256).name);
   hasher.update(plugin::encodedPublicKey(found));
   if (hasher.finish() != reference.publicKeyHash) {

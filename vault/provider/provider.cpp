@@ -71,7 +71,7 @@ void Provider::connect(const OSSL_DISPATCH* core) {
   const auto readSettings = OSSL_FUNC_core_get_params(coreFunction(core, OSSL_FUNC_CORE_GET_PARAMS));
   plugin::requireOpenSsl(readSettings(handle_, settings.data()) == 1, "read the provider's configuration");
   if (deadline != nullptr) options.deadline_ms = parseDeadline(deadline);
-  keyring_.emplace(&options);
+  keyring_.emplace(&options).keepConnector();
 }
 
 const plugin::Keyring& Provider::keyring() const {

@@ -1,4 +1,4 @@
-// Opens URIs of the form pixelcrypt:NAME, each of which holds one key.
+// Opens URIs of the form pixelcrypt:NAME or pixelcrypt:OWNER/NAME, each of which holds one key.
 #include <openssl/core_names.h>
 #include <openssl/params.h>
 #include <openssl/store.h>
@@ -24,9 +24,9 @@ struct OpenUri {
 std::string keyNameIn(const std::string& uri) {
   const size_t colon = uri.find(':');
   if (colon == std::string::npos || strcasecmp(uri.substr(0, colon).c_str(), vault::kUriScheme) != 0 ||
-      !vault::isKeyName(uri.substr(colon + 1))) {
+      !vault::isKeyName(vault::withoutOwner(uri.substr(colon + 1)))) {
     fail(PXC_ERROR_ARGUMENT,
-         "that is not the URI of a vault key; write pixelcrypt:NAME, "
+         "that is not the URI of a vault key; write pixelcrypt:NAME or pixelcrypt:OWNER/NAME, "
          "with a name from 'pixelcrypt-vault list'");
   }
   return uri.substr(colon + 1);

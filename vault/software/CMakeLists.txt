@@ -1,2 +1,2 @@
-add_library(pxc_vault_software STATIC aead.cpp engine.cpp loaded_key.cpp page_key.cpp wrapping.cpp)
+add_library(pxc_vault_software STATIC aead.cpp engine.cpp implicit_rejection.cpp loaded_key.cpp page_key.cpp wrapping.cpp)
 target_link_libraries(pxc_vault_software PUBLIC pxc_vault_keys)

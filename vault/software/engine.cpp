@@ -15,10 +15,12 @@ namespace {
 
 class SoftwareEngine final : public VaultEngine {
  public:
-  SoftwareEngine(ByteView masterKey, ByteView pageKey)
-      : masterKey_(Secret::copyOf(masterKey)),
-        pageKey_(pageKey),
-        slots_(std::max(8U, 2 * std::thread::hardware_concurrency())) {}
+  explicit SoftwareEngine(const VaultKeys& keys)
+      : masterKey_(Secret::copyOf(keys.master)),
+        pageKey_(keys.page),
+        slots_(std::max(8U, 2 * std::thread::hardware_concurrency())) {
+    if (!keys.nextMaster.empty()) nextMasterKey_ = Secret::copyOf(keys.nextMaster);
+  }
 
   const char* name() const override { return "software"; }
   std::string device() const override {
@@ -40,6 +42,7 @@ class SoftwareEngine final : public VaultEngine {
         return 64;
       case VaultOperation::RsaSign:
       case VaultOperation::RsaDecrypt:
+      case VaultOperation::RsaDecryptPkcs1:
         return 4;
       default:
         return 8;
@@ -49,14 +52,14 @@ class SoftwareEngine final : public VaultEngine {
   void start(uint32_t number, VaultOperation operation, uint32_t count) override {
     if (count > kSlotItems) fail(PXC_ERROR_LIMIT, "a job has up to {} items, not {}", kSlotItems, count);
     VaultSlot& job = slot(number);
-    for (VaultItem& item : std::span(job.items, count)) item.status = run(operation, item, job.data);
+    for (VaultItem& item : std::span(job.items, count)) item.status = serve(operation, item, job.data);
   }
 
   bool isDone(uint32_t /*number*/) override { return true; }
   void checkAlive() const override {}
 
  private:
-  ItemStatus run(VaultOperation operation, const VaultItem& item, MutableBytes data) {
+  ItemStatus serve(VaultOperation operation, const VaultItem& item, MutableBytes data) {
     if (item.key >= kKeyIndices || item.offset % 16 != 0 || uint64_t{item.offset} + item.size > data.size()) {
       return ItemStatus::Malformed;
     }
@@ -64,7 +67,7 @@ class SoftwareEngine final : public VaultEngine {
     if (operation == VaultOperation::SealPage) return pageKey_.seal(bytes);
     if (operation == VaultOperation::OpenPage) return pageKey_.open(bytes);
     if (operation != VaultOperation::Wrap && operation != VaultOperation::Generate &&
-        operation != VaultOperation::Load) {
+        operation != VaultOperation::Load && operation != VaultOperation::Rewrap) {
       return keys_[item.key] ? keys_[item.key]->apply(operation, bytes) : ItemStatus::WrongKey;
     }
     if (bytes.size() != sizeof(KeyItem)) return ItemStatus::Malformed;
@@ -73,6 +76,7 @@ class SoftwareEngine final : public VaultEngine {
     if (!isPossible(key.binding)) return ItemStatus::Malformed;
     if (operation == VaultOperation::Generate) return generate(keyItem);
     if (operation == VaultOperation::Load) return load(item.key, key);
+    if (operation == VaultOperation::Rewrap) return rewrap(key);
     key = wrapKey(masterKey_.view(), key.binding, viewOf(key.material, key.binding.size));
     return ItemStatus::Done;
   }
@@ -101,7 +105,16 @@ class SoftwareEngine final : public VaultEngine {
     return ItemStatus::Done;
   }
 
+  ItemStatus rewrap(WrappedKey& key) const {
+    if (!nextMasterKey_) return ItemStatus::WrongKey;
+    const std::optional<Secret> material = unwrapKey(masterKey_.view(), key);
+    if (!material) return ItemStatus::Forged;
+    wrapInPlace(nextMasterKey_->view(), key, material->view());
+    return ItemStatus::Done;
+  }
+
   Secret masterKey_;
+  std::optional<Secret> nextMasterKey_;
   PageKey pageKey_;
   std::vector<VaultSlot> slots_;
   // It needs no lock, since an index is loaded only while nothing uses it.
@@ -110,8 +123,8 @@ class SoftwareEngine final : public VaultEngine {
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startSoftwareEngine(ByteView masterKey, ByteView pageKey) {
-  return std::make_unique<SoftwareEngine>(masterKey, pageKey);
+std::unique_ptr<VaultEngine> startSoftwareEngine(const VaultKeys& keys) {
+  return std::make_unique<SoftwareEngine>(keys);
 }
 
 }  // namespace pxc::vault

@@ -8,7 +8,7 @@
 
 namespace pxc::vault {
 
-// Keeps its own copy of the master key, which has kMasterKeySize bytes.
-std::unique_ptr<VaultEngine> startSoftwareEngine(ByteView masterKey, ByteView pageKey = {});
+// Keeps its own copy of the keys.
+std::unique_ptr<VaultEngine> startSoftwareEngine(const VaultKeys& keys);
 
 }  // namespace pxc::vault

@@ -10,6 +10,7 @@
 #include "vault/client/ring.h"
 #include "vault/common/algorithms.h"
 #include "vault/keys/rsa_material.h"
+#include "vault/software/implicit_rejection.h"
 
 namespace pxc::vault {
 namespace {
@@ -41,6 +42,8 @@ ItemStatus LoadedKey::apply(VaultOperation operation, MutableBytes item) const {
       return allows(KeyKind::Rsa, kUseSign) ? raise(item) : ItemStatus::WrongKey;
     case VaultOperation::RsaDecrypt:
       return allows(KeyKind::Rsa, kUseDecrypt) ? raise(item) : ItemStatus::WrongKey;
+    case VaultOperation::RsaDecryptPkcs1:
+      return allows(KeyKind::Rsa, kUseDecrypt) ? decryptPkcs1(item) : ItemStatus::WrongKey;
     case VaultOperation::EcdsaSign:
       return allows(KeyKind::P256, kUseSign) ? signEcdsa(item) : ItemStatus::WrongKey;
     default:
@@ -78,6 +81,18 @@ ItemStatus LoadedKey::raise(MutableBytes item) const {
     return ItemStatus::Done;
   ERR_clear_error();
   return ItemStatus::Faulty;
+}
+
+ItemStatus LoadedKey::decryptPkcs1(MutableBytes item) const {
+  const MutableBytes number = item.first(std::min<size_t>(item.size(), binding_.size / 4));
+  if (item.size() != number.size() + sizeof(Pkcs1Trailer)) return ItemStatus::Malformed;
+  auto& trailer = *reinterpret_cast<Pkcs1Trailer*>(&item[number.size()]);
+  if (trailer.size < kMinPkcs1Padding || trailer.size > number.size()) return ItemStatus::Malformed;
+  const MutableBytes encoded = number.last(trailer.size);
+  const Bytes ciphertext(encoded.begin(), encoded.end());
+  const ItemStatus status = raise(number);
+  if (status == ItemStatus::Done) trailer.size = decodePkcs1(rejectionKeyOf(material_), ciphertext, encoded);
+  return status;
 }
 
 ItemStatus LoadedKey::signEcdsa(MutableBytes item) const {

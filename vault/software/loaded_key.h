@@ -13,7 +13,7 @@ class LoadedKey : public Pinned {
   LoadedKey(const KeyBinding& binding, ByteView material);
   ~LoadedKey() override;
 
-  // Any operation but Wrap, Generate and Load.
+  // Any operation but Wrap, Generate, Load and Rewrap.
   ItemStatus apply(VaultOperation operation, MutableBytes item) const;
 
  private:
@@ -22,6 +22,7 @@ class LoadedKey : public Pinned {
   }
   ItemStatus runCbc(bool encrypting, MutableBytes item) const;
   ItemStatus raise(MutableBytes item) const;
+  ItemStatus decryptPkcs1(MutableBytes item) const;
   ItemStatus signEcdsa(MutableBytes item) const;
 
   KeyBinding binding_;

@@ -16,13 +16,17 @@ Aead aeadOf(ByteView masterKey, const WrappedKey& key) {
 }  // namespace
 
 WrappedKey wrapKey(ByteView masterKey, const KeyBinding& binding, ByteView material) {
-  if (material.size() != binding.size || binding.size > kMostMaterial) {
-    fail(PXC_ERROR_KEY_SIZE, "a key's material has the size in its binding, up to {} bytes", kMostMaterial);
-  }
   WrappedKey key{binding};
   fillRandom(key.nonce);
-  aeadOf(masterKey, key).encrypt(material, key.material, key.tag);
+  wrapInPlace(masterKey, key, material);
   return key;
+}
+
+void wrapInPlace(ByteView masterKey, WrappedKey& key, ByteView material) {
+  if (material.size() != key.binding.size || key.binding.size > kMostMaterial) {
+    fail(PXC_ERROR_KEY_SIZE, "a key's material has the size in its binding, up to {} bytes", kMostMaterial);
+  }
+  aeadOf(masterKey, key).encrypt(material, key.material, key.tag);
 }
 
 std::optional<Secret> unwrapKey(ByteView masterKey, const WrappedKey& key) {

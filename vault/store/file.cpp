@@ -86,6 +86,14 @@ class StoreDraft : public Pinned {
 
 }  // namespace
 
+bool isSideFileOf(const std::string& store, const std::string& path) {
+  std::error_code error;
+  const auto resolved = [&](const std::string& name) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(name, error), error).native();
+  };
+  return resolved(path) == draftPathOf(resolved(store)) || resolved(path) == lockPathOf(resolved(store));
+}
+
 StoreFile::StoreFile(const std::string& path, Expect expect)
     : path_(resolveStore(path, expect)), lock_(path_) {
   unlink(draftPathOf(path_).c_str());
@@ -108,10 +116,11 @@ void StoreFile::create(ByteView contents) const {
   draft.becomeNewStore();
 }
 
-void StoreFile::replace(ByteView contents) const {
+void StoreFile::replace(ByteView contents, const LastStep& lastStep) const {
   StoreDraft draft(path_);
   draft.takeOwnerOfStore();
   draft.write(contents);
+  if (lastStep) lastStep();
   draft.replaceStore();
 }
 

@@ -12,7 +12,6 @@
 namespace pxc::vault {
 namespace {
 
-constexpr std::string_view kStoreMagic = "pxcvault";
 constexpr uint64_t kStoreVersion = 1;
 constexpr size_t kSaltSize = 32;
 

@@ -12,6 +12,7 @@ struct ScryptCost {
   uint8_t p = 1;
 };
 
+constexpr std::string_view kStoreMagic = "pxcvault";
 constexpr size_t kStoreHeaderSize = 105;
 
 // With a new salt.

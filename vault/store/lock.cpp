@@ -77,7 +77,7 @@ File takeLock(const std::string& path, const std::string& store) {
 
 }  // namespace
 
-StoreLock::StoreLock(const std::string& store) : path_(store + ".lock"), file_(takeLock(path_, store)) {}
+StoreLock::StoreLock(const std::string& store) : path_(lockPathOf(store)), file_(takeLock(path_, store)) {}
 
 StoreLock::~StoreLock() {
   if (stillHasName(file_, path_)) unlink(path_.c_str());

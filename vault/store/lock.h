@@ -6,6 +6,8 @@
 
 namespace pxc::vault {
 
+inline std::string lockPathOf(const std::string& store) { return store + ".lock"; }
+
 class StoreLock : public Pinned {
  public:
   // Throws PXC_ERROR_STATE if another has it.

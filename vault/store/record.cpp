@@ -89,6 +89,12 @@ KeyRecord readRecord(WireReader& reader) {
 
 }  // namespace
 
+std::vector<const KeyRecord*> addressesOf(const std::vector<KeyRecord>& records) {
+  std::vector<const KeyRecord*> addresses(records.size());
+  std::ranges::transform(records, addresses.begin(), [](const KeyRecord& record) { return &record; });
+  return addresses;
+}
+
 Bytes encodeRecords(std::vector<const KeyRecord*> records) {
   if (records.size() > kMostKeys)
     fail(PXC_ERROR_LIMIT, "a store holds up to {} keys; delete one first", kMostKeys);

@@ -27,6 +27,7 @@ struct KeyRecord {
   pxc_vault_key id() const { return readBigEndian(viewOf(wrapped.nonce, sizeof(pxc_vault_key))); }
 };
 
+std::vector<const KeyRecord*> addressesOf(const std::vector<KeyRecord>& records);
 // A store's body. It takes any order, and throws rather than write what parseRecords() would refuse.
 Bytes encodeRecords(std::vector<const KeyRecord*> records);
 // Throws PXC_ERROR_FORMAT.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <thread>
 
 #include "core/error.h"
 #include "core/host_crypto.h"
+#include "vault/software/wrapping.h"
 
 namespace pxc::vault {
 namespace {
@@ -35,13 +35,18 @@ SealJob sealJobOn(VaultEngine& engine, uint32_t slot) {
     VaultSlot& job = engine.slot(slot);
     job.items[0] = {kSealIndex, 0, sizeof item, ItemStatus::Pending};
     std::memcpy(job.data, &item, sizeof item);
-    engine.start(slot, operation, 1);
-    while (!engine.isDone(slot)) {
-      engine.checkAlive();
-      std::this_thread::yield();
-    }
+    engine.run(slot, operation, 1);
     std::memcpy(&item, job.data, sizeof item);
     return job.items[0].status;
+  };
+}
+
+SealJob sealJobOnHost(ByteView masterKey) {
+  return [masterKey](VaultOperation operation, KeyItem& item) {
+    if (operation == VaultOperation::Load)
+      return unwrapKey(masterKey, item.key) ? ItemStatus::Done : ItemStatus::Forged;
+    item.key = wrapKey(masterKey, item.key.binding, {});
+    return ItemStatus::Done;
   };
 }
 

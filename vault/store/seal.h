@@ -15,6 +15,8 @@ constexpr uint32_t kSealIndex = kKeyIndices - 1;
 using SealJob = std::function<ItemStatus(VaultOperation, KeyItem&)>;
 // For a slot that nothing else uses while the job is called.
 SealJob sealJobOn(VaultEngine& engine, uint32_t slot);
+// For a command that holds the master key anyway. The job keeps the view.
+SealJob sealJobOnHost(ByteView masterKey);
 
 constexpr size_t kSealSize = 28;
 // A nonce and a tag.

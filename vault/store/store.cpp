@@ -1,7 +1,6 @@
 #include "vault/store/store.h"
 
 #include "core/host_crypto.h"
-#include "vault/software/wrapping.h"
 #include "vault/store/apart.h"
 #include "vault/store/layout.h"
 
@@ -13,21 +12,7 @@ void createStore(const std::string& path, const PassphraseSource& passphrase, Sc
   fillFromKernel(masterKey.bytes());
   const Bytes header = makeStoreHeader(masterKey.view(), passphrase().view(), cost);
   const Bytes body = encodeRecords({});
-  const Bytes seal = sealOf(body, [&](VaultOperation /*wrap*/, KeyItem& item) {
-    item.key = wrapKey(masterKey.view(), item.key.binding, {});
-    return ItemStatus::Done;
-  });
-  file.create(joinStore({header, body, seal}));
-}
-
-void changePassphrase(const std::string& path, const PassphraseSource& current,
-                      const PassphraseSource& next) {
-  const StoreFile file(path, StoreFile::Expect::Existing);
-  const Bytes contents = file.read(kMostStoreSize);
-  const StoreParts parts = splitStore(contents);
-  const Secret masterKey = masterKeyOf(parts.header, current().view());
-  const Bytes header = makeStoreHeader(masterKey.view(), next().view(), costOf(parts.header));
-  file.replace(joinStore({header, parts.body, parts.seal}));
+  file.create(joinStore({header, body, sealOf(body, sealJobOnHost(masterKey.view()))}));
 }
 
 Store::Store(const std::string& path)
@@ -48,10 +33,11 @@ std::vector<KeyRecord> Store::load(const SealJob& job) const {
   return parseRecords(parts.body);
 }
 
-void Store::save(std::vector<const KeyRecord*> records, const SealJob& job) {
+void Store::saveUnder(ByteView nextHeader, std::vector<const KeyRecord*> records, const SealJob& job,
+                      const LastStep& lastStep) {
   const Bytes body = encodeRecords(std::move(records));
-  Bytes contents = joinStore({header(), body, sealOf(body, job)});
-  file_.replace(contents);
+  Bytes contents = joinStore({nextHeader, body, sealOf(body, job)});
+  file_.replace(contents, lastStep);
   contents_ = std::move(contents);
 }
 

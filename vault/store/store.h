@@ -11,8 +11,6 @@ namespace pxc::vault {
 
 // With a new master key and no records. Throws PXC_ERROR_EXISTS before it asks for the passphrase.
 void createStore(const std::string& path, const PassphraseSource& passphrase, ScryptCost cost = {});
-// Asks for the next only once the current one is known to be right.
-void changePassphrase(const std::string& path, const PassphraseSource& current, const PassphraseSource& next);
 
 // For one thread at a time. While it lasts, any other use of the same store is PXC_ERROR_STATE.
 class Store {
@@ -30,12 +28,17 @@ class Store {
   std::vector<KeyRecord> load(const SealJob& job) const;
   // Replaces all records, given in any order, and returns once they are on disk. Throws PXC_ERROR_LIMIT past
   // kMostKeys or kMostGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing,
-  // but see StoreFile.
-  void save(std::vector<const KeyRecord*> records, const SealJob& job);
+  // but see StoreFile, which also says when `lastStep` runs.
+  void save(std::vector<const KeyRecord*> records, const SealJob& job, const LastStep& lastStep = {}) {
+    saveUnder(header(), std::move(records), job, lastStep);
+  }
+  // With a header that has another master key, under which the records are wrapped and the job seals.
+  void saveUnder(ByteView nextHeader, std::vector<const KeyRecord*> records, const SealJob& job,
+                 const LastStep& lastStep = {});
 
- private:
   ByteView header() const { return ByteView(contents_).first(kStoreHeaderSize); }
 
+ private:
   StoreFile file_;
   Bytes contents_;
 };

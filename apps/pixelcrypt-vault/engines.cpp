@@ -1,0 +1,23 @@
+#include "apps/pixelcrypt-vault/engines.h"
+
+#include "apps/common/terminal.h"
+#include "cuda/vault_engine.h"
+#include "vault/software/engine.h"
+
+namespace pxc::vault {
+
+std::unique_ptr<VaultEngine> startEngine(const CommandOptions& options, const VaultKeys& keys) {
+  if (options.engine == "software") {
+    app::warn("the software engine keeps keys in host memory, and so protects nothing");
+    return startSoftwareEngine(keys);
+  }
+  try {
+    return cuda::startVault(keys, std::chrono::seconds(options.watchdog));
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
+    fail(error.status(), "{}; for development, '--engine software' runs with no GPU and no protection",
+         error.what());
+  }
+}
+
+}  // namespace pxc::vault

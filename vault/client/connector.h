@@ -1,0 +1,34 @@
+// A socket through which a forked child can connect after a chroot has hidden the daemon's path.
+//
+// It is never greeted, so it gives no use of keys. The daemon knows each new connection by the user that the
+// child has by then. A descriptor of the socket's folder would be simpler, but would open the jail.
+#pragma once
+
+#include <sys/stat.h>
+
+#include "core/owned.h"
+#include "vault/client/protocol.h"
+
+namespace pxc::vault {
+
+// The program may close the descriptor, and give its number to something else.
+class Connector : public Pinned {
+ public:
+  // Of a socket that is connected to a trusted daemon.
+  explicit Connector(const File& socket);
+  ~Connector() override;
+
+  // A socket that has yet to be greeted, or none if that daemon has gone.
+  std::optional<File> connect() const;
+  bool isOpen() const;
+  bool hasRootChanged() const;
+
+ private:
+  bool isOurs() const;
+
+  int socket_;
+  struct stat identity_ {};
+  struct stat root_ {};
+};
+
+}  // namespace pxc::vault

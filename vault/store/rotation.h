@@ -1,0 +1,17 @@
+// A new passphrase, and with it a new master key.
+#pragma once
+
+#include "core/vault_engine.h"
+#include "vault/keys/passphrase.h"
+
+namespace pxc::vault {
+
+using EngineStarter = std::function<std::unique_ptr<VaultEngine>(const VaultKeys&)>;
+
+// The engine rewraps the keys, which keep their ids. It is not started for an empty store. The next
+// passphrase is asked for only once that is done. However it ends, the store is whole: the old one or the
+// new.
+void changePassphrase(const std::string& path, const PassphraseSource& current, const PassphraseSource& next,
+                      const EngineStarter& startEngine);
+
+}  // namespace pxc::vault
