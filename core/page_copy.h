@@ -10,18 +10,19 @@ namespace pxc {
 
 #ifdef __x86_64__
 // These leave nothing in vector registers, which a switch of tasks saves to memory, and need no library.
-inline void copyPage(void* to, const void* from) {
-  size_t size = kPageSize;
+inline void copyClear(void* to, const void* from, size_t size) {
   asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
-inline void wipePage(void* page) {
-  size_t size = kPageSize;
-  asm volatile("rep stosb" : "+D"(page), "+c"(size) : "a"(0) : "memory");
+inline void wipeClear(void* bytes, size_t size) {
+  asm volatile("rep stosb" : "+D"(bytes), "+c"(size) : "a"(0) : "memory");
 }
 #else
-inline void copyPage(void* to, const void* from) { copySecret(to, viewOf(from, kPageSize)); }
-inline void wipePage(void* page) { wipe({static_cast<uint8_t*>(page), kPageSize}); }
+inline void copyClear(void* to, const void* from, size_t size) { copySecret(to, viewOf(from, size)); }
+inline void wipeClear(void* bytes, size_t size) { wipe({static_cast<uint8_t*>(bytes), size}); }
 #endif
+
+inline void copyPage(void* to, const void* from) { copyClear(to, from, kPageSize); }
+inline void wipePage(void* page) { wipeClear(page, kPageSize); }
 
 }  // namespace pxc

@@ -14,6 +14,7 @@ struct Options {
   int64_t window = 256;
   double idleSeconds = 1;
   bool leavesStacks = false;
+  bool printsStatistics = false;
   std::string eviction = "auto";
   std::optional<std::string> socket;
   std::vector<std::string> command;
@@ -30,6 +31,9 @@ void addOptions(CLI::App& program, Options& options) {
       ->type_name("SECONDS")
       ->capture_default_str();
   program.add_flag("--no-stack", options.leavesStacks, "Leave the threads' stacks in the clear");
+  program.add_flag(
+      "--stats", options.printsStatistics,
+      "As each process ends, print its faults, their cost and the window that would have fitted");
   program
       .add_option("--eviction", options.eviction,
                   "write-protect does without UFFDIO_MOVE, as before Linux 6.8")
@@ -58,7 +62,7 @@ Settings settingsFor(const Options& options) {
     fail(PXC_ERROR_ARGUMENT, "--idle is from 0.01 to 86400 seconds");
   return {static_cast<uint32_t>(options.window),
           static_cast<uint32_t>(std::lround(options.idleSeconds * 1000)), !options.leavesStacks,
-          options.eviction == "auto"};
+          options.eviction == "auto", options.printsStatistics};
 }
 
 // The library trusts the user whom the client has trusted here.

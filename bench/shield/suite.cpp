@@ -9,7 +9,7 @@
 #include <set>
 
 #include "bench/child.h"
-#include "bench/shield/runs.h"
+#include "bench/shield/databases.h"
 #include "bench/vault/daemon_process.h"
 #include "core/vault_page.h"
 
@@ -48,6 +48,11 @@ class ShieldSuite {
     if (run_.wants(suite_ + "/fault")) measureFault();
     if (run_.wants(suite_ + "/memory")) measureMemory();
     if (run_.wants(suite_ + "/stack-starts")) measureStackStarts();
+    measureDatabase("sqlite",
+                    [&](const Launcher& launch) { return timeSqlite(launch, 100'000 / shrinkage_); });
+    measureDatabase("redis", [&](const Launcher& launch) {
+      return timeRedis(launch, 20'000 / shrinkage_, daemon_.socket() + ".redis");
+    });
     if (!run_.wantsAnyOf(suite_ + "/table-")) return;
     const MemoryFile archive = MemoryFile::ofRandomBytes(kArchiveSize / shrinkage_);
     const MemoryFile sample = MemoryFile::ofRandomBytes(4 * kMiB / shrinkage_);
@@ -168,6 +173,24 @@ class ShieldSuite {
       return medianPrinted(shielded(2 * kPages, load("first-touch", kPages)));
     });
     run_.report({suite_ + "/fault", medianPrinted(shielded(32, load("fault", kPages))), "us"}, {limit});
+  }
+
+  // At the default window.
+  void measureDatabase(const std::string& program, const std::function<Timing(const Launcher&)>& time) {
+    const std::string name = suite_ + "/" + program;
+    if (!run_.wants(name)) return;
+    Times times;
+    for (int i = 0; i < 3; ++i) {
+      const Timing plain = time(std::identity());
+      const Timing under = time([&](Command command) { return shielded(256, std::move(command)); });
+      if (plain.output != under.output)
+        fail(PXC_ERROR_INTERNAL, "{} gave other output under the shield", program);
+      times.plain.push_back(plain.seconds);
+      times.shielded.push_back(under.seconds);
+    }
+    const Result baseline = run_.once(name + "/baseline", "s", [&] { return medianOf(times.plain); });
+    const Result slowed = run_.once(name + "/shielded", "s", [&] { return medianOf(times.shielded); });
+    run_.report({name, slowed.value / baseline.value, "times"}, {baseline, slowed});
   }
 
   void measureMemory() {

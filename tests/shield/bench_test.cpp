@@ -7,7 +7,8 @@ namespace {
 
 std::map<std::string, double> measure(const Sandbox& sandbox, std::string_view names) {
   needUserfault();
-  sandbox.must(fmt::format("pixelcrypt-bench --json results shield-software/{}", names));
+  sandbox.must(fmt::format("PATH=$PATH:'{}/../../servers' pixelcrypt-bench --json results shield-software/{}",
+                           testsFolder().native(), names));
   std::map<std::string, double> results;
   const auto report = nlohmann::json::parse(sandbox.read("results"));
   for (const nlohmann::json& result : report.at("results")) results[result.at("name")] = result.at("value");
@@ -29,6 +30,13 @@ TEST_CASE_FIXTURE(Sandbox,
   const auto results = measure(*this, "stack-starts");
   CHECK(results.at("shield-software/stack-starts/median") > 0);
   CHECK(results.at("shield-software/stack-starts/worst") > results.at("shield-software/stack-starts"));
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the benchmark measures SQLite and Redis" * doctest::test_suite("shield-bench")) {
+  need({"redis-benchmark", "sqlite3"});
+  const auto results = measure(*this, "{sqlite,redis}");
+  CHECK(results.at("shield-software/sqlite") > 1);
+  CHECK(results.at("shield-software/redis") > 1);
 }
 
 // At 64 MiB, where the fixed costs count for more than at 1 GiB.

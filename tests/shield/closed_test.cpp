@@ -122,6 +122,33 @@ TEST_CASE_FIXTURE(HoldingVault, "a daemon with shielded programs stops only when
   checkStopped(1, "the vault has gone");
 }
 
+TEST_CASE_FIXTURE(ShieldingVault,
+                  "with --stop-timeout, SIGTERM waits that long for shielded programs, and no longer") {
+  for (const bool endsInTime : {true, false}) {
+    stopDaemon();
+    startDaemon(endsInTime ? "--stop-timeout 600" : "--stop-timeout 1");
+    Holder holder(*this, shielded("marker-holder heap 256", "--window 8"));
+    kill(daemon().id(), SIGTERM);
+    REQUIRE(eventually([&] { return daemon().output().find("stopping within") != std::string::npos; }));
+    if (endsInTime) {
+      CHECK(holder.order(SIGUSR1) == "whole\n");
+      kill(holder.id(), SIGKILL);
+    }
+    CHECK(daemon().wait().status == 0);
+    CHECK(holder.wait().says("the vault has gone") != endsInTime);
+    startDaemon();
+  }
+}
+
+TEST_CASE_FIXTURE(ShieldingVault,
+                  "a shielded program outlasts a daemon that stands still past its watchdog") {
+  stopDaemon();
+  startDaemon("--watchdog 1");
+  const Holder holder(*this, shielded("marker-holder heap 256", "--window 8"));
+  must(fmt::format("kill -STOP {0}; sleep 3; kill -CONT {0}", daemon().id()));
+  CHECK(holder.order(SIGUSR1) == "whole\n");
+}
+
 TEST_CASE_FIXTURE(HoldingVault, "a daemon stops once its shielded programs have ended") {
   kill(holder.id(), SIGKILL);
   holder.wait();

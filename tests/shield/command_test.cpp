@@ -109,15 +109,6 @@ TEST_CASE_FIXTURE(ShieldingVault, "a program that reaps orphans does not wait fo
 
 TEST_SUITE_END();
 
-TEST_CASE_FIXTURE(ShieldingVault, "direct I/O loses nothing, or is refused where eviction could not see it" *
-                                      doctest::test_suite("shield-direct")) {
-  write("random", reference::randomBytes(8 * kMiB, 1));
-  const std::string copy = "env LC_ALL=C dd if=random iflag=direct bs=1M status=none of=";
-  if (run(copy + "plain").status != 0) skipSuite("the temporary folder has no direct I/O");
-  if (evictsByWriteProtection()) return mustFail(shielded(copy + "/dev/null"), 1, "Invalid argument");
-  must(shielded(copy + "copy", "--window 8") + " && cmp random copy");
-}
-
 TEST_CASE_FIXTURE(ShieldingVault,
                   "a user without userfaultfd is told how to get it" * doctest::test_suite("shield-rights")) {
   if (geteuid() != 0) skipSuite("only root can act as other users");

@@ -13,7 +13,8 @@ class ProgramsVault : public ShieldingVault {
     for (const int window : windows) {
       INFO(command, " in a window of ", window);
       const uint64_t opened = metric("opened_pages_total");
-      CHECK(must(shielded(command, fmt::format("--window {}", window)) + " >under").output.empty());
+      must(shielded(command, fmt::format("--window {}", window)) + " >under 2>errors");
+      CHECK(run("grep -v 'is thrashing' errors").output.empty());
       CHECK(read("under") == read("plain"));
       CHECK(metric("opened_pages_total") > opened);
     }
@@ -61,7 +62,8 @@ TEST_CASE_FIXTURE(ProgramsVault, "many programs at once") {
                                      shielded("sh -c 'read word <&3; exec sha512sum small'", "--window 4")));
   REQUIRE(eventually([&] { return metric("shielded_processes") == 64; }));
   must("yes | head -n 64 >go");
-  CHECK(all->wait().output.empty());
+  write("errors", viewOf(all->wait().output));
+  CHECK(run("grep -v 'is thrashing' errors").output.empty());
   must("for n in $(seq 64); do cmp wanted got-$n || exit; done");
   CHECK(eventually([&] { return metric("shielded_processes") == 0; }));
 }
@@ -76,7 +78,8 @@ TEST_CASE_FIXTURE(ShieldingVault, "the calls of Linux do under the shield what t
           must(shielded(fmt::format("'{}/shield-subject' -ts={}", testsFolder().native(), suite), options));
       INFO(std::string(options), "\n", outcome.output);
       CHECK(!outcome.says(" 0 passed"));
-      CHECK(!outcome.says("pixelcrypt-shield"));
+      write("said", viewOf(outcome.output));
+      CHECK(run("grep pixelcrypt-shield said | grep -v 'is thrashing'").output.empty());
     }
   }
 }

@@ -88,6 +88,29 @@ TEST_CASE("a call that blocks writes to its pages later") {
   CHECK(to.holds(100));
 }
 
+TEST_CASE("a thread that waits in read can be cancelled, and is unwound") {
+  static std::array<int, 2> ends{};
+  static std::atomic<int> unwound;
+  struct Frame {
+    ~Frame() { ++unwound; }
+  };
+  REQUIRE(pipe(ends.data()) == 0);
+  unwound = 0;
+  for (const useconds_t delay : {0, 200'000}) {
+    pthread_t thread{};
+    const auto wait = [](void* /*argument*/) -> void* {
+      const Frame frame;
+      char byte = 0;
+      return read(ends[0], &byte, 1) < 0 ? &ends : nullptr;
+    };
+    REQUIRE(pthread_create(&thread, nullptr, wait, nullptr) == 0);
+    usleep(delay);
+    void* result = nullptr;
+    CHECK((pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED));
+  }
+  CHECK(unwound == 2);
+}
+
 TEST_CASE("handlers run in the middle of faults, mappings and forks") {
   handlersArea = Area::filled(100);
   handled = handledWhole = 0;

@@ -8,12 +8,12 @@ target_compile_options(pxc_shield_base PRIVATE ${freestanding})
 add_library(pxc_shield_pager OBJECT
   pager/districts.cpp pager/fault_queue.cpp pager/filters.cpp pager/frames.cpp pager/mailbox.cpp pager/mappings.cpp
   pager/page_table.cpp pager/pager.cpp pager/pages.cpp pager/regions.cpp pager/remover.cpp pager/sentinel.cpp
-  pager/stop.cpp pager/tasks.cpp pager/userfault.cpp pager/vault_link.cpp)
+  pager/statistics.cpp pager/stop.cpp pager/tasks.cpp pager/userfault.cpp pager/vault_link.cpp)
 target_compile_options(pxc_shield_pager PRIVATE ${freestanding})
 
 add_library(pixelcrypt-shield-library MODULE
-  hooks/exec.cpp hooks/fork.cpp hooks/libc.cpp hooks/memory.cpp hooks/replacements.cpp hooks/start.cpp
-  hooks/turn.cpp hooks/wrappers.cpp)
+  hooks/exec.cpp hooks/file_io.cpp hooks/fork.cpp hooks/libc.cpp hooks/memory.cpp hooks/replacements.cpp
+  hooks/start.cpp hooks/turn.cpp hooks/wrappers.cpp)
 target_compile_options(pixelcrypt-shield-library PRIVATE ${freestanding})
 target_link_libraries(pixelcrypt-shield-library PRIVATE pxc_shield_base pxc_shield_pager)
 target_link_options(pixelcrypt-shield-library PRIVATE -nodefaultlibs

@@ -19,6 +19,7 @@ struct Settings {
   uint32_t idleMilliseconds;
   bool shieldsStacks;
   bool mayMove;  // or else it evicts as on a kernel without UFFDIO_MOVE
+  bool printsStatistics;
   uint32_t daemonUser;
   std::array<char, 108> socket;
 

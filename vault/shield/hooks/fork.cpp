@@ -36,6 +36,7 @@ uintptr_t addressOfThreadId() {
 
 void startChild() {
   setStopper(nullptr);
+  process().id = sys(SYS_getpid);
   // The child holds no mutex of its parent's. glibc keeps the list's back link just before its head.
   if (robust_list_head* head = pending.robustList) {
     head->list.next = reinterpret_cast<robust_list**>(head)[-1] = &head->list;

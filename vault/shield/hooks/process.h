@@ -8,6 +8,7 @@ namespace pxc::shield {
 struct Process {
   Settings settings;
   std::array<char, 4096> library;  // its path
+  long id;                         // set again in a forked child
 };
 
 inline Process& process() {

@@ -8,9 +8,12 @@
 
 #include "vault/shield/base/system_call.h"
 #include "vault/shield/hooks/exec.h"
+#include "vault/shield/hooks/file_io.h"
 #include "vault/shield/hooks/fork.h"
 #include "vault/shield/hooks/libc.h"
 #include "vault/shield/hooks/memory.h"
+#include "vault/shield/hooks/process.h"
+#include "vault/shield/hooks/turn.h"
 
 extern "C" void* __curbrk;  // NOLINT(bugprone-reserved-identifier): sbrk's record of the break
 
@@ -64,11 +67,32 @@ long newFexecve(int file, Words arguments, Words environment) {
   return file < 0 ? resultOf(-EINVAL) : newExecveat(file, "", arguments, environment, AT_EMPTY_PATH);
 }
 
+// The kernel ignores the arguments that a call does not have.
+template <long kNumber, Cancellation kCancellation = Cancellation::Honoured>
+long newScalarIo(int file, long buffer, long size, long offset) {
+  return resultOf(doFileIo(kCancellation, kNumber, file, buffer, size, offset));
+}
+
+template <long kNumber>
+long newVectoredIo(int file, long parts, int count, long offset, int flags) {
+  return resultOf(doFileIo(Cancellation::Honoured, kNumber, file, parts, count, offset, flags));
+}
+
+// So that the figures come before whatever follows the program. A vfork child has none of its own.
+void newExit(int status) {
+  if (sys(SYS_getpid) == process().id) Turn().ask({Errand::ReportStatistics});
+  sys(SYS_exit_group, status);
+}
+
 long newSyscall(long number, long a, long b, long c, long d, long e, long f) {
   // The upper half of an int that was passed among varying arguments is undefined.
   const auto narrow = [](long word) { return static_cast<int>(word); };
   const auto words = [](long word) { return pointerAt<char* const>(word); };
+  if (isFileIo(narrow(number)))
+    return resultOf(doFileIo(Cancellation::Ignored, narrow(number), narrow(a), b, c, d, narrow(f)));
   switch (narrow(number)) {
+    case SYS_io_submit:
+      return resultOf(submitAsynchronousIo(a, b, pointerAt<iocb* const>(c)));
     case SYS_mmap:
       return resultOf(mapMemory(a, b, narrow(c), narrow(d), e, f));
     case SYS_munmap:
@@ -115,6 +139,20 @@ void replaceLibcFunctions() {
                 {"execveat", newExecveat},
                 {"fexecve", newFexecve},
                 {"syscall", newSyscall}});
+  libc::divert({{"read", newScalarIo<SYS_read>},
+                {"write", newScalarIo<SYS_write>},
+                {"pread64", newScalarIo<SYS_pread64>},
+                {"pwrite64", newScalarIo<SYS_pwrite64>},
+                {"__read_nocancel", newScalarIo<SYS_read, Cancellation::Ignored>},
+                {"__write_nocancel", newScalarIo<SYS_write, Cancellation::Ignored>},
+                {"__pread64_nocancel", newScalarIo<SYS_pread64, Cancellation::Ignored>},
+                {"readv", newVectoredIo<SYS_readv>},
+                {"writev", newVectoredIo<SYS_writev>},
+                {"preadv", newVectoredIo<SYS_preadv>},
+                {"pwritev", newVectoredIo<SYS_pwritev>},
+                {"preadv2", newVectoredIo<SYS_preadv2>},
+                {"pwritev2", newVectoredIo<SYS_pwritev2>}});
+  if (process().settings.printsStatistics) libc::divert({{"_exit", newExit}});
 }
 
 }  // namespace pxc::shield

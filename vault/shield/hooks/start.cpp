@@ -24,6 +24,7 @@ void readSettings(char** environment) {
   if (!settings)
     stopProgram(Text("PIXELCRYPT_SHIELD is missing or malformed; start the program with pixelcrypt-shield"));
   process().settings = *settings;
+  process().id = sys(SYS_getpid);
 
   Dl_info self{};
   const std::string_view path = dladdr(&firstArgument, &self) != 0 ? self.dli_fname : "";

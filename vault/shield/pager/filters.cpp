@@ -26,6 +26,11 @@ constexpr uint32_t refuse(uint32_t error) { return SECCOMP_RET_ERRNO | error; }
 constexpr uint32_t kLastKnownAdvice = 25;
 // Of Linux 6.10, and so not in Debian 12's headers.
 constexpr uint32_t kMseal = 462;
+// The types of ioctl whose drivers only copy: terminals, sockets, three for file systems, block devices,
+// userfaultfd, random numbers, namespaces, two for ALSA, and input devices. Any other may pin memory, as
+// those of GPUs, RDMA, VFIO, SCSI and V4L2 do.
+constexpr auto kCopyingIoctls =
+    std::to_array<uint32_t>({'T', 0x89, 'f', 'X', 0x94, 0x12, UFFDIO, 'R', 0xb7, 'A', 'U', 'E'});
 
 // Of an argument's low half.
 struct Test {
@@ -75,7 +80,7 @@ class Filter {
   void load(size_t offset) { add({BPF_LD | BPF_ABS, 0, 0, static_cast<uint32_t>(offset)}); }
   void decide(uint32_t action) { add({BPF_RET, 0, 0, action}); }
 
-  std::array<sock_filter, 192> steps_{};
+  std::array<sock_filter, 256> steps_{};
   uint16_t size_ = 0;
 };
 
@@ -85,11 +90,12 @@ void guardProgram(bool seesPinnedPages) {
   const bool isInherited = sys(SYS_mremap) == -ENOSYS;
   if (!isInherited) {
     Filter filter(refuse(ENOSYS));
-    for (const uint32_t call : {SYS_mremap, SYS_madvise, SYS_clone, SYS_execve, SYS_execveat})
+    for (const uint32_t call : {SYS_mremap, SYS_madvise, SYS_clone, SYS_execve, SYS_execveat, SYS_io_submit})
       filter.rule(call, kAllow, {{5, kPass}});
     filter.rule(SYS_clone, kAllow, {hasBit(0, CLONE_VM)});
     // A filter cannot read clone3's flags, and libc falls back to clone.
-    for (const uint32_t call : {SYS_mremap, SYS_fork, SYS_clone, SYS_clone3, SYS_execve, SYS_execveat})
+    for (const uint32_t call :
+         {SYS_mremap, SYS_fork, SYS_clone, SYS_clone3, SYS_execve, SYS_execveat, SYS_io_submit})
       filter.rule(call, refuse(ENOSYS));
     for (const uint32_t advice : {MADV_FREE, MADV_DONTFORK, MADV_DOFORK, MADV_WIPEONFORK, MADV_KEEPONFORK})
       filter.rule(SYS_madvise, refuse(EINVAL), {{2, advice}});
@@ -117,6 +123,9 @@ void guardProgram(bool seesPinnedPages) {
   for (const uint32_t call : {SYS_openat2, SYS_process_vm_readv, SYS_process_vm_writev})
     filter.rule(call, refuse(ENOSYS));
   filter.rule(SYS_fcntl, refuse(EINVAL), {{1, F_SETFL}, hasBit(2, O_DIRECT)});
+  for (const uint32_t type : kCopyingIoctls) filter.rule(SYS_ioctl, kAllow, {{1, type << 8, 0xff00}});
+  filter.rule(SYS_ioctl, refuse(EPERM));
+  filter.rule(SYS_setsockopt, refuse(ENOPROTOOPT), {{1, SOL_XDP}});
   filter.install(kAllow);
 }
 
@@ -124,9 +133,10 @@ void confinePager() {
   Filter filter(SECCOMP_RET_KILL_PROCESS);
   filter.rule(SYS_ioctl, kAllow, {{1, UFFDIO << 8, 0xff00}});
   filter.rule(SYS_mmap, kAllow, {hasBit(3, MAP_ANONYMOUS)});
-  for (const uint32_t call : {SYS_read, SYS_write, SYS_close, SYS_ppoll, SYS_futex, SYS_sched_yield,
-                              SYS_clock_gettime, SYS_madvise, SYS_mremap, SYS_mprotect, SYS_pkey_mprotect,
-                              SYS_mincore, SYS_mlock2, SYS_munlock, SYS_restart_syscall, SYS_exit_group})
+  for (const uint32_t call :
+       {SYS_read, SYS_write, SYS_writev, SYS_close, SYS_ppoll, SYS_futex, SYS_sched_yield, SYS_clock_gettime,
+        SYS_madvise, SYS_mremap, SYS_mprotect, SYS_pkey_mprotect, SYS_mincore, SYS_mlock2, SYS_munlock,
+        SYS_restart_syscall, SYS_exit_group})
     filter.rule(call, kAllow);
   filter.install(SECCOMP_RET_KILL_PROCESS);
 }
@@ -134,7 +144,8 @@ void confinePager() {
 void confineSentinel(int process) {
   Filter filter(SECCOMP_RET_KILL_PROCESS);
   filter.rule(SYS_pidfd_getfd, kAllow, {{0, static_cast<uint32_t>(process)}, {1, STDERR_FILENO}});
-  for (const uint32_t call : {SYS_read, SYS_writev, SYS_futex, SYS_exit_group}) filter.rule(call, kAllow);
+  for (const uint32_t call : {SYS_read, SYS_writev, SYS_fstat, SYS_close, SYS_futex, SYS_exit_group})
+    filter.rule(call, kAllow);
   filter.install(SECCOMP_RET_KILL_PROCESS);
 }
 

@@ -18,6 +18,7 @@ enum class Errand {
   Remap,
   // Evicts all, and gets a will. The pager then does nothing until thaw().
   FreezeForFork,
+  ReportStatistics,
 };
 
 struct Request {

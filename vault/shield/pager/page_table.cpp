@@ -36,13 +36,17 @@ PageRecord& PageTable::insert(uintptr_t page, const PageRecord& record) {
     directory_.insert(branch, {page - page % kLeafSpan, freeLeaves_.pop(), 0});
   }
   PageRecord& place = recordIn(*branch, page);
-  if (place.state == PageState::Untouched) ++branch->touched;
+  if (place.state == PageState::Untouched) {
+    ++branch->touched;
+    ++size_;
+  }
   return place = record;
 }
 
 void PageTable::erase(uintptr_t page) {
   Branch* branch = branchFrom(page);
   recordIn(*branch, page) = {};
+  --size_;
   if (--branch->touched != 0) return;
   freeLeaves_.grow() = branch->leaf;
   directory_.erase(branch, branch + 1);

@@ -13,7 +13,7 @@ struct PageRecord {
   uint64_t version;
   uint64_t moved;  // by mremap, since it was sealed
   uint32_t frame;
-  uint16_t evictedAt;  // a count of faults, which wraps
+  uint32_t evictedAt;  // a count of faults, which wraps
   uint8_t chances;     // how often it last went round the window before it was evicted
   PageState state;
 };
@@ -23,6 +23,7 @@ class PageTable {
  public:
   // Null if it is untouched.
   PageRecord* find(uintptr_t page) const;
+  size_t size() const { return size_; }
   PageState stateOf(uintptr_t page) const;
   PageRecord& insert(uintptr_t page, const PageRecord& record);
   void erase(uintptr_t page);
@@ -53,6 +54,7 @@ class PageTable {
   bool holds(const Branch* branch, uintptr_t page) const;
   PageRecord& recordIn(const Branch& branch, uintptr_t page) const;
 
+  size_t size_ = 0;
   Array<Branch, District::Directory> directory_;
   Array<Leaf, District::Leaves> leaves_;
   Array<uint32_t, District::FreeLeaves> freeLeaves_;

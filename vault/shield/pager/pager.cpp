@@ -1,6 +1,7 @@
 #include "vault/shield/pager/pager.h"
 
 #include <poll.h>
+#include <unistd.h>
 
 #include "vault/shield/pager/filters.h"
 #include "vault/shield/pager/tasks.h"
@@ -31,6 +32,8 @@ void Pager::prepare(const Settings& settings, const VaultLink& link) {
   pages_.start(settings);
   mailbox_.start(userfault_);
   faults_.clear();
+  statistics_.start(settings, now());
+  owesStatistics_ = settings.printsStatistics;
 }
 
 void Pager::launch() {
@@ -48,11 +51,13 @@ void Pager::run() {
     thePager.finish();
   });
   const auto [socket, doorbell] = link_.descriptors();
-  std::array kept = {userfault_.descriptor(), sentinel_.line(), sentinel_.process(), socket, doorbell};
+  owesStatistics_ = owesStatistics_ && sentinel_.hasFirstStandardError();
+  std::array kept = {
+      userfault_.descriptor(), sentinel_.line(), sentinel_.process(), socket, doorbell, STDERR_FILENO};
   // Out of the terminal's reach, and of no folder's that might be unmounted.
   sys(SYS_setpgid, 0, 0);
   sys(SYS_chdir, "/");
-  shedAllBut(kept, "pxc-pager");
+  shedAllBut(std::span(kept).first(kept.size() - (owesStatistics_ ? 0 : 1)), "pxc-pager");
   confinePager();
   reportStarted();
 
@@ -65,8 +70,12 @@ void Pager::run() {
       nextSweep = time + idle_ / 4;
     }
     if (const std::optional<Fault> fault = faults_.take(time)) {
+      if (statistics_.isPeriodOver(time)) endPeriod(time);
+      const uint64_t opened = pages_.counts().opened;
       serve(*fault);
       lastBusy = now();
+      if (!Mailbox::bells().contains(fault->page))
+        statistics_.noteFault(lastBusy - time, pages_.counts().opened != opened);
     } else if (!faults_.empty() || time - lastBusy < kLinger) {
       sys(SYS_sched_yield);
     } else {
@@ -139,8 +148,23 @@ long Pager::runErrand(const Request& request) {
       untilDone([&] { return pages_.evict(kEverything); });
       mailbox_.failure = link_.bequeath(mailbox_.will);
       break;
+    case Errand::ReportStatistics:
+      reportStatistics();
+      break;
   }
   return 0;
+}
+
+void Pager::endPeriod(Time time) {
+  const Text warning = statistics_.endPeriod(time, pages_.counts());
+  if (!warning.empty()) sentinel_.warn(warning);
+  pages_.startPeriod();
+}
+
+void Pager::reportStatistics() {
+  if (!std::exchange(owesStatistics_, false)) return;
+  statistics_.summary(now(), pages_.counts()).report(STDERR_FILENO);
+  sys(SYS_close, STDERR_FILENO);
 }
 
 void Pager::sleepUntil(Time time) {
@@ -156,6 +180,7 @@ void Pager::sleepUntil(Time time) {
 void Pager::finish() {
   if (!std::exchange(isFinishing_, true)) untilDone([&] { return pages_.wipeAll(); });
   link_.closeDescriptors();
+  reportStatistics();
   while (!hasEnded(sentinel_.line(), 1h)) continue;
   hasEnded(sentinel_.process(), kLongestExit);
   mappings_.forbidAll();

@@ -8,6 +8,7 @@
 #include "vault/shield/pager/fault_queue.h"
 #include "vault/shield/pager/mailbox.h"
 #include "vault/shield/pager/sentinel.h"
+#include "vault/shield/pager/statistics.h"
 
 namespace pxc::shield {
 
@@ -32,6 +33,8 @@ class Pager {
   void untilDone(Action&& action);
   void serve(const Fault& fault);
   long runErrand(const Request& request);
+  void endPeriod(Time time);
+  void reportStatistics();
   void sleepUntil(Time time);
   [[noreturn]] void finish();
 
@@ -42,6 +45,8 @@ class Pager {
   FaultQueue faults_;
   Mailbox mailbox_;
   Sentinel sentinel_;
+  Statistics statistics_;
+  bool owesStatistics_ = false;
   Time idle_{};
   bool isFinishing_ = false;
 };

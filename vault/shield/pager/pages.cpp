@@ -6,9 +6,7 @@
 namespace pxc::shield {
 namespace {
 
-// The kernel does not say which pages are in use. But one that is wanted back within so few faults is, and it
-// gets more rounds in the window each time.
-constexpr uint16_t kQuickReturn = 2;
+constexpr uint32_t kQuickReturn = 2;  // in faults
 constexpr int kMostChances = 63;
 
 // Never written, and so without memory of its own.
@@ -16,11 +14,25 @@ std::array<uint8_t, size_t{vault::kMostPages} * kPageSize> zeroPages;
 
 uint32_t countOf(Range range) { return static_cast<uint32_t>(range.size() / kPageSize); }
 
+// The kernel does not say which pages are in use. But one that is wanted back within few faults is, and it
+// gets more rounds in the window each time. A third of the window gave Redis and SQLite their fewest faults.
+uint8_t chancesAfter(uint8_t earlier, uint32_t refaultDistance, uint32_t window) {
+  const bool isHot = refaultDistance <= std::max(kQuickReturn, window / 3);
+  return static_cast<uint8_t>(isHot ? std::min(2 * earlier + 1, kMostChances) : earlier / 2);
+}
+
 }  // namespace
 
 void Pages::start(const Settings& settings) {
   windowSize_ = settings.window;
   remover_.start(settings.mayMove);
+  opened_ = sealed_ = 0;
+  startPeriod();
+}
+
+void Pages::startPeriod() {
+  workingSet_ = window_.size();
+  periodStart_ = ++faults_;
 }
 
 bool Pages::serveFault(uintptr_t page) {
@@ -35,14 +47,12 @@ bool Pages::serveFault(uintptr_t page) {
   }
 
   ++faults_;
-  const bool isQuickReturn =
-      record != nullptr && static_cast<uint16_t>(faults_ - record->evictedAt) <= kQuickReturn;
-  if (record != nullptr)
-    record->chances = static_cast<uint8_t>(isQuickReturn ? std::min(2 * record->chances + 1, kMostChances)
-                                                         : record->chances / 2);
+  const uint32_t distance = record != nullptr ? faults_ - record->evictedAt : UINT32_MAX;
+  if (record != nullptr) record->chances = chancesAfter(record->chances, distance, windowSize_);
   // Pages that push each other out must get the whole window.
-  const uint32_t most =
-      isQuickReturn ? 1 : std::min({readAhead_.lengthFrom(page), windowSize_ / 2, vault::kMostPages});
+  const uint32_t most = distance <= kQuickReturn
+                            ? 1
+                            : std::min({readAhead_.lengthFrom(page), windowSize_ / 2, vault::kMostPages});
   while (countOf(range) < most && table_.stateOf(range.end) == state) range.end += kPageSize;
   return bringIn(range);
 }
@@ -50,10 +60,11 @@ bool Pages::serveFault(uintptr_t page) {
 // The eviction is done while the vault opens the pages, and is sealed while the program wakes.
 bool Pages::bringIn(Range range) {
   const bool isSealed = table_.stateOf(range.begin) == PageState::Sealed;
+  const Time began = now();
   if (isSealed) submitOpening(range);
   const bool hasRoom = makeRoom(countOf(range));
   submitSealing();
-  if (isSealed) link_.awaitPages(VaultLink::kOpening);
+  if (isSealed) awaitOpening(range, began);
 
   const long filled = hasRoom ? install(range, isSealed) : -EAGAIN;
   for (; opening_ != 0; --opening_) wipePage(link_.slot(VaultLink::kOpening).page(opening_ - 1));
@@ -81,6 +92,22 @@ void Pages::submitOpening(Range range) {
   link_.submitPages(VaultLink::kOpening, opening_);
 }
 
+#ifndef LEAD
+#define LEAD 0
+#endif
+// Waking a thread takes microseconds, so that begins just before its page is due. If it is too early, the
+// thread faults again.
+void Pages::awaitOpening(Range range, Time began) {
+  constexpr Time kWakingTime = std::chrono::nanoseconds(LEAD);
+  constexpr Time kStep = std::chrono::nanoseconds(50);
+  const bool isTimed = countOf(range) == 1 && LEAD != 0;
+  if (isTimed && !link_.answersBy(VaultLink::kOpening, began + usualOpening_ - kWakingTime))
+    userfault_.wake(range.begin);
+  link_.awaitPages(VaultLink::kOpening);
+  // This follows the median, which one slow answer hardly moves.
+  if (isTimed) usualOpening_ += now() - began > usualOpening_ ? kStep : -kStep;
+}
+
 long Pages::install(Range range, bool isSealed) {
   const uint8_t* text = isSealed ? link_.slot(VaultLink::kOpening).page(0) : zeroPages.data();
   const long filled = userfault_.fill(range, text);
@@ -93,7 +120,11 @@ void Pages::admit(Range range, bool isSealed) {
   const Time time = now();
   for (uintptr_t page = range.begin; page != range.end; page += kPageSize) {
     PageRecord& record = isSealed ? *table_.find(page) : table_.insert(page, {.state = PageState::Clear});
-    if (isSealed) frames_.release(record.frame);
+    if (isSealed) {
+      frames_.release(record.frame);
+      ++opened_;
+    }
+    if (!isSealed || faults_ - record.evictedAt > faults_ - periodStart_) ++workingSet_;
     record.state = PageState::Clear;
     window_.add({page, time, record.chances});
   }
@@ -161,7 +192,7 @@ void Pages::finishSealing() {
     record = {label.binding.owner, label.binding.version, 0, frames_.put(slot.page(i), label.seal), faults_,
               record.chances,      PageState::Sealed};
   }
-  sealingCount_ = 0;
+  sealed_ += std::exchange(sealingCount_, 0);
   isSealingSubmitted_ = false;
 }
 

@@ -7,6 +7,7 @@
 #include "vault/shield/pager/page_table.h"
 #include "vault/shield/pager/read_ahead.h"
 #include "vault/shield/pager/remover.h"
+#include "vault/shield/pager/statistics.h"
 #include "vault/shield/pager/vault_link.h"
 #include "vault/shield/pager/window.h"
 
@@ -21,6 +22,9 @@ class Pages {
   void start(const Settings& settings);
   bool seesPinnedPages() const { return remover_.seesPinnedPages(); }
   bool hasAnyClear() const { return window_.size() != 0; }
+  PageCounts counts() const { return {opened_, sealed_, table_.size(), workingSet_}; }
+  // Begins a new count of the working set.
+  void startPeriod();
 
   bool serveFault(uintptr_t page);
   // Makes it present, and leaves it out of the window, and so in the clear, for as long as it is mapped.
@@ -41,6 +45,7 @@ class Pages {
  private:
   bool bringIn(Range range);
   void submitOpening(Range range);
+  void awaitOpening(Range range, Time began);
   long install(Range range, bool isSealed);
   void admit(Range range, bool isSealed);
 
@@ -57,8 +62,14 @@ class Pages {
   Window window_;
   ReadAhead readAhead_;
   uint32_t windowSize_ = 0;
-  uint16_t faults_ = 0;
+  uint32_t faults_ = 0;
 
+  uint64_t opened_ = 0;
+  uint64_t sealed_ = 0;
+  uint64_t workingSet_ = 0;
+  uint32_t periodStart_ = 0;  // as a count of faults
+
+  Time usualOpening_ = std::chrono::microseconds(15);
   uint32_t opening_ = 0;  // pages of the ring that may be clear
   std::array<uintptr_t, vault::kMostPages> sealing_{};
   uint32_t sealingCount_ = 0;

@@ -1,6 +1,7 @@
 #include "vault/shield/pager/sentinel.h"
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "vault/shield/base/system_call.h"
@@ -8,8 +9,22 @@
 #include "vault/shield/pager/tasks.h"
 
 namespace pxc::shield {
+namespace {
+
+constexpr char kAlarm = '!';
+constexpr char kWarning = '?';
+
+std::array<uint64_t, 2> identityOf(int descriptor) {
+  struct stat status {};
+  sys(SYS_fstat, descriptor, &status);
+  return {status.st_dev, status.st_ino};
+}
+
+}  // namespace
 
 void Sentinel::post() {
+  // A forked child's descriptor 2 may be a file of the program's by now.
+  if (process_ < 0) errorsFile_ = identityOf(STDERR_FILENO);
   reason_ = {};
   must(sys(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line_.data()), "make a pair of sockets");
   process_ = static_cast<int>(must(sys(SYS_pidfd_open, sys(SYS_getpid), 0), "watch the program"));
@@ -23,7 +38,19 @@ void Sentinel::alarm(ExitStatus status, const Text& reason) {
   if (!reason_.empty()) return;
   status_ = status;
   reason_ = reason;
-  sys(SYS_write, line(), "!", 1);
+  sys(SYS_write, line(), &kAlarm, 1);
+}
+
+bool Sentinel::hasFirstStandardError() const { return identityOf(STDERR_FILENO) == errorsFile_; }
+
+void Sentinel::warn(const Text& warning) {
+  warning_ = warning;
+  sys(SYS_write, line(), &kWarning, 1);
+}
+
+// A copy that it kept would hold a pipe open after the program closed it.
+int Sentinel::borrowStandardError() const {
+  return static_cast<int>(sys(SYS_pidfd_getfd, process_, STDERR_FILENO, 0));
 }
 
 void Sentinel::watch() {
@@ -32,11 +59,15 @@ void Sentinel::watch() {
   confineSentinel(process_);
   reportStarted();
 
-  char alarm = 0;
-  const bool wasAlarmed = sys(SYS_read, line_[1], &alarm, 1) == 1;
-  // A copy that it had kept would hold a pipe open after the program closed it.
-  const auto errors = static_cast<int>(sys(SYS_pidfd_getfd, process_, STDERR_FILENO, 0));
-  Text("stopped the program: ", wasAlarmed ? reason_ : Text("its pager was killed")).report(errors);
+  char message = 0;
+  while (sys(SYS_read, line_[1], &message, 1) == 1 && message == kWarning) {
+    const int errors = borrowStandardError();
+    if (identityOf(errors) == errorsFile_) warning_.report(errors);
+    sys(SYS_close, errors);
+  }
+  const bool wasAlarmed = message == kAlarm;
+  Text("stopped the program: ", wasAlarmed ? reason_ : Text("its pager was killed"))
+      .report(borrowStandardError());
   sys(SYS_exit_group, wasAlarmed ? status_ : ExitStatus::Failed);
   __builtin_trap();
 }

@@ -1,6 +1,7 @@
 // A thread of the program that only waits, with descriptors of its own.
 //
-// It ends the program when the pager says so, or dies. Its own end tells the pager of an exit or an exec.
+// It passes on the pager's warning, and ends the program when the pager says so, or dies. Its own end tells
+// the pager of an exit or an exec.
 #pragma once
 
 #include "vault/shield/pager/stop.h"
@@ -18,14 +19,21 @@ class Sentinel {
 
   // Only the first counts.
   void alarm(ExitStatus status, const Text& reason);
+  // Whether descriptor 2 is the file that it was when the program began.
+  bool hasFirstStandardError() const;
+  // Once. It is dropped if standard error is no longer the file that it was at the start.
+  void warn(const Text& warning);
 
  private:
   [[noreturn]] void watch();
+  int borrowStandardError() const;
 
   std::array<int, 2> line_{};
   int process_ = -1;
   ExitStatus status_{};
   Text reason_;
+  Text warning_;
+  std::array<uint64_t, 2> errorsFile_{};  // its device and inode
 };
 
 }  // namespace pxc::shield

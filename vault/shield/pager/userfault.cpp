@@ -58,7 +58,7 @@ void Userfault::tieToMemory() const {
   const iocb poll{.aio_lio_opcode = IOCB_CMD_POLL, .aio_fildes = static_cast<uint32_t>(descriptor_)};
   const iocb* requests = &poll;
   long error = sys(SYS_io_setup, 1, &context);
-  if (error == 0) error = sys(SYS_io_submit, context, 1, &requests);
+  if (error == 0) error = sysWithPass(SYS_io_submit, context, 1, &requests);
   if (error < 0) {
     stopProgram(Text("cannot keep the userfaultfd open: ", Cause{error},
                      "; the kernel needs CONFIG_AIO, and room under 'sysctl fs.aio-max-nr'"));

@@ -93,13 +93,21 @@ void VaultLink::submit(Channel channel, const vault::RequestHeader& request) {
   sys(SYS_write, doorbell_, &one, sizeof one);
 }
 
+bool VaultLink::answersBy(Channel channel, Time time) const {
+  while (slot(channel).state.load(std::memory_order_acquire) != SlotState::Answered) {
+    if (now() >= time) return false;
+    // The daemon may need this core.
+    sys(SYS_sched_yield);
+  }
+  return true;
+}
+
 Text VaultLink::await(Channel channel) {
   vault::RingSlot& awaited = slot(channel);
   const auto isAnswered = [&] {
     return awaited.state.load(std::memory_order_acquire) == SlotState::Answered;
   };
-  // The daemon may need this core.
-  for (const Time end = now() + kLongestSpin; !isAnswered() && now() < end;) sys(SYS_sched_yield);
+  if (!isAnswered()) answersBy(channel, now() + kLongestSpin);
 
   SlotState submitted = SlotState::Submitted;
   awaited.state.compare_exchange_strong(submitted, SlotState::Awaited);

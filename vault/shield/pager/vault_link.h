@@ -3,6 +3,7 @@
 
 #include "vault/client/ring.h"
 #include "vault/shield/base/settings.h"
+#include "vault/shield/base/system_call.h"
 
 namespace pxc::shield {
 
@@ -19,6 +20,8 @@ class VaultLink {
 
   vault::RingSlot& slot(Channel channel) const { return ring_->slots[channel]; }
   void submitPages(Channel channel, uint32_t count);
+  // Spins until then at most.
+  bool answersBy(Channel channel, Time time) const;
   // Stops the program if it fails.
   void awaitPages(Channel channel);
 

@@ -1,0 +1,75 @@
+// Transfers during which the kernel holds the program's own pages.
+#include <unistd.h>
+
+#include "tests/shield/shielding_vault.h"
+
+namespace pxc::test {
+namespace {
+
+struct TransferringVault : ShieldingVault {
+  TransferringVault() { write("random", reference::randomBytes(8 * kMiB, 1)); }
+
+  // Between its standard input and output, in pieces far larger than the window.
+  static std::string copying(std::string_view way) {
+    return shielded(fmt::format("'{}/copier' {}", testsFolder().native(), way), "--window 8");
+  }
+};
+
+// The folder "fuse" shows "plain" through FUSE, which does all I/O directly whether or not it is asked to.
+struct FuseVault : TransferringVault {
+  FuseVault() {
+    need({"bindfs"});
+    must("mkdir plain fuse && cp random plain");
+    if (run("bindfs --direct-io plain fuse || bindfs -o direct_io plain fuse").status != 0)
+      skipSuite("FUSE cannot be mounted");
+  }
+  ~FuseVault() override { run("umount -l fuse || fusermount -uz fuse"); }
+};
+
+constexpr std::array kWaysToCopy = {"read", "pread", "readv", "preadv", "preadv2", "syscall", "stdio"};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("shield-direct");
+
+TEST_CASE_FIXTURE(TransferringVault,
+                  "direct I/O loses nothing, or is refused where eviction could not see it") {
+  const std::string copy = "env LC_ALL=C dd if=random iflag=direct bs=1M status=none of=";
+  if (run(copy + "plain").status != 0) skipSuite("the temporary folder has no direct I/O");
+  if (evictsByWriteProtection()) return mustFail(shielded(copy + "/dev/null"), 1, "Invalid argument");
+  must(shielded(copy + "copy", "--window 8") + " && cmp random copy");
+}
+
+TEST_CASE_FIXTURE(TransferringVault, "inherited descriptors with O_DIRECT lose nothing") {
+  // dd sets the flag on the descriptors that it is given.
+  const auto direct = [](const std::string& command) {
+    return "{ dd iflag=direct oflag=direct count=0 status=none && " + command + "; } <random >copy";
+  };
+  for (const char* way : {"read", "preadv", "syscall"}) must(direct(copying(way)) + " && cmp random copy");
+  if (evictsByWriteProtection()) return mustFail(direct(copying("aio")), 1, "Invalid argument");
+  must(direct(copying("aio")) + " && cmp random copy");
+}
+
+TEST_CASE_FIXTURE(TransferringVault,
+                  "a driver that may pin memory is refused where eviction could not see it") {
+  need({"perl"});
+  // RDMA's request, on a file that has no such thing.
+  const Outcome outcome =
+      must(shielded(R"(env LC_ALL=C perl -e 'ioctl(STDIN, 0xc0181b01, 0); print $!' <random)"));
+  CHECK(outcome.output ==
+        (evictsByWriteProtection() ? "Operation not permitted" : "Inappropriate ioctl for device"));
+}
+
+TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(FuseVault,
+                  "direct I/O on FUSE loses nothing, either way" * doctest::test_suite("shield-fuse")) {
+  for (const char* way : kWaysToCopy) {
+    INFO(std::string(way));
+    must(copying(way) + " <fuse/random >copy && cmp random copy");
+    must(copying(way) + " <random >fuse/copy && cmp random plain/copy");
+  }
+  mustFail(copying("aio") + " <fuse/random >copy", 1, "Invalid argument");
+}
+
+}  // namespace pxc::test

@@ -1,0 +1,63 @@
+#include <regex>
+
+#include "tests/shield/shielding_vault.h"
+
+namespace pxc::test {
+namespace {
+
+// It goes over 3,000 pages in random order for that many seconds.
+std::string roaming(int seconds, std::string_view first = "") {
+  return fmt::format(R"(perl -e '{} $text = "x"; $text x= 3000 * 4096; $end = time + {} + 1;)"
+                     R"(substr($text, rand length $text, 1) = "y" while time < $end; print "done\n"')",
+                     first, seconds);
+}
+
+uint64_t numberBefore(const std::string& text, const std::string& words) {
+  std::smatch match;
+  REQUIRE_MESSAGE(std::regex_search(text, match, std::regex("(\\d+) " + words)), text);
+  return std::stoull(match[1]);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("shield-thrashing");
+
+TEST_CASE_FIXTURE(ShieldingVault, "thrashing is reported once, with a window in which it ends") {
+  need({"perl"});
+  const Outcome cramped = must(shielded(roaming(4)));
+  CHECK_MESSAGE(
+      std::regex_match(cramped.output, std::regex("pixelcrypt-shield: warning: perl\\[\\d+\\] is thrashing "
+                                                  "in a window of 256 pages[^\n]*\ndone\n")),
+      cramped.output);
+  const uint64_t window = numberBefore(cramped.output, "would hold them");
+  CHECK(window == 4096);
+  CHECK(must(shielded(roaming(2), fmt::format("--window {} --idle 10", window))).output == "done\n");
+  CHECK(must(shielded(roaming(2), fmt::format("--window {} --idle 0.01", window))).says("raise --idle"));
+}
+
+TEST_CASE_FIXTURE(ShieldingVault,
+                  "the warning does not land in a file that has taken standard error's number") {
+  need({"perl"});
+  CHECK(must(shielded(roaming(2, R"(close STDERR; open DATA, ">data"; fileno DATA == 2 or die;)"))).output ==
+        "done\n");
+  CHECK(read("data").empty());
+}
+
+TEST_CASE_FIXTURE(ShieldingVault,
+                  "--stats agrees with the daemon's counts, and comes before the program has ended") {
+  write("random", randomBytes(kMiB, 1));
+  must(shielded("sha512sum random", "--stats --window 4") + " 2>stats; cp stats seen");
+  const std::string said = must("cat seen").output;
+  CHECK(said.starts_with("pixelcrypt-shield: sha512sum["));
+  CHECK(numberBefore(said, "pages opened") > 256);
+  // The last few pages move between the report and the exit.
+  CHECK(metric("opened_pages_total") - numberBefore(said, "pages opened") < 8);
+  CHECK(metric("sealed_pages_total") - numberBefore(said, "sealed") < 8);
+
+  CHECK(must(shielded("sh -c '(exit 0); kill $$'", "--stats") + " 2>&1 | grep -c 'faults took'").output ==
+        "2\n");
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test
