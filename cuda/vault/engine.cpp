@@ -112,8 +112,9 @@ class ResidentEngine final : public VaultEngine {
     for (const uint32_t task : job.tasks) {
       // Only a task that has outlasted a whole ring of others is waited for.
       while (!isFinished(job.end - kRingSize)) checkAlive();
-      const uint32_t place = job.end++ % kRingSize;
-      shared(rings_.posted[place]).store(uint64_t{job.end} << 32 | task, std::memory_order_release);
+      Posting& posting = rings_.posted[job.end++ % kRingSize];
+      posting.nonceHint = nonceHintFor(Task::unpacked(task), slot(number));
+      shared(posting.task).store(uint64_t{job.end} << 32 | task, std::memory_order_release);
     }
   }
 

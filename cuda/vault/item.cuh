@@ -10,12 +10,14 @@ namespace pxc::cuda::vault {
 // nothing.
 class Item {
  public:
-  PXC_DEVICE_FN Item(const Task& task, VaultSlot* slots, WrappedKey* keys) : lanes_(1U << task.laneBits) {
-    VaultSlot& slot = slots[task.slot];
-    const uint number = laneId() >> task.laneBits;
-    const bool present = number < task.count && task.first + number < kSlotItems;
-    record_ = present ? &slot.items[task.first + number] : nullptr;
-    const uvec4 fields = present ? load(record_) : uvec4(~0U);
+  // Its VaultItem's four words. They take a trip across the bus, which other work can overlap.
+  static PXC_DEVICE_FN uvec4 fetch(const Task& task, VaultSlot* slots) {
+    const VaultItem* record = recordOf(task, slots);
+    return record != nullptr ? load(record) : uvec4(~0U);
+  }
+
+  PXC_DEVICE_FN Item(const Task& task, uvec4 fields, VaultSlot* slots, WrappedKey* keys)
+      : lanes_(1U << task.laneBits), record_(recordOf(task, slots)) {
     const uint index = fields.x;
     const uint offset = fields.y;
     size_ = fields.z;
@@ -23,7 +25,7 @@ class Item {
         index < kKeyIndices && offset % 16 == 0 && offset <= kSlotDataSize && size_ <= kSlotDataSize - offset,
         ItemStatus::Malformed);
     key_ = &keys[isGood() ? index : 0];
-    data_ = &slot.data[isGood() ? offset : 0];
+    data_ = &slots[task.slot].data[isGood() ? offset : 0];
   }
 
   PXC_DEVICE_FN bool isGood() const { return status_ == ItemStatus::Done; }
@@ -58,6 +60,12 @@ class Item {
   }
 
  private:
+  static PXC_DEVICE_FN VaultItem* recordOf(const Task& task, VaultSlot* slots) {
+    const uint number = laneId() >> task.laneBits;
+    const bool isPresent = number < task.count && task.first + number < kSlotItems;
+    return isPresent ? &slots[task.slot].items[task.first + number] : nullptr;
+  }
+
   uint lanes_;
   VaultItem* record_;
   WrappedKey* key_;

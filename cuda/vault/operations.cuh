@@ -34,14 +34,14 @@ PXC_DEVICE_FN void useKey(const Task& task, Item& item, Secrets& secrets, const 
   }
 }
 
-PXC_DEVICE_FN void serve(const Task& task, VaultSlot* slots, WrappedKey* keys, Secrets& secrets,
-                         const VaultTables& tables, TextRows& rows) {
+PXC_DEVICE_FN void serve(const Task& task, uint64_t nonceHint, VaultSlot* slots, WrappedKey* keys,
+                         Secrets& secrets, const VaultTables& tables, TextRows& rows) {
   using enum VaultOperation;
   if (task.operation == SealPage || task.operation == OpenPage) {
-    servePage(task, slots, keys, secrets);
+    servePage(task, nonceHint, slots, keys, secrets);
     return;
   }
-  Item item(task, slots, keys);
+  Item item(task, Item::fetch(task, slots), slots, keys);
   if ((task.operation >= AesCbcEncrypt && task.operation <= EcdsaSign) || task.operation == RsaDecryptPkcs1) {
     useKey(task, item, secrets, tables, rows);
   } else if ((task.operation >= Wrap && task.operation <= Load) || task.operation == Rewrap) {

@@ -70,11 +70,23 @@ PXC_DEVICE_FN Residue lanePowerOf(Residue power) {
   return power;
 }
 
+// All that follows from the nonce alone.
+struct PageKeys {
+  uvec4 nonce;
+  PageShare stream;
+  ChaChaState polyKey;
+  Residue lanePower;
+};
+
+PXC_DEVICE_FN PageKeys pageKeysOf(const Secrets& secrets, uvec4 nonce) {
+  const ChaChaState polyKey = secrets.pageBlock(nonce, 0);
+  return {nonce, pageKeystream(secrets, nonce), polyKey, lanePowerOf(multiplierOf(polyKey))};
+}
+
 // Every lane gets it.
-PXC_DEVICE_FN uvec4 pageTag(const ChaChaState& polyKey, const Words& binding, const PageShare& ciphertext) {
-  const Residue multiplier = multiplierOf(polyKey);
-  const Residue lanePower = lanePowerOf(multiplier);
-  const Residue rowPower = shuffled(lanePower, 0);
+PXC_DEVICE_FN uvec4 pageTag(const PageKeys& keys, const Words& binding, const PageShare& ciphertext) {
+  const Residue multiplier = multiplierOf(keys.polyKey);
+  const Residue rowPower = shuffled(keys.lanePower, 0);
 
   Residue hash = residueProduct(residueOf(halfOf(binding, 0), 1), multiplier);
   hash = residueProduct(residueSum(hash, residueOf(halfOf(binding, 1), 1)), multiplier);
@@ -83,12 +95,12 @@ PXC_DEVICE_FN uvec4 pageTag(const ChaChaState& polyKey, const Words& binding, co
   PXC_UNROLL
   for (uint i = 0; i < kPageRows; ++i) {
     hash = residueProduct(residueSum(hash, residueOf(ciphertext.row[i], 1)),
-                          i + 1 < kPageRows ? rowPower : lanePower);
+                          i + 1 < kPageRows ? rowPower : keys.lanePower);
   }
   PXC_UNROLL
   for (uint step = 1; step < 32; step *= 2) hash = residueSum(hash, shuffled(hash, laneId() ^ step));
   const Residue sizes = residueOf({sizeof(PageBinding), 0, kPageSize, 0}, 1);
-  return polyTag(residueProduct(residueSum(carried(hash), sizes), multiplier), polyKey.b);
+  return polyTag(residueProduct(residueSum(carried(hash), sizes), multiplier), keys.polyKey.b);
 }
 
 // A lane's part of a PageItem.
@@ -109,18 +121,17 @@ PXC_DEVICE_FN PageInput loadPage(const uint8_t* bytes) {
   return input;
 }
 
-PXC_DEVICE_FN void cryptPage(bool isSealing, PageInput input, Item& item, Secrets& secrets) {
+PXC_DEVICE_FN void cryptPage(bool isSealing, const PageInput& input, const PageKeys& keys, Item& item) {
   auto& page = *reinterpret_cast<PageItem*>(item.data());
   uint8_t* const own = page.text + sizeof(uvec4) * laneId();
-  const uvec4 nonce = chosen(isSealing, secrets.unusedNonce(), input.nonce);
-  PageShare output = pageKeystream(secrets, nonce);
+  PageShare output = keys.stream;
   PageShare ciphertext;
   PXC_UNROLL
   for (uint i = 0; i < kPageRows; ++i) {
     output.row[i] = output.row[i] ^ input.text.row[i];
     ciphertext.row[i] = chosen(isSealing, output.row[i], input.text.row[i]);
   }
-  const uvec4 tag = pageTag(secrets.pageBlock(nonce, 0), input.binding, ciphertext);
+  const uvec4 tag = pageTag(keys, input.binding, ciphertext);
   const uvec4 difference = tag ^ input.tag;
   item.require(isSealing || (difference.x | difference.y | difference.z | difference.w) == 0,
                ItemStatus::Forged);
@@ -129,20 +140,29 @@ PXC_DEVICE_FN void cryptPage(bool isSealing, PageInput input, Item& item, Secret
   PXC_UNROLL
   for (size_t i = 0; i < kPageRows; ++i) store(own + i * kPageRowSize, output.row[i]);
   if (!isSealing || laneId() != 0) return;
-  store(page.label.seal.nonce, nonce);
+  store(page.label.seal.nonce, keys.nonce);
   store(page.label.seal.tag, tag);
 }
 
-// Pages usually lie end to end. Fetching from there while the item is read saves a trip across the bus.
-PXC_DEVICE_FN void servePage(const Task& task, VaultSlot* slots, WrappedKey* keys, Secrets& secrets) {
+// Pages usually lie end to end, and the hint is usually right. So the item, the page and the keys are all on
+// their way at once, and what was guessed wrongly is done again.
+PXC_DEVICE_FN void servePage(const Task& task, uint64_t nonceHint, VaultSlot* slots, WrappedKey* wrapped,
+                             Secrets& secrets) {
+  const bool isSealing = task.operation == VaultOperation::SealPage;
   const uint8_t* usual =
       &slots[task.slot].data[task.first % (kSlotDataSize / sizeof(PageItem)) * sizeof(PageItem)];
+  const uvec4 fields = Item::fetch(task, slots);
   PageInput input = loadPage(usual);
-  Item item(task, slots, keys);
+  PageKeys keys = pageKeysOf(
+      secrets, chosen(isSealing, secrets.unusedNonce(), {lowOf(nonceHint), 0, highOf(nonceHint), 0}));
+
+  Item item(task, fields, slots, wrapped);
   item.require(item.size() == sizeof(PageItem), ItemStatus::Malformed);
   if (ballot(!item.isGood()) == 0) {
     if (ballot(item.data() != usual) != 0) input = loadPage(item.data());
-    cryptPage(task.operation == VaultOperation::SealPage, input, item, secrets);
+    const uvec4 miss = keys.nonce ^ input.nonce;
+    if (ballot(!isSealing && (miss.x | miss.y | miss.z) != 0) != 0) keys = pageKeysOf(secrets, input.nonce);
+    cryptPage(isSealing, input, keys, item);
   }
   item.report();
 }

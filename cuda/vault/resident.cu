@@ -58,10 +58,15 @@ PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t pat
   Watchdog watchdog(patience, nanosecondsNow());
   for (uint next = 0, polls = 1;; ++polls) {
     const uint ticket = next + laneId();
-    const uint64_t entry = acquireFromHost(host.posted[ticket % kRingSize]);
+    // Reading the hint after the task would take a second trip, so it may be stale.
+    const uint64_t nonceHint = fresh(host.posted[ticket % kRingSize].nonceHint);
+    const uint64_t entry = acquireFromHost(host.posted[ticket % kRingSize].task);
     const uint missing = ballot(highOf(entry) != ticket + 1);
     const uint ready = missing == 0 ? 32 : __ffs(missing) - 1;
-    if (laneId() < ready) releaseToDevice(device.posted[ticket % kRingSize], entry);
+    if (laneId() < ready) {
+      device.posted[ticket % kRingSize].nonceHint = nonceHint;
+      releaseToDevice(device.posted[ticket % kRingSize].task, entry);
+    }
     next += ready;
     if (polls % kPollsPerCheck != 0) continue;
 
@@ -79,15 +84,16 @@ PXC_DEVICE_FN uint drawTicket(DeviceState& device) {
 
 // False once the kernel is to end. The first few warps in the queue do not sleep, since a program may be
 // waiting for one page.
-PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task) {
+PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task, uint64_t& nonceHint) {
   for (uint polls = 1;; ++polls) {
     const uint watched = ticket - laneId() % kWakefulTickets;
-    const uint posted = ballot(highOf(fresh(device.posted[watched % kRingSize])) == watched + 1);
+    const uint posted = ballot(highOf(fresh(device.posted[watched % kRingSize].task)) == watched + 1);
     if (posted % 2 != 0) break;
     if (polls % 64 == 0 && ballot(fresh(device.stopping) != 0) != 0) return false;
     if (posted == 0) __nanosleep(kPollNanoseconds);
   }
-  task = shuffle(lowOf(acquireFromDevice(device.posted[ticket % kRingSize])), 0);
+  task = shuffle(lowOf(acquireFromDevice(device.posted[ticket % kRingSize].task)), 0);
+  nonceHint = fresh(device.posted[ticket % kRingSize].nonceHint);
   return true;
 }
 
@@ -96,11 +102,12 @@ PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secr
   while (secrets.areHeld()) {
     const uint ticket = drawTicket(device);
     uint task;
-    if (!awaitTask(device, ticket, task)) {
+    uint64_t nonceHint;
+    if (!awaitTask(device, ticket, task, nonceHint)) {
       secrets.overwrite(fresh(device.zeros[laneId()]));
       continue;
     }
-    serve(Task::unpacked(task), host.slots, device.keys, secrets, device.tables, rows);
+    serve(Task::unpacked(task), nonceHint, host.slots, device.keys, secrets, device.tables, rows);
     syncWarp();
     releaseToHost(host.finished[ticket % kRingSize], ticket + 1);
   }

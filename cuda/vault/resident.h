@@ -13,10 +13,15 @@ constexpr uint32_t kMostBlocks = 1024;
 // Tickets count the tasks, and wrap. A ticket's place in each ring is its remainder by this.
 constexpr uint32_t kRingSize = kSlots * kSlotItems;
 
+struct alignas(16) Posting {
+  uint64_t task;  // below the ticket plus 1
+  uint64_t nonceHint;
+};
+
 // Page-locked. Each word has one writer.
 struct HostRings {
   VaultSlot slots[kSlots];
-  uint64_t posted[kRingSize];    // the ticket plus 1, above the task
+  Posting posted[kRingSize];
   uint32_t finished[kRingSize];  // the ticket plus 1
   uint32_t secrets[32];          // as Secrets takes them, until every block has started
   uint32_t started[kMostBlocks];
@@ -28,7 +33,7 @@ struct HostRings {
 struct DeviceState {
   VaultTables tables;
   WrappedKey keys[kKeyIndices];
-  uint64_t posted[kRingSize];
+  Posting posted[kRingSize];
   uint32_t ticketsDrawn[32];
   uint32_t stopping;
   alignas(16) uint32_t zeros[256];

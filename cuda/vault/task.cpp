@@ -1,7 +1,10 @@
 #include "cuda/vault/task.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstddef>
+#include <cstring>
 
 namespace pxc::cuda::vault {
 namespace {
@@ -36,6 +39,15 @@ uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
 }
 
 }  // namespace
+
+uint64_t nonceHintFor(const Task& task, const VaultSlot& slot) {
+  if (task.operation != VaultOperation::OpenPage) return 0;
+  const uint32_t offset = slot.items[task.first].offset;
+  if (offset > kSlotDataSize - sizeof(PageItem)) return 0;
+  std::array<uint32_t, 3> nonce{};
+  std::memcpy(nonce.data(), &slot.data[offset + offsetof(PageItem, label.seal.nonce)], sizeof nonce);
+  return uint64_t{nonce[2]} << 32 | nonce[0];
+}
 
 void planTasks(VaultOperation operation, uint32_t slot, std::span<const VaultItem> items,
                std::vector<uint32_t>& tasks) {

@@ -38,6 +38,10 @@ struct Task {
   }
 };
 
+// For a task that opens a page, the first and last words of its nonce; otherwise 0. With them its warp can
+// make the keystream while the page crosses the bus. A wrong hint only costs time.
+uint64_t nonceHintFor(const Task& task, const VaultSlot& slot);
+
 // Replaces the tasks with those of this job, packed.
 void planTasks(VaultOperation operation, uint32_t slot, std::span<const VaultItem> items,
                std::vector<uint32_t>& tasks);

@@ -34,7 +34,9 @@ class EmulatedEngine final : public VaultEngine {
     device::planTasks(operation, 0, {slot_.items, count}, tasks);
     for (const uint32_t task : tasks) {
       runWarp([&] {
-        serve(device::Task::unpacked(task), &slot_, keys_.data(), secrets_[kernel::laneId()], tables_, rows_);
+        const device::Task unpacked = device::Task::unpacked(task);
+        serve(unpacked, nonceHintFor(unpacked, slot_), &slot_, keys_.data(), secrets_[kernel::laneId()],
+              tables_, rows_);
       });
     }
   }

@@ -93,7 +93,7 @@ void Pages::submitOpening(Range range) {
 }
 
 #ifndef LEAD
-#define LEAD 0
+#define LEAD 2000
 #endif
 // Waking a thread takes microseconds, so that begins just before its page is due. If it is too early, the
 // thread faults again.
