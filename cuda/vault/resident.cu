@@ -57,15 +57,17 @@ PXC_DEVICE_FN uint64_t nanosecondsNow() {
 PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t patience) {
   Watchdog watchdog(patience, nanosecondsNow());
   for (uint next = 0, polls = 1;; ++polls) {
-    const uint ticket = next + laneId();
-    // Reading the hint after the task would take a second trip, so it may be stale.
-    const uint64_t nonceHint = fresh(host.posted[ticket % kRingSize].nonceHint);
-    const uint64_t entry = acquireFromHost(host.posted[ticket % kRingSize].task);
-    const uint missing = ballot(highOf(entry) != ticket + 1);
-    const uint ready = missing == 0 ? 32 : __ffs(missing) - 1;
-    if (laneId() < ready) {
+    // Even lanes read a task and odd ones its hint, so that both come in one trip.
+    const uint ticket = next + laneId() / 2;
+    const bool isHint = laneId() % 2 != 0;
+    const Posting& posting = host.posted[ticket % kRingSize];
+    const uint64_t word = acquireFromHost(isHint ? posting.nonceHint : posting.task);
+    const uint64_t nonceHint = shuffle64(word, laneId() + 1);
+    const uint missing = ballot(!isHint && highOf(word) != ticket + 1);
+    const uint ready = missing == 0 ? 16 : (__ffs(missing) - 1) / 2;
+    if (!isHint && laneId() / 2 < ready) {
       device.posted[ticket % kRingSize].nonceHint = nonceHint;
-      releaseToDevice(device.posted[ticket % kRingSize].task, entry);
+      releaseToDevice(device.posted[ticket % kRingSize].task, word);
     }
     next += ready;
     if (polls % kPollsPerCheck != 0) continue;

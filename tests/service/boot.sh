@@ -23,6 +23,6 @@ if [[ $engine == cuda ]]; then
   for device in /dev/nvidia{0,ctl,-uvm}; do devices+=(--bind "$device"); done
   devices+=(--bind-ro "$(ldconfig -p | awk '$1 == "libcuda.so.1" { print $NF; exit }'):/usr/lib/libcuda.so.1")
 fi
-timeout 600 systemd-nspawn --quiet --directory "$root" --volatile=overlay --register=no --keep-unit --private-network \
+timeout 600 systemd-nspawn --quiet --directory "$root" --volatile=overlay --register=no --link-journal=no --keep-unit --private-network \
   --bind-ro "$project/tests/service:/checks" --bind-ro "$project/docs:/docs" --system-call-filter='userfaultfd @aio' \
   --capability=CAP_IPC_LOCK "${devices[@]}" --boot -- --unit=check.service --show-status=no --log-level=err

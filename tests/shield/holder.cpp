@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <regex>
 
 #include "core/file.h"
 #include "tests/marker_holder/marker.h"
@@ -70,11 +71,15 @@ size_t countMarkedPages(pid_t process) {
 
 Holder::Holder(const Sandbox& sandbox, const std::string& command)
     : process_(sandbox.start(fmt::format("PATH='{}':$PATH exec {}", testsFolder().native(), command))) {
-  REQUIRE(eventually([&] { return process_->output().ends_with('\n'); }));
-  REQUIRE(process_->output() == "paused\n");
+  REQUIRE(eventually([&] { return output().ends_with('\n'); }));
+  REQUIRE(output() == "paused\n");
 }
 
 // It has the program's memory, and so its environment, in which the vault's socket is the sandbox's own.
+std::string Holder::output() const {
+  return std::regex_replace(process_->output(), std::regex(".* is thrashing .*\n"), "");
+}
+
 pid_t Holder::pager() const {
   const std::string environment = procFile(fmt::format("/proc/{}", id()), "environ");
   for (const std::filesystem::directory_entry& process : std::filesystem::directory_iterator("/proc")) {
@@ -86,11 +91,11 @@ pid_t Holder::pager() const {
 }
 
 std::string Holder::order(int signal, const std::function<void()>& meanwhile) const {
-  const size_t before = process_->output().size();
+  const size_t before = output().size();
   REQUIRE(kill(id(), signal) == 0);
   meanwhile();
-  REQUIRE(eventually([&] { return process_->output().find('\n', before) != std::string::npos; }));
-  return process_->output().substr(before);
+  REQUIRE(eventually([&] { return output().find('\n', before) != std::string::npos; }));
+  return output().substr(before);
 }
 
 uint64_t Holder::startOf(shield::District district) const {

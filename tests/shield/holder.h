@@ -22,7 +22,8 @@ class Holder : public Pinned {
   // Sends the signal, and gives what it says in answer.
   std::string order(
       int signal, const std::function<void()>& meanwhile = [] {}) const;
-  std::string output() const { return process_->output(); }
+  // Without a warning of thrashing, which depends on the machine's speed.
+  std::string output() const;
   Outcome wait() { return process_->wait(); }
 
   Bytes read(shield::District district, size_t size) const;

@@ -3,8 +3,6 @@
 #include <linux/futex.h>
 #include <poll.h>
 
-#include <ctime>
-
 namespace pxc::shield {
 
 // The pass is cleared afterwards, so that no call of the program's own finds it in the register.
@@ -24,9 +22,19 @@ pxc_shield_system_call:
   .popsection
 )");
 
+namespace {
+
+int (*readClock)(clockid_t, timespec*) = [](clockid_t clock, timespec* time) {
+  return static_cast<int>(sys(SYS_clock_gettime, clock, time));
+};
+
+}  // namespace
+
+void useClock(int (*read)(clockid_t, timespec*)) { readClock = read; }
+
 Time now() {
   timespec time{};
-  sys(SYS_clock_gettime, CLOCK_MONOTONIC, &time);
+  readClock(CLOCK_MONOTONIC, &time);
   return std::chrono::seconds(time.tv_sec) + Time(time.tv_nsec);
 }
 

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
+#include <ctime>
 
 namespace pxc::shield {
 
@@ -37,6 +38,8 @@ inline uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintpt
 
 using Time = std::chrono::nanoseconds;
 Time now();
+// For now() to read the clock with no system call. It must not be a function that the program can replace.
+void useClock(int (*read)(clockid_t, timespec*));
 timespec timespecOf(Time time);
 
 // Returns at once if the word has another value. A word that two processes map needs `isShared`.

@@ -59,6 +59,7 @@ void startPager() {
   readSettings(environment);
   firstArgument = addressOf(arguments[0] != nullptr ? arguments[0] : environment[0]);
   libc::find();
+  useClock(reinterpret_cast<decltype(&clock_gettime)>(libc::symbol("clock_gettime")));
   const Turn turn;
   replaceLibcFunctions();
   runOnOwnStack(startPager);

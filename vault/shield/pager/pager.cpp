@@ -79,6 +79,7 @@ void Pager::run() {
     } else if (!faults_.empty() || time - lastBusy < kLinger) {
       sys(SYS_sched_yield);
     } else {
+      pages_.finishSealing();
       sleepUntil(pages_.hasAnyClear() ? nextSweep : Time::max());
     }
   }
@@ -127,6 +128,7 @@ void Pager::serve(const Fault& fault) {
 }
 
 long Pager::runErrand(const Request& request) {
+  pages_.finishSealing();
   switch (request.errand) {
     case Errand::Shield:
       return mappings_.shield(request.range);

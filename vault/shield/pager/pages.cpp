@@ -36,6 +36,7 @@ void Pages::startPeriod() {
 }
 
 bool Pages::serveFault(uintptr_t page) {
+  if (std::ranges::count(std::span(sealing_).first(sealingCount_), page) != 0) finishSealing();
   PageRecord* record = table_.find(page);
   const PageState state = record != nullptr ? record->state : PageState::Untouched;
   Range range = Range::around(page, 1);
@@ -57,10 +58,10 @@ bool Pages::serveFault(uintptr_t page) {
   return bringIn(range);
 }
 
-// The eviction is done while the vault opens the pages, and is sealed while the program wakes.
+// The eviction is done while the vault opens the pages, and is sealed while the program runs on.
 bool Pages::bringIn(Range range) {
   const bool isSealed = table_.stateOf(range.begin) == PageState::Sealed;
-  const Time began = now();
+  const Time began = isSealed ? now() : Time();
   if (isSealed) submitOpening(range);
   const bool hasRoom = makeRoom(countOf(range));
   submitSealing();
@@ -69,7 +70,6 @@ bool Pages::bringIn(Range range) {
   const long filled = hasRoom ? install(range, isSealed) : -EAGAIN;
   for (; opening_ != 0; --opening_) wipePage(link_.slot(VaultLink::kOpening).page(opening_ - 1));
   if (filled > 0) admit({range.begin, range.begin + filled}, isSealed);
-  finishSealing();
   if (filled == -EAGAIN) return false;
 
   // The thread will find that the page is kept clear, or no longer mapped.
@@ -92,16 +92,13 @@ void Pages::submitOpening(Range range) {
   link_.submitPages(VaultLink::kOpening, opening_);
 }
 
-#ifndef LEAD
-#define LEAD 2000
-#endif
-// Waking a thread takes microseconds, so that begins just before its page is due. If it is too early, the
-// thread faults again.
+// Waking a thread takes microseconds, so that begins before its page is due. If it is too early, the thread
+// faults again. On an H100's host, a fault takes 28.8 us with no such wake, and 26.8, 23.7 and 22.9 with one
+// at nine, eight and seven tenths of the usual time.
 void Pages::awaitOpening(Range range, Time began) {
-  constexpr Time kWakingTime = std::chrono::nanoseconds(LEAD);
   constexpr Time kStep = std::chrono::nanoseconds(50);
-  const bool isTimed = countOf(range) == 1 && LEAD != 0;
-  if (isTimed && !link_.answersBy(VaultLink::kOpening, began + usualOpening_ - kWakingTime))
+  const bool isTimed = countOf(range) == 1;
+  if (isTimed && !link_.answersBy(VaultLink::kOpening, began + usualOpening_ * 7 / 10))
     userfault_.wake(range.begin);
   link_.awaitPages(VaultLink::kOpening);
   // This follows the median, which one slow answer hardly moves.
@@ -134,6 +131,7 @@ void Pages::admit(Range range, bool isSealed) {
 void Pages::adopt(Range range) { admit(range, false); }
 
 bool Pages::keepClear(uintptr_t page) {
+  finishSealing();
   const Range range = Range::around(page, 1);
   if (table_.stateOf(page) == PageState::Sealed ? !bringIn(range) : install(range, false) == -EAGAIN)
     return false;
@@ -165,13 +163,14 @@ bool Pages::evict(Range range, Time before) {
 }
 
 Removal Pages::takeToSeal(uintptr_t page) {
-  if (sealingCount_ == sealing_.size()) finishSealing();
+  if (sealingCount_ == sealing_.size() || isSealingSubmitted_) finishSealing();
   vault::RingSlot& slot = link_.slot(VaultLink::kSealing);
   const Removal removal = remover_.remove(page, slot.page(sealingCount_));
   if (removal == Removal::Absent) table_.erase(page);
   if (removal != Removal::Taken) return removal;
   slot.setLabel(sealingCount_, {{.identity = page}});
   sealing_[sealingCount_++] = page;
+  sealingSince_ = faults_;
   return removal;
 }
 
@@ -189,14 +188,16 @@ void Pages::finishSealing() {
   for (uint32_t i = 0; i < sealingCount_; ++i) {
     const PageLabel label = slot.label(i);
     PageRecord& record = *table_.find(sealing_[i]);
-    record = {label.binding.owner, label.binding.version, 0, frames_.put(slot.page(i), label.seal), faults_,
-              record.chances,      PageState::Sealed};
+    record = {
+        label.binding.owner, label.binding.version, 0, frames_.put(slot.page(i), label.seal), sealingSince_,
+        record.chances,      PageState::Sealed};
   }
   sealed_ += std::exchange(sealingCount_, 0);
   isSealingSubmitted_ = false;
 }
 
 void Pages::forget(Range range) {
+  finishSealing();
   size_t released = 0;
   bool wasAnyClear = false;
   table_.eraseEach(range, [&](uintptr_t /*page*/, const PageRecord& record) {

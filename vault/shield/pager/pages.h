@@ -26,7 +26,10 @@ class Pages {
   // Begins a new count of the working set.
   void startPeriod();
 
+  // What it evicts is still being sealed when it returns, and counts as clear until finishSealing(). Call
+  // that before any function here but this one, evict() and forget().
   bool serveFault(uintptr_t page);
+  void finishSealing();
   // Makes it present, and leaves it out of the window, and so in the clear, for as long as it is mapped.
   bool keepClear(uintptr_t page);
   // For pages that were in use before they were registered. The window may be too full until the next fault.
@@ -52,7 +55,6 @@ class Pages {
   bool makeRoom(size_t count);
   Removal takeToSeal(uintptr_t page);
   void submitSealing();
-  void finishSealing();
 
   const Userfault& userfault_;
   VaultLink& link_;
@@ -73,6 +75,7 @@ class Pages {
   uint32_t opening_ = 0;  // pages of the ring that may be clear
   std::array<uintptr_t, vault::kMostPages> sealing_{};
   uint32_t sealingCount_ = 0;
+  uint32_t sealingSince_ = 0;  // as a count of faults
   bool isSealingSubmitted_ = false;
 };
 

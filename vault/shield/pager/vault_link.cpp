@@ -94,10 +94,13 @@ void VaultLink::submit(Channel channel, const vault::RequestHeader& request) {
 }
 
 bool VaultLink::answersBy(Channel channel, Time time) const {
-  while (slot(channel).state.load(std::memory_order_acquire) != SlotState::Answered) {
+  constexpr uint32_t kTurnsBetweenYields = 32;
+  for (uint32_t turn = 0; slot(channel).state.load(std::memory_order_acquire) != SlotState::Answered;
+       ++turn) {
     if (now() >= time) return false;
     // The daemon may need this core.
-    sys(SYS_sched_yield);
+    if (turn % kTurnsBetweenYields == 0) sys(SYS_sched_yield);
+    __builtin_ia32_pause();
   }
   return true;
 }
