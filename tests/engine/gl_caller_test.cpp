@@ -1,6 +1,8 @@
 // An application with its own OpenGL context, in each profile.
 #include <map>
 
+#include <algorithm>
+
 #include "gl/headless_context.h"
 #include "gl/saved_state.h"
 #include "gl/shader/program.h"

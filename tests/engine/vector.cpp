@@ -1,5 +1,6 @@
 #include "tests/engine/vector.h"
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <random>

@@ -1,6 +1,7 @@
 // When the shield cannot go on, the program stops, and never reads anything but its own data.
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <algorithm>
 
 #include "tests/shield/holder.h"
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fstream>
 
 #include "tests/vault_engine/jobs.h"
