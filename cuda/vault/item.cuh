@@ -10,14 +10,22 @@ namespace pxc::cuda::vault {
 // nothing.
 class Item {
  public:
-  // Its VaultItem's four words. They take a trip across the bus, which other work can overlap.
-  static PXC_DEVICE_FN uvec4 fetch(const Task& task, VaultSlot* slots) {
-    const VaultItem* record = recordOf(task, slots);
-    return record != nullptr ? load(record) : uvec4(~0U);
+  struct Fetched {
+    VaultItem* record;  // null if the lane has none
+    uvec4 fields;
+  };
+
+  // It takes a trip across the bus, which other work can overlap.
+  static PXC_DEVICE_FN Fetched fetch(const Task& task, VaultSlot* slots) {
+    const uint number = laneId() >> task.laneBits;
+    const bool isPresent = number < task.count && task.first + number < kSlotItems;
+    VaultItem* record = isPresent ? &slots[task.slot].items[task.first + number] : nullptr;
+    return {record, isPresent ? load(record) : uvec4(~0U)};
   }
 
-  PXC_DEVICE_FN Item(const Task& task, uvec4 fields, VaultSlot* slots, WrappedKey* keys)
-      : lanes_(1U << task.laneBits), record_(recordOf(task, slots)) {
+  PXC_DEVICE_FN Item(const Task& task, const Fetched& fetched, VaultSlot* slots, WrappedKey* keys)
+      : lanes_(1U << task.laneBits), record_(fetched.record) {
+    const uvec4 fields = fetched.fields;
     const uint index = fields.x;
     const uint offset = fields.y;
     size_ = fields.z;
@@ -60,12 +68,6 @@ class Item {
   }
 
  private:
-  static PXC_DEVICE_FN VaultItem* recordOf(const Task& task, VaultSlot* slots) {
-    const uint number = laneId() >> task.laneBits;
-    const bool isPresent = number < task.count && task.first + number < kSlotItems;
-    return isPresent ? &slots[task.slot].items[task.first + number] : nullptr;
-  }
-
   uint lanes_;
   VaultItem* record_;
   WrappedKey* key_;

@@ -151,12 +151,12 @@ PXC_DEVICE_FN void servePage(const Task& task, uint64_t nonceHint, VaultSlot* sl
   const bool isSealing = task.operation == VaultOperation::SealPage;
   const uint8_t* usual =
       &slots[task.slot].data[task.first % (kSlotDataSize / sizeof(PageItem)) * sizeof(PageItem)];
-  const uvec4 fields = Item::fetch(task, slots);
+  const Item::Fetched fetched = Item::fetch(task, slots);
   PageInput input = loadPage(usual);
   PageKeys keys = pageKeysOf(
       secrets, chosen(isSealing, secrets.unusedNonce(), {lowOf(nonceHint), 0, highOf(nonceHint), 0}));
 
-  Item item(task, fields, slots, wrapped);
+  Item item(task, fetched, slots, wrapped);
   item.require(item.size() == sizeof(PageItem), ItemStatus::Malformed);
   if (ballot(!item.isGood()) == 0) {
     if (ballot(item.data() != usual) != 0) input = loadPage(item.data());
