@@ -19,7 +19,7 @@ add_dependencies(vault-tests fragile-vault pixelcrypt-pkcs11 pixelcrypt-vault-cl
 foreach(suite vault-messages vault-scan vault-stored)
   add_suite(vault-tests ${suite} cpu cuda)
 endforeach()
-foreach(suite vault-access vault-audit vault-client vault-commands vault-daemon vault-install vault-ssh-owner)
+foreach(suite vault-access vault-audit vault-client vault-commands vault-daemon vault-fuse vault-install vault-ssh-owner)
   add_suite(vault-tests ${suite} cpu)
 endforeach()
 add_suite(vault-tests vault-device-scan cuda)

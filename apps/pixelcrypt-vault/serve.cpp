@@ -139,10 +139,13 @@ void serveCommand(const CommandOptions& options) {
   Store store(options.store);
   checkSocketIsFree(socket);
 
-  std::optional<Secret> masterKey =
-      store.unlock(passphraseFrom(options.passphraseFile, {"The passphrase of " + options.store}));
   const sigset_t signals = blockDaemonSignals();
   neverWaitLongForMessages();
+  // Ctrl-C must still end the question.
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  std::optional<Secret> masterKey =
+      store.unlock(passphraseFrom(options.passphraseFile, {"The passphrase of " + options.store}));
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const std::unique_ptr<VaultEngine> engine = startEngine(options, {masterKey->view()});
   masterKey.reset();
 

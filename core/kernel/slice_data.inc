@@ -43,11 +43,12 @@ void setBothFields(uint field, uint value) {
 }
 
 void fillColumn(uint column, uint count, uint isNotNxN, uint predMode, uint pattern) {
-  neighbours[5u * column] = kEachByte * count;
-  neighbours[5u * column + 1u] = kEachByte * count;
-  neighbours[5u * column + 2u] = (kEachByte >> 8) * count | isNotNxN << 24;
-  neighbours[5u * column + 3u] = kEachByte * predMode;
-  neighbours[5u * column + 4u] = pattern << 16;
+  uint first = 5u * column;
+  neighbours[first] = kEachByte * count;
+  neighbours[first + 1u] = kEachByte * count;
+  neighbours[first + 2u] = (kEachByte >> 8) * count | isNotNxN << 24;
+  neighbours[first + 3u] = kEachByte * predMode;
+  neighbours[first + 4u] = pattern << 16;
 }
 
 bool usesCabac() { return dataRules.isCabac != 0u; }

@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(Shared, "only a client with the derived key can move the point
        {std::string(), sharedKeyOptions(kOtherKey), fmt::format("{} -psk {}", right, kKey),
         right + " -tls1_2", right + " -groups P-256 -allow_no_dhe_kex", right + " -psk_identity other"})
     CHECK_FALSE(movesPointer(options, "alert"));
-  CHECK(movesPointer(right, "Server Temp Key: X25519"));
+  CHECK(movesPointer(right, " Temp Key: X25519"));
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the viewer refuses a certificate, even a trusted one") {

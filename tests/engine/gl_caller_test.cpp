@@ -51,8 +51,9 @@ std::map<std::string, std::array<GLfloat, 4>> wholeState() {
       std::copy_n(values.begin(), 4, state[fmt::format("{:#x}{}", name, where)].begin());
   };
   for (GLenum name = 0xb00; name < 0x9500; name = name == 0x3fff ? 0x8000 : name + 1) {
-    const bool drifts = name == GL_TIMESTAMP || (name >= GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX &&
-                                                 name <= GL_GPU_MEMORY_INFO_EVICTED_MEMORY_NVX);
+    const bool drifts =
+        name == GL_TIMESTAMP || (name >= GL_VBO_FREE_MEMORY_ATI && name <= GL_RENDERBUFFER_FREE_MEMORY_ATI) ||
+        (name >= GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX && name <= GL_GPU_MEMORY_INFO_EVICTED_MEMORY_NVX);
     if (drifts) continue;
     note(name, "");
     for (GLuint index = 0; index < 2; ++index) {

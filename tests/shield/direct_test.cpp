@@ -72,4 +72,19 @@ TEST_CASE_FIXTURE(FuseVault,
   mustFail(copying("aio") + " <fuse/random >copy", 1, "Invalid argument");
 }
 
+TEST_CASE_FIXTURE(FuseVault, "a long write is in the clear a piece at a time, unless it is an append" *
+                                 doctest::test_suite("shield-fuse")) {
+  need({"perl"});
+  const auto writesIn = [&](const char* mode) {
+    const std::string script = fmt::format(
+        R"(sub writes {{ open my $io, "/proc/self/io"; join("", <$io>) =~ /syscw: (\d+)/; $1 }})"
+        R"(open FILE, "{}fuse/long"; $before = writes; syswrite(FILE, "x" x 2**22) == 2**22 or die; print writes() - $before)",
+        mode);
+    return std::stoi(must(shielded(fmt::format("perl -e '{}'", script)) + " 2>/dev/null").output);
+  };
+  CHECK(writesIn(">") == 16);
+  CHECK(writesIn(">>") == 1);
+  CHECK(file_size(path("plain/long")) == 8 * kMiB);
+}
+
 }  // namespace pxc::test

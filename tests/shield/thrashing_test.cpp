@@ -5,11 +5,11 @@
 namespace pxc::test {
 namespace {
 
-// It goes over 3,000 pages in random order for that many seconds.
-std::string roaming(int seconds, std::string_view first = "") {
-  return fmt::format(R"(perl -e '{} $text = "x"; $text x= 3000 * 4096; $end = time + {} + 1;)"
+// It goes over that many pages in random order for that many seconds.
+std::string roaming(int seconds, std::string_view first = "", int pages = 3000) {
+  return fmt::format(R"(perl -e '{} $text = "x"; $text x= {} * 4096; $end = time + {} + 1;)"
                      R"(substr($text, rand length $text, 1) = "y" while time < $end; print "done\n"')",
-                     first, seconds);
+                     first, pages, seconds);
 }
 
 uint64_t numberBefore(const std::string& text, const std::string& words) {
@@ -29,10 +29,24 @@ TEST_CASE_FIXTURE(ShieldingVault, "thrashing is reported once, with a window in 
       std::regex_match(cramped.output, std::regex("pixelcrypt-shield: warning: perl\\[\\d+\\] is thrashing "
                                                   "in a window of 256 pages[^\n]*\ndone\n")),
       cramped.output);
-  const uint64_t window = numberBefore(cramped.output, "would hold them");
+  const uint64_t window = numberBefore(cramped.output, "would hold");
   CHECK(window == 4096);
   CHECK(must(shielded(roaming(2), fmt::format("--window {} --idle 10", window))).output == "done\n");
   CHECK(must(shielded(roaming(2), fmt::format("--window {} --idle 0.01", window))).says("raise --idle"));
+}
+
+TEST_CASE_FIXTURE(ShieldingVault, "the window that is named holds pages that take over a second to reach") {
+  need({"perl"});
+  CHECK(must(shielded(roaming(2, "", 60'000), "--stats")).says("in a second; --window 65536 would hold"));
+}
+
+TEST_CASE_FIXTURE(ShieldingVault, "--stats lets go of standard error when the program does") {
+  need({"perl"});
+  const std::string daemonizing =
+      R"(perl -e 'exit if fork; open STDOUT, ">/dev/null"; open STDERR, ">/dev/null"; sleep 1 until -e "end"')";
+  CHECK(
+      must(shielded(daemonizing, "--stats") + " 2>&1 | timeout 10 grep -c 'faults took'; touch end").output ==
+      "2\n");
 }
 
 TEST_CASE_FIXTURE(ShieldingVault,

@@ -15,7 +15,7 @@ constexpr size_t kPiece = size_t{1} << 20;
 long transferAsynchronously(bool reads, char* buffer, size_t size, off_t offset) {
   static aio_context_t context = 0;
   if (context == 0) syscall(SYS_io_setup, 1, &context);
-  iocb request{.aio_lio_opcode = reads ? IOCB_CMD_PREAD : IOCB_CMD_PWRITE,
+  iocb request{.aio_lio_opcode = static_cast<__u16>(reads ? IOCB_CMD_PREAD : IOCB_CMD_PWRITE),
                .aio_fildes = reads ? 0U : 1U,
                .aio_buf = reinterpret_cast<size_t>(buffer),
                .aio_nbytes = size,

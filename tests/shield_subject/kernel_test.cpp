@@ -1,5 +1,9 @@
 // The kernel reads and writes the program's pages, in system calls and for signals.
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 
@@ -143,6 +147,28 @@ TEST_CASE("a handler mends a protection fault") {
         SIGSEGV, [](int /*signal*/) { mprotect(handlersArea.words, handlersArea.size(), PROT_READ); }, 0);
     return handlersArea.holds(100);
   }));
+}
+
+TEST_CASE("a filter of the program's own allows its writes, and still refuses what it should") {
+  std::array<sock_filter, 5> steps = {{{BPF_LD | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+                                       {BPF_JMP | BPF_JEQ, 2, 0, SYS_write},
+                                       {BPF_JMP | BPF_JEQ, 1, 0, SYS_exit_group},
+                                       {BPF_RET, 0, 0, SECCOMP_RET_KILL_PROCESS},
+                                       {BPF_RET, 0, 0, SECCOMP_RET_ALLOW}}};
+  const sock_fprog program{steps.size(), steps.data()};
+  const int file = memfd_create("written", 0);
+  for (const bool byPrctl : {true, false}) {
+    const auto confine = [&] {
+      return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 &&
+             (byPrctl ? prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program)
+                      : syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0L, &program)) == 0;
+    };
+    CHECK(holdsInChild([&] { return confine() && write(file, "x", 1) == 1; }));
+    CHECK(statusOfChild(startChild([&] {
+            return confine() && syscall(SYS_statx, file, "/", 0L, 0L, 0L, 0L) == 0;
+          })) == 128 + SIGSYS);
+  }
+  close(file);
 }
 
 TEST_CASE("a stack grows, and one that overflows ends the program") {

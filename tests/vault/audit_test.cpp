@@ -92,6 +92,36 @@ TEST_CASE_FIXTURE(VaultCommands, "a full pipe at standard error refuses changes,
   CHECK(vault::Clock::now() - asked < 2 * vault::LogWriter::kTimeout);
 }
 
+TEST_CASE_FIXTURE(VaultCommands, "a pipe that is full from the start does not keep the daemon from serving") {
+  stopDaemon();
+  const SlowPipe errors(*this, "errors");
+  errors.fill();
+  // A passphrase in a regular file is warned of.
+  const auto served =
+      start(fmt::format("echo {} >passphrase; exec {} 2>errors <passphrase", kPassphrase, serve()));
+  CHECK(eventually([&] { return run("pixelcrypt-vault list").status == 0; }));
+}
+
+TEST_CASE_FIXTURE(VaultCommands,
+                  "reopening the log on a hung file system does not keep the daemon from stopping" *
+                      doctest::test_suite("vault-fuse")) {
+  need({"bindfs"});
+  stopDaemon();
+  const auto mounter = start("mkdir plain fuse && exec bindfs -f plain fuse");
+  if (run("for i in $(seq 50); do mountpoint -q fuse && exit; sleep 0.1; done; false").status != 0)
+    skipSuite("FUSE cannot be mounted");
+  const auto served = start(fmt::format("exec {} --audit-log fuse/log < <(echo {})", serve(), kPassphrase));
+  CHECK(eventually([&] { return served->output().find("ready at") != std::string::npos; }));
+  kill(mounter->id(), SIGSTOP);
+  kill(served->id(), SIGHUP);
+  kill(served->id(), SIGTERM);
+  CHECK(eventually([&] { return !has("vault.sock"); }));
+  CHECK(served->output().find("its file system does not answer") != std::string::npos);
+  kill(mounter->id(), SIGCONT);
+  CHECK(served->wait().status == 0);
+  run("umount -l fuse || fusermount -uz fuse");
+}
+
 TEST_CASE_FIXTURE(Sandbox, "lines past the backlog are dropped and counted, and a new file gets the rest") {
   // As in the daemon, since the first thread is still writing when the pipe closes.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));

@@ -170,10 +170,10 @@ TEST_CASE_FIXTURE(GatedVault, "a connector takes only its sender's own pair of s
     REQUIRE(vault::connectTo(made, address) == 0);
     return made;
   };
-  const vault::Connector honest(connected(socket()));
+  const auto honest = vault::openConnector({socket()});
   const vault::Address hidden{path("no-such-socket")};
   for (int round = 0; round < 2; ++round) {
-    const auto link = vault::dial(hidden, false, vault::Clock::now() + std::chrono::minutes(1), &honest);
+    const auto link = vault::dial(hidden, false, vault::Clock::now() + std::chrono::minutes(1), honest.get());
     askForSignature(*link, key.key);
     CHECK(answerOf(*link, 0) == PXC_OK);
   }
@@ -182,11 +182,24 @@ TEST_CASE_FIXTURE(GatedVault, "a connector takes only its sender's own pair of s
   const File withAnothersIdentity = connected(other.socket());
   const File noSocket = File::open(path("key"), O_RDONLY, "a file");
   for (const File* offered : {&withAnothersIdentity, &noSocket}) {
-    const File connector = connected(socket());
-    REQUIRE(sendWithDescriptor(connector.descriptor(), vault::kConnectRequest, offered->descriptor()));
-    CHECK(eventually([&] { return !vault::Connector(connector).isOpen(); }));
+    const auto connector = vault::openConnector({socket()});
+    REQUIRE(sendWithDescriptor(connector->descriptor(), vault::kConnectRequest, offered->descriptor()));
+    CHECK(eventually([&] { return !connector->isOpen(); }));
   }
-  CHECK(honest.isOpen());
+  CHECK(honest->isOpen());
+}
+
+TEST_CASE_FIXTURE(GatedVault, "whoever inherits a connector cannot greet on it as its maker") {
+  const auto connector = vault::openConnector({socket()});
+  const int inherited = connector->descriptor();
+  const Bytes hello = encode(vault::Hello{});
+  REQUIRE(send(inherited, hello.data(), hello.size(), MSG_NOSIGNAL) == std::ssize(hello));
+  Bytes answer(vault::kMostGreetingSize);
+  ssize_t size = 0;
+  REQUIRE(eventually([&] { return (size = recv(inherited, answer.data(), answer.size(), 0)) > 0; }));
+  answer.resize(size);
+  CHECK(vault::decodeWelcome(answer).status == PXC_ERROR_FORMAT);
+  CHECK(eventually([&] { return !connector->isOpen(); }));
 }
 
 TEST_CASE_FIXTURE(GatedVault, "an idle daemon notices a lost device") {

@@ -39,11 +39,13 @@ struct LingeredVault : RunningVault {
   }
 
   // The daemon is left stopped, so that the last close is its own.
-  File greetWithLingerer(const Bytes& hello) const {
+  File greetWithLingerer(const Bytes& hello, ByteView first = {}) const {
     REQUIRE(kill(daemon().id(), SIGSTOP) == 0);
     REQUIRE(waitpid(daemon().id(), nullptr, WUNTRACED) == daemon().id());
     File client = vault::newSocket();
     REQUIRE(vault::connectTo(client, socket()) == 0);
+    if (!first.empty())
+      REQUIRE(send(client.descriptor(), first.data(), first.size(), 0) == std::ssize(first));
     REQUIRE(sendLingerer(client.descriptor(), hello));
     REQUIRE(sendLingerer(client.descriptor(), {}));
     return client;
@@ -75,8 +77,12 @@ TEST_CASE_FIXTURE(LingeredVault, "a descriptor that lingers delays nobody, and k
   const Bytes hello = encode(vault::Hello{});
   SUBCASE("with a hello") { resumeAndAwaitAnswer(greetWithLingerer(hello)); }
   SUBCASE("with what is no hello") { resumeAndAwaitAnswer(greetWithLingerer({0})); }
+  SUBCASE("with a connector's hello") {
+    resumeAndAwaitAnswer(greetWithLingerer({vault::kConnectorHello.begin(), vault::kConnectorHello.end()}));
+  }
   SUBCASE("offered to a connector") {
-    resumeAndAwaitAnswer(greetWithLingerer({vault::kConnectRequest.begin(), vault::kConnectRequest.end()}));
+    const Bytes request(vault::kConnectRequest.begin(), vault::kConnectRequest.end());
+    resumeAndAwaitAnswer(greetWithLingerer(request, vault::kConnectorHello));
   }
   SUBCASE("after the greetings") { CHECK(!sendLingerer(rawLink()->socket(), {0})); }
   SUBCASE("past the user's limit") {

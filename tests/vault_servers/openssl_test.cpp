@@ -124,6 +124,8 @@ TEST_CASE_FIXTURE(StockedVault, "PKCS#1 v1.5 is decrypted, and a wrong padding g
   CHECK(read("first") != read("key"));
   write("sealed", Bytes(256, 0xff));
   checkRefusal(*this, decrypt, "does not decrypt");
+  write("sealed", Bytes());
+  checkRefusal(*this, decrypt, "does not decrypt");
 }
 
 TEST_CASE_FIXTURE(StockedVault, "the manual's configuration keeps the system's") {

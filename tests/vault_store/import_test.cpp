@@ -56,6 +56,15 @@ void checkShares(ByteView shares, const BigNumber& prime, const BigNumber& expon
   CHECK(fieldOfShares(shares, 96) == littleEndian(coefficient.get(), 32 * chunks));
 }
 
+// Implicit rejection's key, which lies where the second prime would have its coefficient.
+BigNumber exponentHashOf(const EVP_PKEY* key) {
+  Bytes exponent = littleEndian(numberOf(key, "d").get(), EVP_PKEY_get_size(key));
+  std::ranges::reverse(exponent);
+  std::array<uint8_t, 32> hash{};
+  REQUIRE(EVP_Digest(exponent.data(), exponent.size(), hash.data(), nullptr, EVP_sha256(), nullptr) == 1);
+  return BigNumber(BN_lebin2bn(hash.data(), hash.size(), nullptr));
+}
+
 void checkIsKey(const ClearKey& key, const EVP_PKEY* original) {
   const ByteView material = key.material.view();
   REQUIRE(material.size() == key.binding.size);
@@ -69,7 +78,7 @@ void checkIsKey(const ClearKey& key, const EVP_PKEY* original) {
   checkShares(material.first(material.size() / 2), number("rsa-factor1"), number("rsa-exponent1"),
               number("rsa-coefficient1"));
   checkShares(material.last(material.size() / 2), number("rsa-factor2"), number("rsa-exponent2"),
-              secretNumber());
+              exponentHashOf(original));
 }
 
 // Each command prints k.pem in another form.

@@ -12,13 +12,13 @@ struct Unpacking : EncryptedFiles {
   std::string framesOf(const std::string& file, const char* streams = "V:0") const {
     return must(
                fmt::format(
-                   "ffmpeg -v error -i {} -map 0:{} -fps_mode passthrough -enc_time_base 1/1000 -autoscale 0 "
+                   "ffmpeg -v error -i {} -map 0:{} -fps_mode passthrough -enc_time_base 1/1000 -noautoscale "
                    "-f framemd5 - | grep -v '^#' | cut -d, -f 3,5,6",
                    file, streams))
         .output;
   }
   std::string checksumOf(const std::string& file, const char* options = "-map 0:V:0") const {
-    return must(fmt::format("ffmpeg -v error -i {} {} -fps_mode passthrough -autoscale 0 -f md5 -", file,
+    return must(fmt::format("ffmpeg -v error -i {} {} -fps_mode passthrough -noautoscale -f md5 -", file,
                             options))
         .output;
   }

@@ -128,8 +128,7 @@ void checkNotJailed(const Connector& connector, const Address& address) {
   if (connector.isOpen() || !connector.hasRootChanged() || access(folder.c_str(), X_OK) == 0) return;
   fail(PXC_ERROR_UNAVAILABLE,
        "the vault has stopped since this program loaded its keys, and {} is outside its chroot; once the "
-       "vault "
-       "runs, reload the program",
+       "vault runs, reload the program",
        address.socket);
 }
 
@@ -199,6 +198,8 @@ std::unique_ptr<Connector> openConnector(const Address& address) {
   const File socket = newSocket();
   if (connectTo(socket, address.socket) != 0) return nullptr;
   checkDaemonUser(socket, address);
+  if (send(socket.descriptor(), kConnectorHello.data(), kConnectorHello.size(), MSG_NOSIGNAL) < 0)
+    return nullptr;
   return std::make_unique<Connector>(socket);
 }
 

@@ -46,8 +46,10 @@ struct Welcome {
   }
 };
 
-// "PXCC", in place of a hello. It comes with one end of a new pair of sockets, which the daemon then takes as
-// a connection, and with its sender's credentials.
+// In place of a hello, it makes the connection a connector for good: one that takes only the next message.
+constexpr std::array<uint8_t, 4> kConnectorHello = {'P', 'X', 'C', 'K'};
+// It comes with one end of a new pair of sockets, which the daemon then takes as a connection, and with its
+// sender's credentials.
 constexpr std::array<uint8_t, 4> kConnectRequest = {'P', 'X', 'C', 'C'};
 
 constexpr size_t kMostGreetingSize = 256;

@@ -6,7 +6,9 @@
 
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <map>
+#include <thread>
 
 #include "vault/store/header.h"
 
@@ -46,7 +48,7 @@ bool isVaultStore(const std::string& path) {
   return start == kStoreMagic;
 }
 
-File openAuditLog(const std::string& path) {
+File openForAppending(const std::string& path) {
   if (isVaultStore(path))
     fail(PXC_ERROR_ARGUMENT, "{} is a vault's store, which a log would damage; choose another audit log",
          path);
@@ -58,6 +60,16 @@ File openAuditLog(const std::string& path) {
   if (file.descriptor() < 0 || fcntl(file.descriptor(), F_SETFL, O_APPEND) != 0)
     failSystem("open", "the audit log " + path);
   return file;
+}
+
+// A hung file system must not keep the daemon from its signals.
+File openAuditLog(const std::string& path) {
+  std::packaged_task<File()> opening([path] { return openForAppending(path); });
+  std::future<File> file = opening.get_future();
+  std::thread(std::move(opening)).detach();
+  if (file.wait_for(LogWriter::kTimeout) != std::future_status::ready)
+    fail(PXC_ERROR_IO, "cannot open the audit log {}: its file system does not answer", path);
+  return file.get();
 }
 
 }  // namespace

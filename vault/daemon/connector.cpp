@@ -39,7 +39,13 @@ bool isMadeBy(const File& socket, const ucred& sender) {
 
 }  // namespace
 
-// It peeks first, so that the last close of a descriptor is never this thread's: see ClientSocket.
+// These peek first, so that the last close of a descriptor is never this thread's: see ClientSocket.
+bool takeConnectorHello(const File& socket) {
+  msghdr message{};
+  return recvmsg(socket.descriptor(), &message, MSG_PEEK | MSG_DONTWAIT) >= 0 &&
+         (message.msg_flags & MSG_CTRUNC) == 0 && recvmsg(socket.descriptor(), &message, MSG_DONTWAIT) >= 0;
+}
+
 std::optional<ClientSocket> takeOfferedSocket(const File& connector) {
   const int on = 1;
   setsockopt(connector.descriptor(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on);

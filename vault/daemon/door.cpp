@@ -84,17 +84,25 @@ void Door::admit(ClientSocket socket) {
   ++service_.metrics.connections;
 }
 
-void Door::greet(const Guest& guest) {
+void Door::admitThrough(const File& connector, ByteView message) {
+  std::optional<ClientSocket> offered =
+      std::ranges::equal(message, kConnectRequest) ? takeOfferedSocket(connector) : std::nullopt;
+  if (!offered) fail(PXC_ERROR_FORMAT, "the client offers no socket of its own");
+  bestEffort([&] { admit(std::move(*offered)); });
+}
+
+void Door::greet(Guest& guest) {
   const File& socket = guest.socket.file();
   std::array<uint8_t, kMostGreetingSize> bytes{};
   const ssize_t size = recv(socket.descriptor(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
   if (size < 0 && errno == EAGAIN) return;
   try {
     const ByteView message = ByteView(bytes).first(size > 0 ? size : 0);
-    if (std::ranges::equal(message, kConnectRequest)) {
-      std::optional<ClientSocket> offered = takeOfferedSocket(socket);
-      if (!offered) fail(PXC_ERROR_FORMAT, "the client offers no socket of its own");
-      return bestEffort([&] { admit(std::move(*offered)); });
+    if (guest.isConnector) return admitThrough(socket, message);
+    if (std::ranges::equal(message, kConnectorHello)) {
+      if (!takeConnectorHello(socket)) fail(PXC_ERROR_FORMAT, "a connector's hello comes with nothing");
+      guest.isConnector = true;
+      return;
     }
     const Hello hello = decodeHello(message);
     if (hello.oldestVersion > kProtocolVersion || hello.newestVersion < kProtocolVersion)

@@ -24,13 +24,15 @@ class Door : public Pinned {
   struct Guest {
     ClientSocket socket;
     std::shared_ptr<Connection> connection;
+    bool isConnector = false;
   };
 
   // None if nobody waits, or no descriptor is left.
   std::optional<ClientSocket> acceptNext() const;
   // A client that offered the socket may still have it, so no call on it may rely on O_NONBLOCK.
   void admit(ClientSocket socket);
-  void greet(const Guest& guest);
+  void greet(Guest& guest);
+  void admitThrough(const File& connector, ByteView message);
   void turnAway(const File& socket, pxc_status status);
   void dismiss(int descriptor);
 

@@ -170,6 +170,7 @@ Verdict encodeCiphertext(const PublicFacts& key, const pxc_vault_oaep& oaep, Byt
 
 Verdict encodePkcs1Ciphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes item) {
   if (key.type != PXC_VAULT_RSA) return {PXC_ERROR_DENIED, "only a plain RSA key decrypts with PKCS#1 v1.5"};
+  if (ciphertext.empty()) return kBadCiphertext;
   const Pkcs1Trailer trailer{static_cast<uint32_t>(key.modulus.size())};
   std::memcpy(item.last(sizeof trailer).data(), &trailer, sizeof trailer);
   return placeCiphertext(key, ciphertext, item.first(item.size() - sizeof trailer));

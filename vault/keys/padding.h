@@ -28,7 +28,8 @@ size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
 
 constexpr Verdict kBadCiphertext{PXC_ERROR_PADDING, kDecryptionFailure};
 
-// Fills the item of an RsaDecryptPkcs1, which has its trailer. It refuses a ciphertext as the next one does.
+// Fills the item of an RsaDecryptPkcs1, which has its trailer. It refuses an empty ciphertext, as OpenSSL
+// does, and those that the next one refuses.
 Verdict encodePkcs1Ciphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes item);
 // After the RsaDecryptPkcs1.
 ByteView pkcs1MessageIn(ByteView item);

@@ -12,6 +12,7 @@
 #include <climits>
 
 #include "core/page_copy.h"
+#include "vault/shield/pager/filters.h"
 #include "vault/shield/pager/pager.h"
 
 namespace pxc::shield {
@@ -42,56 +43,75 @@ constexpr auto kPinningFileSystems =
 
 // The kernel's MAX_RW_COUNT.
 constexpr size_t kMaxTransfer = pageOf(INT_MAX);
+// A longer transfer goes in pieces, so that little of it is in the clear at once.
+constexpr size_t kMaxBounce = 64 * kPageSize;
 
 // Asking a remote file system what it is costs a round trip. A stale answer here only costs a copy.
 std::atomic<uint64_t> latestBouncedDevice = 0;
 
 bool needsBounce(int file) {
   struct statx status {};
-  if (const long error = sys(SYS_statx, file, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE, &status);
+  if (const long error =
+          sysWithPass(SYS_statx, file, &kEmptyPath, AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE, &status);
       error < 0)
     return error != -EBADF;
   if (!S_ISREG(status.stx_mode) && !S_ISBLK(status.stx_mode)) return false;
   const uint64_t device = makedev(status.stx_dev_major, status.stx_dev_minor);
   if (device == latestBouncedDevice) return true;
   struct statfs system {};
-  if (sys(SYS_fstatfs, file, &system) < 0 || std::ranges::count(kPinningFileSystems, system.f_type) == 0) {
+  if (sysWithPass(SYS_fstatfs, file, &system) < 0 ||
+      std::ranges::count(kPinningFileSystems, system.f_type) == 0) {
     latestBouncedDevice = device;
     return true;
   }
   return !pager().seesPinnedPages() && (sys(SYS_fcntl, file, F_GETFL) & O_DIRECT) != 0;
 }
 
-void copyParts(std::span<const iovec> parts, uint8_t* bounce, size_t size, bool toParts) {
+// Between the bounce buffer and the parts, of which so many bytes are skipped.
+void copyParts(std::span<const iovec> parts, size_t skipped, uint8_t* bounce, size_t size, bool toParts) {
   for (const iovec& part : parts) {
-    const size_t count = std::min(part.iov_len, size);
-    copyClear(toParts ? part.iov_base : bounce, toParts ? bounce : part.iov_base, count);
+    const size_t from = std::min(part.iov_len, skipped);
+    const size_t count = std::min(part.iov_len - from, size);
+    uint8_t* const own = static_cast<uint8_t*>(part.iov_base) + from;
+    copyClear(toParts ? own : bounce, toParts ? bounce : own, count);
+    skipped -= from;
     bounce += count;
     size -= count;
   }
 }
 
-// The transfer stays one call, so that an append stays whole.
+bool isAppend(const IoCall& call, int file, long flags) {
+  return !call.reads && ((sys(SYS_fcntl, file, F_GETFL) & O_APPEND) != 0 ||
+                         (call.number == SYS_pwritev2 && (flags & RWF_APPEND) != 0));
+}
+
 long bounceIo(const IoCall& call, int file, std::span<const iovec> parts, long offset, long flags) {
   size_t size = 0;
   for (const iovec& part : parts) size += std::min(part.iov_len, kMaxTransfer - size);
-  const size_t room = std::max<size_t>(size, 1);
-  const long mapped =
-      sys(SYS_mmap, 0, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  // An append stays one call, or another writer's could land inside it.
+  const size_t room =
+      size > kMaxBounce && !isAppend(call, file, flags) ? kMaxBounce : std::max<size_t>(size, 1);
+  const long mapped = sys(SYS_mmap, 0, room, PROT_READ | PROT_WRITE, kBounceMapping, -1, 0);
   if (mapped < 0) return mapped;
   sysWithPass(SYS_madvise, mapped, room, MADV_WIPEONFORK);
   auto* const bounce = pointerAt<uint8_t>(mapped);
 
-  if (!call.reads) copyParts(parts, bounce, size, false);
-  const iovec whole{bounce, size};
-  const long result = call.isVectored ? sys(call.number, file, &whole, 1, offset, 0, flags)
-                                      : sys(call.number, file, bounce, size, offset);
-  if (call.reads && result > 0) copyParts(parts, bounce, result, true);
-  // A direct read fills whole blocks, even past the end of the file.
-  constexpr size_t kMaxBlock = 0x10000;
-  wipeClear(bounce, call.reads && result >= 0 ? std::min(size, result + kMaxBlock) : size);
-  sys(SYS_munmap, mapped, room);
-  return result;
+  size_t done = 0;
+  long result = 0;
+  do {
+    const iovec piece{bounce, std::min(room, size - done)};
+    // An offset of -1 stands for the file's own.
+    const long at = offset < 0 ? offset : static_cast<long>(offset + done);
+    if (!call.reads) copyParts(parts, done, bounce, piece.iov_len, false);
+    result = call.isVectored ? sys(call.number, file, &piece, 1, at, 0, flags)
+                             : sys(call.number, file, bounce, piece.iov_len, at);
+    if (result <= 0) break;
+    if (call.reads) copyParts(parts, done, bounce, result, true);
+    done += result;
+  } while (static_cast<size_t>(result) == room && done < size);
+  wipeClear(bounce, room);
+  sysWithPass(SYS_munmap, mapped, room);
+  return done != 0 ? static_cast<long>(done) : result;
 }
 
 }  // namespace

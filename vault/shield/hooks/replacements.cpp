@@ -1,8 +1,10 @@
 #include "vault/shield/hooks/replacements.h"
 
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include <csignal>
 
@@ -14,6 +16,7 @@
 #include "vault/shield/hooks/memory.h"
 #include "vault/shield/hooks/process.h"
 #include "vault/shield/hooks/turn.h"
+#include "vault/shield/pager/filters.h"
 
 extern "C" void* __curbrk;  // NOLINT(bugprone-reserved-identifier): sbrk's record of the break
 
@@ -78,6 +81,12 @@ long newVectoredIo(int file, long parts, int count, long offset, int flags) {
   return resultOf(doFileIo(Cancellation::Honoured, kNumber, file, parts, count, offset, flags));
 }
 
+long newPrctl(int option, long a, long b, long c, long d) {
+  const bool installsFilter = option == PR_SET_SECCOMP && static_cast<int>(a) == SECCOMP_MODE_FILTER;
+  return resultOf(installsFilter ? installProgramFilter(0, pointerAt<sock_fprog>(b))
+                                 : sys(SYS_prctl, option, a, b, c, d));
+}
+
 // So that the figures come before whatever follows the program. A vfork child has none of its own.
 void newExit(int status) {
   if (sys(SYS_getpid) == process().id) Turn().ask({Errand::ReportStatistics});
@@ -115,6 +124,11 @@ long newSyscall(long number, long a, long b, long c, long d, long e, long f) {
       return newExecve(pointerAt<char>(a), words(b), words(c));
     case SYS_execveat:
       return newExecveat(narrow(a), pointerAt<char>(b), words(c), words(d), narrow(e));
+    case SYS_prctl:
+      return newPrctl(narrow(a), b, c, d, e);
+    case SYS_seccomp:
+      return resultOf(narrow(a) == SECCOMP_SET_MODE_FILTER ? installProgramFilter(b, pointerAt<sock_fprog>(c))
+                                                           : sys(number, a, b, c));
     case SYS_clone:
       if ((narrow(a) & ~CSIGNAL) == 0 && b == 0) return resultOf(forkShielded(narrow(a)));
       [[fallthrough]];
@@ -138,6 +152,7 @@ void replaceLibcFunctions() {
                 {"execve", newExecve},
                 {"execveat", newExecveat},
                 {"fexecve", newFexecve},
+                {"prctl", newPrctl},
                 {"syscall", newSyscall}});
   libc::divert({{"read", newScalarIo<SYS_read>},
                 {"write", newScalarIo<SYS_write>},

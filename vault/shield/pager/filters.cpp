@@ -2,16 +2,16 @@
 
 #include <fcntl.h>
 #include <linux/audit.h>
-#include <linux/filter.h>
+#include <linux/fs.h>
 #include <linux/futex.h>
 #include <linux/seccomp.h>
 #include <linux/userfaultfd.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
 
 #include "vault/shield/base/system_call.h"
@@ -27,17 +27,18 @@ constexpr uint32_t kLastKnownAdvice = 25;
 // Of Linux 6.10, and so not in Debian 12's headers.
 constexpr uint32_t kMseal = 462;
 // The types of ioctl whose drivers only copy: terminals, sockets, three for file systems, block devices,
-// userfaultfd, random numbers, namespaces, two for ALSA, and input devices. Any other may pin memory, as
-// those of GPUs, RDMA, VFIO, SCSI and V4L2 do.
-constexpr auto kCopyingIoctls =
-    std::to_array<uint32_t>({'T', 0x89, 'f', 'X', 0x94, 0x12, UFFDIO, 'R', 0xb7, 'A', 'U', 'E'});
+// userfaultfd, random numbers, namespaces, two for ALSA, input devices, the device mapper, loop devices,
+// clocks and perf. Any other may pin memory, as those of GPUs, RDMA, VFIO, SCSI and V4L2 do.
+constexpr auto kCopyingIoctls = std::to_array<uint32_t>(
+    {'T', 0x89, 'f', 'X', 0x94, 0x12, UFFDIO, 'R', 0xb7, 'A', 'U', 'E', 0xfd, 'L', 'p', '$'});
 
-// Of an argument's low half.
+// Of one half of an argument.
 struct Test {
   uint32_t argument;
   uint32_t value;
   uint32_t mask = ~0U;
   uint16_t comparison = BPF_JEQ;
+  bool isHighHalf = false;
 };
 
 constexpr Test hasBit(uint32_t argument, uint32_t bit) { return {argument, bit, bit}; }
@@ -46,6 +47,7 @@ constexpr Test lacksBit(uint32_t argument, uint32_t bit) { return {argument, 0, 
 // The first rule that matches decides.
 class Filter {
  public:
+  Filter() = default;
   explicit Filter(uint32_t forOtherArchitectures) {
     load(offsetof(seccomp_data, arch));
     add({BPF_JMP | BPF_JEQ, 1, 0, AUDIT_ARCH_X86_64});
@@ -58,7 +60,8 @@ class Filter {
     add({BPF_JMP | BPF_JEQ, 0, toNextRule, call});
     for (const Test& test : tests) {
       toNextRule -= 3;
-      load(offsetof(seccomp_data, args) + sizeof(uint64_t) * test.argument);
+      load(offsetof(seccomp_data, args) + sizeof(uint64_t) * test.argument +
+           (test.isHighHalf ? sizeof(uint32_t) : 0));
       add({BPF_ALU | BPF_AND, 0, 0, test.mask});
       add({static_cast<uint16_t>(BPF_JMP | test.comparison), 0, toNextRule, test.value});
     }
@@ -70,6 +73,15 @@ class Filter {
     const sock_fprog program{size_, steps_.data()};
     must(sys(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1), "give up new privileges");
     must(sys(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program), "install a seccomp filter");
+  }
+
+  // The rules for this architecture, in a form that goes on to whatever filter follows them.
+  sock_filter* copyAsPrefix(sock_filter* to) const {
+    *to++ = {BPF_LD | BPF_ABS, 0, 0, offsetof(seccomp_data, arch)};
+    *to++ = {BPF_JMP | BPF_JEQ, 0, static_cast<uint8_t>(size_), AUDIT_ARCH_X86_64};
+    to = std::copy_n(steps_.begin(), size_, to);
+    *to++ = {BPF_LD | BPF_IMM, 0, 0, 0};
+    return to;
   }
 
  private:
@@ -124,9 +136,38 @@ void guardProgram(bool seesPinnedPages) {
     filter.rule(call, refuse(ENOSYS));
   filter.rule(SYS_fcntl, refuse(EINVAL), {{1, F_SETFL}, hasBit(2, O_DIRECT)});
   for (const uint32_t type : kCopyingIoctls) filter.rule(SYS_ioctl, kAllow, {{1, type << 8, 0xff00}});
+  filter.rule(SYS_ioctl, kAllow, {{1, FIGETBSZ}});
   filter.rule(SYS_ioctl, refuse(EPERM));
   filter.rule(SYS_setsockopt, refuse(ENOPROTOOPT), {{1, SOL_XDP}});
   filter.install(kAllow);
+}
+
+long installProgramFilter(long flags, const sock_fprog* program) {
+  // libseccomp finds out what the kernel can do by asking for what it must refuse.
+  if (program == nullptr || program->filter == nullptr || program->len == 0 || program->len > BPF_MAXINSNS)
+    return sys(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program);
+  constexpr Test kHasPass{5, kPass};
+  const uintptr_t path = addressOf(&kEmptyPath);
+  Filter prefix;
+  prefix.rule(SYS_statx, kAllow,
+              {kHasPass,
+               {1, static_cast<uint32_t>(path)},
+               {1, static_cast<uint32_t>(path >> 32), ~0U, BPF_JEQ, true}});
+  prefix.rule(SYS_fstatfs, kAllow, {kHasPass});
+  prefix.rule(SYS_fcntl, kAllow, {{1, F_GETFL}});
+  prefix.rule(SYS_mmap, kAllow, {{2, PROT_READ | PROT_WRITE}, {3, kBounceMapping}});
+  prefix.rule(SYS_madvise, kAllow, {kHasPass, {2, MADV_WIPEONFORK}});
+  prefix.rule(SYS_munmap, kAllow, {kHasPass});
+
+  constexpr size_t kRoom = sizeof(sock_filter) * 2 * BPF_MAXINSNS;
+  const long mapped = sys(SYS_mmap, 0, kRoom, PROT_READ | PROT_WRITE, kBounceMapping, -1, 0);
+  if (mapped < 0) return mapped;
+  auto* const steps = pointerAt<sock_filter>(mapped);
+  const sock_filter* end = std::copy_n(program->filter, program->len, prefix.copyAsPrefix(steps));
+  const sock_fprog whole{static_cast<uint16_t>(end - steps), steps};
+  const long result = sys(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &whole);
+  sysWithPass(SYS_munmap, mapped, kRoom);
+  return result;
 }
 
 void confinePager() {

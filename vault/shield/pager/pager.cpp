@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 // Waking from sleep would cost a fault more than all else.
 constexpr Time kLinger = 200us;
 constexpr Time kThawInterval = 20ms;
+constexpr Time kStandardErrorInterval = 100ms;
 // After an exec, the process never ends. By then, its other threads have.
 constexpr Time kLongestExit = 100ms;
 
@@ -61,13 +62,18 @@ void Pager::run() {
   confinePager();
   reportStarted();
 
-  for (Time lastBusy = now(), nextSweep = lastBusy;;) {
+  for (Time lastBusy = now(), nextSweep = lastBusy, nextLook = lastBusy;;) {
     readMessages();
     const Time time = now();
     if (time >= nextSweep) {
       // No page outstays the idle time, though a sweep comes only four times in it.
       untilDone([&] { return pages_.evict(kEverything, time - idle_ * 3 / 4); });
       nextSweep = time + idle_ / 4;
+    }
+    if (owesStatistics_ && time >= nextLook) {
+      // The pager's copy would keep whoever reads a daemon's first standard error waiting.
+      if (sentinel_.hasProgramLeftStandardError()) reportStatistics();
+      nextLook = time + kStandardErrorInterval;
     }
     if (const std::optional<Fault> fault = faults_.take(time)) {
       if (statistics_.isPeriodOver(time)) endPeriod(time);
@@ -80,7 +86,8 @@ void Pager::run() {
       sys(SYS_sched_yield);
     } else {
       pages_.finishSealing();
-      sleepUntil(pages_.hasAnyClear() ? nextSweep : Time::max());
+      sleepUntil(
+          std::min(pages_.hasAnyClear() ? nextSweep : Time::max(), owesStatistics_ ? nextLook : Time::max()));
     }
   }
 }

@@ -32,6 +32,7 @@ void Pages::start(const Settings& settings) {
 
 void Pages::startPeriod() {
   workingSet_ = window_.size();
+  returns_ = 0;
   periodStart_ = ++faults_;
 }
 
@@ -121,7 +122,8 @@ void Pages::admit(Range range, bool isSealed) {
       frames_.release(record.frame);
       ++opened_;
     }
-    if (!isSealed || faults_ - record.evictedAt > faults_ - periodStart_) ++workingSet_;
+    const bool isReturn = isSealed && faults_ - record.evictedAt <= faults_ - periodStart_;
+    ++(isReturn ? returns_ : workingSet_);
     record.state = PageState::Clear;
     window_.add({page, time, record.chances});
   }

@@ -22,7 +22,7 @@ class Pages {
   void start(const Settings& settings);
   bool seesPinnedPages() const { return remover_.seesPinnedPages(); }
   bool hasAnyClear() const { return window_.size() != 0; }
-  PageCounts counts() const { return {opened_, sealed_, table_.size(), workingSet_}; }
+  PageCounts counts() const { return {opened_, sealed_, table_.size(), workingSet_, returns_}; }
   // Begins a new count of the working set.
   void startPeriod();
 
@@ -69,6 +69,7 @@ class Pages {
   uint64_t opened_ = 0;
   uint64_t sealed_ = 0;
   uint64_t workingSet_ = 0;
+  uint64_t returns_ = 0;
   uint32_t periodStart_ = 0;  // as a count of faults
 
   Time usualOpening_ = std::chrono::microseconds(15);

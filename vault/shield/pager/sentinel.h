@@ -4,6 +4,8 @@
 // the pager of an exit or an exec.
 #pragma once
 
+#include <atomic>
+
 #include "vault/shield/pager/stop.h"
 
 namespace pxc::shield {
@@ -21,16 +23,21 @@ class Sentinel {
   void alarm(ExitStatus status, const Text& reason);
   // Whether descriptor 2 is the file that it was when the program began.
   bool hasFirstStandardError() const;
+  // For the pager, which has descriptors of its own. The answer is as of the call before.
+  bool hasProgramLeftStandardError();
   // Once. It is dropped if standard error is no longer the file that it was at the start.
   void warn(const Text& warning);
 
  private:
   [[noreturn]] void watch();
+  void answer(char message);
   int borrowStandardError() const;
 
   std::array<int, 2> line_{};
   int process_ = -1;
   ExitStatus status_{};
+  std::atomic<bool> isAsked_ = false;
+  std::atomic<bool> hasLeftStandardError_ = false;
   Text reason_;
   Text warning_;
   std::array<uint64_t, 2> errorsFile_{};  // its device and inode

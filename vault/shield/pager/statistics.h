@@ -12,6 +12,7 @@ struct PageCounts {
   uint64_t sealed;
   uint64_t mapped;      // those that it has now, clear or sealed
   uint64_t workingSet;  // the different ones that have been clear since the period began
+  uint64_t returns;     // the times in this period that one of those came back
 };
 
 class Statistics {
@@ -26,7 +27,8 @@ class Statistics {
   Text summary(Time time, const PageCounts& counts) const;
 
  private:
-  Text remedyFor(uint64_t workingSet) const;
+  uint64_t wantedWindow(const PageCounts& counts) const;
+  Text remedyFor(uint64_t pages) const;
 
   uint32_t window_ = 0;
   Text process_;
@@ -34,6 +36,8 @@ class Statistics {
   Time waited_{};
   uint64_t faults_ = 0;
   uint64_t largestWorkingSet_ = 0;
+  uint64_t largestWantedWindow_ = 0;
+  uint64_t openedBeforePeriod_ = 0;
   Time periodStarted_{};
   Time waitedForSealed_{};  // in this period
   bool hasWarned_ = false;
