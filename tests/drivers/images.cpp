@@ -65,6 +65,14 @@ VkResult createView(VkDevice device, const VkImageViewCreateInfo* info, const Vk
   return result;
 }
 
+// The validation layer asks about the planes of a linear image, and llvmpipe's stand-in has only one.
+void getLayout(VkDevice device, VkImage image, const VkImageSubresource* part, VkSubresourceLayout* layout) {
+  const auto lock = lockMock();
+  VkImageSubresource real = *part;
+  if (images.contains(image)) real.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT;
+  PXC_NEXT(vkGetImageSubresourceLayout, device)(device, image, &real, layout);
+}
+
 void changeLayout(const VkImageMemoryBarrier& barrier) {
   const VkImageSubresourceRange& range = barrier.subresourceRange;
   for (MockPicture& picture :
@@ -131,10 +139,13 @@ PictureResource resourceOf(const VkVideoPictureResourceInfoKHR& resource) {
 }
 
 Replacements imageFunctions() {
-  return {
-      PXC_REPLACED(vkCreateImage, createImage),          PXC_REPLACED(vkDestroyImage, destroyImage),
-      PXC_REPLACED(vkBindImageMemory, bindImage),        PXC_REPLACED(vkCreateImageView, createView),
-      PXC_REPLACED(vkCmdPipelineBarrier, recordBarrier), PXC_REPLACED(vkCmdCopyImageToBuffer, recordCopy)};
+  return {PXC_REPLACED(vkCreateImage, createImage),
+          PXC_REPLACED(vkDestroyImage, destroyImage),
+          PXC_REPLACED(vkBindImageMemory, bindImage),
+          PXC_REPLACED(vkCreateImageView, createView),
+          PXC_REPLACED(vkCmdPipelineBarrier, recordBarrier),
+          PXC_REPLACED(vkCmdCopyImageToBuffer, recordCopy),
+          PXC_REPLACED(vkGetImageSubresourceLayout, getLayout)};
 }
 
 }  // namespace pxc::test::mock

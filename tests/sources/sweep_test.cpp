@@ -76,8 +76,14 @@ struct Sweep : Sources {
       if (cut.isDamaged) continue;
       ++count;
       CHECK(!file.declaresItsEnd);
-      CHECK(std::ranges::all_of(
-          cut.pictures, [&](const Bytes& each) { return std::ranges::count(whole.pictures, each) > 0; }));
+      for (const Bytes& picture : cut.pictures) {
+        // A slice still decodes without its last byte, which may hold only the stop bit.
+        const size_t spare = copies && &picture == &cut.pictures.back() ? 1 : 0;
+        CHECK(std::ranges::any_of(whole.pictures, [&](const Bytes& each) {
+          return each.size() - picture.size() <= spare &&
+                 std::ranges::equal(picture, ByteView(each).first(picture.size()));
+        }));
+      }
     }
     return count;
   }
@@ -115,8 +121,9 @@ TEST_CASE_FIXTURE(Sweep,
       const int noise = unnoticedHoles(file, whole, copies, Hole::Noise);
       fmt::print("{:14} {:4}: of {} each, unnoticed: {} cuts; {} blank, {} removed and {} noisy holes\n",
                  file.name, copies ? "copy" : "jpeg", rounds, cuts, blank, removed, noise);
-      CHECK(blank + removed + noise <=
-            static_cast<int>(divideUp(uint64_t{3} * rounds * file.maxUnnoticed, 100)));
+      // A copy's slices are not decoded, so it misses more of the noise that stays within one.
+      const int percent = (copies ? 2 : 1) * file.maxUnnoticed;
+      CHECK(blank + removed + noise <= static_cast<int>(divideUp(uint64_t{3} * rounds * percent, 100)));
     }
   }
 }
