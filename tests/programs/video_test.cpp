@@ -253,7 +253,8 @@ TEST_CASE_FIXTURE(Videos, "pack names what it leaves out, and refuses what it ca
   mustFail("ulimit -f 200; pixelcrypt pack many.mkv -o out --key key", 1, "File too large");
   mustFail("pixelcrypt pack many.mkv -o /dev/full --key key", 1, "No space left");
   // A limit on the size of files would end lavapipe, whose memory is one.
-  mustFail("ln -s /dev/full full.mkv; pixelcrypt unpack sealed -o full.mkv --key key", 1, "No space left");
+  must("ln -s /dev/full full.mkv");
+  mustFail("pixelcrypt unpack sealed -o full.mkv --key key", 1, "No space left");
 }
 
 TEST_SUITE_END();

@@ -44,7 +44,7 @@ constexpr auto kPinningFileSystems =
 // The kernel's MAX_RW_COUNT.
 constexpr size_t kMaxTransfer = pageOf(INT_MAX);
 // A longer transfer goes in pieces, so that little of it is in the clear at once.
-constexpr size_t kMaxBounce = 64 * kPageSize;
+constexpr size_t kMaxBounce = size_t{64} * kPageSize;
 
 // Asking a remote file system what it is costs a round trip. A stale answer here only costs a copy.
 std::atomic<uint64_t> latestBouncedDevice = 0;

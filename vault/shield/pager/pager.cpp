@@ -46,7 +46,7 @@ void Pager::launch() {
     sys(SYS_close, descriptor);
 }
 
-void Pager::run() {
+void Pager::detach() {
   setStopper([](ExitStatus status, const Text& reason) {
     thePager.sentinel_.alarm(status, reason);
     thePager.finish();
@@ -61,7 +61,10 @@ void Pager::run() {
   shedAllBut(std::span(kept).first(kept.size() - (owesStatistics_ ? 0 : 1)), "pxc-pager");
   confinePager();
   reportStarted();
+}
 
+void Pager::run() {
+  detach();
   for (Time lastBusy = now(), nextSweep = lastBusy, nextLook = lastBusy;;) {
     readMessages();
     const Time time = now();
@@ -76,12 +79,7 @@ void Pager::run() {
       nextLook = time + kStandardErrorInterval;
     }
     if (const std::optional<Fault> fault = faults_.take(time)) {
-      if (statistics_.isPeriodOver(time)) endPeriod(time);
-      const uint64_t opened = pages_.counts().opened;
-      serve(*fault);
-      lastBusy = now();
-      if (!Mailbox::bells().contains(fault->page))
-        statistics_.noteFault(lastBusy - time, pages_.counts().opened != opened);
+      lastBusy = serveAndCount(*fault, time);
     } else if (!faults_.empty() || time - lastBusy < kLinger) {
       sys(SYS_sched_yield);
     } else {
@@ -117,6 +115,16 @@ void Pager::settle() {
 template <typename Action>
 void Pager::untilDone(Action&& action) {
   while (!action()) settle();
+}
+
+Time Pager::serveAndCount(const Fault& fault, Time start) {
+  if (statistics_.isPeriodOver(start)) endPeriod(start);
+  const uint64_t opened = pages_.counts().opened;
+  serve(fault);
+  const Time end = now();
+  if (!Mailbox::bells().contains(fault.page))
+    statistics_.noteFault(end - start, pages_.counts().opened != opened);
+  return end;
 }
 
 void Pager::serve(const Fault& fault) {

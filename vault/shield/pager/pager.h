@@ -26,11 +26,14 @@ class Pager {
   const VaultLink& link() const { return link_; }
 
  private:
+  void detach();
   [[noreturn]] void run();
   void readMessages();
   void settle();
   template <typename Action>
   void untilDone(Action&& action);
+  // Returns the time at which it was done.
+  Time serveAndCount(const Fault& fault, Time start);
   void serve(const Fault& fault);
   long runErrand(const Request& request);
   void endPeriod(Time time);
