@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/cpu_backend.h"
-#include "core/self_test.h"
+#include "engine/cpu/backend.h"
+#include "engine/self_test.h"
 #include "cuda/backend.h"
 #include "gl/backend.h"
 #include "vk/backend.h"

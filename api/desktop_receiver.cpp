@@ -1,6 +1,6 @@
 #include "api/handles.h"
 #include "frames/desktop/receiver.h"
-#include "vk/desktop_decoder.h"
+#include "vk/desktop/decoder.h"
 
 using namespace pxc;
 using namespace pxc::api;

@@ -2,8 +2,8 @@
 
 #include "api/choice.h"
 #include "api/handles.h"
-#include "core/runner.h"
-#include "core/self_test.h"
+#include "engine/runner.h"
+#include "engine/self_test.h"
 #include "gl/backend.h"
 #include "vk/backend.h"
 

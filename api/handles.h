@@ -9,8 +9,8 @@
 #include <mutex>
 #include <set>
 
-#include "core/backend.h"
-#include "core/parallel.h"
+#include "engine/backend.h"
+#include "base/parallel.h"
 
 namespace pxc::api {
 

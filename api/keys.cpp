@@ -1,5 +1,5 @@
 #include "api/handles.h"
-#include "core/self_test.h"
+#include "engine/self_test.h"
 
 using namespace pxc;
 using namespace pxc::api;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "api/handles.h"
-#include "core/block_stream.h"
+#include "engine/block_stream.h"
 
 using namespace pxc;
 using namespace pxc::api;

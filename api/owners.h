@@ -4,9 +4,9 @@
 #include <pixelcrypt/gl.h>
 #include <pixelcrypt/vulkan.h>
 
-#include "core/bytes.h"
-#include "core/error.h"
-#include "core/owned.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/owned.h"
 
 namespace pxc {
 

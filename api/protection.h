@@ -1,7 +1,7 @@
 // What a device cannot keep out of system RAM, and the permission that using it takes.
 #pragma once
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::api {
 

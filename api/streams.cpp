@@ -1,6 +1,6 @@
 // One message, piece by piece.
 #include "api/handles.h"
-#include "core/block_stream.h"
+#include "engine/block_stream.h"
 
 using namespace pxc;
 using namespace pxc::api;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/self_test.h"
+#include "engine/self_test.h"
 
 namespace pxc::api {
 namespace {

@@ -1,6 +1,6 @@
 // Raw images, decrypted into the application's OpenGL textures.
 #include "api/handles.h"
-#include "core/runner.h"
+#include "engine/runner.h"
 #include "gl/backend.h"
 
 using namespace pxc;

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "bench/limits.h"
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 #include "bench/suites.h"
-#include "cuda/bare_transfer.h"
+#include "bench/cuda/bare_transfer.h"
 
 namespace pxc::bench {
 namespace {

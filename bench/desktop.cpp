@@ -3,9 +3,9 @@
 #include <deque>
 #include <future>
 
-#include "bench/bare_sender.h"
+#include "tests/oracles/bare_sender.h"
 #include "bench/limits.h"
-#include "bench/png_reference.h"
+#include "tests/oracles/png_reference.h"
 #include "bench/suites.h"
 #include "vk/picture_reader.h"
 

@@ -1,7 +1,7 @@
 #include "bench/limits.h"
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 #include "bench/suites.h"
-#include "core/cpu_backend.h"
+#include "engine/cpu/backend.h"
 #include "frames/sender.h"
 #include "vk/picture_reader.h"
 

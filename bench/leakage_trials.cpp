@@ -4,10 +4,10 @@
 #include <numeric>
 #include <random>
 
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 #include "bench/run.h"
 #include "bench/statistics.h"
-#include "core/aes_schedule.h"
+#include "engine/aes_schedule.h"
 
 namespace pxc::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <bitset>
 
 #include "api/owners.h"
-#include "cuda/stopwatch.h"
+#include "bench/cuda/stopwatch.h"
 
 namespace pxc::bench {
 

@@ -2,7 +2,7 @@
 // secrets.
 #pragma once
 
-#include "core/aes_schedule.h"
+#include "engine/aes_schedule.h"
 
 #include "gl/sbox.h"
 

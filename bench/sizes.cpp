@@ -4,10 +4,10 @@
 #include <numeric>
 #include <thread>
 
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 #include "bench/suites.h"
 #include "bench/workload.h"
-#include "core/parallel.h"
+#include "base/parallel.h"
 
 namespace pxc::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "cuda/stopwatch.h"
+#include "bench/cuda/stopwatch.h"
 
 namespace pxc::bench {
 

@@ -3,11 +3,11 @@
 #include "api/handles.h"
 #include "apps/common/clock_hold.h"
 #include "apps/common/terminal.h"
-#include "bench/protected_clip.h"
+#include "tests/oracles/protected_clip.h"
 #include "bench/suites.h"
-#include "vk/video_colour.h"
-#include "vk/video_decoder.h"
-#include "vk/video_profile.h"
+#include "vk/video/colour.h"
+#include "vk/video/decoder.h"
+#include "vk/video/profile.h"
 
 namespace pxc::bench {
 namespace {

@@ -1,6 +1,6 @@
 #include "bench/workload.h"
 
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {

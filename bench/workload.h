@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/run.h"
-#include "core/cipher.h"
+#include "engine/cipher.h"
 
 namespace pxc::bench {
 

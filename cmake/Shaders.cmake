@@ -4,7 +4,7 @@ find_program(GLSLANG glslangValidator REQUIRED)
 set(generated_folder ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_folder}/shaders/gl)
 file(GLOB_RECURSE shader_includes CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/core/kernel/*.inc)
+  ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/engine/kernels/*.inc)
 
 # jpeg_blocks gives kJpegBlocks.
 function(pixelcrypt_constant_for name result)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/compute_backend.h"
+#include "engine/compute_backend.h"
 #include "cuda/context.h"
 #include "cuda/queue.h"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::cuda {
 

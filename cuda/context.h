@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::cuda {
 

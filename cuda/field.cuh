@@ -5,7 +5,7 @@
 // clock. Timing: no table and no branch.
 #pragma once
 
-#include "core/kernel/dialect.h"
+#include "engine/kernels/dialect.h"
 
 namespace pxc::cuda {
 
@@ -19,7 +19,7 @@ constexpr bool kCarryless = false;
 #endif
 
 namespace by_integers {
-#include "core/kernel/gf128.inc"
+#include "engine/kernels/gf128.inc"
 }
 using by_integers::swapWords;
 

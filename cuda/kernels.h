@@ -3,13 +3,13 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/cipher.h"
-#include "core/kernel/dialect.h"
+#include "engine/cipher.h"
+#include "engine/kernels/dialect.h"
 #include "cuda/variants.h"
 
 namespace pxc::cuda {
 
-// Device addresses, under the names that core/kernel uses.
+// Device addresses, under the names that engine/kernels uses.
 struct Records {
   const kernel::KeyRecord* keys;
   const kernel::MessageRecord* messages;

@@ -1,5 +1,5 @@
 // Imports or derives one key: thread 0 expands it, then each thread makes one power of its hash key.
-// Timing: see core/kernel/key_setup.inc.
+// Timing: see engine/kernels/key_setup.inc.
 #include "cuda/messages.cuh"
 
 namespace pxc::cuda {
@@ -11,10 +11,10 @@ struct KeySetup {
   const Tables& tables;
   KeyScratch& scratch;
 
-#include "core/kernel/sha256.inc"
+#include "engine/kernels/sha256.inc"
 // These two need the one above.
-#include "core/kernel/hkdf.inc"
-#include "core/kernel/key_setup.inc"
+#include "engine/kernels/hkdf.inc"
+#include "engine/kernels/key_setup.inc"
 };
 
 __global__ __launch_bounds__(kPowerCount) void setUp(KeyRecord* keys, const KeyRequest* staged) {

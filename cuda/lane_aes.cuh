@@ -7,7 +7,7 @@
 // Timing: a lane only ever reads its own bank, so no index changes the time or touches a cache.
 #pragma once
 
-#include "core/kernel/tables.h"
+#include "engine/kernels/tables.h"
 
 namespace pxc::cuda {
 
@@ -20,7 +20,7 @@ constexpr uint kLanes = 32;
 
 static __device__ constexpr kernel::Tables kTables = kernel::makeTables();
 
-#include "core/kernel/aes_arithmetic.inc"
+#include "engine/kernels/aes_arithmetic.inc"
 
 template <int Rounds>
 struct RoundKeys {

@@ -32,10 +32,10 @@ struct Counter {
 };
 
 struct Messages : Records {
-#include "core/kernel/block_modes.inc"
-#include "core/kernel/chacha.inc"
-#include "core/kernel/gcm.inc"
-#include "core/kernel/poly1305.inc"
+#include "engine/kernels/block_modes.inc"
+#include "engine/kernels/chacha.inc"
+#include "engine/kernels/gcm.inc"
+#include "engine/kernels/poly1305.inc"
 
   template <bool Gcm>
   PXC_DEVICE_FN Counter counterOf(uint message) {

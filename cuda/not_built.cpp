@@ -1,7 +1,7 @@
 #include "cuda/backend.h"
-#include "cuda/bare_transfer.h"
-#include "cuda/stopwatch.h"
-#include "cuda/vault_engine.h"
+#include "bench/cuda/bare_transfer.h"
+#include "bench/cuda/stopwatch.h"
+#include "vault/engine/cuda/engine.h"
 
 namespace pxc::cuda {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/backend.h"
-#include "core/secret.h"
+#include "engine/backend.h"
+#include "base/secret.h"
 
 namespace pxc::cuda {
 

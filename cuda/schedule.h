@@ -1,7 +1,7 @@
 // Which kernels run a plan, and on what tasks.
 #pragma once
 
-#include "core/plan.h"
+#include "engine/plan.h"
 #include "cuda/kernels.h"
 
 namespace pxc::cuda {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/host_crypto.h"
-#include "core/picture.h"
-#include "core/runner.h"
-#include "core/secret.h"
+#include "base/host_crypto.h"
+#include "codec/picture.h"
+#include "engine/runner.h"
+#include "base/secret.h"
 
 namespace pxc::frames {
 namespace {

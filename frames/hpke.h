@@ -2,7 +2,7 @@
 // and AES-128-GCM. Every secret is a key of the backend, so on a GPU none is ever in host memory.
 #pragma once
 
-#include "core/key_agreement.h"
+#include "engine/key_agreement.h"
 
 namespace pxc::frames {
 

@@ -1,7 +1,7 @@
 // The `jpeg` coding: libjpeg's baseline output, behind an index that lets a GPU decode it in parallel.
 #pragma once
 
-#include "core/picture.h"
+#include "codec/picture.h"
 
 namespace pxc::frames {
 

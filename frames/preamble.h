@@ -1,8 +1,8 @@
 // What a sealed stream opens with. See docs/format.md.
 #pragma once
 
-#include "core/host_crypto.h"
-#include "core/wire.h"
+#include "base/host_crypto.h"
+#include "base/wire.h"
 
 namespace pxc::frames {
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/runner.h"
+#include "engine/runner.h"
 
 namespace pxc::frames {
 namespace {

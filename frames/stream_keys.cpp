@@ -1,6 +1,6 @@
 #include "frames/stream_keys.h"
 
-#include "core/runner.h"
+#include "engine/runner.h"
 
 namespace pxc::frames {
 namespace {

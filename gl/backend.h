@@ -3,7 +3,7 @@
 
 #include <pixelcrypt/gl.h>
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::gl {
 

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::gl {
 

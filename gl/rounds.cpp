@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/runner.h"
+#include "engine/runner.h"
 #include "gl/fixed/backend.h"
 #include "gl/shader/backend.h"
 

@@ -2,7 +2,7 @@
 // is for keys that are not secret.
 #pragma once
 
-#include "core/picture.h"
+#include "codec/picture.h"
 #include "gl/pixel_backend.h"
 
 namespace pxc::gl {

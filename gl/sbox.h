@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "core/cipher.h"
-#include "core/kernel/tables.h"
+#include "engine/cipher.h"
+#include "engine/kernels/tables.h"
 
 namespace pxc::gl {
 

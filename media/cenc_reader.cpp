@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "frames/message.h"
-#include "media/h264/units.h"
+#include "codec/h264/nal_units.h"
 
 extern "C" {
 #include <libavutil/pixdesc.h>

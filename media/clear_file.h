@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "frames/preamble.h"
-#include "media/sound_decoder.h"
+#include "media/audio_decoder.h"
 
 namespace pxc::media {
 

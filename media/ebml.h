@@ -1,7 +1,7 @@
 // The few Matroska elements (RFC 9559) that a sealed file's reader looks at.
 #pragma once
 
-#include "core/bytes.h"
+#include "base/bytes.h"
 
 namespace pxc::ebml {
 

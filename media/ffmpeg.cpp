@@ -6,7 +6,7 @@
 #include <array>
 #include <mutex>
 
-#include "core/picture.h"
+#include "codec/picture.h"
 
 namespace pxc::media {
 namespace {

@@ -9,9 +9,9 @@ extern "C" {
 #include <functional>
 #include <string>
 
-#include "core/bytes.h"
-#include "core/error.h"
-#include "core/owned.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/owned.h"
 
 namespace pxc::media {
 

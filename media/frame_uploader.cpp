@@ -1,7 +1,7 @@
 #include "media/frame_uploader.h"
 
-#include "core/runner.h"
-#include "media/colour_tags.h"
+#include "engine/runner.h"
+#include "codec/colour_tags.h"
 #include "media/track_setup.h"
 
 extern "C" {

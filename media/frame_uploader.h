@@ -2,8 +2,8 @@
 // alike.
 #pragma once
 
-#include "core/video.h"
-#include "media/h264/appearance.h"
+#include "codec/video_decoder.h"
+#include "codec/appearance.h"
 #include "media/picture_source.h"
 
 namespace pxc::media {

@@ -2,7 +2,7 @@
 // rest.
 #pragma once
 
-#include "media/h264/units.h"
+#include "codec/h264/nal_units.h"
 #include "media/order_times.h"
 
 namespace pxc::media {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "media/h264/sequencer.h"
+#include "codec/h264/sequencer.h"
 #include "media/source_tracks.h"
 
 namespace pxc::media {

@@ -1,6 +1,6 @@
 #include "media/picture_source.h"
 
-#include "media/colour_tags.h"
+#include "codec/colour_tags.h"
 #include "media/ffmpeg_releases.h"
 #include "media/track_setup.h"
 

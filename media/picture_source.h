@@ -1,7 +1,7 @@
 // Decodes the pictures of a source, and says how each is to be shown.
 #pragma once
 
-#include "core/picture.h"
+#include "codec/picture.h"
 #include "media/concealment.h"
 #include "media/reference_check.h"
 #include "media/source_streams.h"

@@ -1,6 +1,6 @@
 #include "media/reference_check.h"
 
-#include "media/h264/units.h"
+#include "codec/h264/nal_units.h"
 
 namespace pxc::media {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "media/ffmpeg.h"
-#include "media/h264/sequencer.h"
+#include "codec/h264/sequencer.h"
 
 namespace pxc::media {
 

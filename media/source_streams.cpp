@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "core/picture.h"
+#include "codec/picture.h"
 
 extern "C" {
 #include <libavutil/avstring.h>

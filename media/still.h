@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/picture.h"
+#include "codec/picture.h"
 #include "media/ffmpeg.h"
 
 namespace pxc::media {

@@ -1,11 +1,11 @@
 // The codec set-up of each kind of track, as the preamble holds it. See docs/format.md.
 #pragma once
 
-#include "core/picture.h"
+#include "codec/picture.h"
 #include "frames/preamble.h"
-#include "media/colour_tags.h"
+#include "codec/colour_tags.h"
 #include "media/ffmpeg.h"
-#include "media/h264/decoding.h"
+#include "codec/h264/decoding.h"
 
 namespace pxc::media {
 
@@ -44,7 +44,7 @@ h264::Appearance appearanceOf(const AVStream& stream);
 ColourTags colourTagsOf(const AVCodecParameters& parameters);
 void setColourTags(AVCodecParameters& parameters, ColourTags tags);
 
-// Between core/picture.h's orientations and FFmpeg's display matrices.
+// Between codec/picture.h's orientations and FFmpeg's display matrices.
 using DisplayMatrix = std::array<int32_t, 9>;
 uint8_t orientationOf(const uint8_t* displayMatrix);
 DisplayMatrix displayMatrixOf(uint8_t orientation);

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "core/owned.h"
+#include "base/owned.h"
 
 namespace pxc::media {
 

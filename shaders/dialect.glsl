@@ -1,11 +1,11 @@
-// What the .inc files of core/kernel need from GLSL. core/kernel/dialect.h is the other half.
+// What the .inc files of engine/kernels need from GLSL. engine/kernels/dialect.h is the other half.
 #extension GL_EXT_control_flow_attributes : require
 
 #define PXC_DEVICE_FN
 #define PXC_UNROLL [[unroll]]
 #define PXC_ROLLED [[dont_unroll]]
 
-#include "words.glsl"
+#include "shaders/words.glsl"
 
 // The high word, then the low.
 uvec2 wideProduct(uint a, uint b) {
@@ -25,4 +25,4 @@ Wide plusProduct(Wide sum, uint a, uint b) {
 }
 uint wordAt(Wide value, uint bit) { return value.y >> bit | value.x << 1 << (31u - bit); }
 
-#include "core/kernel/records.inc"
+#include "engine/kernels/records.inc"

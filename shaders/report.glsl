@@ -1,4 +1,4 @@
-// The words that the host reads back. vk/records.h has the same layout and flags.
+// The words that the host reads back. vk/cipher/records.h has the same layout and flags.
 
 const uint kUnfinished = 1u;
 const uint kMalformed = 2u;

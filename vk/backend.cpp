@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/secret.h"
-#include "vk/desktop_decoder.h"
-#include "vk/jpeg_decoder.h"
-#include "vk/key_agreement.h"
-#include "vk/sample_loader.h"
-#include "vk/tuning_file.h"
-#include "vk/video_profile.h"
+#include "base/secret.h"
+#include "vk/desktop/decoder.h"
+#include "vk/jpeg/decoder.h"
+#include "vk/cipher/key_agreement.h"
+#include "vk/video/sample_loader.h"
+#include "vk/cipher/tuning_file.h"
+#include "vk/video/profile.h"
 
 namespace pxc::vk {
 namespace {

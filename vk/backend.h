@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::vk {
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::vk {
 

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "core/bytes.h"
-#include "core/error.h"
+#include "base/bytes.h"
+#include "base/error.h"
 
 namespace pxc::vk {
 

@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "vk/driver.h"
-#include "vk/video_forcing.h"
+#include "vk/video/forcing.h"
 
 namespace pxc::vk {
 namespace {

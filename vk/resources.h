@@ -1,7 +1,7 @@
 // Buffers and images, each with its own memory.
 #pragma once
 
-#include "core/picture.h"
+#include "codec/picture.h"
 #include "vk/device.h"
 
 namespace pxc::vk {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/streaming_copy.h"
+#include "base/streaming_copy.h"
 
 namespace pxc::vk {
 namespace {

@@ -2,7 +2,7 @@
 // device.
 #pragma once
 
-#include "core/parallel.h"
+#include "base/parallel.h"
 #include "vk/resources.h"
 
 namespace pxc::vk {

@@ -4,7 +4,7 @@
 #include <GLFW/glfw3.h>
 
 #include "apps/common/terminal.h"
-#include "core/error.h"
+#include "base/error.h"
 
 // Last, for its macros.
 #include <X11/Xlib.h>

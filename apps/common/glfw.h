@@ -1,7 +1,7 @@
 // What the programs' windows have in common.
 #pragma once
 
-#include "core/owned.h"
+#include "base/owned.h"
 
 struct GLFWwindow;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/owners.h"
-#include "core/key_file.h"
+#include "base/key_file/key_file.h"
 
 namespace pxc::app {
 

@@ -9,7 +9,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "core/host_crypto.h"
+#include "base/host_crypto.h"
 
 namespace pxc::app {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/file.h"
-#include "core/owned.h"
+#include "base/file.h"
+#include "base/owned.h"
 
 namespace pxc::app {
 

@@ -10,7 +10,7 @@
 #include "apps/common/manual/completions.h"
 #include "apps/common/manual/man_page.h"
 #include "apps/common/terminal.h"
-#include "core/file.h"
+#include "base/file.h"
 
 namespace pxc::app {
 namespace {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "core/owned.h"
+#include "base/owned.h"
 
 namespace pxc::app {
 

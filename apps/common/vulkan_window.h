@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/common/glfw.h"
-#include "core/picture.h"
+#include "codec/picture.h"
 #include "vk/device.h"
 
 namespace pxc::app {

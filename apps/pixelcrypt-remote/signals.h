@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "core/file.h"
+#include "base/file.h"
 
 namespace pxc::remote {
 

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "core/file.h"
-#include "vault/shield/base/program_check.h"
+#include "base/file.h"
+#include "shield/common/program_check.h"
 
 namespace pxc::shield {
 namespace {

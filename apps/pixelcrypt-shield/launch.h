@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "vault/shield/base/settings.h"
+#include "shield/common/settings.h"
 
 namespace pxc::shield {
 

@@ -1,8 +1,8 @@
 #include "apps/pixelcrypt-vault/engines.h"
 
 #include "apps/common/terminal.h"
-#include "cuda/vault_engine.h"
-#include "vault/software/engine.h"
+#include "vault/engine/cuda/engine.h"
+#include "vault/engine/software/engine.h"
 
 namespace pxc::vault {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/pixelcrypt-vault/commands.h"
-#include "core/vault_engine.h"
+#include "vault/engine/engine.h"
 
 namespace pxc::vault {
 

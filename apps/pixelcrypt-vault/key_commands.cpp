@@ -6,9 +6,9 @@
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/commands.h"
 #include "apps/pixelcrypt-vault/secret_input.h"
-#include "core/key_file.h"
-#include "vault/keys/import.h"
-#include "vault/keys/pem.h"
+#include "base/key_file/key_file.h"
+#include "vault/algorithms/import.h"
+#include "vault/algorithms/pem.h"
 
 namespace pxc::vault {
 namespace {

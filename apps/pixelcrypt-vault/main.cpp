@@ -2,7 +2,7 @@
 
 #include "apps/common/program.h"
 #include "apps/pixelcrypt-vault/commands.h"
-#include "vault/keys/name.h"
+#include "vault/algorithms/name.h"
 
 namespace pxc::vault {
 namespace {

@@ -10,9 +10,9 @@
 #include "apps/common/json.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/commands.h"
-#include "core/host_crypto.h"
+#include "base/host_crypto.h"
 #include "vault/client/reference.h"
-#include "vault/common/text.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::vault {
 namespace {

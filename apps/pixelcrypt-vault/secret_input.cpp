@@ -9,8 +9,8 @@
 #include <csignal>
 
 #include "apps/common/terminal.h"
-#include "core/owned.h"
-#include "core/secret_file.h"
+#include "base/owned.h"
+#include "base/key_file/secret_file.h"
 
 namespace pxc::vault {
 namespace {

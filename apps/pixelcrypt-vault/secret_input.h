@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "vault/keys/passphrase.h"
+#include "vault/algorithms/passphrase.h"
 
 namespace pxc::vault {
 

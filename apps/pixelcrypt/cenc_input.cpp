@@ -1,6 +1,6 @@
 #include "apps/pixelcrypt/cenc_input.h"
 
-#include "media/h264/units.h"
+#include "codec/h264/nal_units.h"
 
 namespace pxc::app {
 namespace {

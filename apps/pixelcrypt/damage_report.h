@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "media/damage.h"
 
 namespace pxc::app {

@@ -1,7 +1,7 @@
 #include "apps/common/output_file.h"
 #include "apps/pixelcrypt/commands.h"
-#include "core/key_file.h"
-#include "core/secret_file.h"
+#include "base/key_file/key_file.h"
+#include "base/key_file/secret_file.h"
 
 namespace pxc::app {
 

@@ -4,7 +4,7 @@
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/damage_report.h"
 #include "apps/pixelcrypt/recording_stop.h"
-#include "core/cpu_backend.h"
+#include "engine/cpu/backend.h"
 #include "frames/sender.h"
 #include "media/h264_track.h"
 #include "media/sealed_file.h"

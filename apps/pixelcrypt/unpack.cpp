@@ -6,7 +6,7 @@
 #include "apps/pixelcrypt/sealed_input.h"
 #include "apps/pixelcrypt/sealed_salvage.h"
 #include "media/clear_file.h"
-#include "media/h264/units.h"
+#include "codec/h264/nal_units.h"
 #include "media/h264_track.h"
 #include "media/key_trial.h"
 

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "bench/child.h"
-#include "core/owned.h"
+#include "base/owned.h"
 
 namespace pxc::bench {
 namespace {

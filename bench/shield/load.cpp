@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "core/vault_page.h"
+#include "vault/protocol/page.h"
 
 namespace {
 

@@ -7,7 +7,7 @@
 #include <future>
 
 #include "bench/child.h"
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 #include "bench/run.h"
 
 namespace pxc::bench {

@@ -11,7 +11,7 @@
 #include "bench/child.h"
 #include "bench/shield/databases.h"
 #include "bench/vault/daemon_process.h"
-#include "core/vault_page.h"
+#include "vault/protocol/page.h"
 
 namespace pxc::bench {
 namespace {

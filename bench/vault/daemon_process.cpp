@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "bench/child.h"
-#include "core/host_crypto.h"
+#include "base/host_crypto.h"
 
 namespace pxc::bench {
 

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/bytes.h"
-#include "core/owned.h"
+#include "base/bytes.h"
+#include "base/owned.h"
 #include "vault/client/check.h"
 
 namespace pxc::bench {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "bench/reference.h"
-#include "core/host_crypto.h"
-#include "vault/keys/openssl.h"
+#include "tests/oracles/reference.h"
+#include "base/host_crypto.h"
+#include "vault/algorithms/openssl.h"
 
 namespace pxc::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include "bench/vulkan/paper_kernel.h"
 #include "bench/vulkan/suites.h"
 #include "bench/workload.h"
-#include "vk/tuning.h"
+#include "vk/cipher/tuning.h"
 
 namespace pxc::bench {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/aes_schedule.h"
-#include "core/kernel/tables.h"
+#include "engine/aes_schedule.h"
+#include "engine/kernels/tables.h"
 #include "shaders/paper_ecb.h"
 
 namespace pxc::bench {

@@ -1,4 +1,4 @@
-// Runs shaders/study/paper_ecb.comp, whose timing is not protected, on a testbed.
+// Runs bench/vulkan/paper_ecb.comp, whose timing is not protected, on a testbed.
 #pragma once
 
 #include <map>

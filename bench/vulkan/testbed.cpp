@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {

@@ -8,7 +8,7 @@
 #include "bench/vulkan/suites.h"
 #include "bench/vulkan/testbed.h"
 #include "vk/backend.h"
-#include "vk/tuning_file.h"
+#include "vk/cipher/tuning_file.h"
 
 namespace pxc::bench {
 namespace {

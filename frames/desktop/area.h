@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/picture.h"
+#include "codec/picture.h"
 
 namespace pxc::frames {
 

@@ -1,7 +1,7 @@
 // Something known of each cell of a desktop. A cell is the size of a tile.
 #pragma once
 
-#include "core/desktop.h"
+#include "codec/desktop_update.h"
 #include "frames/desktop/area.h"
 
 namespace pxc::frames {

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "core/desktop.h"
+#include "codec/desktop_update.h"
 #include "frames/desktop/control.h"
 #include "frames/message.h"
 #include "frames/stream_keys.h"

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "core/cpu_backend.h"
-#include "core/secret.h"
+#include "engine/cpu/backend.h"
+#include "base/secret.h"
 
 namespace pxc::frames {
 

@@ -1,7 +1,7 @@
 // Turns planned regions into the rectangles and the payload of one message.
 #pragma once
 
-#include "core/parallel.h"
+#include "base/parallel.h"
 #include "frames/desktop/planner.h"
 #include "frames/jpeg_encoder.h"
 

@@ -1,6 +1,6 @@
 #include "gl/fixed/backend.h"
 
-#include "core/host_crypto.h"
+#include "base/host_crypto.h"
 
 namespace pxc::gl {
 namespace {

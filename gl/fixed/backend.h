@@ -2,7 +2,7 @@
 // in host memory, as the paper's are.
 #pragma once
 
-#include "core/host_keys.h"
+#include "engine/host_keys.h"
 #include "gl/fixed/pixel_aes.h"
 #include "gl/pixel_backend.h"
 

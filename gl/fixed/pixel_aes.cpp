@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/aes_schedule.h"
-#include "core/secret.h"
+#include "engine/aes_schedule.h"
+#include "base/secret.h"
 
 namespace pxc::gl {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/host_crypto.h"
-#include "core/kernel/tables.h"
-#include "core/secret.h"
+#include "base/host_crypto.h"
+#include "engine/kernels/tables.h"
+#include "base/secret.h"
 #include "shaders/gl/key_schedule.h"
 #include "shaders/gl/sha256.h"
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <utility>
 
-#include "core/bytes.h"
-#include "core/owned.h"
+#include "base/bytes.h"
+#include "base/owned.h"
 #include "media/damage.h"
 
 extern "C" {

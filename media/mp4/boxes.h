@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/wire.h"
+#include "base/wire.h"
 
 namespace pxc::mp4 {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frames/preamble.h"
-#include "media/cenc.h"
+#include "codec/cenc/protection.h"
 #include "media/mp4/boxes.h"
 
 namespace pxc::mp4 {

@@ -3,7 +3,7 @@
 // DECRYPTING, COUNTING and CHAINED are defined as true or false.
 // Bound: texture fetches, 17 a round. Timing: not protected, since their addresses depend on the key.
 #include "shaders/gl/tile.glsl"
-#include "core/kernel/aes_arithmetic.inc"
+#include "engine/kernels/aes_arithmetic.inc"
 
 uniform usampler2D sbox;  // 16 by 16, so that it lies in two cache lines
 uniform uvec4 start;      // the first block's counter, or the ciphertext before it

@@ -1,7 +1,7 @@
-// Each of 30 pixels works out one of a key's round keys. Timing: see core/kernel/aes_arithmetic.inc.
+// Each of 30 pixels works out one of a key's round keys. Timing: see engine/kernels/aes_arithmetic.inc.
 #include "shaders/gl/tile.glsl"
-#include "core/kernel/aes_arithmetic.inc"
-#include "core/kernel/round_key.inc"
+#include "engine/kernels/aes_arithmetic.inc"
+#include "engine/kernels/round_key.inc"
 
 uniform uint keyWords;
 

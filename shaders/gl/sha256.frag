@@ -10,7 +10,7 @@ uniform HashTables tables;
 uniform uvec4 message[24];
 uniform int blockCount;
 
-#include "core/kernel/sha256.inc"
+#include "engine/kernels/sha256.inc"
 
 void main() {
   HashDigest state = startHash();

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <thread>
 
-#include "core/parallel.h"
-#include "tests/engine/vector.h"
+#include "base/parallel.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 namespace {

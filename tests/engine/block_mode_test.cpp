@@ -1,5 +1,5 @@
 // ECB and CBC: padding, and pieces that are not whole blocks.
-#include "tests/engine/vector.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "api/handles.h"
-#include "tests/engine/vector.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 namespace {

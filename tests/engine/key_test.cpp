@@ -1,6 +1,6 @@
 // Keys on the device. They cannot be read back, so each is judged by what it encrypts.
 #include "api/handles.h"
-#include "tests/engine/vector.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 namespace {

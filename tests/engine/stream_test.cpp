@@ -1,6 +1,6 @@
 // Messages in pieces.
 
-#include "tests/engine/vector.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 namespace {

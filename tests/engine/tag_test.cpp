@@ -1,8 +1,8 @@
 // GCM and ChaCha20-Poly1305: their counters, their lengths and their tags.
 #include <numeric>
 
-#include "core/backend.h"
-#include "tests/engine/vector.h"
+#include "engine/backend.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 namespace {

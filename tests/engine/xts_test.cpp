@@ -1,5 +1,5 @@
 // XTS's sectors, and its stealing.
-#include "tests/engine/vector.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 namespace {

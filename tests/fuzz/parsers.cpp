@@ -1,8 +1,8 @@
 // libFuzzer's target for the MP4 and H.264 parsers. scripts/fuzz builds and runs it.
 #include <cstdlib>
 
-#include "core/wire.h"
-#include "tests/video/parser_drills.h"
+#include "base/wire.h"
+#include "tests/fuzz/parser_harness.h"
 
 namespace pxc::test {
 namespace {

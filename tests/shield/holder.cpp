@@ -7,8 +7,8 @@
 #include <fstream>
 #include <regex>
 
-#include "core/file.h"
-#include "tests/marker_holder/marker.h"
+#include "base/file.h"
+#include "tests/helpers/marker.h"
 
 namespace pxc::test {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tests/shield/shielding_vault.h"
-#include "vault/shield/pager/districts.h"
+#include "shield/pager/arenas.h"
 
 namespace pxc::test {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/page_copy.h"
-#include "tests/vault/running_vault.h"
+#include "vault/protocol/page_copy.h"
+#include "tests/support/vault/running_vault.h"
 #include "vault/client/dial.h"
 
 namespace pxc::test {

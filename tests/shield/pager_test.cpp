@@ -6,11 +6,11 @@
 #include <map>
 #include <random>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "tests/shield/shielding_vault.h"
-#include "vault/shield/pager/page_table.h"
-#include "vault/shield/pager/regions.h"
-#include "vault/shield/pager/remover.h"
+#include "shield/pager/page_table.h"
+#include "shield/pager/regions.h"
+#include "shield/pager/evictor.h"
 
 namespace pxc::test {
 namespace {

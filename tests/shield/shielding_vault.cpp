@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "vault/client/control.h"
 
 namespace pxc::test {

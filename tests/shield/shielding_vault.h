@@ -2,7 +2,7 @@
 // "move", "write-protect", or none for the usual one.
 #pragma once
 
-#include "tests/vault/running_vault.h"
+#include "tests/support/vault/running_vault.h"
 
 namespace pxc::test {
 

@@ -1,7 +1,7 @@
 // Sealed streams made in memory.
 #pragma once
 
-#include "core/cpu_backend.h"
+#include "engine/cpu/backend.h"
 #include "frames/sender.h"
 #include "tests/support/devices.h"
 

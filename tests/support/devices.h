@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "api/owners.h"
-#include "bench/reference.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::test {
 

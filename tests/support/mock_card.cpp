@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/cpu_backend.h"
+#include "engine/cpu/backend.h"
 
 namespace pxc::test {
 namespace {

@@ -2,7 +2,7 @@
 // engines start can then run with no GPU, and under the sanitizers.
 #pragma once
 
-#include "core/backend.h"
+#include "engine/backend.h"
 
 namespace pxc::test {
 

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <deque>
 
-#include "core/secret.h"
-#include "core/streaming_copy.h"
-#include "vault/common/algorithms.h"
+#include "base/secret.h"
+#include "base/streaming_copy.h"
+#include "vault/protocol/hashes.h"
 
 namespace pxc::vault {
 namespace {

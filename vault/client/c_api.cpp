@@ -4,7 +4,7 @@
 
 #include "vault/client/batch.h"
 #include "vault/client/control.h"
-#include "vault/common/text.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::vault {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <pixelcrypt/vault.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 namespace pxc {
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/secret.h"
+#include "base/secret.h"
 
 namespace pxc::vault {
 namespace {

@@ -1,7 +1,7 @@
 // Keeps a link to the daemon through restarts and forks. Any thread may call.
 #pragma once
 
-#include "core/parallel.h"
+#include "base/parallel.h"
 #include "vault/client/dial.h"
 
 namespace pxc::vault {

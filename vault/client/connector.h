@@ -7,8 +7,8 @@
 
 #include <sys/stat.h>
 
-#include "core/owned.h"
-#include "vault/client/protocol.h"
+#include "base/owned.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 

@@ -1,7 +1,7 @@
 #include "vault/client/control.h"
 
-#include "core/wire.h"
-#include "vault/common/text.h"
+#include "base/wire.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::vault {
 namespace {

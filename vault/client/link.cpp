@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "vault/common/text.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::vault {
 namespace {

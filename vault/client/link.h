@@ -4,8 +4,8 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "core/owned.h"
-#include "vault/client/protocol.h"
+#include "base/owned.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 

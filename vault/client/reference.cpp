@@ -3,9 +3,9 @@
 #include <openssl/asn1.h>
 #include <openssl/sha.h>
 
-#include "core/error.h"
-#include "vault/common/der.h"
-#include "vault/common/text.h"
+#include "base/error.h"
+#include "vault/protocol/der.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::vault {
 namespace {

@@ -4,7 +4,7 @@
 // INTEGER.
 #pragma once
 
-#include "core/bytes.h"
+#include "base/bytes.h"
 
 namespace pxc::vault {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "core/owned.h"
+#include "base/owned.h"
 #include "vault/daemon/key_table.h"
 #include "vault/daemon/log_writer.h"
 #include "vault/daemon/metrics.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/secret.h"
+#include "base/secret.h"
 
 namespace pxc::vault {
 namespace {

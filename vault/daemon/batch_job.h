@@ -4,7 +4,7 @@
 #include "vault/daemon/job.h"
 #include "vault/daemon/request.h"
 #include "vault/daemon/service.h"
-#include "vault/keys/padding.h"
+#include "vault/algorithms/padding.h"
 
 namespace pxc::vault {
 

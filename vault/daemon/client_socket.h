@@ -7,7 +7,7 @@
 
 #include <memory>
 
-#include "core/file.h"
+#include "base/file.h"
 
 namespace pxc::vault {
 

@@ -1,11 +1,11 @@
 // The daemon's end of one client's link.
 #pragma once
 
-#include "core/owned.h"
-#include "vault/client/protocol.h"
+#include "base/owned.h"
+#include "vault/protocol/protocol.h"
 #include "vault/daemon/events.h"
 #include "vault/daemon/peer.h"
-#include "vault/daemon/tenant.h"
+#include "vault/daemon/session.h"
 
 namespace pxc::vault {
 

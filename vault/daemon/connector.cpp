@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "vault/client/protocol.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 namespace {

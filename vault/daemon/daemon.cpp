@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "vault/daemon/door.h"
+#include "vault/daemon/acceptor.h"
 #include "vault/daemon/worker.h"
 
 namespace pxc::vault {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "core/vault_engine.h"
-#include "vault/client/descriptions.h"
+#include "vault/engine/engine.h"
+#include "vault/protocol/descriptions.h"
 #include "vault/store/store.h"
 
 namespace pxc::vault {

@@ -3,7 +3,7 @@
 
 #include <sys/epoll.h>
 
-#include "core/file.h"
+#include "base/file.h"
 
 namespace pxc::vault {
 

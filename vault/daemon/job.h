@@ -1,8 +1,8 @@
 // A request that is in one of the engine's slots.
 #pragma once
 
-#include "core/error.h"
-#include "core/owned.h"
+#include "base/error.h"
+#include "base/owned.h"
 
 namespace pxc::vault {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vault/keys/name.h"
+#include "vault/algorithms/name.h"
 
 namespace pxc::vault {
 namespace {

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "vault/client/descriptions.h"
+#include "vault/protocol/descriptions.h"
 #include "vault/daemon/peer.h"
-#include "vault/keys/public_key.h"
+#include "vault/algorithms/public_key.h"
 #include "vault/store/record.h"
 
 namespace pxc::vault {

@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "vault/client/protocol.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 namespace {

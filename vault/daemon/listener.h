@@ -3,8 +3,8 @@
 
 #include <sys/stat.h>
 
-#include "core/file.h"
-#include "core/owned.h"
+#include "base/file.h"
+#include "base/owned.h"
 
 namespace pxc::vault {
 

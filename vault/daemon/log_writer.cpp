@@ -9,7 +9,7 @@
 #include <system_error>
 #include <thread>
 
-#include "vault/client/protocol.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "core/file.h"
-#include "core/owned.h"
+#include "base/file.h"
+#include "base/owned.h"
 
 namespace pxc::vault {
 

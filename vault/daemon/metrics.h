@@ -1,8 +1,8 @@
 // Totals since the daemon started. None tells one key or user from another. Any thread may call.
 #pragma once
 
-#include "vault/client/descriptions.h"
-#include "vault/client/protocol.h"
+#include "vault/protocol/descriptions.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/page_copy.h"
+#include "vault/protocol/page_copy.h"
 
 namespace pxc::vault {
 

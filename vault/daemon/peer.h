@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/file.h"
+#include "base/file.h"
 
 namespace pxc::vault {
 

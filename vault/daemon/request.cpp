@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "core/wire.h"
-#include "vault/common/text.h"
-#include "vault/keys/binding.h"
+#include "base/wire.h"
+#include "vault/protocol/text.h"
+#include "vault/algorithms/binding.h"
 
 namespace pxc::vault {
 namespace {

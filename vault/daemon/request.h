@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vault/client/control.h"
-#include "vault/client/protocol.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 

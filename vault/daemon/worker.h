@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vault/daemon/batch_job.h"
-#include "vault/daemon/keeper.h"
+#include "vault/daemon/key_manager.h"
 #include "vault/daemon/page_job.h"
 
 namespace pxc::vault {

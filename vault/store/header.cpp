@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/host_crypto.h"
-#include "core/vault_key.h"
-#include "vault/software/aead.h"
+#include "base/error.h"
+#include "base/host_crypto.h"
+#include "vault/protocol/key.h"
+#include "vault/engine/software/aead.h"
 
 namespace pxc::vault {
 namespace {

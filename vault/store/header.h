@@ -1,7 +1,7 @@
 // The start of a store: its version, and the master key under the passphrase.
 #pragma once
 
-#include "core/secret.h"
+#include "base/secret.h"
 
 namespace pxc::vault {
 

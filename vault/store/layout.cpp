@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/host_crypto.h"
+#include "base/error.h"
+#include "base/host_crypto.h"
 #include "vault/store/header.h"
 #include "vault/store/seal.h"
 

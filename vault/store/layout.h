@@ -1,7 +1,7 @@
 // A store's parts, and the checksum that tells damage from a wrong passphrase.
 #pragma once
 
-#include "core/bytes.h"
+#include "base/bytes.h"
 
 namespace pxc::vault {
 

@@ -1,8 +1,8 @@
 // An exclusive flock on a file beside the store. The store itself cannot carry it, since writes replace it.
 #pragma once
 
-#include "core/file.h"
-#include "core/owned.h"
+#include "base/file.h"
+#include "base/owned.h"
 
 namespace pxc::vault {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/wire.h"
-#include "vault/keys/binding.h"
-#include "vault/keys/name.h"
+#include "base/wire.h"
+#include "vault/algorithms/binding.h"
+#include "vault/algorithms/name.h"
 
 namespace pxc::vault {
 namespace {

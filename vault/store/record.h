@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "core/bytes.h"
-#include "core/vault_key.h"
+#include "base/bytes.h"
+#include "vault/protocol/key.h"
 
 namespace pxc::vault {
 

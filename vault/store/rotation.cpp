@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/host_crypto.h"
+#include "base/host_crypto.h"
 #include "vault/store/store.h"
 
 namespace pxc::vault {

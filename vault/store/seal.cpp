@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/error.h"
-#include "core/host_crypto.h"
-#include "vault/software/wrapping.h"
+#include "base/error.h"
+#include "base/host_crypto.h"
+#include "vault/engine/software/wrapping.h"
 
 namespace pxc::vault {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "core/bytes.h"
-#include "core/vault_engine.h"
+#include "base/bytes.h"
+#include "vault/engine/engine.h"
 
 namespace pxc::vault {
 

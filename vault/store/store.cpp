@@ -1,7 +1,7 @@
 #include "vault/store/store.h"
 
-#include "core/host_crypto.h"
-#include "vault/store/apart.h"
+#include "base/host_crypto.h"
+#include "vault/store/subprocess.h"
 #include "vault/store/layout.h"
 
 namespace pxc::vault {

@@ -1,7 +1,7 @@
 // The vault's keys at rest. docs/vault-format.md has the bytes.
 #pragma once
 
-#include "vault/keys/passphrase.h"
+#include "vault/algorithms/passphrase.h"
 #include "vault/store/file.h"
 #include "vault/store/header.h"
 #include "vault/store/record.h"

@@ -1,6 +1,6 @@
 #include "apps/pixelcrypt-remote/link/records.h"
 
-#include "core/wire.h"
+#include "base/wire.h"
 
 namespace pxc::remote {
 namespace {

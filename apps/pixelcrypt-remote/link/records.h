@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "core/bytes.h"
+#include "base/bytes.h"
 
 namespace pxc::remote {
 

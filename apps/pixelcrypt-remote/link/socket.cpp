@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "core/owned.h"
+#include "base/owned.h"
 
 namespace pxc::remote {
 namespace {

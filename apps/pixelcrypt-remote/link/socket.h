@@ -6,7 +6,7 @@
 
 #include <chrono>
 
-#include "core/file.h"
+#include "base/file.h"
 
 namespace pxc::remote {
 

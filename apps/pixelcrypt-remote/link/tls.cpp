@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/host_crypto.h"
+#include "base/error.h"
+#include "base/host_crypto.h"
 
 namespace pxc::remote {
 namespace {

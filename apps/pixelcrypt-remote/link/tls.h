@@ -3,8 +3,8 @@
 
 #include <openssl/ssl.h>
 
-#include "core/owned.h"
-#include "core/secret.h"
+#include "base/owned.h"
+#include "base/secret.h"
 
 namespace pxc::remote {
 

@@ -1,7 +1,7 @@
 #include "apps/pixelcrypt-remote/server/display.h"
 
 #include "apps/common/terminal.h"
-#include "core/error.h"
+#include "base/error.h"
 // Last, for its macros.
 #include <X11/Xlib.h>
 

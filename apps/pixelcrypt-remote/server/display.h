@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/owned.h"
+#include "base/owned.h"
 
 struct _XDisplay;  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
 

@@ -1,7 +1,7 @@
 // Puts the viewers' input on the shared display, and knows what each of them holds down.
 #pragma once
 
-#include "apps/pixelcrypt-remote/server/guardian.h"
+#include "apps/pixelcrypt-remote/server/input_watchdog.h"
 #include "apps/pixelcrypt-remote/server/keymap.h"
 
 namespace pxc::remote {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "apps/pixelcrypt-remote/link/records.h"
-#include "apps/pixelcrypt-remote/server/guardian.h"
+#include "apps/pixelcrypt-remote/server/input_watchdog.h"
 
 namespace pxc::remote {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "apps/pixelcrypt-remote/server/display.h"
-#include "core/picture.h"
+#include "codec/picture.h"
 
 namespace pxc::remote {
 

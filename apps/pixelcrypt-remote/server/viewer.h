@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/owners.h"
-#include "apps/pixelcrypt-remote/server/doorway.h"
+#include "apps/pixelcrypt-remote/server/handshake_queue.h"
 #include "apps/pixelcrypt-remote/server/injector.h"
 #include "apps/pixelcrypt-remote/server/screen.h"
 

@@ -1,6 +1,6 @@
 #include "apps/pixelcrypt-remote/viewer/cursor_blend.h"
 
-#include "core/desktop.h"
+#include "codec/desktop_update.h"
 #include "shaders/cursor_blend.h"
 
 namespace pxc::remote {

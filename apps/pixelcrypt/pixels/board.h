@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "apps/common/glfw.h"
-#include "core/picture.h"
+#include "codec/picture.h"
 
 namespace pxc::app {
 

@@ -2,7 +2,7 @@
 
 #include "api/handles.h"
 #include "apps/pixelcrypt/pixels/side_context.h"
-#include "core/host_crypto.h"
+#include "base/host_crypto.h"
 #include "gl/fixed/backend.h"
 
 namespace pxc::app {

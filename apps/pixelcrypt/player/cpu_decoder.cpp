@@ -1,7 +1,7 @@
 #include "apps/pixelcrypt/player/cpu_decoder.h"
 
 #include "media/frame_uploader.h"
-#include "media/h264/loss_detector.h"
+#include "codec/h264/loss_detector.h"
 
 namespace pxc::app {
 namespace {

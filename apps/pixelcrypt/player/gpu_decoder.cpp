@@ -1,7 +1,7 @@
 #include "apps/pixelcrypt/player/gpu_decoder.h"
 
 #include "apps/pixelcrypt/player/picture_feed.h"
-#include "media/h264/units.h"
+#include "codec/h264/nal_units.h"
 #include "media/track_setup.h"
 
 namespace pxc::app {

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "core/picture.h"
+#include "codec/picture.h"
 
 namespace pxc::app {
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "apps/pixelcrypt/player/clock.h"
-#include "core/file.h"
+#include "base/file.h"
 
 namespace pxc::app {
 namespace {

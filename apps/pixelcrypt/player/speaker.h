@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "apps/pixelcrypt/player/audio_feed.h"
-#include "apps/pixelcrypt/player/sound_queue.h"
+#include "apps/pixelcrypt/player/audio_queue.h"
 
 namespace pxc::app {
 

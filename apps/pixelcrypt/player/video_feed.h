@@ -5,7 +5,7 @@
 #include "apps/common/permission.h"
 #include "apps/pixelcrypt/player/picture_feed.h"
 #include "apps/pixelcrypt/player/track_decoder.h"
-#include "vk/video_colour.h"
+#include "vk/video/colour.h"
 
 namespace pxc::app {
 

@@ -1,5 +1,5 @@
 #include "apps/pixelcrypt/player/gpu_decoder.h"
-#include "vk/video_decoder.h"
+#include "vk/video/decoder.h"
 
 namespace pxc::app {
 

@@ -1,0 +1,45 @@
+#include "apps/pixelcrypt/player/audio_queue.h"
+
+#include <algorithm>
+
+namespace pxc::app {
+namespace {
+
+// Containers round their times. Closing a gap this small avoids a click, and cannot be seen.
+constexpr int64_t kRounding = 20000;
+
+}  // namespace
+
+void SoundQueue::add(media::SoundChunk chunk) {
+  int64_t start = placeOf(chunk.microseconds);
+  if (!runs_.empty() && std::abs(start - runs_.back().end) <= placeOf(kRounding)) start = runs_.back().end;
+  const int64_t end = start + static_cast<int64_t>(chunk.samples.size()) / format_.channels;
+  runs_.push_back({start, end, std::move(chunk.samples)});
+  dropPlayed();
+}
+
+void SoundQueue::play(std::span<float> output, float gain) {
+  std::fill(output.begin(), output.end(), 0.0F);
+  const int64_t end = playhead_ + static_cast<int64_t>(output.size()) / format_.channels;
+  for (const Run& run : runs_) {
+    const int64_t first = std::max(run.start, playhead_);
+    const int64_t count = (std::min(run.end, end) - first) * format_.channels;
+    for (int64_t i = 0; i < count; ++i) {
+      output[(first - playhead_) * format_.channels + i] =
+          gain * run.samples[(first - run.start) * format_.channels + i];
+    }
+  }
+  playhead_ = end;
+  dropPlayed();
+}
+
+void SoundQueue::movePlayhead(int64_t time) {
+  playhead_ = placeOf(time);
+  dropPlayed();
+}
+
+void SoundQueue::dropPlayed() {
+  while (!runs_.empty() && runs_.front().end <= playhead_) runs_.pop_front();
+}
+
+}  // namespace pxc::app

@@ -1,0 +1,41 @@
+// Decoded sound, placed by its time. Gaps play as silence, and what is late is never heard.
+#pragma once
+
+#include <deque>
+
+#include "media/audio_decoder.h"
+
+namespace pxc::app {
+
+class SoundQueue {
+ public:
+  explicit SoundQueue(media::SoundFormat format) : format_(format) {}
+
+  void add(media::SoundChunk chunk);
+  // Fills the output from the playhead, and moves that on.
+  void play(std::span<float> output, float gain);
+  void clear() { runs_.clear(); }
+
+  // Times are in microseconds.
+  void movePlayhead(int64_t time);
+  int64_t playhead() const { return timeOf(playhead_); }
+  int64_t queuedAhead() const { return runs_.empty() ? 0 : timeOf(runs_.back().end - playhead_); }
+
+ private:
+  // Places count sample frames.
+  struct Run {
+    int64_t start;
+    int64_t end;
+    std::vector<float> samples;
+  };
+
+  int64_t placeOf(int64_t time) const { return av_rescale(time, format_.rate, 1000000); }
+  int64_t timeOf(int64_t place) const { return av_rescale(place, 1000000, format_.rate); }
+  void dropPlayed();
+
+  media::SoundFormat format_;
+  std::deque<Run> runs_;
+  int64_t playhead_ = 0;
+};
+
+}  // namespace pxc::app

@@ -1,0 +1,38 @@
+// An open file, with no buffer of its own to leave data in.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+namespace pxc {
+
+// Throws PXC_ERROR_IO with errno's reason.
+[[noreturn]] void failSystem(std::string_view action, std::string_view name);
+
+class File {
+ public:
+  // Takes over the descriptor. Errors call the file by `name`.
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  static File open(const std::string& path, int flags, std::string name);
+  File(File&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+  File& operator=(File&&) = delete;
+  ~File();
+
+  int descriptor() const { return descriptor_; }
+  // None unless it is a regular file.
+  std::optional<uint64_t> size() const;
+  // Reads less only at the end of the file.
+  size_t read(MutableBytes to);
+  void write(ByteView bytes);
+  void rewind();
+
+ private:
+  int descriptor_;
+  std::string name_;
+};
+
+}  // namespace pxc

@@ -1,0 +1,78 @@
+// Big-endian fields, read with their bounds checked.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+namespace pxc {
+
+class WireReader {
+ public:
+  // Running out of bytes is that failure.
+  WireReader(ByteView bytes, pxc_status status, const char* complaint)
+      : rest_(bytes), status_(status), complaint_(complaint) {}
+
+  ByteView rest() const { return rest_; }
+
+  void require(bool condition) const {
+    if (!condition) throw Error(status_, complaint_);
+  }
+
+  ByteView bytes(uint64_t size) {
+    require(size <= rest_.size());
+    const ByteView taken = rest_.first(size);
+    rest_ = rest_.subspan(size);
+    return taken;
+  }
+
+  template <typename T>
+  T number() {
+    return static_cast<T>(readBigEndian(bytes(sizeof(T))));
+  }
+
+  // Up to 28 bits, seven to a byte and the highest first. All bytes but the last have their top bit set.
+  uint32_t variable() {
+    uint32_t value = 0;
+    for (int count = 1;; ++count) {
+      const auto byte = number<uint8_t>();
+      value = value << 7 | (byte & 0x7fU);
+      if (byte < 0x80) return value;
+      require(count < 4);
+    }
+  }
+
+  // Bytes behind their count.
+  template <typename Count>
+  Bytes counted() {
+    const ByteView taken = bytes(number<Count>());
+    return {taken.begin(), taken.end()};
+  }
+
+  template <size_t Size>
+  void fill(std::array<uint8_t, Size>& field) {
+    std::copy_n(bytes(Size).begin(), Size, field.begin());
+  }
+
+ private:
+  ByteView rest_;
+  pxc_status status_;
+  const char* complaint_;
+};
+
+inline void appendVariable(Bytes& to, uint32_t value) {
+  for (int shift = 21; shift > 0; shift -= 7) {
+    if (value >> shift != 0) to.push_back(static_cast<uint8_t>(value >> shift | 0x80));
+  }
+  to.push_back(value & 0x7f);
+}
+
+template <typename Count>
+void appendCounted(Bytes& to, ByteView bytes) {
+  appendBigEndian(to, bytes.size(), sizeof(Count));
+  append(to, bytes);
+}
+
+}  // namespace pxc

@@ -1,0 +1,30 @@
+// The launchers behind stopwatch.h. Each queues its work on the default stream, and returns the launch's
+// status: cudaErrorNotSupported if the card has no room for the tables.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "engine/kernels/dialect.h"
+#include "cuda/kernels.h"
+#include "bench/cuda/stopwatch.h"
+
+namespace pxc::cuda {
+
+// Device addresses.
+struct Trials {
+  const kernel::KeyRecord* key;  // for GHASH, its first power is the factor
+  const kernel::uvec4* input;
+  kernel::uvec4* output;
+  uint32_t* cycles;
+  GuessSums* guesses;
+  uint32_t* spareSink;  // a word for each lane, if shared memory has no room for them
+  uint32_t count;
+  uint32_t zero;  // which the compiler cannot know
+};
+
+enum class AesProbe { Encryption, LastRound, Guesses };
+
+cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const Card& card);
+cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const Card& card);
+
+}  // namespace pxc::cuda

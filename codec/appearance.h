@@ -1,0 +1,19 @@
+#pragma once
+
+#include "codec/h264/syntax.h"
+
+namespace pxc::h264 {
+
+// What a container says of how its pictures are shown. The aspect overrules the stream's, and the colour
+// yields to it.
+struct Appearance {
+  std::optional<Size> pixelAspect{};
+  std::optional<Colour> colour{};  // nothing if it names no matrix
+  uint8_t orientation = 0;
+  bool isFullRange = false;  // for when it names none
+
+  Colour colourFor(Size size) const;
+  Picture pictureOf(const Sps& sps) const;
+};
+
+}  // namespace pxc::h264

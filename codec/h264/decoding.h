@@ -1,0 +1,100 @@
+// Takes protected H.264 samples through a device's loader and decoder, and gives their pictures in the order
+// of showing. The host sees only parameter sets and the fields of slice headers.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "codec/appearance.h"
+#include "codec/h264/damage_policy.h"
+#include "codec/h264/sequencer.h"
+#include "codec/cenc/sample_device.h"
+
+namespace pxc::h264 {
+
+// A unit as the host has it. Its first byte is in the clear.
+struct ProtectedUnit {
+  ByteView bytes;
+  std::vector<EncryptedRun> encrypted{};  // of those bytes
+  Memory rest{};                          // which follows them, and is on the device already
+  uint32_t restSize = 0;
+
+  ByteView clearStart() const { return encrypted.empty() ? bytes : bytes.first(encrypted[0].range.start); }
+  bool isClear() const { return encrypted.empty() && restSize == 0; }
+};
+
+struct ProtectedSample {
+  std::vector<ProtectedUnit> units;
+  int64_t microseconds = 0;
+  bool hidden = false;
+  Appearance appearance{};
+  std::string doubtedKey{};  // the id of a key that nothing has authenticated
+  std::string damage{};      // why it has no units, if it could not be split into them
+};
+
+struct ShownPicture {
+  Planes planes;
+  int64_t microseconds;
+};
+
+class Decoding : public Pinned {
+ public:
+  Decoding(media::SampleDevice& device, VideoDecoder& decoder)
+      : device_(device), decoder_(decoder), damage_(decoder.reportsDamage()) {}
+  ~Decoding() override {
+    bestEffort([this] { restart(); });
+  }
+
+  // Throws PXC_ERROR_UNSUPPORTED for a set that the decoder cannot take.
+  void addParameterSet(ByteView unit);
+  // False if it was passed over, because decoding has to begin at an intra picture. Damage is concealed, but
+  // throws PXC_ERROR_WRONG_KEY while a key is in doubt, maybe with a later sample.
+  bool add(const ProtectedSample& sample);
+  // Lets go of the pictures that are held in case an earlier one follows, up to that time.
+  void release(int64_t microseconds = INT64_MAX);
+  // For a seek.
+  void restart();
+
+  std::deque<ShownPicture>& ready() { return ready_; }
+  const std::deque<ShownPicture>& ready() const { return ready_; }
+  const std::optional<std::string>& firstDamage() const { return damage_.firstDamage(); }
+  bool isEmpty() const { return held_.empty() && ready_.empty(); }
+
+ private:
+  // A sample's slices in the decoder's buffer.
+  struct Loaded {
+    Memory memory;
+    std::vector<ByteRange> slices;
+    std::vector<bool> areEncrypted;
+  };
+
+  struct Running {
+    std::shared_ptr<Buffer> planes;
+    std::optional<Origin> origin;  // none if it is known to come out wrong
+  };
+
+  void checkDecodes(ByteView set) const;
+  std::optional<SequencedPicture> load(const ProtectedSample& sample, const Origin& origin, Loaded& loaded);
+  void checkSyntax(const Loaded& loaded, const SampleHeaders& headers, const Origin& origin);
+  void hold(const SequencedPicture& picture, const ProtectedSample& sample);
+  void releaseFirst();
+  void finishEarliest();
+  std::shared_ptr<Buffer> freePlanes(uint64_t size);
+
+  media::SampleDevice& device_;
+  VideoDecoder& decoder_;
+  DamagePolicy damage_;
+  bool isConcealing_ = false;  // a loss, until decoding starts afresh
+  ParameterSets sets_;
+  Sequencer sequencer_;
+  std::deque<Running> running_;
+  // The stream orders the pictures, and they take the container's times in turn, even if it has those out of
+  // order.
+  std::multimap<int32_t, Planes> held_;
+  std::multimap<int64_t, bool> heldTimes_;  // and whether each is hidden
+  std::deque<ShownPicture> ready_;
+  std::vector<std::shared_ptr<Buffer>> planes_;
+  uint64_t planesSize_ = 0;
+};
+
+}  // namespace pxc::h264

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "codec/h264/syntax.h"
+
+namespace pxc::h264 {
+
+// What CABAC and CAVLC look up, laid out as codec/h264/kernels/slice_records.inc says.
+std::span<const uint32_t> entropyTables();
+
+// For the slice that ends before that macroblock.
+inline SliceDataRules dataRulesOf(const Sps& sps, const Pps& pps, uint32_t endMbAddr) {
+  return {sps.macroblocks.width,
+          endMbAddr,
+          pps.usesCabac ? 1U : 0U,
+          26 + pps.quantiserOffset,
+          pps.controlsDeblocking ? 1U : 0U,
+          pps.transforms8x8 ? 1U : 0U,
+          kMaxCheckSteps};
+}
+
+}  // namespace pxc::h264

@@ -1,0 +1,43 @@
+// Each function throws PXC_ERROR_FORMAT for a malformed set, or PXC_ERROR_UNSUPPORTED with the feature's
+// name.
+#pragma once
+
+#include <map>
+
+#include "codec/h264/syntax.h"
+
+namespace pxc::h264 {
+
+Sps parseSps(ByteView unit);
+Pps parsePps(ByteView unit);
+
+// The latest set of each id.
+class ParameterSets {
+ public:
+  // True if it changed anything.
+  bool add(ByteView unit);
+
+  // For a header that has been read.
+  const std::shared_ptr<const Pps>& ppsOf(const SliceHeader& header) const {
+    return pictureSets_.at(header.ppsId);
+  }
+  const std::shared_ptr<const Sps>& spsOf(const Pps& pps) const { return sequenceSets_.at(pps.spsId); }
+  // Null if there is none.
+  const Sps* firstSps() const {
+    return sequenceSets_.empty() ? nullptr : sequenceSets_.begin()->second.get();
+  }
+  std::vector<Bytes> units() const;
+  std::span<const SliceRules> rules() const { return rules_; }
+
+  // From as much of the unit as there is.
+  SliceHeader readHeader(ByteView unit) const;
+
+ private:
+  void updateRules();
+
+  std::map<uint32_t, std::shared_ptr<const Sps>> sequenceSets_;
+  std::map<uint32_t, std::shared_ptr<const Pps>> pictureSets_;
+  std::vector<SliceRules> rules_ = std::vector<SliceRules>(kPpsCount);
+};
+
+}  // namespace pxc::h264

@@ -1,0 +1,117 @@
+// What a video decoder is told of an H.264 picture: progressive, 8 bits and 4:2:0. Clauses are ITU-T H.264's.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "codec/picture.h"
+
+namespace pxc::h264 {
+
+using uint = uint32_t;
+#include "codec/h264/kernels/slice_records.inc"
+
+constexpr uint32_t kMaxReferences = 16;
+constexpr uint32_t kMacroblockSide = 16;
+// For SliceDataRules: about 20 KB of a slice. Noise seldom lasts for a tenth of that.
+constexpr uint32_t kMaxCheckSteps = 500000;
+
+// Each can do all that the one before can, since slice groups and slices out of order are refused.
+enum class Profile : uint8_t { Baseline = 66, Main = 77, High = 100 };
+
+constexpr const char* nameOf(Profile profile) {
+  return profile == Profile::High ? "High" : profile == Profile::Main ? "Main" : "Baseline";
+}
+
+// As they are coded, in zigzag order: six lists of 16, then two of 64. The masks have a bit for each list.
+struct ScalingLists {
+  uint16_t present = 0;
+  uint16_t useDefault = 0;
+  std::array<std::array<uint8_t, 64>, 8> lists{};
+};
+
+// A sequence parameter set (7.3.2.1.1).
+struct Sps {
+  Bytes unit;
+  uint32_t id = 0;
+  Profile profile{};
+  uint32_t constraints = 0;  // constraint_set0_flag is bit 7
+  uint32_t level = 0;
+  std::optional<ScalingLists> scaling{};
+  uint32_t frameNumberBits = 0;
+  uint32_t orderType = 0;
+  uint32_t orderBits = 4;
+  bool orderDeltaIsZero = false;
+  int32_t nonReferenceOffset = 0;
+  int32_t bottomFieldOffset = 0;
+  std::vector<int32_t> referenceOffsets{};
+  uint32_t referenceCount = 0;
+  bool allowsGaps = false;
+  Size macroblocks{};
+  bool infersDirect8x8 = false;
+
+  Size cropCorner{};
+  Size croppedSize{};
+  std::optional<Size> pixelAspect{};
+  std::optional<Colour> colour{};
+  // How many pictures may come before one that is shown earlier.
+  uint32_t reorderDepth = 0;
+
+  Size codedSize() const {
+    return {kMacroblockSide * macroblocks.width, kMacroblockSide * macroblocks.height};
+  }
+  // A picture's luma, and then its chroma in pairs.
+  uint64_t planesSize() const { return uint64_t{codedSize().width} * codedSize().height * 3 / 2; }
+  // Its references, and the picture that is being decoded.
+  uint32_t slotCount() const { return std::max(referenceCount, 1U) + 1; }
+};
+
+// A picture parameter set (7.3.2.2).
+struct Pps {
+  Bytes unit;
+  uint32_t id = 0;
+  uint32_t spsId = 0;
+  bool usesCabac = false;
+  bool hasBottomOrder = false;
+  std::array<uint32_t, 2> referenceCounts{};
+  bool weighsP = false;
+  uint32_t weightingOfB = 0;
+  int32_t quantiserOffset = 0;
+  int32_t switchingQuantiserOffset = 0;
+  std::array<int32_t, 2> chromaQuantiserOffsets{};
+  bool controlsDeblocking = false;
+  bool constrainsIntra = false;
+  bool hasRedundantCount = false;
+  bool transforms8x8 = false;
+  std::optional<ScalingLists> scaling{};
+};
+
+// Of the top and the bottom field.
+using Order = std::array<int32_t, 2>;
+
+struct Reference {
+  uint32_t slot = 0;
+  uint32_t number = 0;  // its frame number, or its long-term index
+  Order order{};
+  bool isLongTerm = false;
+  bool exists = true;   // otherwise it only fills a gap in the frame numbers
+  bool isLost = false;  // the stream permits no such gap, so later pictures may be predicted from it
+};
+
+struct CodedPicture {
+  // A set is replaced, never changed, so equal pointers mean equal sets.
+  std::shared_ptr<const Sps> sps;
+  std::shared_ptr<const Pps> pps;
+  bool isIdr = false;
+  bool isIntra = false;
+  bool isReference = false;
+  bool hasBSlices = false;
+  uint32_t frameNumber = 0;
+  uint32_t idrId = 0;
+  Order order{};
+  Reference itself{};  // as later pictures will know it
+  std::vector<Reference> references{};
+};
+
+}  // namespace pxc::h264

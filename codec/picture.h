@@ -1,0 +1,116 @@
+// Pictures as the frame format describes them, and the interface of a backend that decodes them.
+#pragma once
+
+#include <vector>
+
+#include "engine/backend.h"
+
+namespace pxc {
+
+constexpr uint32_t kMaxPictureSide = 8192;
+constexpr uint32_t kMaxShownSide = 16384;
+
+struct Size {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  bool operator==(const Size&) const = default;
+};
+
+struct Point {
+  uint32_t x = 0;
+  uint32_t y = 0;
+  bool operator==(const Point&) const = default;
+};
+
+// The steps that make a coded picture upright, taken in this order.
+enum Orientation : uint8_t { kTranspose = 1, kMirrorLeftRight = 2, kMirrorTopBottom = 4 };
+
+// The matrix and range of YCbCr. JFIF's is BT.601 at full range.
+enum class Colour : uint8_t { Jfif = 1, Bt601, Bt709Full, Bt709, Bt2020Full, Bt2020 };
+enum class Coding : uint8_t { Jpeg = 1, H264, Raw, Tiles, Copy, Cursor };
+
+constexpr bool isFullRange(Colour colour) { return static_cast<int>(colour) % 2 == 1; }
+// From ITU-T H.273's matrix_coefficients. Those that are unspecified or rare give the nearest.
+Colour colourOf(uint32_t matrix, bool fullRange);
+
+// A unit of an H.264 picture: its start, which is in the clear, and the size of the rest.
+struct SplitUnit {
+  Bytes clear;
+  uint32_t sealedSize = 0;
+};
+
+struct H264Layout {
+  static constexpr uint32_t kMaxUnits = 16384;
+
+  bool hidden = false;  // it is decoded, but the source's edit list leaves it out
+  uint32_t delay = 0;   // from its decoding to its time, in the track's time base
+  std::vector<SplitUnit> units{};
+};
+
+// A baseline JPEG with three components, and the index in front of it.
+struct JpegLayout {
+  static constexpr uint32_t kMaxBlocksPerInterval = 48;
+  static constexpr uint32_t kTableCount = 6;
+
+  uint8_t lumaSampling = 2;  // 1 for 4:4:4, 2 for 4:2:0
+  uint8_t mcusPerInterval = 1;
+
+  uint32_t blocksPerMcu() const { return lumaSampling * lumaSampling + 2; }
+  Size mcus(Size pixels) const;
+  uint32_t intervals(Size pixels) const;
+  uint32_t indexSize(Size pixels) const { return 4 * (kTableCount + intervals(pixels) + 1); }
+};
+
+struct Rectangle {
+  uint32_t x = 0;
+  uint32_t y = 0;
+  Size size{};
+  Coding coding = Coding::Jpeg;
+  JpegLayout jpeg{};
+  uint32_t payloadSize = 0;
+  H264Layout h264{};
+  Point source{};  // of a copy
+};
+
+struct Picture {
+  Size size{};
+  Size pixelAspect{1, 1};
+  Colour colour = Colour::Jfif;
+  uint8_t orientation = 0;
+  std::vector<Rectangle> rectangles{};
+
+  Size uprightSize() const;
+  Size shownSize() const;
+  // Throws if its sizes are past the limits.
+  void checkShape() const;
+  // Throws unless this release can decode it from a payload of that size.
+  void check(uint64_t payloadSize) const;
+};
+
+void checkPictureSize(Size size);
+void checkJpeg(const Rectangle& rectangle);
+
+// An AES-128-GCM message in host memory, whose nonce is its IV XOR a key.
+struct SealedPayload {
+  const Key* key;
+  const Key* nonceMask;
+  std::array<uint8_t, 12> iv;
+  Bytes aad;
+  ByteView ciphertext;
+  std::array<uint8_t, kMaxTagSize> tag;
+
+  static const Cipher& cipher();
+  // With no output, so it only authenticates. It points into this object.
+  Piece piece() const;
+};
+
+class PictureDecoder : public Pinned {
+ public:
+  enum class Result { Decoded, Forged, Malformed };
+  // Takes a picture that has passed its check. Only Decoded changes the image.
+  virtual Result decode(const SealedPayload& payload, const Picture& picture) = 0;
+  // False if decoding would first have to allocate for a picture like this.
+  virtual bool isReadyFor(const Picture& picture) const = 0;
+};
+
+}  // namespace pxc

@@ -1,0 +1,50 @@
+#include "engine/backend.h"
+
+#include <algorithm>
+
+#include "codec/desktop_update.h"
+#include "engine/key_agreement.h"
+#include "codec/video_decoder.h"
+
+namespace pxc {
+
+Piece Piece::part(uint64_t start, uint64_t limit) const {
+  Piece part = *this;
+  part.input = input + start;
+  part.output = output + start;
+  part.size = std::min(limit, size - start);
+  part.position += start;
+  part.first = first && start == 0;
+  part.last = last && start + part.size == size;
+  return part;
+}
+
+uint64_t Backend::longestPart(const Work& work, uint64_t most) const {
+  most = std::min(most, work.isSerial() ? largestSerialPiece() : largestPiece());
+  return most - most % work.framing.unit;
+}
+
+void Backend::checkSupports(const Cipher& cipher, Direction direction) const {
+  if (supports(cipher, direction)) return;
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} {} in its {} variant", device().backend, cipher.name,
+       nameOf(direction), device().variant);
+}
+
+std::unique_ptr<PictureDecoder> Backend::createPictureDecoder() {
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend cannot decode pictures; use a Vulkan engine", device().backend);
+}
+
+std::unique_ptr<SampleLoader> Backend::createSampleLoader() {
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks Common Encryption; use a Vulkan engine",
+       device().backend);
+}
+
+std::unique_ptr<DesktopDecoder> Backend::createDesktopDecoder(uint32_t /*mostInFlight*/) {
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend cannot decode desktops; use a Vulkan engine", device().backend);
+}
+
+std::unique_ptr<KeyAgreement> Backend::createKeyAgreement() {
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks X25519; use a Vulkan engine", device().backend);
+}
+
+}  // namespace pxc

@@ -1,0 +1,64 @@
+// What the backends that run engine/kernels have in common: keys and carries are slots in device memory.
+#pragma once
+
+#include <vector>
+
+#include "engine/backend.h"
+#include "engine/kernels/dialect.h"
+
+namespace pxc {
+
+// An array of records in device memory that grows, and wipes whatever it lets go of.
+class SlotTable : public Pinned {
+ public:
+  SlotTable(Backend& backend, uint64_t recordSize) : backend_(backend), recordSize_(recordSize) {}
+
+  uint32_t take();
+  void giveBack(uint32_t slot) noexcept;
+  // Valid until the next take.
+  Memory memory();
+  uint64_t size() const { return capacity_ * recordSize_; }
+
+ private:
+  void grow();
+
+  Backend& backend_;
+  uint64_t recordSize_;
+  uint32_t capacity_ = 0;
+  std::unique_ptr<Buffer> buffer_;
+  std::vector<uint32_t> free_;
+};
+
+// kernel::kNoSlot for null.
+uint32_t slotOf(const Key* key);
+uint32_t slotOf(const Carry* carry);
+
+class ComputeBackend : public Backend {
+ public:
+  bool supports(const Cipher& /*cipher*/, Direction /*direction*/) const override { return true; }
+  bool pads() const override { return true; }
+  std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override;
+  std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
+  std::unique_ptr<Carry> createCarry() override;
+
+  // For engine/key_agreement.h. The salt is whole words.
+  std::unique_ptr<Key> deriveSalted(KeyType type, const Key& parent, const Key& salt, ByteView info) {
+    return requestKey(type, &parent, {}, info, &salt);
+  }
+  Memory placeOf(const Key& key);
+
+ protected:
+  // Runs key_setup.inc on the kernel::KeyRequest at the start of the staging, and waits for it.
+  virtual void setUpKey() = 0;
+  SlotTable& keys() { return keys_; }
+  SlotTable& carries() { return carries_; }
+
+ private:
+  std::unique_ptr<Key> requestKey(KeyType type, const Key* parent, ByteView material, ByteView info,
+                                  const Key* salt = nullptr);
+
+  SlotTable keys_{*this, sizeof(kernel::KeyRecord)};
+  SlotTable carries_{*this, kernel::kBlocksPerCarry * sizeof(kernel::uvec4)};
+};
+
+}  // namespace pxc

@@ -1,0 +1,25 @@
+// Keys in locked host memory, for the backends that work out their schedules there.
+#pragma once
+
+#include "engine/backend.h"
+#include "base/secret.h"
+
+namespace pxc {
+
+// Locks a page of keys at a time, since a batch may have more keys than a process may lock pages.
+class HostKeys : public Pinned {
+ public:
+  std::unique_ptr<Key> import(KeyType type, ByteView secret);
+  std::unique_ptr<Key> derive(KeyType type, const Key& parent, ByteView salt, ByteView info);
+
+ private:
+  std::vector<Secret> pages_;
+  std::vector<uint8_t*> free_;
+
+  MutableBytes take(size_t size);
+};
+
+// For a key that HostKeys made.
+ByteView secretOf(const Key& key);
+
+}  // namespace pxc

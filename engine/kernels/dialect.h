@@ -1,0 +1,61 @@
+// The few GLSL types and functions that the .inc files here use, so that they also compile as C++ and CUDA.
+// shaders/dialect.glsl is the other half.
+#pragma once
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define PXC_FN __host__ __device__ __forceinline__
+#define PXC_DEVICE_FN __device__ __forceinline__
+#define PXC_UNROLL _Pragma("unroll")
+#define PXC_ROLLED _Pragma("unroll 1")
+#else
+#define PXC_FN inline
+#define PXC_DEVICE_FN inline
+#define PXC_UNROLL
+#define PXC_ROLLED
+#endif
+
+namespace pxc::kernel {
+
+using uint = uint32_t;
+
+struct uvec2 {
+  uint x, y;
+  PXC_FN uvec2(uint first, uint second) : x(first), y(second) {}
+};
+
+struct alignas(16) uvec4 {
+  uint x, y, z, w;
+  uvec4() = default;
+  PXC_FN explicit uvec4(uint all) : x(all), y(all), z(all), w(all) {}
+  PXC_FN uvec4(uint first, uint second, uint third, uint fourth) : x(first), y(second), z(third), w(fourth) {}
+};
+
+PXC_FN uvec2 operator^(uvec2 a, uvec2 b) { return {a.x ^ b.x, a.y ^ b.y}; }
+PXC_FN uvec4 operator^(uvec4 a, uvec4 b) { return {a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w}; }
+PXC_FN uvec4 operator&(uvec4 a, uvec4 b) { return {a.x & b.x, a.y & b.y, a.z & b.z, a.w & b.w}; }
+
+PXC_FN uvec4 operator+(uvec4 a, uvec4 b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
+
+PXC_FN uint rotateRight(uint word, uint bits) { return word >> bits | word << (32U - bits); }
+
+#ifdef __CUDACC__
+PXC_DEVICE_FN uint swapBytes(uint word) { return __byte_perm(word, 0, 0x0123); }
+
+// A sum of products, for poly1305.inc.
+using Wide = uint64_t;
+PXC_DEVICE_FN Wide wideOf(uint value) { return value; }
+PXC_DEVICE_FN Wide plusProduct(Wide sum, uint a, uint b) { return sum + uint64_t{a} * b; }
+PXC_DEVICE_FN uint wordAt(Wide value, uint bit) { return static_cast<uint>(value >> bit); }
+
+// The high word, then the low.
+PXC_DEVICE_FN uvec2 wideProduct(uint a, uint b) {
+  const uint64_t product = uint64_t{a} * b;
+  return {static_cast<uint>(product >> 32), static_cast<uint>(product)};
+}
+#endif
+
+#include "engine/kernels/records.inc"
+
+}  // namespace pxc::kernel

@@ -1,0 +1,58 @@
+// Carries a long message between host memory and the device in parts. Each of several threads fills one
+// pinned slot while the device works on its other, because one thread copies far more slowly than the bus.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+
+#include "engine/backend.h"
+
+namespace pxc {
+
+class Relay : public Pinned {
+ public:
+  static constexpr uint64_t kLargestPart = 4 * kMiB;
+  // With room to align a part, and to pad it.
+  static constexpr uint64_t kSlotSize = kLargestPart + 256;
+  static uint64_t stagingSize();
+
+  // Of the piece's input and output, it carries those that are in host memory. The device must reach its
+  // associated data, and it must have a carry.
+  Relay(Backend& backend, Staging slots, const Work& work, const Piece& piece);
+
+  // Returns the last part, which has the results. Leaves the slots wiped.
+  Piece run();
+
+ private:
+  struct Part {
+    Piece piece;
+    uint64_t number;
+    uint8_t* slot;
+  };
+
+  void serve(size_t worker);
+  void carryParts(Backend* sibling, uint64_t firstSlot);
+  std::optional<Part> fillNext(uint64_t slot);
+  void runInTurn(Part& part);
+  void deliver(const Part& part);
+
+  Backend& backend_;
+  Staging slots_;
+  Work work_;
+  const Piece& piece_;
+  Piece last_;
+  Siblings siblings_;  // none if the parts must run in order
+  uint64_t partSize_;
+  uint64_t partCount_;
+  std::vector<uint64_t> usedOfSlot_;
+  std::atomic<uint64_t> nextPart_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable turnChanged_;
+  uint64_t turn_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace pxc

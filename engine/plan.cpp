@@ -1,0 +1,229 @@
+#include "engine/plan.h"
+
+#include <endian.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/compute_backend.h"
+
+namespace pxc {
+namespace {
+
+using kernel::MessageRecord;
+using kernel::uvec4;
+
+uint32_t blocksIn(uint64_t bytes) { return static_cast<uint32_t>(divideUp(bytes, kAesBlockSize)); }
+
+// Pads with zeros.
+uvec4 blockOf(ByteView bytes) {
+  uvec4 block(0);
+  std::memcpy(&block, bytes.data(), std::min(bytes.size(), sizeof block));
+  return block;
+}
+
+uvec4 bigEndianBlock(uint64_t high, uint64_t low) {
+  const std::array<uint64_t, 2> halves = {htobe64(high), htobe64(low)};
+  return blockOf(viewOf(halves.data(), sizeof halves));
+}
+
+uvec4 advancedIv(Mode mode, ByteView iv, uint64_t steps) {
+  Block counter{};
+  std::ranges::copy(iv, counter.end() - std::ssize(iv));
+  return blockOf(advanced(mode, counter, steps));
+}
+
+void addSpan(Plan& plan, Span span) {
+  if (span.skip != 0 && span.skip + span.size > kAesBlockSize)
+    plan.spans.push_back(span.takeFront(kAesBlockSize - span.skip));
+  if (span.size > 0) plan.spans.push_back(span);
+}
+
+// Kernels add to the counter's low word alone, so each carry out of it starts a new record.
+void planCtr(Plan& plan, const Piece& piece) {
+  for (uint64_t done = 0; done < piece.size;) {
+    const uint64_t position = piece.position + done;
+    const uvec4 counter = advancedIv(Mode::Ctr, piece.iv, position / kAesBlockSize);
+    const auto skip = static_cast<uint32_t>(position % kAesBlockSize);
+    const uint64_t untilCarry = ((uint64_t{1} << 32) - be32toh(counter.w)) * kAesBlockSize - skip;
+    const uint64_t size = std::min(piece.size - done, untilCarry);
+
+    addSpan(plan, {piece.input + done, piece.output + done, size, skip,
+                   static_cast<uint32_t>(plan.messages.size()), 0, 0, 0});
+    MessageRecord& record = plan.messages.emplace_back();
+    record.counter = counter;
+    record.key = slotOf(piece.key);
+    done += size;
+  }
+}
+
+void planGcmIv(Plan& plan, MessageRecord& record, ByteView iv) {
+  if (iv.size() == 12) {
+    record.counter = blockOf(iv) ^ bigEndianBlock(0, 1);
+    return;
+  }
+  record.firstIvBlock = static_cast<uint32_t>(plan.workBlocks.size());
+  record.ivBlockCount = blocksIn(iv.size()) + 1;
+  for (size_t at = 0; at < iv.size(); at += kAesBlockSize) plan.workBlocks.push_back(blockOf(iv.subspan(at)));
+  plan.workBlocks.push_back(bigEndianBlock(0, 8 * iv.size()));
+}
+
+// The piece's own record, with the IV as its counter.
+MessageRecord& addRecord(Plan& plan, const Piece& piece) {
+  MessageRecord& record = plan.messages.emplace_back();
+  record.key = slotOf(piece.key);
+  record.carry = slotOf(piece.carry);
+  record.flags = (piece.first ? kernel::kFirstPiece : 0) | (piece.last ? kernel::kLastPiece : 0) |
+                 (plan.decrypting ? kernel::kCheckTag : 0);
+  return record;
+}
+
+uint32_t latestMessage(const Plan& plan) { return static_cast<uint32_t>(plan.messages.size() - 1); }
+
+// Tasks count in blocks of 16 bytes. ChaCha20's record starts at one of 64, and GCM's at the message's tag.
+void planKeystream(Plan& plan, const Piece& piece, uint32_t message) {
+  const uint64_t block = piece.position / kAesBlockSize;
+  const uint32_t hashed = plan.decrypting ? 0 : kernel::kHashOutput;
+  addSpan(plan, {piece.input, piece.output, piece.size, static_cast<uint32_t>(piece.position % kAesBlockSize),
+                 message, piece.output ? hashed : kernel::kHashOnly,
+                 static_cast<uint32_t>(plan.mode == Mode::Gcm ? 1 + block : block % 4), 0});
+}
+
+void planChaCha20(Plan& plan, const Piece& piece) {
+  addRecord(plan, piece).counter = advancedIv(Mode::ChaCha20, piece.iv, piece.position / 64);
+  planKeystream(plan, piece, latestMessage(plan));
+}
+
+// All but the text.
+void planTagged(Plan& plan, const Piece& piece) {
+  const uint64_t end = piece.position + piece.size;
+  std::array<uint8_t, kMaxTagSize> tagMask{};
+  std::fill_n(tagMask.begin(), piece.tagSize, 0xff);
+
+  MessageRecord& record = addRecord(plan, piece);
+  if (plan.mode == Mode::Gcm) {
+    planGcmIv(plan, record, piece.iv);
+    record.lengths = bigEndianBlock(8 * piece.aadSize, 8 * end);
+  } else {
+    record.counter = advancedIv(Mode::ChaCha20, piece.iv, 0) ^
+                     uvec4(static_cast<uint32_t>(1 + piece.position / 64), 0, 0, 0);
+    const std::array<uint64_t, 2> lengths = {htole64(piece.aadSize), htole64(end)};
+    record.lengths = blockOf(viewOf(lengths.data(), sizeof lengths));
+  }
+  record.tagMask = blockOf(tagMask);
+  record.tag = blockOf(piece.tag) & record.tagMask;
+  record.nonceMask = slotOf(piece.nonceMask);
+  record.newBlocks = blocksIn(end) - blocksIn(piece.position);
+  if (piece.first)
+    addSpan(plan,
+            {piece.aad, {}, piece.aadSize, 0, latestMessage(plan), kernel::kHashOnly, 0, record.newBlocks});
+}
+
+void planBlocks(Plan& plan, const Work& work, const Piece& piece) {
+  const uint32_t unit = work.framing.unit;
+  addRecord(plan, piece).counter =
+      advancedIv(Mode::Xts, piece.iv, plan.mode == Mode::Xts ? piece.position / unit : 0);
+  const uint64_t size = work.roomFor(piece);
+  const uint32_t flags = (piece.last && work.givesVerdict() ? kernel::kCheckPadding : 0) |
+                         static_cast<uint32_t>(size - piece.size) << kernel::kPaddingShift;
+  addSpan(plan, {piece.input, piece.output, size, 0, latestMessage(plan), flags, 0, 0, unit});
+}
+
+}  // namespace
+
+Span Span::takeFront(uint64_t bytes) {
+  Span front = *this;
+  front.size = bytes;
+  input = input + bytes;
+  output = output + bytes;
+  size -= bytes;
+  firstBlock += static_cast<uint32_t>(divideUp(skip + bytes, unit));
+  skip = 0;
+  front.blocksAfter += static_cast<uint32_t>(divideUp(size, unit));
+  return front;
+}
+
+kernel::Task Span::task(uint64_t inputBase, uint64_t outputBase) const {
+  const uint64_t from = input.offset - inputBase;
+  const uint64_t to = output ? output.offset - outputBase : 0;
+  const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
+  return {low(from), low(from >> 32), low(to), low(to >> 32), low(size),
+          skip,      message,         flags,   firstBlock,    blocksAfter};
+}
+
+void Plan::assign(const Work& work, std::span<const Piece> pieces) {
+  mode = work.cipher.mode;
+  decrypting = work.direction == Direction::Decrypt;
+  rounds = work.cipher.rounds();
+  framing = work.framing;
+  outcomeCount = work.cipher.authenticated || work.givesVerdict() ? pieces.size() : 0;
+  messages.clear();
+  workBlocks.clear();
+  spans.clear();
+  messages.reserve(pieces.size());
+  spans.reserve(pieces.size());
+  for (const Piece& piece : pieces) {
+    if (mode == Mode::Ctr) planCtr(*this, piece);
+    if (mode == Mode::ChaCha20) planChaCha20(*this, piece);
+    if (work.cipher.invertsAes()) planBlocks(*this, work, piece);
+    if (work.cipher.authenticated) planTagged(*this, piece);
+  }
+  if (!work.cipher.authenticated) return;
+  // All associated data comes first, which keeps spans in the same buffer next to each other.
+  for (uint32_t i = 0; i < pieces.size(); ++i) planKeystream(*this, pieces[i], i);
+  if (mode == Mode::ChaCha20Poly1305) workBlocks.resize(kernel::kBlocksPerSum * pieces.size(), uvec4(0));
+}
+
+void Plan::cutTasks(uint64_t wanted, uint64_t row, uint64_t largest,
+                    const std::function<void(const Span&)>& take) {
+  uint64_t total = 0;
+  for (const Span& span : spans) total += span.size;
+  uint64_t size = std::clamp(roundUp(divideUp(total, wanted), row), row, largest);
+  if (mode == Mode::Xts) size = std::max<uint64_t>(1, size / framing.unit) * framing.unit;
+
+  size_t count = 0;
+  for (Span& span : spans) {
+    for (; span.size > size; ++count) take(span.takeFront(size));
+    if (span.size == 0) continue;
+    take(span);
+    ++count;
+  }
+  spans.clear();
+  if (mode == Mode::Cbc) workBlocks.resize(count, uvec4(0));
+}
+
+std::vector<Span> Plan::takeTasks(uint64_t wanted, uint64_t row, uint64_t largest) {
+  std::vector<Span> tasks;
+  tasks.reserve(spans.size());
+  cutTasks(wanted, row, largest, [&](const Span& task) { tasks.push_back(task); });
+  return tasks;
+}
+
+std::vector<std::vector<Span>> Plan::takeWaves(uint64_t largest) {
+  std::vector<std::vector<Span>> waves;
+  for (Span& span : spans) {
+    for (size_t wave = 0; span.size > 0; ++wave) {
+      if (wave == waves.size()) waves.emplace_back();
+      waves[wave].push_back(span.takeFront(std::min(largest, span.size)));
+    }
+  }
+  workBlocks.resize(messages.size(), uvec4(0));
+  return waves;
+}
+
+void Plan::takeOutcomes(std::span<const uvec4> outcomes, std::span<Piece> pieces) const {
+  const uvec4 authentic(kernel::kAuthentic);
+  for (size_t i = 0; i < outcomeCount; ++i) {
+    if (!pieces[i].last) continue;
+    if (framing.padded) {
+      pieces[i].padding = outcomes[i].x;
+      pieces[i].authentic = outcomes[i].x != 0;
+    } else if (decrypting) {
+      pieces[i].authentic = std::memcmp(&outcomes[i], &authentic, sizeof authentic) == 0;
+    } else {
+      std::memcpy(pieces[i].tag.data(), &outcomes[i], kMaxTagSize);
+    }
+  }
+}
+
+}  // namespace pxc

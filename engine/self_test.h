@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/backend.h"
+
+namespace pxc {
+
+// Throws unless the backend gives the standards' known answers for CTR, GCM and HKDF.
+void selfTest(Backend& backend);
+// Throws unless it gives OpenSSL's answers for this cipher. Each is tested only when it is wanted, because a
+// driver may take a second to compile it.
+void selfTest(Backend& backend, const Cipher& cipher);
+
+}  // namespace pxc

@@ -1,0 +1,49 @@
+// A vector of plain records that has a district to itself, and so never moves.
+#pragma once
+
+#include <algorithm>
+
+#include "shield/common/system_call.h"
+#include "shield/pager/arenas.h"
+
+namespace pxc::shield {
+
+template <typename T, District kDistrict>
+class Array {
+ public:
+  T* begin() const { return pointerAt<T>(startOf(kDistrict)); }
+  T* end() const { return begin() + size_; }
+  T& operator[](size_t index) const { return begin()[index]; }
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+
+  // Its bytes are zero, unless an earlier record had them.
+  T& grow() {
+    constexpr uintptr_t kLeastStep = 0x10000;
+    if (const uintptr_t needed = (size_ + 1) * sizeof(T); needed > mapped_) {
+      const uintptr_t larger = pageFrom(needed + std::max(kLeastStep, needed / 64));
+      extend(kDistrict, mapped_, larger);
+      mapped_ = larger;
+    }
+    return begin()[size_++];
+  }
+  T pop() { return begin()[--size_]; }
+
+  T* insert(T* before, T record) {
+    grow();
+    std::copy_backward(before, end() - 1, end());
+    *before = record;
+    return before;
+  }
+  T* erase(T* first, T* last) {
+    size_ = std::copy(last, end(), first) - begin();
+    return first;
+  }
+  void clear() { size_ = 0; }
+
+ private:
+  size_t size_ = 0;
+  uintptr_t mapped_ = 0;
+};
+
+}  // namespace pxc::shield

@@ -1,0 +1,248 @@
+#include "shield/pager/pages.h"
+
+#include "vault/protocol/page_copy.h"
+#include "shield/pager/stop.h"
+
+namespace pxc::shield {
+namespace {
+
+constexpr uint32_t kQuickReturn = 2;  // in faults
+constexpr int kMostChances = 63;
+
+// Never written, and so without memory of its own.
+std::array<uint8_t, size_t{vault::kMostPages} * kPageSize> zeroPages;
+
+uint32_t countOf(Range range) { return static_cast<uint32_t>(range.size() / kPageSize); }
+
+// The kernel does not say which pages are in use. But one that is wanted back within few faults is, and it
+// gets more rounds in the window each time. A third of the window gave Redis and SQLite their fewest faults.
+uint8_t chancesAfter(uint8_t earlier, uint32_t refaultDistance, uint32_t window) {
+  const bool isHot = refaultDistance <= std::max(kQuickReturn, window / 3);
+  return static_cast<uint8_t>(isHot ? std::min(2 * earlier + 1, kMostChances) : earlier / 2);
+}
+
+}  // namespace
+
+void Pages::start(const Settings& settings) {
+  windowSize_ = settings.window;
+  remover_.start(settings.mayMove);
+  opened_ = sealed_ = 0;
+  startPeriod();
+}
+
+void Pages::startPeriod() {
+  workingSet_ = window_.size();
+  returns_ = 0;
+  periodStart_ = ++faults_;
+}
+
+bool Pages::serveFault(uintptr_t page) {
+  if (std::ranges::count(std::span(sealing_).first(sealingCount_), page) != 0) finishSealing();
+  PageRecord* record = table_.find(page);
+  const PageState state = record != nullptr ? record->state : PageState::Untouched;
+  Range range = Range::around(page, 1);
+  if (state == PageState::Clear) {
+    // Another thread's fault has brought it in, unless the program has dropped it since.
+    if (install(range, false) == -EAGAIN) return false;
+    userfault_.wake(page);
+    return true;
+  }
+
+  ++faults_;
+  const uint32_t distance = record != nullptr ? faults_ - record->evictedAt : UINT32_MAX;
+  if (record != nullptr) record->chances = chancesAfter(record->chances, distance, windowSize_);
+  // Pages that push each other out must get the whole window.
+  const uint32_t most = distance <= kQuickReturn
+                            ? 1
+                            : std::min({readAhead_.lengthFrom(page), windowSize_ / 2, vault::kMostPages});
+  while (countOf(range) < most && table_.stateOf(range.end) == state) range.end += kPageSize;
+  return bringIn(range);
+}
+
+// The eviction is done while the vault opens the pages, and is sealed while the program runs on.
+bool Pages::bringIn(Range range) {
+  const bool isSealed = table_.stateOf(range.begin) == PageState::Sealed;
+  const Time began = isSealed ? now() : Time();
+  if (isSealed) submitOpening(range);
+  const bool hasRoom = makeRoom(countOf(range));
+  submitSealing();
+  if (isSealed) awaitOpening(range, began);
+
+  const long filled = hasRoom ? install(range, isSealed) : -EAGAIN;
+  for (; opening_ != 0; --opening_) wipePage(link_.slot(VaultLink::kOpening).page(opening_ - 1));
+  if (filled > 0) admit({range.begin, range.begin + filled}, isSealed);
+  if (filled == -EAGAIN) return false;
+
+  // The thread will find that the page is kept clear, or no longer mapped.
+  if (filled == -ENOENT || (filled == -EEXIST && !isSealed)) {
+    userfault_.wake(range.begin);
+  } else {
+    must(filled, "bring a page back");
+  }
+  return true;
+}
+
+void Pages::submitOpening(Range range) {
+  vault::RingSlot& slot = link_.slot(VaultLink::kOpening);
+  for (uintptr_t page = range.begin; page != range.end; page += kPageSize, ++opening_) {
+    const PageRecord& record = *table_.find(page);
+    slot.setLabel(opening_,
+                  {{record.owner, record.version, page - record.moved}, frames_.seal(record.frame)});
+    copyPage(slot.page(opening_), frames_.ciphertext(record.frame));
+  }
+  link_.submitPages(VaultLink::kOpening, opening_);
+}
+
+// Waking a thread takes microseconds, so that begins before its page is due. If it is too early, the thread
+// faults again. On an H100's host, a fault takes 28.8 us with no such wake, and 26.8, 23.7 and 22.9 with one
+// at nine, eight and seven tenths of the usual time.
+void Pages::awaitOpening(Range range, Time began) {
+  constexpr Time kStep = std::chrono::nanoseconds(50);
+  const bool isTimed = countOf(range) == 1;
+  if (isTimed && !link_.answersBy(VaultLink::kOpening, began + usualOpening_ * 7 / 10))
+    userfault_.wake(range.begin);
+  link_.awaitPages(VaultLink::kOpening);
+  // This follows the median, which one slow answer hardly moves.
+  if (isTimed) usualOpening_ += now() - began > usualOpening_ ? kStep : -kStep;
+}
+
+long Pages::install(Range range, bool isSealed) {
+  const uint8_t* text = isSealed ? link_.slot(VaultLink::kOpening).page(0) : zeroPages.data();
+  const long filled = userfault_.fill(range, text);
+  // What was read ahead may lie past the end of the mapping.
+  const bool isPastEnd = (filled == -ENOENT || filled == -EINVAL) && countOf(range) > 1;
+  return isPastEnd ? userfault_.fill(Range::around(range.begin, 1), text) : filled;
+}
+
+void Pages::admit(Range range, bool isSealed) {
+  const Time time = now();
+  for (uintptr_t page = range.begin; page != range.end; page += kPageSize) {
+    PageRecord& record = isSealed ? *table_.find(page) : table_.insert(page, {.state = PageState::Clear});
+    if (isSealed) {
+      frames_.release(record.frame);
+      ++opened_;
+    }
+    const bool isReturn = isSealed && faults_ - record.evictedAt <= faults_ - periodStart_;
+    ++(isReturn ? returns_ : workingSet_);
+    record.state = PageState::Clear;
+    window_.add({page, time, record.chances});
+  }
+  readAhead_.noteBroughtIn(range);
+}
+
+void Pages::adopt(Range range) { admit(range, false); }
+
+bool Pages::keepClear(uintptr_t page) {
+  finishSealing();
+  const Range range = Range::around(page, 1);
+  if (table_.stateOf(page) == PageState::Sealed ? !bringIn(range) : install(range, false) == -EAGAIN)
+    return false;
+  forget(range);
+  return true;
+}
+
+bool Pages::makeRoom(size_t count) {
+  for (size_t tries = window_.size(); window_.size() + count > windowSize_ && tries != 0; --tries) {
+    const Pane victim = window_.takeVictim();
+    const Removal removal = takeToSeal(victim.page);
+    if (removal == Removal::Pinned || removal == Removal::Changing) window_.add(victim);
+    if (removal == Removal::Changing) return false;
+  }
+  return true;
+}
+
+bool Pages::evict(Range range, Time before) {
+  bool isSettled = true;
+  for (Pane& pane : window_.panes()) {
+    if (!isSettled || !range.contains(pane.page) || pane.since >= before) continue;
+    const Removal removal = takeToSeal(pane.page);
+    isSettled = removal != Removal::Changing;
+    if (removal == Removal::Taken || removal == Removal::Absent) pane.page = 0;
+  }
+  window_.removeIf([](const Pane& pane) { return pane.page == 0; });
+  finishSealing();
+  return isSettled;
+}
+
+Removal Pages::takeToSeal(uintptr_t page) {
+  if (sealingCount_ == sealing_.size() || isSealingSubmitted_) finishSealing();
+  vault::RingSlot& slot = link_.slot(VaultLink::kSealing);
+  const Removal removal = remover_.remove(page, slot.page(sealingCount_));
+  if (removal == Removal::Absent) table_.erase(page);
+  if (removal != Removal::Taken) return removal;
+  slot.setLabel(sealingCount_, {{.identity = page}});
+  sealing_[sealingCount_++] = page;
+  sealingSince_ = faults_;
+  return removal;
+}
+
+void Pages::submitSealing() {
+  if (sealingCount_ != 0 && !std::exchange(isSealingSubmitted_, true))
+    link_.submitPages(VaultLink::kSealing, sealingCount_);
+}
+
+// The vault leaves the ciphertext in place of the clear text.
+void Pages::finishSealing() {
+  if (sealingCount_ == 0) return;
+  submitSealing();
+  link_.awaitPages(VaultLink::kSealing);
+  vault::RingSlot& slot = link_.slot(VaultLink::kSealing);
+  for (uint32_t i = 0; i < sealingCount_; ++i) {
+    const PageLabel label = slot.label(i);
+    PageRecord& record = *table_.find(sealing_[i]);
+    record = {
+        label.binding.owner, label.binding.version, 0, frames_.put(slot.page(i), label.seal), sealingSince_,
+        record.chances,      PageState::Sealed};
+  }
+  sealed_ += std::exchange(sealingCount_, 0);
+  isSealingSubmitted_ = false;
+}
+
+void Pages::forget(Range range) {
+  finishSealing();
+  size_t released = 0;
+  bool wasAnyClear = false;
+  table_.eraseEach(range, [&](uintptr_t /*page*/, const PageRecord& record) {
+    if (record.state == PageState::Clear) {
+      wasAnyClear = true;
+    } else {
+      frames_.release(record.frame);
+      ++released;
+    }
+  });
+  frames_.discardReleased(released);
+  if (wasAnyClear) window_.removeIf([&](const Pane& pane) { return range.contains(pane.page); });
+}
+
+bool Pages::hasImpostor(Range range) const {
+  std::array<uint8_t, 512> isPresent{};
+  while ((range.begin = table_.firstIn(range)) != range.end) {
+    const size_t count = std::min(range.size() / kPageSize, isPresent.size());
+    must(sys(SYS_mincore, range.begin, count * kPageSize, isPresent.data()), "see which pages are present");
+    for (size_t i = 0; i < count; ++i, range.begin += kPageSize) {
+      if (isPresent[i] % 2 != 0 && table_.stateOf(range.begin) == PageState::Sealed) return true;
+    }
+  }
+  return false;
+}
+
+void Pages::rename(Range from, uintptr_t to) {
+  const uintptr_t distance = to - from.begin;
+  table_.eraseEach(from, [&](uintptr_t page, const PageRecord& record) {
+    table_.insert(page + distance, record).moved += distance;
+  });
+  for (Pane& pane : window_.panes()) {
+    if (from.contains(pane.page)) pane.page += distance;
+  }
+}
+
+bool Pages::wipeAll() {
+  for (uint32_t i = 0; i < opening_; ++i) wipePage(link_.slot(VaultLink::kOpening).page(i));
+  for (uint32_t i = 0; i < sealingCount_; ++i) wipePage(link_.slot(VaultLink::kSealing).page(i));
+  window_.removeIf([&](const Pane& pane) {
+    return pane.page == 0 || remover_.remove(pane.page, nullptr) != Removal::Changing;
+  });
+  return window_.size() == 0;
+}
+
+}  // namespace pxc::shield

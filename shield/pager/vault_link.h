@@ -1,0 +1,47 @@
+// A shielded process's connection to the vault. It speaks the client's protocol with no heap and no libc.
+#pragma once
+
+#include "vault/protocol/ring.h"
+#include "shield/common/settings.h"
+#include "shield/common/system_call.h"
+
+namespace pxc::shield {
+
+class VaultLink {
+ public:
+  // Each has a slot of the ring, so that a seal and an open can be under way together.
+  enum Channel : uint32_t { kOpening, kSealing, kChannels };
+
+  // These give the reason for a failure, or no text.
+  Text connect(const Settings& settings, const VaultLink* inUse);
+  // The will is null unless it is for a forked child.
+  Text enrol(const vault::Will* will);
+  Text bequeath(vault::Will& will);
+
+  vault::RingSlot& slot(Channel channel) const { return ring_->slots[channel]; }
+  void submitPages(Channel channel, uint32_t count);
+  // Spins until then at most.
+  bool answersBy(Channel channel, Time time) const;
+  // Stops the program if it fails.
+  void awaitPages(Channel channel);
+
+  // A wait then also ends once that descriptor's other end has.
+  void watchProgram(int descriptor) { program_ = descriptor; }
+  std::array<int, 2> descriptors() const { return {socket_, doorbell_}; }
+  void closeDescriptors() const;
+  void unmapRing() const;
+
+ private:
+  Text greet(const char* path, const VaultLink* inUse);
+  void submit(Channel channel, const vault::RequestHeader& request);
+  Text await(Channel channel);
+
+  int socket_ = -1;
+  int doorbell_ = -1;
+  int program_ = -1;
+  vault::Ring* ring_ = nullptr;
+};
+
+constexpr const char* kVaultGone = "the vault has gone, and with it the key to this program's memory";
+
+}  // namespace pxc::shield

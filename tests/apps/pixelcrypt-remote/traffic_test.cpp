@@ -1,0 +1,58 @@
+// What a real terminal costs, and what a slow viewer gets.
+#include "tests/oracles/png_reference.h"
+#include "tests/apps/pixelcrypt-remote/remote.h"
+
+namespace pxc::test {
+
+TEST_SUITE_BEGIN("remote-traffic");
+
+TEST_CASE("a screen of text, a typed character and a scroll are within their sizes") {
+  Shared shared({1920, 1080});
+  // Prose that fills every line.
+  shared.must("LC_ALL=C tr -cs '!-~' ' ' </usr/share/common-licenses/GPL-3 >text");
+  for (const char* font : {"-fn 9x15 -geometry 212x71", "-fa 'DejaVu Sans Mono' -fs 11 -geometry 212x56"}) {
+    std::filesystem::remove(shared.path("full"));
+    const auto terminal = shared.openTerminal(fmt::format("{}+0+0 -bg black -fg gray90", font),
+                                              "cat text; echo; touch full; exec cat >/dev/null");
+    REQUIRE(eventually([&] { return shared.has("full"); }));
+    shared.act("mousemove 500 500");
+    HandViewer viewer(shared.address);
+    viewer.follow(shared);
+    const auto typed = [&](uint32_t keysym) {
+      for (const bool down : {true, false})
+        viewer.link.send(remote::recordOf(remote::KeyInput{keysym, down}));
+      const uint64_t before = viewer.receiver.state.pictures;
+      Messages messages = viewer.catchUp(std::chrono::seconds(1));
+      REQUIRE(viewer.receiver.state.pictures > before);
+      CHECK(viewer.receiver.shows(Surface(shared.screenshot())));
+      return sizeOf(messages);
+    };
+    const size_t character = std::max(typed('W'), typed('@'));
+    const size_t scroll = typed(0xff0d);
+    const size_t whole = sizeOf(HandViewer(shared.address).follow(shared));
+    const size_t png = reference::encodePng(Surface(shared.screenshot())).size();
+    fmt::print("{}: a character {} bytes, a scroll {}, the screen {}, its PNG {}\n", font, character, scroll,
+               whole, png);
+    CHECK(character < 1000);
+    CHECK(scroll < whole / 10);
+    CHECK(whole <= 3 * png);
+  }
+}
+
+TEST_CASE_FIXTURE(Shared, "a slow viewer gets few frames, then the latest, and holds up no other") {
+  HandViewer slow(address);
+  HandViewer quick(address);
+  slow.follow(*this);
+  quick.follow(*this);
+  const uint64_t before = quick.receiver.state.pictures;
+  for (int i = 1; i <= 20; ++i) {
+    must(fmt::format("{}xsetroot -solid '#{:06x}'", display, i));
+    REQUIRE(eventually([&] { return !quick.catchUp(std::chrono::milliseconds(20)).empty(); }));
+  }
+  CHECK(quick.receiver.state.pictures >= before + 20);
+  CHECK(slow.follow(*this).size() <= 4);
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

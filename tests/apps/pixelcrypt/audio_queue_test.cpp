@@ -1,0 +1,45 @@
+// Sound's way from a sealed packet to the device's buffer.
+#include <cmath>
+
+#include "apps/pixelcrypt/player/audio_queue.h"
+#include "media/source_tracks.h"
+#include "tests/support/devices.h"
+
+namespace pxc::test {
+
+TEST_SUITE_BEGIN("sound");
+
+TEST_CASE("sound plays at its own time: late samples are dropped, and gaps are silent") {
+  app::SoundQueue queue({10, 1});
+  queue.add({-200000, {1, 2, 3, 4}});
+  queue.add({210000, {5}});
+  queue.add({500000, {6, 7}});
+  CHECK(queue.queuedAhead() == 700000);
+  std::vector<float> heard(8, 9);
+  queue.play(heard, 0.5F);
+  CHECK(heard == std::vector<float>{1.5, 2, 2.5, 0, 0, 3, 3.5, 0});
+  CHECK(queue.playhead() == 800000);
+  CHECK(queue.queuedAhead() == 0);
+}
+
+TEST_CASE("5.1 is mixed down to stereo that neither clips nor loses time") {
+  media::SourceStreams streams{media::Location(dataFile("media/surround.mp4"))};
+  media::SoundTrack track(streams, *streams.sound());
+  media::SoundDecoder decoder(track.describe(), {48000, 2});
+  std::optional<int64_t> expectedTime;
+  std::array<float, 2> peaks{};
+  while (const auto sample = track.next()) {
+    for (const media::SoundChunk& chunk : decoder.decode(sample->payload, sample->header.time)) {
+      if (expectedTime) CHECK(std::abs(chunk.microseconds - *expectedTime) < 500);
+      expectedTime = chunk.microseconds + std::ssize(chunk.samples) * 1000000 / 96000;
+      for (size_t i = 0; i < chunk.samples.size(); ++i)
+        peaks[i % 2] = std::max(peaks[i % 2], std::abs(chunk.samples[i]));
+    }
+  }
+  CHECK(std::abs(expectedTime.value() - 2000000) < 30000);
+  for (const float peak : peaks) CHECK((peak > 0.01 && peak <= 1));
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

@@ -1,0 +1,105 @@
+// The central promise: what is, and is not, in a player's host memory. And how much of it there is.
+#include <unistd.h>
+
+#include <fstream>
+
+#include "tests/support/video/host_opening.h"
+#include "tests/support/memory_scan.h"
+
+namespace pxc::test {
+namespace {
+
+Needles needlesFor(const HostOpening& opening) {
+  Needles needles;
+  needles.addKey("user key", hex(Sandbox::kKey));
+  needles.add("user key", viewOf(Sandbox::kKey).first(16));
+  needles.add("user key", viewOf(Sandbox::kKey).last(16));
+  for (const Bytes& key : {opening.baseKey, opening.trackKey, opening.trackSalt})
+    needles.addKey("derived key", key);
+  Bytes hashKey(16);
+  reference::Encryptor("aes-128-ctr", opening.trackKey, Bytes(16)).update(hashKey);
+  needles.addKey("derived key", hashKey);
+  addRoundKeys(needles, opening.trackKey);
+  // Past the standard tables, which are in libjpeg too.
+  for (size_t at = 1000; at + 24 < opening.jpeg.size(); at += 2000)
+    needles.add("jpeg data", ByteView(opening.jpeg).subspan(at, 24));
+  addPixels(needles, opening.picture);
+  return needles;
+}
+
+struct Scanning : Sandbox {
+  Scanning() {
+    writeFootage("footage.y4m", {1280, 720}, 3);
+    must("pixelcrypt pack footage.y4m -o sealed --key key");
+  }
+
+  std::string findingsIn(const std::string& player) const {
+    return scanPaused(*this, player, needlesFor(HostOpening(path("sealed"), hex(kKey))));
+  }
+};
+
+// Watched from outside, since the figure that wait gives includes what the parent had.
+uint64_t peakMemory(const Sandbox& sandbox, const std::string& arguments) {
+  const auto process = sandbox.start("exec pixelcrypt " + arguments);
+  uint64_t peak = 0;
+  for (bool running = true; running; usleep(2000)) {
+    std::ifstream status(fmt::format("/proc/{}/status", process->id()));
+    for (std::string line; std::getline(status, line);) {
+      if (line.starts_with("State:\tZ")) running = false;
+      if (line.starts_with("VmRSS:") || line.starts_with("VmHWM:"))
+        peak = std::max<uint64_t>(peak, std::stoull(line.substr(6)) * kKiB);
+    }
+  }
+  const Outcome outcome = process->wait();
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
+  REQUIRE(peak > 0);
+  return peak;
+}
+
+constexpr const char* kPausedPlayer = "pixelcrypt play sealed --key key --headless --paused";
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Scanning, "a player that decrypts on the processor has it all in memory" *
+                                doctest::test_suite("scan-control")) {
+  CHECK(findingsIn("host-player sealed key") == "derived key, jpeg data, pixel row, round key, user key");
+}
+
+TEST_CASE_FIXTURE(Scanning, "on a discrete GPU, the player has none of it" * doctest::test_suite("scan")) {
+  if (!onDiscreteGpu()) skipSuite("there is no discrete GPU");
+  CHECK(findingsIn(kPausedPlayer) == "");
+}
+
+// There the device's memory is the process's, so the scan sees the forms in which the shaders hold things.
+TEST_CASE_FIXTURE(Scanning,
+                  "on a software GPU, only the user's key is gone" * doctest::test_suite("scan-software")) {
+  if (onDiscreteGpu() || !must("pixelcrypt devices").says("(software), chosen"))
+    skipSuite("the GPU is not software");
+  CHECK(findingsIn(kPausedPlayer) == "derived key, jpeg data, pixel row, round key");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "memory does not grow with the input" * doctest::test_suite("memory-use")) {
+  const bool real = onDiscreteGpu();
+  writeFootage("footage.y4m", real ? Size{1920, 1080} : Size{320, 180}, 100);
+  const auto peaksFor = [&](int times) {
+    const std::string footage =
+        fmt::format("cat footage.y4m; for ((i = 1; i < {}; ++i)); do tail -n +2 footage.y4m; done",
+                    (real ? 1 : 3) * times);
+    return std::array{peakMemory(*this, fmt::format("pack - -o sealed --key key --force < <({})", footage)),
+                      peakMemory(*this, "play sealed --key key --headless"),
+                      peakMemory(*this, fmt::format("cipher encrypt --cipher aes-128-gcm --key key --iv 00 - "
+                                                    "/dev/null < <(head -c {}M /dev/zero)",
+                                                    (real ? 400 : 16) * times))};
+  };
+  peaksFor(1);  // compiling the shaders takes memory once
+  const std::array peaks = {peaksFor(1), peaksFor(10)};
+  for (size_t i = 0; i < 3; ++i) {
+    fmt::print("{}: {} MB, and {} MB for ten times as much\n", std::array{"pack", "play", "cipher"}[i],
+               peaks[0][i] / 1000000, peaks[1][i] / 1000000);
+    // A short video may end before the player has filled its 32 MiB of read-ahead.
+    CHECK(peaks[1][i] < peaks[0][i] + (i == 1 && real ? 40 : 8) * kMiB);
+    CHECK(peaks[1][i] < 500000000);
+  }
+}
+
+}  // namespace pxc::test

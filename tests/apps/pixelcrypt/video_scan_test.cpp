@@ -1,0 +1,90 @@
+// What is, and is not, in the host memory of a player of H.264.
+#include <unistd.h>
+
+#include "tests/oracles/h264_reference.h"
+#include "engine/runner.h"
+#include "codec/h264/nal_units.h"
+#include "tests/support/memory_scan.h"
+#include "tests/support/video/encrypted_files.h"
+#include "tests/support/video/video_device.h"
+#include "vk/resources.h"
+
+namespace pxc::test {
+namespace {
+
+struct ScanningVideo : EncryptedFiles {
+  // Slices from well behind their headers, and pixels as the decoder and the presenter would hold them.
+  Needles needlesFor(const std::string& clear, const std::string& arguments, size_t first) const {
+    Needles needles;
+    const media::Input input = media::openInput(media::Location(path(clear)), nullptr);
+    for (const media::Packet packet = media::makePacket(); av_read_frame(input.get(), packet.get()) >= 0;
+         av_packet_unref(packet.get())) {
+      if (packet->stream_index != 0) continue;
+      for (const ByteView unit : h264::unitsIn(media::bytesOf(*packet), 4)) {
+        for (size_t at = 64; h264::isSlice(unit) && at + 24 <= unit.size(); at += 200)
+          needles.add("slice data", unit.subspan(at, 24));
+      }
+    }
+    const std::vector<reference::Yuv> pictures = reference::decodeFile(path(clear));
+    for (const reference::Yuv& yuv : std::span(pictures).subspan(first, 3)) {
+      for (size_t row = 0; row < yuv.size.height; row += 5)
+        needles.add("luma",
+                    ByteView(yuv.bytes).subspan(row * yuv.size.width + row * 16 % (yuv.size.width - 16), 16));
+    }
+    must(fmt::format("rm -rf shown; {} play {} --headless --frames 1 --dump shown", player, arguments));
+    addPixels(needles, picture("shown", 1));
+    return needles;
+  }
+
+  std::string findingsIn(const std::string& clear, const std::string& arguments, std::string_view key,
+                         size_t first = 0) const {
+    Needles needles = needlesFor(clear, arguments, first);
+    needles.addKey("key", hex(key));
+    needles.add("key", viewOf(key).last(16));
+    addRoundKeys(needles, hex(key));
+    return scanPaused(*this, fmt::format("{} play {} --headless --paused", player, arguments), needles);
+  }
+
+  std::string player = h264Player();
+};
+
+}  // namespace
+
+// The stand-in decodes on the processor, so it is the control: the same search must find what it holds.
+TEST_CASE_FIXTURE(ScanningVideo,
+                  "the paused player has no key, slice data or pixels" * doctest::test_suite("h264-scan")) {
+  if (!usesStandIn() && !onDiscreteGpu()) skipSuite("there is no discrete GPU");
+  const auto check = [&](const std::string& findings,
+                         const char* ofStandIn = "key, luma, pixel row, round key, slice data") {
+    CHECK(findings == (usesStandIn() ? ofStandIn : ""));
+  };
+  writeFootage("footage.y4m", {1280, 720}, 12);
+  must("ffmpeg -v error -i footage.y4m -preset veryfast -crf 15 clear.mp4");
+  encryptWithFfmpeg(*this, "-i clear.mp4");
+  check(findingsIn("clear.mp4", "encrypted.mp4 --key key", kKey));
+  must("pixelcrypt pack clear.mp4 --codec copy -o sealed --key key");
+  // Its keys are derived ones, which the `scan` suite looks for.
+  check(findingsIn("clear.mp4", "sealed --key key", kKey), "luma, pixel row, slice data");
+
+  // Under the second key, since the first is a published one that libraries have in their self-tests.
+  const std::string second = must("tail -1 keys | tee second | cut -d: -f2 | tr -d '\\n'").output;
+  check(findingsIn("media/three-seconds.mp4", "cenc/cenc-key-rotation.mp4 --start 2.5 --key second", second,
+                   62));
+}
+
+TEST_CASE_FIXTURE(VideoDevice, "slices that wait for the decoder are in no mapping of the driver's" *
+                                   doctest::test_suite("bitstream-scan")) {
+  const std::unique_ptr<VideoDecoder> decoder = openDecoder();
+  const Bytes slices = randomBytes(100000, 1);
+  Needles needles;
+  needles.add("slice data", ByteView(slices).subspan(50000, 24));
+  copyMemory(backend(), decoder->nextBitstream(slices.size()).memory, Memory::host(slices.data()),
+             slices.size());
+  CHECK(scan(getpid(), needles, "/dev/").empty());
+
+  const vk::DeviceBuffer mapped(*device, slices.size(), vk::Placement::Host);
+  std::ranges::copy(slices, mapped.mapped().begin());
+  CHECK(scan(getpid(), needles, "/dev/") == Findings{"slice data"});
+}
+
+}  // namespace pxc::test

@@ -1,0 +1,357 @@
+// The header parser and the reference logic, with no device, against what FFmpeg reports of the same streams.
+extern "C" {
+#include <libavcodec/bsf.h>
+}
+
+#include <random>
+#include <set>
+#include <sstream>
+
+#include "codec/h264/nal_writer.h"
+#include "codec/h264/nal_units.h"
+#include "tests/support/devices.h"
+#include "tests/support/video/clips.h"
+#include "tests/fuzz/parser_harness.h"
+
+namespace pxc::test {
+namespace {
+
+using namespace h264;
+
+std::string logOf(const std::function<void()>& action) {
+  static std::string log;
+  log.clear();
+  av_log_set_callback([](void* /*context*/, int /*level*/, const char* format, va_list arguments) {
+    std::array<char, 256> line{};
+    if (std::vsnprintf(line.data(), line.size(), format, arguments) > 0) log += line.data();
+  });
+  action();
+  av_log_set_callback(av_log_default_callback);
+  return log;
+}
+
+// The values of each field, for each unit in turn.
+using Trace = std::map<std::string, std::vector<int64_t>>;
+
+std::vector<Trace> tracesOf(const reference::CodedClip& clip) {
+  std::istringstream lines(logOf([&] {
+    AVBSFContext* made = nullptr;
+    REQUIRE(av_bsf_alloc(av_bsf_get_by_name("trace_headers"), &made) == 0);
+    const media::AvOwned<AVBSFContext, av_bsf_free> filter(made);
+    filter->par_in->codec_id = AV_CODEC_ID_H264;
+    media::setExtradata(*filter->par_in, clip.config);
+    REQUIRE(av_bsf_init(filter.get()) == 0);
+    for (const reference::CodedSample& sample : clip.samples) {
+      const media::Packet packet = media::packetOf(sample.bytes);
+      REQUIRE(av_bsf_send_packet(filter.get(), packet.get()) == 0);
+      REQUIRE(av_bsf_receive_packet(filter.get(), packet.get()) == 0);
+    }
+  }));
+  std::vector<Trace> traces;
+  for (std::string line; std::getline(lines, line);) {
+    int64_t position = 0;
+    int64_t value = 0;
+    std::string name;
+    std::string ignored;
+    if (!(std::istringstream(line) >> position >> name >> ignored >> ignored >> value)) continue;
+    if (name == "forbidden_zero_bit") traces.emplace_back();
+    traces.back()[name.substr(0, name.find('['))].push_back(value);
+  }
+  return traces;
+}
+
+void checkFields(Trace& trace, std::initializer_list<std::pair<std::string, int64_t>> fields) {
+  for (const auto& field : fields)
+    CHECK_MESSAGE((trace[field.first].empty() ? 0 : trace[field.first][0]) == field.second, field.first);
+}
+
+void checkSps(const Sps& sps, Trace& trace) {
+  checkFields(trace, {{"profile_idc", static_cast<int>(sps.profile)},
+                      {"level_idc", sps.level},
+                      {"seq_parameter_set_id", sps.id},
+                      {"log2_max_frame_num_minus4", sps.frameNumberBits - 4},
+                      {"pic_order_cnt_type", sps.orderType},
+                      {"log2_max_pic_order_cnt_lsb_minus4", sps.orderBits - 4},
+                      {"offset_for_non_ref_pic", sps.nonReferenceOffset},
+                      {"offset_for_top_to_bottom_field", sps.bottomFieldOffset},
+                      {"max_num_ref_frames", sps.referenceCount},
+                      {"pic_width_in_mbs_minus1", sps.macroblocks.width - 1},
+                      {"frame_crop_left_offset", sps.cropCorner.width / 2},
+                      {"frame_crop_top_offset", sps.cropCorner.height / 2}});
+  CHECK(std::ranges::equal(sps.referenceOffsets, trace["offset_for_ref_frame"]));
+  if (trace.contains("max_num_reorder_frames"))
+    checkFields(trace, {{"max_num_reorder_frames", sps.reorderDepth}});
+  CHECK((sps.pixelAspect == Size{4, 3}) == (trace["aspect_ratio_idc"] == std::vector<int64_t>{14}));
+  CHECK((sps.colour == Colour::Bt709) == (trace["matrix_coefficients"] == std::vector<int64_t>{1}));
+}
+
+void checkScaling(const ScalingLists& scaling, Trace& trace) {
+  auto delta = trace["delta_scale"].begin();
+  for (size_t list = 0; list < trace["pic_scaling_list_present_flag"].size(); ++list) {
+    REQUIRE((scaling.present >> list & 1) == trace["pic_scaling_list_present_flag"][list]);
+    int64_t value = 8;
+    for (size_t i = 0; (scaling.present >> list & 1) != 0 && i < (list < 6 ? 16 : 64); ++i) {
+      value = (value + *delta++) & 255;
+      if (i == 0) CHECK((scaling.useDefault >> list & 1) == (value == 0 ? 1 : 0));
+      if (value == 0) break;
+      CHECK(scaling.lists[list][i] == value);
+    }
+  }
+}
+
+void checkPps(const Pps& pps, Trace& trace) {
+  checkFields(trace, {{"pic_parameter_set_id", pps.id},
+                      {"entropy_coding_mode_flag", pps.usesCabac},
+                      {"num_ref_idx_l0_default_active_minus1", pps.referenceCounts[0] - 1},
+                      {"weighted_pred_flag", pps.weighsP},
+                      {"weighted_bipred_idc", pps.weightingOfB},
+                      {"pic_init_qp_minus26", pps.quantiserOffset},
+                      {"chroma_qp_index_offset", pps.chromaQuantiserOffsets[0]},
+                      {"deblocking_filter_control_present_flag", pps.controlsDeblocking},
+                      {"transform_8x8_mode_flag", pps.transforms8x8},
+                      {"pic_scaling_matrix_present_flag", pps.scaling.has_value()}});
+  if (pps.scaling) checkScaling(*pps.scaling, trace);
+}
+
+void checkHeader(const SliceHeader& header, Trace& trace) {
+  REQUIRE(header.status == kHeaderRead);
+  trace["slice_type"][0] %= 5;
+  checkFields(trace, {{"first_mb_in_slice", header.firstMacroblock},
+                      {"slice_type", header.type},
+                      {"pic_parameter_set_id", header.ppsId},
+                      {"frame_num", header.frameNumber},
+                      {"idr_pic_id", header.idrId},
+                      {"pic_order_cnt_lsb", header.orderLow},
+                      {"delta_pic_order_cnt", header.orderDelta},
+                      {"long_term_reference_flag", header.isLongTerm}});
+  std::vector<int64_t> operations;
+  std::vector<int64_t> distances;
+  for (const MarkingStep& step : stepsOf(header)) {
+    operations.push_back(step.operation);
+    if (step.distance > 0) distances.push_back(step.distance - 1);
+  }
+  if (!operations.empty()) operations.push_back(0);
+  CHECK(operations == trace["memory_management_control_operation"]);
+  CHECK(distances == trace["difference_of_pic_nums_minus1"]);
+}
+
+// By whether each is long-term and by its number, its order.
+using Marking = std::map<std::pair<bool, uint32_t>, int64_t>;
+
+// As FFmpeg prints it after each reference picture.
+std::optional<Marking> markingAfter(AVCodecContext& decoder, const reference::CodedSample& sample) {
+  const std::string log = logOf([&] {
+    REQUIRE(avcodec_send_packet(&decoder, media::packetOf(sample.bytes).get()) == 0);
+    while (avcodec_receive_frame(&decoder, media::makeFrame().get()) == 0) {
+    }
+  });
+  const size_t start = log.rfind("short term list:");
+  if (start == std::string::npos) return std::nullopt;
+  std::istringstream lines(log.substr(start));
+  Marking marking;
+  bool isLongTerm = false;
+  for (std::string line; std::getline(lines, line);) {
+    isLongTerm = isLongTerm || line == "long term list:";
+    if (line.find(" fn:") == std::string::npos) continue;
+    const auto valueOf = [&](const char* label) {
+      return std::stoi(line.substr(line.find(label) + std::strlen(label)));
+    };
+    marking[{isLongTerm, isLongTerm ? std::stoi(line) : valueOf(" fn:")}] = valueOf(" poc:");
+  }
+  return marking;
+}
+
+std::vector<SequencedPicture> sequenceOf(const reference::CodedClip& clip, size_t first = 0) {
+  StreamFollower follower(clip.config);
+  std::vector<SequencedPicture> pictures;
+  for (const reference::CodedSample& sample : std::span(clip.samples).subspan(first)) {
+    if (const auto picture = follower.next(sample.bytes)) pictures.push_back(*picture);
+  }
+  return pictures;
+}
+
+// FFmpeg counts orders from 65,536 in type 0, and does not start them again after operation 5.
+void checkReferences(const std::vector<Reference>& references, const Marking& wanted,
+                     std::optional<int64_t> orderOffset) {
+  REQUIRE(references.size() == wanted.size());
+  for (const Reference& reference : references) {
+    const auto found = wanted.find({reference.isLongTerm, reference.number});
+    REQUIRE(found != wanted.end());
+    if (orderOffset && reference.exists) CHECK(placeOf(reference.order) + *orderOffset == found->second);
+  }
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("h264");
+
+TEST_CASE("parameter sets and slice headers have the fields that FFmpeg traces") {
+  std::set<uint32_t> operations;
+  for (const NamedClip& named : testClips(24)) {
+    INFO(named.name);
+    std::vector<Trace> traces = tracesOf(named.clip);
+    const std::vector<Bytes> first = Config::parse(named.clip.config).parameterSets;
+    std::vector<ByteView> units(first.begin(), first.end());
+    for (const reference::CodedSample& sample : named.clip.samples)
+      std::ranges::copy(unitsIn(sample.bytes, 4), std::back_inserter(units));
+    REQUIRE(units.size() == traces.size());
+    ParameterSets sets;
+    for (size_t i = 0; i < units.size(); ++i) {
+      if (isParameterSet(units[i])) sets.add(units[i]);
+      if (typeOf(units[i]) == kSpsUnit) checkSps(parseSps(units[i]), traces[i]);
+      if (typeOf(units[i]) == kPpsUnit) checkPps(parsePps(units[i]), traces[i]);
+      if (!isSlice(units[i])) continue;
+      const SliceHeader header = sets.readHeader(units[i]);
+      checkHeader(header, traces[i]);
+      for (const MarkingStep& step : stepsOf(header)) operations.insert(step.operation);
+      CHECK(sets.readHeader(units[i].first(header.size)).status == kHeaderRead);
+      CHECK(sets.readHeader(units[i].first(header.size - 1)).status == kHeaderCutShort);
+    }
+  }
+  CHECK(operations == std::set<uint32_t>{1, 2, 3, 4, 5, 6});
+}
+
+TEST_CASE("each picture has the references that FFmpeg keeps") {
+  for (const NamedClip& named : testClips(120)) {
+    INFO(named.name);
+    const std::vector<SequencedPicture> pictures = sequenceOf(named.clip);
+    REQUIRE(pictures.size() == named.clip.samples.size());
+    const media::Codec decoder =
+        reference::openH264Decoder(named.clip.config, [](auto& context) { context.debug = FF_DEBUG_MMCO; });
+    std::optional<int64_t> orderOffset;
+    for (size_t i = 0; i + 1 < pictures.size(); ++i) {
+      INFO("picture ", i);
+      const CodedPicture& coded = pictures[i].coded;
+      if (pictures[i].startsAfresh)
+        orderOffset = coded.isIdr ? std::optional(coded.sps->orderType == 0 ? 65536 : 0) : std::nullopt;
+      const std::optional<Marking> wanted = markingAfter(*decoder, named.clip.samples[i]);
+      const CodedPicture& next = pictures[i + 1].coded;
+      const bool hasGap = next.frameNumber != ((pictures[i].startsAfresh ? 0 : coded.frameNumber) + 1) %
+                                                  (1U << coded.sps->frameNumberBits);
+      if (coded.isReference && !next.isIdr && !hasGap)
+        checkReferences(next.references, wanted.value(), orderOffset);
+    }
+  }
+}
+
+TEST_CASE("pictures are shown in FFmpeg's order") {
+  for (const NamedClip& named : testClips(120)) {
+    INFO(named.name);
+    const std::vector<SequencedPicture> pictures = sequenceOf(named.clip);
+    std::map<std::pair<int, int32_t>, int64_t> timesByPlace;
+    int period = 0;
+    for (size_t i = 0; i < pictures.size(); ++i)
+      timesByPlace[{period += pictures[i].startsAfresh ? 1 : 0, pictures[i].place()}] =
+          named.clip.samples[i].time;
+    CHECK(std::ranges::equal(
+        timesByPlace, reference::decodeH264(named.clip), {}, [](const auto& entry) { return entry.second; },
+        &reference::Yuv::time));
+  }
+}
+
+TEST_CASE("orders start again from a picture that forgets all others") {
+  const Sps sps{.frameNumberBits = 4};
+  OrderCounter counter;
+  const auto orderOf = [&](SliceHeader header) {
+    header.isReference = 1;
+    return counter.next(sps, header);
+  };
+  CHECK(orderOf({.isIdr = 1}) == Order{0, 0});
+  CHECK(orderOf({.orderLow = 8}) == Order{8, 8});
+  CHECK(orderOf({.orderLow = 0}) == Order{16, 16});
+  CHECK(orderOf({.orderLow = 7, .bottomOrderDelta = -1, .stepCount = 1, .steps = {{kForgetAll}}}) ==
+        Order{23, 22});
+  CHECK(orderOf({.orderLow = 9}) == Order{9, 9});
+}
+
+TEST_CASE("decoding begins at an intra picture, and what leans on earlier ones is marked") {
+  const reference::CodedClip clip =
+      reference::encodeH264({130, 70}, 24, "open-gop=1:keyint=14:bframes=4:b-adapt=0");
+  const std::vector<SequencedPicture> pictures = sequenceOf(clip, 1);
+  const std::span samples = std::span(clip.samples).last(pictures.size());
+  REQUIRE((samples[0].time == 14 && !pictures[0].coded.isIdr && pictures[1].lacksReferences));
+  for (size_t i = 0; i < pictures.size(); ++i) CHECK(pictures[i].lacksReferences == (samples[i].time < 14));
+}
+
+TEST_CASE("a lost reference picture is noticed once, and has a stand-in") {
+  reference::CodedClip clip = reference::encodeH264({130, 70}, 12, "bframes=0:ref=2");
+  CHECK(std::ranges::none_of(sequenceOf(clip), &SequencedPicture::followsLoss));
+  clip.samples.erase(clip.samples.begin() + 4);
+  const std::vector<SequencedPicture> pictures = sequenceOf(clip);
+  REQUIRE(pictures.size() == 11);
+  for (size_t i = 0; i < pictures.size(); ++i) CHECK(pictures[i].followsLoss == (i == 4));
+  const Reference& standIn = pictures[4].coded.references.back();
+  CHECK((standIn.isLost && !standIn.exists && standIn.number == 4));
+}
+
+TEST_CASE("each feature that Vulkan's decoders lack is refused by name") {
+  const auto refusalOf = [](UnitWriter unit) {
+    std::string message;
+    try {
+      ParameterSets().add(unit.bits(32, UINT32_MAX).finish());
+    } catch (const Error& error) {
+      message = fmt::format("{} {}", static_cast<int>(error.status()), error.what());
+    }
+    return message.substr(0, message.find(','));
+  };
+  const auto sps = [](uint32_t profile) {
+    return UnitWriter(kSpsUnit, true).bits(24, profile << 16 | 30).number(0);
+  };
+  const auto upToSize = [&] { return sps(77).number(0).number(2).number(1).flag(false); };
+  CHECK(refusalOf(sps(88)) == "21 the video has the Extended profile");
+  CHECK(refusalOf(sps(100).number(0)) == "21 the video is monochrome");
+  CHECK(refusalOf(sps(122).number(2)) == "21 the video is 4:2:2");
+  CHECK(refusalOf(sps(110).number(1).number(2).number(2)) == "21 the video has 10 bits a sample");
+  CHECK(refusalOf(upToSize().number(3).number(3).flag(false)) == "21 the video is interlaced");
+  CHECK(refusalOf(upToSize().number(512).number(3)) == "7 the picture is 8208x64");
+  CHECK(refusalOf(upToSize().number(3).number(3).bits(3, 7).number(16).number(16)) ==
+        "60 an H.264 parameter set is malformed");
+  CHECK(refusalOf(UnitWriter(kPpsUnit, true).number(0).number(0).bits(2, 0).number(1)) ==
+        "21 the video has slice groups");
+}
+
+TEST_CASE("a parameter set after a picture's slices may repeat theirs, but not replace it") {
+  const reference::CodedClip clip = reference::encodeH264({130, 70}, 3, "bframes=0");
+  const Config config = Config::parse(clip.config);
+  const auto followedBy = [&](ByteView unit) {
+    reference::CodedClip longer = clip;
+    appendUnit(longer.samples[0].bytes, unit, config.lengthSize);
+    return sequenceOf(longer).size();
+  };
+  for (const Bytes& unit : config.parameterSets) CHECK(followedBy(unit) == 3);
+
+  // The rest of its fields are zero, but for the flag that lets slices control deblocking.
+  const auto ppsOfMissingSps = [](uint32_t id) {
+    return UnitWriter(kPpsUnit, true).number(id).number(9).bits(14, 0b00111000111100).finish();
+  };
+  CHECK(followedBy(ppsOfMissingSps(1)) == 3);
+  const char* const refusal = "its parameter sets change after its first slice";
+  CHECK_THROWS_WITH(followedBy(ppsOfMissingSps(0)), refusal);
+  const Bytes smallerSps =
+      Config::parse(reference::encodeH264({64, 64}, 1, "bframes=0").config).parameterSets[0];
+  CHECK_THROWS_WITH(followedBy(smallerSps), refusal);
+}
+
+TEST_CASE("a damaged stream gives an error, or references that a decoder can hold") {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  int refused = 0;
+  int followed = 0;
+  for (const NamedClip& named : testClips(12)) {
+    for (int round = 0; round < 150; ++round) {
+      reference::CodedClip clip = named.clip;
+      // The headers are at the start of each.
+      for (int left = 1 + round % 4; left > 0; --left) {
+        Bytes& bytes = round % 3 == 0 ? clip.config : clip.samples[random() % clip.samples.size()].bytes;
+        bytes[random() % std::min<size_t>(bytes.size(), 24)] ^= static_cast<uint8_t>(1 << random() % 8);
+      }
+      const pxc_status status = statusOf([&] { sequenceOf(clip); });
+      REQUIRE(isRefusal(status) != (status == PXC_OK));
+      ++(status == PXC_OK ? followed : refused);
+    }
+  }
+  CHECK((refused > 300 && followed > 300));
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

@@ -1,0 +1,26 @@
+// Drives the parsers over input that may be anything, for the property tests and the fuzzer. A result that
+// the code behind them could not rely on throws PXC_ERROR_INTERNAL.
+#pragma once
+
+#include "codec/h264/sequencer.h"
+
+namespace pxc::test {
+
+// One of the ways in which bad input is meant to fail.
+bool isRefusal(pxc_status status);
+
+class StreamFollower {
+ public:
+  explicit StreamFollower(ByteView config);
+  std::optional<h264::SequencedPicture> next(ByteView sample);
+
+ private:
+  uint32_t lengthSize_;
+  h264::ParameterSets sets_;
+  h264::Sequencer sequencer_;
+};
+
+// Reads every sample, seeks, and reads on. Returns how many samples there were.
+size_t drillMp4(ByteView file);
+
+}  // namespace pxc::test

@@ -1,0 +1,50 @@
+#include "tests/fuzz/request_harness.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "vault/daemon/request.h"
+
+namespace pxc::test {
+namespace {
+
+// Zeros follow what there is.
+void pourInto(void* field, size_t size, ByteView& rest) {
+  const size_t taken = std::min(size, rest.size());
+  std::fill_n(std::copy_n(rest.begin(), taken, static_cast<uint8_t*>(field)), size - taken, 0);
+  rest = rest.subspan(taken);
+}
+
+bool keepsPromises(const vault::Request& request) {
+  if (isPaging(request.operation)) return request.count >= 1 && request.count <= vault::kMostPages;
+  uint64_t used = 0;
+  for (const vault::Entry& entry : std::span(request.entries).first(request.count)) {
+    used += entry.span();
+    const bool fits = isCbc(request.operation)
+                          ? entry.size >= 16 && entry.size % 16 == 0 && entry.room == entry.size
+                          : entry.size <= PXC_VAULT_MAX_SIGNATURE;
+    if (!fits) return false;
+  }
+  return used <= vault::kRingDataSize && (request.count != 0) == isBatch(request.operation) &&
+         request.oaep.label_size <= vault::kMostLabelSize && request.order.binding.size <= kMostMaterial &&
+         request.order.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY;
+}
+
+}  // namespace
+
+bool drillRequest(ByteView bytes) {
+  static vault::RingSlot slot;
+  static vault::Request request;
+  pourInto(&slot.request, sizeof slot.request, bytes);
+  pourInto(slot.parameters.data(), std::min(slot.request.parameterSize, vault::kMostParameterSize), bytes);
+  pourInto(slot.entries.data(), sizeof slot.entries, bytes);
+  try {
+    readRequest(slot, {.mostEntries = {4, 512, 64, vault::kMostEntries, vault::kMostEntries}}, request);
+  } catch (const Error&) {
+    return false;
+  }
+  if (!keepsPromises(request)) std::abort();
+  return true;
+}
+
+}  // namespace pxc::test

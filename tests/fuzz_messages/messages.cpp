@@ -1,8 +1,0 @@
-// libFuzzer's target for the parsers of a desktop's messages. scripts/fuzz builds and runs it.
-#include "tests/desktop/message_drills.h"
-
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  pxc::test::drillMessages({data, size});
-  return 0;
-}

@@ -1,8 +1,0 @@
-// libFuzzer's target for the vault's requests. scripts/fuzz builds and runs it.
-#include "tests/vault/request_drill.h"
-
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  pxc::test::drillRequest({data, size});
-  return 0;
-}

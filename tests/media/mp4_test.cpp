@@ -1,0 +1,158 @@
+// The MP4 reader, with no device: against libavformat where that is right, and on damaged files.
+#include <fstream>
+#include <random>
+
+#include "media/cenc_reader.h"
+#include "tests/support/devices.h"
+#include "tests/support/video/clips.h"
+#include "tests/fuzz/parser_harness.h"
+
+namespace pxc::test {
+namespace {
+
+Bytes encryptedFile(const char* name) {
+  std::ifstream file(dataFile("media/cenc") / name, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+media::CencReader readerOf(ByteView file) { return media::CencReader(std::make_unique<media::Source>(file)); }
+
+std::vector<mp4::PlacedSample> restOf(media::CencReader& reader, uint32_t track) {
+  std::vector<mp4::PlacedSample> samples;
+  while (const auto sample = reader.nextPlace()) {
+    if (sample->track == track) samples.push_back(*sample);
+  }
+  return samples;
+}
+
+size_t placeOf(const Bytes& file, std::string_view type) {
+  return std::search(file.begin(), file.end(), type.begin(), type.end()) - file.begin();
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("mp4");
+
+TEST_CASE("each sample has the size, time and key flag that libavformat gives for the clear file") {
+  for (const EncryptedFile& name : kEncryptedFiles) {
+    for (uint32_t track = 0; track < (name.hasSound ? 2 : 1); ++track) {
+      INFO(std::string(name.name), ", track ", track);
+      const Bytes file = encryptedFile(name.name);
+      media::CencReader reader = readerOf(file);
+      const media::Input clear = media::openInput(media::Location(dataFile("media") / name.clear), nullptr);
+      const media::Packet packet = media::makePacket();
+      for (const mp4::PlacedSample& sample : restOf(reader, track)) {
+        do {
+          av_packet_unref(packet.get());
+          REQUIRE(av_read_frame(clear.get(), packet.get()) == 0);
+        } while (packet->stream_index != static_cast<int>(track));
+        CHECK((sample.size == static_cast<uint32_t>(packet->size) && sample.time == packet->pts &&
+               sample.decodeTime == packet->dts && sample.isKey == ((packet->flags & AV_PKT_FLAG_KEY) != 0)));
+      }
+      for (av_packet_unref(packet.get()); av_read_frame(clear.get(), packet.get()) == 0;
+           av_packet_unref(packet.get()))
+        CHECK(packet->stream_index != static_cast<int>(track));
+      CHECK(std::abs(reader.duration() - clear->streams[0]->duration * 1000000 / 12800) < 50000);
+    }
+  }
+}
+
+TEST_CASE("a seek, from anywhere to anywhere, gives the last key frame before it and the sound from there") {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  for (const EncryptedFile& name : kEncryptedFiles) {
+    const Bytes file = encryptedFile(name.name);
+    media::CencReader reader = readerOf(file);
+    const std::vector<mp4::PlacedSample> all = restOf(reader, 0);
+    for (int round = 0; round < 40; ++round) {
+      const int64_t time = static_cast<int64_t>(random() % 3400000) - 200000;
+      INFO(std::string(name.name), " at ", time);
+      auto wanted = all.begin();
+      for (auto sample = all.begin(); sample != all.end(); ++sample) {
+        if (sample->isKey && reader.tracks()[0].timeBase.microseconds(sample->time) <= time) wanted = sample;
+      }
+      reader.seek(time);
+      const auto identityOf = [](const mp4::PlacedSample& sample) {
+        return std::tuple(sample.offset, sample.time, sample.protection ? sample.protection->iv : Block{},
+                          sample.protection ? sample.protection->keyId : Block{});
+      };
+      CHECK(std::ranges::equal(restOf(reader, 0), std::span(wanted, all.end()), {}, identityOf, identityOf));
+      if (!name.hasSound || time > 1900000) continue;
+      reader.seek(time);
+      const int64_t sound = reader.tracks()[1].timeBase.microseconds(restOf(reader, 1).at(0).time);
+      CHECK(std::abs(sound - std::max<int64_t>(time, 0)) < 24000);
+    }
+  }
+}
+
+TEST_CASE("a count or a size past its limit is refused at once") {
+  const auto statusWith = [](const char* name, std::string_view type, ptrdiff_t offset,
+                             std::string_view bytes) {
+    Bytes file = encryptedFile(name);
+    std::ranges::copy(hex(bytes), file.begin() + static_cast<ptrdiff_t>(placeOf(file, type)) + offset);
+    return statusOf([&] { drillMp4(file); });
+  };
+  CHECK(statusWith("cenc.mp4", "trun", 4, "00000001ffffffff") == PXC_ERROR_LIMIT);
+  CHECK(statusWith("cenc.mp4", "trun", 4, "0000000100ffffff") == PXC_ERROR_FORMAT);
+  CHECK(statusWith("cenc-by-ffmpeg.mp4", "stsz", 8, "00000001ffffffff") == PXC_ERROR_LIMIT);
+  CHECK(statusWith("cenc.mp4", "senc", 8, "00000018") == PXC_ERROR_FORMAT);
+  CHECK(statusWith("cenc.mp4", "senc", 22, "0001") == PXC_ERROR_FORMAT);
+  CHECK(statusWith("cenc.mp4", "tenc", 11, "20") == PXC_ERROR_FORMAT);
+  CHECK(statusWith("cenc.mp4", "moov", -4, "7fffffff") == PXC_ERROR_TRUNCATED);
+}
+
+TEST_CASE("an index shows a cut between fragments, and a second header must be like the first") {
+  const Bytes whole = encryptedFile("cenc.mp4");
+  const std::vector<mp4::Box> boxes = mp4::boxesIn(whole);
+  const ByteView cut(whole.data(), boxes.end()[-2].body.data() - 8);
+  CHECK(statusOf([&] { drillMp4(cut); }) == PXC_ERROR_TRUNCATED);
+
+  Bytes joined = whole;
+  append(joined, whole);
+  CHECK(drillMp4(joined) == 100);
+  append(joined, encryptedFile("cbcs.mp4"));
+  CHECK_THROWS_WITH(drillMp4(joined), doctest::Contains("a second, different header"));
+}
+
+TEST_CASE("a source that cannot seek is read from start to end, however little of it is buffered") {
+  for (const char* name : {"cenc-key-rotation.mp4", "cbcs-two-tracks.mp4"}) {
+    const Bytes file = encryptedFile(name);
+    media::CencReader reader(std::make_unique<media::Source>(file, false));
+    size_t count = 0;
+    while (reader.next()) ++count;
+    CHECK(count == drillMp4(file));
+  }
+}
+
+TEST_CASE("a file that is cut anywhere but between fragments is refused") {
+  const Bytes file = encryptedFile("cbcs-two-tracks.mp4");
+  std::vector<size_t> counts;
+  for (size_t size = 0; size <= file.size(); size += size < 2500 || size + 13 > file.size() ? 1 : 13) {
+    const pxc_status status = statusOf([&] { counts.push_back(drillMp4(ByteView(file).first(size))); });
+    REQUIRE((status == PXC_OK || isRefusal(status)));
+  }
+  CHECK((counts.size() <= 6 && counts.back() == 138));
+}
+
+TEST_CASE("a damaged file gives an error, or samples whose ranges lie inside them") {
+  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  std::map<bool, int> outcomes;
+  for (const EncryptedFile& name : kEncryptedFiles) {
+    const Bytes whole = encryptedFile(name.name);
+    for (int round = 0; round < 400; ++round) {
+      Bytes file = whole;
+      for (int left = 1 + round % 3; left > 0; --left) {
+        file[(placeOf(whole, "moov") + random() % 2500) % file.size()] =
+            std::array<uint8_t, 4>{0, 0xff, 1, static_cast<uint8_t>(random())}.at(random() % 4);
+      }
+      const pxc_status status = statusOf([&] { drillMp4(file); });
+      REQUIRE_MESSAGE((status == PXC_OK || isRefusal(status)), std::string(name.name), ", round ", round,
+                      ": ", status);
+      ++outcomes[status == PXC_OK];
+    }
+  }
+  CHECK((outcomes[true] > 500 && outcomes[false] > 500));
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

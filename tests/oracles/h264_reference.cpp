@@ -1,0 +1,192 @@
+#include "tests/oracles/h264_reference.h"
+
+#include "engine/runner.h"
+#include "codec/h264/nal_units.h"
+
+namespace pxc::reference {
+namespace {
+
+constexpr uint32_t kPanStep = 3;
+
+Bytes withLengths(ByteView behindStartCodes) {
+  Bytes sample;
+  for (const ByteView unit : h264::unitsIn(behindStartCodes, 0)) h264::appendUnit(sample, unit, 4);
+  return sample;
+}
+
+void paint(AVFrame& frame, const Rgb& scene, uint32_t number) {
+  const Bytes grain = randomBytes(size_t{1} * frame.width * frame.height, number);
+  const int brightness = 200 - static_cast<int>(number % 32);
+  for (ptrdiff_t y = 0; y < frame.height; ++y) {
+    for (ptrdiff_t x = 0; x < frame.width; ++x) {
+      const uint8_t* rgb = &scene.pixels[3 * (y * scene.size.width + x + size_t{kPanStep} * number)];
+      frame.data[0][y * frame.linesize[0] + x] =
+          static_cast<uint8_t>(16 + rgb[1] * brightness / 256 + grain[y * frame.width + x] % 8);
+      frame.data[1][y / 2 * frame.linesize[1] + x / 2] = static_cast<uint8_t>(128 + (rgb[2] - rgb[1]) / 3);
+      frame.data[2][y / 2 * frame.linesize[2] + x / 2] = static_cast<uint8_t>(128 + (rgb[0] - rgb[1]) / 3);
+    }
+  }
+}
+
+// A null packet asks for the last frames.
+void decodeInto(std::vector<Yuv>& pictures, AVCodecContext& decoder, const AVPacket* packet) {
+  media::check(avcodec_send_packet(&decoder, packet), "decode with FFmpeg");
+  const media::Frame frame = media::makeFrame();
+  while (avcodec_receive_frame(&decoder, frame.get()) >= 0) {
+    const Size size = {static_cast<uint32_t>(frame->width), static_cast<uint32_t>(frame->height)};
+    pictures.push_back({size, planesOf(*frame, size), frame->pts});
+  }
+}
+
+void encryptPattern(MutableBytes range, const media::Protection& protection, ByteView key) {
+  Encryptor chain("aes-128-cbc", key, protection.iv);
+  const auto [encrypted, skipped] = protection.pattern;
+  for (size_t block = 0; block < range.size() / kAesBlockSize; ++block) {
+    if (block % (encrypted + skipped) < encrypted)
+      chain.update(range.subspan(block * kAesBlockSize, kAesBlockSize));
+  }
+}
+
+// OpenSSL's CTR would carry into the IV's first half.
+Bytes keystreamOf(Block iv, ByteView key, size_t size) {
+  Bytes counters;
+  for (uint64_t counter = readBigEndian(ByteView(iv).last(8)); counters.size() < size; ++counter) {
+    append(counters, ByteView(iv).first(8));
+    appendBigEndian(counters, counter, 8);
+  }
+  Encryptor("aes-128-ecb", key, {}).update(counters);
+  return counters;
+}
+
+}  // namespace
+
+CodedClip encodeH264(Size size, uint32_t frames, const std::string& settings) {
+  av_log_set_level(AV_LOG_QUIET);
+  const AVCodec* x264 = avcodec_find_encoder_by_name("libx264");
+  if (x264 == nullptr) fail(PXC_ERROR_UNAVAILABLE, "this FFmpeg lacks libx264");
+  const media::Codec encoder(allocated(avcodec_alloc_context3(x264)));
+  const media::Frame frame = media::makeFrame();
+  frame->width = encoder->width = static_cast<int>(size.width);
+  frame->height = encoder->height = static_cast<int>(size.height);
+  frame->format = encoder->pix_fmt = AV_PIX_FMT_YUV420P;
+  encoder->time_base = {1, 25};
+  encoder->flags = AV_CODEC_FLAG_GLOBAL_HEADER;
+  media::Options options;
+  options.set("x264-params", settings);
+  media::check(avcodec_open2(encoder.get(), x264, options.get()), "start x264");
+  media::check(av_frame_get_buffer(frame.get(), 0), "allocate a picture");
+
+  CodedClip clip{
+      h264::Config{4, h264::Config::parse(viewOf(encoder->extradata, encoder->extradata_size)).parameterSets}
+          .serialise()};
+  const Rgb scene = photograph({size.width + kPanStep * frames, size.height});
+  const media::Packet packet = media::makePacket();
+  for (uint32_t number = 0; number <= frames; ++number) {
+    if (number < frames) paint(*frame, scene, number);
+    frame->pts = number;
+    media::check(avcodec_send_frame(encoder.get(), number < frames ? frame.get() : nullptr),
+                 "encode a picture");
+    while (avcodec_receive_packet(encoder.get(), packet.get()) >= 0)
+      clip.samples.push_back({withLengths(media::bytesOf(*packet)), packet->pts});
+    media::check(av_frame_make_writable(frame.get()), "allocate a picture");
+  }
+  return clip;
+}
+
+media::Codec openH264Decoder(ByteView config, const std::function<void(AVCodecContext&)>& adjust) {
+  const AVCodec* codec = avcodec_find_decoder(AV_CODEC_ID_H264);
+  media::Codec decoder(allocated(avcodec_alloc_context3(codec)));
+  const media::CodecParameters parameters(allocated(avcodec_parameters_alloc()));
+  parameters->codec_type = AVMEDIA_TYPE_VIDEO;
+  parameters->codec_id = AV_CODEC_ID_H264;
+  // Otherwise it guesses how far pictures are reordered, and drops some when it guesses low.
+  parameters->video_delay = 8;
+  media::setExtradata(*parameters, config);
+  media::check(avcodec_parameters_to_context(decoder.get(), parameters.get()), "set up a decoder");
+  decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
+  if (adjust) adjust(*decoder);
+  media::check(avcodec_open2(decoder.get(), codec, nullptr), "start FFmpeg's decoder");
+  return decoder;
+}
+
+Bytes planesOf(const AVFrame& frame, Size size) {
+  Bytes bytes;
+  for (ptrdiff_t y = 0; y < size.height; ++y)
+    append(bytes, {frame.data[0] + y * frame.linesize[0], size.width});
+  for (ptrdiff_t y = 0; y < size.height / 2; ++y) {
+    for (ptrdiff_t x = 0; x < size.width; ++x)
+      bytes.push_back(frame.data[1 + x % 2][y * frame.linesize[1] + x / 2]);
+  }
+  return bytes;
+}
+
+std::vector<Yuv> decodeH264(const CodedClip& clip) {
+  const media::Codec decoder = openH264Decoder(clip.config);
+  std::vector<Yuv> pictures;
+  for (const CodedSample& sample : clip.samples) {
+    const media::Packet packet = media::packetOf(sample.bytes);
+    packet->pts = sample.time;
+    decodeInto(pictures, *decoder, packet.get());
+  }
+  decodeInto(pictures, *decoder, nullptr);
+  return pictures;
+}
+
+std::vector<Yuv> decodeFile(const std::string& path) {
+  const media::Input input = media::openInput(media::Location(path), nullptr);
+  media::check(avformat_find_stream_info(input.get(), nullptr), "understand " + path);
+  const std::span streams(input->streams, input->nb_streams);
+  const auto found =
+      std::ranges::find(streams, AV_CODEC_ID_H264, [](const auto* each) { return each->codecpar->codec_id; });
+  if (found == streams.end()) fail(PXC_ERROR_FORMAT, "{} has no H.264", path);
+  const AVStream& stream = **found;
+  const media::Codec decoder =
+      openH264Decoder(viewOf(stream.codecpar->extradata, stream.codecpar->extradata_size));
+  std::vector<Yuv> pictures;
+  for (const media::Packet packet = media::makePacket(); av_read_frame(input.get(), packet.get()) >= 0;
+       av_packet_unref(packet.get())) {
+    av_packet_rescale_ts(packet.get(), stream.time_base, media::kMicroseconds);
+    if (packet->stream_index == stream.index) decodeInto(pictures, *decoder, packet.get());
+  }
+  decodeInto(pictures, *decoder, nullptr);
+  return pictures;
+}
+
+Yuv readBack(Backend& backend, const h264::ShownPicture& picture) {
+  const h264::Sps& sps = *picture.planes.sps;
+  Bytes coded(sps.planesSize());
+  copyMemory(backend, Memory::host(coded.data()), picture.planes.buffer->memory(), coded.size());
+  Yuv yuv{sps.croppedSize, {}, picture.microseconds};
+  const auto addRows = [&](size_t first, size_t count) {
+    for (size_t y = first; y < first + count; ++y)
+      append(yuv.bytes,
+             ByteView(coded).subspan(y * sps.codedSize().width + sps.cropCorner.width, yuv.size.width));
+  };
+  addRows(sps.cropCorner.height, yuv.size.height);
+  addRows(sps.codedSize().height + sps.cropCorner.height / 2, yuv.size.height / 2);
+  return yuv;
+}
+
+void encryptSample(MutableBytes sample, const media::Protection& protection, ByteView key) {
+  const Bytes keystream = keystreamOf(protection.iv, key, sample.size());
+  auto next = keystream.begin();
+  for (const auto& [start, size] : protection.ranges) {
+    if (protection.scheme == Scheme::Cbcs) {
+      encryptPattern(sample.subspan(start, size), protection, key);
+    } else {
+      for (uint8_t& byte : sample.subspan(start, size)) byte ^= *next++;
+    }
+  }
+}
+
+std::vector<ByteRange> rangesBehind(ByteView sample, uint32_t clearSize) {
+  std::vector<ByteRange> ranges;
+  for (const ByteView unit : h264::unitsIn(sample, 4)) {
+    if (unit.size() <= clearSize) continue;
+    ranges.push_back({static_cast<uint32_t>(unit.data() - sample.data()) + clearSize,
+                      static_cast<uint32_t>(unit.size()) - clearSize});
+  }
+  return ranges;
+}
+
+}  // namespace pxc::reference

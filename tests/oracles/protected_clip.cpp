@@ -1,0 +1,31 @@
+#include "tests/oracles/protected_clip.h"
+
+#include "api/handles.h"
+#include "codec/h264/nal_units.h"
+
+namespace pxc::reference {
+
+ProtectedClip::ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packaging, uint64_t seed)
+    : clip_(std::move(clip)), key_(importKey(engine, "aes-128-cbc", randomBytes(16, seed))), runs_(size()) {
+  if (!packaging.scheme) return;
+  for (size_t i = 0; i < size(); ++i) {
+    Bytes& bytes = clip_.samples[i].bytes;
+    media::Protection protection{
+        *packaging.scheme, {}, {}, packaging.pattern, rangesBehind(bytes, packaging.clearSize)};
+    std::copy_n(randomBytes(kAesBlockSize, 1000 + i).begin(), kAesBlockSize, protection.iv.begin());
+    encryptSample(bytes, protection, randomBytes(16, 1));
+    runs_[i] = protection.runs(key_->key());
+  }
+}
+
+void ProtectedClip::addParameterSetsTo(h264::Decoding& decoding) const {
+  for (const Bytes& unit : h264::Config::parse(clip_.config).parameterSets) decoding.addParameterSet(unit);
+}
+
+h264::ProtectedSample ProtectedClip::sample(size_t index) const {
+  return {.units = media::protectedUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
+          .microseconds = clip_.samples[index].time,
+          .doubtedKey = runs_[index].empty() ? "" : "00"};
+}
+
+}  // namespace pxc::reference

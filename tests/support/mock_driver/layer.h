@@ -1,0 +1,89 @@
+// The inside of the mock driver: a Vulkan layer that makes llvmpipe pose as a model of model.h, with a video
+// decoder that only pretends. A call that the model does not allow aborts the program.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <mutex>
+#include <span>
+
+#include "tests/support/mock_driver/model.h"
+#include "tests/support/faults/layer_chain.h"
+
+// The function of that name below this layer, for any dispatchable handle.
+#define PXC_NEXT(function, handle) reinterpret_cast<PFN_##function>(nextFunction(handle, #function))
+
+namespace pxc::test::mock {
+
+constexpr uint32_t kVideoFamily = 1;
+
+// As the latest instance found it in the environment.
+const Model& model();
+// Guards all the mock's state.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lockMock();
+PFN_vkVoidFunction nextFunction(void* handle, const char* name);
+void require(bool holds, const char* rule);
+
+template <typename T>
+T* findIn(const void* chain, VkStructureType type) {
+  const auto* link = static_cast<const VkBaseInStructure*>(chain);
+  while (link != nullptr && link->sType != type) link = link->pNext;
+  return reinterpret_cast<T*>(const_cast<VkBaseInStructure*>(link));
+}
+
+// Answers one of Vulkan's count-then-fill queries.
+template <typename Item, typename Out, typename Member = std::identity>
+VkResult answer(const std::vector<Item>& items, uint32_t* count, Out* out, Member member = {}) {
+  const auto size = static_cast<uint32_t>(items.size());
+  *count = out == nullptr ? size : std::min(*count, size);
+  for (uint32_t i = 0; out != nullptr && i < *count; ++i) std::invoke(member, out[i]) = items[i];
+  return *count < size ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+// capabilities.cpp
+Replacements capabilityFunctions();
+std::vector<VkVideoFormatPropertiesKHR> videoFormatsFor(VkImageUsageFlags usage);
+
+// memory.cpp
+Replacements memoryFunctions();
+VkPhysicalDeviceMemoryProperties memoryProperties();
+VkMemoryPropertyFlags flagsOf(VkDeviceMemory memory);
+// From that offset to its end. It must be in device-local memory, and shared with the video queue.
+std::span<uint8_t> plaintextIn(VkBuffer buffer, VkDeviceSize offset);
+// False if this model's decoder would fail on a bitstream there.
+bool checkBitstreamMemory(VkBuffer buffer);
+
+// queues.cpp
+Replacements queueFunctions();
+bool isForVideoQueue(VkCommandBuffer commands);
+// It runs when they are submitted, before llvmpipe's part of them.
+void defer(VkCommandBuffer commands, std::function<void()> work);
+
+// images.cpp
+Replacements imageFunctions();
+
+struct MockPicture {
+  VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;
+  std::optional<uint64_t> content;  // a fingerprint of fingerprint.h
+};
+
+struct MockImage {
+  VkImageCreateInfo info;
+  std::vector<MockPicture> layers;
+};
+
+struct PictureResource {
+  MockImage* image;
+  uint32_t layer;
+
+  // The one that this model's decoder would use.
+  MockPicture& picture() const { return image->layers.at(model().ignoresLayers ? 0 : layer); }
+  bool operator==(const PictureResource&) const = default;
+};
+
+PictureResource resourceOf(const VkVideoPictureResourceInfoKHR& resource);
+
+// decoder.cpp
+Replacements decoderFunctions();
+
+}  // namespace pxc::test::mock

@@ -1,0 +1,46 @@
+// The device for H.264. PIXELCRYPT_TEST_DECODER chooses its own decoder if unset, the stand-in with
+// "stand-in", or the player's decoding on the CPU with "cpu".
+#pragma once
+
+#include "api/handles.h"
+#include "tests/support/devices.h"
+#include "tests/support/video/stand_in_decoder.h"
+#include "vk/video/decoder.h"
+
+namespace pxc::test {
+
+inline bool testsDecoder(std::string_view wanted) {
+  const char* name = secure_getenv("PIXELCRYPT_TEST_DECODER");
+  return name != nullptr && name == wanted;
+}
+inline bool usesStandIn() { return testsDecoder("stand-in"); }
+inline bool decodesOnCpu() { return testsDecoder("cpu"); }
+
+// Skips the suite if it needs a video decoder and there is none.
+inline std::unique_ptr<vk::Device> openVideoDevice() {
+  engine();
+  std::unique_ptr<vk::Device> device = vk::Device::forVideo();
+  if (decodesOnCpu() && device->videoQueue()) skipSuite("the player would use the GPU's video decoder");
+  if (!usesStandIn() && !decodesOnCpu() && !device->videoQueue())
+    skipSuite("there is no Vulkan video decoder");
+  return device;
+}
+
+// The program whose `play` decodes H.264. A real decoder gets no permission, so that the CPU cannot stand in.
+inline std::string h264Player() {
+  openVideoDevice();
+  if (usesStandIn()) return "stand-in-player";
+  return decodesOnCpu() || !onDiscreteGpu() ? "pixelcrypt" : "env -u PIXELCRYPT_ALLOW_UNPROTECTED pixelcrypt";
+}
+
+struct VideoDevice {
+  Backend& backend() const { return *videoEngine->engine->backend; }
+  std::unique_ptr<VideoDecoder> openDecoder() const {
+    return usesStandIn() ? createStandInDecoder(backend()) : vk::createVideoDecoder(*device);
+  }
+
+  std::unique_ptr<vk::Device> device = openVideoDevice();
+  EngineHandle videoEngine = createEngine(device->handles());
+};
+
+}  // namespace pxc::test

@@ -1,0 +1,54 @@
+// Jobs for the vault's engine under test.
+#pragma once
+
+#include "vault/engine/engine.h"
+#include "tests/support/devices.h"
+#include "vault/algorithms/openssl.h"
+
+namespace pxc::test {
+
+const Bytes& vaultMasterKey();
+const Bytes& vaultPageKey();
+VaultEngine& vaultEngine();
+// Skips the suite if there is no device.
+std::unique_ptr<VaultEngine> startResident(std::chrono::seconds patience, ByteView nextMaster = {});
+// Of the kind under test. A GPU has room for one at a time.
+std::unique_ptr<VaultEngine> startVaultEngine(ByteView nextMaster = {});
+bool isEmulated();
+bool isResident();
+// How much to try on the GPU, with OpenSSL, and in the emulator, which is slow.
+inline size_t byEngine(size_t resident, size_t software, size_t emulated) {
+  return isResident() ? resident : isEmulated() ? emulated : software;
+}
+
+struct Work {
+  uint32_t key;
+  Bytes bytes;
+  ItemStatus status = ItemStatus::Pending;
+};
+
+// In as many jobs at once as it takes. It also checks that the bytes between the items are left alone.
+std::vector<Work> runAll(VaultOperation operation, std::vector<Work> works,
+                         VaultEngine& engine = vaultEngine());
+inline Work runOne(VaultOperation operation, uint32_t key, ByteView bytes,
+                   VaultEngine& engine = vaultEngine()) {
+  return runAll(operation, {{key, {bytes.begin(), bytes.end()}}}, engine)[0];
+}
+ItemStatus runOnKey(VaultOperation operation, KeyItem& item, uint32_t index = 0,
+                    VaultEngine& engine = vaultEngine());
+
+// Wraps it with OpenSSL, and gives the index at which the engine has loaded it.
+uint32_t loadClearKey(const KeyBinding& binding, ByteView material, VaultEngine& engine = vaultEngine());
+uint32_t loadClearKey(EVP_PKEY* key, VaultEngine& engine = vaultEngine());
+
+// For an RsaDecryptPkcs1, under a key with that much material.
+Bytes pkcs1Item(ByteView ciphertext, uint32_t materialSize);
+
+vault::BigNumber numberFrom(ByteView bigEndian);
+Bytes bigEndianOf(const BIGNUM* number, size_t size);
+// The x and y of that multiple of P-256's generator.
+std::array<uint8_t, 64> pointOf(ByteView scalar);
+// Of a digest, and r and s.
+bool verifiesEcdsa(EVP_PKEY* key, ByteView digest, ByteView signature);
+
+}  // namespace pxc::test

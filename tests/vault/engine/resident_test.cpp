@@ -1,0 +1,41 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "tests/support/sandbox.h"
+#include "tests/vault/engine/jobs.h"
+#include "vault/algorithms/binding.h"
+
+namespace pxc::test {
+
+TEST_SUITE_BEGIN("vault-resident");
+
+TEST_CASE("the rings of tasks go round, and each start has another seed") {
+  std::vector<Bytes> firstKeys;
+  for (int start = 0; start < 2; ++start) {
+    const auto engine = startResident(std::chrono::seconds(20));
+    KeyItem made{{vault::aesBinding(128)}};
+    REQUIRE(runOnKey(VaultOperation::Generate, made, 0, *engine) == ItemStatus::Done);
+    firstKeys.emplace_back(made.key.material, made.key.material + 16);
+
+    const Bytes secret = randomBytes(16, 1);
+    const uint32_t key = loadClearKey(vault::aesBinding(128), secret, *engine);
+    Bytes text(32);
+    reference::Encryptor("aes-128-cbc", secret, Bytes(16)).update(MutableBytes(text).last(16));
+    const auto works = runAll(VaultOperation::AesCbcDecrypt, std::vector<Work>(300000, {key, text}), *engine);
+    CHECK(std::ranges::all_of(works, [](const Work& work) { return work.bytes == Bytes(32); }));
+  }
+  CHECK(firstKeys[0] != firstKeys[1]);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the kernel ends if its process stands still, and the engine says so") {
+  const auto engine = startResident(std::chrono::seconds(1));
+  must("sleep 1.5");
+  engine->checkAlive();
+  must(fmt::format("kill -STOP {0}; sleep 1.5; kill -CONT {0}", getpid()));
+  CHECK(eventually([&] { return statusOf([&] { engine->checkAlive(); }) == PXC_ERROR_DEVICE; }));
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <cstring>
+
+#include "bench/statistics.h"
+#include "tests/vault/engine/jobs.h"
+#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/rsa_material.h"
+#include "vault/engine/software/wrapping.h"
+
+namespace pxc::test {
+namespace {
+
+constexpr double kLeakingT = 4.5;
+
+struct Trial {
+  KeyBinding binding;
+  Bytes material;
+  Bytes input;
+};
+
+// Every trial's key is loaded at the same index, so that only values differ.
+double tBetween(const char* name, VaultOperation operation, uint32_t items,
+                const std::function<Trial(bool isFixed, uint64_t seed)>& trialOf) {
+  VaultEngine& engine = vaultEngine();
+  VaultSlot& slot = engine.slot(0);
+  std::vector<double> times;
+  std::vector<bool> classes;
+  for (const uint8_t coin : randomBytes(3000, 1)) {
+    classes.push_back(coin % 2 == 0);
+    const std::array both = {trialOf(false, times.size()), trialOf(true, times.size())};
+    const Trial& trial = both[classes.back() ? 1 : 0];
+    KeyItem key{vault::wrapKey(vaultMasterKey(), trial.binding, trial.material)};
+    REQUIRE(runOnKey(VaultOperation::Load, key) == ItemStatus::Done);
+    const auto size = static_cast<uint32_t>(trial.input.size());
+    for (uint32_t i = 0; i < items; ++i) {
+      slot.items[i] = {0, i * size, size};
+      std::memcpy(&slot.data[slot.items[i].offset], trial.input.data(), size);
+    }
+    const auto start = std::chrono::steady_clock::now();
+    engine.start(0, operation, items);
+    while (!engine.isDone(0)) engine.checkAlive();
+    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    REQUIRE(slot.items[0].status == ItemStatus::Done);
+  }
+  const double t = bench::largestT(times, classes);
+  fmt::print("{}: t = {:.1f}\n", name, t);
+  return t;
+}
+
+Bytes zerosOrRandom(bool isFixed, size_t size, uint64_t seed) {
+  return isFixed ? Bytes(size) : randomBytes(size, seed);
+}
+
+struct Padding {
+  uint8_t type;
+  size_t separator;  // 0 for none
+
+  // An encoded message of 128 bytes, whose others are random and not zero.
+  Bytes around(uint64_t seed) const {
+    Bytes encoded = randomBytes(128, seed);
+    std::ranges::replace(encoded, 0, 1);
+    encoded[0] = encoded[separator] = 0;
+    encoded[1] = type;
+    return encoded;
+  }
+};
+
+Trial newRsa1024(unsigned exponent) {
+  const vault::OpenSslKeyContext context(EVP_PKEY_CTX_new_from_name(nullptr, "RSA", nullptr));
+  unsigned bits = 1024;
+  const std::array settings = {OSSL_PARAM_construct_uint("bits", &bits),
+                               OSSL_PARAM_construct_uint("e", &exponent), OSSL_PARAM_construct_end()};
+  EVP_PKEY* made = nullptr;
+  REQUIRE((EVP_PKEY_keygen_init(context.get()) == 1 &&
+           EVP_PKEY_CTX_set_params(context.get(), settings.data()) == 1 &&
+           EVP_PKEY_generate(context.get(), &made) == 1));
+  const vault::ClearKey key = vault::clearKeyOf(vault::OpenSslKey(made).get());
+  return {key.binding, {key.material.view().begin(), key.material.view().end()}, Bytes(128)};
+}
+
+}  // namespace
+
+TEST_CASE("a fixed key and text take as long as random ones" * doctest::test_suite("vault-timing")) {
+  vaultEngine();
+  std::vector<Trial> rsaKeys(30);
+  std::ranges::generate(rsaKeys, [] { return newRsa1024(65537); });
+  const auto rsa = [&](bool isFixed, uint64_t seed) {
+    Trial trial = rsaKeys[isFixed ? 0 : seed % rsaKeys.size()];
+    trial.input = zerosOrRandom(isFixed, 128, seed);
+    trial.input[0] = 0;
+    return trial;
+  };
+  CHECK(tBetween("RSA, twin teams", VaultOperation::RsaSign, 1, rsa) < kLeakingT);
+  CHECK(tBetween("RSA, windows", VaultOperation::RsaSign, 9, rsa) < kLeakingT);
+  CHECK(tBetween("ECDSA", VaultOperation::EcdsaSign, 1, [](bool isFixed, uint64_t seed) {
+          Trial trial{vault::p256Binding(), zerosOrRandom(isFixed, 32, seed),
+                      zerosOrRandom(isFixed, 64, ~seed)};
+          trial.material.back() |= 1;
+          return trial;
+        }) < kLeakingT);
+  const auto aes = [](bool isFixed, uint64_t seed) {
+    return Trial{vault::aesBinding(128), zerosOrRandom(isFixed, 16, seed),
+                 zerosOrRandom(isFixed, 4112, ~seed)};
+  };
+  CHECK(tBetween("AES, encrypting", VaultOperation::AesCbcEncrypt, 1, aes) < kLeakingT);
+  CHECK(tBetween("AES, decrypting", VaultOperation::AesCbcDecrypt, 1, aes) < kLeakingT);
+
+  const auto decryption = [&](ByteView encoded) {
+    Trial trial = rsaKeys[0];
+    const vault::OpenSslKey key = vault::rsaKeyOf(trial.material, 65537);
+    const vault::BigNumber number = numberFrom(encoded);
+    BN_mod_exp(number.get(), number.get(), vault::numberOf(key.get(), "e").get(),
+               vault::numberOf(key.get(), "n").get(), vault::BigNumberScratch(BN_CTX_new()).get());
+    trial.input = pkcs1Item(bigEndianOf(number.get(), 128), trial.binding.size);
+    return trial;
+  };
+  const Padding valid{2, 79};
+  for (const auto& [name, other] : {std::pair("PKCS#1 v1.5, wrong type", Padding{1, 79}),
+                                    {"PKCS#1 v1.5, no separator", {2, 0}},
+                                    {"PKCS#1 v1.5, short padding", {2, 4}},
+                                    {"PKCS#1 v1.5, empty message", {2, 127}}}) {
+    CHECK(
+        tBetween(name, VaultOperation::RsaDecryptPkcs1, 1, [&, &other = other](bool isFixed, uint64_t seed) {
+          return decryption((isFixed ? valid : other).around(seed));
+        }) < kLeakingT);
+  }
+
+  // The check of a result is meant to take longer for this exponent, by one product in 550.
+  const Trial slower = newRsa1024(65539);
+  CHECK(tBetween("control", VaultOperation::RsaSign, 1,
+                 [&](bool isFixed, uint64_t /*seed*/) { return isFixed ? slower : rsaKeys[0]; }) > kLeakingT);
+}
+
+}  // namespace pxc::test

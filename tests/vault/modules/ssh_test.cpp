@@ -1,0 +1,74 @@
+#include "tests/vault/modules/stocked_vault.h"
+#include "tests/vault/modules/tls_client.h"
+
+namespace pxc::test {
+
+// Who runs sshd and logs in, if the tests run as root, when sshd would need a user and a folder that only its
+// package makes. Unlike nobody, it does not look locked to sshd. It has no shell, so the session is SFTP.
+constexpr const char* kLoginUser = "daemon";
+
+struct VaultForSsh : StockedVault {
+  VaultForSsh() : StockedVault({"ssh", "ssh-keygen", "sshd", "setpriv"}) {}
+};
+
+TEST_SUITE_BEGIN("vault-ssh");
+
+TEST_CASE_FIXTURE(VaultForSsh,
+                  "ssh logs in to sshd with a key of the vault, and only with one that is authorized") {
+  const std::string module = fmt::format("'{}'", pkcs11Module().native());
+  const Outcome listed = must("ssh-keygen -D " + module);
+  for (const char* name : {"rsa", "ec"}) {
+    must(fmt::format("ssh-keygen -i -m PKCS8 -f {0}.pub >{0}.ssh", name));
+    CHECK(listed.says(must(fmt::format("printf '%s {0}' \"$(cat {0}.ssh)\"", name)).output));
+  }
+
+  const uint16_t port = freePort();
+  must("mkdir server && cp $(command -v sshd) server && ssh-keygen -q -t ed25519 -N '' -f server/host-key");
+  must(fmt::format("echo [127.0.0.1]:{} $(cat server/host-key.pub) >known-hosts", port));
+  write("server/config", viewOf(fmt::format(R"(ListenAddress 127.0.0.1:{0}
+HostKey {1}/host-key
+AuthorizedKeysFile {1}/authorized
+PidFile none
+StrictModes no
+AuthenticationMethods publickey
+Subsystem sftp internal-sftp
+)",
+                                            port, path("server").native())));
+  // Since OpenSSH 9.8, sshd starts other programs, which are beside it if they were unpacked.
+  must(R"(for part in Session Auth; do
+    program=$(command -v sshd-${part,}) || continue
+    cp "$program" server && echo "Sshd${part}Path $PWD/server/sshd-${part,}" >>server/config || exit
+  done)");
+  std::string asUser;
+  if (runsAsRoot()) {
+    must(fmt::format("chown -R {} server", kLoginUser));
+    asUser = fmt::format("setpriv --reuid {} --regid nogroup --clear-groups", kLoginUser);
+  }
+  const auto server = start(fmt::format("exec {} $PWD/server/sshd -D -e -f $PWD/server/config", asUser));
+  REQUIRE_MESSAGE(awaitListener(port), server->output());
+
+  const std::string arguments = fmt::format(
+      " -F none -I {} -o BatchMode=yes -o IdentityAgent=none -o IdentityFile=none -o "
+      "UserKnownHostsFile=known-hosts "
+      "-p {} -l {} -s 127.0.0.1 sftp",
+      module, port, runsAsRoot() ? kLoginUser : "$(id -nu)");
+  for (const char* name : {"rsa", "ec"}) {
+    must(fmt::format("install -m 644 {}.ssh server/authorized", name));
+    const Outcome outcome = run("ssh" + arguments);
+    CHECK_MESSAGE(outcome.status == 0, outcome.output, server->output());
+    const std::string fingerprint = must(fmt::format("ssh-keygen -l -f {}.ssh | cut -d' ' -f2", name)).output;
+    CHECK_MESSAGE(server->output().find(fingerprint.substr(0, fingerprint.size() - 1)) != std::string::npos,
+                  server->output());
+  }
+  const auto onlyWith = [&](const char* name) {
+    return fmt::format("ssh -i {}.ssh -o IdentitiesOnly=yes", name) + arguments;
+  };
+  must(onlyWith("ec"));
+  mustFail(onlyWith("rsa"), 255, "Permission denied (publickey)");
+  must("install -m 644 server/host-key.pub server/authorized");
+  mustFail("ssh" + arguments, 255, "Permission denied (publickey)");
+}
+
+TEST_SUITE_END();
+
+}  // namespace pxc::test

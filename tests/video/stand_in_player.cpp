@@ -1,9 +1,0 @@
-// Linked in place of player/video_hardware.cpp, it makes a player for the tests alone that decodes on the
-// processor.
-#include "apps/pixelcrypt/player/gpu_decoder.h"
-#include "tests/video/stand_in_decoder.h"
-
-std::unique_ptr<pxc::VideoDecoder> pxc::app::openVideoDecoder(const vk::Device& /*device*/,
-                                                              Backend& backend) {
-  return test::createStandInDecoder(backend);
-}

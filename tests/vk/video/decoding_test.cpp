@@ -1,0 +1,232 @@
+// From protected samples to planes, bit for bit as FFmpeg decodes the clear stream.
+#include "apps/pixelcrypt/cenc_input.h"
+#include "apps/pixelcrypt/sealed_input.h"
+#include "tests/oracles/protected_clip.h"
+#include "codec/h264/nal_units.h"
+#include "tests/support/sandbox.h"
+#include "tests/support/video/clips.h"
+#include "tests/support/video/video_device.h"
+
+namespace pxc::test {
+namespace {
+
+using reference::Yuv;
+
+// As on AMD's and Intel's drivers, every picture passes.
+struct WithoutStatus : VideoDecoder {
+  explicit WithoutStatus(VideoDecoder& decoder) : inner(decoder) {}
+  void checkDecodes(const h264::Sps& sps) const override { inner.checkDecodes(sps); }
+  std::unique_ptr<Buffer> allocatePlanes(uint64_t size) override { return inner.allocatePlanes(size); }
+  Bitstream nextBitstream(uint64_t size) override { return inner.nextBitstream(size); }
+  void start(const h264::CodedPicture& picture, std::span<const uint32_t> offsets, Memory planes) override {
+    inner.start(picture, offsets, planes);
+  }
+  bool finish() override {
+    inner.finish();
+    return true;
+  }
+
+  VideoDecoder& inner;
+};
+
+struct Decoder : VideoDevice {
+  // With no memory of which keys have proved right.
+  void startAgain(VideoDecoder& with) { decoding.emplace(samples, with); }
+
+  void collect(std::vector<Yuv>& pictures) {
+    for (auto& ready = decoding->ready(); !ready.empty(); ready.pop_front())
+      pictures.push_back(reference::readBack(backend(), ready.front()));
+  }
+
+  std::vector<Yuv> decode(const reference::ProtectedClip& clip, size_t first = 0) {
+    decoding->restart();
+    clip.addParameterSetsTo(*decoding);
+    std::vector<Yuv> pictures;
+    for (size_t i = first; i < clip.size(); ++i) {
+      decoding->add(clip.sample(i));
+      collect(pictures);
+    }
+    decoding->release();
+    collect(pictures);
+    return pictures;
+  }
+
+  std::vector<Yuv> decodeFile(const std::string& path, const std::string& keyPath) {
+    const auto reader = media::openProtected(media::Location(path));
+    std::unique_ptr<app::ProtectedInput> input;
+    if (auto* cenc = dynamic_cast<media::CencReader*>(reader.get())) {
+      input = std::make_unique<app::CencInput>(*cenc, videoEngine.get(), KeyFile::read(keyPath));
+    } else {
+      input = std::make_unique<app::SealedInput>(dynamic_cast<media::SealedReader&>(*reader),
+                                                 videoEngine.get(), KeyFile::read(keyPath));
+    }
+    decoding->restart();
+    std::vector<Yuv> pictures;
+    std::shared_ptr<const Bytes> config;
+    while (!input->hasEnded()) {
+      input->packets().waitForMoreThan(0);
+      const auto packet = input->packets().takeNext();
+      if (packet && packet->track != 0) input->check(*packet);
+      if (!packet || packet->track != 0) continue;
+      const app::OpenedH264 opened = input->openH264(*packet);
+      if (std::exchange(config, opened.config) != opened.config) {
+        for (const Bytes& unit : h264::Config::parse(*config).parameterSets) decoding->addParameterSet(unit);
+      }
+      decoding->add(opened.sample);
+      collect(pictures);
+    }
+    decoding->release();
+    collect(pictures);
+    return pictures;
+  }
+
+  std::vector<Yuv> decodeSealedCopy(const std::filesystem::path& clear) {
+    const Sandbox sandbox;
+    sandbox.must(
+        fmt::format("pixelcrypt pack '{}' --codec copy -o sealed --key key", absolute(clear).native()));
+    return decodeFile(sandbox.path("sealed"), sandbox.path("key"));
+  }
+
+  std::unique_ptr<VideoDecoder> decoder = openDecoder();
+  media::SampleDevice samples{backend()};
+  WithoutStatus withoutStatus{*decoder};
+  std::optional<h264::Decoding> decoding{std::in_place, samples, *decoder};
+};
+
+void checkSame(std::span<const Yuv> found, std::span<const Yuv> wanted, bool withTimes) {
+  CHECK(found.size() == wanted.size());
+  REQUIRE(!wanted.empty());
+  size_t same = 0;
+  const auto isSame = [&](size_t i) {
+    return found[i].size == wanted[i].size && found[i].bytes == wanted[i].bytes &&
+           (!withTimes || std::abs((found[i].time - found[0].time) - (wanted[i].time - wanted[0].time)) <= 1);
+  };
+  while (same < std::min(found.size(), wanted.size()) && isSame(same)) ++same;
+  CHECK(same == wanted.size());
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("h264-decoding");
+
+TEST_CASE_FIXTURE(Decoder, "each kind of stream, under each kind of encryption") {
+  const std::array<reference::Packaging, 4> packagings = {
+      {{Scheme::Cenc, 1}, {Scheme::Cbcs, 1, {1, 0}}, {Scheme::Cenc, 12}, {Scheme::Cbcs, 32, {2, 3}}}};
+  size_t count = 0;
+  for (const NamedClip& named : testClips(usesStandIn() ? 4 : 60)) {
+    INFO(named.name);
+    const std::vector<Yuv> wanted = reference::decodeH264(named.clip);
+    for (size_t i = 0; i < (usesStandIn() ? 1 : 2); ++i)
+      checkSame(decode({videoEngine.get(), named.clip, packagings[count++ % packagings.size()]}), wanted,
+                false);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "from a key frame of an open group, every picture that is shown is right") {
+  for (const char* pyramid : {"none", "normal"}) {
+    const reference::CodedClip clip = reference::encodeH264(
+        {130, 70}, 40, fmt::format("open-gop=1:keyint=14:bframes=4:b-adapt=0:b-pyramid={}", pyramid));
+    const std::vector<Yuv> wanted = reference::decodeH264(clip);
+    checkSame(decode({videoEngine.get(), clip, {Scheme::Cenc}}, 1), std::span(wanted).subspan(14), true);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "a wrong key is reported, with or without the decoder's status") {
+  for (const char* settings : {"keyint=250", "cabac=0", "repeat-headers=1"}) {
+    const reference::CodedClip clip = reference::encodeH264({320, 180}, 10, settings);
+    for (VideoDecoder* used : std::initializer_list<VideoDecoder*>{decoder.get(), &withoutStatus}) {
+      for (const reference::Packaging& packaging :
+           {reference::Packaging{Scheme::Cenc, 1}, {Scheme::Cenc, 48}, {Scheme::Cbcs, 48}}) {
+        INFO(std::string(settings), ", ", packaging.clearSize, " clear bytes, ",
+             std::string(media::nameOf(*packaging.scheme)), ", status ", used->reportsDamage());
+        for (uint64_t seed = 2; seed < 6; ++seed) {
+          startAgain(*used);
+          CHECK(statusOf([&] { decode({videoEngine.get(), clip, packaging, seed}); }) == PXC_ERROR_WRONG_KEY);
+        }
+        checkSame(decode({videoEngine.get(), clip, packaging}), reference::decodeH264(clip), true);
+        CHECK(!decoding->firstDamage());
+      }
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "a lost or damaged picture is concealed, and the next IDR picture is exact") {
+  for (const char* settings :
+       {"bframes=0:ref=1", "bframes=0:ref=3:cabac=0", "bframes=2:b-adapt=0:b-pyramid=none"}) {
+    const reference::CodedClip whole =
+        reference::encodeH264({320, 180}, 40, fmt::format("keyint=25:min-keyint=25:scenecut=0:{}", settings));
+    const std::vector<Yuv> wanted = reference::decodeH264(whole);
+    // In each of these streams, that is a P picture that later ones need.
+    constexpr size_t kVictim = 16;
+    reference::CodedClip lost = whole;
+    lost.samples.erase(lost.samples.begin() + kVictim);
+    reference::CodedClip garbled = whole;
+    std::fill_n(&garbled.samples[kVictim].bytes[5], 4, 0);
+    for (const reference::CodedClip* clip : {&lost, &garbled}) {
+      INFO(std::string(settings), clip == &lost ? std::string(", lost") : std::string(", garbled"));
+      startAgain(*decoder);
+      const std::vector<Yuv> found = decode({videoEngine.get(), *clip, {Scheme::Cenc, 32}});
+      REQUIRE(found.size() == 39);
+      CHECK(decoding->firstDamage());
+      checkSame(std::span(found).first(15), std::span(wanted).first(15), true);
+      checkSame(std::span(found).last(15), std::span(wanted).last(15), true);
+      // Concealed pictures look like the video, and not like grey, green or whatever the memory held.
+      for (const Yuv& picture : std::span(found).subspan(15, 9)) {
+        const Bytes& right = wanted.at(picture.time - found[0].time).bytes;
+        size_t total = 0;
+        for (size_t at = 0; at < right.size(); ++at) total += std::abs(picture.bytes[at] - right[at]);
+        CHECK(total / right.size() < 12);
+      }
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "each encrypted file") {
+  for (const EncryptedFile& file : kEncryptedFiles) {
+    INFO(std::string(file.name));
+    checkSame(decodeFile(dataFile("media/cenc") / file.name, dataFile("media/cenc/test.key")),
+              reference::decodeFile(dataFile("media") / file.clear), true);
+  }
+}
+
+TEST_CASE_FIXTURE(Decoder, "each sealed copy") {
+  for (const std::string name :
+       {"four-slices.mp4", "edit-list.mp4", "variable-rate.mp4", "cover-first.mkv"}) {
+    INFO(name);
+    checkSame(decodeSealedCopy(dataFile("media/" + name)), reference::decodeFile(dataFile("media/" + name)),
+              true);
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the benchmark checks and times each form, or says why not" *
+                               doctest::test_suite("video-bench")) {
+  engine();
+  if (!vk::Device::forVideo()->videoQueue()) {
+    for (const char* name : {"cenc-1080p", "cenc-1080p/resting-clocks", "h264-1080p/one-core"})
+      mustFail(fmt::format("pixelcrypt-bench frames/{}", name), 1, "no Vulkan video decoder");
+    skipSuite("there is no Vulkan video decoder");
+  }
+  CHECK(must("pixelcrypt-bench frames/cenc-1080p --json results").says("frames/s | frames/h264-1080p"));
+}
+
+TEST_SUITE_END();
+
+// clear/NAME.* is sealed as a copy, and each cenc/NAME.*.mp4 must give the same pictures with cenc/test.key.
+TEST_CASE_FIXTURE(Decoder, "the videos in PIXELCRYPT_TEST_FOOTAGE" * doctest::test_suite("footage")) {
+  const char* folder = secure_getenv("PIXELCRYPT_TEST_FOOTAGE");
+  if (folder == nullptr) skipSuite("PIXELCRYPT_TEST_FOOTAGE is not set");
+  const std::filesystem::path encrypted = std::filesystem::path(folder) / "cenc";
+  for (const std::filesystem::path& clear :
+       std::filesystem::directory_iterator(std::filesystem::path(folder) / "clear")) {
+    INFO(clear.native());
+    const std::vector<Yuv> wanted = reference::decodeFile(clear);
+    checkSame(decodeSealedCopy(clear), wanted, false);
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(encrypted)) {
+      INFO(file.native());
+      if (file.stem().stem() == clear.stem())
+        checkSame(decodeFile(file, encrypted / "test.key"), wanted, true);
+    }
+  }
+}
+
+}  // namespace pxc::test

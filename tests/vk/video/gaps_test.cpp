@@ -1,0 +1,172 @@
+// The pictures that take the place of missing references, against FFmpeg.
+#include <map>
+
+#include "codec/h264/nal_writer.h"
+#include "codec/h264/sequencer.h"
+#include "codec/h264/nal_units.h"
+#include "tests/support/video/clip_decoding.h"
+#include "tests/support/video/losses.h"
+#include "tests/support/video/synthetic_stream.h"
+#include "tests/support/video/video_device.h"
+#include "vk/video/gaps.h"
+
+namespace pxc::test {
+namespace {
+
+using h264::UnitWriter;
+using reference::CodedClip;
+
+// The times of the pictures that are put in start here.
+constexpr int64_t kFirstCopy = 1000000;
+
+// Only the fields that a gap's picture sets are taken.
+Bytes unitOf(const h264::Pps& pps) {
+  UnitWriter unit(h264::kPpsUnit, true);
+  unit.number(pps.id).number(pps.spsId).flag(pps.usesCabac).flag(pps.hasBottomOrder).number(0);
+  unit.number(pps.referenceCounts[0] - 1).number(pps.referenceCounts[1] - 1).flag(pps.weighsP).bits(2, 0);
+  unit.signedNumber(0).signedNumber(0).signedNumber(0);
+  return unit.flag(pps.controlsDeblocking).flag(false).flag(pps.hasRedundantCount).finish();
+}
+
+Bytes sampleOf(const vk::GapPicture& copy) {
+  Bytes sample;
+  h264::appendUnit(sample, unitOf(*copy.coded.pps), 4);
+  h264::appendUnit(sample, ByteView(copy.slice).subspan(h264::kStartCode.size()), 4);
+  return sample;
+}
+
+// A clip with its gaps filled as they are for a video decoder.
+struct FilledClip {
+  explicit FilledClip(const CodedClip& gapped) : clip{gapped.config} {
+    h264::ParameterSets sets;
+    for (const Bytes& unit : h264::Config::parse(gapped.config).parameterSets) sets.add(unit);
+    h264::Sequencer sequencer;
+    vk::GapFiller filler;
+    int64_t latest = 0;
+    for (const auto& [bytes, time] : gapped.samples) {
+      h264::SampleHeaders headers(sets);
+      for (const ByteView unit : h264::unitsIn(bytes, 4)) headers.add(unit);
+      const h264::CodedPicture picture = sequencer.next(headers).value().coded;
+      for (const vk::GapPicture& copy : filler.picturesBefore(picture)) {
+        clip.samples.push_back({sampleOf(copy), kFirstCopy + std::ssize(sources)});
+        sources[clip.samples.back().time] = latest;
+      }
+      clip.samples.push_back({{}, time});
+      h264::appendUnit(clip.samples.back().bytes, picture.pps->unit, 4);
+      append(clip.samples.back().bytes, bytes);
+      if (picture.isReference) latest = time;
+    }
+  }
+
+  CodedClip clip;
+  std::map<int64_t, int64_t> sources;  // the time of each copy, and of the picture that it must equal
+};
+
+std::map<int64_t, Bytes> byTime(const std::vector<reference::Yuv>& pictures) {
+  std::map<int64_t, Bytes> timed;
+  for (const reference::Yuv& picture : pictures) timed[picture.time] = picture.bytes;
+  return timed;
+}
+
+void checkEqual(const std::vector<reference::Yuv>& found, const std::map<int64_t, Bytes>& wanted) {
+  std::string wrongTimes;
+  for (const auto& [size, bytes, time] : found) {
+    if (!wanted.contains(time) || wanted.at(time) != bytes) wrongTimes += fmt::format(" {}", time);
+  }
+  CHECK(found.size() == wanted.size());
+  CHECK(wrongTimes == "");
+}
+
+h264::CodedPicture firstPictureOf(const CodedClip& clip) {
+  h264::ParameterSets sets;
+  for (const Bytes& unit : h264::Config::parse(clip.config).parameterSets) sets.add(unit);
+  h264::SampleHeaders headers(sets);
+  for (const ByteView unit : h264::unitsIn(clip.samples.at(0).bytes, 4)) headers.add(unit);
+  return h264::Sequencer().next(headers).value().coded;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("gap-pictures");
+
+TEST_CASE("each is a copy of the latest reference, and the rest are as FFmpeg conceals them") {
+  std::vector<NamedClip> clips = clipsWithLosses();
+  // These have gaps, with pic_order_cnt_type 1 and 2.
+  for (const uint32_t seed : {7, 11, 19, 23})
+    clips.push_back({fmt::format("synthetic stream {}", seed), syntheticStream(seed)});
+  for (const NamedClip& named : clips) {
+    INFO(named.name);
+    const CodedClip& gapped = named.clip;
+    const FilledClip filled(gapped);
+    REQUIRE(!filled.sources.empty());
+    std::map<int64_t, Bytes> wanted = byTime(reference::decodeH264(gapped));
+    for (const auto& [copy, source] : filled.sources) wanted[copy] = wanted.at(source);
+    checkEqual(reference::decodeH264(filled.clip), wanted);
+  }
+}
+
+TEST_CASE("a long-term reference is copied too, with pic_order_cnt_type 0") {
+  CodedClip clip = reference::encodeH264({130, 70}, 1, "bframes=2:ref=2");
+  h264::CodedPicture picture = firstPictureOf(clip);
+  REQUIRE(picture.sps->orderType == 0);
+  vk::GapFiller filler;
+  filler.picturesBefore(picture);
+
+  // The second picture is grey, and makes itself long-term, with index 1.
+  picture.references = {picture.itself};
+  picture.itself = {.slot = 1, .number = 1, .order = {2, 2}, .isLongTerm = true};
+  filler.picturesBefore(picture);
+  picture.references = {picture.itself, {.slot = 0, .number = 2, .order = {4, 4}, .exists = false}};
+  picture.itself = {.slot = 2};
+  const vk::GapPicture copy = filler.picturesBefore(picture).at(0);
+  const h264::Sps& sps = *picture.sps;
+  UnitWriter slice(h264::kSliceUnit, true);
+  slice.number(0).number(h264::kSliceI).number(0).bits(sps.frameNumberBits, 1).bits(sps.orderBits, 2);
+  slice.flag(true).number(4).number(2).number(6).number(1).number(0).signedNumber(0).number(1);
+  for (uint32_t i = 0; i < sps.macroblocks.width * sps.macroblocks.height; ++i) slice.bits(8, 0x27);
+  Bytes longTerm;
+  h264::appendUnit(longTerm, unitOf(*copy.coded.pps), 4);
+  h264::appendUnit(longTerm, slice.finish(), 4);
+  clip.samples.insert(clip.samples.end(), {{longTerm, 1}, {sampleOf(copy), 2}});
+
+  const std::vector<reference::Yuv> pictures = reference::decodeH264(clip);
+  REQUIRE(pictures.size() == 3);
+  CHECK((pictures[2].bytes == pictures[1].bytes && pictures[2].bytes != pictures[0].bytes));
+}
+
+TEST_CASE("with nothing to copy, it is grey") {
+  CodedClip clip = reference::encodeH264({130, 70}, 1, "bframes=2");
+  h264::CodedPicture picture = firstPictureOf(clip);
+  picture.references = {{.slot = 1, .number = 1, .order = {2, 2}, .exists = false}};
+  clip.samples.push_back({sampleOf(vk::GapFiller().picturesBefore(picture).at(0)), 1});
+  const Bytes planes = reference::decodeH264(clip).at(1).bytes;
+  CHECK((planes == Bytes(130 * 70 * 3 / 2, 128)));
+}
+
+TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(VideoDevice, "the decoder conceals lost references bit for bit as FFmpeg does" *
+                                   doctest::test_suite("h264-losses")) {
+  for (const NamedClip& named : clipsWithLosses()) {
+    INFO(named.name);
+    const CodedClip& clip = named.clip;
+    checkEqual(decodeClip(videoEngine.get(), backend(), *openDecoder(), clip),
+               byTime(reference::decodeH264(clip)));
+  }
+}
+
+// NVIDIA's decoder fails on it, and must not give wrong pictures in silence.
+TEST_CASE_FIXTURE(VideoDevice,
+                  "the second choice of memory gives the right pictures, or says what is lacking" *
+                      doctest::test_suite("h264-other-memory")) {
+  const CodedClip clip = reference::encodeH264({130, 70}, 10, "keyint=250");
+  try {
+    const std::vector<reference::Yuv> found = decodeClip(videoEngine.get(), backend(), *openDecoder(), clip);
+    checkEqual(found, byTime(reference::decodeH264(clip)));
+  } catch (const Error& error) {
+    MESSAGE(std::string(error.what()));
+    CHECK(std::string_view(error.what()).ends_with("turn on Resizable BAR"));
+  }
+}
+
+}  // namespace pxc::test

@@ -1,0 +1,16 @@
+// Private keys as people have them: PKCS#1, SEC1 or PKCS#8, in PEM or DER, encrypted or not.
+#pragma once
+
+#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/passphrase.h"
+
+namespace pxc::vault {
+
+// A caller need read only one byte more than this.
+constexpr size_t kMostKeyFileSize = kMiB;
+
+// The file's one private key. Certificates, parameters and text around it are passed over. Throws what
+// clearKeyOf() does, PXC_ERROR_LIMIT, PXC_ERROR_FORMAT, or PXC_ERROR_WRONG_KEY for a wrong passphrase.
+ClearKey importKey(ByteView file, const PassphraseSource& passphrase);
+
+}  // namespace pxc::vault

@@ -1,0 +1,19 @@
+// What a key may be called, and how its name is bound to it.
+#pragma once
+
+#include <pixelcrypt/vault.h>
+
+#include <string_view>
+
+#include "vault/protocol/key.h"
+#include "vault/protocol/text.h"
+
+namespace pxc::vault {
+
+// Throws PXC_ERROR_ARGUMENT with the rule, unless isKeyName().
+void checkKeyName(std::string_view name);
+
+// The binding with the label of that name and type, as it must be before the key is wrapped or generated.
+KeyBinding named(KeyBinding binding, std::string_view name, pxc_vault_key_type type);
+
+}  // namespace pxc::vault

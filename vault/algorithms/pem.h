@@ -1,0 +1,28 @@
+// PEM as it comes out of editors, mail and configuration files. OpenSSL's reader refuses indented lines, and
+// a key that follows a certificate with no line break between.
+#pragma once
+
+#include <string_view>
+
+#include "base/secret.h"
+#include "vault/algorithms/passphrase.h"
+
+namespace pxc::vault {
+
+struct PemBlock {
+  std::string_view label;
+  std::string_view rest;  // of the file, after the BEGIN line
+
+  // By the old headers, and not as PKCS#8.
+  bool isEncrypted() const;
+  // The DER. Throws PXC_ERROR_FORMAT, or what failDecryption() does.
+  Secret contents(const PassphraseSource& passphrase) const;
+};
+
+std::vector<PemBlock> pemBlocksIn(ByteView file);
+
+// After OpenSSL has failed to decrypt a key: PXC_ERROR_UNSUPPORTED if it lacks the cipher, and otherwise
+// PXC_ERROR_WRONG_KEY.
+[[noreturn]] void failDecryption();
+
+}  // namespace pxc::vault

@@ -1,0 +1,247 @@
+#include "vault/daemon/key_manager.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/name.h"
+
+namespace pxc::vault {
+namespace {
+
+KeyBinding bindingToGenerate(const Order& order) {
+  if (order.type == PXC_VAULT_AES) return aesBinding(order.bits);
+  if (order.type != PXC_VAULT_P256)
+    fail(PXC_ERROR_UNSUPPORTED, "the engine generates only AES and P-256 keys");
+  return p256Binding();
+}
+
+std::shared_ptr<const HeldKey> withGrantChanged(const HeldKey& key, Operation operation, const Order& order) {
+  auto changed = std::make_shared<HeldKey>(key);
+  const bool toUser = order.grantee == Grantee::User;
+  std::vector<uint32_t>& ids = toUser ? changed->record.users : changed->record.groups;
+  const bool had = std::erase(ids, order.granteeId) != 0;
+  if (operation == Operation::Grant) {
+    ids.insert(std::ranges::upper_bound(ids, order.granteeId), order.granteeId);
+  } else if (!had) {
+    fail(PXC_ERROR_STATE, "key '{}' has no grant to {} {}; 'pixelcrypt-vault list' shows its grants",
+         order.name, toUser ? "user" : "group", order.granteeId);
+  }
+  return changed;
+}
+
+const HeldKey& keyToChange(const KeyTable& table, const Peer& peer, Operation operation, const Order& order) {
+  // The daemon's user could remove the whole store, and must be able to free a name or a place in it.
+  const bool deletesAny = operation == Operation::Delete && peer.user == geteuid();
+  const HeldKey& key = table.resolve(peer, order.name, order.owner, deletesAny);
+  if (deletesAny) return key;
+  const bool declines =
+      operation == Operation::Revoke && order.grantee == Grantee::User && order.granteeId == peer.user;
+  if (key.record.owner != peer.user && !declines)
+    fail(PXC_ERROR_DENIED, "only its owner, user {}, may change key '{}'", key.record.owner, key.record.name);
+  return key;
+}
+
+std::string changeFields(const Peer& peer, Operation operation, const Order& order, const HeldKey& key) {
+  std::string fields = fmt::format(R"(,"uid":{},"pid":{},"key":"{}","id":"{:016x}")", peer.user, peer.process,
+                                   key.record.name, key.record.id());
+  if (operation == Operation::Grant || operation == Operation::Revoke)
+    fields += fmt::format(R"(,"{}":{})", order.grantee == Grantee::User ? "user" : "group", order.granteeId);
+  return fields;
+}
+
+}  // namespace
+
+Keeper::Keeper(Service& service, Store& store, uint32_t slot)
+    : service_(service),
+      store_(store),
+      number_(slot),
+      slot_(service.engine.slot(slot)),
+      tally_(service.audit.newTally()) {
+  KeyTable::Keys keys;
+  for (KeyRecord& record : store.load(sealJobOn(service.engine, slot))) {
+    PublicFacts facts = publicFactsOf(record.type, record.wrapped.binding, record.publicKey);
+    keys.push_back(std::make_shared<HeldKey>(HeldKey{std::move(record), std::move(facts), freeIndex()}));
+  }
+  load(keys);
+  service.keys.set(std::make_shared<KeyTable>(std::move(keys)));
+}
+
+KeyItem& Keeper::keyItem(uint32_t position) {
+  const auto offset = static_cast<uint32_t>(position * sizeof(KeyItem));
+  slot_.items[position] = {0, offset, sizeof(KeyItem), ItemStatus::Pending};
+  return *new (slot_.data + offset) KeyItem{};
+}
+
+void Keeper::runOneItem(VaultOperation operation) {
+  service_.engine.run(number_, operation, 1);
+  if (slot_.items[0].status != ItemStatus::Done)
+    fail(PXC_ERROR_FORMAT, "the engine refused the key, with status {}",
+         static_cast<uint32_t>(slot_.items[0].status));
+}
+
+std::shared_ptr<const uint32_t> Keeper::freeIndex() {
+  for (size_t tried = 0; tried < indices_.size(); ++tried) {
+    const uint32_t candidate = std::exchange(nextIndex_, (nextIndex_ + 1) % kSealIndex);
+    if (!indices_[candidate].expired()) continue;
+    auto index = std::make_shared<const uint32_t>(candidate);
+    indices_[candidate] = index;
+    return index;
+  }
+  fail(PXC_ERROR_LIMIT, "the engine is still using the places of deleted keys; try again");
+}
+
+void Keeper::load(std::span<const std::shared_ptr<const HeldKey>> keys) {
+  const size_t most =
+      std::min<size_t>(service_.engine.itemsPerJob(VaultOperation::Load), kSlotDataSize / sizeof(KeyItem));
+  while (!keys.empty()) {
+    const auto count = static_cast<uint32_t>(std::min(keys.size(), most));
+    for (uint32_t i = 0; i < count; ++i) {
+      keyItem(i).key = keys[i]->record.wrapped;
+      slot_.items[i].key = *keys[i]->index;
+    }
+    service_.engine.run(number_, VaultOperation::Load, count);
+    for (uint32_t i = 0; i < count; ++i) {
+      if (slot_.items[i].status != ItemStatus::Done)
+        fail(PXC_ERROR_AUTHENTICATION, "key '{}' is damaged; restore the store from a copy",
+             keys[i]->record.name);
+    }
+    keys = keys.subspan(count);
+  }
+}
+
+void Keeper::checkRoomFor(const Change& change, const KeyTable& table) const {
+  checkKeyName(change.order.name);
+  if (change.order.owner) fail(PXC_ERROR_ARGUMENT, "a new key is its creator's; name it without an owner");
+  if (table.withName(change.order.name) != nullptr)
+    fail(PXC_ERROR_EXISTS, "there is a key '{}' already; choose another name, or delete it first",
+         change.order.name);
+  const uint32_t user = change.ticket.peer().user;
+  const size_t owned =
+      std::ranges::count(table.keys(), user, [](const auto& key) { return key->record.owner; });
+  if (owned >= kMostKeysPerUser && user != geteuid())
+    fail(PXC_ERROR_LIMIT, "user {} has {} keys, which is the most; delete one first", user, owned);
+}
+
+std::shared_ptr<const HeldKey> Keeper::create(Change& change, const KeyTable& table) {
+  checkRoomFor(change, table);
+  const Order& order = change.order;
+  KeyRecord record{.name = order.name,
+                   .type = order.type,
+                   .owner = change.ticket.peer().user,
+                   .created = static_cast<uint64_t>(std::time(nullptr)),
+                   .publicKey = order.publicKey};
+  const bool isImport = change.operation == Operation::Import;
+  const KeyBinding binding =
+      named(isImport ? order.binding : bindingToGenerate(order), order.name, order.type);
+  KeyItem& item = keyItem(0);
+  item.key.binding = binding;
+  if (isImport) {
+    publicFactsOf(order.type, binding, order.publicKey);
+    const MutableBytes material = MutableBytes(change.ticket.slot().data).first(binding.size);
+    copySecret(item.key.material, material);
+    wipe(material);
+  }
+  runOneItem(isImport ? VaultOperation::Wrap : VaultOperation::Generate);
+  record.wrapped = item.key;
+  if (!isImport && order.type == PXC_VAULT_P256) record.publicKey = p256PublicKey(item.publicPoint);
+
+  PublicFacts facts = publicFactsOf(record.type, binding, record.publicKey);
+  std::shared_ptr<const HeldKey> key =
+      std::make_shared<HeldKey>(HeldKey{std::move(record), std::move(facts), freeIndex()});
+  load({&key, 1});
+  return key;
+}
+
+// The line comes first, so that no change is ever missing from the log.
+void Keeper::commit(KeyTable::Keys keys, const char* event, const std::string& fields) {
+  auto table = std::make_shared<const KeyTable>(std::move(keys));
+  std::vector<const KeyRecord*> records;
+  for (const auto& key : table->keys()) records.push_back(&key->record);
+  bool mayBeLogged = false;
+  try {
+    store_.save(std::move(records), sealJobOn(service_.engine, number_), [&] {
+      mayBeLogged = true;
+      service_.audit.recordChange(event, fields);
+    });
+  } catch (const Error&) {
+    if (mayBeLogged) service_.audit.record("refused", fmt::format(R"(,"change":"{}"{})", event, fields));
+    throw;
+  }
+  service_.keys.set(std::move(table));
+}
+
+Bytes Keeper::make(Change& change, const KeyTable& table) {
+  const Peer& peer = change.ticket.peer();
+  KeyTable::Keys keys = table.keys();
+  const HeldKey* key = nullptr;
+  Bytes answer;
+  if (change.operation == Operation::Import || change.operation == Operation::Generate) {
+    key = keys.emplace_back(create(change, table)).get();
+    appendDescription(answer, key->describedTo(peer));
+  } else {
+    key = &keyToChange(table, peer, change.operation, change.order);
+    std::erase_if(keys, [&](const auto& other) { return other.get() == key; });
+    if (change.operation != Operation::Delete)
+      keys.push_back(withGrantChanged(*key, change.operation, change.order));
+  }
+  const std::string fields = changeFields(peer, change.operation, change.order, *key);
+  commit(std::move(keys), operationName(change.operation), fields);
+  ++service_.metrics.changes;
+  return answer;
+}
+
+void Keeper::serve(Change& change) {
+  const std::shared_ptr<const KeyTable> table = service_.keys.get();
+  const auto refuse = [&](const Error& error) {
+    wipe({slot_.data, sizeof(KeyItem)});
+    wipe(MutableBytes(change.ticket.slot().data).first(change.order.binding.size));
+    service_.refuse(change.ticket, error, tally_, change.operation, table->withName(change.order.name));
+  };
+  try {
+    if (const std::optional<Error> failure = service_.failure()) throw Error(*failure);
+    // A client that has left has given up on its change.
+    if (service_.scheduler.isStopping() || change.ticket.connection().isClosed)
+      fail(PXC_ERROR_UNAVAILABLE,
+           "the vault is stopping, and changed nothing; try again once it has restarted");
+    change.ticket.answerWith(make(change, *table));
+  } catch (const Error& error) {
+    refuse(error);
+  } catch (const std::exception& error) {
+    refuse({PXC_ERROR_INTERNAL, error.what()});
+  }
+}
+
+void Keeper::enqueue(Ticket ticket, Operation operation, Order order) {
+  const std::lock_guard lock(mutex_);
+  const uint32_t user = ticket.peer().user;
+  queues_[user].push_back({std::move(ticket), operation, std::move(order)});
+  queued_.notify_one();
+}
+
+void Keeper::stop() {
+  const std::lock_guard lock(mutex_);
+  stopping_ = true;
+  queued_.notify_one();
+}
+
+std::optional<Keeper::Change> Keeper::next() {
+  std::unique_lock lock(mutex_);
+  queued_.wait(lock, [&] { return stopping_ || !queues_.empty(); });
+  if (queues_.empty()) return std::nullopt;
+  auto queue = queues_.upper_bound(lastUser_);
+  if (queue == queues_.end()) queue = queues_.begin();
+  lastUser_ = queue->first;
+  Change change = std::move(queue->second.front());
+  queue->second.pop_front();
+  if (queue->second.empty()) queues_.erase(queue);
+  return change;
+}
+
+void Keeper::run() {
+  while (std::optional<Change> change = next()) serve(*change);
+}
+
+}  // namespace pxc::vault

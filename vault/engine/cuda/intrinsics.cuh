@@ -1,0 +1,67 @@
+// All that the vault's operations need of the device. The tests define the same on the host, and so run them
+// without a GPU. Every lane of a warp must reach each shuffle, ballot and syncWarp together.
+#pragma once
+
+#include "engine/kernels/dialect.h"
+
+#ifdef __CUDACC__
+namespace pxc::kernel {
+
+// Read afresh each time. Otherwise all that every operation derives from it is hoisted out of the resident
+// loop, and the compiler, short of registers, schedules RSA's inner loop at half the speed.
+PXC_DEVICE_FN uint laneId() {
+  uint lane;
+  asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+}
+// Only the lane's low five bits count.
+PXC_DEVICE_FN uint shuffle(uint own, uint lane) { return __shfl_sync(~0U, own, lane); }
+PXC_DEVICE_FN uint ballot(bool own) { return __ballot_sync(~0U, own); }
+PXC_DEVICE_FN void syncWarp() { __syncwarp(); }
+
+// Of the eight bytes, that which the selector's low three bits name, in the result's low byte.
+PXC_DEVICE_FN uint pickByte(uint low, uint high, uint selector) {
+  return __byte_perm(low, high, selector & 7);
+}
+PXC_DEVICE_FN uint joinLowBytes(uint a, uint b, uint c, uint d) {
+  return __byte_perm(__byte_perm(a, b, 0x0040), __byte_perm(c, d, 0x0040), 0x5410);
+}
+// In three instructions, where the compiler takes four.
+PXC_DEVICE_FN uint64_t lowProduct(uint64_t a, uint64_t b) {
+  asm("{ .reg .u32 a0, a1, b0, b1, low, high;"
+      "  mov.b64 {a0, a1}, %0; mov.b64 {b0, b1}, %1;"
+      "  mul.wide.u32 %0, a0, b0; mov.b64 {low, high}, %0;"
+      "  mad.lo.u32 high, a0, b1, high; mad.lo.u32 high, a1, b0, high;"
+      "  mov.b64 %0, {low, high}; }"
+      : "+l"(a)
+      : "l"(b));
+  return a;
+}
+PXC_DEVICE_FN uint64_t highProduct(uint64_t a, uint64_t b) { return __umul64hi(a, b); }
+PXC_DEVICE_FN double productTowardZero(double a, double b) { return __dmul_rz(a, b); }
+PXC_DEVICE_FN double fmaTowardZero(double a, double b, double c) { return __fma_rz(a, b, c); }
+PXC_DEVICE_FN uint64_t bitsOf(double value) { return __double_as_longlong(value); }
+PXC_DEVICE_FN double doubleOf(uint64_t bits) { return __longlong_as_double(bits); }
+
+// All ones or all zeros. The compiler cannot see which, so it makes no branch of it.
+PXC_DEVICE_FN uint maskOf(bool condition) {
+  uint mask = 0U - condition;
+  asm("" : "+r"(mask));
+  return mask;
+}
+
+// From global memory, once. It is no volatile load, since the compiler gives up on a warp's convergence after
+// one in a branch, and adds a slow path for every shuffle. An acquire before each task makes it current.
+PXC_DEVICE_FN uvec4 load(const void* address) {
+  uvec4 block;
+  asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(block.x), "=r"(block.y), "=r"(block.z), "=r"(block.w)
+               : "l"(__cvta_generic_to_global(address))
+               : "memory");
+  return block;
+}
+
+PXC_DEVICE_FN void store(void* address, uvec4 block) { *static_cast<uvec4*>(address) = block; }
+
+}  // namespace pxc::kernel
+#endif

@@ -1,0 +1,168 @@
+// The vault's resident kernel.
+//
+// Layout: one block for each multiprocessor, with all of its registers. One warp copies posted tasks from the
+// host's ring to the device's, so that only it polls the bus. Each of the others draws a ticket, waits for
+// that task, and serves it, so any mix of operations fills the card.
+#include "vault/engine/cuda/operations.cuh"
+#include "vault/engine/cuda/resident.h"
+#include "vault/engine/cuda/watchdog.h"
+
+namespace pxc::cuda::vault {
+namespace {
+
+constexpr uint kPollNanoseconds = 400;
+constexpr uint kWakefulTickets = 4;
+constexpr uint kPollsPerCheck = 1024;
+
+template <typename T>
+PXC_DEVICE_FN volatile T& fresh(T& word) {
+  return word;
+}
+
+// These order a task's bytes from the host to its warp. A system-wide fence would cost a trip across the bus.
+PXC_DEVICE_FN uint64_t acquireFromHost(const uint64_t& word) {
+  uint64_t value;
+  asm volatile("ld.acquire.sys.global.u64 %0, [%1];"
+               : "=l"(value)
+               : "l"(__cvta_generic_to_global(&word))
+               : "memory");
+  return value;
+}
+
+PXC_DEVICE_FN void releaseToDevice(uint64_t& word, uint64_t value) {
+  asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)), "l"(value)
+               : "memory");
+}
+
+PXC_DEVICE_FN uint64_t acquireFromDevice(const uint64_t& word) {
+  uint64_t value;
+  asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
+               : "=l"(value)
+               : "l"(__cvta_generic_to_global(&word))
+               : "memory");
+  return value;
+}
+
+PXC_DEVICE_FN void releaseToHost(uint32_t& word, uint32_t value) {
+  asm volatile("st.release.sys.global.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)), "r"(value)
+               : "memory");
+}
+
+PXC_DEVICE_FN uint64_t nanosecondsNow() {
+  uint64_t time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t patience) {
+  Watchdog watchdog(patience, nanosecondsNow());
+  for (uint next = 0, polls = 1;; ++polls) {
+    // Even lanes read a task and odd ones its hint, so that both come in one trip.
+    const uint ticket = next + laneId() / 2;
+    const bool isHint = laneId() % 2 != 0;
+    const Posting& posting = host.posted[ticket % kRingSize];
+    const uint64_t word = acquireFromHost(isHint ? posting.nonceHint : posting.task);
+    const uint64_t nonceHint = shuffle64(word, laneId() + 1);
+    const uint missing = ballot(!isHint && highOf(word) != ticket + 1);
+    const uint ready = missing == 0 ? 16 : (__ffs(missing) - 1) / 2;
+    if (!isHint && laneId() / 2 < ready) {
+      device.posted[ticket % kRingSize].nonceHint = nonceHint;
+      releaseToDevice(device.posted[ticket % kRingSize].task, word);
+    }
+    next += ready;
+    if (polls % kPollsPerCheck != 0) continue;
+
+    const bool isAbandoned =
+        watchdog.hasExpired(nanosecondsNow(), fresh(host.heartbeat), fresh(host.isWatchdogHeld) != 0);
+    if (ballot(fresh(host.stopping) != 0 || isAbandoned) != 0) break;
+  }
+  fresh(device.stopping) = 1;
+}
+
+// Every lane counts, so that there is no branch: see load().
+PXC_DEVICE_FN uint drawTicket(DeviceState& device) {
+  return shuffle(atomicAdd(&device.ticketsDrawn[laneId()], 1), 0);
+}
+
+// False once the kernel is to end. The first few warps in the queue do not sleep, since a program may be
+// waiting for one page.
+PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task, uint64_t& nonceHint) {
+  for (uint polls = 1;; ++polls) {
+    const uint watched = ticket - laneId() % kWakefulTickets;
+    const uint posted = ballot(highOf(fresh(device.posted[watched % kRingSize].task)) == watched + 1);
+    if (posted % 2 != 0) break;
+    if (polls % 64 == 0 && ballot(fresh(device.stopping) != 0) != 0) return false;
+    if (posted == 0) __nanosleep(kPollNanoseconds);
+  }
+  task = shuffle(lowOf(acquireFromDevice(device.posted[ticket % kRingSize].task)), 0);
+  nonceHint = fresh(device.posted[ticket % kRingSize].nonceHint);
+  return true;
+}
+
+// The loop ends only once the secrets' own register reads as zero, so the compiler cannot leave that out.
+PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secrets, TextRows& rows) {
+  while (secrets.areHeld()) {
+    const uint ticket = drawTicket(device);
+    uint task;
+    uint64_t nonceHint;
+    if (!awaitTask(device, ticket, task, nonceHint)) {
+      secrets.overwrite(fresh(device.zeros[laneId()]));
+      continue;
+    }
+    serve(Task::unpacked(task), nonceHint, host.slots, device.keys, secrets, device.tables, rows);
+    syncWarp();
+    releaseToHost(host.finished[ticket % kRingSize], ticket + 1);
+  }
+}
+
+// For what the operations left. Code cannot name registers. So it loads as many zeros as fit, and the
+// compiler must hold them all at once.
+PXC_DEVICE_FN void wipeRegisters(uint32_t* zeros) {
+  constexpr int kBlocks = 62;
+  // This changes nothing, but stops the compiler making the address again for each store, in more registers.
+  zeros = reinterpret_cast<uint32_t*>(reinterpret_cast<uintptr_t>(zeros) ^ fresh(zeros[0]));
+  uvec4 held[kBlocks];
+  PXC_UNROLL
+  for (int i = 0; i < kBlocks; ++i) {
+    asm volatile("ld.volatile.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(held[i].x), "=r"(held[i].y), "=r"(held[i].z), "=r"(held[i].w)
+                 : "l"(zeros + 4 * i));
+  }
+  PXC_UNROLL
+  for (int i = 0; i < kBlocks; ++i) {
+    asm volatile("st.volatile.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(zeros + 4 * i), "r"(held[i].x),
+                 "r"(held[i].y), "r"(held[i].z), "r"(held[i].w));
+  }
+}
+
+__global__ __launch_bounds__(32 * kWarpsPerBlock, 1) void resident(HostRings* host, DeviceState* device,
+                                                                   uint64_t patience) {
+  __shared__ TextRows rows[kWarpsPerBlock];
+  const uint thread = blockIdx.x * blockDim.x + threadIdx.x;
+  const bool isRelay = ballot(thread < 32) != 0;
+  const uint word = fresh(isRelay ? device->zeros[laneId()] : host->secrets[laneId()]);
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) fresh(host->started[blockIdx.x]) = 1;
+
+  if (isRelay) {
+    relayTasks(*host, *device, patience);
+  } else {
+    serveTasks(*host, *device, Secrets(word, thread), rows[threadIdx.x / 32]);
+  }
+  wipeRegisters(device->zeros);
+}
+
+}  // namespace
+
+cudaError_t describeResident(cudaFuncAttributes& attributes) {
+  return cudaFuncGetAttributes(&attributes, resident);
+}
+
+cudaError_t launchResident(HostRings* host, DeviceState* device, uint32_t blocks,
+                           uint64_t patienceNanoseconds, cudaStream_t stream) {
+  resident<<<blocks, 32 * kWarpsPerBlock, 0, stream>>>(host, device, patienceNanoseconds);
+  return cudaGetLastError();
+}
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,49 @@
+// A warp's share of a job: some neighbouring items of one slot.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/kernels/dialect.h"
+#include "vault/protocol/job.h"
+
+namespace pxc::cuda::vault {
+
+constexpr uint32_t kSlots = 128;
+
+// The lanes that share one of an RSA key's primes.
+PXC_FN uint32_t teamLanesFor(uint32_t chunks) { return chunks <= 2 ? 2 : chunks <= 4 ? 4 : 8; }
+
+struct Task {
+  VaultOperation operation;
+  uint32_t slot;
+  uint32_t first;
+  uint32_t count;
+  uint32_t laneBits;  // each item has 2 to this power of lanes
+  uint32_t chunks;    // of an RSA prime; otherwise 1
+
+  // In one word, so that one store posts it. No word names a slot or an item that is not there.
+  PXC_FN uint32_t packed() const {
+    return static_cast<uint32_t>(operation) | slot << 4 | first << 11 | (count - 1) << 21 | laneBits << 26 |
+           (chunks - 1) << 29;
+  }
+  static PXC_FN Task unpacked(uint32_t word) {
+    static_assert(kSlots == 1 << 7 && kSlotItems == 1 << 10 && kMostChunks == 1 << 3);
+    return {static_cast<VaultOperation>(word & 15),
+            word >> 4 & 127,
+            word >> 11 & 1023,
+            (word >> 21 & 31) + 1,
+            word >> 26 & 7,
+            (word >> 29) + 1};
+  }
+};
+
+// For a task that opens a page, the first and last words of its nonce; otherwise 0. With them its warp can
+// make the keystream while the page crosses the bus. A wrong hint only costs time.
+uint64_t nonceHintFor(const Task& task, const VaultSlot& slot);
+
+// Replaces the tasks with those of this job, packed.
+void planTasks(VaultOperation operation, uint32_t slot, std::span<const VaultItem> items,
+               std::vector<uint32_t>& tasks);
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,101 @@
+// Wrapped keys: ChaCha20-Poly1305 under the master key. Clear material is only ever in registers.
+#pragma once
+
+#include "vault/protocol/key.h"
+#include "vault/engine/cuda/secrets.cuh"
+
+namespace pxc::cuda::vault {
+
+#include "engine/kernels/poly1305_field.inc"
+
+constexpr uint kMaterialBlock = sizeof(ChaChaState);
+
+// A binding, but for its label.
+struct KeyShape {
+  KeyKind kind;
+  uint uses;
+  uint size;
+  uint publicExponent;
+
+  static PXC_DEVICE_FN KeyShape of(const WrappedKey& key) {
+    const uvec4 fields = load(&key.binding);
+    return {static_cast<KeyKind>(fields.x), fields.y, fields.z, fields.w};
+  }
+};
+
+// Zeroes the words of a block at `offset` that lie past `size`.
+PXC_DEVICE_FN uvec4 within(uvec4 block, uint offset, uint size) {
+  const auto kept = [&](uint word) { return offset + 4 * word < size ? ~0U : 0U; };
+  return block & uvec4(kept(0), kept(1), kept(2), kept(3));
+}
+
+// The size has been checked.
+PXC_DEVICE_FN uvec4 tagOf(const Secrets& secrets, const WrappedKey& key, uvec4 nonce, uint size) {
+  const ChaChaState polyKey = secrets.masterBlock(nonce, 0);
+  const Residue multiplier = multiplierOf(polyKey);
+  Residue hash = residueOf(uvec4(0), 0);
+  const auto absorb = [&](uvec4 block) {
+    hash = residueProduct(residueSum(hash, residueOf(block, 1)), multiplier);
+  };
+  PXC_ROLLED
+  for (uint at = 0; at < sizeof(KeyBinding); at += 16)
+    absorb(load(reinterpret_cast<const uint8_t*>(&key.binding) + at));
+  PXC_ROLLED
+  for (uint at = 0; ballot(at < size) != 0; at += 16) {
+    const uvec4 block = within(load(key.material + at), at, size);
+    if (at < size) absorb(block);
+  }
+  absorb({sizeof(KeyBinding), 0, size, 0});
+  return polyTag(hash, polyKey.b);
+}
+
+PXC_DEVICE_FN bool isAuthentic(const Secrets& secrets, const WrappedKey& key, uint size) {
+  const uvec4 difference = tagOf(secrets, key, load(key.nonce), size) ^ load(key.tag);
+  return (difference.x | difference.y | difference.z | difference.w) == 0;
+}
+
+// 64 bytes of material.
+struct MaterialBlock {
+  Words first;
+  Words second;
+};
+
+PXC_DEVICE_FN MaterialBlock loadBlock(const WrappedKey& key, uint block) {
+  const uint8_t* bytes = &key.material[size_t{block} * kMaterialBlock];
+  return {wordsOf(load(bytes), load(bytes + 16)), wordsOf(load(bytes + 32), load(bytes + 48))};
+}
+
+// Encrypts or decrypts. What lies past `size` becomes zero.
+PXC_DEVICE_FN MaterialBlock crypted(const Secrets& secrets, uvec4 nonce, const MaterialBlock& text,
+                                    uint block, uint size) {
+  const ChaChaState stream = secrets.masterBlock(nonce, 1 + block);
+  const uint at = block * kMaterialBlock;
+  return {wordsOf(within(stream.a ^ halfOf(text.first, 0), at, size),
+                  within(stream.b ^ halfOf(text.first, 1), at + 16, size)),
+          wordsOf(within(stream.c ^ halfOf(text.second, 0), at + 32, size),
+                  within(stream.d ^ halfOf(text.second, 1), at + 48, size))};
+}
+
+PXC_DEVICE_FN MaterialBlock unwrapped(const Secrets& secrets, const WrappedKey& key, uint block, uint size) {
+  return crypted(secrets, load(key.nonce), loadBlock(key, block), block, size);
+}
+
+// For a whole warp, in which each lane has the clear block of its own number.
+PXC_DEVICE_FN void wrapInto(WrappedKey& key, const Secrets& secrets, uvec4 nonce, const MaterialBlock& clear,
+                            uint size) {
+  static_assert(kMostMaterial == 32 * kMaterialBlock);
+  nonce.w = 0;
+  const MaterialBlock sealed = crypted(secrets, nonce, clear, laneId(), size);
+  uint8_t* bytes = &key.material[size_t{laneId()} * kMaterialBlock];
+  store(bytes, halfOf(sealed.first, 0));
+  store(bytes + 16, halfOf(sealed.first, 1));
+  store(bytes + 32, halfOf(sealed.second, 0));
+  store(bytes + 48, halfOf(sealed.second, 1));
+  syncWarp();
+  const uvec4 tag = tagOf(secrets, key, nonce, size);
+  if (laneId() != 0) return;
+  store(key.nonce, nonce);
+  store(key.tag, tag);
+}
+
+}  // namespace pxc::cuda::vault

@@ -1,0 +1,21 @@
+// ChaCha20-Poly1305 (RFC 8439), with a key of 32 bytes.
+#pragma once
+
+#include "base/bytes.h"
+
+namespace pxc::vault {
+
+constexpr size_t kAeadNonceSize = 12;
+constexpr size_t kAeadTagSize = 16;
+
+struct Aead {
+  ByteView key;
+  ByteView nonce;
+  ByteView associated;
+
+  void encrypt(ByteView plaintext, MutableBytes ciphertext, MutableBytes tag) const;
+  // False, with the plaintext zero, if the tag is wrong.
+  bool decrypt(ByteView ciphertext, ByteView tag, MutableBytes plaintext) const;
+};
+
+}  // namespace pxc::vault

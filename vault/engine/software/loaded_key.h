@@ -1,0 +1,33 @@
+// A key that the software engine has unwrapped, and what it does to an item's bytes.
+#pragma once
+
+#include "vault/protocol/job.h"
+#include "vault/algorithms/openssl.h"
+
+namespace pxc::vault {
+
+// Many threads may use one at once. It is not a Secret, since thousands would pass the limit on locked
+// memory.
+class LoadedKey : public Pinned {
+ public:
+  LoadedKey(const KeyBinding& binding, ByteView material);
+  ~LoadedKey() override;
+
+  // Any operation but Wrap, Generate, Load and Rewrap.
+  ItemStatus apply(VaultOperation operation, MutableBytes item) const;
+
+ private:
+  bool allows(KeyKind kind, uint32_t use) const {
+    return binding_.kind == kind && (binding_.uses & use) != 0;
+  }
+  ItemStatus runCbc(bool encrypting, MutableBytes item) const;
+  ItemStatus raise(MutableBytes item) const;
+  ItemStatus decryptPkcs1(MutableBytes item) const;
+  ItemStatus signEcdsa(MutableBytes item) const;
+
+  KeyBinding binding_;
+  OpenSslKey pair_;  // null for AES, and for material that is not a key's
+  Bytes material_;
+};
+
+}  // namespace pxc::vault

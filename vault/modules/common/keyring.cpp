@@ -1,0 +1,90 @@
+#include "vault/modules/common/keyring.h"
+
+#include <openssl/x509.h>
+
+#include "base/error.h"
+#include "vault/client/check.h"
+#include "vault/client/client.h"
+#include "vault/modules/common/check.h"
+
+namespace pxc::plugin {
+namespace {
+
+pxc_vault_message messageFor(pxc_vault_key key, ByteView input, MutableBytes output) {
+  return {.key = key,
+          .input = input.data(),
+          .input_size = input.size(),
+          .output = output.data(),
+          .output_size = output.size()};
+}
+
+struct Listing {
+  std::vector<pxc_vault_key_info> keys;
+  bool whole = true;
+};
+
+void addToListing(const pxc_vault_key_info* key, void* context) noexcept {
+  Listing& listing = *static_cast<Listing*>(context);
+  try {
+    if (key->type != PXC_VAULT_AES) listing.keys.push_back(*key);
+  } catch (const std::bad_alloc&) {
+    listing.whole = false;
+  }
+}
+
+}  // namespace
+
+PublicKey publicKeyOf(OSSL_LIB_CTX* library, const pxc_vault_key_info& key) {
+  const uint8_t* encoded = key.public_key;
+  PublicKey publicKey(
+      d2i_PUBKEY_ex(nullptr, &encoded, static_cast<long>(key.public_key_size), library, nullptr));
+  requireOpenSsl(publicKey != nullptr, "read a public key of the vault");
+  return publicKey;
+}
+
+Keyring::Keyring(const pxc_vault_options* options) {
+  pxc_vault* vault = nullptr;
+  checkVault(pxc_vault_create(options, &vault));
+  vault_.reset(vault);
+}
+
+void Keyring::keepConnector() { vault_->keepConnector(); }
+
+pxc_vault_key_info Keyring::find(const std::string& name) const {
+  pxc_vault_key_info key{.struct_size = sizeof key};
+  checkVault(pxc_vault_find(vault_.get(), name.c_str(), &key));
+  if (key.type == PXC_VAULT_AES)
+    fail(PXC_ERROR_UNSUPPORTED, "'{}' is an AES key; name an RSA or P-256 key", name);
+  return key;
+}
+
+std::vector<pxc_vault_key_info> Keyring::list() const {
+  Listing listing;
+  checkVault(pxc_vault_list(vault_.get(), addToListing, &listing));
+  if (!listing.whole) throw std::bad_alloc();
+  return std::move(listing.keys);
+}
+
+size_t Keyring::sign(pxc_vault_key key, pxc_vault_signing signing, ByteView digest,
+                     MutableBytes signature) const {
+  signing.struct_size = sizeof signing;
+  pxc_vault_message message = messageFor(key, digest, signature);
+  checkVault(pxc_vault_sign(vault_.get(), &signing, &message, 1));
+  return message.output_size;
+}
+
+size_t Keyring::decrypt(pxc_vault_key key, pxc_vault_oaep oaep, ByteView ciphertext,
+                        MutableBytes plaintext) const {
+  oaep.struct_size = sizeof oaep;
+  pxc_vault_message message = messageFor(key, ciphertext, plaintext);
+  checkVault(pxc_vault_decrypt(vault_.get(), &oaep, &message, 1));
+  return message.output_size;
+}
+
+size_t Keyring::decryptPkcs1(pxc_vault_key key, ByteView ciphertext, MutableBytes plaintext) const {
+  pxc_vault_message message = messageFor(key, ciphertext, plaintext);
+  checkVault(pxc_vault_decrypt_pkcs1(vault_.get(), &message, 1));
+  return message.output_size;
+}
+
+}  // namespace pxc::plugin

@@ -1,0 +1,38 @@
+// The vault's RSA and EC keys, for code that other programs load. Failures throw the client's message.
+#pragma once
+
+#include <openssl/evp.h>
+#include <pixelcrypt/vault.h>
+
+#include "base/bytes.h"
+#include "base/owned.h"
+
+namespace pxc::plugin {
+
+using PublicKey = Owned<EVP_PKEY, EVP_PKEY_free>;
+
+inline ByteView encodedPublicKey(const pxc_vault_key_info& key) {
+  return {key.public_key, key.public_key_size};
+}
+PublicKey publicKeyOf(OSSL_LIB_CTX* library, const pxc_vault_key_info& key);
+
+// Any thread may call, and so may both sides of a fork.
+class Keyring {
+ public:
+  explicit Keyring(const pxc_vault_options* options);
+
+  // As Client's.
+  void keepConnector();
+
+  pxc_vault_key_info find(const std::string& name) const;
+  std::vector<pxc_vault_key_info> list() const;
+  // These return how much they wrote.
+  size_t sign(pxc_vault_key key, pxc_vault_signing signing, ByteView digest, MutableBytes signature) const;
+  size_t decrypt(pxc_vault_key key, pxc_vault_oaep oaep, ByteView ciphertext, MutableBytes plaintext) const;
+  size_t decryptPkcs1(pxc_vault_key key, ByteView ciphertext, MutableBytes plaintext) const;
+
+ private:
+  Owned<pxc_vault, pxc_vault_destroy> vault_;
+};
+
+}  // namespace pxc::plugin

@@ -1,0 +1,54 @@
+// The standard's types, and its conventions for errors, input and output.
+#pragma once
+
+#include <p11-kit/pkcs11.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "base/bytes.h"
+
+namespace pxc::pkcs11 {
+
+// Ends a call with a result that says all there is to say.
+struct Refusal : std::exception {
+  explicit Refusal(CK_RV why) : result(why) {}
+  CK_RV result;
+};
+
+inline void require(bool condition, CK_RV otherwise) {
+  if (!condition) throw Refusal(otherwise);
+}
+
+template <typename T>
+T& given(T* argument) {
+  if (argument == nullptr) throw Refusal(CKR_ARGUMENTS_BAD);
+  return *argument;
+}
+
+template <typename T>
+std::span<T> givenArray(T* items, CK_ULONG size) {
+  require(items != nullptr || size == 0, CKR_ARGUMENTS_BAD);
+  return {items, size};
+}
+
+// Where a call puts a result of varying length. With no buffer, the caller asks only for the length.
+template <typename T>
+struct Output {
+  T* buffer;
+  CK_ULONG* length;
+
+  // Reports the length. False if that was all that was asked; throws if the buffer is too small.
+  bool makeRoom(size_t needed) const {
+    const bool fits = buffer == nullptr || given(length) >= needed;
+    given(length) = needed;
+    require(fits, CKR_BUFFER_TOO_SMALL);
+    return buffer != nullptr;
+  }
+
+  void put(std::span<const T> items) const {
+    if (makeRoom(items.size())) std::ranges::copy(items, buffer);
+  }
+};
+
+}  // namespace pxc::pkcs11

@@ -1,0 +1,128 @@
+#include "vault/modules/pkcs11/mechanisms.h"
+
+#include <array>
+#include <cstring>
+
+#include "vault/protocol/ring.h"
+#include "vault/protocol/hashes.h"
+
+namespace pxc::pkcs11 {
+namespace {
+
+constexpr auto kMechanisms = std::to_array<Mechanism>({
+    {CKM_RSA_PKCS, Scheme::Pkcs1, PXC_VAULT_NO_HASH},
+    {CKM_SHA1_RSA_PKCS, Scheme::Pkcs1, PXC_VAULT_SHA1},
+    {CKM_SHA224_RSA_PKCS, Scheme::Pkcs1, PXC_VAULT_SHA224},
+    {CKM_SHA256_RSA_PKCS, Scheme::Pkcs1, PXC_VAULT_SHA256},
+    {CKM_SHA384_RSA_PKCS, Scheme::Pkcs1, PXC_VAULT_SHA384},
+    {CKM_SHA512_RSA_PKCS, Scheme::Pkcs1, PXC_VAULT_SHA512},
+    {CKM_RSA_PKCS_PSS, Scheme::Pss, PXC_VAULT_NO_HASH},
+    {CKM_SHA1_RSA_PKCS_PSS, Scheme::Pss, PXC_VAULT_SHA1},
+    {CKM_SHA224_RSA_PKCS_PSS, Scheme::Pss, PXC_VAULT_SHA224},
+    {CKM_SHA256_RSA_PKCS_PSS, Scheme::Pss, PXC_VAULT_SHA256},
+    {CKM_SHA384_RSA_PKCS_PSS, Scheme::Pss, PXC_VAULT_SHA384},
+    {CKM_SHA512_RSA_PKCS_PSS, Scheme::Pss, PXC_VAULT_SHA512},
+    {CKM_ECDSA, Scheme::Ecdsa, PXC_VAULT_NO_HASH},
+    {CKM_ECDSA_SHA1, Scheme::Ecdsa, PXC_VAULT_SHA1},
+    {CKM_ECDSA_SHA224, Scheme::Ecdsa, PXC_VAULT_SHA224},
+    {CKM_ECDSA_SHA256, Scheme::Ecdsa, PXC_VAULT_SHA256},
+    {CKM_ECDSA_SHA384, Scheme::Ecdsa, PXC_VAULT_SHA384},
+    {CKM_ECDSA_SHA512, Scheme::Ecdsa, PXC_VAULT_SHA512},
+    {CKM_RSA_PKCS_OAEP, Scheme::Oaep, PXC_VAULT_NO_HASH},
+});
+
+struct HashNumbers {
+  pxc_vault_hash hash;
+  CK_ULONG asDigest;
+  CK_ULONG asMask;
+};
+
+constexpr auto kHashNumbers = std::to_array<HashNumbers>({{PXC_VAULT_SHA1, CKM_SHA_1, CKG_MGF1_SHA1},
+                                                          {PXC_VAULT_SHA224, CKM_SHA224, CKG_MGF1_SHA224},
+                                                          {PXC_VAULT_SHA256, CKM_SHA256, CKG_MGF1_SHA256},
+                                                          {PXC_VAULT_SHA384, CKM_SHA384, CKG_MGF1_SHA384},
+                                                          {PXC_VAULT_SHA512, CKM_SHA512, CKG_MGF1_SHA512}});
+
+pxc_vault_hash hashNumbered(CK_ULONG number, CK_ULONG HashNumbers::*role) {
+  const auto* found = std::ranges::find(kHashNumbers, number, role);
+  require(found != kHashNumbers.end(), CKR_MECHANISM_PARAM_INVALID);
+  return found->hash;
+}
+
+template <typename Parameters>
+Parameters parametersOf(const CK_MECHANISM& request) {
+  Parameters parameters{};
+  if (request.pParameter == nullptr || request.ulParameterLen != sizeof parameters)
+    throw Refusal(CKR_MECHANISM_PARAM_INVALID);
+  std::memcpy(&parameters, request.pParameter, sizeof parameters);
+  return parameters;
+}
+
+const Mechanism& mechanismFor(const CK_MECHANISM& request, const pxc_vault_key_info& key, CK_FLAGS purpose) {
+  const Mechanism& mechanism = findMechanism(request.mechanism);
+  const CK_RV objection = mechanism.suits(key, purpose);
+  require(objection == CKR_OK, objection);
+  return mechanism;
+}
+
+}  // namespace
+
+CK_MECHANISM_INFO Mechanism::info() const {
+  if (scheme == Scheme::Ecdsa)
+    return {256, 256, CKF_SIGN | CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS};
+  if (type == CKM_RSA_PKCS) return {1024, 4096, CKF_SIGN | CKF_DECRYPT};
+  return {1024, 4096, (scheme == Scheme::Oaep ? CKF_DECRYPT : CKF_SIGN)};
+}
+
+CK_RV Mechanism::suits(const pxc_vault_key_info& key, CK_FLAGS purpose) const {
+  if ((info().flags & purpose) == 0) return CKR_MECHANISM_INVALID;
+  if ((scheme == Scheme::Ecdsa) != (key.type == PXC_VAULT_P256)) return CKR_KEY_TYPE_INCONSISTENT;
+  if ((key.uses & (purpose == CKF_DECRYPT ? PXC_VAULT_USE_DECRYPT : PXC_VAULT_USE_SIGN)) == 0)
+    return CKR_KEY_FUNCTION_NOT_PERMITTED;
+  return key.type == PXC_VAULT_RSA_PSS && scheme != Scheme::Pss ? CKR_MECHANISM_INVALID : CKR_OK;
+}
+
+std::span<const Mechanism> mechanisms() { return kMechanisms; }
+
+const Mechanism& findMechanism(CK_MECHANISM_TYPE type) {
+  const auto* found = std::ranges::find(kMechanisms, type, &Mechanism::type);
+  require(found != kMechanisms.end(), CKR_MECHANISM_INVALID);
+  return *found;
+}
+
+pxc_vault_signing signingOf(const CK_MECHANISM& request, const pxc_vault_key_info& key) {
+  const Mechanism& mechanism = mechanismFor(request, key, CKF_SIGN);
+  if (mechanism.scheme != Scheme::Pss) {
+    require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
+    return {.scheme = mechanism.scheme == Scheme::Ecdsa ? PXC_VAULT_ECDSA_RAW : PXC_VAULT_RSA_PKCS1,
+            .hash = mechanism.hash};
+  }
+  const auto pss = parametersOf<CK_RSA_PKCS_PSS_PARAMS>(request);
+  const pxc_vault_hash hash = hashNumbered(pss.hashAlg, &HashNumbers::asDigest);
+  require(mechanism.hash == PXC_VAULT_NO_HASH || mechanism.hash == hash, CKR_MECHANISM_PARAM_INVALID);
+  require(pss.sLen <= divideUp(key.bits - 1, 8) - vault::knownHash(hash).size - 2,
+          CKR_MECHANISM_PARAM_INVALID);
+  return {.scheme = PXC_VAULT_RSA_PSS_SIGNATURE,
+          .hash = hash,
+          .mgf1_hash = hashNumbered(pss.mgf, &HashNumbers::asMask),
+          .salt_size = static_cast<int32_t>(pss.sLen)};
+}
+
+std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request, const pxc_vault_key_info& key) {
+  if (mechanismFor(request, key, CKF_DECRYPT).scheme == Scheme::Pkcs1) {
+    require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
+    return std::nullopt;
+  }
+  const auto oaep = parametersOf<CK_RSA_PKCS_OAEP_PARAMS>(request);
+  // Some programs, pkcs11-tool among them, give no source for an empty label.
+  require(oaep.ulSourceDataLen == 0 ? oaep.source == 0 || oaep.source == CKZ_DATA_SPECIFIED
+                                    : oaep.source == CKZ_DATA_SPECIFIED && oaep.pSourceData != nullptr,
+          CKR_MECHANISM_PARAM_INVALID);
+  require(oaep.ulSourceDataLen <= vault::kMostLabelSize, CKR_MECHANISM_PARAM_INVALID);
+  return pxc_vault_oaep{.hash = hashNumbered(oaep.hashAlg, &HashNumbers::asDigest),
+                        .mgf1_hash = hashNumbered(oaep.mgf, &HashNumbers::asMask),
+                        .label = static_cast<const uint8_t*>(oaep.pSourceData),
+                        .label_size = oaep.ulSourceDataLen};
+}
+
+}  // namespace pxc::pkcs11

@@ -1,0 +1,38 @@
+// One half of a vault key, as an object with attributes. It never changes.
+#pragma once
+
+#include <pixelcrypt/vault.h>
+
+#include <map>
+
+#include "vault/modules/pkcs11/cryptoki.h"
+
+namespace pxc::pkcs11 {
+
+class Object {
+ public:
+  // The class is CKO_PUBLIC_KEY or CKO_PRIVATE_KEY.
+  Object(const pxc_vault_key_info& key, CK_OBJECT_CLASS objectClass);
+
+  // Throws unless it is the private half.
+  const pxc_vault_key_info& privateKey() const;
+  bool matches(std::span<const CK_ATTRIBUTE> wanted) const;
+  // Answers all that it can, and then throws if there was one that it could not.
+  void read(std::span<CK_ATTRIBUTE> requests) const;
+
+ private:
+  void describeKey();
+  void describePublicNumbers();
+  void describePrivateUses();
+  void setFlags(std::initializer_list<CK_ATTRIBUTE_TYPE> types, bool flag);
+  void setNumber(CK_ATTRIBUTE_TYPE type, CK_ULONG number);
+  void setBytes(CK_ATTRIBUTE_TYPE type, ByteView bytes);
+  bool isSensitive(CK_ATTRIBUTE_TYPE type) const;
+  CK_RV readOne(CK_ATTRIBUTE& request) const;
+
+  pxc_vault_key_info key_;
+  CK_OBJECT_CLASS class_;
+  std::map<CK_ATTRIBUTE_TYPE, Bytes> attributes_;
+};
+
+}  // namespace pxc::pkcs11

@@ -1,0 +1,66 @@
+// All that exists between C_Initialize and C_Finalize. Any thread may call.
+#pragma once
+
+#include <sys/types.h>
+#include <unistd.h>
+
+#include <deque>
+#include <mutex>
+
+#include "vault/modules/pkcs11/object.h"
+#include "vault/modules/pkcs11/operations.h"
+
+namespace pxc::pkcs11 {
+
+constexpr CK_SLOT_ID kSlot = 0;
+
+struct Session {
+  explicit Session(CK_FLAGS openedWith) : flags(openedWith) {}
+
+  const CK_FLAGS flags;
+  std::mutex mutex;  // for the rest
+  std::optional<std::deque<CK_OBJECT_HANDLE>> found;
+  std::optional<Signing> signing;
+  std::optional<Decryption> decryption;
+};
+
+class Token {
+ public:
+  bool isInherited() const { return process_ != getpid(); }
+  // All that a forked child may do with its parent's token, whose locks may be held for ever.
+  void disconnect() { keyring_.reset(); }
+  const plugin::Keyring& keyring() const { return *keyring_; }
+
+  CK_SESSION_HANDLE openSession(CK_FLAGS flags);
+  void closeSession(CK_SESSION_HANDLE handle);
+  void closeAllSessions();
+  std::shared_ptr<Session> session(CK_SESSION_HANDLE handle) const;
+  CK_SESSION_INFO describe(const Session& session) const;
+  // Those that were opened with these flags.
+  CK_ULONG countSessions(CK_FLAGS flags) const;
+
+  // The daemon knows the caller by its user, so this changes only the state that sessions report.
+  void logIn();
+  void logOut();
+
+  // Asks the vault anew. A key keeps its handles, even if it is gone for a while. One that cannot be
+  // described is left out.
+  std::deque<CK_OBJECT_HANDLE> search(std::span<const CK_ATTRIBUTE> wanted);
+  // It lasts as long as the token.
+  const Object& object(CK_OBJECT_HANDLE handle, CK_RV ifInvalid) const;
+
+ private:
+  CK_OBJECT_HANDLE handleOf(const pxc_vault_key_info& key, CK_OBJECT_CLASS half);
+
+  const pid_t process_ = getpid();
+  std::unique_ptr<plugin::Keyring> keyring_ = std::make_unique<plugin::Keyring>(nullptr);
+
+  mutable std::mutex mutex_;
+  std::map<CK_SESSION_HANDLE, std::shared_ptr<Session>> sessions_;
+  CK_SESSION_HANDLE latestSession_ = CK_INVALID_HANDLE;
+  bool loggedIn_ = false;
+  std::deque<Object> objects_;  // a handle is an index plus one
+  std::map<std::pair<pxc_vault_key, CK_OBJECT_CLASS>, CK_OBJECT_HANDLE> handles_;
+};
+
+}  // namespace pxc::pkcs11

@@ -1,0 +1,82 @@
+// The state of a signature or an encryption.
+//
+// It has a twin: the same operation of the default provider on the key's public half. The twin checks and
+// keeps the parameters, so their spellings and defaults, the limits of an RSA-PSS key and the algorithm
+// identifiers are those of the running OpenSSL. It does the public operations. The private ones read it, and
+// ask the vault, or are left to it too if the key is not the vault's.
+#pragma once
+
+#include "vault/modules/common/hashes.h"
+#include "vault/modules/provider/key.h"
+
+namespace pxc::provider {
+
+class Operation {
+ public:
+  // Such as EVP_PKEY_sign_init_ex.
+  using Start = int(EVP_PKEY_CTX*, const OSSL_PARAM*);
+
+  explicit Operation(const Provider& provider) : key_{&provider} {}
+  Operation(const Operation& other);
+  Operation& operator=(const Operation&) = delete;
+
+  // Runs the action on the operation that OpenSSL passed, within Provider::guard.
+  template <typename Action>
+  static auto with(void* context, Action&& action) {
+    Operation& operation = *static_cast<Operation*>(context);
+    return operation.provider().guard([&] { return action(operation); });
+  }
+
+  // With no key, it starts again with the key and the parameters that it has.
+  bool start(const void* key, Start* startTwin);
+  bool set(const OSSL_PARAM* parameters);
+
+  const Provider& provider() const { return *key_.provider; }
+  EVP_PKEY_CTX* twin() const { return twin_.get(); }
+  bool isEc() const { return EVP_PKEY_is_a(key_.onHost.get(), "EC") == 1; }
+  size_t keyBits() const { return EVP_PKEY_get_bits(key_.onHost.get()); }
+  size_t largestOutput() const { return EVP_PKEY_get_size(key_.onHost.get()); }
+  // Empty if the twin has all that there is of the key.
+  const std::optional<pxc_vault_key>& inVault() const { return key_.inVault; }
+
+  // The twin's parameters.
+  int number(const char* name) const;
+  std::string text(const char* name) const;
+  ByteView bytes(const char* name) const;
+  pxc_vault_hash hash(const char* name) const { return plugin::hashNamed(provider().library(), text(name)); }
+
+  // Present while a whole message is signed or verified, rather than its digest.
+  std::optional<plugin::Hasher> hasher;
+
+ private:
+  void read(OSSL_PARAM& parameter) const;
+
+  Key key_;
+  KeyContext twin_;
+};
+
+// The entries that both kinds have in their dispatch tables.
+void* newOperation(void* provider);
+void* copyOperation(void* context);
+void freeOperation(void* context);
+int getParameters(void* context, OSSL_PARAM* parameters);
+int setParameters(void* context, const OSSL_PARAM* parameters);
+const OSSL_PARAM* listGettable(void* context, void* provider);
+const OSSL_PARAM* listSettable(void* context, void* provider);
+
+template <Operation::Start* StartTwin>
+int startOperation(void* context, void* key, const OSSL_PARAM* parameters) {
+  return Operation::with(context, [&](Operation& operation) {
+    return static_cast<int>(operation.start(key, StartTwin) && operation.set(parameters));
+  });
+}
+
+// Leaves to the twin an operation such as EVP_PKEY_encrypt.
+template <auto Transform>
+int transformOnHost(void* context, uint8_t* output, size_t* outputSize, size_t room, const uint8_t* input,
+                    size_t inputSize) {
+  *outputSize = room;
+  return Transform(static_cast<Operation*>(context)->twin(), output, outputSize, input, inputSize);
+}
+
+}  // namespace pxc::provider

@@ -1,0 +1,72 @@
+// The provider's context, and the boundary that turns exceptions into entries of OpenSSL's error queue.
+#pragma once
+
+#include <openssl/core_dispatch.h>
+
+#include <exception>
+
+#include "vault/protocol/text.h"
+#include "vault/modules/common/keyring.h"
+
+namespace pxc::provider {
+
+constexpr const char* kProviderName = "pixelcrypt";
+// Signing and decryption have a name of their own, so that OpenSSL picks them for our keys alone.
+constexpr const char* kOperationName = "PIXELCRYPT";
+constexpr uint32_t kFailureReason = 1;
+
+using KeyManager = Owned<EVP_KEYMGMT, EVP_KEYMGMT_free>;
+using KeyContext = Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
+
+class Provider : public Pinned {
+ public:
+  Provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core);
+  static const Provider& from(void* context) { return *static_cast<const Provider*>(context); }
+
+  // For all that is done on the host. It has the default provider alone, so nothing in it leads back here.
+  OSSL_LIB_CTX* library() const { return library_.get(); }
+  // Throws what is wrong with the configuration, if anything is.
+  const plugin::Keyring& keyring() const;
+  // The other providers write keys out, and do what ours does not.
+  void requireDefaultProvider() const;
+  // From library(). Null on failure.
+  KeyManager defaultKeyManager(const char* name) const;
+
+  // The action's result, or else zero with the reason in the error queue.
+  template <typename Action>
+  auto guard(Action&& action) const noexcept {
+    try {
+      return action();
+    } catch (const std::exception& error) {
+      report("%s", vault::plainMessageOf(error.what()).data());
+      return decltype(action()){};
+    }
+  }
+
+ private:
+  void connect(const OSSL_DISPATCH* core);
+  void report(const char* format, ...) const;
+
+  const OSSL_CORE_HANDLE* handle_;
+  OSSL_FUNC_core_new_error_fn* newError_;
+  OSSL_FUNC_core_vset_error_fn* setError_;
+  OSSL_LIB_CTX* programLibrary_ = nullptr;
+  Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> library_;
+  std::optional<plugin::Keyring> keyring_;
+  std::exception_ptr mistake_;
+};
+
+// An entry of a dispatch table. The function must have the type that OpenSSL declares for it.
+#define PXC_DISPATCH(id, name, function)                                                        \
+  OSSL_DISPATCH {                                                                               \
+    OSSL_FUNC_##id, reinterpret_cast<void (*)()>(static_cast<OSSL_FUNC_##name##_fn*>(function)) \
+  }
+
+// Each ends with an empty entry.
+const OSSL_ALGORITHM* keyManagers();
+const OSSL_ALGORITHM* signatures();
+const OSSL_ALGORITHM* asymmetricCiphers();
+const OSSL_ALGORITHM* decoders();
+const OSSL_ALGORITHM* storeLoaders();
+
+}  // namespace pxc::provider

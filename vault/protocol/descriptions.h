@@ -1,0 +1,45 @@
+// The daemon's answers to questions.
+#pragma once
+
+#include <pixelcrypt/vault.h>
+
+#include <string>
+
+#include "base/bytes.h"
+
+namespace pxc::vault {
+
+struct KeyDescription {
+  pxc_vault_key id;
+  std::string name;
+  pxc_vault_key_type type;
+  uint32_t bits;
+  uint32_t uses;
+  uint32_t owner;
+  uint64_t created;  // in seconds since 1970
+  Bytes publicKey;
+  // The grants, which only the owner is told.
+  std::vector<uint32_t> users;
+  std::vector<uint32_t> groups;
+};
+
+struct DaemonStatus {
+  std::string engine;
+  std::string device;
+  uint64_t started;  // in seconds since 1970
+  uint32_t keys;
+  uint32_t connections;
+  uint32_t shielded;  // processes
+};
+
+void appendDescription(Bytes& to, const KeyDescription& key);
+Bytes encode(const DaemonStatus& status);
+// Both pass over the fields and the types of key that a later release adds, and throw PXC_ERROR_FORMAT.
+struct KeyPage {
+  std::vector<KeyDescription> keys;
+  std::string lastName;  // empty if the page is
+};
+KeyPage decodeKeyPage(ByteView bytes);
+DaemonStatus decodeStatus(ByteView bytes);
+
+}  // namespace pxc::vault

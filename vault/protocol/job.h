@@ -1,0 +1,77 @@
+// What the vault asks of an engine. Kernels include this.
+#pragma once
+
+#include "vault/protocol/key.h"
+#include "vault/protocol/page.h"
+
+namespace pxc {
+
+// Each works in place on an item's bytes.
+enum class VaultOperation : uint32_t {
+  // An IV, then whole blocks. The IV is left as it is.
+  AesCbcEncrypt = 1,
+  AesCbcDecrypt = 2,
+  // A big-endian number below the modulus, padded in front to binding.size / 4 bytes, becomes its private
+  // power. They differ only in the use that the key must have.
+  RsaSign = 3,
+  RsaDecrypt = 4,
+  // Of kEcdsaItemSize bytes, the first 32 are the digest as a big-endian number. They become r and s,
+  // big-endian.
+  EcdsaSign = 5,
+  // A KeyItem with a binding and clear material gets its nonce, ciphertext and tag.
+  Wrap = 6,
+  // A KeyItem with a binding for AES or P-256 becomes a new wrapped key.
+  Generate = 7,
+  // A KeyItem's tag is checked, and its key takes the item's index. Nothing may be using that index.
+  Load = 8,
+  // A PageItem with a binding and clear text gets its seal and ciphertext. The item's key is not used.
+  SealPage = 9,
+  // A PageItem's tag is checked, and its text becomes clear.
+  OpenPage = 10,
+  // As RsaDecrypt, with a Pkcs1Trailer behind the number. The number becomes its RSAES-PKCS1-v1_5 message,
+  // padded in front with zeros. If the padding is wrong, that is implicit rejection's synthetic message.
+  RsaDecryptPkcs1 = 11,
+  // A KeyItem's tag is checked, and its key is wrapped under the next master key, with the same nonce.
+  Rewrap = 12,
+};
+
+constexpr uint32_t kEcdsaItemSize = 64;
+constexpr uint32_t kMinPkcs1Padding = 11;
+
+struct alignas(16) Pkcs1Trailer {
+  uint32_t size;  // of the modulus, in bytes; it becomes the message's
+  uint32_t zeros[3];
+};
+
+struct alignas(16) KeyItem {
+  WrappedKey key;
+  uint8_t publicPoint[64];  // x and y, big-endian, of a generated P-256 key
+};
+
+enum class ItemStatus : uint32_t {
+  Pending = 0,
+  Done = 1,
+  Malformed = 2,  // its index, offset or size, or a binding that no key can have
+  WrongKey = 3,   // the key has another kind or use
+  Forged = 4,     // the key's or the page's tag is wrong
+  Faulty = 5,     // the result failed its check, and was withheld
+};
+
+// An item that fails has none of its bytes changed.
+struct alignas(16) VaultItem {
+  uint32_t key;     // an index below kKeyIndices
+  uint32_t offset;  // into its slot's data, and a multiple of 16
+  uint32_t size;
+  ItemStatus status;
+};
+
+constexpr uint32_t kKeyIndices = 8192;
+constexpr uint32_t kSlotItems = 1024;
+constexpr uint32_t kSlotDataSize = 544 * 1024;
+
+struct VaultSlot {
+  VaultItem items[kSlotItems];
+  alignas(128) uint8_t data[kSlotDataSize];
+};
+
+}  // namespace pxc

@@ -1,0 +1,140 @@
+// The memory that a client and the daemon share. docs/vault.md describes version 1, in which nothing may
+// change but for new operations. The shield includes this, so it needs no library.
+#pragma once
+
+#include <pixelcrypt/vault.h>
+
+#include <array>
+#include <atomic>
+#include <cstring>
+
+#include "base/bytes.h"
+#include "vault/protocol/page.h"
+
+namespace pxc::vault {
+
+constexpr uint32_t kGreetingMagic = 0x50584356;  // "PXCV"
+constexpr uint16_t kProtocolVersion = 1;
+
+enum class Operation : uint32_t {
+  // Batches of messages.
+  SignRsa = 1,
+  SignEcdsa = 2,
+  DecryptOaep = 3,
+  EncryptCbc = 4,
+  DecryptCbc = 5,
+  DecryptPkcs1 = 6,
+  // Questions.
+  Find = 32,
+  List = 33,
+  Status = 34,
+  Metrics = 35,
+  // Changes to the store.
+  Import = 64,
+  Generate = 65,
+  Delete = 66,
+  Grant = 67,
+  Revoke = 68,
+  // Of a shielded process.
+  Enrol = 96,
+  Bequeath = 97,
+  SealPages = 98,
+  OpenPages = 99,
+  // Of the daemon's user.
+  Stop = 128,
+};
+
+constexpr uint32_t kLastBatchOperation = 6;
+constexpr bool isBatch(Operation operation) {
+  return operation >= Operation::SignRsa && static_cast<uint32_t>(operation) <= kLastBatchOperation;
+}
+constexpr bool isCbc(Operation operation) {
+  return operation == Operation::EncryptCbc || operation == Operation::DecryptCbc;
+}
+constexpr bool isRsaDecryption(Operation operation) {
+  return operation == Operation::DecryptOaep || operation == Operation::DecryptPkcs1;
+}
+constexpr bool isChange(Operation operation) {
+  return operation >= Operation::Import && operation <= Operation::Revoke;
+}
+
+constexpr bool isPaging(Operation operation) {
+  return operation == Operation::SealPages || operation == Operation::OpenPages;
+}
+
+constexpr uint32_t kRingSlots = 64;
+constexpr uint32_t kMostEntries = 1024;
+constexpr uint32_t kMostParameterSize = 2048;
+constexpr uint32_t kRingDataSize = 544 * kKiB;
+constexpr uint32_t kCbcBlockSize = 16;
+constexpr uint32_t kMostLabelSize = 1024;
+constexpr uint32_t kMostPages = kMostParameterSize / sizeof(PageLabel);
+
+// With it, one other connection can inherit a shielded process's pages.
+using Will = std::array<uint8_t, 16>;
+
+// Either side may find these, and they must not differ.
+constexpr const char* kDecryptionFailure = "the ciphertext does not decrypt with this key and padding";
+constexpr const char* kTooLittleRoom = "the output has too little room; raise output_size";
+
+struct RequestHeader {
+  Operation operation;
+  uint32_t count;  // of a batch's entries, of pages, or of the bytes of an import's material
+  uint32_t parameterSize;
+};
+
+struct AnswerHeader {
+  uint32_t status;  // of the whole request. Unless it is PXC_OK, there are no results
+  uint32_t size;    // of a question's answer, in the data
+};
+
+// The entries' bytes follow one another in the data, and each result replaces its input.
+struct Entry {
+  pxc_vault_key key;
+  uint32_t size;  // for CBC, with the IV in front
+  uint32_t room;  // for the result
+
+  constexpr uint64_t span() const { return roundUp(size > room ? size : room, 16); }
+};
+
+struct Result {
+  uint32_t status;
+  uint32_t size;
+};
+
+enum class SlotState : uint32_t { Submitted = 1, Awaited = 2, Answered = 3 };
+
+struct alignas(4096) RingSlot {
+  std::atomic<SlotState> state;  // a futex, on which the client sleeps while it is Awaited
+  RequestHeader request;
+  AnswerHeader answer;
+  std::array<char, 1000> reason;  // for the first failure, and ended by a zero
+  std::array<uint8_t, kMostParameterSize> parameters;
+  std::array<Entry, kMostEntries> entries;
+  std::array<Result, kMostEntries> results;
+  alignas(4096) std::array<uint8_t, kRingDataSize> data;
+
+  // Pages lie in the data, and their labels in the parameters.
+  uint8_t* page(size_t index) { return &data[index * kPageSize]; }
+  PageLabel label(size_t index) const {
+    PageLabel copy;
+    std::memcpy(&copy, &parameters[index * sizeof copy], sizeof copy);
+    return copy;
+  }
+  void setLabel(size_t index, const PageLabel& label) {
+    std::memcpy(&parameters[index * sizeof label], &label, sizeof label);
+  }
+};
+
+struct Ring {
+  // A bit for each slot. The client sets it, and whichever side clears it has the request.
+  alignas(128) std::atomic<uint64_t> submitted;
+  // Set while the daemon does not watch this ring. The client that clears it rings the doorbell.
+  alignas(128) std::atomic<uint32_t> wantsDoorbell;
+  std::array<RingSlot, kRingSlots> slots;
+};
+
+static_assert(sizeof(RingSlot) == 28 * kKiB + kRingDataSize && sizeof(Ring) == 4096 + 64 * sizeof(RingSlot));
+static_assert(std::atomic<uint64_t>::is_always_lock_free);
+
+}  // namespace pxc::vault

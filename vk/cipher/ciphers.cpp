@@ -1,0 +1,106 @@
+#include "vk/cipher/ciphers.h"
+
+#include "engine/kernels/tables.h"
+
+namespace pxc::vk {
+namespace {
+
+// As shaders/cipher/tasks.glsl has them.
+struct TaskPush {
+  uint32_t firstTask;
+  uint32_t taskCount;
+  uint32_t rounds;
+  uint32_t sectorSize;
+};
+
+// As shaders/cipher/gcm_outcomes.comp has them.
+struct TagPush {
+  uint32_t messageCount;
+  uint32_t rounds;
+};
+
+Range rangeOf(SlotTable& table) {
+  const Memory memory = table.memory();
+  return {memory, table.size()};
+}
+
+}  // namespace
+
+Ciphers::Ciphers(const Device& device, const Tuning& tuning, Commands& commands, SlotTable& keys,
+                 SlotTable& carries)
+    : device_(device),
+      commands_(commands),
+      keys_(keys),
+      carries_(carries),
+      tuning_(tuning),
+      shaders_(device.physical(), tuning),
+      tables_(device, sizeof(kernel::Tables), Placement::Device),
+      records_(device, commands) {
+  static constexpr kernel::Tables kTables = kernel::makeTables();
+  commands_.begin();
+  commands_.stage("tables");
+  commands_.write(tables_.memory(), viewOf(&kTables, sizeof kTables));
+  commands_.submitAndWait();
+}
+
+Range Ciphers::tables() const { return {tables_.memory(), tables_.size()}; }
+
+Range Ciphers::keys() { return rangeOf(keys_); }
+
+Memory Ciphers::zeros() const { return tables_.memory() + offsetof(kernel::Tables, zeros); }
+
+const Pipeline& Ciphers::pipeline(const Shader& shader, uint32_t buffers) {
+  const auto& [spirv, constants] = shader;
+  return pipelines_.try_emplace({spirv.data(), constants}, device_, spirv, Bindings{buffers}, constants)
+      .first->second;
+}
+
+void Ciphers::recordKeySetup(Memory request) {
+  const Range keys = rangeOf(keys_);
+  beginWith(0, {});
+  commands_.stage("key");
+  commands_.dispatch({pipeline(CipherShaders::keySetup(), 4),
+                      {results(), tables(), keys, {request, sizeof(kernel::KeyRequest)}}});
+}
+
+Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
+  Commands& commands = records.commands();
+  const Tasks tasks(plan, tuning_, device_.physical());
+  const Range keys = rangeOf(keys_);
+  const Range carries = rangeOf(carries_);
+  const std::vector<Range> sent = records.beginWith(
+      plan.outcomeCount, {bytesOf(plan.messages), bytesOf(plan.workBlocks), bytesOf(tasks.records), extra});
+  const std::vector<Range> common = {records.results(), tables(), keys, sent[0], sent[1], carries};
+  const auto groupsFor = [&](uint32_t invocations) {
+    return static_cast<uint32_t>(divideUp(invocations, tuning_.launchFor(plan.mode).groupSize));
+  };
+  // A binding must hold something, even where its tasks have no bytes.
+  const auto bound = [&](const Window& window) {
+    return window.start ? Range{window.start, window.size} : records.results();
+  };
+  const auto runTasks = [&](const char* stage, const Shader& shader, bool taskForEachInvocation) {
+    for (const TaskGroup& group : tasks.groups) {
+      std::vector<Range> buffers = common;
+      buffers.insert(buffers.end(), {sent[2], bound(group.input), bound(group.output)});
+      const TaskPush push{group.first, group.count, plan.rounds, plan.framing.unit};
+      commands.stage(stage);
+      commands.dispatch({pipeline(shader, kMostBuffers),
+                         buffers,
+                         viewOf(&push, sizeof push),
+                         {taskForEachInvocation ? groupsFor(group.count) : group.count, 1}});
+    }
+  };
+
+  if (plan.mode == Mode::Cbc && plan.decrypting) runTasks("chains", shaders_.cbcChains(), true);
+  runTasks("cipher", shaders_.tasks(plan), plan.isSerial());
+  if (plan.mode != Mode::Gcm && plan.mode != Mode::ChaCha20Poly1305) return sent[3];
+  const TagPush push{static_cast<uint32_t>(plan.messages.size()), plan.rounds};
+  commands.stage("tags", tasks.groups.empty() ? Between::Anything : Between::Shaders);
+  commands.dispatch({pipeline(shaders_.tags(plan), static_cast<uint32_t>(common.size())),
+                     common,
+                     viewOf(&push, sizeof push),
+                     {groupsFor(push.messageCount), 1}});
+  return sent[3];
+}
+
+}  // namespace pxc::vk

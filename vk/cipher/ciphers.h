@@ -1,0 +1,55 @@
+// Records the cipher shaders' work, so that a caller can put more stages behind it in the same submission.
+#pragma once
+
+#include <map>
+
+#include "engine/compute_backend.h"
+#include "base/parallel.h"
+#include "vk/cipher/shaders.h"
+#include "vk/cipher/records.h"
+#include "vk/cipher/tasks.h"
+
+namespace pxc::vk {
+
+class Ciphers : public Pinned {
+ public:
+  static constexpr uint32_t kMostBuffers = 9;
+
+  Ciphers(const Device& device, const Tuning& tuning, Commands& commands, SlotTable& keys,
+          SlotTable& carries);
+
+  // Each begins the commands. Follow with finish.
+  void recordKeySetup(Memory request);
+  void record(Plan& plan) { record(plan, records_, {}); }
+  // Into another submission's records, with one more part for its later stages. Says where that went.
+  Range record(Plan& plan, Records& records, ByteView extra);
+  Range results() const { return records_.results(); }
+  Results finish() { return records_.finish(); }
+
+  Memory zeros() const;
+  // The threads that copy large messages for all of the device's decoders.
+  Workers& copiers() { return copiers_; }
+
+  // For other shaders that use keys or make a report. Ask for the keys before beginning.
+  Range keys();
+  std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts) {
+    return records_.beginWith(outcomeCount, parts);
+  }
+  const Pipeline& pipeline(const Shader& shader, uint32_t buffers);
+  Range tables() const;
+  const CipherShaders& shaders() const { return shaders_; }
+
+ private:
+  const Device& device_;
+  Commands& commands_;
+  SlotTable& keys_;
+  SlotTable& carries_;
+  Tuning tuning_;
+  CipherShaders shaders_;
+  DeviceBuffer tables_;
+  Records records_;
+  Workers copiers_;
+  std::map<std::pair<const uint32_t*, std::vector<uint32_t>>, Pipeline> pipelines_;
+};
+
+}  // namespace pxc::vk

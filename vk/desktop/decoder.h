@@ -1,0 +1,58 @@
+// Authenticates, decrypts and applies each update in one submission. Only ciphertext goes up, and only a
+// verdict comes back.
+#pragma once
+
+#include <deque>
+
+#include "vk/cipher/ciphers.h"
+#include "vk/desktop/stages.h"
+#include "vk/sealed_upload.h"
+
+namespace pxc::vk {
+
+class VulkanDesktop : public DesktopDecoder {
+ public:
+  VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t mostInFlight);
+  ~VulkanDesktop() override;
+
+  bool isReadyFor(const Picture& update) const override;
+  void submit(const SealedPayload& payload, const Picture& update, bool standsAlone) override;
+  std::optional<Result> retire(bool wait) override;
+
+  pxc_vulkan_desktop handles() const;
+  // The next update waits for it.
+  void follow(Moment moment) { awaited_ = moment; }
+
+ private:
+  // What an update has to itself while it is in flight.
+  struct Slot {
+    explicit Slot(const Device& device);
+
+    Commands commands;
+    Records records;
+    SealedUpload upload;
+    GrowingBuffer planes;
+    DeviceBuffer verdict;
+    std::unique_ptr<Image> resized;
+  };
+
+  // The slots are used in turn.
+  size_t slotNumber(uint64_t submission) const { return submission % slots_.size(); }
+  bool imageFits(const Picture& update) const { return image_ && image_->size() == update.size; }
+  void recordOrder(Slot& slot, bool drawing);
+
+  const Device& device_;
+  Ciphers& ciphers_;
+  Handle<VkSemaphore> timeline_;
+  DesktopStages stages_;
+  Pipeline orderStage_;
+  DeviceBuffer order_;
+  Image cursor_;
+  std::unique_ptr<Image> image_;
+  std::deque<Slot> slots_;
+  uint64_t submitted_ = 0;
+  uint64_t retired_ = 0;
+  Moment awaited_;
+};
+
+}  // namespace pxc::vk

@@ -1,0 +1,114 @@
+#include "vk/video/profile.h"
+
+#include "vk/driver.h"
+#include "vk/video/forcing.h"
+
+namespace pxc::vk {
+namespace {
+
+constexpr VkFormat kNv12 = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
+constexpr VkImageUsageFlags kReferenceUses = VK_IMAGE_USAGE_VIDEO_DECODE_DPB_BIT_KHR;
+constexpr VkImageUsageFlags kOutputUses =
+    VK_IMAGE_USAGE_VIDEO_DECODE_DST_BIT_KHR | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+
+// Cb must come before Cr.
+bool isNv12(const VkVideoFormatPropertiesKHR& listed) {
+  const VkComponentSwizzle blue = listed.componentMapping.b;
+  return listed.format == kNv12 && (blue == VK_COMPONENT_SWIZZLE_IDENTITY || blue == VK_COMPONENT_SWIZZLE_B);
+}
+
+}  // namespace
+
+VideoProfile::VideoProfile(const PhysicalDevice& physical)
+    : deviceName_(physical.properties.deviceName), driver_(driverIdOf(physical)) {
+  const std::optional<VideoFamily> family = physical.videoFamily();
+  if (!family || !findProfile(physical.handle)) fail(PXC_ERROR_UNSUPPORTED, "{}", whyNoDecoder(physical));
+  family_ = {family->index, family->reportsStatus && !isForced(Forced::NoStatus),
+             family->copies && !isForced(Forced::MainQueueCopy)};
+  maxLevel_ = isForced(Forced::Unchecked) ? STD_VIDEO_H264_LEVEL_IDC_6_2 : codecLimits_.maxLevelIdc;
+  separatesReferences_ = (limits_.flags & VK_VIDEO_CAPABILITY_SEPARATE_REFERENCE_IMAGES_BIT_KHR) != 0 &&
+                         !isForced(Forced::Layers);
+  chooseFormats(physical.handle);
+}
+
+bool VideoProfile::findProfile(VkPhysicalDevice physical) {
+  for (const h264::Profile profile : {h264::Profile::High, h264::Profile::Main, h264::Profile::Baseline}) {
+    codec_.stdProfileIdc = static_cast<StdVideoH264ProfileIdc>(profile);
+    if (vkGetPhysicalDeviceVideoCapabilitiesKHR(physical, &info_, &limits_) == VK_SUCCESS) return true;
+  }
+  return false;
+}
+
+// Only the decoder reads an image that is nothing but a reference, so that can have any format.
+std::optional<VideoFormat> VideoProfile::listedFormat(VkPhysicalDevice physical,
+                                                      VkImageUsageFlags usage) const {
+  if (isForced(Forced::Unchecked)) return VideoFormat{kNv12, VK_IMAGE_TILING_OPTIMAL, usage};
+  const VkPhysicalDeviceVideoFormatInfoKHR wanted{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VIDEO_FORMAT_INFO_KHR,
+                                                  &list_, usage};
+  const auto query = std::bind_front(vkGetPhysicalDeviceVideoFormatPropertiesKHR, physical, &wanted);
+  // A driver that has no format for these uses says so with an error.
+  if (uint32_t count = 0; query(&count, nullptr) != VK_SUCCESS) return std::nullopt;
+  const auto formats =
+      listOf<VkVideoFormatPropertiesKHR>(query, {VK_STRUCTURE_TYPE_VIDEO_FORMAT_PROPERTIES_KHR});
+  for (const VkImageTiling tiling : {VK_IMAGE_TILING_OPTIMAL, VK_IMAGE_TILING_LINEAR}) {
+    for (const VkVideoFormatPropertiesKHR& listed : formats) {
+      if (listed.imageType == VK_IMAGE_TYPE_2D && listed.imageTiling == tiling &&
+          (listed.imageUsageFlags & usage) == usage && (usage == kReferenceUses || isNv12(listed)))
+        return VideoFormat{listed.format, tiling, usage};
+    }
+  }
+  return std::nullopt;
+}
+
+void VideoProfile::chooseFormats(VkPhysicalDevice physical) {
+  std::optional<VideoFormat> references;
+  if ((decoding_.flags & VK_VIDEO_DECODE_CAPABILITY_DPB_AND_OUTPUT_COINCIDE_BIT_KHR) != 0 &&
+      !isForced(Forced::Distinct))
+    references = listedFormat(physical, kReferenceUses | kOutputUses);
+  if (!references && (decoding_.flags & VK_VIDEO_DECODE_CAPABILITY_DPB_AND_OUTPUT_DISTINCT_BIT_KHR) != 0) {
+    distinctOutput_ = listedFormat(physical, kOutputUses);
+    if (distinctOutput_) references = listedFormat(physical, kReferenceUses);
+  }
+  if (!references && isForced(Forced::Distinct))
+    fail(PXC_ERROR_UNSUPPORTED, "distinct output cannot be forced on {}", deviceName_);
+  if (!references)
+    fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} gives no NV12 picture that can be copied",
+         deviceName_);
+  referenceFormat_ = *references;
+}
+
+uint32_t VideoProfile::layersFor(uint32_t slotCount) const {
+  if (separatesReferences_) return 1;
+  // On AMD's UVD, the kernel refuses a DPB that is smaller than the stream's level allows.
+  return driver_ == VK_DRIVER_ID_MESA_RADV ? limits_.maxDpbSlots : slotCount;
+}
+
+// A level also bounds the rate, which a decoder may miss without harm. So the sizes are checked instead.
+void VideoProfile::checkDecodes(const h264::Sps& sps) const {
+  if (sps.profile > profile()) {
+    fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} lacks H.264's {} profile", deviceName_,
+         h264::nameOf(sps.profile));
+  }
+  const auto [width, height] = sps.codedSize();
+  const VkExtent2D least = limits_.minCodedExtent;
+  const VkExtent2D most = limits_.maxCodedExtent;
+  if (width < least.width || height < least.height || width > most.width || height > most.height) {
+    fail(PXC_ERROR_UNSUPPORTED,
+         "the picture is coded as {}x{}, and the video decoder of {} takes {}x{} to {}x{}", width, height,
+         deviceName_, least.width, least.height, most.width, most.height);
+  }
+  if (sps.slotCount() > std::min(limits_.maxDpbSlots, limits_.maxActiveReferencePictures + 1)) {
+    fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} cannot keep {} reference pictures", deviceName_,
+         sps.referenceCount);
+  }
+}
+
+std::string VideoProfile::summary() const {
+  return fmt::format("decodes H.264 up to {} profile and {}x{} ({}, {} output, copied by the {} queue, {})",
+                     h264::nameOf(profile()), limits_.maxCodedExtent.width, limits_.maxCodedExtent.height,
+                     separatesReferences_ ? "separate reference images" : "references in layers",
+                     distinctOutput_ ? "distinct" : "coinciding", family_.copies ? "video" : "main",
+                     family_.reportsStatus ? "with status" : "no status");
+}
+
+}  // namespace pxc::vk

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "codec/video_decoder.h"
+#include "vk/cipher/ciphers.h"
+
+namespace pxc::vk {
+
+std::unique_ptr<SampleLoader> createSampleLoader(const Device& device, Commands& commands, Ciphers& ciphers);
+
+}  // namespace pxc::vk
