@@ -1,4 +1,4 @@
-add_library(pxc_api_objects OBJECT
+pixelcrypt_add_layer(pxc_api_objects OBJECT
   choice.cpp desktop_receiver.cpp desktop_sender.cpp engine.cpp handles.cpp keys.cpp messages.cpp protection.cpp
   receiver.cpp streams.cpp survey.cpp textures.cpp)
 target_link_libraries(pxc_api_objects PUBLIC pxc_cuda pxc_frames pxc_gl pxc_vk)

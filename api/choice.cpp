@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "cuda/backend.h"
 #include "engine/cpu/backend.h"
 #include "engine/self_test.h"
-#include "cuda/backend.h"
 #include "gl/backend.h"
 #include "vk/backend.h"
 

@@ -1,6 +1,6 @@
 #include "api/handles.h"
 #include "frames/desktop/receiver.h"
-#include "vk/desktop/decoder.h"
+#include "vk/backend.h"
 
 using namespace pxc;
 using namespace pxc::api;
@@ -21,11 +21,6 @@ pxc_status onDesktop(const pxc_desktop_receiver* receiver, Action action) {
     const Lock lock(required(receiver, "the receiver").engine->mutex);
     action(*receiver->object);
   });
-}
-
-// No other backend has a desktop decoder.
-vk::VulkanDesktop& vulkanOf(const frames::DesktopReceiver& receiver) {
-  return dynamic_cast<vk::VulkanDesktop&>(receiver.decoder());
 }
 
 pxc_desktop_state describe(const frames::DesktopReceiver& receiver) {
@@ -96,13 +91,13 @@ pxc_status pxc_desktop_receiver_poll(pxc_desktop_receiver* receiver, int wait, p
 pxc_status pxc_desktop_receiver_get_vulkan(const pxc_desktop_receiver* receiver,
                                            pxc_vulkan_desktop* desktop) {
   return onDesktop(receiver, [&](frames::DesktopReceiver& state) {
-    writeResult(resultStruct(desktop), vulkanOf(state).handles());
+    writeResult(resultStruct(desktop), vk::imagesOf(state.decoder()));
   });
 }
 
 pxc_status pxc_desktop_receiver_follow_vulkan(pxc_desktop_receiver* receiver, VkSemaphore semaphore,
                                               uint64_t value) {
   return onDesktop(receiver, [&](frames::DesktopReceiver& state) {
-    vulkanOf(state).follow({semaphore, value});
+    vk::awaitBeforeNextUpdate(state.decoder(), semaphore, value);
   });
 }

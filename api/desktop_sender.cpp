@@ -45,6 +45,7 @@ pxc_status pxc_desktop_sender_create(const pxc_desktop_sender_options* options, 
   return creating(sender, [&] {
     const pxc_desktop_sender_options given = readOptions(options);
     if (given.quality > 100) fail(PXC_ERROR_ARGUMENT, "the quality is 1 to 100, not {}", given.quality);
+    checkFlags(given.flags, PXC_DESKTOP_LOSSLESS);
     frames::DesktopSettings settings{.mayLose = !hasFlag(given.flags, PXC_DESKTOP_LOSSLESS)};
     if (given.quality != 0) settings.quality = static_cast<int>(given.quality);
     return std::make_unique<pxc_desktop_sender>(settings);

@@ -1,17 +1,9 @@
 #include "api/handles.h"
 
-#include <array>
-
 namespace pxc::api {
 namespace {
 
-// Fixed, so that recording a lack of memory needs none.
-thread_local std::array<char, 1024> errorMessage{};
-
-pxc_status record(pxc_status status, const char* message) {
-  std::strncpy(errorMessage.data(), message, errorMessage.size() - 1);
-  return status;
-}
+thread_local ErrorMessage errorMessage{};
 
 const pxc_buffer& bufferOf(const pxc_memory& memory) {
   return *reinterpret_cast<const pxc_buffer*>(memory.handle);  // NOLINT(performance-no-int-to-ptr)
@@ -37,44 +29,7 @@ void checkBrought(const Engine& engine, Memory memory, uint64_t size, Extent* kn
 
 }  // namespace
 
-pxc_status recordFailure() noexcept {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return record(error.status(), error.what());
-  } catch (const std::bad_alloc&) {
-    return record(PXC_ERROR_OUT_OF_MEMORY, "out of host memory");
-  } catch (const std::exception& error) {
-    return record(PXC_ERROR_INTERNAL, error.what());
-  } catch (...) {
-    return record(PXC_ERROR_INTERNAL, "an unknown exception was thrown");
-  }
-}
-
-ByteView requiredBytes(const void* data, size_t size, const char* name) {
-  if (data == nullptr && size != 0) fail(PXC_ERROR_ARGUMENT, "{} is NULL", name);
-  return viewOf(data, size);
-}
-
-void checkStruct(const void* given, size_t oldestSize, size_t knownSize) {
-  constexpr size_t kLargestStruct = 4096;
-  const size_t size = *static_cast<const size_t*>(given);
-  if (size < oldestSize || size > kLargestStruct)
-    fail(PXC_ERROR_ARGUMENT, "struct_size is {}; set it to the struct's sizeof", size);
-  const ByteView unknown = viewOf(given, size).subspan(std::min(size, knownSize));
-  if (std::any_of(unknown.begin(), unknown.end(), [](uint8_t byte) { return byte != 0; })) {
-    fail(PXC_ERROR_UNSUPPORTED, "the struct uses fields that this release lacks");
-  }
-}
-
-void checkFlags(uint64_t flags, uint64_t known) {
-  if ((flags & ~known) != 0) fail(PXC_ERROR_UNSUPPORTED, "a flag is set that this release lacks");
-}
-
-bool hasFlag(uint64_t flags, uint64_t known) {
-  checkFlags(flags, known);
-  return flags != 0;
-}
+pxc_status recordFailure() noexcept { return describeCurrentException(errorMessage); }
 
 Memory memoryOf(const pxc_memory& memory) {
   if (memory.size == 0) return Memory::host(nullptr);

@@ -1,16 +1,12 @@
-// What stands behind the C API's handles, and how a call crosses into C++.
+// What stands behind the C API's handles.
 #pragma once
 
-#include <pixelcrypt/pixelcrypt.h>
-#include <pixelcrypt/vulkan.h>
-
-#include <algorithm>
-#include <cstring>
 #include <mutex>
 #include <set>
 
-#include "engine/backend.h"
+#include "api/released_sizes.h"
 #include "base/parallel.h"
+#include "engine/backend.h"
 
 namespace pxc::api {
 
@@ -50,18 +46,7 @@ pxc_status recordFailure() noexcept;
 
 template <typename Action>
 pxc_status guarded(Action&& action) noexcept {
-  try {
-    action();
-    return PXC_OK;
-  } catch (...) {
-    return recordFailure();
-  }
-}
-
-template <typename T>
-T& required(T* pointer, const char* name) {
-  if (pointer == nullptr) fail(PXC_ERROR_ARGUMENT, "{} is NULL", name);
-  return *pointer;
+  return callFromC<recordFailure>(action);
 }
 
 // For a create call: `make` returns the new handle.
@@ -71,54 +56,6 @@ pxc_status creating(T** result, Make&& make) noexcept {
     required(result, "the place for the result") = nullptr;
     *result = make().release();
   });
-}
-
-ByteView requiredBytes(const void* data, size_t size, const char* name);
-
-// The size that a struct had when it was first released.
-template <typename T>
-inline constexpr size_t kOldestSize = sizeof(T);
-template <>
-inline constexpr size_t kOldestSize<pxc_engine_options> = offsetof(pxc_engine_options, flags);
-template <>
-inline constexpr size_t kOldestSize<pxc_call_options> = offsetof(pxc_call_options, flags);
-template <>
-inline constexpr size_t kOldestSize<pxc_stream_options> = offsetof(pxc_stream_options, flags);
-template <>
-inline constexpr size_t kOldestSize<pxc_engine_info> = offsetof(pxc_engine_info, passed_over);
-template <>
-inline constexpr size_t kOldestSize<pxc_vulkan_device> = offsetof(pxc_vulkan_device, flags);
-
-// A later release's struct is welcome as long as the fields that this one lacks are zero.
-void checkStruct(const void* given, size_t oldestSize, size_t knownSize);
-
-// The fields that an earlier release's struct lacks are zero.
-template <typename T>
-T readOptions(const T* given) {
-  T options{};
-  if (given == nullptr) return options;
-  checkStruct(given, kOldestSize<T>, sizeof(T));
-  std::memcpy(&options, given, std::min(given->struct_size, sizeof(T)));
-  return options;
-}
-
-// Throws if a flag is set that this release does not know.
-void checkFlags(uint64_t flags, uint64_t known);
-// Whether the one flag that this release knows is set. Throws if another is.
-bool hasFlag(uint64_t flags, uint64_t known);
-
-// Call before doing any work, so that a wrong call changes nothing.
-template <typename T>
-T& resultStruct(T* given) {
-  if (required(given, "the place for the result").struct_size < kOldestSize<T>)
-    fail(PXC_ERROR_ARGUMENT, "struct_size is too small");
-  return *given;
-}
-
-template <typename T>
-void writeResult(T& place, T value) {
-  value.struct_size = place.struct_size;
-  std::memcpy(&place, &value, std::min(place.struct_size, sizeof(T)));
 }
 
 // What the driver last said is within reach, so that one call need not ask it again for each message.

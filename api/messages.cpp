@@ -10,11 +10,11 @@ using namespace pxc::api;
 
 namespace {
 
-// The caller's array, whose elements may be a later release's larger struct.
+// The caller's array, whose elements may be another release's larger or smaller struct.
 class Batch {
  public:
   Batch(pxc_message* first, size_t count) : first_(&required(first, "the messages")), count_(count) {
-    checkStruct(first, sizeof *first, sizeof *first);
+    checkStruct(*first);
   }
   size_t size() const { return count_; }
   pxc_message& operator[](size_t index) const {
@@ -26,8 +26,9 @@ class Batch {
   size_t count_;
 };
 
-void checkMessage(const Engine& engine, const Work& work, const pxc_message& message, KnownExtents& known) {
-  checkStruct(&message, sizeof message, sizeof message);
+void checkMessage(const Engine& engine, const Work& work, const pxc_message& given, KnownExtents& known) {
+  checkStruct(given);
+  const pxc_message message = copyStruct(given);
   const pxc_key& key = required(message.key, "the key");
   if (key.engine().get() != &engine) fail(PXC_ERROR_ARGUMENT, "the key belongs to another engine");
   if (&key.cipherToRun() != &work.cipher)
@@ -110,7 +111,7 @@ class BatchCall {
     const size_t first = share * shareSize_;
     std::vector<Piece> pieces;
     pieces.reserve(endOf(share) - first);
-    for (size_t i = first; i < endOf(share); ++i) pieces.push_back(pieceFor(work_, batch_[i]));
+    for (size_t i = first; i < endOf(share); ++i) pieces.push_back(pieceFor(work_, copyStruct(batch_[i])));
     runMessages(backend, work_, pieces);
     for (size_t i = 0; i < pieces.size(); ++i) giveResults(pieces[i], batch_[first + i]);
   }
@@ -136,6 +137,7 @@ pxc_status runBatch(pxc_engine* engine, Direction direction, pxc_message* messag
   return guarded([&] {
     Engine& state = *required(engine, "the engine").engine;
     const pxc_call_options given = readOptions(options);
+    checkFlags(given.flags, PXC_NO_PADDING);
     const bool noPadding = hasFlag(given.flags, PXC_NO_PADDING);
     void* stream = given.cuda_stream;
     if (stream != nullptr && state.backend->memoryKind() != MemoryKind::Cuda) {

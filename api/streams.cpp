@@ -103,6 +103,7 @@ pxc_status inPhase(pxc_stream* stream, Phase phase, Action action) {
 pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options* options, pxc_stream** stream) {
   return creating(stream, [&] {
     const pxc_stream_options given = readOptions(options);
+    checkFlags(given.flags, PXC_NO_PADDING);
     const Cipher& cipher = required(key, "the key").cipherToRun();
     if (numberIn(given.direction) != PXC_ENCRYPT && numberIn(given.direction) != PXC_DECRYPT)
       fail(PXC_ERROR_ARGUMENT, "choose PXC_ENCRYPT or PXC_DECRYPT");

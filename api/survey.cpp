@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codec/decoder_factory.h"
 #include "engine/self_test.h"
 
 namespace pxc::api {
@@ -14,7 +15,7 @@ VariantReport examine(const Variant& variant, const std::function<void()>& teste
     selfTest(*backend);
     report.detail = backend->device().detail;
     report.warning = warningFor(backend->device());
-    report.pictures = backend->decodesPictures();
+    report.pictures = DecoderFactory::find(*backend) != nullptr;
     for (const Cipher& cipher : allCiphers()) {
       if (!backend->supports(cipher, Direction::Decrypt)) continue;
       selfTest(*backend, cipher);

@@ -1,24 +1,31 @@
-pkg_check_modules(REFERENCE_CODECS REQUIRED IMPORTED_TARGET libpng libturbojpeg)
-
-file(READ data/coffee.jpg photograph HEX)
-string(REGEX REPLACE "(..)" "0x\\1," photograph ${photograph})
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/bench/coffee.bytes CONTENT ${photograph})
-
-add_library(pxc_reference STATIC png_reference.cpp reference.cpp surface.cpp)
-target_include_directories(pxc_reference SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(pxc_reference PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::REFERENCE_CODECS)
-
-add_library(pxc_h264_reference STATIC h264_reference.cpp protected_clip.cpp)
-target_link_libraries(pxc_h264_reference PUBLIC pxc_api pxc_media pxc_reference)
-
-add_library(pxc_statistics STATIC statistics.cpp)
+pixelcrypt_add_layer(pxc_bench_statistics STATIC statistics.cpp)
+target_link_libraries(pxc_bench_statistics PUBLIC pxc_cuda pxc_oracles)
 
 add_executable(pixelcrypt-bench
   call_shapes.cpp child.cpp ciphers.cpp desktop.cpp frames.cpp leakage.cpp leakage_trials.cpp limits.cpp main.cpp
-  paper_tables.cpp plain_aes.cpp run.cpp selection.cpp sizes.cpp video.cpp workload.cpp)
-target_link_libraries(pixelcrypt-bench PRIVATE pxc_app_common pxc_h264_reference pxc_statistics nlohmann_json::nlohmann_json)
-if(PIXELCRYPT_SHIELD)
-  add_subdirectory(shield)
+  paper_tables.cpp plain_aes.cpp run.cpp selection.cpp sizes.cpp video.cpp workload.cpp vault/daemon_process.cpp
+  vault/suite.cpp vault/workloads.cpp vulkan/mobile.cpp vulkan/paper_kernel.cpp vulkan/testbed.cpp vulkan/tune.cpp)
+target_link_libraries(pixelcrypt-bench PRIVATE
+  pxc_app_common pxc_bench_statistics pxc_vault_algorithms pxc_vault_client pxc_video_oracles nlohmann_json::nlohmann_json)
+add_dependencies(pixelcrypt-bench pixelcrypt-vault)
+# The study's unsafe shader is in the benchmark alone.
+pixelcrypt_compile_shader(pixelcrypt-bench paper_ecb ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/paper_ecb.comp)
+
+if(has_cuda)
+  target_sources(pixelcrypt-bench PRIVATE cuda/bare_transfer.cpp cuda/stopwatch.cpp cuda/stopwatch.cu)
+else()
+  target_sources(pixelcrypt-bench PRIVATE cuda/not_built.cpp)
 endif()
-add_subdirectory(vault)
-add_subdirectory(vulkan)
+
+if(PIXELCRYPT_SHIELD)
+  add_executable(pixelcrypt-bench-load shield/load.cpp)
+  target_link_libraries(pixelcrypt-bench-load PRIVATE crypt)
+  pixelcrypt_use_headers(pixelcrypt-bench-load pxc_vault_protocol)
+  # The C++ runtime would only add its own start-up to each run.
+  target_link_options(pixelcrypt-bench-load PRIVATE -static-libstdc++ -static-libgcc)
+  pixelcrypt_without_sanitizer_runtime(pixelcrypt-bench-load)
+
+  target_sources(pixelcrypt-bench PRIVATE shield/databases.cpp shield/runs.cpp shield/suite.cpp)
+  target_compile_definitions(pixelcrypt-bench PRIVATE PIXELCRYPT_SHIELD)
+  add_dependencies(pixelcrypt-bench pixelcrypt-bench-load pixelcrypt-shield)
+endif()

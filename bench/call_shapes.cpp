@@ -1,10 +1,10 @@
 // Calls that are not one long message in device memory.
 #include <algorithm>
 
-#include "bench/limits.h"
-#include "tests/oracles/reference.h"
-#include "bench/suites.h"
 #include "bench/cuda/bare_transfer.h"
+#include "bench/limits.h"
+#include "bench/suites.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {

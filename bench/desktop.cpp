@@ -3,10 +3,10 @@
 #include <deque>
 #include <future>
 
-#include "tests/oracles/bare_sender.h"
 #include "bench/limits.h"
-#include "tests/oracles/png_reference.h"
 #include "bench/suites.h"
+#include "tests/oracles/bare_sender.h"
+#include "tests/oracles/png_reference.h"
 #include "vk/picture_reader.h"
 
 namespace pxc::bench {

@@ -1,8 +1,8 @@
 #include "bench/limits.h"
-#include "tests/oracles/reference.h"
 #include "bench/suites.h"
 #include "engine/cpu/backend.h"
 #include "frames/sender.h"
+#include "tests/oracles/reference.h"
 #include "vk/picture_reader.h"
 
 namespace pxc::bench {

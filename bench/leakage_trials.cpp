@@ -4,10 +4,10 @@
 #include <numeric>
 #include <random>
 
-#include "tests/oracles/reference.h"
 #include "bench/run.h"
 #include "bench/statistics.h"
 #include "engine/aes_schedule.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {
@@ -43,7 +43,7 @@ Bytes encryptedBlocks(ByteView key, Bytes text) {
 }
 
 double largestTOf(const cuda::Timings& timings, const std::vector<bool>& isFixed) {
-  return largestT(std::vector<double>(timings.cycles.begin(), timings.cycles.end()), isFixed);
+  return reference::largestT(std::vector<double>(timings.cycles.begin(), timings.cycles.end()), isFixed);
 }
 
 Bytes xorOf(Bytes a, ByteView b) {
@@ -147,7 +147,7 @@ double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
           (direction == Direction::Encrypt ? pxc_encrypt : pxc_decrypt)(engine, &message, 1, &options));
     });
   }
-  return largestT(times, isFixed);
+  return reference::largestT(times, isFixed);
 }
 
 }  // namespace pxc::bench

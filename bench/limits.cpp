@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "api/choice.h"
-#include "tests/oracles/reference.h"
 #include "base/parallel.h"
 #include "bench/cuda/bare_transfer.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {

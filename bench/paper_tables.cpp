@@ -2,9 +2,9 @@
 // loading of data in table 3, so these use the fixed variant's parts. Each figure of the paper is its best.
 #include "api/handles.h"
 #include "bench/plain_aes.h"
-#include "tests/oracles/reference.h"
 #include "bench/suites.h"
 #include "gl/fixed/backend.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <thread>
 
-#include "tests/oracles/reference.h"
+#include "base/parallel.h"
 #include "bench/suites.h"
 #include "bench/workload.h"
-#include "base/parallel.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {

@@ -3,8 +3,8 @@
 #include "api/handles.h"
 #include "apps/common/clock_hold.h"
 #include "apps/common/terminal.h"
-#include "tests/oracles/protected_clip.h"
 #include "bench/suites.h"
+#include "tests/oracles/protected_clip.h"
 #include "vk/video/colour.h"
 #include "vk/video/decoder.h"
 #include "vk/video/profile.h"
@@ -31,7 +31,7 @@ const std::array kForms = {Form{"frames/h264-1080p", {}}, Form{"frames/cenc-1080
 class VideoPath {
  public:
   VideoPath(const vk::Device& device, Backend& backend)
-      : decoder_(vk::createVideoDecoder(device)), samples_(backend), decoding_(samples_, *decoder_) {}
+      : decoder_(vk::createH264Decoder(device)), samples_(backend), decoding_(samples_, *decoder_) {}
 
   void play(const reference::ProtectedClip& clip,
             const std::function<void(const h264::ShownPicture&)>& show) {
@@ -55,8 +55,8 @@ class VideoPath {
   }
 
  private:
-  std::unique_ptr<VideoDecoder> decoder_;
-  media::SampleDevice samples_;
+  std::unique_ptr<h264::Decoder> decoder_;
+  SampleDevice samples_;
   h264::Decoding decoding_;
 };
 

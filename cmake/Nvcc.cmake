@@ -1,8 +1,8 @@
 # Decides whether there is an nvcc that can build our kernels. enable_language(CUDA) would end the build if it cannot.
 
-# Sets `architectures` to those of PIXELCRYPT_CUDA_ARCHITECTURES that nvcc knows, oldest first, and `problem` to why it
+# Sets `architectures` to those of `wanted` that nvcc knows, oldest first, and `problem` to why it
 # cannot be used, or to nothing.
-function(pixelcrypt_examine_nvcc architectures problem)
+function(pixelcrypt_examine_nvcc wanted architectures problem)
   find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
   if(NOT CMAKE_CUDA_COMPILER)
     set(${problem} "nvcc was not found" PARENT_SCOPE)
@@ -18,13 +18,17 @@ function(pixelcrypt_examine_nvcc architectures problem)
 
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listed)
   set(known "")
-  foreach(architecture IN LISTS PIXELCRYPT_CUDA_ARCHITECTURES)
+  foreach(architecture IN LISTS wanted)
     if(listed MATCHES "sm_${architecture}\n")
       list(APPEND known ${architecture})
     endif()
   endforeach()
+  # A GPU that is newer than nvcc runs the cipher kernels from an older one's PTX.
+  if(NOT known AND PIXELCRYPT_CUDA_ARCHITECTURES STREQUAL native AND wanted GREATER 90 AND listed MATCHES "sm_90\n")
+    set(known 90)
+  endif()
   if(NOT known)
-    set(${problem} "${CMAKE_CUDA_COMPILER} knows none of the architectures ${PIXELCRYPT_CUDA_ARCHITECTURES}" PARENT_SCOPE)
+    set(${problem} "${CMAKE_CUDA_COMPILER} knows none of the architectures ${wanted}" PARENT_SCOPE)
     return()
   endif()
   list(SORT known COMPARE NATURAL)

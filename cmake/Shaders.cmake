@@ -4,7 +4,7 @@ find_program(GLSLANG glslangValidator REQUIRED)
 set(generated_folder ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_folder}/shaders/gl)
 file(GLOB_RECURSE shader_includes CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/engine/kernels/*.inc)
+  ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/engine/kernels/*.inc ${PROJECT_SOURCE_DIR}/codec/*.inc)
 
 # jpeg_blocks gives kJpegBlocks.
 function(pixelcrypt_constant_for name result)
@@ -32,19 +32,19 @@ function(pixelcrypt_compile_shader target name source)
   target_sources(${target} PRIVATE ${header})
 endfunction()
 
-# For each shaders/NAME.comp.
-function(pixelcrypt_add_shaders target)
+# Compiles each shaders/FOLDER/NAME.comp.
+function(pixelcrypt_add_shaders target folder)
   foreach(name IN LISTS ARGN)
-    pixelcrypt_compile_shader(${target} ${name} ${PROJECT_SOURCE_DIR}/shaders/${name}.comp)
+    pixelcrypt_compile_shader(${target} ${name} ${PROJECT_SOURCE_DIR}/shaders/${folder}/${name}.comp)
   endforeach()
 endfunction()
 
-# Likewise, but once as CORE_NAME for each AES core, whose folder it includes from.
-function(pixelcrypt_add_aes_shaders target)
+# Compiles each shaders/FOLDER/NAME.comp once for each AES core, as CORE_NAME, with that core's folder on the include path.
+function(pixelcrypt_add_aes_shaders target folder)
   foreach(core lane_tables bitsliced)
     foreach(name IN LISTS ARGN)
-      pixelcrypt_compile_shader(${target} ${core}_${name} ${PROJECT_SOURCE_DIR}/shaders/${name}.comp
-        -I${PROJECT_SOURCE_DIR}/shaders/${core})
+      pixelcrypt_compile_shader(${target} ${core}_${name} ${PROJECT_SOURCE_DIR}/shaders/${folder}/${name}.comp
+        -I${PROJECT_SOURCE_DIR}/shaders/cipher/${core})
     endforeach()
   endforeach()
 endfunction()

@@ -1,18 +1,16 @@
 #include "codec/appearance.h"
 
-#include "codec/colour_tags.h"
-
-namespace pxc::h264 {
+namespace pxc {
 
 Colour Appearance::colourFor(Size size) const {
-  return colour.value_or(colourOf(media::matrixToShow(media::kUnspecified, size), isFullRange));
+  return colour.value_or(colourOf(matrixToShow(kUnspecified, size), isFullRange));
 }
 
-Picture Appearance::pictureOf(const Sps& sps) const {
-  Picture picture{sps.croppedSize, pixelAspect.value_or(sps.pixelAspect.value_or(Size{1, 1})),
-                  sps.colour.value_or(colourFor(sps.croppedSize)), orientation};
+Picture Appearance::pictureOf(const PictureFormat& format) const {
+  Picture picture{format.croppedSize, pixelAspect.value_or(format.pixelAspect.value_or(Size{1, 1})),
+                  format.statedColour().value_or(colourFor(format.croppedSize)), orientation};
   picture.checkShape();
   return picture;
 }
 
-}  // namespace pxc::h264
+}  // namespace pxc

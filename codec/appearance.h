@@ -1,8 +1,8 @@
 #pragma once
 
-#include "codec/h264/syntax.h"
+#include "codec/picture_format.h"
 
-namespace pxc::h264 {
+namespace pxc {
 
 // What a container says of how its pictures are shown. The aspect overrules the stream's, and the colour
 // yields to it.
@@ -13,7 +13,7 @@ struct Appearance {
   bool isFullRange = false;  // for when it names none
 
   Colour colourFor(Size size) const;
-  Picture pictureOf(const Sps& sps) const;
+  Picture pictureOf(const PictureFormat& format) const;
 };
 
-}  // namespace pxc::h264
+}  // namespace pxc

@@ -3,7 +3,7 @@
 
 #include "codec/picture.h"
 
-namespace pxc::media {
+namespace pxc {
 
 // The code points of ITU-T H.273.
 constexpr uint8_t kUnspecified = 2;
@@ -29,4 +29,4 @@ struct ColourTags {
   Range range = Range::Unspecified;
 };
 
-}  // namespace pxc::media
+}  // namespace pxc

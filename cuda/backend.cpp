@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/compute_backend.h"
 #include "cuda/context.h"
 #include "cuda/queue.h"
+#include "engine/compute_backend.h"
 
 namespace pxc::cuda {
 namespace {

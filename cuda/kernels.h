@@ -3,9 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include "cuda/variants.h"
 #include "engine/cipher.h"
 #include "engine/kernels/dialect.h"
-#include "cuda/variants.h"
 
 namespace pxc::cuda {
 

@@ -3,8 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
-#include "engine/backend.h"
 #include "base/secret.h"
+#include "engine/backend.h"
 
 namespace pxc::cuda {
 

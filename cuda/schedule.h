@@ -1,8 +1,8 @@
 // Which kernels run a plan, and on what tasks.
 #pragma once
 
-#include "engine/plan.h"
 #include "cuda/kernels.h"
+#include "engine/plan.h"
 
 namespace pxc::cuda {
 

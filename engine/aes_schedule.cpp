@@ -1,7 +1,7 @@
 #include "engine/aes_schedule.h"
 
-#include "engine/kernels/dialect.h"
 #include "base/secret.h"
+#include "engine/kernels/dialect.h"
 
 namespace pxc::kernel {
 #include "engine/kernels/aes_arithmetic.inc"

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/desktop_update.h"
 #include "engine/key_agreement.h"
-#include "codec/video_decoder.h"
 
 namespace pxc {
 
@@ -28,19 +26,6 @@ void Backend::checkSupports(const Cipher& cipher, Direction direction) const {
   if (supports(cipher, direction)) return;
   fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} {} in its {} variant", device().backend, cipher.name,
        nameOf(direction), device().variant);
-}
-
-std::unique_ptr<PictureDecoder> Backend::createPictureDecoder() {
-  fail(PXC_ERROR_UNSUPPORTED, "the {} backend cannot decode pictures; use a Vulkan engine", device().backend);
-}
-
-std::unique_ptr<SampleLoader> Backend::createSampleLoader() {
-  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks Common Encryption; use a Vulkan engine",
-       device().backend);
-}
-
-std::unique_ptr<DesktopDecoder> Backend::createDesktopDecoder(uint32_t /*mostInFlight*/) {
-  fail(PXC_ERROR_UNSUPPORTED, "the {} backend cannot decode desktops; use a Vulkan engine", device().backend);
 }
 
 std::unique_ptr<KeyAgreement> Backend::createKeyAgreement() {

@@ -8,16 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "engine/cipher.h"
 #include "base/error.h"
 #include "base/owned.h"
+#include "engine/cipher.h"
 
 namespace pxc {
 
-class DesktopDecoder;
 class KeyAgreement;
-class PictureDecoder;
-class SampleLoader;
 
 enum class MemoryKind { None, Host, Cuda, Vulkan, Gl };
 
@@ -182,10 +179,6 @@ class Backend : public Pinned {
   // stream.
   virtual Siblings siblings(size_t /*count*/, void* /*stream*/) { return {}; }
 
-  virtual bool decodesPictures() const { return false; }
-  virtual std::unique_ptr<PictureDecoder> createPictureDecoder();
-  virtual std::unique_ptr<SampleLoader> createSampleLoader();
-  virtual std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t mostInFlight);
   virtual std::unique_ptr<KeyAgreement> createKeyAgreement();
 };
 

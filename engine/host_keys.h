@@ -1,8 +1,8 @@
 // Keys in locked host memory, for the backends that work out their schedules there.
 #pragma once
 
-#include "engine/backend.h"
 #include "base/secret.h"
+#include "engine/backend.h"
 
 namespace pxc {
 

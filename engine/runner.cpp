@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
-#include "engine/pipelined_transfer.h"
 #include "base/secret.h"
+#include "engine/pipelined_transfer.h"
 
 namespace pxc {
 namespace {

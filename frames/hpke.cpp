@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/host_crypto.h"
+#include "base/secret.h"
 #include "codec/picture.h"
 #include "engine/runner.h"
-#include "base/secret.h"
 
 namespace pxc::frames {
 namespace {

@@ -1,5 +1,7 @@
 #include "frames/receiver.h"
 
+#include "codec/decoder_factory.h"
+
 namespace pxc::frames {
 
 Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
@@ -82,7 +84,7 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
          "the picture is H.264, which needs a video decoder; read it into device memory");
   }
   if (picture) {
-    if (!decoder_) decoder_ = backend_.createPictureDecoder();
+    if (!decoder_) decoder_ = DecoderFactory::of(backend_, "pictures").createPictureDecoder();
     const PictureDecoder::Result result = decoder_->decode(sealed, *picture);
     if (result == PictureDecoder::Result::Forged) failForged(track);
     if (result == PictureDecoder::Result::Malformed) {

@@ -1,8 +1,8 @@
 // SFrame (RFC 9605) with cipher suite 4, AES-128-GCM and SHA-256. Its key and salt stay on the backend.
 #pragma once
 
-#include "codec/picture.h"
 #include "base/wire.h"
+#include "codec/picture.h"
 
 namespace pxc::frames {
 

@@ -2,8 +2,8 @@
 
 #include <tuple>
 
-#include "frames/message.h"
 #include "codec/h264/nal_units.h"
+#include "frames/message.h"
 
 extern "C" {
 #include <libavutil/pixdesc.h>
@@ -81,7 +81,7 @@ frames::Track trackFor(const CencTrack& details) {
   const AVCodecParameters& parameters = *details.parameters;
   if (!details.isPicture())
     return {frames::TrackKind::Sound, timeBaseOf(details.timeBase()), soundSetup(parameters)};
-  const h264::Appearance& look = details.appearance;
+  const Appearance& look = details.appearance;
   const Size size = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
   PictureSetup setup{{size, look.pixelAspect.value_or(Size{1, 1}), look.colourFor(size), look.orientation},
                      details.frameRate};

@@ -10,7 +10,7 @@ namespace pxc::media {
 struct CencTrack {
   const mp4::Track* box;
   CodecParameters parameters;
-  h264::Appearance appearance{};
+  Appearance appearance{};
   AVRational frameRate{0, 1};
   std::string language{};
 

@@ -1,7 +1,7 @@
 #include "media/frame_uploader.h"
 
-#include "engine/runner.h"
 #include "codec/colour_tags.h"
+#include "engine/runner.h"
 #include "media/track_setup.h"
 
 extern "C" {
@@ -20,27 +20,30 @@ bool isRgbFrame(const AVFrame& frame) {
   return (flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
 }
 
-// Planes are described by a sequence parameter set, of which only the sizes and the colour matter here.
-h264::Sps formatOf(const AVFrame& frame) {
-  h264::Sps format;
-  format.croppedSize = {static_cast<uint32_t>(frame.width), static_cast<uint32_t>(frame.height)};
-  checkPictureSize(format.croppedSize);
+// RGB is converted as JFIF has it.
+ColourTags colourTagsOf(const AVFrame& frame, Size size) {
+  if (isRgbFrame(frame)) return {.matrix = kBt601Matrix, .range = ColourTags::Range::Full};
+  const bool hasMatrix = frame.colorspace != AVCOL_SPC_UNSPECIFIED;
+  return {static_cast<uint8_t>(frame.color_primaries), static_cast<uint8_t>(frame.color_trc),
+          hasMatrix ? static_cast<uint8_t>(matrixToShow(frame.colorspace, size)) : kUnspecified,
+          frame.color_range == AVCOL_RANGE_JPEG ? ColourTags::Range::Full : ColourTags::Range::Limited};
+}
+
+PictureFormat formatOf(const AVFrame& frame) {
+  const Size size = {static_cast<uint32_t>(frame.width), static_cast<uint32_t>(frame.height)};
+  checkPictureSize(size);
   // Rows are kept to multiples of 64 bytes, for that vector code.
-  format.macroblocks = {static_cast<uint32_t>(roundUp(frame.width, kScalerSlack) / h264::kMacroblockSide),
-                        static_cast<uint32_t>(divideUp(frame.height, h264::kMacroblockSide))};
-  format.pixelAspect = pixelAspectOf(frame.sample_aspect_ratio);
-  if (isRgbFrame(frame)) {
-    format.colour = Colour::Jfif;
-  } else if (frame.colorspace != AVCOL_SPC_UNSPECIFIED || frame.color_range == AVCOL_RANGE_JPEG) {
-    format.colour =
-        colourOf(matrixToShow(frame.colorspace, format.croppedSize), frame.color_range == AVCOL_RANGE_JPEG);
-  }
-  return format;
+  return {.codedSize = {static_cast<uint32_t>(roundUp(size.width, kScalerSlack)),
+                        static_cast<uint32_t>(roundUp(size.height, 16))},
+          .croppedSize = size,
+          .sampling = kNv12,
+          .colour = colourTagsOf(frame, size),
+          .pixelAspect = pixelAspectOf(frame.sample_aspect_ratio)};
 }
 
 }  // namespace
 
-void FrameUploader::prepareFor(const AVFrame& frame, const h264::Sps& format) {
+void FrameUploader::prepareFor(const AVFrame& frame, const PictureFormat& format) {
   const std::array<int, 4> input = {frame.width, frame.height, frame.format, frame.color_range};
   if (scaler_ && input == scalerInput_) return;
   scaler_.reset(sws_getContext(frame.width, frame.height, static_cast<AVPixelFormat>(frame.format),
@@ -48,24 +51,24 @@ void FrameUploader::prepareFor(const AVFrame& frame, const h264::Sps& format) {
                                nullptr));
   if (!scaler_) fail(PXC_ERROR_UNSUPPORTED, "FFmpeg cannot convert this video's pixels");
   // The range stays as it is, since the shader that makes RGB is told of it.
-  const int isFull = format.colour && isFullRange(*format.colour) ? 1 : 0;
+  const int isFull = format.colour.range == ColourTags::Range::Full ? 1 : 0;
   const int* matrix = sws_getCoefficients(SWS_CS_ITU601);
   sws_setColorspaceDetails(scaler_.get(), matrix, isFull, matrix, isFull, 0, 1 << 16, 1 << 16);
-  converted_.assign(format.planesSize() + kScalerSlack, 0);
-  buffer_ = backend_.allocate(format.planesSize());
+  converted_.assign(format.totalBytes() + kScalerSlack, 0);
+  buffer_ = backend_.allocate(format.totalBytes());
   scalerInput_ = input;
 }
 
-Planes FrameUploader::upload(const AVFrame& frame, const h264::Appearance& appearance) {
-  const auto format = std::make_shared<const h264::Sps>(formatOf(frame));
-  prepareFor(frame, *format);
-  const auto [width, height] = format->codedSize();
-  const std::array<uint8_t*, 4> planes = {converted_.data(), &converted_[size_t{width} * height]};
+Planes FrameUploader::upload(const AVFrame& frame, const Appearance& appearance) {
+  const PictureFormat format = formatOf(frame);
+  prepareFor(frame, format);
+  const uint32_t width = format.codedSize.width;
+  const std::array<uint8_t*, 4> planes = {converted_.data(), &converted_[format.lumaBytes()]};
   const std::array<int, 4> strides = {static_cast<int>(width), static_cast<int>(width)};
   check(sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, planes.data(), strides.data()),
         "convert a picture");
-  copyMemory(backend_, buffer_->memory(), Memory::host(converted_.data()), format->planesSize());
-  return {buffer_, format, appearance.pictureOf(*format)};
+  copyMemory(backend_, buffer_->memory(), Memory::host(converted_.data()), format.totalBytes());
+  return {buffer_, format, appearance.pictureOf(format)};
 }
 
 }  // namespace pxc::media

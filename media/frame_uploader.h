@@ -2,8 +2,8 @@
 // alike.
 #pragma once
 
-#include "codec/video_decoder.h"
 #include "codec/appearance.h"
+#include "codec/video_decoder.h"
 #include "media/picture_source.h"
 
 namespace pxc::media {
@@ -13,10 +13,10 @@ class FrameUploader {
   explicit FrameUploader(Backend& backend) : backend_(backend) {}
 
   // As 8-bit 4:2:0. The planes last until the next call.
-  Planes upload(const AVFrame& frame, const h264::Appearance& appearance);
+  Planes upload(const AVFrame& frame, const Appearance& appearance);
 
  private:
-  void prepareFor(const AVFrame& frame, const h264::Sps& format);
+  void prepareFor(const AVFrame& frame, const PictureFormat& format);
 
   Backend& backend_;
   Scaler scaler_;

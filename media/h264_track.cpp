@@ -53,9 +53,9 @@ H264Track::H264Track(SourceStreams& streams)
   takeConfig(viewOf(parameters.extradata, parameters.extradata_size));
   setsHaveChanged_ = setsAreDue_ = false;
   const Size declared = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
-  setup_ = {sets_.firstSps() != nullptr ? appearance_.pictureOf(*sets_.firstSps()) : Picture{declared},
-            frameRate(), h264::Config{kSealedLengthSize, sets_.units()}.serialise(),
-            colourTagsOf(parameters)};
+  setup_ = {
+      sets_.firstSps() != nullptr ? appearance_.pictureOf(sets_.firstSps()->format()) : Picture{declared},
+      frameRate(), h264::Config{kSealedLengthSize, sets_.units()}.serialise(), colourTagsOf(parameters)};
 }
 
 void H264Track::takeConfig(ByteView bytes) {
@@ -111,7 +111,7 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   const bool isKey =
       picture->coded.isIdr || pictureCount_ == 0 ||
       (picture->coded.isIntra && picture->coded.isReference && (packet.flags & AV_PKT_FLAG_KEY) != 0);
-  Sample sample{{.key = isKey, .picture = appearance_.pictureOf(*picture->coded.sps)}};
+  Sample sample{{.key = isKey, .picture = appearance_.pictureOf(picture->coded.sps->format())}};
   const bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
   Rectangle& whole = sample.header.picture->rectangles.emplace_back(
       Rectangle{.size = sample.header.picture->size, .coding = Coding::H264});

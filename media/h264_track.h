@@ -25,7 +25,7 @@ class H264Track : public SourceTrack {
   std::optional<Sample> takeOrReport(const AVPacket& packet);
   void setTimes(const AVPacket& packet, int64_t duration, Sample& sample);
 
-  h264::Appearance appearance_;
+  Appearance appearance_;
   uint32_t lengthSize_ = 0;
   h264::ParameterSets sets_;
   PictureSetup setup_;

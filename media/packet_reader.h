@@ -1,8 +1,8 @@
 // A protected file as the packets of its tracks. All that it gives is ciphertext and clear headers.
 #pragma once
 
-#include "frames/preamble.h"
 #include "codec/cenc/protection.h"
+#include "frames/preamble.h"
 #include "media/source.h"
 
 namespace pxc::media {
@@ -24,6 +24,8 @@ class PacketReader : public Pinned {
   virtual const std::vector<frames::Track>& tracks() const = 0;
   // In microseconds, for the position bar; 0 if unknown.
   virtual int64_t duration() const = 0;
+  // The longest that any header says it lasts.
+  virtual int64_t maxDuration() const { return duration(); }
   // Nothing at the end.
   virtual std::optional<TrackPacket> next() = 0;
   // Goes to this time or before it.
@@ -34,8 +36,5 @@ class PacketReader : public Pinned {
  private:
   std::unique_ptr<Source> source_;
 };
-
-// A SealedReader or a CencReader.
-std::unique_ptr<PacketReader> openProtected(const Location& location);
 
 }  // namespace pxc::media

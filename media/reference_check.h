@@ -2,8 +2,8 @@
 // sign.
 #pragma once
 
-#include "media/ffmpeg.h"
 #include "codec/h264/sequencer.h"
+#include "media/ffmpeg.h"
 
 namespace pxc::media {
 

@@ -34,6 +34,7 @@ class SealedReader : public PacketReader {
   const std::vector<frames::Track>& tracks() const override { return preamble().tracks; }
   // Sources often declare it wrongly, so the container's comes first.
   int64_t duration() const override;
+  int64_t maxDuration() const override { return std::max(duration(), preamble().duration); }
 
   // It goes on past damage. Each packet is of a listed track.
   std::optional<TrackPacket> next() override;

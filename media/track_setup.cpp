@@ -24,7 +24,7 @@ ColourTags readColourTags(WireReader& reader) {
   return tags;
 }
 
-h264::Appearance appearanceFrom(std::optional<Size> pixelAspect, ColourTags tags, uint8_t orientation) {
+Appearance appearanceFrom(std::optional<Size> pixelAspect, ColourTags tags, uint8_t orientation) {
   const bool isFull = tags.range == ColourTags::Range::Full;
   return {pixelAspect,
           isSpecifiedMatrix(tags.matrix) ? std::optional(colourOf(tags.matrix, isFull)) : std::nullopt,
@@ -72,7 +72,7 @@ ColourTags PictureSetup::sourceTags() const {
   return {.matrix = picture.colour <= Colour::Bt709 ? kBt709Matrix : kBt2020Matrix, .range = range};
 }
 
-h264::Appearance PictureSetup::appearanceOf(const Picture& sealed) const {
+Appearance PictureSetup::appearanceOf(const Picture& sealed) const {
   if (colourTags || sealed.colour > Colour::Bt601)
     return {sealed.pixelAspect, sealed.colour, sealed.orientation};
   return {sealed.pixelAspect, std::nullopt, sealed.orientation, isFullRange(sealed.colour)};
@@ -125,7 +125,7 @@ std::optional<Size> pixelAspectOf(AVRational aspect) {
   return Size{static_cast<uint32_t>(aspect.num), static_cast<uint32_t>(aspect.den)};
 }
 
-h264::Appearance appearanceOf(const AVStream& stream) {
+Appearance appearanceOf(const AVStream& stream) {
   const uint8_t* matrix = sideDataOf(stream, AV_PKT_DATA_DISPLAYMATRIX);
   return appearanceFrom(pixelAspectOf(stream.sample_aspect_ratio), colourTagsOf(*stream.codecpar),
                         matrix != nullptr ? orientationOf(matrix) : uint8_t{0});

@@ -1,11 +1,11 @@
 // The codec set-up of each kind of track, as the preamble holds it. See docs/format.md.
 #pragma once
 
+#include "codec/colour_tags.h"
+#include "codec/h264/decoding.h"
 #include "codec/picture.h"
 #include "frames/preamble.h"
-#include "codec/colour_tags.h"
 #include "media/ffmpeg.h"
-#include "codec/h264/decoding.h"
 
 namespace pxc::media {
 
@@ -22,7 +22,7 @@ struct PictureSetup {
   // The tags that a copy is to have.
   ColourTags sourceTags() const;
   // Of one of the track's H.264 pictures.
-  h264::Appearance appearanceOf(const Picture& sealed) const;
+  Appearance appearanceOf(const Picture& sealed) const;
 };
 
 Bytes soundSetup(const AVCodecParameters& parameters);
@@ -40,7 +40,7 @@ inline frames::TimeBase timeBaseOf(AVRational base) {
 
 // Nothing if it is not given. Its terms are made to fit in 16 bits.
 std::optional<Size> pixelAspectOf(AVRational aspect);
-h264::Appearance appearanceOf(const AVStream& stream);
+Appearance appearanceOf(const AVStream& stream);
 ColourTags colourTagsOf(const AVCodecParameters& parameters);
 void setColourTags(AVCodecParameters& parameters, ColourTags tags);
 

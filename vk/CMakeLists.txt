@@ -1,3 +1,10 @@
+pixelcrypt_add_layer(pxc_vk STATIC)
+target_link_libraries(pxc_vk PUBLIC pxc_codec)
+if(NOT PIXELCRYPT_VULKAN)
+  target_sources(pxc_vk PRIVATE not_built.cpp)
+  return()
+endif()
+
 # Debian ships volk as a source file beside its header.
 find_file(VOLK_SOURCE volk.c REQUIRED)
 add_library(pxc_volk STATIC ${VOLK_SOURCE})
@@ -5,12 +12,17 @@ target_compile_options(pxc_volk PRIVATE -w)
 target_compile_definitions(pxc_volk PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(pxc_volk PRIVATE ${CMAKE_DL_LIBS})
 
-add_library(pxc_vk STATIC backend.cpp cipher_shaders.cpp ciphers.cpp commands.cpp desktop_decoder.cpp desktop_stages.cpp
-  device.cpp driver.cpp jpeg_decoder.cpp jpeg_stages.cpp key_agreement.cpp minimum_limits.cpp picture_reader.cpp pipeline.cpp
-  records.cpp resources.cpp sample_loader.cpp sealed_upload.cpp spirv.cpp tasks.cpp tuning.cpp tuning_file.cpp video_colour.cpp
-  video_decoder.cpp video_forcing.cpp video_gaps.cpp video_images.cpp video_parameters.cpp video_profile.cpp video_session.cpp)
-target_link_libraries(pxc_vk PUBLIC pxc_core pxc_volk)
-set_source_files_properties(tuning_file.cpp PROPERTIES COMPILE_DEFINITIONS PIXELCRYPT_VERSION="${PROJECT_VERSION}")
-pixelcrypt_add_shaders(pxc_vk cbc_chains chacha_tasks desktop_order desktop_pixels desktop_tiles jpeg_blocks jpeg_colour
-  key_setup poly_outcomes slice_data slice_headers video_colour x25519)
-pixelcrypt_add_aes_shaders(pxc_vk aes_blocks aes_tasks cbc_serial cenc_runs gcm_outcomes xts_sectors)
+target_sources(pxc_vk PRIVATE
+  backend.cpp commands.cpp device.cpp driver.cpp minimum_limits.cpp picture_reader.cpp pipeline.cpp resources.cpp
+  sealed_upload.cpp spirv.cpp cipher/ciphers.cpp cipher/key_agreement.cpp cipher/records.cpp cipher/shaders.cpp
+  cipher/tasks.cpp cipher/tuning.cpp cipher/tuning_file.cpp desktop/decoder.cpp desktop/stages.cpp jpeg/decoder.cpp
+  jpeg/stages.cpp video/colour.cpp video/decoder.cpp video/forcing.cpp video/gaps.cpp video/images.cpp
+  video/parameters.cpp video/profile.cpp video/sample_loader.cpp video/session.cpp video/slice_parser.cpp)
+target_link_libraries(pxc_vk PUBLIC pxc_volk)
+target_compile_definitions(pxc_vk PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
+pixelcrypt_add_shaders(pxc_vk cipher cbc_chains chacha_tasks key_setup poly_outcomes x25519)
+pixelcrypt_add_shaders(pxc_vk desktop desktop_order desktop_pixels desktop_tiles)
+pixelcrypt_add_shaders(pxc_vk jpeg jpeg_blocks jpeg_colour)
+pixelcrypt_add_shaders(pxc_vk video slice_data slice_headers video_colour)
+pixelcrypt_add_aes_shaders(pxc_vk cipher aes_blocks aes_tasks cbc_serial gcm_outcomes xts_sectors)
+pixelcrypt_add_aes_shaders(pxc_vk video cenc_runs)

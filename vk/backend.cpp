@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "base/secret.h"
+#include "codec/decoder_factory.h"
+#include "vk/cipher/key_agreement.h"
+#include "vk/cipher/tuning_file.h"
 #include "vk/desktop/decoder.h"
 #include "vk/jpeg/decoder.h"
-#include "vk/cipher/key_agreement.h"
-#include "vk/video/sample_loader.h"
-#include "vk/cipher/tuning_file.h"
 #include "vk/video/profile.h"
+#include "vk/video/sample_loader.h"
+#include "vk/video/slice_parser.h"
 
 namespace pxc::vk {
 namespace {
@@ -61,7 +63,7 @@ struct DeviceOwner {
   std::unique_ptr<Device> vulkan;
 };
 
-class VulkanBackend : public DeviceOwner, public ComputeBackend {
+class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderFactory {
  public:
   VulkanBackend(std::unique_ptr<Device> device, Setup setup)
       : DeviceOwner{std::move(device)},
@@ -123,12 +125,14 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend {
     plan.takeOutcomes(results.outcomes, pieces);
   }
 
-  bool decodesPictures() const override { return true; }
   std::unique_ptr<PictureDecoder> createPictureDecoder() override {
     return std::make_unique<JpegDecoder>(*vulkan, commands_, ciphers_);
   }
   std::unique_ptr<SampleLoader> createSampleLoader() override {
     return vk::createSampleLoader(*vulkan, commands_, ciphers_);
+  }
+  std::unique_ptr<h264::SliceParser> createH264SliceParser() override {
+    return vk::createH264SliceParser(*vulkan, commands_, ciphers_);
   }
   std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t mostInFlight) override {
     return std::make_unique<VulkanDesktop>(*vulkan, ciphers_, mostInFlight);
@@ -199,6 +203,14 @@ pxc_vulkan_picture pictureOf(const PictureDecoder* decoder) {
   if (ours == nullptr || ours->image() == nullptr)
     fail(PXC_ERROR_STATE, "no picture has been decoded with Vulkan");
   return ours->image()->asPicture();
+}
+
+pxc_vulkan_desktop imagesOf(const DesktopDecoder& decoder) {
+  return dynamic_cast<const VulkanDesktop&>(decoder).handles();
+}
+
+void awaitBeforeNextUpdate(DesktopDecoder& decoder, VkSemaphore semaphore, uint64_t value) {
+  dynamic_cast<VulkanDesktop&>(decoder).follow({semaphore, value});
 }
 
 }  // namespace pxc::vk

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "engine/backend.h"
+#include "codec/desktop_update.h"
 
 namespace pxc::vk {
 
@@ -19,5 +19,8 @@ std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed, const 
 // Each throws if what it is given belongs to another backend.
 pxc_vulkan_device handlesOf(const Backend& backend);
 pxc_vulkan_picture pictureOf(const PictureDecoder* decoder);
+pxc_vulkan_desktop imagesOf(const DesktopDecoder& decoder);
+// Makes the next update wait until the timeline semaphore has that value.
+void awaitBeforeNextUpdate(DesktopDecoder& decoder, VkSemaphore semaphore, uint64_t value);
 
 }  // namespace pxc::vk

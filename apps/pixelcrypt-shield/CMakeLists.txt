@@ -1,6 +1,7 @@
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
 add_executable(pixelcrypt-shield launch.cpp main.cpp)
-target_link_libraries(pixelcrypt-shield PRIVATE pxc_app_common pxc_shield_base pxc_vault_client)
+pixelcrypt_own_folder(pixelcrypt-shield)
+target_link_libraries(pixelcrypt-shield PRIVATE pxc_app_common pxc_shield_common pxc_vault_client)
 target_compile_definitions(pixelcrypt-shield PRIVATE PIXELCRYPT_TO_LIBRARIES="${to_libraries}")
 add_dependencies(pixelcrypt-shield pixelcrypt-shield-library)

@@ -9,8 +9,8 @@
 #include <csignal>
 
 #include "apps/common/terminal.h"
-#include "base/owned.h"
 #include "base/key_file/secret_file.h"
+#include "base/owned.h"
 
 namespace pxc::vault {
 namespace {

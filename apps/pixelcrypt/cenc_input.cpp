@@ -49,7 +49,7 @@ OpenedH264 CencInput::openH264(const media::TrackPacket& packet) {
                                details_[packet.track].appearance,
                                packet.protection ? toHex(packet.protection->keyId) : ""};
   try {
-    sample.units = media::protectedUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
+    sample.units = h264::protectedUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_FORMAT) throw;
     sample.damage = error.what();

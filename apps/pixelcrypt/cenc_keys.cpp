@@ -8,7 +8,7 @@ namespace pxc::app {
 namespace {
 
 // PlayReady's tools print a key id as a GUID in memory, whose first three fields are little-endian.
-media::KeyId inGuidOrder(media::KeyId id) {
+KeyId inGuidOrder(KeyId id) {
   std::reverse(id.begin(), id.begin() + 4);
   std::swap(id[4], id[5]);
   std::swap(id[6], id[7]);
@@ -25,11 +25,11 @@ CencKeys::CencKeys(pxc_engine* engine, KeyFile file) : device_(*engine->engine->
   device_.selfTest();
 }
 
-const Key& CencKeys::keyFor(const media::KeyId& id) const {
+const Key& CencKeys::keyFor(const KeyId& id) const {
   auto found = keys_.find(toHex(id));
   if (found == keys_.end()) found = keys_.find(toHex(inGuidOrder(id)));
   if (found == keys_.end()) found = keys_.find("");
-  if (found == keys_.end() && id == media::KeyId{} && keys_.size() == 1) found = keys_.begin();
+  if (found == keys_.end() && id == KeyId{} && keys_.size() == 1) found = keys_.begin();
   if (found == keys_.end())
     fail(PXC_ERROR_WRONG_KEY, "this needs the key with id {}, which the key file lacks", toHex(id));
   if (!found->second) fail(PXC_ERROR_KEY_SIZE, "the key for key id {} must have 128 bits", toHex(id));

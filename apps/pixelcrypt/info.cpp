@@ -5,7 +5,7 @@
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
 #include "media/coverage.h"
-#include "media/sealed_file.h"
+#include "media/protected_file.h"
 #include "media/track_setup.h"
 
 namespace pxc::app {
@@ -50,7 +50,7 @@ Description describeTrack(const frames::Track& track, const char* pictureCodec =
 
 double secondsOf(int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
 
-Description describeSealed(const media::SealedReader& reader) {
+Description describe(const media::SealedReader& reader) {
   const double seconds = secondsOf(reader.duration());
   const std::string keyId = toHex(reader.preamble().keyName);
   nlohmann::ordered_json tracks = nlohmann::ordered_json::array();
@@ -74,9 +74,9 @@ Description describeSealed(const media::SealedReader& reader) {
 
 void addCoverage(Description& track, const media::Coverage& coverage) {
   std::vector<const char*> schemes;
-  for (const Scheme scheme : coverage.schemes) schemes.push_back(media::nameOf(scheme));
+  for (const Scheme scheme : coverage.schemes) schemes.push_back(pxc::nameOf(scheme));
   std::vector<std::string> ids;
-  for (const media::KeyId& id : coverage.keyIds) ids.push_back(toHex(id));
+  for (const KeyId& id : coverage.keyIds) ids.push_back(toHex(id));
   const std::string scheme = schemes.empty() ? "none" : fmt::format("{}", fmt::join(schemes, " and "));
   track.json.update({{"scheme", scheme},
                      {"key_ids", ids},
@@ -100,7 +100,7 @@ void addCoverage(Description& track, const media::Coverage& coverage) {
   for (const std::string& id : ids) track.text += "\n          key id " + id;
 }
 
-Description describeCenc(media::CencReader& reader) {
+Description describe(media::CencReader& reader) {
   const std::vector<media::Coverage> coverages = media::coverageOf(reader);
   nlohmann::ordered_json tracks = nlohmann::ordered_json::array();
   std::vector<std::string> warnings;
@@ -138,10 +138,8 @@ Description describeCenc(media::CencReader& reader) {
 }  // namespace
 
 void printInfo(const std::string& input, bool json) {
-  const std::unique_ptr<media::PacketReader> reader = media::openProtected(media::Location(input));
-  auto* cenc = dynamic_cast<media::CencReader*>(reader.get());
   const Description whole =
-      cenc != nullptr ? describeCenc(*cenc) : describeSealed(dynamic_cast<media::SealedReader&>(*reader));
+      media::ProtectedFile(media::Location(input)).visit([](auto& reader) { return describe(reader); });
   fmt::print("{}\n",
              json ? whole.json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) : whole.text);
 }

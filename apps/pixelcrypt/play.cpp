@@ -9,7 +9,6 @@
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/player/player.h"
-#include "media/sealed_file.h"
 #include "media/track_setup.h"
 
 namespace pxc::app {
@@ -59,12 +58,12 @@ class Audience {
   uint64_t count_ = 0;
 };
 
-void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
+void playHeadless(const PlayOptions& options, const media::ProtectedFile& file, KeyFile keys, int64_t start) {
   const std::unique_ptr<vk::Device> device =
-      videoNeededBy(reader) == vk::Video::Wanted ? vk::Device::forVideo() : nullptr;
+      videoNeededBy(file) == vk::Video::Wanted ? vk::Device::forVideo() : nullptr;
   Permission permission(options.allowUnprotected);
   const EngineHandle engine = device ? permission.openEngine(device->handles()) : permission.openEngine();
-  const Playback playback(reader, engine.get(), device.get(), std::move(keys), start, permission);
+  const Playback playback(file, engine.get(), device.get(), std::move(keys), start, permission);
   ProtectedInput& input = *playback.input;
   PictureFeed& pictures = *playback.pictures;
   AudioFeed audio(input);
@@ -88,14 +87,15 @@ void playHeadless(const PlayOptions& options, media::PacketReader& reader, KeyFi
   }
 }
 
-void playInWindow(const PlayOptions& options, media::PacketReader& reader, KeyFile keys, int64_t start) {
+void playInWindow(const PlayOptions& options, const media::ProtectedFile& file, KeyFile keys, int64_t start) {
   Window window;
-  Presenter presenter(window, videoNeededBy(reader));
+  Presenter presenter(window, videoNeededBy(file));
   Permission permission(options.allowUnprotected);
   const EngineHandle engine = openEngineForWindow(presenter.device(), permission);
-  const Playback playback(reader, engine.get(), &presenter.device(), std::move(keys), start, permission);
+  const Playback playback(file, engine.get(), &presenter.device(), std::move(keys), start, permission);
   Audience audience(options, engine.get());
-  const Size shown = media::PictureSetup::parse(reader.tracks()[kPictureTrack].setup).picture.shownSize();
+  const Size shown =
+      media::PictureSetup::parse(file.reader().tracks()[kPictureTrack].setup).picture.shownSize();
   window.show({shown.width, shown.height + kBarHeight}, 0.9);
 
   const std::string name = std::filesystem::path(media::Location(options.files.input).name).filename();
@@ -109,12 +109,9 @@ void playInWindow(const PlayOptions& options, media::PacketReader& reader, KeyFi
 
 void play(const PlayOptions& options) {
   KeyFile keys = KeyFile::read(options.files.key);
-  const std::unique_ptr<media::PacketReader> reader =
-      media::openProtected(media::Location(options.files.input));
-  const auto* sealed = dynamic_cast<const media::SealedReader*>(reader.get());
-  const int64_t start =
-      startOf(options, std::max(reader->duration(), sealed != nullptr ? sealed->preamble().duration : 0));
-  (options.headless ? playHeadless : playInWindow)(options, *reader, std::move(keys), start);
+  const media::ProtectedFile file{media::Location(options.files.input)};
+  const int64_t start = startOf(options, file.reader().maxDuration());
+  (options.headless ? playHeadless : playInWindow)(options, file, std::move(keys), start);
 }
 
 }  // namespace pxc::app

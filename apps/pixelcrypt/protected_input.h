@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/pixelcrypt/read_ahead.h"
+#include "codec/h264/protected_sample.h"
 
 namespace pxc::app {
 
@@ -22,7 +23,7 @@ struct OpenedH264 {
 struct ClearPicture {
   media::Packet packet;                 // null at the track's end
   std::shared_ptr<const Bytes> config;  // of H.264 alone
-  h264::Appearance appearance;
+  Appearance appearance;
   int64_t end;
   std::string doubtedKey{};  // the id of a key that nothing has authenticated
 };

@@ -5,10 +5,11 @@
 #include "apps/pixelcrypt/damage_report.h"
 #include "apps/pixelcrypt/sealed_input.h"
 #include "apps/pixelcrypt/sealed_salvage.h"
-#include "media/clear_file.h"
 #include "codec/h264/nal_units.h"
+#include "media/clear_file.h"
 #include "media/h264_track.h"
 #include "media/key_trial.h"
+#include "media/protected_file.h"
 
 namespace pxc::app {
 namespace {
@@ -191,6 +192,24 @@ uint64_t unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::strin
   return count;
 }
 
+struct Unpacking {
+  const UnpackOptions& options;
+  std::string url;
+  DamageReport& report;
+  const media::DamageHandler& onDamage;
+};
+
+void unpackFrom(media::SealedReader& reader, KeyFile keys, const Unpacking& job) {
+  (job.options.salvage ? salvageSealed : unpackSealed)(reader, std::move(keys), job.url,
+                                                       job.options.files.output);
+}
+
+void unpackFrom(media::CencReader& reader, KeyFile keys, const Unpacking& job) {
+  reader.source().reportLossTo(job.onDamage);
+  const uint64_t count = unpackCenc(reader, std::move(keys), job.url, job.options.files.output);
+  job.report.print(fmt::format("unpacked {} samples; Common Encryption cannot prove them intact", count));
+}
+
 }  // namespace
 
 void unpack(const UnpackOptions& options) {
@@ -199,20 +218,13 @@ void unpack(const UnpackOptions& options) {
   OutputFile output({files.output, true, files.force, {files.input, files.key}});
   const media::Location location(files.input);
   DamageReport report(location.name);
-  const auto onDamage = [&](const media::Damage& damage) {
+  const media::DamageHandler onDamage = [&](const media::Damage& damage) {
     if (!options.salvage) report.refuse(damage);
     report.add(damage);
   };
-  auto source = std::make_unique<media::Source>(location);
-  if (media::CencReader::recognises(*source)) {
-    media::CencReader reader(std::move(source), onDamage);
-    reader.source().reportLossTo(onDamage);
-    const uint64_t count = unpackCenc(reader, std::move(keys), output.url(), files.output);
-    report.print(fmt::format("unpacked {} samples; Common Encryption cannot prove them intact", count));
-  } else {
-    media::SealedReader reader(std::move(source));
-    (options.salvage ? salvageSealed : unpackSealed)(reader, std::move(keys), output.url(), files.output);
-  }
+  media::ProtectedFile(location, onDamage).visit([&](auto& reader) {
+    unpackFrom(reader, std::move(keys), {options, output.url(), report, onDamage});
+  });
   output.commit();
 }
 

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "engine/aes_schedule.h"
-#include "cuda/runtime.h"
 #include "bench/cuda/stopwatch_kernels.h"
+#include "cuda/runtime.h"
+#include "engine/aes_schedule.h"
 
 namespace pxc::cuda {
 namespace {

@@ -4,9 +4,9 @@
 // cache, so that they do not evict tables from it.
 #include <algorithm>
 
+#include "bench/cuda/stopwatch_kernels.h"
 #include "cuda/ghash.cuh"
 #include "cuda/scatter_aes.cuh"
-#include "bench/cuda/stopwatch_kernels.h"
 
 namespace pxc::cuda {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "engine/cipher.h"
 #include "cuda/variants.h"
+#include "engine/cipher.h"
 
 namespace pxc::cuda {
 

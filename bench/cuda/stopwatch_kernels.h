@@ -4,9 +4,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include "engine/kernels/dialect.h"
-#include "cuda/kernels.h"
 #include "bench/cuda/stopwatch.h"
+#include "cuda/kernels.h"
+#include "engine/kernels/dialect.h"
 
 namespace pxc::cuda {
 

@@ -42,8 +42,6 @@ double handshakeRate(const std::deque<TlsClient>& clients, const Nginx& nginx, u
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-handshakes");
-
 TEST_CASE_FIXTURE(VaultForNginx, "handshakes a second") {
   if (runsAsRoot())
     must(fmt::format(
@@ -68,7 +66,5 @@ TEST_CASE_FIXTURE(VaultForNginx, "handshakes a second") {
     }
   }
 }
-
-TEST_SUITE_END();
 
 }  // namespace pxc::test

@@ -8,8 +8,8 @@
 #include <regex>
 #include <thread>
 
-#include "bench/child.h"
 #include "base/owned.h"
+#include "bench/child.h"
 
 namespace pxc::bench {
 namespace {

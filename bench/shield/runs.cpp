@@ -7,8 +7,8 @@
 #include <future>
 
 #include "bench/child.h"
-#include "tests/oracles/reference.h"
 #include "bench/run.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::bench {
 namespace {

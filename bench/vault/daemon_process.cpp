@@ -8,8 +8,8 @@
 #include <fstream>
 #include <thread>
 
-#include "bench/child.h"
 #include "base/host_crypto.h"
+#include "bench/child.h"
 
 namespace pxc::bench {
 

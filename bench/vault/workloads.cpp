@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "tests/oracles/reference.h"
 #include "base/host_crypto.h"
+#include "tests/oracles/reference.h"
 #include "vault/algorithms/openssl.h"
 
 namespace pxc::bench {

@@ -1,8 +1,6 @@
 #include "codec/cenc/protection.h"
 
-#include "codec/h264/nal_units.h"
-
-namespace pxc::media {
+namespace pxc {
 
 uint64_t Protection::encryptedBytes() const {
   uint64_t total = 0;
@@ -22,20 +20,4 @@ std::vector<EncryptedRun> Protection::runs(const Key& key, uint32_t offset) cons
   return all;
 }
 
-std::vector<h264::ProtectedUnit> protectedUnitsIn(ByteView sample, uint32_t lengthSize,
-                                                  std::span<const EncryptedRun> runs) {
-  std::vector<h264::ProtectedUnit> units;
-  auto run = runs.begin();
-  for (const ByteView bytes : h264::unitsIn(sample, lengthSize)) {
-    const auto start = static_cast<uint32_t>(bytes.data() - sample.data());
-    h264::ProtectedUnit& unit = units.emplace_back(h264::ProtectedUnit{bytes});
-    for (; run != runs.end() && run->range.start > start && run->range.end() <= start + bytes.size(); ++run)
-      unit.encrypted.emplace_back(*run).range.start -= start;
-  }
-  if (run != runs.end())
-    fail(PXC_ERROR_UNSUPPORTED,
-         "the video is encrypted across the edges of its H.264 units, against the standard");
-  return units;
-}
-
-}  // namespace pxc::media
+}  // namespace pxc

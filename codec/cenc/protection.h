@@ -1,9 +1,9 @@
 // How ISO Common Encryption (ISO/IEC 23001-7) protects one sample.
 #pragma once
 
-#include "codec/h264/decoding.h"
+#include "codec/cenc/sample_loader.h"
 
-namespace pxc::media {
+namespace pxc {
 
 using KeyId = Block;
 
@@ -21,8 +21,4 @@ struct Protection {
   std::vector<EncryptedRun> runs(const Key& key, uint32_t offset = 0) const;
 };
 
-// Throws unless the units' lengths and first bytes are in the clear, as the standard has them.
-std::vector<h264::ProtectedUnit> protectedUnitsIn(ByteView sample, uint32_t lengthSize,
-                                                  std::span<const EncryptedRun> runs);
-
-}  // namespace pxc::media
+}  // namespace pxc

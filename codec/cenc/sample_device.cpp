@@ -2,7 +2,7 @@
 
 #include "engine/runner.h"
 
-namespace pxc::media {
+namespace pxc {
 
 // FIPS 197's example, as CTR's keystream and as CBC's first block.
 void SampleDevice::selfTest() {
@@ -33,4 +33,4 @@ Bytes SampleDevice::reveal(const Assembly& assembly) {
   return plaintext;
 }
 
-}  // namespace pxc::media
+}  // namespace pxc

@@ -1,18 +1,20 @@
 // A backend's sample loader, for samples that stay on the device and for those that the host needs.
 #pragma once
 
-#include "codec/video_decoder.h"
+#include "codec/cenc/sample_loader.h"
+#include "codec/decoder_factory.h"
 
-namespace pxc::media {
+namespace pxc {
 
 class SampleDevice : public Pinned {
  public:
-  explicit SampleDevice(Backend& backend) : backend_(backend), loader_(backend.createSampleLoader()) {}
+  explicit SampleDevice(Backend& backend) : backend_(backend), loader_(decoders().createSampleLoader()) {}
 
   // Throws unless both schemes give a known answer.
   void selfTest();
 
   Backend& backend() const { return backend_; }
+  DecoderFactory& decoders() const { return DecoderFactory::of(backend_, "Common Encryption"); }
   SampleLoader& loader() const { return *loader_; }
   // Decrypts it, and brings it back to the host.
   Bytes reveal(const Assembly& assembly);
@@ -24,4 +26,4 @@ class SampleDevice : public Pinned {
   uint64_t bufferSize_ = 0;
 };
 
-}  // namespace pxc::media
+}  // namespace pxc

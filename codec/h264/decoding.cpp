@@ -23,7 +23,7 @@ ByteRange place(Assembly& assembly, const ProtectedUnit& unit) {
 }
 
 // FFmpeg encrypts even the parameter sets that are among the samples.
-Bytes parameterSetIn(const ProtectedUnit& unit, media::SampleDevice& device) {
+Bytes parameterSetIn(const ProtectedUnit& unit, SampleDevice& device) {
   if (unit.bytes.size() + unit.restSize > kMaxParameterSetSize)
     fail(PXC_ERROR_FORMAT, "a parameter set is too long");
   Assembly assembly;
@@ -72,8 +72,7 @@ std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample, co
   assembly.bytes.resize(bitstream.size);
   loaded.memory = bitstream.memory;
   device_.loader().load(assembly, bitstream.memory);
-  if (!headersAreClear)
-    headers.replaceSlices(device_.loader().readHeaders(bitstream.memory, slices, sets_.rules()));
+  if (!headersAreClear) headers.replaceSlices(parser_->readHeaders(bitstream.memory, slices, sets_.rules()));
   std::optional<SequencedPicture> picture = sequencer_.next(headers);
   if (picture && picture->coded.isIntra && damage_.wantsSyntaxCheck(origin))
     checkSyntax(loaded, headers, origin);
@@ -88,8 +87,8 @@ void Decoding::checkSyntax(const Loaded& loaded, const SampleHeaders& headers, c
     if (!loaded.areEncrypted[i]) continue;
     const uint32_t end = i + 1 < slices.size() ? slices[i + 1].firstMacroblock
                                                : sps->macroblocks.width * sps->macroblocks.height;
-    if (!device_.loader().isWellFormed(loaded.memory, loaded.slices[i], sets_.rules(),
-                                       dataRulesOf(*sps, *pps, end), entropyTables()))
+    if (!parser_->isWellFormed(loaded.memory, loaded.slices[i], sets_.rules(), dataRulesOf(*sps, *pps, end),
+                               entropyTables()))
       fail(PXC_ERROR_FORMAT, "its slice data is malformed");
     ++checked;
   }
@@ -123,7 +122,7 @@ bool Decoding::add(const ProtectedSample& sample) {
   for (const ByteRange& slice : loaded.slices)
     sliceOffsets.push_back(slice.start - uint32_t{kStartCode.size()});
   if (running_.size() == VideoDecoder::kMostRunning) finishEarliest();
-  const std::shared_ptr<Buffer> planes = freePlanes(picture->coded.sps->planesSize());
+  const std::shared_ptr<Buffer> planes = freePlanes(picture->coded.sps->format());
   decoder_.start(picture->coded, sliceOffsets, planes->memory());
   running_.push_back({planes, std::nullopt});
   if (picture->startsAfresh) release();
@@ -137,7 +136,8 @@ bool Decoding::add(const ProtectedSample& sample) {
 void Decoding::hold(const SequencedPicture& picture, const ProtectedSample& sample) {
   const std::shared_ptr<const Sps>& sps = picture.coded.sps;
   while (held_.size() >= sps->reorderDepth + VideoDecoder::kMostRunning) releaseFirst();
-  held_.emplace(picture.place(), Planes{running_.back().planes, sps, sample.appearance.pictureOf(*sps)});
+  const PictureFormat format = sps->format();
+  held_.emplace(picture.place(), Planes{running_.back().planes, format, sample.appearance.pictureOf(format)});
   heldTimes_.emplace(sample.microseconds, sample.hidden);
 }
 
@@ -171,10 +171,11 @@ void Decoding::restart() {
   ready_.clear();
 }
 
-std::shared_ptr<Buffer> Decoding::freePlanes(uint64_t size) {
+std::shared_ptr<Buffer> Decoding::freePlanes(const PictureFormat& format) {
+  const uint64_t size = format.totalBytes();
   if (std::exchange(planesSize_, size) != size) planes_.clear();
   const auto unused = std::ranges::find(planes_, 1, &std::shared_ptr<Buffer>::use_count);
-  return unused != planes_.end() ? *unused : planes_.emplace_back(decoder_.allocatePlanes(size));
+  return unused != planes_.end() ? *unused : planes_.emplace_back(decoder_.allocatePlanes(format));
 }
 
 }  // namespace pxc::h264

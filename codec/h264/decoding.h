@@ -6,31 +6,13 @@
 #include <map>
 
 #include "codec/appearance.h"
-#include "codec/h264/damage_policy.h"
-#include "codec/h264/sequencer.h"
 #include "codec/cenc/sample_device.h"
+#include "codec/h264/damage_policy.h"
+#include "codec/h264/decoder.h"
+#include "codec/h264/protected_sample.h"
+#include "codec/h264/sequencer.h"
 
 namespace pxc::h264 {
-
-// A unit as the host has it. Its first byte is in the clear.
-struct ProtectedUnit {
-  ByteView bytes;
-  std::vector<EncryptedRun> encrypted{};  // of those bytes
-  Memory rest{};                          // which follows them, and is on the device already
-  uint32_t restSize = 0;
-
-  ByteView clearStart() const { return encrypted.empty() ? bytes : bytes.first(encrypted[0].range.start); }
-  bool isClear() const { return encrypted.empty() && restSize == 0; }
-};
-
-struct ProtectedSample {
-  std::vector<ProtectedUnit> units;
-  int64_t microseconds = 0;
-  bool hidden = false;
-  Appearance appearance{};
-  std::string doubtedKey{};  // the id of a key that nothing has authenticated
-  std::string damage{};      // why it has no units, if it could not be split into them
-};
 
 struct ShownPicture {
   Planes planes;
@@ -39,8 +21,11 @@ struct ShownPicture {
 
 class Decoding : public Pinned {
  public:
-  Decoding(media::SampleDevice& device, VideoDecoder& decoder)
-      : device_(device), decoder_(decoder), damage_(decoder.reportsDamage()) {}
+  Decoding(SampleDevice& device, Decoder& decoder)
+      : device_(device),
+        parser_(device.decoders().createH264SliceParser()),
+        decoder_(decoder),
+        damage_(decoder.reportsDamage()) {}
   ~Decoding() override {
     bestEffort([this] { restart(); });
   }
@@ -79,10 +64,11 @@ class Decoding : public Pinned {
   void hold(const SequencedPicture& picture, const ProtectedSample& sample);
   void releaseFirst();
   void finishEarliest();
-  std::shared_ptr<Buffer> freePlanes(uint64_t size);
+  std::shared_ptr<Buffer> freePlanes(const PictureFormat& format);
 
-  media::SampleDevice& device_;
-  VideoDecoder& decoder_;
+  SampleDevice& device_;
+  std::unique_ptr<SliceParser> parser_;
+  Decoder& decoder_;
   DamagePolicy damage_;
   bool isConcealing_ = false;  // a loss, until decoding starts afresh
   ParameterSets sets_;

@@ -1,8 +1,8 @@
 // Notices a lost reference picture in clear H.264, which libavcodec conceals without a word.
 #pragma once
 
-#include "codec/h264/sequencer.h"
 #include "codec/h264/nal_units.h"
+#include "codec/h264/sequencer.h"
 
 namespace pxc::h264 {
 

@@ -1,7 +1,7 @@
 // How containers divide H.264 into its network abstraction layer units.
 #pragma once
 
-#include "codec/video_decoder.h"
+#include "codec/h264/syntax.h"
 
 namespace pxc::h264 {
 

@@ -1,8 +1,8 @@
 // The syntax of the two parameter sets, and of the usability information (annex E) in the first.
 #include "codec/colour_tags.h"
-#include "codec/h264/parameter_sets.h"
 #include "codec/h264/nal_reader.h"
 #include "codec/h264/nal_units.h"
+#include "codec/h264/parameter_sets.h"
 
 namespace pxc::h264 {
 namespace {
@@ -117,7 +117,7 @@ void readCropping(UnitReader& reader, Sps& sps) {
   const auto [left, right, top, bottom] = edges;
   const Size coded = sps.codedSize();
   reader.require(left + right < coded.width && top + bottom < coded.height);
-  sps.cropCorner = {left, top};
+  sps.cropOrigin = {left, top};
   sps.croppedSize = {coded.width - left - right, coded.height - top - bottom};
 }
 
@@ -130,10 +130,10 @@ void readAppearance(UnitReader& reader, Sps& sps) {
   }
   if (reader.readFlag()) reader.readFlag();  // overscan
   if (!reader.readFlag()) return;
-  const bool fullRange = (reader.readBits(4) & 1) != 0;
-  const uint32_t matrix = reader.readFlag() ? reader.readBits(24) & 0xff : media::kUnspecified;
-  if (fullRange || media::isSpecifiedMatrix(matrix))
-    sps.colour = colourOf(media::matrixToShow(matrix, sps.croppedSize), fullRange);
+  sps.colour.range = (reader.readBits(4) & 1) != 0 ? ColourTags::Range::Full : ColourTags::Range::Limited;
+  if (!reader.readFlag()) return;
+  for (uint8_t* field : {&sps.colour.primaries, &sps.colour.transfer, &sps.colour.matrix})
+    *field = static_cast<uint8_t>(reader.readBits(8));
 }
 
 // True if it is there.

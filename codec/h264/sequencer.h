@@ -1,8 +1,8 @@
 // Follows an H.264 stream through its slice headers, and says how each picture is to be decoded.
 #pragma once
 
-#include "codec/h264/pic_order_count.h"
 #include "codec/h264/dpb.h"
+#include "codec/h264/pic_order_count.h"
 #include "codec/h264/sample_headers.h"
 
 namespace pxc::h264 {

@@ -5,13 +5,15 @@
 #include <array>
 #include <optional>
 
-#include "codec/picture.h"
+#include "codec/picture_format.h"
 
 namespace pxc::h264 {
 
 using uint = uint32_t;
 #include "codec/h264/kernels/slice_records.inc"
 
+// The parser refuses the profiles that have any other sampling.
+constexpr Sampling kSampling = kNv12;
 constexpr uint32_t kMaxReferences = 16;
 constexpr uint32_t kMacroblockSide = 16;
 // For SliceDataRules: about 20 KB of a slice. Noise seldom lasts for a tenth of that.
@@ -51,18 +53,19 @@ struct Sps {
   Size macroblocks{};
   bool infersDirect8x8 = false;
 
-  Size cropCorner{};
+  Point cropOrigin{};
   Size croppedSize{};
   std::optional<Size> pixelAspect{};
-  std::optional<Colour> colour{};
+  ColourTags colour{};
   // How many pictures may come before one that is shown earlier.
   uint32_t reorderDepth = 0;
 
   Size codedSize() const {
     return {kMacroblockSide * macroblocks.width, kMacroblockSide * macroblocks.height};
   }
-  // A picture's luma, and then its chroma in pairs.
-  uint64_t planesSize() const { return uint64_t{codedSize().width} * codedSize().height * 3 / 2; }
+  PictureFormat format() const {
+    return {codedSize(), cropOrigin, croppedSize, kSampling, colour, pixelAspect};
+  }
   // Its references, and the picture that is being decoded.
   uint32_t slotCount() const { return std::max(referenceCount, 1U) + 1; }
 };

@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "engine/cpu/key_agreement.h"
 #include "base/host_crypto.h"
-#include "engine/host_keys.h"
 #include "base/secret.h"
+#include "engine/cpu/key_agreement.h"
+#include "engine/host_keys.h"
 
 namespace pxc::cpu {
 namespace {

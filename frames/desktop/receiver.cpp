@@ -1,5 +1,7 @@
 #include "frames/desktop/receiver.h"
 
+#include "codec/decoder_factory.h"
+
 namespace pxc::frames {
 namespace {
 
@@ -36,7 +38,7 @@ bool passesCheck(const Message& message) {
 DesktopReceiver::DesktopReceiver(Backend& backend, uint32_t mostInFlight)
     : backend_(backend),
       mostInFlight_(mostInFlight),
-      decoder_(backend.createDesktopDecoder(mostInFlight)),
+      decoder_(DecoderFactory::of(backend, "desktops").createDesktopDecoder(mostInFlight)),
       hpke_(backend, viewOf(kStreamKeyInfo)) {
   rekey();
 }

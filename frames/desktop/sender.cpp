@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "engine/cpu/backend.h"
 #include "base/secret.h"
+#include "engine/cpu/backend.h"
 
 namespace pxc::frames {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/aes_schedule.h"
 #include "base/secret.h"
+#include "engine/aes_schedule.h"
 
 namespace pxc::gl {
 namespace {

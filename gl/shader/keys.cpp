@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/host_crypto.h"
-#include "engine/kernels/tables.h"
 #include "base/secret.h"
+#include "engine/kernels/tables.h"
 #include "shaders/gl/key_schedule.h"
 #include "shaders/gl/sha256.h"
 

@@ -18,7 +18,7 @@ struct PlacedSample {
   bool isKey;
   bool hidden;  // by the edit list
   const SampleEntry* entry;
-  std::optional<media::Protection> protection;
+  std::optional<Protection> protection;
 };
 
 class Cursor : public Pinned {

@@ -115,10 +115,10 @@ const KeyGroup* SampleList::keysOf(const Sample& sample) const {
   return track_->entries[sample.entry].scheme && keys.isEncrypted ? &keys : nullptr;
 }
 
-std::optional<media::Protection> SampleList::protectionOf(const Sample& sample) const {
+std::optional<Protection> SampleList::protectionOf(const Sample& sample) const {
   const KeyGroup* keys = keysOf(sample);
   if (keys == nullptr || sample.size == 0) return std::nullopt;
-  media::Protection protection{*track_->entries[sample.entry].scheme, keys->keyId, keys->iv, keys->pattern};
+  Protection protection{*track_->entries[sample.entry].scheme, keys->keyId, keys->iv, keys->pattern};
   if (sample.auxiliary.size < keys->ivSize) failDamaged("an encrypted sample has no IV");
   Fields fields(ByteView(auxiliary_).subspan(sample.auxiliary.start, sample.auxiliary.size));
   std::copy_n(fields.bytes(keys->ivSize).begin(), keys->ivSize, protection.iv.begin());

@@ -21,7 +21,7 @@ class SampleList {
   // Null if the sample is in the clear.
   const KeyGroup* keysOf(const Sample& sample) const;
   // Nothing if none of its bytes is protected.
-  std::optional<media::Protection> protectionOf(const Sample& sample) const;
+  std::optional<Protection> protectionOf(const Sample& sample) const;
 
  private:
   void assignGroups(std::span<Sample> samples, ByteView parent);

@@ -1,8 +1,8 @@
 // What an MP4 file's header says of a track.
 #pragma once
 
-#include "frames/preamble.h"
 #include "codec/cenc/protection.h"
+#include "frames/preamble.h"
 #include "media/mp4/boxes.h"
 
 namespace pxc::mp4 {
@@ -11,7 +11,7 @@ namespace pxc::mp4 {
 struct KeyGroup {
   bool isEncrypted = false;
   uint8_t ivSize = 0;  // of each sample's own; with none, they share `iv`
-  media::KeyId keyId{};
+  KeyId keyId{};
   Pattern pattern{};
   Block iv{};
 

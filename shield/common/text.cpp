@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cstring>
 
-#include "vault/protocol/text.h"
 #include "shield/common/system_call.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::shield {
 

@@ -11,9 +11,9 @@
 
 #include <climits>
 
-#include "vault/protocol/page_copy.h"
 #include "shield/pager/filters.h"
 #include "shield/pager/pager.h"
+#include "vault/protocol/page_copy.h"
 
 namespace pxc::shield {
 namespace {

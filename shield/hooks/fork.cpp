@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "shield/hooks/libc.h"
-#include "shield/hooks/process.h"
 #include "shield/hooks/lock.h"
+#include "shield/hooks/process.h"
 #include "shield/pager/pager.h"
 #include "shield/pager/tasks.h"
 

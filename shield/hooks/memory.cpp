@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "shield/hooks/process.h"
 #include "shield/hooks/lock.h"
+#include "shield/hooks/process.h"
 
 namespace pxc::shield {
 namespace {

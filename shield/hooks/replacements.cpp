@@ -13,9 +13,9 @@
 #include "shield/hooks/file_io.h"
 #include "shield/hooks/fork.h"
 #include "shield/hooks/libc.h"
+#include "shield/hooks/lock.h"
 #include "shield/hooks/memory.h"
 #include "shield/hooks/process.h"
-#include "shield/hooks/lock.h"
 #include "shield/pager/filters.h"
 
 extern "C" void* __curbrk;  // NOLINT(bugprone-reserved-identifier): sbrk's record of the break

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "shield/hooks/libc.h"
+#include "shield/hooks/lock.h"
 #include "shield/hooks/process.h"
 #include "shield/hooks/replacements.h"
-#include "shield/hooks/lock.h"
 #include "shield/pager/filters.h"
 #include "shield/pager/pager.h"
 #include "shield/pager/tasks.h"

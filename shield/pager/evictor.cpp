@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
-#include "vault/protocol/page_copy.h"
 #include "shield/common/system_call.h"
 #include "shield/pager/stop.h"
+#include "vault/protocol/page_copy.h"
 
 namespace pxc::shield {
 

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "vault/protocol/ring.h"
 #include "shield/pager/mappings.h"
+#include "vault/protocol/ring.h"
 
 namespace pxc::shield {
 

@@ -1,7 +1,7 @@
 #include "shield/pager/pages.h"
 
-#include "vault/protocol/page_copy.h"
 #include "shield/pager/stop.h"
+#include "vault/protocol/page_copy.h"
 
 namespace pxc::shield {
 namespace {

@@ -3,10 +3,10 @@
 // A function that gives false met a change to the program's mappings. Read the events, and call it again.
 #pragma once
 
+#include "shield/pager/evictor.h"
 #include "shield/pager/frames.h"
 #include "shield/pager/page_table.h"
 #include "shield/pager/read_ahead.h"
-#include "shield/pager/evictor.h"
 #include "shield/pager/statistics.h"
 #include "shield/pager/vault_link.h"
 #include "shield/pager/window.h"

@@ -1,9 +1,9 @@
 // A shielded process's connection to the vault. It speaks the client's protocol with no heap and no libc.
 #pragma once
 
-#include "vault/protocol/ring.h"
 #include "shield/common/settings.h"
 #include "shield/common/system_call.h"
+#include "vault/protocol/ring.h"
 
 namespace pxc::shield {
 

@@ -43,7 +43,7 @@ std::string chosen(const Entries& entries, const char* cipher) {
 }  // namespace
 
 TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
-          doctest::test_suite("choice")) {
+          doctest::test_suite("api/choice")) {
   engine();
   const api::BackendEntry realVk = posingAs(DeviceKind::Integrated, "vk", vk::findDevices);
   const api::BackendEntry softVk = posingAs(DeviceKind::Software, "vk", vk::findDevices);
@@ -78,7 +78,7 @@ TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
 }
 
 TEST_CASE("without permission, only a discrete GPU is taken, and gl only by name" *
-          doctest::test_suite("choice")) {
+          doctest::test_suite("api/choice")) {
   engine();
   const auto statusFor = [](const Entries& entries, const char* backend) {
     return statusOf([&] { api::chooseBackend({.backend = backend}, entries); });

@@ -3,9 +3,9 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("ciphers");
+TEST_SUITE_BEGIN("api/misuse");
 
-TEST_CASE("wrong messages" * doctest::test_suite("tags")) {
+TEST_CASE("wrong messages" * doctest::test_suite("api/misuse:tags")) {
   const Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 64, 1);
   const KeyHandle key = vector.key();
   const KeyHandle ctrKey = importKey(engine(), "aes-128-ctr", vector.secret);
@@ -69,30 +69,35 @@ TEST_CASE("wrong keys and buffers") {
   checkOnDevice(Vector::make(cipherNamed("aes-128-ctr"), 64, 1));
 }
 
-// These are the structs of release 0.1, followed by bytes that are not theirs.
-TEST_CASE("options of an earlier release work, and flags of a later one are refused") {
+// These are the sizes of release 0.1, whatever the header now has.
+TEST_CASE("structs of the first release work, and smaller ones and unknown flags are refused") {
   const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 5, 1);
   const KeyHandle key = vector.key();
   Bytes text = vector.plaintext;
   Bytes noTag;
   pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), noTag);
-  pxc_engine_options engineOptions{40, "cpu", nullptr, nullptr, 0, ~uint64_t{0}};
-  pxc_call_options callOptions{16, nullptr, ~uint64_t{0}};
-  pxc_stream_options streamOptions{48, PXC_ENCRYPT, vector.iv.data(), 16, nullptr, 0, ~uint64_t{0}};
-  const auto expect = [&](pxc_status status, size_t growth) {
+  message.struct_size = 144;
+  pxc_engine_options engineOptions{48, "cpu"};
+  pxc_call_options callOptions{32};
+  pxc_stream_options streamOptions{64, PXC_ENCRYPT, vector.iv.data(), 16};
+  pxc_engine_info info{56};
+  const auto expect = [&](pxc_status status) {
     CHECK(statusOf([&] { create<EngineHandle>(pxc_engine_create, &engineOptions); }) == status);
     CHECK(pxc_encrypt(engine(), &message, 1, &callOptions) == status);
     CHECK(statusOf([&] { create<StreamHandle>(pxc_stream_begin, key.get(), &streamOptions); }) == status);
-    for (size_t* size : {&engineOptions.struct_size, &callOptions.struct_size, &streamOptions.struct_size})
-      *size += growth;
   };
-  pxc_engine_info info{.struct_size = 48, .passed_over = "not the library's"};
+  expect(PXC_OK);
   CHECK(pxc_engine_get_info(engine(), &info) == PXC_OK);
-  CHECK((info.struct_size == 48 && info.backend != nullptr &&
-         std::string_view(info.passed_over) == "not the library's"));
-  expect(PXC_OK, 8);
-  expect(PXC_ERROR_UNSUPPORTED, -9);
-  expect(PXC_ERROR_ARGUMENT, 0);
+  CHECK((info.struct_size == 56 && info.backend != nullptr));
+
+  engineOptions.flags = callOptions.flags = streamOptions.flags = uint64_t{1} << 40;
+  expect(PXC_ERROR_UNSUPPORTED);
+
+  for (size_t* size :
+       {&engineOptions.struct_size, &callOptions.struct_size, &streamOptions.struct_size, &info.struct_size})
+    *size -= 8;
+  expect(PXC_ERROR_ARGUMENT);
+  CHECK(pxc_engine_get_info(engine(), &info) == PXC_ERROR_ARGUMENT);
   CHECK(text == vector.ciphertext);
 }
 

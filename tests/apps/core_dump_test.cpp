@@ -19,7 +19,8 @@ bool dumpsCore(const Sandbox& sandbox, const std::string& command, const char* o
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Sandbox, "a program that is aborted dumps no core" * doctest::test_suite("core-dumps")) {
+TEST_CASE_FIXTURE(Sandbox,
+                  "a program that is aborted dumps no core" * doctest::test_suite("apps/core_dump")) {
   must("mkfifo fifo");
   if (!dumpsCore(*this, "cat fifo")) skipSuite("this system dumps no cores");
   for (const char* command :

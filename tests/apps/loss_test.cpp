@@ -42,7 +42,7 @@ struct Losing {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("window-loss");
+TEST_SUITE_BEGIN("apps/loss");
 
 TEST_CASE_FIXTURE(Losing, "another program destroys the window") {
   checkWindowLoss([](Desktop& seat) { seat.act(Desktop::onWindow("windowclose")); });

@@ -17,7 +17,7 @@ bool isPlainText(const std::string& output) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("names");
+TEST_SUITE_BEGIN("apps/names");
 
 TEST_CASE("characters of any script are shown, and all else is written as its bytes") {
   for (const char* text :
@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Sandbox, "a video is not written to a terminal") {
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(Sandbox,
-                  "a driver's name for its device stays text" * doctest::test_suite("device-names")) {
+                  "a driver's name for its device stays text" * doctest::test_suite("apps/names:devices")) {
   engine();
   // Mesa's OpenGL takes the name, and the other backends would only cost time.
   const std::string named = fmt::format(

@@ -39,7 +39,7 @@ struct LaterPeer {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("newer");
+TEST_SUITE_BEGIN("apps/newer");
 
 TEST_CASE_FIXTURE(Sandbox, "play, unpack and info refuse a sealed file of the next version") {
   pack("plain.mp4");

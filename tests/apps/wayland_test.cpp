@@ -81,7 +81,7 @@ struct Wayland : Compositor {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("wayland");
+TEST_SUITE_BEGIN("apps/wayland");
 
 TEST_CASE_FIXTURE(Wayland, "a hidden player's audio goes on, and it draws again when it is shown") {
   const auto player = play(90);

@@ -109,7 +109,7 @@ class RandomKeyWriter {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("key-files");
+TEST_SUITE_BEGIN("base/key_file");
 
 TEST_CASE("a key is found however its file was saved") {
   const std::string line = fmt::format("{}:{}", kId, kKey);

@@ -35,7 +35,7 @@ Findings scanAndEnd(pid_t child, const Needles& needles) {
 }  // namespace
 
 TEST_CASE_FIXTURE(Sandbox,
-                  "no form of key file leaves its key in memory" * doctest::test_suite("key-file-scan")) {
+                  "no form of key file leaves its key in memory" * doctest::test_suite("base/key_scan")) {
   need({"openssl", "iconv"});
   for (const char* form :
        {"cat raw", "cat hex", "echo 01:$(cat hex); echo 01:$(cat hex)", "cat base64", "echo 01:$(cat hex)00",

@@ -39,7 +39,7 @@ constexpr std::string_view kEncryptNothing =
 
 }  // namespace
 
-TEST_SUITE_BEGIN("page-cache");
+TEST_SUITE_BEGIN("base/page_cache");
 
 TEST_CASE_FIXTURE(CachedFiles, "keygen leaves its file on the disk, and not in the cache") {
   must("pixelcrypt keygen -o made");
@@ -77,7 +77,7 @@ TEST_CASE_FIXTURE(CachedFiles, "nor is a passphrase or a private key that the va
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(Sandbox, "a key file is read with O_DIRECT, and so never enters the cache" *
-                               doctest::test_suite("direct-reads")) {
+                               doctest::test_suite("base/page_cache:direct-reads")) {
   need({"strace"});
   if (run("strace -o trace dd if=key of=copy iflag=direct bs=4096").status != 0)
     skipSuite("there is no tracing here, or no O_DIRECT in the temporary folder");
@@ -86,8 +86,8 @@ TEST_CASE_FIXTURE(Sandbox, "a key file is read with O_DIRECT, and so never enter
   CHECK(must("grep -A 1 'F_SETFL.*O_DIRECT' trace | tr -s ' '").says(", 4096) = 66\n"));
 }
 
-TEST_CASE_FIXTURE(Sandbox,
-                  "a key may come from a pipe, a descriptor or tmpfs" * doctest::test_suite("key-forms")) {
+TEST_CASE_FIXTURE(Sandbox, "a key may come from a pipe, a descriptor or tmpfs" *
+                               doctest::test_suite("base/page_cache:key-forms")) {
   need({"openssl"});
   must(fmt::format("openssl enc -aes-128-ecb -K {} -in /dev/null -out expected", kKey));
   const std::string encrypt = std::string(kEncryptNothing);

@@ -19,11 +19,11 @@ cuda::GuessSums sumsOf(const std::vector<unsigned long long>& times, const std::
 
 }  // namespace
 
-TEST_SUITE_BEGIN("leakage-statistics");
+TEST_SUITE_BEGIN("bench/statistics");
 
 TEST_CASE("Welch's t, with and without variance") {
   const std::vector<bool> isFixed = {true, true, true, true, true, false, false, false, false, false, false};
-  const auto tOf = [&](const std::vector<double>& times) { return bench::welchT(times, isFixed); };
+  const auto tOf = [&](const std::vector<double>& times) { return reference::welchT(times, isFixed); };
   // From Python's statistics module.
   CHECK(tOf({1, 2, 3, 4, 6, 2, 4, 6, 8, 10, 13}) == doctest::Approx(-2.1404124));
   CHECK(tOf(std::vector<double>(11, 33)) == 0);
@@ -37,8 +37,8 @@ TEST_CASE("a few interruptions do not hide a leak") {
     isFixed.push_back(i % 2 == 0);
     times.push_back(i < 10 ? 1e6 : 100 + i % 2 + i % 3);
   }
-  CHECK(std::abs(bench::welchT(times, isFixed)) < 1);
-  CHECK(bench::largestT(times, isFixed) > 10);
+  CHECK(std::abs(reference::welchT(times, isFixed)) < 1);
+  CHECK(reference::largestT(times, isFixed) > 10);
 }
 
 TEST_CASE("the best guess is the best correlated, and constant times give none") {

@@ -5,7 +5,7 @@
 namespace pxc::test {
 
 TEST_CASE_FIXTURE(Sandbox, "the benchmark runs a daemon of its own, and leaves nothing behind" *
-                               doctest::test_suite("vault-bench")) {
+                               doctest::test_suite("bench/vault")) {
   must(
       "mkdir scratch && TMPDIR=$PWD/scratch pixelcrypt-bench --warm-up 0 --json results "
       "vault-software/{rsa-1024,ecdsa-p256/latency,figure-7,table-3}");

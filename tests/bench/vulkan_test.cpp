@@ -17,7 +17,7 @@ constexpr const char* kEncryptKey =
 }  // namespace
 
 TEST_CASE_FIXTURE(Sandbox, "an engine uses what tune stores, and warns when that is damaged" *
-                               doctest::test_suite("tune")) {
+                               doctest::test_suite("bench/vulkan")) {
   engine();
   const std::string user = kAsOwnUser;
   const Outcome tuned = must(user + "pixelcrypt-bench tune --size 1 --warm-up 0");
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Sandbox, "an engine uses what tune stores, and warns when that
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the study has each sweep and form, and the script plots what it is given" *
-                               doctest::test_suite("mobile")) {
+                               doctest::test_suite("bench/vulkan:mobile")) {
   engine();
   must(std::string(kAsOwnUser) +
        "pixelcrypt-bench mobile/group-count/shared-coalesced mobile/group-size/constant-strided/{1,128} "
@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(Sandbox, "the study has each sweep and form, and the script pl
   if (run("/usr/bin/python3 -c 'import matplotlib'").status != 0)
     skipSuite("python3-matplotlib is not installed");
   const std::string plot =
-      fmt::format("MPLCONFIGDIR=$PWD/home '{}' ", absolute(dataFile("../scripts/plot.py")).native());
+      fmt::format("MPLCONFIGDIR=$PWD/home '{}' ", absolute(testFile("../scripts/plot.py")).native());
   must(plot + "results --folder plots");
   CHECK(list("plots") ==
         std::vector<std::string>{"mobile-blocks.png", "mobile-group-count.png", "mobile-group-size.png"});

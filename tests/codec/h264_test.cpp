@@ -7,11 +7,11 @@ extern "C" {
 #include <set>
 #include <sstream>
 
-#include "codec/h264/nal_writer.h"
 #include "codec/h264/nal_units.h"
+#include "codec/h264/nal_writer.h"
+#include "tests/fuzz/parser_harness.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/clips.h"
-#include "tests/fuzz/parser_harness.h"
 
 namespace pxc::test {
 namespace {
@@ -76,13 +76,14 @@ void checkSps(const Sps& sps, Trace& trace) {
                       {"offset_for_top_to_bottom_field", sps.bottomFieldOffset},
                       {"max_num_ref_frames", sps.referenceCount},
                       {"pic_width_in_mbs_minus1", sps.macroblocks.width - 1},
-                      {"frame_crop_left_offset", sps.cropCorner.width / 2},
-                      {"frame_crop_top_offset", sps.cropCorner.height / 2}});
+                      {"frame_crop_left_offset", sps.cropOrigin.x / 2},
+                      {"frame_crop_top_offset", sps.cropOrigin.y / 2}});
   CHECK(std::ranges::equal(sps.referenceOffsets, trace["offset_for_ref_frame"]));
   if (trace.contains("max_num_reorder_frames"))
     checkFields(trace, {{"max_num_reorder_frames", sps.reorderDepth}});
   CHECK((sps.pixelAspect == Size{4, 3}) == (trace["aspect_ratio_idc"] == std::vector<int64_t>{14}));
-  CHECK((sps.colour == Colour::Bt709) == (trace["matrix_coefficients"] == std::vector<int64_t>{1}));
+  CHECK((sps.format().statedColour() == Colour::Bt709) ==
+        (trace["matrix_coefficients"] == std::vector<int64_t>{1}));
 }
 
 void checkScaling(const ScalingLists& scaling, Trace& trace) {
@@ -183,7 +184,7 @@ void checkReferences(const std::vector<Reference>& references, const Marking& wa
 
 }  // namespace
 
-TEST_SUITE_BEGIN("h264");
+TEST_SUITE_BEGIN("codec/h264");
 
 TEST_CASE("parameter sets and slice headers have the fields that FFmpeg traces") {
   std::set<uint32_t> operations;

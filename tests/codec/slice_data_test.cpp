@@ -3,6 +3,7 @@
 #include <random>
 
 #include "api/handles.h"
+#include "codec/h264/decoding.h"
 #include "codec/h264/entropy_tables.h"
 #include "codec/h264/nal_reader.h"
 #include "codec/h264/nal_units.h"
@@ -112,7 +113,7 @@ std::vector<NamedClip> intraClips() {
 }  // namespace
 
 TEST_CASE("each I slice parses to its last bit, and not if it has a macroblock more or fewer" *
-          doctest::test_suite("slice-data")) {
+          doctest::test_suite("codec/slice_data")) {
   for (const NamedClip& named : intraClips()) {
     INFO(named.name);
     const std::vector<IntraSlice> slices = intraSlicesOf(named.clip);
@@ -126,7 +127,7 @@ TEST_CASE("each I slice parses to its last bit, and not if it has a macroblock m
   }
 }
 
-TEST_CASE("fewer than one wrong key in 200 passes for any clip" * doctest::test_suite("slice-data")) {
+TEST_CASE("fewer than one wrong key in 200 passes for any clip" * doctest::test_suite("codec/slice_data")) {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (const NamedClip& named : intraClips()) {
     const IntraSlice slice = intraSlicesOf(named.clip).at(0);
@@ -137,19 +138,21 @@ TEST_CASE("fewer than one wrong key in 200 passes for any clip" * doctest::test_
       int passed = 0;
       for (int trial = 0; trial < 600; ++trial)
         passed += slice.underWrongKey(scheme, random).passesOnHost(kMaxCheckSteps) ? 1 : 0;
-      CHECK_MESSAGE(passed < 3, named.name, " under ", std::string(media::nameOf(scheme)));
+      CHECK_MESSAGE(passed < 3, named.name, " under ", std::string(nameOf(scheme)));
     }
   }
 }
 
-TEST_CASE("the shader passes right slices and refuses noise" * doctest::test_suite("slice-data-shader")) {
+TEST_CASE("the shader passes right slices and refuses noise" *
+          doctest::test_suite("codec/slice_data:shader")) {
   Backend& backend = *engine()->engine->backend;
-  const media::SampleDevice device(backend);
+  const SampleDevice device(backend);
+  const auto parser = device.decoders().createH264SliceParser();
   const auto passes = [&](const IntraSlice& slice) {
     const std::unique_ptr<Buffer> buffer = backend.allocate(slice.unit.size());
     device.loader().load({slice.unit}, buffer->memory());
-    return device.loader().isWellFormed(buffer->memory(), {0, static_cast<uint32_t>(slice.unit.size())},
-                                        slice.rules, slice.dataRules, entropyTables());
+    return parser->isWellFormed(buffer->memory(), {0, static_cast<uint32_t>(slice.unit.size())}, slice.rules,
+                                slice.dataRules, entropyTables());
   };
   std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   int refused = 0;

@@ -13,7 +13,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("cuda-caller");
+TEST_SUITE_BEGIN("cuda/caller");
 
 TEST_CASE("work is queued behind the caller's own, on the caller's memory") {
   engine();

@@ -9,10 +9,10 @@
 #include "api/handles.h"
 #include "cuda/kernels.h"
 #include "cuda/runtime.h"
-#include "vault/engine/cuda/engine.h"
-#include "tests/support/vector.h"
-#include "tests/support/sandbox.h"
 #include "tests/support/clip.h"
+#include "tests/support/sandbox.h"
+#include "tests/support/vector.h"
+#include "vault/engine/cuda/engine.h"
 
 namespace pxc::test {
 namespace {
@@ -132,7 +132,7 @@ void checkDecryptionsAreLost(Decryptions& decryptions) {
 }  // namespace
 
 TEST_CASE("a full device gives errors, and works again once it has room" *
-          doctest::test_suite("cuda-exhaustion")) {
+          doctest::test_suite("cuda/failure:exhaustion")) {
   if (!onDiscreteGpu()) skipSuite("filling this device would fill the system's memory");
   const TimeLimit limit;
   const EngineHandle fresh = createEngine("cuda");
@@ -188,17 +188,18 @@ TEST_CASE("a full device gives errors, and works again once it has room" *
 }
 
 // A process cannot use CUDA again, so each case of the next suite gets its own.
-TEST_CASE("a lost device gives errors, and all can still be destroyed" * doctest::test_suite("cuda-loss")) {
+TEST_CASE("a lost device gives errors, and all can still be destroyed" *
+          doctest::test_suite("cuda/failure")) {
   engine();
   closeEngine();
   const Sandbox sandbox;
   for (const char* moment : {"before", "between", "during"}) {
-    sandbox.must(
-        fmt::format("timeout 150 engine-tests --no-skip --test-suite=cuda-lost --test-case='{} *'", moment));
+    sandbox.must(fmt::format(
+        "timeout 150 cuda-tests --no-skip --test-suite=cuda/failure:child --test-case='{} *'", moment));
   }
 }
 
-TEST_CASE("before the engine has threads or their memory" * doctest::test_suite("cuda-lost") *
+TEST_CASE("before the engine has threads or their memory" * doctest::test_suite("cuda/failure:child") *
           doctest::skip()) {
   const TimeLimit limit;
   Decryptions decryptions(engine());
@@ -209,7 +210,7 @@ TEST_CASE("before the engine has threads or their memory" * doctest::test_suite(
   CHECK((vault == PXC_ERROR_DEVICE || vault == PXC_ERROR_UNAVAILABLE));
 }
 
-TEST_CASE("between calls of every kind" * doctest::test_suite("cuda-lost") * doctest::skip()) {
+TEST_CASE("between calls of every kind" * doctest::test_suite("cuda/failure:child") * doctest::skip()) {
   const TimeLimit limit;
   Decryptions decryptions(engine());
   decryptions.checkAllWork();
@@ -272,7 +273,7 @@ TEST_CASE("between calls of every kind" * doctest::test_suite("cuda-lost") * doc
   checkNoTextIsStaged(engine());
 }
 
-TEST_CASE("during calls that use threads" * doctest::test_suite("cuda-lost") * doctest::skip()) {
+TEST_CASE("during calls that use threads" * doctest::test_suite("cuda/failure:child") * doctest::skip()) {
   const TimeLimit limit;
   engine();
   // Each has an engine to itself, so that all are at work when the fault comes.

@@ -13,7 +13,7 @@ void forEachMode(const std::function<void(const Cipher&)>& action) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("kernels");
+TEST_SUITE_BEGIN("cuda/kernel");
 
 TEST_CASE("short tasks") {
   forEachMode([](const Cipher& cipher) {

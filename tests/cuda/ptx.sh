@@ -3,7 +3,7 @@
 # shellcheck source=tests/package/common.sh
 source "$(dirname "$0")/../package/common.sh"
 
-grep -qF vault/resident.cu "$build/compile_commands.json" || skip "this build has no CUDA"
+grep -qF resident.cu "$build/compile_commands.json" || skip "this build has no CUDA"
 nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$build/CMakeCache.txt")
 PATH=$(dirname "$nvcc"):$PATH:/usr/local/cuda/bin:$build/cuobjdump/nvidia/cu13/bin
 need cuobjdump

@@ -36,7 +36,7 @@ void checkCipher(const Cipher& cipher) {
 }  // namespace
 
 TEST_CASE("every scatter-gather variant gives the standards' and OpenSSL's bytes" *
-          doctest::test_suite("scatter")) {
+          doctest::test_suite("cuda/scatter")) {
   const std::vector<Vector> known = readVectors(dataFile("vectors/ciphers.rsp"), "");
   for (const cuda::AesVariant& variant : std::span(cuda::allVariants()).subspan(1)) {
     INFO(variant.name);
@@ -53,7 +53,7 @@ TEST_CASE("every scatter-gather variant gives the standards' and OpenSSL's bytes
 }
 
 TEST_CASE("only the variants that hide every lookup come with no warning" *
-          doctest::test_suite("scatter-names")) {
+          doctest::test_suite("cuda/scatter:names")) {
   std::set<std::string> names;
   std::set<std::string> unwarned;
   for (const cuda::AesVariant& variant : cuda::allVariants()) {

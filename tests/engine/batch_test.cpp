@@ -63,7 +63,7 @@ struct LongBatch {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("batches");
+TEST_SUITE_BEGIN("engine/batch");
 
 TEST_CASE("a long batch gives OpenSSL's bytes both ways") {
   for (const char* cipher : {"aes-128-gcm", "aes-256-cbc", "chacha20-poly1305"}) {

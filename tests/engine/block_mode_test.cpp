@@ -43,7 +43,7 @@ void checkWhole(const Vector& vector, Direction direction) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("block-modes");
+TEST_SUITE_BEGIN("engine/block_mode");
 
 TEST_CASE("padding is OpenSSL's at every length, and no byte past the output changes") {
   for (const char* cipher : kBlockCiphers) {

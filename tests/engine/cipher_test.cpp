@@ -28,7 +28,7 @@ std::vector<Cipher> oneOfEachMode() {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("ciphers");
+TEST_SUITE_BEGIN("engine/cipher");
 
 TEST_CASE("the standards' known answers") {
   const std::vector<Vector> vectors = readVectors(dataFile("vectors/ciphers.rsp"), "");
@@ -189,7 +189,8 @@ TEST_CASE("threads may share an engine") {
 
 TEST_SUITE_END();
 
-TEST_CASE("NIST's CBC vectors, and each of one block as ECB too" * doctest::test_suite("nist-cbc")) {
+TEST_CASE("NIST's CBC vectors, and each of one block as ECB too" *
+          doctest::test_suite("engine/cipher:nist")) {
   for (const int bits : {128, 192, 256}) {
     std::vector<Vector> chained;
     for (const char* kind : {"GFSbox", "KeySbox", "MMT", "VarKey", "VarTxt"})

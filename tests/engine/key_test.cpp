@@ -25,7 +25,7 @@ void checkKeyIs(const KeyHandle& key, const char* cipher, Bytes secret) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("ciphers");
+TEST_SUITE_BEGIN("engine/key");
 
 TEST_CASE("HKDF gives RFC 5869's answers 1 and 3") {
   const KeyHandle parent = importKey(engine(), nullptr, Bytes(22, 0x0b));

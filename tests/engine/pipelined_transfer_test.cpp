@@ -21,7 +21,7 @@ void checkSlotsAreWiped() {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("relay");
+TEST_SUITE_BEGIN("engine/pipelined_transfer");
 
 TEST_CASE("both ways, in place and not, and a forgery is zeroed") {
   checkOnHost(Vector::make(cipherNamed("aes-128-xts"), longSize(), 1));

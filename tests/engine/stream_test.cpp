@@ -15,7 +15,7 @@ void authenticate(const StreamHandle& stream, ByteView ciphertext) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("ciphers");
+TEST_SUITE_BEGIN("engine/stream");
 
 TEST_CASE("pieces of any size give the whole message's bytes") {
   for (const Cipher& cipher : runnableCiphers()) {
@@ -67,7 +67,8 @@ TEST_CASE("a finished stream cannot start its keystream again") {
 
 TEST_SUITE_END();
 
-TEST_CASE("a stream releases nothing that its tag has not covered" * doctest::test_suite("tags")) {
+TEST_CASE("a stream releases nothing that its tag has not covered" *
+          doctest::test_suite("engine/stream:tags")) {
   Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 1000, 1);
   const StreamHandle stream = vector.begin(PXC_DECRYPT);
   Bytes text(1001);

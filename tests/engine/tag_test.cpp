@@ -21,7 +21,7 @@ constexpr const char* kWrapsAfter16Mib = "6832e855bfa64fb69870c48d72650f98";
 
 }  // namespace
 
-TEST_SUITE_BEGIN("tags");
+TEST_SUITE_BEGIN("engine/tag");
 
 TEST_CASE("GCM carries through 32 bits of its counter") {
   checkOnHost(wrappingGcm(kWrapsAtOnce, 5000));
@@ -121,7 +121,7 @@ TEST_CASE("a forgery longer than the staging is zeroed") {
 
 TEST_SUITE_END();
 
-TEST_CASE("NIST's GCM decryption vectors" * doctest::test_suite("nist")) {
+TEST_CASE("NIST's GCM decryption vectors" * doctest::test_suite("engine/tag:nist")) {
   const std::vector<Vector> vectors = readVectors(publicVectors("nist/gcmDecrypt128.rsp"), "gcm");
   REQUIRE(vectors.size() > 1000);
   for (size_t at = 0; at < vectors.size(); at += 1000) {

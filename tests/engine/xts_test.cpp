@@ -30,7 +30,7 @@ void checkSectors(const Vector& vector, size_t sectorSize) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("xts");
+TEST_SUITE_BEGIN("engine/xts");
 
 TEST_CASE("sectors of any size equal OpenSSL's, with a short one last") {
   for (size_t sectorSize = 16; sectorSize < 34; ++sectorSize)

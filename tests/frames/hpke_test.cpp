@@ -16,7 +16,7 @@ Bytes awkwardNumber(uint64_t seed) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("hpke");
+TEST_SUITE_BEGIN("frames/hpke");
 
 TEST_CASE_FIXTURE(HeldKeys, "RFC 7748, section 6.1") {
   const auto alice = keyOf(hex("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a"));

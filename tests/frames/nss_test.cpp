@@ -75,7 +75,7 @@ class NssHpke {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("hpke-nss");
+TEST_SUITE_BEGIN("frames/nss");
 
 TEST_CASE_FIXTURE(HeldKeys, "keys pass both ways between NSS and the backend") {
   frames::Hpke hpke(backend, viewOf(frames::kStreamKeyInfo));
@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(HeldKeys,
   }
 }
 
-TEST_CASE("the receiver draws under a key that NSS wrapped" * doctest::test_suite("desktop-order")) {
+TEST_CASE("the receiver draws under a key that NSS wrapped" * doctest::test_suite("frames/nss:order")) {
   Receiving receiver;
   reference::BareSender sender;
   const Bytes offer = receiver.request();

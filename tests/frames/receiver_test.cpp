@@ -31,7 +31,7 @@ Bytes rehashed(Bytes preamble) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("receiver");
+TEST_SUITE_BEGIN("frames/receiver");
 
 TEST_CASE_FIXTURE(Stream, "messages open in order, and the stream ends only when every track has") {
   for (uint64_t i = 0; i < messages.size(); ++i) {

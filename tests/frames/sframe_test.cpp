@@ -19,7 +19,7 @@ Bytes field(const nlohmann::json& vector, const char* name) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sframe");
+TEST_SUITE_BEGIN("frames/sframe");
 
 TEST_CASE("headers") {
   const nlohmann::json vectors = vectorsOf("header");

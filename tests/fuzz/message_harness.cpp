@@ -2,10 +2,10 @@
 
 #include "apps/pixelcrypt-remote/link/records.h"
 #include "codec/desktop_update.h"
+#include "codec/h264/nal_units.h"
 #include "frames/desktop/control.h"
 #include "frames/message.h"
 #include "frames/preamble.h"
-#include "codec/h264/nal_units.h"
 #include "media/track_setup.h"
 
 namespace pxc::test {

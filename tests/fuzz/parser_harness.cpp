@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "media/cenc_reader.h"
 #include "codec/h264/nal_units.h"
+#include "media/cenc_reader.h"
 
 namespace pxc::test {
 namespace {
@@ -18,8 +18,8 @@ void checkSlots(const h264::CodedPicture& picture) {
   promise(slots.size() == picture.references.size() + 1, "each picture has a slot of its own");
   promise(*slots.rbegin() < picture.sps->slotCount(), "the slots are within the count");
   const h264::Sps& sps = *picture.sps;
-  promise(sps.cropCorner.width + sps.croppedSize.width <= sps.codedSize().width &&
-              sps.cropCorner.height + sps.croppedSize.height <= sps.codedSize().height &&
+  promise(sps.cropOrigin.x + sps.croppedSize.width <= sps.codedSize().width &&
+              sps.cropOrigin.y + sps.croppedSize.height <= sps.codedSize().height &&
               sps.reorderDepth <= h264::kMaxReferences,
           "the cropped picture is inside the coded one");
 }
@@ -34,7 +34,7 @@ void checkRanges(const media::TrackPacket& packet, const media::CencTrack& track
   promise(end <= packet.bytes().size(), "the encrypted ranges are inside their sample");
   if (!track.isH264()) return;
   const Key key;
-  for (const h264::ProtectedUnit& unit : media::protectedUnitsIn(
+  for (const h264::ProtectedUnit& unit : h264::protectedUnitsIn(
            packet.bytes(), h264::Config::parse(*packet.config).lengthSize, packet.protection->runs(key))) {
     promise(!unit.clearStart().empty(), "a unit's first byte is in the clear");
     promise(unit.isClear() || unit.encrypted.back().range.end() <= unit.bytes.size(),

@@ -205,7 +205,7 @@ void inEachProfile(const std::function<void(gl::Context&, gl::Profile)>& test) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("gl-caller");
+TEST_SUITE_BEGIN("gl/caller");
 
 TEST_CASE("each cipher and format reaches its part of the texture, and no other") {
   inEachProfile([](gl::Context& /*context*/, gl::Profile /*profile*/) {

@@ -79,13 +79,13 @@ EngineHandle hookedEngine(const char* cipher) {
 
 }  // namespace
 
-TEST_CASE("an engine works on after it has lacked memory" * doctest::test_suite("faults-gl-memory")) {
+TEST_CASE("an engine works on after it has lacked memory" * doctest::test_suite("gl/fault")) {
   checkUnderScarcity(hookedEngine("aes-128-ctr").get(), [](pxc_engine* on) {
     for (const char* cipher : {"aes-128-ctr", "chacha20"}) useCipher(on, cipher);
   });
 }
 
-TEST_CASE("a reset is noticed, and never forgotten" * doctest::test_suite("faults-gl-reset")) {
+TEST_CASE("a reset is noticed, and never forgotten" * doctest::test_suite("gl/fault:reset")) {
   const Vector vector = Vector::make(cipherNamed("chacha20"), 100, 1);
   for (const Fault loss : {Fault::LossAtWait, Fault::SilentLoss}) {
     checkUnderLoss(

@@ -21,7 +21,7 @@ bool decryptsRightly(const Vector& vector) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("gl-fixed");
+TEST_SUITE_BEGIN("gl/fixed");
 
 TEST_CASE("any channels work if the self-test passed them, and no others do") {
   gl::PixelAes& pipeline = fixedBackend().pipeline();
@@ -72,7 +72,7 @@ TEST_CASE("both variants show the states of FIPS 197's appendix B") {
 TEST_SUITE_END();
 
 // ctest looks for the message, which shows that other suites would fail on one.
-TEST_CASE("a wrong GL call is an error and a debug message" * doctest::test_suite("gl-debug-is-on")) {
+TEST_CASE("a wrong GL call is an error and a debug message" * doctest::test_suite("gl/fixed:debug-is-on")) {
   engine();
   CHECK(statusOf([] { gl::openBestContext({gl::Profile::Core})->run([] { glEnable(GL_RED); }); }) ==
         PXC_ERROR_DEVICE);

@@ -62,7 +62,7 @@ std::string findingsInTextureHolder(const Sandbox& sandbox, size_t channels, con
 
 }  // namespace
 
-TEST_SUITE_BEGIN("gl-windows");
+TEST_SUITE_BEGIN("gl/texture");
 
 TEST_CASE_FIXTURE(Gallery, "the example shows what openssl encrypted") {
   const std::string iv(32, 'e');
@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(Gallery, "pixels shows one variant if the other cannot run, an
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(Sandbox, "on a discrete GPU, a decrypted texture leaves nothing in host memory" *
-                               doctest::test_suite("texture-scan")) {
+                               doctest::test_suite("gl/texture:scan")) {
   if (!onDiscreteGpu()) skipSuite("there is no discrete GPU");
   for (const char* api : {"core", "es"}) {
     for (const size_t channels : {3, 4}) {
@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(Sandbox, "on a discrete GPU, a decrypted texture leaves nothin
 }
 
 TEST_CASE_FIXTURE(Sandbox, "on a software GPU, that search finds it all" *
-                               doctest::test_suite("texture-scan-software")) {
+                               doctest::test_suite("gl/texture:scan-software")) {
   if (std::string_view(query(pxc_engine_get_info, engine()).warning).find("software") ==
       std::string_view::npos)
     skipSuite("the GPU is not software");

@@ -1,6 +1,6 @@
 // Stands in for the cuda engine in pixelcrypt-vault. Its device is lost during the first ECDSA signature.
-#include "vault/engine/cuda/engine.h"
 #include "tests/vault/daemon/gated_engine.h"
+#include "vault/engine/cuda/engine.h"
 
 namespace pxc::cuda {
 namespace {

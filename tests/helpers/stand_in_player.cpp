@@ -3,7 +3,7 @@
 #include "apps/pixelcrypt/player/gpu_decoder.h"
 #include "tests/support/video/stand_in_decoder.h"
 
-std::unique_ptr<pxc::VideoDecoder> pxc::app::openVideoDecoder(const vk::Device& /*device*/,
+std::unique_ptr<pxc::h264::Decoder> pxc::app::openH264Decoder(const vk::Device& /*device*/,
                                                               Backend& backend) {
   return test::createStandInDecoder(backend);
 }

@@ -1,7 +1,7 @@
 // The colours of untagged video, and the tags of a copy.
+#include "codec/h264/nal_units.h"
 #include "frames/message.h"
 #include "media/cenc_reader.h"
-#include "codec/h264/nal_units.h"
 #include "media/sealed_file.h"
 #include "media/still.h"
 #include "tests/media/sources.h"
@@ -29,7 +29,7 @@ struct Colours : Sources {
     media::SealedReader reader(std::make_unique<media::Source>(media::Location(sealed)));
     const auto setup = media::PictureSetup::parse(reader.tracks()[0].setup);
     const Picture picture = frames::Message::parse(reader.next().value().bytes()).header.picture.value();
-    return setup.appearanceOf(picture).pictureOf(spsIn(setup.h264.value())).colour;
+    return setup.appearanceOf(picture).pictureOf(spsIn(setup.h264.value()).format()).colour;
   }
 
   std::string tagsOf(const std::string& file) const {
@@ -43,7 +43,7 @@ struct Colours : Sources {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("colour-tags");
+TEST_SUITE_BEGIN("media/colour");
 
 TEST_CASE_FIXTURE(Colours, "untagged video is BT.709 if it is at least 1280 wide or over 576 high") {
   for (const auto& [size, matrix] :
@@ -66,7 +66,7 @@ TEST_CASE_FIXTURE(Colours, "untagged video is BT.709 if it is at least 1280 wide
   encryptWithFfmpeg(*this, "-i awkward/untagged-hd.mp4");
   const media::CencReader reader(std::make_unique<media::Source>(media::Location(path("encrypted.mp4"))));
   const media::CencTrack& track = reader.details().at(0);
-  CHECK(track.appearance.pictureOf(spsIn(*track.box->entries[0].config)).colour == Colour::Bt709);
+  CHECK(track.appearance.pictureOf(spsIn(*track.box->entries[0].config).format()).colour == Colour::Bt709);
   must("pixelcrypt unpack encrypted.mp4 -o clear.mkv --key key");
   CHECK(tagsOf("clear.mkv") == "unknown,unknown,unknown,unknown\n");
 }

@@ -133,7 +133,7 @@ struct SmallSealedFile : Sandbox {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("container");
+TEST_SUITE_BEGIN("media/container");
 
 TEST_CASE_FIXTURE(SmallSealedFile,
                   "a flipped bit matters only in a message, its block's size or the preamble") {

@@ -33,7 +33,7 @@ Bytes withUnknownClusterSizes(Bytes file) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("damaged-sources");
+TEST_SUITE_BEGIN("media/damage");
 
 TEST_CASE_FIXTURE(Packing, "a cut or holed source fails and leaves nothing, unless it is to be salvaged") {
   for (const std::string name : {"a.mkv", "a.ts", "a.flv"}) {

@@ -46,7 +46,7 @@ struct Downloading : Sandbox {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("http");
+TEST_SUITE_BEGIN("media/http");
 
 TEST_CASE_FIXTURE(Downloading, "a stall is reported once and then ends the download, wherever it is") {
   const SilentPort unreachable(true);

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "media/cenc_reader.h"
+#include "tests/fuzz/parser_harness.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/clips.h"
-#include "tests/fuzz/parser_harness.h"
 
 namespace pxc::test {
 namespace {
@@ -31,7 +31,7 @@ size_t placeOf(const Bytes& file, std::string_view type) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("mp4");
+TEST_SUITE_BEGIN("media/mp4");
 
 TEST_CASE("each sample has the size, time and key flag that libavformat gives for the clear file") {
   for (const EncryptedFile& name : kEncryptedFiles) {

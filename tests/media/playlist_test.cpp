@@ -102,7 +102,7 @@ struct Playlists : Sandbox {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("playlists");
+TEST_SUITE_BEGIN("media/playlist");
 
 TEST_CASE_FIXTURE(Playlists,
                   "the watches see ffmpeg follow a playlist, so their silence below means something") {

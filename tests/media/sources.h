@@ -29,7 +29,7 @@ struct Sources : Sandbox {
   Sources() {
     need({"ffmpeg", "ffprobe"});
     must(fmt::format("ln -s '{}' media && ln -s '{}' awkward", absolute(dataFile("media")).native(),
-                     absolute(dataFile("sources/media")).native()));
+                     absolute(dataFile("sources")).native()));
   }
 
   // `output` is FFmpeg's options and the file's name.

@@ -106,7 +106,7 @@ struct Sweep : Sources {
 }  // namespace
 
 TEST_CASE_FIXTURE(Sweep,
-                  "cuts and holes are noticed in each container" * doctest::test_suite("damage-sweep")) {
+                  "cuts and holes are noticed in each container" * doctest::test_suite("media/sweep")) {
   for (const SweptFile& file : kSweptFiles) {
     make(fmt::format("{} {}", file.options, file.name));
     for (const bool copies : {false, true}) {

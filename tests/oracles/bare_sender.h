@@ -1,9 +1,9 @@
 // A desktop's sender that seals whatever it is given, under a stream key that the caller knows.
 #pragma once
 
-#include "tests/oracles/surface.h"
 #include "engine/cpu/backend.h"
 #include "frames/desktop/sender.h"
+#include "tests/oracles/surface.h"
 
 namespace pxc::reference {
 

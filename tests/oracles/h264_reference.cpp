@@ -1,7 +1,7 @@
 #include "tests/oracles/h264_reference.h"
 
-#include "engine/runner.h"
 #include "codec/h264/nal_units.h"
+#include "engine/runner.h"
 
 namespace pxc::reference {
 namespace {
@@ -38,7 +38,7 @@ void decodeInto(std::vector<Yuv>& pictures, AVCodecContext& decoder, const AVPac
   }
 }
 
-void encryptPattern(MutableBytes range, const media::Protection& protection, ByteView key) {
+void encryptPattern(MutableBytes range, const Protection& protection, ByteView key) {
   Encryptor chain("aes-128-cbc", key, protection.iv);
   const auto [encrypted, skipped] = protection.pattern;
   for (size_t block = 0; block < range.size() / kAesBlockSize; ++block) {
@@ -153,21 +153,21 @@ std::vector<Yuv> decodeFile(const std::string& path) {
 }
 
 Yuv readBack(Backend& backend, const h264::ShownPicture& picture) {
-  const h264::Sps& sps = *picture.planes.sps;
-  Bytes coded(sps.planesSize());
+  const PictureFormat& format = picture.planes.format;
+  Bytes coded(format.totalBytes());
   copyMemory(backend, Memory::host(coded.data()), picture.planes.buffer->memory(), coded.size());
-  Yuv yuv{sps.croppedSize, {}, picture.microseconds};
+  Yuv yuv{format.croppedSize, {}, picture.microseconds};
   const auto addRows = [&](size_t first, size_t count) {
     for (size_t y = first; y < first + count; ++y)
       append(yuv.bytes,
-             ByteView(coded).subspan(y * sps.codedSize().width + sps.cropCorner.width, yuv.size.width));
+             ByteView(coded).subspan(y * format.codedSize.width + format.cropOrigin.x, yuv.size.width));
   };
-  addRows(sps.cropCorner.height, yuv.size.height);
-  addRows(sps.codedSize().height + sps.cropCorner.height / 2, yuv.size.height / 2);
+  addRows(format.cropOrigin.y, yuv.size.height);
+  addRows(format.codedSize.height + format.cropOrigin.y / 2, yuv.size.height / 2);
   return yuv;
 }
 
-void encryptSample(MutableBytes sample, const media::Protection& protection, ByteView key) {
+void encryptSample(MutableBytes sample, const Protection& protection, ByteView key) {
   const Bytes keystream = keystreamOf(protection.iv, key, sample.size());
   auto next = keystream.begin();
   for (const auto& [start, size] : protection.ranges) {

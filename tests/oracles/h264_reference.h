@@ -1,9 +1,10 @@
 // H.264 through libavcodec, and Common Encryption through OpenSSL: what the GPU's video is checked against.
 #pragma once
 
-#include "tests/oracles/reference.h"
 #include "codec/cenc/protection.h"
+#include "codec/h264/decoding.h"
 #include "media/ffmpeg.h"
+#include "tests/oracles/reference.h"
 
 namespace pxc::reference {
 
@@ -37,7 +38,7 @@ std::vector<Yuv> decodeFile(const std::string& path);
 Yuv readBack(Backend& backend, const h264::ShownPicture& picture);
 
 // Encrypts the ranges in place.
-void encryptSample(MutableBytes sample, const media::Protection& protection, ByteView key);
+void encryptSample(MutableBytes sample, const Protection& protection, ByteView key);
 // All but the first `clearSize` bytes of each unit. That is 1 in FFmpeg's files; 32 leave a usual slice
 // header clear.
 std::vector<ByteRange> rangesBehind(ByteView sample, uint32_t clearSize);

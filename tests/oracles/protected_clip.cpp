@@ -10,7 +10,7 @@ ProtectedClip::ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packa
   if (!packaging.scheme) return;
   for (size_t i = 0; i < size(); ++i) {
     Bytes& bytes = clip_.samples[i].bytes;
-    media::Protection protection{
+    Protection protection{
         *packaging.scheme, {}, {}, packaging.pattern, rangesBehind(bytes, packaging.clearSize)};
     std::copy_n(randomBytes(kAesBlockSize, 1000 + i).begin(), kAesBlockSize, protection.iv.begin());
     encryptSample(bytes, protection, randomBytes(16, 1));
@@ -23,7 +23,7 @@ void ProtectedClip::addParameterSetsTo(h264::Decoding& decoding) const {
 }
 
 h264::ProtectedSample ProtectedClip::sample(size_t index) const {
-  return {.units = media::protectedUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
+  return {.units = h264::protectedUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
           .microseconds = clip_.samples[index].time,
           .doubtedKey = runs_[index].empty() ? "" : "00"};
 }

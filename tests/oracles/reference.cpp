@@ -11,7 +11,7 @@ namespace pxc::reference {
 namespace {
 
 constexpr uint8_t kPhotograph[] = {
-#include "bench/coffee.bytes"
+#include "coffee.bytes"
 };
 
 uint32_t mirrored(uint32_t at, uint32_t size) {

@@ -4,14 +4,14 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("install");
+TEST_SUITE_BEGIN("package/install");
 
 TEST_CASE_FIXTURE(Sandbox, "the thin-client example builds against the installed package, both ways") {
   engine();
   need({"cc", "cmake", "pkg-config"});
   const auto build = testsFolder() / "../..";
   must(fmt::format("cmake --install '{}' --prefix staged && mv staged prefix", build.native()));
-  write("thin_client.c", read(absolute(dataFile("../examples/thin_client.c"))));
+  write("thin_client.c", read(absolute(testFile("../examples/thin_client.c"))));
   CHECK(std::ranges::count(read("thin_client.c"), '\n') < 150);
 
   const std::string found = "export PKG_CONFIG_PATH=$(dirname $(find $PWD/prefix -name pixelcrypt.pc)); ";

@@ -39,7 +39,7 @@ constexpr std::string_view kChanged = "the page has been changed, or is not the 
 
 }  // namespace
 
-TEST_SUITE_BEGIN("shield-closed");
+TEST_SUITE_BEGIN("shield/closed");
 
 TEST_CASE_FIXTURE(HoldingVault, "a changed page stops the program") {
   awaitIdle();

@@ -4,7 +4,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("shield-command");
+TEST_SUITE_BEGIN("shield/command");
 
 TEST_CASE_FIXTURE(ShieldingVault, "exit status and signals pass through") {
   CHECK(run(shielded("sh -c 'exit 42'")).status == 42);
@@ -109,8 +109,8 @@ TEST_CASE_FIXTURE(ShieldingVault, "a program that reaps orphans does not wait fo
 
 TEST_SUITE_END();
 
-TEST_CASE_FIXTURE(ShieldingVault,
-                  "a user without userfaultfd is told how to get it" * doctest::test_suite("shield-rights")) {
+TEST_CASE_FIXTURE(ShieldingVault, "a user without userfaultfd is told how to get it" *
+                                      doctest::test_suite("shield/command:rights")) {
   if (geteuid() != 0) skipSuite("only root can act as other users");
   need({"setpriv"});
   const std::string other = "setpriv --reuid=4001 --regid=4001 --clear-groups ";
@@ -126,7 +126,7 @@ TEST_CASE_FIXTURE(ShieldingVault,
 }
 
 TEST_CASE_FIXTURE(ShieldingVault, "the installed program finds the installed library" *
-                                      doctest::test_suite("shield-install")) {
+                                      doctest::test_suite("shield/command:install")) {
   need({"cmake"});
   must(fmt::format("cmake --install '{}' --prefix prefix", (testsFolder() / "../..").native()));
   CHECK(must("prefix/bin/" + shielded("grep libpixelcrypt-shield /proc/self/maps")).says("/work/prefix/lib"));

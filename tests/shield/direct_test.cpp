@@ -30,7 +30,7 @@ constexpr std::array kWaysToCopy = {"read", "pread", "readv", "preadv", "preadv2
 
 }  // namespace
 
-TEST_SUITE_BEGIN("shield-direct");
+TEST_SUITE_BEGIN("shield/direct");
 
 TEST_CASE_FIXTURE(TransferringVault,
                   "direct I/O loses nothing, or is refused where eviction could not see it") {
@@ -62,8 +62,8 @@ TEST_CASE_FIXTURE(TransferringVault,
 
 TEST_SUITE_END();
 
-TEST_CASE_FIXTURE(FuseVault,
-                  "direct I/O on FUSE loses nothing, either way" * doctest::test_suite("shield-fuse")) {
+TEST_CASE_FIXTURE(FuseVault, "direct I/O on FUSE loses nothing, either way" *
+                                 doctest::test_suite("shield/direct:fuse")) {
   for (const char* way : kWaysToCopy) {
     INFO(std::string(way));
     must(copying(way) + " <fuse/random >copy && cmp random copy");
@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(FuseVault,
 }
 
 TEST_CASE_FIXTURE(FuseVault, "a long write is in the clear a piece at a time, unless it is an append" *
-                                 doctest::test_suite("shield-fuse")) {
+                                 doctest::test_suite("shield/direct:fuse")) {
   need({"perl"});
   const auto writesIn = [&](const char* mode) {
     const std::string script = fmt::format(

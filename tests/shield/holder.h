@@ -1,8 +1,8 @@
 // A running marker-holder, as it looks from outside.
 #pragma once
 
-#include "tests/shield/shielding_vault.h"
 #include "shield/pager/arenas.h"
+#include "tests/shield/shielding_vault.h"
 
 namespace pxc::test {
 

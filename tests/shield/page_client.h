@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "vault/protocol/page_copy.h"
 #include "tests/support/vault/running_vault.h"
 #include "vault/client/dial.h"
+#include "vault/protocol/page_copy.h"
 
 namespace pxc::test {
 

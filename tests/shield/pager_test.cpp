@@ -7,10 +7,10 @@
 #include <random>
 
 #include "base/file.h"
-#include "tests/shield/shielding_vault.h"
+#include "shield/pager/evictor.h"
 #include "shield/pager/page_table.h"
 #include "shield/pager/regions.h"
-#include "shield/pager/evictor.h"
+#include "tests/shield/shielding_vault.h"
 
 namespace pxc::test {
 namespace {
@@ -33,7 +33,7 @@ std::map<uintptr_t, uint32_t> traitsOfPagesIn(const shield::Regions& regions) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("shield-pager");
+TEST_SUITE_BEGIN("shield/pager");
 
 TEST_CASE("regions agree with a map of single pages") {
   shield::placeDistricts();
@@ -84,7 +84,7 @@ TEST_CASE("the page table agrees with a map") {
 TEST_SUITE_END();
 
 // A pipe keeps hold of the very frame, and so shows what the kernel would get back.
-TEST_CASE("an evicted page's frame is wiped" * doctest::test_suite("shield-remover")) {
+TEST_CASE("an evicted page's frame is wiped" * doctest::test_suite("shield/pager:remover")) {
   needUserfault();
   shield::placeDistricts();
   shield::Userfault userfault;

@@ -23,7 +23,7 @@ class ProgramsVault : public ShieldingVault {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("shield-programs");
+TEST_SUITE_BEGIN("shield/programs");
 
 TEST_CASE_FIXTURE(ProgramsVault, "sha512sum") { checkSameOutput("sha512sum random", {4, 8}); }
 
@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(ProgramsVault, "a shell's pipeline") {
 
 TEST_CASE_FIXTURE(ProgramsVault, "Python with threads and subprocesses") {
   need({"/usr/bin/python3"});
-  const std::string script = absolute(dataFile("shield/threads_and_children.py"));
+  const std::string script = absolute(testFile("shield/threads_and_children.py"));
   checkSameOutput(fmt::format("/usr/bin/python3 -W ignore '{}'", script), {256});
 }
 
@@ -71,9 +71,9 @@ TEST_CASE_FIXTURE(ProgramsVault, "many programs at once") {
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(ShieldingVault, "the calls of Linux do under the shield what they do without it" *
-                                      doctest::test_suite("shield-calls")) {
+                                      doctest::test_suite("shield/programs:calls")) {
   for (const char* options : {"--window 4", "--window 32 --idle 0.01", "--window 16 --no-stack"}) {
-    for (const char* suite : {"mappings", "processes", "kernel", "threads"}) {
+    for (const char* suite : {"mapping", "process", "kernel", "thread"}) {
       const Outcome outcome =
           must(shielded(fmt::format("'{}/shield-subject' -ts={}", testsFolder().native(), suite), options));
       INFO(std::string(options), "\n", outcome.output);

@@ -14,7 +14,7 @@ constexpr size_t kPagesIn64MiB = 64 * kMiB / kPageSize;
 
 }  // namespace
 
-TEST_SUITE_BEGIN("shield-scan");
+TEST_SUITE_BEGIN("shield/scan");
 
 TEST_CASE_FIXTURE(ShieldingVault,
                   "a marker is in no more pages than the window holds, and in none once idle") {

@@ -19,7 +19,7 @@ class TenantsVault : public RunningVault {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("shield-tenancy");
+TEST_SUITE_BEGIN("shield/session");
 
 TEST_CASE_FIXTURE(TenantsVault, "the daemon assigns the owner and the version, whatever is asked") {
   const SealedPage first = parent.seal(text);

@@ -20,7 +20,7 @@ uint64_t numberBefore(const std::string& text, const std::string& words) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("shield-thrashing");
+TEST_SUITE_BEGIN("shield/thrashing");
 
 TEST_CASE_FIXTURE(ShieldingVault, "thrashing is reported once, with a window in which it ends") {
   need({"perl"});

@@ -82,7 +82,9 @@ std::vector<Cipher> runnableCiphers() {
 
 bool isSlow() { return std::string_view(query(pxc_engine_get_info, engine()).variant) == "fixed"; }
 
-std::filesystem::path dataFile(const std::string& name) {
+std::filesystem::path dataFile(const std::string& name) { return testFile("data") / name; }
+
+std::filesystem::path testFile(const std::string& name) {
   return std::filesystem::path(setting("PIXELCRYPT_TEST_DATA", PIXELCRYPT_TESTS_FOLDER)) / name;
 }
 

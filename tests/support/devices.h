@@ -36,6 +36,8 @@ std::vector<Cipher> runnableCiphers();
 bool isSlow();
 
 // Below tests/ in the source tree, or PIXELCRYPT_TEST_DATA.
+std::filesystem::path testFile(const std::string& name);
+// Below its folder data/.
 std::filesystem::path dataFile(const std::string& name);
 // Below the folder of public vectors, PIXELCRYPT_TEST_VECTORS. Skips the suite if it is not there.
 std::filesystem::path publicVectors(const std::string& name);

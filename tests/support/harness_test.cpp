@@ -3,7 +3,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("harness");
+TEST_SUITE_BEGIN("support/harness");
 
 TEST_CASE_FIXTURE(Sandbox, "a skip never hides a failure") {
   CHECK(run("harness-subject --test-suite=passes").status == 0);

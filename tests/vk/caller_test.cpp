@@ -1,6 +1,6 @@
 // The application's own Vulkan device and buffers.
-#include "tests/support/vector.h"
 #include "tests/support/clip.h"
+#include "tests/support/vector.h"
 #include "vk/commands.h"
 
 namespace pxc::test {
@@ -15,7 +15,7 @@ vk::Device applicationDevice() {
 
 }  // namespace
 
-TEST_CASE("an engine works on the application's device and buffers" * doctest::test_suite("pictures")) {
+TEST_CASE("an engine works on the application's device and buffers" * doctest::test_suite("vk/caller")) {
   const vk::Device device = applicationDevice();
   const auto guest = createEngine(device.handles());
   CHECK(query(pxc_engine_get_vulkan, guest.get()).device == device.handle());
@@ -40,7 +40,7 @@ TEST_CASE("an engine works on the application's device and buffers" * doctest::t
 }
 
 // ctest passes this only if the layer complains, which shows that its silence elsewhere means something.
-TEST_CASE("two writes with no barrier between them" * doctest::test_suite("validation-is-on")) {
+TEST_CASE("two writes with no barrier between them" * doctest::test_suite("vk/caller:validation-is-on")) {
   const vk::Device device = applicationDevice();
   const vk::DeviceBuffer buffer(device, 64, vk::Placement::Device);
   vk::Commands commands(device);

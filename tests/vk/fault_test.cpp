@@ -1,7 +1,7 @@
 // The vk backend, when its driver runs out of memory or loses the device.
-#include "tests/support/thin_client.h"
-#include "tests/support/faults/trials.h"
 #include "tests/support/clip.h"
+#include "tests/support/faults/trials.h"
+#include "tests/support/thin_client.h"
 #include "vk/picture_reader.h"
 
 namespace pxc::test {
@@ -51,7 +51,7 @@ void useDesktop(pxc_engine* on) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("faults-ciphers");
+TEST_SUITE_BEGIN("vk/fault");
 
 TEST_CASE("an engine that fails to start says why") {
   const pxc_vulkan_device device = sharedDevice();
@@ -114,7 +114,7 @@ TEST_CASE("a decryption on a lost device zeroes its output") {
 
 TEST_SUITE_END();
 
-TEST_SUITE_BEGIN("faults-frames");
+TEST_SUITE_BEGIN("vk/fault:frames");
 
 TEST_CASE("pictures") {
   const std::array photographs = {codedPhotograph({48, 32}), codedPhotograph({48, 32}, 99),

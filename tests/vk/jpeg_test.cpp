@@ -33,7 +33,7 @@ pxc_status statusOfNonsense(const frames::CodedRectangle& good, const frames::Co
 
 }  // namespace
 
-TEST_SUITE_BEGIN("pictures");
+TEST_SUITE_BEGIN("vk/jpeg");
 
 TEST_CASE("photographs from one pixel to 4K") {
   Clip clip;

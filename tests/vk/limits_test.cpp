@@ -10,7 +10,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("minimum-limits");
+TEST_SUITE_BEGIN("vk/limits");
 
 TEST_CASE("a shader is refused one step past each of Vulkan's minimum limits") {
   const vk::Device device(query(pxc_engine_get_vulkan, engine()));

@@ -6,8 +6,8 @@
 #include "api/handles.h"
 #include "tests/support/vector.h"
 #include "vk/backend.h"
-#include "vk/minimum_limits.h"
 #include "vk/cipher/tuning_file.h"
+#include "vk/minimum_limits.h"
 
 namespace pxc::test {
 namespace {
@@ -69,7 +69,7 @@ class TuningFolder : public Pinned {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("tuning");
+TEST_SUITE_BEGIN("vk/tuning");
 
 TEST_CASE("lane tables are the default only on NVIDIA cards that have room for a copy in each bank") {
   CHECK(vk::builtInTuning(cardOf(kNvidiaVendor)).core == vk::AesCore::LaneTables);

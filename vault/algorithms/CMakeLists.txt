@@ -1,4 +1,6 @@
-add_library(pxc_vault_keys STATIC
+pixelcrypt_add_layer(pxc_vault_algorithms STATIC
   binding.cpp clear_key.cpp hash.cpp import.cpp name.cpp openssl.cpp padding.cpp pem.cpp public_key.cpp
   rsa_material.cpp)
-target_link_libraries(pxc_vault_keys PUBLIC pxc_core pxc_key_file OpenSSL::Crypto)
+target_link_libraries(pxc_vault_algorithms PUBLIC pxc_key_file pxc_vault_protocol OpenSSL::Crypto)
+# The rules for a key's binding are written for kernels too.
+pixelcrypt_use_headers(pxc_vault_algorithms pxc_engine)

@@ -4,10 +4,10 @@
 // An RSA `item` is an engine's: binding.size / 4 bytes, of which the last key.modulus.size() are the number.
 #pragma once
 
+#include "vault/algorithms/public_key.h"
+#include "vault/protocol/hashes.h"
 #include "vault/protocol/job.h"
 #include "vault/protocol/ring.h"
-#include "vault/protocol/hashes.h"
-#include "vault/algorithms/public_key.h"
 
 namespace pxc::vault {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/secret.h"
-#include "vault/protocol/key.h"
 #include "vault/algorithms/openssl.h"
+#include "vault/protocol/key.h"
 
 namespace pxc::vault {
 

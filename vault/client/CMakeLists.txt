@@ -1,7 +1,6 @@
-# Of core, the linker takes only objects that need no OpenSSL.
-add_library(pxc_vault_client_objects OBJECT
-  batch.cpp c_api.cpp client.cpp connector.cpp control.cpp descriptions.cpp dial.cpp link.cpp protocol.cpp)
-target_link_libraries(pxc_vault_client_objects PUBLIC pxc_core)
+pixelcrypt_add_layer(pxc_vault_client_objects OBJECT
+  batch.cpp c_api.cpp client.cpp connector.cpp control.cpp dial.cpp link.cpp)
+target_link_libraries(pxc_vault_client_objects PUBLIC pxc_vault_protocol)
 
 add_library(pxc_vault_client STATIC reference.cpp)
 target_link_libraries(pxc_vault_client PUBLIC pxc_vault_client_objects)

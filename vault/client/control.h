@@ -1,9 +1,9 @@
 // Questions and changes, of which the C API has only the first two.
 #pragma once
 
-#include "vault/protocol/key.h"
 #include "vault/client/client.h"
 #include "vault/protocol/descriptions.h"
+#include "vault/protocol/key.h"
 
 namespace pxc::vault {
 

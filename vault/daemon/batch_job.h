@@ -1,10 +1,10 @@
 // A batch of messages, in one of the engine's slots.
 #pragma once
 
+#include "vault/algorithms/padding.h"
 #include "vault/daemon/job.h"
 #include "vault/daemon/request.h"
 #include "vault/daemon/service.h"
-#include "vault/algorithms/padding.h"
 
 namespace pxc::vault {
 

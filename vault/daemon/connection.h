@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/owned.h"
-#include "vault/protocol/protocol.h"
 #include "vault/daemon/events.h"
 #include "vault/daemon/peer.h"
 #include "vault/daemon/session.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "vault/protocol/descriptions.h"
-#include "vault/daemon/peer.h"
 #include "vault/algorithms/public_key.h"
+#include "vault/daemon/peer.h"
+#include "vault/protocol/descriptions.h"
 #include "vault/store/record.h"
 
 namespace pxc::vault {

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "base/wire.h"
-#include "vault/protocol/text.h"
 #include "vault/algorithms/binding.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::vault {
 namespace {

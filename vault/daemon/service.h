@@ -1,10 +1,10 @@
 // What the daemon's threads share.
 #pragma once
 
-#include "vault/engine/engine.h"
 #include "vault/daemon/audit.h"
 #include "vault/daemon/scheduler.h"
 #include "vault/daemon/sessions.h"
+#include "vault/engine/engine.h"
 
 namespace pxc::vault {
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <optional>
 
-#include "vault/engine/engine.h"
 #include "vault/daemon/connection.h"
+#include "vault/engine/engine.h"
 
 namespace pxc::vault {
 

@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/host_crypto.h"
-#include "vault/protocol/key.h"
 #include "vault/engine/software/aead.h"
+#include "vault/protocol/key.h"
 
 namespace pxc::vault {
 namespace {

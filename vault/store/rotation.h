@@ -1,8 +1,8 @@
 // A new passphrase, and with it a new master key.
 #pragma once
 
-#include "vault/engine/engine.h"
 #include "vault/algorithms/passphrase.h"
+#include "vault/engine/engine.h"
 
 namespace pxc::vault {
 

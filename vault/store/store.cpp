@@ -1,8 +1,8 @@
 #include "vault/store/store.h"
 
 #include "base/host_crypto.h"
-#include "vault/store/subprocess.h"
 #include "vault/store/layout.h"
+#include "vault/store/subprocess.h"
 
 namespace pxc::vault {
 

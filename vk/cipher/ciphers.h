@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "engine/compute_backend.h"
 #include "base/parallel.h"
-#include "vk/cipher/shaders.h"
+#include "engine/compute_backend.h"
 #include "vk/cipher/records.h"
+#include "vk/cipher/shaders.h"
 #include "vk/cipher/tasks.h"
 
 namespace pxc::vk {

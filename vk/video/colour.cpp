@@ -14,7 +14,7 @@ struct LumaShares {
 // As shaders/video/video_colour.comp has them.
 struct ColourPush {
   Size size;
-  Size cropCorner;
+  Point cropCorner;
   Size codedSize;
   uint32_t orientation;
   uint32_t fullRange;
@@ -34,10 +34,12 @@ VideoColour::VideoColour(const pxc_vulkan_device& device)
     : device_(device), commands_(device_), stage_(device_, kVideoColourSpirv, {1, true}) {}
 
 pxc_vulkan_picture VideoColour::convert(const Planes& planes) {
+  if (planes.format.sampling != kNv12)
+    fail(PXC_ERROR_UNSUPPORTED, "the colour shader takes only 8-bit 4:2:0 pictures");
   const Picture& picture = planes.picture;
   const ColourPush push{picture.size,
-                        planes.sps->cropCorner,
-                        planes.sps->codedSize(),
+                        planes.format.cropOrigin,
+                        planes.format.codedSize,
                         picture.orientation,
                         isFullRange(picture.colour) ? 1U : 0U,
                         sharesOf(picture.colour)};
@@ -47,7 +49,7 @@ pxc_vulkan_picture VideoColour::convert(const Planes& planes) {
   commands_.changeLayout(image_->handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
   commands_.stage("video-colour");
   commands_.dispatch({stage_,
-                      {{planes.buffer->memory(), planes.sps->planesSize()}},
+                      {{planes.buffer->memory(), planes.format.totalBytes()}},
                       viewOf(&push, sizeof push),
                       groupsFor(picture.size, kColourGroup),
                       image_->view()});

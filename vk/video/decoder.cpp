@@ -31,7 +31,7 @@ struct Job {
   std::optional<Memory> planesToFill;
 };
 
-class QueueVideoDecoder : public VideoDecoder {
+class QueueVideoDecoder : public h264::Decoder {
  public:
   explicit QueueVideoDecoder(const Device& device) : device_(device), profile_(device.physical()) {
     if (!device.videoQueue())
@@ -47,8 +47,8 @@ class QueueVideoDecoder : public VideoDecoder {
 
   void checkDecodes(const h264::Sps& sps) const override { profile_.checkDecodes(sps); }
 
-  std::unique_ptr<Buffer> allocatePlanes(uint64_t size) override {
-    return std::make_unique<DeviceBuffer>(device_, size, Placement::Device, nullptr);
+  std::unique_ptr<Buffer> allocatePlanes(const PictureFormat& format) override {
+    return std::make_unique<DeviceBuffer>(device_, format.totalBytes(), Placement::Device, nullptr);
   }
 
   Bitstream nextBitstream(uint64_t size) override { return makeRoom(jobNumbered(started_), size); }
@@ -172,7 +172,7 @@ class QueueVideoDecoder : public VideoDecoder {
 
 }  // namespace
 
-std::unique_ptr<VideoDecoder> createVideoDecoder(const Device& device) {
+std::unique_ptr<h264::Decoder> createH264Decoder(const Device& device) {
   return std::make_unique<QueueVideoDecoder>(device);
 }
 

@@ -10,9 +10,9 @@ VkImageSubresourceRange layersOf(uint32_t first, uint32_t count) {
 }  // namespace
 
 VideoImages::VideoImages(const Device& device, const VideoProfile& profile, const VideoFormat& format,
-                         Size size, uint32_t count)
+                         const PictureFormat& pictures, uint32_t count)
     : device_(device),
-      size_(size),
+      pictures_(pictures),
       layersEach_(format.isForReferences() ? profile.layersFor(count) : 1),
       layout_(format.isForReferences() ? VK_IMAGE_LAYOUT_VIDEO_DECODE_DPB_KHR
                                        : VK_IMAGE_LAYOUT_VIDEO_DECODE_DST_KHR) {
@@ -27,8 +27,8 @@ VideoImages::LayeredImage VideoImages::makeImage(const VideoProfile& profile,
       .pNext = &profile.list(),
       .imageType = VK_IMAGE_TYPE_2D,
       .format = format.format,
-      .extent = {static_cast<uint32_t>(roundUp(size_.width, std::max(step.width, 1U))),
-                 static_cast<uint32_t>(roundUp(size_.height, std::max(step.height, 1U))), 1},
+      .extent = {static_cast<uint32_t>(roundUp(pictures_.codedSize.width, std::max(step.width, 1U))),
+                 static_cast<uint32_t>(roundUp(pictures_.codedSize.height, std::max(step.height, 1U))), 1},
       .mipLevels = 1,
       .arrayLayers = layersEach_,
       .samples = VK_SAMPLE_COUNT_1_BIT,
@@ -52,7 +52,7 @@ VideoImages::LayeredImage VideoImages::makeImage(const VideoProfile& profile,
 
 VkVideoPictureResourceInfoKHR VideoImages::resource(uint32_t picture) const {
   return {.sType = VK_STRUCTURE_TYPE_VIDEO_PICTURE_RESOURCE_INFO_KHR,
-          .codedExtent = {size_.width, size_.height},
+          .codedExtent = {pictures_.codedSize.width, pictures_.codedSize.height},
           .baseArrayLayer = picture % layersEach_,
           .imageViewBinding = images_.at(picture / layersEach_).view.get()};
 }
@@ -68,10 +68,10 @@ void VideoImages::recordCopy(Commands& commands, uint32_t picture, Memory planes
   const std::array regions = {
       VkBufferImageCopy{.bufferOffset = planes.offset,
                         .imageSubresource = {VK_IMAGE_ASPECT_PLANE_0_BIT, 0, layer, 1},
-                        .imageExtent = {size_.width, size_.height, 1}},
-      VkBufferImageCopy{.bufferOffset = planes.offset + uint64_t{size_.width} * size_.height,
+                        .imageExtent = {pictures_.codedSize.width, pictures_.codedSize.height, 1}},
+      VkBufferImageCopy{.bufferOffset = planes.offset + pictures_.lumaBytes(),
                         .imageSubresource = {VK_IMAGE_ASPECT_PLANE_1_BIT, 0, layer, 1},
-                        .imageExtent = {size_.width / 2, size_.height / 2, 1}}};
+                        .imageExtent = {pictures_.chromaSize().width, pictures_.chromaSize().height, 1}}};
   constexpr VkImageLayout kSource = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
   commands.stage("planes");
   commands.changeLayout(image, layout_, kSource, layersOf(layer, 1));

@@ -8,8 +8,8 @@ namespace pxc::vk {
 
 class VideoImages {
  public:
-  VideoImages(const Device& device, const VideoProfile& profile, const VideoFormat& format, Size size,
-              uint32_t count);
+  VideoImages(const Device& device, const VideoProfile& profile, const VideoFormat& format,
+              const PictureFormat& pictures, uint32_t count);
 
   VkVideoPictureResourceInfoKHR resource(uint32_t picture) const;
   // Before any other use.
@@ -27,7 +27,7 @@ class VideoImages {
   LayeredImage makeImage(const VideoProfile& profile, const VideoFormat& format) const;
 
   const Device& device_;
-  Size size_;
+  PictureFormat pictures_;
   uint32_t layersEach_;
   VkImageLayout layout_;
   std::vector<LayeredImage> images_;

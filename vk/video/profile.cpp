@@ -6,18 +6,28 @@
 namespace pxc::vk {
 namespace {
 
-constexpr VkFormat kNv12 = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
+constexpr std::array kSamplings = {VulkanSampling{kNv12, VK_VIDEO_CHROMA_SUBSAMPLING_420_BIT_KHR,
+                                                  VK_VIDEO_COMPONENT_BIT_DEPTH_8_BIT_KHR,
+                                                  VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, "NV12"}};
+
 constexpr VkImageUsageFlags kReferenceUses = VK_IMAGE_USAGE_VIDEO_DECODE_DPB_BIT_KHR;
 constexpr VkImageUsageFlags kOutputUses =
     VK_IMAGE_USAGE_VIDEO_DECODE_DST_BIT_KHR | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
 
 // Cb must come before Cr.
-bool isNv12(const VkVideoFormatPropertiesKHR& listed) {
+bool hasPlanesOf(const VkVideoFormatPropertiesKHR& listed, VkFormat format) {
   const VkComponentSwizzle blue = listed.componentMapping.b;
-  return listed.format == kNv12 && (blue == VK_COMPONENT_SWIZZLE_IDENTITY || blue == VK_COMPONENT_SWIZZLE_B);
+  return listed.format == format && (blue == VK_COMPONENT_SWIZZLE_IDENTITY || blue == VK_COMPONENT_SWIZZLE_B);
 }
 
 }  // namespace
+
+VulkanSampling vulkanSamplingOf(Sampling sampling) {
+  const auto* found = std::ranges::find(kSamplings, sampling, &VulkanSampling::sampling);
+  if (found == kSamplings.end())
+    fail(PXC_ERROR_UNSUPPORTED, "this bit depth and chroma format have no Vulkan format");
+  return *found;
+}
 
 VideoProfile::VideoProfile(const PhysicalDevice& physical)
     : deviceName_(physical.properties.deviceName), driver_(driverIdOf(physical)) {
@@ -42,7 +52,7 @@ bool VideoProfile::findProfile(VkPhysicalDevice physical) {
 // Only the decoder reads an image that is nothing but a reference, so that can have any format.
 std::optional<VideoFormat> VideoProfile::listedFormat(VkPhysicalDevice physical,
                                                       VkImageUsageFlags usage) const {
-  if (isForced(Forced::Unchecked)) return VideoFormat{kNv12, VK_IMAGE_TILING_OPTIMAL, usage};
+  if (isForced(Forced::Unchecked)) return VideoFormat{sampling_.format, VK_IMAGE_TILING_OPTIMAL, usage};
   const VkPhysicalDeviceVideoFormatInfoKHR wanted{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VIDEO_FORMAT_INFO_KHR,
                                                   &list_, usage};
   const auto query = std::bind_front(vkGetPhysicalDeviceVideoFormatPropertiesKHR, physical, &wanted);
@@ -53,7 +63,8 @@ std::optional<VideoFormat> VideoProfile::listedFormat(VkPhysicalDevice physical,
   for (const VkImageTiling tiling : {VK_IMAGE_TILING_OPTIMAL, VK_IMAGE_TILING_LINEAR}) {
     for (const VkVideoFormatPropertiesKHR& listed : formats) {
       if (listed.imageType == VK_IMAGE_TYPE_2D && listed.imageTiling == tiling &&
-          (listed.imageUsageFlags & usage) == usage && (usage == kReferenceUses || isNv12(listed)))
+          (listed.imageUsageFlags & usage) == usage &&
+          (usage == kReferenceUses || hasPlanesOf(listed, sampling_.format)))
         return VideoFormat{listed.format, tiling, usage};
     }
   }
@@ -72,8 +83,8 @@ void VideoProfile::chooseFormats(VkPhysicalDevice physical) {
   if (!references && isForced(Forced::Distinct))
     fail(PXC_ERROR_UNSUPPORTED, "distinct output cannot be forced on {}", deviceName_);
   if (!references)
-    fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} gives no NV12 picture that can be copied",
-         deviceName_);
+    fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} gives no {} picture that can be copied", deviceName_,
+         sampling_.name);
   referenceFormat_ = *references;
 }
 

@@ -15,11 +15,22 @@ struct VideoFormat {
   bool isForReferences() const { return (usage & VK_IMAGE_USAGE_VIDEO_DECODE_DPB_BIT_KHR) != 0; }
 };
 
+// Vulkan's names for a Sampling.
+struct VulkanSampling {
+  Sampling sampling;
+  VkVideoChromaSubsamplingFlagsKHR chroma;
+  VkVideoComponentBitDepthFlagsKHR bitDepth;
+  VkFormat format;
+  const char* name;
+};
+
+VulkanSampling vulkanSamplingOf(Sampling sampling);
+
 // The highest profile that the decoder has, which serves the streams of the lower ones too. So a bitstream
 // buffer, which belongs to one profile, can be filled before its picture's header is known.
 class VideoProfile : public Pinned {
  public:
-  // Throws PXC_ERROR_UNSUPPORTED if there is none, or none that gives NV12.
+  // Throws PXC_ERROR_UNSUPPORTED if there is none, or none whose pictures can be copied.
   explicit VideoProfile(const PhysicalDevice& physical);
 
   const VkVideoProfileInfoKHR& info() const { return info_; }
@@ -42,6 +53,7 @@ class VideoProfile : public Pinned {
   std::optional<VideoFormat> listedFormat(VkPhysicalDevice physical, VkImageUsageFlags usage) const;
   void chooseFormats(VkPhysicalDevice physical);
 
+  VulkanSampling sampling_ = vulkanSamplingOf(h264::kSampling);
   std::string deviceName_;
   VkDriverId driver_;
   VideoFamily family_{};
@@ -50,10 +62,12 @@ class VideoProfile : public Pinned {
   VideoFormat referenceFormat_{};
   std::optional<VideoFormat> distinctOutput_;
   VkVideoDecodeH264ProfileInfoKHR codec_{.sType = VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_PROFILE_INFO_KHR};
-  VkVideoProfileInfoKHR info_{
-      VK_STRUCTURE_TYPE_VIDEO_PROFILE_INFO_KHR,     &codec_,
-      VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR, VK_VIDEO_CHROMA_SUBSAMPLING_420_BIT_KHR,
-      VK_VIDEO_COMPONENT_BIT_DEPTH_8_BIT_KHR,       VK_VIDEO_COMPONENT_BIT_DEPTH_8_BIT_KHR};
+  VkVideoProfileInfoKHR info_{VK_STRUCTURE_TYPE_VIDEO_PROFILE_INFO_KHR,
+                              &codec_,
+                              VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR,
+                              sampling_.chroma,
+                              sampling_.bitDepth,
+                              sampling_.bitDepth};
   VkVideoProfileListInfoKHR list_{VK_STRUCTURE_TYPE_VIDEO_PROFILE_LIST_INFO_KHR, nullptr, 1, &info_};
   VkVideoDecodeH264CapabilitiesKHR codecLimits_{.sType =
                                                     VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_CAPABILITIES_KHR};

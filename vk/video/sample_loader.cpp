@@ -1,11 +1,7 @@
-// Decrypts samples from pinned host memory straight into their buffer, and parses slice headers there.
+// Decrypts samples from pinned host memory straight into their buffer.
 #include "vk/video/sample_loader.h"
 
 #include <algorithm>
-#include <cstring>
-
-#include "shaders/slice_data.h"
-#include "shaders/slice_headers.h"
 
 namespace pxc::vk {
 namespace {
@@ -26,14 +22,8 @@ struct RunsPush {
   uint32_t rounds = aesRounds(16);
 };
 
-struct SliceDataPush {
-  ByteRange slice;
-  h264::SliceDataRules rules;
-};
-
 // Enough for any GPU, and with it llvmpipe's loops stay short on the largest sample.
 constexpr uint64_t kMostRunGroups = 4096;
-constexpr uint32_t kSlicesPerGroup = 32;
 
 struct SchemeRuns {
   SchemeRuns(const Assembly& assembly, Scheme chosen) : scheme(chosen) {
@@ -56,10 +46,7 @@ struct SchemeRuns {
 class ShaderSampleLoader : public SampleLoader {
  public:
   ShaderSampleLoader(const Device& device, Commands& commands, Ciphers& ciphers)
-      : commands_(commands),
-        ciphers_(ciphers),
-        staged_(device, Placement::Host),
-        headers_(device, Placement::Host) {}
+      : commands_(commands), ciphers_(ciphers), staged_(device, Placement::Host) {}
 
   void load(const Assembly& assembly, Memory to) override {
     const uint64_t size = assembly.bytes.size();
@@ -89,50 +76,10 @@ class ShaderSampleLoader : public SampleLoader {
     ciphers_.finish();
   }
 
-  std::vector<h264::SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,
-                                             std::span<const h264::SliceRules> rules) override {
-    std::vector<h264::SliceHeader> headers(slices.size());
-    const uint64_t size = bytesOf(headers).size();
-    const DeviceBuffer& results = headers_.atLeast(size);
-    std::memset(results.mapped().data(), 0, size);
-
-    const std::vector<Range> sent = ciphers_.beginWith(
-        0, {viewOf(rules.data(), rules.size_bytes()), viewOf(slices.data(), slices.size_bytes())});
-    const auto count = static_cast<uint32_t>(slices.size());
-    commands_.stage("slice-headers");
-    commands_.dispatch(
-        {ciphers_.pipeline({kSliceHeadersSpirv, {}}, 5),
-         {ciphers_.results(), sent[0], sent[1], {loaded, slices.back().end()}, {results.memory(), size}},
-         viewOf(&count, sizeof count),
-         {static_cast<uint32_t>(divideUp(count, kSlicesPerGroup)), 1}});
-    ciphers_.finish();
-    std::memcpy(headers.data(), results.mapped().data(), size);
-    return headers;
-  }
-
-  bool isWellFormed(Memory loaded, ByteRange slice, std::span<const h264::SliceRules> rules,
-                    h264::SliceDataRules dataRules, std::span<const uint32_t> entropyTables) override {
-    uint32_t verdict = 0;
-    const DeviceBuffer& result = headers_.atLeast(sizeof verdict);
-    const std::vector<Range> sent = ciphers_.beginWith(
-        0,
-        {viewOf(rules.data(), rules.size_bytes()), viewOf(entropyTables.data(), entropyTables.size_bytes())});
-    const SliceDataPush push{slice, dataRules};
-    commands_.stage("slice-data");
-    commands_.dispatch(
-        {ciphers_.pipeline({kSliceDataSpirv, {}}, 5),
-         {ciphers_.results(), sent[0], sent[1], {loaded, slice.end()}, {result.memory(), sizeof verdict}},
-         viewOf(&push, sizeof push)});
-    ciphers_.finish();
-    std::memcpy(&verdict, result.mapped().data(), sizeof verdict);
-    return verdict != 0;
-  }
-
  private:
   Commands& commands_;
   Ciphers& ciphers_;
   GrowingBuffer staged_;
-  GrowingBuffer headers_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/video_decoder.h"
+#include "codec/cenc/sample_loader.h"
 #include "vk/cipher/ciphers.h"
 
 namespace pxc::vk {

@@ -65,8 +65,8 @@ VideoSession::VideoSession(const Device& device, const VideoProfile& profile, co
       profile_(profile),
       size_(sps.codedSize()),
       slotCount_(sps.slotCount()),
-      references_(device, profile, profile.referenceFormat(), size_, slotCount_) {
-  if (profile.distinctOutput()) output_.emplace(device, profile, *profile.distinctOutput(), size_, 1);
+      references_(device, profile, profile.referenceFormat(), sps.format(), slotCount_) {
+  if (profile.distinctOutput()) output_.emplace(device, profile, *profile.distinctOutput(), sps.format(), 1);
   const VkVideoSessionCreateInfoKHR info{
       .sType = VK_STRUCTURE_TYPE_VIDEO_SESSION_CREATE_INFO_KHR,
       .queueFamilyIndex = device.videoQueue()->family,

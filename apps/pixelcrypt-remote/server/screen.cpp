@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "apps/common/terminal.h"
-#include "codec/desktop_update.h"
 #include "base/file.h"
+#include "codec/desktop_update.h"
 // Last, for their macros.
 #include <X11/Xutil.h>
 #include <X11/extensions/XShm.h>

@@ -1,7 +1,8 @@
 #include "apps/pixelcrypt/player/cpu_decoder.h"
 
-#include "media/frame_uploader.h"
+#include "codec/h264/damage_policy.h"
 #include "codec/h264/loss_detector.h"
+#include "media/frame_uploader.h"
 
 namespace pxc::app {
 namespace {
@@ -126,7 +127,7 @@ class CpuDecoder : public TrackDecoder {
   std::string key_;  // of the latest packet
   std::map<std::string, Score> scores_;
   bool hasSought_ = false;
-  h264::Appearance appearance_;
+  Appearance appearance_;
   std::optional<int64_t> latestSent_;  // none if the decoder holds nothing
   std::deque<media::Frame> ready_;
 };

@@ -1,6 +1,7 @@
 #include "apps/pixelcrypt/player/gpu_decoder.h"
 
 #include "apps/pixelcrypt/player/picture_feed.h"
+#include "codec/h264/decoding.h"
 #include "codec/h264/nal_units.h"
 #include "media/track_setup.h"
 
@@ -11,7 +12,7 @@ class GpuDecoder : public TrackDecoder {
  public:
   GpuDecoder(ProtectedInput& input, const vk::Device& device, Backend& backend, ByteView config)
       : input_(input),
-        decoder_(openVideoDecoder(device, backend)),
+        decoder_(openH264Decoder(device, backend)),
         samples_(backend),
         decoding_(samples_, *decoder_) {
     // A stream that the decoder cannot take is known before a window opens.
@@ -49,8 +50,8 @@ class GpuDecoder : public TrackDecoder {
   }
 
   ProtectedInput& input_;
-  std::unique_ptr<VideoDecoder> decoder_;
-  media::SampleDevice samples_;
+  std::unique_ptr<h264::Decoder> decoder_;
+  SampleDevice samples_;
   h264::Decoding decoding_;
   std::shared_ptr<const Bytes> config_;
 };

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "apps/pixelcrypt/player/track_decoder.h"
+#include "codec/h264/decoder.h"
 #include "vk/device.h"
 
 namespace pxc::app {
 
 // Throws PXC_ERROR_UNSUPPORTED if the device has none. A file of its own defines it, so that a test of the
 // player on a software GPU can link another.
-std::unique_ptr<VideoDecoder> openVideoDecoder(const vk::Device& device, Backend& backend);
+std::unique_ptr<h264::Decoder> openH264Decoder(const vk::Device& device, Backend& backend);
 
 // The backend is on that device. Throws PXC_ERROR_UNSUPPORTED, here or later, for what it cannot decode.
 std::unique_ptr<TrackDecoder> createGpuDecoder(ProtectedInput& input, const vk::Device& device,

@@ -9,13 +9,28 @@
 namespace pxc::app {
 namespace {
 
-std::unique_ptr<ProtectedInput> openCenc(media::CencReader& reader, pxc_engine* engine, KeyFile keys,
-                                         int64_t start) {
+vk::Video videoFor(const media::CencReader& /*reader*/) { return vk::Video::Wanted; }
+
+vk::Video videoFor(const media::SealedReader& reader) {
+  return media::PictureSetup::parse(reader.tracks()[kPictureTrack].setup).h264 ? vk::Video::Wanted
+                                                                               : vk::Video::Unused;
+}
+
+// Its feed is null unless the pictures need no video decoder.
+using OpenedInput = std::pair<std::unique_ptr<ProtectedInput>, std::unique_ptr<PictureFeed>>;
+
+OpenedInput openInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, int64_t /*start*/) {
+  auto input = std::make_unique<SealedInput>(reader, engine, std::move(keys));
+  auto feed = videoFor(reader) == vk::Video::Unused ? std::make_unique<JpegFeed>(*input) : nullptr;
+  return {std::move(input), std::move(feed)};
+}
+
+OpenedInput openInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys, int64_t start) {
   reader.keepToBestTracks();
   // A later start may need none of the first keys.
-  const std::vector<media::KeyId> needed = start == 0 ? reader.firstKeyIds() : std::vector<media::KeyId>{};
+  const std::vector<KeyId> needed = start == 0 ? reader.firstKeyIds() : std::vector<KeyId>{};
   auto input = std::make_unique<CencInput>(reader, engine, std::move(keys));
-  for (const media::KeyId& id : needed) input->keys().keyFor(id);
+  for (const KeyId& id : needed) input->keys().keyFor(id);
   const media::CencTrack& pictures = reader.details()[kPictureTrack];
   if (!pictures.box->isEncrypted()) {
     warn("the pictures of this file are not encrypted");
@@ -23,33 +38,26 @@ std::unique_ptr<ProtectedInput> openCenc(media::CencReader& reader, pxc_engine* 
     say(fmt::format("a wrong key may go unnoticed in {}, and show as noise",
                     avcodec_get_name(pictures.parameters->codec_id)));
   }
-  return input;
+  return {std::move(input), nullptr};
 }
 
 }  // namespace
 
-vk::Video videoNeededBy(const media::PacketReader& reader) {
+vk::Video videoNeededBy(const media::ProtectedFile& file) {
+  const media::PacketReader& reader = file.reader();
   const frames::Track& track = reader.tracks()[kPictureTrack];
   if (track.kind != frames::TrackKind::Picture)
     fail(PXC_ERROR_FORMAT, "{} has only audio, and the player needs pictures",
          reader.source().location().name);
-  if (dynamic_cast<const media::CencReader*>(&reader) != nullptr) return vk::Video::Wanted;
-  return media::PictureSetup::parse(track.setup).h264 ? vk::Video::Wanted : vk::Video::Unused;
+  return file.visit([](const auto& each) { return videoFor(each); });
 }
 
-Playback::Playback(media::PacketReader& reader, pxc_engine* engine, const vk::Device* device, KeyFile keys,
-                   int64_t start, Permission& permission) {
-  if (auto* cenc = dynamic_cast<media::CencReader*>(&reader)) {
-    input = openCenc(*cenc, engine, std::move(keys), start);
-  } else {
-    input =
-        std::make_unique<SealedInput>(dynamic_cast<media::SealedReader&>(reader), engine, std::move(keys));
-  }
-  if (videoNeededBy(reader) == vk::Video::Wanted) {
+Playback::Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device,
+                   KeyFile keys, int64_t start, Permission& permission) {
+  std::tie(input, pictures) =
+      file.visit([&](auto& reader) { return openInput(reader, engine, std::move(keys), start); });
+  if (!pictures)
     pictures = std::make_unique<VideoFeed>(*input, *device, *engine->engine->backend, permission);
-  } else {
-    pictures = std::make_unique<JpegFeed>(dynamic_cast<SealedInput&>(*input));
-  }
   permission.warnOfRisks();
 }
 

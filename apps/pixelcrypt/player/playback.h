@@ -5,16 +5,17 @@
 #include "apps/common/permission.h"
 #include "apps/pixelcrypt/player/picture_feed.h"
 #include "apps/pixelcrypt/protected_input.h"
+#include "media/protected_file.h"
 #include "vk/device.h"
 
 namespace pxc::app {
 
 // Throws unless the file has pictures.
-vk::Video videoNeededBy(const media::PacketReader& reader);
+vk::Video videoNeededBy(const media::ProtectedFile& file);
 
 struct Playback {
   // The engine is on `device`, which may be null if no video decoder is needed.
-  Playback(media::PacketReader& reader, pxc_engine* engine, const vk::Device* device, KeyFile keys,
+  Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device, KeyFile keys,
            int64_t start, Permission& permission);
 
   std::unique_ptr<ProtectedInput> input;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/pixelcrypt/protected_input.h"
+#include "codec/video_decoder.h"
 
 namespace pxc::app {
 

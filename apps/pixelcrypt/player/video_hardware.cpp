@@ -3,8 +3,8 @@
 
 namespace pxc::app {
 
-std::unique_ptr<VideoDecoder> openVideoDecoder(const vk::Device& device, Backend& /*backend*/) {
-  return vk::createVideoDecoder(device);
+std::unique_ptr<h264::Decoder> openH264Decoder(const vk::Device& device, Backend& /*backend*/) {
+  return vk::createH264Decoder(device);
 }
 
 }  // namespace pxc::app

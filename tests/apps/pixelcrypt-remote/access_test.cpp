@@ -31,7 +31,7 @@ bool isClosed(const File& socket) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("remote-access");
+TEST_SUITE_BEGIN("apps/pixelcrypt-remote/access");
 
 TEST_CASE_FIXTURE(Shared, "a viewer with the wrong key gets no pixel") {
   write("other", viewOf(kOtherKey));
@@ -78,7 +78,7 @@ TEST_CASE_FIXTURE(Sandbox, "the viewer refuses a certificate, even a trusted one
 }
 
 TEST_CASE_FIXTURE(Shared, "idle, half-open and garbage connections are few and brief, and keep nobody out" *
-                              doctest::test_suite("remote-strangers")) {
+                              doctest::test_suite("apps/pixelcrypt-remote/access:strangers")) {
   if (geteuid() != 0) skipSuite("only root can count the descriptors of a program that forbids core dumps");
   HandViewer viewer(address);
   viewer.follow(*this);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "apps/pixelcrypt-remote/link/link.h"
-#include "tests/support/thin_client.h"
 #include "tests/support/desktop.h"
+#include "tests/support/thin_client.h"
 
 namespace pxc::test {
 

@@ -83,14 +83,15 @@ std::pair<Findings, Findings> scanViewer() {
 }  // namespace
 
 TEST_CASE("a live viewer's memory has no seed, private key, stream key or pixels" *
-          doctest::test_suite("remote-scan")) {
+          doctest::test_suite("apps/pixelcrypt-remote/scan")) {
   if (!onDiscreteGpu()) skipSuite("the device keeps its data in host memory");
   const auto [waiting, drawing] = scanViewer();
   CHECK(fmt::format("{}", fmt::join(waiting, ", ")).empty());
   CHECK(fmt::format("{}", fmt::join(drawing, ", ")).empty());
 }
 
-TEST_CASE("on a software GPU the same search finds them" * doctest::test_suite("remote-scan-software")) {
+TEST_CASE("on a software GPU the same search finds them" *
+          doctest::test_suite("apps/pixelcrypt-remote/scan:software")) {
   if (onDiscreteGpu()) skipSuite("the device has memory of its own");
   const auto [waiting, drawing] = scanViewer();
   CHECK(waiting.contains("private key"));

@@ -1,10 +1,10 @@
 // What a real terminal costs, and what a slow viewer gets.
-#include "tests/oracles/png_reference.h"
 #include "tests/apps/pixelcrypt-remote/remote.h"
+#include "tests/oracles/png_reference.h"
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("remote-traffic");
+TEST_SUITE_BEGIN("apps/pixelcrypt-remote/traffic");
 
 TEST_CASE("a screen of text, a typed character and a scroll are within their sizes") {
   Shared shared({1920, 1080});

@@ -61,7 +61,7 @@ struct Viewing {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("remote-viewer");
+TEST_SUITE_BEGIN("apps/pixelcrypt-remote/viewer");
 
 TEST_CASE_FIXTURE(Viewing, "typed keys reach a terminal, and a still screen is exact") {
   shared.need({"ffplay", "xrandr"});

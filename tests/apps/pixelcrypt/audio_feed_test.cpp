@@ -47,7 +47,7 @@ std::vector<Bytes> audioPacketsIn(const std::string& path) {
 }  // namespace
 
 TEST_CASE_FIXTURE(EncryptedFiles, "each audio packet comes once and in order, whenever the sink wants more" *
-                                      doctest::test_suite("audio-feed")) {
+                                      doctest::test_suite("apps/pixelcrypt/audio_feed")) {
   must(
       "ffmpeg -v error -f lavfi -i testsrc2=64x64:10:d=8 -f lavfi -i anoisesrc=d=8:seed=1 -c:a alac -ar "
       "96000 "

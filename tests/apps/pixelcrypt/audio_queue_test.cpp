@@ -7,7 +7,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("sound");
+TEST_SUITE_BEGIN("apps/pixelcrypt/audio_queue");
 
 TEST_CASE("sound plays at its own time: late samples are dropped, and gaps are silent") {
   app::SoundQueue queue({10, 1});

@@ -37,7 +37,7 @@ constexpr const char* kSoundPackets = "-map 0:a -c copy -copyinkf";
 
 }  // namespace
 
-TEST_SUITE_BEGIN("cenc");
+TEST_SUITE_BEGIN("apps/pixelcrypt/cenc");
 
 TEST_CASE_FIXTURE(Unpacking, "each encrypted file unpacks to the frames and sound that were encrypted") {
   for (const EncryptedFile& file : kEncryptedFiles) {
@@ -211,22 +211,5 @@ TEST_CASE_FIXTURE(Unpacking, "a copy of what could not be played is refused, wit
 }
 
 TEST_SUITE_END();
-
-TEST_CASE_FIXTURE(Unpacking, "with no video decoder, play names a way that works" *
-                                 doctest::test_suite("no-video-decoder")) {
-  if (must("pixelcrypt devices").says("decodes H.264")) skipSuite("there is a video decoder");
-  copyAndUnpack("media/plain.mp4");
-  for (const char* file : {"cenc/cbcs.mp4 --key keys", "sealed --key key"}) {
-    for (const char* part : {"has no Vulkan video decoder",
-                             "'pixelcrypt unpack FILE -o clear.mp4 --key KEYFILE' and then "
-                             "'pixelcrypt pack clear.mp4 -o SEALED --key KEYFILE'"})
-      mustFail(fmt::format("pixelcrypt play {} --headless --dump shown", file), 1, part);
-  }
-  must(
-      "rm clear.mp4; pixelcrypt unpack cenc/cbcs.mp4 -o clear.mp4 --key keys && pixelcrypt pack clear.mp4 -o "
-      "portable "
-      "--key keys && pixelcrypt play portable --key keys --headless --dump shown");
-  CHECK(list("shown").size() == 50);
-}
 
 }  // namespace pxc::test

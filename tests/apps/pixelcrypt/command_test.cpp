@@ -37,7 +37,7 @@ void compareWithOpenSsl(const Sandbox& sandbox, std::string_view cipher, size_t 
 
 }  // namespace
 
-TEST_SUITE_BEGIN("cipher-command");
+TEST_SUITE_BEGIN("apps/pixelcrypt/command:cipher");
 
 TEST_CASE_FIXTURE(Sandbox, "cipher gives OpenSSL's bytes, through files and pipes") {
   for (const size_t size : {size_t{0}, size_t{5}, 8 * kMiB + 7}) {
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Sandbox, "cipher writes nothing unless the tag is right") {
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(Sandbox, "cipher agrees with openssl enc in ECB, CBC and ChaCha20" *
-                               doctest::test_suite("block-command")) {
+                               doctest::test_suite("apps/pixelcrypt/command:block-modes")) {
   need({"openssl"});
   write("key256", viewOf(toHex(randomBytes(32, 1))));
   for (const char* cipher : {"aes-256-ecb", "aes-256-cbc", "chacha20"}) {
@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Sandbox, "cipher agrees with openssl enc in ECB, CBC and ChaCh
 }
 
 TEST_CASE_FIXTURE(Sandbox, "cipher does XTS by sectors, and ChaCha20-Poly1305" *
-                               doctest::test_suite("cipher-command")) {
+                               doctest::test_suite("apps/pixelcrypt/command:cipher")) {
   engine();
   const Bytes secret = randomBytes(32, 1);
   write("key256", viewOf(toHex(secret)));
@@ -121,8 +121,8 @@ TEST_CASE_FIXTURE(Sandbox, "cipher does XTS by sectors, and ChaCha20-Poly1305" *
            3, "halves");
 }
 
-TEST_CASE_FIXTURE(Sandbox,
-                  "a GPU needs no cipher from the host's OpenSSL" * doctest::test_suite("no-host-cipher")) {
+TEST_CASE_FIXTURE(Sandbox, "a GPU needs no cipher from the host's OpenSSL" *
+                               doctest::test_suite("apps/pixelcrypt/command:no-host-cipher")) {
   write("clear", Bytes(20));
   write("openssl.cnf",
         viewOf("openssl_conf = top\n[top]\nalg_section = all\n[all]\ndefault_properties = provider=none\n"));
@@ -130,7 +130,7 @@ TEST_CASE_FIXTURE(Sandbox,
   must(gcm("decrypt", "sealed - | cmp - clear"));
 }
 
-TEST_SUITE_BEGIN("commands");
+TEST_SUITE_BEGIN("apps/pixelcrypt/command");
 
 TEST_CASE_FIXTURE(Sandbox, "a block cipher names what is wrong with its input, and writes nothing") {
   write("ragged", Bytes(17));
@@ -206,47 +206,5 @@ TEST_CASE_FIXTURE(Sandbox, "an output is whole or absent, and replaces nothing u
 }
 
 TEST_SUITE_END();
-
-TEST_CASE_FIXTURE(Sandbox, "the benchmark reports a result beside its baseline and its limit" *
-                               doctest::test_suite("bench")) {
-  engine();
-  const std::string name = fmt::format("{}/aes-128-gcm", backendName());
-  CHECK(must(fmt::format("pixelcrypt-bench {} --size 1 --warm-up 0 --json results", name))
-            .says("| openssl/aes-128-gcm"));
-  const auto report = nlohmann::json::parse(read("results"));
-  CHECK(report.at("device") == query(pxc_engine_get_info, engine()).device);
-  CHECK(report.at("results").back().at("name") == name);
-  for (const nlohmann::json& result : report.at("results"))
-    CHECK((result.at("value") > 0 && result.at("unit") == "GB/s"));
-  const Outcome sizes = must(fmt::format(
-      "pixelcrypt-bench sizes/aes-128-gcm/{{{},openssl-1-core}} --size 1 --warm-up 0", backendName()));
-  CHECK((sizes.says(fmt::format("{}/1048576", backendName())) && sizes.says("core/64") &&
-         !sizes.says("chacha20")));
-  mustFail(fmt::format("pixelcrypt-bench {} nothing --json none", name), 2, "no suite or result");
-  CHECK(run(fmt::format("pixelcrypt-bench {0} {0}x --size 1 --warm-up 0 --json kept", name)).status == 2);
-  CHECK(must("cat kept").says(name));
-}
-
-TEST_CASE_FIXTURE(Sandbox, "the unsafe baseline leaks its key, and the default variant does not" *
-                               doctest::test_suite("leakage")) {
-  engine();
-  CHECK(must("pixelcrypt-bench leakage/lane-tables").says("unsafe-t-table leaks, and lane-tables does not"));
-}
-
-TEST_CASE_FIXTURE(Sandbox, "the gl suite has each variant, and the paper's three tables" *
-                               doctest::test_suite("bench-gl")) {
-  engine();
-  CHECK(must("pixelcrypt-bench gl/table-1 gl/table-2 gl/table-3 gl/aes-128-ctr gl/aes-128-cbc/decrypt "
-             "gl/aes-128-ctr/fixed "
-             "--size 1 --warm-up 0 --json results")
-            .says("| the paper 105.0 MB/s"));
-  std::map<std::string, double> values;
-  const auto report = nlohmann::json::parse(read("results"));
-  for (const nlohmann::json& result : report.at("results")) values[result.at("name")] = result.at("value");
-  for (const char* name : {"aes-128-ctr", "aes-128-cbc/decrypt", "aes-128-ctr/fixed", "table-1/c",
-                           "table-2/rgb-50x50", "table-2/rgba-600x600", "table-3/gl-1-channel",
-                           "table-3/c-byte-wise", "table-3/c-t-table", "table-3/openssl"})
-    CHECK_MESSAGE(values[std::string("gl/") + name] > 0, std::string(name));
-}
 
 }  // namespace pxc::test

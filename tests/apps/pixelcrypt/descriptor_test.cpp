@@ -19,7 +19,7 @@ struct Redirections : Sandbox {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("descriptors");
+TEST_SUITE_BEGIN("apps/pixelcrypt/descriptor");
 
 TEST_CASE_FIXTURE(Redirections, "with standard descriptors closed, no message lands in the output") {
   CHECK(must(encrypt + "in out").says("using the first"));

@@ -60,7 +60,7 @@ bool mentions(const nlohmann::json& text, std::string_view part) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("fallback");
+TEST_SUITE_BEGIN("apps/pixelcrypt/fallback");
 
 TEST_CASE_FIXTURE(Machine, "a machine with only OpenGL works, and says what that costs") {
   const Outcome outcome = mustEncrypt(kOnlyGl);
@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Machine, "with no driver at all, auto does not take the cpu") 
 }
 
 TEST_SUITE_END();
-TEST_SUITE_BEGIN("fallback-mesa");
+TEST_SUITE_BEGIN("apps/pixelcrypt/fallback:mesa");
 
 struct MesaMachine : Machine {
   MesaMachine() {

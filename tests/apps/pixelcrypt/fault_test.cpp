@@ -47,19 +47,19 @@ struct FailingPrograms : Sandbox {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(FailingPrograms,
-                  "cipher says why, and leaves no file" * doctest::test_suite("faults-cipher-command")) {
+TEST_CASE_FIXTURE(FailingPrograms, "cipher says why, and leaves no file" *
+                                       doctest::test_suite("apps/pixelcrypt/fault:cipher")) {
   write("in", randomBytes(1000, 1));
   checkFailures("pixelcrypt cipher encrypt --backend vk --cipher aes-128-gcm --iv 01 --key key in out", 1, 2);
 }
 
-TEST_CASE_FIXTURE(FailingPrograms,
-                  "play says why, and dumps no wrong picture" * doctest::test_suite("faults-play-command")) {
+TEST_CASE_FIXTURE(FailingPrograms, "play says why, and dumps no wrong picture" *
+                                       doctest::test_suite("apps/pixelcrypt/fault:play")) {
   checkFailures(playing(""), 1, 5);
 }
 
-TEST_CASE_FIXTURE(FailingPrograms,
-                  "unpack says why, and leaves no file" * doctest::test_suite("faults-unpack-command")) {
+TEST_CASE_FIXTURE(FailingPrograms, "unpack says why, and leaves no file" *
+                                       doctest::test_suite("apps/pixelcrypt/fault:unpack")) {
   need({"ffmpeg"});
   // Each Matroska file has random ids, so its packets are compared.
   checkFailures(fmt::format("pixelcrypt unpack -o out '{0}.sealed' --key '{0}.key' && "
@@ -68,8 +68,8 @@ TEST_CASE_FIXTURE(FailingPrograms,
                 1, 5);
 }
 
-TEST_CASE_FIXTURE(FailingPrograms,
-                  "play does so with the video decoder too" * doctest::test_suite("faults-video")) {
+TEST_CASE_FIXTURE(FailingPrograms, "play does so with the video decoder too" *
+                                       doctest::test_suite("apps/pixelcrypt/fault:video")) {
   if (!vk::Device::forVideo()->videoQueue()) skipSuite("no device has a Vulkan video decoder");
   checkFailures(playing("-h264"), 2, 7);
 }

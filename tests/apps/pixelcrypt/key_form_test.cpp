@@ -3,7 +3,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("key-forms");
+TEST_SUITE_BEGIN("apps/pixelcrypt/key_form");
 
 TEST_CASE_FIXTURE(Sandbox, "escaped JSON, raw bytes and base64 give the key that they spell") {
   need({"openssl"});

@@ -3,8 +3,8 @@
 
 #include <fstream>
 
-#include "tests/support/video/host_opening.h"
 #include "tests/support/memory_scan.h"
+#include "tests/support/video/host_opening.h"
 
 namespace pxc::test {
 namespace {
@@ -61,24 +61,26 @@ constexpr const char* kPausedPlayer = "pixelcrypt play sealed --key key --headle
 }  // namespace
 
 TEST_CASE_FIXTURE(Scanning, "a player that decrypts on the processor has it all in memory" *
-                                doctest::test_suite("scan-control")) {
+                                doctest::test_suite("apps/pixelcrypt/memory:control")) {
   CHECK(findingsIn("host-player sealed key") == "derived key, jpeg data, pixel row, round key, user key");
 }
 
-TEST_CASE_FIXTURE(Scanning, "on a discrete GPU, the player has none of it" * doctest::test_suite("scan")) {
+TEST_CASE_FIXTURE(Scanning, "on a discrete GPU, the player has none of it" *
+                                doctest::test_suite("apps/pixelcrypt/memory")) {
   if (!onDiscreteGpu()) skipSuite("there is no discrete GPU");
   CHECK(findingsIn(kPausedPlayer) == "");
 }
 
 // There the device's memory is the process's, so the scan sees the forms in which the shaders hold things.
-TEST_CASE_FIXTURE(Scanning,
-                  "on a software GPU, only the user's key is gone" * doctest::test_suite("scan-software")) {
+TEST_CASE_FIXTURE(Scanning, "on a software GPU, only the user's key is gone" *
+                                doctest::test_suite("apps/pixelcrypt/memory:software")) {
   if (onDiscreteGpu() || !must("pixelcrypt devices").says("(software), chosen"))
     skipSuite("the GPU is not software");
   CHECK(findingsIn(kPausedPlayer) == "derived key, jpeg data, pixel row, round key");
 }
 
-TEST_CASE_FIXTURE(Sandbox, "memory does not grow with the input" * doctest::test_suite("memory-use")) {
+TEST_CASE_FIXTURE(Sandbox, "memory does not grow with the input" *
+                               doctest::test_suite("apps/pixelcrypt/memory:peak")) {
   const bool real = onDiscreteGpu();
   writeFootage("footage.y4m", real ? Size{1920, 1080} : Size{320, 180}, 100);
   const auto peaksFor = [&](int times) {

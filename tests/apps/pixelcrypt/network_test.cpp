@@ -23,7 +23,7 @@ void makeIdentity(const Sandbox& sandbox) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("network");
+TEST_SUITE_BEGIN("apps/pixelcrypt/network");
 
 TEST_CASE_FIXTURE(Sandbox, "http plays and seeks, whether or not the server gives ranges") {
   // It is large enough that a new request costs less than reading on.
@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(Sandbox, "a sealed file plays whole from a server that keeps d
 
 TEST_SUITE_END();
 
-TEST_SUITE_BEGIN("stalls");
+TEST_SUITE_BEGIN("apps/pixelcrypt/network:stalls");
 
 TEST_CASE_FIXTURE(Sandbox, "unpack can salvage what came before a server dropped the connection") {
   need({"ffprobe"});

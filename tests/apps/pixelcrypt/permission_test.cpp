@@ -1,7 +1,7 @@
 // Protected, or refused: what the programs and the API do on a machine that cannot keep the promise.
 #include "apps/common/monitors.h"
-#include "tests/support/mock_driver/mock_driver.h"
 #include "tests/support/desktop.h"
+#include "tests/support/mock_driver/mock_driver.h"
 #include "tests/support/video/encrypted_files.h"
 
 namespace pxc::test {
@@ -40,7 +40,7 @@ struct Sysfs : Sandbox {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("permission");
+TEST_SUITE_BEGIN("apps/pixelcrypt/permission");
 
 TEST_CASE_FIXTURE(EncryptedFiles, "play refuses a software GPU, and with permission warns once") {
   skipUnlessSoftware();
@@ -146,8 +146,8 @@ TEST_CASE("each way of making an engine needs the flag or the variable") {
 
 TEST_SUITE_END();
 
-TEST_CASE_FIXTURE(Sysfs,
-                  "a window is safe only if every monitor is on its GPU" * doctest::test_suite("monitors")) {
+TEST_CASE_FIXTURE(Sysfs, "a window is safe only if every monitor is on its GPU" *
+                             doctest::test_suite("apps/pixelcrypt/permission:monitors")) {
   CHECK(detour() == "no monitor is known to be connected to it");
   must(fmt::format("echo 1 >bus/pci/devices/{}/boot_vga", kDiscrete));
   CHECK(detour().empty());

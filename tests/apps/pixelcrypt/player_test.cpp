@@ -1,10 +1,10 @@
 // pixelcrypt play on H.264, sealed and with Common Encryption.
 #include "codec/h264/nal_units.h"
 #include "tests/support/mock_driver/mock_driver.h"
-#include "tests/support/web_server.h"
 #include "tests/support/video/clips.h"
 #include "tests/support/video/encrypted_files.h"
 #include "tests/support/video/video_device.h"
+#include "tests/support/web_server.h"
 
 namespace pxc::test {
 namespace {
@@ -76,7 +76,7 @@ struct Playing : EncryptedFiles {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("h264-player");
+TEST_SUITE_BEGIN("apps/pixelcrypt/player");
 
 TEST_CASE_FIXTURE(Playing, "each encrypted file shows FFmpeg's pictures") {
   for (const EncryptedFile& file : kEncryptedFiles) {
@@ -256,7 +256,7 @@ TEST_CASE_FIXTURE(Playing, "the stored copy of version 1 plays") {
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(EncryptedFiles, "a wrong key is noticed before any picture on drivers that give no status" *
-                                      doctest::test_suite("no-status")) {
+                                      doctest::test_suite("apps/pixelcrypt/player:no-status")) {
   write("wrong", viewOf(kKey));
   for (const char* driver : {"anv", "radv-vcn3"}) {
     for (const char* file : {"cenc.mp4", "cbcs-four-slices.mp4"}) {

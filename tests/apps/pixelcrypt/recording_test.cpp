@@ -61,7 +61,7 @@ struct Recording : Sources {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("recordings");
+TEST_SUITE_BEGIN("apps/pixelcrypt/recording");
 
 TEST_CASE_FIXTURE(Recording,
                   "Ctrl-C on a pipeline finishes the file, with what the writer sends as it ends") {

@@ -25,7 +25,7 @@ struct Salvaging : Sources {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("salvage");
+TEST_SUITE_BEGIN("apps/pixelcrypt/salvage");
 
 TEST_CASE_FIXTURE(Salvaging, "a sealed file gives its authentic messages, and goes on from a key frame") {
   make("-x264-params scenecut=0 a.mp4");

@@ -4,7 +4,8 @@
 
 namespace pxc::test {
 
-TEST_CASE_FIXTURE(Sandbox, "a sealed file of version 1 opens whole" * doctest::test_suite("stored")) {
+TEST_CASE_FIXTURE(Sandbox,
+                  "a sealed file of version 1 opens whole" * doctest::test_suite("apps/pixelcrypt/stored")) {
   engine();
   need({"ffmpeg"});
   const std::string arguments =
@@ -18,8 +19,8 @@ TEST_CASE_FIXTURE(Sandbox, "a sealed file of version 1 opens whole" * doctest::t
   CHECK(must("ffmpeg -v error -i clear.mkv -map a -f md5 -").says("MD5=26934d91b5cc57903fe90a238e9480e0"));
 }
 
-TEST_CASE_FIXTURE(Sandbox,
-                  "a sealed copy of H.264 in version 1 opens whole" * doctest::test_suite("stored")) {
+TEST_CASE_FIXTURE(Sandbox, "a sealed copy of H.264 in version 1 opens whole" *
+                               doctest::test_suite("apps/pixelcrypt/stored")) {
   engine();
   need({"ffmpeg"});
   must(fmt::format("pixelcrypt unpack '{0}-h264.sealed' --key '{0}.key' -o clear.mp4",

@@ -81,7 +81,7 @@ struct Tampering : Sandbox {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("tampering");
+TEST_SUITE_BEGIN("apps/pixelcrypt/tamper");
 
 TEST_CASE_FIXTURE(Tampering,
                   "a file that is only rewritten still plays, so the failures below are the changes'") {

@@ -1,9 +1,9 @@
 // What is, and is not, in the host memory of a player of H.264.
 #include <unistd.h>
 
-#include "tests/oracles/h264_reference.h"
-#include "engine/runner.h"
 #include "codec/h264/nal_units.h"
+#include "engine/runner.h"
+#include "tests/oracles/h264_reference.h"
 #include "tests/support/memory_scan.h"
 #include "tests/support/video/encrypted_files.h"
 #include "tests/support/video/video_device.h"
@@ -51,8 +51,8 @@ struct ScanningVideo : EncryptedFiles {
 }  // namespace
 
 // The stand-in decodes on the processor, so it is the control: the same search must find what it holds.
-TEST_CASE_FIXTURE(ScanningVideo,
-                  "the paused player has no key, slice data or pixels" * doctest::test_suite("h264-scan")) {
+TEST_CASE_FIXTURE(ScanningVideo, "the paused player has no key, slice data or pixels" *
+                                     doctest::test_suite("apps/pixelcrypt/video_scan")) {
   if (!usesStandIn() && !onDiscreteGpu()) skipSuite("there is no discrete GPU");
   const auto check = [&](const std::string& findings,
                          const char* ofStandIn = "key, luma, pixel row, round key, slice data") {
@@ -73,8 +73,8 @@ TEST_CASE_FIXTURE(ScanningVideo,
 }
 
 TEST_CASE_FIXTURE(VideoDevice, "slices that wait for the decoder are in no mapping of the driver's" *
-                                   doctest::test_suite("bitstream-scan")) {
-  const std::unique_ptr<VideoDecoder> decoder = openDecoder();
+                                   doctest::test_suite("apps/pixelcrypt/video_scan:bitstream")) {
+  const std::unique_ptr<h264::Decoder> decoder = openDecoder();
   const Bytes slices = randomBytes(100000, 1);
   Needles needles;
   needles.add("slice data", ByteView(slices).subspan(50000, 24));

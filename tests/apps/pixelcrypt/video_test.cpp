@@ -87,7 +87,7 @@ struct Videos : Sandbox {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("videos");
+TEST_SUITE_BEGIN("apps/pixelcrypt/video");
 
 TEST_CASE_FIXTURE(Videos, "each video plays and unpacks to FFmpeg's pictures, at their own times") {
   for (const Expected& video : kVideos) {

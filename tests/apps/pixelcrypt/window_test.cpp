@@ -76,7 +76,7 @@ struct Cinema : Desktop {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("window");
+TEST_SUITE_BEGIN("apps/pixelcrypt/window");
 
 TEST_CASE_FIXTURE(Cinema, "step, seek, resize and fullscreen") {
   packCounter(20, "0");
@@ -218,7 +218,7 @@ TEST_CASE_FIXTURE(Cinema, "a player that cannot keep up drops pictures, and stil
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(Cinema, "H.264 has the same controls, sealed or with Common Encryption" *
-                              doctest::test_suite("h264-window")) {
+                              doctest::test_suite("apps/pixelcrypt/window:h264")) {
   program = h264Player();
   if (program.starts_with("env")) program = "pixelcrypt";  // a virtual display needs permission
   packCounter(12, "0.5*sin(2000*t)");

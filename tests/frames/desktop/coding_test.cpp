@@ -4,9 +4,9 @@
 #include "apps/pixelcrypt-remote/link/records.h"
 #include "base/host_crypto.h"
 #include "frames/desktop/receiver.h"
-#include "tests/support/thin_client.h"
 #include "tests/support/sandbox.h"
-#include "vk/desktop/decoder.h"
+#include "tests/support/thin_client.h"
+#include "vk/backend.h"
 #include "vk/picture_reader.h"
 
 namespace pxc::test {
@@ -50,7 +50,7 @@ pxc_rectangle changeAtRandom(Surface& desktop, std::mt19937& random) {
 }  // namespace
 
 TEST_CASE("the largest desktop goes in several messages, and scrolls both ways" *
-          doctest::test_suite("desktop-largest")) {
+          doctest::test_suite("frames/desktop/coding:largest")) {
   ThinClient client;
   Surface desktop({8192, 8192}, 0x204060);
   for (const uint32_t place : {0U, 3000U, 7500U})
@@ -74,16 +74,7 @@ TEST_CASE("the largest desktop goes in several messages, and scrolls both ways" 
   CHECK(client.receiver.shows(desktop));
 }
 
-TEST_CASE_FIXTURE(Sandbox, "the benchmark measures a desktop" * doctest::test_suite("desktop-bench")) {
-  engine();
-  const Outcome outcome =
-      must("pixelcrypt-bench frames/{update-64,lossless-1080p,rekey,sender-1080p} --warm-up 0");
-  CHECK((outcome.says("frames/lossless-1080p/size") && outcome.says("frames/s")));
-  for (const char* name : {"update-64", "lossless-1080p", "rekey", "sender-1080p"})
-    CHECK(outcome.says(fmt::format("frames/{}/one-core", name)));
-}
-
-TEST_SUITE_BEGIN("desktop-codings");
+TEST_SUITE_BEGIN("frames/desktop/coding");
 
 TEST_CASE("desktops of every shape arrive exactly, each replacing the last") {
   ThinClient client(PXC_DESKTOP_LOSSLESS);
@@ -239,7 +230,7 @@ TEST_CASE_FIXTURE(Sandbox, "a recording of version 1 plays") {
   remote::RecordReader recording(remote::kLargestToViewer);
   recording.feed(read(absolute(dataFile("stored/version-1.desktop"))));
   vk::PictureReader reader(query(pxc_engine_get_vulkan, engine()));
-  const auto images = [&] { return dynamic_cast<vk::VulkanDesktop&>(receiver.decoder()).handles(); };
+  const auto images = [&] { return vk::imagesOf(receiver.decoder()); };
   const frames::DesktopState& state = receiver.state();
   Messages messages;
   Bytes picture;

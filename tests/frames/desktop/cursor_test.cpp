@@ -37,7 +37,7 @@ Surface blendedOnHost(Surface desktop, Surface shape, int left, int top) {
 }  // namespace
 
 TEST_CASE("the viewer blends the cursor in, and clips it at each edge" *
-          doctest::test_suite("desktop-codings")) {
+          doctest::test_suite("frames/desktop/cursor")) {
   ThinClient client(PXC_DESKTOP_LOSSLESS);
   const Surface desktop = reference::noise({100, 60}, 1);
   const Surface shape = translucentShape({21, 27});

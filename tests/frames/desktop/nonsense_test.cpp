@@ -29,7 +29,7 @@ struct ByHand {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("desktop-nonsense");
+TEST_SUITE_BEGIN("frames/desktop/nonsense");
 
 TEST_CASE_FIXTURE(ByHand, "tiles, raw pixels and copies are as the format says") {
   constexpr uint32_t kR = 0xff0000;

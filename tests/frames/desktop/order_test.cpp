@@ -37,7 +37,7 @@ struct Ordered : ThinClient {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("desktop-order");
+TEST_SUITE_BEGIN("frames/desktop/order");
 
 TEST_CASE_FIXTURE(Ordered, "a missing message is noticed, and one key frame answers all that followed it") {
   const Surface before = desktop;
@@ -225,7 +225,7 @@ TEST_CASE("a receiver needs Vulkan, with timeline semaphores") {
   pxc_desktop_receiver* receiver = nullptr;
   CHECK(pxc_desktop_receiver_create(createEngine("cpu").get(), nullptr, &receiver) == PXC_ERROR_UNSUPPORTED);
   pxc_vulkan_device device = query(pxc_engine_get_vulkan, engine());
-  device.struct_size = offsetof(pxc_vulkan_device, flags);
+  device.flags = 0;
   CHECK(pxc_desktop_receiver_create(createEngine(device).get(), nullptr, &receiver) == PXC_ERROR_UNSUPPORTED);
   CHECK(statusOf([] { Receiving(17); }) == PXC_ERROR_LIMIT);
 }

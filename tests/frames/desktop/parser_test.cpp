@@ -7,7 +7,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("desktop-parsers");
+TEST_SUITE_BEGIN("frames/desktop/parser");
 
 TEST_CASE_FIXTURE(Sandbox, "every cut and many changes of a recording's headers are parsed or refused") {
   remote::RecordReader reader(remote::kLargestToViewer);

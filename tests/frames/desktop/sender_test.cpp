@@ -12,7 +12,7 @@ Bytes offerOf(const PublicKey& point) { return frames::serialise(frames::KeyOffe
 
 }  // namespace
 
-TEST_SUITE_BEGIN("desktop-sender");
+TEST_SUITE_BEGIN("frames/desktop/sender");
 
 TEST_CASE_FIXTURE(Sending, "nothing is sent without a sound offer") {
   update(reference::textScreen({64, 64}));

@@ -76,7 +76,7 @@ class Model {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("mappings");
+TEST_SUITE_BEGIN("mapping");
 
 TEST_CASE("mremap keeps the contents, and what it adds is zeros") {
   const Area first = Area::filled(100, 2 * kManyPages);

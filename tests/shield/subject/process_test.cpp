@@ -26,7 +26,7 @@ bool holdsInDescendants(Area area) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("processes");
+TEST_SUITE_BEGIN("process");
 
 TEST_CASE("after fork, neither sees the other's writes") {
   const Area area = Area::filled(100);

@@ -24,7 +24,7 @@ void onThreads(Action&& action) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("threads");
+TEST_SUITE_BEGIN("thread");
 
 // The first thread pushes pages through the window, and now and then forks, which evicts them all. The
 // others count without a pause, each in its own word of the same pages, and also in a register.

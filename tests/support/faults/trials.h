@@ -1,8 +1,8 @@
 // Runs a use of the public API under each fault in turn. A use checks every result that is reported as good.
 #pragma once
 
-#include "tests/support/vector.h"
 #include "tests/support/faults/faults.h"
+#include "tests/support/vector.h"
 
 namespace pxc::test {
 

@@ -144,7 +144,7 @@ VkResult listVideoFormats(VkPhysicalDevice /*device*/, const VkPhysicalDeviceVid
 }
 
 // The validation layer asks the rest.
-bool isVideoFormat(VkFormat format) { return format == kNv12 || format == model().referenceFormat; }
+bool isVideoFormat(VkFormat format) { return format == kNv12Format || format == model().referenceFormat; }
 
 void getFormat(VkPhysicalDevice device, VkFormat format, VkFormatProperties* out) {
   constexpr VkFormatFeatureFlags kFeatures = VK_FORMAT_FEATURE_VIDEO_DECODE_OUTPUT_BIT_KHR |

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <span>
 
-#include "tests/support/mock_driver/model.h"
 #include "tests/support/faults/layer_chain.h"
+#include "tests/support/mock_driver/model.h"
 
 // The function of that name below this layer, for any dispatchable handle.
 #define PXC_NEXT(function, handle) reinterpret_cast<PFN_##function>(nextFunction(handle, #function))

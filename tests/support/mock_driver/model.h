@@ -10,7 +10,7 @@
 
 namespace pxc::test::mock {
 
-constexpr VkFormat kNv12 = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
+constexpr VkFormat kNv12Format = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
 constexpr VkVideoDecodeCapabilityFlagsKHR kCoincide =
     VK_VIDEO_DECODE_CAPABILITY_DPB_AND_OUTPUT_COINCIDE_BIT_KHR;
 constexpr VkVideoDecodeCapabilityFlagsKHR kDistinct =
@@ -42,8 +42,8 @@ struct Model {
   VkExtent2D minExtent{16, 16};
   VkDeviceSize bitstreamAlignment = 128;
   StdVideoH264LevelIdc maxLevel = STD_VIDEO_H264_LEVEL_IDC_5_1;
-  VkFormat outputFormat = kNv12;
-  VkFormat referenceFormat = kNv12;  // of images that are nothing else
+  VkFormat outputFormat = kNv12Format;
+  VkFormat referenceFormat = kNv12Format;  // of images that are nothing else
   std::vector<VkImageTiling> tilings{VK_IMAGE_TILING_OPTIMAL};
   bool copiesReferences = true;  // otherwise no image is both a reference and a transfer's source
 

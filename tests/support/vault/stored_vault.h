@@ -4,7 +4,8 @@
 
 namespace pxc::test {
 
-// Serves the keys of tests/data/stored/version-1.vault, still wrapped as they are there, but owned by this user.
+// Serves the keys of tests/data/stored/version-1.vault, still wrapped as they are there, but owned by this
+// user.
 class StoredVault : public RunningVault {
  public:
   // What its RSA key makes of kText with SHA-256 and PKCS#1 v1.5.

@@ -1,13 +1,13 @@
 #include "tests/support/video/stand_in_decoder.h"
 
-#include "tests/oracles/h264_reference.h"
-#include "engine/runner.h"
 #include "codec/h264/nal_units.h"
+#include "engine/runner.h"
+#include "tests/oracles/h264_reference.h"
 
 namespace pxc::test {
 namespace {
 
-class StandInDecoder : public VideoDecoder {
+class StandInDecoder : public h264::Decoder {
  public:
   explicit StandInDecoder(Backend& backend) : backend_(backend) {
     av_log_set_level(AV_LOG_QUIET);
@@ -19,7 +19,9 @@ class StandInDecoder : public VideoDecoder {
 
   void checkDecodes(const h264::Sps& /*sps*/) const override {}
 
-  std::unique_ptr<Buffer> allocatePlanes(uint64_t size) override { return backend_.allocate(size); }
+  std::unique_ptr<Buffer> allocatePlanes(const PictureFormat& format) override {
+    return backend_.allocate(format.totalBytes());
+  }
 
   Bitstream nextBitstream(uint64_t size) override {
     bitstream_.resize(roundUp(size, 256));
@@ -84,7 +86,7 @@ class StandInDecoder : public VideoDecoder {
 
 }  // namespace
 
-std::unique_ptr<VideoDecoder> createStandInDecoder(Backend& backend) {
+std::unique_ptr<h264::Decoder> createStandInDecoder(Backend& backend) {
   return std::make_unique<StandInDecoder>(backend);
 }
 

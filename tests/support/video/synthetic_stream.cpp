@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "codec/h264/nal_writer.h"
 #include "codec/h264/nal_units.h"
+#include "codec/h264/nal_writer.h"
 
 namespace pxc::test {
 namespace {

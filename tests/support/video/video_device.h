@@ -35,8 +35,8 @@ inline std::string h264Player() {
 
 struct VideoDevice {
   Backend& backend() const { return *videoEngine->engine->backend; }
-  std::unique_ptr<VideoDecoder> openDecoder() const {
-    return usesStandIn() ? createStandInDecoder(backend()) : vk::createVideoDecoder(*device);
+  std::unique_ptr<h264::Decoder> openDecoder() const {
+    return usesStandIn() ? createStandInDecoder(backend()) : vk::createH264Decoder(*device);
   }
 
   std::unique_ptr<vk::Device> device = openVideoDevice();

@@ -126,7 +126,7 @@ OpenSslKey craftRsa(int pBits, int qBits, uint64_t exponent = 65537, std::string
                      {"rsa-coefficient1", at("qInverse")}});
 }
 
-TEST_SUITE("vault-import") {
+TEST_SUITE("vault/algorithms/import") {
   TEST_CASE("RSA and P-256 keys come in every container") {
     for (const char* make : {kMakeRsa, kMakeP256}) {
       const Sandbox sandbox;
@@ -342,7 +342,7 @@ TEST_SUITE("vault-import") {
     }
   }
 
-  TEST_CASE("an import leaves no key in memory" * doctest::test_suite("vault-store-scan")) {
+  TEST_CASE("an import leaves no key in memory" * doctest::test_suite("vault/algorithms/import:scan")) {
     const Sandbox sandbox;
     for (const auto& [make, secret] : {std::pair{kMakeRsa, "rsa-factor1"}, {kMakeP256, "priv"}}) {
       for (const char* form : {"", "-traditional", "-outform DER", "-aes128 -passout pass:open"}) {
@@ -371,7 +371,7 @@ TEST_SUITE("vault-import") {
   }
 }
 
-TEST_SUITE("vault-import-openssh") {
+TEST_SUITE("vault/algorithms/import:openssh") {
   TEST_CASE("the command that the error gives converts an OpenSSH key") {
     const Sandbox sandbox;
     sandbox.need({"ssh-keygen"});

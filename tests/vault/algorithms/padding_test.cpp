@@ -127,7 +127,7 @@ pxc_status verdictOn(const PublicFacts& key, const pxc_vault_signing& signing, s
   return encodeDigest(key, signing, Bytes(digestSize), item).status;
 }
 
-TEST_SUITE("vault-padding") {
+TEST_SUITE("vault/algorithms/padding") {
   TEST_CASE("OpenSSL verifies every hash and salt, on moduli that end anywhere in a byte") {
     for (const size_t bits : {1024, 1025, 1026, 1031, 2048}) {
       const KeyTwins key(bits);

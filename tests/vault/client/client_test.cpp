@@ -39,7 +39,7 @@ bool holdsInChild(const std::function<bool()>& check) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-client");
+TEST_SUITE_BEGIN("vault/client/client");
 
 TEST_CASE("with no daemon, the first call fails at once and says how to start one") {
   const RunningVault absent(RunningVault::Start::Later);

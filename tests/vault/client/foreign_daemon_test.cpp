@@ -5,13 +5,13 @@
 
 #include "tests/vault/daemon/gated_engine.h"
 #include "tests/vault/daemon/messages.h"
-#include "vault/protocol/descriptions.h"
 #include "vault/client/link.h"
 #include "vault/daemon/listener.h"
+#include "vault/protocol/descriptions.h"
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("vault-client");
+TEST_SUITE_BEGIN("vault/client/foreign_daemon");
 
 TEST_CASE("a welcome of a later version is refused by its number, whatever follows it") {
   const RunningVault sandbox(RunningVault::Start::Later);

@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "tests/vault/daemon/commands.h"
 #include "tests/vault/daemon/messages.h"
-#include "vault/protocol/protocol.h"
 #include "vault/daemon/log_writer.h"
+#include "vault/protocol/protocol.h"
 
 namespace pxc::test {
 namespace {
@@ -39,7 +39,7 @@ class SlowPipe {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-audit");
+TEST_SUITE_BEGIN("vault/daemon/audit");
 
 TEST_CASE_FIXTURE(VaultCommands, "the audit log and the metrics count what happened") {
   const pxc_vault_key key = generate("p256", "audited");
@@ -104,7 +104,7 @@ TEST_CASE_FIXTURE(VaultCommands, "a pipe that is full from the start does not ke
 
 TEST_CASE_FIXTURE(VaultCommands,
                   "reopening the log on a hung file system does not keep the daemon from stopping" *
-                      doctest::test_suite("vault-fuse")) {
+                      doctest::test_suite("vault/daemon/audit:fuse")) {
   need({"bindfs"});
   stopDaemon();
   const auto mounter = start("mkdir plain fuse && exec bindfs -f plain fuse");

@@ -27,7 +27,7 @@ struct SharedVault : VaultCommands {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-commands");
+TEST_SUITE_BEGIN("vault/daemon/command");
 
 TEST_CASE_FIXTURE(VaultCommands,
                   "init and passwd take passphrases as people give them, and overwrite nothing") {
@@ -224,7 +224,7 @@ TEST_CASE_FIXTURE(VaultCommands,
 }
 
 TEST_SUITE_END();
-TEST_SUITE_BEGIN("vault-access");
+TEST_SUITE_BEGIN("vault/daemon/command:access");
 
 TEST_CASE_FIXTURE(SharedVault, "a key is its creator's, who alone may grant its use") {
   must(as(4001, "pixelcrypt-vault generate p256 --name theirs"));
@@ -256,7 +256,7 @@ TEST_CASE_FIXTURE(SharedVault, "a key is its creator's, who alone may grant its 
 }
 
 TEST_CASE_FIXTURE(SharedVault, "a key that is pressed on a user is not taken for that user's own" *
-                                   doctest::test_suite("vault-ssh-owner")) {
+                                   doctest::test_suite("vault/daemon/command:ssh-owner")) {
   need({"ssh-keygen"});
   must(as(4001, "pixelcrypt-vault generate p256 --name laptop"));
   must(as(4001, "pixelcrypt-vault grant --name laptop --user 0"));
@@ -335,7 +335,8 @@ TEST_CASE_FIXTURE(SharedVault, "one user can fill neither the store nor the audi
 
 TEST_SUITE_END();
 
-TEST_CASE("a daemon whose GPU has given up exits, and says why" * doctest::test_suite("vault-watchdog")) {
+TEST_CASE("a daemon whose GPU has given up exits, and says why" *
+          doctest::test_suite("vault/daemon/command:watchdog")) {
   RunningVault watched(RunningVault::Start::Later);
   watched.startDaemon("--watchdog 1");
   MessageBatch batch({watched.generate("p256", "ec")}, 1);
@@ -351,11 +352,11 @@ TEST_CASE("a daemon whose GPU has given up exits, and says why" * doctest::test_
 }
 
 TEST_CASE_FIXTURE(VaultCommands, "a C program builds against the installed client, both ways" *
-                                     doctest::test_suite("vault-install")) {
+                                     doctest::test_suite("vault/daemon/command:install")) {
   need({"cc", "cmake", "nm", "pkg-config"});
   generate("p256", "ec");
   must(fmt::format("cmake --install '{}' --prefix prefix", (testsFolder() / "../..").native()));
-  write("user.c", read(absolute(dataFile("vault/user.c"))));
+  write("user.c", read(absolute(testFile("helpers/vault_user.c"))));
   const std::string found =
       "export PKG_CONFIG_PATH=$(dirname $(find $PWD/prefix -name pixelcrypt-vault.pc)); ";
   must(found +

@@ -5,12 +5,12 @@
 #include <cstring>
 #include <future>
 
+#include "tests/fuzz/request_harness.h"
 #include "tests/support/memory_scan.h"
 #include "tests/vault/daemon/gated_engine.h"
 #include "tests/vault/daemon/messages.h"
-#include "tests/fuzz/request_harness.h"
-#include "vault/daemon/daemon.h"
 #include "vault/daemon/acceptor.h"
+#include "vault/daemon/daemon.h"
 #include "vault/daemon/request.h"
 
 namespace pxc::test {
@@ -76,7 +76,7 @@ Bytes requestBytes(Operation operation, uint32_t count, const Bytes& parameters,
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-daemon");
+TEST_SUITE_BEGIN("vault/daemon/daemon");
 
 TEST_CASE_FIXTURE(
     GatedVault, "the next free slot goes to a client that has none, however many a greedy one has waiting") {

@@ -69,7 +69,7 @@ struct LingeredVault : RunningVault {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-daemon");
+TEST_SUITE_BEGIN("vault/daemon/lingering");
 
 TEST_CASE_FIXTURE(LingeredVault, "a descriptor that lingers delays nobody, and keeps no thread") {
   const size_t usualThreads = threads();

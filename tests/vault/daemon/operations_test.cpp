@@ -94,7 +94,7 @@ void checkCbcBothWays(const std::vector<size_t>& sizes) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-messages");
+TEST_SUITE_BEGIN("vault/daemon/operations");
 
 TEST_CASE("PKCS#1 signatures verify, with a key for each message and with leading zeros") {
   CHECK(signAndVerify({"rsa2048", "rsa1024"}, kPkcs1Sha256, 4000) > 0);

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "vault/engine/cuda/engine.h"
 #include "tests/support/memory_scan.h"
 #include "tests/vault/daemon/messages.h"
 #include "vault/daemon/daemon.h"
+#include "vault/engine/cuda/engine.h"
 
 namespace pxc::test {
 namespace {
@@ -75,7 +75,7 @@ std::string listed(const Findings& findings) { return fmt::format("{}", fmt::joi
 }  // namespace
 
 TEST_CASE_FIXTURE(ScannedVault, "under load, only the software engine has keys in host memory" *
-                                    doctest::test_suite("vault-scan")) {
+                                    doctest::test_suite("vault/daemon/scan")) {
   if (geteuid() != 0) skipSuite("only root can read the daemon's memory");
   // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread
   setenv("LD_PRELOAD", (testsFolder() / "libseed-spy.so").c_str(), 1);
@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(ScannedVault, "under load, only the software engine has keys i
 }
 
 TEST_CASE_FIXTURE(ScannedVault, "passwd leaves no key that it has rewrapped in host memory" *
-                                    doctest::test_suite("vault-scan")) {
+                                    doctest::test_suite("vault/daemon/scan")) {
   if (geteuid() != 0) skipSuite("only root can read the command's memory");
   startDaemon();
   importAndLoad();
@@ -124,7 +124,7 @@ TEST_CASE_FIXTURE(ScannedVault, "passwd leaves no key that it has rewrapped in h
 }
 
 TEST_CASE_FIXTURE(ScannedVault, "under load, device memory has keys only wrapped" *
-                                    doctest::test_suite("vault-device-scan")) {
+                                    doctest::test_suite("vault/daemon/scan:device")) {
   std::unique_ptr<VaultEngine> engine;
   try {
     engine = cuda::startVault({masterKey.view()}, std::chrono::seconds(60));

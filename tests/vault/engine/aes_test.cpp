@@ -4,7 +4,7 @@
 namespace pxc::test {
 
 TEST_CASE("AES-CBC equals OpenSSL, with a key, its size and a length for each item" *
-          doctest::test_suite("vault-engine")) {
+          doctest::test_suite("vault/engine/aes")) {
   std::vector<std::pair<uint32_t, Bytes>> keys;
   for (const uint32_t bits : {128, 128, 192, 256, 128}) {
     const Bytes secret = randomBytes(bits / 8, keys.size());

@@ -1,12 +1,12 @@
 #include "tests/vault/engine/emulated_warp.h"
 // These need the one above.
-#include "vault/engine/cuda/products.cuh"
 #include "tests/support/devices.h"
+#include "vault/engine/cuda/products.cuh"
 
 namespace pxc::test {
 
 TEST_CASE_TEMPLATE("both ways of multiplying limbs are exact, up to 2^52 itself" *
-                       doctest::test_suite("vault-arithmetic"),
+                       doctest::test_suite("vault/engine/arithmetic"),
                    Products, cuda::vault::DoubleProducts, cuda::vault::IntegerProducts) {
   using cuda::vault::kLimbMask;
   std::vector<uint64_t> limbs = {

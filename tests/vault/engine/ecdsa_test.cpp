@@ -34,7 +34,7 @@ Bytes firstNonce(ByteView secret, ByteView digest, ByteView fresh) {
 }  // namespace
 
 TEST_CASE("OpenSSL verifies ECDSA signatures at each number of lanes, and no nonce comes twice" *
-          doctest::test_suite("vault-engine")) {
+          doctest::test_suite("vault/engine/ecdsa")) {
   Bytes last = hex(kOrder);
   --last.back();
   Bytes one(32);
@@ -65,7 +65,7 @@ TEST_CASE("OpenSSL verifies ECDSA signatures at each number of lanes, and no non
 
 // Any client can import one, and with a digest of zero no nonce gives a signature.
 TEST_CASE("a scalar that is no key signs nothing, and holds up nothing" *
-          doctest::test_suite("vault-engine")) {
+          doctest::test_suite("vault/engine/ecdsa")) {
   const uint32_t sound = loadClearKey(vault::p256Binding(), randomBytes(32, 1));
   for (const Bytes& secret : {Bytes(32), hex(kOrder), Bytes(32, 0xff)}) {
     std::vector<Work> works(40, {sound, Bytes(64)});
@@ -77,7 +77,7 @@ TEST_CASE("a scalar that is no key signs nothing, and holds up nothing" *
 }
 
 TEST_CASE("the nonce is RFC 6979's, with fresh bytes from ChaCha20 under the seed" *
-          doctest::test_suite("vault-arithmetic")) {
+          doctest::test_suite("vault/engine/ecdsa:arithmetic")) {
   // From the RFC's appendix A.2.5.
   const Bytes secret = hex("c9afa9d845ba75166b5c215767b1d6934e50c3db36e89b127b8a622b120f6721");
   const Digest sample = sha256(viewOf("sample"));

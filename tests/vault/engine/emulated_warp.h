@@ -1,4 +1,5 @@
-// vault/engine/cuda/intrinsics.cuh on the host. A warp is 32 fibres, which take turns from one shuffle to the next.
+// vault/engine/cuda/intrinsics.cuh on the host. A warp is 32 fibres, which take turns from one shuffle to the
+// next.
 #pragma once
 
 #include <bit>

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "vault/engine/cuda/engine.h"
 #include "tests/vault/engine/emulated_engine.h"
 #include "vault/algorithms/clear_key.h"
+#include "vault/engine/cuda/engine.h"
 #include "vault/engine/software/engine.h"
 #include "vault/engine/software/wrapping.h"
 

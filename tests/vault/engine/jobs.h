@@ -1,9 +1,9 @@
 // Jobs for the vault's engine under test.
 #pragma once
 
-#include "vault/engine/engine.h"
 #include "tests/support/devices.h"
 #include "vault/algorithms/openssl.h"
+#include "vault/engine/engine.h"
 
 namespace pxc::test {
 

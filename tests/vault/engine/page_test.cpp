@@ -27,7 +27,7 @@ std::vector<Work> somePages(size_t count) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-engine");
+TEST_SUITE_BEGIN("vault/engine/page");
 
 TEST_CASE("OpenSSL opens the pages that the engine seals, and no nonce comes twice") {
   std::vector<Work> clear = somePages(byEngine(5000, 300, 6));

@@ -22,7 +22,7 @@ struct Pkcs1Key {
 };
 
 std::vector<Pkcs1Key> readPkcs1Vectors() {
-  std::ifstream file(dataFile("vault_engine/implicit-rejection.txt"));
+  std::ifstream file(dataFile("vectors/implicit-rejection.txt"));
   std::vector<Pkcs1Key> keys;
   for (std::string name, first, second; file >> name;) {
     if (name == "#") {
@@ -51,7 +51,7 @@ void checkHoldsOnly(const Work& work, const Bytes& message) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-engine");
+TEST_SUITE_BEGIN("vault/engine/pkcs1");
 
 TEST_CASE("PKCS#1 v1.5 gives OpenSSL's messages, real and synthetic, with keys of several sizes in a warp") {
   const std::vector<Pkcs1Key> keys = readPkcs1Vectors();

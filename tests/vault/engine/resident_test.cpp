@@ -8,7 +8,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("vault-resident");
+TEST_SUITE_BEGIN("vault/engine/resident");
 
 TEST_CASE("the rings of tasks go round, and each start has another seed") {
   std::vector<Bytes> firstKeys;

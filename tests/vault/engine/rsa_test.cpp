@@ -94,7 +94,7 @@ void checkRoots(VaultOperation operation, const std::vector<const RsaKey*>& keys
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-engine");
+TEST_SUITE_BEGIN("vault/engine/rsa");
 
 TEST_CASE("RSA undoes OpenSSL's public power, at each number of chunks and with unequal primes") {
   for (const auto& [pBits, qBits] : {std::pair{512, 512},
@@ -127,7 +127,7 @@ TEST_SUITE_END();
 
 // OpenSSL would mend the result instead.
 TEST_CASE("a wrong RSA result is withheld, and its neighbours are not" *
-          doctest::test_suite("vault-checks")) {
+          doctest::test_suite("vault/engine/rsa:checks")) {
   const RsaKey key(512, 512);
   const Bytes input = key.publicPower(key.root(9));
   for (const size_t spoilt :
@@ -145,7 +145,7 @@ TEST_CASE("a wrong RSA result is withheld, and its neighbours are not" *
 }
 
 TEST_CASE("no single fault in RSA's arithmetic releases a wrong result" *
-          doctest::test_suite("vault-faults")) {
+          doctest::test_suite("vault/engine/rsa:faults")) {
   const RsaKey key(512, 512);
   const std::vector<Work> works(4, {key.index, key.publicPower(key.root(9))});
   multipliesUntilFault = UINT64_MAX;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "bench/statistics.h"
+#include "tests/oracles/welch.h"
 #include "tests/vault/engine/jobs.h"
 #include "vault/algorithms/clear_key.h"
 #include "vault/algorithms/rsa_material.h"
@@ -42,7 +42,7 @@ double tBetween(const char* name, VaultOperation operation, uint32_t items,
     times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     REQUIRE(slot.items[0].status == ItemStatus::Done);
   }
-  const double t = bench::largestT(times, classes);
+  const double t = reference::largestT(times, classes);
   fmt::print("{}: t = {:.1f}\n", name, t);
   return t;
 }
@@ -80,7 +80,7 @@ Trial newRsa1024(unsigned exponent) {
 
 }  // namespace
 
-TEST_CASE("a fixed key and text take as long as random ones" * doctest::test_suite("vault-timing")) {
+TEST_CASE("a fixed key and text take as long as random ones" * doctest::test_suite("vault/engine/timing")) {
   vaultEngine();
   std::vector<Trial> rsaKeys(30);
   std::ranges::generate(rsaKeys, [] { return newRsa1024(65537); });

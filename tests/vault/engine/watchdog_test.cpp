@@ -5,7 +5,7 @@
 namespace pxc::test {
 
 TEST_CASE("the watchdog counts only the time in which the kernel ran without its daemon" *
-          doctest::test_suite("vault-arithmetic")) {
+          doctest::test_suite("vault/engine/watchdog")) {
   constexpr uint64_t kMillisecond = 1'000'000;
   constexpr uint64_t kHour = 3'600'000 * kMillisecond;
   uint64_t now = 5 * kHour;

@@ -19,7 +19,7 @@ Bytes materialOf(const WrappedKey& key, ByteView masterKey = vaultMasterKey()) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-engine");
+TEST_SUITE_BEGIN("vault/engine/wrapping");
 
 TEST_CASE("OpenSSL opens what the engine wraps, and no clear byte is left") {
   std::set<std::string> nonces;
@@ -116,7 +116,7 @@ TEST_CASE("an engine that has no next master key rewraps nothing") {
 TEST_SUITE_END();
 
 TEST_CASE("OpenSSL opens a rewrapped key under the next master key alone, and a forged one is not rewrapped" *
-          doctest::test_suite("vault-rewrap")) {
+          doctest::test_suite("vault/engine/wrapping:rewrap")) {
   const Bytes next = randomBytes(kMasterKeySize, 9);
   const auto engine = startVaultEngine(next);
   for (const KeyBinding& binding :

@@ -49,7 +49,7 @@ frontend site
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-haproxy");
+TEST_SUITE_BEGIN("vault/modules/haproxy");
 
 TEST_CASE_FIXTURE(VaultForHaproxy,
                   "a jailed worker signs as its own user, and a reload follows a restart of the daemon") {

@@ -22,7 +22,7 @@ MODULE_PATH = {}
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-libp11");
+TEST_SUITE_BEGIN("vault/modules/libp11");
 
 TEST_CASE_FIXTURE(VaultForLibp11, "openssl signs through the engine with each kind of key") {
   addKey("pss", kRsaPss);

@@ -53,7 +53,7 @@ std::string userOfWorker(const StockedVault& vault, const Nginx& nginx) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-nginx");
+TEST_SUITE_BEGIN("vault/modules/nginx");
 
 TEST_CASE_FIXTURE(VaultForNginx,
                   "nginx serves TLS with vault keys, across a reload and a restart of the daemon") {

@@ -22,7 +22,7 @@ void checkRefusal(const StockedVault& vault, const std::string& arguments, std::
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-openssl");
+TEST_SUITE_BEGIN("vault/modules/openssl");
 
 TEST_CASE_FIXTURE(StockedVault, "dgst and pkeyutl sign with each hash, padding and salt") {
   for (const std::string hash : {"-sha1", "-sha224", "-sha256", "-sha384", "-sha512"}) {
@@ -131,7 +131,7 @@ TEST_CASE_FIXTURE(StockedVault, "PKCS#1 v1.5 is decrypted, and a wrong padding g
 TEST_CASE_FIXTURE(StockedVault, "the manual's configuration keeps the system's") {
   must(fmt::format(R"(awk '/^```$/ {{ on = 0 }} on; /^```ini$/ {{ on = 1 }}' '{}' | )"
                    "sed 's,^module = .*,module = {},; s,^socket = .*,socket = {},' >provider.cnf",
-                   absolute(dataFile("../docs/vault-servers.md")).native(), providerModule().native(),
+                   absolute(testFile("../docs/vault-servers.md")).native(), providerModule().native(),
                    socket()));
   openssl("req -x509 -key pixelcrypt:ec -subj /CN=authority -out authority");
   const Outcome certificate = must("openssl x509 -in authority -noout -text");
@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(StockedVault, "the manual's configuration keeps the system's")
 TEST_CASE_FIXTURE(
     StockedVault,
     "a URI takes another user's key only by that user's name, and a reference file by its hash" *
-        doctest::test_suite("vault-owners")) {
+        doctest::test_suite("vault/modules/openssl:owners")) {
   if (!runsAsRoot()) skipSuite("only root can act as other users");
   need({"setpriv"});
   const std::string theirs = "setpriv --reuid=nobody --clear-groups ./pixelcrypt-vault ";

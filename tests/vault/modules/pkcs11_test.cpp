@@ -78,7 +78,7 @@ class OpenToken : public StockedVault {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-pkcs11");
+TEST_SUITE_BEGIN("vault/modules/pkcs11");
 
 TEST_CASE_FIXTURE(OpenToken, "the library, its slot and its sessions keep the standard's rules") {
   CHECK(api->C_Initialize(nullptr) == CKR_CRYPTOKI_ALREADY_INITIALIZED);

@@ -7,7 +7,7 @@ struct VaultForPkcs11Tool : StockedVault {
   VaultForPkcs11Tool() : StockedVault({"pkcs11-tool"}) {}
 };
 
-TEST_SUITE_BEGIN("vault-pkcs11-tool");
+TEST_SUITE_BEGIN("vault/modules/pkcs11_tool");
 
 TEST_CASE_FIXTURE(VaultForPkcs11Tool, "pkcs11-tool lists, signs and decrypts") {
   const std::string tool = fmt::format("pkcs11-tool --module '{}' ", pkcs11Module().native());

@@ -134,7 +134,7 @@ std::string takeErrorDetails() {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("vault-provider");
+TEST_SUITE_BEGIN("vault/modules/provider");
 
 TEST_CASE_FIXTURE(StockedVault,
                   "every key and TLS group works, whatever the order, the query and the cache") {
@@ -185,8 +185,8 @@ constexpr std::array kSavings = {"sed 's/$/\\r/' rsa.ref",
                                  "printf '\\xef\\xbb\\xbf' | cat - rsa.ref",
                                  "echo 'For the shop' | cat - rsa.ref"};
 
-TEST_CASE_FIXTURE(StockedVault,
-                  "openssl reads a reference as people save it" * doctest::test_suite("vault-openssl")) {
+TEST_CASE_FIXTURE(StockedVault, "openssl reads a reference as people save it" *
+                                    doctest::test_suite("vault/modules/provider:openssl")) {
   for (const char* saving : kSavings) {
     INFO(std::string(saving));
     must(fmt::format("{} >saved", saving));

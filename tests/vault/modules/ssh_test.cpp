@@ -11,7 +11,7 @@ struct VaultForSsh : StockedVault {
   VaultForSsh() : StockedVault({"ssh", "ssh-keygen", "sshd", "setpriv"}) {}
 };
 
-TEST_SUITE_BEGIN("vault-ssh");
+TEST_SUITE_BEGIN("vault/modules/ssh");
 
 TEST_CASE_FIXTURE(VaultForSsh,
                   "ssh logs in to sshd with a key of the vault, and only with one that is authorized") {

@@ -23,7 +23,7 @@ void addNumberedKey(OpenStore& open) {
   open.save();
 }
 
-TEST_SUITE("vault-store-file") {
+TEST_SUITE("vault/store/store_file") {
   TEST_CASE_FIXTURE(NewStore, "a new store replaces nothing") {
     must("ln -s nowhere dangling; mkdir folder");
     const Bytes before = read("store");

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "base/host_crypto.h"
-#include "tests/support/memory_scan.h"
 #include "tests/fuzz/store_harness.h"
+#include "tests/support/memory_scan.h"
 #include "tests/vault/store/support.h"
 #include "vault/algorithms/name.h"
 #include "vault/algorithms/rsa_material.h"
@@ -40,7 +40,7 @@ Bytes materialOf(const OpenStore& open, const KeyRecord& record) {
   return material ? Bytes(material->view().begin(), material->view().end()) : Bytes();
 }
 
-TEST_SUITE("vault-store") {
+TEST_SUITE("vault/store/store") {
   TEST_CASE("a store of version 1 opens, and its records are written as they were") {
     const StoredCopy copy;
     const OpenStore open(copy.store, copy.passphrase);
@@ -284,7 +284,7 @@ TEST_SUITE("vault-store") {
   }
 
   TEST_CASE_FIXTURE(Sandbox, "unlocking leaves nothing in memory but the master key that it returns" *
-                                 doctest::test_suite("vault-store-scan")) {
+                                 doctest::test_suite("vault/store/store:scan")) {
     must("head -c 32 /dev/urandom >passphrase");
     const auto fromFile = [&] {
       Secret passphrase(32);

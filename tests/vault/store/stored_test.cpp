@@ -1,11 +1,11 @@
 #include "base/host_crypto.h"
-#include "tests/vault/daemon/messages.h"
 #include "tests/support/vault/stored_vault.h"
+#include "tests/vault/daemon/messages.h"
 
 namespace pxc::test {
 
 TEST_CASE_FIXTURE(StoredVault, "each key of a version 1 store gives the answers that it gave then" *
-                                   doctest::test_suite("vault-stored")) {
+                                   doctest::test_suite("vault/store/stored")) {
   const VaultHandle client = connect();
 
   // FIPS 197, appendix C.1.

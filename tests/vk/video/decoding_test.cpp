@@ -1,8 +1,9 @@
 // From protected samples to planes, bit for bit as FFmpeg decodes the clear stream.
 #include "apps/pixelcrypt/cenc_input.h"
 #include "apps/pixelcrypt/sealed_input.h"
-#include "tests/oracles/protected_clip.h"
 #include "codec/h264/nal_units.h"
+#include "media/protected_file.h"
+#include "tests/oracles/protected_clip.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/video/clips.h"
 #include "tests/support/video/video_device.h"
@@ -13,10 +14,12 @@ namespace {
 using reference::Yuv;
 
 // As on AMD's and Intel's drivers, every picture passes.
-struct WithoutStatus : VideoDecoder {
-  explicit WithoutStatus(VideoDecoder& decoder) : inner(decoder) {}
+struct WithoutStatus : h264::Decoder {
+  explicit WithoutStatus(h264::Decoder& decoder) : inner(decoder) {}
   void checkDecodes(const h264::Sps& sps) const override { inner.checkDecodes(sps); }
-  std::unique_ptr<Buffer> allocatePlanes(uint64_t size) override { return inner.allocatePlanes(size); }
+  std::unique_ptr<Buffer> allocatePlanes(const PictureFormat& format) override {
+    return inner.allocatePlanes(format);
+  }
   Bitstream nextBitstream(uint64_t size) override { return inner.nextBitstream(size); }
   void start(const h264::CodedPicture& picture, std::span<const uint32_t> offsets, Memory planes) override {
     inner.start(picture, offsets, planes);
@@ -26,12 +29,12 @@ struct WithoutStatus : VideoDecoder {
     return true;
   }
 
-  VideoDecoder& inner;
+  h264::Decoder& inner;
 };
 
 struct Decoder : VideoDevice {
   // With no memory of which keys have proved right.
-  void startAgain(VideoDecoder& with) { decoding.emplace(samples, with); }
+  void startAgain(h264::Decoder& with) { decoding.emplace(samples, with); }
 
   void collect(std::vector<Yuv>& pictures) {
     for (auto& ready = decoding->ready(); !ready.empty(); ready.pop_front())
@@ -51,15 +54,16 @@ struct Decoder : VideoDevice {
     return pictures;
   }
 
+  std::unique_ptr<app::ProtectedInput> inputOf(media::CencReader& reader, const std::string& keyPath) {
+    return std::make_unique<app::CencInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
+  }
+  std::unique_ptr<app::ProtectedInput> inputOf(media::SealedReader& reader, const std::string& keyPath) {
+    return std::make_unique<app::SealedInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
+  }
+
   std::vector<Yuv> decodeFile(const std::string& path, const std::string& keyPath) {
-    const auto reader = media::openProtected(media::Location(path));
-    std::unique_ptr<app::ProtectedInput> input;
-    if (auto* cenc = dynamic_cast<media::CencReader*>(reader.get())) {
-      input = std::make_unique<app::CencInput>(*cenc, videoEngine.get(), KeyFile::read(keyPath));
-    } else {
-      input = std::make_unique<app::SealedInput>(dynamic_cast<media::SealedReader&>(*reader),
-                                                 videoEngine.get(), KeyFile::read(keyPath));
-    }
+    const media::ProtectedFile file{media::Location(path)};
+    const auto input = file.visit([&](auto& reader) { return inputOf(reader, keyPath); });
     decoding->restart();
     std::vector<Yuv> pictures;
     std::shared_ptr<const Bytes> config;
@@ -87,8 +91,8 @@ struct Decoder : VideoDevice {
     return decodeFile(sandbox.path("sealed"), sandbox.path("key"));
   }
 
-  std::unique_ptr<VideoDecoder> decoder = openDecoder();
-  media::SampleDevice samples{backend()};
+  std::unique_ptr<h264::Decoder> decoder = openDecoder();
+  SampleDevice samples{backend()};
   WithoutStatus withoutStatus{*decoder};
   std::optional<h264::Decoding> decoding{std::in_place, samples, *decoder};
 };
@@ -107,7 +111,7 @@ void checkSame(std::span<const Yuv> found, std::span<const Yuv> wanted, bool wit
 
 }  // namespace
 
-TEST_SUITE_BEGIN("h264-decoding");
+TEST_SUITE_BEGIN("vk/video/decoding");
 
 TEST_CASE_FIXTURE(Decoder, "each kind of stream, under each kind of encryption") {
   const std::array<reference::Packaging, 4> packagings = {
@@ -134,11 +138,11 @@ TEST_CASE_FIXTURE(Decoder, "from a key frame of an open group, every picture tha
 TEST_CASE_FIXTURE(Decoder, "a wrong key is reported, with or without the decoder's status") {
   for (const char* settings : {"keyint=250", "cabac=0", "repeat-headers=1"}) {
     const reference::CodedClip clip = reference::encodeH264({320, 180}, 10, settings);
-    for (VideoDecoder* used : std::initializer_list<VideoDecoder*>{decoder.get(), &withoutStatus}) {
+    for (h264::Decoder* used : std::initializer_list<h264::Decoder*>{decoder.get(), &withoutStatus}) {
       for (const reference::Packaging& packaging :
            {reference::Packaging{Scheme::Cenc, 1}, {Scheme::Cenc, 48}, {Scheme::Cbcs, 48}}) {
         INFO(std::string(settings), ", ", packaging.clearSize, " clear bytes, ",
-             std::string(media::nameOf(*packaging.scheme)), ", status ", used->reportsDamage());
+             std::string(nameOf(*packaging.scheme)), ", status ", used->reportsDamage());
         for (uint64_t seed = 2; seed < 6; ++seed) {
           startAgain(*used);
           CHECK(statusOf([&] { decode({videoEngine.get(), clip, packaging, seed}); }) == PXC_ERROR_WRONG_KEY);
@@ -198,21 +202,11 @@ TEST_CASE_FIXTURE(Decoder, "each sealed copy") {
   }
 }
 
-TEST_CASE_FIXTURE(Sandbox, "the benchmark checks and times each form, or says why not" *
-                               doctest::test_suite("video-bench")) {
-  engine();
-  if (!vk::Device::forVideo()->videoQueue()) {
-    for (const char* name : {"cenc-1080p", "cenc-1080p/resting-clocks", "h264-1080p/one-core"})
-      mustFail(fmt::format("pixelcrypt-bench frames/{}", name), 1, "no Vulkan video decoder");
-    skipSuite("there is no Vulkan video decoder");
-  }
-  CHECK(must("pixelcrypt-bench frames/cenc-1080p --json results").says("frames/s | frames/h264-1080p"));
-}
-
 TEST_SUITE_END();
 
 // clear/NAME.* is sealed as a copy, and each cenc/NAME.*.mp4 must give the same pictures with cenc/test.key.
-TEST_CASE_FIXTURE(Decoder, "the videos in PIXELCRYPT_TEST_FOOTAGE" * doctest::test_suite("footage")) {
+TEST_CASE_FIXTURE(Decoder, "the videos in PIXELCRYPT_TEST_FOOTAGE" *
+                               doctest::test_suite("vk/video/decoding:footage")) {
   const char* folder = secure_getenv("PIXELCRYPT_TEST_FOOTAGE");
   if (folder == nullptr) skipSuite("PIXELCRYPT_TEST_FOOTAGE is not set");
   const std::filesystem::path encrypted = std::filesystem::path(folder) / "cenc";

@@ -3,11 +3,11 @@
 
 #include "api/handles.h"
 #include "engine/runner.h"
-#include "tests/support/video/clip_decoding.h"
 #include "tests/support/mock_driver/fingerprint.h"
-#include "tests/support/video/losses.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/video/synthetic_stream.h"
+#include "tests/vk/video/clip_decoding.h"
+#include "tests/vk/video/losses.h"
 #include "vk/backend.h"
 #include "vk/video/decoder.h"
 #include "vk/video/profile.h"
@@ -19,13 +19,15 @@ using mock::Fingerprint;
 
 // Works out what the mock must make of each picture, from the stream alone, and compares the planes with
 // that.
-class CheckedDecoder : public VideoDecoder {
+class CheckedDecoder : public h264::Decoder {
  public:
   CheckedDecoder(const vk::Device& device, Backend& backend)
-      : decoder_(vk::createVideoDecoder(device)), backend_(backend) {}
+      : decoder_(vk::createH264Decoder(device)), backend_(backend) {}
 
   void checkDecodes(const h264::Sps& sps) const override { decoder_->checkDecodes(sps); }
-  std::unique_ptr<Buffer> allocatePlanes(uint64_t size) override { return decoder_->allocatePlanes(size); }
+  std::unique_ptr<Buffer> allocatePlanes(const PictureFormat& format) override {
+    return decoder_->allocatePlanes(format);
+  }
   Bitstream nextBitstream(uint64_t size) override { return bitstream_ = decoder_->nextBitstream(size); }
 
   void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets,
@@ -78,7 +80,7 @@ class CheckedDecoder : public VideoDecoder {
     return bytes;
   }
 
-  std::unique_ptr<VideoDecoder> decoder_;
+  std::unique_ptr<h264::Decoder> decoder_;
   Backend& backend_;
   Bitstream bitstream_{};
   std::map<uint32_t, uint64_t> contents_;
@@ -139,12 +141,12 @@ std::string errorOf(pxc_status status, const std::function<void()>& action) {
 }
 
 std::string refusalOn(const std::string& description, const char* forced = "") {
-  return errorOf(PXC_ERROR_UNSUPPORTED, [&] { vk::createVideoDecoder(*openMock(description, forced)); });
+  return errorOf(PXC_ERROR_UNSUPPORTED, [&] { vk::createH264Decoder(*openMock(description, forced)); });
 }
 
 }  // namespace
 
-TEST_SUITE_BEGIN("mock-drivers");
+TEST_SUITE_BEGIN("vk/video/drivers");
 
 TEST_CASE("each driver decodes in the way that it offers, or that is forced") {
   struct Way {
@@ -204,7 +206,7 @@ TEST_CASE("where no choice of memory will do, the error is not blamed on the vid
 
 TEST_CASE("only NVIDIA's status is relied on to tell of damage") {
   const auto reportsDamage = [](const char* description, const char* forced = "") {
-    return vk::createVideoDecoder(*openMock(description, forced))->reportsDamage();
+    return vk::createH264Decoder(*openMock(description, forced))->reportsDamage();
   };
   CHECK(reportsDamage("geforce"));
   CHECK(!reportsDamage("geforce", "no-status"));
@@ -238,7 +240,7 @@ TEST_CASE("a device with no decoder that will do says why") {
     CHECK(refusal.ends_with(ending));
   }
   CHECK(refusalOn("geforce", "distinct") == "distinct output cannot be forced on Mock GeForce");
-  CHECK(statusOf([] { vk::createVideoDecoder(*openMock("geforce", "layer")); }) == PXC_ERROR_ARGUMENT);
+  CHECK(statusOf([] { vk::createH264Decoder(*openMock("geforce", "layer")); }) == PXC_ERROR_ARGUMENT);
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the list of devices and play name the driver's switch") {

@@ -1,13 +1,13 @@
 // The pictures that take the place of missing references, against FFmpeg.
 #include <map>
 
+#include "codec/h264/nal_units.h"
 #include "codec/h264/nal_writer.h"
 #include "codec/h264/sequencer.h"
-#include "codec/h264/nal_units.h"
-#include "tests/support/video/clip_decoding.h"
-#include "tests/support/video/losses.h"
 #include "tests/support/video/synthetic_stream.h"
 #include "tests/support/video/video_device.h"
+#include "tests/vk/video/clip_decoding.h"
+#include "tests/vk/video/losses.h"
 #include "vk/video/gaps.h"
 
 namespace pxc::test {
@@ -87,7 +87,7 @@ h264::CodedPicture firstPictureOf(const CodedClip& clip) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("gap-pictures");
+TEST_SUITE_BEGIN("vk/video/gaps");
 
 TEST_CASE("each is a copy of the latest reference, and the rest are as FFmpeg conceals them") {
   std::vector<NamedClip> clips = clipsWithLosses();
@@ -146,7 +146,7 @@ TEST_CASE("with nothing to copy, it is grey") {
 TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(VideoDevice, "the decoder conceals lost references bit for bit as FFmpeg does" *
-                                   doctest::test_suite("h264-losses")) {
+                                   doctest::test_suite("vk/video/gaps:losses")) {
   for (const NamedClip& named : clipsWithLosses()) {
     INFO(named.name);
     const CodedClip& clip = named.clip;
@@ -158,7 +158,7 @@ TEST_CASE_FIXTURE(VideoDevice, "the decoder conceals lost references bit for bit
 // NVIDIA's decoder fails on it, and must not give wrong pictures in silence.
 TEST_CASE_FIXTURE(VideoDevice,
                   "the second choice of memory gives the right pictures, or says what is lacking" *
-                      doctest::test_suite("h264-other-memory")) {
+                      doctest::test_suite("vk/video/gaps:other-memory")) {
   const CodedClip clip = reference::encodeH264({130, 70}, 10, "keyint=250");
   try {
     const std::vector<reference::Yuv> found = decodeClip(videoEngine.get(), backend(), *openDecoder(), clip);

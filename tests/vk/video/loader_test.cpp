@@ -4,8 +4,8 @@
 #include <random>
 
 #include "api/handles.h"
-#include "engine/runner.h"
 #include "codec/h264/nal_units.h"
+#include "engine/runner.h"
 #include "media/picture_source.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/clips.h"
@@ -22,14 +22,13 @@ namespace {
 
 struct Loading {
   Backend& backend = *engine()->engine->backend;
-  media::SampleDevice device{backend};
+  SampleDevice device{backend};
   std::mt19937 random{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
 
   uint32_t below(size_t limit) { return static_cast<uint32_t>(random() % limit); }
 
-  media::Protection randomProtection(uint32_t size) {
-    media::Protection protection{
-        below(2) == 0 ? Scheme::Cenc : Scheme::Cbcs, {}, {}, {1 + below(15), below(16)}};
+  Protection randomProtection(uint32_t size) {
+    Protection protection{below(2) == 0 ? Scheme::Cenc : Scheme::Cbcs, {}, {}, {1 + below(15), below(16)}};
     for (uint8_t& byte : protection.iv) byte = static_cast<uint8_t>(random());
     // A counter that is about to carry out of 32 bits, or to wrap.
     if (const uint32_t full = std::array{0, 3, 7}.at(below(3)); full > 0)
@@ -49,7 +48,7 @@ struct Loading {
     }
     const std::unique_ptr<Buffer> buffer = backend.allocate(assembly.bytes.size());
     device.loader().load(assembly, buffer->memory());
-    return device.loader().readHeaders(buffer->memory(), slices, sets.rules());
+    return device.decoders().createH264SliceParser()->readHeaders(buffer->memory(), slices, sets.rules());
   }
 };
 
@@ -101,7 +100,7 @@ struct Converted {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("video-shaders");
+TEST_SUITE_BEGIN("vk/video/loader");
 
 TEST_CASE_FIXTURE(Loading, "samples with any ranges, pattern, counter and key decrypt together") {
   std::vector<KeyHandle> keys;
@@ -113,7 +112,7 @@ TEST_CASE_FIXTURE(Loading, "samples with any ranges, pattern, counter and key de
     for (uint32_t count = 1 + below(16); count > 0; --count) {
       Bytes sample = randomBytes(1 + below(largest), random());
       append(wanted, sample);
-      const media::Protection protection = randomProtection(static_cast<uint32_t>(sample.size()));
+      const Protection protection = randomProtection(static_cast<uint32_t>(sample.size()));
       const uint32_t key = below(keys.size());
       reference::encryptSample(sample, protection, randomBytes(16, key));
       std::ranges::copy(protection.runs(keys[key]->key(), static_cast<uint32_t>(assembly.bytes.size())),
@@ -127,8 +126,7 @@ TEST_CASE_FIXTURE(Loading, "samples with any ranges, pattern, counter and key de
 TEST_CASE_FIXTURE(Loading, "a sample with more blocks than the dispatch has invocations") {
   const KeyHandle key = importKey(engine(), "aes-128-cbc", randomBytes(16, 1));
   const Bytes wanted = randomBytes((onDiscreteGpu() ? 64 : 9) * kMiB, 2);
-  const media::Protection protection{
-      Scheme::Cenc, {}, {7}, {}, {{5, static_cast<uint32_t>(wanted.size() - 6)}}};
+  const Protection protection{Scheme::Cenc, {}, {7}, {}, {{5, static_cast<uint32_t>(wanted.size() - 6)}}};
   Assembly assembly{wanted, protection.runs(key->key())};
   reference::encryptSample(assembly.bytes, protection, randomBytes(16, 1));
   CHECK(reference::largestDifference(device.reveal(assembly), wanted) == 0);
@@ -167,8 +165,9 @@ TEST_CASE_FIXTURE(Loading, "planes are cropped, coloured and turned as swscale h
       INFO("matrix ", matrix, ", full range ", fullRange);
       const Converted wanted(clip, matrix, fullRange);
       const Size size = wanted.sps->croppedSize;
-      Planes planes{
-          backend.allocate(wanted.planes.size()), wanted.sps, {size, {1, 1}, colourOf(matrix, fullRange)}};
+      Planes planes{backend.allocate(wanted.planes.size()),
+                    wanted.sps->format(),
+                    {size, {1, 1}, colourOf(matrix, fullRange)}};
       copyMemory(backend, planes.buffer->memory(), Memory::host(wanted.planes.data()), wanted.planes.size());
       const Bytes found = reader.read(colour.convert(planes), size);
       CHECK(reference::largestDifference(found, wanted.rgb) <= 1);

@@ -7,8 +7,8 @@
 
 #include "base/host_crypto.h"
 #include "cuda/runtime.h"
-#include "vault/engine/cuda/resident.h"
 #include "vault/engine/cuda/engine.h"
+#include "vault/engine/cuda/resident.h"
 
 namespace pxc::cuda {
 namespace {

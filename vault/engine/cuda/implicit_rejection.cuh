@@ -8,8 +8,8 @@
 // on the modulus's size.
 #pragma once
 
-#include "vault/protocol/job.h"
 #include "vault/engine/cuda/hmac.cuh"
+#include "vault/protocol/job.h"
 
 namespace pxc::cuda::vault {
 

@@ -1,9 +1,9 @@
 // Wraps, makes, loads and rewraps keys. A whole warp has the one item.
 #pragma once
 
-#include "vault/protocol/binding.h"
 #include "vault/engine/cuda/item.cuh"
 #include "vault/engine/cuda/p256.cuh"
+#include "vault/protocol/binding.h"
 
 namespace pxc::cuda::vault {
 

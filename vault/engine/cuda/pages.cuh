@@ -6,8 +6,8 @@
 // Timing: no branch or address depends on the key or the text.
 #pragma once
 
-#include "vault/protocol/page.h"
 #include "vault/engine/cuda/item.cuh"
+#include "vault/protocol/page.h"
 
 namespace pxc::cuda::vault {
 

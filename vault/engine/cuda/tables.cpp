@@ -4,8 +4,8 @@
 #include <openssl/obj_mac.h>
 
 #include "base/host_crypto.h"
-#include "engine/kernels/tables.h"
 #include "base/owned.h"
+#include "engine/kernels/tables.h"
 
 namespace pxc::cuda::vault {
 namespace {

@@ -1,8 +1,8 @@
 // Wrapped keys: ChaCha20-Poly1305 under the master key. Clear material is only ever in registers.
 #pragma once
 
-#include "vault/protocol/key.h"
 #include "vault/engine/cuda/secrets.cuh"
+#include "vault/protocol/key.h"
 
 namespace pxc::cuda::vault {
 

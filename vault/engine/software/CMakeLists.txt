@@ -1,2 +1,3 @@
-add_library(pxc_vault_software STATIC aead.cpp engine.cpp implicit_rejection.cpp loaded_key.cpp page_key.cpp wrapping.cpp)
-target_link_libraries(pxc_vault_software PUBLIC pxc_vault_keys)
+add_library(pxc_vault_software STATIC
+  aead.cpp engine.cpp implicit_rejection.cpp loaded_key.cpp page_key.cpp wrapping.cpp)
+target_link_libraries(pxc_vault_software PUBLIC pxc_vault_algorithms pxc_vault_engine)

@@ -118,7 +118,7 @@ class SoftwareEngine final : public VaultEngine {
   PageKey pageKey_;
   std::vector<VaultSlot> slots_;
   // It needs no lock, since an index is loaded only while nothing uses it.
-  std::array<std::unique_ptr<const LoadedKey>, kKeyIndices> keys_;
+  std::vector<std::unique_ptr<const LoadedKey>> keys_{kKeyIndices};
 };
 
 }  // namespace

@@ -7,10 +7,10 @@
 #include <algorithm>
 
 #include "base/host_crypto.h"
-#include "vault/protocol/ring.h"
-#include "vault/protocol/hashes.h"
 #include "vault/algorithms/rsa_material.h"
 #include "vault/engine/software/implicit_rejection.h"
+#include "vault/protocol/hashes.h"
+#include "vault/protocol/ring.h"
 
 namespace pxc::vault {
 namespace {

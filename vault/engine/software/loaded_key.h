@@ -1,8 +1,8 @@
 // A key that the software engine has unwrapped, and what it does to an item's bytes.
 #pragma once
 
-#include "vault/protocol/job.h"
 #include "vault/algorithms/openssl.h"
+#include "vault/protocol/job.h"
 
 namespace pxc::vault {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstring>
 
-#include "vault/protocol/ring.h"
 #include "vault/protocol/hashes.h"
+#include "vault/protocol/ring.h"
 
 namespace pxc::pkcs11 {
 namespace {

@@ -6,9 +6,9 @@
 #include <array>
 
 #include "base/error.h"
-#include "vault/protocol/der.h"
-#include "vault/modules/pkcs11/mechanisms.h"
 #include "vault/modules/common/keyring.h"
+#include "vault/modules/pkcs11/mechanisms.h"
+#include "vault/protocol/der.h"
 
 namespace pxc::pkcs11 {
 namespace {

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "base/secret.h"
-#include "vault/protocol/job.h"
 #include "vault/modules/pkcs11/mechanisms.h"
+#include "vault/protocol/job.h"
 
 namespace pxc::pkcs11 {
 namespace {

@@ -1,9 +1,9 @@
 // A signature or a decryption, from its C_...Init to its result.
 #pragma once
 
-#include "vault/modules/pkcs11/cryptoki.h"
 #include "vault/modules/common/hashes.h"
 #include "vault/modules/common/keyring.h"
+#include "vault/modules/pkcs11/cryptoki.h"
 
 namespace pxc::pkcs11 {
 

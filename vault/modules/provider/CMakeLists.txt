@@ -1,4 +1,4 @@
-add_vault_plugin(pixelcrypt-provider
+add_vault_module(pixelcrypt-provider
   asymmetric_cipher.cpp decoder.cpp entry.cpp generation.cpp key.cpp key_manager.cpp operation.cpp
   provider.cpp signature.cpp store_loader.cpp)
 target_compile_definitions(pixelcrypt-provider PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")

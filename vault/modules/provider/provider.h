@@ -5,8 +5,8 @@
 
 #include <exception>
 
-#include "vault/protocol/text.h"
 #include "vault/modules/common/keyring.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::provider {
 

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "vault/client/reference.h"
-#include "vault/protocol/text.h"
 #include "vault/modules/provider/key.h"
+#include "vault/protocol/text.h"
 
 namespace pxc::provider {
 namespace {

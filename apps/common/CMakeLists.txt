@@ -1,0 +1,10 @@
+pixelcrypt_add_layer(pxc_app_common STATIC
+  output_file.cpp program.cpp terminal.cpp manual/completions.cpp manual/man_page.cpp manual/outline.cpp)
+target_link_libraries(pxc_app_common PUBLIC pxc_host_crypto CLI11::CLI11)
+target_compile_definitions(pxc_app_common PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
+
+# For the programs that have an engine and a window.
+pkg_check_modules(X11 REQUIRED IMPORTED_TARGET GLOBAL x11)
+add_library(pxc_app_windows STATIC
+  display_path.cpp dump.cpp glfw.cpp keys.cpp monitors.cpp permission.cpp swapchain.cpp vulkan_window.cpp)
+target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common pxc_key_file glfw PkgConfig::X11)

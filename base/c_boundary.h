@@ -1,0 +1,89 @@
+// How a call crosses from C into C++, for every library of ours.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+namespace pxc {
+
+// It ends in a zero byte. Its size is fixed, so that recording a lack of memory needs none.
+using ErrorMessage = std::array<char, 1024>;
+
+// Turns the exception that is being handled into a status and a message.
+pxc_status describeCurrentException(ErrorMessage& message) noexcept;
+
+// Runs the body of a C function. `RecordFailure` keeps the message where its library's callers look for it.
+template <pxc_status (*RecordFailure)() noexcept, typename Action>
+pxc_status callFromC(Action&& action) noexcept {
+  try {
+    action();
+    return PXC_OK;
+  } catch (...) {
+    return RecordFailure();
+  }
+}
+
+template <typename T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(PXC_ERROR_ARGUMENT, "{} is NULL", name);
+  return *pointer;
+}
+
+ByteView requiredBytes(const void* data, size_t size, const char* name);
+
+// Throws if a flag is set that this release does not know.
+void checkFlags(uint64_t flags, uint64_t known);
+constexpr bool hasFlag(uint64_t flags, uint64_t flag) { return (flags & flag) != 0; }
+
+// The size that a struct had in its first release. Each library gives a literal for each of its structs, so
+// that adding a field refuses no old binary. A struct that has none does not compile.
+template <typename T>
+inline constexpr auto kReleasedSize = nullptr;
+
+void checkStructSize(size_t size, size_t releasedSize);
+// A later release's struct is accepted as long as the fields that this one lacks are zero.
+void checkUnknownFields(ByteView given, size_t knownSize);
+
+template <typename T>
+void checkStruct(const T& given) {
+  static_assert(kReleasedSize<T> <= sizeof(T));
+  checkStructSize(given.struct_size, kReleasedSize<T>);
+  if (given.struct_size > sizeof(T)) checkUnknownFields(viewOf(&given, given.struct_size), sizeof(T));
+}
+
+// Copies a struct that has passed checkStruct. The fields that an earlier release's lacks are zero.
+template <typename T>
+T copyStruct(const T& given) {
+  if (given.struct_size >= sizeof(T)) return given;
+  T copy{};
+  std::memcpy(&copy, &given, given.struct_size);
+  return copy;
+}
+
+// Null stands for a struct of zeros.
+template <typename T>
+T readOptions(const T* given) {
+  if (given == nullptr) return {};
+  checkStruct(*given);
+  return copyStruct(*given);
+}
+
+// Call this before doing any work, so that a wrong call changes nothing.
+template <typename T>
+T& resultStruct(T* given) {
+  static_assert(kReleasedSize<T> <= sizeof(T));
+  checkStructSize(required(given, "the place for the result").struct_size, kReleasedSize<T>);
+  return *given;
+}
+
+template <typename T>
+void writeResult(T& place, T value) {
+  value.struct_size = place.struct_size;
+  std::memcpy(&place, &value, std::min(place.struct_size, sizeof(T)));
+}
+
+}  // namespace pxc

@@ -1,0 +1,60 @@
+// The interface through which a device decrypts the samples of ISO Common Encryption.
+#pragma once
+
+#include <algorithm>
+
+#include "engine/backend.h"
+
+namespace pxc {
+
+// The schemes of ISO Common Encryption: AES-128 in CTR with a 64-bit counter, or in CBC on a pattern of
+// blocks.
+enum class Scheme { Cenc, Cbcs };
+
+// So many blocks are encrypted, then so many are not, again and again.
+struct Pattern {
+  uint32_t encrypted = 1;
+  uint32_t skipped = 0;
+
+  // A part of a block at the end is never encrypted.
+  uint32_t encryptedBlocksIn(uint32_t bytes) const {
+    const uint32_t blocks = bytes / uint32_t{kAesBlockSize};
+    return blocks / (encrypted + skipped) * encrypted + std::min(blocks % (encrypted + skipped), encrypted);
+  }
+};
+
+struct ByteRange {
+  uint32_t start = 0;
+  uint32_t size = 0;
+
+  uint32_t end() const { return start + size; }
+};
+
+struct EncryptedRun {
+  ByteRange range;
+  const Key* key;  // for aes-128-cbc, which has both of AES's schedules
+  Scheme scheme;
+  Block iv;
+  uint32_t position;  // in Cenc's keystream
+  Pattern pattern;    // for Cbcs
+};
+
+struct DeviceRun {
+  ByteRange range;
+  Memory plaintext;
+};
+
+// Bytes for the device, in their final order. Its runs do not overlap.
+struct Assembly {
+  Bytes bytes{};
+  std::vector<EncryptedRun> encrypted{};
+  std::vector<DeviceRun> inserted{};  // in place of those bytes
+};
+
+class SampleLoader : public Pinned {
+ public:
+  // Decrypts as it copies. `to` starts at a multiple of 256.
+  virtual void load(const Assembly& assembly, Memory to) = 0;
+};
+
+}  // namespace pxc

@@ -1,0 +1,5 @@
+pixelcrypt_add_layer(pxc_vault_engine STATIC engine.cpp)
+target_link_libraries(pxc_vault_engine PUBLIC pxc_host_crypto pxc_vault_protocol)
+
+add_subdirectory(cuda)
+add_subdirectory(software)
