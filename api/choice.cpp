@@ -23,7 +23,7 @@ const Variant& variantOf(const Candidate& candidate, const std::string& name) {
   fail(PXC_ERROR_UNSUPPORTED, "it has no such variant, only {}", fmt::join(names, ", "));
 }
 
-std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const Wish& wish) {
+std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const DeviceQuery& wish) {
   const Variant& variant = variantOf(candidate, wish.variant);
   const std::string refusal = refusalOf(candidate.device, wish.backend != "auto");
   if (!refusal.empty() && !wish.allowUnprotected) throw Error(PXC_ERROR_UNPROTECTED, refusal);
@@ -39,7 +39,7 @@ std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const Wish& wis
   return backend;
 }
 
-void checkWish(const Wish& wish, std::span<const BackendEntry> backends) {
+void checkQuery(const DeviceQuery& wish, std::span<const BackendEntry> backends) {
   std::string names = "auto";
   bool known = wish.backend == names;
   for (const BackendEntry& entry : backends) {
@@ -55,7 +55,7 @@ void checkWish(const Wish& wish, std::span<const BackendEntry> backends) {
 // devices only when they are reached, since that loads their drivers.
 class Search {
  public:
-  Search(Wish wish, std::span<const BackendEntry> backends) : wish_(std::move(wish)) {
+  Search(DeviceQuery wish, std::span<const BackendEntry> backends) : wish_(std::move(wish)) {
     std::vector<Candidate> lastResorts;
     for (const BackendEntry& entry : backends) {
       if (opened || (wish_.backend == "auto" ? !entry.automatic : wish_.backend != entry.name)) continue;
@@ -101,7 +101,7 @@ class Search {
     }
   }
 
-  Wish wish_;
+  DeviceQuery wish_;
   std::vector<std::string> tried_;
 };
 
@@ -122,8 +122,8 @@ std::span<const BackendEntry> allBackends() {
 
 const Cipher& expectedCipher() { return cipherNamed("aes-128-gcm"); }
 
-Choice chooseBackend(const Wish& wish, std::span<const BackendEntry> backends) {
-  checkWish(wish, backends);
+Choice chooseBackend(const DeviceQuery& wish, std::span<const BackendEntry> backends) {
+  checkQuery(wish, backends);
   if (wish.backend == "auto" && wish.cipher == nullptr) {
     Search complete(
         {.variant = wish.variant, .cipher = &expectedCipher(), .allowUnprotected = wish.allowUnprotected},

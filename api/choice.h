@@ -20,7 +20,7 @@ std::span<const BackendEntry> allBackends();
 // With no cipher named, `auto` looks for this one first, so that a caller can count on authentication.
 const Cipher& expectedCipher();
 
-struct Wish {
+struct DeviceQuery {
   std::string backend = "auto";
   std::string variant{};
   const Cipher* cipher = nullptr;
@@ -35,6 +35,6 @@ struct Choice {
 };
 
 // Throws PXC_ERROR_UNPROTECTED or PXC_ERROR_UNAVAILABLE, with each device's reason, if none will do.
-Choice chooseBackend(const Wish& wish, std::span<const BackendEntry> backends = allBackends());
+Choice chooseBackend(const DeviceQuery& wish, std::span<const BackendEntry> backends = allBackends());
 
 }  // namespace pxc::api

@@ -13,7 +13,7 @@ struct pxc_desktop_receiver : OnEngine<frames::DesktopReceiver> {
 namespace {
 
 constexpr uint32_t kUsualInFlight = 3;
-constexpr uint32_t kMostInFlight = 16;
+constexpr uint32_t kMaxInFlight = 16;
 
 template <typename Action>
 pxc_status onDesktop(const pxc_desktop_receiver* receiver, Action action) {
@@ -50,8 +50,7 @@ pxc_status pxc_desktop_receiver_create(pxc_engine* engine, const pxc_desktop_rec
   return creating(receiver, [&] {
     const EnginePtr& owner = required(engine, "the engine").engine;
     const uint64_t inFlight = readOptions(options).messages_in_flight;
-    if (inFlight > kMostInFlight)
-      fail(PXC_ERROR_LIMIT, "at most {} messages can be in flight", kMostInFlight);
+    if (inFlight > kMaxInFlight) fail(PXC_ERROR_LIMIT, "at most {} messages can be in flight", kMaxInFlight);
     const Lock lock(owner->mutex);
     return std::make_unique<pxc_desktop_receiver>(
         owner, std::make_unique<frames::DesktopReceiver>(

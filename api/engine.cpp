@@ -36,9 +36,9 @@ pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** eng
   return creating(engine, [&] {
     const pxc_engine_options given = readOptions(options);
     checkFlags(given.flags, PXC_DECRYPT_ONLY | PXC_ALLOW_UNPROTECTED);
-    Wish wish{.device = given.device,
-              .decryptOnly = hasFlag(given.flags, PXC_DECRYPT_ONLY),
-              .allowUnprotected = allowsUnprotected(given.flags)};
+    DeviceQuery wish{.device = given.device,
+                     .decryptOnly = hasFlag(given.flags, PXC_DECRYPT_ONLY),
+                     .allowUnprotected = allowsUnprotected(given.flags)};
     if (given.backend != nullptr) wish.backend = given.backend;
     if (given.variant != nullptr) wish.variant = given.variant;
     if (given.cipher != nullptr) wish.cipher = &cipherNamed(given.cipher);

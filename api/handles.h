@@ -30,7 +30,7 @@ using Lock = std::lock_guard<std::recursive_mutex>;
 
 // Holds something that a backend made, keeps its engine alive, and destroys it under the engine's lock.
 template <typename T>
-struct OnEngine : Pinned {
+struct OnEngine : NonCopyable {
   OnEngine(EnginePtr owner, std::unique_ptr<T> made) : engine(std::move(owner)), object(std::move(made)) {}
   ~OnEngine() override {
     const Lock lock(engine->mutex);

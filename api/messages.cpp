@@ -68,8 +68,8 @@ class BatchCall {
       : engine_(engine), work_(work), batch_(batch) {}
 
   void run() {
-    const Siblings siblings = batch_.size() > kLargestUnshared && work_.mustWait()
-                                  ? engine_.backend->siblings(mostWorkers(), work_.stream)
+    const Siblings siblings = batch_.size() > kMaxUnshared && work_.mustWait()
+                                  ? engine_.backend->siblings(maxWorkers(), work_.stream)
                                   : Siblings();
     if (!siblings.empty()) {
       work_.stream = nullptr;
@@ -90,7 +90,7 @@ class BatchCall {
  private:
   // About one message for each warp of an H100.
   static constexpr size_t kShareSize = 2048;
-  static constexpr size_t kLargestUnshared = 2 * kShareSize;
+  static constexpr size_t kMaxUnshared = 2 * kShareSize;
 
   pxc_status failure() const { return work_.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION; }
   size_t endOf(size_t share) const { return std::min(batch_.size(), (share + 1) * shareSize_); }

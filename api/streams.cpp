@@ -5,11 +5,11 @@
 using namespace pxc;
 using namespace pxc::api;
 
-struct pxc_stream : OnEngine<Carry> {
+struct pxc_stream : OnEngine<StreamState> {
   enum class Phase { Authenticating, Transforming, Over };
 
   pxc_stream(const pxc_key& from, Direction direction, ByteView ivBytes, ByteView aadBytes, Framing framing)
-      : OnEngine(from.engine(), from.engine()->backend->createCarry()),
+      : OnEngine(from.engine(), from.engine()->backend->createStreamState()),
         key(from),
         work{from.cipherToRun(), direction, nullptr, true, framing},
         iv(ivBytes.begin(), ivBytes.end()),

@@ -9,8 +9,8 @@ using namespace pxc::api;
 namespace {
 
 void checkImageSize(const Cipher& cipher, uint64_t ciphertextSize, uint64_t pixelsSize) {
-  const uint64_t mostPadding = cipher.takesWholeBlocks() ? kAesBlockSize : 0;
-  if (ciphertextSize < pixelsSize || ciphertextSize > pixelsSize + mostPadding)
+  const uint64_t maxPadding = cipher.takesWholeBlocks() ? kAesBlockSize : 0;
+  if (ciphertextSize < pixelsSize || ciphertextSize > pixelsSize + maxPadding)
     fail(PXC_ERROR_ARGUMENT, "the ciphertext has {} bytes, and the image's pixels have {}", ciphertextSize,
          pixelsSize);
   Framing::of(cipher, true, 0).checkLength(cipher, Direction::Decrypt, ciphertextSize);

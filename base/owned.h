@@ -25,12 +25,12 @@ T* allocated(T* object) {
 }
 
 // A base for objects that others point to.
-class Pinned {
+class NonCopyable {
  public:
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
-  virtual ~Pinned() = default;
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
+  virtual ~NonCopyable() = default;
 };
 
 }  // namespace pxc

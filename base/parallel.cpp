@@ -56,7 +56,7 @@ class JobQueue {
 };
 
 // Threads inherit the mask. A fault must still reach the application's handler.
-class BlockedSignals : public Pinned {
+class BlockedSignals : public NonCopyable {
  public:
   BlockedSignals() {
     sigset_t blocked;
@@ -128,7 +128,7 @@ size_t usableCores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-size_t mostWorkers() { return std::clamp<size_t>(usableCores(), 2, 12); }
+size_t maxWorkers() { return std::clamp<size_t>(usableCores(), 2, 12); }
 
 Workers::Workers() = default;
 

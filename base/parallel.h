@@ -13,13 +13,13 @@ namespace pxc {
 
 size_t usableCores();
 // How many threads a call may keep busy.
-size_t mostWorkers();
+size_t maxWorkers();
 
 // No two threads have the same worker number, which is below the count of workers.
 using Job = std::function<void(size_t worker, size_t number)>;
 
 // Its threads start when they are first needed, take no signals, and sleep between runs.
-class Workers : public Pinned {
+class Workers : public NonCopyable {
  public:
   Workers();
   ~Workers() override;

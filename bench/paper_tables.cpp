@@ -19,7 +19,7 @@ struct XorArea {
 constexpr std::array kXorAreas = {
     XorArea{50, 35.7, 49.3},  XorArea{100, 53.4, 69.2}, XorArea{200, 64.5, 86.8}, XorArea{300, 70.1, 94.8},
     XorArea{400, 75.4, 95.9}, XorArea{500, 77.3, 97.5}, XorArea{600, 81.2, 105.0}};
-constexpr int kLargestSide = 600;
+constexpr int kMaxSide = 600;
 constexpr int kAesRows = 600;
 
 class PaperTables {
@@ -28,7 +28,7 @@ class PaperTables {
 
   void xorOnProcessor() {
     report("table-1", "c", 139, "MB/s", [&] {
-      const Bytes keystream = reference::randomBytes(size_t{4} * kLargestSide * kLargestSide, 1);
+      const Bytes keystream = reference::randomBytes(size_t{4} * kMaxSide * kMaxSide, 1);
       const Bytes text = reference::randomBytes(keystream.size(), 2);
       Bytes result(text.size());
       const double seconds = run_.medianSeconds(101, [&] {

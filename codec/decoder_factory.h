@@ -25,7 +25,7 @@ class DecoderFactory {
   }
 
   virtual std::unique_ptr<PictureDecoder> createPictureDecoder() = 0;
-  virtual std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t mostInFlight) = 0;
+  virtual std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t maxInFlight) = 0;
   virtual std::unique_ptr<SampleLoader> createSampleLoader() = 0;
   virtual std::unique_ptr<h264::SliceParser> createH264SliceParser() = 0;
 

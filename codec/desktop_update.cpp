@@ -24,18 +24,18 @@ void checkRectangle(const Rectangle& rectangle, Size desktop) {
   const auto [width, height] = rectangle.size;
   requireOfUpdate(width > 0 && height > 0, "a rectangle is empty");
   requireOfUpdate(rectangle.payloadSize % 4 == 0, "a rectangle's bytes are not whole words");
-  if (rectangle.coding == Coding::Cursor) return checkCursor(rectangle);
+  if (rectangle.coding == Encoding::Cursor) return checkCursor(rectangle);
   requireOfUpdate(fitsIn(desktop, {rectangle.x, rectangle.y}, rectangle.size),
                   "a rectangle is off the desktop");
   switch (rectangle.coding) {
-    case Coding::Jpeg:
+    case Encoding::Jpeg:
       return checkJpeg(rectangle);
-    case Coding::Raw:
+    case Encoding::Raw:
       return requireOfUpdate(rectangle.payloadSize == roundUp(uint64_t{3} * width * height, 4),
                              "raw pixels have the wrong size");
-    case Coding::Tiles:
+    case Encoding::Tiles:
       return requireOfUpdate(rectangle.payloadSize > 4 * tilesIn(rectangle.size), "tiles lack their index");
-    case Coding::Copy:
+    case Encoding::Copy:
       return requireOfUpdate(rectangle.payloadSize == 0 && fitsIn(desktop, rectangle.source, rectangle.size),
                              "a copy comes from off the desktop");
     default:
@@ -44,14 +44,14 @@ void checkRectangle(const Rectangle& rectangle, Size desktop) {
 }
 
 void checkCounts(const Picture& update) {
-  const auto count = [&](Coding coding) {
+  const auto count = [&](Encoding coding) {
     return std::ranges::count(update.rectangles, coding, &Rectangle::coding);
   };
   uint64_t tiles = 0;
   for (const Rectangle& rectangle : update.rectangles)
-    tiles += rectangle.coding == Coding::Copy ? 0 : tilesIn(rectangle.size);
-  if (tiles > kMaxUpdateTiles || count(Coding::Jpeg) > kMaxUpdateJpegs ||
-      count(Coding::Copy) > kMaxUpdateCopies || count(Coding::Cursor) > 1) {
+    tiles += rectangle.coding == Encoding::Copy ? 0 : tilesIn(rectangle.size);
+  if (tiles > kMaxUpdateTiles || count(Encoding::Jpeg) > kMaxUpdateJpegs ||
+      count(Encoding::Copy) > kMaxUpdateCopies || count(Encoding::Cursor) > 1) {
     fail(PXC_ERROR_LIMIT, "an update has at most {} tiles, {} JPEGs, {} copies and one cursor",
          kMaxUpdateTiles, kMaxUpdateJpegs, kMaxUpdateCopies);
   }

@@ -23,7 +23,7 @@ void checkUpdate(const Picture& update, uint64_t payloadSize);
 uint32_t dictionarySize(const Picture& update, uint64_t payloadSize);
 
 // Keeps a desktop and its cursor, and works on several updates at once.
-class DesktopDecoder : public Pinned {
+class DesktopDecoder : public NonCopyable {
  public:
   // Only Applied changes anything. Skipped means that the update before it was not applied.
   enum class Result { Applied, Forged, Malformed, Skipped };

@@ -79,9 +79,9 @@ void Picture::check(uint64_t payloadSize) const {
   checkShape();
   const bool oneWhole =
       rectangles.size() == 1 && rectangles[0].x == 0 && rectangles[0].y == 0 && rectangles[0].size == size;
-  const bool isJpeg = oneWhole && rectangles[0].coding == Coding::Jpeg && colour == Colour::Jfif;
-  const bool isH264 =
-      oneWhole && rectangles[0].coding == Coding::H264 && colour >= Colour::Jfif && colour <= Colour::Bt2020;
+  const bool isJpeg = oneWhole && rectangles[0].coding == Encoding::Jpeg && colour == Colour::Jfif;
+  const bool isH264 = oneWhole && rectangles[0].coding == Encoding::H264 && colour >= Colour::Jfif &&
+                      colour <= Colour::Bt2020;
   if ((!isJpeg && !isH264) || orientation > 7) {
     fail(PXC_ERROR_VERSION, "the picture is coded in a way that this release lacks; upgrade pixelcrypt");
   }

@@ -27,7 +27,7 @@ enum Orientation : uint8_t { kTranspose = 1, kMirrorLeftRight = 2, kMirrorTopBot
 
 // The matrix and range of YCbCr. JFIF's is BT.601 at full range.
 enum class Colour : uint8_t { Jfif = 1, Bt601, Bt709Full, Bt709, Bt2020Full, Bt2020 };
-enum class Coding : uint8_t { Jpeg = 1, H264, Raw, Tiles, Copy, Cursor };
+enum class Encoding : uint8_t { Jpeg = 1, H264, Raw, Tiles, Copy, Cursor };
 
 constexpr bool isFullRange(Colour colour) { return static_cast<int>(colour) % 2 == 1; }
 // From ITU-T H.273's matrix_coefficients. Those that are unspecified or rare give the nearest.
@@ -65,7 +65,7 @@ struct Rectangle {
   uint32_t x = 0;
   uint32_t y = 0;
   Size size{};
-  Coding coding = Coding::Jpeg;
+  Encoding coding = Encoding::Jpeg;
   JpegLayout jpeg{};
   uint32_t payloadSize = 0;
   H264Layout h264{};
@@ -104,7 +104,7 @@ struct SealedPayload {
   Piece piece() const;
 };
 
-class PictureDecoder : public Pinned {
+class PictureDecoder : public NonCopyable {
  public:
   enum class Result { Decoded, Forged, Malformed };
   // Takes a picture that has passed its check. Only Decoded changes the image.

@@ -6,10 +6,10 @@
 namespace pxc {
 
 // Decodes pictures in order, while the next is being loaded.
-class VideoDecoder : public Pinned {
+class VideoDecoder : public NonCopyable {
  public:
   // This many pictures may have been started and not finished.
-  static constexpr size_t kMostRunning = 2;
+  static constexpr size_t kMaxRunning = 2;
 
   struct Bitstream {
     Memory memory;

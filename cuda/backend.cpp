@@ -35,7 +35,7 @@ class CudaBackend : public ComputeBackend {
   MemoryKind memoryKind() const override { return MemoryKind::Cuda; }
 
   // Tasks count blocks in 32 bits.
-  uint64_t largestPiece() const override { return 32 * kGiB; }
+  uint64_t maxPieceSize() const override { return 32 * kGiB; }
 
   Staging staging() override { return pinned(staging_, Staging::kSize); }
   Staging relayStaging(uint64_t size) override {
@@ -63,10 +63,10 @@ class CudaBackend : public ComputeBackend {
   }
 
   // Taking a free slot would not notice a lost device.
-  std::unique_ptr<Carry> createCarry() override {
+  std::unique_ptr<StreamState> createStreamState() override {
     const ContextScope scope(context_);
     queue_->checkAlive();
-    return ComputeBackend::createCarry();
+    return ComputeBackend::createStreamState();
   }
 
   void copy(Memory to, Memory from, uint64_t size) override {
@@ -150,7 +150,7 @@ DeviceInfo describe(const cudaDeviceProp& properties, const AesVariant& variant)
 
 std::vector<Candidate> findDevices() { return findDevicesAsIf(SIZE_MAX); }
 
-std::vector<Candidate> findDevicesAsIf(size_t mostSharedMemory) {
+std::vector<Candidate> findDevicesAsIf(size_t maxSharedMemory) {
   const int count = countDevices();
   std::vector<Candidate> candidates;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
@@ -160,7 +160,7 @@ std::vector<Candidate> findDevicesAsIf(size_t mostSharedMemory) {
     candidate.unlisted = kVariantPatterns;
     for (const AesVariant& variant : allVariants()) {
       const Card card{ordinal, static_cast<uint32_t>(properties.multiProcessorCount),
-                      std::min(mostSharedMemory, properties.sharedMemPerBlockOptin),
+                      std::min(maxSharedMemory, properties.sharedMemPerBlockOptin),
                       variant.scatter ? &*variant.scatter : nullptr};
       const auto open = [card, device = describe(properties, variant)] {
         return std::make_unique<CudaBackend>(card, device);

@@ -14,7 +14,7 @@ namespace pxc::cuda {
 CUcontext contextOn(int device);
 
 // Makes a context current, on any thread, and leaves the thread's choice as it found it.
-class ContextScope : public Pinned {
+class ContextScope : public NonCopyable {
  public:
   explicit ContextScope(CUcontext context);
   ~ContextScope() override;
@@ -23,7 +23,7 @@ class ContextScope : public Pinned {
 // Makes and frees a value with the context current. On a thread that has none, the runtime would start the
 // first device's just to free it, and that takes memory.
 template <typename T>
-class InContext : public Pinned {
+class InContext : public NonCopyable {
  public:
   template <typename Argument>
   InContext(CUcontext context, const Argument& argument) : context_(context) {

@@ -8,13 +8,13 @@ namespace pxc::cuda {
 namespace {
 
 // Below this, a bulk kernel's set-up costs more than it saves.
-constexpr uint64_t kSmallestBulk = 64 * kMiB;
-constexpr uint64_t kLargestBulk = 2 * kGiB;
+constexpr uint64_t kMinBulk = 64 * kMiB;
+constexpr uint64_t kMaxBulk = 2 * kGiB;
 // Eight blocks a lane, so that a task's last multiplications do not outweigh it.
-constexpr uint64_t kSmallestTask = 4 * kKiB;
-constexpr uint64_t kLargestTask = 16 * kMiB;
+constexpr uint64_t kMinTask = 4 * kKiB;
+constexpr uint64_t kMaxTask = 16 * kMiB;
 // One thread takes some hundredths of a second over this, well inside a display's watchdog.
-constexpr uint64_t kLargestSerialTask = kMiB;
+constexpr uint64_t kMaxSerialTask = kMiB;
 
 bool counts(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
 
@@ -46,11 +46,11 @@ void Schedule::assign(Plan& plan, const Card& card) {
   bulkCount_ = tasks_.size();
   const auto take = [this](const Span& span) { tasks_.push_back(span.task()); };
   if (!plan.isSerial()) {
-    plan.cutTasks(uint64_t{card.multiprocessors} * kTaskWarps, kSmallestTask, kLargestTask, take);
+    plan.cutTasks(uint64_t{card.multiprocessors} * kTaskWarps, kMinTask, kMaxTask, take);
     if (tasks_.size() > bulkCount_) waveSizes_.push_back(static_cast<uint32_t>(tasks_.size() - bulkCount_));
     return;
   }
-  for (const std::vector<Span>& wave : plan.takeWaves(kLargestSerialTask)) {
+  for (const std::vector<Span>& wave : plan.takeWaves(kMaxSerialTask)) {
     std::ranges::for_each(wave, take);
     waveSizes_.push_back(static_cast<uint32_t>(wave.size()));
   }
@@ -59,8 +59,8 @@ void Schedule::assign(Plan& plan, const Card& card) {
 void Schedule::takeBulk(Plan& plan) {
   for (Span& span : plan.spans) {
     if (!span.output || (span.input.offset | span.output.offset) % kAesBlockSize != 0) continue;
-    while (span.size >= kSmallestBulk)
-      tasks_.push_back(span.takeFront(std::min(kLargestBulk, span.size / kBulkUnit * kBulkUnit)).task());
+    while (span.size >= kMinBulk)
+      tasks_.push_back(span.takeFront(std::min(kMaxBulk, span.size / kBulkUnit * kBulkUnit)).task());
   }
 }
 

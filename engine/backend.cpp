@@ -17,8 +17,8 @@ Piece Piece::part(uint64_t start, uint64_t limit) const {
   return part;
 }
 
-uint64_t Backend::longestPart(const Work& work, uint64_t most) const {
-  most = std::min(most, work.isSerial() ? largestSerialPiece() : largestPiece());
+uint64_t Backend::maxPartSize(const Work& work, uint64_t most) const {
+  most = std::min(most, work.isSerial() ? maxSerialPieceSize() : maxPieceSize());
   return most - most % work.framing.unit;
 }
 

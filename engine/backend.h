@@ -41,7 +41,7 @@ struct Extent {
   bool holds(uint64_t start, uint64_t size) const { return begin <= start && start + size <= end; }
 };
 
-class Buffer : public Pinned {
+class Buffer : public NonCopyable {
  public:
   virtual Memory memory() const = 0;
 };
@@ -58,10 +58,10 @@ struct KeyType {
   size_t size;
 };
 
-class Key : public Pinned {};
+class Key : public NonCopyable {};
 
 // What a message remembers from one piece to the next.
-class Carry : public Pinned {};
+class StreamState : public NonCopyable {};
 
 // All of a message, or a run of its bytes that starts and ends anywhere. Only the last may end inside a
 // unit of its framing.
@@ -77,7 +77,7 @@ struct Piece {
   uint64_t position = 0;  // in the message
   bool first = true;
   bool last = true;
-  Carry* carry = nullptr;  // needed unless the piece is both first and last
+  StreamState* carry = nullptr;  // needed unless the piece is both first and last
 
   // With the last piece, encryption writes the tag; decryption reads it and gives the verdict.
   std::array<uint8_t, kMaxTagSize> tag{};
@@ -134,7 +134,7 @@ struct DeviceInfo {
 class Backend;
 using Siblings = std::span<const std::unique_ptr<Backend>>;
 
-class Backend : public Pinned {
+class Backend : public NonCopyable {
  public:
   virtual const DeviceInfo& device() const = 0;
   virtual bool supports(const Cipher& cipher, Direction direction) const = 0;
@@ -163,12 +163,12 @@ class Backend : public Pinned {
   // Keys and carries must not outlive the backend.
   virtual std::unique_ptr<Key> importKey(KeyType type, ByteView secret) = 0;
   virtual std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) = 0;
-  virtual std::unique_ptr<Carry> createCarry() = 0;
+  virtual std::unique_ptr<StreamState> createStreamState() = 0;
 
-  virtual uint64_t largestPiece() const { return UINT64_MAX; }
-  virtual uint64_t largestSerialPiece() const { return largestPiece(); }
+  virtual uint64_t maxPieceSize() const { return UINT64_MAX; }
+  virtual uint64_t maxSerialPieceSize() const { return maxPieceSize(); }
   // The longest that it takes, up to `most`, at which a message may be cut.
-  uint64_t longestPart(const Work& work, uint64_t most) const;
+  uint64_t maxPartSize(const Work& work, uint64_t most) const;
   // The pieces belong to different messages, so they may be worked on in any order. It waits if the work
   // must.
   virtual void run(const Work& work, std::span<Piece> pieces) = 0;

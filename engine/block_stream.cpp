@@ -12,7 +12,7 @@ BlockStream::BlockStream(Backend& backend, const Work& work, const Key& key, Byt
       key_(key),
       iv_(iv),
       framing_(work.framing),
-      carry_(backend.createCarry()),
+      carry_(backend.createStreamState()),
       held_(backend, framing_.unit) {
   work_.framing.padded = false;
 }

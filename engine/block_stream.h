@@ -8,7 +8,7 @@
 
 namespace pxc {
 
-class BlockStream : public Pinned {
+class BlockStream : public NonCopyable {
  public:
   // The key and the IV must outlive it.
   BlockStream(Backend& backend, const Work& work, const Key& key, ByteView iv);
@@ -36,7 +36,7 @@ class BlockStream : public Pinned {
   const Key& key_;
   ByteView iv_;
   Framing framing_;
-  std::unique_ptr<Carry> carry_;
+  std::unique_ptr<StreamState> carry_;
   // The input that is not yet transformed stays on the device, since it may be plaintext.
   Scratch held_;
   uint64_t heldSize_ = 0;

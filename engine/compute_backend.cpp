@@ -45,7 +45,7 @@ Memory SlotTable::memory() {
 }
 
 void SlotTable::grow() {
-  const uint64_t most = std::min<uint64_t>(backend_.largestPiece() / recordSize_, kernel::kNoSlot);
+  const uint64_t most = std::min<uint64_t>(backend_.maxPieceSize() / recordSize_, kernel::kNoSlot);
   const auto capacity =
       static_cast<uint32_t>(std::min(most, std::max<uint64_t>(32, 2 * uint64_t{capacity_})));
   if (capacity == capacity_)
@@ -65,8 +65,8 @@ uint32_t slotOf(const Key* key) {
   return key != nullptr ? static_cast<const InSlot<Key>*>(key)->slot : kernel::kNoSlot;
 }
 
-uint32_t slotOf(const Carry* carry) {
-  return carry != nullptr ? static_cast<const InSlot<Carry>*>(carry)->slot : kernel::kNoSlot;
+uint32_t slotOf(const StreamState* carry) {
+  return carry != nullptr ? static_cast<const InSlot<StreamState>*>(carry)->slot : kernel::kNoSlot;
 }
 
 std::unique_ptr<Key> ComputeBackend::importKey(KeyType type, ByteView secret) {
@@ -81,7 +81,9 @@ std::unique_ptr<Key> ComputeBackend::deriveKey(KeyType type, const Key& parent, 
   return requestKey(type, &parent, salt, info);
 }
 
-std::unique_ptr<Carry> ComputeBackend::createCarry() { return std::make_unique<InSlot<Carry>>(carries_); }
+std::unique_ptr<StreamState> ComputeBackend::createStreamState() {
+  return std::make_unique<InSlot<StreamState>>(carries_);
+}
 
 Memory ComputeBackend::placeOf(const Key& key) {
   return keys_.memory() + (slotOf(&key) * sizeof(kernel::KeyRecord) + offsetof(kernel::KeyRecord, secret));

@@ -9,7 +9,7 @@
 namespace pxc {
 
 // An array of records in device memory that grows, and wipes whatever it lets go of.
-class SlotTable : public Pinned {
+class SlotTable : public NonCopyable {
  public:
   SlotTable(Backend& backend, uint64_t recordSize) : backend_(backend), recordSize_(recordSize) {}
 
@@ -31,7 +31,7 @@ class SlotTable : public Pinned {
 
 // kernel::kNoSlot for null.
 uint32_t slotOf(const Key* key);
-uint32_t slotOf(const Carry* carry);
+uint32_t slotOf(const StreamState* carry);
 
 class ComputeBackend : public Backend {
  public:
@@ -39,7 +39,7 @@ class ComputeBackend : public Backend {
   bool pads() const override { return true; }
   std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override;
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
-  std::unique_ptr<Carry> createCarry() override;
+  std::unique_ptr<StreamState> createStreamState() override;
 
   // For engine/key_agreement.h. The salt is whole words.
   std::unique_ptr<Key> deriveSalted(KeyType type, const Key& parent, const Key& salt, ByteView info) {

@@ -7,7 +7,7 @@
 namespace pxc {
 
 // Locks a page of keys at a time, since a batch may have more keys than a process may lock pages.
-class HostKeys : public Pinned {
+class HostKeys : public NonCopyable {
  public:
   std::unique_ptr<Key> import(KeyType type, ByteView secret);
   std::unique_ptr<Key> derive(KeyType type, const Key& parent, ByteView salt, ByteView info);

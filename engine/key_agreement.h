@@ -8,7 +8,7 @@ namespace pxc {
 constexpr size_t kX25519Size = 32;
 using PublicKey = std::array<uint8_t, kX25519Size>;
 
-class KeyAgreement : public Pinned {
+class KeyAgreement : public NonCopyable {
  public:
   // X25519 (RFC 7748). A private key is any 32 bytes.
   virtual PublicKey publicKeyOf(const Key& privateKey) = 0;

@@ -21,7 +21,7 @@ size_t workersFor(Staging slots) { return slots.host.size() / (2 * Relay::kSlotS
 
 }  // namespace
 
-uint64_t Relay::stagingSize() { return 2 * mostWorkers() * kSlotSize; }
+uint64_t Relay::stagingSize() { return 2 * maxWorkers() * kSlotSize; }
 
 Relay::Relay(Backend& backend, Staging slots, const Work& work, const Piece& piece)
     : backend_(backend),
@@ -29,7 +29,7 @@ Relay::Relay(Backend& backend, Staging slots, const Work& work, const Piece& pie
       work_(work),
       piece_(piece),
       siblings_(backend.siblings(partsAreIndependent(work.cipher) ? workersFor(slots) : 0, work.stream)),
-      partSize_(backend.longestPart(work, siblings_.empty() ? kLargestPart : kSiblingPart)),
+      partSize_(backend.maxPartSize(work, siblings_.empty() ? kMaxPart : kSiblingPart)),
       partCount_(divideUp(piece.size, partSize_)),
       usedOfSlot_(2 * workersFor(slots)) {
   work_.wait = siblings_.empty() || work.givesVerdict();

@@ -11,11 +11,11 @@
 
 namespace pxc {
 
-class Relay : public Pinned {
+class Relay : public NonCopyable {
  public:
-  static constexpr uint64_t kLargestPart = 4 * kMiB;
+  static constexpr uint64_t kMaxPart = 4 * kMiB;
   // With room to align a part, and to pad it.
-  static constexpr uint64_t kSlotSize = kLargestPart + 256;
+  static constexpr uint64_t kSlotSize = kMaxPart + 256;
   static uint64_t stagingSize();
 
   // Of the piece's input and output, it carries those that are in host memory. The device must reach its

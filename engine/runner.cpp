@@ -11,19 +11,19 @@ namespace pxc {
 namespace {
 
 constexpr uint64_t kAlignment = 16;
-constexpr uint64_t kLargestStagedPiece = 8 * kMiB;
+constexpr uint64_t kMaxStagedPiece = 8 * kMiB;
 // Copying less is quicker than asking whether it is pinned.
-constexpr uint64_t kSmallestInPlace = 64 * kKiB;
+constexpr uint64_t kMinInPlace = 64 * kKiB;
 // Enough to fill a GPU. The records of more would leave the host's cache, and be mapped afresh for each run.
 constexpr size_t kMaxPiecesPerRun = 4096;
-static_assert(kLargestStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
+static_assert(kMaxStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
 
 bool needsStaging(const Backend& backend, Memory memory) {
   return memory && memory.kind != backend.memoryKind();
 }
 
 // Hands out staging memory, and wipes what it handed out.
-class StagingArea : public Pinned {
+class StagingArea : public NonCopyable {
  public:
   explicit StagingArea(Backend& backend) : backend_(backend) {}
   ~StagingArea() override { clear(); }
@@ -66,14 +66,14 @@ class Batcher {
       : backend_(backend),
         work_(work),
         staging_(backend),
-        longestPart_(backend.longestPart(work, UINT64_MAX)),
-        longestStagedPart_(backend.longestPart(work, kLargestStagedPiece)) {
+        longestPart_(backend.maxPartSize(work, UINT64_MAX)),
+        longestStagedPart_(backend.maxPartSize(work, kMaxStagedPiece)) {
     parts_.reserve(std::min(count, kMaxPiecesPerRun));
     origins_.reserve(parts_.capacity());
   }
 
   void add(Piece& whole) {
-    if (whole.size >= kSmallestInPlace && isStaged(whole)) return addInParts(withPinnedInPlace(whole), whole);
+    if (whole.size >= kMinInPlace && isStaged(whole)) return addInParts(withPinnedInPlace(whole), whole);
     addInParts(whole, whole);
   }
 
@@ -110,10 +110,11 @@ class Batcher {
     const uint64_t limit = isStaged(piece) ? longestStagedPart_ : longestPart_;
     if (piece.size <= limit) return addPart(piece, whole);
 
-    const std::unique_ptr<Carry> carry = piece.carry == nullptr ? backend_.createCarry() : nullptr;
+    const std::unique_ptr<StreamState> carry =
+        piece.carry == nullptr ? backend_.createStreamState() : nullptr;
     Piece carried = piece;
     if (carry) carried.carry = carry.get();
-    if (isStaged(piece) && piece.size > kLargestStagedPiece && relay(carried, whole)) return;
+    if (isStaged(piece) && piece.size > kMaxStagedPiece && relay(carried, whole)) return;
     for (uint64_t done = 0; done < piece.size; done += limit) {
       addPart(carried.part(done, limit), whole);
       flush();
@@ -171,7 +172,7 @@ class Batcher {
 // Then the pieces need not be copied.
 bool fitAsTheyAre(const Backend& backend, const Work& work, std::span<const Piece> pieces) {
   const MemoryKind kind = backend.memoryKind();
-  const uint64_t longest = backend.longestPart(work, UINT64_MAX);
+  const uint64_t longest = backend.maxPartSize(work, UINT64_MAX);
   return !pieces.empty() && pieces.size() <= kMaxPiecesPerRun &&
          std::ranges::all_of(pieces, [&](const Piece& piece) {
            return piece.input.kind == kind && piece.output.kind == kind && piece.aadSize == 0 &&
@@ -225,8 +226,8 @@ void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size) {
     std::memcpy(to.pointer(), from.pointer(), size);
     return;
   }
-  for (uint64_t done = 0; done < size; done += kLargestStagedPiece) {
-    const uint64_t step = std::min(kLargestStagedPiece, size - done);
+  for (uint64_t done = 0; done < size; done += kMaxStagedPiece) {
+    const uint64_t step = std::min(kMaxStagedPiece, size - done);
     StagingArea staging(backend);
     if (from.kind == MemoryKind::Host) {
       backend.copy(to + done, staging.put(from + done, step), step);

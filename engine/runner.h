@@ -16,7 +16,7 @@ void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size);
 void zeroMemory(Backend& backend, Memory memory, uint64_t size);
 
 // Device memory that is wiped when it is let go.
-class Scratch : public Pinned {
+class Scratch : public NonCopyable {
  public:
   Scratch(Backend& backend, uint64_t size)
       : backend_(backend), size_(size), buffer_(backend.allocate(size)) {}

@@ -13,7 +13,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { kKeySize = 16, kIvSize = 16, kLongestSide = 8192, kBlockSize = 4096 };
+enum { kKeySize = 16, kIvSize = 16, kMaxSide = 8192, kBlockSize = 4096 };
 
 static void require(int condition, const char* problem) {
   if (condition) return;
@@ -66,7 +66,7 @@ static void* readImage(const char* path, size_t size) {
 static int sideOf(const char* text) {
   char* end = NULL;
   const long side = strtol(text, &end, 10);
-  require(*end == 0 && side > 0 && side <= kLongestSide, "WIDTH and HEIGHT are 1 to 8192");
+  require(*end == 0 && side > 0 && side <= kMaxSide, "WIDTH and HEIGHT are 1 to 8192");
   return (int)side;
 }
 

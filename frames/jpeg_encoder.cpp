@@ -12,7 +12,7 @@ namespace {
 enum Marker : uint8_t { kHuffmanTable = 0xc4, kStartOfScan = 0xda, kQuantisationTable = 0xdb };
 
 // Appends a JPEG to `output`.
-class Compressor : public Pinned {
+class Compressor : public NonCopyable {
  public:
   explicit Compressor(Bytes& output) : output_(output) {
     state_.err = jpeg_std_error(&errors_);

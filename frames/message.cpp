@@ -16,8 +16,8 @@ Size readSize(WireReader& reader) { return {reader.number<uint16_t>(), reader.nu
 
 Point readPoint(WireReader& reader) { return {reader.number<uint16_t>(), reader.number<uint16_t>()}; }
 
-bool hasLayout(Coding coding) {
-  return coding != Coding::Raw && coding != Coding::Tiles && coding != Coding::Cursor;
+bool hasLayout(Encoding coding) {
+  return coding != Encoding::Raw && coding != Encoding::Tiles && coding != Encoding::Cursor;
 }
 
 void appendLayout(Bytes& to, const H264Layout& layout) {
@@ -58,9 +58,9 @@ void appendPicture(Bytes& to, const Picture& picture) {
     appendSize(to, {rectangle.x, rectangle.y});
     appendSize(to, rectangle.size);
     to.push_back(static_cast<uint8_t>(rectangle.coding));
-    if (rectangle.coding == Coding::H264) {
+    if (rectangle.coding == Encoding::H264) {
       appendLayout(to, rectangle.h264);
-    } else if (rectangle.coding == Coding::Copy) {
+    } else if (rectangle.coding == Encoding::Copy) {
       appendSize(to, {rectangle.source.x, rectangle.source.y});
     } else if (hasLayout(rectangle.coding)) {
       append(to, std::array{rectangle.jpeg.lumaSampling, rectangle.jpeg.mcusPerInterval});
@@ -75,10 +75,10 @@ Picture readPicture(WireReader& reader) {
   for (auto left = reader.number<uint16_t>(); left > 0; --left) {
     Rectangle& rectangle = picture.rectangles.emplace_back(
         Rectangle{reader.number<uint16_t>(), reader.number<uint16_t>(), readSize(reader),
-                  static_cast<Coding>(reader.number<uint8_t>())});
-    if (rectangle.coding == Coding::H264) {
+                  static_cast<Encoding>(reader.number<uint8_t>())});
+    if (rectangle.coding == Encoding::H264) {
       rectangle.h264 = readH264Layout(reader);
-    } else if (rectangle.coding == Coding::Copy) {
+    } else if (rectangle.coding == Encoding::Copy) {
       rectangle.source = readPoint(reader);
     } else if (hasLayout(rectangle.coding)) {
       rectangle.jpeg = {reader.number<uint8_t>(), reader.number<uint8_t>()};

@@ -17,7 +17,7 @@ Track readTrack(WireReader& reader) {
   Track track{static_cast<TrackKind>(reader.number<uint8_t>()),
               {reader.number<uint32_t>(), reader.number<uint32_t>()},
               reader.counted<uint32_t>()};
-  if (track.kind != TrackKind::Picture && track.kind != TrackKind::Sound) {
+  if (track.kind != TrackKind::Picture && track.kind != TrackKind::Audio) {
     fail(PXC_ERROR_VERSION, "a track is of a kind that this release lacks; upgrade pixelcrypt");
   }
   const auto [numerator, denominator] = track.timeBase;

@@ -11,7 +11,7 @@ constexpr size_t kMaxPreambleSize = kMiB;
 constexpr size_t kMaxTracks = 16;
 constexpr size_t kMaxKeyNameSize = 255;
 
-enum class TrackKind : uint8_t { Picture = 1, Sound = 2 };
+enum class TrackKind : uint8_t { Picture = 1, Audio = 2 };
 
 struct TimeBase {
   uint32_t numerator = 1;

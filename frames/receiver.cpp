@@ -12,7 +12,7 @@ Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
 
 std::string Receiver::nameOf(uint32_t track) const {
   return fmt::format("track {} ({})", track,
-                     preamble_.tracks[track].kind == TrackKind::Sound ? "sound" : "picture");
+                     preamble_.tracks[track].kind == TrackKind::Audio ? "sound" : "picture");
 }
 
 void Receiver::checkPlace(uint32_t track, const Message& message) const {
@@ -78,7 +78,7 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
   const std::optional<Picture>& picture = message.header.picture;
   // Nothing is allocated on the word of a header until its tag has passed.
   if (!picture || !decoder_ || !decoder_->isReadyFor(*picture)) authenticate(track, sealed);
-  if (picture && picture->rectangles[0].coding == Coding::H264) {
+  if (picture && picture->rectangles[0].coding == Encoding::H264) {
     authenticate(track, sealed);
     fail(PXC_ERROR_UNSUPPORTED,
          "the picture is H.264, which needs a video decoder; read it into device memory");

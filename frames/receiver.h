@@ -6,7 +6,7 @@
 
 namespace pxc::frames {
 
-class Receiver : public Pinned {
+class Receiver : public NonCopyable {
  public:
   Receiver(Backend& backend, const Key& userKey, ByteView preamble);
 

@@ -8,7 +8,7 @@
 
 namespace pxc::frames {
 
-class Sender : public Pinned {
+class Sender : public NonCopyable {
  public:
   // The salt and the key check of `preamble` are filled in here.
   Sender(Backend& backend, const Key& userKey, Preamble preamble);

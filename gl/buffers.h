@@ -19,7 +19,7 @@ class BufferObject : public Buffer {
   Object object_;
 };
 
-class Buffers : public Pinned {
+class Buffers : public NonCopyable {
  public:
   static constexpr uint64_t kZerosSize = kMiB;
 

@@ -23,7 +23,7 @@ struct Driver {
   bool runsShaders() const { return version >= (embedded ? 30 : 33); }
 };
 
-class Context : public Pinned {
+class Context : public NonCopyable {
  public:
   const Driver& driver() const { return driver_; }
   // The action finds the context current, in OpenGL's initial state but for bindings, with no dithering and
@@ -68,7 +68,7 @@ GLint integerOf(GLenum name);
 bool canLoad(const char* library);
 
 // Owns an object's name.
-class Object : public Pinned {
+class Object : public NonCopyable {
  public:
   // These take the functions that make and delete an array of names, or a name that has been made.
   Object(Context& context, void (*generate)(GLsizei, GLuint*), void (*destroy)(GLsizei, const GLuint*));

@@ -51,7 +51,7 @@ Request requestFor(Profile profile) {
 }
 
 // A context that is current on the thread that makes it, until that thread destroys it.
-class Current : public Pinned {
+class Current : public NonCopyable {
  public:
   // The display is never terminated, because the application may be using it too.
   Current(EGLDeviceEXT device, Profile profile)
@@ -94,7 +94,7 @@ class Current : public Pinned {
 };
 
 // Does one thing at a time for other threads, which wait for it.
-class Worker : public Pinned {
+class Worker : public NonCopyable {
  public:
   ~Worker() override {
     submit({});

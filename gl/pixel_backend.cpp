@@ -6,7 +6,7 @@ namespace pxc::gl {
 namespace {
 
 // CBC's chain is ciphertext, so the host may hold it.
-struct Chain : Carry {
+struct Chain : StreamState {
   Block latest{};
 };
 
@@ -45,7 +45,7 @@ void PixelBackend::zero(Memory memory, uint64_t size) {
   complete([&] { buffers_->zero(memory, size); });
 }
 
-std::unique_ptr<Carry> PixelBackend::createCarry() { return std::make_unique<Chain>(); }
+std::unique_ptr<StreamState> PixelBackend::createStreamState() { return std::make_unique<Chain>(); }
 
 void PixelBackend::run(const Work& work, std::span<Piece> pieces) {
   complete([&] {

@@ -28,8 +28,8 @@ class PixelBackend : public Backend {
   Staging staging() override { return buffers_->staging(); }
   void copy(Memory to, Memory from, uint64_t size) override;
   void zero(Memory memory, uint64_t size) override;
-  std::unique_ptr<Carry> createCarry() override;
-  uint64_t largestPiece() const override { return largestRun() - kMostAdded; }
+  std::unique_ptr<StreamState> createStreamState() override;
+  uint64_t maxPieceSize() const override { return largestRun() - kMaxAdded; }
   void run(const Work& work, std::span<Piece> pieces) override;
 
   Context& context() const { return *context_; }
@@ -50,7 +50,7 @@ class PixelBackend : public Backend {
 
  private:
   // What widening a piece to whole blocks can add, rounded up to ChaCha20's block.
-  static constexpr uint64_t kMostAdded = 128;
+  static constexpr uint64_t kMaxAdded = 128;
 
   Block startOf(const Work& work, const Piece& piece);
   size_t runSome(const Work& work, std::span<const Piece> pieces);

@@ -6,7 +6,7 @@
 namespace pxc::gl {
 
 // Sets that state as Context::run promises it, and puts it back when destroyed.
-class SavedState : public Pinned {
+class SavedState : public NonCopyable {
  public:
   explicit SavedState(const Driver& driver);
   ~SavedState() override;

@@ -9,19 +9,19 @@ extern "C" {
 
 namespace pxc::media {
 
-SoundDecoder::SoundDecoder(const frames::Track& track, SoundFormat format)
+AudioDecoder::AudioDecoder(const frames::Track& track, AudioFormat format)
     : timeBase_(track.timeBase),
       format_(format),
-      decoder_(openDecoder(*parseSoundSetup(track.setup), rationalOf(track.timeBase))) {}
+      decoder_(openDecoder(*parseAudioSetup(track.setup), rationalOf(track.timeBase))) {}
 
-void SoundDecoder::freeResampler(SwrContext* resampler) { swr_free(&resampler); }
+void AudioDecoder::freeResampler(SwrContext* resampler) { swr_free(&resampler); }
 
-void SoundDecoder::reset() {
+void AudioDecoder::reset() {
   avcodec_flush_buffers(decoder_.get());
   resampler_.reset();
 }
 
-SoundChunk SoundDecoder::resample(AVFrame& frame, int64_t time) {
+AudioChunk AudioDecoder::resample(AVFrame& frame, int64_t time) {
   const std::array<int, 3> input = {frame.sample_rate, frame.ch_layout.nb_channels, frame.format};
   if (!resampler_ || input != resamplerInput_) {
     AVChannelLayout layout{};
@@ -36,7 +36,7 @@ SoundChunk SoundDecoder::resample(AVFrame& frame, int64_t time) {
     check(swr_init(made), "mix the sound");
     resamplerInput_ = input;
   }
-  SoundChunk chunk{timeBase_.microseconds(time) - swr_get_delay(resampler_.get(), 1000000), {}};
+  AudioChunk chunk{timeBase_.microseconds(time) - swr_get_delay(resampler_.get(), 1000000), {}};
   const int room = check(swr_get_out_samples(resampler_.get(), frame.nb_samples), "mix the sound");
   chunk.samples.resize(static_cast<size_t>(room) * format_.channels);
   auto* output = reinterpret_cast<uint8_t*>(chunk.samples.data());
@@ -47,8 +47,8 @@ SoundChunk SoundDecoder::resample(AVFrame& frame, int64_t time) {
   return chunk;
 }
 
-std::vector<SoundChunk> SoundDecoder::decode(ByteView payload, int64_t time) {
-  std::vector<SoundChunk> chunks;
+std::vector<AudioChunk> AudioDecoder::decode(ByteView payload, int64_t time) {
+  std::vector<AudioChunk> chunks;
   const Packet packet = packetOf(payload);
   packet->pts = packet->dts = time;
   if (payload.empty() || avcodec_send_packet(decoder_.get(), packet.get()) < 0) return chunks;

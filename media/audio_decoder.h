@@ -8,31 +8,31 @@ struct SwrContext;
 
 namespace pxc::media {
 
-struct SoundFormat {
+struct AudioFormat {
   int rate;
   int channels;
 };
 
-struct SoundChunk {
+struct AudioChunk {
   int64_t microseconds;
   std::vector<float> samples;  // interleaved
 };
 
-class SoundDecoder {
+class AudioDecoder {
  public:
-  SoundDecoder(const frames::Track& track, SoundFormat format);
+  AudioDecoder(const frames::Track& track, AudioFormat format);
 
   // A packet that the codec rejects is skipped, as other players do.
-  std::vector<SoundChunk> decode(ByteView payload, int64_t time);
+  std::vector<AudioChunk> decode(ByteView payload, int64_t time);
   // Call after a seek.
   void reset();
 
  private:
   static void freeResampler(SwrContext* resampler);
-  SoundChunk resample(AVFrame& frame, int64_t time);
+  AudioChunk resample(AVFrame& frame, int64_t time);
 
   frames::TimeBase timeBase_;
-  SoundFormat format_;
+  AudioFormat format_;
   Codec decoder_;
   Owned<SwrContext, freeResampler> resampler_;
   std::array<int, 3> resamplerInput_{};

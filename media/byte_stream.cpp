@@ -85,7 +85,7 @@ constexpr AVClass kPropertiesClass = {.class_name = "HTTP",
                                       .option = kIoProperties.data(),
                                       .version = LIBAVUTIL_VERSION_INT};
 
-class IoAdapter : public Pinned {
+class IoAdapter : public NonCopyable {
  public:
   explicit IoAdapter(std::unique_ptr<ByteStream> stream)
       : stream_(std::move(stream)), location_(stream_->finalUrl()), mimeType_(stream_->mimeType()) {}

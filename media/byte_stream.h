@@ -8,7 +8,7 @@
 namespace pxc::media {
 
 // Its errors give only the reason, since the caller knows what it was reading.
-class ByteStream : public Pinned {
+class ByteStream : public NonCopyable {
  public:
   // Waits for at least one byte. 0 is the end.
   virtual size_t read(MutableBytes to) = 0;

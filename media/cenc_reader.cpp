@@ -80,7 +80,7 @@ AVRational frameRateOf(const mp4::SampleList& list) {
 frames::Track trackFor(const CencTrack& details) {
   const AVCodecParameters& parameters = *details.parameters;
   if (!details.isPicture())
-    return {frames::TrackKind::Sound, timeBaseOf(details.timeBase()), soundSetup(parameters)};
+    return {frames::TrackKind::Audio, timeBaseOf(details.timeBase()), audioSetup(parameters)};
   const Appearance& look = details.appearance;
   const Size size = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
   PictureSetup setup{{size, look.pixelAspect.value_or(Size{1, 1}), look.colourFor(size), look.orientation},
@@ -100,7 +100,7 @@ bool hasBlankCiphertext(const TrackPacket& packet) {
 }
 
 // The lengths of NAL units are in the clear.
-bool hasSoundUnits(const TrackPacket& packet) {
+bool hasAudioUnits(const TrackPacket& packet) {
   const uint32_t lengthSize = h264::Config::parse(*packet.config).lengthSize;
   bool isSound = false;
   bestEffort([&] { isSound = !h264::unitsIn(packet.bytes(), lengthSize).empty(); });
@@ -200,7 +200,7 @@ std::optional<TrackPacket> CencReader::next() {
     if (!packet) {
       leaveOut(*sample, Damage::Kind::CutOff, kSamplesPastEnd);
     } else if (onDamage_ && (hasBlankCiphertext(*packet) ||
-                             (details_[sample->track].isH264() && !hasSoundUnits(*packet)))) {
+                             (details_[sample->track].isH264() && !hasAudioUnits(*packet)))) {
       leaveOut(*sample, Damage::Kind::Corrupt, "a sample is blank or malformed");
     } else if (sample->isKey || !awaitingKey_.contains(sample->track)) {
       awaitingKey_.erase(sample->track);

@@ -14,7 +14,7 @@ namespace {
 
 struct ContainerTraits {
   std::string_view name;
-  const char* soundCodecs;  // those that it stores so that they can be decoded again
+  const char* audioCodecs;  // those that it stores so that they can be decoded again
   bool holdsPcm;
   bool isMp4;  // with its orientation, edit list and codec tags
 };
@@ -41,11 +41,11 @@ const ContainerTraits& traitsOf(const AVOutputFormat* format) {
 }
 
 // Returns a decoder if the container can hold the sound only as samples.
-std::unique_ptr<SoundDecoder> describeSound(AVCodecParameters& parameters, const ClearTrack& track,
+std::unique_ptr<AudioDecoder> describeAudio(AVCodecParameters& parameters, const ClearTrack& track,
                                             const ContainerTraits& container) {
   const AVCodecParameters* sound = track.parameters.get();
   const char* codec = avcodec_get_name(sound->codec_id);
-  if (av_match_name(codec, container.soundCodecs) != 0) {
+  if (av_match_name(codec, container.audioCodecs) != 0) {
     check(avcodec_parameters_copy(&parameters, sound), "describe the sound");
     return nullptr;
   }
@@ -55,9 +55,9 @@ std::unique_ptr<SoundDecoder> describeSound(AVCodecParameters& parameters, const
   parameters.codec_id = AV_CODEC_ID_PCM_F32LE;
   parameters.sample_rate = sound->sample_rate;
   av_channel_layout_default(&parameters.ch_layout, sound->ch_layout.nb_channels);
-  return std::make_unique<SoundDecoder>(
-      frames::Track{frames::TrackKind::Sound, timeBaseOf(track.timeBase), soundSetup(*sound)},
-      SoundFormat{sound->sample_rate, sound->ch_layout.nb_channels});
+  return std::make_unique<AudioDecoder>(
+      frames::Track{frames::TrackKind::Audio, timeBaseOf(track.timeBase), audioSetup(*sound)},
+      AudioFormat{sound->sample_rate, sound->ch_layout.nb_channels});
 }
 
 void describePicture(AVStream& stream, const ClearTrack& track, const ContainerTraits& container) {
@@ -104,8 +104,8 @@ Bytes withExifOrientation(ByteView jpeg, uint8_t orientation) {
 }  // namespace
 
 ClearTrack ClearTrack::of(const frames::Track& track) {
-  if (track.kind == frames::TrackKind::Sound)
-    return {parseSoundSetup(track.setup), rationalOf(track.timeBase)};
+  if (track.kind == frames::TrackKind::Audio)
+    return {parseAudioSetup(track.setup), rationalOf(track.timeBase)};
   const PictureSetup setup = PictureSetup::parse(track.setup);
   const Picture& picture = setup.picture;
   CodecParameters parameters(allocated(avcodec_parameters_alloc()));
@@ -127,11 +127,11 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, std::s
     stream.disposition = track.isDefault ? AV_DISPOSITION_DEFAULT : 0;
     if (!track.language.empty())
       check(av_dict_set(&stream.metadata, "language", track.language.c_str(), 0), "name a language");
-    std::unique_ptr<SoundDecoder> decoder;
+    std::unique_ptr<AudioDecoder> decoder;
     if (track.parameters->codec_type == AVMEDIA_TYPE_VIDEO) {
       describePicture(stream, track, container);
     } else {
-      decoder = describeSound(*stream.codecpar, track, container);
+      decoder = describeAudio(*stream.codecpar, track, container);
     }
     if (track.orientation != 0 && !container.isMp4 && track.parameters->codec_id != AV_CODEC_ID_MJPEG)
       losesOrientation_ = true;
@@ -168,7 +168,7 @@ void ClearWriter::hold(Track& track, const ClearSample& sample) {
 void ClearWriter::write(uint32_t track, const ClearSample& sample) {
   Track& state = tracks_.at(track);
   if (state.decoder) {
-    for (const SoundChunk& chunk : state.decoder->decode(sample.bytes, sample.time))
+    for (const AudioChunk& chunk : state.decoder->decode(sample.bytes, sample.time))
       hold(state,
            {pxc::bytesOf(chunk.samples), av_rescale_q(chunk.microseconds, kMicroseconds, state.timeBase)});
     return;

@@ -44,7 +44,7 @@ class ClearWriter {
   struct Track {
     const AVStream* stream;
     AVRational timeBase;
-    std::unique_ptr<SoundDecoder> decoder;
+    std::unique_ptr<AudioDecoder> decoder;
     Packet held{};  // until the next one gives its duration
     std::optional<int64_t> latest{};
     int64_t latestShown = INT64_MIN;

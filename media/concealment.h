@@ -8,7 +8,7 @@
 
 namespace pxc::media {
 
-class ConcealmentWatch : public Pinned {
+class ConcealmentWatch : public NonCopyable {
  public:
   // This must outlive the decoder, whose `opaque` it takes.
   void attach(AVCodecContext& decoder);

@@ -12,7 +12,7 @@ namespace pxc::media {
 namespace {
 
 // Reordered pictures go back by less than this.
-constexpr int64_t kSmallestJump = 500000;
+constexpr int64_t kMinJump = 500000;
 
 // Nothing for a URL, or for a name such as the pattern of an image sequence.
 std::optional<mode_t> fileTypeOf(const Location& location) {
@@ -161,7 +161,7 @@ void Demuxer::joinParts(AVPacket& packet) {
   StreamClock& clock = clocks_[packet.stream_index];
   if (packet.dts != AV_NOPTS_VALUE) {
     const int64_t shown = microseconds(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts);
-    if (av_sat_add64(microseconds(packet.dts), kSmallestJump) < clock.latest) ++clock.part;
+    if (av_sat_add64(microseconds(packet.dts), kMinJump) < clock.latest) ++clock.part;
     clock.latest = microseconds(packet.dts);
     if (clock.part == partOffsets_.size()) partOffsets_.push_back(av_sat_sub64(end_, shown));
     end_ = std::max(

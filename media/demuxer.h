@@ -17,7 +17,7 @@ struct SourceOptions {
   std::function<bool()> isStopped{};
 };
 
-class Demuxer : public Pinned {
+class Demuxer : public NonCopyable {
  public:
   // `beforeDecoding` sees the input before any of it is decoded to learn more about its streams.
   Demuxer(const Location& location, const std::function<void(const Input&)>& beforeDecoding,

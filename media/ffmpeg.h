@@ -59,7 +59,7 @@ std::string errorText(int result);
 // Throws "cannot ACTION: reason" for a negative result, and returns any other.
 int check(int result, std::string_view action);
 
-class Options : public Pinned {
+class Options : public NonCopyable {
  public:
   ~Options() override { av_dict_free(&dictionary_); }
   void set(const char* name, const std::string& value) {
@@ -95,7 +95,7 @@ Input openInput(const Location& location, const char* format, AVIOContext* io = 
 enum class Faults { Conceal, Report };
 Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase, Faults faults = Faults::Conceal);
 
-class Muxer : public Pinned {
+class Muxer : public NonCopyable {
  public:
   // `name` is for messages.
   Muxer(const AVOutputFormat* format, const std::string& url, std::string name);

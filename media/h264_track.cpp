@@ -114,7 +114,7 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   Sample sample{{.key = isKey, .picture = appearance_.pictureOf(picture->coded.sps->format())}};
   const bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
   Rectangle& whole = sample.header.picture->rectangles.emplace_back(
-      Rectangle{.size = sample.header.picture->size, .coding = Coding::H264});
+      Rectangle{.size = sample.header.picture->size, .coding = Encoding::H264});
   whole.h264 = splitUnits(units, slices, needsSets ? sets_.units() : std::vector<Bytes>{}, sample.payload);
   whole.payloadSize = static_cast<uint32_t>(sample.payload.size());
   sample.header.picture->check(sample.payload.size());

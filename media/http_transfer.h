@@ -19,7 +19,7 @@ struct HttpResponse {
   std::string mimeType;
 };
 
-class HttpTransfer : public Pinned {
+class HttpTransfer : public NonCopyable {
  public:
   // `share` is a CURLSH.
   HttpTransfer(HttpRequest request, std::shared_ptr<void> share);

@@ -5,7 +5,7 @@ namespace {
 
 // More than one, so that a single damaged sample does not cost the whole file.
 constexpr int kPictureTrials = 3;
-constexpr int kSoundTrials = 15;
+constexpr int kAudioTrials = 15;
 constexpr uint64_t kFlacSync = 0x7ffc;
 
 }  // namespace
@@ -39,7 +39,7 @@ bool KeyTrial::wants(const TrackPacket& packet) const {
   if (found == scores_.end()) return true;
   // One picture that decodes is proof. Noise passes for sound now and then.
   const Score& score = found->second;
-  return track_.isPicture() ? score.failed == score.tried : score.tried < kSoundTrials;
+  return track_.isPicture() ? score.failed == score.tried : score.tried < kAudioTrials;
 }
 
 void KeyTrial::add(const TrackPacket& packet, ByteView plaintext) {
@@ -47,7 +47,7 @@ void KeyTrial::add(const TrackPacket& packet, ByteView plaintext) {
   Score& score = scores_[packet.protection->keyId];
   ++score.tried;
   if (!decodes(packet, plaintext)) ++score.failed;
-  if (score.tried == (track_.isPicture() ? kPictureTrials : kSoundTrials))
+  if (score.tried == (track_.isPicture() ? kPictureTrials : kAudioTrials))
     judge(packet.protection->keyId, score);
 }
 

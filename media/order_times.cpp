@@ -4,12 +4,12 @@ namespace pxc::media {
 namespace {
 
 // No real stream shows a picture this long after decoding it.
-constexpr size_t kLongestReordering = 128;
+constexpr size_t kMaxReordering = 128;
 
 }  // namespace
 
 void OrderTimes::add(Sample sample, const h264::SequencedPicture& picture, int64_t duration) {
-  if (picture.startsAfresh || waiting_.size() >= kLongestReordering) finish();
+  if (picture.startsAfresh || waiting_.size() >= kMaxReordering) finish();
   const uint32_t depth = picture.coded.sps->reorderDepth;
   times_.push_back(sample.header.time);
   // Each is decoded at the time of the one that many before it, so that none is shown before it is decoded.

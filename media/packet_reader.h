@@ -17,7 +17,7 @@ struct TrackPacket {
   ByteView bytes() const { return bytesOf(*packet); }
 };
 
-class PacketReader : public Pinned {
+class PacketReader : public NonCopyable {
  public:
   explicit PacketReader(std::unique_ptr<Source> source) : source_(std::move(source)) {}
 

@@ -15,7 +15,7 @@ using Scaler = Owned<SwsContext, freeScaler>;
 // From the frame's pixels, in their own colours, to RGB or RGBA of that size. `flags` are swscale's.
 Scaler scalerToRgb(const AVFrame& from, AVPixelFormat format, Size size, int flags);
 
-class PictureSource : public Pinned {
+class PictureSource : public NonCopyable {
  public:
   explicit PictureSource(SourceStreams& streams);
 

@@ -30,7 +30,7 @@ class PlaylistFolder {
 // Opens an HLS playlist and all that it names. The demuxer passes over what it cannot read, so the first
 // failure is made the playlist's own, and nothing is read after it. With `onDamage`, which must not throw, a
 // part that is only missing or damaged is reported there instead, and the reading goes on.
-class HlsOpener : public Pinned {
+class HlsOpener : public NonCopyable {
  public:
   HlsOpener(const Location& location, AVIOInterruptCB interrupt, DamageHandler onDamage);
 

@@ -19,7 +19,7 @@ constexpr size_t kMaxLookAheadCount = 4096;
 
 // The muxer refuses an unknown sound codec, so every track is typed as video.
 uint32_t codecTagFor(frames::TrackKind kind) {
-  return kind == frames::TrackKind::Sound ? MKTAG('P', 'X', 'C', 'A') : MKTAG('P', 'X', 'C', 'V');
+  return kind == frames::TrackKind::Audio ? MKTAG('P', 'X', 'C', 'A') : MKTAG('P', 'X', 'C', 'V');
 }
 
 // Matroska pads a track's private data, so the preamble goes behind its length.

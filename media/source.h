@@ -9,7 +9,7 @@
 
 namespace pxc::media {
 
-class Source : public Pinned {
+class Source : public NonCopyable {
  public:
   explicit Source(const Location& location);
   // It keeps a view of the bytes.

@@ -12,7 +12,7 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
-constexpr uint64_t kMostWaiting = 16 * kMiB;
+constexpr uint64_t kMaxWaiting = 16 * kMiB;
 // In microseconds. An audio encoder's priming is shorter than the first, and a still than the second.
 constexpr int64_t kLeadIn = 50000;
 constexpr int64_t kMaxStillDuration = 200000;
@@ -94,7 +94,7 @@ SourceStreams::SourceStreams(const Location& location, const SourceOptions& opti
   if (startOf(*sound_) < av_sat_sub64(origin_, kLeadIn)) origin_ = startOf(*sound_);
   const bool isFile =
       !location.isNetwork && input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
-  if (isFile) keepOnlyChosen(soundDemuxer_.emplace(location, checkDeclaredSize));
+  if (isFile) keepOnlyChosen(audioDemuxer_.emplace(location, checkDeclaredSize));
 }
 
 // Both demuxers see both tracks, so that they join the source's parts at the same times.
@@ -168,10 +168,10 @@ Packet SourceStreams::readAndCheck() {
 }
 
 void SourceStreams::readOneFor(size_t slot) {
-  Packet packet = slot == 1 && soundDemuxer_ ? soundDemuxer_->next() : readAndCheck();
+  Packet packet = slot == 1 && audioDemuxer_ ? audioDemuxer_->next() : readAndCheck();
   for (size_t each = 0; each < waiting_.size(); ++each) {
     const AVStream* stream = each == 0 ? video_ : sound_;
-    if (stream == nullptr || (soundDemuxer_ && each != slot)) continue;
+    if (stream == nullptr || (audioDemuxer_ && each != slot)) continue;
     Queue& queue = waiting_[each];
     queue.ended = !packet;
     if (!packet || packet->stream_index != stream->index) continue;
@@ -185,7 +185,7 @@ Packet SourceStreams::next(const AVStream& stream) {
   const size_t slot = slotOf(stream.index);
   Queue& wanted = waiting_[slot];
   const Queue& other = waiting_[1 - slot];
-  while (!wanted.isReady() && !wanted.ended && (other.bytes < kMostWaiting || !other.isReady()))
+  while (!wanted.isReady() && !wanted.ended && (other.bytes < kMaxWaiting || !other.isReady()))
     readOneFor(slot);
   if (!wanted.isReady()) return nullptr;
   Packet packet = std::move(wanted.packets.front());

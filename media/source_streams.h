@@ -10,7 +10,7 @@
 
 namespace pxc::media {
 
-class SourceStreams : public Pinned {
+class SourceStreams : public NonCopyable {
  public:
   explicit SourceStreams(const Location& location, const SourceOptions& options = {});
 
@@ -56,7 +56,7 @@ class SourceStreams : public Pinned {
 
   Demuxer demuxer_;
   // A file is opened again for its sound, so that neither track waits for the other however they lie in it.
-  std::optional<Demuxer> soundDemuxer_;
+  std::optional<Demuxer> audioDemuxer_;
   const Input& input_ = demuxer_.input();
   AVStream* video_ = nullptr;
   AVStream* sound_ = nullptr;

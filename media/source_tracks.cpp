@@ -14,7 +14,7 @@ namespace {
 
 // Audio that an edit list hides is kept if it ends this close to the start, because each packet leans on the
 // one before.
-constexpr int64_t kSoundLeadIn = 20000;
+constexpr int64_t kAudioLeadIn = 20000;
 
 // Chroma is halved only if the source's already is.
 JpegLayout layoutFor(int format) {
@@ -62,14 +62,14 @@ void SourceTrack::report(Damage::Kind kind, std::string cause) const {
   streams_.report(kind, std::move(cause), av_rescale_q(endTime(), stream_.time_base, kMicroseconds));
 }
 
-SoundTrack::SoundTrack(SourceStreams& streams, const AVStream& stream) : SourceTrack(streams, stream) {
+AudioTrack::AudioTrack(SourceStreams& streams, const AVStream& stream) : SourceTrack(streams, stream) {
   if (!streams.hasChecksums())
     bestEffort([this] { decoder_ = openDecoder(*stream_.codecpar, stream_.time_base); });
 }
 
 // Failures count only once a packet has decoded: a recording may start in mid-packet, and the decoder may
 // lack the codec's profile.
-bool SoundTrack::isIntact(const AVPacket& packet) {
+bool AudioTrack::isIntact(const AVPacket& packet) {
   if (!decoder_) return true;
   int result = avcodec_send_packet(decoder_.get(), &packet);
   while (result >= 0) {
@@ -79,17 +79,17 @@ bool SoundTrack::isIntact(const AVPacket& packet) {
   return !hasDecoded_ || result == AVERROR(EAGAIN) || result == AVERROR_PATCHWELCOME;
 }
 
-frames::Track SoundTrack::describe() const {
-  return {frames::TrackKind::Sound, timeBaseOf(stream_.time_base), soundSetup(*stream_.codecpar)};
+frames::Track AudioTrack::describe() const {
+  return {frames::TrackKind::Audio, timeBaseOf(stream_.time_base), audioSetup(*stream_.codecpar)};
 }
 
-std::optional<Sample> SoundTrack::next() {
+std::optional<Sample> AudioTrack::next() {
   while (const Packet packet = streams_.next(stream_)) {
     if (std::exchange(latestHasFailed_, false))
       report(Damage::Kind::Corrupt, "an audio packet does not decode");
     const int64_t time = timeline_.place(packet->pts, packet->duration);
     const bool isHidden = (packet->flags & AV_PKT_FLAG_DISCARD) != 0 &&
-                          av_rescale_q(timeline_.end(), stream_.time_base, kMicroseconds) < -kSoundLeadIn;
+                          av_rescale_q(timeline_.end(), stream_.time_base, kMicroseconds) < -kAudioLeadIn;
     if (packet->size == 0 || isHidden) continue;
     latestHasFailed_ = !isIntact(*packet);
     if (latestHasFailed_) continue;

@@ -36,7 +36,7 @@ class Timeline {
   int64_t end_ = 0;
 };
 
-class SourceTrack : public Pinned {
+class SourceTrack : public NonCopyable {
  public:
   SourceTrack(SourceStreams& streams, const AVStream& stream)
       : streams_(streams), stream_(stream), timeline_(streams.origin(stream), stream.time_base) {}
@@ -65,9 +65,9 @@ class SourceTrack : public Pinned {
   Timeline timeline_;
 };
 
-class SoundTrack : public SourceTrack {
+class AudioTrack : public SourceTrack {
  public:
-  SoundTrack(SourceStreams& streams, const AVStream& stream);
+  AudioTrack(SourceStreams& streams, const AVStream& stream);
   frames::Track describe() const override;
   std::optional<Sample> next() override;
 

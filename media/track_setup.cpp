@@ -38,7 +38,7 @@ PictureSetup PictureSetup::parse(ByteView setup) {
   PictureSetup result{frames::readPicture(reader), {readInt(reader), readInt(reader)}};
   reader.require(result.frameRate.den > 0);
   if (!reader.rest().empty()) {
-    if (static_cast<Coding>(reader.number<uint8_t>()) != Coding::H264)
+    if (static_cast<Encoding>(reader.number<uint8_t>()) != Encoding::H264)
       fail(PXC_ERROR_VERSION, "the pictures are coded in a way that this release lacks; upgrade pixelcrypt");
     result.h264 = reader.counted<uint32_t>();
     if (!reader.rest().empty()) result.colourTags = readColourTags(reader);
@@ -53,7 +53,7 @@ Bytes PictureSetup::serialise() const {
   appendBigEndian(bytes, frameRate.num, 4);
   appendBigEndian(bytes, frameRate.den, 4);
   if (h264) {
-    bytes.push_back(static_cast<uint8_t>(Coding::H264));
+    bytes.push_back(static_cast<uint8_t>(Encoding::H264));
     appendCounted<uint32_t>(bytes, *h264);
     if (const auto& tags = colourTags)
       append(bytes, Bytes{tags->primaries, tags->transfer, tags->matrix, static_cast<uint8_t>(tags->range)});
@@ -78,7 +78,7 @@ Appearance PictureSetup::appearanceOf(const Picture& sealed) const {
   return {sealed.pixelAspect, std::nullopt, sealed.orientation, isFullRange(sealed.colour)};
 }
 
-Bytes soundSetup(const AVCodecParameters& parameters) {
+Bytes audioSetup(const AVCodecParameters& parameters) {
   const AVChannelLayout& layout = parameters.ch_layout;
   Bytes bytes;
   appendCounted<uint8_t>(bytes, viewOf(avcodec_get_name(parameters.codec_id)));
@@ -93,7 +93,7 @@ Bytes soundSetup(const AVCodecParameters& parameters) {
   return bytes;
 }
 
-CodecParameters parseSoundSetup(ByteView setup) {
+CodecParameters parseAudioSetup(ByteView setup) {
   WireReader reader(setup, PXC_ERROR_FORMAT, "the sound track's set-up is malformed");
   const Bytes name = reader.counted<uint8_t>();
   const AVCodecDescriptor* codec =

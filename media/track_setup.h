@@ -25,8 +25,8 @@ struct PictureSetup {
   Appearance appearanceOf(const Picture& sealed) const;
 };
 
-Bytes soundSetup(const AVCodecParameters& parameters);
-CodecParameters parseSoundSetup(ByteView setup);
+Bytes audioSetup(const AVCodecParameters& parameters);
+CodecParameters parseAudioSetup(ByteView setup);
 
 inline AVRational rationalOf(frames::TimeBase base) {
   return {static_cast<int>(base.numerator), static_cast<int>(base.denominator)};

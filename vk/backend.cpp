@@ -44,8 +44,8 @@ std::vector<Setup> setupsFor(const PhysicalDevice& device) {
 
 void checkAbilities(const PhysicalDevice& device) {
   if (device.properties.apiVersion < VK_API_VERSION_1_1) fail(PXC_ERROR_UNSUPPORTED, "it lacks Vulkan 1.1");
-  if (device.properties.limits.maxPerStageDescriptorStorageBuffers < Ciphers::kMostBuffers) {
-    fail(PXC_ERROR_UNSUPPORTED, "it cannot bind {} storage buffers", Ciphers::kMostBuffers);
+  if (device.properties.limits.maxPerStageDescriptorStorageBuffers < Ciphers::kMaxBuffers) {
+    fail(PXC_ERROR_UNSUPPORTED, "it cannot bind {} storage buffers", Ciphers::kMaxBuffers);
   }
 }
 
@@ -84,13 +84,13 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   }
 
   // What one binding reaches, with room to align it. Shaders count bytes in 32 bits.
-  uint64_t largestPiece() const override {
+  uint64_t maxPieceSize() const override {
     return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB);
   }
 
   // A piece is one submission, and some drivers' watchdogs time the whole of that. Bitsliced blocks take
   // longer.
-  uint64_t largestSerialPiece() const override {
+  uint64_t maxSerialPieceSize() const override {
     return setup_.tuning.core == AesCore::Bitsliced ? kMiB / 2 : 2 * kMiB;
   }
 
@@ -134,8 +134,8 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   std::unique_ptr<h264::SliceParser> createH264SliceParser() override {
     return vk::createH264SliceParser(*vulkan, commands_, ciphers_);
   }
-  std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t mostInFlight) override {
-    return std::make_unique<VulkanDesktop>(*vulkan, ciphers_, mostInFlight);
+  std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t maxInFlight) override {
+    return std::make_unique<VulkanDesktop>(*vulkan, ciphers_, maxInFlight);
   }
   std::unique_ptr<KeyAgreement> createKeyAgreement() override {
     return vk::createKeyAgreement(*this, commands_, ciphers_);

@@ -12,7 +12,7 @@ constexpr uint32_t kMaxBuffersPerSet = 16;
 constexpr uint32_t kMaxTimedStages = 32;
 // A wait that lacks memory leaves the work running, so it is tried again for longer than a watchdog allows
 // that.
-constexpr int kMostWaits = 10000;
+constexpr int kMaxWaits = 10000;
 constexpr std::chrono::milliseconds kBetweenWaits{1};
 constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 
@@ -232,7 +232,7 @@ void Commands::wait() {
   if (!std::exchange(submitted_, false)) return device_.checkNotLost();
   if (inAHurry_) poll(device_, fence_.get());
   VkResult result = outcome();
-  for (int waits = 1; lacksMemory(result) && waits < kMostWaits; ++waits) {
+  for (int waits = 1; lacksMemory(result) && waits < kMaxWaits; ++waits) {
     std::this_thread::sleep_for(kBetweenWaits);
     result = outcome();
   }

@@ -34,7 +34,7 @@ inline Size groupsFor(Size items, Size perGroup) {
 // What a stage's barrier orders. A narrower one takes less time.
 enum class Between { Anything, Shaders, Nothing };
 
-class Commands : public Pinned {
+class Commands : public NonCopyable {
  public:
   explicit Commands(const Device& device) : Commands(device, device.mainQueue()) {}
   Commands(const Device& device, Queue queue);

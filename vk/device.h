@@ -78,7 +78,7 @@ struct Queue {
   uint32_t family;
 };
 
-class Device : public Pinned {
+class Device : public NonCopyable {
  public:
   Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
          std::vector<const char*> extensions = {}, Video video = Video::Unused);

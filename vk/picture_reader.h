@@ -13,7 +13,7 @@ void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_pi
 void recordKeeping(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
                    std::unique_ptr<Image>& kept);
 
-class PictureReader : public Pinned {
+class PictureReader : public NonCopyable {
  public:
   explicit PictureReader(const pxc_vulkan_device& device);
 

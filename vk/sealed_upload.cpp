@@ -9,10 +9,10 @@ namespace {
 
 // A 4K picture took 0.61 ms with these, 0.89 with parts of 32 KiB, and 1.09 with 1 MiB for each worker.
 constexpr size_t kCopiedAtOnce = 128 * kKiB;
-constexpr size_t kLeastForACopier = 256 * kKiB;
+constexpr size_t kMinForACopier = 256 * kKiB;
 
 void copyIn(uint8_t* to, ByteView from, Workers& copiers) {
-  if (from.size() < 2 * kLeastForACopier) {
+  if (from.size() < 2 * kMinForACopier) {
     std::ranges::copy(from, to);
     return;
   }
@@ -20,7 +20,7 @@ void copyIn(uint8_t* to, ByteView from, Workers& copiers) {
     const size_t start = part * kCopiedAtOnce;
     copyPastCache(to + start, from.subspan(start, std::min(kCopiedAtOnce, from.size() - start)));
   };
-  copiers.run(std::min(from.size() / kLeastForACopier, mostWorkers()), divideUp(from.size(), kCopiedAtOnce),
+  copiers.run(std::min(from.size() / kMinForACopier, maxWorkers()), divideUp(from.size(), kCopiedAtOnce),
               {copyPart});
 }
 

@@ -11,7 +11,7 @@
 
 namespace pxc::app {
 
-class ClockHold : public Pinned {
+class ClockHold : public NonCopyable {
  public:
   // Short work is over before the delay, and pays nothing.
   ClockHold(const vk::Device& device, std::chrono::milliseconds delay) {

@@ -10,7 +10,7 @@ namespace pxc::app {
 constexpr const char* kWindowIsGone =
     "the window is gone: its display has closed, or another program destroyed it";
 
-class Glfw : public Pinned {
+class Glfw : public NonCopyable {
  public:
   // Throws, with that advice, if there is no display. If an X11 one fails later, the program says so and
   // ends.

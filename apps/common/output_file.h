@@ -23,7 +23,7 @@ bool isStream(const std::string& path);
 // Until commit the file has no name, so nothing is left however the program ends. Where the file system
 // cannot do that, it has a hidden name that failure and the usual signals remove. A stream is written
 // directly, from where it stands.
-class OutputFile : public Pinned {
+class OutputFile : public NonCopyable {
  public:
   explicit OutputFile(OutputRequest request);
   ~OutputFile() override;

@@ -7,7 +7,7 @@
 
 namespace pxc::app {
 
-class Swapchain : public Pinned {
+class Swapchain : public NonCopyable {
  public:
   Swapchain(const vk::Device& device, VkSurfaceKHR surface);
   ~Swapchain() override;

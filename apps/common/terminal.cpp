@@ -41,7 +41,7 @@ bool isPrintable(char32_t character) {
 
 // 0 unless the text starts with a printable character, in its shortest form.
 size_t printableLength(std::string_view text) {
-  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
+  constexpr std::array<char32_t, 5> kMinOfLength = {0, 0, 0x80, 0x800, 0x10000};
   const auto byte = [&](size_t at) { return static_cast<uint8_t>(text[at]); };
   const size_t length = std::countl_one(byte(0));
   if (length == 0) return isPrintable(byte(0)) ? 1 : 0;
@@ -51,7 +51,7 @@ size_t printableLength(std::string_view text) {
     if ((byte(at) & 0xc0) != 0x80) return 0;
     character = character << 6 | (byte(at) & 0x3fU);
   }
-  return character >= kLeastOfLength.at(length) && isPrintable(character) ? length : 0;
+  return character >= kMinOfLength.at(length) && isPrintable(character) ? length : 0;
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ void setProgramName(const char* name);
 std::string clockTime(int64_t microseconds);
 
 // One line that rewrites itself, on a terminal, once the work has taken a while.
-class Progress : public Pinned {
+class Progress : public NonCopyable {
  public:
   // A total of 0 is unknown.
   Progress(std::string label, double total, const char* unit);

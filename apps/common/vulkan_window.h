@@ -10,7 +10,7 @@ namespace pxc::app {
 // As large as fits, in the middle.
 VkRect2D fitted(Size picture, Size room);
 
-class VulkanWindow : public Pinned {
+class VulkanWindow : public NonCopyable {
  public:
   // It starts hidden. Throws if there is no display.
   VulkanWindow();

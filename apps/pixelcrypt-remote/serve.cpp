@@ -9,7 +9,7 @@
 namespace pxc::remote {
 namespace {
 
-constexpr size_t kMostViewers = 8;
+constexpr size_t kMaxViewers = 8;
 constexpr auto kFrameInterval = std::chrono::microseconds(16667);
 // No event tells of the pointer's moving, nor of a refresh that is due.
 constexpr auto kLookInterval = 2 * kFrameInterval;
@@ -48,13 +48,13 @@ class Server {
   bool isAnyReady() const { return std::ranges::any_of(viewers_, &Viewer::isReady); }
 
   void welcome(Arrival arrival) {
-    if (viewers_.size() < kMostViewers) {
+    if (viewers_.size() < kMaxViewers) {
       app::say(fmt::format("{} is viewing", viewers_.emplace_back(std::move(arrival), injector_).name()));
       // Its first picture must not be one that was captured long ago.
       capturedAt_ = {};
       return;
     }
-    app::say(fmt::format("refused {}: there are {} viewers already", arrival.peer.name(), kMostViewers));
+    app::say(fmt::format("refused {}: there are {} viewers already", arrival.peer.name(), kMaxViewers));
     bestEffort([&] {
       arrival.link.send(RecordKind::Full);
       arrival.link.flush();

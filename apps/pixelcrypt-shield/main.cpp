@@ -51,13 +51,13 @@ void addOptions(CLI::App& program, Options& options) {
 }
 
 Settings settingsFor(const Options& options) {
-  if (options.window < kLeastWindow) {
+  if (options.window < kMinWindow) {
     fail(PXC_ERROR_ARGUMENT,
          "a window of {0} is too small to make progress, as one instruction can need {1} pages; use --window "
          "{1} or more",
-         options.window, kLeastWindow);
+         options.window, kMinWindow);
   }
-  if (options.window > kMostWindow) fail(PXC_ERROR_ARGUMENT, "--window is at most {} pages", kMostWindow);
+  if (options.window > kMaxWindow) fail(PXC_ERROR_ARGUMENT, "--window is at most {} pages", kMaxWindow);
   if (!(options.idleSeconds >= 0.01 && options.idleSeconds <= 86400))
     fail(PXC_ERROR_ARGUMENT, "--idle is from 0.01 to 86400 seconds");
   return {static_cast<uint32_t>(options.window),

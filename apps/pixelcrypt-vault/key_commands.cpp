@@ -62,7 +62,7 @@ ClearKey privateKeyIn(const std::string& path, const std::optional<std::string>&
   if (path == "-" && passphraseFile == "-")
     fail(PXC_ERROR_ARGUMENT,
          "standard input cannot give both the key and its passphrase; give one as <(COMMAND)");
-  return importKey(readSecretFile(path, "the key file", kMostKeyFileSize).view(),
+  return importKey(readSecretFile(path, "the key file", kMaxKeyFileSize).view(),
                    passphraseFrom(passphraseFile, {"The passphrase of the key"}));
 }
 

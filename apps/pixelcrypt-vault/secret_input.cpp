@@ -15,7 +15,7 @@
 namespace pxc::vault {
 namespace {
 
-constexpr size_t kMostPassphraseSize = 1024;
+constexpr size_t kMaxPassphraseSize = 1024;
 constexpr size_t kLineEndSize = 2;
 
 // Errors do not repeat the path, which may be a secret given by mistake.
@@ -29,7 +29,7 @@ File openSecretFile(const std::string& path, const char* name) {
 }
 
 // The terminal gets its echo back, even if a signal ends the program.
-class EchoOff : public Pinned {
+class EchoOff : public NonCopyable {
  public:
   explicit EchoOff(const File& terminal) {
     descriptor = terminal.descriptor();
@@ -68,8 +68,8 @@ Secret passphraseIn(ByteView line) {
     if (!line.empty() && line.back() == '\r') line = line.first(line.size() - 1);
   }
   if (line.empty()) fail(PXC_ERROR_WRONG_KEY, "the passphrase is empty; give one");
-  if (line.size() > kMostPassphraseSize)
-    fail(PXC_ERROR_WRONG_KEY, "the passphrase is too long; it may have {} bytes", kMostPassphraseSize);
+  if (line.size() > kMaxPassphraseSize)
+    fail(PXC_ERROR_WRONG_KEY, "the passphrase is too long; it may have {} bytes", kMaxPassphraseSize);
   return Secret::copyOf(line);
 }
 
@@ -113,13 +113,13 @@ PassphraseSource passphraseFrom(const std::optional<std::string>& file, const Pa
       return askOn(terminal, source, prompt);
     }
     if (source.size()) app::warn("the passphrase is in a regular file, and so stays on disk; prefer a pipe");
-    return passphraseIn(readSecret(source, kMostPassphraseSize + kLineEndSize).view());
+    return passphraseIn(readSecret(source, kMaxPassphraseSize + kLineEndSize).view());
   };
 }
 
-Secret readSecretFile(const std::string& path, const char* name, size_t mostSize) {
+Secret readSecretFile(const std::string& path, const char* name, size_t maxSize) {
   File file = openSecretFile(path, name);
-  return readSecret(file, mostSize);
+  return readSecret(file, maxSize);
 }
 
 }  // namespace pxc::vault

@@ -17,7 +17,7 @@ struct PassphrasePrompt {
 // From the file, where "-" is standard input, or else from the terminal.
 PassphraseSource passphraseFrom(const std::optional<std::string>& file, const PassphrasePrompt& prompt);
 
-// Stops one byte past `mostSize`.
-Secret readSecretFile(const std::string& path, const char* name, size_t mostSize);
+// Stops one byte past `maxSize`.
+Secret readSecretFile(const std::string& path, const char* name, size_t maxSize);
 
 }  // namespace pxc::vault

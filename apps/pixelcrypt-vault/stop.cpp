@@ -11,7 +11,7 @@ namespace pxc::vault {
 namespace {
 
 constexpr std::chrono::seconds kGrace{1};
-constexpr int kLongestExitMilliseconds = 60'000;
+constexpr int kMaxExitMilliseconds = 60'000;
 
 std::shared_ptr<Link> linkToStop(Control& vault, const CommandOptions& options) {
   try {
@@ -50,7 +50,7 @@ void stopCommand(Control& vault, const CommandOptions& options) {
   // Only its exit frees the store. From another namespace of processes, only its socket can be seen.
   pollfd ended =
       process.descriptor() >= 0 ? pollfd{process.descriptor(), POLLIN} : pollfd{link->socket(), POLLRDHUP};
-  if (poll(&ended, 1, kLongestExitMilliseconds) <= 0)
+  if (poll(&ended, 1, kMaxExitMilliseconds) <= 0)
     fail(PXC_ERROR_TIMEOUT, "the daemon has agreed to stop, but is still running after a minute");
 }
 

@@ -9,7 +9,7 @@
 
 namespace pxc::app {
 
-class CencKeys : public Pinned {
+class CencKeys : public NonCopyable {
  public:
   // With key rotation any of them may be needed, so all go to the device now, and the file's copy is wiped.
   CencKeys(pxc_engine* engine, KeyFile file);

@@ -33,8 +33,8 @@ Description describePicture(const media::PictureSetup& setup, const char* codec)
           text};
 }
 
-Description describeSound(ByteView bytes) {
-  const media::CodecParameters sound = media::parseSoundSetup(bytes);
+Description describeAudio(ByteView bytes) {
+  const media::CodecParameters sound = media::parseAudioSetup(bytes);
   const char* codec = avcodec_get_name(sound->codec_id);
   const int channels = sound->ch_layout.nb_channels;
   return {{{"kind", "sound"}, {"codec", codec}, {"sample_rate", sound->sample_rate}, {"channels", channels}},
@@ -43,7 +43,7 @@ Description describeSound(ByteView bytes) {
 }
 
 Description describeTrack(const frames::Track& track, const char* pictureCodec = nullptr) {
-  if (track.kind == frames::TrackKind::Sound) return describeSound(track.setup);
+  if (track.kind == frames::TrackKind::Audio) return describeAudio(track.setup);
   const auto setup = media::PictureSetup::parse(track.setup);
   return describePicture(setup, pictureCodec != nullptr ? pictureCodec : setup.h264 ? "h264" : "jpeg");
 }

@@ -86,7 +86,7 @@ void seal(const PackOptions& options) {
   // So the refusal comes at once, and not when all the rest has been sealed.
   if (const auto shortfall = streams.shortfall(); shortfall && !options.salvage) report.refuse(*shortfall);
   const std::unique_ptr<media::SourceTrack> pictures = pictureTrackOf(streams, options);
-  std::optional<media::SoundTrack> sound;
+  std::optional<media::AudioTrack> sound;
   std::vector<media::SourceTrack*> tracks = {pictures.get()};
   if (streams.sound() != nullptr) tracks.push_back(&sound.emplace(streams, *streams.sound()));
   for (const std::string& track : streams.leftOut()) say("left out: " + track);

@@ -17,15 +17,15 @@ constexpr int kFooterTop = kHeaderHeight + 2 * Panel::kSize.height;
 
 // The Mandelbrot set, for when no image is given.
 media::Still drawnPicture() {
-  constexpr int kMostSteps = 48;
+  constexpr int kMaxSteps = 48;
   media::Still still{EncryptedImage::kBounds};
   for (uint32_t y = 0; y < still.size.height; ++y) {
     for (uint32_t x = 0; x < still.size.width; ++x) {
       const std::complex<double> point(x / 115.0 - 2.35, y / 115.0 - 1.15);
       int steps = 0;
-      for (std::complex<double> z = 0; steps < kMostSteps && std::norm(z) < 4; z = z * z + point) ++steps;
+      for (std::complex<double> z = 0; steps < kMaxSteps && std::norm(z) < 4; z = z * z + point) ++steps;
       for (const int gain : {11, 6, 22})
-        still.rgb.push_back(static_cast<uint8_t>(std::min(255, steps % kMostSteps * gain)));
+        still.rgb.push_back(static_cast<uint8_t>(std::min(255, steps % kMaxSteps * gain)));
     }
   }
   return still;

@@ -28,7 +28,7 @@ struct ClearPicture {
   std::string doubtedKey{};  // the id of a key that nothing has authenticated
 };
 
-class ProtectedInput : public Pinned {
+class ProtectedInput : public NonCopyable {
  public:
   explicit ProtectedInput(media::PacketReader& reader)
       : tracks_(reader.tracks()),

@@ -8,8 +8,8 @@
 namespace pxc::app {
 namespace {
 
-constexpr uint64_t kMostBytes = 32 * kMiB;
-constexpr size_t kMostPackets = 256;
+constexpr uint64_t kMaxBytes = 32 * kMiB;
+constexpr size_t kMaxPackets = 256;
 constexpr size_t kMaxExtraPackets = 65536;
 
 }  // namespace
@@ -38,7 +38,7 @@ ReadAhead::~ReadAhead() {
   thread_.join();
 }
 
-bool ReadAhead::isFull() const { return bytes_ >= kMostBytes || count_ >= kMostPackets + extraRoom_; }
+bool ReadAhead::isFull() const { return bytes_ >= kMaxBytes || count_ >= kMaxPackets + extraRoom_; }
 
 void ReadAhead::start() {
   if (!std::exchange(started_, true)) changed_.notify_all();
@@ -119,7 +119,7 @@ void ReadAhead::look(uint32_t track, const std::function<void(const Queue&)>& ac
 
 bool ReadAhead::readFurther() {
   const std::lock_guard lock(mutex_);
-  if (bytes_ >= kMostBytes || count_ >= kMaxExtraPackets) return false;
+  if (bytes_ >= kMaxBytes || count_ >= kMaxExtraPackets) return false;
   extraRoom_ = count_;
   changed_.notify_all();
   return true;

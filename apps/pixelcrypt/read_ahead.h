@@ -12,7 +12,7 @@
 
 namespace pxc::app {
 
-class ReadAhead : public Pinned {
+class ReadAhead : public NonCopyable {
  public:
   struct Waiting {
     media::TrackPacket packet;

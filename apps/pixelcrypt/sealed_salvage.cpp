@@ -17,7 +17,7 @@ bool SealedSalvage::survives(pxc_status status) {
 
 std::string SealedSalvage::nameOf(uint32_t track) const {
   return fmt::format("track {} ({})", track,
-                     reader_.tracks()[track].kind == frames::TrackKind::Sound ? "audio" : "video");
+                     reader_.tracks()[track].kind == frames::TrackKind::Audio ? "audio" : "video");
 }
 
 int64_t SealedSalvage::microsecondsOf(uint32_t track, int64_t time) const {

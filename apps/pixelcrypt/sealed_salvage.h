@@ -9,7 +9,7 @@
 
 namespace pxc::app {
 
-class SealedSalvage : public Pinned {
+class SealedSalvage : public NonCopyable {
  public:
   struct Message {
     uint32_t track;

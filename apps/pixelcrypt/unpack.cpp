@@ -16,7 +16,7 @@ namespace {
 
 // Samples are small, so many go to the device at once.
 constexpr uint64_t kBatchSize = 4 * kMiB;
-constexpr size_t kMostInBatch = 1024;
+constexpr size_t kMaxInBatch = 1024;
 
 void finish(media::ClearWriter& writer) {
   writer.finish();
@@ -28,7 +28,7 @@ void writeMessage(media::ClearWriter& writer, uint32_t track, const frames::Head
   if (header.last) return writer.endTrack(track, header.time);
   if (!header.picture) return writer.write(track, {payload, header.time});
   const Rectangle& whole = header.picture->rectangles[0];
-  if (whole.coding == Coding::Jpeg) {
+  if (whole.coding == Encoding::Jpeg) {
     return writer.write(track, {.bytes = frames::jpegIn(payload, whole),
                                 .time = header.time,
                                 .orientation = header.picture->orientation});
@@ -144,7 +144,7 @@ class CencOutput {
 
 std::vector<media::TrackPacket> nextBatch(media::CencReader& reader) {
   std::vector<media::TrackPacket> batch;
-  for (uint64_t size = 0; size < kBatchSize && batch.size() < kMostInBatch;
+  for (uint64_t size = 0; size < kBatchSize && batch.size() < kMaxInBatch;
        size += batch.back().bytes().size()) {
     std::optional<media::TrackPacket> packet = reader.next();
     if (!packet) break;

@@ -14,7 +14,7 @@
 namespace pxc::bench {
 namespace {
 
-class RedisServer : public Pinned {
+class RedisServer : public NonCopyable {
  public:
   RedisServer(const Launcher& launch, const std::string& socket)
       : id_(spawnChild(launch({"redis-server", "--port", "0", "--unixsocket", socket, "--save", ""}),

@@ -13,7 +13,7 @@
 
 namespace pxc::bench {
 
-class DaemonProcess : public Pinned {
+class DaemonProcess : public NonCopyable {
  public:
   explicit DaemonProcess(const std::string& engine);
   ~DaemonProcess() override;

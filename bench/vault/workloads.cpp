@@ -13,7 +13,7 @@ namespace pxc::bench {
 namespace {
 
 constexpr size_t kKeysInTurn = 3;
-constexpr size_t kMostVerified = 1000;
+constexpr size_t kMaxVerified = 1000;
 constexpr size_t kDigestSize = 32;
 
 struct Messages {
@@ -87,7 +87,7 @@ class Signing final : public VaultWorkload {
 
   void check(size_t count) override {
     // A step that meets every key and every place in a warp.
-    const size_t step = count / kMostVerified / 6 * 6 + 1;
+    const size_t step = count / kMaxVerified / 6 * 6 + 1;
     for (size_t i = 0; i < count; i += step) {
       const ByteView signature = messages_.output(i);
       requireAgreement(EVP_PKEY_verify(withSha256(keys_.context(i, EVP_PKEY_verify_init)).get(),

@@ -7,7 +7,7 @@
 
 namespace pxc::bench {
 
-class VaultWorkload : public Pinned {
+class VaultWorkload : public NonCopyable {
  public:
   // One call, on the first `count` messages.
   virtual void runInVault(size_t count) = 0;

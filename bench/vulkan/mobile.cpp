@@ -12,9 +12,9 @@ namespace {
 
 constexpr uint64_t kPapersLargestText = 128 * kMiB;  // in its sweeps
 constexpr int kStudyRepeats = 5;
-constexpr uint32_t kMostStudyGroups = 512;
+constexpr uint32_t kMaxStudyGroups = 512;
 // Within llvmpipe's count of loop iterations.
-constexpr uint32_t kMostBlocksEach = 2048;
+constexpr uint32_t kMaxBlocksEach = 2048;
 
 struct Point {
   uint32_t x;
@@ -31,11 +31,11 @@ std::vector<Sweep> sweepsFor(const vk::PhysicalDevice& device, uint64_t size) {
   const auto blocks = static_cast<uint32_t>(size / kAesBlockSize);
   // The first two sweeps give each invocation the same work, since one invocation would take minutes over it
   // all.
-  const uint32_t share = std::max(1U, blocks / kMostStudyGroups / largest);
+  const uint32_t share = std::max(1U, blocks / kMaxStudyGroups / largest);
 
   // A largest group keeps a compute unit busy, so the rate falls just past each multiple of their number.
   Sweep count{"group-count"};
-  for (uint32_t groups = 1; groups <= kMostStudyGroups; groups += groups < 16 ? 1 : 16)
+  for (uint32_t groups = 1; groups <= kMaxStudyGroups; groups += groups < 16 ? 1 : 16)
     count.points.push_back({groups, {.groupSize = largest, .groupCount = groups, .blocksEach = share}});
 
   Sweep group{"group-size"};
@@ -45,7 +45,7 @@ std::vector<Sweep> sweepsFor(const vk::PhysicalDevice& device, uint64_t size) {
 
   Sweep each{"blocks"};
   const uint32_t usual = std::min(256U, largest);
-  for (uint32_t taken = 1; taken <= std::min(kMostBlocksEach, blocks / usual); taken *= 2) {
+  for (uint32_t taken = 1; taken <= std::min(kMaxBlocksEach, blocks / usual); taken *= 2) {
     const uint32_t groups =
         std::min(blocks / usual / taken, device.properties.limits.maxComputeWorkGroupCount[0]);
     each.points.push_back({taken, {.groupSize = usual, .groupCount = groups, .blocksEach = taken}});

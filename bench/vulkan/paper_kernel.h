@@ -15,7 +15,7 @@ struct PaperLaunch {
   uint32_t blocksEach;  // for an invocation
 };
 
-class PaperKernel : public Pinned {
+class PaperKernel : public NonCopyable {
  public:
   PaperKernel(const Testbed& testbed, ByteView secret);
 

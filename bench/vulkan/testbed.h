@@ -15,7 +15,7 @@ struct Expected {
   Bytes tag;
 };
 
-class Testbed : public Pinned {
+class Testbed : public NonCopyable {
  public:
   // On that engine's device. The size is a power of two that one binding reaches.
   Testbed(const Run& run, const pxc_engine* engine, uint64_t largest);

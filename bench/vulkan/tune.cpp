@@ -14,10 +14,10 @@ namespace pxc::bench {
 namespace {
 
 // A smaller gain may be noise.
-constexpr double kLeastGain = 1.02;
+constexpr double kMinGain = 1.02;
 
 // The host holds three copies of it.
-constexpr uint64_t kLargestTunedMessage = 512 * kMiB;
+constexpr uint64_t kMaxTunedMessage = 512 * kMiB;
 constexpr int kTuneRepeats = 15;
 
 using Tunings = std::vector<vk::Tuning>;
@@ -35,7 +35,7 @@ class Tuner {
   vk::Tuning bestFrom(vk::Tuning tuning) {
     const uint32_t count = (tuning.*launch_).groupCount;
     std::vector<vk::Launch> launches;
-    for (uint32_t size = vk::Launch::kSmallestGroup; size <= vk::largestGroup(device()); size *= 2)
+    for (uint32_t size = vk::Launch::kMinGroup; size <= vk::largestGroup(device()); size *= 2)
       launches.push_back({size, count});
     tuning = bestOf(safeChanges(tuning, launches));
     const uint32_t size = (tuning.*launch_).groupSize;
@@ -63,7 +63,7 @@ class Tuner {
       if (reported_.insert(name).second)
         run_.report({name, gigabytesPerSecond(testbed_.size(), seconds[i]), "GB/s"}, {});
     }
-    totals.front() /= kLeastGain;
+    totals.front() /= kMinGain;
     return tunings[std::ranges::min_element(totals) - totals.begin()];
   }
 
@@ -120,7 +120,7 @@ vk::Tuning bestForAes(Run& run, Testbed& testbed) {
 
 void tuneVulkan(Run& run) {
   const EngineHandle engine = run.open("tune", "vk");
-  Testbed testbed(run, engine.get(), kLargestTunedMessage);
+  Testbed testbed(run, engine.get(), kMaxTunedMessage);
   const vk::PhysicalDevice& device = testbed.device().physical();
   const std::filesystem::path path = vk::tuningPath(device);
   if (path.empty())

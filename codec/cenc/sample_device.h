@@ -6,7 +6,7 @@
 
 namespace pxc {
 
-class SampleDevice : public Pinned {
+class SampleDevice : public NonCopyable {
  public:
   explicit SampleDevice(Backend& backend) : backend_(backend), loader_(decoders().createSampleLoader()) {}
 

@@ -51,7 +51,7 @@ struct Assembly {
   std::vector<DeviceRun> inserted{};  // in place of those bytes
 };
 
-class SampleLoader : public Pinned {
+class SampleLoader : public NonCopyable {
  public:
   // Decrypts as it copies. `to` starts at a multiple of 256.
   virtual void load(const Assembly& assembly, Memory to) = 0;

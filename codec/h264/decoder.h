@@ -8,7 +8,7 @@
 namespace pxc::h264 {
 
 // Works on slices that a SampleLoader has loaded.
-class SliceParser : public Pinned {
+class SliceParser : public NonCopyable {
  public:
   // Nothing but these fields comes back to the host.
   virtual std::vector<SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,

@@ -121,7 +121,7 @@ bool Decoding::add(const ProtectedSample& sample) {
   std::vector<uint32_t> sliceOffsets;
   for (const ByteRange& slice : loaded.slices)
     sliceOffsets.push_back(slice.start - uint32_t{kStartCode.size()});
-  if (running_.size() == VideoDecoder::kMostRunning) finishEarliest();
+  if (running_.size() == VideoDecoder::kMaxRunning) finishEarliest();
   const std::shared_ptr<Buffer> planes = freePlanes(picture->coded.sps->format());
   decoder_.start(picture->coded, sliceOffsets, planes->memory());
   running_.push_back({planes, std::nullopt});
@@ -135,7 +135,7 @@ bool Decoding::add(const ProtectedSample& sample) {
 // More are held than the order needs, so that the host seldom waits for a picture that is running.
 void Decoding::hold(const SequencedPicture& picture, const ProtectedSample& sample) {
   const std::shared_ptr<const Sps>& sps = picture.coded.sps;
-  while (held_.size() >= sps->reorderDepth + VideoDecoder::kMostRunning) releaseFirst();
+  while (held_.size() >= sps->reorderDepth + VideoDecoder::kMaxRunning) releaseFirst();
   const PictureFormat format = sps->format();
   held_.emplace(picture.place(), Planes{running_.back().planes, format, sample.appearance.pictureOf(format)});
   heldTimes_.emplace(sample.microseconds, sample.hidden);

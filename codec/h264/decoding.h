@@ -19,7 +19,7 @@ struct ShownPicture {
   int64_t microseconds;
 };
 
-class Decoding : public Pinned {
+class Decoding : public NonCopyable {
  public:
   Decoding(SampleDevice& device, Decoder& decoder)
       : device_(device),

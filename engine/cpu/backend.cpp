@@ -16,7 +16,7 @@ namespace {
 
 DeviceInfo describe() { return {"cpu", "openssl", "host processor", DeviceKind::Cpu}; }
 
-struct HostCarry : Carry {
+struct HostStreamState : StreamState {
   Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context{allocated(EVP_CIPHER_CTX_new())};
 };
 
@@ -105,7 +105,7 @@ class CpuBackend : public Backend {
     std::memcpy(to.pointer(), from.pointer(), size);
   }
   void zero(Memory memory, uint64_t size) override { wipe({memory.pointer(), size}); }
-  std::unique_ptr<Carry> createCarry() override { return std::make_unique<HostCarry>(); }
+  std::unique_ptr<StreamState> createStreamState() override { return std::make_unique<HostStreamState>(); }
 
   std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override {
     return keys_.import(type, secret);
@@ -117,10 +117,10 @@ class CpuBackend : public Backend {
   std::unique_ptr<KeyAgreement> createKeyAgreement() override { return createHostAgreement(keys_); }
 
   void run(const Work& work, std::span<Piece> pieces) override {
-    HostCarry whole;
+    HostStreamState whole;
     for (Piece& piece : pieces) {
       EVP_CIPHER_CTX* context =
-          (piece.carry != nullptr ? static_cast<HostCarry&>(*piece.carry) : whole).context.get();
+          (piece.carry != nullptr ? static_cast<HostStreamState&>(*piece.carry) : whole).context.get();
       if (piece.first) begin(context, work, piece);
       if (work.cipher.mode == Mode::Xts) {
         transformSectors(context, work.framing.unit, piece);

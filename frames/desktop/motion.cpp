@@ -12,12 +12,12 @@ namespace {
 constexpr int kRunLength = 16;
 // Only one old row in this many is searched, so runs are taken from this many rows together.
 constexpr int kRowStep = 4;
-constexpr size_t kMostSampledCells = 256;
+constexpr size_t kMaxSampledCells = 256;
 // A run that is found more often says nothing.
-constexpr size_t kMostFinds = 48;
+constexpr size_t kMaxFinds = 48;
 constexpr size_t kOffsetsTried = 6;
 // A copy that mends fewer pixels saves less than it costs to look for.
-constexpr int kSmallestMotion = 1024;
+constexpr int kMinMotion = 1024;
 
 constexpr uint64_t kHashFactor = 0x9e3779b97f4a7c15;
 constexpr uint64_t kOldestFactor = [] {
@@ -46,10 +46,10 @@ class Runs {
     const int lastLeft = std::min(change.right - 1, now.bounds().right - kRunLength);
     for (int y = top; y < std::min(change.bottom, top + kRowStep); ++y) {
       int best = -1;
-      int mostEdges = 1;
+      int maxEdges = 1;
       for (int x = change.left; x <= lastLeft; x += kRunLength) {
         const int edges = edgesInRun(now.at(x, y));
-        if (edges > mostEdges) std::tie(best, mostEdges) = std::pair(x, edges);
+        if (edges > maxEdges) std::tie(best, maxEdges) = std::pair(x, edges);
       }
       if (best < 0) continue;
       const uint64_t hash = hashOfRun(now.at(best, y));
@@ -74,7 +74,7 @@ class Runs {
   std::vector<Offset> offsets() const {
     std::map<std::pair<int, int>, int> votes;
     for (const auto& [hash, run] : runs_) {
-      if (run.finds.size() > kMostFinds) continue;
+      if (run.finds.size() > kMaxFinds) continue;
       for (const Offset place : std::span(run.places).first(std::min<size_t>(run.places.size(), 2))) {
         for (const Offset find : run.finds) ++votes[{find.x - place.x, find.y - place.y}];
       }
@@ -102,7 +102,7 @@ class Runs {
 
   void noteFind(uint64_t hash, Offset place) {
     const auto run = runs_.find(hash);
-    if (run != runs_.end() && run->second.finds.size() <= kMostFinds) run->second.finds.push_back(place);
+    if (run != runs_.end() && run->second.finds.size() <= kMaxFinds) run->second.finds.push_back(place);
   }
 
   std::bitset<size_t{1} << (64 - kFilterShift)> filter_;
@@ -187,16 +187,16 @@ std::optional<Motion> findMotion(const Canvas& now, const Canvas& before, const 
     if (!change.empty()) changed.push_back(change);
     extent = extent | change;
   }
-  if (extent.pixelCount() < kSmallestMotion) return std::nullopt;
+  if (extent.pixelCount() < kMinMotion) return std::nullopt;
 
   Runs runs;
-  const size_t sampled = std::min(changed.size(), kMostSampledCells);
+  const size_t sampled = std::min(changed.size(), kMaxSampledCells);
   for (size_t i = 0; i < sampled; ++i) runs.sample(now, changed[i * changed.size() / sampled]);
   runs.search(before,
               Area{extent.left, extent.top, extent.right + kRunLength, extent.bottom} & before.bounds());
 
   const MotionSearch search(now, before, changes, extent);
-  Trial best{{}, kSmallestMotion - 1};
+  Trial best{{}, kMinMotion - 1};
   Offset source;
   for (const Offset offset : runs.offsets()) {
     if (const Trial trial = search.attempt(offset); trial.gain > best.gain)

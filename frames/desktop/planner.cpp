@@ -7,17 +7,19 @@
 namespace pxc::frames {
 namespace {
 
-constexpr size_t kMostMotions = 2;
+constexpr size_t kMaxMotions = 2;
 // In cells. Two threads then share a 1080p video.
-constexpr int kLargestRegion = 512;
+constexpr int kMaxRegion = 512;
 // Refreshing more in a frame would hold up what is typed meanwhile. That is up to 1.5 MiB.
-constexpr int kMostRefreshedCells = 256;
+constexpr int kMaxRefreshedCells = 256;
 // A JPEG's tables cost as much as this many raw pixels.
-constexpr int kSmallestJpeg = 256;
+constexpr int kMinJpeg = 256;
 // So many plain cells between two of a photograph are taken to be part of it.
 constexpr int kWidestGap = 2;
 
-Coding losslessFor(const Texture& texture) { return texture.hasFewRepeats() ? Coding::Raw : Coding::Tiles; }
+Encoding losslessFor(const Texture& texture) {
+  return texture.hasFewRepeats() ? Encoding::Raw : Encoding::Tiles;
+}
 
 }  // namespace
 
@@ -47,10 +49,10 @@ void Planner::moveLosses(const Motion& motion, int64_t time) {
 void Planner::planCopies(int64_t time, std::vector<Region>& regions) {
   changes_.forEachIn(latest_.bounds(),
                      [&](Area& change, Area) { change = latest_.difference(change, planned_); });
-  while (regions.size() < kMostMotions) {
+  while (regions.size() < kMaxMotions) {
     const std::optional<Motion> motion = findMotion(latest_, planned_, changes_);
     if (!motion) return;
-    regions.push_back({motion->area, Coding::Copy, motion->source});
+    regions.push_back({motion->area, Encoding::Copy, motion->source});
     planned_.copy(motion->area, planned_, motion->source);
     moveLosses(*motion, time);
     changes_.forEachIn(
@@ -62,8 +64,8 @@ Planner::Choice Planner::chooseFor(Area change, const Loss& loss, int64_t time) 
   const Texture texture = Texture::of(latest_, change);
   // The calm parts of a video stay with the rest.
   const bool inVideo = !loss.area.empty() && time - loss.time < kStillTime && texture.soft > texture.hard;
-  const bool isJpeg = mayLose_ && change.pixelCount() >= kSmallestJpeg && (inVideo || texture.isPhotograph());
-  return {change, isJpeg ? Coding::Jpeg : losslessFor(texture)};
+  const bool isJpeg = mayLose_ && change.pixelCount() >= kMinJpeg && (inVideo || texture.isPhotograph());
+  return {change, isJpeg ? Encoding::Jpeg : losslessFor(texture)};
 }
 
 CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
@@ -75,7 +77,7 @@ CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
     if (!change.empty()) choice = chooseFor(change, loss, time);
     // A clock that has gone back must not put it off.
     const bool isDue = !loss.area.empty() && (time - loss.time >= kStillTime || time < loss.time);
-    if (!isDue || choice.coding == Coding::Jpeg || refreshed++ >= kMostRefreshedCells) return;
+    if (!isDue || choice.coding == Encoding::Jpeg || refreshed++ >= kMaxRefreshedCells) return;
     choice = {change | loss.area, losslessFor(Texture::of(latest_, change | loss.area))};
   });
   return choices;
@@ -86,12 +88,12 @@ void Planner::joinPhotographs(CellGrid<Choice>& choices) {
   for (int row = 0; row < cells.bottom; ++row) {
     int gapStart = -kWidestGap - 1;
     for (int column = 0; column < cells.right; ++column) {
-      const std::optional<Coding> coding = choices.at(column, row).coding;
+      const std::optional<Encoding> coding = choices.at(column, row).coding;
       // A cell that has not changed stays as it is.
       if (!coding) gapStart = -kWidestGap - 1;
-      if (coding != Coding::Jpeg) continue;
+      if (coding != Encoding::Jpeg) continue;
       if (column - gapStart <= kWidestGap) {
-        for (int inGap = gapStart; inGap < column; ++inGap) choices.at(inGap, row).coding = Coding::Jpeg;
+        for (int inGap = gapStart; inGap < column; ++inGap) choices.at(inGap, row).coding = Encoding::Jpeg;
       }
       gapStart = column + 1;
     }
@@ -102,12 +104,12 @@ void Planner::joinPhotographs(CellGrid<Choice>& choices) {
 // columns.
 void Planner::gather(const CellGrid<Choice>& choices, std::vector<Region>& regions) {
   const Area cells = CellGrid<Choice>::cellsOf(choices.bounds());
-  std::map<std::tuple<int, int, Coding>, size_t> above;
+  std::map<std::tuple<int, int, Encoding>, size_t> above;
   for (int row = 0; row < cells.bottom; ++row) {
     decltype(above) here;
     for (int column = 0; column < cells.right;) {
       const int first = column;
-      const std::optional<Coding> coding = choices.at(first, row).coding;
+      const std::optional<Encoding> coding = choices.at(first, row).coding;
       Area run;
       for (; column < cells.right && choices.at(column, row).coding == coding; ++column)
         run = run | choices.at(column, row).area;
@@ -116,7 +118,7 @@ void Planner::gather(const CellGrid<Choice>& choices, std::vector<Region>& regio
       const auto open = above.find({first, column, *coding});
       const bool joins =
           open != above.end() &&
-          CellGrid<Choice>::cellsOf(regions[open->second].area | run).pixelCount() <= kLargestRegion;
+          CellGrid<Choice>::cellsOf(regions[open->second].area | run).pixelCount() <= kMaxRegion;
       if (!joins) regions.push_back({run, *coding});
       const size_t index = joins ? open->second : regions.size() - 1;
       regions[index].area = regions[index].area | run;
@@ -130,7 +132,7 @@ void Planner::commit(const Region& region, int64_t time) {
   planned_.copy(region.area, latest_);
   changes_.forEachIn(region.area, [](Area& change, Area) { change = {}; });
   losses_.forEachIn(region.area, [&](Loss& loss, Area part) {
-    if (region.coding == Coding::Jpeg) {
+    if (region.coding == Encoding::Jpeg) {
       loss = {loss.area | part, time};
     } else if (part.contains(loss.area)) {
       loss = {};

@@ -8,7 +8,7 @@ namespace pxc::frames {
 
 struct Region {
   Area area;
-  Coding coding;
+  Encoding coding;
   Offset source{};  // of a copy
 };
 
@@ -33,7 +33,7 @@ class Planner {
 
   struct Choice {
     Area area;
-    std::optional<Coding> coding;
+    std::optional<Encoding> coding;
   };
 
   void planCopies(int64_t time, std::vector<Region>& regions);

@@ -7,7 +7,7 @@ namespace {
 
 // After so many in a row, the sender is taken to have another key, as it does if an old offer reaches it
 // late.
-constexpr int kMostForgeries = 3;
+constexpr int kMaxForgeries = 3;
 
 bool blamesMessage(pxc_status status) {
   return status >= PXC_ERROR_AUTHENTICATION || status == PXC_ERROR_LIMIT || status == PXC_ERROR_WEAK_KEY;
@@ -35,10 +35,10 @@ bool passesCheck(const Message& message) {
 
 }  // namespace
 
-DesktopReceiver::DesktopReceiver(Backend& backend, uint32_t mostInFlight)
+DesktopReceiver::DesktopReceiver(Backend& backend, uint32_t maxInFlight)
     : backend_(backend),
-      mostInFlight_(mostInFlight),
-      decoder_(DecoderFactory::of(backend, "desktops").createDesktopDecoder(mostInFlight)),
+      maxInFlight_(maxInFlight),
+      decoder_(DecoderFactory::of(backend, "desktops").createDesktopDecoder(maxInFlight)),
       hpke_(backend, viewOf(kStreamKeyInfo)) {
   rekey();
 }
@@ -61,7 +61,7 @@ void DesktopReceiver::refuse(const Error& reason, uint64_t counter) {
   if (!refusal_) refusal_ = reason;
   // Where everything comes twice, each key frame would ask for the next.
   if (reason.status() == PXC_ERROR_REPEATED && counter == latestKeyFrame_) return;
-  if (reason.status() == PXC_ERROR_AUTHENTICATION && !offered_ && ++forgeries_ >= kMostForgeries) rekey();
+  if (reason.status() == PXC_ERROR_AUTHENTICATION && !offered_ && ++forgeries_ >= kMaxForgeries) rekey();
   if (offered_) {
     // Its grant may be what was lost, and a key frame comes with that.
     request_ = KeyOffer{offered_->publicKey};
@@ -121,7 +121,7 @@ void DesktopReceiver::takeFrame(const Message& message) {
   const SealedPayload payload =
       keys_->track(kDesktopTrack)
           .payloadOf(message.frame, keys_->metadata(kDesktopTrack, message.headerBytes));
-  if (inFlight_.size() == mostInFlight_) retire(true);
+  if (inFlight_.size() == maxInFlight_) retire(true);
   if (!followsAtOnce(message)) {
     settle(true);
     // Blame the header, or allocate on its word, only if the sender really wrote it.
@@ -164,8 +164,8 @@ void DesktopReceiver::apply(const Submitted& message) {
   if (!header.picture) return;
   bool drew = state_.partial;
   for (const Rectangle& rectangle : header.picture->rectangles) {
-    drew = drew || rectangle.coding != Coding::Cursor;
-    if (rectangle.coding != Coding::Cursor) continue;
+    drew = drew || rectangle.coding != Encoding::Cursor;
+    if (rectangle.coding != Encoding::Cursor) continue;
     state_.cursorSize = rectangle.size;
     state_.hotSpot = {rectangle.x, rectangle.y};
   }

@@ -23,9 +23,9 @@ struct DesktopState {
   Point hotSpot;
 };
 
-class DesktopReceiver : public Pinned {
+class DesktopReceiver : public NonCopyable {
  public:
-  DesktopReceiver(Backend& backend, uint32_t mostInFlight);
+  DesktopReceiver(Backend& backend, uint32_t maxInFlight);
   ~DesktopReceiver() override;
 
   void rekey() { offer(hpke_.generateKeyPair()); }
@@ -59,7 +59,7 @@ class DesktopReceiver : public Pinned {
   void refuse(const Error& reason, uint64_t counter);
 
   Backend& backend_;
-  size_t mostInFlight_;
+  size_t maxInFlight_;
   std::unique_ptr<DesktopDecoder> decoder_;
   Hpke hpke_;
   std::optional<KeyPair> offered_;  // until its grant comes

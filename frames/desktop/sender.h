@@ -13,7 +13,7 @@ struct DesktopSettings {
   bool mayLose = true;
 };
 
-class DesktopSender : public Pinned {
+class DesktopSender : public NonCopyable {
  public:
   explicit DesktopSender(DesktopSettings settings);
 

@@ -24,8 +24,8 @@ Rectangle rectangleOf(const Region& region) {
 
 Bytes encodeAlone(const Canvas& canvas, const Region& region, int quality) {
   static_assert(std::endian::native == std::endian::little, "libjpeg takes the pixels as bytes");
-  if (region.coding == Coding::Raw) return encodeRaw(canvas, region.area);
-  if (region.coding != Coding::Jpeg) return {};
+  if (region.coding == Encoding::Raw) return encodeRaw(canvas, region.area);
+  if (region.coding != Encoding::Jpeg) return {};
   const auto* pixels = reinterpret_cast<const uint8_t*>(canvas.at(region.area.left, region.area.top));
   return encodeJpeg({pixels, region.area.size(), size_t{4} * canvas.size().width, PixelOrder::Bgrx}, quality,
                     kHalfChroma)
@@ -45,8 +45,8 @@ size_t regionsInOneMessage(std::span<const Region> regions) {
   uint32_t tiles = 0;
   uint32_t jpegs = 0;
   for (size_t count = 0; count < regions.size(); ++count) {
-    tiles += regions[count].coding == Coding::Copy ? 0 : tilesIn(regions[count].area.size());
-    jpegs += regions[count].coding == Coding::Jpeg ? 1 : 0;
+    tiles += regions[count].coding == Encoding::Copy ? 0 : tilesIn(regions[count].area.size());
+    jpegs += regions[count].coding == Encoding::Jpeg ? 1 : 0;
     if (tiles > kTilesPerMessage || jpegs > kMaxUpdateJpegs) return count;
   }
   return regions.size();
@@ -57,8 +57,8 @@ CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, 
   std::vector<Area> tiled;
   int pixelsAlone = 0;
   for (const Region& region : regions) {
-    if (region.coding == Coding::Tiles) tiled.push_back(region.area);
-    if (region.coding == Coding::Jpeg || region.coding == Coding::Raw)
+    if (region.coding == Encoding::Tiles) tiled.push_back(region.area);
+    if (region.coding == Encoding::Jpeg || region.coding == Encoding::Raw)
       pixelsAlone += region.area.pixelCount();
   }
 
@@ -71,13 +71,13 @@ CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, 
       alone[number - 1] = encodeAlone(canvas, regions[number - 1], quality);
     }
   };
-  workers.run(std::min<size_t>(mostWorkers(), 1 + pixelsAlone / kPixelsForAThread), 1 + regions.size(),
+  workers.run(std::min<size_t>(maxWorkers(), 1 + pixelsAlone / kPixelsForAThread), 1 + regions.size(),
               {encode});
 
   CodedUpdate update{{.size = canvas.size()}, std::move(tiles.dictionary)};
   auto nextTiled = tiles.areas.begin();
   for (size_t i = 0; i < regions.size(); ++i)
-    update.add(rectangleOf(regions[i]), regions[i].coding == Coding::Tiles ? *nextTiled++ : alone[i]);
+    update.add(rectangleOf(regions[i]), regions[i].coding == Encoding::Tiles ? *nextTiled++ : alone[i]);
   return update;
 }
 
@@ -87,7 +87,7 @@ CodedRectangle encodeCursor(const PixelView& shape, Point hotSpot) {
     fail(PXC_ERROR_LIMIT, "the cursor is {}x{}, past the limit of {} a side", width, height, kMaxCursorSide);
   if (hotSpot.x >= width || hotSpot.y >= height)
     fail(PXC_ERROR_ARGUMENT, "the hot spot is outside the cursor");
-  CodedRectangle coded{{hotSpot.x, hotSpot.y, shape.size, Coding::Cursor}};
+  CodedRectangle coded{{hotSpot.x, hotSpot.y, shape.size, Encoding::Cursor}};
   for (size_t y = 0; y < height; ++y)
     append(coded.payload, {shape.pixels + y * shape.stride, size_t{4} * width});
   for (size_t at = 0; at < coded.payload.size() && !shape.redFirst; at += 4)

@@ -26,7 +26,7 @@ class ColourMap {
 };
 
 // A format is GL_RGB, GL_RGBA or one channel, with a byte a channel.
-class Canvas : public Pinned {
+class Canvas : public NonCopyable {
  public:
   Canvas(Context& context, int width, int height);
 

@@ -15,7 +15,7 @@ constexpr int kKeyX = 17;
 constexpr int kTablesX = kKeyX + keyColumns(14) + 1;
 constexpr int kCanvasWidth = kTablesX + 5 * (kColumns + 1);
 // Each call moves a column, so the more rows the fewer calls; but a driver may take a second over this many.
-constexpr int kMostRows = 1024;
+constexpr int kMaxRows = 1024;
 
 constexpr std::array<GLenum, 4> kAllChannels = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA};
 
@@ -32,9 +32,9 @@ std::string namesOf(const Channels& channels) {
 }
 
 PixelAes::PixelAes(Context& context)
-    : height_(std::min(kMostRows, integerOf(GL_MAX_RENDERBUFFER_SIZE))),
+    : height_(std::min(kMaxRows, integerOf(GL_MAX_RENDERBUFFER_SIZE))),
       canvas_(context, kCanvasWidth, height_),
-      channels_(findSoundChannels()) {
+      channels_(findAudioChannels()) {
   if (channels_.empty())
     fail(PXC_ERROR_DEVICE, "it got every colour channel wrong in the self-test of its colour maps");
 }
@@ -59,7 +59,7 @@ const PixelAes::Table& PixelAes::tableFor(Direction direction, uint8_t factor) c
 }
 
 // Each channel has the values in another order, so that one which reads its neighbour is caught.
-Channels PixelAes::findSoundChannels() const {
+Channels PixelAes::findAudioChannels() const {
   constexpr Area kData = {kDataX, 0, kColumns, 256 / kColumns};
   const auto valueAt = [](size_t place, GLenum channel) {
     return static_cast<uint8_t>(place + size_t{61} * channel);

@@ -20,7 +20,7 @@ struct Rows {
   int count;
 };
 
-class PixelAes : public Pinned {
+class PixelAes : public NonCopyable {
  public:
   struct NamedArea {
     std::string name;
@@ -57,7 +57,7 @@ class PixelAes : public Pinned {
   };
   static std::vector<Table> makeTables();
   const Table& tableFor(Direction direction, uint8_t factor) const;
-  Channels findSoundChannels() const;
+  Channels findAudioChannels() const;
   // Visits the rows of each channel that hold those blocks, with the count of the blocks before them.
   void forEachChannel(Rows rows, uint32_t skipped, uint32_t blocks,
                       const std::function<void(Area, GLenum, uint64_t)>& visit) const;

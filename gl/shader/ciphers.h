@@ -8,7 +8,7 @@
 
 namespace pxc::gl {
 
-class ShaderCiphers : public Pinned {
+class ShaderCiphers : public NonCopyable {
  public:
   ShaderCiphers(Context& context, const Tile& tile);
 

@@ -21,7 +21,7 @@ struct ShaderKey : Key {
   size_t secretSize;
 };
 
-class ShaderKeys : public Pinned {
+class ShaderKeys : public NonCopyable {
  public:
   ShaderKeys(Context& context, Buffers& buffers, const Tile& tile);
 

@@ -5,7 +5,7 @@
 
 namespace pxc::gl {
 
-class Program : public Pinned {
+class Program : public NonCopyable {
  public:
   // The source has no #version line.
   Program(Context& context, const std::string& fragmentSource);

@@ -7,7 +7,7 @@ namespace pxc::gl {
 
 enum TextureUnit : GLuint { kInputTile, kKey, kSbox };
 
-class Texture : public Pinned {
+class Texture : public NonCopyable {
  public:
   // With 16 bytes in each pixel, which are undefined at first.
   Texture(Context& context, int width, int height);

@@ -7,7 +7,7 @@
 
 namespace pxc::gl {
 
-class Tile : public Pinned {
+class Tile : public NonCopyable {
  public:
   static constexpr int kWidth = 1024;
   // 16 MiB: short enough for a display's watchdog, and for the cache of a large GPU.

@@ -15,7 +15,7 @@ extern "C" {
 
 namespace pxc::media {
 
-class Framing : public Pinned {
+class Framing : public NonCopyable {
  public:
   // Enough to know a container by, and to hold the header of any element.
   static constexpr size_t kHeadSize = 1024;

@@ -4,7 +4,7 @@ namespace pxc::mp4 {
 namespace {
 
 // Samples are read in the file's order unless that would let a track fall this far behind.
-constexpr int64_t kMostApart = 1000000;
+constexpr int64_t kMaxApart = 1000000;
 
 bool hasSamples(const Batch& batch) {
   return std::ranges::any_of(batch.lists, [](const SampleList& list) { return !list.samples().empty(); });
@@ -129,7 +129,7 @@ std::optional<uint32_t> Cursor::earliestTrack() {
     if (!best) best = track;
     const int64_t lead =
         microsecondsOf(*best, sampleOf(*best).decodeTime) - microsecondsOf(track, sampleOf(track).decodeTime);
-    const bool byTime = source_.canSeek() && std::abs(lead) > kMostApart;
+    const bool byTime = source_.canSeek() && std::abs(lead) > kMaxApart;
     if (byTime ? lead > 0 : sampleOf(track).offset < sampleOf(*best).offset) best = track;
   }
   return best;

@@ -21,7 +21,7 @@ struct PlacedSample {
   std::optional<Protection> protection;
 };
 
-class Cursor : public Pinned {
+class Cursor : public NonCopyable {
  public:
   // `chosen` indexes the movie's tracks. Seeking goes by the first.
   Cursor(Movie& movie, const media::Source& source, std::vector<size_t> chosen);

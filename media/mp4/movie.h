@@ -29,7 +29,7 @@ struct Landmark {
 // The fragments that a `sidx` box lists, and then their end. `end` is the box's own.
 std::vector<Landmark> landmarksIn(ByteView body, uint64_t end);
 
-class Movie : public Pinned {
+class Movie : public NonCopyable {
  public:
   // Throws PXC_ERROR_FORMAT if it is not an MP4 file. A fragment that is damaged or cut off throws, unless
   // there is a handler: then it is reported and passed over.

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kMaxEntries = 1024;
 constexpr uint32_t kPictureFieldsSize = 78;
 // QuickTime's later versions of a sound entry have more fields.
-constexpr std::array<uint32_t, 3> kSoundFieldsSizes = {28, 44, 64};
+constexpr std::array<uint32_t, 3> kAudioFieldsSizes = {28, 44, 64};
 
 std::string typeIn(Fields& fields) {
   const ByteView type = fields.bytes(4);
@@ -34,7 +34,7 @@ SampleEntry entryOf(const Box& box, TrackKind kind, uint8_t listVersion) {
   Fields fields(box.body);
   const uint64_t version = listVersion == 0 ? readBigEndian(Fields(box.body).bytes(10).last(2)) : 0;
   const ByteView own = fields.bytes(
-      kind == TrackKind::Picture ? kPictureFieldsSize : kSoundFieldsSizes.at(std::min<uint64_t>(version, 2)));
+      kind == TrackKind::Picture ? kPictureFieldsSize : kAudioFieldsSizes.at(std::min<uint64_t>(version, 2)));
   SampleEntry entry{box.type, own};
   Bytes config(own.begin(), own.end());
   for (const Box& child : boxesIn(fields.rest())) {
@@ -89,7 +89,7 @@ Track trackOf(ByteView box, ByteView movie) {
   handler.bytes(4);
   const std::string type = typeIn(handler);
   const TrackKind kind = type == "vide"   ? TrackKind::Picture
-                         : type == "soun" ? TrackKind::Sound
+                         : type == "soun" ? TrackKind::Audio
                                           : TrackKind::Other;
   Track track{header.number<uint32_t>(),
               header.has(1),

@@ -43,7 +43,7 @@ struct SampleDefaults {
   uint32_t flags = 0;
 };
 
-enum class TrackKind { Picture, Sound, Other };
+enum class TrackKind { Picture, Audio, Other };
 
 // Its views are of the `moov` box.
 struct Track {

@@ -13,7 +13,7 @@
 namespace pxc::shield {
 namespace {
 
-constexpr int kMostInterpreters = 5;
+constexpr int kMaxInterpreters = 5;
 // As much as the kernel reads, and a zero.
 using Head = std::array<char, 257>;
 
@@ -108,7 +108,7 @@ Trouble troubleWithFile(int folder, const char* path, Head& head) {
 Verdict checkProgram(int folder, const char* path, const char* library) {
   Head interpreter{};
   for (int depth = 0; depth == 0 || interpreter[0] != '\0'; ++depth) {
-    if (depth > kMostInterpreters) return {-ELOOP};
+    if (depth > kMaxInterpreters) return {-ELOOP};
     const char* name = depth == 0 ? path : interpreter.data();
     Head next{};
     const Trouble trouble = troubleWithFile(depth == 0 ? folder : AT_FDCWD, name, next);

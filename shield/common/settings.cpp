@@ -20,7 +20,7 @@ std::optional<Settings> Settings::decode(std::string_view entry) {
     next = end + 1;
   }
   Settings settings{numbers[0], numbers[1], numbers[2] != 0, numbers[3] != 0, numbers[4] != 0, numbers[5]};
-  if (settings.window < kLeastWindow || settings.window > kMostWindow || settings.idleMilliseconds == 0 ||
+  if (settings.window < kMinWindow || settings.window > kMaxWindow || settings.idleMilliseconds == 0 ||
       entry.end() - next >= std::ssize(settings.socket))
     return std::nullopt;
   std::copy(next, entry.end(), settings.socket.begin());

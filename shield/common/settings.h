@@ -11,8 +11,8 @@ constexpr std::string_view kSettingsPrefix = "PIXELCRYPT_SHIELD=";
 constexpr std::string_view kPreloadPrefix = "LD_PRELOAD=";
 
 // One instruction can read across two pages and write across two others.
-constexpr uint32_t kLeastWindow = 4;
-constexpr uint32_t kMostWindow = 65536;
+constexpr uint32_t kMinWindow = 4;
+constexpr uint32_t kMaxWindow = 65536;
 
 struct Settings {
   uint32_t window;

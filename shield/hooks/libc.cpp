@@ -90,8 +90,8 @@ void divert(std::initializer_list<Diversion> diversions) {
 }
 
 long resultOf(long result) {
-  constexpr long kMostErrors = 4095;
-  if (result >= 0 || result < -kMostErrors) return result;
+  constexpr long kMaxErrors = 4095;
+  if (result >= 0 || result < -kMaxErrors) return result;
   errno = static_cast<int>(-result);
   return -1;
 }

@@ -10,7 +10,7 @@ namespace pxc::shield {
 namespace {
 
 // glibc's has 2,304 bytes, and is aligned below the stack's end.
-constexpr uintptr_t kMostDescriptorSize = 3072;
+constexpr uintptr_t kMaxDescriptorSize = 3072;
 
 bool isDevZero(long file) {
   constexpr dev_t kZeroDevice = 1 << 8 | 5;
@@ -67,7 +67,7 @@ long mapThreadStack(uintptr_t address, uintptr_t size, long protection, long fla
 }
 
 void keepDescriptorClear(uintptr_t end) {
-  Turn().ask({Errand::KeepClear, Range::around(end - kMostDescriptorSize, kMostDescriptorSize)});
+  Turn().ask({Errand::KeepClear, Range::around(end - kMaxDescriptorSize, kMaxDescriptorSize)});
 }
 
 long unmapMemory(uintptr_t address, uintptr_t size) {

@@ -8,7 +8,7 @@
 namespace pxc::shield {
 namespace {
 
-constexpr uintptr_t kMostFramesSize = uintptr_t{4} << 40;
+constexpr uintptr_t kMaxFramesSize = uintptr_t{4} << 40;
 
 uintptr_t districtOffset = 0;
 
@@ -24,7 +24,7 @@ uintptr_t startOf(District district) {
 }
 
 void extend(District district, uintptr_t fromSize, uintptr_t toSize) {
-  const bool fits = toSize <= (district == District::Frames ? kMostFramesSize : kDistrictSize);
+  const bool fits = toSize <= (district == District::Frames ? kMaxFramesSize : kDistrictSize);
   must(fits ? sys(SYS_mmap, startOf(district) + fromSize, toSize - fromSize, PROT_READ | PROT_WRITE,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0)
             : -ENOMEM,

@@ -19,9 +19,9 @@ class Array {
 
   // Its bytes are zero, unless an earlier record had them.
   T& grow() {
-    constexpr uintptr_t kLeastStep = 0x10000;
+    constexpr uintptr_t kMinStep = 0x10000;
     if (const uintptr_t needed = (size_ + 1) * sizeof(T); needed > mapped_) {
-      const uintptr_t larger = pageFrom(needed + std::max(kLeastStep, needed / 64));
+      const uintptr_t larger = pageFrom(needed + std::max(kMinStep, needed / 64));
       extend(kDistrict, mapped_, larger);
       mapped_ = larger;
     }

@@ -68,7 +68,7 @@ Removal Remover::remove(uintptr_t page, uint8_t* copy) {
   if (place == -EINVAL) place = protectAndDetach(page);
   if (place == -EAGAIN) return Removal::Changing;
   if (place == -ENOENT) return Removal::Absent;
-  if (place == -EBUSY) return Removal::Pinned;
+  if (place == -EBUSY) return Removal::NonCopyable;
   void* taken = pointerAt(must(place, "evict a page"));
   if (copy != nullptr) copyPage(copy, taken);
   wipePage(taken);

@@ -9,9 +9,9 @@ namespace pxc::shield {
 
 enum class Removal {
   Taken,
-  Absent,    // the program has dropped it
-  Pinned,    // by a device, for now
-  Changing,  // as Userfault says
+  Absent,       // the program has dropped it
+  NonCopyable,  // by a device, for now
+  Changing,     // as Userfault says
 };
 
 class Remover {

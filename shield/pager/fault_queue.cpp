@@ -5,8 +5,8 @@ namespace {
 
 constexpr uint32_t kRepeatsForTurn = 8;
 // It doubles while the thread gets no further, since a busy machine may be slow to run it.
-constexpr Time kShortestTurn = std::chrono::microseconds(100);
-constexpr uint32_t kMostDoublings = 4;
+constexpr Time kMinTurn = std::chrono::microseconds(100);
+constexpr uint32_t kMaxDoublings = 4;
 
 }  // namespace
 
@@ -30,7 +30,7 @@ std::optional<Fault> FaultQueue::take(Time time) {
   const uint32_t repeats = repeatsWith(fault);
   if (!isTurn && !waiting_.empty() && repeats != 0 && repeats % kRepeatsForTurn == 0) {
     favoured_ = fault.thread;
-    favouredUntil_ = time + kShortestTurn * (1 << std::min(repeats / kRepeatsForTurn - 1, kMostDoublings));
+    favouredUntil_ = time + kMinTurn * (1 << std::min(repeats / kRepeatsForTurn - 1, kMaxDoublings));
   }
   return fault;
 }

@@ -28,7 +28,7 @@ class FaultQueue {
   struct History {
     uint32_t thread;
     uint32_t repeats;
-    std::array<uintptr_t, kLeastWindow> pages;  // the latest first
+    std::array<uintptr_t, kMinWindow> pages;  // the latest first
   };
 
   uint32_t repeatsWith(const Fault& fault);

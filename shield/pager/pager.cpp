@@ -16,7 +16,7 @@ constexpr Time kLinger = 200us;
 constexpr Time kThawInterval = 20ms;
 constexpr Time kStandardErrorInterval = 100ms;
 // After an exec, the process never ends. By then, its other threads have.
-constexpr Time kLongestExit = 100ms;
+constexpr Time kMaxExit = 100ms;
 
 constinit Pager thePager;
 alignas(kPageSize) const std::array<uint8_t, kPageSize> kSilence{};
@@ -199,7 +199,7 @@ void Pager::finish() {
   link_.closeDescriptors();
   reportStatistics();
   while (!hasEnded(sentinel_.line(), 1h)) continue;
-  hasEnded(sentinel_.process(), kLongestExit);
+  hasEnded(sentinel_.process(), kMaxExit);
   mappings_.forbidAll();
   sys(SYS_exit_group, 0);
   __builtin_trap();

@@ -7,10 +7,10 @@ namespace pxc::shield {
 namespace {
 
 constexpr uint32_t kQuickReturn = 2;  // in faults
-constexpr int kMostChances = 63;
+constexpr int kMaxChances = 63;
 
 // Never written, and so without memory of its own.
-std::array<uint8_t, size_t{vault::kMostPages} * kPageSize> zeroPages;
+std::array<uint8_t, size_t{vault::kMaxPages} * kPageSize> zeroPages;
 
 uint32_t countOf(Range range) { return static_cast<uint32_t>(range.size() / kPageSize); }
 
@@ -18,7 +18,7 @@ uint32_t countOf(Range range) { return static_cast<uint32_t>(range.size() / kPag
 // gets more rounds in the window each time. A third of the window gave Redis and SQLite their fewest faults.
 uint8_t chancesAfter(uint8_t earlier, uint32_t refaultDistance, uint32_t window) {
   const bool isHot = refaultDistance <= std::max(kQuickReturn, window / 3);
-  return static_cast<uint8_t>(isHot ? std::min(2 * earlier + 1, kMostChances) : earlier / 2);
+  return static_cast<uint8_t>(isHot ? std::min(2 * earlier + 1, kMaxChances) : earlier / 2);
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ bool Pages::serveFault(uintptr_t page) {
   // Pages that push each other out must get the whole window.
   const uint32_t most = distance <= kQuickReturn
                             ? 1
-                            : std::min({readAhead_.lengthFrom(page), windowSize_ / 2, vault::kMostPages});
+                            : std::min({readAhead_.lengthFrom(page), windowSize_ / 2, vault::kMaxPages});
   while (countOf(range) < most && table_.stateOf(range.end) == state) range.end += kPageSize;
   return bringIn(range);
 }
@@ -145,7 +145,7 @@ bool Pages::makeRoom(size_t count) {
   for (size_t tries = window_.size(); window_.size() + count > windowSize_ && tries != 0; --tries) {
     const Pane victim = window_.takeVictim();
     const Removal removal = takeToSeal(victim.page);
-    if (removal == Removal::Pinned || removal == Removal::Changing) window_.add(victim);
+    if (removal == Removal::NonCopyable || removal == Removal::Changing) window_.add(victim);
     if (removal == Removal::Changing) return false;
   }
   return true;

@@ -74,7 +74,7 @@ class Pages {
 
   Time usualOpening_ = std::chrono::microseconds(15);
   uint32_t opening_ = 0;  // pages of the ring that may be clear
-  std::array<uintptr_t, vault::kMostPages> sealing_{};
+  std::array<uintptr_t, vault::kMaxPages> sealing_{};
   uint32_t sealingCount_ = 0;
   uint32_t sealingSince_ = 0;  // as a count of faults
   bool isSealingSubmitted_ = false;

@@ -49,8 +49,8 @@ uint64_t Statistics::wantedWindow(const PageCounts& counts) const {
 
 Text Statistics::remedyFor(uint64_t pages) const {
   if (pages <= window_) return Text("its pages fit in the window, so raise --idle");
-  if (pages > kMostWindow)
-    return Text("no window holds all that it uses, and the largest is --window ", kMostWindow);
+  if (pages > kMaxWindow)
+    return Text("no window holds all that it uses, and the largest is --window ", kMaxWindow);
   return Text("--window ", std::bit_ceil(pages),
               " would hold all that it uses, and leave that many in the clear");
 }

@@ -18,7 +18,7 @@ using vault::Operation;
 using vault::SlotState;
 
 constexpr size_t kMappedSize = kPageSize + VaultLink::kChannels * sizeof(vault::RingSlot);
-constexpr Time kLongestSpin = 300us;
+constexpr Time kMaxSpin = 300us;
 // A daemon that is killed wakes nobody.
 constexpr Time kHangUpInterval = 20ms;
 
@@ -110,7 +110,7 @@ Text VaultLink::await(Channel channel) {
   const auto isAnswered = [&] {
     return awaited.state.load(std::memory_order_acquire) == SlotState::Answered;
   };
-  if (!isAnswered()) answersBy(channel, now() + kLongestSpin);
+  if (!isAnswered()) answersBy(channel, now() + kMaxSpin);
 
   SlotState submitted = SlotState::Submitted;
   awaited.state.compare_exchange_strong(submitted, SlotState::Awaited);

@@ -18,14 +18,14 @@ namespace pxc::test {
 namespace {
 
 // Turns a hang into a failure.
-class TimeLimit : public Pinned {
+class TimeLimit : public NonCopyable {
  public:
   TimeLimit() { alarm(120); }
   ~TimeLimit() override { alarm(0); }
 };
 
 // A batch of copies of one message in host memory. It is not in place, so it can be decrypted again.
-class Decryption : public Pinned {
+class Decryption : public NonCopyable {
  public:
   Decryption(pxc_engine* on, const char* cipher, size_t size, size_t count)
       : engine_(on),
@@ -228,7 +228,7 @@ TEST_CASE("between calls of every kind" * doctest::test_suite("cuda/failure:chil
   Clip clip;
   const ReceiverHandle receiver = clip.receiver();
   const Bytes preamble = clip.sender.preamble().serialise();
-  const Bytes sealed = clip.sender.seal(kSoundTrack, {}, tagged.plaintext);
+  const Bytes sealed = clip.sender.seal(kAudioTrack, {}, tagged.plaintext);
 
   Bytes text(200);
   Bytes tag(16);
@@ -265,8 +265,8 @@ TEST_CASE("between calls of every kind" * doctest::test_suite("cuda/failure:chil
   lost("authenticate", pxc_stream_authenticate(decrypting[0].get(), host));
   lost("verify", pxc_stream_verify(decrypting[1].get(), tag.data(), tag.size()));
   lost("a receiver", pxc_receiver_create(parent.get(), preamble.data(), preamble.size(), &noReceiver));
-  lost("check", pxc_receiver_check(receiver.get(), kSoundTrack, sealed.data(), sealed.size(), nullptr));
-  lost("read", pxc_receiver_read(receiver.get(), kSoundTrack, sealed.data(), sealed.size(), host, nullptr));
+  lost("check", pxc_receiver_check(receiver.get(), kAudioTrack, sealed.data(), sealed.size(), nullptr));
+  lost("read", pxc_receiver_read(receiver.get(), kAudioTrack, sealed.data(), sealed.size(), host, nullptr));
   CHECK((noBuffer == nullptr && noKey == nullptr && noStream == nullptr && noReceiver == nullptr));
   CHECK(pxc_stream_update(encrypting[0].get(), host, host, nullptr) == PXC_ERROR_STATE);
   checkDecryptionsAreLost(decryptions);

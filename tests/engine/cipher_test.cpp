@@ -128,7 +128,7 @@ TEST_CASE("a batch may have more messages than one launch takes, and a buffer fo
 }
 
 TEST_CASE("host data longer than the staging, or than the device takes at once") {
-  const uint64_t size = std::min(Staging::kSize, engine()->engine->backend->largestPiece()) + 12345;
+  const uint64_t size = std::min(Staging::kSize, engine()->engine->backend->maxPieceSize()) + 12345;
   for (const Cipher& cipher : oneOfEachMode()) checkOnHost(Vector::make(cipher, size, 1));
 }
 
@@ -142,7 +142,7 @@ TEST_CASE("long messages, which have kernels of their own on a GPU") {
 }
 
 TEST_CASE("a message beyond what the device binds at once, in place") {
-  const uint64_t largest = engine()->engine->backend->largestPiece();
+  const uint64_t largest = engine()->engine->backend->maxPieceSize();
   // With no limit of its own, a GPU still has to get past 32-bit sizes.
   const uint64_t ragged =
       std::min(largest, onDiscreteGpu() ? 4 * kGiB : 128 * kMiB) + std::min(3 * kMiB, largest / 8) + 21;

@@ -34,7 +34,7 @@ TEST_CASE("both ways, in place and not, and a forgery is zeroed") {
 }
 
 TEST_CASE("each block of CBC is chained to the part before") {
-  const Vector vector = Vector::make(cipherNamed("aes-128-cbc"), 3 * Relay::kLargestPart + 16, 6);
+  const Vector vector = Vector::make(cipherNamed("aes-128-cbc"), 3 * Relay::kMaxPart + 16, 6);
   const KeyHandle key = vector.key();
   Bytes text = vector.ciphertext;
   Bytes noTag;
@@ -67,7 +67,7 @@ TEST_CASE("one side on the device, from the middle of a block") {
 }
 
 TEST_CASE("a process that can start no thread still decrypts in place") {
-  const Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), 3 * Relay::kLargestPart, 5);
+  const Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), 3 * Relay::kMaxPart, 5);
   const KeyHandle key = vector.key();
   Bytes text = vector.ciphertext;
   Bytes tag = vector.tag;
@@ -85,7 +85,7 @@ TEST_CASE("a process that can start no thread still decrypts in place") {
 }
 
 TEST_CASE("padding after a part that fills its slot") {
-  const Vector vector = Vector::make(cipherNamed("aes-128-ecb"), 3 * Relay::kLargestPart, 4);
+  const Vector vector = Vector::make(cipherNamed("aes-128-ecb"), 3 * Relay::kMaxPart, 4);
   const KeyHandle key = vector.key();
   Bytes text(vector.plaintext.size() + 16);
   Bytes noTag;

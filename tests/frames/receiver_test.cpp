@@ -11,10 +11,10 @@ namespace {
 struct Stream {
   Stream() {
     for (int64_t i = 0; i < 10; ++i)
-      messages.push_back(clip.sender.seal(kSoundTrack, {.time = 100 * i}, randomBytes(30, i)));
-    messages.push_back(clip.sender.finish(kSoundTrack, 1000));
+      messages.push_back(clip.sender.seal(kAudioTrack, {.time = 100 * i}, randomBytes(30, i)));
+    messages.push_back(clip.sender.finish(kAudioTrack, 1000));
   }
-  pxc_status check(ByteView message, uint32_t track = kSoundTrack) const {
+  pxc_status check(ByteView message, uint32_t track = kAudioTrack) const {
     return pxc_receiver_check(receiver.get(), track, message.data(), message.size(), nullptr);
   }
 
@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Stream, "messages open in order, and the stream ends only when
     CHECK(pxc_receiver_finish(receiver.get()) == PXC_ERROR_TRUNCATED);
     Bytes payload(messages[i].size());
     auto info = sized<pxc_frame_info>();
-    REQUIRE(pxc_receiver_read(receiver.get(), kSoundTrack, messages[i].data(), messages[i].size(),
+    REQUIRE(pxc_receiver_read(receiver.get(), kAudioTrack, messages[i].data(), messages[i].size(),
                               hostMemory(payload), &info) == PXC_OK);
     payload.resize(info.payload_size);
     CHECK(payload == randomBytes(i < 10 ? 30 : 0, i));
@@ -120,12 +120,12 @@ TEST_CASE("a wrong key, a damaged preamble, a forged one and a newer one are tol
 TEST_CASE("a sender refuses to work after fork, or after a track's last message") {
   Clip clip;
   const pid_t child = fork();
-  if (child == 0) _exit(statusOf([&] { clip.sender.seal(kSoundTrack, {}, {}); }));
+  if (child == 0) _exit(statusOf([&] { clip.sender.seal(kAudioTrack, {}, {}); }));
   int status = 0;
   REQUIRE(waitpid(child, &status, 0) == child);
   CHECK(WEXITSTATUS(status) == PXC_ERROR_STATE);
-  clip.sender.finish(kSoundTrack, 0);
-  CHECK(statusOf([&] { clip.sender.seal(kSoundTrack, {}, {}); }) == PXC_ERROR_STATE);
+  clip.sender.finish(kAudioTrack, 0);
+  CHECK(statusOf([&] { clip.sender.seal(kAudioTrack, {}, {}); }) == PXC_ERROR_STATE);
 }
 
 TEST_SUITE_END();

@@ -25,7 +25,7 @@ void drillUpdate(ByteView bytes) {
   uint64_t end = dictionarySize(update, message.frame.ciphertext.size());
   for (const Rectangle& rectangle : update.rectangles) {
     const Size room =
-        rectangle.coding == Coding::Cursor ? Size{2 * kMaxCursorSide, 2 * kMaxCursorSide} : update.size;
+        rectangle.coding == Encoding::Cursor ? Size{2 * kMaxCursorSide, 2 * kMaxCursorSide} : update.size;
     insist(uint64_t{std::max(rectangle.x, rectangle.source.x)} + rectangle.size.width <= room.width &&
                uint64_t{std::max(rectangle.y, rectangle.source.y)} + rectangle.size.height <= room.height,
            "a rectangle is off its image");
@@ -52,8 +52,8 @@ void drillPictureSetup(ByteView bytes) {
   if (setup.h264) h264::Config::parse(*setup.h264);
 }
 
-void drillSoundSetup(ByteView bytes) {
-  const media::CodecParameters sound = media::parseSoundSetup(bytes);
+void drillAudioSetup(ByteView bytes) {
+  const media::CodecParameters sound = media::parseAudioSetup(bytes);
   insist(sound->sample_rate > 0 && av_channel_layout_check(&sound->ch_layout) == 1,
          "a sound cannot be played");
 }
@@ -95,9 +95,9 @@ size_t drillBody(ByteView bytes) {
 }  // namespace
 
 size_t drillMessages(ByteView bytes) {
-  for (const auto drill : {drillPictureSetup, drillSoundSetup}) countIfParsed([&] { drill(bytes); });
+  for (const auto drill : {drillPictureSetup, drillAudioSetup}) countIfParsed([&] { drill(bytes); });
   size_t count = drillBody(bytes);
-  remote::RecordReader reader(remote::kLargestToViewer);
+  remote::RecordReader reader(remote::kMaxToViewer);
   reader.feed(bytes);
   countIfParsed([&] {
     while (const std::optional<remote::Record> record = reader.next()) {

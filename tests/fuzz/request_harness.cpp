@@ -16,7 +16,7 @@ void pourInto(void* field, size_t size, ByteView& rest) {
 }
 
 bool keepsPromises(const vault::Request& request) {
-  if (isPaging(request.operation)) return request.count >= 1 && request.count <= vault::kMostPages;
+  if (isPaging(request.operation)) return request.count >= 1 && request.count <= vault::kMaxPages;
   uint64_t used = 0;
   for (const vault::Entry& entry : std::span(request.entries).first(request.count)) {
     used += entry.span();
@@ -26,7 +26,7 @@ bool keepsPromises(const vault::Request& request) {
     if (!fits) return false;
   }
   return used <= vault::kRingDataSize && (request.count != 0) == isBatch(request.operation) &&
-         request.oaep.label_size <= vault::kMostLabelSize && request.order.binding.size <= kMostMaterial &&
+         request.oaep.label_size <= vault::kMaxLabelSize && request.order.binding.size <= kMaxMaterial &&
          request.order.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY;
 }
 
@@ -36,10 +36,10 @@ bool drillRequest(ByteView bytes) {
   static vault::RingSlot slot;
   static vault::Request request;
   pourInto(&slot.request, sizeof slot.request, bytes);
-  pourInto(slot.parameters.data(), std::min(slot.request.parameterSize, vault::kMostParameterSize), bytes);
+  pourInto(slot.parameters.data(), std::min(slot.request.parameterSize, vault::kMaxParameterSize), bytes);
   pourInto(slot.entries.data(), sizeof slot.entries, bytes);
   try {
-    readRequest(slot, {.mostEntries = {4, 512, 64, vault::kMostEntries, vault::kMostEntries}}, request);
+    readRequest(slot, {.maxEntries = {4, 512, 64, vault::kMaxEntries, vault::kMaxEntries}}, request);
   } catch (const Error&) {
     return false;
   }

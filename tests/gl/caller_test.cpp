@@ -14,7 +14,7 @@ namespace {
 constexpr GLsizei kTextureSide = 96;
 
 // For calls that are meant to fail.
-class Quiet : public Pinned {
+class Quiet : public NonCopyable {
  public:
   Quiet() { glDisable(GL_DEBUG_OUTPUT); }
   ~Quiet() override {

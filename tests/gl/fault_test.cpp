@@ -22,7 +22,7 @@ struct Hook<Pointer, Result (*)(Arguments...)> {
 
   static Result callDriver(Arguments... arguments) {
     // The first call looks the function up, and stores it over ours.
-    struct Reinstall : Pinned {
+    struct Reinstall : NonCopyable {
       Function ours = *Pointer;
       ~Reinstall() override {
         if (*Pointer != ours) install(ours);

@@ -32,7 +32,7 @@ struct SmallSealedFile : Sandbox {
     frames::Sender sender(*host, *key,
                           {.duration = 3000000,
                            .tracks = {{frames::TrackKind::Picture, {1, 1000}, setup},
-                                      {frames::TrackKind::Sound, {1, 1000}, {}}}});
+                                      {frames::TrackKind::Audio, {1, 1000}, {}}}});
     preamble = sender.preamble().serialise();
     media::SealedWriter writer("file:" + path("sealed").native(), "sealed", sender.preamble());
     for (int64_t time = 0; time < 3000; time += 200) {

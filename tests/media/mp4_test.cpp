@@ -35,7 +35,7 @@ TEST_SUITE_BEGIN("media/mp4");
 
 TEST_CASE("each sample has the size, time and key flag that libavformat gives for the clear file") {
   for (const EncryptedFile& name : kEncryptedFiles) {
-    for (uint32_t track = 0; track < (name.hasSound ? 2 : 1); ++track) {
+    for (uint32_t track = 0; track < (name.hasAudio ? 2 : 1); ++track) {
       INFO(std::string(name.name), ", track ", track);
       const Bytes file = encryptedFile(name.name);
       media::CencReader reader = readerOf(file);
@@ -76,7 +76,7 @@ TEST_CASE("a seek, from anywhere to anywhere, gives the last key frame before it
                           sample.protection ? sample.protection->keyId : Block{});
       };
       CHECK(std::ranges::equal(restOf(reader, 0), std::span(wanted, all.end()), {}, identityOf, identityOf));
-      if (!name.hasSound || time > 1900000) continue;
+      if (!name.hasAudio || time > 1900000) continue;
       reader.seek(time);
       const int64_t sound = reader.tracks()[1].timeBase.microseconds(restOf(reader, 1).at(0).time);
       CHECK(std::abs(sound - std::max<int64_t>(time, 0)) < 24000);

@@ -42,7 +42,7 @@ Reading readAsPackDoes(const std::filesystem::path& path, bool copies) {
     std::unique_ptr<media::SourceTrack> video;
     if (copies) video = std::make_unique<media::H264Track>(streams);
     if (!copies) video = std::make_unique<media::PictureTrack>(streams, 50);
-    std::optional<media::SoundTrack> audio;
+    std::optional<media::AudioTrack> audio;
     if (streams.sound() != nullptr) audio.emplace(streams, *streams.sound());
     while (std::optional<media::Sample> sample = video->next())
       reading.pictures.push_back(std::move(sample->payload));

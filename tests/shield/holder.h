@@ -11,7 +11,7 @@ namespace pxc::test {
 size_t countMarkedPages(pid_t process);
 size_t countPagesWith(pid_t process, ByteView wanted);
 
-class Holder : public Pinned {
+class Holder : public NonCopyable {
  public:
   // Returns once the memory is filled.
   Holder(const Sandbox& sandbox, const std::string& command);

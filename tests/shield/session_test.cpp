@@ -109,8 +109,8 @@ TEST_CASE_FIXTURE(TenantsVault, "each start of the daemon has a key of its own")
 
 TEST_CASE_FIXTURE(TenantsVault, "a request for too many pages, or without their labels, is refused") {
   constexpr uint32_t kLabelSize = sizeof(PageLabel);
-  CHECK(parent.ask({Operation::SealPages, vault::kMostPages, vault::kMostPages * kLabelSize}) == PXC_OK);
-  CHECK(parent.ask({Operation::SealPages, vault::kMostPages + 1, vault::kMostPages * kLabelSize}) ==
+  CHECK(parent.ask({Operation::SealPages, vault::kMaxPages, vault::kMaxPages * kLabelSize}) == PXC_OK);
+  CHECK(parent.ask({Operation::SealPages, vault::kMaxPages + 1, vault::kMaxPages * kLabelSize}) ==
         PXC_ERROR_ARGUMENT);
   CHECK(parent.ask({Operation::SealPages, 2, kLabelSize}) == PXC_ERROR_ARGUMENT);
 }

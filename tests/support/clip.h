@@ -8,12 +8,12 @@
 namespace pxc::test {
 
 constexpr uint32_t kPictureTrack = 0;
-constexpr uint32_t kSoundTrack = 1;
+constexpr uint32_t kAudioTrack = 1;
 
 // Two tracks that count in milliseconds.
 struct Clip {
   explicit Clip(frames::Preamble start = {.tracks = {{frames::TrackKind::Picture, {1, 1000}},
-                                                     {frames::TrackKind::Sound, {1, 1000}}}})
+                                                     {frames::TrackKind::Audio, {1, 1000}}}})
       : sender(*host, *host->importKey({nullptr, secret.size()}, secret), std::move(start)) {}
 
   Bytes seal(const frames::CodedRectangle& coded, int64_t time = 0, uint8_t orientation = 0) {

@@ -42,7 +42,7 @@ pxc_engine* engine() {
   if (!opened) {
     skipIfNoDevice(backendName());
     const bool isMock = variantName() != nullptr && std::string_view(variantName()) == "mock-card";
-    opened = isMock ? EngineHandle(api::testedEngineOn(createMockCard()).release())
+    opened = isMock ? EngineHandle(api::testedEngineOn(createMockGpuBackend()).release())
                     : createEngine(backendName(), variantName());
     const auto info = query(pxc_engine_get_info, opened.get());
     fmt::print("{}/{} on {}\n", info.backend, info.variant, info.device);

@@ -23,7 +23,7 @@ const char* variantName();
 pxc_engine* engine();
 void closeEngine();
 // While it lasts, engine() is of this variant.
-class VariantScope : public Pinned {
+class VariantScope : public NonCopyable {
  public:
   explicit VariantScope(const char* name);
   ~VariantScope() override;

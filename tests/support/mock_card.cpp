@@ -23,9 +23,9 @@ class MockBuffer : public Buffer {
   std::unique_ptr<Buffer> held_;
 };
 
-class MockCard : public Backend {
+class MockGpuBackend : public Backend {
  public:
-  explicit MockCard(bool isSibling) : isSibling_(isSibling) {}
+  explicit MockGpuBackend(bool isSibling) : isSibling_(isSibling) {}
 
   const DeviceInfo& device() const override { return host_->device(); }
   bool supports(const Cipher& /*cipher*/, Direction /*direction*/) const override { return true; }
@@ -54,7 +54,7 @@ class MockCard : public Backend {
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override {
     return host_->deriveKey(type, parent, salt, info);
   }
-  std::unique_ptr<Carry> createCarry() override { return host_->createCarry(); }
+  std::unique_ptr<StreamState> createStreamState() override { return host_->createStreamState(); }
 
   void run(const Work& work, std::span<Piece> pieces) override {
     wait();
@@ -70,7 +70,7 @@ class MockCard : public Backend {
 
   Siblings siblings(size_t count, void* /*stream*/) override {
     wait();
-    while (siblings_.size() < count) siblings_.push_back(std::make_unique<MockCard>(true));
+    while (siblings_.size() < count) siblings_.push_back(std::make_unique<MockGpuBackend>(true));
     return std::span(siblings_).first(count);
   }
 
@@ -82,7 +82,7 @@ class MockCard : public Backend {
 
   // As a card does, where the cpu backend would go on from the piece before.
   void runFromPosition(const Work& work, Piece piece) {
-    const std::unique_ptr<Carry> carry = createCarry();
+    const std::unique_ptr<StreamState> carry = createStreamState();
     piece.carry = carry.get();
     piece.first = work.cipher.invertsAes();
     if (!piece.first) {
@@ -112,6 +112,6 @@ class MockCard : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> createMockCard() { return std::make_unique<MockCard>(false); }
+std::unique_ptr<Backend> createMockGpuBackend() { return std::make_unique<MockGpuBackend>(false); }
 
 }  // namespace pxc::test

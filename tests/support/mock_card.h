@@ -7,6 +7,6 @@
 namespace pxc::test {
 
 // Work that need not be waited for is put off until it is, so that a missing wait gives wrong bytes.
-std::unique_ptr<Backend> createMockCard();
+std::unique_ptr<Backend> createMockGpuBackend();
 
 }  // namespace pxc::test

@@ -18,7 +18,7 @@ struct Outcome {
 std::filesystem::path testsFolder();
 
 // A shell command. It is killed if it has not been waited for.
-class Process : public Pinned {
+class Process : public NonCopyable {
  public:
   Process(const std::filesystem::path& folder, const std::string& command);
   ~Process() override;
@@ -35,7 +35,7 @@ class Process : public Pinned {
 // False if it has not come true within a minute.
 bool eventually(const std::function<bool()>& condition);
 
-class Sandbox : public Pinned {
+class Sandbox : public NonCopyable {
  public:
   // It starts with a file "key" that holds these.
   static constexpr std::string_view kKeyId = "00112233445566778899aabbccddeeff";

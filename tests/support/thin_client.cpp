@@ -16,7 +16,7 @@ size_t sizeOf(const Messages& messages) {
 
 std::string codingsIn(const Messages& messages) {
   constexpr std::array kNames = {"", "jpeg", "h264", "raw", "tiles", "copy", "cursor"};
-  std::map<Coding, const char*> found;
+  std::map<Encoding, const char*> found;
   for (const Bytes& message : messages) {
     if (frames::Grant::begins(message)) continue;
     const Picture picture = frames::Message::parse(message).header.picture.value_or(Picture{});

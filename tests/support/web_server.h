@@ -33,7 +33,7 @@ struct Exchange {
   void serveFolder(const std::filesystem::path& folder) const;
 };
 
-class WebServer : public Pinned {
+class WebServer : public NonCopyable {
  public:
   using Handler = std::function<void(const Exchange&)>;
 
@@ -69,7 +69,7 @@ class WebServer : public Pinned {
 };
 
 // A port that never answers. The kernel completes its connections, unless it is `full`.
-class SilentPort : public Pinned {
+class SilentPort : public NonCopyable {
  public:
   explicit SilentPort(bool full);
   int port() const { return port_; }

@@ -36,7 +36,7 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text.replace(at, from.size(), to);
 }
 
-class TuningFolder : public Pinned {
+class TuningFolder : public NonCopyable {
  public:
   static constexpr vk::Tuning kTuning = {vk::AesCore::Bitsliced, {64, 2048}, {128, 16}, {128, 4}};
 
@@ -182,7 +182,7 @@ TEST_CASE("the ends of a tuning's range give OpenSSL's bytes") {
   const vk::PhysicalDevice device = testedDevice();
   // With the smallest group and the fewest tasks, each invocation's loops are at their longest.
   for (const vk::Launch launch :
-       {vk::Launch{vk::Launch::kSmallestGroup, 1}, {vk::largestGroup(device), vk::Launch::kMostGroups}}) {
+       {vk::Launch{vk::Launch::kMinGroup, 1}, {vk::largestGroup(device), vk::Launch::kMaxGroups}}) {
     for (const vk::AesCore core : vk::kAesCores) {
       const vk::Tuning tuning{core, launch, launch, launch};
       if (!vk::objectionTo(tuning, device).empty()) continue;

@@ -29,7 +29,7 @@ Bytes digestInfoPrefixOf(int nid, int digestSize) {
   X509_SIG_getm(info.get(), &algorithm, &digest);
   checkOpenSsl(X509_ALGOR_set0(algorithm, OBJ_nid2obj(nid), V_ASN1_NULL, nullptr), "name a hash");
   checkOpenSsl(ASN1_OCTET_STRING_set(digest, Bytes(digestSize).data(), digestSize), "hold a digest");
-  Bytes encoded(2 * kMostDigestSize);
+  Bytes encoded(2 * kMaxDigestSize);
   uint8_t* end = encoded.data();
   checkOpenSsl(i2d_X509_SIG(info.get(), &end) > 0 ? 1 : 0, "encode a DigestInfo");
   encoded.resize(end - encoded.data() - digestSize);

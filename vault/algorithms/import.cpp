@@ -17,7 +17,7 @@ namespace pxc::vault {
 namespace {
 
 // OpenSSL takes a millisecond to see what an object is.
-constexpr size_t kMostDerObjects = 32;
+constexpr size_t kMaxDerObjects = 32;
 
 void* allocateForOpenSsl(size_t size, const char* /*file*/, int /*line*/) {
   return size == 0 ? nullptr : std::malloc(size);
@@ -149,7 +149,7 @@ OpenSslKey keyInPem(const std::vector<PemBlock>& blocks, const PassphraseSource&
 // 'openssl ecparam -genkey' writes the curve before the key.
 std::vector<ByteView> derObjectsIn(ByteView file) {
   std::vector<ByteView> objects;
-  while (!file.empty() && objects.size() < kMostDerObjects) {
+  while (!file.empty() && objects.size() < kMaxDerObjects) {
     const uint8_t* contents = file.data();
     long size = 0;
     int tag = 0;
@@ -209,7 +209,7 @@ OpenSslKey keyInDer(ByteView file, const PassphraseSource& passphrase) {
 }  // namespace
 
 ClearKey importKey(ByteView file, const PassphraseSource& passphrase) {
-  if (file.size() > kMostKeyFileSize) {
+  if (file.size() > kMaxKeyFileSize) {
     fail(PXC_ERROR_LIMIT,
          "the file has more than 1 MiB, which no key needs; give the file of the private key");
   }

@@ -7,7 +7,7 @@
 namespace pxc::vault {
 
 // A caller need read only one byte more than this.
-constexpr size_t kMostKeyFileSize = kMiB;
+constexpr size_t kMaxKeyFileSize = kMiB;
 
 // The file's one private key. Certificates, parameters and text around it are passed over. Throws what
 // clearKeyOf() does, PXC_ERROR_LIMIT, PXC_ERROR_FORMAT, or PXC_ERROR_WRONG_KEY for a wrong passphrase.

@@ -35,7 +35,7 @@ ByteView freshSalt(size_t size) {
 }
 
 void applyMgf1(const PaddingHash& hash, ByteView seed, MutableBytes text) {
-  std::array<uint8_t, kMostDigestSize> mask;
+  std::array<uint8_t, kMaxDigestSize> mask;
   // No modulus needs 256 blocks.
   for (std::array<uint8_t, 4> counter{}; !text.empty(); ++counter.back()) {
     hash.digest({seed, counter}, mask.data());
@@ -93,7 +93,7 @@ Verdict padPss(const PublicFacts& key, const pxc_vault_signing& signing, const P
 
 // FIPS 186 takes a long digest's first 256 bits.
 Verdict placeEcdsaDigest(ByteView digest, MutableBytes item) {
-  if (digest.empty() || digest.size() > kMostDigestSize) {
+  if (digest.empty() || digest.size() > kMaxDigestSize) {
     return {PXC_ERROR_ARGUMENT, "ECDSA signs a digest of 1 to 64 bytes"};
   }
   const size_t size = std::min<size_t>(digest.size(), kChunkSize);
@@ -148,7 +148,7 @@ Verdict encodeDigest(const PublicFacts& key, const pxc_vault_signing& signing, B
 }
 
 size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
-                      std::span<uint8_t, kMostEcdsaDerSize> signature) {
+                      std::span<uint8_t, kMaxEcdsaDerSize> signature) {
   const uint8_t* end = appendDerInteger(appendDerInteger(&signature[2], raw.first<32>()), raw.last<32>());
   const size_t size = end - signature.data();
   signature[0] = V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED;
@@ -161,7 +161,7 @@ Verdict encodeCiphertext(const PublicFacts& key, const pxc_vault_oaep& oaep, Byt
   if (key.type != PXC_VAULT_RSA) return {PXC_ERROR_DENIED, "only a plain RSA key decrypts with OAEP"};
   const PaddingHash* hash = paddingHash(numberIn(oaep.hash));
   if (hash == nullptr || maskHashOf(oaep) == nullptr) return kNoSuchHash;
-  if (oaep.label_size > kMostLabelSize) return {PXC_ERROR_ARGUMENT, "an OAEP label has up to 1,024 bytes"};
+  if (oaep.label_size > kMaxLabelSize) return {PXC_ERROR_ARGUMENT, "an OAEP label has up to 1,024 bytes"};
   if (key.modulus.size() < 2 * hash->size + 2) {
     return {PXC_ERROR_ARGUMENT, "this key is too short for OAEP with that hash"};
   }

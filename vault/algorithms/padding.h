@@ -24,7 +24,7 @@ Verdict encodeDigest(const PublicFacts& key, const pxc_vault_signing& signing, B
 
 // Of r and s, which must lie elsewhere. Returns the size.
 size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
-                      std::span<uint8_t, kMostEcdsaDerSize> signature);
+                      std::span<uint8_t, kMaxEcdsaDerSize> signature);
 
 constexpr Verdict kBadCiphertext{PXC_ERROR_PADDING, kDecryptionFailure};
 

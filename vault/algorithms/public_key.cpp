@@ -15,13 +15,13 @@
 namespace pxc::vault {
 namespace {
 
-constexpr int kLeastRsaBits = 1024;
-constexpr int kMostRsaBits = 8 * PXC_VAULT_MAX_SIGNATURE;
+constexpr int kMinRsaBits = 1024;
+constexpr int kMaxRsaBits = 8 * PXC_VAULT_MAX_SIGNATURE;
 
 [[noreturn]] void refuseKey(const std::string& what) {
   ERR_clear_error();
   fail(PXC_ERROR_UNSUPPORTED, "the vault cannot hold {}; it takes RSA keys of {} to {} bits and P-256 keys",
-       what, kLeastRsaBits, kMostRsaBits);
+       what, kMinRsaBits, kMaxRsaBits);
 }
 
 std::optional<std::string> textOfKey(const EVP_PKEY* key, const char* name) {
@@ -49,7 +49,7 @@ std::optional<PssLimits> pssLimitsOf(const EVP_PKEY* key) {
 
 PublicFacts rsaFactsOf(const EVP_PKEY* key, pxc_vault_key_type type) {
   const int bits = EVP_PKEY_get_bits(key);
-  if (bits < kLeastRsaBits || bits > kMostRsaBits) refuseKey(fmt::format("an RSA key of {} bits", bits));
+  if (bits < kMinRsaBits || bits > kMaxRsaBits) refuseKey(fmt::format("an RSA key of {} bits", bits));
   const BigNumber n = numberOf(key, OSSL_PKEY_PARAM_RSA_N);
   const BigNumber e = numberOf(key, OSSL_PKEY_PARAM_RSA_E);
   if (!n || !e || BN_is_odd(n.get()) == 0) {

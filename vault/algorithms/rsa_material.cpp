@@ -91,10 +91,10 @@ Secret rsaMaterialOf(const EVP_PKEY* key) {
                        number(OSSL_PKEY_PARAM_RSA_COEFFICIENT1)};
   const int bits = std::max(BN_num_bits(crt.p.get()), BN_num_bits(crt.q.get()));
   const size_t chunks = std::max<size_t>(2, divideUp(bits, uint64_t{8} * kChunkSize));
-  if (chunks > kMostChunks) {
+  if (chunks > kMaxChunks) {
     fail(PXC_ERROR_UNSUPPORTED,
          "this RSA key has a prime of {} bits, and the vault takes up to {}; make a new key", bits,
-         8 * kChunkSize * kMostChunks);
+         8 * kChunkSize * kMaxChunks);
   }
   Secret material = crt.material(chunks);
   hashExponent(key, number(OSSL_PKEY_PARAM_RSA_D).get(), exponentHashIn(material.bytes()));

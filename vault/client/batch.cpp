@@ -17,7 +17,7 @@ using Messages = std::span<pxc_vault_message>;
 constexpr std::chrono::microseconds kAnswerSpin{400};
 // One core copies far less than the GPU encrypts. The daemon needs the other half of the cores.
 constexpr size_t kBytesPerLane = 2 * kMiB;
-constexpr size_t kMostLanes = 8;
+constexpr size_t kMaxLanes = 8;
 
 struct Flaw {
   pxc_status status = PXC_OK;
@@ -59,7 +59,7 @@ bool shareAnIv(Messages messages) {
 Entry entryOf(Operation operation, const pxc_vault_message& message) {
   const auto size = static_cast<uint32_t>(message.input_size);
   if (isCbc(operation)) return {message.key, kCbcBlockSize + size, kCbcBlockSize + size};
-  const size_t longest = operation == Operation::SignEcdsa ? kMostEcdsaDerSize : PXC_VAULT_MAX_SIGNATURE;
+  const size_t longest = operation == Operation::SignEcdsa ? kMaxEcdsaDerSize : PXC_VAULT_MAX_SIGNATURE;
   return {message.key, size, static_cast<uint32_t>(std::min(message.output_size, longest))};
 }
 
@@ -89,7 +89,7 @@ size_t lanesFor(Operation operation, Messages messages) {
   for (const pxc_vault_message& message : messages)
     total += std::min<size_t>(message.input_size, PXC_VAULT_MAX_CBC_SIZE);
   if (total < 2 * kBytesPerLane) return 1;
-  return std::min(total / kBytesPerLane, std::clamp<size_t>(usableCores() / 2, 2, kMostLanes));
+  return std::min(total / kBytesPerLane, std::clamp<size_t>(usableCores() / 2, 2, kMaxLanes));
 }
 
 // What the lanes share: the messages that are still to be sent, and the first failure.
@@ -103,12 +103,12 @@ class Backlog {
   }
 
   // As many as fit in a slot. Those to be sent have the status PXC_OK.
-  Messages take(uint32_t mostEntries) {
+  Messages take(uint32_t maxEntries) {
     const std::lock_guard lock(mutex_);
     if (unsent_.empty()) return {};
     Messages& run = unsent_.back();
     size_t count = 0;
-    for (uint64_t used = 0; count < std::min<size_t>(run.size(), mostEntries); ++count) {
+    for (uint64_t used = 0; count < std::min<size_t>(run.size(), maxEntries); ++count) {
       pxc_vault_message& message = run[count];
       const Flaw flaw = flawOf(operation_, message);
       message.status = flaw.status;
@@ -198,7 +198,7 @@ class Lane {
     while (inFlight_.size() < kRingSlots / lanes_ && !backlog_.isEmpty()) {
       const auto slot = inFlight_.empty() ? link_->acquire(deadline_) : link_->acquireAnother();
       if (!slot) break;
-      send(*slot, backlog_.take(link_->welcome().mostEntriesOf(operation_)));
+      send(*slot, backlog_.take(link_->welcome().maxEntriesOf(operation_)));
     }
     if (inFlight_.empty()) return;
 

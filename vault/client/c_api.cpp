@@ -38,7 +38,7 @@ Call signingCall(const pxc_vault_signing& signing) {
 }
 
 Call oaepCall(const pxc_vault_oaep& oaep) {
-  if (oaep.label_size > kMostLabelSize) fail(PXC_ERROR_LIMIT, "a label has at most {} bytes", kMostLabelSize);
+  if (oaep.label_size > kMaxLabelSize) fail(PXC_ERROR_LIMIT, "a label has at most {} bytes", kMaxLabelSize);
   Call call{Operation::DecryptOaep};
   appendBigEndian(call.parameters, numberIn(oaep.hash), 4);
   appendBigEndian(call.parameters, numberIn(oaep.mgf1_hash), 4);

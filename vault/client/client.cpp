@@ -10,7 +10,7 @@ namespace pxc::vault {
 namespace {
 
 constexpr uint64_t kDefaultDeadlineMs = 10'000;
-constexpr uint64_t kLongestDeadlineMs = uint64_t{1} << 40;  // decades, and still far from overflow
+constexpr uint64_t kMaxDeadlineMs = uint64_t{1} << 40;  // decades, and still far from overflow
 constexpr std::chrono::microseconds kQuestionSpin{50};
 
 ino_t socketInode(int descriptor) {
@@ -60,7 +60,7 @@ struct Client::PerProcess {
 Client::Client(const pxc_vault_options& options)
     : address_(addressOf(options.socket, options.daemon_user)),
       patience_(options.deadline_ms == 0 ? kDefaultDeadlineMs
-                                         : std::min(options.deadline_ms, kLongestDeadlineMs)),
+                                         : std::min(options.deadline_ms, kMaxDeadlineMs)),
       perProcess_(new PerProcess) {}
 
 Client::~Client() {
@@ -117,7 +117,7 @@ void Client::share(size_t threads, const std::function<void()>& job) {
 }
 
 Bytes Client::ask(Operation operation, ByteView parameters, ByteView secret) {
-  if (parameters.size() > kMostParameterSize || secret.size() > kRingDataSize)
+  if (parameters.size() > kMaxParameterSize || secret.size() > kRingDataSize)
     fail(PXC_ERROR_LIMIT, "the request is too large for the vault");
   for (const Clock::time_point end = deadline(); Clock::now() < end;) {
     const std::shared_ptr<Link> current = link(end);

@@ -6,7 +6,7 @@
 
 namespace pxc::vault {
 
-class Client : public Pinned {
+class Client : public NonCopyable {
  public:
   // Does not connect.
   explicit Client(const pxc_vault_options& options);

@@ -13,7 +13,7 @@
 namespace pxc::vault {
 
 // The program may close the descriptor, and give its number to something else.
-class Connector : public Pinned {
+class Connector : public NonCopyable {
  public:
   // Of a socket on which a trusted daemon has been sent kConnectorHello.
   explicit Connector(const File& socket);

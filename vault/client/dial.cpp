@@ -61,7 +61,7 @@ std::vector<File> attachedTo(const msghdr& message) {
 }
 
 Received receiveGreeting(const File& socket, Clock::time_point deadline) {
-  Received received{Bytes(kMostGreetingSize)};
+  Received received{Bytes(kMaxGreetingSize)};
   while (true) {
     iovec part{received.bytes.data(), received.bytes.size()};
     alignas(cmsghdr) std::array<char, CMSG_SPACE(kWelcomeDescriptors * sizeof(int))> control{};

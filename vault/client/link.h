@@ -9,7 +9,7 @@
 
 namespace pxc::vault {
 
-class Link : public Pinned {
+class Link : public NonCopyable {
  public:
   enum class Wait { Answered, Lost, Late };
 

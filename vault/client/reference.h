@@ -11,7 +11,7 @@ namespace pxc::vault {
 constexpr const char* kReferenceLabel = "PIXELCRYPT VAULT KEY";
 constexpr const char* kUriScheme = "pixelcrypt";
 // With the longest name, each of its DER lengths still takes one byte.
-constexpr size_t kLongestReference = 2 + 127;
+constexpr size_t kMaxReference = 2 + 127;
 
 struct Reference {
   std::string keyName;

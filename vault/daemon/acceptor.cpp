@@ -68,7 +68,7 @@ void Door::admit(ClientSocket socket) {
   Peer peer = peerOf(socket.file());
   std::erase_if(users_, [](const auto& user) { return user.second.expired(); });
   std::weak_ptr<Share>& known = users_[peer.user];
-  if (guests_.size() >= kMostConnections || static_cast<size_t>(known.use_count()) >= kMostConnectionsPerUser)
+  if (guests_.size() >= kMaxConnections || static_cast<size_t>(known.use_count()) >= kMaxConnectionsPerUser)
     return turnAway(socket.file(), PXC_ERROR_LIMIT);
   std::shared_ptr<Share> share = known.lock();
   if (!share) known = share = std::make_shared<Share>();
@@ -93,7 +93,7 @@ void Door::admitThrough(const File& connector, ByteView message) {
 
 void Door::greet(Guest& guest) {
   const File& socket = guest.socket.file();
-  std::array<uint8_t, kMostGreetingSize> bytes{};
+  std::array<uint8_t, kMaxGreetingSize> bytes{};
   const ssize_t size = recv(socket.descriptor(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
   if (size < 0 && errno == EAGAIN) return;
   try {

@@ -9,10 +9,10 @@
 
 namespace pxc::vault {
 
-constexpr size_t kMostConnections = 2048;
-constexpr size_t kMostConnectionsPerUser = 256;
+constexpr size_t kMaxConnections = 2048;
+constexpr size_t kMaxConnectionsPerUser = 256;
 
-class Door : public Pinned {
+class Door : public NonCopyable {
  public:
   Door(Service& service, const std::string& socket);
   ~Door() override;

@@ -16,8 +16,8 @@ namespace pxc::vault {
 namespace {
 
 // Past these, a user's counts are summed for each operation, so no client can make the log grow at will.
-constexpr size_t kMostTallyLines = 4096;
-constexpr size_t kMostLinesPerUser = 128;
+constexpr size_t kMaxTallyLines = 4096;
+constexpr size_t kMaxLinesPerUser = 128;
 
 Tally::Subject remainderOf(const Tally::Subject& subject) { return {subject.user, 0, 0, subject.operation}; }
 
@@ -82,7 +82,7 @@ size_t Tally::Hash::operator()(const Subject& subject) const {
 Counts& Tally::Entering::countsOf(const HeldKey* key) {
   const Subject subject{peer_.user, peer_.process, key != nullptr ? key->record.id() : 0, operation_};
   if (const auto found = lines_.find(subject); found != lines_.end()) return found->second.counts;
-  if (lines_.size() >= kMostTallyLines) return lines_[remainderOf(subject)].counts;
+  if (lines_.size() >= kMaxTallyLines) return lines_[remainderOf(subject)].counts;
   return lines_.emplace(subject, Line{key != nullptr ? key->record.name : ""}).first->second.counts;
 }
 
@@ -125,7 +125,7 @@ void AuditLog::flushTallies() {
   std::unique_lock lock(talliesMutex_);
   for (Tally& tally : tallies_) {
     for (const auto& [subject, line] : tally.take()) {
-      if (!merged.contains(subject) && ++linesOfUser[subject.user] <= kMostLinesPerUser)
+      if (!merged.contains(subject) && ++linesOfUser[subject.user] <= kMaxLinesPerUser)
         merged[subject].keyName = line.keyName;
       merged[merged.contains(subject) ? subject : remainderOf(subject)].counts += line.counts;
     }

@@ -13,7 +13,7 @@
 namespace pxc::vault {
 
 // What one thread has served since the log was last flushed.
-class Tally : public Pinned {
+class Tally : public NonCopyable {
  public:
   struct Subject {
     uint32_t user;
@@ -55,7 +55,7 @@ class Tally : public Pinned {
 };
 
 // Any thread may call. None waits for the file for longer than LogWriter does.
-class AuditLog : public Pinned {
+class AuditLog : public NonCopyable {
  public:
   // An empty path is standard error.
   AuditLog(std::string path, Metrics& metrics);

@@ -15,8 +15,8 @@ constexpr Verdict kWrongUse{PXC_ERROR_DENIED,
 constexpr Verdict kNoRoom{PXC_ERROR_LIMIT, kTooLittleRoom};
 
 // So whatever fits in a slot of the ring fits in one of the engine.
-static_assert(kMostEntries <= kSlotItems && kRingDataSize <= kSlotDataSize &&
-              kMostEntries * (kMostMaterial / 4 + sizeof(Pkcs1Trailer)) <= kSlotDataSize);
+static_assert(kMaxEntries <= kSlotItems && kRingDataSize <= kSlotDataSize &&
+              kMaxEntries * (kMaxMaterial / 4 + sizeof(Pkcs1Trailer)) <= kSlotDataSize);
 
 bool isFor(const KeyBinding& key, Operation operation) {
   const KeyKind kind = isCbc(operation)                    ? KeyKind::Aes
@@ -95,7 +95,7 @@ void BatchJob::start(Ticket ticket) {
 
 Verdict BatchJob::deliver(const Message& message, MutableBytes room, uint32_t& size) const {
   ByteView result = message.item;
-  std::array<uint8_t, kMostEcdsaDerSize> der;
+  std::array<uint8_t, kMaxEcdsaDerSize> der;
   if (request_.operation == Operation::SignRsa) {
     result = result.last(message.key->facts.modulus.size());
   } else if (request_.operation == Operation::SignEcdsa && request_.signing.scheme == PXC_VAULT_ECDSA_DER) {

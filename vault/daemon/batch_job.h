@@ -45,7 +45,7 @@ class BatchJob final : public Job {
   uint32_t items_ = 0;
   uint32_t dataSize_ = 0;
   uint32_t leftoverSize_ = 0;
-  std::array<Message, kMostEntries> messages_{};
+  std::array<Message, kMaxEntries> messages_{};
 };
 
 }  // namespace pxc::vault

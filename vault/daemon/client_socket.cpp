@@ -12,7 +12,7 @@ namespace {
 
 // Ignored by default, and of no other use to the daemon.
 constexpr int kInterruption = SIGURG;
-constexpr timespec kLongestLinger{0, 1'000'000};
+constexpr timespec kMaxLinger{0, 1'000'000};
 
 // A signal ends a lingering close. Without one, refused connections, which no limit counts, could each keep a
 // thread.
@@ -32,7 +32,7 @@ void closeImpatiently(std::unique_ptr<File> socket) {
   event._sigev_un._tid = gettid();
   timer_t timer{};
   if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) return;
-  const itimerspec period{kLongestLinger, kLongestLinger};
+  const itimerspec period{kMaxLinger, kMaxLinger};
   timer_settime(timer, 0, &period, nullptr);
   socket.reset();
   timer_delete(timer);

@@ -15,7 +15,7 @@ struct Share {
   uint64_t lastTurn = 0;  // the scheduler's
 };
 
-struct Connection : Pinned {
+struct Connection : NonCopyable {
   Connection(Peer identity, std::shared_ptr<Share> ofUser)
       : peer(std::move(identity)), userShare(std::move(ofUser)) {}
   // Wipes the pages that a shielded process, if it was killed, has left in the ring.

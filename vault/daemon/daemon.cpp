@@ -22,7 +22,7 @@ size_t workersFor(const VaultEngine& engine) {
 
 }  // namespace
 
-class Daemon::Threads : public Pinned {
+class Daemon::Threads : public NonCopyable {
  public:
   Threads(VaultEngine& engine, Store& store, const DaemonOptions& options)
       : service(engine, workersFor(engine), options.auditLog), keeper_(service, store, kKeeperSlot) {

@@ -15,7 +15,7 @@ struct DaemonOptions {
   std::string auditLog;  // empty for standard error
 };
 
-class Daemon : public Pinned {
+class Daemon : public NonCopyable {
  public:
   // Returns once it serves. The engine has the store's master key, and both are the daemon's alone while it
   // lasts.

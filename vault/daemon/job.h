@@ -6,7 +6,7 @@
 
 namespace pxc::vault {
 
-class Job : public Pinned {
+class Job : public NonCopyable {
  public:
   virtual bool isDone() = 0;
   // Answers.

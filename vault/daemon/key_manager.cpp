@@ -121,7 +121,7 @@ void Keeper::checkRoomFor(const Change& change, const KeyTable& table) const {
   const uint32_t user = change.ticket.peer().user;
   const size_t owned =
       std::ranges::count(table.keys(), user, [](const auto& key) { return key->record.owner; });
-  if (owned >= kMostKeysPerUser && user != geteuid())
+  if (owned >= kMaxKeysPerUser && user != geteuid())
     fail(PXC_ERROR_LIMIT, "user {} has {} keys, which is the most; delete one first", user, owned);
 }
 

@@ -11,9 +11,9 @@
 namespace pxc::vault {
 
 // The daemon's own user is held only to the store's limit.
-constexpr size_t kMostKeysPerUser = 1000;
+constexpr size_t kMaxKeysPerUser = 1000;
 
-class Keeper : public Pinned {
+class Keeper : public NonCopyable {
  public:
   // Checks the store, and loads its keys. It alone uses that slot of the engine.
   Keeper(Service& service, Store& store, uint32_t slot);

@@ -11,7 +11,7 @@ namespace pxc::vault {
 // Throws unless the folder can be written, and the path is free or is a socket on which nobody listens.
 void checkSocketIsFree(const std::string& path);
 
-class Listener : public Pinned {
+class Listener : public NonCopyable {
  public:
   explicit Listener(std::string path);
   // Removes the file, unless another has taken its place.

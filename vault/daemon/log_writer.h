@@ -12,7 +12,7 @@
 namespace pxc::vault {
 
 // Any thread may call. Each line ends with its newline.
-class LogWriter : public Pinned {
+class LogWriter : public NonCopyable {
  public:
   // No call waits for longer, nor at all once one write has taken this long.
   static constexpr std::chrono::seconds kTimeout{5};

@@ -6,7 +6,7 @@
 
 namespace pxc::vault {
 
-static_assert(kMostPages * sizeof(PageItem) <= kSlotDataSize);
+static_assert(kMaxPages * sizeof(PageItem) <= kSlotDataSize);
 
 void PageJob::admit(const Connection& connection, const Request& request) {
   requireTenant(connection);

@@ -39,7 +39,7 @@ pxc_vault_signing readSigning(WireReader& reader, pxc_vault_scheme first, pxc_va
 
 pxc_vault_oaep readOaep(WireReader& reader) {
   pxc_vault_oaep oaep{sizeof(pxc_vault_oaep), readHash(reader), readHash(reader)};
-  const ByteView label = reader.bytes(std::min<size_t>(reader.rest().size(), kMostLabelSize));
+  const ByteView label = reader.bytes(std::min<size_t>(reader.rest().size(), kMaxLabelSize));
   oaep.label = label.data();
   oaep.label_size = label.size();
   return oaep;
@@ -55,7 +55,7 @@ Order readOrder(WireReader& reader, const RequestHeader& header) {
   if (header.operation == Operation::Import || header.operation == Operation::Generate)
     order.type = enumOf(reader.number<uint8_t>(), PXC_VAULT_AES, PXC_VAULT_P256, "type of key");
   if (header.operation == Operation::Import) {
-    reader.require(header.count <= kMostMaterial);
+    reader.require(header.count <= kMaxMaterial);
     order.binding = {kindOfType(order.type), reader.number<uint32_t>(), header.count,
                      reader.number<uint32_t>()};
     order.publicKey = reader.counted<uint16_t>();
@@ -94,7 +94,7 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
       break;
     case Operation::SealPages:
     case Operation::OpenPages:
-      reader.require(header.count >= 1 && header.count <= kMostPages);
+      reader.require(header.count >= 1 && header.count <= kMaxPages);
       std::ranges::copy(reader.bytes(header.count * sizeof(PageLabel)),
                         reinterpret_cast<uint8_t*>(request.labels.data()));
       break;
@@ -131,7 +131,7 @@ void readRequest(const RingSlot& slot, const Welcome& welcome, Request& request)
   copyOnce(&header, &slot.request, sizeof header);
   request.operation = header.operation;
   request.count = 0;
-  requireOfRequest(header.parameterSize <= kMostParameterSize);
+  requireOfRequest(header.parameterSize <= kMaxParameterSize);
   copyOnce(request.parameters.data(), slot.parameters.data(), header.parameterSize);
   readParameters(
       {ByteView(request.parameters).first(header.parameterSize), PXC_ERROR_ARGUMENT, kMalformedRequest},
@@ -140,7 +140,7 @@ void readRequest(const RingSlot& slot, const Welcome& welcome, Request& request)
   if (!isBatch(header.operation)) return;
 
   requireOfRequest(header.count >= 1 &&
-                   header.count <= std::min(welcome.mostEntriesOf(header.operation), kMostEntries));
+                   header.count <= std::min(welcome.maxEntriesOf(header.operation), kMaxEntries));
   copyOnce(request.entries.data(), slot.entries.data(), header.count * sizeof(Entry));
   uint64_t used = 0;
   for (const Entry& entry : std::span(request.entries).first(header.count)) {

@@ -12,7 +12,7 @@ struct Order {
   std::optional<uint32_t> owner;  // if the name had one in front
   pxc_vault_key_type type;
   uint32_t bits;
-  KeyBinding binding;  // with no label, and a size of at most kMostMaterial
+  KeyBinding binding;  // with no label, and a size of at most kMaxMaterial
   Bytes publicKey;
   Grantee grantee;
   uint32_t granteeId;
@@ -20,16 +20,16 @@ struct Order {
   bool force;
 };
 
-struct Request : Pinned {
+struct Request : NonCopyable {
   Operation operation{};
   // Of a batch. The entries' spans fit in a slot's data, and the sizes are possible for the operation.
   uint32_t count = 0;
-  std::array<Entry, kMostEntries> entries{};
+  std::array<Entry, kMaxEntries> entries{};
   pxc_vault_signing signing{};
-  pxc_vault_oaep oaep{};                       // its label is in the parameters
-  std::array<PageLabel, kMostPages> labels{};  // of `count` pages, which are in the slot's data
+  pxc_vault_oaep oaep{};                      // its label is in the parameters
+  std::array<PageLabel, kMaxPages> labels{};  // of `count` pages, which are in the slot's data
   Order order{};
-  std::array<uint8_t, kMostParameterSize> parameters{};
+  std::array<uint8_t, kMaxParameterSize> parameters{};
 };
 
 // Reads each byte of the slot at most once, so the client may be changing it. Throws PXC_ERROR_ARGUMENT, or

@@ -12,7 +12,7 @@
 
 namespace pxc::vault {
 
-class Scheduler : public Pinned {
+class Scheduler : public NonCopyable {
  public:
   explicit Scheduler(size_t workers);
 

@@ -8,9 +8,9 @@ namespace {
 
 Welcome welcomeFor(const VaultEngine& engine) {
   Welcome welcome;
-  for (uint32_t number = 1; number <= welcome.mostEntries.size(); ++number) {
-    welcome.mostEntries.at(number - 1) =
-        std::clamp(engine.itemsPerJob(engineOperationOf(static_cast<Operation>(number))), 1U, kMostEntries);
+  for (uint32_t number = 1; number <= welcome.maxEntries.size(); ++number) {
+    welcome.maxEntries.at(number - 1) =
+        std::clamp(engine.itemsPerJob(engineOperationOf(static_cast<Operation>(number))), 1U, kMaxEntries);
   }
   return welcome;
 }

@@ -11,7 +11,7 @@ namespace pxc::vault {
 // For a batch.
 VaultOperation engineOperationOf(Operation operation);
 
-class Service : public Pinned {
+class Service : public NonCopyable {
  public:
   Service(VaultEngine& vaultEngine, size_t workers, const std::string& auditLog);
 

@@ -29,8 +29,8 @@ void Tenancies::enrol(Connection& connection, const std::optional<Will>& will) {
     fail(PXC_ERROR_UNAVAILABLE, "the vault is stopping; try again once it has restarted");
   if (connection.tenant.isEnrolled()) fail(PXC_ERROR_STATE, "the connection is enrolled already");
   const auto isOfUser = [&](const auto& tenant) { return tenant.first->peer.user == connection.peer.user; };
-  if (std::ranges::count_if(tenants_, isOfUser) >= kMostTenantsOfUser)
-    fail(PXC_ERROR_LIMIT, "a user has at most {} shielded processes; run fewer at once", kMostTenantsOfUser);
+  if (std::ranges::count_if(tenants_, isOfUser) >= kMaxTenantsOfUser)
+    fail(PXC_ERROR_LIMIT, "a user has at most {} shielded processes; run fewer at once", kMaxTenantsOfUser);
   std::vector<Estate> inherited = will ? spend(*will) : std::vector<Estate>();
   tenants_[&connection].reset();
   engine_.holdWatchdog(true);
@@ -41,8 +41,8 @@ Will Tenancies::bequeath(const Connection& connection) {
   const std::lock_guard lock(mutex_);
   requireTenant(connection);
   Bequest bequest{.estates = connection.tenant.estates()};
-  if (bequest.estates.size() > kMostGenerations)
-    fail(PXC_ERROR_LIMIT, "a shielded process has at most {} ancestors since an exec", kMostGenerations);
+  if (bequest.estates.size() > kMaxGenerations)
+    fail(PXC_ERROR_LIMIT, "a shielded process has at most {} ancestors since an exec", kMaxGenerations);
   fillFromKernel(bequest.will);
   return tenants_.at(&connection).emplace(std::move(bequest)).will;
 }

@@ -11,9 +11,9 @@
 namespace pxc::vault {
 
 // Forks in a row with no exec between them.
-constexpr size_t kMostGenerations = 4096;
+constexpr size_t kMaxGenerations = 4096;
 // Fewer than a user's connections, so that one is left with which to stop the daemon.
-constexpr ptrdiff_t kMostTenantsOfUser = 240;
+constexpr ptrdiff_t kMaxTenantsOfUser = 240;
 
 class Tenancies {
  public:

@@ -84,7 +84,7 @@ void RingWorker::dispatch(Ticket ticket) {
       return ticket.answerWith(answerTo(request, ticket.connection()));
     }
   } catch (const Error& error) {
-    if (request.operation == Operation::Import) wipe(MutableBytes(ticket.slot().data).first(kMostMaterial));
+    if (request.operation == Operation::Import) wipe(MutableBytes(ticket.slot().data).first(kMaxMaterial));
     const std::shared_ptr<const KeyTable> table = service_.keys.get();
     const bool hasName = error.status() == PXC_ERROR_NO_SUCH_KEY;
     return service_.refuse(ticket, error, tally_, request.operation,

@@ -7,7 +7,7 @@
 
 namespace pxc::vault {
 
-class RingWorker : public Pinned {
+class RingWorker : public NonCopyable {
  public:
   RingWorker(Service& service, Keeper& keeper, std::span<const uint32_t> slots);
 

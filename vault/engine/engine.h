@@ -19,7 +19,7 @@ struct VaultKeys {
 };
 
 // Any thread may call, as long as each slot has one user at a time.
-class VaultEngine : public Pinned {
+class VaultEngine : public NonCopyable {
  public:
   // "cuda" or "software".
   virtual const char* name() const = 0;

@@ -13,7 +13,7 @@ PXC_FN bool isPossibleKey(KeyKind kind, uint32_t size, uint32_t publicExponent) 
       return publicExponent == 0 && (size == 16 || size == 24 || size == 32);
     case KeyKind::Rsa:
       return publicExponent >= 3 && publicExponent % 2 == 1 && size % kSharePair == 0 &&
-             size >= 2 * kSharePair && size <= kMostMaterial;
+             size >= 2 * kSharePair && size <= kMaxMaterial;
     case KeyKind::P256:
       return publicExponent == 0 && size == kChunkSize;
     case KeyKind::Seal:

@@ -7,7 +7,7 @@
 
 namespace pxc::vault {
 
-constexpr size_t kMostEcdsaDerSize = 72;
+constexpr size_t kMaxEcdsaDerSize = 72;
 
 struct KnownHash {
   pxc_vault_hash id;
@@ -20,7 +20,7 @@ constexpr std::array<KnownHash, 5> kKnownHashes = {{{PXC_VAULT_SHA1, "SHA1", 20}
                                                     {PXC_VAULT_SHA256, "SHA256", 32},
                                                     {PXC_VAULT_SHA384, "SHA384", 48},
                                                     {PXC_VAULT_SHA512, "SHA512", 64}}};
-constexpr size_t kMostDigestSize = kKnownHashes.back().size;
+constexpr size_t kMaxDigestSize = kKnownHashes.back().size;
 
 constexpr const KnownHash& knownHash(pxc_vault_hash id) { return kKnownHashes.at(id - PXC_VAULT_SHA1); }
 

@@ -20,7 +20,7 @@ constexpr uint32_t kUseEncrypt = 4;
 
 constexpr uint32_t kMasterKeySize = 32;
 constexpr uint32_t kChunkSize = 32;
-constexpr uint32_t kMostChunks = 8;
+constexpr uint32_t kMaxChunks = 8;
 
 // One 256-bit chunk, low word first, of each number that goes with one prime. An RSA key's material is the
 // shares of p, from the lowest chunk up, and then those of q.
@@ -33,14 +33,14 @@ struct RsaShare {
   uint32_t coefficient[8];
 };
 
-constexpr uint32_t kMostMaterial = sizeof(RsaShare) * 2 * kMostChunks;
+constexpr uint32_t kMaxMaterial = sizeof(RsaShare) * 2 * kMaxChunks;
 
 // What the tag binds a key to.
 struct alignas(16) KeyBinding {
   KeyKind kind;
   uint32_t uses;
   // Of the material. AES: the key's 16, 24 or 32 bytes. P-256: the scalar's 32, big-endian. RSA: 256 for each
-  // chunk of the larger prime, from 2 to kMostChunks. A seal: 0.
+  // chunk of the larger prime, from 2 to kMaxChunks. A seal: 0.
   uint32_t size;
   uint32_t publicExponent;  // 0 unless it is RSA
   uint8_t label[32];        // a hash of the key's name, or of what is sealed
@@ -52,7 +52,7 @@ struct alignas(16) WrappedKey {
   uint8_t nonce[12];
   uint32_t zero;
   uint8_t tag[16];
-  uint8_t material[kMostMaterial];  // zeros past binding.size
+  uint8_t material[kMaxMaterial];  // zeros past binding.size
 };
 
 }  // namespace pxc

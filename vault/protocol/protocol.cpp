@@ -67,7 +67,7 @@ Bytes encode(const Welcome& welcome) {
   Bytes bytes = startGreeting();
   appendBigEndian(bytes, welcome.version, 2);
   appendBigEndian(bytes, welcome.status, 2);
-  for (const uint32_t most : welcome.mostEntries) appendBigEndian(bytes, most, 2);
+  for (const uint32_t most : welcome.maxEntries) appendBigEndian(bytes, most, 2);
   return bytes;
 }
 
@@ -80,9 +80,9 @@ Welcome decodeWelcome(ByteView bytes) {
   WireReader reader = readGreeting(bytes);
   Welcome welcome{reader.number<uint16_t>(), statusOfNumber(reader.number<uint16_t>())};
   if (welcome.status != PXC_OK || welcome.version != kProtocolVersion) return welcome;
-  for (uint32_t& most : welcome.mostEntries) {
+  for (uint32_t& most : welcome.maxEntries) {
     most = reader.number<uint16_t>();
-    reader.require(most >= 1 && most <= kMostEntries);
+    reader.require(most >= 1 && most <= kMaxEntries);
   }
   return welcome;
 }

@@ -38,10 +38,10 @@ struct Hello {
 struct Welcome {
   uint16_t version = kProtocolVersion;
   pxc_status status = PXC_OK;
-  std::array<uint32_t, 5> mostEntries{};  // of operations 1 to 5
+  std::array<uint32_t, 5> maxEntries{};  // of operations 1 to 5
 
-  uint32_t mostEntriesOf(Operation operation) const {
-    return mostEntries.at(
+  uint32_t maxEntriesOf(Operation operation) const {
+    return maxEntries.at(
         static_cast<uint32_t>(isRsaDecryption(operation) ? Operation::DecryptOaep : operation) - 1);
   }
 };
@@ -52,7 +52,7 @@ constexpr std::array<uint8_t, 4> kConnectorHello = {'P', 'X', 'C', 'K'};
 // sender's credentials.
 constexpr std::array<uint8_t, 4> kConnectRequest = {'P', 'X', 'C', 'C'};
 
-constexpr size_t kMostGreetingSize = 256;
+constexpr size_t kMaxGreetingSize = 256;
 Bytes encode(const Hello& hello);
 Bytes encode(const Welcome& welcome);
 // Both pass over what a later release adds at the end, and throw PXC_ERROR_FORMAT. Of another version's

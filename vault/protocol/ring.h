@@ -63,12 +63,12 @@ constexpr bool isPaging(Operation operation) {
 }
 
 constexpr uint32_t kRingSlots = 64;
-constexpr uint32_t kMostEntries = 1024;
-constexpr uint32_t kMostParameterSize = 2048;
+constexpr uint32_t kMaxEntries = 1024;
+constexpr uint32_t kMaxParameterSize = 2048;
 constexpr uint32_t kRingDataSize = 544 * kKiB;
 constexpr uint32_t kCbcBlockSize = 16;
-constexpr uint32_t kMostLabelSize = 1024;
-constexpr uint32_t kMostPages = kMostParameterSize / sizeof(PageLabel);
+constexpr uint32_t kMaxLabelSize = 1024;
+constexpr uint32_t kMaxPages = kMaxParameterSize / sizeof(PageLabel);
 
 // With it, one other connection can inherit a shielded process's pages.
 using Will = std::array<uint8_t, 16>;
@@ -109,9 +109,9 @@ struct alignas(4096) RingSlot {
   RequestHeader request;
   AnswerHeader answer;
   std::array<char, 1000> reason;  // for the first failure, and ended by a zero
-  std::array<uint8_t, kMostParameterSize> parameters;
-  std::array<Entry, kMostEntries> entries;
-  std::array<Result, kMostEntries> results;
+  std::array<uint8_t, kMaxParameterSize> parameters;
+  std::array<Entry, kMaxEntries> entries;
+  std::array<Result, kMaxEntries> results;
   alignas(4096) std::array<uint8_t, kRingDataSize> data;
 
   // Pages lie in the data, and their labels in the parameters.

@@ -33,7 +33,7 @@ std::string resolveStore(const std::string& path, StoreFile::Expect expect) {
 std::string draftPathOf(const std::string& store) { return store + ".half-written"; }
 
 // The store's next contents, in a file that is gone afterwards whatever happens.
-class StoreDraft : public Pinned {
+class StoreDraft : public NonCopyable {
  public:
   explicit StoreDraft(const std::string& store)
       : store_(store),
@@ -99,12 +99,12 @@ StoreFile::StoreFile(const std::string& path, Expect expect)
   unlink(draftPathOf(path_).c_str());
 }
 
-Bytes StoreFile::read(uint64_t mostSize) const {
+Bytes StoreFile::read(uint64_t maxSize) const {
   if (faccessat(AT_FDCWD, path_.c_str(), R_OK, AT_EACCESS) != 0 && errno == EACCES)
     fail(PXC_ERROR_IO, "user {} may not read the store {}; run this as its owner", geteuid(), path_);
   File file = File::open(path_, O_RDONLY, "the store " + path_);
   const uint64_t size = file.size().value_or(0);
-  if (size > mostSize) fail(PXC_ERROR_FORMAT, "{} is too large to be a vault's store; check the path", path_);
+  if (size > maxSize) fail(PXC_ERROR_FORMAT, "{} is too large to be a vault's store; check the path", path_);
   Bytes contents(size);
   contents.resize(file.read(contents));
   return contents;

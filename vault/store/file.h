@@ -24,7 +24,7 @@ class StoreFile {
   // With links resolved.
   const std::string& path() const { return path_; }
   // Throws PXC_ERROR_FORMAT if there is more.
-  Bytes read(uint64_t mostSize) const;
+  Bytes read(uint64_t maxSize) const;
   // Both return once the file and its folder are synced. A failure leaves the store as it was, unless it is
   // the folder's sync that fails.
   void create(ByteView contents) const;

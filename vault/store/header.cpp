@@ -23,14 +23,14 @@ constexpr size_t kMasterKeyAt = kNonceAt + kAeadNonceSize;
 constexpr size_t kTagAt = kMasterKeyAt + kMasterKeySize;
 static_assert(kTagAt + kAeadTagSize == kStoreHeaderSize);
 
-constexpr uint64_t kMostScryptMemory = kGiB;
+constexpr uint64_t kMaxScryptMemory = kGiB;
 
 Secret stretch(ByteView passphrase, ByteView header) {
   const ScryptCost cost = costOf(header);
   Secret key(32);
   checkOpenSsl(EVP_PBE_scrypt(reinterpret_cast<const char*>(passphrase.data()), passphrase.size(),
                               &header[kSaltAt], kSaltSize, uint64_t{1} << cost.logN, cost.r, cost.p,
-                              2 * kMostScryptMemory, key.bytes().data(), key.view().size()),
+                              2 * kMaxScryptMemory, key.bytes().data(), key.view().size()),
                "stretch the passphrase");
   return key;
 }
@@ -74,7 +74,7 @@ ScryptCost costOf(ByteView header) {
   const ScryptCost cost{header[kCostAt], header[kCostAt + 1], header[kCostAt + 2]};
   // RFC 7914 wants N below 2^(16 r). The rest keeps a forged header from taking all memory, or hours.
   if (cost.logN < 1 || cost.logN >= std::min(16 * cost.r, 32) || cost.p < 1 || cost.p > 16 ||
-      (uint64_t{128} << cost.logN) * cost.r > kMostScryptMemory) {
+      (uint64_t{128} << cost.logN) * cost.r > kMaxScryptMemory) {
     fail(PXC_ERROR_FORMAT,
          "the store's scrypt cost (N = 2^{}, r = {}, p = {}) is out of bounds; restore a copy", cost.logN,
          cost.r, cost.p);

@@ -6,7 +6,7 @@
 namespace pxc::vault {
 
 // Past the most keys, each with the longest fields.
-constexpr uint64_t kMostStoreSize = 32 * kMiB;
+constexpr uint64_t kMaxStoreSize = 32 * kMiB;
 
 struct StoreParts {
   ByteView header;

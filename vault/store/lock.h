@@ -8,7 +8,7 @@ namespace pxc::vault {
 
 inline std::string lockPathOf(const std::string& store) { return store + ".lock"; }
 
-class StoreLock : public Pinned {
+class StoreLock : public NonCopyable {
  public:
   // Throws PXC_ERROR_STATE if another has it.
   explicit StoreLock(const std::string& store);

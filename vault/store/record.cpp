@@ -27,9 +27,9 @@ bool isWellFormed(const KeyRecord& record) {
 }
 
 void appendGrants(Bytes& body, const std::vector<uint32_t>& ids) {
-  if (ids.size() > kMostGrants) {
+  if (ids.size() > kMaxGrants) {
     fail(PXC_ERROR_LIMIT, "a key can be granted to {0} users and {0} groups; grant it to a group of them",
-         kMostGrants);
+         kMaxGrants);
   }
   appendBigEndian(body, ids.size(), 1);
   for (const uint32_t id : ids) appendBigEndian(body, id, 4);
@@ -37,7 +37,7 @@ void appendGrants(Bytes& body, const std::vector<uint32_t>& ids) {
 
 std::vector<uint32_t> readGrants(WireReader& reader) {
   std::vector<uint32_t> ids(reader.number<uint8_t>());
-  reader.require(ids.size() <= kMostGrants);
+  reader.require(ids.size() <= kMaxGrants);
   for (uint32_t& id : ids) id = reader.number<uint32_t>();
   return ids;
 }
@@ -96,8 +96,8 @@ std::vector<const KeyRecord*> addressesOf(const std::vector<KeyRecord>& records)
 }
 
 Bytes encodeRecords(std::vector<const KeyRecord*> records) {
-  if (records.size() > kMostKeys)
-    fail(PXC_ERROR_LIMIT, "a store holds up to {} keys; delete one first", kMostKeys);
+  if (records.size() > kMaxKeys)
+    fail(PXC_ERROR_LIMIT, "a store holds up to {} keys; delete one first", kMaxKeys);
   std::ranges::sort(records, {}, &KeyRecord::name);
   if (const auto twice = std::ranges::adjacent_find(records, {}, &KeyRecord::name); twice != records.end()) {
     fail(PXC_ERROR_EXISTS, "there is a key '{}' already; choose another name", (*twice)->name);
@@ -111,7 +111,7 @@ Bytes encodeRecords(std::vector<const KeyRecord*> records) {
 std::vector<KeyRecord> parseRecords(ByteView body) {
   WireReader reader(body, PXC_ERROR_FORMAT, "the store's records are damaged; restore a copy");
   const auto count = reader.number<uint16_t>();
-  reader.require(count <= kMostKeys);
+  reader.require(count <= kMaxKeys);
   std::vector<KeyRecord> records;
   while (records.size() < count) {
     KeyRecord record = readRecord(reader);

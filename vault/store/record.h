@@ -10,8 +10,8 @@
 
 namespace pxc::vault {
 
-constexpr size_t kMostKeys = 8000;
-constexpr size_t kMostGrants = 64;  // to users, and as many to groups
+constexpr size_t kMaxKeys = 8000;
+constexpr size_t kMaxGrants = 64;  // to users, and as many to groups
 
 struct KeyRecord {
   std::string name;

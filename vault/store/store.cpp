@@ -16,7 +16,7 @@ void createStore(const std::string& path, const PassphraseSource& passphrase, Sc
 }
 
 Store::Store(const std::string& path)
-    : file_(path, StoreFile::Expect::Existing), contents_(file_.read(kMostStoreSize)) {
+    : file_(path, StoreFile::Expect::Existing), contents_(file_.read(kMaxStoreSize)) {
   splitStore(contents_);
 }
 

@@ -27,7 +27,7 @@ class Store {
   // was saved. The engine has yet to load the keys.
   std::vector<KeyRecord> load(const SealJob& job) const;
   // Replaces all records, given in any order, and returns once they are on disk. Throws PXC_ERROR_LIMIT past
-  // kMostKeys or kMostGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing,
+  // kMaxKeys or kMaxGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing,
   // but see StoreFile, which also says when `lastStep` runs.
   void save(std::vector<const KeyRecord*> records, const SealJob& job, const LastStep& lastStep = {}) {
     saveUnder(header(), std::move(records), job, lastStep);

@@ -84,7 +84,7 @@ Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
       buffers.insert(buffers.end(), {sent[2], bound(group.input), bound(group.output)});
       const TaskPush push{group.first, group.count, plan.rounds, plan.framing.unit};
       commands.stage(stage);
-      commands.dispatch({pipeline(shader, kMostBuffers),
+      commands.dispatch({pipeline(shader, kMaxBuffers),
                          buffers,
                          viewOf(&push, sizeof push),
                          {taskForEachInvocation ? groupsFor(group.count) : group.count, 1}});

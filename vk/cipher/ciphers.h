@@ -11,9 +11,9 @@
 
 namespace pxc::vk {
 
-class Ciphers : public Pinned {
+class Ciphers : public NonCopyable {
  public:
-  static constexpr uint32_t kMostBuffers = 9;
+  static constexpr uint32_t kMaxBuffers = 9;
 
   Ciphers(const Device& device, const Tuning& tuning, Commands& commands, SlotTable& keys,
           SlotTable& carries);

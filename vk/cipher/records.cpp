@@ -8,7 +8,7 @@
 namespace pxc::vk {
 namespace {
 
-constexpr uint64_t kMostWritten = 4 * kKiB;
+constexpr uint64_t kMaxWritten = 4 * kKiB;
 
 }  // namespace
 
@@ -37,7 +37,7 @@ std::vector<Range> Records::beginWith(size_t outcomeCount, const std::vector<Byt
   commands_.begin();
   // The last submission that used these buffers ended with a barrier.
   commands_.stage("records", Between::Nothing);
-  if (total <= kMostWritten) {
+  if (total <= kMaxWritten) {
     commands_.write(device, host.mapped().first(total));
   } else {
     commands_.copy(device, host.memory(), total);

@@ -6,7 +6,7 @@ namespace pxc::vk {
 namespace {
 
 // All devices dispatch this many groups.
-constexpr uint32_t kMostGroups = 65535;
+constexpr uint32_t kMaxGroups = 65535;
 
 // llvmpipe allows an invocation 65,535 loop iterations. A ragged block costs up to 80 in CTR and GCM, and up
 // to four times that in the others.
@@ -16,8 +16,8 @@ std::vector<std::vector<Span>> cutIntoWaves(Plan& plan, const Tuning& tuning, co
   const Launch& launch = tuning.launchFor(plan.mode);
   const uint64_t row = launch.groupSize * kAesBlockSize;
   const uint64_t rowsAtOnce = isChaCha(plan.mode) ? 4 : tuning.blocksPerBatch();
-  const uint64_t mostRows = plan.mode == Mode::Ctr || plan.mode == Mode::Gcm ? 512 : 128;
-  return {plan.takeTasks(launch.groupCount, row * rowsAtOnce, row * mostRows)};
+  const uint64_t maxRows = plan.mode == Mode::Ctr || plan.mode == Mode::Gcm ? 512 : 128;
+  return {plan.takeTasks(launch.groupCount, row * rowsAtOnce, row * maxRows)};
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ std::optional<Window> Window::with(Memory memory, uint64_t bytes, uint64_t large
 bool TaskGroup::add(const Span& span, uint64_t largest) {
   const auto widerInput = input.with(span.input, span.inputSize(), largest);
   const auto widerOutput = output.with(span.output, span.size, largest);
-  if (!widerInput || !widerOutput || count == kMostGroups) return false;
+  if (!widerInput || !widerOutput || count == kMaxGroups) return false;
   input = *widerInput;
   output = *widerOutput;
   ++count;

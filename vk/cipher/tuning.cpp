@@ -64,12 +64,12 @@ bool takesConstantTime(const PhysicalDevice& device, const Tuning& tuning) {
 
 std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device) {
   for (const auto& [size, count] : {tuning.aes, tuning.chaCha, tuning.chaChaPoly}) {
-    if (!isPowerOfTwoWithin(size, Launch::kSmallestGroup, largestGroup(device))) {
-      return fmt::format("a group size must be a power of two from {} to {}, not {}", Launch::kSmallestGroup,
+    if (!isPowerOfTwoWithin(size, Launch::kMinGroup, largestGroup(device))) {
+      return fmt::format("a group size must be a power of two from {} to {}, not {}", Launch::kMinGroup,
                          largestGroup(device), size);
     }
-    if (!isPowerOfTwoWithin(count, 1, Launch::kMostGroups))
-      return fmt::format("a group count must be a power of two up to {}, not {}", Launch::kMostGroups, count);
+    if (!isPowerOfTwoWithin(count, 1, Launch::kMaxGroups))
+      return fmt::format("a group count must be a power of two up to {}, not {}", Launch::kMaxGroups, count);
   }
   // CBC decryption keeps a block for each invocation, beside 2 KiB of round keys.
   if (tuning.aes.groupSize * kAesBlockSize + 2 * kKiB > device.properties.limits.maxComputeSharedMemorySize)

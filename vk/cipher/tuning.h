@@ -13,8 +13,8 @@ const char* nameOf(AesCore core);
 
 // Both are powers of two. A message is cut into about groupCount tasks, which sets the blocks an invocation.
 struct Launch {
-  static constexpr uint32_t kSmallestGroup = 64;
-  static constexpr uint32_t kMostGroups = 32768;
+  static constexpr uint32_t kMinGroup = 64;
+  static constexpr uint32_t kMaxGroups = 32768;
 
   uint32_t groupSize;
   uint32_t groupCount;

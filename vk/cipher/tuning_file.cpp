@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kFormat = "1";
-constexpr uint64_t kLargestFile = 4 * kKiB;
+constexpr uint64_t kMaxFile = 4 * kKiB;
 
 // The XDG rules ignore a relative path.
 fs::path absoluteSetting(const char* name) {
@@ -53,9 +53,9 @@ std::string contentsOf(const fs::path& path) {
   // Opening a pipe would otherwise wait for a writer.
   File file = File::open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY, "it");
   if (!file.size()) fail(PXC_ERROR_IO, "it is not a regular file");
-  Bytes bytes(kLargestFile + 1);
+  Bytes bytes(kMaxFile + 1);
   bytes.resize(file.read(bytes));
-  if (bytes.size() > kLargestFile) fail(PXC_ERROR_LIMIT, "it is longer than {} bytes", kLargestFile);
+  if (bytes.size() > kMaxFile) fail(PXC_ERROR_LIMIT, "it is longer than {} bytes", kMaxFile);
   return {bytes.begin(), bytes.end()};
 }
 

@@ -38,7 +38,7 @@ VulkanDesktop::Slot::Slot(const Device& device)
       planes(device, Placement::Device),
       verdict(device, sizeof(uint32_t), Placement::Host) {}
 
-VulkanDesktop::VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t mostInFlight)
+VulkanDesktop::VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t maxInFlight)
     : device_(device),
       ciphers_(ciphers),
       timeline_(makeTimeline(device)),
@@ -46,7 +46,7 @@ VulkanDesktop::VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t mo
       orderStage_(device, kDesktopOrderSpirv, {3}),
       order_(device, sizeof(uint32_t), Placement::Device),
       cursor_(device, {kMaxCursorSide, kMaxCursorSide}) {
-  for (uint32_t i = 0; i < mostInFlight; ++i) slots_.emplace_back(device);
+  for (uint32_t i = 0; i < maxInFlight; ++i) slots_.emplace_back(device);
   Commands& commands = slots_.front().commands;
   commands.begin();
   commands.clear(cursor_.handle(), {});
@@ -96,7 +96,7 @@ void VulkanDesktop::submit(const SealedPayload& payload, const Picture& update, 
   commands.stage("check", slot.resized ? Between::Anything : Between::Shaders);
   stages_.recordChecks(commands, job);
   if (!standsAlone && submitted_ > retired_) recordOrder(slot, false);
-  const auto isCopy = [](const Rectangle& rectangle) { return rectangle.coding == Coding::Copy; };
+  const auto isCopy = [](const Rectangle& rectangle) { return rectangle.coding == Encoding::Copy; };
   commands.stage("draw",
                  std::ranges::any_of(update.rectangles, isCopy) ? Between::Anything : Between::Shaders);
   stages_.recordDrawing(commands, job);

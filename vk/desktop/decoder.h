@@ -12,7 +12,7 @@ namespace pxc::vk {
 
 class VulkanDesktop : public DesktopDecoder {
  public:
-  VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t mostInFlight);
+  VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t maxInFlight);
   ~VulkanDesktop() override;
 
   bool isReadyFor(const Picture& update) const override;

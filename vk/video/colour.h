@@ -6,7 +6,7 @@
 
 namespace pxc::vk {
 
-class VideoColour : public Pinned {
+class VideoColour : public NonCopyable {
  public:
   explicit VideoColour(const pxc_vulkan_device& device);
 

@@ -159,7 +159,7 @@ class QueueVideoDecoder : public h264::Decoder {
 
   const Device& device_;
   VideoProfile profile_;
-  std::array<std::unique_ptr<Job>, kMostRunning + 1> jobs_;
+  std::array<std::unique_ptr<Job>, kMaxRunning + 1> jobs_;
   uint64_t started_ = 0;
   uint64_t finished_ = 0;
   // These two are made when they are first needed.

@@ -28,7 +28,7 @@ VulkanSampling vulkanSamplingOf(Sampling sampling);
 
 // The highest profile that the decoder has, which serves the streams of the lower ones too. So a bitstream
 // buffer, which belongs to one profile, can be filled before its picture's header is known.
-class VideoProfile : public Pinned {
+class VideoProfile : public NonCopyable {
  public:
   // Throws PXC_ERROR_UNSUPPORTED if there is none, or none whose pictures can be copied.
   explicit VideoProfile(const PhysicalDevice& physical);

@@ -23,7 +23,7 @@ struct RunsPush {
 };
 
 // Enough for any GPU, and with it llvmpipe's loops stay short on the largest sample.
-constexpr uint64_t kMostRunGroups = 4096;
+constexpr uint64_t kMaxRunGroups = 4096;
 
 struct SchemeRuns {
   SchemeRuns(const Assembly& assembly, Scheme chosen) : scheme(chosen) {
@@ -65,7 +65,7 @@ class ShaderSampleLoader : public SampleLoader {
       const RunsPush& push = schemes[i].push;
       if (push.runCount == 0) continue;
       const Shader shader = ciphers_.shaders().cencRuns(schemes[i].scheme == Scheme::Cbcs);
-      const uint64_t groups = std::min(kMostRunGroups, divideUp(push.blockCount, shader.groupSize()));
+      const uint64_t groups = std::min(kMaxRunGroups, divideUp(push.blockCount, shader.groupSize()));
       commands_.stage("cenc");
       commands_.dispatch(
           {ciphers_.pipeline(shader, 6),

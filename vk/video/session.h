@@ -5,7 +5,7 @@
 
 namespace pxc::vk {
 
-class VideoSession : public Pinned {
+class VideoSession : public NonCopyable {
  public:
   VideoSession(const Device& device, const VideoProfile& profile, const h264::Sps& sps);
 

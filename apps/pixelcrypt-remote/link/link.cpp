@@ -18,7 +18,7 @@ void clearErrors() {
 Link::Link(const Tls& tls, File socket)
     : socket_(std::move(socket)),
       connection_(tls.begin(socket_.descriptor())),
-      reader_(tls.end() == End::Server ? kLargestToServer : kLargestToViewer) {}
+      reader_(tls.end() == End::Server ? kMaxToServer : kMaxToViewer) {}
 
 // False if it has to wait.
 bool Link::succeeded(int result) {
@@ -46,15 +46,15 @@ bool Link::shakeHands() {
 }
 
 void Link::send(RecordKind kind, ByteView body) {
-  if (outgoing_.size() > kLargestToViewer) fail(PXC_ERROR_IO, "the other end has stopped reading");
+  if (outgoing_.size() > kMaxToViewer) fail(PXC_ERROR_IO, "the other end has stopped reading");
   appendRecord(outgoing_, kind, body);
   spokeAt_ = Clock::now();
 }
 
 void Link::flush() {
   if (!authenticated_) fail(PXC_ERROR_STATE, "nothing may be sent before the handshake");
-  if (!mayHoldMore_ && silence() > kLongestSilence)
-    fail(PXC_ERROR_IO, "the other end has been silent for {} seconds", kLongestSilence.count());
+  if (!mayHoldMore_ && silence() > kMaxSilence)
+    fail(PXC_ERROR_IO, "the other end has been silent for {} seconds", kMaxSilence.count());
   if (isFlushed() && Clock::now() - spokeAt_ >= kPingInterval) send(RecordKind::Ping);
   for (size_t count = 0; written_ < outgoing_.size(); written_ += count) {
     if (offered_ == 0) offered_ = outgoing_.size() - written_;

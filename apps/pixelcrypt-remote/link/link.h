@@ -10,7 +10,7 @@ namespace pxc::remote {
 
 constexpr auto kHandshakeTime = std::chrono::seconds(5);
 constexpr auto kPingInterval = std::chrono::seconds(1);
-constexpr auto kLongestSilence = std::chrono::seconds(30);
+constexpr auto kMaxSilence = std::chrono::seconds(30);
 
 class Link {
  public:

@@ -16,8 +16,8 @@ struct Record {
 };
 
 constexpr size_t kRecordHeadSize = 5;
-constexpr size_t kLargestToServer = kKiB;
-constexpr size_t kLargestToViewer = 64 * kMiB;
+constexpr size_t kMaxToServer = kKiB;
+constexpr size_t kMaxToViewer = 64 * kMiB;
 
 void appendRecord(Bytes& to, RecordKind kind, ByteView body);
 

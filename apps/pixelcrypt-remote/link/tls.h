@@ -12,7 +12,7 @@ enum class End { Server, Viewer };
 
 using TlsConnection = Owned<SSL, SSL_free>;
 
-class Tls : public Pinned {
+class Tls : public NonCopyable {
  public:
   // The pre-shared key is derived from the user's, which is not kept.
   Tls(End end, ByteView userKey);

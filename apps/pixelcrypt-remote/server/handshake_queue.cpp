@@ -43,7 +43,7 @@ std::list<Arrival> Doorway::admit() {
     Address peer;
     std::optional<File> socket = acceptFrom(listener_, peer);
     if (!socket) break;
-    if (waiting_.size() == kMostWaiting) makeRoom();
+    if (waiting_.size() == kMaxWaiting) makeRoom();
     waiting_.push_back({Link(tls_, std::move(*socket)), peer});
   }
 

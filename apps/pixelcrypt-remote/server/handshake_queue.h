@@ -12,9 +12,9 @@ struct Arrival {
   Address peer;
 };
 
-class Doorway : public Pinned {
+class Doorway : public NonCopyable {
  public:
-  static constexpr size_t kMostWaiting = 32;
+  static constexpr size_t kMaxWaiting = 32;
 
   Doorway(const Tls& tls, File listener) : tls_(tls), listener_(std::move(listener)) {}
 

@@ -6,7 +6,7 @@
 
 namespace pxc::remote {
 
-class Injector : public Pinned {
+class Injector : public NonCopyable {
  public:
   // Any address that tells one viewer from another.
   using Holder = const void*;

@@ -16,7 +16,7 @@ struct Control {
   bool operator==(const Control&) const = default;
 };
 
-class Guardian : public Pinned {
+class Guardian : public NonCopyable {
  public:
   // It forks, so make it before there is a secret, a socket or a thread.
   explicit Guardian(const std::string& displayName);

@@ -17,7 +17,7 @@ struct Stroke {
   bool shiftIsDown = false;
 };
 
-class Keymap : public Pinned {
+class Keymap : public NonCopyable {
  public:
   Keymap(XConnection* display, Guardian& guardian) : display_(display), guardian_(guardian) {}
   ~Keymap() override;

@@ -25,7 +25,7 @@ Size sizeOfRoot(Display* display) {
 
 }  // namespace
 
-class Screen::SharedImage : public Pinned {
+class Screen::SharedImage : public NonCopyable {
  public:
   SharedImage(Display* display, Size size) : display_(display), size_(size) {
     checkPictureSize(size);

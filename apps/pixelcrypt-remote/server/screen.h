@@ -22,7 +22,7 @@ struct ScreenChanges {
   bool cursorShape = false;
 };
 
-class Screen : public Pinned {
+class Screen : public NonCopyable {
  public:
   explicit Screen(XConnection* display);
   ~Screen() override;

@@ -4,12 +4,12 @@ namespace pxc::remote {
 namespace {
 
 // No more messages than this are ever between the sender and the viewer's GPU.
-constexpr int kMostUnanswered = 3;
+constexpr int kMaxUnanswered = 3;
 constexpr int kRecordsAtOnce = 64;
-constexpr size_t kMostRectangles = 256;
+constexpr size_t kMaxRectangles = 256;
 constexpr pxc_rectangle kEverything = {0, 0, kMaxPictureSide, kMaxPictureSide};
 // A cut cable closes nothing, and a held key would repeat until the link timed out.
-constexpr auto kLongestSilentHold = std::chrono::seconds(3);
+constexpr auto kMaxSilentHold = std::chrono::seconds(3);
 
 }  // namespace
 
@@ -38,16 +38,16 @@ void Viewer::listen() {
     if (!record) break;
     take(*record);
   }
-  if (link_.silence() > kLongestSilentHold) injector_.releaseAll(this);
+  if (link_.silence() > kMaxSilentHold) injector_.releaseAll(this);
   link_.flush();
 }
 
-bool Viewer::isReady() const { return unanswered_ < kMostUnanswered && link_.isFlushed(); }
+bool Viewer::isReady() const { return unanswered_ < kMaxUnanswered && link_.isFlushed(); }
 
 void Viewer::note(const ScreenChanges& changes) {
   missed_.cursorShape = missed_.cursorShape || changes.cursorShape;
   missed_.damage.insert(missed_.damage.end(), changes.damage.begin(), changes.damage.end());
-  if (missed_.damage.size() > kMostRectangles) missed_.damage = {kEverything};
+  if (missed_.damage.size() > kMaxRectangles) missed_.damage = {kEverything};
 }
 
 void Viewer::catchUp(const Screen& screen) {

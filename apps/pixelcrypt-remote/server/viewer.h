@@ -8,7 +8,7 @@
 
 namespace pxc::remote {
 
-class Viewer : public Pinned {
+class Viewer : public NonCopyable {
  public:
   Viewer(Arrival arrival, Injector& injector);
   ~Viewer() override;

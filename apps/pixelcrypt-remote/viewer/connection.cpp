@@ -8,7 +8,7 @@ namespace {
 // For a server that is started at the same moment.
 constexpr auto kFirstPatience = std::chrono::seconds(5);
 constexpr auto kRetryStep = std::chrono::milliseconds(100);
-constexpr size_t kMostRetrySteps = 20;
+constexpr size_t kMaxRetrySteps = 20;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ void Connection::lose(const Error& reason) {
   }
   if (hasBeenServed_ && failures_ == 1)
     app::say(fmt::format("lost {}: {}; reconnecting", name_, reason.what()));
-  nextAttempt_ = Clock::now() + kRetryStep * std::min(failures_, kMostRetrySteps);
+  nextAttempt_ = Clock::now() + kRetryStep * std::min(failures_, kMaxRetrySteps);
 }
 
 void Connection::attempt(const std::function<void()>& action) {

@@ -7,7 +7,7 @@
 
 namespace pxc::remote {
 
-class Connection : public Pinned {
+class Connection : public NonCopyable {
  public:
   // Only resolves the address.
   Connection(const Tls& tls, std::string address);

@@ -8,7 +8,7 @@
 
 namespace pxc::remote {
 
-class Painter : public Pinned {
+class Painter : public NonCopyable {
  public:
   explicit Painter(const app::VulkanWindow& window);
 

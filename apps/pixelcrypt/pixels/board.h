@@ -15,7 +15,7 @@ struct Point {
 };
 
 // An RGB texture of the board's context.
-class Image : public Pinned {
+class Image : public NonCopyable {
  public:
   Image(Size size, ByteView rgb);
   ~Image() override;
@@ -29,7 +29,7 @@ class Image : public Pinned {
   uint32_t texture_ = 0;
 };
 
-class Board : public Pinned {
+class Board : public NonCopyable {
  public:
   enum class Command { Quit, TogglePause, Forward, Back, Restart, Redraw };
   enum class Ink { Bright, Dim, Accent };

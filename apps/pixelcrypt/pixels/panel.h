@@ -22,7 +22,7 @@ struct EncryptedImage {
   Block counter{};
 };
 
-class Panel : public Pinned {
+class Panel : public NonCopyable {
  public:
   static constexpr Size kSize = {1260, 340};
   static constexpr uint32_t kSnapshots = 12;

@@ -5,7 +5,7 @@
 
 namespace pxc::app {
 
-class AudioSink : public Pinned {
+class AudioSink : public NonCopyable {
  public:
   // Another thread may change the answer at any moment.
   virtual bool wantsMore() = 0;

@@ -10,7 +10,7 @@ constexpr int64_t kRounding = 20000;
 
 }  // namespace
 
-void SoundQueue::add(media::SoundChunk chunk) {
+void AudioQueue::add(media::AudioChunk chunk) {
   int64_t start = placeOf(chunk.microseconds);
   if (!runs_.empty() && std::abs(start - runs_.back().end) <= placeOf(kRounding)) start = runs_.back().end;
   const int64_t end = start + static_cast<int64_t>(chunk.samples.size()) / format_.channels;
@@ -18,7 +18,7 @@ void SoundQueue::add(media::SoundChunk chunk) {
   dropPlayed();
 }
 
-void SoundQueue::play(std::span<float> output, float gain) {
+void AudioQueue::play(std::span<float> output, float gain) {
   std::fill(output.begin(), output.end(), 0.0F);
   const int64_t end = playhead_ + static_cast<int64_t>(output.size()) / format_.channels;
   for (const Run& run : runs_) {
@@ -33,12 +33,12 @@ void SoundQueue::play(std::span<float> output, float gain) {
   dropPlayed();
 }
 
-void SoundQueue::movePlayhead(int64_t time) {
+void AudioQueue::movePlayhead(int64_t time) {
   playhead_ = placeOf(time);
   dropPlayed();
 }
 
-void SoundQueue::dropPlayed() {
+void AudioQueue::dropPlayed() {
   while (!runs_.empty() && runs_.front().end <= playhead_) runs_.pop_front();
 }
 

@@ -7,11 +7,11 @@
 
 namespace pxc::app {
 
-class SoundQueue {
+class AudioQueue {
  public:
-  explicit SoundQueue(media::SoundFormat format) : format_(format) {}
+  explicit AudioQueue(media::AudioFormat format) : format_(format) {}
 
-  void add(media::SoundChunk chunk);
+  void add(media::AudioChunk chunk);
   // Fills the output from the playhead, and moves that on.
   void play(std::span<float> output, float gain);
   void clear() { runs_.clear(); }
@@ -33,7 +33,7 @@ class SoundQueue {
   int64_t timeOf(int64_t place) const { return av_rescale(place, 1000000, format_.rate); }
   void dropPlayed();
 
-  media::SoundFormat format_;
+  media::AudioFormat format_;
   std::deque<Run> runs_;
   int64_t playhead_ = 0;
 };

@@ -19,7 +19,7 @@ struct Frame {
   int64_t previousTime;  // its own for the first
 };
 
-class PictureFeed : public Pinned {
+class PictureFeed : public NonCopyable {
  public:
   // A picture is taken only with the next in sight, unless that has to wait.
   virtual bool canAdvance(int64_t now) = 0;

@@ -10,9 +10,9 @@ namespace {
 
 constexpr int64_t kSecond = 1000000;
 // Dropping pictures has failed if they fall this far behind, so the sound waits for them.
-constexpr int64_t kMostBehind = kSecond / 4;
-constexpr int64_t kLongestWait = kSecond / 100;
-constexpr int64_t kLongestPausedWait = kSecond / 10;
+constexpr int64_t kMaxBehind = kSecond / 4;
+constexpr int64_t kMaxWait = kSecond / 100;
+constexpr int64_t kMaxPausedWait = kSecond / 10;
 // After the input has run dry, this many packets are gathered so that it does not stutter.
 constexpr size_t kBufferedPackets = 48;
 constexpr double kBarSteps = 1000;
@@ -30,7 +30,7 @@ Player::Player(const Playback& playback, Window& window, Presenter& presenter, s
       audio_(input_) {
   const std::vector<frames::Track>& tracks = input_.tracks();
   const auto sound = std::find_if(tracks.begin(), tracks.end(),
-                                  [](const auto& track) { return track.kind == frames::TrackKind::Sound; });
+                                  [](const auto& track) { return track.kind == frames::TrackKind::Audio; });
   if (sound == tracks.end()) return;
   try {
     speaker_ = std::make_unique<Speaker>(*sound);
@@ -45,7 +45,7 @@ void Player::run(int64_t start, bool paused) {
   holdClockAt(start);
   if (start > 0) seek(start);
   while (!done_) {
-    feedSound();
+    feedAudio();
     feedPictures();
     showIfDue();
     driveClock();
@@ -132,8 +132,8 @@ void Player::setVolume(double percent, bool muted) {
 }
 
 // After a seek there may be minutes of it to pass, and the window must still answer.
-void Player::feedSound() {
-  soundIsBehind_ = !audio_.feed(kLongestWait);
+void Player::feedAudio() {
+  audioIsBehind_ = !audio_.feed(kMaxWait);
   end_ = std::max(end_, audio_.end());
 }
 
@@ -144,15 +144,15 @@ void Player::feedPictures() {
   end_ = std::max(end_, pictures_.time());
   if (next_ || pictures_.hasEnded() || !clock_.isRunning()) return;
   ++dropped_;
-  if (now - pictures_.time() > kMostBehind) catchingUp_ = true;
+  if (now - pictures_.time() > kMaxBehind) catchingUp_ = true;
 }
 
 void Player::goOnWithoutPicture() {
   // There is nothing to catch up to if the next picture lies behind more sound than can be held.
   const bool blocked = input_.packets().state().full && speaker_ && !speaker_->wantsMore() &&
                        !pictures_.canAdvance(clock_.now());
-  if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMostBehind);
-  if (blocked && shown_ && shown_->time > clock_.now() + kMostBehind) {
+  if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMaxBehind);
+  if (blocked && shown_ && shown_->time > clock_.now() + kMaxBehind) {
     // A seek went back to before the first picture.
     presenter_.forget();
     shown_.reset();
@@ -208,7 +208,7 @@ void Player::draw() {
   // The bar follows the pictures, so that it costs no drawing of its own while they come.
   Gauges gauges;
   if (!window_.isFullscreen() || window_.isInUse() || isPaused()) {
-    const bool byPicture = shown_ && clock_.isRunning() && clock_.now() - shown_->time < kMostBehind;
+    const bool byPicture = shown_ && clock_.isRunning() && clock_.now() - shown_->time < kMaxBehind;
     const auto time = static_cast<double>(byPicture ? shown_->time : clock_.now());
     gauges.position =
         duration > 0 ? std::round(kBarSteps * time / static_cast<double>(duration)) / kBarSteps : 0;
@@ -219,9 +219,9 @@ void Player::draw() {
 }
 
 int64_t Player::timeToWait() {
-  if (done_ || soundIsBehind_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance(clock_.now()))) return 0;
-  if (isPaused() && !catchingUp_ && stepsWanted_ == 0 && drawn_) return kLongestPausedWait;
-  return next_ && clock_.isRunning() ? std::min(kLongestWait, next_->time - clock_.now()) : kLongestWait;
+  if (done_ || audioIsBehind_ || (next_ ? stepsWanted_ > 0 : pictures_.canAdvance(clock_.now()))) return 0;
+  if (isPaused() && !catchingUp_ && stepsWanted_ == 0 && drawn_) return kMaxPausedWait;
+  return next_ && clock_.isRunning() ? std::min(kMaxWait, next_->time - clock_.now()) : kMaxWait;
 }
 
 }  // namespace pxc::app

@@ -8,7 +8,7 @@
 
 namespace pxc::app {
 
-class Player : public Pinned {
+class Player : public NonCopyable {
  public:
   // `onShown` returns false to end the playing.
   Player(const Playback& playback, Window& window, Presenter& presenter, std::string name,
@@ -25,7 +25,7 @@ class Player : public Pinned {
   void step(bool forward);
   void setVolume(double percent, bool muted);
 
-  void feedSound();
+  void feedAudio();
   void feedPictures();
   void goOnWithoutPicture();
   void showIfDue();
@@ -58,7 +58,7 @@ class Player : public Pinned {
 
   std::optional<int64_t> sought_;
   int stepsWanted_ = 0;
-  bool soundIsBehind_ = false;
+  bool audioIsBehind_ = false;
   bool done_ = false;
   double volume_ = 100;
   bool muted_ = false;

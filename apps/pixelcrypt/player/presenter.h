@@ -13,7 +13,7 @@ struct Gauges {
   bool operator==(const Gauges&) const = default;
 };
 
-class Presenter : public Pinned {
+class Presenter : public NonCopyable {
  public:
   Presenter(Window& window, vk::Video video);
 

@@ -10,7 +10,7 @@
 namespace pxc::app {
 namespace {
 
-constexpr media::SoundFormat kFormat = {48000, 2};
+constexpr media::AudioFormat kFormat = {48000, 2};
 constexpr uint16_t kBufferFrames = 1024;
 constexpr int64_t kBufferTime = int64_t{1000000} * kBufferFrames / kFormat.rate;
 // Enough to cover the slowest picture on a software GPU.
@@ -18,7 +18,7 @@ constexpr int64_t kQueuedTime = 500000;
 constexpr int64_t kMaxIdleTime = 1000000;
 
 // ALSA prints a page of its own complaints on a machine with no sound card.
-class QuietStderr : public Pinned {
+class QuietStderr : public NonCopyable {
  public:
   QuietStderr() { dup2(File::open("/dev/null", O_WRONLY, "/dev/null").descriptor(), STDERR_FILENO); }
   ~QuietStderr() override { dup2(saved_.descriptor(), STDERR_FILENO); }
@@ -75,7 +75,7 @@ bool Speaker::wantsMore() {
 }
 
 void Speaker::add(ByteView payload, int64_t ticks) {
-  for (media::SoundChunk& chunk : decoder_.decode(payload, ticks)) {
+  for (media::AudioChunk& chunk : decoder_.decode(payload, ticks)) {
     const std::lock_guard lock(mutex_);
     queue_.add(std::move(chunk));
   }

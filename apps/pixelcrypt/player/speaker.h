@@ -29,9 +29,9 @@ class Speaker : public AudioSink {
  private:
   void fill(std::span<float> output);
 
-  media::SoundDecoder decoder_;
+  media::AudioDecoder decoder_;
   std::mutex mutex_;  // for all that the device's thread uses
-  SoundQueue queue_;
+  AudioQueue queue_;
   float gain_ = 1;
   bool running_ = false;
   int64_t latestFill_ = 0;

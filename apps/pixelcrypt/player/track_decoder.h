@@ -7,7 +7,7 @@
 namespace pxc::app {
 
 // Times are in microseconds.
-class TrackDecoder : public Pinned {
+class TrackDecoder : public NonCopyable {
  public:
   // False if it was passed over, because decoding cannot begin there.
   virtual bool add(const media::TrackPacket& packet) = 0;

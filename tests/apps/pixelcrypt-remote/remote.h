@@ -27,7 +27,7 @@ struct Shared : Desktop {
   std::string address = "127.0.0.1:0";
 };
 
-class HandLink : public Pinned {
+class HandLink : public NonCopyable {
  public:
   // Each throws unless the handshake succeeds.
   explicit HandLink(const std::string& address, std::string_view key = Sandbox::kKey);

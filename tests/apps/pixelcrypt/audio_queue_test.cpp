@@ -10,7 +10,7 @@ namespace pxc::test {
 TEST_SUITE_BEGIN("apps/pixelcrypt/audio_queue");
 
 TEST_CASE("sound plays at its own time: late samples are dropped, and gaps are silent") {
-  app::SoundQueue queue({10, 1});
+  app::AudioQueue queue({10, 1});
   queue.add({-200000, {1, 2, 3, 4}});
   queue.add({210000, {5}});
   queue.add({500000, {6, 7}});
@@ -24,12 +24,12 @@ TEST_CASE("sound plays at its own time: late samples are dropped, and gaps are s
 
 TEST_CASE("5.1 is mixed down to stereo that neither clips nor loses time") {
   media::SourceStreams streams{media::Location(dataFile("media/surround.mp4"))};
-  media::SoundTrack track(streams, *streams.sound());
-  media::SoundDecoder decoder(track.describe(), {48000, 2});
+  media::AudioTrack track(streams, *streams.sound());
+  media::AudioDecoder decoder(track.describe(), {48000, 2});
   std::optional<int64_t> expectedTime;
   std::array<float, 2> peaks{};
   while (const auto sample = track.next()) {
-    for (const media::SoundChunk& chunk : decoder.decode(sample->payload, sample->header.time)) {
+    for (const media::AudioChunk& chunk : decoder.decode(sample->payload, sample->header.time)) {
       if (expectedTime) CHECK(std::abs(chunk.microseconds - *expectedTime) < 500);
       expectedTime = chunk.microseconds + std::ssize(chunk.samples) * 1000000 / 96000;
       for (size_t i = 0; i < chunk.samples.size(); ++i)

@@ -33,7 +33,7 @@ struct Unpacking : EncryptedFiles {
   }
 };
 
-constexpr const char* kSoundPackets = "-map 0:a -c copy -copyinkf";
+constexpr const char* kAudioPackets = "-map 0:a -c copy -copyinkf";
 
 }  // namespace
 
@@ -44,8 +44,8 @@ TEST_CASE_FIXTURE(Unpacking, "each encrypted file unpacks to the frames and soun
     INFO(std::string(file.name));
     must(fmt::format("pixelcrypt unpack cenc/{} -o clear.mp4 --key keys --force", file.name));
     CHECK(framesOf("clear.mp4") == framesOf(fmt::format("media/{}", file.clear)));
-    if (file.hasSound)
-      CHECK(checksumOf("clear.mp4", kSoundPackets) == checksumOf("media/plain.mp4", kSoundPackets));
+    if (file.hasAudio)
+      CHECK(checksumOf("clear.mp4", kAudioPackets) == checksumOf("media/plain.mp4", kAudioPackets));
   }
   must("cat cenc/cbcs-two-tracks.mp4 | pixelcrypt unpack - -o - --key keys | cat >clear.mkv");
   CHECK(checksumOf("clear.mkv") == checksumOf("media/plain.mp4"));

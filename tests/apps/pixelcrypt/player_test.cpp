@@ -130,10 +130,10 @@ TEST_CASE_FIXTURE(Playing, "an address plays and seeks, whether or not the serve
 
 TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the playing") {
   const auto checkStops = [&](const std::string& file, const char* keys, std::string_view message,
-                              size_t mostPictures) {
+                              size_t maxPictures) {
     must("rm -rf shown; mkdir shown");
     mustFail(fmt::format("{} play {} --key {} --headless --dump shown", player, file, keys), 3, message);
-    CHECK_MESSAGE(list("shown").size() <= mostPictures, file);
+    CHECK_MESSAGE(list("shown").size() <= maxPictures, file);
   };
   write("wrong", viewOf(kKey));
   must("head -1 keys >first; cut -d: -f2 first >lone; head -c 30000 cenc/cenc.mp4 >cut.mp4");

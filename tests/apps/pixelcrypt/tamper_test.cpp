@@ -61,21 +61,21 @@ struct Tampering : Sandbox {
     pack("plain.mp4", "other");
   }
 
-  void checkRefused(int status, std::string_view message, size_t mostPictures) const {
+  void checkRefused(int status, std::string_view message, size_t maxPictures) const {
     INFO(message);
     must("rm -rf shown; mkdir shown");
     mustFail("pixelcrypt play changed --key key --headless --dump shown", status, message);
-    CHECK(list("shown").size() <= mostPictures);
+    CHECK(list("shown").size() <= maxPictures);
     mustFail("pixelcrypt unpack changed -o clear.mkv --key key", status, message);
   }
 
-  void check(std::string_view message, size_t mostPictures,
+  void check(std::string_view message, size_t maxPictures,
              const std::function<void(Container&, Container& other)>& change) const {
     Container container(path("sealed"));
     Container other(path("other"));
     change(container, other);
     container.save(path("changed"));
-    checkRefused(3, message, mostPictures);
+    checkRefused(3, message, maxPictures);
   }
 };
 

@@ -12,7 +12,7 @@ struct Expected {
   const char* name;
   size_t frames;
   Size shown;
-  int soundChannels;
+  int audioChannels;
   int stream = 0;
 };
 
@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Videos, "each video plays and unpacks to FFmpeg's pictures, at
 
     const auto tracks = nlohmann::json::parse(must("pixelcrypt info sealed --json").output).at("tracks");
     CHECK(tracks.at(0).at("shown_width") == video.shown.width);
-    CHECK((tracks.size() == 1 ? 0 : tracks.at(1).at("channels").get<int>()) == video.soundChannels);
+    CHECK((tracks.size() == 1 ? 0 : tracks.at(1).at("channels").get<int>()) == video.audioChannels);
 
     must("pixelcrypt unpack sealed -o clear.mkv --key key --force");
     decodeWithFfmpeg("clear.mkv", video, 0, "unpacked");

@@ -227,7 +227,7 @@ TEST_CASE("the cursor has an image of its own, and moving it sends no pixels") {
 TEST_CASE_FIXTURE(Sandbox, "a recording of version 1 plays") {
   frames::DesktopReceiver receiver(*engine()->engine->backend, 3);
   receiver.rekey(Bytes(32, 1));
-  remote::RecordReader recording(remote::kLargestToViewer);
+  remote::RecordReader recording(remote::kMaxToViewer);
   recording.feed(read(absolute(dataFile("stored/version-1.desktop"))));
   vk::PictureReader reader(query(pxc_engine_get_vulkan, engine()));
   const auto images = [&] { return vk::imagesOf(receiver.decoder()); };

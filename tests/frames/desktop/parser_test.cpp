@@ -10,7 +10,7 @@ namespace pxc::test {
 TEST_SUITE_BEGIN("frames/desktop/parser");
 
 TEST_CASE_FIXTURE(Sandbox, "every cut and many changes of a recording's headers are parsed or refused") {
-  remote::RecordReader reader(remote::kLargestToViewer);
+  remote::RecordReader reader(remote::kMaxToViewer);
   reader.feed(read(absolute(dataFile("stored/version-1.desktop"))));
   std::mt19937 random(2);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
   size_t count = 0;
@@ -31,7 +31,7 @@ TEST_CASE_FIXTURE(Sandbox, "every cut and many changes of a recording's headers 
 
 TEST_CASE("input records are as the format says, however they are cut") {
   using namespace remote;
-  RecordReader reader(kLargestToServer);
+  RecordReader reader(kMaxToServer);
   std::vector<Input> inputs;
   for (const uint8_t byte : hex("060000000503010020ac"
                                 "0100000000"

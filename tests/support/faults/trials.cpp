@@ -12,7 +12,7 @@ void putFirstIn(const char* variable, const std::string& value) {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
-class Provoked : public Pinned {
+class Provoked : public NonCopyable {
  public:
   explicit Provoked(Fault fault, uint64_t at = 0) { provoke(fault, at); }
   ~Provoked() override { provoke(Fault::None); }

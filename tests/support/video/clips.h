@@ -17,7 +17,7 @@ std::vector<NamedClip> testClips(uint32_t syntheticCount);
 struct EncryptedFile {
   const char* name;
   const char* clear;
-  bool hasSound = false;
+  bool hasAudio = false;
 };
 
 inline constexpr std::array kEncryptedFiles = {EncryptedFile{"cenc.mp4", "plain.mp4"},

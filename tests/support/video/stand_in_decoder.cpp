@@ -31,7 +31,7 @@ class StandInDecoder : public h264::Decoder {
 
   void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets,
              Memory planes) override {
-    if (running_.size() == kMostRunning) fail(PXC_ERROR_STATE, "too many pictures are running");
+    if (running_.size() == kMaxRunning) fail(PXC_ERROR_STATE, "too many pictures are running");
     copyMemory(backend_, Memory::host(bitstream_.data()), buffer_->memory(), bitstream_.size());
     for (const uint32_t offset : sliceOffsets) {
       if (!std::ranges::equal(ByteView(bitstream_).subspan(offset, 3), h264::kStartCode))

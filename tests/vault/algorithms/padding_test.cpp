@@ -56,8 +56,8 @@ struct KeyTwins {
       return {item.end() - std::ssize(facts.modulus), item.end()};
     }
     REQUIRE(loaded.apply(VaultOperation::EcdsaSign, item) == ItemStatus::Done);
-    Bytes der(kMostEcdsaDerSize);
-    der.resize(encodeEcdsaDer(ByteView(item).first<64>(), MutableBytes(der).first<kMostEcdsaDerSize>()));
+    Bytes der(kMaxEcdsaDerSize);
+    der.resize(encodeEcdsaDer(ByteView(item).first<64>(), MutableBytes(der).first<kMaxEcdsaDerSize>()));
     return der;
   }
 
@@ -186,8 +186,8 @@ TEST_SUITE("vault/algorithms/padding") {
         std::fill_n(raw.rbegin(), zeros, 0xff - top);
         const Owned<ECDSA_SIG, ECDSA_SIG_free> signature(ECDSA_SIG_new());
         ECDSA_SIG_set0(signature.get(), BN_bin2bn(raw.data(), 32, nullptr), BN_bin2bn(&raw[32], 32, nullptr));
-        std::array<uint8_t, kMostEcdsaDerSize> expected{};
-        std::array<uint8_t, kMostEcdsaDerSize> der{};
+        std::array<uint8_t, kMaxEcdsaDerSize> expected{};
+        std::array<uint8_t, kMaxEcdsaDerSize> der{};
         uint8_t* next = expected.data();
         CHECK(encodeEcdsaDer(raw, der) == i2d_ECDSA_SIG(signature.get(), &next));
         CHECK(der == expected);
@@ -228,7 +228,7 @@ TEST_SUITE("vault/algorithms/padding") {
 
   TEST_CASE("OAEP opens what OpenSSL encrypts") {
     const KeyTwins key(1201);
-    const Bytes label = randomBytes(kMostLabelSize, 1);
+    const Bytes label = randomBytes(kMaxLabelSize, 1);
     for (const pxc_vault_hash hash : kEveryHash) {
       const size_t longest = key.facts.modulus.size() - 2 * digestFor(hash, 0).size() - 2;
       for (const pxc_vault_oaep& oaep :

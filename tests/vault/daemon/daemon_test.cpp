@@ -194,7 +194,7 @@ TEST_CASE_FIXTURE(GatedVault, "whoever inherits a connector cannot greet on it a
   const int inherited = connector->descriptor();
   const Bytes hello = encode(vault::Hello{});
   REQUIRE(send(inherited, hello.data(), hello.size(), MSG_NOSIGNAL) == std::ssize(hello));
-  Bytes answer(vault::kMostGreetingSize);
+  Bytes answer(vault::kMaxGreetingSize);
   ssize_t size = 0;
   REQUIRE(eventually([&] { return (size = recv(inherited, answer.data(), answer.size(), 0)) > 0; }));
   answer.resize(size);
@@ -278,7 +278,7 @@ TEST_CASE_FIXTURE(GatedVault, "a user's connections are limited, and come back")
   REQUIRE(eventually([&] { return must("pixelcrypt-vault status").says("connections  1\n"); }));
   std::vector<std::shared_ptr<vault::Link>> links;
   const auto openAnother = [&] { return statusOf([&] { links.push_back(rawLink()); }); };
-  while (links.size() < vault::kMostConnectionsPerUser)
+  while (links.size() < vault::kMaxConnectionsPerUser)
     REQUIRE(eventually([&] { return openAnother() == PXC_OK; }));
   CHECK(openAnother() == PXC_ERROR_LIMIT);
   links.pop_back();

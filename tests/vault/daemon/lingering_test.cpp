@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(LingeredVault, "a descriptor that lingers delays nobody, and k
   SUBCASE("after the greetings") { CHECK(!sendLingerer(rawLink()->socket(), {0})); }
   SUBCASE("past the user's limit") {
     std::vector<std::shared_ptr<vault::Link>> links;
-    while (links.size() < vault::kMostConnectionsPerUser)
+    while (links.size() < vault::kMaxConnectionsPerUser)
       REQUIRE(eventually([&] { return statusOf([&] { links.push_back(rawLink()); }) == PXC_OK; }));
     resumeAndAwaitAnswer(greetWithLingerer(hello));
   }

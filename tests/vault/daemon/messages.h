@@ -10,7 +10,7 @@ constexpr pxc_vault_signing kEcdsaSha256{sizeof(pxc_vault_signing), PXC_VAULT_EC
 constexpr pxc_vault_signing kPkcs1Sha256{sizeof(pxc_vault_signing), PXC_VAULT_RSA_PKCS1, PXC_VAULT_SHA256};
 
 // Each message is worked on in place, in a buffer of its own.
-class MessageBatch : public Pinned {
+class MessageBatch : public NonCopyable {
  public:
   MessageBatch() = default;
   // Of different digests, which go to the keys in turn.

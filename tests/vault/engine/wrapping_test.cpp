@@ -25,15 +25,15 @@ TEST_CASE("OpenSSL opens what the engine wraps, and no clear byte is left") {
   std::set<std::string> nonces;
   for (KeyBinding binding :
        {vault::aesBinding(128), vault::aesBinding(192), vault::p256Binding(), KeyBinding{KeyKind::Seal},
-        vault::rsaBinding(PXC_VAULT_RSA, 512, 3), vault::rsaBinding(PXC_VAULT_RSA, kMostMaterial, 65537)}) {
+        vault::rsaBinding(PXC_VAULT_RSA, 512, 3), vault::rsaBinding(PXC_VAULT_RSA, kMaxMaterial, 65537)}) {
     std::ranges::copy(randomBytes(32, 1), binding.label);
     KeyItem item{{binding}};
-    const Bytes clear = randomBytes(kMostMaterial, 2);
+    const Bytes clear = randomBytes(kMaxMaterial, 2);
     std::ranges::copy(clear, item.key.material);
     REQUIRE(runOnKey(Wrap, item) == ItemStatus::Done);
     CHECK(materialOf(item.key) == Bytes(clear.begin(), clear.begin() + binding.size));
     CHECK(std::ranges::count(std::span(item.key.material).subspan(binding.size), 0) ==
-          kMostMaterial - binding.size);
+          kMaxMaterial - binding.size);
     CHECK(nonces.insert(toHex(item.key.nonce)).second);
   }
 }
@@ -121,7 +121,7 @@ TEST_CASE("OpenSSL opens a rewrapped key under the next master key alone, and a 
   const auto engine = startVaultEngine(next);
   for (const KeyBinding& binding :
        {vault::aesBinding(192), vault::p256Binding(), vault::rsaBinding(PXC_VAULT_RSA, 768, 3),
-        vault::rsaBinding(PXC_VAULT_RSA, kMostMaterial, 65537)}) {
+        vault::rsaBinding(PXC_VAULT_RSA, kMaxMaterial, 65537)}) {
     const Bytes clear = randomBytes(binding.size, 10);
     const KeyItem before{vault::wrapKey(vaultMasterKey(), binding, clear)};
     KeyItem item = before;

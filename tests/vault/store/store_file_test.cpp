@@ -128,7 +128,7 @@ TEST_SUITE("vault/store/store_file") {
         kill(writer.id(), SIGCONT);
         std::this_thread::sleep_for(std::chrono::microseconds(170 * round));
       }
-      Bytes marks(kMostKeys);
+      Bytes marks(kMaxKeys);
       acknowledged += fromWriter.read(marks);
       const size_t found = OpenStore(store).records.size();
       REQUIRE((found == acknowledged || found == acknowledged + 1));

@@ -258,7 +258,7 @@ TEST_SUITE("vault/store/store") {
     checkSave([&](KeyRecord& record) { record = good; }, PXC_ERROR_EXISTS, "'new'");
     checkSave([](KeyRecord& record) { record.name = "renamed"; }, PXC_ERROR_ARGUMENT, "not wrapped for");
     checkSave([](KeyRecord& record) { record.name = "-"; }, PXC_ERROR_ARGUMENT, "name");
-    checkSave([](KeyRecord& record) { record.groups.resize(kMostGrants + 1); }, PXC_ERROR_LIMIT, "64 groups");
+    checkSave([](KeyRecord& record) { record.groups.resize(kMaxGrants + 1); }, PXC_ERROR_LIMIT, "64 groups");
   }
 
   TEST_CASE("the largest store opens, and takes no more keys") {
@@ -266,12 +266,12 @@ TEST_SUITE("vault/store/store") {
     {
       OpenStore open(copy.store, copy.passphrase);
       KeyRecord record = open.records[2];
-      record.users.resize(kMostGrants);
-      record.groups.resize(kMostGrants);
+      record.users.resize(kMaxGrants);
+      record.groups.resize(kMaxGrants);
       record.publicKey.resize(PXC_VAULT_MAX_PUBLIC_KEY);
-      record.wrapped.binding.size = kMostMaterial;
+      record.wrapped.binding.size = kMaxMaterial;
       open.records.clear();
-      for (size_t count = 0; count <= kMostKeys; ++count) {
+      for (size_t count = 0; count <= kMaxKeys; ++count) {
         record.name = fmt::format("{:064}", count);
         record.wrapped.binding = named(record.wrapped.binding, record.name, record.type);
         open.records.push_back(record);
@@ -280,7 +280,7 @@ TEST_SUITE("vault/store/store") {
       open.records.pop_back();
       open.save();
     }
-    CHECK(OpenStore(copy.store, copy.passphrase).records.size() == kMostKeys);
+    CHECK(OpenStore(copy.store, copy.passphrase).records.size() == kMaxKeys);
   }
 
   TEST_CASE_FIXTURE(Sandbox, "unlocking leaves nothing in memory but the master key that it returns" *

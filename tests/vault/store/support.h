@@ -24,7 +24,7 @@ void checkRefusal(const std::function<void()>& action, pxc_status status, std::s
 vault::OpenSslKey readPemKey(const Sandbox& sandbox, const std::string& name);
 
 // A forked copy of this process that has done the work and stopped, with all that it left in memory.
-class StoppedChild : public Pinned {
+class StoppedChild : public NonCopyable {
  public:
   explicit StoppedChild(const std::function<void()>& work);
   ~StoppedChild() override;

@@ -12,7 +12,7 @@
 namespace pxc::cuda::vault {
 
 // A sound key fails so many times once in 2^128 signatures.
-constexpr uint kMostNonces = 4;
+constexpr uint kMaxNonces = 4;
 
 // An even lane gets r, and an odd one s.
 PXC_DEVICE_FN Number signatureHalf(const VaultTables& tables, uint lanes, const Number& secret,
@@ -39,7 +39,7 @@ PXC_DEVICE_FN void signEcdsa(Item& item, Secrets& secrets, const VaultTables& ta
   item.require(isScalar(limbsOf(reversedBytes(secret)), tables), ItemStatus::Faulty);
   bool isPending = item.isGood();
   PXC_ROLLED
-  for (uint drawn = 0; drawn < kMostNonces && ballot(isPending) != 0; ++drawn) {
+  for (uint drawn = 0; drawn < kMaxNonces && ballot(isPending) != 0; ++drawn) {
     const Words fresh = secrets.random(item.lanes());
     const Words nonce =
         reversedBytes(NonceMaker(tables.sha256).candidate(secret, reversedBytes(digest), fresh));

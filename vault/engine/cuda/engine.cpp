@@ -17,7 +17,7 @@ using namespace vault;
 using namespace std::chrono_literals;
 
 constexpr auto kHeartbeat = 100ms;
-constexpr auto kLongestStart = 30s;
+constexpr auto kMaxStart = 30s;
 
 template <typename T>
 std::atomic_ref<T> shared(T& word) {
@@ -81,12 +81,12 @@ class ResidentEngine final : public VaultEngine {
     fillFromKernel(secrets().subspan(kMasterKeySize, kMasterKeySize));
     fillPageKey(secrets().subspan<2 * kMasterKeySize, kPageKeySize>(), keys.page);
     copySecret(secrets().last(kMasterKeySize).data(), keys.nextMaster);
-    const auto blocks = std::min(static_cast<uint32_t>(properties_.multiProcessorCount), kMostBlocks);
+    const auto blocks = std::min(static_cast<uint32_t>(properties_.multiProcessorCount), kMaxBlocks);
     check(launchResident(&rings_, deviceState(), blocks, patience.count(), stream_.get()),
           "start the vault's kernel");
     watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 
-    const auto deadline = std::chrono::steady_clock::now() + kLongestStart;
+    const auto deadline = std::chrono::steady_clock::now() + kMaxStart;
     for (uint32_t& started : std::span(rings_.started, blocks)) {
       for (; shared(started).load() == 0; std::this_thread::sleep_for(100us)) {
         checkAlive();

@@ -57,7 +57,7 @@ class Item {
   PXC_DEVICE_FN KeyShape admitKey(const Secrets& secrets, KeyKind kind, uint use) {
     KeyShape shape = KeyShape::of(*key_);
     require(shape.kind == kind && (shape.uses & use) != 0, ItemStatus::WrongKey);
-    require(shape.size <= kMostMaterial, ItemStatus::Forged);
+    require(shape.size <= kMaxMaterial, ItemStatus::Forged);
     require(isAuthentic(secrets, *key_, isGood() ? shape.size : 0), ItemStatus::Forged);
     if (!isGood()) shape.size = 0;
     return shape;

@@ -9,7 +9,7 @@
 namespace pxc::cuda::vault {
 
 constexpr uint32_t kWarpsPerBlock = 8;
-constexpr uint32_t kMostBlocks = 1024;
+constexpr uint32_t kMaxBlocks = 1024;
 // Tickets count the tasks, and wrap. A ticket's place in each ring is its remainder by this.
 constexpr uint32_t kRingSize = kSlots * kSlotItems;
 
@@ -24,7 +24,7 @@ struct HostRings {
   Posting posted[kRingSize];
   uint32_t finished[kRingSize];  // the ticket plus 1
   uint32_t secrets[32];          // as Secrets takes them, until every block has started
-  uint32_t started[kMostBlocks];
+  uint32_t started[kMaxBlocks];
   uint32_t heartbeat;
   uint32_t isWatchdogHeld;
   uint32_t stopping;

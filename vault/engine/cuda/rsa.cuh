@@ -61,7 +61,7 @@ class RsaOperation {
   PXC_DEVICE_FN MaterialBlock share(uint half) const {
     const bool hasShare = item_.isGood() && team_.rank < team_.chunks;
     const uint number = hasShare ? team_.rank + (isWithQ() ? team_.chunks : 0) : 0;
-    return unwrapped(secrets_, item_.key(), 2 * number + half, hasShare ? kMostMaterial : 0);
+    return unwrapped(secrets_, item_.key(), 2 * number + half, hasShare ? kMaxMaterial : 0);
   }
 
   // Piece number `piece`, of 260 bits, of a number that has `count` words in the lanes from `first` on.
@@ -133,7 +133,7 @@ class RsaOperation {
   // A key that does not have the hash of d gives the low 256 bits of d mod (p - 1) in its place.
   PXC_DEVICE_FN Words exponentHash() const {
     const auto secondHalfOf = [&](uint block) {
-      return unwrapped(secrets_, item_.key(), block, item_.isGood() ? kMostMaterial : 0).second;
+      return unwrapped(secrets_, item_.key(), block, item_.isGood() ? kMaxMaterial : 0).second;
     };
     Words hash = secondHalfOf(2 * team_.chunks + 1);
     const Words exponent = masked(secondHalfOf(0), maskOf(isZero(limbsOf(hash))));

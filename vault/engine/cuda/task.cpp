@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint32_t kWarpBits = 5;
 // Every slot can have a job of so many RSA-2048 items on twin teams, with no two warps on a scheduler.
-constexpr size_t kMostInAHurry = 8;
+constexpr size_t kMaxInAHurry = 8;
 
 uint32_t bitsFor(size_t count) { return static_cast<uint32_t>(std::bit_width(count - 1)); }
 
@@ -19,7 +19,7 @@ uint32_t bitsFor(size_t count) { return static_cast<uint32_t>(std::bit_width(cou
 uint32_t chunksOf(VaultOperation operation, const VaultItem& item) {
   using enum VaultOperation;
   if (operation != RsaSign && operation != RsaDecrypt && operation != RsaDecryptPkcs1) return 1;
-  return std::clamp(item.size / (2 * kChunkSize), 2U, kMostChunks);
+  return std::clamp(item.size / (2 * kChunkSize), 2U, kMaxChunks);
 }
 
 uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
@@ -29,7 +29,7 @@ uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
     case VaultOperation::RsaSign:
     case VaultOperation::RsaDecrypt:
     case VaultOperation::RsaDecryptPkcs1:
-      return bitsFor(teamLanesFor(chunks)) + (items <= kMostInAHurry ? 2 : 1);
+      return bitsFor(teamLanesFor(chunks)) + (items <= kMaxInAHurry ? 2 : 1);
     case VaultOperation::EcdsaSign:
       // More lanes answer sooner, and fewer waste less. A job gets about 32 warps.
       return 2 * kWarpBits - std::clamp(bitsFor(items), kWarpBits, 2 * kWarpBits - 1);

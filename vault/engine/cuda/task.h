@@ -28,7 +28,7 @@ struct Task {
            (chunks - 1) << 29;
   }
   static PXC_FN Task unpacked(uint32_t word) {
-    static_assert(kSlots == 1 << 7 && kSlotItems == 1 << 10 && kMostChunks == 1 << 3);
+    static_assert(kSlots == 1 << 7 && kSlotItems == 1 << 10 && kMaxChunks == 1 << 3);
     return {static_cast<VaultOperation>(word & 15),
             word >> 4 & 127,
             word >> 11 & 1023,

@@ -83,7 +83,7 @@ PXC_DEVICE_FN MaterialBlock unwrapped(const Secrets& secrets, const WrappedKey& 
 // For a whole warp, in which each lane has the clear block of its own number.
 PXC_DEVICE_FN void wrapInto(WrappedKey& key, const Secrets& secrets, uvec4 nonce, const MaterialBlock& clear,
                             uint size) {
-  static_assert(kMostMaterial == 32 * kMaterialBlock);
+  static_assert(kMaxMaterial == 32 * kMaterialBlock);
   nonce.w = 0;
   const MaterialBlock sealed = crypted(secrets, nonce, clear, laneId(), size);
   uint8_t* bytes = &key.material[size_t{laneId()} * kMaterialBlock];

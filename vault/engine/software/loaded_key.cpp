@@ -99,7 +99,7 @@ ItemStatus LoadedKey::signEcdsa(MutableBytes item) const {
   if (item.size() != kEcdsaItemSize) return ItemStatus::Malformed;
   if (!pair_) return ItemStatus::Faulty;
   const OpenSslKeyContext context = contextFor(pair_.get());
-  std::array<uint8_t, kMostEcdsaDerSize> der{};
+  std::array<uint8_t, kMaxEcdsaDerSize> der{};
   size_t size = der.size();
   checkOpenSsl(EVP_PKEY_sign_init(context.get()), "start on ECDSA");
   checkOpenSsl(EVP_PKEY_sign(context.get(), der.data(), &size, item.data(), kChunkSize), "sign with ECDSA");

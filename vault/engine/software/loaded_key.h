@@ -8,7 +8,7 @@ namespace pxc::vault {
 
 // Many threads may use one at once. It is not a Secret, since thousands would pass the limit on locked
 // memory.
-class LoadedKey : public Pinned {
+class LoadedKey : public NonCopyable {
  public:
   LoadedKey(const KeyBinding& binding, ByteView material);
   ~LoadedKey() override;

@@ -23,14 +23,14 @@ WrappedKey wrapKey(ByteView masterKey, const KeyBinding& binding, ByteView mater
 }
 
 void wrapInPlace(ByteView masterKey, WrappedKey& key, ByteView material) {
-  if (material.size() != key.binding.size || key.binding.size > kMostMaterial) {
-    fail(PXC_ERROR_KEY_SIZE, "a key's material has the size in its binding, up to {} bytes", kMostMaterial);
+  if (material.size() != key.binding.size || key.binding.size > kMaxMaterial) {
+    fail(PXC_ERROR_KEY_SIZE, "a key's material has the size in its binding, up to {} bytes", kMaxMaterial);
   }
   aeadOf(masterKey, key).encrypt(material, key.material, key.tag);
 }
 
 std::optional<Secret> unwrapKey(ByteView masterKey, const WrappedKey& key) {
-  if (key.binding.size > kMostMaterial) return std::nullopt;
+  if (key.binding.size > kMaxMaterial) return std::nullopt;
   Secret material(key.binding.size);
   if (!aeadOf(masterKey, key).decrypt(viewOf(key.material, key.binding.size), key.tag, material.bytes())) {
     return std::nullopt;

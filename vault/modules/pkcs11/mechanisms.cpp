@@ -118,7 +118,7 @@ std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request, const pxc_vaul
   require(oaep.ulSourceDataLen == 0 ? oaep.source == 0 || oaep.source == CKZ_DATA_SPECIFIED
                                     : oaep.source == CKZ_DATA_SPECIFIED && oaep.pSourceData != nullptr,
           CKR_MECHANISM_PARAM_INVALID);
-  require(oaep.ulSourceDataLen <= vault::kMostLabelSize, CKR_MECHANISM_PARAM_INVALID);
+  require(oaep.ulSourceDataLen <= vault::kMaxLabelSize, CKR_MECHANISM_PARAM_INVALID);
   return pxc_vault_oaep{.hash = hashNumbered(oaep.hashAlg, &HashNumbers::asDigest),
                         .mgf1_hash = hashNumbered(oaep.mgf, &HashNumbers::asMask),
                         .label = static_cast<const uint8_t*>(oaep.pSourceData),

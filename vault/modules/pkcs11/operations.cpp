@@ -11,7 +11,7 @@
 namespace pxc::pkcs11 {
 namespace {
 
-struct Plaintext : Pinned {
+struct Plaintext : NonCopyable {
   ~Plaintext() override { wipe(bytes); }
   std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> bytes{};
 };

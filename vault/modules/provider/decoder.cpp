@@ -26,7 +26,7 @@ Input openInput(const Provider& provider, OSSL_CORE_BIO* source) {
 }
 
 // It may be another's private key, so it is wiped.
-struct PemBlock : Pinned {
+struct PemBlock : NonCopyable {
   ~PemBlock() override {
     OPENSSL_free(label);
     OPENSSL_free(headers);
@@ -39,10 +39,10 @@ struct PemBlock : Pinned {
   long size = 0;
 };
 
-struct DerPrefix : Pinned {
+struct DerPrefix : NonCopyable {
   ~DerPrefix() override { wipe(bytes); }
 
-  std::array<uint8_t, vault::kLongestReference + 1> bytes{};
+  std::array<uint8_t, vault::kMaxReference + 1> bytes{};
   size_t size = 0;
 };
 

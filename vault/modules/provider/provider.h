@@ -18,7 +18,7 @@ constexpr uint32_t kFailureReason = 1;
 using KeyManager = Owned<EVP_KEYMGMT, EVP_KEYMGMT_free>;
 using KeyContext = Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
 
-class Provider : public Pinned {
+class Provider : public NonCopyable {
  public:
   Provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core);
   static const Provider& from(void* context) { return *static_cast<const Provider*>(context); }
