@@ -7,6 +7,7 @@
 #include "apps/pixelcrypt-vault/commands.h"
 #include "apps/pixelcrypt-vault/secret_input.h"
 #include "base/key_file/key_file.h"
+#include "vault/algorithms/aes.h"
 #include "vault/algorithms/import.h"
 #include "vault/algorithms/pem.h"
 
@@ -98,11 +99,12 @@ void importCommand(Control& vault, const CommandOptions& options) {
 
 void generateCommand(Control& vault, const CommandOptions& options) {
   const auto [type, bits] = newKeyTypeOf(options.type);
-  const bool onHost = type == PXC_VAULT_RSA;
+  const auto generate = algorithmOf(type).generateInClient;
+  const bool onHost = generate != nullptr;
   // Finding primes takes seconds, which a missing daemon should not cost.
   if (onHost) vault.status();
   const KeyDescription key =
-      onHost ? putInVault(vault, options.name, generateRsa(bits)) : vault.generate(options.name, type, bits);
+      onHost ? putInVault(vault, options.name, generate(bits)) : vault.generate(options.name, type, bits);
   app::say(fmt::format("generated {} as '{}'{}", typeNameOf(key), key.name,
                        onHost ? ", on the host, and wiped it there" : ""));
 }

@@ -12,6 +12,7 @@
 #include "apps/pixelcrypt-vault/commands.h"
 #include "base/host_crypto.h"
 #include "vault/client/reference.h"
+#include "vault/protocol/key_types.h"
 #include "vault/protocol/text.h"
 
 namespace pxc::vault {
@@ -91,12 +92,8 @@ void printKeyTable(const std::vector<KeyDescription>& keys) {
 }  // namespace
 
 std::string typeNameOf(const KeyDescription& key) {
-  if (key.type == PXC_VAULT_P256) return "p256";
-  return fmt::format("{}-{}",
-                     key.type == PXC_VAULT_AES   ? "aes"
-                     : key.type == PXC_VAULT_RSA ? "rsa"
-                                                 : "rsa-pss",
-                     key.bits);
+  const KeyTypeInfo& type = keyType(key.type);
+  return type.hasSeveralSizes ? fmt::format("{}-{}", type.name, key.bits) : type.name;
 }
 
 void publicCommand(Control& vault, const CommandOptions& options) {

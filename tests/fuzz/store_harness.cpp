@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/host_crypto.h"
-#include "vault/algorithms/public_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/store/layout.h"
 
 namespace pxc::test {

@@ -1,7 +1,7 @@
 // Private keys as people have them: PKCS#1, SEC1 or PKCS#8, in PEM or DER, encrypted or not.
 #pragma once
 
-#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/algorithms/passphrase.h"
 
 namespace pxc::vault {

@@ -75,7 +75,7 @@ Verdict padPss(const PublicFacts& key, const pxc_vault_signing& signing, const P
   if (saltSize >= block.size())
     return {PXC_ERROR_ARGUMENT, "a salt of that size does not fit this key and hash"};
   if (key.pss &&
-      (key.pss->hash != hash->id || key.pss->mgf1Hash != maskHash->id || saltSize < key.pss->leastSaltSize)) {
+      (key.pss->hash != hash->id || key.pss->mgf1Hash != maskHash->id || saltSize < key.pss->minSaltSize)) {
     return {PXC_ERROR_DENIED,
             "this RSA-PSS key allows only the hashes and salt sizes that its public key names"};
   }

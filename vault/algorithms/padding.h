@@ -4,7 +4,7 @@
 // An RSA `item` is an engine's: binding.size / 4 bytes, of which the last key.modulus.size() are the number.
 #pragma once
 
-#include "vault/algorithms/public_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/protocol/hashes.h"
 #include "vault/protocol/job.h"
 #include "vault/protocol/ring.h"

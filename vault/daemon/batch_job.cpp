@@ -18,24 +18,23 @@ constexpr Verdict kNoRoom{PXC_ERROR_LIMIT, kTooLittleRoom};
 static_assert(kMaxEntries <= kSlotItems && kRingDataSize <= kSlotDataSize &&
               kMaxEntries * (kMaxMaterial / 4 + sizeof(Pkcs1Trailer)) <= kSlotDataSize);
 
-bool isFor(const KeyBinding& key, Operation operation) {
-  const KeyKind kind = isCbc(operation)                    ? KeyKind::Aes
-                       : operation == Operation::SignEcdsa ? KeyKind::P256
-                                                           : KeyKind::Rsa;
-  const bool decrypts = isRsaDecryption(operation) || operation == Operation::DecryptCbc;
-  const uint32_t use = decrypts ? kUseDecrypt : operation == Operation::EncryptCbc ? kUseEncrypt : kUseSign;
-  return key.kind == kind && (key.uses & use) != 0;
-}
-
 Verdict admit(const HeldKey* key, const Peer& peer, Operation operation) {
   if (key == nullptr || !key->isUsableBy(peer)) return kNoSuchKey;
-  return isFor(key->record.wrapped.binding, operation) ? Verdict{} : kWrongUse;
+  return keyAllows(key->record.wrapped.binding, engineOperationOf(operation)) ? Verdict{} : kWrongUse;
 }
 
 uint32_t itemSizeFor(const KeyBinding& key, Operation operation, const Entry& entry) {
-  if (key.kind == KeyKind::Aes) return entry.size == kCbcBlockSize ? 0 : entry.size;
-  if (key.kind == KeyKind::P256) return kEcdsaItemSize;
-  return key.size / 4 + (operation == Operation::DecryptPkcs1 ? uint32_t{sizeof(Pkcs1Trailer)} : 0);
+  switch (key.kind) {
+    case KeyKind::Aes:
+      return entry.size == kCbcBlockSize ? 0 : entry.size;
+    case KeyKind::Rsa:
+      return key.size / 4 + (operation == Operation::DecryptPkcs1 ? uint32_t{sizeof(Pkcs1Trailer)} : 0);
+    case KeyKind::P256:
+      return kEcdsaItemSize;
+    case KeyKind::Seal:
+      break;
+  }
+  return 0;
 }
 
 Verdict verdictOn(ItemStatus status) {

@@ -5,17 +5,18 @@
 #include <algorithm>
 #include <ctime>
 
-#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/algorithms/name.h"
 
 namespace pxc::vault {
 namespace {
 
 KeyBinding bindingToGenerate(const Order& order) {
-  if (order.type == PXC_VAULT_AES) return aesBinding(order.bits);
-  if (order.type != PXC_VAULT_P256)
-    fail(PXC_ERROR_UNSUPPORTED, "the engine generates only AES and P-256 keys");
-  return p256Binding();
+  const Algorithm& algorithm = algorithmOf(order.type);
+  const std::optional<KeyBinding> binding =
+      algorithm.generateInEngine != nullptr ? algorithm.binding({order.type, order.bits}, 0) : std::nullopt;
+  if (!binding) fail(PXC_ERROR_UNSUPPORTED, "the engine generates only AES and P-256 keys");
+  return *binding;
 }
 
 std::shared_ptr<const HeldKey> withGrantChanged(const HeldKey& key, Operation operation, const Order& order) {
@@ -146,7 +147,8 @@ std::shared_ptr<const HeldKey> Keeper::create(Change& change, const KeyTable& ta
   }
   runOneItem(isImport ? VaultOperation::Wrap : VaultOperation::Generate);
   record.wrapped = item.key;
-  if (!isImport && order.type == PXC_VAULT_P256) record.publicKey = p256PublicKey(item.publicPoint);
+  if (!isImport && keyType(order.type).hasPublicKey())
+    record.publicKey = algorithmOf(order.type).encodePublicPoint(std::span(item.publicPoint));
 
   PublicFacts facts = publicFactsOf(record.type, binding, record.publicKey);
   std::shared_ptr<const HeldKey> key =

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "vault/algorithms/public_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/daemon/peer.h"
 #include "vault/protocol/descriptions.h"
 #include "vault/store/record.h"

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/wire.h"
-#include "vault/algorithms/binding.h"
+#include "vault/protocol/key_types.h"
 #include "vault/protocol/text.h"
 
 namespace pxc::vault {
@@ -53,10 +53,10 @@ Order readOrder(WireReader& reader, const RequestHeader& header) {
     if (order.owner) order.name.erase(0, slash + 1);
   }
   if (header.operation == Operation::Import || header.operation == Operation::Generate)
-    order.type = enumOf(reader.number<uint8_t>(), PXC_VAULT_AES, PXC_VAULT_P256, "type of key");
+    order.type = keyType(reader.number<uint8_t>()).id;
   if (header.operation == Operation::Import) {
     reader.require(header.count <= kMaxMaterial);
-    order.binding = {kindOfType(order.type), reader.number<uint32_t>(), header.count,
+    order.binding = {keyType(order.type).kind, reader.number<uint32_t>(), header.count,
                      reader.number<uint32_t>()};
     order.publicKey = reader.counted<uint16_t>();
     reader.require(order.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);

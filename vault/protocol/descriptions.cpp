@@ -1,6 +1,7 @@
 #include "vault/protocol/descriptions.h"
 
 #include "base/wire.h"
+#include "vault/protocol/key_types.h"
 #include "vault/protocol/text.h"
 
 namespace pxc::vault {
@@ -50,9 +51,9 @@ KeyPage decodeKeyPage(ByteView bytes) {
     KeyDescription key{.name = readShortText(fields)};
     fields.require(key.name > page.lastName && isKeyName(key.name));
     page.lastName = key.name;
-    const auto type = fields.number<uint8_t>();
-    if (type < PXC_VAULT_AES || type > PXC_VAULT_P256) continue;
-    key.type = static_cast<pxc_vault_key_type>(type);
+    const KeyTypeInfo* type = findKeyType(fields.number<uint8_t>());
+    if (type == nullptr) continue;
+    key.type = type->id;
     key.id = fields.number<uint64_t>();
     for (uint32_t* number : {&key.bits, &key.uses, &key.owner}) *number = fields.number<uint32_t>();
     key.created = fields.number<uint64_t>();

@@ -4,26 +4,24 @@
 #include <cstring>
 
 #include "base/wire.h"
-#include "vault/algorithms/binding.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/algorithms/name.h"
 
 namespace pxc::vault {
 namespace {
 
-bool isKeyType(uint32_t number) { return number >= PXC_VAULT_AES && number <= PXC_VAULT_P256; }
-
 // The store leaves out the kind and the label, which follow from the rest.
 KeyBinding impliedBinding(const KeyRecord& record) {
   KeyBinding binding = record.wrapped.binding;
-  binding.kind = kindOfType(record.type);
+  binding.kind = keyType(record.type).kind;
   return named(binding, record.name, record.type);
 }
 
 bool isWellFormed(const KeyRecord& record) {
-  return isKeyName(record.name) && isKeyType(record.type) && isPossible(record.wrapped.binding) &&
+  return isKeyName(record.name) && isPossible(record.wrapped.binding) &&
          record.uses() <= (kUseSign | kUseDecrypt | kUseEncrypt) &&
          record.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY &&
-         record.publicKey.empty() == (record.type == PXC_VAULT_AES);
+         record.publicKey.empty() != keyType(record.type).hasPublicKey();
 }
 
 void appendGrants(Bytes& body, const std::vector<uint32_t>& ids) {
@@ -69,8 +67,8 @@ KeyRecord readRecord(WireReader& reader) {
   const Bytes name = reader.counted<uint8_t>();
   record.name.assign(name.begin(), name.end());
   const auto type = reader.number<uint8_t>();
-  reader.require(isKeyType(type));
-  record.type = static_cast<pxc_vault_key_type>(type);
+  reader.require(findKeyType(type) != nullptr);
+  record.type = keyType(type).id;
   key.binding.uses = reader.number<uint8_t>();
   record.owner = reader.number<uint32_t>();
   record.users = readGrants(reader);

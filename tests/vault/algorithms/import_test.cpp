@@ -6,9 +6,11 @@
 
 #include "tests/support/memory_scan.h"
 #include "tests/vault/store/support.h"
+#include "vault/algorithms/aes.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/algorithms/name.h"
-#include "vault/algorithms/public_key.h"
-#include "vault/algorithms/rsa_material.h"
+#include "vault/algorithms/p256.h"
+#include "vault/algorithms/rsa.h"
 
 namespace pxc::test {
 namespace {
@@ -185,7 +187,7 @@ TEST_SUITE("vault/algorithms/import") {
       const ClearKey key = importKey(sandbox.read("k.pem"), neverAsked);
       CHECK((key.type == PXC_VAULT_RSA_PSS && key.binding.uses == kUseSign));
       const std::optional<PssLimits> limits = publicFactsOf(key.publicKey).pss;
-      return limits ? std::vector<uint32_t>{limits->hash, limits->mgf1Hash, limits->leastSaltSize}
+      return limits ? std::vector<uint32_t>{limits->hash, limits->mgf1Hash, limits->minSaltSize}
                     : std::vector<uint32_t>{};
     };
     CHECK(limitsWith("").empty());
@@ -330,6 +332,18 @@ TEST_SUITE("vault/algorithms/import") {
     }
     checkRefusal([&] { publicFactsOf(PXC_VAULT_RSA_PSS, key.binding, key.publicKey); }, PXC_ERROR_FORMAT,
                  "belong");
+  }
+
+  TEST_CASE("each key type has an algorithm, and an unknown type is refused") {
+    for (const KeyTypeInfo& type : kKeyTypes) {
+      CHECK(&keyType(type.id) == &type);
+      const Algorithm& algorithm = algorithmOf(type.id);
+      CHECK((algorithm.binding != nullptr && (algorithm.clearKey != nullptr) == type.hasPublicKey()));
+    }
+    for (const uint32_t unknown : {0U, uint32_t{kKeyTypes.back().id} + 1, 255U}) {
+      CHECK(findKeyType(unknown) == nullptr);
+      checkRefusal([&] { keyType(unknown); }, PXC_ERROR_ARGUMENT, "unknown key type");
+    }
   }
 
   TEST_CASE("names") {

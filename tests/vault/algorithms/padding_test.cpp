@@ -9,7 +9,7 @@
 #include <set>
 
 #include "tests/vault/store/support.h"
-#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/engine/software/loaded_key.h"
 
 namespace pxc::test {

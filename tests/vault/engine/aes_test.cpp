@@ -1,5 +1,6 @@
+#include "vault/algorithms/aes.h"
 #include "tests/vault/engine/jobs.h"
-#include "vault/algorithms/binding.h"
+#include "vault/algorithms/algorithm.h"
 
 namespace pxc::test {
 

@@ -3,7 +3,8 @@
 #include "base/host_crypto.h"
 #include "tests/vault/engine/emulated_engine.h"
 #include "tests/vault/engine/jobs.h"
-#include "vault/algorithms/binding.h"
+#include "vault/algorithms/algorithm.h"
+#include "vault/algorithms/p256.h"
 
 namespace pxc::test {
 namespace {

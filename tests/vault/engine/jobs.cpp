@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "tests/vault/engine/emulated_engine.h"
-#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/engine/cuda/engine.h"
 #include "vault/engine/software/engine.h"
 #include "vault/engine/software/wrapping.h"

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "tests/vault/engine/jobs.h"
-#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/algorithms/padding.h"
 #include "vault/engine/software/implicit_rejection.h"
 

@@ -4,7 +4,8 @@
 
 #include "tests/support/sandbox.h"
 #include "tests/vault/engine/jobs.h"
-#include "vault/algorithms/binding.h"
+#include "vault/algorithms/aes.h"
+#include "vault/algorithms/algorithm.h"
 
 namespace pxc::test {
 

@@ -2,7 +2,8 @@
 
 #include "tests/vault/engine/emulated_warp.h"
 #include "tests/vault/engine/jobs.h"
-#include "vault/algorithms/clear_key.h"
+#include "vault/algorithms/algorithm.h"
+#include "vault/algorithms/rsa.h"
 
 namespace pxc::test {
 namespace {

@@ -3,8 +3,10 @@
 
 #include "tests/oracles/welch.h"
 #include "tests/vault/engine/jobs.h"
-#include "vault/algorithms/clear_key.h"
-#include "vault/algorithms/rsa_material.h"
+#include "vault/algorithms/aes.h"
+#include "vault/algorithms/algorithm.h"
+#include "vault/algorithms/p256.h"
+#include "vault/algorithms/rsa.h"
 #include "vault/engine/software/wrapping.h"
 
 namespace pxc::test {

@@ -3,7 +3,10 @@
 #include <set>
 
 #include "tests/vault/engine/jobs.h"
-#include "vault/algorithms/binding.h"
+#include "vault/algorithms/aes.h"
+#include "vault/algorithms/algorithm.h"
+#include "vault/algorithms/p256.h"
+#include "vault/algorithms/rsa.h"
 #include "vault/engine/software/wrapping.h"
 
 namespace pxc::test {

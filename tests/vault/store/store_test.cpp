@@ -8,7 +8,7 @@
 #include "tests/support/memory_scan.h"
 #include "tests/vault/store/support.h"
 #include "vault/algorithms/name.h"
-#include "vault/algorithms/rsa_material.h"
+#include "vault/algorithms/rsa.h"
 #include "vault/engine/software/engine.h"
 #include "vault/engine/software/wrapping.h"
 #include "vault/store/layout.h"

@@ -8,7 +8,8 @@
 #include <csignal>
 
 #include "tests/fuzz/store_harness.h"
-#include "vault/algorithms/binding.h"
+#include "vault/algorithms/aes.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/algorithms/name.h"
 #include "vault/engine/software/engine.h"
 #include "vault/engine/software/wrapping.h"

@@ -4,8 +4,7 @@
 #include <thread>
 
 #include "base/error.h"
-#include "base/host_crypto.h"
-#include "vault/algorithms/binding.h"
+#include "vault/algorithms/algorithm.h"
 #include "vault/engine/software/loaded_key.h"
 #include "vault/engine/software/page_key.h"
 #include "vault/engine/software/wrapping.h"
@@ -83,16 +82,10 @@ class SoftwareEngine final : public VaultEngine {
 
   ItemStatus generate(KeyItem& item) const {
     const KeyBinding binding = item.key.binding;
+    const Algorithm& algorithm = algorithmOf(binding.kind);
+    if (algorithm.generateInEngine == nullptr) return ItemStatus::Malformed;
     Secret material(binding.size);
-    if (binding.kind == KeyKind::Aes) {
-      fillRandom(material.bytes());
-    } else if (binding.kind == KeyKind::P256) {
-      const OpenSslKey pair(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
-      checkOpenSsl(pair ? 1 : 0, "generate a P-256 key");
-      exportP256(pair.get(), material.bytes().first<kChunkSize>(), item.publicPoint);
-    } else {
-      return ItemStatus::Malformed;
-    }
+    algorithm.generateInEngine(material.bytes(), std::span(item.publicPoint));
     item.key = wrapKey(masterKey_.view(), binding, material.view());
     return ItemStatus::Done;
   }

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "base/host_crypto.h"
-#include "vault/algorithms/rsa_material.h"
+#include "vault/algorithms/rsa.h"
 #include "vault/engine/software/implicit_rejection.h"
 #include "vault/protocol/hashes.h"
 #include "vault/protocol/ring.h"
@@ -16,8 +16,8 @@ namespace pxc::vault {
 namespace {
 
 OpenSslKey pairOf(const KeyBinding& binding, ByteView material) {
-  if (binding.kind == KeyKind::Rsa) return rsaKeyOf(material, binding.publicExponent);
-  return binding.kind == KeyKind::P256 ? p256KeyFromScalar(material) : nullptr;
+  const auto privateKey = algorithmOf(binding.kind).privateKey;
+  return privateKey != nullptr ? privateKey(material, binding.publicExponent) : nullptr;
 }
 
 const EVP_CIPHER* cbcFor(size_t keySize) {
@@ -33,19 +33,20 @@ LoadedKey::LoadedKey(const KeyBinding& binding, ByteView material)
 LoadedKey::~LoadedKey() { wipe(material_); }
 
 ItemStatus LoadedKey::apply(VaultOperation operation, MutableBytes item) const {
+  const bool isAllowed = keyAllows(binding_, operation);
   switch (operation) {
     case VaultOperation::AesCbcEncrypt:
-      return allows(KeyKind::Aes, kUseEncrypt) ? runCbc(true, item) : ItemStatus::WrongKey;
+      return isAllowed ? runCbc(true, item) : ItemStatus::WrongKey;
     case VaultOperation::AesCbcDecrypt:
-      return allows(KeyKind::Aes, kUseDecrypt) ? runCbc(false, item) : ItemStatus::WrongKey;
+      return isAllowed ? runCbc(false, item) : ItemStatus::WrongKey;
     case VaultOperation::RsaSign:
-      return allows(KeyKind::Rsa, kUseSign) ? raise(item) : ItemStatus::WrongKey;
+      return isAllowed ? raise(item) : ItemStatus::WrongKey;
     case VaultOperation::RsaDecrypt:
-      return allows(KeyKind::Rsa, kUseDecrypt) ? raise(item) : ItemStatus::WrongKey;
+      return isAllowed ? raise(item) : ItemStatus::WrongKey;
     case VaultOperation::RsaDecryptPkcs1:
-      return allows(KeyKind::Rsa, kUseDecrypt) ? decryptPkcs1(item) : ItemStatus::WrongKey;
+      return isAllowed ? decryptPkcs1(item) : ItemStatus::WrongKey;
     case VaultOperation::EcdsaSign:
-      return allows(KeyKind::P256, kUseSign) ? signEcdsa(item) : ItemStatus::WrongKey;
+      return isAllowed ? signEcdsa(item) : ItemStatus::WrongKey;
     default:
       return ItemStatus::Malformed;
   }

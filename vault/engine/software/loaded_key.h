@@ -17,9 +17,6 @@ class LoadedKey : public NonCopyable {
   ItemStatus apply(VaultOperation operation, MutableBytes item) const;
 
  private:
-  bool allows(KeyKind kind, uint32_t use) const {
-    return binding_.kind == kind && (binding_.uses & use) != 0;
-  }
   ItemStatus runCbc(bool encrypting, MutableBytes item) const;
   ItemStatus raise(MutableBytes item) const;
   ItemStatus decryptPkcs1(MutableBytes item) const;

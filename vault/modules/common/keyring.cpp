@@ -6,6 +6,7 @@
 #include "vault/client/check.h"
 #include "vault/client/client.h"
 #include "vault/modules/common/check.h"
+#include "vault/protocol/key_types.h"
 
 namespace pxc::plugin {
 namespace {
@@ -20,15 +21,15 @@ pxc_vault_message messageFor(pxc_vault_key key, ByteView input, MutableBytes out
 
 struct Listing {
   std::vector<pxc_vault_key_info> keys;
-  bool whole = true;
+  std::exception_ptr failure;
 };
 
 void addToListing(const pxc_vault_key_info* key, void* context) noexcept {
   Listing& listing = *static_cast<Listing*>(context);
   try {
-    if (key->type != PXC_VAULT_AES) listing.keys.push_back(*key);
-  } catch (const std::bad_alloc&) {
-    listing.whole = false;
+    if (vault::keyType(key->type).hasPublicKey()) listing.keys.push_back(*key);
+  } catch (...) {
+    listing.failure = std::current_exception();
   }
 }
 
@@ -53,7 +54,7 @@ void Keyring::keepConnector() { vault_->keepConnector(); }
 pxc_vault_key_info Keyring::find(const std::string& name) const {
   pxc_vault_key_info key{.struct_size = sizeof key};
   checkVault(pxc_vault_find(vault_.get(), name.c_str(), &key));
-  if (key.type == PXC_VAULT_AES)
+  if (!vault::keyType(key.type).hasPublicKey())
     fail(PXC_ERROR_UNSUPPORTED, "'{}' is an AES key; name an RSA or P-256 key", name);
   return key;
 }
@@ -61,7 +62,7 @@ pxc_vault_key_info Keyring::find(const std::string& name) const {
 std::vector<pxc_vault_key_info> Keyring::list() const {
   Listing listing;
   checkVault(pxc_vault_list(vault_.get(), addToListing, &listing));
-  if (!listing.whole) throw std::bad_alloc();
+  if (listing.failure) std::rethrow_exception(listing.failure);
   return std::move(listing.keys);
 }
 

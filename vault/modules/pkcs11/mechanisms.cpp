@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "vault/protocol/hashes.h"
+#include "vault/protocol/key_types.h"
 #include "vault/protocol/ring.h"
 
 namespace pxc::pkcs11 {
@@ -58,6 +59,18 @@ Parameters parametersOf(const CK_MECHANISM& request) {
   return parameters;
 }
 
+bool takesKind(Scheme scheme, KeyKind kind) {
+  switch (scheme) {
+    case Scheme::Pkcs1:
+    case Scheme::Pss:
+    case Scheme::Oaep:
+      return kind == KeyKind::Rsa;
+    case Scheme::Ecdsa:
+      return kind == KeyKind::P256;
+  }
+  return false;
+}
+
 const Mechanism& mechanismFor(const CK_MECHANISM& request, const pxc_vault_key_info& key, CK_FLAGS purpose) {
   const Mechanism& mechanism = findMechanism(request.mechanism);
   const CK_RV objection = mechanism.suits(key, purpose);
@@ -76,7 +89,7 @@ CK_MECHANISM_INFO Mechanism::info() const {
 
 CK_RV Mechanism::suits(const pxc_vault_key_info& key, CK_FLAGS purpose) const {
   if ((info().flags & purpose) == 0) return CKR_MECHANISM_INVALID;
-  if ((scheme == Scheme::Ecdsa) != (key.type == PXC_VAULT_P256)) return CKR_KEY_TYPE_INCONSISTENT;
+  if (!takesKind(scheme, vault::keyType(key.type).kind)) return CKR_KEY_TYPE_INCONSISTENT;
   if ((key.uses & (purpose == CKF_DECRYPT ? PXC_VAULT_USE_DECRYPT : PXC_VAULT_USE_SIGN)) == 0)
     return CKR_KEY_FUNCTION_NOT_PERMITTED;
   return key.type == PXC_VAULT_RSA_PSS && scheme != Scheme::Pss ? CKR_MECHANISM_INVALID : CKR_OK;

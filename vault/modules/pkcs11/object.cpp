@@ -9,12 +9,14 @@
 #include "vault/modules/common/keyring.h"
 #include "vault/modules/pkcs11/mechanisms.h"
 #include "vault/protocol/der.h"
+#include "vault/protocol/key_types.h"
 
 namespace pxc::pkcs11 {
 namespace {
 
 constexpr std::array kRsaSecrets = {CKA_PRIVATE_EXPONENT, CKA_PRIME_1,    CKA_PRIME_2,
                                     CKA_EXPONENT_1,       CKA_EXPONENT_2, CKA_COEFFICIENT};
+constexpr std::array kEcSecrets = {CKA_VALUE};
 
 // Takes an element off the front, and returns its contents. The public key is not read through EVP, whose
 // keys behave otherwise once the program has made an engine its default.
@@ -52,7 +54,7 @@ Bytes curveInDer() {
 
 Object::Object(const pxc_vault_key_info& key, CK_OBJECT_CLASS objectClass) : key_(key), class_(objectClass) {
   describeKey();
-  describePublicNumbers();
+  describeAlgorithm();
   if (class_ == CKO_PRIVATE_KEY) {
     describePrivateUses();
   } else {
@@ -63,7 +65,6 @@ Object::Object(const pxc_vault_key_info& key, CK_OBJECT_CLASS objectClass) : key
 
 void Object::describeKey() {
   setNumber(CKA_CLASS, class_);
-  setNumber(CKA_KEY_TYPE, key_.type == PXC_VAULT_P256 ? CKK_EC : CKK_RSA);
   setNumber(CKA_KEY_GEN_MECHANISM, CK_UNAVAILABLE_INFORMATION);
   setBytes(CKA_LABEL, viewOf(key_.name));
   appendBigEndian(attributes_[CKA_ID], key_.key, sizeof key_.key);
@@ -73,17 +74,28 @@ void Object::describeKey() {
   setFlags({CKA_PRIVATE, CKA_MODIFIABLE, CKA_COPYABLE, CKA_DESTROYABLE, CKA_DERIVE, CKA_LOCAL}, false);
 }
 
-void Object::describePublicNumbers() {
+void Object::describeAlgorithm() {
   ByteView bits = keyBitsOf(plugin::encodedPublicKey(key_));
-  if (key_.type == PXC_VAULT_P256) {
-    attributes_[CKA_EC_PARAMS] = curveInDer();
-    attributes_[CKA_EC_POINT] = vault::derElement(V_ASN1_OCTET_STRING, bits);
-  } else {
-    ByteView numbers = takeContents(bits, V_ASN1_SEQUENCE);
-    setBytes(CKA_MODULUS, takeUnsigned(numbers));
-    setBytes(CKA_PUBLIC_EXPONENT, takeUnsigned(numbers));
-    setNumber(CKA_MODULUS_BITS, key_.bits);
+  switch (vault::keyType(key_.type).kind) {
+    case KeyKind::Rsa:
+      setNumber(CKA_KEY_TYPE, CKK_RSA);
+      bits = takeContents(bits, V_ASN1_SEQUENCE);
+      setBytes(CKA_MODULUS, takeUnsigned(bits));
+      setBytes(CKA_PUBLIC_EXPONENT, takeUnsigned(bits));
+      setNumber(CKA_MODULUS_BITS, key_.bits);
+      secrets_ = kRsaSecrets;
+      return;
+    case KeyKind::P256:
+      setNumber(CKA_KEY_TYPE, CKK_EC);
+      attributes_[CKA_EC_PARAMS] = curveInDer();
+      attributes_[CKA_EC_POINT] = vault::derElement(V_ASN1_OCTET_STRING, bits);
+      secrets_ = kEcSecrets;
+      return;
+    case KeyKind::Aes:
+    case KeyKind::Seal:
+      break;
   }
+  fail(PXC_ERROR_UNSUPPORTED, "its type has no PKCS#11 object");
 }
 
 void Object::describePrivateUses() {
@@ -126,13 +138,9 @@ bool Object::matches(std::span<const CK_ATTRIBUTE> wanted) const {
   });
 }
 
-bool Object::isSensitive(CK_ATTRIBUTE_TYPE type) const {
-  if (class_ != CKO_PRIVATE_KEY) return false;
-  return key_.type == PXC_VAULT_P256 ? type == CKA_VALUE : std::ranges::count(kRsaSecrets, type) != 0;
-}
-
 CK_RV Object::readOne(CK_ATTRIBUTE& request) const {
-  if (isSensitive(request.type)) return CKR_ATTRIBUTE_SENSITIVE;
+  if (class_ == CKO_PRIVATE_KEY && std::ranges::count(secrets_, request.type) != 0)
+    return CKR_ATTRIBUTE_SENSITIVE;
   const auto found = attributes_.find(request.type);
   if (found == attributes_.end()) return CKR_ATTRIBUTE_TYPE_INVALID;
   if (request.pValue != nullptr) {

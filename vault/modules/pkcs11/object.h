@@ -22,17 +22,17 @@ class Object {
 
  private:
   void describeKey();
-  void describePublicNumbers();
+  void describeAlgorithm();
   void describePrivateUses();
   void setFlags(std::initializer_list<CK_ATTRIBUTE_TYPE> types, bool flag);
   void setNumber(CK_ATTRIBUTE_TYPE type, CK_ULONG number);
   void setBytes(CK_ATTRIBUTE_TYPE type, ByteView bytes);
-  bool isSensitive(CK_ATTRIBUTE_TYPE type) const;
   CK_RV readOne(CK_ATTRIBUTE& request) const;
 
   pxc_vault_key_info key_;
   CK_OBJECT_CLASS class_;
   std::map<CK_ATTRIBUTE_TYPE, Bytes> attributes_;
+  std::span<const CK_ATTRIBUTE_TYPE> secrets_;  // the private key's sensitive attributes
 };
 
 }  // namespace pxc::pkcs11

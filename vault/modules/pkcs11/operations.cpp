@@ -6,7 +6,7 @@
 
 #include "base/secret.h"
 #include "vault/modules/pkcs11/mechanisms.h"
-#include "vault/protocol/job.h"
+#include "vault/protocol/key_types.h"
 
 namespace pxc::pkcs11 {
 namespace {
@@ -21,7 +21,7 @@ struct Plaintext : NonCopyable {
 Signing::Signing(const CK_MECHANISM& request, const pxc_vault_key_info& key)
     : key_(key.key),
       signing_(signingOf(request, key)),
-      signatureSize_(key.type == PXC_VAULT_P256 ? kEcdsaItemSize : divideUp(key.bits, 8)) {
+      signatureSize_(vault::keyType(key.type).rawSignatureSize(key.bits)) {
   const pxc_vault_hash hash = findMechanism(request.mechanism).hash;
   if (hash != PXC_VAULT_NO_HASH) hasher_.emplace(nullptr, vault::knownHash(hash).name);
 }

@@ -8,11 +8,6 @@
 
 namespace pxc::provider {
 
-const char* typeName(pxc_vault_key_type type) {
-  if (type == PXC_VAULT_P256) return "EC";
-  return type == PXC_VAULT_RSA_PSS ? "RSA-PSS" : "RSA";
-}
-
 pxc_vault_key_info findKey(const Provider& provider, const std::string& name) {
   const plugin::Keyring& keyring = provider.keyring();
   provider.requireDefaultProvider();
@@ -21,7 +16,8 @@ pxc_vault_key_info findKey(const Provider& provider, const std::string& name) {
 
 int offerKey(const Provider& provider, const pxc_vault_key_info& found, Halves halves, OSSL_CALLBACK* accept,
              void* argument) {
-  Key key{&provider, plugin::publicKeyOf(provider.library(), found)};
+  Key key{&provider, plugin::publicKeyOf(provider.library(), found), std::nullopt,
+          vault::keyType(found.type).kind};
   if (halves == Halves::Both) key.inVault = found.key;
   int kind = OSSL_OBJECT_PKEY;
   const std::array description = {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "vault/modules/provider/provider.h"
+#include "vault/protocol/key_types.h"
 
 namespace pxc::provider {
 
@@ -15,10 +16,11 @@ struct Key {
   const Provider* provider;
   std::shared_ptr<EVP_PKEY> onHost;  // in the provider's own library; null until it is imported
   std::optional<pxc_vault_key> inVault;
+  KeyKind kind{};  // valid only with inVault
 };
 
 // OpenSSL's name for the type.
-const char* typeName(pxc_vault_key_type type);
+inline const char* typeName(pxc_vault_key_type type) { return vault::keyType(type).openSslName; }
 
 pxc_vault_key_info findKey(const Provider& provider, const std::string& name);
 

@@ -36,7 +36,7 @@ HostKey keyFromParts(const Provider& provider, const char* type, int selection, 
 void* copyKey(const void* original, int selection) {
   const Key& key = keyAt(original);
   return key.provider->guard([&] {
-    Key copy{key.provider, nullptr, selectsPrivate(selection) ? key.inVault : std::nullopt};
+    Key copy{key.provider, nullptr, selectsPrivate(selection) ? key.inVault : std::nullopt, key.kind};
     struct Import {
       const Key& from;
       Key& to;
@@ -161,7 +161,16 @@ const OSSL_PARAM* listParts(int /*selection*/) {
       {OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, nullptr, 0),
        OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, nullptr, 0),
        OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, nullptr, 0)}};
-  return Type == PXC_VAULT_P256 ? kEc.data() : kRsa.data();
+  switch (Type) {
+    case PXC_VAULT_RSA:
+    case PXC_VAULT_RSA_PSS:
+      return kRsa.data();
+    case PXC_VAULT_P256:
+      return kEc.data();
+    case PXC_VAULT_AES:
+      break;
+  }
+  return nullptr;
 }
 
 // For an operation that we lack, OpenSSL exports the key to a provider that has it. Null is the type's name.

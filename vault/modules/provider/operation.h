@@ -33,7 +33,7 @@ class Operation {
 
   const Provider& provider() const { return *key_.provider; }
   EVP_PKEY_CTX* twin() const { return twin_.get(); }
-  bool isEc() const { return EVP_PKEY_is_a(key_.onHost.get(), "EC") == 1; }
+  KeyKind keyKind() const { return key_.kind; }
   size_t keyBits() const { return EVP_PKEY_get_bits(key_.onHost.get()); }
   size_t largestOutput() const { return EVP_PKEY_get_size(key_.onHost.get()); }
   // Empty if the twin has all that there is of the key.

@@ -22,9 +22,7 @@ int32_t saltSize(const Operation& operation, pxc_vault_hash hash) {
   return size == kSaltUpToHash && hashFits ? PXC_VAULT_SALT_AS_HASH : PXC_VAULT_SALT_LONGEST;
 }
 
-pxc_vault_signing signingOf(const Operation& operation) {
-  const pxc_vault_hash hash = operation.hash(OSSL_SIGNATURE_PARAM_DIGEST);
-  if (operation.isEc()) return {.scheme = PXC_VAULT_ECDSA_DER, .hash = hash};
+pxc_vault_signing rsaSigningOf(const Operation& operation, pxc_vault_hash hash) {
   const int padding = operation.number(OSSL_SIGNATURE_PARAM_PAD_MODE);
   if (padding == RSA_PKCS1_PADDING) return {.scheme = PXC_VAULT_RSA_PKCS1, .hash = hash};
   if (padding != RSA_PKCS1_PSS_PADDING)
@@ -35,6 +33,20 @@ pxc_vault_signing signingOf(const Operation& operation) {
           .hash = hash,
           .mgf1_hash = operation.hash(OSSL_SIGNATURE_PARAM_MGF1_DIGEST),
           .salt_size = saltSize(operation, hash)};
+}
+
+pxc_vault_signing signingOf(const Operation& operation) {
+  const pxc_vault_hash hash = operation.hash(OSSL_SIGNATURE_PARAM_DIGEST);
+  switch (operation.keyKind()) {
+    case KeyKind::Rsa:
+      return rsaSigningOf(operation, hash);
+    case KeyKind::P256:
+      return {.scheme = PXC_VAULT_ECDSA_DER, .hash = hash};
+    case KeyKind::Aes:
+    case KeyKind::Seal:
+      break;
+  }
+  fail(PXC_ERROR_UNSUPPORTED, "a key of this type cannot sign");
 }
 
 void* newSignature(void* provider, const char* /*properties*/) { return newOperation(provider); }

@@ -1,4 +1,4 @@
-#include "vault/algorithms/rsa_material.h"
+#include "vault/algorithms/rsa.h"
 
 #include <openssl/core_names.h>
 #include <openssl/err.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/error.h"
 #include "base/host_crypto.h"
+#include "vault/algorithms/hash.h"
 
 namespace pxc::vault {
 namespace {
@@ -82,7 +82,87 @@ BigNumber lessOne(const BigNumber& number) {
   return less;
 }
 
+pxc_vault_hash pssHashOf(const EVP_PKEY* key, const char* parameter) {
+  const std::string name = textOfKey(key, parameter).value_or("SHA1");  // the default of RFC 4055
+  const PaddingHash* hash = paddingHashNamed(name.c_str());
+  if (hash == nullptr) {
+    fail(PXC_ERROR_UNSUPPORTED, "this RSA-PSS key is tied to {}; the vault has SHA-1, and SHA-224 to SHA-512",
+         name);
+  }
+  return hash->id;
+}
+
+std::optional<PssLimits> pssLimitsOf(const EVP_PKEY* key) {
+  int saltSize = 0;
+  if (EVP_PKEY_get_int_param(key, OSSL_PKEY_PARAM_RSA_PSS_SALTLEN, &saltSize) != 1) return std::nullopt;
+  return PssLimits{pssHashOf(key, OSSL_PKEY_PARAM_RSA_DIGEST),
+                   pssHashOf(key, OSSL_PKEY_PARAM_RSA_MGF1_DIGEST), static_cast<uint32_t>(saltSize)};
+}
+
+PublicFacts rsaFactsOf(const EVP_PKEY* key, pxc_vault_key_type type) {
+  const int bits = EVP_PKEY_get_bits(key);
+  if (bits < kMinRsaBits || bits > kMaxRsaBits) refuseKey(fmt::format("an RSA key of {} bits", bits));
+  const BigNumber n = numberOf(key, OSSL_PKEY_PARAM_RSA_N);
+  const BigNumber e = numberOf(key, OSSL_PKEY_PARAM_RSA_E);
+  if (!n || !e || BN_is_odd(n.get()) == 0) {
+    fail(PXC_ERROR_FORMAT, "this RSA key is damaged: no key has its modulus; take another copy of it");
+  }
+  if (BN_num_bits(e.get()) > 32 || BN_is_odd(e.get()) == 0 || BN_is_one(e.get()) == 1) {
+    fail(PXC_ERROR_UNSUPPORTED,
+         "an RSA key's public exponent must be odd, at least 3 and below 2^32; make a new key with 65537");
+  }
+  PublicFacts facts{type, static_cast<uint32_t>(bits), Bytes(divideUp(bits, 8)),
+                    static_cast<uint32_t>(BN_get_word(e.get()))};
+  BN_bn2bin(n.get(), facts.modulus.data());
+  if (type == PXC_VAULT_RSA_PSS) facts.pss = pssLimitsOf(key);
+  return facts;
+}
+
+ClearKey clearRsa(EVP_PKEY* key, const PublicFacts& facts) {
+  if (numberOf(key, OSSL_PKEY_PARAM_RSA_FACTOR3)) {
+    fail(PXC_ERROR_UNSUPPORTED,
+         "the vault cannot hold a multi-prime RSA key; make a new key with two primes");
+  }
+  // A prime of any length would keep the check busy for hours.
+  for (const char* name : {OSSL_PKEY_PARAM_RSA_FACTOR1, OSSL_PKEY_PARAM_RSA_FACTOR2}) {
+    const BigNumber prime = numberOf(key, name);
+    if (!prime || BN_num_bits(prime.get()) > static_cast<int>(facts.bits)) {
+      fail(PXC_ERROR_FORMAT, "this RSA key is damaged: it lacks its primes; take another copy of it");
+    }
+  }
+  checkConsistency(key);
+  Secret material = rsaMaterialOf(key);
+  const auto size = static_cast<uint32_t>(material.view().size());
+  return {facts.type, rsaBinding(facts.type, size, facts.publicExponent), std::move(material),
+          publicKeyOf(key)};
+}
+
+std::optional<KeyBinding> rsaBindingFor(const PublicFacts& facts, uint32_t materialSize) {
+  if (facts.modulus.size() > materialSize / 4) return std::nullopt;
+  return rsaBinding(facts.type, materialSize, facts.publicExponent);
+}
+
 }  // namespace
+
+KeyBinding rsaBinding(pxc_vault_key_type type, uint32_t materialSize, uint32_t publicExponent) {
+  return {KeyKind::Rsa, keyType(type).uses, materialSize, publicExponent};
+}
+
+ClearKey generateRsa(uint32_t bits) {
+  if (bits < 2048 || bits > 4096)
+    fail(PXC_ERROR_KEY_SIZE, "a new RSA key has 2048 to 4096 bits, not {}", bits);
+  const OpenSslKey key(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", size_t{bits}));
+  checkOpenSsl(key ? 1 : 0, "generate an RSA key");
+  return clearKeyOf(key.get());
+}
+
+OpenSslKey rsaKeyFrom(std::initializer_list<std::pair<const char*, const BIGNUM*>> numbers) {
+  const FieldList list(allocated(OSSL_PARAM_BLD_new()));
+  for (const auto& [name, number] : numbers) {
+    checkOpenSsl(OSSL_PARAM_BLD_push_BN(list.get(), name, number), "take a key's number");
+  }
+  return keyFromFields("RSA", EVP_PKEY_KEYPAIR, list);
+}
 
 Secret rsaMaterialOf(const EVP_PKEY* key) {
   const auto number = [key](const char* name) { return BigNumber(allocated(numberOf(key, name).release())); };
@@ -141,5 +221,13 @@ OpenSslKey rsaKeyOf(ByteView material, uint32_t publicExponent) {
                      {OSSL_PKEY_PARAM_RSA_EXPONENT2, crt.dq.get()},
                      {OSSL_PKEY_PARAM_RSA_COEFFICIENT1, crt.qInverse.get()}});
 }
+
+constexpr Algorithm kRsaAlgorithm{
+    .binding = rsaBindingFor,
+    .publicFacts = rsaFactsOf,
+    .clearKey = clearRsa,
+    .privateKey = rsaKeyOf,
+    .generateInClient = generateRsa,
+};
 
 }  // namespace pxc::vault

@@ -1,0 +1,94 @@
+#include "vault/algorithms/algorithm.h"
+
+#include <openssl/err.h>
+#include <openssl/x509.h>
+
+#include "vault/algorithms/aes.h"
+#include "vault/algorithms/p256.h"
+#include "vault/algorithms/rsa.h"
+#include "vault/protocol/binding.h"
+
+namespace pxc::vault {
+namespace {
+
+std::string typeNameOf(const EVP_PKEY* key) {
+  for (const char* spelling : {"Ed25519", "Ed448"}) {
+    if (EVP_PKEY_is_a(key, spelling) == 1) return spelling;
+  }
+  const char* name = EVP_PKEY_get0_type_name(key);
+  return name != nullptr ? name : "unknown";
+}
+
+}  // namespace
+
+const Algorithm& algorithmOf(KeyKind kind) {
+  static constexpr Algorithm kSeal{};
+  switch (kind) {
+    case KeyKind::Aes:
+      return kAesAlgorithm;
+    case KeyKind::Rsa:
+      return kRsaAlgorithm;
+    case KeyKind::P256:
+      return kP256Algorithm;
+    case KeyKind::Seal:
+      return kSeal;
+  }
+  fail(PXC_ERROR_ARGUMENT, "unknown key kind {}", static_cast<uint32_t>(kind));
+}
+
+bool isPossible(const KeyBinding& binding) {
+  return isPossibleKey(binding.kind, binding.size, binding.publicExponent);
+}
+
+PublicFacts publicFactsOf(const EVP_PKEY* key) {
+  for (const KeyTypeInfo& type : kKeyTypes) {
+    if (type.hasPublicKey() && EVP_PKEY_is_a(key, type.openSslName) == 1)
+      return algorithmOf(type.kind).publicFacts(key, type.id);
+  }
+  refuseKey("a key of the type " + typeNameOf(key));
+}
+
+PublicFacts publicFactsOf(ByteView publicKey) {
+  const uint8_t* next = publicKey.data();
+  const bool fits = !publicKey.empty() && publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY;
+  const OpenSslKey key(fits ? d2i_PUBKEY(nullptr, &next, static_cast<long>(publicKey.size())) : nullptr);
+  ERR_clear_error();
+  if (!key || next != publicKey.data() + publicKey.size()) {
+    fail(PXC_ERROR_FORMAT, "the public key is not a SubjectPublicKeyInfo of up to {} bytes",
+         PXC_VAULT_MAX_PUBLIC_KEY);
+  }
+  return publicFactsOf(key.get());
+}
+
+PublicFacts publicFactsOf(pxc_vault_key_type type, const KeyBinding& binding, ByteView publicKey) {
+  if (isPossible(binding)) {
+    const KeyTypeInfo& claimed = keyType(type);
+    const bool isSymmetric = !claimed.hasPublicKey() && binding.kind == claimed.kind && publicKey.empty();
+    PublicFacts facts = isSymmetric ? PublicFacts{type, 8 * binding.size} : publicFactsOf(publicKey);
+    const std::optional<KeyBinding> wanted = algorithmOf(facts.type).binding(facts, binding.size);
+    if (facts.type == type && wanted && wanted->kind == binding.kind && wanted->uses == binding.uses &&
+        wanted->publicExponent == binding.publicExponent) {
+      return facts;
+    }
+  }
+  fail(PXC_ERROR_FORMAT, "the key's type, uses, size and public key do not belong together");
+}
+
+ClearKey clearKeyOf(EVP_PKEY* key) {
+  const PublicFacts facts = publicFactsOf(key);
+  return algorithmOf(facts.type).clearKey(key, facts);
+}
+
+void refuseKey(const std::string& what) {
+  ERR_clear_error();
+  fail(PXC_ERROR_UNSUPPORTED, "the vault cannot hold {}; it takes RSA keys of {} to {} bits and P-256 keys",
+       what, kMinRsaBits, kMaxRsaBits);
+}
+
+void checkConsistency(EVP_PKEY* key) {
+  if (EVP_PKEY_check(contextFor(key).get()) == 1) return;
+  ERR_clear_error();
+  fail(PXC_ERROR_FORMAT, "this key is damaged: its numbers do not belong together; take another copy of it");
+}
+
+}  // namespace pxc::vault
