@@ -3,6 +3,7 @@
 #include "apps/common/program.h"
 #include "apps/pixelcrypt-vault/commands.h"
 #include "vault/algorithms/name.h"
+#include "vault/protocol/input_error.h"
 
 namespace pxc::vault {
 namespace {
@@ -15,6 +16,25 @@ Then, in another terminal with the same variable:
   pixelcrypt-vault generate p256 --name web)";
 
 using ClientCommand = void (*)(Control&, const CommandOptions&);
+
+const char* hintFor(InputError::Cause cause) {
+  using enum InputError::Cause;
+  switch (cause) {
+    case SymmetricKeyFile:
+      return "import it with --aes";
+    case NoStoreFolder:
+      return "make it, or choose another --store";
+    case NoSocketFolder:
+      return "make it, or choose another --socket";
+    case SocketFolderNotWritable:
+      return "choose another --socket";
+    case NotASocket:
+      return "move it, or choose another --socket";
+    case SocketInUse:
+      return "stop it, or choose another --socket";
+  }
+  return "see --help";
+}
 
 class CommandLine {
  public:
@@ -29,6 +49,8 @@ class CommandLine {
   void run(int argc, char** argv) {
     try {
       app::parseArguments(program_, argc, argv);
+    } catch (const InputError& error) {
+      fail(error.status(), "{}; {}", error.what(), hintFor(error.cause()));
     } catch (const Error& error) {
       if (hasStrayStore()) {
         fail(PXC_ERROR_ARGUMENT,

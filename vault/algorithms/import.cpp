@@ -12,6 +12,7 @@
 #include "base/key_file/key_file.h"
 #include "vault/algorithms/openssl.h"
 #include "vault/algorithms/pem.h"
+#include "vault/protocol/input_error.h"
 
 namespace pxc::vault {
 namespace {
@@ -186,8 +187,8 @@ bool isKeyFile(ByteView file) {
          "the key is in PuTTY's format; convert it with 'puttygen FILE -O private-openssh -o COPY'");
   }
   if (isKeyFile(file)) {
-    fail(PXC_ERROR_FORMAT,
-         "the file holds a symmetric key, such as 'pixelcrypt keygen' makes; import it with --aes");
+    throw InputError(PXC_ERROR_FORMAT, InputError::Cause::SymmetricKeyFile,
+                     "the file holds a symmetric key, such as 'pixelcrypt keygen' makes");
   }
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     fail(PXC_ERROR_FORMAT, "the file is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");

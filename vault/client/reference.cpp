@@ -52,8 +52,7 @@ Reference requireReference(ByteView der) {
          kReferenceVersion);
   }
   if (std::optional<Reference> reference = parseReference(der)) return std::move(*reference);
-  fail(PXC_ERROR_FORMAT,
-       "the reference file is damaged; write it again with 'pixelcrypt-vault reference --name NAME'");
+  fail(PXC_ERROR_FORMAT, "the reference file is damaged; write it again with 'pixelcrypt-vault reference'");
 }
 
 }  // namespace pxc::vault

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "vault/protocol/input_error.h"
 #include "vault/protocol/protocol.h"
 
 namespace pxc::vault {
@@ -14,10 +15,13 @@ namespace {
 void checkSocketFolder(const std::filesystem::path& socket) {
   const std::string folder = socket.has_parent_path() ? socket.parent_path() : ".";
   if (faccessat(AT_FDCWD, (folder + '/').c_str(), W_OK | X_OK, AT_EACCESS) == 0) return;
-  if (errno == ENOENT)
-    fail(PXC_ERROR_IO, "the socket's folder {} does not exist; make it, or choose another --socket", folder);
-  fail(PXC_ERROR_IO, "user {} cannot make a socket in {}: {}; choose another --socket", geteuid(), folder,
-       std::generic_category().message(errno));
+  if (errno == ENOENT) {
+    throw InputError(PXC_ERROR_IO, InputError::Cause::NoSocketFolder,
+                     fmt::format("the socket's folder {} does not exist", folder));
+  }
+  const std::string reason = std::generic_category().message(errno);
+  throw InputError(PXC_ERROR_IO, InputError::Cause::SocketFolderNotWritable,
+                   fmt::format("user {} cannot make a socket in {}: {}", geteuid(), folder, reason));
 }
 
 }  // namespace
@@ -28,9 +32,9 @@ void checkSocketIsFree(const std::string& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0) return;
   if (!S_ISSOCK(status.st_mode))
-    fail(PXC_ERROR_EXISTS, "{} exists and is not a socket; move it, or choose another --socket", path);
+    throw InputError(PXC_ERROR_EXISTS, InputError::Cause::NotASocket, path + " exists and is not a socket");
   if (connectTo(newSocket(), path) != ECONNREFUSED)
-    fail(PXC_ERROR_EXISTS, "another program listens at {}; stop it, or choose another --socket", path);
+    throw InputError(PXC_ERROR_EXISTS, InputError::Cause::SocketInUse, "another program listens at " + path);
 }
 
 Listener::Listener(std::string path) : path_(std::move(path)), socket_(newSocket()) {

@@ -7,6 +7,8 @@
 
 #include <filesystem>
 
+#include "vault/protocol/input_error.h"
+
 namespace pxc::vault {
 namespace {
 
@@ -32,8 +34,10 @@ void giveToOwner(const File& lock, const std::string& store) {
 [[noreturn]] void failToMakeLock(const std::string& path) {
   const int error = errno;
   const std::string folder = std::filesystem::path(path).parent_path();
-  if (error == ENOENT)
-    fail(PXC_ERROR_IO, "the store's folder {} does not exist; make it, or choose another --store", folder);
+  if (error == ENOENT) {
+    throw InputError(PXC_ERROR_IO, InputError::Cause::NoStoreFolder,
+                     fmt::format("the store's folder {} does not exist", folder));
+  }
   if (error == EACCES || error == EROFS) {
     fail(PXC_ERROR_IO,
          "user {} may not write in the store's folder {}; run this as its owner, or keep the store elsewhere",

@@ -284,7 +284,7 @@ TEST_SUITE("vault/algorithms/import") {
              {"head -n 5 k.pem", "no END line"},
              {"sed 3d k.pem", "damaged"},
              {"sed '3s/./*/' k.pem", "base64"},
-             {"cat key", "--aes"},
+             {"cat key", "a symmetric key"},
              {"cat c.pem; sed 's/CERTIFICATE/PIXELCRYPT VAULT KEY/' c.pem", "a reference to a key"},
              {"true", "empty"},
              {"echo 0123", "no whole private key"}}) {

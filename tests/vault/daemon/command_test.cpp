@@ -85,9 +85,10 @@ TEST_CASE_FIXTURE(VaultCommands, "serve names what stops it") {
   const std::string piped = pipedPassphrase();
   mustFail(piped + serve("store", "other.sock"), 1, "in use");
   must("cp store copy; cp store damaged; truncate -s -1 damaged");
-  mustFail(piped + serve("copy"), 1, "another program listens");
-  mustFail(piped + serve("copy", "key"), 1, "not a socket");
-  mustFail(piped + serve("copy", "nowhere/s"), 1, "does not exist");
+  mustFail(piped + serve("copy"), 1,
+           "another program listens at vault.sock; stop it, or choose another --socket");
+  mustFail(piped + serve("copy", "key"), 1, "not a socket; move it, or choose another --socket");
+  mustFail(piped + serve("copy", "nowhere/s"), 1, "does not exist; make it, or choose another --socket");
   mustFail(piped + serve("copy", "key/s"), 1, "cannot make a socket in key");
   mustFail(piped + serve("copy", std::string(120, 's')), 2, "107 bytes");
   mustFail(piped + serve("copy", "s") + " --audit-log nowhere/log", 1, "cannot open the audit log");
@@ -109,7 +110,9 @@ TEST_CASE_FIXTURE(VaultCommands, "serve names what stops it") {
 }
 
 TEST_CASE_FIXTURE(VaultCommands, "a first user's mistakes are named, with the mend") {
-  mustFail("pixelcrypt-vault init --store nowhere/new", 1, "nowhere does not exist; make it");
+  mustFail("pixelcrypt-vault init --store nowhere/new", 1,
+           "nowhere does not exist; make it, or choose another --store");
+  mustFail("pixelcrypt-vault import key --name web", 1, "makes; import it with --aes");
   mustFail("pixelcrypt-vault init --store new --passphrase-file sesame", 1,
            ": the passphrase file does not exist; give a file's path");
   for (const char* store :

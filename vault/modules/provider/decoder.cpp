@@ -66,8 +66,8 @@ pxc_vault_key_info resolve(const Provider& provider, const vault::Reference& ref
   hasher.update(plugin::encodedPublicKey(found));
   if (hasher.finish() != reference.publicKeyHash) {
     fail(PXC_ERROR_WRONG_KEY,
-         "the vault's key '{0}' is not the one that this reference file was made for; check the socket, or "
-         "write a new file with 'pixelcrypt-vault reference --name {0}'",
+         "the vault's key '{}' is not the one that this reference file was made for; check the socket, or "
+         "write a new file with 'pixelcrypt-vault reference'",
          found.name);
   }
   return found;
