@@ -1,5 +1,5 @@
-// One H.264 stream from host memory to finished images, in the clear and under each kind of Common
-// Encryption.
+// Times one H.264 stream from host memory to finished images, in the clear and under each Common Encryption
+// scheme.
 #include "api/handles.h"
 #include "apps/common/clock_hold.h"
 #include "apps/common/terminal.h"
@@ -76,12 +76,12 @@ void measureForms(Run& run, const vk::Device& device) {
     return secondsOf(
         [&] { path.play(clips[form], [&](const auto& shown) { colour.convert(shown.planes); }); });
   };
-  // As in a window. By now the driver has let the clocks fall.
+  // This measures playback as in a window. By now the driver has let the GPU's clocks fall.
   std::array<double, kClipRepeats> resting{};
   for (double& each : resting) each = secondsFor(1);
   const Result atRest = {kResting, kClipFrames / medianOf(resting), "frames/s"};
 
-  // As with --headless. The forms take turns, so that all have the same clocks.
+  // This measures playback as with --headless. The forms take turns, so that all run at the same clocks.
   app::ClockHold clocks(device, {});
   if (clocks.isHolding()) fmt::print("  with a CUDA context holding the clocks up\n");
   std::array<std::array<double, kClipRepeats>, kForms.size()> seconds{};

@@ -4,13 +4,13 @@
 
 namespace pxc {
 
-// What a container says of how its pictures are shown. The aspect overrules the stream's, and the colour
-// yields to it.
+// How the container says that its pictures are displayed. Its pixel aspect overrides the bitstream's, but the
+// bitstream's colour overrides the container's.
 struct Appearance {
   std::optional<Size> pixelAspect{};
-  std::optional<Colour> colour{};  // nothing if it names no matrix
+  std::optional<Colour> colour{};  // empty if the container names no matrix
   uint8_t orientation = 0;
-  bool isFullRange = false;  // for when it names none
+  bool isFullRange = false;  // used when `colour` is empty
 
   Colour colourFor(Size size) const;
   Picture pictureOf(const PictureFormat& format) const;

@@ -14,7 +14,7 @@ constexpr uint8_t kBt2020Matrix = 9;
 // 0 is RGB, which YCbCr samples cannot be, and 3 is reserved.
 constexpr bool isSpecifiedMatrix(uint32_t matrix) { return matrix == kBt709Matrix || matrix > 3; }
 
-// The matrix by which YCbCr of that size is shown. Players agree that untagged HD is BT.709, and SD BT.601.
+// Returns the matrix with which to display YCbCr. Players agree that untagged HD is BT.709, and SD BT.601.
 constexpr uint32_t matrixToShow(uint32_t matrix, Size size) {
   if (isSpecifiedMatrix(matrix)) return matrix;
   return size.width >= 1280 || size.height > 576 ? kBt709Matrix : kBt601Matrix;

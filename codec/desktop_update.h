@@ -10,16 +10,16 @@ namespace pxc {
 constexpr Size kTileSize = {64, 32};
 constexpr uint32_t kMaxCursorSide = 256;
 
-// In one message. They bound the work and the memory that a header can ask for.
+// These limits apply to one message. They bound the work and the memory that a header can ask for.
 constexpr uint32_t kMaxUpdateTiles = 8192;
 constexpr uint32_t kMaxUpdateJpegs = 256;
 constexpr uint32_t kMaxUpdateCopies = 16;
 
 uint32_t tilesIn(Size size);
 
-// Throws unless this release can apply it from a payload of that size.
+// Throws unless this release can apply the update from a payload of that size.
 void checkUpdate(const Picture& update, uint64_t payloadSize);
-// The bytes before the first rectangle's, in an update that has passed its check.
+// Returns the count of payload bytes before the first rectangle's. The update must have passed checkUpdate.
 uint32_t dictionarySize(const Picture& update, uint64_t payloadSize);
 
 // Keeps a desktop and its cursor, and works on several updates at once.
@@ -28,12 +28,13 @@ class DesktopDecoder : public NonCopyable {
   // Only Applied changes anything. Skipped means that the update before it was not applied.
   enum class Result { Applied, Forged, Malformed, Skipped };
 
-  // False if submitting it would allocate on the word of its header.
+  // Returns false if submitting the update would allocate memory on the word of its unauthenticated header.
   virtual bool isReadyFor(const Picture& update) const = 0;
-  // Takes an update that has passed its check, when there is room for it. Unless it `standsAlone`, it depends
-  // on the one before it in flight. One of a new size must be alone in flight until it is retired.
+  // The update must have passed checkUpdate, and there must be a free slot for it. Unless it `standsAlone`,
+  // it depends on the update before it in flight. An update that changes the size must be alone in flight
+  // until it is retired.
   virtual void submit(const SealedPayload& payload, const Picture& update, bool standsAlone) = 0;
-  // Of the oldest update in flight. Nothing if it is not done, and `wait` is false.
+  // Returns the result of the oldest update in flight, or nothing if that is unfinished and `wait` is false.
   virtual std::optional<Result> retire(bool wait) = 0;
 };
 

@@ -30,10 +30,10 @@ enum class Colour : uint8_t { Jfif = 1, Bt601, Bt709Full, Bt709, Bt2020Full, Bt2
 enum class Encoding : uint8_t { Jpeg = 1, H264, Raw, Tiles, Copy, Cursor };
 
 constexpr bool isFullRange(Colour colour) { return static_cast<int>(colour) % 2 == 1; }
-// From ITU-T H.273's matrix_coefficients. Those that are unspecified or rare give the nearest.
+// Maps ITU-T H.273's matrix_coefficients to a Colour. An unspecified or rare matrix gives the nearest.
 Colour colourOf(uint32_t matrix, bool fullRange);
 
-// A unit of an H.264 picture: its start, which is in the clear, and the size of the rest.
+// A NAL unit of a sealed picture: its clear prefix, and the size of the encrypted rest.
 struct SplitUnit {
   Bytes clear;
   uint32_t sealedSize = 0;
@@ -42,8 +42,8 @@ struct SplitUnit {
 struct H264Layout {
   static constexpr uint32_t kMaxUnits = 16384;
 
-  bool hidden = false;  // it is decoded, but the source's edit list leaves it out
-  uint32_t delay = 0;   // from its decoding to its time, in the track's time base
+  bool hidden = false;  // decoded, but left out by the source's edit list
+  uint32_t delay = 0;  // presentation time minus decoding time, in the track's time base
   std::vector<SplitUnit> units{};
 };
 
@@ -69,7 +69,7 @@ struct Rectangle {
   JpegLayout jpeg{};
   uint32_t payloadSize = 0;
   H264Layout h264{};
-  Point source{};  // of a copy
+  Point source{};  // used only by Encoding::Copy
 };
 
 struct Picture {
@@ -81,9 +81,9 @@ struct Picture {
 
   Size uprightSize() const;
   Size shownSize() const;
-  // Throws if its sizes are past the limits.
+  // Throws if the picture's sizes are past the limits.
   void checkShape() const;
-  // Throws unless this release can decode it from a payload of that size.
+  // Throws unless this release can decode the picture from a payload of that size.
   void check(uint64_t payloadSize) const;
 };
 
@@ -100,16 +100,16 @@ struct SealedPayload {
   std::array<uint8_t, kMaxTagSize> tag;
 
   static const Cipher& cipher();
-  // With no output, so it only authenticates. It points into this object.
+  // The piece has no output, so it only authenticates. It points into this object.
   Piece piece() const;
 };
 
 class PictureDecoder : public NonCopyable {
  public:
   enum class Result { Decoded, Forged, Malformed };
-  // Takes a picture that has passed its check. Only Decoded changes the image.
+  // The picture must have passed Picture::check. The image changes only if the result is Decoded.
   virtual Result decode(const SealedPayload& payload, const Picture& picture) = 0;
-  // False if decoding would first have to allocate for a picture like this.
+  // Returns false if decoding this picture would first have to allocate memory.
   virtual bool isReadyFor(const Picture& picture) const = 0;
 };
 

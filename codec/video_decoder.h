@@ -13,7 +13,7 @@ class VideoDecoder : public NonCopyable {
 
   struct Bitstream {
     Memory memory;
-    uint64_t size;  // to be filled, with zeros at the end
+    uint64_t size;  // the caller fills all of it, padding with zeros
   };
 
   virtual std::unique_ptr<Buffer> allocatePlanes(const PictureFormat& format) = 0;
@@ -21,7 +21,7 @@ class VideoDecoder : public NonCopyable {
   virtual Bitstream nextBitstream(uint64_t size) = 0;
   // Waits for the earliest running picture's planes. Returns false if the decoder found it damaged.
   virtual bool finish() = 0;
-  // Tells whether finish() can be relied on to fail for noise.
+  // Returns whether finish() reliably fails for a picture of noise.
   virtual bool reportsDamage() const { return false; }
 };
 
@@ -29,7 +29,7 @@ class VideoDecoder : public NonCopyable {
 struct Planes {
   std::shared_ptr<const Buffer> buffer;
   PictureFormat format;
-  Picture picture;  // how it is shown, with no rectangles
+  Picture picture;  // how to display it; it has no rectangles
 };
 
 }  // namespace pxc

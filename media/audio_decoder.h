@@ -1,4 +1,4 @@
-// Decodes a sound track's packets to one fixed format, mixing the channels down where needed.
+// Decodes an audio track's packets to one fixed format, mixing the channels down where needed.
 #pragma once
 
 #include "frames/preamble.h"

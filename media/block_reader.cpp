@@ -22,7 +22,7 @@ constexpr uint64_t kMaxNumberSize = 8;
 }  // namespace
 
 struct BlockReader::Candidate {
-  // How sure it is that this is a block with a message. Random bytes are Certain once in 2^43 places.
+  // How likely the candidate is to be a block with a message. Random bytes rate Certain once in 2^43 offsets.
   enum class Look { Damaged, Likely, Certain };
 
   uint64_t offset;
@@ -47,7 +47,7 @@ ByteView BlockReader::peek(uint64_t offset, size_t size) {
   return rest.first(std::min(size, rest.size()));
 }
 
-// It waits until that frees most of the window, so that few bytes are moved.
+// Bytes are dropped only when that frees most of the window, so that few have to be moved.
 void BlockReader::release(uint64_t before) {
   const uint64_t count = std::min<uint64_t>(before - windowStart_, window_.size());
   if (count < window_.size() / 2) return;
@@ -102,7 +102,7 @@ bool BlockReader::isSyncPoint(uint64_t offset) {
   return candidate && candidate->look == Candidate::Look::Certain;
 }
 
-// The block that the elements from here lead to.
+// Walks the elements from `offset`, and returns the block that they lead to.
 std::optional<BlockReader::Candidate> BlockReader::follow(uint64_t offset) {
   for (int count = 0; count < kMaxElementsBetween; ++count) {
     if (!ebml::startsWith(peek(offset, 4), ebml::kCluster)) {
@@ -119,8 +119,8 @@ std::optional<BlockReader::Candidate> BlockReader::follow(uint64_t offset) {
   return std::nullopt;
 }
 
-// The byte before a damaged id can pass for an id, and that for the start of a longer size. The size that
-// leads to the next block is the right one.
+// The byte before a damaged ID can look like an ID, and the damaged ID like the start of a longer size. The
+// right reading is the one whose size leads to the next block.
 bool BlockReader::isMisreadingOf(const Candidate& suspect, uint64_t offset) {
   const std::optional<Candidate> other = candidateAt(offset);
   if (offset >= suspect.offset || !other || other->messageStart != suspect.messageStart) return false;
@@ -128,7 +128,7 @@ bool BlockReader::isMisreadingOf(const Candidate& suspect, uint64_t offset) {
   return next ? next->look == Candidate::Look::Certain : peek(suspect.end, 1).empty();
 }
 
-// With a suspect, it goes no further than that block's end.
+// Returns the next sync point. With a suspect block, the search stops at that block's end.
 std::optional<uint64_t> BlockReader::search(const std::optional<Candidate>& suspect) {
   for (; (!suspect || searchFrom_ < suspect->end) && !peek(searchFrom_, 1).empty(); ++searchFrom_) {
     if (isSyncPoint(searchFrom_) && !(suspect && isMisreadingOf(*suspect, searchFrom_))) return searchFrom_++;
@@ -143,7 +143,7 @@ bool BlockReader::followsAGap(const Candidate& candidate) const {
   return latest != latestTimes_.end() && latest->second != candidate.previousTime;
 }
 
-// None if the file ends inside it.
+// Returns nothing if the file ends inside the block.
 std::optional<StoredBlock> BlockReader::take(const Candidate& candidate) {
   const uint64_t size = candidate.end - candidate.messageStart;
   const ByteView bytes = peek(candidate.messageStart, size);
@@ -154,7 +154,7 @@ std::optional<StoredBlock> BlockReader::take(const Candidate& candidate) {
   takenUpTo_ = std::max(takenUpTo_, candidate.end);
   latestTimes_[candidate.track] = std::max(candidate.time, candidate.previousTime);
   expected_ = candidate.end;
-  // Blocks within blocks within blocks would take quadratic time.
+  // Nested blocks would take quadratic time, so the search stops going back once the overlap is large.
   searchFrom_ = overlap_ <= 2 * frames::kMaxMessageSize ? candidate.messageStart : takenUpTo_;
   if (searchFrom_ > candidate.end) expected_ = searchFrom_;
   return StoredBlock{candidate.offset, candidate.track, bytes};
@@ -168,7 +168,7 @@ std::optional<StoredBlock> BlockReader::next() {
       if (const std::optional<StoredBlock> block = take(*candidate)) return block;
     }
     expected_ = search(candidate);
-    // A damaged message in its right place is given too, so that the receiver can name the damage.
+    // A damaged message at the expected offset is returned too, so that the receiver can name the damage.
     if (!expected_) return candidate ? take(*candidate) : std::nullopt;
   }
 }

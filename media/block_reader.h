@@ -1,5 +1,5 @@
 // Finds the Matroska blocks that hold a sealed file's messages. It relies on no size but a block's own, and
-// wherever the next block is not where that says, it searches. So damage costs only the messages that it
+// searches wherever the next block is not at the expected offset. So damage costs only the messages that it
 // hits.
 #pragma once
 
@@ -11,21 +11,22 @@ namespace pxc::media {
 
 struct StoredBlock {
   uint64_t offset;
-  uint32_t track;  // as the container numbers it, but from 0
-  ByteView bytes;  // until the reader's next call
+  uint32_t track;  // the Matroska track number, less 1
+  ByteView bytes;  // valid until the reader's next call
 };
 
 class BlockReader {
  public:
   explicit BlockReader(Source& source) : source_(source) {}
 
-  // Fewer at the end. Until `next` or `moveTo` is called, all of the file from its start is kept.
+  // Returns fewer bytes at the end of the file. Until `next` or `moveTo` is called, all that was read is
+  // kept.
   ByteView peek(uint64_t offset, size_t size);
-  // Whether a cluster starts here, or a block that surely holds a message.
+  // Returns whether a Cluster starts here, or a block that certainly holds a message.
   bool isSyncPoint(uint64_t offset);
-  // The next block is the first that can be found from here on.
+  // Makes `next` return the first block that can be found from this offset on.
   void moveTo(uint64_t offset);
-  // None at the end.
+  // Returns nothing at the end of the file.
   std::optional<StoredBlock> next();
 
  private:
@@ -40,15 +41,15 @@ class BlockReader {
   void release(uint64_t before);
 
   Source& source_;
-  // It lets a pipe be searched again from inside the latest block, which a hole may have shortened.
+  // The window lets a pipe be searched again from inside the latest block, which a hole may have shortened.
   Bytes window_;
   uint64_t windowStart_ = 0;
   bool windowReachesEnd_ = false;
   std::optional<uint64_t> expected_;
   uint64_t searchFrom_ = 0;
-  std::map<uint32_t, int64_t> latestTimes_;  // of each track
+  std::map<uint32_t, int64_t> latestTimes_;  // by track
   uint64_t takenUpTo_ = 0;
-  uint64_t overlap_ = 0;  // bytes given more than once, less those given once since
+  uint64_t overlap_ = 0;  // bytes returned more than once, less those returned only once since
 };
 
 }  // namespace pxc::media

@@ -17,7 +17,7 @@ class MemoryStream : public ByteStream {
   MemoryStream(ByteView bytes, bool seekable) : bytes_(bytes), seekable_(seekable) {}
   explicit MemoryStream(Bytes bytes) : owned_(std::move(bytes)), bytes_(owned_) {}
 
-  // It gives a page at a time, as a pipe may.
+  // Reads return at most a page, as a pipe's may.
   size_t read(MutableBytes to) override {
     const ByteView rest = bytes_.subspan(std::min(offset_, bytes_.size()));
     const size_t count = std::min({to.size(), rest.size(), 4 * kKiB});
@@ -104,7 +104,8 @@ class IoAdapter : public NonCopyable {
       try {
         stream.seek(offset);
       } catch (const Error& error) {
-        // A demuxer may try a garbled offset that no file system has, and the stream is none the worse.
+        // A demuxer may try a garbled offset that no file system allows. The stream is still usable after
+        // that.
         if (error.status() != PXC_ERROR_IO ||
             static_cast<uint64_t>(offset) <= stream.size().value_or(UINT64_MAX))
           throw;

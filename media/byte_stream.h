@@ -7,15 +7,15 @@
 
 namespace pxc::media {
 
-// Its errors give only the reason, since the caller knows what it was reading.
+// A stream's errors give only the reason, since the caller knows what it was reading.
 class ByteStream : public NonCopyable {
  public:
-  // Waits for at least one byte. 0 is the end.
+  // Waits for at least one byte. Returns 0 at the end.
   virtual size_t read(MutableBytes to) = 0;
   virtual std::optional<uint64_t> size() const { return std::nullopt; }
   virtual bool canSeek() const { return false; }
   virtual void seek(uint64_t offset);
-  // Where a server's redirects led, and what it called the contents. They are empty for other streams.
+  // These return the URL after redirects, and the Content-Type. They are empty for streams other than HTTP.
   virtual std::string finalUrl() const { return {}; }
   virtual std::string mimeType() const { return {}; }
 };
@@ -25,23 +25,23 @@ struct Interrupted : Error {
   Interrupted() : Error(PXC_ERROR_IO, "it was interrupted") {}
 };
 
-// Its bytes cannot be had, though nothing forbids them: they are missing or spoilt, or their server has gone.
+// The bytes are allowed but cannot be read: they are missing or corrupt, or their server has gone.
 struct Unavailable : Error {
   explicit Unavailable(const std::string& reason) : Error(PXC_ERROR_IO, reason) {}
 };
 
-// The server has been waited for in vain, so asking it for more would only take as long again.
+// The server has timed out, so another request would only take as long again.
 struct Stalled : Unavailable {
   using Unavailable::Unavailable;
 };
 
 std::unique_ptr<ByteStream> streamOf(Bytes bytes);
-// It keeps a view of the bytes.
+// The bytes must outlive the stream.
 std::unique_ptr<ByteStream> streamOver(ByteView bytes, bool seekable);
-// For a `file:` or `data:` URL.
+// Opens a `file:` or `data:` URL.
 std::unique_ptr<ByteStream> openLocalStream(const std::string& url, AVIOInterruptCB interrupt);
 
-// Demuxers read again after an error, so the first one is final. errorText gives its reason.
+// Demuxers read again after an error, so the context makes the first error final. errorText gives its reason.
 Io ioFor(std::unique_ptr<ByteStream> stream);
 // The error code with which a callback reports the exception to FFmpeg.
 int errorCodeOf(const std::exception& error) noexcept;

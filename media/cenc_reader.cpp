@@ -14,7 +14,8 @@ namespace {
 
 constexpr const char* kSamplesPastEnd = "it lists samples past its end";
 
-// A header with this track alone, its first description as it was before encryption, and no samples.
+// Builds a `moov` box with only this track, its first sample entry as it was before encryption, and no
+// samples.
 Bytes bareHeaderOf(ByteView movie, const mp4::Track& track) {
   using mp4::boxOf;
   const auto boxAt = [](ByteView parent, std::string_view path) {
@@ -32,7 +33,7 @@ Bytes bareHeaderOf(ByteView movie, const mp4::Track& track) {
   return boxOf("moov", {boxAt(movie, "mvhd"), boxOf("trak", {boxAt(track.box, "tkhd"), media})});
 }
 
-// What libavformat would learn by decoding, and its muxers need.
+// Fills in the parameters that libavformat would learn by decoding, and that its muxers need.
 void completePicture(AVCodecParameters& parameters, const mp4::SampleEntry& entry) {
   if (parameters.width == 0) {
     parameters.width = static_cast<int>(readBigEndian(entry.fields.subspan(24, 2)));
@@ -49,7 +50,7 @@ void completePicture(AVCodecParameters& parameters, const mp4::SampleEntry& entr
       (bits == 8 ? fmt::format("yuv{}p", chroma) : fmt::format("yuv{}p{}le", chroma, bits)).c_str());
 }
 
-// libavformat knows how every codec is described.
+// libavformat parses the sample entry, since it knows every codec's.
 CencTrack detailsOf(ByteView movie, const mp4::Track& track) {
   const Bytes header = bareHeaderOf(movie, track);
   Source source(header);
@@ -60,7 +61,7 @@ CencTrack detailsOf(ByteView movie, const mp4::Track& track) {
   const AVStream& stream = *input->streams[0];
   CencTrack details{&track, copyOf(*stream.codecpar), appearanceOf(stream)};
   details.parameters->sample_aspect_ratio = stream.sample_aspect_ratio;
-  // The muxer chooses the others. Apple's players take HEVC only under this one.
+  // Apple's players take HEVC only with the hvc1 tag, so that is kept. The muxer chooses any other tag.
   if (track.entries[0].format != "hvc1") details.parameters->codec_tag = 0;
   if (details.isPicture()) completePicture(*details.parameters, track.entries[0]);
   if (const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0))
@@ -89,8 +90,8 @@ frames::Track trackFor(const CencTrack& details) {
   return {frames::TrackKind::Picture, timeBaseOf(details.timeBase()), setup.serialise()};
 }
 
-// Ciphertext is never two blocks of zeros. A pattern leaves some blocks in the clear between its encrypted
-// ones.
+// Real ciphertext never has two blocks of zeros in a row. The run is longer by skip_byte_block, since the
+// skipped blocks may be zeros.
 bool hasBlankCiphertext(const TrackPacket& packet) {
   if (!packet.protection) return false;
   const Bytes zeros(sizeof(Block) * (2 + packet.protection->pattern.skipped));
@@ -99,7 +100,7 @@ bool hasBlankCiphertext(const TrackPacket& packet) {
   });
 }
 
-// The lengths of NAL units are in the clear.
+// The lengths of NAL units are in the clear, so they can be checked without the key.
 bool hasAudioUnits(const TrackPacket& packet) {
   const uint32_t lengthSize = h264::Config::parse(*packet.config).lengthSize;
   bool isSound = false;
@@ -153,7 +154,7 @@ std::vector<KeyId> CencReader::firstKeyIds() const {
     const mp4::KeyGroup& usual = list.track().entries[0].keys;
     if (first != list.samples().end()) {
       ids.push_back(list.keysOf(*first)->keyId);
-    } else if (usual.isEncrypted && usual.keyId != KeyId{}) {  // with key rotation, it is zeros
+    } else if (usual.isEncrypted && usual.keyId != KeyId{}) {  // with key rotation, default_KID is zeros
       ids.push_back(usual.keyId);
     }
   }

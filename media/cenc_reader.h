@@ -1,4 +1,4 @@
-// The pictures and sound of an MP4 file with ISO Common Encryption. Nothing in it is authenticated.
+// Reads the video and audio of an MP4 file with ISO Common Encryption. Nothing in it is authenticated.
 #pragma once
 
 #include "media/mp4/cursor.h"
@@ -21,26 +21,26 @@ struct CencTrack {
 
 class CencReader : public PacketReader {
  public:
-  // Throws if none of its tracks is encrypted. With a handler, fragments and samples that are damaged or cut
-  // off are reported and left out, and each track goes on from its next key frame.
+  // Throws if no track is encrypted. With a handler, fragments and samples that are damaged or cut off are
+  // reported and left out, and each track resumes at its next sync sample.
   explicit CencReader(std::unique_ptr<Source> source, const DamageHandler& onDamage = {});
   // An MP4 starts with the size of a small box. One byte can always be read again, even from a pipe.
   static bool recognises(Source& source) { return source.read(0, 1) == Bytes{0}; }
 
-  // The pictures first, and the best of each kind first.
+  // Video tracks come first, and within each kind the best track comes first.
   const std::vector<CencTrack>& details() const { return details_; }
   const std::vector<frames::Track>& tracks() const override { return tracks_; }
-  // A description of each track that is neither pictures nor sound.
+  // Describes each track that is neither video nor audio.
   std::vector<std::string> leftOut() const;
-  // From here on, it gives packets only of the best of each kind.
+  // From now on, only the best track of each kind gives packets.
   void keepToBestTracks() { onlyBest_ = true; }
-  // Those that the start needs, as far as that is known. Ask before reading.
+  // Returns the key ids that the start of the file needs, as far as they are known. Call it before reading.
   std::vector<KeyId> firstKeyIds() const;
 
   int64_t duration() const override { return cursor_->duration(); }
   std::optional<TrackPacket> next() override;
   void seek(int64_t microseconds) override { cursor_->seek(microseconds); }
-  // In place of next, without fetching the sample.
+  // Advances as `next` does, but does not fetch the sample's bytes.
   std::optional<mp4::PlacedSample> nextPlace();
 
  private:
@@ -54,7 +54,7 @@ class CencReader : public PacketReader {
   std::vector<frames::Track> tracks_;
   std::optional<mp4::Cursor> cursor_;
   bool onlyBest_ = false;
-  std::set<uint32_t> awaitingKey_;  // tracks
+  std::set<uint32_t> awaitingKey_;  // the tracks that wait for a sync sample
 };
 
 }  // namespace pxc::media

@@ -14,12 +14,12 @@ namespace {
 
 struct ContainerTraits {
   std::string_view name;
-  const char* audioCodecs;  // those that it stores so that they can be decoded again
+  const char* audioCodecs;  // the codecs that it stores so that they can be decoded again
   bool holdsPcm;
-  bool isMp4;  // with its orientation, edit list and codec tags
+  bool isMp4;  // it has orientation, an edit list and codec tags
 };
 
-// Muxers accept more than this, and then write what no player can read.
+// Muxers accept more codecs than these, and then write files that no player can read.
 constexpr std::array kContainers = {
     ContainerTraits{"matroska", "aac,ac3,alac,dts,eac3,flac,mp2,mp3,opus,truehd,vorbis,pcm_s16le,pcm_s24le",
                     true, false},
@@ -40,7 +40,7 @@ const ContainerTraits& traitsOf(const AVOutputFormat* format) {
        format->name);
 }
 
-// Returns a decoder if the container can hold the sound only as samples.
+// Returns a decoder if the container can hold the audio only as PCM.
 std::unique_ptr<AudioDecoder> describeAudio(AVCodecParameters& parameters, const ClearTrack& track,
                                             const ContainerTraits& container) {
   const AVCodecParameters* sound = track.parameters.get();

@@ -1,4 +1,4 @@
-// Writes plaintext as an ordinary video: the pictures as they are, and the sound as it is or as PCM.
+// Writes plaintext as an ordinary video file: the pictures as they are, and the audio as it is or as PCM.
 #pragma once
 
 #include <optional>
@@ -16,28 +16,28 @@ struct ClearTrack {
   std::string language{};
   bool isDefault = true;
 
-  // Of a sealed file.
+  // Describes the plaintext of a sealed file's track.
   static ClearTrack of(const frames::Track& track);
 };
 
 struct ClearSample {
   ByteView bytes;
   int64_t time;
-  int64_t delay = 0;  // from its decoding to that time
+  int64_t delay = 0;  // presentation time minus decoding time
   bool isKey = true;
   bool hidden = false;
-  uint8_t orientation = 0;  // of a JPEG
+  uint8_t orientation = 0;  // used only for JPEG
 };
 
 class ClearWriter {
  public:
-  // The ending of `name` chooses the container. Matroska is the default.
+  // The extension of `name` chooses the container. Matroska is the default.
   ClearWriter(const std::string& url, const std::string& name, std::span<const ClearTrack> tracks);
 
   void write(uint32_t track, const ClearSample& sample);
   void endTrack(uint32_t track, int64_t time);
   void finish() { muxer_.finish(); }
-  // What the container could not keep.
+  // Describes what the container could not keep.
   std::vector<std::string> losses() const;
 
  private:
@@ -45,7 +45,7 @@ class ClearWriter {
     const AVStream* stream;
     AVRational timeBase;
     std::unique_ptr<AudioDecoder> decoder;
-    Packet held{};  // until the next one gives its duration
+    Packet held{};  // held until the next packet gives its duration
     std::optional<int64_t> latest{};
     int64_t latestShown = INT64_MIN;
   };

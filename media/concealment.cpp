@@ -7,10 +7,10 @@
 namespace pxc::media {
 namespace {
 
-// Of the error resilience that the MPEG decoders share, then of the JPEG decoder, and of the GIF decoder.
+// These lines come from the MPEG decoders' shared error resilience, the JPEG decoder and the GIF decoder.
 constexpr std::array<std::string_view, 4> kConcealmentLines = {"concealing %d DC", "overread %d\n",
                                                                "error y=%d x=%d", "LZW decode failed"};
-// Of the ASF and MXF demuxers. NUT's has many, which are all errors.
+// These lines come from the ASF and MXF demuxers. The NUT demuxer has many, all logged as errors.
 constexpr std::array<std::string_view, 2> kSkippedDataLines = {"freeing incomplete packet",
                                                                "edit unit sync lost"};
 

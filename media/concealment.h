@@ -1,5 +1,5 @@
-// Notices when a decoder conceals an error. With frame threads, libavcodec before 6.1 loses the flag that
-// says so on most pictures, and its JPEG decoder never sets it; both say it in their log.
+// Detects when a decoder conceals an error. With frame threads, libavcodec before 6.1 loses the error flag on
+// most pictures, and its JPEG decoder never sets it. Both do log the error.
 #pragma once
 
 #include <atomic>
@@ -10,9 +10,9 @@ namespace pxc::media {
 
 class ConcealmentWatch : public NonCopyable {
  public:
-  // This must outlive the decoder, whose `opaque` it takes.
+  // The watch must outlive the decoder, whose `opaque` field it takes over.
   void attach(AVCodecContext& decoder);
-  // True if there has been any since the last call.
+  // Returns whether the decoder has concealed anything since the last call.
   bool take() { return hasConcealed_.exchange(false); }
   void note() { hasConcealed_ = true; }
 
@@ -20,8 +20,7 @@ class ConcealmentWatch : public NonCopyable {
   std::atomic<bool> hasConcealed_ = false;
 };
 
-// Runs the action, and gives true if the demuxer has meanwhile logged, on this thread, that it passed over
-// data.
+// Runs the action, and returns whether the demuxer logged on this thread meanwhile that it skipped data.
 bool logsSkippedData(const AVFormatContext& demuxer, const std::function<void()>& action);
 
 inline bool isCorrupt(const AVFrame& frame) {

@@ -21,7 +21,7 @@ std::vector<Coverage> coverageOf(CencReader& reader) {
     if (seen.emplace(sample->track, sample->protection->keyId).second)
       track.keyIds.push_back(sample->protection->keyId);
   }
-  // An initialisation segment has only its track's defaults to tell.
+  // An initialisation segment has no samples, so its track's defaults are reported.
   for (size_t index = 0; index < tracks.size(); ++index) {
     const mp4::SampleEntry& entry = reader.details()[index].box->entries[0];
     if (tracks[index].samples > 0 || !entry.scheme) continue;

@@ -1,4 +1,4 @@
-// How much of each track Common Encryption really covers. It needs no key, and reads no sample.
+// How much of each track Common Encryption really covers. Measuring it needs no key, and reads no sample.
 #pragma once
 
 #include <set>
@@ -19,7 +19,7 @@ struct Coverage {
   int64_t clearLead = 0;
 };
 
-// Reads to the end.
+// Advances the reader to its end.
 std::vector<Coverage> coverageOf(CencReader& reader);
 
 }  // namespace pxc::media

@@ -19,12 +19,12 @@ struct Damage {
 
   Kind kind;
   std::string cause;
-  // Each is given if it is known.
+  // Each extent is set only if it is known.
   std::optional<Extent<uint64_t>> bytes{};
   std::optional<Extent<int64_t>> microseconds{};
 };
 
-// It throws to end the reading. If it returns, the reading goes on with what is intact.
+// A handler throws to end the reading. If it returns, the reading goes on with what is intact.
 using DamageHandler = std::function<void(const Damage&)>;
 
 }  // namespace pxc::media

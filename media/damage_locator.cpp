@@ -6,7 +6,7 @@
 namespace pxc::media {
 namespace {
 
-// A checksum is judged at the end of what it covers, so the packets since its start are needed.
+// A checksum is verified at the end of what it covers, so the packets since its start must be remembered.
 constexpr size_t kMaxRecentPackets = 4096;
 constexpr size_t kMaxHeldDamage = 64;
 

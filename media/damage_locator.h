@@ -1,4 +1,4 @@
-// Gives damage its place in time, from the video's packets around it.
+// Finds the time of damage from the video packets around it.
 #pragma once
 
 #include <deque>
@@ -14,7 +14,7 @@ class DamageLocator {
 
   // Damage whose bytes are known is held until a packet after them has come.
   void add(Damage damage);
-  // True if held damage begins between the latest packet and that offset.
+  // Returns whether held damage begins between the latest packet and that offset.
   bool followsLatestPacket(uint64_t offset) const;
   // `offset` is negative if unknown.
   void addPacket(int64_t offset, int64_t microseconds);

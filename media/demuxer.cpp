@@ -11,10 +11,10 @@
 namespace pxc::media {
 namespace {
 
-// Reordered pictures go back by less than this.
+// A jump back by more microseconds than this is a discontinuity. Reordered pictures go back by less.
 constexpr int64_t kMinJump = 500000;
 
-// Nothing for a URL, or for a name such as the pattern of an image sequence.
+// Returns nothing for a URL, or for a name such as the pattern of an image sequence.
 std::optional<mode_t> fileTypeOf(const Location& location) {
   struct stat status {};
   const bool isKnown = location.url == "pipe:0"
@@ -23,7 +23,8 @@ std::optional<mode_t> fileTypeOf(const Location& location) {
   return isKnown ? std::optional(status.st_mode & S_IFMT) : std::nullopt;
 }
 
-// The MP4 demuxer passes over the samples to find a header behind them. A short file is all still buffered.
+// The MP4 demuxer skips the samples to find a `moov` box after them. Without seeking, it can return to them
+// only in a file so short that it is all still buffered.
 void checkSamplesInReach(const AVFormatContext& input, const std::string& name) {
   if (input.iformat != av_find_input_format("mov") || (input.pb->seekable & AVIO_SEEKABLE_NORMAL) != 0)
     return;
@@ -68,12 +69,12 @@ Demuxer::Demuxer(const Location& location, const std::function<void(const Input&
 void Demuxer::open(const Location& location, AVIOInterruptCB interrupt, bool checksParts) {
   const DamageHandler note = [this](const Damage& damage) { damage_.push_back(damage); };
   try {
-    // To the demuxer, a stop of a checked input is an ordinary end, so what has come before it is still
-    // understood.
+    // A checked input that is stopped looks like an ordinary end to the demuxer, so the data before the stop
+    // is still parsed.
     input_ =
         openSource(location, io_.get(), io_ ? AVIOInterruptCB{} : interrupt, checksParts ? note : nullptr);
   } catch (const Error& error) {
-    // There is nothing to salvage, and what was lost is the cause.
+    // There is nothing to salvage, so the error names the loss that caused the failure.
     if (isLost()) damage_.push_back(*checked_->loss());
     if (damage_.empty() || error.status() != PXC_ERROR_FORMAT) throw;
     fail(PXC_ERROR_IO, "cannot read {}: {}", name_, damage_.front().cause);
@@ -91,7 +92,7 @@ void Demuxer::noteFailure(int result) {
                         fmt::format("a packet cannot be read ({})", errorText(result))};
 }
 
-// Some demuxers find their way past damage, and tell only their log.
+// Some demuxers recover from damage, and report it only in their log.
 int Demuxer::watch(const std::function<int()>& reading) {
   int result = 0;
   if (logsSkippedData(*input_, [&] { result = reading(); }) && !isLost() && !isStopped())
@@ -99,7 +100,7 @@ int Demuxer::watch(const std::function<int()>& reading) {
   return result;
 }
 
-// False at the end. After data that it cannot read, it goes on for as long as the demuxer gets further.
+// Returns false at the end. After unreadable data, it retries for as long as the demuxer makes progress.
 bool Demuxer::read(AVPacket& packet) {
   for (int64_t failedAt = -1;;) {
     const int result = watch([&] { return av_read_frame(input_.get(), &packet); });

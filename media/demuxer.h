@@ -1,5 +1,5 @@
-// Reads a source's packets. Where its clock starts again, as in joined recordings, all tracks move on
-// together.
+// Reads a source's packets. Where its timestamps restart, as in joined recordings, all tracks are shifted by
+// the same offset.
 #pragma once
 
 #include <map>
@@ -9,11 +9,12 @@
 namespace pxc::media {
 
 struct SourceOptions {
-  // Without it, nothing is checked.
+  // Without a handler, the source is not checked for damage.
   DamageHandler onDamage{};
-  // Called once the source is known to be a recording, which has no end of its own: a pipe or a live stream.
+  // This is called once the source is known to be a recording with no end of its own: a pipe or a live
+  // stream.
   std::function<void()> onRecording{};
-  // Once this gives true, the source ends.
+  // Once this returns true, the source ends.
   std::function<bool()> isStopped{};
 };
 
@@ -24,11 +25,11 @@ class Demuxer : public NonCopyable {
           const SourceOptions& options = {});
 
   const Input& input() const { return input_; }
-  // Null at the end. A packet that the end of the input has cut short is left out.
+  // Returns null at the end. A packet that the end of the input has cut short is left out.
   Packet next();
-  // What has been found in the container since the last call. The check may run ahead of the packets.
+  // Returns the damage found in the container since the last call. The check may run ahead of the packets.
   std::vector<Damage> takeDamage();
-  // Known from the start, if the source has fewer bytes than its header says.
+  // Returns damage if the source has fewer bytes than its header declares, which is known from the start.
   std::optional<Damage> shortfall() const {
     return checked_ != nullptr ? checked_->shortfall() : std::nullopt;
   }
@@ -50,13 +51,13 @@ class Demuxer : public NonCopyable {
 
   std::string name_;
   std::function<bool()> isStopped_;
-  CheckedInput* checked_ = nullptr;  // which `io_` owns
+  CheckedInput* checked_ = nullptr;  // owned by `io_`
   Io io_;
   Input input_;
   bool hasEnded_ = false;
   std::optional<Damage> readFailure_;  // since the latest packet
   std::vector<Damage> damage_;
-  // In microseconds.
+  // These times are in microseconds.
   std::map<int, StreamClock> clocks_;
   std::vector<int64_t> partOffsets_ = {0};
   int64_t end_ = 0;

@@ -6,7 +6,7 @@
 namespace pxc::ebml {
 namespace {
 
-// 0 unless the bytes start with a whole variable-size integer of at most that length.
+// Returns 0 unless the bytes start with a whole variable-size integer of at most that length.
 size_t lengthOf(ByteView bytes, size_t maxLength) {
   const size_t length = bytes.empty() ? 0 : std::countl_zero(bytes[0]) + 1;
   return length <= std::min(maxLength, bytes.size()) ? length : 0;

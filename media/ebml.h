@@ -32,22 +32,22 @@ enum Id : uint32_t {
 
 constexpr size_t kMaxHeaderSize = 12;
 
-// Takes a variable-size integer off the front. None if it is malformed or cut off.
+// Takes a variable-size integer off the front. Returns nothing if it is malformed or cut off.
 std::optional<uint64_t> takeSize(ByteView& bytes);
 
 struct Element {
   uint32_t id;
-  uint64_t size;  // as it claims
-  ByteView body;  // as much of it as is there
+  uint64_t size;  // as declared
+  ByteView body;  // as much of the body as is present
 
   static std::optional<Element> at(ByteView bytes);
-  // Takes the next one off the body.
+  // Takes the next child element off the front of the body.
   std::optional<Element> takeChild();
   std::optional<Element> child(Id wanted) const;
   std::optional<uint64_t> number(Id wanted) const;
 };
 
-// Where a four-byte ID last stands. This needs no other element to be intact.
+// Finds the last occurrence of a four-byte ID. This needs no other element to be intact.
 std::optional<Element> findLast(ByteView bytes, Id id);
 bool startsWith(ByteView bytes, Id id);
 

@@ -87,7 +87,7 @@ Location::Location(const std::string& text)
   const std::string rest = text.substr(hostStart);
   url = scheme + rest;
   size_t credentialsEnd = rest.rfind('@', rest.find('/'));
-  // What is no port must be the start of a password with a slash in it.
+  // A colon that is not followed by a port must start a password that contains a slash.
   const std::string host = rest.substr(0, rest.find('/'));
   if (const size_t last = host.find_last_not_of("0123456789"); credentialsEnd == std::string::npos &&
                                                                host.find(':') != std::string::npos &&

@@ -71,13 +71,14 @@ class Options : public NonCopyable {
   AVDictionary* dictionary_ = nullptr;
 };
 
-// A path, "-" for standard input, or an http(s) address.
+// A path, "-" for standard input, or an http(s) URL.
 struct Location {
   explicit Location(const std::string& text);
 
   bool isNetwork;
   std::string url;
-  std::string name;  // for messages: an address loses its password and its query, which may hold a token
+  // The name for messages. A URL loses its password and its query, which may hold a token.
+  std::string name;
 };
 
 // `interrupt` can end a wait for the network.
@@ -89,7 +90,7 @@ Io openUrl(const Location& location, AVIOInterruptCB interrupt);
 // so does one for a pipe when a signal without SA_RESTART arrives.
 Input openInput(const Location& location, const char* format, AVIOContext* io = nullptr,
                 AVIOInterruptCB interrupt = {});
-// For a file that should have been a protected one.
+// Throws the error for a file that is neither a sealed file nor an encrypted MP4.
 [[noreturn]] void failUnknown(const Location& location);
 
 enum class Faults { Conceal, Report };

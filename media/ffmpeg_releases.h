@@ -5,7 +5,7 @@
 
 namespace pxc::media {
 
-// In its stream's ticks; 0 if unknown.
+// Returns the duration in the stream's ticks, or 0 if it is unknown.
 inline int64_t durationOf(const AVFrame& frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
   return frame.duration;
@@ -14,7 +14,7 @@ inline int64_t durationOf(const AVFrame& frame) {
 #endif
 }
 
-// Null if the stream has none.
+// Returns null if the stream has no side data of that type.
 inline const uint8_t* sideDataOf(const AVStream& stream, AVPacketSideDataType type) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 0)
   const AVCodecParameters& parameters = *stream.codecpar;

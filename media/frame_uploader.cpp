@@ -20,7 +20,7 @@ bool isRgbFrame(const AVFrame& frame) {
   return (flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
 }
 
-// RGB is converted as JFIF has it.
+// RGB frames are converted to JFIF's YCbCr: BT.601 at full range.
 ColourTags colourTagsOf(const AVFrame& frame, Size size) {
   if (isRgbFrame(frame)) return {.matrix = kBt601Matrix, .range = ColourTags::Range::Full};
   const bool hasMatrix = frame.colorspace != AVCOL_SPC_UNSPECIFIED;
@@ -32,7 +32,7 @@ ColourTags colourTagsOf(const AVFrame& frame, Size size) {
 PictureFormat formatOf(const AVFrame& frame) {
   const Size size = {static_cast<uint32_t>(frame.width), static_cast<uint32_t>(frame.height)};
   checkPictureSize(size);
-  // Rows are kept to multiples of 64 bytes, for that vector code.
+  // Rows are padded to multiples of 64 bytes, for swscale's vector code.
   return {.codedSize = {static_cast<uint32_t>(roundUp(size.width, kScalerSlack)),
                         static_cast<uint32_t>(roundUp(size.height, 16))},
           .croppedSize = size,
@@ -50,7 +50,7 @@ void FrameUploader::prepareFor(const AVFrame& frame, const PictureFormat& format
                                frame.width, frame.height, AV_PIX_FMT_NV12, SWS_BILINEAR, nullptr, nullptr,
                                nullptr));
   if (!scaler_) fail(PXC_ERROR_UNSUPPORTED, "FFmpeg cannot convert this video's pixels");
-  // The range stays as it is, since the shader that makes RGB is told of it.
+  // The range is not converted, since the colour shader is told of it.
   const int isFull = format.colour.range == ColourTags::Range::Full ? 1 : 0;
   const int* matrix = sws_getCoefficients(SWS_CS_ITU601);
   sws_setColorspaceDetails(scaler_.get(), matrix, isFull, matrix, isFull, 0, 1 << 16, 1 << 16);

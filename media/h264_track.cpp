@@ -5,7 +5,7 @@ namespace {
 
 constexpr uint32_t kSealedLengthSize = 4;
 
-// If there are `sets`, they take the place of the sample's own, just before its first slice.
+// If `sets` is not empty, it replaces the sample's own parameter sets, just before the first slice.
 H264Layout splitUnits(std::span<const ByteView> units, std::span<const h264::SliceHeader> headers,
                       std::vector<Bytes> sets, Bytes& payload) {
   H264Layout layout;
@@ -70,7 +70,7 @@ frames::Track H264Track::describe() const {
   return {frames::TrackKind::Picture, timeBaseOf(stream_.time_base), setup_.serialise()};
 }
 
-// The timeline mends decoding times, which only rise. Each picture keeps its distance from its own.
+// The timeline fixes decoding times, which only rise. Each picture keeps its offset from its decoding time.
 void H264Track::setTimes(const AVPacket& packet, int64_t duration, Sample& sample) {
   // Matroska has no decoding times, and FFmpeg works them out only after the first few pictures.
   if (packet.dts != AV_NOPTS_VALUE) {

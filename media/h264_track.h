@@ -1,5 +1,5 @@
-// Turns a source's H.264 packets into what is sealed, with no decoding: each unit's header, and then the
-// rest.
+// Turns a source's H.264 packets into samples to seal, without decoding. Each NAL unit is split into its
+// clear header and the rest.
 #pragma once
 
 #include "codec/h264/nal_units.h"
@@ -30,7 +30,8 @@ class H264Track : public SourceTrack {
   h264::ParameterSets sets_;
   PictureSetup setup_;
   h264::Sequencer sequencer_;
-  // Once the sets differ from the set-up's, each key frame has them all, so that a seek finds them.
+  // Once the parameter sets differ from the set-up's, each key frame repeats them all, so that a seek finds
+  // them.
   bool setsHaveChanged_ = false;
   bool setsAreDue_ = false;
   uint64_t skippedAtStart_ = 0;
@@ -41,9 +42,9 @@ class H264Track : public SourceTrack {
   int64_t end_ = 0;
 };
 
-// The units of a sealed H.264 picture. `payload` is where its plaintext is.
+// Returns the NAL units of a sealed H.264 picture. `payload` locates its plaintext.
 std::vector<h264::ProtectedUnit> protectedUnitsOf(const H264Layout& layout, Memory payload);
-// The same as an MP4 sample.
+// Joins the NAL units of a sealed H.264 picture into an MP4 sample.
 Bytes joinUnits(const H264Layout& layout, ByteView payload);
 
 }  // namespace pxc::media

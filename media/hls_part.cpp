@@ -7,13 +7,13 @@
 namespace pxc::media {
 namespace {
 
-// It holds a whole frame of any packed audio, and the header of a usual MP4 fragment.
+// This many bytes hold a whole frame of any packed audio, and the header of a usual MP4 fragment.
 constexpr size_t kSegmentHeadSize = 8 * kKiB;
 constexpr uint64_t kMaxSegmentPadding = 64 * kMiB;
 constexpr size_t kTsPacketSize = 188;
 constexpr uint8_t kTsSyncByte = 0x47;
 
-// For what has no Framing: packed audio, subtitles, a playlist, or too few TS packets to be known by.
+// Recognises what has no Framing: packed audio, subtitles, a playlist, or too few TS packets to identify.
 bool isOtherMedia(Bytes head) {
   if (head[0] == kTsSyncByte && head.size() < Framing::kHeadSize) return head.size() % kTsPacketSize == 0;
   const auto size = static_cast<int>(head.size());
@@ -70,7 +70,7 @@ class CheckedSegment : public ByteStream {
     }
     show(head_);
     if (hasEnded_) finish();
-    // A fragment's broken header would lead the demuxer astray in the next one.
+    // A fragment with a broken header is dropped, since it would make the demuxer misread the next one.
     if (hasEnded_ && isMp4_ && isDamaged_) {
       padding_ = 0;
     } else {

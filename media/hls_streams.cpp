@@ -88,7 +88,7 @@ class CheckedPlaylist : public ByteStream {
   std::string finalUrl() const override { return stream_->finalUrl(); }
 
  private:
-  // The demuxer reads no more of a line.
+  // The demuxer truncates lines to this length.
   static constexpr size_t kMaxLine = 4096;
 
   void endLine() {
@@ -119,7 +119,7 @@ class CheckedPlaylist : public ByteStream {
   std::unique_ptr<ByteStream> stream_;
   bool mustBeOne_;
   std::set<std::string>& keyUris_;
-  std::optional<bool> isPlaylist_;  // its first line tells
+  std::optional<bool> isPlaylist_;  // decided by the first line
   std::string line_;
 };
 

@@ -1,4 +1,4 @@
-// What lies between a file and FFmpeg's HLS demuxer. None of these streams can seek.
+// The stream filters between a file and FFmpeg's HLS demuxer. None of them can seek.
 #pragma once
 
 #include <set>
@@ -7,12 +7,12 @@
 
 namespace pxc::media {
 
-// The next `size` bytes, all of which must be there.
+// Reads the next `size` bytes, all of which must be there.
 std::unique_ptr<ByteStream> byteRangeOf(std::unique_ptr<ByteStream> stream, uint64_t size);
-// A segment with METHOD=AES-128, which is CBC with PKCS#7 padding.
+// Decrypts a segment with METHOD=AES-128, which is CBC with PKCS#7 padding.
 std::unique_ptr<ByteStream> decryptedSegment(std::unique_ptr<ByteStream> stream, ByteView key, ByteView iv);
-// The same bytes. If they are a playlist, it fails for a URI that the demuxer would pass over in silence.
-// The URIs of its keys are added to `keyUris`.
+// Passes the bytes through. If they are a playlist, it throws for a URI that the demuxer would skip silently,
+// and adds the URIs of the playlist's keys to `keyUris`.
 std::unique_ptr<ByteStream> checkedPlaylist(std::unique_ptr<ByteStream> stream, bool mustBeOne,
                                             std::set<std::string>& keyUris);
 

@@ -10,7 +10,8 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// An MP4's reader hops between its tracks' chunks. Hops this short cost less than a new request.
+// An MP4 reader seeks between its tracks' chunks. For seeks this short, reading on or buffering costs less
+// than a new request.
 constexpr uint64_t kMaxHopForward = 256 * kKiB;
 constexpr uint64_t kMaxHopBack = kMiB;
 constexpr milliseconds kPollInterval{100};
@@ -64,7 +65,7 @@ class HttpStream : public ByteStream {
   std::string mimeType() const override { return first_ ? first_->mimeType : ""; }
 
  private:
-  // It starts afresh with each new byte.
+  // The state of one wait. It is reset by each new byte.
   struct Stall {
     StallClock clock;
     bool reported = false;
@@ -84,10 +85,10 @@ class HttpStream : public ByteStream {
     transfer_.start(position_);
   }
 
-  // False at the end.
+  // Returns false at the end of the stream.
   bool awaitByte() {
     Stall stall;
-    // A server that starts again from the top has made no progress until it passes this.
+    // A server that restarts from the beginning has made no progress until it passes this offset.
     uint64_t furthest = received();
     while (position_ < end_ && position_ >= received()) {
       checkInterrupt();
@@ -106,7 +107,7 @@ class HttpStream : public ByteStream {
 
   bool hasFailed() const { return transfer_.result() || (transfer_.response() && !accepted_); }
 
-  // Gives the cause if the request has ended early and another may fare better.
+  // Returns the cause if the request has ended early and a retry may succeed.
   std::optional<std::string> checkTransfer() {
     if (!hasFailed()) return std::nullopt;
     const std::optional<HttpResponse>& response = transfer_.response();
@@ -132,9 +133,9 @@ class HttpStream : public ByteStream {
     if (waited >= timeouts_.giveUp) throw Stalled(describe());
     if (waited >= timeouts_.notice && !std::exchange(stall.reported, true))
       notify(fmt::format("waiting for {}: {}", name_, describe()));
-    // A connection can die with no word, as when a laptop changes networks.
+    // A connection can die silently, as when a laptop changes networks.
     const bool seemsDead = canSeek() && waited >= stall.latestRequest + timeouts_.reconnect;
-    // A hop forward is not worth a long wait, which would come on top of the one at the stalled place.
+    // A forward seek is not worth a long wait, which would add to the wait at the stalled offset.
     const bool isSlowHop = canSeek() && accepted_ && position_ > received() &&
                            stall.latestRequest == milliseconds::zero() && waited >= timeouts_.reconnect / 10;
     if (hasFailed() ? waited < stall.nextRetry : !seemsDead && !isSlowHop) return;
@@ -149,7 +150,7 @@ class HttpStream : public ByteStream {
     if (response.status / 100 != 2) return;
     if (response.start > position_) fail(PXC_ERROR_IO, "the server sent the wrong part of it");
     if (!first_) first_ = response;
-    // Mirrors may tag one file differently.
+    // Mirrors may give one file different ETags.
     if (response.size != first_->size || (response.url == first_->url && response.etag != first_->etag))
       fail(PXC_ERROR_IO, "it has changed on the server while it was being read");
     end_ = std::min(end_, response.size.value_or(UINT64_MAX));
@@ -171,7 +172,7 @@ class HttpStream : public ByteStream {
   AVIOInterruptCB interrupt_;
   HttpTimeouts timeouts_;
   std::optional<HttpResponse> first_;
-  bool accepted_ = false;  // the present response is the file
+  bool accepted_ = false;  // the current response carries the file
   uint64_t bodyStart_ = 0;
   uint64_t position_;
   uint64_t end_;

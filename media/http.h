@@ -7,7 +7,7 @@
 
 namespace pxc::media {
 
-// These count only while a reader waits and no new byte comes, so neither a pause nor a slow server is a
+// The timeouts run only while a reader waits and no new byte comes, so neither a pause nor a slow server is a
 // stall.
 struct HttpTimeouts {
   std::chrono::milliseconds notice{3000};
@@ -23,7 +23,8 @@ struct HttpRequest {
   bool mayBeCompressed = false;  // some servers compress text unasked
 };
 
-// Its streams share cookies and connections, so only one thread at a time may use them. They may outlive it.
+// A client's streams share cookies and connections, so only one thread at a time may use them. They may
+// outlive the client.
 class HttpClient {
  public:
   explicit HttpClient(AVIOInterruptCB interrupt, HttpTimeouts timeouts = {});

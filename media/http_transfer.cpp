@@ -67,7 +67,7 @@ void HttpTransfer::start(uint64_t offset) {
   const std::string last = request_.end != UINT64_MAX ? std::to_string(request_.end - 1) : "";
   set(CURLOPT_RANGE, fmt::format("{}-{}", offset, last).c_str());
   redirects_ = 0;
-  // The place that it led to before may have been signed, and have expired.
+  // Start from the original URL, since an earlier redirect's target may be a signed URL that has expired.
   send(Url(request_.url));
 }
 
@@ -110,7 +110,7 @@ void HttpTransfer::advance(std::chrono::milliseconds wait) {
   response_ = readResponse(status);
 }
 
-// It lasts until the next call.
+// The result stays valid until the next call.
 const char* HttpTransfer::header(const char* name) const {
   curl_header* found = nullptr;
   return curl_easy_header(easy_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value

@@ -1,4 +1,5 @@
-// One GET at a time, with its redirects. It works only inside `advance`, so an idle reader takes no memory.
+// Runs one GET at a time, with its redirects. It works only inside `advance`, so an idle reader takes no
+// memory.
 #pragma once
 
 #include <curl/curl.h>
@@ -10,8 +11,8 @@ namespace pxc::media {
 
 struct HttpResponse {
   long status;
-  uint64_t start;                // of the body, in the file
-  std::optional<uint64_t> size;  // of the whole file
+  uint64_t start;  // the body's offset in the file
+  std::optional<uint64_t> size;  // the size of the whole file
   bool isPartial;
   bool takesRanges;
   std::string url;
@@ -25,16 +26,16 @@ class HttpTransfer : public NonCopyable {
   HttpTransfer(HttpRequest request, std::shared_ptr<void> share);
   ~HttpTransfer() override { curl_multi_remove_handle(multi_.get(), easy_.get()); }
 
-  // Abandons the request before.
+  // Abandons any earlier request.
   void start(uint64_t offset);
   // Waits no longer than this for something to happen. Throws for a redirect that is refused.
   void advance(std::chrono::milliseconds wait);
 
-  // None until the body starts or ends.
+  // The response is empty until the body starts or ends.
   const std::optional<HttpResponse>& response() const { return response_; }
-  // What has come of it. The caller removes what it has read.
+  // Holds the body received so far. The caller removes what it has read.
   Bytes& body() { return body_; }
-  // None until it has ended.
+  // The result is empty until the transfer has ended.
   std::optional<CURLcode> result() const { return result_; }
   std::string describeResult() const;
 

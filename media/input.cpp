@@ -1,5 +1,5 @@
 // Opens an input for FFmpeg's demuxers. Many of them open whatever their input names, so they are given no
-// protocol at all, and only a playlist that was named as one gets a way to its parts.
+// protocol at all, and only a playlist that was named as one may open its parts.
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,7 +24,7 @@ struct IndirectFormat {
   const char* reason;
 };
 
-// These only get a clearer error. One that is not listed can open nothing either.
+// Listing a format here only gives it a clearer error. An unlisted format cannot open other files either.
 constexpr std::array<IndirectFormat, 6> kIndirectFormats = {
     {{"hls", "it is an HLS playlist, which is followed only from a name that ends in .m3u8"},
      {"concat", "it is a concat script, which is followed only from a name that ends in .ffconcat"},
@@ -43,7 +43,7 @@ auto naming(const Location& location, const Action& action) {
 }
 
 void checkOpened(int result, const Location& location) {
-  // It is not repeated, since it may hold a password.
+  // The message does not repeat the name, since it may hold a password.
   if (result == AVERROR(ENOENT) && location.name.find("://") != std::string::npos)
     fail(PXC_ERROR_IO, "there is no such file; an address must begin with http:// or https://");
   check(result, "open " + location.name);
@@ -77,7 +77,7 @@ int closeReferenced(AVFormatContext* /*context*/, AVIOContext* io) {
   return 0;
 }
 
-// A pattern such as %03d.png is the user's own word for those files, unless a file has that very name.
+// A pattern such as %03d.png means that the user asked for those files, unless a file has that very name.
 bool isImageSequence(const Location& location) {
   if (!location.url.starts_with("file:") || access(location.name.c_str(), F_OK) == 0) return false;
   const AVProbeData name = {.filename = location.url.c_str()};
@@ -94,7 +94,7 @@ const AVInputFormat* probe(const Location& location, AVIOContext* io) {
   return format;
 }
 
-// What avformat_open_input is to be given.
+// The arguments for avformat_open_input.
 struct Opening {
   const AVInputFormat* format;
   AVIOContext* io;
@@ -126,7 +126,7 @@ Input startDemuxer(const Location& location, const Opening& opening,
   return input;
 }
 
-// The concat demuxer opens its files with no restraint, so none of them may lead on to another.
+// The concat demuxer opens its files without restriction, so none of them may refer to another.
 void checkStandsAlone(const Location& location) {
   const Io io = openUrl(location, {});
   Options options;
@@ -139,10 +139,11 @@ Opening prepare(const Location& location, AVIOContext* io, AVIOInterruptCB inter
                 InputResources& resources, Options& options) {
   if (hasExtension(location, kHlsExtensions)) {
     naming(location, [&] { resources.hls.emplace(location, interrupt, resources.onDamage); });
-    // These two would reach into FFmpeg's own HTTP.
+    // These two options would make the demuxer use FFmpeg's own HTTP.
     options.set("http_persistent", "0");
     options.set("http_multiple", "0");
-    // It would pass over a file for its name, where the opener can refuse it aloud.
+    // The demuxer would skip a file silently for its extension, whereas the opener can refuse it with an
+    // error.
     options.set("allowed_extensions", "ALL");
     return {av_find_input_format("hls"), resources.hls->playlist(), resources.hls->baseUrl()};
   }

@@ -3,16 +3,16 @@
 namespace pxc::media {
 namespace {
 
-// More than one, so that a single damaged sample does not cost the whole file.
+// There are several trials, so that a single damaged sample does not cost the whole file.
 constexpr int kPictureTrials = 3;
 constexpr int kAudioTrials = 15;
 constexpr uint64_t kFlacSync = 0x7ffc;
 
 }  // namespace
 
-// A key frame needs no other picture, and a packet of sound needs no other to be well formed.
+// A key frame needs no other picture, and an audio packet needs no other to be well formed.
 bool KeyTrial::decodes(const TrackPacket& packet, ByteView plaintext) {
-  // Its frames start with a sync code, and FFmpeg 5.1 rejects valid ones of 32 bits.
+  // FLAC is judged by its frame sync code, since FFmpeg 5.1 rejects valid 32-bit frames.
   if (track_.parameters->codec_id == AV_CODEC_ID_FLAC)
     return plaintext.size() >= 2 && readBigEndian(plaintext.first(2)) >> 1 == kFlacSync;
   if (!decoder_ || (track_.isH264() && packet.config != config_)) {
@@ -20,7 +20,7 @@ bool KeyTrial::decodes(const TrackPacket& packet, ByteView plaintext) {
     if (track_.isH264()) setExtradata(*parameters, *packet.config);
     decoder_.reset();
     bestEffort([&] { decoder_ = openDecoder(*parameters, track_.timeBase(), Faults::Report); });
-    if (!decoder_) return true;  // nothing speaks against the key
+    if (!decoder_) return true;  // without a decoder, there is no evidence against the key
     config_ = packet.config;
   }
   bool passed = avcodec_send_packet(decoder_.get(), packetOf(plaintext).get()) >= 0;
@@ -37,7 +37,7 @@ bool KeyTrial::wants(const TrackPacket& packet) const {
   if (!packet.protection || (packet.packet->flags & AV_PKT_FLAG_KEY) == 0) return false;
   const auto found = scores_.find(packet.protection->keyId);
   if (found == scores_.end()) return true;
-  // One picture that decodes is proof. Noise passes for sound now and then.
+  // One picture that decodes proves the key. Noise sometimes decodes as audio, so that needs a majority.
   const Score& score = found->second;
   return track_.isPicture() ? score.failed == score.tried : score.tried < kAudioTrials;
 }

@@ -13,8 +13,8 @@ class KeyTrial {
   explicit KeyTrial(const CencTrack& track) : track_(track) {}
 
   bool wants(const TrackPacket& packet) const;
-  // Takes each of the track's packets. Each throws PXC_ERROR_WRONG_KEY once most of a key's trials have
-  // failed.
+  // Call `add` for each of the track's packets. Both functions throw PXC_ERROR_WRONG_KEY once most of a key's
+  // trials have failed.
   void add(const TrackPacket& packet, ByteView plaintext);
   void finish() const;
 

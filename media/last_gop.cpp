@@ -5,7 +5,7 @@
 namespace pxc::media {
 namespace {
 
-// A longer one is not checked.
+// A longer GOP is not checked.
 constexpr uint64_t kMaxGopSize = 64 * kMiB;
 constexpr size_t kMaxGopPackets = 4096;
 

@@ -7,11 +7,11 @@
 
 namespace pxc::media {
 
-// The packets since the latest key frame.
+// Holds the packets since the latest key frame.
 class LastGop {
  public:
   void add(const AVPacket& packet);
-  // True if the last packet does not decode although the one before it does.
+  // Returns true if the last packet does not decode although the one before it does.
   bool endsInPartialPicture(const AVStream& stream) const;
 
  private:

@@ -1,4 +1,4 @@
-// What a user should hear of while a call is still at work, such as a server that keeps it waiting.
+// Notices tell the user of something while a call is still at work, such as a server that keeps it waiting.
 #pragma once
 
 #include <string_view>

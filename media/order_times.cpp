@@ -12,7 +12,7 @@ void OrderTimes::add(Sample sample, const h264::SequencedPicture& picture, int64
   if (picture.startsAfresh || waiting_.size() >= kMaxReordering) finish();
   const uint32_t depth = picture.coded.sps->reorderDepth;
   times_.push_back(sample.header.time);
-  // Each is decoded at the time of the one that many before it, so that none is shown before it is decoded.
+  // Decoding times are moved back by the reorder depth, so that no picture is presented before it is decoded.
   history_.push_back(sample.header.time);
   while (history_.size() <= depth) history_.push_front(av_sat_sub64(history_.front(), duration));
   const int64_t decodeTime = history_[history_.size() - 1 - depth];

@@ -1,4 +1,4 @@
-// Gives times of showing to H.264 pictures whose container, such as AVI, knows only when each is decoded.
+// Gives presentation times to H.264 pictures whose container, such as AVI, has only decoding times.
 #pragma once
 
 #include <deque>
@@ -11,11 +11,11 @@ namespace pxc::media {
 
 class OrderTimes {
  public:
-  // Its time is that of its decoding. It will have the time of the picture that is decoded at its turn to be
-  // shown.
+  // The sample's time must be its decoding time. The nth picture in output order is then presented at the nth
+  // decoding time.
   void add(Sample sample, const h264::SequencedPicture& picture, int64_t duration);
   void finish() { settleDownTo(0); }
-  // In the order of decoding, once its time is known.
+  // Returns the samples in decoding order, each once its presentation time is known.
   std::optional<Sample> take();
   bool isEmpty() const { return waiting_.empty(); }
 
@@ -30,7 +30,7 @@ class OrderTimes {
 
   std::deque<Waiting> waiting_;
   std::multimap<int32_t, Waiting*> unsettled_;
-  std::deque<int64_t> times_;  // that no picture has been given yet
+  std::deque<int64_t> times_;  // the times not yet assigned to a picture
   std::deque<int64_t> history_;
 };
 

@@ -1,4 +1,4 @@
-// A protected file as the packets of its tracks. All that it gives is ciphertext and clear headers.
+// A protected file as the packets of its tracks. A reader returns only ciphertext and clear headers.
 #pragma once
 
 #include "codec/cenc/protection.h"
@@ -10,9 +10,9 @@ namespace pxc::media {
 struct TrackPacket {
   uint32_t track;
   Packet packet;
-  // Common Encryption alone has these, and the packet's times and flags.
-  std::unique_ptr<const Protection> protection{};  // null if it is in the clear
-  std::shared_ptr<const Bytes> config{};           // of the codec
+  // Only Common Encryption sets these, and the packet's times and flags.
+  std::unique_ptr<const Protection> protection{};  // null for a clear sample
+  std::shared_ptr<const Bytes> config{};  // the decoder configuration
 
   ByteView bytes() const { return bytesOf(*packet); }
 };
@@ -22,13 +22,13 @@ class PacketReader : public NonCopyable {
   explicit PacketReader(std::unique_ptr<Source> source) : source_(std::move(source)) {}
 
   virtual const std::vector<frames::Track>& tracks() const = 0;
-  // In microseconds, for the position bar; 0 if unknown.
+  // Returns microseconds, for the position bar, or 0 if the duration is unknown.
   virtual int64_t duration() const = 0;
-  // The longest that any header says it lasts.
+  // Returns the longest duration that any header declares.
   virtual int64_t maxDuration() const { return duration(); }
-  // Nothing at the end.
+  // Returns nothing at the end.
   virtual std::optional<TrackPacket> next() = 0;
-  // Goes to this time or before it.
+  // Seeks to this time or before it.
   virtual void seek(int64_t microseconds) = 0;
 
   Source& source() const { return *source_; }

@@ -12,22 +12,24 @@ namespace pxc::media {
 
 void freeScaler(SwsContext* scaler);
 using Scaler = Owned<SwsContext, freeScaler>;
-// From the frame's pixels, in their own colours, to RGB or RGBA of that size. `flags` are swscale's.
+// Returns a scaler from the frame's format and colour space to RGB or RGBA of that size. `flags` are
+// swscale's.
 Scaler scalerToRgb(const AVFrame& from, AVPixelFormat format, Size size, int flags);
 
 class PictureSource : public NonCopyable {
  public:
   explicit PictureSource(SourceStreams& streams);
 
-  // False at the end, or while the sound has to be taken first. Damaged pictures are reported and left out.
+  // Returns false at the end, or while the audio has to be taken first. Damaged pictures are reported and
+  // left out.
   bool decodeOne();
   const AVFrame& frame() const { return *decoded_; }
-  // Neither has rectangles.
+  // These two describe only the shape and orientation, and have no rectangles.
   Picture declaredPicture() const;
   Picture picture() const;
 
   bool hasEnded() const { return drained_; }
-  // Of a stream that starts in mid-GOP: the pictures before its first key frame that gave nothing.
+  // Counts the pictures before the first key frame that gave no output, in a stream that starts in mid-GOP.
   uint64_t skippedAtStart() const { return skippedAtStart_; }
 
  private:

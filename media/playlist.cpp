@@ -46,7 +46,7 @@ std::string quotedForScript(const std::string& text) {
 std::string confinedLine(const std::string& line, const PlaylistFolder& folder, const FileCheck& checkFile) {
   const char* rest = line.c_str();
   const std::string directive = takeToken(rest);
-  // One could turn on a demuxer's way to other files.
+  // An option could enable a demuxer's access to other files.
   if (directive == "option") fail(PXC_ERROR_IO, "the 'option' directive is not allowed");
   if (directive != "file") return line;
   const std::string name = takeToken(rest);

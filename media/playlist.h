@@ -1,4 +1,5 @@
-// Playlists name other files, which may be anyone's. These keep them to their own folder or origin.
+// Playlists name other files, which may be anyone's. This code confines a playlist to its own folder or
+// origin.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +10,7 @@
 
 namespace pxc::media {
 
-// Whether a path, or a URL's path, ends in one of these, which have commas between them.
+// Returns whether a path, or a URL's path, ends in one of the comma-separated extensions.
 bool hasExtension(const Location& location, const char* extensions);
 
 constexpr const char* kHlsExtensions = "m3u8,m3u";
@@ -20,24 +21,24 @@ class PlaylistFolder {
  public:
   explicit PlaylistFolder(const Location& playlist);
 
-  // The file's path, free of links. Throws unless it is a regular file in the folder.
+  // Returns the file's canonical path. Throws unless it is a regular file in the folder.
   std::filesystem::path find(const std::string& name) const;
 
  private:
   std::filesystem::path path_;
 };
 
-// Opens an HLS playlist and all that it names. The demuxer passes over what it cannot read, so the first
-// failure is made the playlist's own, and nothing is read after it. With `onDamage`, which must not throw, a
+// Opens an HLS playlist and all that it names. The demuxer skips what it cannot read, so the first failure
+// becomes the playlist's own error, and nothing is read after it. With `onDamage`, which must not throw, a
 // part that is only missing or damaged is reported there instead, and the reading goes on.
 class HlsOpener : public NonCopyable {
  public:
   HlsOpener(const Location& location, AVIOInterruptCB interrupt, DamageHandler onDamage);
 
   AVIOContext* playlist() const { return playlist_.get(); }
-  // What the demuxer is to resolve names against.
+  // Returns the URL against which the demuxer must resolve names.
   const std::string& baseUrl() const { return baseUrl_; }
-  // As AVFormatContext's io_open. closeIo closes the result.
+  // Implements AVFormatContext's io_open. Close the result with closeIo.
   int open(AVIOContext** io, const char* url, const AVDictionary* options) noexcept;
 
  private:
@@ -45,7 +46,8 @@ class HlsOpener : public NonCopyable {
 
   std::unique_ptr<ByteStream> openBytes(const std::string& url, uint64_t start, uint64_t end) const;
   Io openPart(std::string url, const AVDictionary* options);
-  // Runs it unless something has failed before, and names the part in its error. False if it is lost.
+  // Runs the action unless an earlier part has failed, and names the part in any error. Returns false if the
+  // part is lost.
   bool guard(const std::string& name, const std::function<void()>& action);
   bool isKey(const std::string& url) const;
 
@@ -59,14 +61,14 @@ class HlsOpener : public NonCopyable {
   Io playlist_;
 };
 
-// As openInput with no format. `onDamage` is for an HlsOpener.
+// Acts as openInput does with no format. `onDamage` is passed to any HlsOpener.
 Input openSource(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
                  DamageHandler onDamage);
 
 using FileCheck = std::function<void(const Location&)>;
 
-// The script again, with a checked and absolute path for each file, since the demuxer opens those itself.
-// `checkFile` may refuse one that is in the folder, by throwing.
+// Rewrites the script with a checked, absolute path for each file, since the demuxer opens those itself.
+// `checkFile` may throw to refuse a file even though it is in the folder.
 Bytes confinedConcatScript(const Location& location, AVIOContext& script, const FileCheck& checkFile);
 
 }  // namespace pxc::media

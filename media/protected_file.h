@@ -10,7 +10,7 @@ namespace pxc::media {
 
 class ProtectedFile {
  public:
-  // The handler is for readers that meet damage as they open.
+  // The handler is for readers that find damage while they open the file.
   explicit ProtectedFile(const Location& location, const DamageHandler& onDamage = {});
 
   // Calls `action` with the reader as its own type, so a kind that a caller leaves out does not compile.

@@ -1,5 +1,4 @@
-// Finds a lost reference picture in H.264 that is to be decoded, since libavcodec fills the gap without a
-// sign.
+// Detects a lost reference picture in H.264 that is to be decoded, since libavcodec fills the gap silently.
 #pragma once
 
 #include "codec/h264/sequencer.h"
@@ -11,7 +10,8 @@ class ReferenceCheck {
  public:
   explicit ReferenceCheck(const AVCodecParameters& parameters);
 
-  // Takes each packet in turn. It is always false for another codec, and once the sequencer could not follow.
+  // Call it for each packet in turn. It always returns false for another codec, and after the sequencer has
+  // failed.
   bool followsLoss(const AVPacket& packet);
 
  private:

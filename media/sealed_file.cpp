@@ -17,12 +17,12 @@ constexpr int64_t kMaxLookAhead = 1000000;
 constexpr uint64_t kMaxLookAheadSize = 16 * kMiB;
 constexpr size_t kMaxLookAheadCount = 4096;
 
-// The muxer refuses an unknown sound codec, so every track is typed as video.
+// The muxer refuses an unknown audio codec, so every track is typed as video.
 uint32_t codecTagFor(frames::TrackKind kind) {
   return kind == frames::TrackKind::Audio ? MKTAG('P', 'X', 'C', 'A') : MKTAG('P', 'X', 'C', 'V');
 }
 
-// Matroska pads a track's private data, so the preamble goes behind its length.
+// Matroska pads a track's CodecPrivate, so the preamble has a length prefix.
 Bytes privateDataFor(ByteView preamble) {
   Bytes bytes;
   appendCounted<uint32_t>(bytes, preamble);
@@ -44,7 +44,7 @@ SealedWriter::SealedWriter(const std::string& url, std::string name, const frame
     parameters.height = static_cast<int>(size.height);
     setExtradata(parameters, privateDataFor(preamble.serialise()));
   }
-  // With the index in front, the file ends with the last messages, and no cut can go unnoticed.
+  // With the Cues in front, the file ends with the last messages, and no cut can go unnoticed.
   const int64_t cues = preamble.duration / 1000 / kCueSpacing + 32;
   Options options;
   options.set("reserve_index_space", std::to_string(std::min<int64_t>(cues * kBytesForEachCue, 4 * kMiB)));
@@ -73,7 +73,7 @@ struct SealedReader::Found {
     bool isFirst;
     bool isKey;
     bool isLast;
-    // In microseconds.
+    // These times are in microseconds.
     int64_t time;
     int64_t previousTime;
   };
@@ -84,7 +84,7 @@ struct SealedReader::Found {
 
   bool isOfFirstTrack() const { return claims && packet.track == 0; }
   bool isEntryPoint() const { return isOfFirstTrack() && claims->isKey && !claims->isLast; }
-  // A receiver takes it as its track's first after a seek to that time.
+  // Returns whether a receiver accepts this as its track's first message after a seek to `target`.
   bool canResumeAt(int64_t target) const {
     return !claims || claims->isFirst || (claims->isKey && claims->previousTime <= target);
   }
@@ -95,13 +95,13 @@ SealedReader::SealedReader(std::unique_ptr<Source> source)
   blocks_.moveTo(header_.size());
 }
 
-// The conversion bounds it, so that times can be added.
+// The conversion clamps the duration, so that times can be added without overflow.
 int64_t SealedReader::duration() const {
   return frames::TimeBase{1, 1000000}.microseconds(header_.duration() > 0 ? header_.duration()
                                                                           : preamble().duration);
 }
 
-// A message names its own track, as its SFrame key id. The container's word counts only where that is
+// A message names its own track, as its SFrame key id. The block's track number is used only where that is
 // damaged.
 std::optional<SealedReader::Found> SealedReader::find() {
   while (const std::optional<StoredBlock> block = blocks_.next()) {
@@ -118,7 +118,7 @@ std::optional<SealedReader::Found> SealedReader::find() {
     });
     if (found.packet.track < tracks().size()) return found;
   }
-  // Whether this end is too early is for the receiver to say.
+  // The receiver decides whether the file has ended too early.
   return std::nullopt;
 }
 
@@ -159,7 +159,7 @@ bool SealedReader::landOn(const Cue& cue, int64_t target) {
   return true;
 }
 
-// It goes back in growing steps, so that a file full of wrong cues costs few tries.
+// Cues are tried backwards in doubling steps, so that a file full of wrong cues costs few tries.
 bool SealedReader::landOnAny(const std::vector<Cue>& cues, int64_t target) {
   size_t count = 0;
   for (auto cue = cues.rbegin(); cue != cues.rend(); ++cue) {

@@ -29,14 +29,14 @@ class SealedReader : public PacketReader {
   explicit SealedReader(std::unique_ptr<Source> source);
 
   ByteView preambleBytes() const { return header_.preambleBytes(); }
-  // Authentic only once a receiver has been made from it.
+  // The preamble is authenticated only once a receiver has been made from it.
   const frames::Preamble& preamble() const { return header_.preamble(); }
   const std::vector<frames::Track>& tracks() const override { return preamble().tracks; }
-  // Sources often declare it wrongly, so the container's comes first.
+  // Sources often declare a wrong duration, so the container's is preferred to the preamble's.
   int64_t duration() const override;
   int64_t maxDuration() const override { return std::max(duration(), preamble().duration); }
 
-  // It goes on past damage. Each packet is of a listed track.
+  // Reading continues past damage. Each packet belongs to a listed track.
   std::optional<TrackPacket> next() override;
   // A cue counts only if the messages there agree with it.
   void seek(int64_t microseconds) override;
@@ -51,9 +51,9 @@ class SealedReader : public PacketReader {
 
   BlockReader blocks_;
   SealedHeader header_;
-  std::deque<TrackPacket> ahead_;  // read to check a cue
+  std::deque<TrackPacket> ahead_;  // packets read ahead to check a cue
   std::optional<std::vector<Cue>> cues_;
-  // Our own, for where the file's are missing or wrong.
+  // Cues found by scanning, for where the file's own are missing or wrong.
   std::vector<Cue> index_;
 };
 

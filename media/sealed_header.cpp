@@ -8,7 +8,8 @@
 namespace pxc::media {
 namespace {
 
-// The first copy of the preamble starts within the one limit, and the last ends within the other.
+// The first copy of the preamble must start within kMaxFrontSize, and the last end within
+// kMaxSealedHeaderSize.
 constexpr uint64_t kMaxFrontSize = kMiB;
 constexpr uint64_t kMaxSealedHeaderSize = 32 * kMiB;
 constexpr uint64_t kMaxCuesSize = 32 * kMiB;
@@ -20,7 +21,7 @@ bool holds(ByteView bytes, std::string_view text) {
 
 bool isInTrackList(uint32_t id) { return id == ebml::kTrackEntry || id == ebml::kCrc32 || id == ebml::kVoid; }
 
-// None unless a preamble starts here, behind its length.
+// Returns nothing unless a length-prefixed preamble starts here.
 std::optional<size_t> preambleSizeAt(BlockReader& file, uint64_t offset) {
   constexpr std::string_view kMagic = "PXCS";
   const ByteView start = file.peek(offset, kLengthSize + kMagic.size());

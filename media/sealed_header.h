@@ -1,4 +1,4 @@
-// What stands before a sealed file's first message. Only the preamble must be intact: the rest is a hint.
+// Everything before a sealed file's first message. Only the preamble must be intact: the rest is a hint.
 #pragma once
 
 #include "frames/preamble.h"
@@ -8,7 +8,7 @@ namespace pxc::media {
 
 struct Cue {
   int64_t microseconds;
-  uint64_t offset;  // of a block, or a little before it
+  uint64_t offset;  // at a block, or a little before it
 };
 
 class SealedHeader {
@@ -19,13 +19,13 @@ class SealedHeader {
   uint64_t size() const { return size_; }
   ByteView preambleBytes() const { return preambleBytes_; }
   const frames::Preamble& preamble() const { return preamble_; }
-  // The container's, in microseconds; 0 if it has none.
+  // Returns the container's duration in microseconds, or 0 if it has none.
   int64_t duration() const { return duration_; }
-  // In the file's order. Another muxer may have put them at the end.
+  // Returns the cues in the file's order. Another muxer may have put them at the end of the file.
   std::vector<Cue> readCues(Source& source) const;
 
  private:
-  // Gives the count of its copies.
+  // Returns how many copies of the preamble there are.
   size_t findPreamble(BlockReader& file, const Location& location);
   void checkTracks(ByteView front, ByteView header, size_t copies) const;
   void readInfo(ByteView front);
@@ -40,7 +40,7 @@ class SealedHeader {
   int64_t duration_ = 0;
   uint64_t segmentStart_ = 0;
   std::optional<uint64_t> cuesOffset_;
-  Bytes cues_;  // if they are in the header
+  Bytes cues_;  // empty unless the Cues are in the header
 };
 
 }  // namespace pxc::media

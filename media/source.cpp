@@ -15,7 +15,7 @@ Source::Source(const Location& location) : location_(location) {
 Source::Source(ByteView bytes, bool seekable)
     : location_("the file"), io_(ioFor(streamOver(bytes, seekable))), size_(bytes.size()) {}
 
-// FFmpeg takes some failures for the end.
+// FFmpeg reports some failures as the end of the file.
 void Source::checkTransport() {
   if (io_->error >= 0 || io_->error == AVERROR_EOF || isLost_) return;
   if (!onLoss_ || !location_.isNetwork || interrupted_) check(io_->error, "read " + location_.name);
@@ -40,7 +40,7 @@ bool Source::moveTo(uint64_t offset) {
 Bytes Source::read(uint64_t offset, uint64_t size) {
   Bytes bytes;
   if (size == 0 || !moveTo(offset)) return bytes;
-  // In steps, so that a false size takes no memory.
+  // The buffer grows in steps, so that a false size takes no memory.
   while (bytes.size() < size) {
     const size_t had = bytes.size();
     const auto wanted = static_cast<int>(std::min(size - had, 4 * kMiB));

@@ -1,4 +1,4 @@
-// The bytes of a file, a pipe or an address.
+// The bytes of a file, a pipe or a URL.
 #pragma once
 
 #include <atomic>
@@ -12,23 +12,24 @@ namespace pxc::media {
 class Source : public NonCopyable {
  public:
   explicit Source(const Location& location);
-  // It keeps a view of the bytes.
+  // The bytes must outlive the source.
   explicit Source(ByteView bytes, bool seekable = true);
 
   const Location& location() const { return location_; }
   bool canSeek() const { return (io_->seekable & AVIO_SEEKABLE_NORMAL) != 0; }
-  // UINT64_MAX if unknown.
+  // Returns UINT64_MAX if the size is unknown.
   uint64_t size() const { return size_; }
 
-  // Fewer at the end. One that cannot seek can still go forward, and back within what it last took in.
+  // Returns fewer bytes at the end. A source that cannot seek can still go forward, and back within its
+  // buffer.
   Bytes read(uint64_t offset, uint64_t size);
-  // What has come so far, which may be less than `to` takes. 0 is the end.
+  // Reads the bytes that have arrived, which may not fill `to`. Returns 0 at the end.
   size_t readSome(uint64_t offset, MutableBytes to);
-  // From its start. This must outlive the result.
+  // Opens a demuxer at the start of the source, which must outlive the result.
   Input demux(const char* format);
   // May be called from another thread, to end a wait for the network.
   void interrupt() { interrupted_ = true; }
-  // From now on, a server's failure is reported there, and is the source's end if the handler returns.
+  // From now on, a server's failure is reported to `onLoss`. If the handler returns, the source ends there.
   void reportLossTo(DamageHandler onLoss) { onLoss_ = std::move(onLoss); }
 
  private:

@@ -13,7 +13,7 @@ namespace pxc::media {
 namespace {
 
 constexpr uint64_t kMaxWaiting = 16 * kMiB;
-// In microseconds. An audio encoder's priming is shorter than the first, and a still than the second.
+// These are in microseconds. An audio encoder's priming is shorter than kLeadIn.
 constexpr int64_t kLeadIn = 50000;
 constexpr int64_t kMaxStillDuration = 200000;
 constexpr const char* kElementaryStreams = "h264,hevc,m4v,mpegvideo";
@@ -63,7 +63,7 @@ int64_t startOf(const AVStream& stream) {
              : av_rescale_q(stream.start_time, stream.time_base, kMicroseconds);
 }
 
-// Looking into the streams decodes pictures, so a video that declares too large a one is refused first.
+// Probing the streams decodes pictures, so a video that declares too large a size is refused first.
 void checkDeclaredSize(const Input& input) {
   if (const AVStream* video = bestOf(input, AVMEDIA_TYPE_VIDEO)) {
     checkPictureSize(
@@ -138,7 +138,7 @@ void SourceStreams::report(Damage::Kind kind, std::string cause, int64_t microse
   locator_.add({.kind = kind, .cause = std::move(cause), .microseconds = {{microseconds, microseconds}}});
 }
 
-// Of the latest picture, which has been held back for this.
+// Drops the latest picture if it is incomplete. The queue holds it back for this check.
 bool SourceStreams::dropIfPartial() {
   Queue& video = waiting_[0];
   if (!lastGop_ || video.packets.empty() || !lastGop_->endsInPartialPicture(*video_)) return false;

@@ -1,4 +1,5 @@
-// The tracks of a video that is to be packed: which are taken, and their packets, each at its own pace.
+// Chooses the tracks of a video that is to be packed, and queues their packets so that each is read at its
+// own pace.
 #pragma once
 
 #include <deque>
@@ -15,27 +16,27 @@ class SourceStreams : public NonCopyable {
   explicit SourceStreams(const Location& location, const SourceOptions& options = {});
 
   AVStream& video() const { return *video_; }
-  // Null if there is none.
+  // Returns null if there is no audio track.
   AVStream* sound() const { return sound_; }
-  // A description of each track that is not taken.
+  // Describes each track that is not chosen.
   std::vector<std::string> leftOut() const;
 
-  // In microseconds; 0 if unknown.
+  // Returns microseconds, or 0 if the duration is unknown.
   int64_t duration() const;
-  // The source's time that becomes 0, in that stream's time base.
+  // Returns the source's time that becomes 0, in that stream's time base.
   int64_t origin(const AVStream& stream) const {
     return av_rescale_q(origin_, kMicroseconds, stream.time_base);
   }
   AVRational frameRate() const { return av_guess_frame_rate(input_.get(), video_, nullptr); }
 
-  // Null at the end, or while too much of the other track is waiting to be taken.
+  // Returns null at the end, or while too much of the other track is waiting to be taken.
   Packet next(const AVStream& stream);
   bool hasEnded(const AVStream& stream) const;
 
-  // True where every byte is under a checksum, so that damage needs no decoding to be found.
+  // Returns true if every byte is under a checksum, so that damage can be found without decoding.
   bool hasChecksums() const { return std::string_view(input_->iformat->name) == "ogg"; }
   std::optional<Damage> shortfall() const { return demuxer_.shortfall(); }
-  // For damage that shows inside a packet. `microseconds` is on the timeline of what is sealed.
+  // Reports damage found inside a packet. `microseconds` is on the sealed file's timeline.
   void report(Damage::Kind kind, std::string cause, int64_t microseconds);
 
  private:
@@ -43,7 +44,7 @@ class SourceStreams : public NonCopyable {
     std::deque<Packet> packets;
     uint64_t bytes = 0;
     bool ended = false;
-    size_t heldBack = 0;  // how many packets must be known to follow one before it is given
+    size_t heldBack = 0;  // how many packets must follow a packet before it is returned
 
     bool isReady() const { return packets.size() > (ended ? 0 : heldBack); }
   };
@@ -55,7 +56,8 @@ class SourceStreams : public NonCopyable {
   bool dropIfPartial();
 
   Demuxer demuxer_;
-  // A file is opened again for its sound, so that neither track waits for the other however they lie in it.
+  // A file is opened again for its audio, so that neither track waits for the other however they are
+  // interleaved.
   std::optional<Demuxer> audioDemuxer_;
   const Input& input_ = demuxer_.input();
   AVStream* video_ = nullptr;
@@ -63,7 +65,7 @@ class SourceStreams : public NonCopyable {
   int64_t origin_ = 0;
   std::array<Queue, 2> waiting_;
   DamageLocator locator_;
-  std::optional<LastGop> lastGop_;  // if the source is checked
+  std::optional<LastGop> lastGop_;  // present only if the source is checked
 };
 
 }  // namespace pxc::media

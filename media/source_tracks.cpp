@@ -12,8 +12,8 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
-// Audio that an edit list hides is kept if it ends this close to the start, because each packet leans on the
-// one before.
+// Audio that an edit list hides is kept if it ends this close to the start, because decoding a packet depends
+// on the one before.
 constexpr int64_t kAudioLeadIn = 20000;
 
 // Chroma is halved only if the source's already is.
@@ -34,7 +34,8 @@ void Sample::setTimes(int64_t decoding, int64_t showing) {
 int64_t Timeline::place(int64_t sourceTime, int64_t duration) {
   int64_t time = sourceTime == AV_NOPTS_VALUE ? end_ : av_sat_add64(sourceTime, offset_);
   if (latest_ && time < av_sat_sub64(*latest_, second_)) {
-    // The clock went back in a kind of file where it should not, so the demuxer has left it alone.
+    // The timestamps went back in a format that allows no discontinuities, so the demuxer has not corrected
+    // them.
     offset_ = av_sat_add64(offset_, av_sat_sub64(end_, time));
     time = end_;
   }

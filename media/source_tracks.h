@@ -1,4 +1,4 @@
-// Turns a source's packets into what is sealed: pictures coded as JPEG, and sound as it is.
+// Turns a source's packets into samples to seal: pictures encoded as JPEG, and audio as it is.
 #pragma once
 
 #include <optional>
@@ -12,9 +12,9 @@ namespace pxc::media {
 struct Sample {
   frames::Header header;
   Bytes payload{};
-  int64_t delay = 0;  // from its decoding to its time
+  int64_t delay = 0;  // presentation time minus decoding time
 
-  // Of an H.264 picture, which is never shown before it is decoded.
+  // Sets an H.264 picture's times. It is never presented before it is decoded.
   void setTimes(int64_t decoding, int64_t showing);
 };
 
@@ -25,7 +25,7 @@ class Timeline {
       : offset_(av_sat_sub64(0, origin)), second_(av_rescale_q(1000000, kMicroseconds, timeBase)) {}
 
   int64_t place(int64_t sourceTime, int64_t duration);
-  // What has last been added to the source's times.
+  // Returns the offset that was last added to the source's times.
   int64_t offset() const { return offset_; }
   int64_t end() const { return end_; }
 
@@ -42,21 +42,21 @@ class SourceTrack : public NonCopyable {
       : streams_(streams), stream_(stream), timeline_(streams.origin(stream), stream.time_base) {}
 
   virtual frames::Track describe() const = 0;
-  // Nothing at the end, or while the other track has to be taken first.
+  // Returns nothing at the end, or while the other track has to be taken first.
   virtual std::optional<Sample> next() = 0;
-  // Ask only when next has given nothing.
+  // Call it only after `next` has returned nothing.
   virtual bool hasEnded() const { return streams_.hasEnded(stream_); }
   virtual int64_t endTime() const { return timeline_.end(); }
-  // Of a stream that starts in mid-GOP: the pictures before its first key frame, which cannot be decoded.
+  // Counts the undecodable pictures before the first key frame, in a stream that starts in mid-GOP.
   virtual uint64_t skippedAtStart() const { return 0; }
   uint64_t pictureCount() const { return pictureCount_; }
   bool isHighDynamicRange() const;
 
  protected:
-  // Of the pictures. The rate is 0/1 if unknown.
+  // These describe the video track. The rate is 0/1 if unknown.
   AVRational frameRate() const;
   int64_t usualDuration() const;
-  // At the end of what the track has given so far.
+  // Reports damage at the time that the track has reached.
   void report(Damage::Kind kind, std::string cause) const;
 
   uint64_t pictureCount_ = 0;
@@ -74,10 +74,10 @@ class AudioTrack : public SourceTrack {
  private:
   bool isIntact(const AVPacket& packet);
 
-  Codec decoder_;  // only to find damage
+  Codec decoder_;  // used only to find damage
   Frame decoded_ = makeFrame();
   bool hasDecoded_ = false;
-  // Whether that is damage or a cut shows when the next packet comes, or does not.
+  // A packet that fails to decode is damage if another packet follows, and a cut if none does.
   bool latestHasFailed_ = false;
 };
 

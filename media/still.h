@@ -10,7 +10,7 @@ struct Still {
   Bytes rgb;
 };
 
-// An image, or a video's first picture: upright, on white where it is transparent, and shrunk to fit.
+// Reads an image, or a video's first picture: upright, on white where it is transparent, and shrunk to fit.
 Still readStill(const Location& location, Size bounds);
 
 }  // namespace pxc::media

@@ -9,19 +9,19 @@
 
 namespace pxc::media {
 
-// What the source declared. Each message has its own picture's true values.
+// The values that the source declared. Each message carries its own picture's true values.
 struct PictureSetup {
   Picture picture;
   AVRational frameRate;         // 0/1 if unknown
   std::optional<Bytes> h264{};  // the decoder's configuration record; none for JPEG
   std::optional<ColourTags>
-      colourTags{};  // of H.264, as its source had them; the first release left them out
+      colourTags{};  // the source's, for H.264; the first release left them out
 
   static PictureSetup parse(ByteView setup);
   Bytes serialise() const;
-  // The tags that a copy is to have.
+  // Returns the colour tags to write in an unpacked copy.
   ColourTags sourceTags() const;
-  // Of one of the track's H.264 pictures.
+  // Returns the appearance of one of the track's H.264 pictures.
   Appearance appearanceOf(const Picture& sealed) const;
 };
 
@@ -38,13 +38,13 @@ inline frames::TimeBase timeBaseOf(AVRational base) {
   return {static_cast<uint32_t>(base.num), static_cast<uint32_t>(base.den)};
 }
 
-// Nothing if it is not given. Its terms are made to fit in 16 bits.
+// Returns nothing if the aspect is unspecified. The ratio is reduced to fit in 16 bits.
 std::optional<Size> pixelAspectOf(AVRational aspect);
 Appearance appearanceOf(const AVStream& stream);
 ColourTags colourTagsOf(const AVCodecParameters& parameters);
 void setColourTags(AVCodecParameters& parameters, ColourTags tags);
 
-// Between codec/picture.h's orientations and FFmpeg's display matrices.
+// These convert between codec/picture.h's orientations and FFmpeg's display matrices.
 using DisplayMatrix = std::array<int32_t, 9>;
 uint8_t orientationOf(const uint8_t* displayMatrix);
 DisplayMatrix displayMatrixOf(uint8_t orientation);

@@ -11,14 +11,14 @@ namespace pxc::media {
 
 class Url {
  public:
-  // The error does not repeat a malformed one, since its password could be anywhere.
+  // The error does not repeat a malformed URL, since its password could be anywhere in it.
   explicit Url(const std::string& text);
 
-  // Where a redirect leads. The user and password go along only within the origin.
+  // Resolves a redirect's target. The user and password are kept only within the same origin.
   Url resolve(const char* reference) const;
   std::string text() const { return part(CURLUPART_URL); }
   std::string scheme() const { return part(CURLUPART_SCHEME); }
-  // The scheme, host and port.
+  // Returns the scheme, host and port.
   std::string origin() const;
 
  private:

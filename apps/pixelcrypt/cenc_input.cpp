@@ -9,7 +9,8 @@ Opened timesOf(const media::TrackPacket& packet) {
   return {packet.packet->pts, packet.packet->pts + packet.packet->duration};
 }
 
-// Other key frames of H.264 may name earlier pictures, which a trial would take for damage.
+// An H.264 key frame that is not an IDR picture may refer to earlier pictures, which a trial would take for
+// damage.
 bool hasIdrUnit(const media::TrackPacket& packet, ByteView plaintext) {
   bool found = false;
   bestEffort([&] {
@@ -66,7 +67,7 @@ ClearPicture CencInput::readPicture(const media::TrackPacket& packet) {
   media::KeyTrial& trial = trials_[packet.track];
   if (trial.wants(packet) && (!track.isH264() || hasIdrUnit(packet, plaintext))) {
     trial.add(packet, plaintext);
-    // A second chance would mean showing noise until the next key frame.
+    // The key is judged at once, since waiting for a second trial would show noise until the next key frame.
     trial.finish();
   }
   const frames::TimeBase timeBase = tracks()[packet.track].timeBase;

@@ -13,7 +13,7 @@ class CencInput : public ProtectedInput {
 
   const CencKeys& keys() const { return keys_; }
 
-  // There is no tag to check, but its key can be tried.
+  // There is no tag to check, but the packet may be trial-decoded to test its key.
   Opened check(const media::TrackPacket& packet) override;
   Opened read(const media::TrackPacket& packet, Bytes& payload) override;
   OpenedH264 openH264(const media::TrackPacket& packet) override;

@@ -8,7 +8,7 @@ namespace pxc::app {
 namespace {
 
 constexpr size_t kMaxListedPlaces = 20;
-// Damage of one cause is one place while it recurs within this many microseconds.
+// Damage with the same cause is merged into one report while it recurs within this many microseconds.
 constexpr int64_t kMaxGapInPlace = 200000;
 
 }  // namespace
@@ -42,7 +42,7 @@ void DamageReport::refuse(const media::Damage& damage) const {
 
 void DamageReport::add(const media::Damage& damage) {
   if (damage.kind == media::Damage::Kind::CutOff) {
-    // One cut shows in several ways. The container's account is the fullest.
+    // One cut is detected in several ways. The container's report, which has a byte offset, is the fullest.
     if (!cut_ || (damage.bytes && !cut_->bytes)) cut_ = damage;
     return;
   }

@@ -1,4 +1,4 @@
-// What pack and unpack do about damage in their input: fail at the first, or salvage the rest and say what
+// How pack and unpack handle damaged input: they fail at the first damage, or salvage the rest and say what
 // was lost.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace pxc::app {
 
-// m:ss.t, or h:mm:ss.t.
+// Formats a time as m:ss.t, or h:mm:ss.t.
 std::string preciseTime(int64_t microseconds);
 [[noreturn]] void failWithSalvageHint(pxc_status status, std::string_view message);
 

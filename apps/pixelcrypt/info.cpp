@@ -91,7 +91,7 @@ void addCoverage(Description& track, const media::Coverage& coverage) {
   }
   track.text += fmt::format("\n          scheme {}", scheme);
   if (coverage.samples > 0) {
-    // Rounded down, so that 100% means all.
+    // The share is rounded down, so that 100% means every byte.
     const uint64_t tenths = av_rescale_rnd(static_cast<int64_t>(coverage.encryptedBytes), 1000,
                                            static_cast<int64_t>(coverage.bytes), AV_ROUND_DOWN);
     track.text += fmt::format(": {}.{}% of its bytes are encrypted, in {} of {} samples", tenths / 10,

@@ -37,7 +37,7 @@ void sealTracks(std::span<media::SourceTrack* const> tracks, frames::Sender& sen
     }
     const uint32_t track = *earliest;
     const frames::Header& header = waiting[track]->header;
-    // A key frame goes under the time of its showing, so that a seek never lands past its aim.
+    // A key frame is stored under its presentation time, so that a seek never lands past its target.
     const int64_t time =
         header.key ? preamble.tracks[track].timeBase.microseconds(header.time) : timeOf(track);
     writer.write(track, sender.seal(track, header, waiting[track]->payload), time, header.key);
@@ -60,7 +60,7 @@ std::unique_ptr<media::SourceTrack> pictureTrackOf(media::SourceStreams& streams
 
 media::SourceOptions sourceOptionsFor(const PackOptions& options, DamageReport& report) {
   const auto onDamage = [&](const media::Damage& damage) {
-    // A stop cuts the last packet short, and nothing may cost a recording that is being finished.
+    // A stop cuts the last packet short, and no damage may fail a recording that is being finished.
     if (isStopRequested() && damage.kind == media::Damage::Kind::CutOff) return;
     if (!options.salvage && !isStopRequested()) report.refuse(damage);
     report.add(damage);
@@ -83,7 +83,7 @@ void seal(const PackOptions& options) {
   const media::Location location(files.input);
   DamageReport report(location.name);
   media::SourceStreams streams(location, sourceOptionsFor(options, report));
-  // So the refusal comes at once, and not when all the rest has been sealed.
+  // A short file is refused at once, not after all the rest has been sealed.
   if (const auto shortfall = streams.shortfall(); shortfall && !options.salvage) report.refuse(*shortfall);
   const std::unique_ptr<media::SourceTrack> pictures = pictureTrackOf(streams, options);
   std::optional<media::AudioTrack> sound;

@@ -15,7 +15,7 @@ using Timer = std::chrono::steady_clock;
 constexpr int kHeaderHeight = 52;
 constexpr int kFooterTop = kHeaderHeight + 2 * Panel::kSize.height;
 
-// The Mandelbrot set, for when no image is given.
+// Draws the Mandelbrot set, for when no image is given.
 media::Still drawnPicture() {
   constexpr int kMaxSteps = 48;
   media::Still still{EncryptedImage::kBounds};
@@ -31,7 +31,7 @@ media::Still drawnPicture() {
   return still;
 }
 
-// First each snapshot of the rounds, and then each strip of the image.
+// Steps through each snapshot of the rounds, and then each strip of the image.
 class Story {
  public:
   explicit Story(uint32_t strips) : last_(Panel::kSnapshots - 1 + strips) {}
@@ -48,7 +48,7 @@ class Story {
                        step_ - 1, step_ < 11 ? ", is mixed" : "");
   }
 
-  // Until the next step is due.
+  // Returns the time until the next step is due.
   double secondsLeft() const {
     if (paused_ || step_ == last_) return 60;
     return (strips() > 0 ? 0.12 : 0.7) - std::chrono::duration<double>(Timer::now() - shown_).count();

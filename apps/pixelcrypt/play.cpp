@@ -27,7 +27,7 @@ int64_t startOf(const PlayOptions& options, int64_t duration) {
   return start;
 }
 
-// With nothing to read from, it stays paused until a signal ends it.
+// If standard input has ended, the player stays paused until a signal ends it.
 void waitForEnter() {
   say("paused; press Enter to go on");
   std::string line;
@@ -45,7 +45,7 @@ class Audience {
         query(pxc_engine_get_vulkan, engine));
   }
 
-  // False once it has seen enough.
+  // Returns false once the frame limit is reached.
   bool see(const Frame& frame) {
     if (dump_) dump_->write(frame.picture, frame.shownSize);
     return ++count_ != limit_;

@@ -6,13 +6,13 @@
 
 namespace pxc::app {
 
-// In the track's ticks.
+// An opened packet's times, in the track's ticks.
 struct Opened {
   int64_t time;
-  int64_t end;  // which the track is known to reach
+  int64_t end;  // the time that the track is known to reach
 };
 
-// It points into its packet, and lasts until the next is opened.
+// The sample points into its packet, and stays valid until the next packet is opened.
 struct OpenedH264 {
   h264::ProtectedSample sample;
   std::shared_ptr<const Bytes> config;
@@ -22,7 +22,7 @@ struct OpenedH264 {
 // A picture's plaintext on the host. All times are in microseconds.
 struct ClearPicture {
   media::Packet packet;                 // null at the track's end
-  std::shared_ptr<const Bytes> config;  // of H.264 alone
+  std::shared_ptr<const Bytes> config;  // set only for H.264
   Appearance appearance;
   int64_t end;
   std::string doubtedKey{};  // the id of a key that nothing has authenticated
@@ -41,23 +41,23 @@ class ProtectedInput : public NonCopyable {
   bool canSeek() const { return canSeek_; }
   ReadAhead& packets() { return packets_; }
 
-  // For a packet that is not played.
+  // Checks a packet that is not played.
   virtual Opened check(const media::TrackPacket& packet) = 0;
-  // Brings its plaintext to the host.
+  // Decrypts the packet, and brings its plaintext to the host.
   virtual Opened read(const media::TrackPacket& packet, Bytes& payload) = 0;
-  // Leaves its plaintext on the device.
+  // Opens the packet without bringing its plaintext to the host.
   virtual OpenedH264 openH264(const media::TrackPacket& packet) = 0;
-  // For decoding on the CPU.
+  // These two serve decoding on the CPU.
   virtual media::CodecParameters pictureCodec() const = 0;
   virtual ClearPicture readPicture(const media::TrackPacket& packet) = 0;
 
-  // Sound decoders need a packet or two before they sound right.
+  // The seek lands early, since audio decoders need a packet or two of pre-roll.
   virtual void seek(int64_t microseconds) {
     packets_.seek(microseconds - 200000);
     ++seekCount_;
   }
   uint64_t seekCount() const { return seekCount_; }
-  // True once every packet has been taken. Throws if they ended too early.
+  // Returns true once every packet has been taken. Throws if the packets ended too early.
   bool hasEnded() {
     const ReadAhead::State state = packets_.state();
     if (!state.atEnd || state.count > 0) return false;

@@ -64,7 +64,7 @@ void ReadAhead::read() {
       error = std::current_exception();
     }
     lock.lock();
-    if (seekTo_) continue;  // what was read belongs to the old place
+    if (seekTo_) continue;  // the packet is from before the seek
     error_ = error;
     atEnd_ = !packet;
     if (packet) {

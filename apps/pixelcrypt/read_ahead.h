@@ -1,6 +1,6 @@
 // Reads a protected file on a thread of its own, so that a slow disk or network never holds up the window.
-// All that it holds is ciphertext. Each track has a queue, of which only the front can be taken, since Common
-// Encryption has no counter to notice a change of order.
+// It holds only ciphertext. Each track has a queue, of which only the front can be taken, since Common
+// Encryption has no counter to detect reordering.
 #pragma once
 
 #include <condition_variable>
@@ -16,15 +16,15 @@ class ReadAhead : public NonCopyable {
  public:
   struct Waiting {
     media::TrackPacket packet;
-    uint64_t place;  // in the file's order
+    uint64_t place;  // the packet's number in file order
   };
   using Queue = std::deque<Waiting>;
 
   struct State {
     size_t count;
     bool full;
-    bool atEnd;                // of the input; packets may still be waiting
-    std::exception_ptr error;  // if that is what ended it
+    bool atEnd;  // the input has ended; packets may still be waiting
+    std::exception_ptr error;  // set if an error ended the input
 
     bool expectsMore() const { return !full && !atEnd; }
   };
@@ -35,12 +35,13 @@ class ReadAhead : public NonCopyable {
   State state();
   // Waits until more than `count` packets are waiting, or no more can come.
   void waitForMoreThan(size_t count);
-  // The track's next packet, if it is waiting.
+  // Returns the track's next packet, if it is waiting.
   std::optional<media::TrackPacket> take(uint32_t track);
-  // The first of any track.
+  // Returns the first waiting packet in file order, from any track.
   std::optional<media::TrackPacket> takeNext();
   void look(uint32_t track, const std::function<void(const Queue&)>& action);
-  // Makes room for more packets, so that one behind many of another track can come. False if memory forbids.
+  // Raises the packet limit, to reach a packet behind many of another track. Returns false at the memory
+  // limit.
   bool readFurther();
   void seek(int64_t microseconds);
 

@@ -11,7 +11,7 @@
 namespace pxc::app {
 namespace {
 
-// Ctrl-C signals a pipe's writer too, which then sends what it still holds.
+// Ctrl-C also signals a pipe's writer, which gets this long to send what it still holds.
 constexpr unsigned kWriterSeconds = 2;
 // timeout(1), for one, sends its signal twice: to the program and to its group.
 constexpr std::chrono::milliseconds kRepeatedSignalWindow{250};
@@ -23,7 +23,7 @@ std::atomic<bool> stopIsRequested = false;
 std::atomic<bool> stopIsDue = false;
 std::atomic<std::chrono::steady_clock::time_point> stopRequestedAt;
 
-// Without SA_RESTART, so that it ends a blocked read.
+// The handler is installed without SA_RESTART, so that the signal ends a blocked read.
 void handle(int signal, void (*handler)(int)) {
   struct sigaction action {};
   action.sa_handler = handler;
@@ -31,7 +31,7 @@ void handle(int signal, void (*handler)(int)) {
   sigaction(signal, &action, nullptr);
 }
 
-// It recurs, since a read may block just after its check of the flag.
+// The alarm repeats, since a read may block just after its check of the flag.
 extern "C" void endReading(int /*signal*/) {
   stopIsDue = true;
   alarm(1);

@@ -7,7 +7,7 @@ namespace pxc::app {
 // Call it once, after the OutputFile has been made, whose handlers a second signal then reaches.
 void stopRecordingOnSignal();
 bool isStopRequested();
-// From now on no more is to be read. A read that is blocked fails with EINTR.
+// Returns true once no more input should be read. A blocked read then fails with EINTR.
 bool isStopDue();
 
 }  // namespace pxc::app

@@ -28,7 +28,7 @@ SealedInput::SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFil
   }
 }
 
-// The receiver sees only that a message came early. What lies ahead tells a drop from a change of order.
+// The receiver sees only that a message came early. The queued packets tell a drop from a reordering.
 void SealedInput::explain(pxc_status status, const media::TrackPacket& packet) {
   if (status != PXC_ERROR_MISSING) return checkStatus(status);
   const std::string reason = pxc_error_message();
@@ -122,7 +122,7 @@ void SealedInput::seek(int64_t microseconds) {
   checkStatus(pxc_receiver_seek(receiver_.get(), microseconds));
 }
 
-// A server may hang up rudely after the last byte, and then nothing is lost.
+// A server may reset the connection after the last byte, and then nothing is lost.
 void SealedInput::checkEnd(const std::exception_ptr& error) {
   const pxc_status status = pxc_receiver_finish(receiver_.get());
   if (status != PXC_OK && error) std::rethrow_exception(error);

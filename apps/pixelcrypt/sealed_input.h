@@ -17,7 +17,7 @@ class SealedInput : public ProtectedInput {
   const pxc_receiver* receiver() const { return receiver_.get(); }
   pxc_frame_info decode(const media::TrackPacket& packet) { return open(pxc_receiver_decode, packet); }
   pxc_frame_info authenticate(const media::TrackPacket& packet) { return open(pxc_receiver_check, packet); }
-  // Of a packet that has been opened. Throws unless its picture is coded as its track says.
+  // The packet must have been opened. Throws unless its picture has its track's codec.
   frames::Header headerOf(const media::TrackPacket& packet) const;
 
   Opened check(const media::TrackPacket& packet) override;
@@ -36,7 +36,7 @@ class SealedInput : public ProtectedInput {
   pxc_engine* engine_;
   ReceiverHandle receiver_;
   std::vector<media::PictureSetup> pictureSetups_;         // empty for audio
-  std::vector<std::shared_ptr<const Bytes>> h264Configs_;  // for each track that has one
+  std::vector<std::shared_ptr<const Bytes>> h264Configs_;  // null for a track that is not H.264
   BufferHandle payload_;
   uint64_t payloadRoom_ = 0;
   frames::Header header_;

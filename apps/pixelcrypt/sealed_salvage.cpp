@@ -36,7 +36,7 @@ std::optional<SealedSalvage::Message> SealedSalvage::open(const media::TrackPack
                              hostMemory(payload), &info);
   };
   pxc_status status = read();
-  // A receiver says that a message has come too early only once its tag has passed.
+  // A receiver reports a message as early only after its tag has verified, so the header can be trusted.
   const bool resumes = status == PXC_ERROR_MISSING && frames::Message::parse(bytes).header.key;
   if (resumes) {
     checkStatus(pxc_receiver_seek(track.receiver.get(), INT64_MAX));

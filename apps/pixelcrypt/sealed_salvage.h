@@ -1,5 +1,5 @@
-// Opens what is authentic in a sealed file that is cut off, holed or changed. After a gap, each track goes on
-// from its next key frame.
+// Opens what is authentic in a sealed file that is cut off, holed or changed. After a gap, each track resumes
+// at its next key frame.
 #pragma once
 
 #include "apps/common/keys.h"
@@ -20,19 +20,20 @@ class SealedSalvage : public NonCopyable {
   // Throws if the key is wrong. Wipes the keys as soon as they are on the device.
   SealedSalvage(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, media::DamageHandler onDamage);
 
-  // Nothing at the end. A track that has lost its last message gets one in its place.
+  // Returns nothing at the end. A track that has lost its last message gets a substitute.
   std::optional<Message> next();
-  // Whether a receiver's failure of that kind costs only a part of the file.
+  // Returns whether a receiver's failure with that status costs only a part of the file.
   static bool survives(pxc_status status);
 
  private:
   struct Track {
-    // Its own, since a receiver seeks in all of its tracks at once.
+    // Each track has its own receiver, since a receiver seeks in all of its tracks at once.
     ReceiverHandle receiver;
     uint64_t nextCounter = 0;
     std::optional<int64_t> latest{};
     int64_t interval = 0;
-    // Pictures that follow this key frame but are shown before it need others that were lost.
+    // The time of the key frame after a gap. Later pictures that are presented before it need lost
+    // references.
     int64_t resumedAt = INT64_MIN;
     bool hasEnded = false;
   };

@@ -96,7 +96,7 @@ void salvageSealed(media::SealedReader& reader, KeyFile keys, const std::string&
   finish(writer);
 }
 
-// One track of a file with Common Encryption, on its way out.
+// Writes one track of a file with Common Encryption.
 class CencOutput {
  public:
   explicit CencOutput(const media::CencTrack& track)
@@ -121,8 +121,8 @@ class CencOutput {
   }
 
  private:
-  // The output has one description for each track, so a later one's parameter sets go among the samples,
-  // at each key frame so that a seek finds them.
+  // The output has one sample entry for each track, so a later entry's parameter sets go in band, at each key
+  // frame so that a seek finds them.
   Bytes changeTo(const std::shared_ptr<const Bytes>& config) {
     const auto lengthSizeOf = [](const Bytes& bytes) { return h264::Config::parse(bytes).lengthSize; };
     if (!track_.isH264() || lengthSizeOf(*config) != lengthSizeOf(*config_))

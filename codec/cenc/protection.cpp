@@ -9,7 +9,7 @@ uint64_t Protection::encryptedBytes() const {
   return total;
 }
 
-// Cenc's keystream goes on from one range to the next. Cbcs starts each again from the IV.
+// In `cenc` the keystream continues from one subsample to the next. In `cbcs` each restarts from the IV.
 std::vector<EncryptedRun> Protection::runs(const Key& key, uint32_t offset) const {
   std::vector<EncryptedRun> all;
   uint32_t position = 0;

@@ -14,10 +14,11 @@ struct Protection {
   KeyId keyId;
   Block iv;
   Pattern pattern;
-  std::vector<ByteRange> ranges;  // in order, and none empty
+  // Each subsample's protected bytes, in order. No range is empty.
+  std::vector<ByteRange> ranges;
 
   uint64_t encryptedBytes() const;
-  // For a sample that starts at that offset.
+  // Returns the runs to decrypt, for a sample that starts at `offset` in its buffer.
   std::vector<EncryptedRun> runs(const Key& key, uint32_t offset = 0) const;
 };
 

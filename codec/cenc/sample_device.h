@@ -10,13 +10,13 @@ class SampleDevice : public NonCopyable {
  public:
   explicit SampleDevice(Backend& backend) : backend_(backend), loader_(decoders().createSampleLoader()) {}
 
-  // Throws unless both schemes give a known answer.
+  // Runs a known-answer test of both schemes, and throws if either fails.
   void selfTest();
 
   Backend& backend() const { return backend_; }
   DecoderFactory& decoders() const { return DecoderFactory::of(backend_, "Common Encryption"); }
   SampleLoader& loader() const { return *loader_; }
-  // Decrypts it, and brings it back to the host.
+  // Decrypts on the device, and copies the plaintext back to the host.
   Bytes reveal(const Assembly& assembly);
 
  private:

@@ -11,12 +11,12 @@ namespace pxc {
 // blocks.
 enum class Scheme { Cenc, Cbcs };
 
-// So many blocks are encrypted, then so many are not, again and again.
+// The repeating pattern of encrypted and clear 16-byte blocks in a subsample's protected bytes.
 struct Pattern {
   uint32_t encrypted = 1;
   uint32_t skipped = 0;
 
-  // A part of a block at the end is never encrypted.
+  // A partial block at the end is never encrypted.
   uint32_t encryptedBlocksIn(uint32_t bytes) const {
     const uint32_t blocks = bytes / uint32_t{kAesBlockSize};
     return blocks / (encrypted + skipped) * encrypted + std::min(blocks % (encrypted + skipped), encrypted);
@@ -35,8 +35,8 @@ struct EncryptedRun {
   const Key* key;  // for aes-128-cbc, which has both of AES's schedules
   Scheme scheme;
   Block iv;
-  uint32_t position;  // in Cenc's keystream
-  Pattern pattern;    // for Cbcs
+  uint32_t position;  // the byte offset in the `cenc` keystream
+  Pattern pattern;  // used only by `cbcs`
 };
 
 struct DeviceRun {
@@ -44,16 +44,16 @@ struct DeviceRun {
   Memory plaintext;
 };
 
-// Bytes for the device, in their final order. Its runs do not overlap.
+// Bytes to upload to the device, in their final order. The runs do not overlap.
 struct Assembly {
   Bytes bytes{};
   std::vector<EncryptedRun> encrypted{};
-  std::vector<DeviceRun> inserted{};  // in place of those bytes
+  std::vector<DeviceRun> inserted{};  // device memory that replaces those ranges of `bytes`
 };
 
 class SampleLoader : public NonCopyable {
  public:
-  // Decrypts as it copies. `to` starts at a multiple of 256.
+  // Decrypts while it copies. `to` must start at a multiple of 256.
   virtual void load(const Assembly& assembly, Memory to) = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace pxc::h264 {
 namespace {
 
-// Noise can pass for one small picture, but not for so many in a row.
+// Noise can decode as one small picture, but not as this many in a row.
 constexpr uint64_t kPicturesToTrustKey = 8;
 
 std::string describeDamage(const Origin& origin, std::string_view reason) {

@@ -12,27 +12,28 @@ namespace pxc::h264 {
 constexpr const char* kLostReference = "a picture that it needs is missing";
 constexpr const char* kDecoderError = "the decoder reports an error";
 
-// What a message says of a sample.
+// Identifies a sample in error messages.
 struct Origin {
   int64_t microseconds;
-  std::string doubtedKey{};  // the id of the key that its slices are under, if nothing has authenticated it
+  // The id of the key that encrypts the sample's slices, if nothing has authenticated that key.
+  std::string doubtedKey{};
 };
 
 class DamagePolicy {
  public:
-  // Without a decoder that reports damage, only the syntax of an intra picture speaks for a key.
+  // Without a decoder that reports damage, only the syntax check of an intra picture can verify a key.
   explicit DamagePolicy(bool decoderReportsDamage) : needsSyntaxCheck_(!decoderReportsDamage) {}
 
   bool doubts(const Origin& origin) const;
   bool wantsSyntaxCheck(const Origin& origin) const;
   void noteWellFormed(const Origin& origin) { evidence_[origin.doubtedKey].isWellFormed = true; }
   void noteDecoded(const Origin& origin) { ++evidence_[origin.doubtedKey].decoded; }
-  // Throws PXC_ERROR_WRONG_KEY if its key is still in doubt.
+  // Throws PXC_ERROR_WRONG_KEY if the sample's key is still unverified.
   void noteDamage(const Origin& origin, std::string_view reason);
-  // For damage that no key could cause.
+  // Records damage that a wrong key cannot have caused.
   void noteConcealed(const Origin& origin, std::string_view reason);
 
-  // Of the first that was concealed.
+  // Describes the first damage that was concealed.
   const std::optional<std::string>& firstDamage() const { return firstDamage_; }
 
  private:

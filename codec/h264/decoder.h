@@ -7,10 +7,10 @@
 
 namespace pxc::h264 {
 
-// Works on slices that a SampleLoader has loaded.
+// Parses slices that a SampleLoader has put in device memory.
 class SliceParser : public NonCopyable {
  public:
-  // Nothing but these fields comes back to the host.
+  // Only the parsed header fields come back to the host.
   virtual std::vector<SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,
                                                std::span<const SliceRules> rules) = 0;
   // Checks the syntax of an I slice. Nothing but the verdict comes back to the host.
@@ -20,9 +20,9 @@ class SliceParser : public NonCopyable {
 
 class Decoder : public VideoDecoder {
  public:
-  // Throws PXC_ERROR_UNSUPPORTED.
+  // Throws PXC_ERROR_UNSUPPORTED if the decoder cannot decode streams with this SPS.
   virtual void checkDecodes(const Sps& sps) const = 0;
-  // The offsets are those of the start codes.
+  // Starts to decode a picture. `sliceOffsets` locate the slices' start codes in the bitstream buffer.
   virtual void start(const CodedPicture& picture, std::span<const uint32_t> sliceOffsets, Memory planes) = 0;
 };
 

@@ -6,7 +6,7 @@
 namespace pxc::h264 {
 namespace {
 
-// Each costs a wait for the device.
+// Checking a slice costs a wait for the device.
 constexpr int kMaxCheckedSlices = 4;
 
 ByteRange place(Assembly& assembly, const ProtectedUnit& unit) {
@@ -31,7 +31,7 @@ Bytes parameterSetIn(const ProtectedUnit& unit, SampleDevice& device) {
   return unit.isClear() ? assembly.bytes : device.reveal(assembly);
 }
 
-// A sample says nothing of a key that none of it is under.
+// A sample with no encrypted bytes is no evidence about its key.
 Origin originOf(const ProtectedSample& sample) {
   const bool usesKey =
       std::ranges::any_of(sample.units, [](const ProtectedUnit& unit) { return !unit.encrypted.empty(); });
@@ -103,7 +103,7 @@ bool Decoding::add(const ProtectedSample& sample) {
   try {
     picture = load(sample, origin, loaded);
   } catch (const Error& error) {
-    // What a wrong key makes of a parameter set can look like any feature or size.
+    // A parameter set decrypted with the wrong key can appear to ask for any feature or size.
     const bool hidesSets = std::ranges::any_of(sample.units, [](const ProtectedUnit& unit) {
       return isParameterSet(unit.bytes) && !unit.encrypted.empty();
     });
@@ -132,7 +132,7 @@ bool Decoding::add(const ProtectedSample& sample) {
   return true;
 }
 
-// More are held than the order needs, so that the host seldom waits for a picture that is running.
+// More pictures are held than reordering needs, so that the host seldom waits for one that is being decoded.
 void Decoding::hold(const SequencedPicture& picture, const ProtectedSample& sample) {
   const std::shared_ptr<const Sps>& sps = picture.coded.sps;
   while (held_.size() >= sps->reorderDepth + VideoDecoder::kMaxRunning) releaseFirst();

@@ -1,5 +1,5 @@
-// Takes protected H.264 samples through a device's loader and decoder, and gives their pictures in the order
-// of showing. The host sees only parameter sets and the fields of slice headers.
+// Takes protected H.264 samples through a device's loader and decoder, and returns their pictures in output
+// order. The host sees only parameter sets and the fields of slice headers.
 #pragma once
 
 #include <deque>
@@ -30,14 +30,14 @@ class Decoding : public NonCopyable {
     bestEffort([this] { restart(); });
   }
 
-  // Throws PXC_ERROR_UNSUPPORTED for a set that the decoder cannot take.
+  // Throws PXC_ERROR_UNSUPPORTED for a parameter set that the decoder does not support.
   void addParameterSet(ByteView unit);
-  // False if it was passed over, because decoding has to begin at an intra picture. Damage is concealed, but
-  // throws PXC_ERROR_WRONG_KEY while a key is in doubt, maybe with a later sample.
+  // Returns false if the sample was skipped because decoding must begin at an intra picture. Damage is
+  // concealed, but while a key is unverified it throws PXC_ERROR_WRONG_KEY, possibly during a later call.
   bool add(const ProtectedSample& sample);
-  // Lets go of the pictures that are held in case an earlier one follows, up to that time.
+  // Outputs the pictures that are held for reordering, up to that time.
   void release(int64_t microseconds = INT64_MAX);
-  // For a seek.
+  // Discards all pictures and references. Call it after a seek.
   void restart();
 
   std::deque<ShownPicture>& ready() { return ready_; }
@@ -55,7 +55,7 @@ class Decoding : public NonCopyable {
 
   struct Running {
     std::shared_ptr<Buffer> planes;
-    std::optional<Origin> origin;  // none if it is known to come out wrong
+    std::optional<Origin> origin;  // empty if the picture is already known to decode wrongly
   };
 
   void checkDecodes(ByteView set) const;
@@ -70,14 +70,14 @@ class Decoding : public NonCopyable {
   std::unique_ptr<SliceParser> parser_;
   Decoder& decoder_;
   DamagePolicy damage_;
-  bool isConcealing_ = false;  // a loss, until decoding starts afresh
+  bool isConcealing_ = false;  // from a lost reference until the next IDR picture or other reset
   ParameterSets sets_;
   Sequencer sequencer_;
   std::deque<Running> running_;
-  // The stream orders the pictures, and they take the container's times in turn, even if it has those out of
-  // order.
+  // Pictures are output by picture order count, and take the container's timestamps in ascending order, even
+  // if the container has assigned those out of order.
   std::multimap<int32_t, Planes> held_;
-  std::multimap<int64_t, bool> heldTimes_;  // and whether each is hidden
+  std::multimap<int64_t, bool> heldTimes_;  // the value says whether the edit list hides that time
   std::deque<ShownPicture> ready_;
   std::vector<std::shared_ptr<Buffer>> planes_;
   uint64_t planesSize_ = 0;

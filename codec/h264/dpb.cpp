@@ -47,7 +47,7 @@ void ReferenceStore::take(const Sps& sps, const MarkingStep& step, uint32_t fram
   }
 }
 
-// This is the sliding window. It also bounds a stream whose own marking keeps too many.
+// Applies the sliding window (8.2.5.3). This also bounds a stream whose MMCOs keep too many references.
 void ReferenceStore::keep(const Sps& sps, const Reference& reference) {
   if (references_.size() + 1 >= sps.slotCount()) {
     const auto oldest = std::ranges::find(references_, false, &Reference::isLongTerm);

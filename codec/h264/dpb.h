@@ -1,4 +1,4 @@
-// Which pictures are kept as references, and in which of the decoder's slots (8.2.5).
+// The decoded picture buffer: marks reference pictures (8.2.5), and assigns each a slot of the decoder.
 #pragma once
 
 #include "codec/h264/syntax.h"
@@ -7,14 +7,14 @@ namespace pxc::h264 {
 
 class ReferenceStore {
  public:
-  // In the order of their decoding.
+  // The references are in decoding order.
   const std::vector<Reference>& references() const { return references_; }
   void clear() { references_.clear(); }
 
-  // Takes the next picture, and returns it in a slot that none of its references has. Steps that name an
-  // absent picture do nothing, since after a seek some are.
+  // Marks the next picture, and returns it in a slot that none of its references uses. An MMCO that names an
+  // absent picture is ignored, since some pictures are absent after a seek.
   Reference add(const Sps& sps, const SliceHeader& header, Order order);
-  // Stands in for a reference that the stream has left out, or that is lost.
+  // Adds a placeholder for a gap in frame_num (8.2.5.2), whether the gap is intended or a loss.
   void addMissing(const Sps& sps, uint32_t frameNumber, Order order);
 
  private:

@@ -4,10 +4,10 @@
 
 namespace pxc::h264 {
 
-// What CABAC and CAVLC look up, laid out as codec/h264/kernels/slice_records.inc says.
+// Returns the CABAC and CAVLC tables, laid out as codec/h264/kernels/slice_records.inc describes.
 std::span<const uint32_t> entropyTables();
 
-// For the slice that ends before that macroblock.
+// `endMbAddr` is the first macroblock after the slice.
 inline SliceDataRules dataRulesOf(const Sps& sps, const Pps& pps, uint32_t endMbAddr) {
   return {sps.macroblocks.width,
           endMbAddr,

@@ -1,4 +1,4 @@
-// Notices a lost reference picture in clear H.264, which libavcodec conceals without a word.
+// Detects a lost reference picture in clear H.264, which libavcodec conceals silently.
 #pragma once
 
 #include "codec/h264/nal_units.h"
@@ -6,7 +6,7 @@
 
 namespace pxc::h264 {
 
-// It says nothing of a stream that the sequencer cannot follow, such as an interlaced one.
+// It detects nothing in a stream that the sequencer cannot follow, such as an interlaced one.
 class LossDetector {
  public:
   explicit LossDetector(ByteView config) {

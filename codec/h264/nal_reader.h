@@ -11,7 +11,7 @@ struct UnitReader {
 
   uint unitByte(uint at) const { return unit[at]; }
 
-  // Whether anything but the unit's closing bits is left.
+  // Implements more_rbsp_data(): returns whether anything but rbsp_trailing_bits is left.
   bool hasMoreFields() const {
     UnitReader ahead = *this;
     ahead.readBit();

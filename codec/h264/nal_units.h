@@ -1,4 +1,4 @@
-// How containers divide H.264 into its network abstraction layer units.
+// How containers divide H.264 into NAL units.
 #pragma once
 
 #include "codec/h264/syntax.h"
@@ -14,17 +14,17 @@ inline uint32_t typeOf(ByteView unit) { return unit[0] & 31U; }
 inline bool isSlice(ByteView unit) { return typeOf(unit) == kSliceUnit || typeOf(unit) == kIdrUnit; }
 inline bool isParameterSet(ByteView unit) { return typeOf(unit) == kSpsUnit || typeOf(unit) == kPpsUnit; }
 
-// The units of a sample, none of them empty. Each is behind its length, or a start code if `lengthSize` is 0.
+// Returns a sample's non-empty NAL units. Each has a length prefix, or a start code if `lengthSize` is 0.
 std::vector<ByteView> unitsIn(ByteView sample, uint32_t lengthSize);
 void appendUnit(Bytes& sample, ByteView unit, uint32_t lengthSize);
 
-// A track's set-up: an AVCDecoderConfigurationRecord (ISO/IEC 14496-15), or units behind start codes.
+// A track's decoder configuration: an AVCDecoderConfigurationRecord (ISO/IEC 14496-15), or Annex B NAL units.
 struct Config {
   uint32_t lengthSize = 4;
   std::vector<Bytes> parameterSets{};
 
   static Config parse(ByteView bytes);
-  // As a record.
+  // Returns an AVCDecoderConfigurationRecord.
   Bytes serialise() const;
 };
 

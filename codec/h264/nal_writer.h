@@ -1,4 +1,4 @@
-// Writes the bits of an H.264 unit.
+// Writes the bits of a NAL unit, and inserts emulation prevention bytes.
 #pragma once
 
 #include <bit>

@@ -11,25 +11,25 @@ namespace pxc::h264 {
 Sps parseSps(ByteView unit);
 Pps parsePps(ByteView unit);
 
-// The latest set of each id.
+// Holds the latest SPS and PPS with each id.
 class ParameterSets {
  public:
-  // True if it changed anything.
+  // Returns true if the parameter set is new, or differs from the one that had its id.
   bool add(ByteView unit);
 
-  // For a header that has been read.
+  // The header's status must be kHeaderRead.
   const std::shared_ptr<const Pps>& ppsOf(const SliceHeader& header) const {
     return pictureSets_.at(header.ppsId);
   }
   const std::shared_ptr<const Sps>& spsOf(const Pps& pps) const { return sequenceSets_.at(pps.spsId); }
-  // Null if there is none.
+  // Returns null if there is no SPS.
   const Sps* firstSps() const {
     return sequenceSets_.empty() ? nullptr : sequenceSets_.begin()->second.get();
   }
   std::vector<Bytes> units() const;
   std::span<const SliceRules> rules() const { return rules_; }
 
-  // From as much of the unit as there is.
+  // The NAL unit may be incomplete. The header's status says whether enough of it was there.
   SliceHeader readHeader(ByteView unit) const;
 
  private:

@@ -1,4 +1,4 @@
-// The syntax of the two parameter sets, and of the usability information (annex E) in the first.
+// Parses the SPS, its VUI (annex E), and the PPS.
 #include "codec/colour_tags.h"
 #include "codec/h264/nal_reader.h"
 #include "codec/h264/nal_units.h"
@@ -11,7 +11,7 @@ constexpr uint32_t kAnyUnsigned = UINT32_MAX;
 constexpr uint32_t kAnySigned = INT32_MAX;
 constexpr uint32_t kExplicitAspect = 255;
 
-// Table E-1, from its second row.
+// Table E-1: the sample aspect ratios from aspect_ratio_idc 1.
 constexpr std::array<Size, 16> kAspects = {{{1, 1},
                                             {12, 11},
                                             {10, 11},
@@ -29,7 +29,7 @@ constexpr std::array<Size, 16> kAspects = {{{1, 1},
                                             {3, 2},
                                             {2, 1}}};
 
-// Table A-1: the highest level with each size of picture buffer, in macroblocks.
+// Table A-1: each MaxDpbMbs, after the highest level_idc that has it.
 constexpr std::array<std::pair<uint32_t, uint32_t>, 12> kBufferSizes = {{{10, 396},
                                                                          {11, 900},
                                                                          {20, 2376},
@@ -136,7 +136,7 @@ void readAppearance(UnitReader& reader, Sps& sps) {
     *field = static_cast<uint8_t>(reader.readBits(8));
 }
 
-// True if it is there.
+// Returns whether hrd_parameters were present.
 bool skipBufferModel(UnitReader& reader) {
   if (!reader.readFlag()) return false;
   uint32_t left = reader.readUnsigned(31) + 1;
@@ -149,14 +149,14 @@ bool skipBufferModel(UnitReader& reader) {
   return true;
 }
 
-// Encoders get this part wrong, and decoding does not need it, so a fault in it is no error.
+// Encoders get the VUI wrong, and decoding does not need it, so an error in it is ignored.
 void readUsability(UnitReader reader, Sps& sps) {
   readAppearance(reader, sps);
-  if (reader.readFlag()) {  // the sites of chroma
+  if (reader.readFlag()) {  // chroma_loc_info_present_flag
     reader.readUnsigned(5);
     reader.readUnsigned(5);
   }
-  if (reader.readFlag()) {  // timing
+  if (reader.readFlag()) {  // timing_info_present_flag
     for (const uint32_t bits : {32, 32, 1}) reader.readBits(bits);
   }
   const bool hasFirstModel = skipBufferModel(reader);

@@ -5,7 +5,7 @@
 namespace pxc::h264 {
 namespace {
 
-// A valid stream's orders fit in 32 bits. Unsigned sums let any other's wrap.
+// A valid stream's order counts fit in 32 bits. Unsigned arithmetic lets an invalid stream's wrap safely.
 uint32_t wrapped(int64_t value) { return static_cast<uint32_t>(value); }
 
 Order orderFrom(uint32_t top, uint32_t bottom) {

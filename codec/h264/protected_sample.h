@@ -6,11 +6,11 @@
 
 namespace pxc::h264 {
 
-// A unit as the host has it. Its first byte is in the clear.
+// A NAL unit as the host holds it. Its header byte is in the clear.
 struct ProtectedUnit {
   ByteView bytes;
-  std::vector<EncryptedRun> encrypted{};  // of those bytes
-  Memory rest{};                          // which follows them, and is on the device already
+  std::vector<EncryptedRun> encrypted{};  // the encrypted parts of `bytes`
+  Memory rest{};  // the rest of the NAL unit, already on the device
   uint32_t restSize = 0;
 
   ByteView clearStart() const { return encrypted.empty() ? bytes : bytes.first(encrypted[0].range.start); }
@@ -23,10 +23,10 @@ struct ProtectedSample {
   bool hidden = false;
   Appearance appearance{};
   std::string doubtedKey{};  // the id of a key that nothing has authenticated
-  std::string damage{};      // why it has no units, if it could not be split into them
+  std::string damage{};  // why the sample could not be split into NAL units, if it could not
 };
 
-// Throws unless the units' lengths and first bytes are in the clear, as the standard has them.
+// Throws unless the NAL units' lengths and header bytes are in the clear, as ISO/IEC 23001-7 requires.
 std::vector<ProtectedUnit> protectedUnitsIn(ByteView sample, uint32_t lengthSize,
                                             std::span<const EncryptedRun> runs);
 

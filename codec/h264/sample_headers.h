@@ -1,4 +1,4 @@
-// Gathers the slice headers of one sample, and takes in the parameter sets that stand among them.
+// Gathers the slice headers of one sample, and stores the in-band parameter sets among them.
 #pragma once
 
 #include <set>
@@ -11,14 +11,14 @@ class SampleHeaders {
  public:
   explicit SampleHeaders(ParameterSets& sets) : sets_(sets) {}
 
-  // Takes each unit in turn; of a slice, as much as is clear. True if it changed a parameter set.
+  // Takes each NAL unit in turn; for a slice, only its clear prefix. Returns true if a parameter set changed.
   bool add(ByteView unit);
-  // For headers that were not all clear, and have been read on a device.
+  // Substitutes headers that a device has parsed because they were encrypted.
   void replaceSlices(std::vector<SliceHeader> slices) { slices_ = std::move(slices); }
   std::span<const SliceHeader> slices() const { return slices_; }
 
-  // Those that the first slice names, once it has been read. Throws PXC_ERROR_FORMAT if one has changed
-  // since.
+  // Returns the first slice's SPS and PPS; its header must have been parsed. Throws PXC_ERROR_FORMAT if
+  // either has changed since that slice.
   std::pair<std::shared_ptr<const Sps>, std::shared_ptr<const Pps>> setsInUse() const;
 
  private:

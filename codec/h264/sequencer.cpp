@@ -44,7 +44,8 @@ bool Sequencer::followsOn(const Sps& sps, const SliceHeader& header) const {
   return sps_ && header.isIdr == 0 && shapeOf(sps) == shapeOf(*sps_);
 }
 
-// With pic_order_cnt_type 0 their order is unknown. A lost one most likely came just after the latest.
+// With pic_order_cnt_type 0, a missing frame's order count is unknown. A lost frame most likely came just
+// after the latest reference.
 void Sequencer::fillGapBefore(const SliceHeader& header) {
   const uint32_t range = 1U << sps_->frameNumberBits;
   for (uint32_t back = std::min(missingBefore(header), kMaxReferences); back > 0; --back) {

@@ -9,11 +9,12 @@ namespace pxc::h264 {
 
 struct SequencedPicture {
   CodedPicture coded;
-  // Everything decoded before it is shown before it.
+  // Every picture decoded before this one is output before it.
   bool startsAfresh;
-  // It leans on pictures from before the place where decoding began, so it comes out wrong.
+  // The picture refers to pictures from before the point where decoding began, so it decodes wrongly.
   bool lacksReferences;
-  // A reference picture just before it is lost. Unless it starts afresh, another stands in for that.
+  // A reference picture just before this one was lost. Unless `resetsPicOrder` is set, another stands in for
+  // it.
   bool followsLoss;
 
   int32_t place() const { return placeOf(coded.itself.order); }
@@ -21,7 +22,7 @@ struct SequencedPicture {
 
 class Sequencer {
  public:
-  // Takes a sample that has slices. Gives nothing until an intra picture has come. Throws PXC_ERROR_FORMAT or
+  // The sample must have slices. Returns nothing until an intra picture has come. Throws PXC_ERROR_FORMAT or
   // PXC_ERROR_UNSUPPORTED.
   std::optional<SequencedPicture> next(const SampleHeaders& sample);
 
@@ -33,8 +34,9 @@ class Sequencer {
   std::shared_ptr<const Sps> sps_;
   OrderCounter orders_;
   ReferenceStore store_;
-  uint32_t referenceNumber_ = 0;  // the frame number of the latest
-  // Of an intra picture that began the decoding and is not an IDR one, until a later picture has come.
+  uint32_t referenceNumber_ = 0;
+  // The order count of a non-IDR picture at which decoding began, until a later picture in output order has
+  // come.
   std::optional<int32_t> openStart_;
 };
 

@@ -16,17 +16,18 @@ using uint = uint32_t;
 constexpr Sampling kSampling = kNv12;
 constexpr uint32_t kMaxReferences = 16;
 constexpr uint32_t kMacroblockSide = 16;
-// For SliceDataRules: about 20 KB of a slice. Noise seldom lasts for a tenth of that.
+// Bounds the check of slice data to about 20 KB of a slice. Noise seldom parses for a tenth of that.
 constexpr uint32_t kMaxCheckSteps = 500000;
 
-// Each can do all that the one before can, since slice groups and slices out of order are refused.
+// Each profile is a superset of the one before, since slice groups and arbitrary slice order are refused.
 enum class Profile : uint8_t { Baseline = 66, Main = 77, High = 100 };
 
 constexpr const char* nameOf(Profile profile) {
   return profile == Profile::High ? "High" : profile == Profile::Main ? "Main" : "Baseline";
 }
 
-// As they are coded, in zigzag order: six lists of 16, then two of 64. The masks have a bit for each list.
+// The lists are in zigzag order, as coded: six of 16 values, then two of 64. The masks have a bit for each
+// list.
 struct ScalingLists {
   uint16_t present = 0;
   uint16_t useDefault = 0;
@@ -57,7 +58,7 @@ struct Sps {
   Size croppedSize{};
   std::optional<Size> pixelAspect{};
   ColourTags colour{};
-  // How many pictures may come before one that is shown earlier.
+  // The VUI gives this. Without it, it is the most that the level allows.
   uint32_t reorderDepth = 0;
 
   Size codedSize() const {
@@ -66,7 +67,7 @@ struct Sps {
   PictureFormat format() const {
     return {codedSize(), cropOrigin, croppedSize, kSampling, colour, pixelAspect};
   }
-  // Its references, and the picture that is being decoded.
+  // The decoder needs a slot for each reference, and one for the current picture.
   uint32_t slotCount() const { return std::max(referenceCount, 1U) + 1; }
 };
 
@@ -90,20 +91,20 @@ struct Pps {
   std::optional<ScalingLists> scaling{};
 };
 
-// Of the top and the bottom field.
+// TopFieldOrderCnt and BottomFieldOrderCnt.
 using Order = std::array<int32_t, 2>;
 
 struct Reference {
   uint32_t slot = 0;
-  uint32_t number = 0;  // its frame number, or its long-term index
+  uint32_t number = 0;  // FrameNum, or LongTermFrameIdx for a long-term reference
   Order order{};
   bool isLongTerm = false;
-  bool exists = true;   // otherwise it only fills a gap in the frame numbers
-  bool isLost = false;  // the stream permits no such gap, so later pictures may be predicted from it
+  bool exists = true;  // false for a "non-existing" frame, which only fills a gap in frame_num
+  bool isLost = false;  // the SPS allows no gaps, so later pictures may be predicted from this one
 };
 
 struct CodedPicture {
-  // A set is replaced, never changed, so equal pointers mean equal sets.
+  // A parameter set is replaced, never changed, so equal pointers mean equal sets.
   std::shared_ptr<const Sps> sps;
   std::shared_ptr<const Pps> pps;
   bool isIdr = false;
@@ -113,7 +114,7 @@ struct CodedPicture {
   uint32_t frameNumber = 0;
   uint32_t idrId = 0;
   Order order{};
-  Reference itself{};  // as later pictures will know it
+  Reference itself{};  // this picture as later pictures will refer to it
   std::vector<Reference> references{};
 };
 

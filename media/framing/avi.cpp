@@ -1,5 +1,5 @@
-// AVI: chunks within RIFF and LIST chunks. A muxer that cannot seek leaves the sizes of those at 0 or all
-// ones.
+// AVI: chunks within RIFF and LIST chunks. A muxer that cannot seek leaves the RIFF and LIST sizes at 0 or
+// all ones.
 #include <algorithm>
 
 #include "media/framing/framing.h"
@@ -32,7 +32,7 @@ class AviFraming : public Framing {
     const uint64_t end = offset() + kChunkHeaderSize + size;
     const bool isSized = size > 4 && size != UINT32_MAX;
     if (isAviHeader(head)) {
-      // Cameras often get this size a little wrong, so only that of the list of streams' chunks is demanded.
+      // Cameras often get the RIFF size a little wrong, so only the size of the `movi` list is enforced.
       riffEnd_ = isSized ? end : UINT64_MAX;
       hasIndex_ = false;
       return kListHeaderSize;

@@ -6,7 +6,7 @@ namespace pxc::media {
 namespace {
 
 struct Container {
-  std::string_view demuxer;  // libavformat's name, or the start of it
+  std::string_view demuxer;  // libavformat's name for it, or a prefix of that
   std::unique_ptr<Framing> (*framingFor)(ByteView start);
 };
 

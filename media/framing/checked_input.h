@@ -1,5 +1,5 @@
-// Stands between a location and its demuxer, and shows the bytes to their container's Framing on the way. So
-// a pipe is checked as a file is.
+// Sits between a location and its demuxer, and passes the bytes through their container's Framing on the way.
+// So a pipe is checked as a file is.
 #pragma once
 
 #include "media/byte_stream.h"
@@ -17,15 +17,15 @@ class CheckedInput : public ByteStream {
   bool canSeek() const override { return (io_->seekable & AVIO_SEEKABLE_NORMAL) != 0; }
   void seek(uint64_t offset) override;
 
-  // Call it once the demuxer is known. Nothing is checked unless that is the one for the container.
+  // Call it once the demuxer is known. Nothing is checked unless the demuxer matches the detected container.
   void confirm(const AVInputFormat& format);
-  // Call it when the demuxer has ended. It reads what that has passed over.
+  // Call it when the demuxer has ended. It reads and checks what the demuxer skipped.
   void finish();
 
   std::vector<Damage> takeDamage() { return framing_ ? framing_->takeDamage() : std::vector<Damage>{}; }
-  // Nothing unless the input's size is known, and is less than its headers say.
+  // Returns nothing unless the input's size is known, and is less than its headers declare.
   std::optional<Damage> shortfall() const;
-  // Where and why its server stopped giving it, if it has. The input ends there.
+  // Says where and why the server stopped sending, if it has. The input ends there.
   const std::optional<Damage>& loss() const { return loss_; }
   bool hasTrailer() const { return framing_ && framing_->hasTrailer(); }
 
@@ -39,7 +39,7 @@ class CheckedInput : public ByteStream {
   Io io_;
   std::optional<uint64_t> size_;
   std::optional<Damage> loss_;
-  std::optional<Bytes> start_ = Bytes{};  // until there is enough of it to choose by
+  std::optional<Bytes> start_ = Bytes{};  // buffered until it is long enough to identify the container
   std::string_view demuxer_;
   std::unique_ptr<Framing> framing_;
 };

@@ -9,7 +9,7 @@ constexpr uint64_t kPreviousTagSizeSize = 4;
 
 bool isFlvHeader(ByteView head) { return hasText(head, 0, "FLV\x01"); }
 
-// Of audio, video or script data, with a StreamID of 0.
+// Accepts audio, video and script data tags with a StreamID of 0.
 bool isFlvTag(ByteView head) {
   const int type = head[0] & 0xdf;
   return (type == 8 || type == 9 || type == 18) && readBigEndian(head.subspan(8, 3)) == 0;

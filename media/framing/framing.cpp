@@ -91,7 +91,7 @@ void Framing::finish(uint64_t size) {
   const bool endsInHeader =
       break_ && !hasTrailer_ && !break_->isPadding && size - break_->offset < kMaxPartialHeader;
   if (break_ && !hasTrailer_ && !endsInHeader) return reportBreak(size);
-  // A hole makes a file shorter too.
+  // A hole also makes a file shorter than declared, so that alone is no cut once a break has been reported.
   if (declaredSize_ > size && !(hasBroken_ && next_ <= size))
     return reportCut(fmt::format("it declares {} bytes", declaredSize_));
   if (next_ > size || endsInHeader)

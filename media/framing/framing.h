@@ -1,5 +1,5 @@
 // Checks that a container's elements (its boxes, chunks, pages or packets) follow one another to its end.
-// libavformat steps over most breaks in that chain without a word, and ignores Matroska's checksums.
+// libavformat silently steps over most breaks in that chain, and ignores Matroska's checksums.
 #pragma once
 
 #include <memory>
@@ -17,18 +17,18 @@ namespace pxc::media {
 
 class Framing : public NonCopyable {
  public:
-  // Enough to know a container by, and to hold the header of any element.
+  // This many bytes identify a container, and hold the header of any element.
   static constexpr size_t kHeadSize = 1024;
 
-  // The offset of the next byte that it needs.
+  // Returns the offset of the next byte that the check needs.
   uint64_t wanted() const;
   // Bytes that do not include the wanted one are ignored.
   void feed(uint64_t offset, ByteView bytes);
   void finish(uint64_t size);
 
-  // What the file's headers so far say that its size is, at least.
+  // Returns the minimum file size that the headers so far imply.
   uint64_t declaredSize() const { return declaredSize_; }
-  // After finish: the last element is followed by bytes that do no harm, but may trouble a demuxer.
+  // After finish, returns whether the last element is followed by harmless bytes that may trouble a demuxer.
   bool hasTrailer() const { return hasTrailer_; }
   std::vector<Damage> takeDamage() { return std::exchange(damage_, {}); }
 
@@ -43,16 +43,17 @@ class Framing : public NonCopyable {
   explicit Framing(const char* container) : container_(container) {}
 
   // Each head has kHeadSize bytes from offset(), with zeros past the file's end.
-  // Gives the distance to the next element, which may be this one's child; nothing if this is no element.
+  // Returns the distance to the next element, which may be this one's child, or nothing if no element starts
+  // here.
   virtual std::optional<uint64_t> step(ByteView head) = 0;
-  // After a break: true if the chain can be taken up here, in which case it forgets where it was.
+  // After a break, returns whether parsing can resume here. If it can, the parser's state is reset.
   virtual bool resynchronise(ByteView head) = 0;
-  // True where the container has marked its end, so that anything may follow.
+  // Returns true once the container has marked its end, so that anything may follow.
   virtual bool isComplete() const { return false; }
   virtual bool allowsPaddingBetweenElements() const { return false; }
-  // What shows that a file which ends between two elements is cut off; null if nothing does.
+  // Returns the evidence that a file which ends between two elements is cut off, or null if there is none.
   virtual const char* unfinished() const { return nullptr; }
-  // A container that does not need them lets a seekable source pass over its elements' bodies.
+  // If this returns false, a seekable source skips the elements' bodies.
   virtual bool needsBodies() const { return true; }
   virtual void takeBody(ByteView /*bytes*/) {}
 
@@ -75,7 +76,7 @@ class Framing : public NonCopyable {
 
   const char* container_;
   Bytes pending_;
-  uint64_t offset_ = 0;  // of the pending bytes
+  uint64_t offset_ = 0;  // where `pending_` starts
   uint64_t next_ = 0;    // where the next element begins
   uint64_t declaredSize_ = 0;
   std::optional<Break> break_;
@@ -89,7 +90,7 @@ inline bool hasText(ByteView bytes, size_t at, std::string_view text) {
   return std::memcmp(bytes.subspan(at, text.size()).data(), text.data(), text.size()) == 0;
 }
 
-// Each takes a file's first kHeadSize bytes, and gives null unless they are of its container.
+// Each takes a file's first kHeadSize bytes, and returns null unless they start its kind of container.
 std::unique_ptr<Framing> aviFraming(ByteView start);
 std::unique_ptr<Framing> flvFraming(ByteView start);
 std::unique_ptr<Framing> gifFraming(ByteView start);

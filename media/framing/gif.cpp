@@ -33,7 +33,7 @@ class GifFraming : public Framing {
     return head[0] == kImageSeparator ? kImageDescriptorSize + colourTableSize(head[9]) + 1 : 2;
   }
 
-  // At a graphic control extension, which opens each frame of an animation.
+  // Parsing resumes at a graphic control extension, which opens each frame of an animation.
   bool resynchronise(ByteView head) override { return hasText(head, 0, "\x21\xf9\x04"); }
   bool isComplete() const override { return hasEnded_; }
   // Some encoders leave the trailer out.

@@ -14,18 +14,18 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
-// The numbers are those of Attachments, Chapters and Tags.
+// The literals are the IDs of Attachments, Chapters and Tags.
 constexpr std::array<uint32_t, 10> kOuterIds = {ebml::kHeader, ebml::kSegment, ebml::kSeekHead, ebml::kInfo,
                                                 ebml::kTracks, ebml::kCues,    ebml::kCluster,  0x1941a469,
                                                 0x1043a770,    0x1254c367};
-// Likewise of Timestamp, SilentTracks, Position, PrevSize and EncryptedBlock.
+// The literals are the IDs of Timestamp, SilentTracks, Position, PrevSize and EncryptedBlock.
 constexpr std::array<uint32_t, 7> kClusterIds = {
     ebml::kSimpleBlock, ebml::kBlockGroup, 0xe7, 0x5854, 0xa7, 0xab, 0xaf};
 
 struct EbmlElement {
   uint32_t id;
   size_t headerSize;
-  std::optional<uint64_t> bodySize;  // nothing if it is unknown
+  std::optional<uint64_t> bodySize;  // empty for an unknown-sized element
 
   static std::optional<EbmlElement> parse(ByteView head) {
     const std::optional<ebml::Element> element = ebml::Element::at(head);

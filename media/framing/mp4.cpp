@@ -1,4 +1,4 @@
-// MP4 and QuickTime: the boxes at the top, and those of each fragment's header.
+// MP4 and QuickTime: the top-level boxes, and the boxes within each `moof`.
 #include "media/framing/framing.h"
 #include "media/mp4/movie.h"
 
@@ -12,7 +12,7 @@ class Mp4Framing : public Framing {
  private:
   std::optional<uint64_t> step(ByteView head) override {
     if (isInIndex_) readIndex();
-    // Samples that run to the file's end leave the check to their table.
+    // An `mdat` of size 0 runs to the file's end, so only the sample table can show a cut.
     isOpenEnded_ = isOpenEnded_ || (readBigEndian(head.first(4)) == 0 && hasText(head, 4, "mdat"));
     std::optional<mp4::BoxHeader> box;
     if (!isOpenEnded_) bestEffort([&] { box = mp4::BoxHeader::parse(head, 0); });

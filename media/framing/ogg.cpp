@@ -1,5 +1,4 @@
-// Ogg (RFC 3533): pages that have a checksum and a sequence number, and of which each stream's last is
-// marked.
+// Ogg (RFC 3533): pages with a checksum and a sequence number. The last page of each stream is marked.
 #include <map>
 #include <numeric>
 
@@ -35,7 +34,7 @@ class OggFraming : public Framing {
     const ByteView lacing = head.subspan(kPageHeaderSize, head[kPageHeaderSize - 1]);
     const uint64_t size = std::accumulate(lacing.begin(), lacing.end(), kPageHeaderSize + lacing.size());
 
-    // The checksum is taken with zeros in its own place.
+    // The checksum is computed with its own field set to zeros.
     Bytes start(head.begin(), head.begin() + kChecksumOffset);
     start.resize(kChecksumOffset + 4);
     verify({AV_CRC_32_IEEE,
@@ -60,7 +59,7 @@ class OggFraming : public Framing {
     return isComplete() ? nullptr : "an Ogg stream lacks its last page";
   }
 
-  std::map<uint32_t, Stream> streams_;  // those that have not ended
+  std::map<uint32_t, Stream> streams_;  // the streams that have not ended, by serial number
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The MPEG transport stream (ITU-T H.222.0, 2.4): packets of one size, counted for each PID.
+// The MPEG transport stream (ITU-T H.222.0, 2.4): fixed-size packets, with a continuity_counter for each PID.
 #include <algorithm>
 #include <array>
 #include <map>
@@ -26,7 +26,7 @@ struct PacketLayout {
   }
 };
 
-// Plain, behind the timestamp of M2TS, and before Reed-Solomon parity.
+// Packets are plain, or follow an M2TS timestamp, or are followed by Reed-Solomon parity.
 constexpr std::array<PacketLayout, 3> kPacketLayouts = {{{188, 0}, {192, 4}, {204, 0}}};
 
 struct TransportPacket {
@@ -42,7 +42,7 @@ struct TransportPacket {
         (bytes[1] & 0x40) != 0 && payload.size() >= kPesPrefixSize && readBigEndian(payload.first(3)) == 1;
   }
 
-  // With its marker bits, which leave the order as it is.
+  // The value includes the marker bits, which do not affect comparisons.
   std::optional<uint64_t> pts() const {
     if (!startsPes || payload.size() < kPesSizeThroughPts || (payload[7] & 0x80) == 0) return std::nullopt;
     return readBigEndian(payload.subspan(9, 5)) & 0xfffffffff;
@@ -64,9 +64,9 @@ class TransportStreamFraming : public Framing {
  private:
   struct Stream {
     int counter = 0;
-    uint64_t offset = 0;  // of its latest packet
+    uint64_t offset = 0;  // where the stream's latest packet starts
     uint64_t pts = 0;
-    uint64_t missing = 0;  // of a PES packet that gives its length
+    uint64_t missing = 0;  // bytes still due in a PES packet that gives its length
   };
 
   std::optional<uint64_t> step(ByteView head) override {
@@ -83,7 +83,7 @@ class TransportStreamFraming : public Framing {
     return layout_.size;
   }
 
-  // A recording that is joined on opens with its tables, and starts its counters or its clock again.
+  // An appended recording opens with its PAT, and restarts its continuity counters or its timestamps.
   bool beginsRecording(const Stream& stream, const TransportPacket& packet) const {
     return packet.startsPes && latestPat_ > stream.offset &&
            (packet.counter <= 1 || packet.pts().value_or(stream.pts) < stream.pts);
@@ -128,7 +128,7 @@ class TransportStreamFraming : public Framing {
   PacketLayout layout_;
   size_t start_;
   uint64_t latestPat_ = 0;
-  std::map<uint32_t, Stream> streams_;  // by PID, those that carry PES packets
+  std::map<uint32_t, Stream> streams_;  // the streams that carry PES packets, by PID
 };
 
 }  // namespace

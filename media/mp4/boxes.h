@@ -14,15 +14,16 @@ struct BoxHeader {
 
   std::string type;
   uint64_t bodyStart;
-  uint64_t size;  // with the header
+  uint64_t size;  // including the header
 
-  // Nothing if there are too few bytes. `room` is what is left of the parent, which a box of size 0 fills.
+  // Returns nothing if there are too few bytes. `room` is what is left of the parent, which a box of size 0
+  // fills.
   static std::optional<BoxHeader> parse(ByteView bytes, uint64_t room);
   bool hasPlausibleType() const;
 };
 
 bool canStartAFile(const std::string& type);
-// Takes 16 bytes or more. For finding the next fragment after damage.
+// Finds the next fragment after damage. `bytes` must hold at least 16 bytes.
 bool startsFragment(ByteView bytes);
 
 struct Box {
@@ -31,7 +32,7 @@ struct Box {
 };
 
 std::vector<Box> boxesIn(ByteView parent);
-// The first at a path such as "mdia/minf/stbl".
+// Returns the body of the first box at a path such as "mdia/minf/stbl".
 std::optional<ByteView> findBox(ByteView parent, std::string_view path);
 ByteView requireBox(ByteView parent, std::string_view path);
 Bytes boxOf(std::string_view type, std::initializer_list<ByteView> contents);
@@ -43,16 +44,16 @@ class Fields : public WireReader {
                    "the MP4 file is damaged: a box is too short, or has a wrong value") {}
 };
 
-// One that starts with a version and flags.
+// A box that starts with a version and flags.
 class FullBox : public Fields {
  public:
   explicit FullBox(ByteView body)
       : Fields(body), version(number<uint8_t>()), flags_(readBigEndian(bytes(3))) {}
 
   bool has(uint32_t flag) const { return (flags_ & flag) != 0; }
-  // 64 bits in version 1, and otherwise 32.
+  // Reads a field that has 64 bits in version 1, and otherwise 32.
   uint64_t wide() { return version == 1 ? number<uint64_t>() : number<uint32_t>(); }
-  // The field if the flag says that it is there.
+  // Reads an optional field, which is present if the flag is set.
   uint32_t flagged(uint32_t flag, uint32_t otherwise = 0) {
     return has(flag) ? number<uint32_t>() : otherwise;
   }

@@ -52,7 +52,7 @@ void Cursor::enter(Batch batch) {
   }
 }
 
-// Fragments nearly always give their own times. For those that do not, the first track's stands in.
+// Fragments nearly always have a `tfdt` box. For those that do not, the first track's time stands in.
 std::optional<Batch> Cursor::batchAt(const Landmark& landmark) {
   if (landmark.offset == 0) return movie_.first();
   std::vector<int64_t> times;
@@ -63,7 +63,7 @@ std::optional<Batch> Cursor::batchAt(const Landmark& landmark) {
   return movie_.fragmentFrom(landmark.offset, std::move(times));
 }
 
-// Where each fragment has one track, the others' first ones come next.
+// Where each fragment holds one track, the other tracks' first samples are in the next few fragments.
 void Cursor::findLaterOpenings() {
   std::optional<Batch> batch;
   for (uint32_t track = 0, left = 2 * static_cast<uint32_t>(chosen_.size()); track < chosen_.size();) {
@@ -106,7 +106,7 @@ int64_t Cursor::findDuration() {
   };
   cover(batch_);
   if (!movie_.isFragmented()) return end;
-  // Each fragment would cost a request, so an address is left at its index's word.
+  // Reading each fragment would cost a request, so a URL's duration comes from its segment index alone.
   if (!source_.canSeek() || source_.location().isNetwork) {
     const auto& [offset, time] = *landmarks_.rbegin();
     return offset > batch_.start && offset + kMiB >= source_.size() ? microsecondsOf(0, time) : 0;
@@ -192,7 +192,7 @@ void Cursor::seek(int64_t microseconds) {
     from = before(from);
     key = lastKeyFrom(from, microseconds);
   }
-  // One fragment earlier, since the other tracks' fragments may lie before the first's.
+  // Start one fragment earlier, since the other tracks' fragments may lie before the first track's.
   if (key) from = before(lastWhere([&](const auto& mark) { return mark.second <= *key; }));
   std::optional<Batch> batch = batchAt(from);
   if (!batch) failDamaged("its index points past its last fragment");

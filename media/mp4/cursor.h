@@ -9,34 +9,34 @@ namespace pxc::mp4 {
 
 // Times are in the track's ticks, and the movie starts at 0.
 struct PlacedSample {
-  uint32_t track;  // among those chosen
+  uint32_t track;  // an index into the chosen tracks
   uint64_t offset;
   uint32_t size;
   int64_t time;
   int64_t decodeTime;
   uint32_t duration;
   bool isKey;
-  bool hidden;  // by the edit list
+  bool hidden;  // left out by the edit list
   const SampleEntry* entry;
   std::optional<Protection> protection;
 };
 
 class Cursor : public NonCopyable {
  public:
-  // `chosen` indexes the movie's tracks. Seeking goes by the first.
+  // `chosen` indexes the movie's tracks. Seeking follows the first chosen track.
   Cursor(Movie& movie, const media::Source& source, std::vector<size_t> chosen);
 
-  // In microseconds; 0 if unknown.
+  // Returns microseconds, or 0 if the duration is unknown.
   int64_t duration() const { return duration_; }
-  // The track's first samples, if they come early enough to be known. Ask before reading.
+  // Returns the track's first samples, if they come early enough to be known. Call it before reading.
   const SampleList& openingOf(uint32_t track) const {
     return laterOpenings_.contains(track) ? laterOpenings_.at(track) : listOf(track);
   }
 
-  // Nothing at the end.
+  // Returns nothing at the end.
   std::optional<PlacedSample> next();
-  // Goes to the first track's last key frame that is not after this time, and to the time itself in the
-  // others.
+  // Seeks the first track to its last sync sample at or before this time, and the other tracks to the time
+  // itself.
   void seek(int64_t microseconds);
 
  private:
@@ -63,10 +63,9 @@ class Cursor : public NonCopyable {
   std::map<uint64_t, int64_t> landmarks_;  // the first track's decoding times, by offset
   int64_t origin_ = 0;                     // in microseconds
   int64_t duration_ = 0;
-  // For each track, how much earlier its samples are decoded than they say, so that none is shown before
-  // that.
+  // How far each track's decoding times are moved back, so that no sample is presented before it is decoded.
   std::vector<int64_t> decodingLeads_;
-  // After a seek, what comes before these is passed over.
+  // After a seek, samples before these times are skipped.
   int64_t firstDecodeTime_ = INT64_MIN;
   int64_t othersFrom_ = INT64_MIN;
 };

@@ -5,7 +5,8 @@ namespace {
 
 constexpr uint64_t kSearchStep = 256 * kKiB;
 
-// This is no damage, and the fragments behind it must not be read by the first header.
+// A second, different `moov` box is not damage to skip: the fragments after it must not be read with the
+// first.
 class SecondHeader : public Error {
   using Error::Error;
 };
@@ -62,7 +63,7 @@ void Movie::checkIsTheSame(ByteView header) const {
                                                    source_.location().name));
 }
 
-// A pipe cannot come back to the box that holds the samples once they are read, so it is measured first.
+// A pipe cannot return to the `mdat` header once the samples are read, so the box's end is found first.
 uint64_t Movie::pastSamples(uint64_t offset) {
   while (!source_.canSeek()) {
     const std::optional<BoxHeader> box = headerAt(offset);
@@ -73,7 +74,7 @@ uint64_t Movie::pastSamples(uint64_t offset) {
   return offset;
 }
 
-// Passes over other boxes, but keeps the first index that it meets.
+// Skips boxes of other types, but keeps the first `sidx` box that it meets.
 std::optional<Movie::LoadedBox> Movie::nextBox(uint64_t offset, std::string_view type) {
   while (const std::optional<BoxHeader> box = headerAt(offset)) {
     if (box->type == type) return load(offset, *box);
@@ -130,7 +131,7 @@ std::vector<Landmark> landmarksIn(ByteView body, uint64_t end) {
   return landmarks;
 }
 
-// What lies in the box that has been read need not be fetched again, which a pipe could not do.
+// Bytes within the loaded box are served from memory, since a pipe could not fetch them again.
 ReadAt Movie::readerBeside(uint64_t end, ByteView body) {
   return [this, end, body](uint64_t offset, uint64_t size) {
     if (offset < end - body.size() || offset > end || size > end - offset) return source_.read(offset, size);

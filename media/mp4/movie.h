@@ -10,41 +10,41 @@
 
 namespace pxc::mp4 {
 
-// Of the header, or of a fragment's.
+// The limit on the size of a `moov`, `moof` or `sidx` box.
 constexpr uint64_t kMaxIndexSize = 256 * kMiB;
 
 struct Batch {
-  uint64_t start;                 // in the file; 0 for the header's samples
-  uint64_t end;                   // where the search for the next begins
+  uint64_t start;  // the file offset; 0 for the samples of the `moov` box
+  uint64_t end;  // where the search for the next batch begins
   std::vector<SampleList> lists;  // one for each track
-  std::vector<int64_t> endTimes;  // likewise, for a next fragment that does not give its own
+  std::vector<int64_t> endTimes;  // for each track; used if the next fragment has no `tfdt` box
 };
 
-// Where reading can begin.
+// A point at which reading can begin.
 struct Landmark {
   uint64_t offset;
-  int64_t decodeTime;  // of the track that it is for
+  int64_t decodeTime;  // in the indexed track's ticks
 };
 
-// The fragments that a `sidx` box lists, and then their end. `end` is the box's own.
+// Returns the fragments that a `sidx` box lists, and then their end. `end` is where the box itself ends.
 std::vector<Landmark> landmarksIn(ByteView body, uint64_t end);
 
 class Movie : public NonCopyable {
  public:
-  // Throws PXC_ERROR_FORMAT if it is not an MP4 file. A fragment that is damaged or cut off throws, unless
-  // there is a handler: then it is reported and passed over.
+  // Throws PXC_ERROR_FORMAT if the source is not an MP4 file. A fragment that is damaged or cut off throws,
+  // unless there is a handler: then it is reported and skipped.
   explicit Movie(media::Source& source, media::DamageHandler onDamage = {});
 
   ByteView header() const { return header_; }
   const std::vector<Track>& tracks() const { return tracks_; }
   bool isFragmented() const { return findBox(header_, "mvex").has_value(); }
-  // As a fragmented file declares it, in microseconds; 0 if it does not.
+  // Returns the `mehd` box's duration in microseconds, or 0 if there is none.
   int64_t declaredDuration() const;
 
-  // Where the file has a `sidx` index for the track, its fragments, and then their end.
+  // If the file has a `sidx` box for the track, returns its fragments, and then their end.
   std::vector<Landmark> indexOf(const Track& track) const;
   Batch first();
-  // Nothing at the end.
+  // Returns nothing at the end.
   std::optional<Batch> after(const Batch& batch) { return fragmentFrom(batch.end, batch.endTimes); }
   std::optional<Batch> fragmentFrom(uint64_t offset, std::vector<int64_t> times);
 

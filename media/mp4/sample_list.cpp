@@ -3,14 +3,15 @@
 namespace pxc::mp4 {
 namespace {
 
-// Group numbers above this are of the fragment's own entries.
+// A group_description_index above this refers to the fragment's own `sgpd` box.
 constexpr uint32_t kFragmentGroups = 0x10000;
 constexpr uint32_t kHasSubsamples = 0x2;
 constexpr uint32_t kOverridesDefaults = 0x1;
 constexpr uint32_t kNamesItsType = 0x1;
 constexpr uint32_t kSubsampleSize = 6;
 
-// A `saiz` or `saio` box that is about encryption, read up to its count.
+// Returns the `saiz` or `saio` box for Common Encryption, positioned after any aux_info_type and its
+// parameter.
 std::optional<FullBox> auxiliaryBox(ByteView parent, std::string_view type) {
   for (const Box& box : boxesIn(parent)) {
     if (box.type != type) continue;
@@ -22,7 +23,7 @@ std::optional<FullBox> auxiliaryBox(ByteView parent, std::string_view type) {
   return std::nullopt;
 }
 
-// Each sample's group number, where 0 is none.
+// Returns each sample's group_description_index, where 0 means no group.
 std::vector<uint32_t> groupNumbers(ByteView parent, size_t count, uint32_t usual) {
   std::vector<uint32_t> numbers;
   for (const Box& box : boxesIn(parent)) {
@@ -91,7 +92,7 @@ void SampleList::readInline(std::span<Sample> samples, FullBox box) {
   }
 }
 
-// There is one offset for them all, or one for each chunk.
+// A `saio` box has one offset for all samples, or one for each chunk.
 void SampleList::readPointedTo(std::span<Sample> samples, FullBox sizes, FullBox offsets, uint64_t base,
                                const ReadAt& readAt) {
   const auto usualSize = sizes.number<uint8_t>();

@@ -13,14 +13,14 @@ class SampleList {
  public:
   explicit SampleList(const Track& track);
 
-  // `parent` is their sample table or track fragment, whose offsets count from `base`.
+  // `parent` is the samples' `stbl` or `traf` box, whose offsets count from `base`.
   void add(std::vector<Sample> samples, ByteView parent, uint64_t base, const ReadAt& readAt);
 
   const Track& track() const { return *track_; }
   const std::vector<Sample>& samples() const { return samples_; }
-  // Null if the sample is in the clear.
+  // Returns null if the sample is in the clear.
   const KeyGroup* keysOf(const Sample& sample) const;
-  // Nothing if none of its bytes is protected.
+  // Returns nothing if none of the sample's bytes is protected.
   std::optional<Protection> protectionOf(const Sample& sample) const;
 
  private:
@@ -31,9 +31,9 @@ class SampleList {
 
   const Track* track_;
   std::vector<Sample> samples_;
-  // Those of the sample entries, of the sample table, and then of fragments.
+  // The sample entries' defaults come first, then the sample table's groups, and then the fragments'.
   std::vector<KeyGroup> groups_;
-  // Each sample's IV, and its subsamples if it has them.
+  // The sample auxiliary information: each sample's IV, and its subsamples if it has them.
   Bytes auxiliary_;
 };
 

@@ -16,7 +16,7 @@ constexpr uint32_t kHasDurations = 0x100;
 constexpr uint32_t kHasSizes = 0x200;
 constexpr uint32_t kHasFlags = 0x400;
 constexpr uint32_t kHasDelays = 0x800;
-// Of a sample's flags.
+// This bit is in sample_flags.
 constexpr uint32_t kIsNotSync = 0x10000;
 
 void checkCount(uint64_t count, uint64_t room) {
@@ -49,7 +49,7 @@ std::vector<Sample> sizedSamples(ByteView table, uint64_t room) {
   return samples;
 }
 
-// A table of counts and values.
+// Expands a run-length table of counts and values into a field of each sample.
 template <typename T>
 void spread(ByteView box, std::span<Sample> samples, T Sample::*field) {
   FullBox runs(box);

@@ -5,7 +5,7 @@
 
 namespace pxc::mp4 {
 
-// In the header, or in one fragment: three days of sound and pictures.
+// The limit for the `moov` box, or for one fragment. It allows three days of audio and video.
 constexpr uint64_t kMaxSamples = uint64_t{1} << 24;
 
 struct Sample {
@@ -13,11 +13,11 @@ struct Sample {
   int64_t decodeTime = 0;  // before the edit list's shift
   uint32_t size = 0;
   uint32_t duration = 0;
-  int32_t delay = 0;  // from then to its showing
+  int32_t delay = 0;  // composition time minus decoding time
   uint16_t entry = 0;
   bool isKey = true;
   bool startsChunk = false;
-  // Filled in with its encryption.
+  // SampleList fills these in from the encryption boxes.
   uint32_t group = 0;
   ByteRange auxiliary{};
 };
@@ -26,17 +26,17 @@ struct Sample {
 std::vector<Sample> samplesInTable(const Track& track, uint64_t room);
 
 struct FragmentPlace {
-  uint64_t start;    // of the `moof` box
-  uint64_t dataEnd;  // of the track fragment before, where this one's samples start unless it says
+  uint64_t start;  // where the `moof` box starts
+  uint64_t dataEnd;  // where the previous `traf` box's data ends, which is the default base
 };
 
 struct TrackFragment {
-  uint64_t base;  // for its offsets
+  uint64_t base;  // the base data offset
   std::vector<Sample> samples;
 };
 
 uint32_t trackIdOf(ByteView trackFragment);
-// Moves the place and the time on.
+// Advances `place` and `decodeTime` past the track fragment.
 TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentPlace& place,
                            int64_t& decodeTime, uint64_t room);
 

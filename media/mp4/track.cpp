@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kMaxEntries = 1024;
 constexpr uint32_t kPictureFieldsSize = 78;
-// QuickTime's later versions of a sound entry have more fields.
+// QuickTime's later versions of an audio sample entry have more fields.
 constexpr std::array<uint32_t, 3> kAudioFieldsSizes = {28, 44, 64};
 
 std::string typeIn(Fields& fields) {
@@ -48,7 +48,7 @@ SampleEntry entryOf(const Box& box, TrackKind kind, uint8_t listVersion) {
   return entry;
 }
 
-// Empty edits delay the track, and the first other one says where it starts. Later ones are not followed.
+// Empty edits delay the track, and the first non-empty edit says where it starts. Later edits are ignored.
 void readEdits(ByteView list, uint32_t movieScale, bool isFragmented, Track& track) {
   FullBox edits(list);
   for (auto left = edits.number<uint32_t>(); left > 0; --left) {

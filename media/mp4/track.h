@@ -10,7 +10,7 @@ namespace pxc::mp4 {
 // How a group of samples is encrypted: a `tenc` box, or a `seig` entry.
 struct KeyGroup {
   bool isEncrypted = false;
-  uint8_t ivSize = 0;  // of each sample's own; with none, they share `iv`
+  uint8_t ivSize = 0;  // 0 if the samples share the constant `iv`
   KeyId keyId{};
   Pattern pattern{};
   Block iv{};
@@ -21,21 +21,22 @@ struct KeyGroup {
 // The `seig` entries of a sample table or a fragment.
 struct KeyGroups {
   std::vector<KeyGroup> entries{};
-  uint32_t usual = 0;  // the number of the entry for samples that name none
+  uint32_t usual = 0;  // default_group_description_index
 
   static KeyGroups in(ByteView parent);
 };
 
 struct SampleEntry {
-  std::string format;        // as it was before encryption
-  ByteView fields{};         // that every entry of its kind has
-  std::vector<Box> boxes{};  // less those about encryption
+  std::string format;  // the original format, from `frma` if encrypted
+  ByteView fields{};  // the fixed fields of a visual or audio sample entry
+  std::vector<Box> boxes{};  // the child boxes, except `sinf`
   std::optional<Scheme> scheme{};
   KeyGroup keys{};
-  std::shared_ptr<const Bytes> config{};  // `avcC` for H.264; otherwise all but the encryption
+  // The `avcC` record for H.264, and otherwise the whole entry except its encryption.
+  std::shared_ptr<const Bytes> config{};
 };
 
-// For a fragment's samples that do not say.
+// The values for a fragment's samples that do not give their own.
 struct SampleDefaults {
   uint32_t entry = 1;
   uint32_t duration = 0;
@@ -45,7 +46,7 @@ struct SampleDefaults {
 
 enum class TrackKind { Picture, Audio, Other };
 
-// Its views are of the `moov` box.
+// A track's views point into the `moov` box.
 struct Track {
   uint32_t id;
   bool enabled;
@@ -54,7 +55,7 @@ struct Track {
   uint32_t timeScale;
   ByteView box;
   ByteView table;
-  std::vector<SampleEntry> entries{};  // none for other kinds
+  std::vector<SampleEntry> entries{};  // empty for TrackKind::Other
   KeyGroups groups{};
   SampleDefaults defaults{};
   // From the edit list: what is added to the samples' times, and the part of the result that is shown.

@@ -11,7 +11,7 @@
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const bool kInverse = false;
 
-// As vk/video/sample_loader.cpp has them.
+// These must match RunRecord and RunsPush in vk/video/sample_loader.cpp.
 struct Run {
   uvec4 iv;
   uint key;
@@ -66,7 +66,7 @@ void decryptCenc(Run run, uint index) {
 
 uint patternAddress(Run run, uint index) { return run.start + 16u * (index + index / run.encrypted * run.skipped); }
 
-// The chain passes over the skipped blocks.
+// The CBC chain links only the encrypted blocks, and passes over the skipped ones.
 void decryptCbcs(Run run, uint index) {
   uint address = patternAddress(run, index);
   uvec4 before = index == 0u ? run.iv : loadRagged(patternAddress(run, index - 1u), kWhole);

@@ -30,6 +30,6 @@ uint unitByte(uint at) { return bitstream[(slice.x + at) / 4u] >> (8u * ((slice.
 
 void main() {
   bool passed = isWellFormedSlice(slice.y);
-  // A fault ends the parsing at once. So if the driver ran out first, there was none that far, as with maxSteps.
+  // An error ends the parsing at once. So if the driver cut a loop short, no error had been found, as with maxSteps.
   isWellFormed = passed || isCutShort() ? 1u : 0u;
 }

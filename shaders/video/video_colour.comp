@@ -5,7 +5,7 @@
 
 layout(local_size_x = 16, local_size_y = 8) in;
 
-// As vk/video/colour.cpp has them.
+// This must match ColourPush in vk/video/colour.cpp.
 layout(push_constant) uniform Push {
   uvec2 size;
   uvec2 cropCorner;
@@ -22,7 +22,7 @@ layout(binding = 1, rgba8) uniform writeonly image2D picture;
 
 uint planeBytes(uint at) { return planeWords[at / 4u] >> (8u * (at % 4u)); }
 
-// With the cropped picture's edges repeated.
+// Coordinates are clamped to the edges of the cropped picture.
 vec2 chromaAt(int x, int y) {
   uvec2 at = cropCorner / 2u + uvec2(clamp(ivec2(x, y), ivec2(0), ivec2((size - 1u) / 2u)));
   uint pair = planeBytes(codedSize.x * (codedSize.y + at.y) + 2u * at.x);

@@ -30,7 +30,7 @@ std::string logOf(const std::function<void()>& action) {
   return log;
 }
 
-// The values of each field, for each unit in turn.
+// The values of each syntax element in one NAL unit, by name.
 using Trace = std::map<std::string, std::vector<int64_t>>;
 
 std::vector<Trace> tracesOf(const reference::CodedClip& clip) {
@@ -136,10 +136,10 @@ void checkHeader(const SliceHeader& header, Trace& trace) {
   CHECK(distances == trace["difference_of_pic_nums_minus1"]);
 }
 
-// By whether each is long-term and by its number, its order.
+// Each reference's picture order count, by whether it is long-term and by its number.
 using Marking = std::map<std::pair<bool, uint32_t>, int64_t>;
 
-// As FFmpeg prints it after each reference picture.
+// Parses the reference marking that FFmpeg logs after each reference picture.
 std::optional<Marking> markingAfter(AVCodecContext& decoder, const reference::CodedSample& sample) {
   const std::string log = logOf([&] {
     REQUIRE(avcodec_send_packet(&decoder, media::packetOf(sample.bytes).get()) == 0);
@@ -171,7 +171,7 @@ std::vector<SequencedPicture> sequenceOf(const reference::CodedClip& clip, size_
   return pictures;
 }
 
-// FFmpeg counts orders from 65,536 in type 0, and does not start them again after operation 5.
+// FFmpeg's order counts start at 65,536 with pic_order_cnt_type 0, and are not reset by MMCO 5.
 void checkReferences(const std::vector<Reference>& references, const Marking& wanted,
                      std::optional<int64_t> orderOffset) {
   REQUIRE(references.size() == wanted.size());
@@ -321,7 +321,7 @@ TEST_CASE("a parameter set after a picture's slices may repeat theirs, but not r
   };
   for (const Bytes& unit : config.parameterSets) CHECK(followedBy(unit) == 3);
 
-  // The rest of its fields are zero, but for the flag that lets slices control deblocking.
+  // The PPS's other fields are zero, except deblocking_filter_control_present_flag.
   const auto ppsOfMissingSps = [](uint32_t id) {
     return UnitWriter(kPpsUnit, true).number(id).number(9).bits(14, 0b00111000111100).finish();
   };
@@ -340,7 +340,7 @@ TEST_CASE("a damaged stream gives an error, or references that a decoder can hol
   for (const NamedClip& named : testClips(12)) {
     for (int round = 0; round < 150; ++round) {
       reference::CodedClip clip = named.clip;
-      // The headers are at the start of each.
+      // Only the first bytes are changed, since the headers are there.
       for (int left = 1 + round % 4; left > 0; --left) {
         Bytes& bytes = round % 3 == 0 ? clip.config : clip.samples[random() % clip.samples.size()].bytes;
         bytes[random() % std::min<size_t>(bytes.size(), 24)] ^= static_cast<uint8_t>(1 << random() % 8);

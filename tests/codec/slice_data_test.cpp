@@ -41,7 +41,7 @@ struct IntraSlice {
     return checker.isWellFormedSlice(static_cast<uint32_t>(unit.size()));
   }
 
-  // As a packager leaves it: the header and up to 15 more bytes are clear, and cbcs hides one block in ten.
+  // Mimics a packager: the header and up to 15 more bytes stay clear, and cbcs encrypts one block in ten.
   IntraSlice underWrongKey(Scheme scheme, std::mt19937& random) const {
     IntraSlice noise = *this;
     const size_t start = headerSize + 3 + random() % 16;
@@ -91,8 +91,7 @@ reference::CodedClip clipFromFfmpeg(const std::string& source, const std::string
   return clip;
 }
 
-// Noise at the finest quantiser gives I_PCM and the longest escapes. Black bars leave the top rows nothing to
-// say.
+// Noise at the lowest QP gives I_PCM and the longest escapes. Black bars make the top rows nearly empty.
 std::vector<NamedClip> intraClips() {
   std::vector<NamedClip> clips = testClips(3);
   for (const char* entropy : {"cabac=1", "cabac=0"}) {

@@ -1,12 +1,12 @@
-// Drives the parsers over input that may be anything, for the property tests and the fuzzer. A result that
-// the code behind them could not rely on throws PXC_ERROR_INTERNAL.
+// Fuzz harnesses for the parsers, shared by the property tests and the fuzzer. A result that breaks an
+// invariant on which later code relies throws PXC_ERROR_INTERNAL.
 #pragma once
 
 #include "codec/h264/sequencer.h"
 
 namespace pxc::test {
 
-// One of the ways in which bad input is meant to fail.
+// Returns whether the status is one with which bad input is meant to fail.
 bool isRefusal(pxc_status status);
 
 class StreamFollower {

@@ -7,7 +7,7 @@
 namespace pxc::test {
 namespace {
 
-// Units behind start codes, where each slice that starts a picture starts a sample.
+// Splits an Annex B stream into samples, at each slice whose first_mb_in_slice is 0.
 void drillH264(ByteView stream) {
   StreamFollower follower({});
   size_t start = 0;

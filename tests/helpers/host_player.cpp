@@ -1,4 +1,4 @@
-// The control for the memory scan: a player that decrypts and decodes on the processor, and then pauses.
+// The control for the memory scan: a player that decrypts and decodes on the CPU, and then pauses.
 #include <unistd.h>
 
 #include <iostream>

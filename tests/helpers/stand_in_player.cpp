@@ -1,5 +1,5 @@
-// Linked in place of player/video_hardware.cpp, it makes a player for the tests alone that decodes on the
-// processor.
+// Linked in place of apps/pixelcrypt/player/video_hardware.cpp, this makes a test player that decodes on the
+// CPU.
 #include "apps/pixelcrypt/player/gpu_decoder.h"
 #include "tests/support/video/stand_in_decoder.h"
 

@@ -24,7 +24,7 @@ h264::Sps spsIn(ByteView config) { return h264::parseSps(h264::Config::parse(con
 struct Colours : Sources {
   Colours() { engine(); }
 
-  // What the player's colour stage is told of a sealed copy's first picture.
+  // Returns the colour with which the player displays a sealed copy's first picture.
   static Colour shownColourOf(const std::filesystem::path& sealed) {
     media::SealedReader reader(std::make_unique<media::Source>(media::Location(sealed)));
     const auto setup = media::PictureSetup::parse(reader.tracks()[0].setup);

@@ -66,7 +66,8 @@ struct SmallSealedFile : Sandbox {
     return media::SealedReader(std::make_unique<media::Source>(bytes, seekable));
   }
 
-  // How many messages a seek passed over. None unless the rest all came, and a receiver takes them.
+  // Returns how many messages a seek skipped, or nothing unless all the rest came and a receiver accepts
+  // them.
   std::optional<size_t> skippedBySeek(media::SealedReader& reader, int64_t time) {
     reader.seek(time);
     const std::vector<Stored> rest = remainingIn(reader);
@@ -98,7 +99,7 @@ struct SmallSealedFile : Sandbox {
     }
   }
 
-  // Whether every message that stands whole in these bytes comes, in order.
+  // Returns whether the reader gives every message that is intact in these bytes, in order.
   bool givesAllThatIsLeft(const Bytes& bytes) const {
     const auto isIntact = [&](const Stored& message) { return std::ranges::count(messages, message) > 0; };
     media::SealedReader reader = readerOf(bytes, false);
@@ -116,7 +117,7 @@ struct SmallSealedFile : Sandbox {
     return count == given.size();
   }
 
-  // The start and end of a block's size, which has the block's own four bytes between it and the message.
+  // Returns the start and end of a block's size field. The block's four-byte header follows it.
   std::pair<size_t, size_t> sizeFieldOf(size_t message) const {
     return {starts[message] - 4 - (messages[message].bytes.size() + 4 < 127 ? 1 : 2), starts[message] - 4};
   }
@@ -214,7 +215,7 @@ TEST_CASE_FIXTURE(SmallSealedFile, "every intact message comes, before and after
 }
 
 TEST_CASE_FIXTURE(SmallSealedFile, "blocks within blocks take no quadratic time") {
-  // Each claims 1 MiB, and there are 40,000 of them.
+  // Each block claims 1 MiB, and there are 40,000 of them.
   Bytes block = hex("a33000008100000001");
   file.resize(sizeFieldOf(0).first - 1);
   for (int count = 0; count < 40000; ++count) {

@@ -19,7 +19,7 @@ struct Packing : Sources {
   }
 };
 
-// As a browser's MediaRecorder writes it.
+// A browser's MediaRecorder writes Clusters of unknown size.
 Bytes withUnknownClusterSizes(Bytes file) {
   const Bytes id = hex("1f43b675");
   for (auto at = file.begin(); (at = std::search(at, file.end(), id.begin(), id.end())) != file.end();) {
@@ -143,7 +143,7 @@ TEST_CASE_FIXTURE(Packing, "a wrong duration is no damage, nor a start in mid-GO
   make("-c:v libx264 -c:a aac a.flv");
   Bytes file = read("a.flv");
   const ByteView field = viewOf("duration");
-  // The exponent of its value, which becomes 49 seconds.
+  // This changes the exponent of the duration, which becomes 49 seconds.
   std::search(file.begin(), file.end(), field.begin(), field.end())[10] += 0x40;
   write("long.flv", file);
   checkIntact("long.flv", 75);

@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr media::HttpTimeouts kImpatient = {100ms, 300ms, 1s};
-// For a download that must succeed however busy the machine is.
+// These timeouts are for a download that must succeed however busy the machine is.
 constexpr media::HttpTimeouts kPersistent = {100ms, 300ms, 1min};
 
 std::vector<std::string> noticesHeard;
@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(Downloading, "a stall is reported once and then ends the downl
     exchange.server.stall();
   });
   const WebServer halfBody([&](const Exchange& exchange) {
-    // It starts from the top each time, which is no progress.
+    // The server restarts from the beginning each time, which is no progress.
     exchange.send(exchange.begin(file, false, "Accept-Ranges: bytes\r\n").first(1000));
     exchange.server.stall();
   });
@@ -116,7 +116,7 @@ TEST_CASE_FIXTURE(Downloading, "a hop past a stalled place does not wait for the
     serveUpTo(exchange, 1000);
     exchange.server.stall();
   });
-  // It would give up before it reconnected.
+  // With these timeouts, the client gives up before it would reconnect.
   const auto stream = media::HttpClient({}, {1min, 10s, 9s}).get({server.url()});
   stream->seek(200000);
   CHECK(restOf(*stream) == Bytes(file.begin() + 200000, file.end()));
@@ -160,7 +160,7 @@ TEST_CASE_FIXTURE(Downloading, "neither a slow server nor a paused reader is a s
       [&](const Exchange& exchange) { isAllSent = exchange.send(exchange.begin(large, false)); });
   const auto paused = media::HttpClient({}, kTimeouts).get({fast.url()});
   CHECK(download(slow.url(), kTimeouts) == file);
-  // So the pause took no memory.
+  // The server is still blocked, so the paused reader buffered little.
   CHECK(!isAllSent);
   CHECK(restOf(*paused) == large);
   CHECK(noticesHeard.empty());

@@ -31,7 +31,8 @@ std::string manifestOf(const std::string& file) {
       file);
 }
 
-// The folder "show" has three seconds of HLS. Nothing may open a file in "show-private", or reach `stranger`.
+// The folder "show" has three seconds of HLS. Nothing may open a file in "show-private", or reach
+// `otherOrigin`.
 struct Playlists : Sandbox {
   static constexpr size_t kPictures = 30;
 

@@ -44,21 +44,21 @@ struct Sources : Sandbox {
     return lines;
   }
 
-  // The checksum of each picture as FFmpeg decodes it, or of each packet with "-c copy".
+  // Returns the checksum of each picture as FFmpeg decodes it, or of each packet with "-c copy".
   std::vector<std::string> checksumsOf(const std::string& file, const char* options = "-map v") const {
     return linesOf(fmt::format(
         "ffmpeg -v quiet -i {} {} -fps_mode passthrough -f framemd5 - | awk -F, '!/^#/ {{print $6}}'", file,
         options));
   }
 
-  // In the first track.
+  // `number` counts the packets of the first track.
   size_t offsetOfPacket(const std::string& name, size_t number) const {
     return std::stoul(
         linesOf("ffprobe -v quiet -select_streams 0 -show_entries packet=pos -of default=nw=1:nk=1 " + name)
             .at(number));
   }
 
-  // Of a sealed file's first track, without its last message.
+  // Counts the messages of a sealed file's first track, except its last.
   size_t pictureCountOf(const std::string& sealed) const {
     return linesOf("ffprobe -v quiet -select_streams 0 -show_entries packet=size -of csv " + sealed).size() -
            1;

@@ -1,4 +1,4 @@
-// Seeded cuts and holes in each container, through what pack reads its sources with.
+// Seeded cuts and holes in each container, read with the code that pack uses.
 #include <random>
 
 #include "media/h264_track.h"
@@ -9,7 +9,7 @@ namespace {
 
 struct SweptFile {
   const char* name;
-  const char* options;  // FFmpeg's, up to the name
+  const char* options;  // FFmpeg's options, up to the file name
   bool isH264;
   bool declaresItsEnd;
   // Of 100 holes, how many may go unnoticed because they lie within data that still decodes.

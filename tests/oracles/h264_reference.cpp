@@ -99,7 +99,7 @@ media::Codec openH264Decoder(ByteView config, const std::function<void(AVCodecCo
   const media::CodecParameters parameters(allocated(avcodec_parameters_alloc()));
   parameters->codec_type = AVMEDIA_TYPE_VIDEO;
   parameters->codec_id = AV_CODEC_ID_H264;
-  // Otherwise it guesses how far pictures are reordered, and drops some when it guesses low.
+  // Without this, FFmpeg guesses the reorder depth, and drops pictures when it guesses low.
   parameters->video_delay = 8;
   media::setExtradata(*parameters, config);
   media::check(avcodec_parameters_to_context(decoder.get(), parameters.get()), "set up a decoder");

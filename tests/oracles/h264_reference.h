@@ -8,7 +8,7 @@
 
 namespace pxc::reference {
 
-// Its units are behind lengths of four bytes.
+// A sample's NAL units have four-byte length prefixes.
 struct CodedSample {
   Bytes bytes;
   int64_t time;
@@ -19,28 +19,28 @@ struct CodedClip {
   std::vector<CodedSample> samples{};
 };
 
-// Cropped: its luma, and then its chroma in pairs.
+// A cropped picture: its luma plane, and then its interleaved chroma plane.
 struct Yuv {
   Size size;
   Bytes bytes;
   int64_t time;
 };
 
-// A photograph that pans and fades, with grain, at 25 frames a second. The settings are x264's.
+// Encodes a photograph that pans and fades, with grain, at 25 frames a second. The settings are x264's.
 CodedClip encodeH264(Size size, uint32_t frames, const std::string& settings);
 media::Codec openH264Decoder(ByteView config, const std::function<void(AVCodecContext&)>& adjust = {});
 Bytes planesOf(const AVFrame& frame, Size size);
-// In the order of showing.
+// Returns the pictures in output order.
 std::vector<Yuv> decodeH264(const CodedClip& clip);
-// The same for any file's H.264 track, with times in microseconds.
+// Decodes any file's H.264 track in output order, with times in microseconds.
 std::vector<Yuv> decodeFile(const std::string& path);
 
 Yuv readBack(Backend& backend, const h264::ShownPicture& picture);
 
 // Encrypts the ranges in place.
 void encryptSample(MutableBytes sample, const Protection& protection, ByteView key);
-// All but the first `clearSize` bytes of each unit. That is 1 in FFmpeg's files; 32 leave a usual slice
-// header clear.
+// Returns ranges that cover all but the first `clearSize` bytes of each NAL unit. FFmpeg leaves 1 byte clear;
+// 32 bytes leave a usual slice header clear.
 std::vector<ByteRange> rangesBehind(ByteView sample, uint32_t clearSize);
 
 }  // namespace pxc::reference

@@ -7,19 +7,19 @@
 namespace pxc::reference {
 
 struct Packaging {
-  std::optional<Scheme> scheme;  // none leaves it in the clear
-  uint32_t clearSize = 32;       // of each unit
+  std::optional<Scheme> scheme;  // empty for a clear clip
+  uint32_t clearSize = 32;  // bytes at the start of each NAL unit
   Pattern pattern = {1, 9};
 };
 
 class ProtectedClip {
  public:
-  // With another `seed` for the device's key, that is wrong.
+  // Any `seed` but 1 gives the device the wrong key.
   ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packaging, uint64_t seed = 1);
 
   size_t size() const { return clip_.samples.size(); }
   void addParameterSetsTo(h264::Decoding& decoding) const;
-  // Its time is that of the sample, as if in microseconds.
+  // The clip's time for the sample is used as if it were in microseconds.
   h264::ProtectedSample sample(size_t index) const;
 
  private:

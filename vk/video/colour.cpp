@@ -5,13 +5,13 @@
 namespace pxc::vk {
 namespace {
 
-// Of red and blue in luma.
+// Kr and Kb of ITU-T H.273: the weights of red and blue in luma.
 struct LumaShares {
   float red;
   float blue;
 };
 
-// As shaders/video/video_colour.comp has them.
+// This must match the push constants of shaders/video/video_colour.comp.
 struct ColourPush {
   Size size;
   Point cropCorner;

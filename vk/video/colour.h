@@ -1,4 +1,4 @@
-// Turns a video decoder's planes into an image like a receiver's.
+// Converts a video decoder's planes to an RGB image like a receiver's.
 #pragma once
 
 #include "codec/video_decoder.h"
@@ -10,7 +10,7 @@ class VideoColour : public NonCopyable {
  public:
   explicit VideoColour(const pxc_vulkan_device& device);
 
-  // The image lasts until the next call.
+  // The image stays valid until the next call.
   pxc_vulkan_picture convert(const Planes& planes);
 
  private:

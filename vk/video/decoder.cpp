@@ -11,7 +11,7 @@ namespace {
 // This is the most that vkCmdUpdateBuffer takes.
 constexpr uint64_t kMaxWriteSize = 64 * kKiB;
 
-// What one picture has to itself, from its loading until it is finished.
+// The resources that one picture uses, from its loading until it is finished.
 struct Job {
   Job(const Device& device, const VideoProfile& profile) : commands(device, device.videoQueue().value()) {
     if (!profile.family().reportsStatus) return;
@@ -27,7 +27,7 @@ struct Job {
   Handle<VkQueryPool> status;
   std::unique_ptr<DeviceBuffer> bitstream;
   uint64_t bitstreamSize = 0;
-  uint64_t sizeToWipe = 0;  // more, if a longer picture was loaded and then passed over
+  uint64_t sizeToWipe = 0;  // exceeds bitstreamSize if a longer picture was loaded and then skipped
   std::optional<Memory> planesToFill;
 };
 
@@ -55,7 +55,8 @@ class QueueVideoDecoder : public h264::Decoder {
 
   void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets,
              Memory planes) override {
-    // Where the main queue must copy them, pictures take turns.
+    // If the main queue must copy the pictures out, or the parameter sets change, earlier pictures finish
+    // first.
     if (!profile_.family().copies || !session_ || !session_->hasParametersOf(picture)) waitForAll();
     if (!session_ || !session_->suits(*picture.sps)) {
       checkDecodes(*picture.sps);
@@ -84,7 +85,7 @@ class QueueVideoDecoder : public h264::Decoder {
     const VkResult result =
         device_->vkGetQueryPoolResults(device_.handle(), job.status.get(), 0, 1, sizeof status, &status,
                                        sizeof status, VK_QUERY_RESULT_WITH_STATUS_BIT_KHR);
-    // NVIDIA's has a positive code of its own for a picture whose errors it has concealed.
+    // NVIDIA's driver has a positive status code of its own for a picture whose errors it has concealed.
     const bool isComplete = result == VK_SUCCESS && status == VK_QUERY_RESULT_STATUS_COMPLETE_KHR;
     if (!isComplete && result >= VK_SUCCESS && profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY &&
         !job.bitstream->isMappable()) {
@@ -93,13 +94,12 @@ class QueueVideoDecoder : public h264::Decoder {
            "GPU, or turn on Resizable BAR",
            device_.physical().properties.deviceName);
     }
-    // Otherwise only a lost device ends its work and leaves no status, and the picture is not to blame for
-    // that.
+    // In any other case, finished work with no status means a lost device, not a damaged picture.
     check(result == VK_NOT_READY ? VK_ERROR_DEVICE_LOST : result, "read the decoder's status");
     return isComplete;
   }
 
-  // Vulkan does not promise that a status tells of damage, and ANV's is always "complete".
+  // Vulkan does not promise that the status reports damage, and ANV's is always "complete".
   bool reportsDamage() const override {
     return profile_.family().reportsStatus && profile_.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   }
@@ -121,7 +121,7 @@ class QueueVideoDecoder : public h264::Decoder {
     return {job.bitstream->memory(), size};
   }
 
-  // Its slice is no secret, and nobody sees its planes.
+  // A gap picture's slice is no secret and its planes are never shown, so it needs no wipe and no copy.
   void decodeAtOnce(const GapPicture& picture) {
     waitForAll();
     if (!gapJob_) gapJob_.emplace(device_, profile_);

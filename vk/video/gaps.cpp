@@ -38,7 +38,8 @@ Bytes sliceOf(const h264::CodedPicture& picture, const std::optional<Reference>&
   return bytes;
 }
 
-// It names the other references too, since a driver may forget the motion vectors of one that is left out.
+// The gap picture lists the other references too, since a driver may forget the motion vectors of one that is
+// left out.
 GapPicture copyOf(const std::optional<Reference>& source, const Reference& missing,
                   std::vector<Reference> references, const h264::CodedPicture& next) {
   if (source && std::ranges::count(references, source->slot, &Reference::slot) == 0)
@@ -74,7 +75,7 @@ std::vector<GapPicture> GapFiller::picturesBefore(const h264::CodedPicture& pict
 
   std::vector<GapPicture> copies;
   for (const Reference& reference : missing) {
-    // A long gap pushes the latest picture out, and may be given its very slot.
+    // A long gap pushes the latest picture out of the DPB, and a missing frame may be given that same slot.
     if (!latest_ || latest_->slot != reference.slot)
       copies.push_back(copyOf(latest_, reference, ready, picture));
     latest_ = reference;

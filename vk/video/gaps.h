@@ -8,13 +8,13 @@ namespace pxc::vk {
 
 struct GapPicture {
   h264::CodedPicture coded;
-  Bytes slice;  // behind its start code
+  Bytes slice;  // with its start code
 };
 
 // Follows the DPB slots of one video session.
 class GapFiller {
  public:
-  // Takes each picture in its turn, and returns those that must be decoded before it.
+  // Call it for each picture in decoding order. Returns the gap pictures that must be decoded before it.
   std::vector<GapPicture> picturesBefore(const h264::CodedPicture& picture);
 
  private:

@@ -12,9 +12,9 @@ class VideoImages {
               const PictureFormat& pictures, uint32_t count);
 
   VkVideoPictureResourceInfoKHR resource(uint32_t picture) const;
-  // Before any other use.
+  // Record this before any other use of the images.
   void recordFirstLayout(Commands& commands) const;
-  // Its luma, and then its chroma in pairs.
+  // Copies the picture's luma plane, and then its interleaved chroma plane.
   void recordCopy(Commands& commands, uint32_t picture, Memory planes) const;
 
  private:

@@ -20,7 +20,7 @@ StdVideoH264ScalingLists standardOf(const h264::ScalingLists& scaling) {
 
 // NOLINTBEGIN(readability-implicit-bool-conversion): the flags are bit-fields
 
-// Cropping and the usability information do not affect decoding.
+// Cropping and the VUI do not affect decoding, so they are left out.
 StdVideoH264SequenceParameterSet standardOf(const h264::Sps& sps, const StdVideoH264ScalingLists& lists) {
   const auto constrains = [&](int set) { return (sps.constraints >> (7 - set) & 1) != 0; };
   const auto level = std::lower_bound(kLevels.begin(), kLevels.end() - 1, sps.level) - kLevels.begin();

@@ -49,7 +49,7 @@ bool VideoProfile::findProfile(VkPhysicalDevice physical) {
   return false;
 }
 
-// Only the decoder reads an image that is nothing but a reference, so that can have any format.
+// Only the decoder reads a reference-only image, so such an image can have any format.
 std::optional<VideoFormat> VideoProfile::listedFormat(VkPhysicalDevice physical,
                                                       VkImageUsageFlags usage) const {
   if (isForced(Forced::Unchecked)) return VideoFormat{sampling_.format, VK_IMAGE_TILING_OPTIMAL, usage};
@@ -94,7 +94,7 @@ uint32_t VideoProfile::layersFor(uint32_t slotCount) const {
   return driver_ == VK_DRIVER_ID_MESA_RADV ? limits_.maxDpbSlots : slotCount;
 }
 
-// A level also bounds the rate, which a decoder may miss without harm. So the sizes are checked instead.
+// A level also bounds the rate, which a decoder may miss without harm. So this checks sizes, not the level.
 void VideoProfile::checkDecodes(const h264::Sps& sps) const {
   if (sps.profile > profile()) {
     fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} lacks H.264's {} profile", deviceName_,

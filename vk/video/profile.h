@@ -26,7 +26,7 @@ struct VulkanSampling {
 
 VulkanSampling vulkanSamplingOf(Sampling sampling);
 
-// The highest profile that the decoder has, which serves the streams of the lower ones too. So a bitstream
+// The highest profile that the decoder has, which also decodes streams of the lower ones. So a bitstream
 // buffer, which belongs to one profile, can be filled before its picture's header is known.
 class VideoProfile : public NonCopyable {
  public:
@@ -40,9 +40,9 @@ class VideoProfile : public NonCopyable {
   VkDriverId driver() const { return driver_; }
   const VideoFamily& family() const { return family_; }
   const VideoFormat& referenceFormat() const { return referenceFormat_; }
-  // With one, a picture is written twice: as a reference, and to an image of its own.
+  // If there is a distinct output format, each picture is written twice: to the DPB, and to an output image.
   const std::optional<VideoFormat>& distinctOutput() const { return distinctOutput_; }
-  // Of each image of a DPB with that many slots.
+  // Returns the layer count of each image in a DPB with that many slots.
   uint32_t layersFor(uint32_t slotCount) const;
   void checkDecodes(const h264::Sps& sps) const;
   std::string summary() const;

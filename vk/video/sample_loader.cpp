@@ -6,7 +6,7 @@
 namespace pxc::vk {
 namespace {
 
-// As shaders/video/cenc_runs.comp has them.
+// These must match Run and Push in shaders/video/cenc_runs.comp.
 struct alignas(16) RunRecord {
   Block iv;
   uint32_t key;
@@ -22,7 +22,7 @@ struct RunsPush {
   uint32_t rounds = aesRounds(16);
 };
 
-// Enough for any GPU, and with it llvmpipe's loops stay short on the largest sample.
+// This many workgroups fill any GPU, and keep llvmpipe's loops short on the largest sample.
 constexpr uint64_t kMaxRunGroups = 4096;
 
 struct SchemeRuns {

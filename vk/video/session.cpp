@@ -8,8 +8,8 @@ namespace {
 // The structures that Vulkan chains for each reference.
 class ReferenceSlots {
  public:
-  // NVIDIA's driver leaves a reference that does not exist out of every list. The standard does so only here.
-  // A lost one was in the encoder's lists, so it stays in them.
+  // NVIDIA's driver leaves a non-existing frame out of every reference list. The standard does so only for B
+  // slices with pic_order_cnt_type 0. A lost frame was in the encoder's lists, so it stays in them.
   explicit ReferenceSlots(const h264::CodedPicture& picture)
       : omitsMissing_(picture.hasBSlices && picture.sps->orderType == 0) {}
 
@@ -52,7 +52,8 @@ StdVideoDecodeH264PictureInfo standardOf(const h264::CodedPicture& picture) {
   // NOLINTEND(readability-implicit-bool-conversion)
 }
 
-// NVIDIA's driver refuses four references in a session of 64x48. Others lay out their DPB by this size.
+// NVIDIA's driver refuses four references in a session of 64x48. Other drivers lay out their DPB by this
+// size.
 VkExtent2D sessionExtent(const VideoProfile& profile, Size size) {
   const uint32_t least = profile.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY ? 256 : 0;
   return {std::max(size.width, least), std::max(size.height, least)};
@@ -118,7 +119,7 @@ void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& 
     chains.add(reference, references_.resource(reference.slot));
   chains.add(picture.itself, references_.resource(picture.itself.slot));
   const std::vector<VkVideoReferenceSlotInfoKHR> slots = chains.slots();
-  // The picture's own image is bound with no slot, which decoding then gives it.
+  // The current picture's image is bound with no slot. The decode operation then activates its slot.
   std::vector<VkVideoReferenceSlotInfoKHR> bound = slots;
   bound.back().slotIndex = -1;
 

@@ -13,11 +13,11 @@ class VideoSession : public NonCopyable {
   bool hasParametersOf(const h264::CodedPicture& picture) const {
     return picture.sps == sps_ && picture.pps == pps_;
   }
-  // For the video queue. If the parameters change, nothing of this session's may be running. `status` may be
-  // null.
+  // Records for the video queue. If the parameter sets change, none of this session's work may be running.
+  // `status` may be null.
   void recordDecoding(Commands& commands, const h264::CodedPicture& picture, Range bitstream,
                       std::span<const uint32_t> sliceOffsets, VkQueryPool status);
-  // Of the latest picture.
+  // Copies the most recently decoded picture.
   void recordCopy(Commands& commands, Memory planes) const;
 
  private:

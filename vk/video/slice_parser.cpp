@@ -9,7 +9,7 @@
 namespace pxc::vk {
 namespace {
 
-// As shaders/video/slice_data.comp has it.
+// This must match the push constants of shaders/video/slice_data.comp.
 struct SliceDataPush {
   ByteRange slice;
   h264::SliceDataRules rules;

@@ -1,4 +1,4 @@
-// The demonstration's window: pictures and words on a page that is scaled to fit.
+// The demonstration's window: images and text on a page that is scaled to fit.
 #pragma once
 
 #include <string>
@@ -14,7 +14,7 @@ struct Point {
   int y;
 };
 
-// An RGB texture of the board's context.
+// An RGB texture in the canvas's context.
 class Image : public NonCopyable {
  public:
   Image(Size size, ByteView rgb);
@@ -34,7 +34,7 @@ class Board : public NonCopyable {
   enum class Command { Quit, TogglePause, Forward, Back, Restart, Redraw };
   enum class Ink { Bright, Dim, Accent };
 
-  // Its OpenGL context stays current on this thread.
+  // The canvas's OpenGL context stays current on this thread.
   explicit Board(Size page);
 
   // The page's origin is its top left corner.

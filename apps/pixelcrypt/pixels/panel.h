@@ -10,7 +10,7 @@ namespace pxc::app {
 // An image under AES-128-CTR, with a key that is made for the occasion and is no secret.
 struct EncryptedImage {
   static constexpr Size kBounds = {400, 264};
-  // Whole blocks, whatever the width.
+  // A strip of 16 rows is a whole number of AES blocks at any width.
   static constexpr uint32_t kStripRows = 16;
 
   EncryptedImage(Size imageSize, Bytes rgb);
@@ -27,11 +27,11 @@ class Panel : public NonCopyable {
   static constexpr Size kSize = {1260, 340};
   static constexpr uint32_t kSnapshots = 12;
 
-  // "fixed" or "shader". If the variant cannot run, the panel says why.
+  // `variant` is "fixed" or "shader". If it cannot run, the panel says why.
   Panel(std::string variant, const EncryptedImage& image);
 
   const std::string& problem() const { return problem_; }
-  // Decrypts, or covers up again, until that many strips are in the clear.
+  // Decrypts strips, or restores their ciphertext, until that many are in the clear.
   void reveal(uint32_t strips);
   void draw(int top, uint32_t snapshot) const;
 

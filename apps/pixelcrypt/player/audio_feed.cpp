@@ -17,7 +17,7 @@ bool AudioFeed::takeOne(uint32_t track) {
 }
 
 bool AudioFeed::feed(int64_t allowance) {
-  // The pictures may seek on their own account.
+  // The picture feed may seek by itself, which makes the queued audio stale.
   if (std::exchange(seekCount_, input_.seekCount()) != input_.seekCount() && sink_ != nullptr)
     sink_->forgetQueued();
   const int64_t deadline = steadyMicroseconds() + allowance;

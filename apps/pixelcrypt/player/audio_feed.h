@@ -1,4 +1,4 @@
-// Takes every track but the pictures: one goes to the audio device, and the others are only checked.
+// Consumes every track but the video: one goes to the audio device, and the others are only checked.
 #pragma once
 
 #include "apps/pixelcrypt/protected_input.h"
@@ -21,9 +21,9 @@ class AudioFeed {
     track_ = track;
     sink_ = &sink;
   }
-  // Takes the packets that are waiting, for about that many microseconds. False if it ran out of time.
+  // Takes the waiting packets for about that many microseconds. Returns false if it ran out of time.
   bool feed(int64_t allowance = INT32_MAX);
-  // The latest time that these tracks have reached, in microseconds.
+  // Returns the latest time that these tracks have reached, in microseconds.
   int64_t end() const { return end_; }
 
  private:

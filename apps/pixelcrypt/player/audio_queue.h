@@ -1,4 +1,4 @@
-// Decoded sound, placed by its time. Gaps play as silence, and what is late is never heard.
+// Decoded audio, placed by its timestamps. Gaps play as silence, and late audio is dropped.
 #pragma once
 
 #include <deque>
@@ -12,7 +12,7 @@ class AudioQueue {
   explicit AudioQueue(media::AudioFormat format) : format_(format) {}
 
   void add(media::AudioChunk chunk);
-  // Fills the output from the playhead, and moves that on.
+  // Fills the output from the playhead, and advances the playhead.
   void play(std::span<float> output, float gain);
   void clear() { runs_.clear(); }
 
@@ -22,7 +22,7 @@ class AudioQueue {
   int64_t queuedAhead() const { return runs_.empty() ? 0 : timeOf(runs_.back().end - playhead_); }
 
  private:
-  // Places count sample frames.
+  // Positions count sample frames.
   struct Run {
     int64_t start;
     int64_t end;

@@ -11,7 +11,7 @@ inline int64_t steadyMicroseconds() {
       .count();
 }
 
-// The place in the video, in microseconds.
+// The playback position, in microseconds.
 class Clock {
  public:
   int64_t now() const { return position_ + (runningSince_ ? steadyMicroseconds() - *runningSince_ : 0); }
@@ -22,7 +22,7 @@ class Clock {
     position_ = position;
     runningSince_.reset();
   }
-  // The sound card's clock rules, but it reports in jumps, so this one is drawn toward it.
+  // The audio device's clock is the master, but it reports in jumps, so this clock converges on it gradually.
   void follow(int64_t heard) { position_ += (heard - now()) / 16; }
 
  private:

@@ -7,7 +7,7 @@
 namespace pxc::app {
 namespace {
 
-// A start in an open GOP costs a few pictures under the right key too.
+// Starting in an open GOP fails a few pictures even with the right key.
 constexpr uint64_t kFailuresToDoubtKey = 8;
 
 class CpuDecoder : public TrackDecoder {
@@ -35,12 +35,12 @@ class CpuDecoder : public TrackDecoder {
     return true;
   }
 
-  // libavcodec gives up what it holds only together with its references.
+  // libavcodec outputs its delayed pictures only when it is drained, which also discards its references.
   void release(int64_t time) override {
     if (!latestSent_ || *latestSent_ > time) return;
     const int64_t latest = *latestSent_;
     drain();
-    // Most decoders pass over noise in silence. H.264's has had the trial of its IDR pictures.
+    // Most decoders skip noise silently. For H.264, the IDR pictures have already been trial-decoded.
     const Score& score = scores_[key_];
     if (time == INT64_MAX && !hasSought_ && score.decoded == 0 && (score.failed > 0 || !losses_))
       damage_.noteDamage({latest, key_}, "no picture comes of it");
@@ -124,11 +124,11 @@ class CpuDecoder : public TrackDecoder {
   media::Codec decoder_;
   std::optional<h264::LossDetector> losses_;
   h264::DamagePolicy damage_{true};
-  std::string key_;  // of the latest packet
+  std::string key_;  // the latest packet's unverified key id
   std::map<std::string, Score> scores_;
   bool hasSought_ = false;
   Appearance appearance_;
-  std::optional<int64_t> latestSent_;  // none if the decoder holds nothing
+  std::optional<int64_t> latestSent_;  // empty if the decoder holds no picture
   std::deque<media::Frame> ready_;
 };
 

@@ -1,4 +1,5 @@
-// Any codec through libavcodec. The device still decrypts, but slices and pictures are then in host memory.
+// Decodes any codec with libavcodec. The device still decrypts, but slices and pictures are then in host
+// memory.
 #pragma once
 
 #include "apps/pixelcrypt/player/track_decoder.h"

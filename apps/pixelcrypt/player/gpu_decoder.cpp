@@ -15,7 +15,7 @@ class GpuDecoder : public TrackDecoder {
         decoder_(openH264Decoder(device, backend)),
         samples_(backend),
         decoding_(samples_, *decoder_) {
-    // A stream that the decoder cannot take is known before a window opens.
+    // Reading the configuration now finds an unsupported stream before a window opens.
     takeConfig(config);
   }
 

@@ -7,11 +7,12 @@
 
 namespace pxc::app {
 
-// Throws PXC_ERROR_UNSUPPORTED if the device has none. A file of its own defines it, so that a test of the
-// player on a software GPU can link another.
+// Throws PXC_ERROR_UNSUPPORTED if the device has no H.264 decoder. This is defined in a file of its own, so
+// that a test of the player on a software GPU can link a substitute.
 std::unique_ptr<h264::Decoder> openH264Decoder(const vk::Device& device, Backend& backend);
 
-// The backend is on that device. Throws PXC_ERROR_UNSUPPORTED, here or later, for what it cannot decode.
+// The backend must be on `device`. Throws PXC_ERROR_UNSUPPORTED, here or later, for a stream that it cannot
+// decode.
 std::unique_ptr<TrackDecoder> createGpuDecoder(ProtectedInput& input, const vk::Device& device,
                                                Backend& backend);
 

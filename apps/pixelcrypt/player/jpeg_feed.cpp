@@ -11,7 +11,7 @@ bool JpegFeed::canAdvance(int64_t /*now*/) {
   return waiting > (expectsMore ? 1 : 0);
 }
 
-// The next header is not yet authentic. A forged one can cost one picture, and then ends the playing.
+// The next header is not yet authenticated. A forged one can cost one picture, and then ends playback.
 bool JpegFeed::isNextDue(int64_t now) {
   bool due = false;
   input_.packets().look(kPictureTrack, [&](const ReadAhead::Queue& queue) {

@@ -1,4 +1,4 @@
-// A sealed file's JPEG pictures. One that has been overtaken is only checked.
+// Feeds a sealed file's JPEG pictures. A late picture is authenticated but not decoded.
 #pragma once
 
 #include "apps/pixelcrypt/player/picture_feed.h"

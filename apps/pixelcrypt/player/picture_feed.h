@@ -1,4 +1,4 @@
-// Takes the picture track a picture at a time. One that the next has overtaken is not drawn.
+// Reads the video track a picture at a time. A picture is dropped if the next one is already due.
 #pragma once
 
 #include <pixelcrypt/vulkan.h>
@@ -11,26 +11,26 @@ namespace pxc::app {
 
 constexpr uint32_t kPictureTrack = 0;
 
-// Times are in microseconds. The image lasts until the next is decoded.
+// Times are in microseconds. The image stays valid until the next is decoded.
 struct Frame {
   pxc_vulkan_picture picture;
   Size shownSize;
   int64_t time;
-  int64_t previousTime;  // its own for the first
+  int64_t previousTime;  // equal to `time` for the first picture
 };
 
 class PictureFeed : public NonCopyable {
  public:
-  // A picture is taken only with the next in sight, unless that has to wait.
+  // A picture is taken only once the next has arrived, unless the next cannot be read yet.
   virtual bool canAdvance(int64_t now) = 0;
-  // Nothing if the picture was overtaken at this time, or at the end.
+  // Returns nothing if the picture was dropped as late, or at the end.
   virtual std::optional<Frame> advance(int64_t now) = 0;
-  // Moves all of the input's tracks.
+  // Seeks all of the input's tracks.
   virtual void seek(int64_t time) = 0;
-  // Whether pictures whose packets have been taken are still to come.
+  // Returns whether pictures are still to come from packets that have been taken.
   virtual bool holdsPictures() const { return false; }
 
-  // The time of the latest picture taken, or of the track's end once that has come.
+  // Returns the time of the latest picture taken, or of the track's end once that has come.
   int64_t time() const { return time_; }
   bool hasEnded() const { return ended_; }
 

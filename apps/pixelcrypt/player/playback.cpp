@@ -16,7 +16,7 @@ vk::Video videoFor(const media::SealedReader& reader) {
                                                                                : vk::Video::Unused;
 }
 
-// Its feed is null unless the pictures need no video decoder.
+// The feed is null if the pictures need a video decoder.
 using OpenedInput = std::pair<std::unique_ptr<ProtectedInput>, std::unique_ptr<PictureFeed>>;
 
 OpenedInput openInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, int64_t /*start*/) {

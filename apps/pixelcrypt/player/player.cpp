@@ -9,11 +9,11 @@ namespace pxc::app {
 namespace {
 
 constexpr int64_t kSecond = 1000000;
-// Dropping pictures has failed if they fall this far behind, so the sound waits for them.
+// If video falls this far behind, dropping pictures has failed, so the audio waits for it.
 constexpr int64_t kMaxBehind = kSecond / 4;
 constexpr int64_t kMaxWait = kSecond / 100;
 constexpr int64_t kMaxPausedWait = kSecond / 10;
-// After the input has run dry, this many packets are gathered so that it does not stutter.
+// After an underrun, this many packets are buffered so that playback does not stutter.
 constexpr size_t kBufferedPackets = 48;
 constexpr double kBarSteps = 1000;
 
@@ -58,7 +58,7 @@ void Player::run(int64_t start, bool paused) {
 bool Player::hasPlayedToEnd() {
   if (pictures_.holdsPictures() || !input_.hasEnded() || next_ || isPaused() || clock_.now() < end_)
     return false;
-  // The video is shorter than it said, or did not say.
+  // The video is shorter than its declared duration, or declared none.
   if (sought_ && *sought_ >= end_) {
     heldAtEnd_ = true;
     holdClockAt(end_);
@@ -102,7 +102,7 @@ void Player::seek(int64_t time) {
   const int64_t latest = input_.duration() > 0 ? std::max(input_.duration(), end_) : INT64_MAX;
   const bool isPastEnd = input_.duration() > 0 && time >= input_.duration();
   time = std::clamp<int64_t>(time, 0, latest);
-  // An input that cannot seek can still be read on.
+  // An input that cannot seek can still skip forward by reading.
   if (!input_.canSeek() && time < clock_.now()) return;
   sought_ = time;
   heldAtEnd_ = isPastEnd;
@@ -131,7 +131,7 @@ void Player::setVolume(double percent, bool muted) {
   if (speaker_) speaker_->setGain(muted_ ? 0 : static_cast<float>(std::pow(volume_ / 100, 3)));
 }
 
-// After a seek there may be minutes of it to pass, and the window must still answer.
+// After a seek there may be minutes of audio to skip, and the window must stay responsive.
 void Player::feedAudio() {
   audioIsBehind_ = !audio_.feed(kMaxWait);
   end_ = std::max(end_, audio_.end());
@@ -148,7 +148,7 @@ void Player::feedPictures() {
 }
 
 void Player::goOnWithoutPicture() {
-  // There is nothing to catch up to if the next picture lies behind more sound than can be held.
+  // Catching up is impossible if the next picture lies behind more audio than can be queued.
   const bool blocked = input_.packets().state().full && speaker_ && !speaker_->wantsMore() &&
                        !pictures_.canAdvance(clock_.now());
   if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMaxBehind);
@@ -205,7 +205,7 @@ void Player::draw() {
   window_.setTitle(fmt::format("{} - {} / {}{}{} - pixelcrypt", name_, clockTime(clock_.now()),
                                clockTime(duration), state, volume));
 
-  // The bar follows the pictures, so that it costs no drawing of its own while they come.
+  // The bar moves with the pictures, so that it causes no extra redraws while they come.
   Gauges gauges;
   if (!window_.isFullscreen() || window_.isInUse() || isPaused()) {
     const bool byPicture = shown_ && clock_.isRunning() && clock_.now() - shown_->time < kMaxBehind;

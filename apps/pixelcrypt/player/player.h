@@ -1,4 +1,4 @@
-// Keeps pictures and sound to one clock, and does what the window asks.
+// Keeps video and audio in step with one clock, and handles the window's requests.
 #pragma once
 
 #include "apps/pixelcrypt/player/clock.h"
@@ -10,7 +10,7 @@ namespace pxc::app {
 
 class Player : public NonCopyable {
  public:
-  // `onShown` returns false to end the playing.
+  // `onShown` returns false to end playback.
   Player(const Playback& playback, Window& window, Presenter& presenter, std::string name,
          std::function<bool(const Frame&)> onShown);
 
@@ -49,11 +49,11 @@ class Player : public NonCopyable {
   int64_t end_ = 0;  // the latest time that any track has reached
   uint64_t dropped_ = 0;
 
-  // The clock runs only when none of these holds it.
+  // The clock runs only while it is not paused, held at the end, catching up or buffering.
   bool paused_ = false;
-  bool heldAtEnd_ = false;  // by a seek past it, until the next seek or Space
+  bool heldAtEnd_ = false;  // set by a seek past the end, until the next seek or Space
   bool catchingUp_ =
-      true;  // to the picture for the clock's time, after a seek or on a device too slow even to check
+      true;
   bool buffering_ = false;
 
   std::optional<int64_t> sought_;
@@ -63,7 +63,7 @@ class Player : public NonCopyable {
   double volume_ = 100;
   bool muted_ = false;
   int64_t showVolumeUntil_ = 0;
-  std::optional<Gauges> drawn_;  // nothing if the window needs drawing
+  std::optional<Gauges> drawn_;  // empty if the window needs drawing
 };
 
 }  // namespace pxc::app

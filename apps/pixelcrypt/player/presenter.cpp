@@ -48,7 +48,7 @@ bool Presenter::draw(const Gauges& gauges) {
   return swapchain_.show(commands_, window_.pixelSize(), [&](VkImage target, Size size) {
     const auto [width, height] = size;
     const bool hasRoom = height > 4 * kBarHeight && width > 4 * kBarHeight;
-    // In a window the bar has a strip of its own. On the whole screen it comes and goes over the picture.
+    // In a window the bar has a strip of its own. In fullscreen it is drawn over the picture when needed.
     const Size room = {width, hasRoom && !window_.isFullscreen() ? height - kBarHeight : height};
 
     if (picture_)

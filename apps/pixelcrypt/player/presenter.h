@@ -1,4 +1,4 @@
-// Draws the window, on a Vulkan device that it makes and the engine shares. No pixel comes to the host.
+// Draws the window, on a Vulkan device that it creates and the engine shares. No pixel comes to the host.
 #pragma once
 
 #include "apps/common/swapchain.h"
@@ -21,7 +21,7 @@ class Presenter : public NonCopyable {
   // Keeps a copy to draw from, so that the next picture can be decoded ahead of its time.
   void take(const pxc_vulkan_picture& picture, Size shownSize);
   void forget() { picture_.reset(); }
-  // False if it has to be tried again.
+  // Returns false if the draw must be retried.
   bool draw(const Gauges& gauges);
   void checkWindow() { swapchain_.checkWindow(); }
 

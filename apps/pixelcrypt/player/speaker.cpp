@@ -13,11 +13,11 @@ namespace {
 constexpr media::AudioFormat kFormat = {48000, 2};
 constexpr uint16_t kBufferFrames = 1024;
 constexpr int64_t kBufferTime = int64_t{1000000} * kBufferFrames / kFormat.rate;
-// Enough to cover the slowest picture on a software GPU.
+// This much queued audio covers the slowest picture on a software GPU.
 constexpr int64_t kQueuedTime = 500000;
 constexpr int64_t kMaxIdleTime = 1000000;
 
-// ALSA prints a page of its own complaints on a machine with no sound card.
+// ALSA prints a page of its own complaints on a machine with no audio device.
 class QuietStderr : public NonCopyable {
  public:
   QuietStderr() { dup2(File::open("/dev/null", O_WRONLY, "/dev/null").descriptor(), STDERR_FILENO); }
@@ -66,7 +66,7 @@ void Speaker::fill(std::span<float> output) {
 
 bool Speaker::wantsMore() {
   const std::lock_guard lock(mutex_);
-  // A device that has stopped asking must not hold up the pictures behind its packets.
+  // A device that has stopped asking for samples must not block the pictures behind the audio packets.
   if (const int64_t idle = steadyMicroseconds() - latestFill_; running_ && idle > kMaxIdleTime) {
     queue_.movePlayhead(queue_.playhead() + idle);
     latestFill_ += idle;

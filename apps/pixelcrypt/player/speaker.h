@@ -1,4 +1,4 @@
-// Plays one sound track through SDL, in stereo.
+// Plays one audio track through SDL, in stereo.
 #pragma once
 
 #include <mutex>
@@ -11,7 +11,7 @@ namespace pxc::app {
 
 class Speaker : public AudioSink {
  public:
-  // Throws if there is no decoder or no sound device.
+  // Throws if there is no decoder or no audio device.
   explicit Speaker(const frames::Track& track);
   ~Speaker() override;
 
@@ -22,7 +22,7 @@ class Speaker : public AudioSink {
   // Times are in microseconds.
   void start();
   void stopAt(int64_t time);
-  // What is being heard now, once the device has begun to ask for sound.
+  // Returns the time of the audio being heard now, once the device has begun to ask for samples.
   std::optional<int64_t> heard();
   void setGain(float gain);
 
@@ -30,7 +30,7 @@ class Speaker : public AudioSink {
   void fill(std::span<float> output);
 
   media::AudioDecoder decoder_;
-  std::mutex mutex_;  // for all that the device's thread uses
+  std::mutex mutex_;  // guards all that the device's thread uses
   AudioQueue queue_;
   float gain_ = 1;
   bool running_ = false;

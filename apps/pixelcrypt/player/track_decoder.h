@@ -1,4 +1,4 @@
-// Turns the picture track's packets into planes on the device, in the order of showing.
+// Decodes the video track's packets into planes on the device, in presentation order.
 #pragma once
 
 #include "apps/pixelcrypt/protected_input.h"
@@ -9,25 +9,25 @@ namespace pxc::app {
 // Times are in microseconds.
 class TrackDecoder : public NonCopyable {
  public:
-  // False if it was passed over, because decoding cannot begin there.
+  // Returns false if the packet was skipped because decoding cannot begin there.
   virtual bool add(const media::TrackPacket& packet) = 0;
-  // Lets go of the pictures that are held in case an earlier one follows, up to that time.
+  // Outputs the pictures that are held for reordering, up to that time.
   virtual void release(int64_t time) = 0;
-  // If not, pictures come out sooner by reading further.
+  // Returns false if `release` discards references. The caller should then read further instead.
   virtual bool releasesWithoutLoss() const = 0;
-  // For a seek.
+  // Discards all pictures and references. Call it after a seek.
   virtual void restart() = 0;
   virtual bool isEmpty() const = 0;
 
   virtual size_t readyCount() const = 0;
   virtual int64_t readyTime(size_t index) const = 0;
-  // Each takes the first that is ready. The planes last until the next call.
+  // Each removes the first ready picture. The planes stay valid until the next call.
   virtual Planes takePlanes() = 0;
   virtual void drop() = 0;
 
-  // Of the first picture that was concealed.
+  // Describes the first damage that was concealed.
   virtual const std::optional<std::string>& firstDamage() const = 0;
-  // Which the track is known to reach.
+  // Returns the time that the track is known to reach.
   int64_t end() const { return end_; }
 
  protected:

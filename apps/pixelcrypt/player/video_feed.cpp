@@ -31,7 +31,7 @@ void VideoFeed::decode(const media::TrackPacket& packet) {
   try {
     hasBegun = decoder_->add(packet);
   } catch (const Error& error) {
-    // Part way through, the CPU has to begin again at a key frame.
+    // A fallback to the CPU in mid-stream has to restart at a key frame, so the input must be able to seek.
     if (error.status() != PXC_ERROR_UNSUPPORTED || isOnCpu_ || !input_.canSeek()) throw;
     turnToCpu(error);
     permission_.warnOfRisks();
@@ -39,7 +39,7 @@ void VideoFeed::decode(const media::TrackPacket& packet) {
     return restartAt(shownUpTo_.value_or(seekTime_));
   }
   const bool hasPicture = decoder_->readyCount() > 0;
-  // A stream that refreshes its picture bit by bit marks key frames that cannot be decoded alone.
+  // A stream with gradual decoding refresh marks key frames that cannot be decoded alone.
   const int64_t aim = shownUpTo_.value_or(seekTime_);
   if (mayHaveOvershot_ && (!hasBegun || (hasPicture && decoder_->readyTime(0) > aim))) return restartAt(0);
   mayHaveOvershot_ = mayHaveOvershot_ && !hasPicture;
@@ -76,7 +76,7 @@ bool VideoFeed::canAdvance(int64_t now) {
       if (decoder_->readyCount() > 0) break;
       if (!decoder_->isEmpty() && input_.packets().readFurther()) return false;
     }
-    // With the queue full of sound, no picture that is due by now can still be to come.
+    // With the queue full of audio, no picture that is due by now can still be to come.
     decoder_->release(state.atEnd ? INT64_MAX : now);
     if (state.atEnd && mayHaveOvershot_ && decoder_->isEmpty() && !state.error) {
       restartAt(0);
@@ -97,7 +97,7 @@ std::optional<Frame> VideoFeed::advance(int64_t now) {
   if (decoder_->readyCount() == 0) return std::nullopt;
   reportDamage();
   const int64_t time = decoder_->readyTime(0);
-  // Where a seek lands, it is known only that there are earlier pictures.
+  // Just after a seek, the previous picture's time is unknown; it is known only to be earlier.
   const int64_t previous = std::exchange(hasPicture_, true) ? time_
                            : time > 0 && time <= seekTime_  ? time - 1
                                                             : time;

@@ -1,4 +1,4 @@
-// Pictures that depend on each other, sealed or with Common Encryption. All are decoded: in the GPU if it
+// Feeds inter-coded pictures, sealed or with Common Encryption. Every picture is decoded: in the GPU if it
 // can, and otherwise on the CPU, with permission.
 #pragma once
 
@@ -11,7 +11,7 @@ namespace pxc::app {
 
 class VideoFeed : public PictureFeed {
  public:
-  // The backend is on that device.
+  // The backend must be on `device`.
   VideoFeed(ProtectedInput& input, const vk::Device& device, Backend& backend, Permission& permission);
 
   bool canAdvance(int64_t now) override;
@@ -35,9 +35,9 @@ class VideoFeed : public PictureFeed {
   bool hasReportedDamage_ = false;
   bool inputEnded_ = false;
   int64_t seekTime_ = 0;
-  bool mayHaveOvershot_ = false;      // until the seek has given a picture
-  bool hasPicture_ = false;           // since the seek
-  std::optional<int64_t> shownUpTo_;  // by the decoder that the CPU's has replaced
+  bool mayHaveOvershot_ = false;  // true until the seek has given a picture
+  bool hasPicture_ = false;  // whether a picture has come since the seek
+  std::optional<int64_t> shownUpTo_;  // where the GPU decoder stopped, after a fallback to the CPU
 };
 
 }  // namespace pxc::app

@@ -29,7 +29,7 @@ constexpr std::array kBindings = {Binding{GLFW_KEY_SPACE, {Kind::TogglePause}, f
                                   Binding{GLFW_KEY_UP, {Kind::ChangeVolume, kVolumeStep}, true},
                                   Binding{GLFW_KEY_DOWN, {Kind::ChangeVolume, -kVolumeStep}, true}};
 
-// The one that holds the window's centre.
+// Returns the monitor that holds the window's centre.
 GLFWmonitor* monitorOf(const std::array<int, 4>& place) {
   int count = 0;
   GLFWmonitor** monitors = glfwGetMonitors(&count);
@@ -98,7 +98,7 @@ void Window::onKey(int key, bool repeated) {
   }
 }
 
-// Letters go by what they type, not by where they are on an American keyboard.
+// Letter keys are matched by the character typed, not by their position on an American keyboard.
 void Window::onCharacter(unsigned character) {
   if (character == 'q' || character == 'Q') requests_.push_back({Kind::Quit});
   if (character == 'm' || character == 'M') requests_.push_back({Kind::ToggleMute});

@@ -28,7 +28,7 @@ class Window : public VulkanWindow {
   Window();
 
   bool isFullscreen() const;
-  // True for a moment after each key or movement of the mouse.
+  // Returns true for a moment after each key press or mouse movement.
   bool isInUse() const;
 
   std::vector<Request> wait(int64_t microseconds);

@@ -1,5 +1,5 @@
-// H.264's arithmetic decoding (ITU-T H.264, 9.3), and a residual block's syntax in it. Include
-// unit_reader.inc first. The includer provides `entropyTables`, and kContextCount words of `contexts`.
+// CABAC decoding (ITU-T H.264, 9.3), and the syntax of a CABAC residual block. Include nal_reader.inc first.
+// The includer provides `entropyTables`, and kContextCount words of `contexts`.
 
 uint codIRange;
 uint codIOffset;
@@ -63,7 +63,8 @@ bool decodeTerminate() {
   return false;
 }
 
-// A unary number up to `most`. The first bin has one context, and the others have another.
+// Decodes a truncated unary value up to `maxValue`. The first bin has one context, and the rest share
+// another.
 uint decodeUnary(uint firstCtxIdx, uint ctxIdx, uint most) {
   uint value = 0u;
   PXC_ROLLED
@@ -120,7 +121,7 @@ void skipCabacLevels(uint category, uint count) {
   }
 }
 
-// Takes the neighbouring blocks' counts of coefficients, and gives this one's.
+// Takes the coefficient counts of the neighbouring blocks, and returns this block's.
 uint readCabacBlock(uint category, uint left, uint above) {
   uint codedInc = (left != 0u ? 1u : 0u) + (above != 0u ? 2u : 0u);
   if (category != kLuma8x8 && decodeDecision(85u + 4u * category + codedInc) == 0u) return 0u;

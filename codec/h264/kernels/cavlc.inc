@@ -1,6 +1,6 @@
-// A residual block's syntax in H.264's variable-length codes (ITU-T H.264, 9.2). Include cabac.inc first.
+// The syntax of a CAVLC residual block (ITU-T H.264, 9.2). Include cabac.inc first.
 
-// The count of a block that is outside the slice. CABAC takes it as coded, which is right for intra pictures.
+// The coefficient count of a block outside the slice. CABAC treats it as coded, as intra pictures require.
 const uint kNoBlock = 0x40u;
 
 uint readCode(uint code) {
@@ -17,7 +17,7 @@ uint coeffTokenCodeFor(uint left, uint above) {
   return nC < 2u ? 0u : nC < 4u ? 1u : nC < 8u ? 2u : 3u;
 }
 
-// Its levelCode, which is too large or too small only where the prefix is an escape.
+// Returns levelCode. The value is inexact only where level_prefix is an escape.
 uint readLevelCode(uint suffixLength) {
   uint prefix = 0u;
   PXC_ROLLED
@@ -38,7 +38,7 @@ void skipCavlcLevels(uint totalCoeff, uint trailingOnes) {
   }
 }
 
-// Takes the neighbouring blocks' counts of coefficients, and gives this one's.
+// Takes the coefficient counts of the neighbouring blocks, and returns this block's.
 uint readCavlcBlock(uint category, uint left, uint above) {
   bool isChromaDc = category == kChromaDc;
   uint token = readCode(isChromaDc ? kChromaDcCoeffTokenCode : coeffTokenCodeFor(left, above));

@@ -1,5 +1,5 @@
-// Reads the bits of an H.264 unit, leaving out its emulation prevention bytes. These are a shader's globals,
-// or a class's members. The includer provides `unitByte(at)`. Past the end all bits are zero.
+// Reads the bits of a NAL unit, skipping its emulation prevention bytes. The variables are a shader's
+// globals, or a class's members. The includer provides `nalByte(at)`. Past the end all bits are zero.
 
 uint unitSize;
 uint bytesRead;
@@ -47,7 +47,7 @@ uint readBits(uint count) {
   return value;
 }
 
-// An Exp-Golomb code. One that is too large gives 0.
+// Reads ue(v). A value above `maxValue` is an error, and gives 0.
 uint readUnsigned(uint most) {
   uint zeros = 0u;
   PXC_ROLLED
@@ -58,7 +58,7 @@ uint readUnsigned(uint most) {
   return fits ? value : 0u;
 }
 
-// From -largest to largest.
+// Reads se(v), from -maxMagnitude to maxMagnitude.
 int readSigned(uint largest) {
   uint code = readUnsigned(2u * largest);
   return (code & 1u) != 0u ? int(code / 2u) + 1 : -int(code / 2u);

@@ -3,12 +3,13 @@
 // Include slice_header.inc and cavlc.inc first. The includer provides `dataRules`, and kNeighbourWords of
 // `neighbours`. Timing: it branches on the picture's data, as a decoder does. It never sees a key.
 
-// A column's record has a byte for each of these, of the blocks on the edge that the next macroblock meets.
-const uint kLumaCounts = 0u;    // four
+// A column's record has a byte for each of these fields. They describe the blocks that border the next
+// macroblock.
+const uint kLumaCounts = 0u;  // four bytes
 const uint kChromaCounts = 4u;  // two for each component
 const uint kDcCounts = 8u;      // one for each component
 const uint kIsNotNxN = 11u;
-const uint kPredModes = 12u;  // four
+const uint kPredModes = 12u;  // four bytes
 const uint kHasTransform8x8 = 16u;
 const uint kHasChromaPredMode = 17u;
 const uint kCodedBlockPattern = 18u;
@@ -30,7 +31,7 @@ uint fieldOf(uint column, uint field) {
 uint leftField(uint field) { return fieldOf(kLeftColumn, field); }
 uint aboveField(uint field) { return fieldOf(mbColumn, field); }
 
-// One byte, or two in a row.
+// Sets `count` consecutive fields, one or two, to the same value.
 void setFields(uint column, uint field, uint count, uint value) {
   uint mask = (count == 2u ? 0xffffu : 0xffu) << 8u * (field % 4u);
   uint at = 5u * column + field / 4u;
@@ -55,11 +56,11 @@ bool usesCabac() { return dataRules.isCabac != 0u; }
 bool mayGoOn() { return isReadingWell() && steps + 16u * bytesRead < dataRules.maxSteps; }
 uint flagOf(bool condition) { return condition ? 1u : 0u; }
 
-// Of luma4x4BlkIdx, in blocks.
+// These return the position, in blocks, of a luma4x4BlkIdx in its macroblock.
 uint blockX(uint block) { return (block & 1u) | (block >> 1 & 2u); }
 uint blockY(uint block) { return blockX(block >> 1); }
 
-// Bins that share a context, or plain bits. The first is the lowest.
+// Reads CABAC bins that share a context, least significant first, or plain bits with CAVLC.
 uint readBins(uint ctxIdx, uint count) {
   uint value = 0u;
   PXC_ROLLED
@@ -161,7 +162,7 @@ bool isCoded(uint block, uint lumaCategory, uint pattern) {
   return pattern >> 4 >= (block < kFirstChromaAcBlock ? 1u : 2u);
 }
 
-// Where its count is, in the record on the left or in the one above.
+// Returns the field that holds the block's coefficient count, in the left record or in the one above.
 uint countFieldOf(uint block, bool isLeft) {
   if (block == 0u) return kDcCounts;
   if (block < kFirstChromaDcBlock) return kLumaCounts + (isLeft ? blockY(block - 1u) : blockX(block - 1u));
@@ -243,7 +244,7 @@ void readSliceEnd(bool isLast) {
   }
 }
 
-// A slice of another type has nothing to check.
+// Only an I slice's data is checked. A slice of another type passes if its header does.
 bool isWellFormedSlice(uint size) {
   readSliceHeader(size);
   if (header.status != kHeaderRead) return false;

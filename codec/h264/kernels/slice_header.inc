@@ -1,6 +1,7 @@
-// Parses the slice header of a progressive 4:2:0 H.264 picture (ITU-T H.264, 7.3.3), as far as its reference
-// marking. Include unit_reader.inc first. The includer provides `sliceRules`, by PPS id, and `header`, all
-// zeros. Timing: it branches on the header's fields, which the host is then told. It never sees a key.
+// Parses the slice header of a progressive 4:2:0 H.264 picture (ITU-T H.264, 7.3.3), as far as
+// dec_ref_pic_marking. Include nal_reader.inc first. The includer provides `sliceParams`, by PPS id, and
+// `header`, all zeros. Timing: it branches on the header's fields, which the host is then told. It never sees
+// a key.
 
 void skipListChanges(uint referenceCount, uint frameNumberBits) {
   if (!readFlag()) return;

@@ -1,7 +1,7 @@
-// What the H.264 slice header parser takes and gives. It runs on the host, or in a shader for an encrypted
-// header.
+// The inputs and outputs of the H.264 slice parsers. They run on the host, or in a shader for an encrypted
+// slice.
 
-// What a picture parameter set and its sequence's say of a header's syntax. Flags are 0 or 1.
+// The values from a PPS and its SPS that the syntax of a slice header depends on. Flags are 0 or 1.
 struct SliceRules {
   uint known;
   uint macroblocks;
@@ -35,8 +35,9 @@ const uint kKeepAsLongTerm = 6u;
 
 struct MarkingStep {
   uint operation;
-  uint distance;  // in frame numbers, back to a short-term reference
-  uint index;     // of a long-term reference, or the new count of indices
+  uint distance;  // difference_of_pic_nums_minus1 + 1
+  // long_term_pic_num, long_term_frame_idx or max_long_term_frame_idx_plus1, according to the operation.
+  uint index;
 };
 
 // Each of 16 references can be marked twice, and there are three other operations.
@@ -46,10 +47,10 @@ const uint kHeaderMalformed = 0u;
 const uint kHeaderRead = 1u;
 const uint kHeaderCutShort = 2u;
 
-// The fields up to the reference marking, which are all that a video decoder is told.
+// The slice header as far as dec_ref_pic_marking, which is all that a video decoder needs to be told.
 struct SliceHeader {
   uint status;
-  uint size;  // in bytes of the unit, up to the last that has one of these fields
+  uint size;  // in bytes of the NAL unit, up to the last that holds one of these fields
   uint isIdr;
   uint isReference;
   uint firstMacroblock;
@@ -61,21 +62,21 @@ struct SliceHeader {
   int orderDelta;
   int bottomOrderDelta;
   uint redundantCount;
-  uint isLongTerm;  // of an IDR picture
+  uint isLongTerm;
   uint marksItself;
   uint stepCount;
   MarkingStep steps[kMaxMarkingSteps];
 };
 
-// What the check of an I slice's data needs besides. Flags are 0 or 1.
+// The further values that the check of an I slice's data needs. Flags are 0 or 1.
 struct SliceDataRules {
   uint widthInMbs;
-  uint endMbAddr;  // the first macroblock that is not the slice's
+  uint endMbAddr;  // the first macroblock after the slice
   uint isCabac;
   int picInitQp;
   uint hasDeblockingControl;
   uint hasTransform8x8;
-  uint maxSteps;  // bits and bins, after which the rest is taken on trust
+  uint maxSteps;  // in bits and bins; the rest of the slice is not checked
 };
 
 // Where each table starts, in words. A code is a binary tree: a node is two words, for a 0 and a 1, and each
@@ -90,7 +91,7 @@ const uint kCodedBlockPatternsAt = kLastSignificantCoeffIncAt + 63u;
 const uint kCodeTreesAt = kCodedBlockPatternsAt + 48u;
 const uint kCodeLeaf = 0x80000000u;
 
-// The first code of each kind.
+// The index of the first code table of each kind.
 const uint kChromaDcCoeffTokenCode = 4u;
 const uint kTotalZerosCodes = 5u;
 const uint kChromaDcTotalZerosCodes = 20u;

@@ -1,5 +1,4 @@
-// The audio thread drains its queue while the player takes packets, so the sink's wish can change at any
-// call.
+// The audio thread drains its queue while the player takes packets, so wantsMore can change at any call.
 #include "apps/pixelcrypt/player/audio_feed.h"
 
 #include <random>

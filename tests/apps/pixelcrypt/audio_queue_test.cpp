@@ -1,4 +1,4 @@
-// Sound's way from a sealed packet to the device's buffer.
+// Audio, from a sealed packet to the device's buffer.
 #include <cmath>
 
 #include "apps/pixelcrypt/player/audio_queue.h"

@@ -8,7 +8,7 @@ namespace pxc::test {
 namespace {
 
 struct Unpacking : EncryptedFiles {
-  // Each frame's time, size and checksum, as FFmpeg decodes them.
+  // Returns each frame's time, size and checksum, as FFmpeg decodes them.
   std::string framesOf(const std::string& file, const char* streams = "V:0") const {
     return must(
                fmt::format(

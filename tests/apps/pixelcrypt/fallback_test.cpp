@@ -25,7 +25,7 @@ struct Machine : Sandbox {
                        drivers, mode, kCounter, options);
   }
 
-  // Checks the bytes too.
+  // Runs the command, and checks its output against OpenSSL's.
   Outcome mustEncrypt(const std::string& drivers, std::string_view options = "") const {
     Outcome outcome = must(encrypt(drivers, options) + " --force");
     Bytes expected = read("clear");
@@ -35,7 +35,7 @@ struct Machine : Sandbox {
     return outcome;
   }
 
-  // The first entry of that backend.
+  // Returns the first device entry of that backend.
   nlohmann::json report(const std::string& drivers, const std::string& backend) const {
     must(drivers + " pixelcrypt devices --json >devices");
     const nlohmann::json all = nlohmann::json::parse(read("devices"));
@@ -45,7 +45,7 @@ struct Machine : Sandbox {
     throw std::runtime_error("no entry for " + backend);
   }
 
-  // A library that is found first, and cannot be loaded.
+  // Returns a shell assignment that shadows these libraries with files that cannot be loaded.
   std::string without(std::initializer_list<const char*> libraries) const {
     std::filesystem::remove_all(path("broken"));
     std::filesystem::create_directory(path("broken"));

@@ -12,8 +12,8 @@ struct FailingPrograms : Sandbox {
     engine();
   }
 
-  // Lets the command get `stride` calls further each time, until it succeeds. It writes "out", which must
-  // hold nothing that the undisturbed command does not write.
+  // Injects the fault `stride` calls later each time, until the command succeeds. The command writes "out",
+  // which must hold nothing that the undisturbed command does not write.
   void checkEachFailure(const std::string& command, std::span<const Fault> faults, uint64_t stride) const {
     if (!has("right")) must(command + " && mv out right");
     for (uint64_t run = 0;; ++run) {

@@ -20,7 +20,7 @@ Needles needlesFor(const HostOpening& opening) {
   reference::Encryptor("aes-128-ctr", opening.trackKey, Bytes(16)).update(hashKey);
   needles.addKey("derived key", hashKey);
   addRoundKeys(needles, opening.trackKey);
-  // Past the standard tables, which are in libjpeg too.
+  // The needles start past the standard tables, which are in libjpeg too.
   for (size_t at = 1000; at + 24 < opening.jpeg.size(); at += 2000)
     needles.add("jpeg data", ByteView(opening.jpeg).subspan(at, 24));
   addPixels(needles, opening.picture);
@@ -38,7 +38,7 @@ struct Scanning : Sandbox {
   }
 };
 
-// Watched from outside, since the figure that wait gives includes what the parent had.
+// Polls the process's status, since the peak that wait reports includes what the parent had.
 uint64_t peakMemory(const Sandbox& sandbox, const std::string& arguments) {
   const auto process = sandbox.start("exec pixelcrypt " + arguments);
   uint64_t peak = 0;
@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Scanning, "on a discrete GPU, the player has none of it" *
   CHECK(findingsIn(kPausedPlayer) == "");
 }
 
-// There the device's memory is the process's, so the scan sees the forms in which the shaders hold things.
+// A software GPU's memory is the process's, so the scan finds the data in the forms that the shaders use.
 TEST_CASE_FIXTURE(Scanning, "on a software GPU, only the user's key is gone" *
                                 doctest::test_suite("apps/pixelcrypt/memory:software")) {
   if (onDiscreteGpu() || !must("pixelcrypt devices").says("(software), chosen"))

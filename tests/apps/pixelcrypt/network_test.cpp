@@ -26,14 +26,14 @@ void makeIdentity(const Sandbox& sandbox) {
 TEST_SUITE_BEGIN("apps/pixelcrypt/network");
 
 TEST_CASE_FIXTURE(Sandbox, "http plays and seeks, whether or not the server gives ranges") {
-  // It is large enough that a new request costs less than reading on.
+  // The file is large enough that a new request costs less than reading on.
   writeFootage("footage.y4m", {256, 192}, 75);
   must("pixelcrypt pack footage.y4m -o sealed --key key --quality 100");
   const Bytes sealed = read("sealed");
   must(play(WebServer(sealed, true).url()) + " --dump all");
   CHECK(list("all").size() == 75);
   for (const bool ranges : {true, false}) {
-    // With ranges, most of what comes before the seek's aim is never sent.
+    // With ranges, most of what comes before the seek's target is never sent.
     const WebServer server([&](const Exchange& exchange) {
       if (!ranges || exchange.start > 0) return exchange.serve(sealed, ranges);
       exchange.send(exchange.begin(sealed).first(10000));
@@ -144,7 +144,7 @@ TEST_CASE_FIXTURE(Sandbox, "unpack can salvage what came before a server dropped
   }
 }
 
-// They all wait at once, with the timeouts that users get.
+// The commands all wait at once, with the timeouts that users get.
 TEST_CASE("each command reports a stall within 5 seconds, and gives up within 30") {
   using Clock = std::chrono::steady_clock;
   const Desktop desktop({320, 240});
@@ -179,7 +179,7 @@ TEST_CASE("each command reports a stall within 5 seconds, and gives up within 30
     });
     run.process = desktop.start(fmt::format("{} no_proxy='*' exec pixelcrypt {} {}", desktop.display,
                                             run.command, run.server->url("/" + run.file)));
-    // One at a time, so that starting does not take them long.
+    // The commands start one at a time, so that none is slow to start.
     REQUIRE(eventually([&] { return run.stalled.load() != Clock::time_point::max(); }));
   }
   CHECK(eventually([&] {

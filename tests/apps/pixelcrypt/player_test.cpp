@@ -50,12 +50,13 @@ struct Playing : EncryptedFiles {
     std::vector<reference::Rgb> wanted = ffmpegsPictures(clear);
     if (!sequel.empty()) std::ranges::move(ffmpegsPictures(sequel), std::back_inserter(wanted));
     REQUIRE(found.size() == wanted.size());
-    // In levels, on average. FFmpeg stretches and turns a picture before it interpolates chroma.
+    // The tolerance is a mean, in 8-bit levels. FFmpeg stretches and turns a picture before it interpolates
+    // chroma.
     const double tolerance = clear.ends_with("rotated.mp4") || clear.ends_with("anamorphic.mp4") ? 3 : 0.2;
     for (size_t i = 0; i < found.size(); ++i) CHECK(meanDifference(found[i], wanted[i]) < tolerance);
   }
 
-  // For a video of 25 pictures a second.
+  // The video must have 25 pictures a second.
   void checkSeeks(const std::string& file, std::initializer_list<double> starts) const {
     const std::vector<reference::Rgb> all = shown(file);
     for (const double start : starts) {
@@ -203,7 +204,7 @@ TEST_CASE_FIXTURE(Playing, "with permission, what no GPU decodes plays on the CP
       CHECK(meanDifference(found[i], wanted[i]) < (clear == "odd.mp4" ? 5 : 1.5));
   }
 
-  // The GPU has begun this one by the time that it turns out to be interlaced.
+  // The GPU has begun to decode this video by the time that it turns out to be interlaced.
   must(
       fmt::format("{0} -c:v libx264 a.ts && {0} -c:v libx264 -flags +ildct b.ts && cat a.ts b.ts | ffmpeg -v "
                   "error -i - -c copy both.mp4",
@@ -217,7 +218,7 @@ TEST_CASE_FIXTURE(Playing,
   const reference::CodedClip clip = reference::encodeH264({130, 70}, 1, "bframes=0");
   const Bytes otherSps =
       h264::Config::parse(reference::encodeH264({132, 70}, 1, "bframes=0").config).parameterSets[0];
-  // FFmpeg would give the set to the next picture, so it is filler until the file has been made.
+  // FFmpeg would move the SPS to the next picture, so it is disguised as filler data until the file is made.
   Bytes filler = otherSps;
   filler[0] = 12;
   Bytes stream;
@@ -241,7 +242,7 @@ TEST_CASE_FIXTURE(Playing,
   const char* const refusal = "its parameter sets change after its first slice";
   mustFail("pixelcrypt pack late.mp4 --codec copy -o refused --key key", 3, refusal);
   if (decodesOnCpu()) return;
-  // FFmpeg hides slice headers, so which set they name is known only from the device.
+  // FFmpeg encrypts slice headers, so only the device can tell which parameter sets they name.
   encryptWithFfmpeg(*this, "-i late.mp4");
   mustFail(play("encrypted.mp4"), 3, refusal);
 }

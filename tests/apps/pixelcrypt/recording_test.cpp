@@ -49,7 +49,7 @@ struct Recording : Sources {
                        size, name);
   }
 
-  // FFmpeg decodes the unpacked file without complaint.
+  // Also checks that FFmpeg decodes the unpacked file without complaint.
   std::vector<std::string> finishedPictures(const Outcome& outcome) const {
     REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
     CHECK_MESSAGE(!outcome.says("warning"), outcome.output);
@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(Recording, "a live stream from a server is finished too") {
       record("", fmt::format("http://127.0.0.1:{}/live --codec copy", ntohs(address.sin_port)));
   pollfd waiting = {listener.descriptor(), POLLIN, 0};
   REQUIRE(poll(&waiting, 1, 60000) == 1);
-  // It gives no length, and stays open.
+  // The server sends no Content-Length, and keeps the connection open.
   File connection(accept4(listener.descriptor(), nullptr, nullptr, SOCK_CLOEXEC), "a connection");
   Bytes reply = read("a.ts");
   const ByteView header = viewOf("HTTP/1.1 200 OK\r\n\r\n");
@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(Recording, "a second Ctrl-C leaves nothing, and so does the fi
   const pid_t group = stalled->id();
   kill(packId(), SIGINT);
   REQUIRE(eventually([&] { return stalled->output().find("finishing the recording") != std::string::npos; }));
-  // Held, so that it cannot finish while the time for a repeated signal passes.
+  // pack is stopped, so that it cannot finish while the window for a repeated signal passes.
   kill(packId(), SIGSTOP);
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
   kill(packId(), SIGINT);

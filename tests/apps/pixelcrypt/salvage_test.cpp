@@ -9,7 +9,7 @@ constexpr const char* kAudioPackets = "-map a -c copy -copyinkf";
 struct Salvaging : Sources {
   Salvaging() { engine(); }
 
-  // It fails with a hint, and then gives pictures that are all exactly some of `whole`.
+  // Checks that unpack fails with a hint, and that with --salvage it gives a subsequence of `whole`.
   size_t salvagedPictures(const std::string& key, const std::vector<std::string>& whole,
                           std::string_view warning) const {
     must("rm -f clear.mkv");

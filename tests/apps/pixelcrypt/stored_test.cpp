@@ -13,7 +13,7 @@ TEST_CASE_FIXTURE(Sandbox,
   must("pixelcrypt play --headless --dump shown " + arguments);
   Bytes pixels;
   for (size_t i = 1; i <= list("shown").size(); ++i) append(pixels, picture("shown", i).pixels);
-  // Of the five pictures as libjpeg-turbo decodes them, and of the source's sound.
+  // These are the digests of the five pictures as libjpeg-turbo decodes them, and of the source's audio.
   CHECK(toHex(sha256(pixels)) == "8802be2c6e18d24a078f3d3031e1b7cdf287e401cfc255f3c1089ba882ff551d");
   must("pixelcrypt unpack -o clear.mkv " + arguments);
   CHECK(must("ffmpeg -v error -i clear.mkv -map a -f md5 -").says("MD5=26934d91b5cc57903fe90a238e9480e0"));
@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(Sandbox, "a sealed copy of H.264 in version 1 opens whole" *
   need({"ffmpeg"});
   must(fmt::format("pixelcrypt unpack '{0}-h264.sealed' --key '{0}.key' -o clear.mp4",
                    absolute(dataFile("stored/version-1")).native()));
-  // Of the source's pictures and sound, as FFmpeg decodes them.
+  // These are the digests of the source's video and audio, as FFmpeg decodes them.
   CHECK(must("ffmpeg -v error -i clear.mp4 -map v -f md5 -").says("MD5=8b1421e902182f985f9217606af9a1bb"));
   CHECK(must("ffmpeg -v error -i clear.mp4 -map a -f md5 -").says("MD5=756639e274cbf9ea1dac3d7799c51d45"));
 }

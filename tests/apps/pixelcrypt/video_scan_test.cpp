@@ -13,7 +13,7 @@ namespace pxc::test {
 namespace {
 
 struct ScanningVideo : EncryptedFiles {
-  // Slices from well behind their headers, and pixels as the decoder and the presenter would hold them.
+  // The needles are slice data from well past the headers, and pixels as the decoder and presenter hold them.
   Needles needlesFor(const std::string& clear, const std::string& arguments, size_t first) const {
     Needles needles;
     const media::Input input = media::openInput(media::Location(path(clear)), nullptr);
@@ -50,7 +50,7 @@ struct ScanningVideo : EncryptedFiles {
 
 }  // namespace
 
-// The stand-in decodes on the processor, so it is the control: the same search must find what it holds.
+// The stand-in decodes on the CPU, so it is the control: the same search must find what it holds.
 TEST_CASE_FIXTURE(ScanningVideo, "the paused player has no key, slice data or pixels" *
                                      doctest::test_suite("apps/pixelcrypt/video_scan")) {
   if (!usesStandIn() && !onDiscreteGpu()) skipSuite("there is no discrete GPU");
@@ -63,10 +63,11 @@ TEST_CASE_FIXTURE(ScanningVideo, "the paused player has no key, slice data or pi
   encryptWithFfmpeg(*this, "-i clear.mp4");
   check(findingsIn("clear.mp4", "encrypted.mp4 --key key", kKey));
   must("pixelcrypt pack clear.mp4 --codec copy -o sealed --key key");
-  // Its keys are derived ones, which the `scan` suite looks for.
+  // A sealed file's keys are derived ones, which the `apps/pixelcrypt/memory` suite looks for.
   check(findingsIn("clear.mp4", "sealed --key key", kKey), "luma, pixel row, slice data");
 
-  // Under the second key, since the first is a published one that libraries have in their self-tests.
+  // This plays under the second key, since the first is a published one that libraries have in their
+  // self-tests.
   const std::string second = must("tail -1 keys | tee second | cut -d: -f2 | tr -d '\\n'").output;
   check(findingsIn("media/three-seconds.mp4", "cenc/cenc-key-rotation.mp4 --start 2.5 --key second", second,
                    62));

@@ -28,7 +28,7 @@ std::string media(const std::string& name) {
   return fmt::format("'{}'", absolute(dataFile("media/" + name)).native());
 }
 
-// In luma, since decoders differ in how they interpolate chroma.
+// Only luma is compared, since decoders differ in how they interpolate chroma.
 double lumaPsnr(ByteView a, ByteView b) {
   REQUIRE(a.size() == b.size());
   double squares = 1;
@@ -54,7 +54,7 @@ struct Videos : Sandbox {
                     folder, input, stream, video.shown.width, video.shown.height));
   }
 
-  // Each picture is close to FFmpeg's, and no closer to the one after.
+  // Checks that each picture is close to FFmpeg's, and no closer to the one after.
   void checkMatches(const std::string& folder, const Expected& video) const {
     REQUIRE(list(folder).size() == video.frames);
     REQUIRE(list("wanted").size() == video.frames);
@@ -252,7 +252,7 @@ TEST_CASE_FIXTURE(Videos, "pack names what it leaves out, and refuses what it ca
   mustFail("pixelcrypt play many.mkv --key key --headless", 1, "not a sealed file");
   mustFail("ulimit -f 200; pixelcrypt pack many.mkv -o out --key key", 1, "File too large");
   mustFail("pixelcrypt pack many.mkv -o /dev/full --key key", 1, "No space left");
-  // A limit on the size of files would end lavapipe, whose memory is one.
+  // A file size limit would kill lavapipe, whose memory is a file.
   must("ln -s /dev/full full.mkv");
   mustFail("pixelcrypt unpack sealed -o full.mkv --key key", 1, "No space left");
 }

@@ -17,7 +17,7 @@ constexpr uint32_t kBar = 14;
 struct Cinema : Desktop {
   Cinema() : Desktop(kScreen) {}
 
-  // Grey pictures whose red is 20 + 8 (number mod 25) and whose green is 20 + 8 (number / 25), and a tone.
+  // Packs a tone, and flat pictures whose red is 20 + 8 (number mod 25) and green is 20 + 8 (number / 25).
   void packCounter(int seconds, const char* tone) const {
     must(
         fmt::format("ffmpeg -v error -f lavfi -i "
@@ -47,7 +47,7 @@ struct Cinema : Desktop {
     return eventually([&] { return shownNumber() == number; });
   }
 
-  // Whether the picture comes to fill just this part of the screen.
+  // Returns whether the picture comes to fill just this part of the screen.
   bool fills(uint32_t left, uint32_t top, Size size) const {
     return eventually([&] {
       const reference::Rgb screen = screenshot();
@@ -59,7 +59,7 @@ struct Cinema : Desktop {
     });
   }
 
-  // Of the latest tenth of a second.
+  // Returns the peak of the latest tenth of a second.
   float loudness() const {
     const Bytes heard = read("heard");
     float peak = 0;
@@ -251,7 +251,7 @@ TEST_CASE_FIXTURE(Cinema, "H.264 has the same controls, sealed or with Common En
     CHECK(player->wait().status == 0);
   }
 
-  // The next picture lies behind more sound than the player reads ahead.
+  // The next picture lies behind more audio than the player reads ahead.
   must(
       "ffmpeg -v error -i counter.mkv -f lavfi -i sine=d=50 -map 0:v -map 1 -vf "
       "'select=lt(n\\,5),setpts=N*10/TB' -r 0.1 "

@@ -143,7 +143,7 @@ VkResult listVideoFormats(VkPhysicalDevice /*device*/, const VkPhysicalDeviceVid
   return formats.empty() ? VK_ERROR_IMAGE_USAGE_NOT_SUPPORTED_KHR : answer(formats, count, out);
 }
 
-// The validation layer asks the rest.
+// Only the validation layer makes the format queries below.
 bool isVideoFormat(VkFormat format) { return format == kNv12Format || format == model().referenceFormat; }
 
 void getFormat(VkPhysicalDevice device, VkFormat format, VkFormatProperties* out) {

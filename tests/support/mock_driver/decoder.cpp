@@ -58,7 +58,8 @@ void destroyState(VkDevice /*device*/, Handle handle, const VkAllocationCallback
   delete reinterpret_cast<State*>(handle);
 }
 
-// The first can be anywhere, and holds rows of samples, as ANV's do. The second must be on the host.
+// The first binding allows any memory, and holds rows of samples, as ANV's do. The second must be on the
+// host.
 VkResult listSessionNeeds(VkDevice /*device*/, VkVideoSessionKHR /*session*/, uint32_t* count,
                           VkVideoSessionMemoryRequirementsKHR* out) {
   constexpr VkStructureType kType = VK_STRUCTURE_TYPE_VIDEO_SESSION_MEMORY_REQUIREMENTS_KHR;
@@ -214,7 +215,7 @@ void recordDecode(VkCommandBuffer commands, const VkVideoDecodeInfoKHR* info) {
   defer(commands, [decode] { run(decode); });
 }
 
-// A pool of llvmpipe's timestamps lends its handle.
+// A status query pool borrows the handle of one of llvmpipe's timestamp pools.
 VkResult createQueries(VkDevice device, const VkQueryPoolCreateInfo* info, const VkAllocationCallbacks* host,
                        VkQueryPool* pool) {
   const auto lock = lockMock();

@@ -9,7 +9,7 @@ namespace pxc::test::mock {
 
 class Fingerprint {
  public:
-  // Of a picture that is all grey.
+  // The fingerprint of a picture that is all grey.
   static constexpr uint64_t kGrey = 0;
 
   // Zeros at the end do not count.

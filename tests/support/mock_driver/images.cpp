@@ -1,5 +1,5 @@
-// Video images. Each layer holds only a layout and a fingerprint, and a plain image of llvmpipe's lends its
-// handle.
+// Video images. Each layer holds only a layout and a fingerprint, and the handle is that of a plain llvmpipe
+// image.
 #include "tests/support/mock_driver/fingerprint.h"
 #include "tests/support/mock_driver/layer.h"
 

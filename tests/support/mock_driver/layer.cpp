@@ -8,7 +8,7 @@ namespace {
 
 using LookUp = std::function<PFN_vkVoidFunction(const char*)>;
 
-// It is never destroyed, since a program's own statics may hold a device.
+// The chain is never destroyed, since a program's own statics may hold a device.
 struct Chain {
   std::recursive_mutex mutex;
   Model model;
@@ -31,7 +31,7 @@ VkResult createInstance(const VkInstanceCreateInfo* info, const VkAllocationCall
   const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(lookUp(VK_NULL_HANDLE, "vkCreateInstance"))(
       info, host, instance);
   if (result != VK_SUCCESS) return result;
-  // Later the loader would answer with the top of the chain.
+  // These are looked up now, since later the loader would answer with the top of the chain.
   Replacements below = capabilityFunctions();
   for (auto& [name, function] : below) function = lookUp(*instance, name.data());
   chain().lookUps[dispatchOf(*instance)] = [below, lookUp, made = *instance](const char* name) {

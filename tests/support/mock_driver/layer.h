@@ -10,14 +10,14 @@
 #include "tests/support/faults/layer_chain.h"
 #include "tests/support/mock_driver/model.h"
 
-// The function of that name below this layer, for any dispatchable handle.
+// Returns the function of that name below this layer, for any dispatchable handle.
 #define PXC_NEXT(function, handle) reinterpret_cast<PFN_##function>(nextFunction(handle, #function))
 
 namespace pxc::test::mock {
 
 constexpr uint32_t kVideoFamily = 1;
 
-// As the latest instance found it in the environment.
+// Returns the model that the latest instance found in the environment.
 const Model& model();
 // Guards all the mock's state.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lockMock();
@@ -48,15 +48,16 @@ std::vector<VkVideoFormatPropertiesKHR> videoFormatsFor(VkImageUsageFlags usage)
 Replacements memoryFunctions();
 VkPhysicalDeviceMemoryProperties memoryProperties();
 VkMemoryPropertyFlags flagsOf(VkDeviceMemory memory);
-// From that offset to its end. It must be in device-local memory, and shared with the video queue.
+// Returns the buffer's bytes from `offset` on. The buffer must be device-local, and shared with the video
+// queue.
 std::span<uint8_t> plaintextIn(VkBuffer buffer, VkDeviceSize offset);
-// False if this model's decoder would fail on a bitstream there.
+// Returns false if this model's decoder would fail on a bitstream in the buffer's memory.
 bool checkBitstreamMemory(VkBuffer buffer);
 
 // queues.cpp
 Replacements queueFunctions();
 bool isForVideoQueue(VkCommandBuffer commands);
-// It runs when they are submitted, before llvmpipe's part of them.
+// The work runs when the commands are submitted, before llvmpipe's part of them.
 void defer(VkCommandBuffer commands, std::function<void()> work);
 
 // images.cpp
@@ -64,7 +65,7 @@ Replacements imageFunctions();
 
 struct MockPicture {
   VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;
-  std::optional<uint64_t> content;  // a fingerprint of fingerprint.h
+  std::optional<uint64_t> content;  // a Fingerprint value
 };
 
 struct MockImage {
@@ -76,7 +77,7 @@ struct PictureResource {
   MockImage* image;
   uint32_t layer;
 
-  // The one that this model's decoder would use.
+  // Returns the layer that this model's decoder would really use.
   MockPicture& picture() const { return image->layers.at(model().ignoresLayers ? 0 : layer); }
   bool operator==(const PictureResource&) const = default;
 };

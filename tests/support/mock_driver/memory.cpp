@@ -16,7 +16,8 @@ constexpr VkMemoryPropertyFlags kMappable =
 struct Allocation {
   VkMemoryPropertyFlags flags;
   std::span<uint8_t> bytes;
-  // What the program gets for mapping device memory. It may fence this, while llvmpipe needs the bytes.
+  // The pointer that mapping device memory returns. The program may fence it, while llvmpipe still needs
+  // `bytes`.
   void* window = nullptr;
 };
 
@@ -28,7 +29,7 @@ struct MockBuffer {
 
 auto& allocations = *new std::map<VkDeviceMemory, Allocation>;  // NOLINT(cert-err58-cpp)
 auto& buffers = *new std::map<VkBuffer, MockBuffer>;            // NOLINT(cert-err58-cpp)
-// The thread has made a bitstream buffer, and not yet bound it.
+// This is set from when the thread creates a bitstream buffer until it binds it.
 thread_local bool isForBitstream = false;
 
 VkResult allocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* host,

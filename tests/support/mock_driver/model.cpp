@@ -87,7 +87,7 @@ void applyOption(Model& model, const std::string& option) {
       {"vram-full", [&] { model.isVramFull = true; }},
       {"any-bitstream", [&] { model.needsMappableBitstream = false; }},
       {"version", [&] { model.version = n.at(0) << 22 | n.at(1) << (isNvidia ? 14 : 12); }},
-      // The minors of the primary node and of the render node.
+      // The numbers are the minors of the primary node and of the render node.
       {"drm", [&] { model.drm = {{}, nullptr, VK_TRUE, VK_TRUE, 226, n.at(0), 226, n.at(1)}; }},
       {"pci", [&] { model.pci = {{}, nullptr, n.at(0), n.at(1), n.at(2), n.at(3)}; }}};
   require(options.contains(word), "PIXELCRYPT_MOCK_DRIVER has an unknown option");

@@ -43,17 +43,17 @@ struct Model {
   VkDeviceSize bitstreamAlignment = 128;
   StdVideoH264LevelIdc maxLevel = STD_VIDEO_H264_LEVEL_IDC_5_1;
   VkFormat outputFormat = kNv12Format;
-  VkFormat referenceFormat = kNv12Format;  // of images that are nothing else
+  VkFormat referenceFormat = kNv12Format;  // for reference-only images
   std::vector<VkImageTiling> tilings{VK_IMAGE_TILING_OPTIMAL};
   bool copiesReferences = true;  // otherwise no image is both a reference and a transfer's source
 
   bool ignoresLayers = false;
-  bool needsEveryLayer = false;  // as many as it could have DPB slots
+  bool needsEveryLayer = false;  // a DPB image needs a layer for every possible slot
   bool needsMappableBitstream = false;
   uint32_t minSessionSide = 0;
 };
 
-// Aborts if the description has a word that it does not know.
+// Aborts if the description has an unknown word.
 Model modelOf(const std::string& description);
 
 }  // namespace pxc::test::mock

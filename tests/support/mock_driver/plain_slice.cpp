@@ -5,7 +5,7 @@
 namespace pxc::test::mock {
 namespace {
 
-// It gives zeros past the end.
+// Reads give zeros past the end.
 class RbspReader {
  public:
   explicit RbspReader(std::span<const uint8_t> unit) {
@@ -33,7 +33,7 @@ class RbspReader {
   size_t position_ = 0;
 };
 
-// I_16x16_2_0_0, with DC prediction of chroma, no change of quantiser and no coefficient.
+// Each macroblock must be I_16x16_2_0_0, with DC chroma prediction, an mb_qp_delta of 0 and no coefficient.
 bool areGrey(RbspReader& bits, uint32_t macroblocks) {
   while (macroblocks > 0 && bits.u(8) == 0b00100'1'1'1) --macroblocks;
   return macroblocks == 0;
@@ -62,7 +62,7 @@ std::optional<PlainSlice> readPlainSlice(std::span<const uint8_t> slice,
     plain.number = plain.isLongTerm ? bits.ue() : (frameNumber - bits.ue() - 1) % (1U << frameNumberBits);
     if (bits.ue() != 3) return std::nullopt;
   }
-  // There is no marking, no change of quantiser and no deblocking.
+  // There must be no MMCO, a slice_qp_delta of 0, and no deblocking.
   if (bits.u(1) != 0 || bits.ue() != 0 || bits.ue() != 1) return std::nullopt;
   const uint32_t macroblocks = (sps.pic_width_in_mbs_minus1 + 1) * (sps.pic_height_in_map_units_minus1 + 1);
   const bool isWhole = plain.isGrey ? areGrey(bits, macroblocks) : bits.ue() == macroblocks;

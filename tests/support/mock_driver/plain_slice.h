@@ -1,4 +1,4 @@
-// The two kinds of picture that the mock driver does understand, since what they decode to needs no samples.
+// The two kinds of picture that the mock driver does decode, since their result needs no samples.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -12,7 +12,7 @@ namespace pxc::test::mock {
 struct PlainSlice {
   bool isGrey;
   bool isLongTerm;
-  uint32_t number;  // of that reference: its frame_num, or its long-term index
+  uint32_t number;  // the copied reference's frame_num, or its LongTermFrameIdx
 };
 
 // `slice` begins with its start code.

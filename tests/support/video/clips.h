@@ -10,7 +10,7 @@ struct NamedClip {
   reference::CodedClip clip;
 };
 
-// x264's, with each feature that it has, and then that many synthetic ones.
+// Returns x264's streams, which cover each of its features, and then that many synthetic ones.
 std::vector<NamedClip> testClips(uint32_t syntheticCount);
 
 // A file of tests/data/media/cenc, and the one of tests/data/media that has the same pictures.

@@ -1,4 +1,4 @@
-// The first picture of a sealed file, opened on the processor from docs/format.md with OpenSSL and libjpeg.
+// The first picture of a sealed file, opened on the CPU from docs/format.md with OpenSSL and libjpeg.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +14,7 @@ struct HostOpening {
   Bytes baseKey;
   Bytes trackKey;
   Bytes trackSalt;
-  // Still open, so that its round keys are in memory as in any player that decrypts on the processor.
+  // The cipher stays open, so that its round keys are in memory as in any player that decrypts on the CPU.
   std::unique_ptr<reference::Encryptor> cipher;
   Bytes jpeg;
   reference::Rgb picture;

@@ -70,7 +70,8 @@ class StandInDecoder : public h264::Decoder {
     bool passed;
   };
 
-  // It gives pictures in the order of showing, so each is caught as it is made.
+  // libavcodec returns pictures in output order, so each is caught in decoding order as its buffer is
+  // allocated.
   static int notePicture(AVCodecContext* context, AVFrame* frame, int flags) {
     static_cast<StandInDecoder*>(context->opaque)->latest_ = frame;
     return avcodec_default_get_buffer2(context, frame, flags);

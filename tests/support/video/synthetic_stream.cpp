@@ -23,7 +23,7 @@ struct PicturePlan {
   uint32_t type;
   bool isReference = true;
   bool isIdr = false;
-  uint32_t order = 0;  // for order type 0
+  uint32_t order = 0;  // used with pic_order_cnt_type 0
 };
 
 class StreamWriter {
@@ -75,10 +75,10 @@ class StreamWriter {
     return unit.bits(3, 0).finish();
   }
 
-  // A reference, and then pictures that are shown before it, or after it in order type 2.
+  // Writes a reference, and then pictures that are output before it, or after it with pic_order_cnt_type 2.
   void writeGroup() {
-    // FFmpeg fills a gap wrongly if it follows a picture that is not a reference, and miscounts orders
-    // if the frame numbers wrap in it.
+    // FFmpeg fills a gap wrongly if it follows a picture that is not a reference, and gets order counts wrong
+    // if frame_num wraps within it.
     const bool mayWrap = orderType_ != 0 && (frameNumber_ == 0 || frameNumber_ + 2 >= 1U << frameNumberBits_);
     if (allowsGaps_ && latestIsReference_ && !mayWrap && oneIn(3)) {
       for (uint32_t left = 1 + below(2); left > 0; --left) keep({frameNumber_, -1, false});
@@ -86,7 +86,7 @@ class StreamWriter {
     const uint32_t between = below(orderType_ == 0 ? 4 : 2);
     const uint32_t start = std::exchange(order_, order_ + 4 * (between + 1));
     if (writePicture({oneIn(12) ? kSliceI : kSliceP, true, false, order_})) return;
-    // FFmpeg leaves orders as they were after operation 5, and B pictures depend on orders.
+    // FFmpeg does not reset order counts after MMCO 5, and B pictures depend on them.
     const uint32_t type = allowsGaps_ || hasForgotten_ ? kSliceP : kSliceB;
     if (between == 3) writePicture({type, true, false, start + 8});
     for (uint32_t i = 1; i <= between; ++i) {
@@ -113,7 +113,7 @@ class StreamWriter {
     return index;
   }
 
-  // The codes of some random operations, which are carried out on what is kept.
+  // Applies some random MMCOs to the DPB, and returns their syntax elements.
   std::vector<uint32_t> markingFor(Kept& current) {
     std::vector<uint32_t> codes;
     for (size_t i = kept_.size(); i-- > 0;) {
@@ -140,7 +140,8 @@ class StreamWriter {
     return codes;
   }
 
-  // As a P slice has them: short-term ones from the latest, and then long-term ones by index.
+  // Returns the initial list of a P slice: short-term references from the latest, and then long-term ones by
+  // index.
   std::vector<Kept> referenceList() const {
     std::vector<Kept> list = kept_;
     std::ranges::sort(list, {}, [this](const Kept& kept) { return std::pair(kept.longTerm, ageOf(kept)); });
@@ -184,7 +185,7 @@ class StreamWriter {
       if (list.size() == 2) unit.flag(index == 0);
       if (list.size() > 2) unit.number(index);
     }
-    // No motion, and no residual.
+    // The macroblock has no motion and no residual.
     unit.bits(lists == 3 ? 5 : 3, 31);
   }
 
@@ -200,7 +201,7 @@ class StreamWriter {
     if (!codes.empty()) unit.number(0);
   }
 
-  // True if it forgets all other pictures.
+  // Returns true if the picture has MMCO 5.
   bool writePicture(const PicturePlan& plan) {
     const std::vector<Kept> list = referenceList();
     const uint32_t frameNumber = frameNumber_;
@@ -252,8 +253,8 @@ class StreamWriter {
   reference::CodedClip clip_;
   std::vector<Kept> kept_;
   uint32_t longTermLimit_ = 0;
-  uint32_t frameNumber_ = 0;  // of the next picture
-  uint32_t order_ = 0;        // of the latest group's first
+  uint32_t frameNumber_ = 0;  // for the next picture
+  uint32_t order_ = 0;  // the order count of the latest group's first picture
   bool hasForgotten_ = false;
   bool latestIsReference_ = true;
 };

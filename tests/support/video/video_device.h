@@ -26,7 +26,8 @@ inline std::unique_ptr<vk::Device> openVideoDevice() {
   return device;
 }
 
-// The program whose `play` decodes H.264. A real decoder gets no permission, so that the CPU cannot stand in.
+// Returns the program whose `play` decodes H.264. A real decoder gets no permission, so that the CPU cannot
+// stand in.
 inline std::string h264Player() {
   openVideoDevice();
   if (usesStandIn()) return "stand-in-player";

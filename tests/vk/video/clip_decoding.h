@@ -4,7 +4,7 @@
 
 namespace pxc::test {
 
-// The pictures that the decoder makes of a clear clip, in the order of showing.
+// Returns the pictures that the decoder makes of a clear clip, in output order.
 inline std::vector<reference::Yuv> decodeClip(pxc_engine* engine, Backend& backend, h264::Decoder& decoder,
                                               const reference::CodedClip& clear) {
   const reference::ProtectedClip clip(engine, clear, {});

@@ -13,7 +13,7 @@ namespace {
 
 using reference::Yuv;
 
-// As on AMD's and Intel's drivers, every picture passes.
+// Reports every picture as good, as AMD's and Intel's drivers do.
 struct WithoutStatus : h264::Decoder {
   explicit WithoutStatus(h264::Decoder& decoder) : inner(decoder) {}
   void checkDecodes(const h264::Sps& sps) const override { inner.checkDecodes(sps); }
@@ -33,7 +33,7 @@ struct WithoutStatus : h264::Decoder {
 };
 
 struct Decoder : VideoDevice {
-  // With no memory of which keys have proved right.
+  // Starts a new pipeline, which has verified no keys yet.
   void startAgain(h264::Decoder& with) { decoding.emplace(samples, with); }
 
   void collect(std::vector<Yuv>& pictures) {
@@ -160,7 +160,7 @@ TEST_CASE_FIXTURE(Decoder, "a lost or damaged picture is concealed, and the next
     const reference::CodedClip whole =
         reference::encodeH264({320, 180}, 40, fmt::format("keyint=25:min-keyint=25:scenecut=0:{}", settings));
     const std::vector<Yuv> wanted = reference::decodeH264(whole);
-    // In each of these streams, that is a P picture that later ones need.
+    // In each of these streams, this sample is a P picture that later ones need.
     constexpr size_t kVictim = 16;
     reference::CodedClip lost = whole;
     lost.samples.erase(lost.samples.begin() + kVictim);

@@ -63,7 +63,7 @@ class CheckedDecoder : public h264::Decoder {
     return passed;
   }
 
-  // Of pictures whose planes were right, and whose slices were wiped.
+  // Counts the pictures whose planes were right, and whose slices were wiped.
   size_t rightCount = 0;
 
  private:
@@ -119,7 +119,7 @@ struct MockGpu {
   CheckedDecoder decoder{*device, backend};
 };
 
-// They have 16 references, several slices, changes of size and losses.
+// The clips have 16 references, several slices, changes of size and losses.
 const std::vector<NamedClip>& mockClips() {
   static const std::vector<NamedClip> kClips = [] {
     std::vector<NamedClip> clips = clipsWithLosses();

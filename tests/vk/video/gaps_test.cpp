@@ -16,10 +16,10 @@ namespace {
 using h264::UnitWriter;
 using reference::CodedClip;
 
-// The times of the pictures that are put in start here.
+// The times of the inserted gap pictures start here.
 constexpr int64_t kFirstCopy = 1000000;
 
-// Only the fields that a gap's picture sets are taken.
+// Writes only the fields that a gap picture's PPS sets.
 Bytes unitOf(const h264::Pps& pps) {
   UnitWriter unit(h264::kPpsUnit, true);
   unit.number(pps.id).number(pps.spsId).flag(pps.usesCabac).flag(pps.hasBottomOrder).number(0);
@@ -59,7 +59,7 @@ struct FilledClip {
   }
 
   CodedClip clip;
-  std::map<int64_t, int64_t> sources;  // the time of each copy, and of the picture that it must equal
+  std::map<int64_t, int64_t> sources;  // from each copy's time to that of the picture it must equal
 };
 
 std::map<int64_t, Bytes> byTime(const std::vector<reference::Yuv>& pictures) {
@@ -155,7 +155,7 @@ TEST_CASE_FIXTURE(VideoDevice, "the decoder conceals lost references bit for bit
   }
 }
 
-// NVIDIA's decoder fails on it, and must not give wrong pictures in silence.
+// NVIDIA's decoder fails with this memory, and must not give wrong pictures silently.
 TEST_CASE_FIXTURE(VideoDevice,
                   "the second choice of memory gives the right pictures, or says what is lacking" *
                       doctest::test_suite("vk/video/gaps:other-memory")) {

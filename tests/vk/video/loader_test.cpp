@@ -30,7 +30,7 @@ struct Loading {
   Protection randomProtection(uint32_t size) {
     Protection protection{below(2) == 0 ? Scheme::Cenc : Scheme::Cbcs, {}, {}, {1 + below(15), below(16)}};
     for (uint8_t& byte : protection.iv) byte = static_cast<uint8_t>(random());
-    // A counter that is about to carry out of 32 bits, or to wrap.
+    // The counter may be about to carry out of 32 bits, or to wrap.
     if (const uint32_t full = std::array{0, 3, 7}.at(below(3)); full > 0)
       std::fill_n(&protection.iv[15 - full], full, 0xff);
     for (uint32_t at = below(20); at < size; at = protection.ranges.back().end() + below(20))
@@ -65,7 +65,7 @@ struct Converted {
     planes = reference::planesOf(*frame, sps->codedSize());
     REQUIRE(av_frame_apply_cropping(frame.get(), AV_FRAME_CROP_UNALIGNED) == 0);
     const Size size = sps->croppedSize;
-    // Into planes, since on its way to packed pixels swscale does not interpolate between rows.
+    // The output is planar, since swscale does not interpolate between rows for packed pixels.
     const media::Frame planar = media::makeFrame();
     planar->width = frame->width;
     planar->height = frame->height;

@@ -5,8 +5,9 @@
 
 namespace pxc::test {
 
-// x264's, with P pictures alone. The gaps are shorter than the DPB, as long, and longer. There is no
-// deblocking, since there FFmpeg takes a picture and its copy for one reference, where a decoder sees two.
+// Returns x264 streams with only P pictures. The gaps are shorter than the DPB, as long, and longer.
+// Deblocking is off, since in it FFmpeg takes a picture and its copy for one reference, where a decoder sees
+// two.
 inline std::vector<NamedClip> clipsWithLosses() {
   std::vector<NamedClip> clips;
   for (const int references : {1, 3}) {
