@@ -20,45 +20,45 @@ const Variant& variantOf(const Candidate& candidate, const std::string& name) {
     if (variant.listed) names.push_back(variant.name);
   }
   if (!candidate.unlisted.empty()) names.push_back(candidate.unlisted);
-  fail(PXC_ERROR_UNSUPPORTED, "it has no such variant, only {}", fmt::join(names, ", "));
+  fail(PXC_ERROR_UNSUPPORTED, "the device has no such variant, only {}", fmt::join(names, ", "));
 }
 
-std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const DeviceQuery& wish) {
-  const Variant& variant = variantOf(candidate, wish.variant);
-  const std::string refusal = refusalOf(candidate.device, wish.backend != "auto");
-  if (!refusal.empty() && !wish.allowUnprotected) throw Error(PXC_ERROR_UNPROTECTED, refusal);
+std::unique_ptr<Backend> openAndTest(const Candidate& candidate, const DeviceQuery& query) {
+  const Variant& variant = variantOf(candidate, query.variant);
+  const std::string refusal = refusalOf(candidate.device, query.backend != "auto");
+  if (!refusal.empty() && !query.allowUnprotected) throw Error(PXC_ERROR_UNPROTECTED, refusal);
   std::unique_ptr<Backend> backend = variant.open();
-  if (wish.cipher != nullptr) {
-    if (!backend->supports(*wish.cipher, Direction::Decrypt))
-      fail(PXC_ERROR_UNSUPPORTED, "it lacks {}", wish.cipher->name);
-    if (!wish.decryptOnly && !backend->supports(*wish.cipher, Direction::Encrypt))
-      fail(PXC_ERROR_UNSUPPORTED, "it only decrypts {}", wish.cipher->name);
+  if (query.cipher != nullptr) {
+    if (!backend->supports(*query.cipher, Direction::Decrypt))
+      fail(PXC_ERROR_UNSUPPORTED, "the device lacks {}", query.cipher->name);
+    if (!query.decryptOnly && !backend->supports(*query.cipher, Direction::Encrypt))
+      fail(PXC_ERROR_UNSUPPORTED, "the device only decrypts {}", query.cipher->name);
   }
   selfTest(*backend);
-  if (wish.cipher != nullptr) selfTest(*backend, *wish.cipher);
+  if (query.cipher != nullptr) selfTest(*backend, *query.cipher);
   return backend;
 }
 
-void checkQuery(const DeviceQuery& wish, std::span<const BackendEntry> backends) {
+void checkQuery(const DeviceQuery& query, std::span<const BackendEntry> backends) {
   std::string names = "auto";
-  bool known = wish.backend == names;
+  bool known = query.backend == names;
   for (const BackendEntry& entry : backends) {
-    known = known || wish.backend == entry.name;
+    known = known || query.backend == entry.name;
     names += fmt::format(", {}", entry.name);
   }
   if (!known) fail(PXC_ERROR_ARGUMENT, "there is no such backend; choose from {}", names);
-  if (wish.backend == "auto" && wish.device != 0)
-    fail(PXC_ERROR_ARGUMENT, "name the backend whose device you mean");
+  if (query.backend == "auto" && query.device != 0)
+    fail(PXC_ERROR_ARGUMENT, "a device number needs a named backend");
 }
 
-// Opens devices in order until one will do, and keeps each reason why not. Backends are asked for their
-// devices only when they are reached, since that loads their drivers.
+// Opens devices in order until one is suitable, and records why each was not. A backend is asked for its
+// devices only when the search reaches it, since that loads its driver.
 class Search {
  public:
-  Search(DeviceQuery wish, std::span<const BackendEntry> backends) : wish_(std::move(wish)) {
+  Search(DeviceQuery query, std::span<const BackendEntry> backends) : query_(std::move(query)) {
     std::vector<Candidate> lastResorts;
     for (const BackendEntry& entry : backends) {
-      if (opened || (wish_.backend == "auto" ? !entry.automatic : wish_.backend != entry.name)) continue;
+      if (opened || (query_.backend == "auto" ? !entry.automatic : query_.backend != entry.name)) continue;
       for (const Candidate& candidate : candidatesOf(entry)) {
         if (candidate.device.isHardware()) {
           tryToOpen(candidate);
@@ -80,11 +80,12 @@ class Search {
   std::vector<Candidate> candidatesOf(const BackendEntry& entry) {
     try {
       std::vector<Candidate> candidates = entry.candidates();
-      if (wish_.device > candidates.size()) fail(PXC_ERROR_UNAVAILABLE, "it has no device {}", wish_.device);
-      return wish_.device == 0 ? candidates : std::vector{candidates[wish_.device - 1]};
+      if (query_.device > candidates.size())
+        fail(PXC_ERROR_UNAVAILABLE, "the backend has no device {}", query_.device);
+      return query_.device == 0 ? candidates : std::vector{candidates[query_.device - 1]};
     } catch (const Error& error) {
       reasons.push_back(fmt::format("{}: {}", entry.name, error.what()));
-      // A missing driver is usual, but a fault or a wrong setting is worth a word.
+      // A missing driver is normal, but a fault or a wrong setting is worth reporting.
       if (error.status() != PXC_ERROR_UNAVAILABLE) tried_.push_back(reasons.back());
       return {};
     }
@@ -92,16 +93,16 @@ class Search {
 
   void tryToOpen(const Candidate& candidate) {
     try {
-      if (!opened) opened = openAndTest(candidate, wish_);
+      if (!opened) opened = openAndTest(candidate, query_);
     } catch (const Error& error) {
       lacksPermission = lacksPermission || error.status() == PXC_ERROR_UNPROTECTED;
       reasons.push_back(
           fmt::format("{} on {}: {}", candidate.device.backend, candidate.device.name, error.what()));
-      if (wish_.variant.empty() || error.status() != PXC_ERROR_UNSUPPORTED) tried_.push_back(reasons.back());
+      if (query_.variant.empty() || error.status() != PXC_ERROR_UNSUPPORTED) tried_.push_back(reasons.back());
     }
   }
 
-  DeviceQuery wish_;
+  DeviceQuery query_;
   std::vector<std::string> tried_;
 };
 
@@ -109,7 +110,7 @@ class Search {
 
 std::vector<Candidate> BackendEntry::candidates() const {
   std::vector<Candidate> found = find();
-  if (found.empty()) fail(PXC_ERROR_UNAVAILABLE, "it found no device");
+  if (found.empty()) fail(PXC_ERROR_UNAVAILABLE, "the backend found no device");
   return found;
 }
 
@@ -122,20 +123,21 @@ std::span<const BackendEntry> allBackends() {
 
 const Cipher& expectedCipher() { return cipherNamed("aes-128-gcm"); }
 
-Choice chooseBackend(const DeviceQuery& wish, std::span<const BackendEntry> backends) {
-  checkQuery(wish, backends);
-  if (wish.backend == "auto" && wish.cipher == nullptr) {
+Choice chooseBackend(const DeviceQuery& query, std::span<const BackendEntry> backends) {
+  checkQuery(query, backends);
+  if (query.backend == "auto" && query.cipher == nullptr) {
     Search complete(
-        {.variant = wish.variant, .cipher = &expectedCipher(), .allowUnprotected = wish.allowUnprotected},
+        {.variant = query.variant, .cipher = &expectedCipher(), .allowUnprotected = query.allowUnprotected},
         backends);
     if (complete.opened) return complete.take();
   }
-  Search search(wish, backends);
+  Search search(query, backends);
   if (search.opened) return search.take();
   if (search.lacksPermission) refuseUnprotected(fmt::format("{}", fmt::join(search.reasons, ". ")));
   fail(PXC_ERROR_UNAVAILABLE, "no device can do this. {}{}", fmt::join(search.reasons, ". "),
-       wish.backend == "auto" ? ". The cpu backend, and variants such as gl's fixed, are used only when named"
-                              : "");
+       query.backend == "auto"
+           ? ". The cpu backend, and variants such as gl's fixed, are used only when named"
+           : "");
 }
 
 }  // namespace pxc::api

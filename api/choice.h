@@ -1,4 +1,4 @@
-// Which backend and device an engine gets.
+// Chooses the backend and the device for an engine.
 #pragma once
 
 #include "api/protection.h"
@@ -10,11 +10,12 @@ struct BackendEntry {
   std::function<std::vector<Candidate>()> find;
   bool automatic;
 
-  // Throws if there is none.
+  // Throws if the backend has no device.
   std::vector<Candidate> candidates() const;
 };
 
-// In the order that `auto` tries them: first for real hardware, and then again for software devices.
+// Lists the backends in the order that `auto` tries them: first for real hardware, and then again for
+// software devices.
 std::span<const BackendEntry> allBackends();
 
 // With no cipher named, `auto` looks for this one first, so that a caller can count on authentication.
@@ -35,6 +36,6 @@ struct Choice {
 };
 
 // Throws PXC_ERROR_UNPROTECTED or PXC_ERROR_UNAVAILABLE, with each device's reason, if none will do.
-Choice chooseBackend(const DeviceQuery& wish, std::span<const BackendEntry> backends = allBackends());
+Choice chooseBackend(const DeviceQuery& query, std::span<const BackendEntry> backends = allBackends());
 
 }  // namespace pxc::api

@@ -12,7 +12,7 @@ struct pxc_desktop_receiver : OnEngine<frames::DesktopReceiver> {
 
 namespace {
 
-constexpr uint32_t kUsualInFlight = 3;
+constexpr uint32_t kDefaultInFlight = 3;
 constexpr uint32_t kMaxInFlight = 16;
 
 template <typename Action>
@@ -54,7 +54,7 @@ pxc_status pxc_desktop_receiver_create(pxc_engine* engine, const pxc_desktop_rec
     const Lock lock(owner->mutex);
     return std::make_unique<pxc_desktop_receiver>(
         owner, std::make_unique<frames::DesktopReceiver>(
-                   *owner->backend, inFlight != 0 ? static_cast<uint32_t>(inFlight) : kUsualInFlight));
+                   *owner->backend, inFlight != 0 ? static_cast<uint32_t>(inFlight) : kDefaultInFlight));
   });
 }
 

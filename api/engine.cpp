@@ -36,16 +36,16 @@ pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** eng
   return creating(engine, [&] {
     const pxc_engine_options given = readOptions(options);
     checkFlags(given.flags, PXC_DECRYPT_ONLY | PXC_ALLOW_UNPROTECTED);
-    DeviceQuery wish{.device = given.device,
-                     .decryptOnly = hasFlag(given.flags, PXC_DECRYPT_ONLY),
-                     .allowUnprotected = allowsUnprotected(given.flags)};
-    if (given.backend != nullptr) wish.backend = given.backend;
-    if (given.variant != nullptr) wish.variant = given.variant;
-    if (given.cipher != nullptr) wish.cipher = &cipherNamed(given.cipher);
-    Choice choice = chooseBackend(wish);
+    DeviceQuery query{.device = given.device,
+                      .decryptOnly = hasFlag(given.flags, PXC_DECRYPT_ONLY),
+                      .allowUnprotected = allowsUnprotected(given.flags)};
+    if (given.backend != nullptr) query.backend = given.backend;
+    if (given.variant != nullptr) query.variant = given.variant;
+    if (given.cipher != nullptr) query.cipher = &cipherNamed(given.cipher);
+    Choice choice = chooseBackend(query);
     std::unique_ptr<pxc_engine> made = engineOn(std::move(choice.backend));
     made->engine->passedOver = std::move(choice.passedOver);
-    if (wish.cipher != nullptr) made->engine->tested.insert(wish.cipher);  // choosing it did that
+    if (query.cipher != nullptr) made->engine->tested.insert(query.cipher);  // chooseBackend tested it
     return made;
   });
 }

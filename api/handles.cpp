@@ -18,7 +18,7 @@ void checkInBuffer(const Engine& engine, const pxc_memory& memory) {
   }
 }
 
-void checkBrought(const Engine& engine, Memory memory, uint64_t size, Extent* known) {
+void checkCallerMemory(const Engine& engine, Memory memory, uint64_t size, Extent* known) {
   Backend& backend = *engine.backend;
   if (backend.memoryKind() != memory.kind)
     fail(PXC_ERROR_ARGUMENT, "a {} engine cannot use that kind of memory", backend.device().backend);
@@ -51,12 +51,12 @@ Memory resolve(const Engine& engine, const pxc_memory& memory, Extent* known) {
   if (memory.size == 0) return memoryOf(memory);
   if (memory.handle == 0) fail(PXC_ERROR_ARGUMENT, "the memory is NULL");
   if (memory.size > INT64_MAX || memory.offset > INT64_MAX)
-    fail(PXC_ERROR_ARGUMENT, "the memory's size or offset is impossible");
+    fail(PXC_ERROR_ARGUMENT, "the memory's size or offset is out of range");
   const Memory resolved = memoryOf(memory);
   if (memory.kind == PXC_MEMORY_BUFFER) {
     checkInBuffer(engine, memory);
   } else if (memory.kind != PXC_MEMORY_HOST) {
-    checkBrought(engine, resolved, memory.size, known);
+    checkCallerMemory(engine, resolved, memory.size, known);
   }
   return resolved;
 }

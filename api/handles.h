@@ -1,4 +1,4 @@
-// What stands behind the C API's handles.
+// The objects behind the C API's handles.
 #pragma once
 
 #include <mutex>
@@ -18,7 +18,7 @@ struct Engine {
   std::set<const Cipher*> tested;
   std::string passedOver;
   Workers workers;
-  // Recursive, because a call that holds it may drop the last reference to a key.
+  // The mutex is recursive, because a call that holds it may drop the last reference to a key.
   std::recursive_mutex mutex;
 };
 
@@ -49,7 +49,7 @@ pxc_status guarded(Action&& action) noexcept {
   return callFromC<recordFailure>(action);
 }
 
-// For a create call: `make` returns the new handle.
+// Runs the body of a create call. `make` returns the new handle.
 template <typename T, typename Make>
 pxc_status creating(T** result, Make&& make) noexcept {
   return guarded([&] {
@@ -58,15 +58,16 @@ pxc_status creating(T** result, Make&& make) noexcept {
   });
 }
 
-// What the driver last said is within reach, so that one call need not ask it again for each message.
+// The ranges that the driver last reported as accessible, so that a batch need not ask again for each
+// message.
 struct KnownExtents {
   Extent input;
   Extent output;
 };
 
-// Checks that the engine can use all of it.
+// Converts the caller's memory, after checking that the engine can use all of it.
 Memory resolve(const Engine& engine, const pxc_memory& memory, Extent* known = nullptr);
-// For memory that has been through that.
+// Converts memory that `resolve` has already checked.
 Memory memoryOf(const pxc_memory& memory);
 
 struct Transfer {
@@ -74,7 +75,8 @@ struct Transfer {
   Memory output;
 };
 
-// Also checks that the output has room for `outputSize` bytes, and that those do not overlap the input.
+// Resolves both sides, and checks that the output has room for `outputSize` bytes that do not overlap the
+// input.
 Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
                          uint64_t outputSize, bool allowInPlace, KnownExtents* known = nullptr);
 

@@ -40,12 +40,12 @@ void checkMessage(const Engine& engine, const Work& work, const pxc_message& giv
   work.framing.checkLength(work.cipher, work.direction, message.input.size);
   requiredBytes(message.tag, message.tag_size, "the tag");
   resolveTransfer(engine, message.input, message.output,
-                  work.framing.room(work.direction, message.input.size), true, &known);
+                  work.framing.maxOutputSize(work.direction, message.input.size), true, &known);
   requiredBytes(message.iv, message.iv_size, "the IV");
   requiredBytes(message.aad, message.aad_size, "the associated data");
 }
 
-// Of a message that has been checked.
+// The message must have passed checkMessage.
 Piece pieceFor(const Work& work, const pxc_message& message) {
   Piece piece{.key = &message.key->key(),
               .iv = viewOf(message.iv, message.iv_size),
@@ -60,26 +60,26 @@ Piece pieceFor(const Work& work, const pxc_message& message) {
   return piece;
 }
 
-// Checks every message before it runs any. Preparing a short message takes the host longer than the device
-// takes over it, so threads take shares of a long batch where the backend allows.
+// Checks every message before it runs any. The host takes longer to prepare a short message than the device
+// takes to process it, so a long batch is split into chunks among threads where the backend allows.
 class BatchCall {
  public:
   BatchCall(Engine& engine, const Work& work, const Batch& batch)
       : engine_(engine), work_(work), batch_(batch) {}
 
   void run() {
-    const Siblings siblings = batch_.size() > kMaxUnshared && work_.mustWait()
+    const Siblings siblings = batch_.size() > kMaxSingleThreaded && work_.mustWait()
                                   ? engine_.backend->siblings(maxWorkers(), work_.stream)
                                   : Siblings();
     if (!siblings.empty()) {
       work_.stream = nullptr;
-      shareSize_ = kShareSize;
+      chunkSize_ = kChunkSize;
     }
-    const auto check = [&](size_t /*worker*/, size_t share) { checkShare(share); };
-    const auto run = [&](size_t worker, size_t share) {
-      runShare(siblings.empty() ? *engine_.backend : *siblings[worker], share);
+    const auto check = [&](size_t /*worker*/, size_t chunk) { checkChunk(chunk); };
+    const auto run = [&](size_t worker, size_t chunk) {
+      runChunk(siblings.empty() ? *engine_.backend : *siblings[worker], chunk);
     };
-    engine_.workers.run(siblings.size(), divideUp(batch_.size(), shareSize_), {check, run});
+    engine_.workers.run(siblings.size(), divideUp(batch_.size(), chunkSize_), {check, run});
 
     if (failures_ == 0) return;
     if (batch_.size() == 1) work_.framing.padded ? failPadding() : failAuthentication();
@@ -88,16 +88,16 @@ class BatchCall {
   }
 
  private:
-  // About one message for each warp of an H100.
-  static constexpr size_t kShareSize = 2048;
-  static constexpr size_t kMaxUnshared = 2 * kShareSize;
+  // A chunk has about one message for each warp of an H100.
+  static constexpr size_t kChunkSize = 2048;
+  static constexpr size_t kMaxSingleThreaded = 2 * kChunkSize;
 
   pxc_status failure() const { return work_.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION; }
-  size_t endOf(size_t share) const { return std::min(batch_.size(), (share + 1) * shareSize_); }
+  size_t endOf(size_t chunk) const { return std::min(batch_.size(), (chunk + 1) * chunkSize_); }
 
-  void checkShare(size_t share) const {
+  void checkChunk(size_t chunk) const {
     KnownExtents known;
-    for (size_t i = share * shareSize_; i < endOf(share); ++i) {
+    for (size_t i = chunk * chunkSize_; i < endOf(chunk); ++i) {
       try {
         checkMessage(engine_, work_, batch_[i], known);
       } catch (const Error& error) {
@@ -107,11 +107,11 @@ class BatchCall {
     }
   }
 
-  void runShare(Backend& backend, size_t share) {
-    const size_t first = share * shareSize_;
+  void runChunk(Backend& backend, size_t chunk) {
+    const size_t first = chunk * chunkSize_;
     std::vector<Piece> pieces;
-    pieces.reserve(endOf(share) - first);
-    for (size_t i = first; i < endOf(share); ++i) pieces.push_back(pieceFor(work_, copyStruct(batch_[i])));
+    pieces.reserve(endOf(chunk) - first);
+    for (size_t i = first; i < endOf(chunk); ++i) pieces.push_back(pieceFor(work_, copyStruct(batch_[i])));
     runMessages(backend, work_, pieces);
     for (size_t i = 0; i < pieces.size(); ++i) giveResults(pieces[i], batch_[first + i]);
   }
@@ -128,7 +128,7 @@ class BatchCall {
   Engine& engine_;
   Work work_;
   const Batch& batch_;
-  size_t shareSize_ = batch_.size();
+  size_t chunkSize_ = batch_.size();
   std::atomic<size_t> failures_ = 0;
 };
 

@@ -30,7 +30,7 @@ Handle create(Create function, Arguments... arguments) {
   return Handle(object);
 }
 
-// Zeros, with struct_size set.
+// Returns a zeroed struct with its struct_size set.
 template <typename T>
 T sized() {
   T value{};
@@ -72,7 +72,7 @@ inline ReceiverHandle createReceiver(pxc_engine* engine, ByteView secret, ByteVi
                                 preamble.data(), preamble.size());
 }
 
-// Each is empty if there is none, and lasts until the next call on its object.
+// These return an empty view if there is no packet. A view is valid until the next call on its object.
 inline ByteView nextMessage(pxc_desktop_sender* sender, int64_t microseconds) {
   auto packet = sized<pxc_desktop_packet>();
   checkStatus(pxc_desktop_sender_next(sender, microseconds, &packet));

@@ -28,7 +28,7 @@ struct pxc_stream : OnEngine<StreamState> {
     fail(PXC_ERROR_STATE, "the stream has no tag left to verify");
   }
 
-  // Fills in the rest of the piece and runs it. If that throws, the stream is over.
+  // Fills in the rest of the piece and runs it. If that throws, the stream stays in Phase::Over.
   void run(Piece& piece) {
     piece.key = &key.key();
     piece.iv = iv;
@@ -63,7 +63,7 @@ struct pxc_stream : OnEngine<StreamState> {
 
   uint64_t finishBlocks(const pxc_memory& output) {
     blocks->object->checkComplete();
-    const Transfer transfer = resolveTransfer(*engine, {}, output, blocks->object->finalRoom(), false);
+    const Transfer transfer = resolveTransfer(*engine, {}, output, blocks->object->maxFinalSize(), false);
     phase = Phase::Over;
     const std::optional<uint64_t> size = blocks->object->finish(transfer.output);
     if (!size) failPadding();
@@ -79,7 +79,7 @@ struct pxc_stream : OnEngine<StreamState> {
   std::optional<OnEngine<BlockStream>> blocks;  // for ECB, CBC and XTS
   bool started = false;
   uint64_t position = 0;
-  // What the first pass of a decryption found.
+  // The tag and the size that the first pass of a decryption verified.
   Piece verified;
   uint64_t verifiedSize = 0;
 };
@@ -144,7 +144,7 @@ pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_memory ou
   return inPhase(stream, Phase::Transforming, [&] {
     stream->work.cipher.checkMessageSize(stream->position, input.size);
     if (stream->isVerified() && input.size > stream->verifiedSize - stream->position) {
-      fail(PXC_ERROR_STATE, "that is more than the {} bytes that were verified", stream->verifiedSize);
+      fail(PXC_ERROR_STATE, "the input runs past the {} bytes that were verified", stream->verifiedSize);
     }
     const uint64_t size =
         stream->blocks ? stream->updateBlocks(input, output) : stream->updateBytes(input, output);

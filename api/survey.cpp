@@ -54,7 +54,7 @@ bool offers(const DeviceReport& report, const Cipher& cipher, Direction directio
          (direction == Direction::Decrypt && std::ranges::count(variant.decryptOnly, cipher.name) > 0);
 }
 
-// Null if there is none. The later ones are marked as passed over.
+// Returns the first device that offers the cipher, or null, and marks the later ones as passed over.
 DeviceReport* firstToOffer(std::span<DeviceReport* const> order, const Cipher& cipher, Direction direction) {
   DeviceReport* first = nullptr;
   for (DeviceReport* report : order) {

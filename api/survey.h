@@ -1,4 +1,4 @@
-// What every device can do, and what `auto` makes of it.
+// Reports what every device can do, and what `auto` would choose it for.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,7 @@ struct VariantReport {
 struct DeviceReport {
   std::string backend;
   std::optional<DeviceInfo> device{};     // none if the whole backend is missing
-  uint32_t number = 0;                    // for Wish::device
+  uint32_t number = 0;                    // for DeviceQuery::device
   std::string problem{};                  // of the backend, or of the default variant
   std::vector<VariantReport> variants{};  // the default first
   std::string unlisted{};                 // the pattern of the other variants' names
@@ -30,7 +30,7 @@ struct DeviceReport {
   std::string passedOver{};              // why it is not chosen for some or all that it can do
 };
 
-// Opens and tests every listed variant of every device, with a call after each self-test.
+// Opens and tests every listed variant of every device, and calls `tested` after each self-test.
 std::vector<DeviceReport> surveyDevices(
     std::span<const BackendEntry> backends, const std::function<void()>& tested = [] {});
 

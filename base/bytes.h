@@ -38,14 +38,14 @@ uint32_t numberIn(const Enum& field) {
   return number;
 }
 
-// Not inline, where GCC 12 sees overflows that are not there.
+// These are not inline, because GCC 12 would then report false overflows.
 void append(Bytes& to, ByteView bytes);
 void appendBigEndian(Bytes& to, uint64_t value, size_t size);
 uint64_t readBigEndian(ByteView bytes);
 
-// -1 if it is not a hex digit.
+// Returns -1 if the character is not a hex digit.
 int hexValue(char digit);
-// These two are for public values: they leave copies on the heap.
+// Use these two only for public values: they leave copies on the heap.
 std::string toHex(ByteView bytes);
 std::optional<Bytes> fromHex(std::string_view text);
 

@@ -31,7 +31,7 @@ void checkFlags(uint64_t flags, uint64_t known) {
 }
 
 void checkStructSize(size_t size, size_t releasedSize) {
-  // A larger one is more likely to be uninitialised than to be a later release's.
+  // A larger size is more likely to be uninitialised than to come from a later release.
   constexpr size_t kMaxStructSize = 4096;
   if (size < releasedSize || size > kMaxStructSize)
     fail(PXC_ERROR_ARGUMENT, "struct_size is {}; set it to the struct's sizeof", size);

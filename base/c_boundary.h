@@ -1,4 +1,4 @@
-// How a call crosses from C into C++, for every library of ours.
+// The boundary between the C APIs and C++, shared by all of the project's libraries.
 #pragma once
 
 #include <algorithm>
@@ -10,13 +10,13 @@
 
 namespace pxc {
 
-// It ends in a zero byte. Its size is fixed, so that recording a lack of memory needs none.
+// A null-terminated message. Its size is fixed, so that reporting out-of-memory allocates nothing.
 using ErrorMessage = std::array<char, 1024>;
 
 // Turns the exception that is being handled into a status and a message.
 pxc_status describeCurrentException(ErrorMessage& message) noexcept;
 
-// Runs the body of a C function. `RecordFailure` keeps the message where its library's callers look for it.
+// Runs the body of a C function. `RecordFailure` stores the message where the library's callers look for it.
 template <pxc_status (*RecordFailure)() noexcept, typename Action>
 pxc_status callFromC(Action&& action) noexcept {
   try {
@@ -39,8 +39,9 @@ ByteView requiredBytes(const void* data, size_t size, const char* name);
 void checkFlags(uint64_t flags, uint64_t known);
 constexpr bool hasFlag(uint64_t flags, uint64_t flag) { return (flags & flag) != 0; }
 
-// The size that a struct had in its first release. Each library gives a literal for each of its structs, so
-// that adding a field refuses no old binary. A struct that has none does not compile.
+// The size that a struct had in its first release. Each library specialises this with a literal for each of
+// its structs, so that adding a field rejects no old binary. Using a struct with no specialisation does not
+// compile.
 template <typename T>
 inline constexpr auto kReleasedSize = nullptr;
 
@@ -55,7 +56,7 @@ void checkStruct(const T& given) {
   if (given.struct_size > sizeof(T)) checkUnknownFields(viewOf(&given, given.struct_size), sizeof(T));
 }
 
-// Copies a struct that has passed checkStruct. The fields that an earlier release's lacks are zero.
+// Copies a struct that has passed checkStruct. Fields that an earlier release's struct lacks are zero.
 template <typename T>
 T copyStruct(const T& given) {
   if (given.struct_size >= sizeof(T)) return given;
@@ -64,7 +65,7 @@ T copyStruct(const T& given) {
   return copy;
 }
 
-// Null stands for a struct of zeros.
+// A null pointer is read as a struct of zeros.
 template <typename T>
 T readOptions(const T* given) {
   if (given == nullptr) return {};
@@ -72,7 +73,7 @@ T readOptions(const T* given) {
   return copyStruct(*given);
 }
 
-// Call this before doing any work, so that a wrong call changes nothing.
+// Validates an output struct. Call it before doing any work, so that an invalid call changes nothing.
 template <typename T>
 T& resultStruct(T* given) {
   static_assert(kReleasedSize<T> <= sizeof(T));

@@ -1,4 +1,4 @@
-// An open file, with no buffer of its own to leave data in.
+// An open file. It is unbuffered, so it leaves no copy of the data in this process.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace pxc {
 
 class File {
  public:
-  // Takes over the descriptor. Errors call the file by `name`.
+  // Takes ownership of the descriptor. Error messages call the file `name`.
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
   static File open(const std::string& path, int flags, std::string name);
   File(File&& other) noexcept
@@ -23,9 +23,9 @@ class File {
   ~File();
 
   int descriptor() const { return descriptor_; }
-  // None unless it is a regular file.
+  // Returns nullopt unless the file is a regular file.
   std::optional<uint64_t> size() const;
-  // Reads less only at the end of the file.
+  // Returns a short count only at the end of the file.
   size_t read(MutableBytes to);
   void write(ByteView bytes);
   void rewind();

@@ -1,4 +1,4 @@
-// The little cryptography that runs on the host whatever the backend. Its algorithms are OpenSSL's.
+// The few primitives that run on the host whatever the backend, implemented by OpenSSL.
 #pragma once
 
 #include <array>
@@ -15,9 +15,9 @@ void hkdfSha256(ByteView secret, ByteView salt, ByteView info, MutableBytes key)
 // XORs the keystream into the text. The IV has 16 bytes.
 void chaCha20(ByteView key, ByteView iv, MutableBytes text);
 void fillRandom(MutableBytes bytes);
-// Straight from the kernel, so that no generator in this process has seen them.
+// Reads straight from getrandom, so that no generator in this process has seen the bytes.
 void fillFromKernel(MutableBytes bytes);
-// Throws unless an OpenSSL call gave its value for success.
+// Throws unless the result of an OpenSSL call is 1, which means success.
 void checkOpenSsl(int result, const char* action);
 
 }  // namespace pxc

@@ -17,14 +17,14 @@ struct DestroyWith {
 template <typename T, auto Destroy>
 using Owned = std::unique_ptr<T, DestroyWith<Destroy>>;
 
-// For a C call that gives null only when memory runs out.
+// Checks the result of a C call that returns null only when memory runs out.
 template <typename T>
 T* allocated(T* object) {
   if (object == nullptr) throw std::bad_alloc();
   return object;
 }
 
-// A base for objects that others point to.
+// A base for objects that others point to, which must therefore not be copied or moved.
 class NonCopyable {
  public:
   NonCopyable() = default;

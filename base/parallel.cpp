@@ -23,7 +23,7 @@ class JobQueue {
 
   void work(size_t worker) {
     for (size_t job = next_++; job < count_ * stages_.size(); job = next_++) {
-      // The jobs that it waits for have all been taken, and are short next to a sleep.
+      // Spinning is cheaper than sleeping: the earlier stage's jobs have all been taken, and are short.
       while (finished_ < job / count_ * count_) std::this_thread::yield();
       try {
         if (job < firstFailed_) stages_[job / count_](worker, job % count_);
@@ -55,7 +55,7 @@ class JobQueue {
   std::exception_ptr failure_;
 };
 
-// Threads inherit the mask. A fault must still reach the application's handler.
+// New threads inherit the signal mask. A fault must still reach the application's handler.
 class BlockedSignals : public NonCopyable {
  public:
   BlockedSignals() {
@@ -133,7 +133,7 @@ size_t maxWorkers() { return std::clamp<size_t>(usableCores(), 2, 12); }
 Workers::Workers() = default;
 
 Workers::~Workers() {
-  // After fork, the threads are not there to be stopped.
+  // A forked child has none of the threads, so it must not join them.
   if (threads_ && process_ != getpid()) std::ignore = threads_.release();
 }
 

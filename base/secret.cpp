@@ -55,7 +55,7 @@ void wipe(MutableBytes bytes) {
 
 void excludeFromDumps(MutableBytes bytes) {
   const size_t intoPage = reinterpret_cast<uintptr_t>(bytes.data()) % pageSize();
-  // The kernel refuses this only for device mappings, which it never dumps.
+  // The kernel refuses MADV_DONTDUMP only for device mappings, which it never dumps.
   madvise(bytes.data() - intoPage, bytes.size() + intoPage, MADV_DONTDUMP);
 }
 

@@ -6,8 +6,8 @@
 
 namespace pxc {
 
-// Host memory for a secret: locked against swap, left out of core dumps, zero in a forked child, fenced by
-// guard pages, and wiped when destroyed.
+// Host memory for a secret: locked against swap, left out of core dumps, zero in a forked child, surrounded
+// by guard pages, and wiped when destroyed.
 class Secret {
  public:
   explicit Secret(size_t size);
@@ -25,10 +25,11 @@ class Secret {
   size_t size_;
 };
 
-// Unlike memcpy, leaves no run of the secret in vector registers, which signals and threads save to memory.
+// Unlike memcpy, this leaves no run of the secret in vector registers, which signals and threads save to
+// memory.
 void copySecret(void* to, ByteView from);
 void wipe(MutableBytes bytes);
-// For memory that a driver mapped, and has pinned already.
+// Excludes memory that a driver has already mapped and pinned from core dumps.
 void excludeFromDumps(MutableBytes bytes);
 
 }  // namespace pxc

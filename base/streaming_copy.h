@@ -4,8 +4,8 @@
 
 namespace pxc {
 
-// For bytes that will not be read again soon: it neither reads the destination first nor leaves it in the
-// cache.
+// Copies with non-temporal stores, for bytes that will not be read again soon. It neither reads the
+// destination first nor leaves it in the cache.
 void copyPastCache(uint8_t* to, ByteView from);
 
 }  // namespace pxc

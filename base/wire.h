@@ -1,4 +1,4 @@
-// Big-endian fields, read with their bounds checked.
+// Reads and writes big-endian fields. Reads are bounds-checked.
 #pragma once
 
 #include <algorithm>
@@ -11,14 +11,14 @@ namespace pxc {
 
 class WireReader {
  public:
-  // Running out of bytes is that failure.
-  WireReader(ByteView bytes, pxc_status status, const char* complaint)
-      : rest_(bytes), status_(status), complaint_(complaint) {}
+  // Reading past the end throws an Error with this status and message.
+  WireReader(ByteView bytes, pxc_status status, const char* message)
+      : rest_(bytes), status_(status), message_(message) {}
 
   ByteView rest() const { return rest_; }
 
   void require(bool condition) const {
-    if (!condition) throw Error(status_, complaint_);
+    if (!condition) throw Error(status_, message_);
   }
 
   ByteView bytes(uint64_t size) {
@@ -33,7 +33,8 @@ class WireReader {
     return static_cast<T>(readBigEndian(bytes(sizeof(T))));
   }
 
-  // Up to 28 bits, seven to a byte and the highest first. All bytes but the last have their top bit set.
+  // Reads a varint of up to 28 bits, seven to a byte and the highest first. All bytes but the last have their
+  // top bit set.
   uint32_t variable() {
     uint32_t value = 0;
     for (int count = 1;; ++count) {
@@ -44,7 +45,7 @@ class WireReader {
     }
   }
 
-  // Bytes behind their count.
+  // Reads a byte string that is prefixed with its length.
   template <typename Count>
   Bytes counted() {
     const ByteView taken = bytes(number<Count>());
@@ -59,7 +60,7 @@ class WireReader {
  private:
   ByteView rest_;
   pxc_status status_;
-  const char* complaint_;
+  const char* message_;
 };
 
 inline void appendVariable(Bytes& to, uint32_t value) {

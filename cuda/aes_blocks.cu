@@ -14,7 +14,7 @@ namespace {
 constexpr uint kThreads = kTaskWarps * kLanes;
 constexpr uint kChainThreads = 256;
 
-// The data-centre cards have room for four tables.
+// Data-centre GPUs have enough shared memory for four tables.
 __host__ __device__ constexpr int tablesFor(int architecture) {
   return architecture == 80 || (architecture >= 90 && architecture < 110) ? 4 : 2;
 }
@@ -104,7 +104,8 @@ struct Worker {
     for (uint i = 0; i < Mode::kRowsAtOnce; ++i) blocks.storeAligned(index + i * kLanes, state[i] ^ after[i]);
   }
 
-  // Stealing takes two turns, with this block's tweak and the next; decryption takes the next first.
+  // Ciphertext stealing takes two passes, with this block's tweak and the next; decryption takes the next
+  // first.
   PXC_DEVICE_FN void runBlock(Blocks blocks, uint index, uvec4 text, Masks masks, uint stolen,
                               bool padded) const {
     PXC_ROLLED
@@ -140,7 +141,7 @@ struct Worker {
   }
 };
 
-// One warp's equal part of a bulk task, which saves the host listing and sending them all.
+// Returns one warp's equal part of a bulk task, which saves the host listing and sending them all.
 PXC_DEVICE_FN Task shareOf(Task task, uint warp) {
   constexpr uint kUnit = NoMasks::kRowsAtOnce * kLanes * sizeof(uvec4);
   static_assert(kBulkUnit % kUnit == 0);
@@ -204,7 +205,7 @@ cudaError_t launchBlocks(const Launch& launch, const Task* tasks, uint32_t count
   // The PTX version is the __CUDA_ARCH__ that chose the tables, even if the driver compiled for a later GPU.
   const size_t sharedSize =
       tablesFor(compiled.ptxVersion) == 4 ? LaneAes<4>::kSharedSize : LaneAes<2>::kSharedSize;
-  return start(kernel, launch, {std::min(count, launch.card.multiprocessors), kThreads, sharedSize}, tasks,
+  return start(kernel, launch, {std::min(count, launch.gpu.multiprocessors), kThreads, sharedSize}, tasks,
                count, bulk, launch.rounds, launch.sectorSize);
 }
 
@@ -215,7 +216,7 @@ cudaError_t launchBlockTasks(const Launch& launch, const Task* tasks, uint32_t c
 }
 
 cudaError_t launchEcbBulk(const Launch& launch, const Task* task) {
-  return launchBlocks(launch, task, launch.card.multiprocessors * kTaskWarps, true);
+  return launchBlocks(launch, task, launch.gpu.multiprocessors * kTaskWarps, true);
 }
 
 }  // namespace pxc::cuda

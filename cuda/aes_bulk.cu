@@ -16,7 +16,7 @@ using Aes = LaneAes<4>;
 constexpr uint kThreads = 512;
 constexpr uint kPowerOfThreads = 32 + kThreads / 256;
 
-// Every card that has room for this kernel has the carry-less multiply.
+// Every GPU that has enough shared memory for this kernel has the carry-less multiply.
 template <bool Gcm>
 using Ghash =
     std::conditional_t<Gcm, std::conditional_t<kCompilerHasCarryless, MultipliedGhash, LaneGhash>, NoGhash>;
@@ -105,7 +105,7 @@ bool hasCarrylessMultiply(int architecture) {
 
 cudaError_t launchCounterBulk(const Launch& launch, const Task& task) {
   const bool gcm = launch.mode == Mode::Gcm;
-  const Shape shape{launch.card.multiprocessors, kThreads, bulkSharedMemory(gcm)};
+  const Shape shape{launch.gpu.multiprocessors, kThreads, bulkSharedMemory(gcm)};
   return withRounds(launch.rounds, [&](auto rounds) {
     return start(gcm ? runBulk<rounds.value, true> : runBulk<rounds.value, false>, launch, shape, task);
   });

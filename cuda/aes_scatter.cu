@@ -14,7 +14,7 @@ constexpr uint kThreads = kTaskWarps * kLanes;
 struct Job {
   ScatterForm form;
   uint rounds;
-  bool counts;
+  bool isCounterMode;
   bool inverse;
 };
 
@@ -36,9 +36,10 @@ PXC_DEVICE_FN void runTask(Messages& records, const Aes& aes, const Job& job, co
     const uvec4 text = whole ? blocks.loadAligned(index)
                              : records.withPadding(RaggedBlock{start, task.size - added}.load(blocks.input),
                                                    last ? added : 0);
-    uvec4 result = aes.transform(job.counts ? counter.withLow(counter.low() + task.firstBlock + index) : text,
-                                 schedule, job.rounds);
-    if (job.counts) result = result ^ text;
+    uvec4 result =
+        aes.transform(job.isCounterMode ? counter.withLow(counter.low() + task.firstBlock + index) : text,
+                      schedule, job.rounds);
+    if (job.isCounterMode) result = result ^ text;
     if (whole) {
       blocks.storeAligned(index, result);
       continue;
@@ -62,11 +63,11 @@ __global__ __launch_bounds__(kThreads, 1) void runScattered(Messages records, co
 }  // namespace
 
 cudaError_t launchScatterTasks(const Launch& launch, const Task* tasks, uint32_t count) {
-  const bool counts = launch.mode == Mode::Ctr;
-  const Job job{*launch.card.scatter, launch.rounds, counts, launch.decrypting && !counts};
+  const bool isCounterMode = launch.mode == Mode::Ctr;
+  const Job job{*launch.gpu.scatter, launch.rounds, isCounterMode, launch.decrypting && !isCounterMode};
   return withScatterAes(job.form, [&]<typename Aes>(std::type_identity<Aes>) {
     return start(runScattered<Aes>, launch,
-                 {std::min(count, launch.card.multiprocessors), kThreads, Aes::kSharedSize}, tasks, count,
+                 {std::min(count, launch.gpu.multiprocessors), kThreads, Aes::kSharedSize}, tasks, count,
                  job);
   });
 }

@@ -47,7 +47,7 @@ __global__ __launch_bounds__(kThreads, 1) void runSerial(Messages records, const
 }  // namespace
 
 cudaError_t launchSerialTasks(const Launch& launch, const Task* tasks, uint32_t count) {
-  const Shape shape{std::min((count + kLanes - 1) / kLanes, launch.card.multiprocessors), kThreads,
+  const Shape shape{std::min((count + kLanes - 1) / kLanes, launch.gpu.multiprocessors), kThreads,
                     Aes::kSharedSize};
   return start(runSerial, launch, shape, tasks, count, launch.rounds);
 }

@@ -12,7 +12,7 @@
 namespace pxc::cuda {
 namespace {
 
-// Two tables fit the 64 KiB that every supported card has.
+// Two tables fit in the 64 KiB that every supported GPU has.
 using Aes = LaneAes<2>;
 constexpr uint kThreads = kTaskWarps * kLanes;
 constexpr uint kOutcomeThreads = 256;
@@ -81,7 +81,7 @@ constexpr size_t kSharedSizeWith = Aes::kSharedSize + kTaskWarps* Ghash::kShared
 
 template <typename Ghash>
 cudaError_t launchWith(const Launch& launch, const Task* tasks, uint32_t count) {
-  const Shape shape{std::min(count, launch.card.multiprocessors), kThreads, kSharedSizeWith<Ghash>};
+  const Shape shape{std::min(count, launch.gpu.multiprocessors), kThreads, kSharedSizeWith<Ghash>};
   return withRounds(launch.rounds, [&](auto rounds) {
     return start(runTasks<rounds.value, Ghash>, launch, shape, tasks, count);
   });
@@ -91,7 +91,7 @@ cudaError_t launchWith(const Launch& launch, const Task* tasks, uint32_t count) 
 
 cudaError_t launchCounterTasks(const Launch& launch, const Task* tasks, uint32_t count) {
   if (launch.mode != Mode::Gcm) return launchWith<NoGhash>(launch, tasks, count);
-  if (!kCompilerHasCarryless && kSharedSizeWith<WarpGhash> <= launch.card.sharedMemory)
+  if (!kCompilerHasCarryless && kSharedSizeWith<WarpGhash> <= launch.gpu.sharedMemory)
     return launchWith<WarpGhash>(launch, tasks, count);
   return launchWith<MultipliedGhash>(launch, tasks, count);
 }

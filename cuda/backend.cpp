@@ -20,17 +20,17 @@ class EngineBuffer : public Buffer {
 
 class CudaBackend : public ComputeBackend {
  public:
-  // With a first backend, this is its sibling.
-  CudaBackend(const Card& card, DeviceInfo device, CudaBackend* first = nullptr)
-      : card_(card),
+  // With `primary`, this backend is one of that backend's worker queues.
+  CudaBackend(const Card& gpu, DeviceInfo device, CudaBackend* primary = nullptr)
+      : gpu_(gpu),
         device_(std::move(device)),
-        first_(first != nullptr ? first : this),
-        context_(first != nullptr ? first->context_ : contextOn(card.ordinal)),
-        queue_(context_, card) {}
+        primary_(primary != nullptr ? primary : this),
+        context_(primary != nullptr ? primary->context_ : contextOn(gpu.ordinal)),
+        queue_(context_, gpu) {}
 
   const DeviceInfo& device() const override { return device_; }
   bool supports(const Cipher& cipher, Direction /*direction*/) const override {
-    return card_.scatter == nullptr || cipher.mode == Mode::Ecb || cipher.mode == Mode::Ctr;
+    return gpu_.scatter == nullptr || cipher.mode == Mode::Ecb || cipher.mode == Mode::Ctr;
   }
   MemoryKind memoryKind() const override { return MemoryKind::Cuda; }
 
@@ -39,10 +39,10 @@ class CudaBackend : public ComputeBackend {
 
   Staging staging() override { return pinned(staging_, Staging::kSize); }
   Staging relayStaging(uint64_t size) override {
-    return first_ == this ? pinned(relayStaging_, size) : Staging();
+    return primary_ == this ? pinned(relayStaging_, size) : Staging();
   }
 
-  // A kernel that faults would end the caller's whole CUDA context.
+  // A kernel that faults would destroy the caller's whole CUDA context.
   Extent checkReachable(Memory memory, uint64_t size) override {
     const ContextScope scope(context_);
     const Extent extent = reachableAround(memory.offset);
@@ -62,7 +62,7 @@ class CudaBackend : public ComputeBackend {
     return std::make_unique<EngineBuffer>(context_, size);
   }
 
-  // Taking a free slot would not notice a lost device.
+  // Taking a free slot would not detect a lost device, so this checks for one.
   std::unique_ptr<StreamState> createStreamState() override {
     const ContextScope scope(context_);
     queue_->checkAlive();
@@ -82,7 +82,7 @@ class CudaBackend : public ComputeBackend {
 
   void run(const Work& work, std::span<Piece> pieces) override {
     const ContextScope scope(context_);
-    queue_->run(work, pieces, first_->keys().memory(), carries().memory());
+    queue_->run(work, pieces, primary_->keys().memory(), streamStates().memory());
   }
 
   void wait() override {
@@ -92,9 +92,9 @@ class CudaBackend : public ComputeBackend {
 
   Siblings siblings(size_t count, void* stream) override {
     const ContextScope scope(context_);
-    queue_->inOrder(stream, true, [](cudaStream_t /*stream*/) {});
+    queue_->enqueue(stream, true, [](cudaStream_t /*stream*/) {});
     while (siblings_.size() < count)
-      siblings_.push_back(std::make_unique<CudaBackend>(card_, device_, first_));
+      siblings_.push_back(std::make_unique<CudaBackend>(gpu_, device_, primary_));
     return std::span(siblings_).first(count);
   }
 
@@ -109,7 +109,7 @@ class CudaBackend : public ComputeBackend {
   template <typename Start>
   void runAndWait(const char* action, Start start) {
     const ContextScope scope(context_);
-    queue_->inOrder(nullptr, true, [&](cudaStream_t stream) { check(start(stream), action); });
+    queue_->enqueue(nullptr, true, [&](cudaStream_t stream) { check(start(stream), action); });
   }
 
   Staging pinned(std::optional<InContext<PinnedBuffer>>& buffer, uint64_t size) const {
@@ -119,16 +119,16 @@ class CudaBackend : public ComputeBackend {
 
   Extent reachableAround(uint64_t address) const {
     const std::optional<Allocation> found = allocationAt(address);
-    if (!found || found->deviceAddress != address || (found->onCard && found->device != card_.ordinal)) {
+    if (!found || found->deviceAddress != address || (found->onDevice && found->device != gpu_.ordinal)) {
       queue_->checkAlive();
       fail(PXC_ERROR_ARGUMENT, "the range is not CUDA memory on the engine's device");
     }
     return found->extent;
   }
 
-  Card card_;
+  Card gpu_;
   DeviceInfo device_;
-  CudaBackend* first_;
+  CudaBackend* primary_;
   CUcontext context_;
   InContext<Queue> queue_;
   std::optional<InContext<PinnedBuffer>> staging_;
@@ -159,11 +159,11 @@ std::vector<Candidate> findDevicesAsIf(size_t maxSharedMemory) {
     Candidate& candidate = candidates.emplace_back(Candidate{describe(properties, allVariants().front())});
     candidate.unlisted = kVariantPatterns;
     for (const AesVariant& variant : allVariants()) {
-      const Card card{ordinal, static_cast<uint32_t>(properties.multiProcessorCount),
-                      std::min(maxSharedMemory, properties.sharedMemPerBlockOptin),
-                      variant.scatter ? &*variant.scatter : nullptr};
-      const auto open = [card, device = describe(properties, variant)] {
-        return std::make_unique<CudaBackend>(card, device);
+      const Card gpu{ordinal, static_cast<uint32_t>(properties.multiProcessorCount),
+                     std::min(maxSharedMemory, properties.sharedMemPerBlockOptin),
+                     variant.scatter ? &*variant.scatter : nullptr};
+      const auto open = [gpu, device = describe(properties, variant)] {
+        return std::make_unique<CudaBackend>(gpu, device);
       };
       candidate.variants.push_back({variant.name, open, variant.listed});
     }

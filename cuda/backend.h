@@ -6,9 +6,10 @@
 
 namespace pxc::cuda {
 
-// Throws PXC_ERROR_UNAVAILABLE, with the reason, if there are none.
+// Throws PXC_ERROR_UNAVAILABLE, with the reason, if there is no device.
 std::vector<Candidate> findDevices();
-// For tests: the same, using no more shared memory than a smaller card has where the host chooses the kernel.
+// Like findDevices, but the host chooses kernels as for a GPU with that little shared memory. This is for
+// tests.
 std::vector<Candidate> findDevicesAsIf(size_t maxSharedMemory);
 
 }  // namespace pxc::cuda

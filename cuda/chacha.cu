@@ -16,8 +16,8 @@ constexpr uint kThreads = 256;
 constexpr uint kResidentBlocks = 2;
 constexpr uint kRowBlocks = 4 * kLanes;
 
-// Turns the blocks of each lane's keystream so that neither writing nor reading them conflicts.
-PXC_DEVICE_FN uint placeOf(uint block) { return block ^ (block / 8 % 4); }
+// Swizzles the blocks of each lane's keystream, so that neither writing nor reading them has bank conflicts.
+PXC_DEVICE_FN uint swizzled(uint block) { return block ^ (block / 8 % 4); }
 
 class Hasher {
  public:
@@ -36,19 +36,19 @@ class Hasher {
     latest_ = index;
   }
 
-  // For a whole warp.
+  // The whole warp must call this.
   PXC_DEVICE_FN void finish(const Task& task, uint blocks) const {
-    Residue share =
+    Residue partial =
         records_.carried(records_.timesPower(hash_, multiplier_, task.blocksAfter + (blocks - 1 - latest_)));
     for (uint distance = kLanes / 2; distance > 0; distance /= 2) {
       PXC_UNROLL
-      for (uint& limb : share.limb) limb += __shfl_xor_sync(~0U, limb, distance);
+      for (uint& limb : partial.limb) limb += __shfl_xor_sync(~0U, limb, distance);
     }
     if (threadIdx.x % kLanes != 0) return;
-    share = records_.carried(share);
+    partial = records_.carried(partial);
     uint* sums = &records_.workBlocks[kBlocksPerSum * task.message].x;
     PXC_UNROLL
-    for (uint i = 0; i < 10; ++i) atomicAdd(sums + i, records_.halfLimb(share, i));
+    for (uint i = 0; i < 10; ++i) atomicAdd(sums + i, records_.halfLimb(partial, i));
   }
 
  private:
@@ -94,16 +94,16 @@ PXC_DEVICE_FN void runRows(Messages& records, const Task task, uint first, uint 
     if (!hashOnly) {
       const auto made = records.chaChaBlock(start, (task.firstBlock / 4) + row / 4 + lane);
       __syncwarp();
-      keystream[placeOf(4 * lane)] = made.a;
-      keystream[placeOf(4 * lane + 1)] = made.b;
-      keystream[placeOf(4 * lane + 2)] = made.c;
-      keystream[placeOf(4 * lane + 3)] = made.d;
+      keystream[swizzled(4 * lane)] = made.a;
+      keystream[swizzled(4 * lane + 1)] = made.b;
+      keystream[swizzled(4 * lane + 2)] = made.c;
+      keystream[swizzled(4 * lane + 3)] = made.d;
       __syncwarp();
     }
     if (whole) {
       PXC_UNROLL
       for (uint i = 0; i < 4; ++i) {
-        const uvec4 mask = keystream[placeOf(lane + i * kLanes)];
+        const uvec4 mask = keystream[swizzled(lane + i * kLanes)];
         all.storeAligned(index + i * kLanes, text[i] ^ mask);
         hasher.add(text[i] ^ (mask & hashedKeystream), index + i * kLanes, i == 0, true);
       }
@@ -115,7 +115,7 @@ PXC_DEVICE_FN void runRows(Messages& records, const Task task, uint first, uint 
       if (at >= blocks) continue;
       const RaggedBlock ragged{-static_cast<int>(at == 0 ? task.skip : 0), min(task.size - 16 * at, 16U)};
       const uvec4 block = ragged.load(all.input + 16 * at);
-      const uvec4 mask = hashOnly ? uvec4(0) : keystream[placeOf(lane + i * kLanes)] & ragged.mask();
+      const uvec4 mask = hashOnly ? uvec4(0) : keystream[swizzled(lane + i * kLanes)] & ragged.mask();
       if (!hashOnly) ragged.store(all.output + 16 * at, block ^ mask);
       hasher.add(block ^ (mask & hashedKeystream), at, i == 0, task.skip == 0);
     }
@@ -141,8 +141,9 @@ __global__ __launch_bounds__(kThreads) void makePolyOutcomes(Messages records, u
 
 cudaError_t launchChaCha(const Launch& launch, const Task* tasks, uint32_t count, bool bulk) {
   auto* kernel = launch.mode == Mode::ChaCha20 ? runChaCha<NoHasher> : runChaCha<Hasher>;
-  const uint most = launch.card.multiprocessors * kResidentBlocks;
-  return start(kernel, launch, {bulk ? most : std::min(count, most), kThreads, 0}, tasks, count, bulk);
+  const uint maxBlocks = launch.gpu.multiprocessors * kResidentBlocks;
+  return start(kernel, launch, {bulk ? maxBlocks : std::min(count, maxBlocks), kThreads, 0}, tasks, count,
+               bulk);
 }
 
 }  // namespace

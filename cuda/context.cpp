@@ -9,7 +9,8 @@
 namespace pxc::cuda {
 namespace {
 
-// The runtime has loaded the driver. Linking it would stop the library loading where there is none.
+// The runtime has already loaded the driver. Linking to it would stop this library loading where there is
+// none.
 template <typename Function>
 Function* driverFunction(const char* name) {
   static void* const kDriver = dlopen("libcuda.so.1", RTLD_NOW);
@@ -51,11 +52,13 @@ CUcontext contextOn(int device) {
   // cudaSetDevice would start the other device's primary context, and put it in place of the caller's own.
   if (previous != device) driver().setCurrent(callers);
   check(started, "start on the device");
-  checkDriver(found, "find its context");
+  checkDriver(found, "find the device's context");
   return context;
 }
 
-ContextScope::ContextScope(CUcontext context) { checkDriver(driver().push(context), "enter its context"); }
+ContextScope::ContextScope(CUcontext context) {
+  checkDriver(driver().push(context), "make the engine's context current");
+}
 
 ContextScope::~ContextScope() {
   CUcontext left = nullptr;
@@ -86,7 +89,7 @@ std::optional<Allocation> allocationAt(uint64_t address) {
   if (mappingSize != 0)
     found.extent = {std::max(range, mapping), std::min(range + rangeSize, mapping + mappingSize)};
   found.onHost = managed == 0 && type == CU_MEMORYTYPE_HOST;
-  found.onCard = managed == 0 && type == CU_MEMORYTYPE_DEVICE;
+  found.onDevice = managed == 0 && type == CU_MEMORYTYPE_DEVICE;
   found.writable = access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
   return found;
 }

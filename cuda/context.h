@@ -13,15 +13,15 @@ namespace pxc::cuda {
 // The calling thread's context if that is on the device, and otherwise the device's primary one.
 CUcontext contextOn(int device);
 
-// Makes a context current, on any thread, and leaves the thread's choice as it found it.
+// Makes a context current, on any thread, and restores the thread's own context when destroyed.
 class ContextScope : public NonCopyable {
  public:
   explicit ContextScope(CUcontext context);
   ~ContextScope() override;
 };
 
-// Makes and frees a value with the context current. On a thread that has none, the runtime would start the
-// first device's just to free it, and that takes memory.
+// Constructs and destroys a value with the context current. On a thread that has none, the runtime would
+// create the first device's context just to free the value, and that takes memory.
 template <typename T>
 class InContext : public NonCopyable {
  public:
@@ -45,14 +45,14 @@ class InContext : public NonCopyable {
 
 struct Allocation {
   Extent extent;
-  bool onHost;  // managed memory is neither
-  bool onCard;
+  bool onHost;  // managed memory is neither onHost nor onDevice
+  bool onDevice;
   bool writable;
   uint64_t deviceAddress;  // of the byte that was asked for
   int device;
 };
 
-// None if the current context's kernels cannot reach that byte.
+// Returns nullopt if the current context's kernels cannot access that byte.
 std::optional<Allocation> allocationAt(uint64_t address);
 
 }  // namespace pxc::cuda

@@ -1,4 +1,4 @@
-// Multiplication in GHASH's field: by the card's carry-less multiply where the compiler has it, which is from
+// Multiplication in GHASH's field: by the GPU's carry-less multiply where the compiler has it, which is from
 // CUDA 13.3 and sm_80, and otherwise by gf128.inc.
 //
 // Layout: as gf128.inc. Bound: twelve carry-less multiplies, of which a multiprocessor does one warp's a

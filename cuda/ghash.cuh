@@ -1,6 +1,6 @@
-// The ways of running GHASH with one factor. Each is made from its shared memory and the factor, `add`
-// multiplies the hash by the factor and adds a block as it lies in memory, and `hash` gives an element of the
-// field.
+// The GHASH implementations, each for one fixed factor. Each is constructed from its shared memory and the
+// factor. `add` multiplies the hash by the factor and adds a block as it lies in memory, and `hash` returns
+// an element of the field.
 #pragma once
 
 #include "cuda/lane_ghash.cuh"
@@ -8,7 +8,7 @@
 
 namespace pxc::cuda {
 
-// Quicker than tables only with the carry-less multiply.
+// This is quicker than tables only with the carry-less multiply.
 class MultipliedGhash {
  public:
   static constexpr uint kSharedSize = 0;
@@ -22,7 +22,7 @@ class MultipliedGhash {
   uvec4 hash_{0};
 };
 
-// For CTR.
+// CTR uses this stub, since it hashes nothing.
 struct NoGhash {
   static constexpr uint kSharedSize = 0;
 

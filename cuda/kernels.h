@@ -14,11 +14,11 @@ struct Records {
   const kernel::KeyRecord* keys;
   const kernel::MessageRecord* messages;
   kernel::uvec4* workBlocks;
-  kernel::uvec4* carries;
+  kernel::uvec4* streamStates;
   kernel::uvec4* outcomes;
 };
 
-// A device, and the way that an engine uses it.
+// A GPU, and the way that an engine uses it.
 struct Card {
   int ordinal;
   uint32_t multiprocessors;
@@ -32,11 +32,11 @@ struct Launch {
   bool decrypting;
   uint32_t rounds;
   uint32_t sectorSize;
-  Card card;
+  Card gpu;
   cudaStream_t stream;
 };
 
-// Whether GHASH uses it on a card such as 90, in this build.
+// Whether this build's GHASH uses the carry-less multiply on an architecture, such as 90 for sm_90.
 bool hasCarrylessMultiply(int architecture);
 
 cudaError_t launchKeySetup(kernel::KeyRecord* keys, const kernel::KeyRequest* request, cudaStream_t stream);
@@ -47,7 +47,7 @@ cudaError_t launchCounterTasks(const Launch& launch, const kernel::Task* tasks, 
 cudaError_t launchBlockTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 cudaError_t launchScatterTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 cudaError_t launchChaChaTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
-// One wave of CBC encryption, each task for one thread.
+// Launches one wave of CBC encryption, with one thread for each task.
 cudaError_t launchSerialTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 
 // These take one aligned task that has an output, for the whole device. Its size is a multiple of the unit.
@@ -57,7 +57,8 @@ cudaError_t launchCounterBulk(const Launch& launch, const kernel::Task& task);
 cudaError_t launchEcbBulk(const Launch& launch, const kernel::Task* onDevice);
 cudaError_t launchChaChaBulk(const Launch& launch, const kernel::Task* onDevice);
 
-// These are urgent, so that a share of a batch need not wait for other shares' ciphers to finish.
+// These launch at high priority, so that one chunk of a batch need not wait for other chunks' ciphers to
+// finish.
 cudaError_t launchGcmOutcomes(const Launch& launch, uint32_t messageCount);
 cudaError_t launchPolyOutcomes(const Launch& launch, uint32_t messageCount);
 

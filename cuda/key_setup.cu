@@ -12,7 +12,7 @@ struct KeySetup {
   KeyScratch& scratch;
 
 #include "engine/kernels/sha256.inc"
-// These two need the one above.
+// These two includes depend on the one above.
 #include "engine/kernels/hkdf.inc"
 #include "engine/kernels/key_setup.inc"
 };

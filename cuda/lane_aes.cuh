@@ -1,4 +1,4 @@
-// AES by table lookups that cannot conflict.
+// AES by table lookups that are free of bank conflicts.
 //
 // Layout: each lane has its own copy of each T-table in its own shared-memory bank. Tables lie in pairs, 256
 // bytes for each index: 32 words of one table, then 32 of the other. An address is then the index in byte 1
@@ -32,7 +32,7 @@ struct RoundKeys {
   }
 };
 
-// For kernels that serve every key size. The rounds that a shorter key lacks are skipped.
+// Round keys for kernels that serve every key size. The rounds that a shorter key lacks are skipped.
 struct AnyRoundKeys {
   uvec4 at[14];
   uvec4 last;
@@ -80,7 +80,7 @@ class LaneAes {
   }
 
   // The S-box of the lowest byte, as the last round of encryption looks it up.
-  PXC_DEVICE_FN uint lastLook(uint index) const { return look<0, 0>(index) >> 8 & 0xff; }
+  PXC_DEVICE_FN uint lastLook(uint index) const { return lookUp<0, 0>(index) >> 8 & 0xff; }
 
   template <int Rounds>
   PXC_DEVICE_FN uvec4 encrypt(uvec4 block, const RoundKeys<Rounds>& keys) const {
@@ -103,7 +103,7 @@ class LaneAes {
 
  private:
   template <int Table, int Byte>
-  PXC_DEVICE_FN uint look(uint word) const {
+  PXC_DEVICE_FN uint lookUp(uint word) const {
     const uint address = __byte_perm(word, laneOffset_, 0x5504 | Byte << 4);
     return *reinterpret_cast<const uint*>(shared_ + Table / 2 * kPairSize + Table % 2 * 128 + address);
   }
@@ -112,9 +112,9 @@ class LaneAes {
 
   PXC_DEVICE_FN uint column(uint a, uint b, uint c, uint d, uint key) const {
     if constexpr (TableCount == 4) {
-      return look<0, 0>(a) ^ look<1, 1>(b) ^ look<2, 2>(c) ^ look<3, 3>(d) ^ key;
+      return lookUp<0, 0>(a) ^ lookUp<1, 1>(b) ^ lookUp<2, 2>(c) ^ lookUp<3, 3>(d) ^ key;
     } else {
-      return look<0, 0>(a) ^ look<1, 1>(b) ^ swapHalves(look<0, 2>(c) ^ look<1, 3>(d)) ^ key;
+      return lookUp<0, 0>(a) ^ lookUp<1, 1>(b) ^ swapHalves(lookUp<0, 2>(c) ^ lookUp<1, 3>(d)) ^ key;
     }
   }
 
@@ -129,8 +129,8 @@ class LaneAes {
 
   // Byte 1 of the first table is the S-box.
   PXC_DEVICE_FN uint lastColumn(uint a, uint b, uint c, uint d) const {
-    const uint low = __byte_perm(look<0, 0>(a), look<0, 1>(b), 0x0051);
-    const uint high = __byte_perm(look<0, 2>(c), look<0, 3>(d), 0x0051);
+    const uint low = __byte_perm(lookUp<0, 0>(a), lookUp<0, 1>(b), 0x0051);
+    const uint high = __byte_perm(lookUp<0, 2>(c), lookUp<0, 3>(d), 0x0051);
     return __byte_perm(low, high, 0x5410);
   }
 

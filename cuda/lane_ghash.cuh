@@ -1,4 +1,4 @@
-// Multiplication by one fixed element of GHASH's field, by table lookups that cannot conflict.
+// Multiplication by one fixed element of GHASH's field, by table lookups that are free of bank conflicts.
 //
 // Layout: 256 bytes for each byte value, holding its 16-byte product at each of the block's 16 positions.
 // Shared memory serves 16-byte reads to eight lanes at a time. Those eight visit the positions in different

@@ -1,4 +1,4 @@
-// What the cipher kernels share: a task's addresses and counter, its share of the hash, and launching.
+// What the cipher kernels share: a task's addresses and counter, its partial hash, and launching.
 #pragma once
 
 #include <type_traits>
@@ -14,7 +14,7 @@ PXC_DEVICE_FN T* globalAddress(uint high, uint low) {
   return static_cast<T*>(__cvta_global_to_generic(uint64_t{high} << 32 | low));
 }
 
-// For a whole warp: each lane gets that of the lane which it names.
+// The whole warp must call this. Each lane gets the block of the lane that it names.
 PXC_DEVICE_FN uvec4 fromLane(uvec4 block, uint lane) {
   const auto word = [lane](uint own) { return __shfl_sync(~0U, own, lane); };
   return {word(block.x), word(block.y), word(block.z), word(block.w)};
@@ -42,7 +42,7 @@ struct Messages : Records {
     return {Gcm ? gcmCounter(message) : messages[message].counter};
   }
 
-  // For a whole warp. Each lane gives its hash and the count of blocks after its last.
+  // The whole warp must call this. Each lane passes its hash and the number of blocks after its last.
   PXC_DEVICE_FN void addToHash(uint message, uvec4 hash, uint blocksAfter) {
     hash = timesHashKeyPower(hash, messages[message].key, blocksAfter);
     for (uint distance = kLanes / 2; distance > 0; distance /= 2)
@@ -67,7 +67,7 @@ struct Shape {
   uint blocks;
   uint threads;
   size_t sharedSize;
-  bool urgent = false;  // goes ahead of the blocks that other streams have waiting
+  bool highPriority = false;  // goes ahead of the blocks that other streams have waiting
 };
 
 template <typename... Arguments>
@@ -77,9 +77,9 @@ cudaError_t startKernel(void (*kernel)(Arguments...), Shape shape, cudaStream_t 
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.sharedSize);
   if (status != cudaSuccess) return status;
   cudaLaunchAttribute priority{cudaLaunchAttributePriority};
-  if (shape.urgent) cudaDeviceGetStreamPriorityRange(nullptr, &priority.val.priority);
+  if (shape.highPriority) cudaDeviceGetStreamPriorityRange(nullptr, &priority.val.priority);
   const cudaLaunchConfig_t launch{shape.blocks, shape.threads, shape.sharedSize,
-                                  stream,       &priority,     shape.urgent ? 1U : 0U};
+                                  stream,       &priority,     shape.highPriority ? 1U : 0U};
   return cudaLaunchKernelEx(&launch, kernel, arguments...);
 }
 

@@ -4,7 +4,7 @@
 
 namespace pxc::cuda {
 
-Queue::Queue(const Card& card) : card_(card), stream_(makeStream()) {
+Queue::Queue(const Card& gpu) : gpu_(gpu), stream_(makeStream()) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
   latestWork_.reset(event);
@@ -26,7 +26,7 @@ uint64_t Queue::place(ByteView bytes) {
   return records_.size() - bytes.size();
 }
 
-void Queue::makeRoom(uint64_t outcomesSize) {
+void Queue::reserveScratch(uint64_t outcomesSize) {
   if (!scratch_ || scratch_->size() < records_.size()) {
     wait();
     scratch_.emplace(std::max<uint64_t>(kMiB, 2 * records_.size()));
@@ -35,30 +35,30 @@ void Queue::makeRoom(uint64_t outcomesSize) {
     outcomes_.emplace(std::max(64 * kKiB, outcomesSize));
 }
 
-void Queue::run(const Work& work, std::span<Piece> pieces, Memory keys, Memory carries) {
+void Queue::run(const Work& work, std::span<Piece> pieces, Memory keys, Memory streamStates) {
   plan_.assign(work, pieces);
   if (plan_.messages.empty()) return;
-  schedule_.assign(plan_, card_);
+  schedule_.assign(plan_, gpu_);
   const uint64_t outcomesSize = plan_.outcomeCount * sizeof(kernel::uvec4);
   // None of this is secret, so it may pass through the driver's buffers. The outcomes come first, as zeros.
   records_.assign(outcomesSize, 0);
   const uint64_t messagesAt = place(bytesOf(plan_.messages));
   const uint64_t workBlocksAt = place(bytesOf(plan_.workBlocks));
   const uint64_t tasksAt = place(bytesOf(schedule_.tasks()));
-  makeRoom(outcomesSize);
+  reserveScratch(outcomesSize);
   const Memory scratch = scratch_->memory();
   auto* outcomes = outcomesSize > 0 ? pointerTo<kernel::uvec4>(outcomes_->staging().device) : nullptr;
 
-  inOrder(work.stream, work.mustWait(), [&](cudaStream_t stream) {
+  enqueue(work.stream, work.mustWait(), [&](cudaStream_t stream) {
     // The driver stages pageable memory before it returns, so the next call may overwrite the records.
     check(
         cudaMemcpyAsync(scratch.pointer(), records_.data(), records_.size(), cudaMemcpyHostToDevice, stream),
         "send its tasks");
     const Records records{pointerTo<kernel::KeyRecord>(keys),
                           pointerTo<kernel::MessageRecord>(scratch + messagesAt),
-                          pointerTo<kernel::uvec4>(scratch + workBlocksAt), pointerTo<kernel::uvec4>(carries),
-                          pointerTo<kernel::uvec4>(scratch)};
-    schedule_.start({records, plan_.mode, plan_.decrypting, plan_.rounds, plan_.framing.unit, card_, stream},
+                          pointerTo<kernel::uvec4>(scratch + workBlocksAt),
+                          pointerTo<kernel::uvec4>(streamStates), pointerTo<kernel::uvec4>(scratch)};
+    schedule_.start({records, plan_.mode, plan_.decrypting, plan_.rounds, plan_.framing.unit, gpu_, stream},
                     pointerTo<kernel::Task>(scratch + tasksAt));
     if (outcomesSize > 0)
       check(cudaMemcpyAsync(outcomes, records.outcomes, outcomesSize, cudaMemcpyDeviceToHost, stream),

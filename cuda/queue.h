@@ -1,5 +1,5 @@
-// One line of work on a device. All of it shares the scratch memory, so each piece follows the last,
-// whichever stream that was on. Its context must be current.
+// A serial queue of work on a device. All of the work shares the scratch memory, so each submission follows
+// the last, whichever stream that was on. The queue's context must be current.
 #pragma once
 
 #include <optional>
@@ -11,11 +11,11 @@ namespace pxc::cuda {
 
 class Queue {
  public:
-  explicit Queue(const Card& card);
+  explicit Queue(const Card& gpu);
 
   // `action` takes the stream, which is the queue's own if the caller's is null.
   template <typename Action>
-  void inOrder(void* callersStream, bool wait, Action action) {
+  void enqueue(void* callersStream, bool wait, Action action) {
     auto* stream = callersStream != nullptr ? static_cast<cudaStream_t>(callersStream) : stream_.get();
     if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
     try {
@@ -29,18 +29,18 @@ class Queue {
     unfinished_ = !wait;
   }
 
-  // Waits for all that it has been given.
+  // Waits for all the work that has been queued.
   void wait();
   // Throws if the device is known to be lost. It does not wait, and any thread may call it.
   void checkAlive() const;
-  void run(const Work& work, std::span<Piece> pieces, Memory keys, Memory carries);
+  void run(const Work& work, std::span<Piece> pieces, Memory keys, Memory streamStates);
 
  private:
-  // Returns where it went in the scratch memory.
+  // Returns the offset that the bytes will have in the scratch memory.
   uint64_t place(ByteView bytes);
-  void makeRoom(uint64_t outcomesSize);
+  void reserveScratch(uint64_t outcomesSize);
 
-  Card card_;
+  Card gpu_;
   Stream stream_;
   Event latestWork_;
   bool unfinished_ = false;

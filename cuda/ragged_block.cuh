@@ -37,7 +37,7 @@ struct RaggedBlock {
   }
 };
 
-// Blocks by their number, in a run of bytes that starts a block.
+// Accesses blocks by index, in a run of bytes that starts on a block boundary.
 struct Blocks {
   const uint8_t* input;
   uint8_t* output;
@@ -55,7 +55,7 @@ struct Blocks {
     reinterpret_cast<uvec4*>(output)[index] = block;
   }
 
-  // The block's first `size` bytes.
+  // Loads the block's first `size` bytes.
   PXC_DEVICE_FN uvec4 load(uint index, uint size = 16) const {
     return isAligned() && size == 16 ? loadAligned(index) : RaggedBlock{0, size}.load(input + 16 * index);
   }

@@ -10,12 +10,12 @@ namespace pxc::cuda {
 
 inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // so that it is not reported again
+  cudaGetLastError();  // clears the error, so that it is not reported again
   fail(status == cudaErrorMemoryAllocation ? PXC_ERROR_OUT_OF_MEMORY : PXC_ERROR_DEVICE,
        "CUDA could not {}: {}", action, cudaGetErrorString(status));
 }
 
-// Throws PXC_ERROR_UNAVAILABLE, with the reason, if there are none.
+// Throws PXC_ERROR_UNAVAILABLE, with the reason, if there is no device.
 inline int countDevices() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
@@ -59,7 +59,7 @@ class PinnedBuffer {
     pointer_.reset(pointer);
     excludeFromDumps(staging().host);
   }
-  // With unified addressing, it has the same address on the device.
+  // With unified addressing, the buffer has the same address on the device.
   Staging staging() const {
     return {{static_cast<uint8_t*>(pointer_.get()), size_},
             {MemoryKind::Cuda, 0, reinterpret_cast<uintptr_t>(pointer_.get())}};

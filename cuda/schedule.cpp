@@ -10,43 +10,43 @@ namespace {
 // Below this, a bulk kernel's set-up costs more than it saves.
 constexpr uint64_t kMinBulk = 64 * kMiB;
 constexpr uint64_t kMaxBulk = 2 * kGiB;
-// Eight blocks a lane, so that a task's last multiplications do not outweigh it.
+// This gives each lane eight blocks, so that a task's final multiplications do not outweigh its other work.
 constexpr uint64_t kMinTask = 4 * kKiB;
 constexpr uint64_t kMaxTask = 16 * kMiB;
-// One thread takes some hundredths of a second over this, well inside a display's watchdog.
+// One thread takes some hundredths of a second for this much, well inside a display's watchdog timeout.
 constexpr uint64_t kMaxSerialTask = kMiB;
 
-bool counts(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
+bool isCounterMode(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
 
-bool hasBulkKernel(Mode mode, const Card& card) {
-  if (card.scatter != nullptr) return false;
-  return counts(mode) ? bulkSharedMemory(mode == Mode::Gcm) <= card.sharedMemory
-                      : isChaCha(mode) || mode == Mode::Ecb;
+bool hasBulkKernel(Mode mode, const Card& gpu) {
+  if (gpu.scatter != nullptr) return false;
+  return isCounterMode(mode) ? bulkSharedMemory(mode == Mode::Gcm) <= gpu.sharedMemory
+                             : isChaCha(mode) || mode == Mode::Ecb;
 }
 
 cudaError_t startBulk(const Launch& launch, const kernel::Task& task, const kernel::Task* onDevice) {
-  if (counts(launch.mode)) return launchCounterBulk(launch, task);
+  if (isCounterMode(launch.mode)) return launchCounterBulk(launch, task);
   return launch.mode == Mode::Ecb ? launchEcbBulk(launch, onDevice) : launchChaChaBulk(launch, onDevice);
 }
 
 auto* taskLauncherFor(const Launch& launch) {
-  if (launch.card.scatter != nullptr) return launchScatterTasks;
-  if (counts(launch.mode)) return launchCounterTasks;
+  if (launch.gpu.scatter != nullptr) return launchScatterTasks;
+  if (isCounterMode(launch.mode)) return launchCounterTasks;
   if (isChaCha(launch.mode)) return launchChaChaTasks;
   return launch.mode == Mode::Cbc && !launch.decrypting ? launchSerialTasks : launchBlockTasks;
 }
 
 }  // namespace
 
-void Schedule::assign(Plan& plan, const Card& card) {
+void Schedule::assign(Plan& plan, const Card& gpu) {
   messageCount_ = static_cast<uint32_t>(plan.messages.size());
   tasks_.clear();
   waveSizes_.clear();
-  if (hasBulkKernel(plan.mode, card)) takeBulk(plan);
+  if (hasBulkKernel(plan.mode, gpu)) takeBulk(plan);
   bulkCount_ = tasks_.size();
   const auto take = [this](const Span& span) { tasks_.push_back(span.task()); };
   if (!plan.isSerial()) {
-    plan.cutTasks(uint64_t{card.multiprocessors} * kTaskWarps, kMinTask, kMaxTask, take);
+    plan.cutTasks(uint64_t{gpu.multiprocessors} * kTaskWarps, kMinTask, kMaxTask, take);
     if (tasks_.size() > bulkCount_) waveSizes_.push_back(static_cast<uint32_t>(tasks_.size() - bulkCount_));
     return;
   }

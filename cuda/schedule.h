@@ -1,4 +1,4 @@
-// Which kernels run a plan, and on what tasks.
+// Decides which kernels run a plan, and on which tasks.
 #pragma once
 
 #include "cuda/kernels.h"
@@ -8,8 +8,8 @@ namespace pxc::cuda {
 
 class Schedule {
  public:
-  // Takes the plan's spans.
-  void assign(Plan& plan, const Card& card);
+  // Consumes the plan's spans.
+  void assign(Plan& plan, const Card& gpu);
 
   const std::vector<kernel::Task>& tasks() const { return tasks_; }
   // `onDevice` is a copy of the tasks.
@@ -18,7 +18,7 @@ class Schedule {
  private:
   void takeBulk(Plan& plan);
 
-  std::vector<kernel::Task> tasks_;  // the bulk ones, and then each wave
+  std::vector<kernel::Task> tasks_;  // the bulk tasks, and then each wave
   size_t bulkCount_ = 0;
   std::vector<uint32_t> waveSizes_;
   uint32_t messageCount_ = 0;

@@ -19,7 +19,7 @@ class TweakAes {
     }
   }
 
-  // For a whole warp.
+  // The whole warp must call this.
   PXC_DEVICE_FN uvec4 encrypt(uvec4 s, const uvec4* schedule, uint rounds) const {
     s = s ^ schedule[0];
     PXC_ROLLED
@@ -33,15 +33,15 @@ class TweakAes {
   }
 
  private:
-  // Only its lowest byte counts, going in and coming out.
-  PXC_DEVICE_FN uint look(uint word) const {
+  // Only the lowest byte of the argument and of the result is significant.
+  PXC_DEVICE_FN uint lookUp(uint word) const {
     const uint lane = word >> 3 & (kLanes - 1);
     return __byte_perm(__shfl_sync(~0U, low_, lane), __shfl_sync(~0U, high_, lane), word & 7);
   }
 
   PXC_DEVICE_FN uint column(uint a, uint b, uint c, uint d) const {
-    return __byte_perm(__byte_perm(look(a), look(b >> 8), 0x40),
-                       __byte_perm(look(c >> 16), look(d >> 24), 0x40), 0x5410);
+    return __byte_perm(__byte_perm(lookUp(a), lookUp(b >> 8), 0x40),
+                       __byte_perm(lookUp(c >> 16), lookUp(d >> 24), 0x40), 0x5410);
   }
 
   uint low_;

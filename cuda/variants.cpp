@@ -6,7 +6,7 @@ namespace pxc::cuda {
 namespace {
 
 // Shared memory serves any bytes of one row of 128 at once, and a sub-table takes 32 bytes for each bit.
-constexpr uint32_t kWidestInOneRow = 4;
+constexpr uint32_t kMaxBitsInOneRow = 4;
 
 std::vector<AesVariant> makeVariants() {
   using enum Lookup;
@@ -17,7 +17,7 @@ std::vector<AesVariant> makeVariants() {
     form.inShared = false;
     variants.push_back({name + "-global", form});
   };
-  add("sg-hybrid", {kWidestInOneRow, Sbox, Plain, TTable}, true);
+  add("sg-hybrid", {kMaxBitsInOneRow, Sbox, Plain, TTable}, true);
   add("unsafe-t-table", {8, Plain, Plain, Plain}, true);
   for (const uint32_t bits : {1, 2, 4, 8}) {
     for (const Lookup lookup : {TTable, Sbox}) {
@@ -36,7 +36,7 @@ std::vector<AesVariant> makeVariants() {
 std::vector<std::string> AesVariant::caveats() const {
   if (!scatter) return {};
   std::vector<std::string> caveats;
-  if (scatter->last == Lookup::Plain || scatter->bits > kWidestInOneRow) {
+  if (scatter->last == Lookup::Plain || scatter->bits > kMaxBitsInOneRow) {
     caveats.push_back(fmt::format("{} is unsafe: the time of its lookups gives the key away", name));
   } else if (scatter->inner == Lookup::Plain) {
     caveats.push_back(

@@ -12,7 +12,7 @@ namespace pxc::cuda {
 enum class Lookup : uint32_t { Plain, TTable, Sbox };
 
 struct ScatterForm {
-  uint32_t bits;  // of each entry that a sub-table holds
+  uint32_t bits;  // how many bits of each entry a sub-table holds
   Lookup first;
   Lookup inner;
   Lookup last;
@@ -24,14 +24,14 @@ struct AesVariant {
   std::optional<ScatterForm> scatter;  // none for lane tables
   bool listed = false;
 
-  // What it does not hide.
+  // Describes the timing leaks that the variant has.
   std::vector<std::string> caveats() const;
 };
 
 constexpr const char* kVariantPatterns =
     "sg-{1,2,4,8}-{t,s}-{last,first-last,all}, sg-{1,2,4,8}-hybrid, and any but lane-tables with -global";
 
-// The default first.
+// The default variant comes first.
 const std::vector<AesVariant>& allVariants();
 
 }  // namespace pxc::cuda

@@ -1,4 +1,4 @@
-// As LaneGhash, with a smaller table that one warp can afford to build for each task.
+// Like LaneGhash, but with a smaller table that one warp can afford to build for each task.
 //
 // Layout: 2 KiB for each word of the block, with a row of 128 bytes for each value of four bits. The row
 // holds that value's product at each of the word's eight places. The eight lanes that shared memory serves
@@ -15,7 +15,7 @@ class WarpGhash {
   static constexpr uint kWordSize = 16 * 128;
   static constexpr uint kSharedSize = 4 * kWordSize;
 
-  // For a whole warp, whose table is the one of its number in `shared`. Each lane fills one place.
+  // The whole warp must call this. Its index selects its table in `shared`, and each lane fills one place.
   PXC_DEVICE_FN WarpGhash(uint8_t* shared, uvec4 factor) : shared_(shared), turn_(threadIdx.x % 8 * 4) {
     const uint table = threadIdx.x / kLanes * kSharedSize;
     const uint word = threadIdx.x % kLanes / 8;

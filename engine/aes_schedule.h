@@ -9,7 +9,7 @@ namespace pxc {
 
 using AesSchedule = std::array<uint8_t, 15 * kAesBlockSize>;
 
-// The round keys in the order of their use. Decryption's are for FIPS 197's equivalent inverse cipher.
+// Writes the round keys in the order of their use. Decryption's are for FIPS 197's equivalent inverse cipher.
 void expandAesKey(ByteView secret, Direction direction, AesSchedule& schedule);
 
 }  // namespace pxc

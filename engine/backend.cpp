@@ -17,9 +17,9 @@ Piece Piece::part(uint64_t start, uint64_t limit) const {
   return part;
 }
 
-uint64_t Backend::maxPartSize(const Work& work, uint64_t most) const {
-  most = std::min(most, work.isSerial() ? maxSerialPieceSize() : maxPieceSize());
-  return most - most % work.framing.unit;
+uint64_t Backend::maxPartSize(const Work& work, uint64_t maxSize) const {
+  maxSize = std::min(maxSize, work.isSerial() ? maxSerialPieceSize() : maxPieceSize());
+  return maxSize - maxSize % work.framing.unit;
 }
 
 void Backend::checkSupports(const Cipher& cipher, Direction direction) const {

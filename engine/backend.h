@@ -1,5 +1,5 @@
-// What a backend provides: memory, keys and kernels. Arguments are checked above it, and it is used by one
-// thread at a time.
+// The backend interface: memory, keys and kernels. Its callers check the arguments, and only one thread at a
+// time uses a backend.
 #pragma once
 
 #include <array>
@@ -20,8 +20,8 @@ enum class MemoryKind { None, Host, Cuda, Vulkan, Gl };
 
 struct Memory {
   MemoryKind kind = MemoryKind::None;
-  uint64_t handle = 0;  // the buffer, for memory that has no addresses
-  uint64_t offset = 0;  // otherwise the address
+  uint64_t handle = 0;  // the buffer, or 0 for memory that has addresses
+  uint64_t offset = 0;  // the offset in the buffer, or else the address
 
   static Memory host(const void* pointer) {
     return {MemoryKind::Host, 0, reinterpret_cast<uintptr_t>(pointer)};
@@ -33,7 +33,7 @@ struct Memory {
   uint8_t* pointer() const { return reinterpret_cast<uint8_t*>(offset); }
 };
 
-// Addresses.
+// A half-open range of addresses.
 struct Extent {
   uint64_t begin = 0;
   uint64_t end = 0;
@@ -46,7 +46,7 @@ class Buffer : public NonCopyable {
   virtual Memory memory() const = 0;
 };
 
-// Pinned host memory that the device reaches too. Whoever fills it wipes it.
+// Pinned host memory that the device can access too. Whoever fills it must wipe it.
 struct Staging {
   static constexpr uint64_t kSize = 16 * kMiB;
   MutableBytes host;
@@ -60,10 +60,10 @@ struct KeyType {
 
 class Key : public NonCopyable {};
 
-// What a message remembers from one piece to the next.
+// The state that a message keeps from one piece to the next: its running hash or CBC chaining value.
 class StreamState : public NonCopyable {};
 
-// All of a message, or a run of its bytes that starts and ends anywhere. Only the last may end inside a
+// All of a message, or a run of its bytes that starts and ends anywhere. Only the last piece may end inside a
 // unit of its framing.
 struct Piece {
   const Key* key = nullptr;
@@ -72,9 +72,9 @@ struct Piece {
   Memory aad{};                    // read with the first piece
   uint64_t aadSize = 0;
   Memory input{};
-  Memory output{};  // none: only authenticate
+  Memory output{};  // none to authenticate without decrypting
   uint64_t size = 0;
-  uint64_t position = 0;  // in the message
+  uint64_t position = 0;  // the offset in the message
   bool first = true;
   bool last = true;
   StreamState* carry = nullptr;  // needed unless the piece is both first and last
@@ -83,10 +83,11 @@ struct Piece {
   std::array<uint8_t, kMaxTagSize> tag{};
   size_t tagSize = 0;
   bool authentic = false;
-  // Likewise with padding: the verdict is on that, and this is its length.
+  // When a padded message is decrypted, `authentic` says whether the padding is valid, and this is its
+  // length.
   uint32_t padding = 0;
 
-  // Up to `limit` of its bytes.
+  // Returns the sub-piece of up to `limit` bytes that begins at `start`.
   Piece part(uint64_t start, uint64_t limit) const;
   void takeResults(const Piece& from) {
     tag = from.tag;
@@ -98,7 +99,7 @@ struct Piece {
 struct Work {
   const Cipher& cipher;
   Direction direction;
-  void* stream = nullptr;  // the caller's, on a backend that has streams
+  void* stream = nullptr;  // the caller's CUDA stream, if any
   bool wait = true;
   Framing framing = Framing::of(cipher, true, 0);  // padded only for a backend that pads
 
@@ -107,16 +108,17 @@ struct Work {
   }
   bool mustWait() const { return wait || cipher.authenticated || givesVerdict(); }
   bool isSerial() const { return cipher.mode == Mode::Cbc && direction == Direction::Encrypt; }
-  uint64_t roomFor(const Piece& piece) const {
-    return piece.last ? framing.room(direction, piece.size) : piece.size;
+  uint64_t maxOutputSize(const Piece& piece) const {
+    return piece.last ? framing.maxOutputSize(direction, piece.size) : piece.size;
   }
-  // Once it has run.
+  // Whether a piece that has run failed its tag or padding check, so that its output must not be released.
   bool withholds(const Piece& piece) const { return givesVerdict() && piece.last && !piece.authentic; }
-  // Once it has run, and has passed.
-  uint64_t writtenBy(const Piece& piece) const { return roomFor(piece) - piece.padding; }
+  // The output size of a piece that has run and has not failed.
+  uint64_t writtenBy(const Piece& piece) const { return maxOutputSize(piece) - piece.padding; }
 };
 
-// In the order that `auto` prefers. Unknown is hardware that does not say whether it has memory of its own.
+// The kinds are in the order that `auto` prefers. Unknown is hardware that does not say whether it has memory
+// of its own.
 enum class DeviceKind { Discrete, Integrated, Unknown, Software, Cpu };
 
 struct DeviceInfo {
@@ -138,7 +140,7 @@ class Backend : public NonCopyable {
  public:
   virtual const DeviceInfo& device() const = 0;
   virtual bool supports(const Cipher& cipher, Direction direction) const = 0;
-  // Otherwise engine/block_stream.cpp pads for it, one message at a time.
+  // Whether the backend does PKCS#7 padding. If not, engine/block_stream.cpp does it, one message at a time.
   virtual bool pads() const { return false; }
   // Throws PXC_ERROR_UNSUPPORTED.
   void checkSupports(const Cipher& cipher, Direction direction) const;
@@ -148,35 +150,36 @@ class Backend : public NonCopyable {
 
   // The one kind of memory that copy, zero and run take.
   virtual MemoryKind memoryKind() const = 0;
-  // Throws if memory that a caller brought is out of the device's reach. Returns more that is within it.
+  // Throws if the device cannot access the caller's memory. Returns a surrounding range that it can access.
   virtual Extent checkReachable(Memory /*memory*/, uint64_t /*size*/) { return {}; }
-  // Host memory as the device sees it, if the caller has pinned it all. Otherwise the same memory.
+  // Returns host memory as the device sees it, if the caller has pinned it all, and otherwise `host` itself.
   virtual Memory inPlace(Memory host, uint64_t /*size*/) { return host; }
   virtual std::unique_ptr<Buffer> allocate(uint64_t size) = 0;
-  // Used only if the backend's memory is not host memory.
+  // Staging is used only if the backend's memory is not host memory.
   virtual Staging staging() { return {}; }
-  // More of it, for a Relay; it keeps the size that is first asked for. None if it would not help.
+  // Returns more staging, for a PipelinedTransfer, or none if that would not help. The first call sets its
+  // size.
   virtual Staging relayStaging(uint64_t /*size*/) { return {}; }
   virtual void copy(Memory to, Memory from, uint64_t size) = 0;
   virtual void zero(Memory memory, uint64_t size) = 0;
 
-  // Keys and carries must not outlive the backend.
+  // Keys and stream states must not outlive the backend.
   virtual std::unique_ptr<Key> importKey(KeyType type, ByteView secret) = 0;
   virtual std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) = 0;
   virtual std::unique_ptr<StreamState> createStreamState() = 0;
 
   virtual uint64_t maxPieceSize() const { return UINT64_MAX; }
   virtual uint64_t maxSerialPieceSize() const { return maxPieceSize(); }
-  // The longest that it takes, up to `most`, at which a message may be cut.
-  uint64_t maxPartSize(const Work& work, uint64_t most) const;
-  // The pieces belong to different messages, so they may be worked on in any order. It waits if the work
-  // must.
+  // The largest part, up to `maxSize`, that the backend accepts and at which a message may be cut.
+  uint64_t maxPartSize(const Work& work, uint64_t maxSize) const;
+  // The pieces belong to different messages, so they may run in any order. The call blocks if
+  // work.mustWait().
   virtual void run(const Work& work, std::span<Piece> pieces) = 0;
-  // For what was run without waiting.
+  // Waits for the work that `run` left queued.
   virtual void wait() {}
-  // More ways into the device, with this backend's keys but not its carries, each for a thread of its own
-  // while this one is idle. None if it has none. First waits for its own work, and for that on the caller's
-  // stream.
+  // Returns more backends on the same device, or none if that is unsupported. Each is for one thread while
+  // this backend is idle, and shares its keys but not its stream states. The call first waits for this
+  // backend's work, and for the work on the caller's stream.
   virtual Siblings siblings(size_t /*count*/, void* /*stream*/) { return {}; }
 
   virtual std::unique_ptr<KeyAgreement> createKeyAgreement();
@@ -185,14 +188,14 @@ class Backend : public NonCopyable {
 struct Variant {
   std::string name;
   std::function<std::unique_ptr<Backend>()> open;
-  bool listed = true;  // otherwise it is one of many, which are opened only by name
+  bool listed = true;  // an unlisted variant is one of many, which are opened only by name
 };
 
 // A device that has been found and not yet opened.
 struct Candidate {
   DeviceInfo device;
   std::vector<Variant> variants{};  // the default first
-  std::string unlisted{};           // the pattern of those names
+  std::string unlisted{};           // the pattern of the unlisted variants' names
 };
 
 }  // namespace pxc

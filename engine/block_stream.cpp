@@ -12,7 +12,7 @@ BlockStream::BlockStream(Backend& backend, const Work& work, const Key& key, Byt
       key_(key),
       iv_(iv),
       framing_(work.framing),
-      carry_(backend.createStreamState()),
+      state_(backend.createStreamState()),
       held_(backend, framing_.unit) {
   work_.framing.padded = false;
 }
@@ -82,7 +82,7 @@ Piece BlockStream::nextPiece(Memory input, uint64_t size, Memory output) const {
           .position = position_,
           .first = position_ == 0,
           .last = false,
-          .carry = carry_.get()};
+          .carry = state_.get()};
 }
 
 std::optional<uint64_t> BlockStream::openLastOnDevice() {
@@ -99,7 +99,7 @@ void BlockStream::hold(Memory input, uint64_t size) {
   heldSize_ += size;
 }
 
-// Reads back only the bytes that claim to be padding, so none of a sound message reaches the host.
+// Reads back only the bytes that claim to be padding, so no plaintext of a valid message reaches the host.
 std::optional<uint64_t> BlockStream::openLastOnHost() {
   transform(held_.memory(), kAesBlockSize, held_.memory());
   std::array<uint8_t, kAesBlockSize> padding{};

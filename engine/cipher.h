@@ -43,13 +43,13 @@ struct Cipher {
 
   bool takesWholeBlocks() const { return mode == Mode::Cbc || mode == Mode::Ecb; }
 
-  // Otherwise it XORs a keystream, and runs AES only forward.
+  // Whether decryption uses the inverse cipher. The other modes XOR a keystream, and run AES only forward.
   bool invertsAes() const { return takesWholeBlocks() || mode == Mode::Xts; }
   // XTS has two AES keys.
   uint32_t rounds() const { return aesRounds(mode == Mode::Xts ? keySize / 2 : keySize); }
   size_t usualIvSize() const { return authenticated ? 12 : minIvSize; }
 
-  // Each throws the error that is its own.
+  // Each check throws its own status, such as PXC_ERROR_KEY_SIZE or PXC_ERROR_IV_SIZE.
   void checkKeySize(size_t size) const;
   void checkKey(ByteView secret) const;
   void checkIvSize(size_t size) const;
@@ -60,7 +60,7 @@ struct Cipher {
 
 // How a message is divided, where that is the caller's choice.
 struct Framing {
-  // A sector size of 0 is the usual one.
+  // A sector size of 0 selects the default.
   static Framing of(const Cipher& cipher, bool noPadding, uint64_t sectorSize);
 
   bool padded = false;  // ECB and CBC
@@ -68,8 +68,8 @@ struct Framing {
 
   // Throws unless a message may have that size.
   void checkLength(const Cipher& cipher, Direction direction, uint64_t size) const;
-  // The most that a message, or its last piece, can write.
-  uint64_t room(Direction direction, uint64_t size) const {
+  // The maximum output size of a message, or of its last piece.
+  uint64_t maxOutputSize(Direction direction, uint64_t size) const {
     return padded && direction == Direction::Encrypt ? roundUp(size + 1, kAesBlockSize) : size;
   }
 };
@@ -79,7 +79,7 @@ constexpr const char* nameOf(Direction direction) {
 }
 
 std::span<const Cipher> allCiphers();
-// Takes either letter case, and throws for an unknown name.
+// Ignores letter case, and throws for an unknown name.
 const Cipher& cipherNamed(std::string_view name);
 
 }  // namespace pxc

@@ -11,7 +11,7 @@ namespace {
 template <typename Interface>
 struct InSlot : Interface {
   explicit InSlot(SlotTable& from) : table(from), slot(from.take()) {}
-  ~InSlot() override { table.giveBack(slot); }
+  ~InSlot() override { table.release(slot); }
   SlotTable& table;
   uint32_t slot;
 };
@@ -32,7 +32,7 @@ uint32_t SlotTable::take() {
   return slot;
 }
 
-void SlotTable::giveBack(uint32_t slot) noexcept {
+void SlotTable::release(uint32_t slot) noexcept {
   bestEffort([&] {
     backend_.zero(buffer_->memory() + slot * recordSize_, recordSize_);
     free_.push_back(slot);
@@ -45,11 +45,11 @@ Memory SlotTable::memory() {
 }
 
 void SlotTable::grow() {
-  const uint64_t most = std::min<uint64_t>(backend_.maxPieceSize() / recordSize_, kernel::kNoSlot);
+  const uint64_t maxSlots = std::min<uint64_t>(backend_.maxPieceSize() / recordSize_, kernel::kNoSlot);
   const auto capacity =
-      static_cast<uint32_t>(std::min(most, std::max<uint64_t>(32, 2 * uint64_t{capacity_})));
+      static_cast<uint32_t>(std::min(maxSlots, std::max<uint64_t>(32, 2 * uint64_t{capacity_})));
   if (capacity == capacity_)
-    fail(PXC_ERROR_LIMIT, "this device holds at most {} keys or streams at once", most);
+    fail(PXC_ERROR_LIMIT, "this device holds at most {} keys or streams at once", maxSlots);
   free_.reserve(capacity);  // so that nothing can fail once the buffer is replaced
   std::unique_ptr<Buffer> larger = backend_.allocate(capacity * recordSize_);
   if (buffer_) {
@@ -65,8 +65,8 @@ uint32_t slotOf(const Key* key) {
   return key != nullptr ? static_cast<const InSlot<Key>*>(key)->slot : kernel::kNoSlot;
 }
 
-uint32_t slotOf(const StreamState* carry) {
-  return carry != nullptr ? static_cast<const InSlot<StreamState>*>(carry)->slot : kernel::kNoSlot;
+uint32_t slotOf(const StreamState* state) {
+  return state != nullptr ? static_cast<const InSlot<StreamState>*>(state)->slot : kernel::kNoSlot;
 }
 
 std::unique_ptr<Key> ComputeBackend::importKey(KeyType type, ByteView secret) {
@@ -82,7 +82,7 @@ std::unique_ptr<Key> ComputeBackend::deriveKey(KeyType type, const Key& parent, 
 }
 
 std::unique_ptr<StreamState> ComputeBackend::createStreamState() {
-  return std::make_unique<InSlot<StreamState>>(carries_);
+  return std::make_unique<InSlot<StreamState>>(streamStates_);
 }
 
 Memory ComputeBackend::placeOf(const Key& key) {

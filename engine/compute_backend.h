@@ -1,4 +1,4 @@
-// What the backends that run engine/kernels have in common: keys and carries are slots in device memory.
+// The base of the backends that run engine/kernels. Keys and stream states are slots in device memory.
 #pragma once
 
 #include <vector>
@@ -8,14 +8,14 @@
 
 namespace pxc {
 
-// An array of records in device memory that grows, and wipes whatever it lets go of.
+// A growable array of records in device memory. It wipes each slot and buffer that it releases.
 class SlotTable : public NonCopyable {
  public:
   SlotTable(Backend& backend, uint64_t recordSize) : backend_(backend), recordSize_(recordSize) {}
 
   uint32_t take();
-  void giveBack(uint32_t slot) noexcept;
-  // Valid until the next take.
+  void release(uint32_t slot) noexcept;
+  // The memory is valid until the next `take`.
   Memory memory();
   uint64_t size() const { return capacity_ * recordSize_; }
 
@@ -29,9 +29,9 @@ class SlotTable : public NonCopyable {
   std::vector<uint32_t> free_;
 };
 
-// kernel::kNoSlot for null.
+// These return kernel::kNoSlot for null.
 uint32_t slotOf(const Key* key);
-uint32_t slotOf(const StreamState* carry);
+uint32_t slotOf(const StreamState* state);
 
 class ComputeBackend : public Backend {
  public:
@@ -41,7 +41,7 @@ class ComputeBackend : public Backend {
   std::unique_ptr<Key> deriveKey(KeyType type, const Key& parent, ByteView salt, ByteView info) override;
   std::unique_ptr<StreamState> createStreamState() override;
 
-  // For engine/key_agreement.h. The salt is whole words.
+  // This and keyMemory implement engine/key_agreement.h. The salt must be a whole number of words.
   std::unique_ptr<Key> deriveSalted(KeyType type, const Key& parent, const Key& salt, ByteView info) {
     return requestKey(type, &parent, {}, info, &salt);
   }
@@ -51,14 +51,14 @@ class ComputeBackend : public Backend {
   // Runs key_setup.inc on the kernel::KeyRequest at the start of the staging, and waits for it.
   virtual void setUpKey() = 0;
   SlotTable& keys() { return keys_; }
-  SlotTable& carries() { return carries_; }
+  SlotTable& streamStates() { return streamStates_; }
 
  private:
   std::unique_ptr<Key> requestKey(KeyType type, const Key* parent, ByteView material, ByteView info,
                                   const Key* salt = nullptr);
 
   SlotTable keys_{*this, sizeof(kernel::KeyRecord)};
-  SlotTable carries_{*this, kernel::kBlocksPerCarry * sizeof(kernel::uvec4)};
+  SlotTable streamStates_{*this, kernel::kBlocksPerState * sizeof(kernel::uvec4)};
 };
 
 }  // namespace pxc

@@ -20,7 +20,7 @@ struct HostKey : Key {
 MutableBytes HostKeys::take(size_t size) {
   if (free_.empty()) {
     const MutableBytes page = pages_.emplace_back(4096).bytes();
-    // Room for every slot, so that giving one back cannot fail.
+    // The free list has capacity for every slot, so that releasing one cannot fail.
     free_.reserve(pages_.size() * page.size() / kMaxKeySize);
     for (size_t at = 0; at < page.size(); at += kMaxKeySize) free_.push_back(&page[at]);
   }

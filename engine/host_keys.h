@@ -1,4 +1,4 @@
-// Keys in locked host memory, for the backends that work out their schedules there.
+// Keys in locked host memory, for the backends that compute their key schedules there.
 #pragma once
 
 #include "base/secret.h"
@@ -19,7 +19,7 @@ class HostKeys : public NonCopyable {
   MutableBytes take(size_t size);
 };
 
-// For a key that HostKeys made.
+// The key must come from a HostKeys.
 ByteView secretOf(const Key& key);
 
 }  // namespace pxc

@@ -12,13 +12,15 @@ class KeyAgreement : public NonCopyable {
  public:
   // X25519 (RFC 7748). A private key is any 32 bytes.
   virtual PublicKey publicKeyOf(const Key& privateKey) = 0;
-  // Throws PXC_ERROR_WEAK_KEY if the peer's key has a low order, which would make the secret zeros.
+  // Throws PXC_ERROR_WEAK_KEY if the peer's key has a low order, which would make the shared secret all
+  // zeros.
   virtual std::unique_ptr<Key> agree(const Key& privateKey, const PublicKey& peer) = 0;
 
-  // Backend::deriveKey with a salt that is secret.
+  // Like Backend::deriveKey, but the salt is a secret.
   virtual std::unique_ptr<Key> deriveSalted(KeyType type, const Key& parent, const Key& salt,
                                             ByteView info) = 0;
-  // Where the bytes of a key with no cipher lie, in the backend's memory. Valid until another key is made.
+  // The bytes of a key with no cipher, in the backend's memory. The location is valid until another key is
+  // made.
   virtual Memory placeOf(const Key& key) = 0;
 
  protected:

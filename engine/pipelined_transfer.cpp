@@ -10,47 +10,47 @@
 namespace pxc {
 namespace {
 
-// Two of these stay in a core's cache. On an H100's host, 256 and 512 KiB gave 19 and 18 GB/s, and this 33.
-// Parts that run in order are larger, since each waits for the last.
-constexpr uint64_t kSiblingPart = kMiB;
-static_assert(kSiblingPart >= kMaxSectorSize);
+// The part size on worker queues. Two such parts stay in a core's cache. On an H100's host, 256 and 512 KiB
+// gave 19 and 18 GB/s, and 1 MiB gave 33. Parts that run in order are larger, since each waits for the last.
+constexpr uint64_t kWorkerQueuePart = kMiB;
+static_assert(kWorkerQueuePart >= kMaxSectorSize);
 
 bool partsAreIndependent(const Cipher& cipher) { return !cipher.authenticated && cipher.mode != Mode::Cbc; }
 
-size_t workersFor(Staging slots) { return slots.host.size() / (2 * Relay::kSlotSize); }
+size_t workersFor(Staging slots) { return slots.host.size() / (2 * PipelinedTransfer::kSlotSize); }
 
 }  // namespace
 
-uint64_t Relay::stagingSize() { return 2 * maxWorkers() * kSlotSize; }
+uint64_t PipelinedTransfer::stagingSize() { return 2 * maxWorkers() * kSlotSize; }
 
-Relay::Relay(Backend& backend, Staging slots, const Work& work, const Piece& piece)
+PipelinedTransfer::PipelinedTransfer(Backend& backend, Staging slots, const Work& work, const Piece& piece)
     : backend_(backend),
       slots_(slots),
       work_(work),
       piece_(piece),
       siblings_(backend.siblings(partsAreIndependent(work.cipher) ? workersFor(slots) : 0, work.stream)),
-      partSize_(backend.maxPartSize(work, siblings_.empty() ? kMaxPart : kSiblingPart)),
+      partSize_(backend.maxPartSize(work, siblings_.empty() ? kMaxPart : kWorkerQueuePart)),
       partCount_(divideUp(piece.size, partSize_)),
       usedOfSlot_(2 * workersFor(slots)) {
   work_.wait = siblings_.empty() || work.givesVerdict();
-  // The caller's stream has been waited for, and its handle may mean another on another thread.
+  // The caller's stream has been waited for, and its handle may name a different stream on another thread.
   work_.stream = nullptr;
 }
 
-Piece Relay::run() {
+Piece PipelinedTransfer::run() {
   const size_t workers = std::min<uint64_t>(workersFor(slots_), partCount_);
   Workers().run(workers, workers, {[this](size_t worker, size_t /*number*/) { serve(worker); }});
   return last_;
 }
 
-void Relay::serve(size_t worker) {
-  Backend* sibling = siblings_.empty() ? nullptr : siblings_[worker].get();
+void PipelinedTransfer::serve(size_t worker) {
+  Backend* queue = siblings_.empty() ? nullptr : siblings_[worker].get();
   const auto wipeSlots = [&] {
     for (const size_t slot : {2 * worker, 2 * worker + 1})
       wipe(slots_.host.subspan(slot * kSlotSize, usedOfSlot_[slot]));
   };
   try {
-    carryParts(sibling, 2 * worker);
+    transferParts(queue, 2 * worker);
   } catch (...) {
     nextPart_ = partCount_;
     {
@@ -58,29 +58,29 @@ void Relay::serve(size_t worker) {
       if (!failure_) failure_ = std::current_exception();
     }
     turnChanged_.notify_all();
-    if (sibling != nullptr) bestEffort([&] { sibling->wait(); });
+    if (queue != nullptr) bestEffort([&] { queue->wait(); });
     wipeSlots();
     throw;
   }
   wipeSlots();
 }
 
-void Relay::carryParts(Backend* sibling, uint64_t firstSlot) {
+void PipelinedTransfer::transferParts(Backend* queue, uint64_t firstSlot) {
   std::optional<Part> running;
   for (uint64_t turn = 0; turn == 0 || running; ++turn) {
     std::optional<Part> next = fillNext(firstSlot + turn % 2);
-    if (sibling != nullptr) {
-      sibling->wait();
-      if (next) sibling->run(work_, {&next->piece, 1});
+    if (queue != nullptr) {
+      queue->wait();
+      if (next) queue->run(work_, {&next->piece, 1});
     } else if (next) {
-      runInTurn(*next);
+      runInOrder(*next);
     }
     if (running) deliver(*running);
     running = next;
   }
 }
 
-std::optional<Relay::Part> Relay::fillNext(uint64_t slot) {
+std::optional<PipelinedTransfer::Part> PipelinedTransfer::fillNext(uint64_t slot) {
   const uint64_t number = nextPart_++;
   if (number >= partCount_) return std::nullopt;
   // A part starts as far into a block as it is in its message, so that whole blocks are aligned.
@@ -95,7 +95,7 @@ std::optional<Relay::Part> Relay::fillNext(uint64_t slot) {
   return part;
 }
 
-void Relay::runInTurn(Part& part) {
+void PipelinedTransfer::runInOrder(Part& part) {
   {
     std::unique_lock lock(mutex_);
     turnChanged_.wait(lock, [&] { return turn_ == part.number || failure_; });
@@ -106,7 +106,7 @@ void Relay::runInTurn(Part& part) {
   turnChanged_.notify_all();
 }
 
-void Relay::deliver(const Part& part) {
+void PipelinedTransfer::deliver(const Part& part) {
   if (part.number + 1 == partCount_) last_ = part.piece;
   if (piece_.output.kind != MemoryKind::Host || work_.withholds(part.piece)) return;
   copyPastCache((piece_.output + part.number * partSize_).pointer(),

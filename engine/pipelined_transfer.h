@@ -1,5 +1,5 @@
-// Carries a long message between host memory and the device in parts. Each of several threads fills one
-// pinned slot while the device works on its other, because one thread copies far more slowly than the bus.
+// Moves a long message between host memory and the device in parts. Each of several threads fills one pinned
+// slot while the device works on its other, because one thread copies far more slowly than the bus.
 #pragma once
 
 #include <atomic>
@@ -11,16 +11,16 @@
 
 namespace pxc {
 
-class Relay : public NonCopyable {
+class PipelinedTransfer : public NonCopyable {
  public:
   static constexpr uint64_t kMaxPart = 4 * kMiB;
-  // With room to align a part, and to pad it.
+  // A slot has extra room to align a part, and to pad it.
   static constexpr uint64_t kSlotSize = kMaxPart + 256;
   static uint64_t stagingSize();
 
-  // Of the piece's input and output, it carries those that are in host memory. The device must reach its
-  // associated data, and it must have a carry.
-  Relay(Backend& backend, Staging slots, const Work& work, const Piece& piece);
+  // Whichever of the piece's input and output is in host memory goes through the slots. The device must be
+  // able to access the associated data, and the piece must have a stream state.
+  PipelinedTransfer(Backend& backend, Staging slots, const Work& work, const Piece& piece);
 
   // Returns the last part, which has the results. Leaves the slots wiped.
   Piece run();
@@ -33,9 +33,9 @@ class Relay : public NonCopyable {
   };
 
   void serve(size_t worker);
-  void carryParts(Backend* sibling, uint64_t firstSlot);
+  void transferParts(Backend* queue, uint64_t firstSlot);
   std::optional<Part> fillNext(uint64_t slot);
-  void runInTurn(Part& part);
+  void runInOrder(Part& part);
   void deliver(const Part& part);
 
   Backend& backend_;

@@ -15,7 +15,7 @@ using kernel::uvec4;
 
 uint32_t blocksIn(uint64_t bytes) { return static_cast<uint32_t>(divideUp(bytes, kAesBlockSize)); }
 
-// Pads with zeros.
+// A short input is padded with zeros.
 uvec4 blockOf(ByteView bytes) {
   uvec4 block(0);
   std::memcpy(&block, bytes.data(), std::min(bytes.size(), sizeof block));
@@ -68,11 +68,11 @@ void planGcmIv(Plan& plan, MessageRecord& record, ByteView iv) {
   plan.workBlocks.push_back(bigEndianBlock(0, 8 * iv.size()));
 }
 
-// The piece's own record, with the IV as its counter.
+// Adds the piece's message record. The caller sets its counter.
 MessageRecord& addRecord(Plan& plan, const Piece& piece) {
   MessageRecord& record = plan.messages.emplace_back();
   record.key = slotOf(piece.key);
-  record.carry = slotOf(piece.carry);
+  record.stateSlot = slotOf(piece.carry);
   record.flags = (piece.first ? kernel::kFirstPiece : 0) | (piece.last ? kernel::kLastPiece : 0) |
                  (plan.decrypting ? kernel::kCheckTag : 0);
   return record;
@@ -80,7 +80,8 @@ MessageRecord& addRecord(Plan& plan, const Piece& piece) {
 
 uint32_t latestMessage(const Plan& plan) { return static_cast<uint32_t>(plan.messages.size() - 1); }
 
-// Tasks count in blocks of 16 bytes. ChaCha20's record starts at one of 64, and GCM's at the message's tag.
+// Tasks count in blocks of 16 bytes. ChaCha20's record starts at a block of 64, and GCM's at J0, which is for
+// the tag.
 void planKeystream(Plan& plan, const Piece& piece, uint32_t message) {
   const uint64_t block = piece.position / kAesBlockSize;
   const uint32_t hashed = plan.decrypting ? 0 : kernel::kHashOutput;
@@ -94,7 +95,7 @@ void planChaCha20(Plan& plan, const Piece& piece) {
   planKeystream(plan, piece, latestMessage(plan));
 }
 
-// All but the text.
+// Plans an AEAD message's record and associated data, but not its text.
 void planTagged(Plan& plan, const Piece& piece) {
   const uint64_t end = piece.position + piece.size;
   std::array<uint8_t, kMaxTagSize> tagMask{};
@@ -123,7 +124,7 @@ void planBlocks(Plan& plan, const Work& work, const Piece& piece) {
   const uint32_t unit = work.framing.unit;
   addRecord(plan, piece).counter =
       advancedIv(Mode::Xts, piece.iv, plan.mode == Mode::Xts ? piece.position / unit : 0);
-  const uint64_t size = work.roomFor(piece);
+  const uint64_t size = work.maxOutputSize(piece);
   const uint32_t flags = (piece.last && work.givesVerdict() ? kernel::kCheckPadding : 0) |
                          static_cast<uint32_t>(size - piece.size) << kernel::kPaddingShift;
   addSpan(plan, {piece.input, piece.output, size, 0, latestMessage(plan), flags, 0, 0, unit});
@@ -174,11 +175,11 @@ void Plan::assign(const Work& work, std::span<const Piece> pieces) {
   if (mode == Mode::ChaCha20Poly1305) workBlocks.resize(kernel::kBlocksPerSum * pieces.size(), uvec4(0));
 }
 
-void Plan::cutTasks(uint64_t wanted, uint64_t row, uint64_t largest,
+void Plan::cutTasks(uint64_t wanted, uint64_t row, uint64_t maxSize,
                     const std::function<void(const Span&)>& take) {
   uint64_t total = 0;
   for (const Span& span : spans) total += span.size;
-  uint64_t size = std::clamp(roundUp(divideUp(total, wanted), row), row, largest);
+  uint64_t size = std::clamp(roundUp(divideUp(total, wanted), row), row, maxSize);
   if (mode == Mode::Xts) size = std::max<uint64_t>(1, size / framing.unit) * framing.unit;
 
   size_t count = 0;
@@ -192,19 +193,19 @@ void Plan::cutTasks(uint64_t wanted, uint64_t row, uint64_t largest,
   if (mode == Mode::Cbc) workBlocks.resize(count, uvec4(0));
 }
 
-std::vector<Span> Plan::takeTasks(uint64_t wanted, uint64_t row, uint64_t largest) {
+std::vector<Span> Plan::takeTasks(uint64_t wanted, uint64_t row, uint64_t maxSize) {
   std::vector<Span> tasks;
   tasks.reserve(spans.size());
-  cutTasks(wanted, row, largest, [&](const Span& task) { tasks.push_back(task); });
+  cutTasks(wanted, row, maxSize, [&](const Span& task) { tasks.push_back(task); });
   return tasks;
 }
 
-std::vector<std::vector<Span>> Plan::takeWaves(uint64_t largest) {
+std::vector<std::vector<Span>> Plan::takeWaves(uint64_t maxSize) {
   std::vector<std::vector<Span>> waves;
   for (Span& span : spans) {
     for (size_t wave = 0; span.size > 0; ++wave) {
       if (wave == waves.size()) waves.emplace_back();
-      waves[wave].push_back(span.takeFront(std::min(largest, span.size)));
+      waves[wave].push_back(span.takeFront(std::min(maxSize, span.size)));
     }
   }
   workBlocks.resize(messages.size(), uvec4(0));

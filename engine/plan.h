@@ -18,29 +18,30 @@ struct Span {
   uint32_t flags;
   uint32_t firstBlock;
   uint32_t blocksAfter;
-  uint32_t unit = kAesBlockSize;  // what those two count
+  uint32_t unit = kAesBlockSize;  // what firstBlock and blocksAfter count
 
   uint64_t inputSize() const { return size - (blocksAfter == 0 ? flags >> kernel::kPaddingShift : 0); }
 
   // Removes and returns the first `bytes`, which must end at the end of a unit or of the span.
   Span takeFront(uint64_t bytes);
-  // The offsets of the memories, less these bases, are its addresses.
+  // The task's addresses are the input's and the output's offsets, less these bases.
   kernel::Task task(uint64_t inputBase = 0, uint64_t outputBase = 0) const;
 };
 
 struct Plan {
   Plan() = default;
   Plan(const Work& work, std::span<const Piece> pieces) { assign(work, pieces); }
-  // Keeps its storage, which for a batch would otherwise be mapped afresh each time.
+  // Reuses the plan's storage, which for a batch would otherwise be mapped afresh each time.
   void assign(const Work& work, std::span<const Piece> pieces);
 
-  // Cuts what is left of the spans into about `wanted` tasks, of a multiple of `row` bytes up to `largest`,
-  // or of whole sectors. Makes room for what they hand each other.
-  void cutTasks(uint64_t wanted, uint64_t row, uint64_t largest,
+  // Cuts what is left of the spans into about `wanted` tasks, of a multiple of `row` bytes up to `maxSize`,
+  // or of whole sectors. Allocates the work blocks through which tasks pass CBC's chaining values.
+  void cutTasks(uint64_t wanted, uint64_t row, uint64_t maxSize,
                 const std::function<void(const Span&)>& take);
-  std::vector<Span> takeTasks(uint64_t wanted, uint64_t row, uint64_t largest);
-  // For CBC encryption. A wave has at most one task of each message, and must follow the wave before.
-  std::vector<std::vector<Span>> takeWaves(uint64_t largest);
+  std::vector<Span> takeTasks(uint64_t wanted, uint64_t row, uint64_t maxSize);
+  // Cuts a CBC encryption into waves. A wave has at most one task of each message, and must follow the wave
+  // before.
+  std::vector<std::vector<Span>> takeWaves(uint64_t maxSize);
 
   bool isSerial() const { return mode == Mode::Cbc && !decrypting; }
   // Gives each last piece its tag, its verdict or its padding.
@@ -54,7 +55,7 @@ struct Plan {
   std::vector<kernel::MessageRecord> messages;  // one for each piece, except in CTR
   // GCM's long IVs; or zeros, for Poly1305's sums or CBC's chains between tasks.
   std::vector<kernel::uvec4> workBlocks;
-  std::vector<Span> spans;  // one with a skip stays inside its block
+  std::vector<Span> spans;  // a span with a skip stays inside its block
 };
 
 }  // namespace pxc

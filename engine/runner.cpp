@@ -12,9 +12,10 @@ namespace {
 
 constexpr uint64_t kAlignment = 16;
 constexpr uint64_t kMaxStagedPiece = 8 * kMiB;
-// Copying less is quicker than asking whether it is pinned.
+// Below this size, copying is quicker than asking whether the memory is pinned.
 constexpr uint64_t kMinInPlace = 64 * kKiB;
-// Enough to fill a GPU. The records of more would leave the host's cache, and be mapped afresh for each run.
+// This many pieces fill a GPU. The records of more would overflow the host's cache, and be mapped afresh for
+// each run.
 constexpr size_t kMaxPiecesPerRun = 4096;
 static_assert(kMaxStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
 
@@ -34,7 +35,8 @@ class StagingArea : public NonCopyable {
     return staging_.host.data() + (staged.offset - staging_.device.offset);
   }
 
-  // Starts as far into a block as the data is in its message, so that whole blocks are aligned.
+  // The allocation starts as far into a block as the data is in its message, so that whole blocks are
+  // aligned.
   Memory take(uint64_t size, uint64_t position = 0) {
     if (staging_.host.empty()) staging_ = backend_.staging();
     const uint64_t start = roundUp(used_, kAlignment) + position % kAlignment;
@@ -66,8 +68,8 @@ class Batcher {
       : backend_(backend),
         work_(work),
         staging_(backend),
-        longestPart_(backend.maxPartSize(work, UINT64_MAX)),
-        longestStagedPart_(backend.maxPartSize(work, kMaxStagedPiece)) {
+        maxPart_(backend.maxPartSize(work, UINT64_MAX)),
+        maxStagedPart_(backend.maxPartSize(work, kMaxStagedPiece)) {
     parts_.reserve(std::min(count, kMaxPiecesPerRun));
     origins_.reserve(parts_.capacity());
   }
@@ -102,33 +104,33 @@ class Batcher {
     touchesHost_ = true;
     if (needsStaging(backend_, piece.input)) piece.input = backend_.inPlace(piece.input, piece.size);
     if (needsStaging(backend_, piece.output))
-      piece.output = backend_.inPlace(piece.output, work_.roomFor(piece));
+      piece.output = backend_.inPlace(piece.output, work_.maxOutputSize(piece));
     return piece;
   }
 
   void addInParts(const Piece& piece, Piece& whole) {
-    const uint64_t limit = isStaged(piece) ? longestStagedPart_ : longestPart_;
+    const uint64_t limit = isStaged(piece) ? maxStagedPart_ : maxPart_;
     if (piece.size <= limit) return addPart(piece, whole);
 
     const std::unique_ptr<StreamState> carry =
         piece.carry == nullptr ? backend_.createStreamState() : nullptr;
-    Piece carried = piece;
-    if (carry) carried.carry = carry.get();
-    if (isStaged(piece) && piece.size > kMaxStagedPiece && relay(carried, whole)) return;
+    Piece withState = piece;
+    if (carry) withState.carry = carry.get();
+    if (isStaged(piece) && piece.size > kMaxStagedPiece && runPipelined(withState, whole)) return;
     for (uint64_t done = 0; done < piece.size; done += limit) {
-      addPart(carried.part(done, limit), whole);
+      addPart(withState.part(done, limit), whole);
       flush();
     }
   }
 
-  // False if the pinned memory is not to be had. The staging then does the same, more slowly.
-  bool relay(Piece piece, Piece& whole) {
+  // Returns false if the pinned memory is unavailable. The ordinary staging then does the work, more slowly.
+  bool runPipelined(Piece piece, Piece& whole) {
     Staging slots;
-    bestEffort([&] { slots = backend_.relayStaging(Relay::stagingSize()); });
+    bestEffort([&] { slots = backend_.relayStaging(PipelinedTransfer::stagingSize()); });
     if (slots.host.empty()) return false;
     flush();
     if (stagesAad(piece)) piece.aad = staging_.put(piece.aad, piece.aadSize);
-    whole.takeResults(Relay(backend_, slots, work_, piece).run());
+    whole.takeResults(PipelinedTransfer(backend_, slots, work_, piece).run());
     staging_.clear();
     return true;
   }
@@ -138,7 +140,7 @@ class Batcher {
   }
 
   void addPart(const Piece& piece, Piece& whole) {
-    const uint64_t room = work_.roomFor(piece);
+    const uint64_t room = work_.maxOutputSize(piece);
     const uint64_t needed = (stagesAad(piece) ? piece.aadSize : 0) + (isStaged(piece) ? room : 0);
     if (!staging_.hasRoom(needed) || parts_.size() == kMaxPiecesPerRun) flush();
 
@@ -162,38 +164,38 @@ class Batcher {
   Backend& backend_;
   const Work& work_;
   StagingArea staging_;
-  uint64_t longestPart_;
-  uint64_t longestStagedPart_;
+  uint64_t maxPart_;
+  uint64_t maxStagedPart_;
   bool touchesHost_ = false;
   std::vector<Piece> parts_;
   std::vector<Origin> origins_;
 };
 
-// Then the pieces need not be copied.
-bool fitAsTheyAre(const Backend& backend, const Work& work, std::span<const Piece> pieces) {
+// Whether the pieces can go to the backend as they are, without being copied.
+bool canRunDirectly(const Backend& backend, const Work& work, std::span<const Piece> pieces) {
   const MemoryKind kind = backend.memoryKind();
-  const uint64_t longest = backend.maxPartSize(work, UINT64_MAX);
+  const uint64_t maxPart = backend.maxPartSize(work, UINT64_MAX);
   return !pieces.empty() && pieces.size() <= kMaxPiecesPerRun &&
          std::ranges::all_of(pieces, [&](const Piece& piece) {
            return piece.input.kind == kind && piece.output.kind == kind && piece.aadSize == 0 &&
-                  piece.size <= longest;
+                  piece.size <= maxPart;
          });
 }
 
 void fitAndRun(Backend& backend, const Work& work, std::span<Piece> pieces) {
-  if (fitAsTheyAre(backend, work, pieces)) return backend.run(work, pieces);
+  if (canRunDirectly(backend, work, pieces)) return backend.run(work, pieces);
   Batcher batcher(backend, work, pieces.size());
   for (Piece& piece : pieces) batcher.add(piece);
   batcher.flush();
 }
 
-void zeroUnproven(Backend& backend, const Work& work, std::span<const Piece> pieces) {
+void zeroUnverified(Backend& backend, const Work& work, std::span<const Piece> pieces) {
   if (!work.givesVerdict()) return;
-  const auto isUnproven = [](const Piece& piece) { return piece.first && piece.last && !piece.authentic; };
-  // Host memory goes first, because a lost device throws.
+  const auto isUnverified = [](const Piece& piece) { return piece.first && piece.last && !piece.authentic; };
+  // Host memory is zeroed first, because a lost device throws.
   for (const bool onHost : {true, false}) {
     for (const Piece& piece : pieces) {
-      if (isUnproven(piece) && piece.output && (piece.output.kind == MemoryKind::Host) == onHost)
+      if (isUnverified(piece) && piece.output && (piece.output.kind == MemoryKind::Host) == onHost)
         zeroMemory(backend, piece.output, piece.size);
     }
   }
@@ -207,10 +209,10 @@ void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
   try {
     fitAndRun(backend, work, pieces);
   } catch (...) {
-    bestEffort([&] { zeroUnproven(backend, work, pieces); });
+    bestEffort([&] { zeroUnverified(backend, work, pieces); });
     throw;
   }
-  zeroUnproven(backend, work, pieces);
+  zeroUnverified(backend, work, pieces);
 }
 
 void zeroMemory(Backend& backend, Memory memory, uint64_t size) {

@@ -1,11 +1,12 @@
-// Fits work to a backend: host memory goes through its staging, and long pieces are cut to its limit.
+// Fits work to a backend: host memory goes through the staging, and long pieces are cut to the backend's
+// limit.
 #pragma once
 
 #include "engine/backend.h"
 
 namespace pxc {
 
-// When it decrypts with a tag or padding, a whole message that does not pass has its output zeroed.
+// In a decryption, a whole message that fails its tag or padding check has its output zeroed.
 void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces);
 inline void runPiece(Backend& backend, const Work& work, Piece& piece) {
   runPieces(backend, work, {&piece, 1});
@@ -15,7 +16,7 @@ inline void runPiece(Backend& backend, const Work& work, Piece& piece) {
 void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size);
 void zeroMemory(Backend& backend, Memory memory, uint64_t size);
 
-// Device memory that is wiped when it is let go.
+// Device memory that is wiped when it is destroyed.
 class Scratch : public NonCopyable {
  public:
   Scratch(Backend& backend, uint64_t size)

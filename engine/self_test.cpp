@@ -27,7 +27,7 @@ constexpr std::array kKnownAnswers = {
     KnownAnswer{"aes-128-gcm", kZeroBlock, "000000000000000000000000", kZeroBlock,
                 "0388dace60b6a392f328c2b971b2fe78", "ab6e47d42cec13bdf53a67b21257bddf"}};
 
-bool gives(Backend& backend, const Work& work, const Key& key, const KnownAnswer& answer) {
+bool passes(Backend& backend, const Work& work, const Key& key, const KnownAnswer& answer) {
   const bool encrypting = work.direction == Direction::Encrypt;
   const Bytes iv = fromHex(answer.iv).value();
   const Bytes tag = fromHex(answer.tag).value();
@@ -42,26 +42,25 @@ bool gives(Backend& backend, const Work& work, const Key& key, const KnownAnswer
 }
 
 // RFC 5869's test case 3. A key cannot be read back, so it is judged by its keystream.
-bool derivesRightly(Backend& backend) {
+bool passesHkdfTest(Backend& backend) {
   const Cipher& cipher = cipherNamed("aes-128-ctr");
   const auto parent = backend.importKey({nullptr, 22}, Bytes(22, 0x0b));
   const auto key = backend.deriveKey({&cipher, cipher.keySize}, *parent, {}, {});
-  return gives(backend, {cipher, Direction::Encrypt}, *key,
-               {.iv = kZeroBlock,
-                .plaintext = kZeroBlock,
-                .ciphertext = "b57d4e88aaa5d6a21178cff2da04a0f2",
-                .tag = ""});
+  return passes(backend, {cipher, Direction::Encrypt}, *key,
+                {.iv = kZeroBlock,
+                 .plaintext = kZeroBlock,
+                 .ciphertext = "b57d4e88aaa5d6a21178cff2da04a0f2",
+                 .tag = ""});
 }
 
 struct Checksums {
   std::string_view cipher;
   uint64_t encrypted;
-  uint64_t decrypted;  // with a tag, what was encrypted is decrypted instead
+  uint64_t decrypted;  // unused for an AEAD, whose own ciphertext is decrypted instead
 };
 
-// Of OpenSSL's output and tag, where the key, the IV and the text are each 1, 2, 3 and so on. They are
-// stored, since a host's OpenSSL may lack a cipher; the cpu backend's self-test shows that they are its
-// answers.
+// Checksums of OpenSSL's output and tag, where the key, the IV and the text are each 1, 2, 3 and so on. They
+// are stored, since a host's OpenSSL may lack a cipher. The cpu backend's self-test confirms them.
 constexpr std::array kChecksums = {Checksums{"aes-128-ctr", 0xaf613ed01442c8fa, 0xaf613ed01442c8fa},
                                    Checksums{"aes-192-ctr", 0x82bf65605f010835, 0x82bf65605f010835},
                                    Checksums{"aes-256-ctr", 0x8d0f6cfa75893fbc, 0x8d0f6cfa75893fbc},
@@ -79,7 +78,7 @@ constexpr std::array kChecksums = {Checksums{"aes-128-ctr", 0xaf613ed01442c8fa, 
                                    Checksums{"chacha20", 0x70598776175acbd9, 0x70598776175acbd9},
                                    Checksums{"chacha20-poly1305", 0xfe2f69593b1c7d72, 0}};
 
-// Several blocks, and a part of one where the cipher allows it.
+// The trial text is several blocks, and a partial one where the cipher allows it.
 constexpr size_t kTrialSize = 149;
 
 // FNV-1a.
@@ -95,7 +94,7 @@ Bytes countingBytes(size_t size) {
   return bytes;
 }
 
-bool gives(Backend& backend, const Cipher& cipher, const Checksums& expected) {
+bool passes(Backend& backend, const Cipher& cipher, const Checksums& expected) {
   const auto key = backend.importKey({&cipher, cipher.keySize}, countingBytes(cipher.keySize));
   const Bytes iv = countingBytes(cipher.usualIvSize());
   const Bytes start =
@@ -121,8 +120,8 @@ bool gives(Backend& backend, const Cipher& cipher, const Checksums& expected) {
 
 void selfTest(Backend& backend, const Cipher& cipher) {
   const auto* expected = std::ranges::find(kChecksums, cipher.name, &Checksums::cipher);
-  if (expected == kChecksums.end() || !gives(backend, cipher, *expected))
-    fail(PXC_ERROR_DEVICE, "it gave a wrong answer in the {} self-test", cipher.name);
+  if (expected == kChecksums.end() || !passes(backend, cipher, *expected))
+    fail(PXC_ERROR_DEVICE, "the device gave a wrong answer in the {} self-test", cipher.name);
 }
 
 void selfTest(Backend& backend) {
@@ -131,11 +130,12 @@ void selfTest(Backend& backend) {
     if (!backend.supports(cipher, Direction::Decrypt)) continue;
     const auto key = backend.importKey({&cipher, cipher.keySize}, fromHex(answer.key).value());
     for (const Direction direction : {Direction::Encrypt, Direction::Decrypt}) {
-      if (backend.supports(cipher, direction) && !gives(backend, {cipher, direction}, *key, answer))
-        fail(PXC_ERROR_DEVICE, "it gave a wrong answer in the {} self-test", cipher.name);
+      if (backend.supports(cipher, direction) && !passes(backend, {cipher, direction}, *key, answer))
+        fail(PXC_ERROR_DEVICE, "the device gave a wrong answer in the {} self-test", cipher.name);
     }
   }
-  if (!derivesRightly(backend)) fail(PXC_ERROR_DEVICE, "it gave a wrong answer in the HKDF self-test");
+  if (!passesHkdfTest(backend))
+    fail(PXC_ERROR_DEVICE, "the device gave a wrong answer in the HKDF self-test");
 }
 
 }  // namespace pxc

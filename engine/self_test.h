@@ -6,8 +6,8 @@ namespace pxc {
 
 // Throws unless the backend gives the standards' known answers for CTR, GCM and HKDF.
 void selfTest(Backend& backend);
-// Throws unless it gives OpenSSL's answers for this cipher. Each is tested only when it is wanted, because a
-// driver may take a second to compile it.
+// Throws unless the backend gives OpenSSL's answers for this cipher. A cipher is tested only when it is first
+// wanted, because a driver may take a second to compile it.
 void selfTest(Backend& backend, const Cipher& cipher);
 
 }  // namespace pxc

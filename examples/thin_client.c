@@ -1,5 +1,5 @@
 /* Both ends of a thin client in one program. A square crosses a desktop; each step leaves the sender as
- * ciphertext, and is decrypted and drawn in a Vulkan image. Between two machines, the two `carry` functions
+ * ciphertext, and is decrypted and drawn in a Vulkan image. Between two machines, the two `forward` functions
  * would use a connection that authenticates both ends.
  *
  *   cc thin_client.c $(pkg-config --cflags --libs pixelcrypt) -o thin-client */
@@ -23,15 +23,15 @@ static void fill(pxc_rectangle area, uint32_t colour) {
   }
 }
 
-/* From the client: first its public key, and later any request for a key frame. */
-static void carryRequest(pxc_desktop_receiver* receiver, pxc_desktop_sender* sender) {
+/* Forwards what the client sends: first its public key, and later any request for a key frame. */
+static void forwardRequest(pxc_desktop_receiver* receiver, pxc_desktop_sender* sender) {
   pxc_desktop_packet request = {.struct_size = sizeof request};
   must(pxc_desktop_receiver_next_request(receiver, &request));
   if (request.size > 0) must(pxc_desktop_sender_accept(sender, request.data, request.size));
 }
 
-/* To the client. Returns how many bytes went. */
-static size_t carryMessages(pxc_desktop_sender* sender, pxc_desktop_receiver* receiver, int64_t time) {
+/* Forwards the waiting messages to the client, and returns their total size. */
+static size_t forwardMessages(pxc_desktop_sender* sender, pxc_desktop_receiver* receiver, int64_t time) {
   pxc_desktop_packet message = {.struct_size = sizeof message};
   for (size_t total = 0;; total += message.size) {
     must(pxc_desktop_sender_next(sender, time, &message));
@@ -65,12 +65,12 @@ int main(void) {
     fill(square, 0x3399ff);
     must(pxc_desktop_sender_update(sender, &pixels, &damage, 1));
 
-    carryRequest(receiver, sender);
-    sent += carryMessages(sender, receiver, (int64_t)frame * kFrameMicroseconds);
+    forwardRequest(receiver, sender);
+    sent += forwardMessages(sender, receiver, (int64_t)frame * kFrameMicroseconds);
     /* Work that draws image.image goes here, and waits for image.semaphore to reach image.value. */
     must(pxc_desktop_receiver_get_vulkan(receiver, &image));
 
-    /* A client on a network would carry on: the receiver has a request ready that mends the loss. */
+    /* A client on a network would carry on: the receiver has a request ready that fixes the loss. */
     must(pxc_desktop_receiver_poll(receiver, 0, NULL));
   }
 

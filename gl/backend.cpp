@@ -10,7 +10,7 @@
 namespace pxc::gl {
 namespace {
 
-// Its context is the application's, so its textures are too.
+// A backend in the application's context, which can therefore access the application's textures.
 struct ApplicationBackend : ShaderBackend {
   ApplicationBackend() : ShaderBackend(borrowCurrentContext(), "shader") {}
 };
@@ -22,7 +22,7 @@ Context& applicationContextOf(const Backend& backend) {
   return ours->context();
 }
 
-// One whose driver does not start keeps its place, so that opening it gives the reason.
+// A device whose driver does not start stays in the list, so that opening it gives the reason.
 DeviceInfo describe(const EglDevice& device) {
   try {
     const Driver driver =
@@ -52,7 +52,7 @@ uint64_t bytesPerPixel(GLenum format) {
   fail(PXC_ERROR_ARGUMENT, "the format must be GL_RED, GL_RG, GL_RGB or GL_RGBA");
 }
 
-// Throws for an error that is the machine's, and otherwise says whether there was one.
+// Throws if memory ran out or the context was lost, and otherwise returns whether there was a GL error.
 bool wasRefused() {
   const GLenum error = takeError();
   if (error == GL_OUT_OF_MEMORY || error == GL_CONTEXT_LOST) checkError(error);
@@ -81,10 +81,11 @@ std::unique_ptr<Backend> createBackendOnCurrentContext() { return std::make_uniq
 uint64_t checkTarget(const Backend& backend, const pxc_gl_image& image) {
   applicationContextOf(backend).run([&] {
     bindApplicationTexture(image.texture);
-    const auto most = static_cast<uint32_t>(integerOf(GL_MAX_TEXTURE_SIZE));
+    const auto maxSide = static_cast<uint32_t>(integerOf(GL_MAX_TEXTURE_SIZE));
     if (image.width == 0 || image.height == 0 ||
-        std::max({image.x, image.y, image.width, image.height}) > most)
-      fail(PXC_ERROR_ARGUMENT, "the image's sides must be 1 to {} pixels, and lie inside its texture", most);
+        std::max({image.x, image.y, image.width, image.height}) > maxSide)
+      fail(PXC_ERROR_ARGUMENT, "the image's sides must be 1 to {} pixels, and lie inside its texture",
+           maxSide);
   });
   return bytesPerPixel(image.format) * image.width * image.height;
 }

@@ -9,11 +9,11 @@ namespace pxc::gl {
 
 // Throws if there is no EGL.
 std::vector<Candidate> findDevices();
-// The shader variant, on the context that is current on this thread.
+// Opens the shader variant on the context that is current on this thread.
 std::unique_ptr<Backend> createBackendOnCurrentContext();
 
-// Each throws unless the backend came from createBackendOnCurrentContext.
-// Checks where the image goes, and gives the size of its pixels.
+// These two throw unless the backend came from createBackendOnCurrentContext. checkTarget validates the
+// destination, and returns the size of the image's pixels in bytes.
 uint64_t checkTarget(const Backend& backend, const pxc_gl_image& image);
 void fillTexture(const Backend& backend, const pxc_gl_image& image, Memory pixels);
 

@@ -34,7 +34,7 @@ class BorrowedContext : public Context {
   void run(const std::function<void()>& action) override {
     checkCurrent();
     if (saved_) return action();
-    forgetErrors();
+    clearErrors();
     saved_.emplace(driver_);
     try {
       checkErrors();
@@ -42,7 +42,7 @@ class BorrowedContext : public Context {
       checkErrors();
     } catch (...) {
       saved_.reset();
-      forgetErrors();
+      clearErrors();
       throw;
     }
     saved_.reset();

@@ -5,10 +5,10 @@
 
 namespace pxc::gl {
 
-// Null if this thread has none.
+// Returns null if this thread has no GLX context.
 void* currentGlxContext();
 
-// Takes the EGL or GLX context that is current on this thread.
+// Wraps the EGL or GLX context that is current on this thread.
 std::unique_ptr<Context> borrowCurrentContext();
 
 }  // namespace pxc::gl

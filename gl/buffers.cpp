@@ -9,7 +9,7 @@ namespace pxc::gl {
 namespace {
 
 constexpr uint64_t kStep = Buffers::kZerosSize;
-constexpr GLbitfield kMappedForGood =
+constexpr GLbitfield kPersistentMapping =
     GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
 
 void bindBuffer(GLenum target, Memory memory) { glBindBuffer(target, static_cast<GLuint>(memory.handle)); }
@@ -52,7 +52,7 @@ BufferObject::BufferObject(Context& context, uint64_t size, Place place)
   const Driver& driver = context.driver();
   glBindBuffer(GL_COPY_WRITE_BUFFER, object_.name());
   if (driver.hasBufferStorage) {
-    const GLbitfield access = place == Place::Host ? GL_MAP_READ_BIT | GL_MAP_WRITE_BIT : kMappedForGood;
+    const GLbitfield access = place == Place::Host ? GL_MAP_READ_BIT | GL_MAP_WRITE_BIT : kPersistentMapping;
     (driver.embedded ? glBufferStorageEXT : glBufferStorage)(
         GL_COPY_WRITE_BUFFER, signedSize(size), nullptr,
         place == Place::Device ? 0 : access | GL_CLIENT_STORAGE_BIT);
@@ -66,10 +66,10 @@ BufferObject::BufferObject(Context& context, uint64_t size, Place place)
 Buffers::Buffers(Context& context, bool pinned)
     : context_(context),
       zeros_(context, kStep, BufferObject::Place::Device),
-      passage_(context, kStep, BufferObject::Place::Host) {
+      bounceBuffer_(context, kStep, BufferObject::Place::Host) {
   if (pinned && context.driver().hasBufferStorage) {
     const Memory device = pinned_.emplace(context, Staging::kSize, BufferObject::Place::HostMapped).memory();
-    staging_ = {mapBuffer(device, Staging::kSize, kMappedForGood), device};
+    staging_ = {mapBuffer(device, Staging::kSize, kPersistentMapping), device};
     wipe(staging_.host);
   } else {
     unpinned_.resize(Staging::kSize);
@@ -107,16 +107,17 @@ void Buffers::zero(Memory memory, uint64_t size) {
 }
 
 void Buffers::upload(Memory to, ByteView from) {
-  std::ranges::copy(from, mapBuffer(passage_.memory(), from.size(), GL_MAP_WRITE_BIT).begin());
+  std::ranges::copy(from, mapBuffer(bounceBuffer_.memory(), from.size(), GL_MAP_WRITE_BIT).begin());
   unmapBuffer();
-  copyBetweenBuffers(to, passage_.memory(), from.size());
-  wipe(mapBuffer(passage_.memory(), from.size(), GL_MAP_WRITE_BIT));
+  copyBetweenBuffers(to, bounceBuffer_.memory(), from.size());
+  wipe(mapBuffer(bounceBuffer_.memory(), from.size(), GL_MAP_WRITE_BIT));
   unmapBuffer();
 }
 
 void Buffers::download(MutableBytes to, Memory from) {
-  copyBetweenBuffers(passage_.memory(), from, to.size());
-  const MutableBytes mapped = mapBuffer(passage_.memory(), to.size(), GL_MAP_READ_BIT | GL_MAP_WRITE_BIT);
+  copyBetweenBuffers(bounceBuffer_.memory(), from, to.size());
+  const MutableBytes mapped =
+      mapBuffer(bounceBuffer_.memory(), to.size(), GL_MAP_READ_BIT | GL_MAP_WRITE_BIT);
   std::ranges::copy(mapped, to.begin());
   wipe(mapped);
   unmapBuffer();

@@ -6,7 +6,7 @@
 namespace pxc::gl {
 
 inline Memory clientMemory(const void* pointer) { return {MemoryKind::Gl, 0, Memory::host(pointer).offset}; }
-// Binds it as the source or the target of pixel transfers, and gives the pointer that those take.
+// Binds the memory as the source or the target of pixel transfers, and returns the pointer that those take.
 void* bindPixels(GLenum target, Memory memory);
 
 class BufferObject : public Buffer {
@@ -39,7 +39,7 @@ class Buffers : public NonCopyable {
 
   Context& context_;
   BufferObject zeros_;
-  BufferObject passage_;  // between host memory and device buffers, which cannot be mapped
+  BufferObject bounceBuffer_;  // between host memory and device buffers, which cannot be mapped
   std::optional<BufferObject> pinned_;
   Bytes unpinned_;
   Staging staging_;

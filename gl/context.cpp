@@ -12,7 +12,7 @@ std::string textOf(GLenum name) {
   return text != nullptr ? reinterpret_cast<const char*>(text) : "";
 }
 
-// OpenGL has no query for this. On x86, all that NVIDIA's driver runs has memory of its own.
+// OpenGL has no query for the kind of device. On x86, every GPU under NVIDIA's driver has memory of its own.
 DeviceKind kindOf(const std::string& renderer) {
   constexpr std::array kSoftware = {"llvmpipe", "softpipe", "SwiftShader", "Software"};
   if (std::ranges::any_of(kSoftware,
@@ -71,7 +71,7 @@ void checkError(GLenum error) {
 void checkFramebuffer() {
   checkErrors();
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
-    fail(PXC_ERROR_UNSUPPORTED, "it cannot draw to the pixels that it would need");
+    fail(PXC_ERROR_UNSUPPORTED, "the driver cannot render to the framebuffer format that is needed");
 }
 
 void checkProgramCanChange() {

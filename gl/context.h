@@ -10,7 +10,7 @@
 namespace pxc::gl {
 
 struct Driver {
-  // Of the context that is current.
+  // Describes the driver of the current context.
   static Driver current();
 
   std::string renderer;
@@ -30,10 +30,10 @@ class Context : public NonCopyable {
   // with rows aligned to 1. Throws if it leaves a GL error. Calls may nest.
   virtual void run(const std::function<void()>& action) = 0;
 
-  // Throws if a pass could not run now. Mapped memory may be gone too.
+  // Throws if a pass could not run now, in which case mapped memory may be gone too.
   virtual void checkUsable() const {}
 
-  // As `run`, for an action with a result.
+  // Like `run`, but returns the action's result.
   template <typename Make>
   auto make(Make action) {
     decltype(action()) result{};
@@ -42,7 +42,7 @@ class Context : public NonCopyable {
   }
 
  protected:
-  // For a new context that is current, and is ours alone.
+  // Initialises a new context that is current, and that the application does not share.
   void adoptCurrent();
 
   Driver driver_;
@@ -53,21 +53,21 @@ struct ContextLost : Error {
       : Error(PXC_ERROR_DEVICE, "the OpenGL context was lost when its GPU was reset; start again") {}
 };
 
-// Clears the GL errors, and gives the one that would have caused the others.
+// Clears the GL errors, and returns the one that would have caused the others.
 GLenum takeError();
-// Throws unless it is GL_NO_ERROR.
+// Throws unless the error is GL_NO_ERROR.
 void checkError(GLenum error);
 inline void checkErrors() { checkError(takeError()); }
-inline void forgetErrors() { takeError(); }
+inline void clearErrors() { takeError(); }
 // Throws unless the framebuffer that is bound can be drawn to.
 void checkFramebuffer();
 // Throws if the program in use has been deleted, since using another would destroy it.
 void checkProgramCanChange();
 GLint integerOf(GLenum name);
-// libepoxy ends the program when a library is missing, so each is looked for first.
+// libepoxy aborts when a library is missing, so callers check for each one first.
 bool canLoad(const char* library);
 
-// Owns an object's name.
+// Owns the name of a GL object.
 class Object : public NonCopyable {
  public:
   // These take the functions that make and delete an array of names, or a name that has been made.

@@ -25,7 +25,7 @@ void printMessage(GLenum /*source*/, GLenum /*type*/, GLuint /*id*/, GLenum seve
 
 void printDebugMessages() {
   if (!epoxy_has_gl_extension("GL_KHR_debug"))
-    fail(PXC_ERROR_UNSUPPORTED, "it has no debug messages; unset PIXELCRYPT_GL_DEBUG");
+    fail(PXC_ERROR_UNSUPPORTED, "the driver has no debug output; unset PIXELCRYPT_GL_DEBUG");
   glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
   glDebugMessageCallback(printMessage, nullptr);
 }
@@ -51,19 +51,19 @@ Request requestFor(Profile profile) {
 }
 
 // A context that is current on the thread that makes it, until that thread destroys it.
-class Current : public NonCopyable {
+class CurrentContext : public NonCopyable {
  public:
   // The display is never terminated, because the application may be using it too.
-  Current(EGLDeviceEXT device, Profile profile)
+  CurrentContext(EGLDeviceEXT device, Profile profile)
       : display_(eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr)) {
     if (eglInitialize(display_, nullptr, nullptr) == EGL_FALSE)
-      fail(PXC_ERROR_UNAVAILABLE, "its driver does not start");
+      fail(PXC_ERROR_UNAVAILABLE, "the device's EGL driver does not start");
     Request request = requestFor(profile);
     if (wantsDebugMessages())
       request.attributes.insert(request.attributes.end(),
                                 {EGL_CONTEXT_FLAGS_KHR, EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR});
     if (eglBindAPI(request.api) == EGL_TRUE) {
-      // A driver tells of a reset only if it is asked to, and not every driver can.
+      // A driver reports a reset only if it is asked to, and not every driver can.
       const EGLint strategy = request.api == EGL_OPENGL_API
                                   ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_KHR
                                   : EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT;
@@ -74,9 +74,9 @@ class Current : public NonCopyable {
         eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE)
       return;
     release();
-    fail(PXC_ERROR_UNAVAILABLE, "it does not offer {}", request.description);
+    fail(PXC_ERROR_UNAVAILABLE, "the driver does not offer {}", request.description);
   }
-  ~Current() override { release(); }
+  ~CurrentContext() override { release(); }
 
  private:
   void create(std::vector<EGLint> attributes, std::initializer_list<EGLint> last) {
@@ -93,7 +93,7 @@ class Current : public NonCopyable {
   EGLContext context_ = EGL_NO_CONTEXT;
 };
 
-// Does one thing at a time for other threads, which wait for it.
+// A thread that runs one task at a time for other threads, which wait for it.
 class Worker : public NonCopyable {
  public:
   ~Worker() override {
@@ -138,9 +138,9 @@ class HeadlessContext : public Context {
  public:
   HeadlessContext(EGLDeviceEXT device, Profile profile) {
     worker_.perform([&] {
-      auto current = std::make_unique<Current>(device, profile);
+      auto current = std::make_unique<CurrentContext>(device, profile);
       adoptCurrent();
-      tellsOfResets_ = epoxy_has_gl_extension("GL_KHR_robustness") &&
+      reportsResets_ = epoxy_has_gl_extension("GL_KHR_robustness") &&
                        integerOf(GL_RESET_NOTIFICATION_STRATEGY) == GL_LOSE_CONTEXT_ON_RESET;
       if (wantsDebugMessages()) printDebugMessages();
       current_ = std::move(current);
@@ -155,7 +155,7 @@ class HeadlessContext : public Context {
     if (lost_) throw ContextLost();
     try {
       worker_.perform([&] {
-        forgetErrors();
+        clearErrors();
         action();
         checkNotReset();
         checkErrors();
@@ -167,17 +167,17 @@ class HeadlessContext : public Context {
   }
 
  private:
-  // The answer is given only once, so an application's context is never asked.
+  // The driver reports a reset only once, so an application's context is never queried.
   void checkNotReset() const {
-    if (tellsOfResets_ &&
+    if (reportsResets_ &&
         (driver_.embedded ? glGetGraphicsResetStatusKHR : glGetGraphicsResetStatus)() != GL_NO_ERROR)
       throw ContextLost();
   }
 
-  bool tellsOfResets_ = false;
+  bool reportsResets_ = false;
   bool lost_ = false;
   Worker worker_;
-  std::unique_ptr<Current> current_;
+  std::unique_ptr<CurrentContext> current_;
 };
 
 }  // namespace
@@ -215,7 +215,7 @@ std::unique_ptr<Context> EglDevice::openAny(std::initializer_list<Profile> profi
 
 std::unique_ptr<Context> openBestContext(std::initializer_list<Profile> profiles) {
   std::unique_ptr<Context> best;
-  std::string reason = "it found no device";
+  std::string reason = "EGL found no device";
   for (const EglDevice& device : EglDevice::all()) {
     try {
       std::unique_ptr<Context> context = device.openAny(profiles);

@@ -1,4 +1,4 @@
-// Contexts of our own, through EGL and with no window.
+// The backend's own contexts, made through EGL with no window.
 #pragma once
 
 #include "gl/context.h"
@@ -12,10 +12,10 @@ class EglDevice {
   // Throws if EGL is missing.
   static std::vector<EglDevice> all();
 
-  // Each context has a thread of its own, so any thread may use it, and keep its own context current.
-  // With PIXELCRYPT_GL_DEBUG set, it prints the driver's debug messages.
+  // Each context has a thread of its own, so any thread may use it and keep its own context current. With
+  // PIXELCRYPT_GL_DEBUG set, the context prints the driver's debug messages.
   std::unique_ptr<Context> open(Profile profile) const;
-  // The first of these that the driver offers.
+  // Opens the first of these profiles that the driver offers.
   std::unique_ptr<Context> openAny(std::initializer_list<Profile> profiles) const;
 
  private:
@@ -23,7 +23,7 @@ class EglDevice {
   void* handle_;
 };
 
-// On real hardware if there is any.
+// Prefers real hardware to a software renderer.
 std::unique_ptr<Context> openBestContext(std::initializer_list<Profile> profiles);
 
 }  // namespace pxc::gl

@@ -5,7 +5,7 @@
 namespace pxc::gl {
 namespace {
 
-// CBC's chain is ciphertext, so the host may hold it.
+// CBC's chaining value is ciphertext, so the host may hold it.
 struct Chain : StreamState {
   Block latest{};
 };
@@ -53,7 +53,7 @@ void PixelBackend::run(const Work& work, std::span<Piece> pieces) {
   });
 }
 
-// In CBC this also moves the chain on, before the ciphertext can be overwritten.
+// In CBC this also saves the next chaining value, before the ciphertext can be overwritten.
 Block PixelBackend::startOf(const Work& work, const Piece& piece) {
   const Mode mode = work.cipher.mode;
   Block start{};
@@ -67,7 +67,7 @@ Block PixelBackend::startOf(const Work& work, const Piece& piece) {
   return start;
 }
 
-// Takes pieces until there is no room to align another, and gives their count.
+// Runs pieces until there is no room to align another, and returns how many it ran.
 size_t PixelBackend::runSome(const Work& work, std::span<const Piece> pieces) {
   std::vector<BlockRun> runs;
   std::vector<std::pair<const Piece*, Memory>> moved;
@@ -84,8 +84,8 @@ size_t PixelBackend::runSome(const Work& work, std::span<const Piece> pieces) {
     const uint64_t size = roundUp(skip + piece.size, kAesBlockSize);
     BlockRun run{piece.key, piece.input, piece.output, static_cast<uint32_t>(size / kAesBlockSize)};
     if (skip != 0 || !isAligned(piece) || isPinned(piece.input) || isPinned(piece.output)) {
-      if (used + size > largestRun()) break;
-      if (!aligned_) aligned_ = buffers_->allocate(largestRun());
+      if (used + size > maxRunSize()) break;
+      if (!aligned_) aligned_ = buffers_->allocate(maxRunSize());
       run.input = run.output = aligned_->memory() + used;
       used += size;
       buffers_->copy(moved.emplace_back(&piece, run.input + skip).second, piece.input, piece.size);

@@ -1,11 +1,11 @@
-// What the two variants have in common. It turns pieces into runs of whole blocks for them.
+// The base of both variants. It turns pieces into runs of whole blocks for them.
 #pragma once
 
 #include "gl/buffers.h"
 
 namespace pxc::gl {
 
-// Whole 16-byte blocks of one message, at aligned addresses. In ChaCha20 it starts a block of 64.
+// Whole 16-byte blocks of one message, at aligned addresses. In ChaCha20 a run starts on a 64-byte block.
 struct BlockRun {
   const Key* key;
   Memory input;
@@ -17,7 +17,7 @@ struct BlockRun {
 class PixelBackend : public Backend {
  public:
   const DeviceInfo& device() const override { return device_; }
-  // CBC encryption is serial, so pixels cannot share it.
+  // CBC encryption is serial, so it cannot be spread over pixels.
   bool supports(const Cipher& cipher, Direction direction) const override {
     return !cipher.authenticated && cipher.mode != Mode::Xts &&
            (cipher.mode != Mode::Cbc || direction == Direction::Decrypt);
@@ -29,7 +29,7 @@ class PixelBackend : public Backend {
   void copy(Memory to, Memory from, uint64_t size) override;
   void zero(Memory memory, uint64_t size) override;
   std::unique_ptr<StreamState> createStreamState() override;
-  uint64_t maxPieceSize() const override { return largestRun() - kMaxAdded; }
+  uint64_t maxPieceSize() const override { return maxRunSize() - kMaxAdded; }
   void run(const Work& work, std::span<Piece> pieces) override;
 
   Context& context() const { return *context_; }
@@ -37,13 +37,13 @@ class PixelBackend : public Backend {
  protected:
   PixelBackend(std::unique_ptr<Context> context, std::string variant, bool pinnedStaging);
 
-  // In bytes; a multiple of 64.
-  virtual uint64_t largestRun() const = 0;
-  // Queues the work.
+  // The size is in bytes, and is a multiple of 64.
+  virtual uint64_t maxRunSize() const = 0;
+  // Queues the work, and does not wait for it.
   virtual void transform(const Work& work, std::span<const BlockRun> runs) = 0;
 
   Buffers& buffers() const { return *buffers_; }
-  // Runs it in the context, and waits for the device.
+  // Runs the action in the context, and waits for the device.
   void complete(const std::function<void()>& action);
 
   DeviceInfo device_;

@@ -22,7 +22,7 @@ AreaPicture pictureOf(const PixelAes& aes, const PixelAes::NamedArea& named) {
   return {named.name, size, std::move(rgb)};
 }
 
-std::vector<Snapshot> watchCanvas(const PixelAes& aes, ByteView key, const Block& counter, int rows) {
+std::vector<Snapshot> captureCanvas(const PixelAes& aes, ByteView key, const Block& counter, int rows) {
   std::vector<Snapshot> snapshots;
   const auto take = [&] {
     Snapshot& snapshot = snapshots.emplace_back();
@@ -48,8 +48,8 @@ AreaPicture inGrey(const char* name, uint32_t width, ByteView bytes) {
 }
 
 // A pixel of a pass has 16 bytes, which are shown side by side.
-std::vector<Snapshot> watchPasses(ShaderBackend& backend, ByteView secret, const Block& counter,
-                                  uint32_t blocks) {
+std::vector<Snapshot> capturePasses(ShaderBackend& backend, ByteView secret, const Block& counter,
+                                    uint32_t blocks) {
   const Work work{cipherNamed("aes-128-ctr"), Direction::Encrypt};
   const std::unique_ptr<Key> key = backend.importKey({&work.cipher, secret.size()}, secret);
 
@@ -78,8 +78,8 @@ std::vector<Snapshot> watchPasses(ShaderBackend& backend, ByteView secret, const
 std::vector<Snapshot> watchRounds(Backend& backend, ByteView key, const Block& counter, int rows) {
   return dynamic_cast<PixelBackend&>(backend).context().make([&] {
     if (const auto* fixed = dynamic_cast<FixedBackend*>(&backend))
-      return watchCanvas(fixed->pipeline(), key, counter, rows);
-    return watchPasses(dynamic_cast<ShaderBackend&>(backend), key, counter, rows);
+      return captureCanvas(fixed->pipeline(), key, counter, rows);
+    return capturePasses(dynamic_cast<ShaderBackend&>(backend), key, counter, rows);
   });
 }
 

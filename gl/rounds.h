@@ -1,5 +1,5 @@
-// What each variant's pixels hold as AES-128-CTR goes through its rounds. It reads the key's area back, so it
-// is for keys that are not secret.
+// Captures each variant's pixels as AES-128-CTR goes through its rounds. It reads the key's area back, so it
+// is only for keys that are not secret.
 #pragma once
 
 #include "codec/picture.h"
@@ -13,10 +13,10 @@ struct AreaPicture {
   Bytes rgb;
 };
 
-// DATA, KEY and then the tables.
+// A snapshot has DATA, KEY and then the tables.
 using Snapshot = std::vector<AreaPicture>;
 
-// The counters, the state once the first key is added, and the state after each of the ten rounds.
+// Returns the counters, the state once the first key is added, and the state after each of the ten rounds.
 std::vector<Snapshot> watchRounds(Backend& backend, ByteView key, const Block& counter, int rows);
 
 }  // namespace pxc::gl

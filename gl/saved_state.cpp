@@ -30,7 +30,7 @@ SavedState::~SavedState() {
   for (; !undo_.empty(); undo_.pop_back()) undo_.back()();
 }
 
-// These are put back last, since restoring a texture unit changes the active one.
+// The bindings are restored last, since restoring a texture unit changes the active one.
 void SavedState::saveBindings() {
   keep(GL_CURRENT_PROGRAM, [](GLint name) {
     if (integerOf(GL_CURRENT_PROGRAM) != name) glUseProgram(name);

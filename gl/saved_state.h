@@ -5,7 +5,7 @@
 
 namespace pxc::gl {
 
-// Sets that state as Context::run promises it, and puts it back when destroyed.
+// Sets the state that Context::run promises, and restores the application's when destroyed.
 class SavedState : public NonCopyable {
  public:
   explicit SavedState(const Driver& driver);

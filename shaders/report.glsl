@@ -11,7 +11,7 @@ layout(binding = 0) buffer Results {
   uvec4 outcomes[];
 };
 
-// For the stages that follow the decryption of one message.
+// These serve the stages that follow the decryption of one message.
 bool isAuthentic() { return outcomes[0] == uvec4(kAuthentic); }
 bool mayDraw() { return faults == 0u && isAuthentic(); }
 
@@ -23,7 +23,7 @@ bool isCutShort() {
   return count != 2u;
 }
 
-// The work is sized to stay well under that, and this turns a miscount into an error rather than wrong bytes.
+// The work is sized to stay well under that limit. This turns a miscount into an error rather than wrong bytes.
 void reportIfCutShort() {
   if (isCutShort()) atomicOr(faults, kUnfinished);
 }

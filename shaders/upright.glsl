@@ -1,6 +1,6 @@
 // Where a pixel goes in the upright picture. The includer provides `size` and `orientation`.
 
-// As in codec/picture.h.
+// These flags match codec/picture.h.
 const uint kTranspose = 1u;
 const uint kMirrorLeftRight = 2u;
 const uint kMirrorTopBottom = 4u;

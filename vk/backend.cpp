@@ -31,7 +31,7 @@ Setup setupOf(const PhysicalDevice& device, const Tuning& tuning, const StoredTu
   return {tuning, info};
 }
 
-// The default first.
+// The default variant comes first.
 std::vector<Setup> setupsFor(const PhysicalDevice& device) {
   const StoredTuning stored = readTuning(device, tuningPath(device));
   const Tuning usual = stored.tuning.value_or(builtInTuning(device));
@@ -42,14 +42,15 @@ std::vector<Setup> setupsFor(const PhysicalDevice& device) {
   return setups;
 }
 
-void checkAbilities(const PhysicalDevice& device) {
-  if (device.properties.apiVersion < VK_API_VERSION_1_1) fail(PXC_ERROR_UNSUPPORTED, "it lacks Vulkan 1.1");
+void checkRequirements(const PhysicalDevice& device) {
+  if (device.properties.apiVersion < VK_API_VERSION_1_1)
+    fail(PXC_ERROR_UNSUPPORTED, "the device lacks Vulkan 1.1");
   if (device.properties.limits.maxPerStageDescriptorStorageBuffers < Ciphers::kMaxBuffers) {
-    fail(PXC_ERROR_UNSUPPORTED, "it cannot bind {} storage buffers", Ciphers::kMaxBuffers);
+    fail(PXC_ERROR_UNSUPPORTED, "the device cannot bind {} storage buffers", Ciphers::kMaxBuffers);
   }
 }
 
-// What its decoder can do, or why hardware has none.
+// Describes the device's video decoder, or says why a hardware device has none.
 std::string videoSummary(const PhysicalDevice& device) {
   try {
     return VideoProfile(device).summary();
@@ -58,7 +59,7 @@ std::string videoSummary(const PhysicalDevice& device) {
   }
 }
 
-// A base, so that the device outlives the slot tables of the other base.
+// This is a base class, so that the device outlives ComputeBackend's slot tables.
 struct DeviceOwner {
   std::unique_ptr<Device> vulkan;
 };
@@ -70,7 +71,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
         setup_(std::move(setup)),
         commands_(*vulkan),
         staging_(*vulkan, Staging::kSize, Placement::Host),
-        ciphers_(*vulkan, setup_.tuning, commands_, keys(), carries()) {
+        ciphers_(*vulkan, setup_.tuning, commands_, keys(), streamStates()) {
     excludeFromDumps(staging_.mapped());
   }
 
@@ -83,7 +84,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
     return {relayStaging_->mapped(), relayStaging_->memory()};
   }
 
-  // What one binding reaches, with room to align it. Shaders count bytes in 32 bits.
+  // A piece must fit in one binding, with room to align it. Shaders count bytes in 32 bits.
   uint64_t maxPieceSize() const override {
     return std::min(2 * kGiB, (vulkan->limits().maxStorageBufferRange / kMiB - 1) * kMiB);
   }
@@ -155,9 +156,9 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
 };
 
 std::unique_ptr<Backend> open(const Instance& instance, const PhysicalDevice& physical, const Setup& setup) {
-  checkAbilities(physical);
+  checkRequirements(physical);
   const auto family = physical.mainFamily();
-  if (!family) fail(PXC_ERROR_UNSUPPORTED, "it has no compute queue");
+  if (!family) fail(PXC_ERROR_UNSUPPORTED, "the device has no compute queue");
   return std::make_unique<VulkanBackend>(std::make_unique<Device>(instance, physical, *family), setup);
 }
 
@@ -178,14 +179,14 @@ std::vector<Candidate> findDevices() {
 
 std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed) {
   auto device = std::make_unique<Device>(borrowed);
-  checkAbilities(device->physical());
+  checkRequirements(device->physical());
   Setup setup = setupsFor(device->physical()).front();
   return std::make_unique<VulkanBackend>(std::move(device), std::move(setup));
 }
 
 std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed, const Tuning& tuning) {
   auto device = std::make_unique<Device>(borrowed);
-  checkAbilities(device->physical());
+  checkRequirements(device->physical());
   checkSafe(tuning, device->physical());
   Setup setup = setupOf(device->physical(), tuning, {});
   return std::make_unique<VulkanBackend>(std::move(device), std::move(setup));

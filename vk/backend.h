@@ -10,13 +10,13 @@ namespace pxc::vk {
 
 struct Tuning;
 
-// The best first. Throws PXC_ERROR_UNAVAILABLE, with the reason, if there is no driver.
+// Lists the best device first. Throws PXC_ERROR_UNAVAILABLE, with the reason, if there is no driver.
 std::vector<Candidate> findDevices();
 std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed);
-// For trying a tuning. Throws unless it passes checkSafe.
+// Opens a backend with a trial tuning. Throws unless the tuning passes checkSafe.
 std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed, const Tuning& tuning);
 
-// Each throws if what it is given belongs to another backend.
+// Each of these throws if its argument belongs to another backend.
 pxc_vulkan_device handlesOf(const Backend& backend);
 pxc_vulkan_picture pictureOf(const PictureDecoder* decoder);
 pxc_vulkan_desktop imagesOf(const DesktopDecoder& decoder);

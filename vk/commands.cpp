@@ -10,10 +10,10 @@ namespace {
 constexpr uint32_t kSetsPerPool = 64;
 constexpr uint32_t kMaxBuffersPerSet = 16;
 constexpr uint32_t kMaxTimedStages = 32;
-// A wait that lacks memory leaves the work running, so it is tried again for longer than a watchdog allows
-// that.
+// A wait that runs out of memory leaves the work running, so it is retried for longer than a watchdog lets
+// work run.
 constexpr int kMaxWaits = 10000;
-constexpr std::chrono::milliseconds kBetweenWaits{1};
+constexpr std::chrono::milliseconds kRetryInterval{1};
 constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 
 Handle<VkDescriptorPool> makeSetPool(const Device& device) {
@@ -50,10 +50,10 @@ Commands::Commands(const Device& device, Queue queue) : device_(device), queue_(
   check(device->vkAllocateCommandBuffers(device.handle(), &buffer, &buffer_), "make a command buffer");
   const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   fence_ = device.make(device->vkCreateFence, device->vkDestroyFence, fence, "make a fence");
-  // What the video queue decodes is shown only through later work on the main one.
+  // The video queue needs no event: its output is shown only through later work on the main queue.
   if (queue_ != device.mainQueue().handle) return;
   const VkEventCreateInfo event{.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
-  receipt_ = device.make(device->vkCreateEvent, device->vkDestroyEvent, event, "make an event");
+  completion_ = device.make(device->vkCreateEvent, device->vkDestroyEvent, event, "make an event");
 
   if (secure_getenv("PIXELCRYPT_TRACE") == nullptr || device.limits().timestampComputeAndGraphics == VK_FALSE)
     return;
@@ -67,7 +67,7 @@ void Commands::begin() {
   device_.checkNotLost();
   VkFence fence = fence_.get();
   check(device_->vkResetFences(device_.handle(), 1, &fence), "reset a fence");
-  if (receipt_) check(device_->vkResetEvent(device_.handle(), receipt_.get()), "reset an event");
+  if (completion_) check(device_->vkResetEvent(device_.handle(), completion_.get()), "reset an event");
   check(device_->vkResetCommandPool(device_.handle(), pool_.get(), 0), "reset its commands");
   for (size_t i = 0; i < divideUp(setsTaken_, kSetsPerPool); ++i) {
     check(device_->vkResetDescriptorPool(device_.handle(), setPools_[i].get(), 0), "reset its descriptors");
@@ -80,18 +80,18 @@ void Commands::begin() {
   if (timestamps_) device_->vkCmdResetQueryPool(buffer_, timestamps_.get(), 0, kMaxTimedStages);
 }
 
-void Commands::stage(const char* name, Between barrier) {
+void Commands::stage(const char* name, BarrierScope barrier) {
   const bool isEnd = name == nullptr;
-  const VkPipelineStageFlags ordered =
-      barrier == Between::Shaders ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT : VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  const VkPipelineStageFlags ordered = barrier == BarrierScope::Shaders ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
+                                                                        : VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
   VkMemoryBarrier accesses{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                            .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                            .dstAccessMask = kAnyAccess | (isEnd ? VK_ACCESS_HOST_READ_BIT : 0)};
-  if (barrier == Between::Shaders) {
+  if (barrier == BarrierScope::Shaders) {
     accesses.srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT;
     accesses.dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
   }
-  if (barrier != Between::Nothing) {
+  if (barrier != BarrierScope::None) {
     device_->vkCmdPipelineBarrier(buffer_, ordered, ordered | (isEnd ? VK_PIPELINE_STAGE_HOST_BIT : 0), 0, 1,
                                   &accesses, 0, nullptr, 0, nullptr);
   }
@@ -182,7 +182,7 @@ void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
 
 void Commands::submitWith(VkSubmitInfo info, VkSemaphore after) {
   stage(nullptr);
-  if (receipt_) device_->vkCmdSetEvent(buffer_, receipt_.get(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+  if (completion_) device_->vkCmdSetEvent(buffer_, completion_.get(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
   check(device_->vkEndCommandBuffer(buffer_), "end its commands");
   const VkPipelineStageFlags waitingStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
   info.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO;
@@ -199,13 +199,13 @@ void Commands::submitWith(VkSubmitInfo info, VkSemaphore after) {
   }
   check(result, "submit its work");
   submitted_ = true;
-  // Work that waits for the display is in no hurry, and a software GPU needs the processor.
-  inAHurry_ = after == VK_NULL_HANDLE && device_.physical().kind != DeviceKind::Software;
+  // Busy-waiting would not help work that waits for the display, and a software GPU needs the CPU.
+  busyWaits_ = after == VK_NULL_HANDLE && device_.physical().kind != DeviceKind::Software;
 }
 
 void Commands::submit(VkSemaphore after) { submitWith({}, after); }
 
-void Commands::submit(Moment after, Moment done) {
+void Commands::submit(TimelinePoint after, TimelinePoint done) {
   const VkTimelineSemaphoreSubmitInfo values{
       .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
       .waitSemaphoreValueCount = after.semaphore != VK_NULL_HANDLE ? 1U : 0U,
@@ -223,17 +223,17 @@ bool Commands::isDone() const {
 VkResult Commands::outcome() const {
   VkFence fence = fence_.get();
   const VkResult waited = device_->vkWaitForFences(device_.handle(), 1, &fence, VK_TRUE, UINT64_MAX);
-  if (waited != VK_SUCCESS || !receipt_) return waited;
-  const VkResult status = device_->vkGetEventStatus(device_.handle(), receipt_.get());
+  if (waited != VK_SUCCESS || !completion_) return waited;
+  const VkResult status = device_->vkGetEventStatus(device_.handle(), completion_.get());
   return status == VK_EVENT_RESET ? VK_ERROR_DEVICE_LOST : status;
 }
 
 void Commands::wait() {
   if (!std::exchange(submitted_, false)) return device_.checkNotLost();
-  if (inAHurry_) poll(device_, fence_.get());
+  if (busyWaits_) poll(device_, fence_.get());
   VkResult result = outcome();
   for (int waits = 1; lacksMemory(result) && waits < kMaxWaits; ++waits) {
-    std::this_thread::sleep_for(kBetweenWaits);
+    std::this_thread::sleep_for(kRetryInterval);
     result = outcome();
   }
   if (result < VK_SUCCESS) device_.noteLoss();

@@ -21,7 +21,7 @@ struct Dispatch {
 };
 
 // A value of a timeline semaphore, or no semaphore.
-struct Moment {
+struct TimelinePoint {
   VkSemaphore semaphore = VK_NULL_HANDLE;
   uint64_t value = 0;
 };
@@ -32,7 +32,7 @@ inline Size groupsFor(Size items, Size perGroup) {
 }
 
 // What a stage's barrier orders. A narrower one takes less time.
-enum class Between { Anything, Shaders, Nothing };
+enum class BarrierScope { All, Shaders, None };
 
 class Commands : public NonCopyable {
  public:
@@ -41,21 +41,22 @@ class Commands : public NonCopyable {
 
   VkCommandBuffer handle() const { return buffer_; }
   void begin();
-  // What follows sees all that came before. With PIXELCRYPT_TRACE set, each stage's time goes to stderr.
-  void stage(const char* name, Between barrier = Between::Anything);
+  // Later commands see the results of earlier ones. With PIXELCRYPT_TRACE set, each stage's time goes to
+  // stderr.
+  void stage(const char* name, BarrierScope barrier = BarrierScope::All);
   void dispatch(const Dispatch& dispatch);
-  // For a few bytes, and no secret: they travel in the command buffer.
+  // Use this only for a few bytes, and never for a secret: they are stored in the command buffer.
   void write(Memory to, ByteView bytes);
   void copy(Memory to, Memory from, uint64_t size);
-  // Whole, aligned words only.
+  // The range must be whole, aligned words.
   void zero(Memory memory, uint64_t size);
-  // Leaves it in the general layout, whatever it was in.
+  // Leaves the image in the general layout, whatever layout it was in.
   void clear(VkImage image, VkClearColorValue colour);
   void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
                     VkImageSubresourceRange layers = Image::kAll);
   void submit(VkSemaphore after = VK_NULL_HANDLE);
-  void submit(Moment after, Moment done);
-  // Each is for what has been submitted, if anything. Waiting fails only if the device is lost.
+  void submit(TimelinePoint after, TimelinePoint done);
+  // These two apply to the work that has been submitted, if any. Waiting fails only if the device is lost.
   bool isDone() const;
   void wait();
   void submitAndWait(VkSemaphore after = VK_NULL_HANDLE) {
@@ -72,12 +73,12 @@ class Commands : public NonCopyable {
   const Device& device_;
   VkQueue queue_;
   bool submitted_ = false;
-  bool inAHurry_ = false;
+  bool busyWaits_ = false;
   Handle<VkCommandPool> pool_;
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
   Handle<VkFence> fence_;
-  // A lost device may signal the fence without doing the work. The last command sets this.
-  Handle<VkEvent> receipt_;
+  // A lost device may signal the fence without doing the work, so the last command also sets this event.
+  Handle<VkEvent> completion_;
   std::vector<Handle<VkDescriptorPool>> setPools_;
   size_t setsTaken_ = 0;
   Handle<VkQueryPool> timestamps_;

@@ -165,7 +165,7 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
   void* features = decoding ? &videoFeatures : nullptr;
   VkPhysicalDeviceTimelineSemaphoreFeatures timelineFeatures{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, features, VK_TRUE};
-  // Whoever offers the extension has its feature.
+  // A device that offers the extension must support its feature.
   const bool hasTimelines = physical.properties.apiVersion >= VK_API_VERSION_1_1 &&
                             physical.offers(VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME);
   if (hasTimelines) {
@@ -205,13 +205,13 @@ Device::Device(const pxc_vulkan_device& borrowed)
     : physical_(loadFunctionsFor(borrowed)), handles_(borrowed) {
   if (!physical_.queueFamily(VK_QUEUE_COMPUTE_BIT,
                              [&](uint32_t family) { return family == borrowed.queue_family; })) {
-    fail(PXC_ERROR_ARGUMENT, "queue family {} cannot compute", borrowed.queue_family);
+    fail(PXC_ERROR_ARGUMENT, "queue family {} does not support compute", borrowed.queue_family);
   }
   volkLoadDeviceTable(&functions_, handles_.device);
 }
 
 void Device::checkNotLost() const {
-  if (lost_) check(VK_ERROR_DEVICE_LOST, "go on");
+  if (lost_) check(VK_ERROR_DEVICE_LOST, "continue");
 }
 
 }  // namespace pxc::vk

@@ -29,7 +29,7 @@ std::vector<T> listOf(Query query, const T& blank = {}) {
     if constexpr (std::is_void_v<decltype(query(&count, items))>) {
       query(&count, items);
     } else {
-      check(query(&count, items), "list what it has");
+      check(query(&count, items), "enumerate devices or properties");
     }
   };
   ask(nullptr);
@@ -47,22 +47,23 @@ constexpr uint32_t kNvidia = 0x10de;
 struct VideoFamily {
   uint32_t index;
   bool reportsStatus;
-  bool copies;  // which Vulkan does not promise
+  bool copies;  // whether it supports transfers, which Vulkan does not promise
 };
 
 struct PhysicalDevice {
   VkPhysicalDevice handle;
   VkPhysicalDeviceProperties properties;
   DeviceKind kind;
-  bool capped;  // its limits, by minimum_limits.h
+  bool capped;  // whether minimum_limits.h has capped its limits
 
   explicit PhysicalDevice(VkPhysicalDevice device);
-  // The first that has these abilities and passes the test.
+  // Returns the first queue family that has these flags and passes the test.
   std::optional<uint32_t> queueFamily(VkQueueFlags flags,
                                       const std::function<bool(uint32_t)>& test = {}) const;
-  // One that computes, and if it can also draws, so that the application can scale and present pictures.
+  // Returns a compute family, preferably with graphics too, so that the application can scale and present
+  // pictures.
   std::optional<uint32_t> mainFamily() const;
-  // One that decodes H.264.
+  // Returns a family that decodes H.264.
   std::optional<VideoFamily> videoFamily() const;
   bool offers(std::string_view extension) const;
 };
@@ -70,7 +71,7 @@ struct PhysicalDevice {
 // Whether a device is opened with its video decoder, if it has one.
 enum class Video { Unused, Wanted };
 
-// The best first, which with video are those that decode it.
+// Lists the best device first. With Video::Wanted, devices that decode video rank highest.
 std::vector<PhysicalDevice> physicalDevices(VkInstance instance, Video video = Video::Unused);
 
 struct Queue {
@@ -83,7 +84,8 @@ class Device : public NonCopyable {
   Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
          std::vector<const char*> extensions = {}, Video video = Video::Unused);
   explicit Device(const pxc_vulkan_device& borrowed);
-  // The best, for H.264 with no window. Throws PXC_ERROR_UNAVAILABLE if there is no device at all.
+  // Opens the best device for decoding H.264 with no window. Throws PXC_ERROR_UNAVAILABLE if there is no
+  // device at all.
   static std::unique_ptr<Device> forVideo();
 
   const pxc_vulkan_device& handles() const { return handles_; }
@@ -95,11 +97,11 @@ class Device : public NonCopyable {
   Queue mainQueue() const { return {handles_.queue, handles_.queue_family}; }
   const std::optional<Queue>& videoQueue() const { return videoQueue_; }
 
-  // Its memory is undefined from then on, though the driver's calls may succeed.
+  // Marks the device as lost. Its memory is undefined from then on, though the driver's calls may succeed.
   void noteLoss() const { lost_ = true; }
   void checkNotLost() const;
 
-  // For the description of a buffer or an image that both queues will use.
+  // Sets concurrent sharing in the create info of a buffer or an image that both queues will use.
   template <typename Info>
   void shareAmongQueues(Info& info) const {
     if (families_.size() < 2) return;

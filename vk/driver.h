@@ -1,14 +1,14 @@
-// Which driver a device has, and what would give it a video decoder.
+// Identifies a device's driver, and what would enable its video decoder.
 #pragma once
 
 #include "vk/device.h"
 
 namespace pxc::vk {
 
-// Zero if the driver does not say.
+// Returns zero if the driver reports no id.
 VkDriverId driverIdOf(const PhysicalDevice& physical);
 
-// One sentence for a device with no H.264 decoder, with the driver's switch if it has one.
+// Explains why a device has no H.264 decoder, and names the driver setting that enables it, if there is one.
 std::string whyNoDecoder(const PhysicalDevice& physical);
 
 }  // namespace pxc::vk

@@ -1,11 +1,11 @@
-// Brings a receiver's picture to the host, for dumps and tests. Playing never does.
+// Reads a receiver's picture back to the host, for dumps and tests. Playback never does this.
 #pragma once
 
 #include "vk/commands.h"
 
 namespace pxc::vk {
 
-// Stretches a whole picture over a rectangle of another image. It needs a queue that can draw.
+// Scales a whole picture onto a rectangle of another image. It needs a graphics queue.
 void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
                    VkImage target, VkRect2D area);
 
@@ -17,7 +17,7 @@ class PictureReader : public NonCopyable {
  public:
   explicit PictureReader(const pxc_vulkan_device& device);
 
-  // Three bytes a pixel, scaled to that size.
+  // Returns the picture scaled to `size`, with three bytes a pixel.
   Bytes read(const pxc_vulkan_picture& picture, Size size);
 
  private:

@@ -9,13 +9,14 @@
 namespace pxc::vk {
 namespace {
 
-// NVIDIA's driver maps memory in these, and a fence must cover all that it maps.
+// NVIDIA's driver maps memory in units of this size, and the protection must cover all that it maps.
 constexpr uint64_t kMappingUnit = 64 * kKiB;
 
 constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 constexpr VkMemoryPropertyFlags kVisible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
 
-// The best first. A later one is only for a device or a resource that cannot have an earlier one at all.
+// Lists the best flags first. Later ones are only for a device or a resource that cannot have the earlier at
+// all.
 std::vector<VkMemoryPropertyFlags> choicesFor(Placement placement) {
   constexpr VkMemoryPropertyFlags kMappable = kVisible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   if (placement == Placement::Host) return {kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable};
@@ -46,7 +47,7 @@ std::optional<MemoryType> findType(const Device& device, uint32_t allowed, VkMem
 }
 
 Handle<VkDeviceMemory> allocateOf(const Device& device, const MemoryType& type, uint64_t size) {
-  // Vulkan forbids asking.
+  // Vulkan forbids requesting more than the heap's size.
   if (size > type.heapSize) {
     fail(PXC_ERROR_OUT_OF_MEMORY, "{} MiB are needed, and the device has {}", divideUp(size, kMiB),
          type.heapSize / kMiB);
@@ -67,7 +68,7 @@ void checkBudget(const PhysicalDevice& physical, uint32_t heap, uint64_t size) {
     check(VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocate memory");
 }
 
-uint64_t largestAllocation(const Device& device) {
+uint64_t maxAllocationSize(const Device& device) {
   VkPhysicalDeviceMaintenance3Properties limits{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
   VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -111,8 +112,8 @@ DeviceBuffer::DeviceBuffer(const Device& device, uint64_t size, Placement placem
 }
 
 void DeviceBuffer::create(const Device& device, VkBufferCreateInfo info, Placement placement) {
-  if (const uint64_t largest = largestAllocation(device); size_ > largest) {
-    fail(PXC_ERROR_LIMIT, "this device's buffers hold at most {} bytes", largest);
+  if (const uint64_t maxSize = maxAllocationSize(device); size_ > maxSize) {
+    fail(PXC_ERROR_LIMIT, "this device's buffers hold at most {} bytes", maxSize);
   }
   info.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO;
   info.size = roundUp(size_, 4);
@@ -143,7 +144,7 @@ void DeviceBuffer::allocateBitstream(const Device& device, VkMemoryRequirements 
     try {
       if (mappable) checkBudget(physical, type->heap, needs.size);
       memory_ = allocateOf(device, *type, needs.size);
-      if (mappable && physical.properties.vendorID == kNvidia) fence(device, needs.size);
+      if (mappable && physical.properties.vendorID == kNvidia) protectMapping(device, needs.size);
       isMappable_ = mappable;
       return;
     } catch (const Error& error) {
@@ -161,11 +162,12 @@ uint8_t* DeviceBuffer::map(const Device& device) {
   return static_cast<uint8_t*>(pointer);
 }
 
-// Mapping it only tells where the driver has. No driver may touch a buffer's contents from the host.
-void DeviceBuffer::fence(const Device& device, uint64_t size) {
+// Mapping the memory only reveals where the driver has already mapped it. No driver may touch a buffer's
+// contents from the host.
+void DeviceBuffer::protectMapping(const Device& device, uint64_t size) {
   uint8_t* pages = map(device);
-  if (mprotect(pages, size, PROT_NONE) != 0) failSystem("fence", "the video decoder's buffer");
-  fence_ = {pages, [size](uint8_t* fenced) { mprotect(fenced, size, PROT_READ | PROT_WRITE); }};
+  if (mprotect(pages, size, PROT_NONE) != 0) failSystem("protect", "the video decoder's buffer");
+  protection_ = {pages, [size](uint8_t* address) { mprotect(address, size, PROT_READ | PROT_WRITE); }};
 }
 
 DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {
@@ -177,9 +179,10 @@ DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {
 }
 
 Image::Image(const Device& device, Size size) : size_(size) {
-  if (const uint32_t most = device.limits().maxImageDimension2D; size.width > most || size.height > most) {
+  if (const uint32_t maxSide = device.limits().maxImageDimension2D;
+      size.width > maxSide || size.height > maxSide) {
     fail(PXC_ERROR_LIMIT, "the picture is {}x{}, past this device's limit of {} a side", size.width,
-         size.height, most);
+         size.height, maxSide);
   }
   const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .imageType = VK_IMAGE_TYPE_2D,

@@ -9,22 +9,22 @@ namespace pxc::vk {
 enum class Placement {
   Device,
   Host,
-  // On the device, where the host cannot map it. NVIDIA's decoder needs the other kind, which that driver
-  // maps unasked, so those pages are fenced. Each kind is the other's second choice.
+  // Device memory that the host cannot map. NVIDIA's decoder needs the mappable kind, which that driver maps
+  // unasked, so those pages are made inaccessible with mprotect. Each kind is the fallback for the other.
   Bitstream,
-  // On the device if the driver allows that.
+  // Device memory, if the driver allows that.
   DecoderState
 };
 
 Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements& needs, Placement placement);
-// On the device, and bound to the image.
+// Allocates device memory and binds it to the image.
 Handle<VkDeviceMemory> allocateFor(const Device& device, VkImage image);
 
 class DeviceBuffer : public Buffer {
  public:
   // Only a buffer placed on the host is mapped.
   DeviceBuffer(const Device& device, uint64_t size, Placement placement, VkBufferUsageFlags otherUses = 0);
-  // One that the video queue uses too. With a profile, that decoder can read it.
+  // Makes a buffer that the video queue uses too. With a profile, a decoder of that profile can read it.
   DeviceBuffer(const Device& device, uint64_t size, Placement placement,
                const VkVideoProfileListInfoKHR* profile);
 
@@ -33,12 +33,12 @@ class DeviceBuffer : public Buffer {
   }
   uint64_t size() const { return size_; }
   MutableBytes mapped() const { return mapped_; }
-  // Of a bitstream.
+  // Whether a Placement::Bitstream buffer got host-visible memory.
   bool isMappable() const { return isMappable_; }
 
  private:
   uint8_t* map(const Device& device);
-  void fence(const Device& device, uint64_t size);
+  void protectMapping(const Device& device, uint64_t size);
   void allocateBitstream(const Device& device, VkMemoryRequirements needs);
   void create(const Device& device, VkBufferCreateInfo info, Placement placement);
 
@@ -47,14 +47,14 @@ class DeviceBuffer : public Buffer {
   Handle<VkDeviceMemory> memory_;
   Handle<VkBuffer> buffer_;
   MutableBytes mapped_;
-  Handle<uint8_t*> fence_;
+  Handle<uint8_t*> protection_;
 };
 
 inline VkBuffer bufferOf(Memory memory) {
   return reinterpret_cast<VkBuffer>(memory.handle);  // NOLINT(performance-no-int-to-ptr)
 }
 
-// Scratch space that is replaced, contents and all, when more is needed.
+// Scratch space that is replaced, and loses its contents, when more is needed.
 class GrowingBuffer {
  public:
   GrowingBuffer(const Device& device, Placement placement) : device_(device), placement_(placement) {}

@@ -7,20 +7,20 @@
 namespace pxc::vk {
 namespace {
 
-// A 4K picture took 0.61 ms with these, 0.89 with parts of 32 KiB, and 1.09 with 1 MiB for each worker.
-constexpr size_t kCopiedAtOnce = 128 * kKiB;
-constexpr size_t kMinForACopier = 256 * kKiB;
+// A 4K picture took 0.61 ms with these sizes, 0.89 with parts of 32 KiB, and 1.09 with 1 MiB for each worker.
+constexpr size_t kCopyChunkSize = 128 * kKiB;
+constexpr size_t kMinBytesPerCopier = 256 * kKiB;
 
 void copyIn(uint8_t* to, ByteView from, Workers& copiers) {
-  if (from.size() < 2 * kMinForACopier) {
+  if (from.size() < 2 * kMinBytesPerCopier) {
     std::ranges::copy(from, to);
     return;
   }
   const auto copyPart = [&](size_t /*worker*/, size_t part) {
-    const size_t start = part * kCopiedAtOnce;
-    copyPastCache(to + start, from.subspan(start, std::min(kCopiedAtOnce, from.size() - start)));
+    const size_t start = part * kCopyChunkSize;
+    copyPastCache(to + start, from.subspan(start, std::min(kCopyChunkSize, from.size() - start)));
   };
-  copiers.run(std::min(from.size() / kMinForACopier, maxWorkers()), divideUp(from.size(), kCopiedAtOnce),
+  copiers.run(std::min(from.size() / kMinBytesPerCopier, maxWorkers()), divideUp(from.size(), kCopyChunkSize),
               {copyPart});
 }
 

@@ -104,7 +104,7 @@ class Declarations {
     failUnknown();
   }
 
-  // With no padding between members or variables, which is the driver's business.
+  // The size leaves out padding between members or variables, which is up to the driver.
   // NOLINTNEXTLINE(misc-no-recursion): as deep as a type
   uint64_t sizeOf(uint32_t type) const {
     const auto& [op, in] = definitions_.at(type);

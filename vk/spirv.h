@@ -11,7 +11,7 @@ struct ShaderNeeds {
   std::vector<uint32_t> optionalCapabilities;  // by SPIR-V's numbers; 11 is 64-bit integers
 };
 
-// For the project's own shaders, with specialisation constants numbered from 0.
+// This handles only the project's own shaders, with specialisation constants numbered from 0.
 ShaderNeeds needsOf(std::span<const uint32_t> spirv, const std::vector<uint32_t>& constants);
 
 // Throws PXC_ERROR_LIMIT. No optional capability is allowed, since a device is opened with no features.

@@ -1,4 +1,4 @@
-// From key files to engines, for the programs.
+// Helpers with which the programs load keys into engines.
 #pragma once
 
 #include "api/owners.h"
@@ -6,13 +6,13 @@
 
 namespace pxc::app {
 
-// Says which it is, if the file has several.
+// If the file has several keys, this tells the user which one is used.
 const NamedKey& firstKey(const KeyFile& file);
 
-// Passes on the engine's warning, and the devices that it passed over, if there are any.
+// Prints the engine's warning, and the devices that were passed over, if there are any.
 EngineHandle withWarning(EngineHandle engine);
 
-// Tries the key with the preamble's id, and then the file's others.
+// Tries the key with the preamble's id first, and then the file's other keys.
 ReceiverHandle receiverFor(pxc_engine* engine, const KeyFile& file, ByteView keyId, ByteView preamble);
 
 }  // namespace pxc::app

@@ -15,7 +15,7 @@ uint32_t byteAt(ByteView bytes, size_t at) {
   return at < bytes.size() ? static_cast<const volatile uint8_t*>(bytes.data())[at] : 0;
 }
 
-// Gives 1 or 0, with no branch.
+// Returns 1 or 0, without branching.
 uint32_t inRange(uint32_t byte, uint32_t first, uint32_t last) {
   return ((first - 1 - byte) & (byte - last - 1)) >> 31;
 }
@@ -29,7 +29,7 @@ bool hasByteOrderMark(ByteView contents) {
   return start == 0xfffe || start == 0xfeff;
 }
 
-// Without its mark, UTF-16 is known by a zero beside each ASCII character.
+// Without a byte-order mark, UTF-16 is recognised by the zero beside each ASCII character.
 bool isUtf16(ByteView contents) {
   size_t littleEndian = 0;
   size_t bigEndian = 0;
@@ -44,18 +44,18 @@ bool isUtf16(ByteView contents) {
 
 bool isPrintableUtf8(ByteView contents) {
   uint32_t faults = 0;
-  uint32_t owed = 0;  // one bit for each continuation byte that must follow
+  uint32_t pending = 0;  // one bit for each continuation byte that must follow
   for (size_t at = 0; at < contents.size(); ++at) {
     const uint32_t byte = byteAt(contents, at);
-    faults |= inRange(byte, 0x80, 0xbf) ^ (owed & 1);
+    faults |= inRange(byte, 0x80, 0xbf) ^ (pending & 1);
     faults |= (isPrintableAscii(byte) | inRange(byte, 0x80, 0xf4)) ^ 1;
-    owed = owed >> 1 | inRange(byte, 0xc0, 0xff) | inRange(byte, 0xe0, 0xff) << 1 |
-           inRange(byte, 0xf0, 0xff) << 2;
+    pending = pending >> 1 | inRange(byte, 0xc0, 0xff) | inRange(byte, 0xe0, 0xff) << 1 |
+              inRange(byte, 0xf0, 0xff) << 2;
   }
-  return (faults | owed) == 0;
+  return (faults | pending) == 0;
 }
 
-// This is text in an 8-bit code page, or with a stray control character.
+// Recognises text in an 8-bit code page, or with a stray control character.
 bool isMostlyAscii(ByteView contents) {
   constexpr uint32_t kLongRun = 16;
   size_t count = 0;
@@ -96,7 +96,7 @@ MutableBytes narrowText(ByteView contents, MutableBytes to) {
         character = character << 6 | (byteAt(contents, at++) & 0x3f);
       character = std::max<uint32_t>(character, kNotAscii);
     }
-    // These are byte-order marks, and the invisible spaces that pasting brings along.
+    // Byte-order marks, and the invisible spaces that pasting brings along, count as spaces.
     const bool blank = character == 0xfeff || character == 0xa0 || character == 0x200b;
     to[size++] = blank ? ' ' : static_cast<uint8_t>(std::min<uint32_t>(character, kNotAscii));
   }
@@ -138,7 +138,7 @@ std::optional<ByteView> KeyDecoder::base64(ByteView text, bool canonical) {
   volatile uint8_t* digits = digits_.bytes().data();
   size_t count = 0;
   for (const uint8_t character : text) {
-    // libsodium 1.0.18 would take such a byte for a digit.
+    // libsodium 1.0.18 would accept a non-ASCII byte as a digit.
     if (character >= kNotAscii) return std::nullopt;
     if (isLineEnd(character)) continue;
     digits[count++] = static_cast<uint8_t>(character + ('-' - '+') * inRange(character, '+', '+') +
@@ -156,7 +156,7 @@ std::optional<ByteView> KeyDecoder::base64(ByteView text, bool canonical) {
 }
 
 void encodeHex(ByteView bytes, MutableBytes to) {
-  // A byte at a time, since the library's own loop may be vectorised.
+  // This converts a byte at a time, since libsodium's own loop may be vectorised.
   for (size_t at = 0; at < bytes.size(); ++at)
     sodium_bin2hex(reinterpret_cast<char*>(to.subspan(2 * at, 3).data()), 3, &bytes[at], 1);
 }

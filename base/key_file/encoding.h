@@ -1,5 +1,5 @@
-// How a key is written down: as raw bytes, or as hex or base64 in UTF-8 or UTF-16. The digits are converted
-// by libsodium, in constant time, and are only ever in locked memory.
+// Key encodings: raw bytes, or hex or base64 in UTF-8 or UTF-16. The digits are converted by libsodium, in
+// constant time, and are only ever in locked memory.
 #pragma once
 
 #include <optional>
@@ -14,25 +14,25 @@ constexpr bool isBlank(uint8_t character) {
   return character == ' ' || character == '\t' || isLineEnd(character);
 }
 
-// Errs toward text: about one in 10,000 random strings of 16 bytes passes for it.
+// This test errs toward text: about one in 10,000 random strings of 16 bytes passes it.
 bool mayBeText(ByteView contents);
 
-// Gives one byte for each character of UTF-8 or UTF-16. Only ASCII matters, outside comments.
+// Writes one byte for each character of UTF-8 or UTF-16. Outside comments, only ASCII matters.
 MutableBytes narrowText(ByteView contents, MutableBytes to);
 
-// Whether this is base64 and not mistyped hex: it is padded, or has both cases and too few hex digits.
+// Whether the text is base64 and not mistyped hex: it is padded, or has both cases and too few hex digits.
 bool looksLikeBase64(ByteView text);
 
-// What a decoder gives lasts until its next call.
+// A decoded view is valid until the next call on the decoder.
 class KeyDecoder {
  public:
-  // For text of up to that many characters.
+  // `maxSize` is the length of the longest text to be decoded.
   explicit KeyDecoder(size_t maxSize);
 
-  // Passes over blanks and a leading 0x.
+  // Skips whitespace and a leading 0x.
   std::optional<ByteView> hex(ByteView text, bool allowDashes = false);
-  // Takes either alphabet, with or without padding, and passes over line ends. If it is `canonical`, the
-  // bits that are left over must be zero, and any padding must have the right length.
+  // Accepts either alphabet, with or without padding, and skips line ends. With `canonical`, the trailing
+  // bits must be zero, and any padding must have the right length.
   std::optional<ByteView> base64(ByteView text, bool canonical = true);
 
  private:

@@ -15,7 +15,7 @@ constexpr size_t kMaxJsonDepth = 32;
 
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON names the members of streams and handlers
 
-// Unlike RapidJSON's own in-situ stream, this knows its line and its end.
+// Unlike RapidJSON's own in-situ stream, this one tracks the line number and checks for the end.
 class InSituStream {
  public:
   using Ch = char;
@@ -29,7 +29,7 @@ class InSituStream {
   void Put(char character) { *next_++ = character; }
   size_t PutEnd(const char* begin) const { return next_ - begin; }
 
-  // This overloads RapidJSON's, so that a key file's comments can stand inside its JSON too.
+  // This overloads RapidJSON's function, so that a key file's comments are allowed inside its JSON too.
   friend void SkipWhitespace(InSituStream& stream) {
     KeyText& text = *stream.text_;
     for (bool inComment = false; text.peek() != 0; text.take()) {
@@ -81,7 +81,7 @@ class JsonKeyHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Js
     if (key) visit_(id.value_or(ByteView()), *key);
     return true;
   }
-  // An array is like an object with no members.
+  // An array is handled as an object with no members.
   bool StartArray() { return StartObject(); }
   bool EndArray(size_t count) { return EndObject(count); }
 

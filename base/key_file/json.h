@@ -13,7 +13,7 @@ struct KeyText {
   MutableBytes rest;
   size_t line = 1;
 
-  // Gives zero at the end.
+  // Returns zero past the end of the text.
   uint8_t peek(size_t ahead = 0) const { return ahead < rest.size() ? rest[ahead] : 0; }
   uint8_t take() {
     const uint8_t character = peek();
@@ -26,10 +26,10 @@ struct KeyText {
   }
 };
 
-// Gets an object's "kid", which may be empty, and its "k", both still in base64.
+// Receives an object's "kid", which may be empty, and its "k", both still in base64.
 using JsonKeyVisitor = std::function<void(ByteView id, ByteView key)>;
 
-// Takes one JSON value from the text. Its strings are unescaped in place, and copied nowhere.
+// Consumes one JSON value from the text. Its strings are unescaped in place, and never copied.
 void takeJsonKeys(KeyText& text, const JsonKeyVisitor& visit);
 
 }  // namespace pxc

@@ -19,7 +19,7 @@ constexpr size_t kKeyIdSize = 16;
 constexpr size_t kMaxKeyIdSize = 255;
 // A 512-bit key has 88 characters of base64, which openssl wraps at 64 columns and base64(1) at 76.
 constexpr size_t kMaxBase64Size = 88;
-// No key in base64 stands further into its line, and looking for one would take quadratic time.
+// No base64 key lies further into its line than this, and searching further would take quadratic time.
 constexpr size_t kMaxEntrySize = kKiB;
 
 ByteView trimmed(ByteView text) {
@@ -55,11 +55,11 @@ class Parser {
         for (size_t count = line.size(); count > 0; --count) text_.take();
       }
     }
-    if (keys_.empty()) fail(PXC_ERROR_WRONG_KEY, "it holds no key");
+    if (keys_.empty()) fail(PXC_ERROR_WRONG_KEY, "the file holds no key");
     // Among other keys, a word of the right length may as well be a heading.
     if (unpaddedLine_ != 0 && keys_.size() > 1) {
       KeyText{.line = unpaddedLine_}.refuse(
-          "among other keys, one in base64 needs its padding or a key id; start a comment with #");
+          "among other keys, a base64 key needs its padding or a key id; start a comment with #");
     }
     return std::move(keys_);
   }
@@ -70,7 +70,7 @@ class Parser {
     return key && isKeySize(key->size());
   }
 
-  // Includes the line after it, if a key in base64 is wrapped onto that.
+  // Returns the current line, together with the next if a base64 key wraps onto it.
   ByteView nextLine() {
     const ByteView rest = text_.rest;
     const ByteView line = rest.first(lengthBefore(rest, isLineEnd));
@@ -137,9 +137,9 @@ class Parser {
     add(id, keep(decoder_.base64(keyText, false), "the key is not base64url"));
   }
 
-  // Copies into the next free part of the locked memory.
-  ByteView keep(std::optional<ByteView> decoded, std::string_view complaint) {
-    if (!decoded) text_.refuse(complaint);
+  // Copies the decoded bytes into the next free part of the locked memory.
+  ByteView keep(std::optional<ByteView> decoded, std::string_view message) {
+    if (!decoded) text_.refuse(message);
     const MutableBytes kept = free_.first(decoded->size());
     free_ = free_.subspan(kept.size());
     copySecret(kept.data(), *decoded);
@@ -162,7 +162,7 @@ class Parser {
   KeyText text_;
   MutableBytes free_;
   KeyDecoder decoder_;
-  size_t unpaddedLine_ = 0;  // of a lone key in base64 with no padding
+  size_t unpaddedLine_ = 0;  // the line of an unpadded base64 key with no id, or 0
   std::vector<NamedKey> keys_;
 };
 
@@ -193,7 +193,7 @@ KeyFile KeyFile::parse(ByteView contents) {
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_WRONG_KEY) throw;
     if (!mayBeText(contents))
-      fail(error.status(), "it is not text, and a raw key has 16, 24, 32 or 64 bytes, not {}",
+      fail(error.status(), "the file is not text, and a raw key has 16, 24, 32 or 64 bytes, not {}",
            contents.size());
     if (!isKeySize(contents.size())) throw;
     fail(error.status(),

@@ -11,17 +11,17 @@ namespace pxc {
 constexpr size_t kMaxKeyFileSize = 64 * kKiB;
 
 struct NamedKey {
-  Bytes id;  // empty for a lone key
+  Bytes id;  // empty if the key has no id
   ByteView secret;
 };
 
 class KeyFile {
  public:
-  // Each throws PXC_ERROR_WRONG_KEY, naming the line but never showing it.
+  // Both throw PXC_ERROR_WRONG_KEY, with a line's number but never its contents.
   static KeyFile read(const std::string& path);
   static KeyFile parse(ByteView contents);
 
-  // Never empty. The secrets last as long as this object.
+  // There is at least one key. The secrets live as long as this object.
   const std::vector<NamedKey>& keys() const { return keys_; }
 
  private:
@@ -32,7 +32,7 @@ class KeyFile {
   std::vector<NamedKey> keys_;
 };
 
-// The text of a file with one new random key under a random id.
+// Returns the text of a key file with one new random key and a random id.
 Secret generateKeyFile(size_t keySize);
 
 }  // namespace pxc

@@ -8,7 +8,7 @@
 namespace pxc {
 namespace {
 
-// O_DIRECT takes whole blocks of the disk, which are no larger than this. A Secret starts on a page.
+// O_DIRECT reads whole disk blocks, which are no larger than this. A Secret is page-aligned.
 constexpr size_t kDirectBlockSize = 4 * kKiB;
 
 // Stops early where O_DIRECT is refused, and leaves any error for an ordinary read to report.
@@ -24,7 +24,8 @@ size_t readDirect(const File& file, MutableBytes to) {
 }  // namespace
 
 Secret readSecret(File& file, size_t maxSize) {
-  // Little memory may be lockable. A file that says it is empty may be one of the kernel's.
+  // The buffer is sized to the file, since RLIMIT_MEMLOCK may be low. A file that reports no size may be one
+  // of the kernel's, and still have contents.
   const uint64_t declared = file.size().value_or(0);
   const size_t wanted = (declared != 0 ? std::min<uint64_t>(declared, maxSize) : maxSize) + 1;
   Secret room(roundUp(wanted, kDirectBlockSize));

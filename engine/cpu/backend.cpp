@@ -26,7 +26,7 @@ class HostBuffer : public Buffer {
   Memory memory() const override { return Memory::host(bytes_.get()); }
 
  private:
-  // The size is the caller's, and under a sanitizer a `new` that fails ends the program.
+  // This uses calloc, because the caller chooses the size, and under a sanitizer a failed `new` aborts.
   Owned<void, free> bytes_;
 };
 
@@ -80,7 +80,7 @@ void transformSectors(EVP_CIPHER_CTX* context, uint64_t sectorSize, const Piece&
   }
 }
 
-void settleTag(EVP_CIPHER_CTX* context, Direction direction, Piece& piece) {
+void finishTag(EVP_CIPHER_CTX* context, Direction direction, Piece& piece) {
   std::array<uint8_t, EVP_MAX_BLOCK_LENGTH> rest{};
   int written = 0;
   const int tagSize = static_cast<int>(piece.tagSize);
@@ -127,7 +127,7 @@ class CpuBackend : public Backend {
       } else {
         transform(context, piece);
       }
-      if (piece.last && work.cipher.authenticated) settleTag(context, work.direction, piece);
+      if (piece.last && work.cipher.authenticated) finishTag(context, work.direction, piece);
     }
   }
 

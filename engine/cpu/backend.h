@@ -1,4 +1,4 @@
-// OpenSSL behind the backend interface. Keys and their schedules are in host memory.
+// The cpu backend: OpenSSL behind the backend interface. Keys and their schedules are in host memory.
 #pragma once
 
 #include <vector>

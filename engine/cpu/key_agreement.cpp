@@ -36,7 +36,7 @@ class HostAgreement : public KeyAgreement {
     checkOpenSsl(EVP_PKEY_derive_set_peer(context.get(), theirs.get()), "take the peer's key");
     std::unique_ptr<Key> shared = keys_.import({nullptr, kX25519Size}, PublicKey{});
     size_t size = kX25519Size;
-    // It fails only if the secret is zeros.
+    // The derivation fails only if the shared secret is all zeros.
     if (EVP_PKEY_derive(context.get(), placeOf(*shared).pointer(), &size) == 1) return shared;
     ERR_clear_error();
     failLowOrder();

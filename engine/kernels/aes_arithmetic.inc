@@ -1,7 +1,7 @@
 // AES's steps as arithmetic. The S-box is computed, not looked up, so no address depends on a secret.
 
-// These work on the four bytes of a word at once.
-PXC_DEVICE_FN uint bytesTimesTwo(uint bytes) {
+// These functions work on the four bytes of a word at once.
+PXC_DEVICE_FN uint xtime(uint bytes) {
   return ((bytes & 0x7f7f7f7fu) << 1) ^ (((bytes >> 7) & 0x01010101u) * 0x1bu);
 }
 
@@ -10,12 +10,12 @@ PXC_DEVICE_FN uint bytesProduct(uint a, uint b) {
   PXC_UNROLL
   for (uint bit = 0u; bit < 8u; ++bit) {
     product ^= a & (((b >> bit) & 0x01010101u) * 0xffu);
-    a = bytesTimesTwo(a);
+    a = xtime(a);
   }
   return product;
 }
 
-PXC_DEVICE_FN uint substituteBytes(uint bytes) {
+PXC_DEVICE_FN uint subWord(uint bytes) {
   uint inverse = 0x01010101u;  // becomes the 254th power
   PXC_ROLLED
   for (uint i = 0u; i < 7u; ++i) {
@@ -32,18 +32,18 @@ PXC_DEVICE_FN uint substituteBytes(uint bytes) {
 
 PXC_DEVICE_FN uint mixColumn(uint column) {
   uint pairs = column ^ rotateRight(column, 8u);
-  return bytesTimesTwo(pairs) ^ rotateRight(column, 8u) ^ rotateRight(pairs, 16u);
+  return xtime(pairs) ^ rotateRight(column, 8u) ^ rotateRight(pairs, 16u);
 }
 
-// The inverse's polynomial is MixColumns' times 4x^2 + 5.
+// InvMixColumns' polynomial is MixColumns' times 4x^2 + 5.
 PXC_DEVICE_FN uint unmixColumn(uint column) {
-  return mixColumn(column ^ bytesTimesTwo(bytesTimesTwo(column ^ rotateRight(column, 16u))));
+  return mixColumn(column ^ xtime(xtime(column ^ rotateRight(column, 16u))));
 }
 
 // Word `index` of the schedule is this, XORed with the word that lies a key's length before it.
 PXC_DEVICE_FN uint scheduleStep(uint previous, uint index, uint keyWords) {
   uint phase = index % keyWords;
-  if (phase == 0u || (keyWords == 8u && phase == 4u)) previous = substituteBytes(previous);
+  if (phase == 0u || (keyWords == 8u && phase == 4u)) previous = subWord(previous);
   if (phase != 0u) return previous;
   uint power = 1u << (index / keyWords - 1u);
   return rotateRight(previous, 8u) ^ (power & 0xffu) ^ ((power >> 8) * 0x1bu);

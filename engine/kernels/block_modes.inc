@@ -1,4 +1,4 @@
-// The small steps of ECB, CBC and XTS. The includer provides `messages` and `carries`.
+// The small steps of ECB, CBC and XTS. The includer provides `messages` and `streamStates`.
 
 PXC_DEVICE_FN uint firstBytesOfWord(uint count, uint start) {
   return count >= start + 4u ? ~0u : count <= start ? 0u : (1u << (8u * (count - start))) - 1u;
@@ -23,7 +23,8 @@ PXC_DEVICE_FN uvec4 withPadding(uvec4 block, uint count) {
   return spliced(block, uvec4(count * 0x01010101u), 16u - count);
 }
 
-// Zero if it is wrong. What is wrong with it does not change the time.
+// Returns the PKCS#7 padding's length, or zero if it is invalid. The time does not depend on how it is
+// invalid.
 PXC_DEVICE_FN uint paddingOf(uvec4 block) {
   uint count = block.w >> 24;
   uvec4 difference = block ^ withPadding(block, ((count - 1u) & 15u) + 1u);
@@ -33,11 +34,12 @@ PXC_DEVICE_FN uint paddingOf(uvec4 block) {
 // The ciphertext before a piece's first block.
 PXC_DEVICE_FN uvec4 chainBefore(uint message) {
   if ((messages[message].flags & kFirstPiece) != 0u) return messages[message].counter;
-  return carries[kBlocksPerCarry * messages[message].carry];
+  return streamStates[kBlocksPerState * messages[message].stateSlot];
 }
 
 PXC_DEVICE_FN void keepChain(uint message, uvec4 ciphertext) {
-  if (messages[message].carry != kNoSlot) carries[kBlocksPerCarry * messages[message].carry] = ciphertext;
+  if (messages[message].stateSlot != kNoSlot)
+    streamStates[kBlocksPerState * messages[message].stateSlot] = ciphertext;
 }
 
 PXC_DEVICE_FN uvec4 sectorNumber(uint message, uint sector) {
@@ -57,7 +59,7 @@ PXC_DEVICE_FN uvec4 tweakAfter32(uvec4 tweak) {
   return withOverflow(uvec4(0u, tweak.x, tweak.y, tweak.z), tweak.w);
 }
 
-// For fewer than 32 blocks.
+// Advances the tweak by fewer than 32 blocks.
 PXC_DEVICE_FN uvec4 tweakAfter(uvec4 t, uint blocks) {
   uint back = 31u - blocks;
   return withOverflow(uvec4(t.x << blocks, t.y << blocks | t.x >> 1 >> back, t.z << blocks | t.y >> 1 >> back,

@@ -10,7 +10,8 @@ PXC_DEVICE_FN ChaChaState chaChaStart(uint key, uvec4 counter) {
   return s;
 }
 
-// The keystream that many blocks of 64 bytes on. As in OpenSSL, the counter carries into its second word.
+// The keystream block that lies `later` blocks after `start`. As in OpenSSL, the counter carries into its
+// second word.
 PXC_DEVICE_FN ChaChaState chaChaBlock(ChaChaState start, uint later) {
   start.d.x += later;
   start.d.y += start.d.x < later ? 1u : 0u;

@@ -25,7 +25,7 @@ PXC_DEVICE_FN ChaChaState columnRound(ChaChaState s) {
 }
 
 // Turns diagonals into columns, or back.
-PXC_DEVICE_FN ChaChaState sheared(ChaChaState s, bool back) {
+PXC_DEVICE_FN ChaChaState diagonalised(ChaChaState s, bool back) {
   s.b = back ? uvec4(s.b.w, s.b.x, s.b.y, s.b.z) : uvec4(s.b.y, s.b.z, s.b.w, s.b.x);
   s.c = uvec4(s.c.z, s.c.w, s.c.x, s.c.y);
   s.d = back ? uvec4(s.d.y, s.d.z, s.d.w, s.d.x) : uvec4(s.d.w, s.d.x, s.d.y, s.d.z);
@@ -33,7 +33,7 @@ PXC_DEVICE_FN ChaChaState sheared(ChaChaState s, bool back) {
 }
 
 PXC_DEVICE_FN ChaChaState doubleRound(ChaChaState s) {
-  return sheared(columnRound(sheared(columnRound(s), false)), true);
+  return diagonalised(columnRound(diagonalised(columnRound(s), false)), true);
 }
 
 PXC_DEVICE_FN ChaChaState stateSum(ChaChaState s, ChaChaState other) {

@@ -1,4 +1,5 @@
-// The steps that start and end a message. The includer provides `keys`, `messages`, `workBlocks`, `carries`.
+// The steps that start and end a GCM message. The includer provides `keys`, `messages`, `workBlocks` and
+// `streamStates`.
 
 // The exponent counts blocks, so it is public.
 PXC_DEVICE_FN uvec4 timesHashKeyPower(uvec4 value, uint key, uint exponent) {
@@ -31,10 +32,11 @@ PXC_DEVICE_FN uvec4 gcmCounter(uint message) {
 PXC_DEVICE_FN uvec4 gcmOutcome(uint message, uvec4 hash, uvec4 encryptedCounter) {
   MessageRecord record = messages[message];
   if ((record.flags & kFirstPiece) == 0u) {
-    hash = hash ^ timesHashKeyPower(carries[kBlocksPerCarry * record.carry], record.key, record.newBlocks);
+    hash = hash ^
+           timesHashKeyPower(streamStates[kBlocksPerState * record.stateSlot], record.key, record.newBlocks);
   }
   if ((record.flags & kLastPiece) == 0u) {
-    carries[kBlocksPerCarry * record.carry] = hash;
+    streamStates[kBlocksPerState * record.stateSlot] = hash;
     return uvec4(0u);
   }
   hash = fieldProduct(hash, keys[record.key].powers[2]) ^

@@ -20,7 +20,7 @@ PXC_DEVICE_FN uvec2 carrylessProduct32(uint a, uint b) {
   return product;
 }
 
-// Karatsuba's method, here and in the next function.
+// This function and fieldProduct use Karatsuba's method.
 PXC_DEVICE_FN uvec4 carrylessProduct64(uvec2 a, uvec2 b) {
   uvec2 high = carrylessProduct32(a.x, b.x);
   uvec2 low = carrylessProduct32(a.y, b.y);

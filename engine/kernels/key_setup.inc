@@ -16,7 +16,7 @@ PXC_DEVICE_FN void expandAesKey(uint slot, uint keyWords, bool tweak) {
   }
 }
 
-// FIPS 197's equivalent inverse cipher.
+// Makes the round keys of FIPS 197's equivalent inverse cipher.
 PXC_DEVICE_FN void invertAesKey(uint slot, uint rounds) {
   PXC_ROLLED
   for (uint i = 0u; i <= rounds; ++i) {
@@ -28,7 +28,7 @@ PXC_DEVICE_FN void invertAesKey(uint slot, uint rounds) {
 }
 
 PXC_DEVICE_FN uint finishColumn(uint a, uint b, uint c, uint d, bool mixed) {
-  uint column = substituteBytes((a & 0xffu) | (b & 0xff00u) | (c & 0xff0000u) | (d & 0xff000000u));
+  uint column = subWord((a & 0xffu) | (b & 0xff00u) | (c & 0xff0000u) | (d & 0xff000000u));
   return mixed ? mixColumn(column) : column;
 }
 
@@ -44,7 +44,7 @@ PXC_DEVICE_FN uvec4 encryptZeros(uint slot, uint rounds) {
   return s;
 }
 
-// For one thread. Returns the hash key, if the request has a use for one.
+// One thread calls this. It returns the GHASH key, if the request needs one.
 PXC_DEVICE_FN uvec4 setUpKey() {
   uint slot = request.slot;
   if (request.parent == kNoSlot) {
@@ -63,7 +63,7 @@ PXC_DEVICE_FN uvec4 setUpKey() {
   return swapWords(encryptZeros(slot, keyWords + 6u));
 }
 
-// For each of kPowerCount threads.
+// Each of kPowerCount threads calls this, to compute one power of the GHASH key.
 PXC_DEVICE_FN void setUpPower(uvec4 hashKey, uint index) {
   if ((request.expansions & kExpandGhash) == 0u) return;
   uvec4 power = uvec4(0x80000000u, 0u, 0u, 0u);

@@ -56,7 +56,8 @@ PXC_DEVICE_FN Residue powerOf(Residue base, uint exponent) {
   return timesPower(residueOf(uvec4(1u, 0u, 0u, 0u), 0u), base, exponent);
 }
 
-// For limbs below 2^32 - 2^6. Only the first is left to run over.
+// Propagates the carries. The limbs must be below 2^32 - 2^6, and only the first may exceed 26 bits
+// afterwards.
 PXC_DEVICE_FN Residue carried(Residue value) {
   uint carry = 0u;
   PXC_UNROLL
@@ -75,7 +76,8 @@ PXC_DEVICE_FN Residue multiplierOf(ChaChaState polyKey) {
 
 PXC_DEVICE_FN uvec4 polyTag(Residue value, uvec4 pad) {
   value = carried(carried(carried(value)));
-  // It is now below 2^130. If adding 5 reaches that, it is at least the modulus, and the sum is what is left.
+  // The value is now below 2^130. If adding 5 reaches that, the value is at least the modulus, and the sum is
+  // the remainder.
   uint over = 5u;
   PXC_UNROLL
   for (uint i = 0u; i < 5u; ++i) over = (value.limb[i] + over) >> 26;

@@ -1,5 +1,5 @@
-// What the host and the kernels hand each other. Bytes are packed into little-endian words. An element of
-// GHASH's field is four big-endian words.
+// The records that the host and the kernels exchange. Bytes are packed into little-endian words. An element
+// of GHASH's field is four big-endian words.
 
 const uint kNoSlot = 0xffffffffu;
 const uint kPowerCount = 128u;
@@ -8,7 +8,7 @@ const uint kPowerCount = 128u;
 const uint kInverseKeys = 15u;
 const uint kTweakKeys = 30u;
 
-// Never leaves the device.
+// A KeyRecord never leaves the device.
 struct KeyRecord {
   uvec4 roundKeys[45];
   uvec4 powers[kPowerCount];  // at 16 d + v, the hash key to the power of v times 16^d
@@ -45,29 +45,30 @@ const uint kFirstPiece = 1u;
 const uint kLastPiece = 2u;
 const uint kCheckTag = 4u;
 
-// GCM and CBC carry one block, and Poly1305 130 bits.
-const uint kBlocksPerCarry = 2u;
+// A stream state holds one block for GCM and CBC, and 130 bits for Poly1305.
+const uint kBlocksPerState = 2u;
 // The work blocks in which tasks add up a message's Poly1305.
 const uint kBlocksPerSum = 3u;
 
 struct MessageRecord {
-  uvec4 counter;  // for GCM's tag; otherwise the IV, moved on to the piece's start where it counts
+  uvec4 counter;  // GCM's J0; otherwise the IV, advanced to the piece's start if it is a counter
   uvec4 lengths;  // the last block that is hashed
   uvec4 tag;
   uvec4 tagMask;
   uint key;
   uint nonceMask;
-  uint carry;
+  uint stateSlot;
   uint flags;
   uint firstIvBlock;  // an IV that is not 12 bytes long is hashed on the device
   uint ivBlockCount;
-  uint newBlocks;  // how many places this piece moves the carried hash along
+  uint newBlocks;  // how many blocks this piece adds to the stream state's hash
   uint padding;
 };
 
 const uint kHashOnly = 1u;
 const uint kHashOutput = 2u;
-// These apply to a task that has no blocks after it: the last has padding to check, or lacks this many bytes.
+// These apply to a task with no blocks after it. Its last block has padding to check, or needs as many bytes
+// of padding as the flags hold above the shift.
 const uint kCheckPadding = 4u;
 const uint kPaddingShift = 8u;
 
@@ -81,12 +82,13 @@ struct Task {
   uint skip;  // how far into its block the first byte is
   uint message;
   uint flags;
-  uint firstBlock;   // added to the message's counter; XTS counts sectors here and in the next
+  uint firstBlock;   // added to the message's counter; in XTS, this and blocksAfter count sectors
   uint blocksAfter;  // from this task's last block to the piece's
 };
 
-// Tasks XOR their shares of a message's hash into its outcome, which finally holds the tag, or this in every
-// word if the tag was right, or zeros. Checked padding leaves its length in the first word, or zero.
+// Tasks XOR their partial hashes into the message's outcome. The outcome finally holds the tag; or, when a
+// tag is checked, kAuthentic in every word if it was right and zeros if not. A padding check leaves the
+// padding's length in the first word, or zero.
 const uint kAuthentic = 1u;
 
 struct Tables {

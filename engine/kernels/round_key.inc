@@ -5,7 +5,7 @@
 PXC_DEVICE_FN uvec4 roundKeyOf(uvec4 low, uvec4 high, uint keyWords, uint number, bool decrypting) {
   uint rounds = keyWords + 6u;
   uint skipped = 4u * (decrypting ? rounds - number : number);
-  // The two are a window on the schedule, of which the first keyWords words count.
+  // `low` and `high` are a sliding window on the schedule, of which the first keyWords words are in use.
   PXC_ROLLED
   for (uint i = keyWords; i < keyWords + skipped; ++i) {
     uint latest = keyWords == 4u ? low.w : keyWords == 6u ? high.y : high.w;

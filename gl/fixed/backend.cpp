@@ -10,7 +10,7 @@ std::unique_ptr<Context> withPixelOperations(std::unique_ptr<Context> context) {
   context->run([] {
     for (const char* extension : {"GL_ARB_framebuffer_object", "GL_ARB_pixel_buffer_object",
                                   "GL_ARB_copy_buffer", "GL_ARB_map_buffer_range", "GL_ARB_window_pos"}) {
-      if (!epoxy_has_gl_extension(extension)) fail(PXC_ERROR_UNSUPPORTED, "it lacks {}", extension);
+      if (!epoxy_has_gl_extension(extension)) fail(PXC_ERROR_UNSUPPORTED, "the driver lacks {}", extension);
     }
   });
   return context;
@@ -33,7 +33,7 @@ FixedBackend::FixedBackend(std::unique_ptr<Context> opened)
       aes_(context().make([&] { return std::make_unique<PixelAes>(context()); })) {
   device_.detail += fmt::format(", in {}", namesOf(aes_->channels()));
   device_.caveats.emplace_back(
-      "its fixed variant keeps keys in host memory, and the driver may run it on the processor");
+      "its fixed variant keeps keys in host memory, and the driver may run it on the CPU");
 }
 
 // Each block has its own copy of its key, so one pass serves as many messages as it has rows for.

@@ -10,7 +10,7 @@ namespace pxc::gl {
 
 class FixedBackend : public PixelBackend {
  public:
-  // Takes a compatibility context.
+  // The context must have the compatibility profile.
   explicit FixedBackend(std::unique_ptr<Context> opened);
 
   std::unique_ptr<Key> importKey(KeyType type, ByteView secret) override {
@@ -23,7 +23,7 @@ class FixedBackend : public PixelBackend {
   PixelAes& pipeline() const { return *aes_; }
 
  private:
-  uint64_t largestRun() const override { return aes_->height() * aes_->channels().size() * kAesBlockSize; }
+  uint64_t maxRunSize() const override { return aes_->height() * aes_->channels().size() * kAesBlockSize; }
   void transform(const Work& work, std::span<const BlockRun> runs) override;
   void load(const Work& work, const BlockRun& run, Rows rows) const;
   void unload(const Work& work, const BlockRun& run, Rows rows) const;
@@ -32,7 +32,7 @@ class FixedBackend : public PixelBackend {
   std::unique_ptr<PixelAes> aes_;
 };
 
-// The blocks that CTR encrypts.
+// Returns the counter blocks that CTR encrypts.
 Bytes counterBlocks(const Block& first, uint32_t count);
 
 }  // namespace pxc::gl

@@ -39,14 +39,14 @@ Canvas::Canvas(Context& context, int width, int height)
   clear();
 }
 
-void Canvas::aim(int x, int y, Write write) const {
+void Canvas::setTarget(int x, int y, Write write) const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
   (write == Write::Xor ? glEnable : glDisable)(GL_COLOR_LOGIC_OP);
   glWindowPos2i(x, y);
 }
 
 void Canvas::draw(Area to, GLenum format, Memory from, Write write) const {
-  aim(to.x, to.y, write);
+  setTarget(to.x, to.y, write);
   writeOnly(format);
   glDrawPixels(to.width, to.height, format, GL_UNSIGNED_BYTE, bindPixels(GL_PIXEL_UNPACK_BUFFER, from));
   writeOnly(GL_RGBA);
@@ -59,7 +59,7 @@ void Canvas::repeatRow(Area to, const uint8_t* row) const {
 }
 
 void Canvas::copy(Area from, int toX, Write write) const {
-  aim(toX, from.y, write);
+  setTarget(toX, from.y, write);
   glCopyPixels(from.x, from.y, from.width, from.height, GL_COLOR);
 }
 

@@ -18,7 +18,7 @@ enum class Write { Replace, Xor };
 class ColourMap {
  public:
   explicit ColourMap(const ByteMap& bytes);
-  // For all four channels.
+  // Loads the map for all four channels.
   void load() const;
 
  private:
@@ -34,7 +34,7 @@ class Canvas : public NonCopyable {
   void draw(Area to, GLenum format, Memory from, Write write) const;
   // Fills each row of the area with the same RGBA pixels.
   void repeatRow(Area to, const uint8_t* row) const;
-  // These keep the rows, and move the columns.
+  // These copy an area to other columns of the same rows.
   void copy(Area from, int toX, Write write) const;
   void copyThrough(const ColourMap& map, Area from, int toX) const;
   void read(Area from, GLenum format, Memory to) const;
@@ -42,7 +42,7 @@ class Canvas : public NonCopyable {
   static void wait() { glFinish(); }
 
  private:
-  void aim(int x, int y, Write write) const;
+  void setTarget(int x, int y, Write write) const;
 
   Object pixels_;
   Object framebuffer_;

@@ -14,7 +14,7 @@ constexpr int kDataX = 0;
 constexpr int kKeyX = 17;
 constexpr int kTablesX = kKeyX + keyColumns(14) + 1;
 constexpr int kCanvasWidth = kTablesX + 5 * (kColumns + 1);
-// Each call moves a column, so the more rows the fewer calls; but a driver may take a second over this many.
+// Each call moves a column, so more rows mean fewer calls; but a driver may take a second for this many.
 constexpr int kMaxRows = 1024;
 
 constexpr std::array<GLenum, 4> kAllChannels = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA};
@@ -34,9 +34,9 @@ std::string namesOf(const Channels& channels) {
 PixelAes::PixelAes(Context& context)
     : height_(std::min(kMaxRows, integerOf(GL_MAX_RENDERBUFFER_SIZE))),
       canvas_(context, kCanvasWidth, height_),
-      channels_(findAudioChannels()) {
+      channels_(findWorkingChannels()) {
   if (channels_.empty())
-    fail(PXC_ERROR_DEVICE, "it got every colour channel wrong in the self-test of its colour maps");
+    fail(PXC_ERROR_DEVICE, "the driver got every colour channel wrong in the self-test of its colour maps");
 }
 
 std::vector<PixelAes::Table> PixelAes::makeTables() {
@@ -59,12 +59,12 @@ const PixelAes::Table& PixelAes::tableFor(Direction direction, uint8_t factor) c
 }
 
 // Each channel has the values in another order, so that one which reads its neighbour is caught.
-Channels PixelAes::findAudioChannels() const {
+Channels PixelAes::findWorkingChannels() const {
   constexpr Area kData = {kDataX, 0, kColumns, 256 / kColumns};
   const auto valueAt = [](size_t place, GLenum channel) {
     return static_cast<uint8_t>(place + size_t{61} * channel);
   };
-  Channels sound(kAllChannels.begin(), kAllChannels.end());
+  Channels working(kAllChannels.begin(), kAllChannels.end());
   for (const Table& table : tables_) {
     ByteMap bytes{};
     for (const GLenum channel : kAllChannels) {
@@ -75,7 +75,7 @@ Channels PixelAes::findAudioChannels() const {
     canvas_.copy({table.x, 0, kData.width, kData.height}, kDataX, Write::Xor);
 
     const ByteMap expected = sboxTimes(table.direction, table.factor);
-    std::erase_if(sound, [&](GLenum channel) {
+    std::erase_if(working, [&](GLenum channel) {
       canvas_.read(kData, channel, clientMemory(bytes.data()));
       for (size_t i = 0; i < bytes.size(); ++i) {
         if (bytes[i] != (valueAt(i, channel) ^ expected[valueAt(i, channel)])) return true;
@@ -83,7 +83,7 @@ Channels PixelAes::findAudioChannels() const {
       return false;
     });
   }
-  return sound;
+  return working;
 }
 
 void PixelAes::loadKey(Rows rows, ByteView secret, Direction direction) const {

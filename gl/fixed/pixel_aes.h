@@ -2,7 +2,7 @@
 //
 // Layout: column i of an area holds byte i of every block, and each row holds one block in each channel.
 //   | DATA, 16 columns | KEY, 16 for each round key | one area of 16 for each multiple of the S-box |
-// Bound: the driver, which takes a call for each of a round's 64 terms, and may apply maps on the processor.
+// Bound: the driver, which takes a call for each of a round's 64 terms, and may apply maps on the CPU.
 // Timing: not protected.
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace pxc::gl {
 
-// Some of GL_RED, GL_GREEN, GL_BLUE and GL_ALPHA.
+// A subset of GL_RED, GL_GREEN, GL_BLUE and GL_ALPHA.
 using Channels = std::vector<GLenum>;
 std::string namesOf(const Channels& channels);
 
@@ -35,13 +35,13 @@ class PixelAes : public NonCopyable {
   int height() const { return height_; }
   int rowsFor(uint64_t blocks) const { return static_cast<int>(divideUp(blocks, channels_.size())); }
 
-  // Works out the schedule on the host, and gives each of the rows a copy.
+  // Computes the key schedule on the host, and gives each of the rows a copy.
   void loadKey(Rows rows, ByteView secret, Direction direction) const;
   // `skipped` blocks of the rows are left alone.
   void loadData(Rows rows, Memory from, uint32_t blocks, Write write, uint32_t skipped = 0) const;
   void readData(Rows rows, Memory to, uint32_t blocks) const;
 
-  // On the first `height` rows. Round 0 only adds a key.
+  // Runs one round on the first `height` rows. Round 0 only adds a key.
   void runRound(int height, Direction direction, uint32_t number, uint32_t rounds) const;
   void runAllRounds(int height, Direction direction, uint32_t rounds) const;
 
@@ -57,7 +57,7 @@ class PixelAes : public NonCopyable {
   };
   static std::vector<Table> makeTables();
   const Table& tableFor(Direction direction, uint8_t factor) const;
-  Channels findAudioChannels() const;
+  Channels findWorkingChannels() const;
   // Visits the rows of each channel that hold those blocks, with the count of the blocks before them.
   void forEachChannel(Rows rows, uint32_t skipped, uint32_t blocks,
                       const std::function<void(Area, GLenum, uint64_t)>& visit) const;

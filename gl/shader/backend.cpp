@@ -6,7 +6,8 @@ namespace {
 std::unique_ptr<Context> withShaders(std::unique_ptr<Context> context) {
   const Driver& driver = context->driver();
   if (!driver.runsShaders())
-    fail(PXC_ERROR_UNSUPPORTED, "it has {}, and needs OpenGL 3.3 or OpenGL ES 3.0", driver.language());
+    fail(PXC_ERROR_UNSUPPORTED, "the driver has {}, and this variant needs OpenGL 3.3 or OpenGL ES 3.0",
+         driver.language());
   return context;
 }
 
@@ -40,7 +41,7 @@ void ShaderBackend::transform(const Work& work, std::span<const BlockRun> runs) 
     ciphers_->transform(work, run);
     longest = std::max(longest, run.blocks);
   }
-  tile_->forget(longest, buffers());
+  tile_->wipeUsed(longest, buffers());
 }
 
 }  // namespace pxc::gl

@@ -16,7 +16,7 @@ class ShaderBackend : public PixelBackend {
   const Tile& tile() const { return *tile_; }
 
  private:
-  uint64_t largestRun() const override { return kAesBlockSize * Tile::kWidth * Tile::kHeight; }
+  uint64_t maxRunSize() const override { return kAesBlockSize * Tile::kWidth * Tile::kHeight; }
   void transform(const Work& work, std::span<const BlockRun> runs) override;
 
   std::unique_ptr<Tile> tile_;

@@ -12,7 +12,7 @@ class ShaderCiphers : public NonCopyable {
  public:
   ShaderCiphers(Context& context, const Tile& tile);
 
-  // With `lastRound`, AES stops there and gives its state.
+  // With `lastRound`, AES stops after that round and outputs its state.
   void transform(const Work& work, const BlockRun& run, std::optional<uint32_t> lastRound = {});
 
  private:

@@ -26,7 +26,7 @@ ShaderKeys::ShaderKeys(Context& context, Buffers& buffers, const Tile& tile)
     : context_(context),
       buffers_(buffers),
       tile_(tile),
-      passage_(buffers.allocate(kMaxKeySize)),
+      bounceBuffer_(buffers.allocate(kMaxKeySize)),
       noSecret_(context, tile, 0),
       schedule_(context, kKeyScheduleGlsl),
       sha256_(context, kSha256Glsl) {
@@ -38,17 +38,17 @@ ShaderKeys::ShaderKeys(Context& context, Buffers& buffers, const Tile& tile)
                 kConstants.sha256Start);
 }
 
-// It goes by way of a device buffer. NVIDIA's driver would copy so few pixels from the staging into its
-// commands.
+// The secret goes through a device buffer. NVIDIA's driver would copy so few pixels from the staging into its
+// command stream.
 std::unique_ptr<ShaderKey> ShaderKeys::import(KeyType type, ByteView secret) {
   auto key = std::make_unique<ShaderKey>(context_, tile_, type.size);
   const Staging staging = buffers_.staging();
   const MutableBytes staged = staging.host.first(kMaxKeySize);
   copySecret(staged.data(), secret);
   try {
-    buffers_.copy(passage_->memory(), staging.device, staged.size());
-    Tile::load(key->pixels, passage_->memory(), kMaxKeySize / kAesBlockSize);
-    buffers_.zero(passage_->memory(), staged.size());
+    buffers_.copy(bounceBuffer_->memory(), staging.device, staged.size());
+    Tile::load(key->pixels, bounceBuffer_->memory(), kMaxKeySize / kAesBlockSize);
+    buffers_.zero(bounceBuffer_->memory(), staged.size());
     glFinish();
   } catch (...) {
     wipe(staged);

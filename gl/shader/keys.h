@@ -6,7 +6,7 @@
 
 namespace pxc::gl {
 
-// As `key` in shaders/gl/tile.glsl: a secret followed by zeros, or AES's round keys.
+// The layout is that of `key` in shaders/gl/tile.glsl: a secret followed by zeros, or AES's round keys.
 struct ShaderKey : Key {
   static constexpr int kWidth = 30;
 
@@ -43,7 +43,7 @@ class ShaderKeys : public NonCopyable {
   Context& context_;
   Buffers& buffers_;
   const Tile& tile_;
-  std::unique_ptr<Buffer> passage_;
+  std::unique_ptr<Buffer> bounceBuffer_;
   ShaderKey noSecret_;
   Program schedule_;
   Program sha256_;

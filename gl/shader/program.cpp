@@ -19,7 +19,7 @@ void attachShader(Context& context, GLuint program, GLenum stage, const std::str
     checkErrors();
     std::array<char, 300> log{};
     glGetShaderInfoLog(shader.name(), log.size(), nullptr, log.data());
-    fail(PXC_ERROR_DEVICE, "it cannot compile a shader: {}", log.data());
+    fail(PXC_ERROR_DEVICE, "the driver cannot compile a shader: {}", log.data());
   }
   glAttachShader(program, shader.name());
 }
@@ -38,7 +38,7 @@ Program::Program(Context& context, const std::string& fragmentSource)
     checkErrors();
     std::array<char, 300> log{};
     glGetProgramInfoLog(program, log.size(), nullptr, log.data());
-    fail(PXC_ERROR_DEVICE, "it cannot link a shader: {}", log.data());
+    fail(PXC_ERROR_DEVICE, "the driver cannot link a shader: {}", log.data());
   }
 
   use();

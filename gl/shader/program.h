@@ -14,7 +14,7 @@ class Program : public NonCopyable {
     checkProgramCanChange();
     glUseProgram(program_.name());
   }
-  // -1, which setting ignores, if the shader has no use for it.
+  // Returns -1, which glUniform ignores, if the shader does not use the uniform.
   GLint uniform(const char* name) const { return glGetUniformLocation(program_.name(), name); }
   // Sets a uvec4, or an array of them, from little-endian words.
   void setWords(const char* name, ByteView bytes) const;

@@ -9,9 +9,9 @@ enum TextureUnit : GLuint { kInputTile, kKey, kSbox };
 
 class Texture : public NonCopyable {
  public:
-  // With 16 bytes in each pixel, which are undefined at first.
+  // Makes a texture of 16-byte pixels, which are undefined at first.
   Texture(Context& context, int width, int height);
-  // With one of these bytes in each pixel.
+  // Makes a texture with one of these bytes in each pixel.
   Texture(Context& context, int width, ByteView bytes);
 
   void bind(TextureUnit unit) const;

@@ -20,11 +20,11 @@ Tile::Tile(Context& context)
       output_(context, kWidth, kHeight),
       framebuffer_(context, glGenFramebuffers, glDeleteFramebuffers),
       noVertices_(context, glGenVertexArrays, glDeleteVertexArrays) {
-  aimAt(output_);
+  attach(output_);
   checkFramebuffer();
 }
 
-void Tile::aimAt(const Texture& texture) const {
+void Tile::attach(const Texture& texture) const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture.name(), 0);
 }
@@ -38,7 +38,7 @@ void Tile::load(const Texture& to, Memory from, uint32_t pixels) {
 }
 
 void Tile::draw(const Texture& to, uint32_t pixels) const {
-  aimAt(to);
+  attach(to);
   glBindVertexArray(noVertices_.name());
   forEachRectangle(pixels, {}, [](int y, int width, int height, Memory /*memory*/) {
     glViewport(0, y, width, height);
@@ -47,7 +47,7 @@ void Tile::draw(const Texture& to, uint32_t pixels) const {
 }
 
 void Tile::read(Memory to, const Texture& from, uint32_t pixels) const {
-  aimAt(from);
+  attach(from);
   forEachRectangle(pixels, to, [](int y, int width, int height, Memory memory) {
     glReadPixels(0, y, width, height, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
                  bindPixels(GL_PIXEL_PACK_BUFFER, memory));
@@ -60,7 +60,7 @@ void Tile::transform(Memory to, Memory from, uint32_t pixels) const {
   read(to, output_, pixels);
 }
 
-void Tile::forget(uint32_t pixels, const Buffers& buffers) const {
+void Tile::wipeUsed(uint32_t pixels, const Buffers& buffers) const {
   for (const Texture* texture : {&input_, &output_}) {
     if (pixels * kAesBlockSize <= Buffers::kZerosSize) {
       load(*texture, buffers.zeros(), pixels);
@@ -72,7 +72,7 @@ void Tile::forget(uint32_t pixels, const Buffers& buffers) const {
 
 void Tile::clear(const Texture& texture) const {
   constexpr std::array<GLuint, 4> kZeros{};
-  aimAt(texture);
+  attach(texture);
   glClearBufferuiv(GL_COLOR, 0, kZeros.data());
 }
 

@@ -10,7 +10,7 @@ namespace pxc::gl {
 class Tile : public NonCopyable {
  public:
   static constexpr int kWidth = 1024;
-  // 16 MiB: short enough for a display's watchdog, and for the cache of a large GPU.
+  // A tile of 16 MiB is small enough for a display's watchdog, and for the cache of a large GPU.
   static constexpr int kHeight = 1024;
 
   explicit Tile(Context& context);
@@ -19,18 +19,18 @@ class Tile : public NonCopyable {
   void transform(Memory to, Memory from, uint32_t pixels) const;
 
   // Wipes as many pixels as the transforms have used.
-  void forget(uint32_t pixels, const Buffers& buffers) const;
+  void wipeUsed(uint32_t pixels, const Buffers& buffers) const;
 
   // The steps of a transform, which also serve the textures of keys.
   static void load(const Texture& to, Memory from, uint32_t pixels);
   void draw(const Texture& to, uint32_t pixels) const;
   void read(Memory to, const Texture& from, uint32_t pixels) const;
   void clear(const Texture& texture) const;
-  // For destructors: clears it, and waits for that.
+  // Clears the texture and waits. It never throws, so destructors can call it.
   void wipe(const Texture& texture) const noexcept;
 
  private:
-  void aimAt(const Texture& texture) const;
+  void attach(const Texture& texture) const;
 
   Context& context_;
   Texture input_;

@@ -82,8 +82,8 @@ typedef struct pxc_call_options {
  * with PXC_ERROR_PADDING.
  *
  * After any other failure, `written`, `status` and the tags of an encryption mean nothing. If the machine
- * failed, any output may be partly written, so a message that was in place is spoilt. Decryption with a tag
- * zeroes what it wrote and could not verify, unless that is in a lost device's memory. */
+ * failed, any output may be partly written, so a message that was in place is corrupted. Decryption with a
+ * tag zeroes what it wrote and could not verify, unless that is in a lost device's memory. */
 PXC_API pxc_status pxc_encrypt(pxc_engine* engine, pxc_message* messages, size_t count,
                                const pxc_call_options* options);
 PXC_API pxc_status pxc_decrypt(pxc_engine* engine, pxc_message* messages, size_t count,
@@ -128,7 +128,7 @@ PXC_API pxc_status pxc_stream_update(pxc_stream* stream, pxc_memory input, pxc_m
  * is PXC_ERROR_PADDING, and writes nothing. */
 PXC_API pxc_status pxc_stream_finish(pxc_stream* stream, pxc_memory output, uint64_t* written, void* tag,
                                      size_t tag_size);
-/* May come at any point. It wipes what the stream still holds on the device. */
+/* May be called at any point. It wipes what the stream still holds on the device. */
 PXC_API void pxc_stream_destroy(pxc_stream* stream);
 
 #ifdef __cplusplus

@@ -30,7 +30,7 @@ typedef struct pxc_desktop_sender pxc_desktop_sender;
 typedef struct pxc_desktop_sender_options {
   size_t struct_size;
   uint64_t flags;
-  uint64_t quality; /* of JPEG, 1 to 100; 0 for 80 */
+  uint64_t quality; /* JPEG quality, 1 to 100; 0 for 80 */
 } pxc_desktop_sender_options;
 
 /* `options` may be NULL. */
@@ -79,7 +79,7 @@ PXC_API pxc_status pxc_desktop_sender_accept(pxc_desktop_sender* sender, const v
  * fork(). If a frame cannot be made, the next is a key frame. */
 PXC_API pxc_status pxc_desktop_sender_next(pxc_desktop_sender* sender, int64_t microseconds,
                                            pxc_desktop_packet* message);
-/* Has the messages end with one that tells the receiver that nothing was cut off. Later changes go only in
+/* Ends the messages with one that tells the receiver that nothing was cut off. Later changes go only in
  * answer to a new offer of a key. */
 PXC_API pxc_status pxc_desktop_sender_finish(pxc_desktop_sender* sender);
 
@@ -108,12 +108,12 @@ PXC_API pxc_status pxc_desktop_receiver_next_request(pxc_desktop_receiver* recei
                                                      pxc_desktop_packet* request);
 
 /* Copies a message and starts the device on it. It waits only if too many are in flight, or if the message
- * brings a key or a new size, needs more memory or is out of order. A bad message is not its failure, but
- * poll's. */
+ * brings a key or a new size, needs more memory or is out of order. A bad message does not fail this call,
+ * but the next poll. */
 PXC_API pxc_status pxc_desktop_receiver_submit(pxc_desktop_receiver* receiver, const void* message,
                                                size_t size);
 
-/* What the messages that have passed say. */
+/* The state after the messages that have been accepted. */
 typedef struct pxc_desktop_state {
   size_t struct_size;
   uint64_t pictures; /* how many whole frames have changed the desktop's pixels */
@@ -138,7 +138,7 @@ typedef struct pxc_desktop_state {
  *
  * It then fails if a message has been refused since the last poll, with the first reason:
  * PXC_ERROR_AUTHENTICATION, _REPEATED, _MISSING, _WEAK_KEY, _FORMAT, _VERSION or _LIMIT. A refused message
- * changes nothing, and the receiver may be used on: it has a request waiting that mends any gap, for a key
+ * changes nothing, and the receiver stays usable: it has a request waiting that fixes any gap, for a key
  * frame or, where that would not help, for a new key. */
 PXC_API pxc_status pxc_desktop_receiver_poll(pxc_desktop_receiver* receiver, int wait,
                                              pxc_desktop_state* state);

@@ -51,7 +51,7 @@ typedef struct pxc_engine_info {
  * device's primary one. Do not destroy or reset that context until the engine and all that is made from it
  * are destroyed. A fault in any kernel there, the caller's too, loses the device. */
 PXC_API pxc_status pxc_engine_create(const pxc_engine_options* options, pxc_engine** engine);
-/* The device is let go once all that was made from the engine is destroyed too. */
+/* The device is released once all that was made from the engine is destroyed too. */
 PXC_API void pxc_engine_destroy(pxc_engine* engine);
 /* The engine owns the strings, which last until it is destroyed. */
 PXC_API pxc_status pxc_engine_get_info(const pxc_engine* engine, pxc_engine_info* info);

@@ -17,7 +17,7 @@ extern "C" {
  * feedback may be active. If the program in use has been deleted, all but destroy calls may fail with
  * PXC_ERROR_STATE, because using another would destroy it. */
 PXC_API pxc_status pxc_engine_create_gl(pxc_engine** engine);
-/* The same, with 0 or PXC_ALLOW_UNPROTECTED. */
+/* As pxc_engine_create_gl. `flags` is 0 or PXC_ALLOW_UNPROTECTED. */
 PXC_API pxc_status pxc_engine_create_gl_with_flags(uint64_t flags, pxc_engine** engine);
 
 /* An encrypted image: rows of pixels with a byte for each channel, and no gaps. */

@@ -26,7 +26,7 @@ typedef struct pxc_frame_info {
   int64_t previous_time;
   int last;              /* nonzero for the empty message that ends a track */
   uint32_t shown_width;  /* with rotation and pixel aspect applied; 0 if there is no picture */
-  uint32_t shown_height; /* likewise */
+  uint32_t shown_height; /* as shown_width */
   uint64_t payload_size;
 } pxc_frame_info;
 
@@ -34,7 +34,7 @@ typedef struct pxc_frame_info {
  * NULL. A failure leaves the receiver, its picture and `info` as they were.
  *
  * decode updates the picture, and needs a vk engine; an H.264 one is PXC_ERROR_UNSUPPORTED. check only
- * authenticates, for a frame that is too late to show. read gives the plaintext to the caller, for sound or
+ * authenticates, for a frame that is too late to show. read gives the plaintext to the caller, for audio or
  * H.264; `payload` needs at most `size` bytes, and what a forged message wrote there is zeroed. */
 PXC_API pxc_status pxc_receiver_decode(pxc_receiver* receiver, uint32_t track, const void* message,
                                        size_t size, pxc_frame_info* info);

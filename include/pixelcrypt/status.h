@@ -4,8 +4,8 @@
  * - A call that makes an object gives it to the caller, who must destroy it. On failure it sets its result to
  *   NULL. A destroy call accepts NULL.
  * - Objects keep alive what they were made from, so they may be destroyed in any order.
- * - Any thread may call. The calls on one engine, and on all that is made from it, take turns. No call on an
- *   object may overlap its destruction. After fork(), only the parent may use or destroy an engine.
+ * - Any thread may call. The calls on one engine, and on all that is made from it, are serialised. No call on
+ *   an object may overlap its destruction. After fork(), only the parent may use or destroy an engine.
  * - Zero a struct that has a struct_size, then set that field to the struct's sizeof. That goes for a struct
  *   that a call fills, too.
  * - A pointer may be NULL only if its size is 0, or the call says so. None is kept after a call returns,
@@ -59,7 +59,7 @@ typedef enum pxc_status {
   PXC_ERROR_FORMAT = 60,
   PXC_ERROR_VERSION = 61, /* a later release wrote it */
 
-  /* The vault said no. */
+  /* The vault refused the request. */
   PXC_ERROR_NO_SUCH_KEY = 80,
   /* The key is not for that use, the caller is not its owner, or the daemon is not trusted. */
   PXC_ERROR_DENIED = 81,

@@ -6,7 +6,7 @@
  * pxc_error_message().
  *
  * A batch gives each message a status, and returns the first that is not PXC_OK. A message that fails has its
- * output, output_size and iv left alone. A client may be used on after any failure. */
+ * output, output_size and iv left alone. A client stays usable after any failure. */
 #ifndef PIXELCRYPT_VAULT_H
 #define PIXELCRYPT_VAULT_H
 
@@ -20,7 +20,7 @@ extern "C" {
 
 typedef struct pxc_vault pxc_vault;
 
-/* Stays the same across restarts. A new key under an old name has a new one. */
+/* A key's id. It stays the same across restarts, and a new key under an old name gets a new id. */
 typedef uint64_t pxc_vault_key;
 
 typedef struct pxc_vault_options {
@@ -101,7 +101,7 @@ typedef enum pxc_vault_scheme {
 typedef struct pxc_vault_signing {
   size_t struct_size;
   pxc_vault_scheme scheme;
-  pxc_vault_hash hash;      /* that made the digests */
+  pxc_vault_hash hash;      /* the hash that made the digests */
   pxc_vault_hash mgf1_hash; /* for PSS; with none, `hash` */
   int32_t salt_size;        /* for PSS: bytes, or one of the two above */
 } pxc_vault_signing;
@@ -119,7 +119,7 @@ typedef struct pxc_vault_message {
   const uint8_t* input;
   size_t input_size;
   uint8_t* output;    /* may be the input */
-  size_t output_size; /* the room; on success, what was written. Too little is PXC_ERROR_LIMIT */
+  size_t output_size; /* capacity; on success, bytes written. Too little is PXC_ERROR_LIMIT */
   uint8_t* iv;        /* for AES-CBC, 16 bytes. As in OpenSSL, it becomes the IV that continues the chain */
   pxc_status status;
 } pxc_vault_message;

@@ -23,7 +23,7 @@ typedef struct pxc_vulkan_device {
   VkInstance instance;
   VkPhysicalDevice physical_device;
   VkDevice device;
-  VkQueue queue; /* able to compute */
+  VkQueue queue; /* must support compute */
   uint32_t queue_family;
   uint64_t flags; /* PXC_VULKAN_TIMELINE_SEMAPHORES and PXC_ALLOW_UNPROTECTED */
 } pxc_vulkan_device;

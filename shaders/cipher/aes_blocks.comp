@@ -13,7 +13,7 @@ shared uvec4 rowText[kChained ? gl_WorkGroupSize.x : 1u];
 
 uvec4 beforeRow;
 
-// For all invocations at once.
+// Every invocation must call this, since it has barriers.
 uvec4 textBefore(uvec4 text) {
   uint own = gl_LocalInvocationID.x;
   rowText[own] = text;

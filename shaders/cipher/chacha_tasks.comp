@@ -27,15 +27,15 @@ void addToHash(uvec4 block, uint index, bool jumps, bool startsBlock) {
   latestHashed = index;
 }
 
-void addToMessage(uint message, Residue share) {
+void addToMessage(uint message, Residue partial) {
   PXC_UNROLL
-  for (uint i = 0u; i < 10u; ++i) atomicAdd(groupSums[i], halfLimb(share, i));
+  for (uint i = 0u; i < 10u; ++i) atomicAdd(groupSums[i], halfLimb(partial, i));
   barrier();
   if (gl_LocalInvocationID.x != 0u) return;
-  share = joinedHalves(uvec4(groupSums[0], groupSums[1], groupSums[2], groupSums[3]),
+  partial = joinedHalves(uvec4(groupSums[0], groupSums[1], groupSums[2], groupSums[3]),
                        uvec4(groupSums[4], groupSums[5], groupSums[6], groupSums[7]), uvec4(groupSums[8], groupSums[9], 0u, 0u));
   PXC_UNROLL
-  for (uint i = 0u; i < 10u; ++i) atomicAdd(workBlocks[kBlocksPerSum * message + i / 4u][i % 4u], halfLimb(share, i));
+  for (uint i = 0u; i < 10u; ++i) atomicAdd(workBlocks[kBlocksPerSum * message + i / 4u][i % 4u], halfLimb(partial, i));
 }
 
 void runWhole(Task task, uint first, uvec4 keystream[4]) {

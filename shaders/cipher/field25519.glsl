@@ -16,14 +16,14 @@ uint multiplyAdd(uint a, uint b, uint c, inout uint carry) {
   return low;
 }
 
-// Returns what passes 2^256.
+// Returns the carry out of 2^256.
 uint addWord(inout Element a, uint value) {
   PXC_UNROLL
   for (uint i = 0u; i < 8u; ++i) a.words[i] = uaddCarry(a.words[i], value, value);
   return value;
 }
 
-// For a + excess 2^256, where the excess is below 2^26. After a second wrap the number is small.
+// Reduces a + excess 2^256, where the excess is below 2^26. After a second wrap the number is small.
 Element folded(Element a, uint excess) {
   uint wrapped = addWord(a, 38u * excess);
   a.words[0] += 38u * wrapped;
@@ -76,7 +76,7 @@ Element times(Element a, Element b) {
   return plusMultiple(low, 38u, high);
 }
 
-// The power p - 2, whose bits are all set but for numbers 2 and 4.
+// Raises `a` to the power p - 2, whose bits are all set but for numbers 2 and 4.
 Element inverseOf(Element a) {
   Element power = a;
   PXC_ROLLED
@@ -104,7 +104,7 @@ uint takeTopBit(inout Element a) {
   return bit;
 }
 
-// The one number below p that stands for it.
+// Returns the fully reduced value, which is below p.
 Element canonical(Element a) {
   uint top = takeTopBit(a);
   addWord(a, 19u * top);

@@ -1,5 +1,5 @@
 #version 450
-// Turns each message's hash into its tag, its verdict or its carry. One invocation a message.
+// Turns each message's hash into its tag, its verdict or its stream state. One invocation a message.
 // Timing: see the variant's counter_aes.glsl, and gf128.inc. Tags are compared whole.
 #extension GL_GOOGLE_include_directive : require
 #include "shaders/dialect.glsl"

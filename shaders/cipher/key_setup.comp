@@ -14,7 +14,7 @@ shared KeyScratch scratch;
 #include "engine/kernels/gf128.inc"
 #include "engine/kernels/aes_arithmetic.inc"
 #include "engine/kernels/sha256.inc"
-// These two need the two above.
+// These two includes depend on the two above.
 #include "engine/kernels/hkdf.inc"
 #include "engine/kernels/key_setup.inc"
 

@@ -1,5 +1,5 @@
 #version 450
-// Turns each message's Poly1305 sum into its tag, its verdict or its carry. One invocation a message.
+// Turns each message's Poly1305 sum into its tag, its verdict or its stream state. One invocation a message.
 // Timing: see poly1305.inc. Tags are compared whole.
 #extension GL_GOOGLE_include_directive : require
 #include "shaders/dialect.glsl"

@@ -9,7 +9,7 @@ struct Ragged {
 
 uint bytesBelow(int count) { return count >= 4 ? ~0u : (1u << (8 * max(count, 0))) - 1u; }
 
-// For the word that starts at this byte of the block.
+// Masks the task's bytes in the word that starts at byte `start` of the block.
 uint wordMask(Ragged ragged, int start) { return bytesBelow(ragged.to - start) & ~bytesBelow(ragged.from - start); }
 
 uvec4 blockMask(Ragged ragged) {

@@ -7,4 +7,4 @@ layout(binding = 1) readonly buffer TablesBuffer { Tables tables; };
 layout(binding = 2) readonly buffer Keys { KeyRecord keys[]; };
 layout(binding = 3) readonly buffer Messages { MessageRecord messages[]; };
 layout(binding = 4) buffer WorkBlocks { uvec4 workBlocks[]; };
-layout(binding = 5) buffer Carries { uvec4 carries[]; };
+layout(binding = 5) buffer StreamStates { uvec4 streamStates[]; };

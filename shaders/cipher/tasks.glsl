@@ -14,7 +14,7 @@ layout(binding = 8) buffer OutputWords { uint outputWords[]; };
 
 #include "shaders/cipher/ragged_block.glsl"
 
-// The first `size` bytes of a block.
+// Loads the first `size` bytes of a block.
 uvec4 loadBlock(uint address, uint size) {
   if (address % 16u == 0u && size == 16u) return inputBlocks[address / 16u];
   return loadRagged(address, Ragged(0, int(size)));

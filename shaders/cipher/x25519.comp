@@ -16,7 +16,7 @@ layout(push_constant) uniform Push {
   uint secret;  // kNoSlot for a public key
 };
 
-// Clamped: a multiple of 8, with bit 254 set.
+// The scalar is clamped: it is a multiple of 8, with bit 254 set.
 uint scalarBit(int bit) {
   if (bit < 3) return 0u;
   return bit == 254 ? 1u : (keys[privateKey].secret[bit / 32] >> (bit % 32)) & 1u;

@@ -14,7 +14,7 @@ uvec4 laterTweak(uvec4 tweak, uint blocks) {
   return tweakAfter(tweak, blocks % 32u);
 }
 
-// An invocation's way through a sector.
+// An invocation's position in a sector.
 struct Walk {
   uint from;
   uint to;
@@ -41,7 +41,7 @@ void runBatch(inout Walk walk, uint end, uint team, uint key) {
   }
 }
 
-// Stealing takes two turns, with this block's tweak and the next; decryption takes the next first.
+// Ciphertext stealing takes two passes, with this block's tweak and the next; decryption takes the next first.
 void steal(uint from, uint to, uvec4 tweak, uint stolen, uint key) {
   uvec4 text = loadBlock(from, 16u);
   PXC_ROLLED

@@ -1,5 +1,5 @@
 #version 450
-// Draws a rectangle of RGBA words, if nothing has been reported: the cursor's shape, or what a copy set aside.
+// Draws a rectangle of RGBA words, if no fault has been reported: the cursor's shape, or a copy's buffered source.
 // One invocation a pixel. The host has checked its bounds.
 #extension GL_GOOGLE_include_directive : require
 #include "shaders/dialect.glsl"

@@ -13,13 +13,13 @@
 const uvec2 kTileSize = uvec2(64u, 32u);
 layout(local_size_x = 16, local_size_y = 8) in;
 
-// As in vk/desktop/stages.cpp. Places in the payload count words.
+// The layout matches vk/desktop/stages.cpp. Offsets in the payload count words.
 struct Tile {
   uint corner;  // x and y, in 16 bits each
-  uint size;    // likewise
+  uint size;    // width and height, in 16 bits each
   uint start;   // of its rectangle's payload
   uint end;
-  uint place;   // raw: of its first pixel in the rectangle; otherwise its number there
+  uint place;   // raw: the index of its first pixel in the rectangle; otherwise the tile's index there
   uint stride;  // raw: the rectangle's width; otherwise 0
 };
 
@@ -71,7 +71,7 @@ struct Dictionary {
 
 const uint kColoursStart = 2u;
 
-// Its limits keep every place in it within 32 bits.
+// The limits on the counts keep every bit offset in the dictionary within 32 bits.
 Dictionary openDictionary() {
   uint colours = wordBefore(dictionaryEnd, 0u);
   uint quads = wordBefore(dictionaryEnd, 1u);
@@ -106,7 +106,7 @@ Column openColumn(Tile tile, uint number) {
   uint masksBefore = bitCount(changing & ((1u << number) - 1u));
   if (((changing >> number) & 1u) == 0u) return column;
   column.changes = wordBefore(tile.end, at + 2u + masksBefore);
-  // All of them are loaded, so that no load waits for a branch. They lie before the one just checked.
+  // All the masks are loaded, so that no load waits for a branch. They lie before the one just checked.
   PXC_UNROLL
   for (uint i = 0u; i < 15u; ++i) {
     uint mask = payload[min(at + 2u + min(i, masksBefore), tile.end - 1u)];

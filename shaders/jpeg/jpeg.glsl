@@ -15,7 +15,7 @@ layout(push_constant) uniform Push {
   uint orientation;
 };
 
-// Where the index says that things are, in words.
+// Word offsets of the entries in the payload's index.
 const uint kQuantisationIndex = 0u;
 const uint kHuffmanIndex = 2u;
 const uint kIntervalIndex = 6u;

@@ -9,7 +9,7 @@ struct BitReader {
   uint end;
   uint word;  // the word that holds that byte, loaded early to hide the wait
   bool dropNext;
-  uint inventedBits;
+  uint paddingBits;
 };
 
 // Needs start < end <= payloadSize.
@@ -32,7 +32,7 @@ void takeWord(inout BitReader reader) {
       if (!reader.dropNext) {
         bits |= byte << (24u - count);
         count += 8u;
-        if (at >= reader.end) reader.inventedBits += 8u;
+        if (at >= reader.end) reader.paddingBits += 8u;
       }
       reader.dropNext = byte == 0xffu;
     }
@@ -58,4 +58,4 @@ void dropBits(inout BitReader reader, uint count) {
   reader.count -= count;
 }
 
-bool ranPastEnd(BitReader reader) { return reader.count < reader.inventedBits; }
+bool ranPastEnd(BitReader reader) { return reader.count < reader.paddingBits; }

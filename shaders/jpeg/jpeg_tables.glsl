@@ -48,7 +48,7 @@ bool loadQuantiser(uint table, uint place) {
   return isInPayload(steps, 64u);
 }
 
-// For all 64 invocations. Follow with a barrier.
+// All 64 invocations must call this. Follow it with a barrier.
 bool loadTables() {
   uint self = gl_LocalInvocationID.x;
   return all(bvec3(loadHuffmanTable(self / 16u, self % 16u), loadQuantiser(0u, self), loadQuantiser(1u, self)));
@@ -68,7 +68,7 @@ Huffman openHuffman(uint table) {
   return huffman;
 }
 
-// 1 to 16, or 17 if no code matches.
+// Returns 1 to 16, or 17 if no code matches.
 uint codeLength(Huffman huffman, uint bits) {
   uvec4 code = uvec4(bits >> 16);
   uvec4 shorter = uvec4(0u);

@@ -1,4 +1,4 @@
-// The order of `auto` on machines that this one is not: its real devices stand in, under other kinds.
+// Tests the order of `auto` on other kinds of machine, by relabelling this machine's real devices.
 #include <algorithm>
 
 #include "api/survey.h"
@@ -12,7 +12,7 @@ namespace {
 
 using Entries = std::vector<api::BackendEntry>;
 
-api::BackendEntry posingAs(DeviceKind kind, const char* name, std::vector<Candidate> (*find)()) {
+api::BackendEntry withKind(DeviceKind kind, const char* name, std::vector<Candidate> (*find)()) {
   Candidate candidate = find().at(0);
   candidate.device.kind = kind;
   candidate.variants.resize(1);
@@ -45,10 +45,10 @@ std::string chosen(const Entries& entries, const char* cipher) {
 TEST_CASE("hardware comes first, then software Vulkan, then software OpenGL" *
           doctest::test_suite("api/choice")) {
   engine();
-  const api::BackendEntry realVk = posingAs(DeviceKind::Integrated, "vk", vk::findDevices);
-  const api::BackendEntry softVk = posingAs(DeviceKind::Software, "vk", vk::findDevices);
-  const api::BackendEntry realGl = posingAs(DeviceKind::Unknown, "gl", gl::findDevices);
-  const api::BackendEntry softGl = posingAs(DeviceKind::Software, "gl", gl::findDevices);
+  const api::BackendEntry realVk = withKind(DeviceKind::Integrated, "vk", vk::findDevices);
+  const api::BackendEntry softVk = withKind(DeviceKind::Software, "vk", vk::findDevices);
+  const api::BackendEntry realGl = withKind(DeviceKind::Unknown, "gl", gl::findDevices);
+  const api::BackendEntry softGl = withKind(DeviceKind::Software, "gl", gl::findDevices);
   const api::BackendEntry host{"cpu", cpu::findDevices, false};
 
   CHECK(chosen({realVk, realGl}, "aes-128-ctr") == "vk");
@@ -84,18 +84,18 @@ TEST_CASE("without permission, only a discrete GPU is taken, and gl only by name
     return statusOf([&] { api::chooseBackend({.backend = backend}, entries); });
   };
   for (const DeviceKind kind : {DeviceKind::Integrated, DeviceKind::Unknown, DeviceKind::Software}) {
-    const Entries entries = {posingAs(kind, "vk", vk::findDevices), posingAs(kind, "gl", gl::findDevices)};
+    const Entries entries = {withKind(kind, "vk", vk::findDevices), withKind(kind, "gl", gl::findDevices)};
     for (const char* backend : {"auto", "vk", "gl"})
       CHECK(statusFor(entries, backend) == PXC_ERROR_UNPROTECTED);
   }
-  const api::BackendEntry discreteGl = posingAs(DeviceKind::Discrete, "gl", gl::findDevices);
+  const api::BackendEntry discreteGl = withKind(DeviceKind::Discrete, "gl", gl::findDevices);
   CHECK(statusFor({discreteGl}, "auto") == PXC_ERROR_UNPROTECTED);
   CHECK(statusFor({discreteGl}, "gl") == PXC_OK);
   CHECK(statusFor({{"cpu", cpu::findDevices, false}}, "cpu") == PXC_OK);
   CHECK(statusFor({missing("vk")}, "auto") == PXC_ERROR_UNAVAILABLE);
 
-  const Entries laptop = {posingAs(DeviceKind::Integrated, "gl", gl::findDevices),
-                          posingAs(DeviceKind::Discrete, "vk", vk::findDevices)};
+  const Entries laptop = {withKind(DeviceKind::Integrated, "gl", gl::findDevices),
+                          withKind(DeviceKind::Discrete, "vk", vk::findDevices)};
   const api::Choice choice = api::chooseBackend({.cipher = &cipherNamed("aes-128-ctr")}, laptop);
   CHECK(choice.backend->device().backend == "vk");
   CHECK(choice.passedOver.ends_with("shares system RAM, so keys and plaintext are in it"));

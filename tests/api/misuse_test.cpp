@@ -18,10 +18,10 @@ TEST_CASE("wrong messages" * doctest::test_suite("api/misuse:tags")) {
   Bytes tag(16);
   const pxc_memory memory = pxc_host_memory(text.data(), 64);
 
-  const auto expect = [&](pxc_status status, const std::function<void(pxc_message&)>& spoil) {
+  const auto expect = [&](pxc_status status, const std::function<void(pxc_message&)>& mutate) {
     std::array messages = {vector.message(key, memory, memory, tag),
                            vector.message(key, device.at(0, 64), device.at(0, 64), tag)};
-    spoil(messages[1]);
+    mutate(messages[1]);
     CHECK(pxc_encrypt(engine(), messages.data(), 2, nullptr) == status);
     CHECK(std::string_view(pxc_error_message()).starts_with("message 1: "));
     CHECK(text == Bytes(100, 1));

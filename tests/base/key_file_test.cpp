@@ -30,7 +30,7 @@ std::string errorOf(std::string_view text) {
   return "no error";
 }
 
-// Each key as "ID:KEY ", in hex.
+// Returns each key as "ID:KEY ", in hex.
 std::string keysOf(std::string_view text) {
   std::string keys;
   try {
@@ -216,7 +216,7 @@ TEST_CASE("JSON that is not clear gives no key") {
   CHECK(errorOf(fmt::format("{{\"n\":\"\\n\",\r\n{} 1}}", key)).starts_with("line 2: the JSON is malformed"));
   CHECK(errorOf(fmt::format("[{{{}}}", key)) == "line 1: the JSON is cut off");
   CHECK(errorOf(std::string(kMaxKeyFileSize, '[')) == "line 1: the JSON is nested more than 32 deep");
-  CHECK(errorOf(R"({"k": ["----____ABEiM0RVZneImQ"]})") == "it holds no key");
+  CHECK(errorOf(R"({"k": ["----____ABEiM0RVZneImQ"]})") == "the file holds no key");
   for (const char* stray : {"\\u00e9", "\xc3\xa9", "\\u0000", "=", "\\\\"}) {
     CHECK(errorOf(fmt::format(R"({{"k":"----_{}__ABEiM0RVZneImQ"}})", stray)) ==
           "line 1: the key is not base64url");
@@ -243,12 +243,12 @@ TEST_CASE("random keys are read back from random mixtures of the forms") {
 }
 
 TEST_CASE("an error gives the line's number, and never the line") {
-  CHECK(errorOf("") == "it holds no key");
+  CHECK(errorOf("") == "the file holds no key");
   CHECK(errorOf(std::string(16, '\x91') + "\n") ==
-        "it is not text, and a raw key has 16, 24, 32 or 64 bytes, not 17");
+        "the file is not text, and a raw key has 16, 24, 32 or 64 bytes, not 17");
   CHECK(errorOf(fmt::format("{};{}", kId, kKey)) == "line 1: the key is not whole bytes in hex");
   CHECK(errorOf(fmt::format("{}\t{}", kId, kKey)).starts_with("line 1: put a colon"));
-  CHECK(errorOf("# only a comment\n") == "it holds no key");
+  CHECK(errorOf("# only a comment\n") == "the file holds no key");
   CHECK(errorOf(fmt::format("\r\n\r\n{}:{}0", kId, kKey)) == "line 3: the key is not whole bytes in hex");
   CHECK(errorOf(fmt::format("{}\nname:{}", kKey, kKey)) == "line 2: the key id is not whole bytes in hex");
   CHECK(errorOf(fmt::format("{}00", kKey)) == "line 1: the key has 136 bits, not 128, 192, 256 or 512");

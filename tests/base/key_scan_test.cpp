@@ -47,16 +47,16 @@ TEST_CASE_FIXTURE(Sandbox,
                     "od -An -v -tx1 raw | tr -d ' \\n' >hex; {{ {}; }} >file",
                     form));
     std::optional<KeyFile> kept;
-    const pid_t keeper = stoppedReader(path("raw"), [&](KeyFile file) { kept = std::move(file); });
-    const pid_t dropper = stoppedReader(path("file"), [](KeyFile /*file*/) {});
+    const pid_t keepingReader = stoppedReader(path("raw"), [&](KeyFile file) { kept = std::move(file); });
+    const pid_t droppingReader = stoppedReader(path("file"), [](KeyFile /*file*/) {});
     Needles needles;
     for (const char* spelling : {"raw", "hex", "base64"}) {
       const Bytes bytes = read(spelling);
       for (size_t at = 0; at + 12 <= bytes.size(); ++at)
         needles.add(spelling, ByteView(bytes).subspan(at, 12));
     }
-    CHECK(scanAndEnd(keeper, needles) == Findings{"raw"});
-    for (const std::string& spelling : scanAndEnd(dropper, needles)) FAIL_CHECK(spelling);
+    CHECK(scanAndEnd(keepingReader, needles) == Findings{"raw"});
+    for (const std::string& spelling : scanAndEnd(droppingReader, needles)) FAIL_CHECK(spelling);
   }
 }
 

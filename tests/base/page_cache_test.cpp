@@ -21,7 +21,7 @@ struct CachedFiles : RunningVault {
     must(fmt::format("sync {0} && dd if={0} iflag=nocache count=0", name));
   }
 
-  // Runs it with the file not cached, and again with the file just saved, as an editor leaves it.
+  // Runs the command with the file not cached, and again with the file just saved, as an editor leaves it.
   void checkLeavesUncached(const std::string& name, const std::string& command, int status = 0) const {
     INFO(command);
     evict(name);
@@ -60,7 +60,8 @@ TEST_CASE_FIXTURE(CachedFiles, "a key file is not in the cache once it has been 
   checkLeavesUncached("bad", "pixelcrypt-remote view 127.0.0.1:0 --headless --key bad", 3);
 }
 
-TEST_CASE_FIXTURE(CachedFiles, "nor is a passphrase or a private key that the vault has read") {
+TEST_CASE_FIXTURE(CachedFiles,
+                  "a passphrase or a private key is not in the cache once the vault has read it") {
   write("phrase", viewOf(kPassphrase));
   checkLeavesUncached("phrase",
                       "pixelcrypt-vault passwd --store store --passphrase-file phrase "

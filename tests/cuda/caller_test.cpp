@@ -86,7 +86,7 @@ TEST_CASE("a call that uses threads follows the work on the calling thread's own
   }
 }
 
-TEST_CASE("GCM has a kernel for cards with 64 KiB of shared memory") {
+TEST_CASE("GCM has a kernel for GPUs with 64 KiB of shared memory") {
   engine();
   const auto small = api::testedEngineOn(cuda::findDevicesAsIf(64 * kKiB).at(0).variants.at(0).open());
   for (const char* cipher : {"aes-128-gcm", "aes-192-gcm", "aes-256-gcm"}) {
@@ -187,7 +187,7 @@ TEST_CASE("an earlier error of the caller's is not taken for the engine's") {
   void* pointer = nullptr;
   REQUIRE(cudaMalloc(&pointer, size_t{1} << 50) == cudaErrorMemoryAllocation);
   checkOnHost(Vector::make(cipherNamed("aes-128-gcm"), 100, 7));
-  cudaGetLastError();  // lest a later case meet it
+  cudaGetLastError();  // clears the error, so that no later case sees it
 }
 
 TEST_SUITE_END();

@@ -46,7 +46,7 @@ class Decryption : public NonCopyable {
     return run();
   }
   bool isRight() const { return std::ranges::count(outputs_, vector_.plaintext) == std::ssize(outputs_); }
-  // For a lone message.
+  // This checks only the first message.
   bool isZeroed() const { return outputs_[0] == Bytes(outputs_[0].size()); }
 
  private:
@@ -57,15 +57,15 @@ class Decryption : public NonCopyable {
   std::vector<pxc_message> messages_;
 };
 
-// One for each way that work reaches the device.
+// One decryption for each path by which work reaches the device.
 struct Decryptions {
   explicit Decryptions(pxc_engine* on)
       : staged(on, "aes-128-gcm", 100, 1),
-        relayedInTurn(on, "aes-128-gcm", 40 * kMiB, 1),
-        relayedBySiblings(on, "aes-128-ctr", 40 * kMiB, 1),
+        pipelinedInOrder(on, "aes-128-gcm", 40 * kMiB, 1),
+        pipelinedInParallel(on, "aes-128-ctr", 40 * kMiB, 1),
         shared(on, "aes-128-gcm", 100, 20000) {}
 
-  std::array<Decryption*, 4> all() { return {&staged, &relayedInTurn, &relayedBySiblings, &shared}; }
+  std::array<Decryption*, 4> all() { return {&staged, &pipelinedInOrder, &pipelinedInParallel, &shared}; }
   void checkAllWork() {
     for (Decryption* decryption : all()) {
       const pxc_status status = decryption->runAfresh();
@@ -75,8 +75,8 @@ struct Decryptions {
   }
 
   Decryption staged;
-  Decryption relayedInTurn;
-  Decryption relayedBySiblings;
+  Decryption pipelinedInOrder;
+  Decryption pipelinedInParallel;
   Decryption shared;
 };
 
@@ -86,7 +86,7 @@ void expectFailure(pxc_status wanted, const std::string& name, pxc_status found)
 
 // Makes objects and keeps them, until that fails.
 template <typename Handle, typename Make>
-pxc_status hoard(std::vector<Handle>& kept, Make make) {
+pxc_status createUntilFailure(std::vector<Handle>& kept, Make make) {
   return statusOf([&] {
     for (int i = 0; i < 100000; ++i) kept.push_back(make());
   });
@@ -95,7 +95,7 @@ pxc_status hoard(std::vector<Handle>& kept, Make make) {
 // Takes all the device's memory that is free, from the largest pieces down.
 void takeFreeMemory(pxc_engine* owner, std::vector<BufferHandle>& kept) {
   for (uint64_t size = 64 * kGiB; size >= 256; size /= 2) {
-    const pxc_status status = hoard(kept, [&] { return createBuffer(owner, size); });
+    const pxc_status status = createUntilFailure(kept, [&] { return createBuffer(owner, size); });
     REQUIRE_MESSAGE(status == PXC_ERROR_OUT_OF_MEMORY, size, " bytes: ", std::string(pxc_error_message()));
   }
 }
@@ -104,7 +104,7 @@ void startAndStopVault() {
   cuda::startVault({randomBytes(kMasterKeySize, 1)}, std::chrono::seconds(20))->checkAlive();
 }
 
-// A second card must not stand in for the first.
+// The device is named, so that a second GPU cannot stand in for the first.
 pxc_status openAnotherEngine() {
   const pxc_engine_options options{sizeof options, "cuda", nullptr, nullptr, 1};
   return statusOf([&] { create<EngineHandle>(pxc_engine_create, &options); });
@@ -126,7 +126,7 @@ void checkDecryptionsAreLost(Decryptions& decryptions) {
   for (Decryption* decryption : decryptions.all())
     expectFailure(PXC_ERROR_DEVICE, decryption->name(), decryption->runAfresh());
   CHECK(decryptions.staged.isZeroed());
-  CHECK(decryptions.relayedInTurn.isZeroed());
+  CHECK(decryptions.pipelinedInOrder.isZeroed());
 }
 
 }  // namespace
@@ -142,7 +142,7 @@ TEST_CASE("a full device gives errors, and works again once it has room" *
   const pxc_stream_options options{sizeof options, PXC_ENCRYPT, vector.iv.data(), vector.iv.size()};
   {
     std::vector<BufferHandle> taken;
-    // A call that fails may let go of some memory.
+    // A call that fails may free some memory, so the device is filled again before each.
     const auto whenFull = [&](const std::function<pxc_status()>& call) {
       takeFreeMemory(engine(), taken);
       return call();
@@ -155,17 +155,19 @@ TEST_CASE("a full device gives errors, and works again once it has room" *
     expectNoRoom("a buffer", [&] { return statusOf([&] { createBuffer(fresh.get(), kMiB); }); });
     expectNoRoom("threads of a batch", [&] { return decryptions.shared.run(); });
     expectNoRoom("streams", [&] {
-      return hoard(streams, [&] { return create<StreamHandle>(pxc_stream_begin, key.get(), &options); });
+      return createUntilFailure(streams,
+                                [&] { return create<StreamHandle>(pxc_stream_begin, key.get(), &options); });
     });
     streams.clear();
-    expectNoRoom("keys",
-                 [&] { return hoard(keys, [&] { return importKey(fresh.get(), nullptr, vector.secret); }); });
+    expectNoRoom("keys", [&] {
+      return createUntilFailure(keys, [&] { return importKey(fresh.get(), nullptr, vector.secret); });
+    });
     keys.clear();
     expectNoRoom("the vault", [] { return statusOf(startAndStopVault); });
     expectFailure(PXC_ERROR_UNAVAILABLE, "an engine", whenFull(openAnotherEngine));
     CHECK(std::string_view(pxc_error_message()).ends_with("out of memory"));
 
-    // Whether these need memory is the driver's affair. The key's cipher has kernels that are not loaded yet.
+    // Whether these need memory depends on the driver. The key's cipher has kernels that are not loaded yet.
     for (Decryption* decryption : decryptions.all()) {
       const pxc_status status = whenFull([&] { return decryption->runAfresh(); });
       if (status != PXC_OK) expectFailure(PXC_ERROR_OUT_OF_MEMORY, decryption->name(), status);
@@ -187,7 +189,7 @@ TEST_CASE("a full device gives errors, and works again once it has room" *
   startAndStopVault();
 }
 
-// A process cannot use CUDA again, so each case of the next suite gets its own.
+// A process cannot use CUDA again after losing the device, so each case of the child suite gets its own.
 TEST_CASE("a lost device gives errors, and all can still be destroyed" *
           doctest::test_suite("cuda/failure")) {
   engine();
@@ -301,7 +303,7 @@ TEST_CASE("during calls that use threads" * doctest::test_suite("cuda/failure:ch
     checkNoTextIsStaged(engines[way].get());
   }
   CHECK(decryptions[0].staged.isZeroed());
-  CHECK(decryptions[1].relayedInTurn.isZeroed());
+  CHECK(decryptions[1].pipelinedInOrder.isZeroed());
 }
 
 }  // namespace pxc::test

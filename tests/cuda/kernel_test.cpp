@@ -1,4 +1,4 @@
-// Few enough launches for compute-sanitizer and the profiler, and yet each kernel that the card uses.
+// Launches each kernel that the GPU uses, but few enough times for compute-sanitizer and the profiler.
 #include "tests/support/vector.h"
 
 namespace pxc::test {

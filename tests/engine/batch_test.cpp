@@ -117,7 +117,7 @@ TEST_CASE("a stage of threads ends before the next starts, and the first failure
   CHECK(first == 40);
 }
 
-TEST_CASE("a child process can let go of workers that it inherited") {
+TEST_CASE("a child process can destroy workers that it inherited") {
   auto workers = std::make_unique<Workers>();
   workers->run(4, 4, {[](size_t /*worker*/, size_t /*number*/) {}});
   const pid_t child = fork();

@@ -13,7 +13,7 @@ Vector paddedVector(const char* cipher, size_t size) {
   return vector;
 }
 
-// Its last block decrypts to these bytes, which need not be padding.
+// Makes a vector whose last block decrypts to these bytes, which need not be valid padding.
 Vector endingIn(const char* cipher, const char* lastBytes) {
   Vector vector = Vector::make(cipherNamed(cipher), 48, 1);
   std::ranges::copy(hex(lastBytes), vector.plaintext.end() - std::ssize(hex(lastBytes)));
@@ -88,22 +88,22 @@ TEST_CASE("pieces of any size give the whole message's bytes, padded or not") {
 }
 
 TEST_CASE("wrong padding fails its own message, whose output is zeroed") {
-  const Vector sound = endingIn("aes-128-cbc", "10101010101010101010101010101010");
-  const KeyHandle key = sound.key();
+  const Vector valid = endingIn("aes-128-cbc", "10101010101010101010101010101010");
+  const KeyHandle key = valid.key();
   for (const char* ending :
        {"00", "11", "ff", "0302", "0f101010101010101010101010101010", "1111111111111111111111111111111111"}) {
     INFO(std::string(ending));
     const Vector wrong = endingIn("aes-128-cbc", ending);
     const OnDevice device(wrong.ciphertext);
-    Bytes text = sound.ciphertext;
+    Bytes text = valid.ciphertext;
     Bytes noTag;
     std::array messages = {wrong.message(key, device.all(), device.all(), noTag),
-                           sound.message(key, hostMemory(text), hostMemory(text), noTag)};
+                           valid.message(key, hostMemory(text), hostMemory(text), noTag)};
     CHECK(pxc_decrypt(engine(), messages.data(), 2, nullptr) == PXC_ERROR_PADDING);
     CHECK((messages[0].status == PXC_ERROR_PADDING && messages[0].written == 0));
     CHECK(device.read() == Bytes(48));
     CHECK((messages[1].status == PXC_OK && messages[1].written == 32));
-    CHECK(std::equal(text.begin(), text.begin() + 32, sound.plaintext.begin()));
+    CHECK(std::equal(text.begin(), text.begin() + 32, valid.plaintext.begin()));
 
     const StreamHandle stream = wrong.begin(PXC_DECRYPT, 0);
     CHECK(pxc_stream_update(stream.get(), hostMemory(wrong.ciphertext), hostMemory(text), nullptr) == PXC_OK);

@@ -14,7 +14,7 @@ Vector countingFrom(const char* cipher, const char* iv, size_t size) {
   return vector;
 }
 
-// GCM if the backend has it, since it has the most to go wrong.
+// Prefers GCM, if the backend has it, since it has the most to go wrong.
 const Cipher& richestCipher() { return cipherNamed(canRun("aes-128-gcm") ? "aes-128-gcm" : "aes-128-ctr"); }
 
 // One key size of each mode.
@@ -142,14 +142,14 @@ TEST_CASE("long messages, which have kernels of their own on a GPU") {
 }
 
 TEST_CASE("a message beyond what the device binds at once, in place") {
-  const uint64_t largest = engine()->engine->backend->maxPieceSize();
+  const uint64_t maxSize = engine()->engine->backend->maxPieceSize();
   // With no limit of its own, a GPU still has to get past 32-bit sizes.
   const uint64_t ragged =
-      std::min(largest, onDiscreteGpu() ? 4 * kGiB : 128 * kMiB) + std::min(3 * kMiB, largest / 8) + 21;
+      std::min(maxSize, onDiscreteGpu() ? 4 * kGiB : 128 * kMiB) + std::min(3 * kMiB, maxSize / 8) + 21;
   const BufferHandle buffer = createBuffer(engine(), roundUp(ragged, 16));
   for (const Cipher& cipher : oneOfEachMode()) {
-    // llvmpipe takes seconds over each, and the host's pieces have crossed the same seams.
-    if (largest > 64 * kMiB && !onDiscreteGpu() && cipher.mode != Mode::Ctr && cipher.mode != Mode::Gcm)
+    // llvmpipe takes seconds for each mode, and the tests of host data have crossed the same boundaries.
+    if (maxSize > 64 * kMiB && !onDiscreteGpu() && cipher.mode != Mode::Ctr && cipher.mode != Mode::Gcm)
       continue;
     INFO(std::string(cipher.name));
     const uint64_t size = cipher.takesWholeBlocks() ? roundUp(ragged, 16) : ragged;
@@ -161,7 +161,7 @@ TEST_CASE("a message beyond what the device binds at once, in place") {
     pxc_message message = vector.message(key, all, all, tag);
     REQUIRE((encrypting ? pxc_encrypt : pxc_decrypt)(engine(), &message, 1, &kUnpadded) == PXC_OK);
 
-    // The input was zeros, and is made so again.
+    // The input was zeros, and is zeroed again for the next cipher.
     reference::Encryptor expected(cipher.name, vector.secret, vector.iv, vector.aad);
     for (uint64_t at = 0; at < size; at += 16 * kMiB) {
       Bytes wanted(std::min(16 * kMiB, size - at));

@@ -58,10 +58,10 @@ TEST_CASE("a key keeps working as others come and go, and after its engine is de
   engine();
   EngineHandle other = createEngine(backendName(), variantName());
   const KeyHandle key = importKey(other.get(), vector.cipher.c_str(), vector.secret);
-  std::vector<KeyHandle> crowd;
+  std::vector<KeyHandle> otherKeys;
   for (uint64_t i = 0; i < 100; ++i)
-    crowd.push_back(importKey(other.get(), "aes-256-ctr", randomBytes(32, i)));
-  crowd.clear();
+    otherKeys.push_back(importKey(other.get(), "aes-256-ctr", randomBytes(32, i)));
+  otherKeys.clear();
   other.reset();
 
   const pxc_stream_options options{sizeof options, PXC_ENCRYPT, vector.iv.data(), vector.iv.size()};
@@ -71,7 +71,7 @@ TEST_CASE("a key keeps working as others come and go, and after its engine is de
   CHECK(text == vector.ciphertext);
 }
 
-// A driver's mapping may be closed to the scan of a player's memory, so it is looked at from inside.
+// The scan of a player's memory may be unable to read a driver's mapping, so this test reads it from inside.
 TEST_CASE("the staging holds no key and no text after a call") {
   const Cipher& cipher = cipherNamed(canRun("aes-256-gcm") ? "aes-256-gcm" : "chacha20");
   checkOnDevice(Vector::make(cipher, 100000, 1));

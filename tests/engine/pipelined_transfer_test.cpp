@@ -10,12 +10,12 @@
 namespace pxc::test {
 namespace {
 
-// Every slot is used, and one of them twice.
-size_t longSize() { return Relay::stagingSize() + 4117; }
+// At this size every slot is used, and one of them twice.
+size_t longSize() { return PipelinedTransfer::stagingSize() + 4117; }
 
 void checkSlotsAreWiped() {
   const ByteView slots = engine()->engine->backend->relayStaging(1).host;
-  REQUIRE(slots.size() >= 2 * Relay::kSlotSize);
+  REQUIRE(slots.size() >= 2 * PipelinedTransfer::kSlotSize);
   CHECK(std::count(slots.begin(), slots.end(), 0) == slots.size());
 }
 
@@ -23,7 +23,7 @@ void checkSlotsAreWiped() {
 
 TEST_SUITE_BEGIN("engine/pipelined_transfer");
 
-TEST_CASE("both ways, in place and not, and a forgery is zeroed") {
+TEST_CASE("encryption and decryption work in place and not, and a forgery is zeroed") {
   checkOnHost(Vector::make(cipherNamed("aes-128-xts"), longSize(), 1));
   Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), longSize(), 2);
   checkOnHost(vector);
@@ -34,14 +34,14 @@ TEST_CASE("both ways, in place and not, and a forgery is zeroed") {
 }
 
 TEST_CASE("each block of CBC is chained to the part before") {
-  const Vector vector = Vector::make(cipherNamed("aes-128-cbc"), 3 * Relay::kMaxPart + 16, 6);
+  const Vector vector = Vector::make(cipherNamed("aes-128-cbc"), 3 * PipelinedTransfer::kMaxPart + 16, 6);
   const KeyHandle key = vector.key();
   Bytes text = vector.ciphertext;
   Bytes noTag;
   pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), noTag);
   REQUIRE(pxc_decrypt(engine(), &message, 1, &kUnpadded) == PXC_OK);
   CHECK(text == vector.plaintext);
-  // Its last bytes are random, and so are not padding.
+  // The plaintext's last bytes are random, and so are not valid padding.
   REQUIRE(vector.plaintext.back() > 16);
   text = vector.ciphertext;
   CHECK(pxc_decrypt(engine(), &message, 1, nullptr) == PXC_ERROR_PADDING);
@@ -67,7 +67,7 @@ TEST_CASE("one side on the device, from the middle of a block") {
 }
 
 TEST_CASE("a process that can start no thread still decrypts in place") {
-  const Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), 3 * Relay::kMaxPart, 5);
+  const Vector vector = Vector::make(cipherNamed("chacha20-poly1305"), 3 * PipelinedTransfer::kMaxPart, 5);
   const KeyHandle key = vector.key();
   Bytes text = vector.ciphertext;
   Bytes tag = vector.tag;
@@ -85,7 +85,7 @@ TEST_CASE("a process that can start no thread still decrypts in place") {
 }
 
 TEST_CASE("padding after a part that fills its slot") {
-  const Vector vector = Vector::make(cipherNamed("aes-128-ecb"), 3 * Relay::kMaxPart, 4);
+  const Vector vector = Vector::make(cipherNamed("aes-128-ecb"), 3 * PipelinedTransfer::kMaxPart, 4);
   const KeyHandle key = vector.key();
   Bytes text(vector.plaintext.size() + 16);
   Bytes noTag;

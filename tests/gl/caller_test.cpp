@@ -13,12 +13,12 @@ namespace {
 
 constexpr GLsizei kTextureSide = 96;
 
-// For calls that are meant to fail.
+// Silences the debug output around calls that are meant to fail.
 class Quiet : public NonCopyable {
  public:
   Quiet() { glDisable(GL_DEBUG_OUTPUT); }
   ~Quiet() override {
-    gl::forgetErrors();
+    gl::clearErrors();
     glEnable(GL_DEBUG_OUTPUT);
   }
 };
@@ -38,7 +38,8 @@ GLuint makeTexture(size_t channels) {
   return texture;
 }
 
-// Everything that glGet tells, found by trying every name, so that the test shares no list with the library.
+// Reads all the state that glGet exposes by trying every name, so that the test shares no list with the
+// library.
 std::map<std::string, std::array<GLfloat, 4>> wholeState() {
   const Quiet quiet;
   std::map<std::string, std::array<GLfloat, 4>> state;
@@ -91,7 +92,7 @@ void bindOwnObjects() {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, generated(glGenFramebuffers));
 }
 
-// Each of these would spoil a pass or a transfer.
+// Each of these settings would corrupt a pass or a transfer.
 void setAwkwardState(const gl::Driver& driver, gl::Profile profile) {
   for (const GLenum capability : {GL_BLEND, GL_CULL_FACE, GL_DEPTH_TEST, GL_DITHER, GL_RASTERIZER_DISCARD,
                                   GL_SAMPLE_COVERAGE, GL_SCISSOR_TEST, GL_STENCIL_TEST})
@@ -173,7 +174,7 @@ struct Upload {
   pxc_gl_image image{};
 };
 
-// Of the textures with 16-byte pixels. One is in use unless it is all zeros.
+// Counts the textures with 16-byte pixels. A texture is in use unless it is all zeros.
 std::pair<int, int> countTexturesAndThoseInUse() {
   int textures = 0;
   int inUse = 0;
@@ -263,9 +264,9 @@ TEST_CASE("wrong images are refused, and change nothing") {
     glBindTexture(GL_TEXTURE_CUBE_MAP, cube);
     const Bytes before = upload.found();
     const KeyHandle foreign = upload.vector.key();
-    const auto expect = [&](pxc_status status, const std::function<void(pxc_gl_image&)>& spoil) {
+    const auto expect = [&](pxc_status status, const std::function<void(pxc_gl_image&)>& mutate) {
       pxc_gl_image image = upload.image;
-      spoil(image);
+      mutate(image);
       const Quiet quiet;
       CHECK_MESSAGE(pxc_gl_decrypt_texture(&image) == status, pxc_error_message());
       CHECK(upload.found() == before);

@@ -31,7 +31,7 @@ struct Hook<Pointer, Result (*)(Arguments...)> {
     return original(arguments...);
   }
 
-  static Result orRunShort(Arguments... arguments) {
+  static Result callOrFail(Arguments... arguments) {
     if (!strikes(Fault::Scarcity)) return callDriver(arguments...);
     injectedError = GL_OUT_OF_MEMORY;
     return Result();
@@ -42,10 +42,10 @@ struct Hook<Pointer, Result (*)(Arguments...)> {
 
 template <auto*... Pointers>
 void makeFallible() {
-  (Hook<Pointers>::install(Hook<Pointers>::orRunShort), ...);
+  (Hook<Pointers>::install(Hook<Pointers>::callOrFail), ...);
 }
 
-// Mesa tells of a reset only when it is asked.
+// Mesa reports a reset only when it is asked.
 template <auto* Pointer>
 void makeResettable() {
   Hook<Pointer>::install([]() -> GLenum {
@@ -79,7 +79,7 @@ EngineHandle hookedEngine(const char* cipher) {
 
 }  // namespace
 
-TEST_CASE("an engine works on after it has lacked memory" * doctest::test_suite("gl/fault")) {
+TEST_CASE("an engine stays usable after running out of memory" * doctest::test_suite("gl/fault")) {
   checkUnderScarcity(hookedEngine("aes-128-ctr").get(), [](pxc_engine* on) {
     for (const char* cipher : {"aes-128-ctr", "chacha20"}) useCipher(on, cipher);
   });

@@ -1,4 +1,4 @@
-// What is the fixed variant's own: its colour channels, and the state of its rounds.
+// Tests specific to the fixed variant: its colour channels, and the state after each round.
 #include "api/handles.h"
 #include "gl/fixed/backend.h"
 #include "gl/headless_context.h"
@@ -25,8 +25,8 @@ TEST_SUITE_BEGIN("gl/fixed");
 
 TEST_CASE("any channels work if the self-test passed them, and no others do") {
   gl::PixelAes& pipeline = fixedBackend().pipeline();
-  const gl::Channels sound = pipeline.channels();
-  fmt::print("the driver is right in {}\n", gl::namesOf(sound));
+  const gl::Channels working = pipeline.channels();
+  fmt::print("the driver is right in {}\n", gl::namesOf(working));
   for (uint32_t mask = 1; mask < 16; ++mask) {
     gl::Channels channels;
     for (uint32_t bit = 0; bit < 4; ++bit) {
@@ -36,12 +36,12 @@ TEST_CASE("any channels work if the self-test passed them, and no others do") {
     pipeline.useOnly(channels);
     for (const char* cipher : {"aes-128-ctr", "aes-128-cbc"})
       CHECK(decryptsRightly(Vector::make(cipherNamed(cipher), size_t{16} * 23, mask)) ==
-            std::ranges::includes(sound, channels));
+            std::ranges::includes(working, channels));
   }
-  pipeline.useOnly(sound);
+  pipeline.useOnly(working);
 }
 
-TEST_CASE("it makes no shader") {
+TEST_CASE("the fixed variant makes no shader") {
   CHECK(decryptsRightly(Vector::make(cipherNamed("aes-256-ecb"), 16, 1)));
   fixedBackend().context().run([] {
     for (GLuint name = 1; name < 100; ++name) CHECK((glIsProgram(name) | glIsShader(name)) == GL_FALSE);

@@ -25,12 +25,12 @@ Bytes cropped(const reference::Rgb& picture, size_t left, size_t top, Size size)
   return pixels;
 }
 
-struct Gallery : Desktop {
+struct PhotoDesktop : Desktop {
   // Where `pixels` draws each variant's DATA and its image.
   static constexpr std::array<size_t, 2> kTops = {108, 448};
   static constexpr size_t kImageLeft = 844;
 
-  Gallery() : Desktop({1280, 800}) { write("clear.rgba", withChannels(photo, 4)); }
+  PhotoDesktop() : Desktop({1280, 800}) { write("clear.rgba", withChannels(photo, 4)); }
 
   std::string fromPhoto() const {
     return fmt::format("ffmpeg -v error -f rawvideo -pix_fmt rgba -s {}x{} -i clear.rgba ", photo.size.width,
@@ -64,7 +64,7 @@ std::string findingsInTextureHolder(const Sandbox& sandbox, size_t channels, con
 
 TEST_SUITE_BEGIN("gl/texture");
 
-TEST_CASE_FIXTURE(Gallery, "the example shows what openssl encrypted") {
+TEST_CASE_FIXTURE(PhotoDesktop, "the example shows what openssl encrypted") {
   const std::string iv(32, 'e');
   must(fmt::format("openssl enc -aes-128-ctr -K $(cut -d: -f2 key) -iv {} -in clear.rgba -out image", iv));
   const auto example = start(fmt::format("{} exec gl-texture image 151 37 key {}", display, iv));
@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Gallery, "the example shows what openssl encrypted") {
   mustFail(fmt::format("{} gl-texture image 151 36 key {}", display, iv), 1, "WIDTH x HEIGHT x 4");
 }
 
-TEST_CASE_FIXTURE(Gallery,
+TEST_CASE_FIXTURE(PhotoDesktop,
                   "pixels steps through the rounds, on which both variants agree, and ends on the picture") {
   must(fromPhoto() + "photo.png && mv photo.png 'my 100%d.png'");
   const auto pixels = start(display + "exec pixelcrypt pixels 'my 100%d.png'");
@@ -105,7 +105,8 @@ TEST_CASE_FIXTURE(Gallery,
   CHECK(pixels->wait().status == 0);
 }
 
-TEST_CASE_FIXTURE(Gallery, "pixels shows one variant if the other cannot run, and refuses what is no image") {
+TEST_CASE_FIXTURE(PhotoDesktop,
+                  "pixels shows one variant if the other cannot run, and refuses what is no image") {
   must(fromPhoto() + "photo.bmp");
   const auto pixels = start(display + "MESA_GL_VERSION_OVERRIDE=2.1 exec pixelcrypt pixels photo.bmp");
   REQUIRE(titleSays("pixelcrypt - "));
@@ -132,7 +133,7 @@ TEST_CASE_FIXTURE(Sandbox, "on a discrete GPU, a decrypted texture leaves nothin
   }
 }
 
-TEST_CASE_FIXTURE(Sandbox, "on a software GPU, that search finds it all" *
+TEST_CASE_FIXTURE(Sandbox, "on a software GPU, the memory scan finds the keys and the plaintext" *
                                doctest::test_suite("gl/texture:scan-software")) {
   if (std::string_view(query(pxc_engine_get_info, engine()).warning).find("software") ==
       std::string_view::npos)

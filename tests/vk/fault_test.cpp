@@ -13,12 +13,12 @@ pxc_vulkan_device sharedDevice() {
   return query(pxc_engine_get_vulkan, engine());
 }
 
-EngineHandle guestEngine() { return createEngine(sharedDevice()); }
+EngineHandle borrowedEngine() { return createEngine(sharedDevice()); }
 
 void checkUnderEachFault(const Use& use) {
-  checkUnderScarcity(guestEngine().get(), use);
+  checkUnderScarcity(borrowedEngine().get(), use);
   for (const Fault loss : {Fault::LossAtSubmit, Fault::LossAtWait, Fault::SilentLoss})
-    checkUnderLoss(loss, guestEngine, use);
+    checkUnderLoss(loss, borrowedEngine, use);
 }
 
 Bytes readUndisturbed(const pxc_vulkan_picture& picture) {
@@ -28,7 +28,7 @@ Bytes readUndisturbed(const pxc_vulkan_picture& picture) {
   return rgb;
 }
 
-// A new size, and messages that are in flight together.
+// Exercises a change of size, and messages that are in flight together.
 void useDesktop(pxc_engine* on) {
   const pxc_desktop_receiver_options options{sizeof options, 2};
   DesktopReceiverHandle receiver;
@@ -73,40 +73,40 @@ TEST_CASE("messages, streams and buffers") {
 
 TEST_CASE("keys outlive a table that fails to grow") {
   const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 32, 2);
-  checkUnderScarcity(guestEngine().get(), [&](pxc_engine* on) {
+  checkUnderScarcity(borrowedEngine().get(), [&](pxc_engine* on) {
     std::vector<KeyHandle> keys(40);
     for (KeyHandle& key : keys) step([&] { key = importKey(on, "aes-128-ctr", vector.secret); });
     for (const KeyHandle& key : keys) checkEncrypts(on, vector, key);
   });
 }
 
-TEST_CASE("a long message, which several threads carry") {
+TEST_CASE("a long message, which goes through a pipelined transfer") {
   const Vector vector = Vector::make(cipherNamed("chacha20"), 8 * kMiB + 1, 3);
   const Use use = [&](pxc_engine* on) {
     KeyHandle key;
     step([&] { key = importKey(on, "chacha20", vector.secret); });
     checkEncrypts(on, vector, key);
   };
-  checkUnderScarcity(guestEngine().get(), use);
-  checkUnderLoss(Fault::SilentLoss, guestEngine, use);
+  checkUnderScarcity(borrowedEngine().get(), use);
+  checkUnderLoss(Fault::SilentLoss, borrowedEngine, use);
 }
 
 TEST_CASE("a buffer that no heap could hold is refused, and the engine works on") {
-  const EngineHandle guest = guestEngine();
-  const pxc_status status = statusOf([&] { createBuffer(guest.get(), uint64_t{1} << 44); });
+  const EngineHandle borrowed = borrowedEngine();
+  const pxc_status status = statusOf([&] { createBuffer(borrowed.get(), uint64_t{1} << 44); });
   CHECK((status == PXC_ERROR_LIMIT || status == PXC_ERROR_OUT_OF_MEMORY));
-  useCipher(guest.get(), "aes-128-ctr");
+  useCipher(borrowed.get(), "aes-128-ctr");
 }
 
 TEST_CASE("a decryption on a lost device zeroes its output") {
-  const EngineHandle guest = guestEngine();
+  const EngineHandle borrowed = borrowedEngine();
   Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 100, 4);
-  const KeyHandle key = importKey(guest.get(), "aes-128-gcm", vector.secret);
+  const KeyHandle key = importKey(borrowed.get(), "aes-128-gcm", vector.secret);
   provoke(Fault::SilentLoss, 1);
   for (int call = 0; call < 2; ++call) {
     Bytes text = vector.ciphertext;
     pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), vector.tag);
-    CHECK(pxc_decrypt(guest.get(), &message, 1, nullptr) == PXC_ERROR_DEVICE);
+    CHECK(pxc_decrypt(borrowed.get(), &message, 1, nullptr) == PXC_ERROR_DEVICE);
     CHECK(text == Bytes(text.size()));
   }
   provoke(Fault::None);
@@ -132,15 +132,15 @@ TEST_CASE("pictures") {
 }
 
 TEST_CASE("a picture stays if the next lacks memory, and is withheld once the device is lost") {
-  const EngineHandle guest = guestEngine();
+  const EngineHandle borrowed = borrowedEngine();
   Clip clip;
-  const ReceiverHandle receiver = clip.receiver(guest.get());
+  const ReceiverHandle receiver = clip.receiver(borrowed.get());
   const frames::CodedRectangle first = codedPhotograph({48, 32});
   REQUIRE(decode(receiver, clip.seal(first)) == PXC_OK);
   const Bytes second = clip.seal(codedPhotograph({64, 64}));
   provoke(Fault::Exhaustion, 1);
   CHECK(decode(receiver, second) == PXC_ERROR_OUT_OF_MEMORY);
-  CHECK(pictureOf(receiver, guest.get()) == hostDecoded(first));
+  CHECK(pictureOf(receiver, borrowed.get()) == hostDecoded(first));
   provoke(Fault::LossAtSubmit, 1);
   CHECK(decode(receiver, second) == PXC_ERROR_DEVICE);
   CHECK(statusOf([&] { query(pxc_receiver_get_vulkan_picture, receiver.get()); }) == PXC_ERROR_DEVICE);

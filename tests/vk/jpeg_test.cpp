@@ -1,4 +1,4 @@
-// The JPEG shaders, against libjpeg-turbo and against nonsense.
+// The JPEG shaders, against libjpeg-turbo and against malformed input.
 #include <random>
 
 #include "tests/support/clip.h"
@@ -21,12 +21,12 @@ void setIndexWord(Bytes& payload, size_t word, uint32_t value) {
   for (size_t i = 0; i < 4; ++i) payload[4 * word + i] = static_cast<uint8_t>(value >> (8 * i));
 }
 
-// Seals a good picture and then this one. Whatever it gives, a failure must keep the good picture.
-pxc_status statusOfNonsense(const frames::CodedRectangle& good, const frames::CodedRectangle& nonsense) {
+// Decodes a good picture and then the malformed one. A failure must keep the good picture.
+pxc_status statusOfMalformed(const frames::CodedRectangle& good, const frames::CodedRectangle& malformed) {
   Clip clip;
   const ReceiverHandle receiver = clip.receiver();
   REQUIRE(decode(receiver, clip.seal(good)) == PXC_OK);
-  const pxc_status status = decode(receiver, clip.seal(nonsense));
+  const pxc_status status = decode(receiver, clip.seal(malformed));
   if (status != PXC_OK) CHECK(pictureOf(receiver) == hostDecoded(good));
   return status;
 }
@@ -116,10 +116,10 @@ TEST_CASE("sealed offsets that point anywhere are refused") {
   const size_t words = good.rectangle.jpeg.indexSize(good.rectangle.size) / 4;
   for (size_t word = 0; word < words; ++word) {
     for (const uint32_t value : {good.rectangle.payloadSize + 1, 0x7fffffffU, 0xfffffff8U}) {
-      frames::CodedRectangle nonsense = codedPhotograph({96, 48}, 250);
-      setIndexWord(nonsense.payload, word, std::max(value, nonsense.rectangle.payloadSize + 1));
+      frames::CodedRectangle malformed = codedPhotograph({96, 48}, 250);
+      setIndexWord(malformed.payload, word, std::max(value, malformed.rectangle.payloadSize + 1));
       INFO("word ", word);
-      CHECK(statusOfNonsense(good, nonsense) == PXC_ERROR_FORMAT);
+      CHECK(statusOfMalformed(good, malformed) == PXC_ERROR_FORMAT);
     }
   }
 }
@@ -130,13 +130,13 @@ TEST_CASE("sealed noise in the tables and the scan never crashes or hangs") {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases every time
   int refused = 0;
   for (uint32_t round = 0; round < 60; ++round) {
-    frames::CodedRectangle nonsense = good;
+    frames::CodedRectangle malformed = good;
     const size_t from = round % 3 == 0 ? 0 : indexSize + (round % 3 == 1 ? 0 : 700);
-    const size_t span = nonsense.payload.size() - from;
+    const size_t span = malformed.payload.size() - from;
     for (uint32_t changes = 1U << round % 15; changes > 0; --changes) {
-      nonsense.payload[from + random() % span] = round % 4 == 0 ? 0xff : static_cast<uint8_t>(random());
+      malformed.payload[from + random() % span] = round % 4 == 0 ? 0xff : static_cast<uint8_t>(random());
     }
-    const pxc_status status = statusOfNonsense(good, nonsense);
+    const pxc_status status = statusOfMalformed(good, malformed);
     CHECK((status == PXC_OK || status == PXC_ERROR_FORMAT));
     refused += status == PXC_ERROR_FORMAT ? 1 : 0;
   }
@@ -145,10 +145,10 @@ TEST_CASE("sealed noise in the tables and the scan never crashes or hangs") {
 
 TEST_CASE("sealed headers past the limits are refused") {
   const frames::CodedRectangle good = codedPhotograph({32, 32});
-  const auto expect = [&](pxc_status status, const std::function<void(Rectangle&)>& spoil) {
-    frames::CodedRectangle nonsense = good;
-    spoil(nonsense.rectangle);
-    CHECK(statusOfNonsense(good, nonsense) == status);
+  const auto expect = [&](pxc_status status, const std::function<void(Rectangle&)>& mutate) {
+    frames::CodedRectangle malformed = good;
+    mutate(malformed.rectangle);
+    CHECK(statusOfMalformed(good, malformed) == status);
   };
   expect(PXC_ERROR_LIMIT, [](Rectangle& r) { r.size = {8193, 32}; });
   expect(PXC_ERROR_LIMIT, [](Rectangle& r) { r.size = {65535, 65535}; });

@@ -1,5 +1,5 @@
 #version 450
-// Asks for as much as its constants say, to be refused. With INT64 it also needs 64-bit integers.
+// Requests as much as its constants say, so that tests can exceed a limit. With INT64 it also needs 64-bit integers.
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : enable
 
 layout(local_size_x_id = 0) in;

@@ -19,7 +19,7 @@ vk::PhysicalDevice testedDevice() {
   return vk::PhysicalDevice(query(pxc_engine_get_vulkan, engine()).physical_device);
 }
 
-vk::PhysicalDevice cardOf(uint32_t vendor, bool capped = false) {
+vk::PhysicalDevice gpuOf(uint32_t vendor, bool capped = false) {
   vk::PhysicalDevice device = testedDevice();
   device.kind = DeviceKind::Discrete;
   device.properties.vendorID = vendor;
@@ -71,10 +71,10 @@ class TuningFolder : public NonCopyable {
 
 TEST_SUITE_BEGIN("vk/tuning");
 
-TEST_CASE("lane tables are the default only on NVIDIA cards that have room for a copy in each bank") {
-  CHECK(vk::builtInTuning(cardOf(kNvidiaVendor)).core == vk::AesCore::LaneTables);
+TEST_CASE("lane tables are the default only on NVIDIA GPUs that have room for a copy in each bank") {
+  CHECK(vk::builtInTuning(gpuOf(kNvidiaVendor)).core == vk::AesCore::LaneTables);
   for (const vk::PhysicalDevice& device :
-       {cardOf(kNvidiaVendor, true), cardOf(kAmdVendor), cardOf(kAmdVendor, true)}) {
+       {gpuOf(kNvidiaVendor, true), gpuOf(kAmdVendor), gpuOf(kAmdVendor, true)}) {
     CHECK(vk::builtInTuning(device).core == vk::AesCore::Bitsliced);
     CHECK(vk::objectionTo(vk::builtInTuning(device), device).empty());
   }
@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(TuningFolder, "engines on our device and on a borrowed one use
 // NOLINTEND(concurrency-mt-unsafe)
 
 TEST_CASE_FIXTURE(TuningFolder, "a stale, damaged or out-of-range file is ignored, with its reason") {
-  const vk::PhysicalDevice device = cardOf(kNvidiaVendor);
+  const vk::PhysicalDevice device = gpuOf(kNvidiaVendor);
   const std::string text = vk::tuningText(device, kTuning);
   for (const auto& [from, to, reason] : std::initializer_list<std::array<const char*, 3>>{
            {"format 1", "format 2", "another version"},
@@ -168,11 +168,11 @@ TEST_CASE_FIXTURE(TuningFolder,
   const auto storedOn = [&](const vk::PhysicalDevice& device, const vk::Tuning& tuning) {
     return read(device, vk::tuningText(device, tuning));
   };
-  CHECK(storedOn(cardOf(kNvidiaVendor), lanes).tuning == lanes);
-  checkIgnored(storedOn(cardOf(kNvidiaVendor, true), lanes), "constant time");
-  checkIgnored(storedOn(cardOf(kAmdVendor), lanes), "constant time");
-  CHECK(storedOn(cardOf(kAmdVendor), large).tuning == large);
-  checkIgnored(storedOn(cardOf(kAmdVendor, true), large), "to 128, not 256");
+  CHECK(storedOn(gpuOf(kNvidiaVendor), lanes).tuning == lanes);
+  checkIgnored(storedOn(gpuOf(kNvidiaVendor, true), lanes), "constant time");
+  checkIgnored(storedOn(gpuOf(kAmdVendor), lanes), "constant time");
+  CHECK(storedOn(gpuOf(kAmdVendor), large).tuning == large);
+  checkIgnored(storedOn(gpuOf(kAmdVendor, true), large), "to 128, not 256");
   const vk::Tuning huge = {vk::AesCore::Bitsliced, {2048, 8}, {128, 8}, {128, 8}};
   CHECK(statusOf([&] { vk::createBackend(query(pxc_engine_get_vulkan, engine()), huge); }) ==
         PXC_ERROR_LIMIT);

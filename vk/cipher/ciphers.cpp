@@ -5,7 +5,7 @@
 namespace pxc::vk {
 namespace {
 
-// As shaders/cipher/tasks.glsl has them.
+// The layout matches the push constants in shaders/cipher/tasks.glsl.
 struct TaskPush {
   uint32_t firstTask;
   uint32_t taskCount;
@@ -13,7 +13,7 @@ struct TaskPush {
   uint32_t sectorSize;
 };
 
-// As shaders/cipher/gcm_outcomes.comp has them.
+// The layout matches the push constants in shaders/cipher/gcm_outcomes.comp.
 struct TagPush {
   uint32_t messageCount;
   uint32_t rounds;
@@ -27,11 +27,11 @@ Range rangeOf(SlotTable& table) {
 }  // namespace
 
 Ciphers::Ciphers(const Device& device, const Tuning& tuning, Commands& commands, SlotTable& keys,
-                 SlotTable& carries)
+                 SlotTable& streamStates)
     : device_(device),
       commands_(commands),
       keys_(keys),
-      carries_(carries),
+      streamStates_(streamStates),
       tuning_(tuning),
       shaders_(device.physical(), tuning),
       tables_(device, sizeof(kernel::Tables), Placement::Device),
@@ -67,10 +67,10 @@ Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
   Commands& commands = records.commands();
   const Tasks tasks(plan, tuning_, device_.physical());
   const Range keys = rangeOf(keys_);
-  const Range carries = rangeOf(carries_);
+  const Range streamStates = rangeOf(streamStates_);
   const std::vector<Range> sent = records.beginWith(
       plan.outcomeCount, {bytesOf(plan.messages), bytesOf(plan.workBlocks), bytesOf(tasks.records), extra});
-  const std::vector<Range> common = {records.results(), tables(), keys, sent[0], sent[1], carries};
+  const std::vector<Range> common = {records.results(), tables(), keys, sent[0], sent[1], streamStates};
   const auto groupsFor = [&](uint32_t invocations) {
     return static_cast<uint32_t>(divideUp(invocations, tuning_.launchFor(plan.mode).groupSize));
   };
@@ -95,7 +95,7 @@ Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
   runTasks("cipher", shaders_.tasks(plan), plan.isSerial());
   if (plan.mode != Mode::Gcm && plan.mode != Mode::ChaCha20Poly1305) return sent[3];
   const TagPush push{static_cast<uint32_t>(plan.messages.size()), plan.rounds};
-  commands.stage("tags", tasks.groups.empty() ? Between::Anything : Between::Shaders);
+  commands.stage("tags", tasks.groups.empty() ? BarrierScope::All : BarrierScope::Shaders);
   commands.dispatch({pipeline(shaders_.tags(plan), static_cast<uint32_t>(common.size())),
                      common,
                      viewOf(&push, sizeof push),

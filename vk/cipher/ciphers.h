@@ -16,12 +16,12 @@ class Ciphers : public NonCopyable {
   static constexpr uint32_t kMaxBuffers = 9;
 
   Ciphers(const Device& device, const Tuning& tuning, Commands& commands, SlotTable& keys,
-          SlotTable& carries);
+          SlotTable& streamStates);
 
-  // Each begins the commands. Follow with finish.
+  // Each of these begins the command buffer. Follow it with `finish`.
   void recordKeySetup(Memory request);
   void record(Plan& plan) { record(plan, records_, {}); }
-  // Into another submission's records, with one more part for its later stages. Says where that went.
+  // Records into another submission, and uploads `extra` for its later stages. Returns where `extra` went.
   Range record(Plan& plan, Records& records, ByteView extra);
   Range results() const { return records_.results(); }
   Results finish() { return records_.finish(); }
@@ -30,7 +30,7 @@ class Ciphers : public NonCopyable {
   // The threads that copy large messages for all of the device's decoders.
   Workers& copiers() { return copiers_; }
 
-  // For other shaders that use keys or make a report. Ask for the keys before beginning.
+  // These serve other shaders that use keys or write a report. Call `keys` before `beginWith`.
   Range keys();
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts) {
     return records_.beginWith(outcomeCount, parts);
@@ -43,7 +43,7 @@ class Ciphers : public NonCopyable {
   const Device& device_;
   Commands& commands_;
   SlotTable& keys_;
-  SlotTable& carries_;
+  SlotTable& streamStates_;
   Tuning tuning_;
   CipherShaders shaders_;
   DeviceBuffer tables_;

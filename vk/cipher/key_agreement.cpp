@@ -9,7 +9,7 @@ namespace {
 
 constexpr PublicKey kBasePoint = {9};
 
-// As shaders/cipher/x25519.comp has them.
+// The layout matches the push constants in shaders/cipher/x25519.comp.
 struct CurvePush {
   PublicKey point;
   uint32_t privateKey;

@@ -17,10 +17,10 @@ void checkFinished(uint32_t faults) {
 }
 
 std::vector<Range> Records::beginWith(size_t outcomeCount, const std::vector<ByteView>& parts) {
-  const auto roomFor = [](uint64_t size) { return roundUp(size + 1, kBindingAlignment); };
+  const auto paddedSize = [](uint64_t size) { return roundUp(size + 1, kBindingAlignment); };
   const uint64_t resultsSize = sizeof(Report) + outcomeCount * sizeof(kernel::uvec4);
-  uint64_t total = roomFor(resultsSize);
-  for (const ByteView part : parts) total += roomFor(part.size());
+  uint64_t total = paddedSize(resultsSize);
+  for (const ByteView part : parts) total += paddedSize(part.size());
   const DeviceBuffer& host = onHost_.atLeast(total);
   const Memory device = onDevice_.atLeast(total).memory();
 
@@ -28,15 +28,15 @@ std::vector<Range> Records::beginWith(size_t outcomeCount, const std::vector<Byt
   new (host.mapped().data()) Report;
   results_ = {device, resultsSize};
   std::vector<Range> ranges;
-  uint64_t at = roomFor(resultsSize);
+  uint64_t at = paddedSize(resultsSize);
   for (const ByteView part : parts) {
     std::copy(part.begin(), part.end(), host.mapped().subspan(at).begin());
-    ranges.push_back({device + at, roomFor(part.size())});
-    at += roomFor(part.size());
+    ranges.push_back({device + at, paddedSize(part.size())});
+    at += paddedSize(part.size());
   }
   commands_.begin();
   // The last submission that used these buffers ended with a barrier.
-  commands_.stage("records", Between::Nothing);
+  commands_.stage("records", BarrierScope::None);
   if (total <= kMaxWritten) {
     commands_.write(device, host.mapped().first(total));
   } else {

@@ -30,8 +30,8 @@ class Records {
       : commands_(commands), onHost_(device, Placement::Host), onDevice_(device, Placement::Device) {}
 
   Commands& commands() const { return commands_; }
-  // Begins the commands: sends the parts to the device behind a report and zeroed outcomes, and says where
-  // each went.
+  // Begins the command buffer, uploads the parts after a report and zeroed outcomes, and returns each part's
+  // range.
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
   // Where the stages find the report and the outcomes.
   Range results() const { return results_; }

@@ -20,8 +20,8 @@
 namespace pxc::vk {
 namespace {
 
-// kCopies or kSharesKeyPlanes. A capped processor does as a phone would, so that tests without a GPU reach
-// both ways.
+// Returns the value of kCopies or kSharesKeyPlanes. A software device with capped limits behaves as a phone
+// would, so that tests without a GPU cover both paths.
 uint32_t sharedLayoutFor(const PhysicalDevice& device, const Tuning& tuning) {
   if (tuning.core == AesCore::LaneTables) return laneTableCopies(device, tuning.aes.groupSize);
   return device.kind != DeviceKind::Software || device.capped ? 1 : 0;

@@ -1,4 +1,4 @@
-// Which shader does each stage of a cipher, and with which constants.
+// Selects the shader and the specialisation constants for each stage of a cipher.
 #pragma once
 
 #include "engine/plan.h"
@@ -10,7 +10,7 @@ struct Shader {
   std::span<const uint32_t> spirv;
   std::vector<uint32_t> constants;
 
-  // Of one whose first constant sets it.
+  // This is valid only for a shader whose first constant is its workgroup size.
   uint32_t groupSize() const { return constants.at(0); }
 };
 

@@ -8,7 +8,7 @@
 
 namespace pxc::vk {
 
-// No device needs a binding to be aligned more than this.
+// No device's minStorageBufferOffsetAlignment exceeds this.
 constexpr uint64_t kBindingAlignment = 256;
 
 // The part of a buffer that one dispatch binds.
@@ -16,22 +16,22 @@ struct Window {
   Memory start{};  // none if its tasks have no bytes there
   uint64_t size = 0;
 
-  // Nothing if one binding cannot reach both.
-  std::optional<Window> with(Memory memory, uint64_t bytes, uint64_t largest) const;
+  // Returns the window widened to cover the memory, or nullopt if one binding cannot cover both.
+  std::optional<Window> with(Memory memory, uint64_t bytes, uint64_t maxSize) const;
 };
 
-// Neighbouring tasks.
+// Consecutive tasks that share one dispatch.
 struct TaskGroup {
   Window input;
   Window output;
   uint32_t first = 0;
   uint32_t count = 0;
 
-  bool add(const Span& span, uint64_t largest);
+  bool add(const Span& span, uint64_t maxSize);
 };
 
 struct Tasks {
-  // Takes the plan's spans.
+  // Consumes the plan's spans.
   Tasks(Plan& plan, const Tuning& tuning, const PhysicalDevice& device);
 
   std::vector<TaskGroup> groups;  // to be run in this order

@@ -8,8 +8,8 @@ namespace {
 
 constexpr uint32_t kBanks = 32;
 
-bool isPowerOfTwoWithin(uint32_t value, uint32_t least, uint32_t most) {
-  return std::has_single_bit(value) && value >= least && value <= most;
+bool isPowerOfTwoWithin(uint32_t value, uint32_t min, uint32_t max) {
+  return std::has_single_bit(value) && value >= min && value <= max;
 }
 
 }  // namespace
@@ -26,7 +26,8 @@ Tuning builtInTuning(const PhysicalDevice& device, AesCore core) {
   const bool software = device.kind == DeviceKind::Software;
   // Lane tables on an H100, in GB/s for groups of 256 and 512: AES-128-CTR 440, 567; GCM 224, 264.
   const uint32_t size = std::min(software ? 256U : 512U, largestGroup(device));
-  // Enough to keep every multiprocessor busy to the end. With 16,384 the H100 loses a fifth to starting them.
+  // This many workgroups keep every multiprocessor busy to the end. With 16,384, an H100 loses a fifth to
+  // launching them.
   const uint32_t count = software ? 8 : 2048;
   const Launch usual{size, count};
   // On an H100, 64 to 256 invocations are alike, and 512 lose an eighth. Every device allows 128.
@@ -47,7 +48,7 @@ uint32_t largestGroup(const PhysicalDevice& device) {
 }
 
 uint32_t laneTableCopies(const PhysicalDevice& device, uint32_t groupSize) {
-  // A processor has no banks, and would only spend time filling the copies.
+  // A CPU has no banks, and would only spend time filling the copies.
   uint32_t copies = device.kind == DeviceKind::Software ? 1 : kBanks;
   // Beside the table, XTS has an S-box for each copy, and CBC a block for each invocation.
   const auto sharedSize = [&] {
@@ -73,7 +74,7 @@ std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device) {
   }
   // CBC decryption keeps a block for each invocation, beside 2 KiB of round keys.
   if (tuning.aes.groupSize * kAesBlockSize + 2 * kKiB > device.properties.limits.maxComputeSharedMemorySize)
-    return fmt::format("groups of {} need more shared memory than there is", tuning.aes.groupSize);
+    return fmt::format("groups of {} need more shared memory than the device has", tuning.aes.groupSize);
   return takesConstantTime(device, tuning) ? "" : "lane tables are not known to take constant time here";
 }
 

@@ -11,7 +11,8 @@ inline constexpr std::array kAesCores = {AesCore::LaneTables, AesCore::Bitsliced
 
 const char* nameOf(AesCore core);
 
-// Both are powers of two. A message is cut into about groupCount tasks, which sets the blocks an invocation.
+// Both fields are powers of two. A message is cut into about groupCount tasks, which sets the number of
+// blocks for each invocation.
 struct Launch {
   static constexpr uint32_t kMinGroup = 64;
   static constexpr uint32_t kMaxGroups = 32768;
@@ -32,23 +33,23 @@ struct Tuning {
   const Launch& launchFor(Mode mode) const {
     return mode == Mode::ChaCha20Poly1305 ? chaChaPoly : mode == Mode::ChaCha20 ? chaCha : aes;
   }
-  // As in the shaders.
+  // This matches kBatch in the shaders.
   uint32_t blocksPerBatch() const { return core == AesCore::Bitsliced ? 8 : 1; }
   std::string summary() const;
   bool operator==(const Tuning&) const = default;
 };
 
 Tuning builtInTuning(const PhysicalDevice& device, AesCore core);
-// With lane tables only where they take constant time.
+// Chooses lane tables only where they take constant time.
 Tuning builtInTuning(const PhysicalDevice& device);
 
 uint32_t largestGroup(const PhysicalDevice& device);
-// As many as fit in shared memory, up to one for each bank.
+// Returns as many copies of the table as fit in shared memory, up to one for each bank.
 uint32_t laneTableCopies(const PhysicalDevice& device, uint32_t groupSize);
 bool takesConstantTime(const PhysicalDevice& device, const Tuning& tuning);
-// Empty if it is within the device's limits and takes constant time.
+// Returns an empty string if the tuning is within the device's limits and takes constant time.
 std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device);
-// Throws PXC_ERROR_LIMIT with any objection.
+// Throws PXC_ERROR_LIMIT with the reason from whyUnsafe, if there is one.
 void checkSafe(const Tuning& tuning, const PhysicalDevice& device);
 
 }  // namespace pxc::vk

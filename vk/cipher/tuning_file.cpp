@@ -31,7 +31,7 @@ fs::path tuningFolder() {
   return home.empty() ? home : home / ".cache/pixelcrypt";
 }
 
-// Such as "Mesa 22.3.6 (LLVM 15.0.6)". Empty if the driver does not say.
+// Returns a string such as "Mesa 22.3.6 (LLVM 15.0.6)", or an empty one if the driver reports none.
 std::string driverInfoOf(const PhysicalDevice& device) {
   if (!device.offers(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) return "";
   VkPhysicalDeviceDriverProperties driver{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
@@ -41,7 +41,7 @@ std::string driverInfoOf(const PhysicalDevice& device) {
   return driver.driverInfo;
 }
 
-// As one word. The number alone will not do, since llvmpipe's is just 1.
+// Identifies the driver in one word. The version number alone is not enough, since llvmpipe's is just 1.
 std::string driverOf(const PhysicalDevice& device) {
   std::string info = driverInfoOf(device);
   std::ranges::replace_if(
@@ -117,7 +117,7 @@ Tuning parse(const PhysicalDevice& device, Fields fields) {
   if (fields.take("driver") != driverOf(device)) fail(PXC_ERROR_FORMAT, "it is for another driver");
   const std::string variant = fields.take("variant");
   const auto* core = std::ranges::find_if(kAesCores, [&](AesCore each) { return variant == nameOf(each); });
-  if (core == kAesCores.end()) fail(PXC_ERROR_FORMAT, "it names no variant that there is");
+  if (core == kAesCores.end()) fail(PXC_ERROR_FORMAT, "it names no variant that exists");
   const Tuning tuning{*core, fields.takeLaunch("aes"), fields.takeLaunch("chacha20"),
                       fields.takeLaunch("chacha20-poly1305")};
   fields.checkAllTaken();

@@ -7,7 +7,7 @@
 
 namespace pxc::vk {
 
-// Empty if the environment names no folder for it.
+// Returns an empty path if the environment names no folder for the file.
 std::filesystem::path tuningPath(const PhysicalDevice& device);
 std::string tuningText(const PhysicalDevice& device, const Tuning& tuning);
 

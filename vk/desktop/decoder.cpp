@@ -93,12 +93,12 @@ void VulkanDesktop::submit(const SealedPayload& payload, const Picture& update, 
                       cursor_};
 
   if (slot.resized) commands.clear(slot.resized->handle(), {{0, 0, 0, 1}});
-  commands.stage("check", slot.resized ? Between::Anything : Between::Shaders);
+  commands.stage("check", slot.resized ? BarrierScope::All : BarrierScope::Shaders);
   stages_.recordChecks(commands, job);
   if (!standsAlone && submitted_ > retired_) recordOrder(slot, false);
   const auto isCopy = [](const Rectangle& rectangle) { return rectangle.coding == Encoding::Copy; };
   commands.stage("draw",
-                 std::ranges::any_of(update.rectangles, isCopy) ? Between::Anything : Between::Shaders);
+                 std::ranges::any_of(update.rectangles, isCopy) ? BarrierScope::All : BarrierScope::Shaders);
   stages_.recordDrawing(commands, job);
   recordOrder(slot, true);
   commands.submit(awaited_, {timeline_.get(), submitted_ + 1});

@@ -1,5 +1,5 @@
-// Authenticates, decrypts and applies each update in one submission. Only ciphertext goes up, and only a
-// verdict comes back.
+// Authenticates, decrypts and applies each update in one submission. Only ciphertext is uploaded, and only a
+// verdict is read back.
 #pragma once
 
 #include <deque>
@@ -20,11 +20,11 @@ class VulkanDesktop : public DesktopDecoder {
   std::optional<Result> retire(bool wait) override;
 
   pxc_vulkan_desktop handles() const;
-  // The next update waits for it.
-  void follow(Moment moment) { awaited_ = moment; }
+  // Makes the next update wait for the timeline point.
+  void follow(TimelinePoint point) { awaited_ = point; }
 
  private:
-  // What an update has to itself while it is in flight.
+  // The resources that one update owns while it is in flight.
   struct Slot {
     explicit Slot(const Device& device);
 
@@ -52,7 +52,7 @@ class VulkanDesktop : public DesktopDecoder {
   std::deque<Slot> slots_;
   uint64_t submitted_ = 0;
   uint64_t retired_ = 0;
-  Moment awaited_;
+  TimelinePoint awaited_;
 };
 
 }  // namespace pxc::vk

@@ -10,9 +10,9 @@ namespace pxc::vk {
 namespace {
 
 // A copy may overlap its source, so it goes through this many bytes, a band at a time. It holds 1080p whole.
-constexpr uint64_t kAsideSize = 8 * kMiB;
+constexpr uint64_t kCopyBufferSize = 8 * kMiB;
 
-// As the two shaders have them.
+// These layouts match the push constants in desktop_tiles.comp and desktop_pixels.comp.
 struct TilesPush {
   uint32_t dictionaryEnd;
   uint32_t drawing;
@@ -33,7 +33,7 @@ uint64_t roomForPlanes(const Rectangle& rectangle) {
                                             : 0;
 }
 
-// Visits each rectangle, with the place of its bytes in the payload.
+// Visits each rectangle, with the offset of its bytes in the payload.
 template <typename Visit>
 void visitRectangles(const Picture& update, uint32_t payloadSize, Visit visit) {
   uint32_t start = dictionarySize(update, payloadSize);
@@ -74,7 +74,7 @@ DesktopStages::DesktopStages(const Device& device)
       jpeg_(device),
       tiles_(device, kDesktopTilesSpirv, {3, true}),
       pixels_(device, kDesktopPixelsSpirv, {2, true}),
-      aside_(device, kAsideSize, Placement::Device) {}
+      copyBuffer_(device, kCopyBufferSize, Placement::Device) {}
 
 std::vector<Tile> DesktopStages::tilesOf(const Picture& update, uint32_t payloadSize) {
   std::vector<Tile> tiles;
@@ -108,7 +108,7 @@ void DesktopStages::recordChecks(Commands& commands, const UpdateJob& job) const
 // The bands go in the order in which none is drawn over before it has been read.
 void DesktopStages::recordCopy(Commands& commands, const UpdateJob& job, const Rectangle& copy) const {
   const auto [width, height] = copy.size;
-  const auto bandHeight = static_cast<uint32_t>(kAsideSize / 4 / width);
+  const auto bandHeight = static_cast<uint32_t>(kCopyBufferSize / 4 / width);
   for (uint32_t done = 0; done < height; done += bandHeight) {
     const Size band = {width, std::min(bandHeight, height - done)};
     const uint32_t top = copy.source.y > copy.y ? done : height - done - band.height;
@@ -117,11 +117,11 @@ void DesktopStages::recordCopy(Commands& commands, const UpdateJob& job, const R
         .imageOffset = {static_cast<int32_t>(copy.source.x), static_cast<int32_t>(copy.source.y + top), 0},
         .imageExtent = {band.width, band.height, 1}};
     device_->vkCmdCopyImageToBuffer(commands.handle(), job.desktop.handle(), VK_IMAGE_LAYOUT_GENERAL,
-                                    bufferOf(aside_.memory()), 1, &source);
+                                    bufferOf(copyBuffer_.memory()), 1, &source);
     commands.stage("copy");
     const PixelsPush push{{copy.x, copy.y + top}, band, 0};
     commands.dispatch({pixels_,
-                       {job.results, {aside_.memory(), aside_.size()}},
+                       {job.results, {copyBuffer_.memory(), copyBuffer_.size()}},
                        viewOf(&push, sizeof push),
                        groupsFor(band, kWordsPerGroup),
                        job.desktop.view()});

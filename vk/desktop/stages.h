@@ -22,7 +22,7 @@ struct UpdateJob {
   uint32_t payloadSize() const { return static_cast<uint32_t>(plaintext.size); }
 };
 
-// As shaders/desktop/desktop_tiles.comp has it.
+// The layout matches Tile in shaders/desktop/desktop_tiles.comp.
 using Tile = std::array<uint32_t, 6>;
 
 class DesktopStages {
@@ -33,7 +33,7 @@ class DesktopStages {
   static std::vector<Tile> tilesOf(const Picture& update, uint32_t payloadSize);
   static uint64_t planesSize(const Picture& update);
 
-  // Each needs a new stage before it.
+  // Start a new stage before calling either of these.
   void recordChecks(Commands& commands, const UpdateJob& job) const;
   void recordDrawing(Commands& commands, const UpdateJob& job) const;
 
@@ -45,7 +45,7 @@ class DesktopStages {
   JpegStages jpeg_;
   Pipeline tiles_;
   Pipeline pixels_;
-  DeviceBuffer aside_;
+  DeviceBuffer copyBuffer_;
 };
 
 }  // namespace pxc::vk

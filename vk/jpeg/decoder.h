@@ -1,5 +1,5 @@
-// Authenticates, decrypts and decodes a picture in one submission. Only ciphertext goes up, and only the
-// report comes back.
+// Authenticates, decrypts and decodes a picture in one submission. Only ciphertext is uploaded, and only the
+// report is read back.
 #pragma once
 
 #include "vk/cipher/ciphers.h"
@@ -14,7 +14,7 @@ class JpegDecoder : public PictureDecoder {
 
   Result decode(const SealedPayload& payload, const Picture& picture) override;
   bool isReadyFor(const Picture& picture) const override;
-  // Null before the first picture. Throws if the device is lost.
+  // Returns null before the first picture. Throws if the device is lost.
   const Image* image() const {
     device_.checkNotLost();
     return image_.get();

@@ -9,7 +9,7 @@ struct JpegJob {
   const Rectangle& rectangle;
   Range results;
   Range plaintext;
-  uint32_t start;  // of the rectangle's bytes in that; a multiple of 4
+  uint32_t start;  // the rectangle's byte offset in the plaintext; a multiple of 4
   Memory planes;
   uint8_t orientation = 0;
 };
@@ -21,7 +21,7 @@ class JpegStages {
   static uint64_t planesSize(const Rectangle& rectangle);
   // Fills the planes if the message is authentic, and reports what is malformed.
   void recordBlocks(Commands& commands, const JpegJob& job) const;
-  // In a later stage. It draws only if nothing has been reported.
+  // Record this in a later stage than recordBlocks. It draws only if no fault has been reported.
   void recordColour(Commands& commands, const JpegJob& job, const Image& image) const;
 
  private:

@@ -11,7 +11,7 @@ const uint kBatch = 8u;
 // A mode's code for a block is long, so eight copies of it would be slow to compile.
 #define PXC_OVER_BATCH PXC_ROLLED
 
-// Otherwise each round spreads its own key, which suits a processor, where loads are dear.
+// Without shared key planes, each round spreads its own key. That suits a CPU, where loads are expensive.
 layout(constant_id = 2) const bool kSharesKeyPlanes = true;
 
 shared uvec4 keyPlanes[15u * 8u];
@@ -53,7 +53,7 @@ void exchangeInBatch(uint distance, uint mask) {
   }
 }
 
-// From blocks to planes, or back.
+// Transposes the batch from blocks to bit planes, or back.
 void transposeBatch() {
   exchangeInBatch(1u, 0x55555555u);
   exchangeInBatch(2u, 0x33333333u);
@@ -82,7 +82,7 @@ uvec4[8] planesTimesTwo(uvec4 p[8]) {
   return uvec4[8](p[7], p[0] ^ p[7], p[1], p[2] ^ p[7], p[3] ^ p[7], p[4], p[5], p[6]);
 }
 
-// As mixColumn and unmixColumn.
+// The bitsliced form of mixColumn and invMixColumn.
 void mixPlanes(bool inverse) {
   uvec4 pairs[8];
   if (inverse) {

@@ -36,7 +36,7 @@ uvec4 normOf(Nine a, Nine b, uvec4 squares) {
   return uvec4(p.low.yz ^ p.low.x ^ both, p.high.yz ^ p.high.x ^ both) ^ squares;
 }
 
-// In GF(16), with five ANDs.
+// Inverts an element of GF(16), with five ANDs.
 Nine reciprocalOf(uvec4 n) {
   uint xz = n.x & n.z;
   uint xy = n.x ^ n.y;

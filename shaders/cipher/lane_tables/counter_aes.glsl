@@ -22,8 +22,8 @@ uvec4 aesRound(uvec4 s, uint round) {
 
 // Bytes 1 and 2 of an entry are the S-box.
 uint lastColumn(uint a, uint b, uint c, uint d) {
-  uint low = (look(a, 0u) & 0xff00u) | (look(b, 1u) & 0xff0000u);
-  uint high = (look(c, 2u) & 0xff00u) | (look(d, 3u) & 0xff0000u);
+  uint low = (lookUp(a, 0u) & 0xff00u) | (lookUp(b, 1u) & 0xff0000u);
+  uint high = (lookUp(c, 2u) & 0xff00u) | (lookUp(d, 3u) & 0xff0000u);
   return low >> 8 | high << 8;
 }
 
@@ -34,7 +34,7 @@ uvec4 roundsFrom(uint first, uvec4 s) {
                                     lastColumn(s.z, s.w, s.x, s.y), lastColumn(s.w, s.x, s.y, s.z));
 }
 
-// For a block here and there: small code, not fast code.
+// Encrypts an occasional block. This is written for small code, not for speed.
 uvec4 encryptOne(uvec4 s, uint key) {
   s ^= keys[key].roundKeys[0];
   PXC_ROLLED

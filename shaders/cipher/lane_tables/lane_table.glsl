@@ -17,11 +17,11 @@ void fillLaneTable(bool inverse) {
     laneTable[i] = inverse ? tables.inverseAes[i / kCopies] : tables.aes[i / kCopies];
 }
 
-uint look(uint word, uint byte) {
+uint lookUp(uint word, uint byte) {
   return laneTable[bitfieldExtract(word, int(8u * byte), 8) * kCopies + gl_LocalInvocationID.x % kCopies];
 }
 
 // What one byte of a column adds to a column of the next round.
-uint term(uint word, uint byte) { return rotateLeft(look(word, byte), 8u * byte); }
+uint term(uint word, uint byte) { return rotateLeft(lookUp(word, byte), 8u * byte); }
 
 uint column(uint a, uint b, uint c, uint d) { return term(a, 0u) ^ term(b, 1u) ^ term(c, 2u) ^ term(d, 3u); }
