@@ -1,5 +1,7 @@
 #include "vault/engine/software/page_key.h"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "vault/engine/engine.h"
@@ -29,7 +31,9 @@ ItemStatus PageKey::seal(MutableBytes bytes) {
 ItemStatus PageKey::open(MutableBytes bytes) const {
   if (bytes.size() != sizeof(PageItem)) return ItemStatus::Malformed;
   auto& page = *reinterpret_cast<PageItem*>(bytes.data());
-  const auto ciphertext = std::to_array(page.text);
+  // std::to_array would expand to an expression for each byte, which takes GCC half a minute to optimise.
+  std::array<uint8_t, kPageSize> ciphertext;
+  std::ranges::copy(page.text, ciphertext.begin());
   if (aeadOf(key_.view(), page.label).decrypt(ciphertext, page.label.seal.tag, page.text))
     return ItemStatus::Done;
   std::ranges::copy(ciphertext, page.text);
