@@ -8,7 +8,7 @@
 
 namespace pxc::vault {
 
-// Each command has only some of them.
+// Each command uses only some of the options.
 struct CommandOptions {
   std::string store;
   std::optional<std::string> passphraseFile;
@@ -47,12 +47,12 @@ void listCommand(Control& vault, const CommandOptions& options);
 void statusCommand(Control& vault, const CommandOptions& options);
 void metricsCommand(Control& vault, const CommandOptions& options);
 
-// Tries for a while, since a shielded program's connection outlasts it by a moment. False if it never
-// stopped.
-bool withGraceForTenants(const std::function<bool()>& stop);
+// Retries `stop` for a while, since a shielded program's connection outlasts it by a moment. Returns false if
+// it never succeeded.
+bool stopWithGracePeriod(const std::function<bool()>& stop);
 std::string refusalToStop(uint32_t shielded);
 
-// Such as "rsa-2048".
+// Returns a name such as "rsa-2048".
 std::string typeNameOf(const KeyDescription& key);
 
 }  // namespace pxc::vault

@@ -26,7 +26,7 @@ void refuseCudaTools() {
     const std::string_view name = setting.substr(0, setting.find('='));
     const bool isOff = name.starts_with("CUDA_ENABLE_") && setting.substr(name.size()) == "=0";
     if (isCudaToolSetting(name) && !isOff)
-      fail(PXC_ERROR_DENIED, "{} is set, and could let the GPU's registers out; unset it", name);
+      fail(PXC_ERROR_DENIED, "{} is set, and could expose the GPU's registers; unset it", name);
   }
 }
 

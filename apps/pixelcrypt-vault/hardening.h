@@ -3,7 +3,7 @@
 
 namespace pxc::vault {
 
-// Throws if the environment has CUDA dump the GPU, or load a tool into this process.
+// Throws if the environment would make CUDA dump the GPU, or load a tool into this process.
 void refuseCudaTools();
 
 }  // namespace pxc::vault

@@ -42,7 +42,7 @@ class CommandLine {
     addStoreCommands();
     addKeyCommands();
     addReports();
-    // Last, or each command would inherit it.
+    // The footer is set last, or each subcommand would inherit it.
     program_.footer(kFirstSteps);
   }
 
@@ -57,7 +57,7 @@ class CommandLine {
              "only init, passwd and serve take --store, after their name; the other commands ask the daemon "
              "that 'pixelcrypt-vault serve' starts");
       }
-      // It has the exit status of any other missing key.
+      // A missing vault key has the exit status of any other missing key.
       if (error.status() == PXC_ERROR_NO_SUCH_KEY) throw Error(PXC_ERROR_WRONG_KEY, error.what());
       throw;
     }
@@ -190,7 +190,7 @@ class CommandLine {
         ->required();
     addOnKey("delete", "Remove a key from the vault for good", deleteCommand);
     addGrantee(addOnKey("grant", "Let a user or a group use a key", grantCommand));
-    addGrantee(addOnKey("revoke", "Take a key's use back from a user or a group", revokeCommand));
+    addGrantee(addOnKey("revoke", "Stop a user or a group from using a key", revokeCommand));
   }
 
   void addReports() {

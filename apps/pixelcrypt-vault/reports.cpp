@@ -65,7 +65,7 @@ std::string grantsOf(const KeyDescription& key) {
   return grants.empty() ? "-" : fmt::format("{}", fmt::join(grants, ","));
 }
 
-// As --name takes it.
+// Returns the name in the form that --name takes.
 std::string nameToUse(const KeyDescription& key) {
   if (key.owner == geteuid() || key.owner == 0) return key.name;
   return app::printable(userLabel(key.owner)) + kOwnerSeparator + key.name;

@@ -86,7 +86,7 @@ Secret askOnce(File& prompts, const File& keyboard, std::string_view question) {
 Secret askOn(File& prompts, const File& keyboard, const PassphrasePrompt& prompt) {
   Secret first = askOnce(prompts, keyboard, prompt.question);
   if (!prompt.isNew) return first;
-  const Secret second = askOnce(prompts, keyboard, "The same again");
+  const Secret second = askOnce(prompts, keyboard, "The same passphrase again");
   if (first.view().size() != second.view().size() ||
       CRYPTO_memcmp(first.view().data(), second.view().data(), first.view().size()) != 0) {
     fail(PXC_ERROR_WRONG_KEY, "the two passphrases differ; try again");

@@ -1,4 +1,4 @@
-// Passphrases and key files, read straight into locked memory and past the page cache.
+// Passphrases and key files, read straight into locked memory without staying in the page cache.
 #pragma once
 
 #include <optional>
@@ -11,13 +11,13 @@ namespace pxc::vault {
 struct PassphrasePrompt {
   std::string question;
   bool isNew = false;                        // asks twice
-  const char* option = "--passphrase-file";  // that gives it without a terminal
+  const char* option = "--passphrase-file";  // the flag to suggest if there is no terminal
 };
 
-// From the file, where "-" is standard input, or else from the terminal.
+// Reads from the file, where "-" is standard input, or else from the terminal.
 PassphraseSource passphraseFrom(const std::optional<std::string>& file, const PassphrasePrompt& prompt);
 
-// Stops one byte past `maxSize`.
+// Reads at most `maxSize` + 1 bytes, so that the caller can detect a larger file.
 Secret readSecretFile(const std::string& path, const char* name, size_t maxSize);
 
 }  // namespace pxc::vault

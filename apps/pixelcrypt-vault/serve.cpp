@@ -73,7 +73,7 @@ class Supervisor {
 
  private:
   bool stopsAtOnce(int signal) {
-    if (withGraceForTenants([&] { return daemon_.prepareToStop(false); })) return true;
+    if (stopWithGracePeriod([&] { return daemon_.prepareToStop(false); })) return true;
     const uint32_t shielded = daemon_.status().shielded;
     if (signal != SIGTERM || !stopTimeout_) {
       app::warn("not stopping: " + refusalToStop(shielded));
@@ -141,7 +141,7 @@ void serveCommand(const CommandOptions& options) {
 
   const sigset_t signals = blockDaemonSignals();
   neverWaitLongForMessages();
-  // Ctrl-C must still end the question.
+  // Ctrl-C must still end the passphrase prompt.
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   std::optional<Secret> masterKey =
       store.unlock(passphraseFrom(options.passphraseFile, {"The passphrase of " + options.store}));

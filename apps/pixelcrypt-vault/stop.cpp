@@ -26,7 +26,7 @@ std::shared_ptr<Link> linkToStop(Control& vault, const CommandOptions& options) 
 
 }  // namespace
 
-bool withGraceForTenants(const std::function<bool()>& stop) {
+bool stopWithGracePeriod(const std::function<bool()>& stop) {
   for (const Clock::time_point end = Clock::now() + kGrace; !stop();) {
     if (Clock::now() > end) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -44,10 +44,10 @@ void stopCommand(Control& vault, const CommandOptions& options) {
   const std::shared_ptr<Link> link = linkToStop(vault, options);
   const File process(static_cast<int>(syscall(SYS_pidfd_open, daemonOf(link->socket()).pid, 0)),
                      "the daemon");
-  if (!withGraceForTenants([&] { return vault.stop(options.force); }))
+  if (!stopWithGracePeriod([&] { return vault.stop(options.force); }))
     throw Error(PXC_ERROR_STATE, refusalToStop(vault.status().shielded));
 
-  // Only its exit frees the store. From another namespace of processes, only its socket can be seen.
+  // Only its exit frees the store. From another PID namespace, only its socket can be seen.
   pollfd ended =
       process.descriptor() >= 0 ? pollfd{process.descriptor(), POLLIN} : pollfd{link->socket(), POLLRDHUP};
   if (poll(&ended, 1, kMaxExitMilliseconds) <= 0)

@@ -67,7 +67,7 @@ pxc_vault_key DaemonProcess::import(std::vector<std::string> arguments, ByteView
   return info.key;
 }
 
-// The input fits in a pipe.
+// The input must fit in a pipe's buffer.
 pid_t DaemonProcess::spawn(std::vector<std::string> arguments, ByteView input) const {
   arguments.insert(arguments.begin(), siblingProgram("pixelcrypt-vault"));
   std::array<int, 2> ends{};

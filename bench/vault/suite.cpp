@@ -41,9 +41,9 @@ class VaultSuite {
   }
 
   void reportRate(VaultWorkload& work, const std::string& name, size_t count, double weight,
-                  const Result& beside) {
+                  const Result& baseline) {
     const double seconds = secondsFor(work, count, count > 8192 ? 5 : 21);
-    run_.report({name, static_cast<double>(count) * weight / seconds, beside.unit}, {beside});
+    run_.report({name, static_cast<double>(count) * weight / seconds, baseline.unit}, {baseline});
   }
 
   void measureSigning(const std::string& result, size_t rsaBits, size_t count) {
@@ -53,9 +53,9 @@ class VaultSuite {
     if (run_.wants(name))
       reportRate(*work, name, shrunk(count), 1e-3, oneCore(*work, name, 1e-3, "thousand/s"));
     if (!run_.wants(name + "/latency")) return;
-    const Result beside =
+    const Result baseline =
         run_.once(name + "/latency/one-core", "ms", [&] { return 1000 * secondsOnHost(*work); });
-    run_.report({name + "/latency", 1000 * secondsFor(*work, 1, 101), "ms"}, {beside});
+    run_.report({name + "/latency", 1000 * secondsFor(*work, 1, 101), "ms"}, {baseline});
   }
 
   void measureCbc(const std::string& result, const std::string& direction, bool encrypting) {
@@ -64,12 +64,12 @@ class VaultSuite {
     const std::string figure = named("figure-7/" + direction);
     if (!run_.wants(name) && !run_.wantsUnder(figure)) return;
     const auto work = cbc(daemon_, encrypting, shrunk(4096));
-    const Result beside = oneCore(*work, name, kGigabytes, "GB/s");
-    if (run_.wants(name)) reportRate(*work, name, shrunk(4096), kGigabytes, beside);
+    const Result baseline = oneCore(*work, name, kGigabytes, "GB/s");
+    if (run_.wants(name)) reportRate(*work, name, shrunk(4096), kGigabytes, baseline);
     if (!run_.wantsUnder(figure)) return;
     for (const size_t count : {1, 16, 64, 128, 1024, 4096}) {
       if (count <= shrunk(4096))
-        reportRate(*work, fmt::format("{}/{}", figure, count), count, kGigabytes, beside);
+        reportRate(*work, fmt::format("{}/{}", figure, count), count, kGigabytes, baseline);
     }
   }
 
@@ -77,9 +77,9 @@ class VaultSuite {
     const std::string name = named("table-3");
     if (!run_.wants(name)) return;
     const auto work = rsaDecrypting(daemon_, shrunk(8192));
-    const Result beside = oneCore(*work, name, 1e-3, "thousand/s");
+    const Result baseline = oneCore(*work, name, 1e-3, "thousand/s");
     for (const size_t count : {1, 16, 64, 112, 128, 1024, 4096, 8192}) {
-      if (count <= shrunk(8192)) reportRate(*work, fmt::format("{}/{}", name, count), count, 1e-3, beside);
+      if (count <= shrunk(8192)) reportRate(*work, fmt::format("{}/{}", name, count), count, 1e-3, baseline);
     }
   }
 

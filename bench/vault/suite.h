@@ -4,7 +4,8 @@
 
 namespace pxc::bench {
 
-// Only if named: "vault" on the GPU, and "vault-software", which has smaller batches, on OpenSSL.
+// These suites run only if they are named: "vault" on the GPU, and "vault-software", which has smaller
+// batches, on OpenSSL.
 void measureVault(Run& run);
 
 }  // namespace pxc::bench

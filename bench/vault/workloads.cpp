@@ -12,26 +12,29 @@
 namespace pxc::bench {
 namespace {
 
-constexpr size_t kKeysInTurn = 3;
+constexpr size_t kKeyCount = 3;
 constexpr size_t kMaxVerified = 1000;
 constexpr size_t kDigestSize = 32;
 
 struct Messages {
-  Messages(const std::vector<pxc_vault_key>& keys, size_t count, size_t inputSize, size_t outputRoom)
-      : inputs(reference::randomBytes(count * inputSize, 1)), outputs(count * outputRoom), room(outputRoom) {
+  Messages(const std::vector<pxc_vault_key>& keys, size_t count, size_t inputSize, size_t outputCapacity)
+      : inputs(reference::randomBytes(count * inputSize, 1)),
+        outputs(count * outputCapacity),
+        capacity(outputCapacity) {
     for (size_t i = 0; i < count; ++i)
-      all.push_back({keys[i % keys.size()], &inputs[i * inputSize], inputSize, &outputs[i * room], room});
+      all.push_back(
+          {keys[i % keys.size()], &inputs[i * inputSize], inputSize, &outputs[i * capacity], capacity});
   }
 
   ByteView input(size_t i) const { return {all[i].input, all[i].input_size}; }
   ByteView output(size_t i) const { return {all[i].output, all[i].output_size}; }
 
-  // So that an earlier result cannot stand in for a later one.
-  void forgetResults(size_t count) { std::fill_n(outputs.begin(), count * room, 0); }
+  // Clearing the outputs keeps an earlier result from standing in for a later one.
+  void forgetResults(size_t count) { std::fill_n(outputs.begin(), count * capacity, 0); }
 
   Bytes inputs;
   Bytes outputs;
-  size_t room;
+  size_t capacity;
   std::vector<pxc_vault_message> all;
 };
 
@@ -41,7 +44,7 @@ void requireAgreement(bool agrees) {
 
 struct KeyPairs {
   KeyPairs(DaemonProcess& daemon, size_t rsaBits) {
-    while (pairs.size() < kKeysInTurn) {
+    while (pairs.size() < kKeyCount) {
       EVP_PKEY* pair = pairs
                            .emplace_back(rsaBits != 0 ? EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits)
                                                       : EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"))
@@ -74,7 +77,7 @@ class Signing final : public VaultWorkload {
 
   void runInVault(size_t count) override {
     for (pxc_vault_message& message : std::span(messages_.all).first(count))
-      message.output_size = messages_.room;
+      message.output_size = messages_.capacity;
     checkVault(pxc_vault_sign(client_, &signing_, messages_.all.data(), count));
   }
 
@@ -86,7 +89,7 @@ class Signing final : public VaultWorkload {
   }
 
   void check(size_t count) override {
-    // A step that meets every key and every place in a warp.
+    // The stride reaches every key and every position in a warp.
     const size_t step = count / kMaxVerified / 6 * 6 + 1;
     for (size_t i = 0; i < count; i += step) {
       const ByteView signature = messages_.output(i);
@@ -191,11 +194,11 @@ class Cbc final : public VaultWorkload {
   }
 
  private:
-  static Bytes secretOf(size_t message) { return reference::randomBytes(16, 10 + message % kKeysInTurn); }
+  static Bytes secretOf(size_t message) { return reference::randomBytes(16, 10 + message % kKeyCount); }
 
   static std::vector<pxc_vault_key> importKeys(DaemonProcess& daemon) {
     std::vector<pxc_vault_key> keys;
-    while (keys.size() < kKeysInTurn)
+    while (keys.size() < kKeyCount)
       keys.push_back(daemon.import({"--aes", "/dev/stdin"}, viewOf(toHex(secretOf(keys.size())))));
     return keys;
   }

@@ -1,4 +1,4 @@
-// Batches for the vault, in ordinary memory. The messages take turns among a few keys, which OpenSSL has too.
+// Batches for the vault, in ordinary memory. The messages rotate among a few keys, which OpenSSL has too.
 #pragma once
 
 #include <memory>
@@ -9,9 +9,9 @@ namespace pxc::bench {
 
 class VaultWorkload : public NonCopyable {
  public:
-  // One call, on the first `count` messages.
+  // Makes one call, on the first `count` messages.
   virtual void runInVault(size_t count) = 0;
-  // The same work on one message, by OpenSSL.
+  // Does the same work on one message with OpenSSL.
   virtual void runOnHost() = 0;
   // Throws unless OpenSSL agrees with the vault's latest results.
   virtual void check(size_t count) = 0;

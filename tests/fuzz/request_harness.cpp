@@ -8,42 +8,42 @@
 namespace pxc::test {
 namespace {
 
-// Zeros follow what there is.
-void pourInto(void* field, size_t size, ByteView& rest) {
+void copyZeroPadded(void* field, size_t size, ByteView& rest) {
   const size_t taken = std::min(size, rest.size());
   std::fill_n(std::copy_n(rest.begin(), taken, static_cast<uint8_t*>(field)), size - taken, 0);
   rest = rest.subspan(taken);
 }
 
-bool keepsPromises(const vault::Request& request) {
+bool meetsInvariants(const vault::Request& request) {
   if (isPaging(request.operation)) return request.count >= 1 && request.count <= vault::kMaxPages;
   uint64_t used = 0;
   for (const vault::Entry& entry : std::span(request.entries).first(request.count)) {
     used += entry.span();
     const bool fits = isCbc(request.operation)
-                          ? entry.size >= 16 && entry.size % 16 == 0 && entry.room == entry.size
+                          ? entry.size >= 16 && entry.size % 16 == 0 && entry.capacity == entry.size
                           : entry.size <= PXC_VAULT_MAX_SIGNATURE;
     if (!fits) return false;
   }
   return used <= vault::kRingDataSize && (request.count != 0) == isBatch(request.operation) &&
-         request.oaep.label_size <= vault::kMaxLabelSize && request.order.binding.size <= kMaxMaterial &&
-         request.order.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY;
+         request.oaep.label_size <= vault::kMaxLabelSize && request.arguments.binding.size <= kMaxMaterial &&
+         request.arguments.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY;
 }
 
 }  // namespace
 
-bool drillRequest(ByteView bytes) {
+bool fuzzVaultRequest(ByteView bytes) {
   static vault::RingSlot slot;
   static vault::Request request;
-  pourInto(&slot.request, sizeof slot.request, bytes);
-  pourInto(slot.parameters.data(), std::min(slot.request.parameterSize, vault::kMaxParameterSize), bytes);
-  pourInto(slot.entries.data(), sizeof slot.entries, bytes);
+  copyZeroPadded(&slot.request, sizeof slot.request, bytes);
+  copyZeroPadded(slot.parameters.data(), std::min(slot.request.parameterSize, vault::kMaxParameterSize),
+                 bytes);
+  copyZeroPadded(slot.entries.data(), sizeof slot.entries, bytes);
   try {
     readRequest(slot, {.maxEntries = {4, 512, 64, vault::kMaxEntries, vault::kMaxEntries}}, request);
   } catch (const Error&) {
     return false;
   }
-  if (!keepsPromises(request)) std::abort();
+  if (!meetsInvariants(request)) std::abort();
   return true;
 }
 

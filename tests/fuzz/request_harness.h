@@ -5,7 +5,8 @@
 namespace pxc::test {
 
 // Lays the bytes out in a slot as a request's header, parameters and entries, and has the daemon's parser
-// read it. False if it is refused. Aborts if it is accepted and breaks one of the parser's promises.
-bool drillRequest(ByteView bytes);
+// read it. Returns false if it is refused. Aborts if it is accepted and breaks one of the parser's
+// invariants.
+bool fuzzVaultRequest(ByteView bytes);
 
 }  // namespace pxc::test

@@ -3,6 +3,6 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  pxc::test::drillRequest({data, size});
+  pxc::test::fuzzVaultRequest({data, size});
   return 0;
 }

@@ -3,6 +3,6 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  pxc::test::drillStore({data, size});
+  pxc::test::fuzzVaultStore({data, size});
   return 0;
 }

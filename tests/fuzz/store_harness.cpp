@@ -9,7 +9,7 @@
 
 namespace pxc::test {
 
-bool drillStore(ByteView file) {
+bool fuzzVaultStore(ByteView file) {
   const Bytes repaired = vault::joinStore({file.first(file.size() - std::min(file.size(), sizeof(Digest)))});
   try {
     const ByteView body = vault::splitStore(repaired).body;
@@ -18,7 +18,7 @@ bool drillStore(ByteView file) {
       throw std::logic_error("a store's records changed on their way through");
     }
     for (const vault::KeyRecord& record : records) {
-      vault::publicFactsOf(record.type, record.wrapped.binding, record.publicKey);
+      vault::keyPropertiesOf(record.type, record.wrapped.binding, record.publicKey);
     }
     return true;
   } catch (const Error& error) {

@@ -5,8 +5,8 @@
 
 namespace pxc::test {
 
-// Reads them as a store with its checksum repaired and its seal taken on trust. False if they are refused.
-// Throws if what is accepted would be written back as other bytes.
-bool drillStore(ByteView file);
+// Parses the bytes as a store, with the checksum repaired and the seal unchecked. Returns false if they are
+// refused. Throws if what is accepted would be written back as other bytes.
+bool fuzzVaultStore(ByteView file);
 
 }  // namespace pxc::test

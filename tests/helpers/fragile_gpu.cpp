@@ -17,7 +17,7 @@ class FragileEngine final : public test::GatedEngine {
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds /*patience*/) {
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds /*watchdogTimeout*/) {
   return std::make_unique<FragileEngine>(keys.master);
 }
 

@@ -1,4 +1,4 @@
-add_library(pxc_test_servers STATIC modules/nginx.cpp modules/stocked_vault.cpp modules/tls_client.cpp)
+add_library(pxc_test_servers STATIC modules/nginx.cpp modules/vault_with_keys.cpp modules/tls_client.cpp)
 target_link_libraries(pxc_test_servers PUBLIC pxc_test_vault OpenSSL::SSL)
 
 # It runs the CUDA kernel's code on the host, which is slow even so.

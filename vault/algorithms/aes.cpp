@@ -13,8 +13,8 @@ KeyBinding aesBinding(uint32_t bits) {
 }
 
 constexpr Algorithm kAesAlgorithm{
-    .binding = [](const PublicFacts& facts,
-                  uint32_t /*size*/) { return std::optional(aesBinding(facts.bits)); },
+    .binding = [](const KeyProperties& properties,
+                  uint32_t /*size*/) { return std::optional(aesBinding(properties.bits)); },
     .generateInEngine = [](MutableBytes material, std::span<uint8_t, 64> /*point*/) { fillRandom(material); },
 };
 

@@ -40,15 +40,15 @@ bool isPossible(const KeyBinding& binding) {
   return isPossibleKey(binding.kind, binding.size, binding.publicExponent);
 }
 
-PublicFacts publicFactsOf(const EVP_PKEY* key) {
+KeyProperties keyPropertiesOf(const EVP_PKEY* key) {
   for (const KeyTypeInfo& type : kKeyTypes) {
     if (type.hasPublicKey() && EVP_PKEY_is_a(key, type.openSslName) == 1)
-      return algorithmOf(type.kind).publicFacts(key, type.id);
+      return algorithmOf(type.kind).properties(key, type.id);
   }
   refuseKey("a key of the type " + typeNameOf(key));
 }
 
-PublicFacts publicFactsOf(ByteView publicKey) {
+KeyProperties keyPropertiesOf(ByteView publicKey) {
   const uint8_t* next = publicKey.data();
   const bool fits = !publicKey.empty() && publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY;
   const OpenSslKey key(fits ? d2i_PUBKEY(nullptr, &next, static_cast<long>(publicKey.size())) : nullptr);
@@ -57,26 +57,27 @@ PublicFacts publicFactsOf(ByteView publicKey) {
     fail(PXC_ERROR_FORMAT, "the public key is not a SubjectPublicKeyInfo of up to {} bytes",
          PXC_VAULT_MAX_PUBLIC_KEY);
   }
-  return publicFactsOf(key.get());
+  return keyPropertiesOf(key.get());
 }
 
-PublicFacts publicFactsOf(pxc_vault_key_type type, const KeyBinding& binding, ByteView publicKey) {
+KeyProperties keyPropertiesOf(pxc_vault_key_type type, const KeyBinding& binding, ByteView publicKey) {
   if (isPossible(binding)) {
     const KeyTypeInfo& claimed = keyType(type);
     const bool isSymmetric = !claimed.hasPublicKey() && binding.kind == claimed.kind && publicKey.empty();
-    PublicFacts facts = isSymmetric ? PublicFacts{type, 8 * binding.size} : publicFactsOf(publicKey);
-    const std::optional<KeyBinding> wanted = algorithmOf(facts.type).binding(facts, binding.size);
-    if (facts.type == type && wanted && wanted->kind == binding.kind && wanted->uses == binding.uses &&
+    KeyProperties properties =
+        isSymmetric ? KeyProperties{type, 8 * binding.size} : keyPropertiesOf(publicKey);
+    const std::optional<KeyBinding> wanted = algorithmOf(properties.type).binding(properties, binding.size);
+    if (properties.type == type && wanted && wanted->kind == binding.kind && wanted->uses == binding.uses &&
         wanted->publicExponent == binding.publicExponent) {
-      return facts;
+      return properties;
     }
   }
-  fail(PXC_ERROR_FORMAT, "the key's type, uses, size and public key do not belong together");
+  fail(PXC_ERROR_FORMAT, "the key's type, uses, size and public key are inconsistent");
 }
 
 ClearKey clearKeyOf(EVP_PKEY* key) {
-  const PublicFacts facts = publicFactsOf(key);
-  return algorithmOf(facts.type).clearKey(key, facts);
+  const KeyProperties properties = keyPropertiesOf(key);
+  return algorithmOf(properties.type).clearKey(key, properties);
 }
 
 void refuseKey(const std::string& what) {
@@ -88,7 +89,7 @@ void refuseKey(const std::string& what) {
 void checkConsistency(EVP_PKEY* key) {
   if (EVP_PKEY_check(contextFor(key).get()) == 1) return;
   ERR_clear_error();
-  fail(PXC_ERROR_FORMAT, "this key is damaged: its numbers do not belong together; take another copy of it");
+  fail(PXC_ERROR_FORMAT, "this key is damaged: its parameters are inconsistent; take another copy of it");
 }
 
 }  // namespace pxc::vault

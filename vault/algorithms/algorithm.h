@@ -17,7 +17,7 @@ struct PssLimits {
 };
 
 // What the daemon knows of a key without its secret.
-struct PublicFacts {
+struct KeyProperties {
   pxc_vault_key_type type;
   uint32_t bits;
   Bytes modulus;                 // RSA: big-endian with no leading zero, so as long as a signature
@@ -28,7 +28,7 @@ struct PublicFacts {
 // A key in plaintext, on its way into the vault.
 struct ClearKey {
   pxc_vault_key_type type;
-  KeyBinding binding;  // its label is zero: see named()
+  KeyBinding binding;  // its label is zero: see withLabel()
   Secret material;     // binding.size bytes
   Bytes publicKey;     // SubjectPublicKeyInfo in DER
 };
@@ -37,11 +37,11 @@ struct ClearKey {
 struct Algorithm {
   // The one binding that such a key has, with a zero label. None if its material cannot have that size, which
   // counts only where the key's own size does not fix it.
-  std::optional<KeyBinding> (*binding)(const PublicFacts& facts, uint32_t materialSize);
+  std::optional<KeyBinding> (*binding)(const KeyProperties& properties, uint32_t materialSize);
 
   // These three convert a key pair from and to OpenSSL's. The last returns null for invalid material.
-  PublicFacts (*publicFacts)(const EVP_PKEY* key, pxc_vault_key_type type);
-  ClearKey (*clearKey)(EVP_PKEY* key, const PublicFacts& facts);
+  KeyProperties (*properties)(const EVP_PKEY* key, pxc_vault_key_type type);
+  ClearKey (*clearKey)(EVP_PKEY* key, const KeyProperties& properties);
   OpenSslKey (*privateKey)(ByteView material, uint32_t publicExponent);
 
   // For keys that engines generate: the software engine's generator, and the SubjectPublicKeyInfo of the
@@ -60,13 +60,13 @@ inline const Algorithm& algorithmOf(pxc_vault_key_type type) { return algorithmO
 bool isPossible(const KeyBinding& binding);
 
 // Throws PXC_ERROR_UNSUPPORTED, naming what the vault cannot hold.
-PublicFacts publicFactsOf(const EVP_PKEY* key);
+KeyProperties keyPropertiesOf(const EVP_PKEY* key);
 // Takes a SubjectPublicKeyInfo in DER, and may also throw PXC_ERROR_FORMAT.
-PublicFacts publicFactsOf(ByteView publicKey);
+KeyProperties keyPropertiesOf(ByteView publicKey);
 // Also takes a symmetric key, whose public key is empty. Throws PXC_ERROR_FORMAT unless the three arguments
 // describe one key.
-PublicFacts publicFactsOf(pxc_vault_key_type type, const KeyBinding& binding, ByteView publicKey);
-// Throws PXC_ERROR_UNSUPPORTED as publicFactsOf() does, or PXC_ERROR_FORMAT if the key is inconsistent.
+KeyProperties keyPropertiesOf(pxc_vault_key_type type, const KeyBinding& binding, ByteView publicKey);
+// Throws PXC_ERROR_UNSUPPORTED as keyPropertiesOf() does, or PXC_ERROR_FORMAT if the key is inconsistent.
 ClearKey clearKeyOf(EVP_PKEY* key);
 
 // The algorithms' files share these two errors: PXC_ERROR_UNSUPPORTED and PXC_ERROR_FORMAT.

@@ -38,7 +38,7 @@ Bytes digestInfoPrefixOf(int nid, int digestSize) {
 
 PaddingHash describeHash(pxc_vault_hash id, decltype(PaddingHash::digest) digest) {
   const KnownHash& known = knownHash(id);
-  // Kept until the program ends, since OpenSSL may be cleaned up before a destructor could free it.
+  // The method is never freed, since OpenSSL may be cleaned up before a destructor could free it.
   const EVP_MD* method = allocated(EVP_MD_fetch(nullptr, known.name, nullptr));
   return {id, known.size, digestInfoPrefixOf(EVP_MD_get_type(method), static_cast<int>(known.size)), method,
           digest};

@@ -1,4 +1,4 @@
-// The hashes that paddings are made with.
+// The hashes that RSA's paddings use.
 #pragma once
 
 #include <openssl/types.h>
@@ -16,13 +16,13 @@ struct PaddingHash {
   size_t size;
   Bytes digestInfoPrefix;  // what PKCS#1 v1.5 puts before a digest
   const EVP_MD* method;
-  // Allocates nothing, as OpenSSL 3.0's EVP calls do for each digest.
+  // This allocates nothing, whereas OpenSSL 3.0's EVP calls allocate for each digest.
   void (*digest)(std::initializer_list<ByteView> parts, uint8_t* to);
 };
 
-// Null unless the number is of a hash.
+// Returns null unless the number is a pxc_vault_hash that names a hash.
 const PaddingHash* paddingHash(uint32_t number);
-// By any of OpenSSL's names for it. Null if there is none.
+// Accepts any of OpenSSL's names for the hash. Returns null if the vault lacks it.
 const PaddingHash* paddingHashNamed(const char* name);
 
 }  // namespace pxc::vault

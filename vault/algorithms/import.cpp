@@ -17,7 +17,7 @@
 namespace pxc::vault {
 namespace {
 
-// OpenSSL takes a millisecond to see what an object is.
+// This bounds an import's time, since OpenSSL takes a millisecond to identify each object.
 constexpr size_t kMaxDerObjects = 32;
 
 void* allocateForOpenSsl(size_t size, const char* /*file*/, int /*line*/) {
@@ -83,7 +83,7 @@ OpenSslKey keyInPkcs8(const Pkcs8& info) {
        name.data());
 }
 
-// Nobody is asked for a passphrase that is empty.
+// Tries the empty passphrase first, so that nobody is asked for it.
 template <typename Open>
 OpenSslKey openEncrypted(const Open& open, const PassphraseSource& passphrase) {
   try {
@@ -109,7 +109,7 @@ OpenSslKey keyInEncryptedPem(const PemBlock& block, const PassphraseSource& pass
   return key;
 }
 
-// Null if it is not a private key.
+// Returns null if the object is not a private key.
 OpenSslKey keyInObject(ByteView der, const PassphraseSource& passphrase) {
   if (const auto encrypted = kParseEncrypted(der)) {
     return openEncrypted(
@@ -194,7 +194,7 @@ bool isKeyFile(ByteView file) {
     fail(PXC_ERROR_FORMAT, "the file is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");
   }
   fail(PXC_ERROR_FORMAT,
-       "the file holds no whole private key; give one as PKCS#1, SEC1 or PKCS#8, in PEM or DER");
+       "the file holds no complete private key; give one as PKCS#1, SEC1 or PKCS#8, in PEM or DER");
 }
 
 OpenSslKey keyInDer(ByteView file, const PassphraseSource& passphrase) {

@@ -1,4 +1,4 @@
-// Private keys as people have them: PKCS#1, SEC1 or PKCS#8, in PEM or DER, encrypted or not.
+// Reads private key files: PKCS#1, SEC1 or PKCS#8, in PEM or DER, encrypted or not.
 #pragma once
 
 #include "vault/algorithms/algorithm.h"
@@ -9,7 +9,7 @@ namespace pxc::vault {
 // A caller need read only one byte more than this.
 constexpr size_t kMaxKeyFileSize = kMiB;
 
-// The file's one private key. Certificates, parameters and text around it are passed over. Throws what
+// Returns the file's one private key, and skips certificates, parameters and text around it. Throws what
 // clearKeyOf() does, PXC_ERROR_LIMIT, PXC_ERROR_FORMAT, or PXC_ERROR_WRONG_KEY for a wrong passphrase.
 ClearKey importKey(ByteView file, const PassphraseSource& passphrase);
 

@@ -14,7 +14,7 @@ void checkKeyName(std::string_view name) {
        PXC_VAULT_MAX_NAME);
 }
 
-KeyBinding named(KeyBinding binding, std::string_view name, pxc_vault_key_type type) {
+KeyBinding withLabel(KeyBinding binding, std::string_view name, pxc_vault_key_type type) {
   Bytes text;
   append(text, viewOf("pixelcrypt vault key"));
   appendBigEndian(text, type, 1);

@@ -13,7 +13,8 @@ namespace pxc::vault {
 // Throws PXC_ERROR_ARGUMENT with the rule, unless isKeyName().
 void checkKeyName(std::string_view name);
 
-// The binding with the label of that name and type, as it must be before the key is wrapped or generated.
-KeyBinding named(KeyBinding binding, std::string_view name, pxc_vault_key_type type);
+// Returns the binding with the label for that name and type, which it needs before the key is wrapped or
+// generated.
+KeyBinding withLabel(KeyBinding binding, std::string_view name, pxc_vault_key_type type);
 
 }  // namespace pxc::vault

@@ -1,4 +1,4 @@
-// Owners of the OpenSSL objects that keys are made of.
+// Owning types and helpers for the OpenSSL objects that keys are made of.
 #pragma once
 
 #include <openssl/bn.h>

@@ -39,7 +39,7 @@ OpenSslKey p256KeyFromScalar(ByteView scalar, uint32_t /*publicExponent*/) {
   return nullptr;
 }
 
-PublicFacts curveFactsOf(const EVP_PKEY* key, pxc_vault_key_type type) {
+KeyProperties curvePropertiesOf(const EVP_PKEY* key, pxc_vault_key_type type) {
   const std::optional<std::string> curve = textOfKey(key, OSSL_PKEY_PARAM_GROUP_NAME);
   if (!curve) refuseKey("a key on a curve that has no name");
   const int nid = OBJ_txt2nid(curve->c_str());
@@ -48,14 +48,14 @@ PublicFacts curveFactsOf(const EVP_PKEY* key, pxc_vault_key_type type) {
   refuseKey(fmt::format("a key on the curve {}", nistName != nullptr ? nistName : *curve));
 }
 
-ClearKey clearP256(EVP_PKEY* key, const PublicFacts& facts) {
+ClearKey clearP256(EVP_PKEY* key, const KeyProperties& properties) {
   checkConsistency(key);
   Secret scalar(kChunkSize);
   std::array<uint8_t, 64> point{};
   exportP256(key, scalar.bytes().first<kChunkSize>(), point);
   // The public key is re-encoded, since TLS and SSH take neither a compressed point nor explicit curve
   // parameters.
-  return {facts.type, p256Binding(), std::move(scalar), p256PublicKey(point)};
+  return {properties.type, p256Binding(), std::move(scalar), p256PublicKey(point)};
 }
 
 void generateP256(MutableBytes scalar, std::span<uint8_t, 64> point) {
@@ -85,8 +85,9 @@ Bytes p256PublicKey(std::span<const uint8_t, 64> point) {
 }
 
 constexpr Algorithm kP256Algorithm{
-    .binding = [](const PublicFacts& /*facts*/, uint32_t /*size*/) { return std::optional(p256Binding()); },
-    .publicFacts = curveFactsOf,
+    .binding = [](const KeyProperties& /*properties*/,
+                  uint32_t /*size*/) { return std::optional(p256Binding()); },
+    .properties = curvePropertiesOf,
     .clearKey = clearP256,
     .privateKey = p256KeyFromScalar,
     .generateInEngine = generateP256,

@@ -22,7 +22,8 @@ const PaddingHash* maskHashOf(const Parameters& parameters) {
   return paddingHash(chosen != PXC_VAULT_NO_HASH ? chosen : numberIn(parameters.hash));
 }
 
-// Valid until the thread's next call. Asking OpenSSL for each salt would cost more than the padding does.
+// The salt is valid until the thread's next call. Asking OpenSSL for each salt would cost more than the
+// padding does.
 ByteView freshSalt(size_t size) {
   thread_local std::array<uint8_t, 8 * kKiB> pool;
   thread_local size_t left = 0;
@@ -45,7 +46,7 @@ void applyMgf1(const PaddingHash& hash, ByteView seed, MutableBytes text) {
   }
 }
 
-// The number is zero so far.
+// The number must be all zeros on entry.
 Verdict padPkcs1(const PaddingHash* hash, ByteView digest, MutableBytes number) {
   const ByteView prefix = hash != nullptr ? ByteView(hash->digestInfoPrefix) : ByteView();
   const size_t size = prefix.size() + digest.size();
@@ -59,8 +60,8 @@ Verdict padPkcs1(const PaddingHash* hash, ByteView digest, MutableBytes number) 
   return {};
 }
 
-// RFC 8017, section 9.1.1. The item is zero so far.
-Verdict padPss(const PublicFacts& key, const pxc_vault_signing& signing, const PaddingHash* hash,
+// EMSA-PSS encoding (RFC 8017, section 9.1.1). The item must be all zeros on entry.
+Verdict padPss(const KeyProperties& key, const pxc_vault_signing& signing, const PaddingHash* hash,
                ByteView digest, MutableBytes item) {
   const PaddingHash* maskHash = maskHashOf(signing);
   if (hash == nullptr || maskHash == nullptr) return kNoSuchHash;
@@ -101,7 +102,7 @@ Verdict placeEcdsaDigest(ByteView digest, MutableBytes item) {
   return {};
 }
 
-Verdict placeCiphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes number) {
+Verdict placeCiphertext(const KeyProperties& key, ByteView ciphertext, MutableBytes number) {
   if (ciphertext.size() > key.modulus.size() ||
       (ciphertext.size() == key.modulus.size() &&
        !std::ranges::lexicographical_compare(ciphertext, key.modulus))) {
@@ -123,7 +124,7 @@ uint8_t* appendDerInteger(uint8_t* to, ByteView number) {
 
 }  // namespace
 
-Verdict encodeDigest(const PublicFacts& key, const pxc_vault_signing& signing, ByteView digest,
+Verdict encodeDigest(const KeyProperties& key, const pxc_vault_signing& signing, ByteView digest,
                      MutableBytes item) {
   const PaddingHash* hash = paddingHash(numberIn(signing.hash));
   if (hash == nullptr && numberIn(signing.hash) != PXC_VAULT_NO_HASH) return kNoSuchHash;
@@ -156,7 +157,7 @@ size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
   return size;
 }
 
-Verdict encodeCiphertext(const PublicFacts& key, const pxc_vault_oaep& oaep, ByteView ciphertext,
+Verdict encodeCiphertext(const KeyProperties& key, const pxc_vault_oaep& oaep, ByteView ciphertext,
                          MutableBytes item) {
   if (key.type != PXC_VAULT_RSA) return {PXC_ERROR_DENIED, "only a plain RSA key decrypts with OAEP"};
   const PaddingHash* hash = paddingHash(numberIn(oaep.hash));
@@ -168,7 +169,7 @@ Verdict encodeCiphertext(const PublicFacts& key, const pxc_vault_oaep& oaep, Byt
   return placeCiphertext(key, ciphertext, item);
 }
 
-Verdict encodePkcs1Ciphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes item) {
+Verdict encodePkcs1Ciphertext(const KeyProperties& key, ByteView ciphertext, MutableBytes item) {
   if (key.type != PXC_VAULT_RSA) return {PXC_ERROR_DENIED, "only a plain RSA key decrypts with PKCS#1 v1.5"};
   if (ciphertext.empty()) return kBadCiphertext;
   const Pkcs1Trailer trailer{static_cast<uint32_t>(key.modulus.size())};
@@ -183,7 +184,7 @@ ByteView pkcs1MessageIn(ByteView item) {
   return number.last(std::min<size_t>(trailer.size, number.size()));
 }
 
-std::optional<size_t> removeOaep(const PublicFacts& key, const pxc_vault_oaep& oaep, MutableBytes item) {
+std::optional<size_t> removeOaep(const KeyProperties& key, const pxc_vault_oaep& oaep, MutableBytes item) {
   std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> plaintext{};
   const auto modulusSize = static_cast<int>(key.modulus.size());
   // Nothing newer in OpenSSL removes the padding without also holding the private key.

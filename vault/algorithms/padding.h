@@ -1,5 +1,6 @@
-// Between messages and the numbers that an engine works on. Any thread may call, and any argument but the
-// sizes of `item` and `signature` may be as a client sent it. Only removeOaep() allocates.
+// Converts between messages and the numbers that an engine works on. The functions are thread-safe, and any
+// argument but the sizes of `item` and `signature` may be unchecked input from a client. Only removeOaep()
+// allocates.
 //
 // An RSA `item` is an engine's: binding.size / 4 bytes, of which the last key.modulus.size() are the number.
 #pragma once
@@ -11,35 +12,37 @@
 
 namespace pxc::vault {
 
-// Returned, not thrown, so that a client's bad messages cost no more than its good ones.
+// A failure is returned, not thrown, so that a client's bad messages cost no more than its good ones.
 struct [[nodiscard]] Verdict {
   pxc_status status = PXC_OK;
   const char* reason = "";  // a literal
 };
 
-// Fills the item of an RsaSign or, with 64 bytes, of an EcdsaSign. The digest must lie elsewhere. A scheme or
-// parameters that the key does not allow are PXC_ERROR_DENIED, and other mistakes PXC_ERROR_ARGUMENT.
-Verdict encodeDigest(const PublicFacts& key, const pxc_vault_signing& signing, ByteView digest,
+// Fills the item of an RsaSign or, with 64 bytes, of an EcdsaSign. The digest must not overlap the item. A
+// scheme or parameters that the key does not allow are PXC_ERROR_DENIED, and other mistakes
+// PXC_ERROR_ARGUMENT.
+Verdict encodeDigest(const KeyProperties& key, const pxc_vault_signing& signing, ByteView digest,
                      MutableBytes item);
 
-// Of r and s, which must lie elsewhere. Returns the size.
+// Encodes r and s as DER, and returns the size. The two buffers must not overlap.
 size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
                       std::span<uint8_t, kMaxEcdsaDerSize> signature);
 
 constexpr Verdict kBadCiphertext{PXC_ERROR_PADDING, kDecryptionFailure};
 
-// Fills the item of an RsaDecryptPkcs1, which has its trailer. It refuses an empty ciphertext, as OpenSSL
-// does, and those that the next one refuses.
-Verdict encodePkcs1Ciphertext(const PublicFacts& key, ByteView ciphertext, MutableBytes item);
-// After the RsaDecryptPkcs1.
+// Fills the item of an RsaDecryptPkcs1, including its trailer. It refuses an empty ciphertext, as OpenSSL
+// does, and any that encodeCiphertext() refuses.
+Verdict encodePkcs1Ciphertext(const KeyProperties& key, ByteView ciphertext, MutableBytes item);
+// Returns the message in the item of a finished RsaDecryptPkcs1.
 ByteView pkcs1MessageIn(ByteView item);
 
 // Checks the key and the parameters as encodeDigest() does, and fills the item of an RsaDecrypt. A ciphertext
 // that is too long or not below the modulus is kBadCiphertext.
-Verdict encodeCiphertext(const PublicFacts& key, const pxc_vault_oaep& oaep, ByteView ciphertext,
+Verdict encodeCiphertext(const KeyProperties& key, const pxc_vault_oaep& oaep, ByteView ciphertext,
                          MutableBytes item);
-// After the RsaDecrypt, with what encodeCiphertext() accepted. Leaves the plaintext at the start of the item
-// and returns its size. Every failure is none, takes the same time, and leaves the item zero.
-std::optional<size_t> removeOaep(const PublicFacts& key, const pxc_vault_oaep& oaep, MutableBytes item);
+// Decodes the item of a finished RsaDecrypt, with the arguments that encodeCiphertext() accepted. Leaves the
+// plaintext at the start of the item and returns its size. Every failure returns nothing, takes the same
+// time, and zeroes the item.
+std::optional<size_t> removeOaep(const KeyProperties& key, const pxc_vault_oaep& oaep, MutableBytes item);
 
 }  // namespace pxc::vault

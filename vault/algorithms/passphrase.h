@@ -6,8 +6,8 @@
 
 namespace pxc::vault {
 
-// Called at most once, and only if a passphrase is needed. It gives the passphrase with no line ending, or
-// throws.
+// A source is called at most once, and only if a passphrase is needed. It returns the passphrase with no line
+// ending, or throws.
 using PassphraseSource = std::function<Secret()>;
 
 }  // namespace pxc::vault

@@ -27,7 +27,7 @@ std::string_view bodyOf(const PemBlock& block) {
   return block.rest.substr(0, end);
 }
 
-// Takes the headers off the body.
+// Parses the encryption headers, and removes them from the body.
 EVP_CIPHER_INFO takeCipher(std::string_view& body) {
   body.remove_prefix(body.find(kCipherHeader) + kCipherHeader.size());
   body.remove_prefix(std::min(body.find_first_not_of(kBlanks), body.size()));
@@ -48,14 +48,14 @@ Secret decodeBase64(std::string_view text) {
   }
   Secret decoded(count);
   int size = EVP_DecodeBlock(decoded.bytes().data(), digits.view().data(), static_cast<int>(count));
-  if (size < 3) failPem("is not whole base64");
+  if (size < 3) failPem("is not valid base64");
   for (const size_t last : {count - 1, count - 2}) size -= digits.view()[last] == '=' ? 1 : 0;
   return Secret::copyOf(decoded.view().first(size));
 }
 
-int givePassphrase(char* to, int room, int /*forWriting*/, void* passphrase) {
+int givePassphrase(char* to, int capacity, int /*forWriting*/, void* passphrase) {
   const ByteView bytes = static_cast<const Secret*>(passphrase)->view();
-  if (bytes.size() > static_cast<size_t>(room)) return -1;
+  if (bytes.size() > static_cast<size_t>(capacity)) return -1;
   copySecret(to, bytes);
   return static_cast<int>(bytes.size());
 }
@@ -95,7 +95,7 @@ void failDecryption() {
   }
   if (lacksCipher) {
     fail(PXC_ERROR_UNSUPPORTED,
-         "the key is encrypted with a retired cipher; convert it with "
+         "the key is encrypted with a legacy cipher; convert it with "
          "'openssl pkey -provider legacy -provider default -in FILE -aes256 -out COPY'");
   }
   fail(PXC_ERROR_WRONG_KEY,

@@ -11,18 +11,18 @@ namespace pxc::vault {
 
 struct PemBlock {
   std::string_view label;
-  std::string_view rest;  // of the file, after the BEGIN line
+  std::string_view rest;  // the file's text after the BEGIN line
 
-  // By the old headers, and not as PKCS#8.
+  // Whether the block has traditional PEM encryption headers. Encrypted PKCS#8 has none.
   bool isEncrypted() const;
-  // The DER. Throws PXC_ERROR_FORMAT, or what failDecryption() does.
+  // Returns the block's DER. Throws PXC_ERROR_FORMAT, or what failDecryption() does.
   Secret contents(const PassphraseSource& passphrase) const;
 };
 
 std::vector<PemBlock> pemBlocksIn(ByteView file);
 
-// After OpenSSL has failed to decrypt a key: PXC_ERROR_UNSUPPORTED if it lacks the cipher, and otherwise
-// PXC_ERROR_WRONG_KEY.
+// Call this after OpenSSL has failed to decrypt a key. Throws PXC_ERROR_UNSUPPORTED if OpenSSL lacks the
+// cipher, and otherwise PXC_ERROR_WRONG_KEY.
 [[noreturn]] void failDecryption();
 
 }  // namespace pxc::vault

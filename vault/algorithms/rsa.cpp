@@ -67,7 +67,8 @@ auto exponentHashIn(Material material) {
   return material.subspan(material.size() / 2 + offsetof(RsaShare, coefficient), sizeof(Digest));
 }
 
-// Of d as the key has it, since other implementations hash that one, and it cannot be told from the primes.
+// Hashes d exactly as the key has it, since other implementations hash that value, and the primes do not
+// determine it.
 void hashExponent(const EVP_PKEY* key, const BIGNUM* exponent, MutableBytes hash) {
   Secret bytes(std::max(EVP_PKEY_get_size(key), BN_num_bytes(exponent)));
   BN_bn2binpad(exponent, bytes.bytes().data(), static_cast<int>(bytes.view().size()));
@@ -99,26 +100,26 @@ std::optional<PssLimits> pssLimitsOf(const EVP_PKEY* key) {
                    pssHashOf(key, OSSL_PKEY_PARAM_RSA_MGF1_DIGEST), static_cast<uint32_t>(saltSize)};
 }
 
-PublicFacts rsaFactsOf(const EVP_PKEY* key, pxc_vault_key_type type) {
+KeyProperties rsaPropertiesOf(const EVP_PKEY* key, pxc_vault_key_type type) {
   const int bits = EVP_PKEY_get_bits(key);
   if (bits < kMinRsaBits || bits > kMaxRsaBits) refuseKey(fmt::format("an RSA key of {} bits", bits));
   const BigNumber n = numberOf(key, OSSL_PKEY_PARAM_RSA_N);
   const BigNumber e = numberOf(key, OSSL_PKEY_PARAM_RSA_E);
   if (!n || !e || BN_is_odd(n.get()) == 0) {
-    fail(PXC_ERROR_FORMAT, "this RSA key is damaged: no key has its modulus; take another copy of it");
+    fail(PXC_ERROR_FORMAT, "this RSA key is damaged: its modulus is invalid; take another copy of it");
   }
   if (BN_num_bits(e.get()) > 32 || BN_is_odd(e.get()) == 0 || BN_is_one(e.get()) == 1) {
     fail(PXC_ERROR_UNSUPPORTED,
          "an RSA key's public exponent must be odd, at least 3 and below 2^32; make a new key with 65537");
   }
-  PublicFacts facts{type, static_cast<uint32_t>(bits), Bytes(divideUp(bits, 8)),
-                    static_cast<uint32_t>(BN_get_word(e.get()))};
-  BN_bn2bin(n.get(), facts.modulus.data());
-  if (type == PXC_VAULT_RSA_PSS) facts.pss = pssLimitsOf(key);
-  return facts;
+  KeyProperties properties{type, static_cast<uint32_t>(bits), Bytes(divideUp(bits, 8)),
+                           static_cast<uint32_t>(BN_get_word(e.get()))};
+  BN_bn2bin(n.get(), properties.modulus.data());
+  if (type == PXC_VAULT_RSA_PSS) properties.pss = pssLimitsOf(key);
+  return properties;
 }
 
-ClearKey clearRsa(EVP_PKEY* key, const PublicFacts& facts) {
+ClearKey clearRsa(EVP_PKEY* key, const KeyProperties& properties) {
   if (numberOf(key, OSSL_PKEY_PARAM_RSA_FACTOR3)) {
     fail(PXC_ERROR_UNSUPPORTED,
          "the vault cannot hold a multi-prime RSA key; make a new key with two primes");
@@ -126,20 +127,20 @@ ClearKey clearRsa(EVP_PKEY* key, const PublicFacts& facts) {
   // A prime of any length would keep the check busy for hours.
   for (const char* name : {OSSL_PKEY_PARAM_RSA_FACTOR1, OSSL_PKEY_PARAM_RSA_FACTOR2}) {
     const BigNumber prime = numberOf(key, name);
-    if (!prime || BN_num_bits(prime.get()) > static_cast<int>(facts.bits)) {
+    if (!prime || BN_num_bits(prime.get()) > static_cast<int>(properties.bits)) {
       fail(PXC_ERROR_FORMAT, "this RSA key is damaged: it lacks its primes; take another copy of it");
     }
   }
   checkConsistency(key);
   Secret material = rsaMaterialOf(key);
   const auto size = static_cast<uint32_t>(material.view().size());
-  return {facts.type, rsaBinding(facts.type, size, facts.publicExponent), std::move(material),
+  return {properties.type, rsaBinding(properties.type, size, properties.publicExponent), std::move(material),
           publicKeyOf(key)};
 }
 
-std::optional<KeyBinding> rsaBindingFor(const PublicFacts& facts, uint32_t materialSize) {
-  if (facts.modulus.size() > materialSize / 4) return std::nullopt;
-  return rsaBinding(facts.type, materialSize, facts.publicExponent);
+std::optional<KeyBinding> rsaBindingFor(const KeyProperties& properties, uint32_t materialSize) {
+  if (properties.modulus.size() > materialSize / 4) return std::nullopt;
+  return rsaBinding(properties.type, materialSize, properties.publicExponent);
 }
 
 }  // namespace
@@ -224,7 +225,7 @@ OpenSslKey rsaKeyOf(ByteView material, uint32_t publicExponent) {
 
 constexpr Algorithm kRsaAlgorithm{
     .binding = rsaBindingFor,
-    .publicFacts = rsaFactsOf,
+    .properties = rsaPropertiesOf,
     .clearKey = clearRsa,
     .privateKey = rsaKeyOf,
     .generateInClient = generateRsa,

@@ -13,25 +13,26 @@ namespace {
 
 using Messages = std::span<pxc_vault_message>;
 
-// Covers an ECDSA signature. RSA takes so much longer than waking from a sleep that it never spins.
+// This spin covers an ECDSA signature. RSA takes so much longer than waking from a sleep that it never spins.
 constexpr std::chrono::microseconds kAnswerSpin{400};
 // One core copies far less than the GPU encrypts. The daemon needs the other half of the cores.
-constexpr size_t kBytesPerLane = 2 * kMiB;
-constexpr size_t kMaxLanes = 8;
+constexpr size_t kBytesPerPipeline = 2 * kMiB;
+constexpr size_t kMaxPipelines = 8;
 
-struct Flaw {
+struct Validation {
   pxc_status status = PXC_OK;
   const char* reason = "";
 };
 
-Flaw flawOf(Operation operation, const pxc_vault_message& message) {
+Validation validate(Operation operation, const pxc_vault_message& message) {
   if ((message.input == nullptr && message.input_size != 0) ||
       (message.output == nullptr && message.output_size != 0))
     return {PXC_ERROR_ARGUMENT, "a message's input or output is NULL"};
   if (!isCbc(operation)) {
     if (message.input_size <= PXC_VAULT_MAX_SIGNATURE) return {};
-    return isRsaDecryption(operation) ? Flaw{PXC_ERROR_PADDING, kDecryptionFailure}
-                                      : Flaw{PXC_ERROR_ARGUMENT, "the input is too long to be a digest"};
+    return isRsaDecryption(operation)
+               ? Validation{PXC_ERROR_PADDING, kDecryptionFailure}
+               : Validation{PXC_ERROR_ARGUMENT, "the input is too long to be a digest"};
   }
   if (message.iv == nullptr) return {PXC_ERROR_ARGUMENT, "a message's iv is NULL"};
   if (message.input_size % kCbcBlockSize != 0)
@@ -39,21 +40,21 @@ Flaw flawOf(Operation operation, const pxc_vault_message& message) {
   if (message.input_size > PXC_VAULT_MAX_CBC_SIZE)
     return {PXC_ERROR_LIMIT,
             "a CBC message has at most 512 KiB; send its parts in separate calls, with the same iv"};
-  if (message.output_size < message.input_size) return {PXC_ERROR_LIMIT, kTooLittleRoom};
+  if (message.output_size < message.input_size) return {PXC_ERROR_LIMIT, kOutputTooSmall};
   return {};
 }
 
 // Messages are in flight together, so none can continue the chain of another.
 bool shareAnIv(Messages messages) {
-  std::vector<uintptr_t> places;
-  places.reserve(messages.size());
+  std::vector<uintptr_t> addresses;
+  addresses.reserve(messages.size());
   for (const pxc_vault_message& message : messages) {
     if (message.iv != nullptr && message.input_size != 0)
-      places.push_back(reinterpret_cast<uintptr_t>(message.iv));
+      addresses.push_back(reinterpret_cast<uintptr_t>(message.iv));
   }
-  if (!std::ranges::is_sorted(places)) std::ranges::sort(places);
+  if (!std::ranges::is_sorted(addresses)) std::ranges::sort(addresses);
   const auto overlap = [](uintptr_t first, uintptr_t second) { return second - first < kCbcBlockSize; };
-  return std::ranges::adjacent_find(places, overlap) != places.end();
+  return std::ranges::adjacent_find(addresses, overlap) != addresses.end();
 }
 
 Entry entryOf(Operation operation, const pxc_vault_message& message) {
@@ -63,9 +64,9 @@ Entry entryOf(Operation operation, const pxc_vault_message& message) {
   return {message.key, size, static_cast<uint32_t>(std::min(message.output_size, longest))};
 }
 
-void sendInput(Operation operation, const pxc_vault_message& message, uint8_t* place) {
-  if (isCbc(operation)) place = std::copy_n(message.iv, kCbcBlockSize, place);
-  std::copy_n(message.input, message.input_size, place);
+void sendInput(Operation operation, const pxc_vault_message& message, uint8_t* cursor) {
+  if (isCbc(operation)) cursor = std::copy_n(message.iv, kCbcBlockSize, cursor);
+  std::copy_n(message.input, message.input_size, cursor);
 }
 
 void receiveBlocks(Operation operation, pxc_vault_message& message, const uint8_t* blocks, bool isLarge) {
@@ -75,7 +76,7 @@ void receiveBlocks(Operation operation, pxc_vault_message& message, const uint8_
   std::memmove(message.iv,
                (operation == Operation::EncryptCbc ? blocks : message.input) + size - kCbcBlockSize,
                kCbcBlockSize);
-  // Only here does it pay to go past the cache. Doing so in the ring too gave 8.3 GB/s instead of 11.1.
+  // Non-temporal stores pay only here. Using them for the ring too gave 8.3 GB/s instead of 11.1.
   if (isLarge) {
     copyPastCache(message.output, {blocks, size});
   } else {
@@ -83,16 +84,16 @@ void receiveBlocks(Operation operation, pxc_vault_message& message, const uint8_
   }
 }
 
-size_t lanesFor(Operation operation, Messages messages) {
+size_t pipelinesFor(Operation operation, Messages messages) {
   if (!isCbc(operation)) return 1;
   size_t total = 0;
   for (const pxc_vault_message& message : messages)
     total += std::min<size_t>(message.input_size, PXC_VAULT_MAX_CBC_SIZE);
-  if (total < 2 * kBytesPerLane) return 1;
-  return std::min(total / kBytesPerLane, std::clamp<size_t>(usableCores() / 2, 2, kMaxLanes));
+  if (total < 2 * kBytesPerPipeline) return 1;
+  return std::min(total / kBytesPerPipeline, std::clamp<size_t>(usableCores() / 2, 2, kMaxPipelines));
 }
 
-// What the lanes share: the messages that are still to be sent, and the first failure.
+// The state that the pipelines share: the messages that are still to be sent, and the first failure.
 class Backlog {
  public:
   Backlog(Operation operation, Messages messages) : operation_(operation), unsent_{messages} {}
@@ -102,7 +103,8 @@ class Backlog {
     return unsent_.empty() || abandoned_.has_value();
   }
 
-  // As many as fit in a slot. Those to be sent have the status PXC_OK.
+  // Takes as many messages as fit in a slot. Those that are valid, and are to be sent, have the status
+  // PXC_OK.
   Messages take(uint32_t maxEntries) {
     const std::lock_guard lock(mutex_);
     if (unsent_.empty()) return {};
@@ -110,10 +112,10 @@ class Backlog {
     size_t count = 0;
     for (uint64_t used = 0; count < std::min<size_t>(run.size(), maxEntries); ++count) {
       pxc_vault_message& message = run[count];
-      const Flaw flaw = flawOf(operation_, message);
-      message.status = flaw.status;
-      if (flaw.status != PXC_OK) {
-        keepIfFirst(message, flaw.reason);
+      const Validation validation = validate(operation_, message);
+      message.status = validation.status;
+      if (validation.status != PXC_OK) {
+        keepIfFirst(message, validation.reason);
       } else if ((used += entryOf(operation_, message).span()) > kRingDataSize) {
         break;
       }
@@ -124,7 +126,7 @@ class Backlog {
     return taken;
   }
 
-  void giveBack(Messages messages) {
+  void requeue(Messages messages) {
     const std::lock_guard lock(mutex_);
     unsent_.push_back(messages);
   }
@@ -139,8 +141,8 @@ class Backlog {
     if (!abandoned_) abandoned_ = error;
   }
 
-  // Once the lanes have ended.
-  void conclude() {
+  // Throws the first failure. Call it once the pipelines have ended.
+  void finish() {
     if (abandoned_) {
       for (const Messages run : unsent_) {
         for (pxc_vault_message& message : run) message.status = abandoned_->status();
@@ -165,26 +167,31 @@ class Backlog {
   std::string reason_;
 };
 
-// One thread's pipeline. An output is written only from an answer, so whatever has none can be sent again.
-class Lane {
+// One thread's pipeline. An output is written only from an answer, so an unanswered message can be sent
+// again.
+class Pipeline {
  public:
-  Lane(Client& client, Operation operation, ByteView parameters, Backlog& backlog, size_t lanes)
-      : client_(client), operation_(operation), parameters_(parameters), backlog_(backlog), lanes_(lanes) {}
+  Pipeline(Client& client, Operation operation, ByteView parameters, Backlog& backlog, size_t pipelines)
+      : client_(client),
+        operation_(operation),
+        parameters_(parameters),
+        backlog_(backlog),
+        pipelines_(pipelines) {}
 
   void run() {
     try {
       for (deadline_ = client_.deadline(); !inFlight_.empty() || !backlog_.isEmpty();) step();
     } catch (const Error& error) {
-      recall();
+      withdrawAll();
       backlog_.abandon(error);
     } catch (const std::bad_alloc&) {
-      recall();
+      withdrawAll();
       backlog_.abandon({PXC_ERROR_OUT_OF_MEMORY, "out of host memory"});
     }
   }
 
  private:
-  struct Piece {
+  struct PendingRequest {
     uint32_t slot;
     Messages messages;
     size_t dataSize;
@@ -192,10 +199,10 @@ class Lane {
 
   void step() {
     if (inFlight_.empty()) {
-      if (Clock::now() >= deadline_) client_.failLate();
+      if (Clock::now() >= deadline_) client_.failTimeout();
       link_ = client_.link(deadline_);
     }
-    while (inFlight_.size() < kRingSlots / lanes_ && !backlog_.isEmpty()) {
+    while (inFlight_.size() < kRingSlots / pipelines_ && !backlog_.isEmpty()) {
       const auto slot = inFlight_.empty() ? link_->acquire(deadline_) : link_->acquireAnother();
       if (!slot) break;
       send(*slot, backlog_.take(link_->welcome().maxEntriesOf(operation_)));
@@ -204,7 +211,7 @@ class Lane {
 
     const bool isRsa = operation_ == Operation::SignRsa || isRsaDecryption(operation_);
     const Clock::duration busy = isRsa ? Clock::duration::zero() : kAnswerSpin;
-    if (link_->await(inFlight_.front().slot, busy, deadline_) != Link::Wait::Answered) return recall();
+    if (link_->await(inFlight_.front().slot, busy, deadline_) != Link::Wait::Answered) return withdrawAll();
     receive(inFlight_.front());
     inFlight_.pop_front();
     deadline_ = client_.deadline();
@@ -228,32 +235,32 @@ class Lane {
     link_->submit(number);
   }
 
-  void receive(const Piece& piece) {
-    RingSlot& slot = link_->slot(piece.slot);
+  void receive(const PendingRequest& pending) {
+    RingSlot& slot = link_->slot(pending.slot);
     const AnswerHeader answer = slot.answer;
     const Result* next = slot.results.data();
-    const uint8_t* place = slot.data.data();
+    const uint8_t* cursor = slot.data.data();
     bool hasFailed = false;
-    for (pxc_vault_message& message : piece.messages) {
+    for (pxc_vault_message& message : pending.messages) {
       if (message.status != PXC_OK) continue;
       const Entry entry = entryOf(operation_, message);
       const Result result = answer.status == PXC_OK ? *next++ : Result{answer.status};
-      message.status = result.size <= entry.room ? statusOfNumber(result.status) : PXC_ERROR_FORMAT;
+      message.status = result.size <= entry.capacity ? statusOfNumber(result.status) : PXC_ERROR_FORMAT;
       if (message.status == PXC_OK) {
-        receiveOutput(message, {place, result.size});
+        receiveOutput(message, {cursor, result.size});
       } else if (!std::exchange(hasFailed, true)) {
-        backlog_.noteFailure(message, result.size <= entry.room ? link_->reason(piece.slot)
-                                                                : "the vault's answer is malformed");
+        backlog_.noteFailure(message, result.size <= entry.capacity ? link_->reason(pending.slot)
+                                                                    : "the vault's answer is malformed");
       }
-      place += entry.span();
+      cursor += entry.span();
     }
-    wipePlaintext(piece);
-    link_->release(piece.slot);
+    wipePlaintext(pending);
+    link_->release(pending.slot);
   }
 
   void receiveOutput(pxc_vault_message& message, ByteView result) const {
     if (isCbc(operation_))
-      return receiveBlocks(operation_, message, result.data() + kCbcBlockSize, lanes_ > 1);
+      return receiveBlocks(operation_, message, result.data() + kCbcBlockSize, pipelines_ > 1);
     message.output_size = result.size();
     if (isRsaDecryption(operation_)) {
       copySecret(message.output, result);
@@ -262,16 +269,18 @@ class Lane {
     }
   }
 
-  void wipePlaintext(const Piece& piece) {
-    if (isRsaDecryption(operation_)) wipe(MutableBytes(link_->slot(piece.slot).data).first(piece.dataSize));
+  void wipePlaintext(const PendingRequest& pending) {
+    if (isRsaDecryption(operation_))
+      wipe(MutableBytes(link_->slot(pending.slot).data).first(pending.dataSize));
   }
 
-  // Their slots are never released, as the daemon may yet write to them.
-  void recall() {
+  // Returns the requests in flight to the backlog. Their slots are never released, as the daemon may yet
+  // write to them.
+  void withdrawAll() {
     for (; !inFlight_.empty(); inFlight_.pop_back()) {
       link_->withdraw(inFlight_.back().slot);
       wipePlaintext(inFlight_.back());
-      backlog_.giveBack(inFlight_.back().messages);
+      backlog_.requeue(inFlight_.back().messages);
     }
     link_.reset();
   }
@@ -280,10 +289,10 @@ class Lane {
   Operation operation_;
   ByteView parameters_;
   Backlog& backlog_;
-  size_t lanes_;
+  size_t pipelines_;
   Clock::time_point deadline_;
   std::shared_ptr<Link> link_;
-  std::deque<Piece> inFlight_;
+  std::deque<PendingRequest> inFlight_;
 };
 
 }  // namespace
@@ -297,10 +306,11 @@ void runBatch(Client& client, Operation operation, ByteView parameters,
         {PXC_ERROR_ARGUMENT,
          "two messages share an iv; give each its own, or send the parts of one chain in separate calls"});
   } else {
-    const size_t lanes = lanesFor(operation, messages);
-    client.share(lanes, [&] { Lane(client, operation, parameters, backlog, lanes).run(); });
+    const size_t pipelines = pipelinesFor(operation, messages);
+    client.runOnThreads(pipelines,
+                        [&] { Pipeline(client, operation, parameters, backlog, pipelines).run(); });
   }
-  backlog.conclude();
+  backlog.finish();
 }
 
 }  // namespace pxc::vault

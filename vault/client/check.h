@@ -1,4 +1,4 @@
-// For C++ that calls the vault's C API.
+// Error checking for C++ code that calls the vault's C API.
 #pragma once
 
 #include <pixelcrypt/vault.h>
@@ -7,7 +7,7 @@
 
 namespace pxc {
 
-// Throws the client's message.
+// Throws a failed status with pxc_vault_error_message().
 inline void checkVault(pxc_status status) {
   if (status != PXC_OK) throw Error(status, pxc_vault_error_message());
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint64_t kDefaultDeadlineMs = 10'000;
 constexpr uint64_t kMaxDeadlineMs = uint64_t{1} << 40;  // decades, and still far from overflow
-constexpr std::chrono::microseconds kQuestionSpin{50};
+constexpr std::chrono::microseconds kQuerySpin{50};
 
 ino_t socketInode(int descriptor) {
   struct stat status {};
@@ -38,7 +38,8 @@ Bytes takeAnswer(Link& link, uint32_t number, size_t secretSize) {
 
 }  // namespace
 
-// A forked child never destroys its parent's: the mutexes may be held, and the ring is not mapped there.
+// A forked child never destroys its parent's state: the mutexes may be held, and the ring is not mapped in
+// the child.
 struct Client::PerProcess {
   const pid_t process = getpid();
   std::timed_mutex linkMutex;
@@ -50,8 +51,8 @@ struct Client::PerProcess {
   std::mutex workersMutex;
   Workers workers;
 
-  // The child may have closed the descriptor, and given its number to something else. That cannot be
-  // told of the doorbell, which so stays open until an exec.
+  // The child may have closed the descriptor and reused its number. The doorbell has no inode of its own by
+  // which to detect that, so it stays open until an exec.
   void closeInheritedSocket() const {
     if (inode != 0 && socketInode(socket) == inode) close(socket);
   }
@@ -59,8 +60,7 @@ struct Client::PerProcess {
 
 Client::Client(const pxc_vault_options& options)
     : address_(addressOf(options.socket, options.daemon_user)),
-      patience_(options.deadline_ms == 0 ? kDefaultDeadlineMs
-                                         : std::min(options.deadline_ms, kMaxDeadlineMs)),
+      timeout_(options.deadline_ms == 0 ? kDefaultDeadlineMs : std::min(options.deadline_ms, kMaxDeadlineMs)),
       perProcess_(new PerProcess) {}
 
 Client::~Client() {
@@ -83,21 +83,22 @@ Client::PerProcess& Client::perProcess() {
   return *fresh.release();
 }
 
-void Client::failLate() const {
+void Client::failTimeout() const {
   fail(PXC_ERROR_TIMEOUT, "the vault at {} did not answer within {} ms; see whether its daemon is running",
-       address_.socket, patience_.count());
+       address_.socket, timeout_.count());
 }
 
 std::shared_ptr<Link> Client::link(Clock::time_point deadline) {
   PerProcess& state = perProcess();
-  // By the system's clock, since ThreadSanitizer does not see a lock that is timed by the steady one.
+  // The wait uses the system clock, since ThreadSanitizer does not see a lock that is timed by the steady
+  // clock.
   const std::unique_lock lock(state.linkMutex, std::chrono::system_clock::now() + (deadline - Clock::now()));
-  if (!lock) failLate();
+  if (!lock) failTimeout();
   if (state.link && !state.link->isRetired()) return state.link;
   state.inode = 0;
   state.link.reset();
   state.link = dial(address_, hasConnected_, deadline, state.connector);
-  if (!state.link) failLate();
+  if (!state.link) failTimeout();
   hasConnected_ = true;
   state.socket = state.link->socket();
   state.inode = socketInode(state.socket);
@@ -107,7 +108,7 @@ std::shared_ptr<Link> Client::link(Clock::time_point deadline) {
   return state.link;
 }
 
-void Client::share(size_t threads, const std::function<void()>& job) {
+void Client::runOnThreads(size_t threads, const std::function<void()>& job) {
   if (threads > 1) {
     PerProcess& state = perProcess();
     if (const std::unique_lock lock(state.workersMutex, std::try_to_lock); lock)
@@ -131,7 +132,7 @@ Bytes Client::ask(Operation operation, ByteView parameters, ByteView secret) {
     writeRequest(slot, operation, parameters, secret);
     current->submit(*number);
 
-    const Link::Wait wait = current->await(*number, kQuestionSpin, end);
+    const Link::Wait wait = current->await(*number, kQuerySpin, end);
     if (wait == Link::Wait::Answered) return takeAnswer(*current, *number, secret.size());
     const bool unseen = current->withdraw(*number);
     // A daemon that is only slow may be reading the secret now, and wipes it itself.
@@ -139,11 +140,11 @@ Bytes Client::ask(Operation operation, ByteView parameters, ByteView secret) {
     if (operation == Operation::Stop && !unseen)
       fail(PXC_ERROR_UNAVAILABLE, "the vault was asked to stop, but did not answer");
     if (isChange(operation) && !unseen) {
-      fail(wait == Link::Wait::Late ? PXC_ERROR_TIMEOUT : PXC_ERROR_UNAVAILABLE,
+      fail(wait == Link::Wait::TimedOut ? PXC_ERROR_TIMEOUT : PXC_ERROR_UNAVAILABLE,
            "the vault took the change but did not answer; 'pixelcrypt-vault list' shows whether it was made");
     }
   }
-  failLate();
+  failTimeout();
 }
 
 }  // namespace pxc::vault

@@ -1,4 +1,4 @@
-// Keeps a link to the daemon through restarts and forks. Any thread may call.
+// Keeps a link to the daemon through restarts and forks. It is thread-safe.
 #pragma once
 
 #include "base/parallel.h"
@@ -12,19 +12,20 @@ class Client : public NonCopyable {
   explicit Client(const pxc_vault_options& options);
   ~Client() override;
 
-  // Before its first use. Whenever it connects as root, it then also opens a Connector, which lets a child
-  // that has entered a chroot connect.
+  // Call this before the first request. Whenever the client connects as root, it then also opens a Connector,
+  // which lets a child that has entered a chroot connect.
   void keepConnector() { keepsConnector_ = true; }
 
-  // For a wait that starts now.
-  Clock::time_point deadline() const { return Clock::now() + patience_; }
-  [[noreturn]] void failLate() const;
-  // One that is not retired.
+  // Returns the deadline for a wait that starts now.
+  Clock::time_point deadline() const { return Clock::now() + timeout_; }
+  [[noreturn]] void failTimeout() const;
+  // Returns a link that is not retired, and reconnects if necessary.
   std::shared_ptr<Link> link(Clock::time_point deadline);
   // Runs the job on up to `threads` threads at once, of which this is one.
-  void share(size_t threads, const std::function<void()>& job);
+  void runOnThreads(size_t threads, const std::function<void()>& job);
 
-  // A question or a change. The secret goes in the slot's data, and is wiped from there.
+  // Sends a query or a change, and returns the answer. The secret goes in the slot's data, and is wiped from
+  // there.
   Bytes ask(Operation operation, ByteView parameters, ByteView secret = {});
 
  private:
@@ -32,7 +33,7 @@ class Client : public NonCopyable {
   PerProcess& perProcess();
 
   Address address_;
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds timeout_;
   bool keepsConnector_ = false;
   std::atomic<bool> hasConnected_ = false;
   std::atomic<PerProcess*> perProcess_;

@@ -1,8 +1,8 @@
 // A socket through which a forked child can connect after a chroot has hidden the daemon's path.
 //
-// It is declared a connector before any child can speak on it, so it never gives the use of its maker's keys.
-// The daemon knows each new connection by the user that the child has by then. A descriptor of the socket's
-// folder would be simpler, but would open the jail.
+// The socket is declared a connector before any child can write to it, so it never grants the use of its
+// creator's keys. The daemon identifies each new connection by the user that the child has by then. A
+// descriptor of the socket's folder would be simpler, but would let the child escape the chroot.
 #pragma once
 
 #include <sys/stat.h>
@@ -12,14 +12,14 @@
 
 namespace pxc::vault {
 
-// The program may close the descriptor, and give its number to something else.
+// The host program may close the descriptor and reuse its number, so each use checks the socket's identity.
 class Connector : public NonCopyable {
  public:
-  // Of a socket on which a trusted daemon has been sent kConnectorHello.
+  // Duplicates a socket on which kConnectorHello has been sent to a trusted daemon.
   explicit Connector(const File& socket);
   ~Connector() override;
 
-  // A socket that has yet to be greeted, or none if that daemon has gone.
+  // Returns a new connection that has not sent its Hello yet, or none if the daemon has gone.
   std::optional<File> connect() const;
   int descriptor() const { return socket_; }
   bool isOpen() const;

@@ -1,4 +1,4 @@
-// Questions and changes, of which the C API has only the first two.
+// Queries and changes. The C API has only find and list.
 #pragma once
 
 #include "vault/client/client.h"
@@ -17,19 +17,20 @@ class Control {
   KeyDescription find(std::string_view name);
   std::vector<KeyDescription> list();
   DaemonStatus status();
-  // In Prometheus's text format.
+  // Returns the metrics in Prometheus's text format.
   std::string metrics();
 
-  // The binding's label is the daemon's to set.
+  // The daemon sets the binding's label.
   KeyDescription import(std::string_view name, pxc_vault_key_type type, const KeyBinding& binding,
                         ByteView material, ByteView publicKey);
-  // AES or P-256.
+  // The engine generates only AES and P-256 keys.
   KeyDescription generate(std::string_view name, pxc_vault_key_type type, uint32_t bits);
   void remove(std::string_view name);
   void grant(std::string_view name, Grantee grantee, uint32_t id);
   void revoke(std::string_view name, Grantee grantee, uint32_t id);
 
-  // False if it goes on serving, because shielded processes depend on it and it is not forced.
+  // Returns false if the daemon goes on serving, because shielded processes depend on it and `force` is not
+  // set.
   bool stop(bool force);
   std::shared_ptr<Link> link() { return client_.link(client_.deadline()); }
 

@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::chrono::milliseconds kRedialInterval{10};
 
-// A set-user-id program does not take its caller's word.
-const char* givenOrSet(const char* given, const char* variable) {
+// A set-user-id program must not trust its caller's environment.
+const char* argumentOrEnvironment(const char* given, const char* variable) {
   if (given != nullptr) return given;
   const char* value = secure_getenv(variable);
   return value != nullptr && *value != '\0' ? value : nullptr;
 }
 
-bool aloneWritesFolderOf(uint32_t user, const std::filesystem::path& socket) {
+bool isSoleWriterOfFolder(uint32_t user, const std::filesystem::path& socket) {
   struct stat folder {};
   return stat(socket.has_parent_path() ? socket.parent_path().c_str() : ".", &folder) == 0 &&
          folder.st_uid == user && (folder.st_mode & (S_IWGRP | S_IWOTH)) == 0;
@@ -32,7 +32,7 @@ void checkDaemonUser(const File& socket, const Address& address) {
   const ucred daemon = daemonOf(socket.descriptor());
   const bool trusted = address.daemonUser ? daemon.uid == *address.daemonUser
                                           : daemon.uid == 0 || daemon.uid == geteuid() ||
-                                                aloneWritesFolderOf(daemon.uid, address.socket);
+                                                isSoleWriterOfFolder(daemon.uid, address.socket);
   if (trusted) return;
   fail(PXC_ERROR_DENIED,
        "the daemon at {} runs as user {}, who is not trusted; if that is the vault's user, name it in "
@@ -41,11 +41,11 @@ void checkDaemonUser(const File& socket, const Address& address) {
 }
 
 struct Received {
-  Bytes bytes;  // none if the daemon hung up or is late
+  Bytes bytes;  // empty if the daemon hung up or timed out
   std::vector<File> attached;
 };
 
-// The ring and its doorbell.
+// A Welcome carries the ring and its doorbell.
 constexpr size_t kWelcomeDescriptors = 2;
 
 std::vector<File> attachedTo(const msghdr& message) {
@@ -73,7 +73,7 @@ Received receiveGreeting(const File& socket, Clock::time_point deadline) {
       received.attached = attachedTo(message);
       return received;
     }
-    // A refusal can lie behind a reset, which is reported once.
+    // A refusal can be queued behind a connection reset, which is reported only once.
     if (errno != EAGAIN && errno != EINTR && errno != ECONNRESET) failSystem("read", "the vault's socket");
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
     if (left <= 0) return {};
@@ -83,7 +83,7 @@ Received receiveGreeting(const File& socket, Clock::time_point deadline) {
 }
 
 std::shared_ptr<Link> greetDaemon(File socket, const Address& address, Clock::time_point deadline) {
-  // If this fails, what is received says why.
+  // If the send fails, the daemon's reply says why.
   const Bytes hello = encode(Hello{});
   send(socket.descriptor(), hello.data(), hello.size(), MSG_NOSIGNAL);
   Received received = receiveGreeting(socket, deadline);
@@ -107,13 +107,13 @@ std::shared_ptr<Link> greetDaemon(File socket, const Address& address, Clock::ti
                                 mapRing(received.attached[0]), welcome);
 }
 
-void checkWorthRedialling(int error, const Address& address, bool patient) {
+void checkRetryable(int error, const Address& address, bool waitsForDaemon) {
   if (error == EACCES) {
     fail(PXC_ERROR_DENIED, "user {} may not reach {}; it needs the right to enter the socket's folder",
          geteuid(), address.socket);
   }
   if (error == ENOENT || error == ECONNREFUSED) {
-    if (patient) return;
+    if (waitsForDaemon) return;
     fail(PXC_ERROR_UNAVAILABLE,
          "no vault is listening at {}; start 'pixelcrypt-vault serve', or set PIXELCRYPT_VAULT_SOCKET",
          address.socket);
@@ -122,7 +122,7 @@ void checkWorthRedialling(int error, const Address& address, bool patient) {
   if (error != EAGAIN && error != EINTR) failSystem("connect to", address.socket);
 }
 
-// Waiting for a restart is in vain where the new socket will not be seen.
+// Waiting for a restart is pointless in a chroot from which the new socket will not be visible.
 void checkNotJailed(const Connector& connector, const Address& address) {
   const std::filesystem::path folder = std::filesystem::path(address.socket).parent_path();
   if (connector.isOpen() || !connector.hasRootChanged() || access(folder.c_str(), X_OK) == 0) return;
@@ -160,22 +160,23 @@ uint32_t userIdOf(const std::string& user) {
 }
 
 std::string socketPathOf(const char* given) {
-  const char* path = givenOrSet(given, "PIXELCRYPT_VAULT_SOCKET");
+  const char* path = argumentOrEnvironment(given, "PIXELCRYPT_VAULT_SOCKET");
   return path != nullptr ? path : kDefaultSocket;
 }
 
 Address addressOf(const char* socket, const char* daemonUser) {
   Address address{socketPathOf(socket)};
   socketAddress(address.socket);
-  // A server may change its folder before it connects.
+  // A server may change its working directory before it connects.
   std::error_code error;
   const std::string absolute = std::filesystem::absolute(address.socket, error);
   if (!error && absolute.size() < sizeof(sockaddr_un::sun_path)) address.socket = absolute;
-  if (const char* user = givenOrSet(daemonUser, "PIXELCRYPT_VAULT_USER")) address.daemonUser = userIdOf(user);
+  if (const char* user = argumentOrEnvironment(daemonUser, "PIXELCRYPT_VAULT_USER"))
+    address.daemonUser = userIdOf(user);
   return address;
 }
 
-std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline,
+std::shared_ptr<Link> dial(const Address& address, bool waitsForDaemon, Clock::time_point deadline,
                            const Connector* connector) {
   for (; Clock::now() < deadline; std::this_thread::sleep_for(kRedialInterval)) {
     std::shared_ptr<Link> link;
@@ -187,7 +188,7 @@ std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_poi
       link = greetDaemon(std::move(*passed), address, deadline);
     } else {
       if (connector != nullptr) checkNotJailed(*connector, address);
-      checkWorthRedialling(error, address, patient);
+      checkRetryable(error, address, waitsForDaemon);
     }
     if (link) return link;
   }

@@ -13,21 +13,21 @@ struct Address {
   std::optional<uint32_t> daemonUser;
 };
 
-// What is null comes from the environment, as pixelcrypt/vault.h says.
+// A null argument is taken from the environment, as pixelcrypt/vault.h describes.
 std::string socketPathOf(const char* given);
 Address addressOf(const char* socket, const char* daemonUser);
-// Of a name or a number. Throws PXC_ERROR_ARGUMENT.
+// Accepts a name or a number. Throws PXC_ERROR_ARGUMENT.
 uint32_t userIdOf(const std::string& user);
 std::optional<uint32_t> numericId(std::string_view text);
 
-// Who is at the other end of a connected socket.
+// Returns the credentials of a connected socket's peer.
 ucred daemonOf(int socket);
 
-// Null at the deadline. While no daemon listens, it throws PXC_ERROR_UNAVAILABLE unless it is `patient`.
-// It goes through the connector, if there is one, when the path is out of reach.
-std::shared_ptr<Link> dial(const Address& address, bool patient, Clock::time_point deadline,
+// Returns null at the deadline. While no daemon listens, it throws PXC_ERROR_UNAVAILABLE unless
+// `waitsForDaemon` is set. If the path is unreachable, it goes through the connector, if there is one.
+std::shared_ptr<Link> dial(const Address& address, bool waitsForDaemon, Clock::time_point deadline,
                            const Connector* connector = nullptr);
-// Null if no daemon listens.
+// Returns null if no daemon listens.
 std::unique_ptr<Connector> openConnector(const Address& address);
 
 }  // namespace pxc::vault

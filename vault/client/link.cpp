@@ -23,7 +23,7 @@ Link::Link(File socket, File doorbell, MappedRing ring, const Welcome& welcome)
 // Closing would not end the connection while a forked child has the descriptor.
 Link::~Link() { shutdown(socket(), SHUT_RDWR); }
 
-// The lowest, so that few of the ring's pages are ever touched.
+// Takes the lowest free slot, so that few of the ring's pages are ever touched.
 uint32_t Link::takeFreeSlot() {
   const uint32_t number = std::countr_zero(free_);
   free_ &= free_ - 1;
@@ -61,7 +61,7 @@ void Link::submit(uint32_t number) {
   slot(number).state.store(SlotState::Submitted, std::memory_order_relaxed);
   ring_->submitted.fetch_or(uint64_t{1} << number);
   if (ring_->wantsDoorbell == 0 || ring_->wantsDoorbell.exchange(0) == 0) return;
-  // A doorbell rings with no daemon too. Looking costs no time, as the daemon wakes meanwhile.
+  // Ringing succeeds even if the daemon has gone. The check adds no latency, as the daemon wakes meanwhile.
   if (eventfd_write(doorbell_.descriptor(), 1) != 0 || hasHungUp()) retire();
 }
 
@@ -76,7 +76,7 @@ Link::Wait Link::await(uint32_t number, Clock::duration busy, Clock::time_point 
     return awaited.state.load(std::memory_order_acquire) == SlotState::Answered;
   };
   const Clock::time_point sleepAt = Clock::now() + busy;
-  for (uint32_t turn = 0; !isAnswered() && Clock::now() < sleepAt; ++turn) spin(turn);
+  for (uint32_t iteration = 0; !isAnswered() && Clock::now() < sleepAt; ++iteration) spin(iteration);
 
   SlotState submitted = SlotState::Submitted;
   awaited.state.compare_exchange_strong(submitted, SlotState::Awaited);
@@ -86,7 +86,7 @@ Link::Wait Link::await(uint32_t number, Clock::duration busy, Clock::time_point 
     if (lost || left <= Clock::duration::zero()) {
       if (isAnswered()) break;
       retire();
-      return lost ? Wait::Lost : Wait::Late;
+      return lost ? Wait::Lost : Wait::TimedOut;
     }
     sleepOn(awaited, std::min<Clock::duration>(left, kHangUpInterval));
   }

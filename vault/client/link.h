@@ -1,4 +1,4 @@
-// One connection to one run of the daemon, with its ring. Any thread may call.
+// One connection to one run of the daemon, with its ring. It is thread-safe.
 #pragma once
 
 #include <condition_variable>
@@ -11,7 +11,7 @@ namespace pxc::vault {
 
 class Link : public NonCopyable {
  public:
-  enum class Wait { Answered, Lost, Late };
+  enum class Wait { Answered, Lost, TimedOut };
 
   Link(File socket, File doorbell, MappedRing ring, const Welcome& welcome);
   ~Link() override;
@@ -22,9 +22,10 @@ class Link : public NonCopyable {
 
   // Once a wait has failed, the daemon may still write to that slot, so the link hands out no more.
   bool isRetired() const { return retired_; }
-  // None at the deadline, or once it is retired. To rule out deadlock, only a thread with no slot may wait.
+  // Returns no slot at the deadline, or once the link is retired. To rule out deadlock, only a thread that
+  // holds no slot may wait.
   std::optional<uint32_t> acquire(Clock::time_point deadline);
-  // None also if another thread is waiting for its first.
+  // Does not wait, and leaves a free slot for each thread that is waiting for its first.
   std::optional<uint32_t> acquireAnother();
   void release(uint32_t number);
 
@@ -33,7 +34,7 @@ class Link : public NonCopyable {
   Wait await(uint32_t number, Clock::duration busy, Clock::time_point deadline);
   // True if the daemon had not taken the request, and so never will.
   bool withdraw(uint32_t number);
-  // Of an answered slot, fit to print.
+  // Returns an answered slot's error message, made safe to print.
   std::string reason(uint32_t number);
 
  private:

@@ -15,7 +15,7 @@ constexpr uint64_t kReferenceVersion = 1;
 
 std::string uriPrefix() { return std::string(kUriScheme) + ':'; }
 
-// A later version may be of any length.
+// A later version's sequence may be of any length.
 uint64_t versionOf(ByteView der) {
   if (der.size() < 2 || der[0] != kSequence) return kReferenceVersion;
   const size_t headerSize = der[1] > 127 ? 2 + der[1] % 128 : 2;

@@ -19,9 +19,9 @@ struct Reference {
 };
 
 Bytes encodeReference(const Reference& reference);
-// None if it is anything else.
+// Returns none unless the DER is a version 1 reference.
 std::optional<Reference> parseReference(ByteView der);
-// Of what has the PEM label. Throws PXC_ERROR_VERSION or PXC_ERROR_FORMAT.
+// Parses the DER of a PEM block that has kReferenceLabel. Throws PXC_ERROR_VERSION or PXC_ERROR_FORMAT.
 Reference requireReference(ByteView der);
 
 }  // namespace pxc::vault

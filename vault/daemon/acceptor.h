@@ -1,4 +1,4 @@
-// Lets clients in, gives each a ring, and notices when it leaves. For one thread.
+// Accepts clients, gives each a ring, and notices when it disconnects. It is not thread-safe.
 #pragma once
 
 #include <map>
@@ -12,36 +12,36 @@ namespace pxc::vault {
 constexpr size_t kMaxConnections = 2048;
 constexpr size_t kMaxConnectionsPerUser = 256;
 
-class Door : public NonCopyable {
+class Acceptor : public NonCopyable {
  public:
-  Door(Service& service, const std::string& socket);
-  ~Door() override;
+  Acceptor(Service& service, const std::string& socket);
+  ~Acceptor() override;
 
-  // Handles what comes first, or returns after that time.
-  void attend(std::chrono::milliseconds most);
+  // Handles the next event, or returns at the timeout.
+  void handleEvent(std::chrono::milliseconds timeout);
 
  private:
-  struct Guest {
+  struct AcceptedClient {
     ClientSocket socket;
     std::shared_ptr<Connection> connection;
     bool isConnector = false;
   };
 
-  // None if nobody waits, or no descriptor is left.
+  // Returns none if no connection is pending, or no descriptor is left.
   std::optional<ClientSocket> acceptNext() const;
   // A client that offered the socket may still have it, so no call on it may rely on O_NONBLOCK.
   void admit(ClientSocket socket);
-  void greet(Guest& guest);
-  void admitThrough(const File& connector, ByteView message);
-  void turnAway(const File& socket, pxc_status status);
-  void dismiss(int descriptor);
+  void greet(AcceptedClient& client);
+  void admitViaConnector(const File& connector, ByteView message);
+  void reject(const File& socket, pxc_status status);
+  void disconnect(int descriptor);
 
   Service& service_;
   Listener listener_;
   EventSet events_;
-  std::map<int, Guest> guests_;  // by descriptor
-  // Each connection holds its user's place until its last request has ended and its socket is closed.
-  std::map<uint32_t, std::weak_ptr<Share>> users_;
+  std::map<int, AcceptedClient> clients_;  // by descriptor
+  // A connection counts against its user's limit until its last request has ended and its socket is closed.
+  std::map<uint32_t, std::weak_ptr<FairShare>> users_;
 };
 
 }  // namespace pxc::vault

@@ -15,7 +15,8 @@
 namespace pxc::vault {
 namespace {
 
-// Past these, a user's counts are summed for each operation, so no client can make the log grow at will.
+// Past these limits, a user's counts are summed for each operation, so no client can make the log grow at
+// will.
 constexpr size_t kMaxTallyLines = 4096;
 constexpr size_t kMaxLinesPerUser = 128;
 
@@ -79,7 +80,7 @@ size_t Tally::Hash::operator()(const Subject& subject) const {
          static_cast<uint32_t>(subject.operation);
 }
 
-Counts& Tally::Entering::countsOf(const HeldKey* key) {
+Counts& Tally::Update::countsOf(const KeyEntry* key) {
   const Subject subject{peer_.user, peer_.process, key != nullptr ? key->record.id() : 0, operation_};
   if (const auto found = lines_.find(subject); found != lines_.end()) return found->second.counts;
   if (lines_.size() >= kMaxTallyLines) return lines_[remainderOf(subject)].counts;

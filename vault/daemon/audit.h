@@ -17,7 +17,7 @@ class Tally : public NonCopyable {
  public:
   struct Subject {
     uint32_t user;
-    int32_t process;  // 0, with no key, for the sum of what did not fit
+    int32_t process;  // 0, with no key, for the sum of the counts past the line limit
     pxc_vault_key key;
     Operation operation;
 
@@ -32,13 +32,13 @@ class Tally : public NonCopyable {
   };
   using Lines = std::unordered_map<Subject, Line, Hash>;
 
-  // Takes the lock once for a whole request.
-  class Entering {
+  // Holds the tally's lock while a whole request is counted.
+  class Update {
    public:
-    Entering(Tally& tally, const Peer& peer, Operation operation)
+    Update(Tally& tally, const Peer& peer, Operation operation)
         : lock_(tally.mutex_), lines_(tally.lines_), peer_(peer), operation_(operation) {}
     // The key is null if there is none.
-    Counts& countsOf(const HeldKey* key);
+    Counts& countsOf(const KeyEntry* key);
 
    private:
     std::lock_guard<std::mutex> lock_;
@@ -54,7 +54,7 @@ class Tally : public NonCopyable {
   Lines lines_;
 };
 
-// Any thread may call. None waits for the file for longer than LogWriter does.
+// It is thread-safe. No call waits for the file for longer than LogWriter does.
 class AuditLog : public NonCopyable {
  public:
   // An empty path is standard error.
@@ -62,13 +62,13 @@ class AuditLog : public NonCopyable {
   ~AuditLog() override { writer_->drain(); }
 
   Tally& newTally();
-  // The fields are JSON, each behind a comma. It does not wait, and the line may be lost.
+  // Each field is JSON with a leading comma. The call does not wait, and the line may be lost.
   void record(std::string_view event, std::string_view fields);
   // Returns once the line is written, or else throws.
   void recordChange(std::string_view event, std::string_view fields);
-  // For one thread.
+  // Only one thread may call this.
   void flushTallies();
-  // Throws, and keeps the old file, if it cannot.
+  // If the file cannot be reopened, this throws and keeps the old one.
   void reopen();
   std::optional<std::string> failure() const { return writer_->failure(); }
 

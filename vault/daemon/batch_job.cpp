@@ -10,15 +10,14 @@ namespace {
 constexpr Verdict kNoSuchKey{
     PXC_ERROR_NO_SUCH_KEY,
     "there is no such key that this user may use; it may have been deleted or revoked"};
-constexpr Verdict kWrongUse{PXC_ERROR_DENIED,
-                            "the key is not of the type, or not for the use, that this needs"};
-constexpr Verdict kNoRoom{PXC_ERROR_LIMIT, kTooLittleRoom};
+constexpr Verdict kWrongUse{PXC_ERROR_DENIED, "the key's type or uses do not allow this operation"};
+constexpr Verdict kNoCapacity{PXC_ERROR_LIMIT, kOutputTooSmall};
 
-// So whatever fits in a slot of the ring fits in one of the engine.
+// Whatever fits in a slot of the ring must fit in a slot of the engine.
 static_assert(kMaxEntries <= kSlotItems && kRingDataSize <= kSlotDataSize &&
               kMaxEntries * (kMaxMaterial / 4 + sizeof(Pkcs1Trailer)) <= kSlotDataSize);
 
-Verdict admit(const HeldKey* key, const Peer& peer, Operation operation) {
+Verdict admit(const KeyEntry* key, const Peer& peer, Operation operation) {
   if (key == nullptr || !key->isUsableBy(peer)) return kNoSuchKey;
   return keyAllows(key->record.wrapped.binding, engineOperationOf(operation)) ? Verdict{} : kWrongUse;
 }
@@ -44,12 +43,12 @@ Verdict verdictOn(ItemStatus status) {
             "the result failed its check and was withheld; the device or the key is faulty"};
   if (status == ItemStatus::Forged)
     return {PXC_ERROR_DEVICE, "the key has been changed in the engine's memory; restart the daemon"};
-  return {PXC_ERROR_INTERNAL, "the engine refused what the daemon had checked"};
+  return {PXC_ERROR_INTERNAL, "the engine refused an item that the daemon had validated"};
 }
 
 }  // namespace
 
-Verdict BatchJob::fillItem(const HeldKey& key, const Entry& entry, const uint8_t* input,
+Verdict BatchJob::fillItem(const KeyEntry& key, const Entry& entry, const uint8_t* input,
                            MutableBytes item) const {
   if (isCbc(request_.operation)) {
     std::copy_n(input, item.size(), item.data());
@@ -58,10 +57,10 @@ Verdict BatchJob::fillItem(const HeldKey& key, const Entry& entry, const uint8_t
   std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> copy;
   const ByteView own(copy.data(), std::copy_n(input, entry.size, copy.data()));
   if (request_.operation == Operation::DecryptOaep)
-    return encodeCiphertext(key.facts, request_.oaep, own, item);
-  if (request_.operation == Operation::DecryptPkcs1) return encodePkcs1Ciphertext(key.facts, own, item);
-  if (entry.room < key.facts.modulus.size()) return kNoRoom;
-  return encodeDigest(key.facts, request_.signing, own, item);
+    return encodeCiphertext(key.properties, request_.oaep, own, item);
+  if (request_.operation == Operation::DecryptPkcs1) return encodePkcs1Ciphertext(key.properties, own, item);
+  if (entry.capacity < key.properties.modulus.size()) return kNoCapacity;
+  return encodeDigest(key.properties, request_.signing, own, item);
 }
 
 void BatchJob::start(Ticket ticket) {
@@ -70,7 +69,7 @@ void BatchJob::start(Ticket ticket) {
   const Ticket& taken = ticket_.emplace(std::move(ticket));
   const uint8_t* input = taken.slot().data.data();
   items_ = dataSize_ = 0;
-  const HeldKey* key = nullptr;
+  const KeyEntry* key = nullptr;
   Verdict admission;
   for (uint32_t i = 0; i < request_.count; input += request_.entries[i++].span()) {
     const Entry& entry = request_.entries[i];
@@ -92,25 +91,26 @@ void BatchJob::start(Ticket ticket) {
   if (items_ != 0) service_.engine.start(number_, engineOperationOf(request_.operation), items_);
 }
 
-Verdict BatchJob::deliver(const Message& message, MutableBytes room, uint32_t& size) const {
+Verdict BatchJob::deliver(const Message& message, MutableBytes output, uint32_t& size) const {
   ByteView result = message.item;
   std::array<uint8_t, kMaxEcdsaDerSize> der;
   if (request_.operation == Operation::SignRsa) {
-    result = result.last(message.key->facts.modulus.size());
+    result = result.last(message.key->properties.modulus.size());
   } else if (request_.operation == Operation::SignEcdsa && request_.signing.scheme == PXC_VAULT_ECDSA_DER) {
     result = {der.data(), encodeEcdsaDer(result.first<kEcdsaItemSize>(), der)};
   } else if (request_.operation == Operation::DecryptOaep) {
-    const std::optional<size_t> plaintextSize = removeOaep(message.key->facts, request_.oaep, message.item);
+    const std::optional<size_t> plaintextSize =
+        removeOaep(message.key->properties, request_.oaep, message.item);
     if (!plaintextSize) return kBadCiphertext;
     result = result.first(*plaintextSize);
   } else if (request_.operation == Operation::DecryptPkcs1) {
     result = pkcs1MessageIn(result);
   }
-  if (result.size() > room.size()) return kNoRoom;
+  if (result.size() > output.size()) return kNoCapacity;
   if (isRsaDecryption(request_.operation)) {
-    copySecret(room.data(), result);
+    copySecret(output.data(), result);
   } else {
-    std::ranges::copy(result, room.data());
+    std::ranges::copy(result, output.data());
   }
   size = static_cast<uint32_t>(result.size());
   return {};
@@ -119,9 +119,9 @@ Verdict BatchJob::deliver(const Message& message, MutableBytes room, uint32_t& s
 void BatchJob::count() {
   Counts all;
   Counts* ofKey = nullptr;
-  Tally::Entering entering(tally_, ticket_->peer(), request_.operation);
+  Tally::Update update(tally_, ticket_->peer(), request_.operation);
   for (uint32_t i = 0; i < request_.count; ++i) {
-    if (i == 0 || messages_[i].key != messages_[i - 1].key) ofKey = &entering.countsOf(messages_[i].key);
+    if (i == 0 || messages_[i].key != messages_[i - 1].key) ofKey = &update.countsOf(messages_[i].key);
     ofKey->add(messages_[i].verdict.status);
     all.add(messages_[i].verdict.status);
   }
@@ -139,7 +139,7 @@ void BatchJob::finish() {
     if (!message.item.empty()) {
       message.verdict = verdictOn(item++->status);
       if (message.verdict.status == PXC_OK)
-        message.verdict = deliver(message, {output, request_.entries[i].room}, size);
+        message.verdict = deliver(message, {output, request_.entries[i].capacity}, size);
     }
     shared.results[i] = {message.verdict.status, size};
     if (firstReason == nullptr && message.verdict.status != PXC_OK) firstReason = message.verdict.reason;

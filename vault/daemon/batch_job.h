@@ -13,25 +13,25 @@ class BatchJob final : public Job {
   BatchJob(Service& service, uint32_t slot, Tally& tally)
       : service_(service), number_(slot), slot_(service.engine.slot(slot)), tally_(tally) {}
 
-  // Read into this, and then start.
+  // The worker reads a request into this, and then calls start().
   Request& request() { return request_; }
   void start(Ticket ticket);
   bool isDone() override { return items_ == 0 || service_.engine.isDone(number_); }
   void finish() override;
   void abandon(const Error& error) override;
-  // Wipes what CBC batches have left in an idle slot, which takes too long to do after each. False if nothing
-  // was.
+  // Wipes what CBC batches have left in an idle slot, which takes too long to do after each batch. Returns
+  // false if there was nothing to wipe.
   bool wipeLeftovers();
 
  private:
   struct Message {
-    const HeldKey* key;
+    const KeyEntry* key;
     Verdict verdict;
-    MutableBytes item;  // empty if the engine has no part in it
+    MutableBytes item;  // empty if the message does not reach the engine
   };
 
-  Verdict fillItem(const HeldKey& key, const Entry& entry, const uint8_t* input, MutableBytes item) const;
-  Verdict deliver(const Message& message, MutableBytes room, uint32_t& size) const;
+  Verdict fillItem(const KeyEntry& key, const Entry& entry, const uint8_t* input, MutableBytes item) const;
+  Verdict deliver(const Message& message, MutableBytes output, uint32_t& size) const;
   void count();
 
   Service& service_;

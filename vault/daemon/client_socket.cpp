@@ -10,13 +10,13 @@
 namespace pxc::vault {
 namespace {
 
-// Ignored by default, and of no other use to the daemon.
+// This signal is ignored by default, and the daemon has no other use for it.
 constexpr int kInterruption = SIGURG;
 constexpr timespec kMaxLinger{0, 1'000'000};
 
 // A signal ends a lingering close. Without one, refused connections, which no limit counts, could each keep a
 // thread.
-void closeImpatiently(std::unique_ptr<File> socket) {
+void closeWithoutLingering(std::unique_ptr<File> socket) {
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) {};
   action.sa_flags = SA_RESTART;
@@ -44,8 +44,8 @@ ClientSocket::~ClientSocket() {
   if (!file_) return;
   shutdown(file_->descriptor(), SHUT_RDWR);
   // A plain pointer, so that a thread that cannot start does not close it.
-  const auto closing = [file = file_.release(), place = std::move(place_)] {
-    closeImpatiently(std::unique_ptr<File>(file));
+  const auto closing = [file = file_.release(), quota = std::move(quota_)] {
+    closeWithoutLingering(std::unique_ptr<File>(file));
   };
   try {
     std::thread(closing).detach();

@@ -1,5 +1,5 @@
-// The daemon's end of a client's socket, which is peeked at. A message is read only once its descriptors are
-// held.
+// The daemon's end of a client's socket. Each message is peeked at first, and is read only once the daemon
+// holds the descriptors that it carries.
 //
 // A client can attach descriptors to what it sends. They are closed by the thread that reads them or closes
 // this socket, and that can block for as long as the client likes, as with SO_LINGER.
@@ -15,16 +15,16 @@ class ClientSocket {
  public:
   explicit ClientSocket(File accepted) : file_(std::make_unique<File>(std::move(accepted))) {}
   ClientSocket(ClientSocket&&) = default;
-  // Hangs up at once, and leaves the closing to a thread for which nobody waits.
+  // Shuts the socket down at once, and closes it on a detached thread.
   ~ClientSocket();
 
   const File& file() const { return *file_; }
-  // Keeps the connection's place in its user's limit until the closing has ended.
-  void keep(std::shared_ptr<const void> place) { place_ = std::move(place); }
+  // Keeps the connection counted against its user's limit until the close has finished.
+  void keep(std::shared_ptr<const void> quota) { quota_ = std::move(quota); }
 
  private:
   std::unique_ptr<File> file_;
-  std::shared_ptr<const void> place_;
+  std::shared_ptr<const void> quota_;
 };
 
 }  // namespace pxc::vault

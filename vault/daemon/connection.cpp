@@ -10,7 +10,7 @@ namespace pxc::vault {
 
 Connection::~Connection() {
   std::array<uint8_t, sizeof(Ring) / kPageSize> states{};
-  if (!tenant.isEnrolled()) return;
+  if (!session.isEnrolled()) return;
   // Wiping a page that was never used would allocate it.
   if (mincore(ring.get(), sizeof(Ring), states.data()) != 0) states.fill(1);
   for (size_t i = 0; i < states.size(); ++i) {

@@ -9,14 +9,14 @@
 
 namespace pxc::vault {
 
-// How much of the daemon a user or a connection has now, and when it was last served.
-struct Share {
+// The scheduler's accounts for a user or a connection: its requests in service, and when it was last served.
+struct FairShare {
   std::atomic<uint32_t> inService = 0;
-  uint64_t lastTurn = 0;  // the scheduler's
+  uint64_t lastServed = 0;  // the scheduler's sequence number
 };
 
 struct Connection : NonCopyable {
-  Connection(Peer identity, std::shared_ptr<Share> ofUser)
+  Connection(Peer identity, std::shared_ptr<FairShare> ofUser)
       : peer(std::move(identity)), userShare(std::move(ofUser)) {}
   // Wipes the pages that a shielded process, if it was killed, has left in the ring.
   ~Connection() override;
@@ -24,15 +24,16 @@ struct Connection : NonCopyable {
   // A slot that is submitted again too early waits, so that no two threads work on it.
   uint64_t waitingSlots() const { return ring->submitted & ~slotsInService; }
 
-  // The client has it too, and could make a read block. So it is never lowered, and only its edges count.
-  const Flag doorbell;
+  // The client shares this eventfd, and could make a read block. So it is never read, and is watched
+  // edge-triggered.
+  const EventFd doorbell;
   const Peer peer;
-  const std::shared_ptr<Share> userShare;
-  Share share;
-  std::atomic<uint64_t> slotsInService = 0;  // a bit for each
-  MappedRing ring;                           // null until the greetings are over
+  const std::shared_ptr<FairShare> userShare;
+  FairShare share;
+  std::atomic<uint64_t> slotsInService = 0;  // a bit for each slot
+  MappedRing ring;                           // null until the handshake is done
   std::atomic<bool> isClosed = false;
-  Tenant tenant;
+  ShieldSession session;
 };
 
 // A request that has been taken from a ring. It keeps the ring mapped, and must be answered once.
@@ -42,10 +43,10 @@ class Ticket {
 
   Connection& connection() const { return *connection_; }
   const Peer& peer() const { return connection_->peer; }
-  // The client can change any of it at any time.
+  // The client can change any part of the slot at any time.
   RingSlot& slot() const { return *slot_; }
 
-  // The results are in the slot. The reason is for the first that failed.
+  // The results must already be in the slot. The reason describes the first message that failed.
   void answerBatch(std::string_view reason) { answer({PXC_OK, 0}, reason); }
   void answerWith(ByteView bytes);
   void refuse(const Error& error) { answer({error.status(), 0}, error.what()); }

@@ -5,10 +5,10 @@
 
 namespace pxc::vault {
 
-// Reads the kConnectorHello that waits. False, and left unread, if a descriptor comes with it.
+// Reads the pending kConnectorHello. Returns false, and leaves it unread, if it carries a descriptor.
 bool takeConnectorHello(const File& socket);
-// For a socket whose next message is kConnectRequest. It takes that message, and gives the socket that came
-// with it. If that is anything but one end of a pair that the sender made, it gives none.
+// Reads the pending kConnectRequest, and returns the socket that it carries. Returns none unless that is one
+// end of a pair that the sender made.
 std::optional<ClientSocket> takeOfferedSocket(const File& connector);
 
 }  // namespace pxc::vault

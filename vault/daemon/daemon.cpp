@@ -10,8 +10,8 @@
 namespace pxc::vault {
 namespace {
 
-constexpr uint32_t kKeeperSlot = 0;
-constexpr std::chrono::milliseconds kDoorTick{100};
+constexpr uint32_t kKeyManagerSlot = 0;
+constexpr std::chrono::milliseconds kAcceptorTick{100};
 constexpr std::chrono::seconds kAuditInterval{1};
 
 // Clients need the other half of the cores to fill their rings.
@@ -25,15 +25,15 @@ size_t workersFor(const VaultEngine& engine) {
 class Daemon::Threads : public NonCopyable {
  public:
   Threads(VaultEngine& engine, Store& store, const DaemonOptions& options)
-      : service(engine, workersFor(engine), options.auditLog), keeper_(service, store, kKeeperSlot) {
+      : service(engine, workersFor(engine), options.auditLog), keyManager_(service, store, kKeyManagerSlot) {
     std::vector<std::vector<uint32_t>> slots(workersFor(engine));
-    for (uint32_t slot = kKeeperSlot + 1; slot < engine.slotCount(); ++slot)
+    for (uint32_t slot = kKeyManagerSlot + 1; slot < engine.slotCount(); ++slot)
       slots[slot % slots.size()].push_back(slot);
-    for (const std::vector<uint32_t>& own : slots) workers_.emplace_back(service, keeper_, own);
-    door_ = std::make_unique<Door>(service, options.socket);
+    for (const std::vector<uint32_t>& own : slots) workers_.emplace_back(service, keyManager_, own);
+    acceptor_ = std::make_unique<Acceptor>(service, options.socket);
     service.audit.record("start", fmt::format(R"(,"uid":{},"pid":{},"engine":"{}","keys":{})", geteuid(),
                                               getpid(), engine.name(), service.status().keys));
-    doorThread_ = std::jthread([this] { run(); });
+    acceptorThread_ = std::jthread([this] { run(); });
   }
 
   ~Threads() override { service.scheduler.stop(); }
@@ -42,7 +42,7 @@ class Daemon::Threads : public NonCopyable {
 
  private:
   template <typename Action>
-  void failingTheService(Action&& action) {
+  void failServiceOnError(Action&& action) {
     try {
       action();
     } catch (const std::exception& error) {
@@ -50,9 +50,9 @@ class Daemon::Threads : public NonCopyable {
     }
   }
 
-  void attendDoor() {
+  void runAcceptor() {
     for (Clock::time_point nextFlush = Clock::now() + kAuditInterval; !service.scheduler.isStopping();) {
-      door_->attend(kDoorTick);
+      acceptor_->handleEvent(kAcceptorTick);
       service.engine.checkAlive();
       if (Clock::now() < nextFlush) continue;
       nextFlush = Clock::now() + kAuditInterval;
@@ -61,31 +61,31 @@ class Daemon::Threads : public NonCopyable {
   }
 
   void run() {
-    std::jthread keeperThread;
+    std::jthread keyManagerThread;
     std::vector<std::jthread> workerThreads;
-    failingTheService([&] {
-      keeperThread = std::jthread([this] { failingTheService([&] { keeper_.run(); }); });
+    failServiceOnError([&] {
+      keyManagerThread = std::jthread([this] { failServiceOnError([&] { keyManager_.run(); }); });
       for (RingWorker& worker : workers_) workerThreads.emplace_back([&worker] { worker.run(); });
-      attendDoor();
+      runAcceptor();
     });
     workerThreads.clear();
-    keeper_.stop();
-    keeperThread = {};
+    keyManager_.stop();
+    keyManagerThread = {};
 
-    failingTheService([&] {
+    failServiceOnError([&] {
       const std::optional<Error> failure = service.failure();
       if (failure) service.scheduler.refuseAllWaiting(*failure);
-      door_.reset();
+      acceptor_.reset();
       service.audit.flushTallies();
       service.audit.record(
           "stop", fmt::format(R"(,"status":{})", static_cast<int>(failure ? failure->status() : PXC_OK)));
     });
   }
 
-  Keeper keeper_;
+  KeyManager keyManager_;
   std::deque<RingWorker> workers_;
-  std::unique_ptr<Door> door_;
-  std::jthread doorThread_;
+  std::unique_ptr<Acceptor> acceptor_;
+  std::jthread acceptorThread_;
 };
 
 Daemon::Daemon(VaultEngine& engine, Store& store, const DaemonOptions& options)
@@ -99,7 +99,7 @@ void Daemon::checkServing() const {
 
 bool Daemon::isAskedToStop() const { return threads_->service.isAskedToStop; }
 
-bool Daemon::prepareToStop(bool force) { return threads_->service.tenancies.close(force); }
+bool Daemon::prepareToStop(bool force) { return threads_->service.sessions.close(force); }
 
 void Daemon::reopenAuditLog() { threads_->service.audit.reopen(); }
 

@@ -17,17 +17,19 @@ struct DaemonOptions {
 
 class Daemon : public NonCopyable {
  public:
-  // Returns once it serves. The engine has the store's master key, and both are the daemon's alone while it
-  // lasts.
+  // Returns once the daemon is serving. The engine must hold the store's master key, and the daemon has
+  // exclusive use of both for its lifetime.
   Daemon(VaultEngine& engine, Store& store, const DaemonOptions& options);
   // Finishes the jobs that the engine has. Clients send their other requests to the next daemon.
   ~Daemon() override;
 
-  // Throws why it has stopped serving, if it has.
+  // If the daemon has stopped serving, this throws the cause.
   void checkServing() const;
-  // Whether a client has stopped it. It then serves until it is destroyed, but takes no shielded process.
+  // Whether a client has asked the daemon to stop. It then serves until it is destroyed, but accepts no new
+  // shielded process.
   bool isAskedToStop() const;
-  // Takes no more shielded processes. Unless it is forced, it is false and changes nothing if there are some.
+  // Stops accepting shielded processes. If there are some and `force` is not set, it returns false and
+  // changes nothing.
   bool prepareToStop(bool force);
   void reopenAuditLog();
   // Why the audit log is losing lines, if it is.

@@ -4,13 +4,13 @@
 
 namespace pxc::vault {
 
-Flag::Flag() : file_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "a flag") {
+EventFd::EventFd() : file_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "a flag") {
   if (file_.descriptor() < 0) failSystem("make", "an eventfd");
 }
 
-void Flag::raise() const { eventfd_write(file_.descriptor(), 1); }
+void EventFd::raise() const { eventfd_write(file_.descriptor(), 1); }
 
-void Flag::lower() const {
+void EventFd::lower() const {
   eventfd_t count = 0;
   eventfd_read(file_.descriptor(), &count);
 }
@@ -24,9 +24,10 @@ void EventSet::control(int action, const File& file, uint32_t events) const {
   if (epoll_ctl(file_.descriptor(), action, file.descriptor(), &event) != 0) failSystem("watch", "a socket");
 }
 
-std::span<epoll_event> EventSet::wait(std::span<epoll_event> room, int milliseconds) const {
-  const int count = epoll_wait(file_.descriptor(), room.data(), static_cast<int>(room.size()), milliseconds);
-  return room.first(count > 0 ? count : 0);
+std::span<epoll_event> EventSet::wait(std::span<epoll_event> buffer, int milliseconds) const {
+  const int count =
+      epoll_wait(file_.descriptor(), buffer.data(), static_cast<int>(buffer.size()), milliseconds);
+  return buffer.first(count > 0 ? count : 0);
 }
 
 }  // namespace pxc::vault

@@ -1,4 +1,4 @@
-// Waiting for descriptors.
+// Owning types for eventfd and epoll.
 #pragma once
 
 #include <sys/epoll.h>
@@ -7,10 +7,10 @@
 
 namespace pxc::vault {
 
-// Readable from when it is raised until it is lowered.
-class Flag {
+// The descriptor is readable from raise() until lower().
+class EventFd {
  public:
-  Flag();
+  EventFd();
   const File& file() const { return file_; }
   void raise() const;
   void lower() const;
@@ -19,15 +19,15 @@ class Flag {
   File file_;
 };
 
-// An epoll set, whose events carry their descriptor. Any thread may call.
+// An epoll set, whose events carry their descriptor. It is thread-safe.
 class EventSet {
  public:
   EventSet();
   void add(const File& file, uint32_t events) const { control(EPOLL_CTL_ADD, file, events); }
   void change(const File& file, uint32_t events) const { control(EPOLL_CTL_MOD, file, events); }
   void remove(const File& file) const { control(EPOLL_CTL_DEL, file, 0); }
-  // -1 waits for ever.
-  std::span<epoll_event> wait(std::span<epoll_event> room, int milliseconds) const;
+  // A timeout of -1 waits for ever.
+  std::span<epoll_event> wait(std::span<epoll_event> buffer, int milliseconds) const;
 
  private:
   void control(int action, const File& file, uint32_t events) const;

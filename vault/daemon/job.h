@@ -9,9 +9,9 @@ namespace pxc::vault {
 class Job : public NonCopyable {
  public:
   virtual bool isDone() = 0;
-  // Answers.
+  // Answers the request with the engine's results. Call it once isDone().
   virtual void finish() = 0;
-  // For one that may never be done. It does nothing once the job has been answered.
+  // Refuses the request of a job that may never finish. It does nothing once the request has been answered.
   virtual void abandon(const Error& error) = 0;
 };
 

@@ -11,51 +11,56 @@
 namespace pxc::vault {
 namespace {
 
-KeyBinding bindingToGenerate(const Order& order) {
-  const Algorithm& algorithm = algorithmOf(order.type);
-  const std::optional<KeyBinding> binding =
-      algorithm.generateInEngine != nullptr ? algorithm.binding({order.type, order.bits}, 0) : std::nullopt;
+KeyBinding bindingToGenerate(const RequestArguments& arguments) {
+  const Algorithm& algorithm = algorithmOf(arguments.type);
+  const std::optional<KeyBinding> binding = algorithm.generateInEngine != nullptr
+                                                ? algorithm.binding({arguments.type, arguments.bits}, 0)
+                                                : std::nullopt;
   if (!binding) fail(PXC_ERROR_UNSUPPORTED, "the engine generates only AES and P-256 keys");
   return *binding;
 }
 
-std::shared_ptr<const HeldKey> withGrantChanged(const HeldKey& key, Operation operation, const Order& order) {
-  auto changed = std::make_shared<HeldKey>(key);
-  const bool toUser = order.grantee == Grantee::User;
+std::shared_ptr<const KeyEntry> withGrantChanged(const KeyEntry& key, Operation operation,
+                                                 const RequestArguments& arguments) {
+  auto changed = std::make_shared<KeyEntry>(key);
+  const bool toUser = arguments.grantee == Grantee::User;
   std::vector<uint32_t>& ids = toUser ? changed->record.users : changed->record.groups;
-  const bool had = std::erase(ids, order.granteeId) != 0;
+  const bool had = std::erase(ids, arguments.granteeId) != 0;
   if (operation == Operation::Grant) {
-    ids.insert(std::ranges::upper_bound(ids, order.granteeId), order.granteeId);
+    ids.insert(std::ranges::upper_bound(ids, arguments.granteeId), arguments.granteeId);
   } else if (!had) {
     fail(PXC_ERROR_STATE, "key '{}' has no grant to {} {}; 'pixelcrypt-vault list' shows its grants",
-         order.name, toUser ? "user" : "group", order.granteeId);
+         arguments.name, toUser ? "user" : "group", arguments.granteeId);
   }
   return changed;
 }
 
-const HeldKey& keyToChange(const KeyTable& table, const Peer& peer, Operation operation, const Order& order) {
-  // The daemon's user could remove the whole store, and must be able to free a name or a place in it.
+const KeyEntry& keyToChange(const KeyTable& table, const Peer& peer, Operation operation,
+                            const RequestArguments& arguments) {
+  // The daemon's user could remove the whole store, and must be able to free a name or space in it.
   const bool deletesAny = operation == Operation::Delete && peer.user == geteuid();
-  const HeldKey& key = table.resolve(peer, order.name, order.owner, deletesAny);
+  const KeyEntry& key = table.resolve(peer, arguments.name, arguments.owner, deletesAny);
   if (deletesAny) return key;
-  const bool declines =
-      operation == Operation::Revoke && order.grantee == Grantee::User && order.granteeId == peer.user;
+  const bool declines = operation == Operation::Revoke && arguments.grantee == Grantee::User &&
+                        arguments.granteeId == peer.user;
   if (key.record.owner != peer.user && !declines)
     fail(PXC_ERROR_DENIED, "only its owner, user {}, may change key '{}'", key.record.owner, key.record.name);
   return key;
 }
 
-std::string changeFields(const Peer& peer, Operation operation, const Order& order, const HeldKey& key) {
+std::string changeFields(const Peer& peer, Operation operation, const RequestArguments& arguments,
+                         const KeyEntry& key) {
   std::string fields = fmt::format(R"(,"uid":{},"pid":{},"key":"{}","id":"{:016x}")", peer.user, peer.process,
                                    key.record.name, key.record.id());
   if (operation == Operation::Grant || operation == Operation::Revoke)
-    fields += fmt::format(R"(,"{}":{})", order.grantee == Grantee::User ? "user" : "group", order.granteeId);
+    fields += fmt::format(R"(,"{}":{})", arguments.grantee == Grantee::User ? "user" : "group",
+                          arguments.granteeId);
   return fields;
 }
 
 }  // namespace
 
-Keeper::Keeper(Service& service, Store& store, uint32_t slot)
+KeyManager::KeyManager(Service& service, Store& store, uint32_t slot)
     : service_(service),
       store_(store),
       number_(slot),
@@ -63,27 +68,28 @@ Keeper::Keeper(Service& service, Store& store, uint32_t slot)
       tally_(service.audit.newTally()) {
   KeyTable::Keys keys;
   for (KeyRecord& record : store.load(sealJobOn(service.engine, slot))) {
-    PublicFacts facts = publicFactsOf(record.type, record.wrapped.binding, record.publicKey);
-    keys.push_back(std::make_shared<HeldKey>(HeldKey{std::move(record), std::move(facts), freeIndex()}));
+    KeyProperties properties = keyPropertiesOf(record.type, record.wrapped.binding, record.publicKey);
+    keys.push_back(
+        std::make_shared<KeyEntry>(KeyEntry{std::move(record), std::move(properties), freeIndex()}));
   }
   load(keys);
   service.keys.set(std::make_shared<KeyTable>(std::move(keys)));
 }
 
-KeyItem& Keeper::keyItem(uint32_t position) {
+KeyItem& KeyManager::keyItem(uint32_t position) {
   const auto offset = static_cast<uint32_t>(position * sizeof(KeyItem));
   slot_.items[position] = {0, offset, sizeof(KeyItem), ItemStatus::Pending};
   return *new (slot_.data + offset) KeyItem{};
 }
 
-void Keeper::runOneItem(VaultOperation operation) {
+void KeyManager::runOneItem(VaultOperation operation) {
   service_.engine.run(number_, operation, 1);
   if (slot_.items[0].status != ItemStatus::Done)
     fail(PXC_ERROR_FORMAT, "the engine refused the key, with status {}",
          static_cast<uint32_t>(slot_.items[0].status));
 }
 
-std::shared_ptr<const uint32_t> Keeper::freeIndex() {
+std::shared_ptr<const uint32_t> KeyManager::freeIndex() {
   for (size_t tried = 0; tried < indices_.size(); ++tried) {
     const uint32_t candidate = std::exchange(nextIndex_, (nextIndex_ + 1) % kSealIndex);
     if (!indices_[candidate].expired()) continue;
@@ -91,14 +97,14 @@ std::shared_ptr<const uint32_t> Keeper::freeIndex() {
     indices_[candidate] = index;
     return index;
   }
-  fail(PXC_ERROR_LIMIT, "the engine is still using the places of deleted keys; try again");
+  fail(PXC_ERROR_LIMIT, "the engine is still using the indices of deleted keys; try again");
 }
 
-void Keeper::load(std::span<const std::shared_ptr<const HeldKey>> keys) {
-  const size_t most =
+void KeyManager::load(std::span<const std::shared_ptr<const KeyEntry>> keys) {
+  const size_t limit =
       std::min<size_t>(service_.engine.itemsPerJob(VaultOperation::Load), kSlotDataSize / sizeof(KeyItem));
   while (!keys.empty()) {
-    const auto count = static_cast<uint32_t>(std::min(keys.size(), most));
+    const auto count = static_cast<uint32_t>(std::min(keys.size(), limit));
     for (uint32_t i = 0; i < count; ++i) {
       keyItem(i).key = keys[i]->record.wrapped;
       slot_.items[i].key = *keys[i]->index;
@@ -113,52 +119,53 @@ void Keeper::load(std::span<const std::shared_ptr<const HeldKey>> keys) {
   }
 }
 
-void Keeper::checkRoomFor(const Change& change, const KeyTable& table) const {
-  checkKeyName(change.order.name);
-  if (change.order.owner) fail(PXC_ERROR_ARGUMENT, "a new key is its creator's; name it without an owner");
-  if (table.withName(change.order.name) != nullptr)
+void KeyManager::checkCanCreate(const Change& change, const KeyTable& table) const {
+  checkKeyName(change.arguments.name);
+  if (change.arguments.owner)
+    fail(PXC_ERROR_ARGUMENT, "a new key is its creator's; name it without an owner");
+  if (table.withName(change.arguments.name) != nullptr)
     fail(PXC_ERROR_EXISTS, "there is a key '{}' already; choose another name, or delete it first",
-         change.order.name);
+         change.arguments.name);
   const uint32_t user = change.ticket.peer().user;
   const size_t owned =
       std::ranges::count(table.keys(), user, [](const auto& key) { return key->record.owner; });
   if (owned >= kMaxKeysPerUser && user != geteuid())
-    fail(PXC_ERROR_LIMIT, "user {} has {} keys, which is the most; delete one first", user, owned);
+    fail(PXC_ERROR_LIMIT, "user {} has {} keys, which is the limit; delete one first", user, owned);
 }
 
-std::shared_ptr<const HeldKey> Keeper::create(Change& change, const KeyTable& table) {
-  checkRoomFor(change, table);
-  const Order& order = change.order;
-  KeyRecord record{.name = order.name,
-                   .type = order.type,
+std::shared_ptr<const KeyEntry> KeyManager::create(Change& change, const KeyTable& table) {
+  checkCanCreate(change, table);
+  const RequestArguments& arguments = change.arguments;
+  KeyRecord record{.name = arguments.name,
+                   .type = arguments.type,
                    .owner = change.ticket.peer().user,
                    .created = static_cast<uint64_t>(std::time(nullptr)),
-                   .publicKey = order.publicKey};
+                   .publicKey = arguments.publicKey};
   const bool isImport = change.operation == Operation::Import;
   const KeyBinding binding =
-      named(isImport ? order.binding : bindingToGenerate(order), order.name, order.type);
+      withLabel(isImport ? arguments.binding : bindingToGenerate(arguments), arguments.name, arguments.type);
   KeyItem& item = keyItem(0);
   item.key.binding = binding;
   if (isImport) {
-    publicFactsOf(order.type, binding, order.publicKey);
+    keyPropertiesOf(arguments.type, binding, arguments.publicKey);
     const MutableBytes material = MutableBytes(change.ticket.slot().data).first(binding.size);
     copySecret(item.key.material, material);
     wipe(material);
   }
   runOneItem(isImport ? VaultOperation::Wrap : VaultOperation::Generate);
   record.wrapped = item.key;
-  if (!isImport && keyType(order.type).hasPublicKey())
-    record.publicKey = algorithmOf(order.type).encodePublicPoint(std::span(item.publicPoint));
+  if (!isImport && keyType(arguments.type).hasPublicKey())
+    record.publicKey = algorithmOf(arguments.type).encodePublicPoint(std::span(item.publicPoint));
 
-  PublicFacts facts = publicFactsOf(record.type, binding, record.publicKey);
-  std::shared_ptr<const HeldKey> key =
-      std::make_shared<HeldKey>(HeldKey{std::move(record), std::move(facts), freeIndex()});
+  KeyProperties properties = keyPropertiesOf(record.type, binding, record.publicKey);
+  std::shared_ptr<const KeyEntry> key =
+      std::make_shared<KeyEntry>(KeyEntry{std::move(record), std::move(properties), freeIndex()});
   load({&key, 1});
   return key;
 }
 
-// The line comes first, so that no change is ever missing from the log.
-void Keeper::commit(KeyTable::Keys keys, const char* event, const std::string& fields) {
+// The audit line is written before the store is replaced, so that no change is ever missing from the log.
+void KeyManager::commit(KeyTable::Keys keys, const char* event, const std::string& fields) {
   auto table = std::make_shared<const KeyTable>(std::move(keys));
   std::vector<const KeyRecord*> records;
   for (const auto& key : table->keys()) records.push_back(&key->record);
@@ -175,32 +182,32 @@ void Keeper::commit(KeyTable::Keys keys, const char* event, const std::string& f
   service_.keys.set(std::move(table));
 }
 
-Bytes Keeper::make(Change& change, const KeyTable& table) {
+Bytes KeyManager::make(Change& change, const KeyTable& table) {
   const Peer& peer = change.ticket.peer();
   KeyTable::Keys keys = table.keys();
-  const HeldKey* key = nullptr;
+  const KeyEntry* key = nullptr;
   Bytes answer;
   if (change.operation == Operation::Import || change.operation == Operation::Generate) {
     key = keys.emplace_back(create(change, table)).get();
     appendDescription(answer, key->describedTo(peer));
   } else {
-    key = &keyToChange(table, peer, change.operation, change.order);
+    key = &keyToChange(table, peer, change.operation, change.arguments);
     std::erase_if(keys, [&](const auto& other) { return other.get() == key; });
     if (change.operation != Operation::Delete)
-      keys.push_back(withGrantChanged(*key, change.operation, change.order));
+      keys.push_back(withGrantChanged(*key, change.operation, change.arguments));
   }
-  const std::string fields = changeFields(peer, change.operation, change.order, *key);
+  const std::string fields = changeFields(peer, change.operation, change.arguments, *key);
   commit(std::move(keys), operationName(change.operation), fields);
   ++service_.metrics.changes;
   return answer;
 }
 
-void Keeper::serve(Change& change) {
+void KeyManager::serve(Change& change) {
   const std::shared_ptr<const KeyTable> table = service_.keys.get();
   const auto refuse = [&](const Error& error) {
     wipe({slot_.data, sizeof(KeyItem)});
-    wipe(MutableBytes(change.ticket.slot().data).first(change.order.binding.size));
-    service_.refuse(change.ticket, error, tally_, change.operation, table->withName(change.order.name));
+    wipe(MutableBytes(change.ticket.slot().data).first(change.arguments.binding.size));
+    service_.refuse(change.ticket, error, tally_, change.operation, table->withName(change.arguments.name));
   };
   try {
     if (const std::optional<Error> failure = service_.failure()) throw Error(*failure);
@@ -216,20 +223,20 @@ void Keeper::serve(Change& change) {
   }
 }
 
-void Keeper::enqueue(Ticket ticket, Operation operation, Order order) {
+void KeyManager::enqueue(Ticket ticket, Operation operation, RequestArguments arguments) {
   const std::lock_guard lock(mutex_);
   const uint32_t user = ticket.peer().user;
-  queues_[user].push_back({std::move(ticket), operation, std::move(order)});
+  queues_[user].push_back({std::move(ticket), operation, std::move(arguments)});
   queued_.notify_one();
 }
 
-void Keeper::stop() {
+void KeyManager::stop() {
   const std::lock_guard lock(mutex_);
   stopping_ = true;
   queued_.notify_one();
 }
 
-std::optional<Keeper::Change> Keeper::next() {
+std::optional<KeyManager::Change> KeyManager::next() {
   std::unique_lock lock(mutex_);
   queued_.wait(lock, [&] { return stopping_ || !queues_.empty(); });
   if (queues_.empty()) return std::nullopt;
@@ -242,7 +249,7 @@ std::optional<Keeper::Change> Keeper::next() {
   return change;
 }
 
-void Keeper::run() {
+void KeyManager::run() {
   while (std::optional<Change> change = next()) serve(*change);
 }
 

@@ -13,14 +13,14 @@ namespace pxc::vault {
 // The daemon's own user is held only to the store's limit.
 constexpr size_t kMaxKeysPerUser = 1000;
 
-class Keeper : public NonCopyable {
+class KeyManager : public NonCopyable {
  public:
-  // Checks the store, and loads its keys. It alone uses that slot of the engine.
-  Keeper(Service& service, Store& store, uint32_t slot);
+  // Checks the store, and loads its keys. It has exclusive use of that engine slot.
+  KeyManager(Service& service, Store& store, uint32_t slot);
 
-  // Any thread may call these two.
-  void enqueue(Ticket ticket, Operation operation, Order order);
-  // After the workers have ended. What is still queued is refused.
+  // enqueue() and stop() are thread-safe.
+  void enqueue(Ticket ticket, Operation operation, RequestArguments arguments);
+  // Call this after the workers have ended. Changes that are still queued are refused.
   void stop();
   void run();
 
@@ -28,20 +28,20 @@ class Keeper : public NonCopyable {
   struct Change {
     Ticket ticket;
     Operation operation;
-    Order order;
+    RequestArguments arguments;
   };
 
   std::optional<Change> next();
   void serve(Change& change);
   Bytes make(Change& change, const KeyTable& table);
-  std::shared_ptr<const HeldKey> create(Change& change, const KeyTable& table);
-  void checkRoomFor(const Change& change, const KeyTable& table) const;
+  std::shared_ptr<const KeyEntry> create(Change& change, const KeyTable& table);
+  void checkCanCreate(const Change& change, const KeyTable& table) const;
   void commit(KeyTable::Keys keys, const char* event, const std::string& fields);
 
   KeyItem& keyItem(uint32_t position);
   void runOneItem(VaultOperation operation);
   std::shared_ptr<const uint32_t> freeIndex();
-  void load(std::span<const std::shared_ptr<const HeldKey>> keys);
+  void load(std::span<const std::shared_ptr<const KeyEntry>> keys);
 
   Service& service_;
   Store& store_;
@@ -53,7 +53,7 @@ class Keeper : public NonCopyable {
 
   std::mutex mutex_;
   std::condition_variable queued_;
-  std::map<uint32_t, std::deque<Change>> queues_;  // by user, and taken in turn
+  std::map<uint32_t, std::deque<Change>> queues_;  // by user, served round-robin
   uint32_t lastUser_ = 0;
   bool stopping_ = false;
 };

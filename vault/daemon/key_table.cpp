@@ -7,18 +7,18 @@
 namespace pxc::vault {
 namespace {
 
-std::string_view nameOfHeld(const std::shared_ptr<const HeldKey>& key) { return key->record.name; }
+std::string_view nameOfEntry(const std::shared_ptr<const KeyEntry>& key) { return key->record.name; }
 
 }  // namespace
 
-bool HeldKey::isUsableBy(const Peer& peer) const {
+bool KeyEntry::isUsableBy(const Peer& peer) const {
   return peer.user == record.owner || std::ranges::count(record.users, peer.user) != 0 ||
          std::ranges::any_of(record.groups,
                              [&](uint32_t group) { return std::ranges::binary_search(peer.groups, group); });
 }
 
-KeyDescription HeldKey::describedTo(const Peer& peer) const {
-  KeyDescription key{record.id(),   record.name,  record.type,    facts.bits,
+KeyDescription KeyEntry::describedTo(const Peer& peer) const {
+  KeyDescription key{record.id(),   record.name,  record.type,    properties.bits,
                      record.uses(), record.owner, record.created, record.publicKey};
   if (peer.user == record.owner) {
     key.users = record.users;
@@ -28,7 +28,7 @@ KeyDescription HeldKey::describedTo(const Peer& peer) const {
 }
 
 KeyTable::KeyTable(Keys keys) : keys_(std::move(keys)) {
-  std::ranges::sort(keys_, {}, nameOfHeld);
+  std::ranges::sort(keys_, {}, nameOfEntry);
   for (const auto& key : keys_) {
     if (!byId_.emplace(key->record.id(), key.get()).second)
       fail(PXC_ERROR_INTERNAL, "key '{}' has another key's id", key->record.name);
@@ -36,23 +36,23 @@ KeyTable::KeyTable(Keys keys) : keys_(std::move(keys)) {
 }
 
 KeyTable::Keys::const_iterator KeyTable::firstAfter(std::string_view name) const {
-  return std::ranges::upper_bound(keys_, name, {}, nameOfHeld);
+  return std::ranges::upper_bound(keys_, name, {}, nameOfEntry);
 }
 
-const HeldKey* KeyTable::withId(pxc_vault_key id) const {
+const KeyEntry* KeyTable::withId(pxc_vault_key id) const {
   const auto found = byId_.find(id);
   return found != byId_.end() ? found->second : nullptr;
 }
 
-const HeldKey* KeyTable::withName(std::string_view name) const {
-  const auto found = std::ranges::lower_bound(keys_, name, {}, nameOfHeld);
-  return found != keys_.end() && nameOfHeld(*found) == name ? found->get() : nullptr;
+const KeyEntry* KeyTable::withName(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(keys_, name, {}, nameOfEntry);
+  return found != keys_.end() && nameOfEntry(*found) == name ? found->get() : nullptr;
 }
 
-const HeldKey& KeyTable::resolve(const Peer& peer, std::string_view name, std::optional<uint32_t> owner,
-                                 bool seesAll) const {
+const KeyEntry& KeyTable::resolve(const Peer& peer, std::string_view name, std::optional<uint32_t> owner,
+                                  bool seesAll) const {
   checkKeyName(name);
-  const HeldKey* key = withName(name);
+  const KeyEntry* key = withName(name);
   if (key == nullptr || !(seesAll || key->isUsableBy(peer))) {
     fail(PXC_ERROR_NO_SUCH_KEY,
          "there is no key '{}' that user {} may use; see 'pixelcrypt-vault list', or have its owner grant it",

@@ -1,4 +1,4 @@
-// The keys at one moment. A change makes a new table, and a job keeps the one that it began with.
+// An immutable snapshot of the keys. A change makes a new table, and a job keeps the one that it began with.
 #pragma once
 
 #include <memory>
@@ -12,10 +12,10 @@
 
 namespace pxc::vault {
 
-struct HeldKey {
+struct KeyEntry {
   KeyRecord record;
-  PublicFacts facts;
-  // Where the engine has it. No other key gets that index while this pointer has an owner.
+  KeyProperties properties;
+  // The key's index in the engine. No other key gets that index while this pointer has an owner.
   std::shared_ptr<const uint32_t> index;
 
   bool isUsableBy(const Peer& peer) const;
@@ -24,27 +24,27 @@ struct HeldKey {
 
 class KeyTable {
  public:
-  using Keys = std::vector<std::shared_ptr<const HeldKey>>;
+  using Keys = std::vector<std::shared_ptr<const KeyEntry>>;
 
   explicit KeyTable(Keys keys);
 
-  // In the order of their names.
+  // The keys are sorted by name.
   const Keys& keys() const { return keys_; }
   Keys::const_iterator firstAfter(std::string_view name) const;
-  // Null if there is none.
-  const HeldKey* withId(pxc_vault_key id) const;
-  const HeldKey* withName(std::string_view name) const;
-  // With no owner, it must be the peer's own or root's. Throws PXC_ERROR_NO_SUCH_KEY, in the same words
-  // whether the key is missing or, unless the peer `seesAll`, one that it may not use.
-  const HeldKey& resolve(const Peer& peer, std::string_view name, std::optional<uint32_t> owner,
-                         bool seesAll = false) const;
+  // These two return null if there is no such key.
+  const KeyEntry* withId(pxc_vault_key id) const;
+  const KeyEntry* withName(std::string_view name) const;
+  // If no owner is given, the key must be the peer's own or root's. Throws PXC_ERROR_NO_SUCH_KEY, with the
+  // same message for a missing key and for one that the peer may not use. `seesAll` lifts the check of use.
+  const KeyEntry& resolve(const Peer& peer, std::string_view name, std::optional<uint32_t> owner,
+                          bool seesAll = false) const;
 
  private:
   Keys keys_;
-  std::unordered_map<pxc_vault_key, const HeldKey*> byId_;
+  std::unordered_map<pxc_vault_key, const KeyEntry*> byId_;
 };
 
-// Any thread may call.
+// Holds the latest table. It is thread-safe.
 class CurrentKeys {
  public:
   std::shared_ptr<const KeyTable> get() const;

@@ -14,7 +14,7 @@ void checkSocketIsFree(const std::string& path);
 class Listener : public NonCopyable {
  public:
   explicit Listener(std::string path);
-  // Removes the file, unless another has taken its place.
+  // Removes the socket's file, unless another has replaced it.
   ~Listener() override;
 
   const File& socket() const { return socket_; }

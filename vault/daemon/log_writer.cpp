@@ -35,7 +35,7 @@ class LineFile {
     isMidLine_ = pread(reader.descriptor(), &last, 1, static_cast<off_t>(size - 1)) == 1 && last != '\n';
   }
 
-  // Gives the reason for a failure.
+  // Returns the reason if it fails.
   std::optional<std::string> write(const std::string& line, bool syncs) {
     const std::string text = isMidLine_ ? '\n' + line : line;
     for (size_t done = 0; done < text.size();) {
@@ -56,7 +56,7 @@ class LineFile {
 };
 
 std::string stallReason() {
-  return fmt::format("it has taken no line for {} seconds", LogWriter::kTimeout.count());
+  return fmt::format("a write has been blocked for {} seconds", LogWriter::kTimeout.count());
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ struct LogWriter::Queue {
   std::deque<std::shared_ptr<LogLine>> lines;
   size_t backlog = 0;  // in bytes
   uint64_t lost = 0;
-  uint64_t generation = 0;  // a thread ends once its own has passed
+  uint64_t generation = 0;  // a writer thread ends once this differs from its own
   std::optional<Clock::time_point> writingSince;
   std::optional<std::string> failure;
 

@@ -9,7 +9,7 @@ std::string heading(std::string_view name, std::string_view type, std::string_vi
   return fmt::format("# HELP pixelcrypt_vault_{0} {2}\n# TYPE pixelcrypt_vault_{0} {1}\n", name, type, help);
 }
 
-std::string loneMetric(std::string_view name, std::string_view help, uint64_t value) {
+std::string scalarMetric(std::string_view name, std::string_view help, uint64_t value) {
   return heading(name, name.ends_with("_total") ? "counter" : "gauge", help) +
          fmt::format("pixelcrypt_vault_{} {}\n", name, value);
 }
@@ -55,7 +55,7 @@ Counts& Counts::operator+=(const Counts& more) {
 }
 
 void Metrics::countBatch(Operation operation, const Counts& messages, Clock::duration time) {
-  OfOperation& totals = batches_.at(static_cast<uint32_t>(operation) - 1);
+  OperationTotals& totals = batches_.at(static_cast<uint32_t>(operation) - 1);
   totals.done += messages.done;
   totals.denied += messages.denied;
   totals.failed += messages.failed;
@@ -67,7 +67,7 @@ void Metrics::countBatch(Operation operation, const Counts& messages, Clock::dur
 void Metrics::appendMessages(std::string& text) const {
   text += heading("messages_total", "counter", "Messages that were given a key to work on.");
   for (size_t i = 0; i < batches_.size(); ++i) {
-    const OfOperation& totals = batches_[i];
+    const OperationTotals& totals = batches_[i];
     for (const auto& [outcome, count] :
          {std::pair("done", totals.done.load()), std::pair("denied", totals.denied.load()),
           std::pair("failed", totals.failed.load())}) {
@@ -97,17 +97,17 @@ void Metrics::appendTimes(std::string& text) const {
 std::string Metrics::text(const DaemonStatus& status) const {
   std::string text = heading("info", "gauge", "Which engine holds the keys.") +
                      fmt::format("pixelcrypt_vault_info{{engine=\"{}\"}} 1\n", status.engine);
-  text += loneMetric("start_time_seconds", "When the daemon started.", status.started);
-  text += loneMetric("keys", "Keys in the store.", status.keys);
-  text += loneMetric("connections", "Open connections.", status.connections);
-  text += loneMetric("refused_connections_total", "Connections past a limit, or with a wrong greeting.",
-                     refusedConnections);
-  text += loneMetric("refused_requests_total", "Requests that were refused as a whole.", refusedRequests);
-  text += loneMetric("changes_total", "Changes to the store.", changes);
-  text += loneMetric("lost_audit_writes_total", "Lines of the audit log that were lost.", lostAuditWrites);
-  text += loneMetric("shielded_processes", "Processes whose memory the vault seals.", status.shielded);
-  text += loneMetric("sealed_pages_total", "Pages that were sealed for them.", sealedPages);
-  text += loneMetric("opened_pages_total", "Pages that were opened for them.", openedPages);
+  text += scalarMetric("start_time_seconds", "When the daemon started.", status.started);
+  text += scalarMetric("keys", "Keys in the store.", status.keys);
+  text += scalarMetric("connections", "Open connections.", status.connections);
+  text += scalarMetric("refused_connections_total", "Connections past a limit, or with a wrong greeting.",
+                       refusedConnections);
+  text += scalarMetric("refused_requests_total", "Requests that were refused as a whole.", refusedRequests);
+  text += scalarMetric("changes_total", "Changes to the store.", changes);
+  text += scalarMetric("lost_audit_writes_total", "Lines of the audit log that were lost.", lostAuditWrites);
+  text += scalarMetric("shielded_processes", "Processes whose memory the vault seals.", status.shielded);
+  text += scalarMetric("sealed_pages_total", "Pages that were sealed for them.", sealedPages);
+  text += scalarMetric("opened_pages_total", "Pages that were opened for them.", openedPages);
   appendMessages(text);
   appendTimes(text);
   return text;

@@ -1,4 +1,4 @@
-// Totals since the daemon started. None tells one key or user from another. Any thread may call.
+// Totals since the daemon started. None tells one key or user from another. It is thread-safe.
 #pragma once
 
 #include "vault/protocol/descriptions.h"
@@ -6,12 +6,12 @@
 
 namespace pxc::vault {
 
-// As the audit log and the metrics spell it; "unknown" if it is none.
+// Returns the name that the audit log and the metrics use, or "unknown".
 const char* operationName(Operation operation);
 
 struct Counts {
   uint64_t done = 0;
-  uint64_t denied = 0;  // no key that the peer may use in that way
+  uint64_t denied = 0;  // the peer has no such key, or may not use it in that way
   uint64_t failed = 0;
 
   void add(pxc_status status) {
@@ -25,7 +25,7 @@ struct Counts {
 class Metrics {
  public:
   void countBatch(Operation operation, const Counts& messages, Clock::duration time);
-  // In Prometheus's text format.
+  // Returns the metrics in Prometheus's text format.
   std::string text(const DaemonStatus& status) const;
 
   std::atomic<uint32_t> connections = 0;
@@ -40,7 +40,7 @@ class Metrics {
   static constexpr std::array<double, 8> kBucketSeconds = {0.0001, 0.0003, 0.001, 0.003,
                                                            0.01,   0.03,   0.1,   0.3};
 
-  struct alignas(128) OfOperation {
+  struct alignas(128) OperationTotals {
     std::atomic<uint64_t> done = 0;
     std::atomic<uint64_t> denied = 0;
     std::atomic<uint64_t> failed = 0;
@@ -51,7 +51,7 @@ class Metrics {
   void appendMessages(std::string& text) const;
   void appendTimes(std::string& text) const;
 
-  std::array<OfOperation, kLastBatchOperation> batches_;
+  std::array<OperationTotals, kLastBatchOperation> batches_;
 };
 
 }  // namespace pxc::vault

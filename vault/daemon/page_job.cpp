@@ -9,10 +9,10 @@ namespace pxc::vault {
 static_assert(kMaxPages * sizeof(PageItem) <= kSlotDataSize);
 
 void PageJob::admit(const Connection& connection, const Request& request) {
-  requireTenant(connection);
+  requireSession(connection);
   if (request.operation == Operation::SealPages) return;
   for (const PageLabel& label : std::span(request.labels).first(request.count)) {
-    if (!connection.tenant.mayOpen(label.binding))
+    if (!connection.session.mayOpen(label.binding))
       fail(PXC_ERROR_DENIED, "the page is neither this process's own nor one that it inherited");
   }
 }
@@ -24,7 +24,8 @@ void PageJob::start(Ticket ticket, const Request& request) {
   const bool isSealing = operation_ == Operation::SealPages;
   for (uint32_t i = 0; i < count_; ++i) {
     const PageLabel& asked = request.labels[i];
-    page(i).label = isSealing ? PageLabel{taken.connection().tenant.bindAnew(asked.binding.identity)} : asked;
+    page(i).label =
+        isSealing ? PageLabel{taken.connection().session.newBinding(asked.binding.identity)} : asked;
     copyPage(page(i).text, taken.slot().page(i));
     slot_.items[i] = {0, i * uint32_t{sizeof(PageItem)}, sizeof(PageItem), ItemStatus::Pending};
   }
@@ -50,7 +51,7 @@ void PageJob::finish() {
   if (operation_ == Operation::OpenPages) wipePages();
   (operation_ == Operation::OpenPages ? service_.metrics.openedPages : service_.metrics.sealedPages) +=
       count_;
-  Tally::Entering(tally_, ticket_->peer(), operation_).countsOf(nullptr).done += count_;
+  Tally::Update(tally_, ticket_->peer(), operation_).countsOf(nullptr).done += count_;
   ticket_.reset();
 }
 

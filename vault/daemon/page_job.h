@@ -12,7 +12,7 @@ class PageJob final : public Job {
   PageJob(Service& service, uint32_t slot, Tally& tally)
       : service_(service), number_(slot), slot_(service.engine.slot(slot)), tally_(tally) {}
 
-  // Throws unless the connection may ask it.
+  // Throws unless the connection is allowed to make the request.
   static void admit(const Connection& connection, const Request& request);
   void start(Ticket ticket, const Request& request);
   bool isDone() override { return service_.engine.isDone(number_); }

@@ -11,7 +11,7 @@ namespace {
 std::vector<uint32_t> supplementaryGroups(const File& socket) {
   std::vector<uint32_t> groups;
   socklen_t size = 0;
-  // Given too little room, it says how much it needs.
+  // If the buffer is too small, the call reports the size that it needs.
   while (getsockopt(socket.descriptor(), SOL_SOCKET, SO_PEERGROUPS, groups.data(), &size) != 0) {
     // A kernel without this option grants less, never more.
     if (errno != ERANGE) return {};

@@ -1,4 +1,4 @@
-// Who is at the other end of a socket, as the kernel saw it when it connected.
+// The credentials of a socket's peer, as the kernel recorded them when it connected.
 #pragma once
 
 #include <vector>

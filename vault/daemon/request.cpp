@@ -15,7 +15,7 @@ void requireOfRequest(bool condition) {
   if (!condition) throw Error(PXC_ERROR_ARGUMENT, kMalformedRequest);
 }
 
-// The compiler may not read the ring again in place of the copy.
+// The barrier stops the compiler from reading the ring again in place of the copy.
 void copyOnce(void* to, const void* shared, size_t size) {
   std::memcpy(to, shared, size);
   asm volatile("" : : "r"(to) : "memory");
@@ -24,7 +24,7 @@ void copyOnce(void* to, const void* shared, size_t size) {
 template <typename Enum>
 Enum enumOf(uint32_t number, Enum first, Enum last, const char* what) {
   if (number < static_cast<uint32_t>(first) || number > static_cast<uint32_t>(last))
-    fail(PXC_ERROR_ARGUMENT, "{} is no {} that this vault knows", number, what);
+    fail(PXC_ERROR_ARGUMENT, "unknown {} {}", what, number);
   return static_cast<Enum>(number);
 }
 
@@ -45,28 +45,28 @@ pxc_vault_oaep readOaep(WireReader& reader) {
   return oaep;
 }
 
-Order readOrder(WireReader& reader, const RequestHeader& header) {
+RequestArguments readArguments(WireReader& reader, const RequestHeader& header) {
   const ByteView name = reader.bytes(reader.number<uint8_t>());
-  Order order{.name = {name.begin(), name.end()}};
-  if (const size_t slash = order.name.find(kOwnerSeparator); slash != std::string::npos) {
-    order.owner = numericId(order.name.substr(0, slash));
-    if (order.owner) order.name.erase(0, slash + 1);
+  RequestArguments arguments{.name = {name.begin(), name.end()}};
+  if (const size_t slash = arguments.name.find(kOwnerSeparator); slash != std::string::npos) {
+    arguments.owner = numericId(arguments.name.substr(0, slash));
+    if (arguments.owner) arguments.name.erase(0, slash + 1);
   }
   if (header.operation == Operation::Import || header.operation == Operation::Generate)
-    order.type = keyType(reader.number<uint8_t>()).id;
+    arguments.type = keyType(reader.number<uint8_t>()).id;
   if (header.operation == Operation::Import) {
     reader.require(header.count <= kMaxMaterial);
-    order.binding = {keyType(order.type).kind, reader.number<uint32_t>(), header.count,
-                     reader.number<uint32_t>()};
-    order.publicKey = reader.counted<uint16_t>();
-    reader.require(order.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);
+    arguments.binding = {keyType(arguments.type).kind, reader.number<uint32_t>(), header.count,
+                         reader.number<uint32_t>()};
+    arguments.publicKey = reader.counted<uint16_t>();
+    reader.require(arguments.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);
   } else if (header.operation == Operation::Generate) {
-    order.bits = reader.number<uint32_t>();
+    arguments.bits = reader.number<uint32_t>();
   } else if (header.operation == Operation::Grant || header.operation == Operation::Revoke) {
-    order.grantee = enumOf(reader.number<uint8_t>(), Grantee::User, Grantee::Group, "kind of grantee");
-    order.granteeId = reader.number<uint32_t>();
+    arguments.grantee = enumOf(reader.number<uint8_t>(), Grantee::User, Grantee::Group, "kind of grantee");
+    arguments.granteeId = reader.number<uint32_t>();
   }
-  return order;
+  return arguments;
 }
 
 void readParameters(WireReader reader, const RequestHeader& header, Request& request) {
@@ -88,9 +88,9 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::Bequeath:
       break;
     case Operation::Enrol:
-      request.order = {};
+      request.arguments = {};
       if (!reader.rest().empty())
-        std::ranges::copy(reader.bytes(sizeof(Will)), request.order.will.emplace().begin());
+        std::ranges::copy(reader.bytes(sizeof(Will)), request.arguments.forkToken.emplace().begin());
       break;
     case Operation::SealPages:
     case Operation::OpenPages:
@@ -99,7 +99,7 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
                         reinterpret_cast<uint8_t*>(request.labels.data()));
       break;
     case Operation::Stop:
-      request.order = {.force = reader.number<uint8_t>() != 0};
+      request.arguments = {.force = reader.number<uint8_t>() != 0};
       break;
     case Operation::Find:
     case Operation::List:
@@ -108,7 +108,7 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::Delete:
     case Operation::Grant:
     case Operation::Revoke:
-      request.order = readOrder(reader, header);
+      request.arguments = readArguments(reader, header);
       break;
     default:
       fail(PXC_ERROR_UNSUPPORTED,
@@ -120,7 +120,7 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
 
 bool isPossibleEntry(Operation operation, const Entry& entry) {
   if (!isCbc(operation)) return entry.span() <= PXC_VAULT_MAX_SIGNATURE;
-  return entry.size >= kCbcBlockSize && entry.size % kCbcBlockSize == 0 && entry.room == entry.size &&
+  return entry.size >= kCbcBlockSize && entry.size % kCbcBlockSize == 0 && entry.capacity == entry.size &&
          entry.size <= kCbcBlockSize + PXC_VAULT_MAX_CBC_SIZE;
 }
 

@@ -1,4 +1,4 @@
-// A client's request, copied out of its reach and then checked.
+// A client's request, copied out of shared memory and then validated.
 #pragma once
 
 #include "vault/client/control.h"
@@ -6,9 +6,9 @@
 
 namespace pxc::vault {
 
-// The parameters of a question or a change. Each has only some of them.
-struct Order {
-  std::string name;               // not yet known to be a possible one
+// The arguments of a query or a change. Each operation uses only some of them.
+struct RequestArguments {
+  std::string name;               // not validated yet
   std::optional<uint32_t> owner;  // if the name had one in front
   pxc_vault_key_type type;
   uint32_t bits;
@@ -16,19 +16,20 @@ struct Order {
   Bytes publicKey;
   Grantee grantee;
   uint32_t granteeId;
-  std::optional<Will> will;
+  std::optional<Will> forkToken;
   bool force;
 };
 
 struct Request : NonCopyable {
   Operation operation{};
-  // Of a batch. The entries' spans fit in a slot's data, and the sizes are possible for the operation.
+  // The number of entries or pages. A batch's entries fit in a slot's data, and their sizes are valid for the
+  // operation.
   uint32_t count = 0;
   std::array<Entry, kMaxEntries> entries{};
   pxc_vault_signing signing{};
   pxc_vault_oaep oaep{};                      // its label is in the parameters
-  std::array<PageLabel, kMaxPages> labels{};  // of `count` pages, which are in the slot's data
-  Order order{};
+  std::array<PageLabel, kMaxPages> labels{};  // for `count` pages, which are in the slot's data
+  RequestArguments arguments{};
   std::array<uint8_t, kMaxParameterSize> parameters{};
 };
 

@@ -8,13 +8,13 @@ namespace {
 
 using DoorbellEvents = std::array<epoll_event, 64>;
 
-// Between looks at the doorbells while no worker sleeps on them.
+// The doorbells are polled this often while no worker sleeps on them.
 constexpr std::chrono::microseconds kRoundInterval{50};
 constexpr std::chrono::milliseconds kWatchTime{20};
 
-auto rankOf(const Connection& connection) {
-  return std::tuple(connection.userShare->inService.load(), connection.userShare->lastTurn,
-                    connection.share.inService.load(), connection.share.lastTurn);
+auto priorityOf(const Connection& connection) {
+  return std::tuple(connection.userShare->inService.load(), connection.userShare->lastServed,
+                    connection.share.inService.load(), connection.share.lastServed);
 }
 
 }  // namespace
@@ -29,43 +29,43 @@ void Scheduler::add(std::shared_ptr<Connection> connection) {
   connection->ring->wantsDoorbell = 1;
   doorbells_.add(connection->doorbell.file(), EPOLLIN | EPOLLET);
   const int descriptor = connection->doorbell.file().descriptor();
-  seats_[descriptor].connection = std::move(connection);
+  rings_[descriptor].connection = std::move(connection);
 }
 
 void Scheduler::remove(const Connection& connection) {
   const std::lock_guard lock(mutex_);
-  const auto seat = seats_.find(connection.doorbell.file().descriptor());
-  if (seat == seats_.end()) return;
-  std::erase(watched_, &seat->second);
-  seats_.erase(seat);
+  const auto state = rings_.find(connection.doorbell.file().descriptor());
+  if (state == rings_.end()) return;
+  std::erase(watched_, &state->second);
+  rings_.erase(state);
   doorbells_.remove(connection.doorbell.file());
 }
 
-void Scheduler::hear(std::span<const epoll_event> events) {
+void Scheduler::handleEvents(std::span<const epoll_event> events) {
   for (const epoll_event& event : events) {
     const int descriptor = event.data.fd;
     if (descriptor == backlog_.file().descriptor()) {
       backlog_.lower();
       isWaking_ = false;
-    } else if (const auto found = seats_.find(descriptor); found != seats_.end()) {
-      Seat& seat = found->second;
-      seat.lastUsed = Clock::now();
-      if (!std::exchange(seat.isWatched, true)) watched_.push_back(&seat);
+    } else if (const auto found = rings_.find(descriptor); found != rings_.end()) {
+      RingState& state = found->second;
+      state.lastUsed = Clock::now();
+      if (!std::exchange(state.isWatched, true)) watched_.push_back(&state);
     }
   }
 }
 
-bool Scheduler::tryToUnwatch(Seat& seat) {
-  const Connection& connection = *seat.connection;
+bool Scheduler::tryToUnwatch(RingState& state) {
+  const Connection& connection = *state.connection;
   connection.ring->wantsDoorbell = 1;
   if (connection.ring->submitted != 0) return false;
-  seat.isWatched = false;
+  state.isWatched = false;
   return true;
 }
 
 void Scheduler::unwatchThoseUnusedSince(Clock::time_point time) {
-  std::erase_if(watched_, [&](Seat* seat) {
-    return seat->lastUsed < time && seat->connection->ring->submitted == 0 && tryToUnwatch(*seat);
+  std::erase_if(watched_, [&](RingState* state) {
+    return state->lastUsed < time && state->connection->ring->submitted == 0 && tryToUnwatch(*state);
   });
 }
 
@@ -73,40 +73,40 @@ void Scheduler::wakeAnother() {
   if (awake_ < workers_ && !std::exchange(isWaking_, true)) backlog_.raise();
 }
 
-// In turn, so that a client's busy slots do not keep its others waiting.
-std::optional<Ticket> Scheduler::takeFrom(Seat& seat) {
-  Connection& connection = *seat.connection;
-  const uint64_t ahead = std::rotr(connection.waitingSlots(), static_cast<int>(seat.nextSlot));
-  const uint32_t slot = (seat.nextSlot + std::countr_zero(ahead)) % kRingSlots;
+// Takes the slots round-robin, so that a client's busy slots do not starve its others.
+std::optional<Ticket> Scheduler::takeFrom(RingState& state) {
+  Connection& connection = *state.connection;
+  const uint64_t ahead = std::rotr(connection.waitingSlots(), static_cast<int>(state.nextSlot));
+  const uint32_t slot = (state.nextSlot + std::countr_zero(ahead)) % kRingSlots;
   const uint64_t bit = uint64_t{1} << slot;
-  connection.share.lastTurn = connection.userShare->lastTurn = ++turn_;
+  connection.share.lastServed = connection.userShare->lastServed = ++sequence_;
   if (ahead == 0 || (connection.ring->submitted.fetch_and(~bit) & bit) == 0) return std::nullopt;
-  seat.nextSlot = (slot + 1) % kRingSlots;
-  return Ticket(seat.connection, slot);
+  state.nextSlot = (slot + 1) % kRingSlots;
+  return Ticket(state.connection, slot);
 }
 
-std::optional<Ticket> Scheduler::take(bool hasRoom) {
+std::optional<Ticket> Scheduler::take(bool hasFreeSlot) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return std::nullopt;
   const Clock::time_point now = Clock::now();
   if (now >= nextRound_) {
     nextRound_ = now + kRoundInterval;
     DoorbellEvents events;
-    if (awake_ == workers_) hear(doorbells_.wait(events, 0));
+    if (awake_ == workers_) handleEvents(doorbells_.wait(events, 0));
     unwatchThoseUnusedSince(now - kWatchTime);
   }
 
-  Seat* next = nullptr;
+  RingState* next = nullptr;
   int waiting = 0;
-  for (Seat* seat : watched_) {
-    const Connection& connection = *seat->connection;
+  for (RingState* state : watched_) {
+    const Connection& connection = *state->connection;
     const uint64_t slots = connection.waitingSlots();
     if (slots == 0) continue;
     waiting += std::popcount(slots);
-    if (next == nullptr || rankOf(connection) < rankOf(*next->connection)) next = seat;
+    if (next == nullptr || priorityOf(connection) < priorityOf(*next->connection)) next = state;
   }
-  if (waiting > (hasRoom ? 1 : 0)) wakeAnother();
-  if (next == nullptr || !hasRoom) return std::nullopt;
+  if (waiting > (hasFreeSlot ? 1 : 0)) wakeAnother();
+  if (next == nullptr || !hasFreeSlot) return std::nullopt;
   next->lastUsed = now;
   return takeFrom(*next);
 }
@@ -120,10 +120,10 @@ void Scheduler::sleep() {
   --awake_;
   lock.unlock();
   DoorbellEvents events;
-  const std::span<const epoll_event> heard = doorbells_.wait(events, -1);
+  const std::span<const epoll_event> ready = doorbells_.wait(events, -1);
   lock.lock();
   ++awake_;
-  hear(heard);
+  handleEvents(ready);
 }
 
 void Scheduler::stop() {
@@ -133,10 +133,10 @@ void Scheduler::stop() {
 
 void Scheduler::refuseAllWaiting(const Error& error) {
   const std::lock_guard lock(mutex_);
-  for (const auto& [descriptor, seat] : seats_) {
-    for (uint64_t waiting = seat.connection->ring->submitted.exchange(0); waiting != 0;
+  for (const auto& [descriptor, state] : rings_) {
+    for (uint64_t waiting = state.connection->ring->submitted.exchange(0); waiting != 0;
          waiting &= waiting - 1)
-      Ticket(seat.connection, std::countr_zero(waiting)).refuse(error);
+      Ticket(state.connection, std::countr_zero(waiting)).refuse(error);
   }
 }
 

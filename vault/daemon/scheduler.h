@@ -19,44 +19,44 @@ class Scheduler : public NonCopyable {
   void add(std::shared_ptr<Connection> connection);
   void remove(const Connection& connection);
 
-  // Never waits. The request is of the user, and then the connection, with the fewest in service. If any is
-  // left waiting, another worker is woken; so a worker with no room calls this too.
-  std::optional<Ticket> take(bool hasRoom);
+  // Never waits. It takes a request from the user, and then the connection, with the fewest in service. If
+  // any request is left waiting it wakes another worker, so a worker with no free slot calls this too.
+  std::optional<Ticket> take(bool hasFreeSlot);
   bool isOnlyOneAwake() const { return awake_ == 1; }
-  // For a worker with nothing in flight. Returns when there may be something to do.
+  // A worker with nothing in flight calls this. It returns when there may be something to do.
   void sleep();
 
   void stop();
   bool isStopping() const { return stopping_.load(std::memory_order_relaxed); }
-  // Once the workers have ended.
+  // Call this once the workers have ended.
   void refuseAllWaiting(const Error& error);
 
  private:
-  struct Seat {
+  struct RingState {
     std::shared_ptr<Connection> connection;
     bool isWatched = false;
     Clock::time_point lastUsed;
     uint32_t nextSlot = 0;
   };
 
-  void hear(std::span<const epoll_event> events);
+  void handleEvents(std::span<const epoll_event> events);
   void unwatchThoseUnusedSince(Clock::time_point time);
-  bool tryToUnwatch(Seat& seat);
+  bool tryToUnwatch(RingState& state);
   void wakeAnother();
-  std::optional<Ticket> takeFrom(Seat& seat);
+  std::optional<Ticket> takeFrom(RingState& state);
 
   const size_t workers_;
   EventSet doorbells_;
-  Flag backlog_;
-  Flag stopped_;
+  EventFd backlog_;
+  EventFd stopped_;
   std::atomic<bool> stopping_ = false;
 
   alignas(128) std::mutex mutex_;
-  std::unordered_map<int, Seat> seats_;  // by the doorbell's descriptor
-  std::vector<Seat*> watched_;
+  std::unordered_map<int, RingState> rings_;  // by the doorbell's descriptor
+  std::vector<RingState*> watched_;
   std::atomic<size_t> awake_;
   bool isWaking_ = false;
-  uint64_t turn_ = 0;
+  uint64_t sequence_ = 0;
   Clock::time_point nextRound_;
 };
 

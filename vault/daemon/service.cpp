@@ -28,14 +28,14 @@ Service::Service(VaultEngine& vaultEngine, size_t workers, const std::string& au
     : engine(vaultEngine),
       welcome(welcomeFor(engine)),
       audit(auditLog, metrics),
-      tenancies(engine),
+      sessions(engine),
       scheduler(workers),
       device_(engine.device()),
       started_(std::time(nullptr)) {}
 
 DaemonStatus Service::status() const {
-  return {engine.name(),       device_,          started_, static_cast<uint32_t>(keys.get()->keys().size()),
-          metrics.connections, tenancies.count()};
+  return {engine.name(),       device_,         started_, static_cast<uint32_t>(keys.get()->keys().size()),
+          metrics.connections, sessions.count()};
 }
 
 void Service::failWith(const std::exception& error) {
@@ -51,10 +51,10 @@ std::optional<Error> Service::failure() const {
 }
 
 void Service::refuse(Ticket& ticket, const Error& error, Tally& tally, Operation operation,
-                     const HeldKey* key) {
+                     const KeyEntry* key) {
   // Numbers that a client made up would each get a line.
   if (std::string_view(operationName(operation)) == "unknown") operation = {};
-  Tally::Entering(tally, ticket.peer(), operation).countsOf(key).add(error.status());
+  Tally::Update(tally, ticket.peer(), operation).countsOf(key).add(error.status());
   ++metrics.refusedRequests;
   ticket.refuse(error);
 }

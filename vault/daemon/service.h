@@ -8,7 +8,7 @@
 
 namespace pxc::vault {
 
-// For a batch.
+// The operation must be a batch operation.
 VaultOperation engineOperationOf(Operation operation);
 
 class Service : public NonCopyable {
@@ -19,15 +19,15 @@ class Service : public NonCopyable {
   // Stops the daemon. Only the first failure is kept.
   void failWith(const std::exception& error);
   std::optional<Error> failure() const;
-  // For a request that is not served as a whole. The key is null if there is none.
-  void refuse(Ticket& ticket, const Error& error, Tally& tally, Operation operation, const HeldKey* key);
+  // Refuses and counts a whole request. The key is null if there is none.
+  void refuse(Ticket& ticket, const Error& error, Tally& tally, Operation operation, const KeyEntry* key);
 
   VaultEngine& engine;
   const Welcome welcome;
   Metrics metrics;
   AuditLog audit;
   CurrentKeys keys;
-  Tenancies tenancies;
+  ShieldSessions sessions;
   Scheduler scheduler;
   std::atomic<bool> isAskedToStop = false;
 

@@ -4,21 +4,21 @@
 
 namespace pxc::vault {
 
-void Tenant::enrol(uint64_t owner, std::vector<Estate> inherited) {
+void ShieldSession::enrol(uint64_t owner, std::vector<InheritedPages> inherited) {
   owner_ = owner;
   inherited_ = std::move(inherited);
   isEnrolled_ = true;
 }
 
-bool Tenant::mayOpen(const PageBinding& binding) const {
+bool ShieldSession::mayOpen(const PageBinding& binding) const {
   if (binding.owner == owner_) return true;
-  const auto estate = std::ranges::lower_bound(inherited_, binding.owner, {}, &Estate::owner);
-  return estate != inherited_.end() && estate->owner == binding.owner &&
-         binding.version <= estate->lastVersion;
+  const auto ancestor = std::ranges::lower_bound(inherited_, binding.owner, {}, &InheritedPages::owner);
+  return ancestor != inherited_.end() && ancestor->owner == binding.owner &&
+         binding.version <= ancestor->lastVersion;
 }
 
-std::vector<Estate> Tenant::estates() const {
-  std::vector<Estate> all = inherited_;
+std::vector<InheritedPages> ShieldSession::inheritance() const {
+  std::vector<InheritedPages> all = inherited_;
   all.push_back({owner_, lastVersion_});
   return all;
 }

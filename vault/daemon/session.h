@@ -1,4 +1,4 @@
-// A shielded process: whose pages its connection seals, and which it may have opened.
+// A shielded process's session: the owner under which its pages are sealed, and the pages that it may open.
 #pragma once
 
 #include <atomic>
@@ -9,26 +9,26 @@
 namespace pxc::vault {
 
 // The pages that an ancestor had sealed when it forked.
-struct Estate {
+struct InheritedPages {
   uint64_t owner;
   uint64_t lastVersion;
 };
 
-class Tenant {
+class ShieldSession {
  public:
-  // Once. The estates are in the order of their owners.
-  void enrol(uint64_t owner, std::vector<Estate> inherited);
-  // Any thread may call the others, and all but the first only once it is enrolled.
+  // Call this only once. `inherited` must be sorted by owner.
+  void enrol(uint64_t owner, std::vector<InheritedPages> inherited);
+  // The other methods are thread-safe. All but isEnrolled() need an enrolled session.
   bool isEnrolled() const { return isEnrolled_; }
 
-  PageBinding bindAnew(uint64_t identity) { return {owner_, ++lastVersion_, identity}; }
+  PageBinding newBinding(uint64_t identity) { return {owner_, ++lastVersion_, identity}; }
   bool mayOpen(const PageBinding& binding) const;
-  // What a child that is forked now inherits.
-  std::vector<Estate> estates() const;
+  // Returns the pages that a child forked now would inherit.
+  std::vector<InheritedPages> inheritance() const;
 
  private:
   uint64_t owner_ = 0;
-  std::vector<Estate> inherited_;
+  std::vector<InheritedPages> inherited_;
   std::atomic<uint64_t> lastVersion_ = 0;
   std::atomic<bool> isEnrolled_ = false;
 };

@@ -8,59 +8,60 @@
 
 namespace pxc::vault {
 
-void requireTenant(const Connection& connection) {
-  if (!connection.tenant.isEnrolled() || connection.isClosed)
-    fail(PXC_ERROR_STATE, "only the connection of a shielded process may ask that; enrol it first");
+void requireSession(const Connection& connection) {
+  if (!connection.session.isEnrolled() || connection.isClosed)
+    fail(PXC_ERROR_STATE, "this operation needs a shielded process's connection; enrol it first");
 }
 
-std::vector<Estate> Tenancies::spend(const Will& will) {
-  for (auto& [connection, bequest] : tenants_) {
-    if (!bequest || CRYPTO_memcmp(bequest->will.data(), will.data(), will.size()) != 0) continue;
-    std::vector<Estate> estates = std::move(bequest->estates);
-    bequest.reset();
-    return estates;
+std::vector<InheritedPages> ShieldSessions::redeem(const Will& forkToken) {
+  for (auto& [connection, pending] : sessions_) {
+    if (!pending || CRYPTO_memcmp(pending->forkToken.data(), forkToken.data(), forkToken.size()) != 0)
+      continue;
+    std::vector<InheritedPages> inheritance = std::move(pending->inheritance);
+    pending.reset();
+    return inheritance;
   }
-  fail(PXC_ERROR_DENIED, "no shielded process has left that will, or it has been spent");
+  fail(PXC_ERROR_DENIED, "the fork token is unknown, or has already been used");
 }
 
-void Tenancies::enrol(Connection& connection, const std::optional<Will>& will) {
+void ShieldSessions::enrol(Connection& connection, const std::optional<Will>& forkToken) {
   const std::lock_guard lock(mutex_);
   if (isClosed_ || connection.isClosed)
     fail(PXC_ERROR_UNAVAILABLE, "the vault is stopping; try again once it has restarted");
-  if (connection.tenant.isEnrolled()) fail(PXC_ERROR_STATE, "the connection is enrolled already");
-  const auto isOfUser = [&](const auto& tenant) { return tenant.first->peer.user == connection.peer.user; };
-  if (std::ranges::count_if(tenants_, isOfUser) >= kMaxTenantsOfUser)
-    fail(PXC_ERROR_LIMIT, "a user has at most {} shielded processes; run fewer at once", kMaxTenantsOfUser);
-  std::vector<Estate> inherited = will ? spend(*will) : std::vector<Estate>();
-  tenants_[&connection].reset();
+  if (connection.session.isEnrolled()) fail(PXC_ERROR_STATE, "the connection is enrolled already");
+  const auto isOfUser = [&](const auto& session) { return session.first->peer.user == connection.peer.user; };
+  if (std::ranges::count_if(sessions_, isOfUser) >= kMaxSessionsPerUser)
+    fail(PXC_ERROR_LIMIT, "a user has at most {} shielded processes; run fewer at once", kMaxSessionsPerUser);
+  std::vector<InheritedPages> inherited = forkToken ? redeem(*forkToken) : std::vector<InheritedPages>();
+  sessions_[&connection].reset();
   engine_.holdWatchdog(true);
-  connection.tenant.enrol(++lastOwner_, std::move(inherited));
+  connection.session.enrol(++lastOwner_, std::move(inherited));
 }
 
-Will Tenancies::bequeath(const Connection& connection) {
+Will ShieldSessions::createForkToken(const Connection& connection) {
   const std::lock_guard lock(mutex_);
-  requireTenant(connection);
-  Bequest bequest{.estates = connection.tenant.estates()};
-  if (bequest.estates.size() > kMaxGenerations)
+  requireSession(connection);
+  PendingFork pending{.inheritance = connection.session.inheritance()};
+  if (pending.inheritance.size() > kMaxGenerations)
     fail(PXC_ERROR_LIMIT, "a shielded process has at most {} ancestors since an exec", kMaxGenerations);
-  fillFromKernel(bequest.will);
-  return tenants_.at(&connection).emplace(std::move(bequest)).will;
+  fillFromKernel(pending.forkToken);
+  return sessions_.at(&connection).emplace(std::move(pending)).forkToken;
 }
 
-void Tenancies::leave(const Connection& connection) {
+void ShieldSessions::remove(const Connection& connection) {
   const std::lock_guard lock(mutex_);
-  tenants_.erase(&connection);
-  engine_.holdWatchdog(!tenants_.empty());
+  sessions_.erase(&connection);
+  engine_.holdWatchdog(!sessions_.empty());
 }
 
-uint32_t Tenancies::count() const {
+uint32_t ShieldSessions::count() const {
   const std::lock_guard lock(mutex_);
-  return static_cast<uint32_t>(tenants_.size());
+  return static_cast<uint32_t>(sessions_.size());
 }
 
-bool Tenancies::close(bool force) {
+bool ShieldSessions::close(bool force) {
   const std::lock_guard lock(mutex_);
-  if (force || tenants_.empty()) isClosed_ = true;
+  if (force || sessions_.empty()) isClosed_ = true;
   return isClosed_;
 }
 

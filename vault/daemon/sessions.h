@@ -1,4 +1,4 @@
-// The connections of shielded processes. Any thread may call.
+// The sessions of all shielded processes. It is thread-safe.
 #pragma once
 
 #include <map>
@@ -10,43 +10,46 @@
 
 namespace pxc::vault {
 
-// Forks in a row with no exec between them.
+// The limit on successive forks with no exec between them.
 constexpr size_t kMaxGenerations = 4096;
-// Fewer than a user's connections, so that one is left with which to stop the daemon.
-constexpr ptrdiff_t kMaxTenantsOfUser = 240;
+// This is below the limit on a user's connections, so that one is left with which to stop the daemon.
+constexpr ptrdiff_t kMaxSessionsPerUser = 240;
 
-class Tenancies {
+class ShieldSessions {
  public:
-  // While there are any, it holds the engine's watchdog, since their memory is lost with its key.
-  explicit Tenancies(VaultEngine& engine) : engine_(engine) {}
+  // While any session exists, the engine's watchdog is suspended, since the processes' memory would be lost
+  // with the page key.
+  explicit ShieldSessions(VaultEngine& engine) : engine_(engine) {}
 
-  // Gives it an owner that nobody has had. A will adds what its maker had, and is spent.
-  void enrol(Connection& connection, const std::optional<Will>& will);
-  // Replaces the connection's earlier will, and lapses when that closes.
-  Will bequeath(const Connection& connection);
-  // After it has been marked as closed.
-  void leave(const Connection& connection);
+  // Gives the connection an owner number that was never used. A fork token adds its creator's pages, and is
+  // used up.
+  void enrol(Connection& connection, const std::optional<Will>& forkToken);
+  // The new token replaces the connection's earlier one, and expires when the connection closes.
+  Will createForkToken(const Connection& connection);
+  // Call this after the connection has been marked as closed.
+  void remove(const Connection& connection);
 
   uint32_t count() const;
-  // True if there will be no more enrolments. Unless it is forced, that needs there to be no tenant.
+  // Stops further enrolments, and returns whether they are stopped. Without `force`, it stops them only if
+  // there is no session.
   bool close(bool force);
 
  private:
-  struct Bequest {
-    Will will;
-    std::vector<Estate> estates;
+  struct PendingFork {
+    Will forkToken;
+    std::vector<InheritedPages> inheritance;
   };
 
-  std::vector<Estate> spend(const Will& will);
+  std::vector<InheritedPages> redeem(const Will& forkToken);
 
   VaultEngine& engine_;
   mutable std::mutex mutex_;
-  std::map<const Connection*, std::optional<Bequest>> tenants_;
+  std::map<const Connection*, std::optional<PendingFork>> sessions_;
   uint64_t lastOwner_ = 0;
   bool isClosed_ = false;
 };
 
-// Throws PXC_ERROR_STATE unless it is enrolled.
-void requireTenant(const Connection& connection);
+// Throws PXC_ERROR_STATE unless the connection is enrolled.
+void requireSession(const Connection& connection);
 
 }  // namespace pxc::vault

@@ -9,28 +9,28 @@
 namespace pxc::vault {
 namespace {
 
-// How long a worker with nothing in flight keeps looking. The last one outlasts a client's own sleep, so that
-// requests that follow one another need no doorbell.
-constexpr std::chrono::microseconds kLinger{200};
-constexpr std::chrono::microseconds kLastLinger{1000};
+// How long a worker with nothing in flight keeps polling. The last one awake outlasts a client's own sleep,
+// so that consecutive requests need no doorbell.
+constexpr std::chrono::microseconds kIdleSpin{200};
+constexpr std::chrono::microseconds kLastIdleSpin{1000};
 constexpr size_t kListPageSize = 64 * kKiB;
 
 }  // namespace
 
-RingWorker::RingWorker(Service& service, Keeper& keeper, std::span<const uint32_t> slots)
-    : service_(service), keeper_(keeper), tally_(service.audit.newTally()) {
-  for (const uint32_t slot : slots) idle_.push_back(&bays_.emplace_back(service, slot, tally_));
+RingWorker::RingWorker(Service& service, KeyManager& keyManager, std::span<const uint32_t> slots)
+    : service_(service), keyManager_(keyManager), tally_(service.audit.newTally()) {
+  for (const uint32_t slot : slots) idle_.push_back(&jobSlots_.emplace_back(service, slot, tally_));
   running_.reserve(slots.size());
 }
 
-Bytes RingWorker::keysAskedFor(const Request& question, const Peer& peer) const {
+Bytes RingWorker::describeKeys(const Request& query, const Peer& peer) const {
   Bytes answer;
   const std::shared_ptr<const KeyTable> table = service_.keys.get();
-  if (question.operation == Operation::Find) {
+  if (query.operation == Operation::Find) {
     appendDescription(answer,
-                      table->resolve(peer, question.order.name, question.order.owner).describedTo(peer));
+                      table->resolve(peer, query.arguments.name, query.arguments.owner).describedTo(peer));
   } else {
-    for (auto key = table->firstAfter(question.order.name);
+    for (auto key = table->firstAfter(query.arguments.name);
          key != table->keys().end() && answer.size() < kListPageSize; ++key) {
       if ((*key)->isUsableBy(peer)) appendDescription(answer, (*key)->describedTo(peer));
     }
@@ -41,15 +41,15 @@ Bytes RingWorker::keysAskedFor(const Request& question, const Peer& peer) const 
 bool RingWorker::stopFor(const Peer& peer, bool force) const {
   if (peer.user != 0 && peer.user != geteuid())
     fail(PXC_ERROR_DENIED, "only root and user {}, who runs the vault, may stop it", geteuid());
-  if (!service_.tenancies.close(force)) return false;
+  if (!service_.sessions.close(force)) return false;
   service_.audit.record("stop-asked", fmt::format(R"(,"uid":{},"pid":{},"shielded":{})", peer.user,
-                                                  peer.process, service_.tenancies.count()));
+                                                  peer.process, service_.sessions.count()));
   service_.isAskedToStop = true;
   return true;
 }
 
-Bytes RingWorker::answerTo(const Request& question, Connection& connection) const {
-  switch (question.operation) {
+Bytes RingWorker::answerTo(const Request& query, Connection& connection) const {
+  switch (query.operation) {
     case Operation::Status:
       return encode(service_.status());
     case Operation::Metrics: {
@@ -57,27 +57,27 @@ Bytes RingWorker::answerTo(const Request& question, Connection& connection) cons
       return {text.begin(), text.end()};
     }
     case Operation::Enrol:
-      service_.tenancies.enrol(connection, question.order.will);
+      service_.sessions.enrol(connection, query.arguments.forkToken);
       return {};
     case Operation::Bequeath: {
-      const Will will = service_.tenancies.bequeath(connection);
-      return {will.begin(), will.end()};
+      const Will forkToken = service_.sessions.createForkToken(connection);
+      return {forkToken.begin(), forkToken.end()};
     }
     case Operation::Stop:
-      return {static_cast<uint8_t>(stopFor(connection.peer, question.order.force))};
+      return {static_cast<uint8_t>(stopFor(connection.peer, query.arguments.force))};
     default:
-      return keysAskedFor(question, connection.peer);
+      return describeKeys(query, connection.peer);
   }
 }
 
 void RingWorker::dispatch(Ticket ticket) {
-  Bay& bay = *idle_.back();
-  Request& request = bay.batch.request();
+  JobSlot& jobSlot = *idle_.back();
+  Request& request = jobSlot.batch.request();
   try {
     readRequest(ticket.slot(), service_.welcome, request);
     if (isPaging(request.operation)) {
       PageJob::admit(ticket.connection(), request);
-    } else if (ticket.connection().tenant.isEnrolled() && request.operation != Operation::Bequeath) {
+    } else if (ticket.connection().session.isEnrolled() && request.operation != Operation::Bequeath) {
       // The process can reach the ring, and may since have given up the user that connected.
       fail(PXC_ERROR_DENIED, "a shielded process's connection serves only its pages; open another");
     } else if (!isBatch(request.operation) && !isChange(request.operation)) {
@@ -88,18 +88,18 @@ void RingWorker::dispatch(Ticket ticket) {
     const std::shared_ptr<const KeyTable> table = service_.keys.get();
     const bool hasName = error.status() == PXC_ERROR_NO_SUCH_KEY;
     return service_.refuse(ticket, error, tally_, request.operation,
-                           hasName ? table->withName(request.order.name) : nullptr);
+                           hasName ? table->withName(request.arguments.name) : nullptr);
   }
   if (isChange(request.operation))
-    return keeper_.enqueue(std::move(ticket), request.operation, std::move(request.order));
+    return keyManager_.enqueue(std::move(ticket), request.operation, std::move(request.arguments));
   idle_.pop_back();
-  running_.push_back(&bay);
+  running_.push_back(&jobSlot);
   if (isPaging(request.operation)) {
-    bay.job = &bay.pages;
-    bay.pages.start(std::move(ticket), request);
+    jobSlot.job = &jobSlot.pages;
+    jobSlot.pages.start(std::move(ticket), request);
   } else {
-    bay.job = &bay.batch;
-    bay.batch.start(std::move(ticket));
+    jobSlot.job = &jobSlot.batch;
+    jobSlot.batch.start(std::move(ticket));
   }
 }
 
@@ -111,9 +111,9 @@ bool RingWorker::takeRequest() {
   return true;
 }
 
-// One at a time, so that the engine is fed between the copies.
+// Jobs are finished one at a time, so that the engine is fed between the copies.
 bool RingWorker::finishOneJob() {
-  const auto done = std::ranges::find_if(running_, [](Bay* bay) { return bay->job->isDone(); });
+  const auto done = std::ranges::find_if(running_, [](JobSlot* jobSlot) { return jobSlot->job->isDone(); });
   if (done == running_.end()) return false;
   (*done)->job->finish();
   idle_.push_back(*done);
@@ -124,18 +124,18 @@ bool RingWorker::finishOneJob() {
 void RingWorker::serveUntilStopped() {
   Scheduler& scheduler = service_.scheduler;
   Clock::time_point lastBusy = Clock::now();
-  for (uint32_t turn = 0; !scheduler.isStopping() || !running_.empty();) {
+  for (uint32_t iteration = 0; !scheduler.isStopping() || !running_.empty();) {
     const bool finished = finishOneJob();
     if (takeRequest() || finished) {
       lastBusy = Clock::now();
-      turn = 0;
+      iteration = 0;
     } else if (!running_.empty()) {
       service_.engine.checkAlive();
-      spin(turn++);
-    } else if (Clock::now() - lastBusy < (scheduler.isOnlyOneAwake() ? kLastLinger : kLinger)) {
-      spin(turn++);
-    } else if (std::ranges::none_of(bays_, &BatchJob::wipeLeftovers, &Bay::batch)) {
-      // One slot is wiped in a turn, so that a new request waits for no more.
+      spin(iteration++);
+    } else if (Clock::now() - lastBusy < (scheduler.isOnlyOneAwake() ? kLastIdleSpin : kIdleSpin)) {
+      spin(iteration++);
+    } else if (std::ranges::none_of(jobSlots_, &BatchJob::wipeLeftovers, &JobSlot::batch)) {
+      // Each iteration wipes at most one slot, so that a new request waits for no more than that.
       scheduler.sleep();
       lastBusy = Clock::now();
     }
@@ -148,10 +148,10 @@ void RingWorker::run() {
   } catch (const std::exception& error) {
     service_.failWith(error);
     if (const std::optional<Error> failure = service_.failure()) {
-      for (const Bay& bay : bays_) bay.job->abandon(*failure);
+      for (const JobSlot& jobSlot : jobSlots_) jobSlot.job->abandon(*failure);
     }
   }
-  for (Bay& bay : bays_) bay.batch.wipeLeftovers();
+  for (JobSlot& jobSlot : jobSlots_) jobSlot.batch.wipeLeftovers();
 }
 
 }  // namespace pxc::vault

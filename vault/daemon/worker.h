@@ -9,15 +9,15 @@ namespace pxc::vault {
 
 class RingWorker : public NonCopyable {
  public:
-  RingWorker(Service& service, Keeper& keeper, std::span<const uint32_t> slots);
+  RingWorker(Service& service, KeyManager& keyManager, std::span<const uint32_t> slots);
 
-  // Until the scheduler stops and its jobs are done, or the engine is lost.
+  // Runs until the scheduler stops and this worker's jobs are done, or until the engine is lost.
   void run();
 
  private:
-  // One of the engine's slots, which has a job of one kind or the other.
-  struct Bay {
-    Bay(Service& service, uint32_t slot, Tally& tally)
+  // One of the engine's slots, which runs either a batch job or a page job.
+  struct JobSlot {
+    JobSlot(Service& service, uint32_t slot, Tally& tally)
         : batch(service, slot, tally), pages(service, slot, tally) {}
 
     BatchJob batch;
@@ -29,16 +29,16 @@ class RingWorker : public NonCopyable {
   bool finishOneJob();
   bool takeRequest();
   void dispatch(Ticket ticket);
-  Bytes answerTo(const Request& question, Connection& connection) const;
-  Bytes keysAskedFor(const Request& question, const Peer& peer) const;
+  Bytes answerTo(const Request& query, Connection& connection) const;
+  Bytes describeKeys(const Request& query, const Peer& peer) const;
   bool stopFor(const Peer& peer, bool force) const;
 
   Service& service_;
-  Keeper& keeper_;
+  KeyManager& keyManager_;
   Tally& tally_;
-  std::deque<Bay> bays_;
-  std::vector<Bay*> idle_;
-  std::vector<Bay*> running_;
+  std::deque<JobSlot> jobSlots_;
+  std::vector<JobSlot*> idle_;
+  std::vector<JobSlot*> running_;
 };
 
 }  // namespace pxc::vault

@@ -1,4 +1,4 @@
-// Which bindings there can be, for kernels and the host alike.
+// The rule for a valid key binding, which kernels and the host share.
 #pragma once
 
 #include "engine/kernels/dialect.h"

@@ -11,7 +11,7 @@ inline Bytes derElement(uint8_t tag, ByteView contents) {
   return der;
 }
 
-// Takes an element of that tag off the front, and returns its contents.
+// Removes an element with that tag from the front of `der`, and returns its contents.
 inline std::optional<ByteView> takeElement(ByteView& der, uint8_t tag) {
   if (der.size() < 2 || der[0] != tag || der[1] > 127 || der[1] > der.size() - 2) return std::nullopt;
   const ByteView contents = der.subspan(2, der[1]);

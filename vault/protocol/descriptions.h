@@ -1,4 +1,4 @@
-// The daemon's answers to questions.
+// The daemon's answers to queries.
 #pragma once
 
 #include <pixelcrypt/vault.h>
@@ -18,7 +18,7 @@ struct KeyDescription {
   uint32_t owner;
   uint64_t created;  // in seconds since 1970
   Bytes publicKey;
-  // The grants, which only the owner is told.
+  // Only the key's owner is sent the grants.
   std::vector<uint32_t> users;
   std::vector<uint32_t> groups;
 };
@@ -29,15 +29,15 @@ struct DaemonStatus {
   uint64_t started;  // in seconds since 1970
   uint32_t keys;
   uint32_t connections;
-  uint32_t shielded;  // processes
+  uint32_t shielded;  // the number of shielded processes
 };
 
 void appendDescription(Bytes& to, const KeyDescription& key);
 Bytes encode(const DaemonStatus& status);
-// Both pass over the fields and the types of key that a later release adds, and throw PXC_ERROR_FORMAT.
+// The two decoders skip the fields and key types that a later release adds. They throw PXC_ERROR_FORMAT.
 struct KeyPage {
   std::vector<KeyDescription> keys;
-  std::string lastName;  // empty if the page is
+  std::string lastName;  // empty if the page has no key
 };
 KeyPage decodeKeyPage(ByteView bytes);
 DaemonStatus decodeStatus(ByteView bytes);

@@ -1,4 +1,4 @@
-// Facts of the vault's algorithms that the daemon, the client and the modules share. It needs no library.
+// The hashes and size limits that the daemon, the client and the modules share. It needs no library.
 #pragma once
 
 #include <pixelcrypt/vault.h>
@@ -11,7 +11,7 @@ constexpr size_t kMaxEcdsaDerSize = 72;
 
 struct KnownHash {
   pxc_vault_hash id;
-  const char* name;  // OpenSSL's
+  const char* name;  // as OpenSSL spells it
   size_t size;
 };
 

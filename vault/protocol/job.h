@@ -1,4 +1,4 @@
-// What the vault asks of an engine. Kernels include this.
+// The jobs that the vault gives to an engine. Kernels include this.
 #pragma once
 
 #include "vault/protocol/key.h"
@@ -6,17 +6,17 @@
 
 namespace pxc {
 
-// Each works in place on an item's bytes.
+// Each operation works in place on an item's bytes.
 enum class VaultOperation : uint32_t {
-  // An IV, then whole blocks. The IV is left as it is.
+  // The item is an IV followed by whole blocks. The IV is not changed.
   AesCbcEncrypt = 1,
   AesCbcDecrypt = 2,
-  // A big-endian number below the modulus, padded in front to binding.size / 4 bytes, becomes its private
-  // power. They differ only in the use that the key must have.
+  // The item is a big-endian number below the modulus, left-padded to binding.size / 4 bytes, and is raised
+  // to the private exponent. The two operations differ only in the use that the key must have.
   RsaSign = 3,
   RsaDecrypt = 4,
-  // Of kEcdsaItemSize bytes, the first 32 are the digest as a big-endian number. They become r and s,
-  // big-endian.
+  // The item has kEcdsaItemSize bytes, and its first 32 are the digest as a big-endian number. It becomes r
+  // and s, big-endian.
   EcdsaSign = 5,
   // A KeyItem with a binding and clear material gets its nonce, ciphertext and tag.
   Wrap = 6,
@@ -39,7 +39,7 @@ constexpr uint32_t kEcdsaItemSize = 64;
 constexpr uint32_t kMinPkcs1Padding = 11;
 
 struct alignas(16) Pkcs1Trailer {
-  uint32_t size;  // of the modulus, in bytes; it becomes the message's
+  uint32_t size;  // the modulus's size in bytes, which the engine replaces with the message's
   uint32_t zeros[3];
 };
 
@@ -51,7 +51,7 @@ struct alignas(16) KeyItem {
 enum class ItemStatus : uint32_t {
   Pending = 0,
   Done = 1,
-  Malformed = 2,  // its index, offset or size, or a binding that no key can have
+  Malformed = 2,  // a bad index, offset or size, or a binding that no key can have
   WrongKey = 3,   // the key has another kind or use
   Forged = 4,     // the key's or the page's tag is wrong
   Faulty = 5,     // the result failed its check, and was withheld

@@ -35,12 +35,12 @@ struct RsaShare {
 
 constexpr uint32_t kMaxMaterial = sizeof(RsaShare) * 2 * kMaxChunks;
 
-// What the tag binds a key to.
+// The associated data, to which the tag binds a key.
 struct alignas(16) KeyBinding {
   KeyKind kind;
   uint32_t uses;
-  // Of the material. AES: the key's 16, 24 or 32 bytes. P-256: the scalar's 32, big-endian. RSA: 256 for each
-  // chunk of the larger prime, from 2 to kMaxChunks. A seal: 0.
+  // The material's size in bytes. AES: the key's 16, 24 or 32. P-256: the big-endian scalar's 32. RSA: 256
+  // for each chunk of the larger prime, which has from 2 to kMaxChunks. A seal: 0.
   uint32_t size;
   uint32_t publicExponent;  // 0 unless it is RSA
   uint8_t label[32];        // a hash of the key's name, or of what is sealed

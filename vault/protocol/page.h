@@ -8,7 +8,8 @@ namespace pxc {
 constexpr uint32_t kPageSize = 4096;
 constexpr uint32_t kPageKeySize = 32;
 
-// What the tag binds a page to. The client chooses the identity, and the daemon the rest.
+// The associated data, to which the tag binds a page. The client chooses the identity, and the daemon the
+// rest.
 struct alignas(16) PageBinding {
   uint64_t owner;
   uint64_t version;
@@ -16,7 +17,7 @@ struct alignas(16) PageBinding {
   uint64_t zero;
 };
 
-// What the engine adds. No nonce comes twice under one key.
+// The engine fills this in when it seals a page. It never repeats a nonce under one key.
 struct alignas(16) PageSeal {
   uint8_t nonce[12];
   uint32_t zero;

@@ -9,7 +9,7 @@
 namespace pxc {
 
 #ifdef __x86_64__
-// These leave nothing in vector registers, which a switch of tasks saves to memory, and need no library.
+// These leave nothing in vector registers, which a context switch saves to memory, and they need no library.
 inline void copyClear(void* to, const void* from, size_t size) {
   asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }

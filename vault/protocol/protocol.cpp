@@ -40,17 +40,17 @@ MappedRing mapRing(const File& memory) {
   return ring;
 }
 
-void sleepOn(RingSlot& slot, Clock::duration most) {
-  const int64_t nanoseconds = std::chrono::nanoseconds(most).count();
+void sleepOn(RingSlot& slot, Clock::duration timeout) {
+  const int64_t nanoseconds = std::chrono::nanoseconds(timeout).count();
   const timespec time{nanoseconds / std::nano::den, nanoseconds % std::nano::den};
   syscall(SYS_futex, &slot.state, FUTEX_WAIT, static_cast<uint32_t>(SlotState::Awaited), &time);
 }
 
 void wakeSleeper(RingSlot& slot) { syscall(SYS_futex, &slot.state, FUTEX_WAKE, 1); }
 
-void spin(uint32_t turn) {
-  constexpr uint32_t kTurnsBetweenYields = 32;
-  if (turn % kTurnsBetweenYields == kTurnsBetweenYields - 1) std::this_thread::yield();
+void spin(uint32_t iteration) {
+  constexpr uint32_t kIterationsBetweenYields = 32;
+  if (iteration % kIterationsBetweenYields == kIterationsBetweenYields - 1) std::this_thread::yield();
 #ifdef __SSE2__
   __builtin_ia32_pause();
 #endif
@@ -67,7 +67,7 @@ Bytes encode(const Welcome& welcome) {
   Bytes bytes = startGreeting();
   appendBigEndian(bytes, welcome.version, 2);
   appendBigEndian(bytes, welcome.status, 2);
-  for (const uint32_t most : welcome.maxEntries) appendBigEndian(bytes, most, 2);
+  for (const uint32_t limit : welcome.maxEntries) appendBigEndian(bytes, limit, 2);
   return bytes;
 }
 
@@ -80,9 +80,9 @@ Welcome decodeWelcome(ByteView bytes) {
   WireReader reader = readGreeting(bytes);
   Welcome welcome{reader.number<uint16_t>(), statusOfNumber(reader.number<uint16_t>())};
   if (welcome.status != PXC_OK || welcome.version != kProtocolVersion) return welcome;
-  for (uint32_t& most : welcome.maxEntries) {
-    most = reader.number<uint16_t>();
-    reader.require(most >= 1 && most <= kMaxEntries);
+  for (uint32_t& limit : welcome.maxEntries) {
+    limit = reader.number<uint16_t>();
+    reader.require(limit >= 1 && limit <= kMaxEntries);
   }
   return welcome;
 }

@@ -24,7 +24,7 @@ enum class Operation : uint32_t {
   EncryptCbc = 4,
   DecryptCbc = 5,
   DecryptPkcs1 = 6,
-  // Questions.
+  // Queries.
   Find = 32,
   List = 33,
   Status = 34,
@@ -35,12 +35,12 @@ enum class Operation : uint32_t {
   Delete = 66,
   Grant = 67,
   Revoke = 68,
-  // Of a shielded process.
+  // Requests of a shielded process.
   Enrol = 96,
   Bequeath = 97,
   SealPages = 98,
   OpenPages = 99,
-  // Of the daemon's user.
+  // A request of root or the daemon's user.
   Stop = 128,
 };
 
@@ -70,31 +70,31 @@ constexpr uint32_t kCbcBlockSize = 16;
 constexpr uint32_t kMaxLabelSize = 1024;
 constexpr uint32_t kMaxPages = kMaxParameterSize / sizeof(PageLabel);
 
-// With it, one other connection can inherit a shielded process's pages.
+// A single-use token with which a forked child's connection inherits a shielded process's pages.
 using Will = std::array<uint8_t, 16>;
 
-// Either side may find these, and they must not differ.
+// Both the client and the daemon report these errors, and their texts must not differ.
 constexpr const char* kDecryptionFailure = "the ciphertext does not decrypt with this key and padding";
-constexpr const char* kTooLittleRoom = "the output has too little room; raise output_size";
+constexpr const char* kOutputTooSmall = "the output buffer is too small; raise output_size";
 
 struct RequestHeader {
   Operation operation;
-  uint32_t count;  // of a batch's entries, of pages, or of the bytes of an import's material
+  uint32_t count;  // a batch's entries, the pages, or the bytes of an import's material
   uint32_t parameterSize;
 };
 
 struct AnswerHeader {
-  uint32_t status;  // of the whole request. Unless it is PXC_OK, there are no results
-  uint32_t size;    // of a question's answer, in the data
+  uint32_t status;  // for the whole request; there are results only if it is PXC_OK
+  uint32_t size;    // the size of a query's answer, which is in the data
 };
 
 // The entries' bytes follow one another in the data, and each result replaces its input.
 struct Entry {
   pxc_vault_key key;
-  uint32_t size;  // for CBC, with the IV in front
-  uint32_t room;  // for the result
+  uint32_t size;      // for CBC, with the IV in front
+  uint32_t capacity;  // for the result
 
-  constexpr uint64_t span() const { return roundUp(size > room ? size : room, 16); }
+  constexpr uint64_t span() const { return roundUp(size > capacity ? size : capacity, 16); }
 };
 
 struct Result {
@@ -108,7 +108,7 @@ struct alignas(4096) RingSlot {
   std::atomic<SlotState> state;  // a futex, on which the client sleeps while it is Awaited
   RequestHeader request;
   AnswerHeader answer;
-  std::array<char, 1000> reason;  // for the first failure, and ended by a zero
+  std::array<char, 1000> reason;  // the first failure's message, zero-terminated
   std::array<uint8_t, kMaxParameterSize> parameters;
   std::array<Entry, kMaxEntries> entries;
   std::array<Result, kMaxEntries> results;
@@ -127,7 +127,7 @@ struct alignas(4096) RingSlot {
 };
 
 struct Ring {
-  // A bit for each slot. The client sets it, and whichever side clears it has the request.
+  // Has a bit for each slot. The client sets it, and whichever side clears it owns the request.
   alignas(128) std::atomic<uint64_t> submitted;
   // Set while the daemon does not watch this ring. The client that clears it rings the doorbell.
   alignas(128) std::atomic<uint32_t> wantsDoorbell;

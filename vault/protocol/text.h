@@ -1,4 +1,4 @@
-// What keeps names and messages fit for a terminal or a log. It needs no library.
+// Keeps names and messages safe for a terminal or a log. It needs no library.
 #pragma once
 
 #include <pixelcrypt/vault.h>
@@ -23,13 +23,13 @@ constexpr std::string_view withoutOwner(std::string_view name) {
   return name.substr(name.find(kOwnerSeparator) + 1);
 }
 
-// Puts '?' for all but printable ASCII, since a library cannot know how its messages will be shown.
+// Replaces all but printable ASCII with '?', since a library cannot know how its messages will be shown.
 inline void makePlain(std::span<char> text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return letter < ' ' || letter > '~'; }, '?');
 }
 
-// Ends in a zero byte. It needs no heap, since the message may be that there is none.
+// A zero-terminated message. It needs no heap, since it may be reporting that the heap is exhausted.
 using PlainMessage = std::array<char, 1024>;
 
 inline PlainMessage plainMessageOf(std::string_view text) {

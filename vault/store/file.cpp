@@ -29,23 +29,24 @@ std::string resolveStore(const std::string& path, StoreFile::Expect expect) {
   return resolved;
 }
 
-// One name is enough, since only the lock's holder writes.
-std::string draftPathOf(const std::string& store) { return store + ".half-written"; }
+// One temporary name is enough, since only the lock's holder writes.
+std::string temporaryPathOf(const std::string& store) { return store + ".half-written"; }
 
 // The store's next contents, in a file that is gone afterwards whatever happens.
-class StoreDraft : public NonCopyable {
+class TemporaryStoreFile : public NonCopyable {
  public:
-  explicit StoreDraft(const std::string& store)
+  explicit TemporaryStoreFile(const std::string& store)
       : store_(store),
-        path_(draftPathOf(store)),
+        path_(temporaryPathOf(store)),
         folder_(File::open(std::filesystem::path(store).parent_path(), O_RDONLY | O_DIRECTORY,
                            "the store's folder")),
         file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), path_) {
     if (file_.descriptor() < 0) failSystem("create", path_);
   }
-  ~StoreDraft() override { unlink(path_.c_str()); }
+  ~TemporaryStoreFile() override { unlink(path_.c_str()); }
 
-  // So that root can change the passphrase of a daemon's store. With mode 0600, the group does not matter.
+  // Keeping the owner lets root change the passphrase of a daemon's store. With mode 0600, the group does not
+  // matter.
   void takeOwnerOfStore() const {
     struct stat old {};
     if (stat(store_.c_str(), &old) != 0) return;
@@ -62,7 +63,8 @@ class StoreDraft : public NonCopyable {
 
   void becomeNewStore() const {
     int result = renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, store_.c_str(), RENAME_NOREPLACE);
-    if (result != 0 && errno == EINVAL) result = link(path_.c_str(), store_.c_str());  // as on NFS
+    if (result != 0 && errno == EINVAL)
+      result = link(path_.c_str(), store_.c_str());  // NFS lacks RENAME_NOREPLACE
     if (result != 0 && errno == EEXIST) failStoreExists(store_);
     if (result != 0) failSystem("create", store_);
     syncFolder();
@@ -91,12 +93,12 @@ bool isSideFileOf(const std::string& store, const std::string& path) {
   const auto resolved = [&](const std::string& name) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(name, error), error).native();
   };
-  return resolved(path) == draftPathOf(resolved(store)) || resolved(path) == lockPathOf(resolved(store));
+  return resolved(path) == temporaryPathOf(resolved(store)) || resolved(path) == lockPathOf(resolved(store));
 }
 
 StoreFile::StoreFile(const std::string& path, Expect expect)
     : path_(resolveStore(path, expect)), lock_(path_) {
-  unlink(draftPathOf(path_).c_str());
+  unlink(temporaryPathOf(path_).c_str());
 }
 
 Bytes StoreFile::read(uint64_t maxSize) const {
@@ -111,17 +113,17 @@ Bytes StoreFile::read(uint64_t maxSize) const {
 }
 
 void StoreFile::create(ByteView contents) const {
-  StoreDraft draft(path_);
-  draft.write(contents);
-  draft.becomeNewStore();
+  TemporaryStoreFile temporary(path_);
+  temporary.write(contents);
+  temporary.becomeNewStore();
 }
 
-void StoreFile::replace(ByteView contents, const LastStep& lastStep) const {
-  StoreDraft draft(path_);
-  draft.takeOwnerOfStore();
-  draft.write(contents);
-  if (lastStep) lastStep();
-  draft.replaceStore();
+void StoreFile::replace(ByteView contents, const BeforeRename& beforeRename) const {
+  TemporaryStoreFile temporary(path_);
+  temporary.takeOwnerOfStore();
+  temporary.write(contents);
+  if (beforeRename) beforeRename();
+  temporary.replaceStore();
 }
 
 }  // namespace pxc::vault

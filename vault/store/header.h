@@ -5,7 +5,7 @@
 
 namespace pxc::vault {
 
-// scrypt's. The default needs 128 MiB.
+// scrypt's cost parameters. The default needs 128 MiB.
 struct ScryptCost {
   uint8_t logN = 17;
   uint8_t r = 8;
@@ -15,12 +15,12 @@ struct ScryptCost {
 constexpr std::string_view kStoreMagic = "pxcvault";
 constexpr size_t kStoreHeaderSize = 105;
 
-// With a new salt.
+// Each header gets a new salt.
 Bytes makeStoreHeader(ByteView masterKey, ByteView passphrase, ScryptCost cost);
-// Of a file that may be anything. Throws PXC_ERROR_FORMAT or PXC_ERROR_VERSION unless it starts as a store
+// Throws PXC_ERROR_FORMAT or PXC_ERROR_VERSION unless the file, which may hold anything, starts as a store
 // that this release reads.
 void checkStoreVersion(ByteView file);
-// Throws PXC_ERROR_FORMAT if it is past the bounds.
+// Throws PXC_ERROR_FORMAT if the cost is out of bounds.
 ScryptCost costOf(ByteView header);
 // Throws PXC_ERROR_WRONG_KEY.
 Secret masterKeyOf(ByteView header, ByteView passphrase);

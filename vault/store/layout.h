@@ -5,7 +5,7 @@
 
 namespace pxc::vault {
 
-// Past the most keys, each with the longest fields.
+// This exceeds a store of kMaxKeys keys, each with the longest fields.
 constexpr uint64_t kMaxStoreSize = 32 * kMiB;
 
 struct StoreParts {

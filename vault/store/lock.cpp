@@ -12,7 +12,7 @@
 namespace pxc::vault {
 namespace {
 
-bool stillHasName(const File& file, const std::string& path) {
+bool isStillAtPath(const File& file, const std::string& path) {
   struct stat held {};
   struct stat named {};
   return fstat(file.descriptor(), &held) == 0 && lstat(path.c_str(), &named) == 0 &&
@@ -21,13 +21,13 @@ bool stillHasName(const File& file, const std::string& path) {
 
 // A lock that root leaves behind must not shut out the store's owner, or the folder's while there is no
 // store.
-void giveToOwner(const File& lock, const std::string& store) {
+void chownToOwner(const File& lock, const std::string& store) {
   fchmod(lock.descriptor(), 0600);
   struct stat owned {};
   if (stat(store.c_str(), &owned) != 0 &&
       stat(std::filesystem::path(store).parent_path().c_str(), &owned) != 0)
     return;
-  // Only root can, and the lock works without it.
+  // Only root can change the owner, and the lock works without that.
   [[maybe_unused]] const int result = fchown(lock.descriptor(), owned.st_uid, owned.st_gid);
 }
 
@@ -47,12 +47,12 @@ void giveToOwner(const File& lock, const std::string& store) {
   failSystem("make the store's lock", path);
 }
 
-// Only a new file is given away: one that was there may be a link to any other.
+// Only a new file has its owner changed, since an existing one may be a hard link to any other file.
 File openLock(const std::string& path, const std::string& store) {
   while (true) {
     File made(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600), path);
     if (made.descriptor() >= 0) {
-      giveToOwner(made, store);
+      chownToOwner(made, store);
       return made;
     }
     if (errno != EEXIST) failToMakeLock(path);
@@ -75,7 +75,7 @@ File takeLock(const std::string& path, const std::string& store) {
            "stop'",
            store);
     }
-    if (stillHasName(file, path)) return file;
+    if (isStillAtPath(file, path)) return file;
   }
 }
 
@@ -84,7 +84,7 @@ File takeLock(const std::string& path, const std::string& store) {
 StoreLock::StoreLock(const std::string& store) : path_(lockPathOf(store)), file_(takeLock(path_, store)) {}
 
 StoreLock::~StoreLock() {
-  if (stillHasName(file_, path_)) unlink(path_.c_str());
+  if (isStillAtPath(file_, path_)) unlink(path_.c_str());
 }
 
 }  // namespace pxc::vault

@@ -10,7 +10,7 @@ inline std::string lockPathOf(const std::string& store) { return store + ".lock"
 
 class StoreLock : public NonCopyable {
  public:
-  // Throws PXC_ERROR_STATE if another has it.
+  // Throws PXC_ERROR_STATE if the lock is already held.
   explicit StoreLock(const std::string& store);
   // Removes the file, which would otherwise shut out the store's next owner.
   ~StoreLock() override;

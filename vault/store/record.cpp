@@ -14,7 +14,7 @@ namespace {
 KeyBinding impliedBinding(const KeyRecord& record) {
   KeyBinding binding = record.wrapped.binding;
   binding.kind = keyType(record.type).kind;
-  return named(binding, record.name, record.type);
+  return withLabel(binding, record.name, record.type);
 }
 
 bool isWellFormed(const KeyRecord& record) {

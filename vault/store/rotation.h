@@ -1,4 +1,4 @@
-// A new passphrase, and with it a new master key.
+// Changes the passphrase, and rotates the master key with it.
 #pragma once
 
 #include "vault/algorithms/passphrase.h"
@@ -8,9 +8,9 @@ namespace pxc::vault {
 
 using EngineStarter = std::function<std::unique_ptr<VaultEngine>(const VaultKeys&)>;
 
-// The engine rewraps the keys, which keep their ids. It is not started for an empty store. The next
-// passphrase is asked for only once that is done. However it ends, the store is whole: the old one or the
-// new.
+// The engine rewraps the keys, which keep their ids; it is not started for an empty store. The next
+// passphrase is asked for only after that. The change is atomic: however it ends, the store is either the old
+// one or the new.
 void changePassphrase(const std::string& path, const PassphraseSource& current, const PassphraseSource& next,
                       const EngineStarter& startEngine);
 

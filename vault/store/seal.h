@@ -13,13 +13,13 @@ constexpr uint32_t kSealIndex = kKeyIndices - 1;
 
 // Has an engine do a Wrap or a Load of one item, in place and at kSealIndex, and waits for its status.
 using SealJob = std::function<ItemStatus(VaultOperation, KeyItem&)>;
-// For a slot that nothing else uses while the job is called.
+// Nothing else may use the slot while the job is called.
 SealJob sealJobOn(VaultEngine& engine, uint32_t slot);
-// For a command that holds the master key anyway. The job keeps the view.
+// This suits a command that holds the master key anyway. The key must outlive the job.
 SealJob sealJobOnHost(ByteView masterKey);
 
 constexpr size_t kSealSize = 28;
-// A nonce and a tag.
+// A seal is a nonce and a tag.
 Bytes sealOf(ByteView body, const SealJob& job);
 bool isSealOf(ByteView body, ByteView seal, const SealJob& job);
 

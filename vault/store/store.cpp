@@ -21,7 +21,7 @@ Store::Store(const std::string& path)
 }
 
 Secret Store::unlock(const PassphraseSource& passphrase) const {
-  return masterKeyMadeApart([&] { return masterKeyOf(header(), passphrase().view()); });
+  return deriveMasterKeyInSubprocess([&] { return masterKeyOf(header(), passphrase().view()); });
 }
 
 std::vector<KeyRecord> Store::load(const SealJob& job) const {
@@ -34,10 +34,10 @@ std::vector<KeyRecord> Store::load(const SealJob& job) const {
 }
 
 void Store::saveUnder(ByteView nextHeader, std::vector<const KeyRecord*> records, const SealJob& job,
-                      const LastStep& lastStep) {
+                      const BeforeRename& beforeRename) {
   const Bytes body = encodeRecords(std::move(records));
   Bytes contents = joinStore({nextHeader, body, sealOf(body, job)});
-  file_.replace(contents, lastStep);
+  file_.replace(contents, beforeRename);
   contents_ = std::move(contents);
 }
 

@@ -9,32 +9,35 @@
 
 namespace pxc::vault {
 
-// With a new master key and no records. Throws PXC_ERROR_EXISTS before it asks for the passphrase.
+// Creates a store with a new master key and no records. Throws PXC_ERROR_EXISTS before it asks for the
+// passphrase.
 void createStore(const std::string& path, const PassphraseSource& passphrase, ScryptCost cost = {});
 
-// For one thread at a time. While it lasts, any other use of the same store is PXC_ERROR_STATE.
+// It is not thread-safe. While it exists, any other use of the same store fails with PXC_ERROR_STATE.
 class Store {
  public:
   // Throws PXC_ERROR_FORMAT if it is damaged, and PXC_ERROR_VERSION if a later release wrote it.
   explicit Store(const std::string& path);
 
-  // The master key, or PXC_ERROR_WRONG_KEY. The passphrase is read and stretched in a forked child, so that
-  // neither stays in this process. Call it before any thread or CUDA starts. The source cannot use a Secret
-  // that was made earlier, and changes nothing in this process.
+  // Returns the master key, or throws PXC_ERROR_WRONG_KEY. The passphrase is read and stretched in a forked
+  // child, so that neither it nor the derived key stays in this process. Call this before any thread or CUDA
+  // starts. The source cannot use a Secret that was made earlier, and changes nothing in this process.
   Secret unlock(const PassphraseSource& passphrase) const;
 
-  // In the order of their names, and with their labels. Throws PXC_ERROR_AUTHENTICATION if they are not what
-  // was saved. The engine has yet to load the keys.
+  // Returns the records sorted by name, with their labels. Throws PXC_ERROR_AUTHENTICATION if they are not
+  // what was saved. It does not load the keys into the engine.
   std::vector<KeyRecord> load(const SealJob& job) const;
   // Replaces all records, given in any order, and returns once they are on disk. Throws PXC_ERROR_LIMIT past
   // kMaxKeys or kMaxGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing,
-  // but see StoreFile, which also says when `lastStep` runs.
-  void save(std::vector<const KeyRecord*> records, const SealJob& job, const LastStep& lastStep = {}) {
-    saveUnder(header(), std::move(records), job, lastStep);
+  // but see StoreFile, which also says when `beforeRename` runs.
+  void save(std::vector<const KeyRecord*> records, const SealJob& job,
+            const BeforeRename& beforeRename = {}) {
+    saveUnder(header(), std::move(records), job, beforeRename);
   }
-  // With a header that has another master key, under which the records are wrapped and the job seals.
+  // Saves under a header with another master key. The records must be wrapped, and the job must seal, under
+  // that key.
   void saveUnder(ByteView nextHeader, std::vector<const KeyRecord*> records, const SealJob& job,
-                 const LastStep& lastStep = {});
+                 const BeforeRename& beforeRename = {});
 
   ByteView header() const { return ByteView(contents_).first(kStoreHeaderSize); }
 

@@ -33,8 +33,8 @@ Owned<uint8_t, releaseSharedKey> mapSharedKey() {
   return key;
 }
 
-// With SIGTERM and not SIGKILL, so that a prompt can turn the terminal's echo back on.
-void endWithParent(pid_t parent) {
+// The signal is SIGTERM and not SIGKILL, so that a prompt can turn the terminal's echo back on.
+void exitWithParent(pid_t parent) {
   sigset_t ending;
   sigemptyset(&ending);
   for (const int number : {SIGINT, SIGTERM}) {
@@ -47,7 +47,7 @@ void endWithParent(pid_t parent) {
 }
 
 // The report is a status in one byte, and then its message.
-[[noreturn]] void workAsChild(const std::function<Secret()>& work, uint8_t* key, File report) {
+[[noreturn]] void runChild(const std::function<Secret()>& work, uint8_t* key, File report) {
   bestEffort([&] {
     const auto tell = [&](pxc_status status, const char* message) {
       report.write(viewOf(static_cast<char>(status) + std::string(message)));
@@ -66,21 +66,21 @@ void endWithParent(pid_t parent) {
 
 }  // namespace
 
-Secret masterKeyMadeApart(const std::function<Secret()>& work) {
+Secret deriveMasterKeyInSubprocess(const std::function<Secret()>& work) {
   const auto key = mapSharedKey();
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) failSystem("make", "a pipe");
-  File fromChild(ends[0], "the report of unlocking");
+  File fromChild(ends[0], "the unlocking process's pipe");
   const pid_t parent = getpid();
   pid_t child = 0;
   {
-    File toParent(ends[1], "the report of unlocking");
+    File toParent(ends[1], "the unlocking process's pipe");
     child = fork();
     if (child < 0) failSystem("start", "a process to unlock the store");
     if (child == 0) {
       prctl(PR_SET_DUMPABLE, 0);
-      endWithParent(parent);
-      workAsChild(work, key.get(), std::move(toParent));
+      exitWithParent(parent);
+      runChild(work, key.get(), std::move(toParent));
     }
   }
 
@@ -91,7 +91,8 @@ Secret masterKeyMadeApart(const std::function<Secret()>& work) {
   }
   if (report.empty()) {
     fail(PXC_ERROR_INTERNAL,
-         "unlocking was ended by signal {}; if nobody stopped it, see that scrypt has its memory",
+         "the process that unlocks the store was killed by signal {}; if nobody stopped it, check that there "
+         "is enough memory for scrypt",
          WTERMSIG(ending));
   }
   if (report[0] != PXC_OK)

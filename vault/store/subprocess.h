@@ -1,4 +1,4 @@
-// Work whose traces must not stay in this process's heap, stack or registers.
+// Runs work whose traces must not stay in this process's heap, stack or registers.
 #pragma once
 
 #include <functional>
@@ -7,7 +7,7 @@
 
 namespace pxc::vault {
 
-// Runs it in a forked child, and gives the master key that it returns, or throws its Error.
-Secret masterKeyMadeApart(const std::function<Secret()>& work);
+// Runs `work` in a forked child, and returns the master key that it returns, or throws its Error.
+Secret deriveMasterKeyInSubprocess(const std::function<Secret()>& work);
 
 }  // namespace pxc::vault

@@ -26,7 +26,7 @@ class RunningVault : public Sandbox {
 
   // Returns once it is ready. Skips the suite if cuda has no device.
   void startDaemon(std::string_view options = "");
-  // As must(), but it skips the suite if cuda has no device.
+  // Like must(), but it skips the suite if cuda has no device.
   Outcome mustRunEngine(const std::string& command) const;
   // Requires a clean exit after SIGTERM.
   Outcome stopDaemon(int signal = SIGTERM);
@@ -34,7 +34,7 @@ class RunningVault : public Sandbox {
   Process& daemon() const { return *daemon_; }
 
   std::string socket() const { return path("vault.sock"); }
-  // A deadline of 0 is the usual one.
+  // A deadline of 0 means the default.
   VaultHandle connect(uint64_t deadlineMs = 0) const;
 
   // Each returns the key's id. The type is as `pixelcrypt-vault generate` takes it.

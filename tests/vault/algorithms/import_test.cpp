@@ -29,7 +29,7 @@ ClearKey importMade(const Sandbox& sandbox, const std::string& command, const Pa
 void checkImportRefused(const Sandbox& sandbox, const std::string& command, pxc_status status,
                         std::string_view words) {
   INFO(command);
-  checkRefusal([&] { importMade(sandbox, command, saying("wrong")); }, status, words);
+  checkRefusal([&] { importMade(sandbox, command, fixedPassphrase("wrong")); }, status, words);
 }
 
 Bytes littleEndian(const BIGNUM* number, size_t size) {
@@ -71,7 +71,7 @@ void checkIsKey(const ClearKey& key, const EVP_PKEY* original) {
   const ByteView material = key.material.view();
   REQUIRE(material.size() == key.binding.size);
   CHECK(key.publicKey == publicKeyOf(original));
-  CHECK(publicFactsOf(key.type, key.binding, key.publicKey).bits == EVP_PKEY_get_bits(original));
+  CHECK(keyPropertiesOf(key.type, key.binding, key.publicKey).bits == EVP_PKEY_get_bits(original));
   const auto number = [&](const char* name) { return numberOf(original, name); };
   if (key.type == PXC_VAULT_P256) {
     CHECK(Bytes(material.rbegin(), material.rend()) == littleEndian(number("priv").get(), 32));
@@ -89,15 +89,16 @@ void checkForms(const Sandbox& sandbox, std::initializer_list<std::string> comma
   for (const std::string& command : commands) {
     INFO(command);
     const bool encrypted = command.find("pass:open") != std::string::npos;
-    checkIsKey(importMade(sandbox, command, encrypted ? saying("open") : neverAsked), original.get());
+    checkIsKey(importMade(sandbox, command, encrypted ? fixedPassphrase("open") : neverAsked),
+               original.get());
     if (encrypted) {
-      checkRefusal([&] { importKey(sandbox.read("made"), saying("shut")); }, PXC_ERROR_WRONG_KEY,
+      checkRefusal([&] { importKey(sandbox.read("made"), fixedPassphrase("shut")); }, PXC_ERROR_WRONG_KEY,
                    "passphrase");
     }
   }
 }
 
-// With the true CRT values, unless the one named is to be off by two.
+// Builds a key with correct CRT values, except that the one named by `spoiled` is off by two.
 OpenSslKey craftRsa(int pBits, int qBits, uint64_t exponent = 65537, std::string_view spoiled = "") {
   const BigNumberScratch scratch(BN_CTX_new());
   std::map<std::string_view, BigNumber> numbers;
@@ -186,7 +187,7 @@ TEST_SUITE("vault/algorithms/import") {
       checkForms(sandbox, {"cat k.pem", "openssl pkcs8 -topk8 -in k.pem -passout pass:open -outform DER"});
       const ClearKey key = importKey(sandbox.read("k.pem"), neverAsked);
       CHECK((key.type == PXC_VAULT_RSA_PSS && key.binding.uses == kUseSign));
-      const std::optional<PssLimits> limits = publicFactsOf(key.publicKey).pss;
+      const std::optional<PssLimits> limits = keyPropertiesOf(key.publicKey).pss;
       return limits ? std::vector<uint32_t>{limits->hash, limits->mgf1Hash, limits->minSaltSize}
                     : std::vector<uint32_t>{};
     };
@@ -247,7 +248,7 @@ TEST_SUITE("vault/algorithms/import") {
         PXC_ERROR_UNSUPPORTED, "4097 bits");
   }
 
-  TEST_CASE("a key whose numbers do not belong together is refused") {
+  TEST_CASE("a key whose parameters are inconsistent is refused") {
     for (const char* spoiled : {"n", "e", "d", "p", "q", "dp", "dq", "qInverse"}) {
       checkRefusal([&] { clearKeyOf(craftRsa(512, 512, 65537, spoiled).get()); }, PXC_ERROR_FORMAT,
                    "damaged");
@@ -287,14 +288,15 @@ TEST_SUITE("vault/algorithms/import") {
              {"cat key", "a symmetric key"},
              {"cat c.pem; sed 's/CERTIFICATE/PIXELCRYPT VAULT KEY/' c.pem", "a reference to a key"},
              {"true", "empty"},
-             {"echo 0123", "no whole private key"}}) {
+             {"echo 0123", "no complete private key"}}) {
       checkImportRefused(sandbox, command, PXC_ERROR_FORMAT, words);
     }
     checkImportRefused(sandbox, "cat k.pem; head -c 1M /dev/zero", PXC_ERROR_LIMIT, "1 MiB");
     const std::string retired = " -in k.pem -passout pass:open -provider legacy -provider default";
     checkImportRefused(sandbox, "openssl pkcs8 -topk8 -v1 PBE-MD5-DES" + retired, PXC_ERROR_UNSUPPORTED,
-                       "retired");
-    checkImportRefused(sandbox, "openssl rsa -traditional -des" + retired, PXC_ERROR_UNSUPPORTED, "retired");
+                       "legacy cipher");
+    checkImportRefused(sandbox, "openssl rsa -traditional -des" + retired, PXC_ERROR_UNSUPPORTED,
+                       "legacy cipher");
   }
 
   TEST_CASE("no part of a key file is taken for a key, and no wrong passphrase for damage") {
@@ -306,32 +308,35 @@ TEST_SUITE("vault/algorithms/import") {
     for (const auto& [name, optional] : {std::pair{"k.der", 0}, {"k.pem", 6}, {"old.pem", 6}}) {
       const Bytes file = sandbox.read(name);
       for (size_t size = 0; size < file.size() - optional; ++size) {
-        CHECK(statusOf([&] { importKey(ByteView(file).first(size), saying("open")); }) == PXC_ERROR_FORMAT);
+        CHECK(statusOf([&] { importKey(ByteView(file).first(size), fixedPassphrase("open")); }) ==
+              PXC_ERROR_FORMAT);
       }
     }
     const Bytes file = sandbox.read("old.pem");
     for (int guess = 0; guess < 2000; ++guess) {
-      CHECK(statusOf([&] { importKey(file, saying(std::to_string(guess))); }) == PXC_ERROR_WRONG_KEY);
+      CHECK(statusOf([&] { importKey(file, fixedPassphrase(std::to_string(guess))); }) ==
+            PXC_ERROR_WRONG_KEY);
     }
   }
 
   TEST_CASE("new keys have the sizes that are offered") {
     const ClearKey key = generateRsa(2048);
-    CHECK(publicFactsOf(key.type, key.binding, key.publicKey).bits == 2048);
+    CHECK(keyPropertiesOf(key.type, key.binding, key.publicKey).bits == 2048);
     CHECK(publicKeyOf(rsaKeyOf(key.material.view(), 65537).get()) == key.publicKey);
     for (const uint32_t bits : {2047U, 4097U})
       checkRefusal([&] { generateRsa(bits); }, PXC_ERROR_KEY_SIZE, "2048");
-    CHECK(publicFactsOf(PXC_VAULT_AES, aesBinding(192), {}).bits == 192);
+    CHECK(keyPropertiesOf(PXC_VAULT_AES, aesBinding(192), {}).bits == 192);
     for (const uint32_t bits : {0U, 129U, 512U})
       checkRefusal([&] { aesBinding(bits); }, PXC_ERROR_KEY_SIZE, "128");
 
     for (const KeyBinding& other :
          {p256Binding(), rsaBinding(PXC_VAULT_RSA, 768, 65537), rsaBinding(PXC_VAULT_RSA, 1024, 3),
           rsaBinding(PXC_VAULT_RSA_PSS, 1024, 65537)}) {
-      checkRefusal([&] { publicFactsOf(key.type, other, key.publicKey); }, PXC_ERROR_FORMAT, "belong");
+      checkRefusal([&] { keyPropertiesOf(key.type, other, key.publicKey); }, PXC_ERROR_FORMAT,
+                   "are inconsistent");
     }
-    checkRefusal([&] { publicFactsOf(PXC_VAULT_RSA_PSS, key.binding, key.publicKey); }, PXC_ERROR_FORMAT,
-                 "belong");
+    checkRefusal([&] { keyPropertiesOf(PXC_VAULT_RSA_PSS, key.binding, key.publicKey); }, PXC_ERROR_FORMAT,
+                 "are inconsistent");
   }
 
   TEST_CASE("each key type has an algorithm, and an unknown type is refused") {
@@ -366,10 +371,10 @@ TEST_SUITE("vault/algorithms/import") {
         const auto importFile = [&] {
           Secret file(4 * kKiB);
           const size_t size = File::open(sandbox.path("made"), O_RDONLY, "the key").read(file.bytes());
-          return importKey(file.view().first(size), saying("open"));
+          return importKey(file.view().first(size), fixedPassphrase("open"));
         };
         std::optional<ClearKey> kept;
-        const StoppedChild keeper([&] { kept = importFile(); });
+        const StoppedChild holder([&] { kept = importFile(); });
         const StoppedChild dropper(importFile);
 
         const BigNumber number = numberOf(readPemKey(sandbox, "k.pem").get(), secret);
@@ -378,7 +383,7 @@ TEST_SUITE("vault/algorithms/import") {
         Needles needles;
         needles.add("little-endian", bytes);
         needles.add("big-endian", Bytes(bytes.rbegin(), bytes.rend()));
-        CHECK_FALSE(scan(keeper.id(), needles).empty());
+        CHECK_FALSE(scan(holder.id(), needles).empty());
         for (const std::string& kind : scan(dropper.id(), needles)) FAIL_CHECK(kind);
       }
     }

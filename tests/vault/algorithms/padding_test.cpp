@@ -34,26 +34,26 @@ pxc_vault_signing pss(pxc_vault_hash hash, pxc_vault_hash mgf1Hash, int32_t salt
   return {sizeof(pxc_vault_signing), PXC_VAULT_RSA_PSS_SIGNATURE, hash, mgf1Hash, saltSize};
 }
 
-// One key, both in the vault's hands and in OpenSSL's.
-struct KeyTwins {
-  explicit KeyTwins(EVP_PKEY* made)
+// One key, both in the vault's form and in OpenSSL's.
+struct ReferenceKey {
+  explicit ReferenceKey(EVP_PKEY* made)
       : original(made),
         clear(clearKeyOf(made)),
-        facts(publicFactsOf(clear.publicKey)),
+        properties(keyPropertiesOf(clear.publicKey)),
         loaded(clear.binding, clear.material.view()) {}
-  explicit KeyTwins(size_t rsaBits) : KeyTwins(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits)) {}
+  explicit ReferenceKey(size_t rsaBits) : ReferenceKey(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits)) {}
 
-  // Not zero, as a slot's memory is not.
+  // The item is not zeroed, since a slot's memory is not.
   Bytes usedItem() const {
-    return Bytes(facts.type == PXC_VAULT_P256 ? 64 : clear.binding.size / 4, 0xa5);
+    return Bytes(properties.type == PXC_VAULT_P256 ? 64 : clear.binding.size / 4, 0xa5);
   }  // NOLINT(modernize-return-braced-init-list)
 
   Bytes sign(const pxc_vault_signing& signing, ByteView digest) const {
     Bytes item = usedItem();
-    REQUIRE(encodeDigest(facts, signing, digest, item).status == PXC_OK);
-    if (facts.type != PXC_VAULT_P256) {
+    REQUIRE(encodeDigest(properties, signing, digest, item).status == PXC_OK);
+    if (properties.type != PXC_VAULT_P256) {
       REQUIRE(loaded.apply(VaultOperation::RsaSign, item) == ItemStatus::Done);
-      return {item.end() - std::ssize(facts.modulus), item.end()};
+      return {item.end() - std::ssize(properties.modulus), item.end()};
     }
     REQUIRE(loaded.apply(VaultOperation::EcdsaSign, item) == ItemStatus::Done);
     Bytes der(kMaxEcdsaDerSize);
@@ -80,7 +80,7 @@ struct KeyTwins {
   }
 
   int longestSalt(pxc_vault_hash hash) const {
-    return static_cast<int>(divideUp(facts.bits - 1, 8)) - EVP_MD_get_size(methodOf(hash)) - 2;
+    return static_cast<int>(divideUp(properties.bits - 1, 8)) - EVP_MD_get_size(methodOf(hash)) - 2;
   }
 
   Bytes encrypt(const pxc_vault_oaep& oaep, ByteView plaintext) const {
@@ -94,7 +94,7 @@ struct KeyTwins {
       EVP_PKEY_CTX_set0_rsa_oaep_label(context.get(), OPENSSL_memdup(oaep.label, oaep.label_size),
                                        static_cast<int>(oaep.label_size));
     }
-    Bytes ciphertext(facts.modulus.size());
+    Bytes ciphertext(properties.modulus.size());
     size_t size = ciphertext.size();
     REQUIRE(EVP_PKEY_encrypt(context.get(), ciphertext.data(), &size, plaintext.data(), plaintext.size()) ==
             1);
@@ -103,12 +103,13 @@ struct KeyTwins {
 
   std::optional<Bytes> decrypt(const pxc_vault_oaep& oaep, ByteView ciphertext) const {
     Bytes item = usedItem();
-    if (const pxc_status status = encodeCiphertext(facts, oaep, ciphertext, item).status; status != PXC_OK) {
+    if (const pxc_status status = encodeCiphertext(properties, oaep, ciphertext, item).status;
+        status != PXC_OK) {
       CHECK(status == PXC_ERROR_PADDING);
       return std::nullopt;
     }
     REQUIRE(loaded.apply(VaultOperation::RsaDecrypt, item) == ItemStatus::Done);
-    const std::optional<size_t> size = removeOaep(facts, oaep, item);
+    const std::optional<size_t> size = removeOaep(properties, oaep, item);
     CHECK(ERR_peek_error() == 0);
     CHECK(std::none_of(item.data() + size.value_or(0), item.data() + item.size(), std::identity()));
     if (!size) return std::nullopt;
@@ -118,11 +119,11 @@ struct KeyTwins {
 
   OpenSslKey original;
   ClearKey clear;
-  PublicFacts facts;
+  KeyProperties properties;
   LoadedKey loaded;
 };
 
-pxc_status verdictOn(const PublicFacts& key, const pxc_vault_signing& signing, size_t digestSize) {
+pxc_status verdictOn(const KeyProperties& key, const pxc_vault_signing& signing, size_t digestSize) {
   Bytes item(128);
   return encodeDigest(key, signing, Bytes(digestSize), item).status;
 }
@@ -130,8 +131,8 @@ pxc_status verdictOn(const PublicFacts& key, const pxc_vault_signing& signing, s
 TEST_SUITE("vault/algorithms/padding") {
   TEST_CASE("OpenSSL verifies every hash and salt, on moduli that end anywhere in a byte") {
     for (const size_t bits : {1024, 1025, 1026, 1031, 2048}) {
-      const KeyTwins key(bits);
-      REQUIRE(key.facts.bits == bits);
+      const ReferenceKey key(bits);
+      REQUIRE(key.properties.bits == bits);
       for (const pxc_vault_hash hash : kEveryHash) {
         std::vector<pxc_vault_signing> signings = {{0, PXC_VAULT_RSA_PKCS1, hash}};
         for (const pxc_vault_hash mgf1Hash : {PXC_VAULT_NO_HASH, PXC_VAULT_SHA1, PXC_VAULT_SHA512}) {
@@ -150,7 +151,7 @@ TEST_SUITE("vault/algorithms/padding") {
   }
 
   TEST_CASE("salts never repeat, and signatures keep their leading zeros") {
-    const KeyTwins key(1024);
+    const ReferenceKey key(1024);
     const pxc_vault_signing signing = pss(PXC_VAULT_SHA256, PXC_VAULT_NO_HASH, PXC_VAULT_SALT_AS_HASH);
     const Bytes digest = digestFor(PXC_VAULT_SHA256, 1);
     std::set<Bytes> signatures;
@@ -161,21 +162,21 @@ TEST_SUITE("vault/algorithms/padding") {
   }
 
   TEST_CASE("with no hash, PKCS#1 v1.5 pads its input as it is") {
-    const KeyTwins key(1024);
+    const ReferenceKey key(1024);
     const pxc_vault_signing signing{0, PXC_VAULT_RSA_PKCS1};
     for (const size_t size : {1, 36, 117})
       CHECK(key.verifies(signing, randomBytes(size, 1), key.sign(signing, randomBytes(size, 1))));
-    CHECK(verdictOn(key.facts, signing, 118) == PXC_ERROR_ARGUMENT);
+    CHECK(verdictOn(key.properties, signing, 118) == PXC_ERROR_ARGUMENT);
   }
 
   TEST_CASE("ECDSA takes a digest of any size as OpenSSL does") {
-    const KeyTwins key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
+    const ReferenceKey key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
     const pxc_vault_signing signing{0, PXC_VAULT_ECDSA_DER};
     for (size_t size = 1; size <= 64; ++size) {
       for (const Bytes& digest : {randomBytes(size, size), Bytes(size, 0xff)})
         CHECK(key.verifies(signing, digest, key.sign(signing, digest)));
     }
-    for (const size_t size : {0, 65}) CHECK(verdictOn(key.facts, signing, size) == PXC_ERROR_ARGUMENT);
+    for (const size_t size : {0, 65}) CHECK(verdictOn(key.properties, signing, size) == PXC_ERROR_ARGUMENT);
   }
 
   TEST_CASE("r and s are encoded as OpenSSL encodes them") {
@@ -196,7 +197,7 @@ TEST_SUITE("vault/algorithms/padding") {
   }
 
   TEST_CASE("signing is refused for the wrong key or parameters") {
-    PublicFacts key{PXC_VAULT_RSA, 1024, Bytes(128, 0xff), 3};
+    KeyProperties key{PXC_VAULT_RSA, 1024, Bytes(128, 0xff), 3};
     const pxc_vault_signing pkcs1{0, PXC_VAULT_RSA_PKCS1, PXC_VAULT_SHA256};
     const pxc_vault_signing usual = pss(PXC_VAULT_SHA256, PXC_VAULT_NO_HASH, PXC_VAULT_SALT_AS_HASH);
     CHECK(verdictOn(key, pkcs1, 31) == PXC_ERROR_ARGUMENT);
@@ -227,10 +228,10 @@ TEST_SUITE("vault/algorithms/padding") {
   }
 
   TEST_CASE("OAEP opens what OpenSSL encrypts") {
-    const KeyTwins key(1201);
+    const ReferenceKey key(1201);
     const Bytes label = randomBytes(kMaxLabelSize, 1);
     for (const pxc_vault_hash hash : kEveryHash) {
-      const size_t longest = key.facts.modulus.size() - 2 * digestFor(hash, 0).size() - 2;
+      const size_t longest = key.properties.modulus.size() - 2 * digestFor(hash, 0).size() - 2;
       for (const pxc_vault_oaep& oaep :
            {pxc_vault_oaep{0, hash}, {0, hash, PXC_VAULT_SHA1, label.data(), label.size()}}) {
         for (const size_t size : {size_t{0}, size_t{1}, longest}) {
@@ -242,10 +243,10 @@ TEST_SUITE("vault/algorithms/padding") {
   }
 
   TEST_CASE("every bad ciphertext fails alike") {
-    const KeyTwins key(1024);
+    const ReferenceKey key(1024);
     const pxc_vault_oaep oaep{0, PXC_VAULT_SHA256};
     const Bytes ciphertext = key.encrypt(oaep, viewOf("secret"));
-    std::vector<Bytes> bad = {{}, Bytes(128), Bytes(128, 0xff), Bytes(129), key.facts.modulus};
+    std::vector<Bytes> bad = {{}, Bytes(128), Bytes(128, 0xff), Bytes(129), key.properties.modulus};
     for (size_t at = 0; at < ciphertext.size(); ++at) bad.emplace_back(ciphertext)[at] ^= 0x80;
     for (const Bytes& text : bad) CHECK_FALSE(key.decrypt(oaep, text));
     CHECK_FALSE(key.decrypt({0, PXC_VAULT_SHA256, PXC_VAULT_SHA1}, ciphertext));
@@ -254,10 +255,11 @@ TEST_SUITE("vault/algorithms/padding") {
     Bytes item = key.usedItem();
     for (const pxc_vault_oaep& wrong :
          {pxc_vault_oaep{}, {0, PXC_VAULT_SHA512}, {0, PXC_VAULT_SHA1, PXC_VAULT_SHA1, item.data(), 1025}}) {
-      CHECK(encodeCiphertext(key.facts, wrong, ciphertext, item).status == PXC_ERROR_ARGUMENT);
+      CHECK(encodeCiphertext(key.properties, wrong, ciphertext, item).status == PXC_ERROR_ARGUMENT);
     }
-    CHECK(encodeCiphertext({PXC_VAULT_RSA_PSS, 1024, key.facts.modulus}, oaep, ciphertext, item).status ==
-          PXC_ERROR_DENIED);
+    CHECK(
+        encodeCiphertext({PXC_VAULT_RSA_PSS, 1024, key.properties.modulus}, oaep, ciphertext, item).status ==
+        PXC_ERROR_DENIED);
   }
 }
 

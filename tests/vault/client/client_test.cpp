@@ -32,7 +32,7 @@ bool holdsInChild(const std::function<bool()>& check) {
   return status == 0;
 }
 
-// At memory that another thread is writing, which is a race on purpose.
+// Reads memory that another thread is writing, which is a deliberate race.
 [[gnu::no_sanitize_thread]] uint64_t peek(const void* place) {
   return *static_cast<const volatile uint64_t*>(place);
 }
@@ -101,13 +101,13 @@ TEST_CASE_FIXTURE(VaultAndClient, "the parts of a CBC chain must come in separat
 TEST_CASE_FIXTURE(VaultAndClient, "more threads than slots share one client") {
   std::vector<std::future<bool>> threads(80);
   for (size_t i = 0; i < threads.size(); ++i)
-    threads[i] = std::async(std::launch::async, signsRightly, client.get(), key, i < 2 ? 5000 : 70);
+    threads[i] = std::async(std::launch::async, signsCorrectly, client.get(), key, i < 2 ? 5000 : 70);
   for (auto& thread : threads) CHECK(thread.get());
 }
 
 TEST_CASE_FIXTURE(VaultAndClient,
                   "both sides of a fork go on, whatever the child does with its descriptors") {
-  REQUIRE(signsRightly(client.get(), key));
+  REQUIRE(signsCorrectly(client.get(), key));
   std::atomic<bool> busy = true;
   auto parent = std::async(std::launch::async, [&] {
     bool right = true;
@@ -116,12 +116,12 @@ TEST_CASE_FIXTURE(VaultAndClient,
     return right;
   });
   for (int round = 0; round < 10; ++round)
-    CHECK(holdsInChild([&] { return signsRightly(client.get(), key); }));
+    CHECK(holdsInChild([&] { return signsCorrectly(client.get(), key); }));
   CHECK(holdsInChild([&] {
     constexpr int kDescriptors = 64;
     const int null = open("/dev/null", O_RDONLY);
     for (int descriptor = 3; descriptor < kDescriptors; ++descriptor) dup2(null, descriptor);
-    bool right = signsRightly(client.get(), key);
+    bool right = signsCorrectly(client.get(), key);
     for (int descriptor = 3; descriptor < kDescriptors; ++descriptor)
       right &= fcntl(descriptor, F_GETFD) == 0;
     return right;
@@ -136,7 +136,7 @@ TEST_CASE_FIXTURE(VaultAndClient, "a batch in place survives kill -9 in its midd
   const pxc_vault_key aes = import("--aes key", "aes");
   MessageBatch batch({aes}, 3000, 16 * kKiB);
   for (size_t i = 0; i < batch.size(); ++i) batch[i].output_size = batch[i].input_size;
-  REQUIRE(signsRightly(client.get(), key));
+  REQUIRE(signsCorrectly(client.get(), key));
   const uint8_t* iv = batch[0].iv;
   const uint64_t firstIv = peek(iv);
   auto call = std::async(std::launch::async, pxc_vault_encrypt_cbc, client.get(), batch.data(), batch.size());
@@ -153,7 +153,7 @@ TEST_CASE_FIXTURE(VaultAndClient, "a batch in place survives kill -9 in its midd
 
 TEST_CASE_FIXTURE(VaultAndClient, "a call ends at its deadline, and a late answer goes nowhere") {
   const VaultHandle hasty = connect(300);
-  REQUIRE(signsRightly(hasty.get(), key));
+  REQUIRE(signsCorrectly(hasty.get(), key));
   freezeDaemon();
   MessageBatch batch({key.key}, 10000);
   const auto began = vault::Clock::now();
@@ -162,7 +162,7 @@ TEST_CASE_FIXTURE(VaultAndClient, "a call ends at its deadline, and a late answe
   CHECK(batch[9999].status == PXC_ERROR_TIMEOUT);
   CHECK(MessageBatch({key.key}, 1).sign(connect(100).get(), kEcdsaSha256) == PXC_ERROR_TIMEOUT);
   REQUIRE(kill(daemon().id(), SIGCONT) == 0);
-  CHECK(eventually([&] { return signsRightly(hasty.get(), key); }));
+  CHECK(eventually([&] { return signsCorrectly(hasty.get(), key); }));
   CHECK(batch.isUntouched(0));
   stopDaemon();
   CHECK(batch.sign(hasty.get(), kEcdsaSha256) == PXC_ERROR_TIMEOUT);
@@ -177,7 +177,7 @@ TEST_CASE_FIXTURE(RunningVault, "kill -9 during changes loses no acknowledged ke
   std::atomic<bool> killing = true;
   control.status();
   auto writer = std::async(std::launch::async, [&] {
-    // Enough of them for the list to need a second page.
+    // The keys must be enough for the list to need a second page.
     while (killing || acknowledged.size() < 400) {
       const std::string name = fmt::format("{:064}", tried++);
       try {
@@ -207,7 +207,7 @@ TEST_CASE_FIXTURE(RunningVault, "kill -9 during changes loses no acknowledged ke
   };
   REQUIRE(pxc_vault_list(connect().get(), keep, &kept) == PXC_OK);
   CHECK(std::ranges::includes(kept, acknowledged));
-  CHECK(signsRightly(connect().get(), find(acknowledged.rbegin()->first)));
+  CHECK(signsCorrectly(connect().get(), find(acknowledged.rbegin()->first)));
 }
 
 TEST_SUITE_END();

@@ -21,7 +21,7 @@ class SlowPipe {
     while (::write(file_.descriptor(), "\n", 1) == 1) continue;
   }
 
-  // All that has come so far.
+  // Returns all the text that has arrived so far.
   const std::string& read() {
     std::array<char, 4096> part{};
     for (ssize_t size = 0; (size = ::read(file_.descriptor(), part.data(), part.size())) > 0;)
@@ -76,7 +76,7 @@ TEST_CASE_FIXTURE(VaultCommands, "a full pipe at standard error refuses changes,
   for (const char* change : {"generate p256 --name more", "delete --name ec", "grant --name ec --user 7"}) {
     mustFail(fmt::format("pixelcrypt-vault {}", change), 1,
              "changed nothing, because it cannot write its audit log");
-    CHECK(signsRightly(connect(3000).get(), key));
+    CHECK(signsCorrectly(connect(3000).get(), key));
   }
   CHECK(read("store") == store);
 
@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(VaultCommands,
 }
 
 TEST_CASE_FIXTURE(Sandbox, "lines past the backlog are dropped and counted, and a new file gets the rest") {
-  // As in the daemon, since the first thread is still writing when the pipe closes.
+  // SIGPIPE is ignored as in the daemon, since the first thread is still writing when the pipe closes.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   SlowPipe pipe(*this, "pipe");
   pipe.fill();
@@ -145,19 +145,19 @@ TEST_CASE_FIXTURE(VaultCommands,
   // The limit on a file's size stands for a full disk, so the log must be longer than the store.
   while (read("audit.log").size() < 2 * read("store").size())
     must("pixelcrypt-vault grant --name ec --user 7");
-  const auto setRoom = [&](rlim_t size) {
+  const auto setSizeLimit = [&](rlim_t size) {
     const rlimit limit{size, RLIM_INFINITY};
     REQUIRE(prlimit(daemon().id(), RLIMIT_FSIZE, &limit, nullptr) == 0);
   };
   const VaultHandle client = connect();
   REQUIRE(MessageBatch({key}, 1).sign(client.get(), kEcdsaSha256) == PXC_OK);
   REQUIRE(eventually([&] { return !auditEvents("use").empty(); }));
-  setRoom(read("audit.log").size() + 20);
+  setSizeLimit(read("audit.log").size() + 20);
   CHECK(MessageBatch({key}, 1).sign(client.get(), kEcdsaSha256) == PXC_OK);
   REQUIRE(
       eventually([&] { return daemon().output().find("cannot write the audit log") != std::string::npos; }));
   CHECK(MessageBatch({key}, 1).sign(client.get(), kEcdsaSha256) == PXC_OK);
-  setRoom(RLIM_INFINITY);
+  setSizeLimit(RLIM_INFINITY);
 
   must("pixelcrypt-vault delete --name ec");
   CHECK(eventually([&] {

@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(VaultCommands, "passwd rewraps on the host only if that is ask
   CHECK(read("store") == before);
   CHECK(must(passwd + " --engine software").says("changed the passphrase and the master key"));
   startDaemon();
-  CHECK(signsRightly(connect().get(), key));
+  CHECK(signsCorrectly(connect().get(), key));
 }
 
 TEST_CASE_FIXTURE(VaultCommands, "a terminal asks twice for a new passphrase, and does not show it") {
@@ -109,7 +109,7 @@ TEST_CASE_FIXTURE(VaultCommands, "serve names what stops it") {
   mustFail("pixelcrypt-vault stop", 1, "none was stopped");
 }
 
-TEST_CASE_FIXTURE(VaultCommands, "a first user's mistakes are named, with the mend") {
+TEST_CASE_FIXTURE(VaultCommands, "a first user's mistakes are named, with the fix") {
   mustFail("pixelcrypt-vault init --store nowhere/new", 1,
            "nowhere does not exist; make it, or choose another --store");
   mustFail("pixelcrypt-vault import key --name web", 1, "makes; import it with --aes");
@@ -223,7 +223,7 @@ TEST_CASE_FIXTURE(VaultCommands,
   std::string state(7, ' ');
   CHECK(eventually([&] { return recv(manager.descriptor(), state.data(), state.size(), MSG_DONTWAIT) > 0; }));
   CHECK(state == "READY=1");
-  CHECK(signsRightly(elsewhere.connect().get(), key));
+  CHECK(signsCorrectly(elsewhere.connect().get(), key));
 }
 
 TEST_SUITE_END();
@@ -258,7 +258,7 @@ TEST_CASE_FIXTURE(SharedVault, "a key is its creator's, who alone may grant its 
   mustFail("setpriv --reuid=4001 --clear-groups /proc/self/fd/3 theirs 3<vault-user", 1, "may not reach");
 }
 
-TEST_CASE_FIXTURE(SharedVault, "a key that is pressed on a user is not taken for that user's own" *
+TEST_CASE_FIXTURE(SharedVault, "a key that is granted to a user unasked is not taken for that user's own" *
                                    doctest::test_suite("vault/daemon/command:ssh-owner")) {
   need({"ssh-keygen"});
   must(as(4001, "pixelcrypt-vault generate p256 --name laptop"));
@@ -344,7 +344,7 @@ TEST_CASE("a daemon whose GPU has given up exits, and says why" *
   watched.startDaemon("--watchdog 1");
   MessageBatch batch({watched.generate("p256", "ec")}, 1);
   const VaultHandle client = watched.connect(60'000);
-  REQUIRE(signsRightly(client.get(), watched.find("ec")));
+  REQUIRE(signsCorrectly(client.get(), watched.find("ec")));
   watched.must(fmt::format("kill -STOP {} && sleep 2", watched.daemon().id()));
   auto waiting = std::async(std::launch::async, [&] { return batch.sign(client.get(), kEcdsaSha256); });
   watched.must(fmt::format("sleep 1 && kill -CONT {}", watched.daemon().id()));

@@ -23,17 +23,17 @@ struct GatedVault : RunningVault {
   ~GatedVault() override { gate.isOpen = true; }
 
   std::future<bool> signLater(pxc_vault* client, size_t count) const {
-    return std::async(std::launch::async, signsRightly, client, key, count);
+    return std::async(std::launch::async, signsCorrectly, client, key, count);
   }
   std::shared_ptr<vault::Link> rawLink() const {
     return vault::dial({socket()}, false, vault::Clock::now() + std::chrono::minutes(1));
   }
-  // Returns once every slot but the keeper's is held.
+  // Returns once every slot but the key manager's is held.
   void awaitFullEngine() const {
     REQUIRE(eventually([&] { return gate.started == gate.slotCount() - 1; }));
   }
 
-  // Through the kernel, since a worker may be wiping them.
+  // Reads the slots through the kernel, since a worker may be wiping them.
   bool slotsHold(ByteView bytes) {
     const File memory = File::open("/proc/self/mem", O_RDONLY, "this process's memory");
     Bytes copy(kSlotDataSize);
@@ -239,7 +239,7 @@ TEST_CASE_FIXTURE(GatedVault, "a client that scribbles on its ring harms nobody 
     if (noise[7] % 4 == 0) std::this_thread::sleep_for(std::chrono::microseconds(1));
   }
   CHECK(honest.get());
-  CHECK(signsRightly(bystander.get(), key));
+  CHECK(signsCorrectly(bystander.get(), key));
   served.checkServing();
 
   link->slot(9).request = {static_cast<Operation>(200)};
@@ -316,22 +316,23 @@ TEST_CASE("the parser takes each request, and refuses each truncation of its par
     const auto number = static_cast<uint32_t>(operation);
     INFO(number);
     const Bytes whole = requestBytes(operation, 1, hex(parameters), entry);
-    CHECK(drillRequest(whole));
+    CHECK(fuzzVaultRequest(whole));
     for (Bytes cut = hex(parameters); !cut.empty();) {
       cut.pop_back();
-      CHECK(!drillRequest(requestBytes(operation, 1, cut, entry)));
+      CHECK(!fuzzVaultRequest(requestBytes(operation, 1, cut, entry)));
     }
     for (size_t bit = 0; bit < 8 * whole.size(); ++bit) {
       Bytes flipped = whole;
       flipped[bit / 8] ^= static_cast<uint8_t>(1 << bit % 8);
-      drillRequest(flipped);
+      fuzzVaultRequest(flipped);
     }
   }
   const vault::Entry longest{1, 16 + PXC_VAULT_MAX_CBC_SIZE, 16 + PXC_VAULT_MAX_CBC_SIZE};
-  CHECK(drillRequest(requestBytes(Operation::DecryptCbc, 1, {}, {longest})));
-  CHECK(!drillRequest(requestBytes(Operation::DecryptCbc, 2, {}, {longest, longest})));
-  CHECK(!drillRequest(requestBytes(Operation::DecryptCbc, 1, {}, {{1, UINT32_MAX - 15, UINT32_MAX - 15}})));
-  CHECK(!drillRequest(requestBytes(Operation::DecryptOaep, 65, hex("0000000300000001"))));
+  CHECK(fuzzVaultRequest(requestBytes(Operation::DecryptCbc, 1, {}, {longest})));
+  CHECK(!fuzzVaultRequest(requestBytes(Operation::DecryptCbc, 2, {}, {longest, longest})));
+  CHECK(
+      !fuzzVaultRequest(requestBytes(Operation::DecryptCbc, 1, {}, {{1, UINT32_MAX - 15, UINT32_MAX - 15}})));
+  CHECK(!fuzzVaultRequest(requestBytes(Operation::DecryptOaep, 65, hex("0000000300000001"))));
 }
 
 TEST_SUITE_END();

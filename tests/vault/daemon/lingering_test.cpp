@@ -16,17 +16,17 @@ using namespace std::chrono_literals;
 struct LingeredVault : RunningVault {
   LingeredVault() {
     const int least = 1;
-    setsockopt(deaf.descriptor(), SOL_SOCKET, SO_RCVBUF, &least, sizeof least);
+    setsockopt(unreadListener.descriptor(), SOL_SOCKET, SO_RCVBUF, &least, sizeof least);
     socklen_t size = sizeof address;
-    REQUIRE(bind(deaf.descriptor(), reinterpret_cast<sockaddr*>(&address), size) == 0);
-    REQUIRE(getsockname(deaf.descriptor(), reinterpret_cast<sockaddr*>(&address), &size) == 0);
-    REQUIRE(listen(deaf.descriptor(), 16) == 0);
+    REQUIRE(bind(unreadListener.descriptor(), reinterpret_cast<sockaddr*>(&address), size) == 0);
+    REQUIRE(getsockname(unreadListener.descriptor(), reinterpret_cast<sockaddr*>(&address), &size) == 0);
+    REQUIRE(listen(unreadListener.descriptor(), 16) == 0);
   }
 
   static File newTcpSocket() { return {::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a TCP socket"}; }
 
-  // Whether the daemon's socket took it.
-  bool sendLingerer(int to, const Bytes& bytes) const {
+  // Returns whether the daemon's socket accepted the message.
+  bool sendLingeringSocket(int to, const Bytes& bytes) const {
     const File tcp = newTcpSocket();
     const int descriptor = tcp.descriptor();
     REQUIRE(::connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
@@ -39,15 +39,15 @@ struct LingeredVault : RunningVault {
   }
 
   // The daemon is left stopped, so that the last close is its own.
-  File greetWithLingerer(const Bytes& hello, ByteView first = {}) const {
+  File greetWithLingeringSocket(const Bytes& hello, ByteView first = {}) const {
     REQUIRE(kill(daemon().id(), SIGSTOP) == 0);
     REQUIRE(waitpid(daemon().id(), nullptr, WUNTRACED) == daemon().id());
     File client = vault::newSocket();
     REQUIRE(vault::connectTo(client, socket()) == 0);
     if (!first.empty())
       REQUIRE(send(client.descriptor(), first.data(), first.size(), 0) == std::ssize(first));
-    REQUIRE(sendLingerer(client.descriptor(), hello));
-    REQUIRE(sendLingerer(client.descriptor(), {}));
+    REQUIRE(sendLingeringSocket(client.descriptor(), hello));
+    REQUIRE(sendLingeringSocket(client.descriptor(), {}));
     return client;
   }
 
@@ -63,7 +63,7 @@ struct LingeredVault : RunningVault {
   }
 
   const pxc_vault_key_info key = (generate("p256", "ec"), find("ec"));
-  const File deaf = newTcpSocket();
+  const File unreadListener = newTcpSocket();
   sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
 };
 
@@ -75,32 +75,33 @@ TEST_CASE_FIXTURE(LingeredVault, "a descriptor that lingers delays nobody, and k
   const size_t usualThreads = threads();
   const auto began = vault::Clock::now();
   const Bytes hello = encode(vault::Hello{});
-  SUBCASE("with a hello") { resumeAndAwaitAnswer(greetWithLingerer(hello)); }
-  SUBCASE("with what is no hello") { resumeAndAwaitAnswer(greetWithLingerer({0})); }
+  SUBCASE("with a hello") { resumeAndAwaitAnswer(greetWithLingeringSocket(hello)); }
+  SUBCASE("with an invalid hello") { resumeAndAwaitAnswer(greetWithLingeringSocket({0})); }
   SUBCASE("with a connector's hello") {
-    resumeAndAwaitAnswer(greetWithLingerer({vault::kConnectorHello.begin(), vault::kConnectorHello.end()}));
+    resumeAndAwaitAnswer(
+        greetWithLingeringSocket({vault::kConnectorHello.begin(), vault::kConnectorHello.end()}));
   }
   SUBCASE("offered to a connector") {
     const Bytes request(vault::kConnectRequest.begin(), vault::kConnectRequest.end());
-    resumeAndAwaitAnswer(greetWithLingerer(request, vault::kConnectorHello));
+    resumeAndAwaitAnswer(greetWithLingeringSocket(request, vault::kConnectorHello));
   }
-  SUBCASE("after the greetings") { CHECK(!sendLingerer(rawLink()->socket(), {0})); }
+  SUBCASE("after the greetings") { CHECK(!sendLingeringSocket(rawLink()->socket(), {0})); }
   SUBCASE("past the user's limit") {
     std::vector<std::shared_ptr<vault::Link>> links;
     while (links.size() < vault::kMaxConnectionsPerUser)
       REQUIRE(eventually([&] { return statusOf([&] { links.push_back(rawLink()); }) == PXC_OK; }));
-    resumeAndAwaitAnswer(greetWithLingerer(hello));
+    resumeAndAwaitAnswer(greetWithLingeringSocket(hello));
   }
-  CHECK(eventually([&] { return signsRightly(connect().get(), key); }));
+  CHECK(eventually([&] { return signsCorrectly(connect().get(), key); }));
   CHECK(eventually([&] { return threads() <= usualThreads; }));
   stopDaemon();
   CHECK(vault::Clock::now() - began < 10s);
 }
 
 TEST_CASE_FIXTURE(LingeredVault, "descriptors that linger do not delay a stop") {
-  const File admitted = greetWithLingerer(encode(vault::Hello{}));
+  const File admitted = greetWithLingeringSocket(encode(vault::Hello{}));
   resumeAndAwaitAnswer(admitted);
-  const File waiting = greetWithLingerer({0});
+  const File waiting = greetWithLingeringSocket({0});
   const auto began = vault::Clock::now();
   REQUIRE(kill(daemon().id(), SIGTERM) == 0);
   CHECK(stopDaemon(SIGCONT).status == 0);

@@ -37,12 +37,12 @@ MessageBatch::MessageBatch(const std::vector<pxc_vault_key>& keys, size_t count,
   for (size_t i = 0; i < count; ++i) add(keys[i % keys.size()], randomBytes(digestSize, ++seed));
 }
 
-pxc_vault_message& MessageBatch::add(pxc_vault_key key, Bytes input, size_t room) {
+pxc_vault_message& MessageBatch::add(pxc_vault_key key, Bytes input, size_t capacity) {
   Bytes& buffer = buffers_.emplace_back(firstIv(size()));
   append(buffer, input);
-  buffer.resize(16 + std::max(room, input.size()));
+  buffer.resize(16 + std::max(capacity, input.size()));
   uint8_t* text = buffer.data() + 16;
-  messages_.push_back({key, text, input.size(), text, room, buffer.data(), PXC_ERROR_INTERNAL});
+  messages_.push_back({key, text, input.size(), text, capacity, buffer.data(), PXC_ERROR_INTERNAL});
   inputs_.push_back(std::move(input));
   return messages_.back();
 }
@@ -114,7 +114,7 @@ bool isPlainText(std::string_view text) {
                              [](char letter) { return letter == '\n' || (letter >= ' ' && letter <= '~'); });
 }
 
-bool signsRightly(pxc_vault* vault, const pxc_vault_key_info& key, size_t count) {
+bool signsCorrectly(pxc_vault* vault, const pxc_vault_key_info& key, size_t count) {
   MessageBatch batch({key.key}, count);
   bool right = batch.sign(vault, kEcdsaSha256) == PXC_OK;
   const PublicHalf half(key);

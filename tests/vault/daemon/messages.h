@@ -1,4 +1,4 @@
-// Batches for the vault, and OpenSSL's judgement of what comes back.
+// Batches for the vault, and checks of their results with OpenSSL.
 #pragma once
 
 #include "tests/support/vault/running_vault.h"
@@ -13,10 +13,10 @@ constexpr pxc_vault_signing kPkcs1Sha256{sizeof(pxc_vault_signing), PXC_VAULT_RS
 class MessageBatch : public NonCopyable {
  public:
   MessageBatch() = default;
-  // Of different digests, which go to the keys in turn.
+  // Makes a batch of different digests, which use the keys in rotation.
   MessageBatch(const std::vector<pxc_vault_key>& keys, size_t count, size_t digestSize = 32);
 
-  pxc_vault_message& add(pxc_vault_key key, Bytes input, size_t room = PXC_VAULT_MAX_SIGNATURE);
+  pxc_vault_message& add(pxc_vault_key key, Bytes input, size_t capacity = PXC_VAULT_MAX_SIGNATURE);
   pxc_vault_message* data() { return messages_.data(); }
   size_t size() const { return messages_.size(); }
   pxc_vault_message& operator[](size_t i) { return messages_.at(i); }
@@ -25,7 +25,7 @@ class MessageBatch : public NonCopyable {
     return {messages_.at(i).output, messages_[i].output + messages_[i].output_size};
   }
   bool isUntouched(size_t i) const;
-  // What its IV was at first.
+  // Returns that message's initial IV.
   static Bytes firstIv(size_t i) { return randomBytes(16, i); }
 
   pxc_status sign(pxc_vault* vault, const pxc_vault_signing& signing) {
@@ -48,13 +48,13 @@ class PublicHalf {
   vault::OpenSslKey key_;
 };
 
-// Whether the socket took it.
+// Returns whether the socket accepted the message.
 bool sendWithDescriptor(int socket, ByteView bytes, int descriptor);
 
-// Whether it is lines of printable ASCII.
+// Whether the text is lines of printable ASCII.
 bool isPlainText(std::string_view text);
 
 // Signs a few digests with a P-256 key, and verifies them. It makes no assertion, so a forked child may call.
-bool signsRightly(pxc_vault* vault, const pxc_vault_key_info& key, size_t count = 3);
+bool signsCorrectly(pxc_vault* vault, const pxc_vault_key_info& key, size_t count = 3);
 
 }  // namespace pxc::test

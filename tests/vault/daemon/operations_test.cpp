@@ -237,9 +237,9 @@ TEST_CASE("a wrong message fails alone, and is left alone") {
 
 TEST_CASE("a client and its keys outlast a restart") {
   const pxc_vault_key_info key = everyKey().find("generated");
-  REQUIRE(signsRightly(everyKey().client.get(), key));
+  REQUIRE(signsCorrectly(everyKey().client.get(), key));
   everyKey().restartDaemon();
-  CHECK(signsRightly(everyKey().client.get(), key));
+  CHECK(signsCorrectly(everyKey().client.get(), key));
   signAndVerify(kRsaNames, kPkcs1Sha256, 5);
   checkCbcBothWays({16, 32, 48});
 }

@@ -35,7 +35,7 @@ struct ScannedVault : RunningVault {
     needles.addKey("derived key", derived);
   }
 
-  // Every 16 bytes of it, from either end.
+  // Adds every 16 bytes of the secret, from either end.
   void addNumber(const char* kind, const char* file, const char* name) {
     const Owned<BIO, BIO_free> pem(BIO_new_file(path(file).c_str(), "r"));
     const vault::OpenSslKey key(PEM_read_bio_PrivateKey(pem.get(), nullptr, nullptr, nullptr));
@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(ScannedVault, "under load, only the software engine has keys i
   if (std::string_view(engineName()) == "cuda") {
     CHECK(listed(inDaemon) == "");
   } else {
-    // OpenSSL keeps a schedule in whatever form suits the processor, and only while it works.
+    // OpenSSL keeps a schedule in whatever form suits the CPU, and only while it works.
     inDaemon.erase("round key");
     CHECK(listed(inDaemon) == "AES key, exponent, master key, prime, scalar, seed");
   }
@@ -109,7 +109,7 @@ TEST_CASE_FIXTURE(ScannedVault, "passwd leaves no key that it has rewrapped in h
                         "--new-passphrase-file next < <(echo {})",
                         engineName(), kPassphrase));
   {
-    // It opens the pipe once the keys are rewrapped.
+    // passwd opens the pipe once the keys are rewrapped.
     File next = File::open(path("next"), O_WRONLY, "the pipe");
     needles.add("name", viewOf("--new-passphrase-file"));
     Findings findings = scan(passwd->id(), needles);

@@ -1,5 +1,5 @@
 #include "tests/vault/engine/emulated_warp.h"
-// These need the one above.
+// These headers need the emulated intrinsics above.
 #include "tests/support/devices.h"
 #include "vault/engine/cuda/products.cuh"
 
@@ -23,8 +23,8 @@ TEST_CASE_TEMPLATE("both ways of multiplying limbs are exact, up to 2^52 itself"
         };
         if (!isExact(Products::of(factor, b), kernel::DoubleWide{a} * b) ||
             !isExact(Products::of(factor + factor, b), kernel::DoubleWide{a} * b * 2) ||
-            !isExact(Products::of(Products::lastingOf(a), b), kernel::DoubleWide{a} * b) ||
-            Products::limbOf(Products::lastingOf(a)) != a)
+            !isExact(Products::of(Products::precomputedOf(a), b), kernel::DoubleWide{a} * b) ||
+            Products::limbOf(Products::precomputedOf(a)) != a)
           ++wrong;
       }
     }

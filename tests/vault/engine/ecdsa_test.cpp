@@ -64,12 +64,11 @@ TEST_CASE("OpenSSL verifies ECDSA signatures at each number of lanes, and no non
   }
 }
 
-// Any client can import one, and with a digest of zero no nonce gives a signature.
-TEST_CASE("a scalar that is no key signs nothing, and holds up nothing" *
-          doctest::test_suite("vault/engine/ecdsa")) {
-  const uint32_t sound = loadClearKey(vault::p256Binding(), randomBytes(32, 1));
+// Any client can import such a scalar, and with a digest of zero no nonce gives a signature.
+TEST_CASE("an invalid scalar signs nothing, and blocks nothing" * doctest::test_suite("vault/engine/ecdsa")) {
+  const uint32_t validKey = loadClearKey(vault::p256Binding(), randomBytes(32, 1));
   for (const Bytes& secret : {Bytes(32), hex(kOrder), Bytes(32, 0xff)}) {
-    std::vector<Work> works(40, {sound, Bytes(64)});
+    std::vector<Work> works(40, {validKey, Bytes(64)});
     works[0].key = loadClearKey(vault::p256Binding(), secret);
     works = runAll(VaultOperation::EcdsaSign, works);
     CHECK((works[0].status == ItemStatus::Faulty && works[0].bytes == Bytes(64)));

@@ -1,7 +1,7 @@
 #include "tests/vault/engine/emulated_engine.h"
 
 #include "tests/vault/engine/emulated_warp.h"
-// This needs the one above.
+// This header needs the emulated intrinsics above.
 #include "vault/engine/cuda/operations.cuh"
 
 namespace pxc::test {

@@ -1,4 +1,4 @@
-// The resident kernel's operations on one emulated warp. For one thread.
+// The resident kernel's operations on one emulated warp. It is not thread-safe.
 #pragma once
 
 #include "base/bytes.h"

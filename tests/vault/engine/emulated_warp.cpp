@@ -14,8 +14,8 @@ namespace {
 constexpr uint32_t kFibres = 32;
 constexpr size_t kFibreStack = size_t{256} * 1024;
 
-// For the compiler's own setjmp. The C library's is fortified or intercepted, and then cannot go to another
-// stack.
+// Fibres switch with the compiler's own setjmp. The C library's is fortified or intercepted, and then cannot
+// jump to another stack.
 using Place = std::array<void*, 5>;
 
 struct Fibre {

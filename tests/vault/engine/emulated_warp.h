@@ -11,7 +11,7 @@
 
 namespace pxc::test {
 
-// Runs it in every lane. Throws if the lanes do not shuffle equally often.
+// Runs the function in every lane. Throws if the lanes do not shuffle equally often.
 void runWarp(const std::function<void()>& lane);
 
 // Flips a bit of the nth product of limbs from now, in whichever lane does it. Zero is never.

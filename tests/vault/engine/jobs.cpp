@@ -15,35 +15,35 @@
 namespace pxc::test {
 namespace {
 
-constexpr uint8_t kFence = 0xa5;
-constexpr uint32_t kFenceSize = 16;
+constexpr uint8_t kGuard = 0xa5;
+constexpr uint32_t kGuardSize = 16;
 
-// Gives those that it took.
+// Returns the items that fitted in the slot.
 std::span<Work> fillSlot(VaultSlot& slot, std::span<Work> works) {
   uint32_t offset = 0;
   size_t count = 0;
   for (; count < std::min<size_t>(works.size(), kSlotItems); ++count) {
     const Bytes& bytes = works[count].bytes;
-    const auto room = static_cast<uint32_t>(roundUp(bytes.size(), 16) + kFenceSize);
-    if (offset + room > kSlotDataSize) break;
-    std::memset(slot.data + offset, kFence, room);
+    const auto capacity = static_cast<uint32_t>(roundUp(bytes.size(), 16) + kGuardSize);
+    if (offset + capacity > kSlotDataSize) break;
+    std::memset(slot.data + offset, kGuard, capacity);
     std::ranges::copy(bytes, slot.data + offset);
     slot.items[count] = {works[count].key, offset, static_cast<uint32_t>(bytes.size()), ItemStatus::Pending};
-    offset += room;
+    offset += capacity;
   }
   REQUIRE(count > 0);
   return works.first(count);
 }
 
 void emptySlot(const VaultSlot& slot, std::span<Work> works) {
-  bool fencesStand = true;
+  bool guardsAreIntact = true;
   for (size_t i = 0; i < works.size(); ++i) {
-    const ByteView bytes = viewOf(slot.data + slot.items[i].offset, works[i].bytes.size() + kFenceSize);
+    const ByteView bytes = viewOf(slot.data + slot.items[i].offset, works[i].bytes.size() + kGuardSize);
     std::copy_n(bytes.begin(), works[i].bytes.size(), works[i].bytes.begin());
     works[i].status = slot.items[i].status;
-    fencesStand = fencesStand && std::ranges::count(bytes.last(kFenceSize), kFence) == kFenceSize;
+    guardsAreIntact = guardsAreIntact && std::ranges::count(bytes.last(kGuardSize), kGuard) == kGuardSize;
   }
-  CHECK(fencesStand);
+  CHECK(guardsAreIntact);
 }
 
 }  // namespace
@@ -62,9 +62,9 @@ bool isEmulated() { return variantName() != nullptr; }
 
 bool isResident() { return std::string_view(backendName()) == "cuda"; }
 
-std::unique_ptr<VaultEngine> startResident(std::chrono::seconds patience, ByteView nextMaster) {
+std::unique_ptr<VaultEngine> startResident(std::chrono::seconds watchdogTimeout, ByteView nextMaster) {
   try {
-    return cuda::startVault({vaultMasterKey(), vaultPageKey(), nextMaster}, patience);
+    return cuda::startVault({vaultMasterKey(), vaultPageKey(), nextMaster}, watchdogTimeout);
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     skipSuite(error.what());

@@ -11,8 +11,8 @@ const Bytes& vaultMasterKey();
 const Bytes& vaultPageKey();
 VaultEngine& vaultEngine();
 // Skips the suite if there is no device.
-std::unique_ptr<VaultEngine> startResident(std::chrono::seconds patience, ByteView nextMaster = {});
-// Of the kind under test. A GPU has room for one at a time.
+std::unique_ptr<VaultEngine> startResident(std::chrono::seconds watchdogTimeout, ByteView nextMaster = {});
+// Starts an engine of the kind under test. A GPU can run only one at a time.
 std::unique_ptr<VaultEngine> startVaultEngine(ByteView nextMaster = {});
 bool isEmulated();
 bool isResident();
@@ -27,7 +27,8 @@ struct Work {
   ItemStatus status = ItemStatus::Pending;
 };
 
-// In as many jobs at once as it takes. It also checks that the bytes between the items are left alone.
+// Runs the items in as many concurrent jobs as they need. It also checks that the bytes between the items are
+// unchanged.
 std::vector<Work> runAll(VaultOperation operation, std::vector<Work> works,
                          VaultEngine& engine = vaultEngine());
 inline Work runOne(VaultOperation operation, uint32_t key, ByteView bytes,
@@ -37,18 +38,18 @@ inline Work runOne(VaultOperation operation, uint32_t key, ByteView bytes,
 ItemStatus runOnKey(VaultOperation operation, KeyItem& item, uint32_t index = 0,
                     VaultEngine& engine = vaultEngine());
 
-// Wraps it with OpenSSL, and gives the index at which the engine has loaded it.
+// Wraps the key with OpenSSL, and returns the index at which the engine has loaded it.
 uint32_t loadClearKey(const KeyBinding& binding, ByteView material, VaultEngine& engine = vaultEngine());
 uint32_t loadClearKey(EVP_PKEY* key, VaultEngine& engine = vaultEngine());
 
-// For an RsaDecryptPkcs1, under a key with that much material.
+// Builds the item of an RsaDecryptPkcs1, for a key with that much material.
 Bytes pkcs1Item(ByteView ciphertext, uint32_t materialSize);
 
 vault::BigNumber numberFrom(ByteView bigEndian);
 Bytes bigEndianOf(const BIGNUM* number, size_t size);
 // The x and y of that multiple of P-256's generator.
 std::array<uint8_t, 64> pointOf(ByteView scalar);
-// Of a digest, and r and s.
+// The signature is r and s, and is checked against the digest.
 bool verifiesEcdsa(EVP_PKEY* key, ByteView digest, ByteView signature);
 
 }  // namespace pxc::test

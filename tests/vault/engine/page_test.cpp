@@ -76,7 +76,7 @@ TEST_CASE("a change anywhere in a page, its binding or its seal is refused, and 
   CHECK(runOne(OpenPage, 0, sealed.bytes).status == ItemStatus::Done);
 }
 
-TEST_CASE("an item that is no page is refused") {
+TEST_CASE("an item that is not a page is refused") {
   for (const VaultOperation operation : {SealPage, OpenPage}) {
     for (const size_t size : {size_t{0}, sizeof(PageItem) - 16, sizeof(PageItem) + 16}) {
       const Bytes bytes = randomBytes(size, 1);

@@ -68,7 +68,7 @@ TEST_CASE("PKCS#1 v1.5 gives OpenSSL's messages, real and synthetic, with keys o
   for (size_t i = 0; i < works.size(); ++i) {
     INFO(cases[i]->name, " of ", cases[i]->ciphertext.size(), " bytes");
     checkHoldsOnly(together[i], cases[i]->message);
-    // Alone, it takes twin teams.
+    // A single item runs on doubled lane groups.
     if (!isEmulated() || i % 11 == 1)
       checkHoldsOnly(runAll(VaultOperation::RsaDecryptPkcs1, {works[i]})[0], cases[i]->message);
   }

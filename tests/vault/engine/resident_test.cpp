@@ -11,7 +11,7 @@ namespace pxc::test {
 
 TEST_SUITE_BEGIN("vault/engine/resident");
 
-TEST_CASE("the rings of tasks go round, and each start has another seed") {
+TEST_CASE("the task rings wrap around, and each start has another seed") {
   std::vector<Bytes> firstKeys;
   for (int start = 0; start < 2; ++start) {
     const auto engine = startResident(std::chrono::seconds(20));
@@ -29,7 +29,7 @@ TEST_CASE("the rings of tasks go round, and each start has another seed") {
   CHECK(firstKeys[0] != firstKeys[1]);
 }
 
-TEST_CASE_FIXTURE(Sandbox, "the kernel ends if its process stands still, and the engine says so") {
+TEST_CASE_FIXTURE(Sandbox, "the kernel ends if its process is suspended, and the engine says so") {
   const auto engine = startResident(std::chrono::seconds(1));
   must("sleep 1.5");
   engine->checkAlive();

@@ -60,7 +60,7 @@ class RsaKey {
   size_t size;
 
  private:
-  // Gives its private exponent.
+  // Returns the private exponent.
   BigNumber makePrime(const BigNumber& prime, int bits) {
     for (;;) {
       BN_generate_prime_ex(prime.get(), bits, 0, nullptr, nullptr, nullptr);
@@ -77,7 +77,7 @@ class RsaKey {
   BigNumber n_{BN_new()};
 };
 
-// The keys take turns.
+// The items use the keys in rotation.
 void checkRoots(VaultOperation operation, const std::vector<const RsaKey*>& keys, size_t count) {
   std::vector<Work> works;
   std::vector<Bytes> roots;
@@ -110,7 +110,7 @@ TEST_CASE("RSA undoes OpenSSL's public power, at each number of chunks and with 
     INFO(primes);
     const RsaKey key(pBits, qBits);
     checkRoots(VaultOperation::RsaSign, {&key}, byEngine(2000, 12, 9));
-    // So few take twin teams.
+    // So few items run on doubled lane groups.
     checkRoots(VaultOperation::RsaSign, {&key}, byEngine(8, 1, pBits + qBits <= 2048 ? 7 : 3));
   }
 }
@@ -126,7 +126,7 @@ TEST_CASE("an RSA job has a key, a size and a public exponent for each item") {
 
 TEST_SUITE_END();
 
-// OpenSSL would mend the result instead.
+// OpenSSL would correct the result instead.
 TEST_CASE("a wrong RSA result is withheld, and its neighbours are not" *
           doctest::test_suite("vault/engine/rsa:checks")) {
   const RsaKey key(512, 512);

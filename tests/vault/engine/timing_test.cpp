@@ -92,7 +92,7 @@ TEST_CASE("a fixed key and text take as long as random ones" * doctest::test_sui
     trial.input[0] = 0;
     return trial;
   };
-  CHECK(tBetween("RSA, twin teams", VaultOperation::RsaSign, 1, rsa) < kLeakingT);
+  CHECK(tBetween("RSA, doubled lane groups", VaultOperation::RsaSign, 1, rsa) < kLeakingT);
   CHECK(tBetween("RSA, windows", VaultOperation::RsaSign, 9, rsa) < kLeakingT);
   CHECK(tBetween("ECDSA", VaultOperation::EcdsaSign, 1, [](bool isFixed, uint64_t seed) {
           Trial trial{vault::p256Binding(), zerosOrRandom(isFixed, 32, seed),

@@ -1,14 +1,14 @@
 #include <csignal>
 
-#include "tests/vault/modules/stocked_vault.h"
 #include "tests/vault/modules/tls_client.h"
+#include "tests/vault/modules/vault_with_keys.h"
 
 namespace pxc::test {
 namespace {
 
 // As in Debian's configuration, its workers enter an empty chroot and give up root.
-struct VaultForHaproxy : StockedVault {
-  VaultForHaproxy() : StockedVault({"haproxy"}) {
+struct VaultForHaproxy : VaultWithKeys {
+  VaultForHaproxy() : VaultWithKeys({"haproxy"}) {
     if (!runsAsRoot()) skipSuite("only root can enter a chroot");
     while (rsaPort == port) rsaPort = freePort();
     must("mkdir jail && cat rsa.crt rsa.ref >rsa.pem && cat ec.crt ec.ref >ec.pem");

@@ -7,7 +7,7 @@
 
 namespace pxc::test {
 
-Nginx::Nginx(const StockedVault& vault, std::vector<Site> sites, unsigned workers, std::string directives)
+Nginx::Nginx(const VaultWithKeys& vault, std::vector<Site> sites, unsigned workers, std::string directives)
     : vault_(vault), sites_(std::move(sites)), workers_(workers), directives_(std::move(directives)) {
   for (Site& site : sites_) {
     do site.port = freePort();
@@ -17,7 +17,7 @@ Nginx::Nginx(const StockedVault& vault, std::vector<Site> sites, unsigned worker
   // The PKCS#11 module has only the environment to find the daemon by.
   const std::string environment = directives_.empty() ? "" : "PIXELCRYPT_VAULT_SOCKET=$PWD/vault.sock ";
   master_ = vault_.start(
-      "exec " + StockedVault::withProvider(environment + "nginx -e stderr -p $PWD -c $PWD/nginx.conf"));
+      "exec " + VaultWithKeys::withProvider(environment + "nginx -e stderr -p $PWD -c $PWD/nginx.conf"));
   awaitWorkers();
 }
 

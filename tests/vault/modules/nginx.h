@@ -1,15 +1,15 @@
 // An unmodified nginx that keeps all of its files in the sandbox.
 #pragma once
 
-#include "tests/vault/modules/stocked_vault.h"
+#include "tests/vault/modules/vault_with_keys.h"
 
 namespace pxc::test {
 
 // Where the tests run as root, so does nginx's master, and its workers run as this user.
 constexpr const char* kWorkerUser = "nobody";
 
-struct VaultForNginx : StockedVault {
-  VaultForNginx() : StockedVault({"nginx"}) {}
+struct VaultForNginx : VaultWithKeys {
+  VaultForNginx() : VaultWithKeys({"nginx"}) {}
 };
 
 struct Site {
@@ -22,7 +22,7 @@ struct Site {
 class Nginx {
  public:
   // It chooses the sites' ports, and waits until they are open.
-  Nginx(const StockedVault& vault, std::vector<Site> sites, unsigned workers, std::string directives = "");
+  Nginx(const VaultWithKeys& vault, std::vector<Site> sites, unsigned workers, std::string directives = "");
 
   const std::vector<Site>& sites() const { return sites_; }
   // Waits until every worker of the old configuration is gone.
@@ -34,7 +34,7 @@ class Nginx {
   size_t timesLogged(std::string_view text) const;
   void awaitWorkers() const;
 
-  const StockedVault& vault_;
+  const VaultWithKeys& vault_;
   std::vector<Site> sites_;
   unsigned workers_;
   std::string directives_;  // of the main context

@@ -20,11 +20,11 @@ constexpr auto kOffers = std::to_array<Offer>({{0, TLS1_2_VERSION, "RSA+SHA256",
                                                {2, TLS1_3_VERSION, nullptr, EVP_PKEY_RSA_PSS}});
 constexpr size_t kSiteWithFileKey = 3;
 
-Exchange visit(const StockedVault& vault, const Site& site, int version, const char* algorithms = nullptr) {
+Exchange visit(const VaultWithKeys& vault, const Site& site, int version, const char* algorithms = nullptr) {
   return TlsClient(vault.path(site.certificate), version, algorithms).get(site.port);
 }
 
-void checkEveryOffer(const StockedVault& vault, const Nginx& nginx, const char* configuration) {
+void checkEveryOffer(const VaultWithKeys& vault, const Nginx& nginx, const char* configuration) {
   for (const Offer& offer : kOffers) {
     // Enough to reach both workers, almost always.
     for (int round = 0; round < 4; ++round) {
@@ -37,14 +37,14 @@ void checkEveryOffer(const StockedVault& vault, const Nginx& nginx, const char* 
   }
 }
 
-void checkOnlyTheFileKeyWorks(const StockedVault& vault, const Nginx& nginx) {
+void checkOnlyTheFileKeyWorks(const VaultWithKeys& vault, const Nginx& nginx) {
   for (const Offer& offer : kOffers)
     CHECK(visit(vault, nginx.sites()[offer.site], offer.version).failure == "tlsv1 alert internal error");
   CHECK(visit(vault, nginx.sites()[kSiteWithFileKey], TLS1_3_VERSION).failure.empty());
   CHECK_MESSAGE(nginx.log().find("cannot use the vault key") != std::string::npos, nginx.log());
 }
 
-std::string userOfWorker(const StockedVault& vault, const Nginx& nginx) {
+std::string userOfWorker(const VaultWithKeys& vault, const Nginx& nginx) {
   const std::string answer = visit(vault, nginx.sites()[0], TLS1_3_VERSION).answer;
   const std::string_view before = "worker ";
   const int worker = std::stoi(answer.substr(answer.find(before) + before.size()));

@@ -1,20 +1,20 @@
 // The openssl command with the provider. What it makes is checked by the command without the provider.
 #include "tests/support/vault/stored_vault.h"
-#include "tests/vault/modules/stocked_vault.h"
 #include "tests/vault/modules/tls_client.h"
+#include "tests/vault/modules/vault_with_keys.h"
 
 namespace pxc::test {
 namespace {
 
-void checkDgst(const StockedVault& vault, const std::string& name, const std::string& signing,
+void checkDgst(const VaultWithKeys& vault, const std::string& name, const std::string& signing,
                const std::string& verifying) {
   INFO(name, " ", signing);
   vault.openssl(fmt::format("dgst {} -sign pixelcrypt:{} -out signature message", signing, name));
   vault.must(fmt::format("openssl dgst {} -verify {}.pub -signature signature message", verifying, name));
 }
 
-void checkRefusal(const StockedVault& vault, const std::string& arguments, std::string_view reason) {
-  const Outcome outcome = vault.run(StockedVault::withProvider("openssl " + arguments));
+void checkRefusal(const VaultWithKeys& vault, const std::string& arguments, std::string_view reason) {
+  const Outcome outcome = vault.run(VaultWithKeys::withProvider("openssl " + arguments));
   INFO(arguments, "\n", outcome.output);
   CHECK(outcome.status == 1);
   CHECK(outcome.says(reason));
@@ -24,7 +24,7 @@ void checkRefusal(const StockedVault& vault, const std::string& arguments, std::
 
 TEST_SUITE_BEGIN("vault/modules/openssl");
 
-TEST_CASE_FIXTURE(StockedVault, "dgst and pkeyutl sign with each hash, padding and salt") {
+TEST_CASE_FIXTURE(VaultWithKeys, "dgst and pkeyutl sign with each hash, padding and salt") {
   for (const std::string hash : {"-sha1", "-sha224", "-sha256", "-sha384", "-sha512"}) {
     checkDgst(*this, "ec", hash, hash);
     checkDgst(*this, "rsa", hash, hash);
@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(StockedVault, "dgst and pkeyutl sign with each hash, padding a
   checkRefusal(*this, "pkeyutl -sign -inkey rsa.ref -in digest -pkeyopt rsa_padding_mode:none", "no raw");
 }
 
-TEST_CASE_FIXTURE(StockedVault, "req, x509 and cms write the right algorithm identifiers") {
+TEST_CASE_FIXTURE(VaultWithKeys, "req, x509 and cms write the right algorithm identifiers") {
   addKey("pss", kRsaPss);
   for (const auto& [name, options, algorithm] : {std::tuple{"rsa", "", "sha256WithRSAEncryption"},
                                                  {"rsa", "-sigopt rsa_padding_mode:pss", "rsassaPss"},
@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(StockedVault, "req, x509 and cms write the right algorithm ide
   }
 }
 
-TEST_CASE_FIXTURE(StockedVault, "OAEP is decrypted") {
+TEST_CASE_FIXTURE(VaultWithKeys, "OAEP is decrypted") {
   write("secret", randomBytes(40, 1));
   const std::string oaep = "-pkeyopt rsa_padding_mode:oaep ";
   const std::string encrypt = "openssl pkeyutl -encrypt -pubin -inkey rsa.pub -in secret -out sealed ";
@@ -105,7 +105,8 @@ TEST_CASE_FIXTURE(StockedVault, "OAEP is decrypted") {
   CHECK(read("opened") == read("message"));
 }
 
-TEST_CASE_FIXTURE(StockedVault, "PKCS#1 v1.5 is decrypted, and a wrong padding gives one synthetic message") {
+TEST_CASE_FIXTURE(VaultWithKeys,
+                  "PKCS#1 v1.5 is decrypted, and a wrong padding gives one synthetic message") {
   for (int round = 0; round < 5; ++round) {
     must("openssl cms -encrypt -binary -aes128 -in message -out sealed rsa.crt");
     for (const char* recipient : {"-recip rsa.crt", ""})
@@ -128,7 +129,7 @@ TEST_CASE_FIXTURE(StockedVault, "PKCS#1 v1.5 is decrypted, and a wrong padding g
   checkRefusal(*this, decrypt, "does not decrypt");
 }
 
-TEST_CASE_FIXTURE(StockedVault, "the manual's configuration keeps the system's") {
+TEST_CASE_FIXTURE(VaultWithKeys, "the manual's configuration keeps the system's") {
   must(fmt::format(R"(awk '/^```$/ {{ on = 0 }} on; /^```ini$/ {{ on = 1 }}' '{}' | )"
                    "sed 's,^module = .*,module = {},; s,^socket = .*,socket = {},' >provider.cnf",
                    absolute(testFile("../docs/vault-servers.md")).native(), providerModule().native(),
@@ -139,7 +140,7 @@ TEST_CASE_FIXTURE(StockedVault, "the manual's configuration keeps the system's")
 }
 
 TEST_CASE_FIXTURE(
-    StockedVault,
+    VaultWithKeys,
     "a URI takes another user's key only by that user's name, and a reference file by its hash" *
         doctest::test_suite("vault/modules/openssl:owners")) {
   if (!runsAsRoot()) skipSuite("only root can act as other users");
@@ -157,7 +158,7 @@ TEST_CASE_FIXTURE(
   must("pixelcrypt-vault reference --name nobody/web | cmp - web.ref");
 }
 
-TEST_CASE_FIXTURE(StockedVault, "public operations need no private key, and none is exported") {
+TEST_CASE_FIXTURE(VaultWithKeys, "public operations need no private key, and none is exported") {
   for (const char* name : {"rsa", "ec"}) {
     must(fmt::format("openssl dgst -sign {}.key -out signature message", name));
     openssl(fmt::format("dgst -prverify {}.ref -signature signature message", name));
@@ -173,7 +174,7 @@ TEST_CASE_FIXTURE(StockedVault, "public operations need no private key, and none
   must("openssl pkeyutl -decrypt -inkey rsa.key -in sealed | cmp - key");
 }
 
-TEST_CASE_FIXTURE(StockedVault, "other keys are made and used as ever when the provider is preferred") {
+TEST_CASE_FIXTURE(VaultWithKeys, "other keys are made and used as ever when the provider is preferred") {
   configureProvider(ProviderOrder::OursFirst);
   const auto preferring = [&](const std::string& command, const std::string& arguments) {
     openssl(fmt::format("{} -propquery '?provider=pixelcrypt' {}", command, arguments));
@@ -200,7 +201,7 @@ TEST_CASE_FIXTURE(StockedVault, "other keys are made and used as ever when the p
   checkRefusal(*this, "pkeyutl -derive -inkey ec.ref -peerkey ec.pub", "missing private key");
 }
 
-TEST_CASE_FIXTURE(StockedVault, "s_server works, whichever provider is named first") {
+TEST_CASE_FIXTURE(VaultWithKeys, "s_server works, whichever provider is named first") {
   const std::string ours =
       fmt::format("-provider-path '{}' -provider pixelcrypt", providerModule().parent_path().native());
   for (const auto& [name, providers] :
@@ -220,7 +221,7 @@ TEST_CASE_FIXTURE(StockedVault, "s_server works, whichever provider is named fir
            "default provider is not active");
 }
 
-TEST_CASE_FIXTURE(StockedVault, "a key that cannot be loaded says why") {
+TEST_CASE_FIXTURE(VaultWithKeys, "a key that cannot be loaded says why") {
   const auto load = [](const std::string& key) { return fmt::format("pkey -in {} -pubout", key); };
   checkRefusal(*this, load("pixelcrypt:absent"), "absent");
   checkRefusal(*this, load("pixelcrypt://rsa"), "write pixelcrypt:NAME");

@@ -14,7 +14,7 @@ namespace {
 
 using Handles = std::vector<CK_OBJECT_HANDLE>;
 
-class OpenToken : public StockedVault {
+class OpenToken : public VaultWithKeys {
  public:
   OpenToken() : module_(dlopen(pkcs11Module().c_str(), RTLD_NOW)) {
     REQUIRE(module_);
@@ -59,7 +59,7 @@ class OpenToken : public StockedVault {
     return api->C_SignInit(session, &mechanism, key);
   }
 
-  // With the key "rsa". Any thread may call.
+  // Uses the key "rsa". It is thread-safe.
   bool signsWell(CK_SESSION_HANDLE in, CK_OBJECT_HANDLE key, Bytes message) const {
     CK_MECHANISM mechanism{CKM_SHA256_RSA_PKCS};
     Bytes signature(256);

@@ -1,10 +1,10 @@
 // OpenSC's pkcs11-tool with the module. OpenSSL checks what it makes.
-#include "tests/vault/modules/stocked_vault.h"
+#include "tests/vault/modules/vault_with_keys.h"
 
 namespace pxc::test {
 
-struct VaultForPkcs11Tool : StockedVault {
-  VaultForPkcs11Tool() : StockedVault({"pkcs11-tool"}) {}
+struct VaultForPkcs11Tool : VaultWithKeys {
+  VaultForPkcs11Tool() : VaultWithKeys({"pkcs11-tool"}) {}
 };
 
 TEST_SUITE_BEGIN("vault/modules/pkcs11_tool");

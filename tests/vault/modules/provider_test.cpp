@@ -15,7 +15,7 @@ namespace {
 
 class Library {
  public:
-  explicit Library(const StockedVault& vault) {
+  explicit Library(const VaultWithKeys& vault) {
     // Should the configured socket be ignored, the system's vault must not answer instead.
     setenv("PIXELCRYPT_VAULT_SOCKET", vault.path("no-socket").c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
     REQUIRE(OSSL_LIB_CTX_load_config(get(), vault.path("provider.cnf").c_str()) == 1);
@@ -38,7 +38,7 @@ class Library {
     return KeyHandle(OSSL_STORE_INFO_get1_PKEY(found.get()));
   }
 
-  // Null on failure.
+  // Returns null on failure.
   DigestContext beginSigning(EVP_PKEY* key, ByteView start) const {
     DigestContext context(EVP_MD_CTX_new());
     if (EVP_DigestSignInit_ex(context.get(), nullptr, "SHA256", get(), nullptr, key, nullptr) != 1 ||
@@ -51,13 +51,13 @@ class Library {
   Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> context_{OSSL_LIB_CTX_new()};
 };
 
-// Empty on failure.
-Bytes finishSigning(const DigestContext& context, ByteView rest = {}, size_t room = 512) {
-  Bytes signature(room);
+// Returns no bytes on failure.
+Bytes finishSigning(const DigestContext& context, ByteView rest = {}, size_t capacity = 512) {
+  Bytes signature(capacity);
   if (!context || EVP_DigestSignUpdate(context.get(), rest.data(), rest.size()) != 1 ||
-      EVP_DigestSignFinal(context.get(), signature.data(), &room) != 1)
+      EVP_DigestSignFinal(context.get(), signature.data(), &capacity) != 1)
     return {};
-  signature.resize(room);
+  signature.resize(capacity);
   return signature;
 }
 
@@ -77,7 +77,7 @@ void checkSigns(const Library& library, const KeyHandle& key) {
 }
 
 // Both ends are in the library, and make their ephemeral keys there.
-void checkHandshake(const StockedVault& vault, const Library& library, const char* query,
+void checkHandshake(const VaultWithKeys& vault, const Library& library, const char* query,
                     const std::string& name, const KeyHandle& key, int version) {
   const Owned<SSL_CTX, SSL_CTX_free> context(SSL_CTX_new_ex(library.get(), query, TLS_method()));
   REQUIRE(context);
@@ -101,7 +101,7 @@ void checkHandshake(const StockedVault& vault, const Library& library, const cha
   CHECK(SSL_get_negotiated_group(server.get()) == NID_secp384r1);
 }
 
-void checkEveryKey(const StockedVault& vault, const Library& library, const char* query) {
+void checkEveryKey(const VaultWithKeys& vault, const Library& library, const char* query) {
   checkSigns(library, KeyHandle(EVP_PKEY_Q_keygen(library.get(), query, "EC", "P-384")));
   checkSigns(library, KeyHandle(EVP_PKEY_Q_keygen(library.get(), query, "RSA", size_t{512})));
   for (const std::string name : {"rsa", "ec"}) {
@@ -136,7 +136,7 @@ std::string takeErrorDetails() {
 
 TEST_SUITE_BEGIN("vault/modules/provider");
 
-TEST_CASE_FIXTURE(StockedVault,
+TEST_CASE_FIXTURE(VaultWithKeys,
                   "every key and TLS group works, whatever the order, the query and the cache") {
   for (const ProviderOrder order : {ProviderOrder::DefaultFirst, ProviderOrder::OursFirst}) {
     configureProvider(order);
@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(StockedVault,
   }
 }
 
-TEST_CASE_FIXTURE(StockedVault, "a key that is made through the provider is checked, and copied in part") {
+TEST_CASE_FIXTURE(VaultWithKeys, "a key that is made through the provider is checked, and copied in part") {
   const Library library(*this);
   const KeyHandle key(EVP_PKEY_Q_keygen(library.get(), "provider=pixelcrypt", "EC", "P-256"));
   REQUIRE(providerOf(key) == "pixelcrypt");
@@ -185,8 +185,8 @@ constexpr std::array kSavings = {"sed 's/$/\\r/' rsa.ref",
                                  "printf '\\xef\\xbb\\xbf' | cat - rsa.ref",
                                  "echo 'For the shop' | cat - rsa.ref"};
 
-TEST_CASE_FIXTURE(StockedVault, "openssl reads a reference as people save it" *
-                                    doctest::test_suite("vault/modules/provider:openssl")) {
+TEST_CASE_FIXTURE(VaultWithKeys, "openssl reads a reference as people save it" *
+                                     doctest::test_suite("vault/modules/provider:openssl")) {
   for (const char* saving : kSavings) {
     INFO(std::string(saving));
     must(fmt::format("{} >saved", saving));
@@ -194,7 +194,7 @@ TEST_CASE_FIXTURE(StockedVault, "openssl reads a reference as people save it" *
   }
 }
 
-TEST_CASE_FIXTURE(StockedVault, "a reference is read as people save it, and never when cut short") {
+TEST_CASE_FIXTURE(VaultWithKeys, "a reference is read as people save it, and never when cut short") {
   const Library library(*this);
   const KeyHandle expected = library.readKey(read("rsa.key"));
   for (const char* saving : kSavings) {
@@ -217,7 +217,7 @@ TEST_CASE_FIXTURE(StockedVault, "a reference is read as people save it, and neve
   }
 }
 
-TEST_CASE_FIXTURE(StockedVault, "a key matches its own public half, and exports nothing else") {
+TEST_CASE_FIXTURE(VaultWithKeys, "a key matches its own public half, and exports nothing else") {
   addKey("other-rsa", kRsa);
   addKey("other-ec", kEc);
   const Library library(*this);
@@ -243,7 +243,7 @@ TEST_CASE_FIXTURE(StockedVault, "a key matches its own public half, and exports 
   }
 }
 
-TEST_CASE_FIXTURE(StockedVault, "contexts and keys are copied, used again, and shared by threads") {
+TEST_CASE_FIXTURE(VaultWithKeys, "contexts and keys are copied, used again, and shared by threads") {
   const Library library(*this);
   for (const std::string name : {"rsa", "ec"}) {
     const Bytes publicKey = read(name + ".pub");
@@ -277,7 +277,7 @@ TEST_CASE_FIXTURE(StockedVault, "contexts and keys are copied, used again, and s
   }
 }
 
-TEST_CASE_FIXTURE(StockedVault, "the configured deadline ends a wait for the daemon") {
+TEST_CASE_FIXTURE(VaultWithKeys, "the configured deadline ends a wait for the daemon") {
   configureProvider(ProviderOrder::DefaultFirst, "deadline_ms = 1500");
   const Library library(*this);
   const KeyHandle key = library.readKey(read("ec.ref"));

@@ -3,7 +3,7 @@
 
 #include <openssl/pem.h>
 
-#include "tests/vault/modules/stocked_vault.h"
+#include "tests/vault/modules/vault_with_keys.h"
 
 namespace pxc::test {
 
@@ -15,7 +15,7 @@ inline MemoryInput inputOf(ByteView bytes) {
   return MemoryInput(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
 }
 
-// A PKCS#1 v1.5 or ECDSA signature with SHA-256. Any thread may call.
+// A PKCS#1 v1.5 or ECDSA signature with SHA-256. It is thread-safe.
 inline bool verifies(ByteView publicKeyInPem, ByteView message, ByteView signature) {
   const KeyHandle key(PEM_read_bio_PUBKEY(inputOf(publicKeyInPem).get(), nullptr, nullptr, nullptr));
   const DigestContext context(EVP_MD_CTX_new());

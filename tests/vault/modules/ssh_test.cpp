@@ -1,14 +1,15 @@
-#include "tests/vault/modules/stocked_vault.h"
 #include "tests/vault/modules/tls_client.h"
+#include "tests/vault/modules/vault_with_keys.h"
 
 namespace pxc::test {
 
-// Who runs sshd and logs in, if the tests run as root, when sshd would need a user and a folder that only its
-// package makes. Unlike nobody, it does not look locked to sshd. It has no shell, so the session is SFTP.
+// This user runs sshd and logs in if the tests run as root, since root's sshd would need a user and a folder
+// that only its package makes. Unlike nobody, it does not look locked to sshd. It has no shell, so the
+// session is SFTP.
 constexpr const char* kLoginUser = "daemon";
 
-struct VaultForSsh : StockedVault {
-  VaultForSsh() : StockedVault({"ssh", "ssh-keygen", "sshd", "setpriv"}) {}
+struct VaultForSsh : VaultWithKeys {
+  VaultForSsh() : VaultWithKeys({"ssh", "ssh-keygen", "sshd", "setpriv"}) {}
 };
 
 TEST_SUITE_BEGIN("vault/modules/ssh");

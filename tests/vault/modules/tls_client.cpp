@@ -19,11 +19,11 @@ sockaddr_in loopback(uint16_t port) {
 File tcpSocket() { return {socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a socket"}; }
 
 bool connectTo(const File& socket, uint16_t port) {
-  const timeval patience{.tv_sec = 60};
+  const timeval watchdogTimeout{.tv_sec = 60};
   // Closing with a reset leaves no port waiting, of which a measurement would run out.
   const linger reset{.l_onoff = 1};
   const int yes = 1;
-  setsockopt(socket.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  setsockopt(socket.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &watchdogTimeout, sizeof watchdogTimeout);
   setsockopt(socket.descriptor(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
   setsockopt(socket.descriptor(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
   const sockaddr_in address = loopback(port);

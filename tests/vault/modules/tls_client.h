@@ -9,9 +9,9 @@
 
 namespace pxc::test {
 
-// One that nothing listens on now.
+// Returns a port on which nothing listens now.
 uint16_t freePort();
-// False if nothing listens there within a minute.
+// Returns false if nothing listens there within a minute.
 bool awaitListener(uint16_t port);
 
 struct Exchange {

@@ -14,7 +14,7 @@ using namespace vault;
 using FileNames = std::vector<std::string>;
 
 struct NewStore : Sandbox {
-  NewStore() { createStore(store, saying(kStorePassphrase), kCheapScrypt); }
+  NewStore() { createStore(store, fixedPassphrase(kStorePassphrase), kCheapScrypt); }
   const std::string store = path("store");
 };
 
@@ -33,7 +33,7 @@ TEST_SUITE("vault/store/store_file") {
     CHECK(read("store") == before);
     const auto whileAsking = [&] {
       write("late", viewOf("mine"));
-      return saying("passphrase")();
+      return fixedPassphrase("passphrase")();
     };
     checkRefusal([&] { createStore(path("late"), whileAsking, kCheapScrypt); }, PXC_ERROR_EXISTS,
                  "never overwritten");
@@ -68,7 +68,7 @@ TEST_SUITE("vault/store/store_file") {
     const uid_t owner = geteuid() == 0 ? 65534 : geteuid();
     must(fmt::format("chown {} store; chmod 644 store", owner));
     const mode_t mask = umask(0277);
-    changeOnHost(store, saying(kStorePassphrase), saying("next"));
+    changeOnHost(store, fixedPassphrase(kStorePassphrase), fixedPassphrase("next"));
     umask(mask);
     CHECK(must("stat -c '%a %u' store").output == fmt::format("600 {}\n", owner));
   }
@@ -109,7 +109,7 @@ TEST_SUITE("vault/store/store_file") {
   }
 
   TEST_CASE_FIXTURE(NewStore,
-                    "a writer that is killed loses no key that it had saved, and leaves no litter") {
+                    "a writer that is killed loses no key that it had saved, and leaves no stray file") {
     size_t acknowledged = 0;
     for (int round = 0; round < 60; ++round) {
       std::array<int, 2> ends{};

@@ -57,14 +57,14 @@ TEST_SUITE("vault/store/store") {
     CHECK((rsa.owner == 1000 && rsa.created == 1700000000));
     CHECK((rsa.users == std::vector<uint32_t>{33, 65534} && rsa.groups == std::vector<uint32_t>{100}));
     CHECK(publicKeyOf(rsaKeyOf(materialOf(open, rsa), 65537).get()) == rsa.publicKey);
-    CHECK(drillStore(copy.original));
+    CHECK(fuzzVaultStore(copy.original));
   }
 
   TEST_CASE_FIXTURE(Sandbox, "a new store is empty, has its own master key, and keeps what is saved") {
-    createStore(path("store"), saying(kStorePassphrase));
+    createStore(path("store"), fixedPassphrase(kStorePassphrase));
     const ScryptCost cost = costOf(read("store"));
     CHECK((cost.logN == 17 && cost.r == 8 && cost.p == 1));
-    createStore(path("other"), saying(kStorePassphrase), kCheapScrypt);
+    createStore(path("other"), fixedPassphrase(kStorePassphrase), kCheapScrypt);
     {
       OpenStore open(path("store"));
       CHECK(open.records.empty());
@@ -77,7 +77,8 @@ TEST_SUITE("vault/store/store") {
     REQUIRE(open.records.size() == 2);
     CHECK((open.records[0].name == "a" && materialOf(open, open.records[0]) == randomBytes(24, 2)));
     CHECK((open.records[1].name == "b" && materialOf(open, open.records[1]) == randomBytes(32, 1)));
-    checkRefusal([&] { createStore(path("third"), saying(""), kCheapScrypt); }, PXC_ERROR_ARGUMENT, "empty");
+    checkRefusal([&] { createStore(path("third"), fixedPassphrase(""), kCheapScrypt); }, PXC_ERROR_ARGUMENT,
+                 "empty");
     CHECK_FALSE(has("third"));
   }
 
@@ -85,20 +86,20 @@ TEST_SUITE("vault/store/store") {
     const StoredCopy copy;
     const Store store(copy.store);
     for (const char* wrong : {"", "guess"})
-      checkRefusal([&] { store.unlock(saying(wrong)); }, PXC_ERROR_WRONG_KEY, "passphrase is wrong");
+      checkRefusal([&] { store.unlock(fixedPassphrase(wrong)); }, PXC_ERROR_WRONG_KEY, "passphrase is wrong");
     checkRefusal([&] { store.unlock([]() -> Secret { fail(PXC_ERROR_IO, "no terminal"); }); }, PXC_ERROR_IO,
                  "no terminal");
     checkRefusal([&] { store.unlock([] { return Secret(raise(SIGKILL)); }); }, PXC_ERROR_INTERNAL,
                  "signal 9");
-    CHECK(store.unlock(saying(copy.passphrase)).view().size() == kMasterKeySize);
+    CHECK(store.unlock(fixedPassphrase(copy.passphrase)).view().size() == kMasterKeySize);
   }
 
   TEST_CASE("a new passphrase brings a new master key, and the keys keep their ids") {
     const StoredCopy copy;
-    checkRefusal([&] { changeOnHost(copy.store, saying("guess"), neverAsked); }, PXC_ERROR_WRONG_KEY,
+    checkRefusal([&] { changeOnHost(copy.store, fixedPassphrase("guess"), neverAsked); }, PXC_ERROR_WRONG_KEY,
                  "wrong");
     CHECK(copy.read("store") == copy.original);
-    changeOnHost(copy.store, saying(copy.passphrase), saying("next"));
+    changeOnHost(copy.store, fixedPassphrase(copy.passphrase), fixedPassphrase("next"));
     checkRefusal([&] { OpenStore(copy.store, copy.passphrase); }, PXC_ERROR_WRONG_KEY, "wrong");
 
     copy.write("earlier", copy.original);
@@ -118,21 +119,22 @@ TEST_SUITE("vault/store/store") {
   TEST_CASE("a change of passphrase that cannot rewrap, or meets a forgery, leaves the store as it was") {
     const StoredCopy copy;
     const auto withoutNextKey = [](const VaultKeys& keys) { return startSoftwareEngine({keys.master}); };
-    checkRefusal([&] { changePassphrase(copy.store, saying(copy.passphrase), neverAsked, withoutNextKey); },
-                 PXC_ERROR_DEVICE, "failed to rewrap key 'disk'");
+    checkRefusal(
+        [&] { changePassphrase(copy.store, fixedPassphrase(copy.passphrase), neverAsked, withoutNextKey); },
+        PXC_ERROR_DEVICE, "failed to rewrap key 'disk'");
     CHECK(copy.read("store") == copy.original);
 
     const StoreParts parts = splitStore(copy.original);
     std::vector<KeyRecord> records = parseRecords(parts.body);
     records[2].users.push_back(7);
     copy.write("store", joinStore({parts.header, encodeRecords(addressesOf(records)), parts.seal}));
-    checkRefusal([&] { changeOnHost(copy.store, saying(copy.passphrase), neverAsked); },
+    checkRefusal([&] { changeOnHost(copy.store, fixedPassphrase(copy.passphrase), neverAsked); },
                  PXC_ERROR_AUTHENTICATION, "changed");
   }
 
   TEST_CASE_FIXTURE(Sandbox, "a change of passphrase that is killed leaves every key under one of the two") {
     const std::string store = path("store");
-    createStore(store, saying("a"), kCheapScrypt);
+    createStore(store, fixedPassphrase("a"), kCheapScrypt);
     constexpr size_t kKeys = 300;
     {
       OpenStore open(store, "a");
@@ -147,7 +149,8 @@ TEST_SUITE("vault/store/store") {
         const StoppedChild changer([&] {
           static_cast<void>(raise(SIGSTOP));
           for (size_t turn = 0;; ++turn)
-            changeOnHost(store, saying(passphrases[turn % 2]), saying(passphrases[1 - turn % 2]));
+            changeOnHost(store, fixedPassphrase(passphrases[turn % 2]),
+                         fixedPassphrase(passphrases[1 - turn % 2]));
         });
         kill(changer.id(), SIGCONT);
         std::this_thread::sleep_for(std::chrono::microseconds(2300 * round));
@@ -168,13 +171,13 @@ TEST_SUITE("vault/store/store") {
       const ByteView start = ByteView(copy.original).first(at);
       copy.write("store", start);
       CHECK(statusOf([&] { Store{copy.store}; }) == PXC_ERROR_FORMAT);
-      CHECK_FALSE(drillStore(start));
+      CHECK_FALSE(fuzzVaultStore(start));
       Bytes changed = copy.original;
       changed[at] ^= 0x40;
       copy.write("store", changed);
       CHECK(statusOf([&] { Store{copy.store}; }) ==
             (at == 8 || at == 9 ? PXC_ERROR_VERSION : PXC_ERROR_FORMAT));
-      CHECK_NOTHROW(drillStore(changed));
+      CHECK_NOTHROW(fuzzVaultStore(changed));
     }
   }
 
@@ -188,7 +191,7 @@ TEST_SUITE("vault/store/store") {
       copy.write("store", withChecksumRepaired(changed));
       const Store store(copy.store);
       if (at < kStoreHeaderSize) {
-        CHECK(statusOf([&] { store.unlock(saying(copy.passphrase)); }) == PXC_ERROR_WRONG_KEY);
+        CHECK(statusOf([&] { store.unlock(fixedPassphrase(copy.passphrase)); }) == PXC_ERROR_WRONG_KEY);
       } else {
         CHECK(statusOf([&] { store.load(sealJobOn(*engine, 0)); }) == PXC_ERROR_AUTHENTICATION);
       }
@@ -200,10 +203,10 @@ TEST_SUITE("vault/store/store") {
     const auto rename = [](KeyRecord& record, const std::string& name, pxc_vault_key_type type) {
       record.name = name;
       record.type = type;
-      record.wrapped.binding = named(record.wrapped.binding, name, type);
+      record.wrapped.binding = withLabel(record.wrapped.binding, name, type);
     };
     using Records = std::vector<KeyRecord>;
-    // Each with whether the last key's own tag must catch it too.
+    // Each edit comes with whether the last key's own tag must catch it too.
     const std::vector<std::pair<std::function<void(Records&)>, bool>> edits = {
         {[](Records& records) { records[2].owner = 0; }, false},
         {[](Records& records) { records[2].users.push_back(7); }, false},
@@ -273,7 +276,7 @@ TEST_SUITE("vault/store/store") {
       open.records.clear();
       for (size_t count = 0; count <= kMaxKeys; ++count) {
         record.name = fmt::format("{:064}", count);
-        record.wrapped.binding = named(record.wrapped.binding, record.name, record.type);
+        record.wrapped.binding = withLabel(record.wrapped.binding, record.name, record.type);
         open.records.push_back(record);
       }
       checkRefusal([&] { open.save(); }, PXC_ERROR_LIMIT, "8000 keys");
@@ -291,10 +294,10 @@ TEST_SUITE("vault/store/store") {
       File::open(path("passphrase"), O_RDONLY, "the passphrase").read(passphrase.bytes());
       return passphrase;
     };
-    // In a child, since the two below would inherit whatever it left here.
+    // This runs in a child, since the two children below would inherit whatever it left here.
     const StoppedChild creator([&] { createStore(path("store"), fromFile, kCheapScrypt); });
     std::optional<Secret> kept;
-    const StoppedChild keeper([&] { kept = Store(path("store")).unlock(fromFile); });
+    const StoppedChild holder([&] { kept = Store(path("store")).unlock(fromFile); });
     const StoppedChild dropper([&] { Store(path("store")).unlock(fromFile); });
 
     const Bytes file = read("store");
@@ -306,7 +309,7 @@ TEST_SUITE("vault/store/store") {
     needles.addKey("passphrase", passphrase.view());
     needles.addKey("stretched passphrase", stretched);
     needles.addKey("master key", masterKeyOf(file, passphrase.view()).view());
-    CHECK(scan(keeper.id(), needles) == Findings{"master key"});
+    CHECK(scan(holder.id(), needles) == Findings{"master key"});
     CHECK(scan(dropper.id(), needles).empty());
   }
 }

@@ -18,7 +18,7 @@ TEST_CASE_FIXTURE(StoredVault, "each key of a version 1 store gives the answers 
   CHECK(toHex({p256.public_key, p256.public_key_size}) ==
         "3059301306072a8648ce3d020106082a8648ce3d030107034200047d608810f77db02dcd9ddd5372d69ee31d56c7a923"
         "cd31421e8247297d9946bcccf4726b92d82dbfeaca8ad8e6996d7981978e2196b04cdcd9a0d67082788fab");
-  CHECK(signsRightly(client.get(), p256));
+  CHECK(signsCorrectly(client.get(), p256));
 
   const pxc_vault_key rsa = find("www.example.org").key;
   const Digest digest = sha256(viewOf(kText));

@@ -16,7 +16,7 @@
 
 namespace pxc::test {
 
-vault::PassphraseSource saying(std::string_view passphrase) {
+vault::PassphraseSource fixedPassphrase(std::string_view passphrase) {
   return [text = std::string(passphrase)] { return Secret::copyOf(viewOf(text)); };
 }
 
@@ -62,7 +62,7 @@ StoppedChild::~StoppedChild() {
 
 OpenStore::OpenStore(const std::string& path, std::string_view passphrase)
     : store(path),
-      masterKey(store.unlock(saying(passphrase))),
+      masterKey(store.unlock(fixedPassphrase(passphrase))),
       engine(vault::startSoftwareEngine({masterKey.view()})),
       job(vault::sealJobOn(*engine, 0)),
       records(store.load(job)) {}
@@ -77,7 +77,7 @@ vault::KeyRecord OpenStore::aesRecord(const std::string& name, ByteView key) con
   return {.name = name,
           .type = PXC_VAULT_AES,
           .owner = 1000,
-          .wrapped = vault::wrapKey(masterKey.view(), vault::named(binding, name, PXC_VAULT_AES), key)};
+          .wrapped = vault::wrapKey(masterKey.view(), vault::withLabel(binding, name, PXC_VAULT_AES), key)};
 }
 
 void OpenStore::save() { store.save(addressesOf(records), job); }

@@ -11,8 +11,8 @@ namespace pxc::test {
 constexpr std::string_view kStorePassphrase = "correct horse";
 constexpr vault::ScryptCost kCheapScrypt{4, 8, 1};
 
-vault::PassphraseSource saying(std::string_view passphrase);
-// For a call that must not ask.
+vault::PassphraseSource fixedPassphrase(std::string_view passphrase);
+// A passphrase source for a call that must not ask.
 Secret neverAsked();
 
 void changeOnHost(const std::string& path, const vault::PassphraseSource& current,
@@ -20,7 +20,7 @@ void changeOnHost(const std::string& path, const vault::PassphraseSource& curren
 
 void checkRefusal(const std::function<void()>& action, pxc_status status, std::string_view words);
 
-// As OpenSSL reads it.
+// Reads the key with OpenSSL alone.
 vault::OpenSslKey readPemKey(const Sandbox& sandbox, const std::string& name);
 
 // A forked copy of this process that has done the work and stopped, with all that it left in memory.

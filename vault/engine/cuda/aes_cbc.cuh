@@ -24,7 +24,7 @@ struct alignas(16) TextRows {
 template <bool Inverse>
 class ColumnAes {
  public:
-  // A key that failed has no size, and is taken as the shortest.
+  // A key that failed its check has a size of zero, and is treated as AES-128.
   PXC_DEVICE_FN ColumnAes(const VaultTables& tables, Words key, uint size) {
     const Words& bytes = tables.substitution[Inverse ? 1 : 0][laneId() / 4];
     table_[0] = bytes.at[size_t{laneId()} % 4 * 2];
@@ -35,7 +35,7 @@ class ColumnAes {
     expand(key, keyWords);
   }
 
-  // For a warp that has one key.
+  // The whole warp must have the same key.
   PXC_DEVICE_FN uint decrypt(uint column) const {
     column ^= keys_[kLast];
     PXC_UNROLL
@@ -61,7 +61,8 @@ class ColumnAes {
  private:
   static constexpr int kLast = 14;
 
-  // Registers have no index, so words and round keys move along instead. A shorter key leaves zeros in front.
+  // Registers cannot be indexed, so words and round keys are shifted along instead. A shorter key leaves
+  // zeros in front.
   PXC_DEVICE_FN void expand(Words key, uint keyWords) {
     Words recent{};
     uint own = 0;
@@ -144,7 +145,7 @@ class CbcOperation {
   static PXC_DEVICE_FN uint row() { return laneId() / 4; }
   static PXC_DEVICE_FN uint column() { return laneId() % 4; }
 
-  // This lane's block of another row, or null.
+  // Returns this lane's block of another row, or null.
   static PXC_DEVICE_FN uint8_t* blockIn(const Span& own, uint row) {
     const auto start = shuffle64(reinterpret_cast<uintptr_t>(own.start), 4 * row);
     const bool isThere = 16 * laneId() < shuffle(own.size, 4 * row);
@@ -175,7 +176,7 @@ class CbcOperation {
     }
   }
 
-  // Gives the chain's value for the next rows.
+  // Returns the chaining value for the next rows.
   PXC_DEVICE_FN uint transformRow(const ColumnAes<Decrypting>& aes, uint chain, uint size) {
     const uint lastOfAll = rows_.words[kRows - 1][kRowBlocks - 1][column()];
     if (Decrypting && row() > 0) chain = rows_.words[row() - 1][kRowBlocks - 1][column()];

@@ -11,7 +11,7 @@
 
 namespace pxc::cuda::vault {
 
-// A sound key fails so many times once in 2^128 signatures.
+// With a valid key, this many nonces all fail once in 2^128 signatures.
 constexpr uint kMaxNonces = 4;
 
 // An even lane gets r, and an odd one s.
@@ -20,21 +20,21 @@ PXC_DEVICE_FN Number signatureHalf(const VaultTables& tables, uint lanes, const 
   const Point point = Curve(tables).generatorTimes(nonce, lanes);
   const bool isOdd = laneId() % 2 != 0;
   const CurveModulus& constants = isOdd ? tables.order : tables.field;
-  const Modulus<Solo> own({}, limbsOf(constants.value));
+  const Modulus<SingleLane> own({}, limbsOf(constants.value));
   const Number radixSquare = limbsOf(constants.radixSquare);
   const Number inverse =
       inverseOf(chosen(maskOf(isOdd), own.product(limbsOf(nonce), radixSquare), point.z), own, constants);
 
-  const Number x = shuffled(own.plain(own.product(point.x, inverse)), laneId() & ~1U);
-  const Number r = Modulus<Solo>({}, limbsOf(tables.order.value)).reduced(x);
-  const Number sum = settled(Solo{}, digest + own.product(own.product(r, radixSquare), secret));
+  const Number x = shuffled(own.fromMontgomery(own.product(point.x, inverse)), laneId() & ~1U);
+  const Number r = Modulus<SingleLane>({}, limbsOf(tables.order.value)).reduced(x);
+  const Number sum = normalized(SingleLane{}, digest + own.product(own.product(r, radixSquare), secret));
   return chosen(maskOf(isOdd), own.reduced(own.product(sum, inverse)), r);
 }
 
 PXC_DEVICE_FN void signEcdsa(Item& item, Secrets& secrets, const VaultTables& tables, const KeyShape& shape) {
   item.require(item.size() == kEcdsaItemSize, ItemStatus::Malformed);
   const Words secret = unwrapped(secrets, item.key(), 0, shape.size).first;
-  const Words digest = wordsOf(Modulus<Solo>({}, limbsOf(tables.order.value))
+  const Words digest = wordsOf(Modulus<SingleLane>({}, limbsOf(tables.order.value))
                                    .reduced(limbsOf(item.isGood() ? loadBigEndian(item.data()) : Words{})));
   item.require(isScalar(limbsOf(reversedBytes(secret)), tables), ItemStatus::Faulty);
   bool isPending = item.isGood();
@@ -42,7 +42,7 @@ PXC_DEVICE_FN void signEcdsa(Item& item, Secrets& secrets, const VaultTables& ta
   for (uint drawn = 0; drawn < kMaxNonces && ballot(isPending) != 0; ++drawn) {
     const Words fresh = secrets.random(item.lanes());
     const Words nonce =
-        reversedBytes(NonceMaker(tables.sha256).candidate(secret, reversedBytes(digest), fresh));
+        reversedBytes(NonceGenerator(tables.sha256).candidate(secret, reversedBytes(digest), fresh));
     const Number half =
         signatureHalf(tables, item.lanes(), limbsOf(reversedBytes(secret)), limbsOf(digest), nonce);
     const bool isValid = item.holdsInAllLanes(isScalar(limbsOf(nonce), tables) && !isZero(half));

@@ -62,7 +62,8 @@ class ResidentEngine final : public VaultEngine {
     }
 
     std::memset(&rings_, 0, sizeof rings_);
-    for (uint32_t place = 0; place < kRingSize; ++place) rings_.finished[place] = place + 1 - kRingSize;
+    for (uint32_t position = 0; position < kRingSize; ++position)
+      rings_.finished[position] = position + 1 - kRingSize;
     const auto state = std::make_unique<DeviceState>();
     computeTables(state->tables);
     check(cudaMemcpy(deviceState(), state.get(), sizeof *state, cudaMemcpyHostToDevice), "upload its tables");
@@ -76,13 +77,13 @@ class ResidentEngine final : public VaultEngine {
     cudaStreamSynchronize(stream_.get());
   }
 
-  void launch(const VaultKeys& keys, std::chrono::nanoseconds patience) {
+  void launch(const VaultKeys& keys, std::chrono::nanoseconds watchdogTimeout) {
     copySecret(rings_.secrets, keys.master);
     fillFromKernel(secrets().subspan(kMasterKeySize, kMasterKeySize));
     fillPageKey(secrets().subspan<2 * kMasterKeySize, kPageKeySize>(), keys.page);
     copySecret(secrets().last(kMasterKeySize).data(), keys.nextMaster);
     const auto blocks = std::min(static_cast<uint32_t>(properties_.multiProcessorCount), kMaxBlocks);
-    check(launchResident(&rings_, deviceState(), blocks, patience.count(), stream_.get()),
+    check(launchResident(&rings_, deviceState(), blocks, watchdogTimeout.count(), stream_.get()),
           "start the vault's kernel");
     watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 
@@ -112,9 +113,9 @@ class ResidentEngine final : public VaultEngine {
     for (const uint32_t task : job.tasks) {
       // Only a task that has outlasted a whole ring of others is waited for.
       while (!isFinished(job.end - kRingSize)) checkAlive();
-      Posting& posting = rings_.posted[job.end++ % kRingSize];
-      posting.nonceHint = nonceHintFor(Task::unpacked(task), slot(number));
-      shared(posting.task).store(uint64_t{job.end} << 32 | task, std::memory_order_release);
+      PostedTask& entry = rings_.posted[job.end++ % kRingSize];
+      entry.nonceHint = nonceHintFor(Task::unpacked(task), slot(number));
+      shared(entry.task).store(uint64_t{job.end} << 32 | task, std::memory_order_release);
     }
   }
 
@@ -128,7 +129,7 @@ class ResidentEngine final : public VaultEngine {
     const cudaError_t state = state_.load(std::memory_order_relaxed);
     if (state == cudaErrorNotReady) return;
     fail(PXC_ERROR_DEVICE, "the GPU was lost, and the master key with it: {}",
-         state == cudaSuccess ? "its kernel ended because this process stood still"
+         state == cudaSuccess ? "the watchdog ended its kernel because this process was suspended"
                               : cudaGetErrorString(state));
   }
 
@@ -154,7 +155,7 @@ class ResidentEngine final : public VaultEngine {
   MutableBytes secrets() { return {reinterpret_cast<uint8_t*>(rings_.secrets), sizeof rings_.secrets}; }
   void wipeSecrets() { wipe(secrets()); }
 
-  // A later ticket may have its place by now.
+  // A later ticket may have overwritten this one's ring entry by now.
   bool isFinished(uint32_t ticket) {
     const uint32_t latest = shared(rings_.finished[ticket % kRingSize]).load(std::memory_order_acquire);
     return static_cast<int32_t>(latest - (ticket + 1)) >= 0;
@@ -178,13 +179,13 @@ class ResidentEngine final : public VaultEngine {
   std::array<Job, kSlots> jobs_;
   alignas(64) std::atomic<uint32_t> nextTicket_ = 0;
   alignas(64) std::atomic<cudaError_t> state_ = cudaErrorNotReady;
-  std::condition_variable_any pause_;  // making one can throw, so the watcher does not
+  std::condition_variable_any pause_;  // a member, since constructing one can throw
   std::jthread watcher_;
 };
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds patience) {
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds watchdogTimeout) {
   if (keys.master.size() != kMasterKeySize ||
       (!keys.nextMaster.empty() && keys.nextMaster.size() != kMasterKeySize))
     fail(PXC_ERROR_KEY_SIZE, "a master key has {} bytes", kMasterKeySize);
@@ -194,7 +195,7 @@ std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seco
   countDevices();
   checkKernel();
   auto engine = std::make_unique<ResidentEngine>();
-  engine->launch(keys, patience);
+  engine->launch(keys, watchdogTimeout);
   return engine;
 }
 

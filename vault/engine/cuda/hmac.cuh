@@ -43,8 +43,8 @@ class HmacSteps {
     return block;
   }
 
-  // The last block of a text of that many bytes, after the key's block. Its words end with the padding's
-  // 0x80.
+  // Builds the last block of a message of `size` bytes that follows the key's block. The given words must end
+  // with the padding's 0x80.
   static PXC_DEVICE_FN HashBlock lastBlock(const Words& first, uint next, uint size) {
     return blockOf(first, {{next, 0, 0, 0, 0, 0, 0, swapBytes(8 * (64 + size))}});
   }

@@ -20,8 +20,8 @@ class ImplicitRejection : public HmacSteps {
   PXC_DEVICE_FN ImplicitRejection(const Tables& constants, uint size, uint first)
       : HmacSteps(constants), size_(size), first_(first) {}
 
-  // Turns this lane's bytes of the encoded message into the message's, with zeros in front of that. It gives
-  // the message's size.
+  // Turns this lane's bytes of the encoded message into the message's, with zeros in front of that. It
+  // returns the message's size.
   PXC_DEVICE_FN uint decode(Words& bytes, uint lanes, const Words& exponentHash, const uint8_t* ciphertext) {
     uint separator = separatorIn(bytes);
     PXC_ROLLED
@@ -48,8 +48,8 @@ class ImplicitRejection : public HmacSteps {
 
   static PXC_DEVICE_FN uint smallerOf(uint a, uint b) { return choose(maskOf(a < b), a, b); }
 
-  // Where this lane has the first zero behind the header, or else the modulus's size. A wrong byte of the
-  // header counts as a zero that comes too early.
+  // Returns the position of this lane's first zero after the header, or else the modulus's size. A wrong
+  // header byte counts as a zero that comes too early.
   PXC_DEVICE_FN uint separatorIn(const Words& bytes) const {
     uint separator = size_;
     PXC_UNROLL
@@ -62,7 +62,7 @@ class ImplicitRejection : public HmacSteps {
     return separator;
   }
 
-  // The ciphertext's block of that number, with SHA-256's padding.
+  // Returns that block of the ciphertext, with SHA-256's padding.
   PXC_DEVICE_FN HashBlock paddedBlock(const uint8_t* ciphertext, uint number, bool isLast) const {
     HashBlock block{};
     PXC_UNROLL
@@ -109,8 +109,8 @@ class ImplicitRejection : public HmacSteps {
                      0, 11);
   }
 
-  // The last candidate that fits. As in OpenSSL and NSS, each keeps as many bits as the first size that does
-  // not fit has.
+  // Returns the last candidate length that fits. As in OpenSSL and NSS, each is masked to the bit length of
+  // the smallest size that does not fit.
   PXC_DEVICE_FN uint lastFitting(const Words& candidates, uint earlier) const {
     const uint bound = size_ - (kMinPkcs1Padding - 1);
     uint bits = bound;
@@ -124,7 +124,7 @@ class ImplicitRejection : public HmacSteps {
     return earlier;
   }
 
-  // Gives the synthetic size. This lane's bytes straddle two blocks of the synthetic message.
+  // Returns the synthetic size. This lane's bytes straddle two blocks of the synthetic message.
   PXC_DEVICE_FN uint synthesize(const Words& key, Words& bytes) {
     const HashDigest innerStart = hashBlock(startHash(), keyBlock(key, kInnerPad));
     const HashDigest outerStart = hashBlock(startHash(), keyBlock(key, kOuterPad));

@@ -7,26 +7,26 @@
 #ifdef __CUDACC__
 namespace pxc::kernel {
 
-// Read afresh each time. Otherwise all that every operation derives from it is hoisted out of the resident
-// loop, and the compiler, short of registers, schedules RSA's inner loop at half the speed.
+// The register is read anew each time. Otherwise all that every operation derives from it is hoisted out of
+// the resident loop, and the compiler, short of registers, schedules RSA's inner loop at half the speed.
 PXC_DEVICE_FN uint laneId() {
   uint lane;
   asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
   return lane;
 }
-// Only the lane's low five bits count.
+// Only the low five bits of `lane` count.
 PXC_DEVICE_FN uint shuffle(uint own, uint lane) { return __shfl_sync(~0U, own, lane); }
 PXC_DEVICE_FN uint ballot(bool own) { return __ballot_sync(~0U, own); }
 PXC_DEVICE_FN void syncWarp() { __syncwarp(); }
 
-// Of the eight bytes, that which the selector's low three bits name, in the result's low byte.
+// The selector's low three bits choose one of the eight bytes, which becomes the result's low byte.
 PXC_DEVICE_FN uint pickByte(uint low, uint high, uint selector) {
   return __byte_perm(low, high, selector & 7);
 }
 PXC_DEVICE_FN uint joinLowBytes(uint a, uint b, uint c, uint d) {
   return __byte_perm(__byte_perm(a, b, 0x0040), __byte_perm(c, d, 0x0040), 0x5410);
 }
-// In three instructions, where the compiler takes four.
+// This takes three instructions, where the compiler's own code takes four.
 PXC_DEVICE_FN uint64_t lowProduct(uint64_t a, uint64_t b) {
   asm("{ .reg .u32 a0, a1, b0, b1, low, high;"
       "  mov.b64 {a0, a1}, %0; mov.b64 {b0, b1}, %1;"
@@ -43,15 +43,16 @@ PXC_DEVICE_FN double fmaTowardZero(double a, double b, double c) { return __fma_
 PXC_DEVICE_FN uint64_t bitsOf(double value) { return __double_as_longlong(value); }
 PXC_DEVICE_FN double doubleOf(uint64_t bits) { return __longlong_as_double(bits); }
 
-// All ones or all zeros. The compiler cannot see which, so it makes no branch of it.
+// Returns all ones or all zeros. The compiler cannot see which, so it cannot turn the mask into a branch.
 PXC_DEVICE_FN uint maskOf(bool condition) {
   uint mask = 0U - condition;
   asm("" : "+r"(mask));
   return mask;
 }
 
-// From global memory, once. It is no volatile load, since the compiler gives up on a warp's convergence after
-// one in a branch, and adds a slow path for every shuffle. An acquire before each task makes it current.
+// Loads from global memory exactly once. The load is not volatile, since the compiler gives up on a warp's
+// convergence after a volatile load in a branch, and adds a slow path for every shuffle. An acquire before
+// each task makes the data current.
 PXC_DEVICE_FN uvec4 load(const void* address) {
   uvec4 block;
   asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"

@@ -15,7 +15,7 @@ class Item {
     uvec4 fields;
   };
 
-  // It takes a trip across the bus, which other work can overlap.
+  // The fetch takes a round trip across the bus, which other work can overlap.
   static PXC_DEVICE_FN Fetched fetch(const Task& task, VaultSlot* slots) {
     const uint number = laneId() >> task.laneBits;
     const bool isPresent = number < task.count && task.first + number < kSlotItems;
@@ -40,11 +40,11 @@ class Item {
   PXC_DEVICE_FN uint lanes() const { return lanes_; }
   PXC_DEVICE_FN uint rank() const { return laneId() & (lanes_ - 1); }
   PXC_DEVICE_FN uint size() const { return size_; }
-  // Only to be touched while the item is good.
+  // The data and the key may be accessed only while the item is good.
   PXC_DEVICE_FN uint8_t* data() const { return data_; }
   PXC_DEVICE_FN WrappedKey& key() const { return *key_; }
 
-  // The first failure stands.
+  // Only the first failure is recorded.
   PXC_DEVICE_FN void require(bool condition, ItemStatus otherwise) {
     if (isGood() && !condition) status_ = otherwise;
   }

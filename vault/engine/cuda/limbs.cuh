@@ -15,7 +15,7 @@ struct Number {
 };
 
 // A number in one lane.
-struct Solo {
+struct SingleLane {
   static constexpr uint chunks = 1;
   static constexpr uint lanes = 1;
   static constexpr uint rank = 0;
@@ -27,17 +27,17 @@ struct Solo {
 };
 
 // A number in the first `chunks` of a group of lanes, which is a power of two. The rest hold zeros.
-struct Team {
+struct LaneGroup {
   uint chunks;
   uint lanes;
   uint rank = laneId() & (lanes - 1);
   uint first = laneId() - rank;
 
   PXC_DEVICE_FN uint64_t from(uint64_t own, uint other) const { return shuffle64(own, first + other); }
-  // The last lane gets the first one's.
+  // Reads from the next lane up; the last lane gets the first one's value.
   PXC_DEVICE_FN uint64_t fromAbove(uint64_t own) const { return from(own, (rank + 1) & (lanes - 1)); }
   PXC_DEVICE_FN uint wordFrom(uint own, uint other) const { return shuffle(own, first + other); }
-  // The first lane gets zero.
+  // Reads from the next lane down; the first lane gets zero.
   PXC_DEVICE_FN uint fromBelow(uint own) const { return shuffle(own, laneId() - 1) & maskOf(rank != 0); }
 };
 
@@ -93,16 +93,16 @@ PXC_DEVICE_FN Number carriedOneLane(const Group& group, Number x) {
   return carriedInLane(x);
 }
 
-// Every limb gets 52 bits, but the group's last, which keeps the sign.
+// Propagates all carries. Every limb ends with 52 bits, but the group's last, which keeps the sign.
 template <typename Group>
-PXC_DEVICE_FN Number settled(const Group& group, Number x) {
+PXC_DEVICE_FN Number normalized(const Group& group, Number x) {
   x = carriedInLane(x);
   PXC_ROLLED
   for (uint pass = 1; pass < group.lanes; ++pass) x = carriedOneLane(group, x);
   return x;
 }
 
-// Of a settled number.
+// The number must be normalized.
 template <typename Group>
 PXC_DEVICE_FN uint signMask(const Group& group, const Number& x) {
   return maskOf(group.wordFrom(highOf(x.limb[kLimbs - 1]), group.lanes - 1) >> 31 != 0);
@@ -122,7 +122,7 @@ PXC_DEVICE_FN Number limbsOf(const Words& words, uint64_t next = 0, uint shift =
   return x;
 }
 
-// The reverse: the top `shift` bits of `below`, and then the number's.
+// The inverse of limbsOf(): the top `shift` bits of `below`, and then the number's bits.
 PXC_DEVICE_FN Words wordsOf(const Number& x, uint64_t below = 0, uint shift = 0) {
   Words words;
   PXC_UNROLL

@@ -16,7 +16,7 @@ template <typename Group>
 class Modulus {
  public:
   PXC_DEVICE_FN Modulus(const Group& group, const Number& value) : group_(group), value_(value) {
-    // Each of Newton's steps doubles the three bits that an odd number is its own inverse to.
+    // An odd number is its own inverse modulo 8, and each of Newton's steps doubles the correct bits.
     uint64_t inverse = value.limb[0];
     PXC_UNROLL
     for (int step = 0; step < 5; ++step) inverse *= 2 - value.limb[0] * inverse;
@@ -27,9 +27,9 @@ class Modulus {
   PXC_DEVICE_FN Number value() const { return value_.number(); }
   PXC_DEVICE_FN Number plainOne() const { return {{group_.rank == 0 ? 1U : 0U}}; }
 
-  // Below ab / radix + the modulus. A lane's top limb may be 2^52 itself, in the result and in the factors.
-  // Its code is a fifth as long as fastProduct's, for what runs too seldom to earn room in the instruction
-  // cache.
+  // The result is below ab / radix + the modulus. A lane's top limb may be 2^52 itself, in the result and in
+  // the factors. The code is a fifth as long as fastProduct's, for callers that run too seldom to be worth
+  // the instruction cache.
   PXC_DEVICE_FN Number product(const Number& a, Number b) const {
     const Factors factors(a);
     Columns columns({});
@@ -45,17 +45,17 @@ class Modulus {
   PXC_DEVICE_FN Number fastProduct(const Number& a, const Number& b) const { return unrolled<false>(a, b); }
   PXC_DEVICE_FN Number fastSquare(const Number& a) const { return unrolled<true>(a, a); }
 
-  // For a number from 0 to twice the modulus, carried or not.
+  // The number must be from 0 to twice the modulus, and need not be normalized.
   PXC_DEVICE_FN Number reduced(const Number& x) const {
-    const Number less = settled(group_, x - value());
-    return chosen(signMask(group_, less), settled(group_, x), less);
+    const Number less = normalized(group_, x - value());
+    return chosen(signMask(group_, less), normalized(group_, x), less);
   }
 
-  // Out of Montgomery's form, and below the modulus.
-  PXC_DEVICE_FN Number plain(const Number& x) const { return reduced(product(x, plainOne())); }
+  // The result is fully reduced.
+  PXC_DEVICE_FN Number fromMontgomery(const Number& x) const { return reduced(product(x, plainOne())); }
 
  private:
-  static constexpr bool kIsSolo = std::is_same_v<Group, Solo>;
+  static constexpr bool kIsSingleLane = std::is_same_v<Group, SingleLane>;
 
   template <bool IsSquare>
   PXC_DEVICE_FN Number unrolled(const Number& a, const Number& b) const {
@@ -79,16 +79,16 @@ class Modulus {
   // The first lane's lowest limb ends as zero, which is what the last lane must take in.
   PXC_DEVICE_FN void reduceRow(Columns& columns) const {
     columns.addRow(value_, group_.from(columns.lowestTimes(negatedInverse_), 0));
-    columns.shift(kIsSolo ? 0 : group_.fromAbove(columns.lowest()));
+    columns.shift(kIsSingleLane ? 0 : group_.fromAbove(columns.lowest()));
   }
 
   PXC_DEVICE_FN Number resultOf(const Columns& columns) const {
     const Number result = carriedInLane(columns.uncarried());
-    return kIsSolo ? result : carriedOneLane(group_, result);
+    return kIsSingleLane ? result : carriedOneLane(group_, result);
   }
 
   Group group_;
-  LastingFactors value_;
+  PrecomputedFactors value_;
   uint64_t negatedInverse_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace pxc::cuda {
 
-std::unique_ptr<VaultEngine> startVault(const VaultKeys& /*keys*/, std::chrono::seconds /*patience*/) {
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& /*keys*/, std::chrono::seconds /*watchdogTimeout*/) {
   failNotBuilt();
 }
 Bytes deviceMemoryOf(const VaultEngine& /*engine*/) { failNotBuilt(); }

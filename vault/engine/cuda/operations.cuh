@@ -3,7 +3,7 @@
 
 #include "vault/engine/cuda/aes_cbc.cuh"
 #include "vault/engine/cuda/ecdsa.cuh"
-#include "vault/engine/cuda/key_care.cuh"
+#include "vault/engine/cuda/key_management.cuh"
 #include "vault/engine/cuda/pages.cuh"
 #include "vault/engine/cuda/rsa.cuh"
 
@@ -45,7 +45,7 @@ PXC_DEVICE_FN void serve(const Task& task, uint64_t nonceHint, VaultSlot* slots,
   if ((task.operation >= AesCbcEncrypt && task.operation <= EcdsaSign) || task.operation == RsaDecryptPkcs1) {
     useKey(task, item, secrets, tables, rows);
   } else if ((task.operation >= Wrap && task.operation <= Load) || task.operation == Rewrap) {
-    careForKey(task.operation, item, secrets, tables);
+    manageKey(task.operation, item, secrets, tables);
   } else {
     item.require(false, ItemStatus::Malformed);
   }

@@ -9,7 +9,7 @@
 
 namespace pxc::cuda::vault {
 
-// Projective.
+// A point in projective coordinates.
 struct Point {
   Number x;
   Number y;
@@ -94,18 +94,19 @@ class Curve {
   }
 
   const VaultTables& tables_;
-  Modulus<Solo> field_;
+  Modulus<SingleLane> field_;
 };
 
-// By Fermat's theorem, in Montgomery's form.
-PXC_DEVICE_FN Number inverseOf(const Number& x, const Modulus<Solo>& modulus, const CurveModulus& constants) {
+// Inverts by Fermat's little theorem, in Montgomery's form.
+PXC_DEVICE_FN Number inverseOf(const Number& x, const Modulus<SingleLane>& modulus,
+                               const CurveModulus& constants) {
   const Number one = modulus.product(limbsOf(constants.radixSquare), modulus.plainOne());
   return windowedPower(modulus, one, x, constants.inverseExponent);
 }
 
-// From 1 to the order less 1.
+// Whether x is from 1 to the order less 1.
 PXC_DEVICE_FN bool isScalar(const Number& x, const VaultTables& tables) {
-  const uint isBelow = signMask(Solo{}, settled(Solo{}, x - limbsOf(tables.order.value)));
+  const uint isBelow = signMask(SingleLane{}, normalized(SingleLane{}, x - limbsOf(tables.order.value)));
   return (isBelow & maskOf(!isZero(x))) != 0;
 }
 

@@ -14,7 +14,7 @@ namespace pxc::cuda::vault {
 constexpr uint kPageRows = 8;
 constexpr uint kPageRowSize = kPageSize / kPageRows;
 
-struct PageShare {
+struct PageSlice {
   uvec4 row[kPageRows];
 };
 
@@ -24,8 +24,8 @@ PXC_DEVICE_FN uvec4 chosen(bool isFirst, uvec4 first, uvec4 second) {
           choose(mask, first.w, second.w)};
 }
 
-// Between lanes that differ in `bit`: the lower one's `high` changes places with the higher one's `low`.
-PXC_DEVICE_FN void tradeAcross(uint bit, uvec4& low, uvec4& high) {
+// Between two lanes that differ in `bit`, swaps the lower lane's `high` with the higher lane's `low`.
+PXC_DEVICE_FN void butterflySwap(uint bit, uvec4& low, uvec4& high) {
   const uint other = laneId() ^ bit;
   const bool isLower = (other & bit) != 0;
   const uvec4 given = chosen(isLower, high, low);
@@ -35,16 +35,16 @@ PXC_DEVICE_FN void tradeAcross(uint bit, uvec4& low, uvec4& high) {
   high = chosen(isLower, taken, high);
 }
 
-// Four lanes share a block in each row. Each computes one row's block, and they deal out the quarters.
-PXC_DEVICE_FN PageShare pageKeystream(const Secrets& secrets, uvec4 nonce) {
-  PageShare stream{};
+// Four lanes share a block in each row. Each computes one row's block, and they exchange the quarters.
+PXC_DEVICE_FN PageSlice pageKeystream(const Secrets& secrets, uvec4 nonce) {
+  PageSlice stream{};
   PXC_ROLLED
   for (uint first = 0; first < kPageRows; first += 4) {
     ChaChaState block = secrets.pageBlock(nonce, 1 + 8 * (first + laneId() % 4) + laneId() / 4);
-    tradeAcross(1, block.a, block.b);
-    tradeAcross(1, block.c, block.d);
-    tradeAcross(2, block.a, block.c);
-    tradeAcross(2, block.b, block.d);
+    butterflySwap(1, block.a, block.b);
+    butterflySwap(1, block.c, block.d);
+    butterflySwap(2, block.a, block.c);
+    butterflySwap(2, block.b, block.d);
     stream = {
         {stream.row[4], stream.row[5], stream.row[6], stream.row[7], block.a, block.b, block.c, block.d}};
   }
@@ -57,7 +57,7 @@ PXC_DEVICE_FN Residue shuffled(Residue value, uint lane) {
   return value;
 }
 
-// To the power of 32 less the lane's number.
+// Raises the argument to the power of 32 less the lane's number.
 PXC_DEVICE_FN Residue lanePowerOf(Residue power) {
   PXC_ROLLED
   for (uint step = 1; step < 32; step *= 2) {
@@ -73,7 +73,7 @@ PXC_DEVICE_FN Residue lanePowerOf(Residue power) {
 // All that follows from the nonce alone.
 struct PageKeys {
   uvec4 nonce;
-  PageShare stream;
+  PageSlice stream;
   ChaChaState polyKey;
   Residue lanePower;
 };
@@ -83,8 +83,8 @@ PXC_DEVICE_FN PageKeys pageKeysOf(const Secrets& secrets, uvec4 nonce) {
   return {nonce, pageKeystream(secrets, nonce), polyKey, lanePowerOf(multiplierOf(polyKey))};
 }
 
-// Every lane gets it.
-PXC_DEVICE_FN uvec4 pageTag(const PageKeys& keys, const Words& binding, const PageShare& ciphertext) {
+// Every lane gets the tag.
+PXC_DEVICE_FN uvec4 pageTag(const PageKeys& keys, const Words& binding, const PageSlice& ciphertext) {
   const Residue multiplier = multiplierOf(keys.polyKey);
   const Residue rowPower = shuffled(keys.lanePower, 0);
 
@@ -108,7 +108,7 @@ struct PageInput {
   uvec4 nonce;
   uvec4 tag;
   Words binding;
-  PageShare text;
+  PageSlice text;
 };
 
 PXC_DEVICE_FN PageInput loadPage(const uint8_t* bytes) {
@@ -124,8 +124,8 @@ PXC_DEVICE_FN PageInput loadPage(const uint8_t* bytes) {
 PXC_DEVICE_FN void cryptPage(bool isSealing, const PageInput& input, const PageKeys& keys, Item& item) {
   auto& page = *reinterpret_cast<PageItem*>(item.data());
   uint8_t* const own = page.text + sizeof(uvec4) * laneId();
-  PageShare output = keys.stream;
-  PageShare ciphertext;
+  PageSlice output = keys.stream;
+  PageSlice ciphertext;
   PXC_UNROLL
   for (uint i = 0; i < kPageRows; ++i) {
     output.row[i] = output.row[i] ^ input.text.row[i];

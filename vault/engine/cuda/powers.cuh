@@ -14,7 +14,7 @@ constexpr uint kWindowBits = 3;
 
 class PowerTable {
  public:
-  // Registers have no index, so the entries move instead.
+  // Registers cannot be indexed, so the entries are shifted instead.
   PXC_DEVICE_FN void push(const Number& x) {
     PXC_UNROLL
     for (uint entry = 0; entry + 1 < kSize; ++entry) entries_[entry] = entries_[entry + 1];
@@ -34,7 +34,7 @@ class PowerTable {
   Number entries_[kSize] = {};
 };
 
-// Shifts the exponent up, and gives the bits that leave it.
+// Shifts the exponent up, and returns the bits that leave it.
 template <typename Group>
 PXC_DEVICE_FN uint takeTop(const Group& group, Words& exponent, uint bits) {
   const uint top = exponent.at[7] >> (32 - bits);
@@ -67,11 +67,11 @@ PXC_DEVICE_FN Number windowedPower(const Modulus<Group>& modulus, const Number& 
   return x;
 }
 
-// A quarter sooner, for twice the lanes. From the lowest bit up, one team only squares, while its twin, which
-// lies `distance` lanes above and has the same numbers, multiplies those squares together. Both get the
-// result.
-PXC_DEVICE_FN Number twinPower(const Modulus<Team>& modulus, const Number& one, const Number& base,
-                               Words exponent, uint distance) {
+// Right-to-left binary exponentiation, which takes a quarter less time on twice the lanes. One lane group
+// only squares. A second, which lies `distance` lanes above and has the same numbers, multiplies those
+// squares together. Both get the result.
+PXC_DEVICE_FN Number rightToLeftPower(const Modulus<LaneGroup>& modulus, const Number& one,
+                                      const Number& base, Words exponent, uint distance) {
   const bool isSquaring = (laneId() & distance) == 0;
   const uint squaringLane = laneId() & ~distance;
   Number x = chosen(maskOf(isSquaring), base, one);
@@ -88,7 +88,7 @@ PXC_DEVICE_FN Number twinPower(const Modulus<Team>& modulus, const Number& one, 
 }
 
 // Its time depends on the exponents in the warp, which are public.
-PXC_DEVICE_FN Number publicPower(const Modulus<Team>& modulus, const Number& one, const Number& base,
+PXC_DEVICE_FN Number publicPower(const Modulus<LaneGroup>& modulus, const Number& one, const Number& base,
                                  uint exponent) {
   Number x = one;
   PXC_ROLLED

@@ -19,19 +19,21 @@ struct DoubleProducts {
 
   static PXC_DEVICE_FN double factorOf(uint64_t limb) { return doubleOf(limb) * 0x1p1022; }
 
-  // For a limb that many multiplications use: two more registers save each row an instruction.
-  struct Lasting {
+  // This form is for a limb that many multiplications use: two more registers save each row an instruction.
+  struct Precomputed {
     double factor;
     double whole;
   };
-  static PXC_DEVICE_FN Lasting lastingOf(uint64_t limb) {
+  static PXC_DEVICE_FN Precomputed precomputedOf(uint64_t limb) {
     return {factorOf(limb), static_cast<double>(limb)};
   }
-  static PXC_DEVICE_FN uint64_t limbOf(Lasting lasting) { return bitsOf(lasting.factor * 0x1p-1022); }
+  static PXC_DEVICE_FN uint64_t limbOf(Precomputed precomputed) {
+    return bitsOf(precomputed.factor * 0x1p-1022);
+  }
 
-  static PXC_DEVICE_FN Halves of(Lasting lasting, uint64_t digit) {
-    const double high = productTowardZero(lasting.factor, doubleOf(digit));
-    return {bitsOf(fmaTowardZero(lasting.whole, doubleOf(digit), high * -0x1p52)), bitsOf(high)};
+  static PXC_DEVICE_FN Halves of(Precomputed precomputed, uint64_t digit) {
+    const double high = productTowardZero(precomputed.factor, doubleOf(digit));
+    return {bitsOf(fmaTowardZero(precomputed.whole, doubleOf(digit), high * -0x1p52)), bitsOf(high)};
   }
 
   static PXC_DEVICE_FN Halves of(double factor, uint64_t digit) {
@@ -42,11 +44,11 @@ struct DoubleProducts {
 
 struct IntegerProducts {
   using Factor = uint64_t;
-  using Lasting = uint64_t;
+  using Precomputed = uint64_t;
 
   static PXC_DEVICE_FN uint64_t factorOf(uint64_t limb) { return limb; }
-  static PXC_DEVICE_FN uint64_t lastingOf(uint64_t limb) { return limb; }
-  static PXC_DEVICE_FN uint64_t limbOf(uint64_t lasting) { return lasting; }
+  static PXC_DEVICE_FN uint64_t precomputedOf(uint64_t limb) { return limb; }
+  static PXC_DEVICE_FN uint64_t limbOf(uint64_t precomputed) { return precomputed; }
 
   static PXC_DEVICE_FN Halves of(uint64_t factor, uint64_t digit) {
     return {factor * digit & kLimbMask, factor * digit >> kLimbBits | highProduct(factor, digit)
@@ -54,7 +56,7 @@ struct IntegerProducts {
   }
 };
 
-// Only the A100, H100 and B200 multiply doubles at full speed; other cards take 32 or 64 times as long.
+// Only the A100, H100 and B200 multiply doubles at full speed; other GPUs take 32 or 64 times as long.
 #if !defined(PXC_INTEGER_PRODUCTS) && (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
 using Products = DoubleProducts;
 #else
@@ -70,12 +72,12 @@ struct Factors {
   }
 };
 
-struct LastingFactors {
-  Products::Lasting limb[kLimbs];
+struct PrecomputedFactors {
+  Products::Precomputed limb[kLimbs];
 
-  PXC_DEVICE_FN explicit LastingFactors(const Number& number) {
+  PXC_DEVICE_FN explicit PrecomputedFactors(const Number& number) {
     PXC_UNROLL
-    for (int i = 0; i < kLimbs; ++i) limb[i] = Products::lastingOf(number.limb[i]);
+    for (int i = 0; i < kLimbs; ++i) limb[i] = Products::precomputedOf(number.limb[i]);
   }
 
   PXC_DEVICE_FN Number number() const {
@@ -97,11 +99,11 @@ class Columns {
     for (int i = 0; i < kLimbs; ++i) add(i, Products::of(a.limb[i], digit));
   }
 
-  // The digit is limb number `place` of some lane of `a`. What this row leaves out, another counts twice.
-  PXC_DEVICE_FN void addRowOfSquare(const Factors& a, uint64_t digit, int place) {
+  // The digit is limb number `position` of some lane of `a`. What this row leaves out, another counts twice.
+  PXC_DEVICE_FN void addRowOfSquare(const Factors& a, uint64_t digit, int position) {
     PXC_UNROLL
     for (int i = 0; i < kLimbs; ++i) {
-      if (i >= place) add(i, Products::of(i == place ? a.limb[i] : a.limb[i] + a.limb[i], digit));
+      if (i >= position) add(i, Products::of(i == position ? a.limb[i] : a.limb[i] + a.limb[i], digit));
     }
   }
 

@@ -2,7 +2,7 @@
 //
 // Layout: one block for each multiprocessor, with all of its registers. One warp copies posted tasks from the
 // host's ring to the device's, so that only it polls the bus. Each of the others draws a ticket, waits for
-// that task, and serves it, so any mix of operations fills the card.
+// that task, and serves it, so any mix of operations fills the GPU.
 #include "vault/engine/cuda/operations.cuh"
 #include "vault/engine/cuda/resident.h"
 #include "vault/engine/cuda/watchdog.h"
@@ -11,11 +11,11 @@ namespace pxc::cuda::vault {
 namespace {
 
 constexpr uint kPollNanoseconds = 400;
-constexpr uint kWakefulTickets = 4;
+constexpr uint kSpinningTickets = 4;
 constexpr uint kPollsPerCheck = 1024;
 
 template <typename T>
-PXC_DEVICE_FN volatile T& fresh(T& word) {
+PXC_DEVICE_FN volatile T& asVolatile(T& word) {
   return word;
 }
 
@@ -54,14 +54,14 @@ PXC_DEVICE_FN uint64_t nanosecondsNow() {
   return time;
 }
 
-PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t patience) {
-  Watchdog watchdog(patience, nanosecondsNow());
+PXC_DEVICE_FN void dispatchTasks(HostRings& host, DeviceState& device, uint64_t watchdogTimeout) {
+  Watchdog watchdog(watchdogTimeout, nanosecondsNow());
   for (uint next = 0, polls = 1;; ++polls) {
     // Even lanes read a task and odd ones its hint, so that both come in one trip.
     const uint ticket = next + laneId() / 2;
     const bool isHint = laneId() % 2 != 0;
-    const Posting& posting = host.posted[ticket % kRingSize];
-    const uint64_t word = acquireFromHost(isHint ? posting.nonceHint : posting.task);
+    const PostedTask& entry = host.posted[ticket % kRingSize];
+    const uint64_t word = acquireFromHost(isHint ? entry.nonceHint : entry.task);
     const uint64_t nonceHint = shuffle64(word, laneId() + 1);
     const uint missing = ballot(!isHint && highOf(word) != ticket + 1);
     const uint ready = missing == 0 ? 16 : (__ffs(missing) - 1) / 2;
@@ -72,30 +72,30 @@ PXC_DEVICE_FN void relayTasks(HostRings& host, DeviceState& device, uint64_t pat
     next += ready;
     if (polls % kPollsPerCheck != 0) continue;
 
-    const bool isAbandoned =
-        watchdog.hasExpired(nanosecondsNow(), fresh(host.heartbeat), fresh(host.isWatchdogHeld) != 0);
-    if (ballot(fresh(host.stopping) != 0 || isAbandoned) != 0) break;
+    const bool isAbandoned = watchdog.hasExpired(nanosecondsNow(), asVolatile(host.heartbeat),
+                                                 asVolatile(host.isWatchdogHeld) != 0);
+    if (ballot(asVolatile(host.stopping) != 0 || isAbandoned) != 0) break;
   }
-  fresh(device.stopping) = 1;
+  asVolatile(device.stopping) = 1;
 }
 
-// Every lane counts, so that there is no branch: see load().
+// Every lane increments a counter, so that there is no branch: see load().
 PXC_DEVICE_FN uint drawTicket(DeviceState& device) {
   return shuffle(atomicAdd(&device.ticketsDrawn[laneId()], 1), 0);
 }
 
-// False once the kernel is to end. The first few warps in the queue do not sleep, since a program may be
-// waiting for one page.
+// Returns false once the kernel is to end. The first few warps in the queue do not sleep, since a program may
+// be waiting for one page.
 PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task, uint64_t& nonceHint) {
   for (uint polls = 1;; ++polls) {
-    const uint watched = ticket - laneId() % kWakefulTickets;
-    const uint posted = ballot(highOf(fresh(device.posted[watched % kRingSize].task)) == watched + 1);
+    const uint watched = ticket - laneId() % kSpinningTickets;
+    const uint posted = ballot(highOf(asVolatile(device.posted[watched % kRingSize].task)) == watched + 1);
     if (posted % 2 != 0) break;
-    if (polls % 64 == 0 && ballot(fresh(device.stopping) != 0) != 0) return false;
+    if (polls % 64 == 0 && ballot(asVolatile(device.stopping) != 0) != 0) return false;
     if (posted == 0) __nanosleep(kPollNanoseconds);
   }
   task = shuffle(lowOf(acquireFromDevice(device.posted[ticket % kRingSize].task)), 0);
-  nonceHint = fresh(device.posted[ticket % kRingSize].nonceHint);
+  nonceHint = asVolatile(device.posted[ticket % kRingSize].nonceHint);
   return true;
 }
 
@@ -106,7 +106,7 @@ PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secr
     uint task;
     uint64_t nonceHint;
     if (!awaitTask(device, ticket, task, nonceHint)) {
-      secrets.overwrite(fresh(device.zeros[laneId()]));
+      secrets.overwrite(asVolatile(device.zeros[laneId()]));
       continue;
     }
     serve(Task::unpacked(task), nonceHint, host.slots, device.keys, secrets, device.tables, rows);
@@ -115,12 +115,12 @@ PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secr
   }
 }
 
-// For what the operations left. Code cannot name registers. So it loads as many zeros as fit, and the
-// compiler must hold them all at once.
+// Clears what the operations left in registers. Code cannot name registers, so this loads as many zeros as
+// fit, and the compiler must hold them all at once.
 PXC_DEVICE_FN void wipeRegisters(uint32_t* zeros) {
   constexpr int kBlocks = 62;
   // This changes nothing, but stops the compiler making the address again for each store, in more registers.
-  zeros = reinterpret_cast<uint32_t*>(reinterpret_cast<uintptr_t>(zeros) ^ fresh(zeros[0]));
+  zeros = reinterpret_cast<uint32_t*>(reinterpret_cast<uintptr_t>(zeros) ^ asVolatile(zeros[0]));
   uvec4 held[kBlocks];
   PXC_UNROLL
   for (int i = 0; i < kBlocks; ++i) {
@@ -136,17 +136,17 @@ PXC_DEVICE_FN void wipeRegisters(uint32_t* zeros) {
 }
 
 __global__ __launch_bounds__(32 * kWarpsPerBlock, 1) void resident(HostRings* host, DeviceState* device,
-                                                                   uint64_t patience) {
+                                                                   uint64_t watchdogTimeout) {
   __shared__ TextRows rows[kWarpsPerBlock];
   const uint thread = blockIdx.x * blockDim.x + threadIdx.x;
-  const bool isRelay = ballot(thread < 32) != 0;
-  const uint word = fresh(isRelay ? device->zeros[laneId()] : host->secrets[laneId()]);
+  const bool isDispatcher = ballot(thread < 32) != 0;
+  const uint word = asVolatile(isDispatcher ? device->zeros[laneId()] : host->secrets[laneId()]);
   __threadfence_system();
   __syncthreads();
-  if (threadIdx.x == 0) fresh(host->started[blockIdx.x]) = 1;
+  if (threadIdx.x == 0) asVolatile(host->started[blockIdx.x]) = 1;
 
-  if (isRelay) {
-    relayTasks(*host, *device, patience);
+  if (isDispatcher) {
+    dispatchTasks(*host, *device, watchdogTimeout);
   } else {
     serveTasks(*host, *device, Secrets(word, thread), rows[threadIdx.x / 32]);
   }
@@ -160,8 +160,8 @@ cudaError_t describeResident(cudaFuncAttributes& attributes) {
 }
 
 cudaError_t launchResident(HostRings* host, DeviceState* device, uint32_t blocks,
-                           uint64_t patienceNanoseconds, cudaStream_t stream) {
-  resident<<<blocks, 32 * kWarpsPerBlock, 0, stream>>>(host, device, patienceNanoseconds);
+                           uint64_t watchdogNanoseconds, cudaStream_t stream) {
+  resident<<<blocks, 32 * kWarpsPerBlock, 0, stream>>>(host, device, watchdogNanoseconds);
   return cudaGetLastError();
 }
 

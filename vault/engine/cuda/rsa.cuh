@@ -1,8 +1,8 @@
 // RSA's private operation, by the Chinese remainder theorem.
 //
-// Layout: an item has two teams of lanes, one for each prime. Its input and result lie across both, 256 bits
-// to a lane. An item in a hurry has a twin of each team, too. Bound and timing: see montgomery.cuh and
-// powers.cuh.
+// Layout: an item has two lane groups, one for each prime. Its input and result lie across both, 256 bits to
+// a lane. For low latency, an item of a small job has a second copy of each group. Bound and timing: see
+// montgomery.cuh and powers.cuh.
 #pragma once
 
 #include "vault/engine/cuda/implicit_rejection.cuh"
@@ -14,17 +14,17 @@ namespace pxc::cuda::vault {
 class RsaOperation {
  public:
   PXC_DEVICE_FN RsaOperation(Item& item, const Secrets& secrets, uint chunks)
-      : item_(item), secrets_(secrets), team_{chunks, teamLanesFor(chunks)} {}
+      : item_(item), secrets_(secrets), group_{chunks, groupLanesFor(chunks)} {}
 
   PXC_DEVICE_FN void run(const KeyShape& shape, const VaultTables& tables, bool isPkcs1) {
-    item_.require(shape.size == sizeof(RsaShare) * 2 * team_.chunks &&
+    item_.require(shape.size == sizeof(RsaShare) * 2 * group_.chunks &&
                       item_.size() == numberSize() + (isPkcs1 ? sizeof(Pkcs1Trailer) : 0),
                   ItemStatus::Malformed);
     const MaterialBlock primeAndExponent = share(0);
-    const Modulus<Team> prime(team_, spread(primeAndExponent.first));
+    const Modulus<LaneGroup> prime(group_, spread(primeAndExponent.first));
     const Number power = privatePower(prime, primeAndExponent.second);
 
-    // Unwrapped again, so that they take no registers from the power's table.
+    // The constants are unwrapped again here, so that they take no registers from the power's table.
     const MaterialBlock constants = share(1);
     const Number radixSquare = spread(constants.first);
     Words result = combined(prime, power, radixSquare, spread(constants.second));
@@ -34,8 +34,9 @@ class RsaOperation {
     const Number undone = publicPower(prime, prime.product(radixSquare, prime.plainOne()),
                                       residue(prime, radixSquare, result), shape.publicExponent);
     const Number original = residue(prime, radixSquare, input());
-    item_.require(item_.holdsInAllLanes(isZero(prime.plain(undone) - prime.plain(original))),
-                  ItemStatus::Faulty);
+    item_.require(
+        item_.holdsInAllLanes(isZero(prime.fromMontgomery(undone) - prime.fromMontgomery(original))),
+        ItemStatus::Faulty);
     if (isPkcs1) removePkcs1Padding(result, tables);
     if (holdsChunk() && item_.rank() == rank()) storeBigEndian(ownChunk(), result);
   }
@@ -46,50 +47,52 @@ class RsaOperation {
     Number high;
   };
 
-  // Among the two teams. A twin has the same.
-  PXC_DEVICE_FN uint rank() const { return laneId() & (2 * team_.lanes - 1); }
+  // The lane's rank across the two groups. A lane of the second copy has the same rank.
+  PXC_DEVICE_FN uint rank() const { return laneId() & (2 * group_.lanes - 1); }
   PXC_DEVICE_FN uint firstLane() const { return laneId() - rank(); }
-  PXC_DEVICE_FN uint numberSize() const { return 2 * team_.chunks * kChunkSize; }
-  PXC_DEVICE_FN bool isWithQ() const { return rank() >= team_.lanes; }
-  PXC_DEVICE_FN bool holdsChunk() const { return item_.isGood() && rank() < 2 * team_.chunks; }
+  PXC_DEVICE_FN uint numberSize() const { return 2 * group_.chunks * kChunkSize; }
+  PXC_DEVICE_FN bool isWithQ() const { return rank() >= group_.lanes; }
+  PXC_DEVICE_FN bool holdsChunk() const { return item_.isGood() && rank() < 2 * group_.chunks; }
   PXC_DEVICE_FN uint8_t* ownChunk() const {
-    return item_.data() + size_t{2 * team_.chunks - 1 - rank()} * kChunkSize;
+    return item_.data() + size_t{2 * group_.chunks - 1 - rank()} * kChunkSize;
   }
   PXC_DEVICE_FN Words input() const { return holdsChunk() ? loadBigEndian(ownChunk()) : Words{}; }
 
   // Half of this lane's RsaShare.
   PXC_DEVICE_FN MaterialBlock share(uint half) const {
-    const bool hasShare = item_.isGood() && team_.rank < team_.chunks;
-    const uint number = hasShare ? team_.rank + (isWithQ() ? team_.chunks : 0) : 0;
+    const bool hasShare = item_.isGood() && group_.rank < group_.chunks;
+    const uint number = hasShare ? group_.rank + (isWithQ() ? group_.chunks : 0) : 0;
     return unwrapped(secrets_, item_.key(), 2 * number + half, hasShare ? kMaxMaterial : 0);
   }
 
   // Piece number `piece`, of 260 bits, of a number that has `count` words in the lanes from `first` on.
   PXC_DEVICE_FN Number pieceOf(const Words& words, uint first, uint count, uint piece) const {
-    const uint inUse = maskOf(team_.rank < team_.chunks);
+    const uint inUse = maskOf(group_.rank < group_.chunks);
     const uint64_t next = shuffle64(joined(words.at[0], words.at[1]), first + piece + 1);
     return limbsOf(masked(shuffled(words, first + piece), inUse),
                    piece + 1 < count ? next & wideMask(inUse) : 0, 4 * piece % 64);
   }
 
   PXC_DEVICE_FN Number spread(const Words& words) const {
-    return pieceOf(words, team_.first, team_.chunks, team_.rank);
+    return pieceOf(words, group_.first, group_.chunks, group_.rank);
   }
 
-  // Of a number that lies across the item, in Montgomery's form, and below four times the prime.
-  PXC_DEVICE_FN Number residue(const Modulus<Team>& prime, const Number& radixSquare,
+  // Reduces a number that lies across the item. The result is in Montgomery's form, and below four times the
+  // prime.
+  PXC_DEVICE_FN Number residue(const Modulus<LaneGroup>& prime, const Number& radixSquare,
                                const Words& words) const {
-    const Number low = pieceOf(words, firstLane(), 2 * team_.chunks, team_.rank);
-    const Number high = pieceOf(words, firstLane(), 2 * team_.chunks, team_.chunks + team_.rank);
-    return settled(team_, prime.product(low, radixSquare) +
-                              prime.product(prime.product(high, radixSquare), radixSquare));
+    const Number low = pieceOf(words, firstLane(), 2 * group_.chunks, group_.rank);
+    const Number high = pieceOf(words, firstLane(), 2 * group_.chunks, group_.chunks + group_.rank);
+    return normalized(group_, prime.product(low, radixSquare) +
+                                  prime.product(prime.product(high, radixSquare), radixSquare));
   }
 
-  PXC_DEVICE_FN Number privatePower(const Modulus<Team>& prime, const Words& exponent) const {
+  PXC_DEVICE_FN Number privatePower(const Modulus<LaneGroup>& prime, const Words& exponent) const {
     const Number radixSquare = spread(share(1).first);
     const Number one = prime.product(radixSquare, prime.plainOne());
     const Number base = residue(prime, radixSquare, input());
-    if (item_.lanes() > 2 * team_.lanes) return twinPower(prime, one, base, exponent, 2 * team_.lanes);
+    if (item_.lanes() > 2 * group_.lanes)
+      return rightToLeftPower(prime, one, base, exponent, 2 * group_.lanes);
     return windowedPower(prime, one, base, exponent);
   }
 
@@ -99,30 +102,30 @@ class RsaOperation {
     Columns columns(addend);
     Number low{};
     PXC_ROLLED
-    for (uint chunk = 0; chunk < team_.chunks; ++chunk) {
+    for (uint chunk = 0; chunk < group_.chunks; ++chunk) {
       PXC_UNROLL
       for (int i = 0; i < kLimbs; ++i) {
-        columns.addRow(a, team_.from(second.limb[i], chunk));
-        low.limb[i] |= team_.from(columns.lowest(), 0) & wideMask(maskOf(team_.rank == chunk));
-        columns.shift(team_.fromAbove(columns.lowest()) & wideMask(maskOf(team_.rank + 1 < team_.lanes)));
+        columns.addRow(a, group_.from(second.limb[i], chunk));
+        low.limb[i] |= group_.from(columns.lowest(), 0) & wideMask(maskOf(group_.rank == chunk));
+        columns.shift(group_.fromAbove(columns.lowest()) & wideMask(maskOf(group_.rank + 1 < group_.lanes)));
       }
     }
-    return {low, settled(team_, columns.uncarried())};
+    return {low, normalized(group_, columns.uncarried())};
   }
 
-  // Garner's formula. Only the work of p's team counts.
-  PXC_DEVICE_FN Words combined(const Modulus<Team>& prime, const Number& power, const Number& radixSquare,
-                               const Number& coefficient) const {
-    const uint partner = laneId() ^ team_.lanes;
-    const Number moduloQ = shuffled(prime.plain(power), partner);
+  // Garner's formula. Only the work of p's lane group counts.
+  PXC_DEVICE_FN Words combined(const Modulus<LaneGroup>& prime, const Number& power,
+                               const Number& radixSquare, const Number& coefficient) const {
+    const uint partner = laneId() ^ group_.lanes;
+    const Number moduloQ = shuffled(prime.fromMontgomery(power), partner);
     const Number difference =
-        settled(team_, power + prime.value() + prime.value() - prime.product(moduloQ, radixSquare));
+        normalized(group_, power + prime.value() + prime.value() - prime.product(moduloQ, radixSquare));
     const Number multiple = prime.reduced(prime.product(difference, coefficient));
     const WideNumber sum = productPlus(shuffled(prime.value(), partner), multiple, moduloQ);
 
     const auto piece = [&](uint number) {
-      const bool isLow = number < team_.chunks;
-      const uint lane = firstLane() + (isLow ? number : number - team_.chunks);
+      const bool isLow = number < group_.chunks;
+      const uint lane = firstLane() + (isLow ? number : number - group_.chunks);
       const Number low = shuffled(sum.low, lane);
       return chosen(maskOf(isLow), low, shuffled(sum.high, lane));
     };
@@ -135,7 +138,7 @@ class RsaOperation {
     const auto secondHalfOf = [&](uint block) {
       return unwrapped(secrets_, item_.key(), block, item_.isGood() ? kMaxMaterial : 0).second;
     };
-    Words hash = secondHalfOf(2 * team_.chunks + 1);
+    Words hash = secondHalfOf(2 * group_.chunks + 1);
     const Words exponent = masked(secondHalfOf(0), maskOf(isZero(limbsOf(hash))));
     PXC_UNROLL
     for (int i = 0; i < 8; ++i) hash.at[i] |= exponent.at[i];
@@ -148,7 +151,7 @@ class RsaOperation {
     const uint size = item_.isGood() ? given : 0;
     Words bytes = reversedBytes(number);
     const uint messageSize = ImplicitRejection(tables.sha256, size, size - (rank() + 1) * kChunkSize)
-                                 .decode(bytes, 2 * team_.lanes, exponentHash(),
+                                 .decode(bytes, 2 * group_.lanes, exponentHash(),
                                          item_.data() + (item_.isGood() ? numberSize() - size : 0));
     number = reversedBytes(bytes);
     // Every lane has read the ciphertext before any writes over it.
@@ -158,7 +161,7 @@ class RsaOperation {
 
   Item& item_;
   const Secrets& secrets_;
-  Team team_;
+  LaneGroup group_;
 };
 
 }  // namespace pxc::cuda::vault

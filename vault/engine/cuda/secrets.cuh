@@ -17,7 +17,7 @@ class Secrets {
   PXC_DEVICE_FN void overwrite(uint zero) { word_ = zero; }
 
   PXC_DEVICE_FN bool hasNextMaster() const { return ballot(word_ != 0) >> 24 != 0; }
-  // For wrapping alone: if `isNext`, its master key is the next one.
+  // Returns secrets that serve only for wrapping. If `isNext`, their master key is the next one.
   PXC_DEVICE_FN Secrets wrappingKey(bool isNext) const {
     return {shuffle(word_, laneId() + (isNext ? 24 : 0)), thread_};
   }
@@ -31,13 +31,13 @@ class Secrets {
     return keystream(16, {counter, nonce.x, nonce.y, nonce.z});
   }
 
-  // The same in the whole warp, and never given before by any.
+  // The nonce is the same in the whole warp, and no warp has returned it before.
   PXC_DEVICE_FN uvec4 unusedNonce() {
     ++draws_;
     return {shuffle(lowOf(draws_), 0), shuffle(highOf(draws_), 0), shuffle(thread_, 0), 0};
   }
 
-  // Each thread has a stream of its own. A group of `lanes` all draw from their first's.
+  // Each thread has a stream of its own. A group of `lanes` all draw from their first lane's.
   PXC_DEVICE_FN Words random(uint lanes) {
     ++draws_;
     const ChaChaState block = keystream(8, {lowOf(draws_), highOf(draws_), thread_ & ~(lanes - 1), 0});

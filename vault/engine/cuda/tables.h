@@ -7,7 +7,7 @@
 
 namespace pxc::cuda::vault {
 
-// Low word first.
+// A 256-bit number, low word first.
 struct alignas(16) Words {
   uint32_t at[8];
 };

@@ -10,8 +10,9 @@ namespace pxc::cuda::vault {
 namespace {
 
 constexpr uint32_t kWarpBits = 5;
-// Every slot can have a job of so many RSA-2048 items on twin teams, with no two warps on a scheduler.
-constexpr size_t kMaxInAHurry = 8;
+// Every slot can have a job of this many RSA-2048 items on doubled lane groups, with no two warps on one
+// scheduler.
+constexpr size_t kMaxLowLatencyItems = 8;
 
 uint32_t bitsFor(size_t count) { return static_cast<uint32_t>(std::bit_width(count - 1)); }
 
@@ -29,7 +30,7 @@ uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
     case VaultOperation::RsaSign:
     case VaultOperation::RsaDecrypt:
     case VaultOperation::RsaDecryptPkcs1:
-      return bitsFor(teamLanesFor(chunks)) + (items <= kMaxInAHurry ? 2 : 1);
+      return bitsFor(groupLanesFor(chunks)) + (items <= kMaxLowLatencyItems ? 2 : 1);
     case VaultOperation::EcdsaSign:
       // More lanes answer sooner, and fewer waste less. A job gets about 32 warps.
       return 2 * kWarpBits - std::clamp(bitsFor(items), kWarpBits, 2 * kWarpBits - 1);
@@ -55,8 +56,8 @@ void planTasks(VaultOperation operation, uint32_t slot, std::span<const VaultIte
   for (uint32_t next = 0; next < items.size();) {
     const uint32_t chunks = chunksOf(operation, items[next]);
     Task task{operation, slot, next, 0, laneBitsFor(operation, chunks, items.size()), chunks};
-    const uint32_t most = 1U << (kWarpBits - task.laneBits);
-    for (; task.count < most && next < items.size() && chunksOf(operation, items[next]) == chunks; ++next)
+    const uint32_t limit = 1U << (kWarpBits - task.laneBits);
+    for (; task.count < limit && next < items.size() && chunksOf(operation, items[next]) == chunks; ++next)
       ++task.count;
     tasks.push_back(task.packed());
   }

@@ -12,7 +12,7 @@ namespace pxc::cuda::vault {
 constexpr uint32_t kSlots = 128;
 
 // The lanes that share one of an RSA key's primes.
-PXC_FN uint32_t teamLanesFor(uint32_t chunks) { return chunks <= 2 ? 2 : chunks <= 4 ? 4 : 8; }
+PXC_FN uint32_t groupLanesFor(uint32_t chunks) { return chunks <= 2 ? 2 : chunks <= 4 ? 4 : 8; }
 
 struct Task {
   VaultOperation operation;
@@ -20,9 +20,10 @@ struct Task {
   uint32_t first;
   uint32_t count;
   uint32_t laneBits;  // each item has 2 to this power of lanes
-  uint32_t chunks;    // of an RSA prime; otherwise 1
+  uint32_t chunks;    // the chunks of an RSA prime; otherwise 1
 
-  // In one word, so that one store posts it. No word names a slot or an item that is not there.
+  // A task fits in one word, so that one store posts it. No word can name a slot or an item that does not
+  // exist.
   PXC_FN uint32_t packed() const {
     return static_cast<uint32_t>(operation) | slot << 4 | first << 11 | (count - 1) << 21 | laneBits << 26 |
            (chunks - 1) << 29;

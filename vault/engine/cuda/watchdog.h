@@ -1,4 +1,4 @@
-// Tells the resident kernel when its daemon has stood still for too long.
+// Tells the resident kernel when its daemon has been suspended for too long.
 #pragma once
 
 #include "engine/kernels/dialect.h"
@@ -11,7 +11,7 @@ class Watchdog {
   PXC_FN Watchdog(uint64_t timeout, uint64_t now) : timeout_(timeout), checkedAt_(now) {}
 
   PXC_FN bool hasExpired(uint64_t now, uint32_t heartbeat, bool isHeld) {
-    // Checks are milliseconds apart. A longer step means that the kernel stood still too, as it does while
+    // Checks are milliseconds apart. A longer step means that the kernel was paused too, as it does while
     // the machine is suspended, or that the clock was set.
     constexpr uint64_t kMaxStep = 100'000'000;
     const uint64_t step = now - checkedAt_;

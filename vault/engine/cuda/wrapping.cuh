@@ -10,7 +10,7 @@ namespace pxc::cuda::vault {
 
 constexpr uint kMaterialBlock = sizeof(ChaChaState);
 
-// A binding, but for its label.
+// A KeyBinding without its label.
 struct KeyShape {
   KeyKind kind;
   uint uses;
@@ -29,7 +29,7 @@ PXC_DEVICE_FN uvec4 within(uvec4 block, uint offset, uint size) {
   return block & uvec4(kept(0), kept(1), kept(2), kept(3));
 }
 
-// The size has been checked.
+// The caller must have checked the size.
 PXC_DEVICE_FN uvec4 tagOf(const Secrets& secrets, const WrappedKey& key, uvec4 nonce, uint size) {
   const ChaChaState polyKey = secrets.masterBlock(nonce, 0);
   const Residue multiplier = multiplierOf(polyKey);
@@ -80,7 +80,7 @@ PXC_DEVICE_FN MaterialBlock unwrapped(const Secrets& secrets, const WrappedKey& 
   return crypted(secrets, load(key.nonce), loadBlock(key, block), block, size);
 }
 
-// For a whole warp, in which each lane has the clear block of its own number.
+// The whole warp takes part, and each lane passes the plaintext block that has its own number.
 PXC_DEVICE_FN void wrapInto(WrappedKey& key, const Secrets& secrets, uvec4 nonce, const MaterialBlock& clear,
                             uint size) {
   static_assert(kMaxMaterial == 32 * kMaterialBlock);

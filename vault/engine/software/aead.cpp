@@ -11,7 +11,7 @@ namespace {
 
 using AeadContext = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
 
-// All but the tag.
+// Processes the associated data and the text, and leaves the tag to the caller.
 AeadContext runAead(const Aead& aead, bool encrypting, ByteView from, MutableBytes to) {
   AeadContext context(allocated(EVP_CIPHER_CTX_new()));
   checkOpenSsl(EVP_CipherInit_ex2(context.get(), EVP_chacha20_poly1305(), aead.key.data(), aead.nonce.data(),

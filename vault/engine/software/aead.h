@@ -14,7 +14,7 @@ struct Aead {
   ByteView associated;
 
   void encrypt(ByteView plaintext, MutableBytes ciphertext, MutableBytes tag) const;
-  // False, with the plaintext zero, if the tag is wrong.
+  // Returns false, and zeroes the plaintext, if the tag is wrong.
   bool decrypt(ByteView ciphertext, ByteView tag, MutableBytes plaintext) const;
 };
 

@@ -29,7 +29,7 @@ class SoftwareEngine final : public VaultEngine {
   uint32_t slotCount() const override { return static_cast<uint32_t>(slots_.size()); }
   VaultSlot& slot(uint32_t number) override { return slots_.at(number); }
 
-  // A few milliseconds of one core.
+  // Each job takes a few milliseconds of one core.
   uint32_t itemsPerJob(VaultOperation operation) const override {
     switch (operation) {
       case VaultOperation::AesCbcEncrypt:
@@ -110,7 +110,7 @@ class SoftwareEngine final : public VaultEngine {
   std::optional<Secret> nextMasterKey_;
   PageKey pageKey_;
   std::vector<VaultSlot> slots_;
-  // It needs no lock, since an index is loaded only while nothing uses it.
+  // The table needs no lock, since an index is loaded only while nothing uses it.
   std::vector<std::unique_ptr<const LoadedKey>> keys_{kKeyIndices};
 };
 

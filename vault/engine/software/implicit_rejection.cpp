@@ -9,7 +9,7 @@
 namespace pxc::vault {
 namespace {
 
-// The compiler cannot see whether it is all ones or all zeros, so it makes no branch of it.
+// The compiler cannot see whether the mask is all ones or all zeros, so it cannot turn it into a branch.
 uint32_t opaqueMask(bool condition) {
   uint32_t mask = 0U - static_cast<uint32_t>(condition);
   asm("" : "+r"(mask));
@@ -34,7 +34,7 @@ Bytes expand(const Digest& key, std::string_view label, size_t size) {
   return output;
 }
 
-// As in OpenSSL and NSS, a candidate keeps as many bits as the first size that does not fit has.
+// As in OpenSSL and NSS, a candidate is masked to the bit length of the smallest size that does not fit.
 uint32_t syntheticSize(const Digest& key, uint32_t modulusSize) {
   const uint32_t bound = modulusSize - (kMinPkcs1Padding - 1);
   const Bytes candidates = expand(key, "length", 256);

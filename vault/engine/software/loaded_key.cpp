@@ -40,9 +40,9 @@ ItemStatus LoadedKey::apply(VaultOperation operation, MutableBytes item) const {
     case VaultOperation::AesCbcDecrypt:
       return isAllowed ? runCbc(false, item) : ItemStatus::WrongKey;
     case VaultOperation::RsaSign:
-      return isAllowed ? raise(item) : ItemStatus::WrongKey;
+      return isAllowed ? applyPrivateExponent(item) : ItemStatus::WrongKey;
     case VaultOperation::RsaDecrypt:
-      return isAllowed ? raise(item) : ItemStatus::WrongKey;
+      return isAllowed ? applyPrivateExponent(item) : ItemStatus::WrongKey;
     case VaultOperation::RsaDecryptPkcs1:
       return isAllowed ? decryptPkcs1(item) : ItemStatus::WrongKey;
     case VaultOperation::EcdsaSign:
@@ -68,7 +68,7 @@ ItemStatus LoadedKey::runCbc(bool encrypting, MutableBytes item) const {
 }
 
 // OpenSSL checks its result against the public exponent.
-ItemStatus LoadedKey::raise(MutableBytes item) const {
+ItemStatus LoadedKey::applyPrivateExponent(MutableBytes item) const {
   if (item.size() != binding_.size / 4) return ItemStatus::Malformed;
   if (!pair_) return ItemStatus::Faulty;
   const MutableBytes number = item.last(EVP_PKEY_get_size(pair_.get()));
@@ -91,7 +91,7 @@ ItemStatus LoadedKey::decryptPkcs1(MutableBytes item) const {
   if (trailer.size < kMinPkcs1Padding || trailer.size > number.size()) return ItemStatus::Malformed;
   const MutableBytes encoded = number.last(trailer.size);
   const Bytes ciphertext(encoded.begin(), encoded.end());
-  const ItemStatus status = raise(number);
+  const ItemStatus status = applyPrivateExponent(number);
   if (status == ItemStatus::Done) trailer.size = decodePkcs1(rejectionKeyOf(material_), ciphertext, encoded);
   return status;
 }

@@ -13,12 +13,12 @@ class LoadedKey : public NonCopyable {
   LoadedKey(const KeyBinding& binding, ByteView material);
   ~LoadedKey() override;
 
-  // Any operation but Wrap, Generate, Load and Rewrap.
+  // Runs an operation that uses the key. Any other is Malformed.
   ItemStatus apply(VaultOperation operation, MutableBytes item) const;
 
  private:
   ItemStatus runCbc(bool encrypting, MutableBytes item) const;
-  ItemStatus raise(MutableBytes item) const;
+  ItemStatus applyPrivateExponent(MutableBytes item) const;
   ItemStatus decryptPkcs1(MutableBytes item) const;
   ItemStatus signEcdsa(MutableBytes item) const;
 

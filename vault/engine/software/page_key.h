@@ -1,4 +1,4 @@
-// The software engine's key for the pages of shielded programs. Any thread may call.
+// The software engine's key for the pages of shielded programs. It is thread-safe.
 #pragma once
 
 #include <atomic>
@@ -10,10 +10,10 @@ namespace pxc::vault {
 
 class PageKey {
  public:
-  // A fresh one, if none is given.
+  // Generates a key if none is given.
   explicit PageKey(ByteView given);
 
-  // Each takes an item's bytes.
+  // Both work in place on the bytes of a PageItem.
   ItemStatus seal(MutableBytes bytes);
   ItemStatus open(MutableBytes bytes) const;
 

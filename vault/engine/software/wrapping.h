@@ -1,4 +1,4 @@
-// Wrapping on the host, with the bytes that every engine makes.
+// Key wrapping on the host, in the format that every engine uses.
 #pragma once
 
 #include <optional>
@@ -8,11 +8,11 @@
 
 namespace pxc::vault {
 
-// Under a random nonce. The material has binding.size bytes.
+// Wraps the material, which has binding.size bytes, under a random nonce.
 WrappedKey wrapKey(ByteView masterKey, const KeyBinding& binding, ByteView material);
-// Under the binding and the nonce that the key has, which must be new to this master key.
+// Wraps the material with the key's present binding and nonce. The nonce must be new to this master key.
 void wrapInPlace(ByteView masterKey, WrappedKey& key, ByteView material);
-// The material, or none if the tag is wrong.
+// Returns the material, or none if the tag is wrong.
 std::optional<Secret> unwrapKey(ByteView masterKey, const WrappedKey& key);
 
 }  // namespace pxc::vault

@@ -10,7 +10,8 @@
 
 namespace pxc::plugin {
 
-// By any of its names. An empty name is no hash. Throws PXC_ERROR_UNSUPPORTED for one that the vault lacks.
+// Accepts any of OpenSSL's names; an empty one means no hash. Throws PXC_ERROR_UNSUPPORTED for a hash that
+// the vault lacks.
 pxc_vault_hash hashNamed(OSSL_LIB_CTX* library, const std::string& name);
 
 // Hashes a message piece by piece.

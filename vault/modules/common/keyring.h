@@ -16,12 +16,12 @@ inline ByteView encodedPublicKey(const pxc_vault_key_info& key) {
 }
 PublicKey publicKeyOf(OSSL_LIB_CTX* library, const pxc_vault_key_info& key);
 
-// Any thread may call, and so may both sides of a fork.
+// It is thread-safe, and both sides of a fork may use it.
 class Keyring {
  public:
   explicit Keyring(const pxc_vault_options* options);
 
-  // As Client's.
+  // See Client::keepConnector().
   void keepConnector();
 
   pxc_vault_key_info find(const std::string& name) const;

@@ -7,7 +7,7 @@
 
 namespace pxc::pkcs11 {
 
-// On standard error.
+// Prints the message to standard error.
 void report(std::string_view message) noexcept;
 // The result for the exception that is being handled. A result cannot say what is wrong with the daemon, so
 // that goes to standard error.

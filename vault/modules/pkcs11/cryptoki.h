@@ -10,7 +10,7 @@
 
 namespace pxc::pkcs11 {
 
-// Ends a call with a result that says all there is to say.
+// Ends a call with a CK_RV that needs no message.
 struct Refusal : std::exception {
   explicit Refusal(CK_RV why) : result(why) {}
   CK_RV result;
@@ -38,8 +38,9 @@ struct Output {
   T* buffer;
   CK_ULONG* length;
 
-  // Reports the length. False if that was all that was asked; throws if the buffer is too small.
-  bool makeRoom(size_t needed) const {
+  // Reports the length. Returns false if the caller asked only for that, and throws if the buffer is too
+  // small.
+  bool reportLength(size_t needed) const {
     const bool fits = buffer == nullptr || given(length) >= needed;
     given(length) = needed;
     require(fits, CKR_BUFFER_TOO_SMALL);
@@ -47,7 +48,7 @@ struct Output {
   }
 
   void put(std::span<const T> items) const {
-    if (makeRoom(items.size())) std::ranges::copy(items, buffer);
+    if (reportLength(items.size())) std::ranges::copy(items, buffer);
   }
 };
 

@@ -3,10 +3,10 @@
 namespace pxc::pkcs11 {
 namespace {
 
-constexpr std::string_view kMaker = "pixelcrypt";
+constexpr std::string_view kManufacturer = "pixelcrypt";
 constexpr std::string_view kProduct = "pixelcrypt vault";
 
-// The standard's text has blanks after it, and no terminator.
+// PKCS#11 pads its strings with blanks, and does not terminate them.
 void setText(std::span<CK_UTF8CHAR> field, std::string_view text) {
   std::ranges::fill(field, ' ');
   std::ranges::copy(text.substr(0, field.size()), field.begin());
@@ -16,7 +16,7 @@ void setText(std::span<CK_UTF8CHAR> field, std::string_view text) {
 
 CK_INFO describeLibrary() {
   CK_INFO info{.cryptokiVersion = kStandardVersion, .libraryVersion = {PIXELCRYPT_MAJOR, PIXELCRYPT_MINOR}};
-  setText(info.manufacturerID, kMaker);
+  setText(info.manufacturerID, kManufacturer);
   setText(info.libraryDescription, kProduct);
   return info;
 }
@@ -24,12 +24,12 @@ CK_INFO describeLibrary() {
 CK_SLOT_INFO describeSlot() {
   CK_SLOT_INFO info{.flags = CKF_TOKEN_PRESENT};
   setText(info.slotDescription, kProduct);
-  setText(info.manufacturerID, kMaker);
+  setText(info.manufacturerID, kManufacturer);
   return info;
 }
 
 CK_TOKEN_INFO describeToken(const Token& token) {
-  // Not write-protected, which would forbid the read-write session that OpenSSH opens.
+  // The token is not write-protected, since that would forbid the read-write session that OpenSSH opens.
   CK_TOKEN_INFO info{.flags = CKF_TOKEN_INITIALIZED | CKF_USER_PIN_INITIALIZED,
                      .ulMaxSessionCount = CK_EFFECTIVELY_INFINITE,
                      .ulSessionCount = token.countSessions(0),
@@ -40,8 +40,8 @@ CK_TOKEN_INFO describeToken(const Token& token) {
                      .ulFreePublicMemory = CK_UNAVAILABLE_INFORMATION,
                      .ulTotalPrivateMemory = CK_UNAVAILABLE_INFORMATION,
                      .ulFreePrivateMemory = CK_UNAVAILABLE_INFORMATION};
-  setText(info.label, kMaker);
-  setText(info.manufacturerID, kMaker);
+  setText(info.label, kManufacturer);
+  setText(info.manufacturerID, kManufacturer);
   setText(info.model, "vault");
   setText(info.serialNumber, "1");
   setText(info.utcTime, "");

@@ -78,7 +78,7 @@ void getTokenInfo(CK_SLOT_ID slot, CK_TOKEN_INFO* info) { given(info) = describe
 
 void getMechanismList(CK_SLOT_ID slot, CK_MECHANISM_TYPE* types, CK_ULONG* length) {
   tokenIn(slot);
-  if (Output<CK_MECHANISM_TYPE>{types, length}.makeRoom(mechanisms().size()))
+  if (Output<CK_MECHANISM_TYPE>{types, length}.reportLength(mechanisms().size()))
     std::ranges::transform(mechanisms(), types, &Mechanism::type);
 }
 
@@ -130,10 +130,10 @@ void findObjectsInit(CK_SESSION_HANDLE handle, CK_ATTRIBUTE* wanted, CK_ULONG si
   session->found = token().search(givenArray(wanted, size));
 }
 
-void findObjects(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE* objects, CK_ULONG room, CK_ULONG* size) {
+void findObjects(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE* objects, CK_ULONG capacity, CK_ULONG* size) {
   const HeldSession session(handle);
   std::deque<CK_OBJECT_HANDLE>& found = active(session->found);
-  given(size) = std::min(room, found.size());
+  given(size) = std::min(capacity, found.size());
   for (CK_OBJECT_HANDLE& object : givenArray(objects, *size)) {
     object = found.front();
     found.pop_front();
@@ -146,7 +146,7 @@ void findObjectsFinal(CK_SESSION_HANDLE handle) {
   session->found.reset();
 }
 
-// With no mechanism it cancels, as version 3.0 of the standard has it.
+// A null mechanism cancels the operation, as in PKCS#11 3.0.
 template <typename Operation>
 void begin(std::optional<Operation>& operation, const CK_MECHANISM* request, CK_OBJECT_HANDLE key) {
   if (request == nullptr) return operation.reset();

@@ -73,8 +73,8 @@ bool takesKind(Scheme scheme, KeyKind kind) {
 
 const Mechanism& mechanismFor(const CK_MECHANISM& request, const pxc_vault_key_info& key, CK_FLAGS purpose) {
   const Mechanism& mechanism = findMechanism(request.mechanism);
-  const CK_RV objection = mechanism.suits(key, purpose);
-  require(objection == CKR_OK, objection);
+  const CK_RV result = mechanism.suits(key, purpose);
+  require(result == CKR_OK, result);
   return mechanism;
 }
 

@@ -14,7 +14,7 @@ enum class Scheme { Pkcs1, Pss, Ecdsa, Oaep };
 struct Mechanism {
   CK_MECHANISM_TYPE type;
   Scheme scheme;
-  pxc_vault_hash hash;  // of the message; none if the caller has hashed it
+  pxc_vault_hash hash;  // the message's hash; none if the caller has hashed it
 
   CK_MECHANISM_INFO info() const;
   // CKR_OK if the key can be used with it for that purpose, which is CKF_SIGN or CKF_DECRYPT.
@@ -25,7 +25,7 @@ std::span<const Mechanism> mechanisms();
 const Mechanism& findMechanism(CK_MECHANISM_TYPE type);
 
 pxc_vault_signing signingOf(const CK_MECHANISM& request, const pxc_vault_key_info& key);
-// None for PKCS#1 v1.5. Its label is the caller's memory.
+// Returns none for PKCS#1 v1.5. The label points into the caller's memory.
 std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request, const pxc_vault_key_info& key);
 
 }  // namespace pxc::pkcs11

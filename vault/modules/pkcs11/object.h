@@ -14,10 +14,10 @@ class Object {
   // The class is CKO_PUBLIC_KEY or CKO_PRIVATE_KEY.
   Object(const pxc_vault_key_info& key, CK_OBJECT_CLASS objectClass);
 
-  // Throws unless it is the private half.
+  // Throws unless this is the private key object.
   const pxc_vault_key_info& privateKey() const;
   bool matches(std::span<const CK_ATTRIBUTE> wanted) const;
-  // Answers all that it can, and then throws if there was one that it could not.
+  // Fills in every attribute that it can, and then throws if any could not be read.
   void read(std::span<CK_ATTRIBUTE> requests) const;
 
  private:

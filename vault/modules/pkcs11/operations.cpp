@@ -52,7 +52,7 @@ Bytes Signing::takeDigest() {
 }
 
 bool Signing::finish(const plugin::Keyring& keyring, ByteView lastPart, Output<CK_BYTE> signature) {
-  if (!signature.makeRoom(signatureSize_)) return false;
+  if (!signature.reportLength(signatureSize_)) return false;
   update(lastPart);
   keyring.sign(key_, signing_, takeDigest(), {signature.buffer, signatureSize_});
   return true;
@@ -66,7 +66,7 @@ Decryption::Decryption(const CK_MECHANISM& request, const pxc_vault_key_info& ke
 bool Decryption::finish(const plugin::Keyring& keyring, ByteView ciphertext,
                         Output<CK_BYTE> plaintext) const {
   require(ciphertext.size() == modulusSize_, CKR_ENCRYPTED_DATA_LEN_RANGE);
-  if (plaintext.buffer == nullptr) return plaintext.makeRoom(modulusSize_);
+  if (plaintext.buffer == nullptr) return plaintext.reportLength(modulusSize_);
   pxc_vault_oaep oaep = oaep_.value_or(pxc_vault_oaep{});
   oaep.label = label_.data();
   // A buffer that is too small must be answered with the exact length, which only decrypting tells.

@@ -13,7 +13,8 @@ class Signing {
 
   void update(ByteView part);
   bool hasParts() const { return hasParts_; }
-  // False if the caller asked only for the length. Then, and if the buffer is too small, nothing has changed.
+  // Returns false if the caller asked only for the length. Then, and if the buffer is too small, the state is
+  // unchanged.
   bool finish(const plugin::Keyring& keyring, ByteView lastPart, Output<CK_BYTE> signature);
 
  private:
@@ -31,7 +32,7 @@ class Decryption {
  public:
   Decryption(const CK_MECHANISM& request, const pxc_vault_key_info& key);
 
-  // As Signing::finish.
+  // The result means the same as Signing::finish()'s.
   bool finish(const plugin::Keyring& keyring, ByteView ciphertext, Output<CK_BYTE> plaintext) const;
 
  private:

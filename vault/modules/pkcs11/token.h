@@ -1,4 +1,4 @@
-// All that exists between C_Initialize and C_Finalize. Any thread may call.
+// All the state between C_Initialize and C_Finalize. It is thread-safe.
 #pragma once
 
 #include <sys/types.h>
@@ -18,7 +18,7 @@ struct Session {
   explicit Session(CK_FLAGS openedWith) : flags(openedWith) {}
 
   const CK_FLAGS flags;
-  std::mutex mutex;  // for the rest
+  std::mutex mutex;  // guards the members below
   std::optional<std::deque<CK_OBJECT_HANDLE>> found;
   std::optional<Signing> signing;
   std::optional<Decryption> decryption;
@@ -27,7 +27,7 @@ struct Session {
 class Token {
  public:
   bool isInherited() const { return process_ != getpid(); }
-  // All that a forked child may do with its parent's token, whose locks may be held for ever.
+  // This is all that a forked child may do with its parent's token, whose locks may be held for ever.
   void disconnect() { keyring_.reset(); }
   const plugin::Keyring& keyring() const { return *keyring_; }
 
@@ -36,17 +36,17 @@ class Token {
   void closeAllSessions();
   std::shared_ptr<Session> session(CK_SESSION_HANDLE handle) const;
   CK_SESSION_INFO describe(const Session& session) const;
-  // Those that were opened with these flags.
+  // Counts the sessions that were opened with these flags.
   CK_ULONG countSessions(CK_FLAGS flags) const;
 
   // The daemon knows the caller by its user, so this changes only the state that sessions report.
   void logIn();
   void logOut();
 
-  // Asks the vault anew. A key keeps its handles, even if it is gone for a while. One that cannot be
-  // described is left out.
+  // Lists the vault's keys anew. A key keeps its handles, even if it is gone for a while. A key that cannot
+  // be described is left out.
   std::deque<CK_OBJECT_HANDLE> search(std::span<const CK_ATTRIBUTE> wanted);
-  // It lasts as long as the token.
+  // The object lives as long as the token.
   const Object& object(CK_OBJECT_HANDLE handle, CK_RV ifInvalid) const;
 
  private:

@@ -34,15 +34,16 @@ size_t decryptInVault(const Operation& operation, pxc_vault_key key, ByteView ci
   }
 }
 
-int decrypt(void* context, uint8_t* plaintext, size_t* size, size_t room, const uint8_t* ciphertext,
+int decrypt(void* context, uint8_t* plaintext, size_t* size, size_t capacity, const uint8_t* ciphertext,
             size_t ciphertextSize) {
   return Operation::with(context, [&](const Operation& operation) {
     const std::optional<pxc_vault_key> key = operation.inVault();
     if (!key)
-      return transformOnHost<EVP_PKEY_decrypt>(context, plaintext, size, room, ciphertext, ciphertextSize);
+      return transformOnHost<EVP_PKEY_decrypt>(context, plaintext, size, capacity, ciphertext,
+                                               ciphertextSize);
     *size = plaintext == nullptr
                 ? operation.largestOutput()
-                : decryptInVault(operation, *key, {ciphertext, ciphertextSize}, {plaintext, room});
+                : decryptInVault(operation, *key, {ciphertext, ciphertextSize}, {plaintext, capacity});
     return 1;
   });
 }

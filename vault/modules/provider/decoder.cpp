@@ -1,6 +1,7 @@
 // Reads a reference file where OpenSSL expects a private key: PEM to DER, then DER to a key.
 //
-// OpenSSL shows these decoders every other key file too. To return 1 with no result passes a file on.
+// OpenSSL shows these decoders every other key file too. Returning 1 with no result leaves a file to the
+// other decoders.
 #include <openssl/core_names.h>
 #include <openssl/core_object.h>
 #include <openssl/params.h>
@@ -25,7 +26,7 @@ Input openInput(const Provider& provider, OSSL_CORE_BIO* source) {
   return input;
 }
 
-// It may be another's private key, so it is wiped.
+// The block may be an ordinary private key, so it is wiped.
 struct PemBlock : NonCopyable {
   ~PemBlock() override {
     OPENSSL_free(label);
@@ -47,7 +48,7 @@ struct DerPrefix : NonCopyable {
 };
 
 // A reference pins its key by the hash, so whose key it is does not matter.
-pxc_vault_key_info findAnyOwners(const Provider& provider, const std::string& name) {
+pxc_vault_key_info findKeyOfAnyOwner(const Provider& provider, const std::string& name) {
   try {
     return findKey(provider, name);
   } catch (const Error& error) {
@@ -61,7 +62,7 @@ pxc_vault_key_info findAnyOwners(const Provider& provider, const std::string& na
 
 // Throws unless the vault has the very key that the reference was made for.
 pxc_vault_key_info resolve(const Provider& provider, const vault::Reference& reference) {
-  const pxc_vault_key_info found = findAnyOwners(provider, reference.keyName);
+  const pxc_vault_key_info found = findKeyOfAnyOwner(provider, reference.keyName);
   plugin::Hasher hasher(provider.library(), vault::knownHash(PXC_VAULT_SHA256).name);
   hasher.update(plugin::encodedPublicKey(found));
   if (hasher.finish() != reference.publicKeyHash) {
@@ -81,7 +82,7 @@ int decodesSelection(void* /*provider*/, int selection) {
   return static_cast<int>(selection == 0 || (selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) != 0);
 }
 
-// It asks the vault already, since OpenSSL's file loader discards the errors of the second step.
+// This first step already asks the vault, since OpenSSL's file loader discards the errors of the second.
 int decodePem(void* context, OSSL_CORE_BIO* source, int selection, OSSL_CALLBACK* accept, void* argument,
               OSSL_PASSPHRASE_CALLBACK* /*ask*/, void* /*askArgument*/) {
   const Provider& provider = Provider::from(context);

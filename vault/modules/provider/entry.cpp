@@ -35,7 +35,7 @@ struct GroupListener {
   void* argument;
 };
 
-int passOnEcGroup(const OSSL_PARAM* group, void* context) {
+int forwardEcGroup(const OSSL_PARAM* group, void* context) {
   const GroupListener& listener = *static_cast<const GroupListener*>(context);
   const char* type = nullptr;
   if (OSSL_PARAM_get_utf8_string_ptr(OSSL_PARAM_locate_const(group, OSSL_CAPABILITY_TLS_GROUP_ALG), &type) !=
@@ -50,28 +50,28 @@ int listCapabilities(void* context, const char* kind, OSSL_CALLBACK* accept, voi
   const KeyManager manager = Provider::from(context).defaultKeyManager("EC");
   if (!manager) return 0;
   GroupListener listener{accept, argument};
-  return OSSL_PROVIDER_get_capabilities(EVP_KEYMGMT_get0_provider(manager.get()), kind, passOnEcGroup,
+  return OSSL_PROVIDER_get_capabilities(EVP_KEYMGMT_get0_provider(manager.get()), kind, forwardEcGroup,
                                         &listener);
 }
 
-const OSSL_PARAM* listProviderFacts(void* /*context*/) {
-  static const std::array<OSSL_PARAM, 5> kFacts = {
+const OSSL_PARAM* listProviderParameters(void* /*context*/) {
+  static const std::array<OSSL_PARAM, 5> kParameters = {
       {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, nullptr, 0),
        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, nullptr, 0),
        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, nullptr, 0),
        OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, nullptr)}};
-  return kFacts.data();
+  return kParameters.data();
 }
 
-int getProviderFacts(void* /*context*/, OSSL_PARAM* facts) {
+int getProviderParameters(void* /*context*/, OSSL_PARAM* parameters) {
   for (const auto& [name, text] :
        {std::pair(OSSL_PROV_PARAM_NAME, "pixelcrypt vault"),
         std::pair(OSSL_PROV_PARAM_VERSION, PIXELCRYPT_VERSION),
         std::pair(OSSL_PROV_PARAM_BUILDINFO, "built with OpenSSL " OPENSSL_VERSION_STR)}) {
-    OSSL_PARAM* fact = OSSL_PARAM_locate(facts, name);
-    if (fact != nullptr && OSSL_PARAM_set_utf8_ptr(fact, text) != 1) return 0;
+    OSSL_PARAM* parameter = OSSL_PARAM_locate(parameters, name);
+    if (parameter != nullptr && OSSL_PARAM_set_utf8_ptr(parameter, text) != 1) return 0;
   }
-  OSSL_PARAM* status = OSSL_PARAM_locate(facts, OSSL_PROV_PARAM_STATUS);
+  OSSL_PARAM* status = OSSL_PARAM_locate(parameters, OSSL_PROV_PARAM_STATUS);
   return status == nullptr ? 1 : OSSL_PARAM_set_int(status, 1);
 }
 
@@ -92,8 +92,8 @@ PXC_API int OSSL_provider_init(const OSSL_CORE_HANDLE* handle, const OSSL_DISPAT
   using namespace pxc::provider;
   static const std::array kFunctions = {
       PXC_DISPATCH(PROVIDER_QUERY_OPERATION, provider_query_operation, queryOperation),
-      PXC_DISPATCH(PROVIDER_GETTABLE_PARAMS, provider_gettable_params, listProviderFacts),
-      PXC_DISPATCH(PROVIDER_GET_PARAMS, provider_get_params, getProviderFacts),
+      PXC_DISPATCH(PROVIDER_GETTABLE_PARAMS, provider_gettable_params, listProviderParameters),
+      PXC_DISPATCH(PROVIDER_GET_PARAMS, provider_get_params, getProviderParameters),
       PXC_DISPATCH(PROVIDER_GET_CAPABILITIES, provider_get_capabilities, listCapabilities),
       PXC_DISPATCH(PROVIDER_GET_REASON_STRINGS, provider_get_reason_strings, listReasons),
       PXC_DISPATCH(PROVIDER_TEARDOWN, provider_teardown, tearDown),

@@ -13,7 +13,7 @@ namespace {
 
 struct Generation {
   const Provider& provider;
-  KeyContext twin;
+  KeyContext delegate;
   OSSL_CALLBACK* progress = nullptr;
   void* argument = nullptr;
 };
@@ -21,10 +21,10 @@ struct Generation {
 Generation& generationAt(void* context) { return *static_cast<Generation*>(context); }
 
 // The caller can cancel through its callback.
-int passOnProgress(EVP_PKEY_CTX* twin) {
-  const Generation& generation = generationAt(EVP_PKEY_CTX_get_app_data(twin));
-  int stage = EVP_PKEY_CTX_get_keygen_info(twin, 0);
-  int round = EVP_PKEY_CTX_get_keygen_info(twin, 1);
+int forwardProgress(EVP_PKEY_CTX* delegate) {
+  const Generation& generation = generationAt(EVP_PKEY_CTX_get_app_data(delegate));
+  int stage = EVP_PKEY_CTX_get_keygen_info(delegate, 0);
+  int round = EVP_PKEY_CTX_get_keygen_info(delegate, 1);
   const std::array state = {OSSL_PARAM_construct_int(OSSL_GEN_PARAM_POTENTIAL, &stage),
                             OSSL_PARAM_construct_int(OSSL_GEN_PARAM_ITERATION, &round),
                             OSSL_PARAM_construct_end()};
@@ -35,18 +35,18 @@ int passOnProgress(EVP_PKEY_CTX* twin) {
 
 void* newGeneration(const Provider& provider, const char* type, int selection, const OSSL_PARAM* options) {
   return provider.guard([&] {
-    KeyContext twin(EVP_PKEY_CTX_new_from_name(provider.library(), type, nullptr));
+    KeyContext delegate(EVP_PKEY_CTX_new_from_name(provider.library(), type, nullptr));
     const auto start =
         (selection & OSSL_KEYMGMT_SELECT_KEYPAIR) != 0 ? EVP_PKEY_keygen_init : EVP_PKEY_paramgen_init;
-    plugin::requireOpenSsl(twin && start(twin.get()) == 1 &&
-                               (options == nullptr || EVP_PKEY_CTX_set_params(twin.get(), options) == 1),
+    plugin::requireOpenSsl(delegate && start(delegate.get()) == 1 &&
+                               (options == nullptr || EVP_PKEY_CTX_set_params(delegate.get(), options) == 1),
                            "begin to make a key");
-    return new Generation{provider, std::move(twin)};
+    return new Generation{provider, std::move(delegate)};
   });
 }
 
 int setGenerationOptions(void* context, const OSSL_PARAM* options) {
-  return EVP_PKEY_CTX_set_params(generationAt(context).twin.get(), options);
+  return EVP_PKEY_CTX_set_params(generationAt(context).delegate.get(), options);
 }
 
 // As in the default provider, a template gives its curve and nothing else.
@@ -65,11 +65,11 @@ void* generateKey(void* context, OSSL_CALLBACK* progress, void* argument) {
   Generation& generation = generationAt(context);
   generation.progress = progress;
   generation.argument = argument;
-  EVP_PKEY_CTX_set_app_data(generation.twin.get(), context);
-  EVP_PKEY_CTX_set_cb(generation.twin.get(), passOnProgress);
+  EVP_PKEY_CTX_set_app_data(generation.delegate.get(), context);
+  EVP_PKEY_CTX_set_cb(generation.delegate.get(), forwardProgress);
   return generation.provider.guard([&] {
     EVP_PKEY* made = nullptr;
-    plugin::requireOpenSsl(EVP_PKEY_generate(generation.twin.get(), &made) == 1, "make a key");
+    plugin::requireOpenSsl(EVP_PKEY_generate(generation.delegate.get(), &made) == 1, "make a key");
     HostKey owned(made);
     return new Key{&generation.provider, std::move(owned)};
   });

@@ -28,7 +28,7 @@ enum class Halves { Public, Both };
 // Gives a loader's or decoder's result to OpenSSL, which passes it on to our key manager.
 int offerKey(const Provider& provider, const pxc_vault_key_info& found, Halves halves, OSSL_CALLBACK* accept,
              void* argument);
-// The key manager's end of that.
+// Returns the key that offerKey() passed to the key manager, or null.
 const Key* offeredKey(const void* reference, size_t size);
 
 }  // namespace pxc::provider

@@ -1,4 +1,5 @@
-// OpenSSL's view of a key. Every question goes to the part on the host, so nothing else can be exported.
+// OpenSSL's key management functions. Every query goes to the part of the key on the host, so nothing else
+// can be exported.
 #include <openssl/core_names.h>
 #include <openssl/params.h>
 
@@ -105,19 +106,19 @@ int keysMatch(const void* first, const void* second, int selection) {
   return static_cast<int>(EVP_PKEY_parameters_eq(one, other) == 1);
 }
 
-int getKeyFacts(void* key, OSSL_PARAM* facts) {
-  return keyAt(key).onHost ? EVP_PKEY_get_params(keyAt(key).onHost.get(), facts) : 0;
+int getKeyParameters(void* key, OSSL_PARAM* parameters) {
+  return keyAt(key).onHost ? EVP_PKEY_get_params(keyAt(key).onHost.get(), parameters) : 0;
 }
 
 void refuseChange(const Key& key) {
   if (key.inVault) fail(PXC_ERROR_STATE, "a vault key cannot be changed; load another");
 }
 
-int setKeyFacts(void* changed, const OSSL_PARAM* facts) {
+int setKeyParameters(void* changed, const OSSL_PARAM* parameters) {
   const Key& key = keyAt(changed);
   return key.provider->guard([&] {
-    if (OSSL_PARAM_locate_const(facts, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY) != nullptr) refuseChange(key);
-    return key.onHost ? EVP_PKEY_set_params(key.onHost.get(), const_cast<OSSL_PARAM*>(facts)) : 0;
+    if (OSSL_PARAM_locate_const(parameters, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY) != nullptr) refuseChange(key);
+    return key.onHost ? EVP_PKEY_set_params(key.onHost.get(), const_cast<OSSL_PARAM*>(parameters)) : 0;
   });
 }
 
@@ -173,7 +174,8 @@ const OSSL_PARAM* listParts(int /*selection*/) {
   return nullptr;
 }
 
-// For an operation that we lack, OpenSSL exports the key to a provider that has it. Null is the type's name.
+// For an operation that we lack, OpenSSL exports the key to a provider that has it. Null stands for the key
+// type's own name.
 template <pxc_vault_key_type Type>
 const char* operationName(int operation) {
   if (operation == OSSL_OP_SIGNATURE || operation == OSSL_OP_ASYM_CIPHER) return kOperationName;
@@ -189,10 +191,10 @@ OSSL_ALGORITHM keyManager() {
       PXC_DISPATCH(KEYMGMT_LOAD, keymgmt_load, loadKey),
       PXC_DISPATCH(KEYMGMT_HAS, keymgmt_has, keyHas),
       PXC_DISPATCH(KEYMGMT_MATCH, keymgmt_match, keysMatch),
-      PXC_DISPATCH(KEYMGMT_GET_PARAMS, keymgmt_get_params, getKeyFacts),
+      PXC_DISPATCH(KEYMGMT_GET_PARAMS, keymgmt_get_params, getKeyParameters),
       PXC_DISPATCH(KEYMGMT_GETTABLE_PARAMS, keymgmt_gettable_params,
                    (listAsDefault<Type, EVP_KEYMGMT_gettable_params>)),
-      PXC_DISPATCH(KEYMGMT_SET_PARAMS, keymgmt_set_params, setKeyFacts),
+      PXC_DISPATCH(KEYMGMT_SET_PARAMS, keymgmt_set_params, setKeyParameters),
       PXC_DISPATCH(KEYMGMT_SETTABLE_PARAMS, keymgmt_settable_params,
                    (listAsDefault<Type, EVP_KEYMGMT_settable_params>)),
       PXC_DISPATCH(KEYMGMT_VALIDATE, keymgmt_validate, checkKey),

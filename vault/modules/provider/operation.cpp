@@ -12,11 +12,11 @@ namespace {
 
 constexpr OSSL_PARAM kNoParameters{};
 
-EVP_PKEY_CTX* twinOf(void* context) {
-  return context == nullptr ? nullptr : static_cast<Operation*>(context)->twin();
+EVP_PKEY_CTX* delegateOf(void* context) {
+  return context == nullptr ? nullptr : static_cast<Operation*>(context)->delegate();
 }
 
-// OpenSSL 3.2 and later let a caller ask for RFC 6979's nonces, which the twin would agree to.
+// OpenSSL 3.2 and later let a caller ask for RFC 6979's nonces, which the delegate would agree to.
 void refuseDeterministicNonces(const OSSL_PARAM* parameters) {
   const OSSL_PARAM* choice = OSSL_PARAM_locate_const(parameters, "nonce-type");
   unsigned kind = 0;
@@ -27,29 +27,29 @@ void refuseDeterministicNonces(const OSSL_PARAM* parameters) {
 }  // namespace
 
 Operation::Operation(const Operation& other) : hasher(other.hasher), key_(other.key_) {
-  if (!other.twin_) return;
-  twin_.reset(EVP_PKEY_CTX_dup(other.twin()));
-  plugin::requireOpenSsl(twin_ != nullptr, "copy an operation");
+  if (!other.delegate_) return;
+  delegate_.reset(EVP_PKEY_CTX_dup(other.delegate()));
+  plugin::requireOpenSsl(delegate_ != nullptr, "copy an operation");
 }
 
-bool Operation::start(const void* key, Start* startTwin) {
+bool Operation::start(const void* key, Start* startDelegate) {
   hasher.reset();
-  if (key == nullptr) return twin_ != nullptr;
+  if (key == nullptr) return delegate_ != nullptr;
   key_ = *static_cast<const Key*>(key);
-  twin_.reset(EVP_PKEY_CTX_new_from_pkey(provider().library(), key_.onHost.get(), nullptr));
-  return twin_ && startTwin(twin(), nullptr) == 1;
+  delegate_.reset(EVP_PKEY_CTX_new_from_pkey(provider().library(), key_.onHost.get(), nullptr));
+  return delegate_ && startDelegate(delegate(), nullptr) == 1;
 }
 
 bool Operation::set(const OSSL_PARAM* parameters) {
   if (parameters == nullptr) return true;
   if (inVault()) refuseDeterministicNonces(parameters);
-  return EVP_PKEY_CTX_set_params(twin(), parameters) == 1;
+  return EVP_PKEY_CTX_set_params(delegate(), parameters) == 1;
 }
 
 void Operation::read(OSSL_PARAM& parameter) const {
   std::array request = {parameter, kNoParameters};
   plugin::requireOpenSsl(
-      EVP_PKEY_CTX_get_params(twin(), request.data()) == 1 && OSSL_PARAM_modified(request.data()) == 1,
+      EVP_PKEY_CTX_get_params(delegate(), request.data()) == 1 && OSSL_PARAM_modified(request.data()) == 1,
       "read an operation's parameters");
   parameter = request[0];
 }
@@ -86,21 +86,21 @@ void* copyOperation(void* context) {
 void freeOperation(void* context) { delete static_cast<Operation*>(context); }
 
 int getParameters(void* context, OSSL_PARAM* parameters) {
-  return twinOf(context) == nullptr ? 0 : EVP_PKEY_CTX_get_params(twinOf(context), parameters);
+  return delegateOf(context) == nullptr ? 0 : EVP_PKEY_CTX_get_params(delegateOf(context), parameters);
 }
 
 int setParameters(void* context, const OSSL_PARAM* parameters) {
   return Operation::with(context, [&](Operation& operation) {
-    return static_cast<int>(operation.twin() != nullptr && operation.set(parameters));
+    return static_cast<int>(operation.delegate() != nullptr && operation.set(parameters));
   });
 }
 
 const OSSL_PARAM* listGettable(void* context, void* /*provider*/) {
-  return twinOf(context) == nullptr ? &kNoParameters : EVP_PKEY_CTX_gettable_params(twinOf(context));
+  return delegateOf(context) == nullptr ? &kNoParameters : EVP_PKEY_CTX_gettable_params(delegateOf(context));
 }
 
 const OSSL_PARAM* listSettable(void* context, void* /*provider*/) {
-  return twinOf(context) == nullptr ? &kNoParameters : EVP_PKEY_CTX_settable_params(twinOf(context));
+  return delegateOf(context) == nullptr ? &kNoParameters : EVP_PKEY_CTX_settable_params(delegateOf(context));
 }
 
 }  // namespace pxc::provider

@@ -1,9 +1,10 @@
 // The state of a signature or an encryption.
 //
-// It has a twin: the same operation of the default provider on the key's public half. The twin checks and
-// keeps the parameters, so their spellings and defaults, the limits of an RSA-PSS key and the algorithm
-// identifiers are those of the running OpenSSL. It does the public operations. The private ones read it, and
-// ask the vault, or are left to it too if the key is not the vault's.
+// It has a delegate: the default provider's context for the same operation on the key's public half. The
+// delegate checks and keeps the parameters, so their spellings and defaults, the limits of an RSA-PSS key and
+// the algorithm identifiers are those of the running OpenSSL. It also does the public operations. A private
+// operation reads the delegate's parameters and asks the vault, or is left to the delegate if the key is not
+// the vault's.
 #pragma once
 
 #include "vault/modules/common/hashes.h"
@@ -13,7 +14,7 @@ namespace pxc::provider {
 
 class Operation {
  public:
-  // Such as EVP_PKEY_sign_init_ex.
+  // An initializer such as EVP_PKEY_sign_init_ex.
   using Start = int(EVP_PKEY_CTX*, const OSSL_PARAM*);
 
   explicit Operation(const Provider& provider) : key_{&provider} {}
@@ -28,18 +29,18 @@ class Operation {
   }
 
   // With no key, it starts again with the key and the parameters that it has.
-  bool start(const void* key, Start* startTwin);
+  bool start(const void* key, Start* startDelegate);
   bool set(const OSSL_PARAM* parameters);
 
   const Provider& provider() const { return *key_.provider; }
-  EVP_PKEY_CTX* twin() const { return twin_.get(); }
+  EVP_PKEY_CTX* delegate() const { return delegate_.get(); }
   KeyKind keyKind() const { return key_.kind; }
   size_t keyBits() const { return EVP_PKEY_get_bits(key_.onHost.get()); }
   size_t largestOutput() const { return EVP_PKEY_get_size(key_.onHost.get()); }
-  // Empty if the twin has all that there is of the key.
+  // It is empty if the whole key is on the host.
   const std::optional<pxc_vault_key>& inVault() const { return key_.inVault; }
 
-  // The twin's parameters.
+  // These read the delegate's parameters.
   int number(const char* name) const;
   std::string text(const char* name) const;
   ByteView bytes(const char* name) const;
@@ -52,10 +53,10 @@ class Operation {
   void read(OSSL_PARAM& parameter) const;
 
   Key key_;
-  KeyContext twin_;
+  KeyContext delegate_;
 };
 
-// The entries that both kinds have in their dispatch tables.
+// The entries that signatures and asymmetric ciphers both have in their dispatch tables.
 void* newOperation(void* provider);
 void* copyOperation(void* context);
 void freeOperation(void* context);
@@ -64,19 +65,19 @@ int setParameters(void* context, const OSSL_PARAM* parameters);
 const OSSL_PARAM* listGettable(void* context, void* provider);
 const OSSL_PARAM* listSettable(void* context, void* provider);
 
-template <Operation::Start* StartTwin>
+template <Operation::Start* StartDelegate>
 int startOperation(void* context, void* key, const OSSL_PARAM* parameters) {
   return Operation::with(context, [&](Operation& operation) {
-    return static_cast<int>(operation.start(key, StartTwin) && operation.set(parameters));
+    return static_cast<int>(operation.start(key, StartDelegate) && operation.set(parameters));
   });
 }
 
-// Leaves to the twin an operation such as EVP_PKEY_encrypt.
+// Passes an operation such as EVP_PKEY_encrypt to the delegate.
 template <auto Transform>
-int transformOnHost(void* context, uint8_t* output, size_t* outputSize, size_t room, const uint8_t* input,
+int transformOnHost(void* context, uint8_t* output, size_t* outputSize, size_t capacity, const uint8_t* input,
                     size_t inputSize) {
-  *outputSize = room;
-  return Transform(static_cast<Operation*>(context)->twin(), output, outputSize, input, inputSize);
+  *outputSize = capacity;
+  return Transform(static_cast<Operation*>(context)->delegate(), output, outputSize, input, inputSize);
 }
 
 }  // namespace pxc::provider

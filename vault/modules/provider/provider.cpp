@@ -43,11 +43,12 @@ Provider::Provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core)
       setError_(OSSL_FUNC_core_vset_error(coreFunction(core, OSSL_FUNC_CORE_VSET_ERROR))),
       library_(OSSL_LIB_CTX_new_from_dispatch(handle, core)) {
   plugin::requireOpenSsl(library_ != nullptr, "make a library context");
-  // OpenSSL drops a configured provider that fails to start, without a word. The first key tells instead.
+  // OpenSSL silently drops a configured provider that fails to start, so the error is reported when the first
+  // key is loaded.
   try {
     connect(core);
   } catch (const Error&) {
-    mistake_ = std::current_exception();
+    configurationError_ = std::current_exception();
   }
 }
 
@@ -75,7 +76,7 @@ void Provider::connect(const OSSL_DISPATCH* core) {
 }
 
 const plugin::Keyring& Provider::keyring() const {
-  if (!keyring_) std::rethrow_exception(mistake_);
+  if (!keyring_) std::rethrow_exception(configurationError_);
   return *keyring_;
 }
 

@@ -23,16 +23,17 @@ class Provider : public NonCopyable {
   Provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core);
   static const Provider& from(void* context) { return *static_cast<const Provider*>(context); }
 
-  // For all that is done on the host. It has the default provider alone, so nothing in it leads back here.
+  // The library context for all work on the host. It has only the default provider, so nothing in it calls
+  // back into this one.
   OSSL_LIB_CTX* library() const { return library_.get(); }
   // Throws what is wrong with the configuration, if anything is.
   const plugin::Keyring& keyring() const;
-  // The other providers write keys out, and do what ours does not.
+  // Throws unless the program has the default provider, which encodes keys and does what ours does not.
   void requireDefaultProvider() const;
-  // From library(). Null on failure.
+  // Fetches from library(), and returns null on failure.
   KeyManager defaultKeyManager(const char* name) const;
 
-  // The action's result, or else zero with the reason in the error queue.
+  // Returns the action's result, or else zero with the reason in the error queue.
   template <typename Action>
   auto guard(Action&& action) const noexcept {
     try {
@@ -53,7 +54,7 @@ class Provider : public NonCopyable {
   OSSL_LIB_CTX* programLibrary_ = nullptr;
   Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> library_;
   std::optional<plugin::Keyring> keyring_;
-  std::exception_ptr mistake_;
+  std::exception_ptr configurationError_;
 };
 
 // An entry of a dispatch table. The function must have the type that OpenSSL declares for it.
@@ -62,7 +63,7 @@ class Provider : public NonCopyable {
     OSSL_FUNC_##id, reinterpret_cast<void (*)()>(static_cast<OSSL_FUNC_##name##_fn*>(function)) \
   }
 
-// Each ends with an empty entry.
+// Each list ends with an empty entry.
 const OSSL_ALGORITHM* keyManagers();
 const OSSL_ALGORITHM* signatures();
 const OSSL_ALGORITHM* asymmetricCiphers();

@@ -51,21 +51,22 @@ pxc_vault_signing signingOf(const Operation& operation) {
 
 void* newSignature(void* provider, const char* /*properties*/) { return newOperation(provider); }
 
-int signDigest(void* context, uint8_t* signature, size_t* size, size_t room, const uint8_t* digest,
+int signDigest(void* context, uint8_t* signature, size_t* size, size_t capacity, const uint8_t* digest,
                size_t digestSize) {
   return Operation::with(context, [&](const Operation& operation) {
     const std::optional<pxc_vault_key> key = operation.inVault();
-    if (!key) return transformOnHost<EVP_PKEY_sign>(context, signature, size, room, digest, digestSize);
-    *size = signature == nullptr ? operation.largestOutput()
-                                 : operation.provider().keyring().sign(
-                                       *key, signingOf(operation), {digest, digestSize}, {signature, room});
+    if (!key) return transformOnHost<EVP_PKEY_sign>(context, signature, size, capacity, digest, digestSize);
+    *size = signature == nullptr
+                ? operation.largestOutput()
+                : operation.provider().keyring().sign(*key, signingOf(operation), {digest, digestSize},
+                                                      {signature, capacity});
     return 1;
   });
 }
 
 int verifyDigest(void* context, const uint8_t* signature, size_t size, const uint8_t* digest,
                  size_t digestSize) {
-  return EVP_PKEY_verify(static_cast<Operation*>(context)->twin(), signature, size, digest, digestSize);
+  return EVP_PKEY_verify(static_cast<Operation*>(context)->delegate(), signature, size, digest, digestSize);
 }
 
 bool chooseHash(Operation& operation, const char* name) {
@@ -79,10 +80,11 @@ bool chooseHash(Operation& operation, const char* name) {
   return operation.set(choice.data());
 }
 
-template <Operation::Start* StartTwin>
+template <Operation::Start* StartDelegate>
 int startMessage(void* context, const char* hashName, void* key, const OSSL_PARAM* parameters) {
   return Operation::with(context, [&](Operation& operation) {
-    if (!operation.start(key, StartTwin) || !chooseHash(operation, hashName) || !operation.set(parameters))
+    if (!operation.start(key, StartDelegate) || !chooseHash(operation, hashName) ||
+        !operation.set(parameters))
       return 0;
     operation.hasher.emplace(operation.provider().library(), operation.text(OSSL_SIGNATURE_PARAM_DIGEST));
     return 1;
@@ -107,10 +109,10 @@ Bytes finishMessage(Operation& operation) {
   return hasherOf(operation).finish();
 }
 
-int signMessage(void* context, uint8_t* signature, size_t* size, size_t room) {
+int signMessage(void* context, uint8_t* signature, size_t* size, size_t capacity) {
   return Operation::with(context, [&](Operation& operation) {
     const Bytes digest = signature == nullptr ? Bytes() : finishMessage(operation);
-    return signDigest(context, signature, size, room, digest.data(), digest.size());
+    return signDigest(context, signature, size, capacity, digest.data(), digest.size());
   });
 }
 

@@ -32,7 +32,8 @@ std::string keyNameIn(const std::string& uri) {
   return uri.substr(colon + 1);
 }
 
-// It leaves the vault to loadUri. A failure here would be shown beside that of opening the URI as a file.
+// Only loadUri() asks the vault, since a failure here would be shown beside that of opening the URI as a
+// file.
 void* openUri(void* context, const char* uri) {
   const Provider& provider = Provider::from(context);
   return provider.guard([&] { return new OpenUri{provider, uri}; });

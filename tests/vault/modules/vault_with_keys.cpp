@@ -1,4 +1,4 @@
-#include "tests/vault/modules/stocked_vault.h"
+#include "tests/vault/modules/vault_with_keys.h"
 
 namespace pxc::test {
 namespace {
@@ -16,7 +16,7 @@ void findServers() {
 std::filesystem::path providerModule() { return inBuild("lib/ossl-modules/pixelcrypt.so"); }
 std::filesystem::path pkcs11Module() { return inBuild("lib/libpixelcrypt-pkcs11.so"); }
 
-StockedVault::StockedVault(std::initializer_list<const char*> programs) : RunningVault(Start::Later) {
+VaultWithKeys::VaultWithKeys(std::initializer_list<const char*> programs) : RunningVault(Start::Later) {
   findServers();
   need({"openssl"});
   need(programs);
@@ -27,7 +27,7 @@ StockedVault::StockedVault(std::initializer_list<const char*> programs) : Runnin
   configureProvider(ProviderOrder::DefaultFirst);
 }
 
-void StockedVault::addKey(const std::string& name, const char* kind) const {
+void VaultWithKeys::addKey(const std::string& name, const char* kind) const {
   must(fmt::format(
       "openssl genpkey -quiet {1} -out {0}.key && openssl pkey -in {0}.key -pubout -out {0}.pub && "
       "openssl req -x509 -config /dev/null -key {0}.key -subj /CN=localhost -out {0}.crt && "
@@ -35,7 +35,7 @@ void StockedVault::addKey(const std::string& name, const char* kind) const {
       name, kind));
 }
 
-void StockedVault::configureProvider(ProviderOrder order, const std::string& settings) const {
+void VaultWithKeys::configureProvider(ProviderOrder order, const std::string& settings) const {
   const char* usual = "default = usual";
   const char* ours = "pixelcrypt = ours";
   if (order == ProviderOrder::OursFirst) std::swap(usual, ours);
@@ -56,7 +56,7 @@ socket = {}
                                            usual, ours, providerModule().native(), socket(), settings)));
 }
 
-std::string StockedVault::withProvider(const std::string& command) {
+std::string VaultWithKeys::withProvider(const std::string& command) {
   return "env PIXELCRYPT_VAULT_SOCKET=$PWD/no-socket OPENSSL_CONF=$PWD/provider.cnf " + command;
 }
 

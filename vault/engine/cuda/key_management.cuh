@@ -1,4 +1,4 @@
-// Wraps, makes, loads and rewraps keys. A whole warp has the one item.
+// Wraps, generates, loads and rewraps keys. A whole warp works on one item.
 #pragma once
 
 #include "vault/engine/cuda/item.cuh"
@@ -7,16 +7,16 @@
 
 namespace pxc::cuda::vault {
 
-// Gives the scalar's bytes, and writes the point.
+// Returns the scalar's bytes, and writes the public point.
 PXC_DEVICE_FN Words generateP256(KeyItem& to, Secrets& secrets, const VaultTables& tables) {
   Words scalar;
   do {
     scalar = secrets.random(32);
   } while (ballot(isScalar(limbsOf(scalar), tables)) == 0);
   const Point point = Curve(tables).generatorTimes(scalar, 32);
-  const Modulus<Solo> field({}, limbsOf(tables.field.value));
-  const Number coordinate = field.plain(field.product(chosen(maskOf(laneId() == 0), point.x, point.y),
-                                                      inverseOf(point.z, field, tables.field)));
+  const Modulus<SingleLane> field({}, limbsOf(tables.field.value));
+  const Number coordinate = field.fromMontgomery(field.product(
+      chosen(maskOf(laneId() == 0), point.x, point.y), inverseOf(point.z, field, tables.field)));
   if (laneId() < 2) storeBigEndian(&to.publicPoint[size_t{laneId()} * kChunkSize], wordsOf(coordinate));
   return reversedBytes(scalar);
 }
@@ -30,8 +30,8 @@ PXC_DEVICE_FN void loadKey(const Item& item, const WrappedKey& key) {
   }
 }
 
-PXC_DEVICE_FN void careForKey(VaultOperation operation, Item& item, Secrets& secrets,
-                              const VaultTables& tables) {
+PXC_DEVICE_FN void manageKey(VaultOperation operation, Item& item, Secrets& secrets,
+                             const VaultTables& tables) {
   item.require(item.size() == sizeof(KeyItem) && item.lanes() == 32, ItemStatus::Malformed);
   if (ballot(item.isGood()) == 0) return;
   KeyItem& given = *reinterpret_cast<KeyItem*>(item.data());

@@ -1,4 +1,4 @@
-// A running vault, with the files that a server's keeper has beside it.
+// A running vault, with the files that a server's administrator has beside it.
 #pragma once
 
 #include <unistd.h>
@@ -14,7 +14,7 @@ std::filesystem::path pkcs11Module();
 
 enum class ProviderOrder { DefaultFirst, OursFirst };
 
-class StockedVault : public RunningVault {
+class VaultWithKeys : public RunningVault {
  public:
   // Arguments of `openssl genpkey`.
   static constexpr const char* kRsa = "-algorithm RSA -pkeyopt rsa_keygen_bits:2048";
@@ -26,7 +26,7 @@ class StockedVault : public RunningVault {
   // It has the keys "rsa" and "ec", and the file "message". The servers that scripts/test unpacks are on the
   // PATH.
   // Skips the suite, before there is a daemon to leave behind, if one of the programs is missing.
-  explicit StockedVault(std::initializer_list<const char*> programs = {});
+  explicit VaultWithKeys(std::initializer_list<const char*> programs = {});
 
   // Imports a new key. OpenSSL alone writes NAME.key, NAME.pub and NAME.crt, for localhost; the vault
   // NAME.ref.
