@@ -31,22 +31,22 @@ const std::array kForms = {Form{"frames/h264-1080p", {}}, Form{"frames/cenc-1080
 class VideoPath {
  public:
   VideoPath(const vk::Device& device, Backend& backend)
-      : decoder_(vk::createH264Decoder(device)), samples_(backend), decoding_(samples_, *decoder_) {}
+      : decoder_(vk::createH264Decoder(device)), samples_(backend), pipeline_(samples_, *decoder_) {}
 
   void play(const reference::ProtectedClip& clip,
-            const std::function<void(const h264::ShownPicture&)>& show) {
-    clip.addParameterSetsTo(decoding_);
+            const std::function<void(const h264::OutputPicture&)>& show) {
+    clip.addParameterSetsTo(pipeline_);
     for (size_t i = 0; i <= clip.size(); ++i) {
-      if (i < clip.size()) decoding_.add(clip.sample(i));
-      if (i == clip.size()) decoding_.release();
-      for (auto& ready = decoding_.ready(); !ready.empty(); ready.pop_front()) show(ready.front());
+      if (i < clip.size()) pipeline_.add(clip.sample(i));
+      if (i == clip.size()) pipeline_.release();
+      for (auto& ready = pipeline_.ready(); !ready.empty(); ready.pop_front()) show(ready.front());
     }
   }
 
   void check(const reference::ProtectedClip& clip, std::span<const reference::Yuv> wanted, const char* name) {
     size_t count = 0;
     bool same = true;
-    play(clip, [&](const h264::ShownPicture& picture) {
+    play(clip, [&](const h264::OutputPicture& picture) {
       same = same && count < wanted.size() &&
              reference::readBack(samples_.backend(), picture).bytes == wanted[count].bytes;
       ++count;
@@ -57,7 +57,7 @@ class VideoPath {
  private:
   std::unique_ptr<h264::Decoder> decoder_;
   SampleDevice samples_;
-  h264::Decoding decoding_;
+  h264::DecodePipeline pipeline_;
 };
 
 void measureForms(Run& run, const vk::Device& device) {

@@ -43,7 +43,7 @@ struct H264Layout {
   static constexpr uint32_t kMaxUnits = 16384;
 
   bool hidden = false;  // decoded, but left out by the source's edit list
-  uint32_t delay = 0;  // presentation time minus decoding time, in the track's time base
+  uint32_t delay = 0;   // presentation time minus decoding time, in the track's time base
   std::vector<SplitUnit> units{};
 };
 

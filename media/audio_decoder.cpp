@@ -29,20 +29,20 @@ AudioChunk AudioDecoder::resample(AVFrame& frame, int64_t time) {
     SwrContext* made = nullptr;
     check(swr_alloc_set_opts2(&made, &layout, AV_SAMPLE_FMT_FLT, format_.rate, &frame.ch_layout,
                               static_cast<AVSampleFormat>(frame.format), frame.sample_rate, 0, nullptr),
-          "set up the sound");
+          "set up the audio");
     resampler_.reset(made);
     // A mix-down to floating point is otherwise allowed to clip.
     av_opt_set_double(made, "rematrix_maxval", 1, 0);
-    check(swr_init(made), "mix the sound");
+    check(swr_init(made), "mix the audio");
     resamplerInput_ = input;
   }
   AudioChunk chunk{timeBase_.microseconds(time) - swr_get_delay(resampler_.get(), 1000000), {}};
-  const int room = check(swr_get_out_samples(resampler_.get(), frame.nb_samples), "mix the sound");
+  const int room = check(swr_get_out_samples(resampler_.get(), frame.nb_samples), "mix the audio");
   chunk.samples.resize(static_cast<size_t>(room) * format_.channels);
   auto* output = reinterpret_cast<uint8_t*>(chunk.samples.data());
   const int count = check(swr_convert(resampler_.get(), &output, room,
                                       const_cast<const uint8_t**>(frame.extended_data), frame.nb_samples),
-                          "mix the sound");
+                          "mix the audio");
   chunk.samples.resize(static_cast<size_t>(count) * format_.channels);
   return chunk;
 }

@@ -23,13 +23,13 @@ constexpr uint64_t kMaxNumberSize = 8;
 
 struct BlockReader::Candidate {
   // How likely the candidate is to be a block with a message. Random bytes rate Certain once in 2^43 offsets.
-  enum class Look { Damaged, Likely, Certain };
+  enum class Confidence { Damaged, Likely, Certain };
 
   uint64_t offset;
   uint64_t messageStart;
   uint64_t end;
   uint32_t track;
-  Look look;
+  Confidence confidence;
   int64_t time;
   int64_t previousTime;
 };
@@ -89,9 +89,11 @@ std::optional<BlockReader::Candidate> BlockReader::candidateAt(uint64_t offset) 
   const bool isTypical = isLikely && track < frames::kMaxTracks && (body[3] & kLacingAndReserved) == 0 &&
                          isShortTime(time) && isShortTime(previousTime);
   if (!hasId && !isTypical) return std::nullopt;
-  Candidate::Look look = Candidate::Look::Damaged;
-  if (hasId && isLikely) look = isTypical ? Candidate::Look::Certain : Candidate::Look::Likely;
-  return Candidate{offset, bodyStart + kBlockHeaderSize, bodyStart + size, track, look, time, previousTime};
+  Candidate::Confidence confidence = Candidate::Confidence::Damaged;
+  if (hasId && isLikely)
+    confidence = isTypical ? Candidate::Confidence::Certain : Candidate::Confidence::Likely;
+  return Candidate{offset,      bodyStart + kBlockHeaderSize, bodyStart + size, track, confidence, time,
+                   previousTime};
 }
 
 bool BlockReader::isSyncPoint(uint64_t offset) {
@@ -99,7 +101,7 @@ bool BlockReader::isSyncPoint(uint64_t offset) {
   if (ebml::startsWith(id, ebml::kCluster)) return true;
   if (id.empty() || (id[0] != ebml::kSimpleBlock && id[0] != ebml::kBlock)) return false;
   const std::optional<Candidate> candidate = candidateAt(offset);
-  return candidate && candidate->look == Candidate::Look::Certain;
+  return candidate && candidate->confidence == Candidate::Confidence::Certain;
 }
 
 // Walks the elements from `offset`, and returns the block that they lead to.
@@ -125,7 +127,7 @@ bool BlockReader::isMisreadingOf(const Candidate& suspect, uint64_t offset) {
   const std::optional<Candidate> other = candidateAt(offset);
   if (offset >= suspect.offset || !other || other->messageStart != suspect.messageStart) return false;
   const std::optional<Candidate> next = follow(suspect.end);
-  return next ? next->look == Candidate::Look::Certain : peek(suspect.end, 1).empty();
+  return next ? next->confidence == Candidate::Confidence::Certain : peek(suspect.end, 1).empty();
 }
 
 // Returns the next sync point. With a suspect block, the search stops at that block's end.
@@ -164,7 +166,7 @@ std::optional<StoredBlock> BlockReader::next() {
   release(searchFrom_);
   while (true) {
     const std::optional<Candidate> candidate = expected_ ? follow(*expected_) : std::nullopt;
-    if (candidate && candidate->look != Candidate::Look::Damaged && !followsAGap(*candidate)) {
+    if (candidate && candidate->confidence != Candidate::Confidence::Damaged && !followsAGap(*candidate)) {
       if (const std::optional<StoredBlock> block = take(*candidate)) return block;
     }
     expected_ = search(candidate);

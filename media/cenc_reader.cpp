@@ -82,10 +82,11 @@ frames::Track trackFor(const CencTrack& details) {
   const AVCodecParameters& parameters = *details.parameters;
   if (!details.isPicture())
     return {frames::TrackKind::Audio, timeBaseOf(details.timeBase()), audioSetup(parameters)};
-  const Appearance& look = details.appearance;
+  const Appearance& appearance = details.appearance;
   const Size size = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
-  PictureSetup setup{{size, look.pixelAspect.value_or(Size{1, 1}), look.colourFor(size), look.orientation},
-                     details.frameRate};
+  PictureSetup setup{
+      {size, appearance.pixelAspect.value_or(Size{1, 1}), appearance.colourFor(size), appearance.orientation},
+      details.frameRate};
   if (details.isH264()) setup.h264 = *details.box->entries[0].config;
   return {frames::TrackKind::Picture, timeBaseOf(details.timeBase()), setup.serialise()};
 }
@@ -94,18 +95,18 @@ frames::Track trackFor(const CencTrack& details) {
 // skipped blocks may be zeros.
 bool hasBlankCiphertext(const TrackPacket& packet) {
   if (!packet.protection) return false;
-  const Bytes zeros(sizeof(Block) * (2 + packet.protection->pattern.skipped));
-  return std::ranges::any_of(packet.protection->ranges, [&](const ByteRange& range) {
+  const Bytes zeros(sizeof(Block) * (2 + packet.protection->pattern.skip_byte_block));
+  return std::ranges::any_of(packet.protection->protectedRanges, [&](const ByteRange& range) {
     return memmem(packet.bytes().data() + range.start, range.size, zeros.data(), zeros.size()) != nullptr;
   });
 }
 
 // The lengths of NAL units are in the clear, so they can be checked without the key.
-bool hasAudioUnits(const TrackPacket& packet) {
+bool hasValidNalUnits(const TrackPacket& packet) {
   const uint32_t lengthSize = h264::Config::parse(*packet.config).lengthSize;
-  bool isSound = false;
-  bestEffort([&] { isSound = !h264::unitsIn(packet.bytes(), lengthSize).empty(); });
-  return isSound;
+  bool isValid = false;
+  bestEffort([&] { isValid = !h264::nalUnitsIn(packet.bytes(), lengthSize).empty(); });
+  return isValid;
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ CencReader::CencReader(std::unique_ptr<Source> source, const DamageHandler& onDa
   for (const CencTrack& track : details_) chosen.push_back(track.box - movie_.tracks().data());
   cursor_.emplace(movie_, this->source(), chosen);
   for (uint32_t track = 0; track < details_.size(); ++track) {
-    if (details_[track].isPicture()) details_[track].frameRate = frameRateOf(cursor_->openingOf(track));
+    if (details_[track].isPicture()) details_[track].frameRate = frameRateOf(cursor_->firstSamplesOf(track));
     tracks_.push_back(trackFor(details_[track]));
   }
 }
@@ -148,29 +149,30 @@ std::vector<KeyId> CencReader::firstKeyIds() const {
   std::vector<KeyId> ids;
   for (uint32_t track = 0; track < details_.size(); ++track) {
     if (!isWanted(track)) continue;
-    const mp4::SampleList& list = cursor_->openingOf(track);
+    const mp4::SampleList& list = cursor_->firstSamplesOf(track);
     const auto first =
-        std::ranges::find_if(list.samples(), [&](const auto& sample) { return list.keysOf(sample); });
-    const mp4::KeyGroup& usual = list.track().entries[0].keys;
+        std::ranges::find_if(list.samples(), [&](const auto& sample) { return list.encryptionOf(sample); });
+    const mp4::EncryptionInfo& defaults = list.track().entries[0].encryption;
     if (first != list.samples().end()) {
-      ids.push_back(list.keysOf(*first)->keyId);
-    } else if (usual.isEncrypted && usual.keyId != KeyId{}) {  // with key rotation, default_KID is zeros
-      ids.push_back(usual.keyId);
+      ids.push_back(list.encryptionOf(*first)->keyId);
+    } else if (defaults.isProtected && defaults.keyId != KeyId{}) {
+      // With key rotation, default_KID is zeros and names no key.
+      ids.push_back(defaults.keyId);
     }
   }
   return ids;
 }
 
-void CencReader::leaveOut(const mp4::PlacedSample& sample, Damage::Kind kind, const char* cause) {
+void CencReader::leaveOut(const mp4::LocatedSample& sample, Damage::Kind kind, const char* cause) {
   if (!onDamage_) mp4::failCutOff(source());
   const int64_t time = tracks_[sample.track].timeBase.microseconds(sample.time);
   const uint64_t end = kind == Damage::Kind::CutOff ? sample.offset : sample.offset + sample.size;
   onDamage_({kind, cause, {{sample.offset, end}}, {{time, time}}});
-  if (details_[sample.track].isPicture()) awaitingKey_.insert(sample.track);
+  if (details_[sample.track].isPicture()) awaitingSync_.insert(sample.track);
 }
 
-std::optional<mp4::PlacedSample> CencReader::nextPlace() {
-  while (std::optional<mp4::PlacedSample> sample = cursor_->next()) {
+std::optional<mp4::LocatedSample> CencReader::nextLocation() {
+  while (std::optional<mp4::LocatedSample> sample = cursor_->next()) {
     if (sample->size > source().size() || sample->offset > source().size() - sample->size) {
       leaveOut(*sample, Damage::Kind::CutOff, kSamplesPastEnd);
       continue;
@@ -180,7 +182,7 @@ std::optional<mp4::PlacedSample> CencReader::nextPlace() {
   return std::nullopt;
 }
 
-std::optional<TrackPacket> CencReader::read(const mp4::PlacedSample& sample) {
+std::optional<TrackPacket> CencReader::read(const mp4::LocatedSample& sample) {
   if (sample.size > frames::kMaxMessageSize)
     fail(PXC_ERROR_LIMIT, "a sample is past the limit of {} MiB", frames::kMaxMessageSize / kMiB);
   Packet packet = packetOf(source().read(sample.offset, sample.size));
@@ -188,23 +190,23 @@ std::optional<TrackPacket> CencReader::read(const mp4::PlacedSample& sample) {
   packet->pts = sample.time;
   packet->dts = sample.decodeTime;
   packet->duration = sample.duration;
-  const bool isKey = sample.isKey || !details_[sample.track].isPicture();
-  packet->flags = (isKey ? AV_PKT_FLAG_KEY : 0) | (sample.hidden ? AV_PKT_FLAG_DISCARD : 0);
+  const bool isSync = sample.isSync || !details_[sample.track].isPicture();
+  packet->flags = (isSync ? AV_PKT_FLAG_KEY : 0) | (sample.hidden ? AV_PKT_FLAG_DISCARD : 0);
   return TrackPacket{sample.track, std::move(packet),
                      sample.protection ? std::make_unique<const Protection>(*sample.protection) : nullptr,
                      sample.entry->config};
 }
 
 std::optional<TrackPacket> CencReader::next() {
-  while (const std::optional<mp4::PlacedSample> sample = nextPlace()) {
+  while (const std::optional<mp4::LocatedSample> sample = nextLocation()) {
     std::optional<TrackPacket> packet = read(*sample);
     if (!packet) {
       leaveOut(*sample, Damage::Kind::CutOff, kSamplesPastEnd);
     } else if (onDamage_ && (hasBlankCiphertext(*packet) ||
-                             (details_[sample->track].isH264() && !hasAudioUnits(*packet)))) {
+                             (details_[sample->track].isH264() && !hasValidNalUnits(*packet)))) {
       leaveOut(*sample, Damage::Kind::Corrupt, "a sample is blank or malformed");
-    } else if (sample->isKey || !awaitingKey_.contains(sample->track)) {
-      awaitingKey_.erase(sample->track);
+    } else if (sample->isSync || !awaitingSync_.contains(sample->track)) {
+      awaitingSync_.erase(sample->track);
       return packet;
     }
   }

@@ -41,12 +41,12 @@ class CencReader : public PacketReader {
   std::optional<TrackPacket> next() override;
   void seek(int64_t microseconds) override { cursor_->seek(microseconds); }
   // Advances as `next` does, but does not fetch the sample's bytes.
-  std::optional<mp4::PlacedSample> nextPlace();
+  std::optional<mp4::LocatedSample> nextLocation();
 
  private:
   bool isWanted(uint32_t track) const;
-  std::optional<TrackPacket> read(const mp4::PlacedSample& sample);
-  void leaveOut(const mp4::PlacedSample& sample, Damage::Kind kind, const char* cause);
+  std::optional<TrackPacket> read(const mp4::LocatedSample& sample);
+  void leaveOut(const mp4::LocatedSample& sample, Damage::Kind kind, const char* cause);
 
   DamageHandler onDamage_;
   mp4::Movie movie_;
@@ -54,7 +54,7 @@ class CencReader : public PacketReader {
   std::vector<frames::Track> tracks_;
   std::optional<mp4::Cursor> cursor_;
   bool onlyBest_ = false;
-  std::set<uint32_t> awaitingKey_;  // the tracks that wait for a sync sample
+  std::set<uint32_t> awaitingSync_;  // the tracks that wait for a sync sample
 };
 
 }  // namespace pxc::media

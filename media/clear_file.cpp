@@ -43,21 +43,21 @@ const ContainerTraits& traitsOf(const AVOutputFormat* format) {
 // Returns a decoder if the container can hold the audio only as PCM.
 std::unique_ptr<AudioDecoder> describeAudio(AVCodecParameters& parameters, const ClearTrack& track,
                                             const ContainerTraits& container) {
-  const AVCodecParameters* sound = track.parameters.get();
-  const char* codec = avcodec_get_name(sound->codec_id);
+  const AVCodecParameters* audio = track.parameters.get();
+  const char* codec = avcodec_get_name(audio->codec_id);
   if (av_match_name(codec, container.audioCodecs) != 0) {
-    check(avcodec_parameters_copy(&parameters, sound), "describe the sound");
+    check(avcodec_parameters_copy(&parameters, audio), "describe the audio");
     return nullptr;
   }
   if (!container.holdsPcm)
-    fail(PXC_ERROR_ARGUMENT, "{} cannot hold {} sound; end the output's name in .mkv", container.name, codec);
+    fail(PXC_ERROR_ARGUMENT, "{} cannot hold {} audio; end the output's name in .mkv", container.name, codec);
   parameters.codec_type = AVMEDIA_TYPE_AUDIO;
   parameters.codec_id = AV_CODEC_ID_PCM_F32LE;
-  parameters.sample_rate = sound->sample_rate;
-  av_channel_layout_default(&parameters.ch_layout, sound->ch_layout.nb_channels);
+  parameters.sample_rate = audio->sample_rate;
+  av_channel_layout_default(&parameters.ch_layout, audio->ch_layout.nb_channels);
   return std::make_unique<AudioDecoder>(
-      frames::Track{frames::TrackKind::Audio, timeBaseOf(track.timeBase), audioSetup(*sound)},
-      AudioFormat{sound->sample_rate, sound->ch_layout.nb_channels});
+      frames::Track{frames::TrackKind::Audio, timeBaseOf(track.timeBase), audioSetup(*audio)},
+      AudioFormat{audio->sample_rate, audio->ch_layout.nb_channels});
 }
 
 void describePicture(AVStream& stream, const ClearTrack& track, const ContainerTraits& container) {

@@ -27,8 +27,8 @@ void readLog(void* context, int level, const char* format, va_list /*arguments*/
     hasSkippedData = hasSkippedData || std::ranges::any_of(kSkippedDataLines, begins) ||
                      (level <= AV_LOG_ERROR && std::string_view(watchedDemuxer->iformat->name) == "nut");
   } else if (*static_cast<const AVClass**>(context) == avcodec_get_class()) {
-    auto* watch = static_cast<ConcealmentWatch*>(static_cast<AVCodecContext*>(context)->opaque);
-    if (std::ranges::any_of(kConcealmentLines, begins) && watch != nullptr) watch->note();
+    auto* detector = static_cast<ConcealmentDetector*>(static_cast<AVCodecContext*>(context)->opaque);
+    if (std::ranges::any_of(kConcealmentLines, begins) && detector != nullptr) detector->note();
   }
 }
 
@@ -39,7 +39,7 @@ void startReadingLog() {
 
 }  // namespace
 
-void ConcealmentWatch::attach(AVCodecContext& decoder) {
+void ConcealmentDetector::attach(AVCodecContext& decoder) {
   startReadingLog();
   decoder.opaque = this;
 }

@@ -8,9 +8,9 @@
 
 namespace pxc::media {
 
-class ConcealmentWatch : public NonCopyable {
+class ConcealmentDetector : public NonCopyable {
  public:
-  // The watch must outlive the decoder, whose `opaque` field it takes over.
+  // The detector must outlive the decoder, whose `opaque` field it takes over.
   void attach(AVCodecContext& decoder);
   // Returns whether the decoder has concealed anything since the last call.
   bool take() { return hasConcealed_.exchange(false); }

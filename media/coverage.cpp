@@ -5,7 +5,7 @@ namespace pxc::media {
 std::vector<Coverage> coverageOf(CencReader& reader) {
   std::vector<Coverage> tracks(reader.tracks().size());
   std::set<std::pair<uint32_t, KeyId>> seen;
-  while (const std::optional<mp4::PlacedSample> sample = reader.nextPlace()) {
+  while (const std::optional<mp4::LocatedSample> sample = reader.nextLocation()) {
     Coverage& track = tracks[sample->track];
     ++track.samples;
     track.bytes += sample->size;
@@ -26,7 +26,7 @@ std::vector<Coverage> coverageOf(CencReader& reader) {
     const mp4::SampleEntry& entry = reader.details()[index].box->entries[0];
     if (tracks[index].samples > 0 || !entry.scheme) continue;
     tracks[index].schemes = {*entry.scheme};
-    tracks[index].keyIds = {entry.keys.keyId};
+    tracks[index].keyIds = {entry.encryption.keyId};
   }
   return tracks;
 }

@@ -39,7 +39,8 @@ void DamageLocator::finish() {
 void DamageLocator::release(Damage damage) const {
   if (!damage.microseconds && !recent_.empty()) {
     const auto firstFrom = [this](uint64_t offset) {
-      return std::ranges::find_if(recent_, [offset](const Place& place) { return place.offset >= offset; });
+      return std::ranges::find_if(
+          recent_, [offset](const PacketPosition& position) { return position.offset >= offset; });
     };
     const auto before = damage.bytes ? firstFrom(damage.bytes->from) : recent_.end();
     const auto after = damage.bytes ? firstFrom(damage.bytes->to) : recent_.end();

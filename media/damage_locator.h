@@ -21,7 +21,7 @@ class DamageLocator {
   void finish();
 
  private:
-  struct Place {
+  struct PacketPosition {
     uint64_t offset;
     int64_t microseconds;
   };
@@ -29,7 +29,7 @@ class DamageLocator {
   void release(Damage damage) const;
 
   DamageHandler handler_;
-  std::deque<Place> recent_;
+  std::deque<PacketPosition> recent_;
   std::deque<Damage> held_;
 };
 

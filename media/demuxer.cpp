@@ -111,8 +111,8 @@ bool Demuxer::read(AVPacket& packet) {
     if (io != nullptr && io->error != AVERROR_EOF) check(io->error, "read " + name_);
     if (result == AVERROR_EOF) return false;
     noteFailure(result);
-    const int64_t place = io != nullptr ? avio_tell(io) : 0;
-    if (place <= std::exchange(failedAt, place)) return false;
+    const int64_t position = io != nullptr ? avio_tell(io) : 0;
+    if (position <= std::exchange(failedAt, position)) return false;
   }
 }
 

@@ -12,7 +12,7 @@ class FrameUploader {
  public:
   explicit FrameUploader(Backend& backend) : backend_(backend) {}
 
-  // As 8-bit 4:2:0. The planes last until the next call.
+  // Converts the frame to 8-bit 4:2:0. The planes stay valid until the next call.
   Planes upload(const AVFrame& frame, const Appearance& appearance);
 
  private:

@@ -6,23 +6,23 @@ namespace {
 constexpr uint32_t kSealedLengthSize = 4;
 
 // If `sets` is not empty, it replaces the sample's own parameter sets, just before the first slice.
-H264Layout splitUnits(std::span<const ByteView> units, std::span<const h264::SliceHeader> headers,
-                      std::vector<Bytes> sets, Bytes& payload) {
+H264Layout splitNalUnits(std::span<const ByteView> nalUnits, std::span<const h264::SliceHeader> headers,
+                         std::vector<Bytes> sets, Bytes& payload) {
   H264Layout layout;
-  const auto add = [&](ByteView unit, size_t clearSize) {
-    const ByteView clear = unit.first(clearSize);
-    layout.units.push_back({{clear.begin(), clear.end()}, static_cast<uint32_t>(unit.size() - clearSize)});
-    append(payload, unit.subspan(clearSize));
+  const auto add = [&](ByteView nalUnit, size_t clearSize) {
+    const ByteView clear = nalUnit.first(clearSize);
+    layout.units.push_back({{clear.begin(), clear.end()}, static_cast<uint32_t>(nalUnit.size() - clearSize)});
+    append(payload, nalUnit.subspan(clearSize));
   };
   auto header = headers.begin();
-  for (const ByteView unit : units) {
-    if (h264::isSlice(unit)) {
+  for (const ByteView nalUnit : nalUnits) {
+    if (h264::isSlice(nalUnit)) {
       for (const Bytes& set : std::exchange(sets, {})) add(set, set.size());
-      add(unit, (header++)->size);
-    } else if (!h264::isParameterSet(unit)) {
-      add(unit, 1);
+      add(nalUnit, (header++)->size);
+    } else if (!h264::isParameterSet(nalUnit)) {
+      add(nalUnit, 1);
     } else if (sets.empty()) {
-      add(unit, unit.size());
+      add(nalUnit, nalUnit.size());
     }
   }
   return layout;
@@ -30,14 +30,14 @@ H264Layout splitUnits(std::span<const ByteView> units, std::span<const h264::Sli
 
 // Emulation prevention leaves no three zeros inside a NAL unit, so they are a hole. Some muxers leave padding
 // or a start code in there.
-void checkForHoles(ByteView sample, std::span<const ByteView> units) {
+void checkForHoles(ByteView sample, std::span<const ByteView> nalUnits) {
   constexpr std::array<uint8_t, 3> kZeros{};
-  if (units.empty() && !sample.empty()) fail(PXC_ERROR_FORMAT, "it is blank");
-  for (const ByteView unit : units) {
-    if (!h264::isSlice(unit)) continue;
+  if (nalUnits.empty() && !sample.empty()) fail(PXC_ERROR_FORMAT, "it is blank");
+  for (const ByteView nalUnit : nalUnits) {
+    if (!h264::isSlice(nalUnit)) continue;
     const auto* zeros =
-        static_cast<const uint8_t*>(memmem(unit.data(), unit.size(), kZeros.data(), kZeros.size()));
-    const ByteView rest = unit.subspan(zeros != nullptr ? zeros - unit.data() : unit.size());
+        static_cast<const uint8_t*>(memmem(nalUnit.data(), nalUnit.size(), kZeros.data(), kZeros.size()));
+    const ByteView rest = nalUnit.subspan(zeros != nullptr ? zeros - nalUnit.data() : nalUnit.size());
     const auto next = std::ranges::find_if(rest, [](uint8_t byte) { return byte != 0; });
     if (next != rest.end() && *next != 1) fail(PXC_ERROR_FORMAT, "a part of it is blank");
   }
@@ -55,14 +55,14 @@ H264Track::H264Track(SourceStreams& streams)
   const Size declared = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
   setup_ = {
       sets_.firstSps() != nullptr ? appearance_.pictureOf(sets_.firstSps()->format()) : Picture{declared},
-      frameRate(), h264::Config{kSealedLengthSize, sets_.units()}.serialise(), colourTagsOf(parameters)};
+      frameRate(), h264::Config{kSealedLengthSize, sets_.nalUnits()}.serialise(), colourTagsOf(parameters)};
 }
 
 void H264Track::takeConfig(ByteView bytes) {
   const h264::Config config = h264::Config::parse(bytes);
   lengthSize_ = config.lengthSize;
-  for (const Bytes& unit : config.parameterSets) {
-    if (sets_.add(unit)) setsHaveChanged_ = setsAreDue_ = true;
+  for (const Bytes& nalUnit : config.parameterSets) {
+    if (sets_.add(nalUnit)) setsHaveChanged_ = setsAreDue_ = true;
   }
 }
 
@@ -90,12 +90,12 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   size_t size = 0;
   if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
     takeConfig({config, size});
-  const std::vector<ByteView> units = h264::unitsIn(bytesOf(packet), lengthSize_);
-  checkForHoles(bytesOf(packet), units);
+  const std::vector<ByteView> nalUnits = h264::nalUnitsIn(bytesOf(packet), lengthSize_);
+  checkForHoles(bytesOf(packet), nalUnits);
   h264::SampleHeaders headers(sets_);
   bool changesSets = false;
-  for (const ByteView unit : units) {
-    if (headers.add(unit)) setsHaveChanged_ = changesSets = true;
+  for (const ByteView nalUnit : nalUnits) {
+    if (headers.add(nalUnit)) setsHaveChanged_ = changesSets = true;
   }
   const std::span<const h264::SliceHeader> slices = headers.slices();
   // A recording that starts in mid-stream has pictures before its first parameter sets.
@@ -115,7 +115,8 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   const bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
   Rectangle& whole = sample.header.picture->rectangles.emplace_back(
       Rectangle{.size = sample.header.picture->size, .coding = Encoding::H264});
-  whole.h264 = splitUnits(units, slices, needsSets ? sets_.units() : std::vector<Bytes>{}, sample.payload);
+  whole.h264 =
+      splitNalUnits(nalUnits, slices, needsSets ? sets_.nalUnits() : std::vector<Bytes>{}, sample.payload);
   whole.payloadSize = static_cast<uint32_t>(sample.payload.size());
   sample.header.picture->check(sample.payload.size());
   whole.h264.hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;
@@ -124,8 +125,8 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   if (!whole.h264.hidden) end_ = std::max(end_, av_sat_add64(sample.header.time, duration));
   if (pictureCount_++ == 0) lacksTimes_ = packet.pts == AV_NOPTS_VALUE;
   if (!lacksTimes_) return sample;
-  orderTimes_.add(std::move(sample), *picture, duration);
-  return orderTimes_.take();
+  ptsGenerator_.add(std::move(sample), *picture, duration);
+  return ptsGenerator_.take();
 }
 
 std::optional<Sample> H264Track::takeOrReport(const AVPacket& packet) {
@@ -141,33 +142,33 @@ std::optional<Sample> H264Track::takeOrReport(const AVPacket& packet) {
 }
 
 std::optional<Sample> H264Track::next() {
-  if (std::optional<Sample> sample = orderTimes_.take()) return sample;
+  if (std::optional<Sample> sample = ptsGenerator_.take()) return sample;
   while (const Packet packet = streams_.next(stream_)) {
     if (std::optional<Sample> sample = takeOrReport(*packet)) return sample;
   }
   if (!streams_.hasEnded(stream_)) return std::nullopt;
   if (pictureCount_ == 0 && skippedAtStart_ > 0)
     fail(PXC_ERROR_UNSUPPORTED, "the video has no intra picture to begin from");
-  orderTimes_.finish();
-  return orderTimes_.take();
+  ptsGenerator_.finish();
+  return ptsGenerator_.take();
 }
 
-std::vector<h264::ProtectedUnit> protectedUnitsOf(const H264Layout& layout, Memory payload) {
-  std::vector<h264::ProtectedUnit> units;
-  for (const SplitUnit& unit : layout.units) {
-    units.push_back({.bytes = unit.clear, .rest = payload, .restSize = unit.sealedSize});
-    payload = payload + unit.sealedSize;
+std::vector<h264::ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout, Memory payload) {
+  std::vector<h264::ProtectedNalUnit> nalUnits;
+  for (const SplitUnit& nalUnit : layout.units) {
+    nalUnits.push_back({.bytes = nalUnit.clear, .rest = payload, .restSize = nalUnit.sealedSize});
+    payload = payload + nalUnit.sealedSize;
   }
-  return units;
+  return nalUnits;
 }
 
-Bytes joinUnits(const H264Layout& layout, ByteView payload) {
+Bytes joinNalUnits(const H264Layout& layout, ByteView payload) {
   Bytes sample;
-  for (const SplitUnit& unit : layout.units) {
-    appendBigEndian(sample, unit.clear.size() + unit.sealedSize, kSealedLengthSize);
-    append(sample, unit.clear);
-    append(sample, payload.first(unit.sealedSize));
-    payload = payload.subspan(unit.sealedSize);
+  for (const SplitUnit& nalUnit : layout.units) {
+    appendBigEndian(sample, nalUnit.clear.size() + nalUnit.sealedSize, kSealedLengthSize);
+    append(sample, nalUnit.clear);
+    append(sample, payload.first(nalUnit.sealedSize));
+    payload = payload.subspan(nalUnit.sealedSize);
   }
   return sample;
 }

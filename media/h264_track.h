@@ -3,7 +3,7 @@
 #pragma once
 
 #include "codec/h264/nal_units.h"
-#include "media/order_times.h"
+#include "media/pts_generator.h"
 
 namespace pxc::media {
 
@@ -15,7 +15,7 @@ class H264Track : public SourceTrack {
 
   frames::Track describe() const override;
   std::optional<Sample> next() override;
-  bool hasEnded() const override { return SourceTrack::hasEnded() && orderTimes_.isEmpty(); }
+  bool hasEnded() const override { return SourceTrack::hasEnded() && ptsGenerator_.isEmpty(); }
   int64_t endTime() const override { return end_; }
   uint64_t skippedAtStart() const override { return skippedAtStart_; }
 
@@ -38,13 +38,13 @@ class H264Track : public SourceTrack {
   std::optional<int64_t> decodeTime_;
   bool followsLoss_ = false;
   bool lacksTimes_ = false;
-  OrderTimes orderTimes_;
+  PtsGenerator ptsGenerator_;
   int64_t end_ = 0;
 };
 
 // Returns the NAL units of a sealed H.264 picture. `payload` locates its plaintext.
-std::vector<h264::ProtectedUnit> protectedUnitsOf(const H264Layout& layout, Memory payload);
+std::vector<h264::ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout, Memory payload);
 // Joins the NAL units of a sealed H.264 picture into an MP4 sample.
-Bytes joinUnits(const H264Layout& layout, ByteView payload);
+Bytes joinNalUnits(const H264Layout& layout, ByteView payload);
 
 }  // namespace pxc::media

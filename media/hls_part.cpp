@@ -39,7 +39,7 @@ class CheckedSegment : public ByteStream {
       return count;
     }
     if (const size_t count = hasEnded_ ? 0 : stream_->read(to); count > 0) {
-      show(to.first(count));
+      inspect(to.first(count));
       return count;
     }
     if (!std::exchange(hasEnded_, true)) finish();
@@ -68,7 +68,7 @@ class CheckedSegment : public ByteStream {
       hasEnded_ = true;
       return onDamage_("it is not video or audio");
     }
-    show(head_);
+    inspect(head_);
     if (hasEnded_) finish();
     // A fragment with a broken header is dropped, since it would make the demuxer misread the next one.
     if (hasEnded_ && isMp4_ && isDamaged_) {
@@ -78,7 +78,7 @@ class CheckedSegment : public ByteStream {
     }
   }
 
-  void show(ByteView bytes) {
+  void inspect(ByteView bytes) {
     if (framing_) framing_->feed(offset_, bytes);
     offset_ += bytes.size();
     report();

@@ -12,8 +12,8 @@ using std::chrono::milliseconds;
 
 // An MP4 reader seeks between its tracks' chunks. For seeks this short, reading on or buffering costs less
 // than a new request.
-constexpr uint64_t kMaxHopForward = 256 * kKiB;
-constexpr uint64_t kMaxHopBack = kMiB;
+constexpr uint64_t kMaxShortSeekForward = 256 * kKiB;
+constexpr uint64_t kMaxShortSeekBack = kMiB;
 constexpr milliseconds kPollInterval{100};
 
 // How long a reader has waited for a new byte.
@@ -50,7 +50,7 @@ class HttpStream : public ByteStream {
   size_t read(MutableBytes to) override {
     checkInterrupt();
     if (position_ >= end_) return 0;
-    if (position_ < bodyStart_ || (canSeek() && position_ > received() + kMaxHopForward)) restart();
+    if (position_ < bodyStart_ || (canSeek() && position_ > received() + kMaxShortSeekForward)) restart();
     if (!awaitByte()) return 0;
     const size_t count = std::min<uint64_t>(to.size(), std::min(received(), end_) - position_);
     std::copy_n(&transfer_.body()[position_ - bodyStart_], count, to.begin());
@@ -94,7 +94,7 @@ class HttpStream : public ByteStream {
       checkInterrupt();
       if (const std::optional<std::string> failure = checkTransfer()) stall.cause = *failure;
       if (position_ >= end_) break;
-      endure(stall);
+      handleStall(stall);
       forgetOldBytes();
       transfer_.advance(kPollInterval);
       if (!accepted_ && transfer_.response()) accept(*transfer_.response());
@@ -124,7 +124,7 @@ class HttpStream : public ByteStream {
     return cause;
   }
 
-  void endure(Stall& stall) {
+  void handleStall(Stall& stall) {
     const milliseconds waited = stall.clock.tick();
     const auto describe = [&] {
       return fmt::format("the server has stalled for {} seconds{}", waited.count() / 1000,
@@ -136,9 +136,9 @@ class HttpStream : public ByteStream {
     // A connection can die silently, as when a laptop changes networks.
     const bool seemsDead = canSeek() && waited >= stall.latestRequest + timeouts_.reconnect;
     // A forward seek is not worth a long wait, which would add to the wait at the stalled offset.
-    const bool isSlowHop = canSeek() && accepted_ && position_ > received() &&
-                           stall.latestRequest == milliseconds::zero() && waited >= timeouts_.reconnect / 10;
-    if (hasFailed() ? waited < stall.nextRetry : !seemsDead && !isSlowHop) return;
+    const bool isSlowSeek = canSeek() && accepted_ && position_ > received() &&
+                            stall.latestRequest == milliseconds::zero() && waited >= timeouts_.reconnect / 10;
+    if (hasFailed() ? waited < stall.nextRetry : !seemsDead && !isSlowSeek) return;
     stall.latestRequest = waited;
     stall.nextRetry = waited + timeouts_.reconnect / 10;
     restart();
@@ -148,7 +148,7 @@ class HttpStream : public ByteStream {
     constexpr long kRangeNotSatisfiable = 416;
     if (response.status == kRangeNotSatisfiable && !size()) end_ = position_;
     if (response.status / 100 != 2) return;
-    if (response.start > position_) fail(PXC_ERROR_IO, "the server sent the wrong part of it");
+    if (response.start > position_) fail(PXC_ERROR_IO, "the server sent the wrong part of the file");
     if (!first_) first_ = response;
     // Mirrors may give one file different ETags.
     if (response.size != first_->size || (response.url == first_->url && response.etag != first_->etag))
@@ -161,8 +161,8 @@ class HttpStream : public ByteStream {
   void forgetOldBytes() {
     Bytes& body = transfer_.body();
     if (!accepted_) body.clear();
-    if (body.size() < 2 * kMaxHopBack) return;
-    const size_t count = body.size() - kMaxHopBack;
+    if (body.size() < 2 * kMaxShortSeekBack) return;
+    const size_t count = body.size() - kMaxShortSeekBack;
     body.erase(body.begin(), body.begin() + static_cast<ptrdiff_t>(count));
     bodyStart_ += count;
   }

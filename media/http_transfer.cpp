@@ -135,7 +135,7 @@ HttpResponse HttpTransfer::readResponse(long status) const {
   if (status == 206) {
     const std::string range = text("Content-Range");
     const std::optional<uint64_t> start = numberAfter(range, " =");
-    if (!start) fail(PXC_ERROR_IO, "the server sent a part of it, and did not say which");
+    if (!start) fail(PXC_ERROR_IO, "the server sent partial content without a valid Content-Range");
     response.start = *start;
     response.size = numberAfter(range, "/");
     response.isPartial = response.takesRanges = true;

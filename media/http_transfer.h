@@ -11,7 +11,7 @@ namespace pxc::media {
 
 struct HttpResponse {
   long status;
-  uint64_t start;  // the body's offset in the file
+  uint64_t start;                // the body's offset in the file
   std::optional<uint64_t> size;  // the size of the whole file
   bool isPartial;
   bool takesRanges;

@@ -34,7 +34,7 @@ constexpr std::array<IndirectFormat, 6> kIndirectFormats = {
      {"vobsub", "it is a VobSub index, which is not followed"}}};
 
 template <typename Action>
-auto naming(const Location& location, const Action& action) {
+auto withNameInErrors(const Location& location, const Action& action) {
   try {
     return action();
   } catch (const Error& error) {
@@ -45,7 +45,7 @@ auto naming(const Location& location, const Action& action) {
 void checkOpened(int result, const Location& location) {
   // The message does not repeat the name, since it may hold a password.
   if (result == AVERROR(ENOENT) && location.name.find("://") != std::string::npos)
-    fail(PXC_ERROR_IO, "there is no such file; an address must begin with http:// or https://");
+    fail(PXC_ERROR_IO, "there is no such file; a URL must begin with http:// or https://");
   check(result, "open " + location.name);
 }
 
@@ -95,7 +95,7 @@ const AVInputFormat* probe(const Location& location, AVIOContext* io) {
 }
 
 // The arguments for avformat_open_input.
-struct Opening {
+struct OpenArguments {
   const AVInputFormat* format;
   AVIOContext* io;
   std::string url;
@@ -103,31 +103,31 @@ struct Opening {
   bool isFormatGiven = false;
 };
 
-Input startDemuxer(const Location& location, const Opening& opening,
+Input startDemuxer(const Location& location, const OpenArguments& arguments,
                    const std::shared_ptr<InputResources>& resources, Options& options,
                    AVIOInterruptCB interrupt) {
   resources->isLocal = !location.isNetwork;
-  options.set("protocol_whitelist", opening.protocols);
+  options.set("protocol_whitelist", arguments.protocols);
 
   AVFormatContext* context = allocated(avformat_alloc_context());
-  context->pb = opening.io;
+  context->pb = arguments.io;
   context->interrupt_callback = interrupt;
-  if (opening.io != nullptr) {
+  if (arguments.io != nullptr) {
     context->opaque = resources.get();
     context->io_open = openReferenced;
     context->io_close2 = closeReferenced;
   }
-  const int result = avformat_open_input(&context, opening.url.c_str(), opening.format, options.get());
+  const int result = avformat_open_input(&context, arguments.url.c_str(), arguments.format, options.get());
   Input input(context, {resources});
   if (resources->refusedAFile)
-    fail(PXC_ERROR_FORMAT, "cannot read {}: it goes on in another file, which is not followed",
+    fail(PXC_ERROR_FORMAT, "cannot read {}: it continues in another file, which is not followed",
          location.name);
-  checkUnderstood(result, location, opening.io, opening.isFormatGiven);
+  checkUnderstood(result, location, arguments.io, arguments.isFormatGiven);
   return input;
 }
 
 // The concat demuxer opens its files without restriction, so none of them may refer to another.
-void checkStandsAlone(const Location& location) {
+void checkSelfContained(const Location& location) {
   const Io io = openUrl(location, {});
   Options options;
   const Input input = startDemuxer(location, {probe(location, io.get()), io.get(), location.url},
@@ -135,10 +135,10 @@ void checkStandsAlone(const Location& location) {
   check(av_read_frame(input.get(), makePacket().get()), "read it");
 }
 
-Opening prepare(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
-                InputResources& resources, Options& options) {
+OpenArguments prepare(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
+                      InputResources& resources, Options& options) {
   if (hasExtension(location, kHlsExtensions)) {
-    naming(location, [&] { resources.hls.emplace(location, interrupt, resources.onDamage); });
+    withNameInErrors(location, [&] { resources.hls.emplace(location, interrupt, resources.onDamage); });
     // These two options would make the demuxer use FFmpeg's own HTTP.
     options.set("http_persistent", "0");
     options.set("http_multiple", "0");
@@ -151,8 +151,8 @@ Opening prepare(const Location& location, AVIOContext* io, AVIOInterruptCB inter
     return {av_find_input_format("image2"), nullptr, location.url, "file"};
   if (io == nullptr) io = (resources.io = openUrl(location, interrupt)).get();
   if (hasExtension(location, kConcatExtensions)) {
-    resources.io = ioFor(
-        streamOf(naming(location, [&] { return confinedConcatScript(location, *io, checkStandsAlone); })));
+    resources.io = ioFor(streamOf(
+        withNameInErrors(location, [&] { return confinedConcatScript(location, *io, checkSelfContained); })));
     options.set("safe", "0");
     return {av_find_input_format("concat"), resources.io.get(), location.url, "file"};
   }
@@ -170,7 +170,7 @@ void CloseInput::operator()(AVFormatContext* context) {
 Io openUrl(const Location& location, AVIOInterruptCB interrupt) {
   silenceLog();
   if (location.isNetwork)
-    return naming(location, [&] { return ioFor(HttpClient(interrupt).get({location.url})); });
+    return withNameInErrors(location, [&] { return ioFor(HttpClient(interrupt).get({location.url})); });
   AVIOContext* io = nullptr;
   checkOpened(avio_open2(&io, location.url.c_str(), AVIO_FLAG_READ, &interrupt, nullptr), location);
   return Io(io);
@@ -200,9 +200,9 @@ Input openInput(const Location& location, const char* format, AVIOContext* io, A
   const auto resources = std::make_shared<InputResources>();
   Options options;
   if (io == nullptr) io = (resources->io = openUrl(location, interrupt)).get();
-  const Opening opening{
+  const OpenArguments arguments{
       .format = av_find_input_format(format), .io = io, .url = location.url, .isFormatGiven = true};
-  return startDemuxer(location, opening, resources, options, interrupt);
+  return startDemuxer(location, arguments, resources, options, interrupt);
 }
 
 }  // namespace pxc::media

@@ -54,7 +54,7 @@ void KeyTrial::add(const TrackPacket& packet, ByteView plaintext) {
 void KeyTrial::judge(const KeyId& id, const Score& score) const {
   if (track_.isPicture() ? score.failed < score.tried : 2 * score.failed <= score.tried) return;
   fail(PXC_ERROR_WRONG_KEY, "wrong key for key id {}, or a damaged file: its {} cannot be decoded", toHex(id),
-       track_.isPicture() ? "pictures" : "sound");
+       track_.isPicture() ? "pictures" : "audio");
 }
 
 void KeyTrial::finish() const {

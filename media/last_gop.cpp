@@ -20,16 +20,16 @@ void LastGop::add(const AVPacket& packet) {
 }
 
 bool LastGop::endsInPartialPicture(const AVStream& stream) const {
-  ConcealmentWatch watch;
+  ConcealmentDetector detector;
   const Codec decoder = openDecoder(*stream.codecpar, stream.time_base, Faults::Report);
-  watch.attach(*decoder);
+  detector.attach(*decoder);
   const Frame frame = makeFrame();
   bool hasFailed = false;
   bool previousHasFailed = false;
   for (const Packet& packet : packets_) {
     int result = avcodec_send_packet(decoder.get(), packet.get());
     while (result >= 0) result = avcodec_receive_frame(decoder.get(), frame.get());
-    previousHasFailed = std::exchange(hasFailed, watch.take() || result != AVERROR(EAGAIN));
+    previousHasFailed = std::exchange(hasFailed, detector.take() || result != AVERROR(EAGAIN));
   }
   return hasFailed && !previousHasFailed;
 }

@@ -12,7 +12,7 @@ struct TrackPacket {
   Packet packet;
   // Only Common Encryption sets these, and the packet's times and flags.
   std::unique_ptr<const Protection> protection{};  // null for a clear sample
-  std::shared_ptr<const Bytes> config{};  // the decoder configuration
+  std::shared_ptr<const Bytes> config{};           // the decoder configuration
 
   ByteView bytes() const { return bytesOf(*packet); }
 };

@@ -41,7 +41,7 @@ class PictureSource : public NonCopyable {
   SourceStreams& streams_;
   const AVStream& stream_;
   ReferenceCheck references_{*stream_.codecpar};
-  ConcealmentWatch concealment_;
+  ConcealmentDetector concealment_;
   Codec decoder_;
   Frame decoded_ = makeFrame();
   bool drained_ = false;

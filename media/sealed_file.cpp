@@ -132,7 +132,7 @@ std::optional<TrackPacket> SealedReader::next() {
   return packet;
 }
 
-bool SealedReader::landOn(const Cue& cue, int64_t target) {
+bool SealedReader::seekToCue(const Cue& cue, int64_t target) {
   ahead_.clear();
   blocks_.moveTo(cue.offset);
   std::optional<Found> found = find();
@@ -160,10 +160,10 @@ bool SealedReader::landOn(const Cue& cue, int64_t target) {
 }
 
 // Cues are tried backwards in doubling steps, so that a file full of wrong cues costs few tries.
-bool SealedReader::landOnAny(const std::vector<Cue>& cues, int64_t target) {
+bool SealedReader::seekToAnyCue(const std::vector<Cue>& cues, int64_t target) {
   size_t count = 0;
   for (auto cue = cues.rbegin(); cue != cues.rend(); ++cue) {
-    if (cue->microseconds <= target && std::has_single_bit(++count) && landOn(*cue, target)) return true;
+    if (cue->microseconds <= target && std::has_single_bit(++count) && seekToCue(*cue, target)) return true;
   }
   return false;
 }
@@ -183,9 +183,9 @@ void SealedReader::indexUpTo(int64_t target) {
 void SealedReader::seek(int64_t microseconds) {
   if (microseconds > 0) {
     if (!cues_) cues_ = header_.readCues(source());
-    if (landOnAny(*cues_, microseconds)) return;
+    if (seekToAnyCue(*cues_, microseconds)) return;
     indexUpTo(microseconds);
-    if (landOnAny(index_, microseconds)) return;
+    if (seekToAnyCue(index_, microseconds)) return;
   }
   ahead_.clear();
   blocks_.moveTo(header_.size());

@@ -45,8 +45,8 @@ class SealedReader : public PacketReader {
   struct Found;
 
   std::optional<Found> find();
-  bool landOn(const Cue& cue, int64_t target);
-  bool landOnAny(const std::vector<Cue>& cues, int64_t target);
+  bool seekToCue(const Cue& cue, int64_t target);
+  bool seekToAnyCue(const std::vector<Cue>& cues, int64_t target);
   void indexUpTo(int64_t target);
 
   BlockReader blocks_;

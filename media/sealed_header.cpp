@@ -95,9 +95,9 @@ void SealedHeader::checkTracks(ByteView front, ByteView header, size_t copies) c
 }
 
 int64_t SealedHeader::microsecondsOf(double ticks) const {
-  constexpr double kLatest = 1e18;
+  constexpr double kMaxMicroseconds = 1e18;
   const double microseconds = ticks * static_cast<double>(nanosecondsPerTick_) / 1000;
-  return microseconds > 0 ? static_cast<int64_t>(std::min(microseconds, kLatest)) : 0;
+  return microseconds > 0 ? static_cast<int64_t>(std::min(microseconds, kMaxMicroseconds)) : 0;
 }
 
 void SealedHeader::readInfo(ByteView front) {

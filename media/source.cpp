@@ -19,19 +19,19 @@ Source::Source(ByteView bytes, bool seekable)
 void Source::checkTransport() {
   if (io_->error >= 0 || io_->error == AVERROR_EOF || isLost_) return;
   if (!onLoss_ || !location_.isNetwork || interrupted_) check(io_->error, "read " + location_.name);
-  const auto place = static_cast<uint64_t>(io_->pos);
-  onLoss_({Damage::Kind::CutOff, errorText(io_->error), {{place, place}}});
+  const auto position = static_cast<uint64_t>(io_->pos);
+  onLoss_({Damage::Kind::CutOff, errorText(io_->error), {{position, position}}});
   isLost_ = true;
 }
 
 bool Source::moveTo(uint64_t offset) {
   if (offset >= std::min<uint64_t>(size_, INT64_MAX / 2)) return false;
-  const auto place = static_cast<int64_t>(offset);
-  const int64_t result = avio_seek(io_.get(), place, SEEK_SET);
+  const auto position = static_cast<int64_t>(offset);
+  const int64_t result = avio_seek(io_.get(), position, SEEK_SET);
   if (result >= 0) return true;
   checkTransport();
   if (result == AVERROR_EOF || isLost_) return false;
-  if (!canSeek() && place < avio_tell(io_.get()))
+  if (!canSeek() && position < avio_tell(io_.get()))
     fail(PXC_ERROR_IO, "{} cannot be read from start to end, and cannot seek; save it as a file first",
          location_.name);
   fail(PXC_ERROR_IO, "cannot read {}: {}", location_.name, errorText(static_cast<int>(result)));

@@ -18,7 +18,7 @@ constexpr int64_t kLeadIn = 50000;
 constexpr int64_t kMaxStillDuration = 200000;
 constexpr const char* kElementaryStreams = "h264,hevc,m4v,mpegvideo";
 
-uint64_t weightOf(const Packet& packet) { return packet->size + 512; }
+uint64_t queuedSizeOf(const Packet& packet) { return packet->size + 512; }
 
 std::span<AVStream* const> streamsOf(const Input& input) { return {input->streams, input->nb_streams}; }
 
@@ -45,14 +45,14 @@ bool isUsable(const AVStream& stream, AVMediaType type) {
 }
 
 AVStream* bestOf(const Input& input, AVMediaType type) {
-  const auto merit = [type](const AVStream* stream) {
+  const auto rank = [type](const AVStream* stream) {
     return std::tuple(type == AVMEDIA_TYPE_AUDIO || !isStill(*stream),
                       (stream->disposition & AV_DISPOSITION_DEFAULT) != 0,
                       int64_t{stream->codecpar->width} * stream->codecpar->height);
   };
   AVStream* best = nullptr;
   for (AVStream* stream : streamsOf(input)) {
-    if (isUsable(*stream, type) && (best == nullptr || merit(stream) > merit(best))) best = stream;
+    if (isUsable(*stream, type) && (best == nullptr || rank(stream) > rank(best))) best = stream;
   }
   return best;
 }
@@ -80,18 +80,18 @@ SourceStreams::SourceStreams(const Location& location, const SourceOptions& opti
     for (Damage& damage : demuxer_.takeDamage()) locator_.add(std::move(damage));
     locator_.finish();
     fail(PXC_ERROR_FORMAT,
-         "{} has no video or image that FFmpeg can decode; is it sealed already, or only sound?",
+         "{} has no video or image that FFmpeg can decode; is it sealed already, or only audio?",
          location.name);
   }
-  sound_ = bestOf(input_, AVMEDIA_TYPE_AUDIO);
+  audio_ = bestOf(input_, AVMEDIA_TYPE_AUDIO);
   keepOnlyChosen(demuxer_);
   if (options.onDamage) {
     lastGop_.emplace();
     waiting_[0].heldBack = 1;
   }
   origin_ = startOf(*video_);
-  if (sound_ == nullptr) return;
-  if (startOf(*sound_) < av_sat_sub64(origin_, kLeadIn)) origin_ = startOf(*sound_);
+  if (audio_ == nullptr) return;
+  if (startOf(*audio_) < av_sat_sub64(origin_, kLeadIn)) origin_ = startOf(*audio_);
   const bool isFile =
       !location.isNetwork && input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
   if (isFile) keepOnlyChosen(audioDemuxer_.emplace(location, checkDeclaredSize));
@@ -101,7 +101,7 @@ SourceStreams::SourceStreams(const Location& location, const SourceOptions& opti
 void SourceStreams::keepOnlyChosen(const Demuxer& demuxer) const {
   for (AVStream* stream : streamsOf(demuxer.input())) {
     const bool chosen =
-        stream->index == video_->index || (sound_ != nullptr && stream->index == sound_->index);
+        stream->index == video_->index || (audio_ != nullptr && stream->index == audio_->index);
     if (!chosen) stream->discard = AVDISCARD_ALL;
   }
 }
@@ -109,7 +109,7 @@ void SourceStreams::keepOnlyChosen(const Demuxer& demuxer) const {
 std::vector<std::string> SourceStreams::leftOut() const {
   std::vector<std::string> descriptions;
   for (const AVStream* stream : streamsOf(input_)) {
-    if (stream == video_ || stream == sound_) continue;
+    if (stream == video_ || stream == audio_) continue;
     const AVMediaType type = stream->codecpar->codec_type;
     const char* kind =
         type == AVMEDIA_TYPE_VIDEO && isStill(*stream) ? "still picture" : av_get_media_type_string(type);
@@ -142,7 +142,7 @@ void SourceStreams::report(Damage::Kind kind, std::string cause, int64_t microse
 bool SourceStreams::dropIfPartial() {
   Queue& video = waiting_[0];
   if (!lastGop_ || video.packets.empty() || !lastGop_->endsInPartialPicture(*video_)) return false;
-  video.bytes -= weightOf(video.packets.back());
+  video.bytes -= queuedSizeOf(video.packets.back());
   video.packets.pop_back();
   return true;
 }
@@ -170,12 +170,12 @@ Packet SourceStreams::readAndCheck() {
 void SourceStreams::readOneFor(size_t slot) {
   Packet packet = slot == 1 && audioDemuxer_ ? audioDemuxer_->next() : readAndCheck();
   for (size_t each = 0; each < waiting_.size(); ++each) {
-    const AVStream* stream = each == 0 ? video_ : sound_;
+    const AVStream* stream = each == 0 ? video_ : audio_;
     if (stream == nullptr || (audioDemuxer_ && each != slot)) continue;
     Queue& queue = waiting_[each];
     queue.ended = !packet;
     if (!packet || packet->stream_index != stream->index) continue;
-    queue.bytes += weightOf(packet);
+    queue.bytes += queuedSizeOf(packet);
     queue.packets.push_back(std::move(packet));
     return;
   }
@@ -190,7 +190,7 @@ Packet SourceStreams::next(const AVStream& stream) {
   if (!wanted.isReady()) return nullptr;
   Packet packet = std::move(wanted.packets.front());
   wanted.packets.pop_front();
-  wanted.bytes -= weightOf(packet);
+  wanted.bytes -= queuedSizeOf(packet);
   return packet;
 }
 

@@ -17,7 +17,7 @@ class SourceStreams : public NonCopyable {
 
   AVStream& video() const { return *video_; }
   // Returns null if there is no audio track.
-  AVStream* sound() const { return sound_; }
+  AVStream* audio() const { return audio_; }
   // Describes each track that is not chosen.
   std::vector<std::string> leftOut() const;
 
@@ -61,7 +61,7 @@ class SourceStreams : public NonCopyable {
   std::optional<Demuxer> audioDemuxer_;
   const Input& input_ = demuxer_.input();
   AVStream* video_ = nullptr;
-  AVStream* sound_ = nullptr;
+  AVStream* audio_ = nullptr;
   int64_t origin_ = 0;
   std::array<Queue, 2> waiting_;
   DamageLocator locator_;

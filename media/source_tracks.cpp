@@ -25,8 +25,8 @@ JpegLayout layoutFor(int format) {
 
 }  // namespace
 
-void Sample::setTimes(int64_t decoding, int64_t showing) {
-  delay = std::clamp<int64_t>(av_sat_sub64(showing, decoding), 0, UINT32_MAX);
+void Sample::setTimes(int64_t decoding, int64_t presentation) {
+  delay = std::clamp<int64_t>(av_sat_sub64(presentation, decoding), 0, UINT32_MAX);
   header.picture->rectangles[0].h264.delay = static_cast<uint32_t>(delay);
   header.time = av_sat_add64(decoding, delay);
 }

@@ -15,7 +15,7 @@ struct Sample {
   int64_t delay = 0;  // presentation time minus decoding time
 
   // Sets an H.264 picture's times. It is never presented before it is decoded.
-  void setTimes(int64_t decoding, int64_t showing);
+  void setTimes(int64_t decoding, int64_t presentation);
 };
 
 // Times that start at 0 and only rise, from a source whose own may be missing or jump back.

@@ -34,7 +34,7 @@ Still readStill(const Location& location, Size bounds) {
   PictureSource source(streams);
   while (!source.decodeOne()) {
     if (source.hasEnded()) fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
-    if (streams.sound() != nullptr) streams.next(*streams.sound());
+    if (streams.audio() != nullptr) streams.next(*streams.audio());
   }
   const Picture picture = source.picture();
   const bool transposed = (picture.orientation & kTranspose) != 0;

@@ -94,7 +94,7 @@ Bytes audioSetup(const AVCodecParameters& parameters) {
 }
 
 CodecParameters parseAudioSetup(ByteView setup) {
-  WireReader reader(setup, PXC_ERROR_FORMAT, "the sound track's set-up is malformed");
+  WireReader reader(setup, PXC_ERROR_FORMAT, "the audio track's set-up is malformed");
   const Bytes name = reader.counted<uint8_t>();
   const AVCodecDescriptor* codec =
       avcodec_descriptor_get_by_name(std::string(name.begin(), name.end()).c_str());

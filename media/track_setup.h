@@ -12,10 +12,9 @@ namespace pxc::media {
 // The values that the source declared. Each message carries its own picture's true values.
 struct PictureSetup {
   Picture picture;
-  AVRational frameRate;         // 0/1 if unknown
-  std::optional<Bytes> h264{};  // the decoder's configuration record; none for JPEG
-  std::optional<ColourTags>
-      colourTags{};  // the source's, for H.264; the first release left them out
+  AVRational frameRate;                    // 0/1 if unknown
+  std::optional<Bytes> h264{};             // the decoder's configuration record; none for JPEG
+  std::optional<ColourTags> colourTags{};  // the source's, for H.264; the first release left them out
 
   static PictureSetup parse(ByteView setup);
   Bytes serialise() const;

@@ -3,10 +3,10 @@ pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 # All of the program but its command line and its choice of a video decoder, which a test makes differently.
 pixelcrypt_add_layer(pxc_commands STATIC
   cenc_input.cpp cenc_keys.cpp cipher.cpp damage_report.cpp devices.cpp info.cpp keygen.cpp pack.cpp pixels.cpp
-  play.cpp read_ahead.cpp recording_stop.cpp sealed_input.cpp sealed_salvage.cpp unpack.cpp pixels/board.cpp
-  pixels/panel.cpp pixels/side_context.cpp player/audio_feed.cpp player/audio_queue.cpp player/cpu_decoder.cpp
-  player/gpu_decoder.cpp player/jpeg_feed.cpp player/playback.cpp player/player.cpp player/presenter.cpp
-  player/speaker.cpp player/video_feed.cpp player/window.cpp)
+  play.cpp read_ahead.cpp recording_stop.cpp sealed_input.cpp sealed_salvage.cpp unpack.cpp pixels/canvas.cpp
+  pixels/panel.cpp pixels/side_context.cpp player/audio_feed.cpp player/audio_output.cpp player/audio_queue.cpp
+  player/cpu_decoder.cpp player/gpu_decoder.cpp player/jpeg_feed.cpp player/playback.cpp player/player.cpp
+  player/presenter.cpp player/video_feed.cpp player/window.cpp)
 target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media nlohmann_json::nlohmann_json PkgConfig::SDL2)
 
 add_library(pxc_main OBJECT main.cpp)

@@ -11,11 +11,11 @@ Opened timesOf(const media::TrackPacket& packet) {
 
 // An H.264 key frame that is not an IDR picture may refer to earlier pictures, which a trial would take for
 // damage.
-bool hasIdrUnit(const media::TrackPacket& packet, ByteView plaintext) {
+bool hasIdrSlice(const media::TrackPacket& packet, ByteView plaintext) {
   bool found = false;
   bestEffort([&] {
-    found = std::ranges::count(h264::unitsIn(plaintext, h264::Config::parse(*packet.config).lengthSize),
-                               h264::kIdrUnit, h264::typeOf) > 0;
+    found = std::ranges::count(h264::nalUnitsIn(plaintext, h264::Config::parse(*packet.config).lengthSize),
+                               h264::kNalIdrSlice, h264::nalTypeOf) > 0;
   });
   return found;
 }
@@ -34,8 +34,8 @@ Opened CencInput::check(const media::TrackPacket& packet) {
 }
 
 Opened CencInput::read(const media::TrackPacket& packet, Bytes& payload) {
-  if (details_[packet.track].isPicture()) fail(PXC_ERROR_INTERNAL, "a picture was taken for audio");
-  payload = keys_.reveal({&packet, 1});
+  if (details_[packet.track].isPicture()) fail(PXC_ERROR_INTERNAL, "a video packet was read as audio");
+  payload = keys_.decryptToHost({&packet, 1});
   trials_[packet.track].add(packet, payload);
   return timesOf(packet);
 }
@@ -50,7 +50,7 @@ OpenedH264 CencInput::openH264(const media::TrackPacket& packet) {
                                details_[packet.track].appearance,
                                packet.protection ? toHex(packet.protection->keyId) : ""};
   try {
-    sample.units = h264::protectedUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
+    sample.nalUnits = h264::protectedNalUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_FORMAT) throw;
     sample.damage = error.what();
@@ -63,9 +63,9 @@ media::CodecParameters CencInput::pictureCodec() const { return media::copyOf(*d
 
 ClearPicture CencInput::readPicture(const media::TrackPacket& packet) {
   const media::CencTrack& track = details_[packet.track];
-  const Bytes plaintext = keys_.reveal({&packet, 1});
+  const Bytes plaintext = keys_.decryptToHost({&packet, 1});
   media::KeyTrial& trial = trials_[packet.track];
-  if (trial.wants(packet) && (!track.isH264() || hasIdrUnit(packet, plaintext))) {
+  if (trial.wants(packet) && (!track.isH264() || hasIdrSlice(packet, plaintext))) {
     trial.add(packet, plaintext);
     // The key is judged at once, since waiting for a second trial would show noise until the next key frame.
     trial.finish();

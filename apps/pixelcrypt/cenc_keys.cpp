@@ -31,7 +31,7 @@ const Key& CencKeys::keyFor(const KeyId& id) const {
   if (found == keys_.end()) found = keys_.find("");
   if (found == keys_.end() && id == KeyId{} && keys_.size() == 1) found = keys_.begin();
   if (found == keys_.end())
-    fail(PXC_ERROR_WRONG_KEY, "this needs the key with id {}, which the key file lacks", toHex(id));
+    fail(PXC_ERROR_WRONG_KEY, "the video needs the key with id {}, which the key file lacks", toHex(id));
   if (!found->second) fail(PXC_ERROR_KEY_SIZE, "the key for key id {} must have 128 bits", toHex(id));
   return found->second->key();
 }
@@ -41,14 +41,14 @@ std::vector<EncryptedRun> CencKeys::runsOf(const media::TrackPacket& packet, uin
   return packet.protection->runs(keyFor(packet.protection->keyId), offset);
 }
 
-Bytes CencKeys::reveal(std::span<const media::TrackPacket> packets) {
-  Assembly assembly;
+Bytes CencKeys::decryptToHost(std::span<const media::TrackPacket> packets) {
+  SampleUpload upload;
   for (const media::TrackPacket& packet : packets) {
-    std::ranges::copy(runsOf(packet, static_cast<uint32_t>(assembly.bytes.size())),
-                      std::back_inserter(assembly.encrypted));
-    append(assembly.bytes, packet.bytes());
+    std::ranges::copy(runsOf(packet, static_cast<uint32_t>(upload.bytes.size())),
+                      std::back_inserter(upload.encrypted));
+    append(upload.bytes, packet.bytes());
   }
-  return device_.reveal(assembly);
+  return device_.decryptToHost(upload);
 }
 
 }  // namespace pxc::app

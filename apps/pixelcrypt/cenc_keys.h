@@ -19,7 +19,7 @@ class CencKeys : public NonCopyable {
   const Key& keyFor(const KeyId& id) const;
   std::vector<EncryptedRun> runsOf(const media::TrackPacket& packet, uint32_t offset = 0) const;
   // Returns the packets' plaintext, concatenated.
-  Bytes reveal(std::span<const media::TrackPacket> packets);
+  Bytes decryptToHost(std::span<const media::TrackPacket> packets);
 
  private:
   SampleDevice device_;

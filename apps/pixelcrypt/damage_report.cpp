@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kMaxListedPlaces = 20;
 // Damage with the same cause is merged into one report while it recurs within this many microseconds.
-constexpr int64_t kMaxGapInPlace = 200000;
+constexpr int64_t kMaxMergeGap = 200000;
 
 }  // namespace
 
@@ -49,7 +49,7 @@ void DamageReport::add(const media::Damage& damage) {
   for (media::Damage& place : places_) {
     if (place.cause != damage.cause || !place.microseconds || !damage.microseconds) continue;
     auto& [from, to] = *place.microseconds;
-    if (damage.microseconds->from - kMaxGapInPlace > to || from - kMaxGapInPlace > damage.microseconds->to)
+    if (damage.microseconds->from - kMaxMergeGap > to || from - kMaxMergeGap > damage.microseconds->to)
       continue;
     from = std::min(from, damage.microseconds->from);
     to = std::max(to, damage.microseconds->to);

@@ -34,11 +34,11 @@ Description describePicture(const media::PictureSetup& setup, const char* codec)
 }
 
 Description describeAudio(ByteView bytes) {
-  const media::CodecParameters sound = media::parseAudioSetup(bytes);
-  const char* codec = avcodec_get_name(sound->codec_id);
-  const int channels = sound->ch_layout.nb_channels;
-  return {{{"kind", "sound"}, {"codec", codec}, {"sample_rate", sound->sample_rate}, {"channels", channels}},
-          fmt::format("sound, {}, {} Hz, {} channel{}", codec, sound->sample_rate, channels,
+  const media::CodecParameters audio = media::parseAudioSetup(bytes);
+  const char* codec = avcodec_get_name(audio->codec_id);
+  const int channels = audio->ch_layout.nb_channels;
+  return {{{"kind", "sound"}, {"codec", codec}, {"sample_rate", audio->sample_rate}, {"channels", channels}},
+          fmt::format("sound, {}, {} Hz, {} channel{}", codec, audio->sample_rate, channels,
                       channels == 1 ? "" : "s")};
 }
 

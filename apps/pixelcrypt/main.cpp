@@ -20,9 +20,8 @@ constexpr const char* kPlayerKeys = R"(Keys:
 
 void addProtectedFile(CLI::App& command, Files& files) {
   command
-      .add_option(
-          "FILE", files.input,
-          "A sealed file or an MP4 with Common Encryption, its http(s) address, or - for standard input")
+      .add_option("FILE", files.input,
+                  "A sealed file or an MP4 with Common Encryption, its http(s) URL, or - for standard input")
       ->type_name("FILE|URL")
       ->required();
 }
@@ -119,7 +118,7 @@ void addPack(CLI::App& program, PackOptions& options) {
   CLI::App* command = program.add_subcommand("pack", "Seal a video: encrypt and authenticate it for play");
   command
       ->add_option("VIDEO", options.files.input,
-                   "Any video that FFmpeg reads, its http(s) address, or - for standard input")
+                   "Any video that FFmpeg reads, its http(s) URL, or - for standard input")
       ->type_name("FILE|URL")
       ->required();
   command
@@ -157,7 +156,7 @@ void addPlay(CLI::App& program, PlayOptions& options) {
       ->transform(wholeNumber(1));
   command->add_flag("--paused", options.paused, "Wait on the first picture; with --headless, until Enter");
   command->add_flag("--headless", options.headless,
-                    "Run as fast as it can, with no window or sound; this verifies a sealed file");
+                    "Run as fast as it can, with no window or audio; this verifies a sealed file");
   addAllowUnprotected(*command, options.allowUnprotected);
   addDump(*command, options.files.output, options.files.force);
   command->footer(kPlayerKeys);

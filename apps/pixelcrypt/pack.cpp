@@ -86,9 +86,9 @@ void seal(const PackOptions& options) {
   // A short file is refused at once, not after all the rest has been sealed.
   if (const auto shortfall = streams.shortfall(); shortfall && !options.salvage) report.refuse(*shortfall);
   const std::unique_ptr<media::SourceTrack> pictures = pictureTrackOf(streams, options);
-  std::optional<media::AudioTrack> sound;
+  std::optional<media::AudioTrack> audio;
   std::vector<media::SourceTrack*> tracks = {pictures.get()};
-  if (streams.sound() != nullptr) tracks.push_back(&sound.emplace(streams, *streams.sound()));
+  if (streams.audio() != nullptr) tracks.push_back(&audio.emplace(streams, *streams.audio()));
   for (const std::string& track : streams.leftOut()) say("left out: " + track);
   if (pictures->isHighDynamicRange()) warn("the video is HDR, and will look pale; tone-map it first");
 

@@ -32,9 +32,9 @@ media::Still drawnPicture() {
 }
 
 // Steps through each snapshot of the rounds, and then each strip of the image.
-class Story {
+class Slideshow {
  public:
-  explicit Story(uint32_t strips) : last_(Panel::kSnapshots - 1 + strips) {}
+  explicit Slideshow(uint32_t strips) : last_(Panel::kSnapshots - 1 + strips) {}
 
   uint32_t snapshot() const { return std::min(step_, Panel::kSnapshots - 1); }
   uint32_t strips() const { return step_ - snapshot(); }
@@ -57,11 +57,11 @@ class Story {
     if (secondsLeft() <= 0) goTo(step_ + 1);
   }
 
-  void obey(Board::Command command) {
-    paused_ = command == Board::Command::TogglePause ? !paused_ : command != Board::Command::Restart;
-    if (command == Board::Command::Forward) goTo(step_ + 1);
-    if (command == Board::Command::Back && step_ > 0) goTo(step_ - 1);
-    if (command == Board::Command::Restart) goTo(0);
+  void handle(Canvas::Command command) {
+    paused_ = command == Canvas::Command::TogglePause ? !paused_ : command != Canvas::Command::Restart;
+    if (command == Canvas::Command::Forward) goTo(step_ + 1);
+    if (command == Canvas::Command::Back && step_ > 0) goTo(step_ - 1);
+    if (command == Canvas::Command::Restart) goTo(0);
   }
 
  private:
@@ -82,7 +82,7 @@ void showPixels(const std::optional<std::string>& path) {
   media::Still still =
       path ? media::readStill(media::Location(*path), EncryptedImage::kBounds) : drawnPicture();
   const EncryptedImage image(still.size, std::move(still.rgb));
-  Board board({Panel::kSize.width, kFooterTop + 28});
+  Canvas canvas({Panel::kSize.width, kFooterTop + 28});
   std::array panels = {Panel("fixed", image), Panel("shader", image)};
   for (const Panel& panel : panels) {
     if (!panel.problem().empty()) warn(panel.problem());
@@ -90,19 +90,19 @@ void showPixels(const std::optional<std::string>& path) {
   if (!panels[0].problem().empty() && !panels[1].problem().empty())
     fail(PXC_ERROR_UNAVAILABLE, "neither variant can run; 'pixelcrypt devices' says more");
 
-  for (Story story(image.strips());; story.advanceIfDue()) {
-    board.begin();
-    Board::write(story.caption(), {16, 14}, Board::Ink::Accent);
+  for (Slideshow slideshow(image.strips());; slideshow.advanceIfDue()) {
+    canvas.begin();
+    Canvas::write(slideshow.caption(), {16, 14}, Canvas::TextColour::Accent);
     for (size_t i = 0; i < panels.size(); ++i) {
-      panels[i].reveal(story.strips());
-      panels[i].draw(kHeaderHeight + static_cast<int>(i * Panel::kSize.height), story.snapshot());
+      panels[i].decryptUpTo(slideshow.strips());
+      panels[i].draw(kHeaderHeight + static_cast<int>(i * Panel::kSize.height), slideshow.snapshot());
     }
-    Board::write("Space: pause     Left, Right: step     Home: again     Q: quit", {16, kFooterTop},
-                 Board::Ink::Dim);
-    board.present("pixelcrypt - " + story.caption());
-    for (const Board::Command command : board.wait(story.secondsLeft())) {
-      if (command == Board::Command::Quit) return;
-      if (command != Board::Command::Redraw) story.obey(command);
+    Canvas::write("Space: pause     Left, Right: step     Home: again     Q: quit", {16, kFooterTop},
+                  Canvas::TextColour::Dim);
+    canvas.present("pixelcrypt - " + slideshow.caption());
+    for (const Canvas::Command command : canvas.wait(slideshow.secondsLeft())) {
+      if (command == Canvas::Command::Quit) return;
+      if (command != Canvas::Command::Redraw) slideshow.handle(command);
     }
   }
 }

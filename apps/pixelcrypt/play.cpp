@@ -14,10 +14,10 @@
 namespace pxc::app {
 namespace {
 
-constexpr double kLatestStart = 1e9;
+constexpr double kMaxStartSeconds = 1e9;
 
 int64_t startOf(const PlayOptions& options, int64_t duration) {
-  if (!(options.startSeconds >= 0 && options.startSeconds < kLatestStart))
+  if (!(options.startSeconds >= 0 && options.startSeconds < kMaxStartSeconds))
     fail(PXC_ERROR_ARGUMENT, "--start takes seconds from 0");
   const int64_t start = std::llround(options.startSeconds * 1e6);
   if (duration > 0 && start >= duration) {
@@ -35,9 +35,9 @@ void waitForEnter() {
 }
 
 // Counts the pictures that are shown, and dumps them if asked to.
-class Audience {
+class FrameSink {
  public:
-  Audience(const PlayOptions& options, pxc_engine* engine) : limit_(options.frames) {
+  FrameSink(const PlayOptions& options, pxc_engine* engine) : limit_(options.frames) {
     const Files& files = options.files;
     if (files.output.empty()) return;
     dump_.emplace(
@@ -46,7 +46,7 @@ class Audience {
   }
 
   // Returns false once the frame limit is reached.
-  bool see(const Frame& frame) {
+  bool accept(const Frame& frame) {
     if (dump_) dump_->write(frame.picture, frame.shownSize);
     return ++count_ != limit_;
   }
@@ -67,7 +67,7 @@ void playHeadless(const PlayOptions& options, const media::ProtectedFile& file, 
   ProtectedInput& input = *playback.input;
   PictureFeed& pictures = *playback.pictures;
   AudioFeed audio(input);
-  Audience audience(options, engine.get());
+  FrameSink sink(options, engine.get());
   if (start > 0 && input.canSeek()) pictures.seek(start);
   std::optional<ClockHold> clocks;
   if (device) clocks.emplace(*device, std::chrono::milliseconds(1500));
@@ -79,8 +79,8 @@ void playHeadless(const PlayOptions& options, const media::ProtectedFile& file, 
     if (!pictures.canAdvance(start)) {
       input.packets().waitForMoreThan(std::min(waiting, input.packets().state().count));
     } else if (const std::optional<Frame> frame = pictures.advance(start)) {
-      const bool wantsMore = audience.see(*frame);
-      if (options.paused && audience.count() == 1) waitForEnter();
+      const bool wantsMore = sink.accept(*frame);
+      if (options.paused && sink.count() == 1) waitForEnter();
       if (!wantsMore) return;
       progress.update(static_cast<double>(frame->time) / 1e6);
     }
@@ -93,16 +93,16 @@ void playInWindow(const PlayOptions& options, const media::ProtectedFile& file, 
   Permission permission(options.allowUnprotected);
   const EngineHandle engine = openEngineForWindow(presenter.device(), permission);
   const Playback playback(file, engine.get(), &presenter.device(), std::move(keys), start, permission);
-  Audience audience(options, engine.get());
+  FrameSink sink(options, engine.get());
   const Size shown =
       media::PictureSetup::parse(file.reader().tracks()[kPictureTrack].setup).picture.shownSize();
   window.show({shown.width, shown.height + kBarHeight}, 0.9);
 
   const std::string name = std::filesystem::path(media::Location(options.files.input).name).filename();
-  Player player(playback, window, presenter, name, [&](const Frame& frame) { return audience.see(frame); });
+  Player player(playback, window, presenter, name, [&](const Frame& frame) { return sink.accept(frame); });
   player.run(start, options.paused);
   if (player.droppedCount() > 0)
-    say(fmt::format("showed {} pictures and dropped {} late ones", audience.count(), player.droppedCount()));
+    say(fmt::format("showed {} pictures and dropped {} late ones", sink.count(), player.droppedCount()));
 }
 
 }  // namespace

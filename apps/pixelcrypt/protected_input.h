@@ -25,7 +25,7 @@ struct ClearPicture {
   std::shared_ptr<const Bytes> config;  // set only for H.264
   Appearance appearance;
   int64_t end;
-  std::string doubtedKey{};  // the id of a key that nothing has authenticated
+  std::string unverifiedKeyId{};  // the id of a key that nothing has authenticated
 };
 
 class ProtectedInput : public NonCopyable {

@@ -71,7 +71,7 @@ void ReadAhead::read() {
       bytes_ += packet->bytes().size();
       ++count_;
       Queue& queue = queues_[packet->track];
-      queue.push_back({std::move(*packet), nextPlace_++});
+      queue.push_back({std::move(*packet), nextSequence_++});
     }
     changed_.notify_all();
   }
@@ -108,11 +108,11 @@ std::optional<media::TrackPacket> ReadAhead::take(uint32_t track) {
 std::optional<media::TrackPacket> ReadAhead::takeNext() {
   const std::lock_guard lock(mutex_);
   const auto first = std::ranges::min_element(
-      queues_, {}, [](const Queue& queue) { return queue.empty() ? UINT64_MAX : queue.front().place; });
+      queues_, {}, [](const Queue& queue) { return queue.empty() ? UINT64_MAX : queue.front().sequence; });
   return first != queues_.end() ? takeFront(*first) : std::nullopt;
 }
 
-void ReadAhead::look(uint32_t track, const std::function<void(const Queue&)>& action) {
+void ReadAhead::inspectQueue(uint32_t track, const std::function<void(const Queue&)>& action) {
   const std::lock_guard lock(mutex_);
   action(queues_.at(track));
 }

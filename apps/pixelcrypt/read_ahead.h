@@ -16,14 +16,14 @@ class ReadAhead : public NonCopyable {
  public:
   struct Waiting {
     media::TrackPacket packet;
-    uint64_t place;  // the packet's number in file order
+    uint64_t sequence;  // the packet's number in file order
   };
   using Queue = std::deque<Waiting>;
 
   struct State {
     size_t count;
     bool full;
-    bool atEnd;  // the input has ended; packets may still be waiting
+    bool atEnd;                // the input has ended; packets may still be waiting
     std::exception_ptr error;  // set if an error ended the input
 
     bool expectsMore() const { return !full && !atEnd; }
@@ -39,7 +39,7 @@ class ReadAhead : public NonCopyable {
   std::optional<media::TrackPacket> take(uint32_t track);
   // Returns the first waiting packet in file order, from any track.
   std::optional<media::TrackPacket> takeNext();
-  void look(uint32_t track, const std::function<void(const Queue&)>& action);
+  void inspectQueue(uint32_t track, const std::function<void(const Queue&)>& action);
   // Raises the packet limit, to reach a packet behind many of another track. Returns false at the memory
   // limit.
   bool readFurther();
@@ -58,7 +58,7 @@ class ReadAhead : public NonCopyable {
   std::vector<Queue> queues_;
   size_t count_ = 0;
   size_t extraRoom_ = 0;
-  uint64_t nextPlace_ = 0;
+  uint64_t nextSequence_ = 0;
   uint64_t bytes_ = 0;
   std::optional<int64_t> seekTo_;
   bool started_ = false;

@@ -34,7 +34,7 @@ void SealedInput::explain(pxc_status status, const media::TrackPacket& packet) {
   const std::string reason = pxc_error_message();
   bool comesLater = false;
   packets().waitForMoreThan(SIZE_MAX);
-  packets().look(packet.track, [&](const ReadAhead::Queue& queue) {
+  packets().inspectQueue(packet.track, [&](const ReadAhead::Queue& queue) {
     for (const ReadAhead::Waiting& later : queue) {
       const std::optional<uint64_t> counter = claimedCounter(later.packet);
       comesLater = comesLater || (counter && counter < claimedCounter(packet));
@@ -61,7 +61,8 @@ frames::Header SealedInput::headerOf(const media::TrackPacket& packet) const {
   frames::Header header = frames::Message::parse(packet.bytes()).header;
   if (header.picture &&
       (header.picture->rectangles[0].coding == Encoding::H264) != (h264Configs_[packet.track] != nullptr))
-    fail(PXC_ERROR_FORMAT, "a picture is authentic, but is not coded as its track is; seal the video again");
+    fail(PXC_ERROR_FORMAT,
+         "a picture is authentic, but does not have its track's codec; seal the video again");
   return header;
 }
 
@@ -91,7 +92,7 @@ OpenedH264 SealedInput::openH264(const media::TrackPacket& packet) {
   if (!header_.picture) return {{}, h264Configs_[packet.track], time};
   const Picture& picture = *header_.picture;
   const H264Layout& layout = picture.rectangles[0].h264;
-  return {{media::protectedUnitsOf(layout, api::memoryOf(payload)), time, layout.hidden,
+  return {{media::protectedNalUnitsOf(layout, api::memoryOf(payload)), time, layout.hidden,
            pictureSetups_[packet.track].appearanceOf(picture)},
           h264Configs_[packet.track],
           0};
@@ -109,7 +110,7 @@ ClearPicture SealedInput::readPicture(const media::TrackPacket& packet) {
   if (!header.picture) return {nullptr, nullptr, {}, timeBase.microseconds(ticks)};
   const Picture& picture = *header.picture;
   const H264Layout& layout = picture.rectangles[0].h264;
-  media::Packet clear = media::packetOf(media::joinUnits(layout, payload));
+  media::Packet clear = media::packetOf(media::joinNalUnits(layout, payload));
   clear->flags = (header.key ? AV_PKT_FLAG_KEY : 0) | (layout.hidden ? AV_PKT_FLAG_DISCARD : 0);
   clear->pts = timeBase.microseconds(ticks);
   clear->dts = timeBase.microseconds(av_sat_sub64(ticks, layout.delay));

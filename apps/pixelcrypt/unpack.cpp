@@ -33,7 +33,7 @@ void writeMessage(media::ClearWriter& writer, uint32_t track, const frames::Head
                                 .time = header.time,
                                 .orientation = header.picture->orientation});
   }
-  writer.write(track, {media::joinUnits(whole.h264, payload), header.time, whole.h264.delay, header.key,
+  writer.write(track, {media::joinNalUnits(whole.h264, payload), header.time, whole.h264.delay, header.key,
                        whole.h264.hidden});
 }
 
@@ -126,13 +126,14 @@ class CencOutput {
   Bytes changeTo(const std::shared_ptr<const Bytes>& config) {
     const auto lengthSizeOf = [](const Bytes& bytes) { return h264::Config::parse(bytes).lengthSize; };
     if (!track_.isH264() || lengthSizeOf(*config) != lengthSizeOf(*config_))
-      fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its coding part way", track_.box->id);
+      fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its codec configuration part way",
+           track_.box->id);
     config_ = config;
     hasChanged_ = true;
-    Bytes units;
-    for (const Bytes& unit : h264::Config::parse(*config).parameterSets)
-      h264::appendUnit(units, unit, lengthSizeOf(*config));
-    return units;
+    Bytes nalUnits;
+    for (const Bytes& nalUnit : h264::Config::parse(*config).parameterSets)
+      h264::appendNalUnit(nalUnits, nalUnit, lengthSizeOf(*config));
+    return nalUnits;
   }
 
   const media::CencTrack& track_;
@@ -173,7 +174,7 @@ uint64_t unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::strin
   Progress progress("unpacking", static_cast<double>(reader.duration()) / 1e6, "seconds");
   uint64_t count = 0;
   for (auto batch = nextBatch(reader); !batch.empty(); batch = nextBatch(reader)) {
-    const Bytes plaintext = keys.reveal(batch);
+    const Bytes plaintext = keys.decryptToHost(batch);
     ByteView rest = plaintext;
     for (const media::TrackPacket& packet : batch) {
       outputs[packet.track].write(writer, packet, rest.first(packet.bytes().size()));

@@ -4,7 +4,7 @@ namespace pxc {
 
 uint64_t Protection::encryptedBytes() const {
   uint64_t total = 0;
-  for (const ByteRange& range : ranges)
+  for (const ByteRange& range : protectedRanges)
     total += scheme == Scheme::Cenc ? range.size : kAesBlockSize * pattern.encryptedBlocksIn(range.size);
   return total;
 }
@@ -13,7 +13,7 @@ uint64_t Protection::encryptedBytes() const {
 std::vector<EncryptedRun> Protection::runs(const Key& key, uint32_t offset) const {
   std::vector<EncryptedRun> all;
   uint32_t position = 0;
-  for (const auto& [start, size] : ranges) {
+  for (const auto& [start, size] : protectedRanges) {
     all.push_back({{offset + start, size}, &key, scheme, iv, position, pattern});
     position += size;
   }

@@ -15,7 +15,7 @@ struct Protection {
   Block iv;
   Pattern pattern;
   // Each subsample's protected bytes, in order. No range is empty.
-  std::vector<ByteRange> ranges;
+  std::vector<ByteRange> protectedRanges;
 
   uint64_t encryptedBytes() const;
   // Returns the runs to decrypt, for a sample that starts at `offset` in its buffer.

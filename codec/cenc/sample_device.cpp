@@ -12,23 +12,23 @@ void SampleDevice::selfTest() {
                                       fromHex("000102030405060708090a0b0c0d0e0f").value());
   Block counter{};
   std::copy_n(plaintext.begin(), counter.size(), counter.begin());
-  Assembly assembly{Bytes(16),
-                    {{{0, 16}, key.get(), Scheme::Cenc, counter}, {{16, 16}, key.get(), Scheme::Cbcs}}};
-  append(assembly.bytes, ciphertext);
+  SampleUpload upload{Bytes(16),
+                      {{{0, 16}, key.get(), Scheme::Cenc, counter}, {{16, 16}, key.get(), Scheme::Cbcs}}};
+  append(upload.bytes, ciphertext);
   Bytes wanted = ciphertext;
   append(wanted, plaintext);
-  if (reveal(assembly) != wanted)
+  if (decryptToHost(upload) != wanted)
     fail(PXC_ERROR_DEVICE, "{} failed its self-test of Common Encryption", backend_.device().name);
 }
 
-Bytes SampleDevice::reveal(const Assembly& assembly) {
-  Bytes plaintext(assembly.bytes.size());
+Bytes SampleDevice::decryptToHost(const SampleUpload& upload) {
+  Bytes plaintext(upload.bytes.size());
   if (plaintext.empty()) return plaintext;
   if (bufferSize_ < plaintext.size()) {
     buffer_ = backend_.allocate(roundUp(plaintext.size(), kMiB));
     bufferSize_ = roundUp(plaintext.size(), kMiB);
   }
-  loader_->load(assembly, buffer_->memory());
+  loader_->load(upload, buffer_->memory());
   copyMemory(backend_, Memory::host(plaintext.data()), buffer_->memory(), plaintext.size());
   return plaintext;
 }

@@ -17,7 +17,7 @@ class SampleDevice : public NonCopyable {
   DecoderFactory& decoders() const { return DecoderFactory::of(backend_, "Common Encryption"); }
   SampleLoader& loader() const { return *loader_; }
   // Decrypts on the device, and copies the plaintext back to the host.
-  Bytes reveal(const Assembly& assembly);
+  Bytes decryptToHost(const SampleUpload& upload);
 
  private:
   Backend& backend_;

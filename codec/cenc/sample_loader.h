@@ -13,13 +13,14 @@ enum class Scheme { Cenc, Cbcs };
 
 // The repeating pattern of encrypted and clear 16-byte blocks in a subsample's protected bytes.
 struct Pattern {
-  uint32_t encrypted = 1;
-  uint32_t skipped = 0;
+  uint32_t crypt_byte_block = 1;
+  uint32_t skip_byte_block = 0;
 
   // A partial block at the end is never encrypted.
   uint32_t encryptedBlocksIn(uint32_t bytes) const {
     const uint32_t blocks = bytes / uint32_t{kAesBlockSize};
-    return blocks / (encrypted + skipped) * encrypted + std::min(blocks % (encrypted + skipped), encrypted);
+    return blocks / (crypt_byte_block + skip_byte_block) * crypt_byte_block +
+           std::min(blocks % (crypt_byte_block + skip_byte_block), crypt_byte_block);
   }
 };
 
@@ -36,7 +37,7 @@ struct EncryptedRun {
   Scheme scheme;
   Block iv;
   uint32_t position;  // the byte offset in the `cenc` keystream
-  Pattern pattern;  // used only by `cbcs`
+  Pattern pattern;    // used only by `cbcs`
 };
 
 struct DeviceRun {
@@ -45,7 +46,7 @@ struct DeviceRun {
 };
 
 // Bytes to upload to the device, in their final order. The runs do not overlap.
-struct Assembly {
+struct SampleUpload {
   Bytes bytes{};
   std::vector<EncryptedRun> encrypted{};
   std::vector<DeviceRun> inserted{};  // device memory that replaces those ranges of `bytes`
@@ -54,7 +55,7 @@ struct Assembly {
 class SampleLoader : public NonCopyable {
  public:
   // Decrypts while it copies. `to` must start at a multiple of 256.
-  virtual void load(const Assembly& assembly, Memory to) = 0;
+  virtual void load(const SampleUpload& upload, Memory to) = 0;
 };
 
 }  // namespace pxc

@@ -13,10 +13,10 @@ constexpr const char* kLostReference = "a picture that it needs is missing";
 constexpr const char* kDecoderError = "the decoder reports an error";
 
 // Identifies a sample in error messages.
-struct Origin {
+struct SampleOrigin {
   int64_t microseconds;
   // The id of the key that encrypts the sample's slices, if nothing has authenticated that key.
-  std::string doubtedKey{};
+  std::string unverifiedKeyId{};
 };
 
 class DamagePolicy {
@@ -24,14 +24,14 @@ class DamagePolicy {
   // Without a decoder that reports damage, only the syntax check of an intra picture can verify a key.
   explicit DamagePolicy(bool decoderReportsDamage) : needsSyntaxCheck_(!decoderReportsDamage) {}
 
-  bool doubts(const Origin& origin) const;
-  bool wantsSyntaxCheck(const Origin& origin) const;
-  void noteWellFormed(const Origin& origin) { evidence_[origin.doubtedKey].isWellFormed = true; }
-  void noteDecoded(const Origin& origin) { ++evidence_[origin.doubtedKey].decoded; }
+  bool isKeyUnverified(const SampleOrigin& origin) const;
+  bool wantsSyntaxCheck(const SampleOrigin& origin) const;
+  void noteWellFormed(const SampleOrigin& origin) { evidence_[origin.unverifiedKeyId].isWellFormed = true; }
+  void noteDecoded(const SampleOrigin& origin) { ++evidence_[origin.unverifiedKeyId].decoded; }
   // Throws PXC_ERROR_WRONG_KEY if the sample's key is still unverified.
-  void noteDamage(const Origin& origin, std::string_view reason);
+  void noteDamage(const SampleOrigin& origin, std::string_view reason);
   // Records damage that a wrong key cannot have caused.
-  void noteConcealed(const Origin& origin, std::string_view reason);
+  void noteConcealed(const SampleOrigin& origin, std::string_view reason);
 
   // Describes the first damage that was concealed.
   const std::optional<std::string>& firstDamage() const { return firstDamage_; }
@@ -42,7 +42,7 @@ class DamagePolicy {
     bool isWellFormed = false;
   };
 
-  Evidence evidenceFor(const Origin& origin) const;
+  Evidence evidenceFor(const SampleOrigin& origin) const;
 
   bool needsSyntaxCheck_;
   std::map<std::string, Evidence> evidence_;

@@ -12,10 +12,10 @@ class SliceParser : public NonCopyable {
  public:
   // Only the parsed header fields come back to the host.
   virtual std::vector<SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,
-                                               std::span<const SliceRules> rules) = 0;
+                                               std::span<const SliceParams> params) = 0;
   // Checks the syntax of an I slice. Nothing but the verdict comes back to the host.
-  virtual bool isWellFormed(Memory loaded, ByteRange slice, std::span<const SliceRules> rules,
-                            SliceDataRules dataRules, std::span<const uint32_t> entropyTables) = 0;
+  virtual bool isWellFormed(Memory loaded, ByteRange slice, std::span<const SliceParams> params,
+                            SliceDataParams dataParams, std::span<const uint32_t> entropyTables) = 0;
 };
 
 class Decoder : public VideoDecoder {

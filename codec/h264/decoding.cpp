@@ -9,85 +9,86 @@ namespace {
 // Checking a slice costs a wait for the device.
 constexpr int kMaxCheckedSlices = 4;
 
-ByteRange place(Assembly& assembly, const ProtectedUnit& unit) {
-  const auto start = static_cast<uint32_t>(assembly.bytes.size());
-  const auto restStart = static_cast<uint32_t>(start + unit.bytes.size());
-  append(assembly.bytes, unit.bytes);
-  assembly.bytes.resize(restStart + unit.restSize);
-  for (EncryptedRun run : unit.encrypted) {
+ByteRange place(SampleUpload& upload, const ProtectedNalUnit& nalUnit) {
+  const auto start = static_cast<uint32_t>(upload.bytes.size());
+  const auto restStart = static_cast<uint32_t>(start + nalUnit.bytes.size());
+  append(upload.bytes, nalUnit.bytes);
+  upload.bytes.resize(restStart + nalUnit.restSize);
+  for (EncryptedRun run : nalUnit.encrypted) {
     run.range.start += start;
-    assembly.encrypted.push_back(run);
+    upload.encrypted.push_back(run);
   }
-  if (unit.restSize > 0) assembly.inserted.push_back({{restStart, unit.restSize}, unit.rest});
-  return {start, restStart + unit.restSize - start};
+  if (nalUnit.restSize > 0) upload.inserted.push_back({{restStart, nalUnit.restSize}, nalUnit.rest});
+  return {start, restStart + nalUnit.restSize - start};
 }
 
 // FFmpeg encrypts even the parameter sets that are among the samples.
-Bytes parameterSetIn(const ProtectedUnit& unit, SampleDevice& device) {
-  if (unit.bytes.size() + unit.restSize > kMaxParameterSetSize)
+Bytes parameterSetIn(const ProtectedNalUnit& nalUnit, SampleDevice& device) {
+  if (nalUnit.bytes.size() + nalUnit.restSize > kMaxParameterSetSize)
     fail(PXC_ERROR_FORMAT, "a parameter set is too long");
-  Assembly assembly;
-  place(assembly, unit);
-  return unit.isClear() ? assembly.bytes : device.reveal(assembly);
+  SampleUpload upload;
+  place(upload, nalUnit);
+  return nalUnit.isClear() ? upload.bytes : device.decryptToHost(upload);
 }
 
 // A sample with no encrypted bytes is no evidence about its key.
-Origin originOf(const ProtectedSample& sample) {
-  const bool usesKey =
-      std::ranges::any_of(sample.units, [](const ProtectedUnit& unit) { return !unit.encrypted.empty(); });
-  return {sample.microseconds, usesKey ? sample.doubtedKey : ""};
+SampleOrigin originOf(const ProtectedSample& sample) {
+  const bool usesKey = std::ranges::any_of(
+      sample.nalUnits, [](const ProtectedNalUnit& nalUnit) { return !nalUnit.encrypted.empty(); });
+  return {sample.microseconds, usesKey ? sample.unverifiedKeyId : ""};
 }
 
 }  // namespace
 
-void Decoding::checkDecodes(ByteView set) const {
-  if (typeOf(set) == kSpsUnit) decoder_.checkDecodes(parseSps(set));
+void DecodePipeline::checkDecodes(ByteView set) const {
+  if (nalTypeOf(set) == kNalSps) decoder_.checkDecodes(parseSps(set));
 }
 
-void Decoding::addParameterSet(ByteView unit) {
-  if (sets_.add(unit)) checkDecodes(unit);
+void DecodePipeline::addParameterSet(ByteView nalUnit) {
+  if (sets_.add(nalUnit)) checkDecodes(nalUnit);
 }
 
-std::optional<SequencedPicture> Decoding::load(const ProtectedSample& sample, const Origin& origin,
-                                               Loaded& loaded) {
-  Assembly assembly;
+std::optional<SequencedPicture> DecodePipeline::load(const ProtectedSample& sample,
+                                                     const SampleOrigin& origin, Loaded& loaded) {
+  SampleUpload upload;
   std::vector<ByteRange>& slices = loaded.slices;
   SampleHeaders headers(sets_);
   bool headersAreClear = true;
-  for (const ProtectedUnit& unit : sample.units) {
-    if (isParameterSet(unit.bytes)) {
-      const Bytes set = parameterSetIn(unit, device_);
+  for (const ProtectedNalUnit& nalUnit : sample.nalUnits) {
+    if (isParameterSet(nalUnit.bytes)) {
+      const Bytes set = parameterSetIn(nalUnit, device_);
       if (headers.add(set)) checkDecodes(set);
     }
-    if (!isSlice(unit.bytes)) continue;
-    append(assembly.bytes, kStartCode);
-    slices.push_back(place(assembly, unit));
-    loaded.areEncrypted.push_back(!unit.encrypted.empty());
-    headers.add(unit.clearStart());
-    if (headers.slices().back().status == kHeaderCutShort && !unit.isClear()) headersAreClear = false;
+    if (!isSlice(nalUnit.bytes)) continue;
+    append(upload.bytes, kStartCode);
+    slices.push_back(place(upload, nalUnit));
+    loaded.areEncrypted.push_back(!nalUnit.encrypted.empty());
+    headers.add(nalUnit.clearStart());
+    if (headers.slices().back().status == kHeaderTruncated && !nalUnit.isClear()) headersAreClear = false;
   }
   if (slices.empty()) return std::nullopt;
 
-  const VideoDecoder::Bitstream bitstream = decoder_.nextBitstream(assembly.bytes.size());
-  assembly.bytes.resize(bitstream.size);
+  const VideoDecoder::Bitstream bitstream = decoder_.nextBitstream(upload.bytes.size());
+  upload.bytes.resize(bitstream.size);
   loaded.memory = bitstream.memory;
-  device_.loader().load(assembly, bitstream.memory);
-  if (!headersAreClear) headers.replaceSlices(parser_->readHeaders(bitstream.memory, slices, sets_.rules()));
+  device_.loader().load(upload, bitstream.memory);
+  if (!headersAreClear) headers.replaceSlices(parser_->readHeaders(bitstream.memory, slices, sets_.params()));
   std::optional<SequencedPicture> picture = sequencer_.next(headers);
   if (picture && picture->coded.isIntra && damage_.wantsSyntaxCheck(origin))
     checkSyntax(loaded, headers, origin);
   return picture;
 }
 
-void Decoding::checkSyntax(const Loaded& loaded, const SampleHeaders& headers, const Origin& origin) {
+void DecodePipeline::checkSyntax(const Loaded& loaded, const SampleHeaders& headers,
+                                 const SampleOrigin& origin) {
   const auto [sps, pps] = headers.setsInUse();
   const std::span<const SliceHeader> slices = headers.slices();
   int checked = 0;
   for (size_t i = 0; i < slices.size() && checked < kMaxCheckedSlices; ++i) {
     if (!loaded.areEncrypted[i]) continue;
-    const uint32_t end = i + 1 < slices.size() ? slices[i + 1].firstMacroblock
-                                               : sps->macroblocks.width * sps->macroblocks.height;
-    if (!parser_->isWellFormed(loaded.memory, loaded.slices[i], sets_.rules(), dataRulesOf(*sps, *pps, end),
+    const uint32_t end = i + 1 < slices.size() ? slices[i + 1].first_mb_in_slice
+                                               : sps->sizeInMbs.width * sps->sizeInMbs.height;
+    if (!parser_->isWellFormed(loaded.memory, loaded.slices[i], sets_.params(), dataParamsOf(*sps, *pps, end),
                                entropyTables()))
       fail(PXC_ERROR_FORMAT, "its slice data is malformed");
     ++checked;
@@ -95,8 +96,8 @@ void Decoding::checkSyntax(const Loaded& loaded, const SampleHeaders& headers, c
   if (checked > 0) damage_.noteWellFormed(origin);
 }
 
-bool Decoding::add(const ProtectedSample& sample) {
-  const Origin origin = originOf(sample);
+bool DecodePipeline::add(const ProtectedSample& sample) {
+  const SampleOrigin origin = originOf(sample);
   if (!sample.damage.empty()) damage_.noteConcealed(origin, sample.damage);
   Loaded loaded;
   std::optional<SequencedPicture> picture;
@@ -104,18 +105,19 @@ bool Decoding::add(const ProtectedSample& sample) {
     picture = load(sample, origin, loaded);
   } catch (const Error& error) {
     // A parameter set decrypted with the wrong key can appear to ask for any feature or size.
-    const bool hidesSets = std::ranges::any_of(sample.units, [](const ProtectedUnit& unit) {
-      return isParameterSet(unit.bytes) && !unit.encrypted.empty();
+    const bool hidesSets = std::ranges::any_of(sample.nalUnits, [](const ProtectedNalUnit& nalUnit) {
+      return isParameterSet(nalUnit.bytes) && !nalUnit.encrypted.empty();
     });
     const bool isRefusal = error.status() == PXC_ERROR_UNSUPPORTED || error.status() == PXC_ERROR_LIMIT;
-    if (error.status() != PXC_ERROR_FORMAT && !(isRefusal && hidesSets && damage_.doubts(origin))) throw;
+    if (error.status() != PXC_ERROR_FORMAT && !(isRefusal && hidesSets && damage_.isKeyUnverified(origin)))
+      throw;
     damage_.noteDamage(origin, error.what());
     return true;
   }
   if (!picture && !loaded.slices.empty() && !isEmpty()) damage_.noteConcealed(origin, kLostReference);
   if (!picture) return loaded.slices.empty();
   if (picture->followsLoss) damage_.noteConcealed(origin, kLostReference);
-  isConcealing_ = !picture->startsAfresh && (isConcealing_ || picture->followsLoss);
+  isConcealing_ = !picture->resetsPicOrder && (isConcealing_ || picture->followsLoss);
   if (picture->lacksReferences && !picture->coded.isReference) return true;
 
   std::vector<uint32_t> sliceOffsets;
@@ -125,7 +127,7 @@ bool Decoding::add(const ProtectedSample& sample) {
   const std::shared_ptr<Buffer> planes = freePlanes(picture->coded.sps->format());
   decoder_.start(picture->coded, sliceOffsets, planes->memory());
   running_.push_back({planes, std::nullopt});
-  if (picture->startsAfresh) release();
+  if (picture->resetsPicOrder) release();
   if (picture->lacksReferences) return true;
   if (!isConcealing_) running_.back().origin = origin;
   hold(*picture, sample);
@@ -133,15 +135,16 @@ bool Decoding::add(const ProtectedSample& sample) {
 }
 
 // More pictures are held than reordering needs, so that the host seldom waits for one that is being decoded.
-void Decoding::hold(const SequencedPicture& picture, const ProtectedSample& sample) {
+void DecodePipeline::hold(const SequencedPicture& picture, const ProtectedSample& sample) {
   const std::shared_ptr<const Sps>& sps = picture.coded.sps;
-  while (held_.size() >= sps->reorderDepth + VideoDecoder::kMaxRunning) releaseFirst();
+  while (held_.size() >= sps->max_num_reorder_frames + VideoDecoder::kMaxRunning) releaseFirst();
   const PictureFormat format = sps->format();
-  held_.emplace(picture.place(), Planes{running_.back().planes, format, sample.appearance.pictureOf(format)});
+  held_.emplace(picture.picOrderCnt(),
+                Planes{running_.back().planes, format, sample.appearance.pictureOf(format)});
   heldTimes_.emplace(sample.microseconds, sample.hidden);
 }
 
-void Decoding::releaseFirst() {
+void DecodePipeline::releaseFirst() {
   const Planes planes = std::move(held_.extract(held_.begin()).mapped());
   const auto [time, hidden] = *heldTimes_.begin();
   heldTimes_.erase(heldTimes_.begin());
@@ -149,20 +152,20 @@ void Decoding::releaseFirst() {
   if (!hidden) ready_.push_back({planes, time});
 }
 
-void Decoding::release(int64_t microseconds) {
+void DecodePipeline::release(int64_t microseconds) {
   while (!held_.empty() && heldTimes_.begin()->first <= microseconds) releaseFirst();
 }
 
-void Decoding::finishEarliest() {
+void DecodePipeline::finishEarliest() {
   const Running running = std::move(running_.front());
   running_.pop_front();
-  const bool isSound = decoder_.finish();
+  const bool isIntact = decoder_.finish();
   if (!running.origin) return;
-  if (isSound) return damage_.noteDecoded(*running.origin);
+  if (isIntact) return damage_.noteDecoded(*running.origin);
   damage_.noteDamage(*running.origin, kDecoderError);
 }
 
-void Decoding::restart() {
+void DecodePipeline::restart() {
   for (Running& running : running_) running.origin.reset();
   while (!running_.empty()) finishEarliest();
   sequencer_ = {};
@@ -171,7 +174,7 @@ void Decoding::restart() {
   ready_.clear();
 }
 
-std::shared_ptr<Buffer> Decoding::freePlanes(const PictureFormat& format) {
+std::shared_ptr<Buffer> DecodePipeline::freePlanes(const PictureFormat& format) {
   const uint64_t size = format.totalBytes();
   if (std::exchange(planesSize_, size) != size) planes_.clear();
   const auto unused = std::ranges::find(planes_, 1, &std::shared_ptr<Buffer>::use_count);

@@ -14,24 +14,24 @@
 
 namespace pxc::h264 {
 
-struct ShownPicture {
+struct OutputPicture {
   Planes planes;
   int64_t microseconds;
 };
 
-class Decoding : public NonCopyable {
+class DecodePipeline : public NonCopyable {
  public:
-  Decoding(SampleDevice& device, Decoder& decoder)
+  DecodePipeline(SampleDevice& device, Decoder& decoder)
       : device_(device),
         parser_(device.decoders().createH264SliceParser()),
         decoder_(decoder),
         damage_(decoder.reportsDamage()) {}
-  ~Decoding() override {
+  ~DecodePipeline() override {
     bestEffort([this] { restart(); });
   }
 
   // Throws PXC_ERROR_UNSUPPORTED for a parameter set that the decoder does not support.
-  void addParameterSet(ByteView unit);
+  void addParameterSet(ByteView nalUnit);
   // Returns false if the sample was skipped because decoding must begin at an intra picture. Damage is
   // concealed, but while a key is unverified it throws PXC_ERROR_WRONG_KEY, possibly during a later call.
   bool add(const ProtectedSample& sample);
@@ -40,8 +40,8 @@ class Decoding : public NonCopyable {
   // Discards all pictures and references. Call it after a seek.
   void restart();
 
-  std::deque<ShownPicture>& ready() { return ready_; }
-  const std::deque<ShownPicture>& ready() const { return ready_; }
+  std::deque<OutputPicture>& ready() { return ready_; }
+  const std::deque<OutputPicture>& ready() const { return ready_; }
   const std::optional<std::string>& firstDamage() const { return damage_.firstDamage(); }
   bool isEmpty() const { return held_.empty() && ready_.empty(); }
 
@@ -55,12 +55,13 @@ class Decoding : public NonCopyable {
 
   struct Running {
     std::shared_ptr<Buffer> planes;
-    std::optional<Origin> origin;  // empty if the picture is already known to decode wrongly
+    std::optional<SampleOrigin> origin;  // empty if the picture is already known to decode wrongly
   };
 
   void checkDecodes(ByteView set) const;
-  std::optional<SequencedPicture> load(const ProtectedSample& sample, const Origin& origin, Loaded& loaded);
-  void checkSyntax(const Loaded& loaded, const SampleHeaders& headers, const Origin& origin);
+  std::optional<SequencedPicture> load(const ProtectedSample& sample, const SampleOrigin& origin,
+                                       Loaded& loaded);
+  void checkSyntax(const Loaded& loaded, const SampleHeaders& headers, const SampleOrigin& origin);
   void hold(const SequencedPicture& picture, const ProtectedSample& sample);
   void releaseFirst();
   void finishEarliest();
@@ -78,7 +79,7 @@ class Decoding : public NonCopyable {
   // if the container has assigned those out of order.
   std::multimap<int32_t, Planes> held_;
   std::multimap<int64_t, bool> heldTimes_;  // the value says whether the edit list hides that time
-  std::deque<ShownPicture> ready_;
+  std::deque<OutputPicture> ready_;
   std::vector<std::shared_ptr<Buffer>> planes_;
   uint64_t planesSize_ = 0;
 };

@@ -4,51 +4,51 @@
 
 namespace pxc::h264 {
 
-uint32_t ReferenceStore::freeSlot() const {
+uint32_t Dpb::freeSlot() const {
   uint32_t slot = 0;
   while (std::ranges::find(references_, slot, &Reference::slot) != references_.end()) ++slot;
   return slot;
 }
 
-void ReferenceStore::forgetLongTerm(uint32_t index) {
+void Dpb::unmarkLongTerm(uint32_t index) {
   std::erase_if(references_,
                 [=](const Reference& other) { return other.isLongTerm && other.number == index; });
 }
 
-void ReferenceStore::take(const Sps& sps, const MarkingStep& step, uint32_t frameNumber, Reference& current) {
-  const uint32_t named = (frameNumber - step.distance) % (1U << sps.frameNumberBits);
+void Dpb::applyMmco(const Sps& sps, const Mmco& mmco, uint32_t frameNum, Reference& current) {
+  const uint32_t named = (frameNum - mmco.differenceOfPicNums) % (1U << sps.log2MaxFrameNum);
   const auto isNamed = [=](const Reference& other) { return !other.isLongTerm && other.number == named; };
   const auto makeLongTerm = [&](Reference& reference) {
     reference.isLongTerm = true;
-    reference.number = step.index;
+    reference.number = mmco.longTermIndex;
   };
-  switch (step.operation) {
-    case kForgetShortTerm:
+  switch (mmco.memory_management_control_operation) {
+    case kMmcoUnmarkShortTerm:
       std::erase_if(references_, isNamed);
       break;
-    case kForgetLongTerm:
-      forgetLongTerm(step.index);
+    case kMmcoUnmarkLongTerm:
+      unmarkLongTerm(mmco.longTermIndex);
       break;
-    case kMakeLongTerm:
-      forgetLongTerm(step.index);
+    case kMmcoShortToLongTerm:
+      unmarkLongTerm(mmco.longTermIndex);
       if (const auto found = std::ranges::find_if(references_, isNamed); found != references_.end())
         makeLongTerm(*found);
       break;
-    case kLimitLongTerm:
-      for (uint32_t index = step.index; index < kMaxReferences; ++index) forgetLongTerm(index);
+    case kMmcoSetMaxLongTermIdx:
+      for (uint32_t index = mmco.longTermIndex; index < kMaxReferences; ++index) unmarkLongTerm(index);
       break;
-    case kForgetAll:
+    case kMmcoReset:
       clear();
-      current = {.slot = current.slot, .order = fromZero(current.order)};
+      current = {.slot = current.slot, .fieldOrderCnts = rebasedAfterMmco5(current.fieldOrderCnts)};
       break;
     default:
-      forgetLongTerm(step.index);
+      unmarkLongTerm(mmco.longTermIndex);
       makeLongTerm(current);
   }
 }
 
 // Applies the sliding window (8.2.5.3). This also bounds a stream whose MMCOs keep too many references.
-void ReferenceStore::keep(const Sps& sps, const Reference& reference) {
+void Dpb::store(const Sps& sps, const Reference& reference) {
   if (references_.size() + 1 >= sps.slotCount()) {
     const auto oldest = std::ranges::find(references_, false, &Reference::isLongTerm);
     references_.erase(oldest != references_.end() ? oldest : references_.begin());
@@ -56,19 +56,19 @@ void ReferenceStore::keep(const Sps& sps, const Reference& reference) {
   references_.push_back(reference);
 }
 
-Reference ReferenceStore::add(const Sps& sps, const SliceHeader& header, Order order) {
-  Reference current{freeSlot(), header.frameNumber, order, header.isLongTerm != 0};
-  for (const MarkingStep& step : stepsOf(header)) take(sps, step, header.frameNumber, current);
-  if (header.isReference != 0) keep(sps, current);
+Reference Dpb::add(const Sps& sps, const SliceHeader& header, FieldOrderCnts fieldOrderCnts) {
+  Reference current{freeSlot(), header.frame_num, fieldOrderCnts, header.long_term_reference_flag != 0};
+  for (const Mmco& mmco : mmcosOf(header)) applyMmco(sps, mmco, header.frame_num, current);
+  if (header.isReference != 0) store(sps, current);
   return current;
 }
 
-void ReferenceStore::addMissing(const Sps& sps, uint32_t frameNumber, Order order) {
-  keep(sps, {.slot = freeSlot(),
-             .number = frameNumber,
-             .order = order,
-             .exists = false,
-             .isLost = !sps.allowsGaps});
+void Dpb::addMissing(const Sps& sps, uint32_t frameNum, FieldOrderCnts fieldOrderCnts) {
+  store(sps, {.slot = freeSlot(),
+              .number = frameNum,
+              .fieldOrderCnts = fieldOrderCnts,
+              .exists = false,
+              .isLost = !sps.gaps_in_frame_num_value_allowed_flag});
 }
 
 }  // namespace pxc::h264

@@ -5,7 +5,7 @@
 
 namespace pxc::h264 {
 
-class ReferenceStore {
+class Dpb {
  public:
   // The references are in decoding order.
   const std::vector<Reference>& references() const { return references_; }
@@ -13,15 +13,15 @@ class ReferenceStore {
 
   // Marks the next picture, and returns it in a slot that none of its references uses. An MMCO that names an
   // absent picture is ignored, since some pictures are absent after a seek.
-  Reference add(const Sps& sps, const SliceHeader& header, Order order);
+  Reference add(const Sps& sps, const SliceHeader& header, FieldOrderCnts fieldOrderCnts);
   // Adds a placeholder for a gap in frame_num (8.2.5.2), whether the gap is intended or a loss.
-  void addMissing(const Sps& sps, uint32_t frameNumber, Order order);
+  void addMissing(const Sps& sps, uint32_t frameNum, FieldOrderCnts fieldOrderCnts);
 
  private:
   uint32_t freeSlot() const;
-  void take(const Sps& sps, const MarkingStep& step, uint32_t frameNumber, Reference& current);
-  void forgetLongTerm(uint32_t index);
-  void keep(const Sps& sps, const Reference& reference);
+  void applyMmco(const Sps& sps, const Mmco& mmco, uint32_t frameNum, Reference& current);
+  void unmarkLongTerm(uint32_t index);
+  void store(const Sps& sps, const Reference& reference);
 
   std::vector<Reference> references_;
 };

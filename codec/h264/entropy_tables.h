@@ -8,13 +8,13 @@ namespace pxc::h264 {
 std::span<const uint32_t> entropyTables();
 
 // `endMbAddr` is the first macroblock after the slice.
-inline SliceDataRules dataRulesOf(const Sps& sps, const Pps& pps, uint32_t endMbAddr) {
-  return {sps.macroblocks.width,
+inline SliceDataParams dataParamsOf(const Sps& sps, const Pps& pps, uint32_t endMbAddr) {
+  return {sps.sizeInMbs.width,
           endMbAddr,
-          pps.usesCabac ? 1U : 0U,
-          26 + pps.quantiserOffset,
-          pps.controlsDeblocking ? 1U : 0U,
-          pps.transforms8x8 ? 1U : 0U,
+          pps.entropy_coding_mode_flag ? 1U : 0U,
+          26 + pps.pic_init_qp_minus26,
+          pps.deblocking_filter_control_present_flag ? 1U : 0U,
+          pps.transform_8x8_mode_flag ? 1U : 0U,
           kMaxCheckSteps};
 }
 

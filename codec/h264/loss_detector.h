@@ -13,14 +13,14 @@ class LossDetector {
     bestEffort([&] {
       const Config parsed = Config::parse(config);
       lengthSize_ = parsed.lengthSize;
-      for (const Bytes& unit : parsed.parameterSets) sets_.add(unit);
+      for (const Bytes& nalUnit : parsed.parameterSets) sets_.add(nalUnit);
     });
   }
 
   bool followsLoss(ByteView sample) {
     try {
       SampleHeaders headers(sets_);
-      for (const ByteView unit : unitsIn(sample, lengthSize_)) headers.add(unit);
+      for (const ByteView nalUnit : nalUnitsIn(sample, lengthSize_)) headers.add(nalUnit);
       const auto picture = headers.slices().empty() ? std::nullopt : sequencer_.next(headers);
       return picture && picture->followsLoss;
     } catch (const Error&) {

@@ -6,22 +6,22 @@
 
 namespace pxc::h264 {
 
-struct UnitReader {
-  explicit UnitReader(ByteView bytes) : unit(bytes) { startReading(static_cast<uint>(bytes.size())); }
+struct NalReader {
+  explicit NalReader(ByteView bytes) : nalUnit(bytes) { startReading(static_cast<uint>(bytes.size())); }
 
-  uint unitByte(uint at) const { return unit[at]; }
+  uint nalByte(uint at) const { return nalUnit[at]; }
 
   // Implements more_rbsp_data(): returns whether anything but rbsp_trailing_bits is left.
-  bool hasMoreFields() const {
-    UnitReader ahead = *this;
+  bool moreRbspData() const {
+    NalReader ahead = *this;
     ahead.readBit();
-    while (!ahead.ranOut) {
+    while (!ahead.isPastEnd) {
       if (ahead.readFlag()) return true;
     }
     return false;
   }
 
-  ByteView unit;
+  ByteView nalUnit;
 #include "codec/h264/kernels/nal_reader.inc"
 };
 

@@ -5,18 +5,22 @@
 
 namespace pxc::h264 {
 
-constexpr uint32_t kSpsUnit = 7;
-constexpr uint32_t kPpsUnit = 8;
+constexpr uint32_t kNalSps = 7;
+constexpr uint32_t kNalPps = 8;
 constexpr uint32_t kMaxParameterSetSize = 4 * kKiB;
 constexpr std::array<uint8_t, 3> kStartCode = {0, 0, 1};
 
-inline uint32_t typeOf(ByteView unit) { return unit[0] & 31U; }
-inline bool isSlice(ByteView unit) { return typeOf(unit) == kSliceUnit || typeOf(unit) == kIdrUnit; }
-inline bool isParameterSet(ByteView unit) { return typeOf(unit) == kSpsUnit || typeOf(unit) == kPpsUnit; }
+inline uint32_t nalTypeOf(ByteView nalUnit) { return nalUnit[0] & 31U; }
+inline bool isSlice(ByteView nalUnit) {
+  return nalTypeOf(nalUnit) == kNalSlice || nalTypeOf(nalUnit) == kNalIdrSlice;
+}
+inline bool isParameterSet(ByteView nalUnit) {
+  return nalTypeOf(nalUnit) == kNalSps || nalTypeOf(nalUnit) == kNalPps;
+}
 
 // Returns a sample's non-empty NAL units. Each has a length prefix, or a start code if `lengthSize` is 0.
-std::vector<ByteView> unitsIn(ByteView sample, uint32_t lengthSize);
-void appendUnit(Bytes& sample, ByteView unit, uint32_t lengthSize);
+std::vector<ByteView> nalUnitsIn(ByteView sample, uint32_t lengthSize);
+void appendNalUnit(Bytes& sample, ByteView nalUnit, uint32_t lengthSize);
 
 // A track's decoder configuration: an AVCDecoderConfigurationRecord (ISO/IEC 14496-15), or Annex B NAL units.
 struct Config {

@@ -6,60 +6,63 @@
 namespace pxc::h264 {
 namespace {
 
-struct HeaderReader : UnitReader {
-  std::span<const SliceRules> sliceRules;
+struct HeaderReader : NalReader {
+  std::span<const SliceParams> sliceParams;
   SliceHeader header{};
 #include "codec/h264/kernels/slice_header.inc"
 };
 
 template <typename Set>
-bool replace(std::map<uint32_t, std::shared_ptr<const Set>>& sets, Set set) {
-  std::shared_ptr<const Set>& place = sets[set.id];
-  if (place && place->unit == set.unit) return false;
-  place = std::make_shared<const Set>(std::move(set));
+bool replace(std::map<uint32_t, std::shared_ptr<const Set>>& sets, Set set, uint32_t Set::*id) {
+  std::shared_ptr<const Set>& stored = sets[set.*id];
+  if (stored && stored->nalUnit == set.nalUnit) return false;
+  stored = std::make_shared<const Set>(std::move(set));
   return true;
 }
 
-SliceRules rulesOf(const Sps& sps, const Pps& pps) {
+SliceParams sliceParamsOf(const Sps& sps, const Pps& pps) {
   const auto flag = [](bool value) { return value ? 1U : 0U; };
-  const bool hasOrderDelta = sps.orderType == 1 && !sps.orderDeltaIsZero;
+  const bool hasDeltaPicOrderCnt = sps.pic_order_cnt_type == 1 && !sps.delta_pic_order_always_zero_flag;
   return {.known = 1,
-          .macroblocks = sps.macroblocks.width * sps.macroblocks.height,
-          .frameNumberBits = sps.frameNumberBits,
-          .orderType = sps.orderType,
-          .orderBits = sps.orderBits,
-          .hasOrderDelta = flag(hasOrderDelta),
-          .hasBottomOrder = flag(pps.hasBottomOrder && (sps.orderType == 0 || hasOrderDelta)),
-          .hasRedundantCount = flag(pps.hasRedundantCount),
-          .weighsP = flag(pps.weighsP),
-          .weighsB = flag(pps.weightingOfB == 1),
-          .referenceCounts = {pps.referenceCounts[0], pps.referenceCounts[1]}};
+          .picSizeInMbs = sps.sizeInMbs.width * sps.sizeInMbs.height,
+          .log2MaxFrameNum = sps.log2MaxFrameNum,
+          .pic_order_cnt_type = sps.pic_order_cnt_type,
+          .log2MaxPicOrderCntLsb = sps.log2MaxPicOrderCntLsb,
+          .hasDeltaPicOrderCnt = flag(hasDeltaPicOrderCnt),
+          .hasDeltaPicOrderCntBottom = flag(pps.bottom_field_pic_order_in_frame_present_flag &&
+                                            (sps.pic_order_cnt_type == 0 || hasDeltaPicOrderCnt)),
+          .redundant_pic_cnt_present_flag = flag(pps.redundant_pic_cnt_present_flag),
+          .weighted_pred_flag = flag(pps.weighted_pred_flag),
+          .hasExplicitBipredWeights = flag(pps.weighted_bipred_idc == 1),
+          .numRefIdxDefaultActive = {pps.numRefIdxDefaultActive[0], pps.numRefIdxDefaultActive[1]}};
 }
 
 }  // namespace
 
-bool ParameterSets::add(ByteView unit) {
-  const bool changed = typeOf(unit) == kSpsUnit ? replace(sequenceSets_, parseSps(unit))
-                                                : replace(pictureSets_, parsePps(unit));
-  if (changed) updateRules();
+bool ParameterSets::add(ByteView nalUnit) {
+  const bool changed = nalTypeOf(nalUnit) == kNalSps
+                           ? replace(sequenceSets_, parseSps(nalUnit), &Sps::seq_parameter_set_id)
+                           : replace(pictureSets_, parsePps(nalUnit), &Pps::pic_parameter_set_id);
+  if (changed) updateSliceParams();
   return changed;
 }
 
-void ParameterSets::updateRules() {
+void ParameterSets::updateSliceParams() {
   for (const auto& [id, pps] : pictureSets_)
-    rules_[id] = sequenceSets_.contains(pps->spsId) ? rulesOf(*spsOf(*pps), *pps) : SliceRules{};
+    params_[id] =
+        sequenceSets_.contains(pps->seq_parameter_set_id) ? sliceParamsOf(*spsOf(*pps), *pps) : SliceParams{};
 }
 
-std::vector<Bytes> ParameterSets::units() const {
+std::vector<Bytes> ParameterSets::nalUnits() const {
   std::vector<Bytes> all;
-  for (const auto& [id, sps] : sequenceSets_) all.push_back(sps->unit);
-  for (const auto& [id, pps] : pictureSets_) all.push_back(pps->unit);
+  for (const auto& [id, sps] : sequenceSets_) all.push_back(sps->nalUnit);
+  for (const auto& [id, pps] : pictureSets_) all.push_back(pps->nalUnit);
   return all;
 }
 
-SliceHeader ParameterSets::readHeader(ByteView unit) const {
-  HeaderReader reader{UnitReader(unit), rules_};
-  reader.readSliceHeader(static_cast<uint>(unit.size()));
+SliceHeader ParameterSets::readHeader(ByteView nalUnit) const {
+  HeaderReader reader{NalReader(nalUnit), params_};
+  reader.readSliceHeader(static_cast<uint>(nalUnit.size()));
   return reader.header;
 }
 

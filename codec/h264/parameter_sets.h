@@ -8,36 +8,38 @@
 
 namespace pxc::h264 {
 
-Sps parseSps(ByteView unit);
-Pps parsePps(ByteView unit);
+Sps parseSps(ByteView nalUnit);
+Pps parsePps(ByteView nalUnit);
 
 // Holds the latest SPS and PPS with each id.
 class ParameterSets {
  public:
   // Returns true if the parameter set is new, or differs from the one that had its id.
-  bool add(ByteView unit);
+  bool add(ByteView nalUnit);
 
   // The header's status must be kHeaderRead.
   const std::shared_ptr<const Pps>& ppsOf(const SliceHeader& header) const {
-    return pictureSets_.at(header.ppsId);
+    return pictureSets_.at(header.pic_parameter_set_id);
   }
-  const std::shared_ptr<const Sps>& spsOf(const Pps& pps) const { return sequenceSets_.at(pps.spsId); }
+  const std::shared_ptr<const Sps>& spsOf(const Pps& pps) const {
+    return sequenceSets_.at(pps.seq_parameter_set_id);
+  }
   // Returns null if there is no SPS.
   const Sps* firstSps() const {
     return sequenceSets_.empty() ? nullptr : sequenceSets_.begin()->second.get();
   }
-  std::vector<Bytes> units() const;
-  std::span<const SliceRules> rules() const { return rules_; }
+  std::vector<Bytes> nalUnits() const;
+  std::span<const SliceParams> params() const { return params_; }
 
   // The NAL unit may be incomplete. The header's status says whether enough of it was there.
-  SliceHeader readHeader(ByteView unit) const;
+  SliceHeader readHeader(ByteView nalUnit) const;
 
  private:
-  void updateRules();
+  void updateSliceParams();
 
   std::map<uint32_t, std::shared_ptr<const Sps>> sequenceSets_;
   std::map<uint32_t, std::shared_ptr<const Pps>> pictureSets_;
-  std::vector<SliceRules> rules_ = std::vector<SliceRules>(kPpsCount);
+  std::vector<SliceParams> params_ = std::vector<SliceParams>(kPpsCount);
 };
 
 }  // namespace pxc::h264

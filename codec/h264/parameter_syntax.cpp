@@ -9,52 +9,52 @@ namespace {
 
 constexpr uint32_t kAnyUnsigned = UINT32_MAX;
 constexpr uint32_t kAnySigned = INT32_MAX;
-constexpr uint32_t kExplicitAspect = 255;
+constexpr uint32_t kExtendedSar = 255;
 
 // Table E-1: the sample aspect ratios from aspect_ratio_idc 1.
-constexpr std::array<Size, 16> kAspects = {{{1, 1},
-                                            {12, 11},
-                                            {10, 11},
-                                            {16, 11},
-                                            {40, 33},
-                                            {24, 11},
-                                            {20, 11},
-                                            {32, 11},
-                                            {80, 33},
-                                            {18, 11},
-                                            {15, 11},
-                                            {64, 33},
-                                            {160, 99},
-                                            {4, 3},
-                                            {3, 2},
-                                            {2, 1}}};
+constexpr std::array<Size, 16> kSampleAspectRatios = {{{1, 1},
+                                                       {12, 11},
+                                                       {10, 11},
+                                                       {16, 11},
+                                                       {40, 33},
+                                                       {24, 11},
+                                                       {20, 11},
+                                                       {32, 11},
+                                                       {80, 33},
+                                                       {18, 11},
+                                                       {15, 11},
+                                                       {64, 33},
+                                                       {160, 99},
+                                                       {4, 3},
+                                                       {3, 2},
+                                                       {2, 1}}};
 
 // Table A-1: each MaxDpbMbs, after the highest level_idc that has it.
-constexpr std::array<std::pair<uint32_t, uint32_t>, 12> kBufferSizes = {{{10, 396},
-                                                                         {11, 900},
-                                                                         {20, 2376},
-                                                                         {21, 4752},
-                                                                         {30, 8100},
-                                                                         {31, 18000},
-                                                                         {32, 20480},
-                                                                         {41, 32768},
-                                                                         {42, 34816},
-                                                                         {50, 110400},
-                                                                         {52, 184320},
-                                                                         {255, 696320}}};
+constexpr std::array<std::pair<uint32_t, uint32_t>, 12> kMaxDpbMbs = {{{10, 396},
+                                                                       {11, 900},
+                                                                       {20, 2376},
+                                                                       {21, 4752},
+                                                                       {30, 8100},
+                                                                       {31, 18000},
+                                                                       {32, 20480},
+                                                                       {41, 32768},
+                                                                       {42, 34816},
+                                                                       {50, 110400},
+                                                                       {52, 184320},
+                                                                       {255, 696320}}};
 
-UnitReader readerOf(ByteView unit) {
-  UnitReader reader(unit);
-  reader.require(unit.size() <= kMaxParameterSetSize && !reader.readFlag());
+NalReader readerOf(ByteView nalUnit) {
+  NalReader reader(nalUnit);
+  reader.require(nalUnit.size() <= kMaxParameterSetSize && !reader.readFlag());
   reader.readBits(7);
   return reader;
 }
 
-void checkRead(UnitReader& reader) {
-  if (!reader.isReadingWell()) fail(PXC_ERROR_FORMAT, "an H.264 parameter set is malformed");
+void checkRead(NalReader& reader) {
+  if (!reader.isReadOk()) fail(PXC_ERROR_FORMAT, "an H.264 parameter set is malformed");
 }
 
-void refuseIf(bool condition, UnitReader& reader, std::string_view what) {
+void refuseIf(bool condition, NalReader& reader, std::string_view what) {
   checkRead(reader);
   if (!condition) return;
   fail(PXC_ERROR_UNSUPPORTED,
@@ -63,7 +63,7 @@ void refuseIf(bool condition, UnitReader& reader, std::string_view what) {
        what);
 }
 
-ScalingLists readScalingLists(UnitReader& reader, uint32_t count) {
+ScalingLists readScalingLists(NalReader& reader, uint32_t count) {
   ScalingLists scaling;
   for (uint32_t list = 0; list < count; ++list) {
     if (!reader.readFlag()) continue;
@@ -72,7 +72,7 @@ ScalingLists readScalingLists(UnitReader& reader, uint32_t count) {
     uint8_t last = 8;
     uint8_t next = 8;
     for (size_t i = 0; i < (list < 6 ? 16 : 64); ++i) {
-      if (next != 0) next = static_cast<uint8_t>(last + reader.readSigned(128));
+      if (next != 0) next = static_cast<uint8_t>(last + reader.readSe(128));
       if (next == 0 && i == 0) scaling.useDefault |= bit;
       last = scaling.lists[list][i] = next != 0 ? next : last;
     }
@@ -80,39 +80,39 @@ ScalingLists readScalingLists(UnitReader& reader, uint32_t count) {
   return scaling;
 }
 
-void readProfile(UnitReader& reader, Sps& sps) {
+void readProfile(NalReader& reader, Sps& sps) {
   const uint32_t profile = reader.readBits(8);
-  sps.profile = static_cast<Profile>(profile);
-  sps.constraints = reader.readBits(8);
-  sps.level = reader.readBits(8);
-  sps.id = reader.readUnsigned(31);
-  if (sps.profile == Profile::Baseline || sps.profile == Profile::Main) return;
+  sps.profile_idc = static_cast<Profile>(profile);
+  sps.constraintSetFlags = reader.readBits(8);
+  sps.level_idc = reader.readBits(8);
+  sps.seq_parameter_set_id = reader.readUe(31);
+  if (sps.profile_idc == Profile::Baseline || sps.profile_idc == Profile::Main) return;
   refuseIf(profile == 88, reader, "has the Extended profile");
 
-  const uint32_t chroma = reader.readUnsigned(3);
+  const uint32_t chroma = reader.readUe(3);
   refuseIf(chroma != 1, reader, std::array{"is monochrome", "", "is 4:2:2", "is 4:4:4"}.at(chroma));
-  const uint32_t extraBits = std::max(reader.readUnsigned(6), reader.readUnsigned(6));
+  const uint32_t extraBits = std::max(reader.readUe(6), reader.readUe(6));
   refuseIf(extraBits != 0, reader, fmt::format("has {} bits a sample", 8 + extraBits));
   refuseIf(reader.readFlag(), reader, "is lossless");
-  refuseIf(sps.profile != Profile::High, reader, fmt::format("has profile {}", profile));
+  refuseIf(sps.profile_idc != Profile::High, reader, fmt::format("has profile {}", profile));
   if (reader.readFlag()) sps.scaling = readScalingLists(reader, 8);
 }
 
-void readOrderRules(UnitReader& reader, Sps& sps) {
-  sps.orderType = reader.readUnsigned(2);
-  if (sps.orderType == 0) sps.orderBits = reader.readUnsigned(12) + 4;
-  if (sps.orderType != 1) return;
-  sps.orderDeltaIsZero = reader.readFlag();
-  sps.nonReferenceOffset = reader.readSigned(kAnySigned);
-  sps.bottomFieldOffset = reader.readSigned(kAnySigned);
-  sps.referenceOffsets.resize(reader.readUnsigned(255));
-  for (int32_t& offset : sps.referenceOffsets) offset = reader.readSigned(kAnySigned);
+void readPicOrderCntParams(NalReader& reader, Sps& sps) {
+  sps.pic_order_cnt_type = reader.readUe(2);
+  if (sps.pic_order_cnt_type == 0) sps.log2MaxPicOrderCntLsb = reader.readUe(12) + 4;
+  if (sps.pic_order_cnt_type != 1) return;
+  sps.delta_pic_order_always_zero_flag = reader.readFlag();
+  sps.offset_for_non_ref_pic = reader.readSe(kAnySigned);
+  sps.offset_for_top_to_bottom_field = reader.readSe(kAnySigned);
+  sps.offset_for_ref_frame.resize(reader.readUe(255));
+  for (int32_t& offset : sps.offset_for_ref_frame) offset = reader.readSe(kAnySigned);
 }
 
-void readCropping(UnitReader& reader, Sps& sps) {
+void readCropping(NalReader& reader, Sps& sps) {
   std::array<uint32_t, 4> edges{};
   if (reader.readFlag()) {
-    for (uint32_t& edge : edges) edge = 2 * reader.readUnsigned(kMaxPictureSide);
+    for (uint32_t& edge : edges) edge = 2 * reader.readUe(kMaxPictureSide);
   }
   const auto [left, right, top, bottom] = edges;
   const Size coded = sps.codedSize();
@@ -121,10 +121,11 @@ void readCropping(UnitReader& reader, Sps& sps) {
   sps.croppedSize = {coded.width - left - right, coded.height - top - bottom};
 }
 
-void readAppearance(UnitReader& reader, Sps& sps) {
+void readAppearance(NalReader& reader, Sps& sps) {
   const uint32_t aspect = reader.readFlag() ? reader.readBits(8) : 0;
-  if (aspect >= 1 && aspect <= kAspects.size()) sps.pixelAspect = kAspects.at(aspect - 1);
-  if (aspect == kExplicitAspect) {
+  if (aspect >= 1 && aspect <= kSampleAspectRatios.size())
+    sps.pixelAspect = kSampleAspectRatios.at(aspect - 1);
+  if (aspect == kExtendedSar) {
     const Size given = {reader.readBits(16), reader.readBits(16)};
     if (given.width > 0 && given.height > 0) sps.pixelAspect = given;
   }
@@ -137,12 +138,12 @@ void readAppearance(UnitReader& reader, Sps& sps) {
 }
 
 // Returns whether hrd_parameters were present.
-bool skipBufferModel(UnitReader& reader) {
+bool skipHrdParameters(NalReader& reader) {
   if (!reader.readFlag()) return false;
-  uint32_t left = reader.readUnsigned(31) + 1;
+  uint32_t left = reader.readUe(31) + 1;
   for (reader.readBits(8); left > 0; --left) {
-    reader.readUnsigned(kAnyUnsigned);
-    reader.readUnsigned(kAnyUnsigned);
+    reader.readUe(kAnyUnsigned);
+    reader.readUe(kAnyUnsigned);
     reader.readFlag();
   }
   reader.readBits(20);
@@ -150,77 +151,77 @@ bool skipBufferModel(UnitReader& reader) {
 }
 
 // Encoders get the VUI wrong, and decoding does not need it, so an error in it is ignored.
-void readUsability(UnitReader reader, Sps& sps) {
+void readVui(NalReader reader, Sps& sps) {
   readAppearance(reader, sps);
   if (reader.readFlag()) {  // chroma_loc_info_present_flag
-    reader.readUnsigned(5);
-    reader.readUnsigned(5);
+    reader.readUe(5);
+    reader.readUe(5);
   }
   if (reader.readFlag()) {  // timing_info_present_flag
     for (const uint32_t bits : {32, 32, 1}) reader.readBits(bits);
   }
-  const bool hasFirstModel = skipBufferModel(reader);
-  if (skipBufferModel(reader) || hasFirstModel) reader.readFlag();
+  const bool hasNalHrd = skipHrdParameters(reader);
+  if (skipHrdParameters(reader) || hasNalHrd) reader.readFlag();
   reader.readFlag();
   if (!reader.readFlag()) return;
   reader.readFlag();
-  for (int limit = 0; limit < 4; ++limit) reader.readUnsigned(kAnyUnsigned);
-  const uint32_t depth = reader.readUnsigned(kMaxReferences);
-  if (reader.isReadingWell()) sps.reorderDepth = depth;
+  for (int limit = 0; limit < 4; ++limit) reader.readUe(kAnyUnsigned);
+  const uint32_t depth = reader.readUe(kMaxReferences);
+  if (reader.isReadOk()) sps.max_num_reorder_frames = depth;
 }
 
-uint32_t deepestReordering(const Sps& sps) {
-  if (sps.orderType == 2) return 0;
+uint32_t inferredMaxNumReorderFrames(const Sps& sps) {
+  if (sps.pic_order_cnt_type == 2) return 0;
   const auto* level =
-      std::ranges::find_if(kBufferSizes, [&](const auto& row) { return sps.level <= row.first; });
-  return std::clamp(level->second / (sps.macroblocks.width * sps.macroblocks.height), sps.referenceCount,
+      std::ranges::find_if(kMaxDpbMbs, [&](const auto& row) { return sps.level_idc <= row.first; });
+  return std::clamp(level->second / (sps.sizeInMbs.width * sps.sizeInMbs.height), sps.max_num_ref_frames,
                     kMaxReferences);
 }
 
 }  // namespace
 
-Sps parseSps(ByteView unit) {
-  UnitReader reader = readerOf(unit);
-  Sps sps{.unit = {unit.begin(), unit.end()}};
+Sps parseSps(ByteView nalUnit) {
+  NalReader reader = readerOf(nalUnit);
+  Sps sps{.nalUnit = {nalUnit.begin(), nalUnit.end()}};
   readProfile(reader, sps);
-  sps.frameNumberBits = reader.readUnsigned(12) + 4;
-  readOrderRules(reader, sps);
-  sps.referenceCount = reader.readUnsigned(kMaxReferences);
-  sps.allowsGaps = reader.readFlag();
-  sps.macroblocks = {reader.readUnsigned(UINT16_MAX) + 1, reader.readUnsigned(UINT16_MAX) + 1};
+  sps.log2MaxFrameNum = reader.readUe(12) + 4;
+  readPicOrderCntParams(reader, sps);
+  sps.max_num_ref_frames = reader.readUe(kMaxReferences);
+  sps.gaps_in_frame_num_value_allowed_flag = reader.readFlag();
+  sps.sizeInMbs = {reader.readUe(UINT16_MAX) + 1, reader.readUe(UINT16_MAX) + 1};
   refuseIf(!reader.readFlag(), reader, "is interlaced");
   checkPictureSize(sps.codedSize());
-  sps.infersDirect8x8 = reader.readFlag();
+  sps.direct_8x8_inference_flag = reader.readFlag();
   readCropping(reader, sps);
-  sps.reorderDepth = deepestReordering(sps);
-  if (reader.readFlag()) readUsability(reader, sps);
+  sps.max_num_reorder_frames = inferredMaxNumReorderFrames(sps);
+  if (reader.readFlag()) readVui(reader, sps);
   checkRead(reader);
   return sps;
 }
 
-Pps parsePps(ByteView unit) {
-  UnitReader reader = readerOf(unit);
-  Pps pps{.unit = {unit.begin(), unit.end()}};
-  pps.id = reader.readUnsigned(kPpsCount - 1);
-  pps.spsId = reader.readUnsigned(31);
-  pps.usesCabac = reader.readFlag();
-  pps.hasBottomOrder = reader.readFlag();
-  refuseIf(reader.readUnsigned(7) != 0, reader, "has slice groups, which Vulkan's decoders lack");
-  for (uint32_t& count : pps.referenceCounts) count = reader.readUnsigned(31) + 1;
-  pps.weighsP = reader.readFlag();
-  pps.weightingOfB = reader.readBits(2);
-  reader.require(pps.weightingOfB < 3);
-  pps.quantiserOffset = reader.readSigned(26);
-  pps.switchingQuantiserOffset = reader.readSigned(26);
-  pps.chromaQuantiserOffsets.fill(reader.readSigned(12));
-  pps.controlsDeblocking = reader.readFlag();
-  pps.constrainsIntra = reader.readFlag();
-  pps.hasRedundantCount = reader.readFlag();
+Pps parsePps(ByteView nalUnit) {
+  NalReader reader = readerOf(nalUnit);
+  Pps pps{.nalUnit = {nalUnit.begin(), nalUnit.end()}};
+  pps.pic_parameter_set_id = reader.readUe(kPpsCount - 1);
+  pps.seq_parameter_set_id = reader.readUe(31);
+  pps.entropy_coding_mode_flag = reader.readFlag();
+  pps.bottom_field_pic_order_in_frame_present_flag = reader.readFlag();
+  refuseIf(reader.readUe(7) != 0, reader, "has slice groups, which Vulkan's decoders lack");
+  for (uint32_t& count : pps.numRefIdxDefaultActive) count = reader.readUe(31) + 1;
+  pps.weighted_pred_flag = reader.readFlag();
+  pps.weighted_bipred_idc = reader.readBits(2);
+  reader.require(pps.weighted_bipred_idc < 3);
+  pps.pic_init_qp_minus26 = reader.readSe(26);
+  pps.pic_init_qs_minus26 = reader.readSe(26);
+  pps.chroma_qp_index_offset = pps.second_chroma_qp_index_offset = reader.readSe(12);
+  pps.deblocking_filter_control_present_flag = reader.readFlag();
+  pps.constrained_intra_pred_flag = reader.readFlag();
+  pps.redundant_pic_cnt_present_flag = reader.readFlag();
   checkRead(reader);
-  if (reader.hasMoreFields()) {
-    pps.transforms8x8 = reader.readFlag();
-    if (reader.readFlag()) pps.scaling = readScalingLists(reader, pps.transforms8x8 ? 8 : 6);
-    pps.chromaQuantiserOffsets[1] = reader.readSigned(12);
+  if (reader.moreRbspData()) {
+    pps.transform_8x8_mode_flag = reader.readFlag();
+    if (reader.readFlag()) pps.scaling = readScalingLists(reader, pps.transform_8x8_mode_flag ? 8 : 6);
+    pps.second_chroma_qp_index_offset = reader.readSe(12);
     checkRead(reader);
   }
   return pps;

@@ -4,20 +4,20 @@
 
 namespace pxc::h264 {
 
-std::vector<ProtectedUnit> protectedUnitsIn(ByteView sample, uint32_t lengthSize,
-                                            std::span<const EncryptedRun> runs) {
-  std::vector<ProtectedUnit> units;
+std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t lengthSize,
+                                                  std::span<const EncryptedRun> runs) {
+  std::vector<ProtectedNalUnit> nalUnits;
   auto run = runs.begin();
-  for (const ByteView bytes : unitsIn(sample, lengthSize)) {
+  for (const ByteView bytes : nalUnitsIn(sample, lengthSize)) {
     const auto start = static_cast<uint32_t>(bytes.data() - sample.data());
-    ProtectedUnit& unit = units.emplace_back(ProtectedUnit{bytes});
+    ProtectedNalUnit& nalUnit = nalUnits.emplace_back(ProtectedNalUnit{bytes});
     for (; run != runs.end() && run->range.start > start && run->range.end() <= start + bytes.size(); ++run)
-      unit.encrypted.emplace_back(*run).range.start -= start;
+      nalUnit.encrypted.emplace_back(*run).range.start -= start;
   }
   if (run != runs.end())
     fail(PXC_ERROR_UNSUPPORTED,
-         "the video is encrypted across the edges of its H.264 units, against the standard");
-  return units;
+         "the video is encrypted across NAL unit boundaries, which Common Encryption forbids");
+  return nalUnits;
 }
 
 }  // namespace pxc::h264

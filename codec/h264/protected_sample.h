@@ -7,10 +7,10 @@
 namespace pxc::h264 {
 
 // A NAL unit as the host holds it. Its header byte is in the clear.
-struct ProtectedUnit {
+struct ProtectedNalUnit {
   ByteView bytes;
   std::vector<EncryptedRun> encrypted{};  // the encrypted parts of `bytes`
-  Memory rest{};  // the rest of the NAL unit, already on the device
+  Memory rest{};                          // the rest of the NAL unit, already on the device
   uint32_t restSize = 0;
 
   ByteView clearStart() const { return encrypted.empty() ? bytes : bytes.first(encrypted[0].range.start); }
@@ -18,16 +18,16 @@ struct ProtectedUnit {
 };
 
 struct ProtectedSample {
-  std::vector<ProtectedUnit> units;
+  std::vector<ProtectedNalUnit> nalUnits;
   int64_t microseconds = 0;
   bool hidden = false;
   Appearance appearance{};
-  std::string doubtedKey{};  // the id of a key that nothing has authenticated
-  std::string damage{};  // why the sample could not be split into NAL units, if it could not
+  std::string unverifiedKeyId{};  // the id of a key that nothing has authenticated
+  std::string damage{};           // why the sample could not be split into NAL units, if it could not
 };
 
 // Throws unless the NAL units' lengths and header bytes are in the clear, as ISO/IEC 23001-7 requires.
-std::vector<ProtectedUnit> protectedUnitsIn(ByteView sample, uint32_t lengthSize,
-                                            std::span<const EncryptedRun> runs);
+std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t lengthSize,
+                                                  std::span<const EncryptedRun> runs);
 
 }  // namespace pxc::h264

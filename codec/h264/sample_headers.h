@@ -12,7 +12,7 @@ class SampleHeaders {
   explicit SampleHeaders(ParameterSets& sets) : sets_(sets) {}
 
   // Takes each NAL unit in turn; for a slice, only its clear prefix. Returns true if a parameter set changed.
-  bool add(ByteView unit);
+  bool add(ByteView nalUnit);
   // Substitutes headers that a device has parsed because they were encrypted.
   void replaceSlices(std::vector<SliceHeader> slices) { slices_ = std::move(slices); }
   std::span<const SliceHeader> slices() const { return slices_; }

@@ -10,14 +10,14 @@ namespace pxc::h264 {
 struct SequencedPicture {
   CodedPicture coded;
   // Every picture decoded before this one is output before it.
-  bool startsAfresh;
+  bool resetsPicOrder;
   // The picture refers to pictures from before the point where decoding began, so it decodes wrongly.
   bool lacksReferences;
   // A reference picture just before this one was lost. Unless `resetsPicOrder` is set, another stands in for
   // it.
   bool followsLoss;
 
-  int32_t place() const { return placeOf(coded.itself.order); }
+  int32_t picOrderCnt() const { return picOrderCntOf(coded.asReference.fieldOrderCnts); }
 };
 
 class Sequencer {
@@ -27,17 +27,17 @@ class Sequencer {
   std::optional<SequencedPicture> next(const SampleHeaders& sample);
 
  private:
-  bool followsOn(const Sps& sps, const SliceHeader& header) const;
+  bool continuesSequence(const Sps& sps, const SliceHeader& header) const;
   uint32_t missingBefore(const SliceHeader& header) const;
   void fillGapBefore(const SliceHeader& header);
 
   std::shared_ptr<const Sps> sps_;
-  OrderCounter orders_;
-  ReferenceStore store_;
-  uint32_t referenceNumber_ = 0;
+  PicOrderCounter picOrderCounter_;
+  Dpb dpb_;
+  uint32_t prevRefFrameNum_ = 0;
   // The order count of a non-IDR picture at which decoding began, until a later picture in output order has
   // come.
-  std::optional<int32_t> openStart_;
+  std::optional<int32_t> openGopStart_;
 };
 
 }  // namespace pxc::h264

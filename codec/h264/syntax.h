@@ -36,70 +36,69 @@ struct ScalingLists {
 
 // A sequence parameter set (7.3.2.1.1).
 struct Sps {
-  Bytes unit;
-  uint32_t id = 0;
-  Profile profile{};
-  uint32_t constraints = 0;  // constraint_set0_flag is bit 7
-  uint32_t level = 0;
+  Bytes nalUnit;
+  uint32_t seq_parameter_set_id = 0;
+  Profile profile_idc{};
+  uint32_t constraintSetFlags = 0;  // constraint_set0_flag is bit 7
+  uint32_t level_idc = 0;
   std::optional<ScalingLists> scaling{};
-  uint32_t frameNumberBits = 0;
-  uint32_t orderType = 0;
-  uint32_t orderBits = 4;
-  bool orderDeltaIsZero = false;
-  int32_t nonReferenceOffset = 0;
-  int32_t bottomFieldOffset = 0;
-  std::vector<int32_t> referenceOffsets{};
-  uint32_t referenceCount = 0;
-  bool allowsGaps = false;
-  Size macroblocks{};
-  bool infersDirect8x8 = false;
+  uint32_t log2MaxFrameNum = 0;
+  uint32_t pic_order_cnt_type = 0;
+  uint32_t log2MaxPicOrderCntLsb = 4;
+  bool delta_pic_order_always_zero_flag = false;
+  int32_t offset_for_non_ref_pic = 0;
+  int32_t offset_for_top_to_bottom_field = 0;
+  std::vector<int32_t> offset_for_ref_frame{};
+  uint32_t max_num_ref_frames = 0;
+  bool gaps_in_frame_num_value_allowed_flag = false;
+  Size sizeInMbs{};
+  bool direct_8x8_inference_flag = false;
 
   Point cropOrigin{};
   Size croppedSize{};
   std::optional<Size> pixelAspect{};
   ColourTags colour{};
-  // The VUI gives this. Without it, it is the most that the level allows.
-  uint32_t reorderDepth = 0;
+  // How many pictures may precede one that is output earlier. It is inferred if the VUI does not give it.
+  uint32_t max_num_reorder_frames = 0;
 
-  Size codedSize() const {
-    return {kMacroblockSide * macroblocks.width, kMacroblockSide * macroblocks.height};
-  }
+  Size codedSize() const { return {kMacroblockSide * sizeInMbs.width, kMacroblockSide * sizeInMbs.height}; }
   PictureFormat format() const {
     return {codedSize(), cropOrigin, croppedSize, kSampling, colour, pixelAspect};
   }
   // The decoder needs a slot for each reference, and one for the current picture.
-  uint32_t slotCount() const { return std::max(referenceCount, 1U) + 1; }
+  uint32_t slotCount() const { return std::max(max_num_ref_frames, 1U) + 1; }
 };
 
 // A picture parameter set (7.3.2.2).
 struct Pps {
-  Bytes unit;
-  uint32_t id = 0;
-  uint32_t spsId = 0;
-  bool usesCabac = false;
-  bool hasBottomOrder = false;
-  std::array<uint32_t, 2> referenceCounts{};
-  bool weighsP = false;
-  uint32_t weightingOfB = 0;
-  int32_t quantiserOffset = 0;
-  int32_t switchingQuantiserOffset = 0;
-  std::array<int32_t, 2> chromaQuantiserOffsets{};
-  bool controlsDeblocking = false;
-  bool constrainsIntra = false;
-  bool hasRedundantCount = false;
-  bool transforms8x8 = false;
+  Bytes nalUnit;
+  uint32_t pic_parameter_set_id = 0;
+  uint32_t seq_parameter_set_id = 0;
+  bool entropy_coding_mode_flag = false;
+  bool bottom_field_pic_order_in_frame_present_flag = false;
+  std::array<uint32_t, 2> numRefIdxDefaultActive{};
+  bool weighted_pred_flag = false;
+  uint32_t weighted_bipred_idc = 0;
+  int32_t pic_init_qp_minus26 = 0;
+  int32_t pic_init_qs_minus26 = 0;
+  int32_t chroma_qp_index_offset = 0;
+  int32_t second_chroma_qp_index_offset = 0;
+  bool deblocking_filter_control_present_flag = false;
+  bool constrained_intra_pred_flag = false;
+  bool redundant_pic_cnt_present_flag = false;
+  bool transform_8x8_mode_flag = false;
   std::optional<ScalingLists> scaling{};
 };
 
 // TopFieldOrderCnt and BottomFieldOrderCnt.
-using Order = std::array<int32_t, 2>;
+using FieldOrderCnts = std::array<int32_t, 2>;
 
 struct Reference {
   uint32_t slot = 0;
   uint32_t number = 0;  // FrameNum, or LongTermFrameIdx for a long-term reference
-  Order order{};
+  FieldOrderCnts fieldOrderCnts{};
   bool isLongTerm = false;
-  bool exists = true;  // false for a "non-existing" frame, which only fills a gap in frame_num
+  bool exists = true;   // false for a "non-existing" frame, which only fills a gap in frame_num
   bool isLost = false;  // the SPS allows no gaps, so later pictures may be predicted from this one
 };
 
@@ -111,10 +110,10 @@ struct CodedPicture {
   bool isIntra = false;
   bool isReference = false;
   bool hasBSlices = false;
-  uint32_t frameNumber = 0;
-  uint32_t idrId = 0;
-  Order order{};
-  Reference itself{};  // this picture as later pictures will refer to it
+  uint32_t frame_num = 0;
+  uint32_t idr_pic_id = 0;
+  FieldOrderCnts fieldOrderCnts{};
+  Reference asReference{};  // this picture as later pictures will refer to it
   std::vector<Reference> references{};
 };
 

@@ -36,12 +36,12 @@ size_t CheckedInput::read(MutableBytes to) {
   const int count = avio_read_partial(io_.get(), to.data(), static_cast<int>(to.size()));
   if (count == AVERROR_EOF || (count < 0 && isInterrupted())) return 0;
   if (count < 0 && isNetwork_) {
-    const auto place = static_cast<uint64_t>(offset);
-    loss_ = Damage{Damage::Kind::CutOff, errorText(count), {{place, place}}};
+    const auto position = static_cast<uint64_t>(offset);
+    loss_ = Damage{Damage::Kind::CutOff, errorText(count), {{position, position}}};
     return 0;
   }
   if (count < 0) throw Error(PXC_ERROR_IO, errorText(count));
-  show(offset, to.first(count));
+  inspect(offset, to.first(count));
   return count;
 }
 
@@ -51,7 +51,7 @@ void CheckedInput::seek(uint64_t offset) {
   if (result < 0) throw Error(PXC_ERROR_IO, errorText(static_cast<int>(result)));
 }
 
-void CheckedInput::show(uint64_t offset, ByteView bytes) {
+void CheckedInput::inspect(uint64_t offset, ByteView bytes) {
   if (framing_) return framing_->feed(offset, bytes);
   if (!start_ || offset != start_->size()) return;
   append(*start_, bytes);

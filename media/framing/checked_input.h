@@ -30,7 +30,7 @@ class CheckedInput : public ByteStream {
   bool hasTrailer() const { return framing_ && framing_->hasTrailer(); }
 
  private:
-  void show(uint64_t offset, ByteView bytes);
+  void inspect(uint64_t offset, ByteView bytes);
   void chooseFraming();
 
   std::string name_;

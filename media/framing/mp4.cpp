@@ -49,7 +49,7 @@ class Mp4Framing : public Framing {
   // The segment index says where the last fragment ends.
   void readIndex() {
     bestEffort([this] {
-      declareSize(mp4::landmarksIn(ByteView(index_).subspan(indexStart_), offset()).back().offset);
+      declareSize(mp4::seekPointsIn(ByteView(index_).subspan(indexStart_), offset()).back().offset);
     });
     index_.clear();
     isInIndex_ = false;

@@ -8,8 +8,8 @@ std::optional<BoxHeader> BoxHeader::parse(ByteView bytes, uint64_t room) {
   if (bytes.size() < 8) return std::nullopt;
   BoxHeader header{{bytes.begin() + 4, bytes.begin() + 8}, 8, readBigEndian(bytes.first(4))};
   if (header.size == 1) {
-    if (bytes.size() < kLongest) return std::nullopt;
-    header.bodyStart = kLongest;
+    if (bytes.size() < kMaxSize) return std::nullopt;
+    header.bodyStart = kMaxSize;
     header.size = readBigEndian(bytes.subspan(8, 8));
   } else if (header.size == 0) {
     header.size = room;
@@ -38,7 +38,7 @@ std::vector<Box> boxesIn(ByteView parent) {
     if (header->size > parent.size()) failDamaged("a box runs past the end of its parent");
     // QuickTime ends some lists with zeros.
     if (readBigEndian(parent.first(4)) == 0 && readBigEndian(parent.first(8)) != 0 && header->type != "free")
-      failDamaged("a box within another has no size");
+      failDamaged("a nested box has a size of 0");
     boxes.push_back({header->type, parent.first(header->size).subspan(header->bodyStart)});
     parent = parent.subspan(header->size);
   }

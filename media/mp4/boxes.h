@@ -10,7 +10,7 @@ namespace pxc::mp4 {
 [[noreturn]] void failDamaged(std::string_view reason);
 
 struct BoxHeader {
-  static constexpr uint64_t kLongest = 16;
+  static constexpr uint64_t kMaxSize = 16;
 
   std::string type;
   uint64_t bodyStart;

@@ -4,7 +4,7 @@ namespace pxc::mp4 {
 namespace {
 
 // Samples are read in the file's order unless that would let a track fall this far behind.
-constexpr int64_t kMaxApart = 1000000;
+constexpr int64_t kMaxTrackSkew = 1000000;
 
 bool hasSamples(const Batch& batch) {
   return std::ranges::any_of(batch.lists, [](const SampleList& list) { return !list.samples().empty(); });
@@ -13,15 +13,15 @@ bool hasSamples(const Batch& batch) {
 }  // namespace
 
 Cursor::Cursor(Movie& movie, const media::Source& source, std::vector<size_t> chosen)
-    : movie_(movie), source_(source), chosen_(std::move(chosen)), landmarks_{{0, 0}} {
+    : movie_(movie), source_(source), chosen_(std::move(chosen)), seekPoints_{{0, 0}} {
   enter(movie.first());
   while (!hasSamples(batch_)) {
     std::optional<Batch> later = movie.after(batch_);
     if (!later) break;
     enter(std::move(*later));
   }
-  for (const auto& [offset, time] : movie.indexOf(trackAt(0))) landmarks_.emplace(offset, time);
-  if (source.canSeek()) bestEffort([this] { findLaterOpenings(); });
+  for (const auto& [offset, time] : movie.indexOf(trackAt(0))) seekPoints_.emplace(offset, time);
+  if (source.canSeek()) bestEffort([this] { findLaterFirstSamples(); });
   findOrigin();
   duration_ = findDuration();
 }
@@ -29,7 +29,7 @@ Cursor::Cursor(Movie& movie, const media::Source& source, std::vector<size_t> ch
 int64_t Cursor::ticksOf(uint32_t track, int64_t mediaTime) const {
   const Track& own = trackAt(track);
   const uint64_t origin = av_rescale(origin_, own.timeScale, 1000000);
-  return mediaTime + own.shift - static_cast<int64_t>(std::min(origin, kLatestTime));
+  return mediaTime + own.shift - static_cast<int64_t>(std::min(origin, kMaxTime));
 }
 
 int64_t Cursor::microsecondsOf(uint32_t track, int64_t mediaTime) const {
@@ -38,44 +38,44 @@ int64_t Cursor::microsecondsOf(uint32_t track, int64_t mediaTime) const {
 
 void Cursor::note(const Batch& batch) {
   const std::vector<Sample>& samples = batch.lists[chosen_[0]].samples();
-  if (!samples.empty()) landmarks_[batch.start] = samples[0].decodeTime;
+  if (!samples.empty()) seekPoints_[batch.start] = samples[0].decodeTime;
 }
 
 void Cursor::enter(Batch batch) {
   note(batch);
   batch_ = std::move(batch);
-  places_.assign(chosen_.size(), 0);
+  nextSamples_.assign(chosen_.size(), 0);
   decodingLeads_.resize(chosen_.size());
   for (uint32_t track = 0; track < chosen_.size(); ++track) {
     for (const Sample& sample : listOf(track).samples())
-      decodingLeads_[track] = std::max(decodingLeads_[track], -int64_t{sample.delay});
+      decodingLeads_[track] = std::max(decodingLeads_[track], -int64_t{sample.compositionOffset});
   }
 }
 
 // Fragments nearly always have a `tfdt` box. For those that do not, the first track's time stands in.
-std::optional<Batch> Cursor::batchAt(const Landmark& landmark) {
-  if (landmark.offset == 0) return movie_.first();
+std::optional<Batch> Cursor::batchAt(const SeekPoint& seekPoint) {
+  if (seekPoint.offset == 0) return movie_.first();
   std::vector<int64_t> times;
   for (const Track& track : movie_.tracks()) {
-    const uint64_t time = av_rescale(landmark.decodeTime, track.timeScale, trackAt(0).timeScale);
-    times.push_back(static_cast<int64_t>(std::min(time, kLatestTime)));
+    const uint64_t time = av_rescale(seekPoint.decodeTime, track.timeScale, trackAt(0).timeScale);
+    times.push_back(static_cast<int64_t>(std::min(time, kMaxTime)));
   }
-  return movie_.fragmentFrom(landmark.offset, std::move(times));
+  return movie_.fragmentFrom(seekPoint.offset, std::move(times));
 }
 
 // Where each fragment holds one track, the other tracks' first samples are in the next few fragments.
-void Cursor::findLaterOpenings() {
+void Cursor::findLaterFirstSamples() {
   std::optional<Batch> batch;
   for (uint32_t track = 0, left = 2 * static_cast<uint32_t>(chosen_.size()); track < chosen_.size();) {
-    if (!openingOf(track).samples().empty()) {
+    if (!firstSamplesOf(track).samples().empty()) {
       ++track;
       continue;
     }
     batch = left-- > 0 ? movie_.after(batch ? *batch : batch_) : std::nullopt;
     if (!batch) return;
     for (uint32_t other = track; other < chosen_.size(); ++other) {
-      if (openingOf(other).samples().empty())
-        laterOpenings_.insert_or_assign(other, batch->lists[chosen_[other]]);
+      if (firstSamplesOf(other).samples().empty())
+        laterFirstSamples_.insert_or_assign(other, batch->lists[chosen_[other]]);
     }
   }
 }
@@ -84,8 +84,8 @@ void Cursor::findLaterOpenings() {
 void Cursor::findOrigin() {
   std::optional<int64_t> earliest;
   for (uint32_t track = 0; track < chosen_.size(); ++track) {
-    for (const Sample& sample : openingOf(track).samples()) {
-      const int64_t time = microsecondsOf(track, sample.decodeTime + sample.delay);
+    for (const Sample& sample : firstSamplesOf(track).samples()) {
+      const int64_t time = microsecondsOf(track, sample.decodeTime + sample.compositionOffset);
       earliest = std::min(time, earliest.value_or(time));
     }
   }
@@ -99,8 +99,9 @@ int64_t Cursor::findDuration() {
     for (uint32_t track = 0; track < chosen_.size(); ++track) {
       const int64_t until = trackAt(track).shownUntil - std::max<int64_t>(trackAt(track).shift, 0);
       for (const Sample& sample : batch.lists[chosen_[track]].samples()) {
-        if (sample.decodeTime + sample.delay + std::min<int64_t>(trackAt(track).shift, 0) < until)
-          end = std::max(end, microsecondsOf(track, sample.decodeTime + sample.delay + sample.duration));
+        if (sample.decodeTime + sample.compositionOffset + std::min<int64_t>(trackAt(track).shift, 0) < until)
+          end = std::max(
+              end, microsecondsOf(track, sample.decodeTime + sample.compositionOffset + sample.duration));
       }
     }
   };
@@ -108,7 +109,7 @@ int64_t Cursor::findDuration() {
   if (!movie_.isFragmented()) return end;
   // Reading each fragment would cost a request, so a URL's duration comes from its segment index alone.
   if (!source_.canSeek() || source_.location().isNetwork) {
-    const auto& [offset, time] = *landmarks_.rbegin();
+    const auto& [offset, time] = *seekPoints_.rbegin();
     return offset > batch_.start && offset + kMiB >= source_.size() ? microsecondsOf(0, time) : 0;
   }
   // Damage is reported when the reading gets there.
@@ -123,19 +124,19 @@ int64_t Cursor::findDuration() {
 
 std::optional<uint32_t> Cursor::earliestTrack() {
   std::optional<uint32_t> best;
-  const auto sampleOf = [&](uint32_t track) { return listOf(track).samples()[places_[track]]; };
+  const auto sampleOf = [&](uint32_t track) { return listOf(track).samples()[nextSamples_[track]]; };
   for (uint32_t track = 0; track < chosen_.size(); ++track) {
-    if (places_[track] == listOf(track).samples().size()) continue;
+    if (nextSamples_[track] == listOf(track).samples().size()) continue;
     if (!best) best = track;
     const int64_t lead =
         microsecondsOf(*best, sampleOf(*best).decodeTime) - microsecondsOf(track, sampleOf(track).decodeTime);
-    const bool byTime = source_.canSeek() && std::abs(lead) > kMaxApart;
+    const bool byTime = source_.canSeek() && std::abs(lead) > kMaxTrackSkew;
     if (byTime ? lead > 0 : sampleOf(track).offset < sampleOf(*best).offset) best = track;
   }
   return best;
 }
 
-std::optional<PlacedSample> Cursor::next() {
+std::optional<LocatedSample> Cursor::next() {
   while (true) {
     const std::optional<uint32_t> track = earliestTrack();
     if (!track) {
@@ -144,34 +145,34 @@ std::optional<PlacedSample> Cursor::next() {
       enter(std::move(*later));
       continue;
     }
-    const Sample& sample = listOf(*track).samples()[places_[*track]++];
-    const int64_t mediaTime = sample.decodeTime + sample.delay;
+    const Sample& sample = listOf(*track).samples()[nextSamples_[*track]++];
+    const int64_t mediaTime = sample.decodeTime + sample.compositionOffset;
     const bool isEarly = *track == 0 ? sample.decodeTime < firstDecodeTime_
                                      : microsecondsOf(*track, mediaTime + sample.duration) < othersFrom_;
     if (isEarly || sample.size == 0) continue;
     if (*track == 0) firstDecodeTime_ = INT64_MIN;
     const Track& own = trackAt(*track);
-    return PlacedSample{
+    return LocatedSample{
         .track = *track,
         .offset = sample.offset,
         .size = sample.size,
         .time = ticksOf(*track, mediaTime),
         .decodeTime = ticksOf(*track, sample.decodeTime - decodingLeads_[*track]),
         .duration = sample.duration,
-        .isKey = sample.isKey,
+        .isSync = sample.isSync,
         .hidden = mediaTime + own.shift < own.shownFrom || mediaTime + own.shift >= own.shownUntil,
         .entry = &own.entries[sample.entry],
         .protection = listOf(*track).protectionOf(sample)};
   }
 }
 
-std::optional<int64_t> Cursor::lastKeyFrom(const Landmark& landmark, int64_t microseconds) {
+std::optional<int64_t> Cursor::lastSyncFrom(const SeekPoint& seekPoint, int64_t microseconds) {
   std::optional<int64_t> found;
-  for (std::optional<Batch> batch = batchAt(landmark); batch; batch = movie_.after(*batch)) {
+  for (std::optional<Batch> batch = batchAt(seekPoint); batch; batch = movie_.after(*batch)) {
     note(*batch);
     for (const Sample& sample : batch->lists[chosen_[0]].samples()) {
       if (microsecondsOf(0, sample.decodeTime) > microseconds) return found;
-      if (sample.isKey && microsecondsOf(0, sample.decodeTime + sample.delay) <= microseconds)
+      if (sample.isSync && microsecondsOf(0, sample.decodeTime + sample.compositionOffset) <= microseconds)
         found = sample.decodeTime;
     }
   }
@@ -180,20 +181,21 @@ std::optional<int64_t> Cursor::lastKeyFrom(const Landmark& landmark, int64_t mic
 
 void Cursor::seek(int64_t microseconds) {
   const auto lastWhere = [this](const auto& test) {
-    const auto found = std::find_if(landmarks_.rbegin(), std::prev(landmarks_.rend()), test);
-    return Landmark{found->first, found->second};
+    const auto found = std::find_if(seekPoints_.rbegin(), std::prev(seekPoints_.rend()), test);
+    return SeekPoint{found->first, found->second};
   };
-  const auto before = [&](const Landmark& later) {
-    return lastWhere([&](const auto& mark) { return mark.first < later.offset; });
+  const auto before = [&](const SeekPoint& later) {
+    return lastWhere([&](const auto& point) { return point.first < later.offset; });
   };
-  Landmark from = lastWhere([&](const auto& mark) { return microsecondsOf(0, mark.second) <= microseconds; });
-  std::optional<int64_t> key = lastKeyFrom(from, microseconds);
+  SeekPoint from =
+      lastWhere([&](const auto& point) { return microsecondsOf(0, point.second) <= microseconds; });
+  std::optional<int64_t> key = lastSyncFrom(from, microseconds);
   while (!key && from.offset > 0) {
     from = before(from);
-    key = lastKeyFrom(from, microseconds);
+    key = lastSyncFrom(from, microseconds);
   }
   // Start one fragment earlier, since the other tracks' fragments may lie before the first track's.
-  if (key) from = before(lastWhere([&](const auto& mark) { return mark.second <= *key; }));
+  if (key) from = before(lastWhere([&](const auto& point) { return point.second <= *key; }));
   std::optional<Batch> batch = batchAt(from);
   if (!batch) failDamaged("its index points past its last fragment");
   enter(std::move(*batch));

@@ -8,14 +8,14 @@
 namespace pxc::mp4 {
 
 // Times are in the track's ticks, and the movie starts at 0.
-struct PlacedSample {
+struct LocatedSample {
   uint32_t track;  // an index into the chosen tracks
   uint64_t offset;
   uint32_t size;
   int64_t time;
   int64_t decodeTime;
   uint32_t duration;
-  bool isKey;
+  bool isSync;
   bool hidden;  // left out by the edit list
   const SampleEntry* entry;
   std::optional<Protection> protection;
@@ -29,12 +29,12 @@ class Cursor : public NonCopyable {
   // Returns microseconds, or 0 if the duration is unknown.
   int64_t duration() const { return duration_; }
   // Returns the track's first samples, if they come early enough to be known. Call it before reading.
-  const SampleList& openingOf(uint32_t track) const {
-    return laterOpenings_.contains(track) ? laterOpenings_.at(track) : listOf(track);
+  const SampleList& firstSamplesOf(uint32_t track) const {
+    return laterFirstSamples_.contains(track) ? laterFirstSamples_.at(track) : listOf(track);
   }
 
   // Returns nothing at the end.
-  std::optional<PlacedSample> next();
+  std::optional<LocatedSample> next();
   // Seeks the first track to its last sync sample at or before this time, and the other tracks to the time
   // itself.
   void seek(int64_t microseconds);
@@ -47,21 +47,21 @@ class Cursor : public NonCopyable {
 
   void enter(Batch batch);
   void note(const Batch& batch);
-  std::optional<Batch> batchAt(const Landmark& landmark);
-  void findLaterOpenings();
+  std::optional<Batch> batchAt(const SeekPoint& seekPoint);
+  void findLaterFirstSamples();
   void findOrigin();
   int64_t findDuration();
   std::optional<uint32_t> earliestTrack();
-  std::optional<int64_t> lastKeyFrom(const Landmark& landmark, int64_t microseconds);
+  std::optional<int64_t> lastSyncFrom(const SeekPoint& seekPoint, int64_t microseconds);
 
   Movie& movie_;
   const media::Source& source_;
   std::vector<size_t> chosen_;
   Batch batch_;
-  std::vector<size_t> places_;
-  std::map<uint32_t, SampleList> laterOpenings_;
-  std::map<uint64_t, int64_t> landmarks_;  // the first track's decoding times, by offset
-  int64_t origin_ = 0;                     // in microseconds
+  std::vector<size_t> nextSamples_;
+  std::map<uint32_t, SampleList> laterFirstSamples_;
+  std::map<uint64_t, int64_t> seekPoints_;  // the first track's decoding times, by offset
+  int64_t origin_ = 0;                      // in microseconds
   int64_t duration_ = 0;
   // How far each track's decoding times are moved back, so that no sample is presented before it is decoded.
   std::vector<int64_t> decodingLeads_;

@@ -7,7 +7,7 @@ constexpr uint64_t kSearchStep = 256 * kKiB;
 
 // A second, different `moov` box is not damage to skip: the fragments after it must not be read with the
 // first.
-class SecondHeader : public Error {
+class SecondMoov : public Error {
   using Error::Error;
 };
 
@@ -32,12 +32,12 @@ std::optional<BoxHeader> Movie::headerAt(uint64_t offset) {
     append(start, source_.read(offset + 8, 8));
   std::optional<BoxHeader> box = BoxHeader::parse(start, source_.size() - offset);
   if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source_.location());
-  const bool isSound = !box || (box->hasPlausibleType() &&
+  const bool isValid = !box || (box->hasPlausibleType() &&
                                 (readBigEndian(ByteView(start).first(4)) != 0 || canStartAFile(box->type)));
   if (!start.empty() && std::ranges::count(start, 0) == std::ssize(start) &&
       (!box || isBlankFrom(offset + 8)))
     return std::nullopt;
-  if (!isSound) failDamaged("a box is not where the one before it ends");
+  if (!isValid) failDamaged("no valid box starts where the previous one ends");
   if (box ? box->size > source_.size() - offset : !start.empty()) failCutOff(source_);
   return box;
 }
@@ -57,10 +57,10 @@ void Movie::checkIsTheSame(ByteView header) const {
            std::ranges::equal(requireBox(a.table, "stsd"), requireBox(b.table, "stsd"));
   };
   if (std::ranges::equal(tracksIn(header), tracks_, isSame)) return;
-  throw SecondHeader(PXC_ERROR_FORMAT, fmt::format("{} has a second, different header; keep each "
-                                                   "initialisation segment and its fragments in a file of "
-                                                   "their own",
-                                                   source_.location().name));
+  throw SecondMoov(PXC_ERROR_FORMAT, fmt::format("{} has a second, different header; keep each "
+                                                 "initialisation segment and its fragments in a file of "
+                                                 "their own",
+                                                 source_.location().name));
 }
 
 // A pipe cannot return to the `mdat` header once the samples are read, so the box's end is found first.
@@ -105,30 +105,30 @@ Movie::Movie(media::Source& source, media::DamageHandler onDamage)
 int64_t Movie::declaredDuration() const {
   const std::optional<ByteView> box = findBox(header_, "mvex/mehd");
   if (!box) return 0;
-  const auto ticks = static_cast<int64_t>(std::min(FullBox(*box).wide(), kLatestTime));
+  const auto ticks = static_cast<int64_t>(std::min(FullBox(*box).wide(), kMaxTime));
   return frames::TimeBase{1, timeScaleOf(requireBox(header_, "mvhd"))}.microseconds(ticks);
 }
 
-std::vector<Landmark> Movie::indexOf(const Track& track) const {
+std::vector<SeekPoint> Movie::indexOf(const Track& track) const {
   if (!index_) return {};
   FullBox index(index_->body);
   if (index.number<uint32_t>() != track.id || index.number<uint32_t>() != track.timeScale) return {};
   return indexed();
 }
 
-std::vector<Landmark> landmarksIn(ByteView body, uint64_t end) {
+std::vector<SeekPoint> seekPointsIn(ByteView body, uint64_t end) {
   FullBox index(body);
   index.bytes(8);
-  Landmark next{.decodeTime = static_cast<int64_t>(std::min(index.wide(), kLatestTime))};
+  SeekPoint next{.decodeTime = static_cast<int64_t>(std::min(index.wide(), kMaxTime))};
   next.offset = end + index.wide();
-  std::vector<Landmark> landmarks = {next};
+  std::vector<SeekPoint> seekPoints = {next};
   for (uint32_t left = index.number<uint32_t>() & 0xffff; left > 0; --left) {
     next.offset += index.number<uint32_t>() & 0x7fffffff;
     next.decodeTime += index.number<uint32_t>();
     index.number<uint32_t>();
-    landmarks.push_back(next);
+    seekPoints.push_back(next);
   }
-  return landmarks;
+  return seekPoints;
 }
 
 // Bytes within the loaded box are served from memory, since a pipe could not fetch them again.
@@ -142,7 +142,7 @@ ReadAt Movie::readerBeside(uint64_t end, ByteView body) {
 
 Batch Movie::first() {
   Batch batch{0, headerEnd_};
-  uint64_t room = sampleRoom();
+  uint64_t room = maxSampleCount();
   for (const Track& track : tracks_) {
     SampleList& list = batch.lists.emplace_back(track);
     if (track.kind != TrackKind::Other)
@@ -151,14 +151,14 @@ Batch Movie::first() {
     room -= samples.size();
     batch.endTimes.push_back(samples.empty() ? 0 : samples.back().decodeTime + samples.back().duration);
   }
-  if (room < sampleRoom()) batch.end = pastSamples(headerEnd_);
+  if (room < maxSampleCount()) batch.end = pastSamples(headerEnd_);
   return batch;
 }
 
 std::optional<uint64_t> Movie::searchForFragment(uint64_t offset) {
   for (; source_.canSeek(); offset += kSearchStep) {
-    const Bytes bytes = source_.read(offset, kSearchStep + BoxHeader::kLongest);
-    for (size_t at = 0; at + BoxHeader::kLongest <= bytes.size(); ++at) {
+    const Bytes bytes = source_.read(offset, kSearchStep + BoxHeader::kMaxSize);
+    for (size_t at = 0; at + BoxHeader::kMaxSize <= bytes.size(); ++at) {
       if (startsFragment(ByteView(bytes).subspan(at))) return offset + at;
     }
     if (bytes.size() <= kSearchStep) break;
@@ -170,7 +170,7 @@ std::optional<Batch> Movie::fragmentFrom(uint64_t offset, std::vector<int64_t> t
   while (true) {
     try {
       return readFragmentFrom(offset, times);
-    } catch (const SecondHeader&) {
+    } catch (const SecondMoov&) {
       throw;
     } catch (const Error& error) {
       const bool isCut = error.status() == PXC_ERROR_TRUNCATED;
@@ -195,14 +195,14 @@ std::optional<Batch> Movie::readFragmentFrom(uint64_t offset, std::vector<int64_
   if (!box) return std::nullopt;
   Batch batch{box->start, pastSamples(box->end), std::vector<SampleList>(tracks_.begin(), tracks_.end()),
               std::move(times)};
-  FragmentPlace place{box->start, box->start};
-  uint64_t room = sampleRoom();
+  FragmentOffsets offsets{box->start, box->start};
+  uint64_t room = maxSampleCount();
   for (const Box& child : boxesIn(box->body)) {
     if (child.type != "traf") continue;
     const auto track = std::ranges::find(tracks_, trackIdOf(child.body), &Track::id);
-    if (track == tracks_.end()) failDamaged("a fragment is of a track that is not there");
+    if (track == tracks_.end()) failDamaged("a fragment refers to a missing track");
     const size_t index = track - tracks_.begin();
-    TrackFragment fragment = readFragment(*track, child.body, place, batch.endTimes[index], room);
+    TrackFragment fragment = readFragment(*track, child.body, offsets, batch.endTimes[index], room);
     room -= fragment.samples.size();
     if (track->kind != TrackKind::Other)
       batch.lists[index].add(std::move(fragment.samples), child.body, fragment.base,

@@ -14,20 +14,20 @@ namespace pxc::mp4 {
 constexpr uint64_t kMaxIndexSize = 256 * kMiB;
 
 struct Batch {
-  uint64_t start;  // the file offset; 0 for the samples of the `moov` box
-  uint64_t end;  // where the search for the next batch begins
+  uint64_t start;                 // the file offset; 0 for the samples of the `moov` box
+  uint64_t end;                   // where the search for the next batch begins
   std::vector<SampleList> lists;  // one for each track
   std::vector<int64_t> endTimes;  // for each track; used if the next fragment has no `tfdt` box
 };
 
 // A point at which reading can begin.
-struct Landmark {
+struct SeekPoint {
   uint64_t offset;
   int64_t decodeTime;  // in the indexed track's ticks
 };
 
 // Returns the fragments that a `sidx` box lists, and then their end. `end` is where the box itself ends.
-std::vector<Landmark> landmarksIn(ByteView body, uint64_t end);
+std::vector<SeekPoint> seekPointsIn(ByteView body, uint64_t end);
 
 class Movie : public NonCopyable {
  public:
@@ -42,7 +42,7 @@ class Movie : public NonCopyable {
   int64_t declaredDuration() const;
 
   // If the file has a `sidx` box for the track, returns its fragments, and then their end.
-  std::vector<Landmark> indexOf(const Track& track) const;
+  std::vector<SeekPoint> indexOf(const Track& track) const;
   Batch first();
   // Returns nothing at the end.
   std::optional<Batch> after(const Batch& batch) { return fragmentFrom(batch.end, batch.endTimes); }
@@ -60,12 +60,12 @@ class Movie : public NonCopyable {
   std::optional<LoadedBox> nextBox(uint64_t offset, std::string_view type);
   void checkIsTheSame(ByteView header) const;
   uint64_t pastSamples(uint64_t offset);
-  std::vector<Landmark> indexed() const { return landmarksIn(index_->body, index_->end); }
+  std::vector<SeekPoint> indexed() const { return seekPointsIn(index_->body, index_->end); }
   std::optional<Batch> readFragmentFrom(uint64_t offset, std::vector<int64_t> times);
   std::optional<uint64_t> searchForFragment(uint64_t offset);
   bool isBlankFrom(uint64_t offset);
   ReadAt readerBeside(uint64_t end, ByteView body);
-  uint64_t sampleRoom() const { return std::min(kMaxSamples, source_.size()); }
+  uint64_t maxSampleCount() const { return std::min(kMaxSamples, source_.size()); }
 
   media::Source& source_;
   media::DamageHandler onDamage_;

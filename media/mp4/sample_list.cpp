@@ -4,10 +4,10 @@ namespace pxc::mp4 {
 namespace {
 
 // A group_description_index above this refers to the fragment's own `sgpd` box.
-constexpr uint32_t kFragmentGroups = 0x10000;
-constexpr uint32_t kHasSubsamples = 0x2;
+constexpr uint32_t kFragmentLocalGroupBase = 0x10000;
+constexpr uint32_t kUseSubsampleEncryption = 0x2;
 constexpr uint32_t kOverridesDefaults = 0x1;
-constexpr uint32_t kNamesItsType = 0x1;
+constexpr uint32_t kAuxInfoTypePresent = 0x1;
 constexpr uint32_t kSubsampleSize = 6;
 
 // Returns the `saiz` or `saio` box for Common Encryption, positioned after any aux_info_type and its
@@ -16,7 +16,7 @@ std::optional<FullBox> auxiliaryBox(ByteView parent, std::string_view type) {
   for (const Box& box : boxesIn(parent)) {
     if (box.type != type) continue;
     FullBox fields(box.body);
-    if (!fields.has(kNamesItsType)) return fields;
+    if (!fields.has(kAuxInfoTypePresent)) return fields;
     const ByteView named = fields.bytes(8).first(4);
     if (std::ranges::equal(named, viewOf("cenc")) || std::ranges::equal(named, viewOf("cbcs"))) return fields;
   }
@@ -24,7 +24,7 @@ std::optional<FullBox> auxiliaryBox(ByteView parent, std::string_view type) {
 }
 
 // Returns each sample's group_description_index, where 0 means no group.
-std::vector<uint32_t> groupNumbers(ByteView parent, size_t count, uint32_t usual) {
+std::vector<uint32_t> groupDescriptionIndices(ByteView parent, size_t count, uint32_t defaultIndex) {
   std::vector<uint32_t> numbers;
   for (const Box& box : boxesIn(parent)) {
     if (box.type != "sbgp") continue;
@@ -36,25 +36,26 @@ std::vector<uint32_t> groupNumbers(ByteView parent, size_t count, uint32_t usual
       numbers.resize(end, runs.number<uint32_t>());
     }
   }
-  numbers.resize(count, usual);
+  numbers.resize(count, defaultIndex);
   return numbers;
 }
 
 }  // namespace
 
 SampleList::SampleList(const Track& track) : track_(&track) {
-  for (const SampleEntry& entry : track.entries) groups_.push_back(entry.keys);
+  for (const SampleEntry& entry : track.entries) groups_.push_back(entry.encryption);
   groups_.insert(groups_.end(), track.groups.entries.begin(), track.groups.entries.end());
 }
 
 void SampleList::add(std::vector<Sample> samples, ByteView parent, uint64_t base, const ReadAt& readAt) {
   assignGroups(samples, parent);
-  if (std::ranges::any_of(samples, [this](const Sample& sample) { return keysOf(sample) != nullptr; })) {
+  if (std::ranges::any_of(samples,
+                          [this](const Sample& sample) { return encryptionOf(sample) != nullptr; })) {
     const auto box = findBox(parent, "senc");
     const auto sizes = auxiliaryBox(parent, "saiz");
     const auto offsets = auxiliaryBox(parent, "saio");
-    if (box) readInline(samples, FullBox(*box));
-    if (!box && sizes && offsets) readPointedTo(samples, *sizes, *offsets, base, readAt);
+    if (box) readSenc(samples, FullBox(*box));
+    if (!box && sizes && offsets) readAuxiliaryInfo(samples, *sizes, *offsets, base, readAt);
   }
   if (samples_.empty()) return samples_.swap(samples);
   samples_.insert(samples_.end(), samples.begin(), samples.end());
@@ -62,30 +63,31 @@ void SampleList::add(std::vector<Sample> samples, ByteView parent, uint64_t base
 
 void SampleList::assignGroups(std::span<Sample> samples, ByteView parent) {
   const bool isFragment = parent.data() != track_->table.data();
-  const KeyGroups own = isFragment ? KeyGroups::in(parent) : KeyGroups{};
+  const SeigGroups own = isFragment ? SeigGroups::in(parent) : SeigGroups{};
   const size_t firstOwn = groups_.size();
   groups_.insert(groups_.end(), own.entries.begin(), own.entries.end());
-  const uint32_t usual = own.usual != 0 ? own.usual | kFragmentGroups : track_->groups.usual;
-  const std::vector<uint32_t> numbers = groupNumbers(parent, samples.size(), usual);
+  const uint32_t defaultIndex =
+      own.defaultIndex != 0 ? own.defaultIndex | kFragmentLocalGroupBase : track_->groups.defaultIndex;
+  const std::vector<uint32_t> numbers = groupDescriptionIndices(parent, samples.size(), defaultIndex);
   for (size_t i = 0; i < samples.size(); ++i) {
-    const bool isOwn = isFragment && numbers[i] > kFragmentGroups;
-    const size_t number = numbers[i] - (isOwn ? kFragmentGroups : 0);
+    const bool isOwn = isFragment && numbers[i] > kFragmentLocalGroupBase;
+    const size_t number = numbers[i] - (isOwn ? kFragmentLocalGroupBase : 0);
     if (number > (isOwn ? own : track_->groups).entries.size())
-      failDamaged("a sample names a key group that is not there");
+      failDamaged("a sample refers to a missing seig sample group");
     samples[i].group = static_cast<uint32_t>(
         number == 0 ? samples[i].entry : (isOwn ? firstOwn : track_->entries.size()) + number - 1);
   }
 }
 
-void SampleList::readInline(std::span<Sample> samples, FullBox box) {
+void SampleList::readSenc(std::span<Sample> samples, FullBox box) {
   box.require(!box.has(kOverridesDefaults));
   const auto count = box.number<uint32_t>();
   if (count == 0) return;
-  if (count != samples.size()) failDamaged("its encryption is listed for the wrong count of samples");
+  if (count != samples.size()) failDamaged("its senc box has the wrong sample count");
   for (Sample& sample : samples) {
     const ByteView start = box.rest();
-    box.bytes(groups_[sample.group].ivSize);
-    if (box.has(kHasSubsamples)) box.bytes(uint64_t{kSubsampleSize} * box.number<uint16_t>());
+    box.bytes(groups_[sample.group].perSampleIvSize);
+    if (box.has(kUseSubsampleEncryption)) box.bytes(uint64_t{kSubsampleSize} * box.number<uint16_t>());
     sample.auxiliary = {static_cast<uint32_t>(auxiliary_.size()),
                         static_cast<uint32_t>(start.size() - box.rest().size())};
     append(auxiliary_, start.first(sample.auxiliary.size));
@@ -93,16 +95,16 @@ void SampleList::readInline(std::span<Sample> samples, FullBox box) {
 }
 
 // A `saio` box has one offset for all samples, or one for each chunk.
-void SampleList::readPointedTo(std::span<Sample> samples, FullBox sizes, FullBox offsets, uint64_t base,
-                               const ReadAt& readAt) {
-  const auto usualSize = sizes.number<uint8_t>();
+void SampleList::readAuxiliaryInfo(std::span<Sample> samples, FullBox sizes, FullBox offsets, uint64_t base,
+                                   const ReadAt& readAt) {
+  const auto defaultSize = sizes.number<uint8_t>();
   samples = samples.first(std::min<size_t>(sizes.number<uint32_t>(), samples.size()));
   const bool byChunk = offsets.number<uint32_t>() > 1;
   for (size_t next = 0; next < samples.size();) {
     uint32_t size = 0;
     do {
       samples[next].auxiliary = {static_cast<uint32_t>(auxiliary_.size() + size),
-                                 usualSize != 0 ? usualSize : sizes.number<uint8_t>()};
+                                 defaultSize != 0 ? defaultSize : sizes.number<uint8_t>()};
       size += samples[next++].auxiliary.size;
     } while (next < samples.size() && !(byChunk && samples[next].startsChunk));
     const Bytes bytes = readAt(base + offsets.wide(), size);
@@ -111,29 +113,31 @@ void SampleList::readPointedTo(std::span<Sample> samples, FullBox sizes, FullBox
   }
 }
 
-const KeyGroup* SampleList::keysOf(const Sample& sample) const {
-  const KeyGroup& keys = groups_[sample.group];
-  return track_->entries[sample.entry].scheme && keys.isEncrypted ? &keys : nullptr;
+const EncryptionInfo* SampleList::encryptionOf(const Sample& sample) const {
+  const EncryptionInfo& encryption = groups_[sample.group];
+  return track_->entries[sample.entry].scheme && encryption.isProtected ? &encryption : nullptr;
 }
 
 std::optional<Protection> SampleList::protectionOf(const Sample& sample) const {
-  const KeyGroup* keys = keysOf(sample);
-  if (keys == nullptr || sample.size == 0) return std::nullopt;
-  Protection protection{*track_->entries[sample.entry].scheme, keys->keyId, keys->iv, keys->pattern};
-  if (sample.auxiliary.size < keys->ivSize) failDamaged("an encrypted sample has no IV");
+  const EncryptionInfo* encryption = encryptionOf(sample);
+  if (encryption == nullptr || sample.size == 0) return std::nullopt;
+  Protection protection{*track_->entries[sample.entry].scheme, encryption->keyId, encryption->iv,
+                        encryption->pattern};
+  if (sample.auxiliary.size < encryption->perSampleIvSize) failDamaged("an encrypted sample has no IV");
   Fields fields(ByteView(auxiliary_).subspan(sample.auxiliary.start, sample.auxiliary.size));
-  std::copy_n(fields.bytes(keys->ivSize).begin(), keys->ivSize, protection.iv.begin());
+  std::copy_n(fields.bytes(encryption->perSampleIvSize).begin(), encryption->perSampleIvSize,
+              protection.iv.begin());
 
   uint32_t left = fields.rest().empty() ? 0 : fields.number<uint16_t>();
   uint64_t end = left == 0 ? sample.size : 0;
-  if (left == 0) protection.ranges.push_back({0, sample.size});
+  if (left == 0) protection.protectedRanges.push_back({0, sample.size});
   for (; left > 0; --left) {
     end += fields.number<uint16_t>();
     const auto size = fields.number<uint32_t>();
-    if (size > 0) protection.ranges.push_back({static_cast<uint32_t>(end), size});
+    if (size > 0) protection.protectedRanges.push_back({static_cast<uint32_t>(end), size});
     end += size;
   }
-  if (end != sample.size) failDamaged("a sample's clear and encrypted parts do not add up to its size");
+  if (end != sample.size) failDamaged("a sample's subsamples do not add up to its size");
   if (protection.encryptedBytes() == 0) return std::nullopt;
   return protection;
 }

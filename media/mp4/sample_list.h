@@ -19,20 +19,20 @@ class SampleList {
   const Track& track() const { return *track_; }
   const std::vector<Sample>& samples() const { return samples_; }
   // Returns null if the sample is in the clear.
-  const KeyGroup* keysOf(const Sample& sample) const;
+  const EncryptionInfo* encryptionOf(const Sample& sample) const;
   // Returns nothing if none of the sample's bytes is protected.
   std::optional<Protection> protectionOf(const Sample& sample) const;
 
  private:
   void assignGroups(std::span<Sample> samples, ByteView parent);
-  void readInline(std::span<Sample> samples, FullBox box);
-  void readPointedTo(std::span<Sample> samples, FullBox sizes, FullBox offsets, uint64_t base,
-                     const ReadAt& readAt);
+  void readSenc(std::span<Sample> samples, FullBox box);
+  void readAuxiliaryInfo(std::span<Sample> samples, FullBox sizes, FullBox offsets, uint64_t base,
+                         const ReadAt& readAt);
 
   const Track* track_;
   std::vector<Sample> samples_;
   // The sample entries' defaults come first, then the sample table's groups, and then the fragments'.
-  std::vector<KeyGroup> groups_;
+  std::vector<EncryptionInfo> groups_;
   // The sample auxiliary information: each sample's IV, and its subsamples if it has them.
   Bytes auxiliary_;
 };

@@ -4,20 +4,20 @@ namespace pxc::mp4 {
 namespace {
 
 // The flags of `tfhd`, and then those of `trun`.
-constexpr uint32_t kHasBase = 0x1;
-constexpr uint32_t kHasEntry = 0x2;
-constexpr uint32_t kHasUsualDuration = 0x8;
-constexpr uint32_t kHasUsualSize = 0x10;
-constexpr uint32_t kHasUsualFlags = 0x20;
-constexpr uint32_t kBaseIsFragment = 0x20000;
-constexpr uint32_t kHasOffset = 0x1;
-constexpr uint32_t kHasFirstFlags = 0x4;
-constexpr uint32_t kHasDurations = 0x100;
-constexpr uint32_t kHasSizes = 0x200;
-constexpr uint32_t kHasFlags = 0x400;
-constexpr uint32_t kHasDelays = 0x800;
+constexpr uint32_t kBaseDataOffsetPresent = 0x1;
+constexpr uint32_t kSampleDescriptionIndexPresent = 0x2;
+constexpr uint32_t kDefaultSampleDurationPresent = 0x8;
+constexpr uint32_t kDefaultSampleSizePresent = 0x10;
+constexpr uint32_t kDefaultSampleFlagsPresent = 0x20;
+constexpr uint32_t kDefaultBaseIsMoof = 0x20000;
+constexpr uint32_t kDataOffsetPresent = 0x1;
+constexpr uint32_t kFirstSampleFlagsPresent = 0x4;
+constexpr uint32_t kSampleDurationPresent = 0x100;
+constexpr uint32_t kSampleSizePresent = 0x200;
+constexpr uint32_t kSampleFlagsPresent = 0x400;
+constexpr uint32_t kSampleCompositionTimeOffsetsPresent = 0x800;
 // This bit is in sample_flags.
-constexpr uint32_t kIsNotSync = 0x10000;
+constexpr uint32_t kSampleIsNonSyncSample = 0x10000;
 
 void checkCount(uint64_t count, uint64_t room) {
   if (count <= room) return;
@@ -27,8 +27,7 @@ void checkCount(uint64_t count, uint64_t room) {
 
 uint16_t entryNumbered(const Track& track, uint32_t number) {
   if (track.kind == TrackKind::Other) return 0;
-  if (number == 0 || number > track.entries.size())
-    failDamaged("a sample names a description that is not there");
+  if (number == 0 || number > track.entries.size()) failDamaged("a sample refers to a missing sample entry");
   return static_cast<uint16_t>(number - 1);
 }
 
@@ -51,7 +50,7 @@ std::vector<Sample> sizedSamples(ByteView table, uint64_t room) {
 
 // Expands a run-length table of counts and values into a field of each sample.
 template <typename T>
-void spread(ByteView box, std::span<Sample> samples, T Sample::*field) {
+void expandRuns(ByteView box, std::span<Sample> samples, T Sample::*field) {
   FullBox runs(box);
   for (auto left = runs.number<uint32_t>(); left > 0 && !samples.empty(); --left) {
     const size_t count = std::min<size_t>(runs.number<uint32_t>(), samples.size());
@@ -87,33 +86,34 @@ void placeInChunks(const Track& track, std::span<Sample> samples) {
   if (!samples.empty()) failDamaged("some samples are in no chunk");
 }
 
-void markKeys(ByteView box, std::span<Sample> samples) {
+void markSyncSamples(ByteView box, std::span<Sample> samples) {
   FullBox numbers(box);
-  for (Sample& sample : samples) sample.isKey = false;
+  for (Sample& sample : samples) sample.isSync = false;
   for (auto left = numbers.number<uint32_t>(); left > 0; --left) {
     if (const uint32_t index = numbers.number<uint32_t>() - 1; index < samples.size())
-      samples[index].isKey = true;
+      samples[index].isSync = true;
   }
 }
 
 void setTimes(std::span<Sample> samples, int64_t& time) {
   for (Sample& sample : samples) sample.decodeTime = std::exchange(time, time + sample.duration);
-  if (static_cast<uint64_t>(time) >= kLatestTime) failDamaged("a time is out of range");
+  if (static_cast<uint64_t>(time) >= kMaxTime) failDamaged("a time is out of range");
 }
 
-void readRun(ByteView box, const SampleDefaults& usual, TrackFragment& fragment, uint64_t& offset,
-             uint64_t room) {
+void readTrackRun(ByteView box, const SampleDefaults& defaults, TrackFragment& fragment, uint64_t& offset,
+                  uint64_t room) {
   FullBox run(box);
   const auto count = run.number<uint32_t>();
   checkCount(fragment.samples.size() + count, room);
-  if (run.has(kHasOffset)) offset = fragment.base + run.number<int32_t>();
-  const uint32_t firstFlags = run.flagged(kHasFirstFlags, usual.flags);
+  if (run.has(kDataOffsetPresent)) offset = fragment.base + run.number<int32_t>();
+  const uint32_t firstFlags = run.flagged(kFirstSampleFlagsPresent, defaults.flags);
   for (uint32_t i = 0; i < count; ++i) {
     Sample& sample = fragment.samples.emplace_back(Sample{.offset = offset, .startsChunk = i == 0});
-    sample.duration = run.flagged(kHasDurations, usual.duration);
-    sample.size = run.flagged(kHasSizes, usual.size);
-    sample.isKey = (run.flagged(kHasFlags, i == 0 ? firstFlags : usual.flags) & kIsNotSync) == 0;
-    sample.delay = static_cast<int32_t>(run.flagged(kHasDelays));
+    sample.duration = run.flagged(kSampleDurationPresent, defaults.duration);
+    sample.size = run.flagged(kSampleSizePresent, defaults.size);
+    sample.isSync = (run.flagged(kSampleFlagsPresent, i == 0 ? firstFlags : defaults.flags) &
+                     kSampleIsNonSyncSample) == 0;
+    sample.compositionOffset = static_cast<int32_t>(run.flagged(kSampleCompositionTimeOffsetsPresent));
     offset += sample.size;
   }
 }
@@ -125,9 +125,10 @@ std::vector<Sample> samplesInTable(const Track& track, uint64_t room) {
   std::vector<Sample> samples = sizedSamples(track.table, room);
   if (samples.empty()) return samples;
   placeInChunks(track, samples);
-  spread(requireBox(track.table, "stts"), samples, &Sample::duration);
-  if (const auto delays = findBox(track.table, "ctts")) spread(*delays, samples, &Sample::delay);
-  if (const auto keys = findBox(track.table, "stss")) markKeys(*keys, samples);
+  expandRuns(requireBox(track.table, "stts"), samples, &Sample::duration);
+  if (const auto offsets = findBox(track.table, "ctts"))
+    expandRuns(*offsets, samples, &Sample::compositionOffset);
+  if (const auto sync = findBox(track.table, "stss")) markSyncSamples(*sync, samples);
   int64_t time = 0;
   setTimes(samples, time);
   return samples;
@@ -137,24 +138,24 @@ uint32_t trackIdOf(ByteView trackFragment) {
   return FullBox(requireBox(trackFragment, "tfhd")).number<uint32_t>();
 }
 
-TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentPlace& place,
+TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentOffsets& offsets,
                            int64_t& decodeTime, uint64_t room) {
   FullBox header(requireBox(trackFragment, "tfhd"));
   header.number<uint32_t>();
-  TrackFragment fragment{header.has(kHasBase)          ? header.number<uint64_t>()
-                         : header.has(kBaseIsFragment) ? place.start
-                                                       : place.dataEnd};
-  const SampleDefaults usual{header.flagged(kHasEntry, track.defaults.entry),
-                             header.flagged(kHasUsualDuration, track.defaults.duration),
-                             header.flagged(kHasUsualSize, track.defaults.size),
-                             header.flagged(kHasUsualFlags, track.defaults.flags)};
-  place.dataEnd = fragment.base;
+  TrackFragment fragment{header.has(kBaseDataOffsetPresent) ? header.number<uint64_t>()
+                         : header.has(kDefaultBaseIsMoof)   ? offsets.start
+                                                            : offsets.dataEnd};
+  const SampleDefaults defaults{header.flagged(kSampleDescriptionIndexPresent, track.defaults.entry),
+                                header.flagged(kDefaultSampleDurationPresent, track.defaults.duration),
+                                header.flagged(kDefaultSampleSizePresent, track.defaults.size),
+                                header.flagged(kDefaultSampleFlagsPresent, track.defaults.flags)};
+  offsets.dataEnd = fragment.base;
   for (const Box& box : boxesIn(trackFragment)) {
-    if (box.type == "trun") readRun(box.body, usual, fragment, place.dataEnd, room);
+    if (box.type == "trun") readTrackRun(box.body, defaults, fragment, offsets.dataEnd, room);
   }
-  for (Sample& sample : fragment.samples) sample.entry = entryNumbered(track, usual.entry);
+  for (Sample& sample : fragment.samples) sample.entry = entryNumbered(track, defaults.entry);
   if (const auto start = findBox(trackFragment, "tfdt"))
-    decodeTime = static_cast<int64_t>(std::min(FullBox(*start).wide(), kLatestTime));
+    decodeTime = static_cast<int64_t>(std::min(FullBox(*start).wide(), kMaxTime));
   setTimes(fragment.samples, decodeTime);
   return fragment;
 }

@@ -13,9 +13,9 @@ struct Sample {
   int64_t decodeTime = 0;  // before the edit list's shift
   uint32_t size = 0;
   uint32_t duration = 0;
-  int32_t delay = 0;  // composition time minus decoding time
+  int32_t compositionOffset = 0;  // composition time minus decoding time
   uint16_t entry = 0;
-  bool isKey = true;
+  bool isSync = true;
   bool startsChunk = false;
   // SampleList fills these in from the encryption boxes.
   uint32_t group = 0;
@@ -25,8 +25,8 @@ struct Sample {
 // `room` is how many samples there may be.
 std::vector<Sample> samplesInTable(const Track& track, uint64_t room);
 
-struct FragmentPlace {
-  uint64_t start;  // where the `moof` box starts
+struct FragmentOffsets {
+  uint64_t start;    // where the `moof` box starts
   uint64_t dataEnd;  // where the previous `traf` box's data ends, which is the default base
 };
 
@@ -36,8 +36,8 @@ struct TrackFragment {
 };
 
 uint32_t trackIdOf(ByteView trackFragment);
-// Advances `place` and `decodeTime` past the track fragment.
-TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentPlace& place,
+// Advances `offsets` and `decodeTime` past the track fragment.
+TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentOffsets& offsets,
                            int64_t& decodeTime, uint64_t room);
 
 }  // namespace pxc::mp4

@@ -8,7 +8,7 @@ namespace pxc::mp4 {
 namespace {
 
 constexpr size_t kMaxEntries = 1024;
-constexpr uint32_t kPictureFieldsSize = 78;
+constexpr uint32_t kVisualFieldsSize = 78;
 // QuickTime's later versions of an audio sample entry have more fields.
 constexpr std::array<uint32_t, 3> kAudioFieldsSizes = {28, 44, 64};
 
@@ -27,14 +27,14 @@ void readEncryption(ByteView information, SampleEntry& entry) {
          name);
   entry.scheme = name == "cenc" ? Scheme::Cenc : Scheme::Cbcs;
   FullBox defaults(requireBox(information, "schi/tenc"));
-  entry.keys = KeyGroup::read(defaults);
+  entry.encryption = EncryptionInfo::read(defaults);
 }
 
 SampleEntry entryOf(const Box& box, TrackKind kind, uint8_t listVersion) {
   Fields fields(box.body);
   const uint64_t version = listVersion == 0 ? readBigEndian(Fields(box.body).bytes(10).last(2)) : 0;
   const ByteView own = fields.bytes(
-      kind == TrackKind::Picture ? kPictureFieldsSize : kAudioFieldsSizes.at(std::min<uint64_t>(version, 2)));
+      kind == TrackKind::Picture ? kVisualFieldsSize : kAudioFieldsSizes.at(std::min<uint64_t>(version, 2)));
   SampleEntry entry{box.type, own};
   Bytes config(own.begin(), own.end());
   for (const Box& child : boxesIn(fields.rest())) {
@@ -52,18 +52,17 @@ SampleEntry entryOf(const Box& box, TrackKind kind, uint8_t listVersion) {
 void readEdits(ByteView list, uint32_t movieScale, bool isFragmented, Track& track) {
   FullBox edits(list);
   for (auto left = edits.number<uint32_t>(); left > 0; --left) {
-    const uint64_t length = std::min(edits.wide(), kLatestTime);
+    const uint64_t length = std::min(edits.wide(), kMaxTime);
     const int64_t start = edits.version == 1 ? edits.number<int64_t>() : edits.number<int32_t>();
     edits.bytes(4);
     const uint64_t ticks =
         av_rescale_rnd(static_cast<int64_t>(length), track.timeScale, movieScale, AV_ROUND_UP);
-    const auto end =
-        static_cast<int64_t>(std::min(track.shownFrom + std::min(ticks, kLatestTime), kLatestTime));
+    const auto end = static_cast<int64_t>(std::min(track.shownFrom + std::min(ticks, kMaxTime), kMaxTime));
     if (start < 0) {
       track.shift = track.shownFrom = end;
       continue;
     }
-    edits.require(static_cast<uint64_t>(start) < kLatestTime);
+    edits.require(static_cast<uint64_t>(start) < kMaxTime);
     track.shift -= start;
     if (left == 1 && length > 0 && !isFragmented) track.shownUntil = end;
     return;
@@ -107,7 +106,7 @@ Track trackOf(ByteView box, ByteView movie) {
   const std::vector<Box> entries = boxesIn(list.rest());
   list.require(!entries.empty() && entries.size() <= kMaxEntries);
   for (const Box& entry : entries) track.entries.push_back(entryOf(entry, kind, list.version));
-  track.groups = KeyGroups::in(track.table);
+  track.groups = SeigGroups::in(track.table);
   if (const auto edits = findBox(box, "edts/elst"))
     readEdits(*edits, timeScaleOf(requireBox(movie, "mvhd")), extensions.has_value(), track);
   return track;
@@ -115,30 +114,30 @@ Track trackOf(ByteView box, ByteView movie) {
 
 }  // namespace
 
-KeyGroup KeyGroup::read(Fields& fields) {
+EncryptionInfo EncryptionInfo::read(Fields& fields) {
   const uint8_t pattern = fields.bytes(2).back();
-  KeyGroup group{fields.number<uint8_t>() != 0, fields.number<uint8_t>()};
+  EncryptionInfo group{fields.number<uint8_t>() != 0, fields.number<uint8_t>()};
   fields.fill(group.keyId);
   // With no pattern, every block is encrypted.
   if (pattern >> 4 != 0) group.pattern = {static_cast<uint32_t>(pattern >> 4), pattern & 15U};
-  const bool sharesIv = group.isEncrypted && group.ivSize == 0;
-  const uint8_t size = sharesIv ? fields.number<uint8_t>() : group.ivSize;
-  fields.require(size == 8 || size == 16 || (size == 0 && !group.isEncrypted));
-  if (sharesIv) std::copy_n(fields.bytes(size).begin(), size, group.iv.begin());
+  const bool hasConstantIv = group.isProtected && group.perSampleIvSize == 0;
+  const uint8_t size = hasConstantIv ? fields.number<uint8_t>() : group.perSampleIvSize;
+  fields.require(size == 8 || size == 16 || (size == 0 && !group.isProtected));
+  if (hasConstantIv) std::copy_n(fields.bytes(size).begin(), size, group.iv.begin());
   return group;
 }
 
-KeyGroups KeyGroups::in(ByteView parent) {
-  KeyGroups groups;
+SeigGroups SeigGroups::in(ByteView parent) {
+  SeigGroups groups;
   for (const Box& box : boxesIn(parent)) {
     if (box.type != "sgpd") continue;
     FullBox fields(box.body);
     if (typeIn(fields) != "seig") continue;
     const uint32_t length = fields.version >= 1 ? fields.number<uint32_t>() : 0;
-    if (fields.version >= 2) groups.usual = fields.number<uint32_t>();
+    if (fields.version >= 2) groups.defaultIndex = fields.number<uint32_t>();
     for (auto left = fields.number<uint32_t>(); left > 0; --left) {
       if (fields.version >= 1 && length == 0) fields.number<uint32_t>();
-      groups.entries.push_back(KeyGroup::read(fields));
+      groups.entries.push_back(EncryptionInfo::read(fields));
     }
   }
   return groups;

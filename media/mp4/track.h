@@ -8,30 +8,30 @@
 namespace pxc::mp4 {
 
 // How a group of samples is encrypted: a `tenc` box, or a `seig` entry.
-struct KeyGroup {
-  bool isEncrypted = false;
-  uint8_t ivSize = 0;  // 0 if the samples share the constant `iv`
+struct EncryptionInfo {
+  bool isProtected = false;
+  uint8_t perSampleIvSize = 0;  // 0 if the samples share the constant `iv`
   KeyId keyId{};
   Pattern pattern{};
   Block iv{};
 
-  static KeyGroup read(Fields& fields);
+  static EncryptionInfo read(Fields& fields);
 };
 
 // The `seig` entries of a sample table or a fragment.
-struct KeyGroups {
-  std::vector<KeyGroup> entries{};
-  uint32_t usual = 0;  // default_group_description_index
+struct SeigGroups {
+  std::vector<EncryptionInfo> entries{};
+  uint32_t defaultIndex = 0;  // default_group_description_index
 
-  static KeyGroups in(ByteView parent);
+  static SeigGroups in(ByteView parent);
 };
 
 struct SampleEntry {
-  std::string format;  // the original format, from `frma` if encrypted
-  ByteView fields{};  // the fixed fields of a visual or audio sample entry
+  std::string format;        // the original format, from `frma` if encrypted
+  ByteView fields{};         // the fixed fields of a visual or audio sample entry
   std::vector<Box> boxes{};  // the child boxes, except `sinf`
   std::optional<Scheme> scheme{};
-  KeyGroup keys{};
+  EncryptionInfo encryption{};
   // The `avcC` record for H.264, and otherwise the whole entry except its encryption.
   std::shared_ptr<const Bytes> config{};
 };
@@ -56,7 +56,7 @@ struct Track {
   ByteView box;
   ByteView table;
   std::vector<SampleEntry> entries{};  // empty for TrackKind::Other
-  KeyGroups groups{};
+  SeigGroups groups{};
   SampleDefaults defaults{};
   // From the edit list: what is added to the samples' times, and the part of the result that is shown.
   int64_t shift = 0;
@@ -69,7 +69,7 @@ struct Track {
 };
 
 // Times are kept below this, so that a few can be added.
-constexpr uint64_t kLatestTime = uint64_t{1} << 60;
+constexpr uint64_t kMaxTime = uint64_t{1} << 60;
 constexpr size_t kMaxTracks = 256;
 
 // Reads the time scale of an `mvhd` or `mdhd` box.

@@ -18,8 +18,8 @@ struct Run {
   uint start;
   uint size;
   uint position;
-  uint encrypted;
-  uint skipped;
+  uint crypt_byte_block;
+  uint skip_byte_block;
   uint firstBlock;
 };
 
@@ -64,7 +64,9 @@ void decryptCenc(Run run, uint index) {
   storeRagged(address, ragged, loadRagged(address, ragged) ^ transform(counter, run.key));
 }
 
-uint patternAddress(Run run, uint index) { return run.start + 16u * (index + index / run.encrypted * run.skipped); }
+uint patternAddress(Run run, uint index) {
+  return run.start + 16u * (index + index / run.crypt_byte_block * run.skip_byte_block);
+}
 
 // The CBC chain links only the encrypted blocks, and passes over the skipped ones.
 void decryptCbcs(Run run, uint index) {

@@ -9,9 +9,9 @@ layout(local_size_x = 1) in;
 
 layout(push_constant) uniform Push {
   uvec2 slice;  // the start and the size
-  SliceDataRules dataRules;
+  SliceDataParams dataParams;
 };
-layout(binding = 1) readonly buffer Rules { SliceRules sliceRules[]; };
+layout(binding = 1) readonly buffer Params { SliceParams sliceParams[]; };
 layout(binding = 2) readonly buffer EntropyTables { uint entropyTables[]; };
 layout(binding = 3) readonly buffer Bitstream { uint bitstream[]; };
 layout(binding = 4) writeonly buffer Verdict { uint isWellFormed; };
@@ -20,7 +20,7 @@ shared SliceHeader header;
 shared uint contexts[kContextCount];
 shared uint neighbours[kNeighbourWords];
 
-uint unitByte(uint at) { return bitstream[(slice.x + at) / 4u] >> (8u * ((slice.x + at) % 4u)) & 0xffu; }
+uint nalByte(uint at) { return bitstream[(slice.x + at) / 4u] >> (8u * ((slice.x + at) % 4u)) & 0xffu; }
 
 #include "codec/h264/kernels/nal_reader.inc"
 #include "codec/h264/kernels/slice_header.inc"

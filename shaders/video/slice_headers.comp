@@ -8,23 +8,23 @@
 layout(local_size_x = 32) in;
 
 layout(push_constant) uniform Push { uint sliceCount; };
-layout(binding = 1) readonly buffer Rules { SliceRules sliceRules[]; };
+layout(binding = 1) readonly buffer Params { SliceParams sliceParams[]; };
 layout(binding = 2) readonly buffer Slices { uvec2 slices[]; };  // the start and the size
 layout(binding = 3) readonly buffer Bitstream { uint bitstream[]; };
 layout(binding = 4) writeonly buffer Headers { SliceHeader headers[]; };
 
 #define header headers[gl_GlobalInvocationID.x]
 
-uint unitStart;
+uint nalStart;
 
-uint unitByte(uint at) { return bitstream[(unitStart + at) / 4u] >> (8u * ((unitStart + at) % 4u)) & 0xffu; }
+uint nalByte(uint at) { return bitstream[(nalStart + at) / 4u] >> (8u * ((nalStart + at) % 4u)) & 0xffu; }
 
 #include "codec/h264/kernels/nal_reader.inc"
 #include "codec/h264/kernels/slice_header.inc"
 
 void main() {
   if (gl_GlobalInvocationID.x >= sliceCount) return;
-  unitStart = slices[gl_GlobalInvocationID.x].x;
+  nalStart = slices[gl_GlobalInvocationID.x].x;
   readSliceHeader(slices[gl_GlobalInvocationID.x].y);
   reportIfCutShort();
 }

@@ -12,8 +12,8 @@ layout(push_constant) uniform Push {
   uvec2 codedSize;
   uint orientation;
   uint fullRange;
-  float redShare;
-  float blueShare;
+  float kr;
+  float kb;
 };
 layout(binding = 0) readonly buffer Planes { uint planeWords[]; };
 layout(binding = 1, rgba8) uniform writeonly image2D picture;
@@ -40,8 +40,8 @@ void main() {
 
   luma = fullRange != 0u ? luma / 255.0 : (luma - 16.0) / 219.0;
   chroma = (chroma - 128.0) / (fullRange != 0u ? 255.0 : 224.0);
-  float blue = luma + 2.0 * (1.0 - blueShare) * chroma.x;
-  float red = luma + 2.0 * (1.0 - redShare) * chroma.y;
-  float green = (luma - redShare * red - blueShare * blue) / (1.0 - redShare - blueShare);
+  float blue = luma + 2.0 * (1.0 - kb) * chroma.x;
+  float red = luma + 2.0 * (1.0 - kr) * chroma.y;
+  float green = (luma - kr * red - kb * blue) / (1.0 - kr - kb);
   imageStore(picture, upright(at), vec4(red, green, blue, 1.0));
 }

@@ -66,21 +66,21 @@ void checkFields(Trace& trace, std::initializer_list<std::pair<std::string, int6
 }
 
 void checkSps(const Sps& sps, Trace& trace) {
-  checkFields(trace, {{"profile_idc", static_cast<int>(sps.profile)},
-                      {"level_idc", sps.level},
-                      {"seq_parameter_set_id", sps.id},
-                      {"log2_max_frame_num_minus4", sps.frameNumberBits - 4},
-                      {"pic_order_cnt_type", sps.orderType},
-                      {"log2_max_pic_order_cnt_lsb_minus4", sps.orderBits - 4},
-                      {"offset_for_non_ref_pic", sps.nonReferenceOffset},
-                      {"offset_for_top_to_bottom_field", sps.bottomFieldOffset},
-                      {"max_num_ref_frames", sps.referenceCount},
-                      {"pic_width_in_mbs_minus1", sps.macroblocks.width - 1},
+  checkFields(trace, {{"profile_idc", static_cast<int>(sps.profile_idc)},
+                      {"level_idc", sps.level_idc},
+                      {"seq_parameter_set_id", sps.seq_parameter_set_id},
+                      {"log2_max_frame_num_minus4", sps.log2MaxFrameNum - 4},
+                      {"pic_order_cnt_type", sps.pic_order_cnt_type},
+                      {"log2_max_pic_order_cnt_lsb_minus4", sps.log2MaxPicOrderCntLsb - 4},
+                      {"offset_for_non_ref_pic", sps.offset_for_non_ref_pic},
+                      {"offset_for_top_to_bottom_field", sps.offset_for_top_to_bottom_field},
+                      {"max_num_ref_frames", sps.max_num_ref_frames},
+                      {"pic_width_in_mbs_minus1", sps.sizeInMbs.width - 1},
                       {"frame_crop_left_offset", sps.cropOrigin.x / 2},
                       {"frame_crop_top_offset", sps.cropOrigin.y / 2}});
-  CHECK(std::ranges::equal(sps.referenceOffsets, trace["offset_for_ref_frame"]));
+  CHECK(std::ranges::equal(sps.offset_for_ref_frame, trace["offset_for_ref_frame"]));
   if (trace.contains("max_num_reorder_frames"))
-    checkFields(trace, {{"max_num_reorder_frames", sps.reorderDepth}});
+    checkFields(trace, {{"max_num_reorder_frames", sps.max_num_reorder_frames}});
   CHECK((sps.pixelAspect == Size{4, 3}) == (trace["aspect_ratio_idc"] == std::vector<int64_t>{14}));
   CHECK((sps.format().statedColour() == Colour::Bt709) ==
         (trace["matrix_coefficients"] == std::vector<int64_t>{1}));
@@ -101,15 +101,15 @@ void checkScaling(const ScalingLists& scaling, Trace& trace) {
 }
 
 void checkPps(const Pps& pps, Trace& trace) {
-  checkFields(trace, {{"pic_parameter_set_id", pps.id},
-                      {"entropy_coding_mode_flag", pps.usesCabac},
-                      {"num_ref_idx_l0_default_active_minus1", pps.referenceCounts[0] - 1},
-                      {"weighted_pred_flag", pps.weighsP},
-                      {"weighted_bipred_idc", pps.weightingOfB},
-                      {"pic_init_qp_minus26", pps.quantiserOffset},
-                      {"chroma_qp_index_offset", pps.chromaQuantiserOffsets[0]},
-                      {"deblocking_filter_control_present_flag", pps.controlsDeblocking},
-                      {"transform_8x8_mode_flag", pps.transforms8x8},
+  checkFields(trace, {{"pic_parameter_set_id", pps.pic_parameter_set_id},
+                      {"entropy_coding_mode_flag", pps.entropy_coding_mode_flag},
+                      {"num_ref_idx_l0_default_active_minus1", pps.numRefIdxDefaultActive[0] - 1},
+                      {"weighted_pred_flag", pps.weighted_pred_flag},
+                      {"weighted_bipred_idc", pps.weighted_bipred_idc},
+                      {"pic_init_qp_minus26", pps.pic_init_qp_minus26},
+                      {"chroma_qp_index_offset", pps.chroma_qp_index_offset},
+                      {"deblocking_filter_control_present_flag", pps.deblocking_filter_control_present_flag},
+                      {"transform_8x8_mode_flag", pps.transform_8x8_mode_flag},
                       {"pic_scaling_matrix_present_flag", pps.scaling.has_value()}});
   if (pps.scaling) checkScaling(*pps.scaling, trace);
 }
@@ -117,19 +117,19 @@ void checkPps(const Pps& pps, Trace& trace) {
 void checkHeader(const SliceHeader& header, Trace& trace) {
   REQUIRE(header.status == kHeaderRead);
   trace["slice_type"][0] %= 5;
-  checkFields(trace, {{"first_mb_in_slice", header.firstMacroblock},
-                      {"slice_type", header.type},
-                      {"pic_parameter_set_id", header.ppsId},
-                      {"frame_num", header.frameNumber},
-                      {"idr_pic_id", header.idrId},
-                      {"pic_order_cnt_lsb", header.orderLow},
-                      {"delta_pic_order_cnt", header.orderDelta},
-                      {"long_term_reference_flag", header.isLongTerm}});
+  checkFields(trace, {{"first_mb_in_slice", header.first_mb_in_slice},
+                      {"slice_type", header.sliceType},
+                      {"pic_parameter_set_id", header.pic_parameter_set_id},
+                      {"frame_num", header.frame_num},
+                      {"idr_pic_id", header.idr_pic_id},
+                      {"pic_order_cnt_lsb", header.pic_order_cnt_lsb},
+                      {"delta_pic_order_cnt", header.delta_pic_order_cnt0},
+                      {"long_term_reference_flag", header.long_term_reference_flag}});
   std::vector<int64_t> operations;
   std::vector<int64_t> distances;
-  for (const MarkingStep& step : stepsOf(header)) {
-    operations.push_back(step.operation);
-    if (step.distance > 0) distances.push_back(step.distance - 1);
+  for (const Mmco& mmco : mmcosOf(header)) {
+    operations.push_back(mmco.memory_management_control_operation);
+    if (mmco.differenceOfPicNums > 0) distances.push_back(mmco.differenceOfPicNums - 1);
   }
   if (!operations.empty()) operations.push_back(0);
   CHECK(operations == trace["memory_management_control_operation"]);
@@ -178,7 +178,8 @@ void checkReferences(const std::vector<Reference>& references, const Marking& wa
   for (const Reference& reference : references) {
     const auto found = wanted.find({reference.isLongTerm, reference.number});
     REQUIRE(found != wanted.end());
-    if (orderOffset && reference.exists) CHECK(placeOf(reference.order) + *orderOffset == found->second);
+    if (orderOffset && reference.exists)
+      CHECK(picOrderCntOf(reference.fieldOrderCnts) + *orderOffset == found->second);
   }
 }
 
@@ -192,21 +193,21 @@ TEST_CASE("parameter sets and slice headers have the fields that FFmpeg traces")
     INFO(named.name);
     std::vector<Trace> traces = tracesOf(named.clip);
     const std::vector<Bytes> first = Config::parse(named.clip.config).parameterSets;
-    std::vector<ByteView> units(first.begin(), first.end());
+    std::vector<ByteView> nalUnits(first.begin(), first.end());
     for (const reference::CodedSample& sample : named.clip.samples)
-      std::ranges::copy(unitsIn(sample.bytes, 4), std::back_inserter(units));
-    REQUIRE(units.size() == traces.size());
+      std::ranges::copy(nalUnitsIn(sample.bytes, 4), std::back_inserter(nalUnits));
+    REQUIRE(nalUnits.size() == traces.size());
     ParameterSets sets;
-    for (size_t i = 0; i < units.size(); ++i) {
-      if (isParameterSet(units[i])) sets.add(units[i]);
-      if (typeOf(units[i]) == kSpsUnit) checkSps(parseSps(units[i]), traces[i]);
-      if (typeOf(units[i]) == kPpsUnit) checkPps(parsePps(units[i]), traces[i]);
-      if (!isSlice(units[i])) continue;
-      const SliceHeader header = sets.readHeader(units[i]);
+    for (size_t i = 0; i < nalUnits.size(); ++i) {
+      if (isParameterSet(nalUnits[i])) sets.add(nalUnits[i]);
+      if (nalTypeOf(nalUnits[i]) == kNalSps) checkSps(parseSps(nalUnits[i]), traces[i]);
+      if (nalTypeOf(nalUnits[i]) == kNalPps) checkPps(parsePps(nalUnits[i]), traces[i]);
+      if (!isSlice(nalUnits[i])) continue;
+      const SliceHeader header = sets.readHeader(nalUnits[i]);
       checkHeader(header, traces[i]);
-      for (const MarkingStep& step : stepsOf(header)) operations.insert(step.operation);
-      CHECK(sets.readHeader(units[i].first(header.size)).status == kHeaderRead);
-      CHECK(sets.readHeader(units[i].first(header.size - 1)).status == kHeaderCutShort);
+      for (const Mmco& mmco : mmcosOf(header)) operations.insert(mmco.memory_management_control_operation);
+      CHECK(sets.readHeader(nalUnits[i].first(header.size)).status == kHeaderRead);
+      CHECK(sets.readHeader(nalUnits[i].first(header.size - 1)).status == kHeaderTruncated);
     }
   }
   CHECK(operations == std::set<uint32_t>{1, 2, 3, 4, 5, 6});
@@ -223,49 +224,52 @@ TEST_CASE("each picture has the references that FFmpeg keeps") {
     for (size_t i = 0; i + 1 < pictures.size(); ++i) {
       INFO("picture ", i);
       const CodedPicture& coded = pictures[i].coded;
-      if (pictures[i].startsAfresh)
-        orderOffset = coded.isIdr ? std::optional(coded.sps->orderType == 0 ? 65536 : 0) : std::nullopt;
+      if (pictures[i].resetsPicOrder)
+        orderOffset =
+            coded.isIdr ? std::optional(coded.sps->pic_order_cnt_type == 0 ? 65536 : 0) : std::nullopt;
       const std::optional<Marking> wanted = markingAfter(*decoder, named.clip.samples[i]);
       const CodedPicture& next = pictures[i + 1].coded;
-      const bool hasGap = next.frameNumber != ((pictures[i].startsAfresh ? 0 : coded.frameNumber) + 1) %
-                                                  (1U << coded.sps->frameNumberBits);
+      const bool hasGap = next.frame_num != ((pictures[i].resetsPicOrder ? 0 : coded.frame_num) + 1) %
+                                                (1U << coded.sps->log2MaxFrameNum);
       if (coded.isReference && !next.isIdr && !hasGap)
         checkReferences(next.references, wanted.value(), orderOffset);
     }
   }
 }
 
-TEST_CASE("pictures are shown in FFmpeg's order") {
+TEST_CASE("pictures are output in FFmpeg's order") {
   for (const NamedClip& named : testClips(120)) {
     INFO(named.name);
     const std::vector<SequencedPicture> pictures = sequenceOf(named.clip);
-    std::map<std::pair<int, int32_t>, int64_t> timesByPlace;
+    std::map<std::pair<int, int32_t>, int64_t> timesByPicOrderCnt;
     int period = 0;
     for (size_t i = 0; i < pictures.size(); ++i)
-      timesByPlace[{period += pictures[i].startsAfresh ? 1 : 0, pictures[i].place()}] =
+      timesByPicOrderCnt[{period += pictures[i].resetsPicOrder ? 1 : 0, pictures[i].picOrderCnt()}] =
           named.clip.samples[i].time;
     CHECK(std::ranges::equal(
-        timesByPlace, reference::decodeH264(named.clip), {}, [](const auto& entry) { return entry.second; },
-        &reference::Yuv::time));
+        timesByPicOrderCnt, reference::decodeH264(named.clip), {},
+        [](const auto& entry) { return entry.second; }, &reference::Yuv::time));
   }
 }
 
-TEST_CASE("orders start again from a picture that forgets all others") {
-  const Sps sps{.frameNumberBits = 4};
-  OrderCounter counter;
-  const auto orderOf = [&](SliceHeader header) {
+TEST_CASE("picture order counts restart after MMCO 5") {
+  const Sps sps{.log2MaxFrameNum = 4};
+  PicOrderCounter counter;
+  const auto countsOf = [&](SliceHeader header) {
     header.isReference = 1;
     return counter.next(sps, header);
   };
-  CHECK(orderOf({.isIdr = 1}) == Order{0, 0});
-  CHECK(orderOf({.orderLow = 8}) == Order{8, 8});
-  CHECK(orderOf({.orderLow = 0}) == Order{16, 16});
-  CHECK(orderOf({.orderLow = 7, .bottomOrderDelta = -1, .stepCount = 1, .steps = {{kForgetAll}}}) ==
-        Order{23, 22});
-  CHECK(orderOf({.orderLow = 9}) == Order{9, 9});
+  CHECK(countsOf({.isIdr = 1}) == FieldOrderCnts{0, 0});
+  CHECK(countsOf({.pic_order_cnt_lsb = 8}) == FieldOrderCnts{8, 8});
+  CHECK(countsOf({.pic_order_cnt_lsb = 0}) == FieldOrderCnts{16, 16});
+  CHECK(countsOf({.pic_order_cnt_lsb = 7,
+                  .delta_pic_order_cnt_bottom = -1,
+                  .mmcoCount = 1,
+                  .mmcos = {{kMmcoReset}}}) == FieldOrderCnts{23, 22});
+  CHECK(countsOf({.pic_order_cnt_lsb = 9}) == FieldOrderCnts{9, 9});
 }
 
-TEST_CASE("decoding begins at an intra picture, and what leans on earlier ones is marked") {
+TEST_CASE("decoding begins at an intra picture, and pictures that refer to earlier ones are marked") {
   const reference::CodedClip clip =
       reference::encodeH264({130, 70}, 24, "open-gop=1:keyint=14:bframes=4:b-adapt=0");
   const std::vector<SequencedPicture> pictures = sequenceOf(clip, 1);
@@ -286,44 +290,43 @@ TEST_CASE("a lost reference picture is noticed once, and has a stand-in") {
 }
 
 TEST_CASE("each feature that Vulkan's decoders lack is refused by name") {
-  const auto refusalOf = [](UnitWriter unit) {
+  const auto refusalOf = [](NalWriter nalUnit) {
     std::string message;
     try {
-      ParameterSets().add(unit.bits(32, UINT32_MAX).finish());
+      ParameterSets().add(nalUnit.bits(32, UINT32_MAX).finish());
     } catch (const Error& error) {
       message = fmt::format("{} {}", static_cast<int>(error.status()), error.what());
     }
     return message.substr(0, message.find(','));
   };
   const auto sps = [](uint32_t profile) {
-    return UnitWriter(kSpsUnit, true).bits(24, profile << 16 | 30).number(0);
+    return NalWriter(kNalSps, true).bits(24, profile << 16 | 30).ue(0);
   };
-  const auto upToSize = [&] { return sps(77).number(0).number(2).number(1).flag(false); };
+  const auto upToSize = [&] { return sps(77).ue(0).ue(2).ue(1).flag(false); };
   CHECK(refusalOf(sps(88)) == "21 the video has the Extended profile");
-  CHECK(refusalOf(sps(100).number(0)) == "21 the video is monochrome");
-  CHECK(refusalOf(sps(122).number(2)) == "21 the video is 4:2:2");
-  CHECK(refusalOf(sps(110).number(1).number(2).number(2)) == "21 the video has 10 bits a sample");
-  CHECK(refusalOf(upToSize().number(3).number(3).flag(false)) == "21 the video is interlaced");
-  CHECK(refusalOf(upToSize().number(512).number(3)) == "7 the picture is 8208x64");
-  CHECK(refusalOf(upToSize().number(3).number(3).bits(3, 7).number(16).number(16)) ==
+  CHECK(refusalOf(sps(100).ue(0)) == "21 the video is monochrome");
+  CHECK(refusalOf(sps(122).ue(2)) == "21 the video is 4:2:2");
+  CHECK(refusalOf(sps(110).ue(1).ue(2).ue(2)) == "21 the video has 10 bits a sample");
+  CHECK(refusalOf(upToSize().ue(3).ue(3).flag(false)) == "21 the video is interlaced");
+  CHECK(refusalOf(upToSize().ue(512).ue(3)) == "7 the picture is 8208x64");
+  CHECK(refusalOf(upToSize().ue(3).ue(3).bits(3, 7).ue(16).ue(16)) ==
         "60 an H.264 parameter set is malformed");
-  CHECK(refusalOf(UnitWriter(kPpsUnit, true).number(0).number(0).bits(2, 0).number(1)) ==
-        "21 the video has slice groups");
+  CHECK(refusalOf(NalWriter(kNalPps, true).ue(0).ue(0).bits(2, 0).ue(1)) == "21 the video has slice groups");
 }
 
 TEST_CASE("a parameter set after a picture's slices may repeat theirs, but not replace it") {
   const reference::CodedClip clip = reference::encodeH264({130, 70}, 3, "bframes=0");
   const Config config = Config::parse(clip.config);
-  const auto followedBy = [&](ByteView unit) {
+  const auto followedBy = [&](ByteView nalUnit) {
     reference::CodedClip longer = clip;
-    appendUnit(longer.samples[0].bytes, unit, config.lengthSize);
+    appendNalUnit(longer.samples[0].bytes, nalUnit, config.lengthSize);
     return sequenceOf(longer).size();
   };
-  for (const Bytes& unit : config.parameterSets) CHECK(followedBy(unit) == 3);
+  for (const Bytes& nalUnit : config.parameterSets) CHECK(followedBy(nalUnit) == 3);
 
   // The PPS's other fields are zero, except deblocking_filter_control_present_flag.
   const auto ppsOfMissingSps = [](uint32_t id) {
-    return UnitWriter(kPpsUnit, true).number(id).number(9).bits(14, 0b00111000111100).finish();
+    return NalWriter(kNalPps, true).ue(id).ue(9).bits(14, 0b00111000111100).finish();
   };
   CHECK(followedBy(ppsOfMissingSps(1)) == 3);
   const char* const refusal = "its parameter sets change after its first slice";

@@ -15,9 +15,9 @@ namespace {
 
 using namespace h264;
 
-struct HostSliceChecker : UnitReader {
-  std::span<const SliceRules> sliceRules;
-  SliceDataRules dataRules;
+struct HostSliceChecker : NalReader {
+  std::span<const SliceParams> sliceParams;
+  SliceDataParams dataParams;
   std::span<const uint32_t> entropyTables = h264::entropyTables();
   SliceHeader header{};
   std::array<uint, kContextCount> contexts{};
@@ -30,23 +30,24 @@ struct HostSliceChecker : UnitReader {
 };
 
 struct IntraSlice {
-  Bytes unit;
-  std::vector<SliceRules> rules;
-  SliceDataRules dataRules;
+  Bytes nalUnit;
+  std::vector<SliceParams> params;
+  SliceDataParams dataParams;
   uint32_t headerSize;
 
   bool passesOnHost(uint32_t maxSteps) const {
-    HostSliceChecker checker{UnitReader(unit), rules, dataRules};
-    checker.dataRules.maxSteps = maxSteps;
-    return checker.isWellFormedSlice(static_cast<uint32_t>(unit.size()));
+    HostSliceChecker checker{NalReader(nalUnit), params, dataParams};
+    checker.dataParams.maxSteps = maxSteps;
+    return checker.isWellFormedSlice(static_cast<uint32_t>(nalUnit.size()));
   }
 
   // Mimics a packager: the header and up to 15 more bytes stay clear, and cbcs encrypts one block in ten.
   IntraSlice underWrongKey(Scheme scheme, std::mt19937& random) const {
     IntraSlice noise = *this;
     const size_t start = headerSize + 3 + random() % 16;
-    for (size_t at = start; at < unit.size(); ++at) {
-      if (scheme == Scheme::Cenc || (at - start) % 160 < 16) noise.unit[at] = static_cast<uint8_t>(random());
+    for (size_t at = start; at < nalUnit.size(); ++at) {
+      if (scheme == Scheme::Cenc || (at - start) % 160 < 16)
+        noise.nalUnit[at] = static_cast<uint8_t>(random());
     }
     return noise;
   }
@@ -54,22 +55,22 @@ struct IntraSlice {
 
 std::vector<IntraSlice> intraSlicesOf(const reference::CodedClip& clip) {
   ParameterSets sets;
-  for (const Bytes& unit : Config::parse(clip.config).parameterSets) sets.add(unit);
+  for (const Bytes& nalUnit : Config::parse(clip.config).parameterSets) sets.add(nalUnit);
   std::vector<IntraSlice> found;
   for (const reference::CodedSample& sample : clip.samples) {
     bool previousIsIntra = false;
-    for (const ByteView unit : unitsIn(sample.bytes, 4)) {
-      if (isParameterSet(unit)) sets.add(unit);
-      if (!isSlice(unit)) continue;
-      const SliceHeader header = sets.readHeader(unit);
-      if (previousIsIntra) found.back().dataRules.endMbAddr = header.firstMacroblock;
-      previousIsIntra = header.type == kSliceI;
+    for (const ByteView nalUnit : nalUnitsIn(sample.bytes, 4)) {
+      if (isParameterSet(nalUnit)) sets.add(nalUnit);
+      if (!isSlice(nalUnit)) continue;
+      const SliceHeader header = sets.readHeader(nalUnit);
+      if (previousIsIntra) found.back().dataParams.endMbAddr = header.first_mb_in_slice;
+      previousIsIntra = header.sliceType == kSliceI;
       if (!previousIsIntra) continue;
       const Pps& pps = *sets.ppsOf(header);
       const Sps& sps = *sets.spsOf(pps);
-      found.push_back({{unit.begin(), unit.end()},
-                       {sets.rules().begin(), sets.rules().end()},
-                       dataRulesOf(sps, pps, sps.macroblocks.width * sps.macroblocks.height),
+      found.push_back({{nalUnit.begin(), nalUnit.end()},
+                       {sets.params().begin(), sets.params().end()},
+                       dataParamsOf(sps, pps, sps.sizeInMbs.width * sps.sizeInMbs.height),
                        header.size});
     }
   }
@@ -119,10 +120,10 @@ TEST_CASE("each I slice parses to its last bit, and not if it has a macroblock m
     REQUIRE(!slices.empty());
     CHECK(std::ranges::all_of(slices, [](const IntraSlice& slice) { return slice.passesOnHost(INT32_MAX); }));
     IntraSlice other = slices[0];
-    ++other.dataRules.endMbAddr;
+    ++other.dataParams.endMbAddr;
     CHECK(!other.passesOnHost(INT32_MAX));
-    other.dataRules.endMbAddr -= 2;
-    if (other.dataRules.endMbAddr > 0) CHECK(!other.passesOnHost(INT32_MAX));
+    other.dataParams.endMbAddr -= 2;
+    if (other.dataParams.endMbAddr > 0) CHECK(!other.passesOnHost(INT32_MAX));
   }
 }
 
@@ -131,7 +132,7 @@ TEST_CASE("fewer than one wrong key in 200 passes for any clip" * doctest::test_
   for (const NamedClip& named : intraClips()) {
     const IntraSlice slice = intraSlicesOf(named.clip).at(0);
     // I_PCM is samples with no syntax, so any bytes will do there.
-    if (slice.unit.size() < 200 || named.name.starts_with("synthetic") || named.name.starts_with("color"))
+    if (slice.nalUnit.size() < 200 || named.name.starts_with("synthetic") || named.name.starts_with("color"))
       continue;
     for (const Scheme scheme : {Scheme::Cenc, Scheme::Cbcs}) {
       int passed = 0;
@@ -148,10 +149,10 @@ TEST_CASE("the shader passes right slices and refuses noise" *
   const SampleDevice device(backend);
   const auto parser = device.decoders().createH264SliceParser();
   const auto passes = [&](const IntraSlice& slice) {
-    const std::unique_ptr<Buffer> buffer = backend.allocate(slice.unit.size());
-    device.loader().load({slice.unit}, buffer->memory());
-    return parser->isWellFormed(buffer->memory(), {0, static_cast<uint32_t>(slice.unit.size())}, slice.rules,
-                                slice.dataRules, entropyTables());
+    const std::unique_ptr<Buffer> buffer = backend.allocate(slice.nalUnit.size());
+    device.loader().load({slice.nalUnit}, buffer->memory());
+    return parser->isWellFormed(buffer->memory(), {0, static_cast<uint32_t>(slice.nalUnit.size())},
+                                slice.params, slice.dataParams, entropyTables());
   };
   std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   int refused = 0;

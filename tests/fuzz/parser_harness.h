@@ -21,6 +21,6 @@ class StreamFollower {
 };
 
 // Reads every sample, seeks, and reads on. Returns how many samples there were.
-size_t drillMp4(ByteView file);
+size_t fuzzMp4(ByteView file);
 
 }  // namespace pxc::test

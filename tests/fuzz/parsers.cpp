@@ -8,7 +8,7 @@ namespace pxc::test {
 namespace {
 
 // Splits an Annex B stream into samples, at each slice whose first_mb_in_slice is 0.
-void drillH264(ByteView stream) {
+void fuzzH264(ByteView stream) {
   StreamFollower follower({});
   size_t start = 0;
   for (size_t at = 0; at + 5 <= stream.size(); ++at) {
@@ -23,9 +23,9 @@ void drillH264(ByteView stream) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  for (const auto drill : {+[](pxc::ByteView bytes) { pxc::test::drillMp4(bytes); }, pxc::test::drillH264}) {
+  for (const auto harness : {+[](pxc::ByteView bytes) { pxc::test::fuzzMp4(bytes); }, pxc::test::fuzzH264}) {
     try {
-      drill({data, size});
+      harness({data, size});
     } catch (const pxc::Error& error) {
       if (!pxc::test::isRefusal(error.status())) throw;
     }

@@ -164,7 +164,8 @@ TEST_CASE_FIXTURE(SmallSealedFile,
   CHECK(std::ranges::count(parts, Part::Container) > 1500);
 }
 
-TEST_CASE_FIXTURE(SmallSealedFile, "nor does it matter when the message before it ends like a block's id") {
+TEST_CASE_FIXTURE(SmallSealedFile,
+                  "a flipped bit is handled the same when the message before it ends like a block's id") {
   for (size_t i = 0; i < messages.size(); ++i)
     file[starts[i] + messages[i].bytes.size() - 1] = messages[i].bytes.back() = i % 2 == 0 ? 0xa1 : 0xa3;
   for (size_t i = 1; i < messages.size(); ++i) {
@@ -199,8 +200,8 @@ TEST_CASE_FIXTURE(SmallSealedFile, "every intact message comes, before and after
   for (size_t start = starts[0] - 20; start < file.size(); start += 23) {
     const auto at = static_cast<ptrdiff_t>(start);
     if (!givesAllThatIsLeft({file.begin(), file.begin() + at})) failures += fmt::format(" cut at {}", start);
-    for (const ptrdiff_t most : {1, 100, 4096}) {
-      const ptrdiff_t size = std::min(most, std::ssize(file) - at);
+    for (const ptrdiff_t maxSize : {1, 100, 4096}) {
+      const ptrdiff_t size = std::min(maxSize, std::ssize(file) - at);
       std::array<Bytes, 4> changed = {file, file, file, file};
       changed[0].erase(changed[0].begin() + at, changed[0].begin() + at + size);
       changed[1].insert(changed[1].begin() + at, noise.begin(), noise.begin() + size);

@@ -11,17 +11,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr media::HttpTimeouts kImpatient = {100ms, 300ms, 1s};
+constexpr media::HttpTimeouts kShortTimeouts = {100ms, 300ms, 1s};
 // These timeouts are for a download that must succeed however busy the machine is.
-constexpr media::HttpTimeouts kPersistent = {100ms, 300ms, 1min};
+constexpr media::HttpTimeouts kLongTimeouts = {100ms, 300ms, 1min};
 
-std::vector<std::string> noticesHeard;
+std::vector<std::string> notices;
 
 struct Downloading : Sandbox {
   Downloading() {
     setenv("no_proxy", "*", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet
-    noticesHeard.clear();
-    media::setNoticeHandler([](std::string_view message) { noticesHeard.emplace_back(message); });
+    notices.clear();
+    media::setNoticeHandler([](std::string_view message) { notices.emplace_back(message); });
   }
   ~Downloading() override { media::setNoticeHandler(nullptr); }
 
@@ -32,7 +32,7 @@ struct Downloading : Sandbox {
     return all;
   }
 
-  static Bytes download(const std::string& url, media::HttpTimeouts timeouts = kPersistent) {
+  static Bytes download(const std::string& url, media::HttpTimeouts timeouts = kLongTimeouts) {
     return restOf(*media::HttpClient({}, timeouts).get({url}));
   }
 
@@ -65,12 +65,12 @@ TEST_CASE_FIXTURE(Downloading, "a stall is reported once and then ends the downl
         fmt::format("https://127.0.0.1:{}/handshake", mute.port()),
         fmt::format("http://127.0.0.1:{}/status", mute.port()), halfHeaders.url(), halfBody.url()}) {
     INFO(url);
-    noticesHeard.clear();
-    CHECK_THROWS_WITH(download(url + "?token=secret", kImpatient),
+    notices.clear();
+    CHECK_THROWS_WITH(download(url + "?token=secret", kShortTimeouts),
                       doctest::Contains("the server has stalled"));
-    REQUIRE(!noticesHeard.empty());
-    CHECK(noticesHeard.size() <= (url == halfBody.url() ? 2 : 1));
-    CHECK(noticesHeard[0].starts_with("waiting for " + url + ": the server has stalled"));
+    REQUIRE(!notices.empty());
+    CHECK(notices.size() <= (url == halfBody.url() ? 2 : 1));
+    CHECK(notices[0].starts_with("waiting for " + url + ": the server has stalled"));
   }
 }
 
@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Downloading, "a download goes on after a stall, a dead connect
     exchange.send(ByteView(file).subspan(1000));
   });
   CHECK(download(resumes.url()) == file);
-  CHECK(!noticesHeard.empty());
+  CHECK(!notices.empty());
   CHECK(resumes.requests().size() == 1);
 
   const WebServer dies([&](const Exchange& exchange) {
@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Downloading, "a download goes on after a stall, a dead connect
   CHECK(download(forgetsRanges.url()) == file);
 }
 
-TEST_CASE_FIXTURE(Downloading, "a hop past a stalled place does not wait for the connection to seem dead") {
+TEST_CASE_FIXTURE(Downloading, "a seek past a stalled offset does not wait for the connection to seem dead") {
   const WebServer server([&](const Exchange& exchange) {
     if (exchange.start > 0) return exchange.serve(file);
     serveUpTo(exchange, 1000);
@@ -163,10 +163,10 @@ TEST_CASE_FIXTURE(Downloading, "neither a slow server nor a paused reader is a s
   // The server is still blocked, so the paused reader buffered little.
   CHECK(!isAllSent);
   CHECK(restOf(*paused) == large);
-  CHECK(noticesHeard.empty());
+  CHECK(notices.empty());
 }
 
-TEST_CASE_FIXTURE(Downloading, "short hops share a request, and a long one makes its own") {
+TEST_CASE_FIXTURE(Downloading, "short seeks share a request, and a long one makes its own") {
   file = randomBytes(24 * kMiB, 1);
   const WebServer server(file, true);
   media::Source source{media::Location(server.url())};

@@ -17,15 +17,15 @@ Bytes encryptedFile(const char* name) {
 
 media::CencReader readerOf(ByteView file) { return media::CencReader(std::make_unique<media::Source>(file)); }
 
-std::vector<mp4::PlacedSample> restOf(media::CencReader& reader, uint32_t track) {
-  std::vector<mp4::PlacedSample> samples;
-  while (const auto sample = reader.nextPlace()) {
+std::vector<mp4::LocatedSample> restOf(media::CencReader& reader, uint32_t track) {
+  std::vector<mp4::LocatedSample> samples;
+  while (const auto sample = reader.nextLocation()) {
     if (sample->track == track) samples.push_back(*sample);
   }
   return samples;
 }
 
-size_t placeOf(const Bytes& file, std::string_view type) {
+size_t offsetOf(const Bytes& file, std::string_view type) {
   return std::search(file.begin(), file.end(), type.begin(), type.end()) - file.begin();
 }
 
@@ -41,13 +41,14 @@ TEST_CASE("each sample has the size, time and key flag that libavformat gives fo
       media::CencReader reader = readerOf(file);
       const media::Input clear = media::openInput(media::Location(dataFile("media") / name.clear), nullptr);
       const media::Packet packet = media::makePacket();
-      for (const mp4::PlacedSample& sample : restOf(reader, track)) {
+      for (const mp4::LocatedSample& sample : restOf(reader, track)) {
         do {
           av_packet_unref(packet.get());
           REQUIRE(av_read_frame(clear.get(), packet.get()) == 0);
         } while (packet->stream_index != static_cast<int>(track));
         CHECK((sample.size == static_cast<uint32_t>(packet->size) && sample.time == packet->pts &&
-               sample.decodeTime == packet->dts && sample.isKey == ((packet->flags & AV_PKT_FLAG_KEY) != 0)));
+               sample.decodeTime == packet->dts &&
+               sample.isSync == ((packet->flags & AV_PKT_FLAG_KEY) != 0)));
       }
       for (av_packet_unref(packet.get()); av_read_frame(clear.get(), packet.get()) == 0;
            av_packet_unref(packet.get()))
@@ -57,29 +58,29 @@ TEST_CASE("each sample has the size, time and key flag that libavformat gives fo
   }
 }
 
-TEST_CASE("a seek, from anywhere to anywhere, gives the last key frame before it and the sound from there") {
+TEST_CASE("a seek, from anywhere to anywhere, gives the last key frame before it and the audio from there") {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (const EncryptedFile& name : kEncryptedFiles) {
     const Bytes file = encryptedFile(name.name);
     media::CencReader reader = readerOf(file);
-    const std::vector<mp4::PlacedSample> all = restOf(reader, 0);
+    const std::vector<mp4::LocatedSample> all = restOf(reader, 0);
     for (int round = 0; round < 40; ++round) {
       const int64_t time = static_cast<int64_t>(random() % 3400000) - 200000;
       INFO(std::string(name.name), " at ", time);
       auto wanted = all.begin();
       for (auto sample = all.begin(); sample != all.end(); ++sample) {
-        if (sample->isKey && reader.tracks()[0].timeBase.microseconds(sample->time) <= time) wanted = sample;
+        if (sample->isSync && reader.tracks()[0].timeBase.microseconds(sample->time) <= time) wanted = sample;
       }
       reader.seek(time);
-      const auto identityOf = [](const mp4::PlacedSample& sample) {
+      const auto identityOf = [](const mp4::LocatedSample& sample) {
         return std::tuple(sample.offset, sample.time, sample.protection ? sample.protection->iv : Block{},
                           sample.protection ? sample.protection->keyId : Block{});
       };
       CHECK(std::ranges::equal(restOf(reader, 0), std::span(wanted, all.end()), {}, identityOf, identityOf));
       if (!name.hasAudio || time > 1900000) continue;
       reader.seek(time);
-      const int64_t sound = reader.tracks()[1].timeBase.microseconds(restOf(reader, 1).at(0).time);
-      CHECK(std::abs(sound - std::max<int64_t>(time, 0)) < 24000);
+      const int64_t audio = reader.tracks()[1].timeBase.microseconds(restOf(reader, 1).at(0).time);
+      CHECK(std::abs(audio - std::max<int64_t>(time, 0)) < 24000);
     }
   }
 }
@@ -88,8 +89,8 @@ TEST_CASE("a count or a size past its limit is refused at once") {
   const auto statusWith = [](const char* name, std::string_view type, ptrdiff_t offset,
                              std::string_view bytes) {
     Bytes file = encryptedFile(name);
-    std::ranges::copy(hex(bytes), file.begin() + static_cast<ptrdiff_t>(placeOf(file, type)) + offset);
-    return statusOf([&] { drillMp4(file); });
+    std::ranges::copy(hex(bytes), file.begin() + static_cast<ptrdiff_t>(offsetOf(file, type)) + offset);
+    return statusOf([&] { fuzzMp4(file); });
   };
   CHECK(statusWith("cenc.mp4", "trun", 4, "00000001ffffffff") == PXC_ERROR_LIMIT);
   CHECK(statusWith("cenc.mp4", "trun", 4, "0000000100ffffff") == PXC_ERROR_FORMAT);
@@ -104,13 +105,13 @@ TEST_CASE("an index shows a cut between fragments, and a second header must be l
   const Bytes whole = encryptedFile("cenc.mp4");
   const std::vector<mp4::Box> boxes = mp4::boxesIn(whole);
   const ByteView cut(whole.data(), boxes.end()[-2].body.data() - 8);
-  CHECK(statusOf([&] { drillMp4(cut); }) == PXC_ERROR_TRUNCATED);
+  CHECK(statusOf([&] { fuzzMp4(cut); }) == PXC_ERROR_TRUNCATED);
 
   Bytes joined = whole;
   append(joined, whole);
-  CHECK(drillMp4(joined) == 100);
+  CHECK(fuzzMp4(joined) == 100);
   append(joined, encryptedFile("cbcs.mp4"));
-  CHECK_THROWS_WITH(drillMp4(joined), doctest::Contains("a second, different header"));
+  CHECK_THROWS_WITH(fuzzMp4(joined), doctest::Contains("a second, different header"));
 }
 
 TEST_CASE("a source that cannot seek is read from start to end, however little of it is buffered") {
@@ -119,7 +120,7 @@ TEST_CASE("a source that cannot seek is read from start to end, however little o
     media::CencReader reader(std::make_unique<media::Source>(file, false));
     size_t count = 0;
     while (reader.next()) ++count;
-    CHECK(count == drillMp4(file));
+    CHECK(count == fuzzMp4(file));
   }
 }
 
@@ -127,7 +128,7 @@ TEST_CASE("a file that is cut anywhere but between fragments is refused") {
   const Bytes file = encryptedFile("cbcs-two-tracks.mp4");
   std::vector<size_t> counts;
   for (size_t size = 0; size <= file.size(); size += size < 2500 || size + 13 > file.size() ? 1 : 13) {
-    const pxc_status status = statusOf([&] { counts.push_back(drillMp4(ByteView(file).first(size))); });
+    const pxc_status status = statusOf([&] { counts.push_back(fuzzMp4(ByteView(file).first(size))); });
     REQUIRE((status == PXC_OK || isRefusal(status)));
   }
   CHECK((counts.size() <= 6 && counts.back() == 138));
@@ -141,10 +142,10 @@ TEST_CASE("a damaged file gives an error, or samples whose ranges lie inside the
     for (int round = 0; round < 400; ++round) {
       Bytes file = whole;
       for (int left = 1 + round % 3; left > 0; --left) {
-        file[(placeOf(whole, "moov") + random() % 2500) % file.size()] =
+        file[(offsetOf(whole, "moov") + random() % 2500) % file.size()] =
             std::array<uint8_t, 4>{0, 0xff, 1, static_cast<uint8_t>(random())}.at(random() % 4);
       }
-      const pxc_status status = statusOf([&] { drillMp4(file); });
+      const pxc_status status = statusOf([&] { fuzzMp4(file); });
       REQUIRE_MESSAGE((status == PXC_OK || isRefusal(status)), std::string(name.name), ", round ", round,
                       ": ", status);
       ++outcomes[status == PXC_OK];

@@ -81,7 +81,7 @@ struct Playlists : Sandbox {
   void checkRefused(const std::string& command, std::string_view message) const {
     mustFail(command, 1, message);
     CHECK_MESSAGE(!wasPrivateOpened(), command);
-    CHECK_MESSAGE(stranger.connections() == 0, command);
+    CHECK_MESSAGE(otherOrigin.connections() == 0, command);
   }
 
   void checkRefused(const std::string& name, const std::string& text, std::string_view message) const {
@@ -91,11 +91,11 @@ struct Playlists : Sandbox {
   }
 
   File watch{inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "a watch"};
-  WebServer stranger{[this](const Exchange& exchange) { exchange.serveFolder(path("show")); }};
+  WebServer otherOrigin{[this](const Exchange& exchange) { exchange.serveFolder(path("show")); }};
   // /to/PLACE redirects to PLACE.
   WebServer server{[this](const Exchange& exchange) {
     if (exchange.path.starts_with("/to/stranger"))
-      return exchange.redirect(stranger.url(exchange.path.substr(12)));
+      return exchange.redirect(otherOrigin.url(exchange.path.substr(12)));
     exchange.path.starts_with("/to/") ? exchange.redirect(exchange.path.substr(3))
                                       : exchange.serveFolder(path("."));
   }};
@@ -108,10 +108,10 @@ TEST_SUITE_BEGIN("media/playlist");
 TEST_CASE_FIXTURE(Playlists,
                   "the watches see ffmpeg follow a playlist, so their silence below means something") {
   write("show/a.m3u8", viewOf(playlistOf("../show-private/a.ts")));
-  write("show/b.m3u8", viewOf(playlistOf(stranger.url("/index0.ts"))));
+  write("show/b.m3u8", viewOf(playlistOf(otherOrigin.url("/index0.ts"))));
   must("ffprobe -v error show/a.m3u8 && no_proxy='*' ffprobe -v error " + server.url("/show/b.m3u8"));
   CHECK(wasPrivateOpened());
-  CHECK(stranger.connections() > 0);
+  CHECK(otherOrigin.connections() > 0);
 }
 
 TEST_CASE_FIXTURE(Playlists, "HLS packs from a folder and from a server, as its segments joined would") {
@@ -158,14 +158,14 @@ TEST_CASE_FIXTURE(Playlists, "a concat script and an image sequence pack when th
 
 TEST_CASE_FIXTURE(Playlists, "a playlist under another name opens nothing") {
   const std::string session =
-      fmt::format("v=0\nc=IN IP4 127.0.0.1\nm=video {} RTP/AVP 32\n", stranger.port());
+      fmt::format("v=0\nc=IN IP4 127.0.0.1\nm=video {} RTP/AVP 32\n", otherOrigin.port());
   for (const std::string& text : {playlistOf("show-private/a.ts"), playlistOf(path("show-private/a.ts")),
                                   scriptOf("show-private/a.ts"), manifestOf("show-private/a.ts"), session}) {
     checkRefused("video.mp4", text, "cannot read video.mp4");
     checkRefused(packing("-") + " <video.mp4", "cannot read standard input");
   }
   for (const std::string& text :
-       {playlistOf(stranger.url("/index0.ts")), manifestOf(stranger.url("/index0.ts"))}) {
+       {playlistOf(otherOrigin.url("/index0.ts")), manifestOf(otherOrigin.url("/index0.ts"))}) {
     write("video.mp4", viewOf(text));
     checkRefused(packing(server.url("/video.mp4?.m3u8")), "cannot read " + server.url("/video.mp4"));
   }
@@ -187,7 +187,7 @@ TEST_CASE_FIXTURE(Playlists, "a local playlist stays in its folder") {
   for (const std::string& name :
        {std::string("../show-private/a.ts"), path("show-private/a.ts").native(), std::string("link.ts"),
         std::string("linked/a.ts"), "file://" + path("show-private/a.ts").native(),
-        stranger.url("/index0.ts")}) {
+        otherOrigin.url("/index0.ts")}) {
     checkRefused("show/a.m3u8", playlistOf(name), "outside the playlist's folder");
     checkRefused("show/master.m3u8", masterOf("a.m3u8"), "outside the playlist's folder");
     checkRefused("show/a.ffconcat", scriptOf(name), "outside");
@@ -208,11 +208,11 @@ TEST_CASE_FIXTURE(Playlists, "a local playlist stays in its folder") {
 }
 
 TEST_CASE_FIXTURE(Playlists, "a server's playlist stays in its origin") {
-  const std::string foreign = stranger.url("/index0.ts");
+  const std::string foreign = otherOrigin.url("/index0.ts");
   for (const std::string& text :
        {playlistOf(foreign), playlistOf(foreign.substr(5)), playlistOf("/to/stranger/index0.ts"),
         playlistOf(fmt::format("http://127.0.0.1:{}@{}", server.port(), foreign.substr(7))),
-        playlistOf("file:" + path("show-private/a.ts").native()), masterOf(stranger.url("/index.m3u8")),
+        playlistOf("file:" + path("show-private/a.ts").native()), masterOf(otherOrigin.url("/index.m3u8")),
         masterOf("/to/stranger/index.m3u8"),
         playlistOf("index0.ts", fmt::format("#EXT-X-KEY:METHOD=AES-128,URI=\"{}?{}\"\n", foreign, kKey))}) {
     INFO(text);
@@ -269,7 +269,7 @@ TEST_CASE_FIXTURE(Playlists, "a part that is refused, or that all the rest needs
     checkRefused(packing("copy/index.m3u8") + " --salvage", message);
     checkRefused(packing(server.url("/copy/index.m3u8")) + " --salvage", message);
   };
-  checkBothFail(fmt::format("sed -i 's,^index2,{}&,' index.m3u8", stranger.url("/")),
+  checkBothFail(fmt::format("sed -i 's,^index2,{}&,' index.m3u8", otherOrigin.url("/")),
                 "outside the playlist's");
   checkBothFail("sed -i 's/^index2/pipe:&/' index.m3u8", "'pipe:'");
   checkBothFail(

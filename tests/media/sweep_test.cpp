@@ -43,7 +43,7 @@ Reading readAsPackDoes(const std::filesystem::path& path, bool copies) {
     if (copies) video = std::make_unique<media::H264Track>(streams);
     if (!copies) video = std::make_unique<media::PictureTrack>(streams, 50);
     std::optional<media::AudioTrack> audio;
-    if (streams.sound() != nullptr) audio.emplace(streams, *streams.sound());
+    if (streams.audio() != nullptr) audio.emplace(streams, *streams.audio());
     while (std::optional<media::Sample> sample = video->next())
       reading.pictures.push_back(std::move(sample->payload));
     while (audio && audio->next()) continue;

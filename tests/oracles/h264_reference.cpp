@@ -8,9 +8,9 @@ namespace {
 
 constexpr uint32_t kPanStep = 3;
 
-Bytes withLengths(ByteView behindStartCodes) {
+Bytes withLengths(ByteView annexB) {
   Bytes sample;
-  for (const ByteView unit : h264::unitsIn(behindStartCodes, 0)) h264::appendUnit(sample, unit, 4);
+  for (const ByteView nalUnit : h264::nalUnitsIn(annexB, 0)) h264::appendNalUnit(sample, nalUnit, 4);
   return sample;
 }
 
@@ -152,7 +152,7 @@ std::vector<Yuv> decodeFile(const std::string& path) {
   return pictures;
 }
 
-Yuv readBack(Backend& backend, const h264::ShownPicture& picture) {
+Yuv readBack(Backend& backend, const h264::OutputPicture& picture) {
   const PictureFormat& format = picture.planes.format;
   Bytes coded(format.totalBytes());
   copyMemory(backend, Memory::host(coded.data()), picture.planes.buffer->memory(), coded.size());
@@ -170,7 +170,7 @@ Yuv readBack(Backend& backend, const h264::ShownPicture& picture) {
 void encryptSample(MutableBytes sample, const Protection& protection, ByteView key) {
   const Bytes keystream = keystreamOf(protection.iv, key, sample.size());
   auto next = keystream.begin();
-  for (const auto& [start, size] : protection.ranges) {
+  for (const auto& [start, size] : protection.protectedRanges) {
     if (protection.scheme == Scheme::Cbcs) {
       encryptPattern(sample.subspan(start, size), protection, key);
     } else {
@@ -179,12 +179,12 @@ void encryptSample(MutableBytes sample, const Protection& protection, ByteView k
   }
 }
 
-std::vector<ByteRange> rangesBehind(ByteView sample, uint32_t clearSize) {
+std::vector<ByteRange> protectedRangesOf(ByteView sample, uint32_t clearSize) {
   std::vector<ByteRange> ranges;
-  for (const ByteView unit : h264::unitsIn(sample, 4)) {
-    if (unit.size() <= clearSize) continue;
-    ranges.push_back({static_cast<uint32_t>(unit.data() - sample.data()) + clearSize,
-                      static_cast<uint32_t>(unit.size()) - clearSize});
+  for (const ByteView nalUnit : h264::nalUnitsIn(sample, 4)) {
+    if (nalUnit.size() <= clearSize) continue;
+    ranges.push_back({static_cast<uint32_t>(nalUnit.data() - sample.data()) + clearSize,
+                      static_cast<uint32_t>(nalUnit.size()) - clearSize});
   }
   return ranges;
 }

@@ -35,12 +35,12 @@ std::vector<Yuv> decodeH264(const CodedClip& clip);
 // Decodes any file's H.264 track in output order, with times in microseconds.
 std::vector<Yuv> decodeFile(const std::string& path);
 
-Yuv readBack(Backend& backend, const h264::ShownPicture& picture);
+Yuv readBack(Backend& backend, const h264::OutputPicture& picture);
 
 // Encrypts the ranges in place.
 void encryptSample(MutableBytes sample, const Protection& protection, ByteView key);
 // Returns ranges that cover all but the first `clearSize` bytes of each NAL unit. FFmpeg leaves 1 byte clear;
 // 32 bytes leave a usual slice header clear.
-std::vector<ByteRange> rangesBehind(ByteView sample, uint32_t clearSize);
+std::vector<ByteRange> protectedRangesOf(ByteView sample, uint32_t clearSize);
 
 }  // namespace pxc::reference

@@ -11,21 +11,22 @@ ProtectedClip::ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packa
   for (size_t i = 0; i < size(); ++i) {
     Bytes& bytes = clip_.samples[i].bytes;
     Protection protection{
-        *packaging.scheme, {}, {}, packaging.pattern, rangesBehind(bytes, packaging.clearSize)};
+        *packaging.scheme, {}, {}, packaging.pattern, protectedRangesOf(bytes, packaging.clearSize)};
     std::copy_n(randomBytes(kAesBlockSize, 1000 + i).begin(), kAesBlockSize, protection.iv.begin());
     encryptSample(bytes, protection, randomBytes(16, 1));
     runs_[i] = protection.runs(key_->key());
   }
 }
 
-void ProtectedClip::addParameterSetsTo(h264::Decoding& decoding) const {
-  for (const Bytes& unit : h264::Config::parse(clip_.config).parameterSets) decoding.addParameterSet(unit);
+void ProtectedClip::addParameterSetsTo(h264::DecodePipeline& pipeline) const {
+  for (const Bytes& nalUnit : h264::Config::parse(clip_.config).parameterSets)
+    pipeline.addParameterSet(nalUnit);
 }
 
 h264::ProtectedSample ProtectedClip::sample(size_t index) const {
-  return {.units = h264::protectedUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
+  return {.nalUnits = h264::protectedNalUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
           .microseconds = clip_.samples[index].time,
-          .doubtedKey = runs_[index].empty() ? "" : "00"};
+          .unverifiedKeyId = runs_[index].empty() ? "" : "00"};
 }
 
 }  // namespace pxc::reference

@@ -8,7 +8,7 @@ namespace pxc::reference {
 
 struct Packaging {
   std::optional<Scheme> scheme;  // empty for a clear clip
-  uint32_t clearSize = 32;  // bytes at the start of each NAL unit
+  uint32_t clearSize = 32;       // bytes at the start of each NAL unit
   Pattern pattern = {1, 9};
 };
 
@@ -18,7 +18,7 @@ class ProtectedClip {
   ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packaging, uint64_t seed = 1);
 
   size_t size() const { return clip_.samples.size(); }
-  void addParameterSetsTo(h264::Decoding& decoding) const;
+  void addParameterSetsTo(h264::DecodePipeline& pipeline) const;
   // The clip's time for the sample is used as if it were in microseconds.
   h264::ProtectedSample sample(size_t index) const;
 

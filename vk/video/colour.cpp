@@ -6,7 +6,7 @@ namespace pxc::vk {
 namespace {
 
 // Kr and Kb of ITU-T H.273: the weights of red and blue in luma.
-struct LumaShares {
+struct LumaCoefficients {
   float red;
   float blue;
 };
@@ -18,11 +18,11 @@ struct ColourPush {
   Size codedSize;
   uint32_t orientation;
   uint32_t fullRange;
-  LumaShares shares;
+  LumaCoefficients coefficients;
 };
 constexpr Size kColourGroup = {16, 8};
 
-LumaShares sharesOf(Colour colour) {
+LumaCoefficients lumaCoefficientsOf(Colour colour) {
   if (colour == Colour::Bt709 || colour == Colour::Bt709Full) return {0.2126F, 0.0722F};
   if (colour == Colour::Bt2020 || colour == Colour::Bt2020Full) return {0.2627F, 0.0593F};
   return {0.299F, 0.114F};
@@ -42,7 +42,7 @@ pxc_vulkan_picture VideoColour::convert(const Planes& planes) {
                         planes.format.codedSize,
                         picture.orientation,
                         isFullRange(picture.colour) ? 1U : 0U,
-                        sharesOf(picture.colour)};
+                        lumaCoefficientsOf(picture.colour)};
   if (!image_ || image_->size() != picture.uprightSize())
     image_ = std::make_unique<Image>(device_, picture.uprightSize());
   commands_.begin();

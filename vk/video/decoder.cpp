@@ -72,7 +72,7 @@ class QueueVideoDecoder : public h264::Decoder {
     session_->recordDecoding(job.commands, picture, {job.bitstream->memory(), job.bitstreamSize},
                              sliceOffsets, job.status.get());
     job.planesToFill = planes;
-    if (profile_.family().copies) recordAftermath(job.commands, job);
+    if (profile_.family().copies) recordCopyAndWipe(job.commands, job);
     job.commands.submit();
     ++started_;
   }
@@ -139,7 +139,7 @@ class QueueVideoDecoder : public h264::Decoder {
     gapJob_->commands.submitAndWait();
   }
 
-  void recordAftermath(Commands& commands, Job& job) {
+  void recordCopyAndWipe(Commands& commands, Job& job) {
     session_->recordCopy(commands, *std::exchange(job.planesToFill, std::nullopt));
     commands.zero(job.bitstream->memory(), std::exchange(job.sizeToWipe, 0));
   }
@@ -149,7 +149,7 @@ class QueueVideoDecoder : public h264::Decoder {
     if (!job.planesToFill) return;
     Commands& copying = mainCommands();
     copying.begin();
-    recordAftermath(copying, job);
+    recordCopyAndWipe(copying, job);
     copying.submitAndWait();
   }
 

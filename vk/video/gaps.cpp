@@ -11,28 +11,29 @@ using h264::Reference;
 Bytes sliceOf(const h264::CodedPicture& picture, const std::optional<Reference>& source) {
   constexpr uint32_t kNonIdrSlice = 1;
   const h264::Sps& sps = *picture.sps;
-  h264::UnitWriter slice(kNonIdrSlice, true);
-  slice.number(0).number(source ? h264::kSliceP : h264::kSliceI).number(picture.pps->id);
-  slice.bits(sps.frameNumberBits, picture.frameNumber);
-  if (sps.orderType == 0) slice.bits(sps.orderBits, static_cast<uint32_t>(picture.order[0]));
-  if (sps.orderType == 1 && !sps.orderDeltaIsZero) slice.signedNumber(0);
+  h264::NalWriter slice(kNonIdrSlice, true);
+  slice.ue(0).ue(source ? h264::kSliceP : h264::kSliceI).ue(picture.pps->pic_parameter_set_id);
+  slice.bits(sps.log2MaxFrameNum, picture.frame_num);
+  if (sps.pic_order_cnt_type == 0)
+    slice.bits(sps.log2MaxPicOrderCntLsb, static_cast<uint32_t>(picture.fieldOrderCnts[0]));
+  if (sps.pic_order_cnt_type == 1 && !sps.delta_pic_order_always_zero_flag) slice.se(0);
   if (source) {
     // The list keeps its length of one, and ref_pic_list_modification puts the source there.
     slice.flag(false).flag(true);
     if (source->isLongTerm) {
-      slice.number(2).number(source->number);
+      slice.ue(2).ue(source->number);
     } else {
-      slice.number(0).number((picture.frameNumber - source->number - 1) % (1U << sps.frameNumberBits));
+      slice.ue(0).ue((picture.frame_num - source->number - 1) % (1U << sps.log2MaxFrameNum));
     }
-    slice.number(3);
+    slice.ue(3);
   }
   // These are adaptive_ref_pic_marking_mode_flag, slice_qp_delta and disable_deblocking_filter_idc.
-  slice.flag(false).signedNumber(0).number(1);
+  slice.flag(false).se(0).ue(1);
 
-  const uint32_t macroblocks = sps.macroblocks.width * sps.macroblocks.height;
-  if (source) slice.number(macroblocks);
+  const uint32_t macroblocks = sps.sizeInMbs.width * sps.sizeInMbs.height;
+  if (source) slice.ue(macroblocks);
   // This is I_16x16 with DC prediction, the same for chroma, mb_qp_delta and an empty coeff_token.
-  for (uint32_t i = 0; !source && i < macroblocks; ++i) slice.number(3).number(0).signedNumber(0).flag(true);
+  for (uint32_t i = 0; !source && i < macroblocks; ++i) slice.ue(3).ue(0).se(0).flag(true);
   Bytes bytes = {0, 0, 1};
   append(bytes, slice.finish());
   return bytes;
@@ -44,15 +45,17 @@ GapPicture copyOf(const std::optional<Reference>& source, const Reference& missi
                   std::vector<Reference> references, const h264::CodedPicture& next) {
   if (source && std::ranges::count(references, source->slot, &Reference::slot) == 0)
     references.push_back(*source);
-  const h264::Pps pps{
-      .id = next.pps->id, .spsId = next.sps->id, .referenceCounts = {1, 1}, .controlsDeblocking = true};
+  const h264::Pps pps{.pic_parameter_set_id = next.pps->pic_parameter_set_id,
+                      .seq_parameter_set_id = next.sps->seq_parameter_set_id,
+                      .numRefIdxDefaultActive = {1, 1},
+                      .deblocking_filter_control_present_flag = true};
   const h264::CodedPicture coded{.sps = next.sps,
                                  .pps = std::make_shared<const h264::Pps>(pps),
                                  .isIntra = !source,
                                  .isReference = true,
-                                 .frameNumber = missing.number,
-                                 .order = missing.order,
-                                 .itself = missing,
+                                 .frame_num = missing.number,
+                                 .fieldOrderCnts = missing.fieldOrderCnts,
+                                 .asReference = missing,
                                  .references = std::move(references)};
   return {coded, sliceOf(coded, source)};
 }
@@ -82,8 +85,8 @@ std::vector<GapPicture> GapFiller::picturesBefore(const h264::CodedPicture& pict
     ready.push_back(reference);
   }
 
-  if (latest_ && latest_->slot == picture.itself.slot) latest_.reset();
-  if (picture.isReference) latest_ = ready.emplace_back(picture.itself);
+  if (latest_ && latest_->slot == picture.asReference.slot) latest_.reset();
+  if (picture.isReference) latest_ = ready.emplace_back(picture.asReference);
   decoded_ = std::move(ready);
   return copies;
 }

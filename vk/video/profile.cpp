@@ -96,21 +96,22 @@ uint32_t VideoProfile::layersFor(uint32_t slotCount) const {
 
 // A level also bounds the rate, which a decoder may miss without harm. So this checks sizes, not the level.
 void VideoProfile::checkDecodes(const h264::Sps& sps) const {
-  if (sps.profile > profile()) {
+  if (sps.profile_idc > profile()) {
     fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} lacks H.264's {} profile", deviceName_,
-         h264::nameOf(sps.profile));
+         h264::nameOf(sps.profile_idc));
   }
   const auto [width, height] = sps.codedSize();
-  const VkExtent2D least = limits_.minCodedExtent;
-  const VkExtent2D most = limits_.maxCodedExtent;
-  if (width < least.width || height < least.height || width > most.width || height > most.height) {
+  const VkExtent2D minExtent = limits_.minCodedExtent;
+  const VkExtent2D maxExtent = limits_.maxCodedExtent;
+  if (width < minExtent.width || height < minExtent.height || width > maxExtent.width ||
+      height > maxExtent.height) {
     fail(PXC_ERROR_UNSUPPORTED,
          "the picture is coded as {}x{}, and the video decoder of {} takes {}x{} to {}x{}", width, height,
-         deviceName_, least.width, least.height, most.width, most.height);
+         deviceName_, minExtent.width, minExtent.height, maxExtent.width, maxExtent.height);
   }
   if (sps.slotCount() > std::min(limits_.maxDpbSlots, limits_.maxActiveReferencePictures + 1)) {
     fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} cannot keep {} reference pictures", deviceName_,
-         sps.referenceCount);
+         sps.max_num_ref_frames);
   }
 }
 

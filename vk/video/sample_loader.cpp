@@ -26,8 +26,8 @@ struct RunsPush {
 constexpr uint64_t kMaxRunGroups = 4096;
 
 struct SchemeRuns {
-  SchemeRuns(const Assembly& assembly, Scheme chosen) : scheme(chosen) {
-    for (const EncryptedRun& run : assembly.encrypted) {
+  SchemeRuns(const SampleUpload& upload, Scheme chosen) : scheme(chosen) {
+    for (const EncryptedRun& run : upload.encrypted) {
       const auto blocks = static_cast<uint32_t>(
           scheme == Scheme::Cbcs ? run.pattern.encryptedBlocksIn(run.range.size)
                                  : divideUp(run.position % kAesBlockSize + run.range.size, kAesBlockSize));
@@ -48,18 +48,18 @@ class ShaderSampleLoader : public SampleLoader {
   ShaderSampleLoader(const Device& device, Commands& commands, Ciphers& ciphers)
       : commands_(commands), ciphers_(ciphers), staged_(device, Placement::Host) {}
 
-  void load(const Assembly& assembly, Memory to) override {
-    const uint64_t size = assembly.bytes.size();
+  void load(const SampleUpload& upload, Memory to) override {
+    const uint64_t size = upload.bytes.size();
     const DeviceBuffer& staged = staged_.atLeast(size);
-    std::ranges::copy(assembly.bytes, staged.mapped().begin());
-    const std::array schemes = {SchemeRuns(assembly, Scheme::Cenc), SchemeRuns(assembly, Scheme::Cbcs)};
+    std::ranges::copy(upload.bytes, staged.mapped().begin());
+    const std::array schemes = {SchemeRuns(upload, Scheme::Cenc), SchemeRuns(upload, Scheme::Cbcs)};
 
     const Range keys = ciphers_.keys();
     const std::vector<Range> sent =
         ciphers_.beginWith(0, {bytesOf(schemes[0].records), bytesOf(schemes[1].records)});
     commands_.copy(to, staged.memory(), size);
-    if (!assembly.inserted.empty()) commands_.stage("insert");
-    for (const auto& [range, plaintext] : assembly.inserted)
+    if (!upload.inserted.empty()) commands_.stage("insert");
+    for (const auto& [range, plaintext] : upload.inserted)
       commands_.copy(to + range.start, plaintext, range.size);
     for (size_t i = 0; i < schemes.size(); ++i) {
       const RunsPush& push = schemes[i].push;

@@ -11,7 +11,7 @@ class ReferenceSlots {
   // NVIDIA's driver leaves a non-existing frame out of every reference list. The standard does so only for B
   // slices with pic_order_cnt_type 0. A lost frame was in the encoder's lists, so it stays in them.
   explicit ReferenceSlots(const h264::CodedPicture& picture)
-      : omitsMissing_(picture.hasBSlices && picture.sps->orderType == 0) {}
+      : omitsMissing_(picture.hasBSlices && picture.sps->pic_order_cnt_type == 0) {}
 
   void add(const h264::Reference& reference, const VkVideoPictureResourceInfoKHR& resource) {
     Chain& chain = chains_.at(slots_.size());
@@ -19,7 +19,7 @@ class ReferenceSlots {
     chain.standard = {.flags = {.used_for_long_term_reference = reference.isLongTerm,
                                 .is_non_existing = omitsMissing_ && !reference.exists && !reference.isLost},
                       .FrameNum = static_cast<uint16_t>(reference.number),
-                      .PicOrderCnt = {reference.order[0], reference.order[1]}};
+                      .PicOrderCnt = {reference.fieldOrderCnts[0], reference.fieldOrderCnts[1]}};
     // NOLINTEND(readability-implicit-bool-conversion)
     chain.codec = {VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_DPB_SLOT_INFO_KHR, nullptr, &chain.standard};
     chain.resource = resource;
@@ -39,24 +39,24 @@ class ReferenceSlots {
   std::vector<VkVideoReferenceSlotInfoKHR> slots_;
 };
 
-StdVideoDecodeH264PictureInfo standardOf(const h264::CodedPicture& picture) {
+StdVideoDecodeH264PictureInfo stdVideoOf(const h264::CodedPicture& picture) {
   // NOLINTBEGIN(readability-implicit-bool-conversion): bit-fields
   return {.flags = {.is_intra = picture.isIntra,
                     .IdrPicFlag = picture.isIdr,
                     .is_reference = picture.isReference},
-          .seq_parameter_set_id = static_cast<uint8_t>(picture.sps->id),
-          .pic_parameter_set_id = static_cast<uint8_t>(picture.pps->id),
-          .frame_num = static_cast<uint16_t>(picture.frameNumber),
-          .idr_pic_id = static_cast<uint16_t>(picture.idrId),
-          .PicOrderCnt = {picture.order[0], picture.order[1]}};
+          .seq_parameter_set_id = static_cast<uint8_t>(picture.sps->seq_parameter_set_id),
+          .pic_parameter_set_id = static_cast<uint8_t>(picture.pps->pic_parameter_set_id),
+          .frame_num = static_cast<uint16_t>(picture.frame_num),
+          .idr_pic_id = static_cast<uint16_t>(picture.idr_pic_id),
+          .PicOrderCnt = {picture.fieldOrderCnts[0], picture.fieldOrderCnts[1]}};
   // NOLINTEND(readability-implicit-bool-conversion)
 }
 
 // NVIDIA's driver refuses four references in a session of 64x48. Other drivers lay out their DPB by this
 // size.
 VkExtent2D sessionExtent(const VideoProfile& profile, Size size) {
-  const uint32_t least = profile.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY ? 256 : 0;
-  return {std::max(size.width, least), std::max(size.height, least)};
+  const uint32_t minSide = profile.driver() == VK_DRIVER_ID_NVIDIA_PROPRIETARY ? 256 : 0;
+  return {std::max(size.width, minSide), std::max(size.height, minSide)};
 }
 
 }  // namespace
@@ -84,14 +84,15 @@ VideoSession::VideoSession(const Device& device, const VideoProfile& profile, co
 }
 
 void VideoSession::bindMemory() {
-  const auto needs = listOf<VkVideoSessionMemoryRequirementsKHR>(
+  const auto requirements = listOf<VkVideoSessionMemoryRequirementsKHR>(
       std::bind_front(device_->vkGetVideoSessionMemoryRequirementsKHR, device_.handle(), session_.get()),
       {VK_STRUCTURE_TYPE_VIDEO_SESSION_MEMORY_REQUIREMENTS_KHR});
   std::vector<VkBindVideoSessionMemoryInfoKHR> bindings;
-  for (const VkVideoSessionMemoryRequirementsKHR& need : needs) {
-    memory_.push_back(allocate(device_, need.memoryRequirements, Placement::DecoderState));
-    bindings.push_back({VK_STRUCTURE_TYPE_BIND_VIDEO_SESSION_MEMORY_INFO_KHR, nullptr, need.memoryBindIndex,
-                        memory_.back().get(), 0, need.memoryRequirements.size});
+  for (const VkVideoSessionMemoryRequirementsKHR& requirement : requirements) {
+    memory_.push_back(allocate(device_, requirement.memoryRequirements, Placement::DecoderState));
+    bindings.push_back({VK_STRUCTURE_TYPE_BIND_VIDEO_SESSION_MEMORY_INFO_KHR, nullptr,
+                        requirement.memoryBindIndex, memory_.back().get(), 0,
+                        requirement.memoryRequirements.size});
   }
   if (bindings.empty()) return;
   check(device_->vkBindVideoSessionMemoryKHR(device_.handle(), session_.get(),
@@ -112,12 +113,12 @@ void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& 
     references_.recordFirstLayout(commands);
     if (output_) output_->recordFirstLayout(commands);
   }
-  outputIndex_ = output_ ? 0 : picture.itself.slot;
+  outputIndex_ = output_ ? 0 : picture.asReference.slot;
 
   ReferenceSlots chains(picture);
   for (const h264::Reference& reference : picture.references)
     chains.add(reference, references_.resource(reference.slot));
-  chains.add(picture.itself, references_.resource(picture.itself.slot));
+  chains.add(picture.asReference, references_.resource(picture.asReference.slot));
   const std::vector<VkVideoReferenceSlotInfoKHR> slots = chains.slots();
   // The current picture's image is bound with no slot. The decode operation then activates its slot.
   std::vector<VkVideoReferenceSlotInfoKHR> bound = slots;
@@ -130,7 +131,7 @@ void VideoSession::recordDecoding(Commands& commands, const h264::CodedPicture& 
                                         .pReferenceSlots = bound.data()};
   const VkVideoCodingControlInfoKHR reset{.sType = VK_STRUCTURE_TYPE_VIDEO_CODING_CONTROL_INFO_KHR,
                                           .flags = VK_VIDEO_CODING_CONTROL_RESET_BIT_KHR};
-  const StdVideoDecodeH264PictureInfo standard = standardOf(picture);
+  const StdVideoDecodeH264PictureInfo standard = stdVideoOf(picture);
   const VkVideoDecodeH264PictureInfoKHR codec{VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_PICTURE_INFO_KHR, nullptr,
                                               &standard, static_cast<uint32_t>(sliceOffsets.size()),
                                               sliceOffsets.data()};

@@ -12,7 +12,7 @@ namespace {
 // This must match the push constants of shaders/video/slice_data.comp.
 struct SliceDataPush {
   ByteRange slice;
-  h264::SliceDataRules rules;
+  h264::SliceDataParams params;
 };
 
 constexpr uint32_t kSlicesPerGroup = 32;
@@ -23,14 +23,14 @@ class ShaderSliceParser : public h264::SliceParser {
       : commands_(commands), ciphers_(ciphers), headers_(device, Placement::Host) {}
 
   std::vector<h264::SliceHeader> readHeaders(Memory loaded, std::span<const ByteRange> slices,
-                                             std::span<const h264::SliceRules> rules) override {
+                                             std::span<const h264::SliceParams> params) override {
     std::vector<h264::SliceHeader> headers(slices.size());
     const uint64_t size = bytesOf(headers).size();
     const DeviceBuffer& results = headers_.atLeast(size);
     std::memset(results.mapped().data(), 0, size);
 
     const std::vector<Range> sent = ciphers_.beginWith(
-        0, {viewOf(rules.data(), rules.size_bytes()), viewOf(slices.data(), slices.size_bytes())});
+        0, {viewOf(params.data(), params.size_bytes()), viewOf(slices.data(), slices.size_bytes())});
     const auto count = static_cast<uint32_t>(slices.size());
     commands_.stage("slice-headers");
     commands_.dispatch(
@@ -43,14 +43,14 @@ class ShaderSliceParser : public h264::SliceParser {
     return headers;
   }
 
-  bool isWellFormed(Memory loaded, ByteRange slice, std::span<const h264::SliceRules> rules,
-                    h264::SliceDataRules dataRules, std::span<const uint32_t> entropyTables) override {
+  bool isWellFormed(Memory loaded, ByteRange slice, std::span<const h264::SliceParams> params,
+                    h264::SliceDataParams dataParams, std::span<const uint32_t> entropyTables) override {
     uint32_t verdict = 0;
     const DeviceBuffer& result = headers_.atLeast(sizeof verdict);
-    const std::vector<Range> sent = ciphers_.beginWith(
-        0,
-        {viewOf(rules.data(), rules.size_bytes()), viewOf(entropyTables.data(), entropyTables.size_bytes())});
-    const SliceDataPush push{slice, dataRules};
+    const std::vector<Range> sent =
+        ciphers_.beginWith(0, {viewOf(params.data(), params.size_bytes()),
+                               viewOf(entropyTables.data(), entropyTables.size_bytes())});
+    const SliceDataPush push{slice, dataParams};
     commands_.stage("slice-data");
     commands_.dispatch(
         {ciphers_.pipeline({kSliceDataSpirv, {}}, 5),

@@ -85,33 +85,33 @@ void Panel::decryptStrip(uint32_t strip) const {
   checkStatus(pxc_gl_decrypt_texture(&part));
 }
 
-void Panel::reveal(uint32_t strips) {
+void Panel::decryptUpTo(uint32_t strips) {
   if (!problem_.empty()) return;
-  for (; revealed_ < strips; ++revealed_) decryptStrip(revealed_);
-  for (; revealed_ > strips; --revealed_)
-    picture_.setRows((revealed_ - 1) * EncryptedImage::kStripRows, ciphertextOf(revealed_ - 1));
+  for (; decrypted_ < strips; ++decrypted_) decryptStrip(decrypted_);
+  for (; decrypted_ > strips; --decrypted_)
+    picture_.setRows((decrypted_ - 1) * EncryptedImage::kStripRows, ciphertextOf(decrypted_ - 1));
 }
 
 void Panel::draw(int top, uint32_t snapshot) const {
-  Board::write(heading_, {kMargin, top}, Board::Ink::Bright);
+  Canvas::write(heading_, {kMargin, top}, Canvas::TextColour::Bright);
   const int labels = top + 32;
   const int areas = top + 56;
-  if (!problem_.empty()) return Board::write(problem_, {kMargin, labels}, Board::Ink::Dim);
+  if (!problem_.empty()) return Canvas::write(problem_, {kMargin, labels}, Canvas::TextColour::Dim);
 
   int left = kMargin;
   for (const gl::AreaPicture& area : snapshots_.at(snapshot)) {
     // The shader has one copy of the key, which would be too thin to see.
     const Size shown{kZoom * area.size.width, kZoom * std::max(area.size.height, 16U)};
-    Board::write(area.name, {left, labels}, Board::Ink::Dim);
-    Board::draw(Image(area.size, area.rgb), {left, areas}, shown);
+    Canvas::write(area.name, {left, labels}, Canvas::TextColour::Dim);
+    Canvas::draw(Image(area.size, area.rgb), {left, areas}, shown);
     constexpr uint32_t kRoundKeyWidth = kZoom * kAesBlockSize;
     if (area.name == "KEY" && snapshot > 0)
-      Board::outline({left + static_cast<int>((snapshot - 1) * kRoundKeyWidth), areas},
-                     {kRoundKeyWidth, shown.height});
+      Canvas::outline({left + static_cast<int>((snapshot - 1) * kRoundKeyWidth), areas},
+                      {kRoundKeyWidth, shown.height});
     left += static_cast<int>(shown.width) + kMargin;
   }
-  Board::write("IMAGE", {kPictureLeft, labels}, Board::Ink::Dim);
-  Board::draw(picture_, {kPictureLeft, areas}, picture_.size());
+  Canvas::write("IMAGE", {kPictureLeft, labels}, Canvas::TextColour::Dim);
+  Canvas::draw(picture_, {kPictureLeft, areas}, picture_.size());
 }
 
 }  // namespace pxc::app

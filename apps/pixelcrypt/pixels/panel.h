@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/owners.h"
-#include "apps/pixelcrypt/pixels/board.h"
+#include "apps/pixelcrypt/pixels/canvas.h"
 #include "gl/rounds.h"
 
 namespace pxc::app {
@@ -32,7 +32,7 @@ class Panel : public NonCopyable {
 
   const std::string& problem() const { return problem_; }
   // Decrypts strips, or restores their ciphertext, until that many are in the clear.
-  void reveal(uint32_t strips);
+  void decryptUpTo(uint32_t strips);
   void draw(int top, uint32_t snapshot) const;
 
  private:
@@ -47,7 +47,7 @@ class Panel : public NonCopyable {
   EngineHandle engine_;
   KeyHandle key_;
   std::vector<gl::Snapshot> snapshots_;
-  uint32_t revealed_ = 0;
+  uint32_t decrypted_ = 0;
 };
 
 }  // namespace pxc::app

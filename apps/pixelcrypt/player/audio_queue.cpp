@@ -11,8 +11,8 @@ constexpr int64_t kRounding = 20000;
 }  // namespace
 
 void AudioQueue::add(media::AudioChunk chunk) {
-  int64_t start = placeOf(chunk.microseconds);
-  if (!runs_.empty() && std::abs(start - runs_.back().end) <= placeOf(kRounding)) start = runs_.back().end;
+  int64_t start = positionOf(chunk.microseconds);
+  if (!runs_.empty() && std::abs(start - runs_.back().end) <= positionOf(kRounding)) start = runs_.back().end;
   const int64_t end = start + static_cast<int64_t>(chunk.samples.size()) / format_.channels;
   runs_.push_back({start, end, std::move(chunk.samples)});
   dropPlayed();
@@ -34,7 +34,7 @@ void AudioQueue::play(std::span<float> output, float gain) {
 }
 
 void AudioQueue::movePlayhead(int64_t time) {
-  playhead_ = placeOf(time);
+  playhead_ = positionOf(time);
   dropPlayed();
 }
 

@@ -29,8 +29,8 @@ class AudioQueue {
     std::vector<float> samples;
   };
 
-  int64_t placeOf(int64_t time) const { return av_rescale(time, format_.rate, 1000000); }
-  int64_t timeOf(int64_t place) const { return av_rescale(place, 1000000, format_.rate); }
+  int64_t positionOf(int64_t time) const { return av_rescale(time, format_.rate, 1000000); }
+  int64_t timeOf(int64_t position) const { return av_rescale(position, 1000000, format_.rate); }
   void dropPlayed();
 
   media::AudioFormat format_;

@@ -8,7 +8,7 @@ namespace pxc::app {
 namespace {
 
 // Starting in an open GOP fails a few pictures even with the right key.
-constexpr uint64_t kFailuresToDoubtKey = 8;
+constexpr uint64_t kFailuresToBlameKey = 8;
 
 class CpuDecoder : public TrackDecoder {
  public:
@@ -27,7 +27,7 @@ class CpuDecoder : public TrackDecoder {
       open();
     }
     appearance_ = picture.appearance;
-    key_ = picture.doubtedKey;
+    key_ = picture.unverifiedKeyId;
     latestSent_ = picture.packet->pts;
     if (losses_ && losses_->followsLoss(media::bytesOf(*picture.packet)))
       damage_.noteConcealed({*latestSent_}, h264::kLostReference);
@@ -43,7 +43,7 @@ class CpuDecoder : public TrackDecoder {
     // Most decoders skip noise silently. For H.264, the IDR pictures have already been trial-decoded.
     const Score& score = scores_[key_];
     if (time == INT64_MAX && !hasSought_ && score.decoded == 0 && (score.failed > 0 || !losses_))
-      damage_.noteDamage({latest, key_}, "no picture comes of it");
+      damage_.noteDamage({latest, key_}, "the decoder outputs no picture");
   }
   bool releasesWithoutLoss() const override { return false; }
   void restart() override {
@@ -90,7 +90,7 @@ class CpuDecoder : public TrackDecoder {
 
   void noteFailure(int64_t time) {
     Score& score = scores_[key_];
-    const bool blamesKey = ++score.failed >= kFailuresToDoubtKey && score.failed > score.decoded;
+    const bool blamesKey = ++score.failed >= kFailuresToBlameKey && score.failed > score.decoded;
     damage_.noteDamage({time, blamesKey ? key_ : ""}, h264::kDecoderError);
   }
 

@@ -14,7 +14,7 @@ class GpuDecoder : public TrackDecoder {
       : input_(input),
         decoder_(openH264Decoder(device, backend)),
         samples_(backend),
-        decoding_(samples_, *decoder_) {
+        pipeline_(samples_, *decoder_) {
     // Reading the configuration now finds an unsupported stream before a window opens.
     takeConfig(config);
   }
@@ -23,36 +23,36 @@ class GpuDecoder : public TrackDecoder {
     const OpenedH264 opened = input_.openH264(packet);
     if (std::exchange(config_, opened.config) != opened.config) takeConfig(*config_);
     end_ = std::max(end_, opened.end);
-    return decoding_.add(opened.sample);
+    return pipeline_.add(opened.sample);
   }
 
-  void release(int64_t time) override { decoding_.release(time); }
+  void release(int64_t time) override { pipeline_.release(time); }
   bool releasesWithoutLoss() const override { return true; }
   void restart() override {
-    decoding_.restart();
+    pipeline_.restart();
     config_.reset();
   }
-  bool isEmpty() const override { return decoding_.isEmpty(); }
+  bool isEmpty() const override { return pipeline_.isEmpty(); }
 
-  size_t readyCount() const override { return decoding_.ready().size(); }
-  int64_t readyTime(size_t index) const override { return decoding_.ready()[index].microseconds; }
+  size_t readyCount() const override { return pipeline_.ready().size(); }
+  int64_t readyTime(size_t index) const override { return pipeline_.ready()[index].microseconds; }
   Planes takePlanes() override {
-    Planes planes = std::move(decoding_.ready().front().planes);
+    Planes planes = std::move(pipeline_.ready().front().planes);
     drop();
     return planes;
   }
-  void drop() override { decoding_.ready().pop_front(); }
-  const std::optional<std::string>& firstDamage() const override { return decoding_.firstDamage(); }
+  void drop() override { pipeline_.ready().pop_front(); }
+  const std::optional<std::string>& firstDamage() const override { return pipeline_.firstDamage(); }
 
  private:
   void takeConfig(ByteView bytes) {
-    for (const Bytes& unit : h264::Config::parse(bytes).parameterSets) decoding_.addParameterSet(unit);
+    for (const Bytes& nalUnit : h264::Config::parse(bytes).parameterSets) pipeline_.addParameterSet(nalUnit);
   }
 
   ProtectedInput& input_;
   std::unique_ptr<h264::Decoder> decoder_;
   SampleDevice samples_;
-  h264::Decoding decoding_;
+  h264::DecodePipeline pipeline_;
   std::shared_ptr<const Bytes> config_;
 };
 

@@ -7,14 +7,15 @@ namespace pxc::app {
 bool JpegFeed::canAdvance(int64_t /*now*/) {
   const bool expectsMore = input_.packets().state().expectsMore();
   size_t waiting = 0;
-  input_.packets().look(kPictureTrack, [&](const ReadAhead::Queue& queue) { waiting = queue.size(); });
+  input_.packets().inspectQueue(kPictureTrack,
+                                [&](const ReadAhead::Queue& queue) { waiting = queue.size(); });
   return waiting > (expectsMore ? 1 : 0);
 }
 
 // The next header is not yet authenticated. A forged one can cost one picture, and then ends playback.
 bool JpegFeed::isNextDue(int64_t now) {
   bool due = false;
-  input_.packets().look(kPictureTrack, [&](const ReadAhead::Queue& queue) {
+  input_.packets().inspectQueue(kPictureTrack, [&](const ReadAhead::Queue& queue) {
     if (queue.empty()) return;
     bestEffort([&] {
       const frames::Header header = frames::Message::parse(queue.front().packet.bytes()).header;
@@ -27,11 +28,11 @@ bool JpegFeed::isNextDue(int64_t now) {
 std::optional<Frame> JpegFeed::advance(int64_t now) {
   const auto packet = input_.packets().take(kPictureTrack);
   if (!packet) return std::nullopt;
-  const bool overtaken = isNextDue(now);
-  const pxc_frame_info info = overtaken ? input_.authenticate(*packet) : input_.decode(*packet);
+  const bool isLate = isNextDue(now);
+  const pxc_frame_info info = isLate ? input_.authenticate(*packet) : input_.decode(*packet);
   time_ = microseconds(info.time);
   ended_ = info.last != 0;
-  if (overtaken || info.shown_width == 0) return std::nullopt;
+  if (isLate || info.shown_width == 0) return std::nullopt;
   return Frame{query(pxc_receiver_get_vulkan_picture, input_.receiver()),
                {info.shown_width, info.shown_height},
                time_,

@@ -29,14 +29,14 @@ Player::Player(const Playback& playback, Window& window, Presenter& presenter, s
       pictures_(*playback.pictures),
       audio_(input_) {
   const std::vector<frames::Track>& tracks = input_.tracks();
-  const auto sound = std::find_if(tracks.begin(), tracks.end(),
+  const auto audio = std::find_if(tracks.begin(), tracks.end(),
                                   [](const auto& track) { return track.kind == frames::TrackKind::Audio; });
-  if (sound == tracks.end()) return;
+  if (audio == tracks.end()) return;
   try {
-    speaker_ = std::make_unique<Speaker>(*sound);
-    audio_.play(static_cast<uint32_t>(sound - tracks.begin()), *speaker_);
+    audioOutput_ = std::make_unique<AudioOutput>(*audio);
+    audio_.play(static_cast<uint32_t>(audio - tracks.begin()), *audioOutput_);
   } catch (const Error& error) {
-    warn(fmt::format("playing without sound: {}", error.what()));
+    warn(fmt::format("playing without audio: {}", error.what()));
   }
 }
 
@@ -128,7 +128,7 @@ void Player::setVolume(double percent, bool muted) {
   muted_ = muted;
   showVolumeUntil_ = steadyMicroseconds() + kSecond;
   // Loudness is heard as about the cube root of the amplitude.
-  if (speaker_) speaker_->setGain(muted_ ? 0 : static_cast<float>(std::pow(volume_ / 100, 3)));
+  if (audioOutput_) audioOutput_->setGain(muted_ ? 0 : static_cast<float>(std::pow(volume_ / 100, 3)));
 }
 
 // After a seek there may be minutes of audio to skip, and the window must stay responsive.
@@ -149,7 +149,7 @@ void Player::feedPictures() {
 
 void Player::goOnWithoutPicture() {
   // Catching up is impossible if the next picture lies behind more audio than can be queued.
-  const bool blocked = input_.packets().state().full && speaker_ && !speaker_->wantsMore() &&
+  const bool blocked = input_.packets().state().full && audioOutput_ && !audioOutput_->wantsMore() &&
                        !pictures_.canAdvance(clock_.now());
   if (blocked && stepsWanted_ > 0) holdClockAt(clock_.now() + kMaxBehind);
   if (blocked && shown_ && shown_->time > clock_.now() + kMaxBehind) {
@@ -180,7 +180,7 @@ void Player::showIfDue() {
 
 void Player::holdClockAt(int64_t time) {
   clock_.stopAt(time);
-  if (speaker_) speaker_->stopAt(time);
+  if (audioOutput_) audioOutput_->stopAt(time);
 }
 
 void Player::driveClock() {
@@ -191,9 +191,10 @@ void Player::driveClock() {
   if (clock_.isRunning() && !shouldRun) holdClockAt(clock_.now());
   if (!clock_.isRunning() && shouldRun) {
     clock_.start();
-    if (speaker_) speaker_->start();
+    if (audioOutput_) audioOutput_->start();
   }
-  if (const std::optional<int64_t> heard = speaker_ ? speaker_->heard() : std::nullopt) clock_.follow(*heard);
+  if (const std::optional<int64_t> heard = audioOutput_ ? audioOutput_->heard() : std::nullopt)
+    clock_.follow(*heard);
 }
 
 void Player::draw() {

@@ -1,10 +1,10 @@
 // Keeps video and audio in step with one clock, and handles the window's requests.
 #pragma once
 
+#include "apps/pixelcrypt/player/audio_output.h"
 #include "apps/pixelcrypt/player/clock.h"
 #include "apps/pixelcrypt/player/playback.h"
 #include "apps/pixelcrypt/player/presenter.h"
-#include "apps/pixelcrypt/player/speaker.h"
 
 namespace pxc::app {
 
@@ -40,7 +40,7 @@ class Player : public NonCopyable {
   std::string name_;
   std::function<bool(const Frame&)> onShown_;
   PictureFeed& pictures_;
-  std::unique_ptr<Speaker> speaker_;
+  std::unique_ptr<AudioOutput> audioOutput_;
   AudioFeed audio_;
   Clock clock_;
 
@@ -52,8 +52,8 @@ class Player : public NonCopyable {
   // The clock runs only while it is not paused, held at the end, catching up or buffering.
   bool paused_ = false;
   bool heldAtEnd_ = false;  // set by a seek past the end, until the next seek or Space
-  bool catchingUp_ =
-      true;
+  // Set while decoding up to the clock's time: after a seek, or on a device too slow even to check pictures.
+  bool catchingUp_ = true;
   bool buffering_ = false;
 
   std::optional<int64_t> sought_;

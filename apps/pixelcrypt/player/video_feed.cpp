@@ -13,11 +13,11 @@ VideoFeed::VideoFeed(ProtectedInput& input, const vk::Device& device, Backend& b
     decoder_ = createGpuDecoder(input, device, backend);
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNSUPPORTED) throw;
-    turnToCpu(error);
+    fallBackToCpu(error);
   }
 }
 
-void VideoFeed::turnToCpu(const Error& refusal) {
+void VideoFeed::fallBackToCpu(const Error& refusal) {
   std::unique_ptr<TrackDecoder> decoder = createCpuDecoder(input_, backend_);
   permission_.require(
       fmt::format("decoding on the CPU puts the pictures in host memory ({})", refusal.what()),
@@ -33,15 +33,15 @@ void VideoFeed::decode(const media::TrackPacket& packet) {
   } catch (const Error& error) {
     // A fallback to the CPU in mid-stream has to restart at a key frame, so the input must be able to seek.
     if (error.status() != PXC_ERROR_UNSUPPORTED || isOnCpu_ || !input_.canSeek()) throw;
-    turnToCpu(error);
+    fallBackToCpu(error);
     permission_.warnOfRisks();
     if (hasPicture_) shownUpTo_ = time_;
     return restartAt(shownUpTo_.value_or(seekTime_));
   }
   const bool hasPicture = decoder_->readyCount() > 0;
   // A stream with gradual decoding refresh marks key frames that cannot be decoded alone.
-  const int64_t aim = shownUpTo_.value_or(seekTime_);
-  if (mayHaveOvershot_ && (!hasBegun || (hasPicture && decoder_->readyTime(0) > aim))) return restartAt(0);
+  const int64_t target = shownUpTo_.value_or(seekTime_);
+  if (mayHaveOvershot_ && (!hasBegun || (hasPicture && decoder_->readyTime(0) > target))) return restartAt(0);
   mayHaveOvershot_ = mayHaveOvershot_ && !hasPicture;
   while (shownUpTo_ && decoder_->readyCount() > 0 && decoder_->readyTime(0) <= *shownUpTo_) decoder_->drop();
 }
@@ -87,7 +87,7 @@ bool VideoFeed::canAdvance(int64_t now) {
     if (hasPicture_) reportDamage();
     if (ended_ && !hasPicture_ && seekTime_ == 0 && input_.hasEnded())
       fail(PXC_ERROR_FORMAT, "the video has no picture that can be shown; {}",
-           decoder_->firstDamage().value_or("decoding must begin at an intra one"));
+           decoder_->firstDamage().value_or("decoding must begin at an intra picture"));
     break;
   }
   return decoder_->readyCount() > 0;

@@ -20,7 +20,7 @@ class VideoFeed : public PictureFeed {
   bool holdsPictures() const override { return !decoder_->isEmpty(); }
 
  private:
-  void turnToCpu(const Error& refusal);
+  void fallBackToCpu(const Error& refusal);
   void decode(const media::TrackPacket& packet);
   void restartAt(int64_t time);
   void reportDamage();
@@ -35,8 +35,8 @@ class VideoFeed : public PictureFeed {
   bool hasReportedDamage_ = false;
   bool inputEnded_ = false;
   int64_t seekTime_ = 0;
-  bool mayHaveOvershot_ = false;  // true until the seek has given a picture
-  bool hasPicture_ = false;  // whether a picture has come since the seek
+  bool mayHaveOvershot_ = false;      // true until the seek has given a picture
+  bool hasPicture_ = false;           // whether a picture has come since the seek
   std::optional<int64_t> shownUpTo_;  // where the GPU decoder stopped, after a fallback to the CPU
 };
 

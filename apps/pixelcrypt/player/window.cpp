@@ -30,7 +30,7 @@ constexpr std::array kBindings = {Binding{GLFW_KEY_SPACE, {Kind::TogglePause}, f
                                   Binding{GLFW_KEY_DOWN, {Kind::ChangeVolume, -kVolumeStep}, true}};
 
 // Returns the monitor that holds the window's centre.
-GLFWmonitor* monitorOf(const std::array<int, 4>& place) {
+GLFWmonitor* monitorOf(const std::array<int, 4>& rect) {
   int count = 0;
   GLFWmonitor** monitors = glfwGetMonitors(&count);
   for (GLFWmonitor* monitor : std::span(monitors, count)) {
@@ -38,8 +38,8 @@ GLFWmonitor* monitorOf(const std::array<int, 4>& place) {
     int y = 0;
     glfwGetMonitorPos(monitor, &x, &y);
     const GLFWvidmode* mode = glfwGetVideoMode(monitor);
-    x = place[0] + place[2] / 2 - x;
-    y = place[1] + place[3] / 2 - y;
+    x = rect[0] + rect[2] / 2 - x;
+    y = rect[1] + rect[3] / 2 - y;
     if (mode != nullptr && x >= 0 && y >= 0 && x < mode->width && y < mode->height) return monitor;
   }
   return glfwGetPrimaryMonitor();
@@ -132,11 +132,11 @@ void Window::onMove() {
 }
 
 void Window::toggleFullscreen() {
-  auto& [x, y, width, height] = windowedPlace_;
+  auto& [x, y, width, height] = windowedRect_;
   if (isFullscreen()) return glfwSetWindowMonitor(handle(), nullptr, x, y, width, height, GLFW_DONT_CARE);
   glfwGetWindowPos(handle(), &x, &y);
   glfwGetWindowSize(handle(), &width, &height);
-  GLFWmonitor* monitor = monitorOf(windowedPlace_);
+  GLFWmonitor* monitor = monitorOf(windowedRect_);
   const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
   if (mode != nullptr)
     glfwSetWindowMonitor(handle(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);

@@ -43,7 +43,7 @@ class Window : public VulkanWindow {
   void toggleFullscreen();
 
   std::vector<Request> requests_;
-  std::array<int, 4> windowedPlace_{};
+  std::array<int, 4> windowedRect_{};
   bool dragging_ = false;
   double latestClick_ = -1;
   double latestInput_ = 0;

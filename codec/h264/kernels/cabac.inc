@@ -65,10 +65,10 @@ bool decodeTerminate() {
 
 // Decodes a truncated unary value up to `maxValue`. The first bin has one context, and the rest share
 // another.
-uint decodeUnary(uint firstCtxIdx, uint ctxIdx, uint most) {
+uint decodeUnary(uint firstCtxIdx, uint ctxIdx, uint maxValue) {
   uint value = 0u;
   PXC_ROLLED
-  while (value < most && decodeDecision(value == 0u ? firstCtxIdx : ctxIdx) != 0u) ++value;
+  while (value < maxValue && decodeDecision(value == 0u ? firstCtxIdx : ctxIdx) != 0u) ++value;
   return value;
 }
 

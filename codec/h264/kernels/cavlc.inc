@@ -50,7 +50,7 @@ uint readCavlcBlock(uint category, uint left, uint above) {
     zerosLeft = readCode((isChromaDc ? kChromaDcTotalZerosCodes : kTotalZerosCodes) + totalCoeff - 1u);
   require(totalCoeff + zerosLeft <= maxNumCoeffOf(category));
   PXC_ROLLED
-  for (uint i = 1u; i < totalCoeff && zerosLeft > 0u && isReadingWell(); ++i) {
+  for (uint i = 1u; i < totalCoeff && zerosLeft > 0u && isReadOk(); ++i) {
     uint run = readCode(kRunBeforeCodes + (zerosLeft < 7u ? zerosLeft : 7u) - 1u);
     require(run <= zerosLeft);
     zerosLeft -= run;

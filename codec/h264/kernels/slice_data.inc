@@ -1,11 +1,11 @@
 // Checks that an H.264 I slice keeps to the syntax of its data (ITU-T H.264, 7.3.4 and 7.3.5), and makes no
 // picture. What a wrong key gives soon predicts from outside the slice, or ends at the wrong macroblock.
-// Include slice_header.inc and cavlc.inc first. The includer provides `dataRules`, and kNeighbourWords of
+// Include slice_header.inc and cavlc.inc first. The includer provides `dataParams`, and kNeighbourWords of
 // `neighbours`. Timing: it branches on the picture's data, as a decoder does. It never sees a key.
 
 // A column's record has a byte for each of these fields. They describe the blocks that border the next
 // macroblock.
-const uint kLumaCounts = 0u;  // four bytes
+const uint kLumaCounts = 0u;    // four bytes
 const uint kChromaCounts = 4u;  // two for each component
 const uint kDcCounts = 8u;      // one for each component
 const uint kIsNotNxN = 11u;
@@ -52,8 +52,8 @@ void fillColumn(uint column, uint count, uint isNotNxN, uint predMode, uint patt
   neighbours[first + 4u] = pattern << 16;
 }
 
-bool usesCabac() { return dataRules.isCabac != 0u; }
-bool mayGoOn() { return isReadingWell() && steps + 16u * bytesRead < dataRules.maxSteps; }
+bool usesCabac() { return dataParams.entropy_coding_mode_flag != 0u; }
+bool canContinue() { return isReadOk() && steps + 16u * bytesRead < dataParams.maxSteps; }
 uint flagOf(bool condition) { return condition ? 1u : 0u; }
 
 // These return the position, in blocks, of a luma4x4BlkIdx in its macroblock.
@@ -70,7 +70,7 @@ uint readBins(uint ctxIdx, uint count) {
 }
 
 uint readMbType() {
-  if (!usesCabac()) return readUnsigned(kMbTypePcm);
+  if (!usesCabac()) return readUe(kMbTypePcm);
   if (decodeDecision(3u + leftField(kIsNotNxN) + aboveField(kIsNotNxN)) == 0u) return kMbTypeNxN;
   if (decodeTerminate()) return kMbTypePcm;
   uint type = 1u + 12u * decodeDecision(6u);
@@ -118,13 +118,13 @@ void readPredModes(uint side) {
 void readChromaPredMode() {
   uint mode = usesCabac()
                   ? decodeUnary(64u + leftField(kHasChromaPredMode) + aboveField(kHasChromaPredMode), 67u, 3u)
-                  : readUnsigned(3u);
+                  : readUe(3u);
   requireNeighbours(mode, 0xau, 0xcu, 0u, 0u);
   setBothFields(kHasChromaPredMode, flagOf(mode != 0u));
 }
 
 uint readCodedBlockPattern() {
-  if (!usesCabac()) return entropyTables[kCodedBlockPatternsAt + readUnsigned(47u)];
+  if (!usesCabac()) return entropyTables[kCodedBlockPatternsAt + readUe(47u)];
   uint left = leftField(kCodedBlockPattern);
   uint above = aboveField(kCodedBlockPattern);
   uint pattern = 0u;
@@ -140,7 +140,7 @@ uint readCodedBlockPattern() {
 }
 
 void readQpDelta() {
-  uint code = usesCabac() ? decodeUnary(60u + flagOf(hadQpDelta), 62u, 2u) : readUnsigned(52u);
+  uint code = usesCabac() ? decodeUnary(60u + flagOf(hadQpDelta), 62u, 2u) : readUe(52u);
   if (usesCabac() && code == 2u) code += decodeUnary(63u, 63u, 51u);
   require(code <= 52u);
   hadQpDelta = code != 0u;
@@ -182,7 +182,7 @@ uint readBlock(uint block, uint category) {
 void readResidual(uint lumaCategory, uint pattern) {
   uint side = 1u;
   PXC_ROLLED
-  for (uint block = 0u; block < kBlockCount && mayGoOn(); block += side * side) {
+  for (uint block = 0u; block < kBlockCount && canContinue(); block += side * side) {
     uint category = categoryOf(block, lumaCategory);
     uint count = isCoded(block, lumaCategory, pattern) ? readBlock(block, category) : 0u;
     side = category == kLuma8x8 ? 2u : 1u;
@@ -198,7 +198,7 @@ void readMacroblock() {
     return;
   }
   bool isNxN = type == kMbTypeNxN;
-  uint is8x8 = isNxN && dataRules.hasTransform8x8 != 0u
+  uint is8x8 = isNxN && dataParams.transform_8x8_mode_flag != 0u
                    ? readBins(399u + leftField(kHasTransform8x8) + aboveField(kHasTransform8x8), 1u)
                    : 0u;
   if (isNxN) {
@@ -223,11 +223,11 @@ void readMacroblock() {
 }
 
 void finishSliceHeader() {
-  int sliceQp = dataRules.picInitQp + readSigned(51u);
+  int sliceQp = dataParams.picInitQp + readSe(51u);
   require(sliceQp >= 0 && sliceQp <= 51);
-  if (dataRules.hasDeblockingControl != 0u && readUnsigned(2u) != 1u) {
-    readSigned(6u);
-    readSigned(6u);
+  if (dataParams.deblocking_filter_control_present_flag != 0u && readUe(2u) != 1u) {
+    readSe(6u);
+    readSe(6u);
   }
   if (!usesCabac()) return;
   readBits(heldBits);
@@ -240,7 +240,7 @@ void readSliceEnd(bool isLast) {
     require(decodeTerminate() == isLast);
   } else if (isLast) {
     require(readFlag());
-    require(readBits(heldBits) == 0u && (bytesRead == unitSize || unitByte(bytesRead) == 0u));
+    require(readBits(heldBits) == 0u && (bytesRead == nalSize || nalByte(bytesRead) == 0u));
   }
 }
 
@@ -248,20 +248,20 @@ void readSliceEnd(bool isLast) {
 bool isWellFormedSlice(uint size) {
   readSliceHeader(size);
   if (header.status != kHeaderRead) return false;
-  if (header.type != kSliceI) return true;
+  if (header.sliceType != kSliceI) return true;
   steps = 0u;
   hadQpDelta = false;
   finishSliceHeader();
   PXC_ROLLED
-  for (uint address = header.firstMacroblock; address < dataRules.endMbAddr && mayGoOn(); ++address) {
-    mbColumn = address % dataRules.widthInMbs;
-    hasLeft = mbColumn > 0u && address > header.firstMacroblock;
-    hasAbove = address >= header.firstMacroblock + dataRules.widthInMbs;
+  for (uint address = header.first_mb_in_slice; address < dataParams.endMbAddr && canContinue(); ++address) {
+    mbColumn = address % dataParams.widthInMbs;
+    hasLeft = mbColumn > 0u && address > header.first_mb_in_slice;
+    hasAbove = address >= header.first_mb_in_slice + dataParams.widthInMbs;
     if (!hasLeft) fillColumn(kLeftColumn, kNoBlock, 0u, kNoPredMode, 15u);
     if (!hasAbove) fillColumn(mbColumn, kNoBlock, 0u, kNoPredMode, 15u);
     readMacroblock();
     steps += kBlockCount;
-    if (mayGoOn()) readSliceEnd(address + 1u == dataRules.endMbAddr);
+    if (canContinue()) readSliceEnd(address + 1u == dataParams.endMbAddr);
   }
-  return isReadingWell();
+  return isReadOk();
 }

@@ -2,50 +2,50 @@
 // slice.
 
 // The values from a PPS and its SPS that the syntax of a slice header depends on. Flags are 0 or 1.
-struct SliceRules {
+struct SliceParams {
   uint known;
-  uint macroblocks;
-  uint frameNumberBits;
-  uint orderType;
-  uint orderBits;
-  uint hasOrderDelta;
-  uint hasBottomOrder;
-  uint hasRedundantCount;
-  uint weighsP;
-  uint weighsB;
-  uint referenceCounts[2];
+  uint picSizeInMbs;
+  uint log2MaxFrameNum;
+  uint pic_order_cnt_type;
+  uint log2MaxPicOrderCntLsb;
+  uint hasDeltaPicOrderCnt;
+  uint hasDeltaPicOrderCntBottom;
+  uint redundant_pic_cnt_present_flag;
+  uint weighted_pred_flag;
+  uint hasExplicitBipredWeights;
+  uint numRefIdxDefaultActive[2];
 };
 
 const uint kPpsCount = 256u;
 
-const uint kSliceUnit = 1u;
-const uint kIdrUnit = 5u;
+const uint kNalSlice = 1u;
+const uint kNalIdrSlice = 5u;
 
 const uint kSliceP = 0u;
 const uint kSliceB = 1u;
 const uint kSliceI = 2u;
 
 // The values of memory_management_control_operation.
-const uint kForgetShortTerm = 1u;
-const uint kForgetLongTerm = 2u;
-const uint kMakeLongTerm = 3u;
-const uint kLimitLongTerm = 4u;
-const uint kForgetAll = 5u;
-const uint kKeepAsLongTerm = 6u;
+const uint kMmcoUnmarkShortTerm = 1u;
+const uint kMmcoUnmarkLongTerm = 2u;
+const uint kMmcoShortToLongTerm = 3u;
+const uint kMmcoSetMaxLongTermIdx = 4u;
+const uint kMmcoReset = 5u;
+const uint kMmcoCurrentToLongTerm = 6u;
 
-struct MarkingStep {
-  uint operation;
-  uint distance;  // difference_of_pic_nums_minus1 + 1
+struct Mmco {
+  uint memory_management_control_operation;
+  uint differenceOfPicNums;  // difference_of_pic_nums_minus1 + 1
   // long_term_pic_num, long_term_frame_idx or max_long_term_frame_idx_plus1, according to the operation.
-  uint index;
+  uint longTermIndex;
 };
 
 // Each of 16 references can be marked twice, and there are three other operations.
-const uint kMaxMarkingSteps = 35u;
+const uint kMaxMmcos = 35u;
 
 const uint kHeaderMalformed = 0u;
 const uint kHeaderRead = 1u;
-const uint kHeaderCutShort = 2u;
+const uint kHeaderTruncated = 2u;
 
 // The slice header as far as dec_ref_pic_marking, which is all that a video decoder needs to be told.
 struct SliceHeader {
@@ -53,29 +53,29 @@ struct SliceHeader {
   uint size;  // in bytes of the NAL unit, up to the last that holds one of these fields
   uint isIdr;
   uint isReference;
-  uint firstMacroblock;
-  uint type;
-  uint ppsId;
-  uint frameNumber;
-  uint idrId;
-  uint orderLow;
-  int orderDelta;
-  int bottomOrderDelta;
-  uint redundantCount;
-  uint isLongTerm;
-  uint marksItself;
-  uint stepCount;
-  MarkingStep steps[kMaxMarkingSteps];
+  uint first_mb_in_slice;
+  uint sliceType;  // slice_type modulo 5
+  uint pic_parameter_set_id;
+  uint frame_num;
+  uint idr_pic_id;
+  uint pic_order_cnt_lsb;
+  int delta_pic_order_cnt0;        // delta_pic_order_cnt[0]
+  int delta_pic_order_cnt_bottom;  // or delta_pic_order_cnt[1], with pic_order_cnt_type 1
+  uint redundant_pic_cnt;
+  uint long_term_reference_flag;
+  uint adaptive_ref_pic_marking_mode_flag;
+  uint mmcoCount;
+  Mmco mmcos[kMaxMmcos];
 };
 
 // The further values that the check of an I slice's data needs. Flags are 0 or 1.
-struct SliceDataRules {
+struct SliceDataParams {
   uint widthInMbs;
   uint endMbAddr;  // the first macroblock after the slice
-  uint isCabac;
+  uint entropy_coding_mode_flag;
   int picInitQp;
-  uint hasDeblockingControl;
-  uint hasTransform8x8;
+  uint deblocking_filter_control_present_flag;
+  uint transform_8x8_mode_flag;
   uint maxSteps;  // in bits and bins; the rest of the slice is not checked
 };
 

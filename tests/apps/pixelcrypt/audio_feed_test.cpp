@@ -10,7 +10,7 @@
 namespace pxc::test {
 namespace {
 
-struct FickleSink : app::AudioSink {
+struct IntermittentSink : app::AudioSink {
   bool wantsMore() override { return random() % 3 == 0; }
   void add(ByteView payload, int64_t /*ticks*/) override {
     if (!payload.empty()) packets.emplace_back(payload.begin(), payload.end());
@@ -22,7 +22,7 @@ struct FickleSink : app::AudioSink {
 };
 
 std::vector<Bytes> packetsHeardFrom(app::ProtectedInput& input) {
-  FickleSink sink;
+  IntermittentSink sink;
   app::AudioFeed feed(input);
   feed.play(1, sink);
   while (!input.hasEnded()) {

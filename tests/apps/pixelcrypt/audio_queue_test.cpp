@@ -9,7 +9,7 @@ namespace pxc::test {
 
 TEST_SUITE_BEGIN("apps/pixelcrypt/audio_queue");
 
-TEST_CASE("sound plays at its own time: late samples are dropped, and gaps are silent") {
+TEST_CASE("audio plays at its own time: late samples are dropped, and gaps are silent") {
   app::AudioQueue queue({10, 1});
   queue.add({-200000, {1, 2, 3, 4}});
   queue.add({210000, {5}});
@@ -24,7 +24,7 @@ TEST_CASE("sound plays at its own time: late samples are dropped, and gaps are s
 
 TEST_CASE("5.1 is mixed down to stereo that neither clips nor loses time") {
   media::SourceStreams streams{media::Location(dataFile("media/surround.mp4"))};
-  media::AudioTrack track(streams, *streams.sound());
+  media::AudioTrack track(streams, *streams.audio());
   media::AudioDecoder decoder(track.describe(), {48000, 2});
   std::optional<int64_t> expectedTime;
   std::array<float, 2> peaks{};

@@ -39,7 +39,7 @@ constexpr const char* kAudioPackets = "-map 0:a -c copy -copyinkf";
 
 TEST_SUITE_BEGIN("apps/pixelcrypt/cenc");
 
-TEST_CASE_FIXTURE(Unpacking, "each encrypted file unpacks to the frames and sound that were encrypted") {
+TEST_CASE_FIXTURE(Unpacking, "each encrypted file unpacks to the frames and audio that were encrypted") {
   for (const EncryptedFile& file : kEncryptedFiles) {
     INFO(std::string(file.name));
     must(fmt::format("pixelcrypt unpack cenc/{} -o clear.mp4 --key keys --force", file.name));
@@ -108,14 +108,14 @@ TEST_CASE_FIXTURE(Unpacking, "other codecs unpack, with each track's language") 
     CHECK(framesOf("clear.mp4", stream) == framesOf("many.mp4", stream));
   write("wrong", viewOf(kKeyId));
   encryptWithFfmpeg(*this, "-i many.mp4 -map 0:a:0 -strict -2");
-  mustFail("pixelcrypt unpack encrypted.mp4 -o other.mp4 --key wrong", 3, "its sound cannot be decoded");
+  mustFail("pixelcrypt unpack encrypted.mp4 -o other.mp4 --key wrong", 3, "its audio cannot be decoded");
   const std::string list =
       "ffprobe -v error -of csv -show_entries "
       "stream=codec_tag_string:stream_tags=language:stream_disposition=default ";
   CHECK(must(list + "clear.mp4").output == must(list + "many.mp4").output);
 }
 
-TEST_CASE_FIXTURE(Unpacking, "after a change of description, each key frame can be sought") {
+TEST_CASE_FIXTURE(Unpacking, "after a change of sample entry, each key frame can be sought") {
   must("pixelcrypt unpack cenc/cenc-two-sizes.mp4 -o clear.mp4 --key keys");
   const Outcome outcome = must("ffmpeg -v error -ss 3.3 -i clear.mp4 -frames 1 -f rawvideo - | wc -c");
   CHECK(outcome.output == fmt::format("{}\n", 320 * 192 * 3 / 2));

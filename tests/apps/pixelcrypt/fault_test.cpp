@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(FailingPrograms, "unpack says why, and leaves no file" *
                 1, 5);
 }
 
-TEST_CASE_FIXTURE(FailingPrograms, "play does so with the video decoder too" *
+TEST_CASE_FIXTURE(FailingPrograms, "play says why with the video decoder too" *
                                        doctest::test_suite("apps/pixelcrypt/fault:video")) {
   if (!vk::Device::forVideo()->videoQueue()) skipSuite("no device has a Vulkan video decoder");
   checkFailures(playing("-h264"), 2, 7);

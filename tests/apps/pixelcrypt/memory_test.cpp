@@ -60,12 +60,12 @@ constexpr const char* kPausedPlayer = "pixelcrypt play sealed --key key --headle
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Scanning, "a player that decrypts on the processor has it all in memory" *
+TEST_CASE_FIXTURE(Scanning, "a player that decrypts on the CPU has keys and plaintext in memory" *
                                 doctest::test_suite("apps/pixelcrypt/memory:control")) {
   CHECK(findingsIn("host-player sealed key") == "derived key, jpeg data, pixel row, round key, user key");
 }
 
-TEST_CASE_FIXTURE(Scanning, "on a discrete GPU, the player has none of it" *
+TEST_CASE_FIXTURE(Scanning, "on a discrete GPU, the player has no keys or plaintext in memory" *
                                 doctest::test_suite("apps/pixelcrypt/memory")) {
   if (!onDiscreteGpu()) skipSuite("there is no discrete GPU");
   CHECK(findingsIn(kPausedPlayer) == "");

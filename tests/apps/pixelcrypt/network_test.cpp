@@ -7,9 +7,9 @@
 namespace pxc::test {
 namespace {
 
-std::string play(const std::string& address) {
+std::string play(const std::string& url) {
   engine();
-  return fmt::format("no_proxy='*' pixelcrypt play '{}' --key key --headless", address);
+  return fmt::format("no_proxy='*' pixelcrypt play '{}' --key key --headless", url);
 }
 
 // The file "server.pem" gets a key and a certificate for 127.0.0.1, and "server.crt" the certificate.

@@ -121,7 +121,7 @@ TEST_CASE_FIXTURE(Playing, "a seek lands on the picture for its time") {
         shown("cenc/cbcs.mp4").at(39).pixels);
 }
 
-TEST_CASE_FIXTURE(Playing, "an address plays and seeks, whether or not the server gives ranges") {
+TEST_CASE_FIXTURE(Playing, "a URL plays and seeks, whether or not the server gives ranges") {
   const Bytes file = read("cenc/cenc-key-rotation.mp4");
   for (const bool ranges : {true, false}) {
     const WebServer server(file, ranges);
@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(Playing, "an address plays and seeks, whether or not the serve
   }
 }
 
-TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the playing") {
+TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end playback") {
   const auto checkStops = [&](const std::string& file, const char* keys, std::string_view message,
                               size_t maxPictures) {
     must("rm -rf shown; mkdir shown");
@@ -143,7 +143,7 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
   checkStops("cenc/cenc-key-rotation.mp4", "lone", fmt::format("wrong key for key id {}", kSecondKeyId), 50);
   checkStops("cenc/cenc-key-rotation.mp4", "first", fmt::format("needs the key with id {}", kSecondKeyId),
              50);
-  checkStops("cenc/cbcs-two-tracks.mp4", "lone", "its sound cannot be decoded", 50);
+  checkStops("cenc/cbcs-two-tracks.mp4", "lone", "its audio cannot be decoded", 50);
   must(
       "ffmpeg -v error -f lavfi -i testsrc2=s=160x90:d=4 -x264-params keyint=25:open-gop=1:b-adapt=0 "
       "open.mp4 && "
@@ -167,7 +167,7 @@ TEST_CASE_FIXTURE(Playing, "a wrong key, a missing one and damage each end the p
   encryptWithFfmpeg(*this, "-i media/plain.mp4 -an -bsf:v filter_units=remove_types=5");
   // libavcodec does not say whether it failed for the lack of an intra picture.
   mustFail(play("encrypted.mp4"), decodesOnCpu() ? 3 : 1,
-           decodesOnCpu() ? "no picture comes of it" : "no picture that can be shown");
+           decodesOnCpu() ? "the decoder outputs no picture" : "no picture that can be shown");
 }
 
 TEST_CASE_FIXTURE(Playing, "a lost reference picture is concealed, with a warning") {
@@ -222,12 +222,12 @@ TEST_CASE_FIXTURE(Playing,
   Bytes filler = otherSps;
   filler[0] = 12;
   Bytes stream;
-  const auto add = [&](ByteView unit) {
+  const auto add = [&](ByteView nalUnit) {
     append(stream, h264::kStartCode);
-    append(stream, unit);
+    append(stream, nalUnit);
   };
   for (const Bytes& set : h264::Config::parse(clip.config).parameterSets) add(set);
-  for (const ByteView unit : h264::unitsIn(clip.samples[0].bytes, 4)) add(unit);
+  for (const ByteView nalUnit : h264::nalUnitsIn(clip.samples[0].bytes, 4)) add(nalUnit);
   add(filler);
   write("stream.h264", stream);
   must("ffmpeg -v error -i stream.h264 -c copy filled.mp4");

@@ -4,7 +4,7 @@
 namespace pxc::test {
 namespace {
 
-constexpr const char* kAudioPackets = "-map a -c copy -copyinkf";
+constexpr const char* kCopyAudio = "-map a -c copy -copyinkf";
 
 struct Salvaging : Sources {
   Salvaging() { engine(); }
@@ -31,7 +31,7 @@ TEST_CASE_FIXTURE(Salvaging, "a sealed file gives its authentic messages, and go
   make("-x264-params scenecut=0 a.mp4");
   must("pixelcrypt pack a.mp4 --codec copy -o sealed --key key");
   const std::vector<std::string> whole = checksumsOf("a.mp4");
-  const std::vector<std::string> audio = checksumsOf("a.mp4", kAudioPackets);
+  const std::vector<std::string> audio = checksumsOf("a.mp4", kCopyAudio);
   const Bytes sealed = read("sealed");
   CHECK(!must("pixelcrypt unpack sealed -o clear.mkv --key key --salvage").says("authentic"));
   CHECK(checksumsOf("clear.mkv") == whole);
@@ -40,14 +40,14 @@ TEST_CASE_FIXTURE(Salvaging, "a sealed file gives its authentic messages, and go
   flipped[offsetOfPacket("sealed", 30) + 500] ^= 1;
   write("changed", flipped);
   CHECK(salvagedPictures("key", whole, "between 0:01.1 and 0:01.6: track 0 (video) lost 10 packets") == 65);
-  CHECK(checksumsOf("clear.mkv", kAudioPackets) == audio);
+  CHECK(checksumsOf("clear.mkv", kCopyAudio) == audio);
 
   write("changed", ByteView(sealed).first(offsetOfPacket("sealed", 40) + 100));
   CHECK(salvagedPictures("key", whole, "is cut off near 0:01.6") == 40);
   for (const Hole kind : {Hole::Blank, Hole::Removed}) {
     write("changed", withHole(sealed, offsetOfPacket("sealed", 33), 2000, kind));
     CHECK(salvagedPictures("key", whole, "track 1 (audio) lost") >= 55);
-    CHECK(isSubsequence(checksumsOf("clear.mkv", kAudioPackets), audio));
+    CHECK(isSubsequence(checksumsOf("clear.mkv", kCopyAudio), audio));
   }
 
   write("wrong", viewOf(kKeyId));
@@ -93,12 +93,12 @@ TEST_CASE_FIXTURE(Salvaging, "a stream's first segments are cut off, and its hea
 }
 
 TEST_CASE_FIXTURE(Salvaging, "audio from before the first picture comes back") {
-  const std::vector<std::string> audio = checksumsOf("awkward/sound-first.mkv", kAudioPackets);
+  const std::vector<std::string> audio = checksumsOf("awkward/sound-first.mkv", kCopyAudio);
   REQUIRE(audio.size() == 94);
   must("pixelcrypt pack awkward/sound-first.mkv -o sealed --key key");
   for (const std::string name : {"clear.mkv", "clear.mp4"}) {
     must("pixelcrypt unpack sealed --key key -o " + name);
-    CHECK(checksumsOf(name, kAudioPackets) == audio);
+    CHECK(checksumsOf(name, kCopyAudio) == audio);
   }
 }
 

@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(Videos, "colour is right for each matrix and range") {
   }
 }
 
-TEST_CASE_FIXTURE(Videos, "unpack keeps the sound's samples and the rotation in an MP4") {
+TEST_CASE_FIXTURE(Videos, "unpack keeps the audio's samples and the rotation in an MP4") {
   pack("rotated.mp4");
   must("pixelcrypt unpack sealed -o clear.mp4 --key key");
   CHECK((std::filesystem::status(path("clear.mp4")).permissions() & std::filesystem::perms::all) ==
@@ -130,27 +130,27 @@ TEST_CASE_FIXTURE(Videos, "unpack keeps the sound's samples and the rotation in 
   decodeWithFfmpeg(media("rotated.mp4"), kVideos[3], 0, "wanted");
   decodeWithFfmpeg("clear.mp4", kVideos[3], 0, "unpacked");
   checkMatches("unpacked", kVideos[3]);
-  const auto sound = [&](const std::string& input) {
+  const auto audio = [&](const std::string& input) {
     return must(fmt::format("ffmpeg -v error -i {} -map a -t 1.9 -f md5 -", input)).output;
   };
-  CHECK(sound("clear.mp4") == sound(media("rotated.mp4")));
+  CHECK(audio("clear.mp4") == audio(media("rotated.mp4")));
   mustFail("pixelcrypt unpack sealed -o clear.webm --key key", 2, ".mkv");
 }
 
 TEST_CASE_FIXTURE(Videos, "other containers, codecs and pipes") {
   const std::string source = "ffmpeg -v error -y -f lavfi -i testsrc2=s=96x64:d=1 ";
-  const std::string sound = "-f lavfi -i sine=d=1 ";
+  const std::string audio = "-f lavfi -i sine=d=1 ";
   for (const auto& [name, options] : std::vector<std::pair<std::string, std::string>>{
-           {"a.webm", sound + "-c:v libvpx -c:a libopus"},
-           {"b.ts", sound + "-c:a mp2"},
-           {"c.avi", sound + "-c:v mpeg4 -bf 2 -c:a pcm_s16le"},
+           {"a.webm", audio + "-c:v libvpx -c:a libopus"},
+           {"b.ts", audio + "-c:a mp2"},
+           {"c.avi", audio + "-c:v mpeg4 -bf 2 -c:a pcm_s16le"},
            {"d.gif", ""},
            {"e.h264", ""},
-           {"f.mov", sound + "-c:v png -c:a alac"},
-           {"g.mkv", sound + "-c:v ffv1 -pix_fmt gray -c:a flac"},
-           {"h.ogv", sound + "-c:a libvorbis"},
-           {"i.vob", sound + "-ar 48000 -c:a pcm_dvd"},
-           {"j.wmv", sound},
+           {"f.mov", audio + "-c:v png -c:a alac"},
+           {"g.mkv", audio + "-c:v ffv1 -pix_fmt gray -c:a flac"},
+           {"h.ogv", audio + "-c:a libvorbis"},
+           {"i.vob", audio + "-ar 48000 -c:a pcm_dvd"},
+           {"j.wmv", audio},
            {"name: with spaces.mkv", ""}}) {
     const std::string shownName = name;
     INFO(shownName);
@@ -171,7 +171,7 @@ TEST_CASE_FIXTURE(Videos, "other containers, codecs and pipes") {
 }
 
 TEST_CASE_FIXTURE(
-    Videos, "tracks stay together in joined recordings, and where the sound far outlasts the pictures") {
+    Videos, "tracks stay together in joined recordings, and where the audio far outlasts the pictures") {
   const auto packetTimes = [&](const char* streams) {
     std::istringstream lines(
         must(fmt::format("ffprobe -v quiet {} -show_entries packet=pts_time -of default=nw=1:nk=1 sealed",
@@ -183,8 +183,8 @@ TEST_CASE_FIXTURE(
       "ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=3 -f lavfi -i sine=d=2 part.ts && cat part.ts part.ts "
       "part.ts >joined.ts");
   must("pixelcrypt pack joined.ts -o sealed --key key");
-  const std::vector<double> sound = packetTimes("-select_streams 1");
-  CHECK(std::abs(sound.at(sound.size() - 2) - 8) < 0.15);
+  const std::vector<double> audio = packetTimes("-select_streams 1");
+  CHECK(std::abs(audio.at(audio.size() - 2) - 8) < 0.15);
   CHECK(std::abs(
             nlohmann::json::parse(must("pixelcrypt info sealed --json").output).at("duration").get<double>() -
             9) < 0.1);
@@ -198,7 +198,7 @@ TEST_CASE_FIXTURE(
   CHECK((all.size() > 100 && std::is_sorted(all.begin(), all.end())));
 }
 
-TEST_CASE_FIXTURE(Videos, "sound that a container cannot hold is unpacked as its samples") {
+TEST_CASE_FIXTURE(Videos, "audio that a container cannot hold is unpacked as its samples") {
   must("ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=1 -f lavfi -i sine=d=1:r=48000 -c:a pcm_dvd disc.vob");
   must("pixelcrypt pack disc.vob -o sealed --key key");
   const auto samples = [&](const std::string& name) {

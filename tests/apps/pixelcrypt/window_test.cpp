@@ -14,8 +14,8 @@ using Clock = std::chrono::steady_clock;
 constexpr Size kScreen = {800, 600};
 constexpr uint32_t kBar = 14;
 
-struct Cinema : Desktop {
-  Cinema() : Desktop(kScreen) {}
+struct WindowedPlayer : Desktop {
+  WindowedPlayer() : Desktop(kScreen) {}
 
   // Packs a tone, and flat pictures whose red is 20 + 8 (number mod 25) and green is 20 + 8 (number / 25).
   void packCounter(int seconds, const char* tone) const {
@@ -78,7 +78,7 @@ struct Cinema : Desktop {
 
 TEST_SUITE_BEGIN("apps/pixelcrypt/window");
 
-TEST_CASE_FIXTURE(Cinema, "step, seek, resize and fullscreen") {
+TEST_CASE_FIXTURE(WindowedPlayer, "step, seek, resize and fullscreen") {
   packCounter(20, "0");
   const auto player = play("--paused --start 2");
   REQUIRE(shows(50));
@@ -110,7 +110,8 @@ TEST_CASE_FIXTURE(Cinema, "step, seek, resize and fullscreen") {
   CHECK(player->wait().status == 0);
 }
 
-TEST_CASE_FIXTURE(Cinema, "a step crosses a long gap between pictures, and Q quits on a stalled pipe") {
+TEST_CASE_FIXTURE(WindowedPlayer,
+                  "a step crosses a long gap between pictures, and Q quits on a stalled pipe") {
   packCounter(1, "0");
   must(
       "ffmpeg -v error -i counter.mkv -f lavfi -i sine=d=30 -map 0:v -map 1 -vf "
@@ -128,13 +129,13 @@ TEST_CASE_FIXTURE(Cinema, "a step crosses a long gap between pictures, and Q qui
   CHECK(Clock::now() - asked < std::chrono::seconds(20));
 }
 
-TEST_CASE_FIXTURE(Cinema, "a file's name stays text in the title") {
+TEST_CASE_FIXTURE(WindowedPlayer, "a file's name stays text in the title") {
   pack("plain.mp4", R"($'a\e\xe2\x80\xae\xff\n')");
   const auto player = start(display + "exec pixelcrypt play a* --key key --paused");
   CHECK(titleSays(R"(a\x1b\xe2\x80\xae\xff\x0a - 0:00)"));
 }
 
-TEST_CASE_FIXTURE(Cinema, "pause, volume and mute are heard") {
+TEST_CASE_FIXTURE(WindowedPlayer, "pause, volume and mute are heard") {
   packCounter(24, "0.5*sin(2000*t)");
   const auto player = play("");
   REQUIRE(eventually([&] { return loudness() > 0.3; }));
@@ -154,7 +155,7 @@ TEST_CASE_FIXTURE(Cinema, "pause, volume and mute are heard") {
   CHECK(eventually([&] { return loudness() > 0.1 && shownNumber() > paused; }));
 }
 
-TEST_CASE_FIXTURE(Cinema,
+TEST_CASE_FIXTURE(WindowedPlayer,
                   "a seek past the end waits on the last picture, whatever the file says of its length") {
   packCounter(24, "0");
   // Through a pipe, neither the video nor the sealed file has a duration.
@@ -173,7 +174,7 @@ TEST_CASE_FIXTURE(Cinema,
   }
 }
 
-TEST_CASE_FIXTURE(Cinema, "an audio device that stops taking samples does not stop the pictures") {
+TEST_CASE_FIXTURE(WindowedPlayer, "an audio device that stops taking samples does not stop the pictures") {
   must(
       "ffmpeg -v error -f lavfi -i color=0x141480:s=320x180:d=5 -f lavfi -i sine=d=5:samples_per_frame=128 "
       "-vf 'drawbox=c=0x1c1480:t=fill:enable=gte(t\\,4.9)' -c:v ffv1 -c:a pcm_s16le a.mkv && "
@@ -185,7 +186,8 @@ TEST_CASE_FIXTURE(Cinema, "an audio device that stops taking samples does not st
   CHECK(player->wait().status == 0);
 }
 
-TEST_CASE_FIXTURE(Cinema, "pictures keep to the sound, even from a sound card that runs a fifth slow") {
+TEST_CASE_FIXTURE(WindowedPlayer,
+                  "pictures keep to the audio, even from an audio device that runs a fifth slow") {
   packCounter(4, "gte(t,3)*0.5");
   const auto player = play("--dump shown", "SDL_DISKAUDIODELAY=26");
   std::optional<Clock::time_point> heard;
@@ -200,7 +202,7 @@ TEST_CASE_FIXTURE(Cinema, "pictures keep to the sound, even from a sound card th
   CHECK(player->wait().status == 0);
 }
 
-TEST_CASE_FIXTURE(Cinema, "a player that cannot keep up drops pictures, and still checks them") {
+TEST_CASE_FIXTURE(WindowedPlayer, "a player that cannot keep up drops pictures, and still checks them") {
   must(
       "ffmpeg -v error -f lavfi -i color=s=640x360:r=1000:d=2 -c:v mjpeg fast.mkv && pixelcrypt pack "
       "fast.mkv -o sealed --key key --quality 10");
@@ -217,8 +219,8 @@ TEST_CASE_FIXTURE(Cinema, "a player that cannot keep up drops pictures, and stil
 
 TEST_SUITE_END();
 
-TEST_CASE_FIXTURE(Cinema, "H.264 has the same controls, sealed or with Common Encryption" *
-                              doctest::test_suite("apps/pixelcrypt/window:h264")) {
+TEST_CASE_FIXTURE(WindowedPlayer, "H.264 has the same controls, sealed or with Common Encryption" *
+                                      doctest::test_suite("apps/pixelcrypt/window:h264")) {
   program = h264Player();
   if (program.starts_with("env")) program = "pixelcrypt";  // a virtual display needs permission
   packCounter(12, "0.5*sin(2000*t)");

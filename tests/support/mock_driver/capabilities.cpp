@@ -28,7 +28,7 @@ VkResult listDevices(VkInstance instance, uint32_t* count, VkPhysicalDevice* out
     PXC_NEXT(vkGetPhysicalDeviceProperties, instance)(device, &real);
     return real.vendorID != VK_VENDOR_ID_MESA;
   });
-  return answer(devices, count, out);
+  return enumerate(devices, count, out);
 }
 
 void getProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
@@ -74,7 +74,7 @@ VkResult listExtensions(VkPhysicalDevice device, const char* layer, uint32_t* co
         {VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, model().pci.has_value()}}) {
     if (isOffered) extensions.push_back(extensionNamed(name));
   }
-  return answer(extensions, count, out);
+  return enumerate(extensions, count, out);
 }
 
 std::vector<VkQueueFamilyProperties> familiesOf(VkPhysicalDevice device) {
@@ -88,11 +88,11 @@ std::vector<VkQueueFamilyProperties> familiesOf(VkPhysicalDevice device) {
 }
 
 void listFamilies(VkPhysicalDevice device, uint32_t* count, VkQueueFamilyProperties* out) {
-  answer(familiesOf(device), count, out);
+  enumerate(familiesOf(device), count, out);
 }
 
 void listFamilies2(VkPhysicalDevice device, uint32_t* count, VkQueueFamilyProperties2* out) {
-  answer(familiesOf(device), count, out, &VkQueueFamilyProperties2::queueFamilyProperties);
+  enumerate(familiesOf(device), count, out, &VkQueueFamilyProperties2::queueFamilyProperties);
   if (out == nullptr || *count <= kVideoFamily) return;
   fillIn<VkQueueFamilyVideoPropertiesKHR>(
       &out[kVideoFamily], VK_STRUCTURE_TYPE_QUEUE_FAMILY_VIDEO_PROPERTIES_KHR,
@@ -140,7 +140,7 @@ VkResult getVideoCapabilities(VkPhysicalDevice /*device*/, const VkVideoProfileI
 VkResult listVideoFormats(VkPhysicalDevice /*device*/, const VkPhysicalDeviceVideoFormatInfoKHR* info,
                           uint32_t* count, VkVideoFormatPropertiesKHR* out) {
   const std::vector<VkVideoFormatPropertiesKHR> formats = videoFormatsFor(info->imageUsage);
-  return formats.empty() ? VK_ERROR_IMAGE_USAGE_NOT_SUPPORTED_KHR : answer(formats, count, out);
+  return formats.empty() ? VK_ERROR_IMAGE_USAGE_NOT_SUPPORTED_KHR : enumerate(formats, count, out);
 }
 
 // Only the validation layer makes the format queries below.

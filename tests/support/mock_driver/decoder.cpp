@@ -60,10 +60,10 @@ void destroyState(VkDevice /*device*/, Handle handle, const VkAllocationCallback
 
 // The first binding allows any memory, and holds rows of samples, as ANV's do. The second must be on the
 // host.
-VkResult listSessionNeeds(VkDevice /*device*/, VkVideoSessionKHR /*session*/, uint32_t* count,
-                          VkVideoSessionMemoryRequirementsKHR* out) {
+VkResult getSessionMemoryRequirements(VkDevice /*device*/, VkVideoSessionKHR /*session*/, uint32_t* count,
+                                      VkVideoSessionMemoryRequirementsKHR* out) {
   constexpr VkStructureType kType = VK_STRUCTURE_TYPE_VIDEO_SESSION_MEMORY_REQUIREMENTS_KHR;
-  return answer<VkVideoSessionMemoryRequirementsKHR>(
+  return enumerate<VkVideoSessionMemoryRequirementsKHR>(
       {{kType, nullptr, 0, {4096, 4096, 0b1111}}, {kType, nullptr, 1, {4096, 4096, 0b1000}}}, count, out);
 }
 
@@ -253,7 +253,7 @@ VkResult getResults(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t 
 Replacements decoderFunctions() {
   return {PXC_REPLACED(vkCreateVideoSessionKHR, createSession),
           PXC_REPLACED(vkDestroyVideoSessionKHR, destroyState<Session>),
-          PXC_REPLACED(vkGetVideoSessionMemoryRequirementsKHR, listSessionNeeds),
+          PXC_REPLACED(vkGetVideoSessionMemoryRequirementsKHR, getSessionMemoryRequirements),
           PXC_REPLACED(vkBindVideoSessionMemoryKHR, bindSession),
           PXC_REPLACED(vkCreateVideoSessionParametersKHR, createParameters),
           PXC_REPLACED(vkDestroyVideoSessionParametersKHR, destroyState<Parameters>),

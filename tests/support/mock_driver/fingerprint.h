@@ -18,9 +18,9 @@ class Fingerprint {
     for (const uint8_t byte : slices) add(byte);
   }
 
-  void addReference(uint32_t number, bool isLongTerm, int32_t order, uint64_t content) {
+  void addReference(uint32_t number, bool isLongTerm, int32_t picOrderCnt, uint64_t content) {
     for (const uint64_t field :
-         {uint64_t{number}, isLongTerm ? 1UL : 0UL, static_cast<uint64_t>(order), content})
+         {uint64_t{number}, isLongTerm ? 1UL : 0UL, static_cast<uint64_t>(picOrderCnt), content})
       add(field);
   }
 

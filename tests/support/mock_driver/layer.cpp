@@ -100,6 +100,7 @@ void require(bool holds, const char* rule) {
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) VkResult vkNegotiateLoaderLayerInterfaceVersion(
-    VkNegotiateLayerInterface* terms) {
-  return pxc::test::acceptTerms(*terms, pxc::test::mock::instanceFunction, pxc::test::mock::deviceFunction);
+    VkNegotiateLayerInterface* negotiation) {
+  return pxc::test::acceptTerms(*negotiation, pxc::test::mock::instanceFunction,
+                                pxc::test::mock::deviceFunction);
 }

@@ -33,7 +33,7 @@ T* findIn(const void* chain, VkStructureType type) {
 
 // Answers one of Vulkan's count-then-fill queries.
 template <typename Item, typename Out, typename Member = std::identity>
-VkResult answer(const std::vector<Item>& items, uint32_t* count, Out* out, Member member = {}) {
+VkResult enumerate(const std::vector<Item>& items, uint32_t* count, Out* out, Member member = {}) {
   const auto size = static_cast<uint32_t>(items.size());
   *count = out == nullptr ? size : std::min(*count, size);
   for (uint32_t i = 0; out != nullptr && i < *count; ++i) std::invoke(member, out[i]) = items[i];

@@ -94,14 +94,14 @@ VkResult bindBuffer(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkD
 
 uint32_t everyType() { return (1U << memoryProperties().memoryTypeCount) - 1; }
 
-void getBufferNeeds(VkDevice device, VkBuffer buffer, VkMemoryRequirements* needs) {
-  PXC_NEXT(vkGetBufferMemoryRequirements, device)(device, buffer, needs);
-  needs->memoryTypeBits = everyType();
+void getBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements* requirements) {
+  PXC_NEXT(vkGetBufferMemoryRequirements, device)(device, buffer, requirements);
+  requirements->memoryTypeBits = everyType();
 }
 
-void getImageNeeds(VkDevice device, VkImage image, VkMemoryRequirements* needs) {
-  PXC_NEXT(vkGetImageMemoryRequirements, device)(device, image, needs);
-  needs->memoryTypeBits = everyType();
+void getImageMemoryRequirements(VkDevice device, VkImage image, VkMemoryRequirements* requirements) {
+  PXC_NEXT(vkGetImageMemoryRequirements, device)(device, image, requirements);
+  requirements->memoryTypeBits = everyType();
 }
 
 bool isReadable(const void* byte) {
@@ -158,8 +158,8 @@ Replacements memoryFunctions() {
           PXC_REPLACED(vkMapMemory, mapMemory),
           PXC_REPLACED(vkCreateBuffer, createBuffer),
           PXC_REPLACED(vkBindBufferMemory, bindBuffer),
-          PXC_REPLACED(vkGetBufferMemoryRequirements, getBufferNeeds),
-          PXC_REPLACED(vkGetImageMemoryRequirements, getImageNeeds)};
+          PXC_REPLACED(vkGetBufferMemoryRequirements, getBufferMemoryRequirements),
+          PXC_REPLACED(vkGetImageMemoryRequirements, getImageMemoryRequirements)};
 }
 
 }  // namespace pxc::test::mock

@@ -8,9 +8,10 @@ namespace {
 // Reads give zeros past the end.
 class RbspReader {
  public:
-  explicit RbspReader(std::span<const uint8_t> unit) {
-    for (size_t i = 0; i < unit.size(); ++i) {
-      if (i < 2 || unit[i] != 3 || unit[i - 1] != 0 || unit[i - 2] != 0) bytes_.push_back(unit[i]);
+  explicit RbspReader(std::span<const uint8_t> nalUnit) {
+    for (size_t i = 0; i < nalUnit.size(); ++i) {
+      if (i < 2 || nalUnit[i] != 3 || nalUnit[i - 1] != 0 || nalUnit[i - 2] != 0)
+        bytes_.push_back(nalUnit[i]);
     }
   }
 
@@ -49,8 +50,8 @@ std::optional<PlainSlice> readPlainSlice(std::span<const uint8_t> slice,
   if ((bits.u(8) & 0x1f) != 1 || bits.ue() != 0) return std::nullopt;
   const uint32_t type = bits.ue() % 5;
   if (type == 1 || bits.ue() != pps.pic_parameter_set_id) return std::nullopt;
-  const uint32_t frameNumberBits = sps.log2_max_frame_num_minus4 + 4U;
-  const uint32_t frameNumber = bits.u(frameNumberBits);
+  const uint32_t log2MaxFrameNum = sps.log2_max_frame_num_minus4 + 4U;
+  const uint32_t frameNum = bits.u(log2MaxFrameNum);
   if (sps.pic_order_cnt_type == 0) bits.u(sps.log2_max_pic_order_cnt_lsb_minus4 + 4U);
   if (sps.pic_order_cnt_type == 1 && sps.flags.delta_pic_order_always_zero_flag == 0) bits.ue();
 
@@ -59,7 +60,7 @@ std::optional<PlainSlice> readPlainSlice(std::span<const uint8_t> slice,
     // The count of references is not overridden, and their list has one modification.
     if (bits.u(2) != 1) return std::nullopt;
     plain.isLongTerm = bits.ue() == 2;
-    plain.number = plain.isLongTerm ? bits.ue() : (frameNumber - bits.ue() - 1) % (1U << frameNumberBits);
+    plain.number = plain.isLongTerm ? bits.ue() : (frameNum - bits.ue() - 1) % (1U << log2MaxFrameNum);
     if (bits.ue() != 3) return std::nullopt;
   }
   // There must be no MMCO, a slice_qp_delta of 0, and no deblocking.

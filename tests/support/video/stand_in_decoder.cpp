@@ -39,7 +39,7 @@ class StandInDecoder : public h264::Decoder {
     }
     Bytes bytes;
     for (const ByteView part : std::initializer_list<ByteView>{
-             h264::kStartCode, picture.sps->unit, h264::kStartCode, picture.pps->unit, bitstream_})
+             h264::kStartCode, picture.sps->nalUnit, h264::kStartCode, picture.pps->nalUnit, bitstream_})
       append(bytes, part);
     if (picture.references.empty()) avcodec_flush_buffers(decoder_.get());
     latest_ = nullptr;

@@ -9,12 +9,12 @@ inline std::vector<reference::Yuv> decodeClip(pxc_engine* engine, Backend& backe
                                               const reference::CodedClip& clear) {
   const reference::ProtectedClip clip(engine, clear, {});
   SampleDevice samples(backend);
-  h264::Decoding decoding(samples, decoder);
-  clip.addParameterSetsTo(decoding);
-  for (size_t i = 0; i < clip.size(); ++i) decoding.add(clip.sample(i));
-  decoding.release();
+  h264::DecodePipeline pipeline(samples, decoder);
+  clip.addParameterSetsTo(pipeline);
+  for (size_t i = 0; i < clip.size(); ++i) pipeline.add(clip.sample(i));
+  pipeline.release();
   std::vector<reference::Yuv> pictures;
-  for (const h264::ShownPicture& shown : decoding.ready())
+  for (const h264::OutputPicture& shown : pipeline.ready())
     pictures.push_back(reference::readBack(backend, shown));
   return pictures;
 }

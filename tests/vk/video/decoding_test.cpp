@@ -34,22 +34,22 @@ struct WithoutStatus : h264::Decoder {
 
 struct Decoder : VideoDevice {
   // Starts a new pipeline, which has verified no keys yet.
-  void startAgain(h264::Decoder& with) { decoding.emplace(samples, with); }
+  void startAgain(h264::Decoder& with) { pipeline.emplace(samples, with); }
 
   void collect(std::vector<Yuv>& pictures) {
-    for (auto& ready = decoding->ready(); !ready.empty(); ready.pop_front())
+    for (auto& ready = pipeline->ready(); !ready.empty(); ready.pop_front())
       pictures.push_back(reference::readBack(backend(), ready.front()));
   }
 
   std::vector<Yuv> decode(const reference::ProtectedClip& clip, size_t first = 0) {
-    decoding->restart();
-    clip.addParameterSetsTo(*decoding);
+    pipeline->restart();
+    clip.addParameterSetsTo(*pipeline);
     std::vector<Yuv> pictures;
     for (size_t i = first; i < clip.size(); ++i) {
-      decoding->add(clip.sample(i));
+      pipeline->add(clip.sample(i));
       collect(pictures);
     }
-    decoding->release();
+    pipeline->release();
     collect(pictures);
     return pictures;
   }
@@ -64,7 +64,7 @@ struct Decoder : VideoDevice {
   std::vector<Yuv> decodeFile(const std::string& path, const std::string& keyPath) {
     const media::ProtectedFile file{media::Location(path)};
     const auto input = file.visit([&](auto& reader) { return inputOf(reader, keyPath); });
-    decoding->restart();
+    pipeline->restart();
     std::vector<Yuv> pictures;
     std::shared_ptr<const Bytes> config;
     while (!input->hasEnded()) {
@@ -74,12 +74,13 @@ struct Decoder : VideoDevice {
       if (!packet || packet->track != 0) continue;
       const app::OpenedH264 opened = input->openH264(*packet);
       if (std::exchange(config, opened.config) != opened.config) {
-        for (const Bytes& unit : h264::Config::parse(*config).parameterSets) decoding->addParameterSet(unit);
+        for (const Bytes& nalUnit : h264::Config::parse(*config).parameterSets)
+          pipeline->addParameterSet(nalUnit);
       }
-      decoding->add(opened.sample);
+      pipeline->add(opened.sample);
       collect(pictures);
     }
-    decoding->release();
+    pipeline->release();
     collect(pictures);
     return pictures;
   }
@@ -94,7 +95,7 @@ struct Decoder : VideoDevice {
   std::unique_ptr<h264::Decoder> decoder = openDecoder();
   SampleDevice samples{backend()};
   WithoutStatus withoutStatus{*decoder};
-  std::optional<h264::Decoding> decoding{std::in_place, samples, *decoder};
+  std::optional<h264::DecodePipeline> pipeline{std::in_place, samples, *decoder};
 };
 
 void checkSame(std::span<const Yuv> found, std::span<const Yuv> wanted, bool withTimes) {
@@ -126,7 +127,7 @@ TEST_CASE_FIXTURE(Decoder, "each kind of stream, under each kind of encryption")
   }
 }
 
-TEST_CASE_FIXTURE(Decoder, "from a key frame of an open group, every picture that is shown is right") {
+TEST_CASE_FIXTURE(Decoder, "from a key frame of an open GOP, every picture that is shown is right") {
   for (const char* pyramid : {"none", "normal"}) {
     const reference::CodedClip clip = reference::encodeH264(
         {130, 70}, 40, fmt::format("open-gop=1:keyint=14:bframes=4:b-adapt=0:b-pyramid={}", pyramid));
@@ -148,7 +149,7 @@ TEST_CASE_FIXTURE(Decoder, "a wrong key is reported, with or without the decoder
           CHECK(statusOf([&] { decode({videoEngine.get(), clip, packaging, seed}); }) == PXC_ERROR_WRONG_KEY);
         }
         checkSame(decode({videoEngine.get(), clip, packaging}), reference::decodeH264(clip), true);
-        CHECK(!decoding->firstDamage());
+        CHECK(!pipeline->firstDamage());
       }
     }
   }
@@ -171,7 +172,7 @@ TEST_CASE_FIXTURE(Decoder, "a lost or damaged picture is concealed, and the next
       startAgain(*decoder);
       const std::vector<Yuv> found = decode({videoEngine.get(), *clip, {Scheme::Cenc, 32}});
       REQUIRE(found.size() == 39);
-      CHECK(decoding->firstDamage());
+      CHECK(pipeline->firstDamage());
       checkSame(std::span(found).first(15), std::span(wanted).first(15), true);
       checkSame(std::span(found).last(15), std::span(wanted).last(15), true);
       // Concealed pictures look like the video, and not like grey, green or whatever the memory held.

@@ -38,11 +38,11 @@ class CheckedDecoder : public h264::Decoder {
       // A missing reference is the picture that was the latest when its gap came.
       const std::pair name(reference.slot, reference.number);
       if (!reference.exists) missing[name] = missing_.contains(name) ? missing_[name] : latest_;
-      fingerprint.addReference(reference.number, reference.isLongTerm, reference.order[0],
+      fingerprint.addReference(reference.number, reference.isLongTerm, reference.fieldOrderCnts[0],
                                reference.exists ? contents_.at(reference.slot) : missing[name]);
     }
     missing_ = missing;
-    contents_[picture.itself.slot] = fingerprint.value();
+    contents_[picture.asReference.slot] = fingerprint.value();
     if (picture.isReference) latest_ = fingerprint.value();
     running_.push_back({planes, picture.sps->codedSize(), fingerprint.value(), bitstream_});
     decoder_->start(picture, sliceOffsets, planes);
@@ -214,7 +214,7 @@ TEST_CASE("only NVIDIA's status is relied on to tell of damage") {
   CHECK(!reportsDamage("radv-vcn3"));
 }
 
-TEST_CASE("a picture below the decoder's least size is refused") {
+TEST_CASE("a picture below the decoder's minimum size is refused") {
   MockGpu gpu("radv-vcn5");
   CHECK(errorOf(PXC_ERROR_UNSUPPORTED, [&] {
           gpu.checkDecodes({"64x48", syntheticStream(0)});

@@ -13,25 +13,35 @@
 namespace pxc::test {
 namespace {
 
-using h264::UnitWriter;
+using h264::NalWriter;
 using reference::CodedClip;
 
 // The times of the inserted gap pictures start here.
 constexpr int64_t kFirstCopy = 1000000;
 
 // Writes only the fields that a gap picture's PPS sets.
-Bytes unitOf(const h264::Pps& pps) {
-  UnitWriter unit(h264::kPpsUnit, true);
-  unit.number(pps.id).number(pps.spsId).flag(pps.usesCabac).flag(pps.hasBottomOrder).number(0);
-  unit.number(pps.referenceCounts[0] - 1).number(pps.referenceCounts[1] - 1).flag(pps.weighsP).bits(2, 0);
-  unit.signedNumber(0).signedNumber(0).signedNumber(0);
-  return unit.flag(pps.controlsDeblocking).flag(false).flag(pps.hasRedundantCount).finish();
+Bytes nalUnitOf(const h264::Pps& pps) {
+  NalWriter nalUnit(h264::kNalPps, true);
+  nalUnit.ue(pps.pic_parameter_set_id)
+      .ue(pps.seq_parameter_set_id)
+      .flag(pps.entropy_coding_mode_flag)
+      .flag(pps.bottom_field_pic_order_in_frame_present_flag)
+      .ue(0);
+  nalUnit.ue(pps.numRefIdxDefaultActive[0] - 1)
+      .ue(pps.numRefIdxDefaultActive[1] - 1)
+      .flag(pps.weighted_pred_flag)
+      .bits(2, 0);
+  nalUnit.se(0).se(0).se(0);
+  return nalUnit.flag(pps.deblocking_filter_control_present_flag)
+      .flag(false)
+      .flag(pps.redundant_pic_cnt_present_flag)
+      .finish();
 }
 
 Bytes sampleOf(const vk::GapPicture& copy) {
   Bytes sample;
-  h264::appendUnit(sample, unitOf(*copy.coded.pps), 4);
-  h264::appendUnit(sample, ByteView(copy.slice).subspan(h264::kStartCode.size()), 4);
+  h264::appendNalUnit(sample, nalUnitOf(*copy.coded.pps), 4);
+  h264::appendNalUnit(sample, ByteView(copy.slice).subspan(h264::kStartCode.size()), 4);
   return sample;
 }
 
@@ -39,20 +49,20 @@ Bytes sampleOf(const vk::GapPicture& copy) {
 struct FilledClip {
   explicit FilledClip(const CodedClip& gapped) : clip{gapped.config} {
     h264::ParameterSets sets;
-    for (const Bytes& unit : h264::Config::parse(gapped.config).parameterSets) sets.add(unit);
+    for (const Bytes& nalUnit : h264::Config::parse(gapped.config).parameterSets) sets.add(nalUnit);
     h264::Sequencer sequencer;
     vk::GapFiller filler;
     int64_t latest = 0;
     for (const auto& [bytes, time] : gapped.samples) {
       h264::SampleHeaders headers(sets);
-      for (const ByteView unit : h264::unitsIn(bytes, 4)) headers.add(unit);
+      for (const ByteView nalUnit : h264::nalUnitsIn(bytes, 4)) headers.add(nalUnit);
       const h264::CodedPicture picture = sequencer.next(headers).value().coded;
       for (const vk::GapPicture& copy : filler.picturesBefore(picture)) {
         clip.samples.push_back({sampleOf(copy), kFirstCopy + std::ssize(sources)});
         sources[clip.samples.back().time] = latest;
       }
       clip.samples.push_back({{}, time});
-      h264::appendUnit(clip.samples.back().bytes, picture.pps->unit, 4);
+      h264::appendNalUnit(clip.samples.back().bytes, picture.pps->nalUnit, 4);
       append(clip.samples.back().bytes, bytes);
       if (picture.isReference) latest = time;
     }
@@ -79,9 +89,9 @@ void checkEqual(const std::vector<reference::Yuv>& found, const std::map<int64_t
 
 h264::CodedPicture firstPictureOf(const CodedClip& clip) {
   h264::ParameterSets sets;
-  for (const Bytes& unit : h264::Config::parse(clip.config).parameterSets) sets.add(unit);
+  for (const Bytes& nalUnit : h264::Config::parse(clip.config).parameterSets) sets.add(nalUnit);
   h264::SampleHeaders headers(sets);
-  for (const ByteView unit : h264::unitsIn(clip.samples.at(0).bytes, 4)) headers.add(unit);
+  for (const ByteView nalUnit : h264::nalUnitsIn(clip.samples.at(0).bytes, 4)) headers.add(nalUnit);
   return h264::Sequencer().next(headers).value().coded;
 }
 
@@ -89,7 +99,7 @@ h264::CodedPicture firstPictureOf(const CodedClip& clip) {
 
 TEST_SUITE_BEGIN("vk/video/gaps");
 
-TEST_CASE("each is a copy of the latest reference, and the rest are as FFmpeg conceals them") {
+TEST_CASE("each gap picture is a copy of the latest reference, and the rest are as FFmpeg conceals them") {
   std::vector<NamedClip> clips = clipsWithLosses();
   // These have gaps, with pic_order_cnt_type 1 and 2.
   for (const uint32_t seed : {7, 11, 19, 23})
@@ -108,25 +118,26 @@ TEST_CASE("each is a copy of the latest reference, and the rest are as FFmpeg co
 TEST_CASE("a long-term reference is copied too, with pic_order_cnt_type 0") {
   CodedClip clip = reference::encodeH264({130, 70}, 1, "bframes=2:ref=2");
   h264::CodedPicture picture = firstPictureOf(clip);
-  REQUIRE(picture.sps->orderType == 0);
+  REQUIRE(picture.sps->pic_order_cnt_type == 0);
   vk::GapFiller filler;
   filler.picturesBefore(picture);
 
   // The second picture is grey, and makes itself long-term, with index 1.
-  picture.references = {picture.itself};
-  picture.itself = {.slot = 1, .number = 1, .order = {2, 2}, .isLongTerm = true};
+  picture.references = {picture.asReference};
+  picture.asReference = {.slot = 1, .number = 1, .fieldOrderCnts = {2, 2}, .isLongTerm = true};
   filler.picturesBefore(picture);
-  picture.references = {picture.itself, {.slot = 0, .number = 2, .order = {4, 4}, .exists = false}};
-  picture.itself = {.slot = 2};
+  picture.references = {picture.asReference,
+                        {.slot = 0, .number = 2, .fieldOrderCnts = {4, 4}, .exists = false}};
+  picture.asReference = {.slot = 2};
   const vk::GapPicture copy = filler.picturesBefore(picture).at(0);
   const h264::Sps& sps = *picture.sps;
-  UnitWriter slice(h264::kSliceUnit, true);
-  slice.number(0).number(h264::kSliceI).number(0).bits(sps.frameNumberBits, 1).bits(sps.orderBits, 2);
-  slice.flag(true).number(4).number(2).number(6).number(1).number(0).signedNumber(0).number(1);
-  for (uint32_t i = 0; i < sps.macroblocks.width * sps.macroblocks.height; ++i) slice.bits(8, 0x27);
+  NalWriter slice(h264::kNalSlice, true);
+  slice.ue(0).ue(h264::kSliceI).ue(0).bits(sps.log2MaxFrameNum, 1).bits(sps.log2MaxPicOrderCntLsb, 2);
+  slice.flag(true).ue(4).ue(2).ue(6).ue(1).ue(0).se(0).ue(1);
+  for (uint32_t i = 0; i < sps.sizeInMbs.width * sps.sizeInMbs.height; ++i) slice.bits(8, 0x27);
   Bytes longTerm;
-  h264::appendUnit(longTerm, unitOf(*copy.coded.pps), 4);
-  h264::appendUnit(longTerm, slice.finish(), 4);
+  h264::appendNalUnit(longTerm, nalUnitOf(*copy.coded.pps), 4);
+  h264::appendNalUnit(longTerm, slice.finish(), 4);
   clip.samples.insert(clip.samples.end(), {{longTerm, 1}, {sampleOf(copy), 2}});
 
   const std::vector<reference::Yuv> pictures = reference::decodeH264(clip);
@@ -134,10 +145,10 @@ TEST_CASE("a long-term reference is copied too, with pic_order_cnt_type 0") {
   CHECK((pictures[2].bytes == pictures[1].bytes && pictures[2].bytes != pictures[0].bytes));
 }
 
-TEST_CASE("with nothing to copy, it is grey") {
+TEST_CASE("with nothing to copy, a gap picture is grey") {
   CodedClip clip = reference::encodeH264({130, 70}, 1, "bframes=2");
   h264::CodedPicture picture = firstPictureOf(clip);
-  picture.references = {{.slot = 1, .number = 1, .order = {2, 2}, .exists = false}};
+  picture.references = {{.slot = 1, .number = 1, .fieldOrderCnts = {2, 2}, .exists = false}};
   clip.samples.push_back({sampleOf(vk::GapFiller().picturesBefore(picture).at(0)), 1});
   const Bytes planes = reference::decodeH264(clip).at(1).bytes;
   CHECK((planes == Bytes(130 * 70 * 3 / 2, 128)));

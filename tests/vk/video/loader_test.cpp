@@ -33,22 +33,22 @@ struct Loading {
     // The counter may be about to carry out of 32 bits, or to wrap.
     if (const uint32_t full = std::array{0, 3, 7}.at(below(3)); full > 0)
       std::fill_n(&protection.iv[15 - full], full, 0xff);
-    for (uint32_t at = below(20); at < size; at = protection.ranges.back().end() + below(20))
-      protection.ranges.push_back({at, 1 + below(std::min(size - at, below(2) == 0 ? 40 : size))});
+    for (uint32_t at = below(20); at < size; at = protection.protectedRanges.back().end() + below(20))
+      protection.protectedRanges.push_back({at, 1 + below(std::min(size - at, below(2) == 0 ? 40 : size))});
     return protection;
   }
 
-  std::vector<h264::SliceHeader> headersOnDevice(const std::vector<Bytes>& units,
+  std::vector<h264::SliceHeader> headersOnDevice(const std::vector<Bytes>& nalUnits,
                                                  const h264::ParameterSets& sets) {
-    Assembly assembly;
+    SampleUpload upload;
     std::vector<ByteRange> slices;
-    for (const Bytes& unit : units) {
-      slices.push_back({static_cast<uint32_t>(assembly.bytes.size()), static_cast<uint32_t>(unit.size())});
-      append(assembly.bytes, unit);
+    for (const Bytes& nalUnit : nalUnits) {
+      slices.push_back({static_cast<uint32_t>(upload.bytes.size()), static_cast<uint32_t>(nalUnit.size())});
+      append(upload.bytes, nalUnit);
     }
-    const std::unique_ptr<Buffer> buffer = backend.allocate(assembly.bytes.size());
-    device.loader().load(assembly, buffer->memory());
-    return device.decoders().createH264SliceParser()->readHeaders(buffer->memory(), slices, sets.rules());
+    const std::unique_ptr<Buffer> buffer = backend.allocate(upload.bytes.size());
+    device.loader().load(upload, buffer->memory());
+    return device.decoders().createH264SliceParser()->readHeaders(buffer->memory(), slices, sets.params());
   }
 };
 
@@ -106,20 +106,20 @@ TEST_CASE_FIXTURE(Loading, "samples with any ranges, pattern, counter and key de
   std::vector<KeyHandle> keys;
   for (uint64_t seed = 0; seed < 3; ++seed)
     keys.push_back(importKey(engine(), "aes-128-cbc", randomBytes(16, seed)));
-  for (const uint32_t largest : {40, 40, 40, 700, 700, 700, 30000, 30000, 700000}) {
-    Assembly assembly;
+  for (const uint32_t maxSize : {40, 40, 40, 700, 700, 700, 30000, 30000, 700000}) {
+    SampleUpload upload;
     Bytes wanted;
     for (uint32_t count = 1 + below(16); count > 0; --count) {
-      Bytes sample = randomBytes(1 + below(largest), random());
+      Bytes sample = randomBytes(1 + below(maxSize), random());
       append(wanted, sample);
       const Protection protection = randomProtection(static_cast<uint32_t>(sample.size()));
       const uint32_t key = below(keys.size());
       reference::encryptSample(sample, protection, randomBytes(16, key));
-      std::ranges::copy(protection.runs(keys[key]->key(), static_cast<uint32_t>(assembly.bytes.size())),
-                        std::back_inserter(assembly.encrypted));
-      append(assembly.bytes, sample);
+      std::ranges::copy(protection.runs(keys[key]->key(), static_cast<uint32_t>(upload.bytes.size())),
+                        std::back_inserter(upload.encrypted));
+      append(upload.bytes, sample);
     }
-    CHECK(reference::largestDifference(device.reveal(assembly), wanted) == 0);
+    CHECK(reference::largestDifference(device.decryptToHost(upload), wanted) == 0);
   }
 }
 
@@ -127,9 +127,9 @@ TEST_CASE_FIXTURE(Loading, "a sample with more blocks than the dispatch has invo
   const KeyHandle key = importKey(engine(), "aes-128-cbc", randomBytes(16, 1));
   const Bytes wanted = randomBytes((onDiscreteGpu() ? 64 : 9) * kMiB, 2);
   const Protection protection{Scheme::Cenc, {}, {7}, {}, {{5, static_cast<uint32_t>(wanted.size() - 6)}}};
-  Assembly assembly{wanted, protection.runs(key->key())};
-  reference::encryptSample(assembly.bytes, protection, randomBytes(16, 1));
-  CHECK(reference::largestDifference(device.reveal(assembly), wanted) == 0);
+  SampleUpload upload{wanted, protection.runs(key->key())};
+  reference::encryptSample(upload.bytes, protection, randomBytes(16, 1));
+  CHECK(reference::largestDifference(device.decryptToHost(upload), wanted) == 0);
 }
 
 TEST_CASE_FIXTURE(Loading, "the shader reads what the host does, from whole, cut and garbled slices") {
@@ -137,17 +137,17 @@ TEST_CASE_FIXTURE(Loading, "the shader reads what the host does, from whole, cut
   for (const NamedClip& named : testClips(12)) {
     INFO(named.name);
     h264::ParameterSets sets;
-    for (const Bytes& unit : h264::Config::parse(named.clip.config).parameterSets) sets.add(unit);
-    std::vector<Bytes> units;
+    for (const Bytes& nalUnit : h264::Config::parse(named.clip.config).parameterSets) sets.add(nalUnit);
+    std::vector<Bytes> nalUnits;
     for (const reference::CodedSample& sample : named.clip.samples) {
-      const ByteView slice = h264::unitsIn(sample.bytes, 4).back();
-      units.insert(units.end(), 3, {slice.begin(), slice.end()});
-      units.back().resize(1 + below(8));
-      units[units.size() - 2][below(6)] ^= static_cast<uint8_t>(random());
+      const ByteView slice = h264::nalUnitsIn(sample.bytes, 4).back();
+      nalUnits.insert(nalUnits.end(), 3, {slice.begin(), slice.end()});
+      nalUnits.back().resize(1 + below(8));
+      nalUnits[nalUnits.size() - 2][below(6)] ^= static_cast<uint8_t>(random());
     }
-    const std::vector<h264::SliceHeader> found = headersOnDevice(units, sets);
-    for (size_t i = 0; i < units.size(); ++i) {
-      const h264::SliceHeader wanted = sets.readHeader(units[i]);
+    const std::vector<h264::SliceHeader> found = headersOnDevice(nalUnits, sets);
+    for (size_t i = 0; i < nalUnits.size(); ++i) {
+      const h264::SliceHeader wanted = sets.readHeader(nalUnits[i]);
       CHECK(std::memcmp(&found[i], &wanted, sizeof wanted) == 0);
       ++statuses.at(wanted.status);
     }

@@ -29,19 +29,19 @@ class Image : public NonCopyable {
   uint32_t texture_ = 0;
 };
 
-class Board : public NonCopyable {
+class Canvas : public NonCopyable {
  public:
   enum class Command { Quit, TogglePause, Forward, Back, Restart, Redraw };
-  enum class Ink { Bright, Dim, Accent };
+  enum class TextColour { Bright, Dim, Accent };
 
   // The canvas's OpenGL context stays current on this thread.
-  explicit Board(Size page);
+  explicit Canvas(Size page);
 
   // The page's origin is its top left corner.
   void begin() const;
   static void draw(const Image& image, Point at, Size size);
   static void outline(Point at, Size size);
-  static void write(std::string text, Point at, Ink ink);
+  static void write(std::string text, Point at, TextColour colour);
   void present(const std::string& title);
 
   std::vector<Command> wait(double seconds);

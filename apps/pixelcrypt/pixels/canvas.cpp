@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/pixels/board.h"
+#include "apps/pixelcrypt/pixels/canvas.h"
 
 #include <epoxy/gl.h>
 #define GLFW_INCLUDE_NONE
@@ -10,7 +10,7 @@
 namespace pxc::app {
 namespace {
 
-using Command = Board::Command;
+using Command = Canvas::Command;
 
 constexpr std::array kKeys = {
     std::pair{GLFW_KEY_ESCAPE, Command::Quit}, std::pair{GLFW_KEY_SPACE, Command::TogglePause},
@@ -18,10 +18,10 @@ constexpr std::array kKeys = {
     std::pair{GLFW_KEY_HOME, Command::Restart}};
 constexpr float kTextScale = 2;
 
-void useInk(Board::Ink ink) {
+void useTextColour(Canvas::TextColour colour) {
   constexpr std::array<std::array<GLubyte, 3>, 3> kColours = {
       {{235, 235, 240}, {150, 155, 170}, {90, 200, 255}}};
-  glColor3ubv(kColours.at(static_cast<size_t>(ink)).data());
+  glColor3ubv(kColours.at(static_cast<size_t>(colour)).data());
 }
 
 void drawCorners(GLenum mode, Point at, Size size) {
@@ -57,7 +57,7 @@ void Image::setRows(uint32_t first, ByteView rgb) const {
                   static_cast<GLsizei>(rgb.size() / 3 / size_.width), GL_RGB, GL_UNSIGNED_BYTE, rgb.data());
 }
 
-Board::Board(Size page)
+Canvas::Canvas(Size page)
     : page_(page), window_(openWindow(static_cast<int>(page.width), static_cast<int>(page.height))) {
   GLFWwindow* window = window_.get();
   glfwMakeContextCurrent(window);
@@ -79,7 +79,7 @@ Board::Board(Size page)
   });
 }
 
-void Board::begin() const {
+void Canvas::begin() const {
   int width = 0;
   int height = 0;
   glfwGetFramebufferSize(window_.get(), &width, &height);
@@ -92,7 +92,7 @@ void Board::begin() const {
   glOrtho(0, std::max(width, 1) / scale, std::max(height, 1) / scale, 0, -1, 1);
 }
 
-void Board::draw(const Image& image, Point at, Size size) {
+void Canvas::draw(const Image& image, Point at, Size size) {
   glBindTexture(GL_TEXTURE_2D, image.texture());
   glEnable(GL_TEXTURE_2D);
   glColor3f(1, 1, 1);
@@ -100,13 +100,13 @@ void Board::draw(const Image& image, Point at, Size size) {
   glDisable(GL_TEXTURE_2D);
 }
 
-void Board::outline(Point at, Size size) {
-  useInk(Ink::Accent);
+void Canvas::outline(Point at, Size size) {
+  useTextColour(TextColour::Accent);
   glLineWidth(2);
   drawCorners(GL_LINE_LOOP, {at.x - 1, at.y - 1}, {size.width + 2, size.height + 2});
 }
 
-void Board::write(std::string text, Point at, Ink ink) {
+void Canvas::write(std::string text, Point at, TextColour colour) {
   struct Vertex {
     std::array<float, 3> position;
     std::array<uint8_t, 4> colour;
@@ -117,7 +117,7 @@ void Board::write(std::string text, Point at, Ink ink) {
   std::vector<Vertex> vertices(64 * text.size());
   const int quads = stb_easy_font_print(0, 0, text.data(), nullptr, vertices.data(),
                                         static_cast<int>(vertices.size() * sizeof(Vertex)));
-  useInk(ink);
+  useTextColour(colour);
   glBegin(GL_QUADS);
   for (const Vertex& vertex : std::span(vertices).first(size_t{4} * quads))
     glVertex2f(static_cast<float>(at.x) + kTextScale * vertex.position[0],
@@ -125,12 +125,12 @@ void Board::write(std::string text, Point at, Ink ink) {
   glEnd();
 }
 
-void Board::present(const std::string& title) {
+void Canvas::present(const std::string& title) {
   glfwSwapBuffers(window_.get());
   if (title != title_) glfwSetWindowTitle(window_.get(), (title_ = title).c_str());
 }
 
-std::vector<Command> Board::wait(double seconds) {
+std::vector<Command> Canvas::wait(double seconds) {
   // On Wayland each swap brings an event, so drawing after every event would never rest.
   const double end = glfwGetTime() + seconds;
   glfwPollEvents();

@@ -9,11 +9,11 @@
 
 namespace pxc::app {
 
-class Speaker : public AudioSink {
+class AudioOutput : public AudioSink {
  public:
   // Throws if there is no decoder or no audio device.
-  explicit Speaker(const frames::Track& track);
-  ~Speaker() override;
+  explicit AudioOutput(const frames::Track& track);
+  ~AudioOutput() override;
 
   bool wantsMore() override;
   void add(ByteView payload, int64_t ticks) override;

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/speaker.h"
+#include "apps/pixelcrypt/player/audio_output.h"
 
 #include <SDL.h>
 #include <fcntl.h>
@@ -29,7 +29,7 @@ class QuietStderr : public NonCopyable {
 
 }  // namespace
 
-Speaker::Speaker(const frames::Track& track) : decoder_(track, kFormat), queue_(kFormat) {
+AudioOutput::AudioOutput(const frames::Track& track) : decoder_(track, kFormat), queue_(kFormat) {
   SDL_AudioSpec wanted{};
   wanted.freq = kFormat.rate;
   wanted.channels = kFormat.channels;
@@ -37,7 +37,7 @@ Speaker::Speaker(const frames::Track& track) : decoder_(track, kFormat), queue_(
   wanted.samples = kBufferFrames;
   wanted.userdata = this;
   wanted.callback = [](void* self, uint8_t* bytes, int size) {
-    static_cast<Speaker*>(self)->fill({reinterpret_cast<float*>(bytes), size / sizeof(float)});
+    static_cast<AudioOutput*>(self)->fill({reinterpret_cast<float*>(bytes), size / sizeof(float)});
   };
   const QuietStderr quiet;
   SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
@@ -45,17 +45,17 @@ Speaker::Speaker(const frames::Track& track) : decoder_(track, kFormat), queue_(
   if (device_ == 0) {
     const std::string reason = SDL_GetError();
     SDL_Quit();
-    fail(PXC_ERROR_UNAVAILABLE, "there is no sound device ({})", reason);
+    fail(PXC_ERROR_UNAVAILABLE, "there is no audio device ({})", reason);
   }
   SDL_PauseAudioDevice(device_, 0);
 }
 
-Speaker::~Speaker() {
+AudioOutput::~AudioOutput() {
   SDL_CloseAudioDevice(device_);
   SDL_Quit();
 }
 
-void Speaker::fill(std::span<float> output) {
+void AudioOutput::fill(std::span<float> output) {
   const std::lock_guard lock(mutex_);
   if (!running_) return std::fill(output.begin(), output.end(), 0.0F);
   latestFill_ = steadyMicroseconds();
@@ -64,7 +64,7 @@ void Speaker::fill(std::span<float> output) {
   queue_.play(output, gain_);
 }
 
-bool Speaker::wantsMore() {
+bool AudioOutput::wantsMore() {
   const std::lock_guard lock(mutex_);
   // A device that has stopped asking for samples must not block the pictures behind the audio packets.
   if (const int64_t idle = steadyMicroseconds() - latestFill_; running_ && idle > kMaxIdleTime) {
@@ -74,39 +74,39 @@ bool Speaker::wantsMore() {
   return queue_.queuedAhead() < kQueuedTime;
 }
 
-void Speaker::add(ByteView payload, int64_t ticks) {
+void AudioOutput::add(ByteView payload, int64_t ticks) {
   for (media::AudioChunk& chunk : decoder_.decode(payload, ticks)) {
     const std::lock_guard lock(mutex_);
     queue_.add(std::move(chunk));
   }
 }
 
-void Speaker::forgetQueued() {
+void AudioOutput::forgetQueued() {
   decoder_.reset();
   const std::lock_guard lock(mutex_);
   queue_.clear();
 }
 
-void Speaker::start() {
+void AudioOutput::start() {
   const std::lock_guard lock(mutex_);
   running_ = true;
   latestFill_ = steadyMicroseconds();
 }
 
-void Speaker::stopAt(int64_t time) {
+void AudioOutput::stopAt(int64_t time) {
   const std::lock_guard lock(mutex_);
   running_ = false;
   heardMinusSteady_.reset();
   queue_.movePlayhead(time);
 }
 
-std::optional<int64_t> Speaker::heard() {
+std::optional<int64_t> AudioOutput::heard() {
   const std::lock_guard lock(mutex_);
   if (!heardMinusSteady_) return std::nullopt;
   return *heardMinusSteady_ + steadyMicroseconds();
 }
 
-void Speaker::setGain(float gain) {
+void AudioOutput::setGain(float gain) {
   const std::lock_guard lock(mutex_);
   gain_ = gain;
 }

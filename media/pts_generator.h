@@ -9,12 +9,12 @@
 
 namespace pxc::media {
 
-class OrderTimes {
+class PtsGenerator {
  public:
   // The sample's time must be its decoding time. The nth picture in output order is then presented at the nth
   // decoding time.
   void add(Sample sample, const h264::SequencedPicture& picture, int64_t duration);
-  void finish() { settleDownTo(0); }
+  void finish() { assignDownTo(0); }
   // Returns the samples in decoding order, each once its presentation time is known.
   std::optional<Sample> take();
   bool isEmpty() const { return waiting_.empty(); }
@@ -23,13 +23,13 @@ class OrderTimes {
   struct Waiting {
     Sample sample;
     int64_t decodeTime;
-    bool settled = false;
+    bool hasPts = false;
   };
 
-  void settleDownTo(size_t count);
+  void assignDownTo(size_t count);
 
   std::deque<Waiting> waiting_;
-  std::multimap<int32_t, Waiting*> unsettled_;
+  std::multimap<int32_t, Waiting*> unassigned_;
   std::deque<int64_t> times_;  // the times not yet assigned to a picture
   std::deque<int64_t> history_;
 };
