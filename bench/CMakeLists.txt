@@ -8,7 +8,7 @@ add_executable(pixelcrypt-bench
 target_link_libraries(pixelcrypt-bench PRIVATE
   pxc_app_common pxc_bench_statistics pxc_vault_algorithms pxc_vault_client pxc_video_oracles nlohmann_json::nlohmann_json)
 add_dependencies(pixelcrypt-bench pixelcrypt-vault)
-# The study's unsafe shader is in the benchmark alone.
+# The study's unsafe shader is built only into the benchmark.
 pixelcrypt_compile_shader(pixelcrypt-bench paper_ecb ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/paper_ecb.comp)
 
 if(has_cuda)

@@ -1,4 +1,4 @@
-// Calls that are not one long message in device memory.
+// Measures calls other than one long message in device memory.
 #include <algorithm>
 
 #include "bench/cuda/bare_transfer.h"

@@ -1,4 +1,4 @@
-// Another program, which the benchmark runs.
+// Runs child programs for the benchmark.
 #pragma once
 
 #include <sys/types.h>
@@ -13,9 +13,9 @@ namespace pxc::bench {
 // The path of one of the project's programs, which must be beside this one.
 std::string siblingProgram(const std::string& name);
 
-// The first word is looked for in PATH. It is killed if the benchmark ends first.
+// Looks the first word up in PATH. The child is killed if the benchmark exits first.
 pid_t spawnChild(std::vector<std::string> words, const File& input, const File& output, const File& errors);
-// False unless it exits with 0.
+// Returns true only if the child exits with status 0.
 bool awaitChild(pid_t child);
 
 }  // namespace pxc::bench

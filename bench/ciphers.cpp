@@ -23,7 +23,7 @@ void measureCiphers(Run& run, const char* backend) {
     const bool encrypt =
         device.supports(cipher, Direction::Encrypt) && (run.wants(name) || (decrypt && cipher.authenticated));
     if (encrypt) {
-      // One message of CBC encryption has one thread.
+      // CBC encryption of one message runs on a single thread, so it gets a smaller message.
       const double rate = cipher.mode == Mode::Cbc ? Workload(run, engine.get(), kMiB, 5).encryptRate(cipher)
                                                    : workload.encryptRate(cipher);
       run.report({name, rate, "GB/s"}, {openSslRate(run, cipher.name), copy});
@@ -37,12 +37,14 @@ void measureCiphers(Run& run, const char* backend) {
 }
 
 void measureScatterVariants(Run& run) {
-  constexpr std::array kChief = {"sg-hybrid",  "unsafe-t-table", "sg-4-t-last",      "sg-4-s-first-last",
-                                 "sg-4-s-all", "sg-4-t-all",     "sg-hybrid-global", "unsafe-t-table-global"};
+  constexpr std::array kMainVariants = {"sg-hybrid",         "unsafe-t-table",       "sg-4-t-last",
+                                        "sg-4-s-first-last", "sg-4-s-all",           "sg-4-t-all",
+                                        "sg-hybrid-global",  "unsafe-t-table-global"};
   const Cipher& cipher = cipherNamed("aes-128-ecb");
   for (const cuda::AesVariant& variant : cuda::allVariants()) {
     const std::string name = fmt::format("cuda/{}/{}", cipher.name, variant.name);
-    if (!(std::ranges::count(kChief, variant.name) > 0 ? run.wants(name) : run.namesResult(name))) continue;
+    if (!(std::ranges::count(kMainVariants, variant.name) > 0 ? run.wants(name) : run.namesResult(name)))
+      continue;
     const EngineHandle engine = run.open("cuda/" + variant.name, "cuda", variant.name.c_str());
     if (!engine) return;
     run.report({name, Workload(run, engine.get(), run.sizeFor(engine.get())).encryptRate(cipher), "GB/s"},

@@ -47,14 +47,14 @@ class Client {
   DesktopReceiverHandle receiver_;
 };
 
-// It costs what opening does.
+// Sealing costs the same as opening, so it stands in for that.
 void sealOnHost(MutableBytes text) {
   reference::Encryptor encryptor("aes-128-gcm", Bytes(16), Bytes(12));
   encryptor.update(text);
   encryptor.finish();
 }
 
-// The same pixels as a sealed PNG.
+// The CPU baseline: the same pixels as a sealed PNG.
 double updateMillisecondsOnHost(const Run& run, const Surface& content) {
   const Bytes png = reference::encodePng(content);
   Bytes text = png;
@@ -67,14 +67,14 @@ double updateMillisecondsOnHost(const Run& run, const Surface& content) {
   return 1000 * seconds;
 }
 
-// A key pair and an agreement for each end.
+// The CPU baseline: one key pair and one key agreement for each end.
 double rekeyMillisecondsOnHost(const Run& run) {
   const Bytes secret = reference::randomBytes(kX25519Size, 1);
   const Bytes point = reference::randomBytes(kX25519Size, 2);
   return 1000 * run.medianSeconds(21, [&] { reference::x25519(secret, reference::x25519(secret, point)); });
 }
 
-// A sealed JPEG of the whole frame, with no search for what has changed.
+// The CPU baseline: a sealed JPEG of the whole frame, with no search for what has changed.
 double senderRateOnHost(const Run& run, const Surface& frame) {
   const reference::Rgb picture{frame.size, frame.rgb()};
   return 1 / run.medianSeconds(5, [&] {
@@ -101,7 +101,7 @@ void measureUpdates(Run& run, pxc_engine* engine, const std::string& name,
     updates.push_back(reference::codeChanges(planner, desktop, content.size == kFullHd));
   }
 
-  // Sealing falls in one call of each batch, which the median passes over.
+  // Sealing happens in one call of each batch, which the median ignores.
   const uint32_t batchSize = kDistinctUpdates * (query(pxc_engine_get_info, engine).discrete != 0 ? 6 : 1);
   std::vector<Bytes> batch(batchSize);
   auto next = batch.end();
@@ -124,7 +124,7 @@ void measureUpdates(Run& run, pxc_engine* engine, const std::string& name,
               run.once(name + "/size", "kB", [&] { return bytes / 1000; })});
 }
 
-// Both ends' work, from the request for a key pair to a stream key that is ready.
+// Measures both ends' work, from the request for a key pair until the stream key is ready.
 void measureRekeying(Run& run, pxc_engine* engine, const std::string& name) {
   if (!run.wants(name)) return;
   const Client client(engine);
@@ -143,7 +143,7 @@ void measureRekeying(Run& run, pxc_engine* engine, const std::string& name) {
              {run.once(name + "/one-core", "ms", [&] { return rekeyMillisecondsOnHost(run); })});
 }
 
-// For this thread, and those that it starts.
+// Restricts this thread, and the threads that it starts, to two cores.
 void keepToTwoCores() {
   cpu_set_t allowed;
   sched_getaffinity(0, sizeof allowed, &allowed);
@@ -152,7 +152,7 @@ void keepToTwoCores() {
     fail(PXC_ERROR_UNAVAILABLE, "cannot keep the sender to two cores");
 }
 
-// The mean of two seconds of video that fills the desktop, from pixels to messages.
+// Measures the mean frame rate, from pixels to messages, over two seconds of full-screen video.
 void measureSender(Run& run, pxc_engine* engine, const std::string& name) {
   if (!run.wants(name)) return;
   constexpr int kFrames = 60;

@@ -1,5 +1,5 @@
-// Whether the time of the cuda kernels depends on their secrets, and the scatter-gather paper's tables 2
-// and 3.
+// Tests whether the timing of the cuda kernels depends on their secrets, and reproduces the scatter-gather
+// paper's tables 2 and 3.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -90,7 +90,7 @@ void measureLeakage(Run& run) {
   const EngineHandle engine = run.open("leakage", "cuda");
   const Findings safe = studyDefault(run, engine.get());
   const Findings baseline = studyBaseline(run);
-  // The attack is on the last round alone, and the t-test is on them all.
+  // The attack covers only the last round, and the t-test covers all rounds.
   for (const char* variant : {"sg-8-t-all", "sg-4-t-all", "sg-2-t-all", "sg-1-t-all", "sg-4-s-all",
                               "sg-hybrid", "unsafe-t-table-global", "sg-8-t-all-global", "sg-4-t-all-global",
                               "sg-2-t-all-global", "sg-1-t-all-global"}) {

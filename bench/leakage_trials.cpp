@@ -23,7 +23,7 @@ std::vector<bool> freshClasses(size_t count) {
   return isFixed;
 }
 
-// `size` bytes for each: the block over and over, or random ones.
+// Returns `size` bytes for each trial: the block repeated for a fixed trial, and random bytes otherwise.
 Bytes fixedOrRandom(const std::vector<bool>& isFixed, size_t size = cuda::kTrialSize,
                     ByteView block = freshBytes(kAesBlockSize)) {
   Bytes texts = freshBytes(isFixed.size() * size);
@@ -95,7 +95,7 @@ double ghashT(cuda::GhashKind kind) {
   const std::vector<bool> isFixed = freshClasses(kTrials);
   const Bytes blocks = fixedOrRandom(isFixed);
   const cuda::Timings timings = cuda::timeGhash(kind, factor, blocks);
-  // One block in about every hundredth trial, in a different lane each time.
+  // Check one block in about every hundredth trial, in a different lane each time.
   for (size_t at = 0; at < blocks.size(); at += 100 * cuda::kTrialSize + kAesBlockSize) {
     requireRight(std::ranges::equal(ByteView(timings.output).subspan(at, kAesBlockSize),
                                     timesHashKeySquared(key, ByteView(blocks).subspan(at, kAesBlockSize))));

@@ -1,5 +1,5 @@
-// The experiments of the leakage suite. Each draws a fresh key and inputs, and checks what the timed code
-// made.
+// The experiments of the leakage suite. Each draws a fresh key and inputs, and checks the timed code's
+// output.
 #pragma once
 
 #include <bitset>
@@ -17,11 +17,12 @@ struct Recovery {
 // The correlation attack of the scatter-gather paper's section 5.1.
 Recovery attackLastRound(const cuda::AesVariant& variant);
 
-// Each gives |t| between one block in every lane and random blocks, in random order.
+// These return |t| between trials with one fixed block in every lane and trials with random blocks, in random
+// order.
 double encryptionT(const cuda::AesVariant& variant, bool fourTables);
 double ghashT(cuda::GhashKind kind);
-// The same for whole calls of the public API, by the host's clock. The key and the IV are fixed or random
-// with the text.
+// Returns |t| for whole calls of the public API, timed by the host's clock. The key and the IV are fixed when
+// the text is fixed, and random otherwise.
 double callT(pxc_engine* engine, const Cipher& cipher, Direction direction);
 
 }  // namespace pxc::bench

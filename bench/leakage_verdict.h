@@ -1,4 +1,4 @@
-// When the leakage suite passes.
+// The pass criteria of the leakage suite.
 #pragma once
 
 #include <algorithm>
@@ -16,8 +16,8 @@ struct Findings {
 // Throws unless every test sees the baseline's leak, and none sees one in the default variant.
 inline void judge(const Findings& safe, const Findings& baseline) {
   constexpr double kThreshold = 4.5;
-  constexpr size_t kMaxOfAKey = 12;
-  if (baseline.bytesInBothRuns < kMaxOfAKey || baseline.ts.empty() ||
+  constexpr size_t kMinRecoveredBytes = 12;
+  if (baseline.bytesInBothRuns < kMinRecoveredBytes || baseline.ts.empty() ||
       !std::ranges::all_of(baseline.ts, [](double t) { return t >= kThreshold; }))
     fail(PXC_ERROR_DEVICE, "the unsafe baseline did not leak, so these measurements prove nothing");
   if (safe.bytesInBothRuns > 0 || safe.ts.empty() ||

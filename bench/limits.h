@@ -1,17 +1,17 @@
-// The baselines and limits that results stand beside.
+// The baselines and upper limits that are printed beside the results.
 #pragma once
 
 #include "bench/run.h"
 
 namespace pxc::bench {
 
-// Every core, each on 16 KiB that stays in its cache: the processor's best case.
+// Measures OpenSSL on every core, each with 16 KiB that stays in its cache: the CPU's best case.
 Result openSslRate(Run& run, const char* cipher);
-// Likewise. Of the modes, only CBC decrypts at another rate than it encrypts.
+// Measures CBC decryption in the same way. CBC is the only mode whose two directions differ in speed.
 Result openSslCbcDecryptionRate(Run& run, const char* cipher);
-// Between pinned host memory and the device.
+// Measures copies between pinned host memory and the device.
 Result busRate(Run& run, const char* backend, bool up);
-// Each way, with both ways busy.
+// Measures the rate in each direction while both directions are busy.
 Result cudaTwoWayRate(Run& run);
 
 }  // namespace pxc::bench

@@ -49,7 +49,8 @@ int main(int argc, char** argv) {
 #ifdef PIXELCRYPT_SHIELD
     pxc::bench::measureShield(run);
 #endif
-    // A mistyped name must not cost the other results.
+    // The JSON is written before the names are checked, so that a mistyped name does not lose the other
+    // results.
     if (json && run.hasResults()) {
       json->write(pxc::viewOf(run.json()));
       json->commit();

@@ -1,5 +1,6 @@
-// Tables 1 to 3 of the CryptoGraphics paper. Its methods leave out what the public API cannot, such as the
-// loading of data in table 3, so these use the fixed variant's parts. Each figure of the paper is its best.
+// Tables 1 to 3 of the CryptoGraphics paper. Its methods exclude steps that the public API cannot, such as
+// loading the data in table 3, so this uses the fixed variant's internals. Each figure quoted from the paper
+// is its best.
 #include "api/handles.h"
 #include "bench/plain_aes.h"
 #include "bench/suites.h"
@@ -15,7 +16,7 @@ struct XorArea {
   double paperRgba;
 };
 
-// In MB/s, on the GeForce3.
+// The paper's rates in MB/s, on the GeForce3.
 constexpr std::array kXorAreas = {
     XorArea{50, 35.7, 49.3},  XorArea{100, 53.4, 69.2}, XorArea{200, 64.5, 86.8}, XorArea{300, 70.1, 94.8},
     XorArea{400, 75.4, 95.9}, XorArea{500, 77.3, 97.5}, XorArea{600, 81.2, 105.0}};
@@ -26,7 +27,7 @@ class PaperTables {
  public:
   PaperTables(Run& run, gl::FixedBackend& backend) : run_(run), backend_(backend) {}
 
-  void xorOnProcessor() {
+  void xorOnCpu() {
     report("table-1", "c", 139, "MB/s", [&] {
       const Bytes keystream = reference::randomBytes(size_t{4} * kMaxSide * kMaxSide, 1);
       const Bytes text = reference::randomBytes(keystream.size(), 2);
@@ -49,14 +50,14 @@ class PaperTables {
   }
 
   void aes() {
-    const gl::Channels sound = backend_.pipeline().channels();
-    report("table-3", "gl-1-channel", 0.38, "Mbit/s", [&] { return pixelAesRate({sound.front()}); });
-    if (sound.size() < 4 && wants("table-3", ""))
+    const gl::Channels working = backend_.pipeline().channels();
+    report("table-3", "gl-1-channel", 0.38, "Mbit/s", [&] { return pixelAesRate({working.front()}); });
+    if (working.size() < 4 && wants("table-3", ""))
       fmt::print("  the driver's colour maps are right only in {}, so four channels cannot be used\n",
-                 gl::namesOf(sound));
-    if (sound.size() > 1)
-      report("table-3", fmt::format("gl-{}-channels", sound.size()), 1.53, "Mbit/s",
-             [&] { return pixelAesRate(sound); });
+                 gl::namesOf(working));
+    if (working.size() > 1)
+      report("table-3", fmt::format("gl-{}-channels", working.size()), 1.53, "Mbit/s",
+             [&] { return pixelAesRate(working); });
 
     const PlainAes plain(key_);
     report("table-3", "c-byte-wise", 3.5, "Mbit/s",
@@ -91,7 +92,7 @@ class PaperTables {
     }
   }
 
-  // The keystream and the text go to the card, and the result comes back.
+  // The keystream and the text are uploaded to the GPU, and the result is read back.
   double xorRate(int side, GLenum format) {
     Bytes keystream = reference::randomBytes(size_t{format == GL_RGB ? 3U : 4U} * side * side, 1);
     Bytes text = reference::randomBytes(keystream.size(), side);
@@ -167,7 +168,7 @@ void measurePaperTables(Run& run) {
   const EngineHandle engine = run.open("the CryptoGraphics tables", "gl", "fixed");
   if (!engine) return;
   PaperTables tables(run, dynamic_cast<gl::FixedBackend&>(*engine->engine->backend));
-  tables.xorOnProcessor();
+  tables.xorOnCpu();
   tables.xorOnPixels();
   tables.aes();
 }

@@ -12,9 +12,9 @@ class PlainAes {
  public:
   explicit PlainAes(ByteView key);
 
-  // Its form I: the four steps, byte by byte, with tables for the multiplications.
+  // The paper's form I: the four steps, byte by byte, with tables for the multiplications.
   void encryptByBytes(Block& state) const;
-  // Its form II: four lookups of a word for each column.
+  // The paper's form II: four word lookups for each column.
   void encryptByTables(Block& state) const;
 
  private:

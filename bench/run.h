@@ -26,19 +26,20 @@ class Run : public Selection {
  public:
   Run(Selection selection, Settings settings) : Selection(std::move(selection)), settings_(settings) {}
 
-  // Null, with a note, if the variant cannot run, or if a suite that was not named has no device.
+  // Returns null and prints a note if the variant cannot run, or if a suite that was not named has no device.
   EngineHandle open(std::string_view suite, const char* backend, const char* variant = nullptr);
-  // Null, with a note, if it has no device.
+  // Returns null and prints a note if the backend has no device.
   EngineHandle openIfPresent(std::string_view suite, const char* backend, const char* variant = nullptr);
-  // Bytes for each cipher call on that engine.
+  // Returns the size in bytes of each cipher call on that engine.
   uint64_t sizeFor(const pxc_engine* engine) const;
 
-  // Repeats it for a while, since an idle GPU lowers its clocks, then gives the wall-clock median of `count`.
+  // Warms up with the action, since an idle GPU lowers its clocks, and then returns the wall-clock median of
+  // `count` runs.
   double medianSeconds(int count, const std::function<void()>& action) const;
   // Measures a baseline or a limit the first time that it is needed.
   Result once(const std::string& name, const std::string& unit, const std::function<double()>& measure);
   static void print(const Result& result, const std::vector<Result>& beside);
-  // Prints it and keeps it.
+  // Prints the result and records it.
   void report(const Result& result, const std::vector<Result>& beside);
 
   bool hasResults() const { return !results_.empty(); }
@@ -54,9 +55,9 @@ class Run : public Selection {
   std::vector<Result> results_;
 };
 
-// By the wall clock.
+// Returns the action's wall-clock time.
 double secondsOf(const std::function<void()>& action);
-// Sorts them.
+// Sorts the values in place.
 double medianOf(std::span<double> values);
 
 inline double gigabytesPerSecond(uint64_t bytes, double seconds) {

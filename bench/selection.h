@@ -7,25 +7,26 @@
 
 namespace pxc::bench {
 
-// For a message.
+// Returns the suites' names as a list for messages.
 std::string suiteNames();
 
 class Selection {
  public:
-  // Suites or results' names; with none, every result is wanted. Throws if one is in no suite.
+  // Takes names of suites or results. With none, every result is wanted. Throws if a name is in no suite.
   explicit Selection(std::vector<std::string> names);
 
   bool isEmpty() const { return names_.empty(); }
   bool wants(std::string_view name) const;
-  // The same, but any leading parts of the name will do.
+  // Works like wants(), but any leading components of the name also select it.
   bool wantsUnder(std::string_view name) const;
-  // Of the results whose names start so.
+  // Returns true if any result whose name starts with `start` is wanted.
   bool wantsAnyOf(std::string_view start) const;
-  // For suites that are slow or store something, which run only when they or a result of theirs is named.
+  // Suites that are slow or store something use these. They run only when the suite or one of its results is
+  // named.
   bool names(std::string_view suite) const;
   bool namesResult(std::string_view name) const;
 
-  // Throws if a name matches none of these.
+  // Throws if a requested name matches none of the results.
   void requireAllAmong(std::span<const std::string_view> results) const;
 
  private:

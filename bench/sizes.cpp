@@ -1,4 +1,4 @@
-// Throughput against the size of one message, which shows where the processor wins.
+// Measures throughput against message size, which shows where the CPU wins.
 #include <barrier>
 #include <chrono>
 #include <numeric>

@@ -10,7 +10,8 @@
 
 namespace pxc::bench {
 
-// The guess whose times have the highest Pearson correlation with the real ones. None if they do not vary.
+// Returns the guess whose times have the highest Pearson correlation with the real ones, or nothing if the
+// times do not vary.
 std::optional<size_t> bestGuess(std::span<const double> real, std::span<const cuda::GuessSums> guesses);
 
 }  // namespace pxc::bench

@@ -13,7 +13,7 @@ class Workload {
 
   double copyRate();
   double encryptRate(const Cipher& cipher);
-  // Of what encryptRate left. The plaintext is overwritten first, and has to come back.
+  // Decrypts the output of encryptRate(). The plaintext is overwritten first, and must be restored.
   double decryptRate();
   // ECB, CBC and XTS decrypt any bytes, so OpenSSL must turn the output into the input again.
   double blockDecryptRate(const Cipher& cipher);

@@ -16,14 +16,14 @@ constexpr uint8_t kBaseMode = 0;
 constexpr size_t kBaseNonceSize = 12;
 static_assert(Hpke::kSeedSize == kX25519Size);
 
-// What LabeledExtract gives to Extract.
+// Builds the input that LabeledExtract passes to Extract.
 Bytes labelled(ByteView suite, std::string_view label, ByteView rest = {}) {
   Bytes bytes;
   for (const ByteView part : {viewOf("HPKE-v1"), suite, viewOf(label), rest}) append(bytes, part);
   return bytes;
 }
 
-// What LabeledExpand gives to Expand.
+// Builds the info that LabeledExpand passes to Expand.
 Bytes labelledInfo(size_t size, ByteView suite, std::string_view label, ByteView info) {
   Bytes bytes;
   appendBigEndian(bytes, size, 2);
@@ -39,7 +39,7 @@ Hpke::Hpke(Backend& backend, ByteView info)
   append(scheduleContext_, hmacSha256(Digest{}, labelled(kHpkeSuite, "info_hash", info)));
 }
 
-// A key whose last bytes are yet to be written.
+// Returns a key that begins with `start`, and whose other `rest` bytes are yet to be written.
 std::unique_ptr<Key> Hpke::blankKey(ByteView start, size_t rest) {
   Bytes bytes(start.begin(), start.end());
   bytes.resize(start.size() + rest);

@@ -20,18 +20,18 @@ class Hpke {
  public:
   static constexpr size_t kSeedSize = 32;
 
-  // `info` says what the keys are for. Both sides must give the same.
+  // `info` names the purpose of the keys. Both sides must use the same value.
   Hpke(Backend& backend, ByteView info);
 
   KeyPair deriveKeyPair(ByteView seed);
-  // Its seed is in locked host memory until the backend has it.
+  // The seed stays in locked host memory until the backend has it.
   KeyPair generateKeyPair();
 
   // Each throws PXC_ERROR_WEAK_KEY if the other side's public key has a low order.
   // The ephemeral pair must be used only once.
   WrappedKey wrap(const Key& key, size_t size, const PublicKey& recipient, const KeyPair& ephemeral,
                   ByteView aad = {});
-  // Null if it was wrapped to another pair, or has been changed.
+  // Returns null if the key was wrapped to another pair, or has been modified.
   std::unique_ptr<Key> unwrap(const WrappedKey& wrapped, const KeyPair& recipient, ByteView aad = {});
 
  private:

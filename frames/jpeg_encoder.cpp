@@ -65,8 +65,8 @@ class Compressor : public NonCopyable {
   jpeg_destination_mgr destination_{};
 };
 
-// libjpeg writes each table in a segment of its own: a marker, a length, the table's class and number, and
-// it.
+// libjpeg writes each table in its own segment: a marker, a length, the table's class and number, and then
+// the table.
 std::vector<size_t> findParts(ByteView payload, size_t jpegStart) {
   std::vector<size_t> parts(JpegLayout::kTableCount);
   size_t at = jpegStart + 2;

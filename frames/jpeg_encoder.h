@@ -1,4 +1,4 @@
-// The `jpeg` coding: libjpeg's baseline output, behind an index that lets a GPU decode it in parallel.
+// The `jpeg` encoding: libjpeg's baseline output, behind an index that lets a GPU decode it in parallel.
 #pragma once
 
 #include "codec/picture.h"

@@ -101,7 +101,8 @@ Bytes Header::serialise() const {
 
 Message Message::parse(ByteView bytes) {
   checkMessageSize(bytes.size());
-  // The preamble has fixed the version, so a header that does not fit it has been changed, or is foreign.
+  // The preamble has fixed the version, so a header that does not match it is modified or from another
+  // stream.
   WireReader reader(bytes, PXC_ERROR_AUTHENTICATION, "a message is damaged: its header cannot be read");
   const auto version = reader.number<uint8_t>();
   if (version > kFormatVersion) {

@@ -13,16 +13,17 @@ struct Header {
   bool key = true;
   bool last = false;
   int64_t time = 0;
-  int64_t previousTime = 0;  // the latest of the track's messages before this one
+  int64_t previousTime = 0;  // the latest time among the track's earlier messages
   std::optional<Picture> picture{};
-  // For a desktop.
+  // Only desktops use the fields below.
   bool more = false;  // the frame goes on in the next message
   std::optional<Point> pointer{};
 
   Bytes serialise() const;
 };
 
-// Nothing in it is to be trusted until its tag has passed. It points into the bytes that it was parsed from.
+// A parsed message, which points into the bytes that it was parsed from. Trust none of it until its tag is
+// verified.
 struct Message {
   Header header;
   ByteView headerBytes;

@@ -29,10 +29,10 @@ Track readTrack(WireReader& reader) {
 
 int64_t TimeBase::microseconds(int64_t ticks) const {
   __extension__ using Wide = __int128;
-  constexpr Wide kFarthest = INT64_MAX / 4;
+  constexpr Wide kMaxTime = INT64_MAX / 4;
   const Wide scaled = Wide{ticks} * numerator * 1000000;
   const Wide rounded = (scaled - (scaled < 0 ? denominator - 1 : 0)) / denominator;
-  return static_cast<int64_t>(std::clamp(rounded, -kFarthest, kFarthest));
+  return static_cast<int64_t>(std::clamp(rounded, -kMaxTime, kMaxTime));
 }
 
 Preamble Preamble::parse(ByteView bytes) {

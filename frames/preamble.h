@@ -1,4 +1,4 @@
-// What a sealed stream opens with. See docs/format.md.
+// The preamble that starts a sealed stream. See docs/format.md.
 #pragma once
 
 #include "base/host_crypto.h"
@@ -17,7 +17,7 @@ struct TimeBase {
   uint32_t numerator = 1;
   uint32_t denominator = 1;
 
-  // Rounds down, and stops far enough from the type's ends that times can be added.
+  // Rounds down, and saturates far enough from int64_t's limits that times can be added.
   int64_t microseconds(int64_t ticks) const;
 };
 
@@ -34,12 +34,12 @@ struct Preamble {
   std::vector<Track> tracks{};
   std::array<uint8_t, 16> keyCheck{};
 
-  // Checks its hash, which finds accidents. Only the key check finds tampering.
+  // Checks the hash, which detects accidental damage. Only the key check detects tampering.
   static Preamble parse(ByteView bytes);
-  // What the key check covers.
+  // Returns the bytes that the key check covers.
   Bytes body() const;
   Bytes serialise() const;
-  // What every message authenticates.
+  // Returns the hash that every message authenticates.
   Digest hash() const;
 };
 

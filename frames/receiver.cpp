@@ -12,10 +12,10 @@ Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
 
 std::string Receiver::nameOf(uint32_t track) const {
   return fmt::format("track {} ({})", track,
-                     preamble_.tracks[track].kind == TrackKind::Audio ? "sound" : "picture");
+                     preamble_.tracks[track].kind == TrackKind::Audio ? "audio" : "picture");
 }
 
-void Receiver::checkPlace(uint32_t track, const Message& message) const {
+void Receiver::checkOrder(uint32_t track, const Message& message) const {
   const TrackState& state = tracks_[track];
   const uint64_t counter = message.frame.header.counter;
   if (state.seekTime) {
@@ -40,10 +40,10 @@ Receiver::Admitted Receiver::admit(uint32_t track, ByteView bytes) {
   SealedPayload payload =
       keys_.track(track).payloadOf(message.frame, keys_.metadata(track, message.headerBytes));
   try {
-    checkPlace(track, message);
+    checkOrder(track, message);
     if (message.header.picture) message.header.picture->check(message.frame.ciphertext.size());
   } catch (const Error&) {
-    // Blame the header only if the sender really wrote it.
+    // Report a bad header only if it is authentic.
     authenticate(track, payload);
     throw;
   }
@@ -76,7 +76,7 @@ Message Receiver::read(uint32_t track, ByteView bytes, Memory payload, uint64_t 
 Message Receiver::decode(uint32_t track, ByteView bytes) {
   const auto [message, sealed] = admit(track, bytes);
   const std::optional<Picture>& picture = message.header.picture;
-  // Nothing is allocated on the word of a header until its tag has passed.
+  // Nothing is allocated for a header until its tag is verified.
   if (!picture || !decoder_ || !decoder_->isReadyFor(*picture)) authenticate(track, sealed);
   if (picture && picture->rectangles[0].coding == Encoding::H264) {
     authenticate(track, sealed);

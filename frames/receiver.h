@@ -1,4 +1,4 @@
-// Opens a stream's messages in order. Its state changes only once a message's tag has passed.
+// Opens a stream's messages in order. Its state changes only once a message's tag is verified.
 #pragma once
 
 #include "frames/message.h"
@@ -17,7 +17,7 @@ class Receiver : public NonCopyable {
 
   void seek(int64_t microseconds);
   void finish() const;
-  // Null until a picture has been given to decode.
+  // Returns null until decode() has been given a picture.
   const PictureDecoder* decoder() const { return decoder_.get(); }
 
  private:
@@ -33,7 +33,7 @@ class Receiver : public NonCopyable {
   };
 
   Admitted admit(uint32_t track, ByteView bytes);
-  void checkPlace(uint32_t track, const Message& message) const;
+  void checkOrder(uint32_t track, const Message& message) const;
   void authenticate(uint32_t track, const SealedPayload& payload, Memory plaintext = {});
   [[noreturn]] void failForged(uint32_t track) const;
   void advance(uint32_t track, const Message& message);

@@ -17,7 +17,7 @@ class Sender : public NonCopyable {
   uint64_t nextCounter(uint32_t track) const { return tracks_.at(track).counter; }
   // Fills in the header's previous time.
   Bytes seal(uint32_t track, Header header, ByteView payload);
-  // The track's last message.
+  // Seals the track's last message.
   Bytes finish(uint32_t track, int64_t endTime) { return seal(track, {.last = true, .time = endTime}, {}); }
 
  private:

@@ -14,14 +14,14 @@ struct SFrameHeader {
   Bytes serialise() const;
 };
 
-// An SFrame taken apart. It points into the bytes that it was read from.
+// A parsed SFrame. It points into the bytes that it was read from.
 struct SFrame {
   SFrameHeader header;
   ByteView headerBytes;
   ByteView ciphertext;
   std::array<uint8_t, kMaxTagSize> tag{};
 
-  // Takes the rest of the reader.
+  // Consumes the rest of the reader.
   static SFrame read(WireReader& reader);
 };
 
@@ -40,7 +40,7 @@ class SFrameKey {
   std::unique_ptr<Key> salt_;
 };
 
-// False if the tag is wrong. With no `plaintext`, it only authenticates.
+// Returns false if the tag is wrong. With no `plaintext`, it only authenticates.
 bool open(Backend& backend, const SealedPayload& payload, Memory plaintext);
 
 }  // namespace pxc::frames

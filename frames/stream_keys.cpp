@@ -37,7 +37,8 @@ StreamKeys StreamKeys::create(Backend& backend, const Key& userKey, Preamble& pr
 
 StreamKeys StreamKeys::verify(Backend& backend, const Key& userKey, const Preamble& preamble) {
   if (!runKeyCheck(backend, userKey, preamble, Direction::Decrypt).authentic) {
-    fail(PXC_ERROR_WRONG_KEY, "wrong key: this was sealed with another, or its preamble is forged");
+    fail(PXC_ERROR_WRONG_KEY,
+         "wrong key: the stream was sealed with a different key, or its preamble is forged");
   }
   return {backend, userKey, preamble};
 }

@@ -1,5 +1,5 @@
-# The library is loaded into other people's programs, and runs where there is no heap. So it does without
-# libstdc++, and any use of that fails to link.
+# The library is loaded into arbitrary programs and runs where there is no heap, so it is built without
+# libstdc++. Any use of libstdc++ fails to link.
 set(freestanding -fno-exceptions -fno-rtti -fno-threadsafe-statics -U_GLIBCXX_ASSERTIONS)
 
 pixelcrypt_add_layer(pxc_shield_common OBJECT
@@ -21,6 +21,6 @@ target_compile_options(pixelcrypt-shield-library PRIVATE ${freestanding})
 target_link_libraries(pixelcrypt-shield-library PRIVATE pxc_shield_common pxc_shield_pager c gcc)
 target_link_options(pixelcrypt-shield-library PRIVATE -nodefaultlibs
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,initfirst)
-# Its hooks replace the C library's functions, which one file would then inline into its own calls to them.
+# The hooks replace libc's functions, and a unity build would inline them into the library's own libc calls.
 set_target_properties(pixelcrypt-shield-library PROPERTIES OUTPUT_NAME pixelcrypt-shield UNITY_BUILD OFF)
 pixelcrypt_without_sanitizer_runtime(pixelcrypt-shield-library pxc_shield_common pxc_shield_pager)

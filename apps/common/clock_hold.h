@@ -1,6 +1,6 @@
 // NVIDIA's driver halves its video decoder's clock three seconds after a Vulkan device is opened, however
-// busy the decoder is, but not while a CUDA context is open. This keeps one open, and gives it no key or
-// data. It costs power, so it is only for work that is to go as fast as it can.
+// busy the decoder is, but not while a CUDA context is open. This class keeps a context open, and gives it no
+// key or data. That costs power, so use it only for work that must run as fast as possible.
 #pragma once
 
 #include <condition_variable>
@@ -13,7 +13,7 @@ namespace pxc::app {
 
 class ClockHold : public NonCopyable {
  public:
-  // Short work is over before the delay, and pays nothing.
+  // The context opens after `delay`, so short work pays nothing.
   ClockHold(const vk::Device& device, std::chrono::milliseconds delay) {
     if (device.physical().properties.vendorID != vk::kNvidia) return;
     thread_ = std::jthread([this, delay](const std::stop_token& stop) {
@@ -24,7 +24,7 @@ class ClockHold : public NonCopyable {
     });
   }
 
-  // Waits for it to begin. False if it could not.
+  // Waits until the context has opened. Returns false if it could not be opened.
   bool isHolding() {
     if (thread_.joinable()) thread_.join();
     return engine_ != nullptr;

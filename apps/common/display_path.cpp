@@ -8,7 +8,7 @@
 
 #include "apps/common/monitors.h"
 
-// Last, for its macros.
+// Xlib is included last, since its macros clash with other names.
 #include <X11/Xlib.h>
 
 namespace pxc::app {

@@ -1,4 +1,4 @@
-// Whether a window's pictures reach the screen without leaving the GPU that draws them.
+// Checks whether a window's pictures reach the screen without leaving the GPU that draws them.
 #pragma once
 
 #include "apps/common/permission.h"
@@ -6,7 +6,8 @@
 
 namespace pxc::app {
 
-// An engine on the device that draws a window. It needs permission if the pictures may cross system RAM.
+// Opens an engine on the device that draws a window. It needs permission if the pictures may cross system
+// RAM.
 EngineHandle openEngineForWindow(const vk::Device& device, Permission& permission);
 
 }  // namespace pxc::app

@@ -6,7 +6,7 @@
 #include "apps/common/terminal.h"
 #include "base/error.h"
 
-// Last, for its macros.
+// Xlib is included last, since its macros clash with other names.
 #include <X11/Xlib.h>
 
 namespace pxc::app {
@@ -18,7 +18,7 @@ const char* glfwReason() {
   return reason != nullptr ? reason : "no reason given";
 }
 
-// Nothing may be thrown through Xlib. Its own handlers call exit, while the driver's threads still run.
+// Exceptions must not cross Xlib, and its default handlers call exit() while the driver's threads still run.
 [[noreturn]] void endBecause(const char* reason) {
   bestEffort([&] { say(reason); });
   std::_Exit(1);

@@ -1,4 +1,4 @@
-// What the programs' windows have in common.
+// GLFW set-up that the programs' windows share.
 #pragma once
 
 #include "base/owned.h"
@@ -12,18 +12,18 @@ constexpr const char* kWindowIsGone =
 
 class Glfw : public NonCopyable {
  public:
-  // Throws, with that advice, if there is no display. If an X11 one fails later, the program says so and
-  // ends.
+  // Throws, with `advice` in the message, if there is no display. If an X11 display fails later, the program
+  // reports it and exits.
   explicit Glfw(const char* advice);
   ~Glfw() override;
 };
 
-// Whether the windows are Wayland's. It needs a Glfw.
+// Returns true if GLFW uses Wayland. A Glfw object must exist.
 bool isWayland();
 
 void destroyWindow(GLFWwindow* window);
 using WindowHandle = Owned<GLFWwindow, destroyWindow>;
-// With the hints that have been set.
+// Opens a window with the GLFW hints that are currently set.
 WindowHandle openWindow(int width, int height);
 
 }  // namespace pxc::app

@@ -32,7 +32,7 @@ std::string detourToMonitors(const std::string& pciAddress, const fs::path& sysf
         firstWordIn(entry / "status") == "connected" && firstWordIn(entry / "enabled") == "enabled";
     if (isInUse && !isOurs) return fmt::format("another GPU drives the monitor {}", name.substr(dash + 1));
     hasConnectors = hasConnectors || isOurs;
-    // NVIDIA's X driver sets modes without the kernel, which then calls a lit connector disabled.
+    // NVIDIA's X driver sets modes without the kernel, which then reports an active connector as disabled.
     drivesMonitor = drivesMonitor || (isOurs && firstWordIn(entry / "status") == "connected");
   }
   // Without kernel mode setting there are no connectors, and the GPU that the machine booted on has the

@@ -1,4 +1,4 @@
-// Which GPUs drive this machine's monitors, as the kernel's DRM devices in sysfs tell it.
+// Finds which GPUs drive this machine's monitors, from the kernel's DRM devices in sysfs.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +6,8 @@
 
 namespace pxc::app {
 
-// Why a picture on the GPU at that PCI address may have to cross system RAM to reach a monitor; empty if not.
+// Returns why a picture on the GPU at that PCI address may have to cross system RAM to reach a monitor, or
+// nothing if it need not.
 std::string detourToMonitors(const std::string& pciAddress, const std::filesystem::path& sysfs = "/sys");
 
 }  // namespace pxc::app

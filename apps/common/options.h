@@ -1,4 +1,4 @@
-// What the programs' command lines have in common.
+// Command-line options that the programs share.
 #pragma once
 
 #include <fmt/format.h>
@@ -8,16 +8,16 @@
 
 namespace pxc::app {
 
-// For Option::transform. CLI11 alone would take a leading zero to mean octal.
-inline CLI::Validator wholeNumber(uint64_t least, uint64_t most = UINT64_MAX) {
+// A validator for Option::transform. CLI11 alone would take a leading zero to mean octal.
+inline CLI::Validator wholeNumber(uint64_t min, uint64_t max = UINT64_MAX) {
   const auto convert = [=](std::string& text) {
     const bool isHex = text.starts_with("0x");
     const char* end = text.data() + text.size();
     uint64_t number = 0;
     const auto [stop, problem] = std::from_chars(text.data() + (isHex ? 2 : 0), end, number, isHex ? 16 : 10);
-    if (problem != std::errc() || stop != end || number < least || number > most)
-      return fmt::format("give a whole number from {}{}", least,
-                         most < UINT64_MAX ? fmt::format(" to {}", most) : "");
+    if (problem != std::errc() || stop != end || number < min || number > max)
+      return fmt::format("give a whole number from {}{}", min,
+                         max < UINT64_MAX ? fmt::format(" to {}", max) : "");
     text = std::to_string(number);
     return std::string();
   };

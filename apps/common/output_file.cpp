@@ -43,7 +43,7 @@ std::string hiddenNameIn(const fs::path& folder) {
 
 std::string procPath(const File& file) { return fmt::format("/proc/self/fd/{}", file.descriptor()); }
 
-// The link in /proc/PID/fd that the path leads to, if it leads to one.
+// Returns the link in /proc/PID/fd that the path resolves through, if there is one.
 std::optional<fs::path> descriptorLinkOf(const std::string& name) {
   constexpr int kMaxLinks = 40;
   std::error_code error;
@@ -67,7 +67,8 @@ File duplicateForWriting(int descriptor, const std::string& name) {
   return {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name};
 }
 
-// Terminals and sockets have a direction for each, and a disk can be rewritten in place.
+// Only files and pipes are checked. Terminals and sockets have separate input and output, and a disk can be
+// rewritten in place.
 void refuseIfAnInput(const OutputRequest& request) {
   const auto statusOf = [](const std::string& path, int standard, struct stat& status) {
     return (path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status)) == 0;
@@ -176,7 +177,7 @@ void OutputFile::giveName() {
   }
   if (!request_.force) {
     if (renameat2(AT_FDCWD, hiddenName_.c_str(), AT_FDCWD, target, RENAME_NOREPLACE) == 0) return;
-    // Some file systems cannot refuse to replace, and leave only a look beforehand.
+    // Some file systems lack RENAME_NOREPLACE, so all that is left is to check beforehand.
     if (errno == EEXIST || access(target, F_OK) == 0) failExisting();
   }
   if (rename(hiddenName_.c_str(), target) != 0) failSystem("create", request_.path);

@@ -13,16 +13,16 @@ struct OutputRequest {
   std::string path;  // "-" is standard output
   bool isPrivate = false;
   bool force = false;
-  std::vector<std::string> inputs{};  // never written, even by force; "-" is standard input
+  std::vector<std::string> inputs{};  // never overwritten, even with `force`; "-" is standard input
   const char* ifItExists = "use --force to replace it";
 };
 
 // Whether the path is a pipe, a device or an open descriptor, such as "-", /dev/stdout or /dev/fd/3.
 bool isStream(const std::string& path);
 
-// Until commit the file has no name, so nothing is left however the program ends. Where the file system
-// cannot do that, it has a hidden name that failure and the usual signals remove. A stream is written
-// directly, from where it stands.
+// The file has no name until commit(), so nothing is left behind however the program ends. Where the file
+// system lacks O_TMPFILE, it has a hidden name, which is removed on failure and on the usual signals. A
+// stream is written directly, from its current position.
 class OutputFile : public NonCopyable {
  public:
   explicit OutputFile(OutputRequest request);
@@ -30,11 +30,11 @@ class OutputFile : public NonCopyable {
 
   void write(ByteView bytes) { file_->write(bytes); }
   const File& file() const { return *file_; }
-  // For FFmpeg to open.
+  // Returns a URL with which FFmpeg can open the output.
   std::string url() const;
-  // Beside the output if it is a file, since /tmp may be small or in RAM.
+  // Returns the output's own folder if the output is a file, since /tmp may be small or in RAM.
   std::filesystem::path scratchFolder() const;
-  // Without `durable` it does not wait for the disk.
+  // Without `durable`, it skips the fsync.
   void commit(bool durable = true);
 
  private:
@@ -44,12 +44,12 @@ class OutputFile : public NonCopyable {
   [[noreturn]] void failExisting() const;
 
   OutputRequest request_;
-  std::filesystem::path target_;  // empty if it is written directly
+  std::filesystem::path target_;  // empty if the output is a stream
   std::string hiddenName_;
   std::optional<File> file_;
 };
 
-// A private file with no name, in that folder.
+// Opens a private, unnamed file in the folder.
 File openScratchFile(const std::filesystem::path& folder);
 
 }  // namespace pxc::app

@@ -16,7 +16,7 @@ void Permission::require(const std::string& cause, std::string_view remedy) {
   risks_.push_back(cause);
 }
 
-// It has no key yet, so nothing is at risk before this refuses it.
+// The engine holds no key yet, so nothing is at risk before this refuses it.
 EngineHandle Permission::admit(EngineHandle engine) {
   const auto info = query(pxc_engine_get_info, engine.get());
   if (info.passed_over != nullptr)

@@ -1,4 +1,4 @@
-// Protected, or refused: what would put keys or pictures in system RAM needs the user's permission.
+// Anything that would put keys or pictures in system RAM is refused, unless the user has permitted it.
 #pragma once
 
 #include "api/owners.h"
@@ -7,15 +7,15 @@ namespace pxc::app {
 
 class Permission {
  public:
-  // The environment can give it too.
+  // PIXELCRYPT_ALLOW_UNPROTECTED in the environment gives permission too.
   explicit Permission(bool isGiven);
 
-  // Throws PXC_ERROR_UNPROTECTED with the cause and the remedies, unless it is given.
+  // Throws PXC_ERROR_UNPROTECTED with the cause and the remedies, unless permission is given.
   void require(const std::string& cause, std::string_view remedy);
-  // Each requires it if the device needs it.
+  // These require permission if the device is unprotected.
   EngineHandle openEngine();
   EngineHandle openEngine(const pxc_vulkan_device& device);
-  // One warning for all that has been permitted since the last call.
+  // Prints one warning for everything that has been permitted since the last call.
   void warnOfRisks();
 
  private:

@@ -39,8 +39,8 @@ void forbidCoreDumps() {
   if (prctl(PR_SET_DUMPABLE, 0) != 0) failSystem("forbid", "core dumps");
 }
 
-// Otherwise the next file to be opened would take a closed one's number, and get its messages. Reading or
-// writing the placeholder fails as it would have, and a program that is started finds it closed.
+// Without this, the next file to be opened would take a closed standard descriptor's number, and receive its
+// messages. I/O on the placeholder fails as on a closed descriptor, and a child program finds it closed.
 void reserveStandardDescriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) != descriptor)
@@ -97,7 +97,7 @@ bool parseArguments(CLI::App& arguments, int argc, char** argv) {
     arguments.parse(argc, argv);
     return true;
   } catch (const CLI::ExtrasError&) {
-    // CLI11 would repeat them, and one may be a key.
+    // CLI11's message would echo the extra arguments, and one may be a key.
     fail(PXC_ERROR_ARGUMENT, "there is an unknown option, or an argument too many; see --help");
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0 &&

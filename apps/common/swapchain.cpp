@@ -7,9 +7,9 @@
 namespace pxc::app {
 namespace {
 
-// A hidden window may never give up an image, and the sound has to go on.
+// A hidden window may never release an image, and the audio must keep playing.
 constexpr uint64_t kAcquireNanoseconds = 50000000;
-constexpr auto kLookInterval = std::chrono::milliseconds(500);
+constexpr auto kCheckInterval = std::chrono::milliseconds(500);
 
 void checkSurface(VkResult result, const char* action) {
   if (result == VK_ERROR_SURFACE_LOST_KHR) throw Error(PXC_ERROR_DEVICE, kWindowIsGone);
@@ -38,10 +38,10 @@ VkPresentModeKHR presentModeFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
                                                                     : VK_PRESENT_MODE_FIFO_KHR;
 }
 
-// A mailbox needs three, so that one is free while one is shown and one waits.
-uint32_t imageCountFor(VkPresentModeKHR mode, const VkSurfaceCapabilitiesKHR& able) {
-  const uint32_t wanted = std::max(able.minImageCount, mode == VK_PRESENT_MODE_MAILBOX_KHR ? 3U : 1U);
-  return able.maxImageCount == 0 ? wanted : std::min(wanted, able.maxImageCount);
+// Mailbox mode needs three images, so that one is free while one is shown and one waits.
+uint32_t imageCountFor(VkPresentModeKHR mode, const VkSurfaceCapabilitiesKHR& limits) {
+  const uint32_t wanted = std::max(limits.minImageCount, mode == VK_PRESENT_MODE_MAILBOX_KHR ? 3U : 1U);
+  return limits.maxImageCount == 0 ? wanted : std::min(wanted, limits.maxImageCount);
 }
 
 }  // namespace
@@ -56,44 +56,44 @@ Swapchain::Swapchain(const vk::Device& device, VkSurfaceKHR surface)
 Swapchain::~Swapchain() { device_->vkDeviceWaitIdle(device_.handle()); }
 
 VkSurfaceCapabilitiesKHR Swapchain::capabilities() const {
-  VkSurfaceCapabilitiesKHR able{};
-  checkSurface(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(device_.physical().handle, surface_, &able),
+  VkSurfaceCapabilitiesKHR limits{};
+  checkSurface(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(device_.physical().handle, surface_, &limits),
                "examine the window");
-  return able;
+  return limits;
 }
 
 void Swapchain::checkWindow() {
   const auto now = std::chrono::steady_clock::now();
-  if (now < nextLook_) return;
-  nextLook_ = now + kLookInterval;
+  if (now < nextCheck_) return;
+  nextCheck_ = now + kCheckInterval;
   capabilities();
 }
 
 void Swapchain::create(Size windowSize) {
-  const VkSurfaceCapabilitiesKHR able = capabilities();
-  if ((able.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_DST_BIT) == 0)
+  const VkSurfaceCapabilitiesKHR limits = capabilities();
+  if ((limits.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_DST_BIT) == 0)
     fail(PXC_ERROR_UNSUPPORTED, "the driver cannot copy to a window");
-  size_ = {std::clamp(windowSize.width, able.minImageExtent.width, able.maxImageExtent.width),
-           std::clamp(windowSize.height, able.minImageExtent.height, able.maxImageExtent.height)};
+  size_ = {std::clamp(windowSize.width, limits.minImageExtent.width, limits.maxImageExtent.width),
+           std::clamp(windowSize.height, limits.minImageExtent.height, limits.maxImageExtent.height)};
   if (size_.width == 0 || size_.height == 0) return;
 
   const VkSurfaceFormatKHR format = formatFor(device_.physical().handle, surface_);
   const VkPresentModeKHR mode = presentModeFor(device_.physical().handle, surface_);
-  const VkCompositeAlphaFlagsKHR alphas = able.supportedCompositeAlpha;
+  const VkCompositeAlphaFlagsKHR alphas = limits.supportedCompositeAlpha;
   const VkSwapchainCreateInfoKHR info{
       .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
       .surface = surface_,
-      .minImageCount = imageCountFor(mode, able),
+      .minImageCount = imageCountFor(mode, limits),
       .imageFormat = format.format,
       .imageColorSpace = format.colorSpace,
       .imageExtent = {size_.width, size_.height},
       .imageArrayLayers = 1,
       .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-      // Any other would promise that the pictures have been turned to suit the screen.
-      .preTransform = (able.supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR) != 0
+      // Any other transform would promise that the pictures are already rotated to suit the screen.
+      .preTransform = (limits.supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR) != 0
                           ? VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR
-                          : able.currentTransform,
-      // The lowest bit is "opaque", where there is that.
+                          : limits.currentTransform,
+      // The lowest supported bit is the opaque mode, if the surface has it.
       .compositeAlpha = static_cast<VkCompositeAlphaFlagBitsKHR>(alphas & -alphas),
       .presentMode = mode,
       .clipped = VK_TRUE,

@@ -1,4 +1,4 @@
-// The window's images. They are made again whenever the window's size changes.
+// The window's swapchain, which is recreated whenever the window's size changes.
 #pragma once
 
 #include <chrono>
@@ -12,9 +12,10 @@ class Swapchain : public NonCopyable {
   Swapchain(const vk::Device& device, VkSurfaceKHR surface);
   ~Swapchain() override;
 
-  // Records `draw` on a black image in the general layout, and shows that. False if it has to be tried again.
+  // Records `draw` on a black image in the general layout, and presents it. Returns false if the caller must
+  // try again.
   bool show(vk::Commands& commands, Size windowSize, const std::function<void(VkImage, Size)>& draw);
-  // Throws if the window is gone, which no event tells. Call it often while nothing is drawn.
+  // Throws if the window is gone, which no event reports. Call it often while nothing is drawn.
   void checkWindow();
 
  private:
@@ -23,9 +24,9 @@ class Swapchain : public NonCopyable {
     uint32_t index;
   };
 
-  // Nothing if the window cannot take an image just now.
+  // Returns nothing if no image is available right now.
   std::optional<Target> acquire(Size windowSize);
-  // Its drawing must be finished. False if it has to be drawn again.
+  // Drawing to the target must be finished. Returns false if the picture has to be drawn again.
   bool present(const Target& target);
   void create(Size windowSize);
   VkSurfaceCapabilitiesKHR capabilities() const;
@@ -37,7 +38,7 @@ class Swapchain : public NonCopyable {
   std::vector<VkImage> images_;
   Size size_;
   std::optional<Size> madeFor_;
-  std::chrono::steady_clock::time_point nextLook_;
+  std::chrono::steady_clock::time_point nextCheck_;
 };
 
 }  // namespace pxc::app

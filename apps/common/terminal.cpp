@@ -15,7 +15,7 @@ namespace {
 constexpr std::chrono::milliseconds kProgressInterval{250};
 
 const char* programName = "pixelcrypt";
-// A thread that reads ahead may speak while another shows progress.
+// A read-ahead thread may print while another thread shows progress.
 std::mutex terminalMutex;
 bool progressShown = false;
 std::function<void(std::string)> messageSink;
@@ -25,7 +25,8 @@ void clearProgress() {
   progressShown = false;
 }
 
-// Controls, the separators of lines, what changes the direction of writing, and what UTF-8 may not hold.
+// Excludes control characters, line separators, bidirectional controls, and code points that UTF-8 may not
+// encode.
 bool isPrintable(char32_t character) {
   constexpr std::array<std::pair<char32_t, char32_t>, 8> kOthers = {{{0, 0x1f},
                                                                      {0x7f, 0x9f},
@@ -39,7 +40,7 @@ bool isPrintable(char32_t character) {
       kOthers, [=](const auto& range) { return character >= range.first && character <= range.second; });
 }
 
-// 0 unless the text starts with a printable character, in its shortest form.
+// Returns the length of the first character, or 0 unless it is printable and in its shortest form.
 size_t printableLength(std::string_view text) {
   constexpr std::array<char32_t, 5> kMinOfLength = {0, 0, 0x80, 0x800, 0x10000};
   const auto byte = [&](size_t at) { return static_cast<uint8_t>(text[at]); };

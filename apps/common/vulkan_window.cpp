@@ -27,8 +27,8 @@ vk::Instance instanceForWindows() {
 
 VkRect2D fitted(Size picture, Size room) {
   const double scale = std::min(1.0 * room.width / picture.width, 1.0 * room.height / picture.height);
-  const auto scaled = [scale](uint32_t side, uint32_t most) {
-    return std::clamp(static_cast<uint32_t>(std::lround(scale * side)), 1U, most);
+  const auto scaled = [scale](uint32_t side, uint32_t limit) {
+    return std::clamp(static_cast<uint32_t>(std::lround(scale * side)), 1U, limit);
   };
   const Size size = {scaled(picture.width, room.width), scaled(picture.height, room.height)};
   return {{static_cast<int32_t>(room.width - size.width) / 2,
@@ -74,9 +74,9 @@ void VulkanWindow::show(Size size, double share) {
     if (width > 0 && height > 0)
       scale = std::min({1.0, share * width / size.width, share * height / size.height});
   }
-  constexpr int kSmallest = 96;
-  glfwSetWindowSize(window_.get(), std::max(kSmallest, static_cast<int>(scale * size.width)),
-                    std::max(kSmallest, static_cast<int>(scale * size.height)));
+  constexpr int kMinSide = 96;
+  glfwSetWindowSize(window_.get(), std::max(kMinSide, static_cast<int>(scale * size.width)),
+                    std::max(kMinSide, static_cast<int>(scale * size.height)));
   glfwShowWindow(window_.get());
 }
 

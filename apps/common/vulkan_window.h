@@ -7,19 +7,19 @@
 
 namespace pxc::app {
 
-// As large as fits, in the middle.
+// Returns the largest centred rectangle in `room` that has the picture's aspect ratio.
 VkRect2D fitted(Size picture, Size room);
 
 class VulkanWindow : public NonCopyable {
  public:
-  // It starts hidden. Throws if there is no display.
+  // The window starts hidden. Throws if there is no display.
   VulkanWindow();
 
   vk::Handle<VkSurfaceKHR> createSurface() const;
-  // The best that can draw on it.
+  // Returns the best device that can present to the surface.
   vk::Device deviceFor(VkSurfaceKHR surface, vk::Video video) const;
 
-  // At that size, or as near as that share of the screen's sides allows.
+  // Shows the window at `size`, scaled down if needed to fit within `share` of the screen's width and height.
   void show(Size size, double share);
   void setTitle(const std::string& title);
   Size pixelSize() const;
@@ -28,7 +28,8 @@ class VulkanWindow : public NonCopyable {
   GLFWwindow* handle() const { return window_.get(); }
 
  private:
-  // It goes last, because closing an X display calls into NVIDIA's driver, which the instance keeps loaded.
+  // The instance is destroyed last, because closing an X display calls into NVIDIA's driver, which the
+  // instance keeps loaded.
   vk::Instance vulkan_;
   Glfw library_{"--headless works without one"};
   WindowHandle window_;

@@ -11,53 +11,53 @@ namespace {
 
 constexpr size_t kMaxViewers = 8;
 constexpr auto kFrameInterval = std::chrono::microseconds(16667);
-// No event tells of the pointer's moving, nor of a refresh that is due.
-constexpr auto kLookInterval = 2 * kFrameInterval;
-// For the limits on time.
+// No event reports pointer motion or a refresh that is due, so the screen is polled.
+constexpr auto kPollInterval = 2 * kFrameInterval;
+// The server wakes this often even when idle, to enforce its timeouts.
 constexpr auto kIdleInterval = std::chrono::milliseconds(250);
 
 class Server {
  public:
-  Server(XConnection* display, Guardian& guardian, Doorway& doorway)
-      : screen_(display), injector_(display, guardian), doorway_(doorway) {}
+  Server(XConnection* display, InputWatchdog& watchdog, HandshakeQueue& handshakes)
+      : screen_(display), injector_(display, watchdog), handshakes_(handshakes) {}
 
-  void takeTurn() {
-    for (Arrival& arrival : doorway_.admit()) welcome(std::move(arrival));
-    withEachViewer([](Viewer& viewer) { viewer.listen(); });
+  void step() {
+    for (IncomingLink& incoming : handshakes_.admit()) addViewer(std::move(incoming));
+    withEachViewer([](Viewer& viewer) { viewer.receiveRecords(); });
     if (isAnyReady() && Clock::now() >= capturedAt_ + kFrameInterval) {
       capturedAt_ = Clock::now();
       const ScreenChanges changes = screen_.capture();
       for (Viewer& viewer : viewers_) viewer.note(changes);
     }
-    withEachViewer([&](Viewer& viewer) { viewer.speak(screen_); });
+    withEachViewer([&](Viewer& viewer) { viewer.sendUpdate(screen_); });
   }
 
   void wait(const Signals& signals) {
-    std::vector<pollfd> descriptors = doorway_.awaited();
+    std::vector<pollfd> descriptors = handshakes_.awaited();
     descriptors.insert(descriptors.end(), {signals.awaited(), screen_.awaited()});
-    const Clock::duration interval = screen_.hasChanged() ? kFrameInterval : kLookInterval;
-    Clock::duration most = isAnyReady() ? capturedAt_ + interval - Clock::now() : kIdleInterval;
+    const Clock::duration interval = screen_.hasChanged() ? kFrameInterval : kPollInterval;
+    Clock::duration timeout = isAnyReady() ? capturedAt_ + interval - Clock::now() : kIdleInterval;
     for (const Viewer& viewer : viewers_) {
       descriptors.push_back(viewer.link().awaited());
-      if (viewer.link().mayHoldMore()) most = {};
+      if (viewer.link().mayHoldMore()) timeout = {};
     }
-    waitFor(std::move(descriptors), most);
+    waitFor(std::move(descriptors), timeout);
   }
 
  private:
   bool isAnyReady() const { return std::ranges::any_of(viewers_, &Viewer::isReady); }
 
-  void welcome(Arrival arrival) {
+  void addViewer(IncomingLink incoming) {
     if (viewers_.size() < kMaxViewers) {
-      app::say(fmt::format("{} is viewing", viewers_.emplace_back(std::move(arrival), injector_).name()));
-      // Its first picture must not be one that was captured long ago.
+      app::say(fmt::format("{} is viewing", viewers_.emplace_back(std::move(incoming), injector_).name()));
+      // Force a capture, so that the new viewer's first picture is not stale.
       capturedAt_ = {};
       return;
     }
-    app::say(fmt::format("refused {}: there are {} viewers already", arrival.peer.name(), kMaxViewers));
+    app::say(fmt::format("refused {}: there are {} viewers already", incoming.peer.name(), kMaxViewers));
     bestEffort([&] {
-      arrival.link.send(RecordKind::Full);
-      arrival.link.flush();
+      incoming.link.send(RecordKind::Full);
+      incoming.link.flush();
     });
   }
 
@@ -75,7 +75,7 @@ class Server {
 
   Screen screen_;
   Injector injector_;
-  Doorway& doorway_;
+  HandshakeQueue& handshakes_;
   std::list<Viewer> viewers_;
   Clock::time_point capturedAt_;
 };
@@ -85,14 +85,14 @@ class Server {
 void serve(const ServeOptions& options) {
   const std::vector<Address> addresses = resolve(options.listen);
   Signals signals;
-  Guardian guardian(options.display);
+  InputWatchdog watchdog(options.display);
   const Tls tls(End::Server, app::firstKey(KeyFile::read(options.key)).secret);
   const DisplayHandle display = openDisplay(options.display);
-  Doorway doorway(tls, listenOn(addresses));
-  Server server(display.get(), guardian, doorway);
-  app::say(fmt::format("sharing {} on {}", options.display, doorway.address().name()));
+  HandshakeQueue handshakes(tls, listenOn(addresses));
+  Server server(display.get(), watchdog, handshakes);
+  app::say(fmt::format("sharing {} on {}", options.display, handshakes.address().name()));
   while (!Signals::meansStop(signals.take())) {
-    server.takeTurn();
+    server.step();
     server.wait(signals);
   }
 }

@@ -1,4 +1,4 @@
-// Signals as something to wait for.
+// Delivers signals through a signalfd, so that they can be polled.
 #pragma once
 
 #include <poll.h>
@@ -11,11 +11,11 @@ namespace pxc::remote {
 
 class Signals {
  public:
-  // Takes SIGINT, SIGTERM and SIGUSR1, and ignores SIGPIPE. Make it before any thread.
+  // Takes over SIGINT, SIGTERM and SIGUSR1, and ignores SIGPIPE. Construct it before any thread starts.
   Signals();
 
   pollfd awaited() const { return {file_.descriptor(), POLLIN}; }
-  // 0 if none has come.
+  // Returns the next signal, or 0 if none is pending.
   int take();
   static bool meansStop(int signal) { return signal == SIGINT || signal == SIGTERM; }
 

@@ -11,14 +11,14 @@
 namespace pxc::remote {
 namespace {
 
-// Input gets its turn after so many.
+// Input is handled after at most this many messages.
 constexpr int kMessagesAtOnce = 3;
 constexpr auto kRedrawDelay = std::chrono::milliseconds(50);
 
-// Takes the server's messages into the GPU, and answers them.
-class Reception {
+// Submits the server's messages to the GPU, and acknowledges them.
+class StreamReceiver {
  public:
-  Reception(const ViewOptions& options, pxc_engine* engine, Connection& connection)
+  StreamReceiver(const ViewOptions& options, pxc_engine* engine, Connection& connection)
       : limit_(options.frames),
         connection_(connection),
         receiver_(create<DesktopReceiverHandle>(pxc_desktop_receiver_create, engine, nullptr)) {
@@ -29,16 +29,16 @@ class Reception {
 
   const pxc_desktop_state& state() const { return state_; }
   pxc_vulkan_desktop images() const { return query(pxc_desktop_receiver_get_vulkan, receiver_.get()); }
-  bool hasSeenEnough() const { return state_.pictures == limit_; }
+  bool hasReachedLimit() const { return state_.pictures == limit_; }
 
   void rekey() {
     checkStatus(pxc_desktop_receiver_rekey(receiver_.get()));
     sendRequest();
   }
 
-  void takeTurn(const std::function<void()>& onWholeFrame) {
+  void step(const std::function<void()>& onWholeFrame) {
     if (connection_.reconnect()) rekey();
-    for (int count = 0; count < kMessagesAtOnce && !hasSeenEnough(); ++count) {
+    for (int count = 0; count < kMessagesAtOnce && !hasReachedLimit(); ++count) {
       const std::optional<Record> record = connection_.receive();
       if (!record) break;
       if (record->kind != RecordKind::Message) continue;
@@ -64,7 +64,7 @@ class Reception {
     } else {
       checkStatus(status);
     }
-    if (state_.keys > before.keys && before.keys > 0) app::say("has a new stream key");
+    if (state_.keys > before.keys && before.keys > 0) app::say("received a new stream key");
     if (dump_ && state_.pictures > before.pictures)
       dump_->write(pictureIn(images()), {state_.width, state_.height});
     sendRequest();
@@ -78,10 +78,10 @@ class Reception {
   pxc_desktop_state state_ = sized<pxc_desktop_state>();
 };
 
-// False if it is time to stop.
-bool heed(Signals& signals, Reception& reception) {
+// Returns false if it is time to stop.
+bool handleSignal(Signals& signals, StreamReceiver& receiver) {
   const int signal = signals.take();
-  if (signal == SIGUSR1) reception.rekey();
+  if (signal == SIGUSR1) receiver.rekey();
   return !Signals::meansStop(signal);
 }
 
@@ -89,11 +89,11 @@ void viewHeadless(const ViewOptions& options, Connection& connection, Signals& s
   app::Permission permission(options.allowUnprotected);
   const EngineHandle engine = permission.openEngine();
   permission.warnOfRisks();
-  Reception reception(options, engine.get(), connection);
-  while (heed(signals, reception)) {
-    reception.takeTurn([] {});
-    if (reception.hasSeenEnough()) return;
-    waitFor({connection.awaited(), signals.awaited()}, connection.longestWait());
+  StreamReceiver receiver(options, engine.get(), connection);
+  while (handleSignal(signals, receiver)) {
+    receiver.step([] {});
+    if (receiver.hasReachedLimit()) return;
+    waitFor({connection.awaited(), signals.awaited()}, connection.maxWait());
   }
 }
 
@@ -103,14 +103,14 @@ void viewInWindow(const ViewOptions& options, Connection& connection, Signals& s
   app::Permission permission(options.allowUnprotected);
   const EngineHandle engine = app::openEngineForWindow(painter.device(), permission);
   permission.warnOfRisks();
-  Reception reception(options, engine.get(), connection);
+  StreamReceiver receiver(options, engine.get(), connection);
   bool isDrawn = true;
-  while (heed(signals, reception) && !window.isClosed()) {
+  while (handleSignal(signals, receiver) && !window.isClosed()) {
     for (const Input& input : window.takeInput()) connection.send(recordOf(input));
     connection.flush();
-    const pxc_desktop_state& state = reception.state();
-    reception.takeTurn([&] {
-      painter.take(reception.images(), state);
+    const pxc_desktop_state& state = receiver.state();
+    receiver.step([&] {
+      painter.take(receiver.images(), state);
       window.fitTo({state.width, state.height});
       isDrawn = false;
     });
@@ -119,10 +119,10 @@ void viewInWindow(const ViewOptions& options, Connection& connection, Signals& s
     window.hideCursor(connection.isOpen() && state.cursor_shown != 0);
     if (window.takeExposure() || !isDrawn) isDrawn = painter.draw();
     painter.checkWindow();
-    if (reception.hasSeenEnough()) return;
-    const Clock::duration most = connection.longestWait();
+    if (receiver.hasReachedLimit()) return;
+    const Clock::duration timeout = connection.maxWait();
     window.wait({connection.awaited(), signals.awaited()},
-                isDrawn ? most : std::min<Clock::duration>(most, kRedrawDelay));
+                isDrawn ? timeout : std::min<Clock::duration>(timeout, kRedrawDelay));
   }
 }
 

@@ -18,7 +18,7 @@ constexpr const char* kLibraryName = "libpixelcrypt-shield.so";
 
 std::string findLibrary() {
   const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  // Installed, or else in the build's folder.
+  // Look in the installed location first, and then in the build tree.
   for (const char* toLibraries : {PIXELCRYPT_TO_LIBRARIES, "../lib"}) {
     std::string path = (folder / toLibraries / kLibraryName).lexically_normal();
     if (!std::filesystem::exists(path)) continue;
@@ -64,7 +64,8 @@ std::vector<std::string> environmentWith(const Settings& settings, const std::st
 void keepMemoryOutOfCoreDumps() {
   constexpr const char* kFilter = "/proc/self/coredump_filter";
   if (access(kFilter, F_OK) != 0) return;  // this kernel makes no dumps
-  // While dumps are forbidden the file is root's. This process holds no secret, and exec allows them anyway.
+  // While the process is not dumpable, root owns the file. This process holds no secret, and exec makes it
+  // dumpable anyway.
   prctl(PR_SET_DUMPABLE, 1);
   File::open(kFilter, O_WRONLY, kFilter).write(viewOf("0"));
 }

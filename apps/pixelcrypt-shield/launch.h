@@ -1,5 +1,5 @@
-// Becomes the command, with the shield's library preloaded. So its exit status and signals are the command's
-// own.
+// Replaces this process with the command, with the shield's library preloaded. So the exit status and signals
+// are the command's own.
 #pragma once
 
 #include <string>

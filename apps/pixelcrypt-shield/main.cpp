@@ -40,9 +40,9 @@ void addOptions(CLI::App& program, Options& options) {
       ->check(CLI::IsMember({"auto", "write-protect"}))
       ->capture_default_str();
   program
-      .add_option(
-          "--socket", options.socket,
-          fmt::format("The vault's; without it, $PIXELCRYPT_VAULT_SOCKET or {}", vault::kDefaultSocket))
+      .add_option("--socket", options.socket,
+                  fmt::format("The vault's socket; by default, $PIXELCRYPT_VAULT_SOCKET or {}",
+                              vault::kDefaultSocket))
       ->type_name("PATH");
   program.add_option("COMMAND", options.command, "A dynamically linked program, and its arguments")
       ->type_name("")
@@ -65,7 +65,7 @@ Settings settingsFor(const Options& options) {
           options.eviction == "auto", options.printsStatistics};
 }
 
-// The library trusts the user whom the client has trusted here.
+// The library will trust only the daemon's user that the client has verified here.
 void findVault(const Options& options, Settings& settings) {
   const char* socket = options.socket ? options.socket->c_str() : nullptr;
   const std::string path = vault::addressOf(socket, nullptr).socket;
@@ -94,7 +94,7 @@ int main(int argc, char** argv) {
     if (!pxc::app::parseArguments(program, argc, argv)) return;
     pxc::shield::Settings settings = settingsFor(options);
     findVault(options, settings);
-    // runProgram ignores it, which the command would inherit.
+    // runProgram ignores SIGXFSZ, and the command would inherit that.
     sigaction(SIGXFSZ, &inherited, nullptr);
     launch(settings, options.command);
   });

@@ -10,13 +10,13 @@ std::shared_ptr<uint8_t> pinnedMemory(uint64_t size) {
 }
 
 std::function<void()> copierBothWays(uint64_t size) {
-  struct Way {
-    explicit Way(uint64_t bytes) : host(bytes), device(bytes) {}
+  struct Transfer {
+    explicit Transfer(uint64_t bytes) : host(bytes), device(bytes) {}
     PinnedBuffer host;
     DeviceBuffer device;
     Stream stream = makeStream();
   };
-  return [size, up = std::make_shared<Way>(size), down = std::make_shared<Way>(size)] {
+  return [size, up = std::make_shared<Transfer>(size), down = std::make_shared<Transfer>(size)] {
     check(cudaMemcpyAsync(up->device.memory().pointer(), up->host.staging().host.data(), size,
                           cudaMemcpyDefault, up->stream.get()),
           "copy memory");

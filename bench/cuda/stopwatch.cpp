@@ -40,7 +40,7 @@ class Experiment {
         output_(input.size()),
         cycles_(count_ * readingsEach) {}
 
-  // `launch` takes the trials and the card.
+  // `launch` takes the trials and the GPU's description.
   template <typename Launcher>
   void run(Launcher launch) const {
     cudaDeviceProp properties{};
@@ -50,7 +50,7 @@ class Experiment {
                guesses.get(), sink_.get(), count_, 0},
         Card{0, static_cast<uint32_t>(properties.multiProcessorCount), properties.sharedMemPerBlockOptin});
     if (status == cudaErrorNotSupported)
-      fail(PXC_ERROR_UNSUPPORTED, "the card has too little shared memory to use it");
+      fail(PXC_ERROR_UNSUPPORTED, "the GPU has too little shared memory for this probe");
     check(status, "start a probe");
   }
 

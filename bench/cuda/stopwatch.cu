@@ -1,7 +1,7 @@
-// Puts the clock round the AES and GHASH classes that the cipher kernels use.
+// Times the AES and GHASH classes that the cipher kernels use.
 //
-// Layout: a block is one warp, and there are no more blocks than multiprocessors. Trials go past the L1
-// cache, so that they do not evict tables from it.
+// Layout: a block is one warp, and there are no more blocks than multiprocessors. Trial data bypasses the L1
+// cache, so that it does not evict the tables.
 #include <algorithm>
 
 #include "bench/cuda/stopwatch_kernels.h"
@@ -26,8 +26,9 @@ PXC_DEVICE_FN uint byteOf(uvec4 block, uint place) {
 PXC_DEVICE_FN uint folded(uint word) { return word; }
 PXC_DEVICE_FN uint folded(uvec4 block) { return block.x ^ block.y ^ block.z ^ block.w; }
 
-// Replaces the value with what `action` makes of it. That cannot start before the first reading, because its
-// input depends on it; and each reading follows a store, which waits for the value.
+// Replaces the value with `action` of it, and returns the cycles taken. The action cannot start before the
+// first clock reading, because its input depends on that reading. Each reading follows a store, which waits
+// for the value.
 template <typename Value, typename Action>
 PXC_DEVICE_FN uint cyclesOf(Value& value, uint zero, volatile uint* sink, Action action) {
   *sink = folded(value);
@@ -74,11 +75,12 @@ PXC_DEVICE_FN volatile uint* sinkOf(const Trials& trials, uint8_t* afterTables) 
          threadIdx.x;
 }
 
-// The warp's first trial is run twice, so that what is kept of it found the code in the cache.
+// The warp's first trial runs twice, so that the recorded run finds the code in the instruction cache.
 template <typename Action>
 PXC_DEVICE_FN void forEachTrial(const Trials& trials, Action action) {
   PXC_ROLLED
-  for (uint turn = 0, trial = blockIdx.x; trial < trials.count; trial = blockIdx.x + turn++ * gridDim.x)
+  for (uint iteration = 0, trial = blockIdx.x; trial < trials.count;
+       trial = blockIdx.x + iteration++ * gridDim.x)
     action(trial, loadUncached(&trials.input[trial * kLanes + threadIdx.x]));
 }
 
@@ -170,23 +172,23 @@ __global__ __launch_bounds__(kLanes) void probeGhash(Trials trials) {
 }
 
 template <typename... Arguments>
-cudaError_t startProbe(void (*kernel)(Trials, Arguments...), const Card& card, uint blocks, size_t tablesSize,
+cudaError_t startProbe(void (*kernel)(Trials, Arguments...), const Card& gpu, uint blocks, size_t tablesSize,
                        Trials trials, Arguments... arguments) {
-  if (tablesSize > card.sharedMemory) return cudaErrorNotSupported;
+  if (tablesSize > gpu.sharedMemory) return cudaErrorNotSupported;
   const size_t withSink = tablesSize + kLanes * sizeof(uint);
-  if (withSink <= card.sharedMemory) trials.spareSink = nullptr;
-  return startKernel(kernel, {blocks, kLanes, std::min(withSink, card.sharedMemory)}, nullptr, trials,
+  if (withSink <= gpu.sharedMemory) trials.spareSink = nullptr;
+  return startKernel(kernel, {blocks, kLanes, std::min(withSink, gpu.sharedMemory)}, nullptr, trials,
                      arguments...);
 }
 
 }  // namespace
 
-cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const Card& card) {
+cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const Card& gpu) {
   const uint blocks =
-      probe == AesProbe::Guesses ? std::max(1U, card.multiprocessors / 16) * 16 : card.multiprocessors;
+      probe == AesProbe::Guesses ? std::max(1U, gpu.multiprocessors / 16) * 16 : gpu.multiprocessors;
   const ScatterForm form = aes.variant.scatter.value_or(ScatterForm{});
   const auto run = [&]<typename Subject>(std::type_identity<Subject>) {
-    return startProbe(probeAes<Subject>, card, blocks, Subject::kSharedSize, trials, probe, form);
+    return startProbe(probeAes<Subject>, gpu, blocks, Subject::kSharedSize, trials, probe, form);
   };
   if (!aes.variant.scatter)
     return aes.fourTables ? run(std::type_identity<LaneSubject<4>>())
@@ -196,12 +198,12 @@ cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& tr
   });
 }
 
-cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const Card& card) {
+cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const Card& gpu) {
   if (kind == GhashKind::LaneTables)
-    return startProbe(probeGhash<LaneGhash>, card, card.multiprocessors, LaneGhash::kSharedSize, trials);
+    return startProbe(probeGhash<LaneGhash>, gpu, gpu.multiprocessors, LaneGhash::kSharedSize, trials);
   if (kind == GhashKind::WarpTables)
-    return startProbe(probeGhash<WarpGhash>, card, card.multiprocessors, WarpGhash::kSharedSize, trials);
-  return startProbe(probeGhash<MultipliedGhash>, card, card.multiprocessors, 0, trials);
+    return startProbe(probeGhash<WarpGhash>, gpu, gpu.multiprocessors, WarpGhash::kSharedSize, trials);
+  return startProbe(probeGhash<MultipliedGhash>, gpu, gpu.multiprocessors, 0, trials);
 }
 
 }  // namespace pxc::cuda

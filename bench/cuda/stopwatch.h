@@ -11,7 +11,7 @@ namespace pxc::cuda {
 
 constexpr size_t kTrialSize = 32 * kAesBlockSize;
 
-// Over all trials, of the cycles that a lookup took when a key byte was guessed.
+// Sums, over all trials, of the cycles that a lookup took for one guess of a key byte.
 struct GuessSums {
   unsigned long long cycles;
   unsigned long long squares;
@@ -20,20 +20,20 @@ struct GuessSums {
 
 struct Timings {
   Bytes output;
-  std::vector<uint32_t> cycles;  // of each trial
+  std::vector<uint32_t> cycles;  // one for each trial
 };
 
-struct LastRoundTimings : Timings {  // 16 counts a trial, by the byte of ciphertext that the lookup made
-  std::vector<GuessSums> guesses;    // at 256 times the byte's place, plus the guess
+struct LastRoundTimings : Timings {  // 16 counts a trial, indexed by the ciphertext byte
+  std::vector<GuessSums> guesses;    // indexed by 256 * byte position + guess
 };
 
 struct TimedAes {
   const AesVariant& variant;
-  ByteView key;             // of AES-128
+  ByteView key;             // an AES-128 key
   bool fourTables = false;  // lane tables have two or four
 };
 
-// All throw PXC_ERROR_UNSUPPORTED if the card has too little shared memory for the code.
+// These throw PXC_ERROR_UNSUPPORTED if the GPU has too little shared memory for the code.
 Timings timeEncryption(const TimedAes& aes, ByteView trials);
 LastRoundTimings timeLastRound(const TimedAes& aes, ByteView trials);
 

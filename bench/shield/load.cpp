@@ -1,4 +1,5 @@
-// What `pixelcrypt-bench shield` runs, shielded and not: pixelcrypt-bench-load WORK COUNT.
+// The workloads that `pixelcrypt-bench shield` runs with and without the shield: pixelcrypt-bench-load WORK
+// COUNT.
 #include <crypt.h>
 #include <sys/mman.h>
 
@@ -18,7 +19,7 @@ namespace {
 using pxc::kPageSize;
 constexpr size_t kPageWords = kPageSize / sizeof(uint64_t);
 
-// SplitMix64's.
+// SplitMix64's mixing function.
 uint64_t mixed(uint64_t value) {
   value += 0x9e3779b97f4a7c15;
   value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
@@ -48,7 +49,8 @@ void sortNumbers(size_t operations) {
   std::printf("%lx\n", digest);
 }
 
-// Likewise of `stress-ng --crypt 1`: by MD5, SHA-256 and SHA-512, with the state on the stack.
+// The operation of `stress-ng --crypt 1` at that time: MD5, SHA-256 and SHA-512 hashes, with the state on the
+// stack.
 void hashPasswords(size_t operations) {
   uint64_t digest = 0;
   for (size_t i = 0; i < operations; ++i) {
@@ -85,14 +87,14 @@ void touchPages(uint64_t* words, size_t pages, size_t rounds) {
   std::printf("%f\n", time.count() / static_cast<double>(rounds * pages));
 }
 
-bool areWhole(const uint64_t* words, size_t pages, size_t rounds) {
+bool areIntact(const uint64_t* words, size_t pages, size_t rounds) {
   for (size_t i = 0; i < pages * kPageWords; ++i) {
     if (words[i] != mixed(i) + (i % kPageWords == 0 ? rounds : 0)) return false;
   }
   return true;
 }
 
-// In KiB, with the page tables.
+// Prints the resident size in KiB, including the page tables.
 void printFootprint() {
   std::ifstream status("/proc/self/status");
   uint64_t total = 0;
@@ -120,7 +122,7 @@ int main(int argc, char** argv) {
     const size_t rounds = work == "fault" ? 2 : 0;
     uint64_t* words = filledPages(count);
     if (rounds != 0) touchPages(words, count, rounds);
-    if (!areWhole(words, count, rounds)) return 1;
+    if (!areIntact(words, count, rounds)) return 1;
     if (rounds == 0) printFootprint();
   } else {
     std::puts("pixelcrypt-bench runs this program; try 'pixelcrypt-bench shield'");

@@ -29,7 +29,7 @@ struct Timing {
   std::string output;
 };
 
-// Runs so many at once. Throws unless each succeeds, with the same output.
+// Runs `instances` copies at once. Throws unless all succeed with the same output.
 Timing timeCommand(const Command& command, size_t instances = 1);
 
 }  // namespace pxc::bench

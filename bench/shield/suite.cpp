@@ -18,13 +18,13 @@ namespace {
 
 constexpr std::array<size_t, 4> kWindows = {32, 16, 8, 4};
 constexpr std::array<size_t, 3> kInstances = {1, 2, 4};
-// About that of the paper's linux-5.0.tar.gz.
+// This is about the size of the paper's linux-5.0.tar.gz.
 constexpr uint64_t kArchiveSize = 155 * kMiB;
 
 struct Program {
   std::string name;
   Command timed;
-  Command checked;  // in its place, if that has no output
+  Command checked;  // run to compare outputs, if `timed` has no output
   size_t runs;
   // The paper's seconds, as its tables have them.
   double baseline;
@@ -33,7 +33,7 @@ struct Program {
   std::array<double, kInstances.size()> byInstances;
 };
 
-// In seconds, for each run.
+// The time of each run, in seconds.
 struct Times {
   std::vector<double> plain;
   std::vector<double> shielded;
@@ -41,21 +41,21 @@ struct Times {
 
 class ShieldSuite {
  public:
-  ShieldSuite(Run& run, std::string name, const std::string& engine, size_t shrinkage)
-      : run_(run), suite_(std::move(name)), shrinkage_(shrinkage), daemon_(engine) {}
+  ShieldSuite(Run& run, std::string name, const std::string& engine, size_t scaleDown)
+      : run_(run), suite_(std::move(name)), scaleDown_(scaleDown), daemon_(engine) {}
 
   void measure() {
     if (run_.wants(suite_ + "/fault")) measureFault();
     if (run_.wants(suite_ + "/memory")) measureMemory();
     if (run_.wants(suite_ + "/stack-starts")) measureStackStarts();
     measureDatabase("sqlite",
-                    [&](const Launcher& launch) { return timeSqlite(launch, 100'000 / shrinkage_); });
+                    [&](const Launcher& launch) { return timeSqlite(launch, 100'000 / scaleDown_); });
     measureDatabase("redis", [&](const Launcher& launch) {
-      return timeRedis(launch, 20'000 / shrinkage_, daemon_.socket() + ".redis");
+      return timeRedis(launch, 20'000 / scaleDown_, daemon_.socket() + ".redis");
     });
     if (!run_.wantsAnyOf(suite_ + "/table-")) return;
-    const MemoryFile archive = MemoryFile::ofRandomBytes(kArchiveSize / shrinkage_);
-    const MemoryFile sample = MemoryFile::ofRandomBytes(4 * kMiB / shrinkage_);
+    const MemoryFile archive = MemoryFile::ofRandomBytes(kArchiveSize / scaleDown_);
+    const MemoryFile sample = MemoryFile::ofRandomBytes(4 * kMiB / scaleDown_);
     const std::vector<Program> programs = programsOn(archive.path(), sample.path());
     for (const Program& program : programs) {
       for (size_t i = 0; i < kWindows.size(); ++i)
@@ -71,7 +71,7 @@ class ShieldSuite {
 
  private:
   Command load(const char* work, size_t count) const {
-    return {siblingProgram("pixelcrypt-bench-load"), work, std::to_string(count / shrinkage_)};
+    return {siblingProgram("pixelcrypt-bench-load"), work, std::to_string(count / scaleDown_)};
   }
 
   Command shielded(size_t window, Command command) const {
@@ -80,8 +80,8 @@ class ShieldSuite {
     return command;
   }
 
-  // The last two do fewer operations than the paper's, which only gives the start more weight. qsort has more
-  // runs, since in a small window its time depends on where in a page its stack starts, which is random.
+  // The last two programs do fewer operations than the paper's, which only gives start-up more weight. qsort
+  // has more runs, since in a small window its time depends on the random offset of its stack within a page.
   std::vector<Program> programsOn(const std::string& archive, const std::string& sample) const {
     return {{"aes",
              {"openssl", "enc", "-aes-256-cbc", "-in", archive, "-out", "/dev/null", "-k", "pass"},
@@ -131,7 +131,7 @@ class ShieldSuite {
   Times timesOf(const Program& program, size_t window, size_t instances) const {
     const auto requireSame = [&](const Timing& plain, const Timing& under) {
       if (plain.output != under.output)
-        fail(PXC_ERROR_INTERNAL, "{} gave other output under the shield", program.name);
+        fail(PXC_ERROR_INTERNAL, "{} gave different output under the shield", program.name);
     };
     if (!program.checked.empty())
       requireSame(timeCommand(program.checked), timeCommand(shielded(window, program.checked), instances));
@@ -175,7 +175,7 @@ class ShieldSuite {
     run_.report({suite_ + "/fault", medianPrinted(shielded(32, load("fault", kPages))), "us"}, {limit});
   }
 
-  // At the default window.
+  // Databases are measured at the default window size.
   void measureDatabase(const std::string& program, const std::function<Timing(const Launcher&)>& time) {
     const std::string name = suite_ + "/" + program;
     if (!run_.wants(name)) return;
@@ -184,7 +184,7 @@ class ShieldSuite {
       const Timing plain = time(std::identity());
       const Timing under = time([&](Command command) { return shielded(256, std::move(command)); });
       if (plain.output != under.output)
-        fail(PXC_ERROR_INTERNAL, "{} gave other output under the shield", program);
+        fail(PXC_ERROR_INTERNAL, "{} gave different output under the shield", program);
       times.plain.push_back(plain.seconds);
       times.shielded.push_back(under.seconds);
     }
@@ -203,19 +203,19 @@ class ShieldSuite {
                 {{"unshielded", plain / kKiB, "MiB"}, {"shielded", under / kKiB, "MiB"}});
   }
 
-  // A short qsort in 4 pages, from each place in a page where its stack can start. With randomisation off,
-  // the size of the environment picks the place.
+  // Times a short qsort in a 4-page window, from each offset in a page at which its stack can start. With
+  // address randomisation off, the size of the environment selects the offset.
   void measureStackStarts() {
     constexpr size_t kStackAlignment = 16;
-    const std::string digest = timeCommand(load("qsort", 2 * shrinkage_)).output;
+    const std::string digest = timeCommand(load("qsort", 2 * scaleDown_)).output;
     std::set<std::string> starts;
     std::vector<double> times;
-    for (size_t padding = 0; padding < kPageSize; padding += kStackAlignment * shrinkage_) {
-      Command command = shielded(4, load("located-qsort", 2 * shrinkage_));
+    for (size_t padding = 0; padding < kPageSize; padding += kStackAlignment * scaleDown_) {
+      Command command = shielded(4, load("located-qsort", 2 * scaleDown_));
       command.insert(command.begin(), {"setarch", "-R", "env", "PADDING=" + std::string(padding, 'x')});
       const Timing timing = timeCommand(command);
       if (!timing.output.starts_with(digest))
-        fail(PXC_ERROR_INTERNAL, "qsort gave other output under the shield");
+        fail(PXC_ERROR_INTERNAL, "qsort gave different output under the shield");
       if (!starts.insert(timing.output.substr(digest.size())).second)
         fail(PXC_ERROR_INTERNAL, "the stack started twice in one place, so the sweep would miss another");
       times.push_back(timing.seconds);
@@ -227,10 +227,10 @@ class ShieldSuite {
 
   Run& run_;
   std::string suite_;
-  size_t shrinkage_;
+  size_t scaleDown_;
   DaemonProcess daemon_;
-  // By program, window and instances. The tables share the cells of one instance in 4 pages, as the paper's
-  // do.
+  // Keyed by program, window and instances. Both tables share the cells for one instance in 4 pages, as the
+  // paper's do.
   std::map<std::tuple<std::string, size_t, size_t>, Times> times_;
 };
 

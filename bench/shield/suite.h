@@ -4,7 +4,8 @@
 
 namespace pxc::bench {
 
-// Only if named: "shield" on the GPU, and "shield-software", which does less work, on OpenSSL.
+// These suites run only if named: "shield" on the GPU, and "shield-software", which does less work, on
+// OpenSSL.
 void measureShield(Run& run);
 
 }  // namespace pxc::bench

@@ -10,10 +10,10 @@
 namespace pxc::bench {
 namespace {
 
-constexpr uint64_t kPapersLargestText = 128 * kMiB;  // in its sweeps
+constexpr uint64_t kMaxPaperText = 128 * kMiB;  // in its sweeps
 constexpr int kStudyRepeats = 5;
 constexpr uint32_t kMaxStudyGroups = 512;
-// Within llvmpipe's count of loop iterations.
+// This stays within llvmpipe's limit on loop iterations.
 constexpr uint32_t kMaxBlocksEach = 2048;
 
 struct Point {
@@ -33,7 +33,8 @@ std::vector<Sweep> sweepsFor(const vk::PhysicalDevice& device, uint64_t size) {
   // all.
   const uint32_t share = std::max(1U, blocks / kMaxStudyGroups / largest);
 
-  // A largest group keeps a compute unit busy, so the rate falls just past each multiple of their number.
+  // One group of the largest size fills a compute unit, so the rate falls just past each multiple of the unit
+  // count.
   Sweep count{"group-count"};
   for (uint32_t groups = 1; groups <= kMaxStudyGroups; groups += groups < 16 ? 1 : 16)
     count.points.push_back({groups, {.groupSize = largest, .groupCount = groups, .blocksEach = share}});
@@ -55,7 +56,7 @@ std::vector<Sweep> sweepsFor(const vk::PhysicalDevice& device, uint64_t size) {
 
 void measureSweep(Run& run, Testbed& testbed, PaperKernel& kernel, ByteView expected, const Sweep& sweep) {
   std::vector<std::pair<std::string, uint64_t>> namesAndBytes;
-  std::vector<std::function<void()>> ways;
+  std::vector<std::function<void()>> candidates;
   for (const std::string_view form :
        {"constant-strided", "constant-coalesced", "shared-strided", "shared-coalesced"}) {
     for (const Point& point : sweep.points) {
@@ -65,18 +66,18 @@ void measureSweep(Run& run, Testbed& testbed, PaperKernel& kernel, ByteView expe
       launch.sharedTables = form.starts_with("shared");
       launch.coalesced = form.ends_with("coalesced");
       namesAndBytes.emplace_back(name, kernel.bytesFor(launch));
-      ways.emplace_back([&kernel, launch] { kernel.run(launch); });
-      testbed.check(ways.back(), expected.first(kernel.bytesFor(launch)), name);
+      candidates.emplace_back([&kernel, launch] { kernel.run(launch); });
+      testbed.check(candidates.back(), expected.first(kernel.bytesFor(launch)), name);
     }
   }
-  if (ways.empty()) return;
-  const std::vector<double> seconds = testbed.secondsOfEach(ways, kStudyRepeats);
-  for (size_t i = 0; i < ways.size(); ++i)
+  if (candidates.empty()) return;
+  const std::vector<double> seconds = testbed.secondsOfEach(candidates, kStudyRepeats);
+  for (size_t i = 0; i < candidates.size(); ++i)
     run.report({namesAndBytes[i].first, gigabytesPerSecond(namesAndBytes[i].second, seconds[i]), "GB/s"}, {});
 }
 
 void measureSweeps(Run& run, const pxc_engine* engine) {
-  Testbed testbed(run, engine, kPapersLargestText);
+  Testbed testbed(run, engine, kMaxPaperText);
   const Expected expected = testbed.expect("aes-128-ecb");
   PaperKernel kernel(testbed, expected.secret);
   for (const Sweep& sweep : sweepsFor(testbed.device().physical(), testbed.size()))

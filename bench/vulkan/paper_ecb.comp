@@ -20,7 +20,7 @@ layout(push_constant) uniform Push {
 layout(binding = 0) readonly buffer Input { uvec4 inputBlocks[]; };
 layout(binding = 1) writeonly buffer Output { uvec4 outputBlocks[]; };
 layout(binding = 2) uniform Constants {
-  uvec4 constantTables[256];  // an entry of each
+  uvec4 constantTables[256];  // one entry of each table
   uvec4 roundKeys[11];
 };
 

@@ -10,7 +10,7 @@
 namespace pxc::bench {
 namespace {
 
-// As the shader has them.
+// This matches the shader's Constants block.
 struct PaperConstants {
   std::array<std::array<uint32_t, 4>, 256> tables;
   AesSchedule roundKeys;

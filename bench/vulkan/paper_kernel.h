@@ -19,7 +19,7 @@ class PaperKernel : public NonCopyable {
  public:
   PaperKernel(const Testbed& testbed, ByteView secret);
 
-  // What that launch encrypts: no more than there is.
+  // Returns how many bytes the launch encrypts, capped at the testbed's size.
   uint64_t bytesFor(const PaperLaunch& launch) const;
   void run(const PaperLaunch& launch);
 

@@ -14,10 +14,10 @@ uint64_t testbedSize(uint64_t wanted, const vk::Device& device) {
 
 Bytes testbedText(uint64_t size) { return reference::randomBytes(size, 1); }
 
-// A launch that follows a long wait takes 0.2 ms more on an H100, so a short one gets a second turn.
-double secondsAfterAnother(const std::function<void()>& way) {
-  const double first = secondsOf(way);
-  return first < 0.005 ? secondsOf(way) : first;
+// A launch that follows a long wait takes 0.2 ms more on an H100, so a short one is run again.
+double secondsAfterAnother(const std::function<void()>& candidate) {
+  const double first = secondsOf(candidate);
+  return first < 0.005 ? secondsOf(candidate) : first;
 }
 
 }  // namespace
@@ -46,12 +46,12 @@ Expected Testbed::expect(const char* cipher) const {
   return expected;
 }
 
-void Testbed::check(const std::function<void()>& way, ByteView expected, std::string_view name) {
+void Testbed::check(const std::function<void()>& candidate, ByteView expected, std::string_view name) {
   commands_.begin();
   commands_.stage("clear");
   commands_.zero(output_.memory(), expected.size());
   commands_.submitAndWait();
-  way();
+  candidate();
   commands_.begin();
   commands_.stage("download");
   commands_.copy(host_.memory(), output_.memory(), expected.size());
@@ -60,14 +60,14 @@ void Testbed::check(const std::function<void()>& way, ByteView expected, std::st
     fail(PXC_ERROR_DEVICE, "the output of {} differs from OpenSSL's", name);
 }
 
-std::vector<double> Testbed::secondsOfEach(const std::vector<std::function<void()>>& ways,
+std::vector<double> Testbed::secondsOfEach(const std::vector<std::function<void()>>& candidates,
                                            int repeats) const {
-  std::vector<std::vector<double>> times(ways.size());
+  std::vector<std::vector<double>> times(candidates.size());
   run_.medianSeconds(repeats, [&] {
-    for (size_t i = 0; i < ways.size(); ++i) times[i].push_back(secondsAfterAnother(ways[i]));
+    for (size_t i = 0; i < candidates.size(); ++i) times[i].push_back(secondsAfterAnother(candidates[i]));
   });
-  std::vector<double> medians(ways.size());
-  for (size_t i = 0; i < ways.size(); ++i) medians[i] = medianOf(std::span(times[i]).last(repeats));
+  std::vector<double> medians(candidates.size());
+  for (size_t i = 0; i < candidates.size(); ++i) medians[i] = medianOf(std::span(times[i]).last(repeats));
   return medians;
 }
 

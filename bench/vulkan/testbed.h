@@ -17,7 +17,7 @@ struct Expected {
 
 class Testbed : public NonCopyable {
  public:
-  // On that engine's device. The size is a power of two that one binding reaches.
+  // Uses the engine's device. The size is a power of two that fits in one binding.
   Testbed(const Run& run, const pxc_engine* engine, uint64_t largest);
 
   const vk::Device& device() const { return device_; }
@@ -26,11 +26,12 @@ class Testbed : public NonCopyable {
   vk::Range output() const { return {output_.memory(), size()}; }
 
   Expected expect(const char* cipher) const;
-  // Clears the output, so that no earlier work can pass, and throws unless the way makes it start as
-  // expected.
-  void check(const std::function<void()>& way, ByteView expected, std::string_view name);
-  // The median of each. They take turns with no pause, since a GPU's clock falls fivefold during a check.
-  std::vector<double> secondsOfEach(const std::vector<std::function<void()>>& ways, int repeats) const;
+  // Clears the output, so that earlier work cannot pass, and runs the candidate. Throws unless the output
+  // then starts with `expected`.
+  void check(const std::function<void()>& candidate, ByteView expected, std::string_view name);
+  // Returns each candidate's median time. They run in rotation with no pause, since a GPU's clock falls
+  // fivefold during a check.
+  std::vector<double> secondsOfEach(const std::vector<std::function<void()>>& candidates, int repeats) const;
 
  private:
   const Run& run_;

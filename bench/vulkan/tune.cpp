@@ -16,13 +16,13 @@ namespace {
 // A smaller gain may be noise.
 constexpr double kMinGain = 1.02;
 
-// The host holds three copies of it.
+// The host holds three copies of the message.
 constexpr uint64_t kMaxTunedMessage = 512 * kMiB;
 constexpr int kTuneRepeats = 15;
 
 using Tunings = std::vector<vk::Tuning>;
 
-// Searches one launch of a tuning, by the time that its ciphers take together.
+// Searches for the best shape of one launch in a tuning, by the total time of its ciphers.
 class Tuner {
  public:
   Tuner(Run& run, Testbed& testbed, vk::Launch vk::Tuning::*launch,
@@ -31,7 +31,7 @@ class Tuner {
     for (const char* cipher : ciphers) answers_.push_back(testbed.expect(cipher));
   }
 
-  // First the size of a group, and then their number.
+  // Tunes the group size first, and then the group count.
   vk::Tuning bestFrom(vk::Tuning tuning) {
     const uint32_t count = (tuning.*launch_).groupCount;
     std::vector<vk::Launch> launches;
@@ -43,22 +43,22 @@ class Tuner {
         safeChanges(tuning, {{size, count / 4}, {size, count / 2}, {size, 2 * count}, {size, 4 * count}}));
   }
 
-  // The first, unless another is clearly faster.
+  // Returns the first tuning, unless another is clearly faster.
   vk::Tuning bestOf(const Tunings& tunings) {
-    std::vector<std::function<void()>> ways;
+    std::vector<std::function<void()>> candidates;
     for (const vk::Tuning& tuning : tunings) {
       const std::shared_ptr<pxc_engine> engine =
           api::testedEngineOn(vk::createBackend(testbed_.device().handles(), tuning));
       for (const Expected& answer : answers_) {
-        ways.push_back(encryption(engine, answer));
-        testbed_.check(ways.back(), answer.ciphertext, resultName(tuning, answer));
+        candidates.push_back(encryption(engine, answer));
+        testbed_.check(candidates.back(), answer.ciphertext, resultName(tuning, answer));
       }
     }
-    const std::vector<double> seconds = testbed_.secondsOfEach(ways, kTuneRepeats);
+    const std::vector<double> seconds = testbed_.secondsOfEach(candidates, kTuneRepeats);
     std::vector<double> totals(tunings.size());
-    for (size_t i = 0; i < ways.size(); ++i) {
+    for (size_t i = 0; i < candidates.size(); ++i) {
       totals[i / answers_.size()] += seconds[i];
-      // A winner runs again in the next heat, and keeps its first figure.
+      // A winner runs again in the next round, and keeps its first figure.
       const std::string name = resultName(tunings[i / answers_.size()], answers_[i % answers_.size()]);
       if (reported_.insert(name).second)
         run_.report({name, gigabytesPerSecond(testbed_.size(), seconds[i]), "GB/s"}, {});
@@ -70,7 +70,7 @@ class Tuner {
  private:
   const vk::PhysicalDevice& device() const { return testbed_.device().physical(); }
 
-  // With the start itself first.
+  // Returns `start`, followed by each safe variation of it.
   Tunings safeChanges(const vk::Tuning& start, const std::vector<vk::Launch>& launches) const {
     Tunings tunings = {start};
     for (const vk::Launch& launch : launches) {

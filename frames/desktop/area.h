@@ -1,4 +1,4 @@
-// Rectangles of a desktop, for arithmetic.
+// Rectangle arithmetic for desktops.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ struct Offset {
   bool operator==(const Offset&) const = default;
 };
 
-// Its right and bottom edges are outside it.
+// The right and bottom edges are exclusive.
 struct Area {
   int left = 0;
   int top = 0;
@@ -37,7 +37,7 @@ struct Area {
     return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
             std::min(bottom, other.bottom)};
   }
-  // The smallest that holds both.
+  // Returns the bounding box of both areas.
   Area operator|(Area other) const {
     if (empty() || other.empty()) return empty() ? other : *this;
     return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),

@@ -26,10 +26,10 @@ class Canvas {
 
   // Every area must be within bounds.
   void take(Area area, const PixelView& from);
-  // From the pixels that are `away` in that canvas, which may be this one.
+  // Copies from the pixels at offset `away` in `from`, which may be this canvas.
   void copy(Area area, const Canvas& from, Offset away = {});
   bool matches(Area area, const Canvas& other, Offset away = {}) const;
-  // The smallest part of the area outside which the two are equal.
+  // Returns the bounding box of the pixels in the area that differ between the two canvases.
   Area difference(Area area, const Canvas& other) const;
 
  private:

@@ -1,4 +1,4 @@
-// Something known of each cell of a desktop. A cell is the size of a tile.
+// Holds one value for each cell of a desktop. A cell is the size of a tile.
 #pragma once
 
 #include "codec/desktop_update.h"
@@ -29,7 +29,7 @@ class CellGrid {
 
   T& at(int column, int row) { return cells_[row * cellsOf(bounds_).right + column]; }
   const T& at(int column, int row) const { return cells_[row * cellsOf(bounds_).right + column]; }
-  // Of the cell that a part lies in.
+  // Returns the value of the cell that contains `part`.
   const T& holding(Area part) const { return at(part.left / kCellWidth, part.top / kCellHeight); }
   const std::vector<T>& all() const { return cells_; }
 

@@ -1,4 +1,4 @@
-// What passes between a desktop's sender and its receiver besides frames. See docs/format.md.
+// The control messages between a desktop's sender and its receiver. See docs/format.md.
 #pragma once
 
 #include <variant>
@@ -25,7 +25,7 @@ struct KeyOffer {
   PublicKey publicKey;
 };
 
-// Any key frame with this counter or a later one will do.
+// Asks for any key frame with this counter or a later one.
 struct KeyFrameRequest {
   uint64_t counter;
 };

@@ -37,7 +37,7 @@ class WordWriter {
 
 int bitsFor(uint32_t largest) { return static_cast<int>(std::bit_width(largest)); }
 
-// A tile's quads, by the numbers that they were first given.
+// A tile's quads, numbered in order of first appearance.
 struct TileQuads {
   uint32_t first;
   std::array<uint32_t, kTileColumns> changes{};
@@ -80,7 +80,7 @@ class TileCoder {
     return writer.finish();
   }
 
-  // Neighbours that are alike, as in a flat area, share their record.
+  // Identical neighbouring tiles, as in a flat area, share one record.
   Bytes write(const std::vector<TileQuads>& tiles) const {
     WordWriter index;
     Bytes records;
@@ -112,23 +112,23 @@ class TileCoder {
     return number;
   }
 
-  // The one that most of the top row has, if there is one, by Boyer and Moore's vote.
-  Quad groundOf(Area tile) const {
-    Quad ground{};
+  // Returns the top row's majority quad, if there is one, by the Boyer-Moore vote.
+  Quad backgroundOf(Area tile) const {
+    Quad background{};
     int lead = 0;
     for (int x = tile.left; x < tile.right; x += kQuadWidth) {
       const Quad quad = quadAt(x, tile.top, tile.right);
-      if (lead == 0) ground = quad;
-      lead += quad == ground ? 1 : -1;
+      if (lead == 0) background = quad;
+      lead += quad == background ? 1 : -1;
     }
-    return ground;
+    return background;
   }
 
   TileQuads readTile(Area area) {
-    const Quad ground = groundOf(area);
-    TileQuads tile{use(ground)};
+    const Quad background = backgroundOf(area);
+    TileQuads tile{use(background)};
     for (int x = area.left, column = 0; x < area.right; x += kQuadWidth, ++column) {
-      Quad above = ground;
+      Quad above = background;
       for (int y = area.top; y < area.bottom; ++y) {
         const Quad quad = quadAt(x, y, area.right);
         if (std::memcmp(&quad, &above, sizeof quad) == 0) continue;

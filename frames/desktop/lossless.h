@@ -1,4 +1,4 @@
-// The `raw` and `tiles` codings. See docs/format.md.
+// The `raw` and `tiles` encodings. See docs/format.md.
 #pragma once
 
 #include "frames/desktop/canvas.h"
@@ -12,7 +12,7 @@ struct CodedTiles {
   std::vector<Bytes> areas;
 };
 
-// The areas of one message, which share its dictionary.
+// Encodes the areas of one message, which share a dictionary.
 CodedTiles encodeTiles(const Canvas& canvas, std::span<const Area> areas);
 
 }  // namespace pxc::frames

@@ -1,4 +1,4 @@
-// Short runs of the new pixels are looked for among the old, and each find votes for an offset. The best
+// Short runs of new pixels are searched for among the old, and each match votes for an offset. The best
 // offsets are then tried cell by cell, and the winner's rectangle is grown to the pixel.
 #include "frames/desktop/motion.h"
 
@@ -10,13 +10,13 @@ namespace pxc::frames {
 namespace {
 
 constexpr int kRunLength = 16;
-// Only one old row in this many is searched, so runs are taken from this many rows together.
+// Only every kRowStep-th old row is searched, so runs are sampled from that many adjacent rows.
 constexpr int kRowStep = 4;
 constexpr size_t kMaxSampledCells = 256;
-// A run that is found more often says nothing.
-constexpr size_t kMaxFinds = 48;
+// A run with more matches than this is too common to locate anything.
+constexpr size_t kMaxMatches = 48;
 constexpr size_t kOffsetsTried = 6;
-// A copy that mends fewer pixels saves less than it costs to look for.
+// A copy that fixes fewer pixels saves less than the search costs.
 constexpr int kMinMotion = 1024;
 
 constexpr uint64_t kHashFactor = 0x9e3779b97f4a7c15;
@@ -40,7 +40,7 @@ int edgesInRun(const uint32_t* pixels) {
 
 class Runs {
  public:
-  // Takes the busiest run of each of a few rows in the middle of a change.
+  // Samples the run with the most edges from each of a few rows in the middle of a change.
   void sample(const Canvas& now, Area change) {
     const int top = std::max(change.top, change.top + (change.height() - kRowStep) / 2);
     const int lastLeft = std::min(change.right - 1, now.bounds().right - kRunLength);
@@ -63,20 +63,20 @@ class Runs {
       const uint32_t* row = before.at(0, y);
       uint64_t hash = hashOfRun(row + area.left);
       for (int x = area.left;; ++x) {
-        if (filter_[hash >> kFilterShift]) noteFind(hash, {x, y});
+        if (filter_[hash >> kFilterShift]) noteMatch(hash, {x, y});
         if (x + kRunLength == area.right) break;
         hash = (hash + row[x + kRunLength] - row[x] * kOldestFactor) * kHashFactor;
       }
     }
   }
 
-  // The likeliest first, and of those the nearest.
+  // Returns the offsets with the most votes first, and the nearest first among equals.
   std::vector<Offset> offsets() const {
     std::map<std::pair<int, int>, int> votes;
     for (const auto& [hash, run] : runs_) {
-      if (run.finds.size() > kMaxFinds) continue;
+      if (run.matches.size() > kMaxMatches) continue;
       for (const Offset place : std::span(run.places).first(std::min<size_t>(run.places.size(), 2))) {
-        for (const Offset find : run.finds) ++votes[{find.x - place.x, find.y - place.y}];
+        for (const Offset find : run.matches) ++votes[{find.x - place.x, find.y - place.y}];
       }
     }
     votes.erase({0, 0});
@@ -97,12 +97,12 @@ class Runs {
 
   struct Run {
     std::vector<Offset> places;
-    std::vector<Offset> finds;
+    std::vector<Offset> matches;
   };
 
-  void noteFind(uint64_t hash, Offset place) {
+  void noteMatch(uint64_t hash, Offset place) {
     const auto run = runs_.find(hash);
-    if (run != runs_.end() && run->second.finds.size() <= kMaxFinds) run->second.finds.push_back(place);
+    if (run != runs_.end() && run->second.matches.size() <= kMaxMatches) run->second.matches.push_back(place);
   }
 
   std::bitset<size_t{1} << (64 - kFilterShift)> filter_;
@@ -114,8 +114,8 @@ struct Trial {
   int gain = 0;
 };
 
-// The rectangle of cells with the greatest sum, by Kadane's method.
-Trial richestCells(const CellGrid<int>& gains, Area cells) {
+// Returns the rectangle of cells with the greatest sum, by Kadane's algorithm.
+Trial bestCells(const CellGrid<int>& gains, Area cells) {
   Trial best;
   for (int left = cells.left; left < cells.right; ++left) {
     std::vector<int> rowSums(cells.bottom);
@@ -143,12 +143,12 @@ class MotionSearch {
     const Area cells = CellGrid<int>::cellsOf(reach);
     CellGrid<int> gains(now_.size());
     gains.forEachIn(reach, [&](int& gain, Area part) {
-      // It gains a change that it mends, and loses a cell that needed nothing and that it spoils.
+      // The copy gains for a change that it fixes, and loses for an unchanged cell that it would corrupt.
       const Area change = changes_.holding(part) & part;
       if (!change.empty() && now_.matches(change, before_, source)) gain = change.pixelCount();
       if (change.empty() && !now_.matches(part, before_, source)) gain = -part.pixelCount();
     });
-    const Trial richest = richestCells(gains, cells);
+    const Trial richest = bestCells(gains, cells);
     Trial trial{{}, richest.gain};
     gains.forEachIn(gains.pixelsOf(richest.area) & reach, [&](int gain, Area part) {
       if (gain > 0) trial.area = trial.area | (changes_.holding(part) & part);
@@ -156,7 +156,7 @@ class MotionSearch {
     return trial;
   }
 
-  // A line at a time, for as long as the copy is right for all of the line.
+  // Grows the area a row or column at a time, for as long as the copy is right for the whole line.
   Area grown(Area area, Offset source) const {
     const auto takes = [&](Area line) {
       return reachOf(source).contains(line) && now_.matches(line, before_, source);

@@ -13,8 +13,8 @@ struct Motion {
   Offset source;  // from the area to where it was
 };
 
-// The copy that would mend the most cells, if one is worth making. `changes` has the part of each that
-// differs.
+// Returns the copy that would fix the most cells, if one is worth making. `changes` holds the part of each
+// cell that differs.
 std::optional<Motion> findMotion(const Canvas& now, const Canvas& before, const CellGrid<Area>& changes);
 
 }  // namespace pxc::frames

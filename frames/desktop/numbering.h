@@ -1,5 +1,5 @@
-// Numbers distinct values from 0, in the order in which they first come. A frame may bring a million, for
-// which std::unordered_map takes several times as long.
+// Numbers distinct values from 0, in order of first appearance. A frame may have a million, for which
+// std::unordered_map takes several times as long.
 #pragma once
 
 #include <array>

@@ -8,14 +8,14 @@ namespace pxc::frames {
 namespace {
 
 constexpr size_t kMaxMotions = 2;
-// In cells. Two threads then share a 1080p video.
+// A region has at most this many cells, so that two threads can share a 1080p video.
 constexpr int kMaxRegion = 512;
-// Refreshing more in a frame would hold up what is typed meanwhile. That is up to 1.5 MiB.
+// Refreshing more cells in a frame would delay the echo of typing. This many take up to 1.5 MiB.
 constexpr int kMaxRefreshedCells = 256;
 // A JPEG's tables cost as much as this many raw pixels.
 constexpr int kMinJpeg = 256;
-// So many plain cells between two of a photograph are taken to be part of it.
-constexpr int kWidestGap = 2;
+// A gap of up to this many plain cells between two photographic cells is treated as part of the photograph.
+constexpr int kMaxGap = 2;
 
 Encoding losslessFor(const Texture& texture) {
   return texture.hasFewRepeats() ? Encoding::Raw : Encoding::Tiles;
@@ -24,7 +24,7 @@ Encoding losslessFor(const Texture& texture) {
 }  // namespace
 
 Planner::Planner(Size size, bool mayLose)
-    : mayLose_(mayLose), latest_(size), planned_(size), changes_(size), losses_(size) {}
+    : allowsLossy_(mayLose), latest_(size), planned_(size), changes_(size), losses_(size) {}
 
 void Planner::take(Area damage, const PixelView& from) {
   damage = damage & latest_.bounds();
@@ -33,7 +33,7 @@ void Planner::take(Area damage, const PixelView& from) {
   changes_.forEachIn(damage, [](Area& change, Area part) { change = change | part; });
 }
 
-// What is copied from a JPEG is no better than it.
+// A copy of a lossy area is lossy too.
 void Planner::moveLosses(const Motion& motion, int64_t time) {
   std::vector<Area> moved;
   losses_.forEachIn(motion.area + motion.source, [&](const Loss& loss, Area part) {
@@ -62,9 +62,9 @@ void Planner::planCopies(int64_t time, std::vector<Region>& regions) {
 
 Planner::Choice Planner::chooseFor(Area change, const Loss& loss, int64_t time) const {
   const Texture texture = Texture::of(latest_, change);
-  // The calm parts of a video stay with the rest.
+  // The smooth parts of a video stay JPEG, like the rest of it.
   const bool inVideo = !loss.area.empty() && time - loss.time < kStillTime && texture.soft > texture.hard;
-  const bool isJpeg = mayLose_ && change.pixelCount() >= kMinJpeg && (inVideo || texture.isPhotograph());
+  const bool isJpeg = allowsLossy_ && change.pixelCount() >= kMinJpeg && (inVideo || texture.isPhotograph());
   return {change, isJpeg ? Encoding::Jpeg : losslessFor(texture)};
 }
 
@@ -75,7 +75,7 @@ CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
     const Area change = changes_.holding(cell);
     const Loss& loss = losses_.holding(cell);
     if (!change.empty()) choice = chooseFor(change, loss, time);
-    // A clock that has gone back must not put it off.
+    // A clock that has gone backwards must not postpone the refresh.
     const bool isDue = !loss.area.empty() && (time - loss.time >= kStillTime || time < loss.time);
     if (!isDue || choice.coding == Encoding::Jpeg || refreshed++ >= kMaxRefreshedCells) return;
     choice = {change | loss.area, losslessFor(Texture::of(latest_, change | loss.area))};
@@ -86,13 +86,13 @@ CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
 void Planner::joinPhotographs(CellGrid<Choice>& choices) {
   const Area cells = CellGrid<Choice>::cellsOf(choices.bounds());
   for (int row = 0; row < cells.bottom; ++row) {
-    int gapStart = -kWidestGap - 1;
+    int gapStart = -kMaxGap - 1;
     for (int column = 0; column < cells.right; ++column) {
       const std::optional<Encoding> coding = choices.at(column, row).coding;
       // A cell that has not changed stays as it is.
-      if (!coding) gapStart = -kWidestGap - 1;
+      if (!coding) gapStart = -kMaxGap - 1;
       if (coding != Encoding::Jpeg) continue;
-      if (column - gapStart <= kWidestGap) {
+      if (column - gapStart <= kMaxGap) {
         for (int inGap = gapStart; inGap < column; ++inGap) choices.at(inGap, row).coding = Encoding::Jpeg;
       }
       gapStart = column + 1;
@@ -100,8 +100,8 @@ void Planner::joinPhotographs(CellGrid<Choice>& choices) {
   }
 }
 
-// Cells of one coding make a run along their row, which joins the region above it if that has the same
-// columns.
+// Cells with the same encoding form a run along their row. A run joins the region above it if that has the
+// same columns.
 void Planner::gather(const CellGrid<Choice>& choices, std::vector<Region>& regions) {
   const Area cells = CellGrid<Choice>::cellsOf(choices.bounds());
   std::map<std::tuple<int, int, Encoding>, size_t> above;

@@ -1,5 +1,5 @@
-// Decides what each frame sends, and in which coding. It knows what the receiver has, and where that has lost
-// detail.
+// Decides what each frame sends, and in which encoding. It tracks what the receiver has, and which parts of
+// that are lossy.
 #pragma once
 
 #include "frames/desktop/motion.h"
@@ -9,18 +9,19 @@ namespace pxc::frames {
 struct Region {
   Area area;
   Encoding coding;
-  Offset source{};  // of a copy
+  Offset source{};  // for a copy only
 };
 
 class Planner {
  public:
-  // How long what went as JPEG must be still before it goes again without loss, in microseconds.
+  // How long an area that was sent as JPEG must be still before it is resent losslessly, in microseconds.
   static constexpr int64_t kStillTime = 300000;
 
   Planner(Size size, bool mayLose);
 
   void take(Area damage, const PixelView& from);
-  // The copies come first, and the others do not overlap. A key frame has all the desktop, and no copies.
+  // The copies come first, and the other regions do not overlap. A key frame covers the whole desktop, with
+  // no copies.
   std::vector<Region> plan(int64_t time, bool keyFrame);
   // The desktop as of the latest plan.
   const Canvas& planned() const { return planned_; }
@@ -44,10 +45,10 @@ class Planner {
   static void gather(const CellGrid<Choice>& choices, std::vector<Region>& regions);
   void commit(const Region& region, int64_t time);
 
-  bool mayLose_;
+  bool allowsLossy_;
   Canvas latest_;
   Canvas planned_;
-  CellGrid<Area> changes_;  // outside which the two are equal
+  CellGrid<Area> changes_;  // latest_ and planned_ are equal outside these
   CellGrid<Loss> losses_;
 };
 

@@ -5,11 +5,11 @@
 namespace pxc::frames {
 namespace {
 
-// After so many in a row, the sender is taken to have another key, as it does if an old offer reaches it
-// late.
+// After this many consecutive forgeries, the sender is assumed to use another key, as happens when an old
+// offer reaches it late.
 constexpr int kMaxForgeries = 3;
 
-bool blamesMessage(pxc_status status) {
+bool isMessageError(pxc_status status) {
   return status >= PXC_ERROR_AUTHENTICATION || status == PXC_ERROR_LIMIT || status == PXC_ERROR_WEAK_KEY;
 }
 
@@ -43,7 +43,7 @@ DesktopReceiver::DesktopReceiver(Backend& backend, uint32_t maxInFlight)
   rekey();
 }
 
-// What is in flight uses the keys.
+// The decoder is destroyed first, since its work in flight uses the keys.
 DesktopReceiver::~DesktopReceiver() { decoder_.reset(); }
 
 void DesktopReceiver::offer(KeyPair pair) {
@@ -56,14 +56,14 @@ Bytes DesktopReceiver::nextRequest() {
   return request ? serialise(*request) : Bytes{};
 }
 
-// `counter` is what the message claims. A false one costs only a key frame.
+// `counter` is the message's unauthenticated claim. A false value costs only a key frame.
 void DesktopReceiver::refuse(const Error& reason, uint64_t counter) {
   if (!refusal_) refusal_ = reason;
-  // Where everything comes twice, each key frame would ask for the next.
+  // On a link that duplicates every message, each key frame would otherwise trigger a request for another.
   if (reason.status() == PXC_ERROR_REPEATED && counter == latestKeyFrame_) return;
   if (reason.status() == PXC_ERROR_AUTHENTICATION && !offered_ && ++forgeries_ >= kMaxForgeries) rekey();
   if (offered_) {
-    // Its grant may be what was lost, and a key frame comes with that.
+    // The offer is repeated, since its grant may be what was lost, and a grant brings a key frame.
     request_ = KeyOffer{offered_->publicKey};
     return;
   }
@@ -92,8 +92,9 @@ void DesktopReceiver::takeGrant(const Grant& grant) {
   ++state_.keys;
 }
 
-// Then nothing need be known of the messages in flight, nor of its own tag, before it starts.
-bool DesktopReceiver::followsAtOnce(const Message& message) const {
+// Returns true if the message can be submitted before the messages in flight finish, and before its own tag
+// is checked.
+bool DesktopReceiver::canPipeline(const Message& message) const {
   const Header& header = message.header;
   const uint64_t counter = message.frame.header.counter;
   const uint64_t expected = inFlight_.empty() ? nextCounter_ : inFlight_.back().counter + 1;
@@ -101,7 +102,7 @@ bool DesktopReceiver::followsAtOnce(const Message& message) const {
          (header.key || counter > 0) && passesCheck(message) && decoder_->isReadyFor(*header.picture);
 }
 
-// For an authentic message, with none in flight.
+// The message must be authentic, and none may be in flight.
 void DesktopReceiver::checkOrder(const Message& message) const {
   const Header& header = message.header;
   const uint64_t counter = message.frame.header.counter;
@@ -122,9 +123,9 @@ void DesktopReceiver::takeFrame(const Message& message) {
       keys_->track(kDesktopTrack)
           .payloadOf(message.frame, keys_->metadata(kDesktopTrack, message.headerBytes));
   if (inFlight_.size() == maxInFlight_) retire(true);
-  if (!followsAtOnce(message)) {
+  if (!canPipeline(message)) {
     settle(true);
-    // Blame the header, or allocate on its word, only if the sender really wrote it.
+    // Report a bad header, or allocate for it, only once it is known to be authentic.
     if (!open(backend_, payload, {})) throw forgery();
     checkOrder(message);
     if (!header.picture) return apply({header, message.frame.header.counter});
@@ -145,8 +146,8 @@ void DesktopReceiver::submit(ByteView message) {
     isLast = parsed.header.last;
     takeFrame(parsed);
   } catch (const Error& error) {
-    if (!blamesMessage(error.status())) throw;
-    // Those before it have their say first.
+    if (!isMessageError(error.status())) throw;
+    // Earlier messages finish first, so that their errors take precedence.
     settle(true);
     // A stream that has ended has no more key frames.
     if (isLast && !state_.ended && !offered_) rekey();

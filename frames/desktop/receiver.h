@@ -1,5 +1,5 @@
-// The receiving end of a desktop: it gets its key from the sender, keeps the messages in order, and asks for
-// what it lacks. Its state changes only once a message has been applied.
+// The receiving end of a desktop. It gets its key from the sender, checks the order of messages, and requests
+// what it is missing. Its state changes only once a message has been applied.
 #pragma once
 
 #include <deque>
@@ -29,12 +29,13 @@ class DesktopReceiver : public NonCopyable {
   ~DesktopReceiver() override;
 
   void rekey() { offer(hpke_.generateKeyPair()); }
-  // For playing a recording, whose stream key was wrapped to the pair of that seed.
+  // Derives the key pair from a seed, to play a recording whose stream key was wrapped to that pair.
   void rekey(ByteView seed) { offer(hpke_.deriveKeyPair(seed)); }
-  // Empty if there is none.
+  // Returns the pending request, or nothing if there is none.
   Bytes nextRequest();
 
-  // These throw only if the machine fails. A message that is refused leaves its reason to be taken.
+  // These throw only on a system or device failure. The reason for a refused message is kept for
+  // takeRefusal().
   void submit(ByteView message);
   void settle(bool wait);
   std::optional<Error> takeRefusal() { return std::exchange(refusal_, std::nullopt); }
@@ -52,7 +53,7 @@ class DesktopReceiver : public NonCopyable {
   void offer(KeyPair pair);
   void takeGrant(const Grant& grant);
   void takeFrame(const Message& message);
-  bool followsAtOnce(const Message& message) const;
+  bool canPipeline(const Message& message) const;
   void checkOrder(const Message& message) const;
   bool retire(bool wait);
   void apply(const Submitted& message);
@@ -62,12 +63,12 @@ class DesktopReceiver : public NonCopyable {
   size_t maxInFlight_;
   std::unique_ptr<DesktopDecoder> decoder_;
   Hpke hpke_;
-  std::optional<KeyPair> offered_;  // until its grant comes
+  std::optional<KeyPair> offered_;  // held until its grant arrives
   PublicKey grantedBy_{};
   std::optional<StreamKeys> keys_;
   uint64_t nextCounter_ = 0;
   uint64_t latestKeyFrame_ = 0;
-  int forgeries_ = 0;  // since a message last passed
+  int forgeries_ = 0;  // counted since the last authentic message
   std::deque<Submitted> inFlight_;
   DesktopState state_;
   std::optional<Request> request_;

@@ -55,7 +55,7 @@ void DesktopSender::accept(ByteView request) {
     if (!stream_ || offer->publicKey != recipient_) openStream(offer->publicKey);
     grantIsDue_ = keyFrameIsDue_ = true;
   } else if (std::get<KeyFrameRequest>(parsed).counter > latestKeyFrame_) {
-    // Otherwise one is on its way.
+    // An older request is already answered by a key frame that is on its way.
     keyFrameIsDue_ = true;
   }
 }
@@ -68,7 +68,8 @@ std::optional<Point> DesktopSender::shownPointer() const {
 
 Bytes DesktopSender::nextOfFrame(int64_t time) {
   const bool isKey = keyFrameIsDue_;
-  // If anything below fails, the receiver lacks what the planner thinks it has.
+  // If anything below throws, the receiver will lack what the planner thinks it has, and will need a key
+  // frame.
   keyFrameIsDue_ = true;
   if (isKey || unsent_.empty()) unsent_ = planner_->plan(time, isKey);
   const bool withCursor = cursor_ && (isKey || cursorIsDue_);

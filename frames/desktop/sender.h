@@ -1,5 +1,5 @@
-// The sending end of a desktop: pixels and requests go in, and messages come out. It holds the plaintext, so
-// it works on the processor.
+// The sending end of a desktop: pixels and requests go in, and messages come out. It already holds the
+// plaintext, so it runs on the CPU.
 #pragma once
 
 #include "frames/desktop/control.h"
@@ -17,12 +17,12 @@ class DesktopSender : public NonCopyable {
  public:
   explicit DesktopSender(DesktopSettings settings);
 
-  // With no damage given, or at a new size, it takes everything.
+  // With no damage given, or at a new size, the whole desktop counts as damaged.
   void update(const PixelView& desktop, std::optional<std::span<const Area>> damage);
   void setCursor(const PixelView& shape, Point hotSpot);
   void movePointer(Offset place) { pointer_ = place; }
   void accept(ByteView request);
-  // Empty if there is nothing to say.
+  // Returns the next message, or nothing if there is none to send.
   Bytes next(int64_t time);
   void finish() { finishing_ = true; }
 
@@ -45,7 +45,7 @@ class DesktopSender : public NonCopyable {
   PublicKey recipient_{};
   Bytes grant_;
   std::unique_ptr<Sender> stream_;
-  std::vector<Region> unsent_;  // of the frame in hand
+  std::vector<Region> unsent_;  // the rest of the current frame
   std::optional<Point> sentPointer_;
   uint64_t latestKeyFrame_ = 0;
   bool grantIsDue_ = false;

@@ -7,16 +7,16 @@ namespace {
 
 constexpr int kSampledRows = 4;
 constexpr int kColourHashBits = 11;
-// Dithering and bitmap fonts have no more, however busy they are.
+// Dithering and bitmap fonts have no more colours than this, however detailed they are.
 constexpr int kFewColours = 12;
-// In the sum of the three channels' differences.
+// The largest soft step, as the sum of the three channels' differences.
 constexpr int kSoftStep = 48;
 
 int stepBetween(uint32_t a, uint32_t b) {
-  const auto apart = [&](int shift) {
+  const auto difference = [&](int shift) {
     return std::abs(static_cast<int>(a >> shift & 255) - static_cast<int>(b >> shift & 255));
   };
-  return apart(0) + apart(8) + apart(16);
+  return difference(0) + difference(8) + difference(16);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ Texture Texture::of(const Canvas& canvas, Area area) {
   return texture;
 }
 
-// Smoothed text has many colours too, but on a plain ground and with hard edges.
+// Anti-aliased text has many colours too, but on a plain background and with hard edges.
 bool Texture::isPhotograph() const {
   return colours > kFewColours && (5 * same < samples() || (soft > 3 * hard && 8 * soft > samples()));
 }

@@ -6,17 +6,17 @@
 namespace pxc::frames {
 
 struct Texture {
-  // Of pairs of neighbours in a row, those that are equal, nearly so, and far apart.
+  // Counts of horizontally adjacent pixel pairs that are equal, nearly equal, and very different.
   int same = 0;
   int soft = 0;
   int hard = 0;
-  int colours = 0;  // about; it counts too few
+  int colours = 0;  // an estimate, which errs low
 
   static Texture of(const Canvas& canvas, Area area);
 
   int samples() const { return same + soft + hard; }
   bool isPhotograph() const;
-  // Then a dictionary would only add to its size.
+  // If this is true, a dictionary would only make the area larger.
   bool hasFewRepeats() const { return 2 * colours > samples(); }
 };
 

@@ -7,9 +7,9 @@
 namespace pxc::frames {
 namespace {
 
-// Its worst case is 26 bytes a quad, well within a message.
+// Tiles take at most 26 bytes a quad, so this many stay well within the message size limit.
 constexpr uint32_t kTilesPerMessage = kMaxUpdateTiles / 4;
-// Waking a thread takes as long as coding this many pixels.
+// Waking a thread takes as long as encoding this many pixels.
 constexpr int kPixelsForAThread = 100000;
 
 Rectangle rectangleOf(const Region& region) {
@@ -22,7 +22,7 @@ Rectangle rectangleOf(const Region& region) {
           .source = (region.area + region.source).corner()};
 }
 
-Bytes encodeAlone(const Canvas& canvas, const Region& region, int quality) {
+Bytes encodeRawOrJpeg(const Canvas& canvas, const Region& region, int quality) {
   static_assert(std::endian::native == std::endian::little, "libjpeg takes the pixels as bytes");
   if (region.coding == Encoding::Raw) return encodeRaw(canvas, region.area);
   if (region.coding != Encoding::Jpeg) return {};
@@ -55,11 +55,11 @@ size_t regionsInOneMessage(std::span<const Region> regions) {
 CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, int quality,
                          Workers& workers) {
   std::vector<Area> tiled;
-  int pixelsAlone = 0;
+  int untiledPixels = 0;
   for (const Region& region : regions) {
     if (region.coding == Encoding::Tiles) tiled.push_back(region.area);
     if (region.coding == Encoding::Jpeg || region.coding == Encoding::Raw)
-      pixelsAlone += region.area.pixelCount();
+      untiledPixels += region.area.pixelCount();
   }
 
   CodedTiles tiles;
@@ -68,10 +68,10 @@ CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, 
     if (number == 0) {
       tiles = encodeTiles(canvas, tiled);
     } else {
-      alone[number - 1] = encodeAlone(canvas, regions[number - 1], quality);
+      alone[number - 1] = encodeRawOrJpeg(canvas, regions[number - 1], quality);
     }
   };
-  workers.run(std::min<size_t>(maxWorkers(), 1 + pixelsAlone / kPixelsForAThread), 1 + regions.size(),
+  workers.run(std::min<size_t>(maxWorkers(), 1 + untiledPixels / kPixelsForAThread), 1 + regions.size(),
               {encode});
 
   CodedUpdate update{{.size = canvas.size()}, std::move(tiles.dictionary)};

@@ -14,7 +14,7 @@ struct CodedUpdate {
   void add(Rectangle rectangle, ByteView bytes);
 };
 
-// How many of the first regions one message takes, with room left for a cursor.
+// Returns how many of the leading regions fit in one message, with room left for a cursor.
 size_t regionsInOneMessage(std::span<const Region> regions);
 CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, int quality,
                          Workers& workers);

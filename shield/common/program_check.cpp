@@ -14,15 +14,15 @@ namespace pxc::shield {
 namespace {
 
 constexpr int kMaxInterpreters = 5;
-// As much as the kernel reads, and a zero.
+// Holds as much of a script's #! line as the kernel reads, plus a terminator.
 using Head = std::array<char, 257>;
 
-struct Trouble {
+struct Problem {
   long error = 0;
   const char* description = nullptr;
 };
 
-constexpr Trouble refusal(const char* description) { return {-EPERM, description}; }
+constexpr Problem refusal(const char* description) { return {-EPERM, description}; }
 
 template <typename T>
 bool readAt(long file, uint64_t offset, T& object) {
@@ -37,7 +37,7 @@ bool namesGlibc(long file, const Elf64_Phdr& interpreter) {
          std::string_view(end.data(), kLoader.size()) == kLoader;
 }
 
-bool hasNoteOfGo(long file, const Elf64_Phdr& notes) {
+bool hasGoNote(long file, const Elf64_Phdr& notes) {
   struct {
     Elf64_Nhdr header;
     std::array<char, 4> name;
@@ -51,23 +51,23 @@ bool hasNoteOfGo(long file, const Elf64_Phdr& notes) {
   return false;
 }
 
-Trouble troubleWithElf(long file) {
+Problem checkElf(long file) {
   Elf64_Ehdr header{};
   if (!readAt(file, 0, header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return {-ENOEXEC};
   if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64)
     return refusal("is not a program for x86-64; use one that is");
-  Trouble trouble =
+  Problem problem =
       refusal("is statically linked, and so would not load the shield; use a dynamically linked build");
   for (uint64_t i = 0; i < header.e_phnum; ++i) {
     Elf64_Phdr segment{};
     if (!readAt(file, header.e_phoff + i * sizeof segment, segment)) return {-ENOEXEC};
-    if (segment.p_type == PT_NOTE && hasNoteOfGo(file, segment))
+    if (segment.p_type == PT_NOTE && hasGoNote(file, segment))
       return refusal(
           "is written in Go, which maps its memory where the shield cannot see; run it unshielded");
     if (segment.p_type == PT_INTERP)
-      trouble = namesGlibc(file, segment) ? Trouble{} : refusal("does not use glibc; use a build that does");
+      problem = namesGlibc(file, segment) ? Problem{} : refusal("does not use glibc; use a build that does");
   }
-  return trouble;
+  return problem;
 }
 
 bool isPrivileged(long file, const struct stat& status) {
@@ -76,8 +76,8 @@ bool isPrivileged(long file, const struct stat& status) {
          (sys(SYS_getuid) != 0 && sys(SYS_fgetxattr, file, "security.capability", nullptr, 0) > 0);
 }
 
-// The head is left with the path of a script's interpreter, and is otherwise left empty.
-Trouble troubleWithFile(int folder, const char* path, Head& head) {
+// Sets `head` to the interpreter's path if the file is a script, and otherwise leaves it empty.
+Problem checkFile(int folder, const char* path, Head& head) {
   struct stat status {};
   if (const long error = sys(SYS_newfstatat, folder, path, &status, 0); error < 0) return {error};
   if (!S_ISREG(status.st_mode) || sys(SYS_faccessat, folder, path, X_OK) < 0) return {-EACCES};
@@ -87,20 +87,20 @@ Trouble troubleWithFile(int folder, const char* path, Head& head) {
 
   Head start{};
   sys(SYS_read, file, start.data(), start.size() - 1);
-  Trouble trouble;
+  Problem problem;
   if (start[0] == '#' && start[1] == '!') {
     const char* name = &start[2] + std::strspn(&start[2], " \t");
     std::copy_n(name, std::strcspn(name, " \t\n"), head.begin());
-    if (head[0] == '\0') trouble = {-ENOEXEC};
+    if (head[0] == '\0') problem = {-ENOEXEC};
   } else if (isPrivileged(file, status)) {
-    trouble = refusal(
+    problem = refusal(
         "is setuid, setgid or has file capabilities, and so would not load the shield; "
         "use a plain copy, as the user that it needs");
   } else {
-    trouble = troubleWithElf(file);
+    problem = checkElf(file);
   }
   sys(SYS_close, file);
-  return trouble;
+  return problem;
 }
 
 }  // namespace
@@ -111,19 +111,19 @@ Verdict checkProgram(int folder, const char* path, const char* library) {
     if (depth > kMaxInterpreters) return {-ELOOP};
     const char* name = depth == 0 ? path : interpreter.data();
     Head next{};
-    const Trouble trouble = troubleWithFile(depth == 0 ? folder : AT_FDCWD, name, next);
-    if (trouble.description != nullptr) return {trouble.error, Text(name, " ", trouble.description)};
-    if (trouble.error != 0) return {trouble.error};
+    const Problem problem = checkFile(depth == 0 ? folder : AT_FDCWD, name, next);
+    if (problem.description != nullptr) return {problem.error, Text(name, " ", problem.description)};
+    if (problem.error != 0) return {problem.error};
     interpreter = next;
   }
-  // In either case the loader would go on without the library.
+  // In both cases below, the dynamic loader would run the program without the library.
   if (sys(SYS_getuid) != sys(SYS_geteuid) || sys(SYS_getgid) != sys(SYS_getegid)) {
     return {-EPERM, Text(path,
                          " would not load the shield while the real and effective user or group differ; "
                          "make them the same")};
   }
   if (const long error = sys(SYS_access, library, R_OK); error < 0) {
-    return {-EPERM, Text(path, " could not load ", library, ": ", Cause{error},
+    return {-EPERM, Text(path, " could not load ", library, ": ", SystemError{error},
                          "; install pixelcrypt where this user can read it")};
   }
   return {};

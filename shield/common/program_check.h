@@ -1,4 +1,4 @@
-// Whether a program would load the shield, and leave its memory to it.
+// Checks whether a program would load the shield and let it manage its memory.
 #pragma once
 
 #include "shield/common/text.h"
@@ -6,11 +6,11 @@
 namespace pxc::shield {
 
 struct Verdict {
-  long error = 0;  // the negative of what exec is to fail with
-  Text reason;     // empty if that is an ordinary failure of exec
+  long error = 0;  // the negative errno that exec must fail with
+  Text reason;     // empty if the error is an ordinary exec failure
 };
 
-// Of the file at that path from that folder, or of its interpreter if it is a script.
+// Checks the file at `path`, relative to `folder`. For a script, it checks the interpreter.
 Verdict checkProgram(int folder, const char* path, const char* library);
 
 }  // namespace pxc::shield

@@ -12,7 +12,7 @@ struct Range {
   uintptr_t begin;
   uintptr_t end;
 
-  // The pages that those bytes touch. It is empty if they wrap around.
+  // Returns the pages that the bytes touch. The range is empty if the bytes wrap around the address space.
   static constexpr Range around(uintptr_t address, uintptr_t size) {
     const uintptr_t end = pageFrom(address + size);
     return {pageOf(address), end < address ? pageOf(address) : end};

@@ -1,4 +1,4 @@
-// What pixelcrypt-shield tells its library, and each program tells the next.
+// The settings that pixelcrypt-shield passes to its library, and that each program passes on through exec.
 #pragma once
 
 #include <optional>
@@ -18,17 +18,17 @@ struct Settings {
   uint32_t window;
   uint32_t idleMilliseconds;
   bool shieldsStacks;
-  bool mayMove;  // or else it evicts as on a kernel without UFFDIO_MOVE
+  bool mayMove;  // if false, eviction works as on a kernel without UFFDIO_MOVE
   bool printsStatistics;
   uint32_t daemonUser;
   std::array<char, 108> socket;
 
-  // As an entry of the environment.
+  // Returns the settings as a NAME=VALUE environment entry.
   Text encoded() const;
   static std::optional<Settings> decode(std::string_view entry);
 };
 
-// The first entry that starts so, or null.
+// Returns the first entry that starts with `prefix`, or null.
 const char* findEntry(const char* const* environment, std::string_view prefix);
 
 }  // namespace pxc::shield

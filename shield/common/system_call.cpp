@@ -5,7 +5,7 @@
 
 namespace pxc::shield {
 
-// The pass is cleared afterwards, so that no call of the program's own finds it in the register.
+// The cookie is cleared after the call, so that the program's own calls never find it in the register.
 asm(R"(
   .pushsection .text
   .globl pxc_shield_system_call
@@ -43,8 +43,8 @@ timespec timespecOf(Time time) {
   return {count / std::nano::den, count % std::nano::den};
 }
 
-void sleepWhile(const void* word, uint32_t value, Time most, bool isShared) {
-  const timespec time = timespecOf(most);
+void sleepWhile(const void* word, uint32_t value, Time timeout, bool isShared) {
+  const timespec time = timespecOf(timeout);
   sys(SYS_futex, word, isShared ? FUTEX_WAIT : FUTEX_WAIT_PRIVATE, value, &time);
 }
 

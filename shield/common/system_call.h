@@ -1,5 +1,5 @@
-// System calls without libc, whose functions the shield replaces, and whose errno the pager does not have.
-// Each returns the negative of its error.
+// Raw system calls. The shield replaces libc's wrappers, and the pager has no errno, so each call returns a
+// negative errno on failure.
 #pragma once
 
 #include <sys/syscall.h>
@@ -12,8 +12,9 @@
 
 namespace pxc::shield {
 
-// As a sixth argument, it lets a call through the program's filter. It guards against accidents, not attacks.
-constexpr uint32_t kPass = 0x70786373;
+// Passed as the sixth argument, this cookie lets a call through the program's seccomp filter. It guards
+// against accidents, not attacks.
+constexpr uint32_t kSeccompCookie = 0x70786373;
 
 extern "C" long pxc_shield_system_call(long, long, long, long, long, long, long number);
 
@@ -24,9 +25,9 @@ long sys(long number, Arguments... arguments) {
 }
 
 template <typename... Arguments>
-long sysWithPass(long number, Arguments... arguments) {
+long sysWithCookie(long number, Arguments... arguments) {
   const std::array<long, 5> words{(long)arguments...};
-  return sys(number, words[0], words[1], words[2], words[3], words[4], kPass);
+  return sys(number, words[0], words[1], words[2], words[3], words[4], kSeccompCookie);
 }
 
 template <typename T = void>
@@ -38,14 +39,16 @@ inline uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintpt
 
 using Time = std::chrono::nanoseconds;
 Time now();
-// For now() to read the clock with no system call. It must not be a function that the program can replace.
+// Lets now() read the clock without a system call. `read` must not be a function that the program can
+// interpose.
 void useClock(int (*read)(clockid_t, timespec*));
 timespec timespecOf(Time time);
 
-// Returns at once if the word has another value. A word that two processes map needs `isShared`.
-void sleepWhile(const void* word, uint32_t value, Time most, bool isShared = false);
+// A futex wait, which returns at once if the word has another value. Set `isShared` if two processes map the
+// word.
+void sleepWhile(const void* word, uint32_t value, Time timeout, bool isShared = false);
 void wakeOne(const void* word);
-// Whether a socket's other end, or a pidfd's process, has gone within that time.
+// Returns true if a socket's peer closes, or a pidfd's process exits, within the given time.
 bool hasEnded(int descriptor, Time within = {});
 
 }  // namespace pxc::shield

@@ -11,8 +11,8 @@
 namespace pxc::shield {
 
 void Text::add(std::string_view text) {
-  const size_t count = std::min(text.size(), letters_.size() - 1 - size_);
-  std::copy_n(text.begin(), count, letters_.begin() + size_);
+  const size_t count = std::min(text.size(), characters_.size() - 1 - size_);
+  std::copy_n(text.begin(), count, characters_.begin() + size_);
   size_ += count;
 }
 
@@ -21,7 +21,7 @@ void Text::add(uint64_t number) {
   add(std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr));
 }
 
-void Text::add(Cause cause) {
+void Text::add(SystemError cause) {
   const char* description = strerrordesc_np(static_cast<int>(-cause.error));
   add(description != nullptr ? description : "an unknown error");
 }
@@ -29,7 +29,7 @@ void Text::add(Cause cause) {
 void Text::report(int descriptor) const {
   const auto part = [](std::string_view text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
   Text plain = *this;
-  vault::makePlain({plain.letters_.data(), size_});
+  vault::makePlain({plain.characters_.data(), size_});
   const std::array parts = {part("pixelcrypt-shield: "), part(plain.view()), part("\n")};
   sys(SYS_writev, descriptor, parts.data(), parts.size());
 }

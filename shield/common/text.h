@@ -8,7 +8,7 @@
 namespace pxc::shield {
 
 // The negative result of a system call.
-struct Cause {
+struct SystemError {
   long error;
 };
 
@@ -20,19 +20,19 @@ class Text {
     (add(parts), ...);
   }
 
-  std::string_view view() const { return {letters_.data(), size_}; }
-  const char* terminated() const { return letters_.data(); }
+  std::string_view view() const { return {characters_.data(), size_}; }
+  const char* terminated() const { return characters_.data(); }
   bool empty() const { return size_ == 0; }
-  // Behind the program's name, in one write, and with '?' for all but printable ASCII.
+  // Prints the text after the program's name in a single write. Anything but printable ASCII becomes '?'.
   void report(int descriptor) const;
 
  private:
   void add(std::string_view text);
   void add(const Text& text) { add(text.view()); }
   void add(uint64_t number);
-  void add(Cause cause);
+  void add(SystemError cause);
 
-  std::array<char, 600> letters_{};
+  std::array<char, 600> characters_{};
   size_t size_ = 0;
 };
 

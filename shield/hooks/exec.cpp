@@ -18,13 +18,14 @@ using Entries = std::span<char* const>;
 
 bool isPreload(std::string_view entry) { return entry.starts_with(kPreloadPrefix); }
 
-// Of several, the loader takes the last.
+// If there are several LD_PRELOAD entries, the dynamic loader uses the last.
 std::string_view preloadsOf(Entries entries) {
   const auto last = std::find_if(entries.rbegin(), entries.rend(), isPreload);
   return last != entries.rend() ? *last + kPreloadPrefix.size() : "";
 }
 
-// The room is for the entries, three more, and the text of LD_PRELOAD. The library goes in front.
+// Builds the new environment, with the library first in LD_PRELOAD. `room` must hold the entries, three more
+// pointers, and the text of LD_PRELOAD.
 void restoreEnvironment(Entries entries, const char* settings, const char** room) {
   const std::string_view library = process().library.data();
   const std::string_view others = preloadsOf(entries);
@@ -58,22 +59,22 @@ long execShielded(int folder, const char* path, char* const* arguments, char* co
   const Entries entries(environment, count);
   const size_t size = (count + 3) * sizeof(char*) + kPreloadPrefix.size() +
                       std::string_view(process().library.data()).size() + preloadsOf(entries).size() + 2;
-  // posix_spawn's child has a small stack, and what it maps stays in its parent.
-  std::array<const char*, 1024> usualRoom;
-  const long room = size <= sizeof usualRoom
-                        ? static_cast<long>(addressOf(usualRoom.data()))
+  // posix_spawn's child has a small stack, and anything that it maps stays mapped in its parent.
+  std::array<const char*, 1024> stackRoom;
+  const long room = size <= sizeof stackRoom
+                        ? static_cast<long>(addressOf(stackRoom.data()))
                         : sys(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (room < 0) return room;
-  // Those that are there stand, so that pixelcrypt-shield can run under itself.
+  // Settings that are already in the environment are kept, so that pixelcrypt-shield can run under itself.
   const Text settings = process().settings.encoded();
   restoreEnvironment(entries,
                      findEntry(environment, kSettingsPrefix) == nullptr ? settings.terminated() : nullptr,
                      pointerAt<const char*>(room));
 
   const long error = folder == AT_FDCWD && flags == 0
-                         ? sysWithPass(SYS_execve, path, arguments, room)
-                         : sysWithPass(SYS_execveat, folder, path, arguments, room, flags);
-  if (size > sizeof usualRoom) sys(SYS_munmap, room, size);
+                         ? sysWithCookie(SYS_execve, path, arguments, room)
+                         : sysWithCookie(SYS_execveat, folder, path, arguments, room, flags);
+  if (size > sizeof stackRoom) sys(SYS_munmap, room, size);
   return error;
 }
 

@@ -1,9 +1,10 @@
-// An exec whose program is shielded too, or is refused.
+// Replaces exec: the new program is either shielded too, or refused.
 #pragma once
 
 namespace pxc::shield {
 
-// As execveat, with the negative of its error. The child of a vfork calls it, so it changes nothing shared.
+// Works like execveat, but returns a negative errno. A vfork child may call it, so it modifies no shared
+// state.
 long execShielded(int folder, const char* path, char* const* arguments, char* const* environment, long flags);
 
 }  // namespace pxc::shield

@@ -35,7 +35,7 @@ constexpr auto kIoCalls = std::to_array<IoCall>({{SYS_read, true, false},
                                                  {SYS_preadv2, true, true},
                                                  {SYS_pwritev2, false, true}});
 
-// These copy unless they are asked for direct I/O, and then they pin. Block devices are on tmpfs.
+// These file systems copy, except for direct I/O, where they pin. Block device nodes are on tmpfs.
 constexpr auto kPinningFileSystems =
     std::to_array<long>({EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, TMPFS_MAGIC,
                          RAMFS_MAGIC, SQUASHFS_MAGIC, PROC_SUPER_MAGIC, SYSFS_MAGIC, CGROUP_SUPER_MAGIC,
@@ -43,23 +43,24 @@ constexpr auto kPinningFileSystems =
 
 // The kernel's MAX_RW_COUNT.
 constexpr size_t kMaxTransfer = pageOf(INT_MAX);
-// A longer transfer goes in pieces, so that little of it is in the clear at once.
+// A longer transfer is split, so that little of it is in the clear at once.
 constexpr size_t kMaxBounce = size_t{64} * kPageSize;
 
-// Asking a remote file system what it is costs a round trip. A stale answer here only costs a copy.
+// fstatfs on a remote file system costs a round trip, so the last result is cached. A stale entry only costs
+// a copy.
 std::atomic<uint64_t> latestBouncedDevice = 0;
 
 bool needsBounce(int file) {
   struct statx status {};
-  if (const long error =
-          sysWithPass(SYS_statx, file, &kEmptyPath, AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE, &status);
+  if (const long error = sysWithCookie(SYS_statx, file, &kEmptyPath, AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+                                       STATX_TYPE, &status);
       error < 0)
     return error != -EBADF;
   if (!S_ISREG(status.stx_mode) && !S_ISBLK(status.stx_mode)) return false;
   const uint64_t device = makedev(status.stx_dev_major, status.stx_dev_minor);
   if (device == latestBouncedDevice) return true;
   struct statfs system {};
-  if (sysWithPass(SYS_fstatfs, file, &system) < 0 ||
+  if (sysWithCookie(SYS_fstatfs, file, &system) < 0 ||
       std::ranges::count(kPinningFileSystems, system.f_type) == 0) {
     latestBouncedDevice = device;
     return true;
@@ -67,7 +68,7 @@ bool needsBounce(int file) {
   return !pager().seesPinnedPages() && (sys(SYS_fcntl, file, F_GETFL) & O_DIRECT) != 0;
 }
 
-// Between the bounce buffer and the parts, of which so many bytes are skipped.
+// Copies between the bounce buffer and `parts`, starting `skipped` bytes into the parts.
 void copyParts(std::span<const iovec> parts, size_t skipped, uint8_t* bounce, size_t size, bool toParts) {
   for (const iovec& part : parts) {
     const size_t from = std::min(part.iov_len, skipped);
@@ -88,19 +89,19 @@ bool isAppend(const IoCall& call, int file, long flags) {
 long bounceIo(const IoCall& call, int file, std::span<const iovec> parts, long offset, long flags) {
   size_t size = 0;
   for (const iovec& part : parts) size += std::min(part.iov_len, kMaxTransfer - size);
-  // An append stays one call, or another writer's could land inside it.
+  // An append is never split, or another writer's data could land inside it.
   const size_t room =
       size > kMaxBounce && !isAppend(call, file, flags) ? kMaxBounce : std::max<size_t>(size, 1);
   const long mapped = sys(SYS_mmap, 0, room, PROT_READ | PROT_WRITE, kBounceMapping, -1, 0);
   if (mapped < 0) return mapped;
-  sysWithPass(SYS_madvise, mapped, room, MADV_WIPEONFORK);
+  sysWithCookie(SYS_madvise, mapped, room, MADV_WIPEONFORK);
   auto* const bounce = pointerAt<uint8_t>(mapped);
 
   size_t done = 0;
   long result = 0;
   do {
     const iovec piece{bounce, std::min(room, size - done)};
-    // An offset of -1 stands for the file's own.
+    // An offset of -1 means the current file position.
     const long at = offset < 0 ? offset : static_cast<long>(offset + done);
     if (!call.reads) copyParts(parts, done, bounce, piece.iov_len, false);
     result = call.isVectored ? sys(call.number, file, &piece, 1, at, 0, flags)
@@ -110,7 +111,7 @@ long bounceIo(const IoCall& call, int file, std::span<const iovec> parts, long o
     done += result;
   } while (static_cast<size_t>(result) == room && done < size);
   wipeClear(bounce, room);
-  sysWithPass(SYS_munmap, mapped, room);
+  sysWithCookie(SYS_munmap, mapped, room);
   return done != 0 ? static_cast<long>(done) : result;
 }
 
@@ -123,7 +124,7 @@ long doFileIo(Cancellation cancellation, long number, int file, long buffer, lon
   const IoCall& call = *std::ranges::find(kIoCalls, number, &IoCall::number);
   const bool isCancellable = cancellation == Cancellation::Honoured;
   if (needsBounce(file)) {
-    // A thread that was cancelled later would leave the buffer unwiped.
+    // Cancellation is honoured only here, since cancelling later would leave the buffer unwiped.
     if (isCancellable) pthread_testcancel();
     const iovec only{pointerAt(buffer), static_cast<size_t>(size)};
     if (!call.isVectored) return bounceIo(call, file, {&only, 1}, offset, flags);
@@ -147,7 +148,7 @@ long submitAsynchronousIo(long context, long count, iocb* const* requests) {
   };
   if (count < 0) return -EINVAL;
   const long safe = std::find_if_not(requests, requests + count, isSafe) - requests;
-  return safe == 0 && count > 0 ? -EINVAL : sysWithPass(SYS_io_submit, context, safe, requests);
+  return safe == 0 && count > 0 ? -EINVAL : sysWithCookie(SYS_io_submit, context, safe, requests);
 }
 
 }  // namespace pxc::shield

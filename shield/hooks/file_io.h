@@ -1,22 +1,25 @@
-// Reads and writes during which the kernel may hold the program's pages where eviction cannot see it.
+// Handles reads and writes during which the kernel may hold the program's pages in a way that eviction cannot
+// detect.
 //
-// FUSE, NFS and their kin do direct I/O without pinning, and may do it on a file that did not ask for it.
-// Without UFFDIO_MOVE, no pin is seen at all. Such a transfer goes through an unshielded bounce buffer.
+// FUSE, NFS and similar file systems do direct I/O without pinning, and may do so even without O_DIRECT.
+// Without UFFDIO_MOVE, eviction detects no pin at all. Such a transfer goes through an unshielded bounce
+// buffer.
 #pragma once
 
 #include <linux/aio_abi.h>
 
 namespace pxc::shield {
 
-// The system calls of read's and write's families.
+// Returns true for the system calls of the read and write families.
 bool isFileIo(long number);
 
 enum class Cancellation { Ignored, Honoured };
-// Takes the call's own arguments, and gives the negative of its error.
+// Takes the system call's own arguments, and returns a negative errno on failure.
 long doFileIo(Cancellation cancellation, long number, int file, long buffer, long size, long offset = 0,
               long flags = 0);
 
-// io_submit. A request that would need a bounce buffer gets EINVAL, as if the file had no asynchronous I/O.
+// Replaces io_submit. A request that would need a bounce buffer fails with EINVAL, as if the file did not
+// support asynchronous I/O.
 long submitAsynchronousIo(long context, long count, iocb* const* requests);
 
 }  // namespace pxc::shield

@@ -11,13 +11,13 @@
 #include "shield/pager/pager.h"
 #include "shield/pager/tasks.h"
 
-// Where the kernel writes on each return to the thread. glibc 2.34 has none.
+// Locates the rseq area, which the kernel writes on each return to the thread. glibc 2.34 has none.
 extern "C" [[gnu::weak]] const ptrdiff_t __rseq_offset;  // NOLINT(bugprone-reserved-identifier)
 
 namespace pxc::shield {
 namespace {
 
-// What is needed while no shielded page can be read, which rules out the thread's stack.
+// The state that a fork needs while no shielded page is readable, so it cannot be on the thread's stack.
 struct Fork {
   long signal;
   uintptr_t threadId;  // the address of glibc's copy
@@ -29,7 +29,7 @@ struct Fork {
 
 Fork pending;
 
-// glibc publishes the offset for debuggers.
+// glibc publishes the offset of the thread id for debuggers.
 uintptr_t addressOfThreadId() {
   return pthread_self() + static_cast<const uint32_t*>(libc::symbol("_thread_db_pthread_tid"))[2];
 }
@@ -37,7 +37,8 @@ uintptr_t addressOfThreadId() {
 void startChild() {
   setStopper(nullptr);
   process().id = sys(SYS_getpid);
-  // The child holds no mutex of its parent's. glibc keeps the list's back link just before its head.
+  // The child holds none of its parent's robust mutexes. glibc keeps the list's back link just before its
+  // head.
   if (robust_list_head* head = pending.robustList) {
     head->list.next = reinterpret_cast<robust_list**>(head)[-1] = &head->list;
     sys(SYS_set_robust_list, head, sizeof *head);
@@ -50,11 +51,11 @@ void startChild() {
 
 void forkWhileFrozen() {
   Mailbox& mailbox = pager().mailbox();
-  mailbox.ask({Errand::FreezeForFork});
-  pending.failure = mailbox.failure.empty() ? pending.link.enrol(&mailbox.will) : mailbox.failure;
+  mailbox.ask({Command::FreezeForFork});
+  pending.failure = mailbox.failure.empty() ? pending.link.enrol(&mailbox.forkToken) : mailbox.failure;
   if (pending.failure.empty()) {
-    pending.result = sysWithPass(SYS_clone, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID | pending.signal,
-                                 nullptr, nullptr, pending.threadId);
+    pending.result = sysWithCookie(SYS_clone, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID | pending.signal,
+                                   nullptr, nullptr, pending.threadId);
   }
   if (pending.result == 0) return startChild();
   mailbox.thaw();
@@ -63,14 +64,14 @@ void forkWhileFrozen() {
 }  // namespace
 
 long forkShielded(long signal) {
-  const Turn turn;
+  const MappingLock lock;
   pending = {.signal = signal, .threadId = addressOfThreadId(), .result = -EAGAIN};
   size_t size = 0;
   sys(SYS_get_robust_list, 0, &pending.robustList, &size);
   pending.failure = pending.link.connect(process().settings, &pager().link());
   if (pending.failure.empty()) {
     if (&__rseq_offset != nullptr)
-      turn.ask({Errand::KeepClear, Range::around(pthread_self() + __rseq_offset, 1)});
+      lock.ask({Command::KeepClear, Range::around(pthread_self() + __rseq_offset, 1)});
     runOnOwnStack(forkWhileFrozen);
   }
   if (pending.result == 0) return 0;

@@ -1,12 +1,12 @@
-// A fork whose child is shielded before it runs an instruction of the program's.
+// Replaces fork: the child is shielded before it runs any of the program's code.
 //
-// The kernel's own event for a fork needs CAP_SYS_PTRACE, and would leave the child with nobody to evict for
-// it.
+// userfaultfd's own fork event needs CAP_SYS_PTRACE, and would leave the child with no pager to evict its
+// pages.
 #pragma once
 
 namespace pxc::shield {
 
-// As glibc's _Fork, with that exit signal. It gives the negative of its error.
+// Works like glibc's _Fork with the given exit signal, but returns a negative errno.
 long forkShielded(long signal);
 
 }  // namespace pxc::shield

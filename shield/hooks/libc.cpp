@@ -42,7 +42,8 @@ int noteIfLibc(dl_phdr_info* object, size_t /*size*/, void* /*context*/) {
   return 1;
 }
 
-// Through the GNU hash table. dlsym would need a handle, and dlopen would start malloc before its time.
+// Searches the GNU hash table directly. dlsym would need a handle, and dlopen would initialise malloc too
+// early.
 const Elf64_Sym& lookUp(const char* name) {
   uint32_t hash = 5381;
   for (const char letter : std::string_view(name)) hash = hash * 33 + static_cast<uint8_t>(letter);
@@ -73,25 +74,25 @@ bool holdsCodeAt(const void* address) { return image.code.contains(addressOf(add
 
 void* symbol(const char* name) { return pointerAt(image.base + lookUp(name).st_value); }
 
-void divert(std::initializer_list<Diversion> diversions) {
+void applyPatches(std::initializer_list<Patch> patches) {
   struct [[gnu::packed]] Jump {
     std::array<uint8_t, 2> moveToR11{0x49, 0xbb};
     uint64_t target;
     std::array<uint8_t, 3> jumpToR11{0x41, 0xff, 0xe3};
   };
   protectCode(PROT_READ | PROT_WRITE | PROT_EXEC);
-  for (const Diversion& diversion : diversions) {
-    if (lookUp(diversion.name).st_size < sizeof(Jump))
-      stopProgram(Text("the C library's ", diversion.name, " is too short to patch"));
-    const Jump jump{.target = diversion.replacement};
-    std::memcpy(symbol(diversion.name), &jump, sizeof jump);
+  for (const Patch& patch : patches) {
+    if (lookUp(patch.name).st_size < sizeof(Jump))
+      stopProgram(Text("the C library's ", patch.name, " is too short to patch"));
+    const Jump jump{.target = patch.replacement};
+    std::memcpy(symbol(patch.name), &jump, sizeof jump);
   }
   protectCode(PROT_READ | PROT_EXEC);
 }
 
 long resultOf(long result) {
-  constexpr long kMaxErrors = 4095;
-  if (result >= 0 || result < -kMaxErrors) return result;
+  constexpr long kMaxErrno = 4095;
+  if (result >= 0 || result < -kMaxErrno) return result;
   errno = static_cast<int>(-result);
   return -1;
 }

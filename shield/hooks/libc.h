@@ -1,7 +1,7 @@
-// The C library in this process.
+// Finds and patches the C library of this process.
 //
-// Its own calls of mmap and the like, as for malloc and threads' stacks, never go through a symbol that a
-// preloaded library could take. So the shield puts a jump at the start of each such function.
+// libc's internal calls to mmap and the like, as for malloc and thread stacks, never go through a symbol that
+// a preloaded library could interpose. So the shield writes a jump at the start of each such function.
 #pragma once
 
 #include <initializer_list>
@@ -10,24 +10,25 @@
 
 namespace pxc::shield::libc {
 
-// Before the others. It stops the program unless that is glibc 2.34 or later.
+// Locates libc, and must be called first. It stops the program unless libc is glibc 2.34 or later.
 void find();
 bool holdsCodeAt(const void* address);
-// libc's own, whoever else defines that name. It stops the program if there is none.
+// Returns libc's own definition, even if another library interposes the name. Stops the program if there is
+// none.
 void* symbol(const char* name);
 
-struct Diversion {
+struct Patch {
   template <typename Function>
-  Diversion(const char* from, Function* to) : name(from), replacement(reinterpret_cast<uintptr_t>(to)) {}
+  Patch(const char* from, Function* to) : name(from), replacement(reinterpret_cast<uintptr_t>(to)) {}
 
   const char* name;
   uintptr_t replacement;
 };
 
-// Only while there is one thread. The originals can no longer be called.
-void divert(std::initializer_list<Diversion> diversions);
+// Call this only while the process has one thread. The original functions can no longer be called.
+void applyPatches(std::initializer_list<Patch> patches);
 
-// Turns a system call's result into a libc function's, with errno.
+// Converts a raw system call result to libc's convention of -1 and errno.
 long resultOf(long result);
 
 }  // namespace pxc::shield::libc

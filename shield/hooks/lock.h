@@ -1,20 +1,20 @@
-// One thread at a time changes the shielded mappings, with no signal handler in between.
+// Lets one thread at a time change the shielded mappings, and blocks signals meanwhile.
 #pragma once
 
 #include "shield/pager/mailbox.h"
 
 namespace pxc::shield {
 
-class Turn {
+class MappingLock {
  public:
-  Turn();
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn();
+  MappingLock();
+  MappingLock(const MappingLock&) = delete;
+  MappingLock& operator=(const MappingLock&) = delete;
+  ~MappingLock();
 
   long ask(const Request& request) const { return mailbox_.ask(request); }
-  // Wipes, by evicting them, the clear pages of a range that the kernel is about to free.
-  void clearOut(Range range) const { ask({Errand::Evict, range}); }
+  // Evicts, and so wipes, the clear pages of a range that the kernel is about to free.
+  void evict(Range range) const { ask({Command::Evict, range}); }
 
  private:
   Mailbox& mailbox_;

@@ -9,7 +9,7 @@
 namespace pxc::shield {
 namespace {
 
-// glibc's has 2,304 bytes, and is aligned below the stack's end.
+// glibc's thread descriptor has 2,304 bytes, and is aligned below the end of the stack.
 constexpr uintptr_t kMaxDescriptorSize = 3072;
 
 bool isDevZero(long file) {
@@ -22,28 +22,28 @@ bool isShieldable(long flags, long file) {
   return (flags & MAP_TYPE) == MAP_PRIVATE && ((flags & MAP_ANONYMOUS) != 0 || isDevZero(file));
 }
 
-// Pages that the kernel filled in now would never be known to the pager.
-long mapShielded(const Turn& turn, uintptr_t address, uintptr_t size, long protection, long flags) {
+// The mapping is never populated, since the pager would not know of pages that the kernel filled in now.
+long mapShielded(const MappingLock& lock, uintptr_t address, uintptr_t size, long protection, long flags) {
   if ((flags & (MAP_HUGETLB | MAP_GROWSDOWN)) != 0) return -ENOMEM;
   const long mapped =
       sys(SYS_mmap, address, size, protection, (flags & ~(MAP_POPULATE | MAP_LOCKED)) | MAP_ANONYMOUS, -1, 0);
   if (mapped < 0) return mapped;
-  long error = turn.ask({Errand::Shield, Range::around(mapped, size)}) < 0 ? -ENOMEM : 0;
+  long error = lock.ask({Command::Shield, Range::around(mapped, size)}) < 0 ? -ENOMEM : 0;
   if (error == 0 && (flags & MAP_LOCKED) != 0 && sys(SYS_mlock2, mapped, size, MLOCK_ONFAULT) < 0)
     error = -EAGAIN;
   if (error != 0) sys(SYS_munmap, mapped, size);
   return error != 0 ? error : mapped;
 }
 
-long setTrait(Range range, long advice) {
+long setForkFlag(Range range, long advice) {
   const bool isOn = advice == MADV_DONTFORK || advice == MADV_WIPEONFORK;
   const bool leavesOut = advice == MADV_DONTFORK || advice == MADV_DOFORK;
-  const Turn turn;
-  const long result = sysWithPass(SYS_madvise, range.begin, range.size(), advice);
-  // With a hole in the range, the rest has taken the advice.
+  const MappingLock lock;
+  const long result = sysWithCookie(SYS_madvise, range.begin, range.size(), advice);
+  // ENOMEM means that the range has a hole, but the advice still applies to the mapped parts.
   if (result == 0 || result == -ENOMEM)
-    turn.ask(
-        {isOn ? Errand::SetTrait : Errand::ClearTrait, range, leavesOut ? kLeftOutOfChild : kZeroInChild});
+    lock.ask(
+        {isOn ? Command::SetForkFlag : Command::ClearForkFlag, range, leavesOut ? kDontFork : kWipeOnFork});
   return result;
 }
 
@@ -53,9 +53,9 @@ long mapMemory(uintptr_t address, uintptr_t size, long protection, long flags, l
   const bool replaces = (flags & MAP_FIXED) != 0;
   const bool shields = isShieldable(flags, file);
   if (!replaces && !shields) return sys(SYS_mmap, address, size, protection, flags, file, offset);
-  const Turn turn;
-  if (replaces) turn.clearOut(Range::around(address, size));
-  return shields ? mapShielded(turn, address, size, protection, flags)
+  const MappingLock lock;
+  if (replaces) lock.evict(Range::around(address, size));
+  return shields ? mapShielded(lock, address, size, protection, flags)
                  : sys(SYS_mmap, address, size, protection, flags, file, offset);
 }
 
@@ -67,12 +67,12 @@ long mapThreadStack(uintptr_t address, uintptr_t size, long protection, long fla
 }
 
 void keepDescriptorClear(uintptr_t end) {
-  Turn().ask({Errand::KeepClear, Range::around(end - kMaxDescriptorSize, kMaxDescriptorSize)});
+  MappingLock().ask({Command::KeepClear, Range::around(end - kMaxDescriptorSize, kMaxDescriptorSize)});
 }
 
 long unmapMemory(uintptr_t address, uintptr_t size) {
-  const Turn turn;
-  turn.clearOut(Range::around(address, size));
+  const MappingLock lock;
+  lock.evict(Range::around(address, size));
   return sys(SYS_munmap, address, size);
 }
 
@@ -87,20 +87,21 @@ long remapMemory(uintptr_t address, uintptr_t oldSize, uintptr_t size, long flag
                            (isFixed && (to != target.begin || from.overlaps(target)));
   if (isMalformed) return -EINVAL;
 
-  const Turn turn;
-  if (target.size() < from.size()) turn.clearOut({from.begin + target.size(), from.end});
+  const MappingLock lock;
+  if (target.size() < from.size()) lock.evict({from.begin + target.size(), from.end});
   if (isFixed) {
-    // The pager cannot replace shielded memory, and the source must be there before that is given up.
+    // The pager cannot map over shielded memory, so the target is replaced here, once the source is known to
+    // exist.
     if (sys(SYS_msync, address, 1, MS_ASYNC) < 0) return -EFAULT;
-    turn.clearOut(target);
+    lock.evict(target);
     const long placed = sys(SYS_mmap, to, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     if (placed < 0) return placed;
   }
   const bool staysWithin = (flags & ~MREMAP_MAYMOVE) == 0 && target.size() <= from.size();
   const long result =
       staysWithin ? kNotShielded
-                  : turn.ask({.errand = Errand::Remap, .remapping = {from, target.size(), flags, to}});
-  return result != kNotShielded ? result : sysWithPass(SYS_mremap, address, oldSize, size, flags, to);
+                  : lock.ask({.command = Command::Remap, .remapping = {from, target.size(), flags, to}});
+  return result != kNotShielded ? result : sysWithCookie(SYS_mremap, address, oldSize, size, flags, to);
 }
 
 long adviseOnMemory(uintptr_t address, uintptr_t size, long advice) {
@@ -110,13 +111,13 @@ long adviseOnMemory(uintptr_t address, uintptr_t size, long advice) {
     case MADV_DOFORK:
     case MADV_WIPEONFORK:
     case MADV_KEEPONFORK:
-      return setTrait(Range::around(address, size), advice);
+      return setForkFlag(Range::around(address, size), advice);
     case MADV_FREE:
     case MADV_DONTNEED:
     case MADV_DONTNEED_LOCKED: {
-      const Turn turn;
-      turn.clearOut(Range::around(address, size));
-      const long error = sysWithPass(SYS_madvise, address, size, advice);
+      const MappingLock lock;
+      lock.evict(Range::around(address, size));
+      const long error = sysWithCookie(SYS_madvise, address, size, advice);
       // MADV_FREE leaves pages in place, and the pager could not tell which were used again.
       return advice == MADV_FREE && error == 0 ? sys(SYS_madvise, address, size, MADV_DONTNEED) : error;
     }
@@ -125,7 +126,7 @@ long adviseOnMemory(uintptr_t address, uintptr_t size, long advice) {
   }
 }
 
-// Filling a mapping would only push its pages through the window, and leave new ones unknown to the pager.
+// Populating a mapping would only push its pages through the window, and leave new ones unknown to the pager.
 long lockMemory(uintptr_t address, uintptr_t size, long flags) {
   return sys(SYS_mlock2, address, size, flags | MLOCK_ONFAULT);
 }
@@ -133,14 +134,14 @@ long lockMemory(uintptr_t address, uintptr_t size, long flags) {
 long lockAllMemory(long flags) { return sys(SYS_mlockall, flags != 0 ? flags | MCL_ONFAULT : 0); }
 
 uintptr_t moveBreak(uintptr_t address) {
-  const Turn turn;
+  const MappingLock lock;
   const uintptr_t old = sys(SYS_brk, 0);
   if (address == 0) return old;
-  if (address < old) turn.clearOut({pageFrom(address), pageFrom(old)});
+  if (address < old) lock.evict({pageFrom(address), pageFrom(old)});
   const uintptr_t moved = sys(SYS_brk, address);
   const bool hasGrown = pageFrom(moved) > pageFrom(old);
-  return hasGrown && turn.ask({Errand::Shield, {pageFrom(old), pageFrom(moved)}}) < 0 ? sys(SYS_brk, old)
-                                                                                      : moved;
+  return hasGrown && lock.ask({Command::Shield, {pageFrom(old), pageFrom(moved)}}) < 0 ? sys(SYS_brk, old)
+                                                                                       : moved;
 }
 
 }  // namespace pxc::shield

@@ -1,4 +1,4 @@
-// What the library learns when it is loaded.
+// The process state that the library records when it is loaded.
 #pragma once
 
 #include "shield/common/settings.h"
@@ -7,7 +7,7 @@ namespace pxc::shield {
 
 struct Process {
   Settings settings;
-  std::array<char, 4096> library;  // its path
+  std::array<char, 4096> library;  // the library's own path
   long id;                         // set again in a forked child
 };
 

@@ -24,7 +24,7 @@ namespace pxc::shield {
 namespace {
 
 using libc::resultOf;
-using Words = char* const*;
+using StringArray = char* const*;
 
 long newMmap(uintptr_t address, size_t size, int protection, int flags, int file, long offset) {
   const bool isThreadStack = (flags & MAP_STACK) != 0 && (flags & MAP_TYPE) == MAP_PRIVATE &&
@@ -58,15 +58,15 @@ long newBrk(uintptr_t address) {
 
 long newFork() { return resultOf(forkShielded(SIGCHLD)); }
 
-long newExecveat(int folder, const char* path, Words arguments, Words environment, int flags) {
+long newExecveat(int folder, const char* path, StringArray arguments, StringArray environment, int flags) {
   return resultOf(execShielded(folder, path, arguments, environment, flags));
 }
 
-long newExecve(const char* path, Words arguments, Words environment) {
+long newExecve(const char* path, StringArray arguments, StringArray environment) {
   return newExecveat(AT_FDCWD, path, arguments, environment, 0);
 }
 
-long newFexecve(int file, Words arguments, Words environment) {
+long newFexecve(int file, StringArray arguments, StringArray environment) {
   return file < 0 ? resultOf(-EINVAL) : newExecveat(file, "", arguments, environment, AT_EMPTY_PATH);
 }
 
@@ -87,14 +87,15 @@ long newPrctl(int option, long a, long b, long c, long d) {
                                  : sys(SYS_prctl, option, a, b, c, d));
 }
 
-// So that the figures come before whatever follows the program. A vfork child has none of its own.
+// Reports the statistics before exit, so that they precede the next command's output. A vfork child has none
+// of its own.
 void newExit(int status) {
-  if (sys(SYS_getpid) == process().id) Turn().ask({Errand::ReportStatistics});
+  if (sys(SYS_getpid) == process().id) MappingLock().ask({Command::ReportStatistics});
   sys(SYS_exit_group, status);
 }
 
 long newSyscall(long number, long a, long b, long c, long d, long e, long f) {
-  // The upper half of an int that was passed among varying arguments is undefined.
+  // The upper half of an int that was passed as a variadic argument is undefined.
   const auto narrow = [](long word) { return static_cast<int>(word); };
   const auto words = [](long word) { return pointerAt<char* const>(word); };
   if (isFileIo(narrow(number)))
@@ -140,34 +141,34 @@ long newSyscall(long number, long a, long b, long c, long d, long e, long f) {
 }  // namespace
 
 void replaceLibcFunctions() {
-  libc::divert({{"mmap", newMmap},
-                {"munmap", newMunmap},
-                {"mremap", newMremap},
-                {"madvise", newMadvise},
-                {"mlock", newMlock},
-                {"mlock2", newMlock2},
-                {"mlockall", newMlockall},
-                {"brk", newBrk},
-                {"_Fork", newFork},
-                {"execve", newExecve},
-                {"execveat", newExecveat},
-                {"fexecve", newFexecve},
-                {"prctl", newPrctl},
-                {"syscall", newSyscall}});
-  libc::divert({{"read", newScalarIo<SYS_read>},
-                {"write", newScalarIo<SYS_write>},
-                {"pread64", newScalarIo<SYS_pread64>},
-                {"pwrite64", newScalarIo<SYS_pwrite64>},
-                {"__read_nocancel", newScalarIo<SYS_read, Cancellation::Ignored>},
-                {"__write_nocancel", newScalarIo<SYS_write, Cancellation::Ignored>},
-                {"__pread64_nocancel", newScalarIo<SYS_pread64, Cancellation::Ignored>},
-                {"readv", newVectoredIo<SYS_readv>},
-                {"writev", newVectoredIo<SYS_writev>},
-                {"preadv", newVectoredIo<SYS_preadv>},
-                {"pwritev", newVectoredIo<SYS_pwritev>},
-                {"preadv2", newVectoredIo<SYS_preadv2>},
-                {"pwritev2", newVectoredIo<SYS_pwritev2>}});
-  if (process().settings.printsStatistics) libc::divert({{"_exit", newExit}});
+  libc::applyPatches({{"mmap", newMmap},
+                      {"munmap", newMunmap},
+                      {"mremap", newMremap},
+                      {"madvise", newMadvise},
+                      {"mlock", newMlock},
+                      {"mlock2", newMlock2},
+                      {"mlockall", newMlockall},
+                      {"brk", newBrk},
+                      {"_Fork", newFork},
+                      {"execve", newExecve},
+                      {"execveat", newExecveat},
+                      {"fexecve", newFexecve},
+                      {"prctl", newPrctl},
+                      {"syscall", newSyscall}});
+  libc::applyPatches({{"read", newScalarIo<SYS_read>},
+                      {"write", newScalarIo<SYS_write>},
+                      {"pread64", newScalarIo<SYS_pread64>},
+                      {"pwrite64", newScalarIo<SYS_pwrite64>},
+                      {"__read_nocancel", newScalarIo<SYS_read, Cancellation::Ignored>},
+                      {"__write_nocancel", newScalarIo<SYS_write, Cancellation::Ignored>},
+                      {"__pread64_nocancel", newScalarIo<SYS_pread64, Cancellation::Ignored>},
+                      {"readv", newVectoredIo<SYS_readv>},
+                      {"writev", newVectoredIo<SYS_writev>},
+                      {"preadv", newVectoredIo<SYS_preadv>},
+                      {"pwritev", newVectoredIo<SYS_pwritev>},
+                      {"preadv2", newVectoredIo<SYS_preadv2>},
+                      {"pwritev2", newVectoredIo<SYS_pwritev2>}});
+  if (process().settings.printsStatistics) libc::applyPatches({{"_exit", newExit}});
 }
 
 }  // namespace pxc::shield

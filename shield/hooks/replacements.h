@@ -1,4 +1,4 @@
-// The functions that take the place of libc's.
+// Patches libc's functions to jump to the shield's replacements.
 #pragma once
 
 namespace pxc::shield {

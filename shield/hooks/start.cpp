@@ -1,4 +1,4 @@
-// What the library does when it is loaded, which is before any other code of the program's runs.
+// The library's initialisation, which runs before any of the program's own code.
 #include <dlfcn.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -42,15 +42,15 @@ uintptr_t endOfStack() {
 
 void startPager() {
   const Settings& settings = process().settings;
-  // In a range that is unregistered for a moment, khugepaged would fill the sealed pages' places with zeros.
+  // While a range is briefly unregistered, khugepaged could fill the holes of its sealed pages with zeros.
   must(sys(SYS_prctl, PR_SET_THP_DISABLE, 1), "turn huge pages off");
-  placeDistricts();
+  placeArenas();
   VaultLink link;
   Text failure = link.connect(settings, nullptr);
   if (failure.empty()) failure = link.enrol(nullptr);
   if (!failure.empty()) stopProgram(failure);
   pager().prepare(settings, link);
-  guardProgram(pager().seesPinnedPages());
+  installGuardFilters(pager().seesPinnedPages());
   if (settings.shieldsStacks) pager().mappings().shieldMainStack(pageOf(firstArgument), endOfStack());
   pager().launch();
 }
@@ -60,7 +60,7 @@ void startPager() {
   firstArgument = addressOf(arguments[0] != nullptr ? arguments[0] : environment[0]);
   libc::find();
   useClock(reinterpret_cast<decltype(&clock_gettime)>(libc::symbol("clock_gettime")));
-  const Turn turn;
+  const MappingLock lock;
   replaceLibcFunctions();
   runOnOwnStack(startPager);
 }

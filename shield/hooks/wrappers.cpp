@@ -1,4 +1,4 @@
-// The functions that the library exports. Each does a little, and then calls the one that it hides.
+// The functions that the library exports. Each wraps the next definition of the same name.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
@@ -18,7 +18,7 @@ using namespace pxc::shield;
 namespace {
 
 template <typename Function>
-Function* hidden(Function* /*wrapper*/, const char* name) {
+Function* nextDefinition(Function* /*wrapper*/, const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
@@ -33,26 +33,27 @@ int __libc_start_main(void* main, int count, char** arguments, void* init, void*
                       void* stackEnd) {
   volatile char gap[pxc::kPageSize];
   gap[0] = 0;
-  return hidden(__libc_start_main, __func__)(main, count, arguments, init, fini, loaderFini, stackEnd) +
+  return nextDefinition(__libc_start_main, __func__)(main, count, arguments, init, fini, loaderFini,
+                                                     stackEnd) +
          gap[0];
 }
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*), void* argument) {
   void* stack = nullptr;
   size_t size = 0;
-  // Unless the program has given a stack, glibc has zero for its end.
+  // Unless the program supplied a stack, glibc reports zero as the stack's end.
   if (attributes != nullptr && pthread_attr_getstack(attributes, &stack, &size) == 0 &&
       addressOf(stack) + size != 0)
     keepDescriptorClear(addressOf(stack) + size);
-  return hidden(pthread_create, __func__)(thread, attributes, run, argument);
+  return nextDefinition(pthread_create, __func__)(thread, attributes, run, argument);
 }
 
-// Another namespace would have a libc of its own, whose memory the shield would not see.
+// A new link-map namespace would load its own libc, whose memory the shield would not see.
 void* dlmopen(Lmid_t space, const char* file, int mode) {
   constexpr Lmid_t kInvalid = 1 << 30;  // so that dlerror has a reason too
   if (space != LM_ID_BASE)
     Text("dlmopen would load a second, unshielded libc; use dlopen").report(STDERR_FILENO);
-  return hidden(dlmopen, __func__)(space == LM_ID_BASE ? space : kInvalid, file, mode);
+  return nextDefinition(dlmopen, __func__)(space == LM_ID_BASE ? space : kInvalid, file, mode);
 }
 
 int clone(int (*run)(void*), void* stack, int flags, void* argument, ...) {
@@ -65,7 +66,7 @@ int clone(int (*run)(void*), void* stack, int flags, void* argument, ...) {
   va_start(more, argument);
   const std::array pointers = {va_arg(more, void*), va_arg(more, void*), va_arg(more, void*)};
   va_end(more);
-  return hidden(clone, __func__)(run, stack, flags, argument, pointers[0], pointers[1], pointers[2]);
+  return nextDefinition(clone, __func__)(run, stack, flags, argument, pointers[0], pointers[1], pointers[2]);
 }
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-*,bugprone-reserved-identifier,cert-dcl50-cpp)

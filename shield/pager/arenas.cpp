@@ -10,22 +10,22 @@ namespace {
 
 constexpr uintptr_t kMaxFramesSize = uintptr_t{4} << 40;
 
-uintptr_t districtOffset = 0;
+uintptr_t arenaOffset = 0;
 
 }  // namespace
 
-void placeDistricts() {
-  must(sys(SYS_getrandom, &districtOffset, sizeof districtOffset, 0), "draw a random address");
-  districtOffset = pageOf(districtOffset % (kDistrictSize / 8));
+void placeArenas() {
+  must(sys(SYS_getrandom, &arenaOffset, sizeof arenaOffset, 0), "draw a random address");
+  arenaOffset = pageOf(arenaOffset % (kArenaSize / 8));
 }
 
-uintptr_t startOf(District district) {
-  return kFirstDistrict + static_cast<uintptr_t>(district) * kDistrictSize + districtOffset;
+uintptr_t startOf(Arena arena) {
+  return kFirstArena + static_cast<uintptr_t>(arena) * kArenaSize + arenaOffset;
 }
 
-void extend(District district, uintptr_t fromSize, uintptr_t toSize) {
-  const bool fits = toSize <= (district == District::Frames ? kMaxFramesSize : kDistrictSize);
-  must(fits ? sys(SYS_mmap, startOf(district) + fromSize, toSize - fromSize, PROT_READ | PROT_WRITE,
+void extend(Arena arena, uintptr_t fromSize, uintptr_t toSize) {
+  const bool fits = toSize <= (arena == Arena::Frames ? kMaxFramesSize : kArenaSize);
+  must(fits ? sys(SYS_mmap, startOf(arena) + fromSize, toSize - fromSize, PROT_READ | PROT_WRITE,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0)
             : -ENOMEM,
        "find room for the sealed pages");
@@ -33,7 +33,7 @@ void extend(District district, uintptr_t fromSize, uintptr_t toSize) {
 
 void discard(Range range) {
   if (sys(SYS_madvise, range.begin, range.size(), MADV_DONTNEED) != -EINVAL) return;
-  // The program has locked all memory.
+  // EINVAL means that the program has called mlockall.
   sys(SYS_munlock, range.begin, range.size());
   sys(SYS_madvise, range.begin, range.size(), MADV_DONTNEED);
 }

@@ -1,14 +1,15 @@
-// The shield's own memory. It lies far from the program's, so that it never takes an address that the program
-// has just freed and counts on. It is not shielded, and a forked child gets a copy.
+// The arenas that hold the shield's own memory. They lie far from the program's mappings, so that they never
+// take an address that the program has just freed and expects to reuse. They are not shielded, and a forked
+// child gets a copy.
 #pragma once
 
 #include "shield/common/range.h"
 
 namespace pxc::shield {
 
-enum class District : uintptr_t {
+enum class Arena : uintptr_t {
   Ring,
-  Bells,
+  TriggerPages,
   Scratch,
   LockedScratch,
   Detached,
@@ -20,18 +21,19 @@ enum class District : uintptr_t {
   FreeLeaves,
   FreeFrames,
   Seals,
-  Frames,  // the last, which is the larger
+  Frames,  // must be last, since it is larger than the others
 };
 
-constexpr uintptr_t kFirstDistrict = uintptr_t{32} << 40;
-constexpr uintptr_t kDistrictSize = uintptr_t{64} << 30;
+constexpr uintptr_t kFirstArena = uintptr_t{32} << 40;
+constexpr uintptr_t kArenaSize = uintptr_t{64} << 30;
 
-// Gives each a random start within its first eighth. Once, before the others.
-void placeDistricts();
-uintptr_t startOf(District district);
-// Maps more zeros at its end.
-void extend(District district, uintptr_t fromSize, uintptr_t toSize);
-// Gives the memory back. It then reads as zeros.
+// Gives the arenas a random start within the first eighth of their ranges. Call it once, before the functions
+// below.
+void placeArenas();
+uintptr_t startOf(Arena arena);
+// Grows the arena by mapping zero pages at its end.
+void extend(Arena arena, uintptr_t fromSize, uintptr_t toSize);
+// Returns the memory to the kernel. It then reads as zeros.
 void discard(Range range);
 
 }  // namespace pxc::shield

@@ -1,4 +1,4 @@
-// A vector of plain records that has a district to itself, and so never moves.
+// A vector of trivial records that has an arena to itself, and so never reallocates.
 #pragma once
 
 #include <algorithm>
@@ -8,21 +8,21 @@
 
 namespace pxc::shield {
 
-template <typename T, District kDistrict>
+template <typename T, Arena kArena>
 class Array {
  public:
-  T* begin() const { return pointerAt<T>(startOf(kDistrict)); }
+  T* begin() const { return pointerAt<T>(startOf(kArena)); }
   T* end() const { return begin() + size_; }
   T& operator[](size_t index) const { return begin()[index]; }
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
 
-  // Its bytes are zero, unless an earlier record had them.
+  // Appends a record. Its bytes are zero, unless an earlier record used the same place.
   T& grow() {
     constexpr uintptr_t kMinStep = 0x10000;
     if (const uintptr_t needed = (size_ + 1) * sizeof(T); needed > mapped_) {
       const uintptr_t larger = pageFrom(needed + std::max(kMinStep, needed / 64));
-      extend(kDistrict, mapped_, larger);
+      extend(kArena, mapped_, larger);
       mapped_ = larger;
     }
     return begin()[size_++];

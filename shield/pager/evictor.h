@@ -1,5 +1,5 @@
-// Takes a page from the program. It is out of reach before it is read or wiped, so no thread loses a write to
-// it, or sees the zeros.
+// Takes a page from the program. The page is unmapped before it is read or wiped, so no thread loses a write
+// to it or sees the zeros.
 #pragma once
 
 #include "shield/pager/arenas.h"
@@ -7,43 +7,44 @@
 
 namespace pxc::shield {
 
-enum class Removal {
+enum class Eviction {
   Taken,
-  Absent,       // the program has dropped it
-  NonCopyable,  // by a device, for now
-  Changing,     // as Userfault says
+  Absent,    // the program has discarded the page
+  Pinned,    // a device has the page pinned for now
+  Changing,  // the program's mappings are changing; see Userfault
 };
 
-class Remover {
+class Evictor {
  public:
-  constexpr explicit Remover(const Userfault& userfault) : userfault_(userfault) {}
+  constexpr explicit Evictor(const Userfault& userfault) : userfault_(userfault) {}
 
-  // With each new userfaultfd.
+  // Call this with each new userfaultfd.
   void start(bool mayMove);
-  // Otherwise it would take a page that a device is reading or writing.
+  // If this is false, eviction could take a page that a device is reading or writing.
   bool seesPinnedPages() const { return moves_; }
-  // Copies it, unless `copy` is null, and wipes it.
-  Removal remove(uintptr_t page, uint8_t* copy);
+  // Copies the page out, unless `copy` is null, and then wipes it.
+  Eviction evict(uintptr_t page, uint8_t* copy);
 
  private:
-  // Empty, registered pages to move to. The kernel moves only between mappings that are locked alike.
+  // Empty, registered pages for UFFDIO_MOVE to move to. The kernel moves only between mappings with the same
+  // mlock state.
   struct Scratch {
-    District district;
+    Arena arena;
     uintptr_t size;
     bool isLocked;
     bool isMapped;
     uintptr_t used;
   };
 
-  bool empty(Scratch& scratch) const;
-  // Each gives the page's new address, or the negative of its error.
+  bool reset(Scratch& scratch) const;
+  // These two return the page's new address, or a negative errno.
   long moveTo(Scratch& scratch, uintptr_t page) const;
   long protectAndDetach(uintptr_t page);
 
   const Userfault& userfault_;
   bool moves_ = false;
-  Scratch plain_{District::Scratch, uintptr_t{64} * kPageSize, false};
-  Scratch locked_{District::LockedScratch, kPageSize, true};
+  Scratch plain_{Arena::Scratch, uintptr_t{64} * kPageSize, false};
+  Scratch locked_{Arena::LockedScratch, kPageSize, true};
 };
 
 }  // namespace pxc::shield

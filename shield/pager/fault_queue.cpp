@@ -3,9 +3,9 @@
 namespace pxc::shield {
 namespace {
 
-constexpr uint32_t kRepeatsForTurn = 8;
-// It doubles while the thread gets no further, since a busy machine may be slow to run it.
-constexpr Time kMinTurn = std::chrono::microseconds(100);
+constexpr uint32_t kRepeatsForTimeSlice = 8;
+// The time slice doubles while the thread makes no progress, since a busy machine may be slow to schedule it.
+constexpr Time kMinTimeSlice = std::chrono::microseconds(100);
 constexpr uint32_t kMaxDoublings = 4;
 
 }  // namespace
@@ -21,16 +21,17 @@ uint32_t FaultQueue::repeatsWith(const Fault& fault) {
 }
 
 std::optional<Fault> FaultQueue::take(Time time) {
-  const bool isTurn = time < favouredUntil_;
-  Fault* next = isTurn ? std::ranges::find(waiting_, favoured_, &Fault::thread) : waiting_.begin();
+  const bool isExclusive = time < favouredUntil_;
+  Fault* next = isExclusive ? std::ranges::find(waiting_, favoured_, &Fault::thread) : waiting_.begin();
   if (next == waiting_.end()) return std::nullopt;
   const Fault fault = *next;
   waiting_.erase(next, next + 1);
 
   const uint32_t repeats = repeatsWith(fault);
-  if (!isTurn && !waiting_.empty() && repeats != 0 && repeats % kRepeatsForTurn == 0) {
+  if (!isExclusive && !waiting_.empty() && repeats != 0 && repeats % kRepeatsForTimeSlice == 0) {
     favoured_ = fault.thread;
-    favouredUntil_ = time + kMinTurn * (1 << std::min(repeats / kRepeatsForTurn - 1, kMaxDoublings));
+    favouredUntil_ =
+        time + kMinTimeSlice * (1 << std::min(repeats / kRepeatsForTimeSlice - 1, kMaxDoublings));
   }
   return fault;
 }

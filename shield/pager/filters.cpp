@@ -22,9 +22,9 @@ namespace {
 
 constexpr uint32_t kAllow = SECCOMP_RET_ALLOW;
 constexpr uint32_t refuse(uint32_t error) { return SECCOMP_RET_ERRNO | error; }
-// MADV_COLLAPSE. What later kernels add may drop pages with no event.
+// This is MADV_COLLAPSE. Advice that later kernels add might drop pages without a userfaultfd event.
 constexpr uint32_t kLastKnownAdvice = 25;
-// Of Linux 6.10, and so not in Debian 12's headers.
+// mseal came with Linux 6.10, so Debian 12's headers lack it.
 constexpr uint32_t kMseal = 462;
 // The types of ioctl whose drivers only copy: terminals, sockets, three for file systems, block devices,
 // userfaultfd, random numbers, namespaces, two for ALSA, input devices, the device mapper, loop devices,
@@ -32,7 +32,7 @@ constexpr uint32_t kMseal = 462;
 constexpr auto kCopyingIoctls = std::to_array<uint32_t>(
     {'T', 0x89, 'f', 'X', 0x94, 0x12, UFFDIO, 'R', 0xb7, 'A', 'U', 'E', 0xfd, 'L', 'p', '$'});
 
-// Of one half of an argument.
+// A test of the low or high 32 bits of one argument.
 struct Test {
   uint32_t argument;
   uint32_t value;
@@ -75,7 +75,7 @@ class Filter {
     must(sys(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program), "install a seccomp filter");
   }
 
-  // The rules for this architecture, in a form that goes on to whatever filter follows them.
+  // Copies the rules for this architecture, in a form that falls through to the filter that follows them.
   sock_filter* copyAsPrefix(sock_filter* to) const {
     *to++ = {BPF_LD | BPF_ABS, 0, 0, offsetof(seccomp_data, arch)};
     *to++ = {BPF_JMP | BPF_JEQ, 0, static_cast<uint8_t>(size_), AUDIT_ARCH_X86_64};
@@ -98,12 +98,12 @@ class Filter {
 
 }  // namespace
 
-void guardProgram(bool seesPinnedPages) {
+void installGuardFilters(bool seesPinnedPages) {
   const bool isInherited = sys(SYS_mremap) == -ENOSYS;
   if (!isInherited) {
     Filter filter(refuse(ENOSYS));
     for (const uint32_t call : {SYS_mremap, SYS_madvise, SYS_clone, SYS_execve, SYS_execveat, SYS_io_submit})
-      filter.rule(call, kAllow, {{5, kPass}});
+      filter.rule(call, kAllow, {{5, kSeccompCookie}});
     filter.rule(SYS_clone, kAllow, {hasBit(0, CLONE_VM)});
     // A filter cannot read clone3's flags, and libc falls back to clone.
     for (const uint32_t call :
@@ -118,16 +118,18 @@ void guardProgram(bool seesPinnedPages) {
     filter.rule(SYS_mlockall, refuse(EINVAL), {lacksBit(0, MCL_ONFAULT)});
     // The pager could not take a page from a sealed mapping.
     filter.rule(kMseal, refuse(ENOSYS));
-    // These do not wait for a missing page. libc then says that no mutex can inherit priority.
+    // These operations do not wait for a missing page. With them refused, libc reports that priority
+    // inheritance is unsupported.
     for (const uint32_t operation : {FUTEX_LOCK_PI, FUTEX_LOCK_PI2, FUTEX_TRYLOCK_PI, FUTEX_UNLOCK_PI})
       filter.rule(SYS_futex, refuse(ENOSYS), {{1, operation | FUTEX_PRIVATE_FLAG, 0xff}});
-    // With these, the kernel goes on using a page after the call, and would find it wiped.
+    // With these calls, the kernel goes on using a page after it returns, and would find the page wiped.
     for (const uint32_t call : {SYS_vmsplice, SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register})
       filter.rule(call, refuse(ENOSYS));
     filter.rule(SYS_setsockopt, refuse(ENOPROTOOPT), {{1, SOL_SOCKET}, {2, SO_ZEROCOPY}});
     filter.install(kAllow);
   }
-  // The second is the sign of this filter: no other kernel refuses it before it looks at the descriptor.
+  // The fcntl detects an inherited copy of this filter: without it, the kernel would first refuse the bad
+  // descriptor.
   if (seesPinnedPages || sys(SYS_fcntl, -1, F_SETFL, O_DIRECT) == -EINVAL) return;
   Filter filter(refuse(ENOSYS));
   filter.rule(SYS_open, refuse(EINVAL), {hasBit(1, O_DIRECT)});
@@ -143,21 +145,21 @@ void guardProgram(bool seesPinnedPages) {
 }
 
 long installProgramFilter(long flags, const sock_fprog* program) {
-  // libseccomp finds out what the kernel can do by asking for what it must refuse.
+  // libseccomp probes the kernel's features with invalid filters, so those are passed through unchanged.
   if (program == nullptr || program->filter == nullptr || program->len == 0 || program->len > BPF_MAXINSNS)
     return sys(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program);
-  constexpr Test kHasPass{5, kPass};
+  constexpr Test kHasCookie{5, kSeccompCookie};
   const uintptr_t path = addressOf(&kEmptyPath);
   Filter prefix;
   prefix.rule(SYS_statx, kAllow,
-              {kHasPass,
+              {kHasCookie,
                {1, static_cast<uint32_t>(path)},
                {1, static_cast<uint32_t>(path >> 32), ~0U, BPF_JEQ, true}});
-  prefix.rule(SYS_fstatfs, kAllow, {kHasPass});
+  prefix.rule(SYS_fstatfs, kAllow, {kHasCookie});
   prefix.rule(SYS_fcntl, kAllow, {{1, F_GETFL}});
   prefix.rule(SYS_mmap, kAllow, {{2, PROT_READ | PROT_WRITE}, {3, kBounceMapping}});
-  prefix.rule(SYS_madvise, kAllow, {kHasPass, {2, MADV_WIPEONFORK}});
-  prefix.rule(SYS_munmap, kAllow, {kHasPass});
+  prefix.rule(SYS_madvise, kAllow, {kHasCookie, {2, MADV_WIPEONFORK}});
+  prefix.rule(SYS_munmap, kAllow, {kHasCookie});
 
   constexpr size_t kRoom = sizeof(sock_filter) * 2 * BPF_MAXINSNS;
   const long mapped = sys(SYS_mmap, 0, kRoom, PROT_READ | PROT_WRITE, kBounceMapping, -1, 0);
@@ -166,7 +168,7 @@ long installProgramFilter(long flags, const sock_fprog* program) {
   const sock_filter* end = std::copy_n(program->filter, program->len, prefix.copyAsPrefix(steps));
   const sock_fprog whole{static_cast<uint16_t>(end - steps), steps};
   const long result = sys(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &whole);
-  sysWithPass(SYS_munmap, mapped, kRoom);
+  sysWithCookie(SYS_munmap, mapped, kRoom);
   return result;
 }
 

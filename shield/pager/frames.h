@@ -11,13 +11,13 @@ class Frames {
   const uint8_t* ciphertext(uint32_t frame) const { return texts_[frame].data(); }
   const PageSeal& seal(uint32_t frame) const { return seals_[frame]; }
   void release(uint32_t frame) { free_.grow() = frame; }
-  // Gives the system the memory of the `count` that were released last.
+  // Returns to the kernel the memory of the `count` most recently released frames.
   void discardReleased(size_t count);
 
  private:
-  Array<std::array<uint8_t, kPageSize>, District::Frames> texts_;
-  Array<PageSeal, District::Seals> seals_;
-  Array<uint32_t, District::FreeFrames> free_;
+  Array<std::array<uint8_t, kPageSize>, Arena::Frames> texts_;
+  Array<PageSeal, Arena::Seals> seals_;
+  Array<uint32_t, Arena::FreeFrames> free_;
 };
 
 }  // namespace pxc::shield

@@ -4,38 +4,41 @@
 
 namespace pxc::shield {
 
-Range Mailbox::bells() { return Range::around(startOf(District::Bells), uintptr_t{32} * kPageSize); }
-
-void Mailbox::start(const Userfault& userfault) {
-  if (lastBell_ == 0) extend(District::Bells, 0, bells().size());
-  lastBell_ = bells().begin;
-  isFrozen_ = 0;
-  discard(bells());
-  must(userfault.watch(bells()), "register memory with userfaultfd");
+Range Mailbox::triggerPages() {
+  return Range::around(startOf(Arena::TriggerPages), uintptr_t{32} * kPageSize);
 }
 
-uintptr_t Mailbox::nextBell() {
-  lastBell_ += kPageSize;
-  if (lastBell_ != bells().end) return lastBell_;
-  discard(bells());
-  return lastBell_ = bells().begin;
+void Mailbox::start(const Userfault& userfault) {
+  if (lastTrigger_ == 0) extend(Arena::TriggerPages, 0, triggerPages().size());
+  lastTrigger_ = triggerPages().begin;
+  isFrozen_ = 0;
+  discard(triggerPages());
+  must(userfault.registerRange(triggerPages()), "register memory with userfaultfd");
+}
+
+uintptr_t Mailbox::nextTrigger() {
+  lastTrigger_ += kPageSize;
+  if (lastTrigger_ != triggerPages().end) return lastTrigger_;
+  discard(triggerPages());
+  return lastTrigger_ = triggerPages().begin;
 }
 
 long Mailbox::ask(const Request& request) {
   request_ = request;
-  if (request.errand == Errand::FreezeForFork) isFrozen_ = 1;
-  // A bell is mute if something else has touched it, such as a debugger.
+  if (request.command == Command::FreezeForFork) isFrozen_ = 1;
+  // A trigger page does not fault if something else, such as a debugger, has touched it. The next one is then
+  // tried.
   do {
-    const uintptr_t bell = nextBell();
-    ringing_ = bell;
-    [[maybe_unused]] const char sound = *pointerAt<volatile char>(bell);
-  } while (ringing_ != 0);
+    const uintptr_t trigger = nextTrigger();
+    pendingTrigger_ = trigger;
+    [[maybe_unused]] const char touched = *pointerAt<volatile char>(trigger);
+  } while (pendingTrigger_ != 0);
   return result_;
 }
 
 void Mailbox::answer(long result) {
   result_ = result;
-  ringing_ = 0;
+  pendingTrigger_ = 0;
 }
 
 void Mailbox::thaw() {
@@ -43,8 +46,8 @@ void Mailbox::thaw() {
   wakeOne(&isFrozen_);
 }
 
-bool Mailbox::awaitThaw(Time most) const {
-  sleepWhile(&isFrozen_, 1, most);
+bool Mailbox::awaitThaw(Time timeout) const {
+  sleepWhile(&isFrozen_, 1, timeout);
   return isFrozen_ == 0;
 }
 

@@ -1,5 +1,5 @@
-// How a thread of the program asks the pager for something. The program could close any descriptor, so there
-// is none: the thread touches a missing page, a bell, and the pager answers by filling it.
+// Carries commands from the program's threads to the pager. The program could close any descriptor, so none
+// is used: the thread faults on a missing trigger page, and the pager replies by filling that page.
 #pragma once
 
 #include <atomic>
@@ -9,53 +9,55 @@
 
 namespace pxc::shield {
 
-enum class Errand {
+enum class Command {
   Shield,
   Evict,
   KeepClear,
-  SetTrait,
-  ClearTrait,
+  SetForkFlag,
+  ClearForkFlag,
   Remap,
-  // Evicts all, and gets a will. The pager then does nothing until thaw().
+  // Evicts every page and gets a fork token. The pager then does nothing until thaw().
   FreezeForFork,
   ReportStatistics,
 };
 
 struct Request {
-  Errand errand;
+  Command command;
   Range range;
-  uint32_t trait;
+  uint32_t forkFlag;
   Remapping remapping;
 };
 
 class Mailbox {
  public:
-  // With each new userfaultfd.
+  // Call this with each new userfaultfd.
   void start(const Userfault& userfault);
 
-  // For the one thread that has the lock. It gives the result of the errand.
+  // Sends a command and returns its result. The caller must hold the MappingLock.
   long ask(const Request& request);
   void thaw();
 
-  // For the pager.
-  static Range bells();
-  // Null unless that bell is ringing.
-  const Request* requestAt(uintptr_t bell) const { return ringing_ == bell ? &request_ : nullptr; }
+  // The pager calls the functions below.
+  static Range triggerPages();
+  // Returns null unless a request is pending on that trigger page.
+  const Request* requestAt(uintptr_t trigger) const {
+    return pendingTrigger_ == trigger ? &request_ : nullptr;
+  }
   void answer(long result);
-  // False if it is still frozen after that time.
-  bool awaitThaw(Time most) const;
+  // Returns false if the pager is still frozen after the timeout.
+  bool awaitThaw(Time timeout) const;
 
-  // What FreezeForFork gives.
-  vault::Will will{};
+  // The results of FreezeForFork.
+  vault::Will forkToken{};
   Text failure;
 
  private:
-  uintptr_t nextBell();
+  uintptr_t nextTrigger();
 
   Request request_{};
   long result_ = 0;
-  uintptr_t lastBell_ = 0;
-  std::atomic<uintptr_t> ringing_ = 0;
+  uintptr_t lastTrigger_ = 0;
+  std::atomic<uintptr_t> pendingTrigger_ = 0;
   std::atomic<uint32_t> isFrozen_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// The program's shielded mappings, as they are made, moved, inherited and ended.
+// Tracks the program's shielded mappings as they are created, moved, inherited and unmapped.
 #pragma once
 
 #include "shield/pager/pages.h"
@@ -21,23 +21,25 @@ class Mappings {
   constexpr Mappings(const Userfault& userfault, Pages& pages) : userfault_(userfault), pages_(pages) {}
 
   bool isShielded(uintptr_t page) const { return regions_.within(Range::around(page, 1)) != nullptr; }
-  // For a new mapping. Gives the negative of its error.
+  // Shields a new mapping. Returns a negative errno on failure.
   long shield(Range range);
-  // Its pages from `arguments` up stay clear, so that `ps` can read them.
+  // The stack's pages from `arguments` up stay clear, so that `ps` can read them.
   void shieldMainStack(uintptr_t arguments, uintptr_t end);
-  void setTrait(Range range, uint32_t trait, bool isOn) { regions_.setTrait(range, trait, isOn); }
+  void setForkFlag(Range range, uint32_t forkFlag, bool isOn) { regions_.setForkFlag(range, forkFlag, isOn); }
   void noteUnmapped(Range range);
-  // Does it, and gives its result or kNotShielded. It must not shrink in place, nor replace a shielded range.
+  // Performs the mremap, and returns its result or kNotShielded. The call must not shrink in place or replace
+  // a shielded range.
   long remap(const Remapping& remapping);
 
-  // In a forked child, with its own userfaultfd.
+  // Registers the inherited mappings with a forked child's own userfaultfd.
   void inherit();
-  // So that whatever still shares this memory once the userfaultfd is closed gets a fault, and not zeros.
-  void forbidAll();
+  // Makes every shielded mapping inaccessible, so that a task that still shares this memory after the
+  // userfaultfd closes faults instead of reading zeros.
+  void makeInaccessible();
 
  private:
   void replace(Region region);
-  void watchAgain(Range range);
+  void registerAgain(Range range);
   void followStack();
 
   const Userfault& userfault_;

@@ -1,4 +1,4 @@
-// What the pager knows of each page that the program has touched.
+// The pager's record of each page that the program has touched.
 #pragma once
 
 #include "shield/pager/array.h"
@@ -8,26 +8,26 @@ namespace pxc::shield {
 enum class PageState : uint8_t { Untouched, Clear, Sealed };
 
 struct PageRecord {
-  // What a sealed page's tag must bind. Its identity is its address less `moved`.
+  // The values that a sealed page's tag binds. The page's identity is its address minus `moved`.
   uint64_t owner;
   uint64_t version;
-  uint64_t moved;  // by mremap, since it was sealed
+  uint64_t moved;  // the distance that mremap has moved the page since it was sealed
   uint32_t frame;
-  uint32_t evictedAt;  // a count of faults, which wraps
-  uint8_t chances;     // how often it last went round the window before it was evicted
+  uint32_t evictedAt;  // in faults; wraps around
+  uint8_t chances;     // the extra passes through the window that the page got before its last eviction
   PageState state;
 };
 
-// A record stays where it is until it is erased.
+// A record's address is stable until it is erased.
 class PageTable {
  public:
-  // Null if it is untouched.
+  // Returns null if the page is untouched.
   PageRecord* find(uintptr_t page) const;
   size_t size() const { return size_; }
   PageState stateOf(uintptr_t page) const;
   PageRecord& insert(uintptr_t page, const PageRecord& record);
   void erase(uintptr_t page);
-  // The first that has been touched, or else the range's end.
+  // Returns the first touched page in the range, or the range's end if there is none.
   uintptr_t firstIn(Range range) const;
 
   // The action takes a page and a copy of its record. It may insert outside the range.
@@ -55,9 +55,9 @@ class PageTable {
   PageRecord& recordIn(const Branch& branch, uintptr_t page) const;
 
   size_t size_ = 0;
-  Array<Branch, District::Directory> directory_;
-  Array<Leaf, District::Leaves> leaves_;
-  Array<uint32_t, District::FreeLeaves> freeLeaves_;
+  Array<Branch, Arena::Directory> directory_;
+  Array<Leaf, Arena::Leaves> leaves_;
+  Array<uint32_t, Arena::FreeLeaves> freeLeaves_;
 };
 
 }  // namespace pxc::shield

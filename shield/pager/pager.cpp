@@ -11,15 +11,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Waking from sleep would cost a fault more than all else.
-constexpr Time kLinger = 200us;
+// The pager spins this long after a fault, since waking from sleep would dominate the cost of the next.
+constexpr Time kSpinTime = 200us;
 constexpr Time kThawInterval = 20ms;
 constexpr Time kStandardErrorInterval = 100ms;
-// After an exec, the process never ends. By then, its other threads have.
+// The wait for the program to exit is bounded, since after an exec the process lives on. Its other threads
+// have ended by then.
 constexpr Time kMaxExit = 100ms;
 
 constinit Pager thePager;
-alignas(kPageSize) const std::array<uint8_t, kPageSize> kSilence{};
+alignas(kPageSize) const std::array<uint8_t, kPageSize> kZeroPage{};
 
 }  // namespace
 
@@ -29,63 +30,63 @@ void Pager::prepare(const Settings& settings, const VaultLink& link) {
   link_ = link;
   idle_ = std::chrono::milliseconds(settings.idleMilliseconds);
   userfault_.open();
-  userfault_.tieToMemory();
+  userfault_.tieToAddressSpace();
   pages_.start(settings);
   mailbox_.start(userfault_);
   faults_.clear();
   statistics_.start(settings, now());
-  owesStatistics_ = settings.printsStatistics;
+  isSummaryPending_ = settings.printsStatistics;
 }
 
 void Pager::launch() {
-  sentinel_.post();
-  link_.watchProgram(sentinel_.line());
-  startOrphan([] { thePager.run(); });
+  sentinel_.start();
+  link_.watchProgram(sentinel_.socket());
+  startDetachedProcess([] { thePager.run(); });
   link_.closeDescriptors();
-  for (const int descriptor : {userfault_.descriptor(), sentinel_.line(), sentinel_.process()})
+  for (const int descriptor : {userfault_.descriptor(), sentinel_.socket(), sentinel_.process()})
     sys(SYS_close, descriptor);
 }
 
 void Pager::detach() {
   setStopper([](ExitStatus status, const Text& reason) {
-    thePager.sentinel_.alarm(status, reason);
+    thePager.sentinel_.requestStop(status, reason);
     thePager.finish();
   });
   const auto [socket, doorbell] = link_.descriptors();
-  owesStatistics_ = owesStatistics_ && sentinel_.hasFirstStandardError();
+  isSummaryPending_ = isSummaryPending_ && sentinel_.hasFirstStandardError();
   std::array kept = {
-      userfault_.descriptor(), sentinel_.line(), sentinel_.process(), socket, doorbell, STDERR_FILENO};
-  // Out of the terminal's reach, and of no folder's that might be unmounted.
+      userfault_.descriptor(), sentinel_.socket(), sentinel_.process(), socket, doorbell, STDERR_FILENO};
+  // Leave the terminal's process group, and hold no working directory that might be unmounted.
   sys(SYS_setpgid, 0, 0);
   sys(SYS_chdir, "/");
-  shedAllBut(std::span(kept).first(kept.size() - (owesStatistics_ ? 0 : 1)), "pxc-pager");
+  isolateTask(std::span(kept).first(kept.size() - (isSummaryPending_ ? 0 : 1)), "pxc-pager");
   confinePager();
   reportStarted();
 }
 
 void Pager::run() {
   detach();
-  for (Time lastBusy = now(), nextSweep = lastBusy, nextLook = lastBusy;;) {
+  for (Time lastBusy = now(), nextSweep = lastBusy, nextCheck = lastBusy;;) {
     readMessages();
     const Time time = now();
     if (time >= nextSweep) {
-      // No page outstays the idle time, though a sweep comes only four times in it.
+      // Sweeps run four times in the idle time, so they evict early enough that no page outstays it.
       untilDone([&] { return pages_.evict(kEverything, time - idle_ * 3 / 4); });
       nextSweep = time + idle_ / 4;
     }
-    if (owesStatistics_ && time >= nextLook) {
-      // The pager's copy would keep whoever reads a daemon's first standard error waiting.
+    if (isSummaryPending_ && time >= nextCheck) {
+      // If the program daemonises, the pager's copy of standard error would keep its reader waiting.
       if (sentinel_.hasProgramLeftStandardError()) reportStatistics();
-      nextLook = time + kStandardErrorInterval;
+      nextCheck = time + kStandardErrorInterval;
     }
     if (const std::optional<Fault> fault = faults_.take(time)) {
       lastBusy = serveAndCount(*fault, time);
-    } else if (!faults_.empty() || time - lastBusy < kLinger) {
+    } else if (!faults_.empty() || time - lastBusy < kSpinTime) {
       sys(SYS_sched_yield);
     } else {
       pages_.finishSealing();
-      sleepUntil(
-          std::min(pages_.hasAnyClear() ? nextSweep : Time::max(), owesStatistics_ ? nextLook : Time::max()));
+      sleepUntil(std::min(pages_.hasAnyClear() ? nextSweep : Time::max(),
+                          isSummaryPending_ ? nextCheck : Time::max()));
     }
   }
 }
@@ -106,7 +107,7 @@ void Pager::readMessages() {
 }
 
 void Pager::settle() {
-  while (userfault_.isChanging(Mailbox::bells().begin)) {
+  while (userfault_.isChanging(Mailbox::triggerPages().begin)) {
     readMessages();
     sys(SYS_sched_yield);
   }
@@ -122,50 +123,51 @@ Time Pager::serveAndCount(const Fault& fault, Time start) {
   const uint64_t opened = pages_.counts().opened;
   serve(fault);
   const Time end = now();
-  if (!Mailbox::bells().contains(fault.page))
+  if (!Mailbox::triggerPages().contains(fault.page))
     statistics_.noteFault(end - start, pages_.counts().opened != opened);
   return end;
 }
 
 void Pager::serve(const Fault& fault) {
-  if (!Mailbox::bells().contains(fault.page)) return untilDone([&] { return pages_.serveFault(fault.page); });
+  if (!Mailbox::triggerPages().contains(fault.page))
+    return untilDone([&] { return pages_.serveFault(fault.page); });
   const Request* request = mailbox_.requestAt(fault.page);
-  const bool freezes = request != nullptr && request->errand == Errand::FreezeForFork;
+  const bool freezes = request != nullptr && request->command == Command::FreezeForFork;
   if (request != nullptr) {
-    // An event about an address must not come after an errand about its next use.
+    // Drain pending events first, so that none about an address arrives after a command about its next use.
     settle();
-    mailbox_.answer(runErrand(*request));
+    mailbox_.answer(runCommand(*request));
   }
-  untilDone([&] { return userfault_.fill(Range::around(fault.page, 1), kSilence.data()) != -EAGAIN; });
+  untilDone([&] { return userfault_.fill(Range::around(fault.page, 1), kZeroPage.data()) != -EAGAIN; });
   while (freezes && !mailbox_.awaitThaw(kThawInterval)) {
-    if (hasEnded(sentinel_.line())) finish();
+    if (hasEnded(sentinel_.socket())) finish();
   }
 }
 
-long Pager::runErrand(const Request& request) {
+long Pager::runCommand(const Request& request) {
   pages_.finishSealing();
-  switch (request.errand) {
-    case Errand::Shield:
+  switch (request.command) {
+    case Command::Shield:
       return mappings_.shield(request.range);
-    case Errand::Remap:
+    case Command::Remap:
       return mappings_.remap(request.remapping);
-    case Errand::Evict:
+    case Command::Evict:
       untilDone([&] { return pages_.evict(request.range); });
       break;
-    case Errand::KeepClear:
+    case Command::KeepClear:
       for (uintptr_t page = request.range.begin; page != request.range.end; page += kPageSize)
         untilDone([&] { return !mappings_.isShielded(page) || pages_.keepClear(page); });
       break;
-    case Errand::SetTrait:
-    case Errand::ClearTrait:
-      mappings_.setTrait(request.range, request.trait, request.errand == Errand::SetTrait);
+    case Command::SetForkFlag:
+    case Command::ClearForkFlag:
+      mappings_.setForkFlag(request.range, request.forkFlag, request.command == Command::SetForkFlag);
       break;
-    case Errand::FreezeForFork:
-      // A page that both had could be wiped by neither.
+    case Command::FreezeForFork:
+      // Neither process could wipe a page that both shared copy-on-write.
       untilDone([&] { return pages_.evict(kEverything); });
-      mailbox_.failure = link_.bequeath(mailbox_.will);
+      mailbox_.failure = link_.requestForkToken(mailbox_.forkToken);
       break;
-    case Errand::ReportStatistics:
+    case Command::ReportStatistics:
       reportStatistics();
       break;
   }
@@ -179,28 +181,28 @@ void Pager::endPeriod(Time time) {
 }
 
 void Pager::reportStatistics() {
-  if (!std::exchange(owesStatistics_, false)) return;
+  if (!std::exchange(isSummaryPending_, false)) return;
   statistics_.summary(now(), pages_.counts()).report(STDERR_FILENO);
   sys(SYS_close, STDERR_FILENO);
 }
 
 void Pager::sleepUntil(Time time) {
   std::array<pollfd, 3> watched{
-      {{userfault_.descriptor(), POLLIN}, {sentinel_.line(), POLLIN}, {link_.descriptors()[0], POLLIN}}};
+      {{userfault_.descriptor(), POLLIN}, {sentinel_.socket(), POLLIN}, {link_.descriptors()[0], POLLIN}}};
   timespec left = timespecOf(time - now());
   sys(SYS_ppoll, watched.data(), watched.size(), time == Time::max() ? nullptr : &left);
   if (watched[1].revents != 0) finish();
   if (watched[2].revents != 0) stopProgram(Text(kVaultGone));
 }
 
-// The program has ended, or has been told to. Until it has, it waits for any page that it lacks.
+// Runs once the program has exited, or has been told to. Until it exits, it blocks on any missing page.
 void Pager::finish() {
   if (!std::exchange(isFinishing_, true)) untilDone([&] { return pages_.wipeAll(); });
   link_.closeDescriptors();
   reportStatistics();
-  while (!hasEnded(sentinel_.line(), 1h)) continue;
+  while (!hasEnded(sentinel_.socket(), 1h)) continue;
   hasEnded(sentinel_.process(), kMaxExit);
-  mappings_.forbidAll();
+  mappings_.makeInaccessible();
   sys(SYS_exit_group, 0);
   __builtin_trap();
 }

@@ -1,8 +1,8 @@
-// Serves the program's faults and errands.
+// Serves the program's page faults and commands.
 //
-// It runs in a process of its own that shares the program's memory. So it can move pages, goes on while the
-// program is stopped, has descriptors that the program cannot close, and is there to wipe the window
-// afterwards.
+// The pager runs in its own process, which shares the program's memory. So it can move pages, keeps running
+// while the program is stopped, has descriptors that the program cannot close, and survives to wipe the
+// window after the program exits.
 #pragma once
 
 #include "shield/pager/fault_queue.h"
@@ -14,11 +14,11 @@ namespace pxc::shield {
 
 class Pager {
  public:
-  // These three are for a thread of the program that runs on an unshielded stack. The first is called at the
-  // start, and again in a forked child. It takes over the link, which is enrolled.
+  // A program thread calls these three from an unshielded stack. prepare() is called at start-up and again in
+  // a forked child. It takes ownership of the link, which must be enrolled.
   void prepare(const Settings& settings, const VaultLink& link);
   Mappings& mappings() { return mappings_; }
-  // Leaves the program none of the descriptors.
+  // Starts the pager and the sentinel, and closes the program's copies of their descriptors.
   void launch();
 
   bool seesPinnedPages() const { return pages_.seesPinnedPages(); }
@@ -32,10 +32,10 @@ class Pager {
   void settle();
   template <typename Action>
   void untilDone(Action&& action);
-  // Returns the time at which it was done.
+  // Returns the time at which the fault was served.
   Time serveAndCount(const Fault& fault, Time start);
   void serve(const Fault& fault);
-  long runErrand(const Request& request);
+  long runCommand(const Request& request);
   void endPeriod(Time time);
   void reportStatistics();
   void sleepUntil(Time time);
@@ -49,7 +49,7 @@ class Pager {
   Mailbox mailbox_;
   Sentinel sentinel_;
   Statistics statistics_;
-  bool owesStatistics_ = false;
+  bool isSummaryPending_ = false;
   Time idle_{};
   bool isFinishing_ = false;
 };

@@ -6,18 +6,19 @@
 namespace pxc::shield {
 namespace {
 
-constexpr uint32_t kQuickReturn = 2;  // in faults
+constexpr uint32_t kQuickRefault = 2;  // in faults
 constexpr int kMaxChances = 63;
 
-// Never written, and so without memory of its own.
+// This array is never written, so it takes no physical memory.
 std::array<uint8_t, size_t{vault::kMaxPages} * kPageSize> zeroPages;
 
 uint32_t countOf(Range range) { return static_cast<uint32_t>(range.size() / kPageSize); }
 
-// The kernel does not say which pages are in use. But one that is wanted back within few faults is, and it
-// gets more rounds in the window each time. A third of the window gave Redis and SQLite their fewest faults.
+// The kernel does not report which pages are in use. But a page with a short refault distance is hot, and
+// gets more passes through the window each time. A threshold of a third of the window gave Redis and SQLite
+// their fewest faults.
 uint8_t chancesAfter(uint8_t earlier, uint32_t refaultDistance, uint32_t window) {
-  const bool isHot = refaultDistance <= std::max(kQuickReturn, window / 3);
+  const bool isHot = refaultDistance <= std::max(kQuickRefault, window / 3);
   return static_cast<uint8_t>(isHot ? std::min(2 * earlier + 1, kMaxChances) : earlier / 2);
 }
 
@@ -25,14 +26,14 @@ uint8_t chancesAfter(uint8_t earlier, uint32_t refaultDistance, uint32_t window)
 
 void Pages::start(const Settings& settings) {
   windowSize_ = settings.window;
-  remover_.start(settings.mayMove);
+  evictor_.start(settings.mayMove);
   opened_ = sealed_ = 0;
   startPeriod();
 }
 
 void Pages::startPeriod() {
   workingSet_ = window_.size();
-  returns_ = 0;
+  refaults_ = 0;
   periodStart_ = ++faults_;
 }
 
@@ -42,7 +43,7 @@ bool Pages::serveFault(uintptr_t page) {
   const PageState state = record != nullptr ? record->state : PageState::Untouched;
   Range range = Range::around(page, 1);
   if (state == PageState::Clear) {
-    // Another thread's fault has brought it in, unless the program has dropped it since.
+    // Another thread's fault has already brought the page in, unless the program has discarded it since.
     if (install(range, false) == -EAGAIN) return false;
     userfault_.wake(page);
     return true;
@@ -51,15 +52,15 @@ bool Pages::serveFault(uintptr_t page) {
   ++faults_;
   const uint32_t distance = record != nullptr ? faults_ - record->evictedAt : UINT32_MAX;
   if (record != nullptr) record->chances = chancesAfter(record->chances, distance, windowSize_);
-  // Pages that push each other out must get the whole window.
-  const uint32_t most = distance <= kQuickReturn
-                            ? 1
-                            : std::min({readAhead_.lengthFrom(page), windowSize_ / 2, vault::kMaxPages});
-  while (countOf(range) < most && table_.stateOf(range.end) == state) range.end += kPageSize;
+  // Read-ahead is off for pages that evict each other, since they need the whole window.
+  const uint32_t maxPages = distance <= kQuickRefault
+                                ? 1
+                                : std::min({readAhead_.lengthFrom(page), windowSize_ / 2, vault::kMaxPages});
+  while (countOf(range) < maxPages && table_.stateOf(range.end) == state) range.end += kPageSize;
   return bringIn(range);
 }
 
-// The eviction is done while the vault opens the pages, and is sealed while the program runs on.
+// Eviction overlaps with the vault opening the pages, and sealing overlaps with the program running on.
 bool Pages::bringIn(Range range) {
   const bool isSealed = table_.stateOf(range.begin) == PageState::Sealed;
   const Time began = isSealed ? now() : Time();
@@ -93,23 +94,23 @@ void Pages::submitOpening(Range range) {
   link_.submitPages(VaultLink::kOpening, opening_);
 }
 
-// Waking a thread takes microseconds, so that begins before its page is due. If it is too early, the thread
-// faults again. On an H100's host, a fault takes 28.8 us with no such wake, and 26.8, 23.7 and 22.9 with one
-// at nine, eight and seven tenths of the usual time.
+// Waking a thread takes microseconds, so the wake is sent before the page is due. If it is too early, the
+// thread faults again. On an H100's host, a fault takes 28.8 us with no early wake, and 26.8, 23.7 and 22.9
+// us with one at nine, eight and seven tenths of the median time.
 void Pages::awaitOpening(Range range, Time began) {
   constexpr Time kStep = std::chrono::nanoseconds(50);
   const bool isTimed = countOf(range) == 1;
-  if (isTimed && !link_.answersBy(VaultLink::kOpening, began + usualOpening_ * 7 / 10))
+  if (isTimed && !link_.answersBy(VaultLink::kOpening, began + medianOpenTime_ * 7 / 10))
     userfault_.wake(range.begin);
   link_.awaitPages(VaultLink::kOpening);
-  // This follows the median, which one slow answer hardly moves.
-  if (isTimed) usualOpening_ += now() - began > usualOpening_ ? kStep : -kStep;
+  // Fixed steps track the median, which one slow answer hardly moves.
+  if (isTimed) medianOpenTime_ += now() - began > medianOpenTime_ ? kStep : -kStep;
 }
 
 long Pages::install(Range range, bool isSealed) {
   const uint8_t* text = isSealed ? link_.slot(VaultLink::kOpening).page(0) : zeroPages.data();
   const long filled = userfault_.fill(range, text);
-  // What was read ahead may lie past the end of the mapping.
+  // The read-ahead may extend past the end of the mapping.
   const bool isPastEnd = (filled == -ENOENT || filled == -EINVAL) && countOf(range) > 1;
   return isPastEnd ? userfault_.fill(Range::around(range.begin, 1), text) : filled;
 }
@@ -122,8 +123,8 @@ void Pages::admit(Range range, bool isSealed) {
       frames_.release(record.frame);
       ++opened_;
     }
-    const bool isReturn = isSealed && faults_ - record.evictedAt <= faults_ - periodStart_;
-    ++(isReturn ? returns_ : workingSet_);
+    const bool isRefault = isSealed && faults_ - record.evictedAt <= faults_ - periodStart_;
+    ++(isRefault ? refaults_ : workingSet_);
     record.state = PageState::Clear;
     window_.add({page, time, record.chances});
   }
@@ -143,37 +144,37 @@ bool Pages::keepClear(uintptr_t page) {
 
 bool Pages::makeRoom(size_t count) {
   for (size_t tries = window_.size(); window_.size() + count > windowSize_ && tries != 0; --tries) {
-    const Pane victim = window_.takeVictim();
-    const Removal removal = takeToSeal(victim.page);
-    if (removal == Removal::NonCopyable || removal == Removal::Changing) window_.add(victim);
-    if (removal == Removal::Changing) return false;
+    const WindowEntry victim = window_.takeVictim();
+    const Eviction eviction = takeToSeal(victim.page);
+    if (eviction == Eviction::Pinned || eviction == Eviction::Changing) window_.add(victim);
+    if (eviction == Eviction::Changing) return false;
   }
   return true;
 }
 
 bool Pages::evict(Range range, Time before) {
   bool isSettled = true;
-  for (Pane& pane : window_.panes()) {
-    if (!isSettled || !range.contains(pane.page) || pane.since >= before) continue;
-    const Removal removal = takeToSeal(pane.page);
-    isSettled = removal != Removal::Changing;
-    if (removal == Removal::Taken || removal == Removal::Absent) pane.page = 0;
+  for (WindowEntry& entry : window_.entries()) {
+    if (!isSettled || !range.contains(entry.page) || entry.since >= before) continue;
+    const Eviction eviction = takeToSeal(entry.page);
+    isSettled = eviction != Eviction::Changing;
+    if (eviction == Eviction::Taken || eviction == Eviction::Absent) entry.page = 0;
   }
-  window_.removeIf([](const Pane& pane) { return pane.page == 0; });
+  window_.removeIf([](const WindowEntry& entry) { return entry.page == 0; });
   finishSealing();
   return isSettled;
 }
 
-Removal Pages::takeToSeal(uintptr_t page) {
+Eviction Pages::takeToSeal(uintptr_t page) {
   if (sealingCount_ == sealing_.size() || isSealingSubmitted_) finishSealing();
   vault::RingSlot& slot = link_.slot(VaultLink::kSealing);
-  const Removal removal = remover_.remove(page, slot.page(sealingCount_));
-  if (removal == Removal::Absent) table_.erase(page);
-  if (removal != Removal::Taken) return removal;
+  const Eviction eviction = evictor_.evict(page, slot.page(sealingCount_));
+  if (eviction == Eviction::Absent) table_.erase(page);
+  if (eviction != Eviction::Taken) return eviction;
   slot.setLabel(sealingCount_, {{.identity = page}});
   sealing_[sealingCount_++] = page;
   sealingSince_ = faults_;
-  return removal;
+  return eviction;
 }
 
 void Pages::submitSealing() {
@@ -181,7 +182,7 @@ void Pages::submitSealing() {
     link_.submitPages(VaultLink::kSealing, sealingCount_);
 }
 
-// The vault leaves the ciphertext in place of the clear text.
+// The vault overwrites the plaintext with the ciphertext.
 void Pages::finishSealing() {
   if (sealingCount_ == 0) return;
   submitSealing();
@@ -211,10 +212,10 @@ void Pages::forget(Range range) {
     }
   });
   frames_.discardReleased(released);
-  if (wasAnyClear) window_.removeIf([&](const Pane& pane) { return range.contains(pane.page); });
+  if (wasAnyClear) window_.removeIf([&](const WindowEntry& entry) { return range.contains(entry.page); });
 }
 
-bool Pages::hasImpostor(Range range) const {
+bool Pages::hasStrayPage(Range range) const {
   std::array<uint8_t, 512> isPresent{};
   while ((range.begin = table_.firstIn(range)) != range.end) {
     const size_t count = std::min(range.size() / kPageSize, isPresent.size());
@@ -231,16 +232,16 @@ void Pages::rename(Range from, uintptr_t to) {
   table_.eraseEach(from, [&](uintptr_t page, const PageRecord& record) {
     table_.insert(page + distance, record).moved += distance;
   });
-  for (Pane& pane : window_.panes()) {
-    if (from.contains(pane.page)) pane.page += distance;
+  for (WindowEntry& entry : window_.entries()) {
+    if (from.contains(entry.page)) entry.page += distance;
   }
 }
 
 bool Pages::wipeAll() {
   for (uint32_t i = 0; i < opening_; ++i) wipePage(link_.slot(VaultLink::kOpening).page(i));
   for (uint32_t i = 0; i < sealingCount_; ++i) wipePage(link_.slot(VaultLink::kSealing).page(i));
-  window_.removeIf([&](const Pane& pane) {
-    return pane.page == 0 || remover_.remove(pane.page, nullptr) != Removal::Changing;
+  window_.removeIf([&](const WindowEntry& entry) {
+    return entry.page == 0 || evictor_.evict(entry.page, nullptr) != Eviction::Changing;
   });
   return window_.size() == 0;
 }

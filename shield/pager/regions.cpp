@@ -16,7 +16,7 @@ void Regions::remove(Range range) {
   if (within(range) == nullptr) return;
   Region* first = firstEndingAfter(range.begin);
   if (first->range.begin < range.begin)
-    first = regions_.insert(first, {{first->range.begin, range.begin}, first->traits}) + 1;
+    first = regions_.insert(first, {{first->range.begin, range.begin}, first->forkFlags}) + 1;
   Region* last = regions_.erase(first, firstEndingAfter(range.end));
   if (last != end()) last->range.begin = std::max(last->range.begin, range.end);
 }
@@ -25,17 +25,18 @@ void Regions::add(Region region) {
   remove(region.range);
   Region* first = firstEndingAfter(region.range.begin);
   Region* last = first;
-  if (first != begin() && first[-1].range.end == region.range.begin && first[-1].traits == region.traits)
+  if (first != begin() && first[-1].range.end == region.range.begin &&
+      first[-1].forkFlags == region.forkFlags)
     region.range.begin = (--first)->range.begin;
-  if (last != end() && last->range.begin == region.range.end && last->traits == region.traits)
+  if (last != end() && last->range.begin == region.range.end && last->forkFlags == region.forkFlags)
     region.range.end = (last++)->range.end;
   regions_.insert(regions_.erase(first, last), region);
 }
 
-void Regions::setTrait(Range range, uint32_t trait, bool isOn) {
+void Regions::setForkFlag(Range range, uint32_t forkFlag, bool isOn) {
   while (const Region* next = within(range)) {
     const Range part{std::max(range.begin, next->range.begin), std::min(range.end, next->range.end)};
-    add({part, isOn ? next->traits | trait : next->traits & ~trait});
+    add({part, isOn ? next->forkFlags | forkFlag : next->forkFlags & ~forkFlag});
     range.begin = part.end;
   }
 }

@@ -5,32 +5,32 @@
 
 namespace pxc::shield {
 
-// Bits of Region::traits.
-constexpr uint32_t kLeftOutOfChild = 1;  // MADV_DONTFORK
-constexpr uint32_t kZeroInChild = 2;     // MADV_WIPEONFORK
+// Bits of Region::forkFlags.
+constexpr uint32_t kDontFork = 1;    // MADV_DONTFORK
+constexpr uint32_t kWipeOnFork = 2;  // MADV_WIPEONFORK
 
 struct Region {
   Range range;
-  uint32_t traits;
+  uint32_t forkFlags;
 };
 
-// In order. Neighbours with the same traits are one.
+// The regions are sorted by address, and neighbours with the same flags are merged.
 class Regions {
  public:
   const Region* begin() const { return regions_.begin(); }
   const Region* end() const { return regions_.end(); }
-  // The first that overlaps it, or null.
+  // Returns the first region that overlaps the range, or null.
   const Region* within(Range range) const;
 
   void add(Region region);
   void remove(Range range);
-  // Of those parts of the range that are shielded.
-  void setTrait(Range range, uint32_t trait, bool isOn);
+  // Sets or clears the flag on the parts of the range that are shielded.
+  void setForkFlag(Range range, uint32_t forkFlag, bool isOn);
 
  private:
   Region* firstEndingAfter(uintptr_t address) const;
 
-  Array<Region, District::Regions> regions_;
+  Array<Region, Arena::Regions> regions_;
 };
 
 }  // namespace pxc::shield

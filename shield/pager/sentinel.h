@@ -1,7 +1,7 @@
-// A thread of the program that only waits, with descriptors of its own.
+// A watchdog thread in the program, with its own descriptor table.
 //
-// It passes on the pager's warning, and ends the program when the pager says so, or dies. Its own end tells
-// the pager of an exit or an exec.
+// It prints the pager's warning, and ends the program when the pager asks it to or dies. Its own exit tells
+// the pager that the program has exited or called exec.
 #pragma once
 
 #include <atomic>
@@ -12,35 +12,36 @@ namespace pxc::shield {
 
 class Sentinel {
  public:
-  // Leaves the caller the two descriptors below, for the pager.
-  void post();
-  // Readable once the sentinel has ended.
-  int line() const { return line_[0]; }
+  // Starts the thread. The caller is left with the two descriptors below, to pass to the pager.
+  void start();
+  // This socket becomes readable once the sentinel has exited.
+  int socket() const { return sockets_[0]; }
   // The program's pidfd.
   int process() const { return process_; }
 
-  // Only the first counts.
-  void alarm(ExitStatus status, const Text& reason);
-  // Whether descriptor 2 is the file that it was when the program began.
+  // Asks the sentinel to end the program. Only the first request counts.
+  void requestStop(ExitStatus status, const Text& reason);
+  // Returns true if descriptor 2 is still the file that it was when the program started.
   bool hasFirstStandardError() const;
-  // For the pager, which has descriptors of its own. The answer is as of the call before.
+  // Lets the pager, which has its own descriptors, ask whether the program has closed or replaced standard
+  // error. The answer lags by one call.
   bool hasProgramLeftStandardError();
-  // Once. It is dropped if standard error is no longer the file that it was at the start.
+  // Call this at most once. The warning is dropped if standard error is no longer the original file.
   void warn(const Text& warning);
 
  private:
-  [[noreturn]] void watch();
+  [[noreturn]] void run();
   void answer(char message);
-  int borrowStandardError() const;
+  int duplicateStandardError() const;
 
-  std::array<int, 2> line_{};
+  std::array<int, 2> sockets_{};
   int process_ = -1;
   ExitStatus status_{};
-  std::atomic<bool> isAsked_ = false;
+  std::atomic<bool> isQueryPending_ = false;
   std::atomic<bool> hasLeftStandardError_ = false;
   Text reason_;
   Text warning_;
-  std::array<uint64_t, 2> errorsFile_{};  // its device and inode
+  std::array<uint64_t, 2> errorsFile_{};  // the device and inode of the original standard error
 };
 
 }  // namespace pxc::shield

@@ -10,7 +10,7 @@ namespace pxc::shield {
 namespace {
 
 constexpr Time kPeriod = std::chrono::seconds(1);
-// The pager sees neither a fault's way to it nor the thread's waking, which add half as much again.
+// The pager cannot time a fault's delivery or the thread's wake-up, which together add about 50%.
 constexpr uint64_t kThrashingPercent = 30;
 
 uint64_t millisecondsOf(Time time) { return std::chrono::round<std::chrono::milliseconds>(time).count(); }
@@ -38,13 +38,13 @@ void Statistics::noteFault(Time cost, bool wasSealed) {
 
 bool Statistics::isPeriodOver(Time time) const { return time - periodStarted_ >= kPeriod; }
 
-// A thrashing program reaches only some of its pages in a period. The share of its faults that were on pages
-// already counted estimates the share of them that it reached.
+// A thrashing program reaches only some of its pages in a period. The fraction of its faults that hit pages
+// already counted estimates the fraction of its pages that it reached.
 uint64_t Statistics::wantedWindow(const PageCounts& counts) const {
-  const uint64_t faults = counts.workingSet + counts.returns;
+  const uint64_t faults = counts.workingSet + counts.refaults;
   const bool isMostlyGrowing = 2 * (counts.opened - openedBeforePeriod_) < faults;
   if (isMostlyGrowing) return workingSetOf(counts);
-  return std::min(counts.mapped, counts.workingSet * faults / std::max<uint64_t>(counts.returns, 1));
+  return std::min(counts.mapped, counts.workingSet * faults / std::max<uint64_t>(counts.refaults, 1));
 }
 
 Text Statistics::remedyFor(uint64_t pages) const {
@@ -71,11 +71,11 @@ Text Statistics::endPeriod(Time time, const PageCounts& counts) {
 Text Statistics::summary(Time time, const PageCounts& counts) const {
   const uint64_t workingSet = std::max(largestWorkingSet_, workingSetOf(counts));
   const uint64_t wanted = std::max(largestWantedWindow_, wantedWindow(counts));
-  const bool isCramped = wanted > window_ && counts.opened > window_;
+  const bool isWindowTooSmall = wanted > window_ && counts.opened > window_;
   return Text(process_, ": ", faults_, " faults took ", millisecondsOf(waited_), " of ",
               millisecondsOf(time - started_), " ms, with ", counts.opened, " pages opened and ",
               counts.sealed, " sealed. It used up to ", workingSet, " pages in a second",
-              isCramped ? Text("; ", remedyFor(wanted)) : Text());
+              isWindowTooSmall ? Text("; ", remedyFor(wanted)) : Text());
 }
 
 }  // namespace pxc::shield

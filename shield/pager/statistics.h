@@ -1,4 +1,4 @@
-// What paging has cost a process, and whether it is thrashing.
+// Measures what paging has cost a process, and detects thrashing.
 #pragma once
 
 #include "shield/common/settings.h"
@@ -10,19 +10,19 @@ namespace pxc::shield {
 struct PageCounts {
   uint64_t opened;
   uint64_t sealed;
-  uint64_t mapped;      // those that it has now, clear or sealed
-  uint64_t workingSet;  // the different ones that have been clear since the period began
-  uint64_t returns;     // the times in this period that one of those came back
+  uint64_t mapped;      // the pages that the process has now, clear or sealed
+  uint64_t workingSet;  // the distinct pages that have been clear in this period
+  uint64_t refaults;    // how often one of those was faulted back in during this period
 };
 
 class Statistics {
  public:
-  // In each process. One that has been warned does not warn again in its forked children.
+  // Call this in each process. Once a process has warned, its forked children do not warn again.
   void start(const Settings& settings, Time time);
   void noteFault(Time cost, bool wasSealed);
 
   bool isPeriodOver(Time time) const;
-  // Gives a warning the first time that the program has spent most of a period waiting for its own pages.
+  // Returns a warning the first time that the program has spent most of a period waiting for sealed pages.
   Text endPeriod(Time time, const PageCounts& counts);
   Text summary(Time time, const PageCounts& counts) const;
 

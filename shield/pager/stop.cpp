@@ -21,7 +21,7 @@ void stopProgram(const Text& reason, ExitStatus status) {
 }
 
 long must(long result, const char* action) {
-  if (result < 0) stopProgram(Text("cannot ", action, ": ", Cause{result}));
+  if (result < 0) stopProgram(Text("cannot ", action, ": ", SystemError{result}));
   return result;
 }
 

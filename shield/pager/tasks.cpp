@@ -54,16 +54,17 @@ struct alignas(64) Stack {
 };
 
 Stack threadStack;
-Stack orphanStack;
+Stack detachedStack;
 Stack parentStack;
 Stack ownStack;
 
-// In place of the starting thread's, which may end first. The stack protector reads its sixth word.
+// The tasks' thread control block. They cannot use the starting thread's, since it may exit first. The stack
+// protector reads the sixth word.
 alignas(64) std::array<uint64_t, 16> threadBlock;
 
 std::atomic<uint32_t> hasStarted;
-Body orphanBody;
-long orphanId;
+Body detachedBody;
+long detachedId;
 
 long startTask(long flags, Stack& stack, Body body) {
   hasStarted = 0;
@@ -83,21 +84,22 @@ void startThread(Body body) {
   awaitStart();
 }
 
-void startOrphan(Body body) {
+void startDetachedProcess(Body body) {
   int isReaper = 0;
   sys(SYS_prctl, PR_GET_CHILD_SUBREAPER, &isReaper);
   if (isReaper != 0 || sys(SYS_getpid) == 1) {
-    // An orphan would come back to it as an ordinary child. One with no exit signal is hidden from wait.
-    must(startTask(0, orphanStack, body), "start the pager");
+    // An orphan would be reparented to this process as an ordinary child. A child with no exit signal is
+    // hidden from wait().
+    must(startTask(0, detachedStack, body), "start the pager");
     return awaitStart();
   }
-  orphanBody = body;
-  // With no exit signal, this parent too is hidden from the program.
+  detachedBody = body;
+  // The intermediate parent has no exit signal, so it too is hidden from the program.
   const long parent = must(startTask(CLONE_VFORK | CLONE_FILES, parentStack,
-                                     [] { orphanId = startTask(SIGCHLD, orphanStack, orphanBody); }),
+                                     [] { detachedId = startTask(SIGCHLD, detachedStack, detachedBody); }),
                            "start the pager");
   sys(SYS_wait4, parent, nullptr, __WALL, nullptr);
-  must(orphanId, "start the pager");
+  must(detachedId, "start the pager");
   awaitStart();
 }
 
@@ -106,7 +108,7 @@ void reportStarted() {
   wakeOne(&hasStarted);
 }
 
-void shedAllBut(std::span<int> descriptors, const char* name) {
+void isolateTask(std::span<int> descriptors, const char* name) {
   sys(SYS_prctl, PR_SET_NAME, name);
   std::ranges::sort(descriptors);
   int first = 0;
@@ -119,7 +121,7 @@ void shedAllBut(std::span<int> descriptors, const char* name) {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3};
   std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> held{};
   sys(SYS_capget, &header, held.data());
-  // Without this one, it could not map anything once the program has locked all its memory.
+  // Without CAP_IPC_LOCK, the task could not map anything once the program has called mlockall.
   const uint32_t kept = held[0].permitted & 1U << CAP_IPC_LOCK;
   held = {{{kept, kept}}};
   must(sys(SYS_capset, &header, held.data()), "drop capabilities");

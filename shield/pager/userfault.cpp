@@ -10,7 +10,7 @@
 namespace pxc::shield {
 namespace {
 
-// Of Linux 6.8, and so not in Debian 12's headers.
+// UFFDIO_MOVE came with Linux 6.8, so Debian 12's headers lack it.
 struct MoveRequest {
   uint64_t to;
   uint64_t from;
@@ -22,7 +22,7 @@ constexpr unsigned long kMoveRequest = _IOWR(UFFDIO, 0x05, MoveRequest);
 constexpr uint64_t kMoveFeature = 1 << 16;
 constexpr uint64_t kMoveWithoutWaking = 1;
 
-// Never with UFFD_USER_MODE_ONLY, under which a system call on an evicted page would fail.
+// UFFD_USER_MODE_ONLY is never used, since a system call on an evicted page would fail under it.
 long newUserfault() {
   constexpr int kFlags = O_CLOEXEC | O_NONBLOCK;
   const long made = sys(SYS_userfaultfd, kFlags);
@@ -52,15 +52,16 @@ void Userfault::open() {
   canMove_ = (api.features & kMoveFeature) != 0;
 }
 
-// An asynchronous poll holds its file, and is cancelled only when the memory is freed. It waits for no event.
-void Userfault::tieToMemory() const {
+// An AIO poll holds a reference to its file, and is cancelled only when the address space is freed. This one
+// waits for no event.
+void Userfault::tieToAddressSpace() const {
   aio_context_t context = 0;
   const iocb poll{.aio_lio_opcode = IOCB_CMD_POLL, .aio_fildes = static_cast<uint32_t>(descriptor_)};
   const iocb* requests = &poll;
   long error = sys(SYS_io_setup, 1, &context);
-  if (error == 0) error = sysWithPass(SYS_io_submit, context, 1, &requests);
+  if (error == 0) error = sysWithCookie(SYS_io_submit, context, 1, &requests);
   if (error < 0) {
-    stopProgram(Text("cannot keep the userfaultfd open: ", Cause{error},
+    stopProgram(Text("cannot keep the userfaultfd open: ", SystemError{error},
                      "; the kernel needs CONFIG_AIO, and room under 'sysctl fs.aio-max-nr'"));
   }
 }
@@ -69,13 +70,13 @@ long Userfault::control(unsigned long request, void* argument) const {
   return sys(SYS_ioctl, descriptor_, request, argument);
 }
 
-long Userfault::watch(Range range) const {
+long Userfault::registerRange(Range range) const {
   uffdio_register request{{range.begin, range.size()},
                           UFFDIO_REGISTER_MODE_MISSING | UFFDIO_REGISTER_MODE_WP};
   return control(UFFDIO_REGISTER, &request);
 }
 
-long Userfault::unwatch(Range range) const {
+long Userfault::unregisterRange(Range range) const {
   uffdio_range request{range.begin, range.size()};
   return control(UFFDIO_UNREGISTER, &request);
 }

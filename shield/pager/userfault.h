@@ -1,7 +1,7 @@
 // The program's userfaultfd.
 //
-// While a thread is unmapping or emptying registered memory, and until its event has been read, the calls
-// that change pages fail with EAGAIN. So none acts on what the pager believed before that event.
+// While a thread is unmapping or discarding registered memory, and until its event has been read, the calls
+// that change pages fail with EAGAIN. So none of them acts on state that the event makes stale.
 #pragma once
 
 #include <linux/userfaultfd.h>
@@ -14,25 +14,27 @@ namespace pxc::shield {
 
 class Userfault {
  public:
-  // Stops the program if it cannot.
+  // Stops the program on failure.
   void open();
-  // Has the kernel keep it open for as long as any task has this memory, whichever are killed.
-  void tieToMemory() const;
+  // Makes the kernel keep the userfaultfd open for as long as any task shares this memory, whichever tasks
+  // are killed.
+  void tieToAddressSpace() const;
   int descriptor() const { return descriptor_; }
   bool canMove() const { return canMove_; }
 
-  // Each gives the negative of its error.
-  long watch(Range range) const;
-  long unwatch(Range range) const;
-  // Wakes those that wait. Gives the bytes that it filled, which may be fewer.
+  // These return a negative errno on failure.
+  long registerRange(Range range) const;
+  long unregisterRange(Range range) const;
+  // Copies pages in and wakes the waiting threads. Returns the bytes filled, which may be fewer than the
+  // range.
   long fill(Range range, const void* from) const;
   long move(uintptr_t page, uintptr_t to) const;
   long writeProtect(uintptr_t page) const;
   void wake(uintptr_t page) const;
-  // Whether a thread is changing registered memory. It needs any registered page.
+  // Returns true if a thread is changing registered memory. `page` may be any registered page.
   bool isChanging(uintptr_t page) const;
 
-  // Does not wait.
+  // Reads the pending messages without blocking.
   std::span<uffd_msg> read(std::span<uffd_msg> room) const;
 
  private:

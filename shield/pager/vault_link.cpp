@@ -19,10 +19,10 @@ using vault::SlotState;
 
 constexpr size_t kMappedSize = kPageSize + VaultLink::kChannels * sizeof(vault::RingSlot);
 constexpr Time kMaxSpin = 300us;
-// A daemon that is killed wakes nobody.
+// A killed daemon wakes no waiter, so waits poll the socket at this interval.
 constexpr Time kHangUpInterval = 20ms;
 
-// The start of both greetings, in big-endian numbers.
+// The common start of the client's and the daemon's greetings. Its numbers are big-endian.
 struct Greeting {
   uint32_t magic = __builtin_bswap32(vault::kGreetingMagic);
   uint16_t version = __builtin_bswap16(vault::kProtocolVersion);
@@ -38,7 +38,7 @@ Text VaultLink::connect(const Settings& settings, const VaultLink* inUse) {
   socket_ = static_cast<int>(sys(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
   if (const long error = socket_ < 0 ? socket_ : sys(SYS_connect, socket_, &address, sizeof address);
       error < 0)
-    return Text("cannot reach the vault at ", path, ": ", Cause{error},
+    return Text("cannot reach the vault at ", path, ": ", SystemError{error},
                 "; it must be running, and open to this user");
   ucred daemon{};
   socklen_t size = sizeof daemon;
@@ -58,7 +58,7 @@ Text VaultLink::greet(const char* path, const VaultLink* inUse) {
   msghdr message{
       .msg_iov = &part, .msg_iovlen = 1, .msg_control = &attached, .msg_controllen = sizeof attached};
   long size = -ECONNRESET;
-  // A refusal can lie behind a reset, which is reported once.
+  // A refusal may be queued behind a connection reset, which is reported only once.
   while (size == -ECONNRESET || size == -EINTR) size = sys(SYS_recvmsg, socket_, &message, MSG_CMSG_CLOEXEC);
   std::array descriptors = {-1, -1};
   if (const cmsghdr* header = size > 0 ? CMSG_FIRSTHDR(&message) : nullptr)
@@ -66,7 +66,7 @@ Text VaultLink::greet(const char* path, const VaultLink* inUse) {
   const auto [memory, doorbell] = descriptors;
   doorbell_ = doorbell;
   // A forked child's ring is mapped while its parent's still is.
-  const uintptr_t first = startOf(District::Ring);
+  const uintptr_t first = startOf(Arena::Ring);
   const uintptr_t place = inUse != nullptr && addressOf(inUse->ring_) == first ? first + kMappedSize : first;
   const long mapped = sys(SYS_mmap, place, kMappedSize, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
   sys(SYS_close, memory);
@@ -77,9 +77,9 @@ Text VaultLink::greet(const char* path, const VaultLink* inUse) {
     return Text("the vault at ", path, " has too many connections; run fewer shielded processes at once");
   if (size != sizeof welcome || welcome.magic != hello.magic || welcome.version != hello.version ||
       status != PXC_OK)
-    return Text("the vault at ", path, " turned this process away; check that it is of the same release");
+    return Text("the vault at ", path, " rejected this process; check that it is from the same release");
   if (doorbell_ < 0) return Text("the vault's ring did not arrive; raise 'ulimit -n'");
-  if (mapped < 0) return Text("cannot map the vault's ring: ", Cause{mapped});
+  if (mapped < 0) return Text("cannot map the vault's ring: ", SystemError{mapped});
   sys(SYS_madvise, ring_, kMappedSize, MADV_DONTDUMP);
   return {};
 }
@@ -94,12 +94,12 @@ void VaultLink::submit(Channel channel, const vault::RequestHeader& request) {
 }
 
 bool VaultLink::answersBy(Channel channel, Time time) const {
-  constexpr uint32_t kTurnsBetweenYields = 32;
-  for (uint32_t turn = 0; slot(channel).state.load(std::memory_order_acquire) != SlotState::Answered;
-       ++turn) {
+  constexpr uint32_t kSpinsBetweenYields = 32;
+  for (uint32_t spins = 0; slot(channel).state.load(std::memory_order_acquire) != SlotState::Answered;
+       ++spins) {
     if (now() >= time) return false;
     // The daemon may need this core.
-    if (turn % kTurnsBetweenYields == 0) sys(SYS_sched_yield);
+    if (spins % kSpinsBetweenYields == 0) sys(SYS_sched_yield);
     __builtin_ia32_pause();
   }
   return true;
@@ -123,16 +123,16 @@ Text VaultLink::await(Channel channel) {
               std::string_view(awaited.reason.begin(), std::ranges::find(awaited.reason, '\0')));
 }
 
-Text VaultLink::enrol(const vault::Will* will) {
-  if (will != nullptr) std::ranges::copy(*will, slot(kOpening).parameters.begin());
-  submit(kOpening, {Operation::Enrol, 0, will != nullptr ? uint32_t{sizeof *will} : 0});
+Text VaultLink::enrol(const vault::Will* forkToken) {
+  if (forkToken != nullptr) std::ranges::copy(*forkToken, slot(kOpening).parameters.begin());
+  submit(kOpening, {Operation::Enrol, 0, forkToken != nullptr ? uint32_t{sizeof *forkToken} : 0});
   return await(kOpening);
 }
 
-Text VaultLink::bequeath(vault::Will& will) {
+Text VaultLink::requestForkToken(vault::Will& forkToken) {
   submit(kOpening, {Operation::Bequeath});
   const Text failure = await(kOpening);
-  std::copy_n(slot(kOpening).data.begin(), will.size(), will.begin());
+  std::copy_n(slot(kOpening).data.begin(), forkToken.size(), forkToken.begin());
   return failure;
 }
 

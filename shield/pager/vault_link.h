@@ -9,23 +9,23 @@ namespace pxc::shield {
 
 class VaultLink {
  public:
-  // Each has a slot of the ring, so that a seal and an open can be under way together.
+  // Each channel has its own ring slot, so that a seal and an open can be in flight together.
   enum Channel : uint32_t { kOpening, kSealing, kChannels };
 
-  // These give the reason for a failure, or no text.
+  // These return the reason for a failure, or empty text on success.
   Text connect(const Settings& settings, const VaultLink* inUse);
-  // The will is null unless it is for a forked child.
-  Text enrol(const vault::Will* will);
-  Text bequeath(vault::Will& will);
+  // The fork token is null except when enrolling a forked child.
+  Text enrol(const vault::Will* forkToken);
+  Text requestForkToken(vault::Will& forkToken);
 
   vault::RingSlot& slot(Channel channel) const { return ring_->slots[channel]; }
   void submitPages(Channel channel, uint32_t count);
-  // Spins until then at most.
+  // Spins until the answer arrives or the deadline passes. Returns true if it arrived.
   bool answersBy(Channel channel, Time time) const;
-  // Stops the program if it fails.
+  // Stops the program on failure.
   void awaitPages(Channel channel);
 
-  // A wait then also ends once that descriptor's other end has.
+  // Makes each wait also end when that descriptor's peer closes.
   void watchProgram(int descriptor) { program_ = descriptor; }
   std::array<int, 2> descriptors() const { return {socket_, doorbell_}; }
   void closeDescriptors() const;

@@ -1,4 +1,4 @@
-// The pages that are in the clear, in the order in which they will leave.
+// The pages that are in the clear, in eviction order.
 #pragma once
 
 #include <span>
@@ -8,44 +8,44 @@
 
 namespace pxc::shield {
 
-struct Pane {
+struct WindowEntry {
   uintptr_t page;
   Time since;
-  uint32_t chances;  // how many more times it goes round
+  uint32_t chances;  // the passes through the window that the page has left
 };
 
 class Window {
  public:
-  size_t size() const { return panes_.size() - gone_; }
-  std::span<Pane> panes() const { return {panes_.begin() + gone_, size()}; }
-  void add(const Pane& pane) { panes_.grow() = pane; }
+  size_t size() const { return entries_.size() - head_; }
+  std::span<WindowEntry> entries() const { return {entries_.begin() + head_, size()}; }
+  void add(const WindowEntry& entry) { entries_.grow() = entry; }
 
-  Pane takeFirst() {
-    const Pane first = panes_[gone_++];
-    if (gone_ > size()) panes_.erase(panes_.begin(), panes_.begin() + std::exchange(gone_, 0));
+  WindowEntry takeFirst() {
+    const WindowEntry first = entries_[head_++];
+    if (head_ > size()) entries_.erase(entries_.begin(), entries_.begin() + std::exchange(head_, 0));
     return first;
   }
 
-  // The first that has no chance left. Each before it uses one up, and goes to the end.
-  Pane takeVictim() {
-    Pane pane = takeFirst();
-    for (; pane.chances != 0; pane = takeFirst()) add({pane.page, pane.since, pane.chances - 1});
-    return pane;
+  // Returns the first entry with no chances left. Each entry before it uses one up, and moves to the back.
+  WindowEntry takeVictim() {
+    WindowEntry entry = takeFirst();
+    for (; entry.chances != 0; entry = takeFirst()) add({entry.page, entry.since, entry.chances - 1});
+    return entry;
   }
 
   template <typename Predicate>
-  void removeIf(Predicate&& isToGo) {
-    Pane* kept = panes_.begin();
-    for (const Pane& pane : panes()) {
-      if (!isToGo(pane)) *kept++ = pane;
+  void removeIf(Predicate&& shouldRemove) {
+    WindowEntry* kept = entries_.begin();
+    for (const WindowEntry& entry : entries()) {
+      if (!shouldRemove(entry)) *kept++ = entry;
     }
-    panes_.erase(kept, panes_.end());
-    gone_ = 0;
+    entries_.erase(kept, entries_.end());
+    head_ = 0;
   }
 
  private:
-  Array<Pane, District::Window> panes_;
-  size_t gone_ = 0;
+  Array<WindowEntry, Arena::Window> entries_;
+  size_t head_ = 0;
 };
 
 }  // namespace pxc::shield

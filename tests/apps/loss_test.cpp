@@ -1,58 +1,58 @@
 // The player and the viewer end with an error when their window or their device is taken away.
 #include "tests/support/faults/faults.h"
-#include "tests/support/sharer.h"
+#include "tests/support/remote_server.h"
 
 namespace pxc::test {
 namespace {
 
-struct Losing {
-  Losing() {
+struct LossFixture {
+  LossFixture() {
     shared.must(
         "ffmpeg -v error -f lavfi -i color=s=64x48:r=10:d=100 -c:v ffv1 long.mkv && pixelcrypt pack long.mkv "
         "-o sealed --key key");
   }
 
-  // The loss comes after the first picture.
+  // The loss is triggered after the first picture.
   static void checkEnds(const std::string& command, const std::string& settings,
                         const std::function<void(Desktop&)>& lose, std::string_view message) {
-    Desktop seat({400, 300});
+    Desktop local({400, 300});
     const auto program =
-        seat.start(fmt::format("{}{} exec timeout 90 {} --dump shown", seat.display, settings, command));
-    REQUIRE_MESSAGE(eventually([&] { return seat.has("shown/000001.ppm"); }), program->output());
-    lose(seat);
+        local.start(fmt::format("{}{} exec timeout 90 {} --dump shown", local.display, settings, command));
+    REQUIRE_MESSAGE(eventually([&] { return local.has("shown/000001.ppm"); }), program->output());
+    lose(local);
     const Outcome outcome = program->wait();
     CHECK_MESSAGE((outcome.status == 1 && outcome.says(message)), settings, command, "\n", outcome.output);
   }
 
-  // With pictures coming, and with nothing to draw.
+  // Checks the loss both while pictures arrive and while there is nothing to draw.
   void checkWindowLoss(const std::function<void(Desktop&)>& lose) const {
-    const auto onceShown = [&](Desktop& seat) {
-      REQUIRE(seat.titleSays(" - pixelcrypt"));
-      lose(seat);
+    const auto onceShown = [&](Desktop& local) {
+      REQUIRE(local.titleSays(" - pixelcrypt"));
+      lose(local);
     };
     for (const std::string& command : {play, play + " --paused", view})
       checkEnds(command, "", onceShown, "the window is gone");
   }
 
   Desktop shared{{320, 200}};
-  Sharer sharer{shared};
+  RemoteServer remoteServer{shared};
   std::string play = fmt::format("pixelcrypt play '{}' --key key", shared.path("sealed").native());
-  std::string view = "pixelcrypt-remote view --key key " + sharer.address;
+  std::string view = "pixelcrypt-remote view --key key " + remoteServer.address;
 };
 
 }  // namespace
 
 TEST_SUITE_BEGIN("apps/loss");
 
-TEST_CASE_FIXTURE(Losing, "another program destroys the window") {
-  checkWindowLoss([](Desktop& seat) { seat.act(Desktop::onWindow("windowclose")); });
+TEST_CASE_FIXTURE(LossFixture, "another program destroys the window") {
+  checkWindowLoss([](Desktop& local) { local.act(Desktop::onWindow("windowclose")); });
 }
 
-TEST_CASE_FIXTURE(Losing, "the display closes") {
-  checkWindowLoss([](Desktop& seat) { seat.server.reset(); });
+TEST_CASE_FIXTURE(LossFixture, "the display closes") {
+  checkWindowLoss([](Desktop& local) { local.server.reset(); });
 }
 
-TEST_CASE_FIXTURE(Losing, "the device is lost") {
+TEST_CASE_FIXTURE(LossFixture, "the device is lost") {
   shared.need({"xsetroot"});
   const auto changes = shared.start(
       shared.display + "for ((i = 0; ; ++i)); do xsetroot -solid gray$((i % 100)); sleep 0.1; done");

@@ -5,13 +5,13 @@
 #include "base/host_crypto.h"
 #include "frames/desktop/control.h"
 #include "media/sealed_file.h"
-#include "tests/support/sharer.h"
+#include "tests/support/remote_server.h"
 
 namespace pxc::test {
 namespace {
 
 constexpr uint8_t kNextVersion = frames::kFormatVersion + 1;
-// It follows the magic, in a preamble and in a grant.
+// The version follows the magic, in both a preamble and a grant.
 constexpr size_t kVersionPlace = 4;
 
 bool asksToUpgrade(const std::string& output) {
@@ -23,12 +23,12 @@ void checkRefuses(const Outcome& outcome) {
   CHECK_MESSAGE((outcome.status == 1 && asksToUpgrade(outcome.output)), outcome.output);
 }
 
-// It has the key, and sends one record.
+// A peer from a later release, which has the key and sends one record.
 struct LaterPeer {
   LaterPeer(remote::End end, File socket, const remote::Record& record)
       : tls(end, hex(Sandbox::kKey)), link(tls, std::move(socket)) {
     std::signal(SIGPIPE, SIG_IGN);  // NOLINT(cert-err33-c)
-    REQUIRE(eventually([&] { return link.shakeHands(); }));
+    REQUIRE(eventually([&] { return link.handshake(); }));
     link.send(record);
     link.flush();
   }
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Sandbox, "view refuses a server of the next version") {
 
 TEST_CASE("serve refuses a viewer of the next version, and goes on") {
   const Desktop desktop({320, 200});
-  const Sharer server(desktop);
+  const RemoteServer server(desktop);
   Bytes request = frames::serialise(frames::KeyOffer{});
   request[0] = kNextVersion;
   const LaterPeer viewer(remote::End::Viewer,

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "tests/support/compositor.h"
-#include "tests/support/sharer.h"
+#include "tests/support/remote_server.h"
 
 namespace pxc::test {
 namespace {
@@ -44,7 +44,7 @@ bool endsWith(Process& process, int status) {
 }
 
 struct Wayland : Compositor {
-  // Whether the middle of the screen comes to have this colour.
+  // Returns true if the middle of the screen eventually has this colour.
   bool shows(std::array<int, 3> colour) const {
     return eventually([&] {
       const Bytes screen = screenshot().pixels;
@@ -66,7 +66,7 @@ struct Wayland : Compositor {
     return startClient(fmt::format("pixelcrypt play sealed --key key {}", options));
   }
 
-  // How far the audio has come.
+  // Returns how many seconds of audio have played.
   float secondsHeard() const {
     const Bytes heard = read("heard");
     std::vector<float> samples(heard.size() / sizeof(float) + 1);
@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Wayland, "a hidden player ends on time") {
 }
 
 TEST_CASE_FIXTURE(Wayland, "a paused player rests, fills the screen, and ends with its compositor") {
-  order("for_window '[title=pixelcrypt]' floating enable");
+  swayCommand("for_window '[title=pixelcrypt]' floating enable");
   const auto player = play(5, "--paused");
   REQUIRE_MESSAGE(shows(kRed), player->output());
   const Bytes windowed = screenshot().pixels;
@@ -127,14 +127,14 @@ TEST_CASE_FIXTURE(Wayland, "a paused player rests, fills the screen, and ends wi
 TEST_CASE_FIXTURE(Wayland, "a hidden viewer follows the desktop, rests, and draws again when it is shown") {
   need({"xsetroot"});
   const Desktop shared({320, 200});
-  const Sharer sharer(shared);
+  const RemoteServer remoteServer(shared);
   const auto paint = [&](const char* colour) {
     shared.must(fmt::format("{}xsetroot -solid '{}'", shared.display, colour));
   };
   paint("#ff0000");
   shared.act("mousemove 0 0");
   const auto viewer =
-      startClient(fmt::format("pixelcrypt-remote view {} --key key --dump shown", sharer.address));
+      startClient(fmt::format("pixelcrypt-remote view {} --key key --dump shown", remoteServer.address));
   REQUIRE_MESSAGE(shows(kRed), viewer->output());
   CHECK(busyShare(*viewer) < 0.2);
 
@@ -163,7 +163,7 @@ TEST_CASE_FIXTURE(Wayland, "hidden, pixels goes on to its end, rests there, and 
   showWindows();
   CHECK(busyShare(*pixels) < 0.2);
   hideWindows();
-  order("'[title=pixelcrypt]' kill");
+  swayCommand("'[title=pixelcrypt]' kill");
   CHECK(endsWith(*pixels, 0));
 }
 

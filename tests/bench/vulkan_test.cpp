@@ -6,7 +6,7 @@
 namespace pxc::test {
 namespace {
 
-// Capped, there are fewer shaders to compile.
+// With the minimum limits, there are fewer shaders to compile.
 constexpr const char* kAsOwnUser =
     "unset PIXELCRYPT_TUNING_DIR XDG_CACHE_HOME; export HOME=$PWD/home PIXELCRYPT_VK_LIMITS=minimum; ";
 constexpr const char* kEncryptKey =
@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Sandbox, "the study has each sweep and form, and the script pl
   write(
       "sizes",
       viewOf(
-          R"({"device": "a card", "results": [{"name": "sizes/aes-128-gcm/vk/64", "value": 1, "unit": "GB/s"}]})"));
+          R"({"device": "a GPU", "results": [{"name": "sizes/aes-128-gcm/vk/64", "value": 1, "unit": "GB/s"}]})"));
   must(plot + "sizes --folder more");
   CHECK(list("more") == std::vector<std::string>{"sizes.png"});
   mustFail(plot + "key --folder none", 1, "is not a file of results");

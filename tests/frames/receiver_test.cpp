@@ -7,7 +7,7 @@
 namespace pxc::test {
 namespace {
 
-// Ten messages on the sound track, 100 ms apart, and each track's last.
+// Ten messages on the audio track, 100 ms apart, followed by that track's last message.
 struct Stream {
   Stream() {
     for (int64_t i = 0; i < 10; ++i)

@@ -3,6 +3,6 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  pxc::test::drillMessages({data, size});
+  pxc::test::fuzzMessages({data, size});
   return 0;
 }

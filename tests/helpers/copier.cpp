@@ -26,21 +26,21 @@ long transferAsynchronously(bool reads, char* buffer, size_t size, off_t offset)
   return syscall(SYS_io_getevents, context, 1L, 1L, &event, nullptr) == 1 ? event.res : -1;
 }
 
-long transfer(std::string_view way, bool reads, char* buffer, size_t size, off_t offset) {
+long transfer(std::string_view method, bool reads, char* buffer, size_t size, off_t offset) {
   const size_t third = size / 3 / 4096 * 4096;
   const std::array parts = {iovec{buffer, third}, iovec{buffer + third, size - third}};
-  if (way == "pread") return reads ? pread(0, buffer, size, offset) : pwrite(1, buffer, size, offset);
-  if (way == "readv") return reads ? readv(0, parts.data(), 2) : writev(1, parts.data(), 2);
-  if (way == "preadv")
+  if (method == "pread") return reads ? pread(0, buffer, size, offset) : pwrite(1, buffer, size, offset);
+  if (method == "readv") return reads ? readv(0, parts.data(), 2) : writev(1, parts.data(), 2);
+  if (method == "preadv")
     return reads ? preadv(0, parts.data(), 2, offset) : pwritev(1, parts.data(), 2, offset);
-  if (way == "preadv2")
+  if (method == "preadv2")
     return reads ? preadv2(0, parts.data(), 2, -1, 0) : pwritev2(1, parts.data(), 2, -1, 0);
-  if (way == "syscall")
+  if (method == "syscall")
     return syscall(reads ? SYS_pread64 : SYS_pwrite64, reads ? 0 : 1, buffer, size, offset);
-  if (way == "stdio")
+  if (method == "stdio")
     return static_cast<long>(reads ? std::fread(buffer, 1, size, stdin)
                                    : std::fwrite(buffer, 1, size, stdout));
-  if (way == "aio") return transferAsynchronously(reads, buffer, size, offset);
+  if (method == "aio") return transferAsynchronously(reads, buffer, size, offset);
   return reads ? read(0, buffer, size) : write(1, buffer, size);
 }
 

@@ -32,7 +32,8 @@ class BareSender {
   frames::Sender sender_{*host_, *key_, {.tracks = {{frames::TrackKind::Picture, {1, 1000000}}}}};
 };
 
-// What the real sender makes of the surface, which is all that has changed since it last planned.
+// Returns the update that the real sender would make for the surface, covering all changes since the last
+// plan.
 inline frames::CodedUpdate codeChanges(frames::Planner& planner, const Surface& surface, bool isKey) {
   planner.take(frames::Area::of(surface.size),
                {bytesOf(surface.pixels).data(), surface.size, size_t{4} * surface.size.width});

@@ -17,7 +17,7 @@ class Encryptor {
   void restart(ByteView iv);
   // ECB and CBC take whole blocks, and XTS whole sectors until the last.
   void update(MutableBytes text);
-  // The tag, if the cipher has one.
+  // Returns the tag, if the cipher has one.
   Bytes finish();
 
  private:
@@ -30,7 +30,7 @@ class Encryptor {
 class CbcChain {
  public:
   CbcChain(const char* cipher, ByteView key, bool encrypting);
-  // Whole blocks.
+  // The input must be whole blocks.
   void update(ByteView input, MutableBytes output);
 
  private:
@@ -46,7 +46,7 @@ Bytes hkdf(ByteView secret, ByteView salt, ByteView info, size_t size);
 // OpenSSL also works out the secret's public key.
 Bytes x25519(ByteView secret, ByteView point);
 
-// The same bytes for the same seed.
+// Returns the same bytes for the same seed.
 Bytes randomBytes(size_t size, uint64_t seed);
 void fillRandomly(MutableBytes bytes, uint64_t seed);
 

@@ -18,7 +18,7 @@ struct Surface {
   }
   Bytes rgb() const;
   Surface part(Point corner, Size sides) const;
-  // Gives the damage.
+  // Returns the damaged rectangle.
   pxc_rectangle paste(Point corner, const Surface& other);
 
   Size size;
@@ -27,7 +27,7 @@ struct Surface {
 
 constexpr Size kCharacterSize = {8, 18};
 
-// Full lines of smoothed, coloured text, in words that never repeat.
+// Returns full lines of anti-aliased, coloured text, in words that never repeat.
 Surface textScreen(Size size, uint64_t firstLine = 0);
 // A photograph that pans, with new grain in each frame, so that no part is a copy.
 Surface videoFrame(Size size, uint32_t number);

@@ -6,7 +6,7 @@
 
 namespace pxc::reference {
 
-// By Welford's method, which gives equal values a spread of exactly zero.
+// Accumulates by Welford's method, which gives equal values a spread of exactly zero.
 struct Moments {
   double count = 0;
   double mean = 0;
@@ -20,8 +20,8 @@ struct Moments {
   double varianceOfMean() const { return count > 1 ? spread / (count - 1) / count : 0; }
 };
 
-// Welch's t between the times of the fixed trials and the others. It is 0 if all are equal, and infinite if
-// each class has one time of its own.
+// Returns Welch's t between the times of the fixed trials and the others. It is 0 if all times are equal, and
+// infinite if each class has a different constant time.
 double welchT(std::span<const double> times, const std::vector<bool>& isFixed);
 // The larger |t| of all the times and of the quickest nine tenths, since a few interruptions can hide a leak.
 double largestT(std::span<const double> times, const std::vector<bool>& isFixed);

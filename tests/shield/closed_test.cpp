@@ -8,7 +8,7 @@
 namespace pxc::test {
 namespace {
 
-using shield::District;
+using shield::Arena;
 
 constexpr size_t kHeldPages = 256;
 
@@ -19,7 +19,7 @@ class HoldingVault : public ShieldingVault {
 
   void awaitIdle() const {
     REQUIRE(eventually([&] { return holder.markedPages() == 0; }));
-    // The stack's pages follow the marker's.
+    // The stack's pages are sealed after the marker's, so wait until the count stops rising.
     for (uint64_t sealed = 0; std::exchange(sealed, metric("sealed_pages_total")) != sealed;)
       must("sleep 0.2");
   }
@@ -31,7 +31,7 @@ class HoldingVault : public ShieldingVault {
     CHECK(outcome.status == status);
     CHECK(outcome.says("pixelcrypt-shield: stopped the program: "));
     CHECK(outcome.says(reason));
-    CHECK(!outcome.says("spoilt"));
+    CHECK(!outcome.says("corrupt"));
   }
 };
 
@@ -43,29 +43,29 @@ TEST_SUITE_BEGIN("shield/closed");
 
 TEST_CASE_FIXTURE(HoldingVault, "a changed page stops the program") {
   awaitIdle();
-  Bytes frames = holder.read(District::Frames, kHeldPages * kPageSize);
-  Bytes seals = holder.read(District::Seals, kHeldPages * sizeof(PageSeal));
+  Bytes frames = holder.read(Arena::Frames, kHeldPages * kPageSize);
+  Bytes seals = holder.read(Arena::Seals, kHeldPages * sizeof(PageSeal));
   constexpr size_t kFrame = kHeldPages / 2;
   SUBCASE("one bit") { frames[kFrame * kPageSize + 1234] ^= 1; }
   SUBCASE("another page, with its seal") {
     std::copy_n(&frames[(kFrame + 1) * kPageSize], kPageSize, &frames[kFrame * kPageSize]);
     std::copy_n(&seals[(kFrame + 1) * sizeof(PageSeal)], sizeof(PageSeal), &seals[kFrame * sizeof(PageSeal)]);
   }
-  holder.write(District::Frames, frames);
-  holder.write(District::Seals, seals);
+  holder.write(Arena::Frames, frames);
+  holder.write(Arena::Seals, seals);
   checkStopped(3, kChanged);
 }
 
 TEST_CASE_FIXTURE(HoldingVault, "stale pages stop the program, though they hold the same data") {
   awaitIdle();
-  const Bytes frames = holder.read(District::Frames, kHeldPages * kPageSize);
-  const Bytes seals = holder.read(District::Seals, kHeldPages * sizeof(PageSeal));
-  holder.write(District::Frames, frames);
-  holder.write(District::Seals, seals);
-  REQUIRE(holder.order(SIGUSR1) == "whole\n");
+  const Bytes frames = holder.read(Arena::Frames, kHeldPages * kPageSize);
+  const Bytes seals = holder.read(Arena::Seals, kHeldPages * sizeof(PageSeal));
+  holder.write(Arena::Frames, frames);
+  holder.write(Arena::Seals, seals);
+  REQUIRE(holder.sendSignal(SIGUSR1) == "intact\n");
   awaitIdle();
-  holder.write(District::Frames, frames);
-  holder.write(District::Seals, seals);
+  holder.write(Arena::Frames, frames);
+  holder.write(Arena::Seals, seals);
   checkStopped(3, kChanged);
 }
 
@@ -92,10 +92,10 @@ TEST_CASE_FIXTURE(HoldingVault, "a program waits for its pager, and stops if tha
 }
 
 TEST_CASE_FIXTURE(HoldingVault, "a task that outlives the program and its pager waits, and reads no zeros") {
-  kill(std::stoi(holder.order(SIGURG)), SIGUSR1);
-  REQUIRE(eventually([&] { return holder.output().ends_with("whole\n"); }));
+  kill(std::stoi(holder.sendSignal(SIGURG)), SIGUSR1);
+  REQUIRE(eventually([&] { return holder.output().ends_with("intact\n"); }));
 
-  const pid_t sharer = std::stoi(holder.order(SIGURG));
+  const pid_t sharer = std::stoi(holder.sendSignal(SIGURG));
   awaitIdle();
   kill(holder.pager(), SIGKILL);
   REQUIRE(eventually([&] { return holder.output().ends_with("its pager was killed\n"); }));
@@ -116,7 +116,7 @@ TEST_CASE_FIXTURE(HoldingVault, "a daemon with shielded programs stops only when
     kill(daemon().id(), signal);
     CHECK(eventually([&] { return daemon().output().find("not stopping", before) != std::string::npos; }));
   }
-  CHECK(holder.order(SIGUSR1) == "whole\n");
+  CHECK(holder.sendSignal(SIGUSR1) == "intact\n");
 
   must("pixelcrypt-vault stop --force");
   CHECK(daemon().wait().status == 0);
@@ -132,7 +132,7 @@ TEST_CASE_FIXTURE(ShieldingVault,
     kill(daemon().id(), SIGTERM);
     REQUIRE(eventually([&] { return daemon().output().find("stopping within") != std::string::npos; }));
     if (endsInTime) {
-      CHECK(holder.order(SIGUSR1) == "whole\n");
+      CHECK(holder.sendSignal(SIGUSR1) == "intact\n");
       kill(holder.id(), SIGKILL);
     }
     CHECK(daemon().wait().status == 0);
@@ -147,7 +147,7 @@ TEST_CASE_FIXTURE(ShieldingVault,
   startDaemon("--watchdog 1");
   const Holder holder(*this, shielded("marker-holder heap 256", "--window 8"));
   must(fmt::format("kill -STOP {0}; sleep 3; kill -CONT {0}", daemon().id()));
-  CHECK(holder.order(SIGUSR1) == "whole\n");
+  CHECK(holder.sendSignal(SIGUSR1) == "intact\n");
 }
 
 TEST_CASE_FIXTURE(HoldingVault, "a daemon stops once its shielded programs have ended") {
@@ -159,10 +159,10 @@ TEST_CASE_FIXTURE(HoldingVault, "a daemon stops once its shielded programs have 
 
 TEST_CASE_FIXTURE(ShieldingVault, "a child stops if a debugger reads it before it is shielded") {
   const Holder holder(*this, shielded("marker-holder stack 256", "--window 8"));
-  CHECK(holder.order(SIGHUP) == "whole\n");
+  CHECK(holder.sendSignal(SIGHUP) == "intact\n");
   if (ptrace(PTRACE_SEIZE, holder.id(), nullptr, PTRACE_O_TRACEFORK) != 0)
     skipSuite("this user may not trace");
-  const std::string said = holder.order(SIGHUP, [&] {
+  const std::string said = holder.sendSignal(SIGHUP, [&] {
     // The first child's SIGCHLD may come first.
     for (int status = 0; waitpid(holder.id(), &status, 0) > 0 && status >> 16 != PTRACE_EVENT_FORK;)
       ptrace(PTRACE_CONT, holder.id(), nullptr, nullptr);
@@ -173,8 +173,8 @@ TEST_CASE_FIXTURE(ShieldingVault, "a child stops if a debugger reads it before i
     for (const pid_t traced : {static_cast<pid_t>(child), holder.id()})
       ptrace(PTRACE_DETACH, traced, nullptr, nullptr);
   });
-  CHECK(said.find("its memory was read in the middle of a fork") != std::string::npos);
-  CHECK(holder.order(SIGUSR1) == "whole\n");
+  CHECK(said.find("the program's memory was read in the middle of a fork") != std::string::npos);
+  CHECK(holder.sendSignal(SIGUSR1) == "intact\n");
 }
 
 TEST_SUITE_END();

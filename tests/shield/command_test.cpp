@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(ShieldingVault, "the program gets its arguments, descriptors a
             .output == "sent\n");
 }
 
-TEST_CASE_FIXTURE(ShieldingVault, "a program that would run unshielded is refused, with the mend") {
+TEST_CASE_FIXTURE(ShieldingVault, "a program that would run unshielded is refused, with a hint") {
   need({"cc"});
   must(
       "echo 'int main(void) { return 0; }' | cc -static -x c - -o static && cp /bin/true setuid && "

@@ -9,9 +9,9 @@ namespace {
 struct TransferringVault : ShieldingVault {
   TransferringVault() { write("random", reference::randomBytes(8 * kMiB, 1)); }
 
-  // Between its standard input and output, in pieces far larger than the window.
-  static std::string copying(std::string_view way) {
-    return shielded(fmt::format("'{}/copier' {}", testsFolder().native(), way), "--window 8");
+  // Returns a command that copies standard input to standard output, in pieces far larger than the window.
+  static std::string copying(std::string_view method) {
+    return shielded(fmt::format("'{}/copier' {}", testsFolder().native(), method), "--window 8");
   }
 };
 
@@ -26,7 +26,7 @@ struct FuseVault : TransferringVault {
   ~FuseVault() override { run("umount -l fuse || fusermount -uz fuse"); }
 };
 
-constexpr std::array kWaysToCopy = {"read", "pread", "readv", "preadv", "preadv2", "syscall", "stdio"};
+constexpr std::array kCopyMethods = {"read", "pread", "readv", "preadv", "preadv2", "syscall", "stdio"};
 
 }  // namespace
 
@@ -45,7 +45,8 @@ TEST_CASE_FIXTURE(TransferringVault, "inherited descriptors with O_DIRECT lose n
   const auto direct = [](const std::string& command) {
     return "{ dd iflag=direct oflag=direct count=0 status=none && " + command + "; } <random >copy";
   };
-  for (const char* way : {"read", "preadv", "syscall"}) must(direct(copying(way)) + " && cmp random copy");
+  for (const char* method : {"read", "preadv", "syscall"})
+    must(direct(copying(method)) + " && cmp random copy");
   if (evictsByWriteProtection()) return mustFail(direct(copying("aio")), 1, "Invalid argument");
   must(direct(copying("aio")) + " && cmp random copy");
 }
@@ -53,7 +54,7 @@ TEST_CASE_FIXTURE(TransferringVault, "inherited descriptors with O_DIRECT lose n
 TEST_CASE_FIXTURE(TransferringVault,
                   "a driver that may pin memory is refused where eviction could not see it") {
   need({"perl"});
-  // RDMA's request, on a file that has no such thing.
+  // This is an RDMA ioctl, on a file that does not support it.
   const Outcome outcome =
       must(shielded(R"(env LC_ALL=C perl -e 'ioctl(STDIN, 0xc0181b01, 0); print $!' <random)"));
   CHECK(outcome.output ==
@@ -64,10 +65,10 @@ TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(FuseVault, "direct I/O on FUSE loses nothing, either way" *
                                  doctest::test_suite("shield/direct:fuse")) {
-  for (const char* way : kWaysToCopy) {
-    INFO(std::string(way));
-    must(copying(way) + " <fuse/random >copy && cmp random copy");
-    must(copying(way) + " <random >fuse/copy && cmp random plain/copy");
+  for (const char* method : kCopyMethods) {
+    INFO(std::string(method));
+    must(copying(method) + " <fuse/random >copy && cmp random copy");
+    must(copying(method) + " <random >fuse/copy && cmp random plain/copy");
   }
   mustFail(copying("aio") + " <fuse/random >copy", 1, "Invalid argument");
 }

@@ -75,11 +75,11 @@ Holder::Holder(const Sandbox& sandbox, const std::string& command)
   REQUIRE(output() == "paused\n");
 }
 
-// It has the program's memory, and so its environment, in which the vault's socket is the sandbox's own.
 std::string Holder::output() const {
   return std::regex_replace(process_->output(), std::regex(".* is thrashing .*\n"), "");
 }
 
+// The pager shares the program's memory, and so its environment, which names this sandbox's own vault socket.
 pid_t Holder::pager() const {
   const std::string environment = procFile(fmt::format("/proc/{}", id()), "environ");
   for (const std::filesystem::directory_entry& process : std::filesystem::directory_iterator("/proc")) {
@@ -90,7 +90,7 @@ pid_t Holder::pager() const {
   return 0;
 }
 
-std::string Holder::order(int signal, const std::function<void()>& meanwhile) const {
+std::string Holder::sendSignal(int signal, const std::function<void()>& meanwhile) const {
   const size_t before = output().size();
   REQUIRE(kill(id(), signal) == 0);
   meanwhile();
@@ -98,24 +98,23 @@ std::string Holder::order(int signal, const std::function<void()>& meanwhile) co
   return output().substr(before);
 }
 
-uint64_t Holder::startOf(shield::District district) const {
-  const uint64_t first = shield::kFirstDistrict + static_cast<uint64_t>(district) * shield::kDistrictSize;
+uint64_t Holder::startOf(shield::Arena arena) const {
+  const uint64_t first = shield::kFirstArena + static_cast<uint64_t>(arena) * shield::kArenaSize;
   const std::vector<shield::Range> mappings = occupiedMappings(id());
   const auto mapping = std::ranges::lower_bound(mappings, first, {}, &shield::Range::begin);
-  REQUIRE((mapping != mappings.end() && mapping->begin < first + shield::kDistrictSize));
+  REQUIRE((mapping != mappings.end() && mapping->begin < first + shield::kArenaSize));
   return mapping->begin;
 }
 
-Bytes Holder::read(shield::District district, size_t size) const {
+Bytes Holder::read(shield::Arena arena, size_t size) const {
   Bytes bytes(size);
-  REQUIRE(pread(memoryOf(id()).descriptor(), bytes.data(), size, static_cast<off_t>(startOf(district))) ==
-          size);
+  REQUIRE(pread(memoryOf(id()).descriptor(), bytes.data(), size, static_cast<off_t>(startOf(arena))) == size);
   return bytes;
 }
 
-void Holder::write(shield::District district, ByteView bytes) const {
+void Holder::write(shield::Arena arena, ByteView bytes) const {
   REQUIRE(pwrite(memoryOf(id()).descriptor(), bytes.data(), bytes.size(),
-                 static_cast<off_t>(startOf(district))) == bytes.size());
+                 static_cast<off_t>(startOf(arena))) == bytes.size());
 }
 
 }  // namespace pxc::test

@@ -1,4 +1,4 @@
-// A running marker-holder, as it looks from outside.
+// Inspects a running marker-holder from outside.
 #pragma once
 
 #include "shield/pager/arenas.h"
@@ -6,8 +6,8 @@
 
 namespace pxc::test {
 
-// In every mapping, whatever its protection. Reading /proc/PID/mem brings no page back. Skips the suite if
-// that may not be read.
+// These search every mapping, whatever its protection. Reading /proc/PID/mem does not fault any page back in.
+// They skip the suite if that file cannot be read.
 size_t countMarkedPages(pid_t process);
 size_t countPagesWith(pid_t process, ByteView wanted);
 
@@ -19,18 +19,18 @@ class Holder : public NonCopyable {
   pid_t id() const { return process_->id(); }
   pid_t pager() const;
   size_t markedPages() const { return countMarkedPages(id()); }
-  // Sends the signal, and gives what it says in answer.
-  std::string order(
+  // Sends the signal, and returns the line that the holder prints in reply.
+  std::string sendSignal(
       int signal, const std::function<void()>& meanwhile = [] {}) const;
-  // Without a warning of thrashing, which depends on the machine's speed.
+  // Returns the output without any thrashing warning, which depends on the machine's speed.
   std::string output() const;
   Outcome wait() { return process_->wait(); }
 
-  Bytes read(shield::District district, size_t size) const;
-  void write(shield::District district, ByteView bytes) const;
+  Bytes read(shield::Arena arena, size_t size) const;
+  void write(shield::Arena arena, ByteView bytes) const;
 
  private:
-  uint64_t startOf(shield::District district) const;
+  uint64_t startOf(shield::Arena arena) const;
 
   std::unique_ptr<Process> process_;
 };

@@ -13,25 +13,25 @@ struct SealedPage {
   Bytes text;
 };
 
-// Speaks the protocol as the shield does.
+// A vault client that uses the paging protocol as the shield does.
 class PageClient {
  public:
   explicit PageClient(const RunningVault& vault) : link_(vault::dial({vault.socket()}, false, deadline())) {}
 
   pxc_status enrol() { return ask({vault::Operation::Enrol}); }
-  pxc_status enrol(const vault::Will& will) {
-    std::ranges::copy(will, slot().parameters.begin());
-    return ask({vault::Operation::Enrol, 0, sizeof will});
+  pxc_status enrol(const vault::Will& forkToken) {
+    std::ranges::copy(forkToken, slot().parameters.begin());
+    return ask({vault::Operation::Enrol, 0, sizeof forkToken});
   }
-  vault::Will bequeath() {
+  vault::Will requestForkToken() {
     REQUIRE(ask({vault::Operation::Bequeath}) == PXC_OK);
-    vault::Will will;
-    std::copy_n(slot().data.begin(), will.size(), will.begin());
-    return will;
+    vault::Will forkToken;
+    std::copy_n(slot().data.begin(), forkToken.size(), forkToken.begin());
+    return forkToken;
   }
 
-  SealedPage seal(ByteView text, PageBinding wish = {.identity = 7}) {
-    REQUIRE(exchange(vault::Operation::SealPages, {{wish}, {text.begin(), text.end()}}) == PXC_OK);
+  SealedPage seal(ByteView text, PageBinding requested = {.identity = 7}) {
+    REQUIRE(exchange(vault::Operation::SealPages, {{requested}, {text.begin(), text.end()}}) == PXC_OK);
     return {slot().label(0), page()};
   }
   pxc_status open(const SealedPage& sealed) { return exchange(vault::Operation::OpenPages, sealed); }

@@ -1,4 +1,4 @@
-// The pager's parts, in this process.
+// Unit tests of the pager's components, run in this process.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,13 +22,13 @@ Range randomRange(std::mt19937& random, uintptr_t pages, uintptr_t longest) {
   return {first * kPageSize, std::min(pages, first + 1 + random() % longest) * kPageSize};
 }
 
-std::map<uintptr_t, uint32_t> traitsOfPagesIn(const shield::Regions& regions) {
-  std::map<uintptr_t, uint32_t> traits;
+std::map<uintptr_t, uint32_t> flagsOfPagesIn(const shield::Regions& regions) {
+  std::map<uintptr_t, uint32_t> forkFlags;
   for (const shield::Region& region : regions) {
     for (uintptr_t page = region.range.begin; page != region.range.end; page += kPageSize)
-      REQUIRE(traits.emplace(page, region.traits).second);
+      REQUIRE(forkFlags.emplace(page, region.forkFlags).second);
   }
-  return traits;
+  return forkFlags;
 }
 
 }  // namespace
@@ -36,30 +36,30 @@ std::map<uintptr_t, uint32_t> traitsOfPagesIn(const shield::Regions& regions) {
 TEST_SUITE_BEGIN("shield/pager");
 
 TEST_CASE("regions agree with a map of single pages") {
-  shield::placeDistricts();
+  shield::placeArenas();
   shield::Regions regions;
-  std::map<uintptr_t, uint32_t> traitsOfPage;
+  std::map<uintptr_t, uint32_t> flagsOfPage;
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (int step = 0; step < 3000; ++step) {
     const Range range = randomRange(random, 64, 12);
     const uint32_t change = random() % 4;
-    const uint32_t trait = 1 + random() % 2;
+    const uint32_t forkFlag = 1 + random() % 2;
     if (change == 0) regions.add({range, 0});
     if (change == 1) regions.remove(range);
-    if (change >= 2) regions.setTrait(range, trait, change == 2);
+    if (change >= 2) regions.setForkFlag(range, forkFlag, change == 2);
     for (uintptr_t page = range.begin; page != range.end; page += kPageSize) {
-      if (change == 0) traitsOfPage[page] = 0;
-      if (change == 1) traitsOfPage.erase(page);
-      if (change >= 2 && traitsOfPage.contains(page))
-        traitsOfPage[page] = (traitsOfPage[page] & ~trait) | (change == 2 ? trait : 0);
+      if (change == 0) flagsOfPage[page] = 0;
+      if (change == 1) flagsOfPage.erase(page);
+      if (change >= 2 && flagsOfPage.contains(page))
+        flagsOfPage[page] = (flagsOfPage[page] & ~forkFlag) | (change == 2 ? forkFlag : 0);
     }
-    REQUIRE(traitsOfPagesIn(regions) == traitsOfPage);
+    REQUIRE(flagsOfPagesIn(regions) == flagsOfPage);
   }
 }
 
 TEST_CASE("the page table agrees with a map") {
   constexpr uintptr_t kPages = 4000;
-  shield::placeDistricts();
+  shield::placeArenas();
   shield::PageTable table;
   std::map<uintptr_t, uint64_t> versions;
   std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
@@ -83,15 +83,15 @@ TEST_CASE("the page table agrees with a map") {
 
 TEST_SUITE_END();
 
-// A pipe keeps hold of the very frame, and so shows what the kernel would get back.
+// A pipe holds a reference to the physical frame, and so shows what the kernel would get back.
 TEST_CASE("an evicted page's frame is wiped" * doctest::test_suite("shield/pager:remover")) {
   needUserfault();
-  shield::placeDistricts();
+  shield::placeArenas();
   shield::Userfault userfault;
   userfault.open();
-  shield::Remover remover(userfault);
-  remover.start(!evictsByWriteProtection());
-  CHECK(remover.seesPinnedPages() == !evictsByWriteProtection());
+  shield::Evictor evictor(userfault);
+  evictor.start(!evictsByWriteProtection());
+  CHECK(evictor.seesPinnedPages() == !evictsByWriteProtection());
 
   std::array<int, 2> ends{};
   REQUIRE(pipe(ends.data()) == 0);
@@ -99,7 +99,7 @@ TEST_CASE("an evicted page's frame is wiped" * doctest::test_suite("shield/pager
   for (const int protection : {PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE}) {
     void* page = mmap(nullptr, kPageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     const Range range = Range::around(shield::addressOf(page), 1);
-    REQUIRE(userfault.watch(range) == 0);
+    REQUIRE(userfault.registerRange(range) == 0);
     REQUIRE(userfault.fill(range, text.data()) == kPageSize);
     const iovec frame{page, kPageSize};
     for (int i = 0; i < 2; ++i) REQUIRE(vmsplice(ends[1], &frame, 1, 0) == kPageSize);
@@ -109,15 +109,15 @@ TEST_CASE("an evicted page's frame is wiped" * doctest::test_suite("shield/pager
     REQUIRE(read(ends[0], seen.data(), kPageSize) == kPageSize);
     CHECK(seen == text);
     alignas(kPageSize) std::array<uint8_t, kPageSize> copy{};
-    CHECK(remover.remove(range.begin, copy.data()) == shield::Removal::Taken);
+    CHECK(evictor.evict(range.begin, copy.data()) == shield::Eviction::Taken);
     CHECK(std::ranges::equal(copy, text));
     REQUIRE(read(ends[0], seen.data(), kPageSize) == kPageSize);
     CHECK(seen == Bytes(kPageSize));
     uint8_t isPresent = 1;
     CHECK(mincore(page, kPageSize, &isPresent) == 0);
     CHECK(isPresent == 0);
-    // As a debugger's read can leave them.
-    const Range scratch = Range::around(startOf(shield::District::Scratch), size_t{64} * kPageSize);
+    // Fill the scratch pages, as a debugger's read can.
+    const Range scratch = Range::around(startOf(shield::Arena::Scratch), size_t{64} * kPageSize);
     for (uintptr_t place = scratch.begin; place != scratch.end; place += kPageSize)
       userfault.fill(Range::around(place, 1), seen.data());
   }

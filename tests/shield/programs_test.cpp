@@ -32,7 +32,7 @@ TEST_CASE_FIXTURE(ProgramsVault, "openssl enc") {
   checkSameOutput("openssl enc -aes-256-cbc -pbkdf2 -iter 10 -nosalt -pass file:key -in random", {8, 32});
 }
 
-// It uses threads from 131,072 lines on.
+// sort uses threads only for 131,072 lines or more.
 TEST_CASE_FIXTURE(ProgramsVault, "sort --parallel") {
   must("head -c 1800000 random | base64 -w 8 >lines");
   checkSameOutput("env LC_ALL=C sort --parallel=4 lines", {256});
@@ -70,7 +70,7 @@ TEST_CASE_FIXTURE(ProgramsVault, "many programs at once") {
 
 TEST_SUITE_END();
 
-TEST_CASE_FIXTURE(ShieldingVault, "the calls of Linux do under the shield what they do without it" *
+TEST_CASE_FIXTURE(ShieldingVault, "system calls behave the same under the shield as without it" *
                                       doctest::test_suite("shield/programs:calls")) {
   for (const char* options : {"--window 4", "--window 32 --idle 0.01", "--window 16 --no-stack"}) {
     for (const char* suite : {"mapping", "process", "kernel", "thread"}) {

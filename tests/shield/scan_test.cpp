@@ -37,11 +37,11 @@ TEST_CASE_FIXTURE(ShieldingVault,
     }
 
     const Holder idle(*this, shielded(command, "--idle 0.2"));
-    CHECK(idle.order(SIGUSR1) == "whole\n");
+    CHECK(idle.sendSignal(SIGUSR1) == "intact\n");
     std::this_thread::sleep_for(std::chrono::seconds(1));
     CHECK(idle.markedPages() == 0);
     CHECK(countMarkedPages(daemon().id()) == 0);
-    CHECK(idle.order(SIGUSR1) == "whole\n");
+    CHECK(idle.sendSignal(SIGUSR1) == "intact\n");
   }
 }
 
@@ -89,21 +89,21 @@ TEST_CASE_FIXTURE(ShieldingVault, "the same page is never sealed to the same cip
                       shielded(fmt::format("marker-holder mapping {}", kPages), "--window 4 --idle 0.05"));
   std::set<Bytes> ciphertexts;
   for (int round = 1; round <= 2; ++round) {
-    CHECK(holder.order(SIGUSR1) == "whole\n");
+    CHECK(holder.sendSignal(SIGUSR1) == "intact\n");
     REQUIRE(eventually([&] { return holder.markedPages() == 0; }));
-    const Bytes frames = holder.read(shield::District::Frames, kPages * kPageSize);
+    const Bytes frames = holder.read(shield::Arena::Frames, kPages * kPageSize);
     for (auto frame = frames.begin(); frame != frames.end(); frame += kPageSize)
       ciphertexts.emplace(frame, frame + kPageSize);
   }
-  // The rest may hold pages of the program's start, which it has not used since.
+  // The other frames may hold pages from the program's start-up, which it has not used since.
   CHECK(ciphertexts.size() > 2 * kPages - 64);
 }
 
-// Evicting a page wipes it, as shield-remover shows.
+// Evicting a page wipes it, as pager_test.cpp shows.
 TEST_CASE_FIXTURE(ShieldingVault, "clear pages are evicted before they are freed") {
   const Holder holder(*this, shielded("marker-holder mapping 100", "--window 1000 --idle 3600"));
   const uint64_t before = metric("sealed_pages_total");
-  CHECK(holder.order(SIGUSR2) == "unmapped\n");
+  CHECK(holder.sendSignal(SIGUSR2) == "unmapped\n");
   CHECK(metric("sealed_pages_total") - before == 100);
 }
 

@@ -1,4 +1,4 @@
-// Whose pages the daemon opens for whom.
+// Tests which clients the daemon opens a sealed page for.
 #include <deque>
 
 #include "tests/shield/page_client.h"
@@ -9,9 +9,9 @@ namespace {
 using vault::Operation;
 using vault::Will;
 
-class TenantsVault : public RunningVault {
+class SessionVault : public RunningVault {
  public:
-  TenantsVault() { REQUIRE(parent.enrol() == PXC_OK); }
+  SessionVault() { REQUIRE(parent.enrol() == PXC_OK); }
 
   const Bytes text = randomBytes(kPageSize, 1);
   PageClient parent{*this};
@@ -21,7 +21,7 @@ class TenantsVault : public RunningVault {
 
 TEST_SUITE_BEGIN("shield/session");
 
-TEST_CASE_FIXTURE(TenantsVault, "the daemon assigns the owner and the version, whatever is asked") {
+TEST_CASE_FIXTURE(SessionVault, "the daemon assigns the owner and the version, whatever is asked") {
   const SealedPage first = parent.seal(text);
   const SealedPage second = parent.seal(text, first.label.binding);
   CHECK(second.label.binding.identity == 7);
@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(TenantsVault, "the daemon assigns the owner and the version, w
   CHECK(other.seal(text, first.label.binding).label.binding.owner != first.label.binding.owner);
 }
 
-TEST_CASE_FIXTURE(TenantsVault, "a page opens only with its own binding") {
+TEST_CASE_FIXTURE(SessionVault, "a page opens only with its own binding") {
   const SealedPage older = parent.seal(text);
   const SealedPage newer = parent.seal(text);
   SealedPage given = older;
@@ -47,46 +47,46 @@ TEST_CASE_FIXTURE(TenantsVault, "a page opens only with its own binding") {
   CHECK(parent.page() == text);
 }
 
-TEST_CASE_FIXTURE(TenantsVault, "one client cannot have another's page opened") {
+TEST_CASE_FIXTURE(SessionVault, "one client cannot have another's page opened") {
   SealedPage sealed = parent.seal(text);
   PageClient other(*this);
   CHECK(other.open(sealed) == PXC_ERROR_STATE);
   CHECK(other.ask({Operation::Bequeath}) == PXC_ERROR_STATE);
   CHECK(other.enrol(Will{}) == PXC_ERROR_DENIED);
   REQUIRE(other.enrol() == PXC_OK);
-  CHECK(other.enrol(parent.bequeath()) == PXC_ERROR_DENIED);
+  CHECK(other.enrol(parent.requestForkToken()) == PXC_ERROR_DENIED);
   CHECK(other.open(sealed) == PXC_ERROR_DENIED);
   sealed.label.binding.owner = other.seal(text).label.binding.owner;
   CHECK(other.open(sealed) == PXC_ERROR_AUTHENTICATION);
 }
 
-TEST_CASE_FIXTURE(TenantsVault, "a child opens what it inherited, and nothing later") {
+TEST_CASE_FIXTURE(SessionVault, "a child opens what it inherited, and nothing later") {
   const SealedPage inherited = parent.seal(text);
-  const Will will = parent.bequeath();
+  const Will forkToken = parent.requestForkToken();
   SealedPage later = parent.seal(text);
   PageClient child(*this);
-  REQUIRE(child.enrol(will) == PXC_OK);
+  REQUIRE(child.enrol(forkToken) == PXC_OK);
   CHECK(child.open(inherited) == PXC_OK);
   CHECK(child.page() == text);
   CHECK(child.open(later) == PXC_ERROR_DENIED);
   CHECK(parent.open(child.seal(text)) == PXC_ERROR_DENIED);
 
   PageClient grandchild(*this);
-  CHECK(grandchild.enrol(will) == PXC_ERROR_DENIED);
-  REQUIRE(grandchild.enrol(child.bequeath()) == PXC_OK);
+  CHECK(grandchild.enrol(forkToken) == PXC_ERROR_DENIED);
+  REQUIRE(grandchild.enrol(child.requestForkToken()) == PXC_OK);
   CHECK(grandchild.open(inherited) == PXC_OK);
   CHECK(grandchild.open(later) == PXC_ERROR_DENIED);
   later.label.binding.version = inherited.label.binding.version;
   CHECK(grandchild.open(later) == PXC_ERROR_AUTHENTICATION);
 }
 
-TEST_CASE_FIXTURE(TenantsVault,
+TEST_CASE_FIXTURE(SessionVault,
                   "a shielded process's connection reaches no key, and cannot stop the daemon") {
   CHECK(parent.ask({Operation::Status}) == PXC_ERROR_DENIED);
   CHECK(parent.ask({Operation::Stop, 0, 1}) == PXC_ERROR_DENIED);
 }
 
-TEST_CASE_FIXTURE(TenantsVault, "a user with the most shielded processes can still stop the daemon") {
+TEST_CASE_FIXTURE(SessionVault, "a user at the limit of shielded processes can still stop the daemon") {
   std::deque<PageClient> others;
   pxc_status status = PXC_OK;
   while (status == PXC_OK) status = others.emplace_back(*this).enrol();
@@ -95,7 +95,7 @@ TEST_CASE_FIXTURE(TenantsVault, "a user with the most shielded processes can sti
   must("pixelcrypt-vault stop --force");
 }
 
-TEST_CASE_FIXTURE(TenantsVault, "each start of the daemon has a key of its own") {
+TEST_CASE_FIXTURE(SessionVault, "each start of the daemon has a key of its own") {
   const SealedPage before = parent.seal(text);
   stopDaemon(SIGKILL);
   startDaemon();
@@ -107,7 +107,7 @@ TEST_CASE_FIXTURE(TenantsVault, "each start of the daemon has a key of its own")
   CHECK(again.open(before) == PXC_ERROR_AUTHENTICATION);
 }
 
-TEST_CASE_FIXTURE(TenantsVault, "a request for too many pages, or without their labels, is refused") {
+TEST_CASE_FIXTURE(SessionVault, "a request for too many pages, or without their labels, is refused") {
   constexpr uint32_t kLabelSize = sizeof(PageLabel);
   CHECK(parent.ask({Operation::SealPages, vault::kMaxPages, vault::kMaxPages * kLabelSize}) == PXC_OK);
   CHECK(parent.ask({Operation::SealPages, vault::kMaxPages + 1, vault::kMaxPages * kLabelSize}) ==

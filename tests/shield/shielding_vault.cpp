@@ -38,7 +38,7 @@ bool evictsByWriteProtection() { return isVariant("write-protect"); }
 
 ShieldingVault::ShieldingVault() : RunningVault(startIfAble()) {}
 
-// A daemon would not heed SIGTERM while a process that a failed test has left depends on it.
+// The daemon would ignore SIGTERM while a process left by a failed test still depends on it.
 ShieldingVault::~ShieldingVault() { run("timeout 60 pixelcrypt-vault stop --force"); }
 
 std::string ShieldingVault::shielded(std::string_view command, std::string_view options) {

@@ -1,5 +1,5 @@
-// A running vault, for programs to be shielded by. The variant under test is the way that pages are evicted:
-// "move", "write-protect", or none for the usual one.
+// A running vault for shielded programs to use. The variant under test is the eviction method: "move",
+// "write-protect", or none for the default.
 #pragma once
 
 #include "tests/support/vault/running_vault.h"
@@ -16,7 +16,7 @@ class ShieldingVault : public RunningVault {
   ~ShieldingVault() override;
 
   static std::string shielded(std::string_view command, std::string_view options = "");
-  // Without the prefix pixelcrypt_vault_.
+  // `name` omits the prefix pixelcrypt_vault_.
   uint64_t metric(std::string_view name) const;
 };
 

@@ -5,8 +5,8 @@
 namespace pxc::test {
 namespace {
 
-// It goes over that many pages in random order for that many seconds.
-std::string roaming(int seconds, std::string_view first = "", int pages = 3000) {
+// Returns a command that touches `pages` pages in random order for `seconds` seconds.
+std::string randomAccess(int seconds, std::string_view first = "", int pages = 3000) {
   return fmt::format(R"(perl -e '{} $text = "x"; $text x= {} * 4096; $end = time + {} + 1;)"
                      R"(substr($text, rand length $text, 1) = "y" while time < $end; print "done\n"')",
                      first, pages, seconds);
@@ -24,20 +24,21 @@ TEST_SUITE_BEGIN("shield/thrashing");
 
 TEST_CASE_FIXTURE(ShieldingVault, "thrashing is reported once, with a window in which it ends") {
   need({"perl"});
-  const Outcome cramped = must(shielded(roaming(4)));
+  const Outcome thrashing = must(shielded(randomAccess(4)));
   CHECK_MESSAGE(
-      std::regex_match(cramped.output, std::regex("pixelcrypt-shield: warning: perl\\[\\d+\\] is thrashing "
-                                                  "in a window of 256 pages[^\n]*\ndone\n")),
-      cramped.output);
-  const uint64_t window = numberBefore(cramped.output, "would hold");
+      std::regex_match(thrashing.output, std::regex("pixelcrypt-shield: warning: perl\\[\\d+\\] is thrashing "
+                                                    "in a window of 256 pages[^\n]*\ndone\n")),
+      thrashing.output);
+  const uint64_t window = numberBefore(thrashing.output, "would hold");
   CHECK(window == 4096);
-  CHECK(must(shielded(roaming(2), fmt::format("--window {} --idle 10", window))).output == "done\n");
-  CHECK(must(shielded(roaming(2), fmt::format("--window {} --idle 0.01", window))).says("raise --idle"));
+  CHECK(must(shielded(randomAccess(2), fmt::format("--window {} --idle 10", window))).output == "done\n");
+  CHECK(must(shielded(randomAccess(2), fmt::format("--window {} --idle 0.01", window))).says("raise --idle"));
 }
 
 TEST_CASE_FIXTURE(ShieldingVault, "the window that is named holds pages that take over a second to reach") {
   need({"perl"});
-  CHECK(must(shielded(roaming(2, "", 60'000), "--stats")).says("in a second; --window 65536 would hold"));
+  CHECK(
+      must(shielded(randomAccess(2, "", 60'000), "--stats")).says("in a second; --window 65536 would hold"));
 }
 
 TEST_CASE_FIXTURE(ShieldingVault, "--stats lets go of standard error when the program does") {
@@ -52,8 +53,8 @@ TEST_CASE_FIXTURE(ShieldingVault, "--stats lets go of standard error when the pr
 TEST_CASE_FIXTURE(ShieldingVault,
                   "the warning does not land in a file that has taken standard error's number") {
   need({"perl"});
-  CHECK(must(shielded(roaming(2, R"(close STDERR; open DATA, ">data"; fileno DATA == 2 or die;)"))).output ==
-        "done\n");
+  CHECK(must(shielded(randomAccess(2, R"(close STDERR; open DATA, ">data"; fileno DATA == 2 or die;)")))
+            .output == "done\n");
   CHECK(read("data").empty());
 }
 

@@ -44,7 +44,7 @@ inline pxc_status decode(const ReceiverHandle& receiver, ByteView message) {
   return pxc_receiver_decode(receiver.get(), kPictureTrack, message.data(), message.size(), nullptr);
 }
 
-// The receiver's picture, at its own size.
+// Reads back the receiver's picture, at its own size.
 Bytes pictureOf(const ReceiverHandle& receiver, pxc_engine* on = engine());
 
 }  // namespace pxc::test

@@ -47,7 +47,7 @@ std::unique_ptr<Process> Compositor::startClient(const std::string& command) con
                            command));
 }
 
-void Compositor::order(const std::string& command) const { must(environment_ + "swaymsg " + command); }
+void Compositor::swayCommand(const std::string& command) const { must(environment_ + "swaymsg " + command); }
 
 // wtype gives its first key the code that GLFW takes for Escape, so that one is only released.
 void Compositor::type(char letter) const { must(fmt::format("{}wtype -p F20 {}", environment_, letter)); }

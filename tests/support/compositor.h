@@ -14,12 +14,12 @@ class Compositor : public Sandbox {
   // Starts a program as a client, with a GLFW that uses Wayland. Its audio goes to the file "heard".
   std::unique_ptr<Process> startClient(const std::string& command) const;
   // Changes to another workspace, and back.
-  void hideWindows() const { order("workspace 2"); }
-  void showWindows() const { order("workspace 1"); }
-  // Gives sway a command.
-  void order(const std::string& command) const;
+  void hideWindows() const { swayCommand("workspace 2"); }
+  void showWindows() const { swayCommand("workspace 1"); }
+  // Sends sway a command.
+  void swayCommand(const std::string& command) const;
   void type(char letter) const;
-  // Whether a window's description in JSON comes to hold this text.
+  // Returns true if a window's JSON description eventually contains this text.
   bool describes(const std::string& text) const;
   reference::Rgb screenshot() const;
   std::filesystem::path socket() const { return runtime_.path("wayland-1"); }

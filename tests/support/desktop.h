@@ -35,7 +35,7 @@ struct Desktop : Sandbox {
 
   Size screenSize;
   std::unique_ptr<Process> server;
-  std::string display;  // starts a command that uses it
+  std::string display;  // a shell prefix for commands that use the display
 };
 
 }  // namespace pxc::test

@@ -17,29 +17,31 @@ using reference::randomBytes;
 [[noreturn]] void skipSuite(const std::string& reason);
 
 const char* backendName();
-// Null for the default.
+// Returns null for the default variant.
 const char* variantName();
 // Skips the suite if the backend has no device. A device that fails its self-test is a failure.
 pxc_engine* engine();
 void closeEngine();
-// While it lasts, engine() is of this variant.
+// While this object exists, engine() uses the named variant.
 class VariantScope : public NonCopyable {
  public:
   explicit VariantScope(const char* name);
   ~VariantScope() override;
 };
 bool onDiscreteGpu();
-// What the documents promise of the backend. The tests check both that it can, and that otherwise it refuses.
+// Returns what the docs promise of the backend. The tests check both that it runs these ciphers, and that it
+// refuses the others.
 bool canRun(std::string_view cipher, Direction direction = Direction::Decrypt);
 std::vector<Cipher> runnableCiphers();
 // A pass of gl/fixed takes up to a second, so it gets fewer and shorter messages.
 bool isSlow();
 
-// Below tests/ in the source tree, or PIXELCRYPT_TEST_DATA.
+// Returns a path under tests/ in the source tree, or under PIXELCRYPT_TEST_DATA.
 std::filesystem::path testFile(const std::string& name);
-// Below its folder data/.
+// Returns a path under that folder's data/.
 std::filesystem::path dataFile(const std::string& name);
-// Below the folder of public vectors, PIXELCRYPT_TEST_VECTORS. Skips the suite if it is not there.
+// Returns a path under the folder of public vectors, PIXELCRYPT_TEST_VECTORS. Skips the suite if it is not
+// there.
 std::filesystem::path publicVectors(const std::string& name);
 
 inline Bytes hex(std::string_view text) { return fromHex(text).value(); }

@@ -1,4 +1,4 @@
-// What the test programs' own exit status says.
+// Tests the exit status of the test programs themselves.
 #include "tests/support/sandbox.h"
 
 namespace pxc::test {

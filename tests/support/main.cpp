@@ -67,8 +67,8 @@ void pxc::test::skipSuite(const std::string& reason) {
 int main(int argc, char** argv) {
   // No test, and no program that one starts, may use or replace the user's own tuning.
   setenv("PIXELCRYPT_TUNING_DIR", "", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
-  // Most suites run on a software GPU too. Those that test the refusal take this away.
-  setenv("PIXELCRYPT_ALLOW_UNPROTECTED", "1", 1);  // NOLINT(concurrency-mt-unsafe): likewise
+  // Most suites run on a software GPU too. Those that test the refusal unset this.
+  setenv("PIXELCRYPT_ALLOW_UNPROTECTED", "1", 1);  // NOLINT(concurrency-mt-unsafe): still one thread
   const int status = doctest::Context(argc, argv).run();
   pxc::test::closeEngine();
   return CountingListener::casesRun == 0 ? 1 : status;

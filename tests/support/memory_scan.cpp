@@ -54,7 +54,7 @@ void Needles::addKey(const char* kind, ByteView key) {
 }
 
 void Needles::add(const char* kind, ByteView bytes) {
-  // A flat run of pixels could be anything's.
+  // A flat run of pixels could match unrelated memory.
   if (std::set(bytes.begin(), bytes.end()).size() < 8) return;
   byStart_[bytes[0] << 8 | bytes[1]].push_back({kind, {bytes.begin(), bytes.end()}});
 }

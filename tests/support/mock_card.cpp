@@ -7,17 +7,17 @@
 namespace pxc::test {
 namespace {
 
-Memory onMockCard(Memory memory) { return {MemoryKind::Cuda, 0, memory.offset}; }
+Memory onMockGpu(Memory memory) { return {MemoryKind::Cuda, 0, memory.offset}; }
 
 Staging stagingIn(Bytes& bytes, uint64_t size) {
   if (bytes.empty()) bytes.resize(size);
-  return {bytes, onMockCard(Memory::host(bytes.data()))};
+  return {bytes, onMockGpu(Memory::host(bytes.data()))};
 }
 
 class MockBuffer : public Buffer {
  public:
   explicit MockBuffer(std::unique_ptr<Buffer> held) : held_(std::move(held)) {}
-  Memory memory() const override { return onMockCard(held_->memory()); }
+  Memory memory() const override { return onMockGpu(held_->memory()); }
 
  private:
   std::unique_ptr<Buffer> held_;
@@ -25,7 +25,7 @@ class MockBuffer : public Buffer {
 
 class MockGpuBackend : public Backend {
  public:
-  explicit MockGpuBackend(bool isSibling) : isSibling_(isSibling) {}
+  explicit MockGpuBackend(bool isWorkerQueue) : isWorkerQueue_(isWorkerQueue) {}
 
   const DeviceInfo& device() const override { return host_->device(); }
   bool supports(const Cipher& /*cipher*/, Direction /*direction*/) const override { return true; }
@@ -35,7 +35,7 @@ class MockGpuBackend : public Backend {
   }
   Staging staging() override { return stagingIn(staging_, Staging::kSize); }
   Staging relayStaging(uint64_t size) override {
-    return isSibling_ ? Staging() : stagingIn(relayStaging_, size);
+    return isWorkerQueue_ ? Staging() : stagingIn(relayStaging_, size);
   }
 
   void copy(Memory to, Memory from, uint64_t size) override {
@@ -59,13 +59,13 @@ class MockGpuBackend : public Backend {
   void run(const Work& work, std::span<Piece> pieces) override {
     wait();
     if (work.mustWait()) return runNow(work, pieces);
-    putOff_ = [this, work, copies = std::vector(pieces.begin(), pieces.end())]() mutable {
+    deferred_ = [this, work, copies = std::vector(pieces.begin(), pieces.end())]() mutable {
       runNow(work, copies);
     };
   }
 
   void wait() override {
-    if (putOff_) std::exchange(putOff_, nullptr)();
+    if (deferred_) std::exchange(deferred_, nullptr)();
   }
 
   Siblings siblings(size_t count, void* /*stream*/) override {
@@ -80,7 +80,8 @@ class MockGpuBackend : public Backend {
     for (const Piece& piece : pieces) runFromPosition(work, piece);
   }
 
-  // As a card does, where the cpu backend would go on from the piece before.
+  // Seeks to the piece's position as a GPU backend does. The cpu backend would continue from the previous
+  // piece.
   void runFromPosition(const Work& work, Piece piece) {
     const std::unique_ptr<StreamState> carry = createStreamState();
     piece.carry = carry.get();
@@ -102,11 +103,11 @@ class MockGpuBackend : public Backend {
     host_->run(work, {&piece, 1});
   }
 
-  bool isSibling_;
+  bool isWorkerQueue_;
   std::unique_ptr<Backend> host_ = cpu::createBackend();
   Bytes staging_;
   Bytes relayStaging_;
-  std::function<void()> putOff_;
+  std::function<void()> deferred_;
   std::vector<std::unique_ptr<Backend>> siblings_;
 };
 

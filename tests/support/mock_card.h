@@ -1,4 +1,4 @@
-// OpenSSL posing as a card, with memory of its own and siblings. The threads that otherwise only cuda's
+// OpenSSL posing as a GPU, with its own memory and worker queues. The threads that otherwise only cuda's
 // engines start can then run with no GPU, and under the sanitizers.
 #pragma once
 
@@ -6,7 +6,7 @@
 
 namespace pxc::test {
 
-// Work that need not be waited for is put off until it is, so that a missing wait gives wrong bytes.
+// Asynchronous work is deferred until it is waited for, so that a missing wait gives wrong bytes.
 std::unique_ptr<Backend> createMockGpuBackend();
 
 }  // namespace pxc::test

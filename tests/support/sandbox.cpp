@@ -32,7 +32,8 @@ Process::Process(const fs::path& folder, const std::string& command) {
   std::string script = fmt::format(
       "cd '{0}' || exit; PATH='{1}/../../bin:{1}/../../examples:{1}':$PATH; exec </dev/null >'{2}' 2>&1\n{3}",
       folder.native(), testsFolder().native(), log_.native(), command);
-  // Its own group, so that all of it can be killed; and default signals, whatever started the tests.
+  // The command gets its own process group, so that all of it can be killed, and default signal handlers,
+  // whatever started the tests.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t all;

@@ -14,7 +14,7 @@ struct Outcome {
   bool says(std::string_view text) const { return output.find(text) != std::string::npos; }
 };
 
-// Where the running test program is.
+// Returns the folder of the running test program.
 std::filesystem::path testsFolder();
 
 // A shell command. It is killed if it has not been waited for.
@@ -32,12 +32,12 @@ class Process : public NonCopyable {
   pid_t id_;
 };
 
-// False if it has not come true within a minute.
+// Returns false if the condition has not become true within a minute.
 bool eventually(const std::function<bool()>& condition);
 
 class Sandbox : public NonCopyable {
  public:
-  // It starts with a file "key" that holds these.
+  // The sandbox starts with a file "key" that holds this id and key.
   static constexpr std::string_view kKeyId = "00112233445566778899aabbccddeeff";
   static constexpr std::string_view kKey = "8f3ac1d27be6049155e2a7c90d6b3f48";
 
@@ -64,7 +64,7 @@ class Sandbox : public NonCopyable {
 
   // Seals a video of tests/data/media as "sealed".
   void pack(const std::string& video, const std::string& as = "sealed") const;
-  // A raw video of a photograph that pans, at 25 frames a second.
+  // Writes a raw video of a photograph that pans, at 25 frames a second.
   void writeFootage(const std::string& name, Size size, uint32_t frames) const;
 
  private:

@@ -14,7 +14,7 @@ size_t sizeOf(const Messages& messages) {
   return size;
 }
 
-std::string codingsIn(const Messages& messages) {
+std::string encodingsIn(const Messages& messages) {
   constexpr std::array kNames = {"", "jpeg", "h264", "raw", "tiles", "copy", "cursor"};
   std::map<Encoding, const char*> found;
   for (const Bytes& message : messages) {
@@ -77,15 +77,15 @@ bool Receiving::shows(const Surface& desktop) const {
 
 ThinClient::ThinClient(uint64_t flags, uint64_t inFlight) : sender(flags), receiver(inFlight) {
   sender.accept(receiver.request());
-  carry();
+  deliver();
 }
 
 Messages ThinClient::send(const Surface& desktop, const std::vector<pxc_rectangle>& damage) {
   sender.update(desktop, damage);
-  return carry();
+  return deliver();
 }
 
-Messages ThinClient::carry(int64_t microseconds) {
+Messages ThinClient::deliver(int64_t microseconds) {
   Messages messages = sender.take(microseconds);
   const pxc_status status = receiver.apply(messages);
   REQUIRE_MESSAGE(status == PXC_OK, std::string(pxc_error_message()));

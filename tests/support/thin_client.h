@@ -11,8 +11,8 @@ using Messages = std::vector<Bytes>;
 
 inline Bytes copyOf(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 size_t sizeOf(const Messages& messages);
-// Names, in the order of the codings' numbers.
-std::string codingsIn(const Messages& messages);
+// Returns the names of the encodings that the messages use, in numerical order.
+std::string encodingsIn(const Messages& messages);
 
 class Sending {
  public:
@@ -21,7 +21,7 @@ class Sending {
   pxc_desktop_sender* handle() const { return sender_.get(); }
   void accept(ByteView request) const;
   void update(const Surface& desktop, const std::vector<pxc_rectangle>& damage = {}) const;
-  // All that it has to say, that much later.
+  // Advances the clock, and returns all the messages that the sender has ready.
   Messages take(int64_t microseconds = 10000);
 
  private:
@@ -36,7 +36,7 @@ class Receiving {
   pxc_desktop_receiver* handle() const { return receiver_.get(); }
   Bytes request() const { return copyOf(nextRequest(handle())); }
   void submit(ByteView message) const;
-  // Submits them all, and then waits.
+  // Submits all the messages, and then waits for them.
   pxc_status apply(const Messages& messages);
   pxc_vulkan_desktop images() const { return query(pxc_desktop_receiver_get_vulkan, handle()); }
   Bytes rgb() const;
@@ -48,12 +48,12 @@ class Receiving {
   DesktopReceiverHandle receiver_;
 };
 
-// Keyed, and with nothing lost between them.
+// A sender and a receiver that have exchanged keys, joined by a lossless link.
 struct ThinClient {
   explicit ThinClient(uint64_t flags = 0, uint64_t inFlight = 0);
 
   Messages send(const Surface& desktop, const std::vector<pxc_rectangle>& damage = {});
-  Messages carry(int64_t microseconds = 10000);
+  Messages deliver(int64_t microseconds = 10000);
 
   Sending sender;
   Receiving receiver;

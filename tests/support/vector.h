@@ -15,7 +15,8 @@ struct Vector {
   Bytes tag;
   bool forged = false;
 
-  // Random, with OpenSSL's answer. A size that the cipher cannot take unpadded is rounded up to whole blocks.
+  // Makes a random vector with OpenSSL's answer. A size that the cipher cannot take unpadded is rounded up to
+  // whole blocks.
   static Vector make(const Cipher& cipher, size_t size, uint64_t seed);
   // Asks OpenSSL again, after an input has been changed.
   void answer();
@@ -28,22 +29,25 @@ struct Vector {
   StreamHandle begin(pxc_direction direction, uint64_t flags = PXC_NO_PADDING) const;
 };
 
-// NIST's response format. Mode is such as "gcm", or "chacha20"; a "Mode" field in the file changes it.
+// Reads NIST's response format. `mode` is a name such as "gcm" or "chacha20", and a "Mode" field in the file
+// changes it.
 std::vector<Vector> readVectors(const std::filesystem::path& path, std::string mode);
 
 // Calls `action` with the start and size of pieces of every kind: empty, within a block, and long.
 void inPieces(size_t size, uint32_t seed, const std::function<void(size_t, size_t)>& action);
 
-// For a cipher that holds back up to `unit` bytes. Each piece is worked on in place.
+// Runs the input through a stream whose cipher holds back up to `unit` bytes. Each piece is processed in
+// place.
 Bytes throughStream(const StreamHandle& stream, ByteView input, size_t unit = 16);
 
 constexpr pxc_call_options kUnpadded = {sizeof kUnpadded, nullptr, PXC_NO_PADDING};
 
-// In both directions, if the backend has both, on host memory.
+// Checks the vector on host memory, in both directions if the backend has both.
 void checkOnHost(const Vector& vector);
-// In both directions, on device memory at these offsets. The bytes around the output must not change.
+// Checks the vector on device memory at these offsets, in both directions. The bytes around the output must
+// not change.
 void checkOnDevice(const Vector& vector, size_t inputOffset = 0, size_t outputOffset = 0);
-// One call for each direction, in place in one buffer.
+// Checks the vectors with one call for each direction, in place in one buffer.
 void checkAsBatch(std::span<const Vector> vectors);
 
 }  // namespace pxc::test

@@ -21,13 +21,13 @@ struct Exchange {
   std::function<bool(ByteView)> send;  // false once the client has gone
   std::string head{};
   std::string path{};  // with its query
-  size_t number = 0;   // of the server's requests, from 0
-  size_t start = 0;    // of its range
+  size_t number = 0;   // the request's index on this server, from 0
+  size_t start = 0;    // the start of the requested range
   size_t end = SIZE_MAX;
 
   void reply(std::string_view status, std::string_view headers = "") const;
   void redirect(std::string_view location) const;
-  // Sends the headers for a file, and gives the bytes that are to follow them.
+  // Sends the headers for a file, and returns the bytes that are to follow them.
   ByteView begin(ByteView file, bool ranges = true, std::string_view headers = "") const;
   void serve(ByteView file, bool ranges = true) const { send(begin(file, ranges)); }
   void serveFolder(const std::filesystem::path& folder) const;
@@ -49,7 +49,7 @@ class WebServer : public NonCopyable {
   // The request lines and headers so far.
   std::vector<std::string> requests() const;
   size_t latestStart() const { return latestStart_; }
-  // For a handler: waits for that long, or until the server ends.
+  // Lets a handler wait for that long, or until the server stops.
   void stall(std::chrono::milliseconds time = std::chrono::hours(1)) const;
 
  private:

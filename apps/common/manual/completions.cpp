@@ -7,7 +7,7 @@
 namespace pxc::app::manual {
 namespace {
 
-// With a backslash before each of `special`.
+// Puts a backslash before each character that is in `special`.
 std::string escaped(std::string_view text, std::string_view special) {
   std::string result;
   for (const char letter : text) {
@@ -17,7 +17,7 @@ std::string escaped(std::string_view text, std::string_view special) {
   return result;
 }
 
-// As one word, in any of the three shells.
+// Quotes the text as one word, for any of the three shells.
 std::string shellWord(std::string_view text) { return fmt::format("\"{}\"", escaped(text, "\\\"$")); }
 
 bool takesPaths(const Command& command) {
@@ -31,7 +31,7 @@ std::vector<std::string> argumentChoices(const Command& command) {
   return words;
 }
 
-// The arms of a `case` on "COMMAND PREVIOUS-WORD". Where bash is offered no word, it offers files.
+// Returns the arms of a `case` on "COMMAND PREVIOUS-WORD". If no word is offered, bash completes file names.
 std::string bashCases(const std::string& pattern, const Command& command) {
   std::string cases;
   std::vector<std::string> words = argumentChoices(command);

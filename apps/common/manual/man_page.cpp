@@ -28,7 +28,7 @@ Read
 there for what is protected, and what is not.
 )";
 
-// Each line starts with a character of no width, so that none is taken for a request.
+// Each line starts with a zero-width character, so that roff never takes it for a request.
 std::string roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text) {

@@ -4,7 +4,7 @@
 
 namespace pxc::app::manual {
 
-// In roff, for section 1.
+// Returns a section 1 man page in roff.
 std::string manPage(const Command& program);
 
 }  // namespace pxc::app::manual

@@ -1,4 +1,4 @@
-// What a program's --help knows, as plain data.
+// A program's commands and options, as its --help describes them, in plain data.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@ namespace pxc::app::manual {
 // An option, or a positional argument, which has no flags.
 struct Parameter {
   std::vector<std::string> flags;
-  std::string value;  // its name in capitals; empty if there is none
+  std::string value;  // the value's name in capitals; empty if it takes none
   std::vector<std::string> choices;
   std::string description;
   std::string defaultValue;

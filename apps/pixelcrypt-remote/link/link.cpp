@@ -7,7 +7,7 @@
 namespace pxc::remote {
 namespace {
 
-// SSL_get_error looks at both.
+// SSL_get_error reads both the error queue and errno.
 void clearErrors() {
   ERR_clear_error();
   errno = 0;
@@ -20,7 +20,7 @@ Link::Link(const Tls& tls, File socket)
       connection_(tls.begin(socket_.descriptor())),
       reader_(tls.end() == End::Server ? kMaxToServer : kMaxToViewer) {}
 
-// False if it has to wait.
+// Returns false if the operation would block.
 bool Link::succeeded(int result) {
   const int systemError = errno;
   const int outcome = SSL_get_error(connection_.get(), result);
@@ -32,7 +32,7 @@ bool Link::succeeded(int result) {
                                 : "the other end closed the connection");
 }
 
-bool Link::shakeHands() {
+bool Link::handshake() {
   if (authenticated_) return true;
   clearErrors();
   if (!succeeded(SSL_do_handshake(connection_.get()))) {
@@ -41,21 +41,21 @@ bool Link::shakeHands() {
     return false;
   }
   Tls::checkHandshake(connection_.get());
-  heardAt_ = Clock::now();
+  receivedAt_ = Clock::now();
   return authenticated_ = mayHoldMore_ = true;
 }
 
 void Link::send(RecordKind kind, ByteView body) {
   if (outgoing_.size() > kMaxToViewer) fail(PXC_ERROR_IO, "the other end has stopped reading");
   appendRecord(outgoing_, kind, body);
-  spokeAt_ = Clock::now();
+  sentAt_ = Clock::now();
 }
 
 void Link::flush() {
   if (!authenticated_) fail(PXC_ERROR_STATE, "nothing may be sent before the handshake");
   if (!mayHoldMore_ && silence() > kMaxSilence)
     fail(PXC_ERROR_IO, "the other end has been silent for {} seconds", kMaxSilence.count());
-  if (isFlushed() && Clock::now() - spokeAt_ >= kPingInterval) send(RecordKind::Ping);
+  if (isFlushed() && Clock::now() - sentAt_ >= kPingInterval) send(RecordKind::Ping);
   for (size_t count = 0; written_ < outgoing_.size(); written_ += count) {
     if (offered_ == 0) offered_ = outgoing_.size() - written_;
     clearErrors();
@@ -69,7 +69,7 @@ void Link::flush() {
 std::optional<Record> Link::receive() {
   if (!authenticated_) fail(PXC_ERROR_STATE, "nothing may be read before the handshake");
   std::array<uint8_t, SSL3_RT_MAX_PLAIN_LENGTH> chunk;
-  for (size_t count = 0;; heardAt_ = Clock::now()) {
+  for (size_t count = 0;; receivedAt_ = Clock::now()) {
     std::optional<Record> record = reader_.next();
     mayHoldMore_ = record.has_value();
     clearErrors();

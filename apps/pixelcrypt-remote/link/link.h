@@ -1,5 +1,5 @@
-// One connection between a server and a viewer, as records. No call blocks, and after one has thrown the link
-// is of no more use.
+// One connection between a server and a viewer, which carries records. No call blocks. After a call has
+// thrown, the link is unusable.
 #pragma once
 
 #include "apps/pixelcrypt-remote/link/records.h"
@@ -16,8 +16,8 @@ class Link {
  public:
   Link(const Tls& tls, File socket);
 
-  // True once both ends are authenticated; only then may the rest be called.
-  bool shakeHands();
+  // Returns true once both ends are authenticated. Only then may the other functions be called.
+  bool handshake();
 
   void send(RecordKind kind, ByteView body = {});
   void send(const Record& record) { send(record.kind, record.body); }
@@ -26,8 +26,8 @@ class Link {
   bool isFlushed() const { return outgoing_.empty(); }
   std::optional<Record> receive();
 
-  Clock::duration silence() const { return Clock::now() - heardAt_; }
-  // What to wait for, unless it may already hold more records.
+  Clock::duration silence() const { return Clock::now() - receivedAt_; }
+  // Returns what to poll for. Do not wait on it while mayHoldMore() is true.
   pollfd awaited() const;
   bool mayHoldMore() const { return mayHoldMore_; }
 
@@ -39,9 +39,9 @@ class Link {
   RecordReader reader_;
   Bytes outgoing_;
   size_t written_ = 0;
-  size_t offered_ = 0;  // by a write that had to wait, which OpenSSL wants repeated at the same length
-  Clock::time_point heardAt_ = Clock::now();
-  Clock::time_point spokeAt_ = heardAt_;
+  size_t offered_ = 0;  // the length of a blocked write, which OpenSSL requires the retry to repeat
+  Clock::time_point receivedAt_ = Clock::now();
+  Clock::time_point sentAt_ = receivedAt_;
   bool authenticated_ = false;
   bool mayHoldMore_ = false;
 };

@@ -31,8 +31,8 @@ void appendRecord(Bytes& to, RecordKind kind, ByteView body) {
 std::optional<Record> RecordReader::next() {
   if (pending_.size() < kRecordHeadSize) return std::nullopt;
   const uint64_t size = readBigEndian(ByteView(pending_).subspan(1, 4));
-  if (size > largestBody_)
-    fail(PXC_ERROR_LIMIT, "a record of {} bytes is past the limit of {}", size, largestBody_);
+  if (size > maxBodySize_)
+    fail(PXC_ERROR_LIMIT, "a record of {} bytes is past the limit of {}", size, maxBodySize_);
   if (pending_.size() < kRecordHeadSize + size) return std::nullopt;
   const auto end = pending_.begin() + static_cast<ptrdiff_t>(kRecordHeadSize + size);
   Record record{static_cast<RecordKind>(pending_[0]), {pending_.begin() + kRecordHeadSize, end}};

@@ -1,4 +1,4 @@
-// What passes inside the remote desktop's TLS connection. See docs/format.md.
+// The records inside the remote desktop's TLS connection. See docs/format.md.
 #pragma once
 
 #include <variant>
@@ -7,7 +7,7 @@
 
 namespace pxc::remote {
 
-// A kind that an end does not know is passed over.
+// Each end ignores a kind that it does not know.
 enum class RecordKind : uint8_t { Ping = 1, Message, Full, Request, Done, Key, Button, Motion };
 
 struct Record {
@@ -21,29 +21,30 @@ constexpr size_t kMaxToViewer = 64 * kMiB;
 
 void appendRecord(Bytes& to, RecordKind kind, ByteView body);
 
-// Cuts a stream into records. It holds no more than has come.
+// Splits a stream into records. It buffers only the bytes that have arrived, whatever size a record claims.
 class RecordReader {
  public:
-  explicit RecordReader(size_t largestBody) : largestBody_(largestBody) {}
+  explicit RecordReader(size_t maxBodySize) : maxBodySize_(maxBodySize) {}
 
   void feed(ByteView bytes) { append(pending_, bytes); }
   // Throws as soon as a record claims to be too large.
   std::optional<Record> next();
 
  private:
-  size_t largestBody_;
+  size_t maxBodySize_;
   Bytes pending_;
 };
 
 struct KeyInput {
   uint32_t keysym;
   bool down;
-  // It must type just this character. Otherwise it names a key, which the held modifiers act on.
+  // If set, the server must type exactly this character. Otherwise the keysym names a key, to which the held
+  // modifiers apply.
   bool literal = false;
   bool operator==(const KeyInput&) const = default;
 };
 
-// X11's numbers: left, middle and right, the wheel's four ways, then back and forward.
+// Buttons have X11's numbers: left, middle and right, the wheel's four directions, then back and forward.
 struct ButtonInput {
   uint8_t button;
   bool down;
@@ -60,7 +61,7 @@ struct MotionInput {
 using Input = std::variant<KeyInput, ButtonInput, MotionInput>;
 
 Record recordOf(const Input& input);
-// Nothing if the record is of another kind. Throws if it is malformed.
+// Returns nothing if the record is not an input. Throws if it is malformed.
 std::optional<Input> inputIn(const Record& record);
 
 }  // namespace pxc::remote

@@ -23,7 +23,7 @@ std::pair<std::string, std::string> numbersOf(Address address) {
   return {host.data(), port.data()};
 }
 
-// The text is not repeated, since a key may have been put in its place.
+// The error does not echo the text, since the user may have passed a key by mistake.
 std::pair<std::string, std::string> splitAddress(const std::string& text) {
   const size_t colon = text.rfind(':');
   std::string host = text.substr(0, colon);
@@ -79,7 +79,7 @@ File listenOn(const std::vector<Address>& addresses) {
     if (bind(listener.descriptor(), genericOf(address), address.size) == 0 &&
         listen(listener.descriptor(), SOMAXCONN) == 0)
       return listener;
-    // Its viewers would reach whatever has the first address.
+    // Do not try the next address, since viewers would reach whichever program holds this one.
     if (errno == EADDRINUSE) break;
   }
   const std::string reason = std::generic_category().message(errno);
@@ -112,8 +112,8 @@ File startConnecting(const Address& address) {
   return socket;
 }
 
-void waitFor(std::vector<pollfd> descriptors, Clock::duration most) {
-  const int64_t milliseconds = std::chrono::ceil<std::chrono::milliseconds>(most).count();
+void waitFor(std::vector<pollfd> descriptors, Clock::duration timeout) {
+  const int64_t milliseconds = std::chrono::ceil<std::chrono::milliseconds>(timeout).count();
   poll(descriptors.data(), descriptors.size(), static_cast<int>(std::max<int64_t>(milliseconds, 0)));
 }
 

@@ -1,4 +1,4 @@
-// TCP sockets that never block.
+// Non-blocking TCP sockets.
 #pragma once
 
 #include <poll.h>
@@ -16,24 +16,24 @@ struct Address {
   sockaddr_storage storage{};
   socklen_t size = sizeof storage;
 
-  // In numbers.
+  // These return numeric forms, with no name lookup.
   std::string host() const;
   std::string name() const;
 };
 
-// Takes HOST:PORT, with an IPv6 address in brackets. Never empty. Throws PXC_ERROR_ARGUMENT for a bad form,
-// and PXC_ERROR_IO for a host that is not found.
+// Takes HOST:PORT, with an IPv6 address in brackets. The result is never empty. Throws PXC_ERROR_ARGUMENT for
+// a bad form, and PXC_ERROR_IO for a host that is not found.
 std::vector<Address> resolve(const std::string& hostAndPort);
 
-// On the first of them that can be had.
+// Listens on the first of the addresses that can be bound.
 File listenOn(const std::vector<Address>& addresses);
 Address addressOf(const File& socket);
-// Nothing if none is waiting.
+// Returns nothing if no connection is waiting.
 std::optional<File> acceptFrom(const File& listener, Address& peer);
 // A failure may show only at the first write.
 File startConnecting(const Address& address);
 
-// Until one of them is ready, or the time is up.
-void waitFor(std::vector<pollfd> descriptors, Clock::duration most);
+// Waits until a descriptor is ready or the timeout expires.
+void waitFor(std::vector<pollfd> descriptors, Clock::duration timeout);
 
 }  // namespace pxc::remote

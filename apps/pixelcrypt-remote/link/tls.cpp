@@ -16,7 +16,7 @@ constexpr size_t kSharedKeySize = 32;
 constexpr const char* kSuiteName = "TLS_AES_128_GCM_SHA256";
 constexpr std::array<uint8_t, 2> kSuiteNumber = {0x13, 0x01};
 
-[[noreturn]] void failKeyless() {
+[[noreturn]] void failWrongKey() {
   fail(PXC_ERROR_WRONG_KEY, "wrong key: the other end does not have this one; give both the same key file");
 }
 
@@ -36,7 +36,7 @@ Tls::Tls(End end, ByteView userKey)
       SSL_CTX_set1_groups_list(context, "X25519") == 1 && SSL_CTX_set_num_tickets(context, 0) == 1 &&
       SSL_CTX_set_max_early_data(context, 0) == 1 && SSL_CTX_set_recv_max_early_data(context, 0) == 1;
   checkOpenSsl(isSet ? 1 : 0, "set up TLS");
-  // The system's configuration may have allowed it.
+  // The system's OpenSSL configuration may have allowed a PSK with no key exchange.
   SSL_CTX_clear_options(context, SSL_OP_ALLOW_NO_DHE_KEX);
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_CLEANSE_PLAINTEXT | SSL_OP_IGNORE_UNEXPECTED_EOF);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
@@ -84,7 +84,7 @@ void Tls::checkHandshake(SSL* connection) {
   EVP_PKEY* share = nullptr;
   const bool exchanged = SSL_get_peer_tmp_key(connection, &share) == 1;
   EVP_PKEY_free(share);
-  if (SSL_session_reused(connection) != 1 || !exchanged) failKeyless();
+  if (SSL_session_reused(connection) != 1 || !exchanged) failWrongKey();
 }
 
 void failTls() {
@@ -94,7 +94,7 @@ void failTls() {
     case SSL_R_CERTIFICATE_VERIFY_FAILED:
     case SSL_R_SSLV3_ALERT_ILLEGAL_PARAMETER:
     case SSL_R_TLSV1_ALERT_DECRYPT_ERROR:
-      failKeyless();
+      failWrongKey();
     default:
       const char* reason = ERR_reason_error_string(error);
       fail(PXC_ERROR_IO, "TLS failed: {}", reason != nullptr ? reason : "no reason given");

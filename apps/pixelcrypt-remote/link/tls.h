@@ -30,7 +30,8 @@ class Tls : public NonCopyable {
   Owned<SSL_CTX, SSL_CTX_free> context_;
 };
 
-// For an SSL_ERROR_SSL: PXC_ERROR_WRONG_KEY if it shows that the other end lacks the key, else PXC_ERROR_IO.
+// Reports an SSL_ERROR_SSL. Throws PXC_ERROR_WRONG_KEY if it shows that the other end lacks the key, and
+// otherwise PXC_ERROR_IO.
 [[noreturn]] void failTls();
 
 }  // namespace pxc::remote

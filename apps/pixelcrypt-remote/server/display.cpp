@@ -2,7 +2,7 @@
 
 #include "apps/common/terminal.h"
 #include "base/error.h"
-// Last, for its macros.
+// Xlib is included last, since its macros clash with other names.
 #include <X11/Xlib.h>
 
 namespace pxc::remote {
@@ -16,7 +16,7 @@ void closeDisplay(XConnection* display) { XCloseDisplay(display); }
 void freeXData(void* data) { XFree(data); }
 
 DisplayHandle openDisplay(const std::string& name) {
-  // An empty name would mean whatever DISPLAY does.
+  // An empty name would silently select $DISPLAY.
   if (name.find(':') == std::string::npos) fail(PXC_ERROR_ARGUMENT, "--display takes a name such as :0");
   DisplayHandle display(XOpenDisplay(name.c_str()));
   if (!display)

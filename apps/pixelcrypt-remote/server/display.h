@@ -16,11 +16,11 @@ using DisplayHandle = Owned<XConnection, closeDisplay>;
 template <typename T>
 using XData = Owned<T, freeXData>;
 
-// If the display goes away later, the program says so and ends.
+// If the display goes away later, the program reports it and exits.
 DisplayHandle openDisplay(const std::string& name);
-// Throws unless it has the extension.
+// Throws, naming the extension, unless `isPresent` is true.
 void requireExtension(bool isPresent, const char* extension);
-// Waits for the requests so far. False if one has failed since the last call.
+// Waits for all requests so far. Returns false if one has failed since the last call.
 bool requestsSucceeded(XConnection* display);
 
 }  // namespace pxc::remote

@@ -8,37 +8,38 @@
 namespace pxc::remote {
 namespace {
 
-// So that a flood of connections leaves time for the viewers, and a handshake time to finish.
+// Accepts are limited so that a flood of connections leaves time to serve the viewers and to finish
+// handshakes.
 constexpr int kAcceptedAtOnce = 4;
-// After a burst of ten, refusals are reported this seldom.
+// After a burst of ten, refusals are reported at most once in this interval.
 constexpr auto kReportInterval = std::chrono::seconds(6);
 
 }  // namespace
 
-std::vector<pollfd> Doorway::awaited() const {
+std::vector<pollfd> HandshakeQueue::awaited() const {
   std::vector<pollfd> descriptors = {{listener_.descriptor(), POLLIN}};
-  for (const Arrival& arrival : waiting_) descriptors.push_back(arrival.link.awaited());
+  for (const IncomingLink& incoming : waiting_) descriptors.push_back(incoming.link.awaited());
   return descriptors;
 }
 
-void Doorway::report(const Address& peer, std::string_view reason) {
+void HandshakeQueue::report(const Address& peer, std::string_view reason) {
   const Clock::time_point now = Clock::now();
   if (reportsUntil_ > now + 9 * kReportInterval) return;
   reportsUntil_ = std::max(reportsUntil_, now) + kReportInterval;
   app::say(fmt::format("refused {}: {}", peer.name(), reason));
 }
 
-// Drops the oldest of the host that has the most, so that one host cannot keep the others out.
-void Doorway::makeRoom() {
+// Drops the oldest connection of the host that has the most, so that one host cannot keep the others out.
+void HandshakeQueue::makeRoom() {
   std::map<std::string, int> counts;
-  for (const Arrival& arrival : waiting_) ++counts[arrival.peer.host()];
+  for (const IncomingLink& incoming : waiting_) ++counts[incoming.peer.host()];
   const auto dropped = std::ranges::max_element(
-      waiting_, {}, [&](const Arrival& arrival) { return counts[arrival.peer.host()]; });
+      waiting_, {}, [&](const IncomingLink& incoming) { return counts[incoming.peer.host()]; });
   report(dropped->peer, "too many connections are waiting");
   waiting_.erase(dropped);
 }
 
-std::list<Arrival> Doorway::admit() {
+std::list<IncomingLink> HandshakeQueue::admit() {
   for (int count = 0; count < kAcceptedAtOnce; ++count) {
     Address peer;
     std::optional<File> socket = acceptFrom(listener_, peer);
@@ -47,14 +48,14 @@ std::list<Arrival> Doorway::admit() {
     waiting_.push_back({Link(tls_, std::move(*socket)), peer});
   }
 
-  std::list<Arrival> admitted;
+  std::list<IncomingLink> admitted;
   for (auto next = waiting_.begin(); next != waiting_.end();) {
-    const auto arrival = next++;
+    const auto incoming = next++;
     try {
-      if (arrival->link.shakeHands()) admitted.splice(admitted.end(), waiting_, arrival);
+      if (incoming->link.handshake()) admitted.splice(admitted.end(), waiting_, incoming);
     } catch (const Error& error) {
-      report(arrival->peer, error.what());
-      waiting_.erase(arrival);
+      report(incoming->peer, error.what());
+      waiting_.erase(incoming);
     }
   }
   return admitted;

@@ -1,4 +1,5 @@
-// Connections that have not yet shown the key. They are few, last seconds, and get nothing but the handshake.
+// Holds connections that have not yet authenticated. They are limited in number, time out in seconds, and get
+// nothing but the handshake.
 #pragma once
 
 #include <list>
@@ -7,21 +8,21 @@
 
 namespace pxc::remote {
 
-struct Arrival {
+struct IncomingLink {
   Link link;
   Address peer;
 };
 
-class Doorway : public NonCopyable {
+class HandshakeQueue : public NonCopyable {
  public:
   static constexpr size_t kMaxWaiting = 32;
 
-  Doorway(const Tls& tls, File listener) : tls_(tls), listener_(std::move(listener)) {}
+  HandshakeQueue(const Tls& tls, File listener) : tls_(tls), listener_(std::move(listener)) {}
 
   Address address() const { return addressOf(listener_); }
   std::vector<pollfd> awaited() const;
-  // Those that have been authenticated since the last call.
-  std::list<Arrival> admit();
+  // Returns the connections that have authenticated since the last call.
+  std::list<IncomingLink> admit();
 
  private:
   void makeRoom();
@@ -29,7 +30,7 @@ class Doorway : public NonCopyable {
 
   const Tls& tls_;
   File listener_;
-  std::list<Arrival> waiting_;  // the oldest first
+  std::list<IncomingLink> waiting_;  // the oldest first
   Clock::time_point reportsUntil_;
 };
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-// Last, for its macros.
+// Xlib is included last, since its macros clash with other names.
 #include <X11/extensions/XTest.h>
 
 namespace pxc::remote {
 
-Injector::Injector(XConnection* display, Guardian& guardian)
-    : display_(display), guardian_(guardian), keymap_(display, guardian) {
+Injector::Injector(XConnection* display, InputWatchdog& watchdog)
+    : display_(display), watchdog_(watchdog), keymap_(display, watchdog) {
   int unused = 0;
   requireExtension(XTestQueryExtension(display, &unused, &unused, &unused, &unused) != 0, "XTEST");
   // Otherwise a program that grabs the whole server and waits for a click would wait for ever.
@@ -21,11 +21,11 @@ bool Injector::isHeld(Control control) const {
 
 void Injector::press(const Hold& hold) {
   // The display ignores a second press, and the key may now stand for another character.
-  if (isHeld(hold.control) && !hold.control.isButton) guardian_.set(display_, hold.control, false);
+  if (isHeld(hold.control) && !hold.control.isButton) watchdog_.set(display_, hold.control, false);
   std::erase_if(holds_,
                 [&](const Hold& old) { return old.holder == hold.holder && old.control == hold.control; });
   holds_.push_back(hold);
-  guardian_.set(display_, hold.control, true);
+  watchdog_.set(display_, hold.control, true);
 }
 
 void Injector::pressKey(Holder holder, const KeyInput& key) {
@@ -38,20 +38,21 @@ void Injector::pressKey(Holder holder, const KeyInput& key) {
     return isHeld({false, code});
   });
   if (!stroke) return;
-  for (const uint8_t shift : stroke->shiftKeys) guardian_.set(display_, {false, shift}, !stroke->shiftIsDown);
+  for (const uint8_t shift : stroke->shiftKeys) watchdog_.set(display_, {false, shift}, !stroke->shiftIsDown);
   press({holder, {false, stroke->key}, key.keysym});
-  // Left down, it would repeat as the other character. The viewer's repeats serve instead.
+  // If the key stayed down, it would auto-repeat as its other character once Shift is restored. The viewer's
+  // repeats are used instead.
   if (!stroke->shiftKeys.empty())
     release([&](const Hold& hold) { return hold.control == Control{false, stroke->key}; });
-  for (const uint8_t shift : stroke->shiftKeys) guardian_.set(display_, {false, shift}, stroke->shiftIsDown);
+  for (const uint8_t shift : stroke->shiftKeys) watchdog_.set(display_, {false, shift}, stroke->shiftIsDown);
 }
 
-// What another viewer holds too stays down.
+// A key or button that another viewer also holds stays down.
 void Injector::release(const std::function<bool(const Hold&)>& which) {
   for (auto hold = holds_.begin(); (hold = std::find_if(hold, holds_.end(), which)) != holds_.end();) {
     const Control control = hold->control;
     hold = holds_.erase(hold);
-    if (!isHeld(control)) guardian_.set(display_, control, false);
+    if (!isHeld(control)) watchdog_.set(display_, control, false);
   }
 }
 

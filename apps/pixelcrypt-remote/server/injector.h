@@ -1,4 +1,4 @@
-// Puts the viewers' input on the shared display, and knows what each of them holds down.
+// Injects the viewers' input into the shared display, and tracks what each viewer holds down.
 #pragma once
 
 #include "apps/pixelcrypt-remote/server/input_watchdog.h"
@@ -8,10 +8,10 @@ namespace pxc::remote {
 
 class Injector : public NonCopyable {
  public:
-  // Any address that tells one viewer from another.
+  // Any pointer that identifies a viewer.
   using Holder = const void*;
 
-  Injector(XConnection* display, Guardian& guardian);
+  Injector(XConnection* display, InputWatchdog& watchdog);
 
   void apply(Holder holder, const Input& input);
   void releaseAll(Holder holder);
@@ -20,7 +20,7 @@ class Injector : public NonCopyable {
   struct Hold {
     Holder holder;
     Control control;
-    uint32_t name;  // the viewer's: a keysym, or the button
+    uint32_t name;  // as the viewer sent it: a keysym, or a button number
   };
 
   bool isHeld(Control control) const;
@@ -29,7 +29,7 @@ class Injector : public NonCopyable {
   void release(const std::function<bool(const Hold&)>& which);
 
   XConnection* display_;
-  Guardian& guardian_;
+  InputWatchdog& watchdog_;
   Keymap keymap_;
   std::vector<Hold> holds_;
 };

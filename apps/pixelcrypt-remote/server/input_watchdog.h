@@ -1,5 +1,5 @@
-// An X server keeps a faked key down after the program that pressed it has died. So a second process watches
-// this one, and undoes what it leaves.
+// An X server keeps an XTest key down after the program that pressed it has died. So a watchdog process waits
+// for this one to exit, and undoes the input state that it leaves.
 #pragma once
 
 #include <array>
@@ -16,29 +16,29 @@ struct Control {
   bool operator==(const Control&) const = default;
 };
 
-class Guardian : public NonCopyable {
+class InputWatchdog : public NonCopyable {
  public:
-  // It forks, so make it before there is a secret, a socket or a thread.
-  explicit Guardian(const std::string& displayName);
+  // The constructor forks, so call it before any secret, socket or thread exists.
+  explicit InputWatchdog(const std::string& displayName);
 
-  // Presses or releases it, through XTest.
+  // Presses or releases the key or button through XTest.
   void set(XConnection* display, Control control, bool down);
-  // Gives a spare key a symbol, or with 0 takes it away.
+  // Assigns a keysym to a spare key. A keysym of 0 clears it.
   void assign(XConnection* display, uint8_t key, unsigned long keysym);
 
  private:
-  struct Traces {
+  struct InputState {
     std::array<bool, 256> keys;
     std::array<bool, 256> buttons;
     std::array<bool, 256> assigned;
-    bool operator==(const Traces&) const = default;
+    bool operator==(const InputState&) const = default;
   };
 
-  static void unmap(Traces* traces);
+  static void unmap(InputState* state);
   void undoAll(const std::string& displayName);
 
-  Owned<Traces, unmap> traces_;  // in memory that both processes share
-  std::optional<File> lifeline_;
+  Owned<InputState, unmap> state_;  // in memory that both processes share
+  std::optional<File> parentPipe_;
 };
 
 }  // namespace pxc::remote

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "apps/common/terminal.h"
-// Last, for their macros.
+// Xlib is included last, since its macros clash with other names.
 #include <X11/XKBlib.h>
 #include <X11/keysym.h>
 
@@ -15,7 +15,7 @@ constexpr auto kLookUpTime = std::chrono::milliseconds(150);
 
 void freeLayout(XkbDescPtr layout) { XkbFreeKeyboard(layout, 0, True); }
 
-// The layout and the modifiers as they are now.
+// A snapshot of the keyboard layout and the modifiers.
 class Layout {
  public:
   explicit Layout(Display* display)
@@ -35,7 +35,7 @@ class Layout {
   }
 
   std::optional<uint8_t> findBlank() const {
-    // Toolkits take the lowest code for no key.
+    // Toolkits treat the lowest key code as no key.
     return firstKey([&](KeyCode key) { return key > keys_->min_key_code && XkbKeyNumSyms(keys_, key) == 0; });
   }
 
@@ -71,7 +71,7 @@ std::optional<Stroke> strokeIn(const Layout& layout, const KeyInput& input,
 }  // namespace
 
 Keymap::~Keymap() {
-  for (const auto& [key, used] : borrowed_) guardian_.assign(display_, key, NoSymbol);
+  for (const auto& [key, used] : borrowed_) watchdog_.assign(display_, key, NoSymbol);
 }
 
 std::optional<uint8_t> Keymap::reclaim(const std::function<bool(uint8_t)>& isHeld) const {
@@ -98,7 +98,7 @@ std::optional<Stroke> Keymap::strokeFor(const KeyInput& input, const std::functi
           "viewer's layout");
     return std::nullopt;
   }
-  guardian_.assign(display_, *key, input.keysym);
+  watchdog_.assign(display_, *key, input.keysym);
   borrowed_[*key] = std::chrono::steady_clock::now();
   return Stroke{*key};
 }

@@ -12,25 +12,25 @@ namespace pxc::remote {
 
 struct Stroke {
   uint8_t key;
-  // To be flipped while the key is pressed.
+  // The Shift keys to toggle while the key is pressed.
   std::vector<uint8_t> shiftKeys{};
   bool shiftIsDown = false;
 };
 
 class Keymap : public NonCopyable {
  public:
-  Keymap(XConnection* display, Guardian& guardian) : display_(display), guardian_(guardian) {}
+  Keymap(XConnection* display, InputWatchdog& watchdog) : display_(display), watchdog_(watchdog) {}
   ~Keymap() override;
 
-  // A symbol that the layout lacks is given to a key that has none. Nothing if all of those are held.
+  // A keysym that the layout lacks is assigned to a spare key. Returns nothing if every spare key is held.
   std::optional<Stroke> strokeFor(const KeyInput& input, const std::function<bool(uint8_t)>& isHeld);
 
  private:
   std::optional<uint8_t> reclaim(const std::function<bool(uint8_t)>& isHeld) const;
 
   XConnection* display_;
-  Guardian& guardian_;
-  std::map<uint8_t, std::chrono::steady_clock::time_point> borrowed_;  // with its latest use
+  InputWatchdog& watchdog_;
+  std::map<uint8_t, std::chrono::steady_clock::time_point> borrowed_;  // with each key's latest use
   bool hasWarned_ = false;
 };
 

@@ -7,7 +7,7 @@
 #include "apps/common/terminal.h"
 #include "base/file.h"
 #include "codec/desktop_update.h"
-// Last, for their macros.
+// Xlib is included last, since its macros clash with other names.
 #include <X11/Xutil.h>
 #include <X11/extensions/XShm.h>
 #include <X11/extensions/Xdamage.h>
@@ -40,7 +40,7 @@ class Screen::SharedImage : public NonCopyable {
     segment_.shmid = shmget(IPC_PRIVATE, stride() * size.height, IPC_CREAT | 0600);
     if (segment_.shmid < 0) failSystem("make", "memory to share with the display");
     void* memory = shmat(segment_.shmid, nullptr, 0);
-    // Linux lets the display attach it still, and frees it however this program ends.
+    // Linux still lets the display attach a removed segment, and frees it however this program ends.
     shmctl(segment_.shmid, IPC_RMID, nullptr);
     if (reinterpret_cast<intptr_t>(memory) == -1) failSystem("map", "memory to share with the display");
     memory_.reset(memory);
@@ -58,7 +58,7 @@ class Screen::SharedImage : public NonCopyable {
     return {sizeof(pxc_pixels), memory_.get(), stride(), size_.width, size_.height, PXC_PIXELS_BGRA};
   }
 
-  // Whole rows, because the display writes them with no gap.
+  // Only whole rows are captured, because the display writes them contiguously.
   bool captureRows(int top, int bottom) {
     XImage band = *image_;
     band.data += stride() * top;
@@ -106,7 +106,7 @@ bool Screen::hasChanged() {
 }
 
 std::vector<pxc_rectangle> Screen::capturePixels() {
-  // What is drawn from here on is damage again.
+  // Anything that is drawn after this counts as new damage.
   XDamageSubtract(display_, damage_, None, region_);
   damaged_ = false;
   if (!imageIsWhole_) {
@@ -131,7 +131,7 @@ std::vector<pxc_rectangle> Screen::capturePixels() {
   return damage;
 }
 
-// A larger one is cut down, around its hot spot.
+// A cursor over the size limit is cropped around its hot spot.
 void Screen::captureCursor() {
   const XData<XFixesCursorImage> image(XFixesGetCursorImage(display_));
   if (!image || image->width == 0 || image->height == 0) return;

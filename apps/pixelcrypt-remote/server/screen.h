@@ -28,15 +28,15 @@ class Screen : public NonCopyable {
   ~Screen() override;
 
   pollfd awaited() const;
-  // Takes the display's events. True if there is something to capture.
+  // Drains the display's events. Returns true if there is something to capture.
   bool hasChanged();
-  // Brings what follows up to date.
+  // Updates the pixels, the cursor and the pointer position.
   ScreenChanges capture();
 
-  // Nothing while the display is changing its size.
+  // Returns nothing while the display is changing its size.
   std::optional<pxc_pixels> pixels() const;
   const CursorPicture& cursor() const { return cursor_; }
-  // Negative if it is on another screen.
+  // The position is negative if the pointer is on another screen.
   std::pair<int, int> pointer() const { return pointer_; }
 
  private:

@@ -3,19 +3,19 @@
 namespace pxc::remote {
 namespace {
 
-// No more messages than this are ever between the sender and the viewer's GPU.
-constexpr int kMaxUnanswered = 3;
+// At most this many messages are in flight between the sender and the viewer's GPU.
+constexpr int kMaxUnacknowledged = 3;
 constexpr int kRecordsAtOnce = 64;
 constexpr size_t kMaxRectangles = 256;
 constexpr pxc_rectangle kEverything = {0, 0, kMaxPictureSide, kMaxPictureSide};
-// A cut cable closes nothing, and a held key would repeat until the link timed out.
+// A network failure does not close the socket, and a held key would repeat until the link timed out.
 constexpr auto kMaxSilentHold = std::chrono::seconds(3);
 
 }  // namespace
 
-Viewer::Viewer(Arrival arrival, Injector& injector)
-    : link_(std::move(arrival.link)),
-      name_(arrival.peer.name()),
+Viewer::Viewer(IncomingLink incoming, Injector& injector)
+    : link_(std::move(incoming.link)),
+      name_(incoming.peer.name()),
       injector_(injector),
       sender_(create<DesktopSenderHandle>(pxc_desktop_sender_create, nullptr)),
       missed_{{kEverything}, true} {}
@@ -26,13 +26,13 @@ void Viewer::take(const Record& record) {
   if (record.kind == RecordKind::Request) {
     checkStatus(pxc_desktop_sender_accept(sender_.get(), record.body.data(), record.body.size()));
   } else if (record.kind == RecordKind::Done) {
-    if (unanswered_-- == 0) fail(PXC_ERROR_FORMAT, "it answered a message that was not sent");
+    if (unacknowledged_-- == 0) fail(PXC_ERROR_FORMAT, "the viewer acknowledged a message that was not sent");
   } else if (const std::optional<Input> input = inputIn(record)) {
     injector_.apply(this, *input);
   }
 }
 
-void Viewer::listen() {
+void Viewer::receiveRecords() {
   for (int count = 0; count < kRecordsAtOnce; ++count) {
     const std::optional<Record> record = link_.receive();
     if (!record) break;
@@ -42,7 +42,7 @@ void Viewer::listen() {
   link_.flush();
 }
 
-bool Viewer::isReady() const { return unanswered_ < kMaxUnanswered && link_.isFlushed(); }
+bool Viewer::isReady() const { return unacknowledged_ < kMaxUnacknowledged && link_.isFlushed(); }
 
 void Viewer::note(const ScreenChanges& changes) {
   missed_.cursorShape = missed_.cursorShape || changes.cursorShape;
@@ -66,14 +66,14 @@ void Viewer::catchUp(const Screen& screen) {
       pxc_desktop_sender_move_pointer(sender_.get(), screen.pointer().first, screen.pointer().second));
 }
 
-void Viewer::speak(const Screen& screen) {
+void Viewer::sendUpdate(const Screen& screen) {
   if (!isReady()) return;
   catchUp(screen);
   const auto now = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now().time_since_epoch());
   const ByteView message = nextMessage(sender_.get(), now.count());
   if (message.empty()) return;
   link_.send(RecordKind::Message, message);
-  ++unanswered_;
+  ++unacknowledged_;
   link_.flush();
 }
 

@@ -10,17 +10,17 @@ namespace pxc::remote {
 
 class Viewer : public NonCopyable {
  public:
-  Viewer(Arrival arrival, Injector& injector);
+  Viewer(IncomingLink incoming, Injector& injector);
   ~Viewer() override;
 
   const Link& link() const { return link_; }
   const std::string& name() const { return name_; }
 
-  // These two throw if it must be dropped.
-  void listen();
-  void speak(const Screen& screen);
+  // These two throw if the viewer must be dropped.
+  void receiveRecords();
+  void sendUpdate(const Screen& screen);
 
-  // Until it is, changes are only noted.
+  // Until the viewer is ready, changes are only accumulated.
   bool isReady() const;
   void note(const ScreenChanges& changes);
 
@@ -33,7 +33,7 @@ class Viewer : public NonCopyable {
   Injector& injector_;
   DesktopSenderHandle sender_;
   ScreenChanges missed_;
-  int unanswered_ = 0;
+  int unacknowledged_ = 0;
 };
 
 }  // namespace pxc::remote

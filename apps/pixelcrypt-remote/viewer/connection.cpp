@@ -5,8 +5,8 @@
 namespace pxc::remote {
 namespace {
 
-// For a server that is started at the same moment.
-constexpr auto kFirstPatience = std::chrono::seconds(5);
+// The first connection is retried for this long, in case the server was started at the same moment.
+constexpr auto kFirstConnectTimeout = std::chrono::seconds(5);
 constexpr auto kRetryStep = std::chrono::milliseconds(100);
 constexpr size_t kMaxRetrySteps = 20;
 
@@ -19,8 +19,8 @@ void Connection::lose(const Error& reason) {
   link_.reset();
   isOpen_ = false;
   ++failures_;
-  const bool givesUp =
-      !hasBeenServed_ && failures_ >= addresses_.size() && Clock::now() > *firstAttempt_ + kFirstPatience;
+  const bool givesUp = !hasBeenServed_ && failures_ >= addresses_.size() &&
+                       Clock::now() > *firstAttempt_ + kFirstConnectTimeout;
   if (givesUp || reason.status() == PXC_ERROR_WRONG_KEY) {
     fail(reason.status(), "cannot view {}: {}{}", name_, reason.what(),
          reason.status() == PXC_ERROR_IO ? "; check that 'pixelcrypt-remote serve' listens there" : "");
@@ -43,7 +43,7 @@ bool Connection::reconnect() {
   if (!firstAttempt_) firstAttempt_ = Clock::now();
   attempt([&] {
     if (!link_) link_.emplace(tls_, startConnecting(addresses_[failures_ % addresses_.size()]));
-    isOpen_ = link_->shakeHands();
+    isOpen_ = link_->handshake();
   });
   return isOpen_;
 }
@@ -60,7 +60,7 @@ std::optional<Record> Connection::receive() {
   std::optional<Record> record;
   if (isOpen_) attempt([&] { record = link_->receive(); });
   if (record && record->kind == RecordKind::Full)
-    lose({PXC_ERROR_LIMIT, "it has as many viewers as it takes; close another"});
+    lose({PXC_ERROR_LIMIT, "the server has reached its limit of viewers; close another viewer"});
   if (record && record->kind == RecordKind::Message) {
     if (hasBeenServed_ && failures_ > 0) app::say("reconnected to " + name_);
     hasBeenServed_ = true;
@@ -69,7 +69,7 @@ std::optional<Record> Connection::receive() {
   return record;
 }
 
-Clock::duration Connection::longestWait() const {
+Clock::duration Connection::maxWait() const {
   if (!link_) return nextAttempt_ - Clock::now();
   return link_->mayHoldMore() ? Clock::duration{} : Clock::duration(kPingInterval) / 4;
 }

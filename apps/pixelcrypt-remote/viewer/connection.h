@@ -1,4 +1,4 @@
-// The viewer's link to its server, which it makes again whenever it is lost.
+// The viewer's link to its server, which reconnects whenever it is lost.
 #pragma once
 
 #include <functional>
@@ -9,22 +9,23 @@ namespace pxc::remote {
 
 class Connection : public NonCopyable {
  public:
-  // Only resolves the address.
+  // Resolves the address, but does not connect yet.
   Connection(const Tls& tls, std::string address);
 
   bool isOpen() const { return isOpen_; }
-  // Works towards a link, and gives true as each one opens. Throws for a wrong key, or if the server has
-  // never answered and has had some seconds to.
+  // Advances the connection attempt, and returns true each time a link opens. Throws for a wrong key, or if
+  // the server has never answered within a few seconds.
   bool reconnect();
 
-  // Without a link these do nothing. No input is kept for the next.
+  // These do nothing while there is no link. Input is not queued for the next link.
   void send(const Record& record);
   void flush();
   std::optional<Record> receive();
 
-  // What to wait for, and for how long at most. poll passes over the descriptor when there is no link.
+  // These say what to poll for, and the longest timeout. With no link the descriptor is -1, which poll
+  // ignores.
   pollfd awaited() const { return link_ ? link_->awaited() : pollfd{-1}; }
-  Clock::duration longestWait() const;
+  Clock::duration maxWait() const;
 
  private:
   void attempt(const std::function<void()>& action);

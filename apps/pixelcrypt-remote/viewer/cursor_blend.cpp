@@ -6,7 +6,7 @@
 namespace pxc::remote {
 namespace {
 
-// As the shader has them.
+// These match the shader's declarations.
 struct BlendPush {
   VkOffset2D corner;
   Size size;

@@ -1,4 +1,4 @@
-// Lays a desktop's cursor over a picture of it.
+// Blends a desktop's cursor over its picture.
 #pragma once
 
 #include "pixelcrypt/desktop.h"

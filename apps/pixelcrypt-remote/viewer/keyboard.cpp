@@ -10,7 +10,7 @@
 namespace pxc::remote {
 namespace {
 
-// Caps Lock and Num Lock stay with the viewer, whose characters show them already.
+// Caps Lock and Num Lock are not sent, since the viewer's characters already reflect them.
 uint32_t keysymOfFunctionKey(int key, int modifiers) {
   static const std::map<int, uint32_t> kNamed = {{GLFW_KEY_ESCAPE, XK_Escape},
                                                  {GLFW_KEY_ENTER, XK_Return},
@@ -54,7 +54,8 @@ uint32_t keysymOfCharacter(uint32_t character) {
   return character < 0x100 ? character : 0x1000000 + character;
 }
 
-// With Control or Alt. On a layout that is not Latin, shortcuts go by the American one, as GLFW's numbers do.
+// Returns the keysym for a key pressed with Control or Alt. On a non-Latin layout, shortcuts follow the US
+// layout, as GLFW's key numbers do.
 uint32_t keysymOfShortcut(int key, int scancode) {
   const char* name = glfwGetKeyName(key, scancode);
   if (name != nullptr && name[0] >= ' ' && name[0] <= '~') return name[0];
@@ -84,7 +85,7 @@ void Keyboard::release(int scancode) {
 void Keyboard::onKey(int key, int scancode, int action, int modifiers) {
   settle();
   if (action == GLFW_RELEASE) return release(scancode);
-  // It may be AltGr, which only the next key's modifiers tell.
+  // Right Alt may be AltGr, which only the next event's modifiers reveal.
   if (key == GLFW_KEY_RIGHT_ALT) {
     unsentRightAlt_ = scancode;
     return;

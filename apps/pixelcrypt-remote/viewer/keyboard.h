@@ -14,10 +14,10 @@ class Keyboard {
 
   void onKey(int key, int scancode, int action, int modifiers);
   void onCharacter(uint32_t character);
-  // Call it before any other input, and after the last event: a key that has made no character by then will
-  // not.
+  // Flushes a pending key press. Call it before any other input and after the last event, since a key that
+  // has produced no character by then never will.
   void settle();
-  // The same, before a press that comes with its modifiers.
+  // Does the same before a key or button press, and uses that event's modifiers to tell right Alt from AltGr.
   void learnModifiers(int modifiers);
   void releaseAll();
 
@@ -33,7 +33,7 @@ class Keyboard {
 
   std::vector<Input>& inputs_;
   std::optional<Press> pending_;
-  std::optional<int> unsentRightAlt_;  // its scancode
+  std::optional<int> unsentRightAlt_;  // the scancode of a right Alt that may still be AltGr
   std::map<int, uint32_t> held_;
 };
 

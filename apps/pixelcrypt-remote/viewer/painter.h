@@ -1,5 +1,5 @@
-// Draws the desktop and its cursor in the window, on a Vulkan device that it makes and the engine shares. No
-// pixel comes to the host.
+// Draws the desktop and its cursor in the window, on a Vulkan device that it creates and shares with the
+// engine. No pixel reaches host memory.
 #pragma once
 
 #include "apps/common/swapchain.h"
@@ -13,9 +13,9 @@ class Painter : public NonCopyable {
   explicit Painter(const app::VulkanWindow& window);
 
   const vk::Device& device() const { return device_; }
-  // Keeps a copy to draw from, so that a frame that is only half there is never shown.
+  // Keeps a copy to draw from, so that a partly received frame is never shown.
   void take(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& state);
-  // False if it has to be tried again.
+  // Returns false if the caller must try again.
   bool draw();
   void checkWindow() { swapchain_.checkWindow(); }
 

@@ -12,9 +12,9 @@
 namespace pxc::remote {
 namespace {
 
-// By GLFW's numbers: left, right, middle, back and forward.
+// The X11 buttons, indexed by GLFW's numbers: left, right, middle, back and forward.
 constexpr std::array<uint8_t, 5> kButtons = {1, 3, 2, 8, 9};
-// The next number is the other way.
+// The next button number scrolls the opposite way.
 constexpr uint8_t kWheelUp = 4;
 constexpr uint8_t kWheelLeft = 6;
 
@@ -61,12 +61,12 @@ void ViewerWindow::hideCursor(bool hidden) {
 bool ViewerWindow::isClosed() const { return glfwWindowShouldClose(handle()) != 0; }
 
 // GLFW cannot wait for a socket, so a thread does and wakes it.
-void ViewerWindow::wait(std::vector<pollfd> descriptors, Clock::duration most) {
+void ViewerWindow::wait(std::vector<pollfd> descriptors, Clock::duration timeout) {
   descriptors.push_back({waitEnded_.descriptor(), POLLIN});
-  if (most > Clock::duration{}) {
+  if (timeout > Clock::duration{}) {
     std::atomic<bool> isAwake = false;
     std::thread watcher([&] {
-      waitFor(std::move(descriptors), most);
+      waitFor(std::move(descriptors), timeout);
       // On Wayland this event comes back from the compositor, so a needless one could end the next wait too.
       if (!isAwake) glfwPostEmptyEvent();
     });

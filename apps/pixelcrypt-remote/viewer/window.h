@@ -16,8 +16,8 @@ class ViewerWindow : public app::VulkanWindow {
   // While the desktop has a cursor, the local one is hidden.
   void hideCursor(bool hidden);
 
-  // As waitFor, but the window's events end it too.
-  void wait(std::vector<pollfd> descriptors, Clock::duration most);
+  // Works like waitFor, but window events also end the wait.
+  void wait(std::vector<pollfd> descriptors, Clock::duration timeout);
   std::vector<Input> takeInput() { return std::exchange(inputs_, {}); }
   bool takeExposure() { return std::exchange(exposed_, false); }
   bool isClosed() const;
@@ -33,7 +33,7 @@ class ViewerWindow : public app::VulkanWindow {
   Keyboard keyboard_{inputs_};
   File waitEnded_;
   Size desktop_;
-  std::array<double, 2> scrolled_{};  // less than a notch, sideways and up
+  std::array<double, 2> scrolled_{};  // the fractions of a notch left over, horizontal and vertical
   bool exposed_ = false;
 };
 

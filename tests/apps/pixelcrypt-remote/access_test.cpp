@@ -1,4 +1,4 @@
-// Who the server and the viewer let in, and what the others can cost them.
+// Tests which peers the server and the viewer admit, and what unauthenticated ones can cost them.
 #include <csignal>
 #include <list>
 
@@ -12,7 +12,7 @@ using remote::RecordKind;
 
 constexpr std::string_view kOtherKey = "00000000000000000000000000000001";
 
-// For OpenSSL's own client and server, which take it only as an argument.
+// Returns the PSK options for OpenSSL's own client and server, which take the key only as an argument.
 std::string sharedKeyOptions(std::string_view userKey) {
   return fmt::format("-psk {} -psk_identity 'pixelcrypt 1 remote'",
                      toHex(reference::hkdf(hex(userKey), {}, viewOf("pixelcrypt 1 remote psk"), 32)));
@@ -38,8 +38,8 @@ TEST_CASE_FIXTURE(Shared, "a viewer with the wrong key gets no pixel") {
   const Outcome outcome =
       run(fmt::format("pixelcrypt-remote view {} --key other --headless --frames 1 --dump shown", address));
   CHECK((outcome.status == 3 && outcome.says("wrong key") && list("shown").empty()));
-  CHECK(says(*sharer, "wrong key"));
-  CHECK(sharer->output().find("is viewing") == std::string::npos);
+  CHECK(says(*remoteServer, "wrong key"));
+  CHECK(remoteServer->output().find("is viewing") == std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Shared, "only a client with the derived key can move the pointer, and it gets no ticket") {
@@ -80,23 +80,24 @@ TEST_CASE_FIXTURE(Sandbox, "the viewer refuses a certificate, even a trusted one
 TEST_CASE_FIXTURE(Shared, "idle, half-open and garbage connections are few and brief, and keep nobody out" *
                               doctest::test_suite("apps/pixelcrypt-remote/access:strangers")) {
   if (geteuid() != 0) skipSuite("only root can count the descriptors of a program that forbids core dumps");
-  HandViewer viewer(address);
+  ManualViewer viewer(address);
   viewer.follow(*this);
-  const auto descriptors = [&] { return list(fmt::format("/proc/{}/fd", sharer->id())).size(); };
+  const auto descriptors = [&] { return list(fmt::format("/proc/{}/fd", remoteServer->id())).size(); };
   const size_t before = descriptors();
-  std::list<File> strangers;
+  std::list<File> unauthenticated;
   for (size_t i = 0; i < 300; ++i) {
     const Bytes start = std::array{Bytes{}, hex("1603010200010001fc0303"), randomBytes(500, i)}[i % 3];
-    send(strangers.emplace_back(connected(address)).descriptor(), start.data(), start.size(), MSG_NOSIGNAL);
+    send(unauthenticated.emplace_back(connected(address)).descriptor(), start.data(), start.size(),
+         MSG_NOSIGNAL);
   }
-  CHECK_NOTHROW(HandLink{address});
+  CHECK_NOTHROW(ManualLink{address});
   const Clock::time_point start = Clock::now();
   CHECK(descriptors() <= before + 33);
   CHECK(descriptors() > before + 16);
-  CHECK(eventually([&] { return std::ranges::all_of(strangers, isClosed); }));
+  CHECK(eventually([&] { return std::ranges::all_of(unauthenticated, isClosed); }));
   CHECK(Clock::now() - start < remote::kHandshakeTime + std::chrono::seconds(3));
   CHECK(eventually([&] { return descriptors() == before; }));
-  CHECK(std::ranges::count(sharer->output(), '\n') < 20);
+  CHECK(std::ranges::count(remoteServer->output(), '\n') < 20);
   must(display + "xsetroot -solid green");
   viewer.follow(*this);
 }
@@ -104,7 +105,7 @@ TEST_CASE_FIXTURE(Shared, "idle, half-open and garbage connections are few and b
 TEST_CASE_FIXTURE(
     Shared, "a viewer that stops in mid-record, or breaks the protocol, loses its keys and harms no other") {
   need({"openssl"});
-  HandViewer bystander(address);
+  ManualViewer bystander(address);
   const remote::Record shiftDown = remote::recordOf(remote::KeyInput{0xffe1, true});
   write("half", hex("0600000005010000ffe1"
                     "06000000050100"));
@@ -118,7 +119,7 @@ TEST_CASE_FIXTURE(
                                       {RecordKind::Key, {1}},
                                       {RecordKind::Request, Bytes(2000)},
                                       {RecordKind::Request, frames::serialise(frames::KeyOffer{})}}) {
-    HandLink link(address);
+    ManualLink link(address);
     link.send(shiftDown);
     CHECK(holds(1));
     link.send(wrong);
@@ -129,11 +130,11 @@ TEST_CASE_FIXTURE(
 }
 
 TEST_CASE_FIXTURE(Shared, "there are at most eight viewers, and silent ones are dropped") {
-  std::list<HandLink> silent;
+  std::list<ManualLink> silent;
   for (int i = 0; i < 8; ++i) silent.emplace_back(address);
-  CHECK(HandLink(address).await(RecordKind::Full));
-  CHECK(says(*sharer, "silent for 30 seconds"));
-  HandViewer(address).follow(*this);
+  CHECK(ManualLink(address).await(RecordKind::Full));
+  CHECK(says(*remoteServer, "silent for 30 seconds"));
+  ManualViewer(address).follow(*this);
 }
 
 TEST_CASE_FIXTURE(Shared, "the server's defaults and errors") {
@@ -145,7 +146,7 @@ TEST_CASE_FIXTURE(Shared, "the server's defaults and errors") {
   mustFail(serve + "$DISPLAY.9", 1, "cannot open the display");
   mustFail("pixelcrypt-remote serve --display :0 --key missing", 3, "key file");
   server.reset();
-  const Outcome outcome = sharer->wait();
+  const Outcome outcome = remoteServer->wait();
   CHECK((outcome.status == 1 && outcome.says("display has closed")));
   mustFail(fmt::format("pixelcrypt-remote view {} --key key --headless", address), 1, "Connection refused");
 }

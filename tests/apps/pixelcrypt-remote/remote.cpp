@@ -1,6 +1,6 @@
 #include "tests/apps/pixelcrypt-remote/remote.h"
 
-#include "tests/support/sharer.h"
+#include "tests/support/remote_server.h"
 
 #include <csignal>
 
@@ -21,8 +21,8 @@ Shared::Shared(Size size) : Desktop(size) {
 }
 
 void Shared::serve() {
-  Sharer started(*this, address);
-  sharer = std::move(started.process);
+  RemoteServer started(*this, address);
+  remoteServer = std::move(started.process);
   address = started.address;
 }
 
@@ -45,29 +45,30 @@ std::string Shared::textOf(const std::string& name) const {
   return {bytes.begin(), bytes.end()};
 }
 
-HandLink::HandLink(const std::string& address, std::string_view key) : tls_(remote::End::Viewer, hex(key)) {
+ManualLink::ManualLink(const std::string& address, std::string_view key)
+    : tls_(remote::End::Viewer, hex(key)) {
   open(remote::startConnecting(remote::resolve(address).front()));
 }
 
-HandLink::HandLink(const File& listener) : tls_(remote::End::Server, hex(Sandbox::kKey)) {
+ManualLink::ManualLink(const File& listener) : tls_(remote::End::Server, hex(Sandbox::kKey)) {
   remote::waitFor({{listener.descriptor(), POLLIN}}, std::chrono::minutes(2));
   remote::Address peer;
   open(remote::acceptFrom(listener, peer).value());
 }
 
-void HandLink::open(File socket) {
+void ManualLink::open(File socket) {
   std::signal(SIGPIPE, SIG_IGN);  // NOLINT(cert-err33-c)
   link_.emplace(tls_, std::move(socket));
-  while (!link_->shakeHands()) remote::waitFor({link_->awaited()}, remote::kPingInterval);
+  while (!link_->handshake()) remote::waitFor({link_->awaited()}, remote::kPingInterval);
 }
 
-void HandLink::send(const remote::Record& record) {
+void ManualLink::send(const remote::Record& record) {
   link_->send(record);
   link_->flush();
 }
 
-std::optional<Bytes> HandLink::await(RecordKind kind, Clock::duration most) {
-  for (const Clock::time_point end = Clock::now() + most;;) {
+std::optional<Bytes> ManualLink::await(RecordKind kind, Clock::duration timeout) {
+  for (const Clock::time_point end = Clock::now() + timeout;;) {
     std::optional<remote::Record> record = link_->receive();
     if (record && record->kind == kind) return std::move(record->body);
     if (record) continue;
@@ -77,11 +78,11 @@ std::optional<Bytes> HandLink::await(RecordKind kind, Clock::duration most) {
   }
 }
 
-HandViewer::HandViewer(const std::string& address) : link(address) {
+ManualViewer::ManualViewer(const std::string& address) : link(address) {
   link.send({RecordKind::Request, receiver.request()});
 }
 
-Messages HandViewer::catchUp(Clock::duration quiet) {
+Messages ManualViewer::catchUp(Clock::duration quiet) {
   Messages messages;
   while (std::optional<Bytes> message = link.await(RecordKind::Message, quiet)) {
     REQUIRE(receiver.apply({messages.emplace_back(std::move(*message))}) == PXC_OK);
@@ -90,7 +91,7 @@ Messages HandViewer::catchUp(Clock::duration quiet) {
   return messages;
 }
 
-Messages HandViewer::follow(const Shared& shared) {
+Messages ManualViewer::follow(const Shared& shared) {
   Messages all;
   REQUIRE(eventually([&] {
     for (Bytes& message : catchUp()) all.push_back(std::move(message));

@@ -1,4 +1,4 @@
-// A shared display with its server, and ends of the link that a test works by hand.
+// A shared display with its server, and link endpoints that a test drives directly.
 #pragma once
 
 #include "apps/pixelcrypt-remote/link/link.h"
@@ -12,30 +12,31 @@ bool says(const Process& process, std::string_view text);
 struct Shared : Desktop {
   explicit Shared(Size size = {640, 400});
 
-  // On the same port as before, if there was one.
+  // Starts the server, on the same port as before if there was one.
   void serve();
-  // Its program is a shell command. Waits until it is on the screen.
+  // Runs a shell command in an xterm, and waits until that is on the screen.
   std::unique_ptr<Process> openTerminal(const std::string& options, const std::string& program) const;
-  // Of the keys and buttons that XTest holds down.
+  // Returns how many keys and buttons XTest holds down.
   int heldCount() const;
   bool holds(int count) const {
     return eventually([&] { return heldCount() == count; });
   }
   std::string textOf(const std::string& name) const;
 
-  std::unique_ptr<Process> sharer;
+  std::unique_ptr<Process> remoteServer;
   std::string address = "127.0.0.1:0";
 };
 
-class HandLink : public NonCopyable {
+class ManualLink : public NonCopyable {
  public:
   // Each throws unless the handshake succeeds.
-  explicit HandLink(const std::string& address, std::string_view key = Sandbox::kKey);
-  explicit HandLink(const File& listener);
+  explicit ManualLink(const std::string& address, std::string_view key = Sandbox::kKey);
+  explicit ManualLink(const File& listener);
 
   void send(const remote::Record& record);
-  // Passes over records of other kinds. Nothing if none comes in time.
-  std::optional<Bytes> await(remote::RecordKind kind, remote::Clock::duration most = std::chrono::minutes(1));
+  // Skips records of other kinds. Returns nothing on a timeout.
+  std::optional<Bytes> await(remote::RecordKind kind,
+                             remote::Clock::duration timeout = std::chrono::minutes(1));
 
  private:
   void open(File socket);
@@ -44,16 +45,16 @@ class HandLink : public NonCopyable {
   std::optional<remote::Link> link_;
 };
 
-struct HandViewer {
-  explicit HandViewer(const std::string& address);
+struct ManualViewer {
+  explicit ManualViewer(const std::string& address);
 
-  // Applies and answers messages until there has been none for that long.
+  // Applies and acknowledges messages until none has arrived for the `quiet` time.
   Messages catchUp(remote::Clock::duration quiet = std::chrono::milliseconds(200));
-  // Goes on until it has the display's picture.
+  // Receives until the viewer shows the display's picture.
   Messages follow(const Shared& shared);
 
   Receiving receiver;
-  HandLink link;
+  ManualLink link;
 };
 
 }  // namespace pxc::test

@@ -1,4 +1,4 @@
-// The memory of a live viewer. The test is its server, and so knows its secrets.
+// Scans the memory of a live viewer. The test is its server, and so knows its secrets.
 #include <fmt/ranges.h>
 
 #include "base/host_crypto.h"
@@ -44,7 +44,7 @@ void addStreamKeys(Needles& needles, const reference::BareSender& sender) {
   addRoundKeys(needles, track);
 }
 
-// What is found while the private key waits for its grant, and then once frames have been drawn.
+// Returns the findings while the private key waits for its grant, and again once frames have been drawn.
 std::pair<Findings, Findings> scanViewer() {
   const Sandbox sandbox;
   const File listener = remote::listenOn(remote::resolve("127.0.0.1:0"));
@@ -52,7 +52,7 @@ std::pair<Findings, Findings> scanViewer() {
   const auto viewer =
       sandbox.start(fmt::format("LD_PRELOAD='{}' exec pixelcrypt-remote view {} --key key --headless",
                                 spy.native(), remote::addressOf(listener).name()));
-  HandLink link(listener);
+  ManualLink link(listener);
   const Bytes offer = link.await(remote::RecordKind::Request).value();
   Needles needles;
   addKeyPair(needles, sandbox.read("seeds"), offer);

@@ -16,7 +16,7 @@ TEST_CASE("a screen of text, a typed character and a scroll are within their siz
                                               "cat text; echo; touch full; exec cat >/dev/null");
     REQUIRE(eventually([&] { return shared.has("full"); }));
     shared.act("mousemove 500 500");
-    HandViewer viewer(shared.address);
+    ManualViewer viewer(shared.address);
     viewer.follow(shared);
     const auto typed = [&](uint32_t keysym) {
       for (const bool down : {true, false})
@@ -29,7 +29,7 @@ TEST_CASE("a screen of text, a typed character and a scroll are within their siz
     };
     const size_t character = std::max(typed('W'), typed('@'));
     const size_t scroll = typed(0xff0d);
-    const size_t whole = sizeOf(HandViewer(shared.address).follow(shared));
+    const size_t whole = sizeOf(ManualViewer(shared.address).follow(shared));
     const size_t png = reference::encodePng(Surface(shared.screenshot())).size();
     fmt::print("{}: a character {} bytes, a scroll {}, the screen {}, its PNG {}\n", font, character, scroll,
                whole, png);
@@ -40,8 +40,8 @@ TEST_CASE("a screen of text, a typed character and a scroll are within their siz
 }
 
 TEST_CASE_FIXTURE(Shared, "a slow viewer gets few frames, then the latest, and holds up no other") {
-  HandViewer slow(address);
-  HandViewer quick(address);
+  ManualViewer slow(address);
+  ManualViewer quick(address);
   slow.follow(*this);
   quick.follow(*this);
   const uint64_t before = quick.receiver.state.pictures;

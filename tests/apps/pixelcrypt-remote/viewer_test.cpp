@@ -15,15 +15,15 @@ struct Viewing {
   }
 
   void view() {
-    viewer = seat.start(fmt::format("{}exec pixelcrypt-remote view {} --key key --dump shown --force",
-                                    seat.display, shared.address));
-    REQUIRE(seat.titleSays(shared.address + " - pixelcrypt"));
+    viewer = local.start(fmt::format("{}exec pixelcrypt-remote view {} --key key --dump shown --force",
+                                     local.display, shared.address));
+    REQUIRE(local.titleSays(shared.address + " - pixelcrypt"));
     pointAt(101, 99);
     pointAt(100, 100);
   }
 
   void pointAt(int x, int y) const {
-    seat.act(fmt::format("mousemove {} {}", x, y));
+    local.act(fmt::format("mousemove {} {}", x, y));
     REQUIRE(eventually([&] {
       return shared.must(shared.display + "xdotool getmouselocation").says(fmt::format("x:{} y:{} ", x, y));
     }));
@@ -36,8 +36,8 @@ struct Viewing {
 
   bool dumpIsExact() const {
     return eventually([&] {
-      const size_t count = seat.list("shown").size();
-      return count > 0 && seat.picture("shown", count).pixels == shared.screenshot().pixels;
+      const size_t count = local.list("shown").size();
+      return count > 0 && local.picture("shown", count).pixels == shared.screenshot().pixels;
     });
   }
 
@@ -45,7 +45,7 @@ struct Viewing {
   bool windowIsExact(Point pointer) const {
     return eventually([&] {
       const Surface served(shared.screenshot());
-      Surface shown = Surface(seat.screenshot()).part({}, served.size);
+      Surface shown = Surface(local.screenshot()).part({}, served.size);
       const Point corner = {pointer.x - 16, pointer.y - 16};
       const bool hasCursor = shown.pixels != served.pixels;
       shown.paste(corner, served.part(corner, {32, 32}));
@@ -54,7 +54,7 @@ struct Viewing {
   }
 
   Shared shared;
-  Desktop seat{{800, 600}};
+  Desktop local{{800, 600}};
   std::unique_ptr<Process> terminal;
   std::unique_ptr<Process> viewer;
 };
@@ -66,8 +66,8 @@ TEST_SUITE_BEGIN("apps/pixelcrypt-remote/viewer");
 TEST_CASE_FIXTURE(Viewing, "typed keys reach a terminal, and a still screen is exact") {
   shared.need({"ffplay", "xrandr"});
   shared.must(shared.display + "xsetroot -mod 16 16 -fg red -bg white");
-  seat.act("type 'Hello, <World>! 1+1=2 ~_'");
-  seat.act("key Return Tab ctrl+a Up F5 shift+Tab KP_7");
+  local.act("type 'Hello, <World>! 1+1=2 ~_'");
+  local.act("key Return Tab ctrl+a Up F5 shift+Tab KP_7");
   checkTyped("Hello, <World>! 1+1=2 ~_\n\t\x01\x1b[A\x1b[15~\x1b[Z7");
 
   shared.writeFootage("clip.y4m", {256, 160}, 10);
@@ -95,25 +95,25 @@ TEST_CASE_FIXTURE(Viewing, "typed keys reach a terminal, and a still screen is e
 
 TEST_CASE_FIXTURE(Viewing, "characters arrive as they were typed, whatever the two layouts") {
   shared.need({"setxkbmap"});
-  for (const Desktop* desktop : {static_cast<Desktop*>(&shared), &seat}) desktop->act("key Shift_L");
-  seat.must(seat.display + "setxkbmap de");
+  for (const Desktop* desktop : {static_cast<Desktop*>(&shared), &local}) desktop->act("key Shift_L");
+  local.must(local.display + "setxkbmap de");
   shared.must(shared.display + "setxkbmap fr");
-  seat.act("key z y slash 1 at udiaeresis EuroSign Caps_Lock 38 Caps_Lock ctrl+z");
+  local.act("key z y slash 1 at udiaeresis EuroSign Caps_Lock 38 Caps_Lock ctrl+z");
   checkTyped("zy/1@ü€A\x1a");
   CHECK(shared.holds(0));
 
   // This key needs Shift only on the server.
-  seat.act("keydown 10 sleep 1.5 keyup 10");
+  local.act("keydown 10 sleep 1.5 keyup 10");
   CHECK(eventually([&] { return shared.textOf("typed").ends_with("111"); }));
 }
 
 TEST_CASE_FIXTURE(Viewing, "a keypad shortcut follows Num Lock, and right Alt modifies a click") {
   // Key 79 is the keypad's 7 and Home, and 108 is right Alt.
-  seat.act("key ctrl+79 Num_Lock ctrl+79 Num_Lock");
+  local.act("key ctrl+79 Num_Lock ctrl+79 Num_Lock");
   checkTyped("\x1b[1;5H\x1f");
-  seat.act("keydown 108 mousedown 1");
+  local.act("keydown 108 mousedown 1");
   CHECK(shared.holds(2));
-  seat.act("mouseup 1 keyup 108");
+  local.act("mouseup 1 keyup 108");
   CHECK(shared.holds(0));
 }
 
@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(
   const auto layout = [&] {
     return shared.must(shared.display + "xkbcomp -w 0 $DISPLAY - | grep -c U04 || true").output;
   };
-  HandLink link(shared.address);
+  ManualLink link(shared.address);
   std::string letters;
   for (uint32_t letter = 0x410; letter < 0x450; ++letter) {
     for (const bool down : {true, false})
@@ -132,19 +132,19 @@ TEST_CASE_FIXTURE(
   }
   checkTyped(letters);
   CHECK(layout() != "0\n");
-  kill(shared.sharer->id(), SIGHUP);
+  kill(shared.remoteServer->id(), SIGHUP);
   CHECK(eventually([&] { return layout() == "0\n"; }));
 }
 
 TEST_CASE("a frame is shown even if the next has begun to come") {
-  const Desktop seat({300, 200});
+  const Desktop local({300, 200});
   const File listener = remote::listenOn(remote::resolve("127.0.0.1:0"));
-  const auto viewer = seat.start(fmt::format("{}exec pixelcrypt-remote view {} --key key", seat.display,
-                                             remote::addressOf(listener).name()));
-  HandLink link(listener);
+  const auto viewer = local.start(fmt::format("{}exec pixelcrypt-remote view {} --key key", local.display,
+                                              remote::addressOf(listener).name()));
+  ManualLink link(listener);
   Sending sender;
   sender.accept(link.await(remote::RecordKind::Request).value());
-  const Surface desktop = reference::textScreen(seat.screenSize);
+  const Surface desktop = reference::textScreen(local.screenSize);
   sender.update(desktop);
   Messages messages = sender.take();
   sender.update(Surface(Size{4096, 2160}));
@@ -152,7 +152,7 @@ TEST_CASE("a frame is shown even if the next has begun to come") {
   kill(viewer->id(), SIGSTOP);
   for (const Bytes& message : messages) link.send({remote::RecordKind::Message, message});
   kill(viewer->id(), SIGCONT);
-  CHECK(eventually([&] { return seat.screenshot().pixels == desktop.rgb(); }));
+  CHECK(eventually([&] { return local.screenshot().pixels == desktop.rgb(); }));
 }
 
 TEST_CASE_FIXTURE(Viewing, "buttons and the wheel reach the terminal, also from a scaled window") {
@@ -161,12 +161,12 @@ TEST_CASE_FIXTURE(Viewing, "buttons and the wheel reach the terminal, also from 
   terminal = shared.openTerminal("-geometry 50x12+0+0 -b 0 -bw 0 -fn 6x13",
                                  "stty -icanon; cat setting; exec cat >reports");
   REQUIRE(eventually([&] { return shared.has("reports"); }));
-  seat.act(Desktop::onWindow("windowsize 320 300"));
+  local.act(Desktop::onWindow("windowsize 320 300"));
   REQUIRE(eventually([&] {
-    seat.act("mousemove 0 0 mousemove 31 70");
+    local.act("mousemove 0 0 mousemove 31 70");
     return shared.must(shared.display + "xdotool getmouselocation").says("x:63 y:41 ");
   }));
-  seat.act("click 1 click 2 click 3 click 4 click 5");
+  local.act("click 1 click 2 click 3 click 4 click 5");
   const std::string reports =
       "\x1b[<0;11;4M\x1b[<0;11;4m\x1b[<1;11;4M\x1b[<1;11;4m\x1b[<2;11;4M\x1b[<2;11;4m\x1b[<64;11;4M\x1b[<65;"
       "11;4M";
@@ -176,18 +176,18 @@ TEST_CASE_FIXTURE(Viewing, "buttons and the wheel reach the terminal, also from 
 
 TEST_CASE_FIXTURE(Viewing, "whichever end is killed, keys are released and the viewer comes back") {
   const auto holdDown = [&] {
-    seat.act("keydown Shift_L mousedown 1");
+    local.act("keydown Shift_L mousedown 1");
     REQUIRE(shared.holds(2));
   };
   const auto letGo = [&] {
     CHECK(shared.holds(0));
-    seat.act("mouseup 1 keyup Shift_L");
+    local.act("mouseup 1 keyup Shift_L");
   };
   holdDown();
-  kill(-shared.sharer->id(), SIGKILL);
+  kill(-shared.remoteServer->id(), SIGKILL);
   letGo();
-  CHECK(seat.titleSays("(reconnecting)"));
-  seat.act("type lost");
+  CHECK(local.titleSays("(reconnecting)"));
+  local.act("type lost");
   shared.must(shared.display + "xsetroot -solid blue");
   shared.serve();
   CHECK(says(*viewer, "reconnected"));
@@ -198,10 +198,10 @@ TEST_CASE_FIXTURE(Viewing, "whichever end is killed, keys are released and the v
   kill(viewer->id(), SIGKILL);
   letGo();
   view();
-  seat.act("type back");
+  local.act("type back");
   checkTyped("back");
 
-  // As if its cable were cut.
+  // Stopping the viewer simulates a network failure.
   holdDown();
   kill(viewer->id(), SIGSTOP);
   letGo();
@@ -210,8 +210,8 @@ TEST_CASE_FIXTURE(Viewing, "whichever end is killed, keys are released and the v
   kill(viewer->id(), SIGUSR1);
   CHECK(says(*viewer, "new stream key"));
   holdDown();
-  kill(shared.sharer->id(), SIGTERM);
-  CHECK(shared.sharer->wait().status == 0);
+  kill(shared.remoteServer->id(), SIGTERM);
+  CHECK(shared.remoteServer->wait().status == 0);
   letGo();
 }
 
@@ -234,7 +234,7 @@ TEST_CASE_FIXTURE(Sandbox, "a server that dies inside a message costs only that 
       start(fmt::format("exec pixelcrypt-remote view {} --key key --headless --frames 1 --dump shown",
                         remote::addressOf(listener).name()));
   const Surface desktop = reference::textScreen({300, 200});
-  std::optional<HandLink> link(listener);
+  std::optional<ManualLink> link(listener);
   const Bytes firstOffer = link->await(remote::RecordKind::Request).value();
   link->send({remote::RecordKind::Message, reference::BareSender().grantFor(firstOffer)});
   REQUIRE(link->await(remote::RecordKind::Done));

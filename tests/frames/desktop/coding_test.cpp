@@ -24,7 +24,7 @@ double meanDifference(ByteView a, ByteView b) {
   return total / static_cast<double>(a.size());
 }
 
-// One thing that a desktop might do.
+// Makes one random change of the kind that a desktop might have.
 pxc_rectangle changeAtRandom(Surface& desktop, std::mt19937& random) {
   const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
   const auto [width, height] = desktop.size;
@@ -64,12 +64,12 @@ TEST_CASE("the largest desktop goes in several messages, and scrolls both ways" 
   CHECK((client.receiver.state.partial != 0 && client.receiver.state.pictures == 0));
   REQUIRE(client.receiver.apply({messages.begin() + 1, messages.end()}) == PXC_OK);
   CHECK((client.receiver.state.partial == 0 && client.receiver.state.pictures == 1));
-  client.carry(kStill);
+  client.deliver(kStill);
 
   // Each is more than one band of a copy.
   client.send(desktop, {desktop.paste({}, textScreen({2400, 1818}, 1))});
   for (const uint64_t firstLine : {2, 0})
-    CHECK(codingsIn(client.send(desktop, {desktop.paste({}, textScreen({2400, 1818}, firstLine))}))
+    CHECK(encodingsIn(client.send(desktop, {desktop.paste({}, textScreen({2400, 1818}, firstLine))}))
               .ends_with("copy"));
   CHECK(client.receiver.shows(desktop));
 }
@@ -83,24 +83,24 @@ TEST_CASE("desktops of every shape arrive exactly, each replacing the last") {
     for (const Surface& desktop :
          {textScreen(size), noise(size, 1), Surface(size, 0xff0001), videoFrame(size, 0)}) {
       INFO(size.width, "x", size.height);
-      CHECK(codingsIn(client.send(desktop)).find("jpeg") == std::string::npos);
+      CHECK(encodingsIn(client.send(desktop)).find("jpeg") == std::string::npos);
       CHECK(client.receiver.shows(desktop));
     }
   }
 }
 
-TEST_CASE("each region gets its coding, and a photograph is mended once it is still") {
+TEST_CASE("each region gets its encoding, and a photograph is resent losslessly once it is still") {
   ThinClient client;
   Surface desktop = textScreen({640, 384});
   for (uint32_t y = 0; y < 384; ++y) desktop.at(100, y) = 0xff0000;
-  CHECK(codingsIn(client.send(desktop)) == "tiles");
+  CHECK(encodingsIn(client.send(desktop)) == "tiles");
   CHECK(client.receiver.shows(desktop));
 
   const Point corner = {203, 77};
   const Size size = {301, 203};
   for (uint32_t frame = 0; frame < 3; ++frame) {
     const Messages messages = client.send(desktop, {desktop.paste(corner, videoFrame(size, frame))});
-    CHECK(codingsIn(messages).starts_with("jpeg"));
+    CHECK(encodingsIn(messages).starts_with("jpeg"));
     CHECK(sizeOf(messages) < 3 * size.width * size.height / 5);
   }
   const Surface shown(reference::Rgb{desktop.size, client.receiver.rgb()});
@@ -110,10 +110,10 @@ TEST_CASE("each region gets its coding, and a photograph is mended once it is st
   around.paste(corner, shown.part(corner, size));
   CHECK(client.receiver.shows(around));
 
-  CHECK(client.carry(kStill / 2).empty());
-  CHECK(!client.carry(kStill / 2).empty());
+  CHECK(client.deliver(kStill / 2).empty());
+  CHECK(!client.deliver(kStill / 2).empty());
   CHECK(client.receiver.shows(desktop));
-  CHECK(client.carry(kStill).empty());
+  CHECK(client.deliver(kStill).empty());
 }
 
 TEST_CASE("JPEG rectangles are drawn in their places as libjpeg-turbo decodes them") {
@@ -141,7 +141,7 @@ TEST_CASE("scrolling and a moved window are copies") {
   for (const uint64_t firstLine : {11, 10}) {
     desktop = textScreen(desktop.size, firstLine);
     const Messages messages = client.send(desktop);
-    CHECK(codingsIn(messages) == "tiles copy");
+    CHECK(encodingsIn(messages) == "tiles copy");
     CHECK(sizeOf(messages) < whole / 4);
     CHECK(client.receiver.shows(desktop));
   }
@@ -167,9 +167,9 @@ TEST_CASE("whatever happens, a still desktop is exact") {
       std::vector<pxc_rectangle> damage(1 + random() % 3);
       for (pxc_rectangle& rectangle : damage) rectangle = changeAtRandom(desktop, random);
       client.sender.update(desktop, damage);
-      client.carry(static_cast<int64_t>(random() % (kStill / 2)));
+      client.deliver(static_cast<int64_t>(random() % (kStill / 2)));
       if (flags == 0 && step % 5 != 0) continue;
-      client.carry(flags == 0 ? kStill : 0);
+      client.deliver(flags == 0 ? kStill : 0);
       REQUIRE_MESSAGE(client.receiver.shows(desktop), "at step ", step);
     }
   }
@@ -189,7 +189,7 @@ TEST_CASE("only the damage is taken, in either byte order and at any stride") {
   const std::vector<pxc_rectangle> damage = {
       {-5, -5, 10, 8}, {45, 38, UINT32_MAX, UINT32_MAX}, {20, 20, 1, 1}, {9, 9, 0, 5}, {INT32_MAX, 0, 9, 9}};
   checkStatus(pxc_desktop_sender_update(client.sender.handle(), &pixels, damage.data(), damage.size()));
-  client.carry();
+  client.deliver();
   for (const auto& [corner, size] :
        std::vector<std::pair<Point, Size>>{{{0, 0}, {5, 3}}, {{45, 38}, {5, 2}}, {{20, 20}, {1, 1}}})
     expected.paste(corner, offered.part(corner, size));
@@ -206,7 +206,7 @@ TEST_CASE("the cursor has an image of its own, and moving it sends no pixels") {
     const pxc_pixels pixels = shape.described();
     checkStatus(
         pxc_desktop_sender_set_cursor(client.sender.handle(), &pixels, size.width - 1, size.height / 2));
-    CHECK(codingsIn(client.carry()) == "cursor");
+    CHECK(encodingsIn(client.deliver()) == "cursor");
     CHECK((Size{state.cursor_width, state.cursor_height} == size && state.cursor_hot_x == size.width - 1 &&
            state.cursor_hot_y == size.height / 2));
     pxc_vulkan_picture image = pictureIn(client.receiver.images());
@@ -216,14 +216,14 @@ TEST_CASE("the cursor has an image of its own, and moving it sends no pixels") {
   }
   CHECK(state.cursor_shown == 0);
   checkStatus(pxc_desktop_sender_move_pointer(client.sender.handle(), 199, 7));
-  CHECK(sizeOf(client.carry()) < 64);
+  CHECK(sizeOf(client.deliver()) < 64);
   CHECK((state.cursor_shown != 0 && state.pointer_x == 199 && state.pointer_y == 7));
   checkStatus(pxc_desktop_sender_move_pointer(client.sender.handle(), 200, 7));
-  client.carry();
+  client.deliver();
   CHECK((state.cursor_shown == 0 && state.pictures == 1 && client.receiver.shows(desktop)));
 }
 
-// It has every coding. Never make it again.
+// The recording has every encoding. Never regenerate it.
 TEST_CASE_FIXTURE(Sandbox, "a recording of version 1 plays") {
   frames::DesktopReceiver receiver(*engine()->engine->backend, 3);
   receiver.rekey(Bytes(32, 1));
@@ -240,12 +240,12 @@ TEST_CASE_FIXTURE(Sandbox, "a recording of version 1 plays") {
     receiver.settle(true);
     if (state.pictures > 0) append(shown, picture = reader.read(pictureIn(images()), state.size));
   }
-  CHECK(codingsIn(messages) == "jpeg raw tiles copy cursor");
+  CHECK(encodingsIn(messages) == "jpeg raw tiles copy cursor");
   CHECK((!receiver.takeRefusal() && state.ended && state.pointer == Point{30, 40}));
-  // Of the pixels that were last given to the sender.
+  // This is the hash of the pixels that were last given to the sender.
   CHECK(toHex(sha256(picture)) == "b46ffd24e6237187c7eb816109f62215cac510f0d5fa4c2113d84292e989b081");
 
-  // Of each picture on the way, since later ones cover the JPEG, and of the cursor.
+  // The next hash covers every intermediate picture, since later ones hide the JPEG, and also the cursor.
   pxc_vulkan_picture cursor = pictureIn(images());
   cursor.image = images().cursor;
   cursor.width = state.cursorSize.width;

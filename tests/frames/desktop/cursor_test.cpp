@@ -52,7 +52,7 @@ TEST_CASE("the viewer blends the cursor in, and clips it at each edge" *
   std::unique_ptr<vk::Image> picture;
   for (const auto& [x, y] : {std::pair{50, 30}, {0, 0}, {99, 59}, {2, 58}, {500, 500}}) {
     checkStatus(pxc_desktop_sender_move_pointer(client.sender.handle(), x, y));
-    client.carry();
+    client.deliver();
     commands.begin();
     vk::recordKeeping(device, commands, pictureIn(client.receiver.images()), picture);
     blend.record(commands, client.receiver.images(), client.receiver.state, *picture);

@@ -1,4 +1,4 @@
-// Updates written by hand from docs/format.md, and nonsense from a sender who holds the key.
+// Updates written out from docs/format.md, and malformed updates from a sender that holds the key.
 #include <random>
 
 #include "tests/support/thin_client.h"
@@ -6,8 +6,8 @@
 namespace pxc::test {
 namespace {
 
-struct ByHand {
-  ByHand() { REQUIRE(receiver.apply({sender.grantFor(receiver.request())}) == PXC_OK); }
+struct ManualUpdates {
+  ManualUpdates() { REQUIRE(receiver.apply({sender.grantFor(receiver.request())}) == PXC_OK); }
 
   pxc_status send(const frames::CodedUpdate& update) { return receiver.apply({sender.seal(update, true)}); }
 
@@ -31,7 +31,7 @@ struct ByHand {
 
 TEST_SUITE_BEGIN("frames/desktop/nonsense");
 
-TEST_CASE_FIXTURE(ByHand, "tiles, raw pixels and copies are as the format says") {
+TEST_CASE_FIXTURE(ManualUpdates, "tiles, raw pixels and copies are as the format says") {
   constexpr uint32_t kR = 0xff0000;
   constexpr uint32_t kG = 0xff00;
   constexpr uint32_t kB = 0xff;
@@ -48,7 +48,7 @@ TEST_CASE_FIXTURE(ByHand, "tiles, raw pixels and copies are as the format says")
   CHECK(receiver.shows(expected));
 }
 
-TEST_CASE_FIXTURE(ByHand, "a count, an offset or a number that is out of range draws nothing") {
+TEST_CASE_FIXTURE(ManualUpdates, "a count, an offset or a number that is out of range draws nothing") {
   frames::CodedUpdate grey{{.size = {6, 3}}};
   grey.add({.size = {6, 3}, .coding = Encoding::Raw}, Bytes(54, 0x77));
   REQUIRE(send(grey) == PXC_OK);
@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(ByHand, "a count, an offset or a number that is out of range d
   }
 }
 
-TEST_CASE_FIXTURE(ByHand, "an impossible header is refused") {
+TEST_CASE_FIXTURE(ManualUpdates, "an impossible header is refused") {
   const auto statusWith = [&](Size size, const Rectangle& rectangle, size_t bytes, size_t count = 1) {
     frames::CodedUpdate update{{.size = size}};
     for (size_t i = 0; i < count; ++i) update.add(rectangle, Bytes(bytes));
@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(ByHand, "an impossible header is refused") {
   CHECK(statusOf([&] { receiver.images(); }) == PXC_ERROR_STATE);
 }
 
-TEST_CASE_FIXTURE(ByHand, "damaged payloads are drawn whole or not at all") {
+TEST_CASE_FIXTURE(ManualUpdates, "damaged payloads are drawn whole or not at all") {
   Surface desktop = reference::textScreen({192, 96});
   desktop.paste({128, 0}, reference::videoFrame({64, 96}, 0));
   frames::Planner planner(desktop.size, true);

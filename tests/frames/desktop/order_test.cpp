@@ -10,19 +10,19 @@ struct Ordered : ThinClient {
     keyFrame = send(desktop).at(0);
   }
 
-  // Each changes another part, so none hides the loss of another.
+  // Each update changes a different part, so none hides the loss of another.
   Bytes nextUpdate() {
     sender.update(desktop, {desktop.paste({10 * count, 5}, reference::noise({9, 9}, count))});
     ++count;
     return sender.take().at(0);
   }
 
-  // It must have asked for a key frame, and that must mend it.
+  // Checks that the receiver has asked for a key frame, and that the key frame restores the picture.
   void recover() {
     const Bytes request = receiver.request();
     REQUIRE(!request.empty());
     sender.accept(request);
-    const Messages messages = carry();
+    const Messages messages = deliver();
     REQUIRE(!messages.empty());
     CHECK(frames::Message::parse(messages.back()).header.key);
     CHECK(receiver.shows(desktop));
@@ -46,12 +46,12 @@ TEST_CASE_FIXTURE(Ordered, "a missing message is noticed, and one key frame answ
   const Bytes third = nextUpdate();
   CHECK(receiver.apply({second}) == PXC_ERROR_MISSING);
   sender.accept(receiver.request());
-  const Messages mend = sender.take();
+  const Messages recovery = sender.take();
   CHECK(receiver.apply({third}) == PXC_ERROR_MISSING);
   CHECK(receiver.shows(before));
   sender.accept(receiver.request());
   CHECK(sender.take().empty());
-  CHECK(receiver.apply(mend) == PXC_OK);
+  CHECK(receiver.apply(recovery) == PXC_OK);
   CHECK(receiver.shows(desktop));
 }
 
@@ -150,7 +150,7 @@ TEST_CASE_FIXTURE(Ordered,
     CHECK(receiver.apply({nextUpdate()}) == PXC_OK);
     const Bytes underOldKey = nextUpdate();
     sender.accept(offer);
-    const Bytes grant = carry().at(0);
+    const Bytes grant = deliver().at(0);
     CHECK((receiver.state.keys == round && receiver.shows(desktop)));
     CHECK(receiver.apply({underOldKey}) == PXC_ERROR_AUTHENTICATION);
     CHECK(receiver.apply({grant}) == PXC_ERROR_REPEATED);
@@ -199,12 +199,12 @@ TEST_CASE_FIXTURE(Ordered, "the last message says that nothing was cut off") {
   CHECK((receiver.state.ended != 0 && receiver.shows(desktop)));
 }
 
-TEST_CASE_FIXTURE(Ordered, "a loss just before the last message is mended") {
+TEST_CASE_FIXTURE(Ordered, "a loss just before the last message is recovered") {
   nextUpdate();
   checkStatus(pxc_desktop_sender_finish(sender.handle()));
   CHECK(receiver.apply(sender.take()) == PXC_ERROR_MISSING);
   sender.accept(receiver.request());
-  carry();
+  deliver();
   CHECK((receiver.state.ended != 0 && receiver.shows(desktop)));
 }
 

@@ -16,14 +16,13 @@ TEST_CASE_FIXTURE(Sandbox, "every cut and many changes of a recording's headers 
   size_t count = 0;
   for (; const std::optional<remote::Record> record = reader.next(); ++count) {
     const Bytes& message = record->body;
-    CHECK(drillMessages(message) == 1);
+    CHECK(fuzzMessages(message) == 1);
     const size_t headSize = std::min<size_t>(message.size(), 200);
-    for (size_t size = 0; size < headSize; ++size)
-      CHECK_NOTHROW(drillMessages(ByteView(message).first(size)));
+    for (size_t size = 0; size < headSize; ++size) CHECK_NOTHROW(fuzzMessages(ByteView(message).first(size)));
     for (int round = 0; round < 1000; ++round) {
       Bytes changed = message;
       for (int i = 0; i <= round % 3; ++i) changed[random() % headSize] = static_cast<uint8_t>(random());
-      CHECK_NOTHROW(drillMessages(changed));
+      CHECK_NOTHROW(fuzzMessages(changed));
     }
   }
   CHECK(count > 4);

@@ -14,7 +14,7 @@ Bytes offerOf(const PublicKey& point) { return frames::serialise(frames::KeyOffe
 
 TEST_SUITE_BEGIN("frames/desktop/sender");
 
-TEST_CASE_FIXTURE(Sending, "nothing is sent without a sound offer") {
+TEST_CASE_FIXTURE(Sending, "nothing is sent without a valid offer") {
   update(reference::textScreen({64, 64}));
   for (const PublicKey& point : lowOrderPoints())
     CHECK(statusOf([&] { accept(offerOf(point)); }) == PXC_ERROR_WEAK_KEY);

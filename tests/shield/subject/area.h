@@ -37,7 +37,8 @@ struct Area {
   size_t size() const { return pages * kPage; }
   Area part(size_t first, size_t count) const { return {words + first * kPageWords, count}; }
 
-  // Each page goes on from the one before, so its seed is one higher. A seed of zero stands for zeros.
+  // The pattern continues across pages, so each page's seed is one higher than the last. A seed of zero means
+  // zeros.
   static uint64_t wordOf(uint64_t seed, size_t index) {
     return seed == 0 ? 0 : (seed * kPageWords + index) * 0x9e3779b97f4a7c15;
   }
@@ -52,13 +53,13 @@ struct Area {
   }
 };
 
-// Under the shield, what was in the window is sealed after this.
+// Under the shield, this evicts everything that was in the window.
 inline void touchOtherPages() {
   const Area other = Area::filled(1, 8 * kManyPages);
   munmap(other.words, other.size());
 }
 
-// As a shell gives it.
+// Returns the exit status as a shell reports it.
 inline int statusOfChild(pid_t child) {
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) != child) return -1;

@@ -19,10 +19,10 @@ namespace {
 
 Area handlersArea;
 std::atomic<int> handled;
-std::atomic<int> handledWhole;
+std::atomic<int> handledIntact;
 
 void checkHandlersArea(int /*signal*/) {
-  handledWhole += handlersArea.part(handled % kManyPages, 1).holds(100 + handled % kManyPages) ? 1 : 0;
+  handledIntact += handlersArea.part(handled % kManyPages, 1).holds(100 + handled % kManyPages) ? 1 : 0;
   ++handled;
 }
 
@@ -117,7 +117,7 @@ TEST_CASE("a thread that waits in read can be cancelled, and is unwound") {
 
 TEST_CASE("handlers run in the middle of faults, mappings and forks") {
   handlersArea = Area::filled(100);
-  handled = handledWhole = 0;
+  handled = handledIntact = 0;
   const Area otherStack = Area::map(16);
   const stack_t stack{.ss_sp = otherStack.words, .ss_size = otherStack.size()};
   REQUIRE(sigaltstack(&stack, nullptr) == 0);
@@ -127,18 +127,18 @@ TEST_CASE("handlers run in the middle of faults, mappings and forks") {
   const itimerval often{{0, 5000}, {0, 5000}};
   const itimerval never{};
   setitimer(ITIMER_REAL, &often, nullptr);
-  bool isWhole = true;
+  bool isIntact = true;
   while (handled < 100) {
     const Area area = Area::filled(300);
-    isWhole = isWhole && holdsInChild([&] { return area.holds(300); }) && area.holds(300);
+    isIntact = isIntact && holdsInChild([&] { return area.holds(300); }) && area.holds(300);
     munmap(area.words, area.size());
   }
   setitimer(ITIMER_REAL, &never, nullptr);
-  CHECK(isWhole);
-  CHECK(handledWhole == handled);
+  CHECK(isIntact);
+  CHECK(handledIntact == handled);
 }
 
-TEST_CASE("a handler mends a protection fault") {
+TEST_CASE("a handler fixes a protection fault") {
   CHECK(holdsInChild([] {
     handlersArea = Area::filled(100);
     mprotect(handlersArea.words, handlersArea.size(), PROT_NONE);

@@ -24,7 +24,7 @@ void replaceWithZeros(Area area) {
 // An area, and the seed that each of its pages must have.
 class Model {
  public:
-  bool isWhole() const {
+  bool isIntact() const {
     for (size_t page = 0; page < kManyPages; ++page) {
       if (!area_.part(page, 1).holds(seeds_[page])) return false;
     }
@@ -207,8 +207,8 @@ TEST_CASE("changes in any order leave what they should, in the parent and in a c
   Model model;
   for (int round = 0; round < 8; ++round) {
     for (int step = 0; step < 250; ++step) model.step();
-    CHECK(holdsInChild([&] { return model.isWhole(); }));
-    REQUIRE(model.isWhole());
+    CHECK(holdsInChild([&] { return model.isIntact(); }));
+    REQUIRE(model.isIntact());
   }
 }
 

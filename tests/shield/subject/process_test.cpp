@@ -13,7 +13,7 @@
 namespace pxc::subject {
 namespace {
 
-// Each writes a part again before it forks, so the last has pages of every ancestor.
+// Each generation rewrites a part before it forks, so the last one has pages sealed by every ancestor.
 bool holdsInDescendants(Area area) {
   return holdsInChild([&] {
     for (size_t generation = 0; generation < kManyPages / 8; ++generation) {

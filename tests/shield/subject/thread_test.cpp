@@ -59,8 +59,8 @@ TEST_CASE("no write is lost while its page is being evicted") {
   }
 }
 
-TEST_CASE("threads get on although each instruction needs four pages") {
-  std::atomic<size_t> whole = 0;
+TEST_CASE("threads make progress although each instruction needs four pages") {
+  std::atomic<size_t> intact = 0;
   onThreads([&](size_t /*number*/) {
     const Area area = Area::filled(100, 4);
     uint64_t wanted = 0;
@@ -69,25 +69,25 @@ TEST_CASE("threads get on although each instruction needs four pages") {
       char* to = from + 2 * kPage;
       std::copy_n(from, sizeof wanted, reinterpret_cast<char*>(&wanted));
       asm volatile("movsq" : "+S"(from), "+D"(to) : : "memory");
-      whole += std::equal(to - sizeof wanted, to, reinterpret_cast<char*>(&wanted)) ? 1 : 0;
+      intact += std::equal(to - sizeof wanted, to, reinterpret_cast<char*>(&wanted)) ? 1 : 0;
       sched_yield();
     }
   });
-  CHECK(whole == 100 * kThreads);
+  CHECK(intact == 100 * kThreads);
 }
 
 TEST_CASE("threads map, remap, unmap and fork at once") {
-  std::atomic<size_t> whole = 0;
+  std::atomic<size_t> intact = 0;
   onThreads([&](size_t number) {
     for (uint64_t seed = 1000 * (number + 1), round = 0; round < 20; ++round, seed += 16) {
       Area area = Area::filled(seed, 16);
       area.words = static_cast<uint64_t*>(mremap(area.words, area.size(), 4 * area.size(), MREMAP_MAYMOVE));
-      const auto isWhole = [&] { return area.holds(seed); };
-      whole += (round % 5 == 0 ? holdsInChild(isWhole) : isWhole()) ? 1 : 0;
+      const auto isIntact = [&] { return area.holds(seed); };
+      intact += (round % 5 == 0 ? holdsInChild(isIntact) : isIntact()) ? 1 : 0;
       munmap(area.words, 4 * area.size());
     }
   });
-  CHECK(whole == 20 * kThreads);
+  CHECK(intact == 20 * kThreads);
 }
 
 TEST_CASE("a mutex on the heap excludes") {

@@ -16,9 +16,9 @@ struct Schedule {
   uint64_t first = 0;
   uint64_t last = UINT64_MAX;
   uint64_t calls = 0;
-  uint64_t strikes = 0;
+  uint64_t injected = 0;
   bool paused = false;
-  std::set<std::vector<void*>> chains{};
+  std::set<std::vector<void*>> callStacks{};
 };
 
 Schedule scheduleOfProgram() {
@@ -29,7 +29,7 @@ Schedule scheduleOfProgram() {
   return {static_cast<Fault>(number), first};
 }
 
-std::vector<void*> chainOfCalls() {
+std::vector<void*> callStack() {
   std::vector<void*> chain(128);
   chain.resize(backtrace(chain.data(), static_cast<int>(chain.size())));
   return chain;
@@ -52,22 +52,22 @@ void pauseFaults(bool paused) {
 
 uint64_t strikeCount() {
   const std::lock_guard lock(scheduleMutex);
-  return schedule.strikes;
+  return schedule.injected;
 }
 
 bool strikes(Fault fault) {
   const std::lock_guard lock(scheduleMutex);
   if (fault != schedule.fault || schedule.paused) return false;
   const uint64_t call = ++schedule.calls;
-  const bool isDue = fault == Fault::Scarcity ? schedule.chains.insert(chainOfCalls()).second
+  const bool isDue = fault == Fault::Scarcity ? schedule.callStacks.insert(callStack()).second
                                               : call >= schedule.first && call <= schedule.last;
-  if (isDue) ++schedule.strikes;
+  if (isDue) ++schedule.injected;
   return isDue;
 }
 
-bool hasStruck(Fault fault) {
+bool hasFired(Fault fault) {
   const std::lock_guard lock(scheduleMutex);
-  return fault == schedule.fault && schedule.strikes > 0;
+  return fault == schedule.fault && schedule.injected > 0;
 }
 
 }  // namespace pxc::test

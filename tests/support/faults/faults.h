@@ -1,5 +1,5 @@
-// Which of a driver's calls are made to fail. This is the inside of the Vulkan layer in layer.cpp, which the
-// tests link too. A program that they start takes its fault from PIXELCRYPT_TEST_FAULT: "NUMBER FIRST".
+// Schedules which driver calls fail. This is the state of the Vulkan layer in layer.cpp, which the tests link
+// too. A program that they start takes its fault from PIXELCRYPT_TEST_FAULT: "NUMBER FIRST".
 #pragma once
 
 #include <cstdint>
@@ -10,25 +10,27 @@ namespace pxc::test {
 
 enum class Fault {
   None,
-  // Whatever may run out of memory does so, the first time that each chain of calls reaches it.
+  // Every call that can run out of memory does so, the first time that each call stack reaches it.
   Scarcity,
-  // The others count: this one allocations, and the rest submissions, whose work is not done.
+  // The other faults fire at a given count. This one counts allocations. The rest count submissions, whose
+  // work is dropped.
   Exhaustion,
   LossAtSubmit,
   LossAtWait,
-  // Every call succeeds, as Vulkan allows.
+  // The work is lost but every call succeeds, as Vulkan allows.
   SilentLoss
 };
 
-// A fault that counts strikes only that once, from 1. In a program it goes on striking.
+// A counted fault fires only at call number `at`, counted from 1. In a child program, it also fires at every
+// later call.
 void provoke(Fault fault, uint64_t at = 0);
 void pauseFaults(bool paused);
-// Since the latest provoke.
+// Returns how many faults have fired since the latest injectFault().
 uint64_t strikeCount();
 
-// For a call that this fault concerns. True if the call is to fail.
+// Call this from each function that the fault applies to. Returns true if the call must fail.
 bool strikes(Fault fault);
-bool hasStruck(Fault fault);
+bool hasFired(Fault fault);
 
 }  // namespace pxc::test
 

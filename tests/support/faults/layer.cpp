@@ -1,4 +1,4 @@
-// A Vulkan layer that provokes the faults of faults.h on any driver. A device also keeps each pipeline that
+// A Vulkan layer that injects the faults of faults.h on any driver. A device also caches each pipeline that
 // it has compiled, so that a test can afford a new engine for every fault.
 #include <algorithm>
 #include <functional>
@@ -10,7 +10,7 @@
 #include "tests/support/faults/faults.h"
 #include "tests/support/faults/layer_chain.h"
 
-// The function of that name below this layer, for a handle's device.
+// Looks up the next layer's function of that name, for a handle's device.
 #define PXC_BELOW(function, handle) below<PFN_##function>(handle, #function)
 
 namespace pxc::test {
@@ -66,7 +66,7 @@ VkResult submitOrDrop(VkQueue queue, uint32_t count, const VkSubmitInfo* given, 
 VkResult waitOrFail(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all, uint64_t timeout) {
   if (strikes(Fault::Scarcity)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   const VkResult result = PXC_BELOW(vkWaitForFences, device)(device, count, fences, all, timeout);
-  return hasStruck(Fault::LossAtWait) ? VK_ERROR_DEVICE_LOST : result;
+  return hasFired(Fault::LossAtWait) ? VK_ERROR_DEVICE_LOST : result;
 }
 
 std::string described(const char* kind, const void* bytes, size_t size) {
@@ -105,7 +105,8 @@ VkResult keepSetLayout(VkDevice device, const VkDescriptorSetLayoutCreateInfo* i
       PXC_BELOW(vkDestroyDescriptorSetLayout, device));
 }
 
-// As vk/pipeline.cpp makes them: one at a time, with one set, the same push constants and a specialisation.
+// These assume what vk/pipeline.cpp creates: one at a time, with one set, the same push constants and a
+// specialisation.
 VkResult keepLayout(VkDevice device, const VkPipelineLayoutCreateInfo* info,
                     const VkAllocationCallbacks* host, VkPipelineLayout* layout) {
   return keep(
@@ -127,7 +128,7 @@ VkResult keepPipeline(VkDevice device, VkPipelineCache cache, uint32_t count,
 }
 
 template <typename Object>
-void spare(VkDevice /*device*/, Object /*object*/, const VkAllocationCallbacks* /*host*/) {}
+void skipDestroy(VkDevice /*device*/, Object /*object*/, const VkAllocationCallbacks* /*host*/) {}
 
 VkResult openInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* host,
                       VkInstance* instance) {
@@ -172,10 +173,10 @@ PFN_vkVoidFunction deviceFunction(VkDevice device, const char* name) {
                                              PXC_REPLACED(vkCreateDescriptorSetLayout, keepSetLayout),
                                              PXC_REPLACED(vkCreatePipelineLayout, keepLayout),
                                              PXC_REPLACED(vkCreateComputePipelines, keepPipeline),
-                                             PXC_REPLACED(vkDestroyShaderModule, spare),
-                                             PXC_REPLACED(vkDestroyDescriptorSetLayout, spare),
-                                             PXC_REPLACED(vkDestroyPipelineLayout, spare),
-                                             PXC_REPLACED(vkDestroyPipeline, spare),
+                                             PXC_REPLACED(vkDestroyShaderModule, skipDestroy),
+                                             PXC_REPLACED(vkDestroyDescriptorSetLayout, skipDestroy),
+                                             PXC_REPLACED(vkDestroyPipelineLayout, skipDestroy),
+                                             PXC_REPLACED(vkDestroyPipeline, skipDestroy),
                                              PXC_FALLIBLE(vkAllocateCommandBuffers),
                                              PXC_FALLIBLE(vkAllocateDescriptorSets),
                                              PXC_FALLIBLE(vkAllocateMemory),

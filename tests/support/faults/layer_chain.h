@@ -18,7 +18,7 @@ using Replacements = std::map<std::string_view, PFN_vkVoidFunction>;
 // physical devices.
 inline void* dispatchOf(void* handle) { return *static_cast<void**>(handle); }
 
-// This layer's link in the loader's chain, which is moved on for the next.
+// Returns this layer's link in the loader's chain, and advances the chain for the next layer.
 template <typename LayerInfo>
 auto takeLink(const void* chain, VkStructureType type) {
   const auto* info = static_cast<const LayerInfo*>(chain);

@@ -12,10 +12,10 @@ void putFirstIn(const char* variable, const std::string& value) {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
-class Provoked : public NonCopyable {
+class FaultScope : public NonCopyable {
  public:
-  explicit Provoked(Fault fault, uint64_t at = 0) { provoke(fault, at); }
-  ~Provoked() override { provoke(Fault::None); }
+  explicit FaultScope(Fault fault, uint64_t at = 0) { provoke(fault, at); }
+  ~FaultScope() override { provoke(Fault::None); }
 };
 
 void checkDecryptsToBuffer(pxc_engine* engine, const Vector& vector, const KeyHandle& key) {
@@ -67,7 +67,7 @@ void step(const std::function<void()>& calls) {
 }
 
 void checkUnderScarcity(pxc_engine* engine, const Use& use) {
-  const Provoked scarcity(Fault::Scarcity);
+  const FaultScope outOfMemory(Fault::Scarcity);
   use(engine);
   CHECK(strikeCount() > 0);
   fmt::print("ran out of memory at {} places\n", strikeCount());
@@ -77,7 +77,7 @@ void checkUnderLoss(Fault loss, const std::function<EngineHandle()>& open, const
   for (uint64_t at = 1;; ++at) {
     INFO("fault ", static_cast<int>(loss), " at ", at);
     const EngineHandle engine = open();
-    const Provoked provoked(loss, at);
+    const FaultScope scope(loss, at);
     const pxc_status status = statusOf([&] { use(engine.get()); });
     if (strikeCount() == 0) {
       CHECK((status == PXC_OK && at > 1));

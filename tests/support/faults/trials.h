@@ -11,16 +11,18 @@ using Use = std::function<void(pxc_engine*)>;
 // Turns the layer on, for this program and those that it starts. Call before Vulkan is first used.
 void useFaultLayer();
 
-// Calls of a use that throw if they fail. They are made again for as long as they lack memory.
+// Runs calls that throw on failure, and retries them for as long as they fail from an injected lack of
+// memory.
 void step(const std::function<void()>& calls);
 
-// Runs short of memory at every place, all on that one engine.
+// Injects an out-of-memory error at every call site, all on one engine.
 void checkUnderScarcity(pxc_engine* engine, const Use& use);
-// Loses a new engine's device at each submission. It must then refuse to work, though the driver would.
+// Loses a new engine's device at each submission in turn. The engine must then refuse to work, although the
+// driver would continue.
 void checkUnderLoss(Fault loss, const std::function<EngineHandle()>& open, const Use& use);
 
 void checkEncrypts(pxc_engine* engine, const Vector& vector, const KeyHandle& key);
-// Whole messages, a stream and a buffer, with a cipher that the backend has.
+// Exercises whole messages, a stream and a buffer, with a cipher that the backend supports.
 void useCipher(pxc_engine* engine, const char* name);
 
 }  // namespace pxc::test

@@ -5,8 +5,8 @@
 
 namespace pxc::test {
 
-struct Sharer {
-  explicit Sharer(const Desktop& desktop, const std::string& listen = "127.0.0.1:0")
+struct RemoteServer {
+  explicit RemoteServer(const Desktop& desktop, const std::string& listen = "127.0.0.1:0")
       : process(desktop.start(desktop.display +
                               "exec pixelcrypt-remote serve --display $DISPLAY --key key --listen " +
                               listen)) {
