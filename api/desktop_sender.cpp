@@ -23,7 +23,7 @@ frames::PixelView pixelsOf(const pxc_pixels* given) {
     fail(PXC_ERROR_ARGUMENT, "there are no pixels: the width or the height is 0");
   if (pixels.stride != 0 && pixels.stride < rowSize)
     fail(PXC_ERROR_ARGUMENT, "a stride of {} bytes is less than a row's {}", pixels.stride, rowSize);
-  if (numberIn(pixels.format) != PXC_PIXELS_BGRA && numberIn(pixels.format) != PXC_PIXELS_RGBA)
+  if (rawValueOf(pixels.format) != PXC_PIXELS_BGRA && rawValueOf(pixels.format) != PXC_PIXELS_RGBA)
     fail(PXC_ERROR_ARGUMENT, "the pixel format is unknown");
   return {requiredBytes(pixels.data, rowSize, "the pixels' data").data(),
           {pixels.width, pixels.height},
@@ -46,7 +46,7 @@ pxc_status pxc_desktop_sender_create(const pxc_desktop_sender_options* options, 
     const pxc_desktop_sender_options given = readOptions(options);
     if (given.quality > 100) fail(PXC_ERROR_ARGUMENT, "the quality is 1 to 100, not {}", given.quality);
     checkFlags(given.flags, PXC_DESKTOP_LOSSLESS);
-    frames::DesktopSettings settings{.mayLose = !hasFlag(given.flags, PXC_DESKTOP_LOSSLESS)};
+    frames::DesktopSettings settings{.allowsLossy = !hasFlag(given.flags, PXC_DESKTOP_LOSSLESS)};
     if (given.quality != 0) settings.quality = static_cast<int>(given.quality);
     return std::make_unique<pxc_desktop_sender>(settings);
   });

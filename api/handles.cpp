@@ -33,7 +33,7 @@ pxc_status recordFailure() noexcept { return describeCurrentException(errorMessa
 
 Memory memoryOf(const pxc_memory& memory) {
   if (memory.size == 0) return Memory::host(nullptr);
-  switch (numberIn(memory.kind)) {
+  switch (rawValueOf(memory.kind)) {
     case PXC_MEMORY_HOST:
       return {MemoryKind::Host, 0, memory.handle + memory.offset};
     case PXC_MEMORY_BUFFER:

@@ -68,18 +68,18 @@ class BatchCall {
       : engine_(engine), work_(work), batch_(batch) {}
 
   void run() {
-    const Siblings siblings = batch_.size() > kMaxSingleThreaded && work_.mustWait()
-                                  ? engine_.backend->siblings(maxWorkers(), work_.stream)
-                                  : Siblings();
-    if (!siblings.empty()) {
+    const WorkerQueues workerQueues = batch_.size() > kMaxSingleThreaded && work_.mustWait()
+                                          ? engine_.backend->workerQueues(maxWorkers(), work_.stream)
+                                          : WorkerQueues();
+    if (!workerQueues.empty()) {
       work_.stream = nullptr;
       chunkSize_ = kChunkSize;
     }
     const auto check = [&](size_t /*worker*/, size_t chunk) { checkChunk(chunk); };
     const auto run = [&](size_t worker, size_t chunk) {
-      runChunk(siblings.empty() ? *engine_.backend : *siblings[worker], chunk);
+      runChunk(workerQueues.empty() ? *engine_.backend : *workerQueues[worker], chunk);
     };
-    engine_.workers.run(siblings.size(), divideUp(batch_.size(), chunkSize_), {check, run});
+    engine_.workers.run(workerQueues.size(), divideUp(batch_.size(), chunkSize_), {check, run});
 
     if (failures_ == 0) return;
     if (batch_.size() == 1) work_.framing.padded ? failPadding() : failAuthentication();

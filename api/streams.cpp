@@ -36,7 +36,7 @@ struct pxc_stream : OnEngine<StreamState> {
     piece.aadSize = aad.size();
     piece.position = position;
     piece.first = !started;
-    piece.carry = object.get();
+    piece.streamState = object.get();
     const Phase before = std::exchange(phase, Phase::Over);
     runPiece(*engine->backend, work, piece);
     if (piece.last && work.givesVerdict() && !piece.authentic) failAuthentication();
@@ -105,7 +105,7 @@ pxc_status pxc_stream_begin(const pxc_key* key, const pxc_stream_options* option
     const pxc_stream_options given = readOptions(options);
     checkFlags(given.flags, PXC_NO_PADDING);
     const Cipher& cipher = required(key, "the key").cipherToRun();
-    if (numberIn(given.direction) != PXC_ENCRYPT && numberIn(given.direction) != PXC_DECRYPT)
+    if (rawValueOf(given.direction) != PXC_ENCRYPT && rawValueOf(given.direction) != PXC_DECRYPT)
       fail(PXC_ERROR_ARGUMENT, "choose PXC_ENCRYPT or PXC_DECRYPT");
     cipher.checkIvSize(given.iv_size);
     cipher.checkAadSize(given.aad_size);

@@ -31,7 +31,7 @@ ByteView bytesOf(const std::vector<T>& records) {
 
 // A C caller's enum may hold any number, and C++ may read only those in its range.
 template <typename Enum>
-uint32_t numberIn(const Enum& field) {
+uint32_t rawValueOf(const Enum& field) {
   uint32_t number = 0;
   static_assert(sizeof field == sizeof number);
   std::memcpy(&number, &field, sizeof number);

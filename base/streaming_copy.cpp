@@ -8,7 +8,7 @@
 
 namespace pxc {
 
-void copyPastCache(uint8_t* to, ByteView from) {
+void streamingCopy(uint8_t* to, ByteView from) {
 #ifdef __SSE2__
   constexpr size_t kLine = 64;
   constexpr size_t kAhead = 2 * kKiB;

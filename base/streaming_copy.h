@@ -6,6 +6,6 @@ namespace pxc {
 
 // Copies with non-temporal stores, for bytes that will not be read again soon. It neither reads the
 // destination first nor leaves it in the cache.
-void copyPastCache(uint8_t* to, ByteView from);
+void streamingCopy(uint8_t* to, ByteView from);
 
 }  // namespace pxc

@@ -35,7 +35,7 @@ class WireReader {
 
   // Reads a varint of up to 28 bits, seven to a byte and the highest first. All bytes but the last have their
   // top bit set.
-  uint32_t variable() {
+  uint32_t varint() {
     uint32_t value = 0;
     for (int count = 1;; ++count) {
       const auto byte = number<uint8_t>();
@@ -47,7 +47,7 @@ class WireReader {
 
   // Reads a byte string that is prefixed with its length.
   template <typename Count>
-  Bytes counted() {
+  Bytes lengthPrefixed() {
     const ByteView taken = bytes(number<Count>());
     return {taken.begin(), taken.end()};
   }
@@ -63,7 +63,7 @@ class WireReader {
   const char* message_;
 };
 
-inline void appendVariable(Bytes& to, uint32_t value) {
+inline void appendVarint(Bytes& to, uint32_t value) {
   for (int shift = 21; shift > 0; shift -= 7) {
     if (value >> shift != 0) to.push_back(static_cast<uint8_t>(value >> shift | 0x80));
   }
@@ -71,7 +71,7 @@ inline void appendVariable(Bytes& to, uint32_t value) {
 }
 
 template <typename Count>
-void appendCounted(Bytes& to, ByteView bytes) {
+void appendLengthPrefixed(Bytes& to, ByteView bytes) {
   appendBigEndian(to, bytes.size(), sizeof(Count));
   append(to, bytes);
 }

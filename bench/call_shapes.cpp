@@ -57,7 +57,7 @@ double rateBetween(const Run& run, pxc_engine* engine, const Cipher& cipher, Mut
   Bytes iv;
   uint64_t calls = 0;
   const double seconds = run.medianSeconds(kRepeats, [&] {
-    iv = reference::randomBytes(cipher.usualIvSize(), ++calls);
+    iv = reference::randomBytes(cipher.defaultIvSize(), ++calls);
     pxc_message message{sizeof message, key.get(),  iv.data(),        iv.size(),         nullptr, 0,
                         tag.data(),     tag.size(), hostMemory(text), hostMemory(result)};
     checkStatus(pxc_encrypt(engine, &message, 1, nullptr));

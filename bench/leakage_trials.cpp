@@ -135,7 +135,7 @@ double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
     pxc_message message{sizeof message,
                         keys[chosen[call]].get(),
                         &ivs[call * kAesBlockSize],
-                        cipher.usualIvSize(),
+                        cipher.defaultIvSize(),
                         nullptr,
                         0,
                         tag.data(),

@@ -23,7 +23,7 @@ double openSslRateAt(const Cipher& cipher, uint64_t size, size_t threads, uint64
   for (double& rate : rates) {
     workers.emplace_back([&] {
       Bytes text = reference::randomBytes(std::min(size, divideUp(largest, threads)), 1);
-      const Bytes iv(cipher.usualIvSize());
+      const Bytes iv(cipher.defaultIvSize());
       reference::Encryptor encryptor(cipher.name, reference::randomBytes(cipher.keySize, 2), iv);
       ready.arrive_and_wait();
       const auto start = std::chrono::steady_clock::now();

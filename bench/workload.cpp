@@ -56,7 +56,7 @@ double Workload::rateOfFreshCalls(const Cipher& cipher, decltype(pxc_encrypt) fu
   key_ = importKey(engine_, cipher.name, secret_);
   tag_.resize(cipher.authenticated ? 16 : 0);
   return rateOf([&] {
-    iv_ = reference::randomBytes(cipher.usualIvSize(), ++calls_);
+    iv_ = reference::randomBytes(cipher.defaultIvSize(), ++calls_);
     call(function, input_, output_);
   });
 }

@@ -24,10 +24,10 @@ void checkRectangle(const Rectangle& rectangle, Size desktop) {
   const auto [width, height] = rectangle.size;
   requireOfUpdate(width > 0 && height > 0, "a rectangle is empty");
   requireOfUpdate(rectangle.payloadSize % 4 == 0, "a rectangle's bytes are not whole words");
-  if (rectangle.coding == Encoding::Cursor) return checkCursor(rectangle);
+  if (rectangle.encoding == Encoding::Cursor) return checkCursor(rectangle);
   requireOfUpdate(fitsIn(desktop, {rectangle.x, rectangle.y}, rectangle.size),
                   "a rectangle is off the desktop");
-  switch (rectangle.coding) {
+  switch (rectangle.encoding) {
     case Encoding::Jpeg:
       return checkJpeg(rectangle);
     case Encoding::Raw:
@@ -44,12 +44,12 @@ void checkRectangle(const Rectangle& rectangle, Size desktop) {
 }
 
 void checkCounts(const Picture& update) {
-  const auto count = [&](Encoding coding) {
-    return std::ranges::count(update.rectangles, coding, &Rectangle::coding);
+  const auto count = [&](Encoding encoding) {
+    return std::ranges::count(update.rectangles, encoding, &Rectangle::encoding);
   };
   uint64_t tiles = 0;
   for (const Rectangle& rectangle : update.rectangles)
-    tiles += rectangle.coding == Encoding::Copy ? 0 : tilesIn(rectangle.size);
+    tiles += rectangle.encoding == Encoding::Copy ? 0 : tilesIn(rectangle.size);
   if (tiles > kMaxUpdateTiles || count(Encoding::Jpeg) > kMaxUpdateJpegs ||
       count(Encoding::Copy) > kMaxUpdateCopies || count(Encoding::Cursor) > 1) {
     fail(PXC_ERROR_LIMIT, "an update has at most {} tiles, {} JPEGs, {} copies and one cursor",

@@ -15,11 +15,11 @@ uint64_t stretchedWidth(const Picture& picture) {
 }
 
 void checkH264(const Rectangle& rectangle) {
-  const std::vector<SplitUnit>& units = rectangle.h264.units;
+  const std::vector<SplitNalUnit>& nalUnits = rectangle.h264.nalUnits;
   uint64_t total = 0;
-  for (const SplitUnit& unit : units) total += unit.sealedSize;
-  if (units.empty() || units.size() > H264Layout::kMaxUnits || total != rectangle.payloadSize ||
-      std::ranges::any_of(units, [](const SplitUnit& unit) { return unit.clear.empty(); })) {
+  for (const SplitNalUnit& nalUnit : nalUnits) total += nalUnit.sealedSize;
+  if (nalUnits.empty() || nalUnits.size() > H264Layout::kMaxNalUnits || total != rectangle.payloadSize ||
+      std::ranges::any_of(nalUnits, [](const SplitNalUnit& nalUnit) { return nalUnit.clear.empty(); })) {
     fail(PXC_ERROR_FORMAT, "the picture's H.264 layout is impossible");
   }
 }
@@ -79,8 +79,8 @@ void Picture::check(uint64_t payloadSize) const {
   checkShape();
   const bool oneWhole =
       rectangles.size() == 1 && rectangles[0].x == 0 && rectangles[0].y == 0 && rectangles[0].size == size;
-  const bool isJpeg = oneWhole && rectangles[0].coding == Encoding::Jpeg && colour == Colour::Jfif;
-  const bool isH264 = oneWhole && rectangles[0].coding == Encoding::H264 && colour >= Colour::Jfif &&
+  const bool isJpeg = oneWhole && rectangles[0].encoding == Encoding::Jpeg && colour == Colour::Jfif;
+  const bool isH264 = oneWhole && rectangles[0].encoding == Encoding::H264 && colour >= Colour::Jfif &&
                       colour <= Colour::Bt2020;
   if ((!isJpeg && !isH264) || orientation > 7) {
     fail(PXC_ERROR_VERSION, "the picture is coded in a way that this release lacks; upgrade pixelcrypt");

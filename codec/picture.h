@@ -34,17 +34,17 @@ constexpr bool isFullRange(Colour colour) { return static_cast<int>(colour) % 2 
 Colour colourOf(uint32_t matrix, bool fullRange);
 
 // A NAL unit of a sealed picture: its clear prefix, and the size of the encrypted rest.
-struct SplitUnit {
+struct SplitNalUnit {
   Bytes clear;
   uint32_t sealedSize = 0;
 };
 
 struct H264Layout {
-  static constexpr uint32_t kMaxUnits = 16384;
+  static constexpr uint32_t kMaxNalUnits = 16384;
 
   bool hidden = false;  // decoded, but left out by the source's edit list
   uint32_t delay = 0;   // presentation time minus decoding time, in the track's time base
-  std::vector<SplitUnit> units{};
+  std::vector<SplitNalUnit> nalUnits{};
 };
 
 // A baseline JPEG with three components, and the index in front of it.
@@ -65,7 +65,7 @@ struct Rectangle {
   uint32_t x = 0;
   uint32_t y = 0;
   Size size{};
-  Encoding coding = Encoding::Jpeg;
+  Encoding encoding = Encoding::Jpeg;
   JpegLayout jpeg{};
   uint32_t payloadSize = 0;
   H264Layout h264{};

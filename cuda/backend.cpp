@@ -21,7 +21,7 @@ class EngineBuffer : public Buffer {
 class CudaBackend : public ComputeBackend {
  public:
   // With `primary`, this backend is one of that backend's worker queues.
-  CudaBackend(const Card& gpu, DeviceInfo device, CudaBackend* primary = nullptr)
+  CudaBackend(const GpuConfig& gpu, DeviceInfo device, CudaBackend* primary = nullptr)
       : gpu_(gpu),
         device_(std::move(device)),
         primary_(primary != nullptr ? primary : this),
@@ -38,8 +38,8 @@ class CudaBackend : public ComputeBackend {
   uint64_t maxPieceSize() const override { return 32 * kGiB; }
 
   Staging staging() override { return pinned(staging_, Staging::kSize); }
-  Staging relayStaging(uint64_t size) override {
-    return primary_ == this ? pinned(relayStaging_, size) : Staging();
+  Staging transferStaging(uint64_t size) override {
+    return primary_ == this ? pinned(transferStaging_, size) : Staging();
   }
 
   // A kernel that faults would destroy the caller's whole CUDA context.
@@ -90,12 +90,12 @@ class CudaBackend : public ComputeBackend {
     queue_->wait();
   }
 
-  Siblings siblings(size_t count, void* stream) override {
+  WorkerQueues workerQueues(size_t count, void* stream) override {
     const ContextScope scope(context_);
     queue_->enqueue(stream, true, [](cudaStream_t /*stream*/) {});
-    while (siblings_.size() < count)
-      siblings_.push_back(std::make_unique<CudaBackend>(gpu_, device_, primary_));
-    return std::span(siblings_).first(count);
+    while (workerQueues_.size() < count)
+      workerQueues_.push_back(std::make_unique<CudaBackend>(gpu_, device_, primary_));
+    return std::span(workerQueues_).first(count);
   }
 
  private:
@@ -126,14 +126,14 @@ class CudaBackend : public ComputeBackend {
     return found->extent;
   }
 
-  Card gpu_;
+  GpuConfig gpu_;
   DeviceInfo device_;
   CudaBackend* primary_;
   CUcontext context_;
   InContext<Queue> queue_;
   std::optional<InContext<PinnedBuffer>> staging_;
-  std::optional<InContext<PinnedBuffer>> relayStaging_;
-  std::vector<std::unique_ptr<Backend>> siblings_;
+  std::optional<InContext<PinnedBuffer>> transferStaging_;
+  std::vector<std::unique_ptr<Backend>> workerQueues_;
 };
 
 DeviceInfo describe(const cudaDeviceProp& properties, const AesVariant& variant) {
@@ -159,9 +159,9 @@ std::vector<Candidate> findDevicesAsIf(size_t maxSharedMemory) {
     Candidate& candidate = candidates.emplace_back(Candidate{describe(properties, allVariants().front())});
     candidate.unlisted = kVariantPatterns;
     for (const AesVariant& variant : allVariants()) {
-      const Card gpu{ordinal, static_cast<uint32_t>(properties.multiProcessorCount),
-                     std::min(maxSharedMemory, properties.sharedMemPerBlockOptin),
-                     variant.scatter ? &*variant.scatter : nullptr};
+      const GpuConfig gpu{ordinal, static_cast<uint32_t>(properties.multiProcessorCount),
+                          std::min(maxSharedMemory, properties.sharedMemPerBlockOptin),
+                          variant.scatter ? &*variant.scatter : nullptr};
       const auto open = [gpu, device = describe(properties, variant)] {
         return std::make_unique<CudaBackend>(gpu, device);
       };

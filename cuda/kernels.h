@@ -19,7 +19,7 @@ struct Records {
 };
 
 // A GPU, and the way that an engine uses it.
-struct Card {
+struct GpuConfig {
   int ordinal;
   uint32_t multiprocessors;
   size_t sharedMemory;
@@ -32,7 +32,7 @@ struct Launch {
   bool decrypting;
   uint32_t rounds;
   uint32_t sectorSize;
-  Card gpu;
+  GpuConfig gpu;
   cudaStream_t stream;
 };
 

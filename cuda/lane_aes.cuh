@@ -80,7 +80,7 @@ class LaneAes {
   }
 
   // The S-box of the lowest byte, as the last round of encryption looks it up.
-  PXC_DEVICE_FN uint lastLook(uint index) const { return lookUp<0, 0>(index) >> 8 & 0xff; }
+  PXC_DEVICE_FN uint lastRoundLookUp(uint index) const { return lookUp<0, 0>(index) >> 8 & 0xff; }
 
   template <int Rounds>
   PXC_DEVICE_FN uvec4 encrypt(uvec4 block, const RoundKeys<Rounds>& keys) const {

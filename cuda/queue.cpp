@@ -4,7 +4,7 @@
 
 namespace pxc::cuda {
 
-Queue::Queue(const Card& gpu) : gpu_(gpu), stream_(makeStream()) {
+Queue::Queue(const GpuConfig& gpu) : gpu_(gpu), stream_(makeStream()) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
   latestWork_.reset(event);

@@ -11,7 +11,7 @@ namespace pxc::cuda {
 
 class Queue {
  public:
-  explicit Queue(const Card& gpu);
+  explicit Queue(const GpuConfig& gpu);
 
   // `action` takes the stream, which is the queue's own if the caller's is null.
   template <typename Action>
@@ -40,7 +40,7 @@ class Queue {
   uint64_t place(ByteView bytes);
   void reserveScratch(uint64_t outcomesSize);
 
-  Card gpu_;
+  GpuConfig gpu_;
   Stream stream_;
   Event latestWork_;
   bool unfinished_ = false;

@@ -60,8 +60,8 @@ class ScatterAes {
   PXC_DEVICE_FN uvec4 transform(uvec4 block, const uvec4* schedule, uint rounds) const {
     const uvec4 s = beforeLastRound(block, schedule, rounds);
     const auto column = [this](Lookup lookup, uint a, uint b, uint c, uint d) {
-      return lastLook(lookup, a, 0) | lastLook(lookup, b >> 8, 1) << 8 | lastLook(lookup, c >> 16, 2) << 16 |
-             lastLook(lookup, d >> 24, 3) << 24;
+      return lastRoundLookUp(lookup, a, 0) | lastRoundLookUp(lookup, b >> 8, 1) << 8 |
+             lastRoundLookUp(lookup, c >> 16, 2) << 16 | lastRoundLookUp(lookup, d >> 24, 3) << 24;
     };
     return oriented(eachColumn(form_.last, s, column)) ^ schedule[rounds];
   }
@@ -78,7 +78,7 @@ class ScatterAes {
   }
 
   // The S-box of the lowest byte, as the last round looks it up for one row.
-  PXC_DEVICE_FN uint lastLook(Lookup lookup, uint index, uint row) const {
+  PXC_DEVICE_FN uint lastRoundLookUp(Lookup lookup, uint index, uint row) const {
     if (lookup == Lookup::Plain) return tables_->plain[4][index & 0xff] >> (8 * row) & 0xff;
     return gather<8>(lookup == Lookup::Sbox ? tables_->sbox : tables_->scattered[4] + 256 * row, index);
   }
@@ -103,7 +103,7 @@ class ScatterAes {
     if (lookup == Lookup::Sbox) {
       PXC_UNROLL
       for (uint row = 0; row < 4; ++row) column |= gather<8>(tables_->sbox, indices[row]) << (8 * row);
-      return inverse_ ? unmixColumn(column) : mixColumn(column);
+      return inverse_ ? invMixColumn(column) : mixColumn(column);
     }
     PXC_UNROLL
     for (uint row = 0; row < 4; ++row) {

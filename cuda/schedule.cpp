@@ -18,7 +18,7 @@ constexpr uint64_t kMaxSerialTask = kMiB;
 
 bool isCounterMode(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
 
-bool hasBulkKernel(Mode mode, const Card& gpu) {
+bool hasBulkKernel(Mode mode, const GpuConfig& gpu) {
   if (gpu.scatter != nullptr) return false;
   return isCounterMode(mode) ? bulkSharedMemory(mode == Mode::Gcm) <= gpu.sharedMemory
                              : isChaCha(mode) || mode == Mode::Ecb;
@@ -38,7 +38,7 @@ auto* taskLauncherFor(const Launch& launch) {
 
 }  // namespace
 
-void Schedule::assign(Plan& plan, const Card& gpu) {
+void Schedule::assign(Plan& plan, const GpuConfig& gpu) {
   messageCount_ = static_cast<uint32_t>(plan.messages.size());
   tasks_.clear();
   waveSizes_.clear();

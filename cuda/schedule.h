@@ -9,7 +9,7 @@ namespace pxc::cuda {
 class Schedule {
  public:
   // Consumes the plan's spans.
-  void assign(Plan& plan, const Card& gpu);
+  void assign(Plan& plan, const GpuConfig& gpu);
 
   const std::vector<kernel::Task>& tasks() const { return tasks_; }
   // `onDevice` is a copy of the tasks.

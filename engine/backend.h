@@ -77,7 +77,7 @@ struct Piece {
   uint64_t position = 0;  // the offset in the message
   bool first = true;
   bool last = true;
-  StreamState* carry = nullptr;  // needed unless the piece is both first and last
+  StreamState* streamState = nullptr;  // needed unless the piece is both first and last
 
   // With the last piece, encryption writes the tag; decryption reads it and gives the verdict.
   std::array<uint8_t, kMaxTagSize> tag{};
@@ -134,7 +134,7 @@ struct DeviceInfo {
 };
 
 class Backend;
-using Siblings = std::span<const std::unique_ptr<Backend>>;
+using WorkerQueues = std::span<const std::unique_ptr<Backend>>;
 
 class Backend : public NonCopyable {
  public:
@@ -159,7 +159,7 @@ class Backend : public NonCopyable {
   virtual Staging staging() { return {}; }
   // Returns more staging, for a PipelinedTransfer, or none if that would not help. The first call sets its
   // size.
-  virtual Staging relayStaging(uint64_t /*size*/) { return {}; }
+  virtual Staging transferStaging(uint64_t /*size*/) { return {}; }
   virtual void copy(Memory to, Memory from, uint64_t size) = 0;
   virtual void zero(Memory memory, uint64_t size) = 0;
 
@@ -180,7 +180,7 @@ class Backend : public NonCopyable {
   // Returns more backends on the same device, or none if that is unsupported. Each is for one thread while
   // this backend is idle, and shares its keys but not its stream states. The call first waits for this
   // backend's work, and for the work on the caller's stream.
-  virtual Siblings siblings(size_t /*count*/, void* /*stream*/) { return {}; }
+  virtual WorkerQueues workerQueues(size_t /*count*/, void* /*stream*/) { return {}; }
 
   virtual std::unique_ptr<KeyAgreement> createKeyAgreement();
 };

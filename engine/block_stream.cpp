@@ -82,7 +82,7 @@ Piece BlockStream::nextPiece(Memory input, uint64_t size, Memory output) const {
           .position = position_,
           .first = position_ == 0,
           .last = false,
-          .carry = state_.get()};
+          .streamState = state_.get()};
 }
 
 std::optional<uint64_t> BlockStream::openLastOnDevice() {

@@ -97,7 +97,7 @@ Framing Framing::of(const Cipher& cipher, bool noPadding, uint64_t sectorSize) {
     if (sectorSize != 0) fail(PXC_ERROR_ARGUMENT, "{} has no sectors", cipher.name);
     return cipher.takesWholeBlocks() ? Framing{!noPadding, kAesBlockSize} : Framing{};
   }
-  if (sectorSize == 0) return {false, kUsualSectorSize};
+  if (sectorSize == 0) return {false, kDefaultSectorSize};
   if (sectorSize < kAesBlockSize || sectorSize > kMaxSectorSize)
     fail(PXC_ERROR_ARGUMENT, "a sector has 16 to {} bytes, not {}", kMaxSectorSize, sectorSize);
   return {false, static_cast<uint32_t>(sectorSize)};

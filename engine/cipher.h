@@ -18,7 +18,7 @@ constexpr size_t kMaxTagSize = 16;
 constexpr size_t kMaxAadSize = 4 * kMiB;
 constexpr size_t kMaxInfoSize = 256;
 
-constexpr uint32_t kUsualSectorSize = 4096;
+constexpr uint32_t kDefaultSectorSize = 4096;
 constexpr uint32_t kMaxSectorSize = kMiB;
 
 constexpr uint32_t aesRounds(size_t keySize) { return static_cast<uint32_t>(keySize / 4 + 6); }
@@ -47,7 +47,7 @@ struct Cipher {
   bool invertsAes() const { return takesWholeBlocks() || mode == Mode::Xts; }
   // XTS has two AES keys.
   uint32_t rounds() const { return aesRounds(mode == Mode::Xts ? keySize / 2 : keySize); }
-  size_t usualIvSize() const { return authenticated ? 12 : minIvSize; }
+  size_t defaultIvSize() const { return authenticated ? 12 : minIvSize; }
 
   // Each check throws its own status, such as PXC_ERROR_KEY_SIZE or PXC_ERROR_IV_SIZE.
   void checkKeySize(size_t size) const;

@@ -85,7 +85,7 @@ std::unique_ptr<StreamState> ComputeBackend::createStreamState() {
   return std::make_unique<InSlot<StreamState>>(streamStates_);
 }
 
-Memory ComputeBackend::placeOf(const Key& key) {
+Memory ComputeBackend::keyMemory(const Key& key) {
   return keys_.memory() + (slotOf(&key) * sizeof(kernel::KeyRecord) + offsetof(kernel::KeyRecord, secret));
 }
 

@@ -45,7 +45,7 @@ class ComputeBackend : public Backend {
   std::unique_ptr<Key> deriveSalted(KeyType type, const Key& parent, const Key& salt, ByteView info) {
     return requestKey(type, &parent, {}, info, &salt);
   }
-  Memory placeOf(const Key& key);
+  Memory keyMemory(const Key& key);
 
  protected:
   // Runs key_setup.inc on the kernel::KeyRequest at the start of the staging, and waits for it.

@@ -21,7 +21,7 @@ class KeyAgreement : public NonCopyable {
                                             ByteView info) = 0;
   // The bytes of a key with no cipher, in the backend's memory. The location is valid until another key is
   // made.
-  virtual Memory placeOf(const Key& key) = 0;
+  virtual Memory keyMemory(const Key& key) = 0;
 
  protected:
   [[noreturn]] static void failLowOrder() {

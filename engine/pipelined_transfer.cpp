@@ -28,11 +28,12 @@ PipelinedTransfer::PipelinedTransfer(Backend& backend, Staging slots, const Work
       slots_(slots),
       work_(work),
       piece_(piece),
-      siblings_(backend.siblings(partsAreIndependent(work.cipher) ? workersFor(slots) : 0, work.stream)),
-      partSize_(backend.maxPartSize(work, siblings_.empty() ? kMaxPart : kWorkerQueuePart)),
+      workerQueues_(
+          backend.workerQueues(partsAreIndependent(work.cipher) ? workersFor(slots) : 0, work.stream)),
+      partSize_(backend.maxPartSize(work, workerQueues_.empty() ? kMaxPart : kWorkerQueuePart)),
       partCount_(divideUp(piece.size, partSize_)),
       usedOfSlot_(2 * workersFor(slots)) {
-  work_.wait = siblings_.empty() || work.givesVerdict();
+  work_.wait = workerQueues_.empty() || work.givesVerdict();
   // The caller's stream has been waited for, and its handle may name a different stream on another thread.
   work_.stream = nullptr;
 }
@@ -44,7 +45,7 @@ Piece PipelinedTransfer::run() {
 }
 
 void PipelinedTransfer::serve(size_t worker) {
-  Backend* queue = siblings_.empty() ? nullptr : siblings_[worker].get();
+  Backend* queue = workerQueues_.empty() ? nullptr : workerQueues_[worker].get();
   const auto wipeSlots = [&] {
     for (const size_t slot : {2 * worker, 2 * worker + 1})
       wipe(slots_.host.subspan(slot * kSlotSize, usedOfSlot_[slot]));
@@ -109,7 +110,7 @@ void PipelinedTransfer::runInOrder(Part& part) {
 void PipelinedTransfer::deliver(const Part& part) {
   if (part.number + 1 == partCount_) last_ = part.piece;
   if (piece_.output.kind != MemoryKind::Host || work_.withholds(part.piece)) return;
-  copyPastCache((piece_.output + part.number * partSize_).pointer(),
+  streamingCopy((piece_.output + part.number * partSize_).pointer(),
                 {part.slot, work_.writtenBy(part.piece)});
 }
 

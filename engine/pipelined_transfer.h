@@ -43,7 +43,7 @@ class PipelinedTransfer : public NonCopyable {
   Work work_;
   const Piece& piece_;
   Piece last_;
-  Siblings siblings_;  // none if the parts must run in order
+  WorkerQueues workerQueues_;  // none if the parts must run in order
   uint64_t partSize_;
   uint64_t partCount_;
   std::vector<uint64_t> usedOfSlot_;

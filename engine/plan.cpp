@@ -72,7 +72,7 @@ void planGcmIv(Plan& plan, MessageRecord& record, ByteView iv) {
 MessageRecord& addRecord(Plan& plan, const Piece& piece) {
   MessageRecord& record = plan.messages.emplace_back();
   record.key = slotOf(piece.key);
-  record.stateSlot = slotOf(piece.carry);
+  record.stateSlot = slotOf(piece.streamState);
   record.flags = (piece.first ? kernel::kFirstPiece : 0) | (piece.last ? kernel::kLastPiece : 0) |
                  (plan.decrypting ? kernel::kCheckTag : 0);
   return record;

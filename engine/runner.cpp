@@ -112,10 +112,10 @@ class Batcher {
     const uint64_t limit = isStaged(piece) ? maxStagedPart_ : maxPart_;
     if (piece.size <= limit) return addPart(piece, whole);
 
-    const std::unique_ptr<StreamState> carry =
-        piece.carry == nullptr ? backend_.createStreamState() : nullptr;
+    const std::unique_ptr<StreamState> streamState =
+        piece.streamState == nullptr ? backend_.createStreamState() : nullptr;
     Piece withState = piece;
-    if (carry) withState.carry = carry.get();
+    if (streamState) withState.streamState = streamState.get();
     if (isStaged(piece) && piece.size > kMaxStagedPiece && runPipelined(withState, whole)) return;
     for (uint64_t done = 0; done < piece.size; done += limit) {
       addPart(withState.part(done, limit), whole);
@@ -126,7 +126,7 @@ class Batcher {
   // Returns false if the pinned memory is unavailable. The ordinary staging then does the work, more slowly.
   bool runPipelined(Piece piece, Piece& whole) {
     Staging slots;
-    bestEffort([&] { slots = backend_.relayStaging(PipelinedTransfer::stagingSize()); });
+    bestEffort([&] { slots = backend_.transferStaging(PipelinedTransfer::stagingSize()); });
     if (slots.host.empty()) return false;
     flush();
     if (stagesAad(piece)) piece.aad = staging_.put(piece.aad, piece.aadSize);

@@ -96,7 +96,7 @@ Bytes countingBytes(size_t size) {
 
 bool passes(Backend& backend, const Cipher& cipher, const Checksums& expected) {
   const auto key = backend.importKey({&cipher, cipher.keySize}, countingBytes(cipher.keySize));
-  const Bytes iv = countingBytes(cipher.usualIvSize());
+  const Bytes iv = countingBytes(cipher.defaultIvSize());
   const Bytes start =
       countingBytes(cipher.takesWholeBlocks() ? roundUp(kTrialSize, kAesBlockSize) : kTrialSize);
   Piece piece{

@@ -51,7 +51,7 @@ std::unique_ptr<Key> Hpke::kemDerive(std::string_view extractLabel, const Key& m
                                      std::string_view expandLabel, ByteView info) {
   const Bytes prefix = labelled(kKemSuite, extractLabel);
   const std::unique_ptr<Key> input = blankKey(prefix, kX25519Size);
-  backend_.copy(agreement_->placeOf(*input) + prefix.size(), agreement_->placeOf(material), kX25519Size);
+  backend_.copy(agreement_->keyMemory(*input) + prefix.size(), agreement_->keyMemory(material), kX25519Size);
   return backend_.deriveKey({nullptr, kX25519Size}, *input, {},
                             labelledInfo(kX25519Size, kKemSuite, expandLabel, info));
 }
@@ -90,7 +90,7 @@ WrappedKey Hpke::wrap(const Key& key, size_t size, const PublicKey& recipient, c
   const SealedPayload payload{
       context.key.get(), context.nonce.get(), {}, {aad.begin(), aad.end()}, wrapped.ciphertext};
   Piece piece = payload.piece();
-  piece.input = agreement_->placeOf(key);
+  piece.input = agreement_->keyMemory(key);
   piece.output = Memory::host(wrapped.ciphertext.data());
   runPiece(backend_, {SealedPayload::cipher(), Direction::Encrypt}, piece);
   append(wrapped.ciphertext, piece.tag);
@@ -111,7 +111,7 @@ std::unique_ptr<Key> Hpke::unwrap(const WrappedKey& wrapped, const KeyPair& reci
 
   std::unique_ptr<Key> key = blankKey({}, payload.ciphertext.size());
   Piece piece = payload.piece();
-  piece.output = agreement_->placeOf(*key);
+  piece.output = agreement_->keyMemory(*key);
   runPiece(backend_, {SealedPayload::cipher(), Direction::Decrypt}, piece);
   return piece.authentic ? std::move(key) : nullptr;
 }

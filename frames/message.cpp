@@ -16,26 +16,26 @@ Size readSize(WireReader& reader) { return {reader.number<uint16_t>(), reader.nu
 
 Point readPoint(WireReader& reader) { return {reader.number<uint16_t>(), reader.number<uint16_t>()}; }
 
-bool hasLayout(Encoding coding) {
-  return coding != Encoding::Raw && coding != Encoding::Tiles && coding != Encoding::Cursor;
+bool hasLayout(Encoding encoding) {
+  return encoding != Encoding::Raw && encoding != Encoding::Tiles && encoding != Encoding::Cursor;
 }
 
 void appendLayout(Bytes& to, const H264Layout& layout) {
   to.push_back(layout.hidden ? 1 : 0);
   appendBigEndian(to, layout.delay, 4);
-  appendBigEndian(to, layout.units.size(), 2);
-  for (const SplitUnit& unit : layout.units) {
-    appendVariable(to, static_cast<uint32_t>(unit.clear.size()));
-    append(to, unit.clear);
-    appendVariable(to, unit.sealedSize);
+  appendBigEndian(to, layout.nalUnits.size(), 2);
+  for (const SplitNalUnit& nalUnit : layout.nalUnits) {
+    appendVarint(to, static_cast<uint32_t>(nalUnit.clear.size()));
+    append(to, nalUnit.clear);
+    appendVarint(to, nalUnit.sealedSize);
   }
 }
 
 H264Layout readH264Layout(WireReader& reader) {
   H264Layout layout{reader.number<uint8_t>() != 0, reader.number<uint32_t>()};
   for (auto left = reader.number<uint16_t>(); left > 0; --left) {
-    const ByteView clear = reader.bytes(reader.variable());
-    layout.units.push_back({{clear.begin(), clear.end()}, reader.variable()});
+    const ByteView clear = reader.bytes(reader.varint());
+    layout.nalUnits.push_back({{clear.begin(), clear.end()}, reader.varint()});
   }
   return layout;
 }
@@ -57,12 +57,12 @@ void appendPicture(Bytes& to, const Picture& picture) {
   for (const Rectangle& rectangle : picture.rectangles) {
     appendSize(to, {rectangle.x, rectangle.y});
     appendSize(to, rectangle.size);
-    to.push_back(static_cast<uint8_t>(rectangle.coding));
-    if (rectangle.coding == Encoding::H264) {
+    to.push_back(static_cast<uint8_t>(rectangle.encoding));
+    if (rectangle.encoding == Encoding::H264) {
       appendLayout(to, rectangle.h264);
-    } else if (rectangle.coding == Encoding::Copy) {
+    } else if (rectangle.encoding == Encoding::Copy) {
       appendSize(to, {rectangle.source.x, rectangle.source.y});
-    } else if (hasLayout(rectangle.coding)) {
+    } else if (hasLayout(rectangle.encoding)) {
       append(to, std::array{rectangle.jpeg.lumaSampling, rectangle.jpeg.mcusPerInterval});
     }
     appendBigEndian(to, rectangle.payloadSize, 4);
@@ -76,11 +76,11 @@ Picture readPicture(WireReader& reader) {
     Rectangle& rectangle = picture.rectangles.emplace_back(
         Rectangle{reader.number<uint16_t>(), reader.number<uint16_t>(), readSize(reader),
                   static_cast<Encoding>(reader.number<uint8_t>())});
-    if (rectangle.coding == Encoding::H264) {
+    if (rectangle.encoding == Encoding::H264) {
       rectangle.h264 = readH264Layout(reader);
-    } else if (rectangle.coding == Encoding::Copy) {
+    } else if (rectangle.encoding == Encoding::Copy) {
       rectangle.source = readPoint(reader);
-    } else if (hasLayout(rectangle.coding)) {
+    } else if (hasLayout(rectangle.encoding)) {
       rectangle.jpeg = {reader.number<uint8_t>(), reader.number<uint8_t>()};
     }
     rectangle.payloadSize = reader.number<uint32_t>();

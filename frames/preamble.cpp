@@ -16,7 +16,7 @@ Bytes hashedPart(const Preamble& preamble) {
 Track readTrack(WireReader& reader) {
   Track track{static_cast<TrackKind>(reader.number<uint8_t>()),
               {reader.number<uint32_t>(), reader.number<uint32_t>()},
-              reader.counted<uint32_t>()};
+              reader.lengthPrefixed<uint32_t>()};
   if (track.kind != TrackKind::Picture && track.kind != TrackKind::Audio) {
     fail(PXC_ERROR_VERSION, "a track is of a kind that this release lacks; upgrade pixelcrypt");
   }
@@ -54,7 +54,7 @@ Preamble Preamble::parse(ByteView bytes) {
          kFormatVersion);
   }
   Preamble preamble;
-  preamble.keyName = reader.counted<uint8_t>();
+  preamble.keyName = reader.lengthPrefixed<uint8_t>();
   reader.fill(preamble.salt);
   preamble.duration = reader.number<int64_t>();
   const auto trackCount = reader.number<uint8_t>();
@@ -69,7 +69,7 @@ Preamble Preamble::parse(ByteView bytes) {
 Bytes Preamble::body() const {
   Bytes bytes(kMagic.begin(), kMagic.end());
   appendBigEndian(bytes, kFormatVersion, 1);
-  appendCounted<uint8_t>(bytes, keyName);
+  appendLengthPrefixed<uint8_t>(bytes, keyName);
   append(bytes, salt);
   appendBigEndian(bytes, static_cast<uint64_t>(duration), 8);
   appendBigEndian(bytes, tracks.size(), 1);
@@ -77,7 +77,7 @@ Bytes Preamble::body() const {
     appendBigEndian(bytes, static_cast<uint8_t>(track.kind), 1);
     appendBigEndian(bytes, track.timeBase.numerator, 4);
     appendBigEndian(bytes, track.timeBase.denominator, 4);
-    appendCounted<uint32_t>(bytes, track.setup);
+    appendLengthPrefixed<uint32_t>(bytes, track.setup);
   }
   return bytes;
 }

@@ -78,7 +78,7 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
   const std::optional<Picture>& picture = message.header.picture;
   // Nothing is allocated for a header until its tag is verified.
   if (!picture || !decoder_ || !decoder_->isReadyFor(*picture)) authenticate(track, sealed);
-  if (picture && picture->rectangles[0].coding == Encoding::H264) {
+  if (picture && picture->rectangles[0].encoding == Encoding::H264) {
     authenticate(track, sealed);
     fail(PXC_ERROR_UNSUPPORTED,
          "the picture is H.264, which needs a video decoder; read it into device memory");

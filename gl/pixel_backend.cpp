@@ -59,7 +59,7 @@ Block PixelBackend::startOf(const Work& work, const Piece& piece) {
   Block start{};
   std::ranges::copy(piece.iv, start.begin());
   if (mode != Mode::Cbc) return advanced(mode, start, piece.position / counterStepOf(mode));
-  if (auto* chain = static_cast<Chain*>(piece.carry)) {
+  if (auto* chain = static_cast<Chain*>(piece.streamState)) {
     if (piece.position > 0) start = chain->latest;
     buffers_->copy(clientMemory(chain->latest.data()), piece.input + (piece.size - kAesBlockSize),
                    kAesBlockSize);

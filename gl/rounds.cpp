@@ -75,7 +75,7 @@ std::vector<Snapshot> capturePasses(ShaderBackend& backend, ByteView secret, con
 
 }  // namespace
 
-std::vector<Snapshot> watchRounds(Backend& backend, ByteView key, const Block& counter, int rows) {
+std::vector<Snapshot> captureRounds(Backend& backend, ByteView key, const Block& counter, int rows) {
   return dynamic_cast<PixelBackend&>(backend).context().make([&] {
     if (const auto* fixed = dynamic_cast<FixedBackend*>(&backend))
       return captureCanvas(fixed->pipeline(), key, counter, rows);

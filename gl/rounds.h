@@ -17,6 +17,6 @@ struct AreaPicture {
 using Snapshot = std::vector<AreaPicture>;
 
 // Returns the counters, the state once the first key is added, and the state after each of the ten rounds.
-std::vector<Snapshot> watchRounds(Backend& backend, ByteView key, const Block& counter, int rows);
+std::vector<Snapshot> captureRounds(Backend& backend, ByteView key, const Block& counter, int rows);
 
 }  // namespace pxc::gl

@@ -11,7 +11,8 @@ H264Layout splitNalUnits(std::span<const ByteView> nalUnits, std::span<const h26
   H264Layout layout;
   const auto add = [&](ByteView nalUnit, size_t clearSize) {
     const ByteView clear = nalUnit.first(clearSize);
-    layout.units.push_back({{clear.begin(), clear.end()}, static_cast<uint32_t>(nalUnit.size() - clearSize)});
+    layout.nalUnits.push_back(
+        {{clear.begin(), clear.end()}, static_cast<uint32_t>(nalUnit.size() - clearSize)});
     append(payload, nalUnit.subspan(clearSize));
   };
   auto header = headers.begin();
@@ -114,7 +115,7 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   Sample sample{{.key = isKey, .picture = appearance_.pictureOf(picture->coded.sps->format())}};
   const bool needsSets = std::exchange(setsAreDue_, false) || (isKey && setsHaveChanged_);
   Rectangle& whole = sample.header.picture->rectangles.emplace_back(
-      Rectangle{.size = sample.header.picture->size, .coding = Encoding::H264});
+      Rectangle{.size = sample.header.picture->size, .encoding = Encoding::H264});
   whole.h264 =
       splitNalUnits(nalUnits, slices, needsSets ? sets_.nalUnits() : std::vector<Bytes>{}, sample.payload);
   whole.payloadSize = static_cast<uint32_t>(sample.payload.size());
@@ -155,7 +156,7 @@ std::optional<Sample> H264Track::next() {
 
 std::vector<h264::ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout, Memory payload) {
   std::vector<h264::ProtectedNalUnit> nalUnits;
-  for (const SplitUnit& nalUnit : layout.units) {
+  for (const SplitNalUnit& nalUnit : layout.nalUnits) {
     nalUnits.push_back({.bytes = nalUnit.clear, .rest = payload, .restSize = nalUnit.sealedSize});
     payload = payload + nalUnit.sealedSize;
   }
@@ -164,7 +165,7 @@ std::vector<h264::ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout
 
 Bytes joinNalUnits(const H264Layout& layout, ByteView payload) {
   Bytes sample;
-  for (const SplitUnit& nalUnit : layout.units) {
+  for (const SplitNalUnit& nalUnit : layout.nalUnits) {
     appendBigEndian(sample, nalUnit.clear.size() + nalUnit.sealedSize, kSealedLengthSize);
     append(sample, nalUnit.clear);
     append(sample, payload.first(nalUnit.sealedSize));

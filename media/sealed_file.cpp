@@ -25,7 +25,7 @@ uint32_t codecTagFor(frames::TrackKind kind) {
 // Matroska pads a track's CodecPrivate, so the preamble has a length prefix.
 Bytes privateDataFor(ByteView preamble) {
   Bytes bytes;
-  appendCounted<uint32_t>(bytes, preamble);
+  appendLengthPrefixed<uint32_t>(bytes, preamble);
   return bytes;
 }
 

@@ -40,7 +40,7 @@ PictureSetup PictureSetup::parse(ByteView setup) {
   if (!reader.rest().empty()) {
     if (static_cast<Encoding>(reader.number<uint8_t>()) != Encoding::H264)
       fail(PXC_ERROR_VERSION, "the pictures are coded in a way that this release lacks; upgrade pixelcrypt");
-    result.h264 = reader.counted<uint32_t>();
+    result.h264 = reader.lengthPrefixed<uint32_t>();
     if (!reader.rest().empty()) result.colourTags = readColourTags(reader);
   }
   result.picture.checkShape();
@@ -54,7 +54,7 @@ Bytes PictureSetup::serialise() const {
   appendBigEndian(bytes, frameRate.den, 4);
   if (h264) {
     bytes.push_back(static_cast<uint8_t>(Encoding::H264));
-    appendCounted<uint32_t>(bytes, *h264);
+    appendLengthPrefixed<uint32_t>(bytes, *h264);
     if (const auto& tags = colourTags)
       append(bytes, Bytes{tags->primaries, tags->transfer, tags->matrix, static_cast<uint8_t>(tags->range)});
   }
@@ -81,7 +81,7 @@ Appearance PictureSetup::appearanceOf(const Picture& sealed) const {
 Bytes audioSetup(const AVCodecParameters& parameters) {
   const AVChannelLayout& layout = parameters.ch_layout;
   Bytes bytes;
-  appendCounted<uint8_t>(bytes, viewOf(avcodec_get_name(parameters.codec_id)));
+  appendLengthPrefixed<uint8_t>(bytes, viewOf(avcodec_get_name(parameters.codec_id)));
   for (const int64_t value : std::initializer_list<int64_t>{
            parameters.sample_rate, layout.nb_channels, parameters.bit_rate, parameters.block_align,
            parameters.frame_size, parameters.bits_per_coded_sample, parameters.bits_per_raw_sample,
@@ -89,13 +89,14 @@ Bytes audioSetup(const AVCodecParameters& parameters) {
     appendBigEndian(bytes, std::clamp<int64_t>(value, 0, INT32_MAX), 4);
   }
   appendBigEndian(bytes, layout.order == AV_CHANNEL_ORDER_NATIVE ? layout.u.mask : 0, 8);
-  appendCounted<uint32_t>(bytes, {parameters.extradata, static_cast<size_t>(parameters.extradata_size)});
+  appendLengthPrefixed<uint32_t>(bytes,
+                                 {parameters.extradata, static_cast<size_t>(parameters.extradata_size)});
   return bytes;
 }
 
 CodecParameters parseAudioSetup(ByteView setup) {
   WireReader reader(setup, PXC_ERROR_FORMAT, "the audio track's set-up is malformed");
-  const Bytes name = reader.counted<uint8_t>();
+  const Bytes name = reader.lengthPrefixed<uint8_t>();
   const AVCodecDescriptor* codec =
       avcodec_descriptor_get_by_name(std::string(name.begin(), name.end()).c_str());
   CodecParameters parameters(allocated(avcodec_parameters_alloc()));
@@ -115,7 +116,7 @@ CodecParameters parseAudioSetup(ByteView setup) {
       parameters->ch_layout.nb_channels != channels) {
     av_channel_layout_default(&parameters->ch_layout, channels);
   }
-  setExtradata(*parameters, reader.counted<uint32_t>());
+  setExtradata(*parameters, reader.lengthPrefixed<uint32_t>());
   return parameters;
 }
 

@@ -79,9 +79,10 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   MemoryKind memoryKind() const override { return MemoryKind::Vulkan; }
   Staging staging() override { return {staging_.mapped(), staging_.memory()}; }
 
-  Staging relayStaging(uint64_t size) override {
-    if (!relayStaging_) excludeFromDumps(relayStaging_.emplace(*vulkan, size, Placement::Host).mapped());
-    return {relayStaging_->mapped(), relayStaging_->memory()};
+  Staging transferStaging(uint64_t size) override {
+    if (!transferStaging_)
+      excludeFromDumps(transferStaging_.emplace(*vulkan, size, Placement::Host).mapped());
+    return {transferStaging_->mapped(), transferStaging_->memory()};
   }
 
   // A piece must fit in one binding, with room to align it. Shaders count bytes in 32 bits.
@@ -151,7 +152,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   Setup setup_;
   Commands commands_;
   DeviceBuffer staging_;
-  std::optional<DeviceBuffer> relayStaging_;
+  std::optional<DeviceBuffer> transferStaging_;
   Ciphers ciphers_;
 };
 

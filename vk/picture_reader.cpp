@@ -4,8 +4,8 @@
 
 namespace pxc::vk {
 
-void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
-                   VkImage target, VkRect2D area) {
+void recordBlit(const Device& device, Commands& commands, const pxc_vulkan_picture& picture, VkImage target,
+                VkRect2D area) {
   const auto corner = [](VkOffset2D from, uint32_t width, uint32_t height) {
     return VkOffset3D{from.x + static_cast<int32_t>(width), from.y + static_cast<int32_t>(height), 1};
   };
@@ -18,8 +18,8 @@ void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_pi
                          &blit, VK_FILTER_LINEAR);
 }
 
-void recordKeeping(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
-                   std::unique_ptr<Image>& kept) {
+void recordImageCopy(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
+                     std::unique_ptr<Image>& kept) {
   const Size size = {picture.width, picture.height};
   if (!kept || kept->size() != size) kept = std::make_unique<Image>(device, size);
   commands.changeLayout(kept->handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
@@ -42,7 +42,7 @@ Bytes PictureReader::read(const pxc_vulkan_picture& picture, Size size) {
     source = scaled_->handle();
     commands_.changeLayout(source, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     commands_.stage("scale");
-    recordStretch(device_, commands_, picture, source, {{}, {size.width, size.height}});
+    recordBlit(device_, commands_, picture, source, {{}, {size.width, size.height}});
   }
   commands_.stage("read");
   const VkBufferImageCopy region{.imageSubresource = Image::kLayer,

@@ -6,12 +6,12 @@
 namespace pxc::vk {
 
 // Scales a whole picture onto a rectangle of another image. It needs a graphics queue.
-void recordStretch(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
-                   VkImage target, VkRect2D area);
+void recordBlit(const Device& device, Commands& commands, const pxc_vulkan_picture& picture, VkImage target,
+                VkRect2D area);
 
 // Copies a picture to an image of the caller's, which is replaced if it has another size.
-void recordKeeping(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
-                   std::unique_ptr<Image>& kept);
+void recordImageCopy(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
+                     std::unique_ptr<Image>& kept);
 
 class PictureReader : public NonCopyable {
  public:

@@ -18,7 +18,7 @@ void copyIn(uint8_t* to, ByteView from, Workers& copiers) {
   }
   const auto copyPart = [&](size_t /*worker*/, size_t part) {
     const size_t start = part * kCopyChunkSize;
-    copyPastCache(to + start, from.subspan(start, std::min(kCopyChunkSize, from.size() - start)));
+    streamingCopy(to + start, from.subspan(start, std::min(kCopyChunkSize, from.size() - start)));
   };
   copiers.run(std::min(from.size() / kMinBytesPerCopier, maxWorkers()), divideUp(from.size(), kCopyChunkSize),
               {copyPart});

@@ -6,6 +6,14 @@
 
 namespace pxc::app {
 
+KeyFile readKeyFile(const std::string& path) {
+  try {
+    return KeyFile::read(path);
+  } catch (const UnreadableKeyFile& error) {
+    fail(error.status(), "{}; --key takes a file, which 'pixelcrypt keygen' makes", error.what());
+  }
+}
+
 const NamedKey& firstKey(const KeyFile& file) {
   const NamedKey& first = file.keys().front();
   if (file.keys().size() > 1) {

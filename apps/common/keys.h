@@ -6,6 +6,9 @@
 
 namespace pxc::app {
 
+// Reads the file that --key names, and adds a hint to the error if it is unreadable.
+KeyFile readKeyFile(const std::string& path);
+
 // If the file has several keys, this tells the user which one is used.
 const NamedKey& firstKey(const KeyFile& file);
 

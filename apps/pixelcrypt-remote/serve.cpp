@@ -86,7 +86,7 @@ void serve(const ServeOptions& options) {
   const std::vector<Address> addresses = resolve(options.listen);
   Signals signals;
   InputWatchdog watchdog(options.display);
-  const Tls tls(End::Server, app::firstKey(KeyFile::read(options.key)).secret);
+  const Tls tls(End::Server, app::firstKey(app::readKeyFile(options.key)).secret);
   const DisplayHandle display = openDisplay(options.display);
   HandshakeQueue handshakes(tls, listenOn(addresses));
   Server server(display.get(), watchdog, handshakes);

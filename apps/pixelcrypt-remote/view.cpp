@@ -130,7 +130,7 @@ void viewInWindow(const ViewOptions& options, Connection& connection, Signals& s
 
 void view(const ViewOptions& options) {
   Signals signals;
-  const Tls tls(End::Viewer, app::firstKey(KeyFile::read(options.key)).secret);
+  const Tls tls(End::Viewer, app::firstKey(app::readKeyFile(options.key)).secret);
   Connection connection(tls, options.address);
   (options.headless ? viewHeadless : viewInWindow)(options, connection, signals);
 }

@@ -80,7 +80,7 @@ void transform(File input, OutputFile& output, pxc_stream* stream, bool encrypti
 }
 
 KeyHandle keyOnDevice(const CipherOptions& options, const Cipher& cipher, bool encrypting) {
-  const KeyFile file = KeyFile::read(options.files.key);
+  const KeyFile file = app::readKeyFile(options.files.key);
   const ByteView secret = firstKey(file).secret;
   if (secret.size() != cipher.keySize) {
     fail(PXC_ERROR_KEY_SIZE,
@@ -105,7 +105,7 @@ void runCipher(const CipherOptions& options) {
     fail(PXC_ERROR_ARGUMENT,
          "{} needs --iv, a new one for each file; 'openssl rand -hex {}' makes one, which you must keep for "
          "decrypting",
-         cipher.name, cipher.usualIvSize());
+         cipher.name, cipher.defaultIvSize());
   }
   const Bytes iv = hexArgument(options.iv.value_or(""), "--iv");
   const Bytes aad = hexArgument(options.aad, "--aad");

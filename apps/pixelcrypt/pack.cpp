@@ -76,7 +76,7 @@ std::string summaryOf(const media::SourceTrack& pictures, const frames::Preamble
 
 void seal(const PackOptions& options) {
   const Files& files = options.files;
-  const KeyFile keyFile = KeyFile::read(files.key);
+  const KeyFile keyFile = app::readKeyFile(files.key);
   const NamedKey& key = firstKey(keyFile);
   OutputFile output({files.output, false, files.force, {files.input, files.key}});
 

@@ -108,7 +108,7 @@ void playInWindow(const PlayOptions& options, const media::ProtectedFile& file, 
 }  // namespace
 
 void play(const PlayOptions& options) {
-  KeyFile keys = KeyFile::read(options.files.key);
+  KeyFile keys = app::readKeyFile(options.files.key);
   const media::ProtectedFile file{media::Location(options.files.input)};
   const int64_t start = startOf(options, file.reader().maxDuration());
   (options.headless ? playHeadless : playInWindow)(options, file, std::move(keys), start);

@@ -60,7 +60,7 @@ pxc_frame_info SealedInput::readInto(pxc_memory payload, const media::TrackPacke
 frames::Header SealedInput::headerOf(const media::TrackPacket& packet) const {
   frames::Header header = frames::Message::parse(packet.bytes()).header;
   if (header.picture &&
-      (header.picture->rectangles[0].coding == Encoding::H264) != (h264Configs_[packet.track] != nullptr))
+      (header.picture->rectangles[0].encoding == Encoding::H264) != (h264Configs_[packet.track] != nullptr))
     fail(PXC_ERROR_FORMAT,
          "a picture is authentic, but does not have its track's codec; seal the video again");
   return header;

@@ -28,7 +28,7 @@ void writeMessage(media::ClearWriter& writer, uint32_t track, const frames::Head
   if (header.last) return writer.endTrack(track, header.time);
   if (!header.picture) return writer.write(track, {payload, header.time});
   const Rectangle& whole = header.picture->rectangles[0];
-  if (whole.coding == Encoding::Jpeg) {
+  if (whole.encoding == Encoding::Jpeg) {
     return writer.write(track, {.bytes = frames::jpegIn(payload, whole),
                                 .time = header.time,
                                 .orientation = header.picture->orientation});
@@ -215,7 +215,7 @@ void unpackFrom(media::CencReader& reader, KeyFile keys, const Unpacking& job) {
 
 void unpack(const UnpackOptions& options) {
   const Files& files = options.files;
-  KeyFile keys = KeyFile::read(files.key);
+  KeyFile keys = app::readKeyFile(files.key);
   OutputFile output({files.output, true, files.force, {files.input, files.key}});
   const media::Location location(files.input);
   DamageReport report(location.name);

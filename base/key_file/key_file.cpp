@@ -173,7 +173,7 @@ Secret contentsOfKeyFile(const std::string& path) {
     return readSecret(file, kMaxKeyFileSize);
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_IO) throw;
-    fail(PXC_ERROR_WRONG_KEY, "{}; --key takes a file, which 'pixelcrypt keygen' makes", error.what());
+    throw UnreadableKeyFile(PXC_ERROR_WRONG_KEY, error.what());
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/secret.h"
 
 namespace pxc {
@@ -13,6 +14,11 @@ constexpr size_t kMaxKeyFileSize = 64 * kKiB;
 struct NamedKey {
   Bytes id;  // empty if the key has no id
   ByteView secret;
+};
+
+// The file could not be opened or read. Its status is PXC_ERROR_WRONG_KEY.
+struct UnreadableKeyFile : Error {
+  using Error::Error;
 };
 
 class KeyFile {

@@ -45,10 +45,11 @@ class Experiment {
   void run(Launcher launch) const {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, 0), "describe a device");
-    const cudaError_t status = launch(
-        Trials{key_.get(), input_.get(), reinterpret_cast<kernel::uvec4*>(output_.get()), cycles_.get(),
-               guesses.get(), sink_.get(), count_, 0},
-        Card{0, static_cast<uint32_t>(properties.multiProcessorCount), properties.sharedMemPerBlockOptin});
+    const cudaError_t status =
+        launch(Trials{key_.get(), input_.get(), reinterpret_cast<kernel::uvec4*>(output_.get()),
+                      cycles_.get(), guesses.get(), sink_.get(), count_, 0},
+               GpuConfig{0, static_cast<uint32_t>(properties.multiProcessorCount),
+                         properties.sharedMemPerBlockOptin});
     if (status == cudaErrorNotSupported)
       fail(PXC_ERROR_UNSUPPORTED, "the GPU has too little shared memory for this probe");
     check(status, "start a probe");

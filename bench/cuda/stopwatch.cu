@@ -51,7 +51,7 @@ struct LaneSubject {
   PXC_DEVICE_FN uvec4 beforeLastRound(uvec4 block) const {
     return aes.middleRounds(aes.firstTwoRounds(block, keys), keys);
   }
-  PXC_DEVICE_FN uint lastLook(uint index, uint /*row*/) const { return aes.lastLook(index); }
+  PXC_DEVICE_FN uint lastRoundLookUp(uint index, uint /*row*/) const { return aes.lastRoundLookUp(index); }
 };
 
 template <typename Aes>
@@ -67,7 +67,9 @@ struct ScatterSubject {
   PXC_DEVICE_FN uvec4 beforeLastRound(uvec4 block) const {
     return aes.beforeLastRound(block, schedule, kRounds);
   }
-  PXC_DEVICE_FN uint lastLook(uint index, uint row) const { return aes.lastLook(last, index, row); }
+  PXC_DEVICE_FN uint lastRoundLookUp(uint index, uint row) const {
+    return aes.lastRoundLookUp(last, index, row);
+  }
 };
 
 PXC_DEVICE_FN volatile uint* sinkOf(const Trials& trials, uint8_t* afterTables) {
@@ -105,8 +107,8 @@ PXC_DEVICE_FN void timeRealLookups(const Trials& trials, volatile uint* sink, co
     PXC_ROLLED
     for (uint place = 0; place < 16; ++place) {
       uint byte = byteOf(state, 5 * place % 16);  // ShiftRows
-      const uint cycles =
-          cyclesOf(byte, trials.zero, sink, [&](uint index) { return subject.lastLook(index, place % 4); });
+      const uint cycles = cyclesOf(byte, trials.zero, sink,
+                                   [&](uint index) { return subject.lastRoundLookUp(index, place % 4); });
       if (place == threadIdx.x) ownCycles = cycles;
       made = uvec4(__funnelshift_r(made.x, made.y, 8), __funnelshift_r(made.y, made.z, 8),
                    __funnelshift_r(made.z, made.w, 8), __funnelshift_r(made.w, byte, 8));
@@ -132,8 +134,8 @@ PXC_DEVICE_FN void timeGuessedLookups(const Trials& trials, volatile uint* sink,
       PXC_ROLLED
       for (uint guess = 0; guess < kLanes; ++guess) {
         uint byte = kScatterTables<8, true>.sbox[ciphertext ^ (group + guess)];
-        const uint cycles =
-            cyclesOf(byte, trials.zero, sink, [&](uint index) { return subject.lastLook(index, place % 4); });
+        const uint cycles = cyclesOf(byte, trials.zero, sink,
+                                     [&](uint index) { return subject.lastRoundLookUp(index, place % 4); });
         if (guess == threadIdx.x) own = cycles;
       }
       sums = {sums.cycles + own, sums.squares + own * own, sums.products + own * real};
@@ -172,8 +174,8 @@ __global__ __launch_bounds__(kLanes) void probeGhash(Trials trials) {
 }
 
 template <typename... Arguments>
-cudaError_t startProbe(void (*kernel)(Trials, Arguments...), const Card& gpu, uint blocks, size_t tablesSize,
-                       Trials trials, Arguments... arguments) {
+cudaError_t startProbe(void (*kernel)(Trials, Arguments...), const GpuConfig& gpu, uint blocks,
+                       size_t tablesSize, Trials trials, Arguments... arguments) {
   if (tablesSize > gpu.sharedMemory) return cudaErrorNotSupported;
   const size_t withSink = tablesSize + kLanes * sizeof(uint);
   if (withSink <= gpu.sharedMemory) trials.spareSink = nullptr;
@@ -183,7 +185,7 @@ cudaError_t startProbe(void (*kernel)(Trials, Arguments...), const Card& gpu, ui
 
 }  // namespace
 
-cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const Card& gpu) {
+cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const GpuConfig& gpu) {
   const uint blocks =
       probe == AesProbe::Guesses ? std::max(1U, gpu.multiprocessors / 16) * 16 : gpu.multiprocessors;
   const ScatterForm form = aes.variant.scatter.value_or(ScatterForm{});
@@ -198,7 +200,7 @@ cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& tr
   });
 }
 
-cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const Card& gpu) {
+cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const GpuConfig& gpu) {
   if (kind == GhashKind::LaneTables)
     return startProbe(probeGhash<LaneGhash>, gpu, gpu.multiprocessors, LaneGhash::kSharedSize, trials);
   if (kind == GhashKind::WarpTables)

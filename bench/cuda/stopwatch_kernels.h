@@ -24,7 +24,7 @@ struct Trials {
 
 enum class AesProbe { Encryption, LastRound, Guesses };
 
-cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const Card& gpu);
-cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const Card& gpu);
+cudaError_t launchAesProbe(AesProbe probe, const TimedAes& aes, const Trials& trials, const GpuConfig& gpu);
+cudaError_t launchGhashProbe(GhashKind kind, const Trials& trials, const GpuConfig& gpu);
 
 }  // namespace pxc::cuda

@@ -27,7 +27,7 @@ struct Sweep {
 };
 
 std::vector<Sweep> sweepsFor(const vk::PhysicalDevice& device, uint64_t size) {
-  const uint32_t largest = vk::largestGroup(device);
+  const uint32_t largest = vk::maxGroupSize(device);
   const auto blocks = static_cast<uint32_t>(size / kAesBlockSize);
   // The first two sweeps give each invocation the same work, since one invocation would take minutes over it
   // all.

@@ -39,7 +39,7 @@ Testbed::Testbed(const Run& run, const pxc_engine* engine, uint64_t largest)
 Expected Testbed::expect(const char* cipher) const {
   const Cipher& named = cipherNamed(cipher);
   Expected expected{named, reference::randomBytes(named.keySize, 2),
-                    reference::randomBytes(named.usualIvSize(), 3), testbedText(size())};
+                    reference::randomBytes(named.defaultIvSize(), 3), testbedText(size())};
   reference::Encryptor encryptor(cipher, expected.secret, expected.iv);
   encryptor.update(expected.ciphertext);
   expected.tag = encryptor.finish();

@@ -35,7 +35,7 @@ class Tuner {
   vk::Tuning bestFrom(vk::Tuning tuning) {
     const uint32_t count = (tuning.*launch_).groupCount;
     std::vector<vk::Launch> launches;
-    for (uint32_t size = vk::Launch::kMinGroup; size <= vk::largestGroup(device()); size *= 2)
+    for (uint32_t size = vk::Launch::kMinGroup; size <= vk::maxGroupSize(device()); size *= 2)
       launches.push_back({size, count});
     tuning = bestOf(safeChanges(tuning, launches));
     const uint32_t size = (tuning.*launch_).groupSize;
@@ -76,7 +76,7 @@ class Tuner {
     for (const vk::Launch& launch : launches) {
       vk::Tuning tuning = start;
       tuning.*launch_ = launch;
-      if (tuning != start && vk::objectionTo(tuning, device()).empty()) tunings.push_back(tuning);
+      if (tuning != start && vk::whyUnsafe(tuning, device()).empty()) tunings.push_back(tuning);
     }
     return tunings;
   }

@@ -36,8 +36,8 @@ std::vector<ByteView> splitLengthPrefixed(ByteView sample, uint32_t lengthSize) 
 std::vector<ByteView> nalUnitsIn(ByteView sample, uint32_t lengthSize) {
   std::vector<ByteView> nalUnits =
       lengthSize == 0 ? splitAnnexB(sample) : splitLengthPrefixed(sample, lengthSize);
-  if (nalUnits.size() > H264Layout::kMaxUnits)
-    fail(PXC_ERROR_LIMIT, "a picture has more than {} H.264 NAL units", H264Layout::kMaxUnits);
+  if (nalUnits.size() > H264Layout::kMaxNalUnits)
+    fail(PXC_ERROR_LIMIT, "a picture has more than {} H.264 NAL units", H264Layout::kMaxNalUnits);
   return nalUnits;
 }
 
@@ -62,7 +62,7 @@ Config Config::parse(ByteView bytes) {
   config.lengthSize = (reader.bytes(5).back() & 3U) + 1;
   for (const uint32_t countMask : {31, 255}) {
     for (uint32_t left = reader.number<uint8_t>() & countMask; left > 0; --left)
-      keep(reader.counted<uint16_t>());
+      keep(reader.lengthPrefixed<uint16_t>());
   }
   return config;
 }
@@ -76,7 +76,7 @@ Bytes Config::serialise() const {
       if (nalTypeOf(nalUnit) != type) continue;
       if (record[countAt] == 0xff) fail(PXC_ERROR_LIMIT, "the H.264 track has too many parameter sets");
       ++record[countAt];
-      appendCounted<uint16_t>(record, nalUnit);
+      appendLengthPrefixed<uint16_t>(record, nalUnit);
       if (type == kNalSps && nalUnit.size() >= 4) std::copy_n(&nalUnit[1], 3, &record[1]);
     }
   }

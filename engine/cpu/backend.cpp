@@ -120,7 +120,8 @@ class CpuBackend : public Backend {
     HostStreamState whole;
     for (Piece& piece : pieces) {
       EVP_CIPHER_CTX* context =
-          (piece.carry != nullptr ? static_cast<HostStreamState&>(*piece.carry) : whole).context.get();
+          (piece.streamState != nullptr ? static_cast<HostStreamState&>(*piece.streamState) : whole)
+              .context.get();
       if (piece.first) begin(context, work, piece);
       if (work.cipher.mode == Mode::Xts) {
         transformSectors(context, work.framing.unit, piece);

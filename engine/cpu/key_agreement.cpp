@@ -37,7 +37,7 @@ class HostAgreement : public KeyAgreement {
     std::unique_ptr<Key> shared = keys_.import({nullptr, kX25519Size}, PublicKey{});
     size_t size = kX25519Size;
     // The derivation fails only if the shared secret is all zeros.
-    if (EVP_PKEY_derive(context.get(), placeOf(*shared).pointer(), &size) == 1) return shared;
+    if (EVP_PKEY_derive(context.get(), keyMemory(*shared).pointer(), &size) == 1) return shared;
     ERR_clear_error();
     failLowOrder();
   }
@@ -47,7 +47,7 @@ class HostAgreement : public KeyAgreement {
     return keys_.derive(type, parent, secretOf(salt), info);
   }
 
-  Memory placeOf(const Key& key) override { return Memory::host(secretOf(key).data()); }
+  Memory keyMemory(const Key& key) override { return Memory::host(secretOf(key).data()); }
 
  private:
   HostKeys& keys_;

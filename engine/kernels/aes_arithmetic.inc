@@ -36,7 +36,7 @@ PXC_DEVICE_FN uint mixColumn(uint column) {
 }
 
 // InvMixColumns' polynomial is MixColumns' times 4x^2 + 5.
-PXC_DEVICE_FN uint unmixColumn(uint column) {
+PXC_DEVICE_FN uint invMixColumn(uint column) {
   return mixColumn(column ^ xtime(xtime(column ^ rotateRight(column, 16u))));
 }
 

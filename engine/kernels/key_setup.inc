@@ -22,7 +22,7 @@ PXC_DEVICE_FN void invertAesKey(uint slot, uint rounds) {
   for (uint i = 0u; i <= rounds; ++i) {
     uvec4 key = keys[slot].roundKeys[rounds - i];
     if (i != 0u && i != rounds)
-      key = uvec4(unmixColumn(key.x), unmixColumn(key.y), unmixColumn(key.z), unmixColumn(key.w));
+      key = uvec4(invMixColumn(key.x), invMixColumn(key.y), invMixColumn(key.z), invMixColumn(key.w));
     keys[slot].roundKeys[kInverseKeys + i] = key;
   }
 }

@@ -14,5 +14,5 @@ PXC_DEVICE_FN uvec4 roundKeyOf(uvec4 low, uvec4 high, uint keyWords, uint number
     high = uvec4(high.y, keyWords == 6u ? next : high.z, high.w, next);
   }
   if (!decrypting || number == 0u || number == rounds) return low;
-  return uvec4(unmixColumn(low.x), unmixColumn(low.y), unmixColumn(low.z), unmixColumn(low.w));
+  return uvec4(invMixColumn(low.x), invMixColumn(low.y), invMixColumn(low.z), invMixColumn(low.w));
 }

@@ -23,8 +23,8 @@ Encoding losslessFor(const Texture& texture) {
 
 }  // namespace
 
-Planner::Planner(Size size, bool mayLose)
-    : allowsLossy_(mayLose), latest_(size), planned_(size), changes_(size), losses_(size) {}
+Planner::Planner(Size size, bool allowsLossy)
+    : allowsLossy_(allowsLossy), latest_(size), planned_(size), changes_(size), losses_(size) {}
 
 void Planner::take(Area damage, const PixelView& from) {
   damage = damage & latest_.bounds();
@@ -77,7 +77,7 @@ CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
     if (!change.empty()) choice = chooseFor(change, loss, time);
     // A clock that has gone backwards must not postpone the refresh.
     const bool isDue = !loss.area.empty() && (time - loss.time >= kStillTime || time < loss.time);
-    if (!isDue || choice.coding == Encoding::Jpeg || refreshed++ >= kMaxRefreshedCells) return;
+    if (!isDue || choice.encoding == Encoding::Jpeg || refreshed++ >= kMaxRefreshedCells) return;
     choice = {change | loss.area, losslessFor(Texture::of(latest_, change | loss.area))};
   });
   return choices;
@@ -88,12 +88,12 @@ void Planner::joinPhotographs(CellGrid<Choice>& choices) {
   for (int row = 0; row < cells.bottom; ++row) {
     int gapStart = -kMaxGap - 1;
     for (int column = 0; column < cells.right; ++column) {
-      const std::optional<Encoding> coding = choices.at(column, row).coding;
+      const std::optional<Encoding> encoding = choices.at(column, row).encoding;
       // A cell that has not changed stays as it is.
-      if (!coding) gapStart = -kMaxGap - 1;
-      if (coding != Encoding::Jpeg) continue;
+      if (!encoding) gapStart = -kMaxGap - 1;
+      if (encoding != Encoding::Jpeg) continue;
       if (column - gapStart <= kMaxGap) {
-        for (int inGap = gapStart; inGap < column; ++inGap) choices.at(inGap, row).coding = Encoding::Jpeg;
+        for (int inGap = gapStart; inGap < column; ++inGap) choices.at(inGap, row).encoding = Encoding::Jpeg;
       }
       gapStart = column + 1;
     }
@@ -109,20 +109,20 @@ void Planner::gather(const CellGrid<Choice>& choices, std::vector<Region>& regio
     decltype(above) here;
     for (int column = 0; column < cells.right;) {
       const int first = column;
-      const std::optional<Encoding> coding = choices.at(first, row).coding;
+      const std::optional<Encoding> encoding = choices.at(first, row).encoding;
       Area run;
-      for (; column < cells.right && choices.at(column, row).coding == coding; ++column)
+      for (; column < cells.right && choices.at(column, row).encoding == encoding; ++column)
         run = run | choices.at(column, row).area;
-      if (!coding) continue;
+      if (!encoding) continue;
 
-      const auto open = above.find({first, column, *coding});
+      const auto open = above.find({first, column, *encoding});
       const bool joins =
           open != above.end() &&
           CellGrid<Choice>::cellsOf(regions[open->second].area | run).pixelCount() <= kMaxRegion;
-      if (!joins) regions.push_back({run, *coding});
+      if (!joins) regions.push_back({run, *encoding});
       const size_t index = joins ? open->second : regions.size() - 1;
       regions[index].area = regions[index].area | run;
-      here[{first, column, *coding}] = index;
+      here[{first, column, *encoding}] = index;
     }
     above = std::move(here);
   }
@@ -132,7 +132,7 @@ void Planner::commit(const Region& region, int64_t time) {
   planned_.copy(region.area, latest_);
   changes_.forEachIn(region.area, [](Area& change, Area) { change = {}; });
   losses_.forEachIn(region.area, [&](Loss& loss, Area part) {
-    if (region.coding == Encoding::Jpeg) {
+    if (region.encoding == Encoding::Jpeg) {
       loss = {loss.area | part, time};
     } else if (part.contains(loss.area)) {
       loss = {};

@@ -8,7 +8,7 @@ namespace pxc::frames {
 
 struct Region {
   Area area;
-  Encoding coding;
+  Encoding encoding;
   Offset source{};  // for a copy only
 };
 
@@ -17,7 +17,7 @@ class Planner {
   // How long an area that was sent as JPEG must be still before it is resent losslessly, in microseconds.
   static constexpr int64_t kStillTime = 300000;
 
-  Planner(Size size, bool mayLose);
+  Planner(Size size, bool allowsLossy);
 
   void take(Area damage, const PixelView& from);
   // The copies come first, and the other regions do not overlap. A key frame covers the whole desktop, with
@@ -34,7 +34,7 @@ class Planner {
 
   struct Choice {
     Area area;
-    std::optional<Encoding> coding;
+    std::optional<Encoding> encoding;
   };
 
   void planCopies(int64_t time, std::vector<Region>& regions);

@@ -165,8 +165,8 @@ void DesktopReceiver::apply(const Submitted& message) {
   if (!header.picture) return;
   bool drew = state_.partial;
   for (const Rectangle& rectangle : header.picture->rectangles) {
-    drew = drew || rectangle.coding != Encoding::Cursor;
-    if (rectangle.coding != Encoding::Cursor) continue;
+    drew = drew || rectangle.encoding != Encoding::Cursor;
+    if (rectangle.encoding != Encoding::Cursor) continue;
     state_.cursorSize = rectangle.size;
     state_.hotSpot = {rectangle.x, rectangle.y};
   }

@@ -20,7 +20,7 @@ void DesktopSender::checkProcess() const {
 void DesktopSender::update(const PixelView& desktop, std::optional<std::span<const Area>> damage) {
   checkPictureSize(desktop.size);
   if (!planner_ || planner_->planned().size() != desktop.size) {
-    planner_ = Planner(desktop.size, settings_.mayLose);
+    planner_ = Planner(desktop.size, settings_.allowsLossy);
     keyFrameIsDue_ = true;
     damage.reset();
   }

@@ -10,7 +10,7 @@ namespace pxc::frames {
 
 struct DesktopSettings {
   int quality = 80;
-  bool mayLose = true;
+  bool allowsLossy = true;
 };
 
 class DesktopSender : public NonCopyable {

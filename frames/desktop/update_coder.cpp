@@ -17,15 +17,15 @@ Rectangle rectangleOf(const Region& region) {
   return {.x = x,
           .y = y,
           .size = region.area.size(),
-          .coding = region.coding,
+          .encoding = region.encoding,
           .jpeg = kHalfChroma,
           .source = (region.area + region.source).corner()};
 }
 
 Bytes encodeRawOrJpeg(const Canvas& canvas, const Region& region, int quality) {
   static_assert(std::endian::native == std::endian::little, "libjpeg takes the pixels as bytes");
-  if (region.coding == Encoding::Raw) return encodeRaw(canvas, region.area);
-  if (region.coding != Encoding::Jpeg) return {};
+  if (region.encoding == Encoding::Raw) return encodeRaw(canvas, region.area);
+  if (region.encoding != Encoding::Jpeg) return {};
   const auto* pixels = reinterpret_cast<const uint8_t*>(canvas.at(region.area.left, region.area.top));
   return encodeJpeg({pixels, region.area.size(), size_t{4} * canvas.size().width, PixelOrder::Bgrx}, quality,
                     kHalfChroma)
@@ -45,8 +45,8 @@ size_t regionsInOneMessage(std::span<const Region> regions) {
   uint32_t tiles = 0;
   uint32_t jpegs = 0;
   for (size_t count = 0; count < regions.size(); ++count) {
-    tiles += regions[count].coding == Encoding::Copy ? 0 : tilesIn(regions[count].area.size());
-    jpegs += regions[count].coding == Encoding::Jpeg ? 1 : 0;
+    tiles += regions[count].encoding == Encoding::Copy ? 0 : tilesIn(regions[count].area.size());
+    jpegs += regions[count].encoding == Encoding::Jpeg ? 1 : 0;
     if (tiles > kTilesPerMessage || jpegs > kMaxUpdateJpegs) return count;
   }
   return regions.size();
@@ -57,8 +57,8 @@ CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, 
   std::vector<Area> tiled;
   int untiledPixels = 0;
   for (const Region& region : regions) {
-    if (region.coding == Encoding::Tiles) tiled.push_back(region.area);
-    if (region.coding == Encoding::Jpeg || region.coding == Encoding::Raw)
+    if (region.encoding == Encoding::Tiles) tiled.push_back(region.area);
+    if (region.encoding == Encoding::Jpeg || region.encoding == Encoding::Raw)
       untiledPixels += region.area.pixelCount();
   }
 
@@ -77,7 +77,7 @@ CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, 
   CodedUpdate update{{.size = canvas.size()}, std::move(tiles.dictionary)};
   auto nextTiled = tiles.areas.begin();
   for (size_t i = 0; i < regions.size(); ++i)
-    update.add(rectangleOf(regions[i]), regions[i].coding == Encoding::Tiles ? *nextTiled++ : alone[i]);
+    update.add(rectangleOf(regions[i]), regions[i].encoding == Encoding::Tiles ? *nextTiled++ : alone[i]);
   return update;
 }
 

@@ -24,7 +24,7 @@ uvec4 substituted(uvec4 s) {
                lookUpRows(s.z, next.z, s.x, next.x), lookUpRows(s.w, next.w, s.y, next.y));
 }
 
-uint mixed(uint column) { return DECRYPTING ? unmixColumn(column) : mixColumn(column); }
+uint mixed(uint column) { return DECRYPTING ? invMixColumn(column) : mixColumn(column); }
 
 uvec4 cipher(uvec4 s) {
   const int firstKey = DECRYPTING ? 15 : 0;

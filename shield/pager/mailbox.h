@@ -48,7 +48,7 @@ class Mailbox {
   bool awaitThaw(Time timeout) const;
 
   // The results of FreezeForFork.
-  vault::Will forkToken{};
+  vault::ForkToken forkToken{};
   Text failure;
 
  private:

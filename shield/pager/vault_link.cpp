@@ -123,14 +123,14 @@ Text VaultLink::await(Channel channel) {
               std::string_view(awaited.reason.begin(), std::ranges::find(awaited.reason, '\0')));
 }
 
-Text VaultLink::enrol(const vault::Will* forkToken) {
+Text VaultLink::enrol(const vault::ForkToken* forkToken) {
   if (forkToken != nullptr) std::ranges::copy(*forkToken, slot(kOpening).parameters.begin());
   submit(kOpening, {Operation::Enrol, 0, forkToken != nullptr ? uint32_t{sizeof *forkToken} : 0});
   return await(kOpening);
 }
 
-Text VaultLink::requestForkToken(vault::Will& forkToken) {
-  submit(kOpening, {Operation::Bequeath});
+Text VaultLink::requestForkToken(vault::ForkToken& forkToken) {
+  submit(kOpening, {Operation::CreateForkToken});
   const Text failure = await(kOpening);
   std::copy_n(slot(kOpening).data.begin(), forkToken.size(), forkToken.begin());
   return failure;

@@ -15,8 +15,8 @@ class VaultLink {
   // These return the reason for a failure, or empty text on success.
   Text connect(const Settings& settings, const VaultLink* inUse);
   // The fork token is null except when enrolling a forked child.
-  Text enrol(const vault::Will* forkToken);
-  Text requestForkToken(vault::Will& forkToken);
+  Text enrol(const vault::ForkToken* forkToken);
+  Text requestForkToken(vault::ForkToken& forkToken);
 
   vault::RingSlot& slot(Channel channel) const { return ring_->slots[channel]; }
   void submitPages(Channel channel, uint32_t count);

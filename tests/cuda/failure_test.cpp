@@ -118,7 +118,7 @@ void loseDevice() {
 
 void checkNoTextIsStaged(pxc_engine* on) {
   Backend& backend = *on->engine->backend;
-  for (const ByteView pinned : {backend.staging().host, backend.relayStaging(1).host})
+  for (const ByteView pinned : {backend.staging().host, backend.transferStaging(1).host})
     CHECK(std::count(pinned.begin(), pinned.end(), 0) == pinned.size());
 }
 

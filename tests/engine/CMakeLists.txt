@@ -6,8 +6,8 @@ set(on_every_backend block_mode cipher key stream)
 set(authenticated stream:tags tag)
 add_suites(${on_every_backend} cipher:nist ON cpu vk cuda ${gl_variants})
 add_suites(${authenticated} batch tag:nist xts ON cpu vk cuda)
-add_suites(batch ON cpu/mock-card)
-add_suites(pipelined_transfer ON cpu/mock-card vk cuda)
+add_suites(batch ON cpu/mock-gpu)
+add_suites(pipelined_transfer ON cpu/mock-gpu vk cuda)
 
 add_suites(${on_every_backend} ON gl/shader-es AS oldest ENV ${oldest_gl})
 

@@ -14,7 +14,7 @@ namespace {
 size_t longSize() { return PipelinedTransfer::stagingSize() + 4117; }
 
 void checkSlotsAreWiped() {
-  const ByteView slots = engine()->engine->backend->relayStaging(1).host;
+  const ByteView slots = engine()->engine->backend->transferStaging(1).host;
   REQUIRE(slots.size() >= 2 * PipelinedTransfer::kSlotSize);
   CHECK(std::count(slots.begin(), slots.end(), 0) == slots.size());
 }
@@ -105,7 +105,7 @@ TEST_CASE("the copy out of a slot takes any alignment and size") {
       Bytes found(5100);
       Bytes wanted = found;
       std::copy_n(&from[1], size, &wanted[offset]);
-      copyPastCache(&found[offset], ByteView(from).subspan(1, size));
+      streamingCopy(&found[offset], ByteView(from).subspan(1, size));
       REQUIRE(found == wanted);
     }
   }

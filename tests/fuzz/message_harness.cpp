@@ -25,7 +25,7 @@ void fuzzUpdate(ByteView bytes) {
   uint64_t end = dictionarySize(update, message.frame.ciphertext.size());
   for (const Rectangle& rectangle : update.rectangles) {
     const Size room =
-        rectangle.coding == Encoding::Cursor ? Size{2 * kMaxCursorSide, 2 * kMaxCursorSide} : update.size;
+        rectangle.encoding == Encoding::Cursor ? Size{2 * kMaxCursorSide, 2 * kMaxCursorSide} : update.size;
     require(uint64_t{std::max(rectangle.x, rectangle.source.x)} + rectangle.size.width <= room.width &&
                 uint64_t{std::max(rectangle.y, rectangle.source.y)} + rectangle.size.height <= room.height,
             "a rectangle is off its image");

@@ -32,7 +32,7 @@ struct Hook<Pointer, Result (*)(Arguments...)> {
   }
 
   static Result callOrFail(Arguments... arguments) {
-    if (!strikes(Fault::Scarcity)) return callDriver(arguments...);
+    if (!shouldFail(Fault::OutOfMemory)) return callDriver(arguments...);
     injectedError = GL_OUT_OF_MEMORY;
     return Result();
   }
@@ -49,7 +49,7 @@ void makeFallible() {
 template <auto* Pointer>
 void makeResettable() {
   Hook<Pointer>::install([]() -> GLenum {
-    return strikes(Fault::SilentLoss) ? GL_UNKNOWN_CONTEXT_RESET : Hook<Pointer>::callDriver();
+    return shouldFail(Fault::SilentLoss) ? GL_UNKNOWN_CONTEXT_RESET : Hook<Pointer>::callDriver();
   });
 }
 
@@ -60,7 +60,7 @@ void installHooks() {
   makeResettable<&glGetGraphicsResetStatus>();
   makeResettable<&glGetGraphicsResetStatusKHR>();
   Hook<&glFinish>::install([] {
-    if (strikes(Fault::LossAtWait)) injectedError = GL_CONTEXT_LOST;
+    if (shouldFail(Fault::LossAtWait)) injectedError = GL_CONTEXT_LOST;
     Hook<&glFinish>::callDriver();
   });
   // Errors come in no order, so the driver's own, which follow from ours, go first.
@@ -80,7 +80,7 @@ EngineHandle hookedEngine(const char* cipher) {
 }  // namespace
 
 TEST_CASE("an engine stays usable after running out of memory" * doctest::test_suite("gl/fault")) {
-  checkUnderScarcity(hookedEngine("aes-128-ctr").get(), [](pxc_engine* on) {
+  checkUnderOutOfMemory(hookedEngine("aes-128-ctr").get(), [](pxc_engine* on) {
     for (const char* cipher : {"aes-128-ctr", "chacha20"}) useCipher(on, cipher);
   });
 }

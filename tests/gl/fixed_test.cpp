@@ -54,7 +54,7 @@ TEST_CASE("both variants show the states of FIPS 197's appendix B") {
   std::ranges::copy(hex("3243f6a8885a308d313198a2e0370734"), input.begin());
   for (pxc_engine* each : {engine(), shader.get()}) {
     const auto snapshots =
-        gl::watchRounds(*each->engine->backend, hex("2b7e151628aed2a6abf7158809cf4f3c"), input, 4);
+        gl::captureRounds(*each->engine->backend, hex("2b7e151628aed2a6abf7158809cf4f3c"), input, 4);
     const auto firstBlock = [&](size_t snapshot, size_t area, size_t column = 0) {
       Bytes red(16);
       for (size_t i = 0; i < 16; ++i) red[i] = snapshots.at(snapshot).at(area).rgb.at(3 * (column + i));

@@ -19,7 +19,7 @@ target_link_libraries(shield-tests PRIVATE pxc_shield_common pxc_shield_pager px
 # The variant names the way in which pages are evicted.
 set(evictions cpu/move cpu/write-protect)
 add_suites(closed programs programs:calls scan ON ${evictions} cuda/move cuda/write-protect OWNS_GPU)
-add_suites(direct direct:fuse pager:remover ON ${evictions})
+add_suites(direct direct:fuse pager:evictor ON ${evictions})
 add_suites(session ON cpu cuda OWNS_GPU)
 add_suites(command command:rights pager ON cpu)
 add_suites(command:install ON cpu PROPERTIES RESOURCE_LOCK install)

@@ -35,7 +35,7 @@ class HoldingVault : public ShieldingVault {
   }
 };
 
-constexpr std::string_view kChanged = "the page has been changed, or is not the latest of its place";
+constexpr std::string_view kChanged = "the page has been modified, or is not the latest version";
 
 }  // namespace
 

@@ -19,13 +19,13 @@ class PageClient {
   explicit PageClient(const RunningVault& vault) : link_(vault::dial({vault.socket()}, false, deadline())) {}
 
   pxc_status enrol() { return ask({vault::Operation::Enrol}); }
-  pxc_status enrol(const vault::Will& forkToken) {
+  pxc_status enrol(const vault::ForkToken& forkToken) {
     std::ranges::copy(forkToken, slot().parameters.begin());
     return ask({vault::Operation::Enrol, 0, sizeof forkToken});
   }
-  vault::Will requestForkToken() {
-    REQUIRE(ask({vault::Operation::Bequeath}) == PXC_OK);
-    vault::Will forkToken;
+  vault::ForkToken requestForkToken() {
+    REQUIRE(ask({vault::Operation::CreateForkToken}) == PXC_OK);
+    vault::ForkToken forkToken;
     std::copy_n(slot().data.begin(), forkToken.size(), forkToken.begin());
     return forkToken;
   }

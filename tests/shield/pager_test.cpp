@@ -84,7 +84,7 @@ TEST_CASE("the page table agrees with a map") {
 TEST_SUITE_END();
 
 // A pipe holds a reference to the physical frame, and so shows what the kernel would get back.
-TEST_CASE("an evicted page's frame is wiped" * doctest::test_suite("shield/pager:remover")) {
+TEST_CASE("an evicted page's frame is wiped" * doctest::test_suite("shield/pager:evictor")) {
   needUserfault();
   shield::placeArenas();
   shield::Userfault userfault;

@@ -6,8 +6,8 @@
 namespace pxc::test {
 namespace {
 
+using vault::ForkToken;
 using vault::Operation;
-using vault::Will;
 
 class SessionVault : public RunningVault {
  public:
@@ -51,8 +51,8 @@ TEST_CASE_FIXTURE(SessionVault, "one client cannot have another's page opened") 
   SealedPage sealed = parent.seal(text);
   PageClient other(*this);
   CHECK(other.open(sealed) == PXC_ERROR_STATE);
-  CHECK(other.ask({Operation::Bequeath}) == PXC_ERROR_STATE);
-  CHECK(other.enrol(Will{}) == PXC_ERROR_DENIED);
+  CHECK(other.ask({Operation::CreateForkToken}) == PXC_ERROR_STATE);
+  CHECK(other.enrol(ForkToken{}) == PXC_ERROR_DENIED);
   REQUIRE(other.enrol() == PXC_OK);
   CHECK(other.enrol(parent.requestForkToken()) == PXC_ERROR_DENIED);
   CHECK(other.open(sealed) == PXC_ERROR_DENIED);
@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(SessionVault, "one client cannot have another's page opened") 
 
 TEST_CASE_FIXTURE(SessionVault, "a child opens what it inherited, and nothing later") {
   const SealedPage inherited = parent.seal(text);
-  const Will forkToken = parent.requestForkToken();
+  const ForkToken forkToken = parent.requestForkToken();
   SealedPage later = parent.seal(text);
   PageClient child(*this);
   REQUIRE(child.enrol(forkToken) == PXC_OK);

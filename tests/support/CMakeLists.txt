@@ -3,7 +3,7 @@ add_library(pxc_test_main OBJECT main.cpp)
 target_link_libraries(pxc_test_main PRIVATE pxc_api pxc_oracles pxc_test_headers doctest::doctest)
 
 add_library(pxc_test_support STATIC $<TARGET_OBJECTS:pxc_test_main>
-  clip.cpp devices.cpp memory_scan.cpp mock_card.cpp sandbox.cpp thin_client.cpp vector.cpp)
+  clip.cpp devices.cpp memory_scan.cpp mock_gpu.cpp sandbox.cpp thin_client.cpp vector.cpp)
 target_link_libraries(pxc_test_support PUBLIC
   pxc_api pxc_key_file pxc_oracles pxc_test_headers doctest::doctest nlohmann_json::nlohmann_json)
 target_compile_definitions(pxc_test_support PRIVATE

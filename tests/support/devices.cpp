@@ -4,7 +4,7 @@
 
 #include "api/choice.h"
 #include "api/handles.h"
-#include "tests/support/mock_card.h"
+#include "tests/support/mock_gpu.h"
 
 namespace pxc::test {
 namespace {
@@ -41,7 +41,7 @@ const char* variantName() {
 pxc_engine* engine() {
   if (!opened) {
     skipIfNoDevice(backendName());
-    const bool isMock = variantName() != nullptr && std::string_view(variantName()) == "mock-card";
+    const bool isMock = variantName() != nullptr && std::string_view(variantName()) == "mock-gpu";
     opened = isMock ? EngineHandle(api::testedEngineOn(createMockGpuBackend()).release())
                     : createEngine(backendName(), variantName());
     const auto info = query(pxc_engine_get_info, opened.get());

@@ -17,11 +17,11 @@ struct HeldKeys {
 
   Bytes bytesOfKey(const Key& key, size_t size = kX25519Size) const {
     if (backend.memoryKind() == MemoryKind::Host) {
-      const uint8_t* bytes = agreement->placeOf(key).pointer();
+      const uint8_t* bytes = agreement->keyMemory(key).pointer();
       return {bytes, bytes + size};
     }
     const Staging staging = backend.staging();
-    backend.copy(staging.device, agreement->placeOf(key), size);
+    backend.copy(staging.device, agreement->keyMemory(key), size);
     return {staging.host.data(), staging.host.data() + size};
   }
 };

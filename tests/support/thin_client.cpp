@@ -21,10 +21,10 @@ std::string encodingsIn(const Messages& messages) {
     if (frames::Grant::begins(message)) continue;
     const Picture picture = frames::Message::parse(message).header.picture.value_or(Picture{});
     for (const Rectangle& rectangle : picture.rectangles)
-      found[rectangle.coding] = kNames.at(static_cast<size_t>(rectangle.coding));
+      found[rectangle.encoding] = kNames.at(static_cast<size_t>(rectangle.encoding));
   }
   std::string names;
-  for (const auto& [coding, name] : found) names += fmt::format("{}{}", names.empty() ? "" : " ", name);
+  for (const auto& [encoding, name] : found) names += fmt::format("{}{}", names.empty() ? "" : " ", name);
   return names;
 }
 

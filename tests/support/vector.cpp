@@ -25,9 +25,9 @@ pxc_status verdict(const Vector& vector) { return vector.forged ? PXC_ERROR_AUTH
 
 Vector Vector::make(const Cipher& cipher, size_t size, uint64_t seed) {
   const bool tooRagged =
-      cipher.takesWholeBlocks() || (cipher.mode == Mode::Xts && size % kUsualSectorSize < 16);
+      cipher.takesWholeBlocks() || (cipher.mode == Mode::Xts && size % kDefaultSectorSize < 16);
   Vector vector{cipher.name, randomBytes(cipher.keySize, 4 * seed),
-                randomBytes(cipher.usualIvSize(), 4 * seed + 1),
+                randomBytes(cipher.defaultIvSize(), 4 * seed + 1),
                 randomBytes(cipher.authenticated ? seed * 7 % 50 : 0, 4 * seed + 2),
                 randomBytes(tooRagged ? roundUp(size, 16) : size, 4 * seed + 3)};
   vector.answer();

@@ -16,7 +16,7 @@ pxc_vulkan_device sharedDevice() {
 EngineHandle borrowedEngine() { return createEngine(sharedDevice()); }
 
 void checkUnderEachFault(const Use& use) {
-  checkUnderScarcity(borrowedEngine().get(), use);
+  checkUnderOutOfMemory(borrowedEngine().get(), use);
   for (const Fault loss : {Fault::LossAtSubmit, Fault::LossAtWait, Fault::SilentLoss})
     checkUnderLoss(loss, borrowedEngine, use);
 }
@@ -55,15 +55,15 @@ TEST_SUITE_BEGIN("vk/fault");
 
 TEST_CASE("an engine that fails to start says why") {
   const pxc_vulkan_device device = sharedDevice();
-  checkUnderScarcity(nullptr, [&](pxc_engine* /*none*/) { step([&] { createEngine(device); }); });
+  checkUnderOutOfMemory(nullptr, [&](pxc_engine* /*none*/) { step([&] { createEngine(device); }); });
   for (uint64_t at = 1;; ++at) {
-    provoke(Fault::SilentLoss, at);
+    injectFault(Fault::SilentLoss, at);
     const pxc_status status = statusOf([&] { createEngine(device); });
-    if (strikeCount() == 0) break;
+    if (injectedCount() == 0) break;
     // The self-test ends by wiping its keys, which has no status.
     CHECK((status == PXC_ERROR_DEVICE || (status == PXC_OK && at > 10)));
   }
-  provoke(Fault::None);
+  injectFault(Fault::None);
 }
 
 TEST_CASE("messages, streams and buffers") {
@@ -73,7 +73,7 @@ TEST_CASE("messages, streams and buffers") {
 
 TEST_CASE("keys outlive a table that fails to grow") {
   const Vector vector = Vector::make(cipherNamed("aes-128-ctr"), 32, 2);
-  checkUnderScarcity(borrowedEngine().get(), [&](pxc_engine* on) {
+  checkUnderOutOfMemory(borrowedEngine().get(), [&](pxc_engine* on) {
     std::vector<KeyHandle> keys(40);
     for (KeyHandle& key : keys) step([&] { key = importKey(on, "aes-128-ctr", vector.secret); });
     for (const KeyHandle& key : keys) checkEncrypts(on, vector, key);
@@ -87,7 +87,7 @@ TEST_CASE("a long message, which goes through a pipelined transfer") {
     step([&] { key = importKey(on, "chacha20", vector.secret); });
     checkEncrypts(on, vector, key);
   };
-  checkUnderScarcity(borrowedEngine().get(), use);
+  checkUnderOutOfMemory(borrowedEngine().get(), use);
   checkUnderLoss(Fault::SilentLoss, borrowedEngine, use);
 }
 
@@ -102,14 +102,14 @@ TEST_CASE("a decryption on a lost device zeroes its output") {
   const EngineHandle borrowed = borrowedEngine();
   Vector vector = Vector::make(cipherNamed("aes-128-gcm"), 100, 4);
   const KeyHandle key = importKey(borrowed.get(), "aes-128-gcm", vector.secret);
-  provoke(Fault::SilentLoss, 1);
+  injectFault(Fault::SilentLoss, 1);
   for (int call = 0; call < 2; ++call) {
     Bytes text = vector.ciphertext;
     pxc_message message = vector.message(key, hostMemory(text), hostMemory(text), vector.tag);
     CHECK(pxc_decrypt(borrowed.get(), &message, 1, nullptr) == PXC_ERROR_DEVICE);
     CHECK(text == Bytes(text.size()));
   }
-  provoke(Fault::None);
+  injectFault(Fault::None);
 }
 
 TEST_SUITE_END();
@@ -138,13 +138,13 @@ TEST_CASE("a picture stays if the next lacks memory, and is withheld once the de
   const frames::CodedRectangle first = codedPhotograph({48, 32});
   REQUIRE(decode(receiver, clip.seal(first)) == PXC_OK);
   const Bytes second = clip.seal(codedPhotograph({64, 64}));
-  provoke(Fault::Exhaustion, 1);
+  injectFault(Fault::FailedAllocation, 1);
   CHECK(decode(receiver, second) == PXC_ERROR_OUT_OF_MEMORY);
   CHECK(pictureOf(receiver, borrowed.get()) == hostDecoded(first));
-  provoke(Fault::LossAtSubmit, 1);
+  injectFault(Fault::LossAtSubmit, 1);
   CHECK(decode(receiver, second) == PXC_ERROR_DEVICE);
   CHECK(statusOf([&] { query(pxc_receiver_get_vulkan_picture, receiver.get()); }) == PXC_ERROR_DEVICE);
-  provoke(Fault::None);
+  injectFault(Fault::None);
 }
 
 TEST_CASE("desktops") { checkUnderEachFault(useDesktop); }
@@ -155,9 +155,9 @@ TEST_CASE("an update that was lost in flight is never counted") {
   ThinClient client(PXC_DESKTOP_LOSSLESS);
   client.send(reference::textScreen({64, 36}));
   client.sender.update(reference::noise({64, 36}, 1));
-  provoke(Fault::LossAtWait, 1);
+  injectFault(Fault::LossAtWait, 1);
   CHECK(client.receiver.apply(client.sender.take()) == PXC_ERROR_DEVICE);
-  provoke(Fault::None);
+  injectFault(Fault::None);
   CHECK(client.receiver.apply({}) == PXC_ERROR_DEVICE);
   CHECK(client.receiver.state.pictures == 1);
   CHECK(statusOf([&] { client.receiver.images(); }) == PXC_ERROR_DEVICE);

@@ -158,7 +158,7 @@ TEST_CASE("sealed headers past the limits are refused") {
   expect(PXC_ERROR_FORMAT, [](Rectangle& r) { r.jpeg = {2, 0}; });
   expect(PXC_ERROR_FORMAT, [](Rectangle& r) { r.jpeg = {2, 9}; });
   expect(PXC_ERROR_FORMAT, [](Rectangle& r) { ++r.payloadSize; });
-  expect(PXC_ERROR_VERSION, [](Rectangle& r) { r.coding = static_cast<Encoding>(9); });
+  expect(PXC_ERROR_VERSION, [](Rectangle& r) { r.encoding = static_cast<Encoding>(9); });
   CHECK(decode(Clip().receiver(), Bytes(frames::kMaxMessageSize + 1)) == PXC_ERROR_LIMIT);
 }
 

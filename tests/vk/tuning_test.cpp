@@ -76,7 +76,7 @@ TEST_CASE("lane tables are the default only on NVIDIA GPUs that have room for a 
   for (const vk::PhysicalDevice& device :
        {gpuOf(kNvidiaVendor, true), gpuOf(kAmdVendor), gpuOf(kAmdVendor, true)}) {
     CHECK(vk::builtInTuning(device).core == vk::AesCore::Bitsliced);
-    CHECK(vk::objectionTo(vk::builtInTuning(device), device).empty());
+    CHECK(vk::whyUnsafe(vk::builtInTuning(device), device).empty());
   }
 }
 
@@ -182,10 +182,10 @@ TEST_CASE("the ends of a tuning's range give OpenSSL's bytes") {
   const vk::PhysicalDevice device = testedDevice();
   // With the smallest group and the fewest tasks, each invocation's loops are at their longest.
   for (const vk::Launch launch :
-       {vk::Launch{vk::Launch::kMinGroup, 1}, {vk::largestGroup(device), vk::Launch::kMaxGroups}}) {
+       {vk::Launch{vk::Launch::kMinGroup, 1}, {vk::maxGroupSize(device), vk::Launch::kMaxGroups}}) {
     for (const vk::AesCore core : vk::kAesCores) {
       const vk::Tuning tuning{core, launch, launch, launch};
-      if (!vk::objectionTo(tuning, device).empty()) continue;
+      if (!vk::whyUnsafe(tuning, device).empty()) continue;
       const auto tuned =
           api::testedEngineOn(vk::createBackend(query(pxc_engine_get_vulkan, engine()), tuning));
       for (const char* cipher : {"aes-256-gcm", "aes-256-cbc", "aes-256-xts", "chacha20-poly1305"}) {

@@ -18,8 +18,8 @@ constexpr Verdict kNoSuchHash{PXC_ERROR_ARGUMENT, "the hash must be SHA-1, or on
 
 template <typename Parameters>
 const PaddingHash* maskHashOf(const Parameters& parameters) {
-  const uint32_t chosen = numberIn(parameters.mgf1_hash);
-  return paddingHash(chosen != PXC_VAULT_NO_HASH ? chosen : numberIn(parameters.hash));
+  const uint32_t chosen = rawValueOf(parameters.mgf1_hash);
+  return paddingHash(chosen != PXC_VAULT_NO_HASH ? chosen : rawValueOf(parameters.hash));
 }
 
 // The salt is valid until the thread's next call. Asking OpenSSL for each salt would cost more than the
@@ -126,13 +126,13 @@ uint8_t* appendDerInteger(uint8_t* to, ByteView number) {
 
 Verdict encodeDigest(const KeyProperties& key, const pxc_vault_signing& signing, ByteView digest,
                      MutableBytes item) {
-  const PaddingHash* hash = paddingHash(numberIn(signing.hash));
-  if (hash == nullptr && numberIn(signing.hash) != PXC_VAULT_NO_HASH) return kNoSuchHash;
+  const PaddingHash* hash = paddingHash(rawValueOf(signing.hash));
+  if (hash == nullptr && rawValueOf(signing.hash) != PXC_VAULT_NO_HASH) return kNoSuchHash;
   if (hash != nullptr && digest.size() != hash->size) {
     return {PXC_ERROR_ARGUMENT, "the input is not as long as that hash's digests; sign a digest"};
   }
   std::ranges::fill(item, 0);
-  switch (numberIn(signing.scheme)) {
+  switch (rawValueOf(signing.scheme)) {
     case PXC_VAULT_RSA_PKCS1:
       if (key.type != PXC_VAULT_RSA) return {PXC_ERROR_DENIED, "only a plain RSA key signs with PKCS#1 v1.5"};
       return padPkcs1(hash, digest, item.last(key.modulus.size()));
@@ -160,7 +160,7 @@ size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
 Verdict encodeCiphertext(const KeyProperties& key, const pxc_vault_oaep& oaep, ByteView ciphertext,
                          MutableBytes item) {
   if (key.type != PXC_VAULT_RSA) return {PXC_ERROR_DENIED, "only a plain RSA key decrypts with OAEP"};
-  const PaddingHash* hash = paddingHash(numberIn(oaep.hash));
+  const PaddingHash* hash = paddingHash(rawValueOf(oaep.hash));
   if (hash == nullptr || maskHashOf(oaep) == nullptr) return kNoSuchHash;
   if (oaep.label_size > kMaxLabelSize) return {PXC_ERROR_ARGUMENT, "an OAEP label has up to 1,024 bytes"};
   if (key.modulus.size() < 2 * hash->size + 2) {

@@ -78,7 +78,7 @@ void receiveBlocks(Operation operation, pxc_vault_message& message, const uint8_
                kCbcBlockSize);
   // Non-temporal stores pay only here. Using them for the ring too gave 8.3 GB/s instead of 11.1.
   if (isLarge) {
-    copyPastCache(message.output, {blocks, size});
+    streamingCopy(message.output, {blocks, size});
   } else {
     std::memcpy(message.output, blocks, size);
   }

@@ -29,10 +29,10 @@ struct Call {
 };
 
 Call signingCall(const pxc_vault_signing& signing) {
-  const uint32_t scheme = numberIn(signing.scheme);
+  const uint32_t scheme = rawValueOf(signing.scheme);
   Call call{scheme >= PXC_VAULT_ECDSA_DER ? Operation::SignEcdsa : Operation::SignRsa};
   for (const uint32_t number :
-       {scheme, numberIn(signing.hash), numberIn(signing.mgf1_hash), numberIn(signing.salt_size)})
+       {scheme, rawValueOf(signing.hash), rawValueOf(signing.mgf1_hash), rawValueOf(signing.salt_size)})
     appendBigEndian(call.parameters, number, 4);
   return call;
 }
@@ -40,8 +40,8 @@ Call signingCall(const pxc_vault_signing& signing) {
 Call oaepCall(const pxc_vault_oaep& oaep) {
   if (oaep.label_size > kMaxLabelSize) fail(PXC_ERROR_LIMIT, "a label has at most {} bytes", kMaxLabelSize);
   Call call{Operation::DecryptOaep};
-  appendBigEndian(call.parameters, numberIn(oaep.hash), 4);
-  appendBigEndian(call.parameters, numberIn(oaep.mgf1_hash), 4);
+  appendBigEndian(call.parameters, rawValueOf(oaep.hash), 4);
+  appendBigEndian(call.parameters, rawValueOf(oaep.mgf1_hash), 4);
   append(call.parameters, requiredBytes(oaep.label, oaep.label_size, "label"));
   return call;
 }

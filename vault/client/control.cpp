@@ -15,7 +15,7 @@ Bytes nameParameter(std::string_view name) {
     sent = fmt::format("{}{}{}", userIdOf(owner), kOwnerSeparator, sent);
   }
   Bytes parameters;
-  appendCounted<uint8_t>(parameters, viewOf(sent));
+  appendLengthPrefixed<uint8_t>(parameters, viewOf(sent));
   return parameters;
 }
 
@@ -62,7 +62,7 @@ KeyDescription Control::import(std::string_view name, pxc_vault_key_type type, c
   appendBigEndian(parameters, type, 1);
   appendBigEndian(parameters, binding.uses, 4);
   appendBigEndian(parameters, binding.publicExponent, 4);
-  appendCounted<uint16_t>(parameters, publicKey);
+  appendLengthPrefixed<uint16_t>(parameters, publicKey);
   return onlyKeyOf(client_.ask(Operation::Import, parameters, material));
 }
 

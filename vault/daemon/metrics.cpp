@@ -36,7 +36,7 @@ const char* operationName(Operation operation) {
       {Operation::Grant, "grant"},
       {Operation::Revoke, "revoke"},
       {Operation::Enrol, "enrol"},
-      {Operation::Bequeath, "bequeath"},
+      {Operation::CreateForkToken, "bequeath"},
       {Operation::SealPages, "seal-pages"},
       {Operation::OpenPages, "open-pages"},
       {Operation::Stop, "stop"},

@@ -39,8 +39,7 @@ void PageJob::wipePages() {
 void PageJob::finish() {
   const auto isWhole = [](const VaultItem& item) { return item.status == ItemStatus::Done; };
   if (!std::ranges::all_of(std::span(slot_.items, count_), isWhole))
-    return abandon(
-        {PXC_ERROR_AUTHENTICATION, "the page has been changed, or is not the latest of its place"});
+    return abandon({PXC_ERROR_AUTHENTICATION, "the page has been modified, or is not the latest version"});
 
   RingSlot& shared = ticket_->slot();
   for (uint32_t i = 0; i < count_; ++i) {

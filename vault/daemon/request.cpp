@@ -58,7 +58,7 @@ RequestArguments readArguments(WireReader& reader, const RequestHeader& header) 
     reader.require(header.count <= kMaxMaterial);
     arguments.binding = {keyType(arguments.type).kind, reader.number<uint32_t>(), header.count,
                          reader.number<uint32_t>()};
-    arguments.publicKey = reader.counted<uint16_t>();
+    arguments.publicKey = reader.lengthPrefixed<uint16_t>();
     reader.require(arguments.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);
   } else if (header.operation == Operation::Generate) {
     arguments.bits = reader.number<uint32_t>();
@@ -85,12 +85,12 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::DecryptCbc:
     case Operation::Status:
     case Operation::Metrics:
-    case Operation::Bequeath:
+    case Operation::CreateForkToken:
       break;
     case Operation::Enrol:
       request.arguments = {};
       if (!reader.rest().empty())
-        std::ranges::copy(reader.bytes(sizeof(Will)), request.arguments.forkToken.emplace().begin());
+        std::ranges::copy(reader.bytes(sizeof(ForkToken)), request.arguments.forkToken.emplace().begin());
       break;
     case Operation::SealPages:
     case Operation::OpenPages:

@@ -16,7 +16,7 @@ struct RequestArguments {
   Bytes publicKey;
   Grantee grantee;
   uint32_t granteeId;
-  std::optional<Will> forkToken;
+  std::optional<ForkToken> forkToken;
   bool force;
 };
 

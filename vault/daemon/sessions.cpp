@@ -13,7 +13,7 @@ void requireSession(const Connection& connection) {
     fail(PXC_ERROR_STATE, "this operation needs a shielded process's connection; enrol it first");
 }
 
-std::vector<InheritedPages> ShieldSessions::redeem(const Will& forkToken) {
+std::vector<InheritedPages> ShieldSessions::redeem(const ForkToken& forkToken) {
   for (auto& [connection, pending] : sessions_) {
     if (!pending || CRYPTO_memcmp(pending->forkToken.data(), forkToken.data(), forkToken.size()) != 0)
       continue;
@@ -24,7 +24,7 @@ std::vector<InheritedPages> ShieldSessions::redeem(const Will& forkToken) {
   fail(PXC_ERROR_DENIED, "the fork token is unknown, or has already been used");
 }
 
-void ShieldSessions::enrol(Connection& connection, const std::optional<Will>& forkToken) {
+void ShieldSessions::enrol(Connection& connection, const std::optional<ForkToken>& forkToken) {
   const std::lock_guard lock(mutex_);
   if (isClosed_ || connection.isClosed)
     fail(PXC_ERROR_UNAVAILABLE, "the vault is stopping; try again once it has restarted");
@@ -38,7 +38,7 @@ void ShieldSessions::enrol(Connection& connection, const std::optional<Will>& fo
   connection.session.enrol(++lastOwner_, std::move(inherited));
 }
 
-Will ShieldSessions::createForkToken(const Connection& connection) {
+ForkToken ShieldSessions::createForkToken(const Connection& connection) {
   const std::lock_guard lock(mutex_);
   requireSession(connection);
   PendingFork pending{.inheritance = connection.session.inheritance()};

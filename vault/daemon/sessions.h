@@ -23,9 +23,9 @@ class ShieldSessions {
 
   // Gives the connection an owner number that was never used. A fork token adds its creator's pages, and is
   // used up.
-  void enrol(Connection& connection, const std::optional<Will>& forkToken);
+  void enrol(Connection& connection, const std::optional<ForkToken>& forkToken);
   // The new token replaces the connection's earlier one, and expires when the connection closes.
-  Will createForkToken(const Connection& connection);
+  ForkToken createForkToken(const Connection& connection);
   // Call this after the connection has been marked as closed.
   void remove(const Connection& connection);
 
@@ -36,11 +36,11 @@ class ShieldSessions {
 
  private:
   struct PendingFork {
-    Will forkToken;
+    ForkToken forkToken;
     std::vector<InheritedPages> inheritance;
   };
 
-  std::vector<InheritedPages> redeem(const Will& forkToken);
+  std::vector<InheritedPages> redeem(const ForkToken& forkToken);
 
   VaultEngine& engine_;
   mutable std::mutex mutex_;

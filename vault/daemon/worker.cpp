@@ -59,8 +59,8 @@ Bytes RingWorker::answerTo(const Request& query, Connection& connection) const {
     case Operation::Enrol:
       service_.sessions.enrol(connection, query.arguments.forkToken);
       return {};
-    case Operation::Bequeath: {
-      const Will forkToken = service_.sessions.createForkToken(connection);
+    case Operation::CreateForkToken: {
+      const ForkToken forkToken = service_.sessions.createForkToken(connection);
       return {forkToken.begin(), forkToken.end()};
     }
     case Operation::Stop:
@@ -77,7 +77,7 @@ void RingWorker::dispatch(Ticket ticket) {
     readRequest(ticket.slot(), service_.welcome, request);
     if (isPaging(request.operation)) {
       PageJob::admit(ticket.connection(), request);
-    } else if (ticket.connection().session.isEnrolled() && request.operation != Operation::Bequeath) {
+    } else if (ticket.connection().session.isEnrolled() && request.operation != Operation::CreateForkToken) {
       // The process can reach the ring, and may since have given up the user that connected.
       fail(PXC_ERROR_DENIED, "a shielded process's connection serves only its pages; open another");
     } else if (!isBatch(request.operation) && !isChange(request.operation)) {

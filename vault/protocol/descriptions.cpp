@@ -15,7 +15,7 @@ std::string readShortText(WireReader& reader) {
 }
 
 void appendShortText(Bytes& to, std::string_view text) {
-  appendCounted<uint8_t>(to, viewOf(text.substr(0, UINT8_MAX)));
+  appendLengthPrefixed<uint8_t>(to, viewOf(text.substr(0, UINT8_MAX)));
 }
 
 std::vector<uint32_t> readGrantees(WireReader& reader) {
@@ -38,10 +38,10 @@ void appendDescription(Bytes& to, const KeyDescription& key) {
   appendBigEndian(fields, key.id, 8);
   for (const uint32_t number : {key.bits, key.uses, key.owner}) appendBigEndian(fields, number, 4);
   appendBigEndian(fields, key.created, 8);
-  appendCounted<uint16_t>(fields, key.publicKey);
+  appendLengthPrefixed<uint16_t>(fields, key.publicKey);
   appendGrantees(fields, key.users);
   appendGrantees(fields, key.groups);
-  appendCounted<uint16_t>(to, fields);
+  appendLengthPrefixed<uint16_t>(to, fields);
 }
 
 KeyPage decodeKeyPage(ByteView bytes) {
@@ -57,7 +57,7 @@ KeyPage decodeKeyPage(ByteView bytes) {
     key.id = fields.number<uint64_t>();
     for (uint32_t* number : {&key.bits, &key.uses, &key.owner}) *number = fields.number<uint32_t>();
     key.created = fields.number<uint64_t>();
-    key.publicKey = fields.counted<uint16_t>();
+    key.publicKey = fields.lengthPrefixed<uint16_t>();
     fields.require(key.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);
     key.users = readGrantees(fields);
     key.groups = readGrantees(fields);

@@ -37,7 +37,7 @@ enum class Operation : uint32_t {
   Revoke = 68,
   // Requests of a shielded process.
   Enrol = 96,
-  Bequeath = 97,
+  CreateForkToken = 97,
   SealPages = 98,
   OpenPages = 99,
   // A request of root or the daemon's user.
@@ -71,7 +71,7 @@ constexpr uint32_t kMaxLabelSize = 1024;
 constexpr uint32_t kMaxPages = kMaxParameterSize / sizeof(PageLabel);
 
 // A single-use token with which a forked child's connection inherits a shielded process's pages.
-using Will = std::array<uint8_t, 16>;
+using ForkToken = std::array<uint8_t, 16>;
 
 // Both the client and the daemon report these errors, and their texts must not differ.
 constexpr const char* kDecryptionFailure = "the ciphertext does not decrypt with this key and padding";

@@ -47,24 +47,24 @@ void appendRecord(Bytes& body, const KeyRecord& record) {
   if (!isWellFormed(record) || std::memcmp(&implied, &key.binding, sizeof implied) != 0) {
     fail(PXC_ERROR_ARGUMENT, "the key '{}' was not wrapped for its name and type", record.name);
   }
-  appendCounted<uint8_t>(body, viewOf(record.name));
+  appendLengthPrefixed<uint8_t>(body, viewOf(record.name));
   appendBigEndian(body, record.type, 1);
   appendBigEndian(body, record.uses(), 1);
   appendBigEndian(body, record.owner, 4);
   appendGrants(body, record.users);
   appendGrants(body, record.groups);
   appendBigEndian(body, record.created, 8);
-  appendCounted<uint16_t>(body, record.publicKey);
+  appendLengthPrefixed<uint16_t>(body, record.publicKey);
   appendBigEndian(body, key.binding.publicExponent, 4);
   append(body, key.nonce);
   append(body, key.tag);
-  appendCounted<uint16_t>(body, viewOf(key.material, key.binding.size));
+  appendLengthPrefixed<uint16_t>(body, viewOf(key.material, key.binding.size));
 }
 
 KeyRecord readRecord(WireReader& reader) {
   KeyRecord record{};
   WrappedKey& key = record.wrapped;
-  const Bytes name = reader.counted<uint8_t>();
+  const Bytes name = reader.lengthPrefixed<uint8_t>();
   record.name.assign(name.begin(), name.end());
   const auto type = reader.number<uint8_t>();
   reader.require(findKeyType(type) != nullptr);
@@ -74,7 +74,7 @@ KeyRecord readRecord(WireReader& reader) {
   record.users = readGrants(reader);
   record.groups = readGrants(reader);
   record.created = reader.number<uint64_t>();
-  record.publicKey = reader.counted<uint16_t>();
+  record.publicKey = reader.lengthPrefixed<uint16_t>();
   key.binding.publicExponent = reader.number<uint32_t>();
   std::ranges::copy(reader.bytes(sizeof key.nonce), key.nonce);
   std::ranges::copy(reader.bytes(sizeof key.tag), key.tag);

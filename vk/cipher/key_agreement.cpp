@@ -40,7 +40,7 @@ class ShaderAgreement : public KeyAgreement {
     return backend_.deriveSalted(type, parent, salt, info);
   }
 
-  Memory placeOf(const Key& key) override { return backend_.placeOf(key); }
+  Memory keyMemory(const Key& key) override { return backend_.keyMemory(key); }
 
  private:
   Results multiply(const CurvePush& push) {

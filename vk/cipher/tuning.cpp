@@ -25,7 +25,7 @@ std::string Tuning::summary() const {
 Tuning builtInTuning(const PhysicalDevice& device, AesCore core) {
   const bool software = device.kind == DeviceKind::Software;
   // Lane tables on an H100, in GB/s for groups of 256 and 512: AES-128-CTR 440, 567; GCM 224, 264.
-  const uint32_t size = std::min(software ? 256U : 512U, largestGroup(device));
+  const uint32_t size = std::min(software ? 256U : 512U, maxGroupSize(device));
   // This many workgroups keep every multiprocessor busy to the end. With 16,384, an H100 loses a fifth to
   // launching them.
   const uint32_t count = software ? 8 : 2048;
@@ -40,7 +40,7 @@ Tuning builtInTuning(const PhysicalDevice& device) {
   return takesConstantTime(device, lanes) ? lanes : builtInTuning(device, AesCore::Bitsliced);
 }
 
-uint32_t largestGroup(const PhysicalDevice& device) {
+uint32_t maxGroupSize(const PhysicalDevice& device) {
   const VkPhysicalDeviceLimits& limits = device.properties.limits;
   // No shader has been tried with more than 1,024.
   return std::bit_floor(
@@ -63,11 +63,11 @@ bool takesConstantTime(const PhysicalDevice& device, const Tuning& tuning) {
          (device.properties.vendorID == kNvidia && laneTableCopies(device, tuning.aes.groupSize) == kBanks);
 }
 
-std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device) {
+std::string whyUnsafe(const Tuning& tuning, const PhysicalDevice& device) {
   for (const auto& [size, count] : {tuning.aes, tuning.chaCha, tuning.chaChaPoly}) {
-    if (!isPowerOfTwoWithin(size, Launch::kMinGroup, largestGroup(device))) {
+    if (!isPowerOfTwoWithin(size, Launch::kMinGroup, maxGroupSize(device))) {
       return fmt::format("a group size must be a power of two from {} to {}, not {}", Launch::kMinGroup,
-                         largestGroup(device), size);
+                         maxGroupSize(device), size);
     }
     if (!isPowerOfTwoWithin(count, 1, Launch::kMaxGroups))
       return fmt::format("a group count must be a power of two up to {}, not {}", Launch::kMaxGroups, count);
@@ -79,7 +79,7 @@ std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device) {
 }
 
 void checkSafe(const Tuning& tuning, const PhysicalDevice& device) {
-  if (const std::string objection = objectionTo(tuning, device); !objection.empty())
+  if (const std::string objection = whyUnsafe(tuning, device); !objection.empty())
     throw Error(PXC_ERROR_LIMIT, objection);
 }
 

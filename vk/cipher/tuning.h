@@ -43,12 +43,12 @@ Tuning builtInTuning(const PhysicalDevice& device, AesCore core);
 // Chooses lane tables only where they take constant time.
 Tuning builtInTuning(const PhysicalDevice& device);
 
-uint32_t largestGroup(const PhysicalDevice& device);
+uint32_t maxGroupSize(const PhysicalDevice& device);
 // Returns as many copies of the table as fit in shared memory, up to one for each bank.
 uint32_t laneTableCopies(const PhysicalDevice& device, uint32_t groupSize);
 bool takesConstantTime(const PhysicalDevice& device, const Tuning& tuning);
 // Returns an empty string if the tuning is within the device's limits and takes constant time.
-std::string objectionTo(const Tuning& tuning, const PhysicalDevice& device);
+std::string whyUnsafe(const Tuning& tuning, const PhysicalDevice& device);
 // Throws PXC_ERROR_LIMIT with the reason from whyUnsafe, if there is one.
 void checkSafe(const Tuning& tuning, const PhysicalDevice& device);
 

@@ -96,7 +96,7 @@ void VulkanDesktop::submit(const SealedPayload& payload, const Picture& update, 
   commands.stage("check", slot.resized ? BarrierScope::All : BarrierScope::Shaders);
   stages_.recordChecks(commands, job);
   if (!standsAlone && submitted_ > retired_) recordOrder(slot, false);
-  const auto isCopy = [](const Rectangle& rectangle) { return rectangle.coding == Encoding::Copy; };
+  const auto isCopy = [](const Rectangle& rectangle) { return rectangle.encoding == Encoding::Copy; };
   commands.stage("draw",
                  std::ranges::any_of(update.rectangles, isCopy) ? BarrierScope::All : BarrierScope::Shaders);
   stages_.recordDrawing(commands, job);

@@ -25,12 +25,12 @@ struct PixelsPush {
 constexpr Size kWordsPerGroup = {16, 8};
 
 bool isTiled(const Rectangle& rectangle) {
-  return rectangle.coding == Encoding::Raw || rectangle.coding == Encoding::Tiles;
+  return rectangle.encoding == Encoding::Raw || rectangle.encoding == Encoding::Tiles;
 }
 
 uint64_t roomForPlanes(const Rectangle& rectangle) {
-  return rectangle.coding == Encoding::Jpeg ? roundUp(JpegStages::planesSize(rectangle), kBindingAlignment)
-                                            : 0;
+  return rectangle.encoding == Encoding::Jpeg ? roundUp(JpegStages::planesSize(rectangle), kBindingAlignment)
+                                              : 0;
 }
 
 // Visits each rectangle, with the offset of its bytes in the payload.
@@ -47,7 +47,7 @@ template <typename Visit>
 void visitJpegs(const UpdateJob& job, Visit visit) {
   Memory planes = job.planes;
   visitRectangles(job.update, job.payloadSize(), [&](const Rectangle& rectangle, uint32_t start) {
-    if (rectangle.coding == Encoding::Jpeg)
+    if (rectangle.encoding == Encoding::Jpeg)
       visit(JpegJob{rectangle, job.results, job.plaintext, start, planes});
     planes = planes + roomForPlanes(rectangle);
   });
@@ -55,7 +55,7 @@ void visitJpegs(const UpdateJob& job, Visit visit) {
 
 void appendTiles(std::vector<Tile>& tiles, const Rectangle& rectangle, uint32_t start) {
   const auto [width, height] = rectangle.size;
-  const bool isRaw = rectangle.coding == Encoding::Raw;
+  const bool isRaw = rectangle.encoding == Encoding::Raw;
   uint32_t number = 0;
   for (uint32_t y = 0; y < height; y += kTileSize.height) {
     for (uint32_t x = 0; x < width; x += kTileSize.width, ++number) {
@@ -131,8 +131,8 @@ void DesktopStages::recordCopy(Commands& commands, const UpdateJob& job, const R
 
 void DesktopStages::recordDrawing(Commands& commands, const UpdateJob& job) const {
   visitRectangles(job.update, job.payloadSize(), [&](const Rectangle& rectangle, uint32_t start) {
-    if (rectangle.coding == Encoding::Copy) recordCopy(commands, job, rectangle);
-    if (rectangle.coding != Encoding::Cursor) return;
+    if (rectangle.encoding == Encoding::Copy) recordCopy(commands, job, rectangle);
+    if (rectangle.encoding != Encoding::Cursor) return;
     const PixelsPush push{{}, rectangle.size, start / 4};
     commands.dispatch({pixels_,
                        {job.results, job.plaintext},

@@ -25,7 +25,7 @@ Input readInput(RecordKind kind, WireReader& reader) {
 
 void appendRecord(Bytes& to, RecordKind kind, ByteView body) {
   to.push_back(static_cast<uint8_t>(kind));
-  appendCounted<uint32_t>(to, body);
+  appendLengthPrefixed<uint32_t>(to, body);
 }
 
 std::optional<Record> RecordReader::next() {

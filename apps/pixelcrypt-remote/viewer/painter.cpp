@@ -15,7 +15,7 @@ Painter::Painter(const app::VulkanWindow& window)
 
 void Painter::take(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& state) {
   commands_.begin();
-  vk::recordKeeping(device_, commands_, pictureIn(desktop), picture_);
+  vk::recordImageCopy(device_, commands_, pictureIn(desktop), picture_);
   cursor_.record(commands_, desktop, state, *picture_);
   commands_.submitAndWait();
 }
@@ -23,7 +23,7 @@ void Painter::take(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& s
 bool Painter::draw() {
   if (!picture_) return true;
   return swapchain_.show(commands_, window_.pixelSize(), [&](VkImage target, Size size) {
-    vk::recordStretch(device_, commands_, picture_->asPicture(), target, app::fitted(picture_->size(), size));
+    vk::recordBlit(device_, commands_, picture_->asPicture(), target, app::fitted(picture_->size(), size));
   });
 }
 

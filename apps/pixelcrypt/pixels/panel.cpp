@@ -46,7 +46,7 @@ Panel::Panel(std::string variant, const EncryptedImage& image)
                     : create<EngineHandle>(pxc_engine_create_gl_with_flags, PXC_ALLOW_UNPROTECTED);
     key_ = importKey(engine_.get(), kCipher, image.key);
     Backend& backend = *engine_->engine->backend;
-    snapshots_ = gl::watchRounds(backend, image.key, image.counter, kRowsShown);
+    snapshots_ = gl::captureRounds(backend, image.key, image.counter, kRowsShown);
     heading_ += fmt::format(
         ": {} ({})", fixed ? "colour maps, pixel copies and XOR" : "a fragment shader, one block a pixel",
         backend.device().detail);

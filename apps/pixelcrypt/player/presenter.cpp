@@ -31,14 +31,14 @@ Presenter::Presenter(Window& window, vk::Video video)
 void Presenter::take(const pxc_vulkan_picture& picture, Size shownSize) {
   shownSize_ = shownSize;
   commands_.begin();
-  vk::recordKeeping(device_, commands_, picture, picture_);
+  vk::recordImageCopy(device_, commands_, picture, picture_);
   commands_.submitAndWait();
 }
 
 void Presenter::drawGauge(VkImage target, VkRect2D area, double fraction) {
   for (const vk::Image* colour : {&emptyColour_, &filledColour_}) {
     commands_.stage("gauge");
-    if (area.extent.width > 0) vk::recordStretch(device_, commands_, colour->asPicture(), target, area);
+    if (area.extent.width > 0) vk::recordBlit(device_, commands_, colour->asPicture(), target, area);
     area.extent.width =
         static_cast<uint32_t>(std::lround(area.extent.width * std::clamp(fraction, 0.0, 1.0)));
   }
@@ -51,8 +51,7 @@ bool Presenter::draw(const Gauges& gauges) {
     // In a window the bar has a strip of its own. In fullscreen it is drawn over the picture when needed.
     const Size room = {width, hasRoom && !window_.isFullscreen() ? height - kBarHeight : height};
 
-    if (picture_)
-      vk::recordStretch(device_, commands_, picture_->asPicture(), target, fitted(shownSize_, room));
+    if (picture_) vk::recordBlit(device_, commands_, picture_->asPicture(), target, fitted(shownSize_, room));
     if (hasRoom && gauges.position)
       drawGauge(target, rectangle(0, height - kBarHeight, {width, kBarHeight}), *gauges.position);
     if (hasRoom && gauges.volume)

@@ -43,7 +43,7 @@ uvec4 cipherOne(uvec4 s, uint key, uint firstKey, bool inverse) {
     s = substituteBlock(shiftRows(s, inverse), inverse);
     if (round < rounds) {
       PXC_UNROLL
-      for (uint i = 0u; i < 4u; ++i) s[i] = inverse ? unmixColumn(s[i]) : mixColumn(s[i]);
+      for (uint i = 0u; i < 4u; ++i) s[i] = inverse ? invMixColumn(s[i]) : mixColumn(s[i]);
     }
     s ^= keys[key].roundKeys[firstKey + round];
   }

@@ -7,7 +7,7 @@ void prepareTables() { fillLaneTable(kInverse); }
 
 void prepareKey(uint key) {}
 
-uint withoutMixing(uint column) { return kInverse ? mixColumn(column) : unmixColumn(column); }
+uint withoutMixing(uint column) { return kInverse ? mixColumn(column) : invMixColumn(column); }
 
 // The last round is one like the others, with its mixing undone.
 uvec4 transform(uvec4 s, uint key) {

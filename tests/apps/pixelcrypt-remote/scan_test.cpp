@@ -66,9 +66,9 @@ std::pair<Findings, Findings> scanViewer() {
   addStreamKeys(needles, sender);
   deliver(sender.grantFor(offer));
   Surface desktop = reference::textScreen({1280, 720});
-  for (const bool mayLose : {true, false}) {
+  for (const bool allowsLossy : {true, false}) {
     desktop.paste({320, 0}, reference::videoFrame({960, 720}, 0));
-    frames::Planner planner(desktop.size, mayLose);
+    frames::Planner planner(desktop.size, allowsLossy);
     const frames::CodedUpdate update = reference::codeChanges(planner, desktop, true);
     for (size_t at = 0; at + 24 < update.payload.size(); at += update.payload.size() / 100)
       needles.add("payload", ByteView(update.payload).subspan(at, 24));

@@ -28,13 +28,13 @@ struct FailingPrograms : Sandbox {
         return;
       }
       REQUIRE(outcome.status == 1);
-      CHECK(outcome.says(fault == Fault::Exhaustion ? "out of memory" : "the device was lost"));
+      CHECK(outcome.says(fault == Fault::FailedAllocation ? "out of memory" : "the device was lost"));
       must("test ! -f out && for name in $(ls out); do cmp out/$name right/$name || exit; done");
     }
   }
 
   void checkFailures(const std::string& command, uint64_t allocationStride, uint64_t submissionStride) const {
-    checkEachFailure(command, std::array{Fault::Exhaustion}, allocationStride);
+    checkEachFailure(command, std::array{Fault::FailedAllocation}, allocationStride);
     checkEachFailure(command, std::array{Fault::SilentLoss, Fault::LossAtSubmit, Fault::LossAtWait},
                      submissionStride);
   }

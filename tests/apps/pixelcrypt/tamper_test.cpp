@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(Tampering, "packets") {
   for (const uint32_t track : {0, 1}) {
     const size_t before = track == 0 ? 10 : 50;
     const auto name = [track](const char* format) {
-      return fmt::format(fmt::runtime(format), track == 0 ? "0 (picture)" : "1 (sound)");
+      return fmt::format(fmt::runtime(format), track == 0 ? "0 (picture)" : "1 (audio)");
     };
     check(name("message 10 of track {} failed authentication"), before,
           [&](Container& c, Container&) { c.find(track, 10)->bytes[100] ^= 1; });
@@ -130,7 +130,7 @@ TEST_CASE_FIXTURE(Tampering, "tracks") {
     c.erase(1);
     c.tracks.pop_back();
   });
-  check("track 1 (sound) was removed", 50, [](Container& c, Container&) { c.erase(1); });
+  check("track 1 (audio) was removed", 50, [](Container& c, Container&) { c.erase(1); });
   check("foreign", 0, [](Container& c, Container& other) { c.tracks[1] = other.tracks[1]; });
   check("foreign", 0, [](Container& c, Container&) { c.tracks.push_back(c.tracks[1]); });
   const media::Input clear = media::openInput(media::Location(dataFile("media/plain.mp4")), nullptr);

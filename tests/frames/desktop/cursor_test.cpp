@@ -54,7 +54,7 @@ TEST_CASE("the viewer blends the cursor in, and clips it at each edge" *
     checkStatus(pxc_desktop_sender_move_pointer(client.sender.handle(), x, y));
     client.deliver();
     commands.begin();
-    vk::recordKeeping(device, commands, pictureIn(client.receiver.images()), picture);
+    vk::recordImageCopy(device, commands, pictureIn(client.receiver.images()), picture);
     blend.record(commands, client.receiver.images(), client.receiver.state, *picture);
     commands.submitAndWait();
 

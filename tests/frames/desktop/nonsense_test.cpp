@@ -19,8 +19,9 @@ struct ManualUpdates {
     // the second in rows 0 and 2, to quads 2 and 1.
     words.insert(words.end(), {1, 0x20003, 0, 0b010, 0b101, 0b011001});
     if (changedWord) words[changedWord->first] = changedWord->second;
-    return {{.size = {6, 3}, .rectangles = {{.size = {6, 3}, .coding = Encoding::Tiles, .payloadSize = 24}}},
-            copyOf(bytesOf(words))};
+    return {
+        {.size = {6, 3}, .rectangles = {{.size = {6, 3}, .encoding = Encoding::Tiles, .payloadSize = 24}}},
+        copyOf(bytesOf(words))};
   }
 
   Receiving receiver;
@@ -41,8 +42,8 @@ TEST_CASE_FIXTURE(ManualUpdates, "tiles, raw pixels and copies are as the format
   CHECK(receiver.shows(expected));
 
   frames::CodedUpdate update{{.size = expected.size}};
-  update.add({.x = 1, .y = 1, .size = {5, 2}, .coding = Encoding::Copy, .source = {0, 0}}, {});
-  update.add({.x = 2, .y = 2, .size = {2, 1}, .coding = Encoding::Raw}, Bytes{1, 2, 3, 4, 5, 6});
+  update.add({.x = 1, .y = 1, .size = {5, 2}, .encoding = Encoding::Copy, .source = {0, 0}}, {});
+  update.add({.x = 2, .y = 2, .size = {2, 1}, .encoding = Encoding::Raw}, Bytes{1, 2, 3, 4, 5, 6});
   REQUIRE(receiver.apply({sender.seal(update, false)}) == PXC_OK);
   expected.pixels = {kR, kR, kR, kR, kB, kB, kG, kR, kR, kR, kR, kB, kG, kG, 0x030201, 0x060504, kG, kB};
   CHECK(receiver.shows(expected));
@@ -50,7 +51,7 @@ TEST_CASE_FIXTURE(ManualUpdates, "tiles, raw pixels and copies are as the format
 
 TEST_CASE_FIXTURE(ManualUpdates, "a count, an offset or a number that is out of range draws nothing") {
   frames::CodedUpdate grey{{.size = {6, 3}}};
-  grey.add({.size = {6, 3}, .coding = Encoding::Raw}, Bytes(54, 0x77));
+  grey.add({.size = {6, 3}, .encoding = Encoding::Raw}, Bytes(54, 0x77));
   REQUIRE(send(grey) == PXC_OK);
   const std::vector<std::pair<size_t, uint32_t>> faults = {
       {0, 0},          {0, 1 << 24},  {0, UINT32_MAX}, {1, 2}, {1, UINT32_MAX}, {5, 0xaa4903}, {6, 6},
@@ -67,15 +68,15 @@ TEST_CASE_FIXTURE(ManualUpdates, "an impossible header is refused") {
     for (size_t i = 0; i < count; ++i) update.add(rectangle, Bytes(bytes));
     return send(update);
   };
-  CHECK(statusWith({8, 8}, {.x = 7, .size = {2, 1}, .coding = Encoding::Raw}, 6) == PXC_ERROR_FORMAT);
-  CHECK(statusWith({8, 8}, {.size = {2, 2}, .coding = Encoding::Raw}, 8) == PXC_ERROR_FORMAT);
-  CHECK(statusWith({8, 8}, {.size = {0, 2}, .coding = Encoding::Raw}, 0) == PXC_ERROR_FORMAT);
-  CHECK(statusWith({8, 8}, {.size = {4, 4}, .coding = Encoding::Copy, .source = {0, 5}}, 0) ==
+  CHECK(statusWith({8, 8}, {.x = 7, .size = {2, 1}, .encoding = Encoding::Raw}, 6) == PXC_ERROR_FORMAT);
+  CHECK(statusWith({8, 8}, {.size = {2, 2}, .encoding = Encoding::Raw}, 8) == PXC_ERROR_FORMAT);
+  CHECK(statusWith({8, 8}, {.size = {0, 2}, .encoding = Encoding::Raw}, 0) == PXC_ERROR_FORMAT);
+  CHECK(statusWith({8, 8}, {.size = {4, 4}, .encoding = Encoding::Copy, .source = {0, 5}}, 0) ==
         PXC_ERROR_FORMAT);
-  CHECK(statusWith({8, 8}, {.size = {257, 1}, .coding = Encoding::Cursor}, 1028) == PXC_ERROR_FORMAT);
-  CHECK(statusWith({8, 8}, {.size = {4, 4}, .coding = Encoding::Copy}, 0, 17) == PXC_ERROR_LIMIT);
-  CHECK(statusWith({8193, 8}, {.size = {1, 1}, .coding = Encoding::Raw}, 3) == PXC_ERROR_LIMIT);
-  CHECK(statusWith({8, 8}, {.size = {4, 4}, .coding = static_cast<Encoding>(99)}, 4) == PXC_ERROR_VERSION);
+  CHECK(statusWith({8, 8}, {.size = {257, 1}, .encoding = Encoding::Cursor}, 1028) == PXC_ERROR_FORMAT);
+  CHECK(statusWith({8, 8}, {.size = {4, 4}, .encoding = Encoding::Copy}, 0, 17) == PXC_ERROR_LIMIT);
+  CHECK(statusWith({8193, 8}, {.size = {1, 1}, .encoding = Encoding::Raw}, 3) == PXC_ERROR_LIMIT);
+  CHECK(statusWith({8, 8}, {.size = {4, 4}, .encoding = static_cast<Encoding>(99)}, 4) == PXC_ERROR_VERSION);
   CHECK(statusOf([&] { receiver.images(); }) == PXC_ERROR_STATE);
 }
 
@@ -85,7 +86,7 @@ TEST_CASE_FIXTURE(ManualUpdates, "damaged payloads are drawn whole or not at all
   frames::Planner planner(desktop.size, true);
   const frames::CodedUpdate valid = reference::codeChanges(planner, desktop, true);
   frames::CodedUpdate blank{{.size = desktop.size}};
-  blank.add({.size = desktop.size, .coding = Encoding::Raw}, Bytes(3 * desktop.pixels.size()));
+  blank.add({.size = desktop.size, .encoding = Encoding::Raw}, Bytes(3 * desktop.pixels.size()));
   std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
   int refused = 0;
   for (int round = 0; round < 200; ++round) {

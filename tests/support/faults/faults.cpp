@@ -40,7 +40,7 @@ Schedule schedule = scheduleOfProgram();  // NOLINT(cert-err58-cpp)
 
 }  // namespace
 
-void provoke(Fault fault, uint64_t at) {
+void injectFault(Fault fault, uint64_t at) {
   const std::lock_guard lock(scheduleMutex);
   schedule = {fault, at, at};
 }
@@ -50,17 +50,17 @@ void pauseFaults(bool paused) {
   schedule.paused = paused;
 }
 
-uint64_t strikeCount() {
+uint64_t injectedCount() {
   const std::lock_guard lock(scheduleMutex);
   return schedule.injected;
 }
 
-bool strikes(Fault fault) {
+bool shouldFail(Fault fault) {
   const std::lock_guard lock(scheduleMutex);
   if (fault != schedule.fault || schedule.paused) return false;
   const uint64_t call = ++schedule.calls;
-  const bool isDue = fault == Fault::Scarcity ? schedule.callStacks.insert(callStack()).second
-                                              : call >= schedule.first && call <= schedule.last;
+  const bool isDue = fault == Fault::OutOfMemory ? schedule.callStacks.insert(callStack()).second
+                                                 : call >= schedule.first && call <= schedule.last;
   if (isDue) ++schedule.injected;
   return isDue;
 }

@@ -47,24 +47,24 @@ template <FunctionName Name, typename Handle, typename... Arguments>
 struct Fallible<Name, VkResult (*)(Handle, Arguments...)> {
   static VkResult call(Handle handle, Arguments... arguments) {
     const bool allocates = std::string_view(Name.text) == "vkAllocateMemory";
-    if (strikes(Fault::Scarcity) || (allocates && strikes(Fault::Exhaustion)))
+    if (shouldFail(Fault::OutOfMemory) || (allocates && shouldFail(Fault::FailedAllocation)))
       return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     return below<decltype(&call)>(handle, Name.text)(handle, arguments...);
   }
 };
 
 VkResult submitOrDrop(VkQueue queue, uint32_t count, const VkSubmitInfo* given, VkFence fence) {
-  if (strikes(Fault::Scarcity)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  if (strikes(Fault::LossAtSubmit)) return VK_ERROR_DEVICE_LOST;
+  if (shouldFail(Fault::OutOfMemory)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (shouldFail(Fault::LossAtSubmit)) return VK_ERROR_DEVICE_LOST;
   std::vector<VkSubmitInfo> batches(given, given + count);
-  if (strikes(Fault::LossAtWait) || strikes(Fault::SilentLoss)) {
+  if (shouldFail(Fault::LossAtWait) || shouldFail(Fault::SilentLoss)) {
     for (VkSubmitInfo& batch : batches) batch.commandBufferCount = 0;
   }
   return PXC_BELOW(vkQueueSubmit, queue)(queue, count, batches.data(), fence);
 }
 
 VkResult waitOrFail(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all, uint64_t timeout) {
-  if (strikes(Fault::Scarcity)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (shouldFail(Fault::OutOfMemory)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   const VkResult result = PXC_BELOW(vkWaitForFences, device)(device, count, fences, all, timeout);
   return hasFired(Fault::LossAtWait) ? VK_ERROR_DEVICE_LOST : result;
 }
@@ -77,7 +77,7 @@ std::string described(const char* kind, const void* bytes, size_t size) {
 template <typename Object, typename Make>
 VkResult keep(VkDevice device, const std::string& description, Object* object, Make make,
               void (*destroy)(VkDevice, Object, const VkAllocationCallbacks*)) {
-  if (strikes(Fault::Scarcity)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (shouldFail(Fault::OutOfMemory)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   const std::lock_guard lock(layerMutex);
   LayerDevice& state = layerDevices.at(dispatchOf(device));
   if (!state.kept.contains(description)) {
@@ -216,5 +216,5 @@ PFN_vkVoidFunction instanceFunction(VkInstance instance, const char* name) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) VkResult vkNegotiateLoaderLayerInterfaceVersion(
     VkNegotiateLayerInterface* terms) {
-  return pxc::test::acceptTerms(*terms, pxc::test::instanceFunction, pxc::test::deviceFunction);
+  return pxc::test::negotiateInterface(*terms, pxc::test::instanceFunction, pxc::test::deviceFunction);
 }

@@ -29,8 +29,9 @@ auto takeLink(const void* chain, VkStructureType type) {
   return link;
 }
 
-inline VkResult acceptTerms(VkNegotiateLayerInterface& terms, PFN_vkGetInstanceProcAddr instanceFunction,
-                            PFN_vkGetDeviceProcAddr deviceFunction) {
+inline VkResult negotiateInterface(VkNegotiateLayerInterface& terms,
+                                   PFN_vkGetInstanceProcAddr instanceFunction,
+                                   PFN_vkGetDeviceProcAddr deviceFunction) {
   terms.loaderLayerInterfaceVersion = 2;
   terms.pfnGetInstanceProcAddr = instanceFunction;
   terms.pfnGetDeviceProcAddr = deviceFunction;

@@ -14,8 +14,8 @@ void putFirstIn(const char* variable, const std::string& value) {
 
 class FaultScope : public NonCopyable {
  public:
-  explicit FaultScope(Fault fault, uint64_t at = 0) { provoke(fault, at); }
-  ~FaultScope() override { provoke(Fault::None); }
+  explicit FaultScope(Fault fault, uint64_t at = 0) { injectFault(fault, at); }
+  ~FaultScope() override { injectFault(Fault::None); }
 };
 
 void checkDecryptsToBuffer(pxc_engine* engine, const Vector& vector, const KeyHandle& key) {
@@ -57,20 +57,20 @@ void useFaultLayer() {
 
 void step(const std::function<void()>& calls) {
   for (;;) {
-    const uint64_t before = strikeCount();
+    const uint64_t before = injectedCount();
     try {
       return calls();
     } catch (const Error& error) {
-      if (error.status() != PXC_ERROR_OUT_OF_MEMORY || strikeCount() == before) throw;
+      if (error.status() != PXC_ERROR_OUT_OF_MEMORY || injectedCount() == before) throw;
     }
   }
 }
 
-void checkUnderScarcity(pxc_engine* engine, const Use& use) {
-  const FaultScope outOfMemory(Fault::Scarcity);
+void checkUnderOutOfMemory(pxc_engine* engine, const Use& use) {
+  const FaultScope outOfMemory(Fault::OutOfMemory);
   use(engine);
-  CHECK(strikeCount() > 0);
-  fmt::print("ran out of memory at {} places\n", strikeCount());
+  CHECK(injectedCount() > 0);
+  fmt::print("ran out of memory at {} places\n", injectedCount());
 }
 
 void checkUnderLoss(Fault loss, const std::function<EngineHandle()>& open, const Use& use) {
@@ -79,7 +79,7 @@ void checkUnderLoss(Fault loss, const std::function<EngineHandle()>& open, const
     const EngineHandle engine = open();
     const FaultScope scope(loss, at);
     const pxc_status status = statusOf([&] { use(engine.get()); });
-    if (strikeCount() == 0) {
+    if (injectedCount() == 0) {
       CHECK((status == PXC_OK && at > 1));
       return fmt::print("lost the device at {} places\n", at - 1);
     }

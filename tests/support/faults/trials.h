@@ -16,7 +16,7 @@ void useFaultLayer();
 void step(const std::function<void()>& calls);
 
 // Injects an out-of-memory error at every call site, all on one engine.
-void checkUnderScarcity(pxc_engine* engine, const Use& use);
+void checkUnderOutOfMemory(pxc_engine* engine, const Use& use);
 // Loses a new engine's device at each submission in turn. The engine must then refuse to work, although the
 // driver would continue.
 void checkUnderLoss(Fault loss, const std::function<EngineHandle()>& open, const Use& use);

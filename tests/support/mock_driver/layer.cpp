@@ -101,6 +101,6 @@ void require(bool holds, const char* rule) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) VkResult vkNegotiateLoaderLayerInterfaceVersion(
     VkNegotiateLayerInterface* negotiation) {
-  return pxc::test::acceptTerms(*negotiation, pxc::test::mock::instanceFunction,
-                                pxc::test::mock::deviceFunction);
+  return pxc::test::negotiateInterface(*negotiation, pxc::test::mock::instanceFunction,
+                                       pxc::test::mock::deviceFunction);
 }

@@ -41,7 +41,7 @@ class ColumnAes {
     PXC_UNROLL
     for (int round = kLast - 1; round >= 0; --round) {
       if (round < 4 && static_cast<uint>(round) < firstInWarp_) break;
-      column = substituted(shifted(round == kLast - 1 ? column : unmixColumn(column))) ^ keys_[round];
+      column = substituted(shifted(round == kLast - 1 ? column : invMixColumn(column))) ^ keys_[round];
     }
     return column;
   }

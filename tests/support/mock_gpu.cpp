@@ -1,4 +1,4 @@
-#include "tests/support/mock_card.h"
+#include "tests/support/mock_gpu.h"
 
 #include <algorithm>
 
@@ -34,8 +34,8 @@ class MockGpuBackend : public Backend {
     return std::make_unique<MockBuffer>(host_->allocate(size));
   }
   Staging staging() override { return stagingIn(staging_, Staging::kSize); }
-  Staging relayStaging(uint64_t size) override {
-    return isWorkerQueue_ ? Staging() : stagingIn(relayStaging_, size);
+  Staging transferStaging(uint64_t size) override {
+    return isWorkerQueue_ ? Staging() : stagingIn(transferStaging_, size);
   }
 
   void copy(Memory to, Memory from, uint64_t size) override {
@@ -68,10 +68,10 @@ class MockGpuBackend : public Backend {
     if (deferred_) std::exchange(deferred_, nullptr)();
   }
 
-  Siblings siblings(size_t count, void* /*stream*/) override {
+  WorkerQueues workerQueues(size_t count, void* /*stream*/) override {
     wait();
-    while (siblings_.size() < count) siblings_.push_back(std::make_unique<MockGpuBackend>(true));
-    return std::span(siblings_).first(count);
+    while (workerQueues_.size() < count) workerQueues_.push_back(std::make_unique<MockGpuBackend>(true));
+    return std::span(workerQueues_).first(count);
   }
 
  private:
@@ -83,8 +83,8 @@ class MockGpuBackend : public Backend {
   // Seeks to the piece's position as a GPU backend does. The cpu backend would continue from the previous
   // piece.
   void runFromPosition(const Work& work, Piece piece) {
-    const std::unique_ptr<StreamState> carry = createStreamState();
-    piece.carry = carry.get();
+    const std::unique_ptr<StreamState> streamState = createStreamState();
+    piece.streamState = streamState.get();
     piece.first = work.cipher.invertsAes();
     if (!piece.first) {
       const uint64_t blockSize = counterStepOf(work.cipher.mode);
@@ -97,7 +97,7 @@ class MockGpuBackend : public Backend {
                  .input = Memory::host(skipped.data()),
                  .size = skipped.size(),
                  .last = false,
-                 .carry = piece.carry};
+                 .streamState = piece.streamState};
       host_->run(work, {&lead, 1});
     }
     host_->run(work, {&piece, 1});
@@ -106,9 +106,9 @@ class MockGpuBackend : public Backend {
   bool isWorkerQueue_;
   std::unique_ptr<Backend> host_ = cpu::createBackend();
   Bytes staging_;
-  Bytes relayStaging_;
+  Bytes transferStaging_;
   std::function<void()> deferred_;
-  std::vector<std::unique_ptr<Backend>> siblings_;
+  std::vector<std::unique_ptr<Backend>> workerQueues_;
 };
 
 }  // namespace
