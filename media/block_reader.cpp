@@ -101,7 +101,24 @@ bool BlockReader::isSyncPoint(uint64_t offset) {
   if (ebml::startsWith(id, ebml::kCluster)) return true;
   if (id.empty() || (id[0] != ebml::kSimpleBlock && id[0] != ebml::kBlock)) return false;
   const std::optional<Candidate> candidate = candidateAt(offset);
-  return candidate && candidate->confidence == Candidate::Confidence::Certain;
+  return candidate && candidate->confidence == Candidate::Confidence::Certain && !hidesABlock(*candidate);
+}
+
+bool BlockReader::leadsToABlock(const Candidate& candidate) {
+  const std::optional<Candidate> next = follow(candidate.end);
+  return next ? next->confidence == Candidate::Confidence::Certain : peek(candidate.end, 1).empty();
+}
+
+// The end of a message can look like an ID and the start of a size, whose rest is the next block's ID and
+// size.
+bool BlockReader::hidesABlock(const Candidate& candidate) {
+  for (uint64_t offset = candidate.offset + 1; offset + kBlockHeaderSize < candidate.messageStart; ++offset) {
+    const std::optional<Candidate> inner = candidateAt(offset);
+    if (inner && inner->confidence == Candidate::Confidence::Certain &&
+        inner->messageStart == candidate.messageStart && leadsToABlock(*inner))
+      return true;
+  }
+  return false;
 }
 
 // Walks the elements from `offset`, and returns the block that they lead to.
@@ -125,9 +142,8 @@ std::optional<BlockReader::Candidate> BlockReader::follow(uint64_t offset) {
 // right reading is the one whose size leads to the next block.
 bool BlockReader::isMisreadingOf(const Candidate& suspect, uint64_t offset) {
   const std::optional<Candidate> other = candidateAt(offset);
-  if (offset >= suspect.offset || !other || other->messageStart != suspect.messageStart) return false;
-  const std::optional<Candidate> next = follow(suspect.end);
-  return next ? next->confidence == Candidate::Confidence::Certain : peek(suspect.end, 1).empty();
+  return offset < suspect.offset && other && other->messageStart == suspect.messageStart &&
+         leadsToABlock(suspect);
 }
 
 // Returns the next sync point. With a suspect block, the search stops at that block's end.

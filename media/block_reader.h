@@ -35,6 +35,8 @@ class BlockReader {
   std::optional<Candidate> candidateAt(uint64_t offset);
   std::optional<Candidate> follow(uint64_t offset);
   std::optional<uint64_t> search(const std::optional<Candidate>& suspect);
+  bool leadsToABlock(const Candidate& candidate);
+  bool hidesABlock(const Candidate& candidate);
   bool isMisreadingOf(const Candidate& suspect, uint64_t offset);
   bool followsAGap(const Candidate& candidate) const;
   std::optional<StoredBlock> take(const Candidate& candidate);

@@ -230,6 +230,24 @@ TEST_CASE_FIXTURE(SmallSealedFile, "blocks within blocks take no quadratic time"
   CHECK(given < 256 * kMiB);
 }
 
+// About one tag in a thousand ends so.
+TEST_CASE_FIXTURE(SmallSealedFile,
+                  "a message that ends like the start of a block costs no message after a hole") {
+  constexpr size_t kPicture = 8;
+  REQUIRE(messages[kPicture].track == 0);
+  Bytes& message = messages[kPicture].bytes;
+  // This is a SimpleBlock's ID, and the start of a size that ends in the next block's ID and size.
+  std::ranges::copy(hex("a320"), message.end() - 2);
+  std::ranges::copy(message, &file[starts[kPicture]]);
+  for (const size_t lost : {kPicture - 2, kPicture}) {
+    Bytes holed = file;
+    std::fill_n(&holed[starts[lost] - 10], 100, 0);
+    // The misread size now fits in the file.
+    holed.resize(file.size() + 64 * kKiB);
+    CHECK_MESSAGE(givesAllThatIsLeft(holed), lost);
+  }
+}
+
 TEST_SUITE_END();
 
 }  // namespace pxc::test
