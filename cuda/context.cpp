@@ -60,6 +60,7 @@ ContextScope::ContextScope(CUcontext context) {
   checkDriver(driver().push(context), "make the engine's context current");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver
 ContextScope::~ContextScope() {
   CUcontext left = nullptr;
   driver().pop(&left);

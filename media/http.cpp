@@ -116,7 +116,7 @@ class HttpStream : public ByteStream {
       return std::nullopt;
     }
     const bool isRefusal = response && !accepted_;
-    const std::string cause =
+    std::string cause =
         isRefusal ? fmt::format("the server returned {}", response->status) : transfer_.describeResult();
     if (transfer_.result() == CURLE_PEER_FAILED_VERIFICATION) throw Error(PXC_ERROR_IO, cause);
     if (!canSeek() || (isRefusal && response->status < 500 && response->status != 429))

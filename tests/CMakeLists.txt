@@ -8,6 +8,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 if(NOT PIXELCRYPT_SANITIZERS)
   add_compile_options(-O0)
 endif()
+# Programs and libraries can then share their precompiled headers.
+add_compile_options(-fPIC)
+pixelcrypt_add_precompiled_headers(pxc_test_precompiled <random> <regex> <doctest/doctest.h> <nlohmann/json.hpp>)
 
 # It holds no code, and lets tests include each other's headers.
 add_library(pxc_test_headers INTERFACE)
@@ -20,3 +23,5 @@ endforeach()
 if(PIXELCRYPT_SHIELD)
   add_subdirectory(shield)
 endif()
+pixelcrypt_reuse_headers(pxc_test_precompiled pxc_test_compositor pxc_test_faults pxc_test_servers pxc_test_shield
+  pxc_test_vault pxc_test_video)

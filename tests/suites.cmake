@@ -17,7 +17,7 @@ macro(add_test_program)
   set(test_program ${test_folder}-tests)
   add_executable(${test_program} ${ARGN})
   target_link_libraries(${test_program} PRIVATE pxc_test_support)
-  set_property(GLOBAL APPEND PROPERTY test_programs ${test_program})
+  pixelcrypt_reuse_headers(pxc_test_precompiled ${test_program})
 endmacro()
 
 # Registers NAME, with its first folder as a label. The options are:
@@ -47,10 +47,19 @@ endfunction()
 # from the validation layer fails it, and so does a GL debug message of high severity. Beyond those above, the options are:
 #   AS variation     tells this run of the suite from another
 #   ARGS ...         go to doctest
+#   SLOW_CASES a,b   leaves the cases that match to a second test, which is slow
 #   OWNS_GPU         runs it alone if it is on cuda
 #   NO_COMPLAINTS    leaves the drivers' messages to the test
 function(add_suites)
-  cmake_parse_arguments(PARSE_ARGV 0 suite "SLOW;SERIAL;OWNS_GPU;NO_COMPLAINTS" "AS;COST" "ON;ARGS;ENV;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 0 suite "SLOW;SERIAL;OWNS_GPU;NO_COMPLAINTS" "AS;COST;SLOW_CASES" "ON;ARGS;ENV;PROPERTIES")
+  if(suite_SLOW_CASES)
+    set(rest ${ARGN})
+    list(REMOVE_ITEM rest SLOW_CASES "${suite_SLOW_CASES}")
+    string(JOIN + slow_variation ${suite_AS} slow)
+    add_suites(${rest} ARGS "--test-case-exclude=${suite_SLOW_CASES}")
+    add_suites(${rest} ARGS "--test-case=${suite_SLOW_CASES}" SLOW AS ${slow_variation})
+    return()
+  endif()
   if(suite_AS)
     set(variation +${suite_AS})
   endif()

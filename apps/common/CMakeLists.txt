@@ -2,6 +2,8 @@ pixelcrypt_add_layer(pxc_app_common STATIC
   output_file.cpp program.cpp terminal.cpp manual/completions.cpp manual/man_page.cpp manual/outline.cpp)
 target_link_libraries(pxc_app_common PUBLIC pxc_host_crypto CLI11::CLI11)
 target_compile_definitions(pxc_app_common PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
+# CLI11 is slow to optimise, and runs once.
+target_compile_options(pxc_app_common PRIVATE -O1)
 
 # For the programs that have an engine and a window.
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET GLOBAL x11)

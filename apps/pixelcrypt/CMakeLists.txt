@@ -11,6 +11,8 @@ target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media nlohmann_jso
 
 add_library(pxc_main OBJECT main.cpp)
 target_link_libraries(pxc_main PUBLIC pxc_commands)
+# CLI11 is slow to optimise, and runs once.
+target_compile_options(pxc_main PRIVATE -O1)
 
 add_library(pxc_video_hardware OBJECT player/video_hardware.cpp)
 target_link_libraries(pxc_video_hardware PUBLIC pxc_commands)

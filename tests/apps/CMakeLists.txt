@@ -11,29 +11,39 @@ target_link_libraries(apps-tests PRIVATE
 
 add_suites(core_dump names ON cpu)
 add_suites(names:devices ON gl)
-add_suites(loss newer wayland ON vk)
+add_suites(loss newer wayland ON vk COST 25)
 
 add_suites(pixelcrypt/command:cipher ON cpu vk cuda)
-add_suites(pixelcrypt/command:block-modes ON cpu vk cuda gl/shader gl/fixed)
+add_suites(pixelcrypt/command:block-modes ON cpu cuda gl/shader)
+add_suites(pixelcrypt/command:block-modes ON vk gl/fixed SLOW)
 add_suites(pixelcrypt/command:no-host-cipher ON vk cuda)
 add_suites(pixelcrypt/audio_queue pixelcrypt/command pixelcrypt/memory:control pixelcrypt/permission:monitors
   pixelcrypt/recording ON cpu)
-add_suites(pixelcrypt/fallback pixelcrypt/fallback:mesa ON gl)
-add_suites(pixelcrypt/audio_feed pixelcrypt/cenc pixelcrypt/descriptor pixelcrypt/key_form pixelcrypt/memory
-  pixelcrypt/memory:software pixelcrypt/network pixelcrypt/network:stalls pixelcrypt/permission pixelcrypt/player:no-status
-  pixelcrypt/salvage pixelcrypt/stored pixelcrypt/tamper pixelcrypt/video pixelcrypt/video_scan:bitstream ON vk)
-add_suites(pixelcrypt/fault:cipher pixelcrypt/fault:play pixelcrypt/fault:unpack pixelcrypt/fault:video ON vk)
+add_suites(pixelcrypt/fallback ON gl)
+add_suites(pixelcrypt/fallback:mesa ON gl SLOW)
+add_suites(pixelcrypt/audio_feed pixelcrypt/descriptor pixelcrypt/key_form pixelcrypt/memory pixelcrypt/network
+  pixelcrypt/stored pixelcrypt/video_scan:bitstream ON vk)
+add_suites(pixelcrypt/memory:software pixelcrypt/network:stalls pixelcrypt/permission pixelcrypt/player:no-status
+  pixelcrypt/salvage pixelcrypt/tamper ON vk COST 30)
+add_suites(pixelcrypt/cenc ON vk COST 40 SLOW_CASES "what FFmpeg encrypts*,a missing key is named*")
+add_suites(pixelcrypt/video ON vk COST 60 SLOW_CASES "other containers*")
+add_suites(pixelcrypt/fault:cipher pixelcrypt/fault:video ON vk)
+add_suites(pixelcrypt/fault:play pixelcrypt/fault:unpack ON vk SLOW)
 add_suites(pixelcrypt/video_scan:bitstream ON vk AS other-memory ENV PIXELCRYPT_VK_VIDEO=other-memory)
 # It keeps time.
 add_suites(pixelcrypt/window ON vk SERIAL)
 # The validation layer would add to what it measures.
-add_suites(pixelcrypt/memory:peak ON vk ENV VK_INSTANCE_LAYERS=)
+add_suites(pixelcrypt/memory:peak ON vk ENV VK_INSTANCE_LAYERS= SLOW)
 
-# Each of these runs on a video decoder, if there is one, and with libavcodec in its place.
+# Each of these runs on a video decoder, if there is one; with libavcodec in its place; and with the player's own fallback.
+set(stand_in AS stand-in ENV PIXELCRYPT_TEST_DECODER=stand-in)
+set(on_cpu AS cpu ENV PIXELCRYPT_TEST_DECODER=cpu)
 add_suites(pixelcrypt/player pixelcrypt/video_scan pixelcrypt/window:h264 ON vk)
-add_suites(pixelcrypt/player pixelcrypt/video_scan pixelcrypt/window:h264 ON vk AS stand-in
-  ENV PIXELCRYPT_TEST_DECODER=stand-in)
-add_suites(pixelcrypt/player pixelcrypt/window:h264 ON vk AS cpu ENV PIXELCRYPT_TEST_DECODER=cpu)
+add_suites(pixelcrypt/video_scan pixelcrypt/window:h264 ON vk ${stand_in})
+add_suites(pixelcrypt/player ON vk ${stand_in} COST 50 SLOW_CASES "each encrypted file*,rotation*,with permission*")
+add_suites(pixelcrypt/player ON vk ${on_cpu} COST 40 SLOW_CASES "rotation*,a seek lands*,a wrong key*,a URL*")
+add_suites(pixelcrypt/window:h264 ON vk ${on_cpu} SLOW)
 
-add_suites(pixelcrypt-remote/access pixelcrypt-remote/access:strangers pixelcrypt-remote/scan pixelcrypt-remote/scan:software
-  pixelcrypt-remote/traffic pixelcrypt-remote/viewer ON vk)
+add_suites(pixelcrypt-remote/access:strangers pixelcrypt-remote/scan pixelcrypt-remote/scan:software
+  pixelcrypt-remote/traffic ON vk)
+add_suites(pixelcrypt-remote/access pixelcrypt-remote/viewer ON vk COST 50)

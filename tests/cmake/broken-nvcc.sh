@@ -20,7 +20,7 @@ END
 
 # goes_without CAUSE NVCC [ARGUMENT...]
 goes_without() {
-  cmake -G Ninja -S "$checkout" -B built -DPIXELCRYPT_{APPS,MODULES}=OFF -DCMAKE_CUDA_COMPILER="$2" "${@:3}" >log 2>&1 ||
+  cmake -G Ninja -S "$checkout" -B built -DPIXELCRYPT_{APPS,MODULES}=OFF -DCMAKE_UNITY_BUILD=OFF -DCMAKE_CUDA_COMPILER="$2" "${@:3}" >log 2>&1 ||
     fail "$(cat log)"
   expect "Building without the cuda backend" cat log
   expect "$1" cat log

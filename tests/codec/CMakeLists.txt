@@ -2,5 +2,6 @@ add_test_program(
   h264_test.cpp slice_data_test.cpp)
 target_link_libraries(codec-tests PRIVATE pxc_fuzz_harnesses pxc_test_video)
 
-add_suites(h264 slice_data ON cpu)
+add_suites(h264 ON cpu SLOW_CASES "pictures are output*")
+add_suites(slice_data ON cpu SLOW_CASES "fewer than one*")
 add_suites(slice_data:shader ON vk)

@@ -8,5 +8,6 @@ target_link_libraries(frames-tests PRIVATE pxc_cursor_blend pxc_fuzz_harnesses P
 add_suites(receiver sframe ON cpu vk cuda)
 add_suites(hpke nss ON cpu vk)
 add_suites(desktop/parser desktop/sender ON cpu)
-add_suites(desktop/coding desktop/coding:largest desktop/cursor desktop/nonsense desktop/order nss:order ON vk)
-add_suites(desktop/coding desktop/cursor hpke ON vk AS capped ENV PIXELCRYPT_VK_LIMITS=minimum)
+add_suites(desktop/coding desktop/cursor desktop/nonsense desktop/order nss:order ON vk)
+add_suites(desktop/coding:largest ON vk SLOW)
+add_suites(desktop/coding desktop/cursor hpke ON vk AS capped ENV PIXELCRYPT_VK_LIMITS=minimum SLOW)

@@ -18,7 +18,11 @@ target_link_libraries(shield-tests PRIVATE pxc_shield_common pxc_shield_pager px
 
 # The variant names the way in which pages are evicted.
 set(evictions cpu/move cpu/write-protect)
-add_suites(closed programs programs:calls scan ON ${evictions} cuda/move cuda/write-protect OWNS_GPU)
+add_suites(closed programs programs:calls scan ON cuda/move cuda/write-protect OWNS_GPU)
+add_suites(closed programs:calls ON ${evictions} COST 25)
+add_suites(programs ON cpu/move SLOW_CASES "sort --parallel")
+add_suites(scan ON cpu/move COST 20)
+add_suites(programs scan ON cpu/write-protect SLOW)
 add_suites(direct direct:fuse pager:evictor ON ${evictions})
 add_suites(session ON cpu cuda OWNS_GPU)
 add_suites(command command:rights pager ON cpu)

@@ -11,9 +11,13 @@ target_compile_definitions(pxc_test_support PRIVATE
 # The memory scans read gigabytes.
 target_compile_options(pxc_test_support PRIVATE -O1)
 
+# The helper programs link this, so it has nothing of doctest.
+add_library(pxc_host_decoders STATIC video/host_opening.cpp video/stand_in_decoder.cpp)
+target_link_libraries(pxc_host_decoders PUBLIC pxc_test_headers pxc_video_oracles)
+
 add_library(pxc_test_video STATIC web_server.cpp
-  video/clips.cpp video/host_opening.cpp video/stand_in_decoder.cpp video/synthetic_stream.cpp)
-target_link_libraries(pxc_test_video PUBLIC pxc_test_support pxc_video_oracles OpenSSL::SSL)
+  video/clips.cpp video/synthetic_stream.cpp)
+target_link_libraries(pxc_test_video PUBLIC pxc_host_decoders pxc_test_support OpenSSL::SSL)
 
 add_library(pxc_test_vault STATIC
   vault/running_vault.cpp vault/stored_vault.cpp)

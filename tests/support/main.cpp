@@ -69,7 +69,9 @@ int main(int argc, char** argv) {
   setenv("PIXELCRYPT_TUNING_DIR", "", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   // Most suites run on a software GPU too. Those that test the refusal unset this.
   setenv("PIXELCRYPT_ALLOW_UNPROTECTED", "1", 1);  // NOLINT(concurrency-mt-unsafe): still one thread
-  const int status = doctest::Context(argc, argv).run();
+  doctest::Context context(argc, argv);
+  const int status = context.run();
   pxc::test::closeEngine();
-  return CountingListener::casesRun == 0 ? 1 : status;
+  // A query, such as for the list of cases, runs none.
+  return CountingListener::casesRun == 0 && !context.shouldExit() ? 1 : status;
 }

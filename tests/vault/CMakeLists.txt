@@ -22,21 +22,25 @@ add_test_program(
 target_include_directories(vault-tests SYSTEM PRIVATE ${P11_KIT_INCLUDE_DIRS})
 target_link_libraries(vault-tests PRIVATE
   pxc_emulated_engine pxc_fuzz_harnesses pxc_test_servers pxc_vault_cuda pxc_vault_daemon ${CMAKE_DL_LIBS})
-set_source_files_properties(engine/arithmetic_test.cpp PROPERTIES COMPILE_OPTIONS "-O1;-frounding-math")
+set_source_files_properties(engine/arithmetic_test.cpp PROPERTIES COMPILE_OPTIONS "-O1;-frounding-math"
+  SKIP_PRECOMPILE_HEADERS ON)
 
 add_suites(algorithms/import algorithms/import:openssh algorithms/import:scan algorithms/padding ON cpu)
 add_suites(client/client client/foreign_daemon ON cpu)
 add_suites(store/store store/store:scan store/store_file ON cpu)
 
 # The backend names the vault's engine: cpu is the software one. A resident kernel shares the GPU badly.
-add_suites(daemon/audit daemon/audit:fuse daemon/command daemon/command:access daemon/command:ssh-owner daemon/daemon
+add_suites(daemon/audit ON cpu COST 25)
+add_suites(daemon/audit:fuse daemon/command daemon/command:access daemon/command:ssh-owner daemon/daemon
   daemon/lingering ON cpu)
 add_suites(daemon/command:install ON cpu PROPERTIES RESOURCE_LOCK install)
 add_suites(daemon/operations daemon/scan store/stored ON cpu cuda OWNS_GPU)
 add_suites(daemon/command:watchdog daemon/scan:device engine/resident engine/timing ON cuda OWNS_GPU)
 
-add_suites(engine/aes engine/ecdsa engine/page engine/pkcs1 engine/rsa engine/wrapping engine/wrapping:rewrap
+add_suites(engine/aes engine/ecdsa engine/page engine/pkcs1 engine/wrapping engine/wrapping:rewrap
   ON cpu cpu/emulated cuda OWNS_GPU)
+add_suites(engine/rsa ON cpu cuda OWNS_GPU)
+add_suites(engine/rsa ON cpu/emulated SLOW_CASES "RSA undoes*")
 add_suites(engine/rsa:checks ON cpu/emulated cuda OWNS_GPU)
 add_suites(engine/arithmetic engine/ecdsa:arithmetic engine/rsa:faults engine/watchdog ON cpu/emulated)
 if(PIXELCRYPT_REGISTERS_ONLY)

@@ -5,11 +5,12 @@ target_link_libraries(vk-tests PRIVATE pxc_commands pxc_test_faults pxc_test_vid
 pixelcrypt_compile_shader(vk-tests oversized ${CMAKE_CURRENT_SOURCE_DIR}/oversized.comp)
 pixelcrypt_compile_shader(vk-tests oversized_int64 ${CMAKE_CURRENT_SOURCE_DIR}/oversized.comp -DINT64)
 
-add_suites(caller fault fault:frames jpeg tuning ON vk)
+add_suites(caller fault fault:frames jpeg ON vk)
+add_suites(tuning ON vk SLOW_CASES "the ends of*")
 add_suites(caller:validation-is-on ON vk NO_COMPLAINTS PROPERTIES PASS_REGULAR_EXPRESSION SYNC-HAZARD)
-add_suites(caller jpeg limits ON vk/bitsliced AS capped ENV PIXELCRYPT_VK_LIMITS=minimum)
-# The variants share the JPEG stages.
-add_suites(caller jpeg ON vk/lane-tables AS capped ENV PIXELCRYPT_VK_LIMITS=minimum ARGS "--test-case-exclude=sealed *")
+add_suites(caller limits ON vk/bitsliced AS capped ENV PIXELCRYPT_VK_LIMITS=minimum)
+add_suites(caller ON vk/lane-tables AS capped ENV PIXELCRYPT_VK_LIMITS=minimum)
+add_suites(jpeg ON vk/bitsliced vk/lane-tables AS capped ENV PIXELCRYPT_VK_LIMITS=minimum SLOW)
 
 add_suites(video/loader ON vk/bitsliced vk/lane-tables)
 add_suites(video/gaps ON cpu)

@@ -66,6 +66,7 @@ KeyProperties keyPropertiesOf(pxc_vault_key_type type, const KeyBinding& binding
     const bool isSymmetric = !claimed.hasPublicKey() && binding.kind == claimed.kind && publicKey.empty();
     KeyProperties properties =
         isSymmetric ? KeyProperties{type, 8 * binding.size} : keyPropertiesOf(publicKey);
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): no key type is a seal
     const std::optional<KeyBinding> wanted = algorithmOf(properties.type).binding(properties, binding.size);
     if (properties.type == type && wanted && wanted->kind == binding.kind && wanted->uses == binding.uses &&
         wanted->publicExponent == binding.publicExponent) {

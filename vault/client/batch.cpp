@@ -116,8 +116,9 @@ class Backlog {
       message.status = validation.status;
       if (validation.status != PXC_OK) {
         keepIfFirst(message, validation.reason);
-      } else if ((used += entryOf(operation_, message).span()) > kRingDataSize) {
-        break;
+      } else {
+        used += entryOf(operation_, message).span();
+        if (used > kRingDataSize) break;
       }
     }
     const Messages taken = run.first(count);

@@ -109,7 +109,9 @@ TEST_CASE("realloc keeps a large block") {
   Area block{static_cast<uint64_t*>(std::malloc(kManyPages * kPage)), kManyPages};
   block.fill(100);
   for (size_t pages = 2 * kManyPages; pages <= 64 * kManyPages; pages *= 2) {
-    block.words = static_cast<uint64_t*>(std::realloc(block.words, pages * kPage));
+    void* moved = std::realloc(block.words, pages * kPage);
+    REQUIRE(moved != nullptr);
+    block.words = static_cast<uint64_t*>(moved);
     CHECK(block.holds(100));
   }
   std::free(block.words);

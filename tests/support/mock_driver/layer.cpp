@@ -33,7 +33,7 @@ VkResult createInstance(const VkInstanceCreateInfo* info, const VkAllocationCall
   if (result != VK_SUCCESS) return result;
   // These are looked up now, since later the loader would answer with the top of the chain.
   Replacements below = capabilityFunctions();
-  for (auto& [name, function] : below) function = lookUp(*instance, name.data());
+  for (auto& [name, function] : below) function = lookUp(*instance, std::string(name).c_str());
   chain().lookUps[dispatchOf(*instance)] = [below, lookUp, made = *instance](const char* name) {
     return below.contains(name) ? below.at(name) : lookUp(made, name);
   };

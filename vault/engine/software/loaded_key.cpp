@@ -40,7 +40,6 @@ ItemStatus LoadedKey::apply(VaultOperation operation, MutableBytes item) const {
     case VaultOperation::AesCbcDecrypt:
       return isAllowed ? runCbc(false, item) : ItemStatus::WrongKey;
     case VaultOperation::RsaSign:
-      return isAllowed ? applyPrivateExponent(item) : ItemStatus::WrongKey;
     case VaultOperation::RsaDecrypt:
       return isAllowed ? applyPrivateExponent(item) : ItemStatus::WrongKey;
     case VaultOperation::RsaDecryptPkcs1:
