@@ -54,12 +54,12 @@ std::string commandsOf(const CLI::App& arguments) {
 }
 
 void addGenerate(CLI::App& arguments) {
-  const std::map<std::string, std::string (*)(const manual::Command&)> writers = {
+  static const std::map<std::string, std::string (*)(const manual::Command&)> writers = {
       {"man", manual::manPage},
       {"bash", manual::bashCompletion},
       {"zsh", manual::zshCompletion},
       {"fish", manual::fishCompletion}};
-  const auto print = [&arguments, writers](const std::string& kind) {
+  const auto print = [&arguments](const std::string& kind) {
     fmt::print("{}", writers.at(kind)(manual::outlineOf(arguments)));
     throw CLI::Success();
   };

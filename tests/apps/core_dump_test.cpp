@@ -8,6 +8,8 @@ namespace {
 
 // Aborts the command once it has opened "fifo", and says whether the kernel dumped its core.
 bool dumpsCore(const Sandbox& sandbox, const std::string& command, const char* otherEnd = ">") {
+  // The previous command's killer may still have the old one open.
+  sandbox.must("rm -f fifo; mkfifo fifo");
   const Outcome outcome =
       sandbox.run(fmt::format("LC_ALL=C; ulimit -c hard; (exec 3{}fifo; kill -ABRT $(cat id)) & "
                               "sh -c 'echo $$ >id; exec \"$@\"' sh {}; exit $?",
@@ -21,7 +23,6 @@ bool dumpsCore(const Sandbox& sandbox, const std::string& command, const char* o
 
 TEST_CASE_FIXTURE(Sandbox,
                   "a program that is aborted dumps no core" * doctest::test_suite("apps/core_dump")) {
-  must("mkfifo fifo");
   if (!dumpsCore(*this, "cat fifo")) skipSuite("this system dumps no cores");
   for (const char* command :
        {"pixelcrypt cipher encrypt --cipher aes-128-ecb --backend cpu --key key fifo out",

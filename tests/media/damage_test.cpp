@@ -24,9 +24,9 @@ Bytes withUnknownClusterSizes(Bytes file) {
   const Bytes id = hex("1f43b675");
   for (auto at = file.begin(); (at = std::search(at, file.end(), id.begin(), id.end())) != file.end();) {
     at += 4;
-    const int length = std::countl_zero(*at) + 1;
+    const auto length = static_cast<uint8_t>(std::countl_zero(*at) + 1);
     std::fill_n(at, length, 0xff);
-    *at = 0xff >> (length - 1);
+    *at = static_cast<uint8_t>(0x1ff >> length);
   }
   return file;
 }
