@@ -12,7 +12,10 @@ inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // clears the error, so that it is not reported again
   fail(status == cudaErrorMemoryAllocation ? PXC_ERROR_OUT_OF_MEMORY : PXC_ERROR_DEVICE,
-       "CUDA could not {}: {}", action, cudaGetErrorString(status));
+       "CUDA could not {}: {}{}", action, cudaGetErrorString(status),
+       status == cudaErrorNoKernelImageForDevice ? "; this build is for another GPU, so build on this "
+                                                   "machine or add its GPU to PIXELCRYPT_CUDA_ARCHITECTURES"
+                                                 : "");
 }
 
 // Throws PXC_ERROR_UNAVAILABLE, with the reason, if there is no device.

@@ -52,7 +52,8 @@ Reference requireReference(ByteView der) {
          kReferenceVersion);
   }
   if (std::optional<Reference> reference = parseReference(der)) return std::move(*reference);
-  fail(PXC_ERROR_FORMAT, "the reference file is damaged; write it again with 'pixelcrypt-vault reference'");
+  fail(PXC_ERROR_FORMAT,
+       "the reference file is damaged; have 'pixelcrypt-vault reference' write the key's file again");
 }
 
 }  // namespace pxc::vault

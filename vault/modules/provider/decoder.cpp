@@ -68,7 +68,7 @@ pxc_vault_key_info resolve(const Provider& provider, const vault::Reference& ref
   if (hasher.finish() != reference.publicKeyHash) {
     fail(PXC_ERROR_WRONG_KEY,
          "the vault's key '{}' is not the one that this reference file was made for; check the socket, or "
-         "write a new file with 'pixelcrypt-vault reference'",
+         "have 'pixelcrypt-vault reference' write a new file for that key",
          found.name);
   }
   return found;
