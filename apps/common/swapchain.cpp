@@ -107,7 +107,13 @@ void Swapchain::create(Size windowSize) {
 }
 
 std::optional<Swapchain::Target> Swapchain::acquire(Size windowSize) {
-  if (madeFor_ != windowSize) create(windowSize);
+  try {
+    if (madeFor_ != windowSize) create(windowSize);
+  } catch (const Error&) {
+    // The window may go between any two calls, and then that is the cause to report.
+    capabilities();
+    throw;
+  }
   if (madeFor_ != windowSize) return std::nullopt;
   uint32_t index = 0;
   const VkResult result = device_->vkAcquireNextImageKHR(

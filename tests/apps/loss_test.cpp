@@ -30,8 +30,10 @@ struct LossFixture {
       REQUIRE(local.titleSays(" - pixelcrypt"));
       lose(local);
     };
+    // The validation layer examines the window again while a swapchain is made, and blames the program if
+    // the window has just gone.
     for (const std::string& command : {play, play + " --paused", view})
-      checkEnds(command, "", onceShown, "the window is gone");
+      checkEnds(command, "VK_INSTANCE_LAYERS=", onceShown, "the window is gone");
   }
 
   Desktop shared{{320, 200}};
