@@ -2,20 +2,16 @@ pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 
 # All of the program but its command line and its choice of a video decoder, which a test makes differently.
 pixelcrypt_add_layer(pxc_commands STATIC
-  cenc_input.cpp cenc_keys.cpp cipher.cpp damage_report.cpp devices.cpp info.cpp keygen.cpp pack.cpp pixels.cpp
-  play.cpp read_ahead.cpp recording_stop.cpp sealed_input.cpp sealed_salvage.cpp unpack.cpp pixels/canvas.cpp
-  pixels/panel.cpp pixels/side_context.cpp player/audio_feed.cpp player/audio_output.cpp player/audio_queue.cpp
-  player/cpu_decoder.cpp player/gpu_decoder.cpp player/jpeg_feed.cpp player/playback.cpp player/player.cpp
-  player/presenter.cpp player/video_feed.cpp player/window.cpp)
-target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media nlohmann_json::nlohmann_json PkgConfig::SDL2)
+  cipher.cpp devices.cpp keygen.cpp
+  damage_report.cpp info.cpp pack.cpp recording_stop.cpp sealed_salvage.cpp unpack.cpp
+  pixels.cpp pixels/canvas.cpp pixels/panel.cpp pixels/side_context.cpp
+  play.cpp player/audio_output.cpp player/player.cpp player/presenter.cpp player/window.cpp)
+target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media pxc_player nlohmann_json::nlohmann_json PkgConfig::SDL2)
 
 add_library(pxc_main OBJECT main.cpp)
 target_link_libraries(pxc_main PUBLIC pxc_commands)
 # CLI11 is slow to optimise, and runs once.
 target_compile_options(pxc_main PRIVATE -O1)
-
-add_library(pxc_video_hardware OBJECT player/video_hardware.cpp)
-target_link_libraries(pxc_video_hardware PUBLIC pxc_commands)
 
 add_executable(pixelcrypt-program)
 set_target_properties(pixelcrypt-program PROPERTIES OUTPUT_NAME pixelcrypt)

@@ -1,15 +1,15 @@
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt/cenc_keys.h"
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/damage_report.h"
-#include "apps/pixelcrypt/sealed_input.h"
 #include "apps/pixelcrypt/sealed_salvage.h"
 #include "codec/h264/nal_units.h"
 #include "media/clear_file.h"
 #include "media/h264_track.h"
 #include "media/key_trial.h"
 #include "media/protected_file.h"
+#include "player/input/cenc_keys.h"
+#include "player/input/sealed_input.h"
 
 namespace pxc::app {
 namespace {

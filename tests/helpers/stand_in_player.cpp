@@ -1,6 +1,6 @@
 // Linked in place of apps/pixelcrypt/player/video_hardware.cpp, this makes a test player that decodes on the
 // CPU.
-#include "apps/pixelcrypt/player/gpu_decoder.h"
+#include "player/video/gpu_decoder.h"
 #include "tests/support/video/stand_in_decoder.h"
 
 std::unique_ptr<pxc::h264::Decoder> pxc::app::openH264Decoder(const vk::Device& /*device*/,

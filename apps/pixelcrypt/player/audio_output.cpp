@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "apps/pixelcrypt/player/clock.h"
 #include "base/file.h"
+#include "player/clock.h"
 
 namespace pxc::app {
 namespace {

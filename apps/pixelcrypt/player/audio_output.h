@@ -4,8 +4,8 @@
 #include <mutex>
 #include <optional>
 
-#include "apps/pixelcrypt/player/audio_feed.h"
-#include "apps/pixelcrypt/player/audio_queue.h"
+#include "player/audio/audio_feed.h"
+#include "player/audio/audio_queue.h"
 
 namespace pxc::app {
 

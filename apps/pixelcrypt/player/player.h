@@ -2,9 +2,9 @@
 #pragma once
 
 #include "apps/pixelcrypt/player/audio_output.h"
-#include "apps/pixelcrypt/player/clock.h"
-#include "apps/pixelcrypt/player/playback.h"
 #include "apps/pixelcrypt/player/presenter.h"
+#include "player/clock.h"
+#include "player/playback.h"
 
 namespace pxc::app {
 

@@ -1,10 +1,10 @@
 // The audio thread drains its queue while the player takes packets, so wantsMore can change at any call.
-#include "apps/pixelcrypt/player/audio_feed.h"
+#include "player/audio/audio_feed.h"
 
 #include <random>
 
-#include "apps/pixelcrypt/cenc_input.h"
-#include "apps/pixelcrypt/sealed_input.h"
+#include "player/input/cenc_input.h"
+#include "player/input/sealed_input.h"
 #include "tests/support/video/encrypted_files.h"
 
 namespace pxc::test {

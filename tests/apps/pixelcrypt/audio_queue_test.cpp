@@ -1,8 +1,8 @@
 // Audio, from a sealed packet to the device's buffer.
 #include <cmath>
 
-#include "apps/pixelcrypt/player/audio_queue.h"
 #include "media/source_tracks.h"
+#include "player/audio/audio_queue.h"
 #include "tests/support/devices.h"
 
 namespace pxc::test {

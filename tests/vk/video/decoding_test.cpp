@@ -1,8 +1,8 @@
 // From protected samples to planes, bit for bit as FFmpeg decodes the clear stream.
-#include "apps/pixelcrypt/cenc_input.h"
-#include "apps/pixelcrypt/sealed_input.h"
 #include "codec/h264/nal_units.h"
 #include "media/protected_file.h"
+#include "player/input/cenc_input.h"
+#include "player/input/sealed_input.h"
 #include "tests/oracles/protected_clip.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/video/clips.h"

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "apps/common/keys.h"
-#include "apps/pixelcrypt/protected_input.h"
 #include "frames/message.h"
 #include "media/sealed_file.h"
 #include "media/track_setup.h"
+#include "player/input/protected_input.h"
 
 namespace pxc::app {
 

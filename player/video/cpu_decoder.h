@@ -2,7 +2,7 @@
 // memory.
 #pragma once
 
-#include "apps/pixelcrypt/player/track_decoder.h"
+#include "player/video/track_decoder.h"
 
 namespace pxc::app {
 

@@ -1,10 +1,10 @@
-#include "apps/pixelcrypt/player/playback.h"
+#include "player/playback.h"
 
 #include "api/handles.h"
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt/cenc_input.h"
-#include "apps/pixelcrypt/player/jpeg_feed.h"
-#include "apps/pixelcrypt/player/video_feed.h"
+#include "player/input/cenc_input.h"
+#include "player/video/jpeg_feed.h"
+#include "player/video/video_feed.h"
 
 namespace pxc::app {
 namespace {

@@ -1,9 +1,9 @@
-#include "apps/pixelcrypt/player/gpu_decoder.h"
+#include "player/video/gpu_decoder.h"
 
-#include "apps/pixelcrypt/player/picture_feed.h"
 #include "codec/h264/decoding.h"
 #include "codec/h264/nal_units.h"
 #include "media/track_setup.h"
+#include "player/video/picture_feed.h"
 
 namespace pxc::app {
 namespace {

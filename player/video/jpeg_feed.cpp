@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/jpeg_feed.h"
+#include "player/video/jpeg_feed.h"
 
 #include "frames/message.h"
 

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/cpu_decoder.h"
+#include "player/video/cpu_decoder.h"
 
 #include "codec/h264/damage_policy.h"
 #include "codec/h264/loss_detector.h"

@@ -1,7 +1,7 @@
 // Consumes every track but the video: one goes to the audio device, and the others are only checked.
 #pragma once
 
-#include "apps/pixelcrypt/protected_input.h"
+#include "player/input/protected_input.h"
 
 namespace pxc::app {
 

@@ -1,8 +1,8 @@
-#include "apps/pixelcrypt/player/video_feed.h"
+#include "player/video/video_feed.h"
 
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt/player/cpu_decoder.h"
-#include "apps/pixelcrypt/player/gpu_decoder.h"
+#include "player/video/cpu_decoder.h"
+#include "player/video/gpu_decoder.h"
 
 namespace pxc::app {
 

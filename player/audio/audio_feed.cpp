@@ -1,7 +1,7 @@
-#include "apps/pixelcrypt/player/audio_feed.h"
+#include "player/audio/audio_feed.h"
 
-#include "apps/pixelcrypt/player/clock.h"
-#include "apps/pixelcrypt/player/picture_feed.h"
+#include "player/clock.h"
+#include "player/video/picture_feed.h"
 
 namespace pxc::app {
 

@@ -1,8 +1,8 @@
 // A protected file joined to its keys: its packets, and the ways to open one.
 #pragma once
 
-#include "apps/pixelcrypt/read_ahead.h"
 #include "codec/h264/protected_sample.h"
+#include "player/input/read_ahead.h"
 
 namespace pxc::app {
 

@@ -1,8 +1,8 @@
 // Decodes the video track's packets into planes on the device, in presentation order.
 #pragma once
 
-#include "apps/pixelcrypt/protected_input.h"
 #include "codec/video_decoder.h"
+#include "player/input/protected_input.h"
 
 namespace pxc::app {
 

@@ -1,8 +1,8 @@
 // H.264 through the GPU's video decoder, so that the host has neither its slices nor its pictures.
 #pragma once
 
-#include "apps/pixelcrypt/player/track_decoder.h"
 #include "codec/h264/decoder.h"
+#include "player/video/track_decoder.h"
 #include "vk/device.h"
 
 namespace pxc::app {

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/gpu_decoder.h"
+#include "player/video/gpu_decoder.h"
 #include "vk/video/decoder.h"
 
 namespace pxc::app {

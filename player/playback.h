@@ -3,9 +3,9 @@
 
 #include "apps/common/keys.h"
 #include "apps/common/permission.h"
-#include "apps/pixelcrypt/player/picture_feed.h"
-#include "apps/pixelcrypt/protected_input.h"
 #include "media/protected_file.h"
+#include "player/input/protected_input.h"
+#include "player/video/picture_feed.h"
 #include "vk/device.h"
 
 namespace pxc::app {

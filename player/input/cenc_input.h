@@ -1,9 +1,9 @@
 // An MP4 file with Common Encryption, joined to its keys.
 #pragma once
 
-#include "apps/pixelcrypt/cenc_keys.h"
-#include "apps/pixelcrypt/protected_input.h"
 #include "media/key_trial.h"
+#include "player/input/cenc_keys.h"
+#include "player/input/protected_input.h"
 
 namespace pxc::app {
 

@@ -1,8 +1,8 @@
 // Feeds a sealed file's JPEG pictures. A late picture is authenticated but not decoded.
 #pragma once
 
-#include "apps/pixelcrypt/player/picture_feed.h"
-#include "apps/pixelcrypt/sealed_input.h"
+#include "player/input/sealed_input.h"
+#include "player/video/picture_feed.h"
 
 namespace pxc::app {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "apps/common/permission.h"
-#include "apps/pixelcrypt/player/picture_feed.h"
-#include "apps/pixelcrypt/player/track_decoder.h"
+#include "player/video/picture_feed.h"
+#include "player/video/track_decoder.h"
 #include "vk/video/colour.h"
 
 namespace pxc::app {

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/audio_queue.h"
+#include "player/audio/audio_queue.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/cenc_input.h"
+#include "player/input/cenc_input.h"
 
 #include "codec/h264/nal_units.h"
 

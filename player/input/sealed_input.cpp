@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/sealed_input.h"
+#include "player/input/sealed_input.h"
 
 #include "api/handles.h"
 #include "media/clear_file.h"

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/read_ahead.h"
+#include "player/input/read_ahead.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/cenc_keys.h"
+#include "player/input/cenc_keys.h"
 
 #include <algorithm>
 
