@@ -11,6 +11,10 @@ struct Appearance {
   std::optional<Colour> colour{};  // empty if the container names no matrix
   uint8_t orientation = 0;
   bool isFullRange = false;  // used when `colour` is empty
+  uint8_t primaries = kUnspecified;
+  uint8_t transfer = kUnspecified;
+  // The brightest that HDR pictures get, in cd/m2: MaxCLL, or else the mastering display's. 0 if unknown.
+  uint16_t peakLuminance = 0;
 
   Colour colourFor(Size size) const;
   Picture pictureOf(const PictureFormat& format) const;

@@ -19,6 +19,8 @@ struct Sampling {
 };
 
 constexpr Sampling kNv12 = {8, ChromaFormat::Yuv420};
+// Each sample is in the high bits of a little-endian 16-bit word.
+constexpr Sampling kP010 = {10, ChromaFormat::Yuv420};
 
 // In memory, a picture is a plane of luma and then a plane of Cb and Cr in pairs, with no gaps between rows.
 struct PictureFormat {
@@ -28,6 +30,7 @@ struct PictureFormat {
   Sampling sampling{};
   ColourTags colour{};
   std::optional<Size> pixelAspect{};
+  uint8_t chromaLocation = 0;  // H.273's Chroma420SampleLocType
 
   Size chromaSize() const;
   uint64_t lumaBytes() const;

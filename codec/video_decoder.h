@@ -1,7 +1,7 @@
 // What every codec's hardware decoder has in common. Each codec adds the calls that take its syntax.
 #pragma once
 
-#include "codec/picture_format.h"
+#include "codec/appearance.h"
 
 namespace pxc {
 
@@ -29,7 +29,10 @@ class VideoDecoder : public NonCopyable {
 struct Planes {
   std::shared_ptr<const Buffer> buffer;
   PictureFormat format;
-  Picture picture;  // how to display it; it has no rectangles
+  Appearance appearance;
+
+  // Returns how to display it, with no rectangles.
+  Picture picture() const { return appearance.pictureOf(format); }
 };
 
 }  // namespace pxc

@@ -68,7 +68,7 @@ Planes FrameUploader::upload(const AVFrame& frame, const Appearance& appearance)
   check(sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, planes.data(), strides.data()),
         "convert a picture");
   copyMemory(backend_, buffer_->memory(), Memory::host(converted_.data()), format.totalBytes());
-  return {buffer_, format, appearance.pictureOf(format)};
+  return {buffer_, format, appearance};
 }
 
 }  // namespace pxc::media

@@ -139,8 +139,7 @@ void DecodePipeline::hold(const SequencedPicture& picture, const ProtectedSample
   const std::shared_ptr<const Sps>& sps = picture.coded.sps;
   while (held_.size() >= sps->max_num_reorder_frames + VideoDecoder::kMaxRunning) releaseFirst();
   const PictureFormat format = sps->format();
-  held_.emplace(picture.picOrderCnt(),
-                Planes{running_.back().planes, format, sample.appearance.pictureOf(format)});
+  held_.emplace(picture.picOrderCnt(), Planes{running_.back().planes, format, sample.appearance});
   heldTimes_.emplace(sample.microseconds, sample.hidden);
 }
 

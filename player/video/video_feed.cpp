@@ -108,7 +108,7 @@ std::optional<Frame> VideoFeed::advance(int64_t now) {
     decoder_->drop();
   } else {
     const Planes planes = decoder_->takePlanes();
-    frame = {colour_.convert(planes), planes.picture.shownSize(), time, previous};
+    frame = {colour_.convert(planes), planes.picture().shownSize(), time, previous};
   }
   noteEnd();
   return frame;

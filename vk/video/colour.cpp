@@ -36,7 +36,7 @@ VideoColour::VideoColour(const pxc_vulkan_device& device)
 pxc_vulkan_picture VideoColour::convert(const Planes& planes) {
   if (planes.format.sampling != kNv12)
     fail(PXC_ERROR_UNSUPPORTED, "the colour shader takes only 8-bit 4:2:0 pictures");
-  const Picture& picture = planes.picture;
+  const Picture picture = planes.picture();
   const ColourPush push{picture.size,
                         planes.format.cropOrigin,
                         planes.format.codedSize,

@@ -167,12 +167,12 @@ TEST_CASE_FIXTURE(Loading, "planes are cropped, coloured and turned as swscale h
       const Size size = wanted.sps->croppedSize;
       Planes planes{backend.allocate(wanted.planes.size()),
                     wanted.sps->format(),
-                    {size, {1, 1}, colourOf(matrix, fullRange)}};
+                    {.colour = colourOf(matrix, fullRange)}};
       copyMemory(backend, planes.buffer->memory(), Memory::host(wanted.planes.data()), wanted.planes.size());
       const Bytes found = reader.read(colour.convert(planes), size);
       CHECK(reference::largestDifference(found, wanted.rgb) <= 1);
 
-      planes.picture.orientation = kTranspose | kMirrorLeftRight;
+      planes.appearance.orientation = kTranspose | kMirrorLeftRight;
       const Bytes turned = reader.read(colour.convert(planes), {size.height, size.width});
       CHECK(std::equal(found.begin(), found.begin() + 3, turned.begin() + ptrdiff_t{3} * (size.height - 1)));
       CHECK(std::equal(found.end() - 3, found.end(), turned.end() - ptrdiff_t{3} * size.height));
