@@ -38,7 +38,7 @@ if(PIXELCRYPT_APPS)
   find_package(glfw3 3.3 REQUIRED)
   find_package(nlohmann_json REQUIRED)
   # The benchmark checks its results with the tests' oracles.
-  foreach(folder media apps/common player apps/pixelcrypt apps/pixelcrypt-remote apps/pixelcrypt-vault tests/oracles bench examples)
+  foreach(folder media player apps/common apps/pixelcrypt apps/pixelcrypt-remote apps/pixelcrypt-vault tests/oracles bench examples)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <optional>
 
-namespace pxc::app {
+namespace pxc::player {
 
 inline int64_t steadyMicroseconds() {
   return std::chrono::duration_cast<std::chrono::microseconds>(
@@ -30,4 +30,4 @@ class Clock {
   std::optional<int64_t> runningSince_;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -1,12 +1,11 @@
 #include "player/playback.h"
 
 #include "api/handles.h"
-#include "apps/common/terminal.h"
 #include "player/input/cenc_input.h"
 #include "player/video/jpeg_feed.h"
 #include "player/video/video_feed.h"
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 vk::Video videoFor(const media::CencReader& /*reader*/) { return vk::Video::Wanted; }
@@ -19,13 +18,15 @@ vk::Video videoFor(const media::SealedReader& reader) {
 // The feed is null if the pictures need a video decoder.
 using OpenedInput = std::pair<std::unique_ptr<ProtectedInput>, std::unique_ptr<PictureFeed>>;
 
-OpenedInput openInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, int64_t /*start*/) {
+OpenedInput openInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, int64_t /*start*/,
+                      const api::Reporter& /*report*/) {
   auto input = std::make_unique<SealedInput>(reader, engine, std::move(keys));
   auto feed = videoFor(reader) == vk::Video::Unused ? std::make_unique<JpegFeed>(*input) : nullptr;
   return {std::move(input), std::move(feed)};
 }
 
-OpenedInput openInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys, int64_t start) {
+OpenedInput openInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys, int64_t start,
+                      const api::Reporter& report) {
   reader.keepToBestTracks();
   // A later start may need none of the first keys.
   const std::vector<KeyId> needed = start == 0 ? reader.firstKeyIds() : std::vector<KeyId>{};
@@ -33,10 +34,10 @@ OpenedInput openInput(media::CencReader& reader, pxc_engine* engine, KeyFile key
   for (const KeyId& id : needed) input->keys().keyFor(id);
   const media::CencTrack& pictures = reader.details()[kPictureTrack];
   if (!pictures.box->isEncrypted()) {
-    warn("the pictures of this file are not encrypted");
+    report(api::Report::Warning, "the pictures of this file are not encrypted");
   } else if (!pictures.isH264()) {
-    say(fmt::format("a wrong key may go unnoticed in {}, and show as noise",
-                    avcodec_get_name(pictures.parameters->codec_id)));
+    report(api::Report::Notice, fmt::format("a wrong key may go unnoticed in {}, and show as noise",
+                                            avcodec_get_name(pictures.parameters->codec_id)));
   }
   return {std::move(input), nullptr};
 }
@@ -53,12 +54,12 @@ vk::Video videoNeededBy(const media::ProtectedFile& file) {
 }
 
 Playback::Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device,
-                   KeyFile keys, int64_t start, Permission& permission) {
+                   KeyFile keys, int64_t start, api::Permission& permission, const api::Reporter& report) {
   std::tie(input, pictures) =
-      file.visit([&](auto& reader) { return openInput(reader, engine, std::move(keys), start); });
+      file.visit([&](auto& reader) { return openInput(reader, engine, std::move(keys), start, report); });
   if (!pictures)
-    pictures = std::make_unique<VideoFeed>(*input, *device, *engine->engine->backend, permission);
+    pictures = std::make_unique<VideoFeed>(*input, *device, *engine->engine->backend, permission, report);
   permission.warnOfRisks();
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

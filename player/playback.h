@@ -1,14 +1,14 @@
 // Joins a protected file to an engine, and to the feed that suits its pictures.
 #pragma once
 
-#include "apps/common/keys.h"
-#include "apps/common/permission.h"
+#include "api/permission.h"
+#include "base/key_file/key_file.h"
 #include "media/protected_file.h"
 #include "player/input/protected_input.h"
 #include "player/video/picture_feed.h"
 #include "vk/device.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 // Throws unless the file has pictures.
 vk::Video videoNeededBy(const media::ProtectedFile& file);
@@ -16,10 +16,10 @@ vk::Video videoNeededBy(const media::ProtectedFile& file);
 struct Playback {
   // The engine is on `device`, which may be null if no video decoder is needed.
   Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device, KeyFile keys,
-           int64_t start, Permission& permission);
+           int64_t start, api::Permission& permission, const api::Reporter& report);
 
   std::unique_ptr<ProtectedInput> input;
   std::unique_ptr<PictureFeed> pictures;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

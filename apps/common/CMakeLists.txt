@@ -8,5 +8,5 @@ target_compile_options(pxc_app_common PRIVATE -O1)
 # For the programs that have an engine and a window.
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET GLOBAL x11)
 add_library(pxc_app_windows STATIC
-  display_path.cpp dump.cpp glfw.cpp keys.cpp monitors.cpp permission.cpp swapchain.cpp vulkan_window.cpp)
+  display_path.cpp dump.cpp glfw.cpp keys.cpp monitors.cpp swapchain.cpp vulkan_window.cpp)
 target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common pxc_key_file glfw PkgConfig::X11)

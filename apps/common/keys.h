@@ -15,7 +15,4 @@ const NamedKey& firstKey(const KeyFile& file);
 // Prints the engine's warning, and the devices that were passed over, if there are any.
 EngineHandle withWarning(EngineHandle engine);
 
-// Tries the key with the preamble's id first, and then the file's other keys.
-ReceiverHandle receiverFor(pxc_engine* engine, const KeyFile& file, ByteView keyId, ByteView preamble);
-
 }  // namespace pxc::app

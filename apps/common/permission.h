@@ -1,28 +1,25 @@
-// Anything that would put keys or pictures in system RAM is refused, unless the user has permitted it.
+// How the programs report risks, and tell the user to accept them.
 #pragma once
 
-#include "api/owners.h"
+#include "api/permission.h"
+#include "apps/common/terminal.h"
 
 namespace pxc::app {
 
-class Permission {
- public:
-  // PIXELCRYPT_ALLOW_UNPROTECTED in the environment gives permission too.
-  explicit Permission(bool isGiven);
+using api::Permission;
 
-  // Throws PXC_ERROR_UNPROTECTED with the cause and the remedies, unless permission is given.
-  void require(const std::string& cause, std::string_view remedy);
-  // These require permission if the device is unprotected.
-  EngineHandle openEngine();
-  EngineHandle openEngine(const pxc_vulkan_device& device);
-  // Prints one warning for everything that has been permitted since the last call.
-  void warnOfRisks();
+inline void reportToTerminal(api::Report kind, std::string_view message) {
+  (kind == api::Report::Notice ? say : warn)(message);
+}
 
- private:
-  EngineHandle admit(EngineHandle engine);
-
-  bool isGiven_;
-  std::vector<std::string> risks_;
-};
+// Runs the work, and adds the flag that gives permission to a Permission's refusal.
+inline void withPermissionHint(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_UNPROTECTED) throw;
+    fail(error.status(), "{}, or accept that with --allow-unprotected", error.what());
+  }
+}
 
 }  // namespace pxc::app

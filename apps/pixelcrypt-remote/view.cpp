@@ -86,7 +86,7 @@ bool handleSignal(Signals& signals, StreamReceiver& receiver) {
 }
 
 void viewHeadless(const ViewOptions& options, Connection& connection, Signals& signals) {
-  app::Permission permission(options.allowUnprotected);
+  app::Permission permission(options.allowUnprotected, app::reportToTerminal);
   const EngineHandle engine = permission.openEngine();
   permission.warnOfRisks();
   StreamReceiver receiver(options, engine.get(), connection);
@@ -100,7 +100,7 @@ void viewHeadless(const ViewOptions& options, Connection& connection, Signals& s
 void viewInWindow(const ViewOptions& options, Connection& connection, Signals& signals) {
   ViewerWindow window;
   Painter painter(window);
-  app::Permission permission(options.allowUnprotected);
+  app::Permission permission(options.allowUnprotected, app::reportToTerminal);
   const EngineHandle engine = app::openEngineForWindow(painter.device(), permission);
   permission.warnOfRisks();
   StreamReceiver receiver(options, engine.get(), connection);
@@ -132,7 +132,8 @@ void view(const ViewOptions& options) {
   Signals signals;
   const Tls tls(End::Viewer, app::firstKey(app::readKeyFile(options.key)).secret);
   Connection connection(tls, options.address);
-  (options.headless ? viewHeadless : viewInWindow)(options, connection, signals);
+  app::withPermissionHint(
+      [&] { (options.headless ? viewHeadless : viewInWindow)(options, connection, signals); });
 }
 
 }  // namespace pxc::remote

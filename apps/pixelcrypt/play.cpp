@@ -6,6 +6,7 @@
 #include "apps/common/clock_hold.h"
 #include "apps/common/display_path.h"
 #include "apps/common/dump.h"
+#include "apps/common/keys.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/player/player.h"
@@ -61,9 +62,10 @@ class FrameSink {
 void playHeadless(const PlayOptions& options, const media::ProtectedFile& file, KeyFile keys, int64_t start) {
   const std::unique_ptr<vk::Device> device =
       videoNeededBy(file) == vk::Video::Wanted ? vk::Device::forVideo() : nullptr;
-  Permission permission(options.allowUnprotected);
+  Permission permission(options.allowUnprotected, reportToTerminal);
   const EngineHandle engine = device ? permission.openEngine(device->handles()) : permission.openEngine();
-  const Playback playback(file, engine.get(), device.get(), std::move(keys), start, permission);
+  const Playback playback(file, engine.get(), device.get(), std::move(keys), start, permission,
+                          reportToTerminal);
   ProtectedInput& input = *playback.input;
   PictureFeed& pictures = *playback.pictures;
   AudioFeed audio(input);
@@ -90,9 +92,10 @@ void playHeadless(const PlayOptions& options, const media::ProtectedFile& file, 
 void playInWindow(const PlayOptions& options, const media::ProtectedFile& file, KeyFile keys, int64_t start) {
   Window window;
   Presenter presenter(window, videoNeededBy(file));
-  Permission permission(options.allowUnprotected);
+  Permission permission(options.allowUnprotected, reportToTerminal);
   const EngineHandle engine = openEngineForWindow(presenter.device(), permission);
-  const Playback playback(file, engine.get(), &presenter.device(), std::move(keys), start, permission);
+  const Playback playback(file, engine.get(), &presenter.device(), std::move(keys), start, permission,
+                          reportToTerminal);
   FrameSink sink(options, engine.get());
   const Size shown =
       media::PictureSetup::parse(file.reader().tracks()[kPictureTrack].setup).picture.shownSize();
@@ -111,7 +114,8 @@ void play(const PlayOptions& options) {
   KeyFile keys = app::readKeyFile(options.files.key);
   const media::ProtectedFile file{media::Location(options.files.input)};
   const int64_t start = startOf(options, file.reader().maxDuration());
-  (options.headless ? playHeadless : playInWindow)(options, file, std::move(keys), start);
+  withPermissionHint(
+      [&] { (options.headless ? playHeadless : playInWindow)(options, file, std::move(keys), start); });
 }
 
 }  // namespace pxc::app

@@ -7,7 +7,8 @@ SealedSalvage::SealedSalvage(media::SealedReader& reader, pxc_engine* engine, Ke
     : reader_(reader), onDamage_(std::move(onDamage)) {
   const KeyFile wiped = std::move(keys);
   while (tracks_.size() < reader.tracks().size())
-    tracks_.push_back({receiverFor(engine, wiped, reader.preamble().keyName, reader.preambleBytes())});
+    tracks_.push_back(
+        {player::receiverFor(engine, wiped, reader.preamble().keyName, reader.preambleBytes())});
 }
 
 bool SealedSalvage::survives(pxc_status status) {

@@ -2,10 +2,10 @@
 // at its next key frame.
 #pragma once
 
-#include "apps/common/keys.h"
 #include "frames/message.h"
 #include "media/damage.h"
 #include "media/sealed_file.h"
+#include "player/input/keys.h"
 
 namespace pxc::app {
 

@@ -1,3 +1,4 @@
+#include "apps/common/keys.h"
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
@@ -53,7 +54,7 @@ void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& 
   reader.source().reportLossTo([source = reader.source().location().name](const media::Damage& damage) {
     fail(PXC_ERROR_TRUNCATED, "{} is cut off: {}", source, damage.cause);
   });
-  SealedInput input(reader, engine.get(), std::move(keys));
+  player::SealedInput input(reader, engine.get(), std::move(keys));
   media::ClearWriter writer(url, name, clearTracksOf(reader));
 
   Progress progress("unpacking", static_cast<double>(input.duration()) / 1e6, "seconds");
@@ -63,7 +64,7 @@ void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& 
       input.packets().waitForMoreThan(0);
       const auto packet = input.packets().takeNext();
       if (!packet) continue;
-      const Opened opened = input.read(*packet, payload);
+      const player::Opened opened = input.read(*packet, payload);
       writeMessage(writer, packet->track, input.headerOf(*packet), payload);
       progress.update(secondsIn(reader, packet->track, opened.time));
     }
@@ -158,7 +159,7 @@ std::vector<media::TrackPacket> nextBatch(media::CencReader& reader) {
 uint64_t unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& url,
                     const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("vk", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
-  CencKeys keys(engine.get(), std::move(keyFile));
+  player::CencKeys keys(engine.get(), std::move(keyFile));
   for (const std::string& track : reader.leftOut()) say("left out: " + track);
   std::vector<media::ClearTrack> tracks;
   for (const media::CencTrack& track : reader.details()) {

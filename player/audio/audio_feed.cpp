@@ -3,7 +3,7 @@
 #include "player/clock.h"
 #include "player/video/picture_feed.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 bool AudioFeed::takeOne(uint32_t track) {
   const bool isPlayed = track == track_;
@@ -30,4 +30,4 @@ bool AudioFeed::feed(int64_t allowance) {
   return false;
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -3,7 +3,7 @@
 
 #include "player/input/protected_input.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class AudioSink : public NonCopyable {
  public:
@@ -37,4 +37,4 @@ class AudioFeed {
   int64_t end_ = 0;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

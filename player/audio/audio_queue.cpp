@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 // Containers round their times. Closing a gap this small avoids a click, and cannot be seen.
@@ -42,4 +42,4 @@ void AudioQueue::dropPlayed() {
   while (!runs_.empty() && runs_.front().end <= playhead_) runs_.pop_front();
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -5,7 +5,7 @@
 
 #include "media/audio_decoder.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class AudioQueue {
  public:
@@ -38,4 +38,4 @@ class AudioQueue {
   int64_t playhead_ = 0;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

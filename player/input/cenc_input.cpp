@@ -2,7 +2,7 @@
 
 #include "codec/h264/nal_units.h"
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 Opened timesOf(const media::TrackPacket& packet) {
@@ -86,4 +86,4 @@ void CencInput::checkEnd(const std::exception_ptr& error) {
   for (const media::KeyTrial& trial : trials_) trial.finish();
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

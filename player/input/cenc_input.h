@@ -5,7 +5,7 @@
 #include "player/input/cenc_keys.h"
 #include "player/input/protected_input.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class CencInput : public ProtectedInput {
  public:
@@ -28,4 +28,4 @@ class CencInput : public ProtectedInput {
   std::vector<media::KeyTrial> trials_;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

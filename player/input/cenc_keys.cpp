@@ -4,7 +4,7 @@
 
 #include "api/handles.h"
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 // PlayReady's tools print a key id as a GUID in memory, whose first three fields are little-endian.
@@ -51,4 +51,4 @@ Bytes CencKeys::decryptToHost(std::span<const media::TrackPacket> packets) {
   return device_.decryptToHost(upload);
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -3,11 +3,11 @@
 
 #include <map>
 
-#include "apps/common/keys.h"
 #include "codec/cenc/sample_device.h"
 #include "media/packet_reader.h"
+#include "player/input/keys.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class CencKeys : public NonCopyable {
  public:
@@ -26,4 +26,4 @@ class CencKeys : public NonCopyable {
   std::map<std::string, KeyHandle> keys_;  // by id in hex; null for a key of the wrong size
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -4,7 +4,7 @@
 #include "codec/h264/protected_sample.h"
 #include "player/input/read_ahead.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 // An opened packet's times, in the track's ticks.
 struct Opened {
@@ -77,4 +77,4 @@ class ProtectedInput : public NonCopyable {
   ReadAhead packets_;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

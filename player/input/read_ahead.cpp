@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 constexpr uint64_t kMaxBytes = 32 * kMiB;
@@ -136,4 +136,4 @@ void ReadAhead::seek(int64_t microseconds) {
   changed_.notify_all();
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -10,7 +10,7 @@
 
 #include "media/packet_reader.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class ReadAhead : public NonCopyable {
  public:
@@ -69,4 +69,4 @@ class ReadAhead : public NonCopyable {
   std::thread thread_;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -4,7 +4,7 @@
 #include "media/clear_file.h"
 #include "media/h264_track.h"
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 std::optional<uint64_t> claimedCounter(const media::TrackPacket& packet) {
@@ -130,4 +130,4 @@ void SealedInput::checkEnd(const std::exception_ptr& error) {
   checkStatus(status);
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

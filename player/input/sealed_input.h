@@ -1,13 +1,13 @@
 // A sealed file joined to a receiver.
 #pragma once
 
-#include "apps/common/keys.h"
 #include "frames/message.h"
 #include "media/sealed_file.h"
 #include "media/track_setup.h"
+#include "player/input/keys.h"
 #include "player/input/protected_input.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class SealedInput : public ProtectedInput {
  public:
@@ -42,4 +42,4 @@ class SealedInput : public ProtectedInput {
   frames::Header header_;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -4,7 +4,7 @@
 #include "codec/h264/loss_detector.h"
 #include "media/frame_uploader.h"
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 // Starting in an open GOP fails a few pictures even with the right key.
@@ -138,4 +138,4 @@ std::unique_ptr<TrackDecoder> createCpuDecoder(ProtectedInput& input, Backend& b
   return std::make_unique<CpuDecoder>(input, backend);
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -4,9 +4,9 @@
 
 #include "player/video/track_decoder.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 // Throws PXC_ERROR_UNSUPPORTED if FFmpeg lacks the codec.
 std::unique_ptr<TrackDecoder> createCpuDecoder(ProtectedInput& input, Backend& backend);
 
-}  // namespace pxc::app
+}  // namespace pxc::player

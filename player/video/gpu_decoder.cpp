@@ -5,7 +5,7 @@
 #include "media/track_setup.h"
 #include "player/video/picture_feed.h"
 
-namespace pxc::app {
+namespace pxc::player {
 namespace {
 
 class GpuDecoder : public TrackDecoder {
@@ -68,4 +68,4 @@ std::unique_ptr<TrackDecoder> createGpuDecoder(ProtectedInput& input, const vk::
   return std::make_unique<GpuDecoder>(input, device, backend, *config);
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -5,7 +5,7 @@
 #include "player/video/track_decoder.h"
 #include "vk/device.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 // Throws PXC_ERROR_UNSUPPORTED if the device has no H.264 decoder. This is defined in a file of its own, so
 // that a test of the player on a software GPU can link a substitute.
@@ -16,4 +16,4 @@ std::unique_ptr<h264::Decoder> openH264Decoder(const vk::Device& device, Backend
 std::unique_ptr<TrackDecoder> createGpuDecoder(ProtectedInput& input, const vk::Device& device,
                                                Backend& backend);
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -2,7 +2,7 @@
 
 #include "frames/message.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 bool JpegFeed::canAdvance(int64_t /*now*/) {
   const bool expectsMore = input_.packets().state().expectsMore();
@@ -44,4 +44,4 @@ void JpegFeed::seek(int64_t time) {
   ended_ = false;
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

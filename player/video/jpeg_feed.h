@@ -4,7 +4,7 @@
 #include "player/input/sealed_input.h"
 #include "player/video/picture_feed.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class JpegFeed : public PictureFeed {
  public:
@@ -23,4 +23,4 @@ class JpegFeed : public PictureFeed {
   SealedInput& input_;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -7,7 +7,7 @@
 
 #include "codec/picture.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 constexpr uint32_t kPictureTrack = 0;
 
@@ -39,4 +39,4 @@ class PictureFeed : public NonCopyable {
   bool ended_ = false;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -4,7 +4,7 @@
 #include "codec/video_decoder.h"
 #include "player/input/protected_input.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 // Times are in microseconds.
 class TrackDecoder : public NonCopyable {
@@ -34,4 +34,4 @@ class TrackDecoder : public NonCopyable {
   int64_t end_ = 0;
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

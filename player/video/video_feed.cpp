@@ -1,14 +1,17 @@
 #include "player/video/video_feed.h"
 
-#include "apps/common/terminal.h"
 #include "player/video/cpu_decoder.h"
 #include "player/video/gpu_decoder.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 VideoFeed::VideoFeed(ProtectedInput& input, const vk::Device& device, Backend& backend,
-                     Permission& permission)
-    : input_(input), backend_(backend), permission_(permission), colour_(device.handles()) {
+                     api::Permission& permission, api::Reporter report)
+    : input_(input),
+      backend_(backend),
+      permission_(permission),
+      report_(std::move(report)),
+      colour_(device.handles()) {
   try {
     decoder_ = createGpuDecoder(input, device, backend);
   } catch (const Error& error) {
@@ -55,8 +58,9 @@ void VideoFeed::restartAt(int64_t time) {
 
 void VideoFeed::reportDamage() {
   if (!decoder_->firstDamage() || std::exchange(hasReportedDamage_, true)) return;
-  warn(fmt::format("the video is damaged: {}; that and any later damage are concealed",
-                   *decoder_->firstDamage()));
+  report_(api::Report::Warning,
+          fmt::format("the video is damaged: {}; that and any later damage are concealed",
+                      *decoder_->firstDamage()));
 }
 
 void VideoFeed::noteEnd() {
@@ -121,4 +125,4 @@ void VideoFeed::seek(int64_t time) {
   shownUpTo_.reset();
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -2,17 +2,18 @@
 // can, and otherwise on the CPU, with permission.
 #pragma once
 
-#include "apps/common/permission.h"
+#include "api/permission.h"
 #include "player/video/picture_feed.h"
 #include "player/video/track_decoder.h"
 #include "vk/video/colour.h"
 
-namespace pxc::app {
+namespace pxc::player {
 
 class VideoFeed : public PictureFeed {
  public:
   // The backend must be on `device`.
-  VideoFeed(ProtectedInput& input, const vk::Device& device, Backend& backend, Permission& permission);
+  VideoFeed(ProtectedInput& input, const vk::Device& device, Backend& backend, api::Permission& permission,
+            api::Reporter report);
 
   bool canAdvance(int64_t now) override;
   std::optional<Frame> advance(int64_t now) override;
@@ -28,7 +29,8 @@ class VideoFeed : public PictureFeed {
 
   ProtectedInput& input_;
   Backend& backend_;
-  Permission& permission_;
+  api::Permission& permission_;
+  api::Reporter report_;
   std::unique_ptr<TrackDecoder> decoder_;
   vk::VideoColour colour_;
   bool isOnCpu_ = false;
@@ -40,4 +42,4 @@ class VideoFeed : public PictureFeed {
   std::optional<int64_t> shownUpTo_;  // where the GPU decoder stopped, after a fallback to the CPU
 };
 
-}  // namespace pxc::app
+}  // namespace pxc::player

@@ -1,9 +1,8 @@
-// Linked in place of apps/pixelcrypt/player/video_hardware.cpp, this makes a test player that decodes on the
-// CPU.
+// Linked in place of player/video/video_hardware.cpp, this makes a test player that decodes on the CPU.
 #include "player/video/gpu_decoder.h"
 #include "tests/support/video/stand_in_decoder.h"
 
-std::unique_ptr<pxc::h264::Decoder> pxc::app::openH264Decoder(const vk::Device& /*device*/,
-                                                              Backend& backend) {
+std::unique_ptr<pxc::h264::Decoder> pxc::player::openH264Decoder(const vk::Device& /*device*/,
+                                                                 Backend& backend) {
   return test::createStandInDecoder(backend);
 }

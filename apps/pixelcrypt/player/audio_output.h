@@ -9,6 +9,8 @@
 
 namespace pxc::app {
 
+using namespace player;
+
 class AudioOutput : public AudioSink {
  public:
   // Throws if there is no decoder or no audio device.

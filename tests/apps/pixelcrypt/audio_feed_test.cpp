@@ -10,7 +10,7 @@
 namespace pxc::test {
 namespace {
 
-struct IntermittentSink : app::AudioSink {
+struct IntermittentSink : player::AudioSink {
   bool wantsMore() override { return random() % 3 == 0; }
   void add(ByteView payload, int64_t /*ticks*/) override {
     if (!payload.empty()) packets.emplace_back(payload.begin(), payload.end());
@@ -21,9 +21,9 @@ struct IntermittentSink : app::AudioSink {
   std::vector<Bytes> packets;
 };
 
-std::vector<Bytes> packetsHeardFrom(app::ProtectedInput& input) {
+std::vector<Bytes> packetsHeardFrom(player::ProtectedInput& input) {
   IntermittentSink sink;
-  app::AudioFeed feed(input);
+  player::AudioFeed feed(input);
   feed.play(1, sink);
   while (!input.hasEnded()) {
     input.packets().waitForMoreThan(SIZE_MAX);
@@ -58,14 +58,14 @@ TEST_CASE_FIXTURE(EncryptedFiles, "each audio packet comes once and in order, wh
   };
 
   media::SealedReader sealedReader(sourceOf("sealed"));
-  app::SealedInput sealed(sealedReader, engine(), KeyFile::read(path("key")));
+  player::SealedInput sealed(sealedReader, engine(), KeyFile::read(path("key")));
   CHECK(packetsHeardFrom(sealed) == wanted);
 
   // Common Encryption has no counter, so only the bytes can show a change of order.
   encryptWithFfmpeg(*this, "-i clear.mp4 -map 0");
-  struct AudioOnly : app::CencInput {
+  struct AudioOnly : player::CencInput {
     using CencInput::CencInput;
-    app::Opened check(const media::TrackPacket& /*picture*/) override { return {}; }
+    player::Opened check(const media::TrackPacket& /*picture*/) override { return {}; }
   };
   media::CencReader cencReader(sourceOf("encrypted.mp4"));
   AudioOnly cenc(cencReader, engine(), KeyFile::read(path("key")));

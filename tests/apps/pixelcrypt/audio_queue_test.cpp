@@ -10,7 +10,7 @@ namespace pxc::test {
 TEST_SUITE_BEGIN("apps/pixelcrypt/audio_queue");
 
 TEST_CASE("audio plays at its own time: late samples are dropped, and gaps are silent") {
-  app::AudioQueue queue({10, 1});
+  player::AudioQueue queue({10, 1});
   queue.add({-200000, {1, 2, 3, 4}});
   queue.add({210000, {5}});
   queue.add({500000, {6, 7}});

@@ -54,11 +54,11 @@ struct Decoder : VideoDevice {
     return pictures;
   }
 
-  std::unique_ptr<app::ProtectedInput> inputOf(media::CencReader& reader, const std::string& keyPath) {
-    return std::make_unique<app::CencInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
+  std::unique_ptr<player::ProtectedInput> inputOf(media::CencReader& reader, const std::string& keyPath) {
+    return std::make_unique<player::CencInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
   }
-  std::unique_ptr<app::ProtectedInput> inputOf(media::SealedReader& reader, const std::string& keyPath) {
-    return std::make_unique<app::SealedInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
+  std::unique_ptr<player::ProtectedInput> inputOf(media::SealedReader& reader, const std::string& keyPath) {
+    return std::make_unique<player::SealedInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
   }
 
   std::vector<Yuv> decodeFile(const std::string& path, const std::string& keyPath) {
@@ -72,7 +72,7 @@ struct Decoder : VideoDevice {
       const auto packet = input->packets().takeNext();
       if (packet && packet->track != 0) input->check(*packet);
       if (!packet || packet->track != 0) continue;
-      const app::OpenedH264 opened = input->openH264(*packet);
+      const player::OpenedH264 opened = input->openH264(*packet);
       if (std::exchange(config, opened.config) != opened.config) {
         for (const Bytes& nalUnit : h264::Config::parse(*config).parameterSets)
           pipeline->addParameterSet(nalUnit);

@@ -1,26 +1,26 @@
-#include "apps/common/permission.h"
+#include "api/permission.h"
 
 #include <fmt/ranges.h>
 
 #include "api/protection.h"
-#include "apps/common/terminal.h"
 
-namespace pxc::app {
+namespace pxc::api {
 
-Permission::Permission(bool isGiven) : isGiven_(isGiven || api::allowsUnprotected()) {}
+Permission::Permission(bool isGiven, Reporter report)
+    : isGiven_(isGiven || allowsUnprotected()), report_(std::move(report)) {}
 
 void Permission::require(const std::string& cause, std::string_view remedy) {
-  if (!isGiven_) {
-    fail(PXC_ERROR_UNPROTECTED, "refused: {}. {}, or accept that with --allow-unprotected", cause, remedy);
-  }
+  if (!isGiven_) fail(PXC_ERROR_UNPROTECTED, "refused: {}. {}", cause, remedy);
   risks_.push_back(cause);
 }
 
 // The engine holds no key yet, so nothing is at risk before this refuses it.
 EngineHandle Permission::admit(EngineHandle engine) {
   const auto info = query(pxc_engine_get_info, engine.get());
-  if (info.passed_over != nullptr)
-    say(fmt::format("using {} on {}, having passed over {}", info.backend, info.device, info.passed_over));
+  if (info.passed_over != nullptr) {
+    report_(Report::Notice, fmt::format("using {} on {}, having passed over {}", info.backend, info.device,
+                                        info.passed_over));
+  }
   if (info.discrete == 0) {
     require(info.warning, "Use a discrete GPU");
   } else if (info.warning != nullptr) {
@@ -38,7 +38,7 @@ EngineHandle Permission::openEngine(const pxc_vulkan_device& device) {
 }
 
 void Permission::warnOfRisks() {
-  if (!risks_.empty()) warn(fmt::format("{}", fmt::join(std::exchange(risks_, {}), "; ")));
+  if (!risks_.empty()) report_(Report::Risk, fmt::format("{}", fmt::join(std::exchange(risks_, {}), "; ")));
 }
 
-}  // namespace pxc::app
+}  // namespace pxc::api
