@@ -18,10 +18,12 @@ target_sources(pxc_vk PRIVATE
   cipher/tasks.cpp cipher/tuning.cpp cipher/tuning_file.cpp desktop/decoder.cpp desktop/stages.cpp jpeg/decoder.cpp
   jpeg/stages.cpp video/colour.cpp video/decoder.cpp video/forcing.cpp video/gaps.cpp video/images.cpp
   video/parameters.cpp video/profile.cpp video/sample_loader.cpp video/session.cpp video/slice_parser.cpp)
+target_sources(pxc_vk PRIVATE display/compositor.cpp display/scaler.cpp)
 target_link_libraries(pxc_vk PUBLIC pxc_volk)
 target_compile_definitions(pxc_vk PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
 pixelcrypt_add_shaders(pxc_vk cipher cbc_chains chacha_tasks key_setup poly_outcomes x25519)
 pixelcrypt_add_shaders(pxc_vk desktop desktop_order desktop_pixels desktop_tiles)
+pixelcrypt_add_shaders(pxc_vk display overlay_blend scale_bilinear scale_first scale_second)
 pixelcrypt_add_shaders(pxc_vk jpeg jpeg_blocks jpeg_colour)
 pixelcrypt_add_shaders(pxc_vk video slice_data slice_headers video_colour)
 pixelcrypt_add_aes_shaders(pxc_vk cipher aes_blocks aes_tasks cbc_serial gcm_outcomes xts_sectors)

@@ -19,7 +19,7 @@ constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMOR
 Handle<VkDescriptorPool> makeSetPool(const Device& device) {
   const std::array sizes = {
       VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kSetsPerPool * kMaxBuffersPerSet},
-      VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kSetsPerPool},
+      VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 2 * kSetsPerPool},
       VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kSetsPerPool}};
   const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = kSetsPerPool,
@@ -27,6 +27,15 @@ Handle<VkDescriptorPool> makeSetPool(const Device& device) {
                                         .pPoolSizes = sizes.data()};
   return device.make(device->vkCreateDescriptorPool, device->vkDestroyDescriptorPool, info,
                      "make descriptors");
+}
+
+VkImageMemoryBarrier ownershipTransfer(VkImage image, uint32_t from, uint32_t to) {
+  return {.oldLayout = VK_IMAGE_LAYOUT_GENERAL,
+          .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+          .srcQueueFamilyIndex = from,
+          .dstQueueFamilyIndex = to,
+          .image = image,
+          .subresourceRange = Image::kAll};
 }
 
 // Sleeping on a fence added 0.18 ms on an H100, which is half the time of a 1080p picture.
@@ -39,7 +48,8 @@ void poll(const Device& device, VkFence fence) {
 
 }  // namespace
 
-Commands::Commands(const Device& device, Queue queue) : device_(device), queue_(queue.handle) {
+Commands::Commands(const Device& device, Queue queue)
+    : device_(device), queue_(queue.handle), family_(queue.family) {
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                      .queueFamilyIndex = queue.family};
@@ -133,6 +143,8 @@ void Commands::dispatch(const Dispatch& dispatch) {
   const auto& [uniforms, uniformsSize] = dispatch.uniformBuffer;
   const VkDescriptorBufferInfo uniformBuffer{bufferOf(uniforms), uniforms.offset, uniformsSize};
   if (uniforms) write(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER).pBufferInfo = &uniformBuffer;
+  const VkDescriptorImageInfo source{VK_NULL_HANDLE, dispatch.sourceImage, VK_IMAGE_LAYOUT_GENERAL};
+  if (dispatch.sourceImage != VK_NULL_HANDLE) write(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE).pImageInfo = &source;
   device_->vkUpdateDescriptorSets(device_.handle(), static_cast<uint32_t>(writes.size()), writes.data(), 0,
                                   nullptr);
 
@@ -167,15 +179,26 @@ void Commands::clear(VkImage image, VkClearColorValue colour) {
 
 void Commands::changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
                             VkImageSubresourceRange layers) {
-  const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                     .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                     .dstAccessMask = kAnyAccess,
-                                     .oldLayout = from,
-                                     .newLayout = to,
-                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .image = image,
-                                     .subresourceRange = layers};
+  imageBarrier({.oldLayout = from,
+                .newLayout = to,
+                .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                .image = image,
+                .subresourceRange = layers});
+}
+
+void Commands::acquireFromExternal(VkImage image) {
+  imageBarrier(ownershipTransfer(image, VK_QUEUE_FAMILY_EXTERNAL, family_));
+}
+
+void Commands::releaseToExternal(VkImage image) {
+  imageBarrier(ownershipTransfer(image, family_, VK_QUEUE_FAMILY_EXTERNAL));
+}
+
+void Commands::imageBarrier(VkImageMemoryBarrier barrier) {
+  barrier.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER;
+  barrier.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT;
+  barrier.dstAccessMask = kAnyAccess;
   device_->vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
 }
@@ -206,13 +229,18 @@ void Commands::submitWith(VkSubmitInfo info, VkSemaphore after) {
 void Commands::submit(VkSemaphore after) { submitWith({}, after); }
 
 void Commands::submit(TimelinePoint after, TimelinePoint done) {
+  const uint32_t signals = done.semaphore != VK_NULL_HANDLE ? 1 : 0;
   const VkTimelineSemaphoreSubmitInfo values{
       .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
       .waitSemaphoreValueCount = after.semaphore != VK_NULL_HANDLE ? 1U : 0U,
       .pWaitSemaphoreValues = &after.value,
-      .signalSemaphoreValueCount = 1,
+      .signalSemaphoreValueCount = signals,
       .pSignalSemaphoreValues = &done.value};
-  submitWith({.pNext = &values, .signalSemaphoreCount = 1, .pSignalSemaphores = &done.semaphore},
+  const bool hasValues =
+      after.value != 0 || done.value != 0 || (device_.handles().flags & PXC_VULKAN_TIMELINE_SEMAPHORES) != 0;
+  submitWith({.pNext = hasValues ? &values : nullptr,
+              .signalSemaphoreCount = signals,
+              .pSignalSemaphores = &done.semaphore},
              after.semaphore);
 }
 

@@ -18,6 +18,7 @@ struct Dispatch {
   Size groups{1, 1};
   VkImageView image = VK_NULL_HANDLE;
   Range uniformBuffer{};
+  VkImageView sourceImage = VK_NULL_HANDLE;
 };
 
 // A value of a timeline semaphore, or no semaphore.
@@ -54,7 +55,11 @@ class Commands : public NonCopyable {
   void clear(VkImage image, VkClearColorValue colour);
   void changeLayout(VkImage image, VkImageLayout from, VkImageLayout to,
                     VkImageSubresourceRange layers = Image::kAll);
+  // Moves an image in the general layout between this queue's family and another API.
+  void acquireFromExternal(VkImage image);
+  void releaseToExternal(VkImage image);
   void submit(VkSemaphore after = VK_NULL_HANDLE);
+  // Either point may have no semaphore. A binary semaphore has the value 0.
   void submit(TimelinePoint after, TimelinePoint done);
   // These two apply to the work that has been submitted, if any. Waiting fails only if the device is lost.
   bool isDone() const;
@@ -66,12 +71,14 @@ class Commands : public NonCopyable {
 
  private:
   VkDescriptorSet takeSet(VkDescriptorSetLayout layout);
+  void imageBarrier(VkImageMemoryBarrier barrier);
   void submitWith(VkSubmitInfo info, VkSemaphore after);
   VkResult outcome() const;
   void printTrace();
 
   const Device& device_;
   VkQueue queue_;
+  uint32_t family_;
   bool submitted_ = false;
   bool busyWaits_ = false;
   Handle<VkCommandPool> pool_;

@@ -29,6 +29,15 @@ void recordImageCopy(const Device& device, Commands& commands, const pxc_vulkan_
                          VK_IMAGE_LAYOUT_GENERAL, 1, &region);
 }
 
+void recordUpload(const Device& device, Commands& commands, const DeviceBuffer& pixels, const Image& image) {
+  commands.changeLayout(image.handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+  commands.stage("upload");
+  const VkBufferImageCopy region{.imageSubresource = Image::kLayer,
+                                 .imageExtent = {image.size().width, image.size().height, 1}};
+  device->vkCmdCopyBufferToImage(commands.handle(), bufferOf(pixels.memory()), image.handle(),
+                                 VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+}
+
 PictureReader::PictureReader(const pxc_vulkan_device& device)
     : device_(device), commands_(device_), pixels_(device_, Placement::Host) {}
 

@@ -13,6 +13,9 @@ void recordBlit(const Device& device, Commands& commands, const pxc_vulkan_pictu
 void recordImageCopy(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,
                      std::unique_ptr<Image>& kept);
 
+// Fills a whole image from a buffer that has no gaps between its rows.
+void recordUpload(const Device& device, Commands& commands, const DeviceBuffer& pixels, const Image& image);
+
 class PictureReader : public NonCopyable {
  public:
   explicit PictureReader(const pxc_vulkan_device& device);

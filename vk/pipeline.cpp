@@ -13,6 +13,7 @@ Handle<VkDescriptorSetLayout> makeSetLayout(const Device& device, Bindings bindi
   for (uint32_t i = 0; i < bindings.buffers; ++i) add(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
   if (bindings.image) add(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
   if (bindings.uniformBuffer) add(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
+  if (bindings.sourceImage) add(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
   const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                              .bindingCount = static_cast<uint32_t>(slots.size()),
                                              .pBindings = slots.data()};

@@ -4,11 +4,13 @@
 
 namespace pxc::vk {
 
-// Storage buffers take the first bindings, then a storage image, then a uniform buffer.
+// Storage buffers take the first bindings, then a storage image, then a uniform buffer, then a storage image
+// to read.
 struct Bindings {
   uint32_t buffers;
   bool image = false;
   bool uniformBuffer = false;
+  bool sourceImage = false;
 };
 
 class Pipeline {

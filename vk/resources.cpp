@@ -46,14 +46,17 @@ std::optional<MemoryType> findType(const Device& device, uint32_t allowed, VkMem
   fail(PXC_ERROR_DEVICE, "the device lacks the kind of memory that is needed");
 }
 
-Handle<VkDeviceMemory> allocateOf(const Device& device, const MemoryType& type, uint64_t size) {
+Handle<VkDeviceMemory> allocateOf(const Device& device, const MemoryType& type, uint64_t size,
+                                  const void* next = nullptr) {
   // Vulkan forbids requesting more than the heap's size.
   if (size > type.heapSize) {
     fail(PXC_ERROR_OUT_OF_MEMORY, "{} MiB are needed, and the device has {}", divideUp(size, kMiB),
          type.heapSize / kMiB);
   }
-  const VkMemoryAllocateInfo info{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = size, .memoryTypeIndex = type.index};
+  const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  .pNext = next,
+                                  .allocationSize = size,
+                                  .memoryTypeIndex = type.index};
   return device.make(device->vkAllocateMemory, device->vkFreeMemory, info, "allocate memory");
 }
 
@@ -178,29 +181,56 @@ DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {
   return *buffer_;
 }
 
-Image::Image(const Device& device, Size size) : size_(size) {
+Image::Image(const Device& device, Size size, Sharing sharing, VkFormat format)
+    : size_(size), format_(format) {
   if (const uint32_t maxSide = device.limits().maxImageDimension2D;
       size.width > maxSide || size.height > maxSide) {
     fail(PXC_ERROR_LIMIT, "the picture is {}x{}, past this device's limit of {} a side", size.width,
          size.height, maxSide);
   }
+  const bool isShared = sharing == Sharing::OpaqueFd;
+  const VkExternalMemoryImageCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO, nullptr,
+                                                 VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};
+  // EXT_external_objects expects an image to have every usage that its format supports.
+  constexpr VkImageUsageFlags kAttachment =
+      VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
   const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                               .pNext = isShared ? &external : nullptr,
                                .imageType = VK_IMAGE_TYPE_2D,
-                               .format = kFormat,
+                               .format = format,
                                .extent = {size.width, size.height, 1},
                                .mipLevels = 1,
                                .arrayLayers = 1,
                                .samples = VK_SAMPLE_COUNT_1_BIT,
                                .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
-                                        VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+                                        VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                                        (isShared ? kAttachment : 0)};
   image_ = device.make(device->vkCreateImage, device->vkDestroyImage, info, "make an image");
-  memory_ = allocateFor(device, image_.get());
+  if (isShared) {
+    allocateShared(device);
+  } else {
+    memory_ = allocateFor(device, image_.get());
+  }
   const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                    .image = image_.get(),
                                    .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                   .format = kFormat,
+                                   .format = format,
                                    .subresourceRange = kAll};
   view_ = device.make(device->vkCreateImageView, device->vkDestroyImageView, view, "make an image view");
+}
+
+void Image::allocateShared(const Device& device) {
+  VkMemoryRequirements needs{};
+  device->vkGetImageMemoryRequirements(device.handle(), handle(), &needs);
+  const auto type = findType(device, needs.memoryTypeBits, kLocal);
+  if (!type) failForNoType();
+  const VkMemoryDedicatedAllocateInfo dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+                                                .image = handle()};
+  const VkExportMemoryAllocateInfo exported{VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO, &dedicated,
+                                            VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};
+  memory_ = allocateOf(device, *type, needs.size, &exported);
+  memorySize_ = needs.size;
+  check(device->vkBindImageMemory(device.handle(), handle(), memory(), 0), "bind an image");
 }
 
 }  // namespace pxc::vk

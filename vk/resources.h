@@ -69,25 +69,35 @@ class GrowingBuffer {
   std::unique_ptr<DeviceBuffer> buffer_;
 };
 
+// Whether another API may import an image's memory. OpaqueFd needs VK_KHR_external_memory_fd.
+enum class Sharing { None, OpaqueFd };
+
 class Image {
  public:
   static constexpr VkFormat kFormat = VK_FORMAT_R8G8B8A8_UNORM;
   static constexpr VkImageSubresourceRange kAll = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
   static constexpr VkImageSubresourceLayers kLayer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
 
-  Image(const Device& device, Size size);
+  Image(const Device& device, Size size, Sharing sharing = Sharing::None, VkFormat format = kFormat);
 
   VkImage handle() const { return image_.get(); }
   VkImageView view() const { return view_.get(); }
   Size size() const { return size_; }
+  // A shared image has all of this allocation to itself, with optimal tiling.
+  VkDeviceMemory memory() const { return memory_.get(); }
+  uint64_t memorySize() const { return memorySize_; }
   // Every image is kept in the general layout.
   pxc_vulkan_picture asPicture() const {
-    return {sizeof(pxc_vulkan_picture), handle(),    kFormat,
+    return {sizeof(pxc_vulkan_picture), handle(),    format_,
             VK_IMAGE_LAYOUT_GENERAL,    size_.width, size_.height};
   }
 
  private:
+  void allocateShared(const Device& device);
+
   Size size_;
+  VkFormat format_;
+  uint64_t memorySize_ = 0;
   Handle<VkDeviceMemory> memory_;
   Handle<VkImage> image_;
   Handle<VkImageView> view_;

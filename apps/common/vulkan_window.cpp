@@ -25,17 +25,6 @@ vk::Instance instanceForWindows() {
 
 }  // namespace
 
-VkRect2D fitted(Size picture, Size room) {
-  const double scale = std::min(1.0 * room.width / picture.width, 1.0 * room.height / picture.height);
-  const auto scaled = [scale](uint32_t side, uint32_t limit) {
-    return std::clamp(static_cast<uint32_t>(std::lround(scale * side)), 1U, limit);
-  };
-  const Size size = {scaled(picture.width, room.width), scaled(picture.height, room.height)};
-  return {{static_cast<int32_t>(room.width - size.width) / 2,
-           static_cast<int32_t>(room.height - size.height) / 2},
-          {size.width, size.height}};
-}
-
 VulkanWindow::VulkanWindow() {
   vulkan_ = instanceForWindows();
   glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);

@@ -7,9 +7,6 @@
 
 namespace pxc::app {
 
-// Returns the largest centred rectangle in `room` that has the picture's aspect ratio.
-VkRect2D fitted(Size picture, Size room);
-
 class VulkanWindow : public NonCopyable {
  public:
   // The window starts hidden. Throws if there is no display.

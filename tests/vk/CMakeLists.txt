@@ -1,3 +1,5 @@
+add_subdirectory(display)
+
 add_test_program(
   caller_test.cpp fault_test.cpp jpeg_test.cpp limits_test.cpp tuning_test.cpp video/decoding_test.cpp
   video/drivers_test.cpp video/gaps_test.cpp video/loader_test.cpp)

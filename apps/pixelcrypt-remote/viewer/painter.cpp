@@ -1,6 +1,7 @@
 #include "apps/pixelcrypt-remote/viewer/painter.h"
 
 #include "api/owners.h"
+#include "vk/display/scaler.h"
 #include "vk/picture_reader.h"
 
 namespace pxc::remote {
@@ -23,7 +24,7 @@ void Painter::take(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& s
 bool Painter::draw() {
   if (!picture_) return true;
   return swapchain_.show(commands_, window_.pixelSize(), [&](VkImage target, Size size) {
-    vk::recordBlit(device_, commands_, picture_->asPicture(), target, app::fitted(picture_->size(), size));
+    vk::recordBlit(device_, commands_, picture_->asPicture(), target, vk::fitted(picture_->size(), size));
   });
 }
 

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <thread>
 
+#include "vk/display/scaler.h"
+
 namespace pxc::remote {
 namespace {
 
@@ -86,7 +88,7 @@ void ViewerWindow::onMove(double x, double y) {
   int height = 0;
   glfwGetWindowSize(handle(), &width, &height);
   if (desktop_ == Size{} || width <= 0 || height <= 0) return;
-  const VkRect2D area = app::fitted(desktop_, {static_cast<uint32_t>(width), static_cast<uint32_t>(height)});
+  const VkRect2D area = vk::fitted(desktop_, {static_cast<uint32_t>(width), static_cast<uint32_t>(height)});
   const auto onDesktop = [](double place, uint32_t shown, uint32_t side) {
     return static_cast<uint16_t>(std::clamp((place + 0.5) * side / shown, 0.0, side - 1.0));
   };

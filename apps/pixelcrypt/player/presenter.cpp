@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "vk/display/scaler.h"
 #include "vk/picture_reader.h"
 
 namespace pxc::app {
@@ -51,7 +52,8 @@ bool Presenter::draw(const Gauges& gauges) {
     // In a window the bar has a strip of its own. In fullscreen it is drawn over the picture when needed.
     const Size room = {width, hasRoom && !window_.isFullscreen() ? height - kBarHeight : height};
 
-    if (picture_) vk::recordBlit(device_, commands_, picture_->asPicture(), target, fitted(shownSize_, room));
+    if (picture_)
+      vk::recordBlit(device_, commands_, picture_->asPicture(), target, vk::fitted(shownSize_, room));
     if (hasRoom && gauges.position)
       drawGauge(target, rectangle(0, height - kBarHeight, {width, kBarHeight}), *gauges.position);
     if (hasRoom && gauges.volume)
