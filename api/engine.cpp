@@ -57,7 +57,8 @@ pxc_status pxc_engine_create_vulkan(const pxc_vulkan_device* device, pxc_engine*
         given.queue == nullptr) {
       fail(PXC_ERROR_ARGUMENT, "the instance, the physical device, the device and the queue are all needed");
     }
-    checkFlags(given.flags, PXC_VULKAN_TIMELINE_SEMAPHORES | PXC_ALLOW_UNPROTECTED);
+    checkFlags(given.flags, PXC_VULKAN_TIMELINE_SEMAPHORES | PXC_VULKAN_DECODE_H264 | PXC_VULKAN_DECODE_H265 |
+                                PXC_ALLOW_UNPROTECTED);
     return borrowingEngineOn(vk::createBackend(given), given.flags);
   });
 }

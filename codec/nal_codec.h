@@ -11,6 +11,8 @@
 namespace pxc {
 
 constexpr uint32_t kMaxNalUnits = 16384;
+constexpr uint32_t kMaxParameterSetSize = 4 * kKiB;
+constexpr std::array<uint8_t, 3> kStartCode = {0, 0, 1};
 
 // Returns a sample's non-empty NAL units. Each has a length prefix, or a start code if `lengthSize` is 0.
 std::vector<ByteView> nalUnitsIn(ByteView sample, uint32_t lengthSize);
@@ -20,6 +22,7 @@ void appendNalUnit(Bytes& sample, ByteView nalUnit, uint32_t lengthSize);
 struct DecoderConfig {
   uint32_t lengthSize = 4;
   std::vector<Bytes> parameterSets{};
+  std::vector<Bytes> seiUnits{};  // parsed, but never serialised
 };
 
 struct FollowedPicture {
@@ -62,15 +65,18 @@ struct NalCodec {
   // The coded sizes that the common video decoders all take.
   uint32_t minSide;
   uint32_t maxSide;
-  // These two take a NAL unit's first byte, or more of it.
+  uint32_t nalHeaderSize;
+  // These three take a NAL unit's first byte, or more of it.
   bool (*isSlice)(ByteView nalUnit);
   bool (*isParameterSet)(ByteView nalUnit);
+  bool (*isSei)(ByteView nalUnit);
   DecoderConfig (*parseConfig)(ByteView bytes);
   // Returns a record of ISO/IEC 14496-15.
   Bytes (*serialiseConfig)(const DecoderConfig& config);
   std::unique_ptr<StreamFollower> (*createFollower)();
 };
 
+std::span<const NalCodec* const> nalCodecs();
 // Takes FFmpeg's name for a codec. Returns null unless a GPU can decode it.
 const NalCodec* findNalCodec(std::string_view name);
 

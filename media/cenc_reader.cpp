@@ -103,9 +103,9 @@ bool hasBlankCiphertext(const TrackPacket& packet) {
 
 // The lengths of NAL units are in the clear, so they can be checked without the key.
 bool hasValidNalUnits(const TrackPacket& packet) {
-  const uint32_t lengthSize = h264::Config::parse(*packet.config).lengthSize;
+  const uint32_t lengthSize = h264::parseConfig(*packet.config).lengthSize;
   bool isValid = false;
-  bestEffort([&] { isValid = !h264::nalUnitsIn(packet.bytes(), lengthSize).empty(); });
+  bestEffort([&] { isValid = !nalUnitsIn(packet.bytes(), lengthSize).empty(); });
   return isValid;
 }
 

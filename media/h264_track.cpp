@@ -56,11 +56,11 @@ H264Track::H264Track(SourceStreams& streams)
   const Size declared = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
   setup_ = {
       sets_.firstSps() != nullptr ? appearance_.pictureOf(sets_.firstSps()->format()) : Picture{declared},
-      frameRate(), h264::Config{kSealedLengthSize, sets_.nalUnits()}.serialise(), colourTagsOf(parameters)};
+      frameRate(), h264::serialiseConfig({kSealedLengthSize, sets_.nalUnits()}), colourTagsOf(parameters)};
 }
 
 void H264Track::takeConfig(ByteView bytes) {
-  const h264::Config config = h264::Config::parse(bytes);
+  const DecoderConfig config = h264::parseConfig(bytes);
   lengthSize_ = config.lengthSize;
   for (const Bytes& nalUnit : config.parameterSets) {
     if (sets_.add(nalUnit)) setsHaveChanged_ = setsAreDue_ = true;
@@ -91,7 +91,7 @@ std::optional<Sample> H264Track::take(const AVPacket& packet) {
   size_t size = 0;
   if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
     takeConfig({config, size});
-  const std::vector<ByteView> nalUnits = h264::nalUnitsIn(bytesOf(packet), lengthSize_);
+  const std::vector<ByteView> nalUnits = nalUnitsIn(bytesOf(packet), lengthSize_);
   checkForHoles(bytesOf(packet), nalUnits);
   h264::SampleHeaders headers(sets_);
   bool changesSets = false;
@@ -154,8 +154,8 @@ std::optional<Sample> H264Track::next() {
   return ptsGenerator_.take();
 }
 
-std::vector<h264::ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout, Memory payload) {
-  std::vector<h264::ProtectedNalUnit> nalUnits;
+std::vector<ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout, Memory payload) {
+  std::vector<ProtectedNalUnit> nalUnits;
   for (const SplitNalUnit& nalUnit : layout.nalUnits) {
     nalUnits.push_back({.bytes = nalUnit.clear, .rest = payload, .restSize = nalUnit.sealedSize});
     payload = payload + nalUnit.sealedSize;

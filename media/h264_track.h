@@ -43,7 +43,7 @@ class H264Track : public SourceTrack {
 };
 
 // Returns the NAL units of a sealed H.264 picture. `payload` locates its plaintext.
-std::vector<h264::ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout, Memory payload);
+std::vector<ProtectedNalUnit> protectedNalUnitsOf(const H264Layout& layout, Memory payload);
 // Joins the NAL units of a sealed H.264 picture into an MP4 sample.
 Bytes joinNalUnits(const H264Layout& layout, ByteView payload);
 

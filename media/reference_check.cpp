@@ -13,7 +13,7 @@ ReferenceCheck::ReferenceCheck(const AVCodecParameters& parameters) {
 }
 
 void ReferenceCheck::takeConfig(ByteView bytes) {
-  const h264::Config config = h264::Config::parse(bytes);
+  const DecoderConfig config = h264::parseConfig(bytes);
   lengthSize_ = config.lengthSize;
   for (const Bytes& nalUnit : config.parameterSets) sets_.add(nalUnit);
 }
@@ -26,7 +26,7 @@ bool ReferenceCheck::followsLoss(const AVPacket& packet) {
     if (const uint8_t* config = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size))
       takeConfig({config, size});
     h264::SampleHeaders headers(sets_);
-    for (const ByteView nalUnit : h264::nalUnitsIn(bytesOf(packet), lengthSize_)) headers.add(nalUnit);
+    for (const ByteView nalUnit : nalUnitsIn(bytesOf(packet), lengthSize_)) headers.add(nalUnit);
     if (!headers.slices().empty() && headers.slices()[0].status == h264::kHeaderRead)
       picture = sequencer_.next(headers);
     isFollowing_ = true;

@@ -1,6 +1,7 @@
 #include "vk/device.h"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 
 #include "vk/minimum_limits.h"
@@ -8,9 +9,21 @@
 namespace pxc::vk {
 namespace {
 
-constexpr std::array kVideoExtensions = {
-    VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME, VK_KHR_VIDEO_QUEUE_EXTENSION_NAME,
-    VK_KHR_VIDEO_DECODE_QUEUE_EXTENSION_NAME, VK_KHR_VIDEO_DECODE_H264_EXTENSION_NAME};
+constexpr std::array kVideoExtensions = {VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME,
+                                         VK_KHR_VIDEO_QUEUE_EXTENSION_NAME,
+                                         VK_KHR_VIDEO_DECODE_QUEUE_EXTENSION_NAME};
+
+struct CodecExtension {
+  uint64_t flag;
+  VkVideoCodecOperationFlagsKHR operation;
+  const char* name;
+};
+
+constexpr std::array kCodecExtensions = {
+    CodecExtension{PXC_VULKAN_DECODE_H264, VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR,
+                   VK_KHR_VIDEO_DECODE_H264_EXTENSION_NAME},
+    CodecExtension{PXC_VULKAN_DECODE_H265, VK_VIDEO_CODEC_OPERATION_DECODE_H265_BIT_KHR,
+                   VK_KHR_VIDEO_DECODE_H265_EXTENSION_NAME}};
 
 // The loader fails if none of its drivers has a device.
 VkResult enumerateDevices(VkInstance instance, uint32_t* count, VkPhysicalDevice* devices) {
@@ -106,10 +119,10 @@ bool PhysicalDevice::offers(std::string_view extension) const {
       [&](const VkExtensionProperties& offered) { return extension == offered.extensionName; });
 }
 
-std::optional<VideoFamily> PhysicalDevice::videoFamily() const {
+std::vector<VideoFamily> PhysicalDevice::videoFamilies() const {
   if (properties.apiVersion < VK_API_VERSION_1_1 ||
       !std::ranges::all_of(kVideoExtensions, std::bind_front(&PhysicalDevice::offers, this)))
-    return std::nullopt;
+    return {};
   uint32_t count = 0;
   vkGetPhysicalDeviceQueueFamilyProperties2(handle, &count, nullptr);
   std::vector<VkQueueFamilyQueryResultStatusPropertiesKHR> statuses(
@@ -121,16 +134,28 @@ std::optional<VideoFamily> PhysicalDevice::videoFamily() const {
     families[i] = {VK_STRUCTURE_TYPE_QUEUE_FAMILY_PROPERTIES_2, &codecs[i]};
   }
   vkGetPhysicalDeviceQueueFamilyProperties2(handle, &count, families.data());
+  std::vector<VideoFamily> found;
   for (uint32_t i = 0; i < count; ++i) {
-    if ((codecs[i].videoCodecOperations & VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR) == 0) continue;
+    uint64_t flags = 0;
+    for (const CodecExtension& codec : kCodecExtensions) {
+      if ((codecs[i].videoCodecOperations & codec.operation) != 0 && offers(codec.name)) flags |= codec.flag;
+    }
+    if (flags == 0) continue;
     const VkQueueFamilyProperties& family = families[i].queueFamilyProperties;
     // A picture may be only a part of its image.
     const VkExtent3D step = family.minImageTransferGranularity;
     const bool copies =
         (family.queueFlags & VK_QUEUE_TRANSFER_BIT) != 0 && step.width == 1 && step.height == 1;
-    return VideoFamily{i, statuses[i].queryResultStatusSupport == VK_TRUE, copies && !capped};
+    found.push_back({i, flags, statuses[i].queryResultStatusSupport == VK_TRUE, copies && !capped});
   }
-  return std::nullopt;
+  return found;
+}
+
+std::optional<VideoFamily> PhysicalDevice::videoFamily() const {
+  const std::vector<VideoFamily> families = videoFamilies();
+  if (families.empty()) return std::nullopt;
+  return std::ranges::max(families, {},
+                          [](const VideoFamily& family) { return std::popcount(family.codecs); });
 }
 
 std::vector<PhysicalDevice> physicalDevices(VkInstance instance, Video video) {
@@ -150,11 +175,13 @@ std::vector<PhysicalDevice> physicalDevices(VkInstance instance, Video video) {
 Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
                std::vector<const char*> extensions, Video video)
     : instance_(std::move(instance)), physical_(physical), families_{queueFamily} {
-  const std::optional<VideoFamily> decoding = video == Video::Wanted ? physical.videoFamily() : std::nullopt;
-  if (decoding) {
+  if (video == Video::Wanted) videoFamily_ = physical.videoFamily();
+  if (videoFamily_) {
     extensions.insert(extensions.end(), kVideoExtensions.begin(), kVideoExtensions.end());
-    videoQueue_ = {VK_NULL_HANDLE, decoding->index};
-    if (decoding->index != queueFamily) families_.push_back(decoding->index);
+    for (const CodecExtension& codec : kCodecExtensions) {
+      if ((videoFamily_->codecs & codec.flag) != 0) extensions.push_back(codec.name);
+    }
+    if (videoFamily_->index != queueFamily) families_.push_back(videoFamily_->index);
   }
   const float priority = 1;
   std::vector<VkDeviceQueueCreateInfo> queues;
@@ -162,7 +189,7 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
     queues.push_back({VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority});
   VkPhysicalDeviceSynchronization2Features videoFeatures{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES, nullptr, VK_TRUE};
-  void* features = decoding ? &videoFeatures : nullptr;
+  void* features = videoFamily_ ? &videoFeatures : nullptr;
   VkPhysicalDeviceTimelineSemaphoreFeatures timelineFeatures{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, features, VK_TRUE};
   // A device that offers the extension must support its feature.
@@ -189,7 +216,10 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
   volkLoadDeviceTable(&functions_, handles_.device);
   owned_ = {handles_.device, [this](VkDevice owned) { functions_.vkDestroyDevice(owned, nullptr); }};
   functions_.vkGetDeviceQueue(handles_.device, queueFamily, 0, &handles_.queue);
-  if (videoQueue_) functions_.vkGetDeviceQueue(handles_.device, videoQueue_->family, 0, &videoQueue_->handle);
+  if (!videoFamily_) return;
+  handles_.flags |= videoFamily_->codecs;
+  handles_.video_queue_family = videoFamily_->index;
+  functions_.vkGetDeviceQueue(handles_.device, videoFamily_->index, 0, &handles_.video_queue);
 }
 
 std::unique_ptr<Device> Device::forVideo() {
@@ -202,12 +232,28 @@ std::unique_ptr<Device> Device::forVideo() {
 }
 
 Device::Device(const pxc_vulkan_device& borrowed)
-    : physical_(loadFunctionsFor(borrowed)), handles_(borrowed) {
+    : physical_(loadFunctionsFor(borrowed)), handles_(borrowed), families_{borrowed.queue_family} {
   if (!physical_.queueFamily(VK_QUEUE_COMPUTE_BIT,
                              [&](uint32_t family) { return family == borrowed.queue_family; })) {
     fail(PXC_ERROR_ARGUMENT, "queue family {} does not support compute", borrowed.queue_family);
   }
   volkLoadDeviceTable(&functions_, handles_.device);
+  borrowVideoQueue();
+}
+
+void Device::borrowVideoQueue() {
+  const uint64_t codecs = handles_.flags & (PXC_VULKAN_DECODE_H264 | PXC_VULKAN_DECODE_H265);
+  if (codecs == 0) return;
+  const uint32_t index = handles_.video_queue_family;
+  const std::vector<VideoFamily> offered = physical_.videoFamilies();
+  const auto family = std::ranges::find(offered, index, &VideoFamily::index);
+  if (family == offered.end() || (family->codecs & codecs) != codecs)
+    fail(PXC_ERROR_ARGUMENT, "queue family {} does not decode each codec that the flags name", index);
+  if (handles_.video_queue == VK_NULL_HANDLE || functions_.vkCreateVideoSessionKHR == nullptr)
+    fail(PXC_ERROR_ARGUMENT, "a PXC_VULKAN_DECODE_ flag needs a video queue, and the video extensions");
+  videoFamily_ = *family;
+  videoFamily_->codecs = codecs;
+  if (index != handles_.queue_family) families_.push_back(index);
 }
 
 void Device::checkNotLost() const {

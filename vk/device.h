@@ -46,6 +46,7 @@ constexpr uint32_t kNvidia = 0x10de;
 
 struct VideoFamily {
   uint32_t index;
+  uint64_t codecs;  // PXC_VULKAN_DECODE_ flags
   bool reportsStatus;
   bool copies;  // whether it supports transfers, which Vulkan does not promise
 };
@@ -63,7 +64,9 @@ struct PhysicalDevice {
   // Returns a compute family, preferably with graphics too, so that the application can scale and present
   // pictures.
   std::optional<uint32_t> mainFamily() const;
-  // Returns a family that decodes H.264.
+  // Returns the families that decode H.264 or H.265.
+  std::vector<VideoFamily> videoFamilies() const;
+  // Returns the first of those that decode the most codecs.
   std::optional<VideoFamily> videoFamily() const;
   bool offers(std::string_view extension) const;
 };
@@ -84,7 +87,7 @@ class Device : public NonCopyable {
   Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
          std::vector<const char*> extensions = {}, Video video = Video::Unused);
   explicit Device(const pxc_vulkan_device& borrowed);
-  // Opens the best device for decoding H.264 with no window. Throws PXC_ERROR_UNAVAILABLE if there is no
+  // Opens the best device for decoding video with no window. Throws PXC_ERROR_UNAVAILABLE if there is no
   // device at all.
   static std::unique_ptr<Device> forVideo();
 
@@ -95,7 +98,11 @@ class Device : public NonCopyable {
   const VolkDeviceTable* operator->() const { return &functions_; }
 
   Queue mainQueue() const { return {handles_.queue, handles_.queue_family}; }
-  const std::optional<Queue>& videoQueue() const { return videoQueue_; }
+  std::optional<Queue> videoQueue() const {
+    return videoFamily_ ? std::optional(Queue{handles_.video_queue, videoFamily_->index}) : std::nullopt;
+  }
+  // Its codecs are those that the device was opened with.
+  const std::optional<VideoFamily>& videoFamily() const { return videoFamily_; }
 
   // Marks the device as lost. Its memory is undefined from then on, though the driver's calls may succeed.
   void noteLoss() const { lost_ = true; }
@@ -127,11 +134,13 @@ class Device : public NonCopyable {
   }
 
  private:
+  void borrowVideoQueue();
+
   Instance instance_;
   PhysicalDevice physical_;
   pxc_vulkan_device handles_{};
   std::vector<uint32_t> families_;
-  std::optional<Queue> videoQueue_;
+  std::optional<VideoFamily> videoFamily_;
   VolkDeviceTable functions_{};
   Handle<VkDevice> owned_;
   mutable std::atomic<bool> lost_ = false;

@@ -125,15 +125,15 @@ class CencOutput {
   // The output has one sample entry for each track, so a later entry's parameter sets go in band, at each key
   // frame so that a seek finds them.
   Bytes changeTo(const std::shared_ptr<const Bytes>& config) {
-    const auto lengthSizeOf = [](const Bytes& bytes) { return h264::Config::parse(bytes).lengthSize; };
+    const auto lengthSizeOf = [](const Bytes& bytes) { return h264::parseConfig(bytes).lengthSize; };
     if (!track_.isH264() || lengthSizeOf(*config) != lengthSizeOf(*config_))
       fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its codec configuration part way",
            track_.box->id);
     config_ = config;
     hasChanged_ = true;
     Bytes nalUnits;
-    for (const Bytes& nalUnit : h264::Config::parse(*config).parameterSets)
-      h264::appendNalUnit(nalUnits, nalUnit, lengthSizeOf(*config));
+    for (const Bytes& nalUnit : h264::parseConfig(*config).parameterSets)
+      appendNalUnit(nalUnits, nalUnit, lengthSizeOf(*config));
     return nalUnits;
   }
 

@@ -7,10 +7,10 @@
 
 #include "codec/appearance.h"
 #include "codec/cenc/sample_device.h"
-#include "codec/h264/damage_policy.h"
+#include "codec/damage_policy.h"
 #include "codec/h264/decoder.h"
-#include "codec/h264/protected_sample.h"
 #include "codec/h264/sequencer.h"
+#include "codec/protected_sample.h"
 
 namespace pxc::h264 {
 

@@ -3,53 +3,9 @@
 #include "base/wire.h"
 
 namespace pxc::h264 {
-namespace {
 
-std::vector<ByteView> splitAnnexB(ByteView sample) {
-  std::vector<ByteView> nalUnits;
-  const auto codeFrom = [&](ByteView::iterator from) {
-    return std::search(from, sample.end(), kStartCode.begin(), kStartCode.end());
-  };
-  for (auto code = codeFrom(sample.begin()); code != sample.end();) {
-    const auto start = code + kStartCode.size();
-    code = codeFrom(start);
-    ByteView nalUnit(start, code);
-    while (!nalUnit.empty() && nalUnit.back() == 0) nalUnit = nalUnit.first(nalUnit.size() - 1);
-    if (!nalUnit.empty()) nalUnits.push_back(nalUnit);
-  }
-  return nalUnits;
-}
-
-std::vector<ByteView> splitLengthPrefixed(ByteView sample, uint32_t lengthSize) {
-  WireReader reader(sample, PXC_ERROR_FORMAT, "an H.264 NAL unit runs past the end of its sample");
-  std::vector<ByteView> nalUnits;
-  // Some muxers pad a sample.
-  while (reader.rest().size() >= lengthSize) {
-    const ByteView nalUnit = reader.bytes(readBigEndian(reader.bytes(lengthSize)));
-    if (!nalUnit.empty()) nalUnits.push_back(nalUnit);
-  }
-  return nalUnits;
-}
-
-}  // namespace
-
-std::vector<ByteView> nalUnitsIn(ByteView sample, uint32_t lengthSize) {
-  std::vector<ByteView> nalUnits =
-      lengthSize == 0 ? splitAnnexB(sample) : splitLengthPrefixed(sample, lengthSize);
-  if (nalUnits.size() > H264Layout::kMaxNalUnits)
-    fail(PXC_ERROR_LIMIT, "a picture has more than {} H.264 NAL units", H264Layout::kMaxNalUnits);
-  return nalUnits;
-}
-
-void appendNalUnit(Bytes& sample, ByteView nalUnit, uint32_t lengthSize) {
-  if (nalUnit.size() >> 8 * lengthSize != 0)
-    fail(PXC_ERROR_FORMAT, "an H.264 NAL unit is too long for its length field");
-  appendBigEndian(sample, nalUnit.size(), lengthSize);
-  append(sample, nalUnit);
-}
-
-Config Config::parse(ByteView bytes) {
-  Config config{.lengthSize = 0};
+DecoderConfig parseConfig(ByteView bytes) {
+  DecoderConfig config{.lengthSize = 0};
   const auto keep = [&](ByteView nalUnit) {
     if (!nalUnit.empty() && isParameterSet(nalUnit))
       config.parameterSets.emplace_back(nalUnit.begin(), nalUnit.end());
@@ -67,12 +23,12 @@ Config Config::parse(ByteView bytes) {
   return config;
 }
 
-Bytes Config::serialise() const {
-  Bytes record = {1, 0, 0, 0, static_cast<uint8_t>(0xfc | (lengthSize - 1))};
+Bytes serialiseConfig(const DecoderConfig& config) {
+  Bytes record = {1, 0, 0, 0, static_cast<uint8_t>(0xfc | (config.lengthSize - 1))};
   for (const auto& [type, maxCount] : {std::pair{kNalSps, 31}, std::pair{kNalPps, 255}}) {
     const size_t countAt = record.size();
     record.push_back(static_cast<uint8_t>(~maxCount));
-    for (const Bytes& nalUnit : parameterSets) {
+    for (const Bytes& nalUnit : config.parameterSets) {
       if (nalTypeOf(nalUnit) != type) continue;
       if (record[countAt] == 0xff) fail(PXC_ERROR_LIMIT, "the H.264 track has too many parameter sets");
       ++record[countAt];

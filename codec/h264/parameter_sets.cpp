@@ -1,7 +1,7 @@
 #include "codec/h264/parameter_sets.h"
 
-#include "codec/h264/nal_reader.h"
 #include "codec/h264/nal_units.h"
+#include "codec/nal_reader.h"
 
 namespace pxc::h264 {
 namespace {

@@ -1,8 +1,8 @@
 // Parses the SPS, its VUI (annex E), and the PPS.
 #include "codec/colour_tags.h"
-#include "codec/h264/nal_reader.h"
 #include "codec/h264/nal_units.h"
 #include "codec/h264/parameter_sets.h"
+#include "codec/nal_reader.h"
 
 namespace pxc::h264 {
 namespace {

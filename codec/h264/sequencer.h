@@ -4,6 +4,7 @@
 #include "codec/h264/dpb.h"
 #include "codec/h264/pic_order_count.h"
 #include "codec/h264/sample_headers.h"
+#include "codec/nal_codec.h"
 
 namespace pxc::h264 {
 
@@ -18,6 +19,15 @@ struct SequencedPicture {
   bool followsLoss;
 
   int32_t picOrderCnt() const { return picOrderCntOf(coded.asReference.fieldOrderCnts); }
+  FollowedPicture followed() const {
+    return {.format = coded.sps->format(),
+            .isIdr = coded.isIdr,
+            .canBeginDecoding = coded.isIntra && coded.isReference,
+            .followsLoss = followsLoss,
+            .resetsPicOrder = resetsPicOrder,
+            .picOrderCnt = picOrderCnt(),
+            .maxReorderCount = coded.sps->max_num_reorder_frames};
+  }
 };
 
 class Sequencer {

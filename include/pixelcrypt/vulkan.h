@@ -13,6 +13,11 @@ extern "C" {
 /* For pxc_vulkan_device: it was made with the timelineSemaphore feature, of Vulkan 1.2 or of
  * VK_KHR_timeline_semaphore. Only a desktop receiver needs that. */
 #define PXC_VULKAN_TIMELINE_SEMAPHORES UINT64_C(1)
+/* For pxc_vulkan_device: it can decode that codec on `video_queue`. It was made with VK_KHR_video_queue,
+ * VK_KHR_video_decode_queue, VK_KHR_synchronization2 and its synchronization2 feature, and with
+ * VK_KHR_video_decode_h264 or VK_KHR_video_decode_h265. Either flag may be set without the other. */
+#define PXC_VULKAN_DECODE_H264 UINT64_C(4)
+#define PXC_VULKAN_DECODE_H265 UINT64_C(8)
 
 /* Vulkan 1.1 or later; no feature or extension is needed. The device must outlive the engine and all that is
  * made from it. The library submits to the queue during its calls, so no other thread may use the queue
@@ -25,7 +30,11 @@ typedef struct pxc_vulkan_device {
   VkDevice device;
   VkQueue queue; /* must support compute */
   uint32_t queue_family;
-  uint64_t flags; /* PXC_VULKAN_TIMELINE_SEMAPHORES and PXC_ALLOW_UNPROTECTED */
+  uint64_t flags; /* the PXC_VULKAN_ flags above, and PXC_ALLOW_UNPROTECTED */
+  /* Read only with a PXC_VULKAN_DECODE_ flag. Its family must decode each codec that the flags name. The same
+   * rule about other threads applies as to `queue`. */
+  VkQueue video_queue;
+  uint32_t video_queue_family;
 } pxc_vulkan_device;
 
 /* A vk engine that borrows the device: it keeps the handles, and destroys none of them. */

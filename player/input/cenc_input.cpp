@@ -14,7 +14,7 @@ Opened timesOf(const media::TrackPacket& packet) {
 bool hasIdrSlice(const media::TrackPacket& packet, ByteView plaintext) {
   bool found = false;
   bestEffort([&] {
-    found = std::ranges::count(h264::nalUnitsIn(plaintext, h264::Config::parse(*packet.config).lengthSize),
+    found = std::ranges::count(nalUnitsIn(plaintext, h264::parseConfig(*packet.config).lengthSize),
                                h264::kNalIdrSlice, h264::nalTypeOf) > 0;
   });
   return found;
@@ -43,14 +43,14 @@ Opened CencInput::read(const media::TrackPacket& packet, Bytes& payload) {
 OpenedH264 CencInput::openH264(const media::TrackPacket& packet) {
   const frames::TimeBase timeBase = tracks()[packet.track].timeBase;
   const Opened times = timesOf(packet);
-  const uint32_t lengthSize = h264::Config::parse(*packet.config).lengthSize;
-  h264::ProtectedSample sample{{},
-                               timeBase.microseconds(times.time),
-                               (packet.packet->flags & AV_PKT_FLAG_DISCARD) != 0,
-                               details_[packet.track].appearance,
-                               packet.protection ? toHex(packet.protection->keyId) : ""};
+  const uint32_t lengthSize = h264::parseConfig(*packet.config).lengthSize;
+  ProtectedSample sample{{},
+                         timeBase.microseconds(times.time),
+                         (packet.packet->flags & AV_PKT_FLAG_DISCARD) != 0,
+                         details_[packet.track].appearance,
+                         packet.protection ? toHex(packet.protection->keyId) : ""};
   try {
-    sample.nalUnits = h264::protectedNalUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
+    sample.nalUnits = protectedNalUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_FORMAT) throw;
     sample.damage = error.what();

@@ -1,7 +1,7 @@
 // A protected file joined to its keys: its packets, and the ways to open one.
 #pragma once
 
-#include "codec/h264/protected_sample.h"
+#include "codec/protected_sample.h"
 #include "player/input/read_ahead.h"
 
 namespace pxc::player {
@@ -14,7 +14,7 @@ struct Opened {
 
 // The sample points into its packet, and stays valid until the next packet is opened.
 struct OpenedH264 {
-  h264::ProtectedSample sample;
+  ProtectedSample sample;
   std::shared_ptr<const Bytes> config;
   int64_t end;  // in microseconds
 };

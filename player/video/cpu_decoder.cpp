@@ -1,7 +1,7 @@
 #include "player/video/cpu_decoder.h"
 
-#include "codec/h264/damage_policy.h"
-#include "codec/h264/loss_detector.h"
+#include "codec/damage_policy.h"
+#include "codec/loss_detector.h"
 #include "media/frame_uploader.h"
 
 namespace pxc::player {
@@ -30,7 +30,7 @@ class CpuDecoder : public TrackDecoder {
     key_ = picture.unverifiedKeyId;
     latestSent_ = picture.packet->pts;
     if (losses_ && losses_->followsLoss(media::bytesOf(*picture.packet)))
-      damage_.noteConcealed({*latestSent_}, h264::kLostReference);
+      damage_.noteConcealed({*latestSent_}, kLostReference);
     send(picture.packet.get());
     return true;
   }
@@ -73,7 +73,8 @@ class CpuDecoder : public TrackDecoder {
 
   void open() {
     decoder_ = media::openDecoder(*parameters_, media::kMicroseconds);
-    if (parameters_->codec_id == AV_CODEC_ID_H264) losses_.emplace(config());
+    if (const NalCodec* codec = findNalCodec(avcodec_get_name(parameters_->codec_id)))
+      losses_.emplace(*codec, config());
   }
 
   void flush() {
@@ -91,7 +92,7 @@ class CpuDecoder : public TrackDecoder {
   void noteFailure(int64_t time) {
     Score& score = scores_[key_];
     const bool blamesKey = ++score.failed >= kFailuresToBlameKey && score.failed > score.decoded;
-    damage_.noteDamage({time, blamesKey ? key_ : ""}, h264::kDecoderError);
+    damage_.noteDamage({time, blamesKey ? key_ : ""}, kDecoderError);
   }
 
   void noteResult(int result) {
@@ -122,8 +123,8 @@ class CpuDecoder : public TrackDecoder {
   media::CodecParameters parameters_;
   media::FrameUploader uploader_;
   media::Codec decoder_;
-  std::optional<h264::LossDetector> losses_;
-  h264::DamagePolicy damage_{true};
+  std::optional<LossDetector> losses_;
+  DamagePolicy damage_{true};
   std::string key_;  // the latest packet's unverified key id
   std::map<std::string, Score> scores_;
   bool hasSought_ = false;

@@ -46,7 +46,7 @@ class GpuDecoder : public TrackDecoder {
 
  private:
   void takeConfig(ByteView bytes) {
-    for (const Bytes& nalUnit : h264::Config::parse(bytes).parameterSets) pipeline_.addParameterSet(nalUnit);
+    for (const Bytes& nalUnit : h264::parseConfig(bytes).parameterSets) pipeline_.addParameterSet(nalUnit);
   }
 
   ProtectedInput& input_;

@@ -22,7 +22,7 @@ shared uint neighbours[kNeighbourWords];
 
 uint nalByte(uint at) { return bitstream[(slice.x + at) / 4u] >> (8u * ((slice.x + at) % 4u)) & 0xffu; }
 
-#include "codec/h264/kernels/nal_reader.inc"
+#include "codec/kernels/nal_reader.inc"
 #include "codec/h264/kernels/slice_header.inc"
 #include "codec/h264/kernels/cabac.inc"
 #include "codec/h264/kernels/cavlc.inc"

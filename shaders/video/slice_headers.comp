@@ -19,7 +19,7 @@ uint nalStart;
 
 uint nalByte(uint at) { return bitstream[(nalStart + at) / 4u] >> (8u * ((nalStart + at) % 4u)) & 0xffu; }
 
-#include "codec/h264/kernels/nal_reader.inc"
+#include "codec/kernels/nal_reader.inc"
 #include "codec/h264/kernels/slice_header.inc"
 
 void main() {

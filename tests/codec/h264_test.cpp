@@ -8,7 +8,7 @@ extern "C" {
 #include <sstream>
 
 #include "codec/h264/nal_units.h"
-#include "codec/h264/nal_writer.h"
+#include "codec/nal_writer.h"
 #include "tests/fuzz/parser_harness.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/clips.h"
@@ -163,7 +163,7 @@ std::optional<Marking> markingAfter(AVCodecContext& decoder, const reference::Co
 }
 
 std::vector<SequencedPicture> sequenceOf(const reference::CodedClip& clip, size_t first = 0) {
-  StreamFollower follower(clip.config);
+  H264Follower follower(clip.config);
   std::vector<SequencedPicture> pictures;
   for (const reference::CodedSample& sample : std::span(clip.samples).subspan(first)) {
     if (const auto picture = follower.next(sample.bytes)) pictures.push_back(*picture);
@@ -192,7 +192,7 @@ TEST_CASE("parameter sets and slice headers have the fields that FFmpeg traces")
   for (const NamedClip& named : testClips(24)) {
     INFO(named.name);
     std::vector<Trace> traces = tracesOf(named.clip);
-    const std::vector<Bytes> first = Config::parse(named.clip.config).parameterSets;
+    const std::vector<Bytes> first = parseConfig(named.clip.config).parameterSets;
     std::vector<ByteView> nalUnits(first.begin(), first.end());
     for (const reference::CodedSample& sample : named.clip.samples)
       std::ranges::copy(nalUnitsIn(sample.bytes, 4), std::back_inserter(nalUnits));
@@ -316,7 +316,7 @@ TEST_CASE("each feature that Vulkan's decoders lack is refused by name") {
 
 TEST_CASE("a parameter set after a picture's slices may repeat theirs, but not replace it") {
   const reference::CodedClip clip = reference::encodeH264({130, 70}, 3, "bframes=0");
-  const Config config = Config::parse(clip.config);
+  const DecoderConfig config = parseConfig(clip.config);
   const auto followedBy = [&](ByteView nalUnit) {
     reference::CodedClip longer = clip;
     appendNalUnit(longer.samples[0].bytes, nalUnit, config.lengthSize);
@@ -332,7 +332,7 @@ TEST_CASE("a parameter set after a picture's slices may repeat theirs, but not r
   const char* const refusal = "its parameter sets change after its first slice";
   CHECK_THROWS_WITH(followedBy(ppsOfMissingSps(0)), refusal);
   const Bytes smallerSps =
-      Config::parse(reference::encodeH264({64, 64}, 1, "bframes=0").config).parameterSets[0];
+      parseConfig(reference::encodeH264({64, 64}, 1, "bframes=0").config).parameterSets[0];
   CHECK_THROWS_WITH(followedBy(smallerSps), refusal);
 }
 

@@ -5,8 +5,8 @@
 #include "api/handles.h"
 #include "codec/h264/decoding.h"
 #include "codec/h264/entropy_tables.h"
-#include "codec/h264/nal_reader.h"
 #include "codec/h264/nal_units.h"
+#include "codec/nal_reader.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/video/clips.h"
 
@@ -55,7 +55,7 @@ struct IntraSlice {
 
 std::vector<IntraSlice> intraSlicesOf(const reference::CodedClip& clip) {
   ParameterSets sets;
-  for (const Bytes& nalUnit : Config::parse(clip.config).parameterSets) sets.add(nalUnit);
+  for (const Bytes& nalUnit : parseConfig(clip.config).parameterSets) sets.add(nalUnit);
   std::vector<IntraSlice> found;
   for (const reference::CodedSample& sample : clip.samples) {
     bool previousIsIntra = false;

@@ -49,7 +49,7 @@ void fuzzPictureSetup(ByteView bytes) {
   const auto setup = media::PictureSetup::parse(bytes);
   const Size shown = setup.picture.shownSize();
   require(shown.width > 0 && shown.height > 0 && setup.frameRate.den > 0, "a picture cannot be shown");
-  if (setup.h264) h264::Config::parse(*setup.h264);
+  if (setup.h264) h264::parseConfig(*setup.h264);
 }
 
 void fuzzAudioSetup(ByteView bytes) {

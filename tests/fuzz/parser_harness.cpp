@@ -34,8 +34,8 @@ void checkRanges(const media::TrackPacket& packet, const media::CencTrack& track
   checkInvariant(end <= packet.bytes().size(), "the encrypted ranges are inside their sample");
   if (!track.isH264()) return;
   const Key key;
-  for (const h264::ProtectedNalUnit& nalUnit : h264::protectedNalUnitsIn(
-           packet.bytes(), h264::Config::parse(*packet.config).lengthSize, packet.protection->runs(key))) {
+  for (const ProtectedNalUnit& nalUnit : protectedNalUnitsIn(
+           packet.bytes(), h264::parseConfig(*packet.config).lengthSize, packet.protection->runs(key))) {
     checkInvariant(!nalUnit.clearStart().empty(), "a NAL unit's first byte is in the clear");
     checkInvariant(nalUnit.isClear() || nalUnit.encrypted.back().range.end() <= nalUnit.bytes.size(),
                    "a NAL unit's encrypted runs are inside it");
@@ -49,13 +49,13 @@ bool isRefusal(pxc_status status) {
          status == PXC_ERROR_TRUNCATED;
 }
 
-StreamFollower::StreamFollower(ByteView config) : lengthSize_(h264::Config::parse(config).lengthSize) {
-  for (const Bytes& nalUnit : h264::Config::parse(config).parameterSets) sets_.add(nalUnit);
+H264Follower::H264Follower(ByteView config) : lengthSize_(h264::parseConfig(config).lengthSize) {
+  for (const Bytes& nalUnit : h264::parseConfig(config).parameterSets) sets_.add(nalUnit);
 }
 
-std::optional<h264::SequencedPicture> StreamFollower::next(ByteView sample) {
+std::optional<h264::SequencedPicture> H264Follower::next(ByteView sample) {
   h264::SampleHeaders headers(sets_);
-  for (const ByteView nalUnit : h264::nalUnitsIn(sample, lengthSize_)) {
+  for (const ByteView nalUnit : nalUnitsIn(sample, lengthSize_)) {
     headers.add(nalUnit);
     if (h264::isSlice(nalUnit))
       checkInvariant(headers.slices().back().size <= nalUnit.size(), "a header fits");

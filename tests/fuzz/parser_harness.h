@@ -9,9 +9,9 @@ namespace pxc::test {
 // Returns whether the status is one with which bad input is meant to fail.
 bool isRefusal(pxc_status status);
 
-class StreamFollower {
+class H264Follower {
  public:
-  explicit StreamFollower(ByteView config);
+  explicit H264Follower(ByteView config);
   std::optional<h264::SequencedPicture> next(ByteView sample);
 
  private:

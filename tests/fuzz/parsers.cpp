@@ -9,7 +9,7 @@ namespace {
 
 // Splits an Annex B stream into samples, at each slice whose first_mb_in_slice is 0.
 void fuzzH264(ByteView stream) {
-  StreamFollower follower({});
+  H264Follower follower({});
   size_t start = 0;
   for (size_t at = 0; at + 5 <= stream.size(); ++at) {
     const uint64_t next = readBigEndian(stream.subspan(at, 5)) & 0xffffff1b80;

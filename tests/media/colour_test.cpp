@@ -19,7 +19,7 @@ bool isGreen(ByteView rgb) {
   return !rgb.empty();
 }
 
-h264::Sps spsIn(ByteView config) { return h264::parseSps(h264::Config::parse(config).parameterSets.at(0)); }
+h264::Sps spsIn(ByteView config) { return h264::parseSps(h264::parseConfig(config).parameterSets.at(0)); }
 
 struct Colours : Sources {
   Colours() { engine(); }

@@ -10,7 +10,7 @@ constexpr uint32_t kPanStep = 3;
 
 Bytes withLengths(ByteView annexB) {
   Bytes sample;
-  for (const ByteView nalUnit : h264::nalUnitsIn(annexB, 0)) h264::appendNalUnit(sample, nalUnit, 4);
+  for (const ByteView nalUnit : nalUnitsIn(annexB, 0)) appendNalUnit(sample, nalUnit, 4);
   return sample;
 }
 
@@ -76,9 +76,8 @@ CodedClip encodeH264(Size size, uint32_t frames, const std::string& settings) {
   media::check(avcodec_open2(encoder.get(), x264, options.get()), "start x264");
   media::check(av_frame_get_buffer(frame.get(), 0), "allocate a picture");
 
-  CodedClip clip{
-      h264::Config{4, h264::Config::parse(viewOf(encoder->extradata, encoder->extradata_size)).parameterSets}
-          .serialise()};
+  CodedClip clip{h264::serialiseConfig(
+      {4, h264::parseConfig(viewOf(encoder->extradata, encoder->extradata_size)).parameterSets})};
   const Rgb scene = photograph({size.width + kPanStep * frames, size.height});
   const media::Packet packet = media::makePacket();
   for (uint32_t number = 0; number <= frames; ++number) {
@@ -181,7 +180,7 @@ void encryptSample(MutableBytes sample, const Protection& protection, ByteView k
 
 std::vector<ByteRange> protectedRangesOf(ByteView sample, uint32_t clearSize) {
   std::vector<ByteRange> ranges;
-  for (const ByteView nalUnit : h264::nalUnitsIn(sample, 4)) {
+  for (const ByteView nalUnit : nalUnitsIn(sample, 4)) {
     if (nalUnit.size() <= clearSize) continue;
     ranges.push_back({static_cast<uint32_t>(nalUnit.data() - sample.data()) + clearSize,
                       static_cast<uint32_t>(nalUnit.size()) - clearSize});

@@ -19,12 +19,12 @@ ProtectedClip::ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packa
 }
 
 void ProtectedClip::addParameterSetsTo(h264::DecodePipeline& pipeline) const {
-  for (const Bytes& nalUnit : h264::Config::parse(clip_.config).parameterSets)
+  for (const Bytes& nalUnit : h264::parseConfig(clip_.config).parameterSets)
     pipeline.addParameterSet(nalUnit);
 }
 
-h264::ProtectedSample ProtectedClip::sample(size_t index) const {
-  return {.nalUnits = h264::protectedNalUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
+ProtectedSample ProtectedClip::sample(size_t index) const {
+  return {.nalUnits = protectedNalUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
           .microseconds = clip_.samples[index].time,
           .unverifiedKeyId = runs_[index].empty() ? "" : "00"};
 }

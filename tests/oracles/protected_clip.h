@@ -20,7 +20,7 @@ class ProtectedClip {
   size_t size() const { return clip_.samples.size(); }
   void addParameterSetsTo(h264::DecodePipeline& pipeline) const;
   // The clip's time for the sample is used as if it were in microseconds.
-  h264::ProtectedSample sample(size_t index) const;
+  ProtectedSample sample(size_t index) const;
 
  private:
   CodedClip clip_;

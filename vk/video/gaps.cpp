@@ -1,6 +1,6 @@
 #include "vk/video/gaps.h"
 
-#include "codec/h264/nal_writer.h"
+#include "codec/nal_writer.h"
 
 namespace pxc::vk {
 namespace {
@@ -11,7 +11,7 @@ using h264::Reference;
 Bytes sliceOf(const h264::CodedPicture& picture, const std::optional<Reference>& source) {
   constexpr uint32_t kNonIdrSlice = 1;
   const h264::Sps& sps = *picture.sps;
-  h264::NalWriter slice(kNonIdrSlice, true);
+  NalWriter slice(kNonIdrSlice, true);
   slice.ue(0).ue(source ? h264::kSliceP : h264::kSliceI).ue(picture.pps->pic_parameter_set_id);
   slice.bits(sps.log2MaxFrameNum, picture.frame_num);
   if (sps.pic_order_cnt_type == 0)

@@ -32,8 +32,9 @@ VulkanSampling vulkanSamplingOf(Sampling sampling) {
 VideoProfile::VideoProfile(const PhysicalDevice& physical)
     : deviceName_(physical.properties.deviceName), driver_(driverIdOf(physical)) {
   const std::optional<VideoFamily> family = physical.videoFamily();
-  if (!family || !findProfile(physical.handle)) fail(PXC_ERROR_UNSUPPORTED, "{}", whyNoDecoder(physical));
-  family_ = {family->index, family->reportsStatus && !isForced(Forced::NoStatus),
+  if (!family || (family->codecs & PXC_VULKAN_DECODE_H264) == 0 || !findProfile(physical.handle))
+    fail(PXC_ERROR_UNSUPPORTED, "{}", whyNoDecoder(physical));
+  family_ = {family->index, family->codecs, family->reportsStatus && !isForced(Forced::NoStatus),
              family->copies && !isForced(Forced::MainQueueCopy)};
   maxLevel_ = isForced(Forced::Unchecked) ? STD_VIDEO_H264_LEVEL_IDC_6_2 : codecLimits_.maxLevelIdc;
   separatesReferences_ = (limits_.flags & VK_VIDEO_CAPABILITY_SEPARATE_REFERENCE_IMAGES_BIT_KHR) != 0 &&

@@ -217,17 +217,17 @@ TEST_CASE_FIXTURE(Playing,
                   "a picture whose parameter set is replaced after its slices is neither packed nor shown") {
   const reference::CodedClip clip = reference::encodeH264({130, 70}, 1, "bframes=0");
   const Bytes otherSps =
-      h264::Config::parse(reference::encodeH264({132, 70}, 1, "bframes=0").config).parameterSets[0];
+      h264::parseConfig(reference::encodeH264({132, 70}, 1, "bframes=0").config).parameterSets[0];
   // FFmpeg would move the SPS to the next picture, so it is disguised as filler data until the file is made.
   Bytes filler = otherSps;
   filler[0] = 12;
   Bytes stream;
   const auto add = [&](ByteView nalUnit) {
-    append(stream, h264::kStartCode);
+    append(stream, kStartCode);
     append(stream, nalUnit);
   };
-  for (const Bytes& set : h264::Config::parse(clip.config).parameterSets) add(set);
-  for (const ByteView nalUnit : h264::nalUnitsIn(clip.samples[0].bytes, 4)) add(nalUnit);
+  for (const Bytes& set : h264::parseConfig(clip.config).parameterSets) add(set);
+  for (const ByteView nalUnit : nalUnitsIn(clip.samples[0].bytes, 4)) add(nalUnit);
   add(filler);
   write("stream.h264", stream);
   must("ffmpeg -v error -i stream.h264 -c copy filled.mp4");

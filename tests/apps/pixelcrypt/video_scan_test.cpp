@@ -20,7 +20,7 @@ struct ScanningVideo : EncryptedFiles {
     for (const media::Packet packet = media::makePacket(); av_read_frame(input.get(), packet.get()) >= 0;
          av_packet_unref(packet.get())) {
       if (packet->stream_index != 0) continue;
-      for (const ByteView nalUnit : h264::nalUnitsIn(media::bytesOf(*packet), 4)) {
+      for (const ByteView nalUnit : nalUnitsIn(media::bytesOf(*packet), 4)) {
         for (size_t at = 64; h264::isSlice(nalUnit) && at + 24 <= nalUnit.size(); at += 200)
           needles.add("slice data", nalUnit.subspan(at, 24));
       }

@@ -34,12 +34,12 @@ class StandInDecoder : public h264::Decoder {
     if (running_.size() == kMaxRunning) fail(PXC_ERROR_STATE, "too many pictures are running");
     copyMemory(backend_, Memory::host(bitstream_.data()), buffer_->memory(), bitstream_.size());
     for (const uint32_t offset : sliceOffsets) {
-      if (!std::ranges::equal(ByteView(bitstream_).subspan(offset, 3), h264::kStartCode))
+      if (!std::ranges::equal(ByteView(bitstream_).subspan(offset, 3), kStartCode))
         fail(PXC_ERROR_STATE, "a slice's offset is not at a start code");
     }
     Bytes bytes;
-    for (const ByteView part : std::initializer_list<ByteView>{
-             h264::kStartCode, picture.sps->nalUnit, h264::kStartCode, picture.pps->nalUnit, bitstream_})
+    for (const ByteView part : std::initializer_list<ByteView>{kStartCode, picture.sps->nalUnit, kStartCode,
+                                                               picture.pps->nalUnit, bitstream_})
       append(bytes, part);
     if (picture.references.empty()) avcodec_flush_buffers(decoder_.get());
     latest_ = nullptr;

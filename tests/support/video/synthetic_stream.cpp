@@ -3,7 +3,7 @@
 #include <random>
 
 #include "codec/h264/nal_units.h"
-#include "codec/h264/nal_writer.h"
+#include "codec/nal_writer.h"
 
 namespace pxc::test {
 namespace {
@@ -32,7 +32,7 @@ class StreamWriter {
       : random_(seed), picOrderCntType_(seed % 3), allowsGaps_(seed % 4 == 3) {}
 
   reference::CodedClip write(uint32_t pictures) {
-    clip_.config = Config{4, {sps(), pps()}}.serialise();
+    clip_.config = serialiseConfig({4, {sps(), pps()}});
     while (clip_.samples.size() < pictures) {
       if (clip_.samples.empty() || oneIn(25)) {
         picOrderCnt_ = frameNum_ = 0;

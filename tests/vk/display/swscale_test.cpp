@@ -25,7 +25,7 @@ struct Converted {
     REQUIRE(avcodec_send_packet(decoder.get(), media::packetOf(clip.samples[0].bytes).get()) == 0);
     avcodec_send_packet(decoder.get(), nullptr);
     REQUIRE(avcodec_receive_frame(decoder.get(), frame.get()) == 0);
-    sps = std::make_shared<h264::Sps>(h264::parseSps(h264::Config::parse(clip.config).parameterSets[0]));
+    sps = std::make_shared<h264::Sps>(h264::parseSps(h264::parseConfig(clip.config).parameterSets[0]));
     planes = reference::planesOf(*frame, sps->codedSize());
     REQUIRE(av_frame_apply_cropping(frame.get(), AV_FRAME_CROP_UNALIGNED) == 0);
     const Size size = sps->croppedSize;

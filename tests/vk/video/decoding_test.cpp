@@ -74,7 +74,7 @@ struct Decoder : VideoDevice {
       if (!packet || packet->track != 0) continue;
       const player::OpenedH264 opened = input->openH264(*packet);
       if (std::exchange(config, opened.config) != opened.config) {
-        for (const Bytes& nalUnit : h264::Config::parse(*config).parameterSets)
+        for (const Bytes& nalUnit : h264::parseConfig(*config).parameterSets)
           pipeline->addParameterSet(nalUnit);
       }
       pipeline->add(opened.sample);

@@ -2,8 +2,8 @@
 #include <map>
 
 #include "codec/h264/nal_units.h"
-#include "codec/h264/nal_writer.h"
 #include "codec/h264/sequencer.h"
+#include "codec/nal_writer.h"
 #include "tests/support/video/synthetic_stream.h"
 #include "tests/support/video/video_device.h"
 #include "tests/vk/video/clip_decoding.h"
@@ -13,7 +13,7 @@
 namespace pxc::test {
 namespace {
 
-using h264::NalWriter;
+using NalWriter;
 using reference::CodedClip;
 
 // The times of the inserted gap pictures start here.
@@ -40,8 +40,8 @@ Bytes nalUnitOf(const h264::Pps& pps) {
 
 Bytes sampleOf(const vk::GapPicture& copy) {
   Bytes sample;
-  h264::appendNalUnit(sample, nalUnitOf(*copy.coded.pps), 4);
-  h264::appendNalUnit(sample, ByteView(copy.slice).subspan(h264::kStartCode.size()), 4);
+  appendNalUnit(sample, nalUnitOf(*copy.coded.pps), 4);
+  appendNalUnit(sample, ByteView(copy.slice).subspan(kStartCode.size()), 4);
   return sample;
 }
 
@@ -49,20 +49,20 @@ Bytes sampleOf(const vk::GapPicture& copy) {
 struct FilledClip {
   explicit FilledClip(const CodedClip& gapped) : clip{gapped.config} {
     h264::ParameterSets sets;
-    for (const Bytes& nalUnit : h264::Config::parse(gapped.config).parameterSets) sets.add(nalUnit);
+    for (const Bytes& nalUnit : h264::parseConfig(gapped.config).parameterSets) sets.add(nalUnit);
     h264::Sequencer sequencer;
     vk::GapFiller filler;
     int64_t latest = 0;
     for (const auto& [bytes, time] : gapped.samples) {
       h264::SampleHeaders headers(sets);
-      for (const ByteView nalUnit : h264::nalUnitsIn(bytes, 4)) headers.add(nalUnit);
+      for (const ByteView nalUnit : nalUnitsIn(bytes, 4)) headers.add(nalUnit);
       const h264::CodedPicture picture = sequencer.next(headers).value().coded;
       for (const vk::GapPicture& copy : filler.picturesBefore(picture)) {
         clip.samples.push_back({sampleOf(copy), kFirstCopy + std::ssize(sources)});
         sources[clip.samples.back().time] = latest;
       }
       clip.samples.push_back({{}, time});
-      h264::appendNalUnit(clip.samples.back().bytes, picture.pps->nalUnit, 4);
+      appendNalUnit(clip.samples.back().bytes, picture.pps->nalUnit, 4);
       append(clip.samples.back().bytes, bytes);
       if (picture.isReference) latest = time;
     }
@@ -89,9 +89,9 @@ void checkEqual(const std::vector<reference::Yuv>& found, const std::map<int64_t
 
 h264::CodedPicture firstPictureOf(const CodedClip& clip) {
   h264::ParameterSets sets;
-  for (const Bytes& nalUnit : h264::Config::parse(clip.config).parameterSets) sets.add(nalUnit);
+  for (const Bytes& nalUnit : h264::parseConfig(clip.config).parameterSets) sets.add(nalUnit);
   h264::SampleHeaders headers(sets);
-  for (const ByteView nalUnit : h264::nalUnitsIn(clip.samples.at(0).bytes, 4)) headers.add(nalUnit);
+  for (const ByteView nalUnit : nalUnitsIn(clip.samples.at(0).bytes, 4)) headers.add(nalUnit);
   return h264::Sequencer().next(headers).value().coded;
 }
 
@@ -136,8 +136,8 @@ TEST_CASE("a long-term reference is copied too, with pic_order_cnt_type 0") {
   slice.flag(true).ue(4).ue(2).ue(6).ue(1).ue(0).se(0).ue(1);
   for (uint32_t i = 0; i < sps.sizeInMbs.width * sps.sizeInMbs.height; ++i) slice.bits(8, 0x27);
   Bytes longTerm;
-  h264::appendNalUnit(longTerm, nalUnitOf(*copy.coded.pps), 4);
-  h264::appendNalUnit(longTerm, slice.finish(), 4);
+  appendNalUnit(longTerm, nalUnitOf(*copy.coded.pps), 4);
+  appendNalUnit(longTerm, slice.finish(), 4);
   clip.samples.insert(clip.samples.end(), {{longTerm, 1}, {sampleOf(copy), 2}});
 
   const std::vector<reference::Yuv> pictures = reference::decodeH264(clip);

@@ -82,10 +82,10 @@ TEST_CASE_FIXTURE(Loading, "the shader reads what the host does, from whole, cut
   for (const NamedClip& named : testClips(12)) {
     INFO(named.name);
     h264::ParameterSets sets;
-    for (const Bytes& nalUnit : h264::Config::parse(named.clip.config).parameterSets) sets.add(nalUnit);
+    for (const Bytes& nalUnit : h264::parseConfig(named.clip.config).parameterSets) sets.add(nalUnit);
     std::vector<Bytes> nalUnits;
     for (const reference::CodedSample& sample : named.clip.samples) {
-      const ByteView slice = h264::nalUnitsIn(sample.bytes, 4).back();
+      const ByteView slice = nalUnitsIn(sample.bytes, 4).back();
       nalUnits.insert(nalUnits.end(), 3, {slice.begin(), slice.end()});
       nalUnits.back().resize(1 + below(8));
       nalUnits[nalUnits.size() - 2][below(6)] ^= static_cast<uint8_t>(random());

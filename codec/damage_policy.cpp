@@ -1,8 +1,8 @@
-#include "codec/h264/damage_policy.h"
+#include "codec/damage_policy.h"
 
 #include "base/error.h"
 
-namespace pxc::h264 {
+namespace pxc {
 namespace {
 
 // Noise can decode as one small picture, but not as this many in a row.
@@ -41,4 +41,4 @@ void DamagePolicy::noteConcealed(const SampleOrigin& origin, std::string_view re
   if (!firstDamage_) firstDamage_ = describeDamage(origin, reason);
 }
 
-}  // namespace pxc::h264
+}  // namespace pxc

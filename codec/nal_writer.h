@@ -5,10 +5,12 @@
 
 #include "base/bytes.h"
 
-namespace pxc::h264 {
+namespace pxc {
 
 class NalWriter {
  public:
+  NalWriter() = default;
+  // Begins with H.264's NAL unit header.
   NalWriter(uint32_t type, bool isReference) { bits(8, type | (isReference ? 0x60 : 0)); }
 
   NalWriter& bits(uint32_t count, uint64_t value) {
@@ -39,4 +41,4 @@ class NalWriter {
   std::vector<bool> bits_;
 };
 
-}  // namespace pxc::h264
+}  // namespace pxc

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace pxc::h264 {
+namespace pxc {
 
 constexpr const char* kLostReference = "a picture that it needs is missing";
 constexpr const char* kDecoderError = "the decoder reports an error";
@@ -49,4 +49,4 @@ class DamagePolicy {
   std::optional<std::string> firstDamage_;
 };
 
-}  // namespace pxc::h264
+}  // namespace pxc

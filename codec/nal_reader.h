@@ -1,12 +1,14 @@
 // The host's form of the bit reader that the shaders use.
 #pragma once
 
-#include "codec/h264/syntax.h"
+#include "base/bytes.h"
 #include "engine/kernels/dialect.h"
 
-namespace pxc::h264 {
+namespace pxc {
 
 struct NalReader {
+  using uint = uint32_t;
+
   explicit NalReader(ByteView bytes) : nalUnit(bytes) { startReading(static_cast<uint>(bytes.size())); }
 
   uint nalByte(uint at) const { return nalUnit[at]; }
@@ -22,7 +24,7 @@ struct NalReader {
   }
 
   ByteView nalUnit;
-#include "codec/h264/kernels/nal_reader.inc"
+#include "codec/kernels/nal_reader.inc"
 };
 
-}  // namespace pxc::h264
+}  // namespace pxc

@@ -1,12 +1,12 @@
-// An H.264 sample of which the host can read only a part.
+// A sample of NAL units, of which the host can read only a part.
 #pragma once
 
 #include "codec/appearance.h"
 #include "codec/cenc/sample_loader.h"
 
-namespace pxc::h264 {
+namespace pxc {
 
-// A NAL unit as the host holds it. Its header byte is in the clear.
+// A NAL unit as the host holds it. Its first byte is in the clear.
 struct ProtectedNalUnit {
   ByteView bytes;
   std::vector<EncryptedRun> encrypted{};  // the encrypted parts of `bytes`
@@ -26,8 +26,8 @@ struct ProtectedSample {
   std::string damage{};           // why the sample could not be split into NAL units, if it could not
 };
 
-// Throws unless the NAL units' lengths and header bytes are in the clear, as ISO/IEC 23001-7 requires.
+// Throws unless the NAL units' lengths and first bytes are in the clear, as ISO/IEC 23001-7 requires.
 std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t lengthSize,
                                                   std::span<const EncryptedRun> runs);
 
-}  // namespace pxc::h264
+}  // namespace pxc

@@ -1,8 +1,8 @@
-#include "codec/h264/protected_sample.h"
+#include "codec/protected_sample.h"
 
-#include "codec/h264/nal_units.h"
+#include "codec/nal_codec.h"
 
-namespace pxc::h264 {
+namespace pxc {
 
 std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t lengthSize,
                                                   std::span<const EncryptedRun> runs) {
@@ -20,4 +20,4 @@ std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t leng
   return nalUnits;
 }
 
-}  // namespace pxc::h264
+}  // namespace pxc
