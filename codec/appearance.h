@@ -18,6 +18,8 @@ struct Appearance {
 
   Colour colourFor(Size size) const;
   Picture pictureOf(const PictureFormat& format) const;
+  // Returns the tags with which to display a picture. Only the transfer may be left unspecified.
+  ColourTags tagsOf(const PictureFormat& format) const;
 };
 
 }  // namespace pxc

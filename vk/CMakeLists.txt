@@ -18,7 +18,7 @@ target_sources(pxc_vk PRIVATE
   cipher/tasks.cpp cipher/tuning.cpp cipher/tuning_file.cpp desktop/decoder.cpp desktop/stages.cpp jpeg/decoder.cpp
   jpeg/stages.cpp video/colour.cpp video/decoder.cpp video/forcing.cpp video/gaps.cpp video/images.cpp
   video/parameters.cpp video/profile.cpp video/sample_loader.cpp video/session.cpp video/slice_parser.cpp)
-target_sources(pxc_vk PRIVATE display/compositor.cpp display/scaler.cpp)
+target_sources(pxc_vk PRIVATE display/compositor.cpp display/gamut.cpp display/scaler.cpp)
 target_link_libraries(pxc_vk PUBLIC pxc_volk)
 target_compile_definitions(pxc_vk PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
 pixelcrypt_add_shaders(pxc_vk cipher cbc_chains chacha_tasks key_setup poly_outcomes x25519)
