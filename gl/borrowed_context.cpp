@@ -14,11 +14,6 @@ void* currentContextOf(const char* name, const char* function) {
   return getter != nullptr ? getter() : nullptr;
 }
 
-void* currentContext() {
-  void* egl = currentContextOf("libEGL.so.1", "eglGetCurrentContext");
-  return egl != nullptr ? egl : currentGlxContext();
-}
-
 class BorrowedContext : public Context {
  public:
   BorrowedContext() {
@@ -63,6 +58,11 @@ class BorrowedContext : public Context {
 void* currentGlxContext() {
   void* context = currentContextOf("libGLX.so.0", "glXGetCurrentContext");
   return context != nullptr ? context : currentContextOf("libGL.so.1", "glXGetCurrentContext");
+}
+
+void* currentContext() {
+  void* egl = currentContextOf("libEGL.so.1", "eglGetCurrentContext");
+  return egl != nullptr ? egl : currentGlxContext();
 }
 
 std::unique_ptr<Context> borrowCurrentContext() { return std::make_unique<BorrowedContext>(); }

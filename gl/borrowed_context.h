@@ -7,6 +7,8 @@ namespace pxc::gl {
 
 // Returns null if this thread has no GLX context.
 void* currentGlxContext();
+// Returns this thread's EGL or GLX context, or null.
+void* currentContext();
 
 // Wraps the EGL or GLX context that is current on this thread.
 std::unique_ptr<Context> borrowCurrentContext();

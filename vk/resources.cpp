@@ -230,6 +230,8 @@ void Image::allocateShared(const Device& device) {
                                             VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};
   memory_ = allocateOf(device, *type, needs.size, &exported);
   memorySize_ = needs.size;
+  static std::atomic<uint64_t> count = 0;
+  serial_ = ++count;
   check(device->vkBindImageMemory(device.handle(), handle(), memory(), 0), "bind an image");
 }
 

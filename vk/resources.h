@@ -86,6 +86,8 @@ class Image {
   // A shared image has all of this allocation to itself, with optimal tiling.
   VkDeviceMemory memory() const { return memory_.get(); }
   uint64_t memorySize() const { return memorySize_; }
+  // No two shared images have the same serial number, though a handle may be reused.
+  uint64_t serial() const { return serial_; }
   // Every image is kept in the general layout.
   pxc_vulkan_picture asPicture() const {
     return {sizeof(pxc_vulkan_picture), handle(),    format_,
@@ -98,6 +100,7 @@ class Image {
   Size size_;
   VkFormat format_;
   uint64_t memorySize_ = 0;
+  uint64_t serial_ = 0;
   Handle<VkDeviceMemory> memory_;
   Handle<VkImage> image_;
   Handle<VkImageView> view_;
