@@ -1,9 +1,12 @@
 // RGB pictures, on the host and on the device under test.
 #pragma once
 
+#include "api/handles.h"
+#include "engine/runner.h"
 #include "tests/support/devices.h"
 #include "vk/display/compositor.h"
 #include "vk/picture_reader.h"
+#include "vk/video/colour.h"
 
 namespace pxc::test {
 
@@ -37,5 +40,20 @@ inline RgbPicture drawn(vk::Compositor& compositor, Size size) {
   return {size,
           vk::PictureReader(compositor.device().handles()).read(compositor.draw(size).asPicture(), size)};
 }
+
+struct Colouring {
+  Backend& backend = *engine()->engine->backend;
+  pxc_vulkan_device vulkan = query(pxc_engine_get_vulkan, engine());
+  vk::VideoColour colour{vulkan};
+  vk::PictureReader reader{vulkan};
+
+  Planes uploaded(ByteView bytes, const PictureFormat& format, const Appearance& appearance = {}) {
+    REQUIRE(bytes.size() == format.totalBytes());
+    Planes planes{backend.allocate(bytes.size()), format, appearance};
+    copyMemory(backend, planes.buffer->memory(), Memory::host(bytes.data()), bytes.size());
+    return planes;
+  }
+  Bytes shown(const Planes& planes) { return reader.read(colour.convert(planes), planes.picture().uprightSize()); }
+};
 
 }  // namespace pxc::test

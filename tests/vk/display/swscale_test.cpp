@@ -79,7 +79,7 @@ TEST_CASE("planes are cropped, coloured and turned as swscale has them") {
       const Size size = wanted.sps->croppedSize;
       Planes planes{backend.allocate(wanted.planes.size()),
                     wanted.sps->format(),
-                    {.colour = colourOf(matrix, fullRange)}};
+                    {.colour = colourOf(matrix, fullRange), .primaries = kBt709Primaries}};
       copyMemory(backend, planes.buffer->memory(), Memory::host(wanted.planes.data()), wanted.planes.size());
       const Bytes found = reader.read(colour.convert(planes), size);
       CHECK(reference::largestDifference(found, wanted.rgb) <= 1);
