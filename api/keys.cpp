@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "api/key_files.h"
 #include "engine/self_test.h"
 
 using namespace pxc;
@@ -26,6 +27,14 @@ std::unique_ptr<pxc_key> keyOn(const EnginePtr& engine, const Cipher* cipher, st
   return std::make_unique<pxc_key>(pxc_key{std::make_shared<OnEngine<Key>>(engine, std::move(key)), cipher});
 }
 
+std::unique_ptr<pxc_key> importedKey(const EnginePtr& owner, const Cipher* cipher, ByteView secret) {
+  if (cipher != nullptr) cipher->checkKey(secret);
+  if (secret.empty() || secret.size() > kMaxKeySize)
+    fail(PXC_ERROR_KEY_SIZE, "a key has 1 to {} bytes, not {}", kMaxKeySize, secret.size());
+  const Lock lock(owner->mutex);
+  return keyOn(owner, cipher, owner->backend->importKey({cipher, secret.size()}, secret));
+}
+
 }  // namespace
 
 const Cipher& pxc_key::cipherToRun() const {
@@ -43,13 +52,23 @@ pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* se
                           pxc_key** key) {
   return creating(key, [&] {
     const EnginePtr& owner = required(engine, "the engine").engine;
-    const KeyType type{cipherOn(*owner, cipher), size};
-    if (type.cipher != nullptr) type.cipher->checkKey(requiredBytes(secret, size, "the secret"));
-    if (size == 0 || size > kMaxKeySize)
-      fail(PXC_ERROR_KEY_SIZE, "a key has 1 to {} bytes, not {}", kMaxKeySize, size);
-    const Lock lock(owner->mutex);
-    return keyOn(owner, type.cipher,
-                 owner->backend->importKey(type, requiredBytes(secret, size, "the secret")));
+    const Cipher* chosen = cipherOn(*owner, cipher);
+    return importedKey(owner, chosen, requiredBytes(secret, size, "the secret"));
+  });
+}
+
+pxc_status pxc_key_load(pxc_engine* engine, const char* cipher, const char* path, const void* id,
+                        size_t id_size, pxc_key** key) {
+  return creating(key, [&] {
+    const EnginePtr& owner = required(engine, "the engine").engine;
+    const Cipher* chosen = cipherOn(*owner, cipher);
+    const ByteView wanted = requiredBytes(id, id_size, "the key id");
+    const KeyFile file = keyFileAt(path);
+    for (const NamedKey& named : file.keys()) {
+      if (wanted.empty() || std::ranges::equal(named.id, wanted))
+        return importedKey(owner, chosen, named.secret);
+    }
+    fail(PXC_ERROR_WRONG_KEY, "the key file has no key with that id");
   });
 }
 

@@ -6,10 +6,6 @@ target_link_libraries(pxc_base PUBLIC fmt::fmt Threads::Threads)
 add_library(pxc_host_crypto STATIC host_crypto.cpp)
 target_link_libraries(pxc_host_crypto PUBLIC pxc_base PRIVATE OpenSSL::Crypto)
 
-# Only the programs read key files, so the libraries need neither libsodium nor RapidJSON.
-if(PIXELCRYPT_APPS)
-  pkg_check_modules(KEY_FILE_LIBRARIES REQUIRED IMPORTED_TARGET libsodium RapidJSON)
-  add_library(pxc_key_file STATIC
-  key_file/encoding.cpp key_file/json.cpp key_file/key_file.cpp key_file/secret_file.cpp)
-  target_link_libraries(pxc_key_file PUBLIC pxc_host_crypto PRIVATE PkgConfig::KEY_FILE_LIBRARIES)
-endif()
+pkg_check_modules(KEY_FILE_LIBRARIES REQUIRED IMPORTED_TARGET libsodium RapidJSON)
+add_library(pxc_key_file STATIC key_file/encoding.cpp key_file/json.cpp key_file/key_file.cpp key_file/secret_file.cpp)
+target_link_libraries(pxc_key_file PUBLIC pxc_host_crypto PRIVATE PkgConfig::KEY_FILE_LIBRARIES)

@@ -6,9 +6,11 @@
 #include "bench/suites.h"
 #include "bench/vault/suite.h"
 #include "bench/vulkan/suites.h"
+#include "media/ffmpeg.h"
 
 int main(int argc, char** argv) {
   return pxc::app::runProgram("pixelcrypt-bench", [&] {
+    pxc::media::silenceLog();
     CLI::App arguments("Measures pixelcrypt through its public API, and checks each result.",
                        "pixelcrypt-bench");
     pxc::bench::Settings settings;

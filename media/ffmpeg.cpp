@@ -76,11 +76,12 @@ int check(int result, std::string_view action) {
   return result;
 }
 
-Location::Location(const std::string& text)
+Location::Location(const std::string& text, NoticeHandler handler)
     : isNetwork(strncasecmp(text.c_str(), "http://", 7) == 0 ||
                 strncasecmp(text.c_str(), "https://", 8) == 0),
       url(text == "-" ? "pipe:0" : "file:" + text),
-      name(text == "-" ? "standard input" : text) {
+      name(text == "-" ? "standard input" : text),
+      onNotice(std::move(handler)) {
   if (!isNetwork) return;
   const size_t hostStart = text.find("://") + 3;
   const std::string scheme = hostStart == 7 ? "http://" : "https://";
@@ -114,7 +115,6 @@ Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase, Faul
 
 Muxer::Muxer(const AVOutputFormat* format, const std::string& url, std::string name)
     : name_(std::move(name)) {
-  silenceLog();
   AVFormatContext* context = nullptr;
   check(avformat_alloc_output_context2(&context, format, nullptr, url.c_str()), "start " + name_);
   context_.reset(context);

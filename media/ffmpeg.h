@@ -12,6 +12,7 @@ extern "C" {
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/owned.h"
+#include "media/notice.h"
 
 namespace pxc::media {
 
@@ -51,7 +52,8 @@ Packet packetOf(ByteView bytes);
 CodecParameters copyOf(const AVCodecParameters& parameters);
 void setExtradata(AVCodecParameters& parameters, ByteView bytes);
 
-// Failures are reported in our own words, and FFmpeg's log would print URLs and tags unfiltered.
+// Failures are reported in our own words, and FFmpeg's log would print URLs and tags unfiltered. The
+// setting is process-wide, so only a program calls this.
 void silenceLog();
 // An error code that carries a reason of our own through FFmpeg, and back to errorText.
 int errorCodeFor(const std::string& reason);
@@ -73,12 +75,13 @@ class Options : public NonCopyable {
 
 // A path, "-" for standard input, or an http(s) URL.
 struct Location {
-  explicit Location(const std::string& text);
+  explicit Location(const std::string& text, NoticeHandler handler = {});
 
   bool isNetwork;
   std::string url;
   // The name for messages. A URL loses its password and its query, which may hold a token.
   std::string name;
+  NoticeHandler onNotice;
 };
 
 // `interrupt` can end a wait for the network.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "media/http_transfer.h"
-#include "media/notice.h"
 
 namespace pxc::media {
 namespace {
@@ -36,10 +35,11 @@ class StallClock {
 class HttpStream : public ByteStream {
  public:
   HttpStream(const HttpRequest& request, std::shared_ptr<void> share, AVIOInterruptCB interrupt,
-             HttpTimeouts timeouts)
+             NoticeHandler onNotice, HttpTimeouts timeouts)
       : transfer_(request, std::move(share)),
         name_(Location(request.url).name),
         interrupt_(interrupt),
+        onNotice_(std::move(onNotice)),
         timeouts_(timeouts),
         position_(request.start),
         end_(request.end) {
@@ -131,8 +131,8 @@ class HttpStream : public ByteStream {
                          stall.cause.empty() ? "" : " (" + stall.cause + ")");
     };
     if (waited >= timeouts_.giveUp) throw Stalled(describe());
-    if (waited >= timeouts_.notice && !std::exchange(stall.reported, true))
-      notify(fmt::format("waiting for {}: {}", name_, describe()));
+    if (onNotice_ && waited >= timeouts_.notice && !std::exchange(stall.reported, true))
+      onNotice_(fmt::format("waiting for {}: {}", name_, describe()));
     // A connection can die silently, as when a laptop changes networks.
     const bool seemsDead = canSeek() && waited >= stall.latestRequest + timeouts_.reconnect;
     // A forward seek is not worth a long wait, which would add to the wait at the stalled offset.
@@ -170,6 +170,7 @@ class HttpStream : public ByteStream {
   HttpTransfer transfer_;
   std::string name_;
   AVIOInterruptCB interrupt_;
+  NoticeHandler onNotice_;
   HttpTimeouts timeouts_;
   std::optional<HttpResponse> first_;
   bool accepted_ = false;  // the current response carries the file
@@ -180,8 +181,8 @@ class HttpStream : public ByteStream {
 
 }  // namespace
 
-HttpClient::HttpClient(AVIOInterruptCB interrupt, HttpTimeouts timeouts)
-    : interrupt_(interrupt), timeouts_(timeouts) {
+HttpClient::HttpClient(AVIOInterruptCB interrupt, NoticeHandler onNotice, HttpTimeouts timeouts)
+    : interrupt_(interrupt), onNotice_(std::move(onNotice)), timeouts_(timeouts) {
   static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (kStarted != CURLE_OK) fail(PXC_ERROR_IO, "libcurl cannot start: {}", curl_easy_strerror(kStarted));
   share_.reset(allocated(curl_share_init()), curl_share_cleanup);
@@ -190,7 +191,7 @@ HttpClient::HttpClient(AVIOInterruptCB interrupt, HttpTimeouts timeouts)
 }
 
 std::unique_ptr<ByteStream> HttpClient::get(const HttpRequest& request) const {
-  return std::make_unique<HttpStream>(request, share_, interrupt_, timeouts_);
+  return std::make_unique<HttpStream>(request, share_, interrupt_, onNotice_, timeouts_);
 }
 
 }  // namespace pxc::media

@@ -27,13 +27,14 @@ struct HttpRequest {
 // outlive the client.
 class HttpClient {
  public:
-  explicit HttpClient(AVIOInterruptCB interrupt, HttpTimeouts timeouts = {});
+  explicit HttpClient(AVIOInterruptCB interrupt, NoticeHandler onNotice, HttpTimeouts timeouts = {});
 
   // Waits for the first byte. A redirect from https to http is refused, now or in a later request.
   std::unique_ptr<ByteStream> get(const HttpRequest& request) const;
 
  private:
   AVIOInterruptCB interrupt_;
+  NoticeHandler onNotice_;
   HttpTimeouts timeouts_;
   std::shared_ptr<void> share_;
 };

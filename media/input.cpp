@@ -168,9 +168,9 @@ void CloseInput::operator()(AVFormatContext* context) {
 }
 
 Io openUrl(const Location& location, AVIOInterruptCB interrupt) {
-  silenceLog();
   if (location.isNetwork)
-    return withNameInErrors(location, [&] { return ioFor(HttpClient(interrupt).get({location.url})); });
+    return withNameInErrors(
+        location, [&] { return ioFor(HttpClient(interrupt, location.onNotice).get({location.url})); });
   AVIOContext* io = nullptr;
   checkOpened(avio_open2(&io, location.url.c_str(), AVIO_FLAG_READ, &interrupt, nullptr), location);
   return Io(io);
@@ -186,7 +186,6 @@ void failUnknown(const Location& location) {
 
 Input openSource(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,
                  DamageHandler onDamage) {
-  silenceLog();
   const auto resources = std::make_shared<InputResources>();
   resources->onDamage = std::move(onDamage);
   Options options;
@@ -196,7 +195,6 @@ Input openSource(const Location& location, AVIOContext* io, AVIOInterruptCB inte
 
 Input openInput(const Location& location, const char* format, AVIOContext* io, AVIOInterruptCB interrupt) {
   if (format == nullptr) return openSource(location, io, interrupt, {});
-  silenceLog();
   const auto resources = std::make_shared<InputResources>();
   Options options;
   if (io == nullptr) io = (resources->io = openUrl(location, interrupt)).get();

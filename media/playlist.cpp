@@ -111,7 +111,8 @@ HlsOpener::HlsOpener(const Location& location, AVIOInterruptCB interrupt, Damage
     : interrupt_(interrupt), onDamage_(std::move(onDamage)) {
   std::unique_ptr<ByteStream> stream;
   if (location.isNetwork) {
-    stream = client_.emplace(interrupt).get({.url = location.url, .mayBeCompressed = true});
+    stream =
+        client_.emplace(interrupt, location.onNotice).get({.url = location.url, .mayBeCompressed = true});
     baseUrl_ = stream->finalUrl();
   } else {
     stream = openLocalStream(location.url, interrupt);

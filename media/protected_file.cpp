@@ -2,8 +2,7 @@
 
 namespace pxc::media {
 
-ProtectedFile::ProtectedFile(const Location& location, const DamageHandler& onDamage) {
-  auto source = std::make_unique<Source>(location);
+ProtectedFile::ProtectedFile(std::unique_ptr<Source> source, const DamageHandler& onDamage) {
   if (CencReader::recognises(*source)) {
     reader_ = std::make_unique<CencReader>(std::move(source), onDamage);
   } else {

@@ -11,7 +11,9 @@ namespace pxc::media {
 class ProtectedFile {
  public:
   // The handler is for readers that find damage while they open the file.
-  explicit ProtectedFile(const Location& location, const DamageHandler& onDamage = {});
+  explicit ProtectedFile(const Location& location, const DamageHandler& onDamage = {})
+      : ProtectedFile(std::make_unique<Source>(location), onDamage) {}
+  explicit ProtectedFile(std::unique_ptr<Source> source, const DamageHandler& onDamage = {});
 
   // Calls `action` with the reader as its own type, so a kind that a caller leaves out does not compile.
   template <typename Action>

@@ -2,18 +2,23 @@
 
 #include <algorithm>
 
-#include "media/byte_stream.h"
+#include "media/pipe_stream.h"
 
 namespace pxc::media {
 
 Source::Source(const Location& location) : location_(location) {
   const auto isInterrupted = [](void* self) { return static_cast<Source*>(self)->interrupted_ ? 1 : 0; };
-  io_ = openUrl(location, {isInterrupted, this});
+  const AVIOInterruptCB interrupt = {isInterrupted, this};
+  io_ = isPipe(location) ? ioFor(openPipe(location, interrupt)) : openUrl(location, interrupt);
   if (const int64_t known = canSeek() ? avio_size(io_.get()) : -1; known >= 0) size_ = known;
 }
 
-Source::Source(ByteView bytes, bool seekable)
-    : location_("the file"), io_(ioFor(streamOver(bytes, seekable))), size_(bytes.size()) {}
+Source::Source(std::unique_ptr<ByteStream> stream)
+    : location_("the file"), size_(stream->size().value_or(UINT64_MAX)) {
+  io_ = ioFor(std::move(stream));
+}
+
+Source::Source(ByteView bytes, bool seekable) : Source(streamOver(bytes, seekable)) {}
 
 // FFmpeg reports some failures as the end of the file.
 void Source::checkTransport() {

@@ -4,14 +4,15 @@
 #include <atomic>
 #include <optional>
 
+#include "media/byte_stream.h"
 #include "media/damage.h"
-#include "media/ffmpeg.h"
 
 namespace pxc::media {
 
 class Source : public NonCopyable {
  public:
   explicit Source(const Location& location);
+  explicit Source(std::unique_ptr<ByteStream> stream);
   // The bytes must outlive the source.
   explicit Source(ByteView bytes, bool seekable = true);
 
@@ -27,7 +28,7 @@ class Source : public NonCopyable {
   size_t readSome(uint64_t offset, MutableBytes to);
   // Opens a demuxer at the start of the source, which must outlive the result.
   Input demux(const char* format);
-  // May be called from another thread, to end a wait for the network.
+  // May be called from another thread, to end a wait for the network or a pipe.
   void interrupt() { interrupted_ = true; }
   // From now on, a server's failure is reported to `onLoss`. If the handler returns, the source ends there.
   void reportLossTo(DamageHandler onLoss) { onLoss_ = std::move(onLoss); }

@@ -139,7 +139,7 @@ Description describe(media::CencReader& reader) {
 
 void printInfo(const std::string& input, bool json) {
   const Description whole =
-      media::ProtectedFile(media::Location(input)).visit([](auto& reader) { return describe(reader); });
+      media::ProtectedFile(media::Location(input, say)).visit([](auto& reader) { return describe(reader); });
   fmt::print("{}\n",
              json ? whole.json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) : whole.text);
 }

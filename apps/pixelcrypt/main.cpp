@@ -2,7 +2,7 @@
 #include "apps/common/program.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
-#include "media/notice.h"
+#include "media/ffmpeg.h"
 
 extern "C" {
 #include <libavutil/parseutils.h>
@@ -198,7 +198,7 @@ void run(int argc, char** argv) {
   CLI::App program("Cryptography inside the GPU, so that keys and plaintext stay out of host memory.",
                    "pixelcrypt");
   program.require_subcommand(1);
-  media::setNoticeHandler(say);
+  media::silenceLog();
   Files files;
   size_t bits = 128;
   CipherOptions cipher;

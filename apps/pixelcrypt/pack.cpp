@@ -80,7 +80,7 @@ void seal(const PackOptions& options) {
   const NamedKey& key = firstKey(keyFile);
   OutputFile output({files.output, false, files.force, {files.input, files.key}});
 
-  const media::Location location(files.input);
+  const media::Location location(files.input, say);
   DamageReport report(location.name);
   media::SourceStreams streams(location, sourceOptionsFor(options, report));
   // A short file is refused at once, not after all the rest has been sealed.

@@ -80,7 +80,7 @@ class Slideshow {
 
 void showPixels(const std::optional<std::string>& path) {
   media::Still still =
-      path ? media::readStill(media::Location(*path), EncryptedImage::kBounds) : drawnPicture();
+      path ? media::readStill(media::Location(*path, say), EncryptedImage::kBounds) : drawnPicture();
   const EncryptedImage image(still.size, std::move(still.rgb));
   Canvas canvas({Panel::kSize.width, kFooterTop + 28});
   std::array panels = {Panel("fixed", image), Panel("shader", image)};

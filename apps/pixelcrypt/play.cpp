@@ -112,7 +112,7 @@ void playInWindow(const PlayOptions& options, const media::ProtectedFile& file, 
 
 void play(const PlayOptions& options) {
   KeyFile keys = app::readKeyFile(options.files.key);
-  const media::ProtectedFile file{media::Location(options.files.input)};
+  const media::ProtectedFile file{media::Location(options.files.input, say)};
   const int64_t start = startOf(options, file.reader().maxDuration());
   withPermissionHint(
       [&] { (options.headless ? playHeadless : playInWindow)(options, file, std::move(keys), start); });

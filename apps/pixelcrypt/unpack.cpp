@@ -218,7 +218,7 @@ void unpack(const UnpackOptions& options) {
   const Files& files = options.files;
   KeyFile keys = app::readKeyFile(files.key);
   OutputFile output({files.output, true, files.force, {files.input, files.key}});
-  const media::Location location(files.input);
+  const media::Location location(files.input, say);
   DamageReport report(location.name);
   const media::DamageHandler onDamage = [&](const media::Damage& damage) {
     if (!options.salvage) report.refuse(damage);

@@ -36,6 +36,11 @@ typedef struct pxc_stream pxc_stream;
  * to derive from. An engine's first key for each cipher waits for that cipher's self-test. */
 PXC_API pxc_status pxc_key_import(pxc_engine* engine, const char* cipher, const void* secret, size_t size,
                                   pxc_key** key);
+/* As pxc_key_import, from a key file. The file is read into locked memory, which is wiped. It takes the key
+ * with that id, or the file's first if `id_size` is 0. It fails with PXC_ERROR_IO if the file cannot be read,
+ * and with PXC_ERROR_WRONG_KEY if it is malformed or lacks that id. */
+PXC_API pxc_status pxc_key_load(pxc_engine* engine, const char* cipher, const char* path, const void* id,
+                                size_t id_size, pxc_key** key);
 /* HKDF-SHA256 (RFC 5869) on the device, from a key that has no cipher. The new key has its cipher's size, or
  * 32 bytes with a NULL cipher. `info` has at most 256 bytes. The new key is on the parent's engine, and does
  * not need the parent. */

@@ -1,9 +1,6 @@
 #include "player/input/read_ahead.h"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <csignal>
 
 namespace pxc::player {
 namespace {
@@ -15,10 +12,7 @@ constexpr size_t kMaxExtraPackets = 65536;
 }  // namespace
 
 ReadAhead::ReadAhead(media::PacketReader& reader)
-    : reader_(reader), queues_(reader.tracks().size()), thread_([this] {
-        read();
-        finished_ = true;
-      }) {}
+    : reader_(reader), queues_(reader.tracks().size()), thread_([this] { read(); }) {}
 
 ReadAhead::~ReadAhead() {
   {
@@ -27,14 +21,6 @@ ReadAhead::~ReadAhead() {
   }
   reader_.source().interrupt();
   changed_.notify_all();
-  // Only a signal gets FFmpeg out of a read from a stalled pipe.
-  struct sigaction wake {};
-  wake.sa_handler = [](int /*signal*/) {};
-  sigaction(SIGURG, &wake, nullptr);
-  while (!finished_) {
-    pthread_kill(thread_.native_handle(), SIGURG);
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
   thread_.join();
 }
 

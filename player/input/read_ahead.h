@@ -65,7 +65,6 @@ class ReadAhead : public NonCopyable {
   bool atEnd_ = false;
   bool stopping_ = false;
   std::exception_ptr error_;
-  std::atomic<bool> finished_ = false;
   std::thread thread_;
 };
 

@@ -1,6 +1,7 @@
-add_test_program(choice_test.cpp misuse_test.cpp)
+add_test_program(choice_test.cpp key_load_test.cpp misuse_test.cpp)
 
 add_suites(choice ON gl)
+add_suites(key_load ON cpu vk cuda)
 add_suites(misuse ON cpu vk cuda ${gl_variants})
 add_suites(misuse:tags ON cpu vk cuda)
 add_suites(misuse ON gl/shader-es AS oldest ENV ${oldest_gl})

@@ -1,7 +1,6 @@
 // The HTTP client, in this process and with short timeouts, against servers that misbehave.
 #include "media/http.h"
 
-#include "media/notice.h"
 #include "media/source.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/web_server.h"
@@ -17,13 +16,13 @@ constexpr media::HttpTimeouts kLongTimeouts = {100ms, 300ms, 1min};
 
 std::vector<std::string> notices;
 
+void note(std::string_view message) { notices.emplace_back(message); }
+
 struct Downloading : Sandbox {
   Downloading() {
     setenv("no_proxy", "*", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet
     notices.clear();
-    media::setNoticeHandler([](std::string_view message) { notices.emplace_back(message); });
   }
-  ~Downloading() override { media::setNoticeHandler(nullptr); }
 
   static Bytes restOf(media::ByteStream& stream) {
     Bytes all;
@@ -33,7 +32,7 @@ struct Downloading : Sandbox {
   }
 
   static Bytes download(const std::string& url, media::HttpTimeouts timeouts = kLongTimeouts) {
-    return restOf(*media::HttpClient({}, timeouts).get({url}));
+    return restOf(*media::HttpClient({}, note, timeouts).get({url}));
   }
 
   // Sends no byte of the file from `limit` on.
@@ -117,7 +116,7 @@ TEST_CASE_FIXTURE(Downloading, "a seek past a stalled offset does not wait for t
     exchange.server.stall();
   });
   // With these timeouts, the client gives up before it would reconnect.
-  const auto stream = media::HttpClient({}, {1min, 10s, 9s}).get({server.url()});
+  const auto stream = media::HttpClient({}, note, {1min, 10s, 9s}).get({server.url()});
   stream->seek(200000);
   CHECK(restOf(*stream) == Bytes(file.begin() + 200000, file.end()));
 }
@@ -158,7 +157,7 @@ TEST_CASE_FIXTURE(Downloading, "neither a slow server nor a paused reader is a s
   std::atomic<bool> isAllSent = false;
   const WebServer fast(
       [&](const Exchange& exchange) { isAllSent = exchange.send(exchange.begin(large, false)); });
-  const auto paused = media::HttpClient({}, kTimeouts).get({fast.url()});
+  const auto paused = media::HttpClient({}, note, kTimeouts).get({fast.url()});
   CHECK(download(slow.url(), kTimeouts) == file);
   // The server is still blocked, so the paused reader buffered little.
   CHECK(!isAllSent);
