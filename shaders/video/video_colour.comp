@@ -13,22 +13,23 @@ const uint kHlg = 3u;
 layout(constant_id = 0) const bool kTenBits = false;
 layout(constant_id = 1) const bool kYCgCo = false;
 layout(constant_id = 2) const uint kLight = kUnchanged;
+layout(constant_id = 3) const int kChromaX = 0;
+layout(constant_id = 4) const int kChromaY = 1;
 // The matrix to BT.709's primaries, by rows.
-layout(constant_id = 3) const float kRr = 1.0;
-layout(constant_id = 4) const float kRg = 0.0;
-layout(constant_id = 5) const float kRb = 0.0;
-layout(constant_id = 6) const float kGr = 0.0;
-layout(constant_id = 7) const float kGg = 1.0;
-layout(constant_id = 8) const float kGb = 0.0;
-layout(constant_id = 9) const float kBr = 0.0;
-layout(constant_id = 10) const float kBg = 0.0;
-layout(constant_id = 11) const float kBb = 1.0;
+layout(constant_id = 5) const float kRr = 1.0;
+layout(constant_id = 6) const float kRg = 0.0;
+layout(constant_id = 7) const float kRb = 0.0;
+layout(constant_id = 8) const float kGr = 0.0;
+layout(constant_id = 9) const float kGg = 1.0;
+layout(constant_id = 10) const float kGb = 0.0;
+layout(constant_id = 11) const float kBr = 0.0;
+layout(constant_id = 12) const float kBg = 0.0;
+layout(constant_id = 13) const float kBb = 1.0;
 
 // This must match ColourPush in vk/video/colour.cpp.
 layout(push_constant) uniform Push {
   uvec2 size;
   uvec2 cropCorner;
-  ivec2 chromaSite;
   uint codedWidth;
   uint chromaStart;
   uint orientation;
@@ -60,7 +61,7 @@ vec2 chromaAt(ivec2 site) {
 }
 
 vec2 interpolatedChroma(uvec2 at) {
-  ivec2 quarters = 2 * ivec2(at) - chromaSite;
+  ivec2 quarters = 2 * ivec2(at) - ivec2(kChromaX, kChromaY);
   ivec2 site = quarters >> 2;
   vec2 share = vec2(quarters & 3) / 4.0;
   return mix(mix(chromaAt(site), chromaAt(site + ivec2(1, 0)), share.x),

@@ -28,7 +28,6 @@ struct LightParameters {
 struct ColourPush {
   Size size;
   Point cropCorner;
-  Point chromaSite;
   uint32_t codedWidth;
   uint32_t chromaStart;  // in pairs of samples from the start of the binding
   uint32_t orientation;
@@ -64,11 +63,14 @@ LightParameters lightParametersOf(uint8_t transfer, uint16_t statedPeak) {
   return {0, transfer == kSrgbTransfer || transfer == kGamma22Transfer ? 2.2F : 2.4F};
 }
 
-std::vector<uint32_t> constantsFor(Sampling sampling, const ColourTags& tags) {
+std::vector<uint32_t> constantsFor(const PictureFormat& format, const ColourTags& tags) {
   const std::optional<Matrix3> gamut = matrixToBt709(tags.primaries);
   Light light = gamut ? Light::Gamma : Light::Unchanged;
   if (isHdrTransfer(tags.transfer)) light = tags.transfer == kPqTransfer ? Light::Pq : Light::Hlg;
-  std::vector<uint32_t> constants = {sampling == kP010 ? 1U : 0U, tags.matrix == kYCgCoMatrix ? 1U : 0U, static_cast<uint32_t>(light)};
+  const Point site = chromaSiteOf(format.chromaLocation);
+  std::vector<uint32_t> constants = {format.sampling == kP010 ? 1U : 0U,
+                                     tags.matrix == kYCgCoMatrix ? 1U : 0U, static_cast<uint32_t>(light),
+                                     site.x, site.y};
   if (!gamut) return constants;
   for (const Vector3& row : *gamut) {
     for (const double weight : row) constants.push_back(std::bit_cast<uint32_t>(static_cast<float>(weight)));
@@ -80,11 +82,12 @@ std::vector<uint32_t> constantsFor(Sampling sampling, const ColourTags& tags) {
 
 VideoColour::VideoColour(const pxc_vulkan_device& device) : device_(device), commands_(device_) {
   // Most video needs only this one, so its first picture is not kept waiting.
-  pipelineFor(constantsFor(kNv12, {}));
+  pipelineFor(constantsFor({.sampling = kNv12}, {}));
 }
 
 const Pipeline& VideoColour::pipelineFor(const std::vector<uint32_t>& constants) {
-  return pipelines_.try_emplace(constants, device_, kVideoColourSpirv, Bindings{2, true}, constants).first->second;
+  return pipelines_.try_emplace(constants, device_, kVideoColourSpirv, Bindings{2, true}, constants)
+      .first->second;
 }
 
 pxc_vulkan_picture VideoColour::convert(const Planes& planes) {
@@ -95,25 +98,29 @@ pxc_vulkan_picture VideoColour::convert(const Planes& planes) {
   const ColourTags tags = planes.appearance.tagsOf(format);
   // The largest 10-bit picture's luma alone fills the smallest range that a binding may be limited to.
   const uint64_t lumaBytes = format.lumaBytes();
-  const uint64_t chromaLead = lumaBytes % std::max<uint64_t>(device_.limits().minStorageBufferOffsetAlignment, 4);
+  const uint64_t chromaLead =
+      lumaBytes % std::max<uint64_t>(device_.limits().minStorageBufferOffsetAlignment, 4);
   const Range luma = {planes.buffer->memory(), lumaBytes};
   const Range chroma = {luma.memory + (lumaBytes - chromaLead), format.totalBytes() - lumaBytes + chromaLead};
   const ColourPush push{picture.size,
                         format.cropOrigin,
-                        chromaSiteOf(format.chromaLocation),
                         format.codedSize.width,
                         static_cast<uint32_t>(chromaLead) / (2 * format.sampling.bytesPerSample()),
                         picture.orientation,
                         tags.range == ColourTags::Range::Full ? 1U : 0U,
                         lumaCoefficientsOf(tags.matrix),
                         lightParametersOf(tags.transfer, planes.appearance.peakLuminance)};
-  const Pipeline& pipeline = pipelineFor(constantsFor(format.sampling, tags));
+  const Pipeline& pipeline = pipelineFor(constantsFor(format, tags));
   if (!image_ || image_->size() != picture.uprightSize())
     image_ = std::make_unique<Image>(device_, picture.uprightSize());
   commands_.begin();
   commands_.changeLayout(image_->handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
   commands_.stage("video-colour");
-  commands_.dispatch({pipeline, {luma, chroma}, viewOf(&push, sizeof push), groupsFor(picture.size, kColourGroup), image_->view()});
+  commands_.dispatch({pipeline,
+                      {luma, chroma},
+                      viewOf(&push, sizeof push),
+                      groupsFor(picture.size, kColourGroup),
+                      image_->view()});
   commands_.submitAndWait();
   return image_->asPicture();
 }

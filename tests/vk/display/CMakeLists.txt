@@ -3,6 +3,7 @@ target_link_libraries(display-tests PRIVATE pxc_player pxc_test_video)
 
 set(test_folder vk/display)
 add_suites(colour compositor shared_texture swscale uploader ON vk)
+add_suites(colour compositor ON vk AS capped ENV PIXELCRYPT_VK_LIMITS=minimum SLOW)
 add_suites(peers ON vk SLOW_CASES "libplacebo*")
 add_suites(colour:largest ON vk SLOW)
 add_suites(colour:speed ON vk SLOW SERIAL)
