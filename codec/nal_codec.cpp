@@ -2,6 +2,7 @@
 
 #include "base/wire.h"
 #include "codec/h264/follower.h"
+#include "codec/h265/follower.h"
 
 namespace pxc {
 namespace {
@@ -50,7 +51,7 @@ void appendNalUnit(Bytes& sample, ByteView nalUnit, uint32_t lengthSize) {
 }
 
 std::span<const NalCodec* const> nalCodecs() {
-  static constexpr std::array kCodecs = {&h264::kCodec};
+  static constexpr std::array kCodecs = {&h264::kCodec, &h265::kCodec};
   return kCodecs;
 }
 

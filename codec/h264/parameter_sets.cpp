@@ -12,14 +12,6 @@ struct HeaderReader : NalReader {
 #include "codec/h264/kernels/slice_header.inc"
 };
 
-template <typename Set>
-bool replace(std::map<uint32_t, std::shared_ptr<const Set>>& sets, Set set, uint32_t Set::*id) {
-  std::shared_ptr<const Set>& stored = sets[set.*id];
-  if (stored && stored->nalUnit == set.nalUnit) return false;
-  stored = std::make_shared<const Set>(std::move(set));
-  return true;
-}
-
 SliceParams sliceParamsOf(const Sps& sps, const Pps& pps) {
   const auto flag = [](bool value) { return value ? 1U : 0U; };
   const bool hasDeltaPicOrderCnt = sps.pic_order_cnt_type == 1 && !sps.delta_pic_order_always_zero_flag;
@@ -41,8 +33,8 @@ SliceParams sliceParamsOf(const Sps& sps, const Pps& pps) {
 
 bool ParameterSets::add(ByteView nalUnit) {
   const bool changed = nalTypeOf(nalUnit) == kNalSps
-                           ? replace(sequenceSets_, parseSps(nalUnit), &Sps::seq_parameter_set_id)
-                           : replace(pictureSets_, parsePps(nalUnit), &Pps::pic_parameter_set_id);
+                           ? sequenceSets_.replace(parseSps(nalUnit), &Sps::seq_parameter_set_id)
+                           : pictureSets_.replace(parsePps(nalUnit), &Pps::pic_parameter_set_id);
   if (changed) updateSliceParams();
   return changed;
 }
@@ -55,8 +47,8 @@ void ParameterSets::updateSliceParams() {
 
 std::vector<Bytes> ParameterSets::nalUnits() const {
   std::vector<Bytes> all;
-  for (const auto& [id, sps] : sequenceSets_) all.push_back(sps->nalUnit);
-  for (const auto& [id, pps] : pictureSets_) all.push_back(pps->nalUnit);
+  sequenceSets_.appendNalUnitsTo(all);
+  pictureSets_.appendNalUnitsTo(all);
   return all;
 }
 

@@ -2,9 +2,8 @@
 // name.
 #pragma once
 
-#include <map>
-
 #include "codec/h264/syntax.h"
+#include "codec/parameter_set_map.h"
 
 namespace pxc::h264 {
 
@@ -25,9 +24,7 @@ class ParameterSets {
     return sequenceSets_.at(pps.seq_parameter_set_id);
   }
   // Returns null if there is no SPS.
-  const Sps* firstSps() const {
-    return sequenceSets_.empty() ? nullptr : sequenceSets_.begin()->second.get();
-  }
+  const Sps* firstSps() const { return sequenceSets_.first(); }
   std::vector<Bytes> nalUnits() const;
   std::span<const SliceParams> params() const { return params_; }
 
@@ -37,8 +34,8 @@ class ParameterSets {
  private:
   void updateSliceParams();
 
-  std::map<uint32_t, std::shared_ptr<const Sps>> sequenceSets_;
-  std::map<uint32_t, std::shared_ptr<const Pps>> pictureSets_;
+  ParameterSetMap<Sps> sequenceSets_;
+  ParameterSetMap<Pps> pictureSets_;
   std::vector<SliceParams> params_ = std::vector<SliceParams>(kPpsCount);
 };
 

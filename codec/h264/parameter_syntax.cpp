@@ -1,33 +1,14 @@
 // Parses the SPS, its VUI (annex E), and the PPS.
-#include "codec/colour_tags.h"
 #include "codec/h264/nal_units.h"
 #include "codec/h264/parameter_sets.h"
 #include "codec/nal_reader.h"
+#include "codec/vui.h"
 
 namespace pxc::h264 {
 namespace {
 
 constexpr uint32_t kAnyUnsigned = UINT32_MAX;
 constexpr uint32_t kAnySigned = INT32_MAX;
-constexpr uint32_t kExtendedSar = 255;
-
-// Table E-1: the sample aspect ratios from aspect_ratio_idc 1.
-constexpr std::array<Size, 16> kSampleAspectRatios = {{{1, 1},
-                                                       {12, 11},
-                                                       {10, 11},
-                                                       {16, 11},
-                                                       {40, 33},
-                                                       {24, 11},
-                                                       {20, 11},
-                                                       {32, 11},
-                                                       {80, 33},
-                                                       {18, 11},
-                                                       {15, 11},
-                                                       {64, 33},
-                                                       {160, 99},
-                                                       {4, 3},
-                                                       {3, 2},
-                                                       {2, 1}}};
 
 // Table A-1: each MaxDpbMbs, after the highest level_idc that has it.
 constexpr std::array<std::pair<uint32_t, uint32_t>, 12> kMaxDpbMbs = {{{10, 396},
@@ -121,22 +102,6 @@ void readCropping(NalReader& reader, Sps& sps) {
   sps.croppedSize = {coded.width - left - right, coded.height - top - bottom};
 }
 
-void readAppearance(NalReader& reader, Sps& sps) {
-  const uint32_t aspect = reader.readFlag() ? reader.readBits(8) : 0;
-  if (aspect >= 1 && aspect <= kSampleAspectRatios.size())
-    sps.pixelAspect = kSampleAspectRatios.at(aspect - 1);
-  if (aspect == kExtendedSar) {
-    const Size given = {reader.readBits(16), reader.readBits(16)};
-    if (given.width > 0 && given.height > 0) sps.pixelAspect = given;
-  }
-  if (reader.readFlag()) reader.readFlag();  // overscan
-  if (!reader.readFlag()) return;
-  sps.colour.range = (reader.readBits(4) & 1) != 0 ? ColourTags::Range::Full : ColourTags::Range::Limited;
-  if (!reader.readFlag()) return;
-  for (uint8_t* field : {&sps.colour.primaries, &sps.colour.transfer, &sps.colour.matrix})
-    *field = static_cast<uint8_t>(reader.readBits(8));
-}
-
 // Returns whether hrd_parameters were present.
 bool skipHrdParameters(NalReader& reader) {
   if (!reader.readFlag()) return false;
@@ -152,11 +117,10 @@ bool skipHrdParameters(NalReader& reader) {
 
 // Encoders get the VUI wrong, and decoding does not need it, so an error in it is ignored.
 void readVui(NalReader reader, Sps& sps) {
-  readAppearance(reader, sps);
-  if (reader.readFlag()) {  // chroma_loc_info_present_flag
-    reader.readUe(5);
-    reader.readUe(5);
-  }
+  const Vui vui = readVuiStart(reader);
+  sps.pixelAspect = vui.pixelAspect;
+  sps.colour = vui.colour;
+  sps.chromaLocation = vui.chromaLocation;
   if (reader.readFlag()) {  // timing_info_present_flag
     for (const uint32_t bits : {32, 32, 1}) reader.readBits(bits);
   }

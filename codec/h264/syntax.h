@@ -58,12 +58,13 @@ struct Sps {
   Size croppedSize{};
   std::optional<Size> pixelAspect{};
   ColourTags colour{};
+  uint8_t chromaLocation = 0;
   // How many pictures may precede one that is output earlier. It is inferred if the VUI does not give it.
   uint32_t max_num_reorder_frames = 0;
 
   Size codedSize() const { return {kMacroblockSide * sizeInMbs.width, kMacroblockSide * sizeInMbs.height}; }
   PictureFormat format() const {
-    return {codedSize(), cropOrigin, croppedSize, kSampling, colour, pixelAspect};
+    return {codedSize(), cropOrigin, croppedSize, kSampling, colour, pixelAspect, chromaLocation};
   }
   // The decoder needs a slot for each reference, and one for the current picture.
   uint32_t slotCount() const { return std::max(max_num_ref_frames, 1U) + 1; }

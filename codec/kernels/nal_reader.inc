@@ -3,6 +3,7 @@
 
 uint nalSize;
 uint bytesRead;
+uint bitsRead;  // without the emulation prevention bytes
 uint zeroRun;
 uint heldByte;
 uint heldBits;
@@ -12,6 +13,7 @@ bool outOfRange;
 void startReading(uint size) {
   nalSize = size;
   bytesRead = 0u;
+  bitsRead = 0u;
   zeroRun = 0u;
   heldByte = 0u;
   heldBits = 0u;
@@ -35,6 +37,7 @@ uint readBit() {
     zeroRun = heldByte == 0u ? zeroRun + 1u : 0u;
     heldBits = 8u;
   }
+  ++bitsRead;
   return heldByte >> --heldBits & 1u;
 }
 
