@@ -45,6 +45,17 @@ class WireReader {
     }
   }
 
+  // Reads a varint of up to 64 bits, in which 0, 1, 2, 3 stand for 0, -1, 1, -2.
+  int64_t signedVarint() {
+    uint64_t value = 0;
+    for (int count = 1;; ++count) {
+      const auto byte = number<uint8_t>();
+      value = value << 7 | (byte & 0x7fU);
+      if (byte < 0x80) return static_cast<int64_t>(value >> 1 ^ -(value & 1));
+      require(count < 10);
+    }
+  }
+
   // Reads a byte string that is prefixed with its length.
   template <typename Count>
   Bytes lengthPrefixed() {
@@ -63,11 +74,15 @@ class WireReader {
   const char* message_;
 };
 
-inline void appendVarint(Bytes& to, uint32_t value) {
-  for (int shift = 21; shift > 0; shift -= 7) {
+inline void appendVarint(Bytes& to, uint64_t value) {
+  for (int shift = 63; shift > 0; shift -= 7) {
     if (value >> shift != 0) to.push_back(static_cast<uint8_t>(value >> shift | 0x80));
   }
   to.push_back(value & 0x7f);
+}
+
+inline void appendSignedVarint(Bytes& to, int64_t value) {
+  appendVarint(to, static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
 }
 
 template <typename Count>

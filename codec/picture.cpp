@@ -1,5 +1,7 @@
 #include "codec/picture.h"
 
+#include "codec/nal_codec.h"
+
 #include <algorithm>
 
 namespace pxc {
@@ -14,14 +16,11 @@ uint64_t stretchedWidth(const Picture& picture) {
   return std::max<uint64_t>(1, (uint64_t{picture.size.width} * wide + high / 2) / high);
 }
 
+[[noreturn]] void failLayout() { fail(PXC_ERROR_FORMAT, "the picture's layout of NAL units is impossible"); }
+
 void checkH264(const Rectangle& rectangle) {
-  const std::vector<SplitNalUnit>& nalUnits = rectangle.h264.nalUnits;
-  uint64_t total = 0;
-  for (const SplitNalUnit& nalUnit : nalUnits) total += nalUnit.sealedSize;
-  if (nalUnits.empty() || nalUnits.size() > H264Layout::kMaxNalUnits || total != rectangle.payloadSize ||
-      std::ranges::any_of(nalUnits, [](const SplitNalUnit& nalUnit) { return nalUnit.clear.empty(); })) {
-    fail(PXC_ERROR_FORMAT, "the picture's H.264 layout is impossible");
-  }
+  if (rectangle.h264.nalUnits.empty() || rectangle.h264.check(rectangle.payloadSize) != rectangle.payloadSize)
+    failLayout();
 }
 
 }  // namespace
@@ -30,6 +29,18 @@ Colour colourOf(uint32_t matrix, bool fullRange) {
   if (matrix == 1 || matrix == 7) return fullRange ? Colour::Bt709Full : Colour::Bt709;
   if (matrix == 9 || matrix == 10) return fullRange ? Colour::Bt2020Full : Colour::Bt2020;
   return fullRange ? Colour::Jfif : Colour::Bt601;
+}
+
+uint64_t NalLayout::check(uint64_t payloadSize) const {
+  uint64_t total = 0;
+  for (const SplitNalUnit& nalUnit : nalUnits) {
+    if (nalUnit.clear.empty()) failLayout();
+    total += uint64_t{nalUnit.skippedSize} + nalUnit.sealedSize;
+  }
+  if (nalUnits.size() > kMaxNalUnits || total > payloadSize ||
+      std::ranges::any_of(parameterSets, &Bytes::empty))
+    failLayout();
+  return total;
 }
 
 Size JpegLayout::mcus(Size pixels) const {

@@ -37,14 +37,20 @@ Colour colourOf(uint32_t matrix, bool fullRange);
 struct SplitNalUnit {
   Bytes clear;
   uint32_t sealedSize = 0;
+  uint32_t skippedSize = 0;  // the bytes of the payload before it, which the decoder is not given
 };
 
-struct H264Layout {
-  static constexpr uint32_t kMaxNalUnits = 16384;
-
+// Where the NAL units that a video decoder needs lie in a message's payload.
+struct NalLayout {
   bool hidden = false;  // decoded, but left out by the source's edit list
-  uint32_t delay = 0;   // presentation time minus decoding time, in the track's time base
+  uint32_t delay = 0;   // in the first version, presentation time minus decoding time
   std::vector<SplitNalUnit> nalUnits{};
+  bool isOpaque = false;  // no GPU decodes the picture, so none of it is in the clear
+  // These are not in the picture's packet. They let decoding begin here.
+  std::vector<Bytes> parameterSets{};
+
+  // Returns how much of the payload the NAL units span. Throws unless they fit in it.
+  uint64_t check(uint64_t payloadSize) const;
 };
 
 // A baseline JPEG with three components, and the index in front of it.
@@ -68,7 +74,7 @@ struct Rectangle {
   Encoding encoding = Encoding::Jpeg;
   JpegLayout jpeg{};
   uint32_t payloadSize = 0;
-  H264Layout h264{};
+  NalLayout h264{};
   Point source{};  // used only by Encoding::Copy
 };
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "frames/preamble.h"
 #include "frames/sframe.h"
 
 namespace pxc::frames {
@@ -18,7 +19,12 @@ struct Header {
   // Only desktops use the fields below.
   bool more = false;  // the frame goes on in the next message
   std::optional<Point> pointer{};
+  // From the second version on, a picture that needs a video decoder has this in place of `picture`.
+  std::optional<NalLayout> layout{};
+  uint8_t version = kFirstVersion;
 
+  // Returns null unless the message has a picture that needs a video decoder, in either version.
+  const NalLayout* nalLayout() const;
   Bytes serialise() const;
 };
 

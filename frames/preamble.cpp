@@ -13,12 +13,21 @@ Bytes hashedPart(const Preamble& preamble) {
   return bytes;
 }
 
-Track readTrack(WireReader& reader) {
+std::string readName(WireReader& reader) {
+  const Bytes name = reader.lengthPrefixed<uint8_t>();
+  return {name.begin(), name.end()};
+}
+
+Track readTrack(WireReader& reader, uint8_t version) {
   Track track{static_cast<TrackKind>(reader.number<uint8_t>()),
               {reader.number<uint32_t>(), reader.number<uint32_t>()},
               reader.lengthPrefixed<uint32_t>()};
-  if (track.kind != TrackKind::Picture && track.kind != TrackKind::Audio) {
+  const TrackKind lastKind = version == kFirstVersion ? TrackKind::Audio : TrackKind::Description;
+  if (track.kind < TrackKind::Picture || track.kind > lastKind)
     fail(PXC_ERROR_VERSION, "a track is of a kind that this release lacks; upgrade pixelcrypt");
+  if (version > kFirstVersion) {
+    track.codec = readName(reader);
+    track.language = readName(reader);
   }
   const auto [numerator, denominator] = track.timeBase;
   reader.require(numerator > 0 && numerator <= INT_MAX && denominator > 0 && denominator <= INT_MAX);
@@ -26,6 +35,11 @@ Track readTrack(WireReader& reader) {
 }
 
 }  // namespace
+
+const char* nameOf(TrackKind kind) {
+  constexpr std::array kNames = {"picture", "audio", "subtitles", "video", "data", "description"};
+  return kNames.at(static_cast<size_t>(kind) - 1);
+}
 
 int64_t TimeBase::microseconds(int64_t ticks) const {
   __extension__ using Wide = __int128;
@@ -48,19 +62,19 @@ Preamble Preamble::parse(ByteView bytes) {
   std::array<uint8_t, 4> magic{};
   reader.fill(magic);
   reader.require(magic == kMagic);
-  if (const auto version = reader.number<uint8_t>(); version != kFormatVersion) {
+  Preamble preamble{reader.number<uint8_t>()};
+  if (preamble.version < kFirstVersion || preamble.version > kLatestVersion) {
     fail(PXC_ERROR_VERSION,
-         "this is format version {}, and this release reads version {}; upgrade pixelcrypt", version,
-         kFormatVersion);
+         "this is format version {}, and this release reads up to version {}; upgrade pixelcrypt",
+         preamble.version, kLatestVersion);
   }
-  Preamble preamble;
   preamble.keyName = reader.lengthPrefixed<uint8_t>();
   reader.fill(preamble.salt);
   preamble.duration = reader.number<int64_t>();
   const auto trackCount = reader.number<uint8_t>();
   if (trackCount > kMaxTracks)
     fail(PXC_ERROR_LIMIT, "{} tracks are past the limit of {}", trackCount, kMaxTracks);
-  for (int i = 0; i < trackCount; ++i) preamble.tracks.push_back(readTrack(reader));
+  for (int i = 0; i < trackCount; ++i) preamble.tracks.push_back(readTrack(reader, preamble.version));
   reader.fill(preamble.keyCheck);
   reader.require(trackCount > 0 && preamble.duration >= 0 && reader.rest().empty());
   return preamble;
@@ -68,7 +82,7 @@ Preamble Preamble::parse(ByteView bytes) {
 
 Bytes Preamble::body() const {
   Bytes bytes(kMagic.begin(), kMagic.end());
-  appendBigEndian(bytes, kFormatVersion, 1);
+  bytes.push_back(version);
   appendLengthPrefixed<uint8_t>(bytes, keyName);
   append(bytes, salt);
   appendBigEndian(bytes, static_cast<uint64_t>(duration), 8);
@@ -78,6 +92,9 @@ Bytes Preamble::body() const {
     appendBigEndian(bytes, track.timeBase.numerator, 4);
     appendBigEndian(bytes, track.timeBase.denominator, 4);
     appendLengthPrefixed<uint32_t>(bytes, track.setup);
+    if (version == kFirstVersion) continue;
+    appendLengthPrefixed<uint8_t>(bytes, viewOf(track.codec));
+    appendLengthPrefixed<uint8_t>(bytes, viewOf(track.language));
   }
   return bytes;
 }

@@ -6,12 +6,18 @@
 
 namespace pxc::frames {
 
-constexpr uint8_t kFormatVersion = 1;
+// Sealed files are written in the latest version. Desktops need nothing that the first lacks.
+constexpr uint8_t kFirstVersion = 1;
+constexpr uint8_t kLatestVersion = 2;
 constexpr size_t kMaxPreambleSize = kMiB;
-constexpr size_t kMaxTracks = 16;
+// A Matroska track number of one byte goes up to this.
+constexpr size_t kMaxTracks = 126;
 constexpr size_t kMaxKeyNameSize = 255;
 
-enum class TrackKind : uint8_t { Picture = 1, Audio = 2 };
+// The player shows the Picture track. A Video track is only stored, and the Description describes the others.
+enum class TrackKind : uint8_t { Picture = 1, Audio, Subtitle, Video, Data, Description };
+
+const char* nameOf(TrackKind kind);
 
 struct TimeBase {
   uint32_t numerator = 1;
@@ -25,9 +31,13 @@ struct Track {
   TrackKind kind;
   TimeBase timeBase;
   Bytes setup;
+  // The first version has neither of these.
+  std::string codec{};
+  std::string language{};
 };
 
 struct Preamble {
+  uint8_t version = kFirstVersion;
   Bytes keyName{};
   std::array<uint8_t, 32> salt{};
   int64_t duration = 0;  // microseconds, as the source declared it; 0 if unknown

@@ -11,8 +11,7 @@ Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
       tracks_(preamble_.tracks.size()) {}
 
 std::string Receiver::nameOf(uint32_t track) const {
-  return fmt::format("track {} ({})", track,
-                     preamble_.tracks[track].kind == TrackKind::Audio ? "audio" : "picture");
+  return fmt::format("track {} ({})", track, frames::nameOf(preamble_.tracks[track].kind));
 }
 
 void Receiver::checkOrder(uint32_t track, const Message& message) const {
@@ -42,6 +41,7 @@ Receiver::Admitted Receiver::admit(uint32_t track, ByteView bytes) {
   try {
     checkOrder(track, message);
     if (message.header.picture) message.header.picture->check(message.frame.ciphertext.size());
+    if (message.header.layout) message.header.layout->check(message.frame.ciphertext.size());
   } catch (const Error&) {
     // Report a bad header only if it is authentic.
     authenticate(track, payload);
@@ -78,10 +78,10 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
   const std::optional<Picture>& picture = message.header.picture;
   // Nothing is allocated for a header until its tag is verified.
   if (!picture || !decoder_ || !decoder_->isReadyFor(*picture)) authenticate(track, sealed);
-  if (picture && picture->rectangles[0].encoding == Encoding::H264) {
+  if (message.header.nalLayout() != nullptr) {
     authenticate(track, sealed);
     fail(PXC_ERROR_UNSUPPORTED,
-         "the picture is H.264, which needs a video decoder; read it into device memory");
+         "the picture needs a video decoder; read it into device memory, or use libpixelcrypt-player");
   }
   if (picture) {
     if (!decoder_) decoder_ = DecoderFactory::of(backend_, "pictures").createPictureDecoder();

@@ -22,10 +22,13 @@ Bytes Sender::seal(uint32_t track, Header header, ByteView payload) {
   TrackState& state = tracks_[track];
   if (state.ended) fail(PXC_ERROR_STATE, "track {} has had its last message", track);
 
+  header.version = preamble_.version;
   header.previousTime = state.counter == 0 ? header.time : state.time;
   Bytes message = header.serialise();
-  checkMessageSize(message.size() + SFrameHeader{track, state.counter}.serialise().size() + payload.size() +
-                   kMaxTagSize);
+  const size_t size =
+      message.size() + SFrameHeader{track, state.counter}.serialise().size() + payload.size() + kMaxTagSize;
+  checkMessageSize(size);
+  message.reserve(size);
   const uint64_t counter = state.counter;
   state = {counter + 1, std::max(header.time, header.previousTime), header.last};
   keys_.track(track).seal(message, counter, keys_.metadata(track, message), payload);

@@ -15,7 +15,7 @@ class Sender : public NonCopyable {
 
   const Preamble& preamble() const { return preamble_; }
   uint64_t nextCounter(uint32_t track) const { return tracks_.at(track).counter; }
-  // Fills in the header's previous time.
+  // Fills in the header's version and previous time.
   Bytes seal(uint32_t track, Header header, ByteView payload);
   // Seals the track's last message.
   Bytes finish(uint32_t track, int64_t endTime) { return seal(track, {.last = true, .time = endTime}, {}); }

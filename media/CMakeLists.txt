@@ -2,12 +2,19 @@ pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat>=59.27 libavcodec 
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.87)
 
 pixelcrypt_add_layer(pxc_media STATIC
-  audio_decoder.cpp block_reader.cpp byte_stream.cpp pipe_stream.cpp cenc_reader.cpp clear_file.cpp concealment.cpp coverage.cpp
-  damage_locator.cpp demuxer.cpp ebml.cpp ffmpeg.cpp frame_uploader.cpp h264_track.cpp hls_part.cpp hls_streams.cpp
-  http.cpp http_transfer.cpp input.cpp key_trial.cpp last_gop.cpp picture_source.cpp playlist.cpp
-  protected_file.cpp pts_generator.cpp reference_check.cpp sealed_file.cpp sealed_header.cpp source.cpp
-  source_streams.cpp source_tracks.cpp still.cpp track_setup.cpp url.cpp framing/avi.cpp framing/checked_input.cpp
+  audio_decoder.cpp block_reader.cpp byte_stream.cpp cenc_reader.cpp concealment.cpp contents.cpp coverage.cpp
+  damage_locator.cpp demuxer.cpp description.cpp ebml.cpp ffmpeg.cpp frame_uploader.cpp hls_part.cpp hls_streams.cpp
+  http.cpp http_transfer.cpp input.cpp key_trial.cpp last_gop.cpp payload.cpp picture_source.cpp pipe_stream.cpp
+  playlist.cpp protected_file.cpp sealed_file.cpp sealed_header.cpp source.cpp
+  source_streams.cpp still.cpp track_setup.cpp url.cpp framing/avi.cpp framing/checked_input.cpp
   framing/flv.cpp framing/framing.cpp framing/gif.cpp framing/matroska.cpp framing/mp4.cpp framing/ogg.cpp
   framing/program_stream.cpp framing/transport_stream.cpp mp4/boxes.cpp mp4/cursor.cpp mp4/movie.cpp
-  mp4/sample_list.cpp mp4/samples.cpp mp4/track.cpp)
-target_link_libraries(pxc_media PUBLIC pxc_frames PkgConfig::FFMPEG PRIVATE OpenSSL::Crypto PkgConfig::CURL)
+  mp4/sample_list.cpp mp4/samples.cpp mp4/track.cpp
+  sealing/framer.cpp sealing/packet_framer.cpp sealing/picture_framer.cpp sealing/pts_generator.cpp sealing/sealer.cpp
+  sealing/timeline.cpp unpacking/clear_file.cpp unpacking/container.cpp unpacking/conversion.cpp unpacking/metadata.cpp)
+target_link_libraries(pxc_media PUBLIC pxc_frames pxc_key_file PkgConfig::FFMPEG PRIVATE OpenSSL::Crypto PkgConfig::CURL)
+
+# Only pack encodes, so the player's library needs no libavfilter.
+pkg_check_modules(AVFILTER REQUIRED IMPORTED_TARGET libavfilter)
+add_library(pxc_packing STATIC packing/frame_filter.cpp packing/jpeg_framer.cpp packing/packer.cpp packing/rendition.cpp)
+target_link_libraries(pxc_packing PUBLIC pxc_media PkgConfig::AVFILTER)

@@ -9,10 +9,10 @@ extern "C" {
 
 namespace pxc::media {
 
-AudioDecoder::AudioDecoder(const frames::Track& track, AudioFormat format)
-    : timeBase_(track.timeBase),
+AudioDecoder::AudioDecoder(const TrackInfo& track, AudioFormat format)
+    : timeBase_(timeBaseOf(track.timeBase)),
       format_(format),
-      decoder_(openDecoder(*parseAudioSetup(track.setup), rationalOf(track.timeBase))) {}
+      decoder_(openDecoder(*track.parameters, track.timeBase)) {}
 
 void AudioDecoder::freeResampler(SwrContext* resampler) { swr_free(&resampler); }
 
@@ -47,11 +47,10 @@ AudioChunk AudioDecoder::resample(AVFrame& frame, int64_t time) {
   return chunk;
 }
 
-std::vector<AudioChunk> AudioDecoder::decode(ByteView payload, int64_t time) {
+std::vector<AudioChunk> AudioDecoder::decode(const AVPacket& packet) {
   std::vector<AudioChunk> chunks;
-  const Packet packet = packetOf(payload);
-  packet->pts = packet->dts = time;
-  if (payload.empty() || avcodec_send_packet(decoder_.get(), packet.get()) < 0) return chunks;
+  if (packet.size == 0 || avcodec_send_packet(decoder_.get(), &packet) < 0) return chunks;
+  int64_t time = packet.pts;
   const Frame frame = makeFrame();
   while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) {
     if (frame->pts != AV_NOPTS_VALUE) time = frame->pts;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frames/preamble.h"
-#include "media/ffmpeg.h"
+#include "media/contents.h"
 
 struct SwrContext;
 
@@ -20,10 +20,10 @@ struct AudioChunk {
 
 class AudioDecoder {
  public:
-  AudioDecoder(const frames::Track& track, AudioFormat format);
+  AudioDecoder(const TrackInfo& track, AudioFormat format);
 
   // A packet that the codec rejects is skipped, as other players do.
-  std::vector<AudioChunk> decode(ByteView payload, int64_t time);
+  std::vector<AudioChunk> decode(const AVPacket& packet);
   // Call after a seek.
   void reset();
 

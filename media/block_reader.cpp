@@ -22,7 +22,7 @@ constexpr uint64_t kMaxNumberSize = 8;
 }  // namespace
 
 struct BlockReader::Candidate {
-  // How likely the candidate is to be a block with a message. Random bytes rate Certain once in 2^43 offsets.
+  // How likely the candidate is to be a block with a message. Random bytes rate Certain once in 2^38 offsets.
   enum class Confidence { Damaged, Likely, Certain };
 
   uint64_t offset;
@@ -79,13 +79,14 @@ std::optional<BlockReader::Candidate> BlockReader::candidateAt(uint64_t offset) 
   const uint32_t track = body[0] - 0x81U;
   const ByteView message = body.subspan(kBlockHeaderSize);
 
-  constexpr uint8_t kKeyLastAndPicture = 7;
+  constexpr uint8_t kDesktopAndUnusedFlags = 0xd8;
   constexpr uint8_t kLacingAndReserved = 0x76;
   const auto time = static_cast<int64_t>(readBigEndian(message.subspan(2, 8)));
   const auto previousTime = static_cast<int64_t>(readBigEndian(message.subspan(10, 8)));
   const auto isShortTime = [](int64_t ticks) { return ticks >> 56 == ticks >> 63; };
   const bool hasId = start[0] == ebml::kSimpleBlock || start[0] == ebml::kBlock;
-  const bool isLikely = message[0] == frames::kFormatVersion && message[1] <= kKeyLastAndPicture;
+  const bool isLikely = message[0] >= frames::kFirstVersion && message[0] <= frames::kLatestVersion &&
+                        (message[1] & kDesktopAndUnusedFlags) == 0;
   const bool isTypical = isLikely && track < frames::kMaxTracks && (body[3] & kLacingAndReserved) == 0 &&
                          isShortTime(time) && isShortTime(previousTime);
   if (!hasId && !isTypical) return std::nullopt;

@@ -59,13 +59,13 @@ CencTrack detailsOf(ByteView movie, const mp4::Track& track) {
   if (!input || input->nb_streams != 1)
     mp4::failDamaged(fmt::format("track {} cannot be understood", track.id));
   const AVStream& stream = *input->streams[0];
-  CencTrack details{&track, copyOf(*stream.codecpar), appearanceOf(stream)};
-  details.parameters->sample_aspect_ratio = stream.sample_aspect_ratio;
+  CencTrack details{TrackInfo::of(stream), &track};
+  details.timeBase = {1, static_cast<int>(track.timeScale)};
+  details.disposition = track.enabled ? AV_DISPOSITION_DEFAULT : 0;
+  details.appearance = appearanceOf(details);
   // Apple's players take HEVC only with the hvc1 tag, so that is kept. The muxer chooses any other tag.
   if (track.entries[0].format != "hvc1") details.parameters->codec_tag = 0;
   if (details.isPicture()) completePicture(*details.parameters, track.entries[0]);
-  if (const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0))
-    details.language = language->value;
   return details;
 }
 
@@ -76,19 +76,6 @@ AVRational frameRateOf(const mp4::SampleList& list) {
   if (ticks > 0)
     av_reduce(&rate.num, &rate.den, std::ssize(list.samples()) * list.track().timeScale, ticks, INT32_MAX);
   return rate;
-}
-
-frames::Track trackFor(const CencTrack& details) {
-  const AVCodecParameters& parameters = *details.parameters;
-  if (!details.isPicture())
-    return {frames::TrackKind::Audio, timeBaseOf(details.timeBase()), audioSetup(parameters)};
-  const Appearance& appearance = details.appearance;
-  const Size size = {static_cast<uint32_t>(parameters.width), static_cast<uint32_t>(parameters.height)};
-  PictureSetup setup{
-      {size, appearance.pixelAspect.value_or(Size{1, 1}), appearance.colourFor(size), appearance.orientation},
-      details.frameRate};
-  if (details.isH264()) setup.h264 = *details.box->entries[0].config;
-  return {frames::TrackKind::Picture, timeBaseOf(details.timeBase()), setup.serialise()};
 }
 
 // Real ciphertext never has two blocks of zeros in a row. The run is longer by skip_byte_block, since the
@@ -128,7 +115,8 @@ CencReader::CencReader(std::unique_ptr<Source> source, const DamageHandler& onDa
   cursor_.emplace(movie_, this->source(), chosen);
   for (uint32_t track = 0; track < details_.size(); ++track) {
     if (details_[track].isPicture()) details_[track].frameRate = frameRateOf(cursor_->firstSamplesOf(track));
-    tracks_.push_back(trackFor(details_[track]));
+    details_[track].sourceIndex = track;
+    tracks_.push_back(clearTrackOf(details_[track], details_[track].isPicture()));
   }
 }
 
@@ -141,14 +129,20 @@ std::vector<std::string> CencReader::leftOut() const {
   return descriptions;
 }
 
-bool CencReader::isWanted(uint32_t track) const {
-  return !onlyBest_ || track == 0 || details_[track].isPicture() != details_[track - 1].isPicture();
+Contents CencReader::contents() const {
+  Contents contents;
+  for (const CencTrack& track : details_) contents.tracks.push_back(track.copy());
+  return contents;
+}
+
+bool CencReader::isBestOfItsKind(uint32_t track) const {
+  return track == 0 || details_[track].isPicture() != details_[track - 1].isPicture();
 }
 
 std::vector<KeyId> CencReader::firstKeyIds() const {
   std::vector<KeyId> ids;
   for (uint32_t track = 0; track < details_.size(); ++track) {
-    if (!isWanted(track)) continue;
+    if (!isBestOfItsKind(track)) continue;
     const mp4::SampleList& list = cursor_->firstSamplesOf(track);
     const auto first =
         std::ranges::find_if(list.samples(), [&](const auto& sample) { return list.encryptionOf(sample); });
@@ -177,7 +171,7 @@ std::optional<mp4::LocatedSample> CencReader::nextLocation() {
       leaveOut(*sample, Damage::Kind::CutOff, kSamplesPastEnd);
       continue;
     }
-    if (isWanted(sample->track)) return sample;
+    if (!onlyBestVideo_ || sample->track == 0 || !details_[sample->track].isPicture()) return sample;
   }
   return std::nullopt;
 }

@@ -7,16 +7,12 @@
 
 namespace pxc::media {
 
-struct CencTrack {
+struct CencTrack : TrackInfo {
   const mp4::Track* box;
-  CodecParameters parameters;
   Appearance appearance{};
-  AVRational frameRate{0, 1};
-  std::string language{};
 
   bool isPicture() const { return box->kind == mp4::TrackKind::Picture; }
   bool isH264() const { return parameters->codec_id == AV_CODEC_ID_H264; }
-  AVRational timeBase() const { return {1, static_cast<int>(box->timeScale)}; }
 };
 
 class CencReader : public PacketReader {
@@ -32,9 +28,12 @@ class CencReader : public PacketReader {
   const std::vector<frames::Track>& tracks() const override { return tracks_; }
   // Describes each track that is neither video nor audio.
   std::vector<std::string> leftOut() const;
-  // From now on, only the best track of each kind gives packets.
-  void keepToBestTracks() { onlyBest_ = true; }
-  // Returns the key ids that the start of the file needs, as far as they are known. Call it before reading.
+  Contents contents() const;
+  // From now on, only the best video track gives packets, beside the audio tracks.
+  void keepToBestVideo() { onlyBestVideo_ = true; }
+  bool isBestOfItsKind(uint32_t track) const;
+  // Returns the key ids that the best tracks need at the start, as far as they are known. Call it before
+  // reading.
   std::vector<KeyId> firstKeyIds() const;
 
   int64_t duration() const override { return cursor_->duration(); }
@@ -44,7 +43,6 @@ class CencReader : public PacketReader {
   std::optional<mp4::LocatedSample> nextLocation();
 
  private:
-  bool isWanted(uint32_t track) const;
   std::optional<TrackPacket> read(const mp4::LocatedSample& sample);
   void leaveOut(const mp4::LocatedSample& sample, Damage::Kind kind, const char* cause);
 
@@ -53,7 +51,7 @@ class CencReader : public PacketReader {
   std::vector<CencTrack> details_;
   std::vector<frames::Track> tracks_;
   std::optional<mp4::Cursor> cursor_;
-  bool onlyBest_ = false;
+  bool onlyBestVideo_ = false;
   std::set<uint32_t> awaitingSync_;  // the tracks that wait for a sync sample
 };
 

@@ -19,9 +19,15 @@ struct Tags {
   std::string find(const char* name) const;
 };
 
+// FFmpeg only adds to its types of side data, and has about 40.
+constexpr uint32_t kMaxSideDataType = 255;
+
 struct SideData {
-  AVPacketSideDataType type;
+  uint32_t type;  // an AVPacketSideDataType
   Bytes bytes;
+
+  void addTo(AVStream& stream) const;
+  void addTo(AVPacket& packet) const;
 };
 
 struct TrackInfo {
@@ -34,10 +40,17 @@ struct TrackInfo {
   std::vector<SideData> sideData{};
   // The track's place among the source's. A rendition that was added for playing has none.
   std::optional<uint32_t> sourceIndex{};
+  // For HDR pictures, the peak in cd/m2 that their bitstream declares, or 0.
+  uint16_t peakLuminance = 0;
 
   static TrackInfo of(const AVStream& stream);
+  TrackInfo copy() const;
   AVMediaType type() const { return parameters->codec_type; }
-  const SideData* findSideData(AVPacketSideDataType type) const;
+  const char* codecName() const { return avcodec_get_name(parameters->codec_id); }
+  // Returns null unless there is side data of that type with at least that size.
+  const uint8_t* findSideData(AVPacketSideDataType type, size_t size) const;
+  // Returns words for a message, such as "audio (aac, fre, Commentary)".
+  std::string describe() const;
 };
 
 struct Chapter {

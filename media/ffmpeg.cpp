@@ -6,7 +6,9 @@
 #include <array>
 #include <mutex>
 
-#include "codec/picture.h"
+extern "C" {
+#include <libswscale/swscale.h>
+}
 
 namespace pxc::media {
 namespace {
@@ -31,11 +33,25 @@ OwnErrors& ownErrors() {
 
 void silenceLog() { av_log_set_level(AV_LOG_QUIET); }
 
+void freeScaler(SwsContext* scaler) { sws_freeContext(scaler); }
+
+ByteView newExtradataOf(const AVPacket& packet) {
+  size_t size = 0;
+  const uint8_t* bytes = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
+  return {bytes, size};
+}
+
 Packet packetOf(ByteView bytes) {
   Packet packet = makePacket();
   check(av_new_packet(packet.get(), static_cast<int>(bytes.size())), "make a packet");
   std::copy(bytes.begin(), bytes.end(), packet->data);
   return packet;
+}
+
+Packet withBytes(const AVPacket& packet, ByteView bytes) {
+  Packet changed = packetOf(bytes);
+  check(av_packet_copy_props(changed.get(), &packet), "copy a packet");
+  return changed;
 }
 
 CodecParameters copyOf(const AVCodecParameters& parameters) {
@@ -119,6 +135,7 @@ Muxer::Muxer(const AVOutputFormat* format, const std::string& url, std::string n
   check(avformat_alloc_output_context2(&context, format, nullptr, url.c_str()), "start " + name_);
   context_.reset(context);
   context->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
+  context->max_interleave_delta = AV_TIME_BASE / 2;
   check(avio_open(&context->pb, url.c_str(), AVIO_FLAG_WRITE), "open " + name_);
 }
 
@@ -146,9 +163,17 @@ void Muxer::write(int stream, AVPacket& packet, AVRational timeBase) {
   checkWritten(av_write_frame(context_.get(), &packet));
 }
 
-void Muxer::finish() {
+void Muxer::interleave(int stream, AVPacket& packet, AVRational timeBase) {
+  packet.stream_index = stream;
+  av_packet_rescale_ts(&packet, timeBase, context_->streams[stream]->time_base);
+  checkWritten(av_interleaved_write_frame(context_.get(), &packet));
+}
+
+uint64_t Muxer::finish() {
   checkWritten(av_write_trailer(context_.get()));
+  const int64_t size = std::max(avio_size(context_->pb), avio_tell(context_->pb));
   checkWritten(avio_closep(&context_->pb));
+  return size;
 }
 
 }  // namespace pxc::media

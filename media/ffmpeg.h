@@ -12,7 +12,10 @@ extern "C" {
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/owned.h"
+#include "codec/picture.h"
 #include "media/notice.h"
+
+struct SwsContext;
 
 namespace pxc::media {
 
@@ -32,6 +35,9 @@ using Frame = AvOwned<AVFrame, av_frame_free>;
 using Codec = AvOwned<AVCodecContext, avcodec_free_context>;
 using CodecParameters = AvOwned<AVCodecParameters, avcodec_parameters_free>;
 
+void freeScaler(SwsContext* scaler);
+using Scaler = Owned<SwsContext, freeScaler>;
+
 // An AVIOContext may be one of ours, which avio_close cannot take.
 void closeIo(AVIOContext* io);
 using Io = Owned<AVIOContext, closeIo>;
@@ -49,6 +55,18 @@ inline Packet makePacket() { return Packet(allocated(av_packet_alloc())); }
 inline Frame makeFrame() { return Frame(allocated(av_frame_alloc())); }
 inline ByteView bytesOf(const AVPacket& packet) { return {packet.data, static_cast<size_t>(packet.size)}; }
 Packet packetOf(ByteView bytes);
+// Returns a packet with these bytes, and with the times, flags and side data of another.
+Packet withBytes(const AVPacket& packet, ByteView bytes);
+inline bool isKeyFrame(const AVPacket& packet) { return (packet.flags & AV_PKT_FLAG_KEY) != 0; }
+inline bool isHidden(const AVPacket& packet) { return (packet.flags & AV_PKT_FLAG_DISCARD) != 0; }
+// Returns the decoder configuration that applies from this packet on, or nothing if it stays the same.
+ByteView newExtradataOf(const AVPacket& packet);
+inline ByteView extradataOf(const AVCodecParameters& parameters) {
+  return viewOf(parameters.extradata, parameters.extradata_size);
+}
+inline Size sizeOf(int width, int height) {
+  return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+}
 CodecParameters copyOf(const AVCodecParameters& parameters);
 void setExtradata(AVCodecParameters& parameters, ByteView bytes);
 
@@ -105,10 +123,14 @@ class Muxer : public NonCopyable {
   Muxer(const AVOutputFormat* format, const std::string& url, std::string name);
 
   AVStream& addStream(AVRational timeBase);
+  AVFormatContext& context() const { return *context_; }
   void start(Options& options);
   // Times are in `timeBase`. Packets go out in the order given.
   void write(int stream, AVPacket& packet, AVRational timeBase);
-  void finish();
+  // As `write`, but packets go out in the order of their times, as far as half a second's delay allows.
+  void interleave(int stream, AVPacket& packet, AVRational timeBase);
+  // Returns the size of the output.
+  uint64_t finish();
 
  private:
   static void close(AVFormatContext* context);

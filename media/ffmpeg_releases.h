@@ -14,27 +14,30 @@ inline int64_t durationOf(const AVFrame& frame) {
 #endif
 }
 
-// Returns null if the stream has no side data of that type.
-inline const uint8_t* sideDataOf(const AVStream& stream, AVPacketSideDataType type) {
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 0)
-  const AVCodecParameters& parameters = *stream.codecpar;
-  const AVPacketSideData* found =
-      av_packet_side_data_get(parameters.coded_side_data, parameters.nb_coded_side_data, type);
-  return found != nullptr ? found->data : nullptr;
+inline bool isInterlaced(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
 #else
-  return av_stream_get_side_data(&stream, type, nullptr);
+  return frame.interlaced_frame != 0;
 #endif
 }
 
-// Call it after the stream has been given its parameters.
-inline uint8_t* newSideData(AVStream& stream, AVPacketSideDataType type, size_t size) {
+inline std::span<const AVPacketSideData> sideDataOf(const AVStream& stream) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 0)
+  return {stream.codecpar->coded_side_data, static_cast<size_t>(stream.codecpar->nb_coded_side_data)};
+#else
+  return {stream.side_data, static_cast<size_t>(stream.nb_side_data)};
+#endif
+}
+
+// Call it after the stream has been given its parameters. If it succeeds, the stream owns the bytes.
+inline bool addSideData(AVStream& stream, AVPacketSideDataType type, uint8_t* bytes, size_t size) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 0)
   AVCodecParameters& parameters = *stream.codecpar;
-  return allocated(av_packet_side_data_new(&parameters.coded_side_data, &parameters.nb_coded_side_data, type,
-                                           size, 0))
-      ->data;
+  return av_packet_side_data_add(&parameters.coded_side_data, &parameters.nb_coded_side_data, type, bytes,
+                                 size, 0) != nullptr;
 #else
-  return allocated(av_stream_new_side_data(&stream, type, size));
+  return av_stream_add_side_data(&stream, type, bytes, size) >= 0;
 #endif
 }
 

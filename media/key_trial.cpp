@@ -19,7 +19,7 @@ bool KeyTrial::decodes(const TrackPacket& packet, ByteView plaintext) {
     const CodecParameters parameters = copyOf(*track_.parameters);
     if (track_.isH264()) setExtradata(*parameters, *packet.config);
     decoder_.reset();
-    bestEffort([&] { decoder_ = openDecoder(*parameters, track_.timeBase(), Faults::Report); });
+    bestEffort([&] { decoder_ = openDecoder(*parameters, track_.timeBase, Faults::Report); });
     if (!decoder_) return true;  // without a decoder, there is no evidence against the key
     config_ = packet.config;
   }

@@ -12,16 +12,12 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
-Size sizeOf(int width, int height) { return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)}; }
-
 // Each link of a chained Ogg file repeats Theora's headers, which have their top bit set.
 bool holdsPicture(const AVPacket& packet, AVCodecID codec) {
   return packet.size > 0 && (codec != AV_CODEC_ID_THEORA || (packet.data[0] & 0x80) == 0);
 }
 
 }  // namespace
-
-void freeScaler(SwsContext* scaler) { sws_freeContext(scaler); }
 
 Scaler scalerToRgb(const AVFrame& from, AVPixelFormat format, Size size, int flags) {
   Scaler scaler(sws_getContext(from.width, from.height, static_cast<AVPixelFormat>(from.format),
@@ -38,39 +34,35 @@ Scaler scalerToRgb(const AVFrame& from, AVPixelFormat format, Size size, int fla
   return scaler;
 }
 
-PictureSource::PictureSource(SourceStreams& streams) : streams_(streams), stream_(streams.video()) {
-  declaredPicture();  // refuses one that is too large
-  decoder_ = openDecoder(*stream_.codecpar, stream_.time_base);
-  concealment_.attach(*decoder_);
-}
-
-Picture PictureSource::declaredPicture() const {
-  return pictureOf(sizeOf(stream_.codecpar->width, stream_.codecpar->height), nullptr);
-}
-
-Picture PictureSource::picture() const {
-  return pictureOf(sizeOf(decoded_->width, decoded_->height), decoded_.get());
-}
-
-Picture PictureSource::pictureOf(Size size, const AVFrame* frame) const {
-  checkPictureSize(size);
-  Picture picture{.size = size};
-  picture.pixelAspect =
-      pixelAspectOf(av_guess_sample_aspect_ratio(nullptr, &streams_.video(), const_cast<AVFrame*>(frame)))
-          .value_or(picture.pixelAspect);
-
-  const AVFrameSideData* own =
-      frame != nullptr ? av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX) : nullptr;
-  const uint8_t* matrix = own != nullptr ? own->data : sideDataOf(stream_, AV_PKT_DATA_DISPLAYMATRIX);
-  if (matrix != nullptr) picture.orientation = orientationOf(matrix);
+Picture pictureOf(const AVFrame& frame, const TrackInfo& track) {
+  const Appearance appearance = appearanceOf(track);
+  const AVFrameSideData* matrix = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
+  Picture picture{.size = sizeOf(frame.width, frame.height),
+                  .pixelAspect = appearance.pixelAspect.value_or(
+                      pixelAspectOf(frame.sample_aspect_ratio).value_or(Size{1, 1})),
+                  .orientation = matrix != nullptr ? orientationOf(matrix->data) : appearance.orientation};
   picture.checkShape();
   return picture;
 }
 
+PictureSource::PictureSource(const TrackInfo& track, int64_t origin, DamageHandler onDamage, Sink sink)
+    : origin_(origin),
+      onDamage_(std::move(onDamage)),
+      sink_(std::move(sink)),
+      decoder_(openDecoder(*track.parameters, track.timeBase)) {
+  if (const NalCodec* codec = findNalCodec(track.codecName()))
+    losses_.emplace(*codec, extradataOf(*track.parameters));
+  concealment_.attach(*decoder_);
+}
+
+void PictureSource::report(const char* cause) const {
+  if (onDamage_)
+    onDamage_({.kind = Damage::Kind::Corrupt, .cause = cause, .microseconds = {{latest_, latest_}}});
+}
+
 // A stream that starts in mid-GOP gives errors until its first picture.
-void PictureSource::noteDamage() {
-  if (hasDecoded_ || skippedAtStart_ == 0)
-    streams_.report(Damage::Kind::Corrupt, "a picture does not decode", latest_);
+void PictureSource::noteDamage() const {
+  if (hasDecoded_ || skippedAtStart_ == 0) report("a picture does not decode");
 }
 
 void PictureSource::noteResult(int result) {
@@ -78,35 +70,34 @@ void PictureSource::noteResult(int result) {
   if (concealment_.take() || (result < 0 && result != AVERROR_EOF && result != AVERROR(EAGAIN))) noteDamage();
 }
 
-void PictureSource::noteSent(const AVPacket& packet) {
-  if (references_.followsLoss(packet))
-    streams_.report(Damage::Kind::Corrupt, "a reference picture is missing", latest_);
-  hasSentKey_ = hasSentKey_ || (packet.flags & AV_PKT_FLAG_KEY) != 0;
+void PictureSource::add(const AVPacket& packet) {
+  if (!holdsPicture(packet, decoder_->codec_id)) return;
+  if (const ByteView config = newExtradataOf(packet); losses_ && !config.empty()) losses_->takeConfig(config);
+  // libavcodec fills the place of a lost reference picture silently.
+  if (losses_ && losses_->followsLoss(bytesOf(packet))) report("a reference picture is missing");
+  hasSentKey_ = hasSentKey_ || isKeyFrame(packet);
   if (!hasSentKey_ && !hasDecoded_) ++skippedAtStart_;
+  send(&packet);
 }
 
-bool PictureSource::decodeOne() {
+// A null packet asks for the frames that the decoder has held back.
+void PictureSource::send(const AVPacket* packet) {
+  noteResult(avcodec_send_packet(decoder_.get(), packet));
   while (true) {
     const int result = avcodec_receive_frame(decoder_.get(), decoded_.get());
     noteResult(result);
-    drained_ = result == AVERROR_EOF;
-    if (drained_) return false;
-    if (result >= 0 && decoded_->best_effort_timestamp != AV_NOPTS_VALUE) {
-      latest_ = av_rescale_q(av_sat_sub64(decoded_->best_effort_timestamp, streams_.origin(stream_)),
-                             stream_.time_base, kMicroseconds);
+    if (result == AVERROR_EOF || result == AVERROR(EAGAIN)) return;
+    if (result < 0) continue;
+    if (decoded_->best_effort_timestamp != AV_NOPTS_VALUE)
+      latest_ = av_sat_sub64(
+          av_rescale_q(decoded_->best_effort_timestamp, decoder_->pkt_timebase, kMicroseconds), origin_);
+    if (isCorrupt(*decoded_)) {
+      noteDamage();
+      continue;
     }
-    if (result >= 0 && !isCorrupt(*decoded_)) break;
-    if (result >= 0) noteDamage();
-    if (result != AVERROR(EAGAIN)) continue;
-    const Packet packet = streams_.next(stream_);
-    if (!packet && !streams_.hasEnded(stream_)) return false;
-    if (packet && !holdsPicture(*packet, decoder_->codec_id)) continue;
-    if (packet) noteSent(*packet);
-    // A null packet asks for the frames that the decoder has held back.
-    noteResult(avcodec_send_packet(decoder_.get(), packet.get()));
+    if (!std::exchange(hasDecoded_, true) && !hasSentKey_) skippedAtStart_ = 0;
+    sink_(*decoded_);
   }
-  if (!std::exchange(hasDecoded_, true) && !hasSentKey_) skippedAtStart_ = 0;
-  return true;
 }
 
 }  // namespace pxc::media

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "frames/message.h"
+#include "media/description.h"
 #include "media/track_setup.h"
 
 namespace pxc::media {
@@ -19,7 +20,7 @@ constexpr size_t kMaxLookAheadCount = 4096;
 
 // The muxer refuses an unknown audio codec, so every track is typed as video.
 uint32_t codecTagFor(frames::TrackKind kind) {
-  return kind == frames::TrackKind::Audio ? MKTAG('P', 'X', 'C', 'A') : MKTAG('P', 'X', 'C', 'V');
+  return kind == frames::TrackKind::Picture ? MKTAG('P', 'X', 'C', 'V') : MKTAG('P', 'X', 'C', 'A');
 }
 
 // Matroska pads a track's CodecPrivate, so the preamble has a length prefix.
@@ -61,7 +62,10 @@ void SealedWriter::write(uint32_t track, ByteView message, int64_t microseconds,
   if (isCue) latestCue_ = time;
   latest_[track] = time;
 
-  const Packet packet = packetOf(message);
+  // The muxer needs no copy of its own.
+  const Packet packet = makePacket();
+  packet->data = const_cast<uint8_t*>(message.data());
+  packet->size = static_cast<int>(message.size());
   packet->pts = packet->dts = time;
   packet->flags = isCue ? AV_PKT_FLAG_KEY : 0;
   muxer_.write(static_cast<int>(track), *packet, kMilliseconds);
@@ -120,6 +124,35 @@ std::optional<SealedReader::Found> SealedReader::find() {
   }
   // The receiver decides whether the file has ended too early.
   return std::nullopt;
+}
+
+// Another muxer may have put the other tracks' first messages in front of the description.
+std::optional<TrackPacket> SealedReader::nextOfDescription() {
+  while (ahead_.size() < 2 * frames::kMaxTracks) {
+    std::optional<Found> found = find();
+    if (!found) fail(PXC_ERROR_TRUNCATED, "the stream is cut off: it ends within its description");
+    if (found->packet.track + 1 == tracks().size()) return std::move(found->packet);
+    ahead_.push_back(std::move(found->packet));
+  }
+  return std::nullopt;
+}
+
+Contents SealedReader::readContents(const std::function<std::optional<Bytes>(const TrackPacket&)>& open) {
+  if (preamble().version == frames::kFirstVersion) return firstVersionContents(tracks());
+  const auto nextPayload = [&] {
+    const std::optional<TrackPacket> packet = nextOfDescription();
+    if (!packet) fail(PXC_ERROR_MISSING, "a packet was dropped: the file's description is not whole");
+    return open(*packet);
+  };
+  std::optional<Bytes> payload = nextPayload();
+  if (!payload)
+    fail(PXC_ERROR_AUTHENTICATION, "the file's description is damaged, so its packets cannot be read");
+  DescriptionReader description(*payload);
+  while (!description.isWhole() && (payload = nextPayload())) description.add(*payload);
+  Contents contents = description.take();
+  if (contents.tracks.empty() || contents.tracks.size() + 1 != tracks().size())
+    fail(PXC_ERROR_FORMAT, "the file's description does not match its tracks");
+  return contents;
 }
 
 std::optional<TrackPacket> SealedReader::next() {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 
+#include "media/contents.h"
 #include "media/packet_reader.h"
 #include "media/sealed_header.h"
 
@@ -15,7 +16,8 @@ class SealedWriter {
 
   // Give messages in about the order of their times. A seek lands only on a key frame.
   void write(uint32_t track, ByteView message, int64_t microseconds, bool isKey = true);
-  void finish() { muxer_.finish(); }
+  // Returns the file's size.
+  uint64_t finish() { return muxer_.finish(); }
 
  private:
   Muxer muxer_;
@@ -36,6 +38,9 @@ class SealedReader : public PacketReader {
   int64_t duration() const override;
   int64_t maxDuration() const override { return std::max(duration(), preamble().duration); }
 
+  // Call it once, before `next`. `open` returns a message's plaintext; if it returns nothing, the attachments
+  // from there on are left out.
+  Contents readContents(const std::function<std::optional<Bytes>(const TrackPacket&)>& open);
   // Reading continues past damage. Each packet belongs to a listed track.
   std::optional<TrackPacket> next() override;
   // A cue counts only if the messages there agree with it.
@@ -45,6 +50,7 @@ class SealedReader : public PacketReader {
   struct Found;
 
   std::optional<Found> find();
+  std::optional<TrackPacket> nextOfDescription();
   bool seekToCue(const Cue& cue, int64_t target);
   bool seekToAnyCue(const std::vector<Cue>& cues, int64_t target);
   void indexUpTo(int64_t target);

@@ -2,7 +2,8 @@
 
 #include <tuple>
 
-#include "codec/picture.h"
+#include "codec/nal_codec.h"
+#include "media/track_setup.h"
 
 extern "C" {
 #include <libavutil/avstring.h>
@@ -12,13 +13,15 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
-constexpr uint64_t kMaxWaiting = 16 * kMiB;
+// No more than this is read in search of the first picture.
+constexpr size_t kMaxExaminedPackets = 1024;
+constexpr uint64_t kMaxExaminedSize = 64 * kMiB;
 // These are in microseconds. An audio encoder's priming is shorter than kLeadIn.
 constexpr int64_t kLeadIn = 50000;
 constexpr int64_t kMaxStillDuration = 200000;
+// A source that starts later than this is a part of something else, and its start is not restored.
+constexpr int64_t kMaxRestoredOrigin = 10000000;
 constexpr const char* kElementaryStreams = "h264,hevc,m4v,mpegvideo";
-
-uint64_t queuedSizeOf(const Packet& packet) { return packet->size + 512; }
 
 std::span<AVStream* const> streamsOf(const Input& input) { return {input->streams, input->nb_streams}; }
 
@@ -71,6 +74,24 @@ void checkDeclaredSize(const Input& input) {
   }
 }
 
+bool isAttachment(const AVStream& stream) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT ||
+         (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
+}
+
+// An MP4's chapters are a track of text, which the demuxer has read and set to be discarded.
+bool hasOwnPackets(const AVStream& stream) {
+  return !isAttachment(stream) && stream.discard != AVDISCARD_ALL;
+}
+
+Attachment attachmentOf(const AVStream& stream) {
+  const bool isCover = stream.codecpar->codec_type != AVMEDIA_TYPE_ATTACHMENT;
+  const ByteView bytes = isCover ? bytesOf(stream.attached_pic) : extradataOf(*stream.codecpar);
+  Attachment attachment{TrackInfo::of(stream), {bytes.begin(), bytes.end()}};
+  if (!isCover) setExtradata(*attachment.info.parameters, {});
+  return attachment;
+}
+
 }  // namespace
 
 SourceStreams::SourceStreams(const Location& location, const SourceOptions& options)
@@ -83,45 +104,68 @@ SourceStreams::SourceStreams(const Location& location, const SourceOptions& opti
          "{} has no video or image that FFmpeg can decode; is it sealed already, or only audio?",
          location.name);
   }
-  audio_ = bestOf(input_, AVMEDIA_TYPE_AUDIO);
-  keepOnlyChosen(demuxer_);
-  if (options.onDamage) {
-    lastGop_.emplace();
-    waiting_[0].heldBack = 1;
-  }
+  videoInfo_ = TrackInfo::of(*video_);
+  const AVRational rate = av_guess_frame_rate(input_.get(), video_, nullptr);
+  videoInfo_.frameRate = rate.num > 0 && rate.den > 0 ? rate : AVRational{0, 1};
+  // MPEG-PS and AVI leave out presentation times, which FFmpeg can work out for the older codecs.
+  if (findNalCodec(videoInfo_.codecName()) == nullptr) input_->flags |= AVFMT_FLAG_GENPTS;
+  if (options.onDamage) lastGop_.emplace();
+
   origin_ = startOf(*video_);
-  if (audio_ == nullptr) return;
-  if (startOf(*audio_) < av_sat_sub64(origin_, kLeadIn)) origin_ = startOf(*audio_);
-  const bool isFile =
-      !location.isNetwork && input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
-  if (isFile) keepOnlyChosen(audioDemuxer_.emplace(location, checkDeclaredSize));
-}
-
-// Both demuxers see both tracks, so that they join the source's parts at the same times.
-void SourceStreams::keepOnlyChosen(const Demuxer& demuxer) const {
-  for (AVStream* stream : streamsOf(demuxer.input())) {
-    const bool chosen =
-        stream->index == video_->index || (audio_ != nullptr && stream->index == audio_->index);
-    if (!chosen) stream->discard = AVDISCARD_ALL;
-  }
-}
-
-std::vector<std::string> SourceStreams::leftOut() const {
-  std::vector<std::string> descriptions;
+  bool hasAudio = false;
   for (const AVStream* stream : streamsOf(input_)) {
-    if (stream == video_ || stream == audio_) continue;
-    const AVMediaType type = stream->codecpar->codec_type;
-    const char* kind =
-        type == AVMEDIA_TYPE_VIDEO && isStill(*stream) ? "still picture" : av_get_media_type_string(type);
-    std::string text = fmt::format("track {} ({}, {}", stream->index, kind != nullptr ? kind : "unknown",
-                                   avcodec_get_name(stream->codecpar->codec_id));
-    for (const char* name : {"language", "title", "filename"}) {
-      if (const char* value = tagOf(*stream, name)) text += fmt::format(", {}", value);
-    }
-    descriptions.push_back(text + ")");
+    areOtherTracks_.push_back(stream != video_ && hasOwnPackets(*stream));
+    if (!isUsable(*stream, AVMEDIA_TYPE_AUDIO)) continue;
+    hasAudio = true;
+    if (startOf(*stream) < av_sat_sub64(origin_, kLeadIn)) origin_ = startOf(*stream);
   }
-  if (input_->nb_chapters > 0) descriptions.push_back(fmt::format("{} chapter marks", input_->nb_chapters));
+  if (location.isNetwork || input_->pb == nullptr || (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) == 0)
+    return;
+  if (av_match_name(input_->iformat->name, "hls,concat") == 0)
+    fileSize_ = std::max<int64_t>(avio_size(input_->pb), 0);
+  if (hasAudio) openOtherDemuxer(location);
+}
+
+// Where a source can have parts, both demuxers see every track, so that they join the parts at the same
+// times.
+void SourceStreams::openOtherDemuxer(const Location& location) {
+  const Input& input = otherDemuxer_.emplace(location, checkDeclaredSize).input();
+  if ((input->iformat->flags & AVFMT_TS_DISCONT) == 0 && video_->index < std::ssize(streamsOf(input)))
+    input->streams[video_->index]->discard = AVDISCARD_ALL;
+}
+
+bool SourceStreams::isOtherTrack(int index) const {
+  return index < std::ssize(areOtherTracks_) && areOtherTracks_[index];
+}
+
+std::vector<TrackInfo> SourceStreams::otherTracks() const {
+  std::vector<TrackInfo> tracks;
+  for (const AVStream* stream : streamsOf(input_)) {
+    if (isOtherTrack(stream->index)) tracks.push_back(TrackInfo::of(*stream));
+  }
+  return tracks;
+}
+
+std::vector<std::string> SourceStreams::lateTracks() const {
+  std::vector<std::string> descriptions;
+  for (const AVStream* stream : streamsOf(input_).subspan(areOtherTracks_.size()))
+    descriptions.push_back(TrackInfo::of(*stream).describe());
   return descriptions;
+}
+
+Contents SourceStreams::contents() const {
+  const bool keepsOrigin = (input_->iformat->flags & AVFMT_TS_DISCONT) == 0 &&
+                           origin_ > -kMaxRestoredOrigin && origin_ < kMaxRestoredOrigin;
+  Contents contents{input_->iformat->name, keepsOrigin ? origin_ : 0, Tags::of(input_->metadata)};
+  for (const AVChapter* chapter : std::span(input_->chapters, input_->nb_chapters)) {
+    const int64_t start = av_rescale_q(origin_, kMicroseconds, chapter->time_base);
+    contents.chapters.push_back({chapter->time_base, av_sat_sub64(chapter->start, start),
+                                 av_sat_sub64(chapter->end, start), Tags::of(chapter->metadata)});
+  }
+  for (const AVStream* stream : streamsOf(input_)) {
+    if (isAttachment(*stream)) contents.attachments.push_back(attachmentOf(*stream));
+  }
+  return contents;
 }
 
 int64_t SourceStreams::duration() const {
@@ -129,21 +173,30 @@ int64_t SourceStreams::duration() const {
   return isGuess ? 0 : std::max<int64_t>(input_->duration, 0);
 }
 
-bool SourceStreams::hasEnded(const AVStream& stream) const {
-  const Queue& queue = waiting_[slotOf(stream.index)];
-  return queue.ended && queue.packets.empty();
+DamageHandler SourceStreams::damageHandler() {
+  return [this](const Damage& damage) { locator_.add(damage); };
 }
 
-void SourceStreams::report(Damage::Kind kind, std::string cause, int64_t microseconds) {
-  locator_.add({.kind = kind, .cause = std::move(cause), .microseconds = {{microseconds, microseconds}}});
+Frame SourceStreams::examinePictures() {
+  const Codec decoder = openDecoder(*videoInfo_.parameters, videoInfo_.timeBase, Faults::Report);
+  Frame frame = makeFrame();
+  for (uint64_t size = 0; avcodec_receive_frame(decoder.get(), frame.get()) < 0;) {
+    if (hasReadVideo_ || size > kMaxExaminedSize || examined_.size() > kMaxExaminedPackets) return nullptr;
+    if (Packet packet = readMain()) {
+      if (packet->stream_index == video_->index) avcodec_send_packet(decoder.get(), packet.get());
+      size += packet->size;
+      examined_.push_back(std::move(packet));
+    }
+    if (hasReadVideo_) avcodec_send_packet(decoder.get(), nullptr);
+  }
+  videoInfo_.peakLuminance = peakLuminanceOf(*frame);
+  return frame;
 }
 
-// Drops the latest picture if it is incomplete. The queue holds it back for this check.
+// Drops the latest picture if it is incomplete.
 bool SourceStreams::dropIfPartial() {
-  Queue& video = waiting_[0];
-  if (!lastGop_ || video.packets.empty() || !lastGop_->endsInPartialPicture(*video_)) return false;
-  video.bytes -= queuedSizeOf(video.packets.back());
-  video.packets.pop_back();
+  if (!lastGop_ || !heldBack_ || !lastGop_->endsInPartialPicture(*video_)) return false;
+  heldBack_.reset();
   return true;
 }
 
@@ -167,30 +220,32 @@ Packet SourceStreams::readAndCheck() {
   return packet;
 }
 
-void SourceStreams::readOneFor(size_t slot) {
-  Packet packet = slot == 1 && audioDemuxer_ ? audioDemuxer_->next() : readAndCheck();
-  for (size_t each = 0; each < waiting_.size(); ++each) {
-    const AVStream* stream = each == 0 ? video_ : audio_;
-    if (stream == nullptr || (audioDemuxer_ && each != slot)) continue;
-    Queue& queue = waiting_[each];
-    queue.ended = !packet;
-    if (!packet || packet->stream_index != stream->index) continue;
-    queue.bytes += queuedSizeOf(packet);
-    queue.packets.push_back(std::move(packet));
-    return;
+// Returns null only at the end.
+Packet SourceStreams::readMain() {
+  while (!hasReadVideo_) {
+    Packet packet = readAndCheck();
+    hasReadVideo_ = !packet;
+    if (!packet || packet->stream_index == video_->index) {
+      std::swap(packet, heldBack_);
+      if (packet) return packet;
+    } else if (!readsApart() && isOtherTrack(packet->stream_index)) {
+      return packet;
+    }
   }
+  return nullptr;
 }
 
-Packet SourceStreams::next(const AVStream& stream) {
-  const size_t slot = slotOf(stream.index);
-  Queue& wanted = waiting_[slot];
-  const Queue& other = waiting_[1 - slot];
-  while (!wanted.isReady() && !wanted.ended && (other.bytes < kMaxWaiting || !other.isReady()))
-    readOneFor(slot);
-  if (!wanted.isReady()) return nullptr;
-  Packet packet = std::move(wanted.packets.front());
-  wanted.packets.pop_front();
-  wanted.bytes -= queuedSizeOf(packet);
+Packet SourceStreams::next(bool prefersVideo) {
+  if (readsApart() && !hasReadOthers_ && (!prefersVideo || hasVideoEnded())) {
+    while (Packet packet = otherDemuxer_->next()) {
+      if (isOtherTrack(packet->stream_index)) return packet;
+    }
+    hasReadOthers_ = true;
+    return nullptr;
+  }
+  if (examined_.empty()) return readMain();
+  Packet packet = std::move(examined_.front());
+  examined_.pop_front();
   return packet;
 }
 

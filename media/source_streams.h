@@ -1,10 +1,9 @@
-// Chooses the tracks of a video that is to be packed, and queues their packets so that each is read at its
-// own pace.
+// The tracks of a video that is to be packed, and their packets, checked for damage.
 #pragma once
 
 #include <deque>
-#include <optional>
 
+#include "media/contents.h"
 #include "media/damage_locator.h"
 #include "media/demuxer.h"
 #include "media/last_gop.h"
@@ -15,55 +14,58 @@ class SourceStreams : public NonCopyable {
  public:
   explicit SourceStreams(const Location& location, const SourceOptions& options = {});
 
-  AVStream& video() const { return *video_; }
-  // Returns null if there is no audio track.
-  AVStream* audio() const { return audio_; }
-  // Describes each track that is not chosen.
-  std::vector<std::string> leftOut() const;
+  // Describes the main video track. What only decoding shows is added by `examinePictures`.
+  const TrackInfo& video() const { return videoInfo_; }
+  // Decodes the first picture, and returns it or null. Its packets are still to be taken.
+  Frame examinePictures();
+  // Describes the other tracks that have packets.
+  std::vector<TrackInfo> otherTracks() const;
+  // Returns the source's tags, chapters and attachments, with no tracks.
+  Contents contents() const;
+  // Describes the tracks that have appeared since the source was opened, whose packets are left out.
+  std::vector<std::string> lateTracks() const;
 
-  // Returns microseconds, or 0 if the duration is unknown.
+  // These are in microseconds. The origin is the source's time that becomes 0, and an unknown duration is 0.
+  int64_t origin() const { return origin_; }
   int64_t duration() const;
-  // Returns the source's time that becomes 0, in that stream's time base.
-  int64_t origin(const AVStream& stream) const {
-    return av_rescale_q(origin_, kMicroseconds, stream.time_base);
-  }
-  AVRational frameRate() const { return av_guess_frame_rate(input_.get(), video_, nullptr); }
+  // Returns the count of bytes, if the source is one file that can be read again.
+  std::optional<uint64_t> fileSize() const { return fileSize_; }
 
-  // Returns null at the end, or while too much of the other track is waiting to be taken.
-  Packet next(const AVStream& stream);
-  bool hasEnded(const AVStream& stream) const;
+  // Returns true if the video and the other tracks can each be read at their own pace.
+  bool readsApart() const { return otherDemuxer_.has_value(); }
+  // Returns a packet of any track, or null if the video or the others have just ended.
+  Packet next(bool prefersVideo);
+  bool hasVideoEnded() const { return hasReadVideo_ && examined_.empty(); }
+  bool haveOthersEnded() const { return readsApart() ? hasReadOthers_ : hasVideoEnded(); }
 
   // Returns true if every byte is under a checksum, so that damage can be found without decoding.
   bool hasChecksums() const { return std::string_view(input_->iformat->name) == "ogg"; }
   std::optional<Damage> shortfall() const { return demuxer_.shortfall(); }
-  // Reports damage found inside a packet. `microseconds` is on the sealed file's timeline.
-  void report(Damage::Kind kind, std::string cause, int64_t microseconds);
+  // Takes damage found inside a packet, with its time on the sealed file's timeline.
+  DamageHandler damageHandler();
 
  private:
-  struct Queue {
-    std::deque<Packet> packets;
-    uint64_t bytes = 0;
-    bool ended = false;
-    size_t heldBack = 0;  // how many packets must follow a packet before it is returned
-
-    bool isReady() const { return packets.size() > (ended ? 0 : heldBack); }
-  };
-
-  size_t slotOf(int streamIndex) const { return streamIndex == video_->index ? 0 : 1; }
-  void keepOnlyChosen(const Demuxer& demuxer) const;
-  void readOneFor(size_t slot);
+  bool isOtherTrack(int index) const;
+  void openOtherDemuxer(const Location& location);
   Packet readAndCheck();
+  Packet readMain();
   bool dropIfPartial();
 
   Demuxer demuxer_;
-  // A file is opened again for its audio, so that neither track waits for the other however they are
+  // A file is opened again for its other tracks, so that none waits for the video however they are
   // interleaved.
-  std::optional<Demuxer> audioDemuxer_;
+  std::optional<Demuxer> otherDemuxer_;
   const Input& input_ = demuxer_.input();
   AVStream* video_ = nullptr;
-  AVStream* audio_ = nullptr;
+  TrackInfo videoInfo_{};
+  std::vector<bool> areOtherTracks_;
   int64_t origin_ = 0;
-  std::array<Queue, 2> waiting_;
+  std::optional<uint64_t> fileSize_;
+
+  std::deque<Packet> examined_;
+  Packet heldBack_;  // the latest picture, until the next shows that it is whole
+  bool hasReadVideo_ = false;
+  bool hasReadOthers_ = false;
   DamageLocator locator_;
   std::optional<LastGop> lastGop_;  // present only if the source is checked
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "media/picture_source.h"
+#include "media/source_streams.h"
 
 extern "C" {
 #include <libswscale/swscale.h>
@@ -31,16 +32,21 @@ Frame scaledToRgba(const AVFrame& from, Size size) {
 
 Still readStill(const Location& location, Size bounds) {
   SourceStreams streams(location);
-  PictureSource source(streams);
-  while (!source.decodeOne()) {
-    if (source.hasEnded()) fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
-    if (streams.audio() != nullptr) streams.next(*streams.audio());
+  Frame frame;
+  PictureSource source(streams.video(), 0, {}, [&](const AVFrame& decoded) {
+    if (!frame) frame.reset(allocated(av_frame_clone(&decoded)));
+  });
+  while (!frame && !streams.hasVideoEnded()) {
+    const Packet packet = streams.next(true);
+    if (packet && std::cmp_equal(packet->stream_index, *streams.video().sourceIndex)) source.add(*packet);
   }
-  const Picture picture = source.picture();
+  source.finish();
+  if (!frame) fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
+  const Picture picture = pictureOf(*frame, streams.video());
   const bool transposed = (picture.orientation & kTranspose) != 0;
   Still still{shrunkToFit(picture.shownSize(), bounds)};
   const auto [width, height] = still.size;
-  const Frame rgba = scaledToRgba(source.frame(), transposed ? Size{height, width} : still.size);
+  const Frame rgba = scaledToRgba(*frame, transposed ? Size{height, width} : still.size);
   for (size_t i = 0; i < size_t{width} * height; ++i) {
     size_t x = (picture.orientation & kMirrorLeftRight) != 0 ? width - 1 - i % width : i % width;
     size_t y = (picture.orientation & kMirrorTopBottom) != 0 ? height - 1 - i / width : i / width;

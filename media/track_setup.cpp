@@ -3,13 +3,20 @@
 #include <cstring>
 
 #include "frames/message.h"
-#include "media/ffmpeg_releases.h"
+
+extern "C" {
+#include <libavutil/mastering_display_metadata.h>
+}
 
 namespace pxc::media {
 namespace {
 
 constexpr int kMaxChannels = 64;
 constexpr int kMaxSampleRate = 1 << 22;
+
+bool isPlayable(int sampleRate, int channels) {
+  return channels > 0 && channels <= kMaxChannels && sampleRate > 0 && sampleRate <= kMaxSampleRate;
+}
 
 int readInt(WireReader& reader) {
   const auto value = reader.number<int32_t>();
@@ -24,14 +31,36 @@ ColourTags readColourTags(WireReader& reader) {
   return tags;
 }
 
-Appearance appearanceFrom(std::optional<Size> pixelAspect, ColourTags tags, uint8_t orientation) {
-  const bool isFull = tags.range == ColourTags::Range::Full;
-  return {pixelAspect,
-          isSpecifiedMatrix(tags.matrix) ? std::optional(colourOf(tags.matrix, isFull)) : std::nullopt,
-          orientation, isFull};
+uint16_t peakLuminanceFrom(const uint8_t* lightLevel, const uint8_t* masteringDisplay) {
+  AVContentLightMetadata light{};
+  AVMasteringDisplayMetadata display{};
+  if (lightLevel != nullptr) std::memcpy(&light, lightLevel, sizeof light);
+  if (masteringDisplay != nullptr) std::memcpy(&display, masteringDisplay, sizeof display);
+  const AVRational mastered = display.max_luminance;
+  const int64_t peak = light.MaxCLL > 0 || display.has_luminance == 0 || mastered.den <= 0
+                           ? int64_t{light.MaxCLL}
+                           : mastered.num / mastered.den;
+  return static_cast<uint16_t>(std::clamp<int64_t>(peak, 0, UINT16_MAX));
+}
+
+frames::TrackKind kindOf(const AVCodecParameters& parameters) {
+  if (parameters.codec_type == AVMEDIA_TYPE_VIDEO) return frames::TrackKind::Video;
+  if (parameters.codec_type == AVMEDIA_TYPE_SUBTITLE) return frames::TrackKind::Subtitle;
+  return parameters.codec_type == AVMEDIA_TYPE_AUDIO &&
+                 isPlayable(parameters.sample_rate, parameters.ch_layout.nb_channels)
+             ? frames::TrackKind::Audio
+             : frames::TrackKind::Data;
 }
 
 }  // namespace
+
+PictureSetup PictureSetup::of(const TrackInfo& track) {
+  const AVCodecParameters& parameters = *track.parameters;
+  const Size size = sizeOf(parameters.width, parameters.height);
+  return {media::appearanceOf(track).pictureOf(
+              {.croppedSize = size, .pixelAspect = pixelAspectOf(parameters.sample_aspect_ratio)}),
+          track.frameRate};
+}
 
 PictureSetup PictureSetup::parse(ByteView setup) {
   WireReader reader(setup, PXC_ERROR_FORMAT, "the picture track's set-up is malformed");
@@ -52,12 +81,6 @@ Bytes PictureSetup::serialise() const {
   frames::appendPicture(bytes, picture);
   appendBigEndian(bytes, frameRate.num, 4);
   appendBigEndian(bytes, frameRate.den, 4);
-  if (h264) {
-    bytes.push_back(static_cast<uint8_t>(Encoding::H264));
-    appendLengthPrefixed<uint32_t>(bytes, *h264);
-    if (const auto& tags = colourTags)
-      append(bytes, Bytes{tags->primaries, tags->transfer, tags->matrix, static_cast<uint8_t>(tags->range)});
-  }
   return bytes;
 }
 
@@ -89,8 +112,8 @@ Bytes audioSetup(const AVCodecParameters& parameters) {
     appendBigEndian(bytes, std::clamp<int64_t>(value, 0, INT32_MAX), 4);
   }
   appendBigEndian(bytes, layout.order == AV_CHANNEL_ORDER_NATIVE ? layout.u.mask : 0, 8);
-  appendLengthPrefixed<uint32_t>(bytes,
-                                 {parameters.extradata, static_cast<size_t>(parameters.extradata_size)});
+  // The codec's own data may hold tags, so it goes in the description.
+  appendLengthPrefixed<uint32_t>(bytes, {});
   return bytes;
 }
 
@@ -104,8 +127,7 @@ CodecParameters parseAudioSetup(ByteView setup) {
   parameters->codec_id = codec != nullptr && codec->type == AVMEDIA_TYPE_AUDIO ? codec->id : AV_CODEC_ID_NONE;
   parameters->sample_rate = readInt(reader);
   const int channels = readInt(reader);
-  reader.require(channels > 0 && channels <= kMaxChannels && parameters->sample_rate > 0 &&
-                 parameters->sample_rate <= kMaxSampleRate);
+  reader.require(isPlayable(parameters->sample_rate, channels));
   parameters->bit_rate = readInt(reader);
   parameters->block_align = readInt(reader);
   parameters->frame_size = readInt(reader);
@@ -120,16 +142,80 @@ CodecParameters parseAudioSetup(ByteView setup) {
   return parameters;
 }
 
+frames::Track clearTrackOf(const TrackInfo& track, bool isPicture) {
+  frames::Track clear{isPicture ? frames::TrackKind::Picture : kindOf(*track.parameters),
+                      timeBaseOf(track.timeBase),
+                      {},
+                      track.codecName(),
+                      track.tags.find("language").substr(0, UINT8_MAX)};
+  if (isPicture) clear.setup = PictureSetup::of(track).serialise();
+  if (clear.kind == frames::TrackKind::Audio) clear.setup = audioSetup(*track.parameters);
+  return clear;
+}
+
+std::string pictureCodecOf(const frames::Track& track) {
+  if (!track.codec.empty()) return track.codec;
+  return PictureSetup::parse(track.setup).h264 ? "h264" : std::string(kJpegCodec);
+}
+
+TrackInfo pictureInfoOf(const PictureSetup& setup, AVRational timeBase) {
+  TrackInfo info{CodecParameters(allocated(avcodec_parameters_alloc())), timeBase, setup.frameRate,
+                 rationalOf(setup.picture.pixelAspect)};
+  AVCodecParameters& parameters = *info.parameters;
+  parameters.codec_type = AVMEDIA_TYPE_VIDEO;
+  parameters.codec_id = setup.h264 ? AV_CODEC_ID_H264 : AV_CODEC_ID_MJPEG;
+  parameters.width = static_cast<int>(setup.picture.size.width);
+  parameters.height = static_cast<int>(setup.picture.size.height);
+  parameters.sample_aspect_ratio = info.pixelAspect;
+  setColourTags(parameters, setup.sourceTags());
+  if (setup.h264) setExtradata(parameters, *setup.h264);
+  setOrientation(info, setup.picture.orientation);
+  return info;
+}
+
+Contents firstVersionContents(std::span<const frames::Track> tracks) {
+  Contents contents;
+  for (const frames::Track& track : tracks) {
+    TrackInfo& info = contents.tracks.emplace_back(
+        track.kind == frames::TrackKind::Audio
+            ? TrackInfo{parseAudioSetup(track.setup), rationalOf(track.timeBase)}
+            : pictureInfoOf(PictureSetup::parse(track.setup), rationalOf(track.timeBase)));
+    info.disposition = AV_DISPOSITION_DEFAULT;
+    info.sourceIndex = contents.tracks.size() - 1;
+  }
+  return contents;
+}
+
 std::optional<Size> pixelAspectOf(AVRational aspect) {
   av_reduce(&aspect.num, &aspect.den, aspect.num, aspect.den, UINT16_MAX);
   if (aspect.num <= 0 || aspect.den <= 0) return std::nullopt;
   return Size{static_cast<uint32_t>(aspect.num), static_cast<uint32_t>(aspect.den)};
 }
 
-Appearance appearanceOf(const AVStream& stream) {
-  const uint8_t* matrix = sideDataOf(stream, AV_PKT_DATA_DISPLAYMATRIX);
-  return appearanceFrom(pixelAspectOf(stream.sample_aspect_ratio), colourTagsOf(*stream.codecpar),
-                        matrix != nullptr ? orientationOf(matrix) : uint8_t{0});
+Appearance appearanceOf(const TrackInfo& track) {
+  const ColourTags tags = colourTagsOf(*track.parameters);
+  const bool isFull = tags.range == ColourTags::Range::Full;
+  const uint8_t* matrix = track.findSideData(AV_PKT_DATA_DISPLAYMATRIX, sizeof(DisplayMatrix));
+  const uint16_t containerPeak = peakLuminanceFrom(
+      track.findSideData(AV_PKT_DATA_CONTENT_LIGHT_LEVEL, sizeof(AVContentLightMetadata)),
+      track.findSideData(AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof(AVMasteringDisplayMetadata)));
+  return {
+      .pixelAspect = pixelAspectOf(track.pixelAspect),
+      .colour = isSpecifiedMatrix(tags.matrix) ? std::optional(colourOf(tags.matrix, isFull)) : std::nullopt,
+      .orientation = matrix != nullptr ? orientationOf(matrix) : uint8_t{0},
+      .isFullRange = isFull,
+      .primaries = tags.primaries,
+      .transfer = tags.transfer,
+      .peakLuminance = track.peakLuminance > 0 ? track.peakLuminance : containerPeak};
+}
+
+uint16_t peakLuminanceOf(const AVFrame& frame) {
+  const auto find = [&](AVFrameSideDataType type) {
+    const AVFrameSideData* found = av_frame_get_side_data(&frame, type);
+    return found != nullptr ? found->data : nullptr;
+  };
+  return peakLuminanceFrom(find(AV_FRAME_DATA_CONTENT_LIGHT_LEVEL),
+                           find(AV_FRAME_DATA_MASTERING_DISPLAY_METADATA));
 }
 
 // FFmpeg's numbers are H.273's, and its ranges are ours.
@@ -157,14 +243,17 @@ uint8_t orientationOf(const uint8_t* displayMatrix) {
                               (m[transposed ? 1 : 4] < 0 ? kMirrorTopBottom : 0));
 }
 
-DisplayMatrix displayMatrixOf(uint8_t orientation) {
+void setOrientation(TrackInfo& track, uint8_t orientation) {
+  if (appearanceOf(track).orientation == orientation) return;
   constexpr int32_t kOne = 1 << 16;
   const bool transposed = (orientation & kTranspose) != 0;
   DisplayMatrix m{};
   m[transposed ? 3 : 0] = (orientation & kMirrorLeftRight) != 0 ? -kOne : kOne;
   m[transposed ? 1 : 4] = (orientation & kMirrorTopBottom) != 0 ? -kOne : kOne;
   m[8] = 1 << 30;
-  return m;
+  const ByteView bytes = viewOf(m.data(), sizeof m);
+  std::erase_if(track.sideData, [](const SideData& data) { return data.type == AV_PKT_DATA_DISPLAYMATRIX; });
+  track.sideData.push_back({AV_PKT_DATA_DISPLAYMATRIX, {bytes.begin(), bytes.end()}});
 }
 
 }  // namespace pxc::media

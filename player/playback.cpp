@@ -11,8 +11,8 @@ namespace {
 vk::Video videoFor(const media::CencReader& /*reader*/) { return vk::Video::Wanted; }
 
 vk::Video videoFor(const media::SealedReader& reader) {
-  return media::PictureSetup::parse(reader.tracks()[kPictureTrack].setup).h264 ? vk::Video::Wanted
-                                                                               : vk::Video::Unused;
+  return media::pictureCodecOf(reader.tracks()[kPictureTrack]) == media::kJpegCodec ? vk::Video::Unused
+                                                                                    : vk::Video::Wanted;
 }
 
 // The feed is null if the pictures need a video decoder.
@@ -27,7 +27,7 @@ OpenedInput openInput(media::SealedReader& reader, pxc_engine* engine, KeyFile k
 
 OpenedInput openInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys, int64_t start,
                       const api::Reporter& report) {
-  reader.keepToBestTracks();
+  reader.keepToBestVideo();
   // A later start may need none of the first keys.
   const std::vector<KeyId> needed = start == 0 ? reader.firstKeyIds() : std::vector<KeyId>{};
   auto input = std::make_unique<CencInput>(reader, engine, std::move(keys));

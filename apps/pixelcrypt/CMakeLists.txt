@@ -6,7 +6,7 @@ pixelcrypt_add_layer(pxc_commands STATIC
   damage_report.cpp info.cpp pack.cpp recording_stop.cpp sealed_salvage.cpp unpack.cpp
   pixels.cpp pixels/canvas.cpp pixels/panel.cpp pixels/side_context.cpp
   play.cpp player/audio_output.cpp player/player.cpp player/presenter.cpp player/window.cpp)
-target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media pxc_player nlohmann_json::nlohmann_json PkgConfig::SDL2)
+target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media pxc_packing pxc_player nlohmann_json::nlohmann_json PkgConfig::SDL2)
 
 add_library(pxc_main OBJECT main.cpp)
 target_link_libraries(pxc_main PUBLIC pxc_commands)

@@ -30,7 +30,7 @@ struct CipherOptions {
 
 struct PackOptions {
   Files files;
-  std::string codec = "jpeg";
+  std::optional<std::string> codec;
   std::optional<int> quality;
   bool salvage = false;
 };

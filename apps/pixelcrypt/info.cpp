@@ -16,11 +16,12 @@ struct Description {
   std::string text;
 };
 
-Description describePicture(const media::PictureSetup& setup, const char* codec) {
+Description describePicture(const media::PictureSetup& setup, const std::string& codec) {
   const Picture& picture = setup.picture;
   const AVRational rate = setup.frameRate;
   const Size shown = picture.shownSize();
-  std::string text = fmt::format("picture, {}, {}x{}", codec, picture.size.width, picture.size.height);
+  std::string text =
+      fmt::format("picture, {}, {}x{}", printable(codec), picture.size.width, picture.size.height);
   if (shown != picture.size) text += fmt::format(", shown {}x{}", shown.width, shown.height);
   if (rate.num > 0) text += fmt::format(", {:.5g} frames a second", av_q2d(rate));
   return {{{"kind", "picture"},
@@ -38,14 +39,34 @@ Description describeAudio(ByteView bytes) {
   const char* codec = avcodec_get_name(audio->codec_id);
   const int channels = audio->ch_layout.nb_channels;
   return {{{"kind", "sound"}, {"codec", codec}, {"sample_rate", audio->sample_rate}, {"channels", channels}},
-          fmt::format("sound, {}, {} Hz, {} channel{}", codec, audio->sample_rate, channels,
+          fmt::format("audio, {}, {} Hz, {} channel{}", codec, audio->sample_rate, channels,
                       channels == 1 ? "" : "s")};
 }
 
-Description describeTrack(const frames::Track& track, const char* pictureCodec = nullptr) {
+Description describeCodec(const frames::Track& track) {
   if (track.kind == frames::TrackKind::Audio) return describeAudio(track.setup);
-  const auto setup = media::PictureSetup::parse(track.setup);
-  return describePicture(setup, pictureCodec != nullptr ? pictureCodec : setup.h264 ? "h264" : "jpeg");
+  if (track.kind == frames::TrackKind::Picture)
+    return describePicture(media::PictureSetup::parse(track.setup), media::pictureCodecOf(track));
+  const char* kind = frames::nameOf(track.kind);
+  return {{{"kind", kind}, {"codec", track.codec}}, fmt::format("{}, {}", kind, printable(track.codec))};
+}
+
+// The text of an audio or subtitle track ends with the option that plays it.
+Description describeTrack(std::span<const frames::Track> tracks, size_t index) {
+  const frames::Track& track = tracks[index];
+  Description description = describeCodec(track);
+  if (!track.language.empty() && track.language != "und") {
+    description.json["language"] = track.language;
+    description.text += ", " + printable(track.language);
+  }
+  const bool isAudio = track.kind == frames::TrackKind::Audio;
+  if (track.kind == frames::TrackKind::Subtitle ||
+      (isAudio && std::ranges::count(tracks, track.kind, &frames::Track::kind) > 1)) {
+    description.text +=
+        fmt::format(" (--{} {})", isAudio ? "audio" : "subtitle",
+                    std::ranges::count(tracks.first(index + 1), track.kind, &frames::Track::kind));
+  }
+  return description;
 }
 
 double secondsOf(int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
@@ -56,14 +77,15 @@ Description describe(const media::SealedReader& reader) {
   nlohmann::ordered_json tracks = nlohmann::ordered_json::array();
   std::string text =
       fmt::format("format    sealed, version {}, SFrame with AES-128-GCM\nkey id    {}\nduration  {:.3f} s\n",
-                  frames::kFormatVersion, keyId.empty() ? "none" : keyId, seconds);
+                  reader.preamble().version, keyId.empty() ? "none" : keyId, seconds);
   for (const frames::Track& track : reader.tracks()) {
-    const Description description = describeTrack(track);
+    if (track.kind == frames::TrackKind::Description) continue;
+    const Description description = describeTrack(reader.tracks(), &track - reader.tracks().data());
     text += fmt::format("track {:<3} {}\n", tracks.size(), description.text);
     tracks.push_back(description.json);
   }
   return {{{"format", "sealed"},
-           {"version", frames::kFormatVersion},
+           {"version", reader.preamble().version},
            {"cipher", "aes-128-gcm"},
            {"key_id", keyId},
            {"duration", seconds},
@@ -108,8 +130,7 @@ Description describe(media::CencReader& reader) {
   int64_t end = 0;
   for (const media::Coverage& coverage : coverages) {
     const size_t index = tracks.size();
-    Description track =
-        describeTrack(reader.tracks()[index], avcodec_get_name(reader.details()[index].parameters->codec_id));
+    Description track = describeTrack(reader.tracks(), index);
     addCoverage(track, coverage);
     text += fmt::format("track {:<3} {}\n", index, track.text);
     tracks.push_back(track.json);

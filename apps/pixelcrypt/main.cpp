@@ -128,15 +128,16 @@ void addPack(CLI::App& program, PackOptions& options) {
   addKey(*command, options.files);
   addForce(*command, options.files);
   command
-      ->add_option("--codec", options.codec,
-                   "jpeg is protected on any discrete GPU; copy keeps H.264 as it is, and is protected on "
-                   "one with a video decoder")
+      ->add_option(
+          "--codec", options.codec,
+          "auto, the default, keeps every track as it is, and adds pictures that play protected if the "
+          "source's do not; copy adds none; jpeg replaces them, and is protected on any discrete GPU")
       ->type_name("NAME")
-      ->check(CLI::IsMember({"jpeg", "copy"}))
-      ->capture_default_str();
+      ->check(CLI::IsMember({"auto", "copy", "jpeg"}));
   command
       ->add_option("--quality", options.quality,
-                   fmt::format("JPEG quality, from 1 to 100; {} unless told", frames::kDefaultQuality))
+                   fmt::format("JPEG quality, from 1 to 100; {} unless told. It implies --codec jpeg",
+                               frames::kDefaultQuality))
       ->type_name("N")
       ->transform(wholeNumber(1, 100));
   addSalvage(*command, options.salvage);
@@ -170,7 +171,8 @@ void addUnpack(CLI::App& program, UnpackOptions& options) {
   addProtectedFile(*command, files);
   command
       ->add_option("-o,--output", files.output,
-                   "The video to write, ending in .mkv, .mp4, .mov or .avi; - is Matroska on standard output")
+                   "The video to write, ending as the source did or in .mkv, .mp4 or .mov; - is Matroska on "
+                   "standard output")
       ->type_name("CLEAR")
       ->required();
   addKey(*command, files);

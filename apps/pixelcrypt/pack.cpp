@@ -4,58 +4,22 @@
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/damage_report.h"
 #include "apps/pixelcrypt/recording_stop.h"
-#include "engine/cpu/backend.h"
-#include "frames/sender.h"
-#include "media/h264_track.h"
-#include "media/sealed_file.h"
+#include "media/packing/packer.h"
+#include "media/sealing/sealer.h"
+#include "media/track_setup.h"
 
 namespace pxc::app {
 namespace {
 
-// Seals the tracks' samples in the order of their decoding, and then each track's last message.
-void sealTracks(std::span<media::SourceTrack* const> tracks, frames::Sender& sender,
-                media::SealedWriter& writer) {
-  const frames::Preamble& preamble = sender.preamble();
-  Progress progress("sealing", static_cast<double>(preamble.duration) / 1e6, "seconds");
-  std::vector<std::optional<media::Sample>> waiting(tracks.size());
-  const auto timeOf = [&](uint32_t track) {
-    return preamble.tracks[track].timeBase.microseconds(
-        av_sat_sub64(waiting[track]->header.time, waiting[track]->delay));
-  };
-  int64_t latest = 0;
-  while (true) {
-    std::optional<uint32_t> earliest;
-    for (uint32_t track = 0; track < tracks.size(); ++track) {
-      if (!waiting[track]) waiting[track] = tracks[track]->next();
-      if (waiting[track] && (!earliest || timeOf(track) < timeOf(*earliest))) earliest = track;
-    }
-    if (!earliest) {
-      if (std::all_of(tracks.begin(), tracks.end(),
-                      [](const media::SourceTrack* track) { return track->hasEnded(); }))
-        break;
-      continue;
-    }
-    const uint32_t track = *earliest;
-    const frames::Header& header = waiting[track]->header;
-    // A key frame is stored under its presentation time, so that a seek never lands past its target.
-    const int64_t time =
-        header.key ? preamble.tracks[track].timeBase.microseconds(header.time) : timeOf(track);
-    writer.write(track, sender.seal(track, header, waiting[track]->payload), time, header.key);
-    latest = std::max(latest, timeOf(track));
-    progress.update(static_cast<double>(latest) / 1e6);
-    waiting[track].reset();
-  }
-  for (uint32_t track = 0; track < tracks.size(); ++track) {
-    latest = std::max(latest, preamble.tracks[track].timeBase.microseconds(tracks[track]->endTime()));
-  }
-  for (uint32_t track = 0; track < tracks.size(); ++track)
-    writer.write(track, sender.finish(track, tracks[track]->endTime()), latest);
-}
+using Pictures = media::PackPlan::Pictures;
 
-std::unique_ptr<media::SourceTrack> pictureTrackOf(media::SourceStreams& streams,
-                                                   const PackOptions& options) {
-  if (options.codec == "copy") return std::make_unique<media::H264Track>(streams);
-  return std::make_unique<media::PictureTrack>(streams, options.quality.value_or(frames::kDefaultQuality));
+media::PackPlan planFor(const PackOptions& options) {
+  const std::string codec = options.codec.value_or(options.quality ? "jpeg" : "auto");
+  if (options.quality && codec != "jpeg")
+    fail(PXC_ERROR_ARGUMENT, "--quality is for --codec jpeg; --codec {} loses nothing", codec);
+  const std::map<std::string, Pictures> names = {
+      {"auto", Pictures::Auto}, {"copy", Pictures::Copy}, {"jpeg", Pictures::Jpeg}};
+  return {names.at(codec), options.quality.value_or(frames::kDefaultQuality)};
 }
 
 media::SourceOptions sourceOptionsFor(const PackOptions& options, DamageReport& report) {
@@ -68,61 +32,113 @@ media::SourceOptions sourceOptionsFor(const PackOptions& options, DamageReport& 
   return {onDamage, stopRecordingOnSignal, isStopDue};
 }
 
-std::string summaryOf(const media::SourceTrack& pictures, const frames::Preamble& preamble) {
-  return fmt::format("sealed the {} pictures that could be read, up to {}{}", pictures.pictureCount(),
-                     preciseTime(preamble.tracks[0].timeBase.microseconds(pictures.endTime())),
-                     preamble.duration > 0 ? " of " + preciseTime(preamble.duration) : "");
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-void seal(const PackOptions& options) {
-  const Files& files = options.files;
-  const KeyFile keyFile = app::readKeyFile(files.key);
-  const NamedKey& key = firstKey(keyFile);
-  OutputFile output({files.output, false, files.force, {files.input, files.key}});
+std::string salvageSummaryOf(const media::Framer& pictures, int64_t duration) {
+  return fmt::format("sealed the {} pictures that could be read, up to {}{}", pictures.packetCount(),
+                     preciseTime(pictures.describe().timeBase.microseconds(pictures.endTime())),
+                     duration > 0 ? " of " + preciseTime(duration) : "");
+}
 
+void sayWhatIsKept(const media::Packer& packer, const media::SourceStreams& streams,
+                   const media::PackPlan& plan) {
+  const media::Contents contents = streams.contents();
+  std::vector<std::string> kept;
+  for (const media::Framer* framer :
+       std::span(packer.framers()).subspan(plan.pictures == Pictures::Jpeg ? 1 : 0)) {
+    if (framer->info().sourceIndex) kept.push_back(framer->info().describe());
+  }
+  if (!contents.chapters.empty()) kept.push_back(counted(contents.chapters.size(), "chapter"));
+  if (!contents.attachments.empty()) kept.push_back(counted(contents.attachments.size(), "attachment"));
+  if (!contents.tags.entries.empty()) kept.push_back(counted(contents.tags.entries.size(), "tag"));
+  if (!kept.empty()) say(fmt::format("kept without loss: {}", fmt::join(kept, ", ")));
+  for (const std::string& track : streams.lateTracks())
+    warn(fmt::format("left out: {}, which the source does not declare at its start", track));
+}
+
+void sayWhatIsShown(const media::Packer& packer, const media::SourceStreams& streams,
+                    const media::PackPlan& plan) {
+  const std::string codec = packer.framers()[0]->describe().codec;
+  if (plan.pictures == Pictures::Jpeg) {
+    say(fmt::format("replaced: {}, by JPEG pictures of quality {}", streams.video().describe(),
+                    plan.jpegQuality));
+    if (const uint64_t count = packer.skippedAtStart(); count > 0)
+      say(fmt::format("left out: {} before the first key frame, which cannot be decoded",
+                      counted(count, "picture")));
+  } else if (!packer.renditionCause().empty()) {
+    say(fmt::format("added for playing: {}video ({}), because {}",
+                    packer.hasDeinterlaced() ? "deinterlaced " : "", codec, packer.renditionCause()));
+  } else if (!packer.obstacle().empty()) {
+    warn(fmt::format(
+        "it may play only with --allow-unprotected, because {}; --codec auto, from a file to a file, adds "
+        "pictures that play protected",
+        packer.obstacle()));
+  }
+  if (codec == media::kJpegCodec && media::isHighDynamicRange(streams.video().parameters->color_trc))
+    warn("the video is HDR, and its JPEG pictures will look pale");
+}
+
+void saySize(uint64_t size, std::optional<uint64_t> sourceSize) {
+  const auto bytes = static_cast<double>(size);
+  const std::string amount =
+      bytes >= 1e6 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.1f} kB", bytes / 1e3);
+  say(sourceSize > 0 ? fmt::format("sealed {}, {:.1f}% of the source", amount,
+                                   100 * bytes / static_cast<double>(*sourceSize))
+                     : "sealed " + amount);
+}
+
+// Returns false, with a new obstacle in the plan, if the source turns out to need a rendition and can be read
+// again.
+bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan) {
+  const Files& files = options.files;
+  OutputFile output({files.output, false, files.force, {files.input, files.key}});
   const media::Location location(files.input, say);
   DamageReport report(location.name);
   media::SourceStreams streams(location, sourceOptionsFor(options, report));
   // A short file is refused at once, not after all the rest has been sealed.
   if (const auto shortfall = streams.shortfall(); shortfall && !options.salvage) report.refuse(*shortfall);
-  const std::unique_ptr<media::SourceTrack> pictures = pictureTrackOf(streams, options);
-  std::optional<media::AudioTrack> audio;
-  std::vector<media::SourceTrack*> tracks = {pictures.get()};
-  if (streams.audio() != nullptr) tracks.push_back(&audio.emplace(streams, *streams.audio()));
-  for (const std::string& track : streams.leftOut()) say("left out: " + track);
-  if (pictures->isHighDynamicRange()) warn("the video is HDR, and will look pale; tone-map it first");
 
-  frames::Preamble preamble{.keyName = key.id, .duration = streams.duration()};
-  for (const media::SourceTrack* track : tracks) preamble.tracks.push_back(track->describe());
-  // The plaintext is on the host already, so a GPU would hide nothing.
-  const std::unique_ptr<Backend> host = cpu::createBackend();
-  frames::Sender sender(*host, *host->importKey({nullptr, key.secret.size()}, key.secret),
-                        std::move(preamble));
-  media::SealedWriter writer(output.url(), files.output, sender.preamble());
-  sealTracks(tracks, sender, writer);
-
-  if (pictures->pictureCount() == 0)
-    fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
-  if (const uint64_t count = pictures->skippedAtStart(); count > 0)
-    say(fmt::format("left out: {} picture{} before the first key frame, which cannot be decoded", count,
-                    count == 1 ? "" : "s"));
-  report.print(summaryOf(*pictures, sender.preamble()));
-  writer.finish();
+  media::Packer packer(streams, plan);
+  media::Contents contents = streams.contents();
+  // JPEG pictures do not fit every container that held the source's.
+  if (plan.pictures == Pictures::Jpeg) contents.container.clear();
+  media::Sealer sealer({output.url(), files.output}, key, packer.framers(), std::move(contents),
+                       streams.duration());
+  const bool canStartAgain = plan.pictures == Pictures::Auto && streams.fileSize() && !isStream(files.output);
+  for (Progress progress("sealing", static_cast<double>(streams.duration()) / 1e6, "seconds");
+       !packer.hasEnded();) {
+    packer.advance(sealer.lacksPictures());
+    if (plan.pictures == Pictures::Copy && !packer.isDecodable())
+      fail(PXC_ERROR_UNSUPPORTED, "--codec copy cannot be used: {}; --codec auto takes any video",
+           packer.obstacle());
+    if (canStartAgain && !packer.obstacle().empty()) {
+      plan.obstacle = packer.obstacle();
+      return false;
+    }
+    sealer.writeReady(streams.readsApart());
+    progress.update(static_cast<double>(sealer.position()) / 1e6);
+  }
+  const media::Framer& pictures = *packer.framers()[0];
+  if (pictures.packetCount() == 0) fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
+  const uint64_t size = sealer.finish();
   output.commit();
+
+  report.print(salvageSummaryOf(pictures, streams.duration()));
+  sayWhatIsKept(packer, streams, plan);
+  sayWhatIsShown(packer, streams, plan);
+  saySize(size, streams.fileSize());
+  return true;
 }
 
 }  // namespace
 
 void pack(const PackOptions& options) {
-  if (options.codec != "copy") return seal(options);
-  if (options.quality) fail(PXC_ERROR_ARGUMENT, "--quality is for --codec jpeg; a copy loses nothing");
-  try {
-    seal(options);
-  } catch (const Error& error) {
-    if (error.status() != PXC_ERROR_UNSUPPORTED) throw;
-    fail(PXC_ERROR_UNSUPPORTED, "--codec copy cannot be used: {}; --codec jpeg takes any video",
-         error.what());
-  }
+  media::PackPlan plan = planFor(options);
+  const KeyFile keyFile = app::readKeyFile(options.files.key);
+  const NamedKey& key = firstKey(keyFile);
+  if (!seal(options, key, plan)) seal(options, key, plan);
 }
 
 }  // namespace pxc::app

@@ -1,5 +1,7 @@
 #include "apps/pixelcrypt/sealed_salvage.h"
 
+#include "media/payload.h"
+
 namespace pxc::app {
 
 SealedSalvage::SealedSalvage(media::SealedReader& reader, pxc_engine* engine, KeyFile keys,
@@ -9,6 +11,20 @@ SealedSalvage::SealedSalvage(media::SealedReader& reader, pxc_engine* engine, Ke
   while (tracks_.size() < reader.tracks().size())
     tracks_.push_back(
         {player::receiverFor(engine, wiped, reader.preamble().keyName, reader.preambleBytes())});
+  contents_ = reader.readContents([this](const media::TrackPacket& packet) -> std::optional<Bytes> {
+    Bytes payload;
+    const uint64_t expected = tracks_.back().nextCounter;
+    if (const auto info = read(packet, payload); info && info->counter == expected) {
+      ++tracks_.back().nextCounter;
+      return payload;
+    }
+    onDamage_(
+        {media::Damage::Kind::Corrupt, "an attachment is damaged, and is left out with those after it"});
+    return std::nullopt;
+  });
+  // Nothing is written of a rendition or of the description.
+  for (uint32_t track = 0; track < tracks_.size(); ++track)
+    tracks_[track].isWritten = track < contents_.tracks.size() && contents_.tracks[track].sourceIndex;
 }
 
 bool SealedSalvage::survives(pxc_status status) {
@@ -17,56 +33,72 @@ bool SealedSalvage::survives(pxc_status status) {
 }
 
 std::string SealedSalvage::nameOf(uint32_t track) const {
+  const frames::TrackKind kind = reader_.tracks()[track].kind;
   return fmt::format("track {} ({})", track,
-                     reader_.tracks()[track].kind == frames::TrackKind::Audio ? "audio" : "video");
+                     kind == frames::TrackKind::Picture ? "video" : frames::nameOf(kind));
 }
 
 int64_t SealedSalvage::microsecondsOf(uint32_t track, int64_t time) const {
   return reader_.tracks()[track].timeBase.microseconds(time);
 }
 
-std::optional<SealedSalvage::Message> SealedSalvage::open(const media::TrackPacket& packet) {
+// Returns nothing unless the message is authentic, and its track can go on from it.
+std::optional<pxc_frame_info> SealedSalvage::read(const media::TrackPacket& packet, Bytes& payload) {
   const ByteView bytes = packet.bytes();
-  if (packet.track >= tracks_.size() || bytes.empty() || bytes.size() > frames::kMaxMessageSize)
-    return std::nullopt;
-  Track& track = tracks_[packet.track];
-  Bytes payload(bytes.size());
+  if (bytes.empty() || bytes.size() > frames::kMaxMessageSize) return std::nullopt;
+  pxc_receiver* receiver = tracks_[packet.track].receiver.get();
+  payload.resize(bytes.size());
   auto info = sized<pxc_frame_info>();
-  const auto read = [&] {
-    return pxc_receiver_read(track.receiver.get(), packet.track, bytes.data(), bytes.size(),
-                             hostMemory(payload), &info);
+  const auto attempt = [&] {
+    return pxc_receiver_read(receiver, packet.track, bytes.data(), bytes.size(), hostMemory(payload), &info);
   };
-  pxc_status status = read();
+  pxc_status status = attempt();
   // A receiver reports a message as early only after its tag has verified, so the header can be trusted.
-  const bool resumes = status == PXC_ERROR_MISSING && frames::Message::parse(bytes).header.key;
-  if (resumes) {
-    checkStatus(pxc_receiver_seek(track.receiver.get(), INT64_MAX));
-    status = read();
+  if (status == PXC_ERROR_MISSING && frames::Message::parse(bytes).header.key) {
+    checkStatus(pxc_receiver_seek(receiver, INT64_MAX));
+    status = attempt();
   }
   if (survives(status)) return std::nullopt;
   checkStatus(status);
   payload.resize(info.payload_size);
+  return info;
+}
 
+std::optional<SealedSalvage::Message> SealedSalvage::open(const media::TrackPacket& packet) {
+  Track& track = tracks_[packet.track];
+  Bytes payload;
+  const std::optional<pxc_frame_info> opened = track.isWritten ? read(packet, payload) : std::nullopt;
+  if (!opened) return std::nullopt;
+  const pxc_frame_info& info = *opened;
   const uint64_t lost = info.counter - std::exchange(track.nextCounter, info.counter + 1);
+  const bool resumes = lost > 0;
   if (resumes) {
-    track.resumedAt = info.time;
+    track.awaitsKeyFrame = contents_.tracks[packet.track].type() == AVMEDIA_TYPE_VIDEO;
     onDamage_({.kind = media::Damage::Kind::Corrupt,
                .cause = fmt::format("{} lost {} packet{}", nameOf(packet.track), lost, lost == 1 ? "" : "s"),
                .microseconds = {{microsecondsOf(packet.track, track.latest.value_or(0)),
                                  microsecondsOf(packet.track, info.time)}}});
   }
   track.hasEnded = info.last != 0;
-  if (info.time < track.resumedAt && !track.hasEnded) return std::nullopt;
+  Message message{packet.track, frames::Message::parse(packet.bytes()).header};
+  for (media::Packet& each : media::packetsIn(message.header, payload)) {
+    if (track.awaitsKeyFrame && media::isKeyFrame(*each)) {
+      track.awaitsKeyFrame = false;
+      track.resumedAt = each->pts;
+    }
+    if (!track.awaitsKeyFrame && each->pts >= track.resumedAt) message.packets.push_back(std::move(each));
+  }
   if (track.latest && info.time > *track.latest && !resumes) {
     const int64_t step = av_sat_sub64(info.time, *track.latest);
     track.interval = track.interval > 0 ? std::min(track.interval, step) : step;
   }
   track.latest = std::max(info.time, track.latest.value_or(info.time));
-  return Message{packet.track, frames::Message::parse(bytes).header, std::move(payload)};
+  return message;
 }
 
 std::optional<SealedSalvage::Message> SealedSalvage::endNextTrack() {
-  const auto track = std::ranges::find(tracks_, false, &Track::hasEnded);
+  const auto track =
+      std::ranges::find_if(tracks_, [](const Track& each) { return each.isWritten && !each.hasEnded; });
   if (track == tracks_.end()) return std::nullopt;
   track->hasEnded = true;
   const auto index = static_cast<uint32_t>(track - tracks_.begin());

@@ -14,13 +14,15 @@ class SealedSalvage : public NonCopyable {
   struct Message {
     uint32_t track;
     frames::Header header;
-    Bytes payload{};
+    std::vector<media::Packet> packets{};
   };
 
   // Throws if the key is wrong. Wipes the keys as soon as they are on the device.
   SealedSalvage(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, media::DamageHandler onDamage);
 
-  // Returns nothing at the end. A track that has lost its last message gets a substitute.
+  const media::Contents& contents() const { return contents_; }
+  // Gives the messages of the source's tracks, and nothing at the end. A track that has lost its last message
+  // gets a substitute.
   std::optional<Message> next();
   // Returns whether a receiver's failure with that status costs only a part of the file.
   static bool survives(pxc_status status);
@@ -35,9 +37,12 @@ class SealedSalvage : public NonCopyable {
     // The time of the key frame after a gap. Later pictures that are presented before it need lost
     // references.
     int64_t resumedAt = INT64_MIN;
+    bool isWritten = false;
+    bool awaitsKeyFrame = false;
     bool hasEnded = false;
   };
 
+  std::optional<pxc_frame_info> read(const media::TrackPacket& packet, Bytes& payload);
   std::optional<Message> open(const media::TrackPacket& packet);
   std::optional<Message> endNextTrack();
   std::string nameOf(uint32_t track) const;
@@ -46,6 +51,7 @@ class SealedSalvage : public NonCopyable {
   media::SealedReader& reader_;
   media::DamageHandler onDamage_;
   std::vector<Track> tracks_;
+  media::Contents contents_;
   bool isAtEnd_ = false;
 };
 

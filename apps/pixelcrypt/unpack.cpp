@@ -4,11 +4,10 @@
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/damage_report.h"
 #include "apps/pixelcrypt/sealed_salvage.h"
-#include "codec/h264/nal_units.h"
-#include "media/clear_file.h"
-#include "media/h264_track.h"
 #include "media/key_trial.h"
+#include "media/payload.h"
 #include "media/protected_file.h"
+#include "media/unpacking/clear_file.h"
 #include "player/input/cenc_keys.h"
 #include "player/input/sealed_input.h"
 
@@ -25,23 +24,11 @@ void finish(media::ClearWriter& writer) {
 }
 
 void writeMessage(media::ClearWriter& writer, uint32_t track, const frames::Header& header,
-                  ByteView payload) {
-  if (header.last) return writer.endTrack(track, header.time);
-  if (!header.picture) return writer.write(track, {payload, header.time});
-  const Rectangle& whole = header.picture->rectangles[0];
-  if (whole.encoding == Encoding::Jpeg) {
-    return writer.write(track, {.bytes = frames::jpegIn(payload, whole),
-                                .time = header.time,
-                                .orientation = header.picture->orientation});
-  }
-  writer.write(track, {media::joinNalUnits(whole.h264, payload), header.time, whole.h264.delay, header.key,
-                       whole.h264.hidden});
-}
-
-std::vector<media::ClearTrack> clearTracksOf(const media::SealedReader& reader) {
-  std::vector<media::ClearTrack> tracks;
-  for (const frames::Track& track : reader.tracks()) tracks.push_back(media::ClearTrack::of(track));
-  return tracks;
+                  std::vector<media::Packet> packets) {
+  if (header.last) writer.endTrack(track, header.time);
+  for (media::Packet& packet : packets)
+    writer.write(track, std::move(packet),
+                 header.picture && header.nalLayout() == nullptr ? header.picture->orientation : 0);
 }
 
 double secondsIn(const media::PacketReader& reader, uint32_t track, int64_t time) {
@@ -55,8 +42,7 @@ void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& 
     fail(PXC_ERROR_TRUNCATED, "{} is cut off: {}", source, damage.cause);
   });
   player::SealedInput input(reader, engine.get(), std::move(keys));
-  media::ClearWriter writer(url, name, clearTracksOf(reader));
-
+  media::ClearWriter writer(url, name, input.contents());
   Progress progress("unpacking", static_cast<double>(input.duration()) / 1e6, "seconds");
   Bytes payload;
   try {
@@ -64,9 +50,14 @@ void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& 
       input.packets().waitForMoreThan(0);
       const auto packet = input.packets().takeNext();
       if (!packet) continue;
-      const player::Opened opened = input.read(*packet, payload);
-      writeMessage(writer, packet->track, input.headerOf(*packet), payload);
-      progress.update(secondsIn(reader, packet->track, opened.time));
+      const std::vector<media::TrackInfo>& tracks = input.contents().tracks;
+      if (packet->track >= tracks.size() || !tracks[packet->track].sourceIndex) {
+        input.check(*packet);
+        continue;
+      }
+      const frames::Header header = input.readMessage(*packet, payload);
+      writeMessage(writer, packet->track, header, media::packetsIn(header, payload));
+      progress.update(secondsIn(reader, packet->track, header.time));
     }
   } catch (const Error& error) {
     if (!SealedSalvage::survives(error.status())) throw;
@@ -82,13 +73,13 @@ void salvageSealed(media::SealedReader& reader, KeyFile keys, const std::string&
   const auto onDamage = [&](const media::Damage& damage) { report.add(damage); };
   reader.source().reportLossTo(onDamage);
   SealedSalvage salvage(reader, engine.get(), std::move(keys), onDamage);
-  media::ClearWriter writer(url, name, clearTracksOf(reader));
+  media::ClearWriter writer(url, name, salvage.contents());
 
   Progress progress("salvaging", static_cast<double>(reader.duration()) / 1e6, "seconds");
   uint64_t count = 0;
-  while (const std::optional<SealedSalvage::Message> message = salvage.next()) {
-    writeMessage(writer, message->track, message->header, message->payload);
-    count += message->header.last ? 0 : 1;
+  while (std::optional<SealedSalvage::Message> message = salvage.next()) {
+    count += message->packets.size();
+    writeMessage(writer, message->track, message->header, std::move(message->packets));
     progress.update(secondsIn(reader, message->track, message->header.time));
   }
   if (count == 0)
@@ -105,15 +96,15 @@ class CencOutput {
 
   void write(media::ClearWriter& writer, const media::TrackPacket& packet, ByteView plaintext) {
     trial_.add(packet, plaintext);
-    const AVPacket& times = *packet.packet;
-    const bool needsSets =
-        *packet.config != *config_ || (hasChanged_ && (times.flags & AV_PKT_FLAG_KEY) != 0);
-    Bytes sample = needsSets ? changeTo(packet.config) : Bytes{};
-    append(sample, plaintext);
-    const bool hidden = track_.isPicture() && (times.flags & AV_PKT_FLAG_DISCARD) != 0;
-    writer.write(packet.track,
-                 {sample, times.pts, times.pts - times.dts, (times.flags & AV_PKT_FLAG_KEY) != 0, hidden});
-    if (!hidden) end_ = std::max(end_, times.pts + times.duration);
+    media::Packet clear = media::withBytes(*packet.packet, plaintext);
+    if (*std::exchange(config_, packet.config) != *packet.config) {
+      if (findNalCodec(track_.codecName()) == nullptr)
+        fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its codec configuration part way",
+             track_.box->id);
+      media::SideData{AV_PKT_DATA_NEW_EXTRADATA, *config_}.addTo(*clear);
+    }
+    if (!media::isHidden(*clear)) end_ = std::max(end_, clear->pts + clear->duration);
+    writer.write(packet.track, std::move(clear));
   }
 
   void end(media::ClearWriter& writer, uint32_t track) const {
@@ -122,25 +113,9 @@ class CencOutput {
   }
 
  private:
-  // The output has one sample entry for each track, so a later entry's parameter sets go in band, at each key
-  // frame so that a seek finds them.
-  Bytes changeTo(const std::shared_ptr<const Bytes>& config) {
-    const auto lengthSizeOf = [](const Bytes& bytes) { return h264::parseConfig(bytes).lengthSize; };
-    if (!track_.isH264() || lengthSizeOf(*config) != lengthSizeOf(*config_))
-      fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its codec configuration part way",
-           track_.box->id);
-    config_ = config;
-    hasChanged_ = true;
-    Bytes nalUnits;
-    for (const Bytes& nalUnit : h264::parseConfig(*config).parameterSets)
-      appendNalUnit(nalUnits, nalUnit, lengthSizeOf(*config));
-    return nalUnits;
-  }
-
   const media::CencTrack& track_;
   media::KeyTrial trial_;
   std::shared_ptr<const Bytes> config_;
-  bool hasChanged_ = false;
   int64_t end_ = 0;
 };
 
@@ -161,15 +136,12 @@ uint64_t unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::strin
   const EngineHandle engine = withWarning(createEngine("vk", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
   player::CencKeys keys(engine.get(), std::move(keyFile));
   for (const std::string& track : reader.leftOut()) say("left out: " + track);
-  std::vector<media::ClearTrack> tracks;
   for (const media::CencTrack& track : reader.details()) {
-    tracks.push_back({media::copyOf(*track.parameters), track.timeBase(), track.frameRate,
-                      track.appearance.orientation, track.language, track.box->enabled});
     if (track.isPicture() && !track.isH264() && track.box->isEncrypted())
       warn(fmt::format("a wrong key may go unnoticed in {}; look at the result",
                        avcodec_get_name(track.parameters->codec_id)));
   }
-  media::ClearWriter writer(url, name, tracks);
+  media::ClearWriter writer(url, name, reader.contents());
   std::vector<CencOutput> outputs(reader.details().begin(), reader.details().end());
 
   Progress progress("unpacking", static_cast<double>(reader.duration()) / 1e6, "seconds");

@@ -10,10 +10,10 @@ constexpr std::array<uint8_t, 4> kGrantMagic = {'P', 'X', 'C', 'K'};
 enum RequestKind : uint8_t { kOfferKind = 1, kKeyFrameKind = 2 };
 
 void readVersion(WireReader& reader) {
-  if (const auto version = reader.number<uint8_t>(); version != kFormatVersion) {
+  if (const auto version = reader.number<uint8_t>(); version != kFirstVersion) {
     fail(PXC_ERROR_VERSION,
          "the other end uses format version {}, and this release uses version {}; upgrade pixelcrypt",
-         version, kFormatVersion);
+         version, kFirstVersion);
   }
 }
 
@@ -39,7 +39,7 @@ Grant Grant::parse(ByteView message) {
 Bytes Grant::serialise() const {
   Bytes bytes;
   append(bytes, kGrantMagic);
-  appendBigEndian(bytes, kFormatVersion, 1);
+  appendBigEndian(bytes, kFirstVersion, 1);
   for (const ByteView part : {ByteView(key.encapsulation), ByteView(key.ciphertext), ByteView(preamble)})
     append(bytes, part);
   return bytes;
@@ -63,7 +63,7 @@ Request parseRequest(ByteView bytes) {
 Bytes serialise(const Request& request) {
   const auto* offer = std::get_if<KeyOffer>(&request);
   Bytes bytes;
-  appendBigEndian(bytes, kFormatVersion, 1);
+  appendBigEndian(bytes, kFirstVersion, 1);
   appendBigEndian(bytes, offer != nullptr ? kOfferKind : kKeyFrameKind, 1);
   if (offer != nullptr) {
     append(bytes, offer->publicKey);

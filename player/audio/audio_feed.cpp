@@ -10,9 +10,11 @@ bool AudioFeed::takeOne(uint32_t track) {
   if (isPlayed && !sink_->wantsMore()) return false;
   const std::optional<media::TrackPacket> packet = input_.packets().take(track);
   if (!packet) return false;
-  const Opened opened = isPlayed ? input_.read(*packet, payload_) : input_.check(*packet);
-  if (isPlayed) sink_->add(payload_, opened.time);
-  end_ = std::max(end_, input_.tracks()[track].timeBase.microseconds(opened.end));
+  const Opened opened = isPlayed ? input_.read(*packet, packets_) : input_.check(*packet);
+  for (const media::Packet& each : std::exchange(packets_, {})) sink_->add(*each);
+  const frames::TrackKind kind = input_.tracks()[track].kind;
+  if (kind == frames::TrackKind::Audio || kind == frames::TrackKind::Video)
+    end_ = std::max(end_, input_.tracks()[track].timeBase.microseconds(opened.end));
   return true;
 }
 

@@ -9,7 +9,7 @@ class AudioSink : public NonCopyable {
  public:
   // Another thread may change the answer at any moment.
   virtual bool wantsMore() = 0;
-  virtual void add(ByteView payload, int64_t ticks) = 0;
+  virtual void add(const AVPacket& packet) = 0;
   virtual void forgetQueued() = 0;
 };
 
@@ -32,7 +32,7 @@ class AudioFeed {
   ProtectedInput& input_;
   std::optional<uint32_t> track_;
   AudioSink* sink_ = nullptr;
-  Bytes payload_;
+  std::vector<media::Packet> packets_;
   uint64_t seekCount_ = 0;
   int64_t end_ = 0;
 };

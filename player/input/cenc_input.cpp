@@ -26,21 +26,30 @@ CencInput::CencInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys
     : ProtectedInput(reader),
       details_(reader.details()),
       keys_(engine, std::move(keys)),
-      trials_(details_.begin(), details_.end()) {}
-
-Opened CencInput::check(const media::TrackPacket& packet) {
-  Bytes payload;
-  return trials_[packet.track].wants(packet) ? read(packet, payload) : timesOf(packet);
+      trials_(details_.begin(), details_.end()) {
+  contents_ = reader.contents();
+  for (uint32_t track = 0; track < details_.size(); ++track) {
+    if (!details_[track].isPicture() && reader.isBestOfItsKind(track)) checkedAudio_ = track;
+  }
 }
 
-Opened CencInput::read(const media::TrackPacket& packet, Bytes& payload) {
+Opened CencInput::check(const media::TrackPacket& packet) {
+  std::vector<media::Packet> packets;
+  return packet.track == checkedAudio_ && trials_[packet.track].wants(packet) ? read(packet, packets)
+                                                                              : timesOf(packet);
+}
+
+Opened CencInput::read(const media::TrackPacket& packet, std::vector<media::Packet>& packets) {
   if (details_[packet.track].isPicture()) fail(PXC_ERROR_INTERNAL, "a video packet was read as audio");
-  payload = keys_.decryptToHost({&packet, 1});
-  trials_[packet.track].add(packet, payload);
+  checkedAudio_ = packet.track;
+  const Bytes plaintext = keys_.decryptToHost({&packet, 1});
+  trials_[packet.track].add(packet, plaintext);
+  packets.clear();
+  packets.push_back(media::withBytes(*packet.packet, plaintext));
   return timesOf(packet);
 }
 
-OpenedH264 CencInput::openH264(const media::TrackPacket& packet) {
+OpenedSample CencInput::openSample(const media::TrackPacket& packet) {
   const frames::TimeBase timeBase = tracks()[packet.track].timeBase;
   const Opened times = timesOf(packet);
   const uint32_t lengthSize = h264::parseConfig(*packet.config).lengthSize;
@@ -58,8 +67,6 @@ OpenedH264 CencInput::openH264(const media::TrackPacket& packet) {
   const int64_t end = sample.hidden ? 0 : timeBase.microseconds(times.end);
   return {std::move(sample), packet.config, end};
 }
-
-media::CodecParameters CencInput::pictureCodec() const { return media::copyOf(*details_[0].parameters); }
 
 ClearPicture CencInput::readPicture(const media::TrackPacket& packet) {
   const media::CencTrack& track = details_[packet.track];

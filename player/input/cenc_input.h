@@ -15,9 +15,8 @@ class CencInput : public ProtectedInput {
 
   // There is no tag to check, but the packet may be trial-decoded to test its key.
   Opened check(const media::TrackPacket& packet) override;
-  Opened read(const media::TrackPacket& packet, Bytes& payload) override;
-  OpenedH264 openH264(const media::TrackPacket& packet) override;
-  media::CodecParameters pictureCodec() const override;
+  Opened read(const media::TrackPacket& packet, std::vector<media::Packet>& packets) override;
+  OpenedSample openSample(const media::TrackPacket& packet) override;
   ClearPicture readPicture(const media::TrackPacket& packet) override;
 
  private:
@@ -26,6 +25,9 @@ class CencInput : public ProtectedInput {
   const std::vector<media::CencTrack>& details_;
   CencKeys keys_;
   std::vector<media::KeyTrial> trials_;
+  // The audio track whose key is tried even if it is not played. The other tracks may have keys that the user
+  // lacks.
+  std::optional<uint32_t> checkedAudio_;
 };
 
 }  // namespace pxc::player

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/protected_sample.h"
+#include "media/contents.h"
 #include "player/input/read_ahead.h"
 
 namespace pxc::player {
@@ -13,7 +14,7 @@ struct Opened {
 };
 
 // The sample points into its packet, and stays valid until the next packet is opened.
-struct OpenedH264 {
+struct OpenedSample {
   ProtectedSample sample;
   std::shared_ptr<const Bytes> config;
   int64_t end;  // in microseconds
@@ -22,7 +23,7 @@ struct OpenedH264 {
 // A picture's plaintext on the host. All times are in microseconds.
 struct ClearPicture {
   media::Packet packet;                 // null at the track's end
-  std::shared_ptr<const Bytes> config;  // set only for H.264
+  std::shared_ptr<const Bytes> config;  // set only for a NalCodec
   Appearance appearance;
   int64_t end;
   std::string unverifiedKeyId{};  // the id of a key that nothing has authenticated
@@ -37,18 +38,20 @@ class ProtectedInput : public NonCopyable {
         packets_(reader) {}
 
   const std::vector<frames::Track>& tracks() const { return tracks_; }
+  const media::Contents& contents() const { return contents_; }
   int64_t duration() const { return duration_; }
   bool canSeek() const { return canSeek_; }
   ReadAhead& packets() { return packets_; }
 
   // Checks a packet that is not played.
   virtual Opened check(const media::TrackPacket& packet) = 0;
-  // Decrypts the packet, and brings its plaintext to the host.
-  virtual Opened read(const media::TrackPacket& packet, Bytes& payload) = 0;
-  // Opens the packet without bringing its plaintext to the host.
-  virtual OpenedH264 openH264(const media::TrackPacket& packet) = 0;
+  // Decrypts a message of audio or subtitles, and brings the packets in it to the host.
+  virtual Opened read(const media::TrackPacket& packet, std::vector<media::Packet>& packets) = 0;
+  // Opens a picture of a NalCodec without bringing its plaintext to the host. Throws PXC_ERROR_UNSUPPORTED if
+  // no GPU decodes it.
+  virtual OpenedSample openSample(const media::TrackPacket& packet) = 0;
   // These two serve decoding on the CPU.
-  virtual media::CodecParameters pictureCodec() const = 0;
+  media::CodecParameters pictureCodec() const { return media::copyOf(*contents_.tracks[0].parameters); }
   virtual ClearPicture readPicture(const media::TrackPacket& packet) = 0;
 
   // The seek lands early, since audio decoders need a packet or two of pre-roll.
@@ -68,6 +71,8 @@ class ProtectedInput : public NonCopyable {
  protected:
   // `error` is what ended the reading, if anything did.
   virtual void checkEnd(const std::exception_ptr& error) = 0;
+
+  media::Contents contents_;
 
  private:
   std::vector<frames::Track> tracks_;

@@ -1,8 +1,7 @@
 #include "player/input/sealed_input.h"
 
 #include "api/handles.h"
-#include "media/clear_file.h"
-#include "media/h264_track.h"
+#include "media/payload.h"
 
 namespace pxc::player {
 namespace {
@@ -20,12 +19,23 @@ SealedInput::SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFil
       engine_(engine),
       receiver_(
           receiverFor(engine, KeyFile(std::move(keys)), reader.preamble().keyName, reader.preambleBytes())) {
-  for (const frames::Track& track : tracks()) {
-    const auto& setup = pictureSetups_.emplace_back(track.kind == frames::TrackKind::Picture
-                                                        ? media::PictureSetup::parse(track.setup)
-                                                        : media::PictureSetup{});
-    h264Configs_.push_back(setup.h264 ? std::make_shared<const Bytes>(*setup.h264) : nullptr);
-  }
+  contents_ = reader.readContents([this](const media::TrackPacket& packet) {
+    frames::checkMessageSize(packet.bytes().size());
+    Bytes payload(packet.bytes().size());
+    auto info = sized<pxc_frame_info>();
+    checkStatus(pxc_receiver_read(receiver_.get(), packet.track, packet.bytes().data(), payload.size(),
+                                  hostMemory(payload), &info));
+    payload.resize(info.payload_size);
+    return payload;
+  });
+  const media::TrackInfo& pictures = contents_.tracks[0];
+  appearance_ = media::appearanceOf(pictures);
+  codec_ = findNalCodec(pictures.codecName());
+  if (codec_ == nullptr) return;
+  const ByteView config = media::extradataOf(*pictures.parameters);
+  config_ = std::make_shared<const Bytes>(config.begin(), config.end());
+  if (reader.preamble().version == frames::kFirstVersion)
+    firstVersionSetup_ = media::PictureSetup::parse(tracks()[0].setup);
 }
 
 // The receiver sees only that a message came early. The queued packets tell a drop from a reordering.
@@ -57,13 +67,19 @@ pxc_frame_info SealedInput::readInto(pxc_memory payload, const media::TrackPacke
   return info;
 }
 
+// The packet must have been opened.
 frames::Header SealedInput::headerOf(const media::TrackPacket& packet) const {
   frames::Header header = frames::Message::parse(packet.bytes()).header;
-  if (header.picture &&
-      (header.picture->rectangles[0].encoding == Encoding::H264) != (h264Configs_[packet.track] != nullptr))
+  const bool isJpeg = contents_.tracks[0].parameters->codec_id == AV_CODEC_ID_MJPEG;
+  if (header.picture && (header.nalLayout() == nullptr) != isJpeg)
     fail(PXC_ERROR_FORMAT,
          "a picture is authentic, but does not have its track's codec; seal the video again");
   return header;
+}
+
+Appearance SealedInput::appearanceOf(const frames::Header& header) const {
+  return firstVersionSetup_ && header.picture ? firstVersionSetup_->appearanceOf(*header.picture)
+                                              : appearance_;
 }
 
 Opened SealedInput::check(const media::TrackPacket& packet) {
@@ -71,15 +87,21 @@ Opened SealedInput::check(const media::TrackPacket& packet) {
   return {time, time};
 }
 
-Opened SealedInput::read(const media::TrackPacket& packet, Bytes& payload) {
+frames::Header SealedInput::readMessage(const media::TrackPacket& packet, Bytes& payload) {
   frames::checkMessageSize(packet.bytes().size());
   payload.resize(packet.bytes().size());
-  const pxc_frame_info info = readInto(hostMemory(payload), packet);
-  payload.resize(info.payload_size);
-  return {info.time, info.time};
+  payload.resize(readInto(hostMemory(payload), packet).payload_size);
+  return headerOf(packet);
 }
 
-OpenedH264 SealedInput::openH264(const media::TrackPacket& packet) {
+Opened SealedInput::read(const media::TrackPacket& packet, std::vector<media::Packet>& packets) {
+  Bytes payload;
+  const frames::Header header = readMessage(packet, payload);
+  packets = media::packetsIn(header, payload);
+  return {header.time, header.time};
+}
+
+OpenedSample SealedInput::openSample(const media::TrackPacket& packet) {
   const uint64_t size = packet.bytes().size();
   frames::checkMessageSize(size);
   if (payloadRoom_ <= size) {
@@ -89,33 +111,29 @@ OpenedH264 SealedInput::openH264(const media::TrackPacket& packet) {
   const pxc_memory payload = pxc_buffer_memory(payload_.get(), 0, size);
   const int64_t time = tracks()[packet.track].timeBase.microseconds(readInto(payload, packet).time);
   header_ = headerOf(packet);
-  if (!header_.picture) return {{}, h264Configs_[packet.track], time};
-  const Picture& picture = *header_.picture;
-  const H264Layout& layout = picture.rectangles[0].h264;
-  return {{media::protectedNalUnitsOf(layout, api::memoryOf(payload)), time, layout.hidden,
-           pictureSetups_[packet.track].appearanceOf(picture)},
-          h264Configs_[packet.track],
+  const NalLayout* layout = header_.nalLayout();
+  if (layout == nullptr) return {{}, config_, time};
+  if (layout->isOpaque)
+    fail(PXC_ERROR_UNSUPPORTED, "the video uses features of {} that the GPU path lacks", codec_->title);
+  return {{media::protectedNalUnitsOf(*layout, api::memoryOf(payload)), time, layout->hidden,
+           appearanceOf(header_)},
+          config_,
           0};
-}
-
-media::CodecParameters SealedInput::pictureCodec() const {
-  return media::ClearTrack::of(tracks()[0]).parameters;
 }
 
 ClearPicture SealedInput::readPicture(const media::TrackPacket& packet) {
   Bytes payload;
   const frames::TimeBase timeBase = tracks()[packet.track].timeBase;
-  const int64_t ticks = read(packet, payload).time;
-  const frames::Header header = headerOf(packet);
-  if (!header.picture) return {nullptr, nullptr, {}, timeBase.microseconds(ticks)};
-  const Picture& picture = *header.picture;
-  const H264Layout& layout = picture.rectangles[0].h264;
-  media::Packet clear = media::packetOf(media::joinNalUnits(layout, payload));
-  clear->flags = (header.key ? AV_PKT_FLAG_KEY : 0) | (layout.hidden ? AV_PKT_FLAG_DISCARD : 0);
-  clear->pts = timeBase.microseconds(ticks);
-  clear->dts = timeBase.microseconds(av_sat_sub64(ticks, layout.delay));
-  return {std::move(clear), h264Configs_[packet.track], pictureSetups_[packet.track].appearanceOf(picture),
-          0};
+  const frames::Header header = readMessage(packet, payload);
+  const NalLayout* layout = header.nalLayout();
+  if (layout == nullptr) return {nullptr, nullptr, {}, timeBase.microseconds(header.time)};
+  media::Packet clear = std::move(media::packetsIn(header, payload).at(0));
+  if (codec_ != nullptr && !layout->parameterSets.empty())
+    clear = media::withParameterSets(*clear, layout->parameterSets, codec_->parseConfig(*config_).lengthSize);
+  clear->pts = timeBase.microseconds(clear->pts);
+  clear->dts = timeBase.microseconds(clear->dts);
+  clear->duration = timeBase.microseconds(clear->duration);
+  return {std::move(clear), config_, appearanceOf(header), 0};
 }
 
 void SealedInput::seek(int64_t microseconds) {

@@ -1,6 +1,7 @@
 // A sealed file joined to a receiver.
 #pragma once
 
+#include "codec/nal_codec.h"
 #include "frames/message.h"
 #include "media/sealed_file.h"
 #include "media/track_setup.h"
@@ -17,13 +18,12 @@ class SealedInput : public ProtectedInput {
   const pxc_receiver* receiver() const { return receiver_.get(); }
   pxc_frame_info decode(const media::TrackPacket& packet) { return open(pxc_receiver_decode, packet); }
   pxc_frame_info authenticate(const media::TrackPacket& packet) { return open(pxc_receiver_check, packet); }
-  // The packet must have been opened. Throws unless its picture has its track's codec.
-  frames::Header headerOf(const media::TrackPacket& packet) const;
+  // Returns the message's header, and brings its plaintext to the host.
+  frames::Header readMessage(const media::TrackPacket& packet, Bytes& payload);
 
   Opened check(const media::TrackPacket& packet) override;
-  Opened read(const media::TrackPacket& packet, Bytes& payload) override;
-  OpenedH264 openH264(const media::TrackPacket& packet) override;
-  media::CodecParameters pictureCodec() const override;
+  Opened read(const media::TrackPacket& packet, std::vector<media::Packet>& packets) override;
+  OpenedSample openSample(const media::TrackPacket& packet) override;
   ClearPicture readPicture(const media::TrackPacket& packet) override;
   void seek(int64_t microseconds) override;
 
@@ -31,12 +31,16 @@ class SealedInput : public ProtectedInput {
   void checkEnd(const std::exception_ptr& error) override;
   pxc_frame_info open(decltype(pxc_receiver_check) call, const media::TrackPacket& packet);
   pxc_frame_info readInto(pxc_memory payload, const media::TrackPacket& packet);
+  frames::Header headerOf(const media::TrackPacket& packet) const;
+  Appearance appearanceOf(const frames::Header& header) const;
   void explain(pxc_status status, const media::TrackPacket& packet);
 
   pxc_engine* engine_;
   ReceiverHandle receiver_;
-  std::vector<media::PictureSetup> pictureSetups_;         // empty for audio
-  std::vector<std::shared_ptr<const Bytes>> h264Configs_;  // null for a track that is not H.264
+  Appearance appearance_;
+  std::optional<media::PictureSetup> firstVersionSetup_;
+  const NalCodec* codec_ = nullptr;
+  std::shared_ptr<const Bytes> config_;  // null unless there is a codec
   BufferHandle payload_;
   uint64_t payloadRoom_ = 0;
   frames::Header header_;

@@ -20,7 +20,7 @@ class GpuDecoder : public TrackDecoder {
   }
 
   bool add(const media::TrackPacket& packet) override {
-    const OpenedH264 opened = input_.openH264(packet);
+    const OpenedSample opened = input_.openSample(packet);
     if (std::exchange(config_, opened.config) != opened.config) takeConfig(*config_);
     end_ = std::max(end_, opened.end);
     return pipeline_.add(opened.sample);
@@ -60,12 +60,10 @@ class GpuDecoder : public TrackDecoder {
 
 std::unique_ptr<TrackDecoder> createGpuDecoder(ProtectedInput& input, const vk::Device& device,
                                                Backend& backend) {
-  const std::optional<Bytes> config = media::PictureSetup::parse(input.tracks()[kPictureTrack].setup).h264;
-  if (!config) {
-    fail(PXC_ERROR_UNSUPPORTED, "the video is {}, and only H.264 is decoded in the GPU",
-         avcodec_get_name(input.pictureCodec()->codec_id));
-  }
-  return std::make_unique<GpuDecoder>(input, device, backend, *config);
+  const media::TrackInfo& track = input.contents().tracks[kPictureTrack];
+  if (track.parameters->codec_id != AV_CODEC_ID_H264)
+    fail(PXC_ERROR_UNSUPPORTED, "the video is {}, and only H.264 is decoded in the GPU", track.codecName());
+  return std::make_unique<GpuDecoder>(input, device, backend, media::extradataOf(*track.parameters));
 }
 
 }  // namespace pxc::player

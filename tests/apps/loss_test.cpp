@@ -8,7 +8,8 @@ namespace {
 struct LossFixture {
   LossFixture() {
     shared.must(
-        "ffmpeg -v error -f lavfi -i color=s=64x48:r=10:d=100 -c:v ffv1 long.mkv && pixelcrypt pack long.mkv "
+        "ffmpeg -v error -f lavfi -i color=s=64x48:r=10:d=100 -c:v ffv1 long.mkv && pixelcrypt pack --codec "
+        "jpeg long.mkv "
         "-o sealed --key key");
   }
 

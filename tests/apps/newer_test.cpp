@@ -10,7 +10,7 @@
 namespace pxc::test {
 namespace {
 
-constexpr uint8_t kNextVersion = frames::kFormatVersion + 1;
+constexpr uint8_t kNextVersion = frames::kLatestVersion + 1;
 // The version follows the magic, in both a preamble and a grant.
 constexpr size_t kVersionPlace = 4;
 

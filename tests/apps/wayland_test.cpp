@@ -61,7 +61,7 @@ struct Wayland : Compositor {
         fmt::format("ffmpeg -v error -f lavfi -i "
                     "\"color=s=64x36:r=10:d={0},format=gbrp,geq=r='255*lt(T,3)':g=0:b='255*gte(T,3)'\" "
                     "-f lavfi -i 'aevalsrc=t/100|t/100:s=48000:d={0}' -c:v ffv1 -c:a flac clip.mkv && "
-                    "pixelcrypt pack clip.mkv -o sealed --key key",
+                    "pixelcrypt pack --codec jpeg clip.mkv -o sealed --key key",
                     seconds));
     return startClient(fmt::format("pixelcrypt play sealed --key key {}", options));
   }

@@ -4,6 +4,7 @@
 #include "media/cenc_reader.h"
 #include "media/sealed_file.h"
 #include "media/still.h"
+#include "player/input/sealed_input.h"
 #include "tests/media/sources.h"
 #include "tests/support/video/encrypted_files.h"
 
@@ -25,11 +26,12 @@ struct Colours : Sources {
   Colours() { engine(); }
 
   // Returns the colour with which the player displays a sealed copy's first picture.
-  static Colour shownColourOf(const std::filesystem::path& sealed) {
+  static Colour shownColourOf(const std::filesystem::path& sealed, const std::filesystem::path& key) {
     media::SealedReader reader(std::make_unique<media::Source>(media::Location(sealed)));
-    const auto setup = media::PictureSetup::parse(reader.tracks()[0].setup);
-    const Picture picture = frames::Message::parse(reader.next().value().bytes()).header.picture.value();
-    return setup.appearanceOf(picture).pictureOf(spsIn(setup.h264.value()).format()).colour;
+    player::SealedInput input(reader, engine(), KeyFile::read(key));
+    input.packets().waitForMoreThan(SIZE_MAX);
+    const player::OpenedSample opened = input.openSample(input.packets().take(0).value());
+    return opened.sample.appearance.pictureOf(spsIn(*opened.config).format()).colour;
   }
 
   std::string tagsOf(const std::string& file) const {
@@ -57,12 +59,13 @@ TEST_CASE_FIXTURE(Colours, "untagged video is BT.709 if it is at least 1280 wide
     CHECK(isGreen(media::readStill(media::Location(path("a.y4m")), {64, 64}).rgb));
   }
   must(
-      "pixelcrypt pack awkward/untagged-hd.mp4 -o sealed --key key && pixelcrypt play sealed --key key "
+      "pixelcrypt pack --codec jpeg awkward/untagged-hd.mp4 -o sealed --key key && pixelcrypt play sealed "
+      "--key key "
       "--headless --frames 1 --dump shown");
   CHECK(isGreen(picture("shown", 1).pixels));
 
   must("pixelcrypt pack awkward/untagged-hd.mp4 --codec copy -o copy --key key");
-  CHECK(shownColourOf(path("copy")) == Colour::Bt709);
+  CHECK(shownColourOf(path("copy"), path("key")) == Colour::Bt709);
   encryptWithFfmpeg(*this, "-i awkward/untagged-hd.mp4");
   const media::CencReader reader(std::make_unique<media::Source>(media::Location(path("encrypted.mp4"))));
   const media::CencTrack& track = reader.details().at(0);
@@ -82,7 +85,7 @@ TEST_CASE_FIXTURE(Colours, "a copy gains no colour tag, and loses none that only
     must(fmt::format("ffmpeg -v error -y -i awkward/untagged-hd.mp4 -c copy {} a.mkv", tags));
     REQUIRE(tagsOf("a.mkv").starts_with("unknown") == (*tags == 0));
     must("pixelcrypt pack a.mkv --codec copy -o sealed --key key --force");
-    CHECK(shownColourOf(path("sealed")) == colour);
+    CHECK(shownColourOf(path("sealed"), path("key")) == colour);
     for (const std::string name : {"clear.mkv", "clear.mp4"}) {
       must("pixelcrypt unpack sealed --key key --force -o " + name);
       CHECK(tagsOf(name) == tagsOf("a.mkv"));
@@ -93,7 +96,7 @@ TEST_CASE_FIXTURE(Colours, "a copy gains no colour tag, and loses none that only
 TEST_CASE_FIXTURE(Colours,
                   "an untagged HD copy that the first release sealed is shown and unpacked rightly") {
   const std::filesystem::path stored = absolute(dataFile("stored"));
-  CHECK(shownColourOf(stored / "version-1-untagged-hd.sealed") == Colour::Bt709);
+  CHECK(shownColourOf(stored / "version-1-untagged-hd.sealed", stored / "version-1.key") == Colour::Bt709);
   must(fmt::format(
       "pixelcrypt unpack '{0}/version-1-untagged-hd.sealed' --key '{0}/version-1.key' -o clear.mkv",
       stored.native()));

@@ -1,7 +1,8 @@
 // Seeded cuts and holes in each container, read with the code that pack uses.
 #include <random>
 
-#include "media/h264_track.h"
+#include "media/packing/packer.h"
+#include "media/payload.h"
 #include "tests/media/sources.h"
 
 namespace pxc::test {
@@ -39,14 +40,17 @@ Reading readAsPackDoes(const std::filesystem::path& path, bool copies) {
   const pxc_status status = statusOf([&] {
     media::SourceStreams streams(media::Location(path),
                                  {[&](const media::Damage&) { reading.isDamaged = true; }});
-    std::unique_ptr<media::SourceTrack> video;
-    if (copies) video = std::make_unique<media::H264Track>(streams);
-    if (!copies) video = std::make_unique<media::PictureTrack>(streams, 50);
-    std::optional<media::AudioTrack> audio;
-    if (streams.audio() != nullptr) audio.emplace(streams, *streams.audio());
-    while (std::optional<media::Sample> sample = video->next())
-      reading.pictures.push_back(std::move(sample->payload));
-    while (audio && audio->next()) continue;
+    using Pictures = media::PackPlan::Pictures;
+    media::Packer packer(streams, {copies ? Pictures::Copy : Pictures::Jpeg, 50});
+    while (!packer.hasEnded()) packer.advance(true);
+    for (const media::Sample& sample : packer.framers()[0]->ready()) {
+      const media::Packet packet = std::move(media::packetsIn({.picture = sample.header.picture,
+                                                               .layout = sample.header.layout,
+                                                               .version = frames::kLatestVersion},
+                                                              sample.payload)
+                                                 .at(0));
+      reading.pictures.emplace_back(packet->data, packet->data + packet->size);
+    }
   });
   reading.isDamaged = reading.isDamaged || status != PXC_OK;
   return reading;

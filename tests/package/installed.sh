@@ -17,7 +17,7 @@ dpkg --no-triggers --install ./*.deb
 
 ffmpeg -v error -f lavfi -i testsrc2=size=320x180:rate=25:duration=0.2 clip.mkv
 pixelcrypt keygen -o key
-pixelcrypt pack clip.mkv -o sealed --key key
+pixelcrypt pack --codec jpeg clip.mkv -o sealed --key key
 pixelcrypt play sealed --key key --headless --dump pictures
 psnr=$(ffmpeg -i clip.mkv -i pictures/%06d.ppm -lavfi psnr -f null - 2>&1 | grep -oP 'average:\K[0-9]+')
 [[ -s pictures/000005.ppm && $psnr -ge 28 ]]

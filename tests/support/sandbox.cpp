@@ -149,7 +149,7 @@ void Sandbox::need(std::initializer_list<const char*> programs) const {
 }
 
 void Sandbox::pack(const std::string& video, const std::string& as) const {
-  must(fmt::format("pixelcrypt pack '{}' -o {} --key key --force",
+  must(fmt::format("pixelcrypt pack --codec jpeg '{}' -o {} --key key --force",
                    absolute(dataFile("media/" + video)).native(), as));
 }
 

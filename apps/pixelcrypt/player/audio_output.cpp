@@ -29,7 +29,7 @@ class QuietStderr : public NonCopyable {
 
 }  // namespace
 
-AudioOutput::AudioOutput(const frames::Track& track) : decoder_(track, kFormat), queue_(kFormat) {
+AudioOutput::AudioOutput(const media::TrackInfo& track) : decoder_(track, kFormat), queue_(kFormat) {
   SDL_AudioSpec wanted{};
   wanted.freq = kFormat.rate;
   wanted.channels = kFormat.channels;
@@ -74,8 +74,8 @@ bool AudioOutput::wantsMore() {
   return queue_.queuedAhead() < kQueuedTime;
 }
 
-void AudioOutput::add(ByteView payload, int64_t ticks) {
-  for (media::AudioChunk& chunk : decoder_.decode(payload, ticks)) {
+void AudioOutput::add(const AVPacket& packet) {
+  for (media::AudioChunk& chunk : decoder_.decode(packet)) {
     const std::lock_guard lock(mutex_);
     queue_.add(std::move(chunk));
   }

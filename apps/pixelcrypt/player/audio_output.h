@@ -14,11 +14,11 @@ using namespace player;
 class AudioOutput : public AudioSink {
  public:
   // Throws if there is no decoder or no audio device.
-  explicit AudioOutput(const frames::Track& track);
+  explicit AudioOutput(const media::TrackInfo& track);
   ~AudioOutput() override;
 
   bool wantsMore() override;
-  void add(ByteView payload, int64_t ticks) override;
+  void add(const AVPacket& packet) override;
   void forgetQueued() override;
 
   // Times are in microseconds.

@@ -33,7 +33,7 @@ Player::Player(const Playback& playback, Window& window, Presenter& presenter, s
                                   [](const auto& track) { return track.kind == frames::TrackKind::Audio; });
   if (audio == tracks.end()) return;
   try {
-    audioOutput_ = std::make_unique<AudioOutput>(*audio);
+    audioOutput_ = std::make_unique<AudioOutput>(input_.contents().tracks[audio - tracks.begin()]);
     audio_.play(static_cast<uint32_t>(audio - tracks.begin()), *audioOutput_);
   } catch (const Error& error) {
     warn(fmt::format("playing without audio: {}", error.what()));

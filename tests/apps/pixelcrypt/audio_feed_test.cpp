@@ -12,9 +12,7 @@ namespace {
 
 struct IntermittentSink : player::AudioSink {
   bool wantsMore() override { return random() % 3 == 0; }
-  void add(ByteView payload, int64_t /*ticks*/) override {
-    if (!payload.empty()) packets.emplace_back(payload.begin(), payload.end());
-  }
+  void add(const AVPacket& packet) override { packets.emplace_back(packet.data, packet.data + packet.size); }
   void forgetQueued() override { packets.clear(); }
 
   std::minstd_rand random{1};  // NOLINT(cert-msc32-c, cert-msc51-cpp): the test must repeat
@@ -50,7 +48,7 @@ TEST_CASE_FIXTURE(EncryptedFiles, "each audio packet comes once and in order, wh
   must(
       "ffmpeg -v error -f lavfi -i testsrc2=64x64:10:d=8 -f lavfi -i anoisesrc=d=8:seed=1 -c:a alac -ar "
       "96000 "
-      "-pix_fmt yuv420p clear.mp4 && pixelcrypt pack clear.mp4 -o sealed --key key");
+      "-pix_fmt yuv420p clear.mp4 && pixelcrypt pack --codec jpeg clear.mp4 -o sealed --key key");
   const std::vector<Bytes> wanted = audioPacketsIn(path("clear.mp4"));
   REQUIRE(wanted.size() > 150);
   const auto sourceOf = [&](const char* name) {

@@ -1,7 +1,7 @@
 // Audio, from a sealed packet to the device's buffer.
 #include <cmath>
 
-#include "media/source_tracks.h"
+#include "media/source_streams.h"
 #include "player/audio/audio_queue.h"
 #include "tests/support/devices.h"
 
@@ -24,12 +24,12 @@ TEST_CASE("audio plays at its own time: late samples are dropped, and gaps are s
 
 TEST_CASE("5.1 is mixed down to stereo that neither clips nor loses time") {
   media::SourceStreams streams{media::Location(dataFile("media/surround.mp4"))};
-  media::AudioTrack track(streams, *streams.audio());
-  media::AudioDecoder decoder(track.describe(), {48000, 2});
+  const std::vector<media::TrackInfo> tracks = streams.otherTracks();
+  media::AudioDecoder decoder(tracks.at(0), {48000, 2});
   std::optional<int64_t> expectedTime;
   std::array<float, 2> peaks{};
-  while (const auto sample = track.next()) {
-    for (const media::AudioChunk& chunk : decoder.decode(sample->payload, sample->header.time)) {
+  while (const media::Packet packet = streams.next(false)) {
+    for (const media::AudioChunk& chunk : decoder.decode(*packet)) {
       if (expectedTime) CHECK(std::abs(chunk.microseconds - *expectedTime) < 500);
       expectedTime = chunk.microseconds + std::ssize(chunk.samples) * 1000000 / 96000;
       for (size_t i = 0; i < chunk.samples.size(); ++i)

@@ -30,7 +30,7 @@ Needles needlesFor(const HostOpening& opening) {
 struct Scanning : Sandbox {
   Scanning() {
     writeFootage("footage.y4m", {1280, 720}, 3);
-    must("pixelcrypt pack footage.y4m -o sealed --key key");
+    must("pixelcrypt pack --codec jpeg footage.y4m -o sealed --key key");
   }
 
   std::string findingsIn(const std::string& player) const {
@@ -87,11 +87,12 @@ TEST_CASE_FIXTURE(Sandbox, "memory does not grow with the input" *
     const std::string footage =
         fmt::format("cat footage.y4m; for ((i = 1; i < {}; ++i)); do tail -n +2 footage.y4m; done",
                     (real ? 1 : 3) * times);
-    return std::array{peakMemory(*this, fmt::format("pack - -o sealed --key key --force < <({})", footage)),
-                      peakMemory(*this, "play sealed --key key --headless"),
-                      peakMemory(*this, fmt::format("cipher encrypt --cipher aes-128-gcm --key key --iv 00 - "
-                                                    "/dev/null < <(head -c {}M /dev/zero)",
-                                                    (real ? 400 : 16) * times))};
+    return std::array{
+        peakMemory(*this, fmt::format("pack --codec jpeg - -o sealed --key key --force < <({})", footage)),
+        peakMemory(*this, "play sealed --key key --headless"),
+        peakMemory(*this, fmt::format("cipher encrypt --cipher aes-128-gcm --key key --iv 00 - "
+                                      "/dev/null < <(head -c {}M /dev/zero)",
+                                      (real ? 400 : 16) * times))};
   };
   peaksFor(1);  // compiling the shaders takes memory once
   const std::array peaks = {peaksFor(1), peaksFor(10)};

@@ -95,7 +95,7 @@ TEST_CASE_FIXTURE(Salvaging, "a stream's first segments are cut off, and its hea
 TEST_CASE_FIXTURE(Salvaging, "audio from before the first picture comes back") {
   const std::vector<std::string> audio = checksumsOf("awkward/sound-first.mkv", kCopyAudio);
   REQUIRE(audio.size() == 94);
-  must("pixelcrypt pack awkward/sound-first.mkv -o sealed --key key");
+  must("pixelcrypt pack --codec jpeg awkward/sound-first.mkv -o sealed --key key");
   for (const std::string name : {"clear.mkv", "clear.mp4"}) {
     must("pixelcrypt unpack sealed --key key -o " + name);
     CHECK(checksumsOf(name, kCopyAudio) == audio);

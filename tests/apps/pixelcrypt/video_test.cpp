@@ -154,18 +154,18 @@ TEST_CASE_FIXTURE(Videos, "other containers, codecs and pipes") {
            {"name: with spaces.mkv", ""}}) {
     const std::string shownName = name;
     INFO(shownName);
-    must(fmt::format("{}{} 'file:{}' && pixelcrypt pack '{}' -o sealed --key key --force", source, options,
-                     name, name));
+    must(fmt::format("{}{} 'file:{}' && pixelcrypt pack --codec jpeg '{}' -o sealed --key key --force",
+                     source, options, name, name));
     CHECK(playedCount() == 25);
     must(
         "pixelcrypt unpack sealed -o clear.mkv --key key --force && ffmpeg -v error -xerror -i clear.mkv -f "
         "null -");
   }
-  must("cat b.ts b.ts | pixelcrypt pack - -o - --key key | cat >sealed");
+  must("cat b.ts b.ts | pixelcrypt pack --codec jpeg - -o - --key key | cat >sealed");
   CHECK(playedCount() == 50);
   CHECK(playedCount("--start 1.5") < 16);
   must("ffmpeg -v error -f lavfi -i testsrc2=s=48x80:d=1 tall.h264 && cat e.h264 tall.h264 >both.h264");
-  must("pixelcrypt pack both.h264 -o sealed --key key --force");
+  must("pixelcrypt pack --codec jpeg both.h264 -o sealed --key key --force");
   CHECK(playedCount() == 50);
   CHECK(picture("shown", 26).size == Size{48, 80});
 }
@@ -182,7 +182,7 @@ TEST_CASE_FIXTURE(
   must(
       "ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=3 -f lavfi -i sine=d=2 part.ts && cat part.ts part.ts "
       "part.ts >joined.ts");
-  must("pixelcrypt pack joined.ts -o sealed --key key");
+  must("pixelcrypt pack --codec jpeg joined.ts -o sealed --key key");
   const std::vector<double> audio = packetTimes("-select_streams 1");
   CHECK(std::abs(audio.at(audio.size() - 2) - 8) < 0.15);
   CHECK(std::abs(
@@ -193,14 +193,14 @@ TEST_CASE_FIXTURE(
   must(
       "ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=1 -f lavfi -i anullsrc=r=96000:d=40 -c:a pcm_s32le "
       "long.mkv");
-  must("pixelcrypt pack long.mkv -o sealed --key key --force");
+  must("pixelcrypt pack --codec jpeg long.mkv -o sealed --key key --force");
   const std::vector<double> all = packetTimes("");
   CHECK((all.size() > 100 && std::is_sorted(all.begin(), all.end())));
 }
 
 TEST_CASE_FIXTURE(Videos, "audio that a container cannot hold is unpacked as its samples") {
   must("ffmpeg -v error -f lavfi -i testsrc2=s=64x48:d=1 -f lavfi -i sine=d=1:r=48000 -c:a pcm_dvd disc.vob");
-  must("pixelcrypt pack disc.vob -o sealed --key key");
+  must("pixelcrypt pack --codec jpeg disc.vob -o sealed --key key");
   const auto samples = [&](const std::string& name) {
     return must("ffmpeg -v error -i " + name + " -map a -f md5 -").output;
   };
@@ -237,21 +237,21 @@ TEST_CASE_FIXTURE(Videos, "pack names what it leaves out, and refuses what it ca
       fmt::format("ffmpeg -v error -i {} -i words.srt -map 0 -map 0:a -map 1 -c copy -metadata:s:a:1 "
                   "title=$'Second\\e[2J' many.mkv",
                   media("plain.mp4")));
-  const Outcome outcome = must("pixelcrypt pack many.mkv -o sealed --key key");
+  const Outcome outcome = must("pixelcrypt pack --codec jpeg many.mkv -o sealed --key key");
   CHECK(outcome.says("left out: track 2 (audio, aac, Second\\x1b[2J)"));
   CHECK(outcome.says("left out: track 3 (subtitle"));
-  CHECK(must(fmt::format("pixelcrypt pack {} -o cover --key key", media("cover-first.mkv")))
+  CHECK(must(fmt::format("pixelcrypt pack --codec jpeg {} -o cover --key key", media("cover-first.mkv")))
             .says("left out: track 0 (still picture"));
 
   write("wide.y4m", viewOf("YUV4MPEG2 W8200 H8200 F25:1 C420jpeg\n"));
-  mustFail("pixelcrypt pack wide.y4m -o out --key key", 1, "past the limit of 8192");
-  mustFail("pixelcrypt pack words.srt -o out --key key", 1, "no video");
-  mustFail("pixelcrypt pack sealed -o out --key key", 1, "sealed already");
-  mustFail("pixelcrypt pack missing.mp4 -o out --key key", 1, "No such file");
+  mustFail("pixelcrypt pack --codec jpeg wide.y4m -o out --key key", 1, "past the limit of 8192");
+  mustFail("pixelcrypt pack --codec jpeg words.srt -o out --key key", 1, "no video");
+  mustFail("pixelcrypt pack --codec jpeg sealed -o out --key key", 1, "sealed already");
+  mustFail("pixelcrypt pack --codec jpeg missing.mp4 -o out --key key", 1, "No such file");
   mustFail("pixelcrypt pack many.mkv -o out --key key --quality 0", 2, "--quality");
   mustFail("pixelcrypt play many.mkv --key key --headless", 1, "not a sealed file");
-  mustFail("ulimit -f 200; pixelcrypt pack many.mkv -o out --key key", 1, "File too large");
-  mustFail("pixelcrypt pack many.mkv -o /dev/full --key key", 1, "No space left");
+  mustFail("ulimit -f 200; pixelcrypt pack --codec jpeg many.mkv -o out --key key", 1, "File too large");
+  mustFail("pixelcrypt pack --codec jpeg many.mkv -o /dev/full --key key", 1, "No space left");
   // A file size limit would kill lavapipe, whose memory is a file.
   must("ln -s /dev/full full.mkv");
   mustFail("pixelcrypt unpack sealed -o full.mkv --key key", 1, "No space left");

@@ -24,6 +24,7 @@ struct WindowedPlayer : Desktop {
                     "\"color=s=32x18:r=25:d={0},format=gbrp,geq=r='20+8*mod(N,25)':g='20+8*floor(N/"
                     "25)':b=128,scale=320:180\" "
                     "-f lavfi -i \"aevalsrc='{1}':d={0}\" -c:v ffv1 -c:a flac counter.mkv && pixelcrypt pack "
+                    "--codec jpeg "
                     "counter.mkv -o sealed --key key",
                     seconds, tone));
   }
@@ -116,7 +117,7 @@ TEST_CASE_FIXTURE(WindowedPlayer,
   must(
       "ffmpeg -v error -i counter.mkv -f lavfi -i sine=d=30 -map 0:v -map 1 -vf "
       "'select=lt(n\\,3),setpts=N*12/TB' -fps_mode passthrough "
-      "-c:v ffv1 -c:a aac slides.mkv && pixelcrypt pack slides.mkv -o sealed --key key --force");
+      "-c:v ffv1 -c:a aac slides.mkv && pixelcrypt pack --codec jpeg slides.mkv -o sealed --key key --force");
   must("mv sealed whole; mkfifo sealed");
   const auto feeder = start("{ head -c $(($(stat -c %s whole) * 9 / 10)) whole; sleep 100; } >sealed");
   const auto player = play("--paused");
@@ -159,9 +160,10 @@ TEST_CASE_FIXTURE(WindowedPlayer,
                   "a seek past the end waits on the last picture, whatever the file says of its length") {
   packCounter(24, "0");
   // Through a pipe, neither the video nor the sealed file has a duration.
-  for (const char* source : {"true",
-                             "ffmpeg -v error -i counter.mkv -c copy -f matroska -live 1 - | pixelcrypt pack "
-                             "- --key key -o - >sealed"}) {
+  for (const char* source :
+       {"true",
+        "ffmpeg -v error -i counter.mkv -c copy -f matroska -live 1 - | pixelcrypt pack --codec jpeg "
+        "- --key key -o - >sealed"}) {
     must(source);
     const auto player = play("");
     REQUIRE(eventually([&] { return shownNumber() >= 0; }));
@@ -178,7 +180,7 @@ TEST_CASE_FIXTURE(WindowedPlayer, "an audio device that stops taking samples doe
   must(
       "ffmpeg -v error -f lavfi -i color=0x141480:s=320x180:d=5 -f lavfi -i sine=d=5:samples_per_frame=128 "
       "-vf 'drawbox=c=0x1c1480:t=fill:enable=gte(t\\,4.9)' -c:v ffv1 -c:a pcm_s16le a.mkv && "
-      "pixelcrypt pack a.mkv -o sealed --key key && mkfifo heard");
+      "pixelcrypt pack --codec jpeg a.mkv -o sealed --key key && mkfifo heard");
   const auto device = start("sleep 100 <heard");
   const auto player = play("");
   CHECK(shows(1));
@@ -204,7 +206,8 @@ TEST_CASE_FIXTURE(WindowedPlayer,
 
 TEST_CASE_FIXTURE(WindowedPlayer, "a player that cannot keep up drops pictures, and still checks them") {
   must(
-      "ffmpeg -v error -f lavfi -i color=s=640x360:r=1000:d=2 -c:v mjpeg fast.mkv && pixelcrypt pack "
+      "ffmpeg -v error -f lavfi -i color=s=640x360:r=1000:d=2 -c:v mjpeg fast.mkv && pixelcrypt pack --codec "
+      "jpeg "
       "fast.mkv -o sealed --key key --quality 10");
   const Outcome outcome = play("--dump shown")->wait();
   CHECK(outcome.status == 0);

@@ -72,7 +72,7 @@ struct Decoder : VideoDevice {
       const auto packet = input->packets().takeNext();
       if (packet && packet->track != 0) input->check(*packet);
       if (!packet || packet->track != 0) continue;
-      const player::OpenedH264 opened = input->openH264(*packet);
+      const player::OpenedSample opened = input->openSample(*packet);
       if (std::exchange(config, opened.config) != opened.config) {
         for (const Bytes& nalUnit : h264::parseConfig(*config).parameterSets)
           pipeline->addParameterSet(nalUnit);

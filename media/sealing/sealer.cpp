@@ -1,0 +1,103 @@
+#include "media/sealing/sealer.h"
+
+#include "engine/cpu/backend.h"
+#include "media/description.h"
+
+namespace pxc::media {
+namespace {
+
+constexpr uint64_t kMaxWaitingSize = 16 * kMiB;
+// While a rendition's decoder and encoder hold this many pictures, the source's own wait.
+constexpr uint64_t kMaxEncoderDelay = 64;
+
+frames::Preamble preambleFor(std::span<Framer* const> framers, const NamedKey& key, int64_t duration) {
+  if (framers.size() >= frames::kMaxTracks)
+    fail(PXC_ERROR_LIMIT, "{} tracks are past the limit of {}", framers.size(), frames::kMaxTracks - 1);
+  frames::Preamble preamble{.version = frames::kLatestVersion, .keyName = key.id, .duration = duration};
+  for (const Framer* framer : framers) preamble.tracks.push_back(framer->describe());
+  preamble.tracks.push_back({frames::TrackKind::Description, {}, {}});
+  return preamble;
+}
+
+}  // namespace
+
+Sealer::Sealer(const Output& output, const NamedKey& key, std::vector<Framer*> framers, Contents contents,
+               int64_t duration)
+    : framers_(std::move(framers)),
+      host_(cpu::createBackend()),
+      sender_(*host_, *host_->importKey({nullptr, key.secret.size()}, key.secret),
+              preambleFor(framers_, key, duration)),
+      writer_(output.url, output.name, sender_.preamble()) {
+  for (const Framer* framer : framers_) contents.tracks.push_back(framer->info().copy());
+  const auto track = static_cast<uint32_t>(framers_.size());
+  writeDescription(contents,
+                   [&](ByteView payload) { writer_.write(track, sender_.seal(track, {}, payload), 0); });
+}
+
+bool Sealer::isAwaited(const Framer& framer) {
+  return framer.ready().empty() && !framer.isFinished() && !framer.isSparse();
+}
+
+bool Sealer::mustWait(bool awaitsPictures) {
+  if (awaitsPictures && lacksPictures()) return true;
+  uint64_t waitingSize = 0;
+  bool awaitsAny = false;
+  for (const Framer* framer : framers_) {
+    waitingSize += framer->readySize();
+    awaitsAny = awaitsAny || isAwaited(*framer);
+    if (!framer->ready().empty())
+      maxSampleSize_ = std::max(maxSampleSize_, framer->ready().back().payload.size());
+  }
+  const bool awaitsRendition = lacksPictures() && !framers_[0]->info().sourceIndex;
+  if (awaitsAny && waitingSize < kMaxWaitingSize + (awaitsRendition ? kMaxEncoderDelay * maxSampleSize_ : 0))
+    return true;
+  for (Framer* framer : framers_) {
+    if (isAwaited(*framer)) framer->flush();
+  }
+  return false;
+}
+
+int64_t Sealer::microsecondsOf(uint32_t track, int64_t time) const {
+  return sender_.preamble().tracks[track].timeBase.microseconds(time);
+}
+
+std::optional<uint32_t> Sealer::earliestTrack() const {
+  const auto timeOf = [this](uint32_t track) {
+    return microsecondsOf(track, framers_[track]->ready().front().decodeTime);
+  };
+  std::optional<uint32_t> earliest;
+  for (uint32_t track = 0; track < framers_.size(); ++track) {
+    if (!framers_[track]->ready().empty() && (!earliest || timeOf(track) < timeOf(*earliest)))
+      earliest = track;
+  }
+  return earliest;
+}
+
+void Sealer::writeReady(bool awaitsPictures) {
+  while (!mustWait(awaitsPictures)) {
+    const std::optional<uint32_t> track = earliestTrack();
+    if (!track) return;
+    Sample sample = framers_[*track]->takeReady();
+    const bool isKey = sample.header.key;
+    // A key frame is stored under its presentation time, so that a seek never lands past its target.
+    const int64_t time = microsecondsOf(*track, isKey ? sample.header.time : sample.decodeTime);
+    writer_.write(*track, sender_.seal(*track, std::move(sample.header), sample.payload), time, isKey);
+    if (!framers_[*track]->isSparse())
+      position_ = std::max(position_, microsecondsOf(*track, sample.decodeTime));
+  }
+}
+
+uint64_t Sealer::finish() {
+  for (Framer* framer : framers_) framer->finish();
+  writeReady(false);
+  for (uint32_t track = 0; track < framers_.size(); ++track) {
+    if (!framers_[track]->isSparse())
+      position_ = std::max(position_, microsecondsOf(track, framers_[track]->endTime()));
+  }
+  for (uint32_t track = 0; track <= framers_.size(); ++track)
+    writer_.write(track, sender_.finish(track, track < framers_.size() ? framers_[track]->endTime() : 0),
+                  position_);
+  return writer_.finish();
+}
+
+}  // namespace pxc::media

@@ -1,0 +1,47 @@
+// Writes a sealed file from its tracks' framers, taking their samples in the order of decoding.
+#pragma once
+
+#include "base/key_file/key_file.h"
+#include "frames/sender.h"
+#include "media/sealed_file.h"
+#include "media/sealing/framer.h"
+
+namespace pxc::media {
+
+class Sealer : public NonCopyable {
+ public:
+  struct Output {
+    std::string url;
+    std::string name;  // for messages
+  };
+
+  // The first framer has the pictures. The framers must outlive the sealer, and their tracks are added to
+  // `contents`. `duration` is in microseconds, or 0 if it is unknown.
+  Sealer(const Output& output, const NamedKey& key, std::vector<Framer*> framers, Contents contents,
+         int64_t duration);
+
+  // Writes the samples that no earlier one can still precede. If too many wait for a track, it goes on
+  // without that track; but with `awaitsPictures`, never without the pictures.
+  void writeReady(bool awaitsPictures);
+  bool lacksPictures() const { return isAwaited(*framers_[0]); }
+  // Returns the latest time written, in microseconds.
+  int64_t position() const { return position_; }
+  // Finishes the framers and the file, and returns its size.
+  uint64_t finish();
+
+ private:
+  static bool isAwaited(const Framer& framer);
+  bool mustWait(bool awaitsPictures);
+  int64_t microsecondsOf(uint32_t track, int64_t time) const;
+  std::optional<uint32_t> earliestTrack() const;
+
+  std::vector<Framer*> framers_;
+  // The plaintext is on the host already, so a GPU would hide nothing.
+  std::unique_ptr<Backend> host_;
+  frames::Sender sender_;
+  SealedWriter writer_;
+  uint64_t maxSampleSize_ = 0;
+  int64_t position_ = 0;
+};
+
+}  // namespace pxc::media

@@ -1,0 +1,94 @@
+#include "media/unpacking/conversion.h"
+
+#include "media/audio_decoder.h"
+
+namespace pxc::media {
+namespace {
+
+constexpr size_t kMaxSubtitleSize = kMiB;
+constexpr const char* kConverting = "convert the subtitles";
+
+class PcmConversion : public Conversion {
+ public:
+  explicit PcmConversion(const TrackInfo& track)
+      : Conversion(track, AV_CODEC_ID_PCM_F32LE),
+        decoder_(track, {track.parameters->sample_rate, track.parameters->ch_layout.nb_channels}) {
+    info_.parameters->sample_rate = track.parameters->sample_rate;
+    av_channel_layout_default(&info_.parameters->ch_layout, track.parameters->ch_layout.nb_channels);
+  }
+
+  std::vector<Packet> convert(AVPacket& packet) override {
+    std::vector<Packet> packets;
+    for (const AudioChunk& chunk : decoder_.decode(packet)) {
+      AVPacket& samples = *packets.emplace_back(packetOf(pxc::bytesOf(chunk.samples)));
+      samples.pts = samples.dts = av_rescale_q(chunk.microseconds, kMicroseconds, info_.timeBase);
+      samples.flags = AV_PKT_FLAG_KEY;
+    }
+    return packets;
+  }
+
+ private:
+  AudioDecoder decoder_;
+};
+
+class SubtitleConversion : public Conversion {
+ public:
+  SubtitleConversion(const TrackInfo& track, AVCodecID codec)
+      : Conversion(track, codec),
+        decoder_(openDecoder(*track.parameters, track.timeBase)),
+        encoder_(allocated(avcodec_alloc_context3(avcodec_find_encoder(codec)))) {
+    const int size = decoder_->subtitle_header_size;
+    encoder_->subtitle_header = static_cast<uint8_t*>(allocated(av_mallocz(size + 1)));
+    std::copy_n(decoder_->subtitle_header, size, encoder_->subtitle_header);
+    encoder_->subtitle_header_size = size;
+    encoder_->time_base = track.timeBase;
+    check(avcodec_open2(encoder_.get(), nullptr, nullptr), kConverting);
+    check(avcodec_parameters_from_context(info_.parameters.get(), encoder_.get()), kConverting);
+  }
+
+  std::vector<Packet> convert(AVPacket& packet) override {
+    AVSubtitle subtitle{};
+    const Owned<AVSubtitle, avsubtitle_free> owner(&subtitle);
+    int isDecoded = 0;
+    check(avcodec_decode_subtitle2(decoder_.get(), &subtitle, &isDecoded, &packet), kConverting);
+    std::vector<Packet> packets;
+    if (isDecoded == 0 || subtitle.num_rects == 0) return packets;
+    const int size = check(avcodec_encode_subtitle(encoder_.get(), text_.data(), kMaxSubtitleSize, &subtitle),
+                           kConverting);
+    AVPacket& converted = *packets.emplace_back(packetOf(ByteView(text_).first(size)));
+    converted.pts = converted.dts = packet.pts;
+    converted.duration = packet.duration;
+    converted.flags = AV_PKT_FLAG_KEY;
+    return packets;
+  }
+
+ private:
+  Codec decoder_;
+  Codec encoder_;
+  Bytes text_ = Bytes(kMaxSubtitleSize);
+};
+
+bool isText(AVCodecID codec) {
+  const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec);
+  return descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_TEXT_SUB) != 0;
+}
+
+}  // namespace
+
+Conversion::Conversion(const TrackInfo& track, AVCodecID codec) : info_(track.copy()) {
+  info_.parameters.reset(allocated(avcodec_parameters_alloc()));
+  info_.parameters->codec_type = track.type();
+  info_.parameters->codec_id = codec;
+}
+
+std::unique_ptr<Conversion> Conversion::find(const TrackInfo& track, const Container& container) {
+  std::unique_ptr<Conversion> conversion;
+  bestEffort([&] {
+    if (track.type() == AVMEDIA_TYPE_AUDIO) conversion = std::make_unique<PcmConversion>(track);
+    if (isText(track.parameters->codec_id) && container.subtitleCodec() != AV_CODEC_ID_NONE)
+      conversion = std::make_unique<SubtitleConversion>(track, container.subtitleCodec());
+  });
+  return conversion && container.holds(conversion->info()) ? std::move(conversion) : nullptr;
+}
+
+}  // namespace pxc::media
