@@ -14,6 +14,9 @@ inline int64_t durationOf(const AVFrame& frame) {
 #endif
 }
 
+// The Matroska demuxer takes Opus's pre-skip off its times. The muxer has put it back only since FFmpeg 6.
+constexpr bool kMatroskaAddsPreSkip = LIBAVFORMAT_VERSION_MAJOR >= 60;
+
 inline bool isInterlaced(const AVFrame& frame) {
 #ifdef AV_FRAME_FLAG_INTERLACED
   return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;

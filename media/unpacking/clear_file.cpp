@@ -2,12 +2,15 @@
 
 #include <map>
 
+#include "media/ffmpeg_releases.h"
 #include "media/payload.h"
 #include "media/track_setup.h"
 #include "media/unpacking/metadata.h"
 
 namespace pxc::media {
 namespace {
+
+constexpr int kOpusRate = 48000;
 
 // Puts an Exif segment with the one tag, 0x0112, behind the JPEG's first marker.
 Packet withExifOrientation(const AVPacket& picture, uint8_t orientation) {
@@ -81,6 +84,8 @@ void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) 
   track.stream = &container_.addStream(muxer_, track.conversion ? track.conversion->info() : info);
   track.timeBase = info.timeBase;
   track.origin = av_rescale_q(origin, kMicroseconds, info.timeBase);
+  if (!kMatroskaAddsPreSkip && container_.isMatroska() && info.parameters->codec_id == AV_CODEC_ID_OPUS)
+    track.origin += av_rescale_q(info.parameters->initial_padding, {1, kOpusRate}, info.timeBase);
   track.codec = findNalCodec(info.codecName());
   if (track.codec != nullptr)
     bestEffort(

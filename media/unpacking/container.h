@@ -16,12 +16,13 @@ class Container {
   std::string_view name() const { return format_->name; }
   // MP4 and its relatives have an orientation, an edit list and covers.
   bool isMp4() const;
+  bool isMatroska() const { return name() == "matroska" || name() == "webm"; }
   bool holdsAttachments() const { return name() == "matroska"; }
   // Returns the codec to which text subtitles can be converted, or none.
   AVCodecID subtitleCodec() const;
 
   bool holds(const TrackInfo& track) const;
-  bool holdsChapters() const { return isMp4() || name() == "matroska" || name() == "webm" || isSource_; }
+  bool holdsChapters() const { return isMp4() || isMatroska() || isSource_; }
   // Returns the end of a message, which names a container that holds more. It is empty if there is none.
   std::string advice() const;
   // Adds a stream with the track's parameters, tags and side data.

@@ -6,6 +6,8 @@
 #include "frames/desktop/control.h"
 #include "frames/message.h"
 #include "frames/preamble.h"
+#include "media/description.h"
+#include "media/payload.h"
 #include "media/track_setup.h"
 
 namespace pxc::test {
@@ -58,6 +60,25 @@ void fuzzAudioSetup(ByteView bytes) {
           "the audio cannot be played");
 }
 
+// The harness takes the ciphertext for plaintext, as if the file's author had made it up.
+void fuzzPackets(ByteView bytes) {
+  const frames::Message message = frames::Message::parse(bytes);
+  const ByteView payload = message.frame.ciphertext;
+  if (message.header.picture) message.header.picture->check(payload.size());
+  if (message.header.layout) message.header.layout->check(payload.size());
+  for (const media::Packet& packet : media::packetsIn(message.header, payload))
+    require(packet->duration >= 0, "a packet lasts less than no time");
+}
+
+void fuzzDescription(ByteView bytes) {
+  const media::Contents contents = media::DescriptionReader(bytes).take();
+  for (const media::TrackInfo& track : contents.tracks) {
+    require(track.timeBase.num > 0 && track.timeBase.den > 0, "a track has no time base");
+    media::appearanceOf(track);
+    track.copy().describe();
+  }
+}
+
 void fuzzGrant(ByteView bytes) {
   const frames::Grant grant = frames::Grant::parse(bytes);
   require(std::ranges::equal(ByteView(grant.serialise()).subspan(4), bytes.subspan(4)),
@@ -94,7 +115,8 @@ size_t fuzzBody(ByteView bytes) {
 }  // namespace
 
 size_t fuzzMessages(ByteView bytes) {
-  for (const auto fuzz : {fuzzPictureSetup, fuzzAudioSetup}) countIfParsed([&] { fuzz(bytes); });
+  for (const auto fuzz : {fuzzPictureSetup, fuzzAudioSetup, fuzzPackets, fuzzDescription})
+    countIfParsed([&] { fuzz(bytes); });
   size_t count = fuzzBody(bytes);
   remote::RecordReader reader(remote::kMaxToViewer);
   reader.feed(bytes);

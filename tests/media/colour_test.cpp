@@ -1,5 +1,6 @@
 // The colours of untagged video, and the tags of a copy.
 #include "codec/h264/nal_units.h"
+#include "codec/h264/parameter_sets.h"
 #include "frames/message.h"
 #include "media/cenc_reader.h"
 #include "media/sealed_file.h"

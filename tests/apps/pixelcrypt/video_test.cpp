@@ -99,13 +99,13 @@ TEST_CASE_FIXTURE(Videos, "each video plays and unpacks to FFmpeg's pictures, at
 
     const auto tracks = nlohmann::json::parse(must("pixelcrypt info sealed --json").output).at("tracks");
     CHECK(tracks.at(0).at("shown_width") == video.shown.width);
-    CHECK((tracks.size() == 1 ? 0 : tracks.at(1).at("channels").get<int>()) == video.audioChannels);
+    CHECK((tracks.size() == 1 ? 0 : tracks.back().at("channels").get<int>()) == video.audioChannels);
 
     must("pixelcrypt unpack sealed -o clear.mkv --key key --force");
-    decodeWithFfmpeg("clear.mkv", video, 0, "unpacked");
+    decodeWithFfmpeg("clear.mkv", video, video.stream, "unpacked");
     checkMatches("unpacked", video);
     const std::vector<double> wanted = frameTimes(media(video.name), video.stream);
-    const std::vector<double> found = frameTimes("clear.mkv", 0);
+    const std::vector<double> found = frameTimes("clear.mkv", video.stream);
     REQUIRE(found.size() == wanted.size());
     for (size_t i = 0; i < found.size(); ++i) CHECK(std::abs(found[i] - wanted[i]) < 0.0015);
   }
@@ -231,17 +231,17 @@ TEST_CASE_FIXTURE(Videos, "play starts on the picture for --start, and stops aft
   mustFail("env -u DISPLAY -u WAYLAND_DISPLAY pixelcrypt play sealed --key key", 1, "--headless");
 }
 
-TEST_CASE_FIXTURE(Videos, "pack names what it leaves out, and refuses what it cannot seal") {
+TEST_CASE_FIXTURE(Videos, "JPEG pictures replace only the main video, and pack refuses what it cannot seal") {
   write("words.srt", viewOf("1\n00:00:00,000 --> 00:00:01,000\nHello\n"));
   must(
       fmt::format("ffmpeg -v error -i {} -i words.srt -map 0 -map 0:a -map 1 -c copy -metadata:s:a:1 "
                   "title=$'Second\\e[2J' many.mkv",
                   media("plain.mp4")));
   const Outcome outcome = must("pixelcrypt pack --codec jpeg many.mkv -o sealed --key key");
-  CHECK(outcome.says("left out: track 2 (audio, aac, Second\\x1b[2J)"));
-  CHECK(outcome.says("left out: track 3 (subtitle"));
-  CHECK(must(fmt::format("pixelcrypt pack --codec jpeg {} -o cover --key key", media("cover-first.mkv")))
-            .says("left out: track 0 (still picture"));
+  CHECK(outcome.says("kept without loss: audio (aac), audio (aac, Second\\x1b[2J), subtitles (subrip)"));
+  CHECK(outcome.says("replaced: video (h264), by JPEG"));
+  CHECK(must(fmt::format("pixelcrypt pack --quality 50 {} -o cover --key key", media("cover-first.mkv")))
+            .says("kept without loss: video (mjpeg), audio"));
 
   write("wide.y4m", viewOf("YUV4MPEG2 W8200 H8200 F25:1 C420jpeg\n"));
   mustFail("pixelcrypt pack --codec jpeg wide.y4m -o out --key key", 1, "past the limit of 8192");
