@@ -26,9 +26,13 @@ class Batch {
   size_t count_;
 };
 
-void checkMessage(const Engine& engine, const Work& work, const pxc_message& given, KnownExtents& known) {
-  checkStruct(given);
-  const pxc_message message = copyStruct(given);
+// Batches are bound by the host, so only an earlier release's shorter message is copied.
+template <typename Action>
+decltype(auto) withWholeMessage(const pxc_message& given, const Action& action) {
+  return given.struct_size >= sizeof given ? action(given) : action(copyStruct(given));
+}
+
+void checkMessage(const Engine& engine, const Work& work, const pxc_message& message, KnownExtents& known) {
   const pxc_key& key = required(message.key, "the key");
   if (key.engine().get() != &engine) fail(PXC_ERROR_ARGUMENT, "the key belongs to another engine");
   if (&key.cipherToRun() != &work.cipher)
@@ -99,7 +103,9 @@ class BatchCall {
     KnownExtents known;
     for (size_t i = chunk * chunkSize_; i < endOf(chunk); ++i) {
       try {
-        checkMessage(engine_, work_, batch_[i], known);
+        checkStruct(batch_[i]);
+        withWholeMessage(batch_[i],
+                         [&](const pxc_message& whole) { checkMessage(engine_, work_, whole, known); });
       } catch (const Error& error) {
         if (batch_.size() == 1) throw;
         fail(error.status(), "message {}: {}", i, error.what());
@@ -111,7 +117,9 @@ class BatchCall {
     const size_t first = chunk * chunkSize_;
     std::vector<Piece> pieces;
     pieces.reserve(endOf(chunk) - first);
-    for (size_t i = first; i < endOf(chunk); ++i) pieces.push_back(pieceFor(work_, copyStruct(batch_[i])));
+    for (size_t i = first; i < endOf(chunk); ++i)
+      pieces.push_back(
+          withWholeMessage(batch_[i], [this](const pxc_message& whole) { return pieceFor(work_, whole); }));
     runMessages(backend, work_, pieces);
     for (size_t i = 0; i < pieces.size(); ++i) giveResults(pieces[i], batch_[first + i]);
   }

@@ -9,28 +9,34 @@
 
 namespace pxc::cuda::vault {
 
-PXC_DEVICE_FN void useKey(const Task& task, Item& item, Secrets& secrets, const VaultTables& tables,
-                          TextRows& rows) {
+struct KeyNeed {
+  KeyKind kind;
+  uint32_t use;
+};
+
+// The use is 0 for an operation that takes no loaded key.
+PXC_DEVICE_FN KeyNeed keyNeedOf(VaultOperation operation) {
   using enum VaultOperation;
-  const VaultOperation operation = task.operation;
-  const bool isAes = operation == AesCbcEncrypt || operation == AesCbcDecrypt;
-  const bool isDecrypting =
-      operation == AesCbcDecrypt || operation == RsaDecrypt || operation == RsaDecryptPkcs1;
-  const KeyShape shape = item.admitKey(secrets,
-                                       isAes                    ? KeyKind::Aes
-                                       : operation == EcdsaSign ? KeyKind::P256
-                                                                : KeyKind::Rsa,
-                                       isDecrypting ? kUseDecrypt
-                                       : isAes      ? kUseEncrypt
-                                                    : kUseSign);
-  if (operation == AesCbcEncrypt) {
+  if (operation == AesCbcEncrypt) return {KeyKind::Aes, kUseEncrypt};
+  if (operation == AesCbcDecrypt) return {KeyKind::Aes, kUseDecrypt};
+  if (operation == EcdsaSign) return {KeyKind::P256, kUseSign};
+  if (operation == RsaSign) return {KeyKind::Rsa, kUseSign};
+  if (operation == RsaDecrypt || operation == RsaDecryptPkcs1) return {KeyKind::Rsa, kUseDecrypt};
+  return {};
+}
+
+PXC_DEVICE_FN void useKey(const Task& task, KeyNeed need, Item& item, Secrets& secrets,
+                          const VaultTables& tables, TextRows& rows) {
+  using enum VaultOperation;
+  const KeyShape shape = item.admitKey(secrets, need.kind, need.use);
+  if (task.operation == AesCbcEncrypt) {
     CbcOperation<false>(item, rows).run(secrets, tables, shape);
-  } else if (operation == AesCbcDecrypt) {
+  } else if (task.operation == AesCbcDecrypt) {
     CbcOperation<true>(item, rows).run(secrets, tables, shape);
-  } else if (operation == EcdsaSign) {
+  } else if (task.operation == EcdsaSign) {
     signEcdsa(item, secrets, tables, shape);
-  } else {
-    RsaOperation(item, secrets, task.chunks).run(shape, tables, operation == RsaDecryptPkcs1);
+  } else if (need.kind == KeyKind::Rsa) {
+    RsaOperation(item, secrets, task.chunks).run(shape, tables, task.operation == RsaDecryptPkcs1);
   }
 }
 
@@ -42,8 +48,8 @@ PXC_DEVICE_FN void serve(const Task& task, uint64_t nonceHint, VaultSlot* slots,
     return;
   }
   Item item(task, Item::fetch(task, slots), slots, keys);
-  if ((task.operation >= AesCbcEncrypt && task.operation <= EcdsaSign) || task.operation == RsaDecryptPkcs1) {
-    useKey(task, item, secrets, tables, rows);
+  if (const KeyNeed need = keyNeedOf(task.operation); need.use != 0) {
+    useKey(task, need, item, secrets, tables, rows);
   } else if ((task.operation >= Wrap && task.operation <= Load) || task.operation == Rewrap) {
     manageKey(task.operation, item, secrets, tables);
   } else {
