@@ -151,7 +151,8 @@ TEST_CASE_FIXTURE(Packing, "a wrong duration is no damage, nor a start in mid-GO
   for (const std::string codec : {"libx264", "mpeg2video"}) {
     make("-sc_threshold 1000000000 -x264-params scenecut=0 -c:v " + codec + " a.ts");
     write("late.ts", ByteView(read("a.ts")).subspan(offsetOfPacket("a.ts", 13) + 100));
-    checkIntact("late.ts", 55, codec == "libx264");
+    // A copy keeps the pictures before the first key frame, and a rendition cannot.
+    checkIntact("late.ts", codec == "libx264" ? 61 : 55, codec == "libx264");
     CHECK(mustPack("late.ts --codec jpeg").says("left out: 6 pictures before the first key frame"));
   }
 }
