@@ -22,7 +22,7 @@ struct SampleOrigin {
 class DamagePolicy {
  public:
   // Without a decoder that reports damage, only the syntax check of an intra picture can verify a key.
-  explicit DamagePolicy(bool decoderReportsDamage) : needsSyntaxCheck_(!decoderReportsDamage) {}
+  explicit DamagePolicy(bool needsSyntaxCheck = false) : needsSyntaxCheck_(needsSyntaxCheck) {}
 
   bool isKeyUnverified(const SampleOrigin& origin) const;
   bool wantsSyntaxCheck(const SampleOrigin& origin) const;

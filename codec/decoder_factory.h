@@ -11,6 +11,9 @@ class SampleLoader;
 namespace h264 {
 class SliceParser;
 }
+namespace h265 {
+class SliceParser;
+}
 
 class DecoderFactory {
  public:
@@ -28,6 +31,7 @@ class DecoderFactory {
   virtual std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t maxInFlight) = 0;
   virtual std::unique_ptr<SampleLoader> createSampleLoader() = 0;
   virtual std::unique_ptr<h264::SliceParser> createH264SliceParser() = 0;
+  virtual std::unique_ptr<h265::SliceParser> createH265SliceParser() = 0;
 
  protected:
   ~DecoderFactory() = default;

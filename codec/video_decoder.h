@@ -5,6 +5,9 @@
 
 namespace pxc {
 
+class DecodePipeline;
+class SampleDevice;
+
 // Decodes pictures in order, while the next is being loaded.
 class VideoDecoder : public NonCopyable {
  public:
@@ -16,6 +19,8 @@ class VideoDecoder : public NonCopyable {
     uint64_t size;  // the caller fills all of it, padding with zeros
   };
 
+  // Returns a pipeline that feeds this decoder. The decoder and the device must outlive it.
+  virtual std::unique_ptr<DecodePipeline> createPipeline(SampleDevice& device) = 0;
   virtual std::unique_ptr<Buffer> allocatePlanes(const PictureFormat& format) = 0;
   // Returns room for the next picture's slices, each behind a start code. It is wiped once they are decoded.
   virtual Bitstream nextBitstream(uint64_t size) = 0;

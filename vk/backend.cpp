@@ -8,7 +8,7 @@
 #include "vk/cipher/tuning_file.h"
 #include "vk/desktop/decoder.h"
 #include "vk/jpeg/decoder.h"
-#include "vk/video/profile.h"
+#include "vk/video/decoder.h"
 #include "vk/video/sample_loader.h"
 #include "vk/video/slice_parser.h"
 
@@ -53,7 +53,7 @@ void checkRequirements(const PhysicalDevice& device) {
 // Describes the device's video decoder, or says why a hardware device has none.
 std::string videoSummary(const PhysicalDevice& device) {
   try {
-    return VideoProfile(device).summary();
+    return describeVideoDecoder(device);
   } catch (const Error& error) {
     return device.kind == DeviceKind::Software ? "" : error.what();
   }
@@ -135,6 +135,9 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   }
   std::unique_ptr<h264::SliceParser> createH264SliceParser() override {
     return vk::createH264SliceParser(*vulkan, commands_, ciphers_);
+  }
+  std::unique_ptr<h265::SliceParser> createH265SliceParser() override {
+    return vk::createH265SliceParser(*vulkan, commands_, ciphers_);
   }
   std::unique_ptr<DesktopDecoder> createDesktopDecoder(uint32_t maxInFlight) override {
     return std::make_unique<VulkanDesktop>(*vulkan, ciphers_, maxInFlight);

@@ -58,8 +58,8 @@ VkDriverId driverIdOf(const PhysicalDevice& physical) {
   return driver.driverID;
 }
 
-std::string whyNoDecoder(const PhysicalDevice& physical) {
-  return fmt::format("{} has no Vulkan video decoder for H.264{}", physical.properties.deviceName,
+std::string whyNoDecoder(const PhysicalDevice& physical, std::string_view codec) {
+  return fmt::format("{} has no Vulkan video decoder for {}{}", physical.properties.deviceName, codec,
                      remedyFor(physical));
 }
 

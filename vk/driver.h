@@ -8,7 +8,8 @@ namespace pxc::vk {
 // Returns zero if the driver reports no id.
 VkDriverId driverIdOf(const PhysicalDevice& physical);
 
-// Explains why a device has no H.264 decoder, and names the driver setting that enables it, if there is one.
-std::string whyNoDecoder(const PhysicalDevice& physical);
+// Explains why a device has no decoder for a codec, and names the driver setting that enables it, if there is
+// one.
+std::string whyNoDecoder(const PhysicalDevice& physical, std::string_view codec);
 
 }  // namespace pxc::vk

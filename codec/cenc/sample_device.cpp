@@ -24,12 +24,9 @@ void SampleDevice::selfTest() {
 Bytes SampleDevice::decryptToHost(const SampleUpload& upload) {
   Bytes plaintext(upload.bytes.size());
   if (plaintext.empty()) return plaintext;
-  if (bufferSize_ < plaintext.size()) {
-    buffer_ = backend_.allocate(roundUp(plaintext.size(), kMiB));
-    bufferSize_ = roundUp(plaintext.size(), kMiB);
-  }
-  loader_->load(upload, buffer_->memory());
-  copyMemory(backend_, Memory::host(plaintext.data()), buffer_->memory(), plaintext.size());
+  const Memory loaded = buffer_.atLeast(plaintext.size());
+  loader_->load(upload, loaded);
+  copyMemory(backend_, Memory::host(plaintext.data()), loaded, plaintext.size());
   return plaintext;
 }
 

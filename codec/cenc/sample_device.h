@@ -6,6 +6,25 @@
 
 namespace pxc {
 
+// Device memory that grows to fit the largest sample.
+class SampleBuffer {
+ public:
+  explicit SampleBuffer(Backend& backend) : backend_(backend) {}
+
+  Memory atLeast(uint64_t size) {
+    if (size_ < size) {
+      buffer_ = backend_.allocate(roundUp(size, kMiB));
+      size_ = roundUp(size, kMiB);
+    }
+    return buffer_->memory();
+  }
+
+ private:
+  Backend& backend_;
+  std::unique_ptr<Buffer> buffer_;
+  uint64_t size_ = 0;
+};
+
 class SampleDevice : public NonCopyable {
  public:
   explicit SampleDevice(Backend& backend) : backend_(backend), loader_(decoders().createSampleLoader()) {}
@@ -22,8 +41,7 @@ class SampleDevice : public NonCopyable {
  private:
   Backend& backend_;
   std::unique_ptr<SampleLoader> loader_;
-  std::unique_ptr<Buffer> buffer_;
-  uint64_t bufferSize_ = 0;
+  SampleBuffer buffer_{backend_};
 };
 
 }  // namespace pxc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "engine/backend.h"
 
@@ -52,10 +53,21 @@ struct SampleUpload {
   std::vector<DeviceRun> inserted{};  // device memory that replaces those ranges of `bytes`
 };
 
+// This must match shaders/video/nal_units.comp.
+struct ListedNalUnit {
+  ByteRange range;
+  uint32_t header;  // its first bytes, the first in the lowest bits
+};
+
 class SampleLoader : public NonCopyable {
  public:
   // Decrypts while it copies. `to` must start at a multiple of 256.
   virtual void load(const SampleUpload& upload, Memory to) = 0;
+  // Lists the non-empty NAL units of a loaded sample, with up to two bytes of each. Returns nothing if its
+  // lengths do not add up, or if it has more than kMaxNalUnits.
+  virtual std::optional<std::vector<ListedNalUnit>> listNalUnits(Memory loaded, uint32_t size,
+                                                                 uint32_t lengthSize,
+                                                                 uint32_t headerSize) = 0;
 };
 
 }  // namespace pxc

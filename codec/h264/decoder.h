@@ -20,6 +20,7 @@ class SliceParser : public NonCopyable {
 
 class Decoder : public VideoDecoder {
  public:
+  std::unique_ptr<DecodePipeline> createPipeline(SampleDevice& device) final;
   // Throws PXC_ERROR_UNSUPPORTED if the decoder cannot decode streams with this SPS.
   virtual void checkDecodes(const Sps& sps) const = 0;
   // Starts to decode a picture. `sliceOffsets` locate the slices' start codes in the bitstream buffer.

@@ -124,7 +124,7 @@ class CpuDecoder : public TrackDecoder {
   media::FrameUploader uploader_;
   media::Codec decoder_;
   std::optional<LossDetector> losses_;
-  DamagePolicy damage_{true};
+  DamagePolicy damage_;
   std::string key_;  // the latest packet's unverified key id
   std::map<std::string, Score> scores_;
   bool hasSought_ = false;

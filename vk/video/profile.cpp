@@ -1,14 +1,18 @@
 #include "vk/video/profile.h"
 
+#include <algorithm>
+
 #include "vk/driver.h"
 #include "vk/video/forcing.h"
 
 namespace pxc::vk {
 namespace {
 
-constexpr std::array kSamplings = {VulkanSampling{kNv12, VK_VIDEO_CHROMA_SUBSAMPLING_420_BIT_KHR,
-                                                  VK_VIDEO_COMPONENT_BIT_DEPTH_8_BIT_KHR,
-                                                  VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, "NV12"}};
+constexpr std::array kSamplings = {
+    VulkanSampling{kNv12, VK_VIDEO_CHROMA_SUBSAMPLING_420_BIT_KHR, VK_VIDEO_COMPONENT_BIT_DEPTH_8_BIT_KHR,
+                   VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, "NV12"},
+    VulkanSampling{kP010, VK_VIDEO_CHROMA_SUBSAMPLING_420_BIT_KHR, VK_VIDEO_COMPONENT_BIT_DEPTH_10_BIT_KHR,
+                   VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16, "P010"}};
 
 constexpr VkImageUsageFlags kReferenceUses = VK_IMAGE_USAGE_VIDEO_DECODE_DPB_BIT_KHR;
 constexpr VkImageUsageFlags kOutputUses =
@@ -29,25 +33,28 @@ VulkanSampling vulkanSamplingOf(Sampling sampling) {
   return *found;
 }
 
-VideoProfile::VideoProfile(const PhysicalDevice& physical)
-    : deviceName_(physical.properties.deviceName), driver_(driverIdOf(physical)) {
-  const std::optional<VideoFamily> family = physical.videoFamily();
-  if (!family || (family->codecs & PXC_VULKAN_DECODE_H264) == 0 || !findProfile(physical.handle))
-    fail(PXC_ERROR_UNSUPPORTED, "{}", whyNoDecoder(physical));
-  family_ = {family->index, family->codecs, family->reportsStatus && !isForced(Forced::NoStatus),
-             family->copies && !isForced(Forced::MainQueueCopy)};
-  maxLevel_ = isForced(Forced::Unchecked) ? STD_VIDEO_H264_LEVEL_IDC_6_2 : codecLimits_.maxLevelIdc;
+VideoProfile::VideoProfile(const PhysicalDevice& physical, const VideoFamily& family,
+                           VkVideoCodecOperationFlagBitsKHR operation, Sampling sampling)
+    : sampling_(vulkanSamplingOf(sampling)),
+      deviceName_(physical.properties.deviceName),
+      driver_(driverIdOf(physical)),
+      family_{family.index, family.codecs, family.reportsStatus && !isForced(Forced::NoStatus),
+              family.copies && !isForced(Forced::MainQueueCopy)},
+      info_{VK_STRUCTURE_TYPE_VIDEO_PROFILE_INFO_KHR,
+            nullptr,
+            operation,
+            sampling_.chroma,
+            sampling_.bitDepth,
+            sampling_.bitDepth} {}
+
+bool VideoProfile::query(const PhysicalDevice& physical, const void* codecProfile, void* codecLimits) {
+  info_.pNext = codecProfile;
+  decoding_.pNext = codecLimits;
+  if (vkGetPhysicalDeviceVideoCapabilitiesKHR(physical.handle, &info_, &limits_) != VK_SUCCESS) return false;
   separatesReferences_ = (limits_.flags & VK_VIDEO_CAPABILITY_SEPARATE_REFERENCE_IMAGES_BIT_KHR) != 0 &&
                          !isForced(Forced::Layers);
   chooseFormats(physical.handle);
-}
-
-bool VideoProfile::findProfile(VkPhysicalDevice physical) {
-  for (const h264::Profile profile : {h264::Profile::High, h264::Profile::Main, h264::Profile::Baseline}) {
-    codec_.stdProfileIdc = static_cast<StdVideoH264ProfileIdc>(profile);
-    if (vkGetPhysicalDeviceVideoCapabilitiesKHR(physical, &info_, &limits_) == VK_SUCCESS) return true;
-  }
-  return false;
+  return true;
 }
 
 // Only the decoder reads a reference-only image, so such an image can have any format.
@@ -96,12 +103,8 @@ uint32_t VideoProfile::layersFor(uint32_t slotCount) const {
 }
 
 // A level also bounds the rate, which a decoder may miss without harm. So this checks sizes, not the level.
-void VideoProfile::checkDecodes(const h264::Sps& sps) const {
-  if (sps.profile_idc > profile()) {
-    fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} lacks H.264's {} profile", deviceName_,
-         h264::nameOf(sps.profile_idc));
-  }
-  const auto [width, height] = sps.codedSize();
+void VideoProfile::checkFits(Size codedSize, uint32_t slotCount) const {
+  const auto [width, height] = codedSize;
   const VkExtent2D minExtent = limits_.minCodedExtent;
   const VkExtent2D maxExtent = limits_.maxCodedExtent;
   if (width < minExtent.width || height < minExtent.height || width > maxExtent.width ||
@@ -110,15 +113,15 @@ void VideoProfile::checkDecodes(const h264::Sps& sps) const {
          "the picture is coded as {}x{}, and the video decoder of {} takes {}x{} to {}x{}", width, height,
          deviceName_, minExtent.width, minExtent.height, maxExtent.width, maxExtent.height);
   }
-  if (sps.slotCount() > std::min(limits_.maxDpbSlots, limits_.maxActiveReferencePictures + 1)) {
+  if (slotCount > std::min(limits_.maxDpbSlots, limits_.maxActiveReferencePictures + 1)) {
     fail(PXC_ERROR_UNSUPPORTED, "the video decoder of {} cannot keep {} reference pictures", deviceName_,
-         sps.max_num_ref_frames);
+         slotCount - 1);
   }
 }
 
-std::string VideoProfile::summary() const {
-  return fmt::format("decodes H.264 up to {} profile and {}x{} ({}, {} output, copied by the {} queue, {})",
-                     h264::nameOf(profile()), limits_.maxCodedExtent.width, limits_.maxCodedExtent.height,
+std::string VideoProfile::describeWay() const {
+  return fmt::format("{}x{} ({}, {} output, copied by the {} queue, {})", limits_.maxCodedExtent.width,
+                     limits_.maxCodedExtent.height,
                      separatesReferences_ ? "separate reference images" : "references in layers",
                      distinctOutput_ ? "distinct" : "coinciding", family_.copies ? "video" : "main",
                      family_.reportsStatus ? "with status" : "no status");

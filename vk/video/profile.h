@@ -1,7 +1,7 @@
-// What a device's H.264 decoder can do.
+// What a device's video decoder can do in one profile.
 #pragma once
 
-#include "codec/h264/syntax.h"
+#include "codec/nal_codec.h"
 #include "vk/device.h"
 
 namespace pxc::vk {
@@ -26,17 +26,13 @@ struct VulkanSampling {
 
 VulkanSampling vulkanSamplingOf(Sampling sampling);
 
-// The highest profile that the decoder has, which also decodes streams of the lower ones. So a bitstream
-// buffer, which belongs to one profile, can be filled before its picture's header is known.
+// Each codec's subclass adds its own structures. Its constructor throws PXC_ERROR_UNSUPPORTED if the device
+// lacks the profile, or gives no pictures that can be copied.
 class VideoProfile : public NonCopyable {
  public:
-  // Throws PXC_ERROR_UNSUPPORTED if there is none, or none whose pictures can be copied.
-  explicit VideoProfile(const PhysicalDevice& physical);
-
   const VkVideoProfileInfoKHR& info() const { return info_; }
   const VkVideoProfileListInfoKHR& list() const { return list_; }
   const VkVideoCapabilitiesKHR& limits() const { return limits_; }
-  StdVideoH264LevelIdc maxLevel() const { return maxLevel_; }
   VkDriverId driver() const { return driver_; }
   const VideoFamily& family() const { return family_; }
   const VideoFormat& referenceFormat() const { return referenceFormat_; }
@@ -44,34 +40,34 @@ class VideoProfile : public NonCopyable {
   const std::optional<VideoFormat>& distinctOutput() const { return distinctOutput_; }
   // Returns the layer count of each image in a DPB with that many slots.
   uint32_t layersFor(uint32_t slotCount) const;
-  void checkDecodes(const h264::Sps& sps) const;
-  std::string summary() const;
+  // Throws PXC_ERROR_UNSUPPORTED if the pictures or the DPB are past the decoder's limits.
+  void checkFits(Size codedSize, uint32_t slotCount) const;
+  // Describes the largest picture, and the way in which pictures are decoded.
+  std::string describeWay() const;
+
+ protected:
+  VideoProfile(const PhysicalDevice& physical, const VideoFamily& family,
+               VkVideoCodecOperationFlagBitsKHR operation, Sampling sampling);
+
+  // Returns false if the device lacks the profile. The codec's two structures must last as long as this
+  // object.
+  bool query(const PhysicalDevice& physical, const void* codecProfile, void* codecLimits);
+  const std::string& deviceName() const { return deviceName_; }
 
  private:
-  h264::Profile profile() const { return static_cast<h264::Profile>(codec_.stdProfileIdc); }
-  bool findProfile(VkPhysicalDevice physical);
   std::optional<VideoFormat> listedFormat(VkPhysicalDevice physical, VkImageUsageFlags usage) const;
   void chooseFormats(VkPhysicalDevice physical);
 
-  VulkanSampling sampling_ = vulkanSamplingOf(h264::kSampling);
+  VulkanSampling sampling_;
   std::string deviceName_;
   VkDriverId driver_;
-  VideoFamily family_{};
-  StdVideoH264LevelIdc maxLevel_{};
+  VideoFamily family_;
   bool separatesReferences_ = false;
   VideoFormat referenceFormat_{};
   std::optional<VideoFormat> distinctOutput_;
-  VkVideoDecodeH264ProfileInfoKHR codec_{.sType = VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_PROFILE_INFO_KHR};
-  VkVideoProfileInfoKHR info_{VK_STRUCTURE_TYPE_VIDEO_PROFILE_INFO_KHR,
-                              &codec_,
-                              VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR,
-                              sampling_.chroma,
-                              sampling_.bitDepth,
-                              sampling_.bitDepth};
+  VkVideoProfileInfoKHR info_;
   VkVideoProfileListInfoKHR list_{VK_STRUCTURE_TYPE_VIDEO_PROFILE_LIST_INFO_KHR, nullptr, 1, &info_};
-  VkVideoDecodeH264CapabilitiesKHR codecLimits_{.sType =
-                                                    VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_CAPABILITIES_KHR};
-  VkVideoDecodeCapabilitiesKHR decoding_{VK_STRUCTURE_TYPE_VIDEO_DECODE_CAPABILITIES_KHR, &codecLimits_};
+  VkVideoDecodeCapabilitiesKHR decoding_{VK_STRUCTURE_TYPE_VIDEO_DECODE_CAPABILITIES_KHR};
   VkVideoCapabilitiesKHR limits_{VK_STRUCTURE_TYPE_VIDEO_CAPABILITIES_KHR, &decoding_};
 };
 

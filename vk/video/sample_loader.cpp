@@ -2,6 +2,10 @@
 #include "vk/video/sample_loader.h"
 
 #include <algorithm>
+#include <cstring>
+
+#include "codec/nal_codec.h"
+#include "shaders/nal_units.h"
 
 namespace pxc::vk {
 namespace {
@@ -20,6 +24,19 @@ struct RunsPush {
   uint32_t runCount = 0;
   uint32_t blockCount = 0;
   uint32_t rounds = aesRounds(16);
+};
+
+// These must match Push and the start of List in shaders/video/nal_units.comp.
+struct ListPush {
+  uint32_t sampleSize;
+  uint32_t lengthSize;
+  uint32_t headerSize;
+  uint32_t maxCount = kMaxNalUnits;
+};
+
+struct ListStart {
+  uint32_t isWellFormed;
+  uint32_t count;
 };
 
 // This many workgroups fill any GPU, and keep llvmpipe's loops short on the largest sample.
@@ -46,7 +63,10 @@ struct SchemeRuns {
 class ShaderSampleLoader : public SampleLoader {
  public:
   ShaderSampleLoader(const Device& device, Commands& commands, Ciphers& ciphers)
-      : commands_(commands), ciphers_(ciphers), staged_(device, Placement::Host) {}
+      : commands_(commands),
+        ciphers_(ciphers),
+        staged_(device, Placement::Host),
+        list_(device, Placement::Host) {}
 
   void load(const SampleUpload& upload, Memory to) override {
     const uint64_t size = upload.bytes.size();
@@ -76,10 +96,29 @@ class ShaderSampleLoader : public SampleLoader {
     ciphers_.finish();
   }
 
+  std::optional<std::vector<ListedNalUnit>> listNalUnits(Memory loaded, uint32_t size, uint32_t lengthSize,
+                                                         uint32_t headerSize) override {
+    constexpr uint64_t kListSize = sizeof(ListStart) + kMaxNalUnits * sizeof(ListedNalUnit);
+    const DeviceBuffer& list = list_.atLeast(kListSize);
+    const ListPush push{size, lengthSize, headerSize};
+    ciphers_.beginWith(0, {});
+    commands_.stage("nal-units");
+    commands_.dispatch({ciphers_.pipeline({kNalUnitsSpirv, {}}, 3),
+                        {ciphers_.results(), {loaded, size}, {list.memory(), kListSize}},
+                        viewOf(&push, sizeof push)});
+    ciphers_.finish();
+    ListStart start{};
+    std::memcpy(&start, list.mapped().data(), sizeof start);
+    if (start.isWellFormed == 0) return std::nullopt;
+    const auto* first = reinterpret_cast<const ListedNalUnit*>(&list.mapped()[sizeof start]);
+    return std::vector(first, first + start.count);
+  }
+
  private:
   Commands& commands_;
   Ciphers& ciphers_;
   GrowingBuffer staged_;
+  GrowingBuffer list_;
 };
 
 }  // namespace

@@ -1,22 +1,57 @@
-// A Vulkan video session and its pictures, for streams of one size and count of references.
+// A Vulkan video session and its pictures, for streams of one profile, size and count of references.
 #pragma once
+
+#include <deque>
 
 #include "vk/video/images.h"
 
 namespace pxc::vk {
 
+// A picture in the DPB, with its codec's VkVideoDecode...DpbSlotInfoKHR.
+struct DpbSlot {
+  uint32_t index;
+  const void* codecInfo;
+};
+
+// Holds the structures that a codec chains to each slot.
+template <typename SlotInfo, typename ReferenceInfo>
+class DpbSlots : public NonCopyable {
+ public:
+  explicit DpbSlots(VkStructureType type) : type_(type) {}
+
+  void add(uint32_t index, const ReferenceInfo& standard) {
+    infos_.push_back({type_, nullptr, &standards_.emplace_back(standard)});
+    slots_.push_back({index, &infos_.back()});
+  }
+  std::span<const DpbSlot> all() const { return slots_; }
+
+ private:
+  VkStructureType type_;
+  std::deque<ReferenceInfo> standards_;
+  std::deque<SlotInfo> infos_;
+  std::vector<DpbSlot> slots_;
+};
+
+// What a codec says of one picture. `codecInfo` is its VkVideoDecode...PictureInfoKHR.
+struct DecodeOperation {
+  const void* codecInfo;
+  std::span<const DpbSlot> slots;  // the references, and then the picture itself
+};
+
 class VideoSession : public NonCopyable {
  public:
-  VideoSession(const Device& device, const VideoProfile& profile, const h264::Sps& sps);
+  VideoSession(const Device& device, const VideoProfile& profile, const PictureFormat& format,
+               uint32_t slotCount);
 
-  bool suits(const h264::Sps& sps) const { return sps.codedSize() == size_ && sps.slotCount() <= slotCount_; }
-  bool hasParametersOf(const h264::CodedPicture& picture) const {
-    return picture.sps == sps_ && picture.pps == pps_;
+  bool suits(const VideoProfile& profile, Size codedSize, uint32_t slotCount) const {
+    return &profile == &profile_ && codedSize == size_ && slotCount <= slotCount_;
   }
-  // Records for the video queue. If the parameter sets change, none of this session's work may be running.
-  // `status` may be null.
-  void recordDecoding(Commands& commands, const h264::CodedPicture& picture, Range bitstream,
-                      std::span<const uint32_t> sliceOffsets, VkQueryPool status);
+  // Takes the codec's VkVideoDecode...SessionParametersCreateInfoKHR. None of this session's work may be
+  // running.
+  void setParameters(const void* codecInfo);
+  // Records for the video queue. `status` may be null.
+  void recordDecoding(Commands& commands, const DecodeOperation& operation, Range bitstream,
+                      VkQueryPool status);
   // Copies the most recently decoded picture.
   void recordCopy(Commands& commands, Memory planes) const;
 
@@ -31,11 +66,10 @@ class VideoSession : public NonCopyable {
   VideoImages references_;
   std::optional<VideoImages> output_;
   uint32_t outputIndex_ = 0;
+  bool hasBegun_ = false;
   std::vector<Handle<VkDeviceMemory>> memory_;
   Handle<VkVideoSessionKHR> session_;
   Handle<VkVideoSessionParametersKHR> parameters_;
-  std::shared_ptr<const h264::Sps> sps_;
-  std::shared_ptr<const h264::Pps> pps_;
 };
 
 }  // namespace pxc::vk

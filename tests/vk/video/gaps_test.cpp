@@ -8,7 +8,7 @@
 #include "tests/support/video/video_device.h"
 #include "tests/vk/video/clip_decoding.h"
 #include "tests/vk/video/losses.h"
-#include "vk/video/gaps.h"
+#include "vk/video/h264/gaps.h"
 
 namespace pxc::test {
 namespace {

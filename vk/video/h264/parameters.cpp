@@ -1,4 +1,4 @@
-#include "vk/video/parameters.h"
+#include "vk/video/h264/parameters.h"
 
 #include <algorithm>
 
@@ -78,9 +78,8 @@ StdVideoH264PictureParameterSet stdVideoOf(const h264::Pps& pps, const StdVideoH
 
 }  // namespace
 
-Handle<VkVideoSessionParametersKHR> makeVideoParameters(const Device& device, VkVideoSessionKHR session,
-                                                        const h264::Sps& sps, const h264::Pps& pps,
-                                                        StdVideoH264LevelIdc maxLevel) {
+void setH264Parameters(VideoSession& session, const h264::Sps& sps, const h264::Pps& pps,
+                       StdVideoH264LevelIdc maxLevel) {
   const StdVideoH264ScalingLists sequenceLists = stdVideoOf(sps.scaling.value_or(h264::ScalingLists{}));
   const StdVideoH264ScalingLists pictureLists = stdVideoOf(pps.scaling.value_or(h264::ScalingLists{}));
   StdVideoH264SequenceParameterSet sequence = stdVideoOf(sps, sequenceLists);
@@ -95,12 +94,7 @@ Handle<VkVideoSessionParametersKHR> makeVideoParameters(const Device& device, Vk
       &picture};
   const VkVideoDecodeH264SessionParametersCreateInfoKHR room{
       VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_SESSION_PARAMETERS_CREATE_INFO_KHR, nullptr, 1, 1, &sets};
-  const VkVideoSessionParametersCreateInfoKHR info{
-      .sType = VK_STRUCTURE_TYPE_VIDEO_SESSION_PARAMETERS_CREATE_INFO_KHR,
-      .pNext = &room,
-      .videoSession = session};
-  return device.make(device->vkCreateVideoSessionParametersKHR, device->vkDestroyVideoSessionParametersKHR,
-                     info, "take the video's parameters");
+  session.setParameters(&room);
 }
 
 }  // namespace pxc::vk

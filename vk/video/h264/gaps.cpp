@@ -1,4 +1,4 @@
-#include "vk/video/gaps.h"
+#include "vk/video/h264/gaps.h"
 
 #include "codec/nal_writer.h"
 

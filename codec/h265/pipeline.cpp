@@ -1,0 +1,82 @@
+// H.265's part of a DecodePipeline.
+#include "codec/decode_pipeline.h"
+#include "codec/h265/decoder.h"
+#include "codec/h265/follower.h"
+#include "codec/h265/nal_units.h"
+#include "codec/h265/sequencer.h"
+
+namespace pxc::h265 {
+namespace {
+
+class Pipeline : public DecodePipeline {
+ public:
+  Pipeline(SampleDevice& device, Decoder& decoder)
+      : DecodePipeline(kCodec, device, decoder, SliceCheck::Absent),
+        parser_(device.decoders().createH265SliceParser()),
+        decoder_(decoder) {}
+
+ private:
+  void takeChangedSet(ByteView set) {
+    if (nalTypeOf(set) != kNalSps) return;
+    const Sps sps = parseSps(set);
+    decoder_.checkDecodes(sps);
+    sampling_ = sps.format.sampling;
+  }
+
+  void addParameterSet(ByteView nalUnit) override {
+    if (sets_.add(nalUnit)) takeChangedSet(nalUnit);
+  }
+
+  Memory loadAs(Sampling sampling, Slices& slices) {
+    decoder_.expect(sampling);
+    sampling_ = sampling;
+    return loadBitstream(slices);
+  }
+
+  std::optional<LoadedPicture> load(std::span<const ProtectedNalUnit> nalUnits,
+                                    const SampleOrigin& /*origin*/, Slices& slices) override {
+    SampleHeaders headers(sets_);
+    for (const ProtectedNalUnit& nalUnit : nalUnits) {
+      if (isParameterSet(nalUnit.clearStart())) {
+        const Bytes set = parameterSetIn(nalUnit);
+        if (headers.add(set)) takeChangedSet(set);
+        continue;
+      }
+      if (isSlice(nalUnit.clearStart())) slices.add(nalUnit);
+      headers.add(nalUnit.clearStart());
+    }
+
+    // An encrypted header names its SPS only once it is loaded. The latest sampling is nearly always right.
+    const bool hidesHeader = sequencer_.needsHeaderOf(headers) && sampling_ && slices.areEncrypted[0] &&
+                             headers.header()->status == kHeaderTruncated;
+    if (hidesHeader)
+      headers.replaceHeader(
+          parser_->readHeader(loadAs(*sampling_, slices), slices.ranges[0], sets_.params()));
+    const std::optional<SequencedPicture> picture = sequencer_.next(headers);
+    if (!picture) return std::nullopt;
+    coded_ = picture->coded;
+    const Sampling sampling = coded_.sps->format.sampling;
+    if (!picture->lacksReferences && (!hidesHeader || sampling != sampling_)) loadAs(sampling, slices);
+    return LoadedPicture{picture->followed(), !picture->lacksReferences, picture->isOutput};
+  }
+
+  void start(std::span<const uint32_t> sliceOffsets, Memory planes) override {
+    decoder_.start(coded_, sliceOffsets, planes);
+  }
+  void forgetReferences() override { sequencer_ = {}; }
+
+  std::unique_ptr<SliceParser> parser_;
+  Decoder& decoder_;
+  ParameterSets sets_;
+  Sequencer sequencer_;
+  std::optional<Sampling> sampling_;  // that of the latest SPS or picture
+  CodedPicture coded_;
+};
+
+}  // namespace
+
+std::unique_ptr<DecodePipeline> Decoder::createPipeline(SampleDevice& device) {
+  return std::make_unique<Pipeline>(device, *this);
+}
+
+}  // namespace pxc::h265
