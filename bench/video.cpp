@@ -7,7 +7,6 @@
 #include "tests/oracles/protected_clip.h"
 #include "vk/video/colour.h"
 #include "vk/video/decoder.h"
-#include "vk/video/profile.h"
 
 namespace pxc::bench {
 namespace {
@@ -30,23 +29,24 @@ const std::array kForms = {Form{"frames/h264-1080p", {}}, Form{"frames/cenc-1080
 
 class VideoPath {
  public:
-  VideoPath(const vk::Device& device, Backend& backend)
-      : decoder_(vk::createH264Decoder(device)), samples_(backend), pipeline_(samples_, *decoder_) {}
+  VideoPath(const NalCodec& codec, const vk::Device& device, Backend& backend)
+      : decoder_(vk::createVideoDecoder(codec, device)),
+        samples_(backend),
+        pipeline_(decoder_->createPipeline(samples_)) {}
 
-  void play(const reference::ProtectedClip& clip,
-            const std::function<void(const h264::OutputPicture&)>& show) {
-    clip.addParameterSetsTo(pipeline_);
+  void play(const reference::ProtectedClip& clip, const std::function<void(const OutputPicture&)>& show) {
+    clip.addConfigTo(*pipeline_);
     for (size_t i = 0; i <= clip.size(); ++i) {
-      if (i < clip.size()) pipeline_.add(clip.sample(i));
-      if (i == clip.size()) pipeline_.release();
-      for (auto& ready = pipeline_.ready(); !ready.empty(); ready.pop_front()) show(ready.front());
+      if (i < clip.size()) pipeline_->add(clip.sample(i));
+      if (i == clip.size()) pipeline_->release();
+      for (auto& ready = pipeline_->ready(); !ready.empty(); ready.pop_front()) show(ready.front());
     }
   }
 
   void check(const reference::ProtectedClip& clip, std::span<const reference::Yuv> wanted, const char* name) {
     size_t count = 0;
     bool same = true;
-    play(clip, [&](const h264::OutputPicture& picture) {
+    play(clip, [&](const OutputPicture& picture) {
       same = same && count < wanted.size() &&
              reference::readBack(samples_.backend(), picture).bytes == wanted[count].bytes;
       ++count;
@@ -55,18 +55,18 @@ class VideoPath {
   }
 
  private:
-  std::unique_ptr<h264::Decoder> decoder_;
+  std::unique_ptr<VideoDecoder> decoder_;
   SampleDevice samples_;
-  h264::DecodePipeline pipeline_;
+  std::unique_ptr<DecodePipeline> pipeline_;
 };
 
 void measureForms(Run& run, const vk::Device& device) {
   const auto engine = createEngine(device.handles(), PXC_ALLOW_UNPROTECTED);
-  VideoPath path(device, *engine->engine->backend);
+  VideoPath path(h264::kCodec, device, *engine->engine->backend);
   vk::VideoColour colour(device.handles());
   const reference::CodedClip clip = reference::encodeH264({1920, 1080}, kClipFrames, kClipSettings);
   std::vector<reference::Yuv> wanted;
-  const Result oneCore = {kOneCore, kClipFrames / secondsOf([&] { wanted = reference::decodeH264(clip); }),
+  const Result oneCore = {kOneCore, kClipFrames / secondsOf([&] { wanted = reference::decodeSamples(clip); }),
                           "frames/s"};
 
   std::vector<reference::ProtectedClip> clips;
@@ -109,7 +109,7 @@ void measureVideo(Run& run) {
   try {
     device = vk::Device::forVideo();
     app::printLine("video on {}, which {}", device->physical().properties.deviceName,
-                   vk::VideoProfile(device->physical()).summary());
+                   vk::describeVideoDecoder(device->physical()));
   } catch (const Error& error) {
     if (named) throw;
     return app::printLine("frames: no H.264, since {}", error.what());

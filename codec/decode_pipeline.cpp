@@ -41,8 +41,7 @@ DecodePipeline::DecodePipeline(const NalCodec& codec, SampleDevice& device, Vide
       device_(device),
       splitter_(codec, device),
       decoder_(decoder),
-      damage_(sliceCheck == SliceCheck::Present && !decoder.reportsDamage()),
-      detectsWrongKey_(sliceCheck == SliceCheck::Present || decoder.reportsDamage()) {}
+      damage_(sliceCheck == SliceCheck::Present && !decoder.reportsDamage()) {}
 
 void DecodePipeline::addConfig(ByteView config) {
   const DecoderConfig parsed = codec_.parseConfig(config);

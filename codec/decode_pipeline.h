@@ -36,8 +36,6 @@ class DecodePipeline : public NonCopyable {
   const std::deque<OutputPicture>& ready() const { return ready_; }
   const std::optional<std::string>& firstDamage() const { return damage_.firstDamage(); }
   bool isEmpty() const { return held_.empty() && ready_.empty(); }
-  // Returns false if slice data under a wrong key may decode as noise, with no error.
-  bool detectsWrongKey() const { return detectsWrongKey_; }
 
  protected:
   // A sample's slices, each behind a start code.
@@ -55,6 +53,7 @@ class DecodePipeline : public NonCopyable {
     bool isOutput;
   };
 
+  // Whether the codec can judge a key by the syntax of its slice data.
   enum class SliceCheck { Absent, Present };
 
   DecodePipeline(const NalCodec& codec, SampleDevice& device, VideoDecoder& decoder, SliceCheck sliceCheck);
@@ -93,7 +92,6 @@ class DecodePipeline : public NonCopyable {
   SampleSplitter splitter_;
   VideoDecoder& decoder_;
   DamagePolicy damage_;
-  bool detectsWrongKey_;
   bool isConcealing_ = false;   // from a lost reference until the next IDR picture or other reset
   uint16_t peakLuminance_ = 0;  // from the latest clear SEI that gave one
   std::deque<Running> running_;

@@ -17,8 +17,6 @@ bool hasClearPrefixes(ByteView sample, uint32_t lengthSize, uint32_t headerSize,
   return true;
 }
 
-}  // namespace
-
 std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t lengthSize,
                                                   std::span<const EncryptedRun> runs) {
   std::vector<ProtectedNalUnit> nalUnits;
@@ -34,6 +32,8 @@ std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t leng
          "the video is encrypted across NAL unit boundaries, which Common Encryption forbids");
   return nalUnits;
 }
+
+}  // namespace
 
 void ProtectedSample::takeCencSample(const NalCodec& codec, ByteView sample, uint32_t lengthSize,
                                      std::vector<EncryptedRun> runs) {

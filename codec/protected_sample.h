@@ -42,8 +42,4 @@ struct ProtectedSample {
                       std::vector<EncryptedRun> runs);
 };
 
-// Throws unless the NAL units' lengths and first bytes are in the clear, as ISO/IEC 23001-7 requires.
-std::vector<ProtectedNalUnit> protectedNalUnitsIn(ByteView sample, uint32_t lengthSize,
-                                                  std::span<const EncryptedRun> runs);
-
 }  // namespace pxc

@@ -108,7 +108,7 @@ CencReader::CencReader(std::unique_ptr<Source> source, const DamageHandler& onDa
     if (track.kind != mp4::TrackKind::Other) details_.push_back(detailsOf(movie_.header(), track));
   }
   std::ranges::stable_sort(details_, std::greater(), [](const CencTrack& track) {
-    return std::tuple(track.isPicture(), track.isH264(), track.box->enabled);
+    return std::tuple(track.isPicture(), track.nalCodec() != nullptr, track.box->enabled);
   });
   std::vector<size_t> chosen;
   for (const CencTrack& track : details_) chosen.push_back(track.box - movie_.tracks().data());

@@ -1,6 +1,7 @@
 // Reads the video and audio of an MP4 file with ISO Common Encryption. Nothing in it is authenticated.
 #pragma once
 
+#include "codec/nal_codec.h"
 #include "media/mp4/cursor.h"
 #include "media/packet_reader.h"
 #include "media/track_setup.h"
@@ -12,6 +13,8 @@ struct CencTrack : TrackInfo {
   Appearance appearance{};
 
   bool isPicture() const { return box->kind == mp4::TrackKind::Picture; }
+  // Returns null unless a GPU can decode the codec.
+  const NalCodec* nalCodec() const { return findNalCodec(codecName()); }
   bool isH264() const { return parameters->codec_id == AV_CODEC_ID_H264; }
 };
 

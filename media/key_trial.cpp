@@ -15,9 +15,10 @@ bool KeyTrial::decodes(const TrackPacket& packet, ByteView plaintext) {
   // FLAC is judged by its frame sync code, since FFmpeg 5.1 rejects valid 32-bit frames.
   if (track_.parameters->codec_id == AV_CODEC_ID_FLAC)
     return plaintext.size() >= 2 && readBigEndian(plaintext.first(2)) >> 1 == kFlacSync;
-  if (!decoder_ || (track_.isH264() && packet.config != config_)) {
+  const bool hasConfig = track_.nalCodec() != nullptr;
+  if (!decoder_ || (hasConfig && packet.config != config_)) {
     const CodecParameters parameters = copyOf(*track_.parameters);
-    if (track_.isH264()) setExtradata(*parameters, *packet.config);
+    if (hasConfig) setExtradata(*parameters, *packet.config);
     decoder_.reset();
     bestEffort([&] { decoder_ = openDecoder(*parameters, track_.timeBase, Faults::Report); });
     if (!decoder_) return true;  // without a decoder, there is no evidence against the key

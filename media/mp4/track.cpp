@@ -43,7 +43,9 @@ SampleEntry entryOf(const Box& box, TrackKind kind, uint8_t listVersion) {
     entry.boxes.push_back(child);
     if (child.type != "btrt") append(config, child.body);
   }
-  if (const auto record = findBox(fields.rest(), "avcC")) config.assign(record->begin(), record->end());
+  for (const char* type : {"avcC", "hvcC"}) {
+    if (const auto record = findBox(fields.rest(), type)) config.assign(record->begin(), record->end());
+  }
   entry.config = std::make_shared<const Bytes>(std::move(config));
   return entry;
 }

@@ -32,7 +32,7 @@ struct SampleEntry {
   std::vector<Box> boxes{};  // the child boxes, except `sinf`
   std::optional<Scheme> scheme{};
   EncryptionInfo encryption{};
-  // The `avcC` record for H.264, and otherwise the whole entry except its encryption.
+  // The `avcC` or `hvcC` record for H.264 or H.265, and otherwise the whole entry except its encryption.
   std::shared_ptr<const Bytes> config{};
 };
 

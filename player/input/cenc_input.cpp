@@ -52,18 +52,14 @@ Opened CencInput::read(const media::TrackPacket& packet, std::vector<media::Pack
 OpenedSample CencInput::openSample(const media::TrackPacket& packet) {
   const frames::TimeBase timeBase = tracks()[packet.track].timeBase;
   const Opened times = timesOf(packet);
-  const uint32_t lengthSize = h264::parseConfig(*packet.config).lengthSize;
+  const NalCodec& codec = *details_[packet.track].nalCodec();
   ProtectedSample sample{{},
                          timeBase.microseconds(times.time),
                          (packet.packet->flags & AV_PKT_FLAG_DISCARD) != 0,
                          details_[packet.track].appearance,
                          packet.protection ? toHex(packet.protection->keyId) : ""};
-  try {
-    sample.nalUnits = protectedNalUnitsIn(packet.bytes(), lengthSize, keys_.runsOf(packet));
-  } catch (const Error& error) {
-    if (error.status() != PXC_ERROR_FORMAT) throw;
-    sample.damage = error.what();
-  }
+  sample.takeCencSample(codec, packet.bytes(), codec.parseConfig(*packet.config).lengthSize,
+                        keys_.runsOf(packet));
   const int64_t end = sample.hidden ? 0 : timeBase.microseconds(times.end);
   return {std::move(sample), packet.config, end};
 }
@@ -84,7 +80,7 @@ ClearPicture CencInput::readPicture(const media::TrackPacket& packet) {
   clear->dts = timeBase.microseconds(packet.packet->dts);
   const int64_t end =
       (clear->flags & AV_PKT_FLAG_DISCARD) != 0 ? 0 : timeBase.microseconds(timesOf(packet).end);
-  return {std::move(clear), track.isH264() ? packet.config : nullptr, track.appearance, end,
+  return {std::move(clear), track.nalCodec() != nullptr ? packet.config : nullptr, track.appearance, end,
           packet.protection ? toHex(packet.protection->keyId) : ""};
 }
 

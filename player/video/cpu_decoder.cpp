@@ -42,7 +42,8 @@ class CpuDecoder : public TrackDecoder {
     drain();
     // Most decoders skip noise silently. For H.264, the IDR pictures have already been trial-decoded.
     const Score& score = scores_[key_];
-    if (time == INT64_MAX && !hasSought_ && score.decoded == 0 && (score.failed > 0 || !losses_))
+    if (time == INT64_MAX && !hasSought_ && score.decoded == 0 &&
+        (score.failed > 0 || parameters_->codec_id != AV_CODEC_ID_H264))
       damage_.noteDamage({latest, key_}, "the decoder outputs no picture");
   }
   bool releasesWithoutLoss() const override { return false; }

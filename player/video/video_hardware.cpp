@@ -3,8 +3,9 @@
 
 namespace pxc::player {
 
-std::unique_ptr<h264::Decoder> openH264Decoder(const vk::Device& device, Backend& /*backend*/) {
-  return vk::createH264Decoder(device);
+std::unique_ptr<VideoDecoder> openVideoDecoder(const NalCodec& codec, const vk::Device& device,
+                                               Backend& /*backend*/) {
+  return vk::createVideoDecoder(codec, device);
 }
 
 }  // namespace pxc::player

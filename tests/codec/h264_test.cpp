@@ -218,8 +218,8 @@ TEST_CASE("each picture has the references that FFmpeg keeps") {
     INFO(named.name);
     const std::vector<SequencedPicture> pictures = sequenceOf(named.clip);
     REQUIRE(pictures.size() == named.clip.samples.size());
-    const media::Codec decoder =
-        reference::openH264Decoder(named.clip.config, [](auto& context) { context.debug = FF_DEBUG_MMCO; });
+    const media::Codec decoder = reference::openDecoder(h264::kCodec, named.clip.config,
+                                                        [](auto& context) { context.debug = FF_DEBUG_MMCO; });
     std::optional<int64_t> orderOffset;
     for (size_t i = 0; i + 1 < pictures.size(); ++i) {
       INFO("picture ", i);
@@ -247,7 +247,7 @@ TEST_CASE("pictures are output in FFmpeg's order") {
       timesByPicOrderCnt[{period += pictures[i].resetsPicOrder ? 1 : 0, pictures[i].picOrderCnt()}] =
           named.clip.samples[i].time;
     CHECK(std::ranges::equal(
-        timesByPicOrderCnt, reference::decodeH264(named.clip), {},
+        timesByPicOrderCnt, reference::decodeSamples(named.clip), {},
         [](const auto& entry) { return entry.second; }, &reference::Yuv::time));
   }
 }

@@ -3,9 +3,11 @@
 #include <random>
 
 #include "api/handles.h"
-#include "codec/h264/decoding.h"
+#include "codec/cenc/sample_device.h"
+#include "codec/h264/decoder.h"
 #include "codec/h264/entropy_tables.h"
 #include "codec/h264/nal_units.h"
+#include "codec/h264/parameter_sets.h"
 #include "codec/nal_reader.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/video/clips.h"

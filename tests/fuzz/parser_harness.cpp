@@ -3,6 +3,10 @@
 #include <set>
 
 #include "codec/h264/nal_units.h"
+#include "codec/h265/follower.h"
+#include "codec/h265/nal_units.h"
+#include "codec/protected_sample.h"
+#include "codec/sei.h"
 #include "media/cenc_reader.h"
 
 namespace pxc::test {
@@ -12,16 +16,33 @@ void checkInvariant(bool condition, const char* what) {
   if (!condition) fail(PXC_ERROR_INTERNAL, "invariant violated: {}", what);
 }
 
-void checkSlots(const h264::CodedPicture& picture) {
+template <typename CodedPicture>
+std::set<uint32_t> checkSlots(const CodedPicture& picture, const PictureFormat& format) {
   std::set<uint32_t> slots = {picture.asReference.slot};
-  for (const h264::Reference& reference : picture.references) slots.insert(reference.slot);
+  for (const auto& reference : picture.references) slots.insert(reference.slot);
   checkInvariant(slots.size() == picture.references.size() + 1, "each picture has a slot of its own");
   checkInvariant(*slots.rbegin() < picture.sps->slotCount(), "the slots are within the count");
-  const h264::Sps& sps = *picture.sps;
-  checkInvariant(sps.cropOrigin.x + sps.croppedSize.width <= sps.codedSize().width &&
-                     sps.cropOrigin.y + sps.croppedSize.height <= sps.codedSize().height &&
-                     sps.max_num_reorder_frames <= h264::kMaxReferences,
+  checkInvariant(format.cropOrigin.x + format.croppedSize.width <= format.codedSize.width &&
+                     format.cropOrigin.y + format.croppedSize.height <= format.codedSize.height,
                  "the cropped picture is inside the coded one");
+  return slots;
+}
+
+void checkPicture(const h264::CodedPicture& picture) {
+  checkSlots(picture, picture.sps->format());
+  checkInvariant(picture.sps->max_num_reorder_frames <= h264::kMaxReferences, "reordering is bounded");
+}
+
+void checkPicture(const h265::CodedPicture& picture) {
+  const std::set<uint32_t> slots = checkSlots(picture, picture.sps->format);
+  for (const auto& list :
+       {picture.current.stCurrBefore, picture.current.stCurrAfter, picture.current.ltCurr}) {
+    checkInvariant(list.size() <= h265::kMaxCurrentReferences, "each list fits Vulkan's");
+    for (const uint32_t slot : list)
+      checkInvariant(slots.contains(slot) && slot != picture.asReference.slot,
+                     "each list names only references");
+  }
+  checkInvariant(h265::fitsSps(*picture.pps, *picture.sps), "the PPS fits its SPS");
 }
 
 void checkRanges(const media::TrackPacket& packet, const media::CencTrack& track) {
@@ -32,11 +53,16 @@ void checkRanges(const media::TrackPacket& packet, const media::CencTrack& track
     end = uint64_t{start} + size;
   }
   checkInvariant(end <= packet.bytes().size(), "the encrypted ranges are inside their sample");
-  if (!track.isH264()) return;
+  const NalCodec* codec = track.nalCodec();
+  if (codec == nullptr) return;
   const Key key;
-  for (const ProtectedNalUnit& nalUnit : protectedNalUnitsIn(
-           packet.bytes(), h264::parseConfig(*packet.config).lengthSize, packet.protection->runs(key))) {
-    checkInvariant(!nalUnit.clearStart().empty(), "a NAL unit's first byte is in the clear");
+  ProtectedSample sample;
+  sample.takeCencSample(*codec, packet.bytes(), codec->parseConfig(*packet.config).lengthSize,
+                        packet.protection->runs(key));
+  for (const ProtectedNalUnit& nalUnit : sample.nalUnits) {
+    checkInvariant(
+        nalUnit.clearStart().size() >= std::min<size_t>(codec->nalHeaderSize, nalUnit.bytes.size()),
+        "a NAL unit's header is in the clear");
     checkInvariant(nalUnit.isClear() || nalUnit.encrypted.back().range.end() <= nalUnit.bytes.size(),
                    "a NAL unit's encrypted runs are inside it");
   }
@@ -62,7 +88,24 @@ std::optional<h264::SequencedPicture> H264Follower::next(ByteView sample) {
   }
   std::optional<h264::SequencedPicture> picture =
       headers.slices().empty() ? std::nullopt : sequencer_.next(headers);
-  if (picture) checkSlots(picture->coded);
+  if (picture) checkPicture(picture->coded);
+  return picture;
+}
+
+H265Follower::H265Follower(ByteView config) : lengthSize_(h265::parseConfig(config).lengthSize) {
+  for (const Bytes& nalUnit : h265::parseConfig(config).parameterSets) sets_.add(nalUnit);
+  checkInvariant(
+      h265::parseConfig(h265::serialiseConfig({4, sets_.nalUnits()})).parameterSets == sets_.nalUnits(),
+      "a record keeps its parameter sets");
+}
+
+std::optional<h265::SequencedPicture> H265Follower::next(ByteView sample) {
+  const std::vector<ByteView> nalUnits = nalUnitsIn(sample, lengthSize_);
+  peakLuminanceIn(h265::kCodec, nalUnits);
+  h265::SampleHeaders headers(sets_);
+  for (const ByteView nalUnit : nalUnits) headers.add(nalUnit);
+  std::optional<h265::SequencedPicture> picture = sequencer_.next(headers);
+  if (picture) checkPicture(picture->coded);
   return picture;
 }
 

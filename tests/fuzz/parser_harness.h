@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codec/h264/sequencer.h"
+#include "codec/h265/sequencer.h"
 
 namespace pxc::test {
 
@@ -18,6 +19,17 @@ class H264Follower {
   uint32_t lengthSize_;
   h264::ParameterSets sets_;
   h264::Sequencer sequencer_;
+};
+
+class H265Follower {
+ public:
+  explicit H265Follower(ByteView config);
+  std::optional<h265::SequencedPicture> next(ByteView sample);
+
+ private:
+  uint32_t lengthSize_;
+  h265::ParameterSets sets_;
+  h265::Sequencer sequencer_;
 };
 
 // Reads every sample, seeks, and reads on. Returns how many samples there were.

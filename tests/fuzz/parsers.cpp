@@ -1,4 +1,4 @@
-// libFuzzer's target for the MP4 and H.264 parsers. scripts/fuzz builds and runs it.
+// libFuzzer's target for the MP4, H.264 and H.265 parsers. scripts/fuzz builds and runs it.
 #include <cstdlib>
 
 #include "base/wire.h"
@@ -7,23 +7,31 @@
 namespace pxc::test {
 namespace {
 
-// Splits an Annex B stream into samples, at each slice whose first_mb_in_slice is 0.
-void fuzzH264(ByteView stream) {
-  H264Follower follower({});
+// Splits an Annex B stream into samples, wherever the six bytes have these bits.
+template <typename Follower>
+void fuzzStream(ByteView stream, uint64_t mask, uint64_t firstSlice) {
+  Follower follower({});
   size_t start = 0;
-  for (size_t at = 0; at + 5 <= stream.size(); ++at) {
-    const uint64_t next = readBigEndian(stream.subspan(at, 5)) & 0xffffff1b80;
-    if (next == 0x0000010180) follower.next(stream.first(at).subspan(std::exchange(start, at)));
+  for (size_t at = 0; at + 6 <= stream.size(); ++at) {
+    if ((readBigEndian(stream.subspan(at, 6)) & mask) == firstSlice)
+      follower.next(stream.first(at).subspan(std::exchange(start, at)));
   }
   follower.next(stream.subspan(start));
 }
+
+// A picture starts with a slice whose first_mb_in_slice is 0, or whose first_slice_segment_in_pic_flag is 1.
+const std::array kHarnesses = {
+    +[](ByteView bytes) { fuzzMp4(bytes); },
+    +[](ByteView bytes) { fuzzStream<H264Follower>(bytes, 0xffffff1b8000, 0x000001018000); },
+    +[](ByteView bytes) { fuzzStream<H265Follower>(bytes, 0xffffff400080, 0x000001000080); },
+    +[](ByteView bytes) { const H265Follower ofRecord(bytes); }};
 
 }  // namespace
 }  // namespace pxc::test
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  for (const auto harness : {+[](pxc::ByteView bytes) { pxc::test::fuzzMp4(bytes); }, pxc::test::fuzzH264}) {
+  for (const auto harness : pxc::test::kHarnesses) {
     try {
       harness({data, size});
     } catch (const pxc::Error& error) {

@@ -2,7 +2,8 @@
 #include "player/video/gpu_decoder.h"
 #include "tests/support/video/stand_in_decoder.h"
 
-std::unique_ptr<pxc::h264::Decoder> pxc::player::openH264Decoder(const vk::Device& /*device*/,
+std::unique_ptr<pxc::VideoDecoder> pxc::player::openVideoDecoder(const NalCodec& codec,
+                                                                 const vk::Device& /*device*/,
                                                                  Backend& backend) {
-  return test::createStandInDecoder(backend);
+  return test::createStandInDecoder(codec, backend);
 }

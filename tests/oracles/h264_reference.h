@@ -1,8 +1,11 @@
-// H.264 through libavcodec, and Common Encryption through OpenSSL: what the GPU's video is checked against.
+// H.264 and H.265 through libavcodec, and Common Encryption through OpenSSL: what the GPU's video is checked
+// against.
 #pragma once
 
 #include "codec/cenc/protection.h"
-#include "codec/h264/decoding.h"
+#include "codec/decode_pipeline.h"
+#include "codec/h264/follower.h"
+#include "codec/h265/follower.h"
 #include "media/ffmpeg.h"
 #include "tests/oracles/reference.h"
 
@@ -17,9 +20,10 @@ struct CodedSample {
 struct CodedClip {
   Bytes config;
   std::vector<CodedSample> samples{};
+  const NalCodec* codec = &h264::kCodec;
 };
 
-// A cropped picture: its luma plane, and then its interleaved chroma plane.
+// A cropped picture: its luma plane, and then its interleaved chroma plane, as in NV12 or P010.
 struct Yuv {
   Size size;
   Bytes bytes;
@@ -28,19 +32,24 @@ struct Yuv {
 
 // Encodes a photograph that pans and fades, with grain, at 25 frames a second. The settings are x264's.
 CodedClip encodeH264(Size size, uint32_t frames, const std::string& settings);
-media::Codec openH264Decoder(ByteView config, const std::function<void(AVCodecContext&)>& adjust = {});
+// The settings are x265's.
+CodedClip encodeH265(Size size, uint32_t frames, const std::string& settings, Sampling sampling = kNv12);
+media::Codec openDecoder(const NalCodec& codec, ByteView config,
+                         const std::function<void(AVCodecContext&)>& adjust = {});
 Bytes planesOf(const AVFrame& frame, Size size);
 // Returns the pictures in output order.
-std::vector<Yuv> decodeH264(const CodedClip& clip);
-// Decodes any file's H.264 track in output order, with times in microseconds.
+std::vector<Yuv> decodeSamples(const CodedClip& clip);
+// Decodes any file's first track of H.264 or H.265 in output order, with times in microseconds.
 std::vector<Yuv> decodeFile(const std::string& path);
+// Splits a raw H.265 stream into samples, whose times are their places in decoding order.
+CodedClip readH265Stream(const std::string& path);
 
-Yuv readBack(Backend& backend, const h264::OutputPicture& picture);
+Yuv readBack(Backend& backend, const OutputPicture& picture);
 
 // Encrypts the ranges in place.
 void encryptSample(MutableBytes sample, const Protection& protection, ByteView key);
 // Returns ranges that cover all but the first `clearSize` bytes of each NAL unit. FFmpeg leaves 1 byte clear;
-// 32 bytes leave a usual slice header clear.
+// 32 bytes leave a usual slice header clear. With 0 the lengths are covered too, as FFmpeg 5.1 does in H.265.
 std::vector<ByteRange> protectedRangesOf(ByteView sample, uint32_t clearSize);
 
 }  // namespace pxc::reference

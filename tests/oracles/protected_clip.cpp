@@ -1,7 +1,6 @@
 #include "tests/oracles/protected_clip.h"
 
 #include "api/handles.h"
-#include "codec/h264/nal_units.h"
 
 namespace pxc::reference {
 
@@ -18,15 +17,11 @@ ProtectedClip::ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packa
   }
 }
 
-void ProtectedClip::addParameterSetsTo(h264::DecodePipeline& pipeline) const {
-  for (const Bytes& nalUnit : h264::parseConfig(clip_.config).parameterSets)
-    pipeline.addParameterSet(nalUnit);
-}
-
 ProtectedSample ProtectedClip::sample(size_t index) const {
-  return {.nalUnits = protectedNalUnitsIn(clip_.samples[index].bytes, 4, runs_[index]),
-          .microseconds = clip_.samples[index].time,
-          .unverifiedKeyId = runs_[index].empty() ? "" : "00"};
+  ProtectedSample sample{.microseconds = clip_.samples[index].time,
+                         .unverifiedKeyId = runs_[index].empty() ? "" : "00"};
+  sample.takeCencSample(codec(), clip_.samples[index].bytes, 4, runs_[index]);
+  return sample;
 }
 
 }  // namespace pxc::reference

@@ -18,7 +18,8 @@ class ProtectedClip {
   ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packaging, uint64_t seed = 1);
 
   size_t size() const { return clip_.samples.size(); }
-  void addParameterSetsTo(h264::DecodePipeline& pipeline) const;
+  void addConfigTo(DecodePipeline& pipeline) const { pipeline.addConfig(clip_.config); }
+  const NalCodec& codec() const { return *clip_.codec; }
   // The clip's time for the sample is used as if it were in microseconds.
   ProtectedSample sample(size_t index) const;
 

@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(ScanningVideo, "the paused player has no key, slice data or pi
 
 TEST_CASE_FIXTURE(VideoDevice, "slices that wait for the decoder are in no mapping of the driver's" *
                                    doctest::test_suite("apps/pixelcrypt/video_scan:bitstream")) {
-  const std::unique_ptr<h264::Decoder> decoder = openDecoder();
+  const std::unique_ptr<VideoDecoder> decoder = openDecoder();
   const Bytes slices = randomBytes(100000, 1);
   Needles needles;
   needles.add("slice data", ByteView(slices).subspan(50000, 24));

@@ -1,8 +1,9 @@
-// The device for H.264. PIXELCRYPT_TEST_DECODER chooses its own decoder if unset, the stand-in with
+// The device for video. PIXELCRYPT_TEST_DECODER chooses its own decoder if unset, the stand-in with
 // "stand-in", or the player's decoding on the CPU with "cpu".
 #pragma once
 
 #include "api/handles.h"
+#include "codec/h264/follower.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/stand_in_decoder.h"
 #include "vk/video/decoder.h"
@@ -36,8 +37,8 @@ inline std::string h264Player() {
 
 struct VideoDevice {
   Backend& backend() const { return *videoEngine->engine->backend; }
-  std::unique_ptr<h264::Decoder> openDecoder() const {
-    return usesStandIn() ? createStandInDecoder(backend()) : vk::createH264Decoder(*device);
+  std::unique_ptr<VideoDecoder> openDecoder(const NalCodec& codec = h264::kCodec) const {
+    return usesStandIn() ? createStandInDecoder(codec, backend()) : vk::createVideoDecoder(codec, *device);
   }
 
   std::unique_ptr<vk::Device> device = openVideoDevice();

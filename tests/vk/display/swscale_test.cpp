@@ -20,7 +20,7 @@ namespace {
 struct Converted {
   Converted(const reference::CodedClip& clip, int matrix, bool fullRange) {
     const media::Codec decoder =
-        reference::openH264Decoder(clip.config, [](auto& context) { context.apply_cropping = 0; });
+        reference::openDecoder(h264::kCodec, clip.config, [](auto& context) { context.apply_cropping = 0; });
     const media::Frame frame = media::makeFrame();
     REQUIRE(avcodec_send_packet(decoder.get(), media::packetOf(clip.samples[0].bytes).get()) == 0);
     avcodec_send_packet(decoder.get(), nullptr);

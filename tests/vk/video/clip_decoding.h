@@ -4,17 +4,18 @@
 
 namespace pxc::test {
 
-// Returns the pictures that the decoder makes of a clear clip, in output order.
-inline std::vector<reference::Yuv> decodeClip(pxc_engine* engine, Backend& backend, h264::Decoder& decoder,
-                                              const reference::CodedClip& clear) {
-  const reference::ProtectedClip clip(engine, clear, {});
+// Returns the pictures that the decoder makes of a clip, in output order.
+inline std::vector<reference::Yuv> decodeClip(pxc_engine* engine, Backend& backend, VideoDecoder& decoder,
+                                              const reference::CodedClip& clear,
+                                              reference::Packaging packaging = {}) {
+  const reference::ProtectedClip clip(engine, clear, packaging);
   SampleDevice samples(backend);
-  h264::DecodePipeline pipeline(samples, decoder);
-  clip.addParameterSetsTo(pipeline);
-  for (size_t i = 0; i < clip.size(); ++i) pipeline.add(clip.sample(i));
-  pipeline.release();
+  const std::unique_ptr<DecodePipeline> pipeline = decoder.createPipeline(samples);
+  clip.addConfigTo(*pipeline);
+  for (size_t i = 0; i < clip.size(); ++i) pipeline->add(clip.sample(i));
+  pipeline->release();
   std::vector<reference::Yuv> pictures;
-  for (const h264::OutputPicture& shown : pipeline.ready())
+  for (const OutputPicture& shown : pipeline->ready())
     pictures.push_back(reference::readBack(backend, shown));
   return pictures;
 }

@@ -1,17 +1,9 @@
 // From protected samples to planes, bit for bit as FFmpeg decodes the clear stream.
-#include "codec/h264/nal_units.h"
-#include "media/protected_file.h"
-#include "player/input/cenc_input.h"
-#include "player/input/sealed_input.h"
-#include "tests/oracles/protected_clip.h"
-#include "tests/support/sandbox.h"
+#include "tests/vk/video/decoding.h"
 #include "tests/support/video/clips.h"
-#include "tests/support/video/video_device.h"
 
 namespace pxc::test {
 namespace {
-
-using reference::Yuv;
 
 // Reports every picture as good, as AMD's and Intel's drivers do.
 struct WithoutStatus : h264::Decoder {
@@ -32,83 +24,13 @@ struct WithoutStatus : h264::Decoder {
   h264::Decoder& inner;
 };
 
-struct Decoder : VideoDevice {
-  // Starts a new pipeline, which has verified no keys yet.
-  void startAgain(h264::Decoder& with) { pipeline.emplace(samples, with); }
+struct Decoder : Decoding {
+  Decoder() : Decoding(h264::kCodec) {}
+  // The pipeline may be feeding `withoutStatus`.
+  ~Decoder() { pipeline.reset(); }
 
-  void collect(std::vector<Yuv>& pictures) {
-    for (auto& ready = pipeline->ready(); !ready.empty(); ready.pop_front())
-      pictures.push_back(reference::readBack(backend(), ready.front()));
-  }
-
-  std::vector<Yuv> decode(const reference::ProtectedClip& clip, size_t first = 0) {
-    pipeline->restart();
-    clip.addParameterSetsTo(*pipeline);
-    std::vector<Yuv> pictures;
-    for (size_t i = first; i < clip.size(); ++i) {
-      pipeline->add(clip.sample(i));
-      collect(pictures);
-    }
-    pipeline->release();
-    collect(pictures);
-    return pictures;
-  }
-
-  std::unique_ptr<player::ProtectedInput> inputOf(media::CencReader& reader, const std::string& keyPath) {
-    return std::make_unique<player::CencInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
-  }
-  std::unique_ptr<player::ProtectedInput> inputOf(media::SealedReader& reader, const std::string& keyPath) {
-    return std::make_unique<player::SealedInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
-  }
-
-  std::vector<Yuv> decodeFile(const std::string& path, const std::string& keyPath) {
-    const media::ProtectedFile file{media::Location(path)};
-    const auto input = file.visit([&](auto& reader) { return inputOf(reader, keyPath); });
-    pipeline->restart();
-    std::vector<Yuv> pictures;
-    std::shared_ptr<const Bytes> config;
-    while (!input->hasEnded()) {
-      input->packets().waitForMoreThan(0);
-      const auto packet = input->packets().takeNext();
-      if (packet && packet->track != 0) input->check(*packet);
-      if (!packet || packet->track != 0) continue;
-      const player::OpenedSample opened = input->openSample(*packet);
-      if (std::exchange(config, opened.config) != opened.config) {
-        for (const Bytes& nalUnit : h264::parseConfig(*config).parameterSets)
-          pipeline->addParameterSet(nalUnit);
-      }
-      pipeline->add(opened.sample);
-      collect(pictures);
-    }
-    pipeline->release();
-    collect(pictures);
-    return pictures;
-  }
-
-  std::vector<Yuv> decodeSealedCopy(const std::filesystem::path& clear) {
-    const Sandbox sandbox;
-    sandbox.must(
-        fmt::format("pixelcrypt pack '{}' --codec copy -o sealed --key key", absolute(clear).native()));
-    return decodeFile(sandbox.path("sealed"), sandbox.path("key"));
-  }
-
-  std::unique_ptr<h264::Decoder> decoder = openDecoder();
-  SampleDevice samples{backend()};
-  WithoutStatus withoutStatus{*decoder};
-  std::optional<h264::DecodePipeline> pipeline{std::in_place, samples, *decoder};
+  WithoutStatus withoutStatus{dynamic_cast<h264::Decoder&>(*decoder)};
 };
-
-void checkSame(std::span<const Yuv> found, std::span<const Yuv> wanted, bool withTimes) {
-  CHECK(found.size() == wanted.size());
-  REQUIRE(!wanted.empty());
-  size_t same = 0;
-  const auto isSame = [&](size_t i) {
-    return found[i].size == wanted[i].size && found[i].bytes == wanted[i].bytes &&
-           (!withTimes || std::abs((found[i].time - found[0].time) - (wanted[i].time - wanted[0].time)) <= 1);
-  };
-  while (same < std::min(found.size(), wanted.size()) && isSame(same)) ++same;
-  CHECK(same == wanted.size());
-}
 
 }  // namespace
 
@@ -120,7 +42,7 @@ TEST_CASE_FIXTURE(Decoder, "each kind of stream, under each kind of encryption")
   size_t count = 0;
   for (const NamedClip& named : testClips(usesStandIn() ? 4 : 60)) {
     INFO(named.name);
-    const std::vector<Yuv> wanted = reference::decodeH264(named.clip);
+    const std::vector<Yuv> wanted = reference::decodeSamples(named.clip);
     for (size_t i = 0; i < (usesStandIn() ? 1 : 2); ++i)
       checkSame(decode({videoEngine.get(), named.clip, packagings[count++ % packagings.size()]}), wanted,
                 false);
@@ -131,7 +53,7 @@ TEST_CASE_FIXTURE(Decoder, "from a key frame of an open GOP, every picture that 
   for (const char* pyramid : {"none", "normal"}) {
     const reference::CodedClip clip = reference::encodeH264(
         {130, 70}, 40, fmt::format("open-gop=1:keyint=14:bframes=4:b-adapt=0:b-pyramid={}", pyramid));
-    const std::vector<Yuv> wanted = reference::decodeH264(clip);
+    const std::vector<Yuv> wanted = reference::decodeSamples(clip);
     checkSame(decode({videoEngine.get(), clip, {Scheme::Cenc}}, 1), std::span(wanted).subspan(14), true);
   }
 }
@@ -139,7 +61,7 @@ TEST_CASE_FIXTURE(Decoder, "from a key frame of an open GOP, every picture that 
 TEST_CASE_FIXTURE(Decoder, "a wrong key is reported, with or without the decoder's status") {
   for (const char* settings : {"keyint=250", "cabac=0", "repeat-headers=1"}) {
     const reference::CodedClip clip = reference::encodeH264({320, 180}, 10, settings);
-    for (h264::Decoder* used : std::initializer_list<h264::Decoder*>{decoder.get(), &withoutStatus}) {
+    for (VideoDecoder* used : std::initializer_list<VideoDecoder*>{decoder.get(), &withoutStatus}) {
       for (const reference::Packaging& packaging :
            {reference::Packaging{Scheme::Cenc, 1}, {Scheme::Cenc, 48}, {Scheme::Cbcs, 48}}) {
         INFO(std::string(settings), ", ", packaging.clearSize, " clear bytes, ",
@@ -148,7 +70,7 @@ TEST_CASE_FIXTURE(Decoder, "a wrong key is reported, with or without the decoder
           startAgain(*used);
           CHECK(statusOf([&] { decode({videoEngine.get(), clip, packaging, seed}); }) == PXC_ERROR_WRONG_KEY);
         }
-        checkSame(decode({videoEngine.get(), clip, packaging}), reference::decodeH264(clip), true);
+        checkSame(decode({videoEngine.get(), clip, packaging}), reference::decodeSamples(clip), true);
         CHECK(!pipeline->firstDamage());
       }
     }
@@ -160,7 +82,7 @@ TEST_CASE_FIXTURE(Decoder, "a lost or damaged picture is concealed, and the next
        {"bframes=0:ref=1", "bframes=0:ref=3:cabac=0", "bframes=2:b-adapt=0:b-pyramid=none"}) {
     const reference::CodedClip whole =
         reference::encodeH264({320, 180}, 40, fmt::format("keyint=25:min-keyint=25:scenecut=0:{}", settings));
-    const std::vector<Yuv> wanted = reference::decodeH264(whole);
+    const std::vector<Yuv> wanted = reference::decodeSamples(whole);
     // In each of these streams, this sample is a P picture that later ones need.
     constexpr size_t kVictim = 16;
     reference::CodedClip lost = whole;

@@ -10,7 +10,6 @@
 #include "tests/vk/video/losses.h"
 #include "vk/backend.h"
 #include "vk/video/decoder.h"
-#include "vk/video/profile.h"
 
 namespace pxc::test {
 namespace {
@@ -170,7 +169,8 @@ TEST_CASE("each driver decodes in the way that it offers, or that is forced") {
     const std::string name = fmt::format("{} with '{}'", model, forced);
     INFO(name);
     MockGpu gpu(model, forced);
-    CHECK(vk::VideoProfile(gpu.device->physical()).summary().find(summary) != std::string::npos);
+    CHECK(vk::describeH264Decoder(gpu.device->physical(), *gpu.device->videoFamily()).find(summary) !=
+          std::string::npos);
     for (const NamedClip& clip : mockClips()) gpu.checkDecodes(clip);
   }
 }

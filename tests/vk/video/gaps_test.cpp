@@ -13,7 +13,6 @@
 namespace pxc::test {
 namespace {
 
-using NalWriter;
 using reference::CodedClip;
 
 // The times of the inserted gap pictures start here.
@@ -109,9 +108,9 @@ TEST_CASE("each gap picture is a copy of the latest reference, and the rest are 
     const CodedClip& gapped = named.clip;
     const FilledClip filled(gapped);
     REQUIRE(!filled.sources.empty());
-    std::map<int64_t, Bytes> wanted = byTime(reference::decodeH264(gapped));
+    std::map<int64_t, Bytes> wanted = byTime(reference::decodeSamples(gapped));
     for (const auto& [copy, source] : filled.sources) wanted[copy] = wanted.at(source);
-    checkEqual(reference::decodeH264(filled.clip), wanted);
+    checkEqual(reference::decodeSamples(filled.clip), wanted);
   }
 }
 
@@ -140,7 +139,7 @@ TEST_CASE("a long-term reference is copied too, with pic_order_cnt_type 0") {
   appendNalUnit(longTerm, slice.finish(), 4);
   clip.samples.insert(clip.samples.end(), {{longTerm, 1}, {sampleOf(copy), 2}});
 
-  const std::vector<reference::Yuv> pictures = reference::decodeH264(clip);
+  const std::vector<reference::Yuv> pictures = reference::decodeSamples(clip);
   REQUIRE(pictures.size() == 3);
   CHECK((pictures[2].bytes == pictures[1].bytes && pictures[2].bytes != pictures[0].bytes));
 }
@@ -150,7 +149,7 @@ TEST_CASE("with nothing to copy, a gap picture is grey") {
   h264::CodedPicture picture = firstPictureOf(clip);
   picture.references = {{.slot = 1, .number = 1, .fieldOrderCnts = {2, 2}, .exists = false}};
   clip.samples.push_back({sampleOf(vk::GapFiller().picturesBefore(picture).at(0)), 1});
-  const Bytes planes = reference::decodeH264(clip).at(1).bytes;
+  const Bytes planes = reference::decodeSamples(clip).at(1).bytes;
   CHECK((planes == Bytes(130 * 70 * 3 / 2, 128)));
 }
 
@@ -162,7 +161,7 @@ TEST_CASE_FIXTURE(VideoDevice, "the decoder conceals lost references bit for bit
     INFO(named.name);
     const CodedClip& clip = named.clip;
     checkEqual(decodeClip(videoEngine.get(), backend(), *openDecoder(), clip),
-               byTime(reference::decodeH264(clip)));
+               byTime(reference::decodeSamples(clip)));
   }
 }
 
@@ -173,7 +172,7 @@ TEST_CASE_FIXTURE(VideoDevice,
   const CodedClip clip = reference::encodeH264({130, 70}, 10, "keyint=250");
   try {
     const std::vector<reference::Yuv> found = decodeClip(videoEngine.get(), backend(), *openDecoder(), clip);
-    checkEqual(found, byTime(reference::decodeH264(clip)));
+    checkEqual(found, byTime(reference::decodeSamples(clip)));
   } catch (const Error& error) {
     MESSAGE(std::string(error.what()));
     CHECK(std::string_view(error.what()).ends_with("turn on Resizable BAR"));
