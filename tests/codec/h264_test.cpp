@@ -1,8 +1,4 @@
 // The header parser and the reference logic, with no device, against what FFmpeg reports of the same streams.
-extern "C" {
-#include <libavcodec/bsf.h>
-}
-
 #include <random>
 #include <set>
 #include <sstream>
@@ -12,58 +8,12 @@ extern "C" {
 #include "tests/fuzz/parser_harness.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/clips.h"
+#include "tests/support/video/traces.h"
 
 namespace pxc::test {
 namespace {
 
 using namespace h264;
-
-std::string logOf(const std::function<void()>& action) {
-  static std::string log;
-  log.clear();
-  av_log_set_callback([](void* /*context*/, int /*level*/, const char* format, va_list arguments) {
-    std::array<char, 256> line{};
-    if (std::vsnprintf(line.data(), line.size(), format, arguments) > 0) log += line.data();
-  });
-  action();
-  av_log_set_callback(av_log_default_callback);
-  return log;
-}
-
-// The values of each syntax element in one NAL unit, by name.
-using Trace = std::map<std::string, std::vector<int64_t>>;
-
-std::vector<Trace> tracesOf(const reference::CodedClip& clip) {
-  std::istringstream lines(logOf([&] {
-    AVBSFContext* made = nullptr;
-    REQUIRE(av_bsf_alloc(av_bsf_get_by_name("trace_headers"), &made) == 0);
-    const media::AvOwned<AVBSFContext, av_bsf_free> filter(made);
-    filter->par_in->codec_id = AV_CODEC_ID_H264;
-    media::setExtradata(*filter->par_in, clip.config);
-    REQUIRE(av_bsf_init(filter.get()) == 0);
-    for (const reference::CodedSample& sample : clip.samples) {
-      const media::Packet packet = media::packetOf(sample.bytes);
-      REQUIRE(av_bsf_send_packet(filter.get(), packet.get()) == 0);
-      REQUIRE(av_bsf_receive_packet(filter.get(), packet.get()) == 0);
-    }
-  }));
-  std::vector<Trace> traces;
-  for (std::string line; std::getline(lines, line);) {
-    int64_t position = 0;
-    int64_t value = 0;
-    std::string name;
-    std::string ignored;
-    if (!(std::istringstream(line) >> position >> name >> ignored >> ignored >> value)) continue;
-    if (name == "forbidden_zero_bit") traces.emplace_back();
-    traces.back()[name.substr(0, name.find('['))].push_back(value);
-  }
-  return traces;
-}
-
-void checkFields(Trace& trace, std::initializer_list<std::pair<std::string, int64_t>> fields) {
-  for (const auto& field : fields)
-    CHECK_MESSAGE((trace[field.first].empty() ? 0 : trace[field.first][0]) == field.second, field.first);
-}
 
 void checkSps(const Sps& sps, Trace& trace) {
   checkFields(trace, {{"profile_idc", static_cast<int>(sps.profile_idc)},
@@ -192,10 +142,7 @@ TEST_CASE("parameter sets and slice headers have the fields that FFmpeg traces")
   for (const NamedClip& named : testClips(24)) {
     INFO(named.name);
     std::vector<Trace> traces = tracesOf(named.clip);
-    const std::vector<Bytes> first = parseConfig(named.clip.config).parameterSets;
-    std::vector<ByteView> nalUnits(first.begin(), first.end());
-    for (const reference::CodedSample& sample : named.clip.samples)
-      std::ranges::copy(nalUnitsIn(sample.bytes, 4), std::back_inserter(nalUnits));
+    const std::vector<Bytes> nalUnits = allNalUnitsOf(named.clip);
     REQUIRE(nalUnits.size() == traces.size());
     ParameterSets sets;
     for (size_t i = 0; i < nalUnits.size(); ++i) {
@@ -206,8 +153,8 @@ TEST_CASE("parameter sets and slice headers have the fields that FFmpeg traces")
       const SliceHeader header = sets.readHeader(nalUnits[i]);
       checkHeader(header, traces[i]);
       for (const Mmco& mmco : mmcosOf(header)) operations.insert(mmco.memory_management_control_operation);
-      CHECK(sets.readHeader(nalUnits[i].first(header.size)).status == kHeaderRead);
-      CHECK(sets.readHeader(nalUnits[i].first(header.size - 1)).status == kHeaderTruncated);
+      CHECK(sets.readHeader(ByteView(nalUnits[i]).first(header.size)).status == kHeaderRead);
+      CHECK(sets.readHeader(ByteView(nalUnits[i]).first(header.size - 1)).status == kHeaderTruncated);
     }
   }
   CHECK(operations == std::set<uint32_t>{1, 2, 3, 4, 5, 6});

@@ -16,7 +16,7 @@ add_library(pxc_host_decoders STATIC video/host_opening.cpp video/stand_in_decod
 target_link_libraries(pxc_host_decoders PUBLIC pxc_test_headers pxc_video_oracles)
 
 add_library(pxc_test_video STATIC web_server.cpp
-  video/clips.cpp video/synthetic_stream.cpp)
+  video/clips.cpp video/h265_clips.cpp video/h265_plan.cpp video/h265_sets.cpp video/traces.cpp video/synthetic_stream.cpp)
 target_link_libraries(pxc_test_video PUBLIC pxc_host_decoders pxc_test_support OpenSSL::SSL)
 
 add_library(pxc_test_vault STATIC
@@ -35,7 +35,7 @@ target_link_libraries(pxc_test_faults PUBLIC fault-layer pxc_test_support)
 
 # A Vulkan layer that makes llvmpipe pose as another GPU and driver. It lies there too.
 add_library(mock-driver MODULE
-  mock_driver/capabilities.cpp mock_driver/decoder.cpp mock_driver/images.cpp mock_driver/layer.cpp
+  mock_driver/capabilities.cpp mock_driver/codecs.cpp mock_driver/decoder.cpp mock_driver/images.cpp mock_driver/layer.cpp
   mock_driver/memory.cpp mock_driver/model.cpp mock_driver/plain_slice.cpp mock_driver/queues.cpp)
 target_link_libraries(mock-driver PRIVATE pxc_test_headers)
 pixelcrypt_use_headers(mock-driver pxc_codec)

@@ -69,6 +69,7 @@ VkResult listExtensions(VkPhysicalDevice device, const char* layer, uint32_t* co
        {std::pair<const char*, bool>{VK_KHR_VIDEO_QUEUE_EXTENSION_NAME, model().hasDecoder},
         {VK_KHR_VIDEO_DECODE_QUEUE_EXTENSION_NAME, model().hasDecoder},
         {VK_KHR_VIDEO_DECODE_H264_EXTENSION_NAME, model().hasDecoder && model().hasH264},
+        {VK_KHR_VIDEO_DECODE_H265_EXTENSION_NAME, model().hasDecoder && model().hasH265},
         {VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, true},
         {VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME, model().drm.has_value()},
         {VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, model().pci.has_value()}}) {
@@ -94,9 +95,9 @@ void listFamilies(VkPhysicalDevice device, uint32_t* count, VkQueueFamilyPropert
 void listFamilies2(VkPhysicalDevice device, uint32_t* count, VkQueueFamilyProperties2* out) {
   enumerate(familiesOf(device), count, out, &VkQueueFamilyProperties2::queueFamilyProperties);
   if (out == nullptr || *count <= kVideoFamily) return;
-  fillIn<VkQueueFamilyVideoPropertiesKHR>(
-      &out[kVideoFamily], VK_STRUCTURE_TYPE_QUEUE_FAMILY_VIDEO_PROPERTIES_KHR,
-      {{.videoCodecOperations = VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR}});
+  fillIn<VkQueueFamilyVideoPropertiesKHR>(&out[kVideoFamily],
+                                          VK_STRUCTURE_TYPE_QUEUE_FAMILY_VIDEO_PROPERTIES_KHR,
+                                          {{.videoCodecOperations = kH264 | kH265}});
   fillIn<VkQueueFamilyQueryResultStatusPropertiesKHR>(
       &out[kVideoFamily], VK_STRUCTURE_TYPE_QUEUE_FAMILY_QUERY_RESULT_STATUS_PROPERTIES_KHR,
       {{.queryResultStatusSupport = model().status != Status::None ? VK_TRUE : VK_FALSE}});
@@ -115,9 +116,12 @@ void getMemory2(VkPhysicalDevice /*device*/, VkPhysicalDeviceMemoryProperties2* 
         .heapUsage = {0, 0, model().bar == Bar::OverBudget ? heaps[2].size / 2 : 0}}});
 }
 
-VkResult getVideoCapabilities(VkPhysicalDevice /*device*/, const VkVideoProfileInfoKHR* /*profile*/,
+VkResult getVideoCapabilities(VkPhysicalDevice /*device*/, const VkVideoProfileInfoKHR* info,
                               VkVideoCapabilitiesKHR* out) {
-  require(model().hasDecoder && model().hasH264, "there is no H.264 decoder to ask about");
+  const auto [codec, isTenBit] = profileOf(*info);
+  require(model().hasDecoder && (codec == kH265 ? model().hasH265 : model().hasH264),
+          "there is no such decoder to ask about");
+  if (isTenBit && !model().hasMain10) return VK_ERROR_VIDEO_PROFILE_FORMAT_NOT_SUPPORTED_KHR;
   fillIn<VkVideoCapabilitiesKHR>(
       out, VK_STRUCTURE_TYPE_VIDEO_CAPABILITIES_KHR,
       {{.flags = model().separatesReferences ? kSeparate : 0,
@@ -128,23 +132,30 @@ VkResult getVideoCapabilities(VkPhysicalDevice /*device*/, const VkVideoProfileI
         .maxCodedExtent = {4096, 4096},
         .maxDpbSlots = 17,
         .maxActiveReferencePictures = 16,
-        .stdHeaderVersion = extensionNamed(VK_STD_VULKAN_VIDEO_CODEC_H264_DECODE_EXTENSION_NAME,
-                                           VK_MAKE_API_VERSION(0, 1, 0, 0))}});
+        .stdHeaderVersion =
+            extensionNamed(codec == kH265 ? VK_STD_VULKAN_VIDEO_CODEC_H265_DECODE_EXTENSION_NAME
+                                          : VK_STD_VULKAN_VIDEO_CODEC_H264_DECODE_EXTENSION_NAME,
+                           VK_MAKE_API_VERSION(0, 1, 0, 0))}});
   fillIn<VkVideoDecodeCapabilitiesKHR>(out, VK_STRUCTURE_TYPE_VIDEO_DECODE_CAPABILITIES_KHR,
                                        {{.flags = model().outputs}});
   fillIn<VkVideoDecodeH264CapabilitiesKHR>(out, VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_CAPABILITIES_KHR,
                                            {{.maxLevelIdc = model().maxLevel}});
+  fillIn<VkVideoDecodeH265CapabilitiesKHR>(out, VK_STRUCTURE_TYPE_VIDEO_DECODE_H265_CAPABILITIES_KHR,
+                                           {{.maxLevelIdc = model().maxH265Level}});
   return VK_SUCCESS;
 }
 
 VkResult listVideoFormats(VkPhysicalDevice /*device*/, const VkPhysicalDeviceVideoFormatInfoKHR* info,
                           uint32_t* count, VkVideoFormatPropertiesKHR* out) {
-  const std::vector<VkVideoFormatPropertiesKHR> formats = videoFormatsFor(info->imageUsage);
+  const std::vector<VkVideoFormatPropertiesKHR> formats =
+      videoFormatsFor(info->imageUsage, listedProfileIn(info));
   return formats.empty() ? VK_ERROR_IMAGE_USAGE_NOT_SUPPORTED_KHR : enumerate(formats, count, out);
 }
 
 // Only the validation layer makes the format queries below.
-bool isVideoFormat(VkFormat format) { return format == kNv12Format || format == model().referenceFormat; }
+bool isVideoFormat(VkFormat format) {
+  return format == kNv12Format || format == kP010Format || format == model().referenceFormat;
+}
 
 void getFormat(VkPhysicalDevice device, VkFormat format, VkFormatProperties* out) {
   constexpr VkFormatFeatureFlags kFeatures = VK_FORMAT_FEATURE_VIDEO_DECODE_OUTPUT_BIT_KHR |
@@ -182,16 +193,17 @@ VkResult getImageFormat2(VkPhysicalDevice device, const VkPhysicalDeviceImageFor
 
 }  // namespace
 
-std::vector<VkVideoFormatPropertiesKHR> videoFormatsFor(VkImageUsageFlags usage) {
+std::vector<VkVideoFormatPropertiesKHR> videoFormatsFor(VkImageUsageFlags usage, Profile profile) {
   if (model().outputs == kCoincide) usage |= kOutputUse | kReferenceUse;
   const bool isOutput = (usage & kOutputUse) != 0;
   const bool isReference = (usage & kReferenceUse) != 0;
   if (isOutput && isReference && (model().outputs & kCoincide) == 0) return {};
   if (isReference && !model().copiesReferences) usage &= ~VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+  const VkFormat eightBitFormat = isOutput ? model().outputFormat : model().referenceFormat;
   std::vector<VkVideoFormatPropertiesKHR> formats;
   for (const VkImageTiling tiling : model().tilings) {
     formats.push_back({.sType = VK_STRUCTURE_TYPE_VIDEO_FORMAT_PROPERTIES_KHR,
-                       .format = isOutput ? model().outputFormat : model().referenceFormat,
+                       .format = profile.isTenBit ? kP010Format : eightBitFormat,
                        .imageType = VK_IMAGE_TYPE_2D,
                        .imageTiling = tiling,
                        .imageUsageFlags = usage});

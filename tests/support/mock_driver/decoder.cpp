@@ -1,6 +1,6 @@
 // Video sessions, their DPB slots and their status queries.
+#include "tests/support/mock_driver/codecs.h"
 #include "tests/support/mock_driver/fingerprint.h"
-#include "tests/support/mock_driver/layer.h"
 #include "tests/support/mock_driver/plain_slice.h"
 
 namespace pxc::test::mock {
@@ -8,19 +8,15 @@ namespace {
 
 struct Session {
   VkVideoSessionCreateInfoKHR info;
+  Profile profile;
   bool wasReset = false;
   std::map<int32_t, PictureResource> activeSlots{};
-};
-
-struct Parameters {
-  StdVideoH264SequenceParameterSet sps;
-  StdVideoH264PictureParameterSet pps;
 };
 
 struct Slot {
   int32_t index;
   PictureResource resource;
-  StdVideoDecodeH264ReferenceInfo standard;
+  SlotFields fields;
 };
 
 // What vkCmdBeginVideoCodingKHR and vkCmdBeginQuery have bound.
@@ -37,11 +33,11 @@ struct Decode {
   PictureResource output;
   Slot setup;
   std::vector<Slot> references;
-  std::vector<uint32_t> sliceOffsets;
-  bool isReference;
+  PictureFields picture;
 };
 
 auto& scopes = *new std::map<VkCommandBuffer, Scope>;                 // NOLINT(cert-err58-cpp)
+auto& queryProfiles = *new std::map<VkQueryPool, Profile>;            // NOLINT(cert-err58-cpp)
 auto& statuses = *new std::map<VkQueryPool, VkQueryResultStatusKHR>;  // NOLINT(cert-err58-cpp)
 
 VkResult createSession(VkDevice /*device*/, const VkVideoSessionCreateInfoKHR* info,
@@ -49,7 +45,7 @@ VkResult createSession(VkDevice /*device*/, const VkVideoSessionCreateInfoKHR* i
   const auto [width, height] = info->maxCodedExtent;
   require(width >= model().minExtent.width && height >= model().minExtent.height, "the session is too small");
   if (std::min(width, height) < model().minSessionSide) return VK_ERROR_INITIALIZATION_FAILED;
-  *session = reinterpret_cast<VkVideoSessionKHR>(new Session{*info});
+  *session = reinterpret_cast<VkVideoSessionKHR>(new Session{*info, profileOf(*info->pVideoProfile)});
   return VK_SUCCESS;
 }
 
@@ -77,19 +73,13 @@ VkResult bindSession(VkDevice /*device*/, VkVideoSessionKHR /*session*/, uint32_
 
 VkResult createParameters(VkDevice /*device*/, const VkVideoSessionParametersCreateInfoKHR* info,
                           const VkAllocationCallbacks* /*host*/, VkVideoSessionParametersKHR* parameters) {
-  const auto& sets = *findIn<VkVideoDecodeH264SessionParametersCreateInfoKHR>(
-                          info, VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_SESSION_PARAMETERS_CREATE_INFO_KHR)
-                          ->pParametersAddInfo;
-  require(sets.pStdSPSs->level_idc <= model().maxLevel, "the level is above the decoder's");
-  *parameters = reinterpret_cast<VkVideoSessionParametersKHR>(new Parameters{*sets.pStdSPSs, *sets.pStdPPSs});
+  const Profile profile = reinterpret_cast<Session*>(info->videoSession)->profile;
+  *parameters = reinterpret_cast<VkVideoSessionParametersKHR>(new Parameters(parametersIn(*info, profile)));
   return VK_SUCCESS;
 }
 
-Slot slotOf(const VkVideoReferenceSlotInfoKHR& slot) {
-  return {
-      slot.slotIndex, resourceOf(*slot.pPictureResource),
-      *findIn<VkVideoDecodeH264DpbSlotInfoKHR>(&slot, VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_DPB_SLOT_INFO_KHR)
-           ->pStdReferenceInfo};
+Slot slotOf(const VkVideoReferenceSlotInfoKHR& slot, const Scope& scope) {
+  return {slot.slotIndex, resourceOf(*slot.pPictureResource), slotFieldsIn(slot, *scope.parameters)};
 }
 
 void checkActive(const Session& session, const Slot& slot) {
@@ -105,7 +95,7 @@ void beginCoding(VkCommandBuffer commands, const VkVideoBeginCodingInfoKHR* info
                                      reinterpret_cast<Parameters*>(info->videoSessionParameters)};
   for (const VkVideoReferenceSlotInfoKHR& given :
        std::span(info->pReferenceSlots, info->referenceSlotCount)) {
-    const Slot slot = slotOf(given);
+    const Slot slot = slotOf(given, scope);
     require(std::ranges::count(scope.bound, slot.resource) == 0, "a picture is bound twice");
     scope.bound.push_back(slot.resource);
     require(model().separatesReferences || slot.resource.image == scope.bound[0].image,
@@ -116,7 +106,9 @@ void beginCoding(VkCommandBuffer commands, const VkVideoBeginCodingInfoKHR* info
 
 void resetSession(VkCommandBuffer commands, const VkVideoCodingControlInfoKHR* /*info*/) {
   const auto lock = lockMock();
-  defer(commands, [session = scopes.at(commands).session] { *session = {session->info, true}; });
+  defer(commands, [session = scopes.at(commands).session] {
+    *session = {session->info, session->profile, true};
+  });
 }
 
 void endCoding(VkCommandBuffer commands, const VkVideoEndCodingInfoKHR* /*info*/) {
@@ -131,18 +123,30 @@ uint64_t contentOf(const Slot& reference) {
   return *picture.content;
 }
 
-uint64_t pretendToDecode(const Decode& decode, std::span<const uint8_t> slices) {
+uint64_t pretendToDecodeH264(const Decode& decode, std::span<const uint8_t> slices) {
   const std::optional<PlainSlice> plain =
-      readPlainSlice(slices, decode.scope.parameters->sps, decode.scope.parameters->pps);
+      readPlainSlice(slices, decode.scope.parameters->h264Sps, decode.scope.parameters->h264Pps);
   if (plain && plain->isGrey) return Fingerprint::kGrey;
   Fingerprint fingerprint(slices);
   for (const Slot& reference : decode.references) {
-    const StdVideoDecodeH264ReferenceInfo& standard = reference.standard;
-    const bool isLongTerm = standard.flags.used_for_long_term_reference != 0;
-    if (plain && plain->isLongTerm == isLongTerm && plain->number == standard.FrameNum &&
-        standard.flags.is_non_existing == 0)
+    const auto [number, picOrderCnt, isLongTerm, exists] = reference.fields;
+    if (plain && plain->isLongTerm == isLongTerm && plain->number == number && exists)
       return contentOf(reference);
-    fingerprint.addReference(standard.FrameNum, isLongTerm, standard.PicOrderCnt[0], contentOf(reference));
+    fingerprint.addReference(number, isLongTerm, picOrderCnt, contentOf(reference));
+  }
+  return fingerprint.value();
+}
+
+// Each entry of the three lists counts, with its list's number.
+uint64_t pretendToDecodeH265(const Decode& decode, std::span<const uint8_t> slices) {
+  Fingerprint fingerprint(slices);
+  for (uint32_t list = 0; list < decode.picture.currentSets.size(); ++list) {
+    for (const int32_t index : decode.picture.currentSets.at(list)) {
+      const auto slot = std::ranges::find(decode.references, index, &Slot::index);
+      require(slot != decode.references.end() && slot->fields.exists,
+              "a list names a slot that is no reference");
+      fingerprint.addReference(list, slot->fields.isLongTerm, slot->fields.picOrderCnt, contentOf(*slot));
+    }
   }
   return fingerprint.value();
 }
@@ -153,10 +157,11 @@ void run(const Decode& decode) {
   for (const Slot& reference : decode.references) checkActive(session, reference);
   const std::span<const uint8_t> slices =
       plaintextIn(decode.info.srcBuffer, decode.info.srcBufferOffset).first(decode.info.srcBufferRange);
-  for (const uint32_t offset : decode.sliceOffsets)
+  for (const uint32_t offset : decode.picture.sliceOffsets)
     require(slices[offset] == 0 && slices[offset + 1] == 0 && slices[offset + 2] == 1,
             "a slice is misplaced");
   const bool succeeds = checkBitstreamMemory(decode.info.srcBuffer);
+  const auto pretendToDecode = session.profile.codec == kH265 ? pretendToDecodeH265 : pretendToDecodeH264;
   const uint64_t content = succeeds ? pretendToDecode(decode, slices) : 1;
 
   MockPicture& reconstructed = decode.setup.resource.picture();
@@ -166,7 +171,7 @@ void run(const Decode& decode) {
           "a picture is decoded in the wrong layout");
   reconstructed.content = decode.output.picture().content = content;
   session.activeSlots.erase(decode.setup.index);
-  if (decode.isReference) session.activeSlots[decode.setup.index] = decode.setup.resource;
+  if (decode.picture.isReference) session.activeSlots[decode.setup.index] = decode.setup.resource;
   if (decode.scope.query == VK_NULL_HANDLE) return;
   statuses.at(decode.scope.query) = succeeds || model().status == Status::AlwaysComplete
                                         ? VK_QUERY_RESULT_STATUS_COMPLETE_KHR
@@ -175,6 +180,11 @@ void run(const Decode& decode) {
 
 void checkAllowed(const Decode& decode) {
   const VkVideoSessionCreateInfoKHR& session = decode.scope.session->info;
+  const Profile profile = decode.scope.session->profile;
+  require(profileOf(decode.info.srcBuffer) == profile && decode.output.image->profile == profile &&
+              decode.setup.resource.image->profile == profile &&
+              (decode.scope.query == VK_NULL_HANDLE || queryProfiles.at(decode.scope.query) == profile),
+          "a resource is not of the session's profile");
   require(decode.info.srcBufferRange % model().bitstreamAlignment == 0,
           "the bitstream's size is not aligned");
   require((model().outputs & (decode.output == decode.setup.resource ? kCoincide : kDistinct)) != 0,
@@ -199,18 +209,14 @@ void checkAllowed(const Decode& decode) {
 
 void recordDecode(VkCommandBuffer commands, const VkVideoDecodeInfoKHR* info) {
   const auto lock = lockMock();
-  const auto& codec =
-      *findIn<VkVideoDecodeH264PictureInfoKHR>(info, VK_STRUCTURE_TYPE_VIDEO_DECODE_H264_PICTURE_INFO_KHR);
-  Decode decode{.scope = scopes.at(commands),
+  const Scope& scope = scopes.at(commands);
+  Decode decode{.scope = scope,
                 .info = *info,
                 .output = resourceOf(info->dstPictureResource),
-                .setup = slotOf(*info->pSetupReferenceSlot),
-                .sliceOffsets = {codec.pSliceOffsets, codec.pSliceOffsets + codec.sliceCount},
-                .isReference = codec.pStdPictureInfo->flags.is_reference != 0};
+                .setup = slotOf(*info->pSetupReferenceSlot, scope),
+                .picture = pictureFieldsIn(*info, *scope.parameters)};
   for (const VkVideoReferenceSlotInfoKHR& slot : std::span(info->pReferenceSlots, info->referenceSlotCount))
-    decode.references.push_back(slotOf(slot));
-  require(codec.pStdPictureInfo->pic_parameter_set_id == decode.scope.parameters->pps.pic_parameter_set_id,
-          "the picture's parameter set is not bound");
+    decode.references.push_back(slotOf(slot, scope));
   checkAllowed(decode);
   defer(commands, [decode] { run(decode); });
 }
@@ -225,7 +231,10 @@ VkResult createQueries(VkDevice device, const VkQueryPoolCreateInfo* info, const
   const VkResult result =
       PXC_NEXT(vkCreateQueryPool, device)(device, isStatus ? &timestamps : info, host, pool);
   statuses.erase(*pool);
-  if (result == VK_SUCCESS && isStatus) statuses[*pool] = VK_QUERY_RESULT_STATUS_NOT_READY_KHR;
+  if (result != VK_SUCCESS || !isStatus) return result;
+  statuses[*pool] = VK_QUERY_RESULT_STATUS_NOT_READY_KHR;
+  queryProfiles[*pool] =
+      profileOf(*findIn<VkVideoProfileInfoKHR>(info, VK_STRUCTURE_TYPE_VIDEO_PROFILE_INFO_KHR));
   return result;
 }
 

@@ -17,7 +17,8 @@ void checkListed(const VkImageCreateInfo& info) {
     return listed.format == info.format && listed.imageTiling == info.tiling &&
            (info.usage & ~listed.imageUsageFlags) == 0 && (info.flags & ~listed.imageCreateFlags) == 0;
   };
-  require(std::ranges::any_of(videoFormatsFor(info.usage), isIt), "a video image is of no listed kind");
+  require(std::ranges::any_of(videoFormatsFor(info.usage, listedProfileIn(info.pNext)), isIt),
+          "a video image is of no listed kind");
   require(info.tiling != VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT, "DRM format modifiers are not enabled");
   require(info.extent.width % model().granularity.width == 0 &&
               info.extent.height % model().granularity.height == 0,
@@ -36,7 +37,8 @@ VkResult createImage(VkDevice device, const VkImageCreateInfo* info, const VkAll
   real.sharingMode = VK_SHARING_MODE_EXCLUSIVE;
   const VkResult result = create(device, &real, host, image);
   const auto lock = lockMock();
-  if (result == VK_SUCCESS) images[*image] = {*info, std::vector<MockPicture>(info->arrayLayers)};
+  if (result == VK_SUCCESS)
+    images[*image] = {*info, std::vector<MockPicture>(info->arrayLayers), listedProfileIn(info->pNext)};
   return result;
 }
 
@@ -107,8 +109,9 @@ void copyPlane(const MockImage& image, VkBuffer buffer, const VkBufferImageCopy&
   require(picture.layout == VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, "a picture is copied in the wrong layout");
   require(picture.content.has_value(), "a picture is copied that nothing was decoded into");
   const uint32_t plane = region.imageSubresource.aspectMask == VK_IMAGE_ASPECT_PLANE_1_BIT ? 1 : 0;
-  const uint32_t width = region.imageExtent.width << plane;
-  const uint32_t pitch = std::max(width, region.bufferRowLength << plane);
+  const uint32_t shift = plane + (image.profile.isTenBit ? 1 : 0);
+  const uint32_t width = region.imageExtent.width << shift;
+  const uint32_t pitch = std::max(width, region.bufferRowLength << shift);
   const std::span<uint8_t> bytes = plaintextIn(buffer, region.bufferOffset);
   for (uint32_t row = 0; row < region.imageExtent.height; ++row) {
     for (uint32_t column = 0; column < width; ++column)

@@ -40,9 +40,24 @@ VkResult enumerate(const std::vector<Item>& items, uint32_t* count, Out* out, Me
   return *count < size ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
+// codecs.cpp
+constexpr VkVideoCodecOperationFlagBitsKHR kH264 = VK_VIDEO_CODEC_OPERATION_DECODE_H264_BIT_KHR;
+constexpr VkVideoCodecOperationFlagBitsKHR kH265 = VK_VIDEO_CODEC_OPERATION_DECODE_H265_BIT_KHR;
+
+struct Profile {
+  VkVideoCodecOperationFlagBitsKHR codec{};
+  bool isTenBit = false;
+
+  bool operator==(const Profile&) const = default;
+};
+
+Profile profileOf(const VkVideoProfileInfoKHR& info);
+// Returns a profile with no codec if the chain lists none.
+Profile listedProfileIn(const void* chain);
+
 // capabilities.cpp
 Replacements capabilityFunctions();
-std::vector<VkVideoFormatPropertiesKHR> videoFormatsFor(VkImageUsageFlags usage);
+std::vector<VkVideoFormatPropertiesKHR> videoFormatsFor(VkImageUsageFlags usage, Profile profile);
 
 // memory.cpp
 Replacements memoryFunctions();
@@ -51,6 +66,7 @@ VkMemoryPropertyFlags flagsOf(VkDeviceMemory memory);
 // Returns the buffer's bytes from `offset` on. The buffer must be device-local, and shared with the video
 // queue.
 std::span<uint8_t> plaintextIn(VkBuffer buffer, VkDeviceSize offset);
+Profile profileOf(VkBuffer buffer);
 // Returns false if this model's decoder would fail on a bitstream in the buffer's memory.
 bool checkBitstreamMemory(VkBuffer buffer);
 
@@ -71,6 +87,7 @@ struct MockPicture {
 struct MockImage {
   VkImageCreateInfo info;
   std::vector<MockPicture> layers;
+  Profile profile;
 };
 
 struct PictureResource {

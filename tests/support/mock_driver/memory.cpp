@@ -23,6 +23,7 @@ struct Allocation {
 
 struct MockBuffer {
   VkBufferCreateInfo info;
+  Profile profile;
   VkDeviceMemory memory = VK_NULL_HANDLE;
   VkDeviceSize offset = 0;
 };
@@ -80,7 +81,7 @@ VkResult createBuffer(VkDevice device, const VkBufferCreateInfo* info, const VkA
   isForBitstream = real.usage != info->usage;
   const VkResult result = PXC_NEXT(vkCreateBuffer, device)(device, &real, host, buffer);
   const auto lock = lockMock();
-  if (result == VK_SUCCESS) buffers[*buffer] = {*info};
+  if (result == VK_SUCCESS) buffers[*buffer] = {*info, listedProfileIn(info->pNext)};
   return result;
 }
 
@@ -138,6 +139,8 @@ std::span<uint8_t> plaintextIn(VkBuffer buffer, VkDeviceSize offset) {
   require(state.info.sharingMode == VK_SHARING_MODE_CONCURRENT, "a buffer is not shared by both queues");
   return allocations.at(state.memory).bytes.subspan(state.offset + offset, state.info.size - offset);
 }
+
+Profile profileOf(VkBuffer buffer) { return buffers.at(buffer).profile; }
 
 bool checkBitstreamMemory(VkBuffer buffer) {
   const Allocation& allocation = allocations.at(buffers.at(buffer).memory);

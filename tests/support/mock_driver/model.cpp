@@ -60,6 +60,7 @@ std::map<std::string, Model> allModels() {
                        .granularity = {64, 32},
                        .bitstreamAlignment = 4096,
                        .maxLevel = STD_VIDEO_H264_LEVEL_IDC_1_0,
+                       .maxH265Level = STD_VIDEO_H265_LEVEL_IDC_1_0,
                        .referenceFormat = VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM,
                        .tilings = {VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT, VK_IMAGE_TILING_LINEAR},
                        .copiesReferences = false};
@@ -80,6 +81,8 @@ void applyOption(Model& model, const std::string& option) {
       {"integrated", [&] { model.type = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU; }},
       {"no-decoder", [&] { model.hasDecoder = false; }},
       {"no-h264", [&] { model.hasH264 = false; }},
+      {"no-h265", [&] { model.hasH265 = false; }},
+      {"no-main10", [&] { model.hasMain10 = false; }},
       {"no-nv12", [&] { model.outputFormat = VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM; }},
       {"bar-full", [&] { model.bar = Bar::Full; }},
       {"bar-over-budget", [&] { model.bar = Bar::OverBudget; }},

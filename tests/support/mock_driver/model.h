@@ -11,6 +11,7 @@
 namespace pxc::test::mock {
 
 constexpr VkFormat kNv12Format = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
+constexpr VkFormat kP010Format = VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16;
 constexpr VkVideoDecodeCapabilityFlagsKHR kCoincide =
     VK_VIDEO_DECODE_CAPABILITY_DPB_AND_OUTPUT_COINCIDE_BIT_KHR;
 constexpr VkVideoDecodeCapabilityFlagsKHR kDistinct =
@@ -34,6 +35,8 @@ struct Model {
 
   bool hasDecoder = true;
   bool hasH264 = true;
+  bool hasH265 = true;
+  bool hasMain10 = true;
   bool videoQueueCopies = false;
   Status status = Status::None;
   VkVideoDecodeCapabilityFlagsKHR outputs = kDistinct;
@@ -42,6 +45,7 @@ struct Model {
   VkExtent2D minExtent{16, 16};
   VkDeviceSize bitstreamAlignment = 128;
   StdVideoH264LevelIdc maxLevel = STD_VIDEO_H264_LEVEL_IDC_5_1;
+  StdVideoH265LevelIdc maxH265Level = STD_VIDEO_H265_LEVEL_IDC_5_1;
   VkFormat outputFormat = kNv12Format;
   VkFormat referenceFormat = kNv12Format;  // for reference-only images
   std::vector<VkImageTiling> tilings{VK_IMAGE_TILING_OPTIMAL};

@@ -1,37 +1,24 @@
 // The video decoder on each model of the mock driver, which aborts at any call that the model does not allow.
-#include <map>
-
-#include "api/handles.h"
-#include "engine/runner.h"
-#include "tests/support/mock_driver/fingerprint.h"
-#include "tests/support/sandbox.h"
 #include "tests/support/video/synthetic_stream.h"
 #include "tests/vk/video/clip_decoding.h"
 #include "tests/vk/video/losses.h"
+#include "tests/vk/video/mock_decoding.h"
 #include "vk/backend.h"
-#include "vk/video/decoder.h"
 
 namespace pxc::test {
 namespace {
 
-using mock::Fingerprint;
-
-// Works out what the mock must make of each picture, from the stream alone, and compares the planes with
-// that.
-class CheckedDecoder : public h264::Decoder {
+// Works out what the mock must make of each picture, from the stream alone.
+class CheckedH264Decoder : public CheckedDecoder<h264::Decoder> {
  public:
-  CheckedDecoder(const vk::Device& device, Backend& backend)
-      : decoder_(vk::createH264Decoder(device)), backend_(backend) {}
+  CheckedH264Decoder(const vk::Device& device, Backend& backend)
+      : CheckedDecoder(vk::createH264Decoder(device), backend) {}
 
   void checkDecodes(const h264::Sps& sps) const override { decoder_->checkDecodes(sps); }
-  std::unique_ptr<Buffer> allocatePlanes(const PictureFormat& format) override {
-    return decoder_->allocatePlanes(format);
-  }
-  Bitstream nextBitstream(uint64_t size) override { return bitstream_ = decoder_->nextBitstream(size); }
 
   void start(const h264::CodedPicture& picture, std::span<const uint32_t> sliceOffsets,
              Memory planes) override {
-    Fingerprint fingerprint(read(bitstream_.memory, bitstream_.size));
+    Fingerprint fingerprint = fingerprintOfSlices();
     std::map<std::pair<uint32_t, uint32_t>, uint64_t> missing;
     for (const h264::Reference& reference : picture.references) {
       // A missing reference is the picture that was the latest when its gap came.
@@ -43,62 +30,15 @@ class CheckedDecoder : public h264::Decoder {
     missing_ = missing;
     contents_[picture.asReference.slot] = fingerprint.value();
     if (picture.isReference) latest_ = fingerprint.value();
-    running_.push_back({planes, picture.sps->codedSize(), fingerprint.value(), bitstream_});
+    noteStart(planes, picture.sps->format(), fingerprint.value());
     decoder_->start(picture, sliceOffsets, planes);
   }
 
-  bool finish() override {
-    const auto [planes, size, content, bitstream] = running_.at(0);
-    running_.pop_front();
-    const bool passed = decoder_->finish();
-    Bytes wanted;
-    for (const uint32_t plane : {0, 1}) {
-      for (uint32_t i = 0; i < size.width * size.height >> plane; ++i)
-        wanted.push_back(Fingerprint::sampleOf(content, plane, i % size.width, i / size.width));
-    }
-    if (read(planes, wanted.size()) == wanted &&
-        read(bitstream.memory, bitstream.size) == Bytes(bitstream.size))
-      ++rightCount;
-    return passed;
-  }
-
-  // Counts the pictures whose planes were right, and whose slices were wiped.
-  size_t rightCount = 0;
-
  private:
-  struct Running {
-    Memory planes;
-    Size size;
-    uint64_t content;
-    Bitstream bitstream;
-  };
-
-  Bytes read(Memory memory, uint64_t size) {
-    Bytes bytes(size);
-    copyMemory(backend_, Memory::host(bytes.data()), memory, size);
-    return bytes;
-  }
-
-  std::unique_ptr<h264::Decoder> decoder_;
-  Backend& backend_;
-  Bitstream bitstream_{};
   std::map<uint32_t, uint64_t> contents_;
   std::map<std::pair<uint32_t, uint32_t>, uint64_t> missing_;
   uint64_t latest_ = Fingerprint::kGrey;
-  std::deque<Running> running_;
 };
-
-// NOLINTBEGIN(concurrency-mt-unsafe): no other device is open
-std::unique_ptr<vk::Device> openMock(const std::string& description, const char* forced = "") {
-  setenv("PIXELCRYPT_MOCK_DRIVER", description.c_str(), 1);
-  setenv("PIXELCRYPT_VK_VIDEO", forced, 1);
-  std::unique_ptr<vk::Device> device;
-  if (statusOf([&] { device = vk::Device::forVideo(); }) == PXC_ERROR_UNAVAILABLE)
-    skipSuite("the mock driver needs llvmpipe");
-  REQUIRE(std::string_view(device->physical().properties.deviceName).starts_with("Mock"));
-  return device;
-}
-// NOLINTEND(concurrency-mt-unsafe)
 
 struct MockGpu {
   explicit MockGpu(const std::string& description, const char* forced = "")
@@ -115,7 +55,7 @@ struct MockGpu {
   std::unique_ptr<vk::Device> device;
   EngineHandle engine = createEngine(device->handles());
   Backend& backend = *engine->engine->backend;
-  CheckedDecoder decoder{*device, backend};
+  CheckedH264Decoder decoder{*device, backend};
 };
 
 // The clips have 16 references, several slices, changes of size and losses.
@@ -127,16 +67,6 @@ const std::vector<NamedClip>& mockClips() {
     return clips;
   }();
   return kClips;
-}
-
-std::string errorOf(pxc_status status, const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    CHECK(error.status() == status);
-    return error.what();
-  }
-  return "no error";
 }
 
 std::string refusalOn(const std::string& description, const char* forced = "") {

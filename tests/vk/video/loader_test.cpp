@@ -3,10 +3,15 @@
 #include <random>
 
 #include "api/handles.h"
+#include "codec/h264/decoder.h"
 #include "codec/h264/nal_units.h"
+#include "codec/h264/parameter_sets.h"
+#include "codec/h265/decoder.h"
+#include "codec/h265/nal_units.h"
+#include "codec/h265/parameter_sets.h"
 #include "engine/runner.h"
 #include "tests/support/devices.h"
-#include "tests/support/video/clips.h"
+#include "tests/support/video/h265_clips.h"
 
 namespace pxc::test {
 namespace {
@@ -98,6 +103,66 @@ TEST_CASE_FIXTURE(Loading, "the shader reads what the host does, from whole, cut
     }
   }
   CHECK(std::ranges::min(statuses) > 100);
+}
+
+TEST_CASE_FIXTURE(Loading, "the H.265 shader reads what the host does, from whole, cut and garbled slices") {
+  const std::unique_ptr<h265::SliceParser> parser = device.decoders().createH265SliceParser();
+  const std::unique_ptr<Buffer> buffer = backend.allocate(kKiB);
+  std::array<int, 3> statuses{};
+  for (const uint32_t seed : {0, 1, 8}) {
+    const reference::CodedClip clip = syntheticH265(seed).clip;
+    h265::ParameterSets sets;
+    for (const Bytes& nalUnit : h265::parseConfig(clip.config).parameterSets) sets.add(nalUnit);
+    for (const reference::CodedSample& sample : clip.samples) {
+      std::array<Bytes, 3> forms;
+      forms.fill({sample.bytes.begin() + 4, sample.bytes.begin() + 40});
+      forms[1].resize(1 + below(6));
+      forms[2][below(6)] ^= static_cast<uint8_t>(random());
+      for (const Bytes& slice : forms) {
+        SampleUpload upload{Bytes(below(4))};
+        const ByteRange range{static_cast<uint32_t>(upload.bytes.size()),
+                              static_cast<uint32_t>(slice.size())};
+        append(upload.bytes, slice);
+        device.loader().load(upload, buffer->memory());
+        const h265::SliceHeader found = parser->readHeader(buffer->memory(), range, sets.params());
+        const h265::SliceHeader wanted = sets.readHeader(slice);
+        CHECK(std::memcmp(&found, &wanted, sizeof wanted) == 0);
+        ++statuses.at(wanted.status);
+      }
+    }
+  }
+  CHECK(std::ranges::min(statuses) > 40);
+}
+
+TEST_CASE_FIXTURE(Loading, "a sample that is encrypted whole is split as the host splits its plaintext") {
+  const KeyHandle key = importKey(engine(), "aes-128-cbc", randomBytes(16, 1));
+  SampleSplitter splitter(h265::kCodec, device);
+  const auto split = [&](Bytes sample, uint32_t lengthSize) {
+    const Protection protection{Scheme::Cenc, {}, {7}, {}, reference::protectedRangesOf(sample, 0)};
+    reference::encryptSample(sample, protection, randomBytes(16, 1));
+    return splitter.split({sample, lengthSize, protection.runs(key->key()), false});
+  };
+  for (uint32_t round = 0; round < 24; ++round) {
+    const uint32_t lengthSize = 1 + round % 4;
+    Bytes sample;
+    for (uint32_t left = 1 + below(6); left > 0; --left)
+      appendNalUnit(sample, randomBytes(below(below(2) == 0 ? 4 : 250), random()), lengthSize);
+    const size_t size = sample.size();
+    append(sample, randomBytes(below(lengthSize), round));
+    std::vector<Bytes> found;
+    for (const ProtectedNalUnit& nalUnit : split(sample, lengthSize)) {
+      CHECK(nalUnit.bytes.size() <= 2);
+      Bytes& whole = found.emplace_back(nalUnit.bytes.begin(), nalUnit.bytes.end());
+      whole.resize(whole.size() + nalUnit.restSize);
+      copyMemory(backend, Memory::host(whole.data() + nalUnit.bytes.size()), nalUnit.rest, nalUnit.restSize);
+    }
+    CHECK(std::ranges::equal(found, nalUnitsIn(sample, lengthSize), std::ranges::equal));
+    sample.resize(size);
+    appendBigEndian(sample, 1, lengthSize);
+    CHECK(statusOf([&] { split(sample, lengthSize); }) == PXC_ERROR_FORMAT);
+  }
+  CHECK(split(Bytes(size_t{2} * kMaxNalUnits, 1), 1).size() == kMaxNalUnits);
+  CHECK(statusOf([&] { split(Bytes(size_t{2} * kMaxNalUnits + 2, 1), 1); }) == PXC_ERROR_FORMAT);
 }
 
 TEST_SUITE_END();
