@@ -25,7 +25,7 @@ int64_t Timeline::advance(int64_t sourceTime, int64_t duration, int64_t minStep)
     offset_ = av_sat_add64(offset_, av_sat_sub64(end_, time));
     time = end_;
   }
-  if (latest_) time = std::max(time, av_sat_add64(*latest_, minStep));
+  if (latest_ && time < av_sat_add64(*latest_, minStep)) time = av_sat_add64(*latest_, 1);
   latest_ = time;
   end_ = av_sat_add64(time, std::max<int64_t>(duration, 1));
   return time;

@@ -101,10 +101,14 @@ void ClearWriter::writeHeld(Track& track, int64_t duration) {
   if (packet->duration == 0) packet->duration = std::max<int64_t>(duration, 0);
   packet->pts = av_sat_add64(packet->pts, track.origin);
   packet->dts = av_sat_add64(packet->dts, track.origin);
+  const bool repeatsTime = std::exchange(track.latestInSource, packet->dts) == packet->dts;
   av_packet_rescale_ts(packet.get(), track.timeBase, timeBase);
-  // The container's ticks may be too coarse to tell two packets apart, which only some containers allow.
-  const bool isStrict = (container_.format()->flags & AVFMT_TS_NONSTRICT) == 0;
-  if (track.latest) packet->dts = std::max(packet->dts, av_sat_add64(*track.latest, isStrict ? 1 : 0));
+  // Some containers let packets share a tick. They do if they shared a time before, or are shorter than a
+  // tick.
+  const bool mayShare =
+      (container_.format()->flags & AVFMT_TS_NONSTRICT) != 0 &&
+      (repeatsTime || (track.stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && packet->duration <= 1));
+  if (track.latest) packet->dts = std::max(packet->dts, av_sat_add64(*track.latest, mayShare ? 0 : 1));
   track.latest = packet->dts;
   packet->pts = std::max(packet->pts, packet->dts);
   muxer_.interleave(track.stream->index, *packet, timeBase);

@@ -27,9 +27,10 @@ class ClearWriter {
     std::unique_ptr<Conversion> conversion{};
     const NalCodec* codec = nullptr;
     uint32_t lengthSize = 0;
-    std::vector<Bytes> laterSets{};  // empty until the decoder's configuration changes
-    Packet held{};                   // held until the next packet gives its duration
-    std::optional<int64_t> latest{};
+    std::vector<Bytes> laterSets{};   // empty until the decoder's configuration changes
+    Packet held{};                    // held until the next packet gives its duration
+    std::optional<int64_t> latest{};  // a decoding time in the output's ticks
+    int64_t latestInSource = INT64_MIN;
     int64_t latestShown = INT64_MIN;
   };
 

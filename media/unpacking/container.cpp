@@ -80,7 +80,8 @@ std::string Container::advice() const {
       kContainers, [this](const auto& row) { return isListed(row.demuxer, source_.c_str()); });
   const char* endings = own != kContainers.end() ? own->endings
                         : name() == "matroska"   ? ".mp4 or .mov"
-                                                 : ".mkv";
+                        : isMp4()                ? ".mkv"
+                                                 : ".mkv or .mp4";
   // MP4 holds less than MOV, and WebM less than Matroska.
   if (isSource_) endings = name() == "webm" ? ".mkv" : isMp4() && name() != "mov" ? ".mov" : nullptr;
   return endings != nullptr ? fmt::format("; end the output's name in {}", endings) : "";

@@ -18,7 +18,7 @@ struct Unpacking : EncryptedFiles {
         .output;
   }
   std::string checksumOf(const std::string& file, const char* options = "-map 0:V:0") const {
-    return must(fmt::format("ffmpeg -v error -i {} {} -fps_mode passthrough -noautoscale -f md5 -", file,
+    return must(fmt::format("ffmpeg -v fatal -i {} {} -fps_mode passthrough -noautoscale -f md5 -", file,
                             options))
         .output;
   }

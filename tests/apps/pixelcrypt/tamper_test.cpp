@@ -127,10 +127,13 @@ TEST_CASE_FIXTURE(Tampering, "packets") {
 
 TEST_CASE_FIXTURE(Tampering, "tracks") {
   check("a track was removed", 0, [](Container& c, Container&) {
-    c.erase(1);
+    c.erase(2);
     c.tracks.pop_back();
   });
   check("track 1 (audio) was removed", 50, [](Container& c, Container&) { c.erase(1); });
+  check("description", 0, [](Container& c, Container&) { c.entries.erase(c.find(2, 0)); });
+  check("(description) failed authentication", 0,
+        [](Container& c, Container& other) { c.find(2, 0)->bytes = other.find(2, 0)->bytes; });
   check("foreign", 0, [](Container& c, Container& other) { c.tracks[1] = other.tracks[1]; });
   check("foreign", 0, [](Container& c, Container&) { c.tracks.push_back(c.tracks[1]); });
   const media::Input clear = media::openInput(media::Location(dataFile("media/plain.mp4")), nullptr);
@@ -151,7 +154,7 @@ TEST_CASE_FIXTURE(Tampering, "a seek does not hide a change after its time") {
 TEST_CASE_FIXTURE(Tampering, "a track that joins a file while it is open gives no packets") {
   Container container(path("sealed"));
   container.tracks.push_back(container.tracks[1]);
-  container.entries.push_back({2, Bytes(100, 1), container.entries.back().time});
+  container.entries.push_back({3, Bytes(100, 1), container.entries.back().time});
   container.save(path("changed"));
   write("open", read("sealed"));
   media::SealedReader reader(std::make_unique<media::Source>(media::Location(path("open"))));
@@ -160,7 +163,7 @@ TEST_CASE_FIXTURE(Tampering, "a track that joins a file while it is open gives n
   write("open", read("changed"));
   reader.seek(0);
   size_t count = 0;
-  for (; const std::optional<media::TrackPacket> packet = reader.next(); ++count) CHECK(packet->track < 2);
+  for (; const std::optional<media::TrackPacket> packet = reader.next(); ++count) CHECK(packet->track < 3);
   CHECK(count > container.entries.size() / 2);
 }
 
