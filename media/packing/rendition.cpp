@@ -17,9 +17,9 @@ namespace {
 
 // Eight bits are enough for SDR, which is what the player shows. More GPUs decode H.264, and it encodes
 // faster.
-constexpr RenditionEncoder kX264 = {"libx264", "h264", AV_PIX_FMT_YUV420P, "preset=veryfast;crf=15"};
+constexpr RenditionEncoder kX264 = {"libx264", "h264", AV_PIX_FMT_YUV420P, "preset=veryfast;crf=17"};
 constexpr RenditionEncoder kX265 = {"libx265", "hevc", AV_PIX_FMT_YUV420P10,
-                                    "preset=superfast;crf=15;x265-params=log-level=none:open-gop=0"};
+                                    "preset=superfast;crf=17;x265-params=log-level=none:open-gop=0"};
 constexpr int kKeyFrameSeconds = 2;
 constexpr const char* kEncoding = "encode the rendition";
 

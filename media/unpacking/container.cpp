@@ -91,6 +91,8 @@ AVStream& Container::addStream(Muxer& muxer, const TrackInfo& track) const {
   AVStream& stream = muxer.addStream(track.timeBase);
   check(avcodec_parameters_copy(stream.codecpar, track.parameters.get()), "describe a track");
   stream.codecpar->codec_tag = codecTagIn(*format_, *track.parameters);
+  // AVI may count these codecs in bytes, and its muxer would take that alignment for the size of a packet.
+  if (isListed(track.codecName(), "ac3,mp3")) stream.codecpar->block_align = 0;
   stream.disposition = track.disposition;
   stream.avg_frame_rate = track.frameRate;
   // A muxer refuses a stream whose two aspects differ, and the container's is the one that counts.
