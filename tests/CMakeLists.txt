@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 set(PIXELCRYPT_VECTORS_FOLDER ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH
-  "Holds NIST's files in nist/, and sframe/test-vectors.json; their suites are skipped without them")
+  "Holds NIST's files in nist/, age's test kit in age/, and sframe/test-vectors.json; their suites are skipped without them")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 # Tests run once, so compiling them well would cost more than it saves.
@@ -17,7 +17,7 @@ add_library(pxc_test_headers INTERFACE)
 pixelcrypt_own_folder(pxc_test_headers)
 
 include(suites.cmake)
-foreach(folder support helpers fuzz base engine codec cuda gl vk frames api media vault apps bench cmake package)
+foreach(folder support helpers fuzz base age engine codec cuda gl vk frames api media vault apps bench cmake package)
   add_subdirectory(${folder})
 endforeach()
 if(PIXELCRYPT_SHIELD)

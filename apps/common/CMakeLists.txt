@@ -5,6 +5,9 @@ target_compile_definitions(pxc_app_common PRIVATE PIXELCRYPT_VERSION="${PROJECT_
 # CLI11 is slow to optimise, and runs once.
 target_compile_options(pxc_app_common PRIVATE -O1)
 
+add_library(pxc_secret_input STATIC secret_input.cpp)
+target_link_libraries(pxc_secret_input PUBLIC pxc_app_common pxc_key_file)
+
 # For the programs that have an engine and a window.
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET GLOBAL x11)
 add_library(pxc_app_windows STATIC

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "apps/common/secret_input.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/commands.h"
-#include "apps/pixelcrypt-vault/secret_input.h"
 #include "base/key_file/key_file.h"
 #include "vault/algorithms/aes.h"
 #include "vault/algorithms/import.h"
@@ -39,7 +39,7 @@ NewKeyType newKeyTypeOf(std::string_view text) {
 }
 
 KeyFile keyFileAt(const std::string& path) {
-  const Secret contents = readSecretFile(path, "the key file", kMaxKeyFileSize);
+  const Secret contents = app::readSecretFile(path, "the key file", kMaxKeyFileSize);
   if (contents.view().size() > kMaxKeyFileSize)
     fail(PXC_ERROR_LIMIT, "the key file is too large; is it the right file?");
   if (!pemBlocksIn(contents.view()).empty())
@@ -63,8 +63,8 @@ ClearKey privateKeyIn(const std::string& path, const std::optional<std::string>&
   if (path == "-" && passphraseFile == "-")
     fail(PXC_ERROR_ARGUMENT,
          "standard input cannot give both the key and its passphrase; give one as <(COMMAND)");
-  return importKey(readSecretFile(path, "the key file", kMaxKeyFileSize).view(),
-                   passphraseFrom(passphraseFile, {"The passphrase of the key"}));
+  return importKey(app::readSecretFile(path, "the key file", kMaxKeyFileSize).view(),
+                   app::passphraseFrom(passphraseFile, {"The passphrase of the key"}));
 }
 
 KeyDescription putInVault(Control& vault, const std::string& name, const ClearKey& key) {

@@ -4,10 +4,10 @@
 #include <csignal>
 #include <filesystem>
 
+#include "apps/common/secret_input.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/engines.h"
 #include "apps/pixelcrypt-vault/hardening.h"
-#include "apps/pixelcrypt-vault/secret_input.h"
 #include "vault/daemon/daemon.h"
 #include "vault/daemon/listener.h"
 #include "vault/daemon/log_writer.h"
@@ -144,7 +144,7 @@ void serveCommand(const CommandOptions& options) {
   // Ctrl-C must still end the passphrase prompt.
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   std::optional<Secret> masterKey =
-      store.unlock(passphraseFrom(options.passphraseFile, {"The passphrase of " + options.store}));
+      store.unlock(app::passphraseFrom(options.passphraseFile, {"The passphrase of " + options.store}));
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const std::unique_ptr<VaultEngine> engine = startEngine(options, {masterKey->view()});
   masterKey.reset();

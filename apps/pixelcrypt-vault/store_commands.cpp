@@ -1,7 +1,7 @@
+#include "apps/common/secret_input.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/engines.h"
 #include "apps/pixelcrypt-vault/hardening.h"
-#include "apps/pixelcrypt-vault/secret_input.h"
 #include "vault/store/rotation.h"
 #include "vault/store/store.h"
 
@@ -9,7 +9,7 @@ namespace pxc::vault {
 
 void initCommand(const CommandOptions& options) {
   createStore(options.store,
-              passphraseFrom(options.passphraseFile, {"A passphrase for the new store", true}));
+              app::passphraseFrom(options.passphraseFile, {"A passphrase for the new store", true}));
   app::say(fmt::format("made {}; its keys cannot be recovered without the passphrase", options.store));
 }
 
@@ -18,8 +18,8 @@ void passwdCommand(const CommandOptions& options) {
     fail(PXC_ERROR_ARGUMENT, "standard input can give only one passphrase; give the other as <(COMMAND)");
   refuseCudaTools();
   changePassphrase(
-      options.store, passphraseFrom(options.passphraseFile, {"The current passphrase"}),
-      passphraseFrom(options.newPassphraseFile, {"The new passphrase", true, "--new-passphrase-file"}),
+      options.store, app::passphraseFrom(options.passphraseFile, {"The current passphrase"}),
+      app::passphraseFrom(options.newPassphraseFile, {"The new passphrase", true, "--new-passphrase-file"}),
       [&](const VaultKeys& keys) { return startEngine(options, keys); });
   app::say(
       "changed the passphrase and the master key; an earlier copy of the store still opens with the old "

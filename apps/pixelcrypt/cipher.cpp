@@ -1,30 +1,21 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstring>
 
 #include "apps/common/keys.h"
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/input_file.h"
 
 namespace pxc::app {
 namespace {
 
 constexpr size_t kChunkSize = 8 * kMiB;
 
-double mebibytes(uint64_t bytes) { return static_cast<double>(bytes) / kMiB; }
-
 Bytes hexArgument(std::string_view text, const char* option) {
   if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
   std::optional<Bytes> bytes = fromHex(text);
   if (!bytes) fail(PXC_ERROR_ARGUMENT, "{} takes whole bytes in hex", option);
   return std::move(*bytes);
-}
-
-File openInput(const std::string& path) {
-  return path == "-" ? File(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input")
-                     : File::open(path, O_RDONLY, path);
 }
 
 // The first pass of a decryption. The second reads a private copy, which nobody can change in between.

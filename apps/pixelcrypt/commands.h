@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "frames/jpeg_encoder.h"
 
@@ -14,6 +15,18 @@ struct Files {
   std::string output;
   std::string key;
   bool force = false;
+};
+
+// The options of encrypt, of which decrypt has the first four.
+struct AgeOptions {
+  std::string input = "-";
+  std::string output = "-";
+  bool force = false;
+  std::vector<std::string> identityFiles;
+  std::vector<std::string> recipients;
+  std::vector<std::string> recipientsFiles;
+  bool usesPassphrase = false;
+  bool armour = false;
 };
 
 struct CipherOptions {
@@ -51,6 +64,9 @@ struct PlayOptions {
 
 void listDevices(bool json);
 void generateKey(const std::string& path, size_t bits);
+void generateIdentity(const std::string& path);
+void encryptFile(const AgeOptions& options);
+void decryptFile(const AgeOptions& options);
 void runCipher(const CipherOptions& options);
 void pack(const PackOptions& options);
 void play(const PlayOptions& options);

@@ -57,15 +57,62 @@ void addDevices(CLI::App& program) {
 }
 
 void addKeygen(CLI::App& program, Files& files, size_t& bits) {
-  CLI::App* command = program.add_subcommand("keygen", "Make a key file with a new random key");
+  CLI::App* command =
+      program.add_subcommand("keygen", "Make a key file with a new random key, or an age identity");
   command->add_option("-o,--output", files.output, "The new file; an existing one is never replaced")
       ->type_name("KEYFILE")
       ->required();
+  CLI::Option* identity = command->add_flag("--identity")
+                              ->description("Make an age identity for decrypt, and print its public key");
   command->add_option("--bits", bits, "The key's size; a cipher needs its own, and XTS twice that")
       ->type_name("BITS")
       ->check(CLI::IsMember({128, 192, 256, 512}))
-      ->capture_default_str();
-  command->callback([&] { generateKey(files.output, bits); });
+      ->capture_default_str()
+      ->excludes(identity);
+  command->callback([&, identity] {
+    if (identity->count() > 0) return generateIdentity(files.output);
+    generateKey(files.output, bits);
+  });
+}
+
+// Each use of the option takes one value, so that the input can follow it.
+CLI::Option* addRepeatable(CLI::App& command, const char* names, std::vector<std::string>& values,
+                           const char* type, const char* description) {
+  return command.add_option(names, values, description)->type_name(type)->allow_extra_args(false);
+}
+
+void addAgeFiles(CLI::App& command, AgeOptions& options) {
+  command.add_option("IN", options.input, "The file to read; standard input unless told")->type_name("FILE");
+  command.add_option("-o,--output", options.output, "The file to write; standard output unless told")
+      ->type_name("FILE");
+  command.add_flag("--force", options.force, "Replace an output that exists");
+}
+
+void addEncrypt(CLI::App& program, AgeOptions& options) {
+  CLI::App* command =
+      program.add_subcommand("encrypt", "Encrypt a file to public keys or a passphrase, in age's format");
+  addRepeatable(*command, "-r,--recipient", options.recipients, "RECIPIENT",
+                "A public key, age1...; may be repeated");
+  addRepeatable(*command, "-R,--recipients-file", options.recipientsFiles, "FILE",
+                "A file with a public key on each line, or - for standard input; may be repeated");
+  addRepeatable(*command, "-i,--identity", options.identityFiles, "FILE",
+                "Encrypt to the public keys of this identity file; may be repeated");
+  command
+      ->add_flag("-p,--passphrase", options.usesPassphrase,
+                 "Use a passphrase instead, which is asked for on the terminal")
+      ->excludes("-r", "-R", "-i");
+  command->add_flag("-a,--armor", options.armour, "Write text, in ASCII armour");
+  addAgeFiles(*command, options);
+  command->callback([&] { encryptFile(options); });
+}
+
+void addDecrypt(CLI::App& program, AgeOptions& options) {
+  CLI::App* command =
+      program.add_subcommand("decrypt", "Decrypt an age file, with an identity or its passphrase");
+  addRepeatable(*command, "-i,--identity", options.identityFiles, "FILE",
+                "An identity file, or - for standard input; may be repeated");
+  addAgeFiles(*command, options);
+  command->callback([&] { decryptFile(options); });
 }
 
 void addCipher(CLI::App& program, CipherOptions& options) {
@@ -203,6 +250,7 @@ void run(int argc, char** argv) {
   media::silenceLog();
   Files files;
   size_t bits = 128;
+  AgeOptions age;
   CipherOptions cipher;
   PackOptions packing;
   PlayOptions playing;
@@ -210,6 +258,8 @@ void run(int argc, char** argv) {
   std::optional<std::string> image;
   addDevices(program);
   addKeygen(program, files, bits);
+  addEncrypt(program, age);
+  addDecrypt(program, age);
   addCipher(program, cipher);
   addPack(program, packing);
   addPlay(program, playing);

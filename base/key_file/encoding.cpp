@@ -74,6 +74,19 @@ const char* charactersOf(const Secret& text) { return reinterpret_cast<const cha
 
 }  // namespace
 
+ByteView withoutBlanks(ByteView text) {
+  while (!text.empty() && isBlank(text.front())) text = text.subspan(1);
+  while (!text.empty() && isBlank(text.back())) text = text.first(text.size() - 1);
+  return text;
+}
+
+bool startsWithText(ByteView text, std::string_view start) {
+  for (size_t at = 0; at < start.size(); ++at) {
+    if (byteAt(text, at) != viewOf(start)[at]) return false;
+  }
+  return true;
+}
+
 bool mayBeText(ByteView contents) {
   return isMostlyAscii(contents) || isPrintableUtf8(contents) || isUtf16(contents);
 }

@@ -14,6 +14,16 @@ constexpr bool isBlank(uint8_t character) {
   return character == ' ' || character == '\t' || isLineEnd(character);
 }
 
+// These three look at a character at a time, so they suit secret text.
+ByteView withoutBlanks(ByteView text);
+bool startsWithText(ByteView text, std::string_view start);
+template <typename Test>
+size_t lengthBefore(ByteView text, Test test) {
+  size_t length = 0;
+  while (length < text.size() && !test(text[length])) ++length;
+  return length;
+}
+
 // This test errs toward text: about one in 10,000 random strings of 16 bytes passes it.
 bool mayBeText(ByteView contents);
 

@@ -22,19 +22,6 @@ constexpr size_t kMaxBase64Size = 88;
 // No base64 key lies further into its line than this, and searching further would take quadratic time.
 constexpr size_t kMaxEntrySize = kKiB;
 
-ByteView trimmed(ByteView text) {
-  while (!text.empty() && isBlank(text.front())) text = text.subspan(1);
-  while (!text.empty() && isBlank(text.back())) text = text.first(text.size() - 1);
-  return text;
-}
-
-template <typename Test>
-size_t lengthBefore(ByteView text, Test test) {
-  size_t length = 0;
-  while (length < text.size() && !test(text[length])) ++length;
-  return length;
-}
-
 bool endsWord(uint8_t character) {
   return character == ' ' || character == '\t' || character == ':' || character == '#';
 }
@@ -51,7 +38,7 @@ class Parser {
         takeJsonKeys(text_, [this](ByteView id, ByteView key) { addFromJson(id, key); });
       } else {
         const ByteView line = nextLine();
-        parseEntry(trimmed(withoutComment(line)));
+        parseEntry(withoutBlanks(withoutComment(line)));
         for (size_t count = line.size(); count > 0; --count) text_.take();
       }
     }
@@ -89,7 +76,7 @@ class Parser {
     const ByteView word = line.subspan(start, lengthBefore(line.subspan(start), endsWord));
     size_t field = start;
     while (field > 0 && line[field - 1] != ':') --field;
-    const std::optional<ByteView> before = decoder_.hex(trimmed(line.subspan(field, at - field)));
+    const std::optional<ByteView> before = decoder_.hex(withoutBlanks(line.subspan(field, at - field)));
     if (before && isKeySize(before->size())) return false;
     return (at > start || word.back() == '=') && isBase64Key(word);
   }
@@ -109,8 +96,9 @@ class Parser {
     if (entry.empty()) return;
     const size_t colon = lengthBefore(entry, [](uint8_t c) { return c == ':'; });
     if (colon < entry.size()) {
-      const ByteView id = keep(decodeId(trimmed(entry.first(colon))), "the key id is not whole bytes in hex");
-      return add(id, keepKey(trimmed(entry.subspan(colon + 1))));
+      const ByteView id =
+          keep(decodeId(withoutBlanks(entry.first(colon))), "the key id is not whole bytes in hex");
+      return add(id, keepKey(withoutBlanks(entry.subspan(colon + 1))));
     }
     const size_t firstWord = lengthBefore(entry, isBlank);
     const size_t idLength = 2 * kKeyIdSize + (entry.size() > 1 && (entry[1] | 0x20) == 'x' ? 2 : 0);
@@ -166,6 +154,16 @@ class Parser {
   std::vector<NamedKey> keys_;
 };
 
+void refuseIfFromAge(ByteView text) {
+  for (; !text.empty(); text = text.subspan(1)) {
+    if (startsWithText(text, "AGE-SECRET-KEY-") || startsWithText(text, "AGE-PLUGIN-"))
+      fail(PXC_ERROR_WRONG_KEY, "it is an age identity, which opens age files, and not a shared key");
+    if (startsWithText(text, "age-encryption.org/") || startsWithText(text, "-----BEGIN AGE "))
+      fail(PXC_ERROR_WRONG_KEY,
+           "it is an age file, or an age identity under a passphrase, and not a shared key");
+  }
+}
+
 Secret contentsOfKeyFile(const std::string& path) {
   try {
     // The path is never shown, in case a key was typed in its place.
@@ -192,6 +190,7 @@ KeyFile KeyFile::parse(ByteView contents) {
     return {std::move(secrets), std::move(keys)};
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_WRONG_KEY) throw;
+    refuseIfFromAge(text.view());
     if (!mayBeText(contents))
       fail(error.status(), "the file is not text, and a raw key has 16, 24, 32 or 64 bytes, not {}",
            contents.size());

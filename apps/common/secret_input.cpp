@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt-vault/secret_input.h"
+#include "apps/common/secret_input.h"
 
 #include <fcntl.h>
 #include <openssl/crypto.h>
@@ -12,7 +12,7 @@
 #include "base/key_file/secret_file.h"
 #include "base/owned.h"
 
-namespace pxc::vault {
+namespace pxc::app {
 namespace {
 
 constexpr size_t kMaxPassphraseSize = 1024;
@@ -75,7 +75,7 @@ Secret passphraseIn(ByteView line) {
 
 Secret askOnce(File& prompts, const File& keyboard, std::string_view question) {
   const EchoOff quiet(keyboard);
-  prompts.write(viewOf(app::printable(question) + ": "));
+  prompts.write(viewOf(printable(question) + ": "));
   // A terminal gives one whole line, so none of a long one is left for the shell.
   Secret line(4 * kKiB);
   const ssize_t size = read(keyboard.descriptor(), line.bytes().data(), line.bytes().size());
@@ -97,22 +97,23 @@ Secret askOn(File& prompts, const File& keyboard, const PassphrasePrompt& prompt
 File openTerminal(const PassphrasePrompt& prompt) {
   const int descriptor = open("/dev/tty", O_RDWR | O_CLOEXEC);
   if (descriptor < 0) {
-    fail(PXC_ERROR_WRONG_KEY,
-         "there is no terminal on which to ask for a passphrase; pipe it in, with '{} -'", prompt.option);
+    fail(PXC_ERROR_WRONG_KEY, "there is no terminal on which to ask for a passphrase{}",
+         prompt.option != nullptr ? fmt::format("; pipe it in, with '{} -'", prompt.option) : "");
   }
   return {descriptor, "the terminal"};
 }
 
 }  // namespace
 
-PassphraseSource passphraseFrom(const std::optional<std::string>& file, const PassphrasePrompt& prompt) {
+std::function<Secret()> passphraseFrom(const std::optional<std::string>& file,
+                                       const PassphrasePrompt& prompt) {
   return [=] {
     File source = file ? openSecretFile(*file, "the passphrase file") : openTerminal(prompt);
     if (isatty(source.descriptor()) != 0) {
       File terminal = openTerminal(prompt);
       return askOn(terminal, source, prompt);
     }
-    if (source.size()) app::warn("the passphrase is in a regular file, and so stays on disk; prefer a pipe");
+    if (source.size()) warn("the passphrase is in a regular file, and so stays on disk; prefer a pipe");
     return passphraseIn(readSecret(source, kMaxPassphraseSize + kLineEndSize).view());
   };
 }
@@ -122,4 +123,4 @@ Secret readSecretFile(const std::string& path, const char* name, size_t maxSize)
   return readSecret(file, maxSize);
 }
 
-}  // namespace pxc::vault
+}  // namespace pxc::app

@@ -1,0 +1,39 @@
+#include "age/recipient.h"
+
+#include "age/bech32.h"
+#include "age/key_lines.h"
+#include "base/error.h"
+#include "base/key_file/encoding.h"
+
+namespace pxc::age {
+namespace {
+
+constexpr std::string_view kRecipientPrefix = "age";
+
+}  // namespace
+
+std::string textOf(const Recipient& recipient) {
+  Bytes text(bech32Size(kRecipientPrefix, recipient.size()));
+  toBech32(kRecipientPrefix, recipient, text);
+  return {text.begin(), text.end()};
+}
+
+Recipient parseRecipient(ByteView text) {
+  text = withoutBlanks(text);
+  Recipient recipient{};
+  if (!fromBech32(kRecipientPrefix, text, recipient)) refuseKeyLine(text, KeyRole::Public);
+  return recipient;
+}
+
+std::vector<Recipient> parseRecipientsFile(ByteView contents) {
+  if (contents.size() > kMaxRecipientsFileSize)
+    fail(PXC_ERROR_WRONG_KEY, "it is past the limit of {} MiB", kMaxRecipientsFileSize / kMiB);
+  Bytes text(contents.size());
+  std::vector<Recipient> recipients;
+  forEachKeyLine(narrowText(contents, text),
+                 [&](ByteView line) { recipients.push_back(parseRecipient(line)); });
+  if (recipients.empty()) fail(PXC_ERROR_WRONG_KEY, "it holds no recipient");
+  return recipients;
+}
+
+}  // namespace pxc::age

@@ -1,0 +1,93 @@
+#include "apps/pixelcrypt/age_files.h"
+
+#include <algorithm>
+
+#include "age/host/identities.h"
+#include "apps/common/secret_input.h"
+#include "apps/pixelcrypt/input_file.h"
+
+namespace pxc::app {
+namespace {
+
+std::string nameAmong(const char* kind, size_t index, size_t count) {
+  return count == 1 ? fmt::format("the {}", kind) : fmt::format("{} {}", kind, index + 1);
+}
+
+// Adds the name to any error. A key that cannot be read counts as a missing key.
+template <typename Action>
+auto usingKey(const std::string& name, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    if (error.status() == PXC_ERROR_IO) throw Error(PXC_ERROR_WRONG_KEY, error.what());
+    fail(error.status(), "cannot use {}: {}", name, error.what());
+  }
+}
+
+std::vector<age::Recipient> readRecipientsFile(const std::string& path, const std::string& name) {
+  Bytes contents(age::kMaxRecipientsFileSize + 1);
+  contents.resize(openInput(path, name).read(contents));
+  return age::parseRecipientsFile(contents);
+}
+
+struct LockedIdentities {
+  std::string name;
+  std::string path;
+  Bytes file;
+};
+
+}  // namespace
+
+OutputRequest outputRequestOf(const AgeOptions& options, bool isPrivate) {
+  std::vector<std::string> inputs = options.identityFiles;
+  inputs.insert(inputs.end(), options.recipientsFiles.begin(), options.recipientsFiles.end());
+  inputs.push_back(options.input);
+  if (std::ranges::count(inputs, "-") + std::ranges::count(inputs, "/dev/stdin") > 1)
+    fail(PXC_ERROR_ARGUMENT,
+         "standard input can hold the keys or the data, but only one file; name the others");
+  return {options.output, isPrivate, options.force, std::move(inputs)};
+}
+
+Secret askPassphrase(const std::string& question, bool isNew) {
+  return passphraseFrom(std::nullopt, {question, isNew, nullptr})();
+}
+
+std::vector<age::Recipient> recipientsOf(const AgeOptions& options) {
+  std::vector<age::Recipient> all;
+  for (size_t at = 0; at < options.recipients.size(); ++at) {
+    all.push_back(usingKey(nameAmong("recipient", at, options.recipients.size()),
+                           [&] { return age::parseRecipient(viewOf(options.recipients[at])); }));
+  }
+  for (size_t at = 0; at < options.recipientsFiles.size(); ++at) {
+    const std::string name = nameAmong("recipients file", at, options.recipientsFiles.size());
+    const auto more = usingKey(name, [&] { return readRecipientsFile(options.recipientsFiles[at], name); });
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
+void offerIdentities(const std::vector<std::string>& paths, const std::function<bool(ByteView)>& take) {
+  std::vector<age::IdentityFile> plain;
+  std::vector<LockedIdentities> locked;
+  for (size_t at = 0; at < paths.size(); ++at) {
+    const std::string name = nameAmong("identity file", at, paths.size());
+    usingKey(name, [&] {
+      const Secret contents = readSecretFile(paths[at], name.c_str(), age::kMaxIdentityFileSize);
+      if (std::optional<Bytes> file = age::encryptedIdentityFile(contents.view())) {
+        locked.push_back({name, paths[at] == "-" ? name : paths[at], std::move(*file)});
+      } else {
+        plain.emplace_back(contents.view());
+      }
+    });
+  }
+  const auto offer = [&](const age::IdentityFile& file) {
+    return std::ranges::any_of(file.identities(), take);
+  };
+  if (std::ranges::any_of(plain, offer)) return;
+  for (const LockedIdentities& next : locked) {
+    const auto ask = [&] { return askPassphrase("The passphrase of " + next.path); };
+    if (offer(usingKey(next.name, [&] { return age::decryptIdentityFile(next.file, ask); }))) return;
+  }
+}
+
+}  // namespace pxc::app

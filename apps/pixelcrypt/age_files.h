@@ -1,0 +1,25 @@
+// The files that encrypt and decrypt take. No error repeats the path of a key's file, in case a key was typed
+// in its place.
+#pragma once
+
+#include <functional>
+
+#include "age/identity_file.h"
+#include "apps/common/output_file.h"
+#include "apps/pixelcrypt/commands.h"
+
+namespace pxc::app {
+
+// Also refuses options that would read standard input twice.
+OutputRequest outputRequestOf(const AgeOptions& options, bool isPrivate);
+
+Secret askPassphrase(const std::string& question, bool isNew = false);
+
+// Returns those of -r and then those of -R.
+std::vector<age::Recipient> recipientsOf(const AgeOptions& options);
+
+// Reads every file, and then offers each identity until `take` returns true. Files under a passphrase come
+// last, so that it is asked for only if it is needed.
+void offerIdentities(const std::vector<std::string>& paths, const std::function<bool(ByteView)>& take);
+
+}  // namespace pxc::app
