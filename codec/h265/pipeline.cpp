@@ -8,6 +8,8 @@
 namespace pxc::h265 {
 namespace {
 
+bool hasIrapType(ByteView nalUnit) { return isIrap(nalUnit.first(1)); }
+
 class Pipeline : public DecodePipeline {
  public:
   Pipeline(SampleDevice& device, Decoder& decoder)
@@ -33,8 +35,8 @@ class Pipeline : public DecodePipeline {
     return loadBitstream(slices);
   }
 
-  std::optional<LoadedPicture> load(std::span<const ProtectedNalUnit> nalUnits,
-                                    const SampleOrigin& /*origin*/, Slices& slices) override {
+  std::optional<LoadedPicture> load(std::span<const ProtectedNalUnit> nalUnits, const SampleOrigin& origin,
+                                    Slices& slices) override {
     SampleHeaders headers(sets_);
     for (const ProtectedNalUnit& nalUnit : nalUnits) {
       if (isParameterSet(nalUnit.clearStart())) {
@@ -45,6 +47,11 @@ class Pipeline : public DecodePipeline {
       if (isSlice(nalUnit.clearStart())) slices.add(nalUnit);
       headers.add(nalUnit.clearStart());
     }
+
+    // If only a NAL unit's first byte is clear, a wrong key seems to move it to another layer.
+    if (!headers.header() && damage().isKeyUnverified(origin) &&
+        std::ranges::any_of(nalUnits, hasIrapType, &ProtectedNalUnit::bytes))
+      fail(PXC_ERROR_FORMAT, "it has no slice of the base layer");
 
     // An encrypted header names its SPS only once it is loaded. The latest sampling is nearly always right.
     const bool hidesHeader = sequencer_.needsHeaderOf(headers) && sampling_ && slices.areEncrypted[0] &&

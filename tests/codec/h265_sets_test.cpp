@@ -63,11 +63,10 @@ TEST_SUITE_BEGIN("codec/h265_sets");
 
 TEST_CASE("the format has the size, the depth and the tags that the encoder was given") {
   const PictureFormat format =
-      h265SpsOf(
-          reference::encodeH265(
-              {154, 146}, 1,
-              "sar=59/54:colorprim=bt2020:transfer=arib-std-b67:colormatrix=bt2020nc:range=full:chromaloc=2",
-              kP010))
+      h265SpsOf(reference::encodeH265({154, 146}, 1,
+                                      "sar=59\\:54:colorprim=bt2020:transfer=arib-std-b67:colormatrix="
+                                      "bt2020nc:range=full:chromaloc=2",
+                                      kP010))
           .format;
   CHECK((format.codedSize == Size{160, 152} && format.croppedSize == Size{154, 146} &&
          format.sampling == kP010));
@@ -132,7 +131,7 @@ TEST_CASE_FIXTURE(Sandbox, "scaling lists are in diagonal order, and the default
 TEST_CASE_FIXTURE(Sandbox, "a record says what FFmpeg's does, and its SEI gives the peak luminance") {
   need({"ffmpeg"});
   must(
-      "ffmpeg -v error -f lavfi -i testsrc2=144x144 -frames 1 -pix_fmt yuv420p10 -x265-params "
+      "ffmpeg -v error -f lavfi -i testsrc2=144x144 -frames 1 -pix_fmt yuv420p10 -c:v libx265 -x265-params "
       "'log-level=none:max-cll=1234,400' a.mp4");
   const media::Input input = media::openInput(media::Location(path("a.mp4")), nullptr);
   const ByteView theirs = media::extradataOf(*input->streams[0]->codecpar);

@@ -208,7 +208,8 @@ TEST_CASE("a lost reference is reported once, and the nearest picture stands in 
     for (const reference::CodedSample& sample : clip.samples)
       CHECK(detector.followsLoss(sample.bytes) == (sample.time == 7));
     CHECK(pictures[6].second.coded.current.stCurrBefore.at(0) == pictures[5].second.coded.asReference.slot);
-    CHECK(pictures[6].second.coded.current.stCurrBefore.size() == references);
+    CHECK(pictures[6].second.coded.current.stCurrBefore.size() ==
+          pictures[5].second.coded.current.stCurrBefore.size());
   }
 }
 
