@@ -1,10 +1,10 @@
-// Times one H.264 stream from host memory to finished images, in the clear and under each Common Encryption
-// scheme.
+// Times H.264 and H.265 from host memory to finished images, in the clear, sealed and with Common Encryption.
 #include "api/handles.h"
 #include "apps/common/clock_hold.h"
 #include "apps/common/terminal.h"
 #include "bench/suites.h"
 #include "tests/oracles/protected_clip.h"
+#include "tests/oracles/sealed_clip.h"
 #include "vk/video/colour.h"
 #include "vk/video/decoder.h"
 
@@ -27,6 +27,27 @@ const std::array kForms = {Form{"frames/h264-1080p", {}}, Form{"frames/cenc-1080
                            Form{"frames/cenc-1080p/hidden-headers", {Scheme::Cenc, 1}},
                            Form{"frames/cbcs-1080p", {Scheme::Cbcs}}};
 
+// Each H.265 stream has the name of its clear form, and is also timed in one protected form.
+struct H265Stream {
+  const char* name;
+  const char* protectedName;
+  Size size;
+  uint32_t frames;
+  Sampling sampling;
+  const char* settings;
+};
+
+constexpr const char* kH265Settings = "pools=16:rd=2:keyint=50:bframes=3:ref=3:";
+constexpr H265Stream kH265Hd = {
+    "frames/hevc-1080p", "frames/hevc-1080p/cenc", {1920, 1080}, kClipFrames, kNv12, "bitrate=5000"};
+// This is HDR10, so its pictures are tone-mapped.
+constexpr H265Stream kH265Hdr = {"frames/hevc-4k-hdr",
+                                 "frames/hevc-4k-hdr/sealed",
+                                 {3840, 2160},
+                                 50,
+                                 kP010,
+                                 "bitrate=20000:colorprim=bt2020:transfer=smpte2084:colormatrix=bt2020nc"};
+
 class VideoPath {
  public:
   VideoPath(const NalCodec& codec, const vk::Device& device, Backend& backend)
@@ -34,7 +55,8 @@ class VideoPath {
         samples_(backend),
         pipeline_(decoder_->createPipeline(samples_)) {}
 
-  void play(const reference::ProtectedClip& clip, const std::function<void(const OutputPicture&)>& show) {
+  template <typename Clip>
+  void play(Clip& clip, const std::function<void(const OutputPicture&)>& show) {
     clip.addConfigTo(*pipeline_);
     for (size_t i = 0; i <= clip.size(); ++i) {
       if (i < clip.size()) pipeline_->add(clip.sample(i));
@@ -43,7 +65,8 @@ class VideoPath {
     }
   }
 
-  void check(const reference::ProtectedClip& clip, std::span<const reference::Yuv> wanted, const char* name) {
+  template <typename Clip>
+  void check(Clip& clip, std::span<const reference::Yuv> wanted, const char* name) {
     size_t count = 0;
     bool same = true;
     play(clip, [&](const OutputPicture& picture) {
@@ -98,23 +121,68 @@ void measureForms(Run& run, const vk::Device& device) {
   run.report(atRest, {});
 }
 
+template <typename Protect>
+void measureH265(Run& run, const vk::Device& device, const H265Stream& stream, Protect protect) {
+  const auto engine = createEngine(device.handles(), PXC_ALLOW_UNPROTECTED);
+  VideoPath path(h265::kCodec, device, *engine->engine->backend);
+  vk::VideoColour colour(device.handles());
+  const reference::CodedClip coded = reference::encodeH265(
+      stream.size, stream.frames, std::string(kH265Settings) + stream.settings, stream.sampling);
+  const reference::ProtectedClip clear(engine.get(), coded, {});
+  auto encrypted = protect(engine.get(), coded);
+  const std::vector<reference::Yuv> wanted = reference::decodeSamples(coded);
+  path.check(clear, wanted, stream.name);
+  path.check(encrypted, wanted, stream.protectedName);
+
+  const app::ClockHold clocks(device, {});
+  const auto secondsFor = [&](auto& clip) {
+    return secondsOf([&] { path.play(clip, [&](const auto& shown) { colour.convert(shown.planes); }); });
+  };
+  std::array<double, kClipRepeats> clearSeconds{};
+  std::array<double, kClipRepeats> protectedSeconds{};
+  for (int turn = 0; turn < kClipRepeats; ++turn) {
+    clearSeconds[turn] = secondsFor(clear);
+    protectedSeconds[turn] = secondsFor(encrypted);
+  }
+  const Result limit = {stream.name, stream.frames / medianOf(clearSeconds), "frames/s"};
+  run.report(limit, {});
+  run.report({stream.protectedName, stream.frames / medianOf(protectedSeconds), "frames/s"}, {limit});
+}
+
+// Measures the results if any is wanted. Unless one was named, a device that cannot decode them is only
+// noted.
+void measureIfDecoded(Run& run, std::span<const char* const> results,
+                      const std::function<void(const vk::Device&)>& measure) {
+  const bool named = std::ranges::any_of(results, [&](const char* name) { return run.namesResult(name); });
+  if (!named && !run.wants("frames")) return;
+  try {
+    const std::unique_ptr<vk::Device> device = vk::Device::forVideo();
+    app::printLine("video on {}, which {}", device->physical().properties.deviceName,
+                   vk::describeVideoDecoder(device->physical()));
+    measure(*device);
+  } catch (const Error& error) {
+    if (named || (error.status() != PXC_ERROR_UNSUPPORTED && error.status() != PXC_ERROR_UNAVAILABLE)) throw;
+    app::printLine("frames: no {}, since {}", results[0], error.what());
+  }
+}
+
 }  // namespace
 
 void measureVideo(Run& run) {
-  const bool named =
-      run.namesResult(kOneCore) || run.namesResult(kResting) ||
-      std::ranges::any_of(kForms, [&](const Form& form) { return run.namesResult(form.name); });
-  if (!named && !run.wants("frames")) return;
-  std::unique_ptr<vk::Device> device;
-  try {
-    device = vk::Device::forVideo();
-    app::printLine("video on {}, which {}", device->physical().properties.deviceName,
-                   vk::describeVideoDecoder(device->physical()));
-  } catch (const Error& error) {
-    if (named) throw;
-    return app::printLine("frames: no H.264, since {}", error.what());
-  }
-  measureForms(run, *device);
+  std::vector<const char*> h264Results;
+  for (const Form& form : kForms) h264Results.push_back(form.name);
+  h264Results.insert(h264Results.end(), {kOneCore, kResting});
+  measureIfDecoded(run, h264Results, [&](const vk::Device& device) { measureForms(run, device); });
+  measureIfDecoded(run, std::array{kH265Hd.name, kH265Hd.protectedName}, [&](const vk::Device& device) {
+    measureH265(run, device, kH265Hd, [](pxc_engine* engine, const reference::CodedClip& clip) {
+      return reference::ProtectedClip(engine, clip, {Scheme::Cenc});
+    });
+  });
+  measureIfDecoded(run, std::array{kH265Hdr.name, kH265Hdr.protectedName}, [&](const vk::Device& device) {
+    measureH265(run, device, kH265Hdr, [](pxc_engine* engine, const reference::CodedClip& clip) {
+      return reference::SealedClip(*engine->engine->backend, clip);
+    });
+  });
 }
 
 }  // namespace pxc::bench

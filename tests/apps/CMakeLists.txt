@@ -43,8 +43,10 @@ set(stand_in AS stand-in ENV PIXELCRYPT_TEST_DECODER=stand-in)
 set(on_cpu AS cpu ENV PIXELCRYPT_TEST_DECODER=cpu)
 add_suites(pixelcrypt/player pixelcrypt/video_scan pixelcrypt/window:h264 ON vk)
 add_suites(pixelcrypt/video_scan pixelcrypt/window:h264 ON vk ${stand_in})
+add_suites(pixelcrypt/video_scan:h265 ON vk)
+add_suites(pixelcrypt/video_scan:h265 ON vk ${stand_in} SLOW)
 add_suites(pixelcrypt/player ON vk ${stand_in} COST 50 SLOW_CASES "each encrypted file*,rotation*,with permission*")
-add_suites(pixelcrypt/player ON vk ${on_cpu} COST 40 SLOW_CASES "rotation*,a seek lands*,a wrong key*,a URL*")
+add_suites(pixelcrypt/player ON vk ${on_cpu} COST 40 SLOW_CASES "rotation*,a seek lands*,a wrong key*,a URL*,H.265*")
 add_suites(pixelcrypt/window:h264 ON vk ${on_cpu} SLOW)
 
 add_suites(pixelcrypt-remote/access:strangers pixelcrypt-remote/scan pixelcrypt-remote/scan:software

@@ -62,11 +62,13 @@ TEST_CASE_FIXTURE(Sandbox, "the benchmark checks and times each form, or says wh
                                doctest::test_suite("bench/command:video")) {
   engine();
   if (!vk::Device::forVideo()->videoQueue()) {
-    for (const char* name : {"cenc-1080p", "cenc-1080p/resting-clocks", "h264-1080p/one-core"})
+    for (const char* name : {"cenc-1080p", "cenc-1080p/resting-clocks", "h264-1080p/one-core",
+                             "hevc-1080p/cenc", "hevc-4k-hdr/sealed"})
       mustFail(fmt::format("pixelcrypt-bench frames/{}", name), 1, "no Vulkan video decoder");
     skipSuite("there is no Vulkan video decoder");
   }
   CHECK(must("pixelcrypt-bench frames/cenc-1080p --json results").says("frames/s | frames/h264-1080p"));
+  CHECK(must("pixelcrypt-bench frames/hevc-1080p/cenc").says("frames/s | frames/hevc-1080p"));
 }
 
 }  // namespace pxc::test

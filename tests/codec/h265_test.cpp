@@ -165,10 +165,19 @@ TEST_CASE("pictures have FFmpeg's order counts, and are output in its order") {
     std::vector<int32_t> counts;
     std::map<std::pair<int, int32_t>, int64_t> timesInOrder;
     int sequence = 0;
+    int32_t offset = 0;
     for (const auto& [time, picture] : followH265(named.clip)) {
       const FollowedPicture followed = picture.followed();
-      if (followed.resetsPicOrder) ++sequence;
-      if (!picture.lacksReferences) counts.push_back(followed.picOrderCnt);
+      if (followed.resetsPicOrder) {
+        ++sequence;
+        // After an end of sequence, FFmpeg does not reset the most significant bits at a CRA picture.
+        const std::vector<ByteView> nalUnits =
+            nalUnitsIn(std::ranges::find(named.clip.samples, time, &reference::CodedSample::time)->bytes, 4);
+        const bool isCra = h265::nalTypeOf(*std::ranges::find_if(nalUnits, h265::isSlice)) == h265::kNalCra;
+        offset = isCra ? wantedCounts.at(counts.size()) - followed.picOrderCnt : 0;
+        CHECK(offset % 16 == 0);
+      }
+      if (!picture.lacksReferences) counts.push_back(followed.picOrderCnt + offset);
       if (picture.isOutput) timesInOrder[{sequence, followed.picOrderCnt}] = time;
     }
     CHECK(counts == wantedCounts);

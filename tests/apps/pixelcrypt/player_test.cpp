@@ -1,4 +1,4 @@
-// pixelcrypt play on H.264, sealed and with Common Encryption.
+// pixelcrypt play on H.264 and H.265, sealed and with Common Encryption.
 #include "codec/h264/nal_units.h"
 #include "tests/support/mock_driver/mock_driver.h"
 #include "tests/support/video/clips.h"
@@ -121,6 +121,34 @@ TEST_CASE_FIXTURE(Playing, "a seek lands on the picture for its time") {
         shown("cenc/cbcs.mp4").at(39).pixels);
 }
 
+TEST_CASE_FIXTURE(Playing, "H.265 plays and seeks through open GOPs and a change of size and depth") {
+  const std::string x265 =
+      "-c:v libx265 -x265-params log-level=none:keyint=8:min-keyint=8:bframes=3:b-adapt=0";
+  must(fmt::format(
+      "ffmpeg -v error -f lavfi -i testsrc2=s=160x144:d=0.8 {0} a.ts -f lavfi -i testsrc2=s=144x176:d=0.2 "
+      "-map 1 -pix_fmt yuv420p10 {0} b.ts; cat a.ts b.ts | ffmpeg -v error -i - -c copy both.mp4",
+      x265));
+  protectBothWays("both.mp4");
+  std::vector<reference::Rgb> wanted = ffmpegsPictures("a.ts");
+  std::ranges::move(ffmpegsPictures("b.ts"), std::back_inserter(wanted));
+  for (const std::string file : {"encrypted.mp4", "sealed"}) {
+    INFO(file);
+    const Outcome outcome = must("rm -rf shown; " + play(file + " --dump shown"));
+    CHECK(outcome.says("decoding on the CPU") == decodesOnCpu());
+    CHECK(outcome.says("a wrong key may go unnoticed in hevc") == (file != "sealed"));
+    CHECK(!outcome.says("damaged"));
+    const std::vector<reference::Rgb> found = picturesIn("shown");
+    REQUIRE(found.size() == wanted.size());
+    for (size_t i = 0; i < found.size(); ++i)
+      CHECK(meanDifference(found[i], wanted[i]) < (i < 20 ? 0.2 : 1.5));
+    // This lands on a RASL picture of the second CRA picture, so decoding begins at the first.
+    CHECK(std::ranges::equal(shown(file + " --start 0.61"), std::span(found).subspan(15), {},
+                             &reference::Rgb::pixels, &reference::Rgb::pixels));
+  }
+  write("wrong", viewOf(kKeyId));
+  mustFail(player + " play encrypted.mp4 --key wrong --headless", 3, "wrong key for key id");
+}
+
 TEST_CASE_FIXTURE(Playing, "a URL plays and seeks, whether or not the server gives ranges") {
   const Bytes file = read("cenc/cenc-key-rotation.mp4");
   for (const bool ranges : {true, false}) {
@@ -186,7 +214,8 @@ TEST_CASE_FIXTURE(Playing, "with permission, what no GPU decodes plays on the CP
   if (!usesStandIn()) player = "pixelcrypt";
   const std::string source = "ffmpeg -v error -y -f lavfi -i testsrc2=s=96x64:d=0.4";
   must(
-      fmt::format("{0} -c:v libx265 -x265-params log-level=0 hevc.mp4 && {0} -c:v mpeg4 -bf 2 mpeg4.mp4 && "
+      fmt::format("{0} -pix_fmt yuv420p12 -c:v libx265 -x265-params log-level=0 hevc.mp4 && {0} -c:v mpeg4 "
+                  "-bf 2 mpeg4.mp4 && "
                   "{0} -vf scale=97:65,gblur=sigma=6 -c:v libvpx-vp9 odd.mp4 && {0} -pix_fmt gray grey.mp4",
                   source));
   for (const std::string clear :

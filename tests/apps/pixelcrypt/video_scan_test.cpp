@@ -1,7 +1,6 @@
-// What is, and is not, in the host memory of a player of H.264.
+// What is, and is not, in the host memory of a player of H.264 or H.265.
 #include <unistd.h>
 
-#include "codec/h264/nal_units.h"
 #include "engine/runner.h"
 #include "tests/oracles/h264_reference.h"
 #include "tests/support/memory_scan.h"
@@ -17,19 +16,21 @@ struct ScanningVideo : EncryptedFiles {
   Needles needlesFor(const std::string& clear, const std::string& arguments, size_t first) const {
     Needles needles;
     const media::Input input = media::openInput(media::Location(path(clear)), nullptr);
+    const NalCodec& codec = *findNalCodec(avcodec_get_name(input->streams[0]->codecpar->codec_id));
     for (const media::Packet packet = media::makePacket(); av_read_frame(input.get(), packet.get()) >= 0;
          av_packet_unref(packet.get())) {
       if (packet->stream_index != 0) continue;
       for (const ByteView nalUnit : nalUnitsIn(media::bytesOf(*packet), 4)) {
-        for (size_t at = 64; h264::isSlice(nalUnit) && at + 24 <= nalUnit.size(); at += 200)
+        for (size_t at = 64; codec.isSlice(nalUnit) && at + 24 <= nalUnit.size(); at += 200)
           needles.add("slice data", nalUnit.subspan(at, 24));
       }
     }
     const std::vector<reference::Yuv> pictures = reference::decodeFile(path(clear));
     for (const reference::Yuv& yuv : std::span(pictures).subspan(first, 3)) {
+      const size_t pitch = 2 * yuv.bytes.size() / 3 / yuv.size.height;
       for (size_t row = 0; row < yuv.size.height; row += 5)
-        needles.add("luma",
-                    ByteView(yuv.bytes).subspan(row * yuv.size.width + row * 16 % (yuv.size.width - 16), 16));
+        needles.add("luma", ByteView(yuv.bytes).subspan(row * pitch + row * 16 % (pitch - 32),
+                                                        16 * pitch / yuv.size.width));
     }
     must(fmt::format("rm -rf shown; {} play {} --headless --frames 1 --dump shown", player, arguments));
     addPixels(needles, picture("shown", 1));
@@ -45,26 +46,36 @@ struct ScanningVideo : EncryptedFiles {
     return scanPaused(*this, fmt::format("{} play {} --headless --paused", player, arguments), needles);
   }
 
+  // The stand-in decodes on the CPU, so it is the control: the same search must find what it holds.
+  static void check(const std::string& findings,
+                    const char* ofStandIn = "key, luma, pixel row, round key, slice data") {
+    CHECK(findings == (usesStandIn() ? ofStandIn : ""));
+  }
+
+  void checkEncryptedAndSealed(const char* encoding) const {
+    if (!usesStandIn() && !onDiscreteGpu()) skipSuite("there is no discrete GPU");
+    writeFootage("footage.y4m", {1280, 720}, 12);
+    must(fmt::format("ffmpeg -v error -i footage.y4m -preset veryfast -crf 15 {} clear.mp4", encoding));
+    encryptWithFfmpeg(*this, "-i clear.mp4");
+    check(findingsIn("clear.mp4", "encrypted.mp4 --key key", kKey));
+    must("pixelcrypt pack clear.mp4 --codec copy -o sealed --key key");
+    // A sealed file's keys are derived ones, which the `apps/pixelcrypt/memory` suite looks for.
+    check(findingsIn("clear.mp4", "sealed --key key", kKey), "luma, pixel row, slice data");
+  }
+
   std::string player = h264Player();
 };
 
 }  // namespace
 
-// The stand-in decodes on the CPU, so it is the control: the same search must find what it holds.
+TEST_CASE_FIXTURE(ScanningVideo, "the paused player of H.265 has no key, slice data or pixels" *
+                                     doctest::test_suite("apps/pixelcrypt/video_scan:h265")) {
+  checkEncryptedAndSealed("-pix_fmt yuv420p10 -c:v libx265 -x265-params log-level=none");
+}
+
 TEST_CASE_FIXTURE(ScanningVideo, "the paused player has no key, slice data or pixels" *
                                      doctest::test_suite("apps/pixelcrypt/video_scan")) {
-  if (!usesStandIn() && !onDiscreteGpu()) skipSuite("there is no discrete GPU");
-  const auto check = [&](const std::string& findings,
-                         const char* ofStandIn = "key, luma, pixel row, round key, slice data") {
-    CHECK(findings == (usesStandIn() ? ofStandIn : ""));
-  };
-  writeFootage("footage.y4m", {1280, 720}, 12);
-  must("ffmpeg -v error -i footage.y4m -preset veryfast -crf 15 clear.mp4");
-  encryptWithFfmpeg(*this, "-i clear.mp4");
-  check(findingsIn("clear.mp4", "encrypted.mp4 --key key", kKey));
-  must("pixelcrypt pack clear.mp4 --codec copy -o sealed --key key");
-  // A sealed file's keys are derived ones, which the `apps/pixelcrypt/memory` suite looks for.
-  check(findingsIn("clear.mp4", "sealed --key key", kKey), "luma, pixel row, slice data");
+  checkEncryptedAndSealed("-c:v libx264");
 
   // This plays under the second key, since the first is a published one that libraries have in their
   // self-tests.

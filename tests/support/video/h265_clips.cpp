@@ -188,8 +188,8 @@ std::vector<NamedClip> h265Clips(uint32_t syntheticCount) {
            {"open-gop=0:keyint=6:min-keyint=6:scenecut=0:radl=2:repeat-headers=1:aud=1:cu-lossless=1:opt-qp-"
             "pps=1:opt-ref-list-length-pps=1",
             kNv12},
-           {"sar=4/"
-            "3:colorprim=bt2020:transfer=smpte2084:colormatrix=bt2020nc:range=full:chromaloc=2:hrd=1:vbv-"
+           {"sar=14:colorprim=bt2020:transfer=smpte2084:colormatrix=bt2020nc:range=full:chromaloc=2:hrd=1:"
+            "vbv-"
             "maxrate=500:vbv-bufsize=500",
             kP010}}) {
     clips.push_back({settings, reference::encodeH265({154, 146}, 18, "rd=2:" + settings, sampling)});

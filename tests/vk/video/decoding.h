@@ -26,7 +26,8 @@ struct Decoding : VideoDevice {
       pictures.push_back(reference::readBack(backend(), ready.front()));
   }
 
-  std::vector<Yuv> decode(const reference::ProtectedClip& clip, size_t first = 0) {
+  template <typename Clip = reference::ProtectedClip>
+  std::vector<Yuv> decode(Clip&& clip, size_t first = 0) {
     pipeline->restart();
     clip.addConfigTo(*pipeline);
     std::vector<Yuv> pictures;

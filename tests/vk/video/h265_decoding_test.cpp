@@ -1,4 +1,5 @@
 // From protected H.265 to planes, bit for bit as FFmpeg decodes the clear stream.
+#include "tests/oracles/sealed_clip.h"
 #include "tests/support/video/encrypted_files.h"
 #include "tests/support/video/h265_clips.h"
 #include "tests/vk/video/decoding.h"
@@ -26,6 +27,15 @@ TEST_CASE_FIXTURE(H265Decoding, "each kind of stream, under each kind of encrypt
     for (size_t i = 0; i < (usesStandIn() ? 1 : 2); ++i)
       checkSame(decode({videoEngine.get(), named.clip, kH265Packagings.at(count++ % kH265Packagings.size())}),
                 wanted, false);
+    CHECK(!pipeline->firstDamage());
+  }
+}
+
+TEST_CASE_FIXTURE(H265Decoding, "sealed streams with long-term references and changes of size, twice over") {
+  for (const reference::CodedClip& clip : {syntheticH265(1, 24).clip, changingH265Clip()}) {
+    reference::SealedClip sealed(backend(), clip);
+    const std::vector<Yuv> wanted = reference::decodeSamples(clip);
+    for (int pass = 0; pass < 2; ++pass) checkSame(decode(sealed), wanted, false);
     CHECK(!pipeline->firstDamage());
   }
 }
