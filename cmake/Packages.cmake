@@ -39,25 +39,28 @@ endmacro()
 
 set(library libpixelcrypt${PROJECT_VERSION_MAJOR})
 set(client libpixelcrypt-vault${PROJECT_VERSION_MAJOR})
+set(player libpixelcrypt-player${PROJECT_VERSION_MAJOR})
 set(same "(= ${PROJECT_VERSION})")
 set(drivers "mesa-vulkan-drivers | vulkan-icd")
 set(opengl "libegl1, libgl1, libgles2")
 
 add_package(${library} libs "The library of ciphers and sealed frames." RECOMMENDS "libvulkan1, ${drivers}, ${opengl}")
 add_package(${client} libs "The client library of the key vault.")
+add_package(${player} libs "The library that plays and writes protected video."
+  DEPENDS "libvulkan1, ${drivers}" RECOMMENDS fonts-dejavu-core)
 add_package(libpixelcrypt-dev libdevel "Headers, and files for CMake and pkg-config."
-  DEPENDS "${library} ${same}, ${client} ${same}, libvulkan-dev")
+  DEPENDS "${library} ${same}, ${client} ${same}, ${player} ${same}, libvulkan-dev")
 add_package(pixelcrypt-doc doc "The manual and the examples.")
 set(CPACK_DEBIAN_PIXELCRYPT-DOC_PACKAGE_ARCHITECTURE all)
 add_package(pixelcrypt video "The secure video player, the cipher command and the remote desktop."
-  DEPENDS "libvulkan1, ${drivers}" RECOMMENDS "${opengl}, pixelcrypt-doc")
+  DEPENDS "libvulkan1, ${drivers}" RECOMMENDS "${opengl}, fonts-dejavu-core, pixelcrypt-doc")
 add_package(pixelcrypt-vault admin "The key vault, its modules for OpenSSL and PKCS#11, and the memory shield."
   RECOMMENDS pixelcrypt-doc)
 add_package(pixelcrypt-bench utils "The benchmark."
   DEPENDS "pixelcrypt-vault ${same}, openssl" RECOMMENDS "libvulkan1, ${drivers}, ${opengl}")
 
 # What lets other packages depend on the libraries. CPack's own way would warn of each module.
-foreach(name libpixelcrypt libpixelcrypt-vault)
+foreach(name libpixelcrypt libpixelcrypt-player libpixelcrypt-vault)
   set(package ${name}${PROJECT_VERSION_MAJOR})
   set(control ${PROJECT_BINARY_DIR}/control/${package})
   file(WRITE ${control}/shlibs "${name} ${PROJECT_VERSION_MAJOR} ${package} (>= ${PROJECT_VERSION})\n")

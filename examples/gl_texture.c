@@ -1,19 +1,16 @@
 /* Decrypts a raw image into a texture of this program's own OpenGL context, and shows it until Escape. The
  * pixels are not read back. Nothing authenticates them: a wrong key shows noise.
  * docs/opengl.md has the commands that make its input. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for explicit_bzero and O_DIRECT */
 #include <epoxy/gl.h>
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <fcntl.h>
 #include <pixelcrypt/gl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
-enum { kKeySize = 16, kIvSize = 16, kMaxSide = 8192, kBlockSize = 4096 };
+enum { kIvSize = 16, kMaxSide = 8192 };
 
 static void require(int condition, const char* problem) {
   if (condition) return;
@@ -29,28 +26,6 @@ static void fromHex(const char* text, unsigned char* bytes, size_t size, const c
   require(strspn(text, "0123456789abcdefABCDEF") == 2 * size, problem);
   for (size_t i = 0; i < size; ++i)
     bytes[i] = (unsigned char)(16 * hexDigit(text[2 * i]) + hexDigit(text[2 * i + 1]));
-}
-
-/* Takes the KEYID:KEY that `pixelcrypt keygen` writes, or a lone KEY. It avoids stdio and the page cache,
- * which would each keep a copy. */
-static pxc_key* importKeyFile(pxc_engine* engine, const char* path) {
-  char text[kBlockSize + 1] __attribute__((aligned(kBlockSize))) = {0};
-  unsigned char secret[kKeySize];
-  const int file = open(path, O_RDONLY);
-  /* Some file systems have no O_DIRECT. The advice drops a copy that was cached earlier. */
-  fcntl(file, F_SETFL, O_DIRECT);
-  require(file >= 0 && read(file, text, kBlockSize) > 0, "cannot read the key file");
-  posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
-  close(file);
-  const char* colon = strchr(text, ':');
-  fromHex(colon != NULL ? colon + 1 : text, secret, sizeof secret, "the key file needs a 128-bit key in hex");
-
-  pxc_key* key = NULL;
-  const pxc_status status = pxc_key_import(engine, "aes-128-ctr", secret, sizeof secret, &key);
-  explicit_bzero(text, sizeof text);
-  explicit_bzero(secret, sizeof secret);
-  check(status);
-  return key;
 }
 
 static void* readImage(const char* path, size_t size) {
@@ -114,7 +89,8 @@ int main(int argc, char** argv) {
   pxc_engine_info info = {.struct_size = sizeof info};
   check(pxc_engine_get_info(engine, &info));
   if (info.warning != NULL) (void)fprintf(stderr, "gl-texture: warning: %s\n", info.warning);
-  pxc_key* key = importKeyFile(engine, argv[4]);
+  pxc_key* key = NULL;
+  check(pxc_key_load(engine, "aes-128-ctr", argv[4], NULL, 0, &key));
   const pxc_gl_image image = {.struct_size = sizeof image,
                               .key = key,
                               .iv = iv,

@@ -107,8 +107,10 @@ CencReader::CencReader(std::unique_ptr<Source> source, const DamageHandler& onDa
   for (const mp4::Track& track : movie_.tracks()) {
     if (track.kind != mp4::TrackKind::Other) details_.push_back(detailsOf(movie_.header(), track));
   }
+  // Audio tracks keep the file's order, by which the user numbers them.
   std::ranges::stable_sort(details_, std::greater(), [](const CencTrack& track) {
-    return std::tuple(track.isPicture(), track.nalCodec() != nullptr, track.box->enabled);
+    return std::tuple(track.isPicture(), track.nalCodec() != nullptr,
+                      track.isPicture() && track.box->enabled);
   });
   std::vector<size_t> chosen;
   for (const CencTrack& track : details_) chosen.push_back(track.box - movie_.tracks().data());
@@ -136,7 +138,9 @@ Contents CencReader::contents() const {
 }
 
 bool CencReader::isBestOfItsKind(uint32_t track) const {
-  return track == 0 || details_[track].isPicture() != details_[track - 1].isPicture();
+  if (details_[track].isPicture()) return track == 0;
+  const auto rank = [](const CencTrack& each) { return std::pair(!each.isPicture(), each.box->enabled); };
+  return std::ranges::max_element(details_, {}, rank) == details_.begin() + track;
 }
 
 std::vector<KeyId> CencReader::firstKeyIds() const {

@@ -26,7 +26,7 @@ class CencReader : public PacketReader {
   // An MP4 starts with the size of a small box. One byte can always be read again, even from a pipe.
   static bool recognises(Source& source) { return source.read(0, 1) == Bytes{0}; }
 
-  // Video tracks come first, and within each kind the best track comes first.
+  // Video tracks come first, the best at the front. Audio tracks follow in the order of the file.
   const std::vector<CencTrack>& details() const { return details_; }
   const std::vector<frames::Track>& tracks() const override { return tracks_; }
   // Describes each track that is neither video nor audio.

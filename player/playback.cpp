@@ -53,6 +53,10 @@ vk::Video videoNeededBy(const media::ProtectedFile& file) {
   return file.visit([](const auto& each) { return videoFor(each); });
 }
 
+Size declaredSizeOf(const media::ProtectedFile& file) {
+  return media::PictureSetup::parse(file.reader().tracks()[kPictureTrack].setup).picture.shownSize();
+}
+
 Playback::Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device,
                    KeyFile keys, int64_t start, api::Permission& permission, const api::Reporter& report) {
   std::tie(input, pictures) =

@@ -12,6 +12,8 @@ namespace pxc::player {
 
 // Throws unless the file has pictures.
 vk::Video videoNeededBy(const media::ProtectedFile& file);
+// Returns the size at which the header says that the pictures are shown.
+Size declaredSizeOf(const media::ProtectedFile& file);
 
 struct Playback {
   // The engine is on `device`, which may be null if no video decoder is needed.

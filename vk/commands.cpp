@@ -48,6 +48,14 @@ void poll(const Device& device, VkFence fence) {
 
 }  // namespace
 
+Handle<VkSemaphore> makeTimeline(const Device& device) {
+  const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
+                                       VK_SEMAPHORE_TYPE_TIMELINE};
+  return device.make(device->vkCreateSemaphore, device->vkDestroySemaphore,
+                     VkSemaphoreCreateInfo{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type},
+                     "make a semaphore");
+}
+
 Commands::Commands(const Device& device, Queue queue)
     : device_(device), queue_(queue.handle), family_(queue.family) {
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,

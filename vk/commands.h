@@ -27,6 +27,9 @@ struct TimelinePoint {
   uint64_t value = 0;
 };
 
+// The device must have timeline semaphores. The value starts at 0.
+Handle<VkSemaphore> makeTimeline(const Device& device);
+
 inline Size groupsFor(Size items, Size perGroup) {
   return {static_cast<uint32_t>(divideUp(items.width, perGroup.width)),
           static_cast<uint32_t>(divideUp(items.height, perGroup.height))};

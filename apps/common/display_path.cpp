@@ -47,16 +47,20 @@ std::string detourFrom(const vk::PhysicalDevice& physical) {
 
 }  // namespace
 
-EngineHandle openEngineForWindow(const vk::Device& device, Permission& permission) {
-  EngineHandle engine = permission.openEngine(device.handles());
+void checkDisplayPath(const vk::Device& device, Permission& permission) {
   const vk::PhysicalDevice& physical = device.physical();
-  if (physical.kind != DeviceKind::Discrete) return engine;
+  if (physical.kind != DeviceKind::Discrete) return;
   if (const std::string detour = detourFrom(physical); !detour.empty()) {
     permission.require(
         fmt::format("pictures may cross system RAM on their way from {} to the screen, because {}",
                     physical.properties.deviceName, detour),
         "Use a local display whose monitors are all on that GPU");
   }
+}
+
+EngineHandle openEngineForWindow(const vk::Device& device, Permission& permission) {
+  EngineHandle engine = permission.openEngine(device.handles());
+  checkDisplayPath(device, permission);
   return engine;
 }
 

@@ -6,8 +6,9 @@
 
 namespace pxc::app {
 
-// Opens an engine on the device that draws a window. It needs permission if the pictures may cross system
-// RAM.
+// Requires permission if the pictures of a discrete GPU may cross system RAM.
+void checkDisplayPath(const vk::Device& device, Permission& permission);
+// Opens an engine on the device that draws a window, and checks that.
 EngineHandle openEngineForWindow(const vk::Device& device, Permission& permission);
 
 }  // namespace pxc::app

@@ -4,11 +4,15 @@
 
 namespace pxc::app {
 
+void failUnreadableKey(std::string_view reason) {
+  fail(PXC_ERROR_WRONG_KEY, "{}; --key takes a file, which 'pixelcrypt keygen' makes", reason);
+}
+
 KeyFile readKeyFile(const std::string& path) {
   try {
     return KeyFile::read(path);
   } catch (const UnreadableKeyFile& error) {
-    fail(error.status(), "{}; --key takes a file, which 'pixelcrypt keygen' makes", error.what());
+    failUnreadableKey(error.what());
   }
 }
 

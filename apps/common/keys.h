@@ -6,6 +6,7 @@
 
 namespace pxc::app {
 
+[[noreturn]] void failUnreadableKey(std::string_view reason);
 // Reads the file that --key names, and adds a hint to the error if it is unreadable.
 KeyFile readKeyFile(const std::string& path);
 

@@ -1,13 +1,12 @@
-pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
+add_subdirectory(player)
 
 # All of the program but its command line and its choice of a video decoder, which a test makes differently.
 pixelcrypt_add_layer(pxc_commands STATIC
   age_files.cpp cipher.cpp decrypt.cpp devices.cpp encrypt.cpp keygen.cpp
   damage_report.cpp info.cpp pack.cpp recording_stop.cpp sealed_salvage.cpp unpack.cpp
-  pixels.cpp pixels/canvas.cpp pixels/panel.cpp pixels/side_context.cpp
-  play.cpp player/audio_output.cpp player/player.cpp player/presenter.cpp player/window.cpp)
+  pixels.cpp pixels/canvas.cpp pixels/panel.cpp pixels/side_context.cpp)
 target_link_libraries(pxc_commands PUBLIC pxc_age_host pxc_secret_input)
-target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media pxc_packing pxc_player nlohmann_json::nlohmann_json PkgConfig::SDL2)
+target_link_libraries(pxc_commands PUBLIC pxc_app_windows pxc_media pxc_packing pxc_play pxc_player nlohmann_json::nlohmann_json)
 
 add_library(pxc_main OBJECT main.cpp)
 target_link_libraries(pxc_main PUBLIC pxc_commands)

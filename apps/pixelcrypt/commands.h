@@ -5,17 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "apps/common/files.h"
 #include "frames/jpeg_encoder.h"
 
 namespace pxc::app {
-
-// What the commands that turn one file into another have in common.
-struct Files {
-  std::string input;
-  std::string output;
-  std::string key;
-  bool force = false;
-};
 
 // The options of encrypt, of which decrypt has the first four.
 struct AgeOptions {
@@ -53,15 +46,6 @@ struct UnpackOptions {
   bool salvage = false;
 };
 
-struct PlayOptions {
-  Files files;  // the output is the folder for dumps
-  double startSeconds = 0;
-  std::optional<uint64_t> frames;
-  bool paused = false;
-  bool headless = false;
-  bool allowUnprotected = false;
-};
-
 void listDevices(bool json);
 void generateKey(const std::string& path, size_t bits);
 void generateIdentity(const std::string& path);
@@ -69,7 +53,6 @@ void encryptFile(const AgeOptions& options);
 void decryptFile(const AgeOptions& options);
 void runCipher(const CipherOptions& options);
 void pack(const PackOptions& options);
-void play(const PlayOptions& options);
 void unpack(const UnpackOptions& options);
 void printInfo(const std::string& input, bool json);
 void showPixels(const std::optional<std::string>& path);

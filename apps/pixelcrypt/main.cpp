@@ -2,6 +2,7 @@
 #include "apps/common/program.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/player/play.h"
 #include "media/ffmpeg.h"
 
 extern "C" {
@@ -16,6 +17,7 @@ constexpr const char* kPlayerKeys = R"(Keys:
   Left, Right        seek 5 seconds   M                mute
   Page Up, Page Down seek a minute    F, double click  fullscreen
   Home               to the start     Q, Escape        quit
+  [ and ]            chapters         A, S             audio, subtitles
   . and ,            step one frame   Click or drag the bar to seek.)";
 
 void addProtectedFile(CLI::App& command, Files& files) {
@@ -202,6 +204,12 @@ void addPlay(CLI::App& program, PlayOptions& options) {
   command->add_option("--frames", options.frames, "Stop after this many pictures")
       ->type_name("N")
       ->transform(wholeNumber(1));
+  command->add_option("--audio", options.audio, "The audio track, counting from 1; 0 is none")
+      ->type_name("N")
+      ->transform(wholeNumber(0, INT32_MAX));
+  command->add_option("--subtitle", options.subtitle, "The subtitle track, counting from 1; 0 is none")
+      ->type_name("N")
+      ->transform(wholeNumber(0, INT32_MAX));
   command->add_flag("--paused", options.paused, "Wait on the first picture; with --headless, until Enter");
   command->add_flag("--headless", options.headless,
                     "Run as fast as it can, with no window or audio; this verifies a sealed file");

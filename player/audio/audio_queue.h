@@ -9,12 +9,20 @@ namespace pxc::player {
 
 class AudioQueue {
  public:
+  struct Part {
+    int64_t time;
+    size_t frames;
+  };
+
   explicit AudioQueue(media::AudioFormat format) : format_(format) {}
 
   void add(media::AudioChunk chunk);
   // Fills the output from the playhead, and advances the playhead.
-  void play(std::span<float> output, float gain);
-  void clear() { runs_.clear(); }
+  void play(std::span<float> output);
+  // As play, but it skips a gap at the playhead, and stops at the next one.
+  Part take(std::span<float> output);
+  void skipQueued();
+  void clear();
 
   // Times are in microseconds.
   void movePlayhead(int64_t time);
@@ -35,6 +43,7 @@ class AudioQueue {
 
   media::AudioFormat format_;
   std::deque<Run> runs_;
+  std::optional<int64_t> latestEnd_;
   int64_t playhead_ = 0;
 };
 

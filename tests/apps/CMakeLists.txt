@@ -1,6 +1,6 @@
 add_test_program(
-  core_dump_test.cpp loss_test.cpp names_test.cpp newer_test.cpp wayland_test.cpp pixelcrypt/audio_feed_test.cpp
-  pixelcrypt/audio_queue_test.cpp pixelcrypt/cenc_test.cpp pixelcrypt/command_test.cpp pixelcrypt/descriptor_test.cpp
+  core_dump_test.cpp loss_test.cpp names_test.cpp newer_test.cpp wayland_test.cpp
+  pixelcrypt/cenc_test.cpp pixelcrypt/command_test.cpp pixelcrypt/descriptor_test.cpp
   pixelcrypt/fallback_test.cpp pixelcrypt/fault_test.cpp pixelcrypt/key_form_test.cpp pixelcrypt/memory_test.cpp
   pixelcrypt/network_test.cpp pixelcrypt/permission_test.cpp pixelcrypt/player_test.cpp pixelcrypt/recording_test.cpp
   pixelcrypt/salvage_test.cpp pixelcrypt/stored_test.cpp pixelcrypt/tamper_test.cpp pixelcrypt/video_scan_test.cpp
@@ -20,11 +20,11 @@ add_suites(pixelcrypt/command:cipher ON cpu vk cuda)
 add_suites(pixelcrypt/command:block-modes ON cpu cuda gl/shader)
 add_suites(pixelcrypt/command:block-modes ON vk gl/fixed SLOW)
 add_suites(pixelcrypt/command:no-host-cipher ON vk cuda)
-add_suites(pixelcrypt/audio_queue pixelcrypt/command pixelcrypt/memory:control pixelcrypt/permission:monitors
+add_suites(pixelcrypt/command pixelcrypt/memory:control pixelcrypt/permission:monitors
   pixelcrypt/recording ON cpu)
 add_suites(pixelcrypt/fallback ON gl)
 add_suites(pixelcrypt/fallback:mesa ON gl SLOW)
-add_suites(pixelcrypt/audio_feed pixelcrypt/descriptor pixelcrypt/key_form pixelcrypt/memory pixelcrypt/network
+add_suites(pixelcrypt/descriptor pixelcrypt/key_form pixelcrypt/memory pixelcrypt/network
   pixelcrypt/stored pixelcrypt/video_scan:bitstream ON vk)
 add_suites(pixelcrypt/memory:software pixelcrypt/network:stalls pixelcrypt/permission pixelcrypt/player:no-status
   pixelcrypt/salvage pixelcrypt/tamper ON vk COST 30)

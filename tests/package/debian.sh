@@ -13,6 +13,8 @@ done
 
 needs_of() { dpkg-deb --field "$1"_*.deb Depends; }
 for needed in libavformat libglfw3 libsdl2 libvulkan1; do expect $needed needs_of pixelcrypt; done
+expect libass needs_of libpixelcrypt-player0
+! needs_of libpixelcrypt-player0 | grep -E 'glfw|sdl|libx11' || fail "the player's library depends on those"
 expect libssl3 needs_of pixelcrypt-vault
 for package in libpixelcrypt0 libpixelcrypt-vault0 pixelcrypt-vault; do
   ! needs_of $package | grep -E 'libav|glfw|sdl|libx|vulkan|pixelcrypt' || fail "$package depends on those"

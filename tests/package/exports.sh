@@ -5,13 +5,14 @@ source "$(dirname "$0")/common.sh"
 
 need cc nm readelf
 
-for library in libpixelcrypt libpixelcrypt-vault; do
+for library in libpixelcrypt libpixelcrypt-player libpixelcrypt-vault; do
   nm --dynamic --defined-only --just-symbols "$build/lib/$library.so" | LC_ALL=C sort >exported
   diff "$checkout/tests/package/$library.symbols" exported || fail "$library differs from its list, which may only grow"
   ! grep -v '^pxc_' exported || fail "$library exports those"
   expect "soname: [$library.so.0]" readelf --dynamic "$build/lib/$library.so"
-  ! readelf --dynamic "$build/lib/$library.so" | grep -E 'NEEDED.*lib(av|cuda|vulkan|E?GL|glfw|SDL|X)' ||
-    fail "$library links those"
+  unwanted='cuda|vulkan|E?GL|glfw|SDL|X'
+  [[ $library == libpixelcrypt-player ]] || unwanted+='|av'
+  ! readelf --dynamic "$build/lib/$library.so" | grep -E "NEEDED.*lib($unwanted)" || fail "$library links those"
 done
 
 printf '#include "%s"\n' "$checkout"/include/pixelcrypt/*.h | cc -E -P -I"$checkout/include" - | tr -d '\n' |

@@ -8,17 +8,13 @@
 namespace pxc::vk {
 namespace {
 
-Handle<VkSemaphore> makeTimeline(const Device& device) {
+Handle<VkSemaphore> makeDesktopTimeline(const Device& device) {
   if ((device.handles().flags & PXC_VULKAN_TIMELINE_SEMAPHORES) == 0) {
     fail(PXC_ERROR_UNSUPPORTED,
          "a desktop needs timeline semaphores; on your own device, enable them and set "
          "PXC_VULKAN_TIMELINE_SEMAPHORES");
   }
-  const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
-                                       VK_SEMAPHORE_TYPE_TIMELINE};
-  return device.make(device->vkCreateSemaphore, device->vkDestroySemaphore,
-                     VkSemaphoreCreateInfo{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type},
-                     "make a semaphore");
+  return makeTimeline(device);
 }
 
 DesktopDecoder::Result resultOf(uint32_t faults) {
@@ -41,7 +37,7 @@ VulkanDesktop::Slot::Slot(const Device& device)
 VulkanDesktop::VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t maxInFlight)
     : device_(device),
       ciphers_(ciphers),
-      timeline_(makeTimeline(device)),
+      timeline_(makeDesktopTimeline(device)),
       stages_(device),
       orderStage_(device, kDesktopOrderSpirv, {3}),
       order_(device, sizeof(uint32_t), Placement::Device),

@@ -1,43 +1,29 @@
-// Plays one audio track through SDL, in stereo.
+// Plays a player's audio through SDL.
 #pragma once
 
-#include <mutex>
-#include <optional>
+#include <pixelcrypt/player.h>
 
-#include "player/audio/audio_feed.h"
-#include "player/audio/audio_queue.h"
+#include <atomic>
+#include <span>
+
+#include "base/owned.h"
 
 namespace pxc::app {
 
-using namespace player;
-
-class AudioOutput : public AudioSink {
+class AudioOutput : public NonCopyable {
  public:
-  // Throws if there is no decoder or no audio device.
-  explicit AudioOutput(const media::TrackInfo& track);
+  static constexpr int kRate = 48000;
+  static constexpr int kChannels = 2;
+
+  // The player must have been started with that format. Throws if there is no audio device.
+  AudioOutput(pxc_player* player, const std::atomic<float>& gain);
   ~AudioOutput() override;
-
-  bool wantsMore() override;
-  void add(const AVPacket& packet) override;
-  void forgetQueued() override;
-
-  // Times are in microseconds.
-  void start();
-  void stopAt(int64_t time);
-  // Returns the time of the audio being heard now, once the device has begun to ask for samples.
-  std::optional<int64_t> heard();
-  void setGain(float gain);
 
  private:
   void fill(std::span<float> output);
 
-  media::AudioDecoder decoder_;
-  std::mutex mutex_;  // guards all that the device's thread uses
-  AudioQueue queue_;
-  float gain_ = 1;
-  bool running_ = false;
-  int64_t latestFill_ = 0;
-  std::optional<int64_t> heardMinusSteady_;
+  pxc_player* player_;
+  const std::atomic<float>& gain_;
   uint32_t device_ = 0;
 };
 

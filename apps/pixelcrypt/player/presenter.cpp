@@ -9,6 +9,8 @@
 namespace pxc::app {
 namespace {
 
+constexpr uint32_t kMarkWidth = 2;
+
 VkRect2D rectangle(uint32_t x, uint32_t y, Size size) {
   return {{static_cast<int32_t>(x), static_cast<int32_t>(y)}, {size.width, size.height}};
 }
@@ -22,17 +24,12 @@ Presenter::Presenter(Window& window, vk::Video video)
       commands_(device_),
       emptyColour_(device_, {1, 1}),
       filledColour_(device_, {1, 1}),
+      markColour_(device_, {1, 1}),
       swapchain_(device_, surface_.get()) {
   commands_.begin();
   commands_.clear(emptyColour_.handle(), {{0.22F, 0.22F, 0.24F, 1}});
   commands_.clear(filledColour_.handle(), {{0.2F, 0.6F, 1, 1}});
-  commands_.submitAndWait();
-}
-
-void Presenter::take(const pxc_vulkan_picture& picture, Size shownSize) {
-  shownSize_ = shownSize;
-  commands_.begin();
-  vk::recordImageCopy(device_, commands_, picture, picture_);
+  commands_.clear(markColour_.handle(), {{1, 1, 1, 1}});
   commands_.submitAndWait();
 }
 
@@ -45,19 +42,29 @@ void Presenter::drawGauge(VkImage target, VkRect2D area, double fraction) {
   }
 }
 
-bool Presenter::draw(const Gauges& gauges) {
+void Presenter::drawBar(VkImage target, Size size, const Controls& controls) {
+  const uint32_t top = size.height - kBarHeight;
+  drawGauge(target, rectangle(0, top, {size.width, kBarHeight}), *controls.position);
+  for (const double mark : controls.marks) {
+    commands_.stage("mark");
+    const auto left = static_cast<uint32_t>(std::lround(mark * (size.width - kMarkWidth)));
+    vk::recordBlit(device_, commands_, markColour_.asPicture(), target,
+                   rectangle(left, top, {kMarkWidth, kBarHeight}));
+  }
+}
+
+bool Presenter::draw(const Video& video, const Controls& controls) {
   return swapchain_.show(commands_, window_.pixelSize(), [&](VkImage target, Size size) {
     const auto [width, height] = size;
     const bool hasRoom = height > 4 * kBarHeight && width > 4 * kBarHeight;
     // In a window the bar has a strip of its own. In fullscreen it is drawn over the picture when needed.
     const Size room = {width, hasRoom && !window_.isFullscreen() ? height - kBarHeight : height};
 
-    if (picture_)
-      vk::recordBlit(device_, commands_, picture_->asPicture(), target, vk::fitted(shownSize_, room));
-    if (hasRoom && gauges.position)
-      drawGauge(target, rectangle(0, height - kBarHeight, {width, kBarHeight}), *gauges.position);
-    if (hasRoom && gauges.volume)
-      drawGauge(target, rectangle(kBarHeight, kBarHeight, {width / 4, kBarHeight}), *gauges.volume);
+    vk::recordBlit(device_, commands_, video.draw(room.width, room.height, controls.caption), target,
+                   rectangle(0, 0, room));
+    if (hasRoom && controls.position) drawBar(target, size, controls);
+    if (hasRoom && controls.volume)
+      drawGauge(target, rectangle(kBarHeight, kBarHeight, {width / 4, kBarHeight}), *controls.volume);
   });
 }
 

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "apps/common/swapchain.h"
+#include "apps/pixelcrypt/player/video.h"
 #include "apps/pixelcrypt/player/window.h"
 
 namespace pxc::app {
 
 // Each gauge is filled to a fraction, or is not shown.
-struct Gauges {
+struct Controls {
   std::optional<double> position;
   std::optional<double> volume;
-  bool operator==(const Gauges&) const = default;
+  std::vector<double> marks;  // where chapters start on the position bar
+  std::string caption;
+  bool operator==(const Controls&) const = default;
 };
 
 class Presenter : public NonCopyable {
@@ -18,15 +21,13 @@ class Presenter : public NonCopyable {
   Presenter(Window& window, vk::Video video);
 
   const vk::Device& device() const { return device_; }
-  // Keeps a copy to draw from, so that the next picture can be decoded ahead of its time.
-  void take(const pxc_vulkan_picture& picture, Size shownSize);
-  void forget() { picture_.reset(); }
   // Returns false if the draw must be retried.
-  bool draw(const Gauges& gauges);
+  bool draw(const Video& video, const Controls& controls);
   void checkWindow() { swapchain_.checkWindow(); }
 
  private:
   void drawGauge(VkImage target, VkRect2D area, double fraction);
+  void drawBar(VkImage target, Size size, const Controls& controls);
 
   Window& window_;
   vk::Handle<VkSurfaceKHR> surface_;
@@ -34,8 +35,7 @@ class Presenter : public NonCopyable {
   vk::Commands commands_;
   vk::Image emptyColour_;
   vk::Image filledColour_;
-  std::unique_ptr<vk::Image> picture_;
-  Size shownSize_;
+  vk::Image markColour_;
   Swapchain swapchain_;
 };
 

@@ -103,6 +103,10 @@ void Window::onCharacter(unsigned character) {
   if (character == 'q' || character == 'Q') requests_.push_back({Kind::Quit});
   if (character == 'm' || character == 'M') requests_.push_back({Kind::ToggleMute});
   if (character == '.' || character == ',') requests_.push_back({Kind::Step, character == '.' ? 1.0 : -1.0});
+  if (character == '[' || character == ']')
+    requests_.push_back({Kind::SkipChapter, character == ']' ? 1.0 : -1.0});
+  if (character == 'a' || character == 'A') requests_.push_back({Kind::CycleAudio});
+  if (character == 's' || character == 'S') requests_.push_back({Kind::CycleSubtitles});
   if (character == 'f' || character == 'F') toggleFullscreen();
 }
 

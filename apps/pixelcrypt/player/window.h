@@ -1,6 +1,8 @@
 // The player's window, and what its keys and mouse ask for.
 #pragma once
 
+#include <limits>
+
 #include "apps/common/vulkan_window.h"
 
 namespace pxc::app {
@@ -15,6 +17,9 @@ struct Request {
     SeekBySeconds,
     SeekToFraction,
     Step,
+    SkipChapter,
+    CycleAudio,
+    CycleSubtitles,
     ChangeVolume,
     ToggleMute,
     Redraw
@@ -46,7 +51,7 @@ class Window : public VulkanWindow {
   std::array<int, 4> windowedRect_{};
   bool dragging_ = false;
   double latestClick_ = -1;
-  double latestInput_ = 0;
+  double latestInput_ = std::numeric_limits<double>::lowest();
 };
 
 }  // namespace pxc::app

@@ -4,6 +4,7 @@
 
 #include "tests/support/desktop.h"
 #include "tests/support/video/encrypted_files.h"
+#include "tests/support/video/film.h"
 #include "tests/support/video/video_device.h"
 
 namespace pxc::test {
@@ -128,6 +129,49 @@ TEST_CASE_FIXTURE(WindowedPlayer,
   act("key q");
   CHECK(player->wait().status == 0);
   CHECK(Clock::now() - asked < std::chrono::seconds(20));
+}
+
+TEST_CASE_FIXTURE(WindowedPlayer, "keys choose chapters, subtitles and audio, and the window shows them") {
+  makeFilm(*this);
+  const auto player = play("--paused");
+  const auto showsFilm = [&](int number) {
+    return eventually([&] {
+      const reference::Rgb screen = screenshot();
+      return isPicture(at(screen, 4, 90)) && filmPictureNumber(at(screen, 4, 90)) == number;
+    });
+  };
+  const auto hasText = [&](size_t top, bool isWanted) {
+    return eventually([&] {
+      const reference::Rgb screen = screenshot();
+      bool isFound = false;
+      for (size_t i = 0; i < size_t{320} * 10; ++i)
+        isFound = isFound || !isPicture(at(screen, i % 320, top + i / 320));
+      return isFound == isWanted;
+    });
+  };
+  REQUIRE(showsFilm(0));
+  const reference::Rgb screen = screenshot();
+  for (size_t x = 0; x < 320; ++x)
+    CHECK((*at(screen, x, 180 + kBar / 2) == 255) == (x == 80 || x == 81 || x == 239 || x == 240));
+  CHECK(hasText(2, false));
+  CHECK(eventually([&] {
+    act("mousemove 100 100 mousemove 101 100");
+    return !isPicture(at(screenshot(), 310, 8)) || !isPicture(at(screenshot(), 312, 8));
+  }));
+
+  act("key bracketright bracketright");
+  CHECK(showsFilm(30));
+  act("key bracketleft");
+  CHECK(showsFilm(10));
+  CHECK(hasText(162, false));
+  act("key s");
+  CHECK(hasText(162, true));
+  // The bitmaps are passed over.
+  act("key s");
+  CHECK(hasText(50, true));
+  CHECK(hasText(162, false));
+  act("key a a space");
+  CHECK(eventually([&] { return loudness() > 0.4; }));
 }
 
 TEST_CASE_FIXTURE(WindowedPlayer, "a file's name stays text in the title") {

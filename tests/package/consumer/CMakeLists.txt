@@ -15,3 +15,11 @@ add_executable(thin-client ../examples/thin_client.c)
 target_link_libraries(thin-client PRIVATE pixelcrypt::pixelcrypt)
 add_executable(vault-sign ../examples/vault_sign.c)
 target_link_libraries(vault-sign PRIVATE pixelcrypt::vault)
+
+# The player's library is built only with the programs.
+if(NOT REPOSITORY)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(DESKTOP REQUIRED IMPORTED_TARGET epoxy glfw3 sdl2)
+  add_executable(gl-player ../examples/player.c)
+  target_link_libraries(gl-player PRIVATE pixelcrypt::player PkgConfig::DESKTOP)
+endif()

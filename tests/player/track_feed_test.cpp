@@ -1,5 +1,5 @@
 // The audio thread drains its queue while the player takes packets, so wantsMore can change at any call.
-#include "player/audio/audio_feed.h"
+#include "player/track_feed.h"
 
 #include <random>
 
@@ -10,7 +10,7 @@
 namespace pxc::test {
 namespace {
 
-struct IntermittentSink : player::AudioSink {
+struct IntermittentSink : player::PacketSink {
   bool wantsMore() override { return random() % 3 == 0; }
   void add(const AVPacket& packet) override { packets.emplace_back(packet.data, packet.data + packet.size); }
   void forgetQueued() override { packets.clear(); }
@@ -21,8 +21,8 @@ struct IntermittentSink : player::AudioSink {
 
 std::vector<Bytes> packetsHeardFrom(player::ProtectedInput& input) {
   IntermittentSink sink;
-  player::AudioFeed feed(input);
-  feed.play(1, sink);
+  player::TrackFeed feed(input);
+  feed.play(1, &sink);
   while (!input.hasEnded()) {
     input.packets().waitForMoreThan(SIZE_MAX);
     feed.feed();
@@ -44,7 +44,7 @@ std::vector<Bytes> audioPacketsIn(const std::string& path) {
 }  // namespace
 
 TEST_CASE_FIXTURE(EncryptedFiles, "each audio packet comes once and in order, whenever the sink wants more" *
-                                      doctest::test_suite("apps/pixelcrypt/audio_feed")) {
+                                      doctest::test_suite("player/track_feed")) {
   must(
       "ffmpeg -v error -f lavfi -i testsrc2=64x64:10:d=8 -f lavfi -i anoisesrc=d=8:seed=1 -c:a alac -ar "
       "96000 "

@@ -7,7 +7,7 @@
 
 namespace pxc::test {
 
-TEST_SUITE_BEGIN("apps/pixelcrypt/audio_queue");
+TEST_SUITE_BEGIN("player/audio_queue");
 
 TEST_CASE("audio plays at its own time: late samples are dropped, and gaps are silent") {
   player::AudioQueue queue({10, 1});
@@ -16,10 +16,24 @@ TEST_CASE("audio plays at its own time: late samples are dropped, and gaps are s
   queue.add({500000, {6, 7}});
   CHECK(queue.queuedAhead() == 700000);
   std::vector<float> heard(8, 9);
-  queue.play(heard, 0.5F);
-  CHECK(heard == std::vector<float>{1.5, 2, 2.5, 0, 0, 3, 3.5, 0});
+  queue.play(heard);
+  CHECK(heard == std::vector<float>{3, 4, 5, 0, 0, 6, 7, 0});
   CHECK(queue.playhead() == 800000);
   CHECK(queue.queuedAhead() == 0);
+}
+
+TEST_CASE("audio that is taken comes in runs without gaps, each with its time") {
+  player::AudioQueue queue({10, 1});
+  queue.add({100000, {1, 2}});
+  queue.add({310000, {3}});
+  queue.add({900000, {4}});
+  std::vector<float> taken(8);
+  for (const auto& [time, samples] :
+       {std::pair{100000, std::vector<float>{1, 2, 3}}, {900000, {4}}, {1000000, {}}}) {
+    const player::AudioQueue::Part part = queue.take(taken);
+    CHECK(part.time == time);
+    CHECK(std::ranges::equal(std::span(taken).first(part.frames), samples));
+  }
 }
 
 TEST_CASE("5.1 is mixed down to stereo that neither clips nor loses time") {

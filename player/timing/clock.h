@@ -5,6 +5,8 @@
 
 namespace pxc::player {
 
+constexpr int64_t kSecond = 1000000;
+
 inline int64_t steadyMicroseconds() {
   return std::chrono::duration_cast<std::chrono::microseconds>(
              std::chrono::steady_clock::now().time_since_epoch())
