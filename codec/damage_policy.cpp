@@ -29,6 +29,10 @@ bool DamagePolicy::isKeyUnverified(const SampleOrigin& origin) const {
          (!origin.unverifiedKeyId.empty() && evidenceFor(origin).decoded < kPicturesToTrustKey);
 }
 
+void DamagePolicy::noteVerified(const SampleOrigin& origin) {
+  evidence_[origin.unverifiedKeyId] = {kPicturesToTrustKey, true};
+}
+
 void DamagePolicy::noteDamage(const SampleOrigin& origin, std::string_view reason) {
   if (isKeyUnverified(origin)) {
     fail(PXC_ERROR_WRONG_KEY, "wrong key for key id {}, or a damaged file: {}", origin.unverifiedKeyId,

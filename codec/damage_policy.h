@@ -27,6 +27,8 @@ class DamagePolicy {
   bool isKeyUnverified(const SampleOrigin& origin) const;
   bool wantsSyntaxCheck(const SampleOrigin& origin) const;
   void noteWellFormed(const SampleOrigin& origin) { evidence_[origin.unverifiedKeyId].isWellFormed = true; }
+  // Records proof that the key is right.
+  void noteVerified(const SampleOrigin& origin);
   void noteDecoded(const SampleOrigin& origin) { ++evidence_[origin.unverifiedKeyId].decoded; }
   // Throws PXC_ERROR_WRONG_KEY if the sample's key is still unverified.
   void noteDamage(const SampleOrigin& origin, std::string_view reason);

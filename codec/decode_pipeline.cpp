@@ -74,12 +74,20 @@ Memory DecodePipeline::loadBitstream(Slices& slices) {
 bool DecodePipeline::isDamage(const Error& error, const ProtectedSample& sample,
                               const SampleOrigin& origin) const {
   if (error.status() == PXC_ERROR_FORMAT) return true;
-  const bool hidesSets = (sample.unsplit && sample.unsplit->hasClearLengths) ||
-                         std::ranges::any_of(sample.nalUnits, [&](const ProtectedNalUnit& nalUnit) {
-                           return codec_.isParameterSet(nalUnit.clearStart()) && !nalUnit.encrypted.empty();
-                         });
+  const bool hidesSets =
+      sample.unsplit || std::ranges::any_of(sample.nalUnits, [&](const ProtectedNalUnit& nalUnit) {
+        return codec_.isParameterSet(nalUnit.clearStart()) && !nalUnit.encrypted.empty();
+      });
   const bool isRefusal = error.status() == PXC_ERROR_UNSUPPORTED || error.status() == PXC_ERROR_LIMIT;
   return isRefusal && hidesSets && damage_.isKeyUnverified(origin);
+}
+
+std::span<const ProtectedNalUnit> DecodePipeline::nalUnitsOf(const ProtectedSample& sample,
+                                                             const SampleOrigin& origin) {
+  if (!sample.unsplit) return sample.nalUnits;
+  const std::span<const ProtectedNalUnit> nalUnits = splitter_.split(*sample.unsplit);
+  if (!sample.unsplit->hasClearLengths && !nalUnits.empty()) damage_.noteVerified(origin);
+  return nalUnits;
 }
 
 bool DecodePipeline::add(const ProtectedSample& sample) {
@@ -88,8 +96,7 @@ bool DecodePipeline::add(const ProtectedSample& sample) {
   Slices slices;
   std::optional<LoadedPicture> loaded;
   try {
-    loaded =
-        load(sample.unsplit ? splitter_.split(*sample.unsplit) : std::span(sample.nalUnits), origin, slices);
+    loaded = load(nalUnitsOf(sample, origin), origin, slices);
   } catch (const Error& error) {
     if (!isDamage(error, sample, origin)) throw;
     damage_.noteDamage(origin, error.what());

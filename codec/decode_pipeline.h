@@ -78,6 +78,7 @@ class DecodePipeline : public NonCopyable {
   };
 
   void notePeakLuminance(std::span<const ByteView> nalUnits);
+  std::span<const ProtectedNalUnit> nalUnitsOf(const ProtectedSample& sample, const SampleOrigin& origin);
   bool isDamage(const Error& error, const ProtectedSample& sample, const SampleOrigin& origin) const;
   void decode(const LoadedPicture& loaded, const Slices& slices, const ProtectedSample& sample,
               const SampleOrigin& origin);

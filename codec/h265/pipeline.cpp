@@ -8,7 +8,9 @@
 namespace pxc::h265 {
 namespace {
 
-bool hasIrapType(ByteView nalUnit) { return isIrap(nalUnit.first(1)); }
+bool isIrapOfHiddenLayer(const ProtectedNalUnit& nalUnit) {
+  return nalUnit.restSize > 0 && isIrap(nalUnit.bytes.first(1));
+}
 
 class Pipeline : public DecodePipeline {
  public:
@@ -50,7 +52,7 @@ class Pipeline : public DecodePipeline {
 
     // If only a NAL unit's first byte is clear, a wrong key seems to move it to another layer.
     if (!headers.header() && damage().isKeyUnverified(origin) &&
-        std::ranges::any_of(nalUnits, hasIrapType, &ProtectedNalUnit::bytes))
+        std::ranges::any_of(nalUnits, isIrapOfHiddenLayer))
       fail(PXC_ERROR_FORMAT, "it has no slice of the base layer");
 
     // An encrypted header names its SPS only once it is loaded. The latest sampling is nearly always right.

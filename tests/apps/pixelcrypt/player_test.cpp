@@ -124,10 +124,11 @@ TEST_CASE_FIXTURE(Playing, "a seek lands on the picture for its time") {
 TEST_CASE_FIXTURE(Playing, "H.265 plays and seeks through open GOPs and a change of size and depth") {
   const std::string x265 =
       "-c:v libx265 -x265-params log-level=none:keyint=8:min-keyint=8:bframes=3:b-adapt=0";
-  must(fmt::format(
-      "ffmpeg -v error -f lavfi -i testsrc2=s=160x144:d=0.8 {0} a.ts -f lavfi -i testsrc2=s=144x176:d=0.2 "
-      "-map 1 -pix_fmt yuv420p10 {0} b.ts; cat a.ts b.ts | ffmpeg -v error -i - -c copy both.mp4",
-      x265));
+  must(
+      fmt::format("ffmpeg -v error -f lavfi -i testsrc2=s=160x144:d=0.8 -map 0 {0} a.ts -f lavfi -i "
+                  "testsrc2=s=144x176:d=0.2 "
+                  "-map 1 -pix_fmt yuv420p10 {0} b.ts; cat a.ts b.ts | ffmpeg -v error -i - -c copy both.mp4",
+                  x265));
   protectBothWays("both.mp4");
   std::vector<reference::Rgb> wanted = ffmpegsPictures("a.ts");
   std::ranges::move(ffmpegsPictures("b.ts"), std::back_inserter(wanted));

@@ -62,6 +62,16 @@ TEST_CASE_FIXTURE(H265Decoding, "a wrong key is reported if it garbles lengths o
   }
 }
 
+TEST_CASE_FIXTURE(H265Decoding, "a sample that has only another layer's slice is not blamed on the key") {
+  reference::CodedClip clip = syntheticH265(0, 2).clip;
+  const std::vector<Yuv> wanted = reference::decodeSamples(clip);
+  clip.samples.insert(clip.samples.begin() + 1, {hex("000000042609ffff"), 0});
+  for (const uint32_t clearSize : {0, 2}) {
+    startAgain(*decoder);
+    checkSame(decode({videoEngine.get(), clip, {Scheme::Cenc, clearSize}}), wanted, false);
+  }
+}
+
 TEST_CASE_FIXTURE(H265Decoding, "a lost picture is concealed, and the next IDR picture is exact") {
   reference::CodedClip clip =
       reference::encodeH265({144, 144}, 16, "rd=1:bframes=0:open-gop=0:keyint=12:scenecut=0");
