@@ -37,6 +37,7 @@ class ArmourReader {
     const bool isWhole = line.ends_with('\n');
     if (isWhole) line.remove_suffix(1);
     if (line.ends_with('\r')) line.remove_suffix(1);
+    if (isWhole && (line.ends_with(' ') || line.ends_with('\t'))) refuse("ends in white space");
     if (line.size() > kColumns) refuse(fmt::format("has more than {} columns", kColumns));
     if (!isWhole && line != kArmourEnd) fail(PXC_ERROR_TRUNCATED, "the file is cut off in its armour");
     return line;

@@ -25,6 +25,7 @@ void checkStartsArmour(BufferedSource& source) {
 }  // namespace
 
 Input::Input(Source source) : raw_(std::move(source)) {
+  if (raw_.peek(1).empty()) fail(PXC_ERROR_TRUNCATED, "the input is empty, with not even a header");
   if (!isNext(raw_, kMagic)) {
     checkStartsArmour(raw_);
     decoded_.emplace(withoutArmour(raw_));

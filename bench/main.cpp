@@ -47,6 +47,7 @@ int main(int argc, char** argv) {
     pxc::bench::measureFrames(run);
     pxc::bench::measureVideo(run);
     pxc::bench::measureVulkanSuites(run);
+    pxc::bench::measureAge(run, settings.mebibytes);
     pxc::bench::measureVault(run);
 #ifdef PIXELCRYPT_SHIELD
     pxc::bench::measureShield(run);

@@ -11,7 +11,8 @@ namespace pxc::bench {
 namespace {
 
 constexpr std::array kSuites = {"cuda",   "vk",   "gl",    "frames",         "sizes",  "leakage",
-                                "mobile", "tune", "vault", "vault-software", "shield", "shield-software"};
+                                "mobile", "tune", "vault", "vault-software", "shield", "shield-software",
+                                "age"};
 
 std::string_view suiteOf(std::string_view name) { return name.substr(0, name.find('/')); }
 

@@ -26,5 +26,7 @@ void measureFrames(Run& run);
 // Measures desktop updates, rekeying and the sender. measureFrames calls it.
 void measureDesktop(Run& run, pxc_engine* engine);
 void measureVideo(Run& run);
+// Runs only if named. Measures the decrypt command beside age, on a file of that size, or 512 MiB a core.
+void measureAge(Run& run, uint64_t mebibytes);
 
 }  // namespace pxc::bench

@@ -39,7 +39,7 @@ TEST_CASE("every truncation and every changed byte of a file is refused, with no
 }
 
 TEST_CASE("armour of any size, written in any pieces, reads back") {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (const size_t size : {0, 1, 2, 3, 46, 47, 48, 49, 96, 49151, 49152, 49153, 98304, 200000}) {
     const Bytes bytes = randomBytes(size, size);
     Bytes text;
@@ -98,7 +98,7 @@ TEST_CASE("whatever the parsers accept of mutated files has only one form") {
   const std::string binary = textOf(header) + std::string(40, 'x');
   const Bytes armoured = inArmour(viewOf(binary));
   constexpr std::string_view kLikely = "\n\r =-A/1#";
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (const ByteView seed :
        {viewOf(binary), ByteView(armoured), viewOf(kExampleIdentity), viewOf(kExampleRecipient)}) {
     REQUIRE(fuzzAge(seed));

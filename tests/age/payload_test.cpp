@@ -63,7 +63,7 @@ TEST_CASE("damage releases exactly the chunks before it") {
   const Bytes file = encryptedToExample({age::sourceOf(plaintext)});
   const size_t chunks = age::chunkCount(plaintext.size());
   const size_t start = file.size() - age::sealedSize(plaintext.size());
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (size_t trial = 0; trial < 80; ++trial) {
     const size_t chunk = trial < 40 ? trial : random() % (chunks - 1);
     const size_t at = start + chunk * age::kSealedChunkSize;

@@ -11,7 +11,7 @@ target_link_libraries(apps-tests PRIVATE
   pxc_commands pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware)
 
 add_suites(core_dump names ON cpu)
-add_suites(pixelcrypt/age pixelcrypt/age:interop ON cpu)
+add_suites(pixelcrypt/age pixelcrypt/age:interop pixelcrypt/age:scan ON cpu)
 add_suites(pixelcrypt/age:terminal ON cpu COST 10)
 add_suites(names:devices ON gl)
 add_suites(loss newer wayland ON vk COST 25)

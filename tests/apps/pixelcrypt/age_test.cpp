@@ -1,6 +1,7 @@
 // encrypt, decrypt and keygen --identity, alone and with age itself.
 #include "age/host/pipeline.h"
-#include "tests/support/sandbox.h"
+#include "age/identity_file.h"
+#include "tests/support/memory_scan.h"
 
 namespace pxc::test {
 namespace {
@@ -126,6 +127,25 @@ TEST_CASE_FIXTURE(AgeCommands, "memory stays flat through pipes") {
 
 TEST_SUITE_END();
 
+TEST_SUITE_BEGIN("apps/pixelcrypt/age:scan");
+
+TEST_CASE_FIXTURE(AgeCommands,
+                  "once the file key is found, decrypt holds plaintext but no copy of the identity") {
+  const Bytes text = read("me");
+  const age::IdentityFile file(text);
+  Needles needles;
+  // X25519 changes the first and last bytes of its own copy.
+  needles.addKey("identity", file.identities().at(0).subspan(8, 16));
+  needles.add("text", ByteView(text).last(40).first(16));
+  needles.add("plaintext", ByteView(read("in")).subspan(1000, 16));
+  // The pipe stays open, so the command waits for the file's end.
+  const auto process = start("exec pixelcrypt decrypt -i me >out < <(cat in.age; sleep 600)");
+  REQUIRE(eventually([&] { return !read("out").empty(); }));
+  CHECK(scan(process->id(), needles) == Findings{"plaintext"});
+}
+
+TEST_SUITE_END();
+
 TEST_SUITE_BEGIN("apps/pixelcrypt/age:interop");
 
 TEST_CASE_FIXTURE(AgeCommands, "age opens what we write, and we open what it writes, around each boundary") {
@@ -143,6 +163,12 @@ TEST_CASE_FIXTURE(AgeCommands, "age opens what we write, and we open what it wri
                     "age -a -R me.pub part | pixelcrypt decrypt -i me | cmp - part",
                     size));
   }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the benchmark measures decrypt beside age") {
+  need({"age"});
+  const Outcome outcome = must("pixelcrypt-bench age --size 2 --warm-up 0");
+  CHECK((outcome.says("  age/decrypt-host ") && outcome.says("| age/decrypt-host/age ")));
 }
 
 TEST_CASE_FIXTURE(AgeCommands, "an SSH recipient is skipped, or named if it is the only one") {
