@@ -64,9 +64,7 @@ Rendition::Rendition(const RenditionEncoder& kind, const TrackInfo& source, cons
                  .peakLuminance = appearanceOf(source).peakLuminance};
   check(avcodec_parameters_from_context(info.parameters.get(), encoder_.get()), kEncoding);
   setOrientation(info, pictureOf(first, source).orientation);
-  framer_.emplace(std::move(info), 0, [](const Damage& damage) {
-    fail(PXC_ERROR_INTERNAL, "the rendition's encoder has failed: {}", damage.cause);
-  });
+  framer_.emplace(std::move(info), 0, nullptr);
 }
 
 void Rendition::openEncoder(const AVFrame& frame) {

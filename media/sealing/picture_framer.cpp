@@ -97,7 +97,7 @@ bool PictureFramer::parse(Parsed& parsed) {
   try {
     if (follower_) follow(parsed);
   } catch (const Error& error) {
-    if (error.status() == PXC_ERROR_FORMAT) {
+    if (error.status() == PXC_ERROR_FORMAT && onDamage_) {
       onDamage_(damageHere(Damage::Kind::Corrupt, fmt::format("a picture is malformed ({})", error.what())));
       return false;
     }
@@ -123,7 +123,8 @@ void PictureFramer::add(Packet packet) {
   } else {
     emitPicture(std::move(parsed));
   }
-  if (followsLoss) onDamage_(damageHere(Damage::Kind::Corrupt, "a reference picture is missing"));
+  if (followsLoss && onDamage_)
+    onDamage_(damageHere(Damage::Kind::Corrupt, "a reference picture is missing"));
 }
 
 void PictureFramer::emitTimed() {

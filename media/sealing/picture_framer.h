@@ -9,7 +9,7 @@ namespace pxc::media {
 
 class PictureFramer : public Framer {
  public:
-  // A damaged picture is reported and left out.
+  // A damaged picture is reported and left out. With no handler, `add` throws for a malformed one.
   PictureFramer(TrackInfo info, int64_t origin, DamageHandler onDamage);
 
   frames::Track describe() const override;
