@@ -30,4 +30,21 @@ TEST_CASE_FIXTURE(Sandbox, "a sealed copy of H.264 in version 1 opens whole" *
   CHECK(must("ffmpeg -v error -i clear.mp4 -map a -f md5 -").says("MD5=756639e274cbf9ea1dac3d7799c51d45"));
 }
 
+TEST_CASE_FIXTURE(Sandbox,
+                  "a sealed file of version 2 opens whole" * doctest::test_suite("apps/pixelcrypt/stored")) {
+  engine();
+  need({"ffmpeg"});
+  must(fmt::format("pixelcrypt unpack '{0}/version-2.sealed' --key '{0}/version-1.key' -o clear.mkv",
+                   absolute(dataFile("stored")).native()));
+  // These are the digests of the source's video, audio and subtitle packets.
+  CHECK(must("ffmpeg -v error -dump_attachment:t note -i clear.mkv -map v -map a -map s -c copy -f "
+             "streamhash -hash md5 -")
+            .output ==
+        "0,v,MD5=6a8c934b44359fb22d7a601743e54bef\n1,a,MD5=89d4db3b86820c8a8276d1eb8bb934cd\n"
+        "2,s,MD5=6f15b8d4b7287d60a8ea3d1c5cbadc84\n");
+  CHECK(must("cat note").output == "An attachment\n");
+  const Outcome probed = must("ffprobe clear.mkv");
+  CHECK((probed.says(": Stored") && probed.says(": One") && probed.says("(fre): Audio")));
+}
+
 }  // namespace pxc::test
