@@ -8,7 +8,8 @@ pixelcrypt_add_layer(pxc_player STATIC
   input/cenc_input.cpp input/cenc_keys.cpp input/keys.cpp input/read_ahead.cpp input/sealed_input.cpp
   text/ass_text.cpp text/blend.cpp text/caption.cpp text/subtitles.cpp text/text_renderer.cpp
   timing/pacer.cpp timing/timed_pacer.cpp timing/untimed_pacer.cpp
-  video/cpu_decoder.cpp video/gpu_decoder.cpp video/jpeg_feed.cpp video/video_feed.cpp)
+  video/cpu_decoder.cpp video/gpu_decoder.cpp video/jpeg_feed.cpp video/video_feed.cpp
+  writer/c_api.cpp writer/writer.cpp)
 target_link_libraries(pxc_player PUBLIC pxc_api pxc_key_file pxc_media PkgConfig::LIBASS)
 
 # A test of the player on a software GPU links another video decoder.

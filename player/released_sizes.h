@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pixelcrypt/player.h>
+#include <pixelcrypt/writer.h>
 
 #include "api/released_sizes.h"
 
@@ -28,5 +29,11 @@ template <>
 inline constexpr size_t kReleasedSize<pxc_player_track> = 56;
 template <>
 inline constexpr size_t kReleasedSize<pxc_player_view> = 40;
+template <>
+inline constexpr size_t kReleasedSize<pxc_writer_options> = 32;
+template <>
+inline constexpr size_t kReleasedSize<pxc_writer_packet> = 56;
+template <>
+inline constexpr size_t kReleasedSize<pxc_writer_track> = 80;
 
 }  // namespace pxc
