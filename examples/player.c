@@ -1,6 +1,6 @@
 /* A video player in OpenGL. The pictures are decrypted and decoded in the GPU, and arrive as a texture.
  * Space pauses, Left and Right seek, A and S choose the audio and the subtitles, and Q quits. */
-#include <SDL.h>
+#include <SDL2/SDL.h>
 #include <epoxy/gl.h>
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>

@@ -19,6 +19,7 @@ class Screen : public NonCopyable {
   // The frame's image must stay valid until it is drawn or kept, or another is shown.
   void show(const Frame& frame);
   void keepPicture();
+  bool isPictureKept() const { return isKept_; }
   void forgetPicture();
   const std::optional<Frame>& frame() const { return frame_; }
   uint64_t shownCount() const { return shownCount_; }

@@ -67,14 +67,19 @@ EngineHandle Session::openEngine(const media::ProtectedFile& file, const pxc_pla
 }
 
 void Session::selectFirstTracks(const pxc_player_options& options) {
-  const std::optional<uint32_t> audio = catalogue_.find(PXC_TRACK_AUDIO, options.audio_track);
-  selectSubtitles(catalogue_.find(PXC_TRACK_SUBTITLE, options.subtitle_track));
-  try {
-    selectAudio(audio);
-  } catch (const Error& error) {
-    if (options.audio_track != PXC_TRACK_DEFAULT) throw;
-    report_(api::Report::Warning, fmt::format("playing without audio: {}", error.what()));
-  }
+  // A track that nobody asked for is no reason to refuse the pictures.
+  const auto attempt = [this](int32_t number, const char* name, const auto& select) {
+    try {
+      select();
+    } catch (const Error& error) {
+      if (number != PXC_TRACK_DEFAULT) throw;
+      report_(api::Report::Warning, fmt::format("playing without {}: {}", name, error.what()));
+    }
+  };
+  attempt(options.audio_track, "audio",
+          [&] { selectAudio(catalogue_.find(PXC_TRACK_AUDIO, options.audio_track)); });
+  attempt(options.subtitle_track, "subtitles",
+          [&] { selectSubtitles(catalogue_.find(PXC_TRACK_SUBTITLE, options.subtitle_track)); });
 }
 
 void Session::selectAudio(std::optional<uint32_t> track) {
@@ -109,6 +114,8 @@ void Session::update() {
     screen_.moveSubtitlesTo(pacer_->state().position);
   } catch (...) {
     failure_ = std::current_exception();
+    // The decoder may have been writing to the image that a picture which was not kept still points to.
+    if (!screen_.isPictureKept()) screen_.forgetPicture();
     throw;
   }
 }

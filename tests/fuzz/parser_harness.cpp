@@ -110,6 +110,7 @@ std::optional<h265::SequencedPicture> H265Follower::next(ByteView sample) {
 }
 
 size_t fuzzMp4(ByteView file) {
+  media::silenceLog();
   media::CencReader reader(std::make_unique<media::Source>(file));
   reader.firstKeyIds();
   size_t count = 0;

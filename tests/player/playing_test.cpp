@@ -87,7 +87,7 @@ TEST_CASE(
   }
   CHECK(firstPicture == 5200000);
   CHECK(start == 5300000);
-  CHECK(std::abs(std::ssize(samples) - 2700 * 96) <= 96);
+  CHECK(std::abs(std::ssize(samples) - int64_t{2700} * 96) <= 96);
   CHECK(isExcerptNear(filmAudio(1), 5300000, samples));
 }
 
