@@ -33,23 +33,27 @@ NalWriter h265SpsStart(uint32_t profile, uint32_t chroma, uint32_t lumaBits, uin
   return sps.ue(0).ue(chroma).ue(width).ue(64).flag(false).ue(lumaBits - 8).ue(chromaBits - 8);
 }
 
+std::vector<uint32_t> rasterOf(ByteView diagonals, uint32_t side) {
+  std::vector<uint32_t> raster(size_t{side} * side);
+  auto next = diagonals.begin();
+  for (uint32_t diagonal = 0; diagonal < 2 * side; ++diagonal) {
+    for (uint32_t x = 0; x <= diagonal; ++x) {
+      if (x < side && diagonal - x < side) raster[(diagonal - x) * side + x] = *next++;
+    }
+  }
+  return raster;
+}
+
 // Writes the lists in raster order, as x265 reads them.
 std::string scalingListFileOf(const h265::ScalingLists& scaling) {
   std::string text;
   for (uint32_t sizeId = 0; sizeId < 4; ++sizeId) {
-    const uint32_t side = sizeId == 0 ? 4 : 8;
     const uint32_t planes = sizeId == 3 ? 1 : 3;
     for (uint32_t matrixId = 0; matrixId < 2 * planes; ++matrixId) {
       const std::string name =
           fmt::format("{0}{1}X{1}_{2}", matrixId < planes ? "INTRA" : "INTER", 4 << sizeId,
                       std::array{"LUMA", "CHROMAU", "CHROMAV"}.at(matrixId % planes));
-      std::vector<uint32_t> raster(size_t{side} * side);
-      const uint8_t* next = scaling.lists[sizeId][matrixId].data();
-      for (uint32_t diagonal = 0; diagonal < 2 * side; ++diagonal) {
-        for (uint32_t x = 0; x <= diagonal; ++x) {
-          if (x < side && diagonal - x < side) raster[(diagonal - x) * side + x] = *next++;
-        }
-      }
+      const std::vector<uint32_t> raster = rasterOf(scaling.lists[sizeId][matrixId], sizeId == 0 ? 4 : 8);
       text += fmt::format("{} =\n{},\n", name, fmt::join(raster, ","));
       if (sizeId > 1) text += fmt::format("{}_DC =\n{},\n", name, scaling.dc[sizeId][matrixId]);
     }

@@ -22,7 +22,7 @@ void paint(AVFrame& frame, const Rgb& scene, uint32_t number) {
     if (frame.format == AV_PIX_FMT_YUV420P) {
       row[x] = static_cast<uint8_t>(value);
     } else {
-      reinterpret_cast<uint16_t*>(row)[x] = static_cast<uint16_t>(4 * value + x % 4);
+      reinterpret_cast<uint16_t*>(row)[x] = static_cast<uint16_t>(ptrdiff_t{4} * value + x % 4);
     }
   };
   for (ptrdiff_t y = 0; y < frame.height; ++y) {

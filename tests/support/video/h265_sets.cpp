@@ -65,8 +65,8 @@ Bytes spsOf(const SyntheticSets& sets) {
   writeProfileTierLevel(sps, sets.bitDepth == 8 ? 1 : 2, 1);
   sps.ue(kSpsId)
       .ue(1)
-      .ue(kSyntheticCtbSide * sets.sizeInCtbs.width)
-      .ue(kSyntheticCtbSide * sets.sizeInCtbs.height)
+      .ue(uint64_t{kSyntheticCtbSide} * sets.sizeInCtbs.width)
+      .ue(uint64_t{kSyntheticCtbSide} * sets.sizeInCtbs.height)
       .flag(false);
   sps.ue(sets.bitDepth - 8).ue(sets.bitDepth - 8).ue(sets.lsbBits - 4);
   sps.flag(false).ue(kMaxPlannedReferences + 1).ue(1).ue(0);
