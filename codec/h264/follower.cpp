@@ -2,14 +2,13 @@
 
 #include "codec/h264/nal_units.h"
 #include "codec/h264/sequencer.h"
+#include "codec/sequencing_follower.h"
 
 namespace pxc::h264 {
 namespace {
 
-class Follower : public StreamFollower {
+class Follower : public SequencingFollower<ParameterSets, Sequencer> {
  public:
-  bool addParameterSet(ByteView nalUnit) override { return sets_.add(nalUnit); }
-  std::vector<Bytes> parameterSets() const override { return sets_.nalUnits(); }
   std::optional<PictureFormat> firstFormat() const override {
     return sets_.firstSps() != nullptr ? std::optional(sets_.firstSps()->format()) : std::nullopt;
   }
@@ -24,24 +23,10 @@ class Follower : public StreamFollower {
       if (isSlice(nalUnit) && headers.slices().back().status == kHeaderRead)
         clearSize = headers.slices().back().size;
     }
-    // A recording that starts in mid-stream has pictures before its first parameter sets.
-    if (headers.slices().empty() || (!hasBegun_ && headers.slices()[0].status != kHeaderRead)) return sample;
-    if (const std::optional<SequencedPicture> picture = sequencer_.next(headers)) {
-      sample.picture = picture->followed();
-      hasBegun_ = true;
-    }
+    if (!headers.slices().empty())
+      sample.picture = pictureOf(headers, headers.slices()[0].status == kHeaderRead);
     return sample;
   }
-
-  void restart() override {
-    sequencer_ = {};
-    hasBegun_ = false;
-  }
-
- private:
-  ParameterSets sets_;
-  Sequencer sequencer_;
-  bool hasBegun_ = false;
 };
 
 std::unique_ptr<StreamFollower> createFollower() { return std::make_unique<Follower>(); }

@@ -2,14 +2,13 @@
 
 #include "codec/h265/nal_units.h"
 #include "codec/h265/sequencer.h"
+#include "codec/sequencing_follower.h"
 
 namespace pxc::h265 {
 namespace {
 
-class Follower : public StreamFollower {
+class Follower : public SequencingFollower<ParameterSets, Sequencer> {
  public:
-  bool addParameterSet(ByteView nalUnit) override { return sets_.add(nalUnit); }
-  std::vector<Bytes> parameterSets() const override { return sets_.nalUnits(); }
   std::optional<PictureFormat> firstFormat() const override {
     return sets_.firstSps() != nullptr ? std::optional(sets_.firstSps()->format) : std::nullopt;
   }
@@ -26,24 +25,9 @@ class Follower : public StreamFollower {
       if (isSlice(nalUnit) || endsSequence(nalUnit)) clearSize = std::min(size, kNalHeaderSize);
       if (isFirstSlice && headers.header()->status == kHeaderRead) clearSize = headers.header()->size;
     }
-    // A recording that starts in mid-stream has pictures before its first parameter sets.
-    if (!hasBegun_ && headers.header() && headers.header()->status != kHeaderRead) return sample;
-    if (const std::optional<SequencedPicture> picture = sequencer_.next(headers)) {
-      sample.picture = picture->followed();
-      hasBegun_ = true;
-    }
+    sample.picture = pictureOf(headers, headers.header() && headers.header()->status == kHeaderRead);
     return sample;
   }
-
-  void restart() override {
-    sequencer_ = {};
-    hasBegun_ = false;
-  }
-
- private:
-  ParameterSets sets_;
-  Sequencer sequencer_;
-  bool hasBegun_ = false;
 };
 
 std::unique_ptr<StreamFollower> createFollower() { return std::make_unique<Follower>(); }
