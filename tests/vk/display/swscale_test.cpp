@@ -1,6 +1,7 @@
 // The colour shader on a decoded SDR picture, against swscale.
 #include "api/handles.h"
 #include "codec/h264/nal_units.h"
+#include "codec/h264/parameter_sets.h"
 #include "engine/runner.h"
 #include "media/frame_uploader.h"
 #include "tests/support/devices.h"
