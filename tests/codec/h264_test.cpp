@@ -122,14 +122,14 @@ std::vector<SequencedPicture> sequenceOf(const reference::CodedClip& clip, size_
 }
 
 // FFmpeg's order counts start at 65,536 with pic_order_cnt_type 0, and are not reset by MMCO 5.
-void checkReferences(const std::vector<Reference>& references, const Marking& wanted,
-                     std::optional<int64_t> orderOffset) {
+void checkReferences(const std::vector<Reference>& references, const Marking& wanted, bool countsFromIdr,
+                     int64_t orderOffset) {
   REQUIRE(references.size() == wanted.size());
   for (const Reference& reference : references) {
     const auto found = wanted.find({reference.isLongTerm, reference.number});
     REQUIRE(found != wanted.end());
-    if (orderOffset && reference.exists)
-      CHECK(picOrderCntOf(reference.fieldOrderCnts) + *orderOffset == found->second);
+    if (countsFromIdr && reference.exists)
+      CHECK(picOrderCntOf(reference.fieldOrderCnts) + orderOffset == found->second);
   }
 }
 
@@ -167,19 +167,18 @@ TEST_CASE("each picture has the references that FFmpeg keeps") {
     REQUIRE(pictures.size() == named.clip.samples.size());
     const media::Codec decoder = reference::openDecoder(h264::kCodec, named.clip.config,
                                                         [](auto& context) { context.debug = FF_DEBUG_MMCO; });
-    std::optional<int64_t> orderOffset;
+    bool countsFromIdr = false;
     for (size_t i = 0; i + 1 < pictures.size(); ++i) {
       INFO("picture ", i);
       const CodedPicture& coded = pictures[i].coded;
-      if (pictures[i].resetsPicOrder)
-        orderOffset =
-            coded.isIdr ? std::optional(coded.sps->pic_order_cnt_type == 0 ? 65536 : 0) : std::nullopt;
+      if (pictures[i].resetsPicOrder) countsFromIdr = coded.isIdr;
       const std::optional<Marking> wanted = markingAfter(*decoder, named.clip.samples[i]);
       const CodedPicture& next = pictures[i + 1].coded;
       const bool hasGap = next.frame_num != ((pictures[i].resetsPicOrder ? 0 : coded.frame_num) + 1) %
                                                 (1U << coded.sps->log2MaxFrameNum);
       if (coded.isReference && !next.isIdr && !hasGap)
-        checkReferences(next.references, wanted.value(), orderOffset);
+        checkReferences(next.references, wanted.value(), countsFromIdr,
+                        coded.sps->pic_order_cnt_type == 0 ? 65536 : 0);
     }
   }
 }
