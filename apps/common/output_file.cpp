@@ -183,6 +183,11 @@ void OutputFile::giveName() {
   if (rename(hiddenName_.c_str(), target) != 0) failSystem("create", request_.path);
 }
 
+void OutputFile::startWriteback() const {
+  // A failure is the fsync's to report.
+  if (!target_.empty()) sync_file_range(file_->descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 void OutputFile::commit(bool durable) {
   if (target_.empty()) return;
   if (durable && fsync(file_->descriptor()) != 0) failSystem("write", request_.path);

@@ -34,6 +34,9 @@ class OutputFile : public NonCopyable {
   std::string url() const;
   // Returns the output's own folder if the output is a file, since /tmp may be small or in RAM.
   std::filesystem::path scratchFolder() const;
+  // Starts to send what has been written to the disk, so that commit() has less to wait for. Any thread may
+  // call it.
+  void startWriteback() const;
   // Without `durable`, it skips the fsync.
   void commit(bool durable = true);
 

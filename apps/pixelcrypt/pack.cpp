@@ -1,3 +1,6 @@
+#include <map>
+#include <thread>
+
 #include "apps/common/keys.h"
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
@@ -12,6 +15,8 @@ namespace pxc::app {
 namespace {
 
 using Pictures = media::PackPlan::Pictures;
+
+constexpr uint64_t kMinSizeForWriteback = 32 * kMiB;
 
 media::PackPlan planFor(const PackOptions& options) {
   const std::string codec = options.codec.value_or(options.quality ? "jpeg" : "auto");
@@ -30,6 +35,14 @@ media::SourceOptions sourceOptionsFor(const PackOptions& options, DamageReport& 
     report.add(damage);
   };
   return {onDamage, stopRecordingOnSignal, isStopDue};
+}
+
+// A copy is as fast as a disk, so the disk works beside it instead of after it.
+std::jthread writeBackWhileCopying(const OutputFile& output) {
+  return std::jthread([&output](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20)))
+      output.startWriteback();
+  });
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
@@ -106,6 +119,9 @@ bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan
   if (plan.pictures == Pictures::Jpeg) contents.container.clear();
   media::Sealer sealer({output.url(), files.output}, key, packer.framers(), std::move(contents),
                        streams.duration());
+  const std::jthread writeback = streams.fileSize() >= kMinSizeForWriteback && packer.renditionCause().empty()
+                                     ? writeBackWhileCopying(output)
+                                     : std::jthread();
   const bool canStartAgain = plan.pictures == Pictures::Auto && streams.fileSize() && !isStream(files.output);
   for (Progress progress("sealing", static_cast<double>(streams.duration()) / 1e6, "seconds");
        !packer.hasEnded();) {
