@@ -23,7 +23,9 @@ constexpr uint8_t kSrgbTransfer = 13;
 constexpr uint8_t kPqTransfer = 16;
 constexpr uint8_t kHlgTransfer = 18;
 
-constexpr bool isHdrTransfer(uint32_t transfer) { return transfer == kPqTransfer || transfer == kHlgTransfer; }
+constexpr bool isHdrTransfer(uint32_t transfer) {
+  return transfer == kPqTransfer || transfer == kHlgTransfer;
+}
 
 // 0 is RGB, which YCbCr samples cannot be, and 3 is reserved.
 constexpr bool isSpecifiedMatrix(uint32_t matrix) { return matrix == kBt709Matrix || matrix > 3; }

@@ -12,7 +12,8 @@ class FrameUploader {
  public:
   explicit FrameUploader(Backend& backend) : backend_(backend) {}
 
-  // Converts the frame to 4:2:0, with 10 bits if it has more than 8. The planes stay valid until the next call.
+  // Converts the frame to 4:2:0, with 10 bits if it has more than 8. The planes stay valid until the next
+  // call.
   Planes upload(const AVFrame& frame, const Appearance& appearance);
 
  private:

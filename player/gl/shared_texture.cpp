@@ -19,12 +19,15 @@ class SharingContext : public gl::Context {
     if (handle_ == nullptr) fail(PXC_ERROR_STATE, "no OpenGL context is current on this thread");
     driver_ = gl::Driver::current();
     if (!epoxy_has_gl_extension("GL_EXT_memory_object_fd")) {
-      fail(PXC_ERROR_UNSUPPORTED, "the OpenGL driver of {} lacks GL_EXT_memory_object_fd, so it cannot show Vulkan's images", driver_.renderer);
+      fail(PXC_ERROR_UNSUPPORTED,
+           "the OpenGL driver of {} lacks GL_EXT_memory_object_fd, so it cannot show Vulkan's images",
+           driver_.renderer);
     }
   }
 
   void run(const std::function<void()>& action) override {
-    if (gl::currentContext() != handle_) fail(PXC_ERROR_STATE, "make the player's OpenGL context current on this thread first");
+    if (gl::currentContext() != handle_)
+      fail(PXC_ERROR_STATE, "make the player's OpenGL context current on this thread first");
     gl::clearErrors();
     action();
   }
@@ -50,10 +53,11 @@ bool runsCurrentContext(const vk::PhysicalDevice& physical) {
 }
 
 bool sharesSemaphores(const vk::PhysicalDevice& physical) {
-  if (!epoxy_has_gl_extension("GL_EXT_semaphore_fd") || !physical.offers(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME))
+  if (!epoxy_has_gl_extension("GL_EXT_semaphore_fd") ||
+      !physical.offers(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME))
     return false;
-  const VkPhysicalDeviceExternalSemaphoreInfo info{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_SEMAPHORE_INFO, nullptr,
-                                                   VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
+  const VkPhysicalDeviceExternalSemaphoreInfo info{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_SEMAPHORE_INFO,
+                                                   nullptr, VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
   VkExternalSemaphoreProperties properties{VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
   vkGetPhysicalDeviceExternalSemaphoreProperties(physical.handle, &info, &properties);
   return (properties.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT) != 0;
@@ -61,12 +65,16 @@ bool sharesSemaphores(const vk::PhysicalDevice& physical) {
 
 // A binary semaphore that both APIs have.
 struct SharedSemaphore {
-  SharedSemaphore(gl::Context& context, const vk::Device& device) : inGl(context, glGenSemaphoresEXT, glDeleteSemaphoresEXT) {
+  SharedSemaphore(gl::Context& context, const vk::Device& device)
+      : inGl(context, glGenSemaphoresEXT, glDeleteSemaphoresEXT) {
     constexpr auto kType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
-    const VkExportSemaphoreCreateInfo exported{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, nullptr, kType};
+    const VkExportSemaphoreCreateInfo exported{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, nullptr,
+                                               kType};
     inVulkan = device.make(device->vkCreateSemaphore, device->vkDestroySemaphore,
-                           VkSemaphoreCreateInfo{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exported}, "make a semaphore");
-    const VkSemaphoreGetFdInfoKHR info{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr, inVulkan.get(), kType};
+                           VkSemaphoreCreateInfo{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exported},
+                           "make a semaphore");
+    const VkSemaphoreGetFdInfoKHR info{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr, inVulkan.get(),
+                                       kType};
     int descriptor = -1;
     vk::check(device->vkGetSemaphoreFdKHR(device.handle(), &info, &descriptor), "export a semaphore");
     // OpenGL takes over the descriptor.
@@ -85,19 +93,24 @@ std::unique_ptr<vk::Device> openDeviceOfCurrentContext() {
   const vk::Instance instance = vk::createInstance();
   for (const vk::PhysicalDevice& physical : vk::physicalDevices(instance.get(), vk::Video::Wanted)) {
     const std::optional<uint32_t> family = physical.mainFamily();
-    if (!family || !physical.offers(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) || !runsCurrentContext(physical)) continue;
+    if (!family || !physical.offers(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) ||
+        !runsCurrentContext(physical))
+      continue;
     std::vector<const char*> extensions = {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME};
     if (sharesSemaphores(physical)) extensions.push_back(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     return std::make_unique<vk::Device>(instance, physical, *family, extensions, vk::Video::Wanted);
   }
-  fail(PXC_ERROR_UNSUPPORTED, "no Vulkan device shares memory with OpenGL on {}; install the Vulkan driver of the same release",
+  fail(PXC_ERROR_UNSUPPORTED,
+       "no Vulkan device shares memory with OpenGL on {}; install the Vulkan driver of the same release",
        context.driver().renderer);
 }
 
 // OpenGL holds its own reference to the memory, so this may outlive the image.
 struct SharedTexture::Import {
   Import(gl::Context& context, const vk::Device& device, const vk::Image& image)
-      : serial(image.serial()), memory(context, glCreateMemoryObjectsEXT, glDeleteMemoryObjectsEXT), texture(context, glGenTextures, glDeleteTextures) {
+      : serial(image.serial()),
+        memory(context, glCreateMemoryObjectsEXT, glDeleteMemoryObjectsEXT),
+        texture(context, glGenTextures, glDeleteTextures) {
     const VkMemoryGetFdInfoKHR info{VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR, nullptr, image.memory(),
                                     VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};
     int descriptor = -1;
@@ -112,7 +125,8 @@ struct SharedTexture::Import {
     glTexStorageMem2DEXT(GL_TEXTURE_2D, 1, GL_RGBA8, static_cast<GLsizei>(image.size().width),
                          static_cast<GLsizei>(image.size().height), memory.name(), 0);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-    for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
+    for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+      glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
     glBindTexture(GL_TEXTURE_2D, bound);
     gl::checkErrors();
   }
@@ -123,7 +137,8 @@ struct SharedTexture::Import {
 };
 
 struct SharedTexture::Semaphores {
-  Semaphores(gl::Context& context, const vk::Device& device) : released(context, device), drawn(context, device) {}
+  Semaphores(gl::Context& context, const vk::Device& device)
+      : released(context, device), drawn(context, device) {}
 
   SharedSemaphore released;
   SharedSemaphore drawn;
@@ -151,9 +166,11 @@ uint32_t SharedTexture::draw(vk::Compositor& compositor, Size output) {
     } else {
       glFinish();
       // The device has this function only if it was opened with the extension.
-      if (device->vkGetSemaphoreFdKHR != nullptr) semaphores = std::make_unique<Semaphores>(*context_, device);
+      if (device->vkGetSemaphoreFdKHR != nullptr)
+        semaphores = std::make_unique<Semaphores>(*context_, device);
     }
-    const vk::Image& image = compositor.draw(output, after, {semaphores ? semaphores->drawn.inVulkan.get() : VK_NULL_HANDLE});
+    const vk::Image& image =
+        compositor.draw(output, after, {semaphores ? semaphores->drawn.inVulkan.get() : VK_NULL_HANDLE});
     if (!import_ || import_->serial != image.serial())
       import_ = std::make_unique<Import>(*context_, device, image);
     if (!semaphores) return;

@@ -20,9 +20,10 @@ class SharedTexture : public NonCopyable {
   SharedTexture();
   ~SharedTexture() override;
 
-  // Waits for the context's earlier use of the texture, and draws. The compositor must have Sharing::OpaqueFd,
-  // on a device from openDeviceOfCurrentContext. Returns the name of an RGBA8 GL_TEXTURE_2D whose first row is
-  // the top, valid until the next call. The context's state is left as it was, but its errors are cleared.
+  // Waits for the context's earlier use of the texture, and draws. The compositor must have
+  // Sharing::OpaqueFd, on a device from openDeviceOfCurrentContext. Returns the name of an RGBA8
+  // GL_TEXTURE_2D whose first row is the top, valid until the next call. The context's state is left as it
+  // was, but its errors are cleared.
   uint32_t draw(vk::Compositor& compositor, Size output);
 
  private:

@@ -8,10 +8,11 @@ struct Lossless : Sources {
   Lossless() { engine(); }
 
   std::string packetsOf(const std::string& file, const char* times = "pts_time,") const {
-    return must(fmt::format("ffprobe -v error -show_data_hash md5 -of default=nw=1 -show_entries "
-                            "packet=stream_index,{}flags,data_hash {} | tr '\\n' ' ' | sed 's/stream_index/\\n/g' | "
-                            "sort -s -k1,1",
-                            times, file))
+    return must(fmt::format(
+                    "ffprobe -v error -show_data_hash md5 -of default=nw=1 -show_entries "
+                    "packet=stream_index,{}flags,data_hash {} | tr '\\n' ' ' | sed 's/stream_index/\\n/g' | "
+                    "sort -s -k1,1",
+                    times, file))
         .output;
   }
 
@@ -89,8 +90,7 @@ TEST_CASE_FIXTURE(Lossless,
 
   // MP4 has subtitles of its own kind, and no place for a font.
   const Outcome other = must("pixelcrypt unpack sealed -o clear.mp4 --key key");
-  CHECK(other.says(
-      "left out: attachment (font.ttf), which mp4 cannot hold; end the output's name in .mkv"));
+  CHECK(other.says("left out: attachment (font.ttf), which mp4 cannot hold; end the output's name in .mkv"));
   CHECK(must("ffmpeg -v error -i clear.mp4 -map s:0 -f srt -").says("Grüße, <i>secret</i> words"));
   CHECK(metadataOf("clear.mp4").find("第二") != std::string::npos);
 }

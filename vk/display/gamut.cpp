@@ -15,7 +15,8 @@ constexpr Vector3 kD65 = xyzOf(0.3127, 0.3290);
 constexpr Vector3 kDciWhite = xyzOf(0.314, 0.351);
 
 // Bradford's cone responses, in which one white is adapted to another.
-constexpr Matrix3 kBradford = {{{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
+constexpr Matrix3 kBradford = {
+    {{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
 
 constexpr double dot(const Vector3& a, const Vector3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
@@ -23,11 +24,14 @@ constexpr Vector3 cross(const Vector3& a, const Vector3& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-constexpr Vector3 times(const Matrix3& m, const Vector3& v) { return {dot(m[0], v), dot(m[1], v), dot(m[2], v)}; }
+constexpr Vector3 times(const Matrix3& m, const Vector3& v) {
+  return {dot(m[0], v), dot(m[1], v), dot(m[2], v)};
+}
 
 // Returns how much of each of three vectors adds up to the fourth, by Cramer's rule.
 constexpr Vector3 coordinatesIn(const Matrix3& basis, const Vector3& v) {
-  const Vector3 volumes = times({cross(basis[1], basis[2]), cross(basis[2], basis[0]), cross(basis[0], basis[1])}, v);
+  const Vector3 volumes =
+      times({cross(basis[1], basis[2]), cross(basis[2], basis[0]), cross(basis[0], basis[1])}, v);
   const double whole = dot(basis[0], cross(basis[1], basis[2]));
   return {volumes[0] / whole, volumes[1] / whole, volumes[2] / whole};
 }
@@ -38,7 +42,8 @@ constexpr Matrix3 conesOf(const Matrix3& primaries, const Vector3& white) {
   Matrix3 cones{};
   for (size_t primary = 0; primary < 3; ++primary) {
     for (size_t cone = 0; cone < 3; ++cone)
-      cones[primary][cone] = strengths[primary] * dot(kBradford[cone], primaries[primary]) / dot(kBradford[cone], white);
+      cones[primary][cone] =
+          strengths[primary] * dot(kBradford[cone], primaries[primary]) / dot(kBradford[cone], white);
   }
   return cones;
 }

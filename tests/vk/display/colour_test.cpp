@@ -28,11 +28,15 @@ itu::Triple codesAt(ByteView planes, const PictureFormat& format, uint32_t x, ui
   const double down = (y - std::array{0.5, 0.0, 1.0}.at(format.chromaLocation / 2)) / 2;
   for (const double row : {std::floor(down), std::floor(down) + 1}) {
     for (const double column : {std::floor(across), std::floor(across) + 1}) {
-      const auto within = [](double at, uint32_t side) { return std::min<size_t>(static_cast<size_t>(std::max(at, 0.0)), (side - 1) / 2); };
-      const size_t pair = (format.codedSize.height + top / 2 + within(row, format.croppedSize.height)) * stride + left +
-                          2 * within(column, format.croppedSize.width);
+      const auto within = [](double at, uint32_t side) {
+        return std::min<size_t>(static_cast<size_t>(std::max(at, 0.0)), (side - 1) / 2);
+      };
+      const size_t pair =
+          (format.codedSize.height + top / 2 + within(row, format.croppedSize.height)) * stride + left +
+          2 * within(column, format.croppedSize.width);
       for (const size_t part : {0, 1})
-        codes[1 + part] += (1 - std::abs(row - down)) * (1 - std::abs(column - across)) * codeAt(planes, format, pair + part);
+        codes[1 + part] += (1 - std::abs(row - down)) * (1 - std::abs(column - across)) *
+                           codeAt(planes, format, pair + part);
     }
   }
   return codes;
@@ -52,15 +56,18 @@ struct Formulas : Colouring {
   // Noise reaches every corner of the YCbCr cube. Rounding errs by half a step, and dithering by under one.
   void checkNoise(const PictureFormat& format, uint16_t statedPeak = 0, double peak = 1000) {
     const ColourTags& tags = format.colour;
-    const std::string name = fmt::format("{} bits, primaries {}, transfer {}, matrix {}, location {}, peak {}",
-        format.sampling.bitDepth, tags.primaries, tags.transfer, tags.matrix, format.chromaLocation, statedPeak);
+    const std::string name = fmt::format(
+        "{} bits, primaries {}, transfer {}, matrix {}, location {}, peak {}", format.sampling.bitDepth,
+        tags.primaries, tags.transfer, tags.matrix, format.chromaLocation, statedPeak);
     INFO(name);
     const Bytes planes = randomBytes(format.totalBytes(), 7);
-    const RgbPicture found{format.croppedSize, shown(uploaded(planes, format, {.peakLuminance = statedPeak}))};
+    const RgbPicture found{format.croppedSize,
+                           shown(uploaded(planes, format, {.peakLuminance = statedPeak}))};
     double worst = 0;
     for (uint32_t i = 0; i < found.size.width * found.size.height; ++i) {
       const Point at = {i % found.size.width, i / found.size.width};
-      const itu::Triple wanted = itu::displayed(itu::signalOf(codesAt(planes, format, at.x, at.y), format.sampling.bitDepth, tags), tags, peak);
+      const itu::Triple wanted = itu::displayed(
+          itu::signalOf(codesAt(planes, format, at.x, at.y), format.sampling.bitDepth, tags), tags, peak);
       for (uint32_t channel = 0; channel < 3; ++channel)
         worst = std::max(worst, std::abs(found.at(at.x, at.y, channel) - 255 * wanted[channel]));
     }
@@ -82,9 +89,11 @@ TEST_SUITE_BEGIN("vk/display/colour");
 TEST_CASE_FIXTURE(Formulas, "each matrix, range, depth and chroma location") {
   for (const Sampling sampling : {kNv12, kP010}) {
     for (const uint8_t matrix : Bytes{1, 4, 6, 7, 8, 9}) {
-      for (const Range range : {Range::Limited, Range::Full}) checkNoise(croppedFormat(sampling, {1, 1, matrix, range}));
+      for (const Range range : {Range::Limited, Range::Full})
+        checkNoise(croppedFormat(sampling, {1, 1, matrix, range}));
     }
-    for (uint8_t location = 1; location < 6; ++location) checkNoise(croppedFormat(sampling, {1, 1, 1, Range::Limited}, location));
+    for (uint8_t location = 1; location < 6; ++location)
+      checkNoise(croppedFormat(sampling, {1, 1, 1, Range::Limited}, location));
   }
 }
 
@@ -94,7 +103,8 @@ TEST_CASE_FIXTURE(Formulas, "wide primaries, PQ and HLG") {
     checkNoise(croppedFormat(sampling, {12, 13, 1, Range::Full}));
     const PictureFormat pq = croppedFormat(sampling, kHdr10, 2);
     checkNoise(pq);
-    for (const uint16_t peak : std::initializer_list<uint16_t>{100, 203, 204, 4000}) checkNoise(pq, peak, peak);
+    for (const uint16_t peak : std::initializer_list<uint16_t>{100, 203, 204, 4000})
+      checkNoise(pq, peak, peak);
     checkNoise(pq, UINT16_MAX, 10000);
     const PictureFormat hlg = croppedFormat(sampling, {9, 18, 9, Range::Limited});
     checkNoise(hlg);
@@ -106,7 +116,8 @@ TEST_CASE_FIXTURE(Formulas, "wide primaries, PQ and HLG") {
 TEST_CASE_FIXTURE(Formulas, "dithering keeps the two low bits, and leaves black and white clean") {
   for (uint32_t luma = 500; luma < 504; ++luma)
     CHECK(std::abs(meanOfGrey({1, 1, 1, Range::Limited}, luma) - 255.0 * (luma - 64) / 876) < 0.01);
-  for (const ColourTags& tags : {ColourTags{1, 1, 1, Range::Limited}, kHdr10, ColourTags{9, 18, 9, Range::Limited}}) {
+  for (const ColourTags& tags :
+       {ColourTags{1, 1, 1, Range::Limited}, kHdr10, ColourTags{9, 18, 9, Range::Limited}}) {
     CHECK(meanOfGrey(tags, 64) == 0);
     CHECK(meanOfGrey(tags, 940) == 255);
   }

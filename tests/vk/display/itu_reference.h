@@ -11,7 +11,9 @@ namespace pxc::test::itu {
 
 using Triple = std::array<double, 3>;
 
-inline double weighted(const Triple& weights, const Triple& rgb) { return weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2]; }
+inline double weighted(const Triple& weights, const Triple& rgb) {
+  return weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2];
+}
 
 // Takes the code values of Y, Cb and Cr.
 inline Triple signalOf(const Triple& codes, int bits, const ColourTags& tags) {
@@ -21,17 +23,23 @@ inline Triple signalOf(const Triple& codes, int bits, const ColourTags& tags) {
   const double u = codes[1] - 128 * step;
   const double v = codes[2] - 128 * step;
   if (tags.matrix == 8) return {luma(codes[0] - u + v), luma(codes[0] + u), luma(codes[0] - u - v)};
-  static const std::map<int, std::pair<double, double>> kWeights = {
-      {1, {0.2126, 0.0722}}, {4, {0.30, 0.11}}, {6, {0.299, 0.114}}, {7, {0.212, 0.087}}, {9, {0.2627, 0.0593}}};
+  static const std::map<int, std::pair<double, double>> kWeights = {{1, {0.2126, 0.0722}},
+                                                                    {4, {0.30, 0.11}},
+                                                                    {6, {0.299, 0.114}},
+                                                                    {7, {0.212, 0.087}},
+                                                                    {9, {0.2627, 0.0593}}};
   const auto [kr, kb] = kWeights.at(tags.matrix);
   const double y = luma(codes[0]);
   const double range = isFull ? 256 * step - 1 : 224 * step;
-  return {y + 2 * (1 - kr) * v / range, y - 2 * (kb * (1 - kb) * u + kr * (1 - kr) * v) / range / (1 - kr - kb), y + 2 * (1 - kb) * u / range};
+  return {y + 2 * (1 - kr) * v / range,
+          y - 2 * (kb * (1 - kb) * u + kr * (1 - kr) * v) / range / (1 - kr - kb),
+          y + 2 * (1 - kb) * u / range};
 }
 
 inline double pqToNits(double signal) {
   const double root = std::pow(signal, 1 / 78.84375);
-  return 10000 * std::pow(std::max(root - 0.8359375, 0.0) / (18.8515625 - 18.6875 * root), 1 / 0.1593017578125);
+  return 10000 *
+         std::pow(std::max(root - 0.8359375, 0.0) / (18.8515625 - 18.6875 * root), 1 / 0.1593017578125);
 }
 
 inline double nitsToPq(double nits) {
@@ -40,8 +48,10 @@ inline double nitsToPq(double nits) {
 }
 
 inline Triple hlgToNits(Triple rgb, double peak) {
-  for (double& e : rgb) e = e <= 0.5 ? e * e / 3 : (std::exp((e - 0.55991073) / 0.17883277) + 0.28466892) / 12;
-  const double gain = peak * std::pow(weighted({0.2627, 0.6780, 0.0593}, rgb), 0.2 + 0.42 * std::log10(peak / 1000));
+  for (double& e : rgb)
+    e = e <= 0.5 ? e * e / 3 : (std::exp((e - 0.55991073) / 0.17883277) + 0.28466892) / 12;
+  const double gain =
+      peak * std::pow(weighted({0.2627, 0.6780, 0.0593}, rgb), 0.2 + 0.42 * std::log10(peak / 1000));
   for (double& e : rgb) e *= gain;
   return rgb;
 }
@@ -52,7 +62,8 @@ inline double eetf(double nits, double peak) {
   const double ks = 1.5 * maxLum - 0.5;
   if (e1 < ks) return nits;
   const double t = (e1 - ks) / (1 - ks);
-  const double e2 = (2 * t * t * t - 3 * t * t + 1) * ks + (t * t * t - 2 * t * t + t) * (1 - ks) + (-2 * t * t * t + 3 * t * t) * maxLum;
+  const double e2 = (2 * t * t * t - 3 * t * t + 1) * ks + (t * t * t - 2 * t * t + t) * (1 - ks) +
+                    (-2 * t * t * t + 3 * t * t) * maxLum;
   return pqToNits(e2 * nitsToPq(peak));
 }
 
@@ -60,7 +71,10 @@ inline double eetf(double nits, double peak) {
 inline Triple toBt709(const Triple& rgb, uint8_t primaries) {
   static const std::map<int, std::array<Triple, 3>> kMatrices = {
       {1, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}},
-      {9, {{{1.660491, -0.587641, -0.072850}, {-0.124550, 1.132900, -0.008349}, {-0.018151, -0.100579, 1.118730}}}},
+      {9,
+       {{{1.660491, -0.587641, -0.072850},
+         {-0.124550, 1.132900, -0.008349},
+         {-0.018151, -0.100579, 1.118730}}}},
       {12, {{{1.224940, -0.224940, 0}, {-0.042057, 1.042057, 0}, {-0.019638, -0.078636, 1.098274}}}}};
   const auto& rows = kMatrices.at(primaries);
   return {weighted(rows[0], rgb), weighted(rows[1], rgb), weighted(rows[2], rgb)};

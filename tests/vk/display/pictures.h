@@ -53,7 +53,9 @@ struct Colouring {
     copyMemory(backend, planes.buffer->memory(), Memory::host(bytes.data()), bytes.size());
     return planes;
   }
-  Bytes shown(const Planes& planes) { return reader.read(colour.convert(planes), planes.picture().uprightSize()); }
+  Bytes shown(const Planes& planes) {
+    return reader.read(colour.convert(planes), planes.picture().uprightSize());
+  }
 };
 
 }  // namespace pxc::test

@@ -27,7 +27,8 @@ Bytes pixelsOfTexture(gl::Context& context, GLuint texture, Size size) {
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
   gl::checkFramebuffer();
   Bytes rgba(size_t{4} * size.width * size.height);
-  glReadPixels(0, 0, static_cast<GLsizei>(size.width), static_cast<GLsizei>(size.height), GL_RGBA, GL_UNSIGNED_BYTE, rgba.data());
+  glReadPixels(0, 0, static_cast<GLsizei>(size.width), static_cast<GLsizei>(size.height), GL_RGBA,
+               GL_UNSIGNED_BYTE, rgba.data());
   Bytes rgb;
   for (size_t i = 0; i < rgba.size(); i += 4) append(rgb, ByteView(rgba).subspan(i, 3));
   return rgb;
@@ -93,7 +94,8 @@ TEST_SUITE_BEGIN("vk/display/shared_texture:refusal");
 TEST_CASE("a context that cannot import memory is refused") {
   const std::unique_ptr<gl::Context> context = applicationContext(gl::Profile::Core);
   if (sharesMemory(*context)) skipSuite("this driver's extension cannot be hidden");
-  context->run([] { CHECK(statusOf([] { player::openDeviceOfCurrentContext(); }) == PXC_ERROR_UNSUPPORTED); });
+  context->run(
+      [] { CHECK(statusOf([] { player::openDeviceOfCurrentContext(); }) == PXC_ERROR_UNSUPPORTED); });
 }
 
 TEST_SUITE_END();
