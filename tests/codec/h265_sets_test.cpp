@@ -1,6 +1,4 @@
 // H.265's parameter sets, records and SEI, against what x265 was asked for and what FFmpeg writes.
-#include <fmt/ranges.h>
-
 #include "codec/h265/parameter_sets.h"
 #include "codec/sei.h"
 #include "tests/support/sandbox.h"
@@ -53,8 +51,10 @@ std::string scalingListFileOf(const h265::ScalingLists& scaling) {
       const std::string name =
           fmt::format("{0}{1}X{1}_{2}", matrixId < planes ? "INTRA" : "INTER", 4 << sizeId,
                       std::array{"LUMA", "CHROMAU", "CHROMAV"}.at(matrixId % planes));
-      const std::vector<uint32_t> raster = rasterOf(scaling.lists[sizeId][matrixId], sizeId == 0 ? 4 : 8);
-      text += fmt::format("{} =\n{},\n", name, fmt::join(raster, ","));
+      text += name + " =\n";
+      for (const uint32_t value : rasterOf(scaling.lists[sizeId][matrixId], sizeId == 0 ? 4 : 8))
+        text += std::to_string(value) + ",";
+      text += "\n";
       if (sizeId > 1) text += fmt::format("{}_DC =\n{},\n", name, scaling.dc[sizeId][matrixId]);
     }
   }
