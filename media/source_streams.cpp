@@ -140,17 +140,28 @@ bool SourceStreams::isOtherTrack(int index) const {
 
 std::vector<TrackInfo> SourceStreams::otherTracks() const {
   std::vector<TrackInfo> tracks;
-  for (const AVStream* stream : streamsOf(input_)) {
+  for (const AVStream* stream : streamsOf(input_).first(areOtherTracks_.size() - expected_.size())) {
     if (isOtherTrack(stream->index)) tracks.push_back(TrackInfo::of(*stream));
   }
+  for (const TrackInfo& track : expected_) tracks.push_back(track.copy());
   return tracks;
 }
 
-std::vector<std::string> SourceStreams::lateTracks() const {
-  std::vector<std::string> descriptions;
-  for (const AVStream* stream : streamsOf(input_).subspan(areOtherTracks_.size()))
-    descriptions.push_back(TrackInfo::of(*stream).describe());
-  return descriptions;
+std::vector<TrackInfo> SourceStreams::lateTracks() const {
+  std::vector<TrackInfo> tracks;
+  for (size_t index = areOtherTracks_.size(); index < input_->nb_streams; ++index)
+    tracks.push_back(TrackInfo::of(*input_->streams[index]));
+  return tracks;
+}
+
+void SourceStreams::skipToEnd() {
+  while (readMain()) continue;
+}
+
+// The demuxer numbers them as they appear, and so as it did before.
+void SourceStreams::expect(std::span<const TrackInfo> lateTracks) {
+  for (const TrackInfo& track : lateTracks) expected_.push_back(track.copy());
+  areOtherTracks_.resize(areOtherTracks_.size() + expected_.size(), true);
 }
 
 Contents SourceStreams::contents() const {

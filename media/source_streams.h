@@ -22,8 +22,13 @@ class SourceStreams : public NonCopyable {
   std::vector<TrackInfo> otherTracks() const;
   // Returns the source's tags, chapters and attachments, with no tracks.
   Contents contents() const;
-  // Describes the tracks that have appeared since the source was opened, whose packets are left out.
-  std::vector<std::string> lateTracks() const;
+  // MPEG streams and FLV may bring in a track at any time. This describes those that have appeared since the
+  // source was opened, whose packets are left out.
+  std::vector<TrackInfo> lateTracks() const;
+  // Reads to the end, so that `lateTracks` knows them all.
+  void skipToEnd();
+  // Takes the late tracks that an earlier reading found as other tracks.
+  void expect(std::span<const TrackInfo> lateTracks);
 
   // These are in microseconds. The origin is the source's time that becomes 0, and an unknown duration is 0.
   int64_t origin() const { return origin_; }
@@ -59,6 +64,7 @@ class SourceStreams : public NonCopyable {
   AVStream* video_ = nullptr;
   TrackInfo videoInfo_{};
   std::vector<bool> areOtherTracks_;
+  std::vector<TrackInfo> expected_;
   int64_t origin_ = 0;
   std::optional<uint64_t> fileSize_;
 

@@ -67,8 +67,9 @@ void sayWhatIsKept(const media::Packer& packer, const media::SourceStreams& stre
   if (!contents.attachments.empty()) kept.push_back(counted(contents.attachments.size(), "attachment"));
   if (!contents.tags.entries.empty()) kept.push_back(counted(contents.tags.entries.size(), "tag"));
   if (!kept.empty()) say(fmt::format("kept without loss: {}", fmt::join(kept, ", ")));
-  for (const std::string& track : streams.lateTracks())
-    warn(fmt::format("left out: {}, which the source does not declare at its start", track));
+  for (const media::TrackInfo& track : streams.lateTracks())
+    warn(fmt::format("left out: {}, which begins part way; pack from a file to a file to keep it",
+                     track.describe()));
 }
 
 void sayWhatIsShown(const media::Packer& packer, const media::SourceStreams& streams,
@@ -102,8 +103,19 @@ void saySize(uint64_t size, std::optional<uint64_t> sourceSize) {
                      : "sealed " + amount);
 }
 
-// Returns false, with a new obstacle in the plan, if the source turns out to need a rendition and can be read
-// again.
+// Returns true, with a better plan, if the source has turned out to need a rendition or to have more tracks.
+bool revise(media::PackPlan& plan, const media::Packer& packer, media::SourceStreams& streams) {
+  if (plan.pictures == Pictures::Auto && !packer.obstacle().empty()) {
+    plan.obstacle = packer.obstacle();
+    return true;
+  }
+  if (plan.lateTracks || streams.lateTracks().empty()) return false;
+  streams.skipToEnd();
+  plan.lateTracks = streams.lateTracks();
+  return true;
+}
+
+// Returns false if it must start again with a revised plan.
 bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan) {
   const Files& files = options.files;
   OutputFile output({files.output, false, files.force, {files.input, files.key}});
@@ -122,17 +134,14 @@ bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan
   const std::jthread writeback = streams.fileSize() >= kMinSizeForWriteback && packer.renditionCause().empty()
                                      ? writeBackWhileCopying(output)
                                      : std::jthread();
-  const bool canStartAgain = plan.pictures == Pictures::Auto && streams.fileSize() && !isStream(files.output);
+  const bool canStartAgain = streams.fileSize() && !isStream(files.output);
   for (Progress progress("sealing", static_cast<double>(streams.duration()) / 1e6, "seconds");
        !packer.hasEnded();) {
     packer.advance(sealer.lacksPictures());
     if (plan.pictures == Pictures::Copy && !packer.isDecodable())
       fail(PXC_ERROR_UNSUPPORTED, "--codec copy cannot be used: {}; --codec auto takes any video",
            packer.obstacle());
-    if (canStartAgain && !packer.obstacle().empty()) {
-      plan.obstacle = packer.obstacle();
-      return false;
-    }
+    if (canStartAgain && revise(plan, packer, streams)) return false;
     sealer.writeReady(streams.readsApart());
     progress.update(static_cast<double>(sealer.position()) / 1e6);
   }
@@ -154,7 +163,7 @@ void pack(const PackOptions& options) {
   media::PackPlan plan = planFor(options);
   const KeyFile keyFile = app::readKeyFile(options.files.key);
   const NamedKey& key = firstKey(keyFile);
-  if (!seal(options, key, plan)) seal(options, key, plan);
+  while (!seal(options, key, plan)) continue;
 }
 
 }  // namespace pxc::app

@@ -17,8 +17,9 @@ struct PackPlan {
 
   Pictures pictures;
   int jpegQuality;
-  // With Auto, a reason for a rendition that an earlier reading of the source has found.
+  // An earlier reading of the source may have found a reason for a rendition, and tracks that begin late.
   std::string obstacle{};
+  std::optional<std::vector<TrackInfo>> lateTracks{};
 };
 
 class Packer : public NonCopyable {

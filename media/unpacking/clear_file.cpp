@@ -125,7 +125,8 @@ void ClearWriter::hold(Track& track, Packet packet) {
 // The output has one decoder configuration for each track, so a later one's parameter sets go in band, at
 // each key frame so that a seek finds them.
 Packet ClearWriter::withCurrentSets(Track& track, Packet packet) {
-  const ByteView config = track.codec != nullptr ? newExtradataOf(*packet) : ByteView{};
+  if (track.codec == nullptr) return packet;
+  const ByteView config = newExtradataOf(*packet);
   if (!config.empty()) {
     DecoderConfig parsed = track.codec->parseConfig(config);
     if (parsed.lengthSize != track.lengthSize && track.stream->codecpar->extradata_size > 0)

@@ -155,6 +155,20 @@ TEST_CASE_FIXTURE(Lossless,
   CHECK(packetsOf("clear.ts", "") == packetsOf("joined.ts", ""));
 }
 
+TEST_CASE_FIXTURE(Lossless, "a track that appears part way is kept") {
+  must(
+      "ffmpeg -v error -f lavfi -i color=s=16x16:r=5:d=60 -itsoffset 30 -f lavfi -i sine=d=1:r=48000 -c:a "
+      "ac3 late.vob");
+  CHECK(must("cat late.vob | pixelcrypt pack - -o piped --key key")
+            .says("left out: audio (ac3), which begins part way"));
+  CHECK(roundTrip("late.vob", "clear.mkv").says("video (mpeg2video), audio (ac3)"));
+  const auto audioOf = [this](const char* file) {
+    return must(fmt::format("ffmpeg -v error -analyzeduration 100M -i {} -map a -c copy -f md5 -", file))
+        .output;
+  };
+  CHECK(audioOf("clear.mkv") == audioOf("late.vob"));
+}
+
 TEST_CASE_FIXTURE(Lossless, "many small packets cost under 3% at 3 Mbit/s, and keep their times") {
   // TrueHD has more packets a second than Matroska has ticks.
   must(
