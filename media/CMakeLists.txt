@@ -11,7 +11,8 @@ pixelcrypt_add_layer(pxc_media STATIC
   framing/program_stream.cpp framing/transport_stream.cpp mp4/boxes.cpp mp4/cursor.cpp mp4/movie.cpp
   mp4/sample_list.cpp mp4/samples.cpp mp4/track.cpp
   sealing/framer.cpp sealing/packet_framer.cpp sealing/picture_framer.cpp sealing/pts_generator.cpp sealing/sealer.cpp
-  sealing/timeline.cpp unpacking/clear_file.cpp unpacking/container.cpp unpacking/conversion.cpp unpacking/metadata.cpp)
+  sealing/timeline.cpp unpacking/clear_file.cpp unpacking/container.cpp unpacking/conversion.cpp unpacking/metadata.cpp
+  unpacking/sample_entry.cpp unpacking/track_writer.cpp)
 target_link_libraries(pxc_media PUBLIC pxc_frames pxc_key_file PkgConfig::FFMPEG PRIVATE OpenSSL::Crypto PkgConfig::CURL)
 
 # Only pack encodes, so the player's library needs no libavfilter.

@@ -4,6 +4,7 @@
 
 #include "codec/h264/nal_units.h"
 #include "frames/message.h"
+#include "media/unpacking/sample_entry.h"
 
 extern "C" {
 #include <libavutil/pixdesc.h>
@@ -63,8 +64,9 @@ CencTrack detailsOf(ByteView movie, const mp4::Track& track) {
   details.timeBase = {1, static_cast<int>(track.timeScale)};
   details.disposition = track.enabled ? AV_DISPOSITION_DEFAULT : 0;
   details.appearance = appearanceOf(details);
-  // Apple's players take HEVC only with the hvc1 tag, so that is kept. The muxer chooses any other tag.
-  if (track.entries[0].format != "hvc1") details.parameters->codec_tag = 0;
+  // Players need HEVC's hvc1 tag and Dolby Vision's, so those are kept. The muxer chooses any other tag.
+  if (track.entries[0].format != "hvc1" && baseTagOf(details.parameters->codec_tag) == 0)
+    details.parameters->codec_tag = 0;
   if (details.isPicture()) completePicture(*details.parameters, track.entries[0]);
   return details;
 }

@@ -16,6 +16,8 @@ struct SourceOptions {
   std::function<void()> onRecording{};
   // Once this returns true, the source ends.
   std::function<bool()> isStopped{};
+  // Makes a file be searched to its end for tracks that appear part way.
+  bool findsLateTracks = false;
 };
 
 class Demuxer : public NonCopyable {

@@ -135,7 +135,7 @@ Muxer::Muxer(const AVOutputFormat* format, const std::string& url, std::string n
   check(avformat_alloc_output_context2(&context, format, nullptr, url.c_str()), "start " + name_);
   context_.reset(context);
   context->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
-  context->max_interleave_delta = AV_TIME_BASE / 2;
+  context->max_interleave_delta = kMaxInterleaveDelay;
   check(avio_open(&context->pb, url.c_str(), AVIO_FLAG_WRITE), "open " + name_);
 }
 

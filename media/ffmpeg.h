@@ -117,6 +117,9 @@ Input openInput(const Location& location, const char* format, AVIOContext* io = 
 enum class Faults { Conceal, Report };
 Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase, Faults faults = Faults::Conceal);
 
+// In microseconds. A muxer waits no longer than this for a track that has no packets.
+constexpr int64_t kMaxInterleaveDelay = 1500000;
+
 class Muxer : public NonCopyable {
  public:
   // `name` is for messages.
@@ -127,7 +130,7 @@ class Muxer : public NonCopyable {
   void start(Options& options);
   // Times are in `timeBase`. Packets go out in the order given.
   void write(int stream, AVPacket& packet, AVRational timeBase);
-  // As `write`, but packets go out in the order of their times, as far as half a second's delay allows.
+  // As `write`, but packets go out in the order of their times, as far as kMaxInterleaveDelay allows.
   void interleave(int stream, AVPacket& packet, AVRational timeBase);
   // Returns the size of the output.
   uint64_t finish();

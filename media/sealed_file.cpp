@@ -13,6 +13,8 @@ namespace {
 constexpr AVRational kMilliseconds = {1, 1000};
 constexpr int64_t kCueSpacing = 500;
 constexpr int64_t kBytesForEachCue = 32;
+// A declared duration may be false. If the cues need more room, the muxer moves the file to make it.
+constexpr int64_t kMaxCuesRoom = 256 * kKiB;
 // A track that has no message this soon after a cue has ended, or has a gap.
 constexpr int64_t kMaxLookAhead = 1000000;
 constexpr uint64_t kMaxLookAheadSize = 16 * kMiB;
@@ -40,6 +42,8 @@ SealedWriter::SealedWriter(const std::string& url, std::string name, const frame
     const Size size =
         track.kind == frames::TrackKind::Picture ? PictureSetup::parse(track.setup).picture.size : Size{1, 1};
     parameters.codec_type = AVMEDIA_TYPE_VIDEO;
+    // Only the tag is written, but the muxer complains unless the codec is one that it has a tag for.
+    parameters.codec_id = AV_CODEC_ID_ZMBV;
     parameters.codec_tag = codecTagFor(track.kind);
     parameters.width = static_cast<int>(size.width);
     parameters.height = static_cast<int>(size.height);
@@ -48,7 +52,8 @@ SealedWriter::SealedWriter(const std::string& url, std::string name, const frame
   // With the Cues in front, the file ends with the last messages, and no cut can go unnoticed.
   const int64_t cues = preamble.duration / 1000 / kCueSpacing + 32;
   Options options;
-  options.set("reserve_index_space", std::to_string(std::min<int64_t>(cues * kBytesForEachCue, 4 * kMiB)));
+  options.set("reserve_index_space",
+              std::to_string(std::min<int64_t>(cues * kBytesForEachCue, kMaxCuesRoom)));
   options.set("cues_to_front", "1");
   options.set("write_crc32", "0");
   muxer_.start(options);

@@ -84,6 +84,22 @@ bool hasOwnPackets(const AVStream& stream) {
   return !isAttachment(stream) && stream.discard != AVDISCARD_ALL;
 }
 
+bool lacksFormat(const AVStream* stream) {
+  const AVCodecParameters& parameters = *stream->codecpar;
+  const bool isDense =
+      parameters.codec_type == AVMEDIA_TYPE_AUDIO || parameters.codec_type == AVMEDIA_TYPE_VIDEO;
+  return isDense && hasOwnPackets(*stream) && !isUsable(*stream, parameters.codec_type) &&
+         avcodec_find_decoder(parameters.codec_id) != nullptr;
+}
+
+// FFmpeg 5.1 does not know the codec id with which mkvmerge stores WebVTT.
+void recogniseWebVtt(AVCodecParameters& parameters) {
+  constexpr std::string_view kSignature = "WEBVTT";
+  if (parameters.codec_type == AVMEDIA_TYPE_SUBTITLE && parameters.codec_id == AV_CODEC_ID_NONE &&
+      !std::ranges::search(extradataOf(parameters), viewOf(kSignature)).empty())
+    parameters.codec_id = AV_CODEC_ID_WEBVTT;
+}
+
 Attachment attachmentOf(const AVStream& stream) {
   const bool isCover = stream.codecpar->codec_type != AVMEDIA_TYPE_ATTACHMENT;
   const ByteView bytes = isCover ? bytesOf(stream.attached_pic) : extradataOf(*stream.codecpar);
@@ -96,6 +112,12 @@ Attachment attachmentOf(const AVStream& stream) {
 
 SourceStreams::SourceStreams(const Location& location, const SourceOptions& options)
     : demuxer_(location, checkDeclaredSize, options), locator_(options.onDamage) {
+  const bool canReadAgain =
+      !location.isNetwork && input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
+  if (canReadAgain && av_match_name(input_->iformat->name, "hls,concat") == 0)
+    fileSize_ = std::max<int64_t>(avio_size(input_->pb), 0);
+  if (fileSize_ && (options.findsLateTracks || std::ranges::any_of(streamsOf(input_), lacksFormat)))
+    probeWholeFile(location);
   video_ = bestOf(input_, AVMEDIA_TYPE_VIDEO);
   if (video_ == nullptr) {
     for (Damage& damage : demuxer_.takeDamage()) locator_.add(std::move(damage));
@@ -114,16 +136,33 @@ SourceStreams::SourceStreams(const Location& location, const SourceOptions& opti
   origin_ = startOf(*video_);
   bool hasAudio = false;
   for (const AVStream* stream : streamsOf(input_)) {
+    recogniseWebVtt(*stream->codecpar);
     areOtherTracks_.push_back(stream != video_ && hasOwnPackets(*stream));
     if (!isUsable(*stream, AVMEDIA_TYPE_AUDIO)) continue;
     hasAudio = true;
     if (startOf(*stream) < av_sat_sub64(origin_, kLeadIn)) origin_ = startOf(*stream);
   }
-  if (location.isNetwork || input_->pb == nullptr || (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) == 0)
-    return;
-  if (av_match_name(input_->iformat->name, "hls,concat") == 0)
-    fileSize_ = std::max<int64_t>(avio_size(input_->pb), 0);
-  if (hasAudio) openOtherDemuxer(location);
+  areOtherTracks_.resize(areOtherTracks_.size() + expected_.size(), true);
+  if (canReadAgain && hasAudio) openOtherDemuxer(location);
+}
+
+// FFmpeg learns a track's format from the first few seconds, in which a track that begins late has no packet.
+// The demuxer numbers the tracks as they appear, and so alike in each reading.
+void SourceStreams::probeWholeFile(const Location& location) {
+  const Demuxer probe(location, [](const Input& input) {
+    input->flags |= AVFMT_FLAG_NOBUFFER;
+    input->probesize = input->max_analyze_duration = INT64_MAX / 4;
+  });
+  for (const AVStream* probed : streamsOf(probe.input())) {
+    if (std::cmp_greater_equal(probed->index, input_->nb_streams)) {
+      expected_.push_back(TrackInfo::of(*probed));
+    } else if (AVStream* own = input_->streams[probed->index]; lacksFormat(own)) {
+      check(avcodec_parameters_copy(own->codecpar, probed->codecpar), "describe a track");
+      own->start_time = probed->start_time;
+      own->avg_frame_rate = probed->avg_frame_rate;
+      own->r_frame_rate = probed->r_frame_rate;
+    }
+  }
 }
 
 // Where a source can have parts, both demuxers see every track, so that they join the parts at the same
@@ -152,16 +191,6 @@ std::vector<TrackInfo> SourceStreams::lateTracks() const {
   for (size_t index = areOtherTracks_.size(); index < input_->nb_streams; ++index)
     tracks.push_back(TrackInfo::of(*input_->streams[index]));
   return tracks;
-}
-
-void SourceStreams::skipToEnd() {
-  while (readMain()) continue;
-}
-
-// The demuxer numbers them as they appear, and so as it did before.
-void SourceStreams::expect(std::span<const TrackInfo> lateTracks) {
-  for (const TrackInfo& track : lateTracks) expected_.push_back(track.copy());
-  areOtherTracks_.resize(areOtherTracks_.size() + expected_.size(), true);
 }
 
 Contents SourceStreams::contents() const {

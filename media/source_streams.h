@@ -25,10 +25,6 @@ class SourceStreams : public NonCopyable {
   // MPEG streams and FLV may bring in a track at any time. This describes those that have appeared since the
   // source was opened, whose packets are left out.
   std::vector<TrackInfo> lateTracks() const;
-  // Reads to the end, so that `lateTracks` knows them all.
-  void skipToEnd();
-  // Takes the late tracks that an earlier reading found as other tracks.
-  void expect(std::span<const TrackInfo> lateTracks);
 
   // These are in microseconds. The origin is the source's time that becomes 0, and an unknown duration is 0.
   int64_t origin() const { return origin_; }
@@ -51,6 +47,7 @@ class SourceStreams : public NonCopyable {
 
  private:
   bool isOtherTrack(int index) const;
+  void probeWholeFile(const Location& location);
   void openOtherDemuxer(const Location& location);
   Packet readAndCheck();
   Packet readMain();
@@ -64,7 +61,7 @@ class SourceStreams : public NonCopyable {
   AVStream* video_ = nullptr;
   TrackInfo videoInfo_{};
   std::vector<bool> areOtherTracks_;
-  std::vector<TrackInfo> expected_;
+  std::vector<TrackInfo> expected_;  // the tracks that will appear part way
   int64_t origin_ = 0;
   std::optional<uint64_t> fileSize_;
 

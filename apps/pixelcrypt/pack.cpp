@@ -10,6 +10,7 @@
 #include "media/packing/packer.h"
 #include "media/sealing/sealer.h"
 #include "media/track_setup.h"
+#include "media/unpacking/container.h"
 
 namespace pxc::app {
 namespace {
@@ -27,14 +28,15 @@ media::PackPlan planFor(const PackOptions& options) {
   return {names.at(codec), options.quality.value_or(frames::kDefaultQuality)};
 }
 
-media::SourceOptions sourceOptionsFor(const PackOptions& options, DamageReport& report) {
+media::SourceOptions sourceOptionsFor(const PackOptions& options, const media::PackPlan& plan,
+                                      DamageReport& report) {
   const auto onDamage = [&](const media::Damage& damage) {
     // A stop cuts the last packet short, and no damage may fail a recording that is being finished.
     if (isStopRequested() && damage.kind == media::Damage::Kind::CutOff) return;
     if (!options.salvage && !isStopRequested()) report.refuse(damage);
     report.add(damage);
   };
-  return {onDamage, stopRecordingOnSignal, isStopDue};
+  return {onDamage, stopRecordingOnSignal, isStopDue, plan.hasLateTracks};
 }
 
 // A copy is as fast as a disk, so the disk works beside it instead of after it.
@@ -61,7 +63,11 @@ void sayWhatIsKept(const media::Packer& packer, const media::SourceStreams& stre
   std::vector<std::string> kept;
   for (const media::Framer* framer :
        std::span(packer.framers()).subspan(plan.pictures == Pictures::Jpeg ? 1 : 0)) {
-    if (framer->info().sourceIndex) kept.push_back(framer->info().describe());
+    const media::TrackInfo& track = framer->info();
+    if (track.sourceIndex) kept.push_back(track.describe());
+    if (framer->packetCount() > 0 && !media::isWritable(track))
+      warn(fmt::format("{} is sealed, but FFmpeg does not know its codec, so unpack will leave it out",
+                       track.describe()));
   }
   if (!contents.chapters.empty()) kept.push_back(counted(contents.chapters.size(), "chapter"));
   if (!contents.attachments.empty()) kept.push_back(counted(contents.attachments.size(), "attachment"));
@@ -104,15 +110,12 @@ void saySize(uint64_t size, std::optional<uint64_t> sourceSize) {
 }
 
 // Returns true, with a better plan, if the source has turned out to need a rendition or to have more tracks.
-bool revise(media::PackPlan& plan, const media::Packer& packer, media::SourceStreams& streams) {
+bool revise(media::PackPlan& plan, const media::Packer& packer, const media::SourceStreams& streams) {
   if (plan.pictures == Pictures::Auto && !packer.obstacle().empty()) {
     plan.obstacle = packer.obstacle();
     return true;
   }
-  if (plan.lateTracks || streams.lateTracks().empty()) return false;
-  streams.skipToEnd();
-  plan.lateTracks = streams.lateTracks();
-  return true;
+  return !streams.lateTracks().empty() && !std::exchange(plan.hasLateTracks, true);
 }
 
 // Returns false if it must start again with a revised plan.
@@ -121,7 +124,7 @@ bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan
   OutputFile output({files.output, false, files.force, {files.input, files.key}});
   const media::Location location(files.input, say);
   DamageReport report(location.name);
-  media::SourceStreams streams(location, sourceOptionsFor(options, report));
+  media::SourceStreams streams(location, sourceOptionsFor(options, plan, report));
   // A short file is refused at once, not after all the rest has been sealed.
   if (const auto shortfall = streams.shortfall(); shortfall && !options.salvage) report.refuse(*shortfall);
 

@@ -5,7 +5,6 @@
 namespace pxc::media {
 
 Packer::Packer(SourceStreams& streams, const PackPlan& plan) : streams_(streams) {
-  if (plan.lateTracks) streams.expect(*plan.lateTracks);
   const bool isJpeg = plan.pictures == PackPlan::Pictures::Jpeg;
   const TrackInfo& video = streams.video();
   // Only the bitstream may say how bright HDR pictures get.

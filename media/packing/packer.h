@@ -19,7 +19,7 @@ struct PackPlan {
   int jpegQuality;
   // An earlier reading of the source may have found a reason for a rendition, and tracks that begin late.
   std::string obstacle{};
-  std::optional<std::vector<TrackInfo>> lateTracks{};
+  bool hasLateTracks = false;
 };
 
 class Packer : public NonCopyable {

@@ -15,6 +15,7 @@ Timeline::Timeline(const TrackInfo& track, int64_t origin)
     : offset_(av_sat_sub64(0, av_rescale_q(origin, kMicroseconds, track.timeBase))),
       second_(av_rescale_q(1000000, kMicroseconds, track.timeBase)),
       usualDuration_(usualDurationOf(track)),
+      isVideo_(track.type() == AVMEDIA_TYPE_VIDEO),
       reorderCount_(track.parameters->video_delay) {}
 
 int64_t Timeline::advance(int64_t sourceTime, int64_t duration, int64_t minStep) {
@@ -43,7 +44,9 @@ void Timeline::place(AVPacket& packet) {
     sourceDecodeTime_ = av_sat_sub64(packet.pts, reorderCount_ * std::min<int64_t>(duration, INT32_MAX));
   }
   packet.dts = advance(hasPts ? *sourceDecodeTime_ : packet.dts, duration, 0);
-  packet.pts = hasPts ? std::max(packet.dts, av_sat_add64(packet.pts, offset_)) : packet.dts;
+  // A picture keeps its own time, since its decoding time may be only FFmpeg's guess.
+  packet.pts = hasPts ? av_sat_add64(packet.pts, offset_) : packet.dts;
+  if (!isVideo_) packet.pts = std::max(packet.pts, packet.dts);
 }
 
 void Timeline::shift(AVPacket& packet) {

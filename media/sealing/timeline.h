@@ -27,6 +27,7 @@ class Timeline {
   int64_t offset_;
   int64_t second_;
   int64_t usualDuration_;
+  bool isVideo_;
   int reorderCount_;
   std::optional<int64_t> sourceDecodeTime_;
   std::optional<int64_t> latest_;

@@ -2,15 +2,12 @@
 
 #include <map>
 
-#include "media/ffmpeg_releases.h"
-#include "media/payload.h"
 #include "media/track_setup.h"
 #include "media/unpacking/metadata.h"
+#include "media/unpacking/sample_entry.h"
 
 namespace pxc::media {
 namespace {
-
-constexpr int kOpusRate = 48000;
 
 // Puts an Exif segment with the one tag, 0x0112, behind the JPEG's first marker.
 Packet withExifOrientation(const AVPacket& picture, uint8_t orientation) {
@@ -34,7 +31,8 @@ bool isDense(AVMediaType type) { return type == AVMEDIA_TYPE_VIDEO || type == AV
 }  // namespace
 
 ClearWriter::ClearWriter(const std::string& url, const std::string& name, const Contents& contents)
-    : container_(name, contents.container),
+    : url_(url),
+      container_(name, contents.container),
       muxer_(container_.format(), url, name),
       tracks_(contents.tracks.size()) {
   // The streams are added in the source's order.
@@ -81,83 +79,45 @@ void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) 
     losses_.push_back(fmt::format("converted: {}, to {}, since {} cannot hold it", info.describe(),
                                   track.conversion->info().codecName(), container_.name()));
   }
-  track.stream = &container_.addStream(muxer_, track.conversion ? track.conversion->info() : info);
-  track.timeBase = info.timeBase;
-  track.origin = av_rescale_q(origin, kMicroseconds, info.timeBase);
-  if (!kMatroskaAddsPreSkip && container_.isMatroska() && info.parameters->codec_id == AV_CODEC_ID_OPUS)
-    track.origin += av_rescale_q(info.parameters->initial_padding, {1, kOpusRate}, info.timeBase);
-  track.codec = findNalCodec(info.codecName());
-  if (track.codec != nullptr)
-    bestEffort(
-        [&] { track.lengthSize = track.codec->parseConfig(extradataOf(*info.parameters)).lengthSize; });
+  track.writer = std::make_unique<TrackWriter>(muxer_, container_,
+                                               track.conversion ? track.conversion->info() : info, origin);
+  if (container_.isMp4() && baseTagOf(info.parameters->codec_tag) != 0)
+    track.dolbyVisionTag = info.parameters->codec_tag;
   if (appearanceOf(info).orientation != 0 && !container_.isMp4() &&
       info.parameters->codec_id != AV_CODEC_ID_MJPEG)
     losses_.emplace_back("the video's rotation is lost; .mp4 and .mov keep it");
-}
-
-void ClearWriter::writeHeld(Track& track, int64_t duration) {
-  const Packet packet = std::move(track.held);
-  const AVRational timeBase = track.stream->time_base;
-  if (packet->duration == 0) packet->duration = std::max<int64_t>(duration, 0);
-  packet->pts = av_sat_add64(packet->pts, track.origin);
-  packet->dts = av_sat_add64(packet->dts, track.origin);
-  const bool repeatsTime = std::exchange(track.latestInSource, packet->dts) == packet->dts;
-  av_packet_rescale_ts(packet.get(), track.timeBase, timeBase);
-  // Some containers let packets share a tick. They do if they shared a time before, or are shorter than a
-  // tick.
-  const bool mayShare =
-      (container_.format()->flags & AVFMT_TS_NONSTRICT) != 0 &&
-      (repeatsTime || (track.stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && packet->duration <= 1));
-  if (track.latest) packet->dts = std::max(packet->dts, av_sat_add64(*track.latest, mayShare ? 0 : 1));
-  track.latest = packet->dts;
-  packet->pts = std::max(packet->pts, packet->dts);
-  muxer_.interleave(track.stream->index, *packet, timeBase);
-}
-
-void ClearWriter::hold(Track& track, Packet packet) {
-  if (packet->size == 0 && packet->side_data_elems == 0) return;
-  if (track.held) writeHeld(track, av_sat_sub64(packet->dts, track.held->dts));
-  if (!isHidden(*packet)) track.latestShown = std::max(track.latestShown, packet->pts);
-  track.held = std::move(packet);
-  if (track.held->duration > 0 || !isDense(track.stream->codecpar->codec_type)) writeHeld(track, 0);
-}
-
-// The output has one decoder configuration for each track, so a later one's parameter sets go in band, at
-// each key frame so that a seek finds them.
-Packet ClearWriter::withCurrentSets(Track& track, Packet packet) {
-  if (track.codec == nullptr) return packet;
-  const ByteView config = newExtradataOf(*packet);
-  if (!config.empty()) {
-    DecoderConfig parsed = track.codec->parseConfig(config);
-    if (parsed.lengthSize != track.lengthSize && track.stream->codecpar->extradata_size > 0)
-      fail(PXC_ERROR_UNSUPPORTED, "a track changes the framing of its NAL units part way");
-    track.lengthSize = parsed.lengthSize;
-    track.laterSets = std::move(parsed.parameterSets);
-  }
-  if (config.empty() && (track.laterSets.empty() || !isKeyFrame(*packet))) return packet;
-  Packet longer = withParameterSets(*packet, track.laterSets, track.lengthSize);
-  if (track.stream->codecpar->extradata_size > 0) av_packet_free_side_data(longer.get());
-  return longer;
+  if (info.findSideData(AV_PKT_DATA_DOVI_CONF, 0) != nullptr && container_.name() != "mp4" &&
+      !container_.isMatroska())
+    losses_.emplace_back("the video's Dolby Vision record is lost; .mp4 and .mkv keep it");
 }
 
 void ClearWriter::write(uint32_t track, Packet packet, uint8_t orientation) {
-  Track& state = tracks_.at(track);
-  if (state.stream == nullptr) return;
-  if (state.conversion) {
-    for (Packet& converted : state.conversion->convert(*packet)) hold(state, std::move(converted));
+  const auto& [writer, conversion, tag] = tracks_.at(track);
+  if (!writer) return;
+  if (conversion) {
+    conversion->convert(*packet, std::bind_front(&TrackWriter::write, writer.get()));
     return;
   }
-  // The muxer's edit list hides what comes before 0, and nothing else.
-  if (isHidden(*packet) && state.stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-      !(container_.isMp4() && av_sat_add64(packet->pts, state.origin) < 0))
-    ++uncoveredCount_;
-  hold(state, orientation != 0 && !container_.isMp4() ? withExifOrientation(*packet, orientation)
-                                                      : withCurrentSets(state, std::move(packet)));
+  if (writer->uncovers(*packet)) ++uncoveredCount_;
+  writer->write(orientation != 0 && !container_.isMp4() ? withExifOrientation(*packet, orientation)
+                                                        : std::move(packet));
 }
 
 void ClearWriter::endTrack(uint32_t track, int64_t time) {
-  Track& state = tracks_.at(track);
-  if (state.held) writeHeld(state, av_sat_sub64(time, state.latestShown));
+  if (const auto& writer = tracks_.at(track).writer) writer->end(time);
+}
+
+void ClearWriter::finish() {
+  muxer_.finish();
+  for (const Track& track : tracks_) {
+    if (track.dolbyVisionTag == 0) continue;
+    // A cover is a stream, but has no track.
+    const std::span before(muxer_.context().streams, track.writer->stream().index);
+    const auto isTrack = [](const AVStream* stream) {
+      return (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+    };
+    setSampleEntryType(url_, std::ranges::count_if(before, isTrack), track.dolbyVisionTag);
+  }
 }
 
 std::vector<std::string> ClearWriter::losses() const {

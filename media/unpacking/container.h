@@ -5,6 +5,9 @@
 
 namespace pxc::media {
 
+// Returns false if no container can hold the track, because FFmpeg does not know what it is.
+bool isWritable(const TrackInfo& track);
+
 struct ContainerTraits;
 
 class Container {

@@ -6,6 +6,10 @@ namespace pxc::media {
 namespace {
 
 constexpr size_t kMaxSubtitleSize = kMiB;
+// A gap of under a twentieth of a second is rounding, and one of hours is a wrong time.
+constexpr int kGapsPerSecond = 20;
+constexpr int64_t kMaxSilenceSeconds = 7200;
+constexpr int64_t kSilenceFrames = 4096;
 constexpr const char* kConverting = "convert the subtitles";
 
 class PcmConversion : public Conversion {
@@ -17,18 +21,33 @@ class PcmConversion : public Conversion {
     av_channel_layout_default(&info_.parameters->ch_layout, track.parameters->ch_layout.nb_channels);
   }
 
-  std::vector<Packet> convert(AVPacket& packet) override {
-    std::vector<Packet> packets;
+  // MOV and AVI time PCM by counting it, so a gap becomes silence.
+  void convert(AVPacket& packet, const Sink& sink) override {
+    const int rate = info_.parameters->sample_rate;
+    const int channels = info_.parameters->ch_layout.nb_channels;
     for (const AudioChunk& chunk : decoder_.decode(packet)) {
-      AVPacket& samples = *packets.emplace_back(packetOf(pxc::bytesOf(chunk.samples)));
-      samples.pts = samples.dts = av_rescale_q(chunk.microseconds, kMicroseconds, info_.timeBase);
-      samples.flags = AV_PKT_FLAG_KEY;
+      const int64_t start = av_rescale(chunk.microseconds, rate, 1000000);
+      const int64_t gap = end_ ? av_sat_sub64(start, *end_) : 0;
+      if (gap > rate / kGapsPerSecond && gap < kMaxSilenceSeconds * rate) {
+        while (*end_ < start)
+          emit(std::vector<float>(std::min<int64_t>(start - *end_, kSilenceFrames) * channels), sink);
+      }
+      end_ = start;
+      emit(chunk.samples, sink);
     }
-    return packets;
   }
 
  private:
+  void emit(const std::vector<float>& samples, const Sink& sink) {
+    Packet packet = packetOf(pxc::bytesOf(samples));
+    packet->pts = packet->dts = av_rescale_q(*end_, {1, info_.parameters->sample_rate}, info_.timeBase);
+    packet->flags = AV_PKT_FLAG_KEY;
+    *end_ += std::ssize(samples) / info_.parameters->ch_layout.nb_channels;
+    sink(std::move(packet));
+  }
+
   AudioDecoder decoder_;
+  std::optional<int64_t> end_;  // in sample frames
 };
 
 class SubtitleConversion : public Conversion {
@@ -46,20 +65,17 @@ class SubtitleConversion : public Conversion {
     check(avcodec_parameters_from_context(info_.parameters.get(), encoder_.get()), kConverting);
   }
 
-  std::vector<Packet> convert(AVPacket& packet) override {
+  void convert(AVPacket& packet, const Sink& sink) override {
     AVSubtitle subtitle{};
     const Owned<AVSubtitle, avsubtitle_free> owner(&subtitle);
     int isDecoded = 0;
     check(avcodec_decode_subtitle2(decoder_.get(), &subtitle, &isDecoded, &packet), kConverting);
-    std::vector<Packet> packets;
-    if (isDecoded == 0 || subtitle.num_rects == 0) return packets;
+    if (isDecoded == 0 || subtitle.num_rects == 0) return;
     const int size = check(avcodec_encode_subtitle(encoder_.get(), text_.data(), kMaxSubtitleSize, &subtitle),
                            kConverting);
-    AVPacket& converted = *packets.emplace_back(packetOf(ByteView(text_).first(size)));
-    converted.pts = converted.dts = packet.pts;
-    converted.duration = packet.duration;
-    converted.flags = AV_PKT_FLAG_KEY;
-    return packets;
+    Packet converted = withBytes(packet, ByteView(text_).first(size));
+    av_packet_free_side_data(converted.get());
+    sink(std::move(converted));
   }
 
  private:

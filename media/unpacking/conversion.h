@@ -13,7 +13,8 @@ class Conversion : public NonCopyable {
 
   // Describes the converted track, which keeps its time base.
   const TrackInfo& info() const { return info_; }
-  virtual std::vector<Packet> convert(AVPacket& packet) = 0;
+  using Sink = std::function<void(Packet)>;
+  virtual void convert(AVPacket& packet, const Sink& sink) = 0;
 
  protected:
   Conversion(const TrackInfo& track, AVCodecID codec);

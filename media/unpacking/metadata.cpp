@@ -19,6 +19,12 @@ constexpr const char* kMp4Tags =
     "playback,"
     "compilation,track,disc,creation_time,location,location-eng,timecode";
 
+constexpr const char* kMovTags =
+    "title,artist,album,date,encoder,comment,genre,copyright,make,model,keywords,creation_time,location,"
+    "location-eng,timecode";
+
+constexpr int64_t kMaxChapterRounding = 100000;
+
 bool isCover(const Attachment& attachment) { return attachment.info.type() == AVMEDIA_TYPE_VIDEO; }
 
 // Unless it is asked to, the MP4 muxer writes colour tags only if all three are given.
@@ -56,10 +62,13 @@ std::vector<std::string> addTagsAndChapters(Muxer& muxer, Options& options, cons
                 [](const auto& tag) { return av_match_name(tag.first.c_str(), kStructuralTags) != 0; });
   tags.addTo(&muxer.context().metadata);
   if (container.isMp4()) {
-    std::erase_if(tags.entries,
-                  [](const auto& tag) { return av_match_name(tag.first.c_str(), kMp4Tags) != 0; });
+    const bool isMov = container.name() == "mov";
+    std::erase_if(tags.entries, [&](const auto& tag) {
+      return av_match_name(tag.first.c_str(), isMov ? kMovTags : kMp4Tags) != 0;
+    });
     // The muxer writes a cover only among the boxes.
-    const bool usesKeys = !tags.entries.empty() && std::ranges::none_of(contents.attachments, isCover);
+    const bool usesKeys =
+        !tags.entries.empty() && (isMov || std::ranges::none_of(contents.attachments, isCover));
     const std::string flags = std::string(usesKeys ? "+use_metadata_tags" : "") +
                               (std::ranges::any_of(contents.tracks, hasColourTag) ? "+write_colr" : "");
     if (!flags.empty()) options.set("movflags", flags);
@@ -67,6 +76,11 @@ std::vector<std::string> addTagsAndChapters(Muxer& muxer, Options& options, cons
       leftOut.push_back("the tag " + name);
   }
   if (container.holdsChapters()) {
+    // An MP4's chapters follow each other from 0.
+    if (const Chapter* first = contents.chapters.data();
+        container.isMp4() && !contents.chapters.empty() &&
+        av_rescale_q(first->start, first->timeBase, kMicroseconds) > kMaxChapterRounding)
+      addChapter(muxer.context(), {first->timeBase, 0, first->start, {{{"title", ""}}}}, contents.origin);
     for (const Chapter& chapter : contents.chapters) addChapter(muxer.context(), chapter, contents.origin);
   } else if (!contents.chapters.empty()) {
     leftOut.emplace_back("the chapters");
@@ -76,7 +90,7 @@ std::vector<std::string> addTagsAndChapters(Muxer& muxer, Options& options, cons
 
 AVStream* addAttachment(Muxer& muxer, const Container& container, const Attachment& attachment) {
   const AVCodecID codec = attachment.info.parameters->codec_id;
-  if (container.isMp4() && isCover(attachment) &&
+  if (container.isMp4() && container.name() != "mov" && isCover(attachment) &&
       av_match_name(attachment.info.codecName(), "mjpeg,png,bmp") != 0) {
     AVStream& stream = container.addStream(muxer, attachment.info);
     stream.codecpar->codec_tag = 0;

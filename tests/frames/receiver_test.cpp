@@ -75,8 +75,9 @@ TEST_CASE_FIXTURE(Stream, "every flipped bit and every truncation fails authenti
 TEST_CASE_FIXTURE(Stream, "a message of a newer version is refused by name") {
   messages[0][0] = 7;
   CHECK(check(messages[0]) == PXC_ERROR_AUTHENTICATION);
-  CHECK(std::string(pxc_error_message())
-            .ends_with("format version 7, and this release reads version 1; if so, upgrade pixelcrypt"));
+  CHECK(
+      std::string(pxc_error_message())
+          .ends_with("format version 7, and this release reads up to version 2; if so, upgrade pixelcrypt"));
 }
 
 TEST_CASE_FIXTURE(Stream, "a seek may skip only what lies before its time, and checks from there on") {
@@ -110,10 +111,10 @@ TEST_CASE("a wrong key, a damaged preamble, a forged one and a newer one are tol
     if (at + sizeof(Digest) < preamble.size()) CHECK(open(rehashed(changed)) != PXC_OK);
   }
   Bytes newer = preamble;
-  ++newer[4];
+  newer[4] = frames::kLatestVersion + 1;
   CHECK(open(rehashed(newer)) == PXC_ERROR_VERSION);
   CHECK(std::string(pxc_error_message()) ==
-        "this is format version 2, and this release reads version 1; upgrade pixelcrypt");
+        "this is format version 3, and this release reads up to version 2; upgrade pixelcrypt");
   CHECK(open(Bytes(frames::kMaxPreambleSize + 1)) == PXC_ERROR_LIMIT);
 }
 

@@ -169,6 +169,51 @@ TEST_CASE_FIXTURE(Lossless, "a track that appears part way is kept") {
   CHECK(audioOf("clear.mkv") == audioOf("late.vob"));
 }
 
+TEST_CASE_FIXTURE(Lossless, "tracks that begin after FFmpeg's first look keep their formats and times") {
+  const std::string start =
+      "ffmpeg -v error -f lavfi -i sine=d=12:r=8000 -itsoffset 10 -f lavfi -i testsrc2=s=64x64:r=10:d=2 ";
+  must(start +
+       "-itsoffset 10 -f lavfi -i sine=d=1 -map 0 -map 1 -map 2 -c:a aac -c:v libx264 -fps_mode passthrough "
+       "late.ts");
+  CHECK(roundTrip("late.ts", "clear.mkv").says("video (h264), audio (aac), audio (aac)"));
+  const char* const probe = "-analyzeduration 100M -i ";
+  for (const char* track : {"v -fps_mode passthrough", "a:1"}) {
+    const auto digestOf = [&](const char* file) {
+      return must(fmt::format("ffmpeg -v error {}{} -map {} -f md5 -", probe, file, track)).output;
+    };
+    CHECK(digestOf("clear.mkv") == digestOf("late.ts"));
+  }
+  // FFmpeg now has to guess the decoding times of pictures that it has not seen reordered.
+  roundTrip("clear.mkv", "again.mkv");
+  CHECK(packetsOf("again.mkv") == packetsOf("clear.mkv"));
+}
+
+TEST_CASE_FIXTURE(Lossless,
+                  "an image comes back as it was, and a container that cannot hold it says what does") {
+  encode("-frames:v 1 a.webp");
+  roundTrip("a.webp", "clear.webp");
+  CHECK(read("clear.webp") == read("a.webp"));
+  for (const std::string name : {"clear.mp4", "clear.h264"})
+    mustFail("pixelcrypt unpack sealed --key key -o " + name, 2, "end the output's name as the source's");
+}
+
+TEST_CASE_FIXTURE(Lossless, "Dolby Vision keeps its record and its sample entry") {
+  must("pixelcrypt unpack awkward/dolby-vision-5.mp4 -o a.mp4 --key awkward/test.key");
+  roundTrip("a.mp4", "clear.mp4");
+  const Outcome probed = must("ffprobe clear.mp4");
+  CHECK((probed.says("(dvh1 /") && probed.says("DOVI configuration record")));
+  CHECK(packetsOf("clear.mp4") == packetsOf("a.mp4"));
+}
+
+TEST_CASE_FIXTURE(Lossless, "converted tracks keep their times") {
+  write("words.srt",
+        viewOf("1\n00:00:00,500 --> 00:00:02,900\nLong\n\n2\n00:00:01,000 --> 00:00:01,500\nShort\n"));
+  encode("-i words.srt -c:v libx264 -af 'aselect=not(between(t\\,1\\,2))' -c:a flac a.mkv");
+  must("pixelcrypt pack a.mkv -o sealed --key key && pixelcrypt unpack sealed -o clear.mov --key key");
+  CHECK(must("ffmpeg -v error -i clear.mov -f srt -").says("00:00:01,000 --> 00:00:01,500"));
+  CHECK(std::abs(std::stod(must("ffmpeg -v error -i clear.mov -f u8 - | wc -c").output) - 3 * 48000) < 100);
+}
+
 TEST_CASE_FIXTURE(Lossless, "many small packets cost under 3% at 3 Mbit/s, and keep their times") {
   // TrueHD has more packets a second than Matroska has ticks.
   must(

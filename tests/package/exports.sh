@@ -16,7 +16,7 @@ for library in libpixelcrypt libpixelcrypt-player libpixelcrypt-vault; do
 done
 
 printf '#include "%s"\n' "$checkout"/include/pixelcrypt/*.h | cc -E -P -I"$checkout/include" - | tr -d '\n' |
-  grep -oP 'visibility\("default"\)\)\)[^(;]*\b\Kpxc_\w+(?=\()' | sort >declared
+  grep -oP 'visibility\("default"\)\)\)[^(;]*\b\Kpxc_\w+(?=\()' | sort -u >declared
 sort "$checkout"/tests/package/*.symbols | diff declared - || fail "the headers differ from the lists"
 while read -r function; do
   grep -qF "\`$function\`" "$checkout/docs/api.md" || fail "docs/api.md lacks $function"
