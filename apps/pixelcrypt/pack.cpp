@@ -1,5 +1,4 @@
 #include <map>
-#include <thread>
 
 #include "apps/common/keys.h"
 #include "apps/common/output_file.h"
@@ -16,8 +15,6 @@ namespace pxc::app {
 namespace {
 
 using Pictures = media::PackPlan::Pictures;
-
-constexpr uint64_t kMinSizeForWriteback = 32 * kMiB;
 
 media::PackPlan planFor(const PackOptions& options) {
   const std::string codec = options.codec.value_or(options.quality ? "jpeg" : "auto");
@@ -37,14 +34,6 @@ media::SourceOptions sourceOptionsFor(const PackOptions& options, const media::P
     report.add(damage);
   };
   return {onDamage, stopRecordingOnSignal, isStopDue, plan.hasLateTracks};
-}
-
-// A copy is as fast as a disk, so the disk works beside it instead of after it.
-std::jthread writeBackWhileCopying(const OutputFile& output) {
-  return std::jthread([&output](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20)))
-      output.startWriteback();
-  });
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
@@ -134,9 +123,8 @@ bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan
   if (plan.pictures == Pictures::Jpeg) contents.container.clear();
   media::Sealer sealer({output.url(), files.output}, key, packer.framers(), std::move(contents),
                        streams.duration());
-  const std::jthread writeback = streams.fileSize() >= kMinSizeForWriteback && packer.renditionCause().empty()
-                                     ? writeBackWhileCopying(output)
-                                     : std::jthread();
+  // A recording is written as it comes, but a file can be read while the disk works.
+  if (streams.fileSize()) sealer.writeInBackground([&output] { output.startWriteback(); });
   const bool canStartAgain = streams.fileSize() && !isStream(files.output);
   for (Progress progress("sealing", static_cast<double>(streams.duration()) / 1e6, "seconds");
        !packer.hasEnded();) {

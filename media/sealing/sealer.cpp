@@ -7,6 +7,7 @@ namespace pxc::media {
 namespace {
 
 constexpr uint64_t kMaxWaitingSize = 16 * kMiB;
+constexpr uint64_t kBatchSize = 2 * kMiB;
 // While a rendition's decoder and encoder hold this many pictures, the source's own wait.
 constexpr uint64_t kMaxEncoderDelay = 64;
 
@@ -73,23 +74,46 @@ std::optional<uint32_t> Sealer::earliestTrack() const {
   return earliest;
 }
 
+void Sealer::write(Placed placed) {
+  auto& [track, sample] = placed;
+  const bool isKey = sample.header.key;
+  // A key frame is stored under its presentation time, so that a seek never lands past its target.
+  const int64_t time = microsecondsOf(track, isKey ? sample.header.time : sample.decodeTime);
+  writer_.write(track, sender_.seal(track, std::move(sample.header), sample.payload), time, isKey);
+}
+
+void Sealer::waitForBatch() {
+  if (running_.valid()) running_.get();
+}
+
+void Sealer::queue(Placed placed) {
+  batchSize_ += placed.sample.payload.size() + sizeof placed;
+  batch_.push_back(std::move(placed));
+  if (batchSize_ < kBatchSize) return;
+  waitForBatch();
+  batchSize_ = 0;
+  running_ = std::async(std::launch::async, [this, batch = std::exchange(batch_, {})]() mutable {
+    for (Placed& each : batch) write(std::move(each));
+    afterBatch_();
+  });
+}
+
 void Sealer::writeReady(bool awaitsPictures) {
   while (!mustWait(awaitsPictures)) {
     const std::optional<uint32_t> track = earliestTrack();
     if (!track) return;
-    Sample sample = framers_[*track]->takeReady();
-    const bool isKey = sample.header.key;
-    // A key frame is stored under its presentation time, so that a seek never lands past its target.
-    const int64_t time = microsecondsOf(*track, isKey ? sample.header.time : sample.decodeTime);
-    writer_.write(*track, sender_.seal(*track, std::move(sample.header), sample.payload), time, isKey);
+    Placed placed{*track, framers_[*track]->takeReady()};
     if (!framers_[*track]->isSparse())
-      position_ = std::max(position_, microsecondsOf(*track, sample.decodeTime));
+      position_ = std::max(position_, microsecondsOf(*track, placed.sample.decodeTime));
+    afterBatch_ ? queue(std::move(placed)) : write(std::move(placed));
   }
 }
 
 uint64_t Sealer::finish() {
   for (Framer* framer : framers_) framer->finish();
   writeReady(false);
+  waitForBatch();
+  for (Placed& placed : std::exchange(batch_, {})) write(std::move(placed));
   for (uint32_t track = 0; track < framers_.size(); ++track) {
     if (!framers_[track]->isSparse())
       position_ = std::max(position_, microsecondsOf(track, framers_[track]->endTime()));

@@ -1,6 +1,8 @@
 // Writes a sealed file from its tracks' framers, taking their samples in the order of decoding.
 #pragma once
 
+#include <future>
+
 #include "base/key_file/key_file.h"
 #include "frames/sender.h"
 #include "media/sealed_file.h"
@@ -20,6 +22,8 @@ class Sealer : public NonCopyable {
   Sealer(const Output& output, const NamedKey& key, std::vector<Framer*> framers, Contents contents,
          int64_t duration);
 
+  // From now on, a second thread seals and writes the samples in batches, and calls `afterBatch` after each.
+  void writeInBackground(std::function<void()> afterBatch) { afterBatch_ = std::move(afterBatch); }
   // Writes the samples that no earlier one can still precede. If too many wait for a track, it goes on
   // without that track; but with `awaitsPictures`, never without the pictures.
   void writeReady(bool awaitsPictures);
@@ -30,6 +34,14 @@ class Sealer : public NonCopyable {
   uint64_t finish();
 
  private:
+  struct Placed {
+    uint32_t track;
+    Sample sample;
+  };
+
+  void write(Placed placed);
+  void queue(Placed placed);
+  void waitForBatch();
   static bool isAwaited(const Framer& framer);
   bool mustWait(bool awaitsPictures);
   int64_t microsecondsOf(uint32_t track, int64_t time) const;
@@ -42,6 +54,12 @@ class Sealer : public NonCopyable {
   SealedWriter writer_;
   uint64_t maxSampleSize_ = 0;
   int64_t position_ = 0;
+
+  std::function<void()> afterBatch_;
+  std::vector<Placed> batch_;
+  uint64_t batchSize_ = 0;
+  // This is last, so that its thread ends before what it uses is destroyed.
+  std::future<void> running_;
 };
 
 }  // namespace pxc::media

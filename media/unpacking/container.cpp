@@ -113,8 +113,8 @@ std::string Container::advice() const {
                         : name() == "matroska"   ? ".mp4 or .mov"
                         : isMp4()                ? ".mkv"
                                                  : ".mkv or .mp4";
-  // MP4 holds less than MOV, and WebM less than Matroska.
-  if (isSource_) endings = name() == "webm" ? ".mkv" : isMp4() && name() != "mov" ? ".mov" : nullptr;
+  // MP4 and MOV each hold what the other cannot, and WebM less than Matroska.
+  if (isSource_) endings = name() == "webm" ? ".mkv" : !isMp4() ? nullptr : name() == "mov" ? ".mp4" : ".mov";
   return endings != nullptr ? fmt::format("; end the output's name in {}", endings) : "";
 }
 

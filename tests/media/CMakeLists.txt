@@ -6,4 +6,5 @@ target_link_libraries(media-tests PRIVATE pxc_fuzz_harnesses pxc_packing pxc_pla
 add_suites(container damage description http mp4 playlist ON cpu)
 add_suites(sweep ON cpu SLOW)
 add_suites(colour ON vk)
-add_suites(lossless ON vk COST 30 SLOW_CASES "each container*")
+add_suites(lossless ON vk COST 30 
+  SLOW_CASES "each container*,a video that becomes*,a damaged attachment*,an image*,converted*")
