@@ -1,5 +1,7 @@
 #include "age/source.h"
 
+#include <utility>
+
 #include <algorithm>
 
 #include "base/key_file/encoding.h"

@@ -1,5 +1,7 @@
 #include "media/contents.h"
 
+#include <algorithm>
+
 #include "media/ffmpeg_releases.h"
 
 namespace pxc::media {

@@ -1,5 +1,7 @@
 #include "media/unpacking/container.h"
 
+#include <algorithm>
+
 #include "media/unpacking/sample_entry.h"
 
 extern "C" {
