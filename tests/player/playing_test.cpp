@@ -142,10 +142,14 @@ TEST_CASE("on the application's device, a picture is fitted to the view, and com
     const pxc_player_view view = {sizeof view, 160, 200, nullptr, read.get(), turn};
     image = playing.ask<pxc_player_image>(pxc_player_draw_vulkan, &view);
     commands.wait();
-    uint64_t reached = 0;
-    vk::check(device->vkGetSemaphoreCounterValueKHR(device.handle(), image.semaphore, &reached),
-              "read a semaphore");
-    CHECK((image.value == turn && reached == turn));
+    CHECK(image.value == turn);
+    // A driver may signal the semaphore a moment after the fence.
+    CHECK(eventually([&] {
+      uint64_t reached = 0;
+      vk::check(device->vkGetSemaphoreCounterValueKHR(device.handle(), image.semaphore, &reached),
+                "read a semaphore");
+      return reached == turn;
+    }));
   }
   const reference::Rgb fitted = playing.draw({.width = 160, .height = 200});
   for (size_t y = 0; y < 200; ++y) CHECK((fitted.pixels[y * 3 * 160 + 2] > 100) == (y >= 55 && y < 145));

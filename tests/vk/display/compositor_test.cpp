@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "api/handles.h"
+#include "tests/support/sandbox.h"
 #include "tests/vk/display/pictures.h"
 
 namespace pxc::test {
@@ -129,9 +130,12 @@ TEST_CASE_FIXTURE(Composing, "drawing waits for one point of a timeline and sign
   compositor.draw({8, 8}, {timeline.get(), 3});
   compositor.draw({8, 8}, {}, {timeline.get(), 4});
   compositor.draw({9, 8}, {timeline.get(), 4}, {timeline.get(), 7});
-  uint64_t value = 0;
-  REQUIRE(device->vkGetSemaphoreCounterValueKHR(device.handle(), timeline.get(), &value) == VK_SUCCESS);
-  CHECK(value == 7);
+  // A driver may signal the semaphore a moment after the fence.
+  CHECK(eventually([&] {
+    uint64_t value = 0;
+    REQUIRE(device->vkGetSemaphoreCounterValueKHR(device.handle(), timeline.get(), &value) == VK_SUCCESS);
+    return value == 7;
+  }));
 }
 
 TEST_SUITE_END();
