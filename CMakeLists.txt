@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(pixelcrypt VERSION 0.1.0 LANGUAGES C CXX)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+
 include(CMakeDependentOption)
 option(PIXELCRYPT_CUDA "Build the cuda backend if nvcc is found" ON)
 option(PIXELCRYPT_VULKAN "Build the vk backend" ON)

@@ -1,6 +1,6 @@
 # The library is loaded into arbitrary programs and runs where there is no heap, so it is built without
-# libstdc++. Any use of libstdc++ fails to link.
-set(freestanding -fno-exceptions -fno-rtti -fno-threadsafe-statics -U_GLIBCXX_ASSERTIONS)
+# libstdc++. Any use of libstdc++ fails to link, even a range check of string_view that only the optimiser removes.
+set(freestanding -fno-exceptions -fno-rtti -fno-threadsafe-statics -U_GLIBCXX_ASSERTIONS $<$<CONFIG:Debug>:-O1>)
 
 pixelcrypt_add_layer(pxc_shield_common OBJECT
   common/program_check.cpp common/settings.cpp common/system_call.cpp common/text.cpp)
