@@ -94,9 +94,10 @@ bool lacksFormat(const AVStream* stream) {
 
 // FFmpeg 5.1 does not know the codec id with which mkvmerge stores WebVTT.
 void recogniseWebVtt(AVCodecParameters& parameters) {
-  constexpr std::string_view kSignature = "WEBVTT";
+  const std::string_view header(reinterpret_cast<const char*>(parameters.extradata),
+                                parameters.extradata_size);
   if (parameters.codec_type == AVMEDIA_TYPE_SUBTITLE && parameters.codec_id == AV_CODEC_ID_NONE &&
-      !std::ranges::search(extradataOf(parameters), viewOf(kSignature)).empty())
+      header.find("WEBVTT") != std::string_view::npos)
     parameters.codec_id = AV_CODEC_ID_WEBVTT;
 }
 

@@ -251,6 +251,15 @@ TEST_CASE_FIXTURE(Lossless, "each container gets its own packets back") {
   }
 }
 
+TEST_CASE_FIXTURE(Lossless, "WebVTT as mkvmerge stores it comes back") {
+  const std::string cues = "WEBVTT\n\n00:00.500 --> 00:01.500\nGrüße\n";
+  write("words.vtt", viewOf(cues));
+  encode("-c:v libx264 -an pictures.mkv");
+  must("mkvmerge -q -o film.mkv pictures.mkv words.vtt");
+  CHECK(roundTrip("film.mkv", "clear.mkv").says("subtitles (webvtt)"));
+  CHECK(must("ffmpeg -v error -i clear.mkv -map s -f webvtt -").output == cues);
+}
+
 TEST_SUITE_END();
 
 }  // namespace pxc::test
