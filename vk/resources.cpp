@@ -9,9 +9,6 @@
 namespace pxc::vk {
 namespace {
 
-// NVIDIA's driver maps memory in units of this size, and the protection must cover all that it maps.
-constexpr uint64_t kMappingUnit = 64 * kKiB;
-
 constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 constexpr VkMemoryPropertyFlags kVisible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
 
@@ -165,12 +162,20 @@ uint8_t* DeviceBuffer::map(const Device& device) {
   return static_cast<uint8_t*>(pointer);
 }
 
-// Mapping the memory only reveals where the driver has already mapped it. No driver may touch a buffer's
-// contents from the host.
+// Mapping the memory only reveals where the driver has already mapped it.
 void DeviceBuffer::protectMapping(const Device& device, uint64_t size) {
   uint8_t* pages = map(device);
   if (mprotect(pages, size, PROT_NONE) != 0) failSystem("protect", "the video decoder's buffer");
   protection_ = {pages, [size](uint8_t* address) { mprotect(address, size, PROT_READ | PROT_WRITE); }};
+}
+
+Handle<uint8_t*> DeviceBuffer::liftGuard() const {
+  if (mprotect(protection_.get(), kMappingUnit, PROT_READ) != 0)
+    failSystem("unprotect", "the video decoder's buffer");
+  return {protection_.get(), [](uint8_t* pages) {
+            // Slices are about to be copied in, and must not become readable.
+            if (mprotect(pages, kMappingUnit, PROT_NONE) != 0) std::abort();
+          }};
 }
 
 DeviceBuffer& GrowingBuffer::atLeast(uint64_t size) {

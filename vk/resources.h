@@ -20,6 +20,9 @@ Handle<VkDeviceMemory> allocate(const Device& device, const VkMemoryRequirements
 // Allocates device memory and binds it to the image.
 Handle<VkDeviceMemory> allocateFor(const Device& device, VkImage image);
 
+// NVIDIA's driver maps memory in units of this size, and the protection must cover all that it maps.
+constexpr uint64_t kMappingUnit = 64 * kKiB;
+
 class DeviceBuffer : public Buffer {
  public:
   // Only a buffer placed on the host is mapped.
@@ -35,6 +38,10 @@ class DeviceBuffer : public Buffer {
   MutableBytes mapped() const { return mapped_; }
   // Whether a Placement::Bitstream buffer got host-visible memory.
   bool isMappable() const { return isMappable_; }
+  // Whether the driver has mapped it into the process, where its pages have been made unreadable.
+  bool isGuarded() const { return protection_.get() != nullptr; }
+  // Lets the host read a guarded buffer's first kMappingUnit until the result is destroyed.
+  Handle<uint8_t*> liftGuard() const;
 
  private:
   uint8_t* map(const Device& device);

@@ -48,6 +48,7 @@ std::optional<SequencedPicture> Sequencer::pictureOf(const SampleHeaders& sample
                 .isIrap = sample.isIrap(),
                 .isIdr = type == kNalIdrWRadl || type == kNalIdrNLp,
                 .short_term_ref_pic_set_sps_flag = header.short_term_ref_pic_set_sps_flag != 0,
+                .headerSize = header.size,
                 .shortTermSetBits = header.shortTermSetBits,
                 .numDeltaPocsOfRefRpsIdx =
                     own.deltaRps != 0 ? static_cast<uint32_t>(sps->shortTermSets.at(own.refRpsIdx).size())

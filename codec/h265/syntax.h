@@ -168,6 +168,7 @@ struct CodedPicture {
   bool isIrap = false;
   bool isIdr = false;
   bool short_term_ref_pic_set_sps_flag = false;
+  uint32_t headerSize = 0;  // the bytes of its first NAL unit that hold the fields of SliceHeader
   // These two let a decoder skip the set in each slice header.
   uint32_t shortTermSetBits = 0;
   uint32_t numDeltaPocsOfRefRpsIdx = 0;

@@ -1,5 +1,6 @@
 #include "tests/oracles/sealed_clip.h"
 
+#include "codec/h265/syntax.h"
 #include "engine/cpu/backend.h"
 #include "frames/sender.h"
 #include "media/payload.h"

@@ -58,10 +58,38 @@ bool DecodeQueue::prepare(const PictureFormat& format, uint32_t slotCount, bool 
   return true;
 }
 
-void DecodeQueue::start(const Recorder& record, Memory planes) {
+// NVIDIA's driver parses H.265's first slice header on the CPU while it records. Meanwhile the rest of the
+// readable pages waits in memory that the host cannot map.
+void DecodeQueue::recordWithHeaderAlone(const Recorder& record, Job& job, uint32_t headerSize) {
+  const Memory bitstream = job.bitstream->memory();
+  const Memory stash = stash_.atLeast(kMappingUnit).memory();
+  Commands& moving = mainCommands();
+  moving.begin();
+  moving.copy(stash, bitstream, kMappingUnit);
+  moving.stage("hide-slices");
+  moving.zero(bitstream, kMappingUnit);
+  moving.stage("show-header");
+  moving.copy(bitstream, stash, headerSize);
+  moving.submitAndWait();
+  {
+    const Handle<uint8_t*> readable = job.bitstream->liftGuard();
+    record(job.commands, {bitstream, job.bitstreamSize}, job.status.get());
+  }
+  moving.begin();
+  moving.copy(bitstream, stash, kMappingUnit);
+  moving.stage("wipe-stash");
+  moving.zero(stash, kMappingUnit);
+  moving.submitAndWait();
+}
+
+void DecodeQueue::start(const Recorder& record, Memory planes, uint32_t headerSize) {
   Job& job = jobNumbered(started_);
   job.commands.begin();
-  record(job.commands, {job.bitstream->memory(), job.bitstreamSize}, job.status.get());
+  if (headerSize > 0 && job.bitstream->isGuarded()) {
+    recordWithHeaderAlone(record, job, headerSize);
+  } else {
+    record(job.commands, {job.bitstream->memory(), job.bitstreamSize}, job.status.get());
+  }
   job.planesToFill = planes;
   if (job.profile.family().copies) recordCopyAndWipe(job.commands, job);
   job.commands.submit();

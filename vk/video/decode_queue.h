@@ -22,7 +22,8 @@ class DecodeQueue : public NonCopyable {
   // no parameters and no references.
   bool prepare(const PictureFormat& format, uint32_t slotCount, bool changesParameters);
   VideoSession& session() { return *session_; }
-  void start(const Recorder& record, Memory planes);
+  // The driver may read the first `headerSize` bytes of the bitstream while `record` runs.
+  void start(const Recorder& record, Memory planes, uint32_t headerSize = 0);
   // Decodes a slice that is no secret into a picture that is never shown, so it needs no wipe and no copy.
   void decodeAtOnce(ByteView slice, const Recorder& record);
   bool finish();
@@ -45,6 +46,7 @@ class DecodeQueue : public NonCopyable {
   Job& jobNumbered(uint64_t number) const { return *jobs_.at(number % jobs_.size()); }
   Commands& mainCommands() { return mainCommands_ ? *mainCommands_ : mainCommands_.emplace(device_); }
   VideoDecoder::Bitstream makeRoom(Job& job, uint64_t size);
+  void recordWithHeaderAlone(const Recorder& record, Job& job, uint32_t headerSize);
   void recordCopyAndWipe(Commands& commands, Job& job);
   void waitFor(Job& job);
   void waitForAll();
@@ -56,6 +58,7 @@ class DecodeQueue : public NonCopyable {
   // These two are made when they are first needed.
   std::optional<Commands> mainCommands_;
   std::optional<Job> gapJob_;
+  GrowingBuffer stash_{device_, Placement::Device};
   std::unique_ptr<VideoSession> session_;
 };
 

@@ -288,6 +288,9 @@ TEST_SUITE_END();
 
 TEST_CASE_FIXTURE(EncryptedFiles, "a wrong key is noticed before any picture on drivers that give no status" *
                                       doctest::test_suite("apps/pixelcrypt/player:no-status")) {
+  if (run(withMockDriver("anv") + "pixelcrypt play cenc/cenc.mp4 --headless --key keys --frames 1")
+          .says("no Vulkan device"))
+    skipSuite("the mock driver needs llvmpipe");
   write("wrong", viewOf(kKey));
   for (const char* driver : {"anv", "radv-vcn3"}) {
     for (const char* file : {"cenc.mp4", "cbcs-four-slices.mp4"}) {

@@ -218,6 +218,8 @@ void recordDecode(VkCommandBuffer commands, const VkVideoDecodeInfoKHR* info) {
   for (const VkVideoReferenceSlotInfoKHR& slot : std::span(info->pReferenceSlots, info->referenceSlotCount))
     decode.references.push_back(slotOf(slot, scope));
   checkAllowed(decode);
+  if (scope.session->profile.codec == kH265)
+    readSliceHeaderOnHost(info->srcBuffer, decode.picture.sliceOffsets.at(0));
   defer(commands, [decode] { run(decode); });
 }
 

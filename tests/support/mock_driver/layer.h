@@ -69,6 +69,8 @@ std::span<uint8_t> plaintextIn(VkBuffer buffer, VkDeviceSize offset);
 Profile profileOf(VkBuffer buffer);
 // Returns false if this model's decoder would fail on a bitstream in the buffer's memory.
 bool checkBitstreamMemory(VkBuffer buffer);
+// Reads H.265's first slice header from the host, if this model's driver does.
+void readSliceHeaderOnHost(VkBuffer buffer, uint32_t sliceOffset);
 
 // queues.cpp
 Replacements queueFunctions();

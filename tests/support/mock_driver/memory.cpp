@@ -155,6 +155,21 @@ bool checkBitstreamMemory(VkBuffer buffer) {
   return true;
 }
 
+void readSliceHeaderOnHost(VkBuffer buffer, uint32_t sliceOffset) {
+  constexpr size_t kMaxHeaderSize = 64;
+  const Allocation& allocation = allocations.at(buffers.at(buffer).memory);
+  if (model().driver != VK_DRIVER_ID_NVIDIA_PROPRIETARY || allocation.window == nullptr) return;
+  size_t readable = 0;
+  while (readable < allocation.bytes.size() &&
+         isReadable(static_cast<uint8_t*>(allocation.window) + readable))
+    readable += 4096;
+  require(readable > sliceOffset, "this driver reads the slice header, and its page is fenced");
+  const std::span<const uint8_t> slice = allocation.bytes.first(readable).subspan(sliceOffset);
+  require(slice[2] == 1 && slice[5] >= 0x80, "the first slice's header is not there");
+  require(std::ranges::all_of(slice.subspan(kMaxHeaderSize), std::logical_not()),
+          "the host can read slice data");
+}
+
 Replacements memoryFunctions() {
   return {PXC_REPLACED(vkAllocateMemory, allocateMemory),
           PXC_REPLACED(vkFreeMemory, freeMemory),

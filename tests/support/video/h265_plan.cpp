@@ -19,6 +19,9 @@ class Planner {
     int32_t anchor = latest_ + between + 1;
     const bool followsEnd = type == h265::kNalCra && below(3) == 0;
     if (followsEnd) pictures.back().endsSequence = true;
+    // Neither trailing pictures nor a CRA picture keep anything from before the previous IRAP picture
+    // (8.3.2).
+    std::erase_if(kept_, [&](const Kept& kept) { return kept.picOrderCnt < irap_; });
     if (type == h265::kNalIdrWRadl) {
       kept_.clear();
       anchor = 0;
@@ -56,9 +59,8 @@ class Planner {
     return std::array{h265::kNalIdrWRadl, h265::kNalBlaWLp, h265::kNalCra, h265::kNalCra}.at(below(4));
   }
 
-  // Trailing pictures keep nothing from before their IRAP picture. Room is left for the group's own.
+  // Room is left for the group's own pictures.
   void dropAndMark() {
-    std::erase_if(kept_, [&](const Kept& kept) { return kept.picOrderCnt < irap_; });
     while (kept_.size() + 3 > kMaxPlannedReferences + 1) kept_.erase(kept_.begin() + below(kept_.size()));
     if (below(3) == 0) kept_.at(below(kept_.size())).isLongTerm = true;
   }

@@ -79,7 +79,8 @@ TEST_CASE_FIXTURE(Peers, "zscale agrees wherever no tone mapping is needed") {
                                                                        {"HLG", {9, 18, 9}, 1000, 175}}) {
     const Bytes found = shown(graded(tags, 203, peak));
     const std::string back = ",zscale=cin=left:p=1:t=1:m=0:r=pc:f=bilinear:npl=203:agamma=0,format=gbrp";
-    compare(fmt::format("zscale {}", name), found, filtered(kGraded, tagging(tags) + back, "rgb24"), 0.3, 2,
+    // zscale's own output differs by up to 9 steps between CPUs.
+    compare(fmt::format("zscale {}", name), found, filtered(kGraded, tagging(tags) + back, "rgb24"), 0.5, 10,
             ceiling);
   }
 }

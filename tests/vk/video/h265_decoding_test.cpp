@@ -21,13 +21,14 @@ TEST_SUITE_BEGIN("vk/video/h265_decoding");
 
 TEST_CASE_FIXTURE(H265Decoding, "each kind of stream, under each kind of encryption") {
   size_t count = 0;
-  for (const NamedClip& named : h265Clips(usesStandIn() ? 3 : 40)) {
+  for (const NamedClip& named : h265Clips(40)) {
     INFO(named.name);
+    startAgain(*decoder);
     const std::vector<Yuv> wanted = reference::decodeSamples(named.clip);
     for (size_t i = 0; i < (usesStandIn() ? 1 : 2); ++i)
       checkSame(decode({videoEngine.get(), named.clip, kH265Packagings.at(count++ % kH265Packagings.size())}),
                 wanted, false);
-    CHECK(!pipeline->firstDamage());
+    CHECK(pipeline->firstDamage().value_or("") == "");
   }
 }
 

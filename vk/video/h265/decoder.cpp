@@ -49,7 +49,7 @@ class H265Decoder : public h265::Decoder {
         [&](Commands& commands, Range bitstream, VkQueryPool status) {
           queue_.session().recordDecoding(commands, {&codec, slots.all()}, bitstream, status);
         },
-        planes);
+        planes, sliceOffsets[0] + uint32_t{kStartCode.size()} + picture.headerSize);
   }
 
   bool finish() override { return queue_.finish(); }
