@@ -61,7 +61,7 @@ pixelcrypt_reuse_headers(pxc_precompiled pxc_api_objects pxc_app_windows pxc_bas
   pxc_engine pxc_frames pxc_gl pxc_host_crypto pxc_key_file pxc_link pxc_media pxc_oracles pxc_packing pxc_play pxc_player pxc_vault_algorithms
   pxc_vault_client_objects pxc_vault_daemon pxc_vault_module pxc_vault_program pxc_vault_protocol pxc_vault_software
   pxc_vault_store pxc_video_hardware pxc_video_oracles pxc_vk)
-pixelcrypt_reuse_headers(pxc_precompiled pxc_age pxc_age_host)
+pixelcrypt_reuse_headers(pxc_precompiled pxc_age pxc_age_engine pxc_age_host)
 pixelcrypt_group_sources(${PROJECT_SOURCE_DIR})
 
 include(cmake/Install.cmake)

@@ -7,3 +7,7 @@ target_link_libraries(pxc_age PUBLIC pxc_key_file PRIVATE OpenSSL::Crypto)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 add_library(pxc_age_host STATIC host/aead.cpp host/file_key.cpp host/identities.cpp host/payload_cipher.cpp host/pipeline.cpp)
 target_link_libraries(pxc_age_host PUBLIC pxc_age OpenSSL::Crypto PRIVATE PkgConfig::SODIUM)
+
+# The cryptography, on a backend.
+add_library(pxc_age_engine STATIC engine/keys.cpp)
+target_link_libraries(pxc_age_engine PUBLIC pxc_age pxc_engine PRIVATE PkgConfig::SODIUM)

@@ -115,6 +115,8 @@ void failDamagedHeader(std::string_view cause) {
   fail(PXC_ERROR_AUTHENTICATION, "the header is damaged: {}", cause);
 }
 
+void failWrongMac() { fail(PXC_ERROR_AUTHENTICATION, "the file has been changed: its MAC is wrong"); }
+
 void failCutOffHeader() { fail(PXC_ERROR_TRUNCATED, "the file is cut off in its header"); }
 
 }  // namespace pxc::age

@@ -18,6 +18,10 @@ std::string textOf(const Recipient& recipient) {
   return {text.begin(), text.end()};
 }
 
+void failWeakRecipient(const Recipient& recipient) {
+  fail(PXC_ERROR_WEAK_KEY, "{} has a low order, so anyone could decrypt the file", textOf(recipient));
+}
+
 Recipient parseRecipient(ByteView text) {
   text = withoutBlanks(text);
   Recipient recipient{};

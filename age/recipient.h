@@ -13,6 +13,7 @@ constexpr size_t kMaxRecipientsFileSize = kMiB;
 using Recipient = std::array<uint8_t, kCurveKeySize>;
 
 std::string textOf(const Recipient& recipient);
+[[noreturn]] void failWeakRecipient(const Recipient& recipient);
 
 // Both throw PXC_ERROR_WRONG_KEY, and name any unsupported type. Neither repeats the text.
 Recipient parseRecipient(ByteView text);

@@ -4,7 +4,7 @@
 
 #include "cuda/context.h"
 #include "cuda/queue.h"
-#include "engine/compute_backend.h"
+#include "engine/compute_agreement.h"
 
 namespace pxc::cuda {
 namespace {
@@ -98,11 +98,35 @@ class CudaBackend : public ComputeBackend {
     return std::span(workerQueues_).first(count);
   }
 
+  std::unique_ptr<KeyAgreement> createKeyAgreement() override { return std::make_unique<Agreement>(*this); }
+
  private:
+  class Agreement : public ComputeAgreement {
+   public:
+    explicit Agreement(CudaBackend& backend) : ComputeAgreement(backend), cuda_(backend) {}
+
+   private:
+    bool multiply(const kernel::CurveRequest& request) override {
+      auto* isNonzero = pointerTo<uint32_t>(cuda_.staging().device);
+      cuda_.runAndWait("agree on a key", [&](cudaStream_t stream) {
+        return launchX25519(cuda_.keyRecords(), request, isNonzero, stream);
+      });
+      return *isNonzero != 0;
+    }
+
+    void hash(const kernel::MacRequest& request) override {
+      cuda_.runAndWait("compute a MAC",
+                       [&](cudaStream_t stream) { return launchHmac(cuda_.keyRecords(), request, stream); });
+    }
+
+    CudaBackend& cuda_;
+  };
+
+  kernel::KeyRecord* keyRecords() { return pointerTo<kernel::KeyRecord>(keys().memory()); }
+
   void setUpKey() override {
     runAndWait("set up a key", [&](cudaStream_t stream) {
-      return launchKeySetup(pointerTo<kernel::KeyRecord>(keys().memory()),
-                            pointerTo<kernel::KeyRequest>(staging().device), stream);
+      return launchKeySetup(keyRecords(), pointerTo<kernel::KeyRequest>(staging().device), stream);
     });
   }
 

@@ -40,6 +40,9 @@ struct Launch {
 bool hasCarrylessMultiply(int architecture);
 
 cudaError_t launchKeySetup(kernel::KeyRecord* keys, const kernel::KeyRequest* request, cudaStream_t stream);
+cudaError_t launchX25519(kernel::KeyRecord* keys, const kernel::CurveRequest& request, uint32_t* isNonzero,
+                         cudaStream_t stream);
+cudaError_t launchHmac(kernel::KeyRecord* keys, const kernel::MacRequest& request, cudaStream_t stream);
 
 // These take any tasks, each for one warp. A multiprocessor runs this many at once.
 constexpr uint32_t kTaskWarps = 16;

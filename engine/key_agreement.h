@@ -1,6 +1,7 @@
-// What remote keying needs of a backend, beyond its ciphers and HKDF. No secret leaves the backend.
+// What public-key encryption needs of a backend, beyond its ciphers and HKDF. No secret leaves the backend.
 #pragma once
 
+#include "base/host_crypto.h"
 #include "engine/backend.h"
 
 namespace pxc {
@@ -19,6 +20,8 @@ class KeyAgreement : public NonCopyable {
   // Like Backend::deriveKey, but the salt is a secret.
   virtual std::unique_ptr<Key> deriveSalted(KeyType type, const Key& parent, const Key& salt,
                                             ByteView info) = 0;
+  // HMAC-SHA-256 of a public message.
+  virtual Digest hmac(const Key& key, ByteView message) = 0;
   // The bytes of a key with no cipher, in the backend's memory. The location is valid until another key is
   // made.
   virtual Memory keyMemory(const Key& key) = 0;

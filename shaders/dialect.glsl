@@ -2,6 +2,7 @@
 #extension GL_EXT_control_flow_attributes : require
 
 #define PXC_DEVICE_FN
+#define PXC_INOUT(Type) inout Type
 #define PXC_UNROLL [[unroll]]
 #define PXC_ROLLED [[dont_unroll]]
 

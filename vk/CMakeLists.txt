@@ -23,7 +23,7 @@ target_sources(pxc_vk PRIVATE
 target_sources(pxc_vk PRIVATE display/compositor.cpp display/gamut.cpp display/scaler.cpp)
 target_link_libraries(pxc_vk PUBLIC pxc_volk)
 target_compile_definitions(pxc_vk PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
-pixelcrypt_add_shaders(pxc_vk cipher cbc_chains chacha_tasks key_setup poly_outcomes x25519)
+pixelcrypt_add_shaders(pxc_vk cipher cbc_chains chacha_tasks hmac key_setup poly_outcomes x25519)
 pixelcrypt_add_shaders(pxc_vk desktop desktop_order desktop_pixels desktop_tiles)
 pixelcrypt_add_shaders(pxc_vk display overlay_blend scale_bilinear scale_first scale_second)
 pixelcrypt_add_shaders(pxc_vk jpeg jpeg_blocks jpeg_colour)

@@ -64,7 +64,7 @@ std::optional<FileKey> FileKey::unwrap(const Secret& wrapKey, const WrappedKey& 
   FileKey key;
   if (!Aead(wrapKey.view()).open({}, body, key.key_.bytes())) return std::nullopt;
   if (sodium_memcmp(macOf(key.key_, header.stanzas).data(), header.mac.data(), header.mac.size()) != 0)
-    fail(PXC_ERROR_AUTHENTICATION, "the file has been changed: its MAC is wrong");
+    failWrongMac();
   return key;
 }
 
@@ -103,8 +103,7 @@ Header FileKey::headerFor(const std::vector<Recipient>& recipients) const {
     fillFromKernel(ephemeral.bytes());
     X25519Stanza stanza{.share = recipientOf(ephemeral.view())};
     const std::optional<Secret> wrapKey = x25519WrapKey(ephemeral.view(), recipient, stanza.salt(recipient));
-    if (!wrapKey)
-      fail(PXC_ERROR_WEAK_KEY, "{} has a low order, so anyone could decrypt the file", textOf(recipient));
+    if (!wrapKey) failWeakRecipient(recipient);
     stanza.body = wrap(*wrapKey);
     stanzas.push_back(stanzaOf(stanza));
   }

@@ -47,6 +47,8 @@ class HostAgreement : public KeyAgreement {
     return keys_.derive(type, parent, secretOf(salt), info);
   }
 
+  Digest hmac(const Key& key, ByteView message) override { return hmacSha256(secretOf(key), message); }
+
   Memory keyMemory(const Key& key) override { return Memory::host(secretOf(key).data()); }
 
  private:

@@ -16,6 +16,8 @@
 #define PXC_ROLLED
 #endif
 
+#define PXC_INOUT(Type) Type&
+
 namespace pxc::kernel {
 
 using uint = uint32_t;
@@ -53,6 +55,18 @@ PXC_DEVICE_FN uint wordAt(Wide value, uint bit) { return static_cast<uint>(value
 PXC_DEVICE_FN uvec2 wideProduct(uint a, uint b) {
   const uint64_t product = uint64_t{a} * b;
   return {static_cast<uint>(product >> 32), static_cast<uint>(product)};
+}
+
+PXC_DEVICE_FN uint uaddCarry(uint a, uint b, uint& carry) {
+  const uint64_t sum = uint64_t{a} + b;
+  carry = static_cast<uint>(sum >> 32);
+  return static_cast<uint>(sum);
+}
+
+PXC_DEVICE_FN uint usubBorrow(uint a, uint b, uint& borrow) {
+  const uint64_t difference = uint64_t{a} - b;
+  borrow = static_cast<uint>(difference >> 63);
+  return static_cast<uint>(difference);
 }
 #endif
 

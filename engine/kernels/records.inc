@@ -41,6 +41,23 @@ struct KeyScratch {
   uint size;
 };
 
+// X25519 of a private key and a point. Both keys are slots.
+struct CurveRequest {
+  uint point[8];
+  uint privateKey;
+  uint result;
+};
+
+// Some blocks of a padded message, for HMAC. This many keep llvmpipe's loops short, and fit in a CUDA
+// kernel's arguments. The state is a key's slot, which finally holds the MAC.
+struct MacRequest {
+  uint key;
+  uint state;
+  uint flags;
+  uint blockCount;
+  uint words[48u * 16u];
+};
+
 const uint kFirstPiece = 1u;
 const uint kLastPiece = 2u;
 const uint kCheckTag = 4u;

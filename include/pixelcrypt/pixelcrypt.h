@@ -2,6 +2,7 @@
 #ifndef PIXELCRYPT_PIXELCRYPT_H
 #define PIXELCRYPT_PIXELCRYPT_H
 
+#include <pixelcrypt/age.h>
 #include <pixelcrypt/cipher.h>
 #include <pixelcrypt/desktop.h>
 #include <pixelcrypt/engine.h>

@@ -46,6 +46,7 @@ typedef enum pxc_status {
   PXC_ERROR_INTERNAL = 25,
   PXC_ERROR_TIMEOUT = 26,
   PXC_ERROR_UNPROTECTED = 27, /* keys or plaintext would be in system RAM; see PXC_ALLOW_UNPROTECTED */
+  PXC_ERROR_CANCELLED = 28,   /* a progress callback asked to stop */
 
   /* The data is not what was sealed. */
   PXC_ERROR_AUTHENTICATION = 40,

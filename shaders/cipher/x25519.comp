@@ -1,65 +1,16 @@
 #version 450
-// X25519 (RFC 7748) of a private key and a public point, in one invocation. The result is a public key for
-// the host, or a shared secret for a key's slot, of which the host learns only whether it is zeros.
-// Bound: the latency of some 2,800 products, one after another.
-// Timing: every key takes the same steps. Its bits only make masks.
+// X25519 in one invocation. The host learns only whether the result is zeros.
 #extension GL_GOOGLE_include_directive : require
 #include "shaders/dialect.glsl"
-#include "shaders/cipher/field25519.glsl"
 #include "shaders/report.glsl"
 
 layout(local_size_x = 1) in;
 layout(binding = 1) buffer Keys { KeyRecord keys[]; };
-layout(push_constant) uniform Push {
-  uint point[8];
-  uint privateKey;
-  uint secret;  // kNoSlot for a public key
-};
+layout(push_constant) uniform Push { CurveRequest request; };
 
-// The scalar is clamped: it is a multiple of 8, with bit 254 set.
-uint scalarBit(int bit) {
-  if (bit < 3) return 0u;
-  return bit == 254 ? 1u : (keys[privateKey].secret[bit / 32] >> (bit % 32)) & 1u;
-}
-
-// Montgomery's ladder, in the RFC's names.
-Element multiply(Element x1) {
-  Element x2 = elementOf(1u), z2 = elementOf(0u), x3 = x1, z3 = elementOf(1u);
-  uint swapped = 0u;
-  PXC_ROLLED
-  for (int bit = 254; bit >= 0; --bit) {
-    uint k = scalarBit(bit);
-    swapIf(swapped ^ k, x2, x3);
-    swapIf(swapped ^ k, z2, z3);
-    swapped = k;
-
-    Element a = plus(x2, z2), b = minus(x2, z2);
-    Element aa = times(a, a), bb = times(b, b), e = minus(aa, bb);
-    Element da = times(minus(x3, z3), a), cb = times(plus(x3, z3), b);
-    Element sum = plus(da, cb), difference = minus(da, cb);
-    x3 = times(sum, sum);
-    z3 = times(x1, times(difference, difference));
-    x2 = times(aa, bb);
-    z2 = times(e, plusMultiple(aa, 121665u, e));
-  }
-  // The last bit is clear, so nothing is left swapped.
-  return canonical(times(x2, inverseOf(z2)));
-}
+#include "engine/kernels/x25519.inc"
 
 void main() {
-  Element start = Element(point);
-  takeTopBit(start);
-  Element result = multiply(start);
-  uint anyBits = 0u;
-  PXC_UNROLL
-  for (uint i = 0u; i < 8u; ++i) {
-    anyBits |= result.words[i];
-    if (secret == kNoSlot) {
-      outcomes[i / 4u][i % 4u] = result.words[i];
-    } else {
-      keys[secret].secret[i] = result.words[i];
-    }
-  }
-  faults |= anyBits == 0u ? kMalformed : 0u;
+  faults |= agree() ? 0u : kMalformed;
   reportIfCutShort();
 }

@@ -5,10 +5,15 @@ struct Element {
   uint words[8];
 };
 
-Element elementOf(uint value) { return Element(uint[8](value, 0u, 0u, 0u, 0u, 0u, 0u, 0u)); }
+PXC_DEVICE_FN Element elementOf(uint value) {
+  Element element;
+  PXC_UNROLL
+  for (uint i = 0u; i < 8u; ++i) element.words[i] = i == 0u ? value : 0u;
+  return element;
+}
 
 // The low word of a b + c + carry, whose high word becomes the carry.
-uint multiplyAdd(uint a, uint b, uint c, inout uint carry) {
+PXC_DEVICE_FN uint multiplyAdd(uint a, uint b, uint c, PXC_INOUT(uint) carry) {
   uvec2 product = wideProduct(a, b);
   uint first, second;
   uint low = uaddCarry(uaddCarry(product.y, c, first), carry, second);
@@ -17,30 +22,30 @@ uint multiplyAdd(uint a, uint b, uint c, inout uint carry) {
 }
 
 // Returns the carry out of 2^256.
-uint addWord(inout Element a, uint value) {
+PXC_DEVICE_FN uint addWord(PXC_INOUT(Element) a, uint value) {
   PXC_UNROLL
   for (uint i = 0u; i < 8u; ++i) a.words[i] = uaddCarry(a.words[i], value, value);
   return value;
 }
 
 // Reduces a + excess 2^256, where the excess is below 2^26. After a second wrap the number is small.
-Element folded(Element a, uint excess) {
+PXC_DEVICE_FN Element folded(Element a, uint excess) {
   uint wrapped = addWord(a, 38u * excess);
   a.words[0] += 38u * wrapped;
   return a;
 }
 
 // a + factor b, for a factor below 2^26.
-Element plusMultiple(Element a, uint factor, Element b) {
+PXC_DEVICE_FN Element plusMultiple(Element a, uint factor, Element b) {
   uint carry = 0u;
   PXC_UNROLL
   for (uint i = 0u; i < 8u; ++i) a.words[i] = multiplyAdd(b.words[i], factor, a.words[i], carry);
   return folded(a, carry);
 }
 
-Element plus(Element a, Element b) { return plusMultiple(a, 1u, b); }
+PXC_DEVICE_FN Element plus(Element a, Element b) { return plusMultiple(a, 1u, b); }
 
-Element minus(Element a, Element b) {
+PXC_DEVICE_FN Element minus(Element a, Element b) {
   uint borrow = 0u;
   PXC_UNROLL
   for (uint i = 0u; i < 8u; ++i) {
@@ -56,7 +61,7 @@ Element minus(Element a, Element b) {
 }
 
 // Adds factor b to `high`, and moves the 512 bits of the two down a word.
-void addRow(inout Element low, inout Element high, uint factor, Element b) {
+PXC_DEVICE_FN void addRow(PXC_INOUT(Element) low, PXC_INOUT(Element) high, uint factor, Element b) {
   uint carry = 0u;
   uint lowest = multiplyAdd(factor, b.words[0], high.words[0], carry);
   PXC_UNROLL
@@ -68,7 +73,7 @@ void addRow(inout Element low, inout Element high, uint factor, Element b) {
   high.words[7] = carry;
 }
 
-Element times(Element a, Element b) {
+PXC_DEVICE_FN Element times(Element a, Element b) {
   Element low = elementOf(0u);
   Element high = elementOf(0u);
   PXC_UNROLL
@@ -77,7 +82,7 @@ Element times(Element a, Element b) {
 }
 
 // Raises `a` to the power p - 2, whose bits are all set but for numbers 2 and 4.
-Element inverseOf(Element a) {
+PXC_DEVICE_FN Element inverseOf(Element a) {
   Element power = a;
   PXC_ROLLED
   for (int bit = 253; bit >= 0; --bit) {
@@ -88,7 +93,7 @@ Element inverseOf(Element a) {
 }
 
 // `swap` is 0 or 1.
-void swapIf(uint swap, inout Element a, inout Element b) {
+PXC_DEVICE_FN void swapIf(uint swap, PXC_INOUT(Element) a, PXC_INOUT(Element) b) {
   PXC_UNROLL
   for (uint i = 0u; i < 8u; ++i) {
     uint difference = (a.words[i] ^ b.words[i]) & (0u - swap);
@@ -98,14 +103,14 @@ void swapIf(uint swap, inout Element a, inout Element b) {
 }
 
 // Clears bit 255 and returns it.
-uint takeTopBit(inout Element a) {
+PXC_DEVICE_FN uint takeTopBit(PXC_INOUT(Element) a) {
   uint bit = a.words[7] >> 31;
   a.words[7] &= 0x7fffffffu;
   return bit;
 }
 
 // Returns the fully reduced value, which is below p.
-Element canonical(Element a) {
+PXC_DEVICE_FN Element canonical(Element a) {
   uint top = takeTopBit(a);
   addWord(a, 19u * top);
   Element lessP = a;
