@@ -9,6 +9,8 @@ namespace pxc::age {
 
 // Fills the buffer, and returns a short count only at the end.
 using Source = std::function<size_t(MutableBytes)>;
+// Reads as a Source does, but at any offset and on many threads at once.
+using RandomSource = std::function<size_t(uint64_t offset, MutableBytes)>;
 using Sink = std::function<void(ByteView)>;
 
 // The bytes must outlive the source.

@@ -1,7 +1,7 @@
 pixelcrypt_add_layer(pxc_api_objects OBJECT
-  choice.cpp desktop_receiver.cpp desktop_sender.cpp engine.cpp handles.cpp keys.cpp messages.cpp
+  age.cpp choice.cpp desktop_receiver.cpp desktop_sender.cpp engine.cpp handles.cpp identities.cpp keys.cpp messages.cpp
   permission.cpp protection.cpp receiver.cpp streams.cpp survey.cpp textures.cpp)
-target_link_libraries(pxc_api_objects PUBLIC pxc_cuda pxc_frames pxc_gl pxc_key_file pxc_vk)
+target_link_libraries(pxc_api_objects PUBLIC pxc_age_engine pxc_cuda pxc_frames pxc_gl pxc_key_file pxc_vk)
 
 # The project's own programs link this, so that they share one copy of the private libraries with it.
 add_library(pxc_api STATIC)

@@ -8,6 +8,10 @@
 #include "base/parallel.h"
 #include "engine/backend.h"
 
+namespace pxc::age {
+class StepRunner;
+}
+
 namespace pxc::api {
 
 struct Engine {
@@ -20,7 +24,11 @@ struct Engine {
   Workers workers;
   // The mutex is recursive, because a call that holds it may drop the last reference to a key.
   std::recursive_mutex mutex;
+  std::shared_ptr<age::StepRunner> ageRunner;  // made when it is first needed
 };
+
+// Returns null for a null name. Throws unless the engine has the cipher, and it passes its self-test.
+const Cipher* cipherOn(Engine& engine, const char* name);
 
 // Throws if the backend fails its self-test.
 std::unique_ptr<pxc_engine> testedEngineOn(std::unique_ptr<Backend> backend);

@@ -9,20 +9,6 @@ namespace {
 
 constexpr size_t kDerivedParentSize = 32;
 
-const Cipher* cipherOn(Engine& engine, const char* name) {
-  if (name == nullptr) return nullptr;
-  const Cipher& cipher = cipherNamed(name);
-  if (!engine.backend->supports(cipher, Direction::Encrypt) &&
-      !engine.backend->supports(cipher, Direction::Decrypt)) {
-    fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} in its {} variant", engine.backend->device().backend,
-         cipher.name, engine.backend->device().variant);
-  }
-  const Lock lock(engine.mutex);
-  if (!engine.tested.contains(&cipher)) selfTest(*engine.backend, cipher);
-  engine.tested.insert(&cipher);
-  return &cipher;
-}
-
 std::unique_ptr<pxc_key> keyOn(const EnginePtr& engine, const Cipher* cipher, std::unique_ptr<Key> key) {
   return std::make_unique<pxc_key>(pxc_key{std::make_shared<OnEngine<Key>>(engine, std::move(key)), cipher});
 }
@@ -36,6 +22,20 @@ std::unique_ptr<pxc_key> importedKey(const EnginePtr& owner, const Cipher* ciphe
 }
 
 }  // namespace
+
+const Cipher* api::cipherOn(Engine& engine, const char* name) {
+  if (name == nullptr) return nullptr;
+  const Cipher& cipher = cipherNamed(name);
+  if (!engine.backend->supports(cipher, Direction::Encrypt) &&
+      !engine.backend->supports(cipher, Direction::Decrypt)) {
+    fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks {} in its {} variant", engine.backend->device().backend,
+         cipher.name, engine.backend->device().variant);
+  }
+  const Lock lock(engine.mutex);
+  if (!engine.tested.contains(&cipher)) selfTest(*engine.backend, cipher);
+  engine.tested.insert(&cipher);
+  return &cipher;
+}
 
 const Cipher& pxc_key::cipherToRun() const {
   if (cipher == nullptr) fail(PXC_ERROR_ARGUMENT, "the key has no cipher; derive one from it");

@@ -1,6 +1,7 @@
 // The C API for this project's own C++ programs: owning handles, and exceptions for failures.
 #pragma once
 
+#include <pixelcrypt/age.h>
 #include <pixelcrypt/gl.h>
 #include <pixelcrypt/vulkan.h>
 
@@ -13,6 +14,8 @@ namespace pxc {
 using EngineHandle = Owned<pxc_engine, pxc_engine_destroy>;
 using BufferHandle = Owned<pxc_buffer, pxc_buffer_destroy>;
 using KeyHandle = Owned<pxc_key, pxc_key_destroy>;
+using IdentityHandle = Owned<pxc_identity, pxc_identity_destroy>;
+using AgeFileHandle = Owned<pxc_age_file, pxc_age_destroy>;
 using StreamHandle = Owned<pxc_stream, pxc_stream_destroy>;
 using ReceiverHandle = Owned<pxc_receiver, pxc_receiver_destroy>;
 using DesktopSenderHandle = Owned<pxc_desktop_sender, pxc_desktop_sender_destroy>;

@@ -10,6 +10,8 @@
 namespace pxc {
 
 template <>
+inline constexpr size_t kReleasedSize<pxc_age_options> = 64;
+template <>
 inline constexpr size_t kReleasedSize<pxc_call_options> = 32;
 template <>
 inline constexpr size_t kReleasedSize<pxc_desktop_packet> = 24;
@@ -41,6 +43,6 @@ template <>
 inline constexpr size_t kReleasedSize<pxc_vulkan_picture> = 32;
 
 // These have no struct_size, so they can never grow.
-static_assert(sizeof(pxc_memory) == 32 && sizeof(pxc_rectangle) == 16);
+static_assert(sizeof(pxc_age_range) == 56 && sizeof(pxc_memory) == 32 && sizeof(pxc_rectangle) == 16);
 
 }  // namespace pxc

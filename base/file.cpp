@@ -48,6 +48,27 @@ void File::write(ByteView bytes) {
   }
 }
 
+size_t File::readAt(uint64_t offset, MutableBytes to) const {
+  size_t done = 0;
+  while (done < to.size()) {
+    const ssize_t step =
+        pread(descriptor_, to.data() + done, to.size() - done, static_cast<off_t>(offset + done));
+    if (step == 0) break;
+    if (step < 0 && errno != EINTR) failSystem("read", name_);
+    if (step > 0) done += static_cast<size_t>(step);
+  }
+  return done;
+}
+
+void File::writeAt(uint64_t offset, ByteView bytes) const {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t step =
+        pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
+    if (step < 0 && errno != EINTR) failSystem("write", name_);
+    if (step > 0) done += static_cast<size_t>(step);
+  }
+}
+
 void File::rewind() {
   if (lseek(descriptor_, 0, SEEK_SET) != 0) failSystem("rewind", name_);
 }

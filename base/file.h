@@ -28,6 +28,9 @@ class File {
   // Returns a short count only at the end of the file.
   size_t read(MutableBytes to);
   void write(ByteView bytes);
+  // These two leave the position alone, and may run on many threads at once.
+  size_t readAt(uint64_t offset, MutableBytes to) const;
+  void writeAt(uint64_t offset, ByteView bytes) const;
   void rewind();
 
  private:

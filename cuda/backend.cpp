@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/context.h"
-#include "cuda/queue.h"
+#include "cuda/chunk_slot.h"
 #include "engine/compute_agreement.h"
 
 namespace pxc::cuda {
@@ -90,15 +89,22 @@ class CudaBackend : public ComputeBackend {
     queue_->wait();
   }
 
-  WorkerQueues workerQueues(size_t count, void* stream) override {
+  void waitForStream(void* stream) override {
     const ContextScope scope(context_);
     queue_->enqueue(stream, true, [](cudaStream_t /*stream*/) {});
+  }
+
+  WorkerQueues workerQueues(size_t count, void* stream) override {
+    waitForStream(stream);
     while (workerQueues_.size() < count)
       workerQueues_.push_back(std::make_unique<CudaBackend>(gpu_, device_, primary_));
     return std::span(workerQueues_).first(count);
   }
 
   std::unique_ptr<KeyAgreement> createKeyAgreement() override { return std::make_unique<Agreement>(*this); }
+  std::unique_ptr<ChunkSlot> createChunkSlot(uint64_t chunkCount) override {
+    return cuda::createChunkSlot(context_, queue_, keys(), chunkCount);
+  }
 
  private:
   class Agreement : public ComputeAgreement {

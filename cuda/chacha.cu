@@ -38,14 +38,9 @@ class Hasher {
 
   // The whole warp must call this.
   PXC_DEVICE_FN void finish(const Task& task, uint blocks) const {
-    Residue partial =
-        records_.carried(records_.timesPower(hash_, multiplier_, task.blocksAfter + (blocks - 1 - latest_)));
-    for (uint distance = kLanes / 2; distance > 0; distance /= 2) {
-      PXC_UNROLL
-      for (uint& limb : partial.limb) limb += __shfl_xor_sync(~0U, limb, distance);
-    }
+    const Residue partial =
+        records_.warpSum(records_.timesPower(hash_, multiplier_, task.blocksAfter + (blocks - 1 - latest_)));
     if (threadIdx.x % kLanes != 0) return;
-    partial = records_.carried(partial);
     uint* sums = &records_.workBlocks[kBlocksPerSum * task.message].x;
     PXC_UNROLL
     for (uint i = 0; i < 10; ++i) atomicAdd(sums + i, records_.halfLimb(partial, i));

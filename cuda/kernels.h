@@ -44,6 +44,32 @@ cudaError_t launchX25519(kernel::KeyRecord* keys, const kernel::CurveRequest& re
                          cudaStream_t stream);
 cudaError_t launchHmac(kernel::KeyRecord* keys, const kernel::MacRequest& request, cudaStream_t stream);
 
+// A ChunkRun, as its kernel takes it.
+struct ChunkTask {
+  static constexpr uint32_t kChunkSize = 65536;
+  static constexpr uint32_t kMaxRanges = 64;
+  struct Range {
+    uint64_t offset;
+    uint64_t rowSize;
+    uint64_t rowStride;
+    uint64_t end;
+    uint8_t* memory;
+  };
+
+  const kernel::KeyRecord* keys;
+  uint32_t key;
+  uint32_t size;
+  uint64_t firstChunk;
+  bool endsFile;
+  uint8_t* sealed;
+  uint8_t* failures;  // a byte for each chunk, which a wrong tag sets
+  uint32_t* verdict;  // may be null
+  uint32_t rangeCount;
+  Range ranges[kMaxRanges];  // NOLINT(*-avoid-c-arrays): std::array's members are not device functions
+};
+
+cudaError_t launchChunks(const ChunkTask& task, uint32_t chunkCount, bool opening, cudaStream_t stream);
+
 // These take any tasks, each for one warp. A multiprocessor runs this many at once.
 constexpr uint32_t kTaskWarps = 16;
 cudaError_t launchCounterTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);

@@ -42,6 +42,16 @@ struct Messages : Records {
     return {Gcm ? gcmCounter(message) : messages[message].counter};
   }
 
+  // The whole warp must call this, and every lane gets the sum.
+  PXC_DEVICE_FN Residue warpSum(Residue value) {
+    value = carried(value);
+    for (uint distance = kLanes / 2; distance > 0; distance /= 2) {
+      PXC_UNROLL
+      for (uint& limb : value.limb) limb += __shfl_xor_sync(~0U, limb, distance);
+    }
+    return carried(value);
+  }
+
   // The whole warp must call this. Each lane passes its hash and the number of blocks after its last.
   PXC_DEVICE_FN void addToHash(uint message, uvec4 hash, uint blocksAfter) {
     hash = timesHashKeyPower(hash, messages[message].key, blocksAfter);

@@ -4,11 +4,7 @@
 
 namespace pxc::cuda {
 
-Queue::Queue(const GpuConfig& gpu) : gpu_(gpu), stream_(makeStream()) {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
-  latestWork_.reset(event);
-}
+Queue::Queue(const GpuConfig& gpu) : gpu_(gpu), stream_(makeStream()), latestWork_(makeEvent()) {}
 
 void Queue::wait() {
   if (unfinished_) check(cudaEventSynchronize(latestWork_.get()), "finish its work");

@@ -31,10 +31,18 @@ inline int countDevices() {
 
 using Stream = Owned<CUstream_st, cudaStreamDestroy>;
 using Event = Owned<CUevent_st, cudaEventDestroy>;
-inline Stream makeStream() {
+
+inline Stream makeStream(unsigned flags = cudaStreamDefault) {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreate(&stream), "start on the device");
+  check(cudaStreamCreateWithFlags(&stream, flags), "start on the device");
   return Stream(stream);
+}
+
+// The event orders work, and cannot time it.
+inline Event makeEvent(unsigned flags = cudaEventDefault) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags | cudaEventDisableTiming), "make an event");
+  return Event(event);
 }
 
 class DeviceBuffer : public Buffer {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/chunk_slot.h"
 #include "engine/key_agreement.h"
 
 namespace pxc {
@@ -29,7 +30,9 @@ void Backend::checkSupports(const Cipher& cipher, Direction direction) const {
 }
 
 std::unique_ptr<KeyAgreement> Backend::createKeyAgreement() {
-  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks X25519; use a Vulkan engine", device().backend);
+  fail(PXC_ERROR_UNSUPPORTED, "the {} backend lacks X25519; use cuda or vk", device().backend);
 }
+
+std::unique_ptr<ChunkSlot> Backend::createChunkSlot(uint64_t /*chunkCount*/) { return nullptr; }
 
 }  // namespace pxc

@@ -14,6 +14,7 @@
 
 namespace pxc {
 
+class ChunkSlot;
 class KeyAgreement;
 
 enum class MemoryKind { None, Host, Cuda, Vulkan, Gl };
@@ -177,12 +178,16 @@ class Backend : public NonCopyable {
   virtual void run(const Work& work, std::span<Piece> pieces) = 0;
   // Waits for the work that `run` left queued.
   virtual void wait() {}
+  // Likewise, and for the work on the caller's CUDA stream.
+  virtual void waitForStream(void* /*stream*/) {}
   // Returns more backends on the same device, or none if that is unsupported. Each is for one thread while
   // this backend is idle, and shares its keys but not its stream states. The call first waits for this
   // backend's work, and for the work on the caller's stream.
   virtual WorkerQueues workerQueues(size_t /*count*/, void* /*stream*/) { return {}; }
 
   virtual std::unique_ptr<KeyAgreement> createKeyAgreement();
+  // Returns a slot for runs of that many chunks, or null if the backend has no kernel for them.
+  virtual std::unique_ptr<ChunkSlot> createChunkSlot(uint64_t chunkCount);
 };
 
 struct Variant {

@@ -148,17 +148,7 @@ RandomSource randomSourceOf(const File& file) {
   const off_t start = lseek(file.descriptor(), 0, SEEK_CUR);
   // This also leaves out the kernel's files, whose contents are made anew for each read.
   if (start < 0 || file.size().value_or(0) <= kChunksPerBatch * kChunkSize) return {};
-  return [&file, start](uint64_t offset, MutableBytes to) {
-    size_t done = 0;
-    while (done < to.size()) {
-      const ssize_t step = pread(file.descriptor(), to.data() + done, to.size() - done,
-                                 start + static_cast<off_t>(offset + done));
-      if (step == 0) break;
-      if (step < 0 && errno != EINTR) failSystem("read", "the input");
-      if (step > 0) done += static_cast<size_t>(step);
-    }
-    return done;
-  };
+  return [&file, start](uint64_t offset, MutableBytes to) { return file.readAt(start + offset, to); };
 }
 
 void runPipeline(const PipelineInput& input, size_t inputChunkSize,

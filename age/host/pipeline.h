@@ -10,9 +10,6 @@ namespace pxc::age {
 // A batch and its result then fit in a core's second-level cache, or nearly.
 constexpr size_t kChunksPerBatch = 8;
 
-// Reads as a Source does, but at any offset and on many threads at once.
-using RandomSource = std::function<size_t(uint64_t offset, MutableBytes)>;
-
 // Counts offsets from the file's position now. Returns an empty function unless it is a regular file that is
 // worth reading in parallel. The file must outlive the result.
 RandomSource randomSourceOf(const File& file);

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/host_crypto.h"
-#include "tests/age/files.h"
+#include "tests/age/on_engine.h"
 
 namespace pxc::test {
 namespace {
@@ -76,6 +76,23 @@ void checkKitVector(const std::filesystem::path& path, bool isRandom) {
   }
 }
 
+// Returns false if the vector has no X25519 identity.
+bool checkKitVectorOnEngine(const std::filesystem::path& path) {
+  KitVector vector(path);
+  std::string identities;
+  for (const std::string& text : vector.fields["identity"]) {
+    if (!text.starts_with("AGE-SECRET-KEY-PQ-")) identities += text + "\n";
+  }
+  if (identities.empty() || vector.fields.contains("passphrase")) return false;
+  HeldAgeFile held(vector.file);
+  Bytes released;
+  const Refusal refusal = refusalOf([&] { released = readWhole(held.open(importIdentity(identities))); });
+  INFO(path.filename().native(), ": ", refusal.message);
+  CHECK(kitNameOf(refusal) == vector.fields["expect"].at(0));
+  if (refusal.status == PXC_OK) CHECK(toHex(sha256(released)) == vector.fields["payload"].at(0));
+  return true;
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("age/kit");
@@ -90,5 +107,14 @@ TEST_CASE("each file of the kit succeeds or fails as it says, and releases the p
 }
 
 TEST_SUITE_END();
+
+TEST_CASE("on an engine, each file of the kit for X25519 succeeds or fails as it says" *
+          doctest::test_suite("age/kit:engine")) {
+  size_t count = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(publicVectors("age")))
+    count += checkKitVectorOnEngine(entry.path()) ? 1 : 0;
+  MESSAGE(count, " files");
+  CHECK(count > 80);
+}
 
 }  // namespace pxc::test

@@ -6,7 +6,7 @@ add_test_program(
 target_link_libraries(frames-tests PRIVATE pxc_cursor_blend pxc_fuzz_harnesses PkgConfig::NSS)
 
 add_suites(receiver sframe ON cpu vk cuda)
-add_suites(hpke nss ON cpu vk)
+add_suites(hpke nss ON cpu vk cuda)
 add_suites(desktop/parser desktop/sender ON cpu)
 add_suites(desktop/coding desktop/cursor desktop/nonsense desktop/order nss:order ON vk)
 add_suites(desktop/coding:largest ON vk SLOW)

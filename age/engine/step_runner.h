@@ -1,0 +1,53 @@
+// Runs steps on many threads, so that the file, the bus and the device all work at once. Its threads and
+// slots are kept for later calls, because pinning memory is slow.
+#pragma once
+
+#include "age/engine/slot.h"
+#include "base/parallel.h"
+
+namespace pxc::age {
+
+// Takes the bytes that are done, and all the bytes. It stops the work by throwing.
+using Progress = std::function<void(uint64_t done, uint64_t total)>;
+
+class StepRunner : public NonCopyable {
+ public:
+  struct Task {
+    std::span<const Step> steps;
+    uint64_t size;  // for the progress
+    bool isInOrder = false;
+    bool leavesWorkQueued = false;  // and so reports no wrong tag
+    Progress progress{};
+    // It may leave its work queued in the slot.
+    std::function<void(const Step&, Slot&)> run{};
+  };
+
+  explicit StepRunner(SharedBackend shared) : shared_(shared) {}
+
+  // Any threads may call this at once, without the backend's lock. It returns the number of a chunk whose tag
+  // was wrong, and then may have left steps out.
+  std::optional<uint64_t> run(const Task& task);
+  SharedBackend shared() const { return shared_; }
+
+ private:
+  // A worker fills one of its slots while the device works on the other.
+  struct WorkerSlots {
+    std::array<std::optional<Slot>, 2> slots;
+    std::array<bool, 2> areInUse{};
+    size_t next = 0;
+  };
+
+  struct Pool {
+    std::vector<WorkerSlots> slots;
+    Workers workers;
+  };
+
+  class Call;
+  std::unique_ptr<Pool> takePool();
+
+  SharedBackend shared_;
+  bool isTested_ = false;
+  std::vector<std::unique_ptr<Pool>> idle_;
+};
+
+}  // namespace pxc::age

@@ -1,0 +1,26 @@
+// Lets many threads write a known count of bytes at a file's position.
+#pragma once
+
+#include "base/file.h"
+#include "base/owned.h"
+
+namespace pxc {
+
+class ParallelOutput : public NonCopyable {
+ public:
+  // A regular file's position moves past all the bytes at once.
+  ParallelOutput(File& file, uint64_t size);
+
+  // Whether one thread must write everything, in order, as to a pipe.
+  bool needsOrder() const { return !start_; }
+  void write(uint64_t offset, ByteView bytes);
+
+ private:
+  bool writeMapped(uint64_t offset, ByteView bytes) const;
+
+  File& file_;
+  std::optional<uint64_t> start_;
+  bool isMapped_ = false;
+};
+
+}  // namespace pxc
