@@ -21,26 +21,31 @@ ParallelOutput::ParallelOutput(File& file, uint64_t size) : file_(file) {
 
   // Writes to one file on tmpfs take turns, but page faults on it do not.
   struct statfs system {};
-  isMapped_ = !getenv("NOMAP") && (flags & O_ACCMODE) == O_RDWR && fstatfs(descriptor, &system) == 0 &&
-              system.f_type == TMPFS_MAGIC && (*oldSize >= *start_ + size || ftruncate(descriptor, end) == 0);
+  if ((flags & O_ACCMODE) != O_RDWR || fstatfs(descriptor, &system) != 0 || system.f_type != TMPFS_MAGIC)
+    return;
+  if (*oldSize < *start_ + size && ftruncate(descriptor, end) != 0) failSystem("extend", "the output");
+  void* pages = mmap(nullptr, end, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  if (pages != MAP_FAILED) mapped_ = {static_cast<uint8_t*>(pages), static_cast<size_t>(end)};
 }
 
-// Populating the pages reports a full file system as an error, where touching them would raise SIGBUS.
+ParallelOutput::~ParallelOutput() {
+  if (!mapped_.empty()) munmap(mapped_.data(), mapped_.size());
+}
+
+// Populating the pages fails on a full file system, where touching them would raise SIGBUS. They are then
+// unmapped, so that they do not count as this process's memory.
 bool ParallelOutput::writeMapped(uint64_t offset, ByteView bytes) const {
   const uint64_t lead = offset % static_cast<uint64_t>(getpagesize());
-  const size_t size = lead + bytes.size();
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.descriptor(),
-                     static_cast<off_t>(offset - lead));
-  if (pages == MAP_FAILED) return false;
-  const bool isPopulated = madvise(pages, size, MADV_POPULATE_WRITE) == 0;
-  if (isPopulated) streamingCopy(static_cast<uint8_t*>(pages) + lead, bytes);
-  munmap(pages, size);
-  return isPopulated;
+  const MutableBytes pages = mapped_.subspan(offset - lead, lead + bytes.size());
+  if (madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE) != 0) return false;
+  streamingCopy(&pages[lead], bytes);
+  madvise(pages.data(), pages.size(), MADV_DONTNEED);
+  return true;
 }
 
 void ParallelOutput::write(uint64_t offset, ByteView bytes) {
   if (!start_) return file_.write(bytes);
-  if (!isMapped_ || !writeMapped(*start_ + offset, bytes)) file_.writeAt(*start_ + offset, bytes);
+  if (mapped_.empty() || !writeMapped(*start_ + offset, bytes)) file_.writeAt(*start_ + offset, bytes);
 }
 
 }  // namespace pxc

@@ -10,6 +10,7 @@ class ParallelOutput : public NonCopyable {
  public:
   // A regular file's position moves past all the bytes at once.
   ParallelOutput(File& file, uint64_t size);
+  ~ParallelOutput() override;
 
   // Whether one thread must write everything, in order, as to a pipe.
   bool needsOrder() const { return !start_; }
@@ -20,7 +21,7 @@ class ParallelOutput : public NonCopyable {
 
   File& file_;
   std::optional<uint64_t> start_;
-  bool isMapped_ = false;
+  MutableBytes mapped_;  // the file from its start, if it is on tmpfs
 };
 
 }  // namespace pxc

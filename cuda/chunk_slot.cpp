@@ -1,5 +1,5 @@
-// Ciphertext crosses the bus on a stream of the slot's own, so that it overlaps other slots' kernels. The
-// kernels run on the engine's queue, which orders them with the caller's stream and with the wiping of keys.
+// Each slot has a stream of its own, so that its transfers and kernels overlap the other slots'. The engine's
+// queue then waits for that, which orders the work with the caller's stream and with the wiping of keys.
 #include "cuda/chunk_slot.h"
 
 #include <algorithm>
@@ -22,8 +22,8 @@ struct SlotResources {
   uint64_t sealedSize;
   PinnedBuffer pinned;
   DeviceBuffer onDevice;
-  Stream transfers = makeStream(cudaStreamNonBlocking);
-  Event halfway = makeEvent();
+  Stream stream = makeStream(cudaStreamNonBlocking);
+  Event earlierWork = makeEvent();
   // A thread that waits for this sleeps, and leaves its core to those that read the file.
   Event done = makeEvent(cudaEventBlockingSync);
 };
@@ -42,29 +42,19 @@ class KernelSlot : public ChunkSlot {
   }
 
   void open(const ChunkRun& run) override {
-    const ContextScope scope(context_);
-    const ChunkTask task = taskFor(run);
-    cudaStream_t transfers = own_->transfers.get();
-    check(cudaMemcpyAsync(task.sealed, sealed().data(), run.sealedSize(), cudaMemcpyHostToDevice, transfers),
-          "upload chunks");
-    queue_->enqueue(run.stream, false, [&](cudaStream_t stream) {
-      follow(stream, transfers);
-      check(launchChunks(task, static_cast<uint32_t>(run.chunkCount), true, stream), "decrypt chunks");
-      check(cudaEventRecord(own_->done.get(), stream), "order the streams");
+    submit(run, [&](const ChunkTask& task, cudaStream_t own) {
+      check(cudaMemcpyAsync(task.sealed, sealed().data(), run.sealedSize(), cudaMemcpyHostToDevice, own),
+            "upload chunks");
+      check(launchChunks(task, static_cast<uint32_t>(run.chunkCount), true, own), "decrypt chunks");
     });
   }
 
   void seal(const ChunkRun& run) override {
-    const ContextScope scope(context_);
-    const ChunkTask task = taskFor(run);
-    cudaStream_t transfers = own_->transfers.get();
-    queue_->enqueue(run.stream, false, [&](cudaStream_t stream) {
-      check(launchChunks(task, static_cast<uint32_t>(run.chunkCount), false, stream), "encrypt chunks");
-      follow(transfers, stream);
+    submit(run, [&](const ChunkTask& task, cudaStream_t own) {
+      check(launchChunks(task, static_cast<uint32_t>(run.chunkCount), false, own), "encrypt chunks");
+      check(cudaMemcpyAsync(sealed().data(), task.sealed, run.sealedSize(), cudaMemcpyDeviceToHost, own),
+            "download chunks");
     });
-    check(cudaMemcpyAsync(sealed().data(), task.sealed, run.sealedSize(), cudaMemcpyDeviceToHost, transfers),
-          "download chunks");
-    check(cudaEventRecord(own_->done.get(), transfers), "order the streams");
   }
 
   std::optional<uint64_t> wait() override {
@@ -76,9 +66,26 @@ class KernelSlot : public ChunkSlot {
   }
 
  private:
-  void follow(cudaStream_t later, cudaStream_t earlier) const {
-    check(cudaEventRecord(own_->halfway.get(), earlier), "order the streams");
-    check(cudaStreamWaitEvent(later, own_->halfway.get(), 0), "order the streams");
+  static void follow(cudaStream_t later, cudaStream_t earlier, const Event& event) {
+    check(cudaEventRecord(event.get(), earlier), "order the streams");
+    check(cudaStreamWaitEvent(later, event.get(), 0), "order the streams");
+  }
+
+  template <typename Start>
+  void submit(const ChunkRun& run, Start start) {
+    const ContextScope scope(context_);
+    const ChunkTask task = taskFor(run);
+    cudaStream_t own = own_->stream.get();
+    queue_->enqueue(run.stream, false, [&](cudaStream_t stream) {
+      if (run.followsStream) follow(own, stream, own_->earlierWork);
+      try {
+        start(task, own);
+        follow(stream, own, own_->done);
+      } catch (...) {
+        cudaStreamSynchronize(own);  // or a kernel could write to memory that the caller has freed
+        throw;
+      }
+    });
   }
 
   ChunkTask taskFor(const ChunkRun& run) {

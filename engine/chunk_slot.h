@@ -30,8 +30,9 @@ struct ChunkRun {
   uint64_t size;  // of their plaintext
   bool endsFile;
   std::span<const PlainRange> ranges;
-  void* stream = nullptr;  // the caller's CUDA stream, if any
-  Memory verdict{};        // a word on the device, which a wrong tag makes nonzero
+  void* stream = nullptr;     // the caller's CUDA stream, if any
+  bool followsStream = true;  // false if an earlier run in the slot has followed all that this one must
+  Memory verdict{};           // a word on the device, which a wrong tag makes nonzero
 
   uint64_t start() const { return firstChunk * kStreamChunkSize; }
   uint64_t sealedSize() const { return size + chunkCount * kMaxTagSize; }

@@ -44,11 +44,19 @@ std::vector<Piece> Slot::runCipher(const ChunkRun& run, Direction direction) {
   return pieces;
 }
 
-void Slot::open(const ChunkRun& run) {
-  const auto held = lock();
-  failedChunk_.reset();
+// Starts a run, and returns whether it is the kernel's.
+bool Slot::queues(ChunkRun& run) {
+  isInUse_ = true;
   isQueued_ = kernel_ && kernel_->takes(run);
-  if (isQueued_) return kernel_->open(run);
+  // By a call's later runs, its stream is also waiting for the other slots, and following it would put them
+  // in line.
+  if (isQueued_) run.followsStream = !std::exchange(hasFollowed_, true);
+  return isQueued_;
+}
+
+void Slot::open(ChunkRun run) {
+  const auto held = lock();
+  if (queues(run)) return kernel_->open(run);
 
   backend().waitForStream(run.stream);
   const std::vector<Piece> pieces = runCipher(run, Direction::Decrypt);
@@ -72,11 +80,9 @@ void Slot::sealThroughScratch(const ChunkRun& run) {
     std::ranges::copy(piece.tag, piece.output.pointer() + piece.size);
 }
 
-void Slot::seal(const ChunkRun& run) {
+void Slot::seal(ChunkRun run) {
   const auto held = lock();
-  failedChunk_.reset();
-  isQueued_ = kernel_ && kernel_->takes(run);
-  if (isQueued_) return kernel_->seal(run);
+  if (queues(run)) return kernel_->seal(run);
   sealThroughScratch(run);
 }
 
@@ -85,7 +91,8 @@ std::optional<uint64_t> Slot::wait() {
   return std::exchange(failedChunk_, std::nullopt);
 }
 
-void Slot::wipeScratch() {
+void Slot::release() {
+  isInUse_ = hasFollowed_ = false;
   if (usedScratch_ == 0) return;
   const auto held = lock();
   zeroMemory(backend(), scratch_->memory(), std::exchange(usedScratch_, 0));
@@ -113,6 +120,7 @@ void Slot::selfTest() {
   sealed()[byKernel.size() - 1] ^= 1;
   open(run);
   const bool noticesDamage = wait() == kFirstChunk + 1;
+  release();
   Bytes opened(kSize);
   copyMemory(backend(), Memory::host(opened.data()), onDevice.memory(), kSize);
   std::fill(text.begin() + kChunkSize, text.end(), 0);

@@ -21,12 +21,14 @@ class Slot : public NonCopyable {
   explicit Slot(SharedBackend shared);
 
   MutableBytes sealed() { return kernel_ ? kernel_->sealed() : MutableBytes(unpinned_); }
+  // Whether the latest run was of the call that now has the slot.
+  bool isInUse() const { return isInUse_; }
   // These three are ChunkSlot's. Call `wait` before `sealed` is used again.
-  void open(const ChunkRun& run);
-  void seal(const ChunkRun& run);
+  void open(ChunkRun run);
+  void seal(ChunkRun run);
   std::optional<uint64_t> wait();
-  // Wipes the plaintext that has passed through the scratch buffer.
-  void wipeScratch();
+  // Ends a call's use, and wipes the plaintext that has passed through the scratch buffer.
+  void release();
   // Throws PXC_ERROR_DEVICE unless the kernel for chunks agrees with the ordinary cipher, which has its own
   // test.
   void selfTest();
@@ -34,6 +36,7 @@ class Slot : public NonCopyable {
  private:
   Backend& backend() const { return own_ ? *own_ : shared_.backend; }
   std::unique_lock<std::recursive_mutex> lock() const;
+  bool queues(ChunkRun& run);
   Memory scratchFor(const ChunkRun& run);
   std::vector<Piece> runCipher(const ChunkRun& run, Direction direction);
   void sealThroughScratch(const ChunkRun& run);
@@ -44,6 +47,8 @@ class Slot : public NonCopyable {
   Bytes unpinned_;
   std::optional<Scratch> scratch_;
   uint64_t usedScratch_ = 0;
+  bool isInUse_ = false;
+  bool hasFollowed_ = false;
   bool isQueued_ = false;
   std::optional<uint64_t> failedChunk_;
 };

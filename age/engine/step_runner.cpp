@@ -4,12 +4,12 @@
 #include <chrono>
 
 namespace pxc::age {
-size_t kMaxThreads = 16;
 namespace {
 
 constexpr auto kProgressInterval = std::chrono::milliseconds(50);
-// A source may spend its time waiting for a disk or a network.
-constexpr size_t kMinThreads = 4;
+// Threads also wait for the device, a disk or a network, so there are more of them than cores.
+constexpr size_t kThreadsPerCore = 2;
+constexpr size_t kMaxThreads = 16;
 
 }  // namespace
 
@@ -18,16 +18,25 @@ class StepRunner::Call {
   Call(SharedBackend shared, Pool& pool, const Task& task) : shared_(shared), pool_(pool), task_(task) {}
 
   std::optional<uint64_t> run() {
-    const size_t threads = task_.isInOrder ? 1 : pool_.slots.size();
-    try {
-      pool_.workers.run(threads, task_.steps.size(), {std::bind_front(&Call::runStep, this)});
-    } catch (...) {
-      // The caller may free its memory as soon as it sees the failure.
-      finish(true);
-      throw;
+    std::exception_ptr failure;
+    const auto keepingFailure = [&](const std::function<void()>& action) {
+      try {
+        action();
+      } catch (...) {
+        if (!failure) failure = std::current_exception();
+      }
+    };
+    keepingFailure([&] {
+      pool_.workers.run(task_.isInOrder ? 1 : pool_.threadCount, task_.steps.size(),
+                        {std::bind_front(&Call::runStep, this)});
+    });
+    for (const std::unique_ptr<Slot>& slot : pool_.slots) {
+      if (!slot || !slot->isInUse()) continue;
+      // The caller may free its memory as soon as it sees a failure.
+      if (failure || !task_.leavesWorkQueued) keepingFailure([&] { collect(*slot); });
+      keepingFailure([&] { slot->release(); });
     }
-    finish(!task_.leavesWorkQueued);
-    if (failure_) std::rethrow_exception(failure_);
+    if (failure) std::rethrow_exception(failure);
     if (failedChunk_ != kNone) return failedChunk_;
     if (task_.progress) task_.progress(task_.size, task_.size);
     return std::nullopt;
@@ -38,49 +47,49 @@ class StepRunner::Call {
 
   void runStep(size_t worker, size_t number) {
     if (failedChunk_ != kNone) return;
-    WorkerSlots& own = pool_.slots[worker];
-    const size_t index = own.next++ % own.slots.size();
-    if (!own.slots[index]) own.slots[index].emplace(shared_);
-    collect(own, index);
-    own.areInUse[index] = true;
-    task_.run(task_.steps[number], *own.slots[index]);
+    std::unique_ptr<Slot> slot = takeSlot();
+    try {
+      if (!slot) slot = std::make_unique<Slot>(shared_);
+      collect(*slot);
+      task_.run(task_.steps[number], *slot);
+    } catch (...) {
+      giveBack(std::move(slot));
+      throw;
+    }
+    giveBack(std::move(slot));
     const double fraction = static_cast<double>(++doneSteps_) / static_cast<double>(task_.steps.size());
     if (worker != 0 || !task_.progress || std::chrono::steady_clock::now() < nextProgress_) return;
     task_.progress(static_cast<uint64_t>(fraction * static_cast<double>(task_.size)), task_.size);
     nextProgress_ = std::chrono::steady_clock::now() + kProgressInterval;
   }
 
-  // An earlier call may have left work in the slot, whose verdict is not this call's.
-  void collect(WorkerSlots& own, size_t index) {
-    const std::optional<uint64_t> failed = own.slots[index]->wait();
-    if (!failed || !own.areInUse[index] || task_.leavesWorkQueued) return;
-    for (uint64_t known = failedChunk_;
-         *failed < known && !failedChunk_.compare_exchange_weak(known, *failed);) {
-    }
+  std::unique_ptr<Slot> takeSlot() {
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<Slot> slot = std::move(pool_.slots.front());
+    pool_.slots.pop_front();
+    return slot;
   }
 
-  void finish(bool waits) noexcept {
-    for (WorkerSlots& own : pool_.slots) {
-      for (size_t i = 0; i < own.slots.size(); ++i) {
-        try {
-          if (own.areInUse[i]) own.slots[i]->wipeScratch();
-          if (own.areInUse[i] && waits) collect(own, i);
-        } catch (...) {
-          failure_ = std::current_exception();
-        }
-      }
-      own.areInUse = {};
-      own.next = 0;
-    }
+  void giveBack(std::unique_ptr<Slot> slot) {
+    const std::lock_guard lock(mutex_);
+    pool_.slots.push_back(std::move(slot));
+  }
+
+  // An earlier call may have left work in the slot, whose verdict is not this call's.
+  void collect(Slot& slot) {
+    const std::optional<uint64_t> failed = slot.wait();
+    if (!failed || !slot.isInUse() || task_.leavesWorkQueued) return;
+    const std::lock_guard lock(mutex_);
+    failedChunk_ = std::min<uint64_t>(failedChunk_, *failed);
   }
 
   SharedBackend shared_;
   Pool& pool_;
   const Task& task_;
+  std::mutex mutex_;
   std::atomic<size_t> doneSteps_ = 0;
   std::atomic<uint64_t> failedChunk_ = kNone;
   std::chrono::steady_clock::time_point nextProgress_{};
-  std::exception_ptr failure_;
 };
 
 std::unique_ptr<StepRunner::Pool> StepRunner::takePool() {
@@ -91,9 +100,11 @@ std::unique_ptr<StepRunner::Pool> StepRunner::takePool() {
     return pool;
   }
   auto pool = std::make_unique<Pool>();
-  pool->slots = std::vector<WorkerSlots>(
-      getenv("THREADS") ? atoi(getenv("THREADS")) : std::clamp(usableCores(), kMinThreads, kMaxThreads));
-  if (!isTested_) pool->slots[0].slots[0].emplace(shared_).selfTest();
+  pool->threadCount =
+      getenv("THREADS") ? atoi(getenv("THREADS")) : std::min(kThreadsPerCore * usableCores(), kMaxThreads);
+  pool->slots.resize(pool->threadCount);
+  pool->slots.front() = std::make_unique<Slot>(shared_);
+  if (!isTested_) pool->slots.front()->selfTest();
   isTested_ = true;
   return pool;
 }

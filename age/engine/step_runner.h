@@ -2,6 +2,8 @@
 // slots are kept for later calls, because pinning memory is slow.
 #pragma once
 
+#include <deque>
+
 #include "age/engine/slot.h"
 #include "base/parallel.h"
 
@@ -30,16 +32,12 @@ class StepRunner : public NonCopyable {
   SharedBackend shared() const { return shared_; }
 
  private:
-  // A worker fills one of its slots while the device works on the other.
-  struct WorkerSlots {
-    std::array<std::optional<Slot>, 2> slots;
-    std::array<bool, 2> areInUse{};
-    size_t next = 0;
-  };
-
+  // It has a slot for each thread. They are used in turn, so that the work in each has the longest time to
+  // end.
   struct Pool {
-    std::vector<WorkerSlots> slots;
-    Workers workers;
+    size_t threadCount;
+    std::deque<std::unique_ptr<Slot>> slots;  // null until first used
+    Workers workers{};
   };
 
   class Call;
