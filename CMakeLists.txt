@@ -27,15 +27,29 @@ if(PIXELCRYPT_VULKAN OR PIXELCRYPT_OPENGL)
   include(cmake/Shaders.cmake)
 endif()
 
+# pip builds only the Python package, and links its libraries into it.
+if(SKBUILD)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
+  add_compile_definitions(FMT_HEADER_ONLY)
+endif()
+
 find_package(fmt REQUIRED)
-find_package(JPEG REQUIRED)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder base age engine codec cuda gl vk frames api vault)
+foreach(folder base age engine codec cuda gl vk api)
   add_subdirectory(${folder})
 endforeach()
+if(SKBUILD)
+  add_subdirectory(python)
+  pixelcrypt_group_sources(${PROJECT_SOURCE_DIR})
+  return()
+endif()
+
+find_package(JPEG REQUIRED)
+add_subdirectory(frames)
+add_subdirectory(vault)
 
 if(PIXELCRYPT_APPS)
   find_package(CLI11 REQUIRED)
@@ -52,6 +66,7 @@ if(PIXELCRYPT_SHIELD)
 endif()
 if(PIXELCRYPT_TESTS)
   enable_testing()
+  add_subdirectory(python)
   add_subdirectory(tests)
   add_subdirectory(bench/handshakes)
 endif()
@@ -61,7 +76,7 @@ pixelcrypt_reuse_headers(pxc_precompiled pxc_api_objects pxc_app_windows pxc_bas
   pxc_engine pxc_frames pxc_gl pxc_host_crypto pxc_key_file pxc_link pxc_media pxc_oracles pxc_packing pxc_play pxc_player pxc_vault_algorithms
   pxc_vault_client_objects pxc_vault_daemon pxc_vault_module pxc_vault_program pxc_vault_protocol pxc_vault_software
   pxc_vault_store pxc_video_hardware pxc_video_oracles pxc_vk)
-pixelcrypt_reuse_headers(pxc_precompiled pxc_age pxc_age_engine pxc_age_host)
+pixelcrypt_reuse_headers(pxc_precompiled pxc_api_engines pxc_age pxc_age_engine pxc_age_host)
 pixelcrypt_group_sources(${PROJECT_SOURCE_DIR})
 
 include(cmake/Install.cmake)

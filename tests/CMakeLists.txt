@@ -17,7 +17,7 @@ add_library(pxc_test_headers INTERFACE)
 pixelcrypt_own_folder(pxc_test_headers)
 
 include(suites.cmake)
-foreach(folder support helpers fuzz base age engine codec cuda gl vk frames api media player vault apps bench cmake package)
+foreach(folder support helpers fuzz base age engine codec cuda gl vk frames api media player vault apps bench cmake package python)
   add_subdirectory(${folder})
 endforeach()
 if(PIXELCRYPT_SHIELD)

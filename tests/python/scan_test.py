@@ -1,0 +1,99 @@
+"""Searches a Python process for secrets. The needles are made here, and never in the process that is searched."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import safetensors.torch
+import torch
+import transformers
+
+from age_keys import secrets_of
+from tensors import bytes_of, random_tensor
+
+STEP, OVERLAP = 1 << 22, 64
+ZEROS = bytes(STEP + OVERLAP)
+
+
+def scan(process, needles):
+    """Stops the process, and returns the kinds of needle in all of its memory but libraries' constant parts."""
+    pattern = [(kind, needle) for kind, forms in needles.items() for needle in forms]
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
+    found, scanned = set(), 0
+    with open(f"/proc/{process.pid}/mem", "rb", buffering=0) as memory:
+        for line in Path(f"/proc/{process.pid}/maps").read_text().splitlines():
+            span, modes = line.split()[:2]
+            start, end = (int(address, 16) for address in span.split("-"))
+            if modes[0] != "r" or (modes[1] != "w" and re.search(r"\.so[.0-9]*$", line)):
+                continue
+            here = set()
+            for at in range(start, end, STEP):
+                # A device's mapping cannot be read from outside.
+                with contextlib.suppress(OSError, OverflowError):
+                    data = os.pread(memory.fileno(), min(STEP + OVERLAP, end - at), at)
+                    scanned += len(data)
+                    if data != ZEROS:
+                        here |= {kind for kind, needle in pattern if needle in data}
+            if here:
+                print(f"{sorted(here)} in {line}")
+            found |= here
+    process.send_signal(signal.SIGCONT)
+    assert scanned > 50 << 20
+    return found
+
+
+def key_forms(key):
+    """Code that works in big-endian words holds each word reversed."""
+    return [key, b"".join(key[at : at + 4][::-1] for at in range(0, len(key), 4))]
+
+
+def test_the_process_holds_no_secret_unless_the_host_was_asked_for(age, device, tmp_path):
+    config = transformers.LlamaConfig(hidden_size=256, intermediate_size=2048, num_hidden_layers=3, vocab_size=2048)
+    with torch.device("meta"):
+        shapes = transformers.LlamaForCausalLM(config).state_dict()
+    weights = {name: random_tensor(tensor.shape, seed=seed) for seed, (name, tensor) in enumerate(shapes.items())}
+    # Each tensor has the needle once in every KiB, so any part of one that reaches the host is found.
+    mark = random_tensor((8,), seed=len(weights))
+    for tensor in weights.values():
+        tensor.view(-1, 256)[:, :8] = mark
+    plain, path = tmp_path / "plain", tmp_path / "model.safetensors.age"
+    safetensors.torch.save_file(weights, plain)
+    age.encrypt(plain.read_bytes(), path)
+    config.architectures = ["LlamaForCausalLM"]
+    config.save_pretrained(tmp_path)
+
+    needles = {kind: key_forms(key) for kind, key in secrets_of(path, age.secret()).items()}
+    needles |= {"identity's text": [age.secret()[20:44].encode()], "weights": [bytes_of(mark)]}
+    command = [sys.executable, Path(__file__).with_name("scan_child.py"), tmp_path, age.key_file, plain, device]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+
+        def scan_at(step, sought):
+            assert child.stdout.readline() == f"{step}\n"
+            found = scan(child, sought())
+            print(file=child.stdin, flush=True)
+            return found
+
+        def with_the_saved_files_keys():
+            saved = secrets_of(tmp_path / "saved.age", age.secret())
+            return needles | {f"saved {kind}": key_forms(saved[kind]) for kind in ("file key", "payload key")}
+
+        try:
+            during = scan_at("loading", lambda: needles)
+            after = scan_at("loaded", with_the_saved_files_keys)
+            control = scan_at("control", lambda: {"weights": needles["weights"]})
+        except BaseException:
+            child.kill()
+            raise
+    assert child.returncode == 0
+    assert control == {"weights"}
+    if device == "cuda":
+        assert (during, after) == (set(), set())
+    else:
+        # This shows that the scan finds keys where there are some.
+        assert {"identity", "payload key", "weights"} <= during
+        assert {"identity", "weights"} <= after
