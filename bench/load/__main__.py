@@ -28,12 +28,12 @@ class Report:
     def __init__(self, size: int) -> None:
         self._size = size
         self.results: list[dict[str, object]] = []
-        print(f"{'':28}{'GB/s':>8}{'first call':>12}{'CPU seconds':>13}{'host MB':>9}", flush=True)
+        print(f"{'':36}{'GB/s':>8}{'first call':>12}{'CPU seconds':>13}{'host MB':>9}", flush=True)
 
     def add(self, name: str, figures: Figures) -> None:
         speed, first = self._size / figures.seconds / 1e9, self._size / figures.first_seconds / 1e9
         memory = figures.host_bytes / 1e6
-        print(f"{name:28}{speed:8.2f}{first:12.2f}{figures.cpu_seconds:13.2f}{memory:9.0f}", flush=True)
+        print(f"{name:36}{speed:8.2f}{first:12.2f}{figures.cpu_seconds:13.2f}{memory:9.0f}", flush=True)
         rows = [
             ("", speed, "GB/s"),
             ("/first", first, "GB/s"),

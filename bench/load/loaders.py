@@ -1,6 +1,7 @@
 """pixelcrypt and its peers, each called as its own manual says. Every key here is for random data alone."""
 
 import base64
+import functools
 import importlib
 from collections.abc import Callable
 from pathlib import Path
@@ -63,11 +64,11 @@ def load_safetensors(path: Path, device: str) -> Tensors:
     return {name: tensor.clone() for name, tensor in tensors.items()} if device == "cpu" else tensors
 
 
-def load_instanttensor(path: Path, device: str) -> Tensors:
+def load_instanttensor(path: Path, device: str, is_buffered: bool = False) -> Tensors:
     import instanttensor
 
-    # Direct I/O would pass over the page cache.
-    backend = [instanttensor.Backend.URING_BUFFERED, instanttensor.Backend.MMAP]
+    # Its default maps a file on tmpfs, and passes over the page cache elsewhere.
+    backend = instanttensor.BackendPolicy.BUFFERED if is_buffered else None
     with instanttensor.safe_open(str(path), "pt", device, backend=backend) as file:
         return dict(file.tensors())
 
@@ -112,11 +113,13 @@ def load_cryptotensors(path: Path, device: str) -> Tensors:
     return dict(cryptotensors.torch.load_file(path, device))
 
 
+INSTANTTENSOR = Loader(("instanttensor", "safetensors.torch"), save_safetensors, load_instanttensor, needs_gpu=True)
 # InstantTensor follows safetensors, and loads the same file.
 LOADERS = {
     "pixelcrypt": Loader(("pixelcrypt.torch",), save_pixelcrypt, load_pixelcrypt),
     "safetensors": Loader(("safetensors.torch",), save_safetensors, load_safetensors),
-    "instanttensor": Loader(("instanttensor", "safetensors.torch"), save_safetensors, load_instanttensor, True),
+    "instanttensor": INSTANTTENSOR,
+    "instanttensor-buffered": INSTANTTENSOR._replace(load=functools.partial(load_instanttensor, is_buffered=True)),
     "tensorizer": Loader(("tensorizer",), save_tensorizer, load_tensorizer),
     "cryptotensors": Loader(("cryptotensors.torch",), save_cryptotensors, load_cryptotensors),
 }

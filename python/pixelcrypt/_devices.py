@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from pixelcrypt import _native
+from pixelcrypt._errors import DeviceError
 
 if TYPE_CHECKING:
     import torch
@@ -42,8 +43,16 @@ class Device:
         key = (os.getpid(), self)
         with _locks.setdefault(key, threading.Lock()):
             if key not in _engines:
-                _engines[key] = _native.Engine.open(self.gpu)
+                _engines[key] = self._open()
             return _engines[key]
+
+    def _open(self) -> _native.Engine:
+        try:
+            return _native.Engine.open(self.gpu)
+        except DeviceError as error:
+            # The library counts devices from 1, and torch from 0.
+            cause = re.sub(r"has no device \d+", "has no such device", str(error))
+            raise DeviceError(f"{self} cannot be used: {cause}") from None
 
 
 HOST = Device(None)

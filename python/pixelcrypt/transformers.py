@@ -13,7 +13,7 @@ from pixelcrypt._devices import Device, DeviceLike
 from pixelcrypt._errors import FormatError
 from pixelcrypt._header import MAX_JSON_SIZE
 from pixelcrypt._identity import Identity
-from pixelcrypt._locations import Location, StorageOptions, StrPath, locate
+from pixelcrypt._locations import Location, StorageOptions, StrPath, is_url, locate
 from pixelcrypt.torch import _torch_dtype
 
 __all__ = ["from_pretrained"]
@@ -40,9 +40,10 @@ def from_pretrained(
         raise TypeError("device_map could put weights on the host or the disk; name one device instead")
     target = Device.named(device)
     location = locate(folder, storage_options)
+    label = location.name if is_url(folder) else os.fspath(folder)
     weights = next((name for name in _WEIGHTS if location.child(name).exists()), None)
     if weights is None:
-        raise FileNotFoundError(f"the folder {location.name!r} has neither {' nor '.join(_WEIGHTS)}")
+        raise FileNotFoundError(f"the folder {label!r} has neither {' nor '.join(_WEIGHTS)}")
 
     with (
         tempfile.TemporaryDirectory() as configs,
@@ -61,7 +62,7 @@ def from_pretrained(
             **options,
         )
     model = result[0] if isinstance(result, tuple) else result
-    model.name_or_path = model.config.name_or_path = location.name
+    model.name_or_path = model.config.name_or_path = label
     return result
 
 

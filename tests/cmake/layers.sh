@@ -5,13 +5,13 @@ source "$(dirname "$0")/../package/common.sh"
 
 need c++ python3
 
-# can_include FOLDER HEADER: whether the header is found with the include path of the folder's first source.
+# can_include FOLDER HEADER: whether the header is found on the include path of any of the folder's sources.
 can_include() {
   local flags
   mapfile -t flags < <(python3 -c '
 import json, sys
 commands = [entry["command"] for entry in json.load(open(sys.argv[1])) if f" -o {sys.argv[2]}/CMakeFiles/" in entry["command"]]
-print(*(word for word in commands[0].split() if word.startswith("-I")), sep="\n")' "$build/compile_commands.json" "$1")
+print(*(word for command in commands for word in command.split() if word.startswith("-I")), sep="\n")' "$build/compile_commands.json" "$1")
   ((${#flags[@]} > 0)) || fail "nothing is compiled in $1"
   [[ -f $checkout/$2 ]] || fail "there is no $2"
   echo "#if !__has_include(\"$2\")"$'\n#error\n#endif' | c++ -E -x c++ "${flags[@]}" - &>/dev/null

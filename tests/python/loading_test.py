@@ -1,4 +1,5 @@
 import concurrent.futures
+import gc
 import json
 import random
 
@@ -138,6 +139,7 @@ def test_a_load_follows_the_current_stream_and_uses_torchs_memory(age, me, path)
     age.encrypt(safetensors.torch.save(tensors), path)
     pixelcrypt.torch.load_file(path, me)
     for stream in (torch.cuda.default_stream(), torch.cuda.Stream()):
+        gc.collect()
         torch.cuda.empty_cache()
         before = torch.cuda.memory_allocated()
         with torch.cuda.stream(stream):

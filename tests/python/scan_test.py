@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import safetensors.torch
 import torch
 import transformers
@@ -16,12 +17,29 @@ from age_keys import secrets_of
 from tensors import bytes_of, random_tensor
 
 STEP, OVERLAP = 1 << 22, 64
-ZEROS = bytes(STEP + OVERLAP)
+
+
+class Search:
+    """Wherever a needle of 16 bytes is, it covers an aligned word. Looking those up first makes one quick pass."""
+
+    def __init__(self, needles):
+        self.needles = [(kind, needle) for kind, forms in needles.items() for needle in forms]
+        self.words = np.frombuffer(
+            b"".join(needle[at : at + 8] for _, needle in self.needles for at in range(8)), "<u8"
+        )
+        self.is_start = np.zeros(1 << 16, bool)
+        self.is_start[self.words.view("<u2")[::4]] = True
+
+    def kinds_in(self, data):
+        words = np.frombuffer(data, "<u8")
+        if not words.any() or not np.isin(words[self.is_start[words.view("<u2")[::4]]], self.words).any():
+            return set()
+        return {kind for kind, needle in self.needles if needle in data}
 
 
 def scan(process, needles):
     """Stops the process, and returns the kinds of needle in all of its memory but libraries' constant parts."""
-    pattern = [(kind, needle) for kind, forms in needles.items() for needle in forms]
+    search = Search(needles)
     process.send_signal(signal.SIGSTOP)
     os.waitpid(process.pid, os.WUNTRACED)
     found, scanned = set(), 0
@@ -37,8 +55,7 @@ def scan(process, needles):
                 with contextlib.suppress(OSError, OverflowError):
                     data = os.pread(memory.fileno(), min(STEP + OVERLAP, end - at), at)
                     scanned += len(data)
-                    if data != ZEROS:
-                        here |= {kind for kind, needle in pattern if needle in data}
+                    here |= search.kinds_in(data)
             if here:
                 print(f"{sorted(here)} in {line}")
             found |= here
@@ -50,6 +67,13 @@ def scan(process, needles):
 def key_forms(key):
     """Code that works in big-endian words holds each word reversed."""
     return [key, b"".join(key[at : at + 4][::-1] for at in range(0, len(key), 4))]
+
+
+def test_the_search_finds_a_needle_at_any_alignment():
+    needle = bytes(range(1, 17))
+    for at in range(17):
+        assert Search({"key": [needle]}).kinds_in(bytes(at) + needle + bytes(16 - at)) == {"key"}
+        assert Search({"key": [needle]}).kinds_in(bytes(at) + needle[:-1] + bytes(17 - at)) == set()
 
 
 def test_the_process_holds_no_secret_unless_the_host_was_asked_for(age, device, tmp_path):
