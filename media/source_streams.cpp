@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "codec/nal_codec.h"
+#include "media/mp4/data_track.h"
 #include "media/track_setup.h"
 
 extern "C" {
@@ -133,6 +134,11 @@ SourceStreams::SourceStreams(const Location& location, const SourceOptions& opti
   // MPEG-PS and AVI leave out presentation times, which FFmpeg can work out for the older codecs.
   if (findNalCodec(videoInfo_.codecName()) == nullptr) input_->flags |= AVFMT_FLAG_GENPTS;
   if (options.onDamage) lastGop_.emplace();
+
+  // If the boxes cannot be read, pack says that the track cannot be unpacked.
+  if (input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0 &&
+      av_match_name("mov", input_->iformat->name) != 0)
+    bestEffort([&] { mp4::keepDataTrackBoxes(input_, location); });
 
   origin_ = startOf(*video_);
   bool hasAudio = false;

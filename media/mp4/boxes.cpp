@@ -61,6 +61,23 @@ ByteView requireBox(ByteView parent, std::string_view path) {
   return *found;
 }
 
+Bytes withBox(ByteView parent, std::string_view path, ByteView body) {
+  const std::string_view type = path.substr(0, 4);
+  Bytes edited;
+  bool isFound = false;
+  for (const Box& box : boxesIn(parent)) {
+    if (isFound || box.type != type) {
+      append(edited, boxOf(box.type, {box.body}));
+      continue;
+    }
+    isFound = true;
+    append(edited, boxOf(type, {path == type ? body : ByteView(withBox(box.body, path.substr(5), body))}));
+  }
+  if (!isFound)
+    append(edited, boxOf(type, {path == type ? body : ByteView(withBox({}, path.substr(5), body))}));
+  return edited;
+}
+
 Bytes boxOf(std::string_view type, std::initializer_list<ByteView> contents) {
   size_t size = 8;
   for (const ByteView part : contents) size += part.size();

@@ -35,6 +35,9 @@ std::vector<Box> boxesIn(ByteView parent);
 // Returns the body of the first box at a path such as "mdia/minf/stbl".
 std::optional<ByteView> findBox(ByteView parent, std::string_view path);
 ByteView requireBox(ByteView parent, std::string_view path);
+// Returns the parent's body with a new one for the box at the path. An absent box is added at its parent's
+// end.
+Bytes withBox(ByteView parent, std::string_view path, ByteView body);
 Bytes boxOf(std::string_view type, std::initializer_list<ByteView> contents);
 
 class Fields : public WireReader {

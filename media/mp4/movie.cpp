@@ -211,4 +211,16 @@ std::optional<Batch> Movie::readFragmentFrom(uint64_t offset, std::vector<int64_
   return batch;
 }
 
+MovieBox findMovieBox(media::Source& source) {
+  for (uint64_t offset = 0;;) {
+    const std::optional<BoxHeader> box =
+        BoxHeader::parse(source.read(offset, BoxHeader::kMaxSize), source.size() - offset);
+    if (!box || box->size > source.size() - offset) failCutOff(source);
+    if (box->type == "moov" && box->size > kMaxIndexSize) failDamaged("its header is too large");
+    if (box->type == "moov")
+      return {offset, source.read(offset + box->bodyStart, box->size - box->bodyStart)};
+    offset += box->size;
+  }
+}
+
 }  // namespace pxc::mp4

@@ -76,6 +76,14 @@ class Movie : public NonCopyable {
   std::optional<LoadedBox> index_;
 };
 
+struct MovieBox {
+  uint64_t offset;
+  Bytes body;
+};
+
+// Returns a file's `moov` box, without reading its tracks.
+MovieBox findMovieBox(media::Source& source);
+
 [[noreturn]] void failCutOff(const media::Source& source);
 
 }  // namespace pxc::mp4

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "media/mp4/data_track.h"
 #include "media/track_setup.h"
 #include "media/unpacking/metadata.h"
 #include "media/unpacking/sample_entry.h"
@@ -67,6 +68,11 @@ void ClearWriter::leaveOut(const std::string& what) {
 }
 
 void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) {
+  track.sourceIndex = info.sourceIndex.value_or(0);
+  if (container_.isMp4() && mp4::hasKeptBoxes(info)) {
+    append(track.keptBoxes, extradataOf(*info.parameters));
+    return addTrack(mp4::standInFor(info), track, origin);
+  }
   if (!container_.holds(info)) {
     track.conversion = Conversion::find(info, container_);
     const bool isUsable = info.parameters->codec_id != AV_CODEC_ID_NONE &&
@@ -86,13 +92,18 @@ void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) 
   if (appearanceOf(info).orientation != 0 && !container_.isMp4() &&
       info.parameters->codec_id != AV_CODEC_ID_MJPEG)
     losses_.emplace_back("the video's rotation is lost; .mp4 and .mov keep it");
-  if (info.findSideData(AV_PKT_DATA_DOVI_CONF, 0) != nullptr && container_.name() != "mp4" &&
-      !container_.isMatroska())
-    losses_.emplace_back("the video's Dolby Vision record is lost; .mp4 and .mkv keep it");
+  const auto dolbyVision = std::ranges::find(info.sideData, AV_PKT_DATA_DOVI_CONF, &SideData::type);
+  if (dolbyVision == info.sideData.end() || container_.name() == "mp4" || container_.isMatroska()) return;
+  if (container_.isMp4()) {
+    track.dolbyVisionRecord = dolbyVision->bytes;
+  } else {
+    losses_.emplace_back("the video's Dolby Vision record is lost; .mp4, .mov and .mkv keep it");
+  }
 }
 
 void ClearWriter::write(uint32_t track, Packet packet, uint8_t orientation) {
-  const auto& [writer, conversion, tag] = tracks_.at(track);
+  const std::unique_ptr<TrackWriter>& writer = tracks_.at(track).writer;
+  const std::unique_ptr<Conversion>& conversion = tracks_[track].conversion;
   if (!writer) return;
   if (conversion) {
     conversion->convert(*packet, std::bind_front(&TrackWriter::write, writer.get()));
@@ -107,17 +118,32 @@ void ClearWriter::endTrack(uint32_t track, int64_t time) {
   if (const auto& writer = tracks_.at(track).writer) writer->end(time);
 }
 
+// The muxer numbers the tracks from 1, in the streams' order. A cover, or a stream with no packet, has no
+// track.
+void ClearWriter::restoreSampleEntries() const {
+  std::map<int, const Track*> byStream;
+  for (const Track& track : tracks_) {
+    if (track.writer && track.writer->stream().nb_frames > 0) byStream[track.writer->stream().index] = &track;
+  }
+  std::vector<const Track*> written;
+  std::map<uint32_t, uint32_t> trackIds;
+  for (const auto& [stream, track] : byStream) {
+    written.push_back(track);
+    trackIds[track->sourceIndex] = static_cast<uint32_t>(written.size());
+  }
+  editTracks(url_, [&](size_t number, ByteView trak) {
+    Bytes edited(trak.begin(), trak.end());
+    if (number >= written.size()) return edited;
+    const Track& track = *written[number];
+    if (track.dolbyVisionTag != 0) edited = withSampleEntryType(edited, track.dolbyVisionTag);
+    if (!track.dolbyVisionRecord.empty()) edited = withDolbyVisionRecord(edited, track.dolbyVisionRecord);
+    return track.keptBoxes.empty() ? edited : mp4::withKeptBoxes(edited, track.keptBoxes, trackIds);
+  });
+}
+
 void ClearWriter::finish() {
   muxer_.finish();
-  for (const Track& track : tracks_) {
-    if (track.dolbyVisionTag == 0) continue;
-    // A cover is a stream, but has no track.
-    const std::span before(muxer_.context().streams, track.writer->stream().index);
-    const auto isTrack = [](const AVStream* stream) {
-      return (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
-    };
-    setSampleEntryType(url_, std::ranges::count_if(before, isTrack), track.dolbyVisionTag);
-  }
+  if (std::ranges::any_of(tracks_, &Track::needsEditing)) restoreSampleEntries();
 }
 
 std::vector<std::string> ClearWriter::losses() const {

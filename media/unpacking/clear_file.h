@@ -23,10 +23,18 @@ class ClearWriter {
   struct Track {
     std::unique_ptr<TrackWriter> writer{};  // null if the track is not written
     std::unique_ptr<Conversion> conversion{};
+    uint32_t sourceIndex = 0;
     uint32_t dolbyVisionTag = 0;
+    Bytes dolbyVisionRecord{};  // if the muxer leaves it out
+    Bytes keptBoxes{};
+
+    bool needsEditing() const {
+      return dolbyVisionTag != 0 || !dolbyVisionRecord.empty() || !keptBoxes.empty();
+    }
   };
 
   void addTrack(const TrackInfo& info, Track& track, int64_t origin);
+  void restoreSampleEntries() const;
   void leaveOut(const std::string& what);
 
   std::string url_;

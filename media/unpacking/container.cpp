@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "media/mp4/data_track.h"
 #include "media/unpacking/sample_entry.h"
 
 extern "C" {
@@ -90,7 +91,7 @@ bool isMp4Data(const TrackInfo& track) {
 }  // namespace
 
 bool isWritable(const TrackInfo& track) {
-  return track.parameters->codec_id != AV_CODEC_ID_NONE || isMp4Data(track);
+  return track.parameters->codec_id != AV_CODEC_ID_NONE || isMp4Data(track) || mp4::hasKeptBoxes(track);
 }
 
 Container::Container(const std::string& name, const std::string& source)

@@ -1,28 +1,21 @@
 #include "media/unpacking/sample_entry.h"
 
-#include "media/mp4/boxes.h"
-#include "media/source.h"
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/file.h"
+#include "media/mp4/movie.h"
+
+extern "C" {
+#include <libavutil/dovi_meta.h>
+}
 
 namespace pxc::media {
 namespace {
 
-constexpr const char* kFinishing = "finish the Dolby Vision track";
-
-uint64_t sampleEntryTypeOffset(Source& file, size_t track) {
-  for (uint64_t offset = 0;;) {
-    const mp4::BoxHeader box =
-        mp4::BoxHeader::parse(file.read(offset, mp4::BoxHeader::kMaxSize), file.size() - offset).value();
-    if (box.type == "moov") {
-      const Bytes movie = file.read(offset + box.bodyStart, box.size - box.bodyStart);
-      std::vector<mp4::Box> tracks = mp4::boxesIn(movie);
-      std::erase_if(tracks, [](const mp4::Box& each) { return each.type != "trak"; });
-      // The type follows the version and flags, the count of entries, and the first one's size.
-      return offset + box.bodyStart +
-             (mp4::requireBox(tracks.at(track).body, "mdia/minf/stbl/stsd").data() - movie.data()) + 12;
-    }
-    offset += box.size;
-  }
-}
+constexpr std::string_view kSampleEntries = "mdia/minf/stbl/stsd";
 
 }  // namespace
 
@@ -36,18 +29,46 @@ uint32_t baseTagOf(uint32_t tag) {
   return found != kTags.end() ? found->second : 0;
 }
 
-void setSampleEntryType(const std::string& url, size_t track, uint32_t tag) {
-  Source file(Location(url.substr(url.find(':') + 1)));
-  const uint64_t offset = sampleEntryTypeOffset(file, track);
-  Options options;
-  options.set("truncate", "0");
-  AVIOContext* opened = nullptr;
-  check(avio_open2(&opened, url.c_str(), AVIO_FLAG_WRITE, nullptr, options.get()), kFinishing);
-  const Io io(opened);
-  avio_seek(opened, static_cast<int64_t>(offset), SEEK_SET);
-  avio_wl32(opened, tag);
-  avio_flush(opened);
-  check(opened->error, kFinishing);
+Bytes withSampleEntryType(ByteView trak, uint32_t tag) {
+  // The type follows the version and flags, the count of entries, and the first one's size.
+  const ptrdiff_t at = mp4::requireBox(trak, kSampleEntries).data() - trak.data() + 12;
+  Bytes edited(trak.begin(), trak.end());
+  for (int i = 0; i < 4; ++i) edited.at(at + i) = static_cast<uint8_t>(tag >> 8 * i);
+  return edited;
+}
+
+Bytes withDolbyVisionRecord(ByteView trak, ByteView record) {
+  AVDOVIDecoderConfigurationRecord fields{};
+  std::memcpy(&fields, record.data(), std::min(record.size(), sizeof fields));
+  Bytes body = {fields.dv_version_major, fields.dv_version_minor};
+  appendBigEndian(body,
+                  fields.dv_profile << 9 | fields.dv_level << 3 | fields.rpu_present_flag << 2 |
+                      fields.el_present_flag << 1 | fields.bl_present_flag,
+                  2);
+  body.push_back(static_cast<uint8_t>(fields.dv_bl_signal_compatibility_id << 4));
+  body.resize(24);
+  const char* type = fields.dv_profile > 10 ? "dvwC" : fields.dv_profile > 7 ? "dvvC" : "dvcC";
+
+  const ByteView entries = mp4::requireBox(trak, kSampleEntries);
+  const mp4::Box entry = mp4::boxesIn(entries.subspan(8)).at(0);
+  Bytes edited(entries.begin(), entries.begin() + 8);
+  append(edited, mp4::boxOf(entry.type, {entry.body, mp4::boxOf(type, {body})}));
+  return mp4::withBox(trak, kSampleEntries, edited);
+}
+
+void editTracks(const std::string& url, const std::function<Bytes(size_t track, ByteView trak)>& edit) {
+  const std::string path = url.substr(url.find(':') + 1);
+  Source source((Location(path)));
+  const mp4::MovieBox movie = mp4::findMovieBox(source);
+  Bytes body;
+  size_t track = 0;
+  for (const mp4::Box& box : mp4::boxesIn(movie.body))
+    append(body, mp4::boxOf(box.type, {box.type == "trak" ? ByteView(edit(track++, box.body)) : box.body}));
+  const Bytes edited = mp4::boxOf("moov", {body});
+  const File file = File::open(path, O_WRONLY, "the output");
+  file.writeAt(movie.offset, edited);
+  if (ftruncate(file.descriptor(), static_cast<off_t>(movie.offset + edited.size())) != 0)
+    failSystem("finish", "the output");
 }
 
 }  // namespace pxc::media

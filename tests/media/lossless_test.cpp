@@ -1,4 +1,6 @@
 // What goes into pack comes out of unpack. FFmpeg says what is in both files.
+#include "media/mp4/boxes.h"
+#include "media/mp4/data_track.h"
 #include "tests/media/sources.h"
 
 namespace pxc::test {
@@ -115,6 +117,31 @@ TEST_CASE_FIXTURE(Lossless, "a phone's video keeps its rotation, HDR, time code 
   CHECK(packetsOf("clear.mov") == packetsOf("phone.mov"));
   CHECK(metadataOf("clear.mov") == metadataOf("phone.mov"));
   CHECK(run("grep -c 48.85 sealed").output == "0\n");
+}
+
+TEST_CASE_FIXTURE(Lossless, "a phone's timed metadata comes back with its sample entry and its reference") {
+  // FFmpeg writes only time codes as data, so that track is disguised. The video refers to it.
+  encode("-t 0.4 -timecode 01:02:03:04 phone.mov");
+  must("LC_ALL=C sed -i s/tmcd/mebx/g phone.mov");
+  const auto boxesOf = [&](const char* name) {
+    const Bytes file = read(name);
+    const ByteView trak = mp4::boxesIn(mp4::requireBox(file, "moov")).at(3).body;
+    return toHex(mp4::requireBox(trak, "mdia/hdlr")) + toHex(mp4::requireBox(trak, "mdia/minf/stbl/stsd"));
+  };
+  for (const char* clear : {"clear.mov", "clear.mp4"}) {
+    CHECK(!roundTrip("phone.mov", clear).says("warning"));
+    CHECK(packetsOf(clear) == packetsOf("phone.mov"));
+    CHECK(boxesOf(clear) == boxesOf("phone.mov"));
+  }
+
+  const Bytes trak = mp4::boxOf("mdia", {});
+  const Bytes kept =
+      hex("0000001874726566"
+          "0000001063647363"
+          "0000000000000005"
+          "0000000868646c72"
+          "0000000873747364");
+  CHECK(toHex(mp4::requireBox(mp4::withKeptBoxes(trak, kept, {{5, 2}}), "tref/cdsc")) == "00000002");
 }
 
 TEST_CASE_FIXTURE(Lossless,
