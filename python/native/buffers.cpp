@@ -21,9 +21,11 @@ nb::tuple allocateBytes(const Engine& engine, std::optional<int> gpu, size_t siz
     });
   });
   uint8_t* data = handle->get()->object->memory().pointer();
-  const nb::capsule owner(handle.release(), [](void* held) noexcept { delete static_cast<AllocationHandle*>(held); });
+  const nb::capsule owner(handle.release(),
+                          [](void* held) noexcept { delete static_cast<AllocationHandle*>(held); });
   const nb::ndarray<nb::array_api, uint8_t> array(data, {size}, owner, {}, nb::dtype<uint8_t>(),
-                                                  gpu ? nb::device::cuda::value : nb::device::cpu::value, gpu.value_or(0));
+                                                  gpu ? nb::device::cuda::value : nb::device::cpu::value,
+                                                  gpu.value_or(0));
   return nb::make_tuple(array, reinterpret_cast<uintptr_t>(data));
 }
 

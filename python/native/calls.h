@@ -63,7 +63,8 @@ class Handle {
   explicit Handle(Create create, std::initializer_list<CallbackError*> callbacks = {}) {
     callLibrary([&] { return create(&object_); }, callbacks);
   }
-  Handle(Handle&& other) noexcept : object_(std::exchange(other.object_, nullptr)), process_(other.process_) {}
+  Handle(Handle&& other) noexcept
+      : object_(std::exchange(other.object_, nullptr)), process_(other.process_) {}
   Handle& operator=(Handle&&) = delete;
   ~Handle() {
     if (object_ == nullptr || process_ != getpid()) return;
@@ -74,7 +75,8 @@ class Handle {
   // It needs the GIL.
   T* get() const {
     if (process_ != getpid())
-      raiseStatus(PXC_ERROR_STATE, "an identity or file does not survive fork(); open it again in this process");
+      raiseStatus(PXC_ERROR_STATE,
+                  "an identity or file does not survive fork(); open it again in this process");
     return object_;
   }
 

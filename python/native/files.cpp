@@ -28,8 +28,8 @@ pxc_memory memoryAt(const Span& span) {
 // Signals are handled while progress is reported, which is how Ctrl-C ends a call.
 struct Progress {
   pxc_age_options options(uintptr_t stream) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return {.struct_size = sizeof(pxc_age_options), .cuda_stream = reinterpret_cast<void*>(stream), .progress = call, .user = this};
+    void* handle = reinterpret_cast<void*>(stream);  // NOLINT(performance-no-int-to-ptr)
+    return {.struct_size = sizeof(pxc_age_options), .cuda_stream = handle, .progress = call, .user = this};
   }
 
   static int call(void* user, uint64_t done, uint64_t /*total*/) {
@@ -50,8 +50,10 @@ struct Source {
     return self.error.capture([&] {
       const nb::bytes bytes(self.read(offset, size));
       if (bytes.size() != size) {
-        raiseStatus(PXC_ERROR_IO, fmt::format("the server gave {} bytes for a range of {}; it must support ranges, and the file must not change",
-                                              bytes.size(), size).c_str());
+        raiseStatus(PXC_ERROR_IO, fmt::format("the server gave {} bytes for a range of {}; it must support "
+                                              "ranges, and the file must not change",
+                                              bytes.size(), size)
+                                      .c_str());
       }
       const void* from = bytes.data();
       const nb::gil_scoped_release released;
@@ -66,12 +68,16 @@ struct Source {
 class AgeFile {
  public:
   AgeFile(const Identity& identity, const nb::bytes& path)
-      : file_([keys = identity.get(), name = path.c_str()](pxc_age_file** made) { return pxc_age_open(keys, name, made); }) {}
+      : file_([keys = identity.get(), name = path.c_str()](pxc_age_file** made) {
+          return pxc_age_open(keys, name, made);
+        }) {}
   AgeFile(const Identity& identity, const Callback& source)
       : source_{std::get<0>(source)},
-        file_([this, keys = identity.get(), size = std::get<1>(source)](pxc_age_file** made) {
-          return pxc_age_open_callback(keys, Source::call, &source_, size, made);
-        }, {&source_.error}) {}
+        file_(
+            [this, keys = identity.get(), size = std::get<1>(source)](pxc_age_file** made) {
+              return pxc_age_open_callback(keys, Source::call, &source_, size, made);
+            },
+            {&source_.error}) {}
   AgeFile(AgeFile&&) = delete;
 
   uint64_t size() const { return pxc_age_size(file_.get()); }
@@ -82,8 +88,9 @@ class AgeFile {
       ranges.push_back({offset, memoryAt(span), rowSize, rowStride});
     Progress progress{std::move(report)};
     const pxc_age_options options = progress.options(stream);
-    callLibrary([&, file = file_.get()] { return pxc_age_read(file, ranges.data(), ranges.size(), &options); },
-                {&progress.error, &source_.error});
+    callLibrary(
+        [&, file = file_.get()] { return pxc_age_read(file, ranges.data(), ranges.size(), &options); },
+        {&progress.error, &source_.error});
   }
 
  private:
@@ -92,20 +99,24 @@ class AgeFile {
   Handle<pxc_age_file, pxc_age_destroy> file_;
 };
 
-void writeFile(const Engine& engine, const std::vector<std::string>& recipients, const std::vector<Span>& spans,
-               int descriptor, uintptr_t stream, nb::callable report) {
+void writeFile(const Engine& engine, const std::vector<std::string>& recipients,
+               const std::vector<Span>& spans, int descriptor, uintptr_t stream, nb::callable report) {
   std::vector<const char*> names;
   for (const std::string& recipient : recipients) {
-    if (recipient.find('\0') != std::string::npos) raiseStatus(PXC_ERROR_ARGUMENT, "a recipient has a null character");
+    if (recipient.find('\0') != std::string::npos)
+      raiseStatus(PXC_ERROR_ARGUMENT, "a recipient has a null character");
     names.push_back(recipient.c_str());
   }
   std::vector<pxc_memory> parts;
   for (const Span& span : spans) parts.push_back(memoryAt(span));
   Progress progress{std::move(report)};
   const pxc_age_options options = progress.options(stream);
-  callLibrary([&, on = engine.get()] {
-    return pxc_age_write(on, names.data(), names.size(), parts.data(), parts.size(), descriptor, &options);
-  }, {&progress.error});
+  callLibrary(
+      [&, on = engine.get()] {
+        return pxc_age_write(on, names.data(), names.size(), parts.data(), parts.size(), descriptor,
+                             &options);
+      },
+      {&progress.error});
 }
 
 }  // namespace

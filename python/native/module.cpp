@@ -88,10 +88,12 @@ void define(nb::module_& module) {
 
 void raiseStatus(pxc_status status, const char* message) {
   // A message may quote a file's name, which need not be UTF-8.
-  const nb::object text = nb::bytes(message, std::strlen(message)).attr("decode")("utf-8", "backslashreplace");
+  const nb::object text =
+      nb::bytes(message, std::strlen(message)).attr("decode")("utf-8", "backslashreplace");
   const char* name = exceptionFor(status);
   const nb::module_ builtins = nb::module_::import_("builtins");
-  const nb::object type = (nb::hasattr(builtins, name) ? builtins : nb::module_::import_("pixelcrypt._errors")).attr(name);
+  const nb::object type =
+      (nb::hasattr(builtins, name) ? builtins : nb::module_::import_("pixelcrypt._errors")).attr(name);
   PyErr_SetObject(type.ptr(), text.ptr());
   throw nb::python_error();
 }
