@@ -1,6 +1,6 @@
 # The vault's client links this, so it needs no OpenSSL.
 pixelcrypt_add_layer(pxc_base STATIC
-  bytes.cpp c_boundary.cpp file.cpp parallel.cpp parallel_output.cpp secret.cpp streaming_copy.cpp)
+  bytes.cpp c_boundary.cpp file.cpp parallel.cpp parallel_output.cpp secret.cpp streaming_copy.cpp tmpfs_mapping.cpp)
 target_link_libraries(pxc_base PUBLIC fmt::fmt Threads::Threads)
 
 add_library(pxc_host_crypto STATIC host_crypto.cpp)

@@ -46,6 +46,15 @@ void hkdfSha256(ByteView secret, ByteView salt, ByteView info, MutableBytes key)
   checkOpenSsl(EVP_KDF_derive(context.get(), key.data(), key.size(), parameters.data()), "derive a key");
 }
 
+void scrypt(ByteView passphrase, ByteView salt, uint32_t logN, uint32_t r, uint32_t p, uint64_t maxMemory,
+            MutableBytes key) {
+  const uint64_t n = uint64_t{1} << logN;
+  const std::string action = fmt::format("run scrypt in {} MiB", divideUp(128 * n * r, kMiB));
+  checkOpenSsl(EVP_PBE_scrypt(reinterpret_cast<const char*>(passphrase.data()), passphrase.size(),
+                              salt.data(), salt.size(), n, r, p, maxMemory, key.data(), key.size()),
+               action.c_str());
+}
+
 void chaCha20(ByteView key, ByteView iv, MutableBytes text) {
   const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(allocated(EVP_CIPHER_CTX_new()));
   int written = 0;

@@ -1,8 +1,7 @@
 // Lets many threads write a known count of bytes at a file's position.
 #pragma once
 
-#include "base/file.h"
-#include "base/owned.h"
+#include "base/tmpfs_mapping.h"
 
 namespace pxc {
 
@@ -10,18 +9,15 @@ class ParallelOutput : public NonCopyable {
  public:
   // A regular file's position moves past all the bytes at once.
   ParallelOutput(File& file, uint64_t size);
-  ~ParallelOutput() override;
 
   // Whether one thread must write everything, in order, as to a pipe.
   bool needsOrder() const { return !start_; }
   void write(uint64_t offset, ByteView bytes);
 
  private:
-  bool writeMapped(uint64_t offset, ByteView bytes) const;
-
   File& file_;
   std::optional<uint64_t> start_;
-  MutableBytes mapped_;  // the file from its start, if it is on tmpfs
+  std::unique_ptr<TmpfsMapping> mapping_;
 };
 
 }  // namespace pxc

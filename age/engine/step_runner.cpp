@@ -100,8 +100,7 @@ std::unique_ptr<StepRunner::Pool> StepRunner::takePool() {
     return pool;
   }
   auto pool = std::make_unique<Pool>();
-  pool->threadCount =
-      getenv("THREADS") ? atoi(getenv("THREADS")) : std::min(kThreadsPerCore * usableCores(), kMaxThreads);
+  pool->threadCount = std::min(kThreadsPerCore * usableCores(), kMaxThreads);
   pool->slots.resize(pool->threadCount);
   pool->slots.front() = std::make_unique<Slot>(shared_);
   if (!isTested_) pool->slots.front()->selfTest();

@@ -1,7 +1,6 @@
 #include "age/engine/steps.h"
 
 namespace pxc::age {
-uint64_t kChunksPerStep = getenv("CHUNKS") ? atoi(getenv("CHUNKS")) : 32;
 namespace {
 
 // Returns half-open spans of chunk numbers, sorted by their starts.

@@ -26,15 +26,10 @@ std::optional<Secret> x25519WrapKey(ByteView scalar, ByteView point, ByteView sa
 }
 
 Secret scryptWrapKey(const ScryptStanza& stanza, ByteView passphrase) {
-  const Bytes salt = stanza.labelledSalt();
-  const uint64_t n = uint64_t{1} << stanza.workFactor;
-  const uint64_t memory = n * 128 * ScryptStanza::kR;
+  const uint64_t memory = (uint64_t{128} * ScryptStanza::kR << stanza.workFactor) + kMiB;
   Secret key(kDerivedKeySize);
-  const std::string action = fmt::format("run scrypt in {} MiB", divideUp(memory, kMiB));
-  checkOpenSsl(EVP_PBE_scrypt(reinterpret_cast<const char*>(passphrase.data()), passphrase.size(),
-                              salt.data(), salt.size(), n, ScryptStanza::kR, ScryptStanza::kP, memory + kMiB,
-                              key.bytes().data(), key.view().size()),
-               action.c_str());
+  scrypt(passphrase, stanza.labelledSalt(), stanza.workFactor, ScryptStanza::kR, ScryptStanza::kP, memory,
+         key.bytes());
   return key;
 }
 

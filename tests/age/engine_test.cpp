@@ -17,7 +17,7 @@ namespace {
 
 using age::kChunkSize;
 // This is more than one step, and ends within a block.
-constexpr size_t kLongSize = 35 * kChunkSize + 1001;
+constexpr size_t kLongSize = (age::kChunksPerStep + 3) * kChunkSize + 1001;
 
 struct AgeOnEngine : Sandbox {
   void writeAge(std::span<const pxc_memory> parts,

@@ -226,10 +226,14 @@ TEST_CASE_FIXTURE(Lossless,
 
 TEST_CASE_FIXTURE(Lossless, "Dolby Vision keeps its record and its sample entry") {
   must("pixelcrypt unpack awkward/dolby-vision-5.mp4 -o a.mp4 --key awkward/test.key");
-  roundTrip("a.mp4", "clear.mp4");
-  const Outcome probed = must("ffprobe clear.mp4");
-  CHECK((probed.says("(dvh1 /") && probed.says("DOVI configuration record")));
-  CHECK(packetsOf("clear.mp4") == packetsOf("a.mp4"));
+  const std::string record = "ffprobe -v error -select_streams v -show_entries stream_side_data ";
+  for (const std::string clear : {"clear.mp4", "clear.mov"}) {
+    roundTrip("a.mp4", clear);
+    const Outcome probed = must("ffprobe " + clear);
+    CHECK((probed.says("(dvh1 /") && probed.says("DOVI configuration record")));
+    CHECK(must(record + clear).output == must(record + "a.mp4").output);
+    CHECK(packetsOf(clear) == packetsOf("a.mp4"));
+  }
 }
 
 TEST_CASE_FIXTURE(Lossless, "converted tracks keep their times") {

@@ -28,10 +28,8 @@ constexpr uint64_t kMaxScryptMemory = kGiB;
 Secret stretch(ByteView passphrase, ByteView header) {
   const ScryptCost cost = costOf(header);
   Secret key(32);
-  checkOpenSsl(EVP_PBE_scrypt(reinterpret_cast<const char*>(passphrase.data()), passphrase.size(),
-                              &header[kSaltAt], kSaltSize, uint64_t{1} << cost.logN, cost.r, cost.p,
-                              2 * kMaxScryptMemory, key.bytes().data(), key.view().size()),
-               "stretch the passphrase");
+  scrypt(passphrase, header.subspan(kSaltAt, kSaltSize), cost.logN, cost.r, cost.p, 2 * kMaxScryptMemory,
+         key.bytes());
   return key;
 }
 
