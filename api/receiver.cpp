@@ -1,6 +1,6 @@
-#include "frames/receiver.h"
+#include "api/receiver.h"
 
-#include "api/handles.h"
+#include "frames/receiver.h"
 #include "vk/backend.h"
 
 using namespace pxc;
@@ -44,6 +44,14 @@ pxc_status opening(pxc_receiver* receiver, const void* message, size_t size, pxc
 }
 
 }  // namespace
+
+ReceiverHandle api::receiverWith(const OnEngine<Key>& baseKey, const frames::Preamble& preamble) {
+  const Lock lock(baseKey.engine->mutex);
+  Backend& backend = *baseKey.engine->backend;
+  auto receiver = std::make_unique<frames::Receiver>(backend, preamble,
+                                                     frames::StreamKeys(backend, *baseKey.object, preamble));
+  return ReceiverHandle(new pxc_receiver(baseKey.engine, std::move(receiver)));
+}
 
 pxc_status pxc_receiver_create(const pxc_key* key, const void* preamble, size_t preamble_size,
                                pxc_receiver** receiver) {

@@ -10,6 +10,12 @@ Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
       keys_(StreamKeys::verify(backend, userKey, preamble_)),
       tracks_(preamble_.tracks.size()) {}
 
+Receiver::Receiver(Backend& backend, Preamble preamble, StreamKeys keys)
+    : backend_(backend),
+      preamble_(std::move(preamble)),
+      keys_(std::move(keys)),
+      tracks_(preamble_.tracks.size()) {}
+
 std::string Receiver::nameOf(uint32_t track) const {
   return fmt::format("track {} ({})", track, frames::nameOf(preamble_.tracks[track].kind));
 }

@@ -9,6 +9,7 @@ namespace pxc::frames {
 class Receiver : public NonCopyable {
  public:
   Receiver(Backend& backend, const Key& userKey, ByteView preamble);
+  Receiver(Backend& backend, Preamble preamble, StreamKeys keys);
 
   // Each returns the message, now authenticated.
   Message decode(uint32_t track, ByteView bytes);

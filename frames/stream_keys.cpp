@@ -5,7 +5,9 @@
 namespace pxc::frames {
 namespace {
 
-constexpr size_t kBaseKeySize = 32;
+std::unique_ptr<Key> deriveBaseKey(Backend& backend, const Key& userKey, const Preamble& preamble) {
+  return backend.deriveKey({nullptr, kBaseKeySize}, userKey, preamble.salt, viewOf("pixelcrypt 1 base key"));
+}
 
 // The key check is the tag of an empty message whose associated data is the preamble's body. Its key is
 // used for nothing else, so its IV can be zeros.
@@ -21,26 +23,28 @@ Piece runKeyCheck(Backend& backend, const Key& userKey, const Preamble& preamble
 
 }  // namespace
 
-StreamKeys::StreamKeys(Backend& backend, const Key& userKey, const Preamble& preamble)
+std::unique_ptr<Key> baseKeyOf(Backend& backend, const Key& userKey, const Preamble& preamble) {
+  if (!runKeyCheck(backend, userKey, preamble, Direction::Decrypt).authentic) {
+    fail(PXC_ERROR_WRONG_KEY,
+         "wrong key: the stream was sealed with a different key, or its preamble is forged");
+  }
+  return deriveBaseKey(backend, userKey, preamble);
+}
+
+StreamKeys::StreamKeys(Backend& backend, const Key& baseKey, const Preamble& preamble)
     : preambleHash_(preamble.hash()) {
-  const auto baseKey =
-      backend.deriveKey({nullptr, kBaseKeySize}, userKey, preamble.salt, viewOf("pixelcrypt 1 base key"));
   for (uint64_t track = 0; track < preamble.tracks.size(); ++track)
-    tracks_.emplace_back(backend, *baseKey, track);
+    tracks_.emplace_back(backend, baseKey, track);
 }
 
 StreamKeys StreamKeys::create(Backend& backend, const Key& userKey, Preamble& preamble) {
   fillRandom(preamble.salt);
   preamble.keyCheck = runKeyCheck(backend, userKey, preamble, Direction::Encrypt).tag;
-  return {backend, userKey, preamble};
+  return {backend, *deriveBaseKey(backend, userKey, preamble), preamble};
 }
 
 StreamKeys StreamKeys::verify(Backend& backend, const Key& userKey, const Preamble& preamble) {
-  if (!runKeyCheck(backend, userKey, preamble, Direction::Decrypt).authentic) {
-    fail(PXC_ERROR_WRONG_KEY,
-         "wrong key: the stream was sealed with a different key, or its preamble is forged");
-  }
-  return {backend, userKey, preamble};
+  return {backend, *baseKeyOf(backend, userKey, preamble), preamble};
 }
 
 Bytes StreamKeys::metadata(uint32_t track, ByteView header) const {

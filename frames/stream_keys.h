@@ -6,8 +6,15 @@
 
 namespace pxc::frames {
 
+constexpr size_t kBaseKeySize = 32;
+
+// Returns the key that opens this stream and no other. Throws PXC_ERROR_WRONG_KEY unless the key check holds.
+std::unique_ptr<Key> baseKeyOf(Backend& backend, const Key& userKey, const Preamble& preamble);
+
 class StreamKeys {
  public:
+  // The caller must have authenticated the preamble.
+  StreamKeys(Backend& backend, const Key& baseKey, const Preamble& preamble);
   // Gives the preamble a fresh salt and its key check.
   static StreamKeys create(Backend& backend, const Key& userKey, Preamble& preamble);
   // Throws PXC_ERROR_WRONG_KEY unless the key check holds.
@@ -18,8 +25,6 @@ class StreamKeys {
   Bytes metadata(uint32_t track, ByteView header) const;
 
  private:
-  StreamKeys(Backend& backend, const Key& userKey, const Preamble& preamble);
-
   Digest preambleHash_;
   std::vector<SFrameKey> tracks_;
 };

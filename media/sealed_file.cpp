@@ -25,16 +25,18 @@ uint32_t codecTagFor(frames::TrackKind kind) {
   return kind == frames::TrackKind::Picture ? MKTAG('P', 'X', 'C', 'V') : MKTAG('P', 'X', 'C', 'A');
 }
 
-// Matroska pads a track's CodecPrivate, so the preamble has a length prefix.
-Bytes privateDataFor(ByteView preamble) {
+// Matroska pads a track's CodecPrivate, so each part has a length prefix.
+Bytes privateDataFor(ByteView preamble, ByteView recipients) {
   Bytes bytes;
   appendLengthPrefixed<uint32_t>(bytes, preamble);
+  if (!recipients.empty()) appendLengthPrefixed<uint32_t>(bytes, recipients);
   return bytes;
 }
 
 }  // namespace
 
-SealedWriter::SealedWriter(const std::string& url, std::string name, const frames::Preamble& preamble)
+SealedWriter::SealedWriter(const std::string& url, std::string name, const frames::Preamble& preamble,
+                           ByteView recipients)
     : muxer_(av_guess_format("matroska", nullptr, nullptr), url, std::move(name)),
       latest_(preamble.tracks.size()) {
   for (const frames::Track& track : preamble.tracks) {
@@ -47,7 +49,7 @@ SealedWriter::SealedWriter(const std::string& url, std::string name, const frame
     parameters.codec_tag = codecTagFor(track.kind);
     parameters.width = static_cast<int>(size.width);
     parameters.height = static_cast<int>(size.height);
-    setExtradata(parameters, privateDataFor(preamble.serialise()));
+    setExtradata(parameters, privateDataFor(preamble.serialise(), std::exchange(recipients, {})));
   }
   // With the Cues in front, the file ends with the last messages, and no cut can go unnoticed.
   const int64_t cues = preamble.duration / 1000 / kCueSpacing + 32;

@@ -12,7 +12,9 @@ namespace pxc::media {
 
 class SealedWriter {
  public:
-  SealedWriter(const std::string& url, std::string name, const frames::Preamble& preamble);
+  // `recipients` is an age file from frames::wrapBaseKey, or is empty.
+  SealedWriter(const std::string& url, std::string name, const frames::Preamble& preamble,
+               ByteView recipients = {});
 
   // Give messages in about the order of their times. A seek lands only on a key frame.
   void write(uint32_t track, ByteView message, int64_t microseconds, bool isKey = true);
@@ -33,6 +35,7 @@ class SealedReader : public PacketReader {
   ByteView preambleBytes() const { return header_.preambleBytes(); }
   // The preamble is authenticated only once a receiver has been made from it.
   const frames::Preamble& preamble() const { return header_.preamble(); }
+  ByteView recipients() const { return header_.recipients(); }
   const std::vector<frames::Track>& tracks() const override { return preamble().tracks; }
   // Sources often declare a wrong duration, so the container's is preferred to the preamble's.
   int64_t duration() const override;

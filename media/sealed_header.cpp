@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "frames/recipients.h"
 #include "media/ebml.h"
 
 namespace pxc::media {
@@ -21,14 +22,20 @@ bool holds(ByteView bytes, std::string_view text) {
 
 bool isInTrackList(uint32_t id) { return id == ebml::kTrackEntry || id == ebml::kCrc32 || id == ebml::kVoid; }
 
-// Returns nothing unless a length-prefixed preamble starts here.
-std::optional<size_t> preambleSizeAt(BlockReader& file, uint64_t offset) {
-  constexpr std::string_view kMagic = "PXCS";
-  const ByteView start = file.peek(offset, kLengthSize + kMagic.size());
-  if (start.size() < kLengthSize || !std::ranges::equal(start.subspan(kLengthSize), viewOf(kMagic)))
+// Returns nothing unless a length within the limit is here, and then that magic.
+std::optional<size_t> prefixedSizeAt(BlockReader& file, uint64_t offset, std::string_view magic,
+                                     size_t maxSize) {
+  const ByteView start = file.peek(offset, kLengthSize + magic.size());
+  if (start.size() < kLengthSize || !std::ranges::equal(start.subspan(kLengthSize), viewOf(magic)))
     return std::nullopt;
   const uint64_t size = readBigEndian(start.first(kLengthSize));
-  return size <= frames::kMaxPreambleSize ? std::optional(size) : std::nullopt;
+  return size <= maxSize ? std::optional(size) : std::nullopt;
+}
+
+Bytes recipientsAt(BlockReader& file, uint64_t offset) {
+  const std::optional<size_t> size = prefixedSizeAt(file, offset, age::kMagic, frames::kMaxRecipientsSize);
+  const ByteView bytes = file.peek(offset + kLengthSize, size.value_or(0));
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace
@@ -53,7 +60,7 @@ size_t SealedHeader::findPreamble(BlockReader& file, const Location& location) {
   size_t copies = 0;
   while (size_ < (copies == 0 ? kMaxFrontSize : kMaxSealedHeaderSize) && !file.peek(size_, 1).empty() &&
          !file.isSyncPoint(size_)) {
-    const std::optional<size_t> length = preambleSizeAt(file, size_);
+    const std::optional<size_t> length = prefixedSizeAt(file, size_, "PXCS", frames::kMaxPreambleSize);
     if (!length) {
       ++size_;
       continue;
@@ -68,6 +75,9 @@ size_t SealedHeader::findPreamble(BlockReader& file, const Location& location) {
     if (!std::ranges::equal(copy, preambleBytes_))
       fail(PXC_ERROR_AUTHENTICATION, "a track is foreign: the tracks come from different sealed files");
     size_ += kLengthSize + *length;
+    // The search goes on through the recipients, so that damage to their length hides no track from a key
+    // file.
+    if (recipients_.empty()) recipients_ = recipientsAt(file, size_);
   }
   return copies;
 }

@@ -19,6 +19,8 @@ class SealedHeader {
   uint64_t size() const { return size_; }
   ByteView preambleBytes() const { return preambleBytes_; }
   const frames::Preamble& preamble() const { return preamble_; }
+  // Returns the age file of the recipients, unchecked, or nothing if there is none.
+  ByteView recipients() const { return recipients_; }
   // Returns the container's duration in microseconds, or 0 if it has none.
   int64_t duration() const { return duration_; }
   // Returns the cues in the file's order. Another muxer may have put them at the end of the file.
@@ -36,6 +38,7 @@ class SealedHeader {
   uint64_t firstCopy_ = 0;
   Bytes preambleBytes_;
   frames::Preamble preamble_;
+  Bytes recipients_;
   uint64_t nanosecondsPerTick_ = 1000000;
   int64_t duration_ = 0;
   uint64_t segmentStart_ = 0;

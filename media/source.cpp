@@ -20,6 +20,12 @@ Source::Source(std::unique_ptr<ByteStream> stream)
 
 Source::Source(ByteView bytes, bool seekable) : Source(streamOver(bytes, seekable)) {}
 
+void Source::refuseLoss() {
+  reportLossTo([this](const Damage& damage) {
+    fail(PXC_ERROR_TRUNCATED, "{} is cut off: {}", location_.name, damage.cause);
+  });
+}
+
 // FFmpeg reports some failures as the end of the file.
 void Source::checkTransport() {
   if (io_->error >= 0 || io_->error == AVERROR_EOF || isLost_) return;

@@ -32,6 +32,8 @@ class Source : public NonCopyable {
   void interrupt() { interrupted_ = true; }
   // From now on, a server's failure is reported to `onLoss`. If the handler returns, the source ends there.
   void reportLossTo(DamageHandler onLoss) { onLoss_ = std::move(onLoss); }
+  // From now on, a server's failure throws PXC_ERROR_TRUNCATED.
+  void refuseLoss();
 
  private:
   void checkTransport();

@@ -31,7 +31,7 @@ struct pxc_player {
   pxc::api::Reporter report;
   pxc::media::ProtectedFile file;
   pxc_player_info header{};
-  std::optional<pxc::KeyFile> keys;
+  std::optional<pxc::player::UserKeys> keys;
   bool isUsed = false;
   std::unique_ptr<pxc::player::Session> session;
 };
@@ -91,7 +91,7 @@ pxc_status pxc_player_get_info(const pxc_player* player, pxc_player_info* info) 
 pxc_status pxc_player_load_keys(pxc_player* player, const char* path) {
   return withLock(player, [&] {
     player->checkUnused();
-    player->keys.emplace(api::keyFileAt(path));
+    player->keys.emplace(api::keyFileAt<pxc::player::UserKeys>(path));
   });
 }
 
@@ -100,7 +100,7 @@ pxc_status pxc_player_import_keys(pxc_player* player, const void* contents, size
     player->checkUnused();
     if (size > kMaxKeyFileSize)
       fail(PXC_ERROR_LIMIT, "a key file is limited to {} KiB", kMaxKeyFileSize / kKiB);
-    player->keys.emplace(KeyFile::parse(requiredBytes(contents, size, "the key file")));
+    player->keys.emplace(pxc::player::UserKeys::parse(requiredBytes(contents, size, "the key file")));
   });
 }
 
@@ -111,7 +111,7 @@ pxc_status pxc_player_start(pxc_player* player, const pxc_player_options* option
     const pxc_player_options given = readOptions(options);
     pxc::player::checkOptions(given, player->header.duration);
     player->isUsed = true;
-    KeyFile keys = std::move(*player->keys);
+    pxc::player::UserKeys keys = std::move(*player->keys);
     player->keys.reset();
     player->session =
         std::make_unique<pxc::player::Session>(player->file, std::move(keys), given, player->report);

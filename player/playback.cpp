@@ -18,19 +18,19 @@ vk::Video videoFor(const media::SealedReader& reader) {
 // The feed is null if the pictures need a video decoder.
 using OpenedInput = std::pair<std::unique_ptr<ProtectedInput>, std::unique_ptr<PictureFeed>>;
 
-OpenedInput openInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, int64_t /*start*/,
+OpenedInput openInput(media::SealedReader& reader, pxc_engine* engine, UserKeys keys, int64_t /*start*/,
                       const api::Reporter& /*report*/) {
   auto input = std::make_unique<SealedInput>(reader, engine, std::move(keys));
   auto feed = videoFor(reader) == vk::Video::Unused ? std::make_unique<JpegFeed>(*input) : nullptr;
   return {std::move(input), std::move(feed)};
 }
 
-OpenedInput openInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys, int64_t start,
+OpenedInput openInput(media::CencReader& reader, pxc_engine* engine, UserKeys keys, int64_t start,
                       const api::Reporter& report) {
   reader.keepToBestVideo();
   // A later start may need none of the first keys.
   const std::vector<KeyId> needed = start == 0 ? reader.firstKeyIds() : std::vector<KeyId>{};
-  auto input = std::make_unique<CencInput>(reader, engine, std::move(keys));
+  auto input = std::make_unique<CencInput>(reader, engine, std::move(keys).forCommonEncryption());
   for (const KeyId& id : needed) input->keys().keyFor(id);
   const media::CencTrack& pictures = reader.details()[kPictureTrack];
   if (!pictures.box->isEncrypted()) {
@@ -58,7 +58,7 @@ Size declaredSizeOf(const media::ProtectedFile& file) {
 }
 
 Playback::Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device,
-                   KeyFile keys, int64_t start, api::Permission& permission, const api::Reporter& report) {
+                   UserKeys keys, int64_t start, api::Permission& permission, const api::Reporter& report) {
   std::tie(input, pictures) =
       file.visit([&](auto& reader) { return openInput(reader, engine, std::move(keys), start, report); });
   if (!pictures)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/permission.h"
-#include "base/key_file/key_file.h"
 #include "media/protected_file.h"
+#include "player/input/keys.h"
 #include "player/input/protected_input.h"
 #include "player/video/picture_feed.h"
 #include "vk/device.h"
@@ -17,7 +17,7 @@ Size declaredSizeOf(const media::ProtectedFile& file);
 
 struct Playback {
   // The engine is on `device`, which may be null if no video decoder is needed.
-  Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device, KeyFile keys,
+  Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device, UserKeys keys,
            int64_t start, api::Permission& permission, const api::Reporter& report);
 
   std::unique_ptr<ProtectedInput> input;

@@ -31,7 +31,7 @@ void checkOptions(const pxc_player_options& options, int64_t duration) {
     fail(PXC_ERROR_ARGUMENT, "the audio latency is from 0 to 10 seconds");
 }
 
-Session::Session(const media::ProtectedFile& file, KeyFile keys, const pxc_player_options& options,
+Session::Session(const media::ProtectedFile& file, UserKeys keys, const pxc_player_options& options,
                  api::Reporter report)
     : report_(std::move(report)),
       permission_(isUnprotectedAllowed(options), report_),

@@ -13,7 +13,7 @@ void checkOptions(const pxc_player_options& options, int64_t duration);
 class Session : public NonCopyable {
  public:
   // The file must outlive the session.
-  Session(const media::ProtectedFile& file, KeyFile keys, const pxc_player_options& options,
+  Session(const media::ProtectedFile& file, UserKeys keys, const pxc_player_options& options,
           api::Reporter report);
 
   const pxc_vulkan_device& device() const { return device_->handles(); }

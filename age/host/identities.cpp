@@ -14,7 +14,7 @@ NewIdentity generateIdentity() {
   return {identityFileText(identity.view(), recipient, std::time(nullptr)), recipient};
 }
 
-IdentityFile decryptIdentityFile(ByteView file, const std::function<Secret()>& askPassphrase) {
+Secret decryptIdentityText(ByteView file, const std::function<Secret()>& askPassphrase) {
   static_assert(kMaxIdentityFileSize <= kChunkSize, "an identity file is one chunk");
   Input input(sourceOf(file));
   if (!input.stanzas().scrypt)
@@ -26,7 +26,11 @@ IdentityFile decryptIdentityFile(ByteView file, const std::function<Secret()>& a
   Secret text(plaintextSize(chunk.size()).value_or(0));
   if (!Aead(key->payloadKey(input.nonce()).view()).open(chunkNonce(0, true), chunk, text.bytes()))
     fail(PXC_ERROR_AUTHENTICATION, "it has been changed or cut off");
-  return IdentityFile(text.view());
+  return text;
+}
+
+IdentityFile decryptIdentityFile(ByteView file, const std::function<Secret()>& askPassphrase) {
+  return IdentityFile(decryptIdentityText(file, askPassphrase).view());
 }
 
 }  // namespace pxc::age

@@ -16,6 +16,7 @@ NewIdentity generateIdentity();
 
 // Takes what encryptedIdentityFile returned, and decrypts it straight into locked memory. It asks for the
 // passphrase once the header has been found sound.
+Secret decryptIdentityText(ByteView file, const std::function<Secret()>& askPassphrase);
 IdentityFile decryptIdentityFile(ByteView file, const std::function<Secret()>& askPassphrase);
 
 }  // namespace pxc::age

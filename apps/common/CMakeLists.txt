@@ -13,3 +13,6 @@ pkg_check_modules(X11 REQUIRED IMPORTED_TARGET GLOBAL x11)
 add_library(pxc_app_windows STATIC
   display_path.cpp dump.cpp glfw.cpp keys.cpp monitors.cpp swapchain.cpp vulkan_window.cpp)
 target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common pxc_key_file glfw PkgConfig::X11)
+
+add_library(pxc_key_input STATIC key_input.cpp)
+target_link_libraries(pxc_key_input PRIVATE pxc_age_host pxc_app_windows pxc_secret_input)

@@ -36,23 +36,32 @@ struct LockedIdentities {
   Bytes file;
 };
 
+std::vector<std::string> allInputs(std::vector<std::string> inputs, const RecipientOptions& options) {
+  inputs.insert(inputs.end(), options.recipientsFiles.begin(), options.recipientsFiles.end());
+  if (std::ranges::count(inputs, "-") + std::ranges::count(inputs, "/dev/stdin") > 1)
+    fail(PXC_ERROR_ARGUMENT,
+         "standard input can hold the keys or the data, but only one file; name the others");
+  return inputs;
+}
+
 }  // namespace
 
 OutputRequest outputRequestOf(const AgeOptions& options, bool isPrivate) {
   std::vector<std::string> inputs = options.identityFiles;
-  inputs.insert(inputs.end(), options.recipientsFiles.begin(), options.recipientsFiles.end());
   inputs.push_back(options.input);
-  if (std::ranges::count(inputs, "-") + std::ranges::count(inputs, "/dev/stdin") > 1)
-    fail(PXC_ERROR_ARGUMENT,
-         "standard input can hold the keys or the data, but only one file; name the others");
-  return {options.output, isPrivate, options.force, std::move(inputs)};
+  return {options.output, isPrivate, options.force, allInputs(std::move(inputs), options)};
+}
+
+OutputRequest outputRequestOf(const SealingOptions& options) {
+  const Files& files = options.files;
+  return {files.output, false, files.force, allInputs({files.input, files.key}, options)};
 }
 
 Secret askPassphrase(const std::string& question, bool isNew) {
   return passphraseFrom(std::nullopt, {question, isNew, nullptr})();
 }
 
-std::vector<age::Recipient> recipientsOf(const AgeOptions& options) {
+std::vector<age::Recipient> recipientsOf(const RecipientOptions& options) {
   std::vector<age::Recipient> all;
   for (size_t at = 0; at < options.recipients.size(); ++at) {
     all.push_back(usingKey(nameAmong("recipient", at, options.recipients.size()),

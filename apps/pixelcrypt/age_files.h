@@ -1,5 +1,5 @@
-// The files that encrypt and decrypt take. No error repeats the path of a key's file, in case a key was typed
-// in its place.
+// The files that encrypt, decrypt, pack and share take. No error repeats the path of a key's file, in case a
+// key was typed in its place.
 #pragma once
 
 #include <functional>
@@ -10,13 +10,14 @@
 
 namespace pxc::app {
 
-// Also refuses options that would read standard input twice.
+// Both also refuse options that would read standard input twice.
 OutputRequest outputRequestOf(const AgeOptions& options, bool isPrivate);
+OutputRequest outputRequestOf(const SealingOptions& options);
 
 Secret askPassphrase(const std::string& question, bool isNew = false);
 
 // Returns those of -r and then those of -R.
-std::vector<age::Recipient> recipientsOf(const AgeOptions& options);
+std::vector<age::Recipient> recipientsOf(const RecipientOptions& options);
 
 // Reads every file, and then offers each identity until `take` returns true. Files under a passphrase come
 // last, so that it is asked for only if it is needed.

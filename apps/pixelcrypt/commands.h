@@ -10,14 +10,19 @@
 
 namespace pxc::app {
 
+struct RecipientOptions {
+  std::vector<std::string> recipients;
+  std::vector<std::string> recipientsFiles;
+
+  bool hasRecipients() const { return !recipients.empty() || !recipientsFiles.empty(); }
+};
+
 // The options of encrypt, of which decrypt has the first four.
-struct AgeOptions {
+struct AgeOptions : RecipientOptions {
   std::string input = "-";
   std::string output = "-";
   bool force = false;
   std::vector<std::string> identityFiles;
-  std::vector<std::string> recipients;
-  std::vector<std::string> recipientsFiles;
   bool usesPassphrase = false;
   bool armour = false;
 };
@@ -34,8 +39,11 @@ struct CipherOptions {
   std::string variant;
 };
 
-struct PackOptions {
+struct SealingOptions : RecipientOptions {
   Files files;
+};
+
+struct PackOptions : SealingOptions {
   std::optional<std::string> codec;
   std::optional<int> quality;
   bool salvage = false;
@@ -53,6 +61,7 @@ void encryptFile(const AgeOptions& options);
 void decryptFile(const AgeOptions& options);
 void runCipher(const CipherOptions& options);
 void pack(const PackOptions& options);
+void share(const SealingOptions& options);
 void unpack(const UnpackOptions& options);
 void printInfo(const std::string& input, bool json);
 void showPixels(const std::optional<std::string>& path);

@@ -23,8 +23,7 @@ age::Header newHeader(const age::FileKey& key, const AgeOptions& options) {
 }  // namespace
 
 void encryptFile(const AgeOptions& options) {
-  if (!options.usesPassphrase && options.recipients.empty() && options.recipientsFiles.empty() &&
-      options.identityFiles.empty()) {
+  if (!options.usesPassphrase && !options.hasRecipients() && options.identityFiles.empty()) {
     fail(PXC_ERROR_ARGUMENT,
          "say who may decrypt it, with -r, -R, -i or -p; 'pixelcrypt keygen --identity' makes a key pair");
   }

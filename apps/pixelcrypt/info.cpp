@@ -4,6 +4,7 @@
 
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
+#include "frames/recipients.h"
 #include "media/coverage.h"
 #include "media/protected_file.h"
 #include "media/track_setup.h"
@@ -73,11 +74,18 @@ double secondsOf(int64_t microseconds) { return static_cast<double>(microseconds
 
 Description describe(const media::SealedReader& reader) {
   const double seconds = secondsOf(reader.duration());
-  const std::string keyId = toHex(reader.preamble().keyName);
+  const bool hasKeyFile = !frames::isForRecipientsOnly(reader.preamble());
+  const std::string keyId = hasKeyFile ? toHex(reader.preamble().keyName) : "";
+  const size_t recipients =
+      reader.recipients().empty() ? 0 : frames::WrappedBaseKey(reader.recipients()).recipientCount();
   nlohmann::ordered_json tracks = nlohmann::ordered_json::array();
   std::string text =
       fmt::format("format    sealed, version {}, SFrame with AES-128-GCM\nkey id    {}\nduration  {:.3f} s\n",
                   reader.preamble().version, keyId.empty() ? "none" : keyId, seconds);
+  if (recipients > 0 || !hasKeyFile) {
+    text += fmt::format("opens for {} recipient{}{}\n", recipients, recipients == 1 ? "" : "s",
+                        hasKeyFile ? ", and with its key file" : "");
+  }
   for (const frames::Track& track : reader.tracks()) {
     if (track.kind == frames::TrackKind::Description) continue;
     const Description description = describeTrack(reader.tracks(), &track - reader.tracks().data());
@@ -88,6 +96,8 @@ Description describe(const media::SealedReader& reader) {
            {"version", reader.preamble().version},
            {"cipher", "aes-128-gcm"},
            {"key_id", keyId},
+           {"has_key_file", hasKeyFile},
+           {"recipients", recipients},
            {"duration", seconds},
            {"tracks", tracks},
            {"verified", false}},

@@ -28,9 +28,19 @@ void addProtectedFile(CLI::App& command, Files& files) {
       ->required();
 }
 
-void addKey(CLI::App& command, Files& files) {
-  command.add_option("--key", files.key, "The key file; 'pixelcrypt keygen' makes one")
-      ->type_name("KEYFILE")
+CLI::Option* addKey(CLI::App& command, Files& files,
+                    const char* description = "The key file; 'pixelcrypt keygen' makes one") {
+  return command.add_option("--key", files.key, description)->type_name("KEYFILE")->required();
+}
+
+void addKeyOrIdentity(CLI::App& command, Files& files) {
+  addKey(command, files,
+         "The key file, or a recipient's age identity file; 'pixelcrypt keygen' makes either");
+}
+
+void addSealedOutput(CLI::App& command, Files& files) {
+  command.add_option("-o,--output", files.output, "The sealed file to write, or - for standard output")
+      ->type_name("SEALED")
       ->required();
 }
 
@@ -64,8 +74,8 @@ void addKeygen(CLI::App& program, Files& files, size_t& bits) {
   command->add_option("-o,--output", files.output, "The new file; an existing one is never replaced")
       ->type_name("KEYFILE")
       ->required();
-  CLI::Option* identity = command->add_flag("--identity")
-                              ->description("Make an age identity for decrypt, and print its public key");
+  CLI::Option* identity =
+      command->add_flag("--identity")->description("Make an age identity, and print its public key");
   command->add_option("--bits", bits, "The key's size; a cipher needs its own, and XTS twice that")
       ->type_name("BITS")
       ->check(CLI::IsMember({128, 192, 256, 512}))
@@ -83,6 +93,13 @@ CLI::Option* addRepeatable(CLI::App& command, const char* names, std::vector<std
   return command.add_option(names, values, description)->type_name(type)->allow_extra_args(false);
 }
 
+void addRecipients(CLI::App& command, RecipientOptions& options) {
+  addRepeatable(command, "-r,--recipient", options.recipients, "RECIPIENT",
+                "A public key, age1...; may be repeated");
+  addRepeatable(command, "-R,--recipients-file", options.recipientsFiles, "FILE",
+                "A file with a public key on each line, or - for standard input; may be repeated");
+}
+
 void addAgeFiles(CLI::App& command, AgeOptions& options) {
   command.add_option("IN", options.input, "The file to read; standard input unless told")->type_name("FILE");
   command.add_option("-o,--output", options.output, "The file to write; standard output unless told")
@@ -93,10 +110,7 @@ void addAgeFiles(CLI::App& command, AgeOptions& options) {
 void addEncrypt(CLI::App& program, AgeOptions& options) {
   CLI::App* command =
       program.add_subcommand("encrypt", "Encrypt a file to public keys or a passphrase, in age's format");
-  addRepeatable(*command, "-r,--recipient", options.recipients, "RECIPIENT",
-                "A public key, age1...; may be repeated");
-  addRepeatable(*command, "-R,--recipients-file", options.recipientsFiles, "FILE",
-                "A file with a public key on each line, or - for standard input; may be repeated");
+  addRecipients(*command, options);
   addRepeatable(*command, "-i,--identity", options.identityFiles, "FILE",
                 "Encrypt to the public keys of this identity file; may be repeated");
   command
@@ -170,11 +184,9 @@ void addPack(CLI::App& program, PackOptions& options) {
                    "Any video that FFmpeg reads, its http(s) URL, or - for standard input")
       ->type_name("FILE|URL")
       ->required();
-  command
-      ->add_option("-o,--output", options.files.output, "The sealed file to write, or - for standard output")
-      ->type_name("SEALED")
-      ->required();
-  addKey(*command, options.files);
+  addSealedOutput(*command, options.files);
+  addRecipients(*command, options);
+  const CLI::Option* key = addKey(*command, options.files)->required(false)->excludes("-r", "-R");
   addForce(*command, options.files);
   command
       ->add_option(
@@ -190,14 +202,31 @@ void addPack(CLI::App& program, PackOptions& options) {
       ->type_name("N")
       ->transform(wholeNumber(1, 100));
   addSalvage(*command, options.salvage);
-  command->callback([&] { pack(options); });
+  command->callback([&, key] {
+    if (key->count() == 0 && !options.hasRecipients())
+      fail(PXC_ERROR_ARGUMENT, "say who may open it, with --key, -r or -R; 'pixelcrypt keygen' makes keys");
+    pack(options);
+  });
+}
+
+void addShare(CLI::App& program, SealingOptions& options) {
+  CLI::App* command = program.add_subcommand(
+      "share", "Copy a sealed video for other recipients, in place of any that it has");
+  command->add_option("FILE", options.files.input, "A sealed file, its http(s) URL, or - for standard input")
+      ->type_name("FILE|URL")
+      ->required();
+  addSealedOutput(*command, options.files);
+  addKeyOrIdentity(*command, options.files);
+  addRecipients(*command, options);
+  addForce(*command, options.files);
+  command->callback([&] { share(options); });
 }
 
 void addPlay(CLI::App& program, PlayOptions& options) {
   CLI::App* command = program.add_subcommand(
       "play", "Play a sealed or encrypted video, decrypting and decoding it in the GPU");
   addProtectedFile(*command, options.files);
-  addKey(*command, options.files);
+  addKeyOrIdentity(*command, options.files);
   command->add_option("--start", options.startSeconds, "Where to start, such as 90 or 1:30")
       ->type_name("SECONDS")
       ->transform(CLI::Validator(convertToSeconds, ""));
@@ -230,7 +259,7 @@ void addUnpack(CLI::App& program, UnpackOptions& options) {
                    "standard output")
       ->type_name("CLEAR")
       ->required();
-  addKey(*command, files);
+  addKeyOrIdentity(*command, files);
   addForce(*command, files);
   addSalvage(*command, options.salvage);
   command->callback([&] { unpack(options); });
@@ -261,6 +290,7 @@ void run(int argc, char** argv) {
   AgeOptions age;
   CipherOptions cipher;
   PackOptions packing;
+  SealingOptions sharing;
   PlayOptions playing;
   UnpackOptions unpacking;
   std::optional<std::string> image;
@@ -270,6 +300,7 @@ void run(int argc, char** argv) {
   addDecrypt(program, age);
   addCipher(program, cipher);
   addPack(program, packing);
+  addShare(program, sharing);
   addPlay(program, playing);
   addUnpack(program, unpacking);
   addInfo(program, files);

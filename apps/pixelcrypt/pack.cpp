@@ -3,7 +3,7 @@
 #include "apps/common/keys.h"
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/age_files.h"
 #include "apps/pixelcrypt/damage_report.h"
 #include "apps/pixelcrypt/recording_stop.h"
 #include "media/packing/packer.h"
@@ -108,9 +108,10 @@ bool revise(media::PackPlan& plan, const media::Packer& packer, const media::Sou
 }
 
 // Returns false if it must start again with a revised plan.
-bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan) {
+bool seal(const PackOptions& options, const OutputRequest& request, const media::Audience& audience,
+          media::PackPlan& plan) {
   const Files& files = options.files;
-  OutputFile output({files.output, false, files.force, {files.input, files.key}});
+  OutputFile output(request);
   const media::Location location(files.input, say);
   DamageReport report(location.name);
   media::SourceStreams streams(location, sourceOptionsFor(options, plan, report));
@@ -121,7 +122,7 @@ bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan
   media::Contents contents = streams.contents();
   // JPEG pictures do not fit every container that held the source's.
   if (plan.pictures == Pictures::Jpeg) contents.container.clear();
-  media::Sealer sealer({output.url(), files.output}, key, packer.framers(), std::move(contents),
+  media::Sealer sealer({output.url(), files.output}, audience, packer.framers(), std::move(contents),
                        streams.duration());
   // A recording is written as it comes, but a file can be read while the disk works.
   if (streams.fileSize()) sealer.writeInBackground([&output] { output.startWriteback(); });
@@ -152,9 +153,11 @@ bool seal(const PackOptions& options, const NamedKey& key, media::PackPlan& plan
 
 void pack(const PackOptions& options) {
   media::PackPlan plan = planFor(options);
-  const KeyFile keyFile = app::readKeyFile(options.files.key);
-  const NamedKey& key = firstKey(keyFile);
-  while (!seal(options, key, plan)) continue;
+  const OutputRequest request = outputRequestOf(options);
+  std::optional<KeyFile> keyFile;
+  if (!options.hasRecipients()) keyFile.emplace(app::readKeyFile(options.files.key));
+  const media::Audience audience = keyFile ? media::Audience(firstKey(*keyFile)) : recipientsOf(options);
+  while (!seal(options, request, audience, plan)) continue;
 }
 
 }  // namespace pxc::app

@@ -4,13 +4,12 @@
 
 namespace pxc::app {
 
-SealedSalvage::SealedSalvage(media::SealedReader& reader, pxc_engine* engine, KeyFile keys,
+SealedSalvage::SealedSalvage(media::SealedReader& reader, pxc_engine* engine, player::UserKeys keys,
                              media::DamageHandler onDamage)
     : reader_(reader), onDamage_(std::move(onDamage)) {
-  const KeyFile wiped = std::move(keys);
+  const api::OnEngine<Key> baseKey = std::move(keys).open(engine, reader);
   while (tracks_.size() < reader.tracks().size())
-    tracks_.push_back(
-        {player::receiverFor(engine, wiped, reader.preamble().keyName, reader.preambleBytes())});
+    tracks_.push_back({api::receiverWith(baseKey, reader.preamble())});
   contents_ = reader.readContents([this](const media::TrackPacket& packet) -> std::optional<Bytes> {
     Bytes payload;
     const uint64_t expected = tracks_.back().nextCounter;

@@ -18,7 +18,8 @@ class SealedSalvage : public NonCopyable {
   };
 
   // Throws if the key is wrong. Wipes the keys as soon as they are on the device.
-  SealedSalvage(media::SealedReader& reader, pxc_engine* engine, KeyFile keys, media::DamageHandler onDamage);
+  SealedSalvage(media::SealedReader& reader, pxc_engine* engine, player::UserKeys keys,
+                media::DamageHandler onDamage);
 
   const media::Contents& contents() const { return contents_; }
   // Gives the messages of the source's tracks, and nothing at the end. A track that has lost its last message

@@ -4,6 +4,7 @@
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/damage_report.h"
 #include "apps/pixelcrypt/sealed_salvage.h"
+#include "apps/pixelcrypt/user_keys.h"
 #include "media/key_trial.h"
 #include "media/payload.h"
 #include "media/protected_file.h"
@@ -35,12 +36,10 @@ double secondsIn(const media::PacketReader& reader, uint32_t track, int64_t time
   return static_cast<double>(reader.tracks()[track].timeBase.microseconds(time)) / 1e6;
 }
 
-void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& url,
+void unpackSealed(media::SealedReader& reader, player::UserKeys keys, const std::string& url,
                   const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
-  reader.source().reportLossTo([source = reader.source().location().name](const media::Damage& damage) {
-    fail(PXC_ERROR_TRUNCATED, "{} is cut off: {}", source, damage.cause);
-  });
+  reader.source().refuseLoss();
   player::SealedInput input(reader, engine.get(), std::move(keys));
   media::ClearWriter writer(url, name, input.contents());
   Progress progress("unpacking", static_cast<double>(input.duration()) / 1e6, "seconds");
@@ -66,7 +65,7 @@ void unpackSealed(media::SealedReader& reader, KeyFile keys, const std::string& 
   finish(writer);
 }
 
-void salvageSealed(media::SealedReader& reader, KeyFile keys, const std::string& url,
+void salvageSealed(media::SealedReader& reader, player::UserKeys keys, const std::string& url,
                    const std::string& name) {
   const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
   DamageReport report(reader.source().location().name);
@@ -173,14 +172,15 @@ struct Unpacking {
   const media::DamageHandler& onDamage;
 };
 
-void unpackFrom(media::SealedReader& reader, KeyFile keys, const Unpacking& job) {
+void unpackFrom(media::SealedReader& reader, player::UserKeys keys, const Unpacking& job) {
   (job.options.salvage ? salvageSealed : unpackSealed)(reader, std::move(keys), job.url,
                                                        job.options.files.output);
 }
 
-void unpackFrom(media::CencReader& reader, KeyFile keys, const Unpacking& job) {
+void unpackFrom(media::CencReader& reader, player::UserKeys keys, const Unpacking& job) {
   reader.source().reportLossTo(job.onDamage);
-  const uint64_t count = unpackCenc(reader, std::move(keys), job.url, job.options.files.output);
+  const uint64_t count =
+      unpackCenc(reader, std::move(keys).forCommonEncryption(), job.url, job.options.files.output);
   job.report.print(fmt::format("unpacked {} samples; Common Encryption cannot prove them intact", count));
 }
 
@@ -188,7 +188,7 @@ void unpackFrom(media::CencReader& reader, KeyFile keys, const Unpacking& job) {
 
 void unpack(const UnpackOptions& options) {
   const Files& files = options.files;
-  KeyFile keys = app::readKeyFile(files.key);
+  player::UserKeys keys = readUserKeys(files.key);
   OutputFile output({files.output, true, files.force, {files.input, files.key}});
   const media::Location location(files.input, say);
   DamageReport report(location.name);

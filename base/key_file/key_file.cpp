@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "base/host_crypto.h"
+#include "base/key_file/contents.h"
 #include "base/key_file/encoding.h"
 #include "base/key_file/json.h"
 #include "base/key_file/secret_file.h"
@@ -164,7 +165,7 @@ void refuseIfFromAge(ByteView text) {
   }
 }
 
-Secret contentsOfKeyFile(const std::string& path) {
+Secret readUpToLimit(const std::string& path) {
   try {
     // The path is never shown, in case a key was typed in its place.
     File file = File::open(path, O_RDONLY | O_NOCTTY, "the key file");
@@ -201,16 +202,17 @@ KeyFile KeyFile::parse(ByteView contents) {
   }
 }
 
-KeyFile KeyFile::read(const std::string& path) {
-  const Secret contents = contentsOfKeyFile(path);
+Secret contentsOfKeyFile(const std::string& path) {
+  Secret contents = readUpToLimit(path);
   if (contents.view().size() > kMaxKeyFileSize)
     fail(PXC_ERROR_WRONG_KEY, "the key file is past the limit of {} KiB; is it the right file?",
          kMaxKeyFileSize / kKiB);
-  try {
-    return parse(contents.view());
-  } catch (const Error& error) {
-    fail(error.status(), "cannot use the key file: {}", error.what());
-  }
+  return contents;
+}
+
+KeyFile KeyFile::read(const std::string& path) {
+  const Secret contents = contentsOfKeyFile(path);
+  return usingKeyFile([&] { return parse(contents.view()); });
 }
 
 Secret generateKeyFile(size_t keySize) {

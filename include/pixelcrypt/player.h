@@ -64,9 +64,10 @@ typedef struct pxc_player_info {
 /* Here and below, the player owns the strings. They are never NULL, and last until it is destroyed. */
 PXC_API pxc_status pxc_player_get_info(const pxc_player* player, pxc_player_info* info);
 
-/* Each takes a key file, by its path or its contents, in place of any earlier one. The keys stay in locked
- * memory until pxc_player_start moves them to the device; wipe your own copy of the contents. They fail with
- * PXC_ERROR_IO if the file cannot be read, and with PXC_ERROR_WRONG_KEY if it is malformed. */
+/* Each takes a key file or an age identity file, by its path or its contents, in place of any earlier one.
+ * The keys stay in locked memory until pxc_player_start moves them to the device; wipe your own copy of the
+ * contents. They fail with PXC_ERROR_IO if the file cannot be read, and with PXC_ERROR_WRONG_KEY if it is
+ * malformed or under a passphrase. */
 PXC_API pxc_status pxc_player_load_keys(pxc_player* player, const char* path);
 PXC_API pxc_status pxc_player_import_keys(pxc_player* player, const void* contents, size_t size);
 

@@ -18,11 +18,16 @@ typedef struct pxc_writer pxc_writer;
 
 PXC_API const char* pxc_player_error_message(void); /* NOLINT(readability-redundant-declaration) */
 
+/* Give either `key_file` or `recipients`. */
 typedef struct pxc_writer_options {
   size_t struct_size;
   const char* path;     /* a new file; an existing one is PXC_ERROR_EXISTS */
   const char* key_file; /* its first key is used */
   const char* title;    /* may be NULL */
+  /* Up to 4,096 public keys, as "age1...". A malformed one is PXC_ERROR_WRONG_KEY; one of low order fails the
+   * first packet with PXC_ERROR_WEAK_KEY. */
+  const char* const* recipients;
+  size_t recipient_count;
 } pxc_writer_options;
 
 PXC_API pxc_status pxc_writer_create(const pxc_writer_options* options, pxc_writer** writer);

@@ -1,6 +1,7 @@
 #include "media/sealing/sealer.h"
 
 #include "engine/cpu/backend.h"
+#include "frames/recipients.h"
 #include "media/description.h"
 
 namespace pxc::media {
@@ -11,10 +12,25 @@ constexpr uint64_t kBatchSize = 2 * kMiB;
 // While a rendition's decoder and encoder hold this many pictures, the source's own wait.
 constexpr uint64_t kMaxEncoderDelay = 64;
 
-frames::Preamble preambleFor(std::span<Framer* const> framers, const NamedKey& key, int64_t duration) {
+std::unique_ptr<Key> userKeyFor(Backend& host, const Audience& audience) {
+  const auto* key = std::get_if<NamedKey>(&audience);
+  return key != nullptr ? host.importKey({nullptr, key->secret.size()}, key->secret)
+                        : age::generateKey(host, frames::kBaseKeySize);
+}
+
+Bytes recipientsFor(Backend& host, const Key& userKey, const frames::Preamble& preamble,
+                    const Audience& audience) {
+  const auto* recipients = std::get_if<std::vector<age::Recipient>>(&audience);
+  if (recipients == nullptr) return {};
+  return frames::wrapBaseKey(host, *frames::baseKeyOf(host, userKey, preamble), preamble, *recipients);
+}
+
+frames::Preamble preambleFor(std::span<Framer* const> framers, const Audience& audience, int64_t duration) {
   if (framers.size() >= frames::kMaxTracks)
     fail(PXC_ERROR_LIMIT, "{} tracks are past the limit of {}", framers.size(), frames::kMaxTracks - 1);
-  frames::Preamble preamble{.version = frames::kLatestVersion, .keyName = key.id, .duration = duration};
+  frames::Preamble preamble{.version = frames::kLatestVersion, .duration = duration};
+  const auto* key = std::get_if<NamedKey>(&audience);
+  append(preamble.keyName, key != nullptr ? ByteView(key->id) : viewOf(frames::kRecipientsOnlyKeyName));
   for (const Framer* framer : framers) preamble.tracks.push_back(framer->describe());
   preamble.tracks.push_back({frames::TrackKind::Description, {}, {}});
   return preamble;
@@ -22,13 +38,15 @@ frames::Preamble preambleFor(std::span<Framer* const> framers, const NamedKey& k
 
 }  // namespace
 
-Sealer::Sealer(const Output& output, const NamedKey& key, std::vector<Framer*> framers, Contents contents,
-               int64_t duration)
+Sealer::Sealer(const Output& output, const Audience& audience, std::vector<Framer*> framers,
+               Contents contents, int64_t duration)
     : framers_(std::move(framers)),
       host_(cpu::createBackend()),
-      sender_(*host_, *host_->importKey({nullptr, key.secret.size()}, key.secret),
-              preambleFor(framers_, key, duration)),
-      writer_(output.url, output.name, sender_.preamble()) {
+      userKey_(userKeyFor(*host_, audience)),
+      sender_(*host_, *userKey_, preambleFor(framers_, audience, duration)),
+      writer_(output.url, output.name, sender_.preamble(),
+              recipientsFor(*host_, *userKey_, sender_.preamble(), audience)) {
+  userKey_.reset();
   for (const Framer* framer : framers_) contents.tracks.push_back(framer->info().copy());
   const auto track = static_cast<uint32_t>(framers_.size());
   writeDescription(contents,

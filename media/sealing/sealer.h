@@ -2,13 +2,18 @@
 #pragma once
 
 #include <future>
+#include <variant>
 
+#include "age/recipient.h"
 #include "base/key_file/key_file.h"
 #include "frames/sender.h"
 #include "media/sealed_file.h"
 #include "media/sealing/framer.h"
 
 namespace pxc::media {
+
+// Who can open a sealed file: the holders of a key, or at least one recipient.
+using Audience = std::variant<NamedKey, std::vector<age::Recipient>>;
 
 class Sealer : public NonCopyable {
  public:
@@ -19,7 +24,7 @@ class Sealer : public NonCopyable {
 
   // The first framer has the pictures. The framers must outlive the sealer, and their tracks are added to
   // `contents`. `duration` is in microseconds, or 0 if it is unknown.
-  Sealer(const Output& output, const NamedKey& key, std::vector<Framer*> framers, Contents contents,
+  Sealer(const Output& output, const Audience& audience, std::vector<Framer*> framers, Contents contents,
          int64_t duration);
 
   // From now on, a second thread seals and writes the samples in batches, and calls `afterBatch` after each.
@@ -50,6 +55,7 @@ class Sealer : public NonCopyable {
   std::vector<Framer*> framers_;
   // The plaintext is on the host already, so a GPU would hide nothing.
   std::unique_ptr<Backend> host_;
+  std::unique_ptr<Key> userKey_;  // null after construction
   frames::Sender sender_;
   SealedWriter writer_;
   uint64_t maxSampleSize_ = 0;

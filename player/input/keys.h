@@ -1,12 +1,32 @@
-// Finds the key of a sealed file in a key file.
+// The keys that a user gives for a protected file.
 #pragma once
 
-#include "api/owners.h"
+#include <variant>
+
+#include "age/identity_file.h"
+#include "api/receiver.h"
 #include "base/key_file/key_file.h"
+#include "media/sealed_file.h"
 
 namespace pxc::player {
 
-// Tries the key with the preamble's id first, and then the file's other keys.
-ReceiverHandle receiverFor(pxc_engine* engine, const KeyFile& file, ByteView keyId, ByteView preamble);
+// A key file or an age identity file, in locked memory.
+class UserKeys {
+ public:
+  UserKeys(KeyFile file) : file_(std::move(file)) {}  // NOLINT(google-explicit-constructor)
+  // Throws PXC_ERROR_WRONG_KEY if the contents are neither, or are under a passphrase.
+  static UserKeys parse(ByteView contents);
+
+  // Finds a sealed file's base key on the engine, and so authenticates its preamble. It uses up the keys, and
+  // wipes them.
+  api::OnEngine<Key> open(pxc_engine* engine, const media::SealedReader& reader) &&;
+  // Throws PXC_ERROR_WRONG_KEY for identities.
+  KeyFile forCommonEncryption() &&;
+
+ private:
+  explicit UserKeys(age::IdentityFile file) : file_(std::move(file)) {}
+
+  std::variant<KeyFile, age::IdentityFile> file_;
+};
 
 }  // namespace pxc::player

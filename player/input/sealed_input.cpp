@@ -14,11 +14,10 @@ std::optional<uint64_t> claimedCounter(const media::TrackPacket& packet) {
 
 }  // namespace
 
-SealedInput::SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys)
+SealedInput::SealedInput(media::SealedReader& reader, pxc_engine* engine, UserKeys keys)
     : ProtectedInput(reader),
       engine_(engine),
-      receiver_(
-          receiverFor(engine, KeyFile(std::move(keys)), reader.preamble().keyName, reader.preambleBytes())) {
+      receiver_(api::receiverWith(std::move(keys).open(engine, reader), reader.preamble())) {
   contents_ = reader.readContents([this](const media::TrackPacket& packet) {
     frames::checkMessageSize(packet.bytes().size());
     Bytes payload(packet.bytes().size());

@@ -13,7 +13,7 @@ namespace pxc::player {
 class SealedInput : public ProtectedInput {
  public:
   // Wipes the keys as soon as they are on the device.
-  SealedInput(media::SealedReader& reader, pxc_engine* engine, KeyFile keys);
+  SealedInput(media::SealedReader& reader, pxc_engine* engine, UserKeys keys);
 
   const pxc_receiver* receiver() const { return receiver_.get(); }
   pxc_frame_info decode(const media::TrackPacket& packet) { return open(pxc_receiver_decode, packet); }

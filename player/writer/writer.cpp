@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "age/header.h"
 #include "api/key_files.h"
 #include "base/c_boundary.h"
 #include "media/track_setup.h"
@@ -19,6 +20,18 @@ File createFile(const std::string& path) {
   if (descriptor < 0 && errno == EEXIST) fail(PXC_ERROR_EXISTS, "{} exists already", path);
   if (descriptor < 0) failSystem("create", path);
   return {descriptor, path};
+}
+
+std::vector<age::Recipient> recipientsIn(const pxc_writer_options& options) {
+  if ((options.key_file != nullptr) == (options.recipient_count > 0))
+    fail(PXC_ERROR_ARGUMENT, "give either a key file or recipients");
+  age::checkStanzaCount(options.recipient_count);
+  std::vector<age::Recipient> recipients;
+  for (size_t at = 0; at < options.recipient_count; ++at) {
+    const char* text = (&required(options.recipients, "the list of recipients"))[at];
+    recipients.push_back(age::parseRecipient(viewOf(&required(text, "a recipient"))));
+  }
+  return recipients;
 }
 
 void addTag(media::Tags& tags, const char* name, const char* value) {
@@ -83,7 +96,8 @@ media::TrackInfo trackInfoOf(const pxc_writer_track& track, uint32_t index) {
 }  // namespace
 
 Writer::Writer(const pxc_writer_options& options)
-    : keys_(api::keyFileAt(options.key_file)),
+    : recipients_(recipientsIn(options)),
+      keys_(recipients_.empty() ? std::optional(api::keyFileAt(options.key_file)) : std::nullopt),
       path_(&required(options.path, "the path")),
       file_(createFile(path_)) {
   addTag(contents_.tags, "title", options.title);
@@ -130,7 +144,8 @@ void Writer::startSealing() {
   for (media::PacketFramer& framer : others_) framers.push_back(&framer);
   // The descriptor's own name is used, since the application may have changed its folder since.
   sealer_.emplace(media::Sealer::Output{fmt::format("file:/proc/self/fd/{}", file_.descriptor()), path_},
-                  keys_->keys().front(), std::move(framers), std::move(contents_), 0);
+                  keys_ ? media::Audience(keys_->keys().front()) : recipients_, std::move(framers),
+                  std::move(contents_), 0);
   keys_.reset();
 }
 

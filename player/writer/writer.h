@@ -26,6 +26,7 @@ class Writer : public NonCopyable {
   void atRisk(const std::function<void()>& action);
   void startSealing();
 
+  std::vector<age::Recipient> recipients_;
   std::optional<KeyFile> keys_;
   std::string path_;
   File file_;

@@ -6,13 +6,15 @@ add_test_program(
   pixelcrypt/salvage_test.cpp pixelcrypt/stored_test.cpp pixelcrypt/tamper_test.cpp pixelcrypt/video_scan_test.cpp
   pixelcrypt/video_test.cpp pixelcrypt/window_test.cpp pixelcrypt-remote/access_test.cpp pixelcrypt-remote/remote.cpp
   pixelcrypt-remote/scan_test.cpp pixelcrypt-remote/traffic_test.cpp pixelcrypt-remote/viewer_test.cpp)
-target_sources(apps-tests PRIVATE pixelcrypt/age_test.cpp)
+target_sources(apps-tests PRIVATE pixelcrypt/age_test.cpp pixelcrypt/share_test.cpp)
 target_link_libraries(apps-tests PRIVATE
-  pxc_commands pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware)
+  pxc_commands pxc_fuzz_harnesses pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware)
 
 add_suites(core_dump names ON cpu)
 add_suites(pixelcrypt/age pixelcrypt/age:interop pixelcrypt/age:scan ON cpu)
 add_suites(pixelcrypt/age:terminal ON cpu COST 10)
+add_suites(pixelcrypt/share pixelcrypt/memory:recipient-control ON cpu)
+add_suites(pixelcrypt/share:play pixelcrypt/memory:recipient ON vk)
 add_suites(names:devices ON gl)
 add_suites(loss newer wayland ON vk COST 25)
 

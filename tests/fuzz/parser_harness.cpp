@@ -7,7 +7,9 @@
 #include "codec/h265/nal_units.h"
 #include "codec/protected_sample.h"
 #include "codec/sei.h"
+#include "frames/recipients.h"
 #include "media/cenc_reader.h"
+#include "media/sealed_file.h"
 
 namespace pxc::test {
 namespace {
@@ -119,6 +121,21 @@ size_t fuzzMp4(ByteView file) {
   size_t later = 0;
   for (; const auto packet = reader.next(); ++later) checkRanges(*packet, reader.details().at(packet->track));
   return count;
+}
+
+size_t fuzzSealedHeader(ByteView file) {
+  try {
+    const media::SealedReader reader(std::make_unique<media::Source>(file, false));
+    const size_t count = frames::WrappedBaseKey(reader.recipients()).recipientCount();
+    checkInvariant(count > 0 && count <= age::kMaxStanzas, "the count of recipients is within its limits");
+    return count;
+  } catch (const Error& error) {
+    const pxc_status status = error.status();
+    if (!isRefusal(status) && status != PXC_ERROR_AUTHENTICATION && status != PXC_ERROR_VERSION &&
+        status != PXC_ERROR_WRONG_KEY)
+      throw;
+    return 0;
+  }
 }
 
 }  // namespace pxc::test

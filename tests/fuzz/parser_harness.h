@@ -34,5 +34,7 @@ class H265Follower {
 
 // Reads every sample, seeks, and reads on. Returns how many samples there were.
 size_t fuzzMp4(ByteView file);
+// Reads a sealed file's header and its recipients. Returns how many those are, or 0 if it refuses the file.
+size_t fuzzSealedHeader(ByteView file);
 
 }  // namespace pxc::test

@@ -2,7 +2,7 @@
 #include <pixelcrypt/writer.h>
 
 #include "media/ffmpeg.h"
-#include "tests/support/sandbox.h"
+#include "tests/player/playing.h"
 
 namespace pxc::test {
 namespace {
@@ -12,10 +12,11 @@ using WriterHandle = Owned<pxc_writer, pxc_writer_destroy>;
 struct Writing : Sandbox {
   Writing() { need({"ffmpeg"}); }
 
-  pxc_status open(const std::string& name) {
+  pxc_status open(const std::string& name, std::vector<const char*> recipients = {}, bool hasKey = true) {
     const std::string file = path(name);
     const std::string key = path("key");
-    const pxc_writer_options options{sizeof options, file.c_str(), key.c_str(), "A private title"};
+    const pxc_writer_options options{sizeof options, file.c_str(), hasKey ? key.c_str() : nullptr, "A private title",
+                                     recipients.data(), recipients.size()};
     pxc_writer* made = nullptr;
     const pxc_status status = pxc_writer_create(&options, &made);
     writer.reset(made);
@@ -93,6 +94,30 @@ TEST_CASE_FIXTURE(Writing, "packets with lengths or start codes come back, with 
   }
   must("pixelcrypt play sealed --key key --headless --start 1.5 --frames 1 --dump shown");
   CHECK(picture("shown", 1).size == Size{180, 320});
+}
+
+TEST_CASE_FIXTURE(Writing, "a file for a recipient plays with the identity, loaded or imported") {
+  engine();
+  const std::string recipient = must("pixelcrypt keygen --identity -o me 2>&- | tr -d '\\n'").output;
+  CHECK(open("sealed", {recipient.c_str()}) == PXC_ERROR_ARGUMENT);
+  CHECK(open("sealed", {}, false) == PXC_ERROR_ARGUMENT);
+  CHECK(open("sealed", {recipient.c_str(), nullptr}, false) == PXC_ERROR_ARGUMENT);
+  CHECK(open("sealed", {"age1mistyped"}, false) == PXC_ERROR_WRONG_KEY);
+  load(dataFile("media/plain.mp4"));
+  REQUIRE(open("sealed", {recipient.c_str()}, false) == PXC_OK);
+  for (const uint32_t track : {0, 1}) REQUIRE(add(trackOf(track)) == PXC_OK);
+  while (const auto packet = nextPacket()) REQUIRE(put(*packet) == PXC_OK);
+  REQUIRE(pxc_writer_finish(writer.get()) == PXC_OK);
+
+  const Bytes identity = read("me");
+  for (const bool isLoaded : {true, false}) {
+    const Playing playing(path("sealed").native());
+    mustPlay(isLoaded ? pxc_player_load_keys(playing.get(), path("me").c_str())
+                      : pxc_player_import_keys(playing.get(), identity.data(), identity.size()));
+    mustPlay(playing.start({.flags = PXC_PLAYER_UNTIMED}));
+    CHECK(std::string(playing.ask<pxc_player_info>(pxc_player_get_info).title) == "A private title");
+    CHECK(playing.finish() == PXC_OK);
+  }
 }
 
 TEST_CASE_FIXTURE(Writing, "wrong calls are refused by name, and lose nothing") {

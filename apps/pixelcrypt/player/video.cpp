@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "apps/common/keys.h"
+#include "apps/common/key_input.h"
+#include "base/key_file/contents.h"
 
 namespace pxc::app {
 namespace {
@@ -39,9 +40,9 @@ Video::Video(const PlayOptions& options)
   pxc_player* opened = nullptr;
   checkPlayer(pxc_player_open(&source, &opened));
   player_.reset(opened);
-  const pxc_status status = pxc_player_load_keys(handle(), options.files.key.c_str());
-  if (status == PXC_ERROR_IO) failUnreadableKey(pxc_player_error_message());
-  checkPlayer(status);
+  const Secret keys = readKeysOrIdentities(options.files.key);
+  usingKeyFile(
+      [&] { checkPlayer(pxc_player_import_keys(handle(), keys.view().data(), keys.view().size())); });
   start_ = startOf(options, info().duration);
 }
 

@@ -3,6 +3,9 @@
 
 #include <fstream>
 
+#include "age/identity_file.h"
+#include "age/input.h"
+#include "tests/apps/pixelcrypt/recipients.h"
 #include "tests/support/memory_scan.h"
 #include "tests/support/video/host_opening.h"
 
@@ -36,6 +39,43 @@ struct Scanning : Sandbox {
   std::string findingsIn(const std::string& player) const {
     return scanPaused(*this, player, needlesFor(HostOpening(path("sealed"), hex(kKey))));
   }
+};
+
+struct ScanningForRecipient : WithRecipients {
+  ScanningForRecipient() {
+    writeFootage("footage.y4m", {1280, 720}, 3);
+    must("pixelcrypt pack --codec jpeg footage.y4m -o - --key key | pixelcrypt share - -o sealed --key key -R ann.pub");
+    const Bytes ageFile = privateDataOf("sealed").ageFile;
+    write("block", ageFile);
+    needles = needlesFor(HostOpening(path("sealed"), hex(kKey)));
+    addAgeKeys(age::Input(age::sourceOf(ageFile)));
+  }
+
+  void addAgeKeys(const age::Input& input) {
+    const Bytes text = read("ann");
+    const age::IdentityFile file(text);
+    const ByteView identity = file.identities().at(0);
+    // X25519 changes the first and last bytes of its own copy.
+    needles.addKey("identity", identity.subspan(8, 16));
+    needles.add("identity text", ByteView(text).last(40).first(16));
+
+    const age::X25519Stanza& stanza = input.stanzas().x25519.at(0);
+    const Bytes shared = reference::x25519(identity, stanza.share);
+    const Bytes wrapKey = reference::hkdf(shared, stanza.salt(age::parseRecipientsFile(read("ann.pub")).at(0)),
+                                          viewOf(age::X25519Stanza::kInfo), 32);
+    Bytes fileKey(stanza.body.begin(), stanza.body.begin() + age::kFileKeySize);
+    reference::Encryptor("chacha20-poly1305", wrapKey, Bytes(12)).update(fileKey);
+    needles.addKey("shared secret", shared);
+    needles.addKey("wrap key", wrapKey);
+    needles.addKey("file key", fileKey);
+    needles.addKey("payload key", reference::hkdf(fileKey, input.nonce(), viewOf(age::kPayloadInfo), 32));
+  }
+
+  std::string findingsInPlayer() const {
+    return scanPaused(*this, "pixelcrypt play sealed --key ann --headless --paused", needles);
+  }
+
+  Needles needles;
 };
 
 // Polls the process's status, since the peak that wait reports includes what the parent had.
@@ -77,6 +117,28 @@ TEST_CASE_FIXTURE(Scanning, "on a software GPU, only the user's key is gone" *
   if (onDiscreteGpu() || !must("pixelcrypt devices").says("(software), chosen"))
     skipSuite("the GPU is not software");
   CHECK(findingsIn(kPausedPlayer) == "derived key, jpeg data, pixel row, round key");
+}
+
+TEST_CASE_FIXTURE(ScanningForRecipient, "on a discrete GPU, a recipient's player has no keys or plaintext in memory" *
+                                doctest::test_suite("apps/pixelcrypt/memory:recipient")) {
+  if (!onDiscreteGpu()) skipSuite("there is no discrete GPU");
+  CHECK(findingsInPlayer() == "");
+}
+
+// The pipe stays open, so age waits for the file's end with all of its keys in memory.
+TEST_CASE_FIXTURE(ScanningForRecipient, "the same search finds the identity and the file key in age" *
+                                doctest::test_suite("apps/pixelcrypt/memory:recipient-control")) {
+  need({"age"});
+  const auto process = start("exec age -d -i ann < <(cat block; sleep 600)");
+  const Findings held = {"file key", "identity", "identity text", "payload key", "shared secret", "wrap key"};
+  CHECK(eventually([&] { return scan(process->id(), needles) == held; }));
+}
+
+TEST_CASE_FIXTURE(ScanningForRecipient, "on a software GPU, the search finds a recipient's stream keys" *
+                                doctest::test_suite("apps/pixelcrypt/memory:software")) {
+  if (onDiscreteGpu() || !must("pixelcrypt devices").says("(software), chosen"))
+    skipSuite("the GPU is not software");
+  CHECK(findingsInPlayer() == "derived key, jpeg data, pixel row, round key");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "memory does not grow with the input" *

@@ -34,8 +34,11 @@ TEST_CASE_FIXTURE(Sandbox,
                   "a sealed file of version 2 opens whole" * doctest::test_suite("apps/pixelcrypt/stored")) {
   engine();
   need({"ffmpeg"});
-  must(fmt::format("pixelcrypt unpack '{0}/version-2.sealed' --key '{0}/version-1.key' -o clear.mkv",
-                   absolute(dataFile("stored")).native()));
+  const auto unpack = [&](const char* file, const char* key) {
+    must(fmt::format("pixelcrypt unpack '{0}/{1}' --key '{0}/{2}' -o clear.mkv", absolute(dataFile("stored")).native(), file, key));
+  };
+  SUBCASE("with a key file") { unpack("version-2.sealed", "version-1.key"); }
+  SUBCASE("for a recipient") { unpack("recipients.sealed", "recipients.identity"); }
   // These are the digests of the source's video, audio and subtitle packets.
   CHECK(must("ffmpeg -v error -dump_attachment:t note -i clear.mkv -map v -map a -map s -c copy -f "
              "streamhash -hash md5 -")

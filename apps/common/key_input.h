@@ -1,0 +1,14 @@
+// Reads --key for a protected video, where it may also name an age identity file.
+#pragma once
+
+#include <string>
+
+#include "base/secret.h"
+
+namespace pxc::app {
+
+// Returns the file's contents. If they are an identity under a passphrase, it asks for that and decrypts
+// them.
+Secret readKeysOrIdentities(const std::string& path);
+
+}  // namespace pxc::app
