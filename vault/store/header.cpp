@@ -1,7 +1,5 @@
 #include "vault/store/header.h"
 
-#include <openssl/evp.h>
-
 #include <algorithm>
 
 #include "base/error.h"
