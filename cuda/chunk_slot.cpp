@@ -32,6 +32,7 @@ class KernelSlot : public ChunkSlot {
  public:
   KernelSlot(CUcontext context, const InContext<Queue>& queue, SlotTable& keys, uint64_t chunkCount)
       : context_(context), queue_(queue), keys_(keys), own_(context, chunkCount) {}
+  ~KernelSlot() override { queue_->forgetSideWork(own_->done.get()); }
 
   MutableBytes sealed() override { return own_->sealed(); }
 
@@ -66,26 +67,27 @@ class KernelSlot : public ChunkSlot {
   }
 
  private:
-  static void follow(cudaStream_t later, cudaStream_t earlier, const Event& event) {
-    check(cudaEventRecord(event.get(), earlier), "order the streams");
-    check(cudaStreamWaitEvent(later, event.get(), 0), "order the streams");
-  }
-
   template <typename Start>
   void submit(const ChunkRun& run, Start start) {
     const ContextScope scope(context_);
     const ChunkTask task = taskFor(run);
     cudaStream_t own = own_->stream.get();
-    queue_->enqueue(run.stream, false, [&](cudaStream_t stream) {
-      if (run.followsStream) follow(own, stream, own_->earlierWork);
-      try {
-        start(task, own);
-        follow(stream, own, own_->done);
-      } catch (...) {
-        cudaStreamSynchronize(own);  // or a kernel could write to memory that the caller has freed
-        throw;
-      }
-    });
+    if (run.followsStream) {
+      queue_->enqueue(run.stream, false, [&](cudaStream_t stream) {
+        check(cudaEventRecord(own_->earlierWork.get(), stream), "order the streams");
+      });
+      check(cudaStreamWaitEvent(own, own_->earlierWork.get(), 0), "order the streams");
+    }
+    try {
+      start(task, own);
+      check(cudaEventRecord(own_->done.get(), own), "order the streams");
+      queue_->addSideWork(own_->done.get());
+      // Without a verdict the host waits, so the caller's stream need not.
+      if (run.verdict) queue_->enqueue(run.stream, false, [](cudaStream_t /*stream*/) {});
+    } catch (...) {
+      cudaStreamSynchronize(own);  // or a kernel could write to memory that the caller has freed
+      throw;
+    }
   }
 
   ChunkTask taskFor(const ChunkRun& run) {

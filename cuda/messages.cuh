@@ -84,7 +84,9 @@ template <typename... Arguments>
 cudaError_t startKernel(void (*kernel)(Arguments...), Shape shape, cudaStream_t stream,
                         Arguments... arguments) {
   const cudaError_t status =
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.sharedSize);
+      shape.sharedSize == 0
+          ? cudaSuccess
+          : cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.sharedSize);
   if (status != cudaSuccess) return status;
   cudaLaunchAttribute priority{cudaLaunchAttributePriority};
   if (shape.highPriority) cudaDeviceGetStreamPriorityRange(nullptr, &priority.val.priority);

@@ -6,7 +6,13 @@ namespace pxc::cuda {
 
 Queue::Queue(const GpuConfig& gpu) : gpu_(gpu), stream_(makeStream()), latestWork_(makeEvent()) {}
 
+void Queue::followSideWork(cudaStream_t stream) {
+  for (cudaEvent_t done : sideWork_) check(cudaStreamWaitEvent(stream, done, 0), "order the streams");
+  sideWork_.clear();
+}
+
 void Queue::wait() {
+  followSideWork(stream_.get());
   if (unfinished_) check(cudaEventSynchronize(latestWork_.get()), "finish its work");
   check(cudaStreamSynchronize(stream_.get()), "finish its work");
   unfinished_ = false;

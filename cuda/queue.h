@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "cuda/runtime.h"
 #include "cuda/schedule.h"
@@ -18,6 +19,7 @@ class Queue {
   void enqueue(void* callersStream, bool wait, Action action) {
     auto* stream = callersStream != nullptr ? static_cast<cudaStream_t>(callersStream) : stream_.get();
     if (unfinished_) check(cudaStreamWaitEvent(stream, latestWork_.get(), 0), "order the streams");
+    followSideWork(stream);
     try {
       action(stream);
     } catch (...) {
@@ -29,6 +31,10 @@ class Queue {
     unfinished_ = !wait;
   }
 
+  // Has all later work follow an event on another stream, at no cost until there is such work.
+  void addSideWork(cudaEvent_t done) { sideWork_.insert(done); }
+  void forgetSideWork(cudaEvent_t done) { sideWork_.erase(done); }
+
   // Waits for all the work that has been queued.
   void wait();
   // Throws if the device is known to be lost. It does not wait, and any thread may call it.
@@ -36,6 +42,7 @@ class Queue {
   void run(const Work& work, std::span<Piece> pieces, Memory keys, Memory streamStates);
 
  private:
+  void followSideWork(cudaStream_t stream);
   // Returns the offset that the bytes will have in the scratch memory.
   uint64_t place(ByteView bytes);
   void reserveScratch(uint64_t outcomesSize);
@@ -44,6 +51,7 @@ class Queue {
   Stream stream_;
   Event latestWork_;
   bool unfinished_ = false;
+  std::set<cudaEvent_t> sideWork_;
   Plan plan_;
   Schedule schedule_;
   Bytes records_;

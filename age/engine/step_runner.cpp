@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <future>
 
 namespace pxc::age {
 namespace {
@@ -26,10 +27,7 @@ class StepRunner::Call {
         if (!failure) failure = std::current_exception();
       }
     };
-    keepingFailure([&] {
-      pool_.workers.run(task_.isInOrder ? 1 : pool_.threadCount, task_.steps.size(),
-                        {std::bind_front(&Call::runStep, this)});
-    });
+    keepingFailure([&] { task_.progress&& task_.steps.size() > 1 ? runStepsAndReport() : runSteps(); });
     for (const std::unique_ptr<Slot>& slot : pool_.slots) {
       if (!slot || !slot->isInUse()) continue;
       // The caller may free its memory as soon as it sees a failure.
@@ -45,8 +43,29 @@ class StepRunner::Call {
  private:
   static constexpr uint64_t kNone = UINT64_MAX;
 
-  void runStep(size_t worker, size_t number) {
-    if (failedChunk_ != kNone) return;
+  void runSteps() {
+    pool_.workers.run(task_.isInOrder ? 1 : pool_.threadCount, task_.steps.size(),
+                      {[this](size_t /*worker*/, size_t number) { runStep(number); }});
+  }
+
+  // The calling thread takes no step, so that it can report and be interrupted while a source stalls.
+  void runStepsAndReport() {
+    std::future<void> done = std::async(std::launch::async, &Call::runSteps, this);
+    try {
+      do {
+        const double fraction = static_cast<double>(doneSteps_) / static_cast<double>(task_.steps.size());
+        task_.progress(static_cast<uint64_t>(fraction * static_cast<double>(task_.size)), task_.size);
+      } while (done.wait_for(kProgressInterval) == std::future_status::timeout);
+    } catch (...) {
+      isCancelled_ = true;
+      done.wait();
+      throw;
+    }
+    done.get();
+  }
+
+  void runStep(size_t number) {
+    if (failedChunk_ != kNone || isCancelled_) return;
     std::unique_ptr<Slot> slot = takeSlot();
     try {
       if (!slot) slot = std::make_unique<Slot>(shared_);
@@ -57,10 +76,7 @@ class StepRunner::Call {
       throw;
     }
     giveBack(std::move(slot));
-    const double fraction = static_cast<double>(++doneSteps_) / static_cast<double>(task_.steps.size());
-    if (worker != 0 || !task_.progress || std::chrono::steady_clock::now() < nextProgress_) return;
-    task_.progress(static_cast<uint64_t>(fraction * static_cast<double>(task_.size)), task_.size);
-    nextProgress_ = std::chrono::steady_clock::now() + kProgressInterval;
+    ++doneSteps_;
   }
 
   std::unique_ptr<Slot> takeSlot() {
@@ -89,7 +105,7 @@ class StepRunner::Call {
   std::mutex mutex_;
   std::atomic<size_t> doneSteps_ = 0;
   std::atomic<uint64_t> failedChunk_ = kNone;
-  std::chrono::steady_clock::time_point nextProgress_{};
+  std::atomic<bool> isCancelled_ = false;
 };
 
 std::unique_ptr<StepRunner::Pool> StepRunner::takePool() {

@@ -68,10 +68,11 @@ typedef struct pxc_age_options {
   /* For a read on a cuda_stream: 4 aligned bytes of device memory, which you have zeroed. The call then
    * returns once the file has been read and the work is queued, and later work on the stream follows it.
    * Damage is no error of the call's: it makes these bytes nonzero, and the damaged chunk's bytes zeros. Keep
-   * all the memory until the stream has done the work. No range may be in host memory. */
+   * all the memory until the stream has done the work. No range may be in host memory. The engine's later
+   * calls follow that work too, whatever their streams. */
   pxc_memory verdict;
   /* May be NULL. It runs on the calling thread, about 20 times a second, with counts of plaintext bytes. A
-   * nonzero result ends the call with PXC_ERROR_CANCELLED. */
+   * nonzero result ends the call with PXC_ERROR_CANCELLED, once any `read` callbacks have returned. */
   int (*progress)(void* user, uint64_t done, uint64_t total);
   void* user;
 } pxc_age_options;

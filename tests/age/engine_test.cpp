@@ -278,6 +278,30 @@ TEST_CASE_FIXTURE(AgeOnEngine, "progress ends at the total, and can cancel") {
         }) == PXC_ERROR_CANCELLED);
 }
 
+TEST_CASE("progress goes on while the source stalls") {
+  struct Stalling {
+    Bytes file = encryptedOnHost(Bytes(kLongSize));
+    std::atomic<int> reportsToWaitFor = 0;
+  } source;
+  const auto read = [](void* user, uint64_t offset, void* to, size_t size) {
+    auto& stalling = *static_cast<Stalling*>(user);
+    std::copy_n(&stalling.file.at(offset), size, static_cast<uint8_t*>(to));
+    return eventually([&] { return stalling.reportsToWaitFor <= 0; }) ? 0 : 1;
+  };
+  const auto file = create<AgeFileHandle>(pxc_age_open_callback, importIdentity().get(), +read, &source,
+                                          source.file.size());
+  source.reportsToWaitFor = 3;
+  auto options = sized<pxc_age_options>();
+  options.user = &source;
+  options.progress = [](void* user, uint64_t, uint64_t) {
+    --static_cast<Stalling*>(user)->reportsToWaitFor;
+    return 0;
+  };
+  const OnDevice memory((Bytes(kLongSize)));
+  const pxc_age_range range{.memory = memory.all()};
+  CHECK(pxc_age_read(file.get(), &range, 1, &options) == PXC_OK);
+}
+
 TEST_CASE("threads read one file at once, while keys come and go") {
   const Bytes plaintext = randomBytes(kLongSize, 9);
   HeldAgeFile held(encryptedOnHost(plaintext));

@@ -59,7 +59,7 @@ bool DecodeQueue::prepare(const PictureFormat& format, uint32_t slotCount, bool 
 }
 
 // NVIDIA's driver parses H.265's first slice header on the CPU while it records. Meanwhile the rest of the
-// readable pages waits in memory that the host cannot map.
+// readable pages waits in ordinary device memory.
 void DecodeQueue::recordWithHeaderAlone(const Recorder& record, Job& job, uint32_t headerSize) {
   const Memory bitstream = job.bitstream->memory();
   const Memory stash = stash_.atLeast(kMappingUnit).memory();
@@ -71,15 +71,21 @@ void DecodeQueue::recordWithHeaderAlone(const Recorder& record, Job& job, uint32
   moving.stage("show-header");
   moving.copy(bitstream, stash, headerSize);
   moving.submitAndWait();
-  {
+  const auto restore = [&] {
+    moving.begin();
+    moving.copy(bitstream, stash, kMappingUnit);
+    moving.stage("wipe-stash");
+    moving.zero(stash, kMappingUnit);
+    moving.submitAndWait();
+  };
+  try {
     const Handle<uint8_t*> readable = job.bitstream->liftGuard();
     record(job.commands, {bitstream, job.bitstreamSize}, job.status.get());
+  } catch (...) {
+    bestEffort(restore);
+    throw;
   }
-  moving.begin();
-  moving.copy(bitstream, stash, kMappingUnit);
-  moving.stage("wipe-stash");
-  moving.zero(stash, kMappingUnit);
-  moving.submitAndWait();
+  restore();
 }
 
 void DecodeQueue::start(const Recorder& record, Memory planes, uint32_t headerSize) {
