@@ -8,11 +8,11 @@ pixelcrypt_add_layer(pxc_media STATIC
   playlist.cpp protected_file.cpp sealed_file.cpp sealed_header.cpp source.cpp
   source_streams.cpp still.cpp track_setup.cpp url.cpp framing/avi.cpp framing/checked_input.cpp
   framing/flv.cpp framing/framing.cpp framing/gif.cpp framing/matroska.cpp framing/mp4.cpp framing/ogg.cpp
-  framing/program_stream.cpp framing/transport_stream.cpp mp4/boxes.cpp mp4/cursor.cpp mp4/data_track.cpp mp4/movie.cpp
+  framing/program_stream.cpp framing/transport_stream.cpp mp4/boxes.cpp mp4/cursor.cpp mp4/headers.cpp mp4/kept_boxes.cpp mp4/movie.cpp
   mp4/sample_list.cpp mp4/samples.cpp mp4/track.cpp
   sealing/framer.cpp sealing/packet_framer.cpp sealing/picture_framer.cpp sealing/pts_generator.cpp sealing/sealer.cpp
   sealing/timeline.cpp unpacking/clear_file.cpp unpacking/container.cpp unpacking/conversion.cpp unpacking/metadata.cpp
-  unpacking/sample_entry.cpp unpacking/track_writer.cpp)
+  unpacking/edit_list.cpp unpacking/sample_entry.cpp unpacking/track_writer.cpp)
 target_link_libraries(pxc_media PUBLIC pxc_frames pxc_key_file PkgConfig::FFMPEG PRIVATE OpenSSL::Crypto PkgConfig::CURL)
 
 # Only pack encodes, so the player's library needs no libavfilter.

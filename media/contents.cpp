@@ -42,6 +42,7 @@ std::string Tags::find(const char* name) const {
 }
 
 void SideData::addTo(AVStream& stream) const {
+  if (type == kSampleEntry) return;
   addPadded(*this, [&](uint8_t* copy) {
     return addSideData(stream, static_cast<AVPacketSideDataType>(type), copy, bytes.size());
   });

@@ -23,6 +23,9 @@ struct Tags {
 constexpr uint32_t kMaxSideDataType = 255;
 
 struct SideData {
+  // This type is not FFmpeg's, and only a track has it. See mp4/kept_boxes.h.
+  static constexpr uint32_t kSampleEntry = 255;
+
   uint32_t type;  // an AVPacketSideDataType
   Bytes bytes;
 

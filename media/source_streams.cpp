@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "codec/nal_codec.h"
-#include "media/mp4/data_track.h"
+#include "media/mp4/kept_boxes.h"
 #include "media/track_setup.h"
 
 extern "C" {
@@ -138,7 +138,7 @@ SourceStreams::SourceStreams(const Location& location, const SourceOptions& opti
   // If the boxes cannot be read, pack says that the track cannot be unpacked.
   if (input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0 &&
       av_match_name("mov", input_->iformat->name) != 0)
-    bestEffort([&] { mp4::keepDataTrackBoxes(input_, location); });
+    bestEffort([&] { mp4::keepBoxes(input_, location, videoInfo_); });
 
   origin_ = startOf(*video_);
   bool hasAudio = false;

@@ -8,8 +8,8 @@ namespace pxc::age {
 
 static_assert(kChunkSize == kStreamChunkSize && kChunkTagSize == kMaxTagSize);
 
-// Loading 8 GiB into an H200, in GB/s for 16, 32 and 64: 15, 28, 41. Each step costs about 70 us of CUDA's
-// calls, which threads make in turn.
+// Loading 8 GiB into an H200, in GB/s for 16, 32 and 64: 15, 28, 41. Each step costs CUDA calls, which
+// threads make in turn.
 constexpr uint64_t kChunksPerStep = 64;
 
 struct Step {

@@ -18,8 +18,11 @@ void checkSurface(VkResult result, const char* action) {
 
 // The pixels are sRGB already, so the format must not encode them again.
 VkSurfaceFormatKHR formatFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
-  for (const auto& format : vk::listOf<VkSurfaceFormatKHR>(
-           std::bind_front(vkGetPhysicalDeviceSurfaceFormatsKHR, device, surface))) {
+  const auto query = std::bind_front(vkGetPhysicalDeviceSurfaceFormatsKHR, device, surface);
+  // NVIDIA's driver fails here on an X server that it does not drive.
+  uint32_t count = 0;
+  vk::check(query(&count, nullptr), "draw on this display");
+  for (const auto& format : vk::listOf<VkSurfaceFormatKHR>(query)) {
     const bool plain = format.format == VK_FORMAT_B8G8R8A8_UNORM ||
                        format.format == VK_FORMAT_R8G8B8A8_UNORM ||
                        format.format == VK_FORMAT_A2R10G10B10_UNORM_PACK32 ||

@@ -53,10 +53,13 @@ void sayWhatIsKept(const media::Packer& packer, const media::SourceStreams& stre
   for (const media::Framer* framer :
        std::span(packer.framers()).subspan(plan.pictures == Pictures::Jpeg ? 1 : 0)) {
     const media::TrackInfo& track = framer->info();
-    if (track.sourceIndex) kept.push_back(track.describe());
-    if (framer->packetCount() > 0 && !media::isWritable(track))
+    if (!track.sourceIndex || framer->packetCount() == 0) continue;
+    if (media::isWritable(track)) {
+      kept.push_back(track.describe());
+    } else {
       warn(fmt::format("{} is sealed, but FFmpeg does not know its codec, so unpack will leave it out",
                        track.describe()));
+    }
   }
   if (!contents.chapters.empty()) kept.push_back(counted(contents.chapters.size(), "chapter"));
   if (!contents.attachments.empty()) kept.push_back(counted(contents.attachments.size(), "attachment"));

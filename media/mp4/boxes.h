@@ -26,6 +26,10 @@ bool canStartAFile(const std::string& type);
 // Finds the next fragment after damage. `bytes` must hold at least 16 bytes.
 bool startsFragment(ByteView bytes);
 
+constexpr std::string_view kSampleEntries = "mdia/minf/stbl/stsd";
+// A visual sample entry's boxes follow this many bytes.
+constexpr size_t kVisualEntryFieldsSize = 78;
+
 struct Box {
   std::string type;
   ByteView body;

@@ -35,6 +35,13 @@ int64_t Timeline::advance(int64_t sourceTime, int64_t duration, int64_t minStep)
 void Timeline::place(AVPacket& packet) {
   const int64_t duration = durationOr(packet.duration);
   const bool hasPts = packet.pts != AV_NOPTS_VALUE;
+  // What an edit list hides at a cut overlaps what it shows, and is no discontinuity.
+  if (isHidden(packet) && hasShown_ && hasPts && packet.dts != AV_NOPTS_VALUE) {
+    packet.pts = av_sat_add64(packet.pts, offset_);
+    packet.dts = av_sat_add64(packet.dts, offset_);
+    return;
+  }
+  hasShown_ = hasShown_ || !isHidden(packet);
   // Matroska has no decoding times, and FFmpeg works them out only after the first few pictures.
   if (packet.dts != AV_NOPTS_VALUE) {
     sourceDecodeTime_ = packet.dts;

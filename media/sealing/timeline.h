@@ -31,6 +31,7 @@ class Timeline {
   int reorderCount_;
   std::optional<int64_t> sourceDecodeTime_;
   std::optional<int64_t> latest_;
+  bool hasShown_ = false;
   int64_t end_ = 0;
 };
 

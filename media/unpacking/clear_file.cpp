@@ -1,8 +1,7 @@
 #include "media/unpacking/clear_file.h"
 
-#include <map>
-
-#include "media/mp4/data_track.h"
+#include "media/mp4/headers.h"
+#include "media/mp4/kept_boxes.h"
 #include "media/track_setup.h"
 #include "media/unpacking/metadata.h"
 #include "media/unpacking/sample_entry.h"
@@ -73,6 +72,8 @@ void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) 
     append(track.keptBoxes, extradataOf(*info.parameters));
     return addTrack(mp4::standInFor(info), track, origin);
   }
+  // The MP4 muxer refuses a track of time codes, but makes one from the video's tag.
+  if (container_.name() == "mp4" && info.parameters->codec_tag == MKTAG('t', 'm', 'c', 'd')) return;
   if (!container_.holds(info)) {
     track.conversion = Conversion::find(info, container_);
     const bool isUsable = info.parameters->codec_id != AV_CODEC_ID_NONE &&
@@ -81,6 +82,9 @@ void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) 
       fail(PXC_ERROR_ARGUMENT, "{} cannot hold {} {}{}", container_.name(), info.codecName(),
            av_get_media_type_string(info.type()), container_.advice());
     }
+    if (!isWritable(info))
+      return losses_.push_back(
+          fmt::format("left out: {}, whose codec FFmpeg does not know", info.describe()));
     if (!track.conversion) return leaveOut(info.describe());
     losses_.push_back(fmt::format("converted: {}, to {}, since {} cannot hold it", info.describe(),
                                   track.conversion->info().codecName(), container_.name()));
@@ -92,6 +96,8 @@ void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) 
   if (appearanceOf(info).orientation != 0 && !container_.isMp4() &&
       info.parameters->codec_id != AV_CODEC_ID_MJPEG)
     losses_.emplace_back("the video's rotation is lost; .mp4 and .mov keep it");
+  const auto entry = std::ranges::find(info.sideData, SideData::kSampleEntry, &SideData::type);
+  if (entry != info.sideData.end() && container_.isMp4()) track.sourceEntry = entry->bytes;
   const auto dolbyVision = std::ranges::find(info.sideData, AV_PKT_DATA_DOVI_CONF, &SideData::type);
   if (dolbyVision == info.sideData.end() || container_.name() == "mp4" || container_.isMatroska()) return;
   if (container_.isMp4()) {
@@ -118,32 +124,41 @@ void ClearWriter::endTrack(uint32_t track, int64_t time) {
   if (const auto& writer = tracks_.at(track).writer) writer->end(time);
 }
 
-// The muxer numbers the tracks from 1, in the streams' order. A cover, or a stream with no packet, has no
-// track.
-void ClearWriter::restoreSampleEntries() const {
-  std::map<int, const Track*> byStream;
+bool ClearWriter::Track::needsEditing() const {
+  return dolbyVisionTag != 0 || !dolbyVisionRecord.empty() || !sourceEntry.empty() || !keptBoxes.empty() ||
+         (writer && writer->needsEditList());
+}
+
+Bytes ClearWriter::Track::edited(Bytes trak, const std::map<uint32_t, uint32_t>& trackIds) const {
+  if (dolbyVisionTag != 0) trak = withSampleEntryType(trak, dolbyVisionTag);
+  if (!sourceEntry.empty()) trak = mp4::withSampleEntryBoxes(trak, sourceEntry);
+  if (!dolbyVisionRecord.empty())
+    trak = mp4::withSampleEntryBoxes(trak, dolbyVisionEntryFor(trak, dolbyVisionRecord));
+  if (!keptBoxes.empty()) trak = mp4::withKeptBoxes(trak, keptBoxes, trackIds);
+  return writer->needsEditList() ? writer->withEditList(trak) : trak;
+}
+
+// The muxer writes the tracks in the streams' order, and then its own. A cover, or a stream with no packet,
+// has none.
+void ClearWriter::restoreBoxes() const {
+  std::map<int, const Track*> written;
   for (const Track& track : tracks_) {
-    if (track.writer && track.writer->stream().nb_frames > 0) byStream[track.writer->stream().index] = &track;
+    if (track.writer && track.writer->stream().nb_frames > 0) written[track.writer->stream().index] = &track;
   }
-  std::vector<const Track*> written;
-  std::map<uint32_t, uint32_t> trackIds;
-  for (const auto& [stream, track] : byStream) {
-    written.push_back(track);
-    trackIds[track->sourceIndex] = static_cast<uint32_t>(written.size());
-  }
-  editTracks(url_, [&](size_t number, ByteView trak) {
-    Bytes edited(trak.begin(), trak.end());
-    if (number >= written.size()) return edited;
-    const Track& track = *written[number];
-    if (track.dolbyVisionTag != 0) edited = withSampleEntryType(edited, track.dolbyVisionTag);
-    if (!track.dolbyVisionRecord.empty()) edited = withDolbyVisionRecord(edited, track.dolbyVisionRecord);
-    return track.keptBoxes.empty() ? edited : mp4::withKeptBoxes(edited, track.keptBoxes, trackIds);
+  editTracks(url_, [&](std::vector<Bytes>& traks) {
+    std::map<uint32_t, uint32_t> trackIds;
+    for (size_t next = 0; const auto& [stream, track] : written)
+      trackIds[track->sourceIndex] = mp4::idOfTrack(traks.at(next++));
+    for (auto trak = traks.begin(); const auto& [stream, track] : written) {
+      *trak = track->edited(std::move(*trak), trackIds);
+      ++trak;
+    }
   });
 }
 
 void ClearWriter::finish() {
   muxer_.finish();
-  if (std::ranges::any_of(tracks_, &Track::needsEditing)) restoreSampleEntries();
+  if (std::ranges::any_of(tracks_, &Track::needsEditing)) restoreBoxes();
 }
 
 std::vector<std::string> ClearWriter::losses() const {

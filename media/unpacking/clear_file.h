@@ -1,6 +1,8 @@
 // Writes plaintext as an ordinary video file, with every packet as it is wherever the container allows.
 #pragma once
 
+#include <map>
+
 #include "media/unpacking/conversion.h"
 #include "media/unpacking/track_writer.h"
 
@@ -26,15 +28,15 @@ class ClearWriter {
     uint32_t sourceIndex = 0;
     uint32_t dolbyVisionTag = 0;
     Bytes dolbyVisionRecord{};  // if the muxer leaves it out
+    Bytes sourceEntry{};
     Bytes keptBoxes{};
 
-    bool needsEditing() const {
-      return dolbyVisionTag != 0 || !dolbyVisionRecord.empty() || !keptBoxes.empty();
-    }
+    bool needsEditing() const;
+    Bytes edited(Bytes trak, const std::map<uint32_t, uint32_t>& trackIds) const;
   };
 
   void addTrack(const TrackInfo& info, Track& track, int64_t origin);
-  void restoreSampleEntries() const;
+  void restoreBoxes() const;
   void leaveOut(const std::string& what);
 
   std::string url_;

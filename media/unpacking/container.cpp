@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "media/mp4/data_track.h"
+#include "media/mp4/kept_boxes.h"
 #include "media/unpacking/sample_entry.h"
 
 extern "C" {
@@ -149,7 +149,8 @@ AVStream& Container::addStream(Muxer& muxer, const TrackInfo& track) const {
 bool Container::holds(const TrackInfo& track) const {
   const bool isAudio = track.type() == AVMEDIA_TYPE_AUDIO;
   const bool isPictures = track.type() == AVMEDIA_TYPE_VIDEO;
-  if (track.type() == AVMEDIA_TYPE_DATA && isMp4()) return isMp4Data(track);
+  if (track.type() == AVMEDIA_TYPE_DATA && isMp4())
+    return isMp4Data(track) && isListed(format_->name, "mov,mp4");
   if (track.parameters->codec_id == AV_CODEC_ID_NONE) return false;
   if (!isSource_ && !isListed(track.codecName(), isAudio ? traits_->audioCodecs : traits_->otherCodecs))
     return false;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/file.h"
+#include "media/mp4/headers.h"
 #include "media/mp4/movie.h"
 
 extern "C" {
@@ -13,11 +14,6 @@ extern "C" {
 }
 
 namespace pxc::media {
-namespace {
-
-constexpr std::string_view kSampleEntries = "mdia/minf/stbl/stsd";
-
-}  // namespace
 
 uint32_t baseTagOf(uint32_t tag) {
   constexpr std::array<std::pair<uint32_t, uint32_t>, 4> kTags = {
@@ -31,13 +27,13 @@ uint32_t baseTagOf(uint32_t tag) {
 
 Bytes withSampleEntryType(ByteView trak, uint32_t tag) {
   // The type follows the version and flags, the count of entries, and the first one's size.
-  const ptrdiff_t at = mp4::requireBox(trak, kSampleEntries).data() - trak.data() + 12;
+  const ptrdiff_t at = mp4::requireBox(trak, mp4::kSampleEntries).data() - trak.data() + 12;
   Bytes edited(trak.begin(), trak.end());
   for (int i = 0; i < 4; ++i) edited.at(at + i) = static_cast<uint8_t>(tag >> 8 * i);
   return edited;
 }
 
-Bytes withDolbyVisionRecord(ByteView trak, ByteView record) {
+Bytes dolbyVisionEntryFor(ByteView trak, ByteView record) {
   AVDOVIDecoderConfigurationRecord fields{};
   std::memcpy(&fields, record.data(), std::min(record.size(), sizeof fields));
   Bytes body = {fields.dv_version_major, fields.dv_version_minor};
@@ -49,21 +45,27 @@ Bytes withDolbyVisionRecord(ByteView trak, ByteView record) {
   body.resize(24);
   const char* type = fields.dv_profile > 10 ? "dvwC" : fields.dv_profile > 7 ? "dvvC" : "dvcC";
 
-  const ByteView entries = mp4::requireBox(trak, kSampleEntries);
-  const mp4::Box entry = mp4::boxesIn(entries.subspan(8)).at(0);
-  Bytes edited(entries.begin(), entries.begin() + 8);
-  append(edited, mp4::boxOf(entry.type, {entry.body, mp4::boxOf(type, {body})}));
-  return mp4::withBox(trak, kSampleEntries, edited);
+  const std::string entryType =
+      mp4::boxesIn(mp4::requireBox(trak, mp4::kSampleEntries).subspan(8)).at(0).type;
+  return mp4::boxOf(entryType, {Bytes(mp4::kVisualEntryFieldsSize), mp4::boxOf(type, {body})});
 }
 
-void editTracks(const std::string& url, const std::function<Bytes(size_t track, ByteView trak)>& edit) {
+void editTracks(const std::string& url, const std::function<void(std::vector<Bytes>& traks)>& edit) {
   const std::string path = url.substr(url.find(':') + 1);
   Source source((Location(path)));
   const mp4::MovieBox movie = mp4::findMovieBox(source);
+  std::vector<Bytes> traks;
+  for (const mp4::Box& box : mp4::boxesIn(movie.body)) {
+    if (box.type == "trak") traks.emplace_back(box.body.begin(), box.body.end());
+  }
+  edit(traks);
   Bytes body;
-  size_t track = 0;
+  auto next = traks.begin();
   for (const mp4::Box& box : mp4::boxesIn(movie.body))
-    append(body, mp4::boxOf(box.type, {box.type == "trak" ? ByteView(edit(track++, box.body)) : box.body}));
+    append(body, mp4::boxOf(box.type, {box.type == "trak" ? ByteView(*next++) : box.body}));
+  uint64_t duration = 0;
+  for (const Bytes& trak : traks) duration = std::max(duration, mp4::durationOfTrack(trak));
+  body = mp4::withMovieDuration(body, duration);
   const Bytes edited = mp4::boxOf("moov", {body});
   const File file = File::open(path, O_WRONLY, "the output");
   file.writeAt(movie.offset, edited);

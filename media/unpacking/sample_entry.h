@@ -14,10 +14,11 @@ uint32_t baseTagOf(uint32_t tag);
 // Takes the body of a `trak` box, and returns it with another type of sample entry.
 Bytes withSampleEntryType(ByteView trak, uint32_t tag);
 
-// Likewise adds Dolby Vision's record to the sample entry. It takes FFmpeg's side data.
-Bytes withDolbyVisionRecord(ByteView trak, ByteView record);
+// Returns a sample entry of the `trak`'s type, whose one box is Dolby Vision's record. It takes FFmpeg's side
+// data.
+Bytes dolbyVisionEntryFor(ByteView trak, ByteView record);
 
-// Replaces the body of each `trak` box, in a file that ends with its `moov` box. Tracks count from 0.
-void editTracks(const std::string& url, const std::function<Bytes(size_t track, ByteView trak)>& edit);
+// Lets `edit` change the bodies of the `trak` boxes, in a file that ends with its `moov` box.
+void editTracks(const std::string& url, const std::function<void(std::vector<Bytes>& traks)>& edit);
 
 }  // namespace pxc::media

@@ -30,10 +30,8 @@ TrackWriter::TrackWriter(Muxer& muxer, const Container& container, const TrackIn
     bestEffort([&] { lengthSize_ = codec_->parseConfig(extradataOf(*track.parameters)).lengthSize; });
 }
 
-// The muxer's edit list hides what comes before 0, and nothing else.
 bool TrackWriter::uncovers(const AVPacket& packet) const {
-  return isHidden(packet) && stream_.codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-         !(container_.isMp4() && av_sat_add64(packet.pts, origin_) < 0);
+  return isHidden(packet) && stream_.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && !container_.isMp4();
 }
 
 // The output has one decoder configuration for each track, so a later one's parameter sets go in band, at
@@ -77,6 +75,7 @@ void TrackWriter::writeFirst(int64_t timeToNext) {
     packet->duration = std::min(packet->duration, std::max<int64_t>(timeToNext, 0));
   packet->pts = av_sat_add64(packet->pts, origin_);
   packet->dts = av_sat_add64(packet->dts, origin_);
+  if (container_.isMp4() && (type == AVMEDIA_TYPE_VIDEO || type == AVMEDIA_TYPE_AUDIO)) edits_.place(*packet);
   const bool repeatsTime = std::exchange(latestInSource_, packet->dts) == packet->dts;
   av_packet_rescale_ts(packet.get(), timeBase_, stream_.time_base);
   // Some containers let packets share a tick. Audio needs that only if its packets are shorter than one.
@@ -90,6 +89,14 @@ void TrackWriter::writeFirst(int64_t timeToNext) {
 
 void TrackWriter::write(Packet packet) {
   if (packet->size == 0 && packet->side_data_elems == 0) return;
+  // With no edit list to hide them, the packets at a cut must take no time. Later pictures need only the
+  // video's.
+  if (isHidden(*packet) && latestShown_ != INT64_MIN && !container_.isMp4()) {
+    if (stream_.codecpar->codec_type != AVMEDIA_TYPE_VIDEO) return;
+    packet->pts = packet->dts = latestTaken_;
+    packet->duration = 1;
+  }
+  latestTaken_ = packet->dts;
   if (!isHidden(*packet)) latestShown_ = std::max(latestShown_, packet->pts);
   // Matroska has no decoding times, and FFmpeg's guesses are too late until it has seen the pictures
   // reordered.

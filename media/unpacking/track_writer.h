@@ -5,6 +5,7 @@
 
 #include "codec/nal_codec.h"
 #include "media/unpacking/container.h"
+#include "media/unpacking/edit_list.h"
 
 namespace pxc::media {
 
@@ -18,6 +19,8 @@ class TrackWriter : public NonCopyable {
   bool uncovers(const AVPacket& packet) const;
   void write(Packet packet);
   void end(int64_t time);
+  bool needsEditList() const { return edits_.isNeeded(); }
+  Bytes withEditList(ByteView trak) const { return edits_.applyTo(trak, timeBase_, stream_.time_base); }
 
  private:
   Packet withCurrentSets(Packet packet);
@@ -37,8 +40,10 @@ class TrackWriter : public NonCopyable {
 
   // Packets are held while later ones may still change their durations or decoding times.
   std::deque<Packet> held_;
+  EditList edits_;
   std::optional<int64_t> latest_;  // a decoding time, in the output's ticks
   int64_t latestInSource_ = INT64_MIN;
+  int64_t latestTaken_ = 0;
   int64_t latestShown_ = INT64_MIN;
 };
 

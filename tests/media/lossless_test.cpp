@@ -1,6 +1,7 @@
 // What goes into pack comes out of unpack. FFmpeg says what is in both files.
-#include "media/mp4/boxes.h"
-#include "media/mp4/data_track.h"
+#include "media/mp4/headers.h"
+#include "media/mp4/kept_boxes.h"
+#include "media/unpacking/sample_entry.h"
 #include "tests/media/sources.h"
 
 namespace pxc::test {
@@ -117,6 +118,51 @@ TEST_CASE_FIXTURE(Lossless, "a phone's video keeps its rotation, HDR, time code 
   CHECK(packetsOf("clear.mov") == packetsOf("phone.mov"));
   CHECK(metadataOf("clear.mov") == metadataOf("phone.mov"));
   CHECK(run("grep -c 48.85 sealed").output == "0\n");
+}
+
+TEST_CASE_FIXTURE(Lossless, "an MP4 keeps its time code, and its sample entry's boxes") {
+  encode("-t 0.4 -timecode 01:02:03:04 a.mp4");
+  // FFmpeg knows nothing of a spatial video's box.
+  must("LC_ALL=C sed -i s/pasp/vexu/ a.mp4");
+  roundTrip("a.mp4", "clear.mp4");
+  CHECK(packetsOf("clear.mp4") == packetsOf("a.mp4"));
+  CHECK(must("ffprobe clear.mp4").says("01:02:03:04"));
+  must("grep -q vexu clear.mp4");
+}
+
+TEST_CASE_FIXTURE(Lossless, "an edit list's cuts stay where they were, in the pictures and the audio") {
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc2=s=96x64:d=9 -f lavfi -i anoisesrc=d=9:r=48000 -g 50 "
+      "-sc_threshold 0 cut.mp4");
+  // This shows the first 0.48 seconds, and then 0.8 from 5.52 on.
+  media::editTracks("file:" + path("cut.mp4").native(), [](std::vector<Bytes>& traks) {
+    for (Bytes& trak : traks) {
+      const uint64_t start = readBigEndian(mp4::requireBox(trak, "edts/elst").subspan(12, 4));
+      const uint64_t timescale = readBigEndian(mp4::requireBox(trak, "mdia/mdhd").subspan(12, 4));
+      Bytes list;
+      for (const uint64_t field : std::initializer_list<uint64_t>{0, 2, 480, start, 0x10000, 800,
+                                                                  start + timescale * 552 / 100, 0x10000})
+        appendBigEndian(list, field, 4);
+      trak = mp4::withTrackDuration(mp4::withBox(trak, "edts/elst", list), 1280);
+    }
+  });
+  const auto shownIn = [&](const std::string& file) {
+    return must("ffmpeg -v error -i " + file + " -an -f framemd5 -").output;
+  };
+  const auto heardIn = [&](const std::string& file) {
+    return must(
+               "ffprobe -v error -select_streams a -show_data_hash md5 -of csv -show_entries "
+               "packet=pts_time,flags,data_hash " +
+               file + " | grep K_ | cut -d, -f2,4- | tail -n 20")
+        .output;
+  };
+  roundTrip("cut.mp4", "clear.mp4");
+  CHECK(shownIn("clear.mp4") == shownIn("cut.mp4"));
+  CHECK(heardIn("clear.mp4") == heardIn("cut.mp4"));
+  must("pixelcrypt unpack sealed -o clear.mkv --key key");
+  CHECK(std::stod(must("ffprobe -v error -show_entries format=duration -of csv=p=0 clear.mkv").output) ==
+        doctest::Approx(1.3).epsilon(0.05));
+  CHECK(worstPsnrOfPlaying("cut.mp4", "", 32) > 33);
 }
 
 TEST_CASE_FIXTURE(Lossless, "a phone's timed metadata comes back with its sample entry and its reference") {

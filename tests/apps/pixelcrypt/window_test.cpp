@@ -16,7 +16,10 @@ constexpr Size kScreen = {800, 600};
 constexpr uint32_t kBar = 14;
 
 struct WindowedPlayer : Desktop {
-  WindowedPlayer() : Desktop(kScreen) {}
+  WindowedPlayer() : Desktop(kScreen) {
+    if (std::string_view(query(pxc_engine_get_info, engine()).device).starts_with("NVIDIA"))
+      skipSuite("NVIDIA's driver makes no swapchain on Xvfb");
+  }
 
   // Packs a tone, and flat pictures whose red is 20 + 8 (number mod 25) and green is 20 + 8 (number / 25).
   void packCounter(int seconds, const char* tone) const {

@@ -1,12 +1,13 @@
-#include "media/mp4/data_track.h"
+#include "media/mp4/kept_boxes.h"
 
+#include "media/mp4/headers.h"
 #include "media/mp4/movie.h"
 
 namespace pxc::mp4 {
 namespace {
 
 constexpr uint32_t kGoProTag = MKTAG('g', 'p', 'm', 'd');
-constexpr std::array<std::string_view, 2> kKeptPaths = {"mdia/hdlr", "mdia/minf/stbl/stsd"};
+constexpr std::array<std::string_view, 2> kKeptPaths = {"mdia/hdlr", kSampleEntries};
 
 std::string_view typeAt(std::string_view path) { return path.substr(path.size() - 4); }
 
@@ -29,16 +30,20 @@ Bytes renumbered(ByteView references, const std::map<uint32_t, uint32_t>& number
   return all;
 }
 
-uint32_t idOfTrack(ByteView trak) {
-  FullBox header(requireBox(trak, "tkhd"));
-  header.wide();
-  header.wide();
-  return header.number<uint32_t>();
+bool hasOneSampleEntry(ByteView trak) {
+  return FullBox(requireBox(trak, kSampleEntries)).number<uint32_t>() == 1;
+}
+
+// The entries follow a version and their count.
+Box firstSampleEntry(ByteView trak) { return boxesIn(requireBox(trak, kSampleEntries).subspan(8)).at(0); }
+
+std::vector<Box> boxesInVisualEntry(ByteView entry) {
+  return boxesIn(entry.subspan(std::min(kVisualEntryFieldsSize, entry.size())));
 }
 
 // FFmpeg does not say which of several sample entries a sample has, so such a track cannot be kept.
 Bytes boxesToKeep(ByteView trak, const std::map<uint32_t, uint32_t>& sourceIndices) {
-  if (FullBox(requireBox(trak, kKeptPaths[1])).number<uint32_t>() != 1) return {};
+  if (!hasOneSampleEntry(trak)) return {};
   Bytes kept = boxOf("tref", {renumbered(findBox(trak, "tref").value_or(ByteView()), sourceIndices)});
   for (const std::string_view path : kKeptPaths) append(kept, boxOf(typeAt(path), {requireBox(trak, path)}));
   return kept;
@@ -46,18 +51,38 @@ Bytes boxesToKeep(ByteView trak, const std::map<uint32_t, uint32_t>& sourceIndic
 
 }  // namespace
 
-void keepDataTrackBoxes(const media::Input& input, const media::Location& location) {
+void keepBoxes(const media::Input& input, const media::Location& location, media::TrackInfo& video) {
   const std::span streams(input->streams, input->nb_streams);
-  if (std::ranges::none_of(streams, [](const AVStream* stream) { return isUnknownData(*stream->codecpar); }))
+  if (location.isNetwork &&
+      std::ranges::none_of(streams, [](const AVStream* stream) { return isUnknownData(*stream->codecpar); }))
     return;
   std::map<uint32_t, uint32_t> sourceIndices;
   for (const AVStream* stream : streams) sourceIndices.emplace(stream->id, stream->index);
   media::Source source(location);
-  for (const Box& box : boxesIn(findMovieBox(source).body)) {
+  const MovieBox movie = findMovieBox(source);
+  for (const Box& box : boxesIn(movie.body)) {
     const auto index = box.type == "trak" ? sourceIndices.find(idOfTrack(box.body)) : sourceIndices.end();
-    if (index != sourceIndices.end() && isUnknownData(*streams[index->second]->codecpar))
-      media::setExtradata(*streams[index->second]->codecpar, boxesToKeep(box.body, sourceIndices));
+    if (index == sourceIndices.end()) continue;
+    AVCodecParameters& parameters = *streams[index->second]->codecpar;
+    if (isUnknownData(parameters)) media::setExtradata(parameters, boxesToKeep(box.body, sourceIndices));
+    if (index->second != video.sourceIndex || !hasOneSampleEntry(box.body)) continue;
+    const Box entry = firstSampleEntry(box.body);
+    if (!boxesInVisualEntry(entry.body).empty())
+      video.sideData.push_back({media::SideData::kSampleEntry, boxOf(entry.type, {entry.body})});
   }
+}
+
+Bytes withSampleEntryBoxes(ByteView trak, ByteView sourceEntry) {
+  const Box written = firstSampleEntry(trak);
+  const std::vector<Box> present = boxesInVisualEntry(written.body);
+  Bytes body(written.body.begin(), written.body.end());
+  for (const Box& box : boxesInVisualEntry(findBox(sourceEntry, written.type).value_or(ByteView()))) {
+    if (box.type != std::string(4, '\0') && std::ranges::count(present, box.type, &Box::type) == 0)
+      append(body, boxOf(box.type, {box.body}));
+  }
+  Bytes entries = {0, 0, 0, 0, 0, 0, 0, 1};
+  append(entries, boxOf(written.type, {body}));
+  return withBox(trak, kSampleEntries, entries);
 }
 
 bool hasKeptBoxes(const media::TrackInfo& track) {
