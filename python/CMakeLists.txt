@@ -15,7 +15,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(pixelcrypt-python STABLE_ABI PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN pixelcrypt
-  native/buffers.cpp native/files.cpp native/module.cpp)
+  native/buffers.cpp native/files.cpp native/module.cpp native/shutdown.cpp)
 pixelcrypt_own_folder(pixelcrypt-python)
 target_link_libraries(pixelcrypt-python PRIVATE pxc_api_engines OpenSSL::Crypto)
 target_compile_definitions(pixelcrypt-python PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")

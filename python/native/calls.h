@@ -8,6 +8,8 @@
 #include <exception>
 #include <utility>
 
+#include "python/native/shutdown.h"
+
 namespace pxc::python {
 
 namespace nb = nanobind;
@@ -15,40 +17,30 @@ namespace nb = nanobind;
 // Raises the Python exception for a status. It needs the GIL.
 [[noreturn]] void raiseStatus(pxc_status status, const char* message);
 
-// Carries a callback's exception through the library, which knows only that the callback failed. The GIL
-// guards it.
-class CallbackError {
- public:
-  // Takes the GIL and runs the action. Returns the callback's result.
-  template <typename Action>
-  int capture(Action&& action) noexcept {
-    const nb::gil_scoped_acquire acquired;
-    try {
-      action();
-      return 0;
-    } catch (...) {
-      if (!first_) first_ = std::current_exception();
-      return 1;
-    }
+// Takes the GIL and runs a callback's action, which returns whether it succeeded. The library learns only
+// that the callback failed, so an exception goes to `keep`.
+template <typename Action, typename Keep>
+int runCallback(Action&& action, Keep&& keep) noexcept {
+  if (isShuttingDown()) return 1;
+  const nb::gil_scoped_acquire acquired;
+  if (!acquired) return 1;
+  try {
+    return action() ? 0 : 1;
+  } catch (...) {
+    keep(std::current_exception());
+    return 1;
   }
-  std::exception_ptr take() { return std::exchange(first_, nullptr); }
+}
 
- private:
-  std::exception_ptr first_;
-};
-
-// Runs a call without the GIL. If it fails, this raises the first callback's exception, or else its own.
 template <typename Call>
-void callLibrary(Call&& call, std::initializer_list<CallbackError*> callbacks = {}) {
-  const pxc_status status = [&] {
-    const nb::gil_scoped_release released;
-    return call();
-  }();
+pxc_status withoutGil(Call&& call) {
+  const ReleasedGil released;
+  return call();
+}
+
+// Raises the exception of a failed call's callback, or else the library's own.
+inline void check(pxc_status status, const std::exception_ptr& cause = nullptr) {
   if (status == PXC_OK) return;
-  std::exception_ptr cause;
-  for (CallbackError* callback : callbacks) {
-    if (const std::exception_ptr error = callback->take(); !cause) cause = error;
-  }
   if (cause) std::rethrow_exception(cause);
   raiseStatus(status, pxc_error_message());
 }
@@ -58,17 +50,17 @@ void callLibrary(Call&& call, std::initializer_list<CallbackError*> callbacks = 
 template <typename T, auto Destroy>
 class Handle {
  public:
-  // `create` takes the place for the result.
+  // `create` takes the place for the result. Its callbacks leave their exception in `cause`.
   template <typename Create>
-  explicit Handle(Create create, std::initializer_list<CallbackError*> callbacks = {}) {
-    callLibrary([&] { return create(&object_); }, callbacks);
+  explicit Handle(Create create, const std::exception_ptr& cause = nullptr) {
+    check(withoutGil([&] { return create(&object_); }), cause);
   }
   Handle(Handle&& other) noexcept
       : object_(std::exchange(other.object_, nullptr)), process_(other.process_) {}
   Handle& operator=(Handle&&) = delete;
   ~Handle() {
     if (object_ == nullptr || process_ != getpid()) return;
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     Destroy(object_);
   }
 

@@ -1,14 +1,10 @@
 // Reading and writing age files. Memory is given by its address, and the package keeps it alive.
-#include <fmt/format.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <cstring>
-#include <memory>
-
-#include "python/native/calls.h"
+#include "python/native/source.h"
 
 namespace pxc::python {
 namespace {
@@ -34,35 +30,17 @@ struct Progress {
 
   static int call(void* user, uint64_t done, uint64_t /*total*/) {
     Progress& self = *static_cast<Progress*>(user);
-    return self.error.capture([&] {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      self.report(done);
-    });
+    return runCallback(
+        [&] {
+          if (PyErr_CheckSignals() != 0) throw nb::python_error();
+          self.report(done);
+          return true;
+        },
+        [&](const std::exception_ptr& error) { self.failure.keep(error); });
   }
 
   nb::callable report;
-  CallbackError error;
-};
-
-struct Source {
-  static int call(void* user, uint64_t offset, void* to, size_t size) {
-    Source& self = *static_cast<Source*>(user);
-    return self.error.capture([&] {
-      const nb::bytes bytes(self.read(offset, size));
-      if (bytes.size() != size) {
-        raiseStatus(PXC_ERROR_IO, fmt::format("the server gave {} bytes for a range of {}; it must support "
-                                              "ranges, and the file must not change",
-                                              bytes.size(), size)
-                                      .c_str());
-      }
-      const void* from = bytes.data();
-      const nb::gil_scoped_release released;
-      std::memcpy(to, from, size);
-    });
-  }
-
-  nb::callable read;
-  CallbackError error;
+  Failure failure;
 };
 
 class AgeFile {
@@ -72,12 +50,7 @@ class AgeFile {
           return pxc_age_open(keys, name, made);
         }) {}
   AgeFile(const Identity& identity, const Callback& source)
-      : source_{std::get<0>(source)},
-        file_(
-            [this, keys = identity.get(), size = std::get<1>(source)](pxc_age_file** made) {
-              return pxc_age_open_callback(keys, Source::call, &source_, size, made);
-            },
-            {&source_.error}) {}
+      : source_(std::get<0>(source)), file_(open(identity.get(), source_, std::get<1>(source))) {}
   AgeFile(AgeFile&&) = delete;
 
   uint64_t size() const { return pxc_age_size(file_.get()); }
@@ -88,15 +61,30 @@ class AgeFile {
       ranges.push_back({offset, memoryAt(span), rowSize, rowStride});
     Progress progress{std::move(report)};
     const pxc_age_options options = progress.options(stream);
-    callLibrary(
-        [&, file = file_.get()] { return pxc_age_read(file, ranges.data(), ranges.size(), &options); },
-        {&progress.error, &source_.error});
+    for (;;) {
+      const Source::Call call(source_, progress.failure);
+      const pxc_status status = withoutGil(
+          [&, file = file_.get()] { return pxc_age_read(file, ranges.data(), ranges.size(), &options); });
+      if (status == PXC_ERROR_IO && call.wasDisturbed() && !isShuttingDown()) continue;
+      check(status, progress.failure.first);
+      return;
+    }
   }
 
  private:
+  using File = Handle<pxc_age_file, pxc_age_destroy>;
+
+  static File open(const pxc_identity* keys, Source& source, uint64_t size) {
+    Failure failure;
+    const Source::Call call(source, failure);
+    return File(
+        [&](pxc_age_file** made) { return pxc_age_open_callback(keys, Source::read, &source, size, made); },
+        failure.first);
+  }
+
   // The file is destroyed first, since it may call the source until then.
   Source source_;
-  Handle<pxc_age_file, pxc_age_destroy> file_;
+  File file_;
 };
 
 void writeFile(const Engine& engine, const std::vector<std::string>& recipients,
@@ -111,12 +99,10 @@ void writeFile(const Engine& engine, const std::vector<std::string>& recipients,
   for (const Span& span : spans) parts.push_back(memoryAt(span));
   Progress progress{std::move(report)};
   const pxc_age_options options = progress.options(stream);
-  callLibrary(
-      [&, on = engine.get()] {
-        return pxc_age_write(on, names.data(), names.size(), parts.data(), parts.size(), descriptor,
-                             &options);
-      },
-      {&progress.error});
+  const pxc_status status = withoutGil([&, on = engine.get()] {
+    return pxc_age_write(on, names.data(), names.size(), parts.data(), parts.size(), descriptor, &options);
+  });
+  check(status, progress.failure.first);
 }
 
 }  // namespace

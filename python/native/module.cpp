@@ -80,6 +80,7 @@ void define(nb::module_& module) {
       .def("load_identity", loadIdentity)
       .def("generate_identity", generateIdentity);
   nb::class_<Identity>(module, "Identity").def("copy", copyIdentity).def("recipients", recipientsOf);
+  registerShutdown();
   defineFiles(module);
   defineBuffers(module);
 }

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from pixelcrypt import _native
 from pixelcrypt._devices import Device, DeviceLike
-from pixelcrypt._errors import Error
+from pixelcrypt._errors import Error, naming_os_errors
 from pixelcrypt._identity import Identity
 from pixelcrypt._locations import Location, StorageOptions, StrPath, locate
 from pixelcrypt._progress import Progress
@@ -54,6 +54,7 @@ class AgeReader:
             raise TypeError(f"the identity must be a pixelcrypt.Identity, not {type(identity).__name__}")
         self._name = location.name
         source = location.age_source()
+        self._path = source if isinstance(source, bytes) else None
         with self.naming_errors():
             # The keys are given no name, or a traceback would keep a passing copy of them on the host.
             self._open: _native.AgeFile | None = _native.AgeFile(identity._on(device), source)
@@ -66,23 +67,25 @@ class AgeReader:
     def naming_errors(self) -> Iterator[None]:
         """A checkpoint has many files, so an error says which one it is about."""
         try:
-            yield
+            with naming_os_errors(self._path) if self._path else contextlib.nullcontext():
+                yield
         except Error as error:
             if self._name not in str(error):
                 error.args = (f"{self._name}: {error}",)
             raise
 
-    def read(self, ranges: Iterable[Range], total: int, stream: int = 0) -> None:
-        """Returns once the memory is filled. `total` is the ranges' size, and `stream` a cudaStream_t or 0."""
+    def read(self, ranges: Iterable[Range], progress: Progress, stream: int = 0) -> None:
+        """Returns once the memory is filled. `stream` is a cudaStream_t or 0."""
         rest = iter(ranges)
-        with self.naming_errors(), Progress("Decrypting", total) as progress:
+        with self.naming_errors():
             while batch := list(itertools.islice(rest, MAX_RANGES_IN_A_CALL)):
                 self._file().read(batch, stream, progress.report)
                 progress.earlier += sum(each.memory.size for each in batch)
 
     def read_to_host(self, offset: int, size: int) -> bytearray:
         data = bytearray(size)
-        self.read([Range(offset, Span.of(data))], size)
+        with Progress("Decrypting", size) as progress:
+            self.read([Range(offset, Span.of(data))], progress)
         return data
 
     def _file(self) -> _native.AgeFile:
@@ -108,5 +111,6 @@ def read(
         if not 0 <= offset <= offset + size <= file.size:
             raise ValueError(f"bytes {offset} to {offset + size} are not a part of a plaintext of {file.size}")
         array, address = _native.allocate(target.engine(), target.gpu, size)
-        file.read([Range(offset, Span(target.is_gpu, address, size))], size)
+        with Progress("Decrypting", size) as progress:
+            file.read([Range(offset, Span(target.is_gpu, address, size))], progress)
         return array

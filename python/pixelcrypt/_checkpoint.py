@@ -13,6 +13,7 @@ from pixelcrypt._header import Entry, Header, Layout, quoted, read_header
 from pixelcrypt._identity import Identity
 from pixelcrypt._index import read_index
 from pixelcrypt._locations import Location, StorageOptions, StrPath, locate
+from pixelcrypt._progress import Progress
 from pixelcrypt._slices import Index, Selection, select, select_all
 
 if TYPE_CHECKING:
@@ -40,14 +41,13 @@ class _Shard(NamedTuple):
     file: AgeReader
     header: Header
 
-    def load(self, selections: Sequence[Selection], allocator: Allocator[T]) -> list[T]:
+    def load(self, selections: Sequence[Selection], allocator: Allocator[T], progress: Progress) -> list[T]:
         tensors = allocator.allocate([selection.layout for selection in selections])
         ranges = (
             selection.ranges(allocator.device.is_gpu, address)
             for selection, (_, address) in zip(selections, tensors, strict=True)
         )
-        total = sum(selection.layout.size for selection in selections)
-        self.file.read(itertools.chain.from_iterable(ranges), total, allocator.stream())
+        self.file.read(itertools.chain.from_iterable(ranges), progress, allocator.stream())
         return [tensor for tensor, _ in tensors]
 
 
@@ -67,7 +67,9 @@ class TensorSlice(Generic[T]):
         return self._entry.layout.dtype
 
     def __getitem__(self, index: Index) -> T:
-        return self._shard.load([select(self._entry, index)], self._allocator)[0]
+        selection = select(self._entry, index)
+        with Progress("Decrypting", selection.layout.size) as progress:
+            return self._shard.load([selection], self._allocator, progress)[0]
 
 
 class safe_open(Generic[T]):
@@ -80,7 +82,7 @@ class safe_open(Generic[T]):
     @overload
     def __init__(
         self: "safe_open[torch.Tensor]",
-        filename: StrPath,
+        filename: StrPath | Location,
         identity: Identity,
         framework: Literal["pt", "torch", "pytorch"] = "pt",
         device: "DeviceLike | None" = None,
@@ -91,7 +93,7 @@ class safe_open(Generic[T]):
     @overload
     def __init__(
         self: "safe_open[NDArray[Any]]",
-        filename: StrPath,
+        filename: StrPath | Location,
         identity: Identity,
         framework: Literal["np", "numpy"],
         device: Literal["cpu"] | None = None,
@@ -101,7 +103,7 @@ class safe_open(Generic[T]):
 
     def __init__(
         self,
-        filename: StrPath,
+        filename: StrPath | Location,
         identity: Identity,
         framework: str = "pt",
         device: "DeviceLike | None" = None,
@@ -117,13 +119,13 @@ class safe_open(Generic[T]):
         self._is_closed = False
         self._lock = threading.Lock()
         self._shards: dict[Location, _Shard] = {}
-        location = locate(filename, storage_options)
+        self._first = location = locate(filename, storage_options)
+        self._places: dict[str, Location] = {}
         if location.name.endswith(".json"):
             self._places = read_index(location)
             self._first = next(iter(self._places.values()))
         else:
             self._places = dict.fromkeys(self._open(location).header.entries, location)
-            self._first = location
 
     def __enter__(self) -> Self:
         return self
@@ -159,9 +161,13 @@ class safe_open(Generic[T]):
     def get_tensors(self, names: Iterable[str] | None = None) -> dict[str, T]:
         """Reads the named tensors, or all of them, in one pass over each shard. This is the fast way."""
         tensors: dict[str, T] = {}
-        for location, held in self._by_shard(names).items():
-            selections = [select_all(self._entry(name)) for name in held]
-            tensors.update(zip(held, self._open(location).load(selections, self._allocator), strict=True))
+        groups = self._by_shard(names)
+        total = sum(self._entry(name).layout.size for held in groups.values() for name in held)
+        with Progress("Decrypting", total) as progress:
+            for location, held in groups.items():
+                selections = [select_all(self._entry(name)) for name in held]
+                loaded = self._open(location).load(selections, self._allocator, progress)
+                tensors.update(zip(held, loaded, strict=True))
         return tensors
 
     def _by_shard(self, names: Iterable[str] | None = None) -> dict[Location, list[str]]:
@@ -188,8 +194,16 @@ class safe_open(Generic[T]):
                 file = AgeReader(location, self._identity, self._allocator.device)
                 try:
                     with file.naming_errors():
-                        self._shards[location] = _Shard(file, read_header(file.read_to_host, file.size))
+                        header = read_header(file.read_to_host, file.size)
+                    self._shards[location] = _Shard(file, self._needed_part(header, location))
                 except BaseException:
                     file.close()
                     raise
             return self._shards[location]
+
+    def _needed_part(self, header: Header, location: Location) -> Header:
+        """What nothing can ask for is dropped, or it would add up over the shards."""
+        if not self._places:
+            return header
+        entries = {name: entry for name, entry in header.entries.items() if self._places.get(name) is location}
+        return Header(entries, header.metadata if location is self._first else None)

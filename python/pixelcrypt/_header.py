@@ -5,15 +5,16 @@ Anyone who has the public key can write one, so all of it is checked before a te
 
 import json
 import math
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
 from pixelcrypt._errors import FormatError
 
-# The format's own limit.
-MAX_JSON_SIZE = 100_000_000
-# Each value becomes a Python object, so this bounds the memory. A tensor has about nine.
-MAX_JSON_VALUES = 4_000_000
+# These bound the memory. One wide character makes Python keep a text in 4 bytes a character, and each name or value
+# becomes an object. A tensor has about twelve.
+MAX_JSON_SIZE = 32_000_000
+MAX_JSON_VALUES = 2_400_000
 MAX_DIMENSIONS = 64
 METADATA = "__metadata__"
 
@@ -73,8 +74,8 @@ def parse_object(text: bytes | bytearray, what: str) -> dict[str, Any]:
     def refuse_constant(_: str) -> NoReturn:
         raise ValueError
 
-    if len(text) > MAX_JSON_SIZE or sum(text.count(mark) for mark in b",[{") > MAX_JSON_VALUES:
-        raise FormatError(f"{what} has over {MAX_JSON_SIZE:,} bytes or {MAX_JSON_VALUES:,} values")
+    if len(text) > MAX_JSON_SIZE or sum(text.count(mark) for mark in b",:[{") > MAX_JSON_VALUES:
+        raise FormatError(f"{what} has over {MAX_JSON_SIZE:,} bytes or {MAX_JSON_VALUES:,} names and values")
     try:
         value = json.loads(text.decode(), object_pairs_hook=without_repeats, parse_constant=refuse_constant)
     except (ValueError, RecursionError):
@@ -88,8 +89,10 @@ def parse_object(text: bytes | bytearray, what: str) -> dict[str, Any]:
 def read_header(read: Callable[[int, int], bytes | bytearray], file_size: int) -> Header:
     """`read` takes an offset and a size. It is asked for nothing past the header."""
     size = int.from_bytes(read(0, 8), "little") if file_size >= 8 else 0
-    if not 2 <= size <= min(file_size - 8, MAX_JSON_SIZE):
+    if not 2 <= size <= file_size - 8:
         raise FormatError("the plaintext is not safetensors: the header's size is too small or too large")
+    if size > MAX_JSON_SIZE:
+        raise FormatError(f"the safetensors header has over {MAX_JSON_SIZE:,} bytes")
     members = parse_object(read(8, size), "the safetensors header")
 
     metadata = members.pop(METADATA, None)
@@ -135,7 +138,7 @@ def is_text_map(value: object) -> bool:
 
 def _is_text(value: object) -> bool:
     """JSON can spell half of a surrogate pair, which is not Unicode."""
-    return isinstance(value, str) and (value.isascii() or value.encode(errors="replace").decode() == value)
+    return isinstance(value, str) and (value.isascii() or not re.search(r"[\ud800-\udfff]", value))
 
 
 def _are_counts(values: list[Any]) -> bool:

@@ -6,7 +6,7 @@ from typing import NoReturn, Self
 
 from pixelcrypt import _native
 from pixelcrypt._devices import HOST, Device, DeviceLike
-from pixelcrypt._errors import DeviceError
+from pixelcrypt._errors import DeviceError, naming_os_errors
 from pixelcrypt._locations import StrPath, readable_path
 
 
@@ -26,7 +26,8 @@ class Identity:
         """Reads an age identity file into locked memory. The keys leave the host when a GPU first uses them."""
         if "AGE-SECRET-KEY-" in os.fsdecode(path).upper():
             raise ValueError("give the name of an identity file, not the key itself")
-        return cls._holding(HOST.engine().load_identity(readable_path(path)), HOST, is_generated=False)
+        with naming_os_errors(path):
+            return cls._holding(HOST.engine().load_identity(readable_path(path)), HOST, is_generated=False)
 
     @classmethod
     def generate(cls, device: DeviceLike = "cuda") -> Self:

@@ -6,6 +6,9 @@ from pixelcrypt._errors import FormatError
 from pixelcrypt._header import MAX_JSON_SIZE, is_text_map, parse_object, quoted
 from pixelcrypt._locations import Location
 
+# A shard's number has five digits.
+MAX_SHARDS = 100_000
+
 
 def read_index(index: Location) -> dict[str, Location]:
     """Each tensor's shard. Tensors of one shard get the same object."""
@@ -13,8 +16,10 @@ def read_index(index: Location) -> dict[str, Location]:
     names: dict[str, str] = parse_object(text, index.name).get("weight_map", {})
     if not names or not is_text_map(names):
         raise FormatError(f"{index.name} needs a weight_map from the names of tensors to those of files")
+    if len(files := set(names.values())) > MAX_SHARDS:
+        raise FormatError(f"{index.name} names over {MAX_SHARDS:,} shards")
     shards = {}
-    for name in set(names.values()):
+    for name in files:
         # Nothing authenticates an index, so it may not lead out of its folder.
         if not name.isprintable() or any(mark in name for mark in "/\\%?#"):
             raise FormatError(f"{index.name} names {quoted(name)}, which is not a plain name in its own folder")

@@ -2,15 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
+
+if TYPE_CHECKING:
+    from pixelcrypt._fetching import FileSystem
 
 StrPath: TypeAlias = str | os.PathLike[str]
 StorageOptions: TypeAlias = Mapping[str, Any] | None
-# A path, or a function from an offset and a size to bytes, with the size of the file.
-AgeSource: TypeAlias = bytes | tuple[Callable[[int, int], bytes], int]
+# A path, or `FileSystem.fetch` for an offset and a size, with the size of the file.
+AgeSource: TypeAlias = bytes | tuple[Callable[[int, int], Iterator[bytes | None]], int]
 
 
+@runtime_checkable
 class Location(Protocol):
     @property
     def name(self) -> str:
@@ -28,18 +33,20 @@ def is_url(path: StrPath) -> bool:
 
 
 def readable_path(path: StrPath) -> bytes:
-    """The library's errors have no errno, so this raises FileNotFoundError and its kin first."""
+    """This refuses a null character, at which the library would cut the path."""
     os.stat(path)
     return os.fsencode(path)
 
 
-def locate(path: StrPath, storage_options: StorageOptions = None) -> Location:
+def locate(path: StrPath | Location, storage_options: StorageOptions = None) -> Location:
+    if isinstance(path, Location):
+        return path
     if not is_url(path):
         # Shards are opened later, when the working folder may be another.
         return _Path(os.path.join(os.getcwd(), path))
-    import fsspec
+    from pixelcrypt._fetching import FileSystem
 
-    return _Url(*fsspec.core.url_to_fs(os.fspath(path), **(storage_options or {})))
+    return _Url(*FileSystem.of(os.fspath(path), dict(storage_options or {})))
 
 
 class _Path:
@@ -65,32 +72,33 @@ class _Path:
 
 
 class _Url:
-    def __init__(self, system: Any, path: str) -> None:  # noqa: ANN401
+    def __init__(self, system: "FileSystem", path: str) -> None:
         self._system = system
         self._path = path
-        self.name = path.partition("?")[0].rpartition("/")[2]
+        self._base, mark, query = path.partition("?")
+        # An HTTP query may hold a token for the whole folder. Others, such as S3's version, are about one file.
+        self._query = mark + query if path.startswith(("http://", "https://")) else ""
+        self.name = self._base.rstrip("/").rpartition("/")[2]
 
     def child(self, name: str) -> Location:
-        return _Url(self._system, f"{self._path.rstrip('/')}/{name}")
+        return _Url(self._system, f"{self._path.removesuffix(self._query).rstrip('/')}/{name}{self._query}")
 
     def sibling(self, name: str) -> Location:
-        folder, slash, _ = self._path.partition("?")[0].rpartition("/")
-        return _Url(self._system, folder + slash + name)
+        folder, slash, _ = self._base.rpartition("/")
+        return _Url(self._system, folder + slash + name + self._query)
 
     def exists(self) -> bool:
-        return bool(self._system.exists(self._path))
+        return bool(self._system.call("exists", self._path))
 
     def read_start(self, limit: int) -> bytes:
-        return self._read(0, min(limit, self._size()))
+        size = min(limit, self._size())
+        return bytes(self._system.call("cat_file", self._path, start=0, end=size)) if size else b""
 
     def age_source(self) -> AgeSource:
-        return self._read, self._size()
+        return partial(self._system.fetch, self._path), self._size()
 
     def _size(self) -> int:
-        size = self._system.size(self._path)
+        size = self._system.call("size", self._path)
         if size is None:
             raise OSError(f"the server does not give the size of {self.name}")
         return int(size)
-
-    def _read(self, offset: int, size: int) -> bytes:
-        return bytes(self._system.cat_file(self._path, start=offset, end=offset + size)) if size else b""

@@ -5,11 +5,12 @@ import os
 import secrets
 import stat
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from pixelcrypt import _native
 from pixelcrypt._age import Span
 from pixelcrypt._devices import Device
-from pixelcrypt._errors import WrongKeyError
+from pixelcrypt._errors import WrongKeyError, naming_os_errors
 from pixelcrypt._header import BITS, Layout, encode_header
 from pixelcrypt._locations import StrPath, is_url
 from pixelcrypt._progress import Progress
@@ -23,15 +24,18 @@ def save(
     device: Device,
     stream: int = 0,
 ) -> None:
-    public_keys = [recipients] if isinstance(recipients, str) else list(recipients)
-    if not all(isinstance(key, str) for key in public_keys):
-        raise TypeError('each recipient must be a string, "age1...", such as identity.recipient')
+    is_several = isinstance(recipients, Iterable) and not isinstance(recipients, str | bytes | Mapping)
+    public_keys: list[Any] = list(recipients) if is_several else [recipients]
+    for key in public_keys:
+        if not isinstance(key, str):
+            raise TypeError(f'a recipient is a string, "age1...", such as identity.recipient, not {type(key).__name__}')
     # The widest types go first, so that every tensor is aligned.
     names = sorted(tensors, key=lambda name: -BITS[tensors[name][0].dtype])
     header = encode_header({name: tensors[name][0] for name in names}, metadata)
     parts = [Span.of(header), *(tensors[name][1] for name in names)]
     engine = device.engine()
-    with _replacing(filename) as descriptor, Progress("Encrypting", sum(part.size for part in parts)) as progress:
+    total = sum(part.size for part in parts)
+    with naming_os_errors(filename), _replacing(filename) as descriptor, Progress("Encrypting", total) as progress:
         try:
             _native.write(engine, [key.strip() for key in public_keys], parts, descriptor, stream, progress.report)
         except WrongKeyError as error:

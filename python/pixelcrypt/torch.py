@@ -14,6 +14,7 @@ from pixelcrypt._header import Layout
 from pixelcrypt._identity import Identity
 from pixelcrypt._locations import StorageOptions, StrPath
 from pixelcrypt._saving import save
+from pixelcrypt._sharing import overlaps, tied, views
 
 __all__ = ["load_file", "load_model", "save_file", "save_model"]
 
@@ -42,7 +43,8 @@ def save_file(
     """
     # These stay alive until the file is written.
     resolved = {name: _checked(name, tensor) for name, tensor in tensors.items()}
-    _refuse_shared(resolved)
+    for first, second in overlaps(resolved):
+        raise RuntimeError(f"{first!r} and {second!r} share memory; use save_model, or clone one of them")
     gpus = {Device.named(tensor.device) for tensor in resolved.values() if tensor.is_cuda}
     if len(gpus) > 1:
         raise ValueError("the tensors are on several GPUs; save a file for each")
@@ -60,9 +62,13 @@ def save_model(
     recipients: str | Iterable[str],
     metadata: Mapping[str, str] | None = None,
 ) -> None:
-    """Saves a model's state. Tied weights are saved once, under the first of their names."""
+    """Saves a model's state. Tied weights are saved under their first name, and a view of another is left out."""
     state = model.state_dict()
-    save_file({names[0]: state[names[0]].contiguous() for names in _tied(state)}, filename, recipients, metadata)
+    distinct = {names[0]: state[names[0]] for names in tied(state)}
+    left_out = views(distinct, distinct)
+    tensors = {name: tensor.contiguous() for name, tensor in distinct.items() if name not in left_out}
+    tensors |= {name: tensors[name].clone() for _, name in overlaps(tensors)}
+    save_file(tensors, filename, recipients, metadata)
 
 
 def load_model(
@@ -76,9 +82,12 @@ def load_model(
 ) -> tuple[list[str], list[str]]:
     """Decrypts on the device, and copies into the model. Returns the missing names and the unexpected ones."""
     loaded = load_file(filename, identity, device, storage_options=storage_options)
-    for names in _tied(model.state_dict()):
+    state = model.state_dict()
+    for names in tied(state):
         if present := [name for name in names if name in loaded]:
             loaded.update({name: loaded[present[0]] for name in names if name not in present})
+    # A view gets its values when its owner does, so it is only copied onto itself.
+    loaded |= {name: state[name] for name in views(state, loaded) if name not in loaded}
     missing, unexpected = model.load_state_dict(loaded, strict)
     return missing, unexpected
 
@@ -141,23 +150,3 @@ def _checked(name: str, tensor: object) -> torch.Tensor:
     if not (tensor.is_cuda or tensor.is_cpu) or (tensor.nbytes and not tensor.data_ptr()):
         raise ValueError(f"{name!r} has no data of its own on the host or on a CUDA device")
     return tensor.detach().resolve_conj().resolve_neg()
-
-
-def _refuse_shared(tensors: Mapping[str, torch.Tensor]) -> None:
-    # The host and the GPUs have one address space.
-    end, previous = 0, ""
-    for name, tensor in sorted(tensors.items(), key=lambda item: item[1].data_ptr()):
-        if not tensor.nbytes:
-            continue
-        if tensor.data_ptr() < end:
-            raise RuntimeError(f"{previous!r} and {name!r} share memory; use save_model, or clone one of them")
-        end, previous = tensor.data_ptr() + tensor.nbytes, name
-
-
-def _tied(state: Mapping[str, torch.Tensor]) -> list[list[str]]:
-    """Groups the names that are the same view of the same memory."""
-    groups: dict[object, list[str]] = {}
-    for name, tensor in state.items():
-        view = (tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride()) if tensor.data_ptr() else name
-        groups.setdefault(view, []).append(name)
-    return list(groups.values())

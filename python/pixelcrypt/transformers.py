@@ -18,7 +18,6 @@ from pixelcrypt.torch import _torch_dtype
 
 __all__ = ["from_pretrained"]
 
-_WEIGHTS = ("model.safetensors.age", "model.safetensors.index.json")
 _CONFIG, _GENERATION_CONFIG = "config.json", "generation_config.json"
 
 
@@ -28,6 +27,8 @@ def from_pretrained(
     device: DeviceLike = "cuda",
     *,
     model_class: type[Any] | None = None,
+    subfolder: str = "",
+    variant: str | None = None,
     storage_options: StorageOptions = None,
     **options: Any,  # noqa: ANN401
 ) -> Any:  # noqa: ANN401
@@ -41,13 +42,18 @@ def from_pretrained(
     target = Device.named(device)
     location = locate(folder, storage_options)
     label = location.name if is_url(folder) else os.fspath(folder)
-    weights = next((name for name in _WEIGHTS if location.child(name).exists()), None)
+    if subfolder:
+        location = location.child(subfolder)
+    infix = f".{variant}" if variant else ""
+    names = (f"model{infix}.safetensors.age", f"model.safetensors.index{infix}.json")
+    weights = next((place for place in map(location.child, names) if place.exists()), None)
     if weights is None:
-        raise FileNotFoundError(f"the folder {label!r} has neither {' nor '.join(_WEIGHTS)}")
+        searched = os.path.join(label, subfolder) if subfolder else label
+        raise FileNotFoundError(f"the folder {searched!r} has neither {' nor '.join(names)}")
 
     with (
         tempfile.TemporaryDirectory() as configs,
-        safe_open(os.path.join(folder, weights), identity, "pt", str(target), storage_options=storage_options) as file,
+        safe_open(weights, identity, "pt", str(target)) as file,
     ):
         # transformers reads only local folders, and would take any other name for a hub's.
         _copy(location.child(_CONFIG), configs)

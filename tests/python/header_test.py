@@ -5,6 +5,7 @@ import pytest
 
 import pixelcrypt
 from header_harness import SEED, check_header, parse
+from pixelcrypt._header import read_header
 from tensors import with_header
 
 pytestmark = pytest.mark.host
@@ -23,7 +24,8 @@ HOSTILE = [
     (with_header(b'{"a":NaN}'), "not a JSON object"),
     (with_header(b"[" * 1_000_000), "not a JSON object"),
     (with_header(b'{"a":' + b"9" * 1_000_000 + b"}"), "not a JSON object"),
-    (with_header(b"[" + b"[]," * 2_000_001 + b"0]"), "4,000,000 values"),
+    (with_header(b"[" + b"[]," * 1_200_001 + b"0]"), "2,400,000 names and values"),
+    (with_header(b"{" + b'"":0,' * 1_200_001 + b"}"), "2,400,000 names and values"),
     (with_header(b'{"a":1,"a":2}'), "repeats a name"),
     (with_header({"__metadata__": {"a": 1}}), "metadata"),
     (with_header({"a": 1}), "malformed"),
@@ -52,6 +54,11 @@ def test_a_hostile_header_is_refused_before_a_tensor_is_allocated(age, me, path,
     monkeypatch.setattr("torch.empty", lambda *_, **__: pytest.fail("a tensor was allocated"))
     with pytest.raises(pixelcrypt.FormatError, match=re.escape(text)):
         pixelcrypt.torch.load_file(age.encrypt(plaintext, path), me, "cpu")
+
+
+def test_a_large_header_is_refused_unread():
+    with pytest.raises(pixelcrypt.FormatError, match="over 32,000,000 bytes"):
+        read_header(lambda offset, _: {0: (32_000_001).to_bytes(8, "little")}[offset], 1 << 30)
 
 
 def test_every_truncation_is_refused():

@@ -1,3 +1,4 @@
+import errno
 import os
 import resource
 import signal
@@ -84,6 +85,38 @@ def test_tied_weights_are_saved_once(age, me, device, path):
         assert_same(model.state_dict(), saved.state_dict(), device)
 
 
+@pytest.mark.host
+@pytest.mark.parametrize(
+    ("parts", "saved_names"),
+    [
+        (lambda w: {"row": w[1], "whole": w, "column": w[:, 2], "transposed": w.T}, ["whole"]),
+        (lambda w: {"top": w[:3], "bottom": w[2:], "row": w[3]}, ["bottom", "top"]),
+        (lambda w: {"even": w[:, ::2], "odd": w[1, 1::2]}, ["even", "odd"]),
+    ],
+)
+def test_buffers_that_are_views(age, me, path, parts, saved_names):
+    def module(whole):
+        made = torch.nn.Module()
+        for name, part in parts(whole).items():
+            made.register_buffer(name, part)
+        return made
+
+    saved, loaded = module(torch.arange(1.0, 17).reshape(4, 4)), module(torch.zeros(4, 4))
+    pixelcrypt.torch.save_model(saved, path, age.recipient)
+    assert sorted(safetensors.torch.load(age.decrypt(path))) == saved_names
+    assert pixelcrypt.torch.load_model(loaded, path, me, device="cpu") == ([], [])
+    assert [each.tolist() for each in loaded.buffers()] == [each.tolist() for each in saved.buffers()]
+
+    pixelcrypt.torch.save_file({}, path, age.recipient)
+    assert pixelcrypt.torch.load_model(loaded, path, me, False, "cpu") == (list(saved.state_dict()), [])
+
+
+@pytest.mark.host
+def test_an_identity_is_not_a_recipient(me, path):
+    with pytest.raises(TypeError, match=r"identity\.recipient, not Identity"):
+        pixelcrypt.torch.save_file({}, path, me)
+
+
 SQUARE = torch.ones(4, 4)
 
 
@@ -124,10 +157,11 @@ def test_a_failed_write_loses_nothing(age, device, path):
     assert signal.getsignal(signal.SIGXFSZ) == signal.SIG_IGN
     resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 23, limits[1]))
     try:
-        with pytest.raises(OSError, match="too large"):
+        with pytest.raises(OSError, match="too large") as raised:
             pixelcrypt.torch.save_file(tensors, path, age.recipient)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (raised.value.errno, raised.value.filename) == (errno.EFBIG, str(path))
     assert (os.listdir(path.parent), path.read_text()) == ([path.name], "earlier")
 
 

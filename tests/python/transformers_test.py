@@ -80,6 +80,14 @@ def test_options_and_a_config_without_a_dtype_or_class(age, me, device, tmp_path
         assert_same_model(model, plain, device, model_class, **options)
 
 
+@pytest.mark.host
+def test_a_subfolder_and_a_variant(age, me, tmp_path):
+    plain, folder = save_both(age, tmp_path, transformers.LlamaConfig(**SMALL))
+    (folder / "model.safetensors.age").rename(folder / "model.v.safetensors.age")
+    model = pixelcrypt.transformers.from_pretrained(tmp_path, me, "cpu", subfolder=folder.name, variant="v")
+    assert_same_model(model, plain, "cpu")
+
+
 def test_a_bad_folder_gives_no_model(age, me, device, tmp_path):
     plain, folder = save_both(age, tmp_path, transformers.MixtralConfig(**SMALL, num_local_experts=40))
     with pytest.raises(FileNotFoundError, match=r"model\.safetensors\.age"):
