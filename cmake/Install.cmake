@@ -44,7 +44,7 @@ write_basic_package_version_file(pixelcrypt-config-version.cmake COMPATIBILITY S
 install(FILES ${PROJECT_BINARY_DIR}/pixelcrypt-config-version.cmake DESTINATION ${package_folder} ${development})
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES LICENSE NOTICE README.md TYPE DOC COMPONENT pixelcrypt-doc)
+  install(FILES CHANGELOG.md LICENSE NOTICE README.md TYPE DOC COMPONENT pixelcrypt-doc)
   install(DIRECTORY docs examples TYPE DOC COMPONENT pixelcrypt-doc PATTERN CMakeLists.txt EXCLUDE)
 endif()
 
