@@ -61,6 +61,7 @@ ByteView requireBox(ByteView parent, std::string_view path) {
   return *found;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it goes only as deep as the path
 Bytes withBox(ByteView parent, std::string_view path, ByteView body) {
   const std::string_view type = path.substr(0, 4);
   Bytes edited;

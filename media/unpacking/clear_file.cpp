@@ -66,12 +66,11 @@ void ClearWriter::leaveOut(const std::string& what) {
       fmt::format("left out: {}, which {} cannot hold{}", what, container_.name(), container_.advice()));
 }
 
-void ClearWriter::addTrack(const TrackInfo& info, Track& track, int64_t origin) {
-  track.sourceIndex = info.sourceIndex.value_or(0);
-  if (container_.isMp4() && mp4::hasKeptBoxes(info)) {
-    append(track.keptBoxes, extradataOf(*info.parameters));
-    return addTrack(mp4::standInFor(info), track, origin);
-  }
+void ClearWriter::addTrack(const TrackInfo& given, Track& track, int64_t origin) {
+  track.sourceIndex = given.sourceIndex.value_or(0);
+  const bool usesStandIn = container_.isMp4() && mp4::hasKeptBoxes(given);
+  if (usesStandIn) append(track.keptBoxes, extradataOf(*given.parameters));
+  const TrackInfo info = usesStandIn ? mp4::standInFor(given) : given.copy();
   // The MP4 muxer refuses a track of time codes, but makes one from the video's tag.
   if (container_.name() == "mp4" && info.parameters->codec_tag == MKTAG('t', 'm', 'c', 'd')) return;
   if (!container_.holds(info)) {

@@ -15,8 +15,8 @@ struct Writing : Sandbox {
   pxc_status open(const std::string& name, std::vector<const char*> recipients = {}, bool hasKey = true) {
     const std::string file = path(name);
     const std::string key = path("key");
-    const pxc_writer_options options{sizeof options, file.c_str(), hasKey ? key.c_str() : nullptr, "A private title",
-                                     recipients.data(), recipients.size()};
+    const pxc_writer_options options{sizeof options,    file.c_str(),      hasKey ? key.c_str() : nullptr,
+                                     "A private title", recipients.data(), recipients.size()};
     pxc_writer* made = nullptr;
     const pxc_status status = pxc_writer_create(&options, &made);
     writer.reset(made);

@@ -217,8 +217,10 @@ TEST_CASE_FIXTURE(AgeCommands, "age and we open each other's identity files unde
   typing("pixelcrypt decrypt -i theirs -o first in.age", {{"passphrase of theirs", "words"}});
   typing("age -d -i ours -o second in.age", {{"Enter", "words"}});
   must("cmp first in && cmp second in");
-  must(fmt::format("pixelcrypt pack '{}' -o sealed -R me.pub", absolute(dataFile("media/plain.mp4")).native()));
-  CHECK(typing("pixelcrypt share sealed -o copy --key ours -R me.pub", {{"passphrase of ours", "words"}}).status == 0);
+  must(fmt::format("pixelcrypt pack '{}' -o sealed -R me.pub",
+                   absolute(dataFile("media/plain.mp4")).native()));
+  CHECK(typing("pixelcrypt share sealed -o copy --key ours -R me.pub", {{"passphrase of ours", "words"}})
+            .status == 0);
   // It is not asked for if another identity matches.
   must("setsid -w pixelcrypt decrypt -i theirs -i me in.age | cmp - in");
 }

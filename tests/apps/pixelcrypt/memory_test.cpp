@@ -44,7 +44,9 @@ struct Scanning : Sandbox {
 struct ScanningForRecipient : WithRecipients {
   ScanningForRecipient() {
     writeFootage("footage.y4m", {1280, 720}, 3);
-    must("pixelcrypt pack --codec jpeg footage.y4m -o - --key key | pixelcrypt share - -o sealed --key key -R ann.pub");
+    must(
+        "pixelcrypt pack --codec jpeg footage.y4m -o - --key key | pixelcrypt share - -o sealed --key key -R "
+        "ann.pub");
     const Bytes ageFile = privateDataOf("sealed").ageFile;
     write("block", ageFile);
     needles = needlesFor(HostOpening(path("sealed"), hex(kKey)));
@@ -61,8 +63,9 @@ struct ScanningForRecipient : WithRecipients {
 
     const age::X25519Stanza& stanza = input.stanzas().x25519.at(0);
     const Bytes shared = reference::x25519(identity, stanza.share);
-    const Bytes wrapKey = reference::hkdf(shared, stanza.salt(age::parseRecipientsFile(read("ann.pub")).at(0)),
-                                          viewOf(age::X25519Stanza::kInfo), 32);
+    const Bytes wrapKey =
+        reference::hkdf(shared, stanza.salt(age::parseRecipientsFile(read("ann.pub")).at(0)),
+                        viewOf(age::X25519Stanza::kInfo), 32);
     Bytes fileKey(stanza.body.begin(), stanza.body.begin() + age::kFileKeySize);
     reference::Encryptor("chacha20-poly1305", wrapKey, Bytes(12)).update(fileKey);
     needles.addKey("shared secret", shared);
@@ -119,15 +122,16 @@ TEST_CASE_FIXTURE(Scanning, "on a software GPU, only the user's key is gone" *
   CHECK(findingsIn(kPausedPlayer) == "derived key, jpeg data, pixel row, round key");
 }
 
-TEST_CASE_FIXTURE(ScanningForRecipient, "on a discrete GPU, a recipient's player has no keys or plaintext in memory" *
-                                doctest::test_suite("apps/pixelcrypt/memory:recipient")) {
+TEST_CASE_FIXTURE(ScanningForRecipient,
+                  "on a discrete GPU, a recipient's player has no keys or plaintext in memory" *
+                      doctest::test_suite("apps/pixelcrypt/memory:recipient")) {
   if (!onDiscreteGpu()) skipSuite("there is no discrete GPU");
   CHECK(findingsInPlayer() == "");
 }
 
 // The pipe stays open, so age waits for the file's end with all of its keys in memory.
 TEST_CASE_FIXTURE(ScanningForRecipient, "the same search finds the identity and the file key in age" *
-                                doctest::test_suite("apps/pixelcrypt/memory:recipient-control")) {
+                                            doctest::test_suite("apps/pixelcrypt/memory:recipient-control")) {
   need({"age"});
   const auto process = start("exec age -d -i ann < <(cat block; sleep 600)");
   const Findings held = {"file key", "identity", "identity text", "payload key", "shared secret", "wrap key"};
@@ -135,7 +139,7 @@ TEST_CASE_FIXTURE(ScanningForRecipient, "the same search finds the identity and 
 }
 
 TEST_CASE_FIXTURE(ScanningForRecipient, "on a software GPU, the search finds a recipient's stream keys" *
-                                doctest::test_suite("apps/pixelcrypt/memory:software")) {
+                                            doctest::test_suite("apps/pixelcrypt/memory:software")) {
   if (onDiscreteGpu() || !must("pixelcrypt devices").says("(software), chosen"))
     skipSuite("the GPU is not software");
   CHECK(findingsInPlayer() == "derived key, jpeg data, pixel row, round key");

@@ -17,7 +17,8 @@ struct WithRecipients : Sandbox {
 
   PrivateData privateDataOf(const std::string& name) const {
     const media::Input input = media::openInput(media::Location(path(name)), "matroska");
-    WireReader reader(media::extradataOf(*input->streams[0]->codecpar), PXC_ERROR_FORMAT, "it has no recipients");
+    WireReader reader(media::extradataOf(*input->streams[0]->codecpar), PXC_ERROR_FORMAT,
+                      "it has no recipients");
     return {reader.lengthPrefixed<uint32_t>(), reader.lengthPrefixed<uint32_t>()};
   }
 };

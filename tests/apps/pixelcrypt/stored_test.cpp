@@ -35,7 +35,8 @@ TEST_CASE_FIXTURE(Sandbox,
   engine();
   need({"ffmpeg"});
   const auto unpack = [&](const char* file, const char* key) {
-    must(fmt::format("pixelcrypt unpack '{0}/{1}' --key '{0}/{2}' -o clear.mkv", absolute(dataFile("stored")).native(), file, key));
+    must(fmt::format("pixelcrypt unpack '{0}/{1}' --key '{0}/{2}' -o clear.mkv",
+                     absolute(dataFile("stored")).native(), file, key));
   };
   SUBCASE("with a key file") { unpack("version-2.sealed", "version-1.key"); }
   SUBCASE("for a recipient") { unpack("recipients.sealed", "recipients.identity"); }
