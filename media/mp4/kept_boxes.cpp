@@ -1,5 +1,6 @@
 #include "media/mp4/kept_boxes.h"
 
+#include "codec/nal_codec.h"
 #include "media/mp4/headers.h"
 #include "media/mp4/movie.h"
 
@@ -65,7 +66,10 @@ void keepBoxes(const media::Input& input, const media::Location& location, media
     if (index == sourceIndices.end()) continue;
     AVCodecParameters& parameters = *streams[index->second]->codecpar;
     if (isUnknownData(parameters)) media::setExtradata(parameters, boxesToKeep(box.body, sourceIndices));
-    if (index->second != video.sourceIndex || !hasOneSampleEntry(box.body)) continue;
+    // Older codecs' entries may have a palette among their boxes.
+    if (index->second != video.sourceIndex || findNalCodec(video.codecName()) == nullptr ||
+        !hasOneSampleEntry(box.body))
+      continue;
     const Box entry = firstSampleEntry(box.body);
     if (!boxesInVisualEntry(entry.body).empty())
       video.sideData.push_back({media::SideData::kSampleEntry, boxOf(entry.type, {entry.body})});

@@ -53,6 +53,12 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, const 
   for (const auto& [index, add] : additions) add();
   Options options;
   for (const std::string& what : addTagsAndChapters(muxer_, options, container_, contents)) leaveOut(what);
+  if (container_.isMp4()) {
+    // These let `restoreBoxes` find each stream's track.
+    for (AVStream* stream : std::span(muxer_.context().streams, muxer_.context().nb_streams))
+      stream->id = stream->index + 1;
+    options.set("use_stream_ids_as_track_ids", "1");
+  }
   muxer_.start(options);
   for (const auto& [stream, bytes] : covers) {
     const Packet packet = packetOf(bytes);
@@ -90,6 +96,10 @@ void ClearWriter::addTrack(const TrackInfo& given, Track& track, int64_t origin)
   }
   track.writer = std::make_unique<TrackWriter>(muxer_, container_,
                                                track.conversion ? track.conversion->info() : info, origin);
+  noteSideData(info, track);
+}
+
+void ClearWriter::noteSideData(const TrackInfo& info, Track& track) {
   if (container_.isMp4() && baseTagOf(info.parameters->codec_tag) != 0)
     track.dolbyVisionTag = info.parameters->codec_tag;
   if (appearanceOf(info).orientation != 0 && !container_.isMp4() &&
@@ -137,20 +147,21 @@ Bytes ClearWriter::Track::edited(Bytes trak, const std::map<uint32_t, uint32_t>&
   return writer->needsEditList() ? writer->withEditList(trak) : trak;
 }
 
-// The muxer writes the tracks in the streams' order, and then its own. A cover, or a stream with no packet,
-// has none.
+// The muxer leaves out most tracks that have no packet, and adds some of its own.
 void ClearWriter::restoreBoxes() const {
-  std::map<int, const Track*> written;
+  std::map<uint32_t, const Track*> byId;
   for (const Track& track : tracks_) {
-    if (track.writer && track.writer->stream().nb_frames > 0) written[track.writer->stream().index] = &track;
+    if (track.writer) byId[track.writer->stream().id] = &track;
   }
   editTracks(url_, [&](std::vector<Bytes>& traks) {
     std::map<uint32_t, uint32_t> trackIds;
-    for (size_t next = 0; const auto& [stream, track] : written)
-      trackIds[track->sourceIndex] = mp4::idOfTrack(traks.at(next++));
-    for (auto trak = traks.begin(); const auto& [stream, track] : written) {
-      *trak = track->edited(std::move(*trak), trackIds);
-      ++trak;
+    for (const Bytes& trak : traks) {
+      if (const auto found = byId.find(mp4::idOfTrack(trak)); found != byId.end())
+        trackIds[found->second->sourceIndex] = found->first;
+    }
+    for (Bytes& trak : traks) {
+      if (const auto found = byId.find(mp4::idOfTrack(trak)); found != byId.end())
+        trak = found->second->edited(std::move(trak), trackIds);
     }
   });
 }

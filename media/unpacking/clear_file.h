@@ -35,7 +35,9 @@ class ClearWriter {
     Bytes edited(Bytes trak, const std::map<uint32_t, uint32_t>& trackIds) const;
   };
 
-  void addTrack(const TrackInfo& info, Track& track, int64_t origin);
+  void addTrack(const TrackInfo& given, Track& track, int64_t origin);
+  // Notes what `restoreBoxes` will add, and what this container loses.
+  void noteSideData(const TrackInfo& info, Track& track);
   void restoreBoxes() const;
   void leaveOut(const std::string& what);
 
