@@ -1,6 +1,8 @@
 // A pxc_player as an application holds one.
 #pragma once
 
+#include <algorithm>
+
 #include <pixelcrypt/player.h>
 
 #include "tests/support/video/film.h"
