@@ -14,6 +14,13 @@ void Permission::require(const std::string& cause, std::string_view remedy) {
   risks_.push_back(cause);
 }
 
+void Permission::checkWindow(const pxc_engine* engine, std::string_view detour) {
+  if (detour.empty()) return;
+  require(fmt::format("pictures may cross system RAM on their way from {} to the screen, because {}",
+                      query(pxc_engine_get_info, engine).device, detour),
+          "Use a local display whose monitors are all on that GPU");
+}
+
 // The engine holds no key yet, so nothing is at risk before this refuses it.
 EngineHandle Permission::admit(EngineHandle engine) {
   const auto info = query(pxc_engine_get_info, engine.get());

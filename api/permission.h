@@ -13,8 +13,8 @@ class Permission {
 
   // Throws PXC_ERROR_UNPROTECTED with the cause and the remedy, unless permission is given.
   void require(const std::string& cause, std::string_view remedy);
-  // Records a risk that has been permitted elsewhere.
-  void note(std::string risk) { risks_.push_back(std::move(risk)); }
+  // Requires permission if there is a reason why a window's pictures may leave the engine's GPU.
+  void checkWindow(const pxc_engine* engine, std::string_view detour);
   // These require permission if the device is unprotected.
   EngineHandle openEngine();
   EngineHandle openEngine(const pxc_vulkan_device& device);

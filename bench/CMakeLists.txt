@@ -6,7 +6,7 @@ add_executable(pixelcrypt-bench
   paper_tables.cpp plain_aes.cpp run.cpp selection.cpp sizes.cpp video.cpp workload.cpp vault/daemon_process.cpp
   vault/suite.cpp vault/workloads.cpp vulkan/mobile.cpp vulkan/paper_kernel.cpp vulkan/testbed.cpp vulkan/tune.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE
-  pxc_age_host pxc_app_common pxc_bench_statistics pxc_vault_algorithms pxc_vault_client pxc_video_oracles nlohmann_json::nlohmann_json)
+  pxc_age_host pxc_app_common pxc_bench_statistics pxc_clock_hold pxc_vault_algorithms pxc_vault_client pxc_video_oracles nlohmann_json::nlohmann_json)
 add_dependencies(pixelcrypt-bench pixelcrypt-program pixelcrypt-vault)
 # The study's unsafe shader is built only into the benchmark.
 pixelcrypt_compile_shader(pixelcrypt-bench paper_ecb ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/paper_ecb.comp)

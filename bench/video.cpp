@@ -105,7 +105,7 @@ void measureForms(Run& run, const vk::Device& device) {
   const Result atRest = {kResting, kClipFrames / medianOf(resting), "frames/s"};
 
   // This measures playback as with --headless. The forms take turns, so that all run at the same clocks.
-  app::ClockHold clocks(device, {});
+  app::ClockHold clocks(device.handles(), {});
   if (clocks.isHolding()) fmt::print("  with a CUDA context holding the clocks up\n");
   std::array<std::array<double, kClipRepeats>, kForms.size()> seconds{};
   for (int turn = 0; turn < kClipRepeats; ++turn) {
@@ -134,7 +134,7 @@ void measureH265(Run& run, const vk::Device& device, const H265Stream& stream, P
   path.check(clear, wanted, stream.name);
   path.check(encrypted, wanted, stream.protectedName);
 
-  const app::ClockHold clocks(device, {});
+  const app::ClockHold clocks(device.handles(), {});
   const auto secondsFor = [&](auto& clip) {
     return secondsOf([&] { path.play(clip, [&](const auto& shown) { colour.convert(shown.planes); }); });
   };

@@ -3,18 +3,13 @@
 
 #include <vector>
 
+#include "base/size.h"
 #include "engine/backend.h"
 
 namespace pxc {
 
 constexpr uint32_t kMaxPictureSide = 8192;
 constexpr uint32_t kMaxShownSide = 16384;
-
-struct Size {
-  uint32_t width = 0;
-  uint32_t height = 0;
-  bool operator==(const Size&) const = default;
-};
 
 struct Point {
   uint32_t x = 0;

@@ -18,7 +18,7 @@ inline constexpr size_t kReleasedSize<pxc_player_image> = 48;
 template <>
 inline constexpr size_t kReleasedSize<pxc_player_info> = 56;
 template <>
-inline constexpr size_t kReleasedSize<pxc_player_options> = 56;
+inline constexpr size_t kReleasedSize<pxc_player_options> = 64;
 template <>
 inline constexpr size_t kReleasedSize<pxc_player_source> = 56;
 template <>

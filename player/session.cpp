@@ -59,10 +59,11 @@ EngineHandle Session::openEngine(const media::ProtectedFile& file, const pxc_pla
   } else if (options.device == nullptr && video == vk::Video::Wanted) {
     device_ = vk::Device::forVideo();
   }
-  if (device_) return permission_.openEngine(device_->handles());
-  EngineHandle engine = options.device != nullptr ? permission_.openEngine(copyStruct(*options.device))
-                                                  : permission_.openEngine();
-  device_ = std::make_unique<vk::Device>(query(pxc_engine_get_vulkan, engine.get()));
+  const pxc_vulkan_device* given = device_ ? &device_->handles() : options.device;
+  EngineHandle engine =
+      given != nullptr ? permission_.openEngine(copyStruct(*given)) : permission_.openEngine();
+  if (!device_) device_ = std::make_unique<vk::Device>(query(pxc_engine_get_vulkan, engine.get()));
+  if (options.window_detour != nullptr) permission_.checkWindow(engine.get(), options.window_detour);
   return engine;
 }
 

@@ -11,8 +11,11 @@ target_link_libraries(pxc_secret_input PUBLIC pxc_app_common pxc_key_file)
 # For the programs that have an engine and a window.
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET GLOBAL x11)
 add_library(pxc_app_windows STATIC
-  display_path.cpp dump.cpp glfw.cpp keys.cpp monitors.cpp swapchain.cpp vulkan_window.cpp)
+  display_path.cpp dump.cpp glfw.cpp keys.cpp monitors.cpp screen.cpp surface.cpp swapchain.cpp vulkan_window.cpp)
 target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common pxc_key_file glfw PkgConfig::X11)
+
+add_library(pxc_clock_hold STATIC clock_hold.cpp)
+target_link_libraries(pxc_clock_hold PUBLIC pxc_api pxc_app_common)
 
 add_library(pxc_key_input STATIC key_input.cpp)
 target_link_libraries(pxc_key_input PRIVATE pxc_age_host pxc_app_windows pxc_secret_input)

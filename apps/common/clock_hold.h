@@ -3,35 +3,24 @@
 // key or data. That costs power, so use it only for work that must run as fast as possible.
 #pragma once
 
-#include <condition_variable>
+#include <pixelcrypt/vulkan.h>
+
+#include <chrono>
 #include <thread>
 
-#include "api/owners.h"
-#include "vk/device.h"
+#include "base/owned.h"
 
 namespace pxc::app {
 
 class ClockHold : public NonCopyable {
  public:
   // The context opens after `delay`, so short work pays nothing.
-  ClockHold(const vk::Device& device, std::chrono::milliseconds delay) {
-    if (device.physical().properties.vendorID != vk::kNvidia) return;
-    thread_ = std::jthread([this, delay](const std::stop_token& stop) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any().wait_for(lock, stop, delay, [] { return false; });
-      if (!stop.stop_requested()) bestEffort([this] { engine_ = createEngine("cuda"); });
-    });
-  }
-
+  ClockHold(const pxc_vulkan_device& device, std::chrono::milliseconds delay);
   // Waits until the context has opened. Returns false if it could not be opened.
-  bool isHolding() {
-    if (thread_.joinable()) thread_.join();
-    return engine_ != nullptr;
-  }
+  bool isHolding();
 
  private:
-  EngineHandle engine_;
+  Owned<pxc_engine, pxc_engine_destroy> engine_;
   std::jthread thread_;
 };
 

@@ -35,7 +35,10 @@ std::string detourThroughX11() {
   return (has("DRI3") || has("NV-GLX")) && !has("VNC-EXTENSION") ? "" : "the display is a virtual one";
 }
 
+}  // namespace
+
 std::string detourFrom(const vk::PhysicalDevice& physical) {
+  if (physical.kind != DeviceKind::Discrete) return "";
   if (std::string detour = drawsThroughWayland() ? "" : detourThroughX11(); !detour.empty()) return detour;
   if (!physical.offers(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) return "its driver does not say which GPU it is";
   VkPhysicalDevicePCIBusInfoPropertiesEXT pci{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
@@ -43,25 +46,6 @@ std::string detourFrom(const vk::PhysicalDevice& physical) {
   vkGetPhysicalDeviceProperties2(physical.handle, &properties);
   return detourToMonitors(
       fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci.pciDomain, pci.pciBus, pci.pciDevice, pci.pciFunction));
-}
-
-}  // namespace
-
-void checkDisplayPath(const vk::Device& device, Permission& permission) {
-  const vk::PhysicalDevice& physical = device.physical();
-  if (physical.kind != DeviceKind::Discrete) return;
-  if (const std::string detour = detourFrom(physical); !detour.empty()) {
-    permission.require(
-        fmt::format("pictures may cross system RAM on their way from {} to the screen, because {}",
-                    physical.properties.deviceName, detour),
-        "Use a local display whose monitors are all on that GPU");
-  }
-}
-
-EngineHandle openEngineForWindow(const vk::Device& device, Permission& permission) {
-  EngineHandle engine = permission.openEngine(device.handles());
-  checkDisplayPath(device, permission);
-  return engine;
 }
 
 }  // namespace pxc::app

@@ -1,18 +1,13 @@
-// How the programs report risks, and tell the user to accept them.
+// How the programs tell the user to accept a risk.
 #pragma once
 
-#include "api/permission.h"
-#include "apps/common/terminal.h"
+#include <functional>
+
+#include "base/error.h"
 
 namespace pxc::app {
 
-using api::Permission;
-
-inline void reportToTerminal(api::Report kind, std::string_view message) {
-  (kind == api::Report::Notice ? say : warn)(message);
-}
-
-// Runs the work, and adds the flag that gives permission to a Permission's refusal.
+// Runs the work, and adds the flag that gives permission to a refusal.
 inline void withPermissionHint(const std::function<void()>& work) {
   try {
     work();

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "apps/common/terminal.h"
+#include "vk/device.h"
 
 namespace pxc::app {
 namespace {
@@ -31,27 +32,6 @@ VulkanWindow::VulkanWindow() {
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   window_ = openWindow(640, 360);
-}
-
-vk::Device VulkanWindow::deviceFor(VkSurfaceKHR surface, vk::Video video) const {
-  for (const vk::PhysicalDevice& physical : vk::physicalDevices(vulkan_.get(), video)) {
-    const auto presents = [&](uint32_t family) {
-      VkBool32 supported = VK_FALSE;
-      vkGetPhysicalDeviceSurfaceSupportKHR(physical.handle, family, surface, &supported);
-      return supported == VK_TRUE;
-    };
-    if (const auto family = physical.queueFamily(VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT, presents)) {
-      return {vulkan_, physical, *family, {VK_KHR_SWAPCHAIN_EXTENSION_NAME}, video};
-    }
-  }
-  fail(PXC_ERROR_UNAVAILABLE, "no Vulkan device can draw on this display; --headless works without one");
-}
-
-vk::Handle<VkSurfaceKHR> VulkanWindow::createSurface() const {
-  VkInstance instance = vulkan_.get();
-  VkSurfaceKHR surface = VK_NULL_HANDLE;
-  vk::check(glfwCreateWindowSurface(instance, window_.get(), nullptr, &surface), "draw in the window");
-  return {surface, [instance](VkSurfaceKHR owned) { vkDestroySurfaceKHR(instance, owned, nullptr); }};
 }
 
 void VulkanWindow::show(Size size, double share) {

@@ -1,9 +1,12 @@
 // A window that Vulkan draws in.
 #pragma once
 
+#include <pixelcrypt/vulkan.h>
+
+#include <string>
+
 #include "apps/common/glfw.h"
-#include "codec/picture.h"
-#include "vk/device.h"
+#include "base/size.h"
 
 namespace pxc::app {
 
@@ -12,22 +15,18 @@ class VulkanWindow : public NonCopyable {
   // The window starts hidden. Throws if there is no display.
   VulkanWindow();
 
-  vk::Handle<VkSurfaceKHR> createSurface() const;
-  // Returns the best device that can present to the surface.
-  vk::Device deviceFor(VkSurfaceKHR surface, vk::Video video) const;
+  const std::shared_ptr<VkInstance_T>& instance() const { return vulkan_; }
+  GLFWwindow* handle() const { return window_.get(); }
 
   // Shows the window at `size`, scaled down if needed to fit within `share` of the screen's width and height.
   void show(Size size, double share);
   void setTitle(const std::string& title);
   Size pixelSize() const;
 
- protected:
-  GLFWwindow* handle() const { return window_.get(); }
-
  private:
   // The instance is destroyed last, because closing an X display calls into NVIDIA's driver, which the
   // instance keeps loaded.
-  vk::Instance vulkan_;
+  std::shared_ptr<VkInstance_T> vulkan_;
   Glfw library_{"--headless works without one"};
   WindowHandle window_;
   std::string title_;

@@ -1,6 +1,8 @@
+#include "api/permission.h"
 #include "apps/common/display_path.h"
 #include "apps/common/dump.h"
 #include "apps/common/keys.h"
+#include "apps/common/permission.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-remote/commands.h"
 #include "apps/pixelcrypt-remote/signals.h"
@@ -85,8 +87,12 @@ bool handleSignal(Signals& signals, StreamReceiver& receiver) {
   return !Signals::meansStop(signal);
 }
 
+void reportToTerminal(api::Report kind, std::string_view message) {
+  (kind == api::Report::Notice ? app::say : app::warn)(message);
+}
+
 void viewHeadless(const ViewOptions& options, Connection& connection, Signals& signals) {
-  app::Permission permission(options.allowUnprotected, app::reportToTerminal);
+  api::Permission permission(options.allowUnprotected, reportToTerminal);
   const EngineHandle engine = permission.openEngine();
   permission.warnOfRisks();
   StreamReceiver receiver(options, engine.get(), connection);
@@ -100,8 +106,9 @@ void viewHeadless(const ViewOptions& options, Connection& connection, Signals& s
 void viewInWindow(const ViewOptions& options, Connection& connection, Signals& signals) {
   ViewerWindow window;
   Painter painter(window);
-  app::Permission permission(options.allowUnprotected, app::reportToTerminal);
-  const EngineHandle engine = app::openEngineForWindow(painter.device(), permission);
+  api::Permission permission(options.allowUnprotected, reportToTerminal);
+  const EngineHandle engine = permission.openEngine(painter.device().handles());
+  permission.checkWindow(engine.get(), app::detourFrom(painter.device().physical()));
   permission.warnOfRisks();
   StreamReceiver receiver(options, engine.get(), connection);
   bool isDrawn = true;

@@ -96,11 +96,13 @@ typedef struct pxc_player_options {
   uint32_t audio_rate;
   uint32_t audio_channels;
   int64_t audio_latency; /* the audio device's delay beyond one buffer; at most 10 seconds */
+  /* The library cannot see your window. If its pictures may cross system RAM, say why, as in "the display is
+   * remote". NULL or "" says that they do not. */
+  const char* window_detour;
 } pxc_player_options;
 
-/* `options` may be NULL. Without PXC_ALLOW_UNPROTECTED, a GPU that shares system RAM and decoding on the CPU
- * fail with PXC_ERROR_UNPROTECTED; a later update may too, if the stream changes. The library cannot see how
- * your window reaches the screen.
+/* `options` may be NULL. Without PXC_ALLOW_UNPROTECTED, a GPU that shares system RAM, decoding on the CPU
+ * and a window's detour fail with PXC_ERROR_UNPROTECTED; a later update may too, if the stream changes.
  *
  * The keys are used up once the options are found well formed. After any later failure, such as a wrong key
  * or a track that is not there, the player can only be destroyed. */

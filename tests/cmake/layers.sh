@@ -30,5 +30,6 @@ cuda engine/backend.h vk/device.h gl/backend.h codec/picture.h
 vk codec/picture.h cuda/backend.h gl/backend.h frames/message.h
 api frames/message.h media/ffmpeg.h apps/common/program.h tests/oracles/reference.h
 media codec/picture.h vk/device.h api/handles.h
+apps/pixelcrypt/player apps/common/screen.h vk/device.h api/owners.h codec/picture.h engine/backend.h player/session.h
 vault/client vault/protocol/key.h vault/daemon/daemon.h engine/backend.h
 END

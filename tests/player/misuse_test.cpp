@@ -95,6 +95,21 @@ TEST_CASE("an unprotected GPU is refused, or else reported once") {
   CHECK(std::ranges::count_if(allowed.messages, isRisk) == (onDiscreteGpu() ? 0 : 1));
 }
 
+TEST_CASE("a window's detour is refused, or else reported with the other risks") {
+  const Playing allowed;
+  CHECK(allowed.start({.flags = PXC_ALLOW_UNPROTECTED, .window_detour = "the display is remote"}) == PXC_OK);
+  REQUIRE(allowed.messages.size() == 1);
+  CHECK(allowed.messages[0].first == PXC_PLAYER_RISK);
+  CHECK(allowed.messages[0].second.ends_with("to the screen, because the display is remote"));
+
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment
+  unsetenv("PIXELCRYPT_ALLOW_UNPROTECTED");
+  CHECK(Playing().start({.window_detour = "the display is remote"}) == PXC_ERROR_UNPROTECTED);
+  setenv("PIXELCRYPT_ALLOW_UNPROTECTED", "1", 1);
+  // NOLINTEND(concurrency-mt-unsafe)
+  CHECK(playerErrorSays(onDiscreteGpu() ? "the display is remote" : "Use a discrete GPU"));
+}
+
 TEST_SUITE_END();
 
 }  // namespace pxc::test

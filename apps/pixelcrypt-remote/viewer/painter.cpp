@@ -6,25 +6,21 @@
 
 namespace pxc::remote {
 
-Painter::Painter(const app::VulkanWindow& window)
-    : window_(window),
-      surface_(window.createSurface()),
-      device_(window.deviceFor(surface_.get(), vk::Video::Unused)),
-      commands_(device_),
-      cursor_(device_),
-      swapchain_(device_, surface_.get()) {}
+Painter::Painter(const app::VulkanWindow& window) : surface_(window, vk::Video::Unused), cursor_(device()) {}
 
 void Painter::take(const pxc_vulkan_desktop& desktop, const pxc_desktop_state& state) {
-  commands_.begin();
-  vk::recordImageCopy(device_, commands_, pictureIn(desktop), picture_);
-  cursor_.record(commands_, desktop, state, *picture_);
-  commands_.submitAndWait();
+  vk::Commands& commands = surface_.commands();
+  commands.begin();
+  vk::recordImageCopy(device(), commands, pictureIn(desktop), picture_);
+  cursor_.record(commands, desktop, state, *picture_);
+  commands.submitAndWait();
 }
 
 bool Painter::draw() {
   if (!picture_) return true;
-  return swapchain_.show(commands_, window_.pixelSize(), [&](VkImage target, Size size) {
-    vk::recordBlit(device_, commands_, picture_->asPicture(), target, vk::fitted(picture_->size(), size));
+  return surface_.show([&](VkImage target, Size size) {
+    vk::recordBlit(device(), surface_.commands(), picture_->asPicture(), target,
+                   vk::fitted(picture_->size(), size));
   });
 }
 

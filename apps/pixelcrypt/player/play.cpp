@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "apps/common/clock_hold.h"
-#include "apps/common/display_path.h"
 #include "apps/common/dump.h"
+#include "apps/common/permission.h"
 #include "apps/pixelcrypt/player/player.h"
 
 namespace pxc::app {
@@ -50,8 +50,7 @@ void playHeadless(const PlayOptions& options) {
   video.start({.flags = PXC_PLAYER_UNTIMED});
   FrameSink sink(options, video);
   std::optional<ClockHold> clocks;
-  if (video.info().wants_video_decoder != 0)
-    clocks.emplace(vk::Device(video.device()), std::chrono::milliseconds(1500));
+  if (video.info().wants_video_decoder != 0) clocks.emplace(video.device(), std::chrono::milliseconds(1500));
 
   pxc_player_state state = video.state();
   Progress progress("playing", static_cast<double>(state.duration) / 1e6, "seconds");
@@ -65,19 +64,20 @@ void playHeadless(const PlayOptions& options) {
 void playInWindow(const PlayOptions& options) {
   // The video's header chooses the device, which must then outlive the video.
   std::optional<Window> window;
-  std::optional<Presenter> presenter;
+  std::optional<Screen> screen;
   Video video(options);
   const pxc_player_info info = video.info();
-  presenter.emplace(window.emplace(), info.wants_video_decoder != 0 ? vk::Video::Wanted : vk::Video::Unused);
-  checkDisplayPath(presenter->device(), video.permission());
-  video.start({.device = &presenter->device().handles(),
+  const std::string detour = screen.emplace(window.emplace(), info.wants_video_decoder != 0).detour();
+  video.start({.device = &screen->device(),
                .audio_rate = AudioOutput::kRate,
-               .audio_channels = AudioOutput::kChannels});
+               .audio_channels = AudioOutput::kChannels,
+               .window_detour = detour.c_str()});
   if (options.paused) checkPlayer(pxc_player_pause(video.handle(), 1));
   FrameSink sink(options, video);
   window->show({info.width, info.height + kBarHeight}, 0.9);
 
-  Player(video, *window, *presenter).run([&](const pxc_player_state& state) {
+  Presenter presenter(*window, *screen);
+  Player(video, *window, presenter).run([&](const pxc_player_state& state) {
     sink.accept(state);
     return !sink.isFull();
   });

@@ -1,7 +1,7 @@
-// Draws the window, on a Vulkan device that it creates and the engine shares. No pixel comes to the host.
+// Draws the picture and the controls.
 #pragma once
 
-#include "apps/common/swapchain.h"
+#include "apps/common/screen.h"
 #include "apps/pixelcrypt/player/video.h"
 #include "apps/pixelcrypt/player/window.h"
 
@@ -18,25 +18,18 @@ struct Controls {
 
 class Presenter : public NonCopyable {
  public:
-  Presenter(Window& window, vk::Video video);
+  Presenter(const Window& window, Screen& screen) : window_(window), screen_(screen) {}
 
-  const vk::Device& device() const { return device_; }
   // Returns false if the draw must be retried.
   bool draw(const Video& video, const Controls& controls);
-  void checkWindow() { swapchain_.checkWindow(); }
+  void checkWindow() { screen_.checkWindow(); }
 
  private:
-  void drawGauge(VkImage target, VkRect2D area, double fraction);
-  void drawBar(VkImage target, Size size, const Controls& controls);
+  void drawGauge(VkRect2D area, double fraction);
+  void drawBar(Size size, const Controls& controls);
 
-  Window& window_;
-  vk::Handle<VkSurfaceKHR> surface_;
-  vk::Device device_;
-  vk::Commands commands_;
-  vk::Image emptyColour_;
-  vk::Image filledColour_;
-  vk::Image markColour_;
-  Swapchain swapchain_;
+  const Window& window_;
+  Screen& screen_;
 };
 
 }  // namespace pxc::app

@@ -25,18 +25,19 @@ int32_t trackChoice(std::optional<int32_t> flag) {
   return flag == 0 ? PXC_TRACK_NONE : flag.value_or(PXC_TRACK_DEFAULT);
 }
 
+void printMessage(void* /*user*/, pxc_player_message_kind kind, const char* text) {
+  (kind == PXC_PLAYER_NOTICE ? say : warn)(text);
+}
+
 }  // namespace
 
 void checkPlayer(pxc_status status) {
   if (status != PXC_OK) throw Error(status, pxc_player_error_message());
 }
 
-Video::Video(const PlayOptions& options)
-    : options_(options), permission_(options.allowUnprotected, reportToTerminal) {
-  const pxc_player_source source{.struct_size = sizeof source,
-                                 .location = options.files.input.c_str(),
-                                 .message = onMessage,
-                                 .user = this};
+Video::Video(const PlayOptions& options) : options_(options) {
+  const pxc_player_source source{
+      .struct_size = sizeof source, .location = options.files.input.c_str(), .message = printMessage};
   pxc_player* opened = nullptr;
   checkPlayer(pxc_player_open(&source, &opened));
   player_.reset(opened);
@@ -46,12 +47,6 @@ Video::Video(const PlayOptions& options)
   start_ = startOf(options, info().duration);
 }
 
-void Video::onMessage(void* self, pxc_player_message_kind kind, const char* text) {
-  Video& video = *static_cast<Video*>(self);
-  if (kind == PXC_PLAYER_RISK && !video.hasStarted_) return video.permission_.note(text);
-  (kind == PXC_PLAYER_NOTICE ? say : warn)(text);
-}
-
 void Video::start(pxc_player_options options) {
   options.struct_size = sizeof options;
   if (options_.allowUnprotected) options.flags |= PXC_ALLOW_UNPROTECTED;
@@ -59,8 +54,6 @@ void Video::start(pxc_player_options options) {
   options.audio_track = trackChoice(options_.audio);
   options.subtitle_track = trackChoice(options_.subtitle);
   checkPlayer(pxc_player_start(handle(), &options));
-  hasStarted_ = true;
-  permission_.warnOfRisks();
 }
 
 std::vector<pxc_player_track> Video::tracks(pxc_track_kind kind) const {

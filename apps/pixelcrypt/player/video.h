@@ -3,8 +3,11 @@
 
 #include <pixelcrypt/player.h>
 
-#include "apps/common/permission.h"
+#include <vector>
+
+#include "apps/common/terminal.h"
 #include "apps/pixelcrypt/player/play.h"
+#include "base/error.h"
 
 namespace pxc::app {
 
@@ -18,8 +21,7 @@ class Video : public NonCopyable {
   explicit Video(const PlayOptions& options);
 
   pxc_player* handle() const { return player_.get(); }
-  Permission& permission() { return permission_; }
-  // Adds the command line's choices to the options. All the risks so far are given in one warning.
+  // Adds the command line's choices to the options.
   void start(pxc_player_options options);
 
   pxc_player_info info() const { return ask<pxc_player_info>(pxc_player_get_info); }
@@ -35,15 +37,12 @@ class Video : public NonCopyable {
  private:
   template <typename T, typename Function, typename... Arguments>
   T ask(Function function, Arguments... arguments) const {
-    T result = sized<T>();
+    T result{.struct_size = sizeof(T)};
     checkPlayer(function(handle(), arguments..., &result));
     return result;
   }
-  static void onMessage(void* self, pxc_player_message_kind kind, const char* text);
 
   const PlayOptions& options_;
-  Permission permission_;
-  bool hasStarted_ = false;
   int64_t start_ = 0;
   Owned<pxc_player, pxc_player_destroy> player_;
 };
