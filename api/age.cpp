@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include "age/engine/reader.h"
 #include "age/engine/writer.h"
 #include "api/identities.h"
 
@@ -143,8 +144,7 @@ pxc_status pxc_age_write(pxc_engine* engine, const char* const* recipients, size
       parsed.push_back(age::parseRecipient(viewOf(&required(text, "a recipient"))));
 
     std::unique_lock lock(owner.mutex);
-    owner.backend->createKeyAgreement();
-    cipherOn(owner, age::payloadCipher().name);
+    checkSupportsAge(owner);
     const age::CallOptions taken = ageOptionsOf(owner, options);
     if (taken.verdict) fail(PXC_ERROR_ARGUMENT, "only a read has a verdict");
     std::vector<PlainRange> plain;

@@ -15,8 +15,7 @@ template <typename Make>
 std::unique_ptr<pxc_identity> identityOn(pxc_engine* engine, bool isGenerated, Make make) {
   const EnginePtr& owner = required(engine, "the engine").engine;
   const Lock lock(owner->mutex);
-  owner->backend->createKeyAgreement();
-  cipherOn(*owner, age::payloadCipher().name);
+  checkSupportsAge(*owner);
   return std::make_unique<pxc_identity>(owner, make(*owner->backend), isGenerated);
 }
 
@@ -53,6 +52,11 @@ Secret secretsOf(const pxc_identity& identity) {
 }
 
 }  // namespace
+
+void pxc::api::checkSupportsAge(Engine& engine) {
+  engine.backend->createKeyAgreement();
+  cipherOn(engine, age::payloadCipher().name);
+}
 
 pxc_identity::pxc_identity(EnginePtr engine, std::vector<age::EngineIdentity> identities, bool generated)
     : held(std::move(engine), std::make_unique<std::vector<age::EngineIdentity>>(std::move(identities))),

@@ -3,6 +3,13 @@
 #include "age/engine/keys.h"
 #include "api/handles.h"
 
+namespace pxc::api {
+
+// Throws unless the engine has X25519 and age's cipher. Call it under the engine's lock.
+void checkSupportsAge(Engine& engine);
+
+}  // namespace pxc::api
+
 struct pxc_identity {
   pxc_identity(pxc::api::EnginePtr engine, std::vector<pxc::age::EngineIdentity> identities, bool generated);
 

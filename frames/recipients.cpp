@@ -55,15 +55,9 @@ Bytes wrapBaseKey(Backend& backend, const Key& baseKey, const Preamble& preamble
   const std::unique_ptr<Key> payloadKey = fileKey.payloadKey(nonce);
   const std::unique_ptr<KeyAgreement> agreement = backend.createKeyAgreement();
   backend.copy(agreement->keyMemory(*plaintext), agreement->keyMemory(baseKey), kBaseKeySize);
-  Piece piece{.key = payloadKey.get(),
-              .iv = kOnlyChunkNonce,
-              .input = agreement->keyMemory(*plaintext),
-              .output = Memory::host(chunk.data()),
-              .size = kPlaintextSize,
-              .tagSize = age::kChunkTagSize};
-  runPiece(backend, {age::payloadCipher(), Direction::Encrypt}, piece);
+  chunk.resize(age::sealedSize(kPlaintextSize));
+  age::sealChunk(backend, *payloadKey, kOnlyChunkNonce, agreement->keyMemory(*plaintext), chunk);
   append(file, chunk);
-  append(file, piece.tag);
   return file;
 }
 
@@ -81,19 +75,13 @@ std::unique_ptr<Key> WrappedBaseKey::unwrap(Backend& backend, std::span<const ag
   const std::unique_ptr<Key> plaintext = publicBytesAsKey(backend, Bytes(kPlaintextSize));
   std::unique_ptr<Key> baseKey = publicBytesAsKey(backend, Bytes(kBaseKeySize));
   const std::unique_ptr<KeyAgreement> agreement = backend.createKeyAgreement();
-  Piece piece{.key = payloadKey.get(),
-              .iv = kOnlyChunkNonce,
-              .input = Memory::host(chunk_.data()),
-              .output = agreement->keyMemory(*plaintext),
-              .size = kPlaintextSize,
-              .tagSize = age::kChunkTagSize};
-  std::ranges::copy(chunk_.last(age::kChunkTagSize), piece.tag.begin());
-  runPiece(backend, {age::payloadCipher(), Direction::Decrypt}, piece);
-  if (!piece.authentic) failDamagedRecipients("its payload's tag is wrong");
+  const Memory opened = agreement->keyMemory(*plaintext);
+  if (!age::openChunk(backend, *payloadKey, kOnlyChunkNonce, chunk_, opened))
+    failDamagedRecipients("its payload's tag is wrong");
 
-  backend.copy(agreement->keyMemory(*baseKey), piece.output, kBaseKeySize);
+  backend.copy(agreement->keyMemory(*baseKey), opened, kBaseKeySize);
   Digest hash{};
-  copyMemory(backend, Memory::host(hash.data()), piece.output + kBaseKeySize, hash.size());
+  copyMemory(backend, Memory::host(hash.data()), opened + kBaseKeySize, hash.size());
   if (hash != preamble.hash())
     fail(PXC_ERROR_AUTHENTICATION,
          "the recipients are those of another sealed file, or the preamble is forged");

@@ -29,6 +29,30 @@ constexpr size_t kMaxNamedRecipients = 3;
 
 const Cipher& payloadCipher() { return cipherNamed("chacha20-poly1305"); }
 
+void sealChunk(Backend& backend, const Key& key, const ChunkNonce& nonce, Memory plaintext,
+               MutableBytes sealed) {
+  Piece piece{.key = &key,
+              .iv = nonce,
+              .input = plaintext,
+              .output = Memory::host(sealed.data()),
+              .size = sealed.size() - kChunkTagSize,
+              .tagSize = kChunkTagSize};
+  runPiece(backend, {payloadCipher(), Direction::Encrypt}, piece);
+  std::ranges::copy(piece.tag, sealed.last(kChunkTagSize).begin());
+}
+
+bool openChunk(Backend& backend, const Key& key, const ChunkNonce& nonce, ByteView sealed, Memory plaintext) {
+  Piece piece{.key = &key,
+              .iv = nonce,
+              .input = Memory::host(sealed.data()),
+              .output = plaintext,
+              .size = sealed.size() - kChunkTagSize,
+              .tagSize = kChunkTagSize};
+  std::ranges::copy(sealed.last(kChunkTagSize), piece.tag.begin());
+  runPiece(backend, {payloadCipher(), Direction::Decrypt}, piece);
+  return piece.authentic;
+}
+
 std::unique_ptr<Key> generateKey(Backend& backend, size_t size) {
   Secret seed(kSeedSize);
   fillFromKernel(seed.bytes());
@@ -69,15 +93,7 @@ bool EngineFileKey::tryStanza(const X25519Stanza& stanza, const EngineIdentity& 
   const std::unique_ptr<Key> key =
       wrapKey(*identity.privateKey, stanza.share, stanza.salt(identity.recipient));
   if (!key) failDamagedHeader("an X25519 stanza's share has a low order");
-  Piece piece{.key = key.get(),
-              .iv = kWrapNonce,
-              .input = Memory::host(stanza.body.data()),
-              .output = agreement_->keyMemory(*key_),
-              .size = kFileKeySize,
-              .tagSize = kChunkTagSize};
-  std::ranges::copy(ByteView(stanza.body).last(kChunkTagSize), piece.tag.begin());
-  runPiece(*backend_, {payloadCipher(), Direction::Decrypt}, piece);
-  return piece.authentic;
+  return openChunk(*backend_, *key, kWrapNonce, stanza.body, agreement_->keyMemory(*key_));
 }
 
 HeaderMac EngineFileKey::macOf(const std::vector<Stanza>& stanzas) const {
@@ -108,14 +124,7 @@ Header EngineFileKey::headerFor(const std::vector<Recipient>& recipients) const 
     X25519Stanza stanza{.share = ephemeral.recipient};
     const std::unique_ptr<Key> key = wrapKey(*ephemeral.privateKey, recipient, stanza.salt(recipient));
     if (!key) failWeakRecipient(recipient);
-    Piece piece{.key = key.get(),
-                .iv = kWrapNonce,
-                .input = agreement_->keyMemory(*key_),
-                .output = Memory::host(stanza.body.data()),
-                .size = kFileKeySize,
-                .tagSize = kChunkTagSize};
-    runPiece(*backend_, {payloadCipher(), Direction::Encrypt}, piece);
-    std::ranges::copy(piece.tag, stanza.body.begin() + kFileKeySize);
+    sealChunk(*backend_, *key, kWrapNonce, agreement_->keyMemory(*key_), stanza.body);
     header.stanzas.push_back(stanzaOf(stanza));
   }
   header.mac = macOf(header.stanzas);

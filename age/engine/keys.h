@@ -9,6 +9,11 @@
 namespace pxc::age {
 
 const Cipher& payloadCipher();
+// One chunk, whose plaintext is in the backend's memory. `sealed` is its ciphertext and then its tag.
+void sealChunk(Backend& backend, const Key& key, const ChunkNonce& nonce, Memory plaintext,
+               MutableBytes sealed);
+// Returns false, and gives zeros, if the tag is wrong.
+bool openChunk(Backend& backend, const Key& key, const ChunkNonce& nonce, ByteView sealed, Memory plaintext);
 
 // A GPU has no source of randomness. So the key is derived there from two of the kernel's seeds, which are
 // never in host memory together.

@@ -15,13 +15,6 @@ std::shared_ptr<const Bytes> decodedChunks(Input& input, uint64_t fileSize) {
 
 }  // namespace
 
-std::shared_ptr<const Key> lockingKey(SharedBackend shared, std::unique_ptr<Key> key) {
-  return {key.release(), [shared](const Key* held) {
-            const std::lock_guard lock(shared.mutex);
-            delete held;
-          }};
-}
-
 Reader::Reader(StepRunner& runner, std::span<const EngineIdentity> identities, RandomSource source,
                uint64_t fileSize)
     : runner_(runner), source_(std::move(source)) {
@@ -33,8 +26,7 @@ Reader::Reader(StepRunner& runner, std::span<const EngineIdentity> identities, R
   {
     const SharedBackend shared = runner.shared();
     const std::lock_guard lock(shared.mutex);
-    key_ = lockingKey(shared,
-                      EngineFileKey::unwrap(shared.backend, input, identities).payloadKey(input.nonce()));
+    key_ = shared.hold(EngineFileKey::unwrap(shared.backend, input, identities).payloadKey(input.nonce()));
   }
   findChunks(input, fileSize);
   checkEnd();

@@ -8,12 +8,6 @@ namespace pxc::age {
 
 constexpr uint64_t kMaxArmouredSize = 256 * kMiB;
 
-struct CallOptions {
-  void* stream = nullptr;
-  Memory verdict{};
-  Progress progress{};
-};
-
 // Any thread may use it, without the backend's lock.
 class Reader : public NonCopyable {
  public:
@@ -36,8 +30,5 @@ class Reader : public NonCopyable {
   uint64_t size_ = 0;
   std::shared_ptr<const Key> key_;
 };
-
-// Returns a key that takes the backend's lock when it is destroyed.
-std::shared_ptr<const Key> lockingKey(SharedBackend shared, std::unique_ptr<Key> key);
 
 }  // namespace pxc::age

@@ -5,6 +5,13 @@
 
 namespace pxc::age {
 
+std::shared_ptr<const Key> SharedBackend::hold(std::unique_ptr<Key> key) const {
+  return {key.release(), [&mutex = mutex](const Key* held) {
+            const std::lock_guard lock(mutex);
+            delete held;
+          }};
+}
+
 Slot::Slot(SharedBackend shared) : shared_(shared) {
   if (shared.backend.memoryKind() == MemoryKind::Host) own_ = cpu::createBackend();
   const auto held = lock();
@@ -118,6 +125,8 @@ void Slot::selfTest() {
   sealThroughScratch(run);
   const bool sealsAlike = std::ranges::equal(byKernel, sealed().first(byKernel.size()));
   sealed()[byKernel.size() - 1] ^= 1;
+  const Bytes filler(kSize, 0xff);
+  copyMemory(backend(), onDevice.memory(), Memory::host(filler.data()), kSize);
   open(run);
   const bool noticesDamage = wait() == kFirstChunk + 1;
   release();

@@ -13,6 +13,9 @@ namespace pxc::age {
 struct SharedBackend {
   Backend& backend;
   std::recursive_mutex& mutex;
+
+  // Returns a key that takes the lock when it is destroyed.
+  std::shared_ptr<const Key> hold(std::unique_ptr<Key> key) const;
 };
 
 // One thread at a time uses a slot, and need not hold the lock. Destroy it with the lock held.

@@ -27,7 +27,10 @@ class StepRunner::Call {
         if (!failure) failure = std::current_exception();
       }
     };
-    keepingFailure([&] { task_.progress&& task_.steps.size() > 1 ? runStepsAndReport() : runSteps(); });
+    keepingFailure([&] {
+      if (task_.progress && task_.steps.size() > 1) return runStepsAndReport();
+      runSteps();
+    });
     for (const std::unique_ptr<Slot>& slot : pool_.slots) {
       if (!slot || !slot->isInUse()) continue;
       // The caller may free its memory as soon as it sees a failure.
@@ -44,7 +47,7 @@ class StepRunner::Call {
   static constexpr uint64_t kNone = UINT64_MAX;
 
   void runSteps() {
-    pool_.workers.run(task_.isInOrder ? 1 : pool_.threadCount, task_.steps.size(),
+    pool_.workers.run(task_.isInOrder ? 1 : pool_.slots.size(), task_.steps.size(),
                       {[this](size_t /*worker*/, size_t number) { runStep(number); }});
   }
 
@@ -116,8 +119,7 @@ std::unique_ptr<StepRunner::Pool> StepRunner::takePool() {
     return pool;
   }
   auto pool = std::make_unique<Pool>();
-  pool->threadCount = std::min(kThreadsPerCore * usableCores(), kMaxThreads);
-  pool->slots.resize(pool->threadCount);
+  pool->slots.resize(std::min(kThreadsPerCore * usableCores(), kMaxThreads));
   pool->slots.front() = std::make_unique<Slot>(shared_);
   if (!isTested_) pool->slots.front()->selfTest();
   isTested_ = true;

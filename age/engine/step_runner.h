@@ -12,6 +12,12 @@ namespace pxc::age {
 // Takes the bytes that are done, and all the bytes. It stops the work by throwing.
 using Progress = std::function<void(uint64_t done, uint64_t total)>;
 
+struct CallOptions {
+  void* stream = nullptr;
+  Memory verdict{};
+  Progress progress{};
+};
+
 class StepRunner : public NonCopyable {
  public:
   struct Task {
@@ -35,7 +41,6 @@ class StepRunner : public NonCopyable {
   // It has a slot for each thread. They are used in turn, so that the work in each has the longest time to
   // end.
   struct Pool {
-    size_t threadCount;
     std::deque<std::unique_ptr<Slot>> slots;  // null until first used
     Workers workers{};
   };

@@ -15,7 +15,7 @@ void writeFile(StepRunner& runner, const std::vector<Recipient>& recipients,
     const std::lock_guard lock(shared.mutex);
     const EngineFileKey fileKey = EngineFileKey::generate(shared.backend);
     append(start, viewOf(textOf(fileKey.headerFor(recipients))));
-    key = lockingKey(shared, fileKey.payloadKey(nonce));
+    key = shared.hold(fileKey.payloadKey(nonce));
   }
   append(start, nonce);
   file.write(start);

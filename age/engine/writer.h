@@ -1,7 +1,8 @@
 // Writes an age file from a backend's memory.
 #pragma once
 
-#include "age/engine/reader.h"
+#include "age/engine/keys.h"
+#include "age/engine/step_runner.h"
 #include "base/file.h"
 
 namespace pxc::age {
