@@ -1,4 +1,8 @@
+import os
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import safetensors.torch
@@ -52,6 +56,27 @@ def test_a_slice_reads_only_its_own_chunks(age, me, device, path):
             assert_same({"t": part[index]}, {"t": tensor[index]}, device)
         with pytest.raises(pixelcrypt.AuthenticationError):
             part[:, 4 * CHUNK :]
+
+
+@pytest.mark.slow
+def test_each_distributed_rank_reads_only_its_own_part(age, device, path):
+    tensor = random_tensor((64, 2 * CHUNK), torch.uint8)
+    age.encrypt(safetensors.torch.save({"t": tensor}), path)
+    child = [sys.executable, Path(__file__).with_name("rank_child.py")]
+    environment = {**os.environ, "GLOO_SOCKET_IFNAME": "lo"}
+    ranks = [
+        subprocess.Popen([*child, str(rank), path, age.key_file, device], env=environment, stdout=subprocess.PIPE)
+        for rank in range(2)
+    ]
+    try:
+        for rank, process in enumerate(ranks):
+            bytes_read = int(process.communicate(timeout=120)[0].split()[-1])
+            assert process.returncode == 0
+            assert 0 < bytes_read - tensor.numel() // 2 < 2 * CHUNK
+            assert_same(torch.load(f"{path}.{rank}"), {"rows": tensor, "columns": tensor}, "cpu")
+    finally:
+        for process in ranks:
+            process.kill()
 
 
 def test_four_bit_slices_count_values_and_need_whole_bytes(age, me, device, path):

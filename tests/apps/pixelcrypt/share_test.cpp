@@ -142,6 +142,8 @@ TEST_CASE_FIXTURE(Sharing, "share names what is wrong, and leaves nothing") {
   mustFail(sharing("damaged -o out --key ann"), 3, "damaged");
   mustFail(sharing("packed -o out --key key"), 3, "sealed to recipients, and no key file opens it");
   mustFail(sharing("shared -o out --key other"), 3, "which the key file lacks; a recipient's age identity");
+  mustFail("pixelcrypt pack data/media/plain.mp4 -o out --key ann", 3,
+           "not a shared key; to seal to an age public key, use -r");
   mustFail(sharing("sealed -o out --key ann"), 3, "this is an age identity, and the file has no recipients");
   mustFail(sharing("packed -o out --key ann.pub"), 3, "it is a public key");
   mustFail(sharing("data/media/cenc/cenc.mp4 -o out --key key"), 1, "Common Encryption");
