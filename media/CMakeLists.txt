@@ -4,7 +4,8 @@ pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.87)
 pixelcrypt_add_layer(pxc_media STATIC
   audio_decoder.cpp block_reader.cpp byte_stream.cpp cenc_reader.cpp concealment.cpp contents.cpp coverage.cpp
   damage_locator.cpp demuxer.cpp description.cpp ebml.cpp ffmpeg.cpp frame_uploader.cpp hls_part.cpp hls_streams.cpp
-  http.cpp http_transfer.cpp input.cpp key_trial.cpp last_gop.cpp payload.cpp picture_source.cpp pipe_stream.cpp
+  http.cpp http_transfer.cpp input.cpp kept_elements.cpp key_trial.cpp last_gop.cpp original_file.cpp
+  payload.cpp picture_source.cpp pipe_stream.cpp
   playlist.cpp protected_file.cpp sealed_file.cpp sealed_header.cpp source.cpp
   source_streams.cpp still.cpp track_setup.cpp url.cpp framing/avi.cpp framing/checked_input.cpp
   framing/flv.cpp framing/framing.cpp framing/gif.cpp framing/matroska.cpp framing/mp4.cpp framing/ogg.cpp
@@ -17,5 +18,6 @@ target_link_libraries(pxc_media PUBLIC pxc_frames pxc_key_file PkgConfig::FFMPEG
 
 # Only pack encodes, so the player's library needs no libavfilter.
 pkg_check_modules(AVFILTER REQUIRED IMPORTED_TARGET libavfilter)
-add_library(pxc_packing STATIC packing/frame_filter.cpp packing/jpeg_framer.cpp packing/packer.cpp packing/rendition.cpp)
+add_library(pxc_packing STATIC packing/frame_filter.cpp packing/jpeg_framer.cpp packing/kept_container.cpp
+  packing/packer.cpp packing/rendition.cpp)
 target_link_libraries(pxc_packing PUBLIC pxc_media PkgConfig::AVFILTER)

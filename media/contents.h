@@ -69,6 +69,13 @@ struct Attachment {
   Bytes bytes{};
 };
 
+// One of a transport stream's programmes.
+struct Programme {
+  int number;
+  Tags tags{};
+  std::vector<uint32_t> sourceIndices{};
+};
+
 // The times of packets and chapters count from the video's start.
 struct Contents {
   std::string container{};  // FFmpeg's name for the source's demuxer
@@ -79,6 +86,11 @@ struct Contents {
   std::vector<TrackInfo> tracks{};
   std::vector<Chapter> chapters{};
   std::vector<Attachment> attachments{};
+  std::vector<Programme> programmes{};
+  // Unless this is empty, every byte of the source is sealed, and a name with one of these endings gets them
+  // back. They are separated by commas. See original_file.h.
+  std::string originalEndings{};
+  Bytes matroskaElements{};  // see kept_elements.h
 };
 
 }  // namespace pxc::media

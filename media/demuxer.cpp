@@ -156,19 +156,16 @@ std::vector<Damage> Demuxer::takeDamage() {
 
 void Demuxer::joinParts(AVPacket& packet) {
   const AVRational timeBase = input_->streams[packet.stream_index]->time_base;
-  const auto microseconds = [timeBase](int64_t ticks) {
-    return av_rescale_q(ticks, timeBase, kMicroseconds);
-  };
   StreamClock& clock = clocks_[packet.stream_index];
   if (packet.dts != AV_NOPTS_VALUE) {
-    const int64_t shown = microseconds(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts);
-    if (av_sat_add64(microseconds(packet.dts), kMinJump) < clock.latest) ++clock.part;
-    clock.latest = microseconds(packet.dts);
+    const int64_t shown = toMicroseconds(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, timeBase);
+    if (av_sat_add64(toMicroseconds(packet.dts, timeBase), kMinJump) < clock.latest) ++clock.part;
+    clock.latest = toMicroseconds(packet.dts, timeBase);
     if (clock.part == partOffsets_.size()) partOffsets_.push_back(av_sat_sub64(end_, shown));
-    end_ = std::max(
-        end_, av_sat_add64(av_sat_add64(shown, partOffsets_[clock.part]), microseconds(packet.duration)));
+    end_ = std::max(end_, av_sat_add64(av_sat_add64(shown, partOffsets_[clock.part]),
+                                       toMicroseconds(packet.duration, timeBase)));
   }
-  const int64_t offset = av_rescale_q(partOffsets_[clock.part], kMicroseconds, timeBase);
+  const int64_t offset = toTicks(partOffsets_[clock.part], timeBase);
   for (int64_t* time : {&packet.pts, &packet.dts}) {
     if (*time != AV_NOPTS_VALUE) *time = av_sat_add64(*time, offset);
   }

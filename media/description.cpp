@@ -178,6 +178,13 @@ void transferContents(auto& io, auto& contents, const auto& transferSize) {
     transferTrack(io, attachment.info);
     transferSize(attachment);
   });
+  io.list(contents.programmes, [&](auto& programme) {
+    io.number(programme.number, 0, UINT16_MAX);
+    transferTags(io, programme.tags);
+    io.list(programme.sourceIndices, [&](auto& index) { io.number(index, 0, INT32_MAX); });
+  });
+  io.bytes(contents.originalEndings);
+  io.bytes(contents.matroskaElements);
 }
 
 void addToAttachmentsSize(uint64_t& total, uint64_t size) {

@@ -50,6 +50,12 @@ struct CloseInput {
 using Input = std::unique_ptr<AVFormatContext, CloseInput>;
 
 constexpr AVRational kMicroseconds = {1, 1000000};
+inline int64_t toMicroseconds(int64_t ticks, AVRational timeBase) {
+  return av_rescale_q(ticks, timeBase, kMicroseconds);
+}
+inline int64_t toTicks(int64_t microseconds, AVRational timeBase) {
+  return av_rescale_q(microseconds, kMicroseconds, timeBase);
+}
 
 inline Packet makePacket() { return Packet(allocated(av_packet_alloc())); }
 inline Frame makeFrame() { return Frame(allocated(av_frame_alloc())); }
@@ -101,6 +107,11 @@ struct Location {
   std::string name;
   NoticeHandler onNotice;
 };
+
+// Returns nothing unless the URL names a file, in which a writer can go back.
+inline std::optional<std::string> pathIn(const std::string& url) {
+  return url.starts_with("file:") ? std::optional(url.substr(url.find(':') + 1)) : std::nullopt;
+}
 
 // `interrupt` can end a wait for the network.
 Io openUrl(const Location& location, AVIOInterruptCB interrupt);

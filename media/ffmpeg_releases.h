@@ -17,6 +17,9 @@ inline int64_t durationOf(const AVFrame& frame) {
 // The Matroska demuxer takes Opus's pre-skip off its times. The muxer has put it back only since FFmpeg 6.
 constexpr bool kMatroskaAddsPreSkip = LIBAVFORMAT_VERSION_MAJOR >= 60;
 
+// Until FFmpeg 6.1, the Matroska muxer wrote only the block addition whose id is 1.
+constexpr bool kMatroskaWritesAnyAddition = LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 0);
+
 inline bool isInterlaced(const AVFrame& frame) {
 #ifdef AV_FRAME_FLAG_INTERLACED
   return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;

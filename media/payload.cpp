@@ -7,10 +7,15 @@
 namespace pxc::media {
 namespace {
 
-enum RecordFlag : uint8_t { kHasOffset = 16, kHasDelay = 32, kHasSideData = 64, kIsLastRecord = 128 };
+enum RecordFlag : uint8_t {
+  kHasPosition = 8,
+  kHasOffset = 16,
+  kHasDelay = 32,
+  kHasSideData = 64,
+  kIsLastRecord = 128
+};
 // A record's lowest flags stand for these.
-constexpr std::array kPacketFlags = {AV_PKT_FLAG_KEY, AV_PKT_FLAG_DISCARD, AV_PKT_FLAG_DISPOSABLE,
-                                     AV_PKT_FLAG_CORRUPT};
+constexpr std::array kPacketFlags = {AV_PKT_FLAG_KEY, AV_PKT_FLAG_DISCARD, AV_PKT_FLAG_DISPOSABLE};
 constexpr uint32_t kFirstVersionLengthSize = 4;
 
 // A transport stream gives every packet its stream's id, which a muxer works out for itself.
@@ -25,12 +30,14 @@ Packet readRecord(WireReader& reader, int64_t time) {
   const int64_t pts = av_sat_add64(time, (flags & kHasOffset) != 0 ? reader.signedVarint() : 0);
   const int64_t dts = av_sat_sub64(pts, (flags & kHasDelay) != 0 ? reader.signedVarint() : 0);
   const int64_t duration = reader.signedVarint();
+  const int64_t position = (flags & kHasPosition) != 0 ? reader.signedVarint() : -1;
   std::vector<SideData> sideData((flags & kHasSideData) != 0 ? reader.number<uint8_t>() : 0);
   for (SideData& data : sideData) data = {reader.number<uint8_t>(), reader.lengthPrefixed<uint32_t>()};
   Packet packet =
       packetOf(reader.bytes((flags & kIsLastRecord) != 0 ? reader.rest().size() : reader.varint()));
   packet->pts = pts;
   packet->dts = dts;
+  packet->pos = position;
   packet->duration = std::max<int64_t>(duration, 0);
   for (size_t bit = 0; bit < kPacketFlags.size(); ++bit)
     packet->flags |= (flags >> bit & 1) * kPacketFlags.at(bit);
@@ -73,14 +80,16 @@ void appendRecordStart(Bytes& payload, const AVPacket& packet, int64_t time, boo
   const std::vector<AVPacketSideData> sideData = sideDataToKeep(packet);
   const int64_t offset = av_sat_sub64(packet.pts, time);
   const int64_t delay = av_sat_sub64(packet.pts, packet.dts);
-  uint32_t flags = (offset != 0 ? kHasOffset : 0) | (delay != 0 ? kHasDelay : 0) |
-                   (sideData.empty() ? 0 : kHasSideData) | (isLast ? kIsLastRecord : 0);
+  uint32_t flags = (packet.pos >= 0 ? kHasPosition : 0) | (offset != 0 ? kHasOffset : 0) |
+                   (delay != 0 ? kHasDelay : 0) | (sideData.empty() ? 0 : kHasSideData) |
+                   (isLast ? kIsLastRecord : 0);
   for (size_t bit = 0; bit < kPacketFlags.size(); ++bit)
     flags |= (packet.flags & kPacketFlags.at(bit)) != 0 ? 1U << bit : 0;
   payload.push_back(static_cast<uint8_t>(flags));
   if (offset != 0) appendSignedVarint(payload, offset);
   if (delay != 0) appendSignedVarint(payload, delay);
   appendSignedVarint(payload, packet.duration);
+  if (packet.pos >= 0) appendSignedVarint(payload, packet.pos);
   if (!sideData.empty()) payload.push_back(static_cast<uint8_t>(sideData.size()));
   for (const AVPacketSideData& data : sideData) {
     payload.push_back(static_cast<uint8_t>(data.type));

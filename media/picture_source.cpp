@@ -89,8 +89,8 @@ void PictureSource::send(const AVPacket* packet) {
     if (result == AVERROR_EOF || result == AVERROR(EAGAIN)) return;
     if (result < 0) continue;
     if (decoded_->best_effort_timestamp != AV_NOPTS_VALUE)
-      latest_ = av_sat_sub64(
-          av_rescale_q(decoded_->best_effort_timestamp, decoder_->pkt_timebase, kMicroseconds), origin_);
+      latest_ =
+          av_sat_sub64(toMicroseconds(decoded_->best_effort_timestamp, decoder_->pkt_timebase), origin_);
     if (isCorrupt(*decoded_)) {
       noteDamage();
       continue;

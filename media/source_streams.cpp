@@ -62,9 +62,7 @@ AVStream* bestOf(const Input& input, AVMediaType type) {
 }
 
 int64_t startOf(const AVStream& stream) {
-  return stream.start_time == AV_NOPTS_VALUE
-             ? 0
-             : av_rescale_q(stream.start_time, stream.time_base, kMicroseconds);
+  return stream.start_time == AV_NOPTS_VALUE ? 0 : toMicroseconds(stream.start_time, stream.time_base);
 }
 
 // Probing the streams decodes pictures, so a video that declares too large a size is refused first.
@@ -113,7 +111,7 @@ Attachment attachmentOf(const AVStream& stream) {
 }  // namespace
 
 SourceStreams::SourceStreams(const Location& location, const SourceOptions& options)
-    : demuxer_(location, checkDeclaredSize, options), locator_(options.onDamage) {
+    : location_(location), demuxer_(location, checkDeclaredSize, options), locator_(options.onDamage) {
   const bool canReadAgain =
       !location.isNetwork && input_->pb != nullptr && (input_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
   if (canReadAgain && av_match_name(input_->iformat->name, "hls,concat") == 0)
@@ -205,12 +203,20 @@ Contents SourceStreams::contents() const {
                            origin_ > -kMaxRestoredOrigin && origin_ < kMaxRestoredOrigin;
   Contents contents{input_->iformat->name, keepsOrigin ? origin_ : 0, Tags::of(input_->metadata)};
   for (const AVChapter* chapter : std::span(input_->chapters, input_->nb_chapters)) {
-    const int64_t start = av_rescale_q(origin_, kMicroseconds, chapter->time_base);
+    const int64_t start = toTicks(origin_, chapter->time_base);
     contents.chapters.push_back({chapter->time_base, av_sat_sub64(chapter->start, start),
                                  av_sat_sub64(chapter->end, start), Tags::of(chapter->metadata)});
   }
   for (const AVStream* stream : streamsOf(input_)) {
     if (isAttachment(*stream)) contents.attachments.push_back(attachmentOf(*stream));
+  }
+  // A playlist's programmes are only its variants.
+  for (const AVProgram* program :
+       std::span(input_->programs, contents.container == "mpegts" ? input_->nb_programs : 0)) {
+    contents.programmes.push_back(
+        {program->id,
+         Tags::of(program->metadata),
+         {program->stream_index, program->stream_index + program->nb_stream_indexes}});
   }
   return contents;
 }
@@ -262,8 +268,7 @@ Packet SourceStreams::readAndCheck() {
   if (packet->pos >= 0 && locator_.followsLatestPacket(packet->pos)) dropIfPartial();
   lastGop_->add(*packet);
   if (const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts; time != AV_NOPTS_VALUE)
-    locator_.addPacket(packet->pos,
-                       av_sat_sub64(av_rescale_q(time, video_->time_base, kMicroseconds), origin_));
+    locator_.addPacket(packet->pos, av_sat_sub64(toMicroseconds(time, video_->time_base), origin_));
   return packet;
 }
 

@@ -14,6 +14,8 @@ class SourceStreams : public NonCopyable {
  public:
   explicit SourceStreams(const Location& location, const SourceOptions& options = {});
 
+  const Location& location() const { return location_; }
+  const AVFormatContext& input() const { return *input_; }
   // Describes the main video track. What only decoding shows is added by `examinePictures`.
   const TrackInfo& video() const { return videoInfo_; }
   // Decodes the first picture, and returns it or null. Its packets are still to be taken.
@@ -53,6 +55,7 @@ class SourceStreams : public NonCopyable {
   Packet readMain();
   bool dropIfPartial();
 
+  Location location_;
   Demuxer demuxer_;
   // A file is opened again for its other tracks, so that none waits for the video however they are
   // interleaved.

@@ -41,8 +41,8 @@ Catalogue::Catalogue(const media::Contents& contents) : title_(keep(contents.tag
                        .is_playable = tracks_.empty() || isPlayableSideTrack(track) ? 1 : 0});
   }
   for (const media::Chapter& chapter : contents.chapters) {
-    chapters_.push_back({.start = av_rescale_q(chapter.start, chapter.timeBase, media::kMicroseconds),
-                         .end = av_rescale_q(chapter.end, chapter.timeBase, media::kMicroseconds),
+    chapters_.push_back({.start = media::toMicroseconds(chapter.start, chapter.timeBase),
+                         .end = media::toMicroseconds(chapter.end, chapter.timeBase),
                          .title = keep(chapter.tags.find("title"))});
   }
   std::ranges::stable_sort(chapters_, {}, &pxc_player_chapter::start);

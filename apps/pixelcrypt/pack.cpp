@@ -22,7 +22,7 @@ media::PackPlan planFor(const PackOptions& options) {
     fail(PXC_ERROR_ARGUMENT, "--quality is for --codec jpeg; --codec {} loses nothing", codec);
   const std::map<std::string, Pictures> names = {
       {"auto", Pictures::Auto}, {"copy", Pictures::Copy}, {"jpeg", Pictures::Jpeg}};
-  return {names.at(codec), options.quality.value_or(frames::kDefaultQuality)};
+  return {names.at(codec), options.quality.value_or(frames::kDefaultQuality), options.salvage};
 }
 
 media::SourceOptions sourceOptionsFor(const PackOptions& options, const media::PackPlan& plan,
@@ -48,13 +48,14 @@ std::string salvageSummaryOf(const media::Framer& pictures, int64_t duration) {
 
 void sayWhatIsKept(const media::Packer& packer, const media::SourceStreams& streams,
                    const media::PackPlan& plan) {
-  const media::Contents contents = streams.contents();
+  const media::Contents contents = packer.contents();
+  const bool keepsEveryByte = !contents.originalEndings.empty();
   std::vector<std::string> kept;
   for (const media::Framer* framer :
        std::span(packer.framers()).subspan(plan.pictures == Pictures::Jpeg ? 1 : 0)) {
     const media::TrackInfo& track = framer->info();
     if (!track.sourceIndex || framer->packetCount() == 0) continue;
-    if (media::isWritable(track)) {
+    if (keepsEveryByte || media::isWritable(track)) {
       kept.push_back(track.describe());
     } else {
       warn(fmt::format("{} is sealed, but FFmpeg does not know its codec, so unpack will leave it out",
@@ -64,10 +65,12 @@ void sayWhatIsKept(const media::Packer& packer, const media::SourceStreams& stre
   if (!contents.chapters.empty()) kept.push_back(counted(contents.chapters.size(), "chapter"));
   if (!contents.attachments.empty()) kept.push_back(counted(contents.attachments.size(), "attachment"));
   if (!contents.tags.entries.empty()) kept.push_back(counted(contents.tags.entries.size(), "tag"));
+  if (keepsEveryByte) kept.emplace_back("and every other byte of the file");
   if (!kept.empty()) say(fmt::format("kept without loss: {}", fmt::join(kept, ", ")));
   for (const media::TrackInfo& track : streams.lateTracks())
     warn(fmt::format("left out: {}, which begins part way; pack from a file to a file to keep it",
                      track.describe()));
+  for (const std::string& loss : packer.losses()) warn("unpack will not give back " + loss);
 }
 
 void sayWhatIsShown(const media::Packer& packer, const media::SourceStreams& streams,
@@ -122,10 +125,7 @@ bool seal(const PackOptions& options, const OutputRequest& request, const media:
   if (const auto shortfall = streams.shortfall(); shortfall && !options.salvage) report.refuse(*shortfall);
 
   media::Packer packer(streams, plan);
-  media::Contents contents = streams.contents();
-  // JPEG pictures do not fit every container that held the source's.
-  if (plan.pictures == Pictures::Jpeg) contents.container.clear();
-  media::Sealer sealer({output.url(), files.output}, audience, packer.framers(), std::move(contents),
+  media::Sealer sealer({output.url(), files.output}, audience, packer.framers(), packer.contents(),
                        streams.duration());
   // A recording is written as it comes, but a file can be read while the disk works.
   if (streams.fileSize()) sealer.writeInBackground([&output] { output.startWriteback(); });
@@ -142,7 +142,7 @@ bool seal(const PackOptions& options, const OutputRequest& request, const media:
   }
   const media::Framer& pictures = *packer.framers()[0];
   if (pictures.packetCount() == 0) fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
-  const uint64_t size = sealer.finish();
+  const uint64_t size = sealer.finish(packer.remainder());
   output.commit();
 
   report.print(salvageSummaryOf(pictures, streams.duration()));
@@ -158,7 +158,11 @@ void pack(const PackOptions& options) {
   media::PackPlan plan = planFor(options);
   const OutputRequest request = outputRequestOf(options);
   std::optional<KeyFile> keyFile;
-  if (!options.hasRecipients()) keyFile.emplace(app::readKeyFile(options.files.key));
+  try {
+    if (!options.hasRecipients()) keyFile.emplace(app::readKeyFile(options.files.key));
+  } catch (const Error& error) {
+    fail(error.status(), "{}; to seal to an age public key, use -r", error.what());
+  }
   const media::Audience audience = keyFile ? media::Audience(firstKey(*keyFile)) : recipientsOf(options);
   while (!seal(options, request, audience, plan)) continue;
 }

@@ -6,6 +6,7 @@
 #include "apps/pixelcrypt/sealed_salvage.h"
 #include "apps/pixelcrypt/user_keys.h"
 #include "media/key_trial.h"
+#include "media/original_file.h"
 #include "media/payload.h"
 #include "media/protected_file.h"
 #include "media/unpacking/clear_file.h"
@@ -36,32 +37,56 @@ double secondsIn(const media::PacketReader& reader, uint32_t track, int64_t time
   return static_cast<double>(reader.tracks()[track].timeBase.microseconds(time)) / 1e6;
 }
 
-void unpackSealed(media::SealedReader& reader, player::UserKeys keys, const std::string& url,
-                  const std::string& name) {
-  const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
-  reader.source().refuseLoss();
-  player::SealedInput input(reader, engine.get(), std::move(keys));
-  media::ClearWriter writer(url, name, input.contents());
+using MessageSink = std::function<void(uint32_t track, const frames::Header& header, ByteView payload)>;
+
+// Authenticates every message. `take` gets those of the source's tracks, and `takeRemainder`, if there is
+// one, the rest of the description's.
+void readMessages(player::SealedInput& input, const media::SealedReader& reader, const MessageSink& take,
+                  const std::function<void(ByteView)>& takeRemainder = {}) {
   Progress progress("unpacking", static_cast<double>(input.duration()) / 1e6, "seconds");
+  const std::vector<media::TrackInfo>& tracks = input.contents().tracks;
   Bytes payload;
   try {
     while (!input.hasEnded()) {
       input.packets().waitForMoreThan(0);
       const auto packet = input.packets().takeNext();
       if (!packet) continue;
-      const std::vector<media::TrackInfo>& tracks = input.contents().tracks;
-      if (packet->track >= tracks.size() || !tracks[packet->track].sourceIndex) {
+      if (packet->track < tracks.size() && tracks[packet->track].sourceIndex) {
+        const frames::Header header = input.readMessage(*packet, payload);
+        take(packet->track, header, payload);
+        progress.update(secondsIn(reader, packet->track, header.time));
+      } else if (packet->track == tracks.size() && takeRemainder) {
+        input.readMessage(*packet, payload);
+        takeRemainder(payload);
+      } else {
         input.check(*packet);
-        continue;
       }
-      const frames::Header header = input.readMessage(*packet, payload);
-      writeMessage(writer, packet->track, header, media::packetsIn(header, payload));
-      progress.update(secondsIn(reader, packet->track, header.time));
     }
   } catch (const Error& error) {
     if (!SealedSalvage::survives(error.status())) throw;
     failWithSalvageHint(error.status(), error.what());
   }
+}
+
+void unpackSealed(media::SealedReader& reader, player::UserKeys keys, const std::string& url,
+                  const std::string& name) {
+  const EngineHandle engine = withWarning(createEngine("auto", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
+  reader.source().refuseLoss();
+  player::SealedInput input(reader, engine.get(), std::move(keys));
+  if (media::OriginalWriter::suits(url, name, input.contents())) {
+    media::OriginalWriter writer(url, name);
+    readMessages(
+        input, reader,
+        [&](uint32_t /*track*/, const frames::Header& header, ByteView payload) {
+          for (const media::Packet& packet : media::packetsIn(header, payload)) writer.write(*packet);
+        },
+        [&](ByteView payload) { writer.writeRemainder(payload); });
+    return writer.finish();
+  }
+  media::ClearWriter writer(url, name, input.contents());
+  readMessages(input, reader, [&](uint32_t track, const frames::Header& header, ByteView payload) {
+    writeMessage(writer, track, header, media::packetsIn(header, payload));
+  });
   finish(writer);
 }
 

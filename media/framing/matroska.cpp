@@ -14,10 +14,9 @@ extern "C" {
 namespace pxc::media {
 namespace {
 
-// The literals are the IDs of Attachments, Chapters and Tags.
-constexpr std::array<uint32_t, 10> kOuterIds = {ebml::kHeader, ebml::kSegment, ebml::kSeekHead, ebml::kInfo,
-                                                ebml::kTracks, ebml::kCues,    ebml::kCluster,  0x1941a469,
-                                                0x1043a770,    0x1254c367};
+constexpr std::array<uint32_t, 10> kOuterIds = {
+    ebml::kHeader, ebml::kSegment, ebml::kSeekHead,    ebml::kInfo,     ebml::kTracks,
+    ebml::kCues,   ebml::kCluster, ebml::kAttachments, ebml::kChapters, ebml::kTags};
 // The literals are the IDs of Timestamp, SilentTracks, Position, PrevSize and EncryptedBlock.
 constexpr std::array<uint32_t, 7> kClusterIds = {
     ebml::kSimpleBlock, ebml::kBlockGroup, 0xe7, 0x5854, 0xa7, 0xab, 0xaf};

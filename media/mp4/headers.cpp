@@ -29,4 +29,16 @@ uint64_t durationOfTrack(ByteView trak) { return pastTimes(requireBox(trak, "tkh
 Bytes withTrackDuration(ByteView trak, uint64_t duration) { return withDuration(trak, "tkhd", 8, duration); }
 Bytes withMovieDuration(ByteView moov, uint64_t duration) { return withDuration(moov, "mvhd", 4, duration); }
 
+Box firstSampleEntry(ByteView trak) {
+  FullBox entries(requireBox(trak, kSampleEntries));
+  entries.number<uint32_t>();
+  return boxesIn(entries.rest()).at(0);
+}
+
+Bytes withSampleEntry(ByteView trak, const Box& entry) {
+  Bytes entries = {0, 0, 0, 0, 0, 0, 0, 1};
+  append(entries, boxOf(entry.type, {entry.body}));
+  return withBox(trak, kSampleEntries, entries);
+}
+
 }  // namespace pxc::mp4

@@ -35,9 +35,6 @@ bool hasOneSampleEntry(ByteView trak) {
   return FullBox(requireBox(trak, kSampleEntries)).number<uint32_t>() == 1;
 }
 
-// The entries follow a version and their count.
-Box firstSampleEntry(ByteView trak) { return boxesIn(requireBox(trak, kSampleEntries).subspan(8)).at(0); }
-
 std::vector<Box> boxesInVisualEntry(ByteView entry) {
   return boxesIn(entry.subspan(std::min(kVisualEntryFieldsSize, entry.size())));
 }
@@ -60,7 +57,7 @@ void keepBoxes(const media::Input& input, const media::Location& location, media
   std::map<uint32_t, uint32_t> sourceIndices;
   for (const AVStream* stream : streams) sourceIndices.emplace(stream->id, stream->index);
   media::Source source(location);
-  const MovieBox movie = findMovieBox(source);
+  const LoadedBox movie = findMovieBox(source);
   for (const Box& box : boxesIn(movie.body)) {
     const auto index = box.type == "trak" ? sourceIndices.find(idOfTrack(box.body)) : sourceIndices.end();
     if (index == sourceIndices.end()) continue;
@@ -84,9 +81,7 @@ Bytes withSampleEntryBoxes(ByteView trak, ByteView sourceEntry) {
     if (box.type != std::string(4, '\0') && std::ranges::count(present, box.type, &Box::type) == 0)
       append(body, boxOf(box.type, {box.body}));
   }
-  Bytes entries = {0, 0, 0, 0, 0, 0, 0, 1};
-  append(entries, boxOf(written.type, {body}));
-  return withBox(trak, kSampleEntries, entries);
+  return withSampleEntry(trak, {written.type, body});
 }
 
 bool hasKeptBoxes(const media::TrackInfo& track) {

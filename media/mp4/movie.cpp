@@ -11,43 +11,43 @@ class SecondMoov : public Error {
   using Error::Error;
 };
 
-}  // namespace
-
-void failCutOff(const media::Source& source) {
-  fail(PXC_ERROR_TRUNCATED, "{} is cut off", source.location().name);
-}
-
 // Some tools pad a file with zeros.
-bool Movie::isBlankFrom(uint64_t offset) {
+bool isBlankFrom(media::Source& source, uint64_t offset) {
   for (;; offset += kSearchStep) {
-    const Bytes bytes = source_.read(offset, kSearchStep);
+    const Bytes bytes = source.read(offset, kSearchStep);
     if (std::ranges::any_of(bytes, std::identity())) return false;
     if (bytes.size() < kSearchStep) return true;
   }
 }
 
-std::optional<BoxHeader> Movie::headerAt(uint64_t offset) {
-  Bytes start = source_.read(offset, 8);
+std::optional<BoxHeader> headerAt(media::Source& source, uint64_t offset) {
+  Bytes start = source.read(offset, 8);
   if (start.size() == 8 && readBigEndian(ByteView(start).first(4)) == 1)
-    append(start, source_.read(offset + 8, 8));
-  std::optional<BoxHeader> box = BoxHeader::parse(start, source_.size() - offset);
-  if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source_.location());
+    append(start, source.read(offset + 8, 8));
+  std::optional<BoxHeader> box = BoxHeader::parse(start, source.size() - offset);
+  if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source.location());
   const bool isValid = !box || (box->hasPlausibleType() &&
                                 (readBigEndian(ByteView(start).first(4)) != 0 || canStartAFile(box->type)));
   if (!start.empty() && std::ranges::count(start, 0) == std::ssize(start) &&
-      (!box || isBlankFrom(offset + 8)))
+      (!box || isBlankFrom(source, offset + 8)))
     return std::nullopt;
   if (!isValid) failDamaged("no valid box starts where the previous one ends");
-  if (box ? box->size > source_.size() - offset : !start.empty()) failCutOff(source_);
+  if (box ? box->size > source.size() - offset : !start.empty()) failCutOff(source);
   return box;
 }
 
-Movie::LoadedBox Movie::load(uint64_t offset, const BoxHeader& box) {
+LoadedBox load(media::Source& source, uint64_t offset, const BoxHeader& box) {
   if (box.size > kMaxIndexSize)
     fail(PXC_ERROR_LIMIT, "the file has a {} box of more than {} MiB", box.type, kMaxIndexSize / kMiB);
-  LoadedBox loaded{offset, offset + box.size, source_.read(offset + box.bodyStart, box.size - box.bodyStart)};
-  if (loaded.body.size() != box.size - box.bodyStart) failCutOff(source_);
+  LoadedBox loaded{offset, offset + box.size, source.read(offset + box.bodyStart, box.size - box.bodyStart)};
+  if (loaded.body.size() != box.size - box.bodyStart) failCutOff(source);
   return loaded;
+}
+
+}  // namespace
+
+void failCutOff(const media::Source& source) {
+  fail(PXC_ERROR_TRUNCATED, "{} is cut off", source.location().name);
 }
 
 // Joined segments may repeat their header.
@@ -66,7 +66,7 @@ void Movie::checkIsTheSame(ByteView header) const {
 // A pipe cannot return to the `mdat` header once the samples are read, so the box's end is found first.
 uint64_t Movie::pastSamples(uint64_t offset) {
   while (!source_.canSeek()) {
-    const std::optional<BoxHeader> box = headerAt(offset);
+    const std::optional<BoxHeader> box = headerAt(source_, offset);
     if (!box || (box->type != "mdat" && box->type != "free")) break;
     offset += box->size;
     if (box->type == "mdat") break;
@@ -75,11 +75,11 @@ uint64_t Movie::pastSamples(uint64_t offset) {
 }
 
 // Skips boxes of other types, but keeps the first `sidx` box that it meets.
-std::optional<Movie::LoadedBox> Movie::nextBox(uint64_t offset, std::string_view type) {
-  while (const std::optional<BoxHeader> box = headerAt(offset)) {
-    if (box->type == type) return load(offset, *box);
-    if (box->type == "sidx" && !index_) index_ = load(offset, *box);
-    if (box->type == "moov") checkIsTheSame(load(offset, *box).body);
+std::optional<LoadedBox> Movie::nextBox(uint64_t offset, std::string_view type) {
+  while (const std::optional<BoxHeader> box = headerAt(source_, offset)) {
+    if (box->type == type) return load(source_, offset, *box);
+    if (box->type == "sidx" && !index_) index_ = load(source_, offset, *box);
+    if (box->type == "moov") checkIsTheSame(load(source_, offset, *box).body);
     if (type == "moov" && box->type == "mdat" && !source_.canSeek())
       fail(PXC_ERROR_IO, "{} has its header at its end, and cannot seek; save it as a file first",
            source_.location().name);
@@ -211,16 +211,13 @@ std::optional<Batch> Movie::readFragmentFrom(uint64_t offset, std::vector<int64_
   return batch;
 }
 
-MovieBox findMovieBox(media::Source& source) {
-  for (uint64_t offset = 0;;) {
-    const std::optional<BoxHeader> box =
-        BoxHeader::parse(source.read(offset, BoxHeader::kMaxSize), source.size() - offset);
-    if (!box || box->size > source.size() - offset) failCutOff(source);
-    if (box->type == "moov" && box->size > kMaxIndexSize) failDamaged("its header is too large");
-    if (box->type == "moov")
-      return {offset, source.read(offset + box->bodyStart, box->size - box->bodyStart)};
+LoadedBox findMovieBox(media::Source& source) {
+  uint64_t offset = 0;
+  while (const std::optional<BoxHeader> box = headerAt(source, offset)) {
+    if (box->type == "moov") return load(source, offset, *box);
     offset += box->size;
   }
+  failCutOff(source);
 }
 
 }  // namespace pxc::mp4

@@ -13,6 +13,12 @@ namespace pxc::mp4 {
 // The limit on the size of a `moov`, `moof` or `sidx` box.
 constexpr uint64_t kMaxIndexSize = 256 * kMiB;
 
+struct LoadedBox {
+  uint64_t start;
+  uint64_t end;
+  Bytes body;
+};
+
 struct Batch {
   uint64_t start;                 // the file offset; 0 for the samples of the `moov` box
   uint64_t end;                   // where the search for the next batch begins
@@ -49,21 +55,12 @@ class Movie : public NonCopyable {
   std::optional<Batch> fragmentFrom(uint64_t offset, std::vector<int64_t> times);
 
  private:
-  struct LoadedBox {
-    uint64_t start;
-    uint64_t end;
-    Bytes body;
-  };
-
-  std::optional<BoxHeader> headerAt(uint64_t offset);
-  LoadedBox load(uint64_t offset, const BoxHeader& box);
   std::optional<LoadedBox> nextBox(uint64_t offset, std::string_view type);
   void checkIsTheSame(ByteView header) const;
   uint64_t pastSamples(uint64_t offset);
   std::vector<SeekPoint> indexed() const { return seekPointsIn(index_->body, index_->end); }
   std::optional<Batch> readFragmentFrom(uint64_t offset, std::vector<int64_t> times);
   std::optional<uint64_t> searchForFragment(uint64_t offset);
-  bool isBlankFrom(uint64_t offset);
   ReadAt readerBeside(uint64_t end, ByteView body);
   uint64_t maxSampleCount() const { return std::min(kMaxSamples, source_.size()); }
 
@@ -76,13 +73,8 @@ class Movie : public NonCopyable {
   std::optional<LoadedBox> index_;
 };
 
-struct MovieBox {
-  uint64_t offset;
-  Bytes body;
-};
-
 // Returns a file's `moov` box, without reading its tracks.
-MovieBox findMovieBox(media::Source& source);
+LoadedBox findMovieBox(media::Source& source);
 
 [[noreturn]] void failCutOff(const media::Source& source);
 

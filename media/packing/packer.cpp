@@ -13,6 +13,7 @@ Packer::Packer(SourceStreams& streams, const PackPlan& plan) : streams_(streams)
   if (isJpeg) {
     encodeAsJpeg(plan.jpegQuality, false);
   } else {
+    container_.emplace(streams, plan.salvages);
     framers_ = {&copy_.emplace(video.copy(), streams.origin(), streams.damageHandler())};
   }
   if (plan.pictures == PackPlan::Pictures::Auto)
@@ -27,6 +28,13 @@ Packer::Packer(SourceStreams& streams, const PackPlan& plan) : streams_(streams)
     PacketFramer& framer = addCopyOf(std::move(track));
     if (isJpeg) framer.dropHiddenAudio();
   }
+}
+
+Contents Packer::contents() const {
+  Contents contents = streams_.contents();
+  // JPEG pictures do not fit every container that held the source's.
+  container_ ? container_->addTo(contents) : contents.container.clear();
+  return contents;
 }
 
 void Packer::encodeAsJpeg(int quality, bool isRendition) {
@@ -74,6 +82,11 @@ void Packer::advance(bool prefersVideo) {
   const uint32_t videoIndex = *streams_.video().sourceIndex;
   if (Packet packet = streams_.next(prefersVideo)) {
     const auto index = static_cast<uint32_t>(packet->stream_index);
+    if (container_) {
+      container_->prepare(*packet);
+    } else {
+      packet->pos = -1;
+    }
     if (index == videoIndex && decoder_) decoder_->add(*packet);
     if (index == videoIndex && copy_) {
       copy_->add(std::move(packet));

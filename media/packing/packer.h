@@ -4,6 +4,7 @@
 #include <map>
 
 #include "media/packing/jpeg_framer.h"
+#include "media/packing/kept_container.h"
 #include "media/packing/rendition.h"
 #include "media/picture_source.h"
 #include "media/sealing/packet_framer.h"
@@ -17,6 +18,7 @@ struct PackPlan {
 
   Pictures pictures;
   int jpegQuality;
+  bool salvages = false;
   // An earlier reading of the source may have found a reason for a rendition, and tracks that begin late.
   std::string obstacle{};
   bool hasLateTracks = false;
@@ -28,6 +30,12 @@ class Packer : public NonCopyable {
 
   // The pictures that are shown come first.
   const std::vector<Framer*>& framers() const { return framers_; }
+  // Returns all that the sealed file describes besides its tracks.
+  Contents contents() const;
+  // Returns null unless every byte of the source is sealed.
+  Remainder* remainder() { return container_ ? container_->remainder() : nullptr; }
+  // Describes what unpack will not give back, even in the source's own container.
+  std::set<std::string> losses() const { return container_ ? container_->losses() : std::set<std::string>{}; }
   bool hasEnded() const { return streams_.hasVideoEnded() && streams_.haveOthersEnded(); }
   // Reads one packet, and finishes the framers of the tracks that have ended.
   void advance(bool prefersVideo);
@@ -49,6 +57,7 @@ class Packer : public NonCopyable {
   void finishVideo();
 
   SourceStreams& streams_;
+  std::optional<KeptContainer> container_;  // absent if the pictures are replaced
   std::vector<Framer*> framers_;
   // One of these three has the pictures that are shown.
   std::optional<PictureFramer> copy_;

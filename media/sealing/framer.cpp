@@ -24,7 +24,7 @@ void Framer::finish() {
 }
 
 Damage Framer::damageHere(Damage::Kind kind, std::string cause) const {
-  const int64_t time = av_rescale_q(endTime(), info_.timeBase, kMicroseconds);
+  const int64_t time = toMicroseconds(endTime(), info_.timeBase);
   return {.kind = kind, .cause = std::move(cause), .microseconds = {{time, time}}};
 }
 

@@ -39,16 +39,15 @@ void PacketFramer::add(Packet packet) {
   if (std::exchange(latestHasFailed_, false))
     onDamage_(damageHere(Damage::Kind::Corrupt, "an audio packet does not decode"));
   isSparse() ? timeline_.shift(*packet) : timeline_.place(*packet);
-  const auto microseconds = [this](int64_t ticks) {
-    return av_rescale_q(ticks, info_.timeBase, kMicroseconds);
-  };
   const bool isAudio = info_.type() == AVMEDIA_TYPE_AUDIO;
-  if (isAudio && dropsHiddenAudio_ && isHidden(*packet) && microseconds(timeline_.end()) < -kAudioLeadIn)
+  if (isAudio && dropsHiddenAudio_ && isHidden(*packet) &&
+      toMicroseconds(timeline_.end(), info_.timeBase) < -kAudioLeadIn)
     return;
   latestHasFailed_ = !isIntact(*packet);
   if (latestHasFailed_) return;
 
-  if (!group_.empty() && microseconds(av_sat_sub64(packet->dts, group_.front()->dts)) >= kMaxGroupTime)
+  if (!group_.empty() &&
+      toMicroseconds(av_sat_sub64(packet->dts, group_.front()->dts), info_.timeBase) >= kMaxGroupTime)
     flush();
   ++packetCount_;
   groupSize_ += packet->size;

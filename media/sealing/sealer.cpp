@@ -48,32 +48,29 @@ Sealer::Sealer(const Output& output, const Audience& audience, std::vector<Frame
               recipientsFor(*host_, *userKey_, sender_.preamble(), audience)) {
   userKey_.reset();
   for (const Framer* framer : framers_) contents.tracks.push_back(framer->info().copy());
+  writeDescription(contents, std::bind_front(&Sealer::writeToLastTrack, this));
+}
+
+void Sealer::writeToLastTrack(ByteView payload) {
   const auto track = static_cast<uint32_t>(framers_.size());
-  writeDescription(contents,
-                   [&](ByteView payload) { writer_.write(track, sender_.seal(track, {}, payload), 0); });
+  writer_.write(track, sender_.seal(track, {}, payload), position_);
 }
 
 bool Sealer::isAwaited(const Framer& framer) {
   return framer.ready().empty() && !framer.isFinished() && !framer.isSparse();
 }
 
-bool Sealer::mustWait(bool awaitsPictures) {
+bool Sealer::mustWait(bool awaitsPictures) const {
   if (awaitsPictures && lacksPictures()) return true;
   uint64_t waitingSize = 0;
   bool awaitsAny = false;
   for (const Framer* framer : framers_) {
     waitingSize += framer->readySize();
     awaitsAny = awaitsAny || isAwaited(*framer);
-    if (!framer->ready().empty())
-      maxSampleSize_ = std::max(maxSampleSize_, framer->ready().back().payload.size());
   }
   const bool awaitsRendition = lacksPictures() && !framers_[0]->info().sourceIndex;
-  if (awaitsAny && waitingSize < kMaxWaitingSize + (awaitsRendition ? kMaxEncoderDelay * maxSampleSize_ : 0))
-    return true;
-  for (Framer* framer : framers_) {
-    if (isAwaited(*framer)) framer->flush();
-  }
-  return false;
+  return awaitsAny &&
+         waitingSize < kMaxWaitingSize + (awaitsRendition ? kMaxEncoderDelay * maxSampleSize_ : 0);
 }
 
 int64_t Sealer::microsecondsOf(uint32_t track, int64_t time) const {
@@ -117,7 +114,14 @@ void Sealer::queue(Placed placed) {
 }
 
 void Sealer::writeReady(bool awaitsPictures) {
+  for (const Framer* framer : framers_) {
+    if (!framer->ready().empty())
+      maxSampleSize_ = std::max(maxSampleSize_, framer->ready().back().payload.size());
+  }
   while (!mustWait(awaitsPictures)) {
+    for (Framer* framer : framers_) {
+      if (isAwaited(*framer)) framer->flush();
+    }
     const std::optional<uint32_t> track = earliestTrack();
     if (!track) return;
     Placed placed{*track, framers_[*track]->takeReady()};
@@ -127,7 +131,7 @@ void Sealer::writeReady(bool awaitsPictures) {
   }
 }
 
-uint64_t Sealer::finish() {
+uint64_t Sealer::finish(Remainder* remainder) {
   for (Framer* framer : framers_) framer->finish();
   writeReady(false);
   waitForBatch();
@@ -135,6 +139,12 @@ uint64_t Sealer::finish() {
   for (uint32_t track = 0; track < framers_.size(); ++track) {
     if (!framers_[track]->isSparse())
       position_ = std::max(position_, microsecondsOf(track, framers_[track]->endTime()));
+  }
+  if (remainder != nullptr) {
+    remainder->write([this](ByteView payload) {
+      writeToLastTrack(payload);
+      if (afterBatch_) afterBatch_();
+    });
   }
   for (uint32_t track = 0; track <= framers_.size(); ++track)
     writer_.write(track, sender_.finish(track, track < framers_.size() ? framers_[track]->endTime() : 0),

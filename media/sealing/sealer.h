@@ -7,6 +7,7 @@
 #include "age/recipient.h"
 #include "base/key_file/key_file.h"
 #include "frames/sender.h"
+#include "media/original_file.h"
 #include "media/sealed_file.h"
 #include "media/sealing/framer.h"
 
@@ -35,8 +36,8 @@ class Sealer : public NonCopyable {
   bool lacksPictures() const { return isAwaited(*framers_[0]); }
   // Returns the latest time written, in microseconds.
   int64_t position() const { return position_; }
-  // Finishes the framers and the file, and returns its size.
-  uint64_t finish();
+  // Finishes the framers and the file, and returns its size. Any remainder follows the last samples.
+  uint64_t finish(Remainder* remainder = nullptr);
 
  private:
   struct Placed {
@@ -45,10 +46,11 @@ class Sealer : public NonCopyable {
   };
 
   void write(Placed placed);
+  void writeToLastTrack(ByteView payload);
   void queue(Placed placed);
   void waitForBatch();
   static bool isAwaited(const Framer& framer);
-  bool mustWait(bool awaitsPictures);
+  bool mustWait(bool awaitsPictures) const;
   int64_t microsecondsOf(uint32_t track, int64_t time) const;
   std::optional<uint32_t> earliestTrack() const;
 

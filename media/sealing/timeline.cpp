@@ -12,8 +12,8 @@ int64_t usualDurationOf(const TrackInfo& track) {
 }  // namespace
 
 Timeline::Timeline(const TrackInfo& track, int64_t origin)
-    : offset_(av_sat_sub64(0, av_rescale_q(origin, kMicroseconds, track.timeBase))),
-      second_(av_rescale_q(1000000, kMicroseconds, track.timeBase)),
+    : offset_(av_sat_sub64(0, toTicks(origin, track.timeBase))),
+      second_(toTicks(1000000, track.timeBase)),
       usualDuration_(usualDurationOf(track)),
       isVideo_(track.type() == AVMEDIA_TYPE_VIDEO),
       reorderCount_(track.parameters->video_delay) {}

@@ -1,5 +1,9 @@
 #include "media/unpacking/clear_file.h"
 
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "media/kept_elements.h"
 #include "media/mp4/headers.h"
 #include "media/mp4/kept_boxes.h"
 #include "media/track_setup.h"
@@ -35,6 +39,13 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, const 
       container_(name, contents.container),
       muxer_(container_.format(), url, name),
       tracks_(contents.tracks.size()) {
+  if (container_.isMp4() && !pathIn(url)) {
+    fail(PXC_ERROR_ARGUMENT,
+         "{} is a pipe or a device, and {} needs a file in which to go back; name a file, or use -, which "
+         "gets Matroska",
+         name, container_.name());
+  }
+  planContainer(contents);
   // The streams are added in the source's order.
   std::multimap<uint32_t, std::function<void()>> additions;
   std::vector<std::pair<const AVStream*, ByteView>> covers;
@@ -51,6 +62,7 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, const 
     });
   }
   for (const auto& [index, add] : additions) add();
+  if (container_.name() == "mpegts") addProgrammes(contents);
   Options options;
   for (const std::string& what : addTagsAndChapters(muxer_, options, container_, contents)) leaveOut(what);
   if (container_.isMp4()) {
@@ -67,6 +79,34 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, const 
   }
 }
 
+void ClearWriter::planContainer(const Contents& contents) {
+  if (container_.isMatroska() && pathIn(url_) && !contents.matroskaElements.empty()) {
+    keptElements_ = contents.matroskaElements;
+    muxer_.context().metadata_header_padding = static_cast<int>(ebml::roomFor(keptElements_));
+  } else if (!contents.matroskaElements.empty()) {
+    losses_.emplace_back(
+        "only a .mkv or .webm file gets what FFmpeg does not read of the source, such as rotation, cropping "
+        "and editions");
+  } else if (const std::string& endings = contents.originalEndings; !endings.empty()) {
+    losses_.push_back(
+        fmt::format("the container is written anew; only a .{} file, if nothing is salvaged, gets every byte "
+                    "of the source",
+                    endings.substr(0, endings.find(','))));
+  }
+}
+
+void ClearWriter::addProgrammes(const Contents& contents) {
+  for (const Programme& programme : contents.programmes) {
+    AVProgram* added = nullptr;
+    for (const Track& track : tracks_) {
+      if (!track.writer || std::ranges::count(programme.sourceIndices, track.sourceIndex) == 0) continue;
+      added = allocated(av_new_program(&muxer_.context(), programme.number));
+      av_program_add_stream_index(&muxer_.context(), programme.number, track.writer->stream().index);
+    }
+    if (added != nullptr) programme.tags.addTo(&added->metadata);
+  }
+}
+
 void ClearWriter::leaveOut(const std::string& what) {
   losses_.push_back(
       fmt::format("left out: {}, which {} cannot hold{}", what, container_.name(), container_.advice()));
@@ -74,9 +114,12 @@ void ClearWriter::leaveOut(const std::string& what) {
 
 void ClearWriter::addTrack(const TrackInfo& given, Track& track, int64_t origin) {
   track.sourceIndex = given.sourceIndex.value_or(0);
-  const bool usesStandIn = container_.isMp4() && mp4::hasKeptBoxes(given);
-  if (usesStandIn) append(track.keptBoxes, extradataOf(*given.parameters));
-  const TrackInfo info = usesStandIn ? mp4::standInFor(given) : given.copy();
+  std::optional<TrackInfo> standIn;
+  if (container_.isMp4() && mp4::hasKeptBoxes(given)) {
+    append(track.keptBoxes, extradataOf(*given.parameters));
+    standIn = mp4::standInFor(given);
+  }
+  const TrackInfo& info = standIn ? *standIn : given;
   // The MP4 muxer refuses a track of time codes, but makes one from the video's tag.
   if (container_.name() == "mp4" && info.parameters->codec_tag == MKTAG('t', 'm', 'c', 'd')) return;
   if (!container_.holds(info)) {
@@ -102,7 +145,7 @@ void ClearWriter::addTrack(const TrackInfo& given, Track& track, int64_t origin)
 void ClearWriter::noteSideData(const TrackInfo& info, Track& track) {
   if (container_.isMp4() && baseTagOf(info.parameters->codec_tag) != 0)
     track.dolbyVisionTag = info.parameters->codec_tag;
-  if (appearanceOf(info).orientation != 0 && !container_.isMp4() &&
+  if (appearanceOf(info).orientation != 0 && !container_.isMp4() && keptElements_.empty() &&
       info.parameters->codec_id != AV_CODEC_ID_MJPEG)
     losses_.emplace_back("the video's rotation is lost; .mp4 and .mov keep it");
   const auto entry = std::ranges::find(info.sideData, SideData::kSampleEntry, &SideData::type);
@@ -130,7 +173,14 @@ void ClearWriter::write(uint32_t track, Packet packet, uint8_t orientation) {
 }
 
 void ClearWriter::endTrack(uint32_t track, int64_t time) {
-  if (const auto& writer = tracks_.at(track).writer) writer->end(time);
+  const std::unique_ptr<TrackWriter>& writer = tracks_.at(track).writer;
+  if (!writer) return;
+  if (writer->stream().codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
+    videoEnd_ = std::max(videoEnd_, toMicroseconds(time, writer->timeBase()));
+  if (writer->shortenLastCue(videoEnd_))
+    losses_.push_back(
+        fmt::format("a subtitle lasts longer than {} can say, so it ends with the video", container_.name()));
+  writer->end(time);
 }
 
 bool ClearWriter::Track::needsEditing() const {
@@ -166,8 +216,21 @@ void ClearWriter::restoreBoxes() const {
   });
 }
 
+void ClearWriter::restoreElements() const {
+  std::vector<ebml::WrittenTrack> written;
+  for (const Track& track : tracks_) {
+    if (track.writer) written.push_back({track.sourceIndex, track.conversion != nullptr});
+  }
+  std::ranges::sort(written, {}, &ebml::WrittenTrack::sourceIndex);
+  const std::string path = pathIn(url_).value();
+  Source source((Location(path)));
+  const ebml::Patch head = ebml::restoredHead(source, keptElements_, written);
+  File::open(path, O_WRONLY, "the output").writeAt(head.offset, head.bytes);
+}
+
 void ClearWriter::finish() {
   muxer_.finish();
+  if (!keptElements_.empty()) restoreElements();
   if (std::ranges::any_of(tracks_, &Track::needsEditing)) restoreBoxes();
 }
 

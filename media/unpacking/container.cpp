@@ -53,8 +53,6 @@ const ContainerTraits& traitsOf(const AVOutputFormat& format) {
   return found != kContainers.end() ? *found : kOtherContainer;
 }
 
-bool isImage(const std::string& demuxer) { return demuxer == "image2" || demuxer.ends_with("_pipe"); }
-
 // An image is its own packet, and the muxer that an image's name chooses would open files of its own.
 const AVOutputFormat* formatFor(const std::string& name, const std::string& source) {
   const AVOutputFormat* format = av_guess_format(nullptr, name.c_str(), nullptr);
@@ -89,6 +87,8 @@ bool isMp4Data(const TrackInfo& track) {
 }
 
 }  // namespace
+
+bool isImage(const std::string& demuxer) { return demuxer == "image2" || demuxer.ends_with("_pipe"); }
 
 bool isWritable(const TrackInfo& track) {
   return track.parameters->codec_id != AV_CODEC_ID_NONE || isMp4Data(track) || mp4::hasKeptBoxes(track);

@@ -5,6 +5,7 @@
 
 namespace pxc::media {
 
+bool isImage(const std::string& demuxer);
 // Returns false if no container can hold the track, because FFmpeg does not know what it is.
 bool isWritable(const TrackInfo& track);
 

@@ -44,7 +44,7 @@ void addChapter(AVFormatContext& context, const Chapter& chapter, int64_t origin
     throw std::bad_alloc();
   }
   context.nb_chapters = count;
-  const int64_t offset = av_rescale_q(origin, kMicroseconds, chapter.timeBase);
+  const int64_t offset = toTicks(origin, chapter.timeBase);
   added->id = count;
   added->time_base = chapter.timeBase;
   added->start = std::max<int64_t>(av_sat_add64(chapter.start, offset), 0);
@@ -79,7 +79,7 @@ std::vector<std::string> addTagsAndChapters(Muxer& muxer, Options& options, cons
     // An MP4's chapters follow each other from 0.
     if (const Chapter* first = contents.chapters.data();
         container.isMp4() && !contents.chapters.empty() &&
-        av_rescale_q(first->start, first->timeBase, kMicroseconds) > kMaxChapterRounding)
+        toMicroseconds(first->start, first->timeBase) > kMaxChapterRounding)
       addChapter(muxer.context(), {first->timeBase, 0, first->start, {{{"title", ""}}}}, contents.origin);
     for (const Chapter& chapter : contents.chapters) addChapter(muxer.context(), chapter, contents.origin);
   } else if (!contents.chapters.empty()) {

@@ -26,11 +26,9 @@ uint32_t baseTagOf(uint32_t tag) {
 }
 
 Bytes withSampleEntryType(ByteView trak, uint32_t tag) {
-  // The type follows the version and flags, the count of entries, and the first one's size.
-  const ptrdiff_t at = mp4::requireBox(trak, mp4::kSampleEntries).data() - trak.data() + 12;
-  Bytes edited(trak.begin(), trak.end());
-  for (int i = 0; i < 4; ++i) edited.at(at + i) = static_cast<uint8_t>(tag >> 8 * i);
-  return edited;
+  std::array<char, AV_FOURCC_MAX_STRING_SIZE> type{};
+  return mp4::withSampleEntry(trak,
+                              {av_fourcc_make_string(type.data(), tag), mp4::firstSampleEntry(trak).body});
 }
 
 Bytes dolbyVisionEntryFor(ByteView trak, ByteView record) {
@@ -44,16 +42,14 @@ Bytes dolbyVisionEntryFor(ByteView trak, ByteView record) {
   body.push_back(static_cast<uint8_t>(fields.dv_bl_signal_compatibility_id << 4));
   body.resize(24);
   const char* type = fields.dv_profile > 10 ? "dvwC" : fields.dv_profile > 7 ? "dvvC" : "dvcC";
-
-  const std::string entryType =
-      mp4::boxesIn(mp4::requireBox(trak, mp4::kSampleEntries).subspan(8)).at(0).type;
-  return mp4::boxOf(entryType, {Bytes(mp4::kVisualEntryFieldsSize), mp4::boxOf(type, {body})});
+  return mp4::boxOf(mp4::firstSampleEntry(trak).type,
+                    {Bytes(mp4::kVisualEntryFieldsSize), mp4::boxOf(type, {body})});
 }
 
 void editTracks(const std::string& url, const std::function<void(std::vector<Bytes>& traks)>& edit) {
-  const std::string path = url.substr(url.find(':') + 1);
+  const std::string path = pathIn(url).value();
   Source source((Location(path)));
-  const mp4::MovieBox movie = mp4::findMovieBox(source);
+  const mp4::LoadedBox movie = mp4::findMovieBox(source);
   std::vector<Bytes> traks;
   for (const mp4::Box& box : mp4::boxesIn(movie.body)) {
     if (box.type == "trak") traks.emplace_back(box.body.begin(), box.body.end());
@@ -66,10 +62,11 @@ void editTracks(const std::string& url, const std::function<void(std::vector<Byt
   uint64_t duration = 0;
   for (const Bytes& trak : traks) duration = std::max(duration, mp4::durationOfTrack(trak));
   body = mp4::withMovieDuration(body, duration);
+  if (body == movie.body) return;
   const Bytes edited = mp4::boxOf("moov", {body});
   const File file = File::open(path, O_WRONLY, "the output");
-  file.writeAt(movie.offset, edited);
-  if (ftruncate(file.descriptor(), static_cast<off_t>(movie.offset + edited.size())) != 0)
+  file.writeAt(movie.start, edited);
+  if (ftruncate(file.descriptor(), static_cast<off_t>(movie.start + edited.size())) != 0)
     failSystem("finish", "the output");
 }
 

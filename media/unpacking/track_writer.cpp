@@ -21,7 +21,7 @@ TrackWriter::TrackWriter(Muxer& muxer, const Container& container, const TrackIn
       container_(container),
       stream_(container.addStream(muxer, track)),
       timeBase_(track.timeBase),
-      origin_(av_rescale_q(origin, kMicroseconds, timeBase_)),
+      origin_(toTicks(origin, timeBase_)),
       mayReorder_(mayReorder(track.parameters->codec_id)),
       codec_(findNalCodec(track.codecName())) {
   if (!kMatroskaAddsPreSkip && container.isMatroska() && track.parameters->codec_id == AV_CODEC_ID_OPUS)
@@ -56,8 +56,7 @@ bool TrackWriter::mustHoldFirst() const {
   const AVPacket& first = *held_.front();
   const AVMediaType type = stream_.codecpar->codec_type;
   if (mayReorder_ && held_.size() <= kMaxReorderedPackets &&
-      av_rescale_q(av_sat_sub64(held_.back()->dts, first.dts), timeBase_, kMicroseconds) <
-          kMaxInterleaveDelay / 2)
+      toMicroseconds(av_sat_sub64(held_.back()->dts, first.dts), timeBase_) < kMaxInterleaveDelay / 2)
     return true;
   if (held_.size() > 1) return false;
   if (type == AVMEDIA_TYPE_SUBTITLE) return container_.isMp4();
@@ -109,6 +108,17 @@ void TrackWriter::write(Packet packet) {
   }
   while (!held_.empty() && !mustHoldFirst())
     writeFirst(held_.size() > 1 ? av_sat_sub64(held_[1]->dts, held_[0]->dts) : 0);
+}
+
+bool TrackWriter::shortenLastCue(int64_t microseconds) {
+  if (held_.empty() || !container_.isMp4() || stream_.codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE)
+    return false;
+  AVPacket& cue = *held_.back();
+  const int64_t maxDuration = av_rescale_q(INT32_MAX, stream_.time_base, timeBase_) - 1;
+  if (cue.duration <= maxDuration) return false;
+  cue.duration =
+      std::max<int64_t>(std::min(av_sat_sub64(toTicks(microseconds, timeBase_), cue.pts), maxDuration), 1);
+  return true;
 }
 
 void TrackWriter::end(int64_t time) {

@@ -15,9 +15,12 @@ class TrackWriter : public NonCopyable {
   TrackWriter(Muxer& muxer, const Container& container, const TrackInfo& track, int64_t origin);
 
   const AVStream& stream() const { return stream_; }
+  AVRational timeBase() const { return timeBase_; }
   // Returns true if the output shows a picture that the source's edit list hides.
   bool uncovers(const AVPacket& packet) const;
   void write(Packet packet);
+  // If the last subtitle lasts longer than an MP4's sample can, ends it at that time and returns true.
+  bool shortenLastCue(int64_t microseconds);
   void end(int64_t time);
   bool needsEditList() const { return edits_.isNeeded(); }
   Bytes withEditList(ByteView trak) const { return edits_.applyTo(trak, timeBase_, stream_.time_base); }

@@ -37,9 +37,8 @@ void Subtitles::skip(std::string_view reason) {
 
 void Subtitles::add(const AVPacket& packet) {
   if (packet.size == 0 || packet.pts == AV_NOPTS_VALUE || packet.duration <= 0) return;
-  const int64_t start = av_rescale_q(packet.pts, timeBase_, media::kMicroseconds);
-  const int64_t end =
-      av_rescale_q(av_sat_add64(packet.pts, packet.duration), timeBase_, media::kMicroseconds);
+  const int64_t start = media::toMicroseconds(packet.pts, timeBase_);
+  const int64_t end = media::toMicroseconds(av_sat_add64(packet.pts, packet.duration), timeBase_);
   AVSubtitle subtitle{};
   const Owned<AVSubtitle, avsubtitle_free> owner(&subtitle);
   int isDecoded = 0;

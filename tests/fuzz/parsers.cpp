@@ -1,4 +1,5 @@
-// libFuzzer's target for MP4, H.264, H.265 and sealed files' headers. scripts/fuzz builds and runs it.
+// libFuzzer's target for MP4, Matroska, H.264, H.265, and sealed files' headers and remainders. scripts/fuzz
+// builds and runs it.
 #include <cstdlib>
 
 #include "base/wire.h"
@@ -21,10 +22,13 @@ void fuzzStream(ByteView stream, uint64_t mask, uint64_t firstSlice) {
 
 // A picture starts with a slice whose first_mb_in_slice is 0, or whose first_slice_segment_in_pic_flag is 1.
 const std::array kHarnesses = {
-    +[](ByteView bytes) { fuzzMp4(bytes); }, +[](ByteView bytes) { fuzzSealedHeader(bytes); },
+    +[](ByteView bytes) { fuzzMp4(bytes); },
+    +[](ByteView bytes) { fuzzSealedHeader(bytes); },
     +[](ByteView bytes) { fuzzStream<H264Follower>(bytes, 0xffffff1b8000, 0x000001018000); },
     +[](ByteView bytes) { fuzzStream<H265Follower>(bytes, 0xffffff400080, 0x000001000080); },
-    +[](ByteView bytes) { const H265Follower ofRecord(bytes); }};
+    +[](ByteView bytes) { const H265Follower ofRecord(bytes); },
+    +[](ByteView bytes) { fuzzMatroskaHead(bytes); },
+    fuzzRemainder};
 
 }  // namespace
 }  // namespace pxc::test

@@ -1,5 +1,6 @@
 // pack refuses a damaged source, salvages it when asked, and takes odd sources that are intact.
 #include "tests/media/sources.h"
+#include "tests/media/warnings.h"
 
 namespace pxc::test {
 namespace {
@@ -13,7 +14,7 @@ struct Packing : Sources {
     INFO(name);
     for (const std::string& way : {name, isH264 ? "--codec copy - <" + name : "- < <(cat " + name + ")"}) {
       const Outcome outcome = mustPack(way);
-      CHECK_MESSAGE(!outcome.says("warning"), outcome.output);
+      CHECK_MESSAGE(!warnsOfFault(outcome), outcome.output);
       CHECK(pictureCountOf("sealed") == pictures);
     }
   }

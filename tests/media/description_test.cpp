@@ -1,11 +1,16 @@
 // The parsers of format version 2, on seeded records and on every way to damage one a little.
 #include "media/description.h"
 
+#include <fcntl.h>
+
 #include <random>
 
+#include "media/original_file.h"
 #include "media/payload.h"
+#include "media/source.h"
 #include "media/source_streams.h"
 #include "tests/fuzz/message_harness.h"
+#include "tests/fuzz/parser_harness.h"
 #include "tests/support/sandbox.h"
 
 namespace pxc::test {
@@ -24,6 +29,7 @@ media::Contents sampleContents() {
   contents.tracks = streams.otherTracks();
   contents.tracks.push_back(streams.video().copy());
   contents.chapters.push_back({{1, 1000}, INT64_MIN, INT64_MAX, {{{"title", "\xff not UTF-8"}}}});
+  contents.programmes.push_back({7, {{{"service_name", "News"}}}, {0, 1}});
   for (const size_t size : {size_t{0}, kMiB, size_t{0}, size_t{7}})
     contents.attachments.push_back({streams.video().copy(), randomBytes(size, 1)});
   return contents;
@@ -70,6 +76,7 @@ TEST_CASE("seeded packets come back from their records with their times, flags a
       packet = media::packetOf(randomBytes(random() % 200, round));
       packet->pts = anyTime();
       packet->dts = anyTime();
+      packet->pos = std::max<int64_t>(anyTime(), -1);
       packet->duration = std::abs(anyTime());
       packet->flags =
           static_cast<int>(random()) & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_DISCARD | AV_PKT_FLAG_DISPOSABLE);
@@ -79,8 +86,8 @@ TEST_CASE("seeded packets come back from their records with their times, flags a
       append(payload, media::bytesOf(*packet));
     }
     const auto isSame = [](const media::Packet& a, const media::Packet& b) {
-      return std::tie(a->pts, a->dts, a->duration, a->flags) ==
-                 std::tie(b->pts, b->dts, b->duration, b->flags) &&
+      return std::tie(a->pts, a->dts, a->duration, a->pos, a->flags) ==
+                 std::tie(b->pts, b->dts, b->duration, b->pos, b->flags) &&
              std::ranges::equal(media::bytesOf(*a), media::bytesOf(*b)) &&
              std::ranges::equal(media::newExtradataOf(*a), media::newExtradataOf(*b));
     };
@@ -88,6 +95,57 @@ TEST_CASE("seeded packets come back from their records with their times, flags a
     payload.resize(random() % payload.size());
     const pxc_status status = statusOf([&] { media::packetsIn(header, payload); });
     CHECK((status == PXC_OK || status == PXC_ERROR_FORMAT));
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "seeded packets and their remainder make up the file") {
+  std::mt19937_64 random(24);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  for (uint32_t round = 0; round < 60; ++round) {
+    const Bytes file = randomBytes(1 + random() % (round == 0 ? 4 * kMiB : 2000), round);
+    write("source", file);
+    write("copy", Bytes{});
+    media::Remainder remainder(File::open(path("source"), O_RDONLY, "source"));
+    media::OriginalWriter writer("file:" + path("copy").native(), "copy");
+    std::vector<bool> isInPacket(file.size());
+    // The packets overlap and repeat, as an edit list's may.
+    for (size_t left = random() % 20; left > 0; --left) {
+      const size_t start = random() % file.size();
+      const media::Packet packet = media::packetOf(
+          ByteView(file).subspan(start, 1 + random() % std::min<size_t>(file.size() - start, 200)));
+      packet->pos = static_cast<int64_t>(start);
+      const bool isRewritten = random() % 4 == 0;
+      if (isRewritten) ++packet->data[random() % packet->size];
+      REQUIRE(remainder.exclude(*packet) == !isRewritten);
+      if (isRewritten) continue;
+      writer.write(*packet);
+      std::fill_n(isInPacket.begin() + packet->pos, packet->size, true);
+    }
+    ptrdiff_t size = 0;
+    remainder.write([&](ByteView payload) {
+      writer.writeRemainder(payload);
+      for (const media::RemainderRun& each : media::runsIn(payload)) size += std::ssize(each.bytes);
+      CHECK(statusOf([&] { fuzzRemainder(payload.first(payload.size() - 1)); }) == PXC_ERROR_FORMAT);
+    });
+    writer.finish();
+    CHECK(size == std::count(isInPacket.begin(), isInPacket.end(), false));
+    CHECK(read("copy") == file);
+  }
+  media::OriginalWriter gapped("file:" + path("copy").native(), "copy");
+  gapped.writeRemainder(hex("0001aa0401bb"));
+  CHECK(statusOf([&] { gapped.finish(); }) == PXC_ERROR_FORMAT);
+}
+
+TEST_CASE("a Matroska header with seeded changes is refused, or is put back whole") {
+  const Bytes file = media::Source(media::Location(dataFile("media/cover-first.mkv"))).read(0, 8 * kKiB);
+  REQUIRE(fuzzMatroskaHead(file) > 0);
+  std::mt19937_64 random(24);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  for (uint32_t round = 0; round < 2000; ++round) {
+    Bytes changed = file;
+    for (size_t left = 1 + random() % 3; left > 0; --left)
+      changed[random() % kKiB] = static_cast<uint8_t>(random());
+    if (round % 8 == 0) changed.resize(random() % changed.size());
+    const pxc_status status = statusOf([&] { fuzzMatroskaHead(changed); });
+    CHECK((status == PXC_OK || isRefusal(status)));
   }
 }
 

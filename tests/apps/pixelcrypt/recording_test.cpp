@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "tests/media/sources.h"
+#include "tests/media/warnings.h"
 
 namespace pxc::test {
 namespace {
@@ -52,7 +53,7 @@ struct Recording : Sources {
   // Also checks that FFmpeg decodes the unpacked file without complaint.
   std::vector<std::string> finishedPictures(const Outcome& outcome) const {
     REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
-    CHECK_MESSAGE(!outcome.says("warning"), outcome.output);
+    CHECK_MESSAGE(!warnsOfFault(outcome), outcome.output);
     must("pixelcrypt unpack sealed -o clear.mkv --key key --force");
     CHECK(must("ffmpeg -v error -xerror -i clear.mkv -f null -").output == "");
     return checksumsOf("clear.mkv");

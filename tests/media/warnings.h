@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tests/support/sandbox.h"
+
+namespace pxc::test {
+
+// Returns true for any warning of pack's, except one about the container of a sound source.
+inline bool warnsOfFault(const Outcome& outcome) {
+  for (size_t at = 0; (at = outcome.output.find("warning", at)) != std::string::npos; ++at) {
+    if (!std::string_view(outcome.output).substr(at).starts_with("warning: unpack will not give back"))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace pxc::test
