@@ -67,6 +67,7 @@ struct Chapter {
 struct Attachment {
   TrackInfo info;
   Bytes bytes{};
+  int64_t position = -1;  // of its bytes in the source, if they are left out of the remainder
 };
 
 // One of a transport stream's programmes.
@@ -90,7 +91,6 @@ struct Contents {
   // Unless this is empty, every byte of the source is sealed, and a name with one of these endings gets them
   // back. They are separated by commas. See original_file.h.
   std::string originalEndings{};
-  Bytes matroskaElements{};  // see kept_elements.h
 };
 
 }  // namespace pxc::media

@@ -177,6 +177,7 @@ void transferContents(auto& io, auto& contents, const auto& transferSize) {
   io.list(contents.attachments, [&](auto& attachment) {
     transferTrack(io, attachment.info);
     transferSize(attachment);
+    io.number(attachment.position, -1, INT64_MAX);
   });
   io.list(contents.programmes, [&](auto& programme) {
     io.number(programme.number, 0, UINT16_MAX);
@@ -184,7 +185,6 @@ void transferContents(auto& io, auto& contents, const auto& transferSize) {
     io.list(programme.sourceIndices, [&](auto& index) { io.number(index, 0, INT32_MAX); });
   });
   io.bytes(contents.originalEndings);
-  io.bytes(contents.matroskaElements);
 }
 
 void addToAttachmentsSize(uint64_t& total, uint64_t size) {

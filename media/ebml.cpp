@@ -49,14 +49,6 @@ std::optional<uint64_t> Element::number(Id wanted) const {
   return found && found->size <= 8 ? std::optional(readBigEndian(found->body)) : std::nullopt;
 }
 
-Bytes elementOf(uint32_t id, ByteView body) {
-  Bytes element;
-  appendBigEndian(element, id, divideUp(std::bit_width(id), 8));
-  appendBigEndian(element, uint64_t{1} << 56 | body.size(), 8);
-  append(element, body);
-  return element;
-}
-
 bool startsWith(ByteView bytes, Id id) {
   return bytes.size() >= 4 && bytes[0] == id >> 24 && readBigEndian(bytes.first(4)) == id;
 }

@@ -1,4 +1,4 @@
-// The few Matroska elements (RFC 9559) that we read or write ourselves.
+// The few Matroska elements (RFC 9559) that we read ourselves.
 #pragma once
 
 #include "base/bytes.h"
@@ -11,32 +11,16 @@ enum Id : uint32_t {
   kHeader = 0x1a45dfa3,
   kSegment = 0x18538067,
   kSeekHead = 0x114d9b74,
-  kSeek = 0x4dbb,
   kSeekId = 0x53ab,
   kSeekPosition = 0x53ac,
   kInfo = 0x1549a966,
   kTimestampScale = 0x2ad7b1,
   kDuration = 0x4489,
-  kMuxingApp = 0x4d80,
-  kWritingApp = 0x5741,
   kTracks = 0x1654ae6b,
   kTrackEntry = 0xae,
-  kTrackNumber = 0xd7,
-  kTrackType = 0x83,
-  kFlagLacing = 0x9c,
-  kDefaultDuration = 0x23e383,
-  kTrackTimestampScale = 0x23314f,
-  kCodecId = 0x86,
-  kCodecPrivate = 0x63a2,
-  kCodecDelay = 0x56aa,
-  kSeekPreRoll = 0x56bb,
-  kAudio = 0xe1,
-  kContentEncodings = 0x6d80,
   kAttachments = 0x1941a469,
   kChapters = 0x1043a770,
   kTags = 0x1254c367,
-  kTargets = 0x63c0,
-  kTagAttachmentUid = 0x63c6,
   kCues = 0x1c53bb6b,
   kCuePoint = 0xbb,
   kCueTime = 0xb3,
@@ -65,9 +49,6 @@ struct Element {
   std::optional<Element> child(Id wanted) const;
   std::optional<uint64_t> number(Id wanted) const;
 };
-
-// Its size takes eight bytes, so the header's length depends only on the ID.
-Bytes elementOf(uint32_t id, ByteView body);
 
 // Finds the last occurrence of a four-byte ID. This needs no other element to be intact.
 std::optional<Element> findLast(ByteView bytes, Id id);

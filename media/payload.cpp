@@ -7,15 +7,18 @@
 namespace pxc::media {
 namespace {
 
-enum RecordFlag : uint8_t {
-  kHasPosition = 8,
-  kHasOffset = 16,
-  kHasDelay = 32,
-  kHasSideData = 64,
-  kIsLastRecord = 128
+// The common flags fit the first byte of a varint.
+enum RecordFlag : uint16_t {
+  kHasPosition = 2,
+  kHasOffset = 4,
+  kHasDelay = 8,
+  kHasDuration = 16,
+  kIsLastRecord = 32,
+  kHasSideData = 256
 };
-// A record's lowest flags stand for these.
-constexpr std::array kPacketFlags = {AV_PKT_FLAG_KEY, AV_PKT_FLAG_DISCARD, AV_PKT_FLAG_DISPOSABLE};
+// Each of these pairs a record's flag with a packet's.
+constexpr std::array<std::pair<uint32_t, int>, 3> kPacketFlags = {
+    {{1, AV_PKT_FLAG_KEY}, {64, AV_PKT_FLAG_DISPOSABLE}, {128, AV_PKT_FLAG_DISCARD}}};
 constexpr uint32_t kFirstVersionLengthSize = 4;
 
 // A transport stream gives every packet its stream's id, which a muxer works out for itself.
@@ -25,22 +28,32 @@ std::vector<AVPacketSideData> sideDataToKeep(const AVPacket& packet) {
   return kept;
 }
 
-Packet readRecord(WireReader& reader, int64_t time) {
-  const auto flags = reader.number<uint8_t>();
-  const int64_t pts = av_sat_add64(time, (flags & kHasOffset) != 0 ? reader.signedVarint() : 0);
+// A record's position counts from here, which keeps it short.
+int64_t positionAfter(const AVPacket* previous) {
+  return previous != nullptr && previous->pos >= 0 ? av_sat_add64(previous->pos, previous->size) : 0;
+}
+
+int64_t defaultDuration(const AVPacket* previous) { return previous != nullptr ? previous->duration : 0; }
+
+Packet readRecord(WireReader& reader, int64_t time, const AVPacket* previous) {
+  const uint32_t flags = reader.varint();
+  const int64_t pts = av_sat_add64(previous != nullptr ? previous->pts : time,
+                                   (flags & kHasOffset) != 0 ? reader.signedVarint() : 0);
   const int64_t dts = av_sat_sub64(pts, (flags & kHasDelay) != 0 ? reader.signedVarint() : 0);
-  const int64_t duration = reader.signedVarint();
-  const int64_t position = (flags & kHasPosition) != 0 ? reader.signedVarint() : -1;
+  const int64_t duration = (flags & kHasDuration) != 0 ? reader.signedVarint() : defaultDuration(previous);
+  const int64_t place = (flags & kHasPosition) != 0 ? reader.signedVarint() : 0;
+  const uint8_t strippedSize = (place & 1) != 0 ? reader.number<uint8_t>() : 0;
   std::vector<SideData> sideData((flags & kHasSideData) != 0 ? reader.number<uint8_t>() : 0);
   for (SideData& data : sideData) data = {reader.number<uint8_t>(), reader.lengthPrefixed<uint32_t>()};
   Packet packet =
       packetOf(reader.bytes((flags & kIsLastRecord) != 0 ? reader.rest().size() : reader.varint()));
   packet->pts = pts;
   packet->dts = dts;
-  packet->pos = position;
+  packet->pos = (flags & kHasPosition) != 0 ? av_sat_add64(positionAfter(previous), place >> 1) : -1;
+  reader.require(strippedSize <= packet->size);
+  setStrippedSize(*packet, strippedSize);
   packet->duration = std::max<int64_t>(duration, 0);
-  for (size_t bit = 0; bit < kPacketFlags.size(); ++bit)
-    packet->flags |= (flags >> bit & 1) * kPacketFlags.at(bit);
+  for (const auto& [own, theirs] : kPacketFlags) packet->flags |= (flags & own) != 0 ? theirs : 0;
   for (const SideData& data : sideData) data.addTo(*packet);
   return packet;
 }
@@ -76,20 +89,37 @@ Packet barePacketIn(const frames::Header& header, ByteView payload) {
 
 }  // namespace
 
-void appendRecordStart(Bytes& payload, const AVPacket& packet, int64_t time, bool isLast) {
+// FFmpeg leaves `opaque_ref` to the application, and copies and frees it with the packet.
+uint8_t strippedSizeOf(const AVPacket& packet) {
+  return packet.opaque_ref != nullptr ? packet.opaque_ref->data[0] : 0;
+}
+
+void setStrippedSize(AVPacket& packet, uint8_t size) {
+  av_buffer_unref(&packet.opaque_ref);
+  if (size == 0) return;
+  packet.opaque_ref = allocated(av_buffer_alloc(1));
+  packet.opaque_ref->data[0] = size;
+}
+
+void appendRecordStart(Bytes& payload, const AVPacket& packet, int64_t time, bool isLast,
+                       const AVPacket* previous) {
   const std::vector<AVPacketSideData> sideData = sideDataToKeep(packet);
-  const int64_t offset = av_sat_sub64(packet.pts, time);
+  const int64_t offset = av_sat_sub64(packet.pts, previous != nullptr ? previous->pts : time);
+  const bool hasDuration = packet.duration != defaultDuration(previous);
   const int64_t delay = av_sat_sub64(packet.pts, packet.dts);
   uint32_t flags = (packet.pos >= 0 ? kHasPosition : 0) | (offset != 0 ? kHasOffset : 0) |
                    (delay != 0 ? kHasDelay : 0) | (sideData.empty() ? 0 : kHasSideData) |
-                   (isLast ? kIsLastRecord : 0);
-  for (size_t bit = 0; bit < kPacketFlags.size(); ++bit)
-    flags |= (packet.flags & kPacketFlags.at(bit)) != 0 ? 1U << bit : 0;
-  payload.push_back(static_cast<uint8_t>(flags));
+                   (hasDuration ? kHasDuration : 0) | (isLast ? kIsLastRecord : 0);
+  for (const auto& [own, theirs] : kPacketFlags) flags |= (packet.flags & theirs) != 0 ? own : 0;
+  appendVarint(payload, flags);
   if (offset != 0) appendSignedVarint(payload, offset);
   if (delay != 0) appendSignedVarint(payload, delay);
-  appendSignedVarint(payload, packet.duration);
-  if (packet.pos >= 0) appendSignedVarint(payload, packet.pos);
+  if (hasDuration) appendSignedVarint(payload, packet.duration);
+  if (packet.pos >= 0) {
+    const uint8_t strippedSize = strippedSizeOf(packet);
+    appendSignedVarint(payload, 2 * (packet.pos - positionAfter(previous)) + (strippedSize > 0 ? 1 : 0));
+    if (strippedSize > 0) payload.push_back(strippedSize);
+  }
   if (!sideData.empty()) payload.push_back(static_cast<uint8_t>(sideData.size()));
   for (const AVPacketSideData& data : sideData) {
     payload.push_back(static_cast<uint8_t>(data.type));
@@ -110,7 +140,7 @@ std::vector<Packet> packetsIn(const frames::Header& header, ByteView payload) {
                     "a message is authentic, but its packets are malformed; seal the video again");
   do {
     reader.require(packets.size() < (header.layout ? 1 : kMaxPacketsInMessage));
-    packets.push_back(readRecord(reader, header.time));
+    packets.push_back(readRecord(reader, header.time, packets.empty() ? nullptr : packets.back().get()));
   } while (!reader.rest().empty());
   return packets;
 }

@@ -71,6 +71,12 @@ void sayWhatIsKept(const media::Packer& packer, const media::SourceStreams& stre
     warn(fmt::format("left out: {}, which begins part way; pack from a file to a file to keep it",
                      track.describe()));
   for (const std::string& loss : packer.losses()) warn("unpack will not give back " + loss);
+  if (const uint64_t count = packer.hiddenPictureCount(); count > 0) {
+    warn(fmt::format(
+        "the sealed file holds footage that the source's edit list trims away ({}), and anyone who can "
+        "open it can recover that; to leave it out, encode the video anew first, or use --codec jpeg",
+        counted(count, "picture")));
+  }
 }
 
 void sayWhatIsShown(const media::Packer& packer, const media::SourceStreams& streams,
@@ -129,6 +135,8 @@ bool seal(const PackOptions& options, const OutputRequest& request, const media:
                        streams.duration());
   // A recording is written as it comes, but a file can be read while the disk works.
   if (streams.fileSize()) sealer.writeInBackground([&output] { output.startWriteback(); });
+  media::Remainder* remainder = packer.remainder();
+  const media::Remainder::Sink sealRemainder = std::bind_front(&media::Sealer::writeRemainder, &sealer);
   const bool canStartAgain = streams.fileSize() && !isStream(files.output);
   for (Progress progress("sealing", static_cast<double>(streams.duration()) / 1e6, "seconds");
        !packer.hasEnded();) {
@@ -138,11 +146,13 @@ bool seal(const PackOptions& options, const OutputRequest& request, const media:
            packer.obstacle());
     if (canStartAgain && revise(plan, packer, streams)) return false;
     sealer.writeReady(streams.readsApart());
+    if (remainder != nullptr) remainder->writeSome(sealRemainder);
     progress.update(static_cast<double>(sealer.position()) / 1e6);
   }
   const media::Framer& pictures = *packer.framers()[0];
   if (pictures.packetCount() == 0) fail(PXC_ERROR_FORMAT, "no picture of {} could be decoded", location.name);
-  const uint64_t size = sealer.finish(packer.remainder());
+  if (remainder != nullptr) remainder->writeRest(sealRemainder);
+  const uint64_t size = sealer.finish();
   output.commit();
 
   report.print(salvageSummaryOf(pictures, streams.duration()));

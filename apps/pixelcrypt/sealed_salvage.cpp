@@ -21,7 +21,7 @@ SealedSalvage::SealedSalvage(media::SealedReader& reader, pxc_engine* engine, pl
         {media::Damage::Kind::Corrupt, "an attachment is damaged, and is left out with those after it"});
     return std::nullopt;
   });
-  // Nothing is written of a rendition or of the description.
+  // Nothing is written of a rendition or of the description, but their damage is reported too.
   for (uint32_t track = 0; track < tracks_.size(); ++track)
     tracks_[track].isWritten = track < contents_.tracks.size() && contents_.tracks[track].sourceIndex;
 }
@@ -66,12 +66,15 @@ std::optional<pxc_frame_info> SealedSalvage::read(const media::TrackPacket& pack
 std::optional<SealedSalvage::Message> SealedSalvage::open(const media::TrackPacket& packet) {
   Track& track = tracks_[packet.track];
   Bytes payload;
-  const std::optional<pxc_frame_info> opened = track.isWritten ? read(packet, payload) : std::nullopt;
+  const std::optional<pxc_frame_info> opened = read(packet, payload);
   if (!opened) return std::nullopt;
   const pxc_frame_info& info = *opened;
   const uint64_t lost = info.counter - std::exchange(track.nextCounter, info.counter + 1);
   const bool resumes = lost > 0;
-  if (resumes) {
+  if (resumes && packet.track == contents_.tracks.size()) {
+    onDamage_({media::Damage::Kind::Corrupt,
+               "a part of the source's container is lost, so it cannot come back byte for byte"});
+  } else if (resumes) {
     track.awaitsKeyFrame = contents_.tracks[packet.track].type() == AVMEDIA_TYPE_VIDEO;
     onDamage_({.kind = media::Damage::Kind::Corrupt,
                .cause = fmt::format("{} lost {} packet{}", nameOf(packet.track), lost, lost == 1 ? "" : "s"),
@@ -80,7 +83,8 @@ std::optional<SealedSalvage::Message> SealedSalvage::open(const media::TrackPack
   }
   track.hasEnded = info.last != 0;
   Message message{packet.track, frames::Message::parse(packet.bytes()).header};
-  for (media::Packet& each : media::packetsIn(message.header, payload)) {
+  for (media::Packet& each :
+       track.isWritten ? media::packetsIn(message.header, payload) : std::vector<media::Packet>{}) {
     if (track.awaitsKeyFrame && media::isKeyFrame(*each)) {
       track.awaitsKeyFrame = false;
       track.resumedAt = each->pts;
@@ -92,18 +96,25 @@ std::optional<SealedSalvage::Message> SealedSalvage::open(const media::TrackPack
     track.interval = track.interval > 0 ? std::min(track.interval, step) : step;
   }
   track.latest = std::max(info.time, track.latest.value_or(info.time));
-  return message;
+  return track.isWritten ? std::optional(std::move(message)) : std::nullopt;
 }
 
 std::optional<SealedSalvage::Message> SealedSalvage::endNextTrack() {
+  const auto lacksEnd = [this](uint32_t index) { return nameOf(index) + " ends without its last message"; };
   const auto track =
       std::ranges::find_if(tracks_, [](const Track& each) { return each.isWritten && !each.hasEnded; });
-  if (track == tracks_.end()) return std::nullopt;
+  if (track == tracks_.end()) {
+    for (uint32_t index = 0; index < tracks_.size(); ++index) {
+      if (!std::exchange(tracks_[index].hasEnded, true))
+        onDamage_({media::Damage::Kind::CutOff, lacksEnd(index)});
+    }
+    return std::nullopt;
+  }
   track->hasEnded = true;
   const auto index = static_cast<uint32_t>(track - tracks_.begin());
   const int64_t end = av_sat_add64(track->latest.value_or(0), track->interval);
   onDamage_({.kind = media::Damage::Kind::CutOff,
-             .cause = fmt::format("{} ends without its last message", nameOf(index)),
+             .cause = lacksEnd(index),
              .microseconds = {{microsecondsOf(index, end), microsecondsOf(index, end)}}});
   return Message{index, {.last = true, .time = end}};
 }

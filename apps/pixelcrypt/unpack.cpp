@@ -74,7 +74,7 @@ void unpackSealed(media::SealedReader& reader, player::UserKeys keys, const std:
   reader.source().refuseLoss();
   player::SealedInput input(reader, engine.get(), std::move(keys));
   if (media::OriginalWriter::suits(url, name, input.contents())) {
-    media::OriginalWriter writer(url, name);
+    media::OriginalWriter writer(url, name, input.contents());
     readMessages(
         input, reader,
         [&](uint32_t /*track*/, const frames::Header& header, ByteView payload) {

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "media/ffmpeg_releases.h"
-#include "media/kept_elements.h"
 #include "media/unpacking/container.h"
 
 namespace pxc::media {
@@ -24,6 +24,17 @@ ByteView takeLine(ByteView& text) {
   return line;
 }
 
+// Counts the different samples in the demuxer's index that lack these flags. An edit list may repeat some.
+int64_t sampleCountOf(AVStream& stream, int without) {
+  std::vector<int64_t> positions;
+  for (int i = 0; i < avformat_index_get_entries_count(&stream); ++i) {
+    const AVIndexEntry* entry = avformat_index_get_entry(&stream, i);
+    if ((entry->flags & without) == 0) positions.push_back(entry->pos);
+  }
+  std::ranges::sort(positions);
+  return std::ranges::unique(positions).begin() - positions.begin();
+}
+
 }  // namespace
 
 KeptContainer::KeptContainer(const SourceStreams& streams, bool salvages) : streams_(streams) {
@@ -37,53 +48,55 @@ KeptContainer::KeptContainer(const SourceStreams& streams, bool salvages) : stre
           input.iformat->name));
     return;
   }
-  const auto lose = [&](std::string_view cause) {
-    losses_.insert(
-        fmt::format("anything that FFmpeg does not read, such as {}, because {}",
-                    isMp4 ? "XMP and what an edit list cuts out" : "rotation, cropping and editions", cause));
-  };
+  if (!salvages && streams.fileSize() && pathIn(streams.location().url)) {
+    keepEveryByte(!isMp4 ? "mkv" : Tags::of(input.metadata).find("major_brand") == "qt  " ? "mov" : "mp4");
+    return;
+  }
+  losses_.insert(fmt::format(
+      "anything that FFmpeg does not read, such as {}, because the source is {}",
+      isMp4 ? "XMP and what an edit list cuts out"
+            : "cropping, editions, UIDs, binary tags and the tracks' own codec ids and private data",
+      salvages ? "salvaged" : "a pipe or a URL"));
   if (!isMp4 && av_cmp_q(streams.video().timeBase, kMatroskaTick) < 0)
     losses_.insert("times that are finer than a millisecond");
-  if (salvages) {
-    lose("the source is salvaged");
-  } else if (!streams.fileSize()) {
-    lose("the source is a pipe or a URL");
-  } else {
-    try {
-      isMp4 ? keepMp4() : keepMatroska();
-    } catch (const Error& error) {
-      lose(error.what());
-    }
-  }
 }
 
-// The file's own ending gets it back, and so does the usual one for its brand.
-void KeptContainer::keepMp4() {
-  const std::string& path = streams_.location().name;
-  remainder_.emplace(File::open(path, O_RDONLY, path));
-  endings_ = Tags::of(streams_.input().metadata).find("major_brand") == "qt  " ? "mov" : "mp4";
-  if (const std::string ending = std::filesystem::path(path).extension(); ending.size() > 1)
-    endings_ = ending.substr(1) == endings_ ? endings_ : ending.substr(1) + "," + endings_;
-}
-
-void KeptContainer::keepMatroska() {
-  const Contents contents = streams_.contents();
-  if (contents.origin != streams_.origin() && !contents.chapters.empty())
-    fail(PXC_ERROR_UNSUPPORTED, "its chapters must be moved to start from 0");
-  Source source(streams_.location());
-  ebml::KeptElements kept = ebml::elementsToKeep(source);
-  if (kept.trackCount + contents.attachments.size() != streams_.input().nb_streams)
-    fail(PXC_ERROR_UNSUPPORTED, "FFmpeg has passed over one of its tracks");
-  elements_ = std::move(kept.bytes);
+// The file's own ending gets it back, and so does the usual one for its container.
+void KeptContainer::keepEveryByte(const std::string& usualEnding) {
+  const Location& location = streams_.location();
+  remainder_.emplace(File::open(location.name, O_RDONLY, location.name));
+  const std::string ending = std::filesystem::path(location.name).extension();
+  endings_ = ending.size() > 1 && ending.substr(1) != usualEnding ? ending.substr(1) + "," + usualEnding
+                                                                  : usualEnding;
+  std::vector<Attachment> attachments = streams_.contents().attachments;
+  remainder_->exclude(attachments, streams_.fileSize().value());
+  for (const Attachment& attachment : attachments) attachmentPositions_.push_back(attachment.position);
 }
 
 void KeptContainer::addTo(Contents& contents) const {
   contents.originalEndings = endings_;
-  contents.matroskaElements = elements_;
+  for (size_t i = 0; i < attachmentPositions_.size(); ++i)
+    contents.attachments.at(i).position = attachmentPositions_[i];
+}
+
+// The index leaves out the samples that decoding does not need, which only the remainder holds.
+uint64_t KeptContainer::hiddenPictureCount() const {
+  const AVFormatContext& input = streams_.input();
+  uint64_t count = 0;
+  for (AVStream* stream : std::span(input.streams, isDemuxedBy(input, "mov") ? input.nb_streams : 0)) {
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO) continue;
+    count += std::max(sampleCountOf(*stream, 0), remainder_ ? stream->nb_frames : 0) -
+             sampleCountOf(*stream, AVINDEX_DISCARD_FRAME);
+  }
+  return count;
 }
 
 void KeptContainer::prepare(AVPacket& packet) {
-  if (!remainder_ || !remainder_->exclude(packet)) packet.pos = -1;
+  if (remainder_) {
+    remainder_->exclude(packet);
+  } else {
+    packet.pos = -1;
+  }
   prepareAddition(packet);
 }
 
@@ -95,7 +108,7 @@ void KeptContainer::prepareAddition(AVPacket& packet) {
   if (size < kAdditionIdSize) return;
   const ByteView addition(bytes, size);
   if (streams_.input().streams[packet.stream_index]->codecpar->codec_id != AV_CODEC_ID_WEBVTT) {
-    if (!kMatroskaWritesAnyAddition && readBigEndian(addition.first(kAdditionIdSize)) != 1)
+    if (!remainder_ && !kMatroskaWritesAnyAddition && readBigEndian(addition.first(kAdditionIdSize)) != 1)
       losses_.insert("the blocks' additions, such as HDR10+, which this FFmpeg does not write");
     return;
   }
@@ -104,7 +117,7 @@ void KeptContainer::prepareAddition(AVPacket& packet) {
     if (const ByteView line = takeLine(text); !line.empty())
       SideData{type, {line.begin(), line.end()}}.addTo(packet);
   }
-  if (!text.empty()) losses_.insert("the comments between WebVTT cues");
+  if (!remainder_ && !text.empty()) losses_.insert("the comments between WebVTT cues");
 }
 
 }  // namespace pxc::media

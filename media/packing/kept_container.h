@@ -20,16 +20,17 @@ class KeptContainer : public NonCopyable {
   Remainder* remainder() { return remainder_ ? &*remainder_ : nullptr; }
   // Describes what unpack will not give back, even in the source's own container.
   const std::set<std::string>& losses() const { return losses_; }
+  // Counts the pictures that are sealed although an edit list hides them. Call it after the last packet.
+  uint64_t hiddenPictureCount() const;
 
  private:
-  void keepMp4();
-  void keepMatroska();
+  void keepEveryByte(const std::string& usualEnding);
   void prepareAddition(AVPacket& packet);
 
   const SourceStreams& streams_;
   std::optional<Remainder> remainder_;
   std::string endings_;
-  Bytes elements_;
+  std::vector<int64_t> attachmentPositions_;
   std::set<std::string> losses_;
 };
 

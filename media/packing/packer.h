@@ -36,6 +36,8 @@ class Packer : public NonCopyable {
   Remainder* remainder() { return container_ ? container_->remainder() : nullptr; }
   // Describes what unpack will not give back, even in the source's own container.
   std::set<std::string> losses() const { return container_ ? container_->losses() : std::set<std::string>{}; }
+  // Counts the pictures that are sealed although an edit list hides them.
+  uint64_t hiddenPictureCount() const { return container_ ? container_->hiddenPictureCount() : 0; }
   bool hasEnded() const { return streams_.hasVideoEnded() && streams_.haveOthersEnded(); }
   // Reads one packet, and finishes the framers of the tracks that have ended.
   void advance(bool prefersVideo);

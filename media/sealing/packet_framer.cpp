@@ -60,8 +60,10 @@ void PacketFramer::flush() {
   if (group_.empty()) return;
   Sample sample{{.time = group_.back()->dts}};
   sample.payload.reserve(std::exchange(groupSize_, 0) + kKiB);
+  const AVPacket* previous = nullptr;
   for (const Packet& packet : group_) {
-    appendRecordStart(sample.payload, *packet, sample.header.time, &packet == &group_.back());
+    appendRecordStart(sample.payload, *packet, sample.header.time, &packet == &group_.back(),
+                      std::exchange(previous, packet.get()));
     append(sample.payload, bytesOf(*packet));
   }
   group_.clear();

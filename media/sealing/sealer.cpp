@@ -48,12 +48,12 @@ Sealer::Sealer(const Output& output, const Audience& audience, std::vector<Frame
               recipientsFor(*host_, *userKey_, sender_.preamble(), audience)) {
   userKey_.reset();
   for (const Framer* framer : framers_) contents.tracks.push_back(framer->info().copy());
-  writeDescription(contents, std::bind_front(&Sealer::writeToLastTrack, this));
+  writeDescription(contents, [this](ByteView payload) { writeToLastTrack(payload, 0); });
 }
 
-void Sealer::writeToLastTrack(ByteView payload) {
+void Sealer::writeToLastTrack(ByteView payload, int64_t microseconds) {
   const auto track = static_cast<uint32_t>(framers_.size());
-  writer_.write(track, sender_.seal(track, {}, payload), position_);
+  writer_.write(track, sender_.seal(track, {}, payload), microseconds);
 }
 
 bool Sealer::isAwaited(const Framer& framer) {
@@ -91,6 +91,7 @@ std::optional<uint32_t> Sealer::earliestTrack() const {
 
 void Sealer::write(Placed placed) {
   auto& [track, sample] = placed;
+  if (track == framers_.size()) return writeToLastTrack(sample.payload, sample.decodeTime);
   const bool isKey = sample.header.key;
   // A key frame is stored under its presentation time, so that a seek never lands past its target.
   const int64_t time = microsecondsOf(track, isKey ? sample.header.time : sample.decodeTime);
@@ -102,6 +103,7 @@ void Sealer::waitForBatch() {
 }
 
 void Sealer::queue(Placed placed) {
+  if (!afterBatch_) return write(std::move(placed));
   batchSize_ += placed.sample.payload.size() + sizeof placed;
   batch_.push_back(std::move(placed));
   if (batchSize_ < kBatchSize) return;
@@ -127,11 +129,15 @@ void Sealer::writeReady(bool awaitsPictures) {
     Placed placed{*track, framers_[*track]->takeReady()};
     if (!framers_[*track]->isSparse())
       position_ = std::max(position_, microsecondsOf(*track, placed.sample.decodeTime));
-    afterBatch_ ? queue(std::move(placed)) : write(std::move(placed));
+    queue(std::move(placed));
   }
 }
 
-uint64_t Sealer::finish(Remainder* remainder) {
+void Sealer::writeRemainder(Bytes payload) {
+  queue({static_cast<uint32_t>(framers_.size()), {{}, std::move(payload), position_}});
+}
+
+uint64_t Sealer::finish() {
   for (Framer* framer : framers_) framer->finish();
   writeReady(false);
   waitForBatch();
@@ -139,12 +145,6 @@ uint64_t Sealer::finish(Remainder* remainder) {
   for (uint32_t track = 0; track < framers_.size(); ++track) {
     if (!framers_[track]->isSparse())
       position_ = std::max(position_, microsecondsOf(track, framers_[track]->endTime()));
-  }
-  if (remainder != nullptr) {
-    remainder->write([this](ByteView payload) {
-      writeToLastTrack(payload);
-      if (afterBatch_) afterBatch_();
-    });
   }
   for (uint32_t track = 0; track <= framers_.size(); ++track)
     writer_.write(track, sender_.finish(track, track < framers_.size() ? framers_[track]->endTime() : 0),

@@ -7,7 +7,6 @@
 #include "age/recipient.h"
 #include "base/key_file/key_file.h"
 #include "frames/sender.h"
-#include "media/original_file.h"
 #include "media/sealed_file.h"
 #include "media/sealing/framer.h"
 
@@ -33,20 +32,22 @@ class Sealer : public NonCopyable {
   // Writes the samples that no earlier one can still precede. If too many wait for a track, it goes on
   // without that track; but with `awaitsPictures`, never without the pictures.
   void writeReady(bool awaitsPictures);
+  // Writes a part of the remainder among the samples.
+  void writeRemainder(Bytes payload);
   bool lacksPictures() const { return isAwaited(*framers_[0]); }
   // Returns the latest time written, in microseconds.
   int64_t position() const { return position_; }
-  // Finishes the framers and the file, and returns its size. Any remainder follows the last samples.
-  uint64_t finish(Remainder* remainder = nullptr);
+  // Finishes the framers and the file, and returns its size.
+  uint64_t finish();
 
  private:
   struct Placed {
     uint32_t track;
-    Sample sample;
+    Sample sample;  // in the last track, only its payload and its decoding time, in microseconds
   };
 
   void write(Placed placed);
-  void writeToLastTrack(ByteView payload);
+  void writeToLastTrack(ByteView payload, int64_t microseconds);
   void queue(Placed placed);
   void waitForBatch();
   static bool isAwaited(const Framer& framer);

@@ -1,9 +1,5 @@
 #include "media/unpacking/clear_file.h"
 
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "media/kept_elements.h"
 #include "media/mp4/headers.h"
 #include "media/mp4/kept_boxes.h"
 #include "media/track_setup.h"
@@ -38,14 +34,20 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, const 
     : url_(url),
       container_(name, contents.container),
       muxer_(container_.format(), url, name),
-      tracks_(contents.tracks.size()) {
+      tracks_(contents.tracks.size()),
+      hasOriginal_(!contents.originalEndings.empty()) {
   if (container_.isMp4() && !pathIn(url)) {
     fail(PXC_ERROR_ARGUMENT,
          "{} is a pipe or a device, and {} needs a file in which to go back; name a file, or use -, which "
          "gets Matroska",
          name, container_.name());
   }
-  planContainer(contents);
+  if (const std::string& endings = contents.originalEndings; hasOriginal_) {
+    losses_.push_back(
+        fmt::format("the container is written anew; only a .{} file, if nothing is salvaged, gets every byte "
+                    "of the source",
+                    endings.substr(0, endings.find(','))));
+  }
   // The streams are added in the source's order.
   std::multimap<uint32_t, std::function<void()>> additions;
   std::vector<std::pair<const AVStream*, ByteView>> covers;
@@ -76,22 +78,6 @@ ClearWriter::ClearWriter(const std::string& url, const std::string& name, const 
     const Packet packet = packetOf(bytes);
     packet->pts = packet->dts = 0;
     muxer_.write(stream->index, *packet, stream->time_base);
-  }
-}
-
-void ClearWriter::planContainer(const Contents& contents) {
-  if (container_.isMatroska() && pathIn(url_) && !contents.matroskaElements.empty()) {
-    keptElements_ = contents.matroskaElements;
-    muxer_.context().metadata_header_padding = static_cast<int>(ebml::roomFor(keptElements_));
-  } else if (!contents.matroskaElements.empty()) {
-    losses_.emplace_back(
-        "only a .mkv or .webm file gets what FFmpeg does not read of the source, such as rotation, cropping "
-        "and editions");
-  } else if (const std::string& endings = contents.originalEndings; !endings.empty()) {
-    losses_.push_back(
-        fmt::format("the container is written anew; only a .{} file, if nothing is salvaged, gets every byte "
-                    "of the source",
-                    endings.substr(0, endings.find(','))));
   }
 }
 
@@ -145,9 +131,10 @@ void ClearWriter::addTrack(const TrackInfo& given, Track& track, int64_t origin)
 void ClearWriter::noteSideData(const TrackInfo& info, Track& track) {
   if (container_.isMp4() && baseTagOf(info.parameters->codec_tag) != 0)
     track.dolbyVisionTag = info.parameters->codec_tag;
-  if (appearanceOf(info).orientation != 0 && !container_.isMp4() && keptElements_.empty() &&
+  if (appearanceOf(info).orientation != 0 && !container_.isMp4() &&
       info.parameters->codec_id != AV_CODEC_ID_MJPEG)
-    losses_.emplace_back("the video's rotation is lost; .mp4 and .mov keep it");
+    losses_.push_back(
+        fmt::format("the video's rotation is lost{}", hasOriginal_ ? "" : "; .mp4 and .mov keep it"));
   const auto entry = std::ranges::find(info.sideData, SideData::kSampleEntry, &SideData::type);
   if (entry != info.sideData.end() && container_.isMp4()) track.sourceEntry = entry->bytes;
   const auto dolbyVision = std::ranges::find(info.sideData, AV_PKT_DATA_DOVI_CONF, &SideData::type);
@@ -216,21 +203,8 @@ void ClearWriter::restoreBoxes() const {
   });
 }
 
-void ClearWriter::restoreElements() const {
-  std::vector<ebml::WrittenTrack> written;
-  for (const Track& track : tracks_) {
-    if (track.writer) written.push_back({track.sourceIndex, track.conversion != nullptr});
-  }
-  std::ranges::sort(written, {}, &ebml::WrittenTrack::sourceIndex);
-  const std::string path = pathIn(url_).value();
-  Source source((Location(path)));
-  const ebml::Patch head = ebml::restoredHead(source, keptElements_, written);
-  File::open(path, O_WRONLY, "the output").writeAt(head.offset, head.bytes);
-}
-
 void ClearWriter::finish() {
   muxer_.finish();
-  if (!keptElements_.empty()) restoreElements();
   if (std::ranges::any_of(tracks_, &Track::needsEditing)) restoreBoxes();
 }
 

@@ -35,14 +35,11 @@ class ClearWriter {
     Bytes edited(Bytes trak, const std::map<uint32_t, uint32_t>& trackIds) const;
   };
 
-  // Makes room for what is sealed of the source's container, or notes that this one will lack it.
-  void planContainer(const Contents& contents);
   void addProgrammes(const Contents& contents);
   void addTrack(const TrackInfo& given, Track& track, int64_t origin);
   // Notes what `restoreBoxes` will add, and what this container loses.
   void noteSideData(const TrackInfo& info, Track& track);
   void restoreBoxes() const;
-  void restoreElements() const;
   void leaveOut(const std::string& what);
 
   std::string url_;
@@ -50,7 +47,7 @@ class ClearWriter {
   Muxer muxer_;
   std::vector<Track> tracks_;
   std::vector<std::string> losses_;
-  Bytes keptElements_;
+  bool hasOriginal_;      // whether another output would get every byte of the source
   int64_t videoEnd_ = 0;  // in microseconds
   uint64_t uncoveredCount_ = 0;
 };

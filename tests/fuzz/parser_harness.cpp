@@ -9,8 +9,6 @@
 #include "codec/sei.h"
 #include "frames/recipients.h"
 #include "media/cenc_reader.h"
-#include "media/ebml.h"
-#include "media/kept_elements.h"
 #include "media/original_file.h"
 #include "media/sealed_file.h"
 
@@ -139,26 +137,6 @@ size_t fuzzSealedHeader(ByteView file) {
       throw;
     return 0;
   }
-}
-
-size_t fuzzMatroskaHead(ByteView file) {
-  media::Source source(file);
-  const ebml::KeptElements kept = ebml::elementsToKeep(source);
-  Bytes head = kept.bytes;
-  append(head, ebml::elementOf(ebml::kVoid, Bytes(ebml::roomFor(kept.bytes))));
-  Bytes written = ebml::elementOf(ebml::kSegment, head);
-  std::vector<ebml::WrittenTrack> tracks;
-  while (tracks.size() < kept.trackCount)
-    tracks.push_back({static_cast<uint32_t>(tracks.size()), tracks.size() == 1});
-  media::Source before(written);
-  const ebml::Patch patch = ebml::restoredHead(before, kept.bytes, tracks);
-  checkInvariant(patch.offset + patch.bytes.size() == written.size(), "the head keeps its size");
-  std::ranges::copy(patch.bytes, MutableBytes(written).subspan(patch.offset).begin());
-  media::Source after(written);
-  size_t count = SIZE_MAX;
-  bestEffort([&] { count = ebml::elementsToKeep(after).trackCount; });
-  checkInvariant(count == kept.trackCount, "the new head can be read, and has every track");
-  return kept.bytes.size();
 }
 
 void fuzzRemainder(ByteView payload) {

@@ -36,9 +36,6 @@ class H265Follower {
 size_t fuzzMp4(ByteView file);
 // Reads a sealed file's header and its recipients. Returns how many those are, or 0 if it refuses the file.
 size_t fuzzSealedHeader(ByteView file);
-// Keeps a Matroska file's elements, and puts them back into a padded copy of its own head. Returns their
-// size.
-size_t fuzzMatroskaHead(ByteView file);
 void fuzzRemainder(ByteView payload);
 
 }  // namespace pxc::test

@@ -1,4 +1,4 @@
-// libFuzzer's target for MP4, Matroska, H.264, H.265, and sealed files' headers and remainders. scripts/fuzz
+// libFuzzer's target for MP4, H.264, H.265, and sealed files' headers and remainders. scripts/fuzz
 // builds and runs it.
 #include <cstdlib>
 
@@ -27,7 +27,6 @@ const std::array kHarnesses = {
     +[](ByteView bytes) { fuzzStream<H264Follower>(bytes, 0xffffff1b8000, 0x000001018000); },
     +[](ByteView bytes) { fuzzStream<H265Follower>(bytes, 0xffffff400080, 0x000001000080); },
     +[](ByteView bytes) { const H265Follower ofRecord(bytes); },
-    +[](ByteView bytes) { fuzzMatroskaHead(bytes); },
     fuzzRemainder};
 
 }  // namespace

@@ -72,6 +72,7 @@ TEST_CASE("seeded packets come back from their records with their times, flags a
     const frames::Header header{.time = anyTime(), .version = frames::kLatestVersion};
     std::vector<media::Packet> packets(1 + random() % 5);
     Bytes payload;
+    const AVPacket* previous = nullptr;
     for (media::Packet& packet : packets) {
       packet = media::packetOf(randomBytes(random() % 200, round));
       packet->pts = anyTime();
@@ -82,7 +83,8 @@ TEST_CASE("seeded packets come back from their records with their times, flags a
           static_cast<int>(random()) & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_DISCARD | AV_PKT_FLAG_DISPOSABLE);
       if (random() % 3 == 0)
         media::SideData{AV_PKT_DATA_NEW_EXTRADATA, randomBytes(10, round)}.addTo(*packet);
-      media::appendRecordStart(payload, *packet, header.time, &packet == &packets.back());
+      media::appendRecordStart(payload, *packet, header.time, &packet == &packets.back(),
+                               std::exchange(previous, packet.get()));
       append(payload, media::bytesOf(*packet));
     }
     const auto isSame = [](const media::Packet& a, const media::Packet& b) {
@@ -105,48 +107,48 @@ TEST_CASE_FIXTURE(Sandbox, "seeded packets and their remainder make up the file"
     write("source", file);
     write("copy", Bytes{});
     media::Remainder remainder(File::open(path("source"), O_RDONLY, "source"));
-    media::OriginalWriter writer("file:" + path("copy").native(), "copy");
+    media::OriginalWriter writer("file:" + path("copy").native(), "copy", {});
+    size_t size = 0;
+    const media::Remainder::Sink sink = [&](const Bytes& payload) {
+      writer.writeRemainder(payload);
+      for (const media::RemainderRun& each : media::runsIn(payload)) size += each.bytes.size();
+      CHECK(statusOf([&] { fuzzRemainder(ByteView(payload).first(payload.size() - 1)); }) ==
+            PXC_ERROR_FORMAT);
+    };
     std::vector<bool> isInPacket(file.size());
-    // The packets overlap and repeat, as an edit list's may.
-    for (size_t left = random() % 20; left > 0; --left) {
+    // The packets overlap and repeat, as an edit list's may, and begin behind their blocks' headers.
+    for (size_t left = round == 0 ? 8000 : random() % 20; left > 0; --left) {
       const size_t start = random() % file.size();
       const media::Packet packet = media::packetOf(
           ByteView(file).subspan(start, 1 + random() % std::min<size_t>(file.size() - start, 200)));
-      packet->pos = static_cast<int64_t>(start);
+      packet->pos = static_cast<int64_t>(start - random() % std::min<size_t>(start + 1, 20));
       const bool isRewritten = random() % 4 == 0;
       if (isRewritten) ++packet->data[random() % packet->size];
-      REQUIRE(remainder.exclude(*packet) == !isRewritten);
-      if (isRewritten) continue;
+      remainder.exclude(*packet);
       writer.write(*packet);
-      std::fill_n(isInPacket.begin() + packet->pos, packet->size, true);
+      if (!isRewritten && packet->pos >= 0) std::fill_n(isInPacket.begin() + packet->pos, packet->size, true);
+      remainder.writeSome(sink);
     }
-    ptrdiff_t size = 0;
-    remainder.write([&](ByteView payload) {
-      writer.writeRemainder(payload);
-      for (const media::RemainderRun& each : media::runsIn(payload)) size += std::ssize(each.bytes);
-      CHECK(statusOf([&] { fuzzRemainder(payload.first(payload.size() - 1)); }) == PXC_ERROR_FORMAT);
-    });
+    CHECK((size > 0) == (round == 0));
+    remainder.writeRest(sink);
     writer.finish();
-    CHECK(size == std::count(isInPacket.begin(), isInPacket.end(), false));
+    if (round > 0) CHECK(std::cmp_less_equal(size, std::count(isInPacket.begin(), isInPacket.end(), false)));
     CHECK(read("copy") == file);
   }
-  media::OriginalWriter gapped("file:" + path("copy").native(), "copy");
-  gapped.writeRemainder(hex("0001aa0401bb"));
+  media::OriginalWriter gapped("file:" + path("copy").native(), "copy", {});
+  gapped.writeRemainder(hex("000001aa0201bb"));
   CHECK(statusOf([&] { gapped.finish(); }) == PXC_ERROR_FORMAT);
 }
 
-TEST_CASE("a Matroska header with seeded changes is refused, or is put back whole") {
-  const Bytes file = media::Source(media::Location(dataFile("media/cover-first.mkv"))).read(0, 8 * kKiB);
-  REQUIRE(fuzzMatroskaHead(file) > 0);
-  std::mt19937_64 random(24);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
-  for (uint32_t round = 0; round < 2000; ++round) {
-    Bytes changed = file;
-    for (size_t left = 1 + random() % 3; left > 0; --left)
-      changed[random() % kKiB] = static_cast<uint8_t>(random());
-    if (round % 8 == 0) changed.resize(random() % changed.size());
-    const pxc_status status = statusOf([&] { fuzzMatroskaHead(changed); });
-    CHECK((status == PXC_OK || isRefusal(status)));
-  }
+TEST_CASE_FIXTURE(Sandbox, "a remainder's positions may be too large for an unsigned varint") {
+  constexpr uint64_t kSize = 258 * kMiB;
+  write("sparse", Bytes{});
+  std::filesystem::resize_file(path("sparse"), kSize);
+  uint64_t end = 0;
+  media::Remainder(File::open(path("sparse"), O_RDONLY, "sparse")).writeRest([&](const Bytes& payload) {
+    for (const auto& [position, bytes] : media::runsIn(payload)) end += position == end ? bytes.size() : 0;
+  });
+  CHECK(end == kSize);
 }
 
 TEST_SUITE_END();

@@ -33,7 +33,7 @@ struct Lossless : Sources {
   // Returns what pack says.
   Outcome roundTrip(const std::string& file, const std::string& clear) const {
     Outcome packed = must(fmt::format("pixelcrypt pack {} -o sealed --key key --force", file));
-    // An MP4 would come back byte for byte, which media/original checks. Salvaging writes it anew.
+    // MP4 and Matroska would come back byte for byte, which media/original checks. Salvaging writes it anew.
     const Outcome unpacked = must(fmt::format("pixelcrypt unpack sealed -o {} --key key --force {}", clear,
                                               packed.says("every other byte") ? "--salvage" : ""));
     CHECK_MESSAGE((!unpacked.says("left out") && !unpacked.says("converted")), unpacked.output);
@@ -335,7 +335,7 @@ TEST_CASE_FIXTURE(Lossless, "WebVTT as mkvmerge stores it comes back, with its c
   write("words.vtt", viewOf(cues + "\nNOTE unseen\n\n00:02.000 --> 00:02.500\nMore\n"));
   encode("-c:v libx264 -an pictures.mkv");
   must("mkvmerge -q -o film.mkv pictures.mkv words.vtt");
-  const Outcome packed = roundTrip("film.mkv", "clear.mkv");
+  const Outcome packed = roundTrip("film.mkv --salvage", "clear.mkv");
   CHECK((packed.says("subtitles (webvtt)") && packed.says("will not give back the comments")));
   CHECK(must("ffmpeg -v error -i clear.mkv -map s -c copy -f webvtt -").output ==
         cues + "\n00:02.000 --> 00:02.500\nMore\n");

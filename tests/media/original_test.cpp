@@ -39,7 +39,8 @@ TEST_CASE_FIXTURE(Original, "an MP4 comes back byte for byte, with what its edit
   append(file, mp4::boxOf("uuid", {hex("be7acfcb97a942e89c71999491e3afac"),
                                    viewOf("<x:xmpmeta>secret</x:xmpmeta>")}));
   write("cut.mp4", file);
-  CHECK(!pack("cut.mp4").says("warning"));
+  // Each edit shows 10 of the 75 pictures, and two show the same.
+  CHECK(pack("cut.mp4").says("edit list trims away (55 pictures)"));
   CHECK(run("grep -c -e secret -e moov sealed").output == "0\n");
   unpack("clear.MP4");
   CHECK(read("clear.MP4") == file);
@@ -47,9 +48,20 @@ TEST_CASE_FIXTURE(Original, "an MP4 comes back byte for byte, with what its edit
   CHECK(list("shown").size() == checksumsOf("cut.mp4").size());
   CHECK(unpack("clear.mov").says("only a .mp4 file"));
 
-  // The remainder comes last.
-  write("sealed", withHole(read("sealed"), read("sealed").size() - kKiB, 1, Hole::Removed));
+  CHECK(!pack("cut.mp4 --codec jpeg").says("trims away"));
+}
+
+TEST_CASE_FIXTURE(Original, "damage to the remainder fails, and salvaging warns of it") {
+  make("-t 0.4 -c:v libx264 a.mp4");
+  Bytes file = read("a.mp4");
+  append(file, mp4::boxOf("free", {Bytes(kMiB / 2)}));
+  write("a.mp4", file);
+  CHECK(!pack("a.mp4").says("warning"));
+  CHECK(!unpack("clear.mp4 --salvage").says("damaged"));
+  write("sealed", withHole(read("sealed"), kMiB / 4, 1, Hole::Noise));
   mustFail("pixelcrypt unpack sealed --key key -o holed.mp4", 3, "--salvage");
+  CHECK(unpack("clear.mp4 --salvage").says("sealed is damaged: a part of the source's container is lost"));
+  CHECK(checksumsOf("clear.mp4") == checksumsOf("a.mp4"));
 }
 
 TEST_CASE_FIXTURE(Original, "fragments and a rendition's source come back too, and a pipe gets a warning") {
@@ -63,41 +75,41 @@ TEST_CASE_FIXTURE(Original, "fragments and a rendition's source come back too, a
             .says("will not give back anything that FFmpeg does not read, such as XMP"));
 }
 
-TEST_CASE_FIXTURE(Original, "Matroska keeps its rotation, cropping, editions and repeated tags") {
-  const auto chapter = [](const char* title, const std::string& nested = "") {
-    return fmt::format(
-        "<ChapterAtom><ChapterTimeStart>00:00:00.2</ChapterTimeStart><ChapterDisplay><ChapterString>{}"
-        "</ChapterString></ChapterDisplay>{}</ChapterAtom>",
-        title, nested);
-  };
-  write("chapters.xml", viewOf(fmt::format("<?xml "
-                                           "version='1.0'?><Chapters><EditionEntry>{}</"
-                                           "EditionEntry><EditionEntry>{}</EditionEntry></Chapters>",
-                                           chapter("Outer", chapter("Inner secret")), chapter("Other cut"))));
+TEST_CASE_FIXTURE(Original,
+                  "Matroska comes back byte for byte, and its frames and attachments are sealed once") {
   write("tags.xml",
-        viewOf("<?xml version='1.0'?><Tags><Tag><Simple><Name>ACTOR</Name><String>One</String></Simple>"
-               "<Simple><Name>ACTOR</Name><String>Two</String></Simple></Tag></Tags>"));
-  make("-t 0.4 -c:v libx264 -c:a flac plain.mkv");
+        viewOf("<?xml version='1.0'?><Tags><Tag><Simple><Name>ACTOR</Name><String>A secret</String></Simple>"
+               "<Simple><Name>ACTOR</Name><Binary>AAEC</Binary></Simple></Tag></Tags>"));
+  write("words.vtt", viewOf("WEBVTT\n\nNOTE secret\n\n00:00.100 --> 00:00.300\nWords\n"));
+  write("font.bin", randomBytes(100 * kKiB, 1));
+  make(
+      "-t 1 -map 0 -map 1 -map 1 -map 0 -c:v:0 libx264 -c:v:1 prores -c:a:0 wavpack -c:a:1 ac3 -b:a:1 640k "
+      "plain.mkv");
+  // mkvmerge laces the audio and compresses the cues. ProRes and WavPack are stored without their headers.
   must(
-      "mkvmerge -q -o film.mkv --chapters chapters.xml --global-tags tags.xml --attach-file tags.xml "
-      "--projection-pose-roll 0:90 "
-      "--cropping 0:2,4,6,8 --language 1:pt-BR plain.mkv");
+      "mkvmerge -q -o film.mkv --global-tags tags.xml --attach-file tags.xml --attach-file font.bin "
+      "--projection-pose-roll 0:90 --cropping 0:2,4,6,8 plain.mkv --compression 0:zlib words.vtt");
   CHECK(!pack("film.mkv").says("warning"));
   CHECK(run("grep -c secret sealed").output == "0\n");
+  CHECK(read("sealed").size() < read("film.mkv").size() + 12 * kKiB);
   unpack("clear.mkv");
-  const auto headerOf = [&](const std::string& file) {
-    return must(fmt::format("mkvextract {0} chapters - && mkvextract {0} tags - && mkvmerge -J {0} | "
-                            "grep -E 'cropping|projection|ietf|segment_uid|\"tags.xml'",
-                            file))
-        .output;
-  };
-  const std::string header = headerOf("film.mkv");
-  for (const char* text : {"Inner secret", "Other cut", "One", "2,4,6,8", "pose_roll\": 90", "pt-BR"})
-    REQUIRE(header.find(text) != std::string::npos);
-  CHECK(headerOf("clear.mkv") == header);
-  CHECK(checksumsOf("clear.mkv", "-map 0:V -map 0:a") == checksumsOf("film.mkv", "-map 0:V -map 0:a"));
-  must("mkvextract clear.mkv cues 0:cues.txt && grep -q cluster_position cues.txt");
-  CHECK(unpack("- >piped").says("only a .mkv or .webm file"));
+  CHECK(read("clear.mkv") == read("film.mkv"));
+  const Outcome piped = unpack("- >piped");
+  CHECK((piped.says("only a .mkv file") && !piped.says(".mov keep it")));
+}
+
+TEST_CASE_FIXTURE(Original, "a WebM of many blocks comes back, with its remainder sealed among them") {
+  must(
+      "ffmpeg -v error -f lavfi -i testsrc=64x64:1:15 -f lavfi -i sine=d=15:r=8000 -c:v libvpx -c:a libopus "
+      "-frame_duration 2.5 -compression_level 0 a.webm");
+  pack("a.webm");
+  for (const char* name : {"clear.webm", "clear.mkv"}) {
+    unpack(name);
+    CHECK(read(name) == read("a.webm"));
+  }
+  CHECK(!unpack("clear.webm --salvage").says("authentic"));
+  must("pixelcrypt play sealed --key key --headless --dump shown");
+  CHECK(list("shown").size() == 15);
 }
 
 TEST_CASE_FIXTURE(Original, "a transport stream keeps its programmes") {

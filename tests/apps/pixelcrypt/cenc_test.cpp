@@ -158,7 +158,7 @@ TEST_CASE_FIXTURE(Unpacking, "a copy unpacks to the same frames at the same time
   for (const std::string name :
        {"plain.mp4", "four-slices.mp4", "rotated.mp4", "edit-list.mp4", "variable-rate.mp4"}) {
     INFO(name);
-    CHECK(!copyAndUnpack("media/" + name).says("edit list"));
+    CHECK(!copyAndUnpack("media/" + name).says("edit list hides"));
     CHECK(framesOf("clear.mp4") == framesOf("media/" + name));
   }
   CHECK(infoOf("sealed").at("tracks").at(0).at("codec") == "h264");
