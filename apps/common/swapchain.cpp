@@ -16,13 +16,18 @@ void checkSurface(VkResult result, const char* action) {
   vk::check(result, action);
 }
 
+// NVIDIA's driver fails here on an X server that it does not drive.
+template <typename T, typename Query>
+std::vector<T> offered(Query query, VkPhysicalDevice device, VkSurfaceKHR surface) {
+  return vk::listOf<T>([&](uint32_t* count, T* items) {
+    checkSurface(query(device, surface, count, items), "draw on this display");
+  });
+}
+
 // The pixels are sRGB already, so the format must not encode them again.
 VkSurfaceFormatKHR formatFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
-  const auto query = std::bind_front(vkGetPhysicalDeviceSurfaceFormatsKHR, device, surface);
-  // NVIDIA's driver fails here on an X server that it does not drive.
-  uint32_t count = 0;
-  vk::check(query(&count, nullptr), "draw on this display");
-  for (const auto& format : vk::listOf<VkSurfaceFormatKHR>(query)) {
+  for (const auto& format :
+       offered<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, device, surface)) {
     const bool plain = format.format == VK_FORMAT_B8G8R8A8_UNORM ||
                        format.format == VK_FORMAT_R8G8B8A8_UNORM ||
                        format.format == VK_FORMAT_A2R10G10B10_UNORM_PACK32 ||
@@ -35,8 +40,7 @@ VkSurfaceFormatKHR formatFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
 // Neither mode tears. With FIFO, presenting to a hidden window can block until it is shown on Wayland, and
 // for a second on Xwayland, which stops the audio too. Every driver offers the mailbox on Wayland.
 VkPresentModeKHR presentModeFor(VkPhysicalDevice device, VkSurfaceKHR surface) {
-  const std::vector<VkPresentModeKHR> modes = vk::listOf<VkPresentModeKHR>(
-      std::bind_front(vkGetPhysicalDeviceSurfacePresentModesKHR, device, surface));
+  const auto modes = offered<VkPresentModeKHR>(vkGetPhysicalDeviceSurfacePresentModesKHR, device, surface);
   return std::ranges::count(modes, VK_PRESENT_MODE_MAILBOX_KHR) > 0 ? VK_PRESENT_MODE_MAILBOX_KHR
                                                                     : VK_PRESENT_MODE_FIFO_KHR;
 }

@@ -16,7 +16,10 @@ add_suites(pixelcrypt/age:terminal ON cpu COST 10)
 add_suites(pixelcrypt/share pixelcrypt/memory:recipient-control ON cpu)
 add_suites(pixelcrypt/share:play pixelcrypt/memory:recipient ON vk)
 add_suites(names:devices ON gl)
-add_suites(loss newer wayland ON vk COST 25)
+# NVIDIA's driver makes no swapchain on Xvfb.
+set(needs_swapchain PROPERTIES SKIP_REGULAR_EXPRESSION "could not draw on this display: error -13")
+add_suites(loss ON vk COST 25 ${needs_swapchain})
+add_suites(newer wayland ON vk COST 25)
 
 add_suites(pixelcrypt/command:cipher ON cpu vk cuda)
 add_suites(pixelcrypt/command:block-modes ON cpu cuda gl/shader)
@@ -36,14 +39,15 @@ add_suites(pixelcrypt/fault:cipher pixelcrypt/fault:video ON vk)
 add_suites(pixelcrypt/fault:play pixelcrypt/fault:unpack ON vk SLOW)
 add_suites(pixelcrypt/video_scan:bitstream ON vk AS other-memory ENV PIXELCRYPT_VK_VIDEO=other-memory)
 # It keeps time.
-add_suites(pixelcrypt/window ON vk SERIAL)
+add_suites(pixelcrypt/window ON vk SERIAL ${needs_swapchain})
 # The validation layer would add to what it measures.
 add_suites(pixelcrypt/memory:peak ON vk ENV VK_INSTANCE_LAYERS= SLOW)
 
 # Each of these runs on a video decoder, if there is one; with libavcodec in its place; and with the player's own fallback.
 set(stand_in AS stand-in ENV PIXELCRYPT_TEST_DECODER=stand-in)
 set(on_cpu AS cpu ENV PIXELCRYPT_TEST_DECODER=cpu)
-add_suites(pixelcrypt/player pixelcrypt/video_scan pixelcrypt/window:h264 ON vk)
+add_suites(pixelcrypt/player pixelcrypt/video_scan ON vk)
+add_suites(pixelcrypt/window:h264 ON vk ${needs_swapchain})
 add_suites(pixelcrypt/video_scan pixelcrypt/window:h264 ON vk ${stand_in})
 add_suites(pixelcrypt/video_scan:h265 ON vk)
 add_suites(pixelcrypt/video_scan:h265 ON vk ${stand_in} SLOW)
