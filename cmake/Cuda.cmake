@@ -37,7 +37,11 @@ list(TRANSFORM architectures APPEND -real OUTPUT_VARIABLE machine_code)
 # The oldest architecture gets PTX too, which the driver can compile for every later GPU.
 list(TRANSFORM machine_code REPLACE -real "" AT 0 OUTPUT_VARIABLE CMAKE_CUDA_ARCHITECTURES)
 enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED GLOBAL)
+# FindCUDAToolkit would pass over the runtime of NVIDIA's Python packages, and take another toolkit's.
+find_library(cudart cudart_static HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} NO_CACHE REQUIRED)
+add_library(pxc_cudart INTERFACE)
+target_include_directories(pxc_cudart SYSTEM INTERFACE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_link_libraries(pxc_cudart INTERFACE ${cudart} Threads::Threads ${CMAKE_DL_LIBS} rt)
 set(has_cuda ON)
 
 # CMake 3.25 does not know nvcc's flag for C++20.

@@ -3,6 +3,12 @@
 # Sets `architectures` to those of `wanted` that nvcc knows, oldest first, and `problem` to why it
 # cannot be used, or to nothing.
 function(pixelcrypt_examine_nvcc wanted architectures problem)
+  # scripts/build and pip each install NVIDIA's nvcc for Python, whose programs need driver 580 or later.
+  execute_process(COMMAND nvidia-smi --query-gpu=driver_version --format=csv,noheader OUTPUT_VARIABLE driver ERROR_QUIET)
+  if(NOT driver MATCHES "^([0-9]+)\\." OR CMAKE_MATCH_1 GREATER_EQUAL 580)
+    find_program(CMAKE_CUDA_COMPILER nvcc NO_DEFAULT_PATH PATHS ${PROJECT_SOURCE_DIR}/build/nvcc ${CMAKE_PREFIX_PATH}
+      PATH_SUFFIXES nvidia/cu13/bin)
+  endif()
   find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
   if(NOT CMAKE_CUDA_COMPILER)
     set(${problem} "nvcc was not found" PARENT_SCOPE)

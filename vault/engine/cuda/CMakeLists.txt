@@ -13,7 +13,7 @@ if(NOT has_cuda)
 endif()
 
 target_sources(pxc_vault_cuda PRIVATE engine.cpp resident.cu)
-target_link_libraries(pxc_vault_cuda PUBLIC CUDA::cudart_static)
+target_link_libraries(pxc_vault_cuda PUBLIC pxc_cudart)
 # Local memory is device memory, where no key may lie in the clear. The driver's compiler would make no such check,
 # so this kernel has no PTX.
 set(PIXELCRYPT_REGISTERS_ONLY -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error
