@@ -193,8 +193,10 @@ std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seco
   // NOLINTNEXTLINE(concurrency-mt-unsafe): CUDA has no other way to be told
   setenv("CUDA_MODULE_LOADING", "EAGER", 1);
   countDevices();
-  checkKernel();
   auto engine = std::make_unique<ResidentEngine>();
+  // This comes after the allocations, since a kernel that fails to load on a full device can never be
+  // launched.
+  checkKernel();
   engine->launch(keys, watchdogTimeout);
   return engine;
 }
