@@ -31,7 +31,7 @@ function(adapt_to_sanitizers test)
     string(APPEND disabled "|${with_modules}|emulated|^shield/pager")
   elseif(PIXELCRYPT_SANITIZERS MATCHES address AND test MATCHES "${with_modules}")
     list(APPEND environment LD_PRELOAD=${address_runtime}:libstdc++.so.6 LSAN_OPTIONS=detect_leaks=0)
-  elseif(PIXELCRYPT_SANITIZERS MATCHES address AND test MATCHES "[.](vk|gl)")
+  elseif(PIXELCRYPT_SANITIZERS MATCHES address AND test MATCHES "[.](vk|gl)|recording")
     list(APPEND environment LD_PRELOAD=$<TARGET_FILE:keep-loaded>)
   endif()
 
