@@ -3,6 +3,7 @@
 #include "age/engine/reader.h"
 #include "age/engine/writer.h"
 #include "api/identities.h"
+#include "api/memory.h"
 
 using namespace pxc;
 using namespace pxc::api;

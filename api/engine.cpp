@@ -1,7 +1,7 @@
 #include <pixelcrypt/vulkan.h>
 
 #include "api/choice.h"
-#include "api/handles.h"
+#include "api/memory.h"
 #include "engine/runner.h"
 #include "engine/self_test.h"
 #include "gl/backend.h"
@@ -98,7 +98,7 @@ pxc_status pxc_buffer_create(pxc_engine* engine, uint64_t size, pxc_buffer** buf
     const Lock lock(owner->mutex);
     auto made = std::make_unique<pxc_buffer>(owner, owner->backend->allocate(size));
     made->size = size;
-    owner->backend->zero(made->object->memory(), size);
+    owner->backend->zero(made->memory, size);
     return made;
   });
 }

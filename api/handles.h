@@ -66,28 +66,6 @@ pxc_status creating(T** result, Make&& make) noexcept {
   });
 }
 
-// The ranges that the driver last reported as accessible, so that a batch need not ask again for each
-// message.
-struct KnownExtents {
-  Extent input;
-  Extent output;
-};
-
-// Converts the caller's memory, after checking that the engine can use all of it.
-Memory resolve(const Engine& engine, const pxc_memory& memory, Extent* known = nullptr);
-// Converts memory that `resolve` has already checked.
-Memory memoryOf(const pxc_memory& memory);
-
-struct Transfer {
-  Memory input;
-  Memory output;
-};
-
-// Resolves both sides, and checks that the output has room for `outputSize` bytes that do not overlap the
-// input.
-Transfer resolveTransfer(const Engine& engine, const pxc_memory& input, const pxc_memory& output,
-                         uint64_t outputSize, bool allowInPlace, KnownExtents* known = nullptr);
-
 [[noreturn]] void failAuthentication();
 [[noreturn]] void failPadding();
 
@@ -99,6 +77,7 @@ struct pxc_engine {
 
 struct pxc_buffer : pxc::api::OnEngine<pxc::Buffer> {
   using OnEngine::OnEngine;
+  pxc::Memory memory = object->memory();
   uint64_t size = 0;
 };
 

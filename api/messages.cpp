@@ -1,8 +1,11 @@
 // Whole messages and batches.
 #include <atomic>
+#include <cstring>
+#include <deque>
 #include <vector>
 
-#include "api/handles.h"
+#include "api/memory.h"
+#include "engine/batch_pipeline.h"
 #include "engine/block_stream.h"
 
 using namespace pxc;
@@ -21,6 +24,14 @@ class Batch {
     return *reinterpret_cast<pxc_message*>(reinterpret_cast<uint8_t*>(first_) + index * first_->struct_size);
   }
 
+  // A long batch is larger than a core's cache, and waiting for it would take longer than checking it.
+  void prefetchAfter(size_t index) const {
+    constexpr size_t kDistance = 24;
+    constexpr size_t kCacheLine = 64;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(&(*this)[std::min(index + kDistance, count_ - 1)]);
+    for (size_t at = 0; at < sizeof(pxc_message); at += kCacheLine) __builtin_prefetch(bytes + at, 0, 2);
+  }
+
  private:
   pxc_message* first_;
   size_t count_;
@@ -32,7 +43,13 @@ decltype(auto) withWholeMessage(const pxc_message& given, const Action& action) 
   return given.struct_size >= sizeof given ? action(given) : action(copyStruct(given));
 }
 
-void checkMessage(const Engine& engine, const Work& work, const pxc_message& message, KnownExtents& known) {
+// A message has the shape of the one before it in most batches, and then checkShape need not run again.
+bool hasSameShape(const pxc_message& a, const pxc_message& b) {
+  return a.struct_size == b.struct_size && a.key == b.key && a.iv_size == b.iv_size &&
+         a.aad_size == b.aad_size && a.tag_size == b.tag_size && a.input.size == b.input.size;
+}
+
+void checkShape(const Engine& engine, const Work& work, const pxc_message& message) {
   const pxc_key& key = required(message.key, "the key");
   if (key.engine().get() != &engine) fail(PXC_ERROR_ARGUMENT, "the key belongs to another engine");
   if (&key.cipherToRun() != &work.cipher)
@@ -42,6 +59,9 @@ void checkMessage(const Engine& engine, const Work& work, const pxc_message& mes
   work.cipher.checkTagSize(message.tag_size);
   work.cipher.checkMessageSize(0, message.input.size);
   work.framing.checkLength(work.cipher, work.direction, message.input.size);
+}
+
+void checkPlaces(const Engine& engine, const Work& work, const pxc_message& message, KnownExtents& known) {
   requiredBytes(message.tag, message.tag_size, "the tag");
   resolveTransfer(engine, message.input, message.output,
                   work.framing.maxOutputSize(work.direction, message.input.size), true, &known);
@@ -49,42 +69,48 @@ void checkMessage(const Engine& engine, const Work& work, const pxc_message& mes
   requiredBytes(message.aad, message.aad_size, "the associated data");
 }
 
-// The message must have passed checkMessage.
-Piece pieceFor(const Work& work, const pxc_message& message) {
-  Piece piece{.key = &message.key->key(),
-              .iv = viewOf(message.iv, message.iv_size),
-              .aad = Memory::host(message.aad),
-              .aadSize = message.aad_size,
-              .input = memoryOf(message.input),
-              .output = memoryOf(message.output),
-              .size = message.input.size,
-              .tagSize = message.tag_size};
-  if (work.direction == Direction::Decrypt)
-    std::ranges::copy(viewOf(message.tag, message.tag_size), piece.tag.begin());
-  return piece;
+// A copy of the usual, constant size needs no call.
+void copyTag(void* to, const void* from, size_t size) {
+  if (size == kMaxTagSize) {
+    std::memcpy(to, from, kMaxTagSize);
+  } else if (size != 0) {
+    std::memcpy(to, from, size);
+  }
 }
 
-// Checks every message before it runs any. The host takes longer to prepare a short message than the device
-// takes to process it, so a long batch is split into chunks among threads where the backend allows.
+// The message must have passed both checks. The piece may be that of an earlier message.
+void fillPiece(Piece& piece, const Work& work, const pxc_message& message) {
+  piece.key = &message.key->key();
+  piece.iv = viewOf(message.iv, message.iv_size);
+  piece.aad = Memory::host(message.aad);
+  piece.aadSize = message.aad_size;
+  piece.input = memoryOf(message.input);
+  piece.output = memoryOf(message.output);
+  piece.size = message.input.size;
+  piece.tagSize = message.tag_size;
+  piece.authentic = false;
+  piece.padding = 0;
+  if (work.direction == Direction::Decrypt) copyTag(piece.tag.data(), message.tag, message.tag_size);
+}
+
+// Checks every message before it runs any. The host takes about as long to prepare a short message as the
+// device takes to process it, so a long batch goes in slices, and on several threads where the backend
+// allows.
 class BatchCall {
  public:
   BatchCall(Engine& engine, const Work& work, const Batch& batch)
       : engine_(engine), work_(work), batch_(batch) {}
 
   void run() {
-    const WorkerQueues workerQueues = batch_.size() > kMaxSingleThreaded && work_.mustWait()
-                                          ? engine_.backend->workerQueues(maxWorkers(), work_.stream)
-                                          : WorkerQueues();
-    if (!workerQueues.empty()) {
-      work_.stream = nullptr;
-      chunkSize_ = kChunkSize;
+    if (batch_.size() > kMaxUnsliced && work_.mustWait() && engine_.backend->piecesPerSubmission() > 0) {
+      runInSlices();
+    } else {
+      check(0, batch_.size());
+      std::vector<Piece> pieces;
+      fill(pieces, 0, batch_.size());
+      runMessages(*engine_.backend, work_, pieces);
+      giveResults(0, pieces);
     }
-    const auto check = [&](size_t /*worker*/, size_t chunk) { checkChunk(chunk); };
-    const auto run = [&](size_t worker, size_t chunk) {
-      runChunk(workerQueues.empty() ? *engine_.backend : *workerQueues[worker], chunk);
-    };
-    engine_.workers.run(workerQueues.size(), divideUp(batch_.size(), chunkSize_), {check, run});
-
     if (failures_ == 0) return;
     if (batch_.size() == 1) work_.framing.padded ? failPadding() : failAuthentication();
     fail(failure(), "{} of {} messages {}", failures_.load(), batch_.size(),
@@ -92,20 +118,53 @@ class BatchCall {
   }
 
  private:
-  // A chunk has about one message for each warp of an H100.
-  static constexpr size_t kChunkSize = 2048;
-  static constexpr size_t kMaxSingleThreaded = 2 * kChunkSize;
+  static constexpr size_t kMaxUnsliced = 4096;
+  static constexpr size_t kMaxFirstSlice = 1024;
 
   pxc_status failure() const { return work_.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION; }
-  size_t endOf(size_t chunk) const { return std::min(batch_.size(), (chunk + 1) * chunkSize_); }
 
-  void checkChunk(size_t chunk) const {
+  void runInSlices() {
+    Backend& backend = *engine_.backend;
+    const WorkerQueues workerQueues =
+        backend.workerQueues(maxWorkers(), std::exchange(work_.stream, nullptr));
+    const auto deliver = std::bind_front(&BatchCall::giveResults, this);
+    std::deque<BatchPipeline> pipelines;
+    for (const std::unique_ptr<Backend>& queue : workerQueues) pipelines.emplace_back(*queue, work_, deliver);
+    if (pipelines.empty()) pipelines.emplace_back(backend, work_, deliver);
+
+    // The first slice is short, so that the device starts soon.
+    const size_t size = backend.piecesPerSubmission();
+    const size_t shortfall = size - std::min(size, kMaxFirstSlice);
+    const size_t count = divideUp(batch_.size() + shortfall, size);
+    const auto startOf = [&](size_t slice) {
+      return slice == 0 ? 0 : std::min(batch_.size(), slice * size - shortfall);
+    };
+    const Job checkSlice = [&](size_t /*worker*/, size_t slice) {
+      check(startOf(slice), startOf(slice + 1));
+    };
+    const Job runSlice = [&](size_t worker, size_t slice) {
+      pipelines[worker].add(startOf(slice), [&](std::vector<Piece>& pieces) {
+        fill(pieces, startOf(slice), startOf(slice + 1));
+      });
+    };
+    engine_.workers.run(pipelines.size(), count, {checkSlice, runSlice});
+    for (size_t round = 0; round < BatchPipeline::kDepth; ++round)
+      std::ranges::for_each(pipelines, &BatchPipeline::finishOldest);
+  }
+
+  void check(size_t first, size_t end) const {
     KnownExtents known;
-    for (size_t i = chunk * chunkSize_; i < endOf(chunk); ++i) {
+    const pxc_message* checked = nullptr;
+    for (size_t i = first; i < end; ++i) {
+      batch_.prefetchAfter(i);
       try {
-        checkStruct(batch_[i]);
-        withWholeMessage(batch_[i],
-                         [&](const pxc_message& whole) { checkMessage(engine_, work_, whole, known); });
+        const pxc_message& given = batch_[i];
+        if (checked == nullptr || !hasSameShape(given, *checked)) {
+          checkStruct(given);
+          withWholeMessage(given, [&](const pxc_message& whole) { checkShape(engine_, work_, whole); });
+          checked = given.struct_size == sizeof given ? &given : nullptr;
+        }
+        withWholeMessage(given, [&](const pxc_message& whole) { checkPlaces(engine_, work_, whole, known); });
       } catch (const Error& error) {
         if (batch_.size() == 1) throw;
         fail(error.status(), "message {}: {}", i, error.what());
@@ -113,30 +172,28 @@ class BatchCall {
     }
   }
 
-  void runChunk(Backend& backend, size_t chunk) {
-    const size_t first = chunk * chunkSize_;
-    std::vector<Piece> pieces;
-    pieces.reserve(endOf(chunk) - first);
-    for (size_t i = first; i < endOf(chunk); ++i)
-      pieces.push_back(
-          withWholeMessage(batch_[i], [this](const pxc_message& whole) { return pieceFor(work_, whole); }));
-    runMessages(backend, work_, pieces);
-    for (size_t i = 0; i < pieces.size(); ++i) giveResults(pieces[i], batch_[first + i]);
+  void fill(std::vector<Piece>& pieces, size_t first, size_t end) const {
+    pieces.resize(end - first);
+    for (Piece& piece : pieces) {
+      batch_.prefetchAfter(first);
+      withWholeMessage(batch_[first++], [&](const pxc_message& whole) { fillPiece(piece, work_, whole); });
+    }
   }
 
-  void giveResults(const Piece& piece, pxc_message& message) {
-    const bool failed = work_.withholds(piece);
-    message.status = failed ? failure() : PXC_OK;
-    message.written = failed ? 0 : work_.writtenBy(piece);
-    if (work_.direction == Direction::Encrypt)
-      std::copy_n(piece.tag.begin(), piece.tagSize, static_cast<uint8_t*>(message.tag));
-    if (failed) ++failures_;
+  void giveResults(size_t first, std::span<const Piece> pieces) {
+    for (const Piece& piece : pieces) {
+      pxc_message& message = batch_[first++];
+      const bool failed = work_.withholds(piece);
+      message.status = failed ? failure() : PXC_OK;
+      message.written = failed ? 0 : work_.writtenBy(piece);
+      if (work_.direction == Direction::Encrypt) copyTag(message.tag, piece.tag.data(), piece.tagSize);
+      if (failed) ++failures_;
+    }
   }
 
   Engine& engine_;
   Work work_;
   const Batch& batch_;
-  size_t chunkSize_ = batch_.size();
   std::atomic<size_t> failures_ = 0;
 };
 

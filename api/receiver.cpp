@@ -1,4 +1,5 @@
 #include "api/receiver.h"
+#include "api/memory.h"
 
 #include "frames/receiver.h"
 #include "vk/backend.h"

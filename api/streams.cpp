@@ -1,5 +1,5 @@
 // One message, piece by piece.
-#include "api/handles.h"
+#include "api/memory.h"
 #include "engine/block_stream.h"
 
 using namespace pxc;

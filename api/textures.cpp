@@ -1,5 +1,5 @@
 // Raw images, decrypted into the application's OpenGL textures.
-#include "api/handles.h"
+#include "api/memory.h"
 #include "engine/runner.h"
 #include "gl/backend.h"
 

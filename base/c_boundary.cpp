@@ -21,11 +21,6 @@ pxc_status describeCurrentException(ErrorMessage& message) noexcept {
   }
 }
 
-ByteView requiredBytes(const void* data, size_t size, const char* name) {
-  if (data == nullptr && size != 0) fail(PXC_ERROR_ARGUMENT, "{} is NULL", name);
-  return viewOf(data, size);
-}
-
 void checkFlags(uint64_t flags, uint64_t known) {
   if ((flags & ~known) != 0) fail(PXC_ERROR_UNSUPPORTED, "a flag is set that this release lacks");
 }

@@ -33,7 +33,10 @@ T& required(T* pointer, const char* name) {
   return *pointer;
 }
 
-ByteView requiredBytes(const void* data, size_t size, const char* name);
+inline ByteView requiredBytes(const void* data, size_t size, const char* name) {
+  if (data == nullptr && size != 0) fail(PXC_ERROR_ARGUMENT, "{} is NULL", name);
+  return viewOf(data, size);
+}
 
 // Throws if a flag is set that this release does not know.
 void checkFlags(uint64_t flags, uint64_t known);

@@ -11,7 +11,7 @@
 namespace pxc::cuda {
 namespace {
 
-constexpr uint kThreads = kTaskWarps * kLanes;
+constexpr uint kThreads = tuning::kTaskWarps * kLanes;
 constexpr uint kChainThreads = 256;
 
 // Data-centre GPUs have enough shared memory for four tables.
@@ -163,7 +163,9 @@ template <Mode Chosen, bool Inverse>
 __global__ __launch_bounds__(kThreads, 1) void runBlocks(Messages records, const Task* tasks, uint count,
                                                          bool bulk, uint rounds, uint sectorSize) {
   extern __shared__ __align__(16) uint8_t shared[];
-  const LaneAes<kTableCount, Inverse> aes(shared);
+  // Without the shuffle, nvcc 13.3 adds this address to each of XTS's lookups.
+  const uint tables = __shfl_sync(~0U, static_cast<uint>(__cvta_generic_to_shared(shared)), 0);
+  const LaneAes<kTableCount, Inverse> aes(static_cast<uint8_t*>(__cvta_shared_to_generic(tables)));
   __syncthreads();
   for (uint i = firstTaskOfWarp(); i < count; i += warpsInGrid()) {
     const Task task = Chosen == Mode::Ecb && bulk ? shareOf(tasks[0], i) : tasks[i];
@@ -216,7 +218,7 @@ cudaError_t launchBlockTasks(const Launch& launch, const Task* tasks, uint32_t c
 }
 
 cudaError_t launchEcbBulk(const Launch& launch, const Task* task) {
-  return launchBlocks(launch, task, launch.gpu.multiprocessors * kTaskWarps, true);
+  return launchBlocks(launch, task, launch.gpu.multiprocessors * tuning::kTaskWarps, true);
 }
 
 }  // namespace pxc::cuda

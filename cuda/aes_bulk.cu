@@ -13,7 +13,7 @@ namespace pxc::cuda {
 namespace {
 
 using Aes = LaneAes<4>;
-constexpr uint kThreads = 512;
+constexpr uint kThreads = tuning::kBulkThreads;
 constexpr uint kPowerOfThreads = 32 + kThreads / 256;
 
 // Every GPU that has enough shared memory for this kernel has the carry-less multiply.
@@ -30,8 +30,8 @@ static_assert(kGroups <= kThreads);
 
 template <int Rounds, bool Gcm>
 __global__ __launch_bounds__(kThreads, 1) void runBulk(Messages records, Task task) {
-  // AES-128 on an H100, in GB/s for 1, 2 and 4: CTR 811, 887, 913; GCM with tables 604, 600, 600.
-  constexpr uint kBlocksAtOnce = std::is_same_v<Ghash<Gcm>, LaneGhash> ? 1 : 4;
+  constexpr uint kBlocksAtOnce =
+      std::is_same_v<Ghash<Gcm>, LaneGhash> ? tuning::kBlocksAtOnceWithTables : tuning::kBlocksAtOnce;
   constexpr uint kStep = kThreads * kBlocksAtOnce;
   static_assert(kBulkUnit % (kStep * sizeof(uvec4)) == 0);
   extern __shared__ __align__(128) uint8_t shared[];

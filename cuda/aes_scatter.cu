@@ -9,7 +9,7 @@
 namespace pxc::cuda {
 namespace {
 
-constexpr uint kThreads = kTaskWarps * kLanes;
+constexpr uint kThreads = tuning::kTaskWarps * kLanes;
 
 struct Job {
   ScatterForm form;

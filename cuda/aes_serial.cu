@@ -11,7 +11,7 @@ namespace pxc::cuda {
 namespace {
 
 using Aes = LaneAes<2>;
-constexpr uint kThreads = kTaskWarps * kLanes;
+constexpr uint kThreads = tuning::kTaskWarps * kLanes;
 
 PXC_DEVICE_FN void encryptChain(Messages& records, const Aes& aes, const Task task, uint rounds) {
   const AnyRoundKeys keys(records.keys[records.messages[task.message].key].roundKeys, rounds);

@@ -1,6 +1,7 @@
 #include "cuda/backend.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "cuda/chunk_slot.h"
 #include "engine/compute_agreement.h"
@@ -16,6 +17,11 @@ class EngineBuffer : public Buffer {
  private:
   InContext<DeviceBuffer> buffer_;
 };
+
+GpuConfig shareOf(GpuConfig gpu) {
+  gpu.multiprocessors = static_cast<uint32_t>(divideUp(gpu.multiprocessors, tuning::kSubmissionsAtOnce));
+  return gpu;
+}
 
 class CudaBackend : public ComputeBackend {
  public:
@@ -81,7 +87,8 @@ class CudaBackend : public ComputeBackend {
 
   void run(const Work& work, std::span<Piece> pieces) override {
     const ContextScope scope(context_);
-    queue_->run(work, pieces, primary_->keys().memory(), streamStates().memory());
+    queue_->start(work, pieces, primary_->keys().memory(), streamStates().memory(), work.mustWait());
+    queue_->takeOutcomes(pieces);
   }
 
   void wait() override {
@@ -101,12 +108,40 @@ class CudaBackend : public ComputeBackend {
     return std::span(workerQueues_).first(count);
   }
 
+  size_t piecesPerSubmission() const override { return tuning::kPiecesPerSubmission; }
+  Submission* submission(size_t index) override {
+    while (submissions_.size() <= index) submissions_.emplace_back(*this);
+    return &submissions_[index];
+  }
+
   std::unique_ptr<KeyAgreement> createKeyAgreement() override { return std::make_unique<Agreement>(*this); }
   std::unique_ptr<ChunkSlot> createChunkSlot(uint64_t chunkCount) override {
     return cuda::createChunkSlot(context_, queue_, keys(), chunkCount);
   }
 
  private:
+  // It has a stream of its own, so that it can run beside another.
+  class QueuedRun : public Submission {
+   public:
+    explicit QueuedRun(CudaBackend& backend)
+        : cuda_(backend), queue_(backend.context_, shareOf(backend.gpu_)) {}
+
+    void start(const Work& work) override {
+      const ContextScope scope(cuda_.context_);
+      queue_->start(work, pieces, cuda_.primary_->keys().memory(), {}, false);
+    }
+
+    void finish() override {
+      const ContextScope scope(cuda_.context_);
+      queue_->wait();
+      queue_->takeOutcomes(pieces);
+    }
+
+   private:
+    CudaBackend& cuda_;
+    InContext<Queue> queue_;
+  };
+
   class Agreement : public ComputeAgreement {
    public:
     explicit Agreement(CudaBackend& backend) : ComputeAgreement(backend), cuda_(backend) {}
@@ -164,6 +199,7 @@ class CudaBackend : public ComputeBackend {
   std::optional<InContext<PinnedBuffer>> staging_;
   std::optional<InContext<PinnedBuffer>> transferStaging_;
   std::vector<std::unique_ptr<Backend>> workerQueues_;
+  std::deque<QueuedRun> submissions_;
 };
 
 DeviceInfo describe(const cudaDeviceProp& properties, const AesVariant& variant) {

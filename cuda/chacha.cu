@@ -11,9 +11,7 @@
 namespace pxc::cuda {
 namespace {
 
-constexpr uint kThreads = 256;
-// ChaCha20 on an H100, in GB/s for 2 and 3: 1,402, 1,279.
-constexpr uint kResidentBlocks = 2;
+constexpr uint kThreads = tuning::kChaChaThreads;
 constexpr uint kRowBlocks = 4 * kLanes;
 
 // Swizzles the blocks of each lane's keystream, so that neither writing nor reading them has bank conflicts.
@@ -25,13 +23,23 @@ class Hasher {
   PXC_DEVICE_FN Hasher(Messages& records, uint message, uint jump)
       : records_(records),
         multiplier_(records.multiplierOf(records.polyKeyOf(message))),
-        step_(records.powerOf(multiplier_, kLanes)),
-        jump_(jump == kLanes ? step_ : records.powerOf(multiplier_, jump)),
-        hash_(records.residueOf(uvec4(0), 0)) {}
+        hash_(records.residueOf(uvec4(0), 0)) {
+    Residue step = multiplier_;
+    PXC_ROLLED
+    for (uint power = 1; power < kLanes; power *= 2) step = records.residueProduct(step, step);
+    jump_ = jump == kLanes ? step : records.powerOf(multiplier_, jump);
+    factors_ = records.fourFactorsOf(jump_, step);
+  }
+
+  // Takes a lane's four blocks of a whole row. `index` is that of the last.
+  PXC_DEVICE_FN void addRow(const uvec4 (&blocks)[4], uint index) {
+    hash_ = records_.plusFourBlocks(hash_, factors_, blocks[0], blocks[1], blocks[2], blocks[3]);
+    latest_ = index;
+  }
 
   // A block that pieces share gets its top bit from the first of them.
   PXC_DEVICE_FN void add(uvec4 block, uint index, bool startsRow, bool startsBlock) {
-    hash_ = records_.residueSum(records_.residueProduct(hash_, startsRow ? jump_ : step_),
+    hash_ = records_.residueSum(records_.residueProduct(hash_, startsRow ? jump_ : factors_.step),
                                 records_.residueOf(block, startsBlock ? 1 : 0));
     latest_ = index;
   }
@@ -50,14 +58,15 @@ class Hasher {
   using Residue = Messages::Residue;
   Messages& records_;
   Residue multiplier_;
-  Residue step_;
   Residue jump_;
+  Messages::FourFactors factors_;
   Residue hash_;
   uint latest_ = 0;
 };
 
 struct NoHasher {
   PXC_DEVICE_FN NoHasher(Messages& /*records*/, uint /*message*/, uint /*jump*/) {}
+  PXC_DEVICE_FN void addRow(const uvec4 (&/*blocks*/)[4], uint /*index*/) {}
   PXC_DEVICE_FN void add(uvec4 /*block*/, uint /*index*/, bool /*startsRow*/, bool /*startsBlock*/) {}
   PXC_DEVICE_FN void finish(const Task& /*task*/, uint /*blocks*/) const {}
 };
@@ -100,8 +109,9 @@ PXC_DEVICE_FN void runRows(Messages& records, const Task task, uint first, uint 
       for (uint i = 0; i < 4; ++i) {
         const uvec4 mask = keystream[swizzled(lane + i * kLanes)];
         all.storeAligned(index + i * kLanes, text[i] ^ mask);
-        hasher.add(text[i] ^ (mask & hashedKeystream), index + i * kLanes, i == 0, true);
+        text[i] = text[i] ^ (mask & hashedKeystream);
       }
+      hasher.addRow(text, index + 3 * kLanes);
       continue;
     }
     PXC_ROLLED
@@ -122,21 +132,22 @@ PXC_DEVICE_FN void runRows(Messages& records, const Task task, uint first, uint 
 
 // A bulk launch has one task, for the whole grid.
 template <typename Hash>
-__global__ __launch_bounds__(kThreads, kResidentBlocks) void runChaCha(Messages records, const Task* tasks,
-                                                                       uint count, bool bulk) {
-  const uint warp = bulk ? (blockIdx.x * kThreads + threadIdx.x) / kLanes : firstTaskOfWarp();
+__global__ __launch_bounds__(kThreads, tuning::kChaChaBlocks) void runChaCha(Messages records,
+                                                                             const Task* tasks, uint count,
+                                                                             bool bulk) {
+  const uint warp = bulk ? blockIdx.x * (kThreads / kLanes) + warpInBlock() : firstTaskOfWarp(warpInBlock());
   for (uint i = bulk ? 0 : warp; i < count; i += warpsInGrid())
     runRows<Hash>(records, tasks[i], bulk ? warp : 0, bulk ? warpsInGrid() : 1);
 }
 
 __global__ __launch_bounds__(kThreads) void makePolyOutcomes(Messages records, uint count) {
   const uint message = blockIdx.x * kThreads + threadIdx.x;
-  if (message < count) records.outcomes[message] = records.polyOutcome(message);
+  if (message < count) records.results[message] = records.polyOutcome(message);
 }
 
 cudaError_t launchChaCha(const Launch& launch, const Task* tasks, uint32_t count, bool bulk) {
   auto* kernel = launch.mode == Mode::ChaCha20 ? runChaCha<NoHasher> : runChaCha<Hasher>;
-  const uint maxBlocks = launch.gpu.multiprocessors * kResidentBlocks;
+  const uint maxBlocks = launch.gpu.multiprocessors * tuning::kChaChaBlocks;
   return start(kernel, launch, {bulk ? maxBlocks : std::min(count, maxBlocks), kThreads, 0}, tasks, count,
                bulk);
 }

@@ -16,6 +16,7 @@ class MultipliedGhash {
   PXC_DEVICE_FN MultipliedGhash(uint8_t* /*shared*/, uvec4 factor) : factor_(factor) {}
   PXC_DEVICE_FN void add(uvec4 block) { hash_ = fieldProduct(hash_, factor_) ^ swapWords(block); }
   PXC_DEVICE_FN uvec4 hash() const { return hash_; }
+  PXC_DEVICE_FN void restart() { hash_ = uvec4(0); }
 
  private:
   uvec4 factor_;

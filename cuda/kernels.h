@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "cuda/tuning.h"
 #include "cuda/variants.h"
 #include "engine/cipher.h"
 #include "engine/kernels/dialect.h"
@@ -16,6 +17,7 @@ struct Records {
   kernel::uvec4* workBlocks;
   kernel::uvec4* streamStates;
   kernel::uvec4* outcomes;
+  kernel::uvec4* results;  // in host memory, for the outcomes of the modes with a tag
 };
 
 // A GPU, and the way that an engine uses it.
@@ -70,8 +72,7 @@ struct ChunkTask {
 
 cudaError_t launchChunks(const ChunkTask& task, uint32_t chunkCount, bool opening, cudaStream_t stream);
 
-// These take any tasks, each for one warp. A multiprocessor runs this many at once.
-constexpr uint32_t kTaskWarps = 16;
+// These take any tasks, each for one warp.
 cudaError_t launchCounterTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 cudaError_t launchBlockTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);
 cudaError_t launchScatterTasks(const Launch& launch, const kernel::Task* tasks, uint32_t count);

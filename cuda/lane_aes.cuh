@@ -114,7 +114,8 @@ class LaneAes {
     if constexpr (TableCount == 4) {
       return lookUp<0, 0>(a) ^ lookUp<1, 1>(b) ^ lookUp<2, 2>(c) ^ lookUp<3, 3>(d) ^ key;
     } else {
-      return lookUp<0, 0>(a) ^ lookUp<1, 1>(b) ^ swapHalves(lookUp<0, 2>(c) ^ lookUp<1, 3>(d)) ^ key;
+      return lookUp<0, 0>(a) ^ lookUp<1, 1>(b) ^
+             swapHalves(lookUp<0, 2>(c) ^ lookUp<1, 3>(d) ^ swapHalves(key));
     }
   }
 

@@ -20,8 +20,11 @@ PXC_DEVICE_FN uvec4 fromLane(uvec4 block, uint lane) {
   return {word(block.x), word(block.y), word(block.z), word(block.w)};
 }
 
+// The shuffle shows the compiler that the whole warp has one value. It then keeps addresses and keys in
+// uniform registers, which saves an addition for each lookup.
+PXC_DEVICE_FN uint warpInBlock() { return __shfl_sync(~0U, threadIdx.x / kLanes, 0); }
 // Neighbouring tasks go to different multiprocessors, so that a few still spread over the device.
-PXC_DEVICE_FN uint firstTaskOfWarp() { return threadIdx.x / kLanes * gridDim.x + blockIdx.x; }
+PXC_DEVICE_FN uint firstTaskOfWarp(uint warp = threadIdx.x / kLanes) { return warp * gridDim.x + blockIdx.x; }
 PXC_DEVICE_FN uint warpsInGrid() { return blockDim.x / kLanes * gridDim.x; }
 
 struct Counter {

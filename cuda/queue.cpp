@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace pxc::cuda {
+namespace {
+
+Staging atLeast(std::optional<PinnedBuffer>& buffer, uint64_t size) {
+  if (!buffer || buffer->staging().host.size() < size) buffer.emplace(std::max(64 * kKiB, 2 * size));
+  return buffer->staging();
+}
+
+}  // namespace
 
 Queue::Queue(const GpuConfig& gpu) : gpu_(gpu), stream_(makeStream()), latestWork_(makeEvent()) {}
 
@@ -23,50 +31,58 @@ void Queue::checkAlive() const {
   if (state != cudaErrorNotReady) check(state, "reach the device");
 }
 
-uint64_t Queue::place(ByteView bytes) {
-  append(records_, bytes);
-  return records_.size() - bytes.size();
+void Queue::reserveScratch(uint64_t size) {
+  if (scratch_ && scratch_->size() >= size) return;
+  wait();
+  scratch_.emplace(std::max<uint64_t>(kMiB, 2 * size));
 }
 
-void Queue::reserveScratch(uint64_t outcomesSize) {
-  if (!scratch_ || scratch_->size() < records_.size()) {
-    wait();
-    scratch_.emplace(std::max<uint64_t>(kMiB, 2 * records_.size()));
-  }
-  if (outcomesSize > (outcomes_ ? outcomes_->staging().host.size() : 0))
-    outcomes_.emplace(std::max(64 * kKiB, outcomesSize));
+// The driver stages pageable memory before it returns, so that suits work that nobody waits for. None of the
+// records is secret.
+MutableBytes Queue::hostScratch(const Work& work, uint64_t size) {
+  if (work.mustWait() && size >= tuning::kMinPinnedRecords)
+    return atLeast(pinnedRecords_, size).host.first(size);
+  records_.resize(size);
+  return records_;
 }
 
-void Queue::run(const Work& work, std::span<Piece> pieces, Memory keys, Memory streamStates) {
+void Queue::start(const Work& work, std::span<const Piece> pieces, Memory keys, Memory streamStates,
+                  bool wait) {
   plan_.assign(work, pieces);
   if (plan_.messages.empty()) return;
   schedule_.assign(plan_, gpu_);
+  // The outcomes come first, as zeros.
   const uint64_t outcomesSize = plan_.outcomeCount * sizeof(kernel::uvec4);
-  // None of this is secret, so it may pass through the driver's buffers. The outcomes come first, as zeros.
-  records_.assign(outcomesSize, 0);
-  const uint64_t messagesAt = place(bytesOf(plan_.messages));
-  const uint64_t workBlocksAt = place(bytesOf(plan_.workBlocks));
-  const uint64_t tasksAt = place(bytesOf(schedule_.tasks()));
-  reserveScratch(outcomesSize);
+  const uint64_t workBlocksAt = outcomesSize + bytesOf(plan_.messages).size();
+  const uint64_t tasksAt = workBlocksAt + bytesOf(plan_.workBlocks).size();
+  const MutableBytes sent = hostScratch(work, tasksAt + bytesOf(schedule_.tasks()).size());
+  auto next = std::fill_n(sent.begin(), outcomesSize, 0);
+  for (const ByteView part : {bytesOf(plan_.messages), bytesOf(plan_.workBlocks), bytesOf(schedule_.tasks())})
+    next = std::copy(part.begin(), part.end(), next);
+  reserveScratch(sent.size());
   const Memory scratch = scratch_->memory();
-  auto* outcomes = outcomesSize > 0 ? pointerTo<kernel::uvec4>(outcomes_->staging().device) : nullptr;
+  const Records records{
+      pointerTo<kernel::KeyRecord>(keys),
+      pointerTo<kernel::MessageRecord>(scratch + outcomesSize),
+      pointerTo<kernel::uvec4>(scratch + workBlocksAt),
+      pointerTo<kernel::uvec4>(streamStates),
+      pointerTo<kernel::uvec4>(scratch),
+      outcomesSize > 0 ? pointerTo<kernel::uvec4>(atLeast(outcomes_, outcomesSize).device) : nullptr};
 
-  enqueue(work.stream, work.mustWait(), [&](cudaStream_t stream) {
-    // The driver stages pageable memory before it returns, so the next call may overwrite the records.
-    check(
-        cudaMemcpyAsync(scratch.pointer(), records_.data(), records_.size(), cudaMemcpyHostToDevice, stream),
-        "send its tasks");
-    const Records records{pointerTo<kernel::KeyRecord>(keys),
-                          pointerTo<kernel::MessageRecord>(scratch + messagesAt),
-                          pointerTo<kernel::uvec4>(scratch + workBlocksAt),
-                          pointerTo<kernel::uvec4>(streamStates), pointerTo<kernel::uvec4>(scratch)};
+  enqueue(work.stream, wait, [&](cudaStream_t stream) {
+    check(cudaMemcpyAsync(scratch.pointer(), sent.data(), sent.size(), cudaMemcpyHostToDevice, stream),
+          "send its tasks");
     schedule_.start({records, plan_.mode, plan_.decrypting, plan_.rounds, plan_.framing.unit, gpu_, stream},
                     pointerTo<kernel::Task>(scratch + tasksAt));
-    if (outcomesSize > 0)
-      check(cudaMemcpyAsync(outcomes, records.outcomes, outcomesSize, cudaMemcpyDeviceToHost, stream),
-            "read the tags");
+    if (outcomesSize > 0 && !work.cipher.authenticated)
+      check(cudaMemcpyAsync(records.results, records.outcomes, outcomesSize, cudaMemcpyDeviceToHost, stream),
+            "read the paddings");
   });
-  plan_.takeOutcomes({outcomes, plan_.outcomeCount}, pieces);
+}
+
+void Queue::takeOutcomes(std::span<Piece> pieces) const {
+  if (plan_.outcomeCount == 0) return;
+  plan_.takeOutcomes({pointerTo<kernel::uvec4>(outcomes_->staging().device), plan_.outcomeCount}, pieces);
 }
 
 }  // namespace pxc::cuda

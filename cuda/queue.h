@@ -39,13 +39,15 @@ class Queue {
   void wait();
   // Throws if the device is known to be lost. It does not wait, and any thread may call it.
   void checkAlive() const;
-  void run(const Work& work, std::span<Piece> pieces, Memory keys, Memory streamStates);
+  // Queues the pieces, and waits if `wait` is set. Work that must be waited for is followed by
+  // `takeOutcomes`, once it has ended and before any other work starts.
+  void start(const Work& work, std::span<const Piece> pieces, Memory keys, Memory streamStates, bool wait);
+  void takeOutcomes(std::span<Piece> pieces) const;
 
  private:
   void followSideWork(cudaStream_t stream);
-  // Returns the offset that the bytes will have in the scratch memory.
-  uint64_t place(ByteView bytes);
-  void reserveScratch(uint64_t outcomesSize);
+  void reserveScratch(uint64_t size);
+  MutableBytes hostScratch(const Work& work, uint64_t size);
 
   GpuConfig gpu_;
   Stream stream_;
@@ -56,6 +58,7 @@ class Queue {
   Schedule schedule_;
   Bytes records_;
   std::optional<DeviceBuffer> scratch_;
+  std::optional<PinnedBuffer> pinnedRecords_;
   std::optional<PinnedBuffer> outcomes_;
 };
 

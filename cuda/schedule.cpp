@@ -7,11 +7,7 @@
 namespace pxc::cuda {
 namespace {
 
-// Below this, a bulk kernel's set-up costs more than it saves.
-constexpr uint64_t kMinBulk = 64 * kMiB;
 constexpr uint64_t kMaxBulk = 2 * kGiB;
-// This gives each lane eight blocks, so that a task's final multiplications do not outweigh its other work.
-constexpr uint64_t kMinTask = 4 * kKiB;
 constexpr uint64_t kMaxTask = 16 * kMiB;
 // One thread takes some hundredths of a second for this much, well inside a display's watchdog timeout.
 constexpr uint64_t kMaxSerialTask = kMiB;
@@ -46,7 +42,8 @@ void Schedule::assign(Plan& plan, const GpuConfig& gpu) {
   bulkCount_ = tasks_.size();
   const auto take = [this](const Span& span) { tasks_.push_back(span.task()); };
   if (!plan.isSerial()) {
-    plan.cutTasks(uint64_t{gpu.multiprocessors} * kTaskWarps, kMinTask, kMaxTask, take);
+    plan.cutTasks(
+        plan.taskSize(uint64_t{gpu.multiprocessors} * tuning::kTaskWarps, tuning::kMinTask, kMaxTask), take);
     if (tasks_.size() > bulkCount_) waveSizes_.push_back(static_cast<uint32_t>(tasks_.size() - bulkCount_));
     return;
   }
@@ -57,9 +54,10 @@ void Schedule::assign(Plan& plan, const GpuConfig& gpu) {
 }
 
 void Schedule::takeBulk(Plan& plan) {
+  const uint64_t minBulk = plan.messages.size() == 1 ? tuning::kMinLoneBulk : tuning::kMinBulk;
   for (Span& span : plan.spans) {
     if (!span.output || (span.input.offset | span.output.offset) % kAesBlockSize != 0) continue;
-    while (span.size >= kMinBulk)
+    while (span.size >= minBulk)
       tasks_.push_back(span.takeFront(std::min(kMaxBulk, span.size / kBulkUnit * kBulkUnit)).task());
   }
 }

@@ -56,6 +56,7 @@ class WarpGhash {
   }
 
   PXC_DEVICE_FN uvec4 hash() const { return hash_; }
+  PXC_DEVICE_FN void restart() { hash_ = uvec4(0); }
 
  private:
   static PXC_DEVICE_FN uvec4 timesX(uvec4 element) {

@@ -118,6 +118,16 @@ struct Work {
   uint64_t writtenBy(const Piece& piece) const { return maxOutputSize(piece) - piece.padding; }
 };
 
+// A run that the caller need not wait for at once. Its pieces are whole messages in the backend's memory.
+class Submission : public NonCopyable {
+ public:
+  virtual void start(const Work& work) = 0;
+  // Waits, and gives the pieces their results.
+  virtual void finish() = 0;
+
+  std::vector<Piece> pieces;  // kept here, so that each batch need not map them afresh
+};
+
 // The kinds are in the order that `auto` prefers. Unknown is hardware that does not say whether it has memory
 // of its own.
 enum class DeviceKind { Discrete, Integrated, Unknown, Software, Cpu };
@@ -184,6 +194,11 @@ class Backend : public NonCopyable {
   // this backend is idle, and shares its keys but not its stream states. The call first waits for this
   // backend's work, and for the work on the caller's stream.
   virtual WorkerQueues workerQueues(size_t /*count*/, void* /*stream*/) { return {}; }
+
+  // The pieces that a Submission should have, or 0 if the backend has no submissions.
+  virtual size_t piecesPerSubmission() const { return 0; }
+  // Submissions with different indexes may be in flight together. Each lasts as long as the backend.
+  virtual Submission* submission(size_t /*index*/) { return nullptr; }
 
   virtual std::unique_ptr<KeyAgreement> createKeyAgreement();
   // Returns a slot for runs of that many chunks, or null if the backend has no kernel for them.

@@ -24,8 +24,16 @@ struct Span {
 
   // Removes and returns the first `bytes`, which must end at the end of a unit or of the span.
   Span takeFront(uint64_t bytes);
-  // The task's addresses are the input's and the output's offsets, less these bases.
-  kernel::Task task(uint64_t inputBase = 0, uint64_t outputBase = 0) const;
+  // The task's addresses are the input's and the output's offsets.
+  kernel::Task task() const {
+    const uint64_t to = output ? output.offset : 0;
+    const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
+    return {low(input.offset), low(input.offset >> 32),
+            low(to),           low(to >> 32),
+            low(size),         skip,
+            message,           flags,
+            firstBlock,        blocksAfter};
+  }
 };
 
 struct Plan {
@@ -34,11 +42,24 @@ struct Plan {
   // Reuses the plan's storage, which for a batch would otherwise be mapped afresh each time.
   void assign(const Work& work, std::span<const Piece> pieces);
 
-  // Cuts what is left of the spans into about `wanted` tasks, of a multiple of `row` bytes up to `maxSize`,
-  // or of whole sectors. Allocates the work blocks through which tasks pass CBC's chaining values.
-  void cutTasks(uint64_t wanted, uint64_t row, uint64_t maxSize,
-                const std::function<void(const Span&)>& take);
-  std::vector<Span> takeTasks(uint64_t wanted, uint64_t row, uint64_t maxSize);
+  // The size that cuts what is left of the spans into about `wanted` tasks: a multiple of `row` bytes up to
+  // `maxSize`, or whole sectors.
+  uint64_t taskSize(uint64_t wanted, uint64_t row, uint64_t maxSize) const;
+
+  // Consumes the spans. Allocates the work blocks through which tasks pass CBC's chaining values.
+  template <typename Take>
+  void cutTasks(uint64_t size, Take take) {
+    size_t count = 0;
+    for (Span& span : spans) {
+      for (; span.size > size; ++count) take(span.takeFront(size));
+      if (span.size == 0) continue;
+      take(span);
+      ++count;
+    }
+    spans.clear();
+    if (mode == Mode::Cbc) workBlocks.resize(count, kernel::uvec4(0));
+  }
+
   // Cuts a CBC encryption into waves. A wave has at most one task of each message, and must follow the wave
   // before.
   std::vector<std::vector<Span>> takeWaves(uint64_t maxSize);

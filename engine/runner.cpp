@@ -171,7 +171,15 @@ class Batcher {
   std::vector<Origin> origins_;
 };
 
-// Whether the pieces can go to the backend as they are, without being copied.
+void fitAndRun(Backend& backend, const Work& work, std::span<Piece> pieces) {
+  if (canRunDirectly(backend, work, pieces)) return backend.run(work, pieces);
+  Batcher batcher(backend, work, pieces.size());
+  for (Piece& piece : pieces) batcher.add(piece);
+  batcher.flush();
+}
+
+}  // namespace
+
 bool canRunDirectly(const Backend& backend, const Work& work, std::span<const Piece> pieces) {
   const MemoryKind kind = backend.memoryKind();
   const uint64_t maxPart = backend.maxPartSize(work, UINT64_MAX);
@@ -180,13 +188,6 @@ bool canRunDirectly(const Backend& backend, const Work& work, std::span<const Pi
            return piece.input.kind == kind && piece.output.kind == kind && piece.aadSize == 0 &&
                   piece.size <= maxPart;
          });
-}
-
-void fitAndRun(Backend& backend, const Work& work, std::span<Piece> pieces) {
-  if (canRunDirectly(backend, work, pieces)) return backend.run(work, pieces);
-  Batcher batcher(backend, work, pieces.size());
-  for (Piece& piece : pieces) batcher.add(piece);
-  batcher.flush();
 }
 
 void zeroUnverified(Backend& backend, const Work& work, std::span<const Piece> pieces) {
@@ -200,8 +201,6 @@ void zeroUnverified(Backend& backend, const Work& work, std::span<const Piece> p
     }
   }
 }
-
-}  // namespace
 
 void runPieces(Backend& backend, const Work& work, std::span<Piece> pieces) {
   backend.checkUsable();

@@ -12,6 +12,10 @@ inline void runPiece(Backend& backend, const Work& work, Piece& piece) {
   runPieces(backend, work, {&piece, 1});
 }
 
+// These two are steps of runPieces. The first says whether the pieces can go to the backend as they are.
+bool canRunDirectly(const Backend& backend, const Work& work, std::span<const Piece> pieces);
+void zeroUnverified(Backend& backend, const Work& work, std::span<const Piece> pieces);
+
 // Either side may be host memory.
 void copyMemory(Backend& backend, Memory to, Memory from, uint64_t size);
 void zeroMemory(Backend& backend, Memory memory, uint64_t size);

@@ -5,6 +5,8 @@
 #define PXC_INOUT(Type) inout Type
 #define PXC_UNROLL [[unroll]]
 #define PXC_ROLLED [[dont_unroll]]
+// A rolled product in GHASH's field takes a driver a third of the time to compile.
+#define PXC_OVER_HALVES PXC_ROLLED
 
 #include "shaders/words.glsl"
 
@@ -25,5 +27,6 @@ Wide plusProduct(Wide sum, uint a, uint b) {
   return uvec2(sum.x + product.x + carry, low);
 }
 uint wordAt(Wide value, uint bit) { return value.y >> bit | value.x << 1 << (31u - bit); }
+Wide shiftedRight(Wide value, uint bits) { return uvec2(value.x >> bits, wordAt(value, bits)); }
 
 #include "engine/kernels/records.inc"

@@ -13,8 +13,8 @@ target_compile_definitions(pxc_volk PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(pxc_volk PRIVATE ${CMAKE_DL_LIBS})
 
 target_sources(pxc_vk PRIVATE
-  backend.cpp commands.cpp device.cpp driver.cpp minimum_limits.cpp picture_reader.cpp pipeline.cpp resources.cpp
-  sealed_upload.cpp spirv.cpp cipher/ciphers.cpp cipher/key_agreement.cpp cipher/records.cpp cipher/shaders.cpp
+  backend.cpp commands.cpp device.cpp driver.cpp minimum_limits.cpp picture_reader.cpp pipeline.cpp pipeline_cache.cpp
+  resources.cpp sealed_upload.cpp spirv.cpp cipher/ciphers.cpp cipher/key_agreement.cpp cipher/records.cpp cipher/shaders.cpp
   cipher/tasks.cpp cipher/tuning.cpp cipher/tuning_file.cpp desktop/decoder.cpp desktop/stages.cpp jpeg/decoder.cpp
   jpeg/stages.cpp video/colour.cpp video/decoder.cpp video/forcing.cpp video/images.cpp
   video/profile.cpp video/sample_loader.cpp video/session.cpp video/decode_queue.cpp

@@ -1,6 +1,7 @@
 #include "vk/backend.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/secret.h"
 #include "codec/decoder_factory.h"
@@ -59,6 +60,29 @@ std::string videoSummary(const PhysicalDevice& device) {
   }
 }
 
+class QueuedRun : public Submission {
+ public:
+  QueuedRun(const Device& device, Ciphers& ciphers)
+      : ciphers_(ciphers), commands_(device), records_(device, commands_) {}
+
+  void start(const Work& work) override {
+    plan_.assign(work, pieces);
+    if (plan_.messages.empty()) return;
+    ciphers_.record(plan_, records_, {});
+    records_.submit();
+  }
+
+  void finish() override {
+    if (!plan_.messages.empty()) plan_.takeOutcomes(records_.wait().outcomes, pieces);
+  }
+
+ private:
+  Ciphers& ciphers_;
+  Commands commands_;
+  Records records_;
+  Plan plan_;
+};
+
 // This is a base class, so that the device outlives ComputeBackend's slot tables.
 struct DeviceOwner {
   std::unique_ptr<Device> vulkan;
@@ -73,6 +97,7 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
         staging_(*vulkan, Staging::kSize, Placement::Host),
         ciphers_(*vulkan, setup_.tuning, commands_, keys(), streamStates()) {
     excludeFromDumps(staging_.mapped());
+    if (setup_.info.isHardware()) compileAhead();
   }
 
   const DeviceInfo& device() const override { return setup_.info; }
@@ -120,11 +145,16 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   }
 
   void run(const Work& work, std::span<Piece> pieces) override {
-    Plan plan(work, pieces);
-    if (plan.messages.empty()) return;
-    ciphers_.record(plan);
-    const Results results = ciphers_.finish();
-    plan.takeOutcomes(results.outcomes, pieces);
+    plan_.assign(work, pieces);
+    if (plan_.messages.empty()) return;
+    ciphers_.record(plan_);
+    plan_.takeOutcomes(ciphers_.finish().outcomes, pieces);
+  }
+
+  size_t piecesPerSubmission() const override { return kPiecesPerSubmission; }
+  Submission* submission(size_t index) override {
+    while (submissions_.size() <= index) submissions_.emplace_back(*vulkan, ciphers_);
+    return &submissions_[index];
   }
 
   std::unique_ptr<PictureDecoder> createPictureDecoder() override {
@@ -147,6 +177,13 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   }
 
  private:
+  // With an empty cache, a GPU's driver takes tenths of a second over each. JPEG's add nothing to the wait.
+  void compileAhead() {
+    std::vector<BoundShader> shaders = ciphers_.selfTestShaders();
+    shaders.insert(shaders.end(), {JpegStages::blocksShader(), JpegStages::colourShader()});
+    ciphers_.pipelines().compile(shaders);
+  }
+
   void setUpKey() override {
     ciphers_.recordKeySetup(staging_.memory());
     ciphers_.finish();
@@ -157,6 +194,8 @@ class VulkanBackend : public DeviceOwner, public ComputeBackend, public DecoderF
   DeviceBuffer staging_;
   std::optional<DeviceBuffer> transferStaging_;
   Ciphers ciphers_;
+  Plan plan_;
+  std::deque<QueuedRun> submissions_;
 };
 
 std::unique_ptr<Backend> open(const Instance& instance, const PhysicalDevice& physical, const Setup& setup) {

@@ -16,6 +16,7 @@
 #define PXC_ROLLED
 #endif
 
+#define PXC_OVER_HALVES PXC_UNROLL
 #define PXC_INOUT(Type) Type&
 
 namespace pxc::kernel {
@@ -48,7 +49,15 @@ PXC_DEVICE_FN uint swapBytes(uint word) { return __byte_perm(word, 0, 0x0123); }
 // A sum of products, for poly1305.inc.
 using Wide = uint64_t;
 PXC_DEVICE_FN Wide wideOf(uint value) { return value; }
-PXC_DEVICE_FN Wide plusProduct(Wide sum, uint a, uint b) { return sum + uint64_t{a} * b; }
+// Only this form stays one instruction. From C++ or mad.wide, the assembler makes a product and an addition.
+PXC_DEVICE_FN Wide plusProduct(Wide sum, uint a, uint b) {
+  asm("{ .reg .u32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.u32 low, %1, %2, low;"
+      "madc.hi.u32 high, %1, %2, high; mov.b64 %0, {low, high}; }"
+      : "+l"(sum)
+      : "r"(a), "r"(b));
+  return sum;
+}
+PXC_DEVICE_FN Wide shiftedRight(Wide value, uint bits) { return value >> bits; }
 PXC_DEVICE_FN uint wordAt(Wide value, uint bit) { return static_cast<uint>(value >> bit); }
 
 // The high word, then the low.

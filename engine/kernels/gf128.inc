@@ -38,9 +38,19 @@ PXC_DEVICE_FN uvec4 shiftRight(uvec4 v, uint bits) {
 }
 
 PXC_DEVICE_FN uvec4 fieldProduct(uvec4 a, uvec4 b) {
-  uvec4 high = carrylessProduct64(uvec2(a.x, a.y), uvec2(b.x, b.y));
-  uvec4 low = carrylessProduct64(uvec2(a.z, a.w), uvec2(b.z, b.w));
-  uvec4 middle = carrylessProduct64(uvec2(a.x ^ a.z, a.y ^ a.w), uvec2(b.x ^ b.z, b.y ^ b.w)) ^ high ^ low;
+  uvec4 high = uvec4(0u);
+  uvec4 low = high;
+  uvec4 middle = high;
+  // The operands turn through their high halves, their low halves and the sums of both.
+  PXC_OVER_HALVES
+  for (uint i = 0u; i < 3u; ++i) {
+    high = low;
+    low = middle;
+    middle = carrylessProduct64(uvec2(a.x, a.y), uvec2(b.x, b.y));
+    a = uvec4(a.z, a.w, a.x ^ a.z, a.y ^ a.w);
+    b = uvec4(b.z, b.w, b.x ^ b.z, b.y ^ b.w);
+  }
+  middle = middle ^ high ^ low;
   high = high ^ uvec4(0u, 0u, middle.x, middle.y);
   low = low ^ uvec4(middle.z, middle.w, 0u, 0u);
 

@@ -24,16 +24,21 @@ PXC_DEVICE_FN Residue residueSum(Residue a, Residue b) {
   return a;
 }
 
+// Adds what the product of `a` and `b` has in one limb's place.
+PXC_DEVICE_FN Wide plusPlace(Wide sum, Residue a, Residue b, uint place) {
+  PXC_UNROLL
+  for (uint i = 0u; i < 5u; ++i)
+    sum = plusProduct(sum, a.limb[i], b.limb[(place + 5u - i) % 5u] * (i > place ? 5u : 1u));
+  return sum;
+}
+
 // `a` may be the sum of two products or blocks, but `b` may not.
 PXC_DEVICE_FN Residue residueProduct(Residue a, Residue b) {
   Residue product;
   uint carry = 0u;
   PXC_UNROLL
   for (uint place = 0u; place < 5u; ++place) {
-    Wide sum = wideOf(carry);
-    PXC_UNROLL
-    for (uint i = 0u; i < 5u; ++i)
-      sum = plusProduct(sum, a.limb[i], b.limb[(place + 5u - i) % 5u] * (i > place ? 5u : 1u));
+    Wide sum = plusPlace(wideOf(carry), a, b, place);
     product.limb[place] = wordAt(sum, 0u) & PXC_LIMB;
     carry = wordAt(sum, 26u);
   }
@@ -41,6 +46,42 @@ PXC_DEVICE_FN Residue residueProduct(Residue a, Residue b) {
   product.limb[1] += product.limb[0] >> 26;
   product.limb[0] &= PXC_LIMB;
   return product;
+}
+
+// For Horner's rule in four steps at once, where the first step may have a factor of its own.
+struct FourFactors {
+  Residue ofHash;
+  Residue cube;
+  Residue square;
+  Residue step;
+};
+
+PXC_DEVICE_FN FourFactors fourFactorsOf(Residue firstStep, Residue step) {
+  FourFactors factors;
+  factors.step = step;
+  factors.square = residueProduct(step, step);
+  factors.cube = residueProduct(factors.square, step);
+  factors.ofHash = residueProduct(factors.cube, firstStep);
+  return factors;
+}
+
+// The four products share one chain of carries. `hash` may be the sum of a product and a block.
+PXC_DEVICE_FN Residue plusFourBlocks(Residue hash, FourFactors factors, uvec4 a, uvec4 b, uvec4 c, uvec4 d) {
+  Residue result;
+  Wide sum = wideOf(0u);
+  PXC_UNROLL
+  for (uint place = 0u; place < 5u; ++place) {
+    sum = plusPlace(sum, hash, factors.ofHash, place);
+    sum = plusPlace(sum, residueOf(a, 1u), factors.cube, place);
+    sum = plusPlace(sum, residueOf(b, 1u), factors.square, place);
+    sum = plusPlace(sum, residueOf(c, 1u), factors.step, place);
+    result.limb[place] = wordAt(sum, 0u) & PXC_LIMB;
+    sum = shiftedRight(sum, 26u);
+  }
+  sum = plusProduct(wideOf(result.limb[0]), wordAt(sum, 0u), 5u);
+  result.limb[0] = wordAt(sum, 0u) & PXC_LIMB;
+  result.limb[1] += wordAt(sum, 26u);
+  return residueSum(result, residueOf(d, 1u));
 }
 
 PXC_DEVICE_FN Residue timesPower(Residue value, Residue base, uint exponent) {

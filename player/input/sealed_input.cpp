@@ -1,6 +1,6 @@
 #include "player/input/sealed_input.h"
 
-#include "api/handles.h"
+#include "api/memory.h"
 #include "media/payload.h"
 
 namespace pxc::player {

@@ -17,7 +17,9 @@ layout(constant_id = 1) const bool kHashed = false;
 shared uint groupSums[12];
 
 Residue multiplier;
-Residue jump;
+FourFactors factors;
+Residue jump;  // only for ragged blocks, so it is made when the first comes
+bool hasJump = false;
 Residue hash;
 uint latestHashed = 0u;
 
@@ -46,11 +48,15 @@ void runWhole(Task task, uint first, uvec4 keystream[4]) {
   for (uint i = 0u; i < 4u; ++i) {
     uvec4 result = text[i] ^ keystream[i];
     outputBlocks[task.outputLow / 16u + first + i] = result;
-    if (kHashed) addToHash((task.flags & kHashOutput) != 0u ? result : text[i], first + i, i == 0u, true);
+    if ((task.flags & kHashOutput) != 0u) text[i] = result;
   }
+  if (kHashed) hash = plusFourBlocks(hash, factors, text[0], text[1], text[2], text[3]);
+  latestHashed = first + 3u;
 }
 
 void runRagged(Task task, uint first, uint blocks, ChaChaState keystream) {
+  if (kHashed && !hasJump) jump = powerOf(multiplier, 4u * gl_WorkGroupSize.x - 3u);
+  hasJump = true;
   PXC_ROLLED
   for (uint i = 0u; i < 4u; ++i) {
     uint index = first + i;
@@ -77,7 +83,9 @@ void main() {
   uint lead = task.firstBlock % 4u;
   if (kHashed) {
     multiplier = multiplierOf(polyKeyOf(task.message));
-    jump = powerOf(multiplier, 4u * stride - 3u);
+    factors = fourFactorsOf(multiplier, multiplier);
+    PXC_ROLLED
+    for (uint power = 1u; power < stride; power *= 2u) factors.ofHash = residueProduct(factors.ofHash, factors.ofHash);
     hash = residueOf(uvec4(0u), 0u);
     if (gl_LocalInvocationID.x < 12u) groupSums[gl_LocalInvocationID.x] = 0u;
     barrier();

@@ -11,7 +11,9 @@ add_suites(batch stream:tags tag xts ON cpu vk cuda)
 add_suites(cipher:nist ON cpu vk cuda ${gl_variants})
 add_suites(tag:nist ON cpu cuda)
 add_suites(tag:nist ON vk SLOW)
-add_suites(batch ON cpu/mock-gpu)
+add_suites(batch batch:failure ON cpu/mock-gpu)
+# GHASH has its table only where limits are not capped.
+add_suites(batch ON vk/lane-tables AS rows ARGS "--test-case=messages of whole*")
 add_suites(pipelined_transfer ON cpu/mock-gpu vk cuda)
 
 set(capped AS capped ENV PIXELCRYPT_VK_LIMITS=minimum)

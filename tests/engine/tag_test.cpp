@@ -27,6 +27,8 @@ TEST_CASE("GCM carries through 32 bits of its counter") {
   checkOnHost(wrappingGcm(kWrapsAtOnce, 5000));
   checkOnDevice(wrappingGcm(kWrapsAtOnce, 5000));
   checkOnDevice(wrappingGcm(kWrapsAfter16Mib, (onDiscreteGpu() ? 200 : 2) * kMiB + 40017));
+  // Among other messages, it is cut into tasks.
+  if (onDiscreteGpu()) checkAsBatch(std::vector(2, wrappingGcm(kWrapsAfter16Mib, 40 * kMiB)));
   // The IV does what it was chosen for: block 2 is the counter that ends in zeros.
   const Vector gcm = wrappingGcm(kWrapsAtOnce, 48);
   Bytes third(gcm.plaintext.begin() + 32, gcm.plaintext.end());

@@ -1,6 +1,7 @@
 #include "tests/support/mock_gpu.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "engine/cpu/backend.h"
 
@@ -21,6 +22,23 @@ class MockBuffer : public Buffer {
 
  private:
   std::unique_ptr<Buffer> held_;
+};
+
+class MockSubmission : public Submission {
+ public:
+  explicit MockSubmission(Backend& host) : host_(host) {}
+  void start(const Work& work) override { work_ = &work; }
+
+  void finish() override {
+    std::vector<Piece> results = pieces;
+    host_.run(*std::exchange(work_, nullptr), results);
+    if (--submissionsUntilFailure == 0) fail(PXC_ERROR_DEVICE, "the mock GPU has failed");
+    pieces = results;
+  }
+
+ private:
+  Backend& host_;
+  const Work* work_ = nullptr;
 };
 
 class MockGpuBackend : public Backend {
@@ -74,6 +92,12 @@ class MockGpuBackend : public Backend {
     return std::span(workerQueues_).first(count);
   }
 
+  size_t piecesPerSubmission() const override { return 256; }
+  Submission* submission(size_t index) override {
+    while (submissions_.size() <= index) submissions_.emplace_back(*host_);
+    return &submissions_[index];
+  }
+
  private:
   void runNow(const Work& work, std::span<Piece> pieces) {
     if (work.cipher.authenticated || work.cipher.mode == Mode::Cbc) return host_->run(work, pieces);
@@ -109,6 +133,7 @@ class MockGpuBackend : public Backend {
   Bytes transferStaging_;
   std::function<void()> deferred_;
   std::vector<std::unique_ptr<Backend>> workerQueues_;
+  std::deque<MockSubmission> submissions_;
 };
 
 }  // namespace

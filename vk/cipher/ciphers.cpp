@@ -5,6 +5,10 @@
 namespace pxc::vk {
 namespace {
 
+constexpr uint32_t kKeySetupBuffers = 4;
+// These are the bindings of shaders/cipher/records.glsl.
+constexpr uint32_t kCommonBuffers = 6;
+
 // The layout matches the push constants in shaders/cipher/tasks.glsl.
 struct TaskPush {
   uint32_t firstTask;
@@ -35,12 +39,25 @@ Ciphers::Ciphers(const Device& device, const Tuning& tuning, Commands& commands,
       tuning_(tuning),
       shaders_(device.physical(), tuning),
       tables_(device, sizeof(kernel::Tables), Placement::Device),
-      records_(device, commands) {
+      records_(device, commands),
+      pipelines_(device) {
   static constexpr kernel::Tables kTables = kernel::makeTables();
   commands_.begin();
   commands_.stage("tables");
   commands_.write(tables_.memory(), viewOf(&kTables, sizeof kTables));
   commands_.submitAndWait();
+}
+
+std::vector<BoundShader> Ciphers::selfTestShaders() const {
+  Plan gcm;
+  gcm.mode = Mode::Gcm;
+  gcm.rounds = aesRounds(16);
+  Plan ctr = gcm;
+  ctr.mode = Mode::Ctr;
+  return {{shaders_.tasks(gcm), {kMaxBuffers}},
+          {CipherShaders::keySetup(), {kKeySetupBuffers}},
+          {shaders_.tasks(ctr), {kMaxBuffers}},
+          {shaders_.tags(gcm), {kCommonBuffers}}};
 }
 
 Range Ciphers::tables() const { return {tables_.memory(), tables_.size()}; }
@@ -49,27 +66,21 @@ Range Ciphers::keys() { return rangeOf(keys_); }
 
 Memory Ciphers::zeros() const { return tables_.memory() + offsetof(kernel::Tables, zeros); }
 
-const Pipeline& Ciphers::pipeline(const Shader& shader, uint32_t buffers) {
-  const auto& [spirv, constants] = shader;
-  return pipelines_.try_emplace({spirv.data(), constants}, device_, spirv, Bindings{buffers}, constants)
-      .first->second;
-}
-
 void Ciphers::recordKeySetup(Memory request) {
   const Range keys = rangeOf(keys_);
   beginWith(0, {});
   commands_.stage("key");
-  commands_.dispatch({pipeline(CipherShaders::keySetup(), 4),
+  commands_.dispatch({pipeline(CipherShaders::keySetup(), kKeySetupBuffers),
                       {results(), tables(), keys, {request, sizeof(kernel::KeyRequest)}}});
 }
 
 Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
   Commands& commands = records.commands();
-  const Tasks tasks(plan, tuning_, device_.physical());
+  tasks_.assign(plan, tuning_, device_.physical());
   const Range keys = rangeOf(keys_);
   const Range streamStates = rangeOf(streamStates_);
   const std::vector<Range> sent = records.beginWith(
-      plan.outcomeCount, {bytesOf(plan.messages), bytesOf(plan.workBlocks), bytesOf(tasks.records), extra});
+      plan.outcomeCount, {bytesOf(plan.messages), bytesOf(plan.workBlocks), bytesOf(tasks_.records), extra});
   const std::vector<Range> common = {records.results(), tables(), keys, sent[0], sent[1], streamStates};
   const auto groupsFor = [&](uint32_t invocations) {
     return static_cast<uint32_t>(divideUp(invocations, tuning_.launchFor(plan.mode).groupSize));
@@ -79,7 +90,7 @@ Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
     return window.start ? Range{window.start, window.size} : records.results();
   };
   const auto runTasks = [&](const char* stage, const Shader& shader, bool taskForEachInvocation) {
-    for (const TaskGroup& group : tasks.groups) {
+    for (const TaskGroup& group : tasks_.groups) {
       std::vector<Range> buffers = common;
       buffers.insert(buffers.end(), {sent[2], bound(group.input), bound(group.output)});
       const TaskPush push{group.first, group.count, plan.rounds, plan.framing.unit};
@@ -87,7 +98,7 @@ Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
       commands.dispatch({pipeline(shader, kMaxBuffers),
                          buffers,
                          viewOf(&push, sizeof push),
-                         {taskForEachInvocation ? groupsFor(group.count) : group.count, 1}});
+                         {taskForEachInvocation ? groupsFor(group.count) : group.workgroups, 1}});
     }
   };
 
@@ -95,8 +106,8 @@ Range Ciphers::record(Plan& plan, Records& records, ByteView extra) {
   runTasks("cipher", shaders_.tasks(plan), plan.isSerial());
   if (plan.mode != Mode::Gcm && plan.mode != Mode::ChaCha20Poly1305) return sent[3];
   const TagPush push{static_cast<uint32_t>(plan.messages.size()), plan.rounds};
-  commands.stage("tags", tasks.groups.empty() ? BarrierScope::All : BarrierScope::Shaders);
-  commands.dispatch({pipeline(shaders_.tags(plan), static_cast<uint32_t>(common.size())),
+  commands.stage("tags", tasks_.groups.empty() ? BarrierScope::All : BarrierScope::Shaders);
+  commands.dispatch({pipeline(shaders_.tags(plan), kCommonBuffers),
                      common,
                      viewOf(&push, sizeof push),
                      {groupsFor(push.messageCount), 1}});

@@ -1,8 +1,6 @@
 // Records the cipher shaders' work, so that a caller can put more stages behind it in the same submission.
 #pragma once
 
-#include <map>
-
 #include "base/parallel.h"
 #include "engine/compute_backend.h"
 #include "vk/cipher/records.h"
@@ -35,7 +33,12 @@ class Ciphers : public NonCopyable {
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts) {
     return records_.beginWith(outcomeCount, parts);
   }
-  const Pipeline& pipeline(const Shader& shader, uint32_t buffers);
+  const Pipeline& pipeline(const Shader& shader, uint32_t buffers) {
+    return pipelines_.get({shader, {buffers}});
+  }
+  PipelineCache& pipelines() { return pipelines_; }
+  // What every engine's self-test runs, the slowest to compile first.
+  std::vector<BoundShader> selfTestShaders() const;
   Range tables() const;
   const CipherShaders& shaders() const { return shaders_; }
 
@@ -48,8 +51,9 @@ class Ciphers : public NonCopyable {
   CipherShaders shaders_;
   DeviceBuffer tables_;
   Records records_;
+  Tasks tasks_;
   Workers copiers_;
-  std::map<std::pair<const uint32_t*, std::vector<uint32_t>>, Pipeline> pipelines_;
+  PipelineCache pipelines_;
 };
 
 }  // namespace pxc::vk

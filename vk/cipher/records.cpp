@@ -45,13 +45,15 @@ std::vector<Range> Records::beginWith(size_t outcomeCount, const std::vector<Byt
   return ranges;
 }
 
-Results Records::finish() {
-  const DeviceBuffer& host = onHost_.current();
+void Records::submit() {
   commands_.stage("report");
-  commands_.copy(host.memory(), results_.memory, results_.size);
-  commands_.submitAndWait();
+  commands_.copy(onHost_.current().memory(), results_.memory, results_.size);
+  commands_.submit();
+}
 
-  const auto* report = reinterpret_cast<const Report*>(host.mapped().data());
+Results Records::wait() {
+  commands_.wait();
+  const auto* report = reinterpret_cast<const Report*>(onHost_.current().mapped().data());
   checkFinished(report->faults);
   return {report->faults,
           {reinterpret_cast<const kernel::uvec4*>(report + 1),

@@ -35,8 +35,13 @@ class Records {
   std::vector<Range> beginWith(size_t outcomeCount, const std::vector<ByteView>& parts);
   // Where the stages find the report and the outcomes.
   Range results() const { return results_; }
-  // Submits, waits, and throws if a shader was cut short. The outcomes last until the next recording.
-  Results finish();
+  void submit();
+  // Throws if a shader was cut short. The outcomes last until the next recording.
+  Results wait();
+  Results finish() {
+    submit();
+    return wait();
+  }
 
  private:
   Commands& commands_;

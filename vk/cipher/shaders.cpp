@@ -27,10 +27,19 @@ uint32_t sharedLayoutFor(const PhysicalDevice& device, const Tuning& tuning) {
   return device.kind != DeviceKind::Software || device.capped ? 1 : 0;
 }
 
+// The table of group_ghash.glsl takes constant time where lane tables do.
+bool hasRoomForHashTable(const PhysicalDevice& device, const Tuning& tuning) {
+  constexpr uint64_t kHashTableSize = 16 * kKiB;
+  return tuning.core == AesCore::LaneTables && sharedLayoutFor(device, tuning) * kKiB + kHashTableSize <=
+                                                   device.properties.limits.maxComputeSharedMemorySize;
+}
+
 }  // namespace
 
 CipherShaders::CipherShaders(const PhysicalDevice& device, const Tuning& tuning)
-    : tuning_(tuning), sharedLayout_(sharedLayoutFor(device, tuning)) {}
+    : tuning_(tuning),
+      sharedLayout_(sharedLayoutFor(device, tuning)),
+      hashesByTable_(hasRoomForHashTable(device, tuning)) {}
 
 Shader CipherShaders::keySetup() { return {kKeySetupSpirv, {}}; }
 
@@ -43,10 +52,13 @@ Shader CipherShaders::cencRuns(bool cbcs) const {
 Shader CipherShaders::tasks(const Plan& plan) const {
   if (isChaCha(plan.mode))
     return {kChachaTasksSpirv,
-            {tuning_.launchFor(plan.mode).groupSize, plan.mode == Mode::ChaCha20Poly1305 ? 1U : 0U}};
-  if (plan.mode == Mode::Ctr || plan.mode == Mode::Gcm)
-    return aes(kLaneTablesAesTasksSpirv, kBitslicedAesTasksSpirv, unrolledRounds(plan),
-               plan.mode == Mode::Gcm);
+            {tuning_.launchFor(plan).groupSize, plan.mode == Mode::ChaCha20Poly1305 ? 1U : 0U}};
+  if (plan.mode == Mode::Ctr || plan.mode == Mode::Gcm) {
+    const bool isGcm = plan.mode == Mode::Gcm;
+    Shader shader = aes(kLaneTablesAesTasksSpirv, kBitslicedAesTasksSpirv, unrolledRounds(plan), isGcm);
+    shader.constants.push_back(isGcm && hashesByTable_ ? 1 : 0);
+    return shader;
+  }
   const uint32_t inverse = plan.decrypting ? 1 : 0;
   if (plan.mode == Mode::Xts)
     return aes(kLaneTablesXtsSectorsSpirv, kBitslicedXtsSectorsSpirv, inverse, false);

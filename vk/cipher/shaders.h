@@ -3,16 +3,9 @@
 
 #include "engine/plan.h"
 #include "vk/cipher/tuning.h"
+#include "vk/pipeline_cache.h"
 
 namespace pxc::vk {
-
-struct Shader {
-  std::span<const uint32_t> spirv;
-  std::vector<uint32_t> constants;
-
-  // This is valid only for a shader whose first constant is its workgroup size.
-  uint32_t groupSize() const { return constants.at(0); }
-};
 
 class CipherShaders {
  public:
@@ -32,6 +25,7 @@ class CipherShaders {
 
   Tuning tuning_;
   uint32_t sharedLayout_;
+  bool hashesByTable_;
 };
 
 }  // namespace pxc::vk

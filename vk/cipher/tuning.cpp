@@ -16,6 +16,15 @@ bool isPowerOfTwoWithin(uint32_t value, uint32_t min, uint32_t max) {
 
 const char* nameOf(AesCore core) { return core == AesCore::Bitsliced ? "bitsliced" : "lane-tables"; }
 
+// Each invocation makes its message's Poly1305 key and powers. ChaCha20-Poly1305 on messages of 64 KiB, in
+// GB/s for groups of 64 and 512: 315, 210.
+Launch Tuning::launchFor(const Plan& plan) const {
+  const Launch& launch = launchFor(plan.mode);
+  const bool isBatch =
+      plan.mode == Mode::ChaCha20Poly1305 && plan.messages.size() > divideUp(launch.groupCount, 4);
+  return {isBatch ? Launch::kMinGroup : launch.groupSize, launch.groupCount};
+}
+
 std::string Tuning::summary() const {
   return fmt::format("AES in {} groups of {}, ChaCha20 in {} of {}, with Poly1305 in {} of {}",
                      aes.groupCount, aes.groupSize, chaCha.groupCount, chaCha.groupSize,
@@ -24,15 +33,18 @@ std::string Tuning::summary() const {
 
 Tuning builtInTuning(const PhysicalDevice& device, AesCore core) {
   const bool software = device.kind == DeviceKind::Software;
-  // Lane tables on an H100, in GB/s for groups of 256 and 512: AES-128-CTR 440, 567; GCM 224, 264.
+  // Lane tables on an H100, in GB/s for groups of 256, 512 and 1,024: AES-128-CTR 557, 618, 626; GCM 352,
+  // 398, 391.
   const uint32_t size = std::min(software ? 256U : 512U, maxGroupSize(device));
   // This many workgroups keep every multiprocessor busy to the end. With 16,384, an H100 loses a fifth to
   // launching them.
   const uint32_t count = software ? 8 : 2048;
   const Launch usual{size, count};
+  // Each workgroup fills its tables. AES-128-GCM with 256, 512 and 2,048 of them: 401, 395, 382.
+  const Launch laneTables{size, std::min(count, 512U)};
   // On an H100, 64 to 256 invocations are alike, and 512 lose an eighth. Every device allows 128.
   const Launch bitsliced{128, count};
-  return {core, core == AesCore::Bitsliced ? bitsliced : usual, usual, usual};
+  return {core, core == AesCore::Bitsliced ? bitsliced : laneTables, usual, usual};
 }
 
 Tuning builtInTuning(const PhysicalDevice& device) {

@@ -1,6 +1,7 @@
 // How the cipher shaders are fitted to a device.
 #pragma once
 
+#include "engine/plan.h"
 #include "vk/device.h"
 
 namespace pxc::vk {
@@ -23,6 +24,10 @@ struct Launch {
   bool operator==(const Launch&) const = default;
 };
 
+// A submission of a batch costs about 60 µs of its own. ChaCha20-Poly1305 on messages of 64 KiB, in GB/s for
+// 2,048 and 4,096: 419, 452.
+constexpr size_t kPiecesPerSubmission = 4096;
+
 // What `pixelcrypt-bench tune` may choose.
 struct Tuning {
   AesCore core;
@@ -33,6 +38,7 @@ struct Tuning {
   const Launch& launchFor(Mode mode) const {
     return mode == Mode::ChaCha20Poly1305 ? chaChaPoly : mode == Mode::ChaCha20 ? chaCha : aes;
   }
+  Launch launchFor(const Plan& plan) const;
   // This matches kBatch in the shaders.
   uint32_t blocksPerBatch() const { return core == AesCore::Bitsliced ? 8 : 1; }
   std::string summary() const;

@@ -38,7 +38,7 @@ VulkanDesktop::VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t ma
     : device_(device),
       ciphers_(ciphers),
       timeline_(makeDesktopTimeline(device)),
-      stages_(device),
+      stages_(device, ciphers.pipelines()),
       orderStage_(device, kDesktopOrderSpirv, {3}),
       order_(device, sizeof(uint32_t), Placement::Device),
       cursor_(device, {kMaxCursorSide, kMaxCursorSide}) {

@@ -69,9 +69,9 @@ void appendTiles(std::vector<Tile>& tiles, const Rectangle& rectangle, uint32_t 
 
 }  // namespace
 
-DesktopStages::DesktopStages(const Device& device)
+DesktopStages::DesktopStages(const Device& device, PipelineCache& pipelines)
     : device_(device),
-      jpeg_(device),
+      jpeg_(pipelines),
       tiles_(device, kDesktopTilesSpirv, {3, true}),
       pixels_(device, kDesktopPixelsSpirv, {2, true}),
       copyBuffer_(device, kCopyBufferSize, Placement::Device) {}

@@ -27,7 +27,7 @@ using Tile = std::array<uint32_t, 6>;
 
 class DesktopStages {
  public:
-  explicit DesktopStages(const Device& device);
+  DesktopStages(const Device& device, PipelineCache& pipelines);
 
   // What the job's `tiles` must hold, and how large its `planes` must be.
   static std::vector<Tile> tilesOf(const Picture& update, uint32_t payloadSize);

@@ -11,7 +11,7 @@ JpegDecoder::JpegDecoder(const Device& device, Commands& commands, Ciphers& ciph
     : device_(device),
       commands_(commands),
       ciphers_(ciphers),
-      stages_(device),
+      stages_(ciphers.pipelines()),
       upload_(device),
       planes_(device, Placement::Device) {}
 

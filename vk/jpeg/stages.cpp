@@ -35,8 +35,9 @@ std::vector<Range> buffersFor(const JpegJob& job) {
 
 }  // namespace
 
-JpegStages::JpegStages(const Device& device)
-    : blocks_(device, kJpegBlocksSpirv, {3}), colour_(device, kJpegColourSpirv, {3, true}) {}
+BoundShader JpegStages::blocksShader() { return {{kJpegBlocksSpirv, {}}, {3}}; }
+
+BoundShader JpegStages::colourShader() { return {{kJpegColourSpirv, {}}, {3, true}}; }
 
 uint64_t JpegStages::planesSize(const Rectangle& rectangle) {
   const Size mcus = rectangle.jpeg.mcus(rectangle.size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vk/commands.h"
+#include "vk/pipeline_cache.h"
 
 namespace pxc::vk {
 
@@ -16,7 +17,10 @@ struct JpegJob {
 
 class JpegStages {
  public:
-  explicit JpegStages(const Device& device);
+  explicit JpegStages(PipelineCache& pipelines)
+      : blocks_(pipelines.get(blocksShader())), colour_(pipelines.get(colourShader())) {}
+  static BoundShader blocksShader();
+  static BoundShader colourShader();
 
   static uint64_t planesSize(const Rectangle& rectangle);
   // Fills the planes if the message is authentic, and reports what is malformed.
@@ -25,8 +29,8 @@ class JpegStages {
   void recordColour(Commands& commands, const JpegJob& job, const Image& image) const;
 
  private:
-  Pipeline blocks_;
-  Pipeline colour_;
+  const Pipeline& blocks_;
+  const Pipeline& colour_;
 };
 
 }  // namespace pxc::vk

@@ -1,6 +1,10 @@
 // The bitsliced core of CTR and GCM. Layout, bound and timing: see eight_blocks.glsl.
 #include "shaders/cipher/bitsliced/eight_blocks.glsl"
 
+// With no table for GHASH, every block takes a product.
+#undef PXC_OVER_HALVES
+#define PXC_OVER_HALVES PXC_UNROLL
+
 void prepareTables() {}
 
 void prepareKey(uint key) { shareKeyPlanes(key, 0u); }

@@ -8,11 +8,17 @@ layout(constant_id = 1) const uint kRounds = 10u;
 
 uvec4 roundKeys[15];
 
+// Two rounds of a counter block, less all that its second-last byte touches.
+uint cachedColumn = 0u;
+uvec4 cachedState = uvec4(0u);
+uint cachedCounter;  // with that byte cleared
+
 void prepareTables() { fillLaneTable(false); }
 
 void prepareKey(uint key) {
   PXC_UNROLL
   for (uint i = 0u; i <= kRounds; ++i) roundKeys[i] = keys[key].roundKeys[i];
+  cachedCounter = ~0u;
 }
 
 uvec4 aesRound(uvec4 s, uint round) {
@@ -50,11 +56,6 @@ uvec4 encryptOne(uvec4 s, uint key) {
   }
   return s;
 }
-
-// Two rounds of a counter block, less all that its second-last byte touches.
-uint cachedColumn = 0u;
-uvec4 cachedState = uvec4(0u);
-uint cachedCounter = 0x100u;  // with that byte cleared, so this is none
 
 uint varyingTerm(uint counter) { return term((counter << 8) ^ roundKeys[0].w, 2u); }
 

@@ -30,6 +30,7 @@ inline uint swapBytes(uint word) { return __builtin_bswap32(word); }
 using Wide = uint64_t;
 inline Wide wideOf(uint value) { return value; }
 inline Wide plusProduct(Wide sum, uint a, uint b) { return sum + uint64_t{a} * b; }
+inline Wide shiftedRight(Wide value, uint bits) { return value >> bits; }
 inline uint wordAt(Wide value, uint bit) { return static_cast<uint>(value >> bit); }
 
 inline uint pickByte(uint low, uint high, uint selector) {
