@@ -2,8 +2,8 @@ pixelcrypt_add_layer(pxc_bench_statistics STATIC statistics.cpp)
 target_link_libraries(pxc_bench_statistics PUBLIC pxc_cuda pxc_oracles)
 
 add_executable(pixelcrypt-bench
-  age.cpp call_shapes.cpp child.cpp ciphers.cpp desktop.cpp frames.cpp leakage.cpp leakage_trials.cpp limits.cpp main.cpp
-  paper_tables.cpp plain_aes.cpp run.cpp selection.cpp sizes.cpp video.cpp workload.cpp vault/daemon_process.cpp
+  age.cpp call_shapes.cpp child.cpp ciphers.cpp desktop.cpp first_start.cpp frames.cpp leakage.cpp leakage_trials.cpp
+  limits.cpp main.cpp paper_tables.cpp plain_aes.cpp run.cpp selection.cpp sizes.cpp video.cpp workload.cpp vault/daemon_process.cpp
   vault/suite.cpp vault/workloads.cpp vulkan/mobile.cpp vulkan/paper_kernel.cpp vulkan/testbed.cpp vulkan/tune.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE
   pxc_age_host pxc_app_common pxc_bench_statistics pxc_clock_hold pxc_vault_algorithms pxc_vault_client pxc_video_oracles nlohmann_json::nlohmann_json)

@@ -72,6 +72,8 @@ Findings studyDefault(Run& run, pxc_engine* engine) {
   for (const char* cipher : {"aes-128-ecb", "aes-128-gcm", "aes-128-xts", "chacha20-poly1305"})
     study.testCalls(engine, cipher);
   study.testCalls(engine, "aes-128-cbc", Direction::Decrypt);
+  if (const EngineHandle vulkan = run.openIfPresent("leakage/vk", "vk", kDefault))
+    study.test("t-vk-aes-128-gcm", [&] { return longHashT(vulkan.get()); });
   return study.findings;
 }
 

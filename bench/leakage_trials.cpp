@@ -103,6 +103,28 @@ double ghashT(cuda::GhashKind kind) {
   return largestTOf(timings, isFixed);
 }
 
+// With zeros the hash stays zero, so every lane reads the same row of GHASH's table.
+double longHashT(pxc_engine* engine) {
+  constexpr uint64_t kSize = 32 * kMiB;
+  constexpr size_t kLongCalls = 3000;
+  const KeyHandle key = importKey(engine, "aes-128-gcm", freshBytes(16));
+  const BufferHandle buffer = createBuffer(engine, 3 * kSize);
+  const auto part = [&](uint64_t index) { return pxc_buffer_memory(buffer.get(), index * kSize, kSize); };
+  checkStatus(pxc_copy(engine, part(1), hostMemory(freshBytes(kSize))));
+  const Bytes iv = freshBytes(12);
+  Bytes tag = freshBytes(kMaxTagSize);
+  const std::vector<bool> isFixed = freshClasses(kLongCalls);
+  std::vector<double> times;
+  for (const bool isZeros : isFixed) {
+    checkStatus(pxc_copy(engine, part(2), part(isZeros ? 0 : 1)));
+    pxc_message message{sizeof message, key.get(),  iv.data(), iv.size(), nullptr, 0,
+                        tag.data(),     tag.size(), part(2),   part(2)};
+    times.push_back(secondsOf(
+        [&] { requireRight(pxc_decrypt(engine, &message, 1, nullptr) == PXC_ERROR_AUTHENTICATION); }));
+  }
+  return reference::largestT(times, isFixed);
+}
+
 double callT(pxc_engine* engine, const Cipher& cipher, Direction direction) {
   constexpr uint64_t kSize = 64 * kKiB;
   constexpr uint64_t kTexts = 1024;

@@ -24,5 +24,7 @@ double ghashT(cuda::GhashKind kind);
 // Returns |t| for whole calls of the public API, timed by the host's clock. The key and the IV are fixed when
 // the text is fixed, and random otherwise.
 double callT(pxc_engine* engine, const Cipher& cipher, Direction direction);
+// Likewise for GCM on messages that are long enough for Vulkan to hash by its table.
+double longHashT(pxc_engine* engine);
 
 }  // namespace pxc::bench

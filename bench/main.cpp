@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
     pxc::bench::measureLeakage(run);
     pxc::bench::measureSizes(run);
     pxc::bench::measureCiphers(run, "vk");
+    pxc::bench::measureFirstStart(run);
     pxc::bench::measureCiphers(run, "gl");
     pxc::bench::measureGlVariants(run);
     pxc::bench::measurePaperTables(run);

@@ -9,7 +9,7 @@ namespace pxc::bench {
 void measureCiphers(Run& run, const char* backend);
 // Returns the rate from pageable host memory to pageable host memory, in GB/s.
 double hostRate(const Run& run, pxc_engine* engine, const Cipher& cipher, uint64_t size);
-// Measures host memory and a batch of short messages. measureCiphers calls it.
+// Measures host memory, mid-sized calls and batches. measureCiphers calls it.
 void measureCallShapes(Run& run, pxc_engine* engine);
 // Measures AES-128-ECB on cuda's scatter-gather variants: the paper's main ones, and any that is named.
 void measureScatterVariants(Run& run);
@@ -25,6 +25,8 @@ void measurePaperTables(Run& run);
 void measureFrames(Run& run);
 // Measures desktop updates, rekeying and the sender. measureFrames calls it.
 void measureDesktop(Run& run, pxc_engine* engine);
+// Measures the time from the start of `play` to its first picture, with an empty shader cache.
+void measureFirstStart(Run& run);
 void measureVideo(Run& run);
 // Runs only if named. Measures the decrypt command beside age, on a file of that size, or 512 MiB a core.
 void measureAge(Run& run, uint64_t mebibytes);

@@ -14,9 +14,6 @@
 namespace pxc::bench {
 
 DaemonProcess::DaemonProcess(const std::string& engine) {
-  std::string pattern = std::filesystem::temp_directory_path() / "pixelcrypt-bench-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) failSystem("make", "a folder for the vault");
-  folder_ = pattern;
   try {
     start(engine);
   } catch (...) {
@@ -54,8 +51,6 @@ void DaemonProcess::start(const std::string& engine) {
 
 void DaemonProcess::stop() {
   if (daemon_ != 0 && kill(daemon_, SIGTERM) == 0) waitpid(daemon_, nullptr, 0);
-  std::error_code ignored;
-  remove_all(folder_, ignored);
 }
 
 pxc_vault_key DaemonProcess::import(std::vector<std::string> arguments, ByteView key) {

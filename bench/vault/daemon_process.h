@@ -4,11 +4,11 @@
 #include <pixelcrypt/vault.h>
 #include <sys/types.h>
 
-#include <filesystem>
 #include <vector>
 
 #include "base/bytes.h"
 #include "base/owned.h"
+#include "bench/temporary_folder.h"
 #include "vault/client/check.h"
 
 namespace pxc::bench {
@@ -31,7 +31,7 @@ class DaemonProcess : public NonCopyable {
   void runToEnd(const std::vector<std::string>& arguments, ByteView input) const;
   [[noreturn]] void failWithLog() const;
 
-  std::filesystem::path folder_;
+  TemporaryFolder folder_;
   pid_t daemon_ = 0;
   size_t keyCount_ = 0;
   Owned<pxc_vault, pxc_vault_destroy> client_;

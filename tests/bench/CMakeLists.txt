@@ -7,7 +7,7 @@ add_suites(command ON vk)
 
 # These run whole benchmarks, to see that each still reports.
 add_suites(command command:leakage ON cuda SLOW)
-add_suites(command:desktop command:video vulkan vulkan:mobile ON vk SLOW)
+add_suites(command:desktop command:shapes command:video vulkan vulkan:mobile ON vk SLOW)
 add_suites(command:gl ON gl SLOW)
 add_suites(vault ON cpu SLOW)
 if(PIXELCRYPT_SHIELD)

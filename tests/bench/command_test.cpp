@@ -26,6 +26,16 @@ TEST_CASE_FIXTURE(Sandbox, "the benchmark reports a result beside its baseline a
   CHECK(must("cat kept").says(name));
 }
 
+TEST_CASE_FIXTURE(Sandbox, "the benchmark measures other shapes of call, and a first start" *
+                               doctest::test_suite("bench/command:shapes")) {
+  engine();
+  const Outcome outcome = must(
+      "pixelcrypt-bench vk/{aes-128-{ctr/16m,gcm/batch-16k},chacha20-poly1305/chunks-64k,first-start} --size "
+      "1 --warm-up 0");
+  for (const char* limit : {"aes-128-ctr", "aes-128-gcm", "chacha20-poly1305", "first-start/warm"})
+    CHECK(outcome.says(fmt::format("| vk/{} ", limit)));
+}
+
 TEST_CASE_FIXTURE(Sandbox, "the unsafe baseline leaks its key, and the default variant does not" *
                                doctest::test_suite("bench/command:leakage")) {
   engine();
