@@ -134,6 +134,12 @@ TEST_CASE_FIXTURE(ScanningForRecipient, "the same search finds the identity and 
                                             doctest::test_suite("apps/pixelcrypt/memory:recipient-control")) {
   need({"age"});
   const auto process = start("exec age -d -i ann < <(cat block; sleep 600)");
+  // A scan that began before the shell had become age would find no memory to read.
+  REQUIRE(eventually([&] {
+    std::string program;
+    std::getline(std::ifstream(fmt::format("/proc/{}/cmdline", process->id())), program, '\0');
+    return program == "age";
+  }));
   const Findings held = {"file key", "identity", "identity text", "payload key", "shared secret", "wrap key"};
   CHECK(eventually([&] { return scan(process->id(), needles) == held; }));
 }
