@@ -1,6 +1,7 @@
 #include "media/framing/framing.h"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,13 @@ namespace {
 
 // Fewer stray bytes than this at a file's end are taken for the start of a header.
 constexpr uint64_t kMaxPartialHeader = 32;
+
+// Matroska's checksum is zlib's, whose code is several times as fast as FFmpeg's.
+uint32_t crcAfter(AVCRCId kind, uint32_t state, ByteView bytes) {
+  if (bytes.empty()) return state;
+  if (kind == AV_CRC_32_IEEE_LE) return ~static_cast<uint32_t>(crc32_z(~state, bytes.data(), bytes.size()));
+  return av_crc(av_crc_get_table(kind), state, bytes.data(), bytes.size());
+}
 
 }  // namespace
 
@@ -49,8 +57,7 @@ void Framing::pass(ByteView bytes) {
   if (!checksum_ || offset_ <= checksum_->bytes.from) return;
   const uint64_t from = std::max(start, checksum_->bytes.from);
   const ByteView covered = bytes.subspan(from - start, std::min(offset_, checksum_->bytes.to) - from);
-  checksum_->state =
-      av_crc(av_crc_get_table(checksum_->kind), checksum_->state, covered.data(), covered.size());
+  checksum_->state = crcAfter(checksum_->kind, checksum_->state, covered);
   if (offset_ < checksum_->bytes.to) return;
   if (checksum_->state != checksum_->finalState)
     report(fmt::format("the {} checksum does not match", container_), checksum_->bytes);
