@@ -4,6 +4,8 @@
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace pxc::app {
 namespace {

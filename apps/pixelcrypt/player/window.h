@@ -1,7 +1,9 @@
 // The player's window, and what its keys and mouse ask for.
 #pragma once
 
+#include <array>
 #include <limits>
+#include <vector>
 
 #include "apps/common/vulkan_window.h"
 
