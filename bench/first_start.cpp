@@ -1,6 +1,7 @@
 // The play command, from its start to its exit after one picture, which it dumps.
 #include <fcntl.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "bench/child.h"
