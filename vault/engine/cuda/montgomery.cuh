@@ -2,8 +2,8 @@
 //
 // Layout: a lane holds 256 bits of the modulus in 260, so the radix is at least 16 times the modulus, and a
 // product needs no final subtraction.
-// Bound: issuing instructions. A product of limbs takes three on doubles and two on integers, and the two
-// kinds hardly overlap. Timing: no branch or address depends on a number.
+// Bound: reading registers, two words a clock. A product of limbs takes three instructions on doubles and two
+// on integers, which read 18 words. Timing: no branch or address depends on a number.
 #pragma once
 
 #include <type_traits>
@@ -25,6 +25,7 @@ class Modulus {
 
   PXC_DEVICE_FN const Group& group() const { return group_; }
   PXC_DEVICE_FN Number value() const { return value_.number(); }
+  PXC_DEVICE_FN uint64_t negatedInverse() const { return negatedInverse_; }
   PXC_DEVICE_FN Number plainOne() const { return {{group_.rank == 0 ? 1U : 0U}}; }
 
   // The result is below ab / radix + the modulus. A lane's top limb may be 2^52 itself, in the result and in

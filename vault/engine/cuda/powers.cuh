@@ -5,7 +5,7 @@
 // of it.
 #pragma once
 
-#include "vault/engine/cuda/montgomery.cuh"
+#include "vault/engine/cuda/folding.cuh"
 
 namespace pxc::cuda::vault {
 
@@ -44,6 +44,15 @@ PXC_DEVICE_FN uint takeTop(const Group& group, Words& exponent, uint bits) {
   return group.wordFrom(top, group.chunks - 1);
 }
 
+// A single lane has no room for the larger results of folding.
+PXC_DEVICE_FN Modulus<SingleLane> fastestForm(const Modulus<SingleLane>& modulus, const Number& /*one*/) {
+  return modulus;
+}
+PXC_DEVICE_FN FoldingModulus fastestForm(const Modulus<LaneGroup>& modulus, const Number& one) {
+  return {modulus, one};
+}
+
+// The result is not fully reduced: see fastProduct of the modulus's fastest form.
 template <typename Group>
 PXC_DEVICE_FN Number windowedPower(const Modulus<Group>& modulus, const Number& one, const Number& base,
                                    Words exponent) {
@@ -55,14 +64,15 @@ PXC_DEVICE_FN Number windowedPower(const Modulus<Group>& modulus, const Number& 
     table.push(x);
   }
 
+  const auto fast = fastestForm(modulus, table.at(0));
   const uint bits = 256 * modulus.group().chunks;
   const uint windows = (bits - 1) / kWindowBits;
   x = table.at(takeTop(modulus.group(), exponent, bits - windows * kWindowBits));
   PXC_ROLLED
   for (uint window = 0; window < windows; ++window) {
     PXC_ROLLED
-    for (uint i = 0; i < kWindowBits; ++i) x = modulus.fastSquare(x);
-    x = modulus.fastProduct(x, table.at(takeTop(modulus.group(), exponent, kWindowBits)));
+    for (uint i = 0; i < kWindowBits; ++i) x = fast.fastSquare(x);
+    x = fast.fastProduct(x, table.at(takeTop(modulus.group(), exponent, kWindowBits)));
   }
   return x;
 }

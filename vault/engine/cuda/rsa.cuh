@@ -20,11 +20,10 @@ class RsaOperation {
     item_.require(shape.size == sizeof(RsaShare) * 2 * group_.chunks &&
                       item_.size() == numberSize() + (isPkcs1 ? sizeof(Pkcs1Trailer) : 0),
                   ItemStatus::Malformed);
-    const MaterialBlock primeAndExponent = share(0);
-    const Modulus<LaneGroup> prime(group_, spread(primeAndExponent.first));
-    const Number power = privatePower(prime, primeAndExponent.second);
+    const Number power = privatePower();
 
-    // The constants are unwrapped again here, so that they take no registers from the power's table.
+    // These are unwrapped again here, so that they take no registers from the power's table.
+    const Modulus<LaneGroup> prime(group_, spread(share(0).first));
     const MaterialBlock constants = share(1);
     const Number radixSquare = spread(constants.first);
     Words result = combined(prime, power, radixSquare, spread(constants.second));
@@ -87,7 +86,9 @@ class RsaOperation {
                                   prime.product(prime.product(high, radixSquare), radixSquare));
   }
 
-  PXC_DEVICE_FN Number privatePower(const Modulus<LaneGroup>& prime, const Words& exponent) const {
+  PXC_DEVICE_FN Number privatePower() const {
+    const auto [primeWords, exponent] = share(0);
+    const Modulus<LaneGroup> prime(group_, spread(primeWords));
     const Number radixSquare = spread(share(1).first);
     const Number one = prime.product(radixSquare, prime.plainOne());
     const Number base = residue(prime, radixSquare, input());
