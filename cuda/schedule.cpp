@@ -12,8 +12,6 @@ constexpr uint64_t kMaxTask = 16 * kMiB;
 // One thread takes some hundredths of a second for this much, well inside a display's watchdog timeout.
 constexpr uint64_t kMaxSerialTask = kMiB;
 
-bool isCounterMode(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
-
 bool hasBulkKernel(Mode mode, const GpuConfig& gpu) {
   if (gpu.scatter != nullptr) return false;
   return isCounterMode(mode) ? bulkSharedMemory(mode == Mode::Gcm) <= gpu.sharedMemory

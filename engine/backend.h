@@ -14,6 +14,10 @@
 
 namespace pxc {
 
+// This many pieces fill a GPU. The records of more would overflow the host's cache, and be mapped afresh for
+// each run.
+constexpr size_t kMaxPiecesPerRun = 4096;
+
 class ChunkSlot;
 class KeyAgreement;
 

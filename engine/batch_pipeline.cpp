@@ -27,15 +27,16 @@ void BatchPipeline::add(size_t first, const std::function<void(std::vector<Piece
   }
   backend_.checkSupports(work_.cipher, work_.direction);
   zeroingOnFailure(submission, [&] { submission.start(work_); });
-  inFlight_.at(started_++ % kDepth) = {&submission, first};
+  firstMessages_.at(started_++ % kDepth) = first;
 }
 
 void BatchPipeline::finishOldest() {
   if (finished_ == started_) return;
-  const Slice slice = inFlight_.at(finished_++ % kDepth);
-  zeroingOnFailure(*slice.submission, [&] { slice.submission->finish(); });
-  zeroUnverified(backend_, work_, slice.submission->pieces);
-  deliver_(slice.first, slice.submission->pieces);
+  const size_t index = finished_++ % kDepth;
+  Submission& submission = *backend_.submission(index);
+  zeroingOnFailure(submission, [&] { submission.finish(); });
+  zeroUnverified(backend_, work_, submission.pieces);
+  deliver_(firstMessages_.at(index), submission.pieces);
 }
 
 }  // namespace pxc

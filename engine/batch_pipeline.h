@@ -25,17 +25,12 @@ class BatchPipeline : public NonCopyable {
   void finishOldest();
 
  private:
-  struct Slice {
-    Submission* submission;
-    size_t first;
-  };
-
   void zeroingOnFailure(const Submission& submission, const std::function<void()>& action);
 
   Backend& backend_;
   const Work& work_;
   Deliver deliver_;
-  std::array<Slice, kDepth> inFlight_{};
+  std::array<size_t, kDepth> firstMessages_{};
   size_t started_ = 0;
   size_t finished_ = 0;
 };

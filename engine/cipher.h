@@ -23,6 +23,7 @@ constexpr uint32_t kMaxSectorSize = kMiB;
 
 constexpr uint32_t aesRounds(size_t keySize) { return static_cast<uint32_t>(keySize / 4 + 6); }
 
+constexpr bool isCounterMode(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
 constexpr bool isChaCha(Mode mode) { return mode == Mode::ChaCha20 || mode == Mode::ChaCha20Poly1305; }
 
 using Block = std::array<uint8_t, kAesBlockSize>;

@@ -23,8 +23,7 @@ uvec4 blockOf(ByteView bytes) {
 }
 
 uvec4 littleEndianBlock(uint64_t first, uint64_t second) {
-  const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
-  return {low(first), low(first >> 32), low(second), low(second >> 32)};
+  return {lowWord(first), highWord(first), lowWord(second), highWord(second)};
 }
 
 uvec4 bigEndianBlock(uint64_t high, uint64_t low) { return littleEndianBlock(htobe64(high), htobe64(low)); }

@@ -8,6 +8,9 @@
 
 namespace pxc {
 
+constexpr uint32_t lowWord(uint64_t value) { return static_cast<uint32_t>(value); }
+constexpr uint32_t highWord(uint64_t value) { return lowWord(value >> 32); }
+
 // A task before it is cut to size and given addresses.
 struct Span {
   Memory input;
@@ -27,12 +30,16 @@ struct Span {
   // The task's addresses are the input's and the output's offsets.
   kernel::Task task() const {
     const uint64_t to = output ? output.offset : 0;
-    const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
-    return {low(input.offset), low(input.offset >> 32),
-            low(to),           low(to >> 32),
-            low(size),         skip,
-            message,           flags,
-            firstBlock,        blocksAfter};
+    return {lowWord(input.offset),
+            highWord(input.offset),
+            lowWord(to),
+            highWord(to),
+            lowWord(size),
+            skip,
+            message,
+            flags,
+            firstBlock,
+            blocksAfter};
   }
 };
 

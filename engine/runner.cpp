@@ -14,9 +14,6 @@ constexpr uint64_t kAlignment = 16;
 constexpr uint64_t kMaxStagedPiece = 8 * kMiB;
 // Below this size, copying is quicker than asking whether the memory is pinned.
 constexpr uint64_t kMinInPlace = 64 * kKiB;
-// This many pieces fill a GPU. The records of more would overflow the host's cache, and be mapped afresh for
-// each run.
-constexpr size_t kMaxPiecesPerRun = 4096;
 static_assert(kMaxStagedPiece + kMaxAadSize + 4 * kAlignment <= Staging::kSize);
 
 bool needsStaging(const Backend& backend, Memory memory) {

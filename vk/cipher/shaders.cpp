@@ -53,7 +53,7 @@ Shader CipherShaders::tasks(const Plan& plan) const {
   if (isChaCha(plan.mode))
     return {kChachaTasksSpirv,
             {tuning_.launchFor(plan).groupSize, plan.mode == Mode::ChaCha20Poly1305 ? 1U : 0U}};
-  if (plan.mode == Mode::Ctr || plan.mode == Mode::Gcm) {
+  if (isCounterMode(plan.mode)) {
     const bool isGcm = plan.mode == Mode::Gcm;
     Shader shader = aes(kLaneTablesAesTasksSpirv, kBitslicedAesTasksSpirv, unrolledRounds(plan), isGcm);
     shader.constants.push_back(isGcm && hashesByTable_ ? 1 : 0);

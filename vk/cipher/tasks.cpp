@@ -8,8 +8,6 @@ namespace {
 // Every device can dispatch this many workgroups.
 constexpr uint32_t kMaxGroups = 65535;
 
-bool isCounterMode(Mode mode) { return mode == Mode::Ctr || mode == Mode::Gcm; }
-
 // llvmpipe allows an invocation 65,535 loop iterations. A ragged block costs up to 80 in CTR and GCM, and up
 // to four times that in the others. A GPU's tasks need only be short enough to share out evenly.
 uint64_t maxRowsFor(Mode mode, const PhysicalDevice& device) {

@@ -26,7 +26,7 @@ struct Launch {
 
 // A submission of a batch costs about 60 µs of its own. ChaCha20-Poly1305 on messages of 64 KiB, in GB/s for
 // 2,048 and 4,096: 419, 452.
-constexpr size_t kPiecesPerSubmission = 4096;
+constexpr size_t kPiecesPerSubmission = kMaxPiecesPerRun;
 
 // What `pixelcrypt-bench tune` may choose.
 struct Tuning {
