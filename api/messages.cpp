@@ -102,7 +102,7 @@ class BatchCall {
       : engine_(engine), work_(work), batch_(batch) {}
 
   void run() {
-    if (batch_.size() > kMaxUnsliced && work_.mustWait() && engine_.backend->piecesPerSubmission() > 0) {
+    if (batch_.size() > kMaxPiecesPerRun && work_.mustWait() && engine_.backend->piecesPerSubmission() > 0) {
       runInSlices();
     } else {
       check(0, batch_.size());
@@ -118,7 +118,6 @@ class BatchCall {
   }
 
  private:
-  static constexpr size_t kMaxUnsliced = 4096;
   static constexpr size_t kMaxFirstSlice = 1024;
 
   pxc_status failure() const { return work_.framing.padded ? PXC_ERROR_PADDING : PXC_ERROR_AUTHENTICATION; }

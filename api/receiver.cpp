@@ -69,8 +69,28 @@ void pxc_receiver_destroy(pxc_receiver* receiver) { delete receiver; }
 
 pxc_status pxc_receiver_decode(pxc_receiver* receiver, uint32_t track, const void* message, size_t size,
                                pxc_frame_info* info) {
-  return opening(receiver, message, size, info,
-                 [&](frames::Receiver& state, ByteView bytes) { return state.decode(track, bytes); });
+  const pxc_sealed_message only = {message, size, info};
+  return pxc_receiver_decode_batch(receiver, track, &only, 1, nullptr);
+}
+
+pxc_status pxc_receiver_decode_batch(pxc_receiver* receiver, uint32_t track,
+                                     const pxc_sealed_message* messages, size_t count, size_t* decoded) {
+  size_t done = 0;
+  const pxc_status status = onReceiver(receiver, [&](frames::Receiver& state) {
+    if (count > PXC_MAX_BATCH_PICTURES)
+      fail(PXC_ERROR_LIMIT, "a batch is limited to {} messages", PXC_MAX_BATCH_PICTURES);
+    requiredBytes(messages, count, "the batch");
+    std::vector<ByteView> batch;
+    for (const auto& [data, size, info] : std::span(messages, count)) {
+      if (info != nullptr) resultStruct(info);
+      batch.push_back(requiredBytes(data, size, "the message"));
+    }
+    state.decode(track, batch, [&](const frames::Message& message) {
+      if (pxc_frame_info* info = messages[done++].info) writeResult(*info, describe(message));
+    });
+  });
+  if (decoded != nullptr) *decoded = done;
+  return status;
 }
 
 pxc_status pxc_receiver_check(pxc_receiver* receiver, uint32_t track, const void* message, size_t size,
@@ -96,6 +116,13 @@ pxc_status pxc_receiver_finish(pxc_receiver* receiver) {
 
 pxc_status pxc_receiver_get_vulkan_picture(const pxc_receiver* receiver, pxc_vulkan_picture* picture) {
   return onReceiver(receiver, [&](frames::Receiver& state) {
-    writeResult(resultStruct(picture), vk::pictureOf(state.decoder()));
+    writeResult(resultStruct(picture), vk::pictureOf(state.decoder(), std::nullopt));
+  });
+}
+
+pxc_status pxc_receiver_get_vulkan_batch_picture(const pxc_receiver* receiver, size_t index,
+                                                 pxc_vulkan_picture* picture) {
+  return onReceiver(receiver, [&](frames::Receiver& state) {
+    writeResult(resultStruct(picture), vk::pictureOf(state.decoder(), index));
   });
 }

@@ -43,6 +43,7 @@ template <>
 inline constexpr size_t kReleasedSize<pxc_vulkan_picture> = 32;
 
 // These have no struct_size, so they can never grow.
-static_assert(sizeof(pxc_age_range) == 56 && sizeof(pxc_memory) == 32 && sizeof(pxc_rectangle) == 16);
+static_assert(sizeof(pxc_age_range) == 56 && sizeof(pxc_memory) == 32 && sizeof(pxc_rectangle) == 16 &&
+              sizeof(pxc_sealed_message) == 24);
 
 }  // namespace pxc

@@ -105,13 +105,23 @@ struct SealedPayload {
   Piece piece() const;
 };
 
+// The picture must have passed Picture::check.
+struct SealedPicture {
+  const SealedPayload& payload;
+  const Picture& picture;
+};
+
+// Decodes a batch of pictures, each into an image of its own.
 class PictureDecoder : public NonCopyable {
  public:
   enum class Result { Decoded, Forged, Malformed };
-  // The picture must have passed Picture::check. The image changes only if the result is Decoded.
-  virtual Result decode(const SealedPayload& payload, const Picture& picture) = 0;
-  // Returns false if decoding this picture would first have to allocate memory.
-  virtual bool isReadyFor(const Picture& picture) const = 0;
+  // Empties the batch. The latest picture lasts until another is decoded.
+  virtual void beginBatch() = 0;
+  // Adds all the pictures to the batch, in one submission. Any result but Decoded adds none, and changes no
+  // image.
+  virtual Result decode(std::span<const SealedPicture> pictures) = 0;
+  // Returns false if decoding these pictures would first have to allocate memory for their sizes.
+  virtual bool isReadyFor(std::span<const SealedPicture> pictures) const = 0;
 };
 
 }  // namespace pxc

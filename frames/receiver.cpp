@@ -38,22 +38,31 @@ void Receiver::checkOrder(uint32_t track, const Message& message) const {
   }
 }
 
-Receiver::Admitted Receiver::admit(uint32_t track, ByteView bytes) {
+Receiver::Admitted Receiver::parse(uint32_t track, ByteView bytes) const {
   if (track >= tracks_.size())
     fail(PXC_ERROR_AUTHENTICATION, "track {} is foreign: the preamble does not list it", track);
   Message message = Message::parse(bytes);
   SealedPayload payload =
       keys_.track(track).payloadOf(message.frame, keys_.metadata(track, message.headerBytes));
+  return {std::move(message), std::move(payload)};
+}
+
+void Receiver::checkHeader(uint32_t track, const Message& message) const {
+  checkOrder(track, message);
+  if (message.header.picture) message.header.picture->check(message.frame.ciphertext.size());
+  if (message.header.layout) message.header.layout->check(message.frame.ciphertext.size());
+}
+
+Receiver::Admitted Receiver::admit(uint32_t track, ByteView bytes) {
+  Admitted admitted = parse(track, bytes);
   try {
-    checkOrder(track, message);
-    if (message.header.picture) message.header.picture->check(message.frame.ciphertext.size());
-    if (message.header.layout) message.header.layout->check(message.frame.ciphertext.size());
+    checkHeader(track, admitted.message);
   } catch (const Error&) {
     // Report a bad header only if it is authentic.
-    authenticate(track, payload);
+    authenticate(track, admitted.payload);
     throw;
   }
-  return {std::move(message), std::move(payload)};
+  return admitted;
 }
 
 void Receiver::failForged(uint32_t track) const {
@@ -79,11 +88,11 @@ Message Receiver::read(uint32_t track, ByteView bytes, Memory payload, uint64_t 
   return message;
 }
 
-Message Receiver::decode(uint32_t track, ByteView bytes) {
+Message Receiver::decodeOne(uint32_t track, ByteView bytes) {
   const auto [message, sealed] = admit(track, bytes);
   const std::optional<Picture>& picture = message.header.picture;
   // Nothing is allocated for a header until its tag is verified.
-  if (!picture || !decoder_ || !decoder_->isReadyFor(*picture)) authenticate(track, sealed);
+  if (!picture || !decoder_ || !decoder_->isReadyFor({{{sealed, *picture}}})) authenticate(track, sealed);
   if (message.header.nalLayout() != nullptr) {
     authenticate(track, sealed);
     fail(PXC_ERROR_UNSUPPORTED,
@@ -91,7 +100,7 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
   }
   if (picture) {
     if (!decoder_) decoder_ = DecoderFactory::of(backend_, "pictures").createPictureDecoder();
-    const PictureDecoder::Result result = decoder_->decode(sealed, *picture);
+    const PictureDecoder::Result result = decoder_->decode({{{sealed, *picture}}});
     if (result == PictureDecoder::Result::Forged) failForged(track);
     if (result == PictureDecoder::Result::Malformed) {
       fail(PXC_ERROR_FORMAT,
@@ -101,6 +110,40 @@ Message Receiver::decode(uint32_t track, ByteView bytes) {
   }
   advance(track, message);
   return message;
+}
+
+// Returns the leading messages that were decoded in one submission. If anything is amiss, it returns none and
+// changes nothing, and decodeOne finds the cause.
+std::vector<Receiver::Admitted> Receiver::decodeTogether(uint32_t track, std::span<const ByteView> batch) {
+  if (!decoder_ || batch.size() < 2 || track >= tracks_.size()) return {};
+  const TrackState before = tracks_[track];
+  std::vector<Admitted> leading;
+  bestEffort([&] {
+    for (const ByteView bytes : batch) {
+      Admitted next = parse(track, bytes);
+      if (!next.message.header.picture || next.message.header.nalLayout() != nullptr) return;
+      checkHeader(track, next.message);
+      advance(track, leading.emplace_back(std::move(next)).message);
+    }
+  });
+  tracks_[track] = before;
+
+  std::vector<SealedPicture> pictures;
+  for (const auto& [message, payload] : leading)
+    pictures.push_back({payload, message.header.picture.value()});
+  if (pictures.empty() || !decoder_->isReadyFor(pictures) ||
+      decoder_->decode(pictures) != PictureDecoder::Result::Decoded)
+    return {};
+  advance(track, leading.back().message);
+  return leading;
+}
+
+void Receiver::decode(uint32_t track, std::span<const ByteView> batch,
+                      const std::function<void(const Message&)>& accept) {
+  if (decoder_) decoder_->beginBatch();
+  const std::vector<Admitted> leading = decodeTogether(track, batch);
+  for (const Admitted& each : leading) accept(each.message);
+  for (const ByteView bytes : batch.subspan(leading.size())) accept(decodeOne(track, bytes));
 }
 
 void Receiver::seek(int64_t microseconds) {

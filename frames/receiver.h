@@ -1,6 +1,8 @@
 // Opens a stream's messages in order. Its state changes only once a message's tag is verified.
 #pragma once
 
+#include <functional>
+
 #include "frames/message.h"
 #include "frames/stream_keys.h"
 
@@ -11,8 +13,10 @@ class Receiver : public NonCopyable {
   Receiver(Backend& backend, const Key& userKey, ByteView preamble);
   Receiver(Backend& backend, Preamble preamble, StreamKeys keys);
 
+  // Gives each message to `accept` once it has been decoded, up to the first that fails.
+  void decode(uint32_t track, std::span<const ByteView> batch,
+              const std::function<void(const Message&)>& accept);
   // Each returns the message, now authenticated.
-  Message decode(uint32_t track, ByteView bytes);
   Message check(uint32_t track, ByteView bytes) { return read(track, bytes, {}, UINT64_MAX); }
   Message read(uint32_t track, ByteView bytes, Memory payload, uint64_t capacity);
 
@@ -33,7 +37,11 @@ class Receiver : public NonCopyable {
     SealedPayload payload;
   };
 
+  Admitted parse(uint32_t track, ByteView bytes) const;
+  void checkHeader(uint32_t track, const Message& message) const;
   Admitted admit(uint32_t track, ByteView bytes);
+  Message decodeOne(uint32_t track, ByteView bytes);
+  std::vector<Admitted> decodeTogether(uint32_t track, std::span<const ByteView> batch);
   void checkOrder(uint32_t track, const Message& message) const;
   void authenticate(uint32_t track, const SealedPayload& payload, Memory plaintext = {});
   [[noreturn]] void failForged(uint32_t track) const;

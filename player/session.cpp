@@ -3,6 +3,7 @@
 #include "player/released_sizes.h"
 #include "player/timing/timed_pacer.h"
 #include "player/timing/untimed_pacer.h"
+#include "vk/shared_device.h"
 
 namespace pxc::player {
 namespace {
@@ -57,7 +58,7 @@ EngineHandle Session::openEngine(const media::ProtectedFile& file, const pxc_pla
   if (hasFlag(options.flags, PXC_PLAYER_OPENGL)) {
     device_ = openDeviceOfCurrentContext();
   } else if (options.device == nullptr && video == vk::Video::Wanted) {
-    device_ = vk::Device::forVideo();
+    device_ = vk::leaseVideoDevice();
   }
   const pxc_vulkan_device* given = device_ ? &device_->handles() : options.device;
   EngineHandle engine =

@@ -11,9 +11,9 @@ layout(binding = 0) buffer Results {
   uvec4 outcomes[];
 };
 
-// These serve the stages that follow the decryption of one message.
-bool isAuthentic() { return outcomes[0] == uvec4(kAuthentic); }
-bool mayDraw() { return faults == 0u && isAuthentic(); }
+// These serve the stages that follow decryption. A stage that finds a later message forged must report that.
+bool isAuthentic(uint message) { return outcomes[message] == uvec4(kAuthentic); }
+bool mayDraw() { return faults == 0u && isAuthentic(0u); }
 
 // llvmpipe silently cuts every loop short once an invocation has run 65,535 iterations.
 bool isCutShort() {

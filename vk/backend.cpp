@@ -242,11 +242,11 @@ pxc_vulkan_device handlesOf(const Backend& backend) {
   return ours->vulkan->handles();
 }
 
-pxc_vulkan_picture pictureOf(const PictureDecoder* decoder) {
+pxc_vulkan_picture pictureOf(const PictureDecoder* decoder, std::optional<size_t> index) {
   const auto* ours = dynamic_cast<const JpegDecoder*>(decoder);
-  if (ours == nullptr || ours->image() == nullptr)
-    fail(PXC_ERROR_STATE, "no picture has been decoded with Vulkan");
-  return ours->image()->asPicture();
+  if (const Image* image = ours != nullptr ? ours->image(index) : nullptr) return image->asPicture();
+  if (index) fail(PXC_ERROR_STATE, "the latest call decoded no picture {}", *index);
+  fail(PXC_ERROR_STATE, "no picture has been decoded with Vulkan");
 }
 
 pxc_vulkan_desktop imagesOf(const DesktopDecoder& decoder) {

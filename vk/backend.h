@@ -18,7 +18,8 @@ std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& borrowed, const 
 
 // Each of these throws if its argument belongs to another backend.
 pxc_vulkan_device handlesOf(const Backend& backend);
-pxc_vulkan_picture pictureOf(const PictureDecoder* decoder);
+// With no index in the batch, this is the latest picture.
+pxc_vulkan_picture pictureOf(const PictureDecoder* decoder, std::optional<size_t> index);
 pxc_vulkan_desktop imagesOf(const DesktopDecoder& decoder);
 // Makes the next update wait until the timeline semaphore has that value.
 void awaitBeforeNextUpdate(DesktopDecoder& decoder, VkSemaphore semaphore, uint64_t value);

@@ -6,11 +6,6 @@
 
 namespace pxc::vk {
 
-struct Range {
-  Memory memory;
-  uint64_t size;
-};
-
 struct Dispatch {
   const Pipeline& pipeline;
   std::vector<Range> buffers;

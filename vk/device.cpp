@@ -50,6 +50,10 @@ VkPhysicalDevice loadFunctionsFor(const pxc_vulkan_device& borrowed) {
   return borrowed.physical_device;
 }
 
+std::vector<VkQueueFamilyProperties> familiesOf(VkPhysicalDevice device) {
+  return listOf<VkQueueFamilyProperties>(std::bind_front(vkGetPhysicalDeviceQueueFamilyProperties, device));
+}
+
 DeviceKind kindOf(VkPhysicalDeviceType type) {
   if (type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) return DeviceKind::Discrete;
   return type == VK_PHYSICAL_DEVICE_TYPE_CPU ? DeviceKind::Software : DeviceKind::Integrated;
@@ -100,8 +104,7 @@ PhysicalDevice::PhysicalDevice(VkPhysicalDevice device)
 
 std::optional<uint32_t> PhysicalDevice::queueFamily(VkQueueFlags flags,
                                                     const std::function<bool(uint32_t)>& test) const {
-  const auto families =
-      listOf<VkQueueFamilyProperties>(std::bind_front(vkGetPhysicalDeviceQueueFamilyProperties, handle));
+  const auto families = familiesOf(handle);
   for (uint32_t family = 0; family < families.size(); ++family) {
     if ((families[family].queueFlags & flags) == flags && (!test || test(family))) return family;
   }
@@ -111,6 +114,10 @@ std::optional<uint32_t> PhysicalDevice::queueFamily(VkQueueFlags flags,
 std::optional<uint32_t> PhysicalDevice::mainFamily() const {
   const auto family = queueFamily(VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
   return family ? family : queueFamily(VK_QUEUE_COMPUTE_BIT);
+}
+
+uint32_t PhysicalDevice::queueCount(uint32_t family) const {
+  return familiesOf(handle).at(family).queueCount;
 }
 
 bool PhysicalDevice::offers(std::string_view extension) const {
@@ -173,7 +180,7 @@ std::vector<PhysicalDevice> physicalDevices(VkInstance instance, Video video) {
 }
 
 Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
-               std::vector<const char*> extensions, Video video)
+               std::vector<const char*> extensions, Video video, uint32_t queueCount)
     : instance_(std::move(instance)), physical_(physical), families_{queueFamily} {
   if (video == Video::Wanted) videoFamily_ = physical.videoFamily();
   if (videoFamily_) {
@@ -183,10 +190,11 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
     }
     if (videoFamily_->index != queueFamily) families_.push_back(videoFamily_->index);
   }
-  const float priority = 1;
+  const std::vector<float> priorities(queueCount, 1);
   std::vector<VkDeviceQueueCreateInfo> queues;
   for (const uint32_t family : families_)
-    queues.push_back({VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority});
+    queues.push_back(
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, queueCount, priorities.data()});
   VkPhysicalDeviceSynchronization2Features videoFeatures{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES, nullptr, VK_TRUE};
   void* features = videoFamily_ ? &videoFeatures : nullptr;
@@ -215,20 +223,18 @@ Device::Device(Instance instance, const PhysicalDevice& physical, uint32_t queue
   check(vkCreateDevice(physical.handle, &info, nullptr, &handles_.device), "open the device");
   volkLoadDeviceTable(&functions_, handles_.device);
   owned_ = {handles_.device, [this](VkDevice owned) { functions_.vkDestroyDevice(owned, nullptr); }};
-  functions_.vkGetDeviceQueue(handles_.device, queueFamily, 0, &handles_.queue);
-  if (!videoFamily_) return;
-  handles_.flags |= videoFamily_->codecs;
-  handles_.video_queue_family = videoFamily_->index;
-  functions_.vkGetDeviceQueue(handles_.device, videoFamily_->index, 0, &handles_.video_queue);
+  if (videoFamily_) {
+    handles_.flags |= videoFamily_->codecs;
+    handles_.video_queue_family = videoFamily_->index;
+  }
+  handles_ = handlesWithQueues(0);
 }
 
-std::unique_ptr<Device> Device::forVideo() {
-  const Instance instance = createInstance();
-  for (const PhysicalDevice& physical : physicalDevices(instance.get(), Video::Wanted)) {
-    if (const auto family = physical.mainFamily())
-      return std::make_unique<Device>(instance, physical, *family, std::vector<const char*>{}, Video::Wanted);
-  }
-  fail(PXC_ERROR_UNAVAILABLE, "there is no Vulkan device; install your GPU's driver");
+pxc_vulkan_device Device::handlesWithQueues(uint32_t index) const {
+  pxc_vulkan_device handles = handles_;
+  functions_.vkGetDeviceQueue(handle(), handles.queue_family, index, &handles.queue);
+  if (videoFamily_) functions_.vkGetDeviceQueue(handle(), videoFamily_->index, index, &handles.video_queue);
+  return handles;
 }
 
 Device::Device(const pxc_vulkan_device& borrowed)

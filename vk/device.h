@@ -68,6 +68,7 @@ struct PhysicalDevice {
   std::vector<VideoFamily> videoFamilies() const;
   // Returns the first of those that decode the most codecs.
   std::optional<VideoFamily> videoFamily() const;
+  uint32_t queueCount(uint32_t family) const;
   bool offers(std::string_view extension) const;
 };
 
@@ -84,14 +85,14 @@ struct Queue {
 
 class Device : public NonCopyable {
  public:
+  // It opens `queueCount` queues of each family, and uses the first.
   Device(Instance instance, const PhysicalDevice& physical, uint32_t queueFamily,
-         std::vector<const char*> extensions = {}, Video video = Video::Unused);
+         std::vector<const char*> extensions = {}, Video video = Video::Unused, uint32_t queueCount = 1);
   explicit Device(const pxc_vulkan_device& borrowed);
-  // Opens the best device for decoding video with no window. Throws PXC_ERROR_UNAVAILABLE if there is no
-  // device at all.
-  static std::unique_ptr<Device> forVideo();
 
   const pxc_vulkan_device& handles() const { return handles_; }
+  // The device must have been opened with more than `index` queues.
+  pxc_vulkan_device handlesWithQueues(uint32_t index) const;
   VkDevice handle() const { return handles_.device; }
   const PhysicalDevice& physical() const { return physical_; }
   const VkPhysicalDeviceLimits& limits() const { return physical_.properties.limits; }

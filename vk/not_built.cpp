@@ -13,7 +13,9 @@ namespace {
 std::vector<Candidate> findDevices() { failNotBuilt(); }
 std::unique_ptr<Backend> createBackend(const pxc_vulkan_device& /*borrowed*/) { failNotBuilt(); }
 pxc_vulkan_device handlesOf(const Backend& /*backend*/) { failNotBuilt(); }
-pxc_vulkan_picture pictureOf(const PictureDecoder* /*decoder*/) { failNotBuilt(); }
+pxc_vulkan_picture pictureOf(const PictureDecoder* /*decoder*/, std::optional<size_t> /*index*/) {
+  failNotBuilt();
+}
 pxc_vulkan_desktop imagesOf(const DesktopDecoder& /*decoder*/) { failNotBuilt(); }
 void awaitBeforeNextUpdate(DesktopDecoder& /*decoder*/, VkSemaphore /*semaphore*/, uint64_t /*value*/) {
   failNotBuilt();

@@ -23,6 +23,11 @@ Handle<VkDeviceMemory> allocateFor(const Device& device, VkImage image);
 // NVIDIA's driver maps memory in units of this size, and the protection must cover all that it maps.
 constexpr uint64_t kMappingUnit = 64 * kKiB;
 
+struct Range {
+  Memory memory;
+  uint64_t size;
+};
+
 class DeviceBuffer : public Buffer {
  public:
   // Only a buffer placed on the host is mapped.
@@ -35,6 +40,7 @@ class DeviceBuffer : public Buffer {
     return {MemoryKind::Vulkan, reinterpret_cast<uint64_t>(buffer_.get()), 0};
   }
   uint64_t size() const { return size_; }
+  Range range() const { return {memory(), size_}; }
   MutableBytes mapped() const { return mapped_; }
   // Whether a Placement::Bitstream buffer got host-visible memory.
   bool isMappable() const { return isMappable_; }

@@ -1,4 +1,4 @@
-// The memory in which a sealed message is opened: its ciphertext on the host, and its plaintext on the
+// The memory in which sealed messages are opened: their ciphertext on the host, and their plaintext on the
 // device.
 #pragma once
 
@@ -12,8 +12,8 @@ class SealedUpload {
   explicit SealedUpload(const Device& device)
       : ciphertext_(device, Placement::Host), plaintext_(device, Placement::Device) {}
 
-  // The piece's IV points into the payload.
-  Piece stage(const SealedPayload& payload, Workers& copiers);
+  // Each piece's IV points into its payload. A shader can bind each output.
+  std::vector<Piece> stage(const std::vector<const SealedPayload*>& payloads, Workers& copiers);
 
  private:
   GrowingBuffer ciphertext_;

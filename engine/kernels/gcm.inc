@@ -1,15 +1,6 @@
 // The steps that start and end a GCM message. The includer provides `keys`, `messages`, `workBlocks` and
 // `streamStates`.
-
-// The exponent counts blocks, so it is public.
-PXC_DEVICE_FN uvec4 timesHashKeyPower(uvec4 value, uint key, uint exponent) {
-  PXC_ROLLED
-  for (uint row = 0u; exponent != 0u; row += 16u) {
-    value = fieldProduct(value, keys[key].powers[row + (exponent & 15u)]);
-    exponent >>= 4;
-  }
-  return value;
-}
+#include "engine/kernels/hash_key_power.inc"
 
 PXC_DEVICE_FN uvec4 gcmCounter(uint message) {
   uvec4 counter = messages[message].counter;

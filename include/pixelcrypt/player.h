@@ -110,7 +110,9 @@ PXC_API pxc_status pxc_player_start(pxc_player* player, const pxc_player_options
 
 /* The calls below fail with PXC_ERROR_STATE until the player has started. */
 
-/* If the player opened the device, destroy what you make on it before the player. */
+/* If the player opened the device, destroy what you make on it before the player. Other players of the
+ * process may be using that device on other queues, so wait for this one's queues, and never call
+ * vkDeviceWaitIdle. Its `queue` does compute and transfers, and may lack graphics. */
 PXC_API pxc_status pxc_player_get_vulkan(const pxc_player* player, pxc_vulkan_device* device);
 
 typedef enum pxc_track_kind {

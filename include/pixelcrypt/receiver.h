@@ -43,6 +43,22 @@ PXC_API pxc_status pxc_receiver_check(pxc_receiver* receiver, uint32_t track, co
 PXC_API pxc_status pxc_receiver_read(pxc_receiver* receiver, uint32_t track, const void* message, size_t size,
                                      pxc_memory payload, pxc_frame_info* info);
 
+#define PXC_MAX_BATCH_PICTURES 64
+
+typedef struct pxc_sealed_message {
+  const void* data;
+  size_t size;
+  pxc_frame_info* info; /* may be NULL */
+} pxc_sealed_message;
+
+/* As pxc_receiver_decode on a track's next messages in turn, but the device works on them at once, and each
+ * picture gets an image of its own. The receiver keeps those images for later batches. A message that fails
+ * ends the call with its status. `decoded` may be NULL; it gets the count of the messages before that one,
+ * which stand. */
+PXC_API pxc_status pxc_receiver_decode_batch(pxc_receiver* receiver, uint32_t track,
+                                             const pxc_sealed_message* messages, size_t count,
+                                             size_t* decoded);
+
 /* Lets each track go on from its start, or from a key frame that skips nothing at this time or later. */
 PXC_API pxc_status pxc_receiver_seek(pxc_receiver* receiver, int64_t microseconds);
 /* Call when the input ends. Fails with PXC_ERROR_TRUNCATED unless every track has had its last message.

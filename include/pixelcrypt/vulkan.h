@@ -60,9 +60,12 @@ typedef struct pxc_vulkan_picture {
   uint32_t height;
 } pxc_vulkan_picture;
 
-/* The receiver owns the image. Finish using it before the next pxc_receiver_decode, and before destroying the
+/* The receiver owns the image. Finish using it before the next call that decodes, and before destroying the
  * receiver. Fails with PXC_ERROR_STATE before the first picture. */
 PXC_API pxc_status pxc_receiver_get_vulkan_picture(const pxc_receiver* receiver, pxc_vulkan_picture* picture);
+/* Likewise for each picture of the latest pxc_receiver_decode_batch. The index counts its pictures from 0. */
+PXC_API pxc_status pxc_receiver_get_vulkan_batch_picture(const pxc_receiver* receiver, size_t index,
+                                                         pxc_vulkan_picture* picture);
 
 /* A desktop receiver's images: R8G8B8A8_UNORM, in sRGB, and owned by the engine's queue family. They may be
  * sampled or copied from, and must stay in their layout. */

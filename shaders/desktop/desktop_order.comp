@@ -13,7 +13,7 @@ layout(push_constant) uniform Push { uint drawing; };
 void main() {
   if (drawing != 0u) {
     latestWasApplied = mayDraw() ? 1u : 0u;
-    verdict = faults | (isAuthentic() ? 0u : kForged);
+    verdict = faults | (isAuthentic(0u) ? 0u : kForged);
   } else if (latestWasApplied == 0u) {
     atomicOr(faults, kSkipped);
   }

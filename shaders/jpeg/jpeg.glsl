@@ -13,6 +13,7 @@ layout(push_constant) uniform Push {
   uint payloadStart;  // in words
   uint payloadSize;
   uint orientation;
+  uint message;
 };
 
 // Word offsets of the entries in the payload's index.

@@ -93,7 +93,10 @@ void decodeInterval(uint interval, BitReader reader) {
 
 void main() {
   uint interval = gl_GlobalInvocationID.x;
-  if (!isAuthentic()) return;
+  if (!isAuthentic(message)) {
+    atomicOr(faults, kForged);
+    return;
+  }
   if (!loadTables()) atomicOr(faults, kMalformed);
   barrier();
   if (interval >= intervalCount) return;

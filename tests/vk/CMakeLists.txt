@@ -1,19 +1,20 @@
 add_subdirectory(display)
 
 add_test_program(
-  caller_test.cpp fault_test.cpp jpeg_test.cpp limits_test.cpp tuning_test.cpp video/decoding_test.cpp
+  caller_test.cpp fault_test.cpp jpeg_batch_test.cpp jpeg_test.cpp limits_test.cpp shared_device_test.cpp tuning_test.cpp
+  video/decoding_test.cpp
   video/drivers_test.cpp video/gaps_test.cpp video/loader_test.cpp
   video/h265_decoding_test.cpp video/h265_drivers_test.cpp video/h265_parameters_test.cpp)
 target_link_libraries(vk-tests PRIVATE pxc_commands pxc_test_faults pxc_test_video pxc_video_hardware)
 pixelcrypt_compile_shader(vk-tests oversized ${CMAKE_CURRENT_SOURCE_DIR}/oversized.comp)
 pixelcrypt_compile_shader(vk-tests oversized_int64 ${CMAKE_CURRENT_SOURCE_DIR}/oversized.comp -DINT64)
 
-add_suites(caller fault fault:frames jpeg ON vk)
+add_suites(caller fault fault:frames jpeg jpeg_batch shared_device ON vk)
 add_suites(tuning ON vk SLOW_CASES "the ends of*")
 add_suites(caller:validation-is-on ON vk NO_COMPLAINTS PROPERTIES PASS_REGULAR_EXPRESSION SYNC-HAZARD)
 add_suites(caller limits ON vk/bitsliced AS capped ENV PIXELCRYPT_VK_LIMITS=minimum)
 add_suites(caller ON vk/lane-tables AS capped ENV PIXELCRYPT_VK_LIMITS=minimum)
-add_suites(jpeg ON vk/bitsliced vk/lane-tables AS capped ENV PIXELCRYPT_VK_LIMITS=minimum SLOW)
+add_suites(jpeg jpeg_batch ON vk/bitsliced vk/lane-tables AS capped ENV PIXELCRYPT_VK_LIMITS=minimum SLOW)
 
 add_suites(video/loader ON vk/bitsliced vk/lane-tables)
 add_suites(video/gaps video/h265_parameters ON cpu)

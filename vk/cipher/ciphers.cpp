@@ -60,7 +60,7 @@ std::vector<BoundShader> Ciphers::selfTestShaders() const {
           {shaders_.tags(gcm), {kCommonBuffers}}};
 }
 
-Range Ciphers::tables() const { return {tables_.memory(), tables_.size()}; }
+Range Ciphers::tables() const { return tables_.range(); }
 
 Range Ciphers::keys() { return rangeOf(keys_); }
 

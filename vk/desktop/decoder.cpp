@@ -27,12 +27,13 @@ DesktopDecoder::Result resultOf(uint32_t faults) {
 
 }  // namespace
 
-VulkanDesktop::Slot::Slot(const Device& device)
+VulkanDesktop::Slot::Slot(const Device& device, PipelineCache& pipelines)
     : commands(device),
       records(device, commands),
       upload(device),
+      small(device, pipelines),
       planes(device, Placement::Device),
-      verdict(device, sizeof(uint32_t), Placement::Host) {}
+      verdict(device, sizeof(Report), Placement::Host) {}
 
 VulkanDesktop::VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t maxInFlight)
     : device_(device),
@@ -42,7 +43,7 @@ VulkanDesktop::VulkanDesktop(const Device& device, Ciphers& ciphers, uint32_t ma
       orderStage_(device, kDesktopOrderSpirv, {3}),
       order_(device, sizeof(uint32_t), Placement::Device),
       cursor_(device, {kMaxCursorSide, kMaxCursorSide}) {
-  for (uint32_t i = 0; i < maxInFlight; ++i) slots_.emplace_back(device);
+  for (uint32_t i = 0; i < maxInFlight; ++i) slots_.emplace_back(device, ciphers.pipelines());
   Commands& commands = slots_.front().commands;
   commands.begin();
   commands.clear(cursor_.handle(), {});
@@ -61,24 +62,19 @@ bool VulkanDesktop::isReadyFor(const Picture& update) const {
 void VulkanDesktop::recordOrder(Slot& slot, bool drawing) {
   const uint32_t push = drawing ? 1 : 0;
   slot.commands.dispatch({orderStage_,
-                          {slot.records.results(),
-                           {order_.memory(), order_.size()},
-                           {slot.verdict.memory(), slot.verdict.size()}},
+                          {slot.records.results(), order_.range(), slot.verdict.range()},
                           viewOf(&push, sizeof push)});
 }
 
-void VulkanDesktop::submit(const SealedPayload& payload, const Picture& update, bool standsAlone) {
-  Slot& slot = slots_[slotNumber(submitted_)];
+void VulkanDesktop::recordStages(Slot& slot, const SealedPayload& payload, const Picture& update,
+                                 std::span<const Tile> tiles, bool followsLatest) {
   Commands& commands = slot.commands;
-  slot.resized = imageFits(update) ? nullptr : std::make_unique<Image>(device_, update.size);
   const uint64_t planesSize = DesktopStages::planesSize(update);
   const Memory planes = planesSize > 0 ? slot.planes.atLeast(planesSize).memory() : Memory{};
-  std::memcpy(slot.verdict.mapped().data(), &Report::kUnfinished, slot.verdict.size());
-
-  const Piece piece = slot.upload.stage(payload, ciphers_.copiers());
-  Plan plan({SealedPayload::cipher(), Direction::Decrypt}, {&piece, 1});
-  const auto tiles = DesktopStages::tilesOf(update, static_cast<uint32_t>(piece.size));
-  const Range tilesOnDevice = ciphers_.record(plan, slot.records, bytesOf(tiles));
+  const std::vector<Piece> pieces = slot.upload.stage({&payload}, ciphers_.copiers());
+  const Piece& piece = pieces.front();
+  Plan plan({SealedPayload::cipher(), Direction::Decrypt}, pieces);
+  const Range tilesOnDevice = ciphers_.record(plan, slot.records, viewOf(tiles.data(), tiles.size_bytes()));
   const UpdateJob job{update,
                       slot.records.results(),
                       {piece.output, piece.size},
@@ -91,13 +87,27 @@ void VulkanDesktop::submit(const SealedPayload& payload, const Picture& update, 
   if (slot.resized) commands.clear(slot.resized->handle(), {{0, 0, 0, 1}});
   commands.stage("check", slot.resized ? BarrierScope::All : BarrierScope::Shaders);
   stages_.recordChecks(commands, job);
-  if (!standsAlone && submitted_ > retired_) recordOrder(slot, false);
+  if (followsLatest) recordOrder(slot, false);
   const auto isCopy = [](const Rectangle& rectangle) { return rectangle.encoding == Encoding::Copy; };
   commands.stage("draw",
                  std::ranges::any_of(update.rectangles, isCopy) ? BarrierScope::All : BarrierScope::Shaders);
   stages_.recordDrawing(commands, job);
   recordOrder(slot, true);
-  commands.submit(awaited_, {timeline_.get(), submitted_ + 1});
+}
+
+void VulkanDesktop::submit(const SealedPayload& payload, const Picture& update, bool standsAlone) {
+  Slot& slot = slots_[slotNumber(submitted_)];
+  slot.resized = imageFits(update) ? nullptr : std::make_unique<Image>(device_, update.size);
+  new (slot.verdict.mapped().data()) Report{Report::kUnfinished};
+  const auto tiles = DesktopStages::tilesOf(update, static_cast<uint32_t>(payload.ciphertext.size()));
+  const bool followsLatest = !standsAlone && submitted_ > retired_;
+  if (!slot.resized && SmallUpdate::suits(payload, update, tiles.size())) {
+    slot.small.record(slot.commands, {payload, update, tiles, followsLatest, slot.verdict.range(),
+                                      ciphers_.keys(), order_.range(), *image_});
+  } else {
+    recordStages(slot, payload, update, tiles, followsLatest);
+  }
+  slot.commands.submit(awaited_, {timeline_.get(), submitted_ + 1});
   awaited_ = {};
   ++submitted_;
 }

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "vk/cipher/ciphers.h"
-#include "vk/desktop/stages.h"
+#include "vk/desktop/small_update.h"
 #include "vk/sealed_upload.h"
 
 namespace pxc::vk {
@@ -26,11 +26,12 @@ class VulkanDesktop : public DesktopDecoder {
  private:
   // The resources that one update owns while it is in flight.
   struct Slot {
-    explicit Slot(const Device& device);
+    Slot(const Device& device, PipelineCache& pipelines);
 
     Commands commands;
     Records records;
     SealedUpload upload;
+    SmallUpdate small;
     GrowingBuffer planes;
     DeviceBuffer verdict;
     std::unique_ptr<Image> resized;
@@ -40,6 +41,8 @@ class VulkanDesktop : public DesktopDecoder {
   size_t slotNumber(uint64_t submission) const { return submission % slots_.size(); }
   bool imageFits(const Picture& update) const { return image_ && image_->size() == update.size; }
   void recordOrder(Slot& slot, bool drawing);
+  void recordStages(Slot& slot, const SealedPayload& payload, const Picture& update,
+                    std::span<const Tile> tiles, bool followsLatest);
 
   const Device& device_;
   Ciphers& ciphers_;

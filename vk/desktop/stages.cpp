@@ -24,10 +24,6 @@ struct PixelsPush {
 };
 constexpr Size kWordsPerGroup = {16, 8};
 
-bool isTiled(const Rectangle& rectangle) {
-  return rectangle.encoding == Encoding::Raw || rectangle.encoding == Encoding::Tiles;
-}
-
 uint64_t roomForPlanes(const Rectangle& rectangle) {
   return rectangle.encoding == Encoding::Jpeg ? roundUp(JpegStages::planesSize(rectangle), kBindingAlignment)
                                               : 0;
@@ -121,7 +117,7 @@ void DesktopStages::recordCopy(Commands& commands, const UpdateJob& job, const R
     commands.stage("copy");
     const PixelsPush push{{copy.x, copy.y + top}, band, 0};
     commands.dispatch({pixels_,
-                       {job.results, {copyBuffer_.memory(), copyBuffer_.size()}},
+                       {job.results, copyBuffer_.range()},
                        viewOf(&push, sizeof push),
                        groupsFor(band, kWordsPerGroup),
                        job.desktop.view()});

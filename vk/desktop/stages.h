@@ -22,8 +22,12 @@ struct UpdateJob {
   uint32_t payloadSize() const { return static_cast<uint32_t>(plaintext.size); }
 };
 
-// The layout matches Tile in shaders/desktop/desktop_tiles.comp.
+// The layout matches shaders/desktop/tile.glsl.
 using Tile = std::array<uint32_t, 6>;
+
+inline bool isTiled(const Rectangle& rectangle) {
+  return rectangle.encoding == Encoding::Raw || rectangle.encoding == Encoding::Tiles;
+}
 
 class DesktopStages {
  public:

@@ -1,5 +1,7 @@
 #include "vk/jpeg/decoder.h"
 
+#include <algorithm>
+
 namespace pxc::vk {
 namespace {
 
@@ -12,39 +14,82 @@ JpegDecoder::JpegDecoder(const Device& device, Commands& commands, Ciphers& ciph
       commands_(commands),
       ciphers_(ciphers),
       stages_(ciphers.pipelines()),
-      upload_(device),
-      planes_(device, Placement::Device) {}
+      upload_(device) {}
 
-bool JpegDecoder::isReadyFor(const Picture& picture) const {
-  return imageFits(picture) && planes_.holds(planesSize(picture));
+void JpegDecoder::beginBatch() {
+  if (batchSize_ > 1) std::swap(targets_.front(), targets_[batchSize_ - 1]);
+  batchSize_ = 0;
 }
 
-PictureDecoder::Result JpegDecoder::decode(const SealedPayload& payload, const Picture& picture) {
+const Image* JpegDecoder::image(std::optional<size_t> index) const {
+  device_.checkNotLost();
+  if (index ? *index >= batchSize_ : targets_.empty()) return nullptr;
+  return targets_[index.value_or(std::max<size_t>(batchSize_, 1) - 1)].image.get();
+}
+
+bool JpegDecoder::isReadyFor(std::span<const SealedPicture> pictures) const {
+  const auto fits = [](const SealedPicture& sealed, const Target& target) {
+    return target.imageFits(sealed.picture) && target.planes->holds(planesSize(sealed.picture));
+  };
+  return batchSize_ + pictures.size() <= targets_.size() &&
+         std::ranges::equal(pictures, std::span(targets_).subspan(batchSize_, pictures.size()), fits);
+}
+
+std::unique_ptr<Image> JpegDecoder::makeRoom(size_t index, const Picture& picture) {
   const VkPhysicalDeviceLimits& limits = device_.limits();
   if (planesSize(picture) > limits.maxStorageBufferRange) {
     fail(PXC_ERROR_LIMIT, "the picture needs {} MiB for its samples, past this device's limit of {}",
          divideUp(planesSize(picture), kMiB), limits.maxStorageBufferRange / kMiB);
   }
+  if (index == targets_.size())
+    targets_.push_back({std::make_unique<GrowingBuffer>(device_, Placement::Device), nullptr});
+  const Target& target = targets_[index];
   std::unique_ptr<Image> resized =
-      imageFits(picture) ? nullptr : std::make_unique<Image>(device_, picture.uprightSize());
-  const Memory planes = planes_.atLeast(planesSize(picture)).memory();
-  Piece piece = upload_.stage(payload, ciphers_.copiers());
+      target.imageFits(picture) ? nullptr : std::make_unique<Image>(device_, picture.uprightSize());
+  target.planes->atLeast(planesSize(picture));
+  return resized;
+}
 
-  Plan plan({SealedPayload::cipher(), Direction::Decrypt}, {&piece, 1});
+PictureDecoder::Result JpegDecoder::decode(std::span<const SealedPicture> pictures) {
+  std::vector<std::unique_ptr<Image>> resized;
+  std::vector<const SealedPayload*> payloads;
+  for (const auto& [payload, picture] : pictures) {
+    resized.push_back(makeRoom(batchSize_ + payloads.size(), picture));
+    payloads.push_back(&payload);
+  }
+  const std::span<Target> targets = std::span(targets_).subspan(batchSize_, pictures.size());
+  std::vector<Piece> pieces = upload_.stage(payloads, ciphers_.copiers());
+  Plan plan({SealedPayload::cipher(), Direction::Decrypt}, pieces);
   ciphers_.record(plan);
-  if (resized) commands_.changeLayout(resized->handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
-  const JpegJob job{picture.rectangles[0], ciphers_.results(), {piece.output, piece.size}, 0, planes,
-                    picture.orientation};
+  const auto jobFor = [&](uint32_t i) {
+    const Picture& picture = pictures[i].picture;
+    return JpegJob{picture.rectangles[0],
+                   ciphers_.results(),
+                   {pieces[i].output, pieces[i].size},
+                   0,
+                   targets[i].planes->current().memory(),
+                   picture.orientation,
+                   i};
+  };
+
+  for (const std::unique_ptr<Image>& image : resized) {
+    if (image) commands_.changeLayout(image->handle(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+  }
+  // One picture's Huffman decoding leaves most of a GPU idle, so no barrier comes between those of a batch.
   commands_.stage("jpeg-blocks");
-  stages_.recordBlocks(commands_, job);
+  for (uint32_t i = 0; i < pictures.size(); ++i) stages_.recordBlocks(commands_, jobFor(i));
   commands_.stage("jpeg-colour");
-  stages_.recordColour(commands_, job, resized ? *resized : *image_);
+  for (uint32_t i = 0; i < pictures.size(); ++i)
+    stages_.recordColour(commands_, jobFor(i), resized[i] ? *resized[i] : *targets[i].image);
   const Results results = ciphers_.finish();
 
-  plan.takeOutcomes(results.outcomes, {&piece, 1});
-  if (!piece.authentic) return Result::Forged;
+  plan.takeOutcomes(results.outcomes, pieces);
+  if (!std::ranges::all_of(pieces, &Piece::authentic)) return Result::Forged;
   if ((results.faults & Report::kMalformed) != 0) return Result::Malformed;
-  if (resized) image_ = std::move(resized);
+  for (size_t i = 0; i < pictures.size(); ++i) {
+    if (resized[i]) targets[i].image = std::move(resized[i]);
+  }
+  batchSize_ += pictures.size();
   return Result::Decoded;
 }
 

@@ -1,4 +1,4 @@
-// Authenticates, decrypts and decodes a picture in one submission. Only ciphertext is uploaded, and only the
+// Authenticates, decrypts and decodes pictures in one submission. Only ciphertext is uploaded, and only the
 // report is read back.
 #pragma once
 
@@ -12,24 +12,32 @@ class JpegDecoder : public PictureDecoder {
  public:
   JpegDecoder(const Device& device, Commands& commands, Ciphers& ciphers);
 
-  Result decode(const SealedPayload& payload, const Picture& picture) override;
-  bool isReadyFor(const Picture& picture) const override;
-  // Returns null before the first picture. Throws if the device is lost.
-  const Image* image() const {
-    device_.checkNotLost();
-    return image_.get();
-  }
+  void beginBatch() override;
+  Result decode(std::span<const SealedPicture> pictures) override;
+  bool isReadyFor(std::span<const SealedPicture> pictures) const override;
+  // Returns a picture of the batch, or with no index the latest one, or null if there is none. Throws if the
+  // device is lost.
+  const Image* image(std::optional<size_t> index) const;
 
  private:
-  bool imageFits(const Picture& picture) const { return image_ && image_->size() == picture.uprightSize(); }
+  // What one picture of a batch is decoded into.
+  struct Target {
+    bool imageFits(const Picture& picture) const { return image && image->size() == picture.uprightSize(); }
+
+    std::unique_ptr<GrowingBuffer> planes;
+    std::unique_ptr<Image> image;
+  };
+
+  // Returns an image that is to replace the target's, or null if that fits.
+  std::unique_ptr<Image> makeRoom(size_t index, const Picture& picture);
 
   const Device& device_;
   Commands& commands_;
   Ciphers& ciphers_;
   JpegStages stages_;
   SealedUpload upload_;
-  GrowingBuffer planes_;
-  std::unique_ptr<Image> image_;
+  std::vector<Target> targets_;  // while the batch is empty, the first has the latest picture
+  size_t batchSize_ = 0;
 };
 
 }  // namespace pxc::vk

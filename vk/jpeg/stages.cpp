@@ -17,6 +17,7 @@ struct JpegPush {
   uint32_t payloadStart;
   uint32_t payloadSize;
   uint32_t orientation;
+  uint32_t message;
 };
 constexpr Size kIntervalsPerGroup = {64, 1};
 constexpr Size kPixelsPerGroup = {64, 16};
@@ -26,7 +27,8 @@ JpegPush pushFor(const JpegJob& job) {
   const JpegLayout& jpeg = rectangle.jpeg;
   return {rectangle.size,    jpeg.mcus(rectangle.size), {rectangle.x, rectangle.y},
           jpeg.lumaSampling, jpeg.mcusPerInterval,      jpeg.intervals(rectangle.size),
-          job.start / 4,     rectangle.payloadSize,     job.orientation};
+          job.start / 4,     rectangle.payloadSize,     job.orientation,
+          job.message};
 }
 
 std::vector<Range> buffersFor(const JpegJob& job) {

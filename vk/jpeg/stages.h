@@ -13,6 +13,7 @@ struct JpegJob {
   uint32_t start;  // the rectangle's byte offset in the plaintext; a multiple of 4
   Memory planes;
   uint8_t orientation = 0;
+  uint32_t message = 0;  // its index among the outcomes
 };
 
 class JpegStages {
@@ -23,7 +24,7 @@ class JpegStages {
   static BoundShader colourShader();
 
   static uint64_t planesSize(const Rectangle& rectangle);
-  // Fills the planes if the message is authentic, and reports what is malformed.
+  // Fills the planes if the message is authentic, and reports what is forged or malformed.
   void recordBlocks(Commands& commands, const JpegJob& job) const;
   // Record this in a later stage than recordBlocks. It draws only if no fault has been reported.
   void recordColour(Commands& commands, const JpegJob& job, const Image& image) const;

@@ -1,7 +1,7 @@
 // The programs, when the Vulkan driver runs out of memory or loses the device.
 #include "tests/support/faults/trials.h"
 #include "tests/support/sandbox.h"
-#include "vk/device.h"
+#include "vk/shared_device.h"
 
 namespace pxc::test {
 namespace {
@@ -70,7 +70,7 @@ TEST_CASE_FIXTURE(FailingPrograms, "unpack says why, and leaves no file" *
 
 TEST_CASE_FIXTURE(FailingPrograms, "play says why with the video decoder too" *
                                        doctest::test_suite("apps/pixelcrypt/fault:video")) {
-  if (!vk::Device::forVideo()->videoQueue()) skipSuite("no device has a Vulkan video decoder");
+  if (!vk::leaseVideoDevice()->videoQueue()) skipSuite("no device has a Vulkan video decoder");
   checkFailures(playing("-h264"), 2, 7);
 }
 

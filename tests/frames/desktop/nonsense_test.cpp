@@ -57,9 +57,16 @@ TEST_CASE_FIXTURE(ManualUpdates, "a count, an offset or a number that is out of 
       {0, 0},          {0, 1 << 24},  {0, UINT32_MAX}, {1, 2}, {1, UINT32_MAX}, {5, 0xaa4903}, {6, 6},
       {6, UINT32_MAX}, {7, 0x190003}, {7, 0x2ffff},    {8, 3}, {8, UINT32_MAX}, {11, 0b111001}};
   for (const auto& fault : faults) {
-    CHECK_MESSAGE(send(smallTile(fault)) == PXC_ERROR_FORMAT, "word ", fault.first);
+    frames::CodedUpdate update = smallTile(fault);
+    CHECK_MESSAGE(send(update) == PXC_ERROR_FORMAT, "word ", fault.first);
+    // With a cursor, it takes the path of a large update.
+    update.add({.size = {1, 1}, .encoding = Encoding::Cursor}, Bytes(4));
+    CHECK_MESSAGE(send(update) == PXC_ERROR_FORMAT, "word ", fault.first);
     CHECK(receiver.shows(Surface({6, 3}, 0x777777)));
   }
+  frames::CodedUpdate valid = smallTile();
+  valid.add({.size = {1, 1}, .encoding = Encoding::Cursor}, Bytes(4));
+  CHECK(send(valid) == PXC_OK);
 }
 
 TEST_CASE_FIXTURE(ManualUpdates, "an impossible header is refused") {

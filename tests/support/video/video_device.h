@@ -6,6 +6,7 @@
 #include "codec/h264/follower.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/stand_in_decoder.h"
+#include "vk/shared_device.h"
 #include "vk/video/decoder.h"
 
 namespace pxc::test {
@@ -20,7 +21,7 @@ inline bool decodesOnCpu() { return testsDecoder("cpu"); }
 // Skips the suite if it needs a video decoder and there is none.
 inline std::unique_ptr<vk::Device> openVideoDevice() {
   engine();
-  std::unique_ptr<vk::Device> device = vk::Device::forVideo();
+  std::unique_ptr<vk::Device> device = vk::leaseVideoDevice();
   if (decodesOnCpu() && device->videoQueue()) skipSuite("the player would use the GPU's video decoder");
   if (!usesStandIn() && !decodesOnCpu() && !device->videoQueue())
     skipSuite("there is no Vulkan video decoder");

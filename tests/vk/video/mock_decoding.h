@@ -7,6 +7,7 @@
 #include "engine/runner.h"
 #include "tests/support/mock_driver/fingerprint.h"
 #include "tests/support/sandbox.h"
+#include "vk/shared_device.h"
 #include "vk/video/decoder.h"
 
 namespace pxc::test {
@@ -18,7 +19,7 @@ inline std::unique_ptr<vk::Device> openMock(const std::string& description, cons
   setenv("PIXELCRYPT_MOCK_DRIVER", description.c_str(), 1);
   setenv("PIXELCRYPT_VK_VIDEO", forced, 1);
   std::unique_ptr<vk::Device> device;
-  if (statusOf([&] { device = vk::Device::forVideo(); }) == PXC_ERROR_UNAVAILABLE)
+  if (statusOf([&] { device = vk::leaseVideoDevice(); }) == PXC_ERROR_UNAVAILABLE)
     skipSuite("the mock driver needs llvmpipe");
   REQUIRE(std::string_view(device->physical().properties.deviceName).starts_with("Mock"));
   return device;
