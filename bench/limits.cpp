@@ -15,23 +15,15 @@ namespace {
 // Each core has a transform of its own.
 template <typename MakeTransform>
 double rateOnEveryCore(MakeTransform makeTransform) {
-  constexpr std::chrono::duration<double> kSpan{0.5};
-  const auto end = std::chrono::steady_clock::now() + kSpan;
-  std::atomic<uint64_t> total = 0;
-  std::vector<std::jthread> workers(usableCores());
-  for (std::jthread& worker : workers) {
-    worker = std::jthread([&] {
-      auto transform = makeTransform();
-      Bytes text = reference::randomBytes(16 * kKiB, 1);
-      uint64_t done = 0;
-      for (; std::chrono::steady_clock::now() < end; done += 16 * text.size()) {
-        for (int i = 0; i < 16; ++i) transform(text);
-      }
-      total += done;
-    });
-  }
-  workers.clear();
-  return gigabytesPerSecond(total, kSpan.count());
+  constexpr uint64_t kSize = 16 * kKiB;
+  constexpr int kTransformsPerCall = 16;
+  const double calls = callsPerSecondOnEveryCore([&] {
+    return [transform = std::make_shared<decltype(makeTransform())>(makeTransform()),
+            text = reference::randomBytes(kSize, 1)]() mutable {
+      for (int i = 0; i < kTransformsPerCall; ++i) (*transform)(text);
+    };
+  });
+  return calls * gigabytesPerSecond(kTransformsPerCall * kSize, 1);
 }
 
 auto encrypting(const char* cipher) {
@@ -45,6 +37,23 @@ auto decryptingCbc(const char* cipher) {
 }
 
 }  // namespace
+
+double callsPerSecondOnEveryCore(const std::function<std::function<void()>()>& makeAction) {
+  constexpr std::chrono::duration<double> kSpan{0.5};
+  const auto end = std::chrono::steady_clock::now() + kSpan;
+  std::atomic<uint64_t> total = 0;
+  std::vector<std::jthread> workers(usableCores());
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&] {
+      const std::function<void()> action = makeAction();
+      uint64_t done = 0;
+      for (; std::chrono::steady_clock::now() < end; ++done) action();
+      total += done;
+    });
+  }
+  workers.clear();
+  return static_cast<double>(total) / kSpan.count();
+}
 
 Result openSslRate(Run& run, const char* cipher) {
   return run.once(fmt::format("openssl/{}", cipher), "GB/s",

@@ -47,6 +47,7 @@ int main(int argc, char** argv) {
     pxc::bench::measurePaperTables(run);
     pxc::bench::measureFrames(run);
     pxc::bench::measureVideo(run);
+    pxc::bench::measureNvjpeg(run);
     pxc::bench::measureVulkanSuites(run);
     pxc::bench::measureAge(run, settings.mebibytes);
     pxc::bench::measureVault(run);

@@ -52,6 +52,17 @@ Result Run::once(const std::string& name, const std::string& unit, const std::fu
   return known != results_.end() ? *known : results_.emplace_back(Result{name, measure(), unit});
 }
 
+std::optional<Result> Run::ifAvailable(const std::string& name, const std::string& unit,
+                                       const std::function<double()>& measure) {
+  try {
+    return once(name, unit, measure);
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_UNAVAILABLE || namesResult(name)) throw;
+    app::printLine("  {} skipped: {}", name, error.what());
+    return std::nullopt;
+  }
+}
+
 void Run::report(const Result& result, const std::vector<Result>& beside) {
   results_.push_back(result);
   print(result, beside);

@@ -38,6 +38,9 @@ class Run : public Selection {
   double medianSeconds(int count, const std::function<void()>& action) const;
   // Measures a baseline or a limit the first time that it is needed.
   Result once(const std::string& name, const std::string& unit, const std::function<double()>& measure);
+  // Measures a peer's baseline. It prints a note and returns nothing if the peer cannot run here.
+  std::optional<Result> ifAvailable(const std::string& name, const std::string& unit,
+                                    const std::function<double()>& measure);
   static void print(const Result& result, const std::vector<Result>& beside);
   // Prints the result and records it.
   void report(const Result& result, const std::vector<Result>& beside);

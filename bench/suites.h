@@ -28,6 +28,8 @@ void measureDesktop(Run& run, pxc_engine* engine);
 // Measures the time from the start of `play` to its first picture, with an empty shader cache.
 void measureFirstStart(Run& run);
 void measureVideo(Run& run);
+// Call this after the other results of `frames`, since its CUDA context holds the GPU's clocks up.
+void measureNvjpeg(Run& run);
 // Runs only if named. Measures the decrypt command beside age, on a file of that size, or 512 MiB a core.
 void measureAge(Run& run, uint64_t mebibytes);
 

@@ -2,9 +2,12 @@
 #include "api/handles.h"
 #include "apps/common/clock_hold.h"
 #include "apps/common/terminal.h"
+#include "bench/players.h"
 #include "bench/suites.h"
 #include "tests/oracles/protected_clip.h"
 #include "tests/oracles/sealed_clip.h"
+#include "vk/picture_reader.h"
+#include "vk/shared_device.h"
 #include "vk/video/colour.h"
 #include "vk/video/decoder.h"
 
@@ -17,6 +20,7 @@ constexpr int kClipRepeats = 9;
 constexpr const char* kClipSettings = "bitrate=8000:keyint=50:bframes=3:b-pyramid=normal:ref=3";
 constexpr const char* kOneCore = "frames/h264-1080p/one-core";
 constexpr const char* kResting = "frames/cenc-1080p/resting-clocks";
+constexpr const char* kStreams = "frames/cenc-1080p/7-streams";
 
 struct Form {
   const char* name;
@@ -121,6 +125,42 @@ void measureForms(Run& run, const vk::Device& device) {
   run.report(atRest, {});
 }
 
+// Returns the clip's pictures in RGB, once the decoder's have been checked against FFmpeg's.
+std::vector<Bytes> checkedPictures(const vk::Device& device, const reference::CodedClip& coded, Size size) {
+  const auto engine = createEngine(device.handles(), PXC_ALLOW_UNPROTECTED);
+  VideoPath path(h264::kCodec, device, *engine->engine->backend);
+  const reference::ProtectedClip clear(engine.get(), coded, {});
+  path.check(clear, reference::decodeSamples(coded), kStreams);
+  vk::VideoColour colour(device.handles());
+  vk::PictureReader reader(device.handles());
+  std::vector<Bytes> pictures;
+  path.play(clear,
+            [&](const auto& shown) { pictures.push_back(reader.read(colour.convert(shown.planes), size)); });
+  return pictures;
+}
+
+void measureStreams(Run& run, std::unique_ptr<vk::Device> device) {
+  constexpr size_t kPlayers = 7;
+  constexpr Size kSize = {1920, 1080};
+  const uint32_t clearSize = reference::Packaging().clearSize;
+  const reference::CodedClip coded = reference::encodeH264(kSize, kClipFrames, kClipSettings);
+  const std::vector<Bytes> wanted = checkedPictures(*device, coded, kSize);
+  app::ClockHold clocks(device->handles(), {});
+  clocks.isHolding();
+  // The players need all of the queues.
+  device.reset();
+  checkPlayers({coded, kSize, 1, clearSize}, kPlayers, wanted);
+  const reference::CencMp4 video(coded, kSize, kClipRepeats, clearSize);
+  const auto medianRate = [&](size_t players) {
+    std::array<double, 3> rates{};
+    for (double& rate : rates) rate = playersRate(video, players);
+    return medianOf(rates);
+  };
+  const double alone = medianRate(1);
+  run.report({kStreams, medianRate(kPlayers), "frames/s"},
+             {run.once(std::string(kStreams) + "/one-alone", "frames/s", [&] { return alone; })});
+}
+
 template <typename Protect>
 void measureH265(Run& run, const vk::Device& device, const H265Stream& stream, Protect protect) {
   const auto engine = createEngine(device.handles(), PXC_ALLOW_UNPROTECTED);
@@ -152,14 +192,14 @@ void measureH265(Run& run, const vk::Device& device, const H265Stream& stream, P
 // Measures the results if any is wanted. Unless one was named, a device that cannot decode them is only
 // noted.
 void measureIfDecoded(Run& run, std::span<const char* const> results,
-                      const std::function<void(const vk::Device&)>& measure) {
+                      const std::function<void(std::unique_ptr<vk::Device>)>& measure) {
   const bool named = std::ranges::any_of(results, [&](const char* name) { return run.namesResult(name); });
   if (!named && !run.wants("frames")) return;
   try {
-    const std::unique_ptr<vk::Device> device = vk::Device::forVideo();
+    std::unique_ptr<vk::Device> device = vk::leaseVideoDevice();
     app::printLine("video on {}, which {}", device->physical().properties.deviceName,
                    vk::describeVideoDecoder(device->physical()));
-    measure(*device);
+    measure(std::move(device));
   } catch (const Error& error) {
     if (named || (error.status() != PXC_ERROR_UNSUPPORTED && error.status() != PXC_ERROR_UNAVAILABLE)) throw;
     app::printLine("frames: no {}, since {}", results[0], error.what());
@@ -172,14 +212,15 @@ void measureVideo(Run& run) {
   std::vector<const char*> h264Results;
   for (const Form& form : kForms) h264Results.push_back(form.name);
   h264Results.insert(h264Results.end(), {kOneCore, kResting});
-  measureIfDecoded(run, h264Results, [&](const vk::Device& device) { measureForms(run, device); });
-  measureIfDecoded(run, std::array{kH265Hd.name, kH265Hd.protectedName}, [&](const vk::Device& device) {
-    measureH265(run, device, kH265Hd, [](pxc_engine* engine, const reference::CodedClip& clip) {
+  measureIfDecoded(run, h264Results, [&](auto device) { measureForms(run, *device); });
+  measureIfDecoded(run, std::array{kStreams}, [&](auto device) { measureStreams(run, std::move(device)); });
+  measureIfDecoded(run, std::array{kH265Hd.name, kH265Hd.protectedName}, [&](auto device) {
+    measureH265(run, *device, kH265Hd, [](pxc_engine* engine, const reference::CodedClip& clip) {
       return reference::ProtectedClip(engine, clip, {Scheme::Cenc});
     });
   });
-  measureIfDecoded(run, std::array{kH265Hdr.name, kH265Hdr.protectedName}, [&](const vk::Device& device) {
-    measureH265(run, device, kH265Hdr, [](pxc_engine* engine, const reference::CodedClip& clip) {
+  measureIfDecoded(run, std::array{kH265Hdr.name, kH265Hdr.protectedName}, [&](auto device) {
+    measureH265(run, *device, kH265Hdr, [](pxc_engine* engine, const reference::CodedClip& clip) {
       return reference::SealedClip(*engine->engine->backend, clip);
     });
   });

@@ -1,5 +1,6 @@
 #include "bench/vault/suite.h"
 
+#include "bench/vault/multi_buffer.h"
 #include "bench/vault/workloads.h"
 
 namespace pxc::bench {
@@ -41,17 +42,22 @@ class VaultSuite {
   }
 
   void reportRate(VaultWorkload& work, const std::string& name, size_t count, double weight,
-                  const Result& baseline) {
+                  const std::vector<Result>& baselines) {
     const double seconds = secondsFor(work, count, count > 8192 ? 5 : 21);
-    run_.report({name, static_cast<double>(count) * weight / seconds, baseline.unit}, {baseline});
+    run_.report({name, static_cast<double>(count) * weight / seconds, baselines.front().unit}, baselines);
   }
 
   void measureSigning(const std::string& result, size_t rsaBits, size_t count) {
     const std::string name = named(result);
     if (!run_.wantsAnyOf(name)) return;
     const auto work = signing(daemon_, rsaBits, shrunk(count));
-    if (run_.wants(name))
-      reportRate(*work, name, shrunk(count), 1e-3, oneCore(*work, name, 1e-3, "thousand/s"));
+    if (run_.wants(name)) {
+      std::vector baselines = {oneCore(*work, name, 1e-3, "thousand/s")};
+      const auto measurePeer = [&] { return 1e-3 * multiBufferRate(rsaBits); };
+      if (const auto peer = run_.ifAvailable(name + "/multi-buffer", "thousand/s", measurePeer))
+        baselines.push_back(*peer);
+      reportRate(*work, name, shrunk(count), 1e-3, baselines);
+    }
     if (!run_.wants(name + "/latency")) return;
     const Result baseline =
         run_.once(name + "/latency/one-core", "ms", [&] { return 1000 * secondsOnHost(*work); });
@@ -65,11 +71,11 @@ class VaultSuite {
     if (!run_.wants(name) && !run_.wantsUnder(figure)) return;
     const auto work = cbc(daemon_, encrypting, shrunk(4096));
     const Result baseline = oneCore(*work, name, kGigabytes, "GB/s");
-    if (run_.wants(name)) reportRate(*work, name, shrunk(4096), kGigabytes, baseline);
+    if (run_.wants(name)) reportRate(*work, name, shrunk(4096), kGigabytes, {baseline});
     if (!run_.wantsUnder(figure)) return;
     for (const size_t count : {1, 16, 64, 128, 1024, 4096}) {
       if (count <= shrunk(4096))
-        reportRate(*work, fmt::format("{}/{}", figure, count), count, kGigabytes, baseline);
+        reportRate(*work, fmt::format("{}/{}", figure, count), count, kGigabytes, {baseline});
     }
   }
 
@@ -79,7 +85,8 @@ class VaultSuite {
     const auto work = rsaDecrypting(daemon_, shrunk(8192));
     const Result baseline = oneCore(*work, name, 1e-3, "thousand/s");
     for (const size_t count : {1, 16, 64, 112, 128, 1024, 4096, 8192}) {
-      if (count <= shrunk(8192)) reportRate(*work, fmt::format("{}/{}", name, count), count, 1e-3, baseline);
+      if (count <= shrunk(8192))
+        reportRate(*work, fmt::format("{}/{}", name, count), count, 1e-3, {baseline});
     }
   }
 

@@ -7,7 +7,6 @@
 
 #include "base/host_crypto.h"
 #include "tests/oracles/reference.h"
-#include "vault/algorithms/openssl.h"
 
 namespace pxc::bench {
 namespace {
@@ -45,10 +44,7 @@ void requireAgreement(bool agrees) {
 struct KeyPairs {
   KeyPairs(DaemonProcess& daemon, size_t rsaBits) {
     while (pairs.size() < kKeyCount) {
-      EVP_PKEY* pair = pairs
-                           .emplace_back(rsaBits != 0 ? EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits)
-                                                      : EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"))
-                           .get();
+      EVP_PKEY* pair = pairs.emplace_back(signingKey(rsaBits)).get();
       Bytes der(std::max(i2d_PrivateKey(pair, nullptr), 0));
       uint8_t* end = der.data();
       checkOpenSsl(i2d_PrivateKey(pair, &end) > 0 ? 1 : 0, "make a key");
@@ -213,6 +209,11 @@ class Cbc final : public VaultWorkload {
 };
 
 }  // namespace
+
+vault::OpenSslKey signingKey(size_t rsaBits) {
+  return vault::OpenSslKey(rsaBits != 0 ? EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits)
+                                        : EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
+}
 
 std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count) {
   return std::make_unique<Signing>(daemon, rsaBits, count);

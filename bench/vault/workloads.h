@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "bench/vault/daemon_process.h"
+#include "vault/algorithms/openssl.h"
 
 namespace pxc::bench {
 
@@ -19,6 +20,8 @@ class VaultWorkload : public NonCopyable {
 
 constexpr size_t kCbcMessageSize = 16 * kKiB;
 
+// Makes an RSA key, or a P-256 key if `rsaBits` is 0.
+vault::OpenSslKey signingKey(size_t rsaBits);
 // PKCS#1 v1.5 with SHA-256, or ECDSA in DER if `rsaBits` is 0.
 std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count);
 // RSA-1024 with OAEP.

@@ -1,9 +1,9 @@
 add_test_program(
-  command_test.cpp statistics_test.cpp vault_test.cpp vulkan_test.cpp)
-target_link_libraries(bench-tests PRIVATE pxc_bench_statistics pxc_test_vault)
+  command_test.cpp players_test.cpp statistics_test.cpp vault_test.cpp vulkan_test.cpp)
+target_link_libraries(bench-tests PRIVATE pxc_bench_statistics pxc_test_vault pxc_video_oracles)
 
 add_suites(statistics ON cpu)
-add_suites(command ON vk)
+add_suites(command players ON vk)
 
 # These run whole benchmarks, to see that each still reports.
 add_suites(command command:leakage ON cuda SLOW)

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/sandbox.h"
-#include "vk/device.h"
+#include "vk/shared_device.h"
 
 namespace pxc::test {
 
@@ -68,16 +68,24 @@ TEST_CASE_FIXTURE(Sandbox,
     CHECK(outcome.says(fmt::format("frames/{}/one-core", name)));
 }
 
+TEST_CASE_FIXTURE(Sandbox, "the benchmark measures batches of pictures" *
+                               doctest::test_suite("bench/command:desktop")) {
+  engine();
+  CHECK(must("pixelcrypt-bench frames/jpeg-1080p/pipelined --warm-up 0")
+            .says("| frames/jpeg-1080p/pipelined/pcie"));
+}
+
 TEST_CASE_FIXTURE(Sandbox, "the benchmark checks and times each form, or says why not" *
                                doctest::test_suite("bench/command:video")) {
   engine();
-  if (!vk::Device::forVideo()->videoQueue()) {
-    for (const char* name : {"cenc-1080p", "cenc-1080p/resting-clocks", "h264-1080p/one-core",
-                             "hevc-1080p/cenc", "hevc-4k-hdr/sealed"})
+  if (!vk::leaseVideoDevice()->videoQueue()) {
+    for (const char* name : {"cenc-1080p", "cenc-1080p/resting-clocks", "cenc-1080p/7-streams",
+                             "h264-1080p/one-core", "hevc-1080p/cenc", "hevc-4k-hdr/sealed"})
       mustFail(fmt::format("pixelcrypt-bench frames/{}", name), 1, "no Vulkan video decoder");
     skipSuite("there is no Vulkan video decoder");
   }
   CHECK(must("pixelcrypt-bench frames/cenc-1080p --json results").says("frames/s | frames/h264-1080p"));
+  CHECK(must("pixelcrypt-bench frames/cenc-1080p/7-streams").says("7-streams/one-alone"));
   CHECK(must("pixelcrypt-bench frames/hevc-1080p/cenc").says("frames/s | frames/hevc-1080p"));
 }
 

@@ -9,5 +9,5 @@ pixelcrypt_add_layer(pxc_oracles STATIC png_reference.cpp reference.cpp surface.
 target_include_directories(pxc_oracles SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(pxc_oracles PUBLIC pxc_frames OpenSSL::Crypto PRIVATE PkgConfig::REFERENCE_CODECS)
 
-add_library(pxc_video_oracles STATIC h264_reference.cpp protected_clip.cpp sealed_clip.cpp)
+add_library(pxc_video_oracles STATIC cenc_mp4.cpp h264_reference.cpp protected_clip.cpp sealed_clip.cpp)
 target_link_libraries(pxc_video_oracles PUBLIC pxc_api pxc_media pxc_oracles)
