@@ -115,13 +115,11 @@ struct SealedPicture {
 class PictureDecoder : public NonCopyable {
  public:
   enum class Result { Decoded, Forged, Malformed };
-  // Empties the batch. The latest picture lasts until another is decoded.
-  virtual void beginBatch() = 0;
-  // Adds all the pictures to the batch, in one submission. Any result but Decoded adds none, and changes no
-  // image.
-  virtual Result decode(std::span<const SealedPicture> pictures) = 0;
-  // Returns false if decoding these pictures would first have to allocate memory for their sizes.
-  virtual bool isReadyFor(std::span<const SealedPicture> pictures) const = 0;
+  // Decodes the pictures in one submission, as the batch's pictures from `first` on, and ends the batch
+  // there. The batch must reach that far. Any result but Decoded leaves it as it was.
+  virtual Result decode(std::span<const SealedPicture> pictures, size_t first) = 0;
+  // Returns false if decoding the picture at that index would first have to allocate memory for its size.
+  virtual bool isReadyFor(const Picture& picture, size_t index) const = 0;
 };
 
 }  // namespace pxc

@@ -3,6 +3,12 @@
 #include "codec/decoder_factory.h"
 
 namespace pxc::frames {
+namespace {
+
+// Memory is allocated for a run's ciphertext before its tags are verified.
+constexpr uint64_t kMaxRunSize = 32 * kMiB;
+
+}  // namespace
 
 Receiver::Receiver(Backend& backend, const Key& userKey, ByteView preamble)
     : backend_(backend),
@@ -88,11 +94,11 @@ Message Receiver::read(uint32_t track, ByteView bytes, Memory payload, uint64_t 
   return message;
 }
 
-Message Receiver::decodeOne(uint32_t track, ByteView bytes) {
+Message Receiver::decodeOne(uint32_t track, ByteView bytes, size_t index) {
   const auto [message, sealed] = admit(track, bytes);
   const std::optional<Picture>& picture = message.header.picture;
   // Nothing is allocated for a header until its tag is verified.
-  if (!picture || !decoder_ || !decoder_->isReadyFor({{{sealed, *picture}}})) authenticate(track, sealed);
+  if (!picture || !decoder_ || !decoder_->isReadyFor(*picture, index)) authenticate(track, sealed);
   if (message.header.nalLayout() != nullptr) {
     authenticate(track, sealed);
     fail(PXC_ERROR_UNSUPPORTED,
@@ -100,7 +106,7 @@ Message Receiver::decodeOne(uint32_t track, ByteView bytes) {
   }
   if (picture) {
     if (!decoder_) decoder_ = DecoderFactory::of(backend_, "pictures").createPictureDecoder();
-    const PictureDecoder::Result result = decoder_->decode({{{sealed, *picture}}});
+    const PictureDecoder::Result result = decoder_->decode({{{sealed, *picture}}}, index);
     if (result == PictureDecoder::Result::Forged) failForged(track);
     if (result == PictureDecoder::Result::Malformed) {
       fail(PXC_ERROR_FORMAT,
@@ -112,38 +118,52 @@ Message Receiver::decodeOne(uint32_t track, ByteView bytes) {
   return message;
 }
 
-// Returns the leading messages that were decoded in one submission. If anything is amiss, it returns none and
-// changes nothing, and decodeOne finds the cause.
-std::vector<Receiver::Admitted> Receiver::decodeTogether(uint32_t track, std::span<const ByteView> batch) {
+// Returns the leading messages that may be decoded in one submission. It stops at one that is amiss, for
+// decodeOne to find the cause.
+std::vector<Receiver::Admitted> Receiver::readyRun(uint32_t track, std::span<const ByteView> batch,
+                                                   size_t index) {
   if (!decoder_ || batch.size() < 2 || track >= tracks_.size()) return {};
   const TrackState before = tracks_[track];
-  std::vector<Admitted> leading;
+  std::vector<Admitted> run;
   bestEffort([&] {
-    for (const ByteView bytes : batch) {
+    for (uint64_t size = 0; const ByteView bytes : batch) {
+      size += bytes.size();
       Admitted next = parse(track, bytes);
-      if (!next.message.header.picture || next.message.header.nalLayout() != nullptr) return;
+      const auto& header = next.message.header;
+      if (size > kMaxRunSize || !header.picture || header.nalLayout() != nullptr) return;
       checkHeader(track, next.message);
-      advance(track, leading.emplace_back(std::move(next)).message);
+      if (!decoder_->isReadyFor(*header.picture, index + run.size())) return;
+      advance(track, run.emplace_back(std::move(next)).message);
     }
   });
   tracks_[track] = before;
+  return run;
+}
 
+bool Receiver::decodeTogether(std::span<const Admitted> run, size_t index) {
   std::vector<SealedPicture> pictures;
-  for (const auto& [message, payload] : leading)
-    pictures.push_back({payload, message.header.picture.value()});
-  if (pictures.empty() || !decoder_->isReadyFor(pictures) ||
-      decoder_->decode(pictures) != PictureDecoder::Result::Decoded)
-    return {};
-  advance(track, leading.back().message);
-  return leading;
+  for (const auto& [message, payload] : run) pictures.push_back({payload, message.header.picture.value()});
+  return decoder_->decode(pictures, index) == PictureDecoder::Result::Decoded;
 }
 
 void Receiver::decode(uint32_t track, std::span<const ByteView> batch,
                       const std::function<void(const Message&)>& accept) {
-  if (decoder_) decoder_->beginBatch();
-  const std::vector<Admitted> leading = decodeTogether(track, batch);
-  for (const Admitted& each : leading) accept(each.message);
-  for (const ByteView bytes : batch.subspan(leading.size())) accept(decodeOne(track, bytes));
+  size_t pictureCount = 0;
+  const auto take = [&](const Message& message) {
+    if (message.header.picture) ++pictureCount;
+    accept(message);
+  };
+  while (!batch.empty()) {
+    const std::vector<Admitted> run = readyRun(track, batch, pictureCount);
+    const size_t count = std::max<size_t>(run.size(), 1);
+    if (count > 1 && decodeTogether(run, pictureCount)) {
+      advance(track, run.back().message);
+      for (const Admitted& each : run) take(each.message);
+    } else {
+      for (const ByteView bytes : batch.first(count)) take(decodeOne(track, bytes, pictureCount));
+    }
+    batch = batch.subspan(count);
+  }
 }
 
 void Receiver::seek(int64_t microseconds) {

@@ -40,8 +40,10 @@ class Receiver : public NonCopyable {
   Admitted parse(uint32_t track, ByteView bytes) const;
   void checkHeader(uint32_t track, const Message& message) const;
   Admitted admit(uint32_t track, ByteView bytes);
-  Message decodeOne(uint32_t track, ByteView bytes);
-  std::vector<Admitted> decodeTogether(uint32_t track, std::span<const ByteView> batch);
+  // These take the index in the batch of the first picture that they decode.
+  Message decodeOne(uint32_t track, ByteView bytes, size_t index);
+  std::vector<Admitted> readyRun(uint32_t track, std::span<const ByteView> batch, size_t index);
+  bool decodeTogether(std::span<const Admitted> run, size_t index);
   void checkOrder(uint32_t track, const Message& message) const;
   void authenticate(uint32_t track, const SealedPayload& payload, Memory plaintext = {});
   [[noreturn]] void failForged(uint32_t track) const;

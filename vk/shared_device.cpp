@@ -1,7 +1,11 @@
 #include "vk/shared_device.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <mutex>
+
+#include "vk/commands.h"
 
 namespace pxc::vk {
 namespace {
@@ -13,6 +17,7 @@ struct SharedDevice {
 
   Device device;
   std::vector<std::atomic<bool>> isLeased;
+  pid_t process = getpid();
 };
 
 class LeasedDevice : public Device {
@@ -48,13 +53,25 @@ std::shared_ptr<SharedDevice> openSharedDevice() {
   fail(PXC_ERROR_UNAVAILABLE, "there is no Vulkan device; install your GPU's driver");
 }
 
-// Returns null if no queues are free, or if the device has been lost.
+// A lost device's calls may succeed, so only work that is seen to finish shows that it lives.
+bool isAlive(const Device& device) {
+  bool finished = false;
+  bestEffort([&] {
+    Commands commands(device);
+    commands.begin();
+    commands.submitAndWait();
+    finished = true;
+  });
+  return finished;
+}
+
+// Returns null if no queues are free, if the device has been lost, or if it was inherited through fork.
 std::unique_ptr<Device> leaseFrom(const std::shared_ptr<SharedDevice>& shared) {
   const auto free = std::ranges::find_if_not(shared->isLeased, std::identity());
-  if (free == shared->isLeased.end()) return nullptr;
+  if (free == shared->isLeased.end() || shared->process != getpid()) return nullptr;
   auto leased =
       std::make_unique<LeasedDevice>(shared, static_cast<uint32_t>(free - shared->isLeased.begin()));
-  if ((*leased)->vkQueueWaitIdle(leased->mainQueue().handle) != VK_SUCCESS) return nullptr;
+  if (!isAlive(*leased)) return nullptr;
   return leased;
 }
 

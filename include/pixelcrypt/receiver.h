@@ -51,10 +51,11 @@ typedef struct pxc_sealed_message {
   pxc_frame_info* info; /* may be NULL */
 } pxc_sealed_message;
 
-/* As pxc_receiver_decode on a track's next messages in turn, but the device works on them at once, and each
- * picture gets an image of its own. The receiver keeps those images for later batches. A message that fails
- * ends the call with its status. `decoded` may be NULL; it gets the count of the messages before that one,
- * which stand. */
+/* As pxc_receiver_decode on a track's next messages in turn, but each picture gets an image of its own. The
+ * receiver keeps those images for later batches, and the device works at once on pictures that fit theirs; so
+ * a first batch is no faster than single calls. A message that fails ends the call with its status. `decoded`
+ * may be NULL; it gets the count of the messages before that one, which stand. More than
+ * PXC_MAX_BATCH_PICTURES messages are PXC_ERROR_LIMIT, and none is decoded. */
 PXC_API pxc_status pxc_receiver_decode_batch(pxc_receiver* receiver, uint32_t track,
                                              const pxc_sealed_message* messages, size_t count,
                                              size_t* decoded);

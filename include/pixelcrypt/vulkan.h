@@ -63,7 +63,7 @@ typedef struct pxc_vulkan_picture {
 /* The receiver owns the image. Finish using it before the next call that decodes, and before destroying the
  * receiver. Fails with PXC_ERROR_STATE before the first picture. */
 PXC_API pxc_status pxc_receiver_get_vulkan_picture(const pxc_receiver* receiver, pxc_vulkan_picture* picture);
-/* Likewise for each picture of the latest pxc_receiver_decode_batch. The index counts its pictures from 0. */
+/* Likewise for each picture of the latest call that decoded any. The index counts its pictures from 0. */
 PXC_API pxc_status pxc_receiver_get_vulkan_batch_picture(const pxc_receiver* receiver, size_t index,
                                                          pxc_vulkan_picture* picture);
 

@@ -131,6 +131,30 @@ TEST_CASE("pictures") {
   });
 }
 
+TEST_CASE("pictures that fit the last batch's images share a submission, up to 32 MiB") {
+  const EngineHandle borrowed = borrowedEngine();
+  Clip clip;
+  const ReceiverHandle receiver = clip.receiver(borrowed.get());
+  size_t decoded = 0;
+  const auto decodeBatch = [&](uint32_t payloadSize) {
+    std::vector<Bytes> sealed;
+    std::vector<pxc_sealed_message> batch;
+    for (const Size size : {Size{48, 32}, Size{48, 32}, Size{16, 64}}) {
+      frames::CodedRectangle coded = codedPhotograph(size);
+      coded.payload.resize(coded.rectangle.payloadSize = payloadSize);
+      const Bytes& message = sealed.emplace_back(clip.seal(coded));
+      batch.push_back({message.data(), message.size(), nullptr});
+    }
+    return pxc_receiver_decode_batch(receiver.get(), kPictureTrack, batch.data(), batch.size(), &decoded);
+  };
+  REQUIRE(decodeBatch(64 * kKiB) == PXC_OK);
+  injectFault(Fault::LossAtSubmit, 3);
+  CHECK(decodeBatch(64 * kKiB) == PXC_OK);
+  CHECK(decodeBatch(11 * kMiB) == PXC_ERROR_DEVICE);
+  CHECK(decoded == 2);
+  injectFault(Fault::None);
+}
+
 TEST_CASE("a picture stays if the next lacks memory, and is withheld once the device is lost") {
   const EngineHandle borrowed = borrowedEngine();
   Clip clip;

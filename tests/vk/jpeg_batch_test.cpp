@@ -63,14 +63,14 @@ TEST_CASE_FIXTURE(Batches, "batches of any length give each picture, in order") 
 
 TEST_CASE_FIXTURE(Batches, "each picture of a batch has a size of its own") {
   for (int round = 0; round < 3; ++round) {
-    REQUIRE(decodeAll({next({33, 17}), next({200, 120}), next({8, 8}), next({33, 17})}) == PXC_OK);
+    REQUIRE(decodeAll({next({33, 17}), next({200, 120}), next({8, 8}), next({17, 33})}) == PXC_OK);
     checkHolds(wanted.size() - 4, 4);
   }
 }
 
 TEST_CASE_FIXTURE(Batches, "a forged message ends a batch, and those before it stand") {
   warmUp();
-  for (size_t at = 0; at < 4; ++at) {
+  for (size_t at = 1; at < 4; ++at) {
     const size_t first = wanted.size();
     const std::vector<Bytes> batch = {next(), next(), next(), next()};
     std::vector<Bytes> forged = batch;
@@ -83,7 +83,18 @@ TEST_CASE_FIXTURE(Batches, "a forged message ends a batch, and those before it s
   }
 }
 
-TEST_CASE_FIXTURE(Batches, "so does a malformed picture") {
+TEST_CASE_FIXTURE(Batches, "a call that decodes no picture leaves the last batch as it was") {
+  warmUp();
+  std::vector<Bytes> forged = {next(), next(), next(), next()};
+  forged[0][forged[0].size() / 2] ^= 1;
+  CHECK(decodeAll(forged) == PXC_ERROR_AUTHENTICATION);
+  CHECK(decoded == 0);
+  CHECK(decode(receiver, forged[0]) == PXC_ERROR_AUTHENTICATION);
+  CHECK(decodeAll({}) == PXC_OK);
+  checkHolds(0, 4);
+}
+
+TEST_CASE_FIXTURE(Batches, "a malformed picture ends a batch") {
   warmUp();
   const auto damage = [](Bytes& payload) { std::fill_n(payload.begin(), 4, 0x7f); };
   CHECK(decodeAll({next(), next({64, 48}, damage), next()}) == PXC_ERROR_FORMAT);

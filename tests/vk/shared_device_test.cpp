@@ -14,12 +14,13 @@ TEST_CASE("no two leases have the same queue, and a GPU's decoders share one dev
   const uint32_t perDevice = video ? std::min(physical.queueCount(video->index),
                                               physical.queueCount(leases[0]->handles().queue_family))
                                    : 1;
+  if (perDevice == 1) skipSuite("the device has fewer than two decode queues");
   while (leases.size() <= perDevice) leases.push_back(vk::leaseVideoDevice());
 
   std::set<VkQueue> queues;
   for (const auto& lease : leases) {
     CHECK(queues.insert(lease->handles().queue).second);
-    if (video) CHECK(queues.insert(lease->handles().video_queue).second);
+    CHECK(queues.insert(lease->handles().video_queue).second);
     CHECK((lease->handle() == leases[0]->handle()) == (lease != leases.back()));
   }
 
@@ -27,8 +28,7 @@ TEST_CASE("no two leases have the same queue, and a GPU's decoders share one dev
   const pxc_vulkan_device first = leases[0]->handles();
   leases[0].reset();
   leases[0] = vk::leaseVideoDevice();
-  if (perDevice > 1)
-    CHECK((leases[0]->handle() == first.device && leases[0]->handles().queue == first.queue));
+  CHECK((leases[0]->handle() == first.device && leases[0]->handles().queue == first.queue));
   CHECK_NOTHROW(createEngine(leases[0]->handles()));
 }
 

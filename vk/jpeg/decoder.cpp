@@ -16,23 +16,15 @@ JpegDecoder::JpegDecoder(const Device& device, Commands& commands, Ciphers& ciph
       stages_(ciphers.pipelines()),
       upload_(device) {}
 
-void JpegDecoder::beginBatch() {
-  if (batchSize_ > 1) std::swap(targets_.front(), targets_[batchSize_ - 1]);
-  batchSize_ = 0;
-}
-
 const Image* JpegDecoder::image(std::optional<size_t> index) const {
   device_.checkNotLost();
-  if (index ? *index >= batchSize_ : targets_.empty()) return nullptr;
-  return targets_[index.value_or(std::max<size_t>(batchSize_, 1) - 1)].image.get();
+  if (index.value_or(0) >= batchSize_) return nullptr;
+  return targets_[index.value_or(batchSize_ - 1)].image.get();
 }
 
-bool JpegDecoder::isReadyFor(std::span<const SealedPicture> pictures) const {
-  const auto fits = [](const SealedPicture& sealed, const Target& target) {
-    return target.imageFits(sealed.picture) && target.planes->holds(planesSize(sealed.picture));
-  };
-  return batchSize_ + pictures.size() <= targets_.size() &&
-         std::ranges::equal(pictures, std::span(targets_).subspan(batchSize_, pictures.size()), fits);
+bool JpegDecoder::isReadyFor(const Picture& picture, size_t index) const {
+  return index < targets_.size() && targets_[index].imageFits(picture) &&
+         targets_[index].planes->holds(planesSize(picture));
 }
 
 std::unique_ptr<Image> JpegDecoder::makeRoom(size_t index, const Picture& picture) {
@@ -50,14 +42,14 @@ std::unique_ptr<Image> JpegDecoder::makeRoom(size_t index, const Picture& pictur
   return resized;
 }
 
-PictureDecoder::Result JpegDecoder::decode(std::span<const SealedPicture> pictures) {
+PictureDecoder::Result JpegDecoder::decode(std::span<const SealedPicture> pictures, size_t first) {
   std::vector<std::unique_ptr<Image>> resized;
   std::vector<const SealedPayload*> payloads;
   for (const auto& [payload, picture] : pictures) {
-    resized.push_back(makeRoom(batchSize_ + payloads.size(), picture));
+    resized.push_back(makeRoom(first + payloads.size(), picture));
     payloads.push_back(&payload);
   }
-  const std::span<Target> targets = std::span(targets_).subspan(batchSize_, pictures.size());
+  const std::span<Target> targets = std::span(targets_).subspan(first, pictures.size());
   std::vector<Piece> pieces = upload_.stage(payloads, ciphers_.copiers());
   Plan plan({SealedPayload::cipher(), Direction::Decrypt}, pieces);
   ciphers_.record(plan);
@@ -89,7 +81,7 @@ PictureDecoder::Result JpegDecoder::decode(std::span<const SealedPicture> pictur
   for (size_t i = 0; i < pictures.size(); ++i) {
     if (resized[i]) targets[i].image = std::move(resized[i]);
   }
-  batchSize_ += pictures.size();
+  batchSize_ = first + pictures.size();
   return Result::Decoded;
 }
 

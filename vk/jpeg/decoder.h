@@ -12,9 +12,8 @@ class JpegDecoder : public PictureDecoder {
  public:
   JpegDecoder(const Device& device, Commands& commands, Ciphers& ciphers);
 
-  void beginBatch() override;
-  Result decode(std::span<const SealedPicture> pictures) override;
-  bool isReadyFor(std::span<const SealedPicture> pictures) const override;
+  Result decode(std::span<const SealedPicture> pictures, size_t first) override;
+  bool isReadyFor(const Picture& picture, size_t index) const override;
   // Returns a picture of the batch, or with no index the latest one, or null if there is none. Throws if the
   // device is lost.
   const Image* image(std::optional<size_t> index) const;
@@ -36,7 +35,7 @@ class JpegDecoder : public PictureDecoder {
   Ciphers& ciphers_;
   JpegStages stages_;
   SealedUpload upload_;
-  std::vector<Target> targets_;  // while the batch is empty, the first has the latest picture
+  std::vector<Target> targets_;
   size_t batchSize_ = 0;
 };
 
