@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <future>
+#include <thread>
 
 #include "bench/limits.h"
 #include "bench/suites.h"
@@ -84,9 +85,23 @@ double senderRateOnHost(const Run& run, const Surface& frame) {
   });
 }
 
+// The median time of the action at a typist's pace, once the GPU has had five seconds to lower its clocks.
+double pacedSeconds(const std::function<void()>& action) {
+  constexpr std::chrono::milliseconds kPause{50};
+  constexpr size_t kUntimed = 100;
+  std::array<double, kUntimed + 61> times{};
+  for (double& time : times) {
+    std::this_thread::sleep_for(kPause);
+    time = secondsOf(action);
+  }
+  return medianOf(std::span(times).subspan(kUntimed));
+}
+
+enum class Pace { BackToBack, Typing };
+
 // Each update replaces the top left of a 1080p desktop, without loss.
 void measureUpdates(Run& run, pxc_engine* engine, const std::string& name,
-                    const std::function<Surface(uint32_t)>& contents) {
+                    const std::function<Surface(uint32_t)>& contents, Pace pace = Pace::BackToBack) {
   if (!run.wants(name)) return;
   const Client client(engine);
   reference::BareSender sender;
@@ -112,7 +127,9 @@ void measureUpdates(Run& run, pxc_engine* engine, const std::string& name,
     }
     client.apply(*next++);
   };
-  const double seconds = run.medianSeconds(static_cast<int>(4 * batchSize + 1), applyNext);
+  const double seconds = pace == Pace::Typing
+                             ? pacedSeconds(applyNext)
+                             : run.medianSeconds(static_cast<int>(4 * batchSize + 1), applyNext);
   while (next != batch.end()) applyNext();
   client.requireShown(name, desktop);
 
@@ -205,6 +222,8 @@ void measureDesktop(Run& run, pxc_engine* engine) {
                  [](uint32_t number) { return reference::noise(kFullHd, number); });
   measureRekeying(run, engine, "frames/rekey");
   measureSender(run, engine, "frames/sender-1080p");
+  // This goes last, as it lets the clocks fall.
+  measureUpdates(run, engine, "frames/update-64/paced", text({64, 64}), Pace::Typing);
 }
 
 }  // namespace pxc::bench

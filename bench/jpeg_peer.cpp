@@ -10,7 +10,7 @@ namespace pxc::bench {
 namespace {
 
 constexpr Size kPeerSize = {1920, 1080};
-// nvJPEG's hybrid backend decodes Huffman codes in the GPU only in batches of over 100.
+// nvJPEG's hybrid backend decodes Huffman codes in the GPU only in large batches.
 constexpr size_t kPeerBatch = 128;
 // Its chroma is interpolated in another way, which shows at sharp edges.
 constexpr double kMaxMeanDifference = 2;
@@ -64,7 +64,7 @@ void measureNvjpeg(Run& run) {
   };
   measure("frames/nvjpeg-1080p", "ms", [&] { return 1000 / bestNvjpegRate(run, 1, {1}); });
   measure("frames/nvjpeg-1080p/pipelined", "frames/s", [&] {
-    return bestNvjpegRate(run, kPeerBatch, {1, 2, 4});
+    return bestNvjpegRate(run, kPeerBatch, {1, 4, 8});
   });
 }
 

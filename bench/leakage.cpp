@@ -72,8 +72,6 @@ Findings studyDefault(Run& run, pxc_engine* engine) {
   for (const char* cipher : {"aes-128-ecb", "aes-128-gcm", "aes-128-xts", "chacha20-poly1305"})
     study.testCalls(engine, cipher);
   study.testCalls(engine, "aes-128-cbc", Direction::Decrypt);
-  if (const EngineHandle vulkan = run.openIfPresent("leakage/vk", "vk", kDefault))
-    study.test("t-vk-aes-128-gcm", [&] { return longHashT(vulkan.get()); });
   return study.findings;
 }
 
@@ -85,13 +83,27 @@ Findings studyBaseline(Run& run) {
   return study.findings;
 }
 
+// Vulkan has no leaking table to compare with. Its control is a far smaller leak than bank conflicts would
+// be.
+void studyVulkan(Run& run, Findings& safe, Findings& baseline) {
+  const EngineHandle engine = run.openIfPresent("leakage/vk", "vk", kDefault);
+  if (!engine) return;
+  const auto test = [&](const char* variant, uint64_t zerosShorterBy, Findings& findings) {
+    findings.ts.push_back(longHashT(engine.get(), zerosShorterBy));
+    run.report({fmt::format("leakage/{}/t-vk-aes-128-gcm", variant), findings.ts.back(), "|t|"}, {});
+  };
+  test(kDefault, 0, safe);
+  test("shorter-zeros", 4 * kMiB, baseline);
+}
+
 }  // namespace
 
 void measureLeakage(Run& run) {
   if (!run.names("leakage")) return;
   const EngineHandle engine = run.open("leakage", "cuda");
-  const Findings safe = studyDefault(run, engine.get());
-  const Findings baseline = studyBaseline(run);
+  Findings safe = studyDefault(run, engine.get());
+  Findings baseline = studyBaseline(run);
+  studyVulkan(run, safe, baseline);
   // The attack covers only the last round, and the t-test covers all rounds.
   for (const char* variant : {"sg-8-t-all", "sg-4-t-all", "sg-2-t-all", "sg-1-t-all", "sg-4-s-all",
                               "sg-hybrid", "unsafe-t-table-global", "sg-8-t-all-global", "sg-4-t-all-global",

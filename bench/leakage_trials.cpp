@@ -104,21 +104,28 @@ double ghashT(cuda::GhashKind kind) {
 }
 
 // With zeros the hash stays zero, so every lane reads the same row of GHASH's table.
-double longHashT(pxc_engine* engine) {
+double longHashT(pxc_engine* engine, uint64_t zerosShorterBy) {
   constexpr uint64_t kSize = 32 * kMiB;
+  constexpr uint64_t kTexts = 16;
   constexpr size_t kLongCalls = 3000;
   const KeyHandle key = importKey(engine, "aes-128-gcm", freshBytes(16));
-  const BufferHandle buffer = createBuffer(engine, 3 * kSize);
-  const auto part = [&](uint64_t index) { return pxc_buffer_memory(buffer.get(), index * kSize, kSize); };
+  // The classes alternate through one buffer, so that where a text lies does not tell them apart.
+  const BufferHandle buffer = createBuffer(engine, (kTexts + 1) * kSize);
+  const auto part = [&](uint64_t index, uint64_t shorterBy = 0) {
+    return pxc_buffer_memory(buffer.get(), index * kSize, kSize - shorterBy);
+  };
   checkStatus(pxc_copy(engine, part(1), hostMemory(freshBytes(kSize))));
+  for (uint64_t index = 3; index < kTexts; index += 2) checkStatus(pxc_copy(engine, part(index), part(1)));
   const Bytes iv = freshBytes(12);
   Bytes tag = freshBytes(kMaxTagSize);
-  const std::vector<bool> isFixed = freshClasses(kLongCalls);
+  std::vector<bool> isFixed;
   std::vector<double> times;
-  for (const bool isZeros : isFixed) {
-    checkStatus(pxc_copy(engine, part(2), part(isZeros ? 0 : 1)));
+  for (const uint8_t choice : freshBytes(kLongCalls)) {
+    isFixed.push_back(choice % 2 == 0);
+    checkStatus(pxc_copy(engine, part(kTexts), part(choice % kTexts)));
+    const pxc_memory text = part(kTexts, isFixed.back() ? zerosShorterBy : 0);
     pxc_message message{sizeof message, key.get(),  iv.data(), iv.size(), nullptr, 0,
-                        tag.data(),     tag.size(), part(2),   part(2)};
+                        tag.data(),     tag.size(), text,      text};
     times.push_back(secondsOf(
         [&] { requireRight(pxc_decrypt(engine, &message, 1, nullptr) == PXC_ERROR_AUTHENTICATION); }));
   }

@@ -24,7 +24,8 @@ double ghashT(cuda::GhashKind kind);
 // Returns |t| for whole calls of the public API, timed by the host's clock. The key and the IV are fixed when
 // the text is fixed, and random otherwise.
 double callT(pxc_engine* engine, const Cipher& cipher, Direction direction);
-// Likewise for GCM on messages that are long enough for Vulkan to hash by its table.
-double longHashT(pxc_engine* engine);
+// Likewise for GCM on messages that are long enough for Vulkan to hash by its table. Shortening the
+// fixed text makes a leak, as a control.
+double longHashT(pxc_engine* engine, uint64_t zerosShorterBy);
 
 }  // namespace pxc::bench

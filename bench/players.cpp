@@ -88,12 +88,14 @@ void checkPlayers(const reference::CencMp4& video, size_t count, std::span<const
   });
 }
 
-double playersRate(const reference::CencMp4& video, size_t count) {
+double playersRate(const reference::CencMp4& video, size_t count, uint64_t picturesEach) {
   std::atomic<uint64_t> shown = 0;
   const double seconds = secondsOnPlayers(video, count, [&](MemoryPlayer& player) {
     const uint64_t before = player.shown();
     while (player.advance()) {
     }
+    if (player.shown() != picturesEach)
+      fail(PXC_ERROR_DEVICE, "a player showed {} pictures of {}", player.shown(), picturesEach);
     shown += player.shown() - before;
   });
   return static_cast<double>(shown) / seconds;

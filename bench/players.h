@@ -8,6 +8,6 @@ namespace pxc::bench {
 // Throws unless every player shows these RGB pictures, again and again to the file's end.
 void checkPlayers(const reference::CencMp4& video, size_t count, std::span<const Bytes> wanted);
 // Returns the pictures a second in all, from when every player has shown its first until the last has ended.
-double playersRate(const reference::CencMp4& video, size_t count);
+double playersRate(const reference::CencMp4& video, size_t count, uint64_t picturesEach);
 
 }  // namespace pxc::bench

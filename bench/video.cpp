@@ -153,7 +153,7 @@ void measureStreams(Run& run, std::unique_ptr<vk::Device> device) {
   const reference::CencMp4 video(coded, kSize, kClipRepeats, clearSize);
   const auto medianRate = [&](size_t players) {
     std::array<double, 3> rates{};
-    for (double& rate : rates) rate = playersRate(video, players);
+    for (double& rate : rates) rate = playersRate(video, players, kClipRepeats * wanted.size());
     return medianOf(rates);
   };
   const double alone = medianRate(1);

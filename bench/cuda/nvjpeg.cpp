@@ -34,8 +34,8 @@ class Nvjpeg {
   template <typename... Arguments>
   void call(const char* name, Arguments... arguments) const {
     if (const int status = library_.function<int(Arguments...)>(name)(arguments...); status != 0)
-      fail(status == kArchMismatch ? PXC_ERROR_UNSUPPORTED : PXC_ERROR_DEVICE, "{} failed with status {}",
-           name, status);
+      fail(status == kArchMismatch ? PXC_ERROR_UNSUPPORTED : PXC_ERROR_UNAVAILABLE,
+           "{} failed with status {}", name, status);
   }
 
  private:

@@ -62,9 +62,9 @@ TEST_CASE_FIXTURE(Sandbox,
                   "the benchmark measures a desktop" * doctest::test_suite("bench/command:desktop")) {
   engine();
   const Outcome outcome =
-      must("pixelcrypt-bench frames/{update-64,lossless-1080p,rekey,sender-1080p} --warm-up 0");
+      must("pixelcrypt-bench frames/{update-64{,/paced},lossless-1080p,rekey,sender-1080p} --warm-up 0");
   CHECK((outcome.says("frames/lossless-1080p/size") && outcome.says("frames/s")));
-  for (const char* name : {"update-64", "lossless-1080p", "rekey", "sender-1080p"})
+  for (const char* name : {"update-64", "update-64/paced", "lossless-1080p", "rekey", "sender-1080p"})
     CHECK(outcome.says(fmt::format("frames/{}/one-core", name)));
 }
 
