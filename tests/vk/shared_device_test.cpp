@@ -1,5 +1,7 @@
 #include "vk/shared_device.h"
 
+#include <set>
+
 #include "tests/support/devices.h"
 
 namespace pxc::test {
