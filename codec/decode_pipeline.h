@@ -18,8 +18,9 @@ struct OutputPicture {
 
 class DecodePipeline : public NonCopyable {
  public:
+  // The decoder writes a picture's planes until it has been waited for, even if an earlier wait has failed.
   ~DecodePipeline() override {
-    bestEffort([this] { discardPictures(); });
+    while (!running_.empty()) bestEffort([this] { discardPictures(); });
   }
 
   // Throws PXC_ERROR_UNSUPPORTED for a parameter set that the decoder does not support.

@@ -24,6 +24,18 @@ struct WithoutStatus : h264::Decoder {
   h264::Decoder& inner;
 };
 
+// Fails each wait once the picture is finished, as a lost device does.
+struct Lost : WithoutStatus {
+  using WithoutStatus::WithoutStatus;
+  bool finish() override {
+    inner.finish();
+    ++waitCount;
+    fail(PXC_ERROR_DEVICE, "the device was lost");
+  }
+
+  size_t waitCount = 0;
+};
+
 struct Decoder : Decoding {
   Decoder() : Decoding(h264::kCodec) {}
   // The pipeline may be feeding `withoutStatus`.
@@ -75,6 +87,18 @@ TEST_CASE_FIXTURE(Decoder, "a wrong key is reported, with or without the decoder
       }
     }
   }
+}
+
+TEST_CASE_FIXTURE(Decoder, "on a lost device, every running picture is waited for before its planes go") {
+  reference::ProtectedClip clip(videoEngine.get(), reference::encodeH264({320, 180}, 4, "keyint=250"),
+                                {Scheme::Cenc});
+  Lost lost(withoutStatus.inner);
+  std::unique_ptr<DecodePipeline> failing = lost.createPipeline(samples);
+  clip.addConfigTo(*failing);
+  for (size_t i = 0; i < VideoDecoder::kMaxRunning; ++i) failing->add(clip.sample(i));
+  REQUIRE(lost.waitCount == 0);
+  failing.reset();
+  CHECK(lost.waitCount == VideoDecoder::kMaxRunning);
 }
 
 TEST_CASE_FIXTURE(Decoder, "a lost or damaged picture is concealed, and the next IDR picture is exact") {
