@@ -1,6 +1,7 @@
 // The baseline for sealed pictures: nvJPEG on the same JPEG files, in the clear.
 #include <numeric>
 
+#include "apps/common/terminal.h"
 #include "base/parallel.h"
 #include "bench/cuda/nvjpeg.h"
 #include "bench/jpeg_clip.h"
@@ -38,13 +39,20 @@ double nvjpegRate(const Run& run, cuda::NvjpegBackend backend, std::span<const B
 }
 
 // A GPU that has JPEG engines is fastest on them.
-double bestNvjpegRate(const Run& run, size_t batchSize, std::initializer_list<size_t> threadCounts) {
+double bestNvjpegRate(const Run& run, size_t batchSize, size_t maxThreads) {
   const JpegClip clip(kPeerSize, batchSize);
   std::vector<ByteView> files;
   for (size_t i = 0; i < batchSize; ++i) files.push_back(clip.jpeg(i));
   const auto bestOn = [&](cuda::NvjpegBackend backend) {
-    double best = 0;
-    for (const size_t count : threadCounts) best = std::max(best, nvjpegRate(run, backend, files, count));
+    double best = nvjpegRate(run, backend, files, 1);
+    try {
+      for (size_t count = 2; count <= maxThreads; count *= 2)
+        best = std::max(best, nvjpegRate(run, backend, files, count));
+    } catch (const Error& error) {
+      // nvJPEG has room for only so many decoders on the JPEG engines.
+      if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
+      app::printLine("  nvJPEG takes no more threads: {}", error.what());
+    }
     return best;
   };
   try {
@@ -62,10 +70,8 @@ void measureNvjpeg(Run& run) {
     if (const auto result = run.wants(name) ? run.ifAvailable(name, unit, figure) : std::nullopt)
       Run::print(*result, {});
   };
-  measure("frames/nvjpeg-1080p", "ms", [&] { return 1000 / bestNvjpegRate(run, 1, {1}); });
-  measure("frames/nvjpeg-1080p/pipelined", "frames/s", [&] {
-    return bestNvjpegRate(run, kPeerBatch, {1, 4, 8});
-  });
+  measure("frames/nvjpeg-1080p", "ms", [&] { return 1000 / bestNvjpegRate(run, 1, 1); });
+  measure("frames/nvjpeg-1080p/pipelined", "frames/s", [&] { return bestNvjpegRate(run, kPeerBatch, 8); });
 }
 
 }  // namespace pxc::bench
