@@ -32,7 +32,8 @@ TEST_CASE_FIXTURE(ShieldingVault, "thrashing is reported once, with a window in 
   const uint64_t window = numberBefore(thrashing.output, "would hold");
   CHECK(window == 4096);
   CHECK(must(shielded(randomAccess(2), fmt::format("--window {} --idle 10", window))).output == "done\n");
-  CHECK(must(shielded(randomAccess(2), fmt::format("--window {} --idle 0.01", window))).says("raise --idle"));
+  const Outcome idling = must(shielded(randomAccess(4), fmt::format("--window {} --idle 0.01", window)));
+  CHECK_MESSAGE(idling.says("raise --idle"), idling.output);
 }
 
 TEST_CASE_FIXTURE(ShieldingVault, "the window that is named holds pages that take over a second to reach") {
