@@ -18,6 +18,8 @@ class ByteStream : public NonCopyable {
   // These return the URL after redirects, and the Content-Type. They are empty for streams other than HTTP.
   virtual std::string finalUrl() const { return {}; }
   virtual std::string mimeType() const { return {}; }
+  // Returns what an HTTP server's clock read when it answered, in seconds since 1970.
+  virtual std::optional<int64_t> serverTime() const { return std::nullopt; }
 };
 
 // What a stream throws when its AVIOInterruptCB asks it to stop.
@@ -28,6 +30,11 @@ struct Interrupted : Error {
 // The bytes are allowed but cannot be read: they are missing or corrupt, or their server has gone.
 struct Unavailable : Error {
   explicit Unavailable(const std::string& reason) : Error(PXC_ERROR_IO, reason) {}
+};
+
+// The server has answered with an error of the client's, such as 404.
+struct Refused : Unavailable {
+  using Unavailable::Unavailable;
 };
 
 // The server has timed out, so another request would only take as long again.

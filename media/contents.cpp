@@ -68,8 +68,13 @@ TrackInfo TrackInfo::of(const AVStream& stream) {
 }
 
 TrackInfo TrackInfo::copy() const {
-  return {copyOf(*parameters), timeBase,     frameRate, pixelAspect, disposition, tags, sideData,
-          sourceIndex,         peakLuminance};
+  return {copyOf(*parameters), timeBase,      frameRate, pixelAspect, disposition, tags, sideData,
+          sourceIndex,         peakLuminance, mp4Entry};
+}
+
+std::string TrackInfo::codecLabel() const {
+  if (parameters->codec_id != AV_CODEC_ID_NONE || mp4Entry.empty()) return codecName();
+  return {mp4Entry.begin() + 4, mp4Entry.begin() + 8};
 }
 
 const uint8_t* TrackInfo::findSideData(AVPacketSideDataType type, size_t size) const {

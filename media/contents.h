@@ -45,11 +45,16 @@ struct TrackInfo {
   std::optional<uint32_t> sourceIndex{};
   // For HDR pictures, the peak in cd/m2 that their bitstream declares, or 0.
   uint16_t peakLuminance = 0;
+  // The sample entry that an MP4 gets, in place of the muxer's own. It is empty unless the track comes from
+  // an MP4 with Common Encryption.
+  Bytes mp4Entry{};
 
   static TrackInfo of(const AVStream& stream);
   TrackInfo copy() const;
   AVMediaType type() const { return parameters->codec_type; }
   const char* codecName() const { return avcodec_get_name(parameters->codec_id); }
+  // As codecName, but a codec that FFmpeg lacks is called by the type of its MP4 sample entry.
+  std::string codecLabel() const;
   // Returns null unless there is side data of that type with at least that size.
   const uint8_t* findSideData(AVPacketSideDataType type, size_t size) const;
   // Returns words for a message, such as "audio (aac, fre, Commentary)".

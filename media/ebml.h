@@ -9,6 +9,7 @@ enum Id : uint32_t {
   kCrc32 = 0xbf,
   kVoid = 0xec,
   kHeader = 0x1a45dfa3,
+  kDocType = 0x4282,
   kSegment = 0x18538067,
   kSeekHead = 0x114d9b74,
   kSeekId = 0x53ab,

@@ -122,8 +122,13 @@ Io openUrl(const Location& location, AVIOInterruptCB interrupt);
 // so does one for a pipe when a signal without SA_RESTART arrives.
 Input openInput(const Location& location, const char* format, AVIOContext* io = nullptr,
                 AVIOInterruptCB interrupt = {});
-// Throws the error for a file that is neither a sealed file nor an encrypted MP4.
-[[noreturn]] void failUnknown(const Location& location);
+
+// A file is neither a sealed file nor an encrypted video.
+struct UnknownInput : Error {
+  using Error::Error;
+};
+
+[[noreturn]] void failUnknown(const std::string& name);
 
 enum class Faults { Conceal, Report };
 Codec openDecoder(const AVCodecParameters& parameters, AVRational timeBase, Faults faults = Faults::Conceal);

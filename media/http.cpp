@@ -63,6 +63,7 @@ class HttpStream : public ByteStream {
   void seek(uint64_t offset) override { position_ = offset; }
   std::string finalUrl() const override { return first_ ? first_->url : ""; }
   std::string mimeType() const override { return first_ ? first_->mimeType : ""; }
+  std::optional<int64_t> serverTime() const override { return first_ ? first_->time : std::nullopt; }
 
  private:
   // The state of one wait. It is reset by each new byte.
@@ -119,8 +120,8 @@ class HttpStream : public ByteStream {
     std::string cause =
         isRefusal ? fmt::format("the server returned {}", response->status) : transfer_.describeResult();
     if (transfer_.result() == CURLE_PEER_FAILED_VERIFICATION) throw Error(PXC_ERROR_IO, cause);
-    if (!canSeek() || (isRefusal && response->status < 500 && response->status != 429))
-      throw Unavailable(cause);
+    if (isRefusal && response->status < 500 && response->status != 429) throw Refused(cause);
+    if (!canSeek()) throw Unavailable(cause);
     return cause;
   }
 

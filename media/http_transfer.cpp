@@ -130,6 +130,9 @@ HttpResponse HttpTransfer::readResponse(long status) const {
                         .url = url_.text(),
                         .etag = text("ETag"),
                         .mimeType = text("Content-Type")};
+  // A cache repeats the origin's date, and says how old that is.
+  if (const time_t date = curl_getdate(text("Date").c_str(), nullptr); date > 0)
+    response.time = date + std::min<uint64_t>(numberAfter(" " + text("Age"), " ").value_or(0), UINT32_MAX);
   // The headers count the compressed bytes.
   if (request_.mayBeCompressed && !text("Content-Encoding").empty()) return response;
   if (status == 206) {

@@ -18,6 +18,7 @@ struct HttpResponse {
   std::string url;
   std::string etag;
   std::string mimeType;
+  std::optional<int64_t> time{};  // the server's clock, in seconds since 1970
 };
 
 class HttpTransfer : public NonCopyable {

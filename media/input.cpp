@@ -28,7 +28,7 @@ struct IndirectFormat {
 constexpr std::array<IndirectFormat, 6> kIndirectFormats = {
     {{"hls", "it is an HLS playlist, which is followed only from a name that ends in .m3u8"},
      {"concat", "it is a concat script, which is followed only from a name that ends in .ffconcat"},
-     {"dash", "it is a DASH manifest, which is not followed; join its segments into one file first"},
+     {"dash", "it is a DASH manifest, which only play, unpack and info follow"},
      {"imf", "it is an IMF composition, which is not followed; name its track file"},
      {"sdp", "it is an SDP description, which is not followed"},
      {"vobsub", "it is a VobSub index, which is not followed"}}};
@@ -55,7 +55,7 @@ void checkUnderstood(int result, const Location& location, const AVIOContext* io
   if (result != AVERROR_INVALIDDATA && result != AVERROR_EOF && result != AVERROR_PATCHWELCOME &&
       result != AVERROR(EIO))
     checkOpened(result, location);
-  if (isFormatGiven) failUnknown(location);
+  if (isFormatGiven) failUnknown(location.name);
   fail(PXC_ERROR_FORMAT,
        "cannot read {}: it is damaged or cut off, or is not a video or image that FFmpeg knows",
        location.name);
@@ -176,12 +176,11 @@ Io openUrl(const Location& location, AVIOInterruptCB interrupt) {
   return Io(io);
 }
 
-void failUnknown(const Location& location) {
-  fail(
-      PXC_ERROR_FORMAT,
-      "cannot read {}: it is damaged or cut off, or is not a sealed file ('pixelcrypt pack' makes one) or an "
-      "encrypted MP4",
-      location.name);
+void failUnknown(const std::string& name) {
+  throw UnknownInput(PXC_ERROR_FORMAT,
+                     fmt::format("cannot read {}: it is damaged or cut off, or is not a sealed file "
+                                 "('pixelcrypt pack' makes one) or an encrypted video",
+                                 name));
 }
 
 Input openSource(const Location& location, AVIOContext* io, AVIOInterruptCB interrupt,

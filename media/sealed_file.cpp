@@ -102,7 +102,7 @@ struct SealedReader::Found {
 };
 
 SealedReader::SealedReader(std::unique_ptr<Source> source)
-    : PacketReader(std::move(source)), blocks_(this->source()), header_(blocks_, this->source().location()) {
+    : source_(std::move(source)), blocks_(*source_), header_(blocks_, source_->location()) {
   blocks_.moveTo(header_.size());
 }
 

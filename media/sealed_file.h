@@ -32,6 +32,11 @@ class SealedReader : public PacketReader {
   // Throws if a track has been added or removed, or comes from elsewhere.
   explicit SealedReader(std::unique_ptr<Source> source);
 
+  Source& source() const { return *source_; }
+  const std::string& name() const override { return source_->location().name; }
+  bool canSeek() const override { return source_->canSeek(); }
+  void interrupt() override { source_->interrupt(); }
+
   ByteView preambleBytes() const { return header_.preambleBytes(); }
   // The preamble is authenticated only once a receiver has been made from it.
   const frames::Preamble& preamble() const { return header_.preamble(); }
@@ -58,6 +63,7 @@ class SealedReader : public PacketReader {
   bool seekToAnyCue(const std::vector<Cue>& cues, int64_t target);
   void indexUpTo(int64_t target);
 
+  std::unique_ptr<Source> source_;
   BlockReader blocks_;
   SealedHeader header_;
   std::deque<TrackPacket> ahead_;  // packets read ahead to check a cue

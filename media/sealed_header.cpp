@@ -42,13 +42,15 @@ Bytes recipientsAt(BlockReader& file, uint64_t offset) {
 
 SealedHeader::SealedHeader(BlockReader& file, const Location& location) {
   const size_t copies = findPreamble(file, location);
-  if (file.peek(size_, 1).empty() && (copies == 0 || copies < preamble_.tracks.size())) failUnknown(location);
+  if (file.peek(size_, 1).empty() && (copies == 0 || copies < preamble_.tracks.size()))
+    failUnknown(location.name);
   const ByteView header = file.peek(0, size_);
   if (copies == 0) {
     if (holds(header, "PXCV") || holds(header, "PXCA"))
       fail(PXC_ERROR_AUTHENTICATION, "the preamble is damaged");
-    if (!ebml::startsWith(header, ebml::kHeader)) failUnknown(location);
-    fail(PXC_ERROR_FORMAT, "{} is not a sealed file; 'pixelcrypt pack' makes one", location.name);
+    if (!ebml::startsWith(header, ebml::kHeader)) failUnknown(location.name);
+    fail(PXC_ERROR_FORMAT, "{} is not a sealed file: it is ordinary Matroska, which 'pixelcrypt pack' seals",
+         location.name);
   }
   const ByteView front = header.first(firstCopy_);
   checkTracks(front, header, copies);
@@ -66,7 +68,7 @@ size_t SealedHeader::findPreamble(BlockReader& file, const Location& location) {
       continue;
     }
     const ByteView copy = file.peek(size_ + kLengthSize, *length);
-    if (copy.size() < *length) failUnknown(location);
+    if (copy.size() < *length) failUnknown(location.name);
     preamble_ = frames::Preamble::parse(copy);
     if (copies++ == 0) {
       firstCopy_ = size_;

@@ -5,6 +5,29 @@
 #include "media/pipe_stream.h"
 
 namespace pxc::media {
+namespace {
+
+class SourceStream : public ByteStream {
+ public:
+  explicit SourceStream(Source& source) : source_(source) {}
+
+  size_t read(MutableBytes to) override {
+    const size_t count = source_.readSome(offset_, to);
+    offset_ += count;
+    return count;
+  }
+  std::optional<uint64_t> size() const override {
+    return source_.size() != UINT64_MAX ? std::optional(source_.size()) : std::nullopt;
+  }
+  bool canSeek() const override { return source_.canSeek(); }
+  void seek(uint64_t offset) override { offset_ = offset; }
+
+ private:
+  Source& source_;
+  uint64_t offset_ = 0;
+};
+
+}  // namespace
 
 Source::Source(const Location& location) : location_(location) {
   const auto isInterrupted = [](void* self) { return static_cast<Source*>(self)->interrupted_ ? 1 : 0; };
@@ -13,8 +36,9 @@ Source::Source(const Location& location) : location_(location) {
   if (const int64_t known = canSeek() ? avio_size(io_.get()) : -1; known >= 0) size_ = known;
 }
 
-Source::Source(std::unique_ptr<ByteStream> stream)
+Source::Source(std::unique_ptr<ByteStream> stream, const std::string& name)
     : location_("the file"), size_(stream->size().value_or(UINT64_MAX)) {
+  location_.name = name;
   io_ = ioFor(std::move(stream));
 }
 
@@ -48,20 +72,27 @@ bool Source::moveTo(uint64_t offset) {
   fail(PXC_ERROR_IO, "cannot read {}: {}", location_.name, errorText(static_cast<int>(result)));
 }
 
-Bytes Source::read(uint64_t offset, uint64_t size) {
-  Bytes bytes;
-  if (size == 0 || !moveTo(offset)) return bytes;
-  // The buffer grows in steps, so that a false size takes no memory.
-  while (bytes.size() < size) {
-    const size_t had = bytes.size();
-    const auto wanted = static_cast<int>(std::min(size - had, 4 * kMiB));
-    bytes.resize(had + wanted);
-    const int count = avio_read(io_.get(), &bytes[had], wanted);
-    bytes.resize(had + std::max(count, 0));
+size_t Source::read(uint64_t offset, MutableBytes to) {
+  if (to.empty() || !moveTo(offset)) return 0;
+  size_t size = 0;
+  while (size < to.size()) {
+    const int count = avio_read(io_.get(), &to[size], static_cast<int>(std::min(to.size() - size, kGiB)));
+    size += std::max(count, 0);
     if (count > 0) continue;
     checkTransport();
     if (count != AVERROR_EOF && !isLost_) check(count, "read " + location_.name);
     break;
+  }
+  return size;
+}
+
+// The buffer grows in steps, so that a false size takes no memory.
+Bytes Source::read(uint64_t offset, uint64_t size) {
+  Bytes bytes;
+  for (size_t asked = 0; bytes.size() == asked && asked < size;) {
+    const size_t had = std::exchange(asked, asked + std::min(size - asked, 4 * kMiB));
+    bytes.resize(asked);
+    bytes.resize(had + read(offset + had, MutableBytes(bytes).subspan(had)));
   }
   return bytes;
 }
@@ -72,6 +103,8 @@ size_t Source::readSome(uint64_t offset, MutableBytes to) {
   if (count <= 0) checkTransport();
   return std::max(count, 0);
 }
+
+std::unique_ptr<ByteStream> Source::stream() { return std::make_unique<SourceStream>(*this); }
 
 Input Source::demux(const char* format) {
   moveTo(0);

@@ -12,7 +12,7 @@ namespace pxc::media {
 class Source : public NonCopyable {
  public:
   explicit Source(const Location& location);
-  explicit Source(std::unique_ptr<ByteStream> stream);
+  explicit Source(std::unique_ptr<ByteStream> stream, const std::string& name = "the file");
   // The bytes must outlive the source.
   explicit Source(ByteView bytes, bool seekable = true);
 
@@ -24,8 +24,12 @@ class Source : public NonCopyable {
   // Returns fewer bytes at the end. A source that cannot seek can still go forward, and back within its
   // buffer.
   Bytes read(uint64_t offset, uint64_t size);
+  // Returns a short count only at the end.
+  size_t read(uint64_t offset, MutableBytes to);
   // Reads the bytes that have arrived, which may not fill `to`. Returns 0 at the end.
   size_t readSome(uint64_t offset, MutableBytes to);
+  // Returns a stream from the start of the source, which must outlive it.
+  std::unique_ptr<ByteStream> stream();
   // Opens a demuxer at the start of the source, which must outlive the result.
   Input demux(const char* format);
   // May be called from another thread, to end a wait for the network or a pipe.

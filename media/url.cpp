@@ -22,6 +22,12 @@ std::string withUserEscaped(std::string text) {
 
 Url::Url(const std::string& text) : url_(allocated(curl_url())) { set(CURLUPART_URL, withUserEscaped(text)); }
 
+Url Url::ofFile(const std::string& path) {
+  std::string text = "file://";
+  for (const unsigned char letter : path) text += letter == '/' ? "/" : fmt::format("%{:02x}", letter);
+  return Url(text);
+}
+
 void Url::set(CURLUPart which, const std::string& value) {
   const unsigned flags =
       which == CURLUPART_URL ? CURLU_ALLOW_SPACE | CURLU_URLENCODE | CURLU_NON_SUPPORT_SCHEME : 0;

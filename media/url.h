@@ -14,10 +14,14 @@ class Url {
   // The error does not repeat a malformed URL, since its password could be anywhere in it.
   explicit Url(const std::string& text);
 
-  // Resolves a redirect's target. The user and password are kept only within the same origin.
+  // Takes an absolute path.
+  static Url ofFile(const std::string& path);
+
+  // Resolves a redirect's target, or a link. The user and password are kept only within the same origin.
   Url resolve(const char* reference) const;
   std::string text() const { return part(CURLUPART_URL); }
   std::string scheme() const { return part(CURLUPART_SCHEME); }
+  std::string decodedPath() const { return part(CURLUPART_PATH, CURLU_URLDECODE); }
   // Returns the scheme, host and port.
   std::string origin() const;
 

@@ -7,17 +7,9 @@
 
 struct pxc_player {
   explicit pxc_player(const pxc_player_source& source)
-      : report(pxc::player::reporterOf(source)), file(pxc::player::openSource(source)) {
-    const pxc::media::PacketReader& reader = file.reader();
-    header.wants_video_decoder = pxc::player::videoNeededBy(file) == pxc::vk::Video::Wanted ? 1 : 0;
-    const pxc::Size size = pxc::player::declaredSizeOf(file);
-    header.width = size.width;
-    header.height = size.height;
-    header.name = reader.source().location().name.c_str();
-    header.duration = reader.maxDuration();
-    header.can_seek = reader.source().canSeek() ? 1 : 0;
-    header.title = "";
-  }
+      : report(pxc::player::reporterOf(source)),
+        file(pxc::player::openSource(source)),
+        outline(pxc::player::Outline::of(file)) {}
 
   pxc::player::Session& started() const {
     if (!session) pxc::fail(PXC_ERROR_STATE, "the player has not started");
@@ -30,7 +22,7 @@ struct pxc_player {
   mutable std::mutex mutex;
   pxc::api::Reporter report;
   pxc::media::ProtectedFile file;
-  pxc_player_info header{};
+  pxc::player::Outline outline;
   std::optional<pxc::player::UserKeys> keys;
   bool isUsed = false;
   std::unique_ptr<pxc::player::Session> session;
@@ -78,7 +70,16 @@ void pxc_player_destroy(pxc_player* player) { delete player; }
 
 pxc_status pxc_player_get_info(const pxc_player* player, pxc_player_info* info) {
   return filling(player, info, [&] {
-    pxc_player_info result = player->header;
+    const pxc::player::Outline& outline = player->outline;
+    const Size size = player->session ? player->session->declaredSize() : outline.size;
+    pxc_player_info result{.name = outline.name.c_str(),
+                           .duration = outline.duration,
+                           .width = size.width,
+                           .height = size.height,
+                           .can_seek = outline.canSeek ? 1 : 0,
+                           .wants_video_decoder = outline.video == vk::Video::Wanted ? 1 : 0,
+                           .title = "",
+                           .is_live = outline.isLive ? 1 : 0};
     if (!player->session) return result;
     const pxc::player::Catalogue& catalogue = player->session->catalogue();
     result.title = catalogue.title();
@@ -109,7 +110,7 @@ pxc_status pxc_player_start(pxc_player* player, const pxc_player_options* option
     player->checkUnused();
     if (!player->keys) fail(PXC_ERROR_STATE, "load or import a key file first");
     const pxc_player_options given = readOptions(options);
-    pxc::player::checkOptions(given, player->header.duration);
+    pxc::player::checkOptions(given, player->outline.duration);
     player->isUsed = true;
     pxc::player::UserKeys keys = std::move(*player->keys);
     player->keys.reset();

@@ -10,16 +10,32 @@
 
 namespace pxc::player {
 
-// Throws unless the file has pictures.
-vk::Video videoNeededBy(const media::ProtectedFile& file);
-// Returns the size at which the header says that the pictures are shown.
-Size declaredSizeOf(const media::ProtectedFile& file);
+// What is known of a video without its keys.
+struct Outline {
+  // Throws unless the file has pictures.
+  static Outline of(const media::ProtectedFile& file);
+
+  std::string name;
+  int64_t duration;
+  Size size;  // as shown, or 0 if a manifest does not say
+  bool canSeek;
+  bool isLive = false;
+  vk::Video video = vk::Video::Wanted;
+};
+
+struct PlaybackOptions {
+  int64_t start;
+  bool isTimed;
+  bool audioIsDefault;  // otherwise the main audio track's key is not needed
+};
 
 struct Playback {
   // The engine is on `device`, which may be null if no video decoder is needed.
   Playback(const media::ProtectedFile& file, pxc_engine* engine, const vk::Device* device, UserKeys keys,
-           int64_t start, api::Permission& permission, const api::Reporter& report);
+           PlaybackOptions options, api::Permission& permission, const api::Reporter& report);
 
+  Size size;                                   // as the outline's, but never 0
+  std::unique_ptr<media::CencReader> streams;  // null unless the file is a manifest
   std::unique_ptr<ProtectedInput> input;
   std::unique_ptr<PictureFeed> pictures;
 };

@@ -37,11 +37,14 @@ Session::Session(const media::ProtectedFile& file, UserKeys keys, const pxc_play
     : report_(std::move(report)),
       permission_(isUnprotectedAllowed(options), report_),
       engine_(openEngine(file, options)),
-      playback_(file, engine_.get(), device_.get(), std::move(keys), options.start, permission_, report_),
+      playback_(file, engine_.get(), device_.get(), std::move(keys),
+                {options.start, !hasFlag(options.flags, PXC_PLAYER_UNTIMED),
+                 options.audio_track == PXC_TRACK_DEFAULT},
+                permission_, report_),
       catalogue_(playback_.input->contents()),
       audio_({static_cast<int>(options.audio_rate), static_cast<int>(options.audio_channels)},
              options.audio_latency),
-      screen_(*device_, hasFlag(options.flags, PXC_PLAYER_OPENGL), declaredSizeOf(file)),
+      screen_(*device_, hasFlag(options.flags, PXC_PLAYER_OPENGL), playback_.size),
       tracks_(*playback_.input) {
   const Pipeline pipeline = {*playback_.input, *playback_.pictures, tracks_, audio_, screen_};
   if (hasFlag(options.flags, PXC_PLAYER_UNTIMED)) {
@@ -54,7 +57,7 @@ Session::Session(const media::ProtectedFile& file, UserKeys keys, const pxc_play
 }
 
 EngineHandle Session::openEngine(const media::ProtectedFile& file, const pxc_player_options& options) {
-  const vk::Video video = videoNeededBy(file);
+  const vk::Video video = Outline::of(file).video;
   if (hasFlag(options.flags, PXC_PLAYER_OPENGL)) {
     device_ = openDeviceOfCurrentContext();
   } else if (options.device == nullptr && video == vk::Video::Wanted) {
@@ -84,10 +87,16 @@ void Session::selectFirstTracks(const pxc_player_options& options) {
           [&] { selectSubtitles(catalogue_.find(PXC_TRACK_SUBTITLE, options.subtitle_track)); });
 }
 
+void Session::replace(std::optional<uint32_t>& chosen, std::optional<uint32_t> track) {
+  if (chosen) playback_.input->setWanted(*chosen, false);
+  if (track) playback_.input->setWanted(*track, true);
+  chosen = track;
+}
+
 void Session::selectAudio(std::optional<uint32_t> track) {
   audio_.setTrack(track ? &playback_.input->contents().tracks[*track] : nullptr);
   if (audioTrack_) tracks_.play(*audioTrack_, nullptr);
-  audioTrack_ = track;
+  replace(audioTrack_, track);
   if (audio_.hasTrack()) tracks_.play(*track, &audio_);
 }
 
@@ -95,7 +104,7 @@ void Session::selectSubtitles(std::optional<uint32_t> track) {
   screen_.setSubtitles(track ? std::make_unique<Subtitles>(playback_.input->contents(), *track, report_)
                              : nullptr);
   if (subtitleTrack_) tracks_.play(*subtitleTrack_, nullptr);
-  subtitleTrack_ = track;
+  replace(subtitleTrack_, track);
   if (track) tracks_.play(*track, screen_.subtitles());
 }
 

@@ -17,6 +17,7 @@ class Session : public NonCopyable {
           api::Reporter report);
 
   const pxc_vulkan_device& device() const { return device_->handles(); }
+  Size declaredSize() const { return playback_.size; }
   const Catalogue& catalogue() const { return catalogue_; }
   bool isSelected(uint32_t track) const {
     return track == kPictureTrack || track == audioTrack_ || track == subtitleTrack_;
@@ -33,6 +34,7 @@ class Session : public NonCopyable {
 
  private:
   EngineHandle openEngine(const media::ProtectedFile& file, const pxc_player_options& options);
+  void replace(std::optional<uint32_t>& chosen, std::optional<uint32_t> track);
   void selectAudio(std::optional<uint32_t> track);
   void selectSubtitles(std::optional<uint32_t> track);
   void selectFirstTracks(const pxc_player_options& options);

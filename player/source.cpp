@@ -1,5 +1,7 @@
 #include "player/source.h"
 
+#include "base/c_boundary.h"
+
 namespace pxc::player {
 namespace {
 
@@ -38,13 +40,18 @@ api::Reporter reporterOf(const pxc_player_source& source) {
   };
 }
 
-std::unique_ptr<media::Source> openSource(const pxc_player_source& source) {
+media::ProtectedFile openSource(const pxc_player_source& source) {
   if ((source.location == nullptr) == (source.read == nullptr))
     fail(PXC_ERROR_ARGUMENT, "give either a location or a read callback");
+  if (source.more_location_count > 0 && (source.location == nullptr || source.more_locations == nullptr))
+    fail(PXC_ERROR_ARGUMENT, "more locations need a first one, and a list");
   if (source.read != nullptr)
-    return std::make_unique<media::Source>(std::make_unique<CallbackStream>(source));
-  return std::make_unique<media::Source>(
-      media::Location(source.location, std::bind_front(reporterOf(source), api::Report::Notice)));
+    return media::ProtectedFile(std::make_unique<media::Source>(std::make_unique<CallbackStream>(source)));
+  const media::NoticeHandler onNotice = std::bind_front(reporterOf(source), api::Report::Notice);
+  std::vector locations = {media::Location(source.location, onNotice)};
+  for (const char* location : std::span(source.more_locations, source.more_location_count))
+    locations.emplace_back(&required(location, "a location"), onNotice);
+  return media::ProtectedFile(locations);
 }
 
 }  // namespace pxc::player

@@ -1,14 +1,14 @@
-// Opens what an application names: a location, or its own callbacks.
+// Opens what an application names: locations, or its own callbacks.
 #pragma once
 
 #include <pixelcrypt/player.h>
 
 #include "api/reporter.h"
-#include "media/source.h"
+#include "media/protected_file.h"
 
 namespace pxc::player {
 
 api::Reporter reporterOf(const pxc_player_source& source);
-std::unique_ptr<media::Source> openSource(const pxc_player_source& source);
+media::ProtectedFile openSource(const pxc_player_source& source);
 
 }  // namespace pxc::player

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace pxc::app {
 
@@ -10,6 +11,20 @@ struct Files {
   std::string output;
   std::string key;
   bool force = false;
+};
+
+// As Files, for a title that may be in several.
+struct TitleFiles {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::string key;
+  bool force = false;
+
+  std::vector<std::string> allRead() const {
+    std::vector<std::string> all = inputs;
+    all.push_back(key);
+    return all;
+  }
 };
 
 }  // namespace pxc::app

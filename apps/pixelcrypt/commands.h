@@ -50,7 +50,7 @@ struct PackOptions : SealingOptions {
 };
 
 struct UnpackOptions {
-  Files files;
+  TitleFiles files;
   bool salvage = false;
 };
 
@@ -63,7 +63,7 @@ void runCipher(const CipherOptions& options);
 void pack(const PackOptions& options);
 void share(const SealingOptions& options);
 void unpack(const UnpackOptions& options);
-void printInfo(const std::string& input, bool json);
+void printInfo(const std::vector<std::string>& inputs, bool json);
 void showPixels(const std::optional<std::string>& path);
 
 }  // namespace pxc::app

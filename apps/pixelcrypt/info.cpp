@@ -1,21 +1,14 @@
+#include "apps/pixelcrypt/info.h"
+
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
-
-#include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
+#include "apps/pixelcrypt/locations.h"
 #include "frames/recipients.h"
-#include "media/coverage.h"
 #include "media/protected_file.h"
-#include "media/track_setup.h"
 
 namespace pxc::app {
 namespace {
-
-struct Description {
-  nlohmann::ordered_json json;
-  std::string text;
-};
 
 Description describePicture(const media::PictureSetup& setup, const std::string& codec) {
   const Picture& picture = setup.picture;
@@ -35,17 +28,19 @@ Description describePicture(const media::PictureSetup& setup, const std::string&
           text};
 }
 
-Description describeAudio(ByteView bytes) {
-  const media::CodecParameters audio = media::parseAudioSetup(bytes);
-  const char* codec = avcodec_get_name(audio->codec_id);
+Description describeAudio(const frames::Track& track) {
+  const media::CodecParameters audio = media::parseAudioSetup(track.setup);
+  const std::string codec = audio->codec_id != AV_CODEC_ID_NONE || track.codec.empty()
+                                ? avcodec_get_name(audio->codec_id)
+                                : track.codec;
   const int channels = audio->ch_layout.nb_channels;
   return {{{"kind", "sound"}, {"codec", codec}, {"sample_rate", audio->sample_rate}, {"channels", channels}},
-          fmt::format("audio, {}, {} Hz, {} channel{}", codec, audio->sample_rate, channels,
+          fmt::format("audio, {}, {} Hz, {} channel{}", printable(codec), audio->sample_rate, channels,
                       channels == 1 ? "" : "s")};
 }
 
 Description describeCodec(const frames::Track& track) {
-  if (track.kind == frames::TrackKind::Audio) return describeAudio(track.setup);
+  if (track.kind == frames::TrackKind::Audio) return describeAudio(track);
   if (track.kind == frames::TrackKind::Picture)
     return describePicture(media::PictureSetup::parse(track.setup), media::pictureCodecOf(track));
   const char* kind = frames::nameOf(track.kind);
@@ -69,8 +64,6 @@ Description describeTrack(std::span<const frames::Track> tracks, size_t index) {
   }
   return description;
 }
-
-double secondsOf(int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
 
 Description describe(const media::SealedReader& reader) {
   const double seconds = secondsOf(reader.duration());
@@ -133,7 +126,7 @@ void addCoverage(Description& track, const media::Coverage& coverage) {
 }
 
 Description describe(media::CencReader& reader) {
-  const std::vector<media::Coverage> coverages = media::coverageOf(reader);
+  const std::vector<media::Coverage> coverages = reader.survey();
   nlohmann::ordered_json tracks = nlohmann::ordered_json::array();
   std::vector<std::string> warnings;
   std::string text;
@@ -145,6 +138,7 @@ Description describe(media::CencReader& reader) {
     text += fmt::format("track {:<3} {}\n", index, track.text);
     tracks.push_back(track.json);
     end = std::max(end, coverage.end);
+    if (reader.tracks()[index].kind == frames::TrackKind::Subtitle) continue;
     if (coverage.samples == 0) {
       warnings.push_back(fmt::format("track {} has no samples", index));
     } else if (coverage.encryptedSamples == 0) {
@@ -155,22 +149,23 @@ Description describe(media::CencReader& reader) {
     }
   }
   for (const std::string& track : reader.leftOut()) warnings.push_back(track + " was not examined");
+  if (reader.hasCuts()) warnings.emplace_back("its edit list has cuts, so it can only be unpacked to an MP4");
   for (const std::string& warning : warnings) text += fmt::format("warning   {}\n", printable(warning));
   return {{{"format", "cenc"},
            {"duration", secondsOf(end)},
            {"tracks", tracks},
            {"warnings", warnings},
            {"verified", false}},
-          fmt::format("format    MP4 with ISO Common Encryption\nduration  {:.3f} s\n{}"
+          fmt::format("format    {} with ISO Common Encryption\nduration  {:.3f} s\n{}"
                       "Common Encryption has no authentication, so none of this can be verified.",
-                      secondsOf(end), text)};
+                      reader.container(), secondsOf(end), text)};
 }
 
 }  // namespace
 
-void printInfo(const std::string& input, bool json) {
+void printInfo(const std::vector<std::string>& inputs, bool json) {
   const Description whole =
-      media::ProtectedFile(media::Location(input, say)).visit([](auto& reader) { return describe(reader); });
+      media::ProtectedFile(locationsOf(inputs)).visit([](auto& reader) { return describe(reader); });
   fmt::print("{}\n",
              json ? whole.json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) : whole.text);
 }

@@ -20,22 +20,23 @@ constexpr const char* kPlayerKeys = R"(Keys:
   [ and ]            chapters         A, S             audio, subtitles
   . and ,            step one frame   Click or drag the bar to seek.)";
 
-void addProtectedFile(CLI::App& command, Files& files) {
+void addTitle(CLI::App& command, std::vector<std::string>& inputs) {
   command
-      .add_option("FILE", files.input,
-                  "A sealed file or an MP4 with Common Encryption, its http(s) URL, or - for standard input")
+      .add_option(
+          "FILE", inputs,
+          "A sealed file, an encrypted MP4 or WebM, or a DASH or HLS manifest; its http(s) URL; or - for "
+          "standard input. Several files are the tracks or segments of one title")
       ->type_name("FILE|URL")
       ->required();
 }
 
-CLI::Option* addKey(CLI::App& command, Files& files,
+CLI::Option* addKey(CLI::App& command, std::string& key,
                     const char* description = "The key file; 'pixelcrypt keygen' makes one") {
-  return command.add_option("--key", files.key, description)->type_name("KEYFILE")->required();
+  return command.add_option("--key", key, description)->type_name("KEYFILE")->required();
 }
 
-void addKeyOrIdentity(CLI::App& command, Files& files) {
-  addKey(command, files,
-         "The key file, or a recipient's age identity file; 'pixelcrypt keygen' makes either");
+void addKeyOrIdentity(CLI::App& command, std::string& key) {
+  addKey(command, key, "The key file, or a recipient's age identity file; 'pixelcrypt keygen' makes either");
 }
 
 void addSealedOutput(CLI::App& command, Files& files) {
@@ -44,8 +45,8 @@ void addSealedOutput(CLI::App& command, Files& files) {
       ->required();
 }
 
-void addForce(CLI::App& command, Files& files) {
-  command.add_flag("--force", files.force, "Replace an output that exists");
+void addForce(CLI::App& command, bool& force) {
+  command.add_flag("--force", force, "Replace an output that exists");
 }
 
 void addSalvage(CLI::App& command, bool& salvage) {
@@ -151,8 +152,8 @@ void addCipher(CLI::App& program, CipherOptions& options) {
                    "The cipher, such as aes-128-gcm; 'pixelcrypt devices' lists them")
       ->type_name("NAME")
       ->required();
-  addKey(*command, options.files);
-  addForce(*command, options.files);
+  addKey(*command, options.files.key);
+  addForce(*command, options.files.force);
   command
       ->add_option("--iv", options.iv,
                    "The IV: 12 bytes for GCM and ChaCha20-Poly1305, none for ECB, else 16. "
@@ -186,8 +187,8 @@ void addPack(CLI::App& program, PackOptions& options) {
       ->required();
   addSealedOutput(*command, options.files);
   addRecipients(*command, options);
-  const CLI::Option* key = addKey(*command, options.files)->required(false)->excludes("-r", "-R");
-  addForce(*command, options.files);
+  const CLI::Option* key = addKey(*command, options.files.key)->required(false)->excludes("-r", "-R");
+  addForce(*command, options.files.force);
   command
       ->add_option(
           "--codec", options.codec,
@@ -216,17 +217,17 @@ void addShare(CLI::App& program, SealingOptions& options) {
       ->type_name("FILE|URL")
       ->required();
   addSealedOutput(*command, options.files);
-  addKeyOrIdentity(*command, options.files);
+  addKeyOrIdentity(*command, options.files.key);
   addRecipients(*command, options);
-  addForce(*command, options.files);
+  addForce(*command, options.files.force);
   command->callback([&] { share(options); });
 }
 
 void addPlay(CLI::App& program, PlayOptions& options) {
   CLI::App* command = program.add_subcommand(
       "play", "Play a sealed or encrypted video, decrypting and decoding it in the GPU");
-  addProtectedFile(*command, options.files);
-  addKeyOrIdentity(*command, options.files);
+  addTitle(*command, options.files.inputs);
+  addKeyOrIdentity(*command, options.files.key);
   command->add_option("--start", options.startSeconds, "Where to start, such as 90 or 1:30")
       ->type_name("SECONDS")
       ->transform(CLI::Validator(convertToSeconds, ""));
@@ -249,27 +250,27 @@ void addPlay(CLI::App& program, PlayOptions& options) {
 }
 
 void addUnpack(CLI::App& program, UnpackOptions& options) {
-  Files& files = options.files;
+  TitleFiles& files = options.files;
   CLI::App* command =
       program.add_subcommand("unpack", "Turn a sealed or encrypted video into an ordinary one");
-  addProtectedFile(*command, files);
+  addTitle(*command, files.inputs);
   command
       ->add_option("-o,--output", files.output,
                    "The video to write, ending as the source did or in .mkv, .mp4 or .mov; - is Matroska on "
                    "standard output")
       ->type_name("CLEAR")
       ->required();
-  addKeyOrIdentity(*command, files);
-  addForce(*command, files);
+  addKeyOrIdentity(*command, files.key);
+  addForce(*command, files.force);
   addSalvage(*command, options.salvage);
   command->callback([&] { unpack(options); });
 }
 
-void addInfo(CLI::App& program, Files& files) {
+void addInfo(CLI::App& program, std::vector<std::string>& inputs) {
   CLI::App* command = program.add_subcommand("info", "Describe a sealed or encrypted video, without its key");
-  addProtectedFile(*command, files);
+  addTitle(*command, inputs);
   const CLI::Option* json = command->add_flag("--json")->description("Print JSON");
-  command->callback([&files, json] { printInfo(files.input, json->count() > 0); });
+  command->callback([&inputs, json] { printInfo(inputs, json->count() > 0); });
 }
 
 void addPixels(CLI::App& program, std::optional<std::string>& image) {
@@ -293,6 +294,7 @@ void run(int argc, char** argv) {
   SealingOptions sharing;
   PlayOptions playing;
   UnpackOptions unpacking;
+  std::vector<std::string> described;
   std::optional<std::string> image;
   addDevices(program);
   addKeygen(program, files, bits);
@@ -303,7 +305,7 @@ void run(int argc, char** argv) {
   addShare(program, sharing);
   addPlay(program, playing);
   addUnpack(program, unpacking);
-  addInfo(program, files);
+  addInfo(program, described);
   addPixels(program, image);
   parseArguments(program, argc, argv);
 }

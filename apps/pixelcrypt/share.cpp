@@ -46,8 +46,14 @@ media::SealedReader& sealedReaderOf(media::SealedReader& reader) { return reader
 
 media::SealedReader& sealedReaderOf(media::CencReader& reader) {
   fail(PXC_ERROR_FORMAT,
-       "{} is an MP4 with Common Encryption, which has no recipients; unpack it, and pack the result with -r",
-       reader.source().location().name);
+       "{} is {} with Common Encryption, which has no recipients; unpack it, and pack the result with -r",
+       reader.name(), reader.container());
+}
+
+media::SealedReader& sealedReaderOf(media::Manifest& manifest) {
+  fail(PXC_ERROR_FORMAT,
+       "{} is a stream's manifest, which has no recipients; unpack it, and pack the result with -r",
+       manifest.outline().name);
 }
 
 }  // namespace

@@ -3,22 +3,18 @@
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
 #include "apps/pixelcrypt/damage_report.h"
+#include "apps/pixelcrypt/locations.h"
 #include "apps/pixelcrypt/sealed_salvage.h"
+#include "apps/pixelcrypt/unpack_cenc.h"
 #include "apps/pixelcrypt/user_keys.h"
-#include "media/key_trial.h"
 #include "media/original_file.h"
 #include "media/payload.h"
 #include "media/protected_file.h"
 #include "media/unpacking/clear_file.h"
-#include "player/input/cenc_keys.h"
 #include "player/input/sealed_input.h"
 
 namespace pxc::app {
 namespace {
-
-// Samples are small, so many go to the device at once.
-constexpr uint64_t kBatchSize = 4 * kMiB;
-constexpr size_t kMaxInBatch = 1024;
 
 void finish(media::ClearWriter& writer) {
   writer.finish();
@@ -112,118 +108,42 @@ void salvageSealed(media::SealedReader& reader, player::UserKeys keys, const std
   finish(writer);
 }
 
-// Writes one track of a file with Common Encryption.
-class CencOutput {
- public:
-  explicit CencOutput(const media::CencTrack& track)
-      : track_(track), trial_(track), config_(track.box->entries[0].config) {}
-
-  void write(media::ClearWriter& writer, const media::TrackPacket& packet, ByteView plaintext) {
-    trial_.add(packet, plaintext);
-    media::Packet clear = media::withBytes(*packet.packet, plaintext);
-    if (*std::exchange(config_, packet.config) != *packet.config) {
-      if (findNalCodec(track_.codecName()) == nullptr)
-        fail(PXC_ERROR_UNSUPPORTED, "the track with id {} changes its codec configuration part way",
-             track_.box->id);
-      media::SideData{AV_PKT_DATA_NEW_EXTRADATA, *config_}.addTo(*clear);
-    }
-    if (!media::isHidden(*clear)) end_ = std::max(end_, clear->pts + clear->duration);
-    writer.write(packet.track, std::move(clear));
-  }
-
-  void end(media::ClearWriter& writer, uint32_t track) const {
-    trial_.finish();
-    writer.endTrack(track, end_);
-  }
-
- private:
-  const media::CencTrack& track_;
-  media::KeyTrial trial_;
-  std::shared_ptr<const Bytes> config_;
-  int64_t end_ = 0;
-};
-
-std::vector<media::TrackPacket> nextBatch(media::CencReader& reader) {
-  std::vector<media::TrackPacket> batch;
-  for (uint64_t size = 0; size < kBatchSize && batch.size() < kMaxInBatch;
-       size += batch.back().bytes().size()) {
-    std::optional<media::TrackPacket> packet = reader.next();
-    if (!packet) break;
-    batch.push_back(std::move(*packet));
-  }
-  return batch;
-}
-
-// Returns the count of samples.
-uint64_t unpackCenc(media::CencReader& reader, KeyFile keyFile, const std::string& url,
-                    const std::string& name) {
-  const EngineHandle engine = withWarning(createEngine("vk", nullptr, nullptr, PXC_ALLOW_UNPROTECTED));
-  player::CencKeys keys(engine.get(), std::move(keyFile));
-  for (const std::string& track : reader.leftOut()) say("left out: " + track);
-  for (const media::CencTrack& track : reader.details()) {
-    if (track.isPicture() && !track.isH264() && track.box->isEncrypted())
-      warn(fmt::format("a wrong key may go unnoticed in {}; look at the result",
-                       avcodec_get_name(track.parameters->codec_id)));
-  }
-  media::ClearWriter writer(url, name, reader.contents());
-  std::vector<CencOutput> outputs(reader.details().begin(), reader.details().end());
-
-  Progress progress("unpacking", static_cast<double>(reader.duration()) / 1e6, "seconds");
-  uint64_t count = 0;
-  for (auto batch = nextBatch(reader); !batch.empty(); batch = nextBatch(reader)) {
-    const Bytes plaintext = keys.decryptToHost(batch);
-    ByteView rest = plaintext;
-    for (const media::TrackPacket& packet : batch) {
-      outputs[packet.track].write(writer, packet, rest.first(packet.bytes().size()));
-      rest = rest.subspan(packet.bytes().size());
-    }
-    count += batch.size();
-    progress.update(secondsIn(reader, batch.back().track, batch.back().packet->pts));
-  }
-  if (count == 0) {
-    fail(PXC_ERROR_FORMAT,
-         "{} has no samples; if it is an initialisation segment, put the stream's other segments behind it",
-         reader.source().location().name);
-  }
-  for (uint32_t track = 0; track < outputs.size(); ++track) outputs[track].end(writer, track);
-  finish(writer);
-  return count;
-}
-
 struct Unpacking {
+  void operator()(media::SealedReader& reader) {
+    (options.salvage ? salvageSealed : unpackSealed)(reader, std::move(keys), output.url(),
+                                                     options.files.output);
+  }
+  void operator()(media::CencReader& reader) {
+    unpackCenc(
+        reader, file.loneMp4(),
+        {std::move(keys).forCommonEncryption(), output, options.files.output, options.salvage, report});
+  }
+  void operator()(media::Manifest& manifest) {
+    unpackManifest(manifest, {std::move(keys).forCommonEncryption(), output, options.files.output,
+                              options.salvage, report});
+  }
+
   const UnpackOptions& options;
-  std::string url;
+  const media::ProtectedFile& file;
+  player::UserKeys keys;
+  OutputFile& output;
   DamageReport& report;
-  const media::DamageHandler& onDamage;
 };
-
-void unpackFrom(media::SealedReader& reader, player::UserKeys keys, const Unpacking& job) {
-  (job.options.salvage ? salvageSealed : unpackSealed)(reader, std::move(keys), job.url,
-                                                       job.options.files.output);
-}
-
-void unpackFrom(media::CencReader& reader, player::UserKeys keys, const Unpacking& job) {
-  reader.source().reportLossTo(job.onDamage);
-  const uint64_t count =
-      unpackCenc(reader, std::move(keys).forCommonEncryption(), job.url, job.options.files.output);
-  job.report.print(fmt::format("unpacked {} samples; Common Encryption cannot prove them intact", count));
-}
 
 }  // namespace
 
 void unpack(const UnpackOptions& options) {
-  const Files& files = options.files;
+  const TitleFiles& files = options.files;
   player::UserKeys keys = readUserKeys(files.key);
-  OutputFile output({files.output, true, files.force, {files.input, files.key}});
-  const media::Location location(files.input, say);
-  DamageReport report(location.name);
+  OutputFile output({files.output, true, files.force, files.allRead()});
+  const std::vector<media::Location> locations = locationsOf(files.inputs);
+  DamageReport report(locations.size() == 1 ? locations[0].name : "one of the files");
   const media::DamageHandler onDamage = [&](const media::Damage& damage) {
     if (!options.salvage) report.refuse(damage);
     report.add(damage);
   };
-  media::ProtectedFile(location, onDamage).visit([&](auto& reader) {
-    unpackFrom(reader, std::move(keys), {options, output.url(), report, onDamage});
-  });
+  const media::ProtectedFile file(locations, onDamage);
+  file.visit(Unpacking{options, file, std::move(keys), output, report});
   output.commit();
 }
 

@@ -7,7 +7,8 @@ namespace pxc {
 
 using KeyId = Block;
 
-constexpr const char* nameOf(Scheme scheme) { return scheme == Scheme::Cenc ? "cenc" : "cbcs"; }
+const char* nameOf(Scheme scheme);
+std::optional<Scheme> schemeNamed(std::string_view name);
 
 struct Protection {
   Scheme scheme;
@@ -17,9 +18,11 @@ struct Protection {
   // Each subsample's protected bytes, in order. No range is empty.
   std::vector<ByteRange> protectedRanges;
 
+  // A header may give a pattern to a scheme that ignores it.
+  Pattern appliedPattern() const { return hasPattern(scheme) ? pattern : Pattern{}; }
   uint64_t encryptedBytes() const;
   // Returns the runs to decrypt, for a sample that starts at `offset` in its buffer.
-  std::vector<EncryptedRun> runs(const Key& key, uint32_t offset = 0) const;
+  std::vector<EncryptedRun> runs(const Key& key, ByteView ciphertext, uint32_t offset = 0) const;
 };
 
 }  // namespace pxc

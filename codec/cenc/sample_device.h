@@ -29,7 +29,7 @@ class SampleDevice : public NonCopyable {
  public:
   explicit SampleDevice(Backend& backend) : backend_(backend), loader_(decoders().createSampleLoader()) {}
 
-  // Runs a known-answer test of both schemes, and throws if either fails.
+  // Runs a known-answer test of CTR and CBC, and throws if either fails.
   void selfTest();
 
   Backend& backend() const { return backend_; }

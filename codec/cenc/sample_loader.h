@@ -8,9 +8,12 @@
 
 namespace pxc {
 
-// The schemes of ISO Common Encryption: AES-128 in CTR with a 64-bit counter, or in CBC on a pattern of
-// blocks.
-enum class Scheme { Cenc, Cbcs };
+// The schemes of ISO Common Encryption: AES-128 in CTR with a 64-bit counter or in CBC, each with and without
+// a pattern of blocks.
+enum class Scheme { Cenc, Cens, Cbc1, Cbcs };
+
+constexpr bool isCbc(Scheme scheme) { return scheme == Scheme::Cbc1 || scheme == Scheme::Cbcs; }
+constexpr bool hasPattern(Scheme scheme) { return scheme == Scheme::Cens || scheme == Scheme::Cbcs; }
 
 // The repeating pattern of encrypted and clear 16-byte blocks in a subsample's protected bytes.
 struct Pattern {
@@ -37,8 +40,15 @@ struct EncryptedRun {
   const Key* key;  // for aes-128-cbc, which has both of AES's schedules
   Scheme scheme;
   Block iv;
-  uint32_t position;  // the byte offset in the `cenc` keystream
-  Pattern pattern;    // used only by `cbcs`
+  uint32_t position;  // the byte offset in CTR's keystream
+  Pattern pattern;    // 1:0 in a scheme that has none
+
+  // Only `cenc` encrypts parts of blocks.
+  uint32_t blockCount() const {
+    return scheme == Scheme::Cenc
+               ? static_cast<uint32_t>(divideUp(position % kAesBlockSize + range.size, kAesBlockSize))
+               : pattern.encryptedBlocksIn(range.size);
+  }
 };
 
 struct DeviceRun {

@@ -1,6 +1,7 @@
-/* libpixelcrypt-player: plays a sealed file, or an MP4 with Common Encryption. It decrypts and decodes in the
- * GPU, and gives pictures on the application's Vulkan device or in its OpenGL context. Audio and subtitles
- * are decoded on the host. It opens no window and no audio device, and changes no signal or log setting.
+/* libpixelcrypt-player: plays a sealed file, or Common Encryption from files, DASH or HLS. It decrypts and
+ * decodes in the GPU, and gives pictures on the application's Vulkan device or in its OpenGL context. Audio
+ * and subtitles are decoded on the host. It opens no window and no audio device, and changes no signal or log
+ * setting.
  *
  * The order of calls is: open; load or import keys; start; then update and draw until the end.
  *
@@ -31,7 +32,7 @@ typedef enum pxc_player_message_kind {
  * callback may run on a thread of the library's, and must not call the player. */
 typedef struct pxc_player_source {
   size_t struct_size;
-  const char* location; /* a path, "-" for standard input, or an http(s) URL */
+  const char* location; /* a path, "-" for standard input, or an http(s) URL; it may be a manifest's */
   /* Waits for at least one byte, and returns the count: 0 at the end, and negative after a failure. */
   int64_t (*read)(void* user, void* to, size_t size);
   /* Sets where the next read begins, and returns 0 if it did. NULL if the source cannot seek. */
@@ -39,6 +40,9 @@ typedef struct pxc_player_source {
   uint64_t size; /* of all that `read` can give, or 0 if that is unknown */
   void (*message)(void* user, pxc_player_message_kind kind, const char* text); /* may be NULL */
   void* user;
+  /* Further files of the title at `location`, such as its audio, subtitles or segments. They are not kept. */
+  const char* const* more_locations;
+  size_t more_location_count;
 } pxc_player_source;
 
 /* Reads the file's clear header. It needs no key and no device. */
@@ -51,7 +55,8 @@ typedef struct pxc_player_info {
   size_t struct_size;
   const char* name; /* the location, without a URL's password or query */
   int64_t duration; /* the longest that the header declares, or 0 if it declares none */
-  uint32_t width;   /* as shown: upright, and with square pixels */
+  uint32_t
+      width; /* as shown: upright, and with square pixels; 0 until the start if a manifest does not say */
   uint32_t height;
   int can_seek;
   int wants_video_decoder; /* give it a device with PXC_VULKAN_DECODE_ flags, if there is one */
@@ -59,6 +64,7 @@ typedef struct pxc_player_info {
   const char* title;
   uint32_t track_count;
   uint32_t chapter_count;
+  int is_live; /* its times count from where the player joins it */
 } pxc_player_info;
 
 /* Here and below, the player owns the strings. They are never NULL, and last until it is destroyed. */
@@ -71,8 +77,8 @@ PXC_API pxc_status pxc_player_get_info(const pxc_player* player, pxc_player_info
 PXC_API pxc_status pxc_player_load_keys(pxc_player* player, const char* path);
 PXC_API pxc_status pxc_player_import_keys(pxc_player* player, const void* contents, size_t size);
 
-/* There is no clock: each update gives the next picture or more audio, and waits for the source if it must.
- */
+/* There is no clock: each update gives the next picture or more audio, and waits for the source if it must. A
+ * manifest is read in its best quality, whatever the bandwidth. */
 #define PXC_PLAYER_UNTIMED UINT64_C(0x100)
 /* Work on the GPU of the OpenGL context that is current, for pxc_player_draw_gl. That context must be current
  * for that call and for pxc_player_destroy. */
@@ -151,7 +157,9 @@ PXC_API pxc_status pxc_player_get_chapter(const pxc_player* player, uint32_t ind
 PXC_API pxc_status pxc_player_select_track(pxc_player* player, pxc_track_kind kind, int32_t number);
 
 /* Goes to the exact time. A timed player that is sent past the end waits on the last picture, as if paused.
- * A source that cannot seek goes only forward, and otherwise fails with PXC_ERROR_UNSUPPORTED. */
+ * A source that cannot seek goes only forward, and otherwise fails with PXC_ERROR_UNSUPPORTED. In a live
+ * stream, a timed player goes no further than its live position, and then keeps up with that until it is
+ * paused or sent back. */
 PXC_API pxc_status pxc_player_seek(pxc_player* player, int64_t time);
 /* These two are for a timed player. A step pauses, and goes one picture back if `direction` is negative, and
  * otherwise one forward. */

@@ -21,16 +21,15 @@ constexpr std::array<Container, 8> kCheckedContainers = {{{"matroska", matroskaF
 
 }  // namespace
 
-CheckedInput::CheckedInput(const Location& location, AVIOInterruptCB interrupt)
-    : name_(location.name),
-      isNetwork_(location.isNetwork),
-      interrupt_(interrupt),
-      io_(openUrl(location, interrupt)) {
+CheckedInput::CheckedInput(const Location& location, Io io, AVIOInterruptCB interrupt)
+    : name_(location.name), isNetwork_(location.isNetwork), interrupt_(interrupt), io_(std::move(io)) {
   if (const int64_t size = avio_size(io_.get()); size > 0) size_ = size;
 }
 
 size_t CheckedInput::read(MutableBytes to) {
-  const auto isInterrupted = [this] { return interrupt_.callback(interrupt_.opaque) != 0; };
+  const auto isInterrupted = [this] {
+    return interrupt_.callback != nullptr && interrupt_.callback(interrupt_.opaque) != 0;
+  };
   if (loss_ || isInterrupted()) return 0;
   const int64_t offset = avio_tell(io_.get());
   const int count = avio_read_partial(io_.get(), to.data(), static_cast<int>(to.size()));

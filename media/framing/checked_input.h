@@ -10,7 +10,9 @@ namespace pxc::media {
 class CheckedInput : public ByteStream {
  public:
   // Once `interrupt` gives nonzero, the input ends.
-  CheckedInput(const Location& location, AVIOInterruptCB interrupt);
+  CheckedInput(const Location& location, AVIOInterruptCB interrupt)
+      : CheckedInput(location, openUrl(location, interrupt), interrupt) {}
+  CheckedInput(const Location& location, Io io, AVIOInterruptCB interrupt = {});
 
   size_t read(MutableBytes to) override;
   std::optional<uint64_t> size() const override { return size_; }

@@ -24,7 +24,8 @@ bool BoxHeader::hasPlausibleType() const {
 
 bool canStartAFile(const std::string& type) {
   return type == "ftyp" || type == "styp" || type == "moov" || type == "mdat" || type == "free" ||
-         type == "skip" || type == "wide" || type == "sidx" || type == "moof";
+         type == "skip" || type == "wide" || type == "sidx" || type == "moof" || type == "emsg" ||
+         type == "prft";
 }
 
 bool startsFragment(ByteView bytes) {
@@ -39,7 +40,7 @@ std::vector<Box> boxesIn(ByteView parent) {
     // QuickTime ends some lists with zeros.
     if (readBigEndian(parent.first(4)) == 0 && readBigEndian(parent.first(8)) != 0 && header->type != "free")
       failDamaged("a nested box has a size of 0");
-    boxes.push_back({header->type, parent.first(header->size).subspan(header->bodyStart)});
+    boxes.push_back({header->type, parent.first(header->size).subspan(header->bodyStart), header->bodyStart});
     parent = parent.subspan(header->size);
   }
   return boxes;

@@ -33,6 +33,7 @@ constexpr size_t kVisualEntryFieldsSize = 78;
 struct Box {
   std::string type;
   ByteView body;
+  size_t headerSize = 8;
 };
 
 std::vector<Box> boxesIn(ByteView parent);

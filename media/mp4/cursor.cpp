@@ -22,14 +22,8 @@ Cursor::Cursor(Movie& movie, const media::Source& source, std::vector<size_t> ch
   }
   for (const auto& [offset, time] : movie.indexOf(trackAt(0))) seekPoints_.emplace(offset, time);
   if (source.canSeek()) bestEffort([this] { findLaterFirstSamples(); });
-  findOrigin();
-  duration_ = findDuration();
-}
-
-int64_t Cursor::ticksOf(uint32_t track, int64_t mediaTime) const {
-  const Track& own = trackAt(track);
-  const uint64_t origin = av_rescale(origin_, own.timeScale, 1000000);
-  return mediaTime + own.shift - static_cast<int64_t>(std::min(origin, kMaxTime));
+  findStart();
+  end_ = findEnd();
 }
 
 int64_t Cursor::microsecondsOf(uint32_t track, int64_t mediaTime) const {
@@ -80,8 +74,7 @@ void Cursor::findLaterFirstSamples() {
   }
 }
 
-// A stream's segments may start at any time.
-void Cursor::findOrigin() {
+void Cursor::findStart() {
   std::optional<int64_t> earliest;
   for (uint32_t track = 0; track < chosen_.size(); ++track) {
     for (const Sample& sample : firstSamplesOf(track).samples()) {
@@ -89,37 +82,42 @@ void Cursor::findOrigin() {
       earliest = std::min(time, earliest.value_or(time));
     }
   }
-  origin_ = std::max<int64_t>(earliest.value_or(0), 0);
+  start_ = std::max<int64_t>(earliest.value_or(0), 0);
 }
 
-int64_t Cursor::findDuration() {
-  int64_t end = movie_.declaredDuration();
-  if (end > 0) return end;
-  const auto cover = [&](const Batch& batch) {
-    for (uint32_t track = 0; track < chosen_.size(); ++track) {
-      const int64_t until = trackAt(track).shownUntil - std::max<int64_t>(trackAt(track).shift, 0);
-      for (const Sample& sample : batch.lists[chosen_[track]].samples()) {
-        if (sample.decodeTime + sample.compositionOffset + std::min<int64_t>(trackAt(track).shift, 0) < until)
-          end = std::max(
-              end, microsecondsOf(track, sample.decodeTime + sample.compositionOffset + sample.duration));
-      }
+int64_t Cursor::endOf(const Batch& batch) const {
+  int64_t end = start_;
+  for (uint32_t track = 0; track < chosen_.size(); ++track) {
+    if (trackAt(track).kind == TrackKind::Text) continue;
+    for (const Sample& sample : batch.lists[chosen_[track]].samples()) {
+      const int64_t shown = sample.decodeTime + sample.compositionOffset;
+      if (ticksOf(track, shown) < shownUntil(track))
+        end = std::max(end, microsecondsOf(track, shown + sample.duration));
     }
-  };
-  cover(batch_);
-  if (!movie_.isFragmented()) return end;
-  // Reading each fragment would cost a request, so a URL's duration comes from its segment index alone.
-  if (!source_.canSeek() || source_.location().isNetwork) {
-    const auto& [offset, time] = *seekPoints_.rbegin();
-    return offset > batch_.start && offset + kMiB >= source_.size() ? microsecondsOf(0, time) : 0;
   }
+  return end;
+}
+
+std::optional<int64_t> Cursor::findEnd() {
+  if (!movie_.isFragmented()) return endOf(batch_);
+  const int64_t declared = movie_.declaredDuration();
+  // Reading each fragment would cost a request, so a URL's duration comes from its header or its index.
+  const bool isLocal = source_.canSeek() && !source_.location().isNetwork;
+  if (declared > 0 && (!isLocal || movie_.isIndexedWhole())) return start_ + declared;
+  if (!isLocal) {
+    const auto& [offset, time] = *seekPoints_.rbegin();
+    if (offset <= batch_.start || offset + kMiB < source_.size()) return std::nullopt;
+    return microsecondsOf(0, time);
+  }
+  int64_t end = endOf(batch_);
   // Damage is reported when the reading gets there.
   bestEffort([&] {
     for (std::optional<Batch> batch = movie_.after(batch_); batch; batch = movie_.after(*batch)) {
       note(*batch);
-      cover(*batch);
+      end = std::max(end, endOf(*batch));
     }
   });
-  return end;
+  return declared > 0 && !movie_.isJoined() ? start_ + declared : end;
 }
 
 std::optional<uint32_t> Cursor::earliestTrack() {
@@ -160,8 +158,9 @@ std::optional<LocatedSample> Cursor::next() {
         .decodeTime = ticksOf(*track, sample.decodeTime - decodingLeads_[*track]),
         .duration = sample.duration,
         .isSync = sample.isSync,
-        .hidden = mediaTime + own.shift < own.shownFrom || mediaTime + own.shift >= own.shownUntil,
-        .entry = &own.entries[sample.entry],
+        .hidden = mediaTime + own.shift < own.shownFrom || mediaTime + own.shift >= shownUntil(*track),
+        .box = &listOf(*track).track(),
+        .entry = &listOf(*track).track().entries[sample.entry],
         .protection = listOf(*track).protectionOf(sample)};
   }
 }

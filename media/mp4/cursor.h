@@ -7,7 +7,7 @@
 
 namespace pxc::mp4 {
 
-// Times are in the track's ticks, and the movie starts at 0.
+// Times are in the track's ticks, after its edit list.
 struct LocatedSample {
   uint32_t track;  // an index into the chosen tracks
   uint64_t offset;
@@ -16,7 +16,8 @@ struct LocatedSample {
   int64_t decodeTime;
   uint32_t duration;
   bool isSync;
-  bool hidden;  // left out by the edit list
+  bool hidden;       // left out by the edit list
+  const Track* box;  // as the sample's own header describes the track
   const SampleEntry* entry;
   std::optional<Protection> protection;
 };
@@ -26,8 +27,9 @@ class Cursor : public NonCopyable {
   // `chosen` indexes the movie's tracks. Seeking follows the first chosen track.
   Cursor(Movie& movie, const media::Source& source, std::vector<size_t> chosen);
 
-  // Returns microseconds, or 0 if the duration is unknown.
-  int64_t duration() const { return duration_; }
+  // These return microseconds. A stream's segments may start at any time.
+  int64_t start() const { return start_; }
+  std::optional<int64_t> end() const { return end_; }
   // Returns the track's first samples, if they come early enough to be known. Call it before reading.
   const SampleList& firstSamplesOf(uint32_t track) const {
     return laterFirstSamples_.contains(track) ? laterFirstSamples_.at(track) : listOf(track);
@@ -42,15 +44,20 @@ class Cursor : public NonCopyable {
  private:
   const SampleList& listOf(uint32_t track) const { return batch_.lists[chosen_[track]]; }
   const Track& trackAt(uint32_t track) const { return movie_.tracks()[chosen_[track]]; }
-  int64_t ticksOf(uint32_t track, int64_t mediaTime) const;
+  int64_t ticksOf(uint32_t track, int64_t mediaTime) const { return mediaTime + trackAt(track).shift; }
+  // The first header's edit list does not limit what has been joined to the file.
+  int64_t shownUntil(uint32_t track) const {
+    return movie_.isJoined() ? INT64_MAX : trackAt(track).shownUntil;
+  }
   int64_t microsecondsOf(uint32_t track, int64_t mediaTime) const;
 
   void enter(Batch batch);
   void note(const Batch& batch);
   std::optional<Batch> batchAt(const SeekPoint& seekPoint);
   void findLaterFirstSamples();
-  void findOrigin();
-  int64_t findDuration();
+  void findStart();
+  int64_t endOf(const Batch& batch) const;
+  std::optional<int64_t> findEnd();
   std::optional<uint32_t> earliestTrack();
   std::optional<int64_t> lastSyncFrom(const SeekPoint& seekPoint, int64_t microseconds);
 
@@ -61,8 +68,8 @@ class Cursor : public NonCopyable {
   std::vector<size_t> nextSamples_;
   std::map<uint32_t, SampleList> laterFirstSamples_;
   std::map<uint64_t, int64_t> seekPoints_;  // the first track's decoding times, by offset
-  int64_t origin_ = 0;                      // in microseconds
-  int64_t duration_ = 0;
+  int64_t start_ = 0;
+  std::optional<int64_t> end_;
   // How far each track's decoding times are moved back, so that no sample is presented before it is decoded.
   std::vector<int64_t> decodingLeads_;
   // After a seek, samples before these times are skipped.

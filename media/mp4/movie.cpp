@@ -5,12 +5,6 @@ namespace {
 
 constexpr uint64_t kSearchStep = 256 * kKiB;
 
-// A second, different `moov` box is not damage to skip: the fragments after it must not be read with the
-// first.
-class SecondMoov : public Error {
-  using Error::Error;
-};
-
 // Some tools pad a file with zeros.
 bool isBlankFrom(media::Source& source, uint64_t offset) {
   for (;; offset += kSearchStep) {
@@ -25,7 +19,7 @@ std::optional<BoxHeader> headerAt(media::Source& source, uint64_t offset) {
   if (start.size() == 8 && readBigEndian(ByteView(start).first(4)) == 1)
     append(start, source.read(offset + 8, 8));
   std::optional<BoxHeader> box = BoxHeader::parse(start, source.size() - offset);
-  if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source.location());
+  if (offset == 0 && (!box || !canStartAFile(box->type))) media::failUnknown(source.location().name);
   const bool isValid = !box || (box->hasPlausibleType() &&
                                 (readBigEndian(ByteView(start).first(4)) != 0 || canStartAFile(box->type)));
   if (!start.empty() && std::ranges::count(start, 0) == std::ssize(start) &&
@@ -50,19 +44,6 @@ void failCutOff(const media::Source& source) {
   fail(PXC_ERROR_TRUNCATED, "{} is cut off", source.location().name);
 }
 
-// Joined segments may repeat their header.
-void Movie::checkIsTheSame(ByteView header) const {
-  const auto isSame = [](const Track& a, const Track& b) {
-    return a.id == b.id && a.timeScale == b.timeScale &&
-           std::ranges::equal(requireBox(a.table, "stsd"), requireBox(b.table, "stsd"));
-  };
-  if (std::ranges::equal(tracksIn(header), tracks_, isSame)) return;
-  throw SecondMoov(PXC_ERROR_FORMAT, fmt::format("{} has a second, different header; keep each "
-                                                 "initialisation segment and its fragments in a file of "
-                                                 "their own",
-                                                 source_.location().name));
-}
-
 // A pipe cannot return to the `mdat` header once the samples are read, so the box's end is found first.
 uint64_t Movie::pastSamples(uint64_t offset) {
   while (!source_.canSeek()) {
@@ -79,7 +60,8 @@ std::optional<LoadedBox> Movie::nextBox(uint64_t offset, std::string_view type) 
   while (const std::optional<BoxHeader> box = headerAt(source_, offset)) {
     if (box->type == type) return load(source_, offset, *box);
     if (box->type == "sidx" && !index_) index_ = load(source_, offset, *box);
-    if (box->type == "moov") checkIsTheSame(load(source_, offset, *box).body);
+    if (box->type == "moov")
+      joins_.addHeader(offset, load(source_, offset, *box).body, source_.location().name);
     if (type == "moov" && box->type == "mdat" && !source_.canSeek())
       fail(PXC_ERROR_IO, "{} has its header at its end, and cannot seek; save it as a file first",
            source_.location().name);
@@ -94,11 +76,12 @@ Movie::Movie(media::Source& source, media::DamageHandler onDamage)
   std::optional<LoadedBox> header = nextBox(0, "moov");
   if (!header) {
     fail(PXC_ERROR_FORMAT,
-         "{} has no MP4 header; if it is a stream's segment, put the initialisation segment in front",
+         "{} has no MP4 header; if it is a stream's segment, give its manifest, or its initialisation "
+         "segment too",
          source.location().name);
   }
   header_ = std::move(header->body);
-  headerEnd_ = header->end;
+  headerExtent_ = {header->start, header->end};
   tracks_ = tracksIn(header_);
 }
 
@@ -107,6 +90,12 @@ int64_t Movie::declaredDuration() const {
   if (!box) return 0;
   const auto ticks = static_cast<int64_t>(std::min(FullBox(*box).wide(), kMaxTime));
   return frames::TimeBase{1, timeScaleOf(requireBox(header_, "mvhd"))}.microseconds(ticks);
+}
+
+bool Movie::isIndexedWhole() {
+  if (!index_) return false;
+  const Bytes next = source_.read(indexed().back().offset, 8);
+  return next.size() < 8 || std::ranges::equal(ByteView(next).subspan(4), viewOf("mfra"));
 }
 
 std::vector<SeekPoint> Movie::indexOf(const Track& track) const {
@@ -141,17 +130,18 @@ ReadAt Movie::readerBeside(uint64_t end, ByteView body) {
 }
 
 Batch Movie::first() {
-  Batch batch{0, headerEnd_};
+  Batch batch{0, headerExtent_.to};
   uint64_t room = maxSampleCount();
   for (const Track& track : tracks_) {
     SampleList& list = batch.lists.emplace_back(track);
     if (track.kind != TrackKind::Other)
-      list.add(samplesInTable(track, room), track.table, 0, readerBeside(headerEnd_, header_));
+      list.add(samplesInTable(track, room), track.table, 0, readerBeside(headerExtent_.to, header_));
     const std::vector<Sample>& samples = list.samples();
     room -= samples.size();
     batch.endTimes.push_back(samples.empty() ? 0 : samples.back().decodeTime + samples.back().duration);
   }
-  if (room < maxSampleCount()) batch.end = pastSamples(headerEnd_);
+  if (room < maxSampleCount()) batch.end = pastSamples(headerExtent_.to);
+  if (readUpTo_ == 0) std::tie(readUpTo_, readTimes_) = std::tie(batch.end, batch.endTimes);
   return batch;
 }
 
@@ -167,10 +157,11 @@ std::optional<uint64_t> Movie::searchForFragment(uint64_t offset) {
 }
 
 std::optional<Batch> Movie::fragmentFrom(uint64_t offset, std::vector<int64_t> times) {
+  const bool isNew = offset == readUpTo_;
   while (true) {
     try {
-      return readFragmentFrom(offset, times);
-    } catch (const SecondMoov&) {
+      return readFragmentFrom(offset, times, isNew);
+    } catch (const ForeignHeader&) {
       throw;
     } catch (const Error& error) {
       const bool isCut = error.status() == PXC_ERROR_TRUNCATED;
@@ -190,25 +181,41 @@ std::optional<Batch> Movie::fragmentFrom(uint64_t offset, std::vector<int64_t> t
   }
 }
 
-std::optional<Batch> Movie::readFragmentFrom(uint64_t offset, std::vector<int64_t> times) {
+std::optional<Batch> Movie::readFragmentFrom(uint64_t offset, std::vector<int64_t> times, bool isNew) {
   const std::optional<LoadedBox> box = isFragmented() ? nextBox(offset, "moof") : std::nullopt;
   if (!box) return std::nullopt;
-  Batch batch{box->start, pastSamples(box->end), std::vector<SampleList>(tracks_.begin(), tracks_.end()),
-              std::move(times)};
+  const std::vector<Track>& tracks = joins_.tracksAt(box->start);
+  Batch batch{box->start, pastSamples(box->end), std::vector<SampleList>(tracks.begin(), tracks.end()),
+              isNew ? readTimes_ : std::move(times)};
   FragmentOffsets offsets{box->start, box->start};
   uint64_t room = maxSampleCount();
+  std::vector<PlacedFragment> fragments;
   for (const Box& child : boxesIn(box->body)) {
     if (child.type != "traf") continue;
-    const auto track = std::ranges::find(tracks_, trackIdOf(child.body), &Track::id);
-    if (track == tracks_.end()) failDamaged("a fragment refers to a missing track");
-    const size_t index = track - tracks_.begin();
-    TrackFragment fragment = readFragment(*track, child.body, offsets, batch.endTimes[index], room);
-    room -= fragment.samples.size();
-    if (track->kind != TrackKind::Other)
-      batch.lists[index].add(std::move(fragment.samples), child.body, fragment.base,
-                             readerBeside(box->end, box->body));
+    const auto track = std::ranges::find(tracks, trackIdOf(child.body), &Track::id);
+    if (track == tracks.end()) failDamaged("a fragment refers to a missing track");
+    fragments.push_back({static_cast<size_t>(track - tracks.begin()), child.body,
+                         readFragment(*track, child.body, offsets, room)});
+    room -= fragments.back().fragment.samples.size();
   }
+  if (isNew) joins_.findRestart(box->start, fragments, readTimes_);
+  for (PlacedFragment& placed : fragments) {
+    joins_.retime(box->start, placed, batch.endTimes[placed.track]);
+    if (tracks[placed.track].kind != TrackKind::Other)
+      batch.lists[placed.track].add(std::move(placed.fragment.samples), placed.box, placed.fragment.base,
+                                    readerBeside(box->end, box->body));
+  }
+  if (isNew) std::tie(readUpTo_, readTimes_) = std::tie(batch.end, batch.endTimes);
   return batch;
+}
+
+std::optional<LoadedBox> findLeadingFragment(media::Source& source) {
+  uint64_t offset = 0;
+  for (auto box = headerAt(source, 0); box && box->type != "moov";
+       box = headerAt(source, offset += box->size)) {
+    if (box->type == "moof") return load(source, offset, *box);
+  }
+  return std::nullopt;
 }
 
 LoadedBox findMovieBox(media::Source& source) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "media/damage.h"
+#include "media/mp4/joins.h"
 #include "media/mp4/sample_list.h"
 #include "media/source.h"
 
@@ -42,8 +43,13 @@ class Movie : public NonCopyable {
   explicit Movie(media::Source& source, media::DamageHandler onDamage = {});
 
   ByteView header() const { return header_; }
+  media::Extent<uint64_t> headerExtent() const { return headerExtent_; }
   const std::vector<Track>& tracks() const { return tracks_; }
   bool isFragmented() const { return findBox(header_, "mvex").has_value(); }
+  // Returns whether what has been read so far has a later header, or times that restart.
+  bool isJoined() const { return !joins_.isEmpty(); }
+  // Returns true if a `sidx` box lists every fragment.
+  bool isIndexedWhole();
   // Returns the `mehd` box's duration in microseconds, or 0 if there is none.
   int64_t declaredDuration() const;
 
@@ -56,10 +62,9 @@ class Movie : public NonCopyable {
 
  private:
   std::optional<LoadedBox> nextBox(uint64_t offset, std::string_view type);
-  void checkIsTheSame(ByteView header) const;
   uint64_t pastSamples(uint64_t offset);
   std::vector<SeekPoint> indexed() const { return seekPointsIn(index_->body, index_->end); }
-  std::optional<Batch> readFragmentFrom(uint64_t offset, std::vector<int64_t> times);
+  std::optional<Batch> readFragmentFrom(uint64_t offset, std::vector<int64_t> times, bool isNew);
   std::optional<uint64_t> searchForFragment(uint64_t offset);
   ReadAt readerBeside(uint64_t end, ByteView body);
   uint64_t maxSampleCount() const { return std::min(kMaxSamples, source_.size()); }
@@ -68,13 +73,19 @@ class Movie : public NonCopyable {
   media::DamageHandler onDamage_;
   std::set<uint64_t> reported_;  // by offset, since fragments are read more than once
   Bytes header_;
-  uint64_t headerEnd_ = 0;
+  media::Extent<uint64_t> headerExtent_{};
   std::vector<Track> tracks_;
+  Joins joins_{tracks_};
+  // How far the file has been read without a jump, and the tracks' end times there.
+  uint64_t readUpTo_ = 0;
+  std::vector<int64_t> readTimes_;
   std::optional<LoadedBox> index_;
 };
 
 // Returns a file's `moov` box, without reading its tracks.
 LoadedBox findMovieBox(media::Source& source);
+// Returns the first `moof` box, unless a `moov` box comes before it.
+std::optional<LoadedBox> findLeadingFragment(media::Source& source);
 
 [[noreturn]] void failCutOff(const media::Source& source);
 

@@ -7,7 +7,6 @@ namespace {
 constexpr uint32_t kFragmentLocalGroupBase = 0x10000;
 constexpr uint32_t kUseSubsampleEncryption = 0x2;
 constexpr uint32_t kOverridesDefaults = 0x1;
-constexpr uint32_t kAuxInfoTypePresent = 0x1;
 constexpr uint32_t kSubsampleSize = 6;
 
 // Returns the `saiz` or `saio` box for Common Encryption, positioned after any aux_info_type and its
@@ -16,9 +15,7 @@ std::optional<FullBox> auxiliaryBox(ByteView parent, std::string_view type) {
   for (const Box& box : boxesIn(parent)) {
     if (box.type != type) continue;
     FullBox fields(box.body);
-    if (!fields.has(kAuxInfoTypePresent)) return fields;
-    const ByteView named = fields.bytes(8).first(4);
-    if (std::ranges::equal(named, viewOf("cenc")) || std::ranges::equal(named, viewOf("cbcs"))) return fields;
+    if (isAboutEncryption(fields)) return fields;
   }
   return std::nullopt;
 }
@@ -41,6 +38,13 @@ std::vector<uint32_t> groupDescriptionIndices(ByteView parent, size_t count, uin
 }
 
 }  // namespace
+
+bool isAboutEncryption(FullBox& auxiliary) {
+  constexpr uint32_t kAuxInfoTypePresent = 0x1;
+  if (!auxiliary.has(kAuxInfoTypePresent)) return true;
+  const ByteView type = auxiliary.bytes(8).first(4);
+  return schemeNamed(std::string(type.begin(), type.end())).has_value();
+}
 
 SampleList::SampleList(const Track& track) : track_(&track) {
   for (const SampleEntry& entry : track.entries) groups_.push_back(entry.encryption);

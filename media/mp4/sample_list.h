@@ -9,6 +9,9 @@ namespace pxc::mp4 {
 
 using ReadAt = std::function<Bytes(uint64_t offset, uint64_t size)>;
 
+// Reads the aux_info_type of a `saiz` or `saio` box, if it has one.
+bool isAboutEncryption(FullBox& auxiliary);
+
 class SampleList {
  public:
   explicit SampleList(const Track& track);

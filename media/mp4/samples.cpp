@@ -26,7 +26,8 @@ void checkCount(uint64_t count, uint64_t room) {
 }
 
 uint16_t entryNumbered(const Track& track, uint32_t number) {
-  if (track.kind == TrackKind::Other) return 0;
+  // A text track has one entry, though Shaka Packager names a second when it encrypts the other tracks.
+  if (track.kind == TrackKind::Other || track.kind == TrackKind::Text) return 0;
   if (number == 0 || number > track.entries.size()) failDamaged("a sample refers to a missing sample entry");
   return static_cast<uint16_t>(number - 1);
 }
@@ -95,9 +96,9 @@ void markSyncSamples(ByteView box, std::span<Sample> samples) {
   }
 }
 
-void setTimes(std::span<Sample> samples, int64_t& time) {
+void setTimes(std::span<Sample> samples) {
+  int64_t time = 0;
   for (Sample& sample : samples) sample.decodeTime = std::exchange(time, time + sample.duration);
-  if (static_cast<uint64_t>(time) >= kMaxTime) failDamaged("a time is out of range");
 }
 
 void readTrackRun(ByteView box, const SampleDefaults& defaults, TrackFragment& fragment, uint64_t& offset,
@@ -129,8 +130,7 @@ std::vector<Sample> samplesInTable(const Track& track, uint64_t room) {
   if (const auto offsets = findBox(track.table, "ctts"))
     expandRuns(*offsets, samples, &Sample::compositionOffset);
   if (const auto sync = findBox(track.table, "stss")) markSyncSamples(*sync, samples);
-  int64_t time = 0;
-  setTimes(samples, time);
+  setTimes(samples);
   return samples;
 }
 
@@ -139,7 +139,7 @@ uint32_t trackIdOf(ByteView trackFragment) {
 }
 
 TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentOffsets& offsets,
-                           int64_t& decodeTime, uint64_t room) {
+                           uint64_t room) {
   FullBox header(requireBox(trackFragment, "tfhd"));
   header.number<uint32_t>();
   TrackFragment fragment{header.has(kBaseDataOffsetPresent) ? header.number<uint64_t>()
@@ -155,8 +155,8 @@ TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentO
   }
   for (Sample& sample : fragment.samples) sample.entry = entryNumbered(track, defaults.entry);
   if (const auto start = findBox(trackFragment, "tfdt"))
-    decodeTime = static_cast<int64_t>(std::min(FullBox(*start).wide(), kMaxTime));
-  setTimes(fragment.samples, decodeTime);
+    fragment.baseMediaDecodeTime = static_cast<int64_t>(std::min(FullBox(*start).wide(), kMaxTime));
+  setTimes(fragment.samples);
   return fragment;
 }
 

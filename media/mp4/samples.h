@@ -31,13 +31,14 @@ struct FragmentOffsets {
 };
 
 struct TrackFragment {
-  uint64_t base;  // the base data offset
-  std::vector<Sample> samples;
+  uint64_t base;                  // the base data offset
+  std::vector<Sample> samples{};  // their times count from 0
+  std::optional<int64_t> baseMediaDecodeTime{};
 };
 
 uint32_t trackIdOf(ByteView trackFragment);
-// Advances `offsets` and `decodeTime` past the track fragment.
+// Advances `offsets` past the track fragment.
 TrackFragment readFragment(const Track& track, ByteView trackFragment, FragmentOffsets& offsets,
-                           int64_t& decodeTime, uint64_t room);
+                           uint64_t room);
 
 }  // namespace pxc::mp4

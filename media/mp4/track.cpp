@@ -11,6 +11,7 @@ constexpr size_t kMaxEntries = 1024;
 constexpr uint32_t kVisualFieldsSize = 78;
 // QuickTime's later versions of an audio sample entry have more fields.
 constexpr std::array<uint32_t, 3> kAudioFieldsSizes = {28, 44, 64};
+constexpr std::array<uint8_t, 8> kEmptyList{};
 
 std::string typeIn(Fields& fields) {
   const ByteView type = fields.bytes(4);
@@ -22,53 +23,77 @@ void readEncryption(ByteView information, SampleEntry& entry) {
   entry.format = typeIn(original);
   FullBox scheme(requireBox(information, "schm"));
   const std::string name = typeIn(scheme);
-  if (name != "cenc" && name != "cbcs")
-    fail(PXC_ERROR_UNSUPPORTED, "the file is encrypted with the {} scheme; pixelcrypt has cenc and cbcs",
-         name);
-  entry.scheme = name == "cenc" ? Scheme::Cenc : Scheme::Cbcs;
+  entry.scheme = schemeNamed(name);
+  if (!entry.scheme) {
+    fail(PXC_ERROR_UNSUPPORTED,
+         "the file is encrypted with the {} scheme{}; pixelcrypt has cenc, cens, cbc1 and cbcs", name,
+         name == "itun"   ? ", which is Apple's FairPlay"
+         : name == "piff" ? ", which is Smooth Streaming's"
+                          : "");
+  }
   FullBox defaults(requireBox(information, "schi/tenc"));
   entry.encryption = EncryptionInfo::read(defaults);
 }
 
 SampleEntry entryOf(const Box& box, TrackKind kind, uint8_t listVersion) {
+  if (kind == TrackKind::Text) return {box, box.type, box.body};
   Fields fields(box.body);
   const uint64_t version = listVersion == 0 ? readBigEndian(Fields(box.body).bytes(10).last(2)) : 0;
   const ByteView own = fields.bytes(
       kind == TrackKind::Picture ? kVisualFieldsSize : kAudioFieldsSizes.at(std::min<uint64_t>(version, 2)));
-  SampleEntry entry{box.type, own};
-  Bytes config(own.begin(), own.end());
+  SampleEntry entry{box, box.type, own};
   for (const Box& child : boxesIn(fields.rest())) {
     if (child.type == "sinf" && !entry.scheme) readEncryption(child.body, entry);
-    if (child.type == "sinf") continue;
-    entry.boxes.push_back(child);
-    if (child.type != "btrt") append(config, child.body);
+    if (child.type != "sinf") entry.boxes.push_back(child);
   }
-  for (const char* type : {"avcC", "hvcC"}) {
-    if (const auto record = findBox(fields.rest(), type)) config.assign(record->begin(), record->end());
-  }
-  entry.config = std::make_shared<const Bytes>(std::move(config));
   return entry;
 }
 
-// Empty edits delay the track, and the first non-empty edit says where it starts. Later edits are ignored.
-void readEdits(ByteView list, uint32_t movieScale, bool isFragmented, Track& track) {
+std::vector<Box> entriesIn(ByteView table) {
+  FullBox list(findBox(table, "stsd").value_or(kEmptyList));
+  list.bytes(4);
+  return boxesIn(list.rest());
+}
+
+// A `tx3g` track whose handler is `text` holds the names of chapters.
+TrackKind kindOf(const std::string& handler, ByteView table) {
+  if (handler == "vide") return TrackKind::Picture;
+  if (handler == "soun") return TrackKind::Audio;
+  if (handler != "text" && handler != "sbtl" && handler != "subt") return TrackKind::Other;
+  const std::vector<Box> entries = entriesIn(table);
+  const std::string type = entries.size() == 1 ? entries[0].type : "";
+  return type == "wvtt" || type == "stpp" || (type == "tx3g" && handler == "sbtl") ? TrackKind::Text
+                                                                                   : TrackKind::Other;
+}
+
+// Empty edits delay the track, and the next one says where it starts. Edits that only continue it are joined.
+void readEdits(ByteView list, uint32_t movieScale, bool hasKnownLength, Track& track) {
+  constexpr uint32_t kUnitRate = 0x10000;
+  const int64_t rounding = static_cast<int64_t>(divideUp(track.timeScale, movieScale));
   FullBox edits(list);
+  int64_t end = 0;
+  std::optional<int64_t> shownUntil;
   for (auto left = edits.number<uint32_t>(); left > 0; --left) {
     const uint64_t length = std::min(edits.wide(), kMaxTime);
     const int64_t start = edits.version == 1 ? edits.number<int64_t>() : edits.number<int32_t>();
-    edits.bytes(4);
+    const auto rate = edits.number<uint32_t>();
     const uint64_t ticks =
         av_rescale_rnd(static_cast<int64_t>(length), track.timeScale, movieScale, AV_ROUND_UP);
-    const auto end = static_cast<int64_t>(std::min(track.shownFrom + std::min(ticks, kMaxTime), kMaxTime));
-    if (start < 0) {
-      track.shift = track.shownFrom = end;
-      continue;
-    }
+    const int64_t from =
+        std::exchange(end, static_cast<int64_t>(std::min(end + std::min(ticks, kMaxTime), kMaxTime)));
+    if (start < 0) continue;
     edits.require(static_cast<uint64_t>(start) < kMaxTime);
-    track.shift -= start;
-    if (left == 1 && length > 0 && !isFragmented) track.shownUntil = end;
-    return;
+    if (!shownUntil) {
+      track.shownFrom = from;
+      track.shift = from - start;
+    } else if (from != *shownUntil || std::abs(start + track.shift - from) > rounding) {
+      track.hasCuts = true;
+    }
+    // Some muxers leave the rate of a lone edit at 0.
+    if (rate != kUnitRate && (rate > 1 || shownUntil || left > 1)) track.hasCuts = true;
+    shownUntil = length > 0 && hasKnownLength ? end : INT64_MAX;
   }
+  track.shownUntil = shownUntil.value_or(INT64_MAX);
 }
 
 SampleDefaults defaultsFor(uint32_t id, ByteView extensions) {
@@ -89,32 +114,45 @@ Track trackOf(ByteView box, ByteView movie) {
   FullBox handler(requireBox(box, "mdia/hdlr"));
   handler.bytes(4);
   const std::string type = typeIn(handler);
-  const TrackKind kind = type == "vide"   ? TrackKind::Picture
-                         : type == "soun" ? TrackKind::Audio
-                                          : TrackKind::Other;
+  const ByteView table = requireBox(box, "mdia/minf/stbl");
+  const TrackKind kind = kindOf(type, table);
   Track track{header.number<uint32_t>(),
               header.has(1),
               kind,
               type,
               timeScaleOf(requireBox(box, "mdia/mdhd")),
+              movie,
               box,
-              requireBox(box, "mdia/minf/stbl")};
+              table};
 
   const std::optional<ByteView> extensions = findBox(movie, "mvex");
   if (extensions) track.defaults = defaultsFor(track.id, *extensions);
   if (kind == TrackKind::Other) return track;
   FullBox list(requireBox(track.table, "stsd"));
-  list.bytes(4);
-  const std::vector<Box> entries = boxesIn(list.rest());
+  const std::vector<Box> entries = entriesIn(table);
   list.require(!entries.empty() && entries.size() <= kMaxEntries);
   for (const Box& entry : entries) track.entries.push_back(entryOf(entry, kind, list.version));
   track.groups = SeigGroups::in(track.table);
+  // Without `mehd`, the header was written before the length of the fragments was known.
   if (const auto edits = findBox(box, "edts/elst"))
-    readEdits(*edits, timeScaleOf(requireBox(movie, "mvhd")), extensions.has_value(), track);
+    readEdits(*edits, timeScaleOf(requireBox(movie, "mvhd")), !extensions || findBox(*extensions, "mehd"),
+              track);
   return track;
 }
 
 }  // namespace
+
+Bytes SampleEntry::clearBox() const {
+  Bytes children;
+  for (const Box& child : boxes) append(children, boxOf(child.type, {child.body}));
+  return boxOf(format, {fields, children});
+}
+
+bool Track::isEncrypted() const {
+  return std::ranges::any_of(entries, [](const SampleEntry& entry) { return entry.scheme.has_value(); }) ||
+         std::ranges::any_of(entriesIn(table),
+                             [](const Box& entry) { return entry.type.starts_with("enc"); });
+}
 
 EncryptionInfo EncryptionInfo::read(Fields& fields) {
   const uint8_t pattern = fields.bytes(2).back();

@@ -27,13 +27,15 @@ struct SeigGroups {
 };
 
 struct SampleEntry {
+  Box box;
   std::string format;        // the original format, from `frma` if encrypted
   ByteView fields{};         // the fixed fields of a visual or audio sample entry
   std::vector<Box> boxes{};  // the child boxes, except `sinf`
   std::optional<Scheme> scheme{};
   EncryptionInfo encryption{};
-  // The `avcC` or `hvcC` record for H.264 or H.265, and otherwise the whole entry except its encryption.
-  std::shared_ptr<const Bytes> config{};
+
+  // Returns the entry's box as it was before encryption.
+  Bytes clearBox() const;
 };
 
 // The values for a fragment's samples that do not give their own.
@@ -44,7 +46,7 @@ struct SampleDefaults {
   uint32_t flags = 0;
 };
 
-enum class TrackKind { Picture, Audio, Other };
+enum class TrackKind { Picture, Audio, Text, Other };
 
 // A track's views point into the `moov` box.
 struct Track {
@@ -53,6 +55,7 @@ struct Track {
   TrackKind kind;
   std::string handler;
   uint32_t timeScale;
+  ByteView movie;
   ByteView box;
   ByteView table;
   std::vector<SampleEntry> entries{};  // empty for TrackKind::Other
@@ -62,10 +65,10 @@ struct Track {
   int64_t shift = 0;
   int64_t shownFrom = 0;
   int64_t shownUntil = INT64_MAX;
+  bool hasCuts = false;  // the edit list also cuts, repeats or changes the speed of what lies between
 
-  bool isEncrypted() const {
-    return std::ranges::any_of(entries, [](const SampleEntry& entry) { return entry.scheme.has_value(); });
-  }
+  // Unlike `entries`, this covers a track of any kind.
+  bool isEncrypted() const;
 };
 
 // Times are kept below this, so that a few can be added.

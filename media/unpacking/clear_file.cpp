@@ -98,18 +98,35 @@ void ClearWriter::leaveOut(const std::string& what) {
       fmt::format("left out: {}, which {} cannot hold{}", what, container_.name(), container_.advice()));
 }
 
+// The muxer writes a stand-in's samples as they are, and `restoreBoxes` then gives it the true sample entry.
+std::optional<TrackInfo> ClearWriter::standInFor(const TrackInfo& given, Track& track) const {
+  if (!container_.isMp4()) return std::nullopt;
+  if (mp4::hasKeptBoxes(given)) {
+    append(track.keptBoxes, extradataOf(*given.parameters));
+    return mp4::standInFor(given);
+  }
+  if (given.mp4Entry.empty() || container_.name() == "mov") return std::nullopt;
+  track.wholeEntry = given.mp4Entry;
+  // The muxer parses E-AC-3, and joins its short frames.
+  if (container_.holds(given) && given.parameters->codec_id != AV_CODEC_ID_EAC3) return std::nullopt;
+  TrackInfo standIn = given.copy();
+  standIn.parameters->codec_id = given.type() == AVMEDIA_TYPE_VIDEO ? AV_CODEC_ID_MPEG4 : AV_CODEC_ID_ALAC;
+  standIn.parameters->codec_tag = 0;
+  return standIn;
+}
+
 void ClearWriter::addTrack(const TrackInfo& given, Track& track, int64_t origin) {
   track.sourceIndex = given.sourceIndex.value_or(0);
-  std::optional<TrackInfo> standIn;
-  if (container_.isMp4() && mp4::hasKeptBoxes(given)) {
-    append(track.keptBoxes, extradataOf(*given.parameters));
-    standIn = mp4::standInFor(given);
-  }
+  const std::optional<TrackInfo> standIn = standInFor(given, track);
   const TrackInfo& info = standIn ? *standIn : given;
   // The MP4 muxer refuses a track of time codes, but makes one from the video's tag.
   if (container_.name() == "mp4" && info.parameters->codec_tag == MKTAG('t', 'm', 'c', 'd')) return;
   if (!container_.holds(info)) {
     track.conversion = Conversion::find(info, container_);
+    if (!track.conversion && !info.mp4Entry.empty()) {
+      fail(PXC_ERROR_ARGUMENT, "{} cannot hold {} {}; end the output's name in .mp4", container_.name(),
+           info.codecLabel(), av_get_media_type_string(info.type()));
+    }
     const bool isUsable = info.parameters->codec_id != AV_CODEC_ID_NONE &&
                           (info.parameters->width > 0 || info.parameters->sample_rate > 0);
     if (!track.conversion && isDense(info.type()) && isUsable) {
@@ -172,7 +189,7 @@ void ClearWriter::endTrack(uint32_t track, int64_t time) {
 
 bool ClearWriter::Track::needsEditing() const {
   return dolbyVisionTag != 0 || !dolbyVisionRecord.empty() || !sourceEntry.empty() || !keptBoxes.empty() ||
-         (writer && writer->needsEditList());
+         !wholeEntry.empty() || (writer && writer->needsEditList());
 }
 
 Bytes ClearWriter::Track::edited(Bytes trak, const std::map<uint32_t, uint32_t>& trackIds) const {
@@ -180,6 +197,7 @@ Bytes ClearWriter::Track::edited(Bytes trak, const std::map<uint32_t, uint32_t>&
   if (!sourceEntry.empty()) trak = mp4::withSampleEntryBoxes(trak, sourceEntry);
   if (!dolbyVisionRecord.empty())
     trak = mp4::withSampleEntryBoxes(trak, dolbyVisionEntryFor(trak, dolbyVisionRecord));
+  if (!wholeEntry.empty()) trak = mp4::withSampleEntry(trak, mp4::boxesIn(wholeEntry).at(0));
   if (!keptBoxes.empty()) trak = mp4::withKeptBoxes(trak, keptBoxes, trackIds);
   return writer->needsEditList() ? writer->withEditList(trak) : trak;
 }

@@ -29,6 +29,7 @@ class ClearWriter {
     uint32_t dolbyVisionTag = 0;
     Bytes dolbyVisionRecord{};  // if the muxer leaves it out
     Bytes sourceEntry{};
+    Bytes wholeEntry{};
     Bytes keptBoxes{};
 
     bool needsEditing() const;
@@ -36,6 +37,7 @@ class ClearWriter {
   };
 
   void addProgrammes(const Contents& contents);
+  std::optional<TrackInfo> standInFor(const TrackInfo& given, Track& track) const;
   void addTrack(const TrackInfo& given, Track& track, int64_t origin);
   // Notes what `restoreBoxes` will add, and what this container loses.
   void noteSideData(const TrackInfo& info, Track& track);

@@ -95,6 +95,7 @@ Conversion::Conversion(const TrackInfo& track, AVCodecID codec) : info_(track.co
   info_.parameters.reset(allocated(avcodec_parameters_alloc()));
   info_.parameters->codec_type = track.type();
   info_.parameters->codec_id = codec;
+  info_.mp4Entry.clear();
 }
 
 std::unique_ptr<Conversion> Conversion::find(const TrackInfo& track, const Container& container) {

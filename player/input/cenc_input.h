@@ -1,7 +1,8 @@
-// An MP4 file with Common Encryption, joined to its keys.
+// A title with Common Encryption, joined to its keys.
 #pragma once
 
-#include "media/key_trial.h"
+#include "media/cenc/key_trial.h"
+#include "media/cenc/reader.h"
 #include "player/input/cenc_keys.h"
 #include "player/input/protected_input.h"
 
@@ -11,7 +12,8 @@ class CencInput : public ProtectedInput {
  public:
   CencInput(media::CencReader& reader, pxc_engine* engine, KeyFile keys);
 
-  const CencKeys& keys() const { return keys_; }
+  // Returns the default audio track, or else the first.
+  static std::optional<uint32_t> mainAudioOf(const media::CencReader& reader);
 
   // There is no tag to check, but the packet may be trial-decoded to test its key.
   Opened check(const media::TrackPacket& packet) override;
@@ -22,9 +24,9 @@ class CencInput : public ProtectedInput {
  private:
   void checkEnd(const std::exception_ptr& error) override;
 
-  const std::vector<media::CencTrack>& details_;
   CencKeys keys_;
-  std::vector<media::KeyTrial> trials_;
+  media::KeyTrial trial_;
+  std::vector<std::shared_ptr<const Bytes>> configs_;  // each track's latest
   // The audio track whose key is tried even if it is not played. The other tracks may have keys that the user
   // lacks.
   std::optional<uint32_t> checkedAudio_;

@@ -89,7 +89,7 @@ KeyFile UserKeys::forCommonEncryption() && {
   auto* file = std::get_if<KeyFile>(&file_);
   if (file == nullptr) {
     fail(PXC_ERROR_WRONG_KEY,
-         "wrong key: this is an age identity, and an MP4 with Common Encryption needs a key file");
+         "wrong key: this is an age identity, and a video with Common Encryption needs a key file");
   }
   return std::move(*file);
 }

@@ -32,15 +32,19 @@ struct ClearPicture {
 class ProtectedInput : public NonCopyable {
  public:
   explicit ProtectedInput(media::PacketReader& reader)
-      : tracks_(reader.tracks()),
+      : reader_(reader),
+        tracks_(reader.tracks()),
         duration_(reader.duration()),
-        canSeek_(reader.source().canSeek()),
+        canSeek_(reader.canSeek()),
         packets_(reader) {}
 
   const std::vector<frames::Track>& tracks() const { return tracks_; }
   const media::Contents& contents() const { return contents_; }
   int64_t duration() const { return duration_; }
   bool canSeek() const { return canSeek_; }
+  std::optional<media::LiveWindow> liveWindow() const { return reader_.liveWindow(); }
+  // A track that is not wanted may go unread, unless it has to be authenticated.
+  void setWanted(uint32_t track, bool isWanted) { reader_.setWanted(track, isWanted); }
   ReadAhead& packets() { return packets_; }
 
   // Checks a packet that is not played.
@@ -75,6 +79,7 @@ class ProtectedInput : public NonCopyable {
   media::Contents contents_;
 
  private:
+  media::PacketReader& reader_;
   std::vector<frames::Track> tracks_;
   int64_t duration_;
   bool canSeek_;

@@ -19,7 +19,7 @@ ReadAhead::~ReadAhead() {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
   }
-  reader_.source().interrupt();
+  reader_.interrupt();
   changed_.notify_all();
   thread_.join();
 }

@@ -15,6 +15,7 @@ constexpr size_t kBufferedPackets = 48;
 }  // namespace
 
 void TimedPacer::update() {
+  keepUp();
   feedTracks();
   feedPictures();
   const bool hasShown = showIfDue();
@@ -49,13 +50,28 @@ bool TimedPacer::hasPlayedToEnd() {
 
 void TimedPacer::pause(bool paused) {
   paused_ = paused;
+  isFollowingLive_ = isFollowingLive_ && !paused;
   heldAtEnd_ = false;
   sought_.reset();
   stepsWanted_ = 0;
   wait_ = 0;
 }
 
+// A player that has been paused or sent back stays behind, unless the stream no longer has what comes next.
+void TimedPacer::keepUp() {
+  const std::optional<media::LiveWindow> live = clock_.isRunning() ? input.liveWindow() : std::nullopt;
+  if (!live) return;
+  const int64_t now = clock_.now();
+  const bool hasExpired = now + live->tolerance < live->start;
+  if (hasExpired || (isFollowingLive_ && now + live->tolerance < live->target)) seek(live->target);
+}
+
 void TimedPacer::seek(int64_t time) {
+  if (const std::optional<media::LiveWindow> live = input.liveWindow()) {
+    // The player may be a little ahead of the target, which moves in steps.
+    time = std::clamp(time, live->start, std::max(live->target, clock_.now()));
+    isFollowingLive_ = time >= live->target || (isFollowingLive_ && time + kMaxBehind >= clock_.now());
+  }
   const bool isPastEnd = input.duration() > 0 && time >= input.duration();
   if (isPastEnd) time = std::min(time, duration());
   checkReachable(time, clock_.now());
@@ -83,6 +99,7 @@ void TimedPacer::step(bool forward) {
     seek(std::max<int64_t>(screen.frame()->previousTime, 0));
   }
   paused_ = true;
+  isFollowingLive_ = false;
   wait_ = 0;
 }
 
@@ -138,8 +155,9 @@ void TimedPacer::holdClockAt(int64_t time) {
 
 void TimedPacer::driveClock() {
   const ReadAhead::State queued = input.packets().state();
-  buffering_ =
-      queued.expectsMore() && (buffering_ ? queued.count < kBufferedPackets : !next_ && queued.count < 2);
+  // A live stream comes in whole segments, and waiting for more than one would only put the player behind.
+  const size_t enough = input.liveWindow() ? 2 : kBufferedPackets;
+  buffering_ = queued.expectsMore() && (buffering_ ? queued.count < enough : !next_ && queued.count < 2);
   const bool shouldRun = !isPaused() && !catchingUp_ && !buffering_;
   if (clock_.isRunning() && !shouldRun) holdClockAt(clock_.now());
   if (!clock_.isRunning() && shouldRun) {

@@ -20,6 +20,7 @@ class TimedPacer : public Pacer {
 
  private:
   bool isPaused() const { return paused_ || heldAtEnd_; }
+  void keepUp();
   bool hasPlayedToEnd();
   void feedTracks();
   void feedPictures();
@@ -43,6 +44,7 @@ class TimedPacer : public Pacer {
   std::optional<int64_t> sought_;
   int stepsWanted_ = 0;
   bool tracksAreBehind_ = false;
+  bool isFollowingLive_ = true;
   bool ended_ = false;
   int64_t wait_ = 0;
 };

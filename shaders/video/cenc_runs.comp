@@ -1,5 +1,5 @@
 #version 450
-// Decrypts runs of ISO Common Encryption into the same places of another buffer: `cbcs` if kInverse, else `cenc`.
+// Decrypts runs of ISO Common Encryption into the same places of another buffer: in CBC if kInverse, else in CTR.
 //
 // Layout: the encrypted blocks of all runs are numbered in a row, and each invocation searches for its block's run.
 // Bound: a picture has too few blocks to fill a GPU, so the submission's latency.
@@ -53,23 +53,23 @@ Run runOf(uint block) {
   return runs[low];
 }
 
-// The counter is the IV's last eight bytes, and wraps without a carry.
-void decryptCenc(Run run, uint index) {
+uint patternAddress(Run run, uint index) {
+  return run.start + 16u * (index + index / run.crypt_byte_block * run.skip_byte_block);
+}
+
+// The counter is the IV's last eight bytes, and wraps without a carry. Skipped blocks do not advance it.
+void decryptCtr(Run run, uint index) {
   uint carry;
   uint low = uaddCarry(swapBytes(run.iv.w), run.position / 16u + index, carry);
   uvec4 counter = uvec4(run.iv.xy, swapBytes(swapBytes(run.iv.z) + carry), swapBytes(low));
   int start = int(16u * index - run.position % 16u);
   Ragged ragged = Ragged(max(-start, 0), min(int(run.size) - start, 16));
-  uint address = run.start + uint(start);
+  uint address = patternAddress(run, index) - run.position % 16u;
   storeRagged(address, ragged, loadRagged(address, ragged) ^ transform(counter, run.key));
 }
 
-uint patternAddress(Run run, uint index) {
-  return run.start + 16u * (index + index / run.crypt_byte_block * run.skip_byte_block);
-}
-
 // The CBC chain links only the encrypted blocks, and passes over the skipped ones.
-void decryptCbcs(Run run, uint index) {
+void decryptCbc(Run run, uint index) {
   uint address = patternAddress(run, index);
   uvec4 before = index == 0u ? run.iv : loadRagged(patternAddress(run, index - 1u), kWhole);
   storeRagged(address, kWhole, transform(loadRagged(address, kWhole), run.key) ^ before);
@@ -82,9 +82,9 @@ void main() {
   for (uint block = gl_GlobalInvocationID.x; block < blockCount; block += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
     Run run = runOf(block);
     if (kInverse) {
-      decryptCbcs(run, block - run.firstBlock);
+      decryptCbc(run, block - run.firstBlock);
     } else {
-      decryptCenc(run, block - run.firstBlock);
+      decryptCtr(run, block - run.firstBlock);
     }
   }
   reportIfCutShort();

@@ -6,12 +6,14 @@ add_test_program(
   pixelcrypt/salvage_test.cpp pixelcrypt/stored_test.cpp pixelcrypt/tamper_test.cpp pixelcrypt/video_scan_test.cpp
   pixelcrypt/video_test.cpp pixelcrypt/window_test.cpp pixelcrypt-remote/access_test.cpp pixelcrypt-remote/remote.cpp
   pixelcrypt-remote/scan_test.cpp pixelcrypt-remote/traffic_test.cpp pixelcrypt-remote/viewer_test.cpp)
-target_sources(apps-tests PRIVATE pixelcrypt/age_test.cpp pixelcrypt/share_test.cpp)
+target_sources(apps-tests PRIVATE pixelcrypt/age_test.cpp pixelcrypt/manifest_test.cpp pixelcrypt/mp4_copy_test.cpp
+  pixelcrypt/share_test.cpp)
 target_link_libraries(apps-tests PRIVATE
   pxc_commands pxc_fuzz_harnesses pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware)
 
 add_suites(core_dump names ON cpu)
 add_suites(pixelcrypt/age pixelcrypt/age:interop pixelcrypt/age:scan ON cpu)
+add_suites(pixelcrypt/manifest pixelcrypt/mp4_copy ON cpu COST 20)
 add_suites(pixelcrypt/age:terminal ON cpu COST 10)
 add_suites(pixelcrypt/share pixelcrypt/memory:recipient-control ON cpu)
 add_suites(pixelcrypt/share:play pixelcrypt/memory:recipient ON vk)
@@ -49,8 +51,8 @@ set(on_cpu AS cpu ENV PIXELCRYPT_TEST_DECODER=cpu)
 add_suites(pixelcrypt/player pixelcrypt/video_scan ON vk)
 add_suites(pixelcrypt/window:h264 ON vk ${needs_swapchain})
 add_suites(pixelcrypt/video_scan pixelcrypt/window:h264 ON vk ${stand_in})
-add_suites(pixelcrypt/video_scan:h265 ON vk)
-add_suites(pixelcrypt/video_scan:h265 ON vk ${stand_in} SLOW)
+add_suites(pixelcrypt/video_scan:h265 pixelcrypt/video_scan:manifest ON vk)
+add_suites(pixelcrypt/video_scan:h265 pixelcrypt/video_scan:manifest ON vk ${stand_in} SLOW)
 add_suites(pixelcrypt/player ON vk ${stand_in} COST 50 SLOW_CASES "each encrypted file*,rotation*,with permission*")
 add_suites(pixelcrypt/player ON vk ${on_cpu} COST 40 SLOW_CASES "rotation*,a seek lands*,a wrong key*,a URL*,H.265*")
 add_suites(pixelcrypt/window:h264 ON vk ${on_cpu} SLOW)

@@ -8,9 +8,10 @@
 #include "codec/protected_sample.h"
 #include "codec/sei.h"
 #include "frames/recipients.h"
-#include "media/cenc_reader.h"
+#include "media/cenc/mp4_stream.h"
 #include "media/original_file.h"
 #include "media/sealed_file.h"
+#include "media/unpacking/mp4_copy.h"
 
 namespace pxc::test {
 namespace {
@@ -48,7 +49,7 @@ void checkPicture(const h265::CodedPicture& picture) {
   checkInvariant(h265::fitsSps(*picture.pps, *picture.sps), "the PPS fits its SPS");
 }
 
-void checkRanges(const media::TrackPacket& packet, const media::CencTrack& track) {
+void checkRanges(const media::TrackPacket& packet) {
   if (!packet.protection) return;
   uint64_t end = 0;
   for (const auto& [start, size] : packet.protection->protectedRanges) {
@@ -56,12 +57,12 @@ void checkRanges(const media::TrackPacket& packet, const media::CencTrack& track
     end = uint64_t{start} + size;
   }
   checkInvariant(end <= packet.bytes().size(), "the encrypted ranges are inside their sample");
-  const NalCodec* codec = track.nalCodec();
+  const NalCodec* codec = packet.format->nalCodec;
   if (codec == nullptr) return;
   const Key key;
   ProtectedSample sample;
-  sample.takeCencSample(*codec, packet.bytes(), codec->parseConfig(*packet.config).lengthSize,
-                        packet.protection->runs(key));
+  sample.takeCencSample(*codec, packet.bytes(), packet.format->lengthSize,
+                        packet.protection->runs(key, packet.bytes()));
   for (const ProtectedNalUnit& nalUnit : sample.nalUnits) {
     checkInvariant(
         nalUnit.clearStart().size() >= std::min<size_t>(codec->nalHeaderSize, nalUnit.bytes.size()),
@@ -114,14 +115,28 @@ std::optional<h265::SequencedPicture> H265Follower::next(ByteView sample) {
 
 size_t fuzzMp4(ByteView file) {
   media::silenceLog();
-  media::CencReader reader(std::make_unique<media::Source>(file));
-  reader.firstKeyIds();
+  media::Mp4Stream stream(std::make_unique<media::Source>(file), {});
   size_t count = 0;
-  for (; const auto packet = reader.next(); ++count) checkRanges(*packet, reader.details().at(packet->track));
-  reader.seek(reader.duration() / 2);
-  size_t later = 0;
-  for (; const auto packet = reader.next(); ++later) checkRanges(*packet, reader.details().at(packet->track));
+  for (; const auto packet = stream.next(); ++count) checkRanges(*packet);
+  stream.seek(stream.header().end.value_or(0) / 2);
+  while (const auto packet = stream.next()) checkRanges(*packet);
   return count;
+}
+
+void fuzzMp4Copy(ByteView file) {
+  media::silenceLog();
+  media::Source source(file);
+  media::HostDecryptor decryptor(KeyFile::parse(viewOf("000102030405060708090a0b0c0d0e0f")));
+  media::KeyTrial trial;
+  Bytes copy;
+  try {
+    const auto refuse = [](const media::Damage& damage) { throw Error(PXC_ERROR_FORMAT, damage.cause); };
+    if (media::copyDecrypted(
+            {source, decryptor, trial, refuse, [&](ByteView bytes) { append(copy, bytes); }}) == nullptr)
+      checkInvariant(copy.size() == file.size(), "a copy has its source's size");
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_WRONG_KEY) throw;
+  }
 }
 
 size_t fuzzSealedHeader(ByteView file) {

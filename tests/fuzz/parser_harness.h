@@ -34,6 +34,7 @@ class H265Follower {
 
 // Reads every sample, seeks, and reads on. Returns how many samples there were.
 size_t fuzzMp4(ByteView file);
+void fuzzMp4Copy(ByteView file);
 // Reads a sealed file's header and its recipients. Returns how many those are, or 0 if it refuses the file.
 size_t fuzzSealedHeader(ByteView file);
 void fuzzRemainder(ByteView payload);

@@ -23,6 +23,7 @@ void fuzzStream(ByteView stream, uint64_t mask, uint64_t firstSlice) {
 // A picture starts with a slice whose first_mb_in_slice is 0, or whose first_slice_segment_in_pic_flag is 1.
 const std::array kHarnesses = {
     +[](ByteView bytes) { fuzzMp4(bytes); },
+    fuzzMp4Copy,
     +[](ByteView bytes) { fuzzSealedHeader(bytes); },
     +[](ByteView bytes) { fuzzStream<H264Follower>(bytes, 0xffffff1b8000, 0x000001018000); },
     +[](ByteView bytes) { fuzzStream<H265Follower>(bytes, 0xffffff400080, 0x000001000080); },

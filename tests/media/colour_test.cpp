@@ -2,7 +2,7 @@
 #include "codec/h264/nal_units.h"
 #include "codec/h264/parameter_sets.h"
 #include "frames/message.h"
-#include "media/cenc_reader.h"
+#include "media/cenc/reader.h"
 #include "media/sealed_file.h"
 #include "media/still.h"
 #include "player/input/sealed_input.h"
@@ -68,9 +68,10 @@ TEST_CASE_FIXTURE(Colours, "untagged video is BT.709 if it is at least 1280 wide
   must("pixelcrypt pack awkward/untagged-hd.mp4 --codec copy -o copy --key key");
   CHECK(shownColourOf(path("copy"), path("key")) == Colour::Bt709);
   encryptWithFfmpeg(*this, "-i awkward/untagged-hd.mp4");
-  const media::CencReader reader(std::make_unique<media::Source>(media::Location(path("encrypted.mp4"))));
-  const media::CencTrack& track = reader.details().at(0);
-  CHECK(track.appearance.pictureOf(spsIn(*track.box->entries[0].config).format()).colour == Colour::Bt709);
+  const auto stream =
+      media::openSampleStream(std::make_unique<media::Source>(media::Location(path("encrypted.mp4"))), {});
+  const media::CencTrack& track = stream->header().tracks.at(0);
+  CHECK(track.appearance.pictureOf(spsIn(*track.config).format()).colour == Colour::Bt709);
   must("pixelcrypt unpack encrypted.mp4 -o clear.mkv --key key");
   CHECK(tagsOf("clear.mkv") == "unknown,unknown,unknown,unknown\n");
 }

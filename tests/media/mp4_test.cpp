@@ -2,7 +2,7 @@
 #include <fstream>
 #include <random>
 
-#include "media/cenc_reader.h"
+#include "media/cenc/mp4_stream.h"
 #include "tests/fuzz/parser_harness.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/clips.h"
@@ -15,14 +15,20 @@ Bytes encryptedFile(const char* name) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-media::CencReader readerOf(ByteView file) { return media::CencReader(std::make_unique<media::Source>(file)); }
+media::Mp4Stream readerOf(ByteView file) {
+  return media::Mp4Stream(std::make_unique<media::Source>(file), {});
+}
 
-std::vector<mp4::LocatedSample> restOf(media::CencReader& reader, uint32_t track) {
+std::vector<mp4::LocatedSample> restOf(media::Mp4Stream& reader, uint32_t track) {
   std::vector<mp4::LocatedSample> samples;
   while (const auto sample = reader.nextLocation()) {
     if (sample->track == track) samples.push_back(*sample);
   }
   return samples;
+}
+
+int64_t timeOf(const media::Mp4Stream& stream, const mp4::LocatedSample& sample) {
+  return media::timeBaseOf(stream.header().tracks[sample.track].timeBase).microseconds(sample.time);
 }
 
 size_t offsetOf(const Bytes& file, std::string_view type) {
@@ -38,7 +44,7 @@ TEST_CASE("each sample has the size, time and key flag that libavformat gives fo
     for (uint32_t track = 0; track < (name.hasAudio ? 2 : 1); ++track) {
       INFO(std::string(name.name), ", track ", track);
       const Bytes file = encryptedFile(name.name);
-      media::CencReader reader = readerOf(file);
+      media::Mp4Stream reader = readerOf(file);
       const media::Input clear = media::openInput(media::Location(dataFile("media") / name.clear), nullptr);
       const media::Packet packet = media::makePacket();
       for (const mp4::LocatedSample& sample : restOf(reader, track)) {
@@ -53,7 +59,7 @@ TEST_CASE("each sample has the size, time and key flag that libavformat gives fo
       for (av_packet_unref(packet.get()); av_read_frame(clear.get(), packet.get()) == 0;
            av_packet_unref(packet.get()))
         CHECK(packet->stream_index != static_cast<int>(track));
-      CHECK(std::abs(reader.duration() - clear->streams[0]->duration * 1000000 / 12800) < 50000);
+      CHECK(std::abs(*reader.header().end - clear->streams[0]->duration * 1000000 / 12800) < 50000);
     }
   }
 }
@@ -62,14 +68,14 @@ TEST_CASE("a seek, from anywhere to anywhere, gives the last key frame before it
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (const EncryptedFile& name : kEncryptedFiles) {
     const Bytes file = encryptedFile(name.name);
-    media::CencReader reader = readerOf(file);
+    media::Mp4Stream reader = readerOf(file);
     const std::vector<mp4::LocatedSample> all = restOf(reader, 0);
     for (int round = 0; round < 40; ++round) {
       const int64_t time = static_cast<int64_t>(random() % 3400000) - 200000;
       INFO(std::string(name.name), " at ", time);
       auto wanted = all.begin();
       for (auto sample = all.begin(); sample != all.end(); ++sample) {
-        if (sample->isSync && reader.tracks()[0].timeBase.microseconds(sample->time) <= time) wanted = sample;
+        if (sample->isSync && timeOf(reader, *sample) <= time) wanted = sample;
       }
       reader.seek(time);
       const auto identityOf = [](const mp4::LocatedSample& sample) {
@@ -79,7 +85,7 @@ TEST_CASE("a seek, from anywhere to anywhere, gives the last key frame before it
       CHECK(std::ranges::equal(restOf(reader, 0), std::span(wanted, all.end()), {}, identityOf, identityOf));
       if (!name.hasAudio || time > 1900000) continue;
       reader.seek(time);
-      const int64_t audio = reader.tracks()[1].timeBase.microseconds(restOf(reader, 1).at(0).time);
+      const int64_t audio = timeOf(reader, restOf(reader, 1).at(0));
       CHECK(std::abs(audio - std::max<int64_t>(time, 0)) < 24000);
     }
   }
@@ -101,7 +107,7 @@ TEST_CASE("a count or a size past its limit is refused at once") {
   CHECK(statusWith("cenc.mp4", "moov", -4, "7fffffff") == PXC_ERROR_TRUNCATED);
 }
 
-TEST_CASE("an index shows a cut between fragments, and a second header must be like the first") {
+TEST_CASE("an index shows a cut between fragments, and a later header must have the same kinds of track") {
   const Bytes whole = encryptedFile("cenc.mp4");
   const std::vector<mp4::Box> boxes = mp4::boxesIn(whole);
   const ByteView cut(whole.data(), boxes.end()[-2].body.data() - 8);
@@ -111,13 +117,23 @@ TEST_CASE("an index shows a cut between fragments, and a second header must be l
   append(joined, whole);
   CHECK(fuzzMp4(joined) == 100);
   append(joined, encryptedFile("cbcs.mp4"));
-  CHECK_THROWS_WITH(fuzzMp4(joined), doctest::Contains("a second, different header"));
+  media::Mp4Stream stream = readerOf(joined);
+  const std::vector<mp4::LocatedSample> samples = restOf(stream, 0);
+  REQUIRE(samples.size() == 150);
+  CHECK(stream.header().end == 6000000);
+  for (size_t i = 1; i < samples.size(); ++i) CHECK(samples[i].decodeTime == samples[i - 1].decodeTime + 512);
+  stream.seek(4500000);
+  const mp4::LocatedSample sought = restOf(stream, 0).at(0);
+  CHECK((sought.offset == samples[100].offset && sought.time == samples[100].time &&
+         sought.protection->scheme == Scheme::Cbcs));
+  append(joined, encryptedFile("cbcs-two-tracks.mp4"));
+  CHECK_THROWS_WITH(fuzzMp4(joined), doctest::Contains("a second header, with other tracks"));
 }
 
 TEST_CASE("a source that cannot seek is read from start to end, however little of it is buffered") {
   for (const char* name : {"cenc-key-rotation.mp4", "cbcs-two-tracks.mp4"}) {
     const Bytes file = encryptedFile(name);
-    media::CencReader reader(std::make_unique<media::Source>(file, false));
+    media::Mp4Stream reader(std::make_unique<media::Source>(file, false), {});
     size_t count = 0;
     while (reader.next()) ++count;
     CHECK(count == fuzzMp4(file));
@@ -149,6 +165,9 @@ TEST_CASE("a damaged file gives an error, or samples whose ranges lie inside the
       REQUIRE_MESSAGE((status == PXC_OK || isRefusal(status)), std::string(name.name), ", round ", round,
                       ": ", status);
       ++outcomes[status == PXC_OK];
+      if (round % 8 != 0) continue;
+      const pxc_status copying = statusOf([&] { fuzzMp4Copy(file); });
+      REQUIRE((copying == PXC_OK || isRefusal(copying)));
     }
   }
   CHECK((outcomes[true] > 500 && outcomes[false] > 500));

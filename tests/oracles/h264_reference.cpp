@@ -45,15 +45,6 @@ void decodeInto(std::vector<Yuv>& pictures, AVCodecContext& decoder, const AVPac
   }
 }
 
-void encryptPattern(MutableBytes range, const Protection& protection, ByteView key) {
-  Encryptor chain("aes-128-cbc", key, protection.iv);
-  const auto [encrypted, skipped] = protection.pattern;
-  for (size_t block = 0; block < range.size() / kAesBlockSize; ++block) {
-    if (block % (encrypted + skipped) < encrypted)
-      chain.update(range.subspan(block * kAesBlockSize, kAesBlockSize));
-  }
-}
-
 // OpenSSL's CTR would carry into the IV's first half.
 Bytes keystreamOf(Block iv, ByteView key, size_t size) {
   Bytes counters;
@@ -213,13 +204,24 @@ Yuv readBack(Backend& backend, const OutputPicture& picture) {
 }
 
 void encryptSample(MutableBytes sample, const Protection& protection, ByteView key) {
+  const Scheme scheme = protection.scheme;
+  const auto [encrypted, skipped] =
+      scheme == Scheme::Cens || scheme == Scheme::Cbcs ? protection.pattern : Pattern{};
   const Bytes keystream = keystreamOf(protection.iv, key, sample.size());
   auto next = keystream.begin();
+  std::optional<Encryptor> chain;
   for (const auto& [start, size] : protection.protectedRanges) {
-    if (protection.scheme == Scheme::Cbcs) {
-      encryptPattern(sample.subspan(start, size), protection, key);
-    } else {
-      for (uint8_t& byte : sample.subspan(start, size)) byte ^= *next++;
+    if (!chain || scheme == Scheme::Cbcs) chain.emplace("aes-128-cbc", key, protection.iv);
+    for (size_t at = 0; at < size; at += kAesBlockSize) {
+      const MutableBytes block = sample.subspan(start + at, std::min<size_t>(kAesBlockSize, size - at));
+      if (at / kAesBlockSize % (encrypted + skipped) >= encrypted ||
+          (block.size() < kAesBlockSize && scheme != Scheme::Cenc))
+        continue;
+      if (scheme == Scheme::Cbc1 || scheme == Scheme::Cbcs) {
+        chain->update(block);
+      } else {
+        for (uint8_t& byte : block) byte ^= *next++;
+      }
     }
   }
 }

@@ -13,7 +13,7 @@ ProtectedClip::ProtectedClip(pxc_engine* engine, CodedClip clip, Packaging packa
         *packaging.scheme, {}, {}, packaging.pattern, protectedRangesOf(bytes, packaging.clearSize)};
     std::copy_n(randomBytes(kAesBlockSize, 1000 + i).begin(), kAesBlockSize, protection.iv.begin());
     encryptSample(bytes, protection, randomBytes(16, 1));
-    runs_[i] = protection.runs(key_->key());
+    runs_[i] = protection.runs(key_->key(), bytes);
   }
 }
 

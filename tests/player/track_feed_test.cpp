@@ -65,7 +65,9 @@ TEST_CASE_FIXTURE(EncryptedFiles, "each audio packet comes once and in order, wh
     using CencInput::CencInput;
     player::Opened check(const media::TrackPacket& /*picture*/) override { return {}; }
   };
-  media::CencReader cencReader(sourceOf("encrypted.mp4"));
+  std::vector<std::unique_ptr<media::SampleStream>> streams;
+  streams.push_back(media::openSampleStream(sourceOf("encrypted.mp4"), {}));
+  media::CencReader cencReader("encrypted.mp4", std::move(streams));
   AudioOnly cenc(cencReader, engine(), KeyFile::read(path("key")));
   CHECK(packetsHeardFrom(cenc) == wanted);
 }

@@ -16,7 +16,8 @@ add_library(pxc_host_decoders STATIC video/host_opening.cpp video/stand_in_decod
 target_link_libraries(pxc_host_decoders PUBLIC pxc_test_headers pxc_video_oracles)
 
 add_library(pxc_test_video STATIC web_server.cpp
-  video/clips.cpp video/film.cpp video/h265_clips.cpp video/h265_plan.cpp video/h265_sets.cpp video/traces.cpp video/synthetic_stream.cpp)
+  video/clips.cpp video/film.cpp video/h265_clips.cpp video/h265_plan.cpp video/h265_sets.cpp video/streams.cpp
+  video/traces.cpp video/synthetic_stream.cpp)
 target_link_libraries(pxc_test_video PUBLIC pxc_host_decoders pxc_test_support OpenSSL::SSL)
 
 add_library(pxc_test_vault STATIC

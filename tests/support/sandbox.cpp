@@ -30,7 +30,8 @@ Process::Process(const fs::path& folder, const std::string& command) {
   static int count = 0;
   log_ = folder.parent_path() / fmt::format("log-{}", ++count);
   std::string script = fmt::format(
-      "cd '{0}' || exit; PATH='{1}/../../bin:{1}/../../examples:{1}':$PATH; exec </dev/null >'{2}' 2>&1\n{3}",
+      "cd '{0}' || exit; PATH='{1}/../../bin:{1}/../../examples:{1}':$PATH:'{1}/../../servers'; exec "
+      "</dev/null >'{2}' 2>&1\n{3}",
       folder.native(), testsFolder().native(), log_.native(), command);
   // The command gets its own process group, so that all of it can be killed, and default signal handlers,
   // whatever started the tests.

@@ -2,7 +2,7 @@ add_subdirectory(display)
 
 add_test_program(
   caller_test.cpp fault_test.cpp jpeg_batch_test.cpp jpeg_test.cpp limits_test.cpp shared_device_test.cpp tuning_test.cpp
-  video/decoding_test.cpp
+  video/decoding_test.cpp video/switching_test.cpp
   video/drivers_test.cpp video/gaps_test.cpp video/loader_test.cpp
   video/h265_decoding_test.cpp video/h265_drivers_test.cpp video/h265_parameters_test.cpp)
 target_link_libraries(vk-tests PRIVATE pxc_commands pxc_test_faults pxc_test_video pxc_video_hardware)
@@ -23,7 +23,8 @@ add_suites(video/drivers video/h265_drivers ON vk
   ENV VK_LAYER_PATH=/usr/share/vulkan/explicit_layer.d:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_PIXELCRYPT_mock_driver)
 # libavcodec takes the place of a video decoder.
-add_suites(video/decoding video/h265_decoding ON vk AS stand-in ENV PIXELCRYPT_TEST_DECODER=stand-in)
+add_suites(video/switching ON vk)
+add_suites(video/decoding video/h265_decoding video/switching ON vk AS stand-in ENV PIXELCRYPT_TEST_DECODER=stand-in)
 
 # These need a real decoder, which is also made to take the paths that other drivers take.
 add_suites(video/decoding video/h265_decoding video/decoding:footage video/h265_decoding:footage video/gaps:losses ON vk)

@@ -42,20 +42,18 @@ struct ListStart {
 // This many workgroups fill any GPU, and keep llvmpipe's loops short on the largest sample.
 constexpr uint64_t kMaxRunGroups = 4096;
 
-struct SchemeRuns {
-  SchemeRuns(const SampleUpload& upload, Scheme chosen) : scheme(chosen) {
+// The runs of one dispatch, which are all in CBC or all in CTR.
+struct ModeRuns {
+  ModeRuns(const SampleUpload& upload, bool takesCbc) : isCbc(takesCbc) {
     for (const EncryptedRun& run : upload.encrypted) {
-      const auto blocks = static_cast<uint32_t>(
-          scheme == Scheme::Cbcs ? run.pattern.encryptedBlocksIn(run.range.size)
-                                 : divideUp(run.position % kAesBlockSize + run.range.size, kAesBlockSize));
-      if (run.scheme != scheme || blocks == 0) continue;
+      if (pxc::isCbc(run.scheme) != isCbc || run.blockCount() == 0) continue;
       records.push_back({run.iv, slotOf(run.key), run.range, run.position, run.pattern, push.blockCount});
-      push.blockCount += blocks;
+      push.blockCount += run.blockCount();
       ++push.runCount;
     }
   }
 
-  Scheme scheme;
+  bool isCbc;
   std::vector<RunRecord> records;
   RunsPush push;
 };
@@ -72,19 +70,19 @@ class ShaderSampleLoader : public SampleLoader {
     const uint64_t size = upload.bytes.size();
     const DeviceBuffer& staged = staged_.atLeast(size);
     std::ranges::copy(upload.bytes, staged.mapped().begin());
-    const std::array schemes = {SchemeRuns(upload, Scheme::Cenc), SchemeRuns(upload, Scheme::Cbcs)};
+    const std::array modes = {ModeRuns(upload, false), ModeRuns(upload, true)};
 
     const Range keys = ciphers_.keys();
     const std::vector<Range> sent =
-        ciphers_.beginWith(0, {bytesOf(schemes[0].records), bytesOf(schemes[1].records)});
+        ciphers_.beginWith(0, {bytesOf(modes[0].records), bytesOf(modes[1].records)});
     commands_.copy(to, staged.memory(), size);
     if (!upload.inserted.empty()) commands_.stage("insert");
     for (const auto& [range, plaintext] : upload.inserted)
       commands_.copy(to + range.start, plaintext, range.size);
-    for (size_t i = 0; i < schemes.size(); ++i) {
-      const RunsPush& push = schemes[i].push;
+    for (size_t i = 0; i < modes.size(); ++i) {
+      const RunsPush& push = modes[i].push;
       if (push.runCount == 0) continue;
-      const Shader shader = ciphers_.shaders().cencRuns(schemes[i].scheme == Scheme::Cbcs);
+      const Shader shader = ciphers_.shaders().cencRuns(modes[i].isCbc);
       const uint64_t groups = std::min(kMaxRunGroups, divideUp(push.blockCount, shader.groupSize()));
       commands_.stage("cenc");
       commands_.dispatch(

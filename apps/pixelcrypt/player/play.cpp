@@ -23,11 +23,10 @@ void waitForEnter() {
 class FrameSink {
  public:
   FrameSink(const PlayOptions& options, const Video& video) : video_(video), limit_(options.frames) {
-    const Files& files = options.files;
+    const TitleFiles& files = options.files;
     if (files.output.empty()) return;
-    dump_.emplace(
-        OutputRequest{.path = files.output, .force = files.force, .inputs = {files.input, files.key}},
-        video.device());
+    dump_.emplace(OutputRequest{.path = files.output, .force = files.force, .inputs = files.allRead()},
+                  video.device());
   }
 
   // Takes the state after each update. Returns whether it has a new picture.
@@ -66,14 +65,14 @@ void playInWindow(const PlayOptions& options) {
   std::optional<Window> window;
   std::optional<Screen> screen;
   Video video(options);
-  const pxc_player_info info = video.info();
-  const std::string detour = screen.emplace(window.emplace(), info.wants_video_decoder != 0).detour();
+  const std::string detour = screen.emplace(window.emplace(), video.info().wants_video_decoder != 0).detour();
   video.start({.device = &screen->device(),
                .audio_rate = AudioOutput::kRate,
                .audio_channels = AudioOutput::kChannels,
                .window_detour = detour.c_str()});
   if (options.paused) checkPlayer(pxc_player_pause(video.handle(), 1));
   FrameSink sink(options, video);
+  const pxc_player_info info = video.info();
   window->show({info.width, info.height + kBarHeight}, 0.9);
 
   Presenter presenter(*window, *screen);

@@ -8,7 +8,7 @@
 namespace pxc::app {
 
 struct PlayOptions {
-  Files files;  // the output is the folder for dumps
+  TitleFiles files;  // the output is the folder for dumps
   double startSeconds = 0;
   std::optional<uint64_t> frames;
   // Tracks count from 1 within their kind, and 0 is none.

@@ -25,6 +25,7 @@ Player::Player(const Video& video, Window& window, Presenter& presenter)
       window_(window),
       presenter_(presenter),
       name_(std::filesystem::path(video.info().name).filename()),
+      isLive_(video.info().is_live != 0),
       chapters_(video.chapters()) {
   openAudio();
 }
@@ -127,7 +128,7 @@ Controls Player::controlsFor(const pxc_player_state& state, const std::string& t
 }
 
 void Player::draw(const pxc_player_state& state) {
-  const std::string time = clockTime(state.position) + " / " + clockTime(state.duration);
+  const std::string time = clockTime(state.position) + " / " + (isLive_ ? "live" : clockTime(state.duration));
   const char* activity = state.paused != 0 ? " - paused" : state.buffering != 0 ? " - buffering" : "";
   const std::string volume = muted_          ? " - muted"
                              : volume_ < 100 ? fmt::format(" - volume {:.0f}%", volume_)

@@ -28,6 +28,7 @@ class Player : public NonCopyable {
   Window& window_;
   Presenter& presenter_;
   std::string name_;
+  bool isLive_;
   std::vector<pxc_player_chapter> chapters_;
   std::atomic<float> gain_ = 1;
   std::optional<AudioOutput> audioOutput_;

@@ -36,14 +36,21 @@ void checkPlayer(pxc_status status) {
 }
 
 Video::Video(const PlayOptions& options) : options_(options) {
-  const pxc_player_source source{
-      .struct_size = sizeof source, .location = options.files.input.c_str(), .message = printMessage};
+  std::vector<const char*> locations;
+  for (const std::string& input : options.files.inputs) locations.push_back(input.c_str());
+  const pxc_player_source source{.struct_size = sizeof source,
+                                 .location = locations.at(0),
+                                 .message = printMessage,
+                                 .more_locations = locations.data() + 1,
+                                 .more_location_count = locations.size() - 1};
   pxc_player* opened = nullptr;
   checkPlayer(pxc_player_open(&source, &opened));
   player_.reset(opened);
   const Secret keys = readKeysOrIdentities(options.files.key);
   usingKeyFile(
       [&] { checkPlayer(pxc_player_import_keys(handle(), keys.view().data(), keys.view().size())); });
+  if (info().is_live != 0 && options.startSeconds != 0)
+    fail(PXC_ERROR_ARGUMENT, "--start cannot be used with a live stream");
   start_ = startOf(options, info().duration);
 }
 

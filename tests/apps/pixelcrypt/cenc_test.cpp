@@ -102,8 +102,7 @@ TEST_CASE_FIXTURE(Unpacking, "other codecs unpack, with each track's language") 
       "-c:a:1 alac "
       "-metadata:s:a:0 language=deu -metadata:s:a:1 language=fra -strict -2 many.mp4");
   encryptWithFfmpeg(*this, "-i many.mp4 -map 0 -strict -2");
-  CHECK(must("pixelcrypt unpack encrypted.mp4 -o clear.mp4 --key key")
-            .says("a wrong key may go unnoticed in hevc"));
+  CHECK(must("pixelcrypt unpack encrypted.mp4 -o clear.mp4 --key key --salvage").says("written anew"));
   for (const char* stream : {"v:0", "v:1", "v:2", "a:0", "a:1"})
     CHECK(framesOf("clear.mp4", stream) == framesOf("many.mp4", stream));
   write("wrong", viewOf(kKeyId));
@@ -116,8 +115,8 @@ TEST_CASE_FIXTURE(Unpacking, "other codecs unpack, with each track's language") 
 }
 
 TEST_CASE_FIXTURE(Unpacking, "after a change of sample entry, each key frame can be sought") {
-  must("pixelcrypt unpack cenc/cenc-two-sizes.mp4 -o clear.mp4 --key keys");
-  const Outcome outcome = must("ffmpeg -v error -ss 3.3 -i clear.mp4 -frames 1 -f rawvideo - | wc -c");
+  must("pixelcrypt unpack cenc/cenc-two-sizes.mp4 -o clear.mkv --key keys");
+  const Outcome outcome = must("ffmpeg -v error -ss 3.3 -i clear.mkv -frames 1 -f rawvideo - | wc -c");
   CHECK(outcome.output == fmt::format("{}\n", 320 * 192 * 3 / 2));
 }
 
@@ -144,10 +143,10 @@ TEST_CASE_FIXTURE(Unpacking, "a missing key is named, and a wrong one is noticed
 }
 
 TEST_CASE_FIXTURE(Unpacking, "a file that cannot be used gets its reason") {
-  must("head -c 30000 cenc/cenc.mp4 >cut.mp4; sed 's/\\x00cenc/\\x00cens/' cenc/cenc.mp4 >cens.mp4");
+  must("head -c 30000 cenc/cenc.mp4 >cut.mp4; sed 's/\\x00cenc/\\x00itun/' cenc/cenc.mp4 >itun.mp4");
   mustFail("pixelcrypt unpack cut.mp4 -o clear.mp4 --key keys", 3, "is cut off");
   mustFail("cat cut.mp4 | pixelcrypt unpack - -o clear.mp4 --key keys", 3, "is cut off");
-  mustFail("pixelcrypt info cens.mp4", 1, "the cens scheme");
+  mustFail("pixelcrypt info itun.mp4", 1, "the itun scheme, which is Apple's FairPlay");
   mustFail("pixelcrypt info media/plain.mp4", 1, "is not encrypted");
   mustFail("cat cenc/cenc-by-ffmpeg.mp4 | pixelcrypt info -", 1, "save it as a file");
   mustFail("pixelcrypt unpack cenc/cenc.mp4 -o clear.avi --key keys", 2, ".mp4");

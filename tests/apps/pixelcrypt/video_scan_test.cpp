@@ -6,6 +6,7 @@
 #include "tests/support/memory_scan.h"
 #include "tests/support/video/encrypted_files.h"
 #include "tests/support/video/video_device.h"
+#include "tests/support/web_server.h"
 #include "vk/resources.h"
 
 namespace pxc::test {
@@ -82,6 +83,27 @@ TEST_CASE_FIXTURE(ScanningVideo, "the paused player has no key, slice data or pi
   const std::string second = must("tail -1 keys | tee second | cut -d: -f2 | tr -d '\\n'").output;
   check(findingsIn("media/three-seconds.mp4", "cenc/cenc-key-rotation.mp4 --start 2.5 --key second", second,
                    62));
+}
+
+TEST_CASE_FIXTURE(ScanningVideo, "the paused player of a manifest has no key, slice data or pixels" *
+                                     doctest::test_suite("apps/pixelcrypt/video_scan:manifest")) {
+  if (!usesStandIn() && !onDiscreteGpu()) skipSuite("there is no discrete GPU");
+  need({"packager"});
+  const WebServer server([this](const Exchange& exchange) { exchange.serveFolder(path("stream")); });
+  writeFootage("footage.y4m", {1280, 720}, 12);
+  // A pattern would leave most of the slice data in the clear.
+  for (const auto& [codec, manifest] : {std::pair{"libx264", "/stream.mpd"},
+                                        {"libx265 -x265-params log-level=none:open-gop=0", "/master.m3u8"}}) {
+    must(
+        fmt::format("ffmpeg -v error -y -i footage.y4m -preset veryfast -crf 15 -g 6 -c:v {} clear.mp4 && "
+                    "packager --quiet "
+                    "in=clear.mp4,stream=0,output=stream/video.mp4 --enable_raw_key_encryption --keys "
+                    "key_id={}:key={} --clear_lead 0 "
+                    "--segment_duration 0.2 --mpd_output stream/stream.mpd --hls_master_playlist_output "
+                    "stream/master.m3u8",
+                    codec, kKeyId, kKey));
+    check(findingsIn("clear.mp4", server.url(manifest) + " --key key", kKey));
+  }
 }
 
 TEST_CASE_FIXTURE(VideoDevice, "slices that wait for the decoder are in no mapping of the driver's" *

@@ -1,6 +1,7 @@
 // The fixture that takes a clip or a file through a video decoder.
 #pragma once
 
+#include "media/manifest/streaming.h"
 #include "media/protected_file.h"
 #include "player/input/cenc_input.h"
 #include "player/input/sealed_input.h"
@@ -14,6 +15,8 @@ using reference::Yuv;
 
 struct Decoding : VideoDevice {
   explicit Decoding(const NalCodec& codec) : decoder(openDecoder(codec)) {}
+
+  static void endStreams(Decoding* self) { self->streams.reset(); }
 
   // Starts a new pipeline, which has verified no keys yet.
   void startAgain(VideoDecoder& with) {
@@ -46,9 +49,15 @@ struct Decoding : VideoDevice {
   std::unique_ptr<player::ProtectedInput> inputOf(media::SealedReader& reader, const std::string& keyPath) {
     return std::make_unique<player::SealedInput>(reader, videoEngine.get(), KeyFile::read(keyPath));
   }
+  std::unique_ptr<player::ProtectedInput> inputOf(media::Manifest& manifest, const std::string& keyPath) {
+    streams = media::openStreams(manifest, KeyFile::read(keyPath), {.isForPlayer = true, .adapts = true});
+    return inputOf(*streams, keyPath);
+  }
 
   std::vector<Yuv> decodeFile(const std::string& path, const std::string& keyPath) {
     const media::ProtectedFile file{media::Location(path)};
+    // A manifest's streams must end before it does.
+    const Owned<Decoding, endStreams> guard(this);
     const auto input = file.visit([&](auto& reader) { return inputOf(reader, keyPath); });
     pipeline->restart();
     std::vector<Yuv> pictures;
@@ -75,6 +84,7 @@ struct Decoding : VideoDevice {
     return decodeFile(sandbox.path("sealed"), sandbox.path("key"));
   }
 
+  std::unique_ptr<media::CencReader> streams;
   std::unique_ptr<VideoDecoder> decoder;
   SampleDevice samples{backend()};
   std::unique_ptr<DecodePipeline> pipeline = decoder->createPipeline(samples);

@@ -10,6 +10,7 @@
 #include "codec/h265/nal_units.h"
 #include "codec/h265/parameter_sets.h"
 #include "engine/runner.h"
+#include "media/cenc/host_decryptor.h"
 #include "tests/support/devices.h"
 #include "tests/support/video/h265_clips.h"
 
@@ -24,7 +25,7 @@ struct Loading {
   uint32_t below(size_t limit) { return static_cast<uint32_t>(random() % limit); }
 
   Protection randomProtection(uint32_t size) {
-    Protection protection{below(2) == 0 ? Scheme::Cenc : Scheme::Cbcs, {}, {}, {1 + below(15), below(16)}};
+    Protection protection{static_cast<Scheme>(below(4)), {}, {}, {1 + below(15), below(16)}};
     for (uint8_t& byte : protection.iv) byte = static_cast<uint8_t>(random());
     // The counter may be about to carry out of 32 bits, or to wrap.
     if (const uint32_t full = std::array{0, 3, 7}.at(below(3)); full > 0)
@@ -52,7 +53,8 @@ struct Loading {
 
 TEST_SUITE_BEGIN("vk/video/loader");
 
-TEST_CASE_FIXTURE(Loading, "samples with any ranges, pattern, counter and key decrypt together") {
+TEST_CASE_FIXTURE(
+    Loading, "samples with any scheme, ranges, pattern, counter and key decrypt together, and on the host") {
   std::vector<KeyHandle> keys;
   for (uint64_t seed = 0; seed < 3; ++seed)
     keys.push_back(importKey(engine(), "aes-128-cbc", randomBytes(16, seed)));
@@ -65,9 +67,12 @@ TEST_CASE_FIXTURE(Loading, "samples with any ranges, pattern, counter and key de
       const Protection protection = randomProtection(static_cast<uint32_t>(sample.size()));
       const uint32_t key = below(keys.size());
       reference::encryptSample(sample, protection, randomBytes(16, key));
-      std::ranges::copy(protection.runs(keys[key]->key(), static_cast<uint32_t>(upload.bytes.size())),
+      std::ranges::copy(protection.runs(keys[key]->key(), sample, static_cast<uint32_t>(upload.bytes.size())),
                         std::back_inserter(upload.encrypted));
       append(upload.bytes, sample);
+      const std::string line = toHex(randomBytes(16, key));
+      media::HostDecryptor(KeyFile::parse(viewOf(line))).decrypt(protection, sample);
+      CHECK(std::ranges::equal(sample, ByteView(wanted).last(sample.size())));
     }
     CHECK(reference::largestDifference(device.decryptToHost(upload), wanted) == 0);
   }
@@ -77,7 +82,7 @@ TEST_CASE_FIXTURE(Loading, "a sample with more blocks than the dispatch has invo
   const KeyHandle key = importKey(engine(), "aes-128-cbc", randomBytes(16, 1));
   const Bytes wanted = randomBytes((onDiscreteGpu() ? 64 : 9) * kMiB, 2);
   const Protection protection{Scheme::Cenc, {}, {7}, {}, {{5, static_cast<uint32_t>(wanted.size() - 6)}}};
-  SampleUpload upload{wanted, protection.runs(key->key())};
+  SampleUpload upload{wanted, protection.runs(key->key(), {})};
   reference::encryptSample(upload.bytes, protection, randomBytes(16, 1));
   CHECK(reference::largestDifference(device.decryptToHost(upload), wanted) == 0);
 }
@@ -140,7 +145,7 @@ TEST_CASE_FIXTURE(Loading, "a sample that is encrypted whole is split as the hos
   const auto split = [&](Bytes sample, uint32_t lengthSize) {
     const Protection protection{Scheme::Cenc, {}, {7}, {}, reference::protectedRangesOf(sample, 0)};
     reference::encryptSample(sample, protection, randomBytes(16, 1));
-    return splitter.split({sample, lengthSize, protection.runs(key->key()), false});
+    return splitter.split({sample, lengthSize, protection.runs(key->key(), sample), false});
   };
   for (uint32_t round = 0; round < 24; ++round) {
     const uint32_t lengthSize = 1 + round % 4;
