@@ -36,12 +36,12 @@ void DecodePipeline::Slices::add(const ProtectedNalUnit& nalUnit) {
 }
 
 DecodePipeline::DecodePipeline(const NalCodec& codec, SampleDevice& device, VideoDecoder& decoder,
-                               SliceCheck sliceCheck)
+                               bool needsSyntaxCheck)
     : codec_(codec),
       device_(device),
       splitter_(codec, device),
       decoder_(decoder),
-      damage_(sliceCheck == SliceCheck::Present && !decoder.reportsDamage()) {}
+      damage_(needsSyntaxCheck) {}
 
 void DecodePipeline::addConfig(ByteView config) {
   const DecoderConfig parsed = codec_.parseConfig(config);

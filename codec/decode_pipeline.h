@@ -54,10 +54,8 @@ class DecodePipeline : public NonCopyable {
     bool isOutput;
   };
 
-  // Whether the codec can judge a key by the syntax of its slice data.
-  enum class SliceCheck { Absent, Present };
-
-  DecodePipeline(const NalCodec& codec, SampleDevice& device, VideoDecoder& decoder, SliceCheck sliceCheck);
+  // `needsSyntaxCheck` says that the decoder's status is not enough to judge a key.
+  DecodePipeline(const NalCodec& codec, SampleDevice& device, VideoDecoder& decoder, bool needsSyntaxCheck);
 
   virtual void addParameterSet(ByteView nalUnit) = 0;
   // Gathers and loads the sample's slices. Returns nothing if it has none, or if decoding cannot begin there.

@@ -70,14 +70,8 @@ struct InputOpener {
     // A later start may need none of the first keys.
     if (options.start == 0) media::KeyIndex(file).require(reader.firstKeyIds());
     playback.input = std::make_unique<CencInput>(reader, engine, std::move(file));
-    const media::CencTrack& pictures = reader.details()[kPictureTrack];
-    if (!pictures.encryption.scheme && !isEncryptedWhole) {
+    if (!reader.details()[kPictureTrack].encryption.scheme && !isEncryptedWhole)
       report(api::Report::Warning, "the pictures of this file are not encrypted");
-    } else if (pictures.encryption.scheme && pictures.nalCodec != nullptr && !pictures.isH264()) {
-      report(api::Report::Notice,
-             fmt::format("a wrong key may go unnoticed in {} that a GPU decodes, and show as noise",
-                         pictures.codecName()));
-    }
   }
 
   Playback& playback;

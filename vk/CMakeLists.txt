@@ -28,6 +28,6 @@ pixelcrypt_add_shaders(pxc_vk cipher cbc_chains chacha_tasks hmac key_setup poly
 pixelcrypt_add_shaders(pxc_vk desktop desktop_order desktop_pixels desktop_tiles small_update)
 pixelcrypt_add_shaders(pxc_vk display overlay_blend scale_bilinear scale_first scale_second)
 pixelcrypt_add_shaders(pxc_vk jpeg jpeg_blocks jpeg_colour)
-pixelcrypt_add_shaders(pxc_vk video h265_slice_header nal_units slice_data slice_headers video_colour)
+pixelcrypt_add_shaders(pxc_vk video h265_slice_data h265_slice_header nal_units slice_data slice_headers video_colour)
 pixelcrypt_add_aes_shaders(pxc_vk cipher aes_blocks aes_tasks cbc_serial gcm_outcomes xts_sectors)
 pixelcrypt_add_aes_shaders(pxc_vk video cenc_runs)

@@ -36,26 +36,6 @@ constexpr std::array kContextsFrom399 = {
     26, -13, 40, -15, 49, -14, 44,  3,   45,  6,   44,  34,  33,  54,  19,  82,  -3,  75, -1,
     23, 1,   34, 1,   43, 0,   54,  -2,  55,  0,   61,  1,   64,  0,   68,  -9,  92};
 
-// Tables 9-44 and 9-45, by pStateIdx. rangeTabLPS has four numbers for each.
-constexpr std::array<uint8_t, 256> kRangeTabLps = {
-    128, 176, 208, 240, 128, 167, 197, 227, 128, 158, 187, 216, 123, 150, 178, 205, 116, 142, 169, 195,
-    111, 135, 160, 185, 105, 128, 152, 175, 100, 122, 144, 166, 95,  116, 137, 158, 90,  110, 130, 150,
-    85,  104, 123, 142, 81,  99,  117, 135, 77,  94,  111, 128, 73,  89,  105, 122, 69,  85,  100, 116,
-    66,  80,  95,  110, 62,  76,  90,  104, 59,  72,  86,  99,  56,  69,  81,  94,  53,  65,  77,  89,
-    51,  62,  73,  85,  48,  59,  69,  80,  46,  56,  66,  76,  43,  53,  63,  72,  41,  50,  59,  69,
-    39,  48,  56,  65,  37,  45,  54,  62,  35,  43,  51,  59,  33,  41,  48,  56,  32,  39,  46,  53,
-    30,  37,  43,  50,  29,  35,  41,  48,  27,  33,  39,  45,  26,  31,  37,  43,  24,  30,  35,  41,
-    23,  28,  33,  39,  22,  27,  32,  37,  21,  26,  30,  35,  20,  24,  29,  33,  19,  23,  27,  31,
-    18,  22,  26,  30,  17,  21,  25,  28,  16,  20,  23,  27,  15,  19,  22,  25,  14,  18,  21,  24,
-    14,  17,  20,  23,  13,  16,  19,  22,  12,  15,  18,  21,  12,  14,  17,  20,  11,  14,  16,  19,
-    11,  13,  15,  18,  10,  12,  15,  17,  10,  12,  14,  16,  9,   11,  13,  15,  9,   11,  12,  14,
-    8,   10,  12,  14,  8,   9,   11,  13,  7,   9,   11,  12,  7,   9,   10,  12,  7,   8,   10,  11,
-    6,   8,   9,   11,  6,   7,   9,   10,  6,   7,   8,   9,   2,   2,   2,   2};
-constexpr std::array<uint8_t, 64> kTransIdxLps = {
-    0,  0,  1,  2,  2,  4,  4,  5,  6,  7,  8,  9,  9,  11, 11, 12, 13, 13, 15, 15, 16, 16,
-    18, 18, 19, 19, 21, 21, 22, 22, 23, 24, 24, 25, 26, 26, 27, 27, 28, 29, 29, 30, 30, 30,
-    31, 32, 32, 33, 33, 33, 34, 34, 35, 35, 35, 36, 36, 36, 37, 37, 37, 38, 38, 63};
-
 // Table 9-43: ctxIdxInc in an 8x8 block, by scanning position.
 constexpr std::array<uint8_t, 63> kSignificantCoeffInc = {
     0,  1,  2, 3, 4, 5,  5,  4,  4,  3, 3, 4,  4,  4,  5,  5,  4,  4,  4,  4,  3,
@@ -136,7 +116,7 @@ constexpr std::array kRunsBefore = {
 
 void placeContexts(std::vector<uint32_t>& words, uint32_t first, std::span<const int> pairs) {
   for (size_t i = 0; i < pairs.size() / 2; ++i)
-    words[kContextInitAt + first + i] = (pairs[2 * i] + 128) | (pairs[2 * i + 1] + 128) << 8;
+    words[kContextInitAt + first + i] = contextInitOf(pairs[2 * i], pairs[2 * i + 1]);
 }
 
 void placeCode(std::vector<uint32_t>& words, uint32_t code, const char* codewords) {
@@ -157,12 +137,10 @@ void placeCode(std::vector<uint32_t>& words, uint32_t code, const char* codeword
 }
 
 std::vector<uint32_t> layOutTables() {
-  std::vector<uint32_t> words(kCodeTreesAt + 2 * (kRunBeforeCodes + kRunsBefore.size()));
+  std::vector<uint32_t> words = cabacTables(kCodeTreesAt + 2 * (kRunBeforeCodes + kRunsBefore.size()));
   placeContexts(words, 3, kContextsFrom3);
   placeContexts(words, 60, kContextsFrom60);
   placeContexts(words, 399, kContextsFrom399);
-  std::ranges::copy(kRangeTabLps, &words[kRangeTabLpsAt]);
-  std::ranges::copy(kTransIdxLps, &words[kTransIdxLpsAt]);
   std::ranges::copy(kSignificantCoeffInc, &words[kSignificantCoeffIncAt]);
   std::ranges::copy(kLastSignificantCoeffInc, &words[kLastSignificantCoeffIncAt]);
   std::ranges::copy(kIntraCodedBlockPatterns, &words[kCodedBlockPatternsAt]);

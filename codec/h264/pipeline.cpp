@@ -15,7 +15,7 @@ constexpr int kMaxCheckedSlices = 4;
 class Pipeline : public DecodePipeline {
  public:
   Pipeline(SampleDevice& device, Decoder& decoder)
-      : DecodePipeline(kCodec, device, decoder, SliceCheck::Present),
+      : DecodePipeline(kCodec, device, decoder, !decoder.reportsDamage()),
         parser_(device.decoders().createH264SliceParser()),
         decoder_(decoder) {}
 

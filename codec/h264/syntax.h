@@ -5,11 +5,11 @@
 #include <array>
 #include <optional>
 
+#include "codec/cabac_tables.h"
 #include "codec/picture_format.h"
 
 namespace pxc::h264 {
 
-using uint = uint32_t;
 #include "codec/h264/kernels/slice_records.inc"
 
 // The parser refuses the profiles that have any other sampling.

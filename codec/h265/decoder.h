@@ -12,6 +12,10 @@ class SliceParser : public NonCopyable {
  public:
   // Only the parsed header fields come back to the host.
   virtual SliceHeader readHeader(Memory loaded, ByteRange slice, std::span<const SliceParams> params) = 0;
+  // Checks the syntax of an IRAP picture's first slice segment. Nothing but the verdict comes back to the
+  // host.
+  virtual bool isWellFormed(Memory loaded, ByteRange slice, std::span<const SliceParams> params,
+                            const SliceDataParams& dataParams) = 0;
 };
 
 class Decoder : public VideoDecoder {

@@ -1,6 +1,7 @@
 // H.265's part of a DecodePipeline.
 #include "codec/decode_pipeline.h"
 #include "codec/h265/decoder.h"
+#include "codec/h265/entropy_tables.h"
 #include "codec/h265/follower.h"
 #include "codec/h265/nal_units.h"
 #include "codec/h265/sequencer.h"
@@ -14,8 +15,9 @@ bool isIrapOfHiddenLayer(const ProtectedNalUnit& nalUnit) {
 
 class Pipeline : public DecodePipeline {
  public:
+  // Noise breaks few of H.265's rules until its very end, so no decoder's status is relied on.
   Pipeline(SampleDevice& device, Decoder& decoder)
-      : DecodePipeline(kCodec, device, decoder, SliceCheck::Absent),
+      : DecodePipeline(kCodec, device, decoder, true),
         parser_(device.decoders().createH265SliceParser()),
         decoder_(decoder) {}
 
@@ -31,10 +33,10 @@ class Pipeline : public DecodePipeline {
     if (sets_.add(nalUnit)) takeChangedSet(nalUnit);
   }
 
-  Memory loadAs(Sampling sampling, Slices& slices) {
+  void loadAs(Sampling sampling, Slices& slices) {
     decoder_.expect(sampling);
     sampling_ = sampling;
-    return loadBitstream(slices);
+    bitstream_ = loadBitstream(slices);
   }
 
   std::optional<LoadedPicture> load(std::span<const ProtectedNalUnit> nalUnits, const SampleOrigin& origin,
@@ -58,14 +60,21 @@ class Pipeline : public DecodePipeline {
     // An encrypted header names its SPS only once it is loaded. The latest sampling is nearly always right.
     const bool hidesHeader = sequencer_.needsHeaderOf(headers) && sampling_ && slices.areEncrypted[0] &&
                              headers.header()->status == kHeaderTruncated;
-    if (hidesHeader)
-      headers.replaceHeader(
-          parser_->readHeader(loadAs(*sampling_, slices), slices.ranges[0], sets_.params()));
+    if (hidesHeader) {
+      loadAs(*sampling_, slices);
+      headers.replaceHeader(parser_->readHeader(bitstream_, slices.ranges[0], sets_.params()));
+    }
     const std::optional<SequencedPicture> picture = sequencer_.next(headers);
     if (!picture) return std::nullopt;
     coded_ = picture->coded;
     const Sampling sampling = coded_.sps->format.sampling;
     if (!picture->lacksReferences && (!hidesHeader || sampling != sampling_)) loadAs(sampling, slices);
+    if (coded_.isIrap && slices.areEncrypted[0] && damage().wantsSyntaxCheck(origin)) {
+      if (!parser_->isWellFormed(bitstream_, slices.ranges[0], sets_.params(),
+                                 dataParamsOf(*coded_.sps, *coded_.pps)))
+        fail(PXC_ERROR_FORMAT, "its slice data is malformed");
+      damage().noteWellFormed(origin);
+    }
     return LoadedPicture{picture->followed(), !picture->lacksReferences, picture->isOutput};
   }
 
@@ -79,6 +88,7 @@ class Pipeline : public DecodePipeline {
   ParameterSets sets_;
   Sequencer sequencer_;
   std::optional<Sampling> sampling_;  // that of the latest SPS or picture
+  Memory bitstream_{};
   CodedPicture coded_;
 };
 

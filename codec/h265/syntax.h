@@ -6,18 +6,21 @@
 #include <array>
 #include <optional>
 
+#include "codec/cabac_tables.h"
 #include "codec/picture_format.h"
 #include "codec/vui.h"
 
 namespace pxc::h265 {
 
-using uint = uint32_t;
 #include "codec/h265/kernels/slice_records.inc"
 
 constexpr uint32_t kMaxSubLayers = 7;
 // The levels' limits on NumPicTotalCurr and on tiles (A.4).
 constexpr uint32_t kMaxCurrentReferences = 8;
 constexpr Size kMaxTiles = {20, 22};
+// Bounds the check of slice data to about 80 KB of a slice. Without wavefronts, one wrong key in ten lasts
+// for a quarter of that.
+constexpr uint32_t kMaxCheckSteps = 2000000;
 
 // Every list in full, in up-right diagonal order as coded, by sizeId and matrixId. The lists of sizeId 0 have
 // 16 values. sizeId 3 has two lists, for intra and for inter luma.

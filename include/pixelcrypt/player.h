@@ -55,8 +55,8 @@ typedef struct pxc_player_info {
   size_t struct_size;
   const char* name; /* the location, without a URL's password or query */
   int64_t duration; /* the longest that the header declares, or 0 if it declares none */
-  uint32_t
-      width; /* as shown: upright, and with square pixels; 0 until the start if a manifest does not say */
+  /* As shown: upright, and with square pixels. They are 0 until the start if a manifest does not say. */
+  uint32_t width;
   uint32_t height;
   int can_seek;
   int wants_video_decoder; /* give it a device with PXC_VULKAN_DECODE_ flags, if there is one */

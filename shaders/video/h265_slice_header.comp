@@ -3,6 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "shaders/dialect.glsl"
 #include "shaders/report.glsl"
+#include "codec/kernels/cabac_records.inc"
 #include "codec/h265/kernels/slice_records.inc"
 
 layout(local_size_x = 1) in;

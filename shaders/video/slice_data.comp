@@ -3,6 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "shaders/dialect.glsl"
 #include "shaders/report.glsl"
+#include "codec/kernels/cabac_records.inc"
 #include "codec/h264/kernels/slice_records.inc"
 
 layout(local_size_x = 1) in;
@@ -24,6 +25,7 @@ uint nalByte(uint at) { return bitstream[(slice.x + at) / 4u] >> (8u * ((slice.x
 
 #include "codec/kernels/nal_reader.inc"
 #include "codec/h264/kernels/slice_header.inc"
+#include "codec/kernels/cabac.inc"
 #include "codec/h264/kernels/cabac.inc"
 #include "codec/h264/kernels/cavlc.inc"
 #include "codec/h264/kernels/slice_data.inc"

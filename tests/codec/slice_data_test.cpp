@@ -1,7 +1,5 @@
 // The check of an I slice's syntax: it must pass all that an encoder writes, and little that a wrong key
 // gives.
-#include <random>
-
 #include "api/handles.h"
 #include "codec/cenc/sample_device.h"
 #include "codec/h264/decoder.h"
@@ -9,7 +7,7 @@
 #include "codec/h264/nal_units.h"
 #include "codec/h264/parameter_sets.h"
 #include "codec/nal_reader.h"
-#include "tests/support/sandbox.h"
+#include "tests/codec/wrong_key.h"
 #include "tests/support/video/clips.h"
 
 namespace pxc::test {
@@ -25,6 +23,7 @@ struct HostSliceChecker : NalReader {
   std::array<uint, kContextCount> contexts{};
   std::array<uint, kNeighbourWords> neighbours{};
 #include "codec/h264/kernels/slice_header.inc"
+#include "codec/kernels/cabac.inc"
 //
 #include "codec/h264/kernels/cabac.inc"
 #include "codec/h264/kernels/cavlc.inc"
@@ -43,15 +42,8 @@ struct IntraSlice {
     return checker.isWellFormedSlice(static_cast<uint32_t>(nalUnit.size()));
   }
 
-  // Mimics a packager: the header and up to 15 more bytes stay clear, and cbcs encrypts one block in ten.
   IntraSlice underWrongKey(Scheme scheme, std::mt19937& random) const {
-    IntraSlice noise = *this;
-    const size_t start = headerSize + 3 + random() % 16;
-    for (size_t at = start; at < nalUnit.size(); ++at) {
-      if (scheme == Scheme::Cenc || (at - start) % 160 < 16)
-        noise.nalUnit[at] = static_cast<uint8_t>(random());
-    }
-    return noise;
+    return {test::underWrongKey(nalUnit, headerSize + 3, scheme, random), params, dataParams, headerSize};
   }
 };
 

@@ -12,6 +12,7 @@
 #include "media/original_file.h"
 #include "media/sealed_file.h"
 #include "media/unpacking/mp4_copy.h"
+#include "tests/fuzz/irap_checker.h"
 
 namespace pxc::test {
 namespace {
@@ -110,6 +111,12 @@ std::optional<h265::SequencedPicture> H265Follower::next(ByteView sample) {
   for (const ByteView nalUnit : nalUnits) headers.add(nalUnit);
   std::optional<h265::SequencedPicture> picture = sequencer_.next(headers);
   if (picture) checkPicture(picture->coded);
+  const auto slice = std::ranges::find_if(nalUnits, h265::isIrap);
+  if (picture && slice != nalUnits.end()) {
+    h265::HostIrapChecker checker{{NalReader(*slice), sets_.params()},
+                                  dataParamsOf(*picture->coded.sps, *picture->coded.pps)};
+    checker.isWellFormedSlice(static_cast<uint32_t>(slice->size()));
+  }
   return picture;
 }
 

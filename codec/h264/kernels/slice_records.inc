@@ -82,10 +82,7 @@ struct SliceDataParams {
 // Where each table starts, in words. A code is a binary tree: a node is two words, for a 0 and a 1, and each
 // is the place of another node, a value with kCodeLeaf, or 0 for no codeword. The roots come first.
 const uint kContextCount = 436u;
-const uint kContextInitAt = 0u;  // m + 128, and above it n + 128, in a byte each
-const uint kRangeTabLpsAt = kContextInitAt + kContextCount;
-const uint kTransIdxLpsAt = kRangeTabLpsAt + 256u;
-const uint kSignificantCoeffIncAt = kTransIdxLpsAt + 64u;
+const uint kSignificantCoeffIncAt = kContextInitAt + kContextCount;
 const uint kLastSignificantCoeffIncAt = kSignificantCoeffIncAt + 63u;
 const uint kCodedBlockPatternsAt = kLastSignificantCoeffIncAt + 63u;
 const uint kCodeTreesAt = kCodedBlockPatternsAt + 48u;

@@ -136,7 +136,6 @@ TEST_CASE_FIXTURE(Playing, "H.265 plays and seeks through open GOPs and a change
     INFO(file);
     const Outcome outcome = must("rm -rf shown; " + play(file + " --dump shown"));
     CHECK(outcome.says("decoding on the CPU") == decodesOnCpu());
-    CHECK(outcome.says("a wrong key may go unnoticed in hevc") == (file != "sealed"));
     CHECK(!outcome.says("damaged"));
     const std::vector<reference::Rgb> found = picturesIn("shown");
     REQUIRE(found.size() == wanted.size());

@@ -23,14 +23,14 @@ class CabacWriter {
   explicit CabacWriter(NalWriter& out) : out_(&out) {}
 
   void decision(CabacContext& context, bool bin) {
-    const uint32_t rare = h264::entropyTables()[h264::kRangeTabLpsAt + 4 * context.state + (range_ >> 6 & 3)];
+    const uint32_t rare = h264::entropyTables()[kRangeTabLpsAt + 4 * context.state + (range_ >> 6 & 3)];
     range_ -= rare;
     if (bin == context.mostProbable) {
       context.state = std::min(context.state + 1, 62U);
     } else {
       low_ += std::exchange(range_, rare);
       if (context.state == 0) context.mostProbable = bin;
-      context.state = h264::entropyTables()[h264::kTransIdxLpsAt + context.state];
+      context.state = h264::entropyTables()[kTransIdxLpsAt + context.state];
     }
     renormalise();
   }

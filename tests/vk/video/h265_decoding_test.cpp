@@ -51,13 +51,17 @@ TEST_CASE_FIXTURE(H265Decoding,
   CHECK(!pipeline->firstDamage());
 }
 
-TEST_CASE_FIXTURE(H265Decoding, "a wrong key is reported if it garbles lengths or headers") {
+TEST_CASE_FIXTURE(H265Decoding, "a wrong key is reported, whether or not the headers are clear") {
   const reference::CodedClip clip = reference::encodeH265({144, 144}, 10, "rd=1");
-  for (const uint32_t clearSize : {0, 1, 2}) {
+  for (const auto& [scheme, clearSize] : {std::pair{Scheme::Cenc, 0U},
+                                          {Scheme::Cenc, 1},
+                                          {Scheme::Cenc, 2},
+                                          {Scheme::Cenc, 32},
+                                          {Scheme::Cbcs, 32}}) {
     for (uint64_t seed = 2; seed < 5; ++seed) {
       startAgain(*decoder);
       CHECK(statusOf([&] {
-              decode({videoEngine.get(), clip, {Scheme::Cenc, clearSize}, seed});
+              decode({videoEngine.get(), clip, {scheme, clearSize}, seed});
             }) == PXC_ERROR_WRONG_KEY);
     }
   }
