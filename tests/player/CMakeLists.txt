@@ -5,5 +5,5 @@ target_link_libraries(player-tests PRIVATE pxc_player pxc_test_video pxc_video_h
 
 add_suites(audio_queue text ON cpu)
 add_suites(example misuse playing source streaming subtitles track_feed writer ON vk)
-# It keeps time.
-add_suites(streaming:timed ON vk SERIAL SLOW)
+# It keeps time, to which the validation layer would add.
+add_suites(streaming:timed ON vk ENV VK_INSTANCE_LAYERS= SERIAL SLOW)

@@ -18,7 +18,7 @@ struct Watching {
   double elapsed() const { return std::chrono::duration<double>(StreamClock::now() - opened).count(); }
 
   void until(const std::function<bool()>& isDone) {
-    for (const double deadline = elapsed() + 60; state.ended == 0 && !isDone();) {
+    for (const double deadline = elapsed() + 90; state.ended == 0 && !isDone();) {
       REQUIRE(elapsed() < deadline);
       const uint64_t before = std::exchange(state, player.update()).shown;
       if (state.shown > before) {
@@ -132,7 +132,8 @@ TEST_SUITE_BEGIN("player/streaming:timed");
 
 TEST_CASE_FIXTURE(Streams, "it starts within a second, and follows a link that slows and drops with no gap") {
   engine();
-  makeLadder(50);
+  // At this frame rate the player holds 56 seconds, so only what follows them meets the slow link.
+  makeLadder(75);
   const StreamServer server(*this);
   // The first start fills the driver's shader cache.
   Watching(server.url("ladder/master.m3u8")).during(0.5);
@@ -150,7 +151,8 @@ TEST_CASE_FIXTURE(Streams, "it starts within a second, and follows a link that s
   MESSAGE("first picture after ", watching.firstPicture, " s; longest gap ", watching.longestGap, " s");
   CHECK(watching.firstPicture < 1);
   CHECK(watching.longestGap < 0.25);
-  CHECK(watching.state.shown == 500);
+  CHECK(watching.state.shown == 750);
+  REQUIRE(watching.widths.size() >= 3);
   CHECK(std::ranges::equal(std::span(watching.widths).last(3), std::array{320U, 256U, 320U}));
 }
 
