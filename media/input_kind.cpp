@@ -63,6 +63,10 @@ std::optional<std::string> describeByFfmpeg(ByteView bytes) {
   if (format == nullptr || score <= AVPROBE_SCORE_RETRY || format == av_find_input_format("matroska") ||
       format == av_find_input_format("mov"))
     return std::nullopt;
+  if (format->name == std::string_view("dash"))
+    return "a browser's display of a manifest, with other text in front";
+  if (format->name == std::string_view("srt"))
+    return "SubRip subtitles, which 'ffmpeg -i IN.srt OUT.vtt' converts to WebVTT";
   return fmt::format("in the format {}, which 'pixelcrypt pack' can seal",
                      format->long_name != nullptr ? format->long_name : format->name);
 }

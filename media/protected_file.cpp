@@ -1,6 +1,5 @@
 #include "media/protected_file.h"
 
-#include "media/cenc/loose_segments.h"
 #include "media/ebml.h"
 #include "media/input_kind.h"
 
@@ -26,8 +25,8 @@ ProtectedFile::ProtectedFile(std::span<const Location> locations, const DamageHa
   } else if (locations.size() == 1) {
     openOne(std::make_unique<Source>(locations[0]), onDamage);
   } else {
-    std::vector<std::unique_ptr<Source>> sources = openFiles(locations);
-    for (const std::unique_ptr<Source>& source : sources) {
+    std::vector<OpenedFile> sources = openFiles(locations);
+    for (const auto& [source, isJoined] : sources) {
       if (inputKindOf(*source) == InputKind::Other && ebml::startsWith(source->read(0, 4), ebml::kHeader))
         fail(PXC_ERROR_ARGUMENT, "{} is a sealed file or other Matroska, which cannot be a part of a title",
              source->location().name);
@@ -39,8 +38,8 @@ ProtectedFile::ProtectedFile(std::span<const Location> locations, const DamageHa
 void ProtectedFile::openOne(std::unique_ptr<Source> source, const DamageHandler& onDamage) {
   const InputKind kind = inputKindOf(*source);
   if (kind == InputKind::Mp4 || kind == InputKind::WebM) {
-    std::vector<std::unique_ptr<Source>> sources;
-    sources.push_back(std::move(source));
+    std::vector<OpenedFile> sources;
+    sources.push_back({std::move(source)});
     return openTracks(std::move(sources), onDamage);
   }
   if (holdsManifest(*source)) {
@@ -64,12 +63,13 @@ void ProtectedFile::openOne(std::unique_ptr<Source> source, const DamageHandler&
   }
 }
 
-void ProtectedFile::openTracks(std::vector<std::unique_ptr<Source>> sources, const DamageHandler& onDamage) {
-  std::string name = sources[0]->location().name + (sources.size() > 1 ? " with the other files" : "");
-  if (sources.size() == 1 && inputKindOf(*sources[0]) == InputKind::Mp4) loneMp4_ = sources[0].get();
+void ProtectedFile::openTracks(std::vector<OpenedFile> sources, const DamageHandler& onDamage) {
+  std::string name = sources[0].source->location().name + (sources.size() > 1 ? " with the other files" : "");
+  if (sources.size() == 1 && !sources[0].isJoined && inputKindOf(*sources[0].source) == InputKind::Mp4)
+    loneMp4_ = sources[0].source.get();
   std::vector<std::unique_ptr<SampleStream>> streams;
-  for (std::unique_ptr<Source>& source : sources) {
-    streams.push_back(openSampleStream(std::move(source), {onDamage}));
+  for (auto& [source, isJoined] : sources) {
+    streams.push_back(openSampleStream(std::move(source), {.onDamage = onDamage, .isJoined = isJoined}));
   }
   auto reader = std::make_unique<CencReader>(std::move(name), std::move(streams));
   if (std::ranges::none_of(reader->details(),

@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "media/cenc/loose_segments.h"
 #include "media/cenc/reader.h"
 #include "media/manifest/manifest.h"
 #include "media/sealed_file.h"
@@ -26,7 +27,7 @@ class ProtectedFile {
 
  private:
   void openOne(std::unique_ptr<Source> source, const DamageHandler& onDamage);
-  void openTracks(std::vector<std::unique_ptr<Source>> sources, const DamageHandler& onDamage);
+  void openTracks(std::vector<OpenedFile> sources, const DamageHandler& onDamage);
 
   std::variant<std::unique_ptr<SealedReader>, std::unique_ptr<CencReader>, std::unique_ptr<Manifest>> reader_;
   Source* loneMp4_ = nullptr;

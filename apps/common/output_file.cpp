@@ -94,6 +94,10 @@ bool isStream(const std::string& path) {
   return path == "-" || fs::is_other(path, error) || descriptorLinkOf(path);
 }
 
+void OutputFile::refuseIfItIs(const std::string& input) const {
+  refuseIfAnInput({.path = request_.path, .inputs = {input}});
+}
+
 OutputFile::OutputFile(OutputRequest request) : request_(std::move(request)) {
   const std::string& path = request_.path;
   refuseIfAnInput(request_);

@@ -30,6 +30,8 @@ class OutputFile : public NonCopyable {
 
   void write(ByteView bytes) { file_->write(bytes); }
   const File& file() const { return *file_; }
+  // For an input that becomes known later. Any thread may call it.
+  void refuseIfItIs(const std::string& input) const;
   // Returns a URL with which FFmpeg can open the output.
   std::string url() const;
   // Returns the output's own folder if the output is a file, since /tmp may be small or in RAM.

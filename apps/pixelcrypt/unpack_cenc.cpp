@@ -40,12 +40,21 @@ void remux(media::CencReader& reader, media::HostDecryptor& decryptor, const Cen
   media::KeyTrial trial;
   media::CencRemuxer remuxer(reader, decryptor, trial, job.output.url(), job.outputName);
   for (const std::string& track : reader.leftOut()) say("left out: " + track);
-  {
+  const bool isLive = reader.liveWindow().has_value();
+  int64_t reached = 0;
+  try {
     Progress progress("unpacking", static_cast<double>(reader.duration()) / 1e6, "seconds");
     while (const std::optional<int64_t> time = remuxer.advance())
-      progress.update(static_cast<double>(*time) / 1e6);
+      progress.update(static_cast<double>(reached = *time) / 1e6);
+    finishTrial(trial);
+  } catch (const Error& error) {
+    // What came before a later key, or before a change that a track cannot hold, is sound.
+    const bool isChange = error.status() == PXC_ERROR_WRONG_KEY || error.status() == PXC_ERROR_UNSUPPORTED;
+    if (!isChange || remuxer.count() == 0 || !trial.hasOpenedEachTrack()) throw;
+    if (!isLive && !job.salvages) failWithSalvageHint(error.status(), error.what());
+    job.report.add(
+        {.kind = media::Damage::Kind::CutOff, .cause = error.what(), .microseconds = {{reached, reached}}});
   }
-  finishTrial(trial);
   for (const std::string& loss : remuxer.finish()) warn(loss);
   job.report.print(
       fmt::format("unpacked {} samples; Common Encryption cannot prove them intact", remuxer.count()));
@@ -73,6 +82,9 @@ void unpackManifest(media::Manifest& manifest, const CencUnpacking& job) {
   const auto onDamage = [&](const media::Damage& damage) {
     if (!job.salvages && !isLive) job.report.refuse(damage);
     job.report.add(damage);
+  };
+  manifest.fetcher().onLocalFile = [&output = job.output](const std::string& path) {
+    output.refuseIfItIs(path);
   };
   const std::unique_ptr<media::CencReader> reader = media::openStreams(
       manifest, job.keys, {.onDamage = onDamage, .onWarning = warn, .isStopped = isStopDue});

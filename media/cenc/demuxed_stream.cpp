@@ -14,6 +14,11 @@ constexpr size_t kMaxFirstPackets = 64;
 // Decoding times that go back by more microseconds than this have restarted.
 constexpr int64_t kMaxStepBack = 500000;
 
+bool isAudioOrVideo(const AVStream& stream) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO ||
+         stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+}
+
 class DemuxedStream : public SampleStream {
  public:
   DemuxedStream(std::unique_ptr<Source> source, const char* demuxer, const StreamOptions& options)
@@ -33,6 +38,7 @@ class DemuxedStream : public SampleStream {
     if (!isWebM_)
       check(avformat_find_stream_info(input_.get(), nullptr), "understand " + source_->location().name);
     describe();
+    describedStreams_ = static_cast<int>(input_->nb_streams);
     findStart();
   }
 
@@ -131,6 +137,9 @@ class DemuxedStream : public SampleStream {
   std::optional<TrackPacket> read() {
     for (Packet packet = makePacket(); readFrame(*packet); packet = makePacket()) {
       const auto found = tracks_.find(packet->stream_index);
+      if (packet->stream_index >= describedStreams_ && isAudioOrVideo(*input_->streams[packet->stream_index]))
+        fail(PXC_ERROR_UNSUPPORTED, "{} gains a track part way, with no discontinuity",
+             source_->location().name);
       if (found == tracks_.end() || packet->size == 0) continue;
       Track& track = found->second;
       completeTimes(*packet, track);
@@ -154,6 +163,7 @@ class DemuxedStream : public SampleStream {
   Input input_;
   std::map<int, Track> tracks_;  // by libavformat's index
   std::deque<TrackPacket> ahead_;
+  int describedStreams_ = 0;
   bool hasSought_ = false;
   bool isChecked_ = false;
 };

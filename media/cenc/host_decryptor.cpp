@@ -78,10 +78,22 @@ void HostDecryptor::decrypt(const Protection& protection, MutableBytes sample) {
   }
 }
 
-bool HostDecryptor::fitsSegment(size_t key, const Block& iv, ByteView segment) {
+Bytes HostDecryptor::headOf(size_t key, const Block& iv, ByteView segment) {
   Bytes head(segment.begin(), segment.begin() + std::min<ptrdiff_t>(std::ssize(segment), kInputHeadSize));
   start(key, true, iv);
   transform(head);
+  return head;
+}
+
+bool HostDecryptor::opensStartOf(const Block& iv, ByteView segment) {
+  return std::ranges::any_of(usable_, [&](size_t key) {
+    const InputKind kind = inputKindOf(headOf(key, iv, segment));
+    return kind == InputKind::TransportStream || kind == InputKind::Mp4;
+  });
+}
+
+bool HostDecryptor::fitsSegment(size_t key, const Block& iv, ByteView segment) {
+  Bytes head = headOf(key, iv, segment);
   Block last{};
   std::ranges::copy(segment.last(kAesBlockSize), last.begin());
   start(key, true, segment.size() > kAesBlockSize ? segment.last(2 * kAesBlockSize) : ByteView(iv));

@@ -19,11 +19,14 @@ class HostDecryptor : public NonCopyable {
   // Decrypts an HLS segment with METHOD=AES-128, whose key has no id. Each key is tried, and the one counts
   // that gives valid padding and media. Returns false, and changes nothing, if none does.
   bool decryptSegment(const Block& iv, Bytes& segment);
+  // Whether some key gives the start of a transport stream or an MP4.
+  bool opensStartOf(const Block& iv, ByteView segment);
 
  private:
   static void freeCipher(evp_cipher_ctx_st* cipher);
   void start(size_t key, bool isCbc, ByteView iv);
   void transform(MutableBytes bytes);
+  Bytes headOf(size_t key, const Block& iv, ByteView segment);
   bool fitsSegment(size_t key, const Block& iv, ByteView segment);
 
   KeyIndex index_;

@@ -49,9 +49,12 @@ void KeyTrial::add(const TrackPacket& packet, ByteView plaintext) {
     judge(packet.protection->keyId, score);
 }
 
+bool KeyTrial::hasFailed(const Score& score) {
+  return score.canTell && (score.isPicture ? score.failed == score.tried : 2 * score.failed > score.tried);
+}
+
 void KeyTrial::judge(const KeyId& id, const Score& score) {
-  if (!score.canTell || (score.isPicture ? score.failed < score.tried : 2 * score.failed <= score.tried))
-    return;
+  if (!hasFailed(score)) return;
   fail(PXC_ERROR_WRONG_KEY, "wrong key for key id {}, or a damaged file: its {} cannot be decoded", toHex(id),
        score.isPicture ? "pictures" : "audio");
 }
@@ -62,6 +65,12 @@ void KeyTrial::judgeAtOnce(const TrackPacket& packet) const {
 
 void KeyTrial::finish() const {
   for (const auto& [use, score] : scores_) judge(use.first, score);
+}
+
+bool KeyTrial::hasOpenedEachTrack() const {
+  std::map<uint32_t, bool> isOpened;
+  for (const auto& [use, score] : scores_) isOpened[use.second] |= !hasFailed(score);
+  return std::ranges::all_of(isOpened, [](const auto& track) { return track.second; });
 }
 
 std::vector<std::string> KeyTrial::uncheckedKeys() const {

@@ -19,6 +19,8 @@ class KeyTrial {
   void add(const TrackPacket& packet, ByteView plaintext);
   void judgeAtOnce(const TrackPacket& packet) const;
   void finish() const;
+  // Whether each track that has been tried has had a key that did not fail.
+  bool hasOpenedEachTrack() const;
   // Describes each key that was used only where noise cannot be told, as in "key id ... (ac-4)".
   std::vector<std::string> uncheckedKeys() const;
 
@@ -34,6 +36,7 @@ class KeyTrial {
   };
 
   static bool keepsTime(Score& score, const TrackPacket& packet, ByteView plaintext);
+  static bool hasFailed(const Score& score);
   static void judge(const KeyId& id, const Score& score);
 
   std::map<std::pair<KeyId, uint32_t>, Score> scores_;  // by key id and track

@@ -67,14 +67,15 @@ std::unique_ptr<Source> joinedTo(std::unique_ptr<Source> header, std::vector<Loo
 
 }  // namespace
 
-std::vector<std::unique_ptr<Source>> openFiles(std::span<const Location> files) {
-  std::vector<std::unique_ptr<Source>> sources;
+std::vector<OpenedFile> openFiles(std::span<const Location> files) {
+  std::vector<OpenedFile> sources;
   std::unique_ptr<Source> header;
   std::vector<LooseFile> segments;
   bool isHeaderLast = false;
   const auto finish = [&] {
-    if (header || !segments.empty())
-      sources.push_back(joinedTo(std::move(header), std::exchange(segments, {})));
+    const bool isJoined = !segments.empty();
+    if (header || isJoined)
+      sources.push_back({joinedTo(std::move(header), std::exchange(segments, {})), isJoined});
     header = nullptr;
   };
   for (const Location& file : files) {

@@ -5,9 +5,14 @@
 
 namespace pxc::media {
 
+struct OpenedFile {
+  std::unique_ptr<Source> source;
+  bool isJoined = false;
+};
+
 // Returns a source for each file, except that local MP4 segments are joined to their initialisation segment,
 // in the order of their times. That is the one before them, or the one after them if the list starts with a
 // media segment, as a shell sorts `v-1.m4s` and `v-init.mp4`.
-std::vector<std::unique_ptr<Source>> openFiles(std::span<const Location> files);
+std::vector<OpenedFile> openFiles(std::span<const Location> files);
 
 }  // namespace pxc::media

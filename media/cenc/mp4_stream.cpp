@@ -6,6 +6,9 @@
 namespace pxc::media {
 namespace {
 
+// In microseconds. Encoders leave shorter holes between their segments.
+constexpr int64_t kMinGap = 250000;
+
 AVRational frameRateOf(const mp4::SampleList& list) {
   int64_t ticks = 0;
   for (const mp4::Sample& sample : list.samples()) ticks += sample.duration;
@@ -27,7 +30,10 @@ std::optional<KeyId> firstKeyIdOf(const mp4::SampleList& list) {
 }  // namespace
 
 Mp4Stream::Mp4Stream(std::unique_ptr<Source> source, const StreamOptions& options)
-    : source_(std::move(source)), onDamage_(options.onDamage), movie_(*source_, onDamage_) {
+    : source_(std::move(source)),
+      onDamage_(options.onDamage),
+      isJoined_(options.isJoined),
+      movie_(*source_, onDamage_) {
   source_->reportLossTo(onDamage_);
   header_.container = "MP4";
   if (!options.isExcerpt) header_.metadata = metadataIn(movie_.header());
@@ -68,8 +74,19 @@ void Mp4Stream::leaveOut(const mp4::LocatedSample& sample, Damage::Kind kind, co
   if (header_.tracks[sample.track].isPicture()) awaitingSync_.insert(sample.track);
 }
 
+void Mp4Stream::reportGapBefore(const mp4::LocatedSample& sample) {
+  if (header_.tracks[sample.track].type() == AVMEDIA_TYPE_SUBTITLE) return;
+  const int64_t start = microsecondsOf(sample, sample.decodeTime) - cursor_->start();
+  const int64_t reached = std::exchange(ends_.try_emplace(sample.track, start).first->second,
+                                        start + microsecondsOf(sample, sample.duration));
+  if (start - reached >= kMinGap)
+    onDamage_(
+        {.kind = Damage::Kind::Corrupt, .cause = "a segment is missing", .microseconds = {{reached, start}}});
+}
+
 std::optional<mp4::LocatedSample> Mp4Stream::nextLocation() {
   while (std::optional<mp4::LocatedSample> sample = cursor_->next()) {
+    if (isJoined_ && onDamage_) reportGapBefore(*sample);
     if (sample->size <= source_->size() && sample->offset <= source_->size() - sample->size) return sample;
     leaveOut(*sample, Damage::Kind::CutOff, kSamplesPastEnd);
   }
@@ -141,6 +158,7 @@ std::optional<TrackPacket> Mp4Stream::next() {
 
 void Mp4Stream::seek(int64_t microseconds) {
   cues_.clear();
+  ends_.clear();
   cursor_->seek(microseconds);
 }
 

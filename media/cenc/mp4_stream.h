@@ -28,10 +28,13 @@ class Mp4Stream : public SampleStream {
   int64_t microsecondsOf(const mp4::LocatedSample& sample, int64_t ticks) const;
   std::optional<TrackPacket> read(const mp4::LocatedSample& sample);
   void queueCues(const mp4::LocatedSample& sample, const TrackPacket& packet);
+  void reportGapBefore(const mp4::LocatedSample& sample);
   void leaveOut(const mp4::LocatedSample& sample, Damage::Kind kind, const char* cause);
 
   std::unique_ptr<Source> source_;
   DamageHandler onDamage_;
+  bool isJoined_;
+  std::map<uint32_t, int64_t> ends_;  // of each track's latest sample, in microseconds
   mp4::Movie movie_;
   Mp4Formats formats_;
   std::optional<mp4::Cursor> cursor_;

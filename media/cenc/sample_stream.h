@@ -43,6 +43,8 @@ struct StreamOptions {
   DamageHandler onDamage{};
   // The source is some of a manifest's segments, each of which is known to be whole.
   bool isExcerpt = false;
+  // The source is loose segments, of which only a gap in the times can show that one is missing.
+  bool isJoined = false;
 };
 
 // Takes MP4, WebM, a transport stream, packed audio, WebVTT or TTML.

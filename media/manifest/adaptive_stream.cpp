@@ -1,6 +1,7 @@
 #include "media/manifest/adaptive_stream.h"
 
 #include "media/input_kind.h"
+#include "media/manifest/segment_check.h"
 
 namespace pxc::media {
 namespace {
@@ -11,6 +12,7 @@ constexpr int64_t kMaxDeclaredError = 10000000;
 constexpr int64_t kMaxPlaylistError = 600000000;
 // With no edit list, reordered pictures are shown up to this much later than the manifest says.
 constexpr int64_t kMaxReorderDelay = 250000;
+constexpr int64_t kMaxOverlap = 1000000;
 constexpr int kMaxStepsBack = 8;
 
 // An initialisation segment and the segments that follow it, as one file that cannot seek.
@@ -40,11 +42,13 @@ class AdaptiveStream : public SampleStream {
  public:
   AdaptiveStream(std::shared_ptr<SegmentLoader> loader, size_t lane, std::optional<int64_t> from)
       : loader_(std::move(loader)), lane_(lane), audioFrom_(from.value_or(INT64_MIN)) {
+    if (lane == 0 && loader_->mainPart()) addTracksAt(*loader_->mainPart());
     while (!run_) {
       if (!takeSegment())
-        fail(PXC_ERROR_FORMAT, "a track of {} has no segment that can be read", loader_->outline().name);
+        throw NoSegments(fmt::format("{} has no segment that can be read", loader_->outline().name));
       startRun();
     }
+    areTracksFixed_ = true;
     header_.container = run_->header().container;
     header_.leftOut = run_->header().leftOut;
     header_.start = std::max({run_->header().start.value_or(0) + offset_, step_.period.from, audioFrom_});
@@ -68,10 +72,7 @@ class AdaptiveStream : public SampleStream {
     audioFrom_ = microseconds;
     int64_t time = microseconds;
     for (int left = kMaxStepsBack; left > 0; --left) {
-      run_.reset();
-      pending_.reset();
-      ahead_.clear();
-      failure_ = nullptr;
+      forgetRun();
       loader_->seek(lane_, time, true);
       awaitsKeyFrame_ = std::ranges::any_of(header_.tracks, &CencTrack::isPicture);
       if (!awaitsKeyFrame_ || !takeSegment()) return;
@@ -90,8 +91,42 @@ class AdaptiveStream : public SampleStream {
   }
 
  private:
+  // What comes before a programme may lack some of its tracks.
+  void addTracksAt(int64_t time) {
+    const int64_t start = loader_->availability().start;
+    loader_->seek(lane_, time, false);
+    if (takeSegment()) startRun();
+    forgetRun();
+    loader_->seek(lane_, start, true);
+  }
+
+  void forgetRun() {
+    run_.reset();
+    pending_.reset();
+    ahead_.clear();
+    failure_ = nullptr;
+    reached_.reset();
+    latestDecodeTime_.reset();
+  }
+
+  // In DASH, the times of one timeline never go back.
+  bool repeatsEarlier(const LoadedSegment& loaded) {
+    const bool continues = loaded.step.representation == step_.representation &&
+                           loaded.step.segment.timeline == step_.segment.timeline;
+    const std::optional<uint64_t> time =
+        loaded.step.segment.offset ? firstDecodeTimeOf(loaded.bytes) : std::nullopt;
+    if (!time) return false;
+    return std::exchange(latestDecodeTime_, time) >= time && continues;
+  }
+
   bool takeSegment() {
-    if (!pending_) pending_ = loader_->take(lane_);
+    if (pending_) return true;
+    pending_ = loader_->take(lane_);
+    if (pending_ && repeatsEarlier(*pending_)) {
+      pending_->bytes.clear();
+      loader_->reportLoss(
+          lane_, {Damage::Kind::Corrupt, pending_->name + ": it has the times of an earlier segment"});
+    }
     return pending_.has_value();
   }
 
@@ -127,7 +162,8 @@ class AdaptiveStream : public SampleStream {
     run_ = openSampleStream(std::move(source), {loader_->onDamage(), true});
     const int64_t runStart = run_->header().start.value_or(0);
     const int64_t stamp = first.audioTimestamp.value_or(0);
-    offset_ = stamp + offsetFor(runStart + stamp);
+    anchor_ = offsetFor(runStart + stamp);
+    offset_ = stamp + anchor_;
     reorderDelay_ = std::clamp<int64_t>(runStart + offset_ - step_.segment.start, 0, kMaxReorderDelay);
     matchTracks();
   }
@@ -139,21 +175,34 @@ class AdaptiveStream : public SampleStream {
     if (segment.offset &&
         std::abs(*segment.offset - own) <= kMaxDeclaredError + (segment.end - segment.start))
       return *segment.offset;
-    const int64_t shared = unwrappedOffset(loader_->anchors.try_emplace(segment.timeline, own).first->second,
-                                           mediaTime, segment.start);
+    int64_t& anchor = loader_->anchors.try_emplace(segment.timeline, own).first->second;
+    const int64_t shared = unwrappedOffset(anchor, mediaTime, segment.start);
+    // A live playlist with no EXT-X-DISCONTINUITY-SEQUENCE gives old numbers to new timelines.
+    const auto meets = [&](int64_t offset) {
+      return std::abs(mediaTime + offset - *reached_) <= kMaxOverlap;
+    };
+    if (reached_ && !segment.offset && !meets(shared)) {
+      if (meets(anchor_)) return anchor = anchor_;
+      if (mediaTime + shared < *reached_) return anchor = std::max(own, *reached_ - mediaTime);
+    }
     return std::abs(shared - own) <= kMaxPlaylistError ? shared : own;
   }
 
-  // The first run decides the tracks. A later one's are matched to them by kind, in order.
+  // A run's tracks are matched to the stream's by kind, in order.
   void matchTracks() {
-    const bool isFirst = header_.tracks.empty();
     indexes_.clear();
     std::set<uint32_t> taken;
     for (const CencTrack& own : run_->header().tracks) {
-      if (isFirst) addTrack(own);
       std::optional<uint32_t>& index = indexes_.emplace_back();
       for (uint32_t each = 0; each < header_.tracks.size() && !index; ++each) {
         if (header_.tracks[each].type() == own.type() && taken.insert(each).second) index = each;
+      }
+      if (index) continue;
+      if (areTracksFixed_) {
+        loader_->reportLeftOut(own.describe() + ", which begins part way");
+      } else {
+        index = *taken.insert(static_cast<uint32_t>(header_.tracks.size())).first;
+        addTrack(own);
       }
     }
   }
@@ -183,6 +232,9 @@ class AdaptiveStream : public SampleStream {
     if (track.isPicture() ? awaitsKeyFrame_ : timeOf(packet.pts) < audioFrom_) return false;
     // A picture after the period's end may be needed by one before it.
     if (timeOf(packet.dts) - reorderDelay_ >= step_.period.to) return false;
+    // The previous period has had this audio, or other audio in its place.
+    if (track.isAudio() && reached_ && timeOf(packet.pts) < step_.period.from) return false;
+    reached_ = std::max(reached_, std::optional(timeOf(av_sat_add64(packet.pts, packet.duration / 2))));
     if (timeOf(packet.pts) < step_.period.from || timeOf(packet.pts) - reorderDelay_ >= step_.period.to)
       packet.flags |= AV_PKT_FLAG_DISCARD;
     return true;
@@ -226,12 +278,17 @@ class AdaptiveStream : public SampleStream {
   std::deque<TrackPacket> ahead_;
   int64_t audioFrom_;
   bool awaitsKeyFrame_ = false;
+  bool areTracksFixed_ = false;
+  // These two are empty after a seek.
+  std::optional<int64_t> reached_;  // the end of the latest packet, in microseconds
+  std::optional<uint64_t> latestDecodeTime_;
 
   // These describe the current run. Times are in microseconds.
   PlannedStep step_{};
   std::shared_ptr<const Bytes> initialisation_;
   std::unique_ptr<SampleStream> run_;
   std::vector<std::optional<uint32_t>> indexes_;  // this stream's, for each of the run's tracks
+  int64_t anchor_ = 0;                            // the offset, without packed audio's timestamp
   int64_t offset_ = 0;
   int64_t reorderDelay_ = 0;
 };

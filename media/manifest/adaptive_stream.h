@@ -5,6 +5,10 @@
 
 namespace pxc::media {
 
+struct NoSegments : Error {
+  explicit NoSegments(const std::string& reason) : Error(PXC_ERROR_FORMAT, reason) {}
+};
+
 // It reads the lane's first segment. Audio that ends before `from` is dropped.
 std::unique_ptr<SampleStream> openAdaptiveStream(std::shared_ptr<SegmentLoader> loader, size_t lane,
                                                  std::optional<int64_t> from);

@@ -87,6 +87,7 @@ class DashReader {
         manifestWord(trimmed(xml::child(xml::child(root_, "ProgramInformation"), "Title").text().get()));
     if (xml::attribute(root_, "type") == "dynamic") {
       context_.availabilityStartTime = dash::dateOf(root_, "availabilityStartTime").value_or(0);
+      presentation.availabilityStartTime = context_.availabilityStartTime;
       context_.timeShiftBufferDepth = dash::durationOf(root_, "timeShiftBufferDepth");
       context_.suggestedPresentationDelay = dash::durationOf(root_, "suggestedPresentationDelay").value_or(0);
       presentation.mayGainPeriods = !duration;
@@ -143,7 +144,8 @@ class DashReader {
   void addSet(Period& period, xml::Node node, size_t place,
               const std::shared_ptr<const dash::PeriodContext>& context) {
     const std::vector<xml::Node> representations = xml::children(node, "Representation");
-    if ((count_ += representations.size() + 1) > kMaxAllRepresentations)
+    count_ += representations.size() + 1;
+    if (count_ > kMaxAllRepresentations)
       fail(PXC_ERROR_LIMIT, "it has more than {} representations", kMaxAllRepresentations);
     // Trick mode is a few of the same pictures, for fast forward.
     if (representations.empty() || propertyOf(node, "EssentialProperty", "trickmode")) return;

@@ -86,6 +86,7 @@ std::unique_ptr<ByteStream> Fetcher::open(const Resource& resource, bool isManif
   } catch (const Error& error) {
     throw Forbidden(error.what());
   }
+  if (onLocalFile) onLocalFile(path);
   std::unique_ptr<ByteStream> stream = openLocalStream(Location(path).url, {});
   stream->seek(std::min(resource.start, stream->size().value_or(0)));
   return stream;
@@ -140,6 +141,13 @@ Fetcher::Document Fetcher::readManifest(const std::string& url) try {
 
 int64_t Fetcher::now() const { return localTime() + clockError_; }
 
+void Fetcher::pause(std::chrono::milliseconds time) const {
+  for (auto left = time; left > 0ms; left -= 10ms) {
+    if (isCancelled && isCancelled()) throw Interrupted();
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
 void Fetcher::retry(const std::function<void()>& action) {
   const auto start = std::chrono::steady_clock::now();
   auto wait = 50ms;
@@ -161,10 +169,7 @@ void Fetcher::retry(const std::function<void()>& action) {
           error.status() == PXC_ERROR_UNSUPPORTED)
         throw;
     }
-    for (auto left = wait; left > 0ms; left -= 10ms) {
-      if (isCancelled && isCancelled()) throw Interrupted();
-      std::this_thread::sleep_for(10ms);
-    }
+    pause(wait);
   }
 }
 

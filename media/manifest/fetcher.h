@@ -47,10 +47,13 @@ class Fetcher : public ResourceReader {
 
   // Once this returns true, a wait throws Interrupted.
   std::function<bool()> isCancelled;
+  // It is told of each local file before that is read, and may throw.
+  std::function<void(const std::string& path)> onLocalFile;
 
  private:
   std::unique_ptr<ByteStream> open(const Resource& resource, bool isManifest);
   Document fetch(const Resource& resource, uint64_t maxSize, bool isManifest);
+  void pause(std::chrono::milliseconds time) const;
 
   std::string manifestUrl_;
   NoticeHandler onNotice_;

@@ -64,6 +64,20 @@ class PlaylistTimeline {
   Placed latest_;
 };
 
+// Returns the start of the longest stretch with no discontinuity.
+int64_t mainPartOf(const MediaPlaylist& playlist) {
+  const std::vector<MediaPlaylist::Entry>& entries = playlist.entries;
+  Extent<int64_t> longest{};
+  int64_t start = 0;
+  for (size_t i = 1; i <= entries.size(); ++i) {
+    if (i < entries.size() && entries[i].discontinuity == entries[i - 1].discontinuity) continue;
+    const int64_t end = i < entries.size() ? entries[i].start : playlist.duration;
+    if (end - start > longest.to - longest.from) longest = {start, end};
+    start = end;
+  }
+  return longest.from;
+}
+
 SegmentIndex indexOfPlaylist(const std::shared_ptr<const MediaPlaylist>& playlist, int64_t start) {
   SegmentIndex index(1000000, 0, 0);
   const std::vector<MediaPlaylist::Entry>& entries = playlist->entries;
@@ -73,6 +87,9 @@ SegmentIndex indexOfPlaylist(const std::shared_ptr<const MediaPlaylist>& playlis
     index.isEncryptedWhole = index.isEncryptedWhole || entries[i].media.iv;
   }
   index.isGrowing = !playlist->isComplete;
+  index.isCutOff = playlist->isComplete && !playlist->hasEndTag;
+  if (const int64_t main = mainPartOf(*playlist); main > 0 && playlist->isComplete)
+    index.mainPart = start + main;
   index.keepsAll = playlist->isEvent;
   index.holdBack = playlist->holdBack;
   index.make = [playlist](uint64_t place, int64_t /*time*/) {
@@ -127,6 +144,12 @@ class MultivariantReader {
       if (&*std::ranges::find_if(variants_, isSame) == &variant) set.add(representationOf(variant));
     }
     const Variant& best = *std::ranges::max_element(variants_, {}, &Variant::bandwidth);
+    const std::string_view audio = attributeIn(best.attributes, "AUDIO");
+    if (!audio.empty() && std::ranges::none_of(renditions_, [&](std::string_view each) {
+          return attributeIn(each, "GROUP-ID") == audio;
+        }))
+      period.leftOut.push_back(
+          fmt::format("the audio group '{}', which the playlist does not define", manifestWord(audio)));
     for (const std::string_view rendition : renditions_)
       addRendition(period, rendition, best, "AUDIO", AVMEDIA_TYPE_AUDIO);
     for (const std::string_view rendition : renditions_)
@@ -151,7 +174,7 @@ class MultivariantReader {
 
   // `first` is the playlist, if it has been read already.
   Representation representationAt(const std::string& url, std::string id,
-                                  std::shared_ptr<ResourceReader::Document> first = {}) const {
+                                  const std::shared_ptr<ResourceReader::Document>& first = {}) const {
     return {.id = std::move(id), .readIndex = [url, timeline = timeline_, first](ResourceReader& reader) {
               const bool isAtHand = first && !first->bytes.empty();
               const auto playlist = std::make_shared<const MediaPlaylist>(

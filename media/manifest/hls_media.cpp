@@ -70,6 +70,7 @@ class MediaReader {
     if (tag == "EXT-X-PLAYLIST-TYPE") playlist_.isEvent = value == "EVENT";
     if (tag == "EXT-X-ENDLIST" || (tag == "EXT-X-PLAYLIST-TYPE" && value == "VOD"))
       playlist_.isComplete = true;
+    if (tag == "EXT-X-ENDLIST") playlist_.hasEndTag = true;
     if (tag == "EXT-X-STREAM-INF") fail(PXC_ERROR_FORMAT, "a variant is itself a list of variants");
   }
 

@@ -32,6 +32,7 @@ struct MediaPlaylist {
   int64_t holdBack = 0;
   std::optional<int64_t> date{};  // of the first entry, since 1970
   bool isComplete = false;
+  bool hasEndTag = false;
   bool isEvent = false;
 };
 

@@ -4,6 +4,7 @@
 #include "media/input_kind.h"
 #include "media/manifest/dash.h"
 #include "media/manifest/hls.h"
+#include "media/text/lines.h"
 
 namespace pxc::media {
 namespace {
@@ -13,6 +14,7 @@ constexpr uint64_t kMaxInitialisationSize = 4 * kMiB;
 constexpr size_t kMaxKeptInitialisations = 32;
 // RFC 8216 asks for this many segments between a player and the live edge, and it suits DASH too.
 constexpr int64_t kLiveDelaySegments = 3;
+constexpr int64_t kMinRestartStep = 1000000;
 
 Presentation parseManifest(const ResourceReader::Document& document) {
   const InputKind kind = inputKindOf(document.bytes);
@@ -59,7 +61,9 @@ const SegmentIndex& Manifest::indexOf(const Representation& representation) {
   if (found != indexes_.end()) return found->second;
   fetcher_.retry(
       [&] { found = indexes_.emplace(&representation, representation.readIndex(fetcher_)).first; });
-  if ((indexesWeight_ += found->second.weight) > kMaxIndexesWeight)
+  found->second.delay(restartDelay_);
+  indexesWeight_ += found->second.weight;
+  if (indexesWeight_ > kMaxIndexesWeight)
     fail(PXC_ERROR_LIMIT, "its tracks list more than {} segments in all", kMaxIndexesWeight);
   return found->second;
 }
@@ -120,8 +124,21 @@ TrackEncryption Manifest::encryptionOf(const Representation& representation) {
 void Manifest::refresh() {
   indexes_.clear();
   indexesWeight_ = 0;
-  if (const std::string url = presentation_.updateUrl; !url.empty())
-    fetcher_.retry([&] { presentation_ = parseDash(fetcher_.readManifest(url)); });
+  const std::string url = presentation_.updateUrl;
+  if (url.empty()) return;
+  const std::optional<int64_t> earlier = presentation_.availabilityStartTime;
+  fetcher_.retry([&] { presentation_ = parseDash(fetcher_.readManifest(url)); });
+  // An encoder that restarts counts from a new zero, and writes new headers under the old names.
+  const int64_t step =
+      earlier ? av_sat_sub64(presentation_.availabilityStartTime.value_or(*earlier), *earlier) : 0;
+  if (step > kMinRestartStep && step < kMaxTextTime - restartDelay_) {
+    restartDelay_ += step;
+    initialisations_.clear();
+  }
+  for (Period& period : presentation_.periods) {
+    period.start += restartDelay_;
+    period.end = av_sat_add64(period.end, restartDelay_);
+  }
 }
 
 }  // namespace pxc::media

@@ -57,6 +57,7 @@ class Manifest : public NonCopyable {
   Outline outline_;
   std::map<const Representation*, SegmentIndex> indexes_;
   size_t indexesWeight_ = 0;
+  int64_t restartDelay_ = 0;  // how much later than the first the live stream's latest encoder started
   std::vector<std::pair<Resource, std::shared_ptr<const Bytes>>> initialisations_;
 };
 

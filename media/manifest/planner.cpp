@@ -66,11 +66,59 @@ Planner::Ladder Planner::ladderOf(const AdaptationSet& set, const std::string& f
   return ladder;
 }
 
-std::vector<PlannedTrack> Planner::tracks() {
-  std::vector<PlannedTrack> all;
-  for (const AdaptationSet& set : manifest_.mainPeriod().sets)
-    all.push_back({set.label, bestOf(set, "-").family()});
-  return all;
+// A player plays an advertisement's audio in any language. A recording gives it to the one track that it
+// suits best, and leaves a gap in the others.
+const AdaptationSet* Planner::setOf(const PlannedTrack& track, const Period& period) const {
+  const AdaptationSet* set = findContinuation(period, track.label, track.family);
+  if (set == nullptr || isForPlayer_) return set;
+  const auto claimOf = [&](const PlannedTrack& each) {
+    return std::pair(matchOf(*set, each.label, each.family), tracks_.size() - each.place);
+  };
+  const bool isOutranked = std::ranges::any_of(tracks_, [&](const PlannedTrack& other) {
+    return claimOf(other) > claimOf(track) && findContinuation(period, other.label, other.family) == set;
+  });
+  return isOutranked ? nullptr : set;
+}
+
+bool Planner::isTaken(const AdaptationSet& set, const Period& period) const {
+  return std::ranges::any_of(tracks_, [&](const PlannedTrack& track) {
+    return matchOf(set, track.label, track.family)[0] &&
+           findContinuation(period, track.label, track.family) == &set;
+  });
+}
+
+const std::vector<PlannedTrack>& Planner::chooseTracks() {
+  const auto add = [this](const AdaptationSet& set) {
+    tracks_.push_back({set.label, bestOf(set, "-").family(), tracks_.size()});
+  };
+  std::ranges::for_each(manifest_.mainPeriod().sets, add);
+  if (manifest_.outline().video.isLive) return tracks_;
+  for (const Period& period : manifest_.presentation().periods) {
+    if (&period == &manifest_.mainPeriod()) continue;
+    for (const AdaptationSet& set : period.sets) {
+      if (tracks_.size() < kMaxAdaptationSets && set.label.kind != AVMEDIA_TYPE_VIDEO &&
+          !isTaken(set, period))
+        add(set);
+    }
+  }
+  return tracks_;
+}
+
+std::vector<std::string> Planner::unreadAt(int64_t time) const {
+  const std::vector<Period>& periods = manifest_.presentation().periods;
+  const auto period = std::ranges::find_if(periods, [time](const Period& each) { return each.end > time; });
+  std::vector<std::string> words;
+  if (period == periods.end()) return words;
+  for (const AdaptationSet& set : period->sets) {
+    if (!isTaken(set, *period))
+      words.push_back(fmt::format("the adaptation set {} ({}), which begins part way", set.label.id,
+                                  av_get_media_type_string(set.label.kind)));
+  }
+  return words;
+}
+
+std::optional<int64_t> Planner::mainPart() {
+  return manifest_.indexOf(bestOf(manifest_.mainPeriod().sets[0], tracks_[0].family)).mainPart;
 }
 
 std::vector<std::string> Planner::passedOver() {
@@ -88,13 +136,24 @@ std::vector<std::string> Planner::passedOver() {
       words.push_back(fmt::format("an alternative video ({}, {})", each->codecs, describeQuality(*each)));
     }
   }
+  for (const AdaptationSet& audio : manifest_.mainPeriod().sets) {
+    if (isForPlayer_ || audio.label.kind != AVMEDIA_TYPE_AUDIO) continue;
+    const Representation* taken = &bestOf(audio, "-");
+    for (const Representation& each : audio.representations) {
+      if (&each != taken)
+        words.push_back(fmt::format("an alternative audio ({}, {})", each.codecs, describeQuality(each)));
+    }
+  }
   return words;
 }
 
+// A playlist that cannot be read is reported when its track is.
 bool Planner::isEncryptedWhole() {
   return manifest_.presentation().format == std::string_view("hls") &&
          std::ranges::any_of(manifest_.mainPeriod().sets, [this](const AdaptationSet& set) {
-           return manifest_.indexOf(bestOf(set, "-")).isEncryptedWhole;
+           bool isWhole = false;
+           bestEffort([&] { isWhole = manifest_.indexOf(bestOf(set, "-")).isEncryptedWhole; });
+           return isWhole;
          });
 }
 
@@ -157,7 +216,7 @@ PlannedStep Planner::next(const PlannedTrack& track, const TrackPosition& positi
   for (const Period& period : presentation.periods) {
     const bool isLast = &period == &presentation.periods.back();
     if (!isLast && period.end <= position.time) continue;
-    const AdaptationSet* set = findContinuation(period, track.label, track.family);
+    const AdaptationSet* set = setOf(track, period);
     if (set == nullptr) return stepOverAbsence(period, position.time);
     TrackPosition within = position;
     if (position.time <= period.start) within = {period.start, true, position.representation};
@@ -177,6 +236,7 @@ PlannedStep Planner::next(const PlannedTrack& track, const TrackPosition& positi
                                segment->start > position.time + kMinExpiry};
     }
     if (index.isGrowing) return {PlannedStep::Kind::Wait};
+    if (index.isCutOff) return {.isCutOff = true};
   }
   return {presentation.mayGainPeriods ? PlannedStep::Kind::Wait : PlannedStep::Kind::End};
 }

@@ -12,6 +12,7 @@ namespace pxc::media {
 struct PlannedTrack {
   TrackLabel label;
   std::string family;
+  size_t place = 0;  // among the tracks
 };
 
 // Times are in microseconds.
@@ -32,6 +33,7 @@ struct PlannedStep {
   Extent<int64_t> period{};      // what lies outside it is not shown
   bool isNewest = false;         // a live stream may not have published it yet
   bool followsExpiry = false;    // the segments before it are gone
+  bool isCutOff = false;         // at the end: the playlist lacks its last line
 };
 
 class Planner {
@@ -40,10 +42,14 @@ class Planner {
   Planner(Manifest& manifest, const KeyIndex& keys, bool isForPlayer)
       : manifest_(manifest), keys_(keys), isForPlayer_(isForPlayer) {}
 
-  // The first track is the video, if there is any.
-  std::vector<PlannedTrack> tracks();
-  // Describes the video that is not read, apart from lower qualities of the same.
+  // Call this first. The first track is the video, if there is any.
+  const std::vector<PlannedTrack>& chooseTracks();
+  // Describes what is not read, apart from lower qualities of the video.
   std::vector<std::string> passedOver();
+  // Describes the sets that no track takes, in the period that has this time.
+  std::vector<std::string> unreadAt(int64_t time) const;
+  // Returns SegmentIndex::mainPart of the first track.
+  std::optional<int64_t> mainPart();
   bool isEncryptedWhole();
   Availability availabilityOf(const PlannedTrack& track, const TrackPosition& position);
   // `budget` is in bits a second. Without one, it takes the best. It avoids those representations if it can.
@@ -53,6 +59,8 @@ class Planner {
  private:
   using Ladder = std::vector<const Representation*>;
 
+  const AdaptationSet* setOf(const PlannedTrack& track, const Period& period) const;
+  bool isTaken(const AdaptationSet& set, const Period& period) const;
   Ladder ranked(const AdaptationSet& set, const std::string& family) const;
   std::optional<KeyId> missingKeyOf(const Representation& representation);
   const Representation& bestOf(const AdaptationSet& set, const std::string& family);
@@ -65,6 +73,7 @@ class Planner {
   Manifest& manifest_;
   const KeyIndex& keys_;
   bool isForPlayer_;
+  std::vector<PlannedTrack> tracks_;
   // These are for representations whose manifest names no key id, and are by their ids.
   std::map<std::string, std::optional<KeyId>> missingKeys_;
 };

@@ -1,7 +1,5 @@
 #include "media/manifest/presentation.h"
 
-#include <tuple>
-
 #include "media/url.h"
 
 namespace pxc::media {
@@ -30,19 +28,24 @@ AdaptationSet& Period::add(TrackLabel label) {
 
 // An advertisement has fewer tracks than the programme. Its audio serves for any language, and its subtitles
 // only for their own.
+std::array<bool, 6> matchOf(const AdaptationSet& set, const TrackLabel& label, const std::string& family) {
+  const TrackLabel& own = set.label;
+  const bool isSubtitle = own.kind == AVMEDIA_TYPE_SUBTITLE;
+  const bool fits = own.kind == label.kind &&
+                    (!isSubtitle || (own.language == label.language && own.isForced == label.isForced));
+  return {fits,
+          isSubtitle || std::ranges::count(set.representations, family, &Representation::family) > 0,
+          own.language == label.language,
+          own.role == label.role,
+          own.title == label.title,
+          own.id == label.id};
+}
+
 const AdaptationSet* findContinuation(const Period& period, const TrackLabel& label,
                                       const std::string& family) {
-  const auto rank = [&](const AdaptationSet& set) {
-    const TrackLabel& own = set.label;
-    const bool isSubtitle = own.kind == AVMEDIA_TYPE_SUBTITLE;
-    const bool fits = own.kind == label.kind &&
-                      (!isSubtitle || (own.language == label.language && own.isForced == label.isForced));
-    return std::tuple(
-        fits, isSubtitle || std::ranges::count(set.representations, family, &Representation::family) > 0,
-        own.language == label.language, own.role == label.role, own.title == label.title, own.id == label.id);
-  };
+  const auto rank = [&](const AdaptationSet& set) { return matchOf(set, label, family); };
   const AdaptationSet& best = *std::ranges::max_element(period.sets, {}, rank);
-  return std::get<0>(rank(best)) ? &best : nullptr;
+  return rank(best)[0] ? &best : nullptr;
 }
 
 std::string resolveUrl(const std::string& base, std::string_view reference) {

@@ -84,8 +84,11 @@ struct Presentation {
   bool mayGainPeriods = false;
   std::string updateUrl{};  // if this is empty, only the representations' own playlists change
   std::string title{};
+  std::optional<int64_t> availabilityStartTime{};  // of live DASH, in microseconds since 1970
 };
 
+// Ranks how well the set continues a track. It does so at all only if the first element is true.
+std::array<bool, 6> matchOf(const AdaptationSet& set, const TrackLabel& label, const std::string& family);
 // Returns the set of this period that continues a track, or null.
 const AdaptationSet* findContinuation(const Period& period, const TrackLabel& label,
                                       const std::string& family);

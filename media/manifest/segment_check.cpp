@@ -54,7 +54,8 @@ void openWhole(const Resource& resource, HostDecryptor* decryptor, Bytes& bytes)
          "the stream changes to whole segments in AES-128, whose keys were not kept on the host; start it "
          "again");
   if (decryptor->decryptSegment(*resource.iv, bytes)) return;
-  if (bytes.empty() || bytes.size() % kAesBlockSize != 0) fail(PXC_ERROR_TRUNCATED, "it is cut off");
+  if (bytes.empty() || bytes.size() % kAesBlockSize != 0 || decryptor->opensStartOf(*resource.iv, bytes))
+    fail(PXC_ERROR_TRUNCATED, "it is cut off");
   fail(PXC_ERROR_WRONG_KEY,
        "wrong key, or a damaged segment: no key in the key file opens it, and AES-128 names no key id");
 }
@@ -70,6 +71,16 @@ void checkSegment(ByteView initialisation, ByteView segment) {
          describeInput(segment).value_or("of another kind"));
   if (kind == InputKind::Mp4) checkFragments(segment);
   if (kind == InputKind::TransportStream) checkPackets(segment);
+}
+
+std::optional<uint64_t> firstDecodeTimeOf(ByteView segment) {
+  std::optional<uint64_t> time;
+  if (inputKindOf(segment) != InputKind::Mp4) return time;
+  bestEffort([&] {
+    if (const std::optional<ByteView> box = mp4::findBox(segment, "moof/traf/tfdt"))
+      time = mp4::FullBox(*box).wide();
+  });
+  return time;
 }
 
 std::optional<int64_t> takeAudioTimestamp(Bytes& segment) {

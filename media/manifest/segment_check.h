@@ -10,6 +10,8 @@ namespace pxc::media {
 void openWhole(const Resource& resource, HostDecryptor* decryptor, Bytes& bytes);
 // `initialisation` may be empty. The error gives only the reason.
 void checkSegment(ByteView initialisation, ByteView segment);
+// Returns the decoding time, in ticks, at which a checked MP4 segment starts, if it says.
+std::optional<uint64_t> firstDecodeTimeOf(ByteView segment);
 // Removes the ID3 tags in front of packed audio, and returns the time in microseconds that they give it.
 std::optional<int64_t> takeAudioTimestamp(Bytes& segment);
 

@@ -21,6 +21,17 @@ void SegmentIndex::add(int64_t time, int64_t duration, uint64_t count) {
   maxDuration_ = std::max(maxDuration_, microsecondsOf(time + duration) - microsecondsOf(time));
 }
 
+void SegmentIndex::delay(int64_t microseconds) {
+  if (microseconds == 0) return;
+  origin_ += microseconds;
+  make = [microseconds, undelayed = std::move(make)](uint64_t place, int64_t time) {
+    Segment segment = undelayed(place, time);
+    segment.timeline += fmt::format("+{}", microseconds);
+    if (segment.offset) *segment.offset += microseconds;
+    return segment;
+  };
+}
+
 int64_t SegmentIndex::microsecondsOf(int64_t ticks) const {
   return origin_ + frames::TimeBase{1, timeScale_}.microseconds(ticks - zero_);
 }

@@ -45,6 +45,8 @@ class SegmentIndex {
   void add(int64_t time, int64_t duration, uint64_t count = 1);
   // Passes over places, whose segments are no longer available. Call it before `add`.
   void skip(uint64_t count) { first_ = end_ = count; }
+  // Moves all the segments this many microseconds later, onto timelines of their own.
+  void delay(int64_t microseconds);
 
   uint64_t count() const { return end_ - first_; }
   // The index must not be empty.
@@ -62,7 +64,9 @@ class SegmentIndex {
   bool isGrowing = false;  // a live stream will add to it
   bool keepsAll = false;   // and will remove nothing
   bool isEncryptedWhole = false;
-  int64_t holdBack = 0;  // how far from its end a player should stay
+  bool isCutOff = false;
+  std::optional<int64_t> mainPart{};  // the start of its longest timeline, unless that is the first
+  int64_t holdBack = 0;               // how far from its end a player should stay
 
  private:
   struct Run {

@@ -50,11 +50,10 @@ SegmentLoader::SegmentLoader(Manifest& manifest, const KeyFile& keys, StreamingO
       availability_(manifest.outline().video) {
   bool isEncryptedWhole = false;
   try {
-    tracks_ = planner_.tracks();
+    tracks_ = planner_.chooseTracks();
     isEncryptedWhole = planner_.isEncryptedWhole();
-    for (const std::string& video : planner_.passedOver()) {
-      if (options_.onWarning) options_.onWarning("left out: " + video);
-    }
+    mainPart_ = planner_.mainPart();
+    for (const std::string& what : planner_.passedOver()) reportLeftOut(what);
   } catch (const Error& error) {
     failManifest(outline().name, error);
   }
@@ -78,6 +77,12 @@ SegmentLoader::~SegmentLoader() {
 void SegmentLoader::describe(StreamHeader& header) const {
   std::ranges::copy(leftOut_, std::back_inserter(header.leftOut));
   if (!title_.empty()) header.metadata.tags.entries.emplace_back("title", title_);
+}
+
+void SegmentLoader::reportLeftOut(const std::string& what) {
+  const std::lock_guard lock(mutex_);
+  if (options_.onWarning && reported_.size() < kMaxAdaptationSets && reported_.insert(what).second)
+    options_.onWarning("left out: " + what);
 }
 
 void SegmentLoader::reportLoss(size_t lane, const Damage& damage) const {
@@ -242,16 +247,29 @@ void SegmentLoader::advance(size_t lane, std::unique_lock<std::mutex>& lock) {
   own.queue.push_back(std::move(*loaded));
 }
 
+// The first track's playlist cannot be done without.
+LoadedSegment SegmentLoader::plan(size_t lane, const TrackPosition& position, std::optional<double> budget,
+                                  const std::set<std::string>& avoided) {
+  try {
+    const PlannedStep step = planner_.next(tracks_[lane], position, budget, avoided);
+    if (step.isCutOff) return endedBy("a playlist that is on demand lacks its #EXT-X-ENDLIST");
+    if (lane == 0 && step.kind == PlannedStep::Kind::Fetch) {
+      for (const std::string& what : planner_.unreadAt(step.segment.end - 1)) reportLeftOut(what);
+    }
+    return {step};
+  } catch (const Stalled& error) {
+    return endedBy(error.what());
+  } catch (const Error& error) {
+    if (lane == 0 || !isLoss(error)) throw;
+    return {.loss = Damage{Damage::Kind::Corrupt, error.what()}};
+  }
+}
+
 // A player tries a missing segment in other qualities too.
 LoadedSegment SegmentLoader::load(size_t lane, const TrackPosition& position, std::optional<double> budget) {
   std::set<std::string> avoided;
   while (true) {
-    LoadedSegment loaded;
-    try {
-      loaded.step = planner_.next(tracks_[lane], position, budget, avoided);
-    } catch (const Stalled& error) {
-      return endedBy(error.what());
-    }
+    LoadedSegment loaded = plan(lane, position, budget, avoided);
     const PlannedStep& step = loaded.step;
     if (step.kind != PlannedStep::Kind::Fetch || step.segment.isGap) return loaded;
     const Extent<int64_t> span = {step.segment.start - outline().video.start,

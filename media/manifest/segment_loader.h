@@ -32,6 +32,9 @@ class SegmentLoader : public NonCopyable {
   // Returns the title and what is left out, for the first lane's header.
   void describe(StreamHeader& header) const;
   const DamageHandler& onDamage() const { return options_.onDamage; }
+  // Says once that something is not read. Any thread may call it.
+  void reportLeftOut(const std::string& what);
+  std::optional<int64_t> mainPart() const { return mainPart_; }
   // Reports something that a lane cannot have, as StreamingOptions says.
   void reportLoss(size_t lane, const Damage& damage) const;
 
@@ -73,6 +76,8 @@ class SegmentLoader : public NonCopyable {
   void advance(size_t lane, std::unique_lock<std::mutex>& lock);
   std::optional<double> budgetFor(size_t lane) const;
   LoadedSegment load(size_t lane, const TrackPosition& position, std::optional<double> budget);
+  LoadedSegment plan(size_t lane, const TrackPosition& position, std::optional<double> budget,
+                     const std::set<std::string>& avoided);
   void fetch(LoadedSegment& loaded, bool isMeasured);
   void noteDownload();
   bool isCancelled();
@@ -83,6 +88,7 @@ class SegmentLoader : public NonCopyable {
   std::vector<PlannedTrack> tracks_;
   std::vector<std::string> leftOut_;
   std::string title_;
+  std::optional<int64_t> mainPart_;
 
   // Only the thread uses these.
   Planner planner_;
@@ -96,6 +102,7 @@ class SegmentLoader : public NonCopyable {
   std::condition_variable changed_;
   std::vector<Lane> lanes_;
   Availability availability_;
+  std::set<std::string> reported_;
   std::optional<size_t> loading_;  // the lane at work
   bool isOutdated_ = false;        // that lane has sought since
   bool isStopping_ = false;

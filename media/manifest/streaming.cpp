@@ -17,7 +17,14 @@ std::unique_ptr<CencReader> openStreams(Manifest& manifest, const KeyFile& keys,
   for (size_t lane = 0; lane < loader->tracks().size(); ++lane) {
     if (start) loader->seek(lane, *start, true);
     const bool isText = loader->tracks()[lane].label.kind == AVMEDIA_TYPE_SUBTITLE;
-    streams.push_back((isText ? openSubtitleStream : openAdaptiveStream)(loader, lane, start));
+    try {
+      streams.push_back((isText ? openSubtitleStream : openAdaptiveStream)(loader, lane, start));
+    } catch (const NoSegments&) {
+      if (lane == 0) throw;
+      const TrackLabel& label = loader->tracks()[lane].label;
+      loader->reportLeftOut(fmt::format("the audio track {} ({}), which has no segment that can be read",
+                                        label.id, label.language));
+    }
     if (outline.video.isLive) start = streams[0]->header().start;
   }
   return std::make_unique<CencReader>(outline.name, std::move(streams));

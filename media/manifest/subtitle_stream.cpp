@@ -85,8 +85,9 @@ class SubtitleStream : public SampleStream {
           std::min(timeBase.microseconds(packet.pts + packet.duration) + offset, loaded.step.period.to);
       packet.pts = packet.dts = toTicks(start, kCueTimeBase);
       packet.duration = toTicks(end, kCueTimeBase) - packet.pts;
+      if (end <= start) continue;
       const auto identity = latest_.emplace(packet.pts, std::string(textOf(cue->bytes()))).first;
-      if (end > std::max(start, from_) && !earlier.contains(*identity))
+      if (end > from_ && !earlier.contains(*identity))
         packets_.push_back({0, std::move(cue->packet), nullptr, format_});
     }
   }

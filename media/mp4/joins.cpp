@@ -30,7 +30,8 @@ void Joins::addHeader(uint64_t offset, Bytes body, const std::string& name) {
                                     "joined one by one instead",
                                     name));
   }
-  if ((headersSize_ += body.size()) > kMaxLaterHeadersSize)
+  headersSize_ += body.size();
+  if (headersSize_ > kMaxLaterHeadersSize)
     fail(PXC_ERROR_LIMIT, "{} has more than {} MiB of later headers", name, kMaxLaterHeadersSize / kMiB);
   headers_.emplace(offset, Header{std::move(body), std::move(tracks)});
 }

@@ -51,7 +51,8 @@ constexpr int64_t kMaxTextTime = 10'000'000'000'000'000;
 // limit.
 inline std::optional<int64_t> microsecondsIn(std::string_view count, double unit = 1e6) {
   const double time = numberIn<double>(count).value_or(-1) * unit;
-  return time >= 0 && time < kMaxTextTime ? std::optional(std::llround(time)) : std::nullopt;
+  return time >= 0 && time < static_cast<double>(kMaxTextTime) ? std::optional(std::llround(time))
+                                                               : std::nullopt;
 }
 
 }  // namespace pxc::media

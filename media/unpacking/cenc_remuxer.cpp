@@ -5,6 +5,11 @@ namespace {
 
 constexpr size_t kMaxPacketsBeforePicture = 256;
 
+std::string audioShapeOf(const CencTrack& track) {
+  return fmt::format("{} channels at {} Hz", track.parameters->ch_layout.nb_channels,
+                     track.parameters->sample_rate);
+}
+
 }  // namespace
 
 CencRemuxer::CencRemuxer(CencReader& reader, HostDecryptor& decryptor, KeyTrial& trial,
@@ -55,13 +60,19 @@ std::optional<int64_t> CencRemuxer::advance() {
   AVPacket& packet = *found->packet;
   const CencTrack& format = *found->format;
   Track& track = tracks_[found->track];
+  const bool hasNewConfig = *std::exchange(track.config, format.config) != *format.config;
   // A transport stream's configuration is in its packets already, and so is that of VP9 and AV1.
-  if (*std::exchange(track.config, format.config) != *format.config && !format.mp4Entry.empty()) {
-    if (format.isAudio())
-      fail(PXC_ERROR_UNSUPPORTED,
-           "the audio of {} changes its configuration part way, which one track cannot hold", reader_.name());
-    if (format.nalCodec != nullptr) SideData{AV_PKT_DATA_NEW_EXTRADATA, *format.config}.addTo(packet);
-  }
+  const bool isOutOfBand = !format.mp4Entry.empty();
+  const CencTrack& first = reader_.details()[found->track];
+  if (format.isAudio() && std::exchange(track.format, found->format) != found->format &&
+      ((hasNewConfig && isOutOfBand) || audioShapeOf(format) != audioShapeOf(first)))
+    fail(PXC_ERROR_UNSUPPORTED,
+         "the audio of {} changes from {} to {} after {} seconds, which one track cannot hold",
+         reader_.name(), audioShapeOf(first),
+         audioShapeOf(format) != audioShapeOf(first) ? audioShapeOf(format) : "another configuration",
+         toMicroseconds(packet.pts, first.timeBase) / 1000000);
+  if (hasNewConfig && isOutOfBand && format.nalCodec != nullptr)
+    SideData{AV_PKT_DATA_NEW_EXTRADATA, *format.config}.addTo(packet);
   if (!isHidden(packet)) track.end = std::max(track.end, av_sat_add64(packet.pts, packet.duration));
   const int64_t time = reader_.tracks()[found->track].timeBase.microseconds(packet.pts);
   writer_->write(found->track, std::move(found->packet));

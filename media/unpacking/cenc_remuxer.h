@@ -23,6 +23,7 @@ class CencRemuxer {
  private:
   struct Track {
     std::shared_ptr<const Bytes> config;
+    std::shared_ptr<const CencTrack> format{};
     int64_t end = 0;
   };
 

@@ -13,7 +13,7 @@ target_link_libraries(apps-tests PRIVATE
 
 add_suites(core_dump names ON cpu)
 add_suites(pixelcrypt/age pixelcrypt/age:interop pixelcrypt/age:scan ON cpu)
-add_suites(pixelcrypt/manifest ON cpu COST 30 SLOW_CASES "a segment that fails*,a live stream*")
+add_suites(pixelcrypt/manifest ON cpu COST 30 SLOW_CASES "a segment that fails*,a live stream is*")
 add_suites(pixelcrypt/mp4_copy ON cpu COST 20)
 add_suites(pixelcrypt/age:terminal ON cpu COST 10)
 add_suites(pixelcrypt/share pixelcrypt/memory:recipient-control ON cpu)

@@ -1,7 +1,7 @@
 // Reads past an H.265 coding tree unit of an I slice (ITU-T H.265, 7.3.8.2 to 7.3.8.10). A shader cannot
-// recurse, so each quadtree is walked by the z-order index of its smallest blocks. Include residual.inc first.
-// The includer provides kMaxCbColumns words of `depthsAbove`, and kMaxPbsInCtbSide each of `depthsLeft`,
-// `modesAbove` and `modesLeft`.
+// recurse, so each quadtree is walked by the z-order index of its smallest blocks. Include residual.inc
+// first. The includer provides kMaxCbColumns words of `depthsAbove`, and kMaxPbsInCtbSide each of
+// `depthsLeft`, `modesAbove` and `modesLeft`.
 
 const uint kIntraPlanar = 0u;
 const uint kIntraDc = 1u;
@@ -64,7 +64,8 @@ void readCuQpDelta() {
   isCuQpDeltaCoded = true;
 }
 
-// `cbfChroma` has a bit for each component. Four luma blocks of 4x4 share chroma blocks, which follow the last.
+// `cbfChroma` has a bit for each component. Four luma blocks of 4x4 share chroma blocks, which follow the
+// last.
 void readTransformUnit(uint log2Size, uint depth, uint cbfChroma, uint z, uint lumaMode) {
   uint cbf = decodeDecision(kCbfLumaContexts + flagOf(depth == 0u)) | cbfChroma << 1;
   if (cbf != 0u && !isCuQpDeltaCoded) readCuQpDelta();

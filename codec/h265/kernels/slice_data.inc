@@ -70,8 +70,8 @@ void readTile(uint left, uint top, uint width, uint height) {
   for (uint i = 0u; i < width * height && !hasSegmentEnded && canContinue(); ++i) {
     uint column = i % width;
     if (i == 0u || (hasWavefronts && column == 0u)) startSubset(i > 0u && width > 1u);
-    readCodingTreeUnit((left + column) << dataParams.ctbLog2Size,
-                       (top + i / width) << dataParams.ctbLog2Size);
+    readCodingTreeUnit((left + column) << dataParams.ctbLog2Size, (top + i / width)
+                                                                      << dataParams.ctbLog2Size);
     if (hasWavefronts && column == 1u) {
       PXC_ROLLED
       for (uint context = 0u; context < kContextCount; ++context) savedContexts[context] = contexts[context];

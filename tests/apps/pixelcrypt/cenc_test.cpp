@@ -10,11 +10,10 @@ namespace {
 struct Unpacking : EncryptedFiles {
   // Returns each frame's time, size and checksum, as FFmpeg decodes them.
   std::string framesOf(const std::string& file, const char* streams = "V:0") const {
-    return must(
-               fmt::format(
-                   "ffmpeg -v error -i {} -map 0:{} -fps_mode passthrough -enc_time_base 1/1000 -noautoscale "
-                   "-f framemd5 - | grep -v '^#' | cut -d, -f 3,5,6",
-                   file, streams))
+    return must(fmt::format("ffmpeg -v error -copyts -i {} -map 0:{} -fps_mode passthrough -enc_time_base "
+                            "1/1000 -noautoscale "
+                            "-f framemd5 - | grep -v '^#' | cut -d, -f 3,5,6",
+                            file, streams))
         .output;
   }
   std::string checksumOf(const std::string& file, const char* options = "-map 0:V:0") const {

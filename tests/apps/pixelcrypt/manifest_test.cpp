@@ -92,6 +92,8 @@ TEST_CASE_FIXTURE(Manifests, "WebM, packed audio, rotating keys and each form of
   // Its test of rotation turns each key and id by one byte.
   mustFail(unpacking("s/stream.mpd", "clear.mkv"), 3,
            "needs the key with id 112233445566778899aabbccddeeff00");
+  must(unpacking("s/stream.mpd --salvage", "clear.mkv"));
+  CHECK(picturesOf("video.mp4").starts_with(picturesOf("clear.mkv")));
   must(fmt::format("echo {}{}:{}{} >>keys", kKeyId.substr(2), kKeyId.substr(0, 2), kKey.substr(2),
                    kKey.substr(0, 2)));
   must(unpacking("s/stream.mpd", "clear.mkv"));
@@ -144,6 +146,119 @@ TEST_CASE_FIXTURE(Manifests, "periods and discontinuities follow each other, eac
     CHECK(picturesOf("clear.mp4") == wanted);
     const std::vector<int64_t> times = timesOf("clear.mp4");
     for (size_t i = 0; i < times.size(); ++i) CHECK(times[i] == 100 * static_cast<int64_t>(i));
+  }
+}
+
+TEST_CASE_FIXTURE(Manifests,
+                  "a track that only some periods have is kept, and takes no other track's audio") {
+  copyStored();
+  write("dash/words.vtt", viewOf("WEBVTT\n\n00:00.200 --> 00:00.400\nOne\n\n00:02.200 --> 00:02.400\nTwo\n"));
+  const auto set = [](const char* name, const char* attributes, int start) {
+    return fmt::format(
+        "<AdaptationSet {1}><Representation id='{0}'><SegmentTemplate duration='1' "
+        "initialization='{0}-init.mp4' "
+        "media='{0}-$Number$.m4s' startNumber='{2}' "
+        "presentationTimeOffset='{3}'/></Representation></AdaptationSet>",
+        name, attributes, start + 1, start);
+  };
+  const auto period = [&](int start, int length, const std::string& audio) {
+    return fmt::format(
+        "<Period duration='PT{}S'>{}{}<AdaptationSet "
+        "mimeType='text/vtt'><Representation><BaseURL>words.vtt</BaseURL>"
+        "<SegmentBase presentationTimeOffset='{}'/></Representation></AdaptationSet></Period>",
+        length, set("v", "contentType='video'", start), audio, start);
+  };
+  const char* english = "contentType='audio' lang='en'";
+  write("dash/late.mpd",
+        viewOf("<MPD>" + period(0, 2, set("a", english, 0)) +
+               period(2, 1, set("a", english, 2) + set("a", "contentType='audio' lang='fr'", 2)) + "</MPD>"));
+  must(unpacking("dash/late.mpd", "clear.mkv"));
+  const std::string all = packetsOf("encrypted/clear.mp4", "a");
+  const std::string french = packetsOf("clear.mkv", "a:1");
+  CHECK((all.ends_with(french) && french.size() > all.size() / 4 && french.size() < all.size() / 2));
+  CHECK(all.size() - packetsOf("clear.mkv", "a:0").size() < all.size() / 50);
+  CHECK(must("ffmpeg -v error -i clear.mkv -map s -f srt - | grep '^[OT]'").output == "One\nTwo\n");
+}
+
+TEST_CASE_FIXTURE(Manifests, "transport streams may gain audio at a discontinuity, but not change it") {
+  must(
+      "ffmpeg -v error -i encrypted/clear.mp4 -c copy film.ts -c copy -an -t 1 silent.ts -c:v copy -c:a aac "
+      "-ac 6 -t "
+      "1 surround.ts");
+  const auto playlist = [this](const std::string& entries) {
+    write("s.m3u8", viewOf("#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXT-X-PLAYLIST-TYPE:VOD\n" + entries));
+  };
+  playlist("#EXTINF:1,\nsilent.ts\n#EXT-X-DISCONTINUITY\n#EXTINF:3,\nfilm.ts\n#EXT-X-ENDLIST");
+  must(unpacking("s.m3u8"));
+  CHECK(packetsOf("clear.mp4", "a") == packetsOf("encrypted/clear.mp4", "a"));
+  playlist("#EXTINF:3,\nfilm.ts\n#EXT-X-DISCONTINUITY\n#EXTINF:1,\nsurround.ts\n#EXT-X-ENDLIST");
+  mustFail(unpacking("s.m3u8", "other.mp4"), 1, "to 6 channels");
+  CHECK(must(unpacking("s.m3u8 --salvage")).says("is cut off near 0:03"));
+  CHECK(packetsOf("clear.mp4", "a") == packetsOf("encrypted/clear.mp4", "a"));
+  playlist("#EXTINF:3,\nfilm.ts\n#EXTINF:1,");
+  mustFail(unpacking("s.m3u8", "other.mp4"), 3, "lacks its #EXT-X-ENDLIST");
+}
+
+TEST_CASE_FIXTURE(Manifests, "what is missing, repeated or cut is named, and no input is overwritten") {
+  copyStored();
+  const auto checkSalvaged = [this](const std::string& inputs, const char* cause, size_t thirds) {
+    mustFail(unpacking(inputs, "other.mp4"), 3, cause);
+    CHECK(must(unpacking(inputs + " --salvage")).says(cause));
+    CHECK(picturesOf("clear.mp4").size() == picturesOf("encrypted/clear.mp4").size() / 3 * thirds);
+  };
+  checkSalvaged("dash/v-init.mp4 dash/v-[13].m4s", "a segment is missing", 2);
+  mustFail(unpacking("dash/stream.mpd", "dash/a-init.mp4"), 2, "is also an input");
+  must("truncate -s 1600 hls/index1.ts");
+  checkSalvaged("hls/index.m3u8", "index1.ts: it is cut off", 2);
+  must("mv dash/a.m3u8 .");
+  checkSalvaged("dash/master.m3u8", "a.m3u8: No such file", 3);
+  must("mv dash/a-init.mp4 .");
+  checkSalvaged("dash/stream.mpd", "a-init.mp4: No such file", 3);
+  must("mv a-init.mp4 dash && cp dash/v-1.m4s dash/v-2.m4s");
+  checkSalvaged("dash/stream.mpd", "v-2.m4s: it has the times of an earlier segment", 2);
+}
+
+TEST_CASE_FIXTURE(Manifests, "a live stream goes on in time after its encoder has restarted") {
+  must(
+      "ffmpeg -v error -i encrypted/clear.mp4 -c copy -an -hls_time 1 -hls_list_size 0 s.m3u8 -c copy -an "
+      "-seg_duration 1 s.mpd");
+  const auto playlist = [](int first, const std::string& parts) {
+    std::string text = fmt::format("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:{}\n", first);
+    for (const char part : parts)
+      text += part == '|'   ? "#EXT-X-DISCONTINUITY\n"
+              : part == '.' ? "#EXT-X-ENDLIST\n"
+                            : fmt::format("#EXTINF:1,\ns{}.ts\n", part);
+    return text;
+  };
+  const auto mpd = [](int second, const char* attributes) {
+    return fmt::format(
+        "<MPD type='dynamic' availabilityStartTime='2020-01-01T00:00:0{}Z' {}><Period><AdaptationSet "
+        "contentType='video'>"
+        "<Representation><SegmentTemplate initialization='init-stream0.m4s' "
+        "media='chunk-stream0-$Number%05d$.m4s'>"
+        "<SegmentTimeline><S d='1' "
+        "r='2'/></SegmentTimeline></SegmentTemplate></Representation></AdaptationSet></Period></MPD>",
+        second, attributes);
+  };
+  // The playlists have no EXT-X-DISCONTINUITY-SEQUENCE, as FFmpeg's do not.
+  std::map<std::string, std::vector<std::string>> versions = {
+      {"/live.m3u8", {playlist(0, "012"), playlist(1, "12|0"), playlist(3, "012.")}},
+      {"/live.mpd", {mpd(0, ""), mpd(3, "mediaPresentationDuration='PT3S'")}}};
+  std::mutex mutex;
+  const WebServer server([&](const Exchange& exchange) {
+    const std::lock_guard lock(mutex);
+    if (!versions.contains(exchange.path)) return exchange.serveFolder(path("."));
+    std::vector<std::string>& left = versions[exchange.path];
+    exchange.serve(viewOf(left.front()));
+    if (left.size() > 1) left.erase(left.begin());
+  });
+  for (const char* manifest : {"/live.m3u8", "/live.mpd"}) {
+    INFO(std::string(manifest));
+    must(unpacking(server.url(manifest)));
+    const std::vector<int64_t> times = timesOf("clear.mp4");
+    REQUIRE(times.size() == 60);
+    for (size_t i = 0; i < times.size(); ++i)
+      CHECK(std::abs(times[i] - 100 * static_cast<int64_t>(i)) <= 200);
   }
 }
 

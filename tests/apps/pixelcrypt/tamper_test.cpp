@@ -187,7 +187,7 @@ TEST_CASE_FIXTURE(Tampering, "a file cut off anywhere") {
   }
   for (const size_t size : {0, 100}) {
     write("changed", ByteView(whole).first(size));
-    checkRefused(1, "cut off", 0);
+    checkRefused(1, size == 0 ? "it is empty" : "cut off", 0);
   }
 }
 
