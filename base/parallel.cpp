@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <span>
 #include <thread>
 #include <vector>
 
+#include "base/blocked_signals.h"
 #include "base/error.h"
 
 namespace pxc {
@@ -53,22 +53,6 @@ class JobQueue {
   std::atomic<size_t> firstFailed_ = SIZE_MAX;
   std::mutex mutex_;
   std::exception_ptr failure_;
-};
-
-// New threads inherit the signal mask. A fault must still reach the application's handler.
-class BlockedSignals : public NonCopyable {
- public:
-  BlockedSignals() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous_);
-  }
-  ~BlockedSignals() override { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_{};
 };
 
 }  // namespace

@@ -1,7 +1,10 @@
 pixelcrypt_add_layer(pxc_app_common STATIC
-  output_file.cpp program.cpp terminal.cpp manual/completions.cpp manual/man_page.cpp manual/outline.cpp)
+  library_path.cpp output_file.cpp program.cpp terminal.cpp
+  manual/completions.cpp manual/man_page.cpp manual/outline.cpp)
 target_link_libraries(pxc_app_common PUBLIC pxc_host_crypto CLI11::CLI11)
-target_compile_definitions(pxc_app_common PRIVATE PIXELCRYPT_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(pxc_app_common PRIVATE
+  PIXELCRYPT_TO_LIBRARIES="${to_libraries}" PIXELCRYPT_VERSION="${PROJECT_VERSION}")
 # CLI11 is slow to optimise, and runs once.
 target_compile_options(pxc_app_common PRIVATE -O1)
 

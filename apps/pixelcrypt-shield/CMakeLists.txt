@@ -1,9 +1,6 @@
-file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-
 add_executable(pixelcrypt-shield launch.cpp main.cpp)
 pixelcrypt_own_folder(pixelcrypt-shield)
 target_link_libraries(pixelcrypt-shield PRIVATE pxc_app_common pxc_shield_common pxc_vault_client)
-target_compile_definitions(pixelcrypt-shield PRIVATE PIXELCRYPT_TO_LIBRARIES="${to_libraries}")
 # CLI11 is slow to optimise, and runs once.
 target_compile_options(pixelcrypt-shield PRIVATE -O1)
 add_dependencies(pixelcrypt-shield pixelcrypt-shield-library)

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "apps/common/library_path.h"
 #include "base/file.h"
 #include "shield/common/program_check.h"
 
@@ -17,18 +18,11 @@ namespace {
 constexpr const char* kLibraryName = "libpixelcrypt-shield.so";
 
 std::string findLibrary() {
-  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  // Look in the installed location first, and then in the build tree.
-  for (const char* toLibraries : {PIXELCRYPT_TO_LIBRARIES, "../lib"}) {
-    std::string path = (folder / toLibraries / kLibraryName).lexically_normal();
-    if (!std::filesystem::exists(path)) continue;
-    if (path.find_first_of(" :$") != std::string::npos)
-      fail(PXC_ERROR_UNSUPPORTED,
-           "LD_PRELOAD cannot name {}; install pixelcrypt under a path with no space, colon or $", path);
-    return path;
-  }
-  fail(PXC_ERROR_UNAVAILABLE, "{} is not in {}; install pixelcrypt again", kLibraryName,
-       (folder / PIXELCRYPT_TO_LIBRARIES).lexically_normal().native());
+  std::string path = app::libraryPath(kLibraryName);
+  if (path.find_first_of(" :$") != std::string::npos)
+    fail(PXC_ERROR_UNSUPPORTED,
+         "LD_PRELOAD cannot name {}; install pixelcrypt under a path with no space, colon or $", path);
+  return path;
 }
 
 std::string findProgram(const std::string& name) {

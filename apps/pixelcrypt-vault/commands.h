@@ -24,6 +24,8 @@ struct CommandOptions {
   std::string type;
   std::optional<std::string> user;
   std::optional<std::string> group;
+  std::string certificateFile;
+  bool readOnly = false;
   bool json = false;
   bool force = false;
 
@@ -37,6 +39,7 @@ void stopCommand(Control& vault, const CommandOptions& options);
 
 void importCommand(Control& vault, const CommandOptions& options);
 void generateCommand(Control& vault, const CommandOptions& options);
+void certificateCommand(Control& vault, const CommandOptions& options);
 void deleteCommand(Control& vault, const CommandOptions& options);
 void grantCommand(Control& vault, const CommandOptions& options);
 void revokeCommand(Control& vault, const CommandOptions& options);

@@ -167,6 +167,8 @@ class CommandLine {
                     "default it goes on serving them")
         ->type_name("SECONDS")
         ->check(CLI::Range(0U, 86400U).description(""));
+    serve.add_flag("--read-only", options_.readOnly,
+                   "Refuse changes to the store, which is a copy of another vault's");
     addOnDaemon("stop", "Stop the daemon, and wait until it has gone", stopCommand)
         .add_flag("--force", options_.force, "Stop even if that ends shielded programs");
   }
@@ -186,6 +188,12 @@ class CommandLine {
     addOnKey("generate", "Make a new key in the vault", generateCommand)
         .add_option("TYPE", options_.type,
                     "The kind of key: aes-128, aes-192, aes-256, p256, rsa-2048, rsa-3072 or rsa-4096")
+        ->type_name("")
+        ->required();
+    addOnKey("certificate", "Store a key's certificate and its chain, in place of any that it has",
+             certificateCommand)
+        .add_option("CERTFILE", options_.certificateFile,
+                    "X.509 certificates in PEM, or one in DER; - is standard input")
         ->type_name("")
         ->required();
     addOnKey("delete", "Remove a key from the vault for good", deleteCommand);

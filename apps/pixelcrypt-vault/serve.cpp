@@ -149,7 +149,7 @@ void serveCommand(const CommandOptions& options) {
   const std::unique_ptr<VaultEngine> engine = startEngine(options, {masterKey->view()});
   masterKey.reset();
 
-  Daemon daemon(*engine, store, {socket, options.auditLog});
+  Daemon daemon(*engine, store, {socket, options.auditLog, options.readOnly});
   const size_t keys = daemon.status().keys;
   app::say(fmt::format("ready at {}, with {} key{} in the {} engine ({})", socket, keys, keys == 1 ? "" : "s",
                        engine->name(), engine->device()));

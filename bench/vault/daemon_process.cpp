@@ -54,7 +54,8 @@ void DaemonProcess::stop() {
 }
 
 pxc_vault_key DaemonProcess::import(std::vector<std::string> arguments, ByteView key) {
-  const std::string name = fmt::format("key-{}", ++keyCount_);
+  ++keyCount_;
+  const std::string name = latestName();
   arguments.insert(arguments.begin(), {"import", "--socket", socket(), "--name", name});
   runToEnd(arguments, key);
   pxc_vault_key_info info{sizeof info};

@@ -23,6 +23,7 @@ class DaemonProcess : public NonCopyable {
   uint64_t residentKibibytes() const;
   // The arguments say how to import standard input, which has the key.
   pxc_vault_key import(std::vector<std::string> arguments, ByteView key);
+  std::string latestName() const { return fmt::format("key-{}", keyCount_); }
 
  private:
   void start(const std::string& engine);

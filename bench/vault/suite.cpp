@@ -14,6 +14,7 @@ class VaultSuite {
   void measure() {
     measureSigning("rsa-1024", 1024, 1 << 19);
     measureSigning("rsa-2048", 2048, 1 << 19);
+    measureAsyncSigning();
     measureSigning("rsa-3072", 3072, 1 << 16);
     measureSigning("rsa-4096", 4096, 1 << 15);
     measureSigning("ecdsa-p256", 0, 1 << 20);
@@ -50,7 +51,7 @@ class VaultSuite {
   void measureSigning(const std::string& result, size_t rsaBits, size_t count) {
     const std::string name = named(result);
     if (!run_.wantsAnyOf(name)) return;
-    const auto work = signing(daemon_, rsaBits, shrunk(count));
+    const auto work = signing(daemon_, rsaBits, shrunk(count), Caller::OneBatch);
     if (run_.wants(name)) {
       std::vector baselines = {oneCore(*work, name, 1e-3, "thousand/s")};
       const auto measurePeer = [&] { return 1e-3 * multiBufferRate(rsaBits); };
@@ -62,6 +63,14 @@ class VaultSuite {
     const Result baseline =
         run_.once(name + "/latency/one-core", "ms", [&] { return 1000 * secondsOnHost(*work); });
     run_.report({name + "/latency", 1000 * secondsFor(*work, 1, 101), "ms"}, {baseline});
+  }
+
+  void measureAsyncSigning() {
+    const std::string name = named("rsa-2048/async");
+    if (!run_.wants(name)) return;
+    const size_t count = shrunk(1 << 16);
+    const auto work = signing(daemon_, 2048, count, Caller::AsyncJobs);
+    reportRate(*work, name, count, 1e-3, {oneCore(*work, name, 1e-3, "thousand/s")});
   }
 
   void measureCbc(const std::string& result, const std::string& direction, bool encrypting) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/host_crypto.h"
+#include "bench/vault/async_signer.h"
 #include "tests/oracles/reference.h"
 
 namespace pxc::bench {
@@ -49,6 +50,7 @@ struct KeyPairs {
       uint8_t* end = der.data();
       checkOpenSsl(i2d_PrivateKey(pair, &end) > 0 ? 1 : 0, "make a key");
       inVault.push_back(daemon.import({"/dev/stdin"}, der));
+      names.push_back(daemon.latestName());
     }
   }
 
@@ -60,20 +62,24 @@ struct KeyPairs {
 
   std::vector<vault::OpenSslKey> pairs;
   std::vector<pxc_vault_key> inVault;
+  std::vector<std::string> names;
 };
 
 class Signing final : public VaultWorkload {
  public:
-  Signing(DaemonProcess& daemon, size_t rsaBits, size_t count)
+  Signing(DaemonProcess& daemon, size_t rsaBits, size_t count, Caller caller)
       : client_(daemon.client()),
         keys_(daemon, rsaBits),
         signing_{sizeof signing_, rsaBits != 0 ? PXC_VAULT_RSA_PKCS1 : PXC_VAULT_ECDSA_DER, PXC_VAULT_SHA256},
         messages_(keys_.inVault, count, kDigestSize, EVP_PKEY_get_size(keys_.pairs[0].get())),
-        signer_(withSha256(keys_.context(0, EVP_PKEY_sign_init))) {}
+        signer_(withSha256(keys_.context(0, EVP_PKEY_sign_init))) {
+    if (caller == Caller::AsyncJobs) asyncSigner_.emplace(daemon, keys_.names);
+  }
 
   void runInVault(size_t count) override {
     for (pxc_vault_message& message : std::span(messages_.all).first(count))
       message.output_size = messages_.capacity;
+    if (asyncSigner_) return asyncSigner_->sign(std::span(messages_.all).first(count));
     checkVault(pxc_vault_sign(client_, &signing_, messages_.all.data(), count));
   }
 
@@ -107,6 +113,7 @@ class Signing final : public VaultWorkload {
   pxc_vault_signing signing_;
   Messages messages_;
   vault::OpenSslKeyContext signer_;
+  std::optional<AsyncSigner> asyncSigner_;
 };
 
 class RsaDecrypting final : public VaultWorkload {
@@ -215,8 +222,8 @@ vault::OpenSslKey signingKey(size_t rsaBits) {
                                         : EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
 }
 
-std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count) {
-  return std::make_unique<Signing>(daemon, rsaBits, count);
+std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count, Caller caller) {
+  return std::make_unique<Signing>(daemon, rsaBits, count, caller);
 }
 
 std::unique_ptr<VaultWorkload> rsaDecrypting(DaemonProcess& daemon, size_t count) {

@@ -22,8 +22,9 @@ constexpr size_t kCbcMessageSize = 16 * kKiB;
 
 // Makes an RSA key, or a P-256 key if `rsaBits` is 0.
 vault::OpenSslKey signingKey(size_t rsaBits);
+enum class Caller { OneBatch, AsyncJobs };
 // PKCS#1 v1.5 with SHA-256, or ECDSA in DER if `rsaBits` is 0.
-std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count);
+std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count, Caller caller);
 // RSA-1024 with OAEP.
 std::unique_ptr<VaultWorkload> rsaDecrypting(DaemonProcess& daemon, size_t count);
 std::unique_ptr<VaultWorkload> cbc(DaemonProcess& daemon, bool encrypting, size_t count);

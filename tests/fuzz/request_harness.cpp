@@ -37,6 +37,8 @@ bool fuzzVaultRequest(ByteView bytes) {
   copyZeroPadded(&slot.request, sizeof slot.request, bytes);
   copyZeroPadded(slot.parameters.data(), std::min(slot.request.parameterSize, vault::kMaxParameterSize),
                  bytes);
+  if (slot.request.operation == vault::Operation::WriteObjects)
+    copyZeroPadded(slot.data.data(), std::min(slot.request.count, vault::kRingDataSize), bytes);
   copyZeroPadded(slot.entries.data(), sizeof slot.entries, bytes);
   try {
     readRequest(slot, {.maxEntries = {4, 512, 64, vault::kMaxEntries, vault::kMaxEntries}}, request);

@@ -13,11 +13,11 @@ bool fuzzVaultStore(ByteView file) {
   const Bytes repaired = vault::joinStore({file.first(file.size() - std::min(file.size(), sizeof(Digest)))});
   try {
     const ByteView body = vault::splitStore(repaired).body;
-    const std::vector<vault::KeyRecord> records = vault::parseRecords(body);
-    if (!std::ranges::equal(vault::encodeRecords(addressesOf(records)), body)) {
+    const vault::StoreContents contents = vault::parseBody(body);
+    if (!std::ranges::equal(vault::encodeBody(addressesOf(contents)), body)) {
       throw std::logic_error("a store's records changed on their way through");
     }
-    for (const vault::KeyRecord& record : records) {
+    for (const vault::KeyRecord& record : contents.records) {
       vault::keyPropertiesOf(record.type, record.wrapped.binding, record.publicKey);
     }
     return true;

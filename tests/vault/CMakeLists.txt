@@ -16,7 +16,8 @@ add_test_program(
   daemon/operations_test.cpp daemon/scan_test.cpp engine/aes_test.cpp engine/arithmetic_test.cpp engine/ecdsa_test.cpp
   engine/jobs.cpp engine/page_test.cpp engine/pkcs1_test.cpp engine/resident_test.cpp engine/rsa_test.cpp
   engine/timing_test.cpp engine/watchdog_test.cpp engine/wrapping_test.cpp modules/haproxy_test.cpp
-  modules/libp11_test.cpp modules/nginx_test.cpp modules/openssl_test.cpp modules/pkcs11_test.cpp
+  modules/keystore_test.cpp modules/libp11_test.cpp modules/nginx_test.cpp modules/openssl_test.cpp
+  modules/pkcs11_objects_test.cpp modules/pkcs11_test.cpp
   modules/pkcs11_tool_test.cpp modules/provider_test.cpp modules/ssh_test.cpp store/store_file_test.cpp
   store/store_test.cpp store/stored_test.cpp store/support.cpp)
 target_include_directories(vault-tests SYSTEM PRIVATE ${P11_KIT_INCLUDE_DIRS})
@@ -51,4 +52,6 @@ endif()
 
 add_suites(modules/libp11 modules/openssl modules/openssl:owners modules/pkcs11 modules/pkcs11_tool modules/provider
   modules/provider:openssl modules/ssh ON cpu)
+add_suites(modules/keystore modules/pkcs11_objects modules/pkcs11_objects:scan modules/provider:async ON cpu)
+add_suites(modules/keystore:java ON cpu COST 15)
 add_suites(modules/haproxy modules/nginx ON cpu cuda)

@@ -14,6 +14,12 @@ void checkKeyName(std::string_view name) {
        PXC_VAULT_MAX_NAME);
 }
 
+uint64_t newObjectId() {
+  std::array<uint8_t, 8> random{};
+  fillFromKernel(random);
+  return readBigEndian(random) | 1;
+}
+
 KeyBinding withLabel(KeyBinding binding, std::string_view name, pxc_vault_key_type type) {
   Bytes text;
   append(text, viewOf("pixelcrypt vault key"));

@@ -84,6 +84,22 @@ Bytes p256PublicKey(std::span<const uint8_t, 64> point) {
   return publicKeyOf(key.get());
 }
 
+ClearKey clearP256Of(ByteView scalar) {
+  const OpenSslKey key = p256KeyFromScalar(scalar, 0);
+  if (!key) fail(PXC_ERROR_FORMAT, "the number is not a private key of P-256");
+  const Owned<EC_GROUP, EC_GROUP_free> curve(allocated(EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1)));
+  const Owned<EC_POINT, EC_POINT_free> point(allocated(EC_POINT_new(curve.get())));
+  checkOpenSsl(EC_POINT_mul(curve.get(), point.get(), numberOf(key.get(), OSSL_PKEY_PARAM_PRIV_KEY).get(),
+                            nullptr, nullptr, nullptr),
+               "derive a public key");
+  std::array<uint8_t, 65> encoded{};
+  EC_POINT_point2oct(curve.get(), point.get(), POINT_CONVERSION_UNCOMPRESSED, encoded.data(), encoded.size(),
+                     nullptr);
+  Secret material(kChunkSize);
+  exportNumber(key.get(), OSSL_PKEY_PARAM_PRIV_KEY, material.bytes());
+  return {PXC_VAULT_P256, p256Binding(), std::move(material), p256PublicKey(std::span(encoded).last<64>())};
+}
+
 constexpr Algorithm kP256Algorithm{
     .binding = [](const KeyProperties& /*properties*/,
                   uint32_t /*size*/) { return std::optional(p256Binding()); },

@@ -12,5 +12,7 @@ KeyBinding p256Binding();
 OpenSslKey p256KeyFromPoint(std::span<const uint8_t, 64> point);
 // Returns the SubjectPublicKeyInfo. Throws PXC_ERROR_FORMAT if the point is not on the curve.
 Bytes p256PublicKey(std::span<const uint8_t, 64> point);
+// Throws PXC_ERROR_FORMAT unless the big-endian number is a private key.
+ClearKey clearP256Of(ByteView scalar);
 
 }  // namespace pxc::vault

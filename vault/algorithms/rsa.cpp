@@ -150,8 +150,8 @@ KeyBinding rsaBinding(pxc_vault_key_type type, uint32_t materialSize, uint32_t p
 }
 
 ClearKey generateRsa(uint32_t bits) {
-  if (bits < 2048 || bits > 4096)
-    fail(PXC_ERROR_KEY_SIZE, "a new RSA key has 2048 to 4096 bits, not {}", bits);
+  if (bits < kMinRsaBits || bits > kMaxRsaBits)
+    fail(PXC_ERROR_KEY_SIZE, "an RSA key has {} to {} bits, not {}", kMinRsaBits, kMaxRsaBits, bits);
   const OpenSslKey key(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", size_t{bits}));
   checkOpenSsl(key ? 1 : 0, "generate an RSA key");
   return clearKeyOf(key.get());

@@ -11,7 +11,7 @@ constexpr int kMinRsaBits = 1024;
 constexpr int kMaxRsaBits = 8 * PXC_VAULT_MAX_SIGNATURE;
 
 KeyBinding rsaBinding(pxc_vault_key_type type, uint32_t materialSize, uint32_t publicExponent);
-// Throws PXC_ERROR_KEY_SIZE unless the key is to have 2,048 to 4,096 bits.
+// Throws PXC_ERROR_KEY_SIZE unless the key is to have 1,024 to 4,096 bits.
 ClearKey generateRsa(uint32_t bits);
 
 // Returns null if OpenSSL refuses the numbers.

@@ -1,5 +1,5 @@
 pixelcrypt_add_layer(pxc_vault_client_objects OBJECT
-  batch.cpp c_api.cpp client.cpp connector.cpp control.cpp dial.cpp link.cpp)
+  batch.cpp c_api.cpp call.cpp client.cpp connector.cpp control.cpp dial.cpp link.cpp)
 target_link_libraries(pxc_vault_client_objects PUBLIC pxc_vault_protocol)
 
 add_library(pxc_vault_client STATIC reference.cpp)

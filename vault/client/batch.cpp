@@ -298,8 +298,8 @@ class Pipeline {
 
 }  // namespace
 
-void runBatch(Client& client, Operation operation, ByteView parameters,
-              std::span<pxc_vault_message> messages) {
+void runBatch(Client& client, const Call& call, std::span<pxc_vault_message> messages) {
+  const Operation operation = call.operation;
   if (messages.empty()) return;
   Backlog backlog(operation, messages);
   if (isCbc(operation) && shareAnIv(messages)) {
@@ -309,7 +309,7 @@ void runBatch(Client& client, Operation operation, ByteView parameters,
   } else {
     const size_t pipelines = pipelinesFor(operation, messages);
     client.runOnThreads(pipelines,
-                        [&] { Pipeline(client, operation, parameters, backlog, pipelines).run(); });
+                        [&] { Pipeline(client, operation, call.parameters, backlog, pipelines).run(); });
   }
   backlog.finish();
 }

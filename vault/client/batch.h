@@ -1,12 +1,12 @@
 // Sends any number of messages through the ring, a slot's worth at a time and many slots at once.
 #pragma once
 
+#include "vault/client/call.h"
 #include "vault/client/client.h"
 
 namespace pxc::vault {
 
 // Gives every message its status, and then throws the first failure.
-void runBatch(Client& client, Operation operation, ByteView parameters,
-              std::span<pxc_vault_message> messages);
+void runBatch(Client& client, const Call& call, std::span<pxc_vault_message> messages);
 
 }  // namespace pxc::vault

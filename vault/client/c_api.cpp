@@ -23,29 +23,6 @@ pxc_status guarded(Action&& action) noexcept {
   return callFromC<recordFailure>(action);
 }
 
-struct Call {
-  Operation operation;
-  Bytes parameters;
-};
-
-Call signingCall(const pxc_vault_signing& signing) {
-  const uint32_t scheme = rawValueOf(signing.scheme);
-  Call call{scheme >= PXC_VAULT_ECDSA_DER ? Operation::SignEcdsa : Operation::SignRsa};
-  for (const uint32_t number :
-       {scheme, rawValueOf(signing.hash), rawValueOf(signing.mgf1_hash), rawValueOf(signing.salt_size)})
-    appendBigEndian(call.parameters, number, 4);
-  return call;
-}
-
-Call oaepCall(const pxc_vault_oaep& oaep) {
-  if (oaep.label_size > kMaxLabelSize) fail(PXC_ERROR_LIMIT, "a label has at most {} bytes", kMaxLabelSize);
-  Call call{Operation::DecryptOaep};
-  appendBigEndian(call.parameters, rawValueOf(oaep.hash), 4);
-  appendBigEndian(call.parameters, rawValueOf(oaep.mgf1_hash), 4);
-  append(call.parameters, requiredBytes(oaep.label, oaep.label_size, "label"));
-  return call;
-}
-
 template <typename Describe>
 pxc_status callBatch(pxc_vault* vault, pxc_vault_message* messages, size_t count, Describe&& describe) {
   Call call{};
@@ -54,8 +31,7 @@ pxc_status callBatch(pxc_vault* vault, pxc_vault_message* messages, size_t count
     if (count != 0) required(messages, "messages");
     call = describe();
   });
-  if (status == PXC_OK)
-    return guarded([&] { runBatch(*vault, call.operation, call.parameters, {messages, count}); });
+  if (status == PXC_OK) return guarded([&] { runBatch(*vault, call, {messages, count}); });
   for (size_t i = 0; messages != nullptr && i < count; ++i) messages[i].status = status;
   return status;
 }

@@ -18,19 +18,19 @@ ino_t socketInode(int descriptor) {
   return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
 }
 
-void writeRequest(RingSlot& slot, Operation operation, ByteView parameters, ByteView secret) {
-  slot.request = {operation, static_cast<uint32_t>(secret.size()), static_cast<uint32_t>(parameters.size())};
+void writeRequest(RingSlot& slot, Operation operation, ByteView parameters, ByteView data) {
+  slot.request = {operation, static_cast<uint32_t>(data.size()), static_cast<uint32_t>(parameters.size())};
   std::ranges::copy(parameters, slot.parameters.begin());
-  copySecret(slot.data.data(), secret);
+  copySecret(slot.data.data(), data);
 }
 
-Bytes takeAnswer(Link& link, uint32_t number, size_t secretSize) {
+Bytes takeAnswer(Link& link, uint32_t number, size_t dataSize) {
   RingSlot& slot = link.slot(number);
   const AnswerHeader answer = slot.answer;
   const pxc_status status = statusOfNumber(answer.status);
   const std::string reason = status == PXC_OK ? "" : link.reason(number);
   Bytes bytes(slot.data.begin(), slot.data.begin() + std::min(answer.size, kRingDataSize));
-  wipe(MutableBytes(slot.data).first(secretSize));
+  wipe(MutableBytes(slot.data).first(dataSize));
   link.release(number);
   if (status != PXC_OK) throw Error(status, reason);
   return bytes;
@@ -117,26 +117,26 @@ void Client::runOnThreads(size_t threads, const std::function<void()>& job) {
   job();
 }
 
-Bytes Client::ask(Operation operation, ByteView parameters, ByteView secret) {
-  if (parameters.size() > kMaxParameterSize || secret.size() > kRingDataSize)
+Bytes Client::ask(Operation operation, ByteView parameters, ByteView data) {
+  if (parameters.size() > kMaxParameterSize || data.size() > kRingDataSize)
     fail(PXC_ERROR_LIMIT, "the request is too large for the vault");
   for (const Clock::time_point end = deadline(); Clock::now() < end;) {
     const std::shared_ptr<Link> current = link(end);
     const std::optional<uint32_t> number = current->acquire(end);
     if (!number) continue;
     RingSlot& slot = current->slot(*number);
-    if (!secret.empty() && mlock(slot.data.data(), secret.size()) != 0) {
+    if (isImport(operation) && mlock(slot.data.data(), data.size()) != 0) {
       current->release(*number);
       fail(PXC_ERROR_OUT_OF_MEMORY, "cannot lock memory for a key; raise the limit with 'ulimit -l'");
     }
-    writeRequest(slot, operation, parameters, secret);
+    writeRequest(slot, operation, parameters, data);
     current->submit(*number);
 
     const Link::Wait wait = current->await(*number, kQuerySpin, end);
-    if (wait == Link::Wait::Answered) return takeAnswer(*current, *number, secret.size());
+    if (wait == Link::Wait::Answered) return takeAnswer(*current, *number, data.size());
     const bool unseen = current->withdraw(*number);
     // A daemon that is only slow may be reading the secret now, and wipes it itself.
-    if (unseen || wait == Link::Wait::Lost) wipe(MutableBytes(slot.data).first(secret.size()));
+    if (unseen || wait == Link::Wait::Lost) wipe(MutableBytes(slot.data).first(data.size()));
     if (operation == Operation::Stop && !unseen)
       fail(PXC_ERROR_UNAVAILABLE, "the vault was asked to stop, but did not answer");
     if (isChange(operation) && !unseen) {

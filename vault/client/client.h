@@ -24,9 +24,9 @@ class Client : public NonCopyable {
   // Runs the job on up to `threads` threads at once, of which this is one.
   void runOnThreads(size_t threads, const std::function<void()>& job);
 
-  // Sends a query or a change, and returns the answer. The secret goes in the slot's data, and is wiped from
-  // there.
-  Bytes ask(Operation operation, ByteView parameters, ByteView secret = {});
+  // Sends a query or a change, and returns the answer. The data is wiped from the slot, since an import's
+  // is secret.
+  Bytes ask(Operation operation, ByteView parameters, ByteView data = {});
 
  private:
   struct PerProcess;

@@ -49,6 +49,21 @@ std::vector<KeyDescription> Control::list() {
   }
 }
 
+std::vector<StoredObject> Control::listObjects() {
+  std::vector<StoredObject> objects;
+  for (ObjectName after{};; after = objects.back().name()) {
+    Bytes parameters;
+    appendBigEndian(parameters, after.first, 4);
+    appendBigEndian(parameters, after.second, 8);
+    const Bytes answer = client_.ask(Operation::ListObjects, parameters);
+    WireReader reader(answer, PXC_ERROR_FORMAT, "the vault's answer is malformed");
+    std::vector<StoredObject> page = readObjects(reader);
+    if (page.empty()) return objects;
+    reader.require(page.back().name() > after);
+    std::ranges::move(page, std::back_inserter(objects));
+  }
+}
+
 DaemonStatus Control::status() { return decodeStatus(client_.ask(Operation::Status, {})); }
 
 std::string Control::metrics() {
@@ -57,23 +72,34 @@ std::string Control::metrics() {
 }
 
 KeyDescription Control::import(std::string_view name, pxc_vault_key_type type, const KeyBinding& binding,
-                               ByteView material, ByteView publicKey) {
+                               ByteView material, ByteView publicKey, Lifetime lifetime) {
   Bytes parameters = nameParameter(name);
   appendBigEndian(parameters, type, 1);
   appendBigEndian(parameters, binding.uses, 4);
   appendBigEndian(parameters, binding.publicExponent, 4);
   appendLengthPrefixed<uint16_t>(parameters, publicKey);
-  return onlyKeyOf(client_.ask(Operation::Import, parameters, material));
+  return onlyKeyOf(client_.ask(lifetime == Lifetime::Stored ? Operation::Import : Operation::ImportSessionKey,
+                               parameters, material));
 }
 
-KeyDescription Control::generate(std::string_view name, pxc_vault_key_type type, uint32_t bits) {
+KeyDescription Control::generate(std::string_view name, pxc_vault_key_type type, uint32_t bits,
+                                 Lifetime lifetime) {
   Bytes parameters = nameParameter(name);
   appendBigEndian(parameters, type, 1);
   appendBigEndian(parameters, bits, 4);
-  return onlyKeyOf(client_.ask(Operation::Generate, parameters));
+  return onlyKeyOf(client_.ask(
+      lifetime == Lifetime::Stored ? Operation::Generate : Operation::GenerateSessionKey, parameters));
 }
 
 void Control::remove(std::string_view name) { client_.ask(Operation::Delete, nameParameter(name)); }
+
+void Control::dropSessionKey(std::string_view name) {
+  client_.ask(Operation::DropSessionKey, nameParameter(name));
+}
+
+void Control::writeObjects(const ObjectChange& change) {
+  client_.ask(Operation::WriteObjects, {}, encode(change));
+}
 
 void Control::grant(std::string_view name, Grantee grantee, uint32_t id) {
   client_.ask(Operation::Grant, grantParameters(name, grantee, id));

@@ -42,6 +42,8 @@ class Ticket {
   Ticket(std::shared_ptr<Connection> connection, uint32_t slot);
 
   Connection& connection() const { return *connection_; }
+  // It expires once the connection has ended, and its requests are answered.
+  std::weak_ptr<const void> connectionLife() const { return connection_; }
   const Peer& peer() const { return connection_->peer; }
   // The client can change any part of the slot at any time.
   RingSlot& slot() const { return *slot_; }

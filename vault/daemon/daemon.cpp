@@ -25,7 +25,8 @@ size_t workersFor(const VaultEngine& engine) {
 class Daemon::Threads : public NonCopyable {
  public:
   Threads(VaultEngine& engine, Store& store, const DaemonOptions& options)
-      : service(engine, workersFor(engine), options.auditLog), keyManager_(service, store, kKeyManagerSlot) {
+      : service(engine, workersFor(engine), options.auditLog),
+        keyManager_(service, store, kKeyManagerSlot, options.isReadOnly) {
     std::vector<std::vector<uint32_t>> slots(workersFor(engine));
     for (uint32_t slot = kKeyManagerSlot + 1; slot < engine.slotCount(); ++slot)
       slots[slot % slots.size()].push_back(slot);

@@ -13,6 +13,7 @@ namespace pxc::vault {
 struct DaemonOptions {
   std::string socket;
   std::string auditLog;  // empty for standard error
+  bool isReadOnly = false;
 };
 
 class Daemon : public NonCopyable {

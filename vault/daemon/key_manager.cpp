@@ -7,6 +7,7 @@
 
 #include "vault/algorithms/algorithm.h"
 #include "vault/algorithms/name.h"
+#include "vault/daemon/object_change.h"
 
 namespace pxc::vault {
 namespace {
@@ -48,10 +49,10 @@ const KeyEntry& keyToChange(const KeyTable& table, const Peer& peer, Operation o
   return key;
 }
 
-std::string changeFields(const Peer& peer, Operation operation, const RequestArguments& arguments,
-                         const KeyEntry& key) {
-  std::string fields = fmt::format(R"(,"uid":{},"pid":{},"key":"{}","id":"{:016x}")", peer.user, peer.process,
-                                   key.record.name, key.record.id());
+bool changesStore(Operation operation) { return operation <= Operation::WriteObjects; }
+
+std::string changeFields(Operation operation, const RequestArguments& arguments, const KeyEntry& key) {
+  std::string fields = fmt::format(R"(,"key":"{}","id":"{:016x}")", key.record.name, key.record.id());
   if (operation == Operation::Grant || operation == Operation::Revoke)
     fields += fmt::format(R"(,"{}":{})", arguments.grantee == Grantee::User ? "user" : "group",
                           arguments.granteeId);
@@ -60,20 +61,25 @@ std::string changeFields(const Peer& peer, Operation operation, const RequestArg
 
 }  // namespace
 
-KeyManager::KeyManager(Service& service, Store& store, uint32_t slot)
+KeyManager::KeyManager(Service& service, Store& store, uint32_t slot, bool isReadOnly)
     : service_(service),
       store_(store),
+      isReadOnly_(isReadOnly),
       number_(slot),
       slot_(service.engine.slot(slot)),
       tally_(service.audit.newTally()) {
+  StoreContents contents = store.load(sealJobOn(service.engine, slot));
   KeyTable::Keys keys;
-  for (KeyRecord& record : store.load(sealJobOn(service.engine, slot))) {
+  for (KeyRecord& record : contents.records) {
     KeyProperties properties = keyPropertiesOf(record.type, record.wrapped.binding, record.publicKey);
     keys.push_back(
         std::make_shared<KeyEntry>(KeyEntry{std::move(record), std::move(properties), freeIndex()}));
   }
   load(keys);
-  service.keys.set(std::make_shared<KeyTable>(std::move(keys)));
+  KeyTable::Objects objects;
+  for (const StoredObject& object : contents.objects)
+    objects[object.name()] = std::make_shared<StoredObject>(object);
+  service.keys.set(std::make_shared<KeyTable>(std::move(keys), std::move(objects)));
 }
 
 KeyItem& KeyManager::keyItem(uint32_t position) {
@@ -126,6 +132,8 @@ void KeyManager::checkCanCreate(const Change& change, const KeyTable& table) con
   if (table.withName(change.arguments.name) != nullptr)
     fail(PXC_ERROR_EXISTS, "there is a key '{}' already; choose another name, or delete it first",
          change.arguments.name);
+  if (table.keys().size() >= kMaxKeys)
+    fail(PXC_ERROR_LIMIT, "a store holds up to {} keys; delete one first", kMaxKeys);
   const uint32_t user = change.ticket.peer().user;
   const size_t owned =
       std::ranges::count(table.keys(), user, [](const auto& key) { return key->record.owner; });
@@ -140,8 +148,9 @@ std::shared_ptr<const KeyEntry> KeyManager::create(Change& change, const KeyTabl
                    .type = arguments.type,
                    .owner = change.ticket.peer().user,
                    .created = static_cast<uint64_t>(std::time(nullptr)),
-                   .publicKey = arguments.publicKey};
-  const bool isImport = change.operation == Operation::Import;
+                   .publicKey = arguments.publicKey,
+                   .isLocal = isGeneration(change.operation)};
+  const bool isImport = !record.isLocal;
   const KeyBinding binding =
       withLabel(isImport ? arguments.binding : bindingToGenerate(arguments), arguments.name, arguments.type);
   KeyItem& item = keyItem(0);
@@ -158,20 +167,18 @@ std::shared_ptr<const KeyEntry> KeyManager::create(Change& change, const KeyTabl
     record.publicKey = algorithmOf(arguments.type).encodePublicPoint(std::span(item.publicPoint));
 
   KeyProperties properties = keyPropertiesOf(record.type, binding, record.publicKey);
-  std::shared_ptr<const KeyEntry> key =
-      std::make_shared<KeyEntry>(KeyEntry{std::move(record), std::move(properties), freeIndex()});
+  KeyEntry entry{std::move(record), std::move(properties), freeIndex()};
+  if (!changesStore(change.operation)) entry.session = change.ticket.connectionLife();
+  std::shared_ptr<const KeyEntry> key = std::make_shared<KeyEntry>(std::move(entry));
   load({&key, 1});
   return key;
 }
 
 // The audit line is written before the store is replaced, so that no change is ever missing from the log.
-void KeyManager::commit(KeyTable::Keys keys, const char* event, const std::string& fields) {
-  auto table = std::make_shared<const KeyTable>(std::move(keys));
-  std::vector<const KeyRecord*> records;
-  for (const auto& key : table->keys()) records.push_back(&key->record);
+void KeyManager::save(const KeyTable& table, const char* event, const std::string& fields) {
   bool mayBeLogged = false;
   try {
-    store_.save(std::move(records), sealJobOn(service_.engine, number_), [&] {
+    store_.save(table.stored(), sealJobOn(service_.engine, number_), [&] {
       mayBeLogged = true;
       service_.audit.recordChange(event, fields);
     });
@@ -179,31 +186,53 @@ void KeyManager::commit(KeyTable::Keys keys, const char* event, const std::strin
     if (mayBeLogged) service_.audit.record("refused", fmt::format(R"(,"change":"{}"{})", event, fields));
     throw;
   }
-  service_.keys.set(std::move(table));
 }
 
 Bytes KeyManager::make(Change& change, const KeyTable& table) {
   const Peer& peer = change.ticket.peer();
+  const Operation operation = change.operation;
   KeyTable::Keys keys = table.keys();
-  const KeyEntry* key = nullptr;
+  KeyTable::Objects objects = table.objects();
+  std::string fields = fmt::format(R"(,"uid":{},"pid":{})", peer.user, peer.process);
   Bytes answer;
-  if (change.operation == Operation::Import || change.operation == Operation::Generate) {
-    key = keys.emplace_back(create(change, table)).get();
-    appendDescription(answer, key->describedTo(peer));
+  if (operation == Operation::WriteObjects) {
+    fields += applyObjectChange(std::move(change.arguments.objects), peer.user, keys, objects);
+  } else if (isImport(operation) || isGeneration(operation)) {
+    const KeyEntry& key = *keys.emplace_back(create(change, table));
+    appendDescription(answer, key.describedTo(peer));
+    fields += changeFields(operation, change.arguments, key);
   } else {
-    key = &keyToChange(table, peer, change.operation, change.arguments);
-    std::erase_if(keys, [&](const auto& other) { return other.get() == key; });
-    if (change.operation != Operation::Delete)
-      keys.push_back(withGrantChanged(*key, change.operation, change.arguments));
+    const KeyEntry& key = keyToChange(table, peer, operation, change.arguments);
+    if (operation == Operation::DropSessionKey && !key.session) return {};
+    std::erase_if(keys, [&](const auto& other) { return other.get() == &key; });
+    if (operation == Operation::Grant || operation == Operation::Revoke) {
+      keys.push_back(withGrantChanged(key, operation, change.arguments));
+    } else {
+      std::erase_if(objects, [&](const auto& object) { return object.second->key == key.record.id(); });
+    }
+    fields += changeFields(operation, change.arguments, key);
   }
-  const std::string fields = changeFields(peer, change.operation, change.arguments, *key);
-  commit(std::move(keys), operationName(change.operation), fields);
-  ++service_.metrics.changes;
+  auto next = std::make_shared<const KeyTable>(std::move(keys), std::move(objects));
+  if (changesStore(operation)) {
+    save(*next, operationName(operation), fields);
+    ++service_.metrics.changes;
+  } else {
+    service_.audit.recordChange(operationName(operation), fields);
+  }
+  service_.keys.set(std::move(next));
   return answer;
 }
 
-void KeyManager::serve(Change& change) {
+std::shared_ptr<const KeyTable> KeyManager::withoutLapsedKeys() {
   const std::shared_ptr<const KeyTable> table = service_.keys.get();
+  KeyTable::Keys keys = table->keys();
+  if (std::erase_if(keys, std::mem_fn(&KeyEntry::hasLapsed)) > 0)
+    service_.keys.set(std::make_shared<KeyTable>(std::move(keys), table->objects()));
+  return service_.keys.get();
+}
+
+void KeyManager::serve(Change& change) {
+  const std::shared_ptr<const KeyTable> table = withoutLapsedKeys();
   const auto refuse = [&](const Error& error) {
     wipe({slot_.data, sizeof(KeyItem)});
     wipe(MutableBytes(change.ticket.slot().data).first(change.arguments.binding.size));
@@ -215,6 +244,9 @@ void KeyManager::serve(Change& change) {
     if (service_.scheduler.isStopping() || change.ticket.connection().isClosed)
       fail(PXC_ERROR_UNAVAILABLE,
            "the vault is stopping, and changed nothing; try again once it has restarted");
+    if (isReadOnly_ && changesStore(change.operation))
+      fail(PXC_ERROR_DENIED,
+           "this vault serves its store read-only; make the change where the store is copied from");
     change.ticket.answerWith(make(change, *table));
   } catch (const Error& error) {
     refuse(error);

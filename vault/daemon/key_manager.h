@@ -16,7 +16,7 @@ constexpr size_t kMaxKeysPerUser = 1000;
 class KeyManager : public NonCopyable {
  public:
   // Checks the store, and loads its keys. It has exclusive use of that engine slot.
-  KeyManager(Service& service, Store& store, uint32_t slot);
+  KeyManager(Service& service, Store& store, uint32_t slot, bool isReadOnly);
 
   // enqueue() and stop() are thread-safe.
   void enqueue(Ticket ticket, Operation operation, RequestArguments arguments);
@@ -36,7 +36,8 @@ class KeyManager : public NonCopyable {
   Bytes make(Change& change, const KeyTable& table);
   std::shared_ptr<const KeyEntry> create(Change& change, const KeyTable& table);
   void checkCanCreate(const Change& change, const KeyTable& table) const;
-  void commit(KeyTable::Keys keys, const char* event, const std::string& fields);
+  void save(const KeyTable& table, const char* event, const std::string& fields);
+  std::shared_ptr<const KeyTable> withoutLapsedKeys();
 
   KeyItem& keyItem(uint32_t position);
   void runOneItem(VaultOperation operation);
@@ -45,6 +46,7 @@ class KeyManager : public NonCopyable {
 
   Service& service_;
   Store& store_;
+  bool isReadOnly_;
   uint32_t number_;
   VaultSlot& slot_;
   Tally& tally_;

@@ -12,6 +12,7 @@ std::string_view nameOfEntry(const std::shared_ptr<const KeyEntry>& key) { retur
 }  // namespace
 
 bool KeyEntry::isUsableBy(const Peer& peer) const {
+  if (hasLapsed()) return false;
   return peer.user == record.owner || std::ranges::count(record.users, peer.user) != 0 ||
          std::ranges::any_of(record.groups,
                              [&](uint32_t group) { return std::ranges::binary_search(peer.groups, group); });
@@ -20,6 +21,7 @@ bool KeyEntry::isUsableBy(const Peer& peer) const {
 KeyDescription KeyEntry::describedTo(const Peer& peer) const {
   KeyDescription key{record.id(),   record.name,  record.type,    properties.bits,
                      record.uses(), record.owner, record.created, record.publicKey};
+  key.isLocal = record.isLocal;
   if (peer.user == record.owner) {
     key.users = record.users;
     key.groups = record.groups;
@@ -27,12 +29,26 @@ KeyDescription KeyEntry::describedTo(const Peer& peer) const {
   return key;
 }
 
-KeyTable::KeyTable(Keys keys) : keys_(std::move(keys)) {
+KeyTable::KeyTable(Keys keys, Objects objects) : keys_(std::move(keys)), objects_(std::move(objects)) {
   std::ranges::sort(keys_, {}, nameOfEntry);
   for (const auto& key : keys_) {
     if (!byId_.emplace(key->record.id(), key.get()).second)
       fail(PXC_ERROR_INTERNAL, "key '{}' has another key's id", key->record.name);
   }
+}
+
+bool KeyTable::shows(const StoredObject& object, const Peer& peer) const {
+  const KeyEntry* key = withId(object.key);
+  return object.owner == peer.user || (key != nullptr && key->isUsableBy(peer));
+}
+
+ContentsView KeyTable::stored() const {
+  ContentsView contents;
+  for (const auto& key : keys_) {
+    if (!key->session) contents.records.push_back(&key->record);
+  }
+  for (const auto& [name, object] : objects_) contents.objects.push_back(object.get());
+  return contents;
 }
 
 KeyTable::Keys::const_iterator KeyTable::firstAfter(std::string_view name) const {

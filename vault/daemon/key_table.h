@@ -1,6 +1,8 @@
-// An immutable snapshot of the keys. A change makes a new table, and a job keeps the one that it began with.
+// An immutable snapshot of the keys and objects. A change makes a new table, and a job keeps the one that it
+// began with.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -17,7 +19,10 @@ struct KeyEntry {
   KeyProperties properties;
   // The key's index in the engine. No other key gets that index while this pointer has an owner.
   std::shared_ptr<const uint32_t> index;
+  // Set for a session key, which is not stored, and lapses once this has expired.
+  std::optional<std::weak_ptr<const void>> session{};
 
+  bool hasLapsed() const { return session && session->expired(); }
   bool isUsableBy(const Peer& peer) const;
   KeyDescription describedTo(const Peer& peer) const;
 };
@@ -25,11 +30,15 @@ struct KeyEntry {
 class KeyTable {
  public:
   using Keys = std::vector<std::shared_ptr<const KeyEntry>>;
+  using Objects = std::map<ObjectName, std::shared_ptr<const StoredObject>>;
 
-  explicit KeyTable(Keys keys);
+  KeyTable(Keys keys, Objects objects);
 
   // The keys are sorted by name.
   const Keys& keys() const { return keys_; }
+  const Objects& objects() const { return objects_; }
+  bool shows(const StoredObject& object, const Peer& peer) const;
+  ContentsView stored() const;
   Keys::const_iterator firstAfter(std::string_view name) const;
   // These two return null if there is no such key.
   const KeyEntry* withId(pxc_vault_key id) const;
@@ -41,6 +50,7 @@ class KeyTable {
 
  private:
   Keys keys_;
+  Objects objects_;
   std::unordered_map<pxc_vault_key, const KeyEntry*> byId_;
 };
 

@@ -19,7 +19,7 @@ const char* batchName(size_t index) { return operationName(static_cast<Operation
 }  // namespace
 
 const char* operationName(Operation operation) {
-  static constexpr std::array<std::pair<Operation, const char*>, 20> kNames{{
+  static constexpr std::array<std::pair<Operation, const char*>, 25> kNames{{
       {Operation::SignRsa, "sign-rsa"},
       {Operation::SignEcdsa, "sign-ecdsa"},
       {Operation::DecryptOaep, "decrypt-oaep"},
@@ -30,11 +30,16 @@ const char* operationName(Operation operation) {
       {Operation::List, "list"},
       {Operation::Status, "status"},
       {Operation::Metrics, "metrics"},
+      {Operation::ListObjects, "list-objects"},
       {Operation::Import, "import"},
       {Operation::Generate, "generate"},
       {Operation::Delete, "delete"},
       {Operation::Grant, "grant"},
       {Operation::Revoke, "revoke"},
+      {Operation::WriteObjects, "write-objects"},
+      {Operation::ImportSessionKey, "import-session-key"},
+      {Operation::GenerateSessionKey, "generate-session-key"},
+      {Operation::DropSessionKey, "drop-session-key"},
       {Operation::Enrol, "enrol"},
       {Operation::CreateForkToken, "bequeath"},
       {Operation::SealPages, "seal-pages"},

@@ -52,15 +52,15 @@ RequestArguments readArguments(WireReader& reader, const RequestHeader& header) 
     arguments.owner = numericId(arguments.name.substr(0, slash));
     if (arguments.owner) arguments.name.erase(0, slash + 1);
   }
-  if (header.operation == Operation::Import || header.operation == Operation::Generate)
+  if (isImport(header.operation) || isGeneration(header.operation))
     arguments.type = keyType(reader.number<uint8_t>()).id;
-  if (header.operation == Operation::Import) {
+  if (isImport(header.operation)) {
     reader.require(header.count <= kMaxMaterial);
     arguments.binding = {keyType(arguments.type).kind, reader.number<uint32_t>(), header.count,
                          reader.number<uint32_t>()};
     arguments.publicKey = reader.lengthPrefixed<uint16_t>();
     reader.require(arguments.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);
-  } else if (header.operation == Operation::Generate) {
+  } else if (isGeneration(header.operation)) {
     arguments.bits = reader.number<uint32_t>();
   } else if (header.operation == Operation::Grant || header.operation == Operation::Revoke) {
     arguments.grantee = enumOf(reader.number<uint8_t>(), Grantee::User, Grantee::Group, "kind of grantee");
@@ -86,6 +86,7 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::Status:
     case Operation::Metrics:
     case Operation::CreateForkToken:
+    case Operation::WriteObjects:
       break;
     case Operation::Enrol:
       request.arguments = {};
@@ -101,6 +102,9 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::Stop:
       request.arguments = {.force = reader.number<uint8_t>() != 0};
       break;
+    case Operation::ListObjects:
+      request.arguments = {.after = {reader.number<uint32_t>(), reader.number<uint64_t>()}};
+      break;
     case Operation::Find:
     case Operation::List:
     case Operation::Import:
@@ -108,6 +112,9 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::Delete:
     case Operation::Grant:
     case Operation::Revoke:
+    case Operation::ImportSessionKey:
+    case Operation::GenerateSessionKey:
+    case Operation::DropSessionKey:
       request.arguments = readArguments(reader, header);
       break;
     default:
@@ -116,6 +123,13 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
            static_cast<uint32_t>(header.operation));
   }
   reader.require(reader.rest().empty());
+}
+
+ObjectChange objectChangeIn(const RingSlot& slot, uint32_t size) {
+  requireOfRequest(size >= 1 && size <= kRingDataSize);
+  Bytes copy(size);
+  copyOnce(copy.data(), slot.data.data(), size);
+  return readObjectChange({copy, PXC_ERROR_ARGUMENT, kMalformedRequest});
 }
 
 bool isPossibleEntry(Operation operation, const Entry& entry) {
@@ -136,6 +150,8 @@ void readRequest(const RingSlot& slot, const Welcome& welcome, Request& request)
   readParameters(
       {ByteView(request.parameters).first(header.parameterSize), PXC_ERROR_ARGUMENT, kMalformedRequest},
       header, request);
+  if (header.operation == Operation::WriteObjects)
+    request.arguments = {.objects = objectChangeIn(slot, header.count)};
   if (isPaging(header.operation)) request.count = header.count;
   if (!isBatch(header.operation)) return;
 

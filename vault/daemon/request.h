@@ -18,6 +18,8 @@ struct RequestArguments {
   uint32_t granteeId;
   std::optional<ForkToken> forkToken;
   bool force;
+  ObjectName after;
+  ObjectChange objects;
 };
 
 struct Request : NonCopyable {

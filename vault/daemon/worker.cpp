@@ -15,6 +15,15 @@ constexpr std::chrono::microseconds kIdleSpin{200};
 constexpr std::chrono::microseconds kLastIdleSpin{1000};
 constexpr size_t kListPageSize = 64 * kKiB;
 
+Bytes objectsAfter(const KeyTable& table, ObjectName after, const Peer& peer) {
+  Bytes answer;
+  for (auto next = table.objects().upper_bound(after);
+       next != table.objects().end() && answer.size() < kListPageSize; ++next) {
+    if (table.shows(*next->second, peer)) appendObject(answer, *next->second);
+  }
+  return answer;
+}
+
 }  // namespace
 
 RingWorker::RingWorker(Service& service, KeyManager& keyManager, std::span<const uint32_t> slots)
@@ -32,7 +41,7 @@ Bytes RingWorker::describeKeys(const Request& query, const Peer& peer) const {
   } else {
     for (auto key = table->firstAfter(query.arguments.name);
          key != table->keys().end() && answer.size() < kListPageSize; ++key) {
-      if ((*key)->isUsableBy(peer)) appendDescription(answer, (*key)->describedTo(peer));
+      if (!(*key)->session && (*key)->isUsableBy(peer)) appendDescription(answer, (*key)->describedTo(peer));
     }
   }
   return answer;
@@ -56,6 +65,8 @@ Bytes RingWorker::answerTo(const Request& query, Connection& connection) const {
       const std::string text = service_.metrics.text(service_.status());
       return {text.begin(), text.end()};
     }
+    case Operation::ListObjects:
+      return objectsAfter(*service_.keys.get(), query.arguments.after, connection.peer);
     case Operation::Enrol:
       service_.sessions.enrol(connection, query.arguments.forkToken);
       return {};
@@ -84,7 +95,7 @@ void RingWorker::dispatch(Ticket ticket) {
       return ticket.answerWith(answerTo(request, ticket.connection()));
     }
   } catch (const Error& error) {
-    if (request.operation == Operation::Import) wipe(MutableBytes(ticket.slot().data).first(kMaxMaterial));
+    if (isImport(request.operation)) wipe(MutableBytes(ticket.slot().data).first(kMaxMaterial));
     const std::shared_ptr<const KeyTable> table = service_.keys.get();
     const bool hasName = error.status() == PXC_ERROR_NO_SUCH_KEY;
     return service_.refuse(ticket, error, tally_, request.operation,

@@ -41,6 +41,7 @@ void appendDescription(Bytes& to, const KeyDescription& key) {
   appendLengthPrefixed<uint16_t>(fields, key.publicKey);
   appendGrantees(fields, key.users);
   appendGrantees(fields, key.groups);
+  appendBigEndian(fields, key.isLocal ? 1 : 0, 1);
   appendLengthPrefixed<uint16_t>(to, fields);
 }
 
@@ -61,6 +62,7 @@ KeyPage decodeKeyPage(ByteView bytes) {
     fields.require(key.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY);
     key.users = readGrantees(fields);
     key.groups = readGrantees(fields);
+    key.isLocal = !fields.rest().empty() && fields.number<uint8_t>() == 1;
     page.keys.push_back(std::move(key));
   }
   return page;

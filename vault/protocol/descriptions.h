@@ -21,6 +21,7 @@ struct KeyDescription {
   // Only the key's owner is sent the grants.
   std::vector<uint32_t> users;
   std::vector<uint32_t> groups;
+  bool isLocal;  // the engine has generated it, so it was never on the host
 };
 
 struct DaemonStatus {

@@ -29,12 +29,18 @@ enum class Operation : uint32_t {
   List = 33,
   Status = 34,
   Metrics = 35,
+  ListObjects = 36,
   // Changes to the store.
   Import = 64,
   Generate = 65,
   Delete = 66,
   Grant = 67,
   Revoke = 68,
+  WriteObjects = 69,
+  // Changes to session keys, which are not stored, and end with the connection that made them.
+  ImportSessionKey = 70,
+  GenerateSessionKey = 71,
+  DropSessionKey = 72,
   // Requests of a shielded process.
   Enrol = 96,
   CreateForkToken = 97,
@@ -55,7 +61,13 @@ constexpr bool isRsaDecryption(Operation operation) {
   return operation == Operation::DecryptOaep || operation == Operation::DecryptPkcs1;
 }
 constexpr bool isChange(Operation operation) {
-  return operation >= Operation::Import && operation <= Operation::Revoke;
+  return operation >= Operation::Import && operation <= Operation::DropSessionKey;
+}
+constexpr bool isImport(Operation operation) {
+  return operation == Operation::Import || operation == Operation::ImportSessionKey;
+}
+constexpr bool isGeneration(Operation operation) {
+  return operation == Operation::Generate || operation == Operation::GenerateSessionKey;
 }
 
 constexpr bool isPaging(Operation operation) {
@@ -79,7 +91,7 @@ constexpr const char* kOutputTooSmall = "the output buffer is too small; raise o
 
 struct RequestHeader {
   Operation operation;
-  uint32_t count;  // a batch's entries, the pages, or the bytes of an import's material
+  uint32_t count;  // a batch's entries, the pages, or the bytes of an import's material or of objects
   uint32_t parameterSize;
 };
 

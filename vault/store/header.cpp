@@ -10,7 +10,7 @@
 namespace pxc::vault {
 namespace {
 
-constexpr uint64_t kStoreVersion = 1;
+constexpr uint64_t kStoreVersion = 2;
 constexpr size_t kSaltSize = 32;
 
 constexpr size_t kVersionAt = kStoreMagic.size();
@@ -31,6 +31,7 @@ Secret stretch(ByteView passphrase, ByteView header) {
   return key;
 }
 
+// Give it the header with version 1, since a daemon changes the version and does not have the passphrase.
 Aead headerAead(const Secret& key, ByteView header) {
   return {key.view(), header.subspan(kNonceAt, kAeadNonceSize), header.first(kMasterKeyAt)};
 }
@@ -42,7 +43,7 @@ Bytes makeStoreHeader(ByteView masterKey, ByteView passphrase, ScryptCost cost) 
     fail(PXC_ERROR_ARGUMENT, "an empty passphrase would protect nothing; choose a long one");
   Bytes header;
   append(header, viewOf(kStoreMagic));
-  appendBigEndian(header, kStoreVersion, kCostAt - kVersionAt);
+  appendBigEndian(header, 1, kCostAt - kVersionAt);
   append(header, std::array{cost.logN, cost.r, cost.p});
   header.resize(kStoreHeaderSize);
   const MutableBytes fields = header;
@@ -50,6 +51,13 @@ Bytes makeStoreHeader(ByteView masterKey, ByteView passphrase, ScryptCost cost) 
   headerAead(stretch(passphrase, header), header)
       .encrypt(masterKey, fields.subspan(kMasterKeyAt, kMasterKeySize), fields.subspan(kTagAt));
   return header;
+}
+
+Bytes withStoreVersion(ByteView header, uint16_t version) {
+  Bytes changed(header.begin(), header.begin() + kVersionAt);
+  appendBigEndian(changed, version, kCostAt - kVersionAt);
+  append(changed, header.subspan(kCostAt, kStoreHeaderSize - kCostAt));
+  return changed;
 }
 
 void checkStoreVersion(ByteView file) {
@@ -80,7 +88,8 @@ ScryptCost costOf(ByteView header) {
 
 Secret masterKeyOf(ByteView header, ByteView passphrase) {
   Secret masterKey(kMasterKeySize);
-  if (!headerAead(stretch(passphrase, header), header)
+  const Bytes associated = withStoreVersion(header, 1);
+  if (!headerAead(stretch(passphrase, header), associated)
            .decrypt(header.subspan(kMasterKeyAt, kMasterKeySize), header.subspan(kTagAt, kAeadTagSize),
                     masterKey.bytes())) {
     fail(PXC_ERROR_WRONG_KEY, "the passphrase is wrong; give the one that was last set for this store");

@@ -17,6 +17,7 @@ constexpr size_t kStoreHeaderSize = 105;
 
 // Each header gets a new salt.
 Bytes makeStoreHeader(ByteView masterKey, ByteView passphrase, ScryptCost cost);
+Bytes withStoreVersion(ByteView header, uint16_t version);
 // Throws PXC_ERROR_FORMAT or PXC_ERROR_VERSION unless the file, which may hold anything, starts as a store
 // that this release reads.
 void checkStoreVersion(ByteView file);

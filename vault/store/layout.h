@@ -5,8 +5,8 @@
 
 namespace pxc::vault {
 
-// This exceeds a store of kMaxKeys keys, each with the longest fields.
-constexpr uint64_t kMaxStoreSize = 32 * kMiB;
+// This exceeds a store of kMaxKeys keys, each with the longest fields, and kMaxObjectBytes.
+constexpr uint64_t kMaxStoreSize = 48 * kMiB;
 
 struct StoreParts {
   ByteView header;

@@ -85,15 +85,44 @@ KeyRecord readRecord(WireReader& reader) {
   return record;
 }
 
-}  // namespace
-
-std::vector<const KeyRecord*> addressesOf(const std::vector<KeyRecord>& records) {
-  std::vector<const KeyRecord*> addresses(records.size());
-  std::ranges::transform(records, addresses.begin(), [](const KeyRecord& record) { return &record; });
-  return addresses;
+void appendVersion2(Bytes& body, ContentsView& contents) {
+  for (const KeyRecord* record : contents.records) body.push_back(record->isLocal ? 1 : 0);
+  std::ranges::sort(contents.objects, {}, &StoredObject::name);
+  const size_t start = body.size();
+  for (const StoredObject* object : contents.objects) appendObject(body, *object);
+  if (body.size() - start > kMaxObjectBytes)
+    fail(PXC_ERROR_LIMIT, "a store holds up to {} MiB of certificates and other objects; delete some first",
+         kMaxObjectBytes / kMiB);
 }
 
-Bytes encodeRecords(std::vector<const KeyRecord*> records) {
+void readVersion2(WireReader& reader, StoreContents& contents) {
+  for (KeyRecord& record : contents.records) {
+    const auto origin = reader.number<uint8_t>();
+    reader.require(origin <= 1);
+    record.isLocal = origin == 1;
+  }
+  reader.require(reader.rest().size() <= kMaxObjectBytes);
+  contents.objects = readObjects(reader);
+  reader.require(std::ranges::adjacent_find(contents.objects, std::greater_equal(), &StoredObject::name) ==
+                     contents.objects.end() &&
+                 addressesOf(contents).version() == 2);
+}
+
+}  // namespace
+
+uint16_t ContentsView::version() const {
+  return objects.empty() && std::ranges::none_of(records, &KeyRecord::isLocal) ? 1 : 2;
+}
+
+ContentsView addressesOf(const StoreContents& contents) {
+  ContentsView view;
+  for (const KeyRecord& record : contents.records) view.records.push_back(&record);
+  for (const StoredObject& object : contents.objects) view.objects.push_back(&object);
+  return view;
+}
+
+Bytes encodeBody(ContentsView contents) {
+  std::vector<const KeyRecord*>& records = contents.records;
   if (records.size() > kMaxKeys)
     fail(PXC_ERROR_LIMIT, "a store holds up to {} keys; delete one first", kMaxKeys);
   std::ranges::sort(records, {}, &KeyRecord::name);
@@ -103,21 +132,23 @@ Bytes encodeRecords(std::vector<const KeyRecord*> records) {
   Bytes body;
   appendBigEndian(body, records.size(), 2);
   for (const KeyRecord* record : records) appendRecord(body, *record);
+  if (contents.version() == 2) appendVersion2(body, contents);
   return body;
 }
 
-std::vector<KeyRecord> parseRecords(ByteView body) {
+StoreContents parseBody(ByteView body) {
   WireReader reader(body, PXC_ERROR_FORMAT, "the store's records are damaged; restore a copy");
   const auto count = reader.number<uint16_t>();
   reader.require(count <= kMaxKeys);
-  std::vector<KeyRecord> records;
+  StoreContents contents;
+  std::vector<KeyRecord>& records = contents.records;
   while (records.size() < count) {
     KeyRecord record = readRecord(reader);
     reader.require(records.empty() || records.back().name < record.name);
     records.push_back(std::move(record));
   }
-  reader.require(reader.rest().empty());
-  return records;
+  if (!reader.rest().empty()) readVersion2(reader, contents);
+  return contents;
 }
 
 }  // namespace pxc::vault

@@ -1,4 +1,4 @@
-// One key of the store.
+// A store's body: its keys and its objects.
 #pragma once
 
 #include <pixelcrypt/vault.h>
@@ -7,11 +7,13 @@
 
 #include "base/bytes.h"
 #include "vault/protocol/key.h"
+#include "vault/protocol/object.h"
 
 namespace pxc::vault {
 
 constexpr size_t kMaxKeys = 8000;
 constexpr size_t kMaxGrants = 64;  // to users, and as many to groups
+constexpr size_t kMaxObjectBytes = 16 * kMiB;
 
 struct KeyRecord {
   std::string name;
@@ -22,16 +24,30 @@ struct KeyRecord {
   uint64_t created;    // in seconds since 1970
   Bytes publicKey;     // SubjectPublicKeyInfo in DER; none for AES
   WrappedKey wrapped;  // its binding has the label from withLabel()
+  bool isLocal;        // the engine has generated it
 
   uint32_t uses() const { return wrapped.binding.uses; }
   pxc_vault_key id() const { return readBigEndian(viewOf(wrapped.nonce, sizeof(pxc_vault_key))); }
 };
 
-std::vector<const KeyRecord*> addressesOf(const std::vector<KeyRecord>& records);
-// Encodes a store's body from records in any order. It throws rather than write what parseRecords() would
-// refuse.
-Bytes encodeRecords(std::vector<const KeyRecord*> records);
+struct StoreContents {
+  std::vector<KeyRecord> records;     // sorted by name
+  std::vector<StoredObject> objects;  // sorted by owner and id
+};
+
+// What is to be saved, in any order.
+struct ContentsView {
+  std::vector<const KeyRecord*> records;
+  std::vector<const StoredObject*> objects{};
+
+  // Returns the lowest version of the format that holds it.
+  uint16_t version() const;
+};
+
+ContentsView addressesOf(const StoreContents& contents);
+// It throws rather than write what parseBody() would refuse.
+Bytes encodeBody(ContentsView contents);
 // Throws PXC_ERROR_FORMAT.
-std::vector<KeyRecord> parseRecords(ByteView body);
+StoreContents parseBody(ByteView body);
 
 }  // namespace pxc::vault

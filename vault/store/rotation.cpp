@@ -39,16 +39,16 @@ void changePassphrase(const std::string& path, const PassphraseSource& current, 
                       const EngineStarter& startEngine) {
   Store store(path);
   Secret nextMaster(kMasterKeySize);
-  std::vector<KeyRecord> records;
+  StoreContents contents;
   {
     const Secret master = masterKeyOf(store.header(), current().view());
-    records = store.load(sealJobOnHost(master.view()));
+    contents = store.load(sealJobOnHost(master.view()));
     fillFromKernel(nextMaster.bytes());
-    if (!records.empty())
-      rewrapAll(*startEngine({.master = master.view(), .nextMaster = nextMaster.view()}), records);
+    if (!contents.records.empty())
+      rewrapAll(*startEngine({.master = master.view(), .nextMaster = nextMaster.view()}), contents.records);
   }
   store.saveUnder(makeStoreHeader(nextMaster.view(), next().view(), costOf(store.header())),
-                  addressesOf(records), sealJobOnHost(nextMaster.view()));
+                  addressesOf(contents), sealJobOnHost(nextMaster.view()));
 }
 
 }  // namespace pxc::vault

@@ -11,7 +11,7 @@ void createStore(const std::string& path, const PassphraseSource& passphrase, Sc
   Secret masterKey(kMasterKeySize);
   fillFromKernel(masterKey.bytes());
   const Bytes header = makeStoreHeader(masterKey.view(), passphrase().view(), cost);
-  const Bytes body = encodeRecords({});
+  const Bytes body = encodeBody({});
   file.create(joinStore({header, body, sealOf(body, sealJobOnHost(masterKey.view()))}));
 }
 
@@ -24,21 +24,22 @@ Secret Store::unlock(const PassphraseSource& passphrase) const {
   return deriveMasterKeyInSubprocess([&] { return masterKeyOf(header(), passphrase().view()); });
 }
 
-std::vector<KeyRecord> Store::load(const SealJob& job) const {
+StoreContents Store::load(const SealJob& job) const {
   const StoreParts parts = splitStore(contents_);
   if (!isSealOf(parts.body, parts.seal, job)) {
     fail(PXC_ERROR_AUTHENTICATION,
          "the store {} was changed by someone without its master key; restore a copy", file_.path());
   }
-  return parseRecords(parts.body);
+  return parseBody(parts.body);
 }
 
-void Store::saveUnder(ByteView nextHeader, std::vector<const KeyRecord*> records, const SealJob& job,
+void Store::saveUnder(ByteView nextHeader, ContentsView contents, const SealJob& job,
                       const BeforeRename& beforeRename) {
-  const Bytes body = encodeRecords(std::move(records));
-  Bytes contents = joinStore({nextHeader, body, sealOf(body, job)});
-  file_.replace(contents, beforeRename);
-  contents_ = std::move(contents);
+  const Bytes versioned = withStoreVersion(nextHeader, contents.version());
+  const Bytes body = encodeBody(std::move(contents));
+  Bytes whole = joinStore({versioned, body, sealOf(body, job)});
+  file_.replace(whole, beforeRename);
+  contents_ = std::move(whole);
 }
 
 }  // namespace pxc::vault

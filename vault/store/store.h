@@ -24,19 +24,18 @@ class Store {
   // starts. The source cannot use a Secret that was made earlier, and changes nothing in this process.
   Secret unlock(const PassphraseSource& passphrase) const;
 
-  // Returns the records sorted by name, with their labels. Throws PXC_ERROR_AUTHENTICATION if they are not
+  // Returns the objects, and the records with their labels. Throws PXC_ERROR_AUTHENTICATION if they are not
   // what was saved. It does not load the keys into the engine.
-  std::vector<KeyRecord> load(const SealJob& job) const;
-  // Replaces all records, given in any order, and returns once they are on disk. Throws PXC_ERROR_LIMIT past
+  StoreContents load(const SealJob& job) const;
+  // Replaces all the contents, and returns once they are on disk. Throws PXC_ERROR_LIMIT past
   // kMaxKeys or kMaxGrants, and PXC_ERROR_EXISTS for a name that comes twice. A failure changes nothing,
   // but see StoreFile, which also says when `beforeRename` runs.
-  void save(std::vector<const KeyRecord*> records, const SealJob& job,
-            const BeforeRename& beforeRename = {}) {
-    saveUnder(header(), std::move(records), job, beforeRename);
+  void save(ContentsView contents, const SealJob& job, const BeforeRename& beforeRename = {}) {
+    saveUnder(header(), std::move(contents), job, beforeRename);
   }
   // Saves under a header with another master key. The records must be wrapped, and the job must seal, under
   // that key.
-  void saveUnder(ByteView nextHeader, std::vector<const KeyRecord*> records, const SealJob& job,
+  void saveUnder(ByteView nextHeader, ContentsView contents, const SealJob& job,
                  const BeforeRename& beforeRename = {});
 
   ByteView header() const { return ByteView(contents_).first(kStoreHeaderSize); }

@@ -10,9 +10,9 @@ namespace {
 void takeOverKeys(const std::string& path, ByteView masterKey) {
   vault::Store store(path);
   const vault::SealJob job = vault::sealJobOnHost(masterKey);
-  std::vector<vault::KeyRecord> records = store.load(job);
-  for (vault::KeyRecord& record : records) record.owner = geteuid();
-  store.save(addressesOf(records), job);
+  vault::StoreContents contents = store.load(job);
+  for (vault::KeyRecord& record : contents.records) record.owner = geteuid();
+  store.save(addressesOf(contents), job);
 }
 
 }  // namespace

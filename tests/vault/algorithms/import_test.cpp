@@ -323,8 +323,8 @@ TEST_SUITE("vault/algorithms/import") {
     const ClearKey key = generateRsa(2048);
     CHECK(keyPropertiesOf(key.type, key.binding, key.publicKey).bits == 2048);
     CHECK(publicKeyOf(rsaKeyOf(key.material.view(), 65537).get()) == key.publicKey);
-    for (const uint32_t bits : {2047U, 4097U})
-      checkRefusal([&] { generateRsa(bits); }, PXC_ERROR_KEY_SIZE, "2048");
+    for (const uint32_t bits : {1023U, 4097U})
+      checkRefusal([&] { generateRsa(bits); }, PXC_ERROR_KEY_SIZE, "1024 to 4096");
     CHECK(keyPropertiesOf(PXC_VAULT_AES, aesBinding(192), {}).bits == 192);
     for (const uint32_t bits : {0U, 129U, 512U})
       checkRefusal([&] { aesBinding(bits); }, PXC_ERROR_KEY_SIZE, "128");

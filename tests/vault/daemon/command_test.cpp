@@ -120,8 +120,8 @@ TEST_CASE_FIXTURE(VaultCommands, "a first user's mistakes are named, with the fi
     mustFail(fmt::format("pixelcrypt-vault {}", store), 2, "only init, passwd and serve take --store");
   write("key.pem", viewOf("-----BEGIN PRIVATE KEY-----\n"));
   mustFail("pixelcrypt-vault import --aes key.pem --name web", 2, "without --aes");
-  must("cp store later && printf '\\2' | dd of=later bs=1 seek=9 conv=notrunc");
-  mustFail(serve("later", "s"), 1, "version 2, and this release reads up to 1; upgrade");
+  must("cp store later && printf '\\3' | dd of=later bs=1 seek=9 conv=notrunc");
+  mustFail(serve("later", "s"), 1, "version 3, and this release reads up to 2; upgrade");
 }
 
 TEST_CASE_FIXTURE(VaultCommands, "odd names and paths stay text, on the terminal and in the audit log") {
@@ -328,7 +328,7 @@ TEST_CASE_FIXTURE(SharedVault, "one user can fill neither the store nor the audi
   CHECK(statusOf(addKey) == PXC_ERROR_LIMIT);
   generate("aes-128", "another-users");
 
-  vault::runBatch(client, vault::Operation::EncryptCbc, {}, {batch.data(), batch.size()});
+  vault::runBatch(client, {vault::Operation::EncryptCbc}, {batch.data(), batch.size()});
   stopDaemon();
   const std::vector<Json> uses = auditEvents("use");
   size_t done = 0;

@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(ScannedVault, "under load, device memory has keys only wrapped
     for (Bytes& copy : copies) copy = cuda::deviceMemoryOf(*engine);
     CHECK(user->output() == "used\n");
   }
-  for (const vault::KeyRecord& record : store.load(vault::sealJobOn(*engine, 0)))
+  for (const vault::KeyRecord& record : store.load(vault::sealJobOn(*engine, 0)).records)
     needles.add("wrapped key", viewOf(record.wrapped.material, 16));
   Findings findings;
   for (const Bytes& copy : copies) needles.search(copy, findings);

@@ -1,82 +1,13 @@
 // The PKCS#11 module, through the standard's API.
-#include <dlfcn.h>
-#include <p11-kit/pkcs11.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <thread>
 
-#include "tests/vault/modules/public_check.h"
+#include "tests/vault/modules/open_token.h"
 
 namespace pxc::test {
-namespace {
-
-using Handles = std::vector<CK_OBJECT_HANDLE>;
-
-class OpenToken : public VaultWithKeys {
- public:
-  OpenToken() : module_(dlopen(pkcs11Module().c_str(), RTLD_NOW)) {
-    REQUIRE(module_);
-    REQUIRE(reinterpret_cast<CK_C_GetFunctionList>(dlsym(module_.get(), "C_GetFunctionList"))(&api) ==
-            CKR_OK);
-    REQUIRE(api->C_Initialize(nullptr) == CKR_OK);
-    session = openSession();
-  }
-  ~OpenToken() override { api->C_Finalize(nullptr); }
-
-  CK_SESSION_HANDLE openSession() const {
-    CK_SESSION_HANDLE opened = CK_INVALID_HANDLE;
-    api->C_OpenSession(0, CKF_SERIAL_SESSION, nullptr, nullptr, &opened);
-    return opened;
-  }
-
-  Handles search(std::vector<CK_ATTRIBUTE> wanted) const {
-    Handles found;
-    if (api->C_FindObjectsInit(session, wanted.data(), wanted.size()) != CKR_OK) return found;
-    CK_OBJECT_HANDLE object = 0;
-    for (CK_ULONG size = 0; api->C_FindObjects(session, &object, 1, &size) == CKR_OK && size == 1;)
-      found.push_back(object);
-    api->C_FindObjectsFinal(session);
-    return found;
-  }
-
-  CK_OBJECT_HANDLE keyNamed(std::string name, CK_OBJECT_CLASS half = CKO_PRIVATE_KEY) const {
-    const Handles found = search({{CKA_CLASS, &half, sizeof half}, {CKA_LABEL, name.data(), name.size()}});
-    return found.size() == 1 ? found[0] : CK_INVALID_HANDLE;
-  }
-
-  Bytes attribute(CK_OBJECT_HANDLE object, CK_ATTRIBUTE_TYPE type) const {
-    CK_ATTRIBUTE request{type};
-    REQUIRE(api->C_GetAttributeValue(session, object, &request, 1) == CKR_OK);
-    Bytes bytes(request.ulValueLen);
-    request.pValue = bytes.data();
-    REQUIRE(api->C_GetAttributeValue(session, object, &request, 1) == CKR_OK);
-    return bytes;
-  }
-
-  CK_RV beginSigning(CK_MECHANISM mechanism, CK_OBJECT_HANDLE key) const {
-    return api->C_SignInit(session, &mechanism, key);
-  }
-
-  // Uses the key "rsa". It is thread-safe.
-  bool signsWell(CK_SESSION_HANDLE in, CK_OBJECT_HANDLE key, Bytes message) const {
-    CK_MECHANISM mechanism{CKM_SHA256_RSA_PKCS};
-    Bytes signature(256);
-    CK_ULONG size = signature.size();
-    return api->C_SignInit(in, &mechanism, key) == CKR_OK &&
-           api->C_Sign(in, message.data(), message.size(), signature.data(), &size) == CKR_OK &&
-           verifies(read("rsa.pub"), message, signature);
-  }
-
-  CK_FUNCTION_LIST* api = nullptr;
-  CK_SESSION_HANDLE session = CK_INVALID_HANDLE;
-
- private:
-  Owned<void, dlclose> module_;
-};
-
-}  // namespace
 
 TEST_SUITE_BEGIN("vault/modules/pkcs11");
 
@@ -95,7 +26,7 @@ TEST_CASE_FIXTURE(OpenToken, "the library, its slot and its sessions keep the st
   CHECK(token.ulSessionCount == 1);
   CK_SESSION_HANDLE parallel = 0;
   CHECK(api->C_OpenSession(0, 0, nullptr, nullptr, &parallel) == CKR_SESSION_PARALLEL_NOT_SUPPORTED);
-  CHECK(api->C_DestroyObject(session, keyNamed("rsa")) == CKR_FUNCTION_NOT_SUPPORTED);
+  CHECK(api->C_DestroyObject(session, keyNamed("rsa")) == CKR_SESSION_READ_ONLY);
 
   CHECK(api->C_Logout(session) == CKR_USER_NOT_LOGGED_IN);
   CHECK(api->C_Login(session, CKU_USER, nullptr, 0) == CKR_OK);

@@ -1,11 +1,15 @@
 // The provider, through libcrypto's API.
+#include <openssl/async.h>
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/provider.h>
 #include <openssl/ssl.h>
 #include <openssl/store.h>
+#include <poll.h>
+#include <sys/wait.h>
 
 #include <atomic>
+#include <deque>
 #include <thread>
 
 #include "tests/vault/modules/public_check.h"
@@ -131,6 +135,39 @@ std::string takeErrorDetails() {
     details += detail;
   return details;
 }
+
+// One signature in an async job of its own.
+class SigningJob : public NonCopyable {
+ public:
+  SigningJob(const Library& library, const KeyHandle& key, const std::string& text)
+      : context_(library.beginSigning(key.get(), viewOf(text))) {}
+
+  // Starts or resumes the job. Returns false if it has paused.
+  bool step() {
+    const auto sign = [](void* argument) {
+      SigningJob& own = **static_cast<SigningJob**>(argument);
+      own.signature = finishSigning(own.context_);
+      return 1;
+    };
+    std::array<void*, 1> self = {this};
+    int result = 0;
+    return ASYNC_start_job(&job_, waiting_.get(), &result, sign, static_cast<void*>(self.data()),
+                           sizeof self) != ASYNC_PAUSE;
+  }
+  bool isReady(int milliseconds) const {
+    pollfd watched{-1, POLLIN};
+    size_t count = 0;
+    ASYNC_WAIT_CTX_get_all_fds(waiting_.get(), &watched.fd, &count);
+    return poll(&watched, 1, milliseconds) == 1;
+  }
+
+  Bytes signature;
+
+ private:
+  DigestContext context_;
+  Owned<ASYNC_WAIT_CTX, ASYNC_WAIT_CTX_free> waiting_{ASYNC_WAIT_CTX_new()};
+  ASYNC_JOB* job_ = nullptr;
+};
 
 }  // namespace
 
@@ -285,6 +322,41 @@ TEST_CASE_FIXTURE(VaultWithKeys, "the configured deadline ends a wait for the da
   stopDaemon();
   CHECK(finishSigning(library.beginSigning(key.get(), {})).empty());
   CHECK(takeErrorDetails().find("within 1500 ms") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(
+    VaultWithKeys,
+    "one thread has more signatures in flight than a ring has slots, and each gets its own result" *
+        doctest::test_suite("vault/modules/provider:async")) {
+  addKey("gone", kEc);
+  const Library library(*this);
+  const std::array<std::string, 3> names = {"rsa", "ec", "gone"};
+  std::vector<KeyHandle> keys;
+  keys.reserve(names.size());
+  for (const std::string& name : names) keys.push_back(library.loadKey("pixelcrypt:" + name));
+  must("pixelcrypt-vault delete --name gone --socket " + socket());
+  REQUIRE(kill(daemon().id(), SIGSTOP) == 0);
+  must(fmt::format("until ! grep -L 'State:.T' /proc/{}/task/*/status | grep -q .; do sleep 0.01; done",
+                   daemon().id()));
+  std::deque<SigningJob> jobs;
+  for (size_t i = 0; i < 300; ++i) CHECK(!jobs.emplace_back(library, keys[i % 3], std::to_string(i)).step());
+  CHECK((!jobs[0].isReady(100) && !jobs[0].step()));
+  REQUIRE(kill(daemon().id(), SIGCONT) == 0);
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    REQUIRE((jobs[i].isReady(20000) && jobs[i].step()));
+    CHECK(!jobs[i].isReady(0));
+    CHECK(verifies(read(names[i % 3] + ".pub"), viewOf(std::to_string(i)), jobs[i].signature) ==
+          (i % 3 != 2));
+    if (i % 3 == 2) CHECK(takeErrorDetails().find("key") != std::string::npos);
+  }
+
+  const pid_t child = fork();
+  if (child == 0) {
+    SigningJob job(library, keys[1], "child");
+    _exit(!job.step() && job.isReady(20000) && job.step() && !job.signature.empty() ? 0 : 1);
+  }
+  int status = -1;
+  CHECK((waitpid(child, &status, 0) == child && status == 0));
 }
 
 TEST_CASE_FIXTURE(Sandbox, "each module exports its entry point alone") {

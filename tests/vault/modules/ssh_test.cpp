@@ -9,13 +9,14 @@ namespace pxc::test {
 constexpr const char* kLoginUser = "daemon";
 
 struct VaultForSsh : VaultWithKeys {
-  VaultForSsh() : VaultWithKeys({"ssh", "ssh-keygen", "sshd", "setpriv"}) {}
+  VaultForSsh() : VaultWithKeys({"ssh", "ssh-keygen", "sshd", "setpriv", "p11-kit", "pkcs11-tool"}) {}
 };
 
 TEST_SUITE_BEGIN("vault/modules/ssh");
 
-TEST_CASE_FIXTURE(VaultForSsh,
-                  "ssh logs in to sshd with a key of the vault, and only with one that is authorized") {
+TEST_CASE_FIXTURE(
+    VaultForSsh,
+    "ssh logs in only with an authorized key of the vault, and carries the token to another host") {
   const std::string module = fmt::format("'{}'", pkcs11Module().native());
   const Outcome listed = must("ssh-keygen -D " + module);
   for (const char* name : {"rsa", "ec"}) {
@@ -66,6 +67,22 @@ Subsystem sftp internal-sftp
   };
   must(onlyWith("ec"));
   mustFail(onlyWith("rsa"), 255, "Permission denied (publickey)");
+
+  // The forwarded socket stands for a second host, which has neither the module nor the daemon's socket.
+  const auto tokens = start(fmt::format(
+      "exec p11-kit server --foreground --name $PWD/token.sock --provider {} pkcs11:token=pixelcrypt",
+      module));
+  REQUIRE_MESSAGE(eventually([&] { return has("token.sock"); }), tokens->output());
+  const auto tunnel = start("exec ssh -N -R $PWD/server/far.sock:$PWD/token.sock" +
+                            arguments.substr(0, arguments.find("-s ")) + "127.0.0.1");
+  REQUIRE_MESSAGE(eventually([&] { return has("server/far.sock"); }), tunnel->output(), server->output());
+  must(
+      "export PIXELCRYPT_VAULT_SOCKET=$PWD/no-socket P11_KIT_SERVER_ADDRESS=unix:path=$PWD/server/far.sock; "
+      "tool=\"pkcs11-tool --module $(pkg-config --variable=p11_module_path p11-kit-1)/p11-kit-client.so\"; "
+      "$tool --sign --mechanism SHA256-RSA-PKCS -i message -o signature "
+      "--id $($tool --list-objects | grep -A1 -m1 'label: *rsa$' | awk '/ID:/ { print $2 }')");
+  must("openssl dgst -sha256 -verify rsa.pub -signature signature message");
+
   must("install -m 644 server/host-key.pub server/authorized");
   mustFail("ssh" + arguments, 255, "Permission denied (publickey)");
 }

@@ -103,7 +103,7 @@ TEST_SUITE("vault/store/store_file") {
     setrlimit(RLIMIT_FSIZE, &usual);
     CHECK(status == PXC_ERROR_IO);
     CHECK(read("store") == before);
-    CHECK(open.store.load(open.job).empty());
+    CHECK(open.store.load(open.job).records.empty());
     CHECK(list() == FileNames{"key", "store", "store.lock"});
     CHECK_NOTHROW(open.save());
   }

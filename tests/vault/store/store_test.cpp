@@ -71,7 +71,7 @@ TEST_SUITE("vault/store/store") {
       CHECK_FALSE(std::ranges::equal(open.masterKey.view(), OpenStore(path("other")).masterKey.view()));
       open.records = {open.aesRecord("b", randomBytes(32, 1)), open.aesRecord("a", randomBytes(24, 2))};
       open.save();
-      CHECK(open.store.load(open.job).size() == 2);
+      CHECK(open.store.load(open.job).records.size() == 2);
     }
     const OpenStore open(path("store"));
     REQUIRE(open.records.size() == 2);
@@ -112,7 +112,7 @@ TEST_SUITE("vault/store/store") {
       CHECK(materialOf(later, record) == materialOf(earlier, earlier.records[i]));
       CHECK(materialOf(earlier, record).empty());
       record.wrapped = earlier.records[i].wrapped;
-      CHECK(encodeRecords({&record}) == encodeRecords({&earlier.records[i]}));
+      CHECK(encodeBody({{&record}}) == encodeBody({{&earlier.records[i]}}));
     }
   }
 
@@ -125,9 +125,9 @@ TEST_SUITE("vault/store/store") {
     CHECK(copy.read("store") == copy.original);
 
     const StoreParts parts = splitStore(copy.original);
-    std::vector<KeyRecord> records = parseRecords(parts.body);
-    records[2].users.push_back(7);
-    copy.write("store", joinStore({parts.header, encodeRecords(addressesOf(records)), parts.seal}));
+    StoreContents contents = parseBody(parts.body);
+    contents.records[2].users.push_back(7);
+    copy.write("store", joinStore({parts.header, encodeBody(addressesOf(contents)), parts.seal}));
     checkRefusal([&] { changeOnHost(copy.store, fixedPassphrase(copy.passphrase), neverAsked); },
                  PXC_ERROR_AUTHENTICATION, "changed");
   }
@@ -162,6 +162,32 @@ TEST_SUITE("vault/store/store") {
       REQUIRE(open.records.size() == kKeys);
       for (size_t i = 0; i < kKeys; ++i) REQUIRE(materialOf(open, open.records[i]) == randomBytes(16, i));
     }
+  }
+
+  TEST_CASE("a store of version 2 has its objects, and no damage to them passes") {
+    const StoredCopy copy;
+    const Bytes stored = copy.read(absolute(dataFile("stored/version-2.vault")));
+    copy.write("store", stored);
+    OpenStore open(copy.store, copy.passphrase);
+    REQUIRE((open.records.size() == 1 && open.objects.size() == 3));
+    CHECK((open.records[0].name == "web" && open.records[0].isLocal));
+    for (const StoredObject& object : open.objects) CHECK(object.key == open.records[0].id());
+    const auto certificate = std::ranges::find(open.objects, ObjectKind::Certificate, &StoredObject::kind);
+    REQUIRE(certificate != open.objects.end());
+    copy.write("certificate", certificate->value);
+    CHECK(copy.must("openssl x509 -inform DER -in certificate -noout -subject").says("example.org"));
+    CHECK(fuzzVaultStore(stored));
+    for (size_t at = kStoreHeaderSize; at < stored.size() - sizeof(Digest); ++at) {
+      Bytes changed = stored;
+      changed[at] ^= 1 << at % 8;
+      CHECK_NOTHROW(fuzzVaultStore(changed));
+      copy.write("changed", withChecksumRepaired(changed));
+      CHECK(statusOf([&] { Store(copy.path("changed")).load(open.job); }) == PXC_ERROR_AUTHENTICATION);
+    }
+    open.objects.clear();
+    open.records[0].isLocal = false;
+    open.save();
+    CHECK(copy.read("store")[9] == 1);
   }
 
   TEST_CASE("every truncation and every changed byte is damage") {
@@ -226,7 +252,7 @@ TEST_SUITE("vault/store/store") {
         OpenStore open(copy.store, copy.passphrase);
         edit(open.records);
         CHECK(materialOf(open, open.records.back()).empty() == breaksTag);
-        copy.write("store", joinStore({parts.header, encodeRecords(addressesOf(open.records)), parts.seal}));
+        copy.write("store", joinStore({parts.header, encodeBody(addressesOf(open)), parts.seal}));
       }
       checkRefusal([&] { OpenStore(copy.store, copy.passphrase); }, PXC_ERROR_AUTHENTICATION, "changed");
     }
@@ -240,7 +266,7 @@ TEST_SUITE("vault/store/store") {
       copy.write("store", withChecksumRepaired(changed));
       checkRefusal([&] { Store{copy.store}; }, status, words);
     };
-    checkWith(9, {2}, PXC_ERROR_VERSION, "version 2");
+    checkWith(9, {3}, PXC_ERROR_VERSION, "version 3");
     for (const Bytes& cost :
          {Bytes{0, 8, 1}, {21, 8, 1}, {255, 255, 1}, {16, 1, 1}, {4, 0, 1}, {4, 8, 0}, {4, 8, 17}}) {
       checkWith(10, cost, PXC_ERROR_FORMAT, "scrypt cost");

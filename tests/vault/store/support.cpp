@@ -64,8 +64,9 @@ OpenStore::OpenStore(const std::string& path, std::string_view passphrase)
     : store(path),
       masterKey(store.unlock(fixedPassphrase(passphrase))),
       engine(vault::startSoftwareEngine({masterKey.view()})),
-      job(vault::sealJobOn(*engine, 0)),
-      records(store.load(job)) {}
+      job(vault::sealJobOn(*engine, 0)) {
+  static_cast<vault::StoreContents&>(*this) = store.load(job);
+}
 
 void changeOnHost(const std::string& path, const vault::PassphraseSource& current,
                   const vault::PassphraseSource& next) {
@@ -80,6 +81,6 @@ vault::KeyRecord OpenStore::aesRecord(const std::string& name, ByteView key) con
           .wrapped = vault::wrapKey(masterKey.view(), vault::withLabel(binding, name, PXC_VAULT_AES), key)};
 }
 
-void OpenStore::save() { store.save(addressesOf(records), job); }
+void OpenStore::save() { store.save(addressesOf(*this), job); }
 
 }  // namespace pxc::test

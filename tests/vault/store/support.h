@@ -35,7 +35,7 @@ class StoppedChild : public NonCopyable {
 };
 
 // A store as a daemon holds it, on the software engine.
-struct OpenStore {
+struct OpenStore : vault::StoreContents {
   explicit OpenStore(const std::string& path, std::string_view passphrase = kStorePassphrase);
   vault::KeyRecord aesRecord(const std::string& name, ByteView key) const;
   void save();
@@ -44,7 +44,6 @@ struct OpenStore {
   Secret masterKey;
   std::unique_ptr<VaultEngine> engine;
   vault::SealJob job;
-  std::vector<vault::KeyRecord> records;
 };
 
 }  // namespace pxc::test

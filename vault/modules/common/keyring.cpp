@@ -11,14 +11,6 @@
 namespace pxc::plugin {
 namespace {
 
-pxc_vault_message messageFor(pxc_vault_key key, ByteView input, MutableBytes output) {
-  return {.key = key,
-          .input = input.data(),
-          .input_size = input.size(),
-          .output = output.data(),
-          .output_size = output.size()};
-}
-
 struct Listing {
   std::vector<pxc_vault_key_info> keys;
   std::exception_ptr failure;
@@ -66,25 +58,9 @@ std::vector<pxc_vault_key_info> Keyring::list() const {
   return std::move(listing.keys);
 }
 
-size_t Keyring::sign(pxc_vault_key key, pxc_vault_signing signing, ByteView digest,
-                     MutableBytes signature) const {
-  signing.struct_size = sizeof signing;
-  pxc_vault_message message = messageFor(key, digest, signature);
-  checkVault(pxc_vault_sign(vault_.get(), &signing, &message, 1));
-  return message.output_size;
-}
-
-size_t Keyring::decrypt(pxc_vault_key key, pxc_vault_oaep oaep, ByteView ciphertext,
-                        MutableBytes plaintext) const {
-  oaep.struct_size = sizeof oaep;
-  pxc_vault_message message = messageFor(key, ciphertext, plaintext);
-  checkVault(pxc_vault_decrypt(vault_.get(), &oaep, &message, 1));
-  return message.output_size;
-}
-
-size_t Keyring::decryptPkcs1(pxc_vault_key key, ByteView ciphertext, MutableBytes plaintext) const {
-  pxc_vault_message message = messageFor(key, ciphertext, plaintext);
-  checkVault(pxc_vault_decrypt_pkcs1(vault_.get(), &message, 1));
+size_t Keyring::run(const vault::Call& call, pxc_vault_key key, ByteView input, MutableBytes output) const {
+  pxc_vault_message message{key, input.data(), input.size(), output.data(), output.size()};
+  runBatch(*vault_, call, {&message, 1});
   return message.output_size;
 }
 

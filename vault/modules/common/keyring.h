@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/owned.h"
+#include "vault/client/batch.h"
 
 namespace pxc::plugin {
 
@@ -26,10 +27,9 @@ class Keyring {
 
   pxc_vault_key_info find(const std::string& name) const;
   std::vector<pxc_vault_key_info> list() const;
-  // These return how much they wrote.
-  size_t sign(pxc_vault_key key, pxc_vault_signing signing, ByteView digest, MutableBytes signature) const;
-  size_t decrypt(pxc_vault_key key, pxc_vault_oaep oaep, ByteView ciphertext, MutableBytes plaintext) const;
-  size_t decryptPkcs1(pxc_vault_key key, ByteView ciphertext, MutableBytes plaintext) const;
+  // Returns how much it wrote.
+  size_t run(const vault::Call& call, pxc_vault_key key, ByteView input, MutableBytes output) const;
+  vault::Client& client() const { return *vault_; }
 
  private:
   Owned<pxc_vault, pxc_vault_destroy> vault_;

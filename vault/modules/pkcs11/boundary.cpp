@@ -14,6 +14,8 @@ CK_RV resultOf(pxc_status status) {
       return CKR_KEY_HANDLE_INVALID;
     case PXC_ERROR_OUT_OF_MEMORY:
       return CKR_HOST_MEMORY;
+    case PXC_ERROR_LIMIT:
+      return CKR_DEVICE_MEMORY;
     case PXC_ERROR_UNAVAILABLE:
     case PXC_ERROR_DEVICE:
     case PXC_ERROR_IO:

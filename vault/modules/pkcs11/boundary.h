@@ -23,9 +23,4 @@ CK_RV guarded(Arguments... arguments) noexcept {
   }
 }
 
-template <CK_RV Result, typename... Arguments>
-CK_RV refused(Arguments... /*arguments*/) noexcept {
-  return Result;
-}
-
 }  // namespace pxc::pkcs11

@@ -29,8 +29,7 @@ CK_SLOT_INFO describeSlot() {
 }
 
 CK_TOKEN_INFO describeToken(const Token& token) {
-  // The token is not write-protected, since that would forbid the read-write session that OpenSSH opens.
-  CK_TOKEN_INFO info{.flags = CKF_TOKEN_INITIALIZED | CKF_USER_PIN_INITIALIZED,
+  CK_TOKEN_INFO info{.flags = CKF_RNG | CKF_TOKEN_INITIALIZED | CKF_USER_PIN_INITIALIZED,
                      .ulMaxSessionCount = CK_EFFECTIVELY_INFINITE,
                      .ulSessionCount = token.countSessions(0),
                      .ulMaxRwSessionCount = CK_EFFECTIVELY_INFINITE,

@@ -30,6 +30,13 @@ constexpr auto kMechanisms = std::to_array<Mechanism>({
     {CKM_ECDSA_SHA384, Scheme::Ecdsa, PXC_VAULT_SHA384},
     {CKM_ECDSA_SHA512, Scheme::Ecdsa, PXC_VAULT_SHA512},
     {CKM_RSA_PKCS_OAEP, Scheme::Oaep, PXC_VAULT_NO_HASH},
+    {CKM_SHA_1, Scheme::Digest, PXC_VAULT_SHA1},
+    {CKM_SHA224, Scheme::Digest, PXC_VAULT_SHA224},
+    {CKM_SHA256, Scheme::Digest, PXC_VAULT_SHA256},
+    {CKM_SHA384, Scheme::Digest, PXC_VAULT_SHA384},
+    {CKM_SHA512, Scheme::Digest, PXC_VAULT_SHA512},
+    {CKM_RSA_PKCS_KEY_PAIR_GEN, Scheme::RsaGeneration, PXC_VAULT_NO_HASH},
+    {CKM_EC_KEY_PAIR_GEN, Scheme::EcGeneration, PXC_VAULT_NO_HASH},
 });
 
 struct HashNumbers {
@@ -67,30 +74,43 @@ bool takesKind(Scheme scheme, KeyKind kind) {
       return kind == KeyKind::Rsa;
     case Scheme::Ecdsa:
       return kind == KeyKind::P256;
+    case Scheme::Digest:
+    case Scheme::RsaGeneration:
+    case Scheme::EcGeneration:
+      break;
   }
   return false;
-}
-
-const Mechanism& mechanismFor(const CK_MECHANISM& request, const pxc_vault_key_info& key, CK_FLAGS purpose) {
-  const Mechanism& mechanism = findMechanism(request.mechanism);
-  const CK_RV result = mechanism.suits(key, purpose);
-  require(result == CKR_OK, result);
-  return mechanism;
 }
 
 }  // namespace
 
 CK_MECHANISM_INFO Mechanism::info() const {
-  if (scheme == Scheme::Ecdsa)
-    return {256, 256, CKF_SIGN | CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS};
-  if (type == CKM_RSA_PKCS) return {1024, 4096, CKF_SIGN | CKF_DECRYPT};
-  return {1024, 4096, (scheme == Scheme::Oaep ? CKF_DECRYPT : CKF_SIGN)};
+  constexpr CK_FLAGS kSigning = CKF_SIGN | CKF_VERIFY;
+  constexpr CK_FLAGS kEncryption = CKF_ENCRYPT | CKF_DECRYPT;
+  constexpr CK_FLAGS kCurves = CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS;
+  switch (scheme) {
+    case Scheme::Pkcs1:
+    case Scheme::Pss:
+      return {1024, 4096, type == CKM_RSA_PKCS ? kSigning | kEncryption : kSigning};
+    case Scheme::Oaep:
+      return {1024, 4096, kEncryption};
+    case Scheme::RsaGeneration:
+      return {1024, 4096, CKF_GENERATE_KEY_PAIR};
+    case Scheme::Ecdsa:
+      return {256, 256, kSigning | kCurves};
+    case Scheme::EcGeneration:
+      return {256, 256, CKF_GENERATE_KEY_PAIR | kCurves};
+    case Scheme::Digest:
+      break;
+  }
+  return {0, 0, CKF_DIGEST};
 }
 
-CK_RV Mechanism::suits(const pxc_vault_key_info& key, CK_FLAGS purpose) const {
+CK_RV Mechanism::suits(const vault::KeyDescription& key, CK_FLAGS purpose) const {
   if ((info().flags & purpose) == 0) return CKR_MECHANISM_INVALID;
   if (!takesKind(scheme, vault::keyType(key.type).kind)) return CKR_KEY_TYPE_INCONSISTENT;
-  if ((key.uses & (purpose == CKF_DECRYPT ? PXC_VAULT_USE_DECRYPT : PXC_VAULT_USE_SIGN)) == 0)
+  if ((vault::keyType(key.type).uses &
+       (purpose == CKF_DECRYPT ? PXC_VAULT_USE_DECRYPT : PXC_VAULT_USE_SIGN)) == 0)
     return CKR_KEY_FUNCTION_NOT_PERMITTED;
   return key.type == PXC_VAULT_RSA_PSS && scheme != Scheme::Pss ? CKR_MECHANISM_INVALID : CKR_OK;
 }
@@ -103,8 +123,8 @@ const Mechanism& findMechanism(CK_MECHANISM_TYPE type) {
   return *found;
 }
 
-pxc_vault_signing signingOf(const CK_MECHANISM& request, const pxc_vault_key_info& key) {
-  const Mechanism& mechanism = mechanismFor(request, key, CKF_SIGN);
+pxc_vault_signing signingOf(const CK_MECHANISM& request, const vault::KeyDescription& key) {
+  const Mechanism& mechanism = findMechanism(request.mechanism);
   if (mechanism.scheme != Scheme::Pss) {
     require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
     return {.scheme = mechanism.scheme == Scheme::Ecdsa ? PXC_VAULT_ECDSA_RAW : PXC_VAULT_RSA_PKCS1,
@@ -121,8 +141,8 @@ pxc_vault_signing signingOf(const CK_MECHANISM& request, const pxc_vault_key_inf
           .salt_size = static_cast<int32_t>(pss.sLen)};
 }
 
-std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request, const pxc_vault_key_info& key) {
-  if (mechanismFor(request, key, CKF_DECRYPT).scheme == Scheme::Pkcs1) {
+std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request) {
+  if (findMechanism(request.mechanism).scheme == Scheme::Pkcs1) {
     require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
     return std::nullopt;
   }

@@ -6,10 +6,11 @@
 #include <optional>
 
 #include "vault/modules/pkcs11/cryptoki.h"
+#include "vault/protocol/descriptions.h"
 
 namespace pxc::pkcs11 {
 
-enum class Scheme { Pkcs1, Pss, Ecdsa, Oaep };
+enum class Scheme { Pkcs1, Pss, Ecdsa, Oaep, Digest, RsaGeneration, EcGeneration };
 
 struct Mechanism {
   CK_MECHANISM_TYPE type;
@@ -17,15 +18,17 @@ struct Mechanism {
   pxc_vault_hash hash;  // the message's hash; none if the caller has hashed it
 
   CK_MECHANISM_INFO info() const;
-  // CKR_OK if the key can be used with it for that purpose, which is CKF_SIGN or CKF_DECRYPT.
-  CK_RV suits(const pxc_vault_key_info& key, CK_FLAGS purpose) const;
+  // CKR_OK if the key can be used with it for that purpose, which is CKF_SIGN or CKF_DECRYPT, or for its
+  // inverse.
+  CK_RV suits(const vault::KeyDescription& key, CK_FLAGS purpose) const;
 };
 
 std::span<const Mechanism> mechanisms();
 const Mechanism& findMechanism(CK_MECHANISM_TYPE type);
 
-pxc_vault_signing signingOf(const CK_MECHANISM& request, const pxc_vault_key_info& key);
+// The key must suit the mechanism.
+pxc_vault_signing signingOf(const CK_MECHANISM& request, const vault::KeyDescription& key);
 // Returns none for PKCS#1 v1.5. The label points into the caller's memory.
-std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request, const pxc_vault_key_info& key);
+std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request);
 
 }  // namespace pxc::pkcs11

@@ -1,12 +1,11 @@
 #include "vault/modules/pkcs11/object.h"
 
 #include <openssl/asn1.h>
-#include <openssl/objects.h>
+#include <unistd.h>
 
 #include <array>
 
-#include "base/error.h"
-#include "vault/modules/common/keyring.h"
+#include "vault/modules/pkcs11/der.h"
 #include "vault/modules/pkcs11/mechanisms.h"
 #include "vault/protocol/der.h"
 #include "vault/protocol/key_types.h"
@@ -18,78 +17,77 @@ constexpr std::array kRsaSecrets = {CKA_PRIVATE_EXPONENT, CKA_PRIME_1,    CKA_PR
                                     CKA_EXPONENT_1,       CKA_EXPONENT_2, CKA_COEFFICIENT};
 constexpr std::array kEcSecrets = {CKA_VALUE};
 
-// Takes an element off the front, and returns its contents. The public key is not read through EVP, whose
-// keys behave otherwise once the program has made an engine its default.
-ByteView takeContents(ByteView& der, int expectedTag) {
-  const uint8_t* contents = der.data();
-  long size = 0;
-  int tag = 0;
-  int tagClass = 0;
-  constexpr int kMalformed = 0x80;
-  if ((ASN1_get_object(&contents, &size, &tag, &tagClass, std::ssize(der)) & kMalformed) != 0 ||
-      tag != expectedTag || size == 0)
-    fail(PXC_ERROR_FORMAT, "its public key is malformed");
-  der = der.subspan(contents - der.data() + size);
-  return viewOf(contents, size);
-}
-
-// The subjectPublicKey of a SubjectPublicKeyInfo.
-ByteView keyBitsOf(ByteView info) {
-  ByteView fields = takeContents(info, V_ASN1_SEQUENCE);
-  takeContents(fields, V_ASN1_SEQUENCE);
-  return takeContents(fields, V_ASN1_BIT_STRING).subspan(1);
-}
-
-ByteView takeUnsigned(ByteView& der) {
-  const ByteView number = takeContents(der, V_ASN1_INTEGER);
-  return number.subspan(number[0] == 0 ? 1 : 0);
-}
-
-Bytes curveInDer() {
-  const ASN1_OBJECT* curve = OBJ_nid2obj(NID_X9_62_prime256v1);
-  return vault::derElement(V_ASN1_OBJECT, viewOf(OBJ_get0_data(curve), OBJ_length(curve)));
-}
-
 }  // namespace
 
-Object::Object(const pxc_vault_key_info& key, CK_OBJECT_CLASS objectClass) : key_(key), class_(objectClass) {
-  describeKey();
-  describeAlgorithm();
-  if (class_ == CKO_PRIVATE_KEY) {
-    describePrivateUses();
-  } else {
-    // The token has no public operations. Programs read the key and do them for themselves.
-    setFlags({CKA_ENCRYPT, CKA_VERIFY, CKA_VERIFY_RECOVER, CKA_WRAP, CKA_TRUSTED}, false);
+vault::StoredObject Recipe::stored() const {
+  return {name.first, name.second, kind, key ? key->id : vault::kNoKey, value, encodeChosen(chosen, kind)};
+}
+
+Object::Object(Recipe recipe, const Object* privateKey)
+    : recipe_(std::move(recipe)), attributes_(defaultsOf(recipe_.kind)) {
+  switch (recipe_.kind) {
+    case ObjectKind::PrivateKey:
+    case ObjectKind::PublicKey:
+      describeKey();
+      describeUses();
+      break;
+    case ObjectKind::Certificate:
+      describeCertificate(privateKey);
+      break;
+    case ObjectKind::Data:
+      attributes_.setNumber(CKA_CLASS, CKO_DATA);
+      break;
   }
+  attributes_.overlay(recipe_.chosen);
+  if (recipe_.name.first != geteuid())
+    attributes_.setFlags({CKA_MODIFIABLE, CKA_COPYABLE, CKA_DESTROYABLE}, false);
+}
+
+void Object::describeCertificate(const Object* privateKey) {
+  const CertificateParts parts = partsOfCertificate(recipe_.value);
+  attributes_.setNumber(CKA_CLASS, CKO_CERTIFICATE);
+  attributes_.setNumber(CKA_CERTIFICATE_TYPE, CKC_X_509);
+  attributes_.setBytes(CKA_VALUE, recipe_.value);
+  attributes_.setBytes(CKA_SERIAL_NUMBER, parts.serialNumber);
+  attributes_.setBytes(CKA_ISSUER, parts.issuer);
+  attributes_.setBytes(CKA_SUBJECT, parts.subject);
+  attributes_.setBytes(CKA_PUBLIC_KEY_INFO, parts.publicKey);
+  if (privateKey == nullptr || !std::ranges::equal(parts.publicKey, privateKey->key_.publicKey)) return;
+  for (const CK_ATTRIBUTE_TYPE type : {CKA_LABEL, CKA_ID})
+    attributes_.setBytes(type, privateKey->attributes_.bytes(type));
 }
 
 void Object::describeKey() {
-  setNumber(CKA_CLASS, class_);
-  setNumber(CKA_KEY_GEN_MECHANISM, CK_UNAVAILABLE_INFORMATION);
-  setBytes(CKA_LABEL, viewOf(key_.name));
-  appendBigEndian(attributes_[CKA_ID], key_.key, sizeof key_.key);
-  setBytes(CKA_PUBLIC_KEY_INFO, plugin::encodedPublicKey(key_));
-  for (const CK_ATTRIBUTE_TYPE empty : {CKA_SUBJECT, CKA_START_DATE, CKA_END_DATE}) setBytes(empty, {});
-  setFlags({CKA_TOKEN}, true);
-  setFlags({CKA_PRIVATE, CKA_MODIFIABLE, CKA_COPYABLE, CKA_DESTROYABLE, CKA_DERIVE, CKA_LOCAL}, false);
-}
-
-void Object::describeAlgorithm() {
-  ByteView bits = keyBitsOf(plugin::encodedPublicKey(key_));
+  const bool isPrivate = recipe_.kind == ObjectKind::PrivateKey;
+  key_ = recipe_.key.value_or(vault::KeyDescription{.publicKey = recipe_.value});
+  const PublicKeyParts parts = partsOfPublicKey(key_.publicKey);
+  key_.type = parts.type;
+  key_.bits = parts.bits;
+  if (recipe_.key) {
+    Bytes id;
+    appendBigEndian(id, key_.id, sizeof key_.id);
+    attributes_.setBytes(CKA_ID, id);
+    attributes_.setBytes(CKA_LABEL, viewOf(key_.name));
+  }
+  attributes_.setNumber(CKA_CLASS, isPrivate ? CKO_PRIVATE_KEY : CKO_PUBLIC_KEY);
+  attributes_.setBytes(CKA_PUBLIC_KEY_INFO, key_.publicKey);
+  attributes_.setFlags({CKA_LOCAL}, key_.isLocal);
+  if (isPrivate) attributes_.setFlags({CKA_ALWAYS_SENSITIVE, CKA_NEVER_EXTRACTABLE}, key_.isLocal);
+  attributes_.setNumber(CKA_KEY_GEN_MECHANISM, CK_UNAVAILABLE_INFORMATION);
   switch (vault::keyType(key_.type).kind) {
     case KeyKind::Rsa:
-      setNumber(CKA_KEY_TYPE, CKK_RSA);
-      bits = takeContents(bits, V_ASN1_SEQUENCE);
-      setBytes(CKA_MODULUS, takeUnsigned(bits));
-      setBytes(CKA_PUBLIC_EXPONENT, takeUnsigned(bits));
-      setNumber(CKA_MODULUS_BITS, key_.bits);
-      secrets_ = kRsaSecrets;
+      attributes_.setNumber(CKA_KEY_TYPE, CKK_RSA);
+      attributes_.setBytes(CKA_MODULUS, parts.modulus);
+      attributes_.setBytes(CKA_PUBLIC_EXPONENT, parts.exponent);
+      attributes_.setNumber(CKA_MODULUS_BITS, parts.bits);
+      if (isPrivate) secrets_ = kRsaSecrets;
       return;
     case KeyKind::P256:
-      setNumber(CKA_KEY_TYPE, CKK_EC);
-      attributes_[CKA_EC_PARAMS] = curveInDer();
-      attributes_[CKA_EC_POINT] = vault::derElement(V_ASN1_OCTET_STRING, bits);
-      secrets_ = kEcSecrets;
+      attributes_.setNumber(CKA_KEY_TYPE, CKK_EC);
+      attributes_.setBytes(CKA_EC_PARAMS, curveInDer());
+      attributes_.setBytes(CKA_EC_POINT, vault::derElement(V_ASN1_OCTET_STRING, parts.point));
+      if (key_.isLocal) attributes_.setNumber(CKA_KEY_GEN_MECHANISM, CKM_EC_KEY_PAIR_GEN);
+      if (isPrivate) secrets_ = kEcSecrets;
       return;
     case KeyKind::Aes:
     case KeyKind::Seal:
@@ -98,63 +96,45 @@ void Object::describeAlgorithm() {
   fail(PXC_ERROR_UNSUPPORTED, "its type has no PKCS#11 object");
 }
 
-void Object::describePrivateUses() {
+void Object::describeUses() {
+  const bool isPrivate = recipe_.kind == ObjectKind::PrivateKey;
   std::vector<CK_MECHANISM_TYPE> allowed;
   for (const Mechanism& mechanism : mechanisms()) {
-    if (mechanism.suits(key_, CKF_SIGN) == CKR_OK || mechanism.suits(key_, CKF_DECRYPT) == CKR_OK)
-      allowed.push_back(mechanism.type);
+    const bool signs = mechanism.suits(key_, CKF_SIGN) == CKR_OK;
+    const bool decrypts = mechanism.suits(key_, CKF_DECRYPT) == CKR_OK;
+    if (signs) attributes_.setFlags({isPrivate ? CKA_SIGN : CKA_VERIFY}, true);
+    if (decrypts) attributes_.setFlags({isPrivate ? CKA_DECRYPT : CKA_ENCRYPT}, true);
+    if (signs || decrypts) allowed.push_back(mechanism.type);
   }
-  setBytes(CKA_ALLOWED_MECHANISMS, bytesOf(allowed));
-  setFlags({CKA_SIGN}, (key_.uses & PXC_VAULT_USE_SIGN) != 0);
-  setFlags({CKA_DECRYPT}, findMechanism(CKM_RSA_PKCS_OAEP).suits(key_, CKF_DECRYPT) == CKR_OK);
-  setFlags({CKA_SENSITIVE}, true);
-  setFlags({CKA_EXTRACTABLE, CKA_SIGN_RECOVER, CKA_UNWRAP, CKA_WRAP_WITH_TRUSTED, CKA_ALWAYS_AUTHENTICATE},
-           false);
-  // The vault does not say whether a key was once in a file.
-  setFlags({CKA_ALWAYS_SENSITIVE, CKA_NEVER_EXTRACTABLE}, false);
+  attributes_.setBytes(CKA_ALLOWED_MECHANISMS, bytesOf(allowed));
 }
 
-void Object::setFlags(std::initializer_list<CK_ATTRIBUTE_TYPE> types, bool flag) {
-  for (const CK_ATTRIBUTE_TYPE type : types) attributes_[type] = {static_cast<CK_BBOOL>(flag)};
+Recipe Object::detached() const {
+  Recipe recipe = recipe_;
+  recipe.key.reset();
+  if (recipe.kind == ObjectKind::PublicKey) recipe.value = key_.publicKey;
+  if (recipe.kind == ObjectKind::Data) return recipe;
+  for (const CK_ATTRIBUTE_TYPE type : {CKA_LABEL, CKA_ID})
+    recipe.chosen.setBytes(type, attributes_.bytes(type));
+  return recipe;
 }
 
-void Object::setNumber(CK_ATTRIBUTE_TYPE type, CK_ULONG number) {
-  setBytes(type, viewOf(&number, sizeof number));
-}
-
-void Object::setBytes(CK_ATTRIBUTE_TYPE type, ByteView bytes) { append(attributes_[type], bytes); }
-
-const pxc_vault_key_info& Object::privateKey() const {
-  require(class_ == CKO_PRIVATE_KEY, CKR_KEY_FUNCTION_NOT_PERMITTED);
+const vault::KeyDescription& Object::keyFor(CK_ATTRIBUTE_TYPE use, CK_MECHANISM_TYPE mechanism) const {
+  require(attributes_.has(CKA_KEY_TYPE), CKR_KEY_HANDLE_INVALID);
+  const CK_RV result =
+      findMechanism(mechanism).suits(key_, use == CKA_SIGN || use == CKA_VERIFY ? CKF_SIGN : CKF_DECRYPT);
+  require(result == CKR_OK, result);
+  require(attributes_.flag(use), CKR_KEY_FUNCTION_NOT_PERMITTED);
+  const std::vector<CK_ULONG> allowed = attributes_.numbers(CKA_ALLOWED_MECHANISMS);
+  require(allowed.empty() || std::ranges::count(allowed, mechanism) != 0, CKR_MECHANISM_INVALID);
   return key_;
-}
-
-bool Object::matches(std::span<const CK_ATTRIBUTE> wanted) const {
-  return std::ranges::all_of(wanted, [&](const CK_ATTRIBUTE& attribute) {
-    const auto found = attributes_.find(attribute.type);
-    return found != attributes_.end() &&
-           std::ranges::equal(found->second, givenArray(static_cast<const uint8_t*>(attribute.pValue),
-                                                        attribute.ulValueLen));
-  });
-}
-
-CK_RV Object::readOne(CK_ATTRIBUTE& request) const {
-  if (class_ == CKO_PRIVATE_KEY && std::ranges::count(secrets_, request.type) != 0)
-    return CKR_ATTRIBUTE_SENSITIVE;
-  const auto found = attributes_.find(request.type);
-  if (found == attributes_.end()) return CKR_ATTRIBUTE_TYPE_INVALID;
-  if (request.pValue != nullptr) {
-    if (request.ulValueLen < found->second.size()) return CKR_BUFFER_TOO_SMALL;
-    std::ranges::copy(found->second, static_cast<uint8_t*>(request.pValue));
-  }
-  request.ulValueLen = found->second.size();
-  return CKR_OK;
 }
 
 void Object::read(std::span<CK_ATTRIBUTE> requests) const {
   CK_RV failure = CKR_OK;
   for (CK_ATTRIBUTE& request : requests) {
-    const CK_RV result = readOne(request);
+    const CK_RV result =
+        std::ranges::count(secrets_, request.type) != 0 ? CKR_ATTRIBUTE_SENSITIVE : attributes_.read(request);
     if (result == CKR_OK) continue;
     request.ulValueLen = CK_UNAVAILABLE_INFORMATION;
     failure = result;

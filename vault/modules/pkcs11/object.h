@@ -1,37 +1,49 @@
-// One half of a vault key, as an object with attributes. It never changes.
+// A key, a certificate or data, with its attributes. It never changes: a change makes a new one.
 #pragma once
 
-#include <pixelcrypt/vault.h>
+#include <optional>
 
-#include <map>
-
-#include "vault/modules/pkcs11/cryptoki.h"
+#include "vault/modules/pkcs11/schema.h"
+#include "vault/protocol/descriptions.h"
 
 namespace pxc::pkcs11 {
 
+// What an object is made from.
+struct Recipe {
+  vault::ObjectName name;
+  ObjectKind kind;
+  Bytes value{};  // a certificate, or a public key that is not the vault's
+  Attributes chosen{};
+  std::optional<vault::KeyDescription> key{};  // the vault's key that it belongs to
+
+  bool isOnToken() const { return chosen.flag(CKA_TOKEN); }
+  vault::StoredObject stored() const;
+};
+
 class Object {
  public:
-  // The class is CKO_PUBLIC_KEY or CKO_PRIVATE_KEY.
-  Object(const pxc_vault_key_info& key, CK_OBJECT_CLASS objectClass);
+  // A certificate of the private key's own takes its label and id, unless it has chosen them. Throws
+  // PXC_ERROR_FORMAT.
+  explicit Object(Recipe recipe, const Object* privateKey = nullptr);
 
-  // Throws unless this is the private key object.
-  const pxc_vault_key_info& privateKey() const;
-  bool matches(std::span<const CK_ATTRIBUTE> wanted) const;
+  const Recipe& recipe() const { return recipe_; }
+  const Attributes& attributes() const { return attributes_; }
+  // Returns the recipe of the same object, with no tie to the vault's key.
+  Recipe detached() const;
+  // Throws unless it may be used so. The use is a flag such as CKA_SIGN. A public key that is not the vault's
+  // has only its type, size and encoding.
+  const vault::KeyDescription& keyFor(CK_ATTRIBUTE_TYPE use, CK_MECHANISM_TYPE mechanism) const;
   // Fills in every attribute that it can, and then throws if any could not be read.
   void read(std::span<CK_ATTRIBUTE> requests) const;
 
  private:
+  void describeCertificate(const Object* privateKey);
   void describeKey();
-  void describeAlgorithm();
-  void describePrivateUses();
-  void setFlags(std::initializer_list<CK_ATTRIBUTE_TYPE> types, bool flag);
-  void setNumber(CK_ATTRIBUTE_TYPE type, CK_ULONG number);
-  void setBytes(CK_ATTRIBUTE_TYPE type, ByteView bytes);
-  CK_RV readOne(CK_ATTRIBUTE& request) const;
+  void describeUses();
 
-  pxc_vault_key_info key_;
-  CK_OBJECT_CLASS class_;
-  std::map<CK_ATTRIBUTE_TYPE, Bytes> attributes_;
+  Recipe recipe_;
+  Attributes attributes_;
+  vault::KeyDescription key_{};
   std::span<const CK_ATTRIBUTE_TYPE> secrets_;  // the private key's sensitive attributes
 };
 

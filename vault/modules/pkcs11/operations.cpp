@@ -16,18 +16,22 @@ struct Plaintext : NonCopyable {
   std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> bytes{};
 };
 
+const vault::KnownHash& digestOf(const CK_MECHANISM& request) {
+  const Mechanism& mechanism = findMechanism(request.mechanism);
+  require(mechanism.scheme == Scheme::Digest, CKR_MECHANISM_INVALID);
+  require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
+  return vault::knownHash(mechanism.hash);
+}
+
 }  // namespace
 
-Signing::Signing(const CK_MECHANISM& request, const pxc_vault_key_info& key)
-    : key_(key.key),
-      signing_(signingOf(request, key)),
-      signatureSize_(vault::keyType(key.type).rawSignatureSize(key.bits)) {
+SignedMessage::SignedMessage(const CK_MECHANISM& request, const vault::KeyDescription& key)
+    : signing_(signingOf(request, key)), signatureSize_(vault::keyType(key.type).rawSignatureSize(key.bits)) {
   const pxc_vault_hash hash = findMechanism(request.mechanism).hash;
   if (hash != PXC_VAULT_NO_HASH) hasher_.emplace(nullptr, vault::knownHash(hash).name);
 }
 
-void Signing::update(ByteView part) {
-  hasParts_ = true;
+void SignedMessage::update(ByteView part) {
   if (hasher_) {
     hasher_->update(part);
   } else {
@@ -36,7 +40,7 @@ void Signing::update(ByteView part) {
   }
 }
 
-Bytes Signing::takeDigest() {
+Bytes SignedMessage::takeDigest() {
   if (hasher_) return hasher_->finish();
   const size_t size = callersDigest_.size();
   require(size > 0, CKR_DATA_LEN_RANGE);
@@ -52,27 +56,33 @@ Bytes Signing::takeDigest() {
 }
 
 bool Signing::finish(const plugin::Keyring& keyring, ByteView lastPart, Output<CK_BYTE> signature) {
-  if (!signature.reportLength(signatureSize_)) return false;
+  if (!signature.reportLength(signatureSize())) return false;
   update(lastPart);
-  keyring.sign(key_, signing_, takeDigest(), {signature.buffer, signatureSize_});
+  keyring.run(vault::signingCall(signing()), key_, takeDigest(), {signature.buffer, signatureSize()});
   return true;
 }
 
-Decryption::Decryption(const CK_MECHANISM& request, const pxc_vault_key_info& key)
-    : key_(key.key), oaep_(oaepOf(request, key)), modulusSize_(divideUp(key.bits, 8)) {
-  if (oaep_) label_.assign(oaep_->label, oaep_->label + oaep_->label_size);
+Decryption::Decryption(const CK_MECHANISM& request, const vault::KeyDescription& key)
+    : key_(key.id), modulusSize_(divideUp(key.bits, 8)) {
+  if (const std::optional<pxc_vault_oaep> oaep = oaepOf(request)) call_ = vault::oaepCall(*oaep);
 }
 
 bool Decryption::finish(const plugin::Keyring& keyring, ByteView ciphertext,
                         Output<CK_BYTE> plaintext) const {
   require(ciphertext.size() == modulusSize_, CKR_ENCRYPTED_DATA_LEN_RANGE);
   if (plaintext.buffer == nullptr) return plaintext.reportLength(modulusSize_);
-  pxc_vault_oaep oaep = oaep_.value_or(pxc_vault_oaep{});
-  oaep.label = label_.data();
   // A buffer that is too small must be answered with the exact length, which only decrypting tells.
   Plaintext whole;
-  plaintext.put({whole.bytes.data(), oaep_ ? keyring.decrypt(key_, oaep, ciphertext, whole.bytes)
-                                           : keyring.decryptPkcs1(key_, ciphertext, whole.bytes)});
+  plaintext.put({whole.bytes.data(), keyring.run(call_, key_, ciphertext, whole.bytes)});
+  return true;
+}
+
+Digesting::Digesting(const CK_MECHANISM& request) : hash_(digestOf(request)), hasher_(nullptr, hash_.name) {}
+
+bool Digesting::finish(ByteView lastPart, Output<CK_BYTE> digest) {
+  if (!digest.reportLength(hash_.size)) return false;
+  update(lastPart);
+  digest.put(hasher_.finish());
   return true;
 }
 

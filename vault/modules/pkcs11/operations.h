@@ -1,45 +1,84 @@
-// A signature or a decryption, from its C_...Init to its result.
+// A signature, a decryption or a digest, from its C_...Init to its result.
 #pragma once
 
 #include "vault/modules/common/hashes.h"
 #include "vault/modules/common/keyring.h"
 #include "vault/modules/pkcs11/cryptoki.h"
+#include "vault/protocol/descriptions.h"
 
 namespace pxc::pkcs11 {
 
-class Signing {
+// A message comes whole or in parts, and the first call decides which.
+class Feeding {
  public:
-  Signing(const CK_MECHANISM& request, const pxc_vault_key_info& key);
+  enum class Manner { Whole, InParts };
 
-  void update(ByteView part);
-  bool hasParts() const { return hasParts_; }
-  // Returns false if the caller asked only for the length. Then, and if the buffer is too small, the state is
-  // unchanged.
-  bool finish(const plugin::Keyring& keyring, ByteView lastPart, Output<CK_BYTE> signature);
+  void feed(Manner manner) {
+    require(std::exchange(manner_, manner).value_or(manner) == manner, CKR_OPERATION_ACTIVE);
+  }
 
  private:
-  Bytes takeDigest();
+  std::optional<Manner> manner_;
+};
 
-  pxc_vault_key key_;
+// The message of a signature that is being made or verified.
+class SignedMessage : public Feeding {
+ public:
+  SignedMessage(const CK_MECHANISM& request, const vault::KeyDescription& key);
+
+  void update(ByteView part);
+
+ protected:
+  Bytes takeDigest();
+  const pxc_vault_signing& signing() const { return signing_; }
+  size_t signatureSize() const { return signatureSize_; }
+
+ private:
   pxc_vault_signing signing_;
   size_t signatureSize_;
   std::optional<plugin::Hasher> hasher_;
   Bytes callersDigest_;  // if there is no hasher
-  bool hasParts_ = false;
+};
+
+class Signing : public SignedMessage {
+ public:
+  static constexpr CK_ATTRIBUTE_TYPE kUse = CKA_SIGN;
+
+  Signing(const CK_MECHANISM& request, const vault::KeyDescription& key)
+      : SignedMessage(request, key), key_(key.id) {}
+
+  // Returns false if the caller asked only for the length. Then, and if the buffer is too small, the state is
+  // unchanged. The other operations do likewise.
+  bool finish(const plugin::Keyring& keyring, ByteView lastPart, Output<CK_BYTE> signature);
+
+ private:
+  pxc_vault_key key_;
 };
 
 class Decryption {
  public:
-  Decryption(const CK_MECHANISM& request, const pxc_vault_key_info& key);
+  static constexpr CK_ATTRIBUTE_TYPE kUse = CKA_DECRYPT;
 
-  // The result means the same as Signing::finish()'s.
+  Decryption(const CK_MECHANISM& request, const vault::KeyDescription& key);
+
   bool finish(const plugin::Keyring& keyring, ByteView ciphertext, Output<CK_BYTE> plaintext) const;
 
  private:
   pxc_vault_key key_;
-  std::optional<pxc_vault_oaep> oaep_;  // none for PKCS#1 v1.5
-  Bytes label_;
+  vault::Call call_{vault::Operation::DecryptPkcs1};
   size_t modulusSize_;
+};
+
+class Digesting : public Feeding {
+ public:
+  explicit Digesting(const CK_MECHANISM& request);
+
+  void update(ByteView part) { hasher_.update(part); }
+  bool finish(ByteView lastPart, Output<CK_BYTE> digest);
+
+ private:
+  const vault::KnownHash& hash_;
+  plugin::Hasher hasher_;
 };
 
 }  // namespace pxc::pkcs11

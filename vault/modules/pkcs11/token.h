@@ -7,8 +7,8 @@
 #include <deque>
 #include <mutex>
 
-#include "vault/modules/pkcs11/object.h"
-#include "vault/modules/pkcs11/operations.h"
+#include "vault/modules/pkcs11/object_table.h"
+#include "vault/modules/pkcs11/public_operations.h"
 
 namespace pxc::pkcs11 {
 
@@ -22,6 +22,9 @@ struct Session {
   std::optional<std::deque<CK_OBJECT_HANDLE>> found;
   std::optional<Signing> signing;
   std::optional<Decryption> decryption;
+  std::optional<Verification> verification;
+  std::optional<Encryption> encryption;
+  std::optional<Digesting> digesting;
 };
 
 class Token {
@@ -43,24 +46,17 @@ class Token {
   void logIn();
   void logOut();
 
-  // Lists the vault's keys anew. A key keeps its handles, even if it is gone for a while. A key that cannot
-  // be described is left out.
-  std::deque<CK_OBJECT_HANDLE> search(std::span<const CK_ATTRIBUTE> wanted);
-  // The object lives as long as the token.
-  const Object& object(CK_OBJECT_HANDLE handle, CK_RV ifInvalid) const;
+  ObjectTable& objects() { return objects_; }
 
  private:
-  CK_OBJECT_HANDLE handleOf(const pxc_vault_key_info& key, CK_OBJECT_CLASS half);
-
   const pid_t process_ = getpid();
   std::unique_ptr<plugin::Keyring> keyring_ = std::make_unique<plugin::Keyring>(nullptr);
+  ObjectTable objects_{keyring_->client()};
 
   mutable std::mutex mutex_;
   std::map<CK_SESSION_HANDLE, std::shared_ptr<Session>> sessions_;
   CK_SESSION_HANDLE latestSession_ = CK_INVALID_HANDLE;
   bool loggedIn_ = false;
-  std::deque<Object> objects_;  // a handle is an index plus one
-  std::map<std::pair<pxc_vault_key, CK_OBJECT_CLASS>, CK_OBJECT_HANDLE> handles_;
 };
 
 }  // namespace pxc::pkcs11

@@ -19,14 +19,12 @@ pxc_vault_oaep oaepOf(const Operation& operation) {
 }
 
 // A caller cannot turn implicit rejection off, as OpenSSL's own code lets it.
-size_t decryptInVault(const Operation& operation, pxc_vault_key key, ByteView ciphertext,
-                      MutableBytes plaintext) {
-  const plugin::Keyring& keyring = operation.provider().keyring();
+vault::Call decryptionOf(const Operation& operation) {
   switch (operation.number(OSSL_ASYM_CIPHER_PARAM_PAD_MODE)) {
     case RSA_PKCS1_OAEP_PADDING:
-      return keyring.decrypt(key, oaepOf(operation), ciphertext, plaintext);
+      return vault::oaepCall(oaepOf(operation));
     case RSA_PKCS1_PADDING:
-      return keyring.decryptPkcs1(key, ciphertext, plaintext);
+      return {vault::Operation::DecryptPkcs1};
     case RSA_PKCS1_WITH_TLS_PADDING:
       fail(PXC_ERROR_UNSUPPORTED, "the vault refuses TLS's RSA key exchange; offer only ECDHE ciphers");
     default:
@@ -43,7 +41,8 @@ int decrypt(void* context, uint8_t* plaintext, size_t* size, size_t capacity, co
                                                ciphertextSize);
     *size = plaintext == nullptr
                 ? operation.largestOutput()
-                : decryptInVault(operation, *key, {ciphertext, ciphertextSize}, {plaintext, capacity});
+                : operation.provider().run(decryptionOf(operation), *key, {ciphertext, ciphertextSize},
+                                           {plaintext, capacity});
     return 1;
   });
 }

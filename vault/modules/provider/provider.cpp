@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "vault/modules/common/check.h"
+#include "vault/modules/provider/async_job.h"
 
 namespace pxc::provider {
 namespace {
@@ -73,11 +74,20 @@ void Provider::connect(const OSSL_DISPATCH* core) {
   plugin::requireOpenSsl(readSettings(handle_, settings.data()) == 1, "read the provider's configuration");
   if (deadline != nullptr) options.deadline_ms = parseDeadline(deadline);
   keyring_.emplace(&options).keepConnector();
+  queue_.emplace(keyring_->client());
 }
 
 const plugin::Keyring& Provider::keyring() const {
   if (!keyring_) std::rethrow_exception(configurationError_);
   return *keyring_;
+}
+
+size_t Provider::run(const vault::Call& call, pxc_vault_key key, ByteView input, MutableBytes output) const {
+  ASYNC_WAIT_CTX* waiting = currentWaitContext();
+  if (waiting == nullptr || !queue_ || !queue_->prepare()) return keyring().run(call, key, input, output);
+  const auto request = std::make_shared<QueuedRequest>(call, key, input, output.size());
+  runPaused(*queue_, request, waiting);
+  return request->takeResult(output);
 }
 
 void Provider::requireDefaultProvider() const {

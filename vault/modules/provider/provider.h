@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "vault/modules/common/keyring.h"
+#include "vault/modules/provider/request_queue.h"
 #include "vault/protocol/text.h"
 
 namespace pxc::provider {
@@ -28,6 +29,8 @@ class Provider : public NonCopyable {
   OSSL_LIB_CTX* library() const { return library_.get(); }
   // Throws what is wrong with the configuration, if anything is.
   const plugin::Keyring& keyring() const;
+  // Has the vault sign or decrypt, and returns how much it wrote. In an async job, it pauses meanwhile.
+  size_t run(const vault::Call& call, pxc_vault_key key, ByteView input, MutableBytes output) const;
   // Throws unless the program has the default provider, which encodes keys and does what ours does not.
   void requireDefaultProvider() const;
   // Fetches from library(), and returns null on failure.
@@ -54,6 +57,7 @@ class Provider : public NonCopyable {
   OSSL_LIB_CTX* programLibrary_ = nullptr;
   Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> library_;
   std::optional<plugin::Keyring> keyring_;
+  mutable std::optional<RequestQueue> queue_;  // uses the keyring
   std::exception_ptr configurationError_;
 };
 

@@ -56,10 +56,9 @@ int signDigest(void* context, uint8_t* signature, size_t* size, size_t capacity,
   return Operation::with(context, [&](const Operation& operation) {
     const std::optional<pxc_vault_key> key = operation.inVault();
     if (!key) return transformOnHost<EVP_PKEY_sign>(context, signature, size, capacity, digest, digestSize);
-    *size = signature == nullptr
-                ? operation.largestOutput()
-                : operation.provider().keyring().sign(*key, signingOf(operation), {digest, digestSize},
-                                                      {signature, capacity});
+    *size = signature == nullptr ? operation.largestOutput()
+                                 : operation.provider().run(vault::signingCall(signingOf(operation)), *key,
+                                                            {digest, digestSize}, {signature, capacity});
     return 1;
   });
 }
