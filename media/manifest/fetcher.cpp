@@ -23,6 +23,12 @@ int64_t localTime() {
       .count();
 }
 
+bool isFinal(const Error& error) {
+  return dynamic_cast<const Interrupted*>(&error) != nullptr ||
+         dynamic_cast<const Forbidden*>(&error) != nullptr || error.status() == PXC_ERROR_LIMIT ||
+         error.status() == PXC_ERROR_UNSUPPORTED;
+}
+
 // Throws the current exception again, with the name in front.
 [[noreturn]] void rethrowNamed(const std::string& name) {
   const auto named = [&](const Error& error) { return fmt::format("{}: {}", name, error.what()); };
@@ -154,10 +160,6 @@ void Fetcher::retry(const std::function<void()>& action) {
   for (int quickAttempts = 0;; wait = std::min(2 * wait, kMaxRetryWait)) {
     try {
       return action();
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const Forbidden&) {
-      throw;
     } catch (const Refused&) {
       if (++quickAttempts == kMaxQuickAttempts || isLocal()) throw;
     } catch (const Unavailable& error) {
@@ -165,9 +167,7 @@ void Fetcher::retry(const std::function<void()>& action) {
       if (wait < kMaxRetryWait && 2 * wait >= kMaxRetryWait && onNotice_)
         onNotice_(fmt::format("still trying {}", error.what()));
     } catch (const Error& error) {
-      if (++quickAttempts == kMaxQuickAttempts || error.status() == PXC_ERROR_LIMIT ||
-          error.status() == PXC_ERROR_UNSUPPORTED)
-        throw;
+      if (++quickAttempts == kMaxQuickAttempts || isFinal(error)) throw;
     }
     pause(wait);
   }

@@ -1,6 +1,8 @@
 // Making, changing and destroying PKCS#11 objects, and the operations that run in the caller.
 #include <openssl/core_names.h>
 
+#include <map>
+
 #include "tests/support/memory_scan.h"
 #include "tests/vault/modules/open_token.h"
 #include "tests/vault/store/support.h"

@@ -29,6 +29,7 @@ TEST_CASE_FIXTURE(OpenToken, "the library, its slot and its sessions keep the st
   CHECK(api->C_DestroyObject(session, keyNamed("rsa")) == CKR_SESSION_READ_ONLY);
 
   CHECK(api->C_Logout(session) == CKR_USER_NOT_LOGGED_IN);
+  CHECK(api->C_Login(session, CKU_CONTEXT_SPECIFIC, nullptr, 0) == CKR_OPERATION_NOT_INITIALIZED);
   CHECK(api->C_Login(session, CKU_USER, nullptr, 0) == CKR_OK);
   CK_SESSION_INFO info{};
   CHECK(api->C_GetSessionInfo(openSession(), &info) == CKR_OK);

@@ -84,8 +84,9 @@ void getSessionInfo(CK_SESSION_HANDLE handle, CK_SESSION_INFO* info) {
 }
 
 void logIn(CK_SESSION_HANDLE handle, CK_USER_TYPE user, CK_UTF8CHAR* /*pin*/, CK_ULONG /*pinSize*/) {
-  token().session(handle);
+  const HeldSession session(handle);
   require(user == CKU_USER || user == CKU_CONTEXT_SPECIFIC, CKR_USER_TYPE_INVALID);
+  require(user == CKU_USER || session->signing || session->decryption, CKR_OPERATION_NOT_INITIALIZED);
   if (user == CKU_USER) token().logIn();
 }
 
