@@ -13,12 +13,29 @@ namespace {
 
 using Certificate = Owned<X509, X509_free>;
 
-// Returns null unless the bytes are one certificate.
+// Returns the certificate that the bytes start with, or nothing. OpenSSL's trust settings may follow it.
+Bytes leadingCertificate(ByteView der) {
+  const uint8_t* next = der.data();
+  const Certificate certificate(d2i_X509(nullptr, &next, std::ssize(der)));
+  ERR_clear_error();
+  return certificate ? Bytes(der.data(), next) : Bytes();
+}
+
 Certificate parseCertificate(ByteView der) {
   const uint8_t* next = der.data();
-  Certificate certificate(d2i_X509(nullptr, &next, std::ssize(der)));
-  ERR_clear_error();
-  return next == der.data() + der.size() ? std::move(certificate) : nullptr;
+  return Certificate(d2i_X509(nullptr, &next, std::ssize(der)));
+}
+
+// A reissued certificate serves every chain that the earlier one did.
+bool hasSameSubjectAndKey(const Certificate& first, const Certificate& second) {
+  return first && second && X509_subject_name_cmp(first.get(), second.get()) == 0 &&
+         EVP_PKEY_eq(X509_get0_pubkey(first.get()), X509_get0_pubkey(second.get())) == 1;
+}
+
+Bytes certificateIn(const PemBlock& block) {
+  Bytes der;
+  bestEffort([&] { der = leadingCertificate(block.contents([] { return Secret(0); }).view()); });
+  return der;
 }
 
 bool certifies(ByteView der, const KeyDescription& key) {
@@ -33,15 +50,14 @@ std::vector<Bytes> certificatesIn(const std::string& path) {
   const Secret file = app::readSecretFile(path, "the certificate file", kMaxKeyFileSize);
   if (file.view().size() > kMaxKeyFileSize)
     fail(PXC_ERROR_LIMIT, "the certificate file is too large; is it the right file?");
-  if (parseCertificate(file.view())) return {{file.view().begin(), file.view().end()}};
+  if (Bytes der = leadingCertificate(file.view()); !der.empty()) return {std::move(der)};
   std::vector<Bytes> found;
   for (const PemBlock& block : pemBlocksIn(file.view())) {
-    if (block.label != "CERTIFICATE") continue;
-    const Secret der =
-        block.contents([]() -> Secret { fail(PXC_ERROR_FORMAT, "a certificate cannot be encrypted"); });
-    if (!parseCertificate(der.view()))
-      fail(PXC_ERROR_FORMAT, "certificate {} of the file is damaged", found.size() + 1);
-    found.emplace_back(der.view().begin(), der.view().end());
+    if (!block.label.ends_with("CERTIFICATE")) continue;
+    Bytes der = certificateIn(block);
+    if (der.empty())
+      fail(PXC_ERROR_FORMAT, "certificate {} of the file is damaged or cut off", found.size() + 1);
+    if (std::ranges::count(found, der) == 0) found.push_back(std::move(der));
   }
   if (found.empty())
     fail(PXC_ERROR_FORMAT,
@@ -55,19 +71,34 @@ std::vector<Bytes> certificatesIn(const std::string& path) {
 void certificateCommand(Control& vault, const CommandOptions& options) {
   const KeyDescription key = vault.find(options.name);
   const std::vector<Bytes> chain = certificatesIn(options.certificateFile);
-  if (std::ranges::none_of(chain, [&](const Bytes& der) { return certifies(der, key); }))
+  const auto leaves = std::ranges::count_if(chain, [&](const Bytes& der) { return certifies(der, key); });
+  if (leaves == 0)
     fail(PXC_ERROR_WRONG_KEY, "no certificate in the file has the public key of '{}'", key.name);
+  if (leaves > 1)
+    fail(PXC_ERROR_FORMAT, "the file has {} different certificates for '{}'; leave only the one to use",
+         leaves, key.name);
+  std::vector<StoredObject> stored = vault.listObjects();
+  std::erase_if(stored, [&](const StoredObject& object) {
+    return object.kind != ObjectKind::Certificate || object.owner != key.owner;
+  });
+  std::vector<Certificate> parsed;
+  std::ranges::transform(stored, std::back_inserter(parsed), parseCertificate, &StoredObject::value);
   ObjectChange change;
-  // A renewed certificate keeps the label by which a keystore knows it.
-  Bytes attributes;
-  for (const StoredObject& object : vault.listObjects()) {
-    if (object.key != key.id || object.kind != ObjectKind::Certificate) continue;
-    change.removed.push_back(object.id);
-    if (certifies(object.value, key)) attributes = object.attributes;
+  for (const Bytes& der : chain) {
+    // The issuers belong to no key, since other keys' chains may come to rely on them.
+    const pxc_vault_key holder = certifies(der, key) ? key.id : kNoKey;
+    StoredObject object{key.owner, newObjectId(), ObjectKind::Certificate, holder, der};
+    const Certificate own = parseCertificate(der);
+    bool isIssuersOwn = false;
+    for (size_t i = 0; i < stored.size(); ++i) {
+      isIssuersOwn = isIssuersOwn || (holder == kNoKey && stored[i].key != kNoKey && stored[i].value == der);
+      if (stored[i].key != holder || (holder == kNoKey && !hasSameSubjectAndKey(own, parsed[i]))) continue;
+      change.removed.push_back(stored[i].id);
+      // A renewed certificate keeps the label by which a keystore knows it.
+      object.attributes = stored[i].attributes;
+    }
+    if (!isIssuersOwn) change.written.push_back(std::move(object));
   }
-  for (const Bytes& der : chain)
-    change.written.push_back({key.owner, newObjectId(), ObjectKind::Certificate, key.id, der,
-                              certifies(der, key) ? attributes : Bytes()});
   vault.writeObjects(change);
   app::say(
       fmt::format("stored {} certificate{} with '{}'", chain.size(), chain.size() == 1 ? "" : "s", key.name));

@@ -190,8 +190,7 @@ class CommandLine {
                     "The kind of key: aes-128, aes-192, aes-256, p256, rsa-2048, rsa-3072 or rsa-4096")
         ->type_name("")
         ->required();
-    addOnKey("certificate", "Store a key's certificate and its chain, in place of any that it has",
-             certificateCommand)
+    addOnKey("certificate", "Store a key's certificate and its issuers, for PKCS#11", certificateCommand)
         .add_option("CERTFILE", options_.certificateFile,
                     "X.509 certificates in PEM, or one in DER; - is standard input")
         ->type_name("")

@@ -165,7 +165,7 @@ std::optional<Batch> Movie::fragmentFrom(uint64_t offset, std::vector<int64_t> t
       throw;
     } catch (const Error& error) {
       const bool isCut = error.status() == PXC_ERROR_TRUNCATED;
-      if (!onDamage_ || (!isCut && error.status() != PXC_ERROR_FORMAT)) throw;
+      if (!onDamage_ || tracks_.empty() || (!isCut && error.status() != PXC_ERROR_FORMAT)) throw;
       const std::optional<uint64_t> next = searchForFragment(offset + 1);
       const int64_t time = frames::TimeBase{1, tracks_.at(0).timeScale}.microseconds(times.at(0));
       if (!reported_.contains(offset)) {

@@ -107,6 +107,12 @@ TEST_CASE("a count or a size past its limit is refused at once") {
   CHECK(statusWith("cenc.mp4", "moov", -4, "7fffffff") == PXC_ERROR_TRUNCATED);
 }
 
+TEST_CASE("a header with no tracks, before a damaged fragment, is an error") {
+  const Bytes file = hex("000000106d6f6f76000000086d766578000000106d6f6f66");
+  CHECK(statusOf([&] { fuzzMp4(file); }) != PXC_OK);
+  CHECK_NOTHROW(statusOf([&] { fuzzMp4Copy(file); }));
+}
+
 TEST_CASE("an index shows a cut between fragments, and a later header must have the same kinds of track") {
   const Bytes whole = encryptedFile("cenc.mp4");
   const std::vector<mp4::Box> boxes = mp4::boxesIn(whole);

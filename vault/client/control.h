@@ -20,7 +20,7 @@ class Control {
 
   KeyDescription find(std::string_view name);
   std::vector<KeyDescription> list();
-  // Returns the caller's objects, and those of the keys that it may use.
+  // Returns the caller's objects, those of the keys that it may use, and their owners' chains.
   std::vector<StoredObject> listObjects();
   DaemonStatus status();
   // Returns the metrics in Prometheus's text format.

@@ -37,11 +37,6 @@ KeyTable::KeyTable(Keys keys, Objects objects) : keys_(std::move(keys)), objects
   }
 }
 
-bool KeyTable::shows(const StoredObject& object, const Peer& peer) const {
-  const KeyEntry* key = withId(object.key);
-  return object.owner == peer.user || (key != nullptr && key->isUsableBy(peer));
-}
-
 ContentsView KeyTable::stored() const {
   ContentsView contents;
   for (const auto& key : keys_) {

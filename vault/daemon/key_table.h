@@ -37,7 +37,6 @@ class KeyTable {
   // The keys are sorted by name.
   const Keys& keys() const { return keys_; }
   const Objects& objects() const { return objects_; }
-  bool shows(const StoredObject& object, const Peer& peer) const;
   ContentsView stored() const;
   Keys::const_iterator firstAfter(std::string_view name) const;
   // These two return null if there is no such key.

@@ -34,7 +34,8 @@ Service::Service(VaultEngine& vaultEngine, size_t workers, const std::string& au
       started_(std::time(nullptr)) {}
 
 DaemonStatus Service::status() const {
-  return {engine.name(),       device_,         started_, static_cast<uint32_t>(keys.get()->keys().size()),
+  const auto live = std::ranges::count(keys.get()->keys(), false, &KeyEntry::hasLapsed);
+  return {engine.name(),       device_,         started_, static_cast<uint32_t>(live),
           metrics.connections, sessions.count()};
 }
 

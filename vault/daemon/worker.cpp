@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/secret.h"
 
@@ -15,11 +16,21 @@ constexpr std::chrono::microseconds kIdleSpin{200};
 constexpr std::chrono::microseconds kLastIdleSpin{1000};
 constexpr size_t kListPageSize = 64 * kKiB;
 
+// Certificates that belong to no key are their owner's chains, which all who use its keys need.
 Bytes objectsAfter(const KeyTable& table, ObjectName after, const Peer& peer) {
+  std::set<uint32_t> lenders;
+  for (const auto& key : table.keys()) {
+    if (key->isUsableBy(peer)) lenders.insert(key->record.owner);
+  }
+  const auto isShown = [&](const StoredObject& object) {
+    if (const KeyEntry* key = table.withId(object.key)) return key->isUsableBy(peer);
+    return object.owner == peer.user ||
+           (object.kind == ObjectKind::Certificate && lenders.contains(object.owner));
+  };
   Bytes answer;
   for (auto next = table.objects().upper_bound(after);
        next != table.objects().end() && answer.size() < kListPageSize; ++next) {
-    if (table.shows(*next->second, peer)) appendObject(answer, *next->second);
+    if (isShown(*next->second)) appendObject(answer, *next->second);
   }
   return answer;
 }

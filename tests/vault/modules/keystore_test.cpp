@@ -17,12 +17,10 @@ struct VaultForJava : VaultWithKeys {
 };
 
 struct VaultForNss : VaultWithKeys {
-  VaultForNss() : VaultWithKeys({"certutil", "modutil", "pk12util", "pkcs11-tool"}) {}
+  VaultForNss() : VaultWithKeys({"certutil", "modutil", "pk12util", "pkcs11-tool", "ssh-keygen"}) {}
   std::string certificates(const char* asUser = "") const {
-    return must(
-               fmt::format(
-                   "{} pkcs11-tool --module $PWD/module.so --list-objects --type cert | grep subject: | sort",
-                   asUser))
+    return must(fmt::format("{} pkcs11-tool --module $PWD/module.so --list-objects | grep subject: | sort",
+                            asUser))
         .output;
   }
 };
@@ -91,15 +89,23 @@ TEST_CASE_FIXTURE(
 }
 
 TEST_CASE_FIXTURE(VaultForNss,
-                  "a chain is stored with its key, replaced whole, and shown to those who may use the key") {
-  must(
-      fmt::format("cp '{}' module.so && openssl req -x509 -key rsa.key -subj /CN=issuer -out issuer.crt && "
-                  "cat issuer.crt ec.key ec.crt | sed 's/$/\\r/' >chain.pem && openssl x509 -in ec.crt "
-                  "-outform DER -out ec.der",
-                  pkcs11Module().native()));
+                  "a chain is shown to those who may use its key, and its issuers never to ssh") {
+  must(fmt::format(
+      "cp '{}' module.so && openssl req -x509 -newkey rsa:2048 -nodes -keyout ca.key -subj /CN=issuer -out "
+      "issuer.crt && "
+      "cat issuer.crt ec.key ec.crt ec.crt | sed 's/$/\\r/' >chain.pem && openssl x509 -in ec.crt "
+      "-outform DER -out ec.der",
+      pkcs11Module().native()));
   CHECK(must("pixelcrypt-vault certificate chain.pem --name ec").says("stored 2 certificates"));
   const std::string both = certificates();
   CHECK((both.find("CN=issuer") != std::string::npos && both.find("CN=localhost") != std::string::npos));
+  CHECK(must("ssh-keygen -D $PWD/module.so | wc -l").output == "2\n");
+  must(
+      "pixelcrypt-vault certificate chain.pem --name ec && openssl req -x509 -key ec.key -subj /CN=new | cat "
+      "- ec.crt >two.pem");
+  mustFail("pixelcrypt-vault certificate two.pem --name ec", 1, "has 2 different certificates");
+  mustFail("head -n 3 ec.crt | pixelcrypt-vault certificate - --name ec", 1,
+           "certificate 1 of the file is damaged");
   mustFail("pixelcrypt-vault certificate rsa.crt --name ec", 3,
            "no certificate in the file has the public key");
   mustFail("pixelcrypt-vault certificate ec.key --name ec", 1, "has no X.509 certificate");
@@ -109,7 +115,7 @@ TEST_CASE_FIXTURE(VaultForNss,
     CHECK(
         !run(fmt::format("{} pkcs11-tool --module $PWD/module.so --list-objects", nobody)).says("subject:"));
     must("pixelcrypt-vault grant --name ec --user nobody && cp $(command -v pixelcrypt-vault) copy");
-    CHECK(certificates(nobody).find("CN=localhost") != std::string::npos);
+    CHECK(certificates(nobody) == both);
     CHECK(run(fmt::format("{} pkcs11-tool --module $PWD/module.so --delete-object --type privkey --label ec",
                           nobody))
               .status != 0);
@@ -117,9 +123,9 @@ TEST_CASE_FIXTURE(VaultForNss,
     CHECK(certificates() == both);
   }
   must("pixelcrypt-vault certificate ec.der --name ec");
-  CHECK(certificates().find("CN=issuer") == std::string::npos);
+  CHECK(certificates() == both);
   must("pixelcrypt-vault delete --name ec");
-  CHECK(!must("pkcs11-tool --module $PWD/module.so --list-objects").says("Certificate"));
+  CHECK(certificates() == both.substr(0, both.rfind("  subject")));
 }
 
 TEST_SUITE_END();

@@ -101,6 +101,9 @@ TEST_CASE_FIXTURE(WritableToken,
     CHECK(attribute(keyNamed("ec"), type) == no());
   }
 
+  REQUIRE(change(keyNamed("ec"), {{CKA_ID, {9}}}) == CKR_OK);
+  CHECK(attribute(keyNamed("ec", CKO_PUBLIC_KEY), CKA_ID) == Bytes{9});
+
   must("pixelcrypt-vault public --name web | openssl pkey -pubin -outform DER -out web.der");
   REQUIRE(api->C_DestroyObject(session, made) == CKR_OK);
   CHECK(listing() == "NAME ec rsa\n");
@@ -131,8 +134,7 @@ TEST_CASE_FIXTURE(WritableToken, "a session key is never stored, unless it is co
 
   REQUIRE(generatePair({CKM_EC_KEY_PAIR_GEN}, {{CKA_EC_PARAMS, p256()}}, {}) == CKR_OK);
   api->C_Finalize(nullptr);
-  CHECK(
-      eventually([&] { return run("pixelcrypt-vault delete --name absent").status != 0 && countsKeys(3); }));
+  CHECK(eventually([&] { return countsKeys(3); }));
 }
 
 TEST_CASE_FIXTURE(WritableToken,

@@ -341,6 +341,13 @@ TEST_CASE_FIXTURE(
   std::deque<SigningJob> jobs;
   for (size_t i = 0; i < 300; ++i) CHECK(!jobs.emplace_back(library, keys[i % 3], std::to_string(i)).step());
   CHECK((!jobs[0].isReady(100) && !jobs[0].step()));
+  // A server drops the job of a client that has hung up.
+  const auto countDescriptors = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
+  const auto before = countDescriptors();
+  CHECK(!SigningJob(library, keys[0], "dropped").step());
+  CHECK(countDescriptors() == before);
   REQUIRE(kill(daemon().id(), SIGCONT) == 0);
   for (size_t i = 0; i < jobs.size(); ++i) {
     REQUIRE((jobs[i].isReady(20000) && jobs[i].step()));

@@ -30,6 +30,9 @@ Object::Object(Recipe recipe, const Object* privateKey)
     case ObjectKind::PublicKey:
       describeKey();
       describeUses();
+      // Java gives the private key a new id, and ssh finds it by the public key's.
+      if (privateKey != nullptr && recipe_.kind == ObjectKind::PublicKey)
+        attributes_.setBytes(CKA_ID, privateKey->attributes_.bytes(CKA_ID));
       break;
     case ObjectKind::Certificate:
       describeCertificate(privateKey);

@@ -22,8 +22,8 @@ struct Recipe {
 
 class Object {
  public:
-  // A certificate of the private key's own takes its label and id, unless it has chosen them. Throws
-  // PXC_ERROR_FORMAT.
+  // The private key's own certificate takes its label and id, and its public key its id, unless they have
+  // chosen them. Throws PXC_ERROR_FORMAT.
   explicit Object(Recipe recipe, const Object* privateKey = nullptr);
 
   const Recipe& recipe() const { return recipe_; }

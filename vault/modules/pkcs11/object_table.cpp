@@ -9,6 +9,12 @@ void requireMayMake(Caller caller, bool isOnToken) {
   require(caller.mayWrite || !isOnToken, CKR_SESSION_READ_ONLY);
 }
 
+// OpenSSH searches by class alone, and prints all that it finds for authorized_keys. A certificate
+// authority's key must not be among those.
+bool isHiddenFrom(Template wanted, const Recipe& recipe) {
+  return wanted.size() == 1 && wanted[0].type == CKA_CLASS && !recipe.key && recipe.kind != ObjectKind::Data;
+}
+
 }  // namespace
 
 CK_OBJECT_HANDLE ObjectTable::remember(SharedObject object, CK_SESSION_HANDLE session) {
@@ -38,7 +44,7 @@ std::deque<CK_OBJECT_HANDLE> ObjectTable::search(Template wanted) {
   std::deque<CK_OBJECT_HANDLE> found;
   for (const SharedObject& each : stored.all()) {
     const CK_OBJECT_HANDLE handle = remember(each, CK_INVALID_HANDLE);
-    if (each->attributes().matches(wanted)) found.push_back(handle);
+    if (each->attributes().matches(wanted) && !isHiddenFrom(wanted, each->recipe())) found.push_back(handle);
   }
   const std::scoped_lock lock(mutex_);
   for (const auto& [handle, entry] : entries_) {

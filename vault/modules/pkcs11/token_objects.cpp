@@ -38,7 +38,7 @@ TokenObjects::TokenObjects(vault::Control& vault) : vault_(vault) {
     add({key.owner, key.id, ObjectKind::PrivateKey, key.id}, &key);
     if (!names.contains({key.owner, ~key.id})) add({key.owner, ~key.id, ObjectKind::PublicKey, key.id}, &key);
   }
-  // Certificates come after the private keys whose labels they take.
+  // Private keys come first, since the others take their ids.
   std::ranges::stable_sort(stored, {}, &vault::StoredObject::kind);
   for (const vault::StoredObject& object : stored) {
     if (object.key == vault::kNoKey || byId[object.key] != nullptr) add(object, byId[object.key]);

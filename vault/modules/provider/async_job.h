@@ -9,7 +9,8 @@ namespace pxc::provider {
 
 // Returns null unless this is a job that can say when to resume it.
 ASYNC_WAIT_CTX* currentWaitContext();
-// Returns once the request is done.
-void runPaused(RequestQueue& queue, const std::shared_ptr<QueuedRequest>& request, ASYNC_WAIT_CTX* waiting);
+// Returns the request once it is done. The caller must keep no copy of it meanwhile.
+std::shared_ptr<QueuedRequest> runPaused(RequestQueue& queue, std::shared_ptr<QueuedRequest> request,
+                                         ASYNC_WAIT_CTX* waiting);
 
 }  // namespace pxc::provider

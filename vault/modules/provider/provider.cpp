@@ -85,9 +85,8 @@ const plugin::Keyring& Provider::keyring() const {
 size_t Provider::run(const vault::Call& call, pxc_vault_key key, ByteView input, MutableBytes output) const {
   ASYNC_WAIT_CTX* waiting = currentWaitContext();
   if (waiting == nullptr || !queue_ || !queue_->prepare()) return keyring().run(call, key, input, output);
-  const auto request = std::make_shared<QueuedRequest>(call, key, input, output.size());
-  runPaused(*queue_, request, waiting);
-  return request->takeResult(output);
+  return runPaused(*queue_, std::make_shared<QueuedRequest>(call, key, input, output.size()), waiting)
+      ->takeResult(output);
 }
 
 void Provider::requireDefaultProvider() const {

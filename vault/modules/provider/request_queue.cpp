@@ -21,7 +21,7 @@ constexpr size_t kMaxSenders = 4;
 void finish(QueuedRequest& request, std::exception_ptr failure) {
   request.failure = std::move(failure);
   request.isDone = true;
-  eventfd_write(request.notifier->descriptor(), 1);
+  request.notifier->notify();
 }
 
 // A batch names the reason of its first failure alone, so those that failed otherwise are returned to be sent
@@ -70,6 +70,20 @@ void sendAll(vault::Client& client, Requests requests) noexcept {
 }
 
 }  // namespace
+
+Notifier::Notifier() : file_(File(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an eventfd")) {
+  if (descriptor() < 0) failSystem("make", "an async job's descriptor");
+}
+
+void Notifier::notify() {
+  const std::scoped_lock lock(mutex_);
+  if (file_) eventfd_write(descriptor(), 1);
+}
+
+void Notifier::close() {
+  const std::scoped_lock lock(mutex_);
+  file_.reset();
+}
 
 QueuedRequest::QueuedRequest(vault::Call kind, pxc_vault_key keyId, ByteView bytes, size_t room)
     : call(std::move(kind)),

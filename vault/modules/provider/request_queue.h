@@ -6,6 +6,20 @@
 
 namespace pxc::provider {
 
+// An eventfd, which its owner may close while another thread still means to write it.
+class Notifier {
+ public:
+  Notifier();
+
+  int descriptor() const { return file_->descriptor(); }
+  void notify();
+  void close();
+
+ private:
+  std::mutex mutex_;
+  std::optional<File> file_;
+};
+
 // It owns all that it refers to, since a program may drop a paused job and free its buffers.
 struct QueuedRequest : NonCopyable {
   QueuedRequest(vault::Call kind, pxc_vault_key keyId, ByteView bytes, size_t room);
@@ -17,7 +31,7 @@ struct QueuedRequest : NonCopyable {
   const vault::Call call;
   const pxc_vault_key key;
   const Bytes input;
-  std::shared_ptr<const File> notifier;  // an eventfd, which is written after `isDone`
+  std::shared_ptr<Notifier> notifier;  // it is notified after `isDone` is set
   Bytes output;
   size_t outputSize = 0;
   std::exception_ptr failure;
