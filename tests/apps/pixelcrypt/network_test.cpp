@@ -35,8 +35,8 @@ TEST_CASE_FIXTURE(Sandbox, "http plays and seeks, whether or not the server give
   for (const bool ranges : {true, false}) {
     // With ranges, most of what comes before the seek's target is never sent.
     const WebServer server([&](const Exchange& exchange) {
-      if (!ranges || exchange.start > 0) return exchange.serve(sealed, ranges);
-      exchange.send(exchange.begin(sealed).first(10000));
+      if (!ranges || exchange.start >= sealed.size() / 4) return exchange.serve(sealed, ranges);
+      exchange.send(exchange.begin(sealed).first(sealed.size() / 4 - exchange.start));
       exchange.server.stall();
     });
     must("rm -rf later; " + play(server.url()) + " --start 2 --dump later");
