@@ -179,14 +179,15 @@ TEST_CASE_FIXTURE(Streams, "it returns to the live edge after an outage, and sta
     watching.during(5);
     MESSAGE("behind by ", watching.lag(), " s after the outage");
     CHECK(watching.lag() < 1.5);
+    const double atEdge = watching.lag();
     mustPlay(pxc_player_pause(watching.player.get(), 1));
     watching.during(4);
     mustPlay(pxc_player_pause(watching.player.get(), 0));
     watching.during(1);
-    CHECK(watching.lag() > 3);
+    CHECK(watching.lag() - atEdge > 3);
     mustPlay(pxc_player_seek(watching.player.get(), watching.state.position + 60000000));
     watching.during(1);
-    CHECK(std::abs(watching.lag()) < 1.5);
+    CHECK(std::abs(watching.lag() - atEdge) < 1.5);
   }
 }
 

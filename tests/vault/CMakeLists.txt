@@ -52,6 +52,10 @@ endif()
 
 add_suites(modules/libp11 modules/openssl modules/openssl:owners modules/pkcs11 modules/pkcs11_tool modules/provider
   modules/provider:openssl modules/ssh ON cpu)
-add_suites(modules/keystore modules/pkcs11_objects modules/pkcs11_objects:scan modules/provider:async ON cpu)
+add_suites(modules/keystore modules/pkcs11_objects modules/pkcs11_objects:scan ON cpu)
+# The address sanitizer cannot follow an exception on an async job's stack, and reports its own stale marks.
+if(NOT PIXELCRYPT_SANITIZERS MATCHES address)
+  add_suites(modules/provider:async ON cpu)
+endif()
 add_suites(modules/keystore:java ON cpu COST 15)
 add_suites(modules/haproxy modules/nginx ON cpu cuda)
