@@ -1,9 +1,13 @@
 // The arithmetic decoder that H.264 and H.265 share (9.3 in both), under H.264's names. Include
-// nal_reader.inc first. The includer provides `entropyTables`, and kContextCount words of `contexts`.
+// nal_reader.inc first. The includer provides `dataParams`, `entropyTables`, and kContextCount words of
+// `contexts`.
 
 uint codIRange;
 uint codIOffset;
 uint steps;  // bins, and iterations that read no bit
+
+bool canContinue() { return isReadOk() && steps + 16u * bytesRead < dataParams.maxSteps; }
+uint flagOf(bool condition) { return condition ? 1u : 0u; }
 
 // A context is twice its pStateIdx, plus its valMPS.
 void initContexts(int qp) {

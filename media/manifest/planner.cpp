@@ -91,10 +91,11 @@ const std::vector<PlannedTrack>& Planner::chooseTracks() {
   const auto add = [this](const AdaptationSet& set) {
     tracks_.push_back({set.label, bestOf(set, "-").family(), tracks_.size()});
   };
-  std::ranges::for_each(manifest_.mainPeriod().sets, add);
+  const Period& main = manifest_.mainPeriod();
+  std::ranges::for_each(main.sets, add);
   if (manifest_.outline().video.isLive) return tracks_;
   for (const Period& period : manifest_.presentation().periods) {
-    if (&period == &manifest_.mainPeriod()) continue;
+    if (&period == &main) continue;
     for (const AdaptationSet& set : period.sets) {
       if (tracks_.size() < kMaxAdaptationSets && set.label.kind != AVMEDIA_TYPE_VIDEO &&
           !isTaken(set, period))

@@ -16,7 +16,7 @@ CencRemuxer::CencRemuxer(CencReader& reader, HostDecryptor& decryptor, KeyTrial&
                          const std::string& url, const std::string& name)
     : reader_(reader), decryptor_(decryptor), trial_(trial) {
   reader.requireNoCuts();
-  for (const CencTrack& track : reader.details()) tracks_.push_back({track.config});
+  tracks_.resize(reader.details().size());
   std::optional<TrackPacket> first = readClear();
   if (!first) {
     fail(PXC_ERROR_FORMAT,
@@ -53,26 +53,30 @@ std::optional<TrackPacket> CencRemuxer::readClear() {
   return found;
 }
 
+void CencRemuxer::followFormat(TrackPacket& found) {
+  const CencTrack& first = reader_.details()[found.track];
+  const CencTrack& format = *found.format;
+  const std::shared_ptr<const CencTrack> previous = std::exchange(tracks_[found.track].format, found.format);
+  // A transport stream's configuration is in its packets already, and so is that of VP9 and AV1.
+  const bool hasNewConfig =
+      *(previous ? *previous : first).config != *format.config && !format.mp4Entry.empty();
+  const bool hasNewShape = format.isAudio() && audioShapeOf(format) != audioShapeOf(first);
+  if (hasNewShape || (hasNewConfig && format.isAudio()))
+    fail(PXC_ERROR_UNSUPPORTED,
+         "the audio of {} changes from {} to {} after {} seconds, which one track cannot hold",
+         reader_.name(), audioShapeOf(first), hasNewShape ? audioShapeOf(format) : "another configuration",
+         toMicroseconds(found.packet->pts, first.timeBase) / 1000000);
+  if (hasNewConfig && format.nalCodec != nullptr)
+    SideData{AV_PKT_DATA_NEW_EXTRADATA, *format.config}.addTo(*found.packet);
+}
+
 std::optional<int64_t> CencRemuxer::advance() {
   std::optional<TrackPacket> found = ahead_.empty() ? readClear() : std::move(ahead_.front());
   if (!ahead_.empty()) ahead_.pop_front();
   if (!found) return std::nullopt;
-  AVPacket& packet = *found->packet;
-  const CencTrack& format = *found->format;
+  const AVPacket& packet = *found->packet;
   Track& track = tracks_[found->track];
-  const bool hasNewConfig = *std::exchange(track.config, format.config) != *format.config;
-  // A transport stream's configuration is in its packets already, and so is that of VP9 and AV1.
-  const bool isOutOfBand = !format.mp4Entry.empty();
-  const CencTrack& first = reader_.details()[found->track];
-  if (format.isAudio() && std::exchange(track.format, found->format) != found->format &&
-      ((hasNewConfig && isOutOfBand) || audioShapeOf(format) != audioShapeOf(first)))
-    fail(PXC_ERROR_UNSUPPORTED,
-         "the audio of {} changes from {} to {} after {} seconds, which one track cannot hold",
-         reader_.name(), audioShapeOf(first),
-         audioShapeOf(format) != audioShapeOf(first) ? audioShapeOf(format) : "another configuration",
-         toMicroseconds(packet.pts, first.timeBase) / 1000000);
-  if (hasNewConfig && isOutOfBand && format.nalCodec != nullptr)
-    SideData{AV_PKT_DATA_NEW_EXTRADATA, *format.config}.addTo(packet);
+  if (found->format != track.format) followFormat(*found);
   if (!isHidden(packet)) track.end = std::max(track.end, av_sat_add64(packet.pts, packet.duration));
   const int64_t time = reader_.tracks()[found->track].timeBase.microseconds(packet.pts);
   writer_->write(found->track, std::move(found->packet));

@@ -22,12 +22,12 @@ class CencRemuxer {
 
  private:
   struct Track {
-    std::shared_ptr<const Bytes> config;
-    std::shared_ptr<const CencTrack> format{};
+    std::shared_ptr<const CencTrack> format;  // the latest packet's
     int64_t end = 0;
   };
 
   std::optional<TrackPacket> readClear();
+  void followFormat(TrackPacket& found);
   void completeByDecoding(TrackInfo& video);
 
   CencReader& reader_;

@@ -53,8 +53,6 @@ void fillColumn(uint column, uint count, uint isNotNxN, uint predMode, uint patt
 }
 
 bool usesCabac() { return dataParams.entropy_coding_mode_flag != 0u; }
-bool canContinue() { return isReadOk() && steps + 16u * bytesRead < dataParams.maxSteps; }
-uint flagOf(bool condition) { return condition ? 1u : 0u; }
 
 // These return the position, in blocks, of a luma4x4BlkIdx in its macroblock.
 uint blockX(uint block) { return (block & 1u) | (block >> 1 & 2u); }

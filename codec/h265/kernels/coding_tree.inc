@@ -16,8 +16,6 @@ bool isCuQpDeltaCoded;
 uint lumaModes;  // a byte for each quarter of the coding unit
 uint chromaMode;
 
-bool canContinue() { return isReadOk() && steps + 16u * bytesRead < dataParams.maxSteps; }
-
 // The arithmetic code's last bit is a one, and zeros fill its byte.
 void finishCabac() {
   require((heldByte >> heldBits & 1u) != 0u);

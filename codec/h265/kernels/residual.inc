@@ -9,7 +9,6 @@ uint scanIdx;
 bool isChroma;
 uint greater1Ctx;
 
-uint flagOf(bool condition) { return condition ? 1u : 0u; }
 uint lesserOf(uint a, uint b) { return a < b ? a : b; }
 
 uint decodeBypassBits(uint count) {

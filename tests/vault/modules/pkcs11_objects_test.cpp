@@ -209,6 +209,7 @@ TEST_CASE_FIXTURE(WritableToken, "verification, encryption and digests agree wit
   ++pss.sLen;
   CHECK(verifyWith(withPss, rsa, read("pss")) == CKR_SIGNATURE_INVALID);
   Bytes signature = signWith({CKM_ECDSA_SHA256}, keyNamed("ec"));
+  CHECK(verifyWith({CKM_ECDSA_SHA256}, keyNamed("ec", CKO_PUBLIC_KEY), Bytes(64)) == CKR_SIGNATURE_INVALID);
   signature[40] ^= 1;
   CHECK(verifyWith({CKM_ECDSA_SHA256}, keyNamed("ec", CKO_PUBLIC_KEY), signature) == CKR_SIGNATURE_INVALID);
 

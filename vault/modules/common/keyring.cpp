@@ -27,10 +27,9 @@ void addToListing(const pxc_vault_key_info* key, void* context) noexcept {
 
 }  // namespace
 
-PublicKey publicKeyOf(OSSL_LIB_CTX* library, const pxc_vault_key_info& key) {
-  const uint8_t* encoded = key.public_key;
-  PublicKey publicKey(
-      d2i_PUBKEY_ex(nullptr, &encoded, static_cast<long>(key.public_key_size), library, nullptr));
+PublicKey publicKeyOf(OSSL_LIB_CTX* library, ByteView subjectPublicKeyInfo) {
+  const uint8_t* encoded = subjectPublicKeyInfo.data();
+  PublicKey publicKey(d2i_PUBKEY_ex(nullptr, &encoded, std::ssize(subjectPublicKeyInfo), library, nullptr));
   requireOpenSsl(publicKey != nullptr, "read a public key of the vault");
   return publicKey;
 }

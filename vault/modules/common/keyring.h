@@ -15,7 +15,7 @@ using PublicKey = Owned<EVP_PKEY, EVP_PKEY_free>;
 inline ByteView encodedPublicKey(const pxc_vault_key_info& key) {
   return {key.public_key, key.public_key_size};
 }
-PublicKey publicKeyOf(OSSL_LIB_CTX* library, const pxc_vault_key_info& key);
+PublicKey publicKeyOf(OSSL_LIB_CTX* library, ByteView subjectPublicKeyInfo);
 
 // It is thread-safe, and both sides of a fork may use it.
 class Keyring {

@@ -1,10 +1,9 @@
 #include "vault/modules/pkcs11/public_operations.h"
 
-#include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/rsa.h>
-#include <openssl/x509.h>
 
+#include "vault/algorithms/padding.h"
 #include "vault/modules/common/check.h"
 #include "vault/modules/pkcs11/mechanisms.h"
 
@@ -18,10 +17,7 @@ struct ErrorMark : NonCopyable {
 };
 
 vault::OpenSslKeyContext contextOf(const vault::KeyDescription& key, int (*start)(EVP_PKEY_CTX*)) {
-  const uint8_t* next = key.publicKey.data();
-  const vault::OpenSslKey publicKey(d2i_PUBKEY(nullptr, &next, std::ssize(key.publicKey)));
-  plugin::requireOpenSsl(publicKey != nullptr, "read a public key");
-  vault::OpenSslKeyContext context = vault::contextFor(publicKey.get());
+  vault::OpenSslKeyContext context = vault::contextFor(plugin::publicKeyOf(nullptr, key.publicKey).get());
   plugin::requireOpenSsl(start(context.get()) == 1, "use a public key");
   return context;
 }
@@ -31,14 +27,9 @@ const EVP_MD* methodOf(pxc_vault_hash hash) { return EVP_get_digestbyname(vault:
 void requireAccepted(int result) { require(result > 0, CKR_MECHANISM_PARAM_INVALID); }
 
 Bytes ecdsaInDer(ByteView raw) {
-  const auto half = static_cast<int>(raw.size() / 2);
-  const Owned<ECDSA_SIG, ECDSA_SIG_free> signature(allocated(ECDSA_SIG_new()));
-  vault::BigNumber r(allocated(BN_bin2bn(raw.data(), half, nullptr)));
-  vault::BigNumber s(allocated(BN_bin2bn(raw.data() + half, half, nullptr)));
-  ECDSA_SIG_set0(signature.get(), r.release(), s.release());
-  Bytes der(std::max(i2d_ECDSA_SIG(signature.get(), nullptr), 0));
-  uint8_t* next = der.data();
-  plugin::requireOpenSsl(!der.empty() && i2d_ECDSA_SIG(signature.get(), &next) > 0, "encode a signature");
+  Bytes der(vault::kMaxEcdsaDerSize);
+  der.resize(
+      vault::encodeEcdsaDer(raw.first<kEcdsaItemSize>(), MutableBytes(der).first<vault::kMaxEcdsaDerSize>()));
   return der;
 }
 

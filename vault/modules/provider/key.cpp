@@ -16,7 +16,7 @@ pxc_vault_key_info findKey(const Provider& provider, const std::string& name) {
 
 int offerKey(const Provider& provider, const pxc_vault_key_info& found, Halves halves, OSSL_CALLBACK* accept,
              void* argument) {
-  Key key{&provider, plugin::publicKeyOf(provider.library(), found), std::nullopt,
+  Key key{&provider, plugin::publicKeyOf(provider.library(), plugin::encodedPublicKey(found)), std::nullopt,
           vault::keyType(found.type).kind};
   if (halves == Halves::Both) key.inVault = found.key;
   int kind = OSSL_OBJECT_PKEY;
