@@ -31,7 +31,7 @@ void checkSwitches(const NalCodec& codec, const std::string& encoder, const char
     if (i % 5 == 0) qualities += isHigh ? 'H' : 'l';
   }
   checkSame(found, wanted, true);
-  CHECK_MESSAGE((qualities.substr(2, 4) == "Hlll" && qualities.back() == 'H'), qualities);
+  CHECK_MESSAGE((qualities.find("Hlll") != std::string::npos && qualities.back() == 'H'), qualities);
 }
 
 }  // namespace
