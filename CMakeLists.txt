@@ -38,7 +38,7 @@ find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder base age engine codec cuda gl vk api)
+foreach(folder base age engine codec cuda gl vk vault/protocol vault/client api)
   add_subdirectory(${folder})
 endforeach()
 if(SKBUILD)
@@ -74,7 +74,7 @@ endif()
 pixelcrypt_add_precompiled_headers(pxc_precompiled)
 pixelcrypt_reuse_headers(pxc_precompiled pxc_api_objects pxc_app_windows pxc_base pxc_codec pxc_commands pxc_cuda pxc_cursor_blend
   pxc_engine pxc_frames pxc_gl pxc_host_crypto pxc_key_file pxc_link pxc_media pxc_oracles pxc_packing pxc_play pxc_player pxc_vault_algorithms
-  pxc_vault_client_objects pxc_vault_daemon pxc_vault_module pxc_vault_program pxc_vault_protocol pxc_vault_software
+  pxc_vault_daemon pxc_vault_link pxc_vault_module pxc_vault_program pxc_vault_protocol pxc_vault_software
   pxc_vault_store pxc_video_hardware pxc_video_oracles pxc_vk)
 pixelcrypt_reuse_headers(pxc_precompiled pxc_api_engines pxc_age pxc_age_engine pxc_age_host)
 pixelcrypt_group_sources(${PROJECT_SOURCE_DIR})

@@ -117,6 +117,8 @@ void failDamagedHeader(std::string_view cause) {
 
 void failWrongMac() { fail(PXC_ERROR_AUTHENTICATION, "the file has been changed: its MAC is wrong"); }
 
+void failLowOrderShare() { failDamagedHeader("an X25519 stanza's share has a low order"); }
+
 void failCutOffHeader() { fail(PXC_ERROR_TRUNCATED, "the file is cut off in its header"); }
 
 }  // namespace pxc::age

@@ -38,6 +38,7 @@ std::string textOf(const Header& header);
 
 // Throws PXC_ERROR_AUTHENTICATION: no age writes such a header, so it has been changed.
 [[noreturn]] void failDamagedHeader(std::string_view cause);
+[[noreturn]] void failLowOrderShare();
 [[noreturn]] void failCutOffHeader();
 [[noreturn]] void failWrongMac();
 

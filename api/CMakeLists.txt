@@ -1,6 +1,6 @@
 # Engines and age files. The Python package needs only these, and so no picture library.
 pixelcrypt_add_layer(pxc_api_engines OBJECT age.cpp choice.cpp engine.cpp handles.cpp identities.cpp keys.cpp protection.cpp)
-target_link_libraries(pxc_api_engines PUBLIC pxc_age_engine pxc_cuda pxc_gl pxc_key_file pxc_vk)
+target_link_libraries(pxc_api_engines PUBLIC pxc_age_engine pxc_cuda pxc_gl pxc_key_file pxc_vault_identity pxc_vk)
 if(SKBUILD)
   return()
 endif()

@@ -4,6 +4,7 @@
 
 #include "base/key_file/secret_file.h"
 #include "engine/runner.h"
+#include "vault/client/identity.h"
 
 using namespace pxc;
 using namespace pxc::api;
@@ -27,6 +28,11 @@ std::unique_ptr<pxc_identity> importedIdentity(pxc_engine* engine, ByteView text
   }
   const age::IdentityFile file(text);
   return identityOn(engine, false, [&](Backend& backend) { return age::importIdentities(backend, file); });
+}
+
+std::unique_ptr<pxc_identity> heldIdentity(pxc_engine* engine,
+                                           const std::shared_ptr<const age::HeldIdentity>& holder) {
+  return identityOn(engine, false, [&](Backend& /*backend*/) { return age::identitiesOf(holder); });
 }
 
 Secret secretsOf(const pxc_identity& identity) {
@@ -66,8 +72,10 @@ pxc_identity::pxc_identity(EnginePtr engine, std::vector<age::EngineIdentity> id
 
 pxc_status pxc_identity_load(pxc_engine* engine, const char* path, pxc_identity** identity) {
   return creating(identity, [&] {
+    if (vault::namesVaultKey(&required(path, "the identity file's path")))
+      return heldIdentity(engine, vault::findIdentity(path));
     // The message leaves the path out, since a caller may have passed the key itself.
-    File file = File::open(&required(path, "the identity file's path"), O_RDONLY, "the identity file");
+    File file = File::open(path, O_RDONLY, "the identity file");
     return importedIdentity(engine, readSecret(file, age::kMaxIdentityFileSize).view());
   });
 }
@@ -90,6 +98,7 @@ pxc_status pxc_identity_copy(const pxc_identity* identity, pxc_engine* engine, p
   return creating(copy, [&] {
     if (required(identity, "the identity").isGenerated)
       fail(PXC_ERROR_DENIED, "a generated identity never leaves the device that made it");
+    if (const auto& holder = identity->keys().front().holder) return heldIdentity(engine, holder);
     const Secret secrets = secretsOf(*identity);
     return identityOn(engine, false, [&](Backend& backend) {
       std::vector<age::EngineIdentity> identities;

@@ -5,7 +5,7 @@ add_executable(pixelcrypt-bench
   age.cpp call_shapes.cpp child.cpp ciphers.cpp desktop.cpp first_start.cpp frames.cpp jpeg_clip.cpp jpeg_peer.cpp
   leakage.cpp leakage_trials.cpp limits.cpp main.cpp paper_tables.cpp plain_aes.cpp players.cpp run.cpp selection.cpp
   sizes.cpp video.cpp workload.cpp
-  vault/async_signer.cpp vault/daemon_process.cpp vault/multi_buffer.cpp vault/suite.cpp vault/workloads.cpp
+  vault/async_signer.cpp vault/daemon_process.cpp vault/multi_buffer.cpp vault/neighbour.cpp vault/suite.cpp vault/workloads.cpp
   vulkan/mobile.cpp vulkan/paper_kernel.cpp vulkan/testbed.cpp vulkan/tune.cpp)
 target_link_libraries(pixelcrypt-bench PRIVATE
   pxc_age_host pxc_app_common pxc_bench_statistics pxc_clock_hold pxc_vault_algorithms pxc_vault_client
@@ -15,7 +15,7 @@ add_dependencies(pixelcrypt-bench pixelcrypt-program pixelcrypt-provider pixelcr
 pixelcrypt_compile_shader(pixelcrypt-bench paper_ecb ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/paper_ecb.comp)
 
 if(has_cuda)
-  target_sources(pixelcrypt-bench PRIVATE cuda/bare_transfer.cpp cuda/nvjpeg.cpp cuda/stopwatch.cpp cuda/stopwatch.cu)
+  target_sources(pixelcrypt-bench PRIVATE cuda/bare_transfer.cpp cuda/matrix_product.cpp cuda/nvjpeg.cpp cuda/stopwatch.cpp cuda/stopwatch.cu)
 else()
   target_sources(pixelcrypt-bench PRIVATE cuda/not_built.cpp)
 endif()

@@ -4,6 +4,7 @@
 #include "player/released_sizes.h"
 #include "player/session.h"
 #include "player/source.h"
+#include "vault/client/identity.h"
 
 struct pxc_player {
   explicit pxc_player(const pxc_player_source& source)
@@ -92,7 +93,9 @@ pxc_status pxc_player_get_info(const pxc_player* player, pxc_player_info* info) 
 pxc_status pxc_player_load_keys(pxc_player* player, const char* path) {
   return withLock(player, [&] {
     player->checkUnused();
-    player->keys.emplace(api::keyFileAt<pxc::player::UserKeys>(path));
+    const bool isInVault = vault::namesVaultKey(&required(path, "the key file's path"));
+    player->keys.emplace(isInVault ? pxc::player::UserKeys(vault::findIdentity(path))
+                                   : api::keyFileAt<pxc::player::UserKeys>(path));
   });
 }
 

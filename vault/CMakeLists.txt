@@ -1,5 +1,4 @@
-add_subdirectory(protocol)
-add_subdirectory(client)
+# The protocol and the client come earlier, since libpixelcrypt uses them.
 if(PIXELCRYPT_APPS OR PIXELCRYPT_MODULES)
   add_subdirectory(algorithms)
 endif()

@@ -66,6 +66,12 @@ EngineIdentity identityOf(Backend& backend, std::unique_ptr<Key> privateKey) {
   return {std::move(privateKey), recipient};
 }
 
+std::vector<EngineIdentity> identitiesOf(std::shared_ptr<const HeldIdentity> holder) {
+  std::vector<EngineIdentity> identities;
+  identities.push_back({nullptr, holder->recipient(), std::move(holder)});
+  return identities;
+}
+
 std::vector<EngineIdentity> importIdentities(Backend& backend, const IdentityFile& file) {
   std::vector<EngineIdentity> identities;
   for (const ByteView secret : file.identities())
@@ -92,8 +98,20 @@ std::unique_ptr<Key> EngineFileKey::wrapKey(const Key& privateKey, const PublicK
 bool EngineFileKey::tryStanza(const X25519Stanza& stanza, const EngineIdentity& identity) {
   const std::unique_ptr<Key> key =
       wrapKey(*identity.privateKey, stanza.share, stanza.salt(identity.recipient));
-  if (!key) failDamagedHeader("an X25519 stanza's share has a low order");
+  if (!key) failLowOrderShare();
   return openChunk(*backend_, *key, kWrapNonce, stanza.body, agreement_->keyMemory(*key_));
+}
+
+bool EngineFileKey::tryIdentity(std::span<const X25519Stanza> stanzas, const EngineIdentity& identity) {
+  if (!identity.holder)
+    return std::ranges::any_of(stanzas,
+                               [&](const X25519Stanza& stanza) { return tryStanza(stanza, identity); });
+  // The file key goes from the holder to the backend under a key pair that exists only there, for one file.
+  const EngineIdentity ephemeral = identityOf(*backend_, generateKey(*backend_, kCurveKeySize));
+  const std::optional<X25519Stanza> stanza = identity.holder->rewrap(stanzas, ephemeral.recipient);
+  if (stanza && !tryStanza(*stanza, ephemeral))
+    fail(PXC_ERROR_DEVICE, "the file key came back from the identity's holder damaged");
+  return stanza.has_value();
 }
 
 HeaderMac EngineFileKey::macOf(const std::vector<Stanza>& stanzas) const {
@@ -106,12 +124,10 @@ EngineFileKey EngineFileKey::unwrap(Backend& backend, const Input& input,
   EngineFileKey key(backend, backend.importKey({nullptr, kFileKeySize}, Bytes(kFileKeySize)));
   const Header& header = input.header();
   for (const EngineIdentity& identity : identities) {
-    for (const X25519Stanza& stanza : input.stanzas().x25519) {
-      if (!key.tryStanza(stanza, identity)) continue;
-      if (sodium_memcmp(key.macOf(header.stanzas).data(), header.mac.data(), header.mac.size()) != 0)
-        failWrongMac();
-      return key;
-    }
+    if (!key.tryIdentity(input.stanzas().x25519, identity)) continue;
+    if (sodium_memcmp(key.macOf(header.stanzas).data(), header.mac.data(), header.mac.size()) != 0)
+      failWrongMac();
+    return key;
   }
   failNoStanza(input, identities);
 }

@@ -2,6 +2,7 @@
 // key, only one thread at a time may use or destroy them.
 #pragma once
 
+#include "age/held_identity.h"
 #include "age/identity_file.h"
 #include "age/input.h"
 #include "engine/key_agreement.h"
@@ -20,11 +21,13 @@ bool openChunk(Backend& backend, const Key& key, const ChunkNonce& nonce, ByteVi
 std::unique_ptr<Key> generateKey(Backend& backend, size_t size);
 
 struct EngineIdentity {
-  std::unique_ptr<Key> privateKey;
+  std::unique_ptr<Key> privateKey;  // null if it has a holder
   Recipient recipient;
+  std::shared_ptr<const HeldIdentity> holder{};
 };
 
 EngineIdentity identityOf(Backend& backend, std::unique_ptr<Key> privateKey);
+std::vector<EngineIdentity> identitiesOf(std::shared_ptr<const HeldIdentity> holder);
 std::vector<EngineIdentity> importIdentities(Backend& backend, const IdentityFile& file);
 
 class EngineFileKey {
@@ -44,6 +47,7 @@ class EngineFileKey {
       : backend_(&backend), agreement_(backend.createKeyAgreement()), key_(std::move(key)) {}
   std::unique_ptr<Key> wrapKey(const Key& privateKey, const PublicKey& peer, ByteView salt) const;
   bool tryStanza(const X25519Stanza& stanza, const EngineIdentity& identity);
+  bool tryIdentity(std::span<const X25519Stanza> stanzas, const EngineIdentity& identity);
   HeaderMac macOf(const std::vector<Stanza>& stanzas) const;
 
   Backend* backend_;

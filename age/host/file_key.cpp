@@ -67,7 +67,7 @@ std::optional<FileKey> FileKey::fromIdentity(const Input& input, ByteView identi
   const Recipient recipient = recipientOf(identity);
   for (const X25519Stanza& stanza : input.stanzas().x25519) {
     const std::optional<Secret> wrapKey = x25519WrapKey(identity, stanza.share, stanza.salt(recipient));
-    if (!wrapKey) failDamagedHeader("an X25519 stanza's share has a low order");
+    if (!wrapKey) failLowOrderShare();
     if (std::optional<FileKey> key = unwrap(*wrapKey, stanza.body, input.header())) return key;
   }
   return std::nullopt;

@@ -29,11 +29,10 @@ void sealBatch(const Secret& key, Batch& batch) {
   fail(PXC_ERROR_TRUNCATED, "the payload is cut off after {} bytes of plaintext", chunks * kChunkSize);
 }
 
-void openBatch(const Secret& key, Batch& batch) {
-  Aead aead(key.view());
+void openBatch(const ChunkOpener& open, Batch& batch) {
   forEachChunk(batch, kSealedChunkSize, [&](uint64_t number, ByteView chunk, bool isLast) {
     const auto openAs = [&](bool last) {
-      if (!aead.open(chunkNonce(number, last), chunk, batch.output.subspan(batch.outputSize))) return false;
+      if (!open(chunkNonce(number, last), chunk, batch.output.subspan(batch.outputSize))) return false;
       batch.outputSize += chunk.size() - kChunkTagSize;
       return true;
     };
@@ -63,6 +62,14 @@ void encrypt(const Header& header, const FileKey& key, const PipelineInput& plai
 
 void decrypt(Input& input, const RandomSource& wholeFile, const FileKey& key, const Sink& sink) {
   const Secret payloadKey = key.payloadKey(input.nonce());
+  const auto makeOpener = [&]() -> ChunkOpener {
+    return std::bind_front(&Aead::open, std::make_shared<Aead>(payloadKey.view()));
+  };
+  decrypt(input, wholeFile, makeOpener, sink);
+}
+
+void decrypt(Input& input, const RandomSource& wholeFile, const std::function<ChunkOpener()>& makeOpener,
+             const Sink& sink) {
   PipelineInput chunks{[&](MutableBytes to) { return input.read(to); }};
   if (wholeFile && input.chunksOffset()) {
     chunks.atOffset = [&](uint64_t offset, MutableBytes to) {
@@ -70,7 +77,7 @@ void decrypt(Input& input, const RandomSource& wholeFile, const FileKey& key, co
     };
   }
   runPipeline(
-      chunks, kSealedChunkSize, [&](Batch& batch) { openBatch(payloadKey, batch); }, sink);
+      chunks, kSealedChunkSize, [&](Batch& batch) { openBatch(makeOpener(), batch); }, sink);
 }
 
 }  // namespace pxc::age

@@ -14,4 +14,10 @@ void encrypt(const Header& header, const FileKey& key, const PipelineInput& plai
 // `input` was made from.
 void decrypt(Input& input, const RandomSource& wholeFile, const FileKey& key, const Sink& sink);
 
+// Opens a chunk with the payload's key, and returns false if its tag is wrong.
+using ChunkOpener = std::function<bool(const ChunkNonce& nonce, ByteView sealed, MutableBytes plaintext)>;
+// The same, where the key is not on the host. Each thread makes an opener for each of its batches.
+void decrypt(Input& input, const RandomSource& wholeFile, const std::function<ChunkOpener()>& makeOpener,
+             const Sink& sink);
+
 }  // namespace pxc::age

@@ -4,8 +4,11 @@
 #include "apps/common/keys.h"
 #include "apps/common/secret_input.h"
 #include "base/key_file/contents.h"
+#include "vault/client/identity.h"
 
 namespace pxc::app {
+
+bool namesKeyFile(const std::string& path) { return !vault::namesVaultKey(path); }
 
 Secret readKeysOrIdentities(const std::string& path) {
   try {

@@ -8,6 +8,10 @@
 
 namespace pxc::vault {
 
+constexpr uint32_t kDefaultWatchdog = 60;
+constexpr const char* kGeneratedTypes =
+    "aes-128, aes-192, aes-256, hmac-sha256, p256, p384, ed25519, x25519, rsa-2048, rsa-3072 or rsa-4096";
+
 // Each command uses only some of the options.
 struct CommandOptions {
   std::string store;
@@ -15,16 +19,20 @@ struct CommandOptions {
   std::optional<std::string> newPassphraseFile;
   std::optional<std::string> socket;
   std::string engine = "cuda";
+  std::string gpu = "exclusive";
   std::string auditLog;
-  uint32_t watchdog = 60;
+  std::optional<uint32_t> watchdog;
   std::optional<uint32_t> stopTimeout;
   std::string name;
   std::optional<std::string> pemFile;
   std::optional<std::string> aesFile;
+  std::optional<std::string> hmacFile;
   std::string type;
   std::optional<std::string> user;
   std::optional<std::string> group;
   std::string certificateFile;
+  std::string input;
+  std::string output;
   bool readOnly = false;
   bool json = false;
   bool force = false;
@@ -43,6 +51,9 @@ void certificateCommand(Control& vault, const CommandOptions& options);
 void deleteCommand(Control& vault, const CommandOptions& options);
 void grantCommand(Control& vault, const CommandOptions& options);
 void revokeCommand(Control& vault, const CommandOptions& options);
+
+void encryptCommand(Control& vault, const CommandOptions& options);
+void decryptCommand(Control& vault, const CommandOptions& options);
 
 void publicCommand(Control& vault, const CommandOptions& options);
 void referenceCommand(Control& vault, const CommandOptions& options);

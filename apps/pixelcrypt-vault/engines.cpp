@@ -12,7 +12,8 @@ std::unique_ptr<VaultEngine> startEngine(const CommandOptions& options, const Va
     return startSoftwareEngine(keys);
   }
   try {
-    return cuda::startVault(keys, std::chrono::seconds(options.watchdog));
+    return cuda::startVault(keys, options.gpu == "shared" ? cuda::GpuUse::Shared : cuda::GpuUse::Exclusive,
+                            std::chrono::seconds(options.watchdog.value_or(kDefaultWatchdog)));
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     fail(error.status(), "{}; for development, '--engine software' runs with no GPU and no protection",

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "age/host/identities.h"
 #include "apps/common/secret_input.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/commands.h"
 #include "base/key_file/key_file.h"
 #include "vault/algorithms/aes.h"
+#include "vault/algorithms/curve25519.h"
+#include "vault/algorithms/hmac.h"
 #include "vault/algorithms/import.h"
 #include "vault/algorithms/pem.h"
 
@@ -20,13 +23,24 @@ struct NewKeyType {
 };
 
 NewKeyType newKeyTypeOf(std::string_view text) {
-  static const std::map<std::string, NewKeyType> kTypes = {
-      {"aes128", {PXC_VAULT_AES, 128}},      {"aes192", {PXC_VAULT_AES, 192}},
-      {"aes256", {PXC_VAULT_AES, 256}},      {"p256", {PXC_VAULT_P256, 256}},
-      {"ecp256", {PXC_VAULT_P256, 256}},     {"ecdsap256", {PXC_VAULT_P256, 256}},
-      {"prime256v1", {PXC_VAULT_P256, 256}}, {"secp256r1", {PXC_VAULT_P256, 256}},
-      {"rsa2048", {PXC_VAULT_RSA, 2048}},    {"rsa3072", {PXC_VAULT_RSA, 3072}},
-      {"rsa4096", {PXC_VAULT_RSA, 4096}}};
+  static const std::map<std::string, NewKeyType> kTypes = {{"aes128", {PXC_VAULT_AES, 128}},
+                                                           {"aes192", {PXC_VAULT_AES, 192}},
+                                                           {"aes256", {PXC_VAULT_AES, 256}},
+                                                           {"p256", {PXC_VAULT_P256, 256}},
+                                                           {"ecp256", {PXC_VAULT_P256, 256}},
+                                                           {"ecdsap256", {PXC_VAULT_P256, 256}},
+                                                           {"prime256v1", {PXC_VAULT_P256, 256}},
+                                                           {"secp256r1", {PXC_VAULT_P256, 256}},
+                                                           {"rsa2048", {PXC_VAULT_RSA, 2048}},
+                                                           {"rsa3072", {PXC_VAULT_RSA, 3072}},
+                                                           {"p384", {PXC_VAULT_P384, 384}},
+                                                           {"ecp384", {PXC_VAULT_P384, 384}},
+                                                           {"ecdsap384", {PXC_VAULT_P384, 384}},
+                                                           {"secp384r1", {PXC_VAULT_P384, 384}},
+                                                           {"ed25519", {PXC_VAULT_ED25519, 256}},
+                                                           {"x25519", {PXC_VAULT_X25519, 256}},
+                                                           {"hmacsha256", {PXC_VAULT_HMAC_SHA256, 256}},
+                                                           {"rsa4096", {PXC_VAULT_RSA, 4096}}};
   std::string plain;
   for (const unsigned char letter : text) {
     if (letter != '-' && letter != '_' && letter != ':') plain += static_cast<char>(std::tolower(letter));
@@ -34,8 +48,7 @@ NewKeyType newKeyTypeOf(std::string_view text) {
   if (const auto found = kTypes.find(plain); found != kTypes.end()) return found->second;
   if (plain == "rsa1024")
     fail(PXC_ERROR_ARGUMENT, "rsa-1024 is too weak for a new key; use rsa-2048 or more");
-  fail(PXC_ERROR_ARGUMENT,
-       "the type must be aes-128, aes-192, aes-256, p256, rsa-2048, rsa-3072 or rsa-4096");
+  fail(PXC_ERROR_ARGUMENT, "the type must be {}", kGeneratedTypes);
 }
 
 KeyFile keyFileAt(const std::string& path) {
@@ -43,7 +56,8 @@ KeyFile keyFileAt(const std::string& path) {
   if (contents.view().size() > kMaxKeyFileSize)
     fail(PXC_ERROR_LIMIT, "the key file is too large; is it the right file?");
   if (!pemBlocksIn(contents.view()).empty())
-    fail(PXC_ERROR_ARGUMENT, "the key file is PEM, and so not an AES key; import it without --aes");
+    fail(PXC_ERROR_ARGUMENT,
+         "the key file is PEM, and so not a symmetric key; import it without --aes or --hmac");
   try {
     return KeyFile::parse(contents.view());
   } catch (const Error& error) {
@@ -51,20 +65,40 @@ KeyFile keyFileAt(const std::string& path) {
   }
 }
 
-ClearKey aesKeyIn(const std::string& path) {
+ClearKey symmetricKeyIn(const std::string& path, bool isHmac) {
   const KeyFile file = keyFileAt(path);
   if (file.keys().size() > 1)
     app::say(fmt::format("the key file has {} keys; using the first", file.keys().size()));
   const ByteView key = file.keys().front().secret;
+  if (isHmac) return clearHmacKey(key);
   return {PXC_VAULT_AES, aesBinding(static_cast<uint32_t>(8 * key.size())), Secret::copyOf(key)};
+}
+
+// Returns nothing if the file is neither an identity nor an age file, which may hold one.
+std::optional<age::IdentityFile> identitiesIn(ByteView file, const PassphraseSource& passphrase) {
+  if (file.size() > age::kMaxIdentityFileSize) return std::nullopt;
+  if (const std::optional<Bytes> locked = age::encryptedIdentityFile(file))
+    return age::decryptIdentityFile(*locked, passphrase);
+  try {
+    return age::IdentityFile(file);
+  } catch (const Error& error) {
+    if (std::ranges::search(file, viewOf("AGE-")).empty() || !pemBlocksIn(file).empty()) return std::nullopt;
+    fail(error.status(), "cannot use the identity file: {}", error.what());
+  }
 }
 
 ClearKey privateKeyIn(const std::string& path, const std::optional<std::string>& passphraseFile) {
   if (path == "-" && passphraseFile == "-")
     fail(PXC_ERROR_ARGUMENT,
          "standard input cannot give both the key and its passphrase; give one as <(COMMAND)");
-  return importKey(app::readSecretFile(path, "the key file", kMaxKeyFileSize).view(),
-                   app::passphraseFrom(passphraseFile, {"The passphrase of the key"}));
+  const Secret file = app::readSecretFile(path, "the key file", kMaxKeyFileSize);
+  const PassphraseSource passphrase = app::passphraseFrom(passphraseFile, {"The passphrase of the key"});
+  const std::optional<age::IdentityFile> identities = identitiesIn(file.view(), passphrase);
+  if (!identities) return importKey(file.view(), passphrase);
+  if (identities->identities().size() > 1)
+    fail(PXC_ERROR_FORMAT, "the file holds {} identities; put each into a file of its own",
+         identities->identities().size());
+  return clearCurve25519Key(PXC_VAULT_X25519, identities->identities().front());
 }
 
 KeyDescription putInVault(Control& vault, const std::string& name, const ClearKey& key) {
@@ -87,12 +121,15 @@ std::pair<Grantee, uint32_t> granteeOf(const CommandOptions& options) {
 }  // namespace
 
 void importCommand(Control& vault, const CommandOptions& options) {
-  if (!options.pemFile && !options.aesFile) fail(PXC_ERROR_ARGUMENT, "give a PEMFILE, or --aes KEYFILE");
+  const std::optional<std::string>& keyFile = options.hmacFile ? options.hmacFile : options.aesFile;
+  if (!options.pemFile && !keyFile)
+    fail(PXC_ERROR_ARGUMENT, "give a PEMFILE, --aes KEYFILE or --hmac KEYFILE");
   // A missing daemon should be found before a passphrase is typed.
   vault.status();
-  const std::string path = options.pemFile.value_or(options.aesFile.value_or(""));
-  const KeyDescription key = putInVault(
-      vault, options.name, options.aesFile ? aesKeyIn(path) : privateKeyIn(path, options.passphraseFile));
+  const std::string path = options.pemFile.value_or(keyFile.value_or(""));
+  const KeyDescription key = putInVault(vault, options.name,
+                                        keyFile ? symmetricKeyIn(path, options.hmacFile.has_value())
+                                                : privateKeyIn(path, options.passphraseFile));
   app::say(fmt::format("imported {} as '{}'{}", typeNameOf(key), key.name,
                        path == "-" ? "" : "; the file still holds the key"));
 }

@@ -21,7 +21,7 @@ const char* hintFor(InputError::Cause cause) {
   using enum InputError::Cause;
   switch (cause) {
     case SymmetricKeyFile:
-      return "import it with --aes";
+      return "import it with --aes or --hmac";
     case NoStoreFolder:
       return "make it, or choose another --store";
     case NoSocketFolder:
@@ -32,6 +32,8 @@ const char* hintFor(InputError::Cause cause) {
       return "move it, or choose another --socket";
     case SocketInUse:
       return "stop it, or choose another --socket";
+    case GpuHasDisplay:
+      return "use '--gpu shared', or choose another GPU with CUDA_VISIBLE_DEVICES";
   }
   return "see --help";
 }
@@ -41,6 +43,8 @@ class CommandLine {
   explicit CommandLine(CLI::App& program) : program_(program) {
     addStoreCommands();
     addKeyCommands();
+    addFiles(addOnKey("encrypt", "Put a file in an authenticated envelope, with an AES key", encryptCommand));
+    addFiles(addOnKey("decrypt", "Check and open an envelope", decryptCommand));
     addReports();
     // The footer is set last, or each subcommand would inherit it.
     program_.footer(kFirstSteps);
@@ -95,6 +99,14 @@ class CommandLine {
         ->type_name("ENGINE")
         ->check(CLI::IsMember({"cuda", "software"}))
         ->capture_default_str();
+    command
+        .add_option(
+            "--gpu", options_.gpu,
+            "exclusive takes the whole GPU, and keeps the master key in registers; shared runs only while "
+            "there is work, and keeps it in device memory")
+        ->type_name("MODE")
+        ->check(CLI::IsMember({"exclusive", "shared"}))
+        ->capture_default_str();
   }
 
   CLI::App& addOnStore(const char* name, const char* help, void (*action)(const CommandOptions&)) {
@@ -136,6 +148,14 @@ class CommandLine {
         ->excludes(user);
   }
 
+  void addFiles(CLI::App& command) {
+    command.add_option("IN", options_.input, "The input, or - for standard input")->type_name("")->required();
+    command.add_option("OUT", options_.output, "The output, or - for standard output")
+        ->type_name("")
+        ->required();
+    command.add_flag("--force", options_.force, "Replace the output if it is there");
+  }
+
   void addStoreCommands() {
     addOnStore("init", "Make an empty store, under a new passphrase", initCommand);
     CLI::App& passwd = addOnStore(
@@ -160,7 +180,7 @@ class CommandLine {
                     "program, from 1 to 86400")
         ->type_name("SECONDS")
         ->check(CLI::Range(1U, 86400U).description(""))
-        ->capture_default_str();
+        ->default_str(std::to_string(kDefaultWatchdog));
     serve
         .add_option("--stop-timeout", options_.stopTimeout,
                     "After SIGTERM, wait this long for shielded programs and then stop, which ends them; by "
@@ -177,17 +197,21 @@ class CommandLine {
     CLI::App& importing = addOnKey("import", "Put a key from a file in the vault", importCommand);
     CLI::Option* pem = importing
                            .add_option("PEMFILE", options_.pemFile,
-                                       "An RSA or P-256 private key, in PEM or DER, or - for standard input")
+                                       "An RSA, P-256, P-384, Ed25519 or X25519 private key in PEM or DER, "
+                                       "an Ed25519 key of OpenSSH, or an age identity; - is standard input")
                            ->type_name("");
-    importing
-        .add_option("--aes", options_.aesFile,
-                    "Import an AES key instead, from a file as 'pixelcrypt keygen' writes it")
+    CLI::Option* aes =
+        importing
+            .add_option("--aes", options_.aesFile,
+                        "Import an AES key instead, from a file as 'pixelcrypt keygen' writes it")
+            ->type_name("KEYFILE")
+            ->excludes(pem);
+    importing.add_option("--hmac", options_.hmacFile, "Import an HMAC-SHA-256 key instead, from such a file")
         ->type_name("KEYFILE")
-        ->excludes(pem);
+        ->excludes(pem, aes);
     addPassphraseFile(importing, "an encrypted key's");
     addOnKey("generate", "Make a new key in the vault", generateCommand)
-        .add_option("TYPE", options_.type,
-                    "The kind of key: aes-128, aes-192, aes-256, p256, rsa-2048, rsa-3072 or rsa-4096")
+        .add_option("TYPE", options_.type, fmt::format("The kind of key: {}", kGeneratedTypes))
         ->type_name("")
         ->required();
     addOnKey("certificate", "Store a key's certificate and its issuers, for PKCS#11", certificateCommand)
@@ -201,7 +225,8 @@ class CommandLine {
   }
 
   void addReports() {
-    addOnKey("public", "Print a key's public half, as PEM", publicCommand);
+    addOnKey("public", "Print a key's public half, as PEM or, for X25519, as an age recipient",
+             publicCommand);
     addOnKey("reference", "Print a PEM file that the OpenSSL provider takes in place of a private key's file",
              referenceCommand);
     addOnDaemon("list", "List the keys that you may use", listCommand)

@@ -7,10 +7,12 @@
 
 #include <sstream>
 
+#include "age/recipient.h"
 #include "apps/common/json.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-vault/commands.h"
 #include "base/host_crypto.h"
+#include "vault/client/identity.h"
 #include "vault/client/reference.h"
 #include "vault/protocol/key_types.h"
 #include "vault/protocol/text.h"
@@ -29,8 +31,8 @@ void printPem(const char* label, ByteView der) {
 KeyDescription keyPairNamed(Control& vault, const std::string& name) {
   KeyDescription key = vault.find(name);
   if (key.publicKey.empty())
-    fail(PXC_ERROR_UNSUPPORTED, "'{}' is an AES key, which has no public half; name an RSA or P-256 key",
-         name);
+    fail(PXC_ERROR_UNSUPPORTED, "'{}' is a symmetric key, {}, which has no public half", name,
+         typeNameOf(key));
   return key;
 }
 
@@ -40,8 +42,8 @@ std::string isoTime(uint64_t seconds) {
 
 std::vector<std::string> useNames(uint32_t uses) {
   std::vector<std::string> names;
-  for (const auto& [use, name] :
-       {std::pair(kUseSign, "sign"), std::pair(kUseEncrypt, "encrypt"), std::pair(kUseDecrypt, "decrypt")}) {
+  for (const auto& [use, name] : {std::pair(kUseSign, "sign"), std::pair(kUseEncrypt, "encrypt"),
+                                  std::pair(kUseDecrypt, "decrypt"), std::pair(kUseDerive, "derive")}) {
     if ((uses & use) != 0) names.emplace_back(name);
   }
   return names;
@@ -97,7 +99,9 @@ std::string typeNameOf(const KeyDescription& key) {
 }
 
 void publicCommand(Control& vault, const CommandOptions& options) {
-  printPem("PUBLIC KEY", keyPairNamed(vault, options.name).publicKey);
+  const KeyDescription key = keyPairNamed(vault, options.name);
+  if (key.type != PXC_VAULT_X25519) return printPem("PUBLIC KEY", key.publicKey);
+  fmt::print("{}\n", age::textOf(recipientOf(key)));
 }
 
 void referenceCommand(Control& vault, const CommandOptions& options) {

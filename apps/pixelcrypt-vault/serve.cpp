@@ -132,6 +132,8 @@ void checkAuditLogIsNoInput(const CommandOptions& options) {
 }  // namespace
 
 void serveCommand(const CommandOptions& options) {
+  if (options.watchdog && options.gpu == "shared")
+    fail(PXC_ERROR_ARGUMENT, "--watchdog needs a resident kernel, which '--gpu shared' does not have");
   checkAuditLogIsNoInput(options);
   refuseCudaTools();
   raiseDescriptorLimit();

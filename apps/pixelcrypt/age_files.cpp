@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "age/engine/keys.h"
 #include "age/host/identities.h"
 #include "apps/common/secret_input.h"
+#include "apps/common/terminal.h"
 #include "apps/pixelcrypt/input_file.h"
+#include "vault/client/identity.h"
 
 namespace pxc::app {
 namespace {
@@ -75,10 +78,30 @@ std::vector<age::Recipient> recipientsOf(const RecipientOptions& options) {
   return all;
 }
 
+std::vector<std::shared_ptr<const age::HeldIdentity>> vaultIdentitiesAmong(
+    const std::vector<std::string>& paths) {
+  std::vector<std::shared_ptr<const age::HeldIdentity>> identities;
+  for (const std::string& path : paths) {
+    if (vault::namesVaultKey(path)) identities.push_back(vault::findIdentity(path));
+  }
+  return identities;
+}
+
+EngineHandle engineForVaultIdentity() {
+  try {
+    return createEngine("auto", nullptr, age::payloadCipher().name);
+  } catch (const Error& error) {
+    if (error.status() != PXC_ERROR_UNAVAILABLE && error.status() != PXC_ERROR_UNPROTECTED) throw;
+    warn("no GPU here can protect this file's key, so it is in host memory; the identity stays in the vault");
+    return createEngine("cpu", nullptr, nullptr, PXC_ALLOW_UNPROTECTED);
+  }
+}
+
 void offerIdentities(const std::vector<std::string>& paths, const std::function<bool(ByteView)>& take) {
   std::vector<age::IdentityFile> plain;
   std::vector<LockedIdentities> locked;
   for (size_t at = 0; at < paths.size(); ++at) {
+    if (vault::namesVaultKey(paths[at])) continue;
     const std::string name = nameAmong("identity file", at, paths.size());
     usingKey(name, [&] {
       const Secret contents = readSecretFile(paths[at], name.c_str(), age::kMaxIdentityFileSize);

@@ -1,4 +1,6 @@
+#include "age/engine/keys.h"
 #include "age/host/payload_cipher.h"
+#include "api/handles.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/age_files.h"
 #include "apps/pixelcrypt/input_file.h"
@@ -25,6 +27,33 @@ age::FileKey fileKeyOf(const age::Input& input, const std::vector<std::string>& 
   });
   if (!key) fail(PXC_ERROR_WRONG_KEY, "no identity matches any of the file's recipients");
   return std::move(*key);
+}
+
+// Returns null if the file is for none of the identities in the vault.
+std::unique_ptr<api::OnEngine<Key>> payloadKeyFromVault(const age::Input& input,
+                                                        const std::vector<std::string>& paths) {
+  const auto holders = vaultIdentitiesAmong(paths);
+  if (holders.empty() || input.stanzas().scrypt) return nullptr;
+  const EngineHandle handle = engineForVaultIdentity();
+  const api::EnginePtr& engine = handle->engine;
+  const api::Lock lock(engine->mutex);
+  for (const auto& holder : holders) {
+    try {
+      return std::make_unique<api::OnEngine<Key>>(
+          engine, age::EngineFileKey::unwrap(*engine->backend, input, age::identitiesOf(holder))
+                      .payloadKey(input.nonce()));
+    } catch (const Error& error) {
+      if (error.status() != PXC_ERROR_WRONG_KEY || paths.size() == 1) throw;
+    }
+  }
+  return nullptr;
+}
+
+age::ChunkOpener openerOn(const api::OnEngine<Key>& key) {
+  return [&key](const age::ChunkNonce& nonce, ByteView sealed, MutableBytes plaintext) {
+    const api::Lock lock(key.engine->mutex);
+    return age::openChunk(*key.engine->backend, *key.object, nonce, sealed, Memory::host(plaintext.data()));
+  };
 }
 
 // Anyone can encrypt to a public key, so plaintext must not get to control the terminal.
@@ -61,16 +90,23 @@ void decryptFile(const AgeOptions& options) {
   OutputFile output(outputRequestOf(options, true));
   const age::RandomSource wholeFile = age::randomSourceOf(file);
   age::Input input([&](MutableBytes to) { return file.read(to); });
-  const age::FileKey key = fileKeyOf(input, options.identityFiles);
+  const std::unique_ptr<api::OnEngine<Key>> engineKey = payloadKeyFromVault(input, options.identityFiles);
+  const std::optional<age::FileKey> hostKey =
+      engineKey ? std::nullopt : std::optional(fileKeyOf(input, options.identityFiles));
+  const auto decryptTo = [&](const age::Sink& sink) {
+    if (hostKey) return age::decrypt(input, wholeFile, *hostKey, sink);
+    age::decrypt(
+        input, wholeFile, [&] { return openerOn(*engineKey); }, sink);
+  };
 
   if (isatty(output.file().descriptor()) != 0) {
     TerminalText text;
-    age::decrypt(input, wholeFile, key, [&](ByteView bytes) { text.add(bytes); });
+    decryptTo([&](ByteView bytes) { text.add(bytes); });
     return output.write(text.checked());
   }
   Progress progress("decrypting", mebibytes(input.chunksOffset() ? file.size().value_or(0) : 0), "MiB");
   uint64_t done = 0;
-  age::decrypt(input, wholeFile, key, [&](ByteView bytes) {
+  decryptTo([&](ByteView bytes) {
     output.write(bytes);
     progress.update(mebibytes(done += bytes.size()));
   });

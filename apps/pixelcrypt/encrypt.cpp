@@ -13,6 +13,8 @@ age::Header newHeader(const age::FileKey& key, const AgeOptions& options) {
                          age::ScryptStanza::kDefaultWorkFactor);
   }
   std::vector<age::Recipient> recipients = recipientsOf(options);
+  for (const auto& identity : vaultIdentitiesAmong(options.identityFiles))
+    recipients.push_back(identity->recipient());
   offerIdentities(options.identityFiles, [&](ByteView identity) {
     recipients.push_back(age::recipientOf(identity));
     return false;

@@ -36,7 +36,9 @@ CLI::Option* addKey(CLI::App& command, std::string& key,
 }
 
 void addKeyOrIdentity(CLI::App& command, std::string& key) {
-  addKey(command, key, "The key file, or a recipient's age identity file; 'pixelcrypt keygen' makes either");
+  addKey(command, key,
+         "The key file, or a recipient's age identity file, either of which 'pixelcrypt keygen' makes; or "
+         "pixelcrypt:NAME, for an identity in the vault");
 }
 
 void addSealedOutput(CLI::App& command, Files& files) {
@@ -113,7 +115,7 @@ void addEncrypt(CLI::App& program, AgeOptions& options) {
       program.add_subcommand("encrypt", "Encrypt a file to public keys or a passphrase, in age's format");
   addRecipients(*command, options);
   addRepeatable(*command, "-i,--identity", options.identityFiles, "FILE",
-                "Encrypt to the public keys of this identity file; may be repeated");
+                "Encrypt to the public keys of this identity file, or of pixelcrypt:NAME; may be repeated");
   command
       ->add_flag("-p,--passphrase", options.usesPassphrase,
                  "Use a passphrase instead, which is asked for on the terminal")
@@ -126,8 +128,9 @@ void addEncrypt(CLI::App& program, AgeOptions& options) {
 void addDecrypt(CLI::App& program, AgeOptions& options) {
   CLI::App* command =
       program.add_subcommand("decrypt", "Decrypt an age file, with an identity or its passphrase");
-  addRepeatable(*command, "-i,--identity", options.identityFiles, "FILE",
-                "An identity file, or - for standard input; may be repeated");
+  addRepeatable(
+      *command, "-i,--identity", options.identityFiles, "FILE",
+      "An identity file, - for standard input, or pixelcrypt:NAME for one in the vault; may be repeated");
   addAgeFiles(*command, options);
   command->callback([&] { decryptFile(options); });
 }

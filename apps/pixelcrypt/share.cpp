@@ -68,12 +68,14 @@ void share(const SealingOptions& options) {
       file.visit([](auto& each) -> media::SealedReader& { return sealedReaderOf(each); });
   reader.source().refuseLoss();
 
-  const EngineHandle engine = createEngine("cpu", nullptr, nullptr, PXC_ALLOW_UNPROTECTED);
+  const EngineHandle engine = vault::namesVaultKey(options.files.key)
+                                  ? engineForVaultIdentity()
+                                  : createEngine("cpu", nullptr, nullptr, PXC_ALLOW_UNPROTECTED);
   const api::OnEngine<Key> baseKey = std::move(keys).open(engine.get(), reader);
-  Backend& host = *baseKey.engine->backend;
+  Backend& backend = *baseKey.engine->backend;
   const frames::Preamble& preamble = reader.preamble();
-  frames::Receiver receiver(host, preamble, frames::StreamKeys(host, *baseKey.object, preamble));
-  copyMessages(reader, receiver, frames::wrapBaseKey(host, *baseKey.object, preamble, recipients), output,
+  frames::Receiver receiver(backend, preamble, frames::StreamKeys(backend, *baseKey.object, preamble));
+  copyMessages(reader, receiver, frames::wrapBaseKey(backend, *baseKey.object, preamble, recipients), output,
                options.files.output);
   output.commit();
   say(fmt::format("the copy opens for {} recipient{}{}", recipients.size(), recipients.size() == 1 ? "" : "s",

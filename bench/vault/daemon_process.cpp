@@ -13,9 +13,9 @@
 
 namespace pxc::bench {
 
-DaemonProcess::DaemonProcess(const std::string& engine) {
+DaemonProcess::DaemonProcess(const std::string& engine, const std::string& gpu) {
   try {
-    start(engine);
+    start(engine, gpu);
   } catch (...) {
     stop();
     throw;
@@ -24,7 +24,7 @@ DaemonProcess::DaemonProcess(const std::string& engine) {
 
 DaemonProcess::~DaemonProcess() { stop(); }
 
-void DaemonProcess::start(const std::string& engine) {
+void DaemonProcess::start(const std::string& engine, const std::string& gpu) {
   Digest random;
   fillRandom(random);
   const std::string passphrase = toHex(random);
@@ -32,7 +32,7 @@ void DaemonProcess::start(const std::string& engine) {
   const std::string path = socket();
   runToEnd({"init", "--store", store, "--passphrase-file", "-"}, viewOf(passphrase));
   daemon_ = spawn({"serve", "--store", store, "--passphrase-file", "-", "--socket", path, "--engine", engine,
-                   "--audit-log", folder_ / "audit"},
+                   "--gpu", gpu, "--audit-log", folder_ / "audit"},
                   viewOf(passphrase));
 
   const pxc_vault_options options{sizeof options, path.c_str()};

@@ -15,7 +15,7 @@ namespace pxc::bench {
 
 class DaemonProcess : public NonCopyable {
  public:
-  explicit DaemonProcess(const std::string& engine);
+  explicit DaemonProcess(const std::string& engine, const std::string& gpu = "exclusive");
   ~DaemonProcess() override;
 
   pxc_vault* client() const { return client_.get(); }
@@ -26,7 +26,7 @@ class DaemonProcess : public NonCopyable {
   std::string latestName() const { return fmt::format("key-{}", keyCount_); }
 
  private:
-  void start(const std::string& engine);
+  void start(const std::string& engine, const std::string& gpu);
   void stop();
   pid_t spawn(std::vector<std::string> arguments, ByteView input) const;
   void runToEnd(const std::vector<std::string>& arguments, ByteView input) const;

@@ -129,7 +129,8 @@ double multiBufferRate(size_t rsaBits) {
   if (library.function<int(uint64_t)>("mbx_is_crypto_mb_applicable")(0) == 0)
     fail(PXC_ERROR_UNAVAILABLE, "the CPU lacks the instructions that crypto_mb needs");
   return kBuffers *
-         (rsaBits != 0 ? rsaCallsPerSecond : ecdsaCallsPerSecond)(library, signingKey(rsaBits).get());
+         (rsaBits != 0 ? rsaCallsPerSecond : ecdsaCallsPerSecond)(
+             library, SigningKey{rsaBits != 0 ? PXC_VAULT_RSA : PXC_VAULT_P256, rsaBits}.generate().get());
 }
 
 }  // namespace pxc::bench

@@ -43,9 +43,9 @@ void requireAgreement(bool agrees) {
 }
 
 struct KeyPairs {
-  KeyPairs(DaemonProcess& daemon, size_t rsaBits) {
+  KeyPairs(DaemonProcess& daemon, SigningKey key) {
     while (pairs.size() < kKeyCount) {
-      EVP_PKEY* pair = pairs.emplace_back(signingKey(rsaBits)).get();
+      EVP_PKEY* pair = pairs.emplace_back(key.generate()).get();
       Bytes der(std::max(i2d_PrivateKey(pair, nullptr), 0));
       uint8_t* end = der.data();
       checkOpenSsl(i2d_PrivateKey(pair, &end) > 0 ? 1 : 0, "make a key");
@@ -65,14 +65,20 @@ struct KeyPairs {
   std::vector<std::string> names;
 };
 
+pxc_vault_signing signingWith(pxc_vault_key_type type) {
+  if (type == PXC_VAULT_ED25519) return {sizeof(pxc_vault_signing), PXC_VAULT_EDDSA};
+  return {sizeof(pxc_vault_signing), type == PXC_VAULT_RSA ? PXC_VAULT_RSA_PKCS1 : PXC_VAULT_ECDSA_DER,
+          PXC_VAULT_SHA256};
+}
+
 class Signing final : public VaultWorkload {
  public:
-  Signing(DaemonProcess& daemon, size_t rsaBits, size_t count, Caller caller)
+  Signing(DaemonProcess& daemon, SigningKey key, size_t count, Caller caller)
       : client_(daemon.client()),
-        keys_(daemon, rsaBits),
-        signing_{sizeof signing_, rsaBits != 0 ? PXC_VAULT_RSA_PKCS1 : PXC_VAULT_ECDSA_DER, PXC_VAULT_SHA256},
-        messages_(keys_.inVault, count, kDigestSize, EVP_PKEY_get_size(keys_.pairs[0].get())),
-        signer_(withSha256(keys_.context(0, EVP_PKEY_sign_init))) {
+        keys_(daemon, key),
+        signing_(signingWith(key.type)),
+        messages_(keys_.inVault, count, kDigestSize, EVP_PKEY_get_size(keys_.pairs[0].get())) {
+    if (!signsMessages()) signer_ = withSha256(keys_.context(0, EVP_PKEY_sign_init));
     if (caller == Caller::AsyncJobs) asyncSigner_.emplace(daemon, keys_.names);
   }
 
@@ -84,6 +90,10 @@ class Signing final : public VaultWorkload {
   }
 
   void runOnHost() override {
+    if (signsMessages()) {
+      ed25519Of(0);
+      return;
+    }
     std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> signature{};
     size_t size = signature.size();
     checkOpenSsl(EVP_PKEY_sign(signer_.get(), signature.data(), &size, messages_.inputs.data(), kDigestSize),
@@ -95,14 +105,31 @@ class Signing final : public VaultWorkload {
     const size_t step = count / kMaxVerified / 6 * 6 + 1;
     for (size_t i = 0; i < count; i += step) {
       const ByteView signature = messages_.output(i);
-      requireAgreement(EVP_PKEY_verify(withSha256(keys_.context(i, EVP_PKEY_verify_init)).get(),
-                                       signature.data(), signature.size(), messages_.input(i).data(),
-                                       kDigestSize) == 1);
+      requireAgreement(signsMessages()
+                           ? std::ranges::equal(signature, ed25519Of(i))
+                           : EVP_PKEY_verify(withSha256(keys_.context(i, EVP_PKEY_verify_init)).get(),
+                                             signature.data(), signature.size(), messages_.input(i).data(),
+                                             kDigestSize) == 1);
     }
     messages_.forgetResults(count);
   }
 
  private:
+  bool signsMessages() const { return signing_.scheme == PXC_VAULT_EDDSA; }
+
+  std::array<uint8_t, 64> ed25519Of(size_t i) const {
+    const Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(allocated(EVP_MD_CTX_new()));
+    std::array<uint8_t, 64> signature{};
+    size_t size = signature.size();
+    checkOpenSsl(
+        EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, keys_.pairs[i % kKeyCount].get()),
+        "use a key");
+    checkOpenSsl(
+        EVP_DigestSign(context.get(), signature.data(), &size, messages_.input(i).data(), kDigestSize),
+        "sign");
+    return signature;
+  }
+
   static vault::OpenSslKeyContext withSha256(vault::OpenSslKeyContext context) {
     checkOpenSsl(EVP_PKEY_CTX_set_signature_md(context.get(), EVP_sha256()), "choose a hash");
     return context;
@@ -120,7 +147,7 @@ class RsaDecrypting final : public VaultWorkload {
  public:
   RsaDecrypting(DaemonProcess& daemon, size_t count)
       : client_(daemon.client()),
-        keys_(daemon, 8 * kSize),
+        keys_(daemon, {PXC_VAULT_RSA, 8 * kSize}),
         plaintexts_(reference::randomBytes(count * kTextSize, 2)),
         messages_(keys_.inVault, count, kSize, kSize),
         decryptor_(withOaep(keys_.context(0, EVP_PKEY_decrypt_init))) {
@@ -217,13 +244,15 @@ class Cbc final : public VaultWorkload {
 
 }  // namespace
 
-vault::OpenSslKey signingKey(size_t rsaBits) {
-  return vault::OpenSslKey(rsaBits != 0 ? EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits)
-                                        : EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
+vault::OpenSslKey SigningKey::generate() const {
+  if (type == PXC_VAULT_RSA) return vault::OpenSslKey(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", rsaBits));
+  if (type == PXC_VAULT_ED25519) return vault::OpenSslKey(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"));
+  return vault::OpenSslKey(
+      EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", type == PXC_VAULT_P256 ? "P-256" : "P-384"));
 }
 
-std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count, Caller caller) {
-  return std::make_unique<Signing>(daemon, rsaBits, count, caller);
+std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, SigningKey key, size_t count, Caller caller) {
+  return std::make_unique<Signing>(daemon, key, count, caller);
 }
 
 std::unique_ptr<VaultWorkload> rsaDecrypting(DaemonProcess& daemon, size_t count) {

@@ -20,11 +20,16 @@ class VaultWorkload : public NonCopyable {
 
 constexpr size_t kCbcMessageSize = 16 * kKiB;
 
-// Makes an RSA key, or a P-256 key if `rsaBits` is 0.
-vault::OpenSslKey signingKey(size_t rsaBits);
+struct SigningKey {
+  pxc_vault_key_type type;
+  size_t rsaBits = 0;
+
+  vault::OpenSslKey generate() const;
+};
+
 enum class Caller { OneBatch, AsyncJobs };
-// PKCS#1 v1.5 with SHA-256, or ECDSA in DER if `rsaBits` is 0.
-std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, size_t rsaBits, size_t count, Caller caller);
+// Each message has 32 bytes, which are a SHA-256 digest for PKCS#1 v1.5 and for ECDSA in DER.
+std::unique_ptr<VaultWorkload> signing(DaemonProcess& daemon, SigningKey key, size_t count, Caller caller);
 // RSA-1024 with OAEP.
 std::unique_ptr<VaultWorkload> rsaDecrypting(DaemonProcess& daemon, size_t count);
 std::unique_ptr<VaultWorkload> cbc(DaemonProcess& daemon, bool encrypting, size_t count);

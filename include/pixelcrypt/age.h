@@ -19,7 +19,11 @@ typedef struct pxc_identity pxc_identity;
 typedef struct pxc_age_file pxc_age_file;
 
 /* Takes every key of an identity file, which is read into locked memory and wiped. It fails with PXC_ERROR_IO
- * if the file cannot be read, and with PXC_ERROR_WRONG_KEY if it is malformed or under a passphrase. */
+ * if the file cannot be read, and with PXC_ERROR_WRONG_KEY if it is malformed or under a passphrase.
+ *
+ * The path "pixelcrypt:NAME" is an X25519 key in the vault at $PIXELCRYPT_VAULT_SOCKET. It stays there, and
+ * each file that is opened asks the vault for its key. That fails with PXC_ERROR_WRONG_KEY if the vault has
+ * no such key, and otherwise as the calls of vault.h do. */
 PXC_API pxc_status pxc_identity_load(pxc_engine* engine, const char* path, pxc_identity** identity);
 /* As pxc_identity_load, from the file's contents. Wipe your copy. */
 PXC_API pxc_status pxc_identity_import(pxc_engine* engine, const void* text, size_t size,

@@ -73,7 +73,7 @@ PXC_API pxc_status pxc_player_get_info(const pxc_player* player, pxc_player_info
 /* Each takes a key file or an age identity file, by its path or its contents, in place of any earlier one.
  * The keys stay in locked memory until pxc_player_start moves them to the device; wipe your own copy of the
  * contents. They fail with PXC_ERROR_IO if the file cannot be read, and with PXC_ERROR_WRONG_KEY if it is
- * malformed or under a passphrase. */
+ * malformed or under a passphrase. The path may be "pixelcrypt:NAME", as in pxc_identity_load. */
 PXC_API pxc_status pxc_player_load_keys(pxc_player* player, const char* path);
 PXC_API pxc_status pxc_player_import_keys(pxc_player* player, const void* contents, size_t size);
 

@@ -42,17 +42,28 @@ typedef enum pxc_vault_key_type {
   PXC_VAULT_AES = 1,
   PXC_VAULT_RSA = 2,
   PXC_VAULT_RSA_PSS = 3, /* signs with PSS alone, and only as its public key's parameters allow */
-  PXC_VAULT_P256 = 4
+  PXC_VAULT_P256 = 4,
+  PXC_VAULT_P384 = 5,
+  PXC_VAULT_ED25519 = 6,
+  PXC_VAULT_X25519 = 7,
+  PXC_VAULT_HMAC_SHA256 = 8
 } pxc_vault_key_type;
 
 #define PXC_VAULT_USE_SIGN 1u
 #define PXC_VAULT_USE_DECRYPT 2u
 #define PXC_VAULT_USE_ENCRYPT 4u
+#define PXC_VAULT_USE_DERIVE 8u
 
 #define PXC_VAULT_MAX_NAME 64
 #define PXC_VAULT_MAX_PUBLIC_KEY 768
 #define PXC_VAULT_MAX_SIGNATURE 512
 #define PXC_VAULT_MAX_CBC_SIZE 524288
+#define PXC_VAULT_MAX_MESSAGE 524288
+#define PXC_VAULT_MAX_KEY_TO_WRAP 4096
+#define PXC_VAULT_MAX_SHARED_SECRET 48
+#define PXC_VAULT_MAC_SIZE 32
+#define PXC_VAULT_GCM_NONCE_SIZE 12
+#define PXC_VAULT_GCM_TAG_SIZE 16
 
 typedef struct pxc_vault_key_info {
   size_t struct_size;
@@ -63,7 +74,7 @@ typedef struct pxc_vault_key_info {
   uint32_t uses;
   uint32_t owner; /* a user id */
   size_t public_key_size;
-  uint8_t public_key[PXC_VAULT_MAX_PUBLIC_KEY]; /* SubjectPublicKeyInfo in DER; none for AES */
+  uint8_t public_key[PXC_VAULT_MAX_PUBLIC_KEY]; /* SubjectPublicKeyInfo in DER; none for AES or HMAC */
 } pxc_vault_key_info;
 
 /* A bare name finds only the caller's own key, or root's. Another owner's is "OWNER/NAME", with that user's
@@ -90,9 +101,12 @@ typedef enum pxc_vault_scheme {
   /* With no hash, the input is padded as it is: it is a DigestInfo already. */
   PXC_VAULT_RSA_PKCS1 = 1,
   PXC_VAULT_RSA_PSS_SIGNATURE = 2,
-  /* With no hash, the digest may have 1 to 64 bytes. The signature is DER, or r and s in 32 bytes each. */
+  /* With no hash, the digest may have 1 to 64 bytes. The signature is DER, or r and s in 32 bytes each for
+   * P-256 and 48 for P-384. */
   PXC_VAULT_ECDSA_DER = 3,
-  PXC_VAULT_ECDSA_RAW = 4
+  PXC_VAULT_ECDSA_RAW = 4,
+  /* Ed25519, which takes no hash. The input is the message itself, of up to PXC_VAULT_MAX_MESSAGE bytes. */
+  PXC_VAULT_EDDSA = 5
 } pxc_vault_scheme;
 
 #define PXC_VAULT_SALT_AS_HASH (-1)
@@ -124,7 +138,8 @@ typedef struct pxc_vault_message {
   pxc_status status;
 } pxc_vault_message;
 
-/* Each input is a digest. No signature is longer than PXC_VAULT_MAX_SIGNATURE. */
+/* Each input is a digest, except with PXC_VAULT_EDDSA. No signature is longer than PXC_VAULT_MAX_SIGNATURE.
+ */
 PXC_API pxc_status pxc_vault_sign(pxc_vault* vault, const pxc_vault_signing* signing,
                                   pxc_vault_message* messages, size_t count);
 /* RSA-OAEP. Whatever is wrong with a ciphertext, the status is PXC_ERROR_PADDING. The caller wipes the
@@ -141,6 +156,45 @@ PXC_API pxc_status pxc_vault_decrypt_pkcs1(pxc_vault* vault, pxc_vault_message* 
  * call overlap, every message fails with PXC_ERROR_ARGUMENT. A long call may use up to 8 threads. */
 PXC_API pxc_status pxc_vault_encrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count);
 PXC_API pxc_status pxc_vault_decrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count);
+
+typedef struct pxc_vault_bytes {
+  const uint8_t* data;
+  size_t size;
+} pxc_vault_bytes;
+
+/* AES-GCM. Leave each iv NULL: the output is then a random nonce, the ciphertext and the tag, which
+ * pxc_vault_decrypt_gcm() takes as it is. One key may encrypt 2^32 such messages. Where a format dictates the
+ * nonce, iv has its PXC_VAULT_GCM_NONCE_SIZE bytes, which are only read, and must never repeat under one key;
+ * the nonce is then in neither the output nor the input.
+ *
+ * `associated` is NULL, or has each message's associated data. That and the plaintext together have up to
+ * PXC_VAULT_MAX_MESSAGE bytes. A ciphertext that was changed, or is for another key or other associated data,
+ * is PXC_ERROR_AUTHENTICATION. The client keeps no copy of a plaintext. */
+PXC_API pxc_status pxc_vault_encrypt_gcm(pxc_vault* vault, const pxc_vault_bytes* associated,
+                                         pxc_vault_message* messages, size_t count);
+PXC_API pxc_status pxc_vault_decrypt_gcm(pxc_vault* vault, const pxc_vault_bytes* associated,
+                                         pxc_vault_message* messages, size_t count);
+
+typedef enum pxc_vault_wrapping {
+  PXC_VAULT_AES_KW = 1, /* RFC 3394, for a multiple of 8 bytes from 16 */
+  PXC_VAULT_AES_KWP = 2 /* RFC 5649, for any size from 1 */
+} pxc_vault_wrapping;
+
+/* AES key wrap of the caller's keys, of up to PXC_VAULT_MAX_KEY_TO_WRAP bytes. A wrapped key is longer by 8
+ * bytes, after padding to a multiple of 8. One that was changed, or is for another key, is
+ * PXC_ERROR_AUTHENTICATION. The caller wipes an unwrapped key; the client keeps no copy. */
+PXC_API pxc_status pxc_vault_wrap(pxc_vault* vault, pxc_vault_wrapping wrapping, pxc_vault_message* messages,
+                                  size_t count);
+PXC_API pxc_status pxc_vault_unwrap(pxc_vault* vault, pxc_vault_wrapping wrapping,
+                                    pxc_vault_message* messages, size_t count);
+
+/* HMAC-SHA-256 of inputs of up to PXC_VAULT_MAX_MESSAGE bytes. To verify, compare in constant time. */
+PXC_API pxc_status pxc_vault_mac(pxc_vault* vault, pxc_vault_message* messages, size_t count);
+
+/* ECDH. Each input is a peer's public key: an uncompressed point of the key's curve, which starts with 4, or
+ * X25519's 32 bytes. One that is not on the curve, or has a low order, is PXC_ERROR_WEAK_KEY. The output is
+ * the raw shared secret, for a key derivation function. The caller wipes it; the client keeps no copy. */
+PXC_API pxc_status pxc_vault_derive(pxc_vault* vault, pxc_vault_message* messages, size_t count);
 
 #ifdef __cplusplus
 }

@@ -48,8 +48,9 @@ std::unique_ptr<Key> baseKeyFrom(const KeyFile& file, api::Engine& engine,
        toHex(preamble.keyName), otherWay);
 }
 
-std::unique_ptr<Key> baseKeyFrom(age::IdentityFile& file, api::Engine& engine,
-                                 const media::SealedReader& reader) {
+template <typename MakeIdentities>
+std::unique_ptr<Key> unwrapBaseKey(api::Engine& engine, const media::SealedReader& reader,
+                                   MakeIdentities make) {
   if (reader.recipients().empty()) {
     if (frames::isForRecipientsOnly(reader.preamble()))
       fail(PXC_ERROR_AUTHENTICATION, "the age file that lists the recipients is damaged or missing");
@@ -59,9 +60,21 @@ std::unique_ptr<Key> baseKeyFrom(age::IdentityFile& file, api::Engine& engine,
   }
   const frames::WrappedBaseKey wrapped(reader.recipients());
   api::cipherOn(engine, age::payloadCipher().name);
-  // The temporary wipes the host's copy as soon as the device has the identities.
-  const auto identities = age::importIdentities(*engine.backend, age::IdentityFile(std::move(file)));
+  const std::vector<age::EngineIdentity> identities = make();
   return wrapped.unwrap(*engine.backend, identities, reader.preamble());
+}
+
+std::unique_ptr<Key> baseKeyFrom(age::IdentityFile& file, api::Engine& engine,
+                                 const media::SealedReader& reader) {
+  // The temporary wipes the host's copy as soon as the device has the identities.
+  return unwrapBaseKey(engine, reader, [&] {
+    return age::importIdentities(*engine.backend, age::IdentityFile(std::move(file)));
+  });
+}
+
+std::unique_ptr<Key> baseKeyFrom(const std::shared_ptr<const age::HeldIdentity>& holder, api::Engine& engine,
+                                 const media::SealedReader& reader) {
+  return unwrapBaseKey(engine, reader, [&] { return age::identitiesOf(holder); });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "age/held_identity.h"
 #include "age/identity_file.h"
 #include "api/receiver.h"
 #include "base/key_file/key_file.h"
@@ -10,10 +11,11 @@
 
 namespace pxc::player {
 
-// A key file or an age identity file, in locked memory.
+// A key file or an age identity file, in locked memory, or an identity in the vault.
 class UserKeys {
  public:
   UserKeys(KeyFile file) : file_(std::move(file)) {}  // NOLINT(google-explicit-constructor)
+  explicit UserKeys(std::shared_ptr<const age::HeldIdentity> holder) : file_(std::move(holder)) {}
   // Throws PXC_ERROR_WRONG_KEY if the contents are neither, or are under a passphrase.
   static UserKeys parse(ByteView contents);
 
@@ -26,7 +28,7 @@ class UserKeys {
  private:
   explicit UserKeys(age::IdentityFile file) : file_(std::move(file)) {}
 
-  std::variant<KeyFile, age::IdentityFile> file_;
+  std::variant<KeyFile, age::IdentityFile, std::shared_ptr<const age::HeldIdentity>> file_;
 };
 
 }  // namespace pxc::player

@@ -9,6 +9,8 @@ from pixelcrypt._devices import HOST, Device, DeviceLike
 from pixelcrypt._errors import DeviceError, naming_os_errors
 from pixelcrypt._locations import StrPath, readable_path
 
+_VAULT_SCHEME = "pixelcrypt:"
+
 
 class Identity:
     """One or more X25519 private keys. Get one from `from_file` or `generate`."""
@@ -23,9 +25,14 @@ class Identity:
 
     @classmethod
     def from_file(cls, path: StrPath) -> Self:
-        """Reads an age identity file into locked memory. The keys leave the host when a GPU first uses them."""
+        """Reads an age identity file into locked memory. The keys leave the host when a GPU first uses them.
+
+        The string "pixelcrypt:NAME" is an X25519 key in the vault, which stays there.
+        """
         if "AGE-SECRET-KEY-" in os.fsdecode(path).upper():
             raise ValueError("give the name of an identity file, not the key itself")
+        if os.fsdecode(path).startswith(_VAULT_SCHEME) and b"\0" not in os.fsencode(path):
+            return cls._holding(HOST.engine().load_identity(os.fsencode(path)), HOST, is_generated=False)
         with naming_os_errors(path):
             return cls._holding(HOST.engine().load_identity(readable_path(path)), HOST, is_generated=False)
 

@@ -7,7 +7,7 @@ add_test_program(
   pixelcrypt/video_test.cpp pixelcrypt/window_test.cpp pixelcrypt-remote/access_test.cpp pixelcrypt-remote/remote.cpp
   pixelcrypt-remote/scan_test.cpp pixelcrypt-remote/traffic_test.cpp pixelcrypt-remote/viewer_test.cpp)
 target_sources(apps-tests PRIVATE pixelcrypt/age_test.cpp pixelcrypt/manifest_test.cpp pixelcrypt/mp4_copy_test.cpp
-  pixelcrypt/share_test.cpp)
+  pixelcrypt/share_test.cpp pixelcrypt/vault_identity_test.cpp)
 target_link_libraries(apps-tests PRIVATE
   pxc_commands pxc_fuzz_harnesses pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware)
 
@@ -18,6 +18,8 @@ add_suites(pixelcrypt/mp4_copy ON cpu COST 20)
 add_suites(pixelcrypt/age:terminal ON cpu COST 10)
 add_suites(pixelcrypt/share pixelcrypt/memory:recipient-control ON cpu)
 add_suites(pixelcrypt/share:play pixelcrypt/memory:recipient ON vk)
+# The backend names the vault's engine, which must leave the GPU to its clients.
+add_suites(pixelcrypt/memory:vault pixelcrypt/vault_identity ON cpu cuda ENV PIXELCRYPT_TEST_GPU=shared)
 add_suites(names:devices ON gl)
 # NVIDIA's driver makes no swapchain on Xvfb.
 set(needs_swapchain PROPERTIES SKIP_REGULAR_EXPRESSION "could not draw on this display: error -13")

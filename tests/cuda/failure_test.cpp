@@ -101,7 +101,8 @@ void takeFreeMemory(pxc_engine* owner, std::vector<BufferHandle>& kept) {
 }
 
 void startAndStopVault() {
-  cuda::startVault({randomBytes(kMasterKeySize, 1)}, std::chrono::seconds(20))->checkAlive();
+  cuda::startVault({randomBytes(kMasterKeySize, 1)}, cuda::GpuUse::Exclusive, std::chrono::seconds(20))
+      ->checkAlive();
 }
 
 // The device is named, so that a second GPU cannot stand in for the first.

@@ -19,9 +19,11 @@ bool meetsInvariants(const vault::Request& request) {
   uint64_t used = 0;
   for (const vault::Entry& entry : std::span(request.entries).first(request.count)) {
     used += entry.span();
-    const bool fits = isCbc(request.operation)
-                          ? entry.size >= 16 && entry.size % 16 == 0 && entry.capacity == entry.size
-                          : entry.size <= PXC_VAULT_MAX_SIGNATURE;
+    const bool fits =
+        isCbc(request.operation)
+            ? entry.size >= 16 && entry.size % 16 == 0 && entry.capacity == entry.size
+            : entry.size <= (request.operation <= vault::Operation::DecryptPkcs1 ? PXC_VAULT_MAX_SIGNATURE
+                                                                                 : vault::kRingDataSize);
     if (!fits) return false;
   }
   return used <= vault::kRingDataSize && (request.count != 0) == isBatch(request.operation) &&

@@ -17,7 +17,8 @@ class FragileEngine final : public test::GatedEngine {
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds /*watchdogTimeout*/) {
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, GpuUse /*use*/,
+                                        std::chrono::seconds /*watchdogTimeout*/) {
   return std::make_unique<FragileEngine>(keys.master);
 }
 

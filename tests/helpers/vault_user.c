@@ -5,6 +5,22 @@
 
 enum { BATCH = 64, SIZE = 512 };
 
+static pxc_status use_aes(pxc_vault* vault, pxc_vault_message* messages) {
+  pxc_status status = pxc_vault_encrypt_cbc(vault, messages, BATCH);
+  for (int i = 0; i < BATCH; ++i) messages[i].output_size = SIZE;
+  if (status == PXC_OK) status = pxc_vault_encrypt_gcm(vault, NULL, messages, BATCH / 2);
+  return status == PXC_OK ? pxc_vault_wrap(vault, PXC_VAULT_AES_KW, messages + BATCH / 2, BATCH / 2) : status;
+}
+
+/* The peer is the key's own public half, with which its SubjectPublicKeyInfo ends. */
+static pxc_status derive(pxc_vault* vault, const pxc_vault_key_info* info) {
+  const size_t size = info->type == PXC_VAULT_X25519 ? 32 : 1 + info->bits / 4;
+  uint8_t secret[PXC_VAULT_MAX_SHARED_SECRET];
+  pxc_vault_message message = {info->key, info->public_key + info->public_key_size - size, size, secret,
+                               sizeof secret};
+  return pxc_vault_derive(vault, &message, 1);
+}
+
 static pxc_status use(pxc_vault* vault, const char* name) {
   static uint8_t bytes[BATCH][SIZE];
   static uint8_t ivs[BATCH][16];
@@ -16,8 +32,14 @@ static pxc_status use(pxc_vault* vault, const char* name) {
 
   for (int i = 0; i < BATCH; ++i)
     messages[i] = (pxc_vault_message){info.key, bytes[i], 32, bytes[i], SIZE, ivs[i]};
-  if (info.type == PXC_VAULT_AES) return pxc_vault_encrypt_cbc(vault, messages, BATCH);
-  if (info.type == PXC_VAULT_P256) signing.scheme = PXC_VAULT_ECDSA_DER;
+  if (info.type == PXC_VAULT_AES) return use_aes(vault, messages);
+  if (info.type == PXC_VAULT_HMAC_SHA256) return pxc_vault_mac(vault, messages, BATCH);
+  if (info.uses & PXC_VAULT_USE_DERIVE) {
+    const pxc_status derived = derive(vault, &info);
+    if (derived != PXC_OK || info.type == PXC_VAULT_X25519) return derived;
+  }
+  if (info.type == PXC_VAULT_P256 || info.type == PXC_VAULT_P384) signing.scheme = PXC_VAULT_ECDSA_DER;
+  if (info.type == PXC_VAULT_ED25519) signing = (pxc_vault_signing){sizeof signing, PXC_VAULT_EDDSA};
   return pxc_vault_sign(vault, &signing, messages, BATCH);
 }
 

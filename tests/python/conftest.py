@@ -56,6 +56,28 @@ class Age:
 
 
 @pytest.fixture(scope="session")
+def vault(age, tmp_path_factory):
+    """A daemon that has age's identity under the name "me", and shares the GPU."""
+    if not shutil.which("pixelcrypt-vault"):
+        pytest.skip("this build has no pixelcrypt-vault")
+    folder = tmp_path_factory.mktemp("vault")
+    (folder / "passphrase").write_text("for a test")
+    store = ["--store", folder / "store", "--passphrase-file", folder / "passphrase"]
+    engine = ["--engine", "cuda" if DEVICE == "cuda" else "software", "--gpu", "shared"]
+    subprocess.run(["pixelcrypt-vault", "init", *store], check=True, capture_output=True)
+    serve = ["pixelcrypt-vault", "serve", *store, *engine, "--audit-log", folder / "audit"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PIXELCRYPT_VAULT_SOCKET", str(folder / "socket"))
+        with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as daemon:
+            assert any("ready at" in line for line in daemon.stderr)
+            try:
+                subprocess.run(["pixelcrypt-vault", "import", age.key_file, "--name", "me"], check=True)
+                yield daemon
+            finally:
+                daemon.terminate()
+
+
+@pytest.fixture(scope="session")
 def age(tmp_path_factory):
     return Age.generate(tmp_path_factory.mktemp("keys") / "me.key")
 

@@ -90,3 +90,15 @@ print(data.__dlpack_device__()[0], sorted({{"torch", "numpy", "fsspec"}} & set(s
         [sys.executable, "-c", script, age.key_file, age.encrypt(b"text", path)], capture_output=True, text=True
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, f"{2 if device == 'cuda' else 1} []\n", "")
+
+
+@pytest.mark.usefixtures("vault")
+def test_an_identity_in_the_vault_opens_its_files(age, stranger, device, tmp_path):
+    me = pixelcrypt.Identity.from_file("pixelcrypt:me")
+    assert me.recipient == age.recipient
+    path = age.encrypt(b"the plaintext", tmp_path / "text.age")
+    assert bytes(torch.from_dlpack(pixelcrypt.read(path, me, device=device)).cpu().numpy()) == b"the plaintext"
+    with pytest.raises(pixelcrypt.WrongKeyError, match=age.recipient):
+        pixelcrypt.read(stranger.encrypt(b"text", path), me, device=device)
+    with pytest.raises(pixelcrypt.WrongKeyError, match="no key 'nobody'"):
+        pixelcrypt.Identity.from_file("pixelcrypt:nobody")

@@ -4,4 +4,4 @@
 source "$(dirname "$0")/common.sh"
 
 [[ $PIXELCRYPT_TEST_BACKEND == cpu ]] || nvidia-smi &>/dev/null || skip "there is no NVIDIA GPU"
-PYTHONPATH=$build/python/package "$python" -m pytest --quiet --basetemp="$scratch/files" "$checkout/tests/python" "${@:2}"
+PATH=$build/bin:$PATH PYTHONPATH=$build/python/package "$python" -m pytest --quiet --basetemp="$scratch/files" "$checkout/tests/python" "${@:2}"

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 import safetensors.torch
 import torch
 import transformers
@@ -37,7 +38,7 @@ class Search:
         return {kind for kind, needle in self.needles if needle in data}
 
 
-def scan(process, needles):
+def scan(process, needles, least=50 << 20):
     """Stops the process, and returns the kinds of needle in all of its memory but libraries' constant parts."""
     search = Search(needles)
     process.send_signal(signal.SIGSTOP)
@@ -60,7 +61,7 @@ def scan(process, needles):
                 print(f"{sorted(here)} in {line}")
             found |= here
     process.send_signal(signal.SIGCONT)
-    assert scanned > 50 << 20
+    assert scanned > least
     return found
 
 
@@ -76,7 +77,10 @@ def test_the_search_finds_a_needle_at_any_alignment():
         assert Search({"key": [needle]}).kinds_in(bytes(at) + needle[:-1] + bytes(17 - at)) == set()
 
 
-def test_the_process_holds_no_secret_unless_the_host_was_asked_for(age, device, tmp_path):
+@pytest.mark.parametrize("is_in_vault", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_process_holds_no_secret_unless_the_host_was_asked_for(age, device, tmp_path, is_in_vault, request):
+    daemon = request.getfixturevalue("vault") if is_in_vault else None
+    identity = "pixelcrypt:me" if is_in_vault else age.key_file
     config = transformers.LlamaConfig(hidden_size=256, intermediate_size=2048, num_hidden_layers=3, vocab_size=2048)
     with torch.device("meta"):
         shapes = transformers.LlamaForCausalLM(config).state_dict()
@@ -93,7 +97,7 @@ def test_the_process_holds_no_secret_unless_the_host_was_asked_for(age, device, 
 
     needles = {kind: key_forms(key) for kind, key in secrets_of(path, age.secret()).items()}
     needles |= {"identity's text": [age.secret()[20:44].encode()], "weights": [bytes_of(mark)]}
-    command = [sys.executable, Path(__file__).with_name("scan_child.py"), tmp_path, age.key_file, plain, device]
+    command = [sys.executable, Path(__file__).with_name("scan_child.py"), tmp_path, identity, plain, device]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
 
         def scan_at(step, sought):
@@ -108,6 +112,8 @@ def test_the_process_holds_no_secret_unless_the_host_was_asked_for(age, device, 
 
         try:
             during = scan_at("loading", lambda: needles)
+            # Only root can read the daemon's memory.
+            in_daemon = scan(daemon, needles, 1 << 20) if daemon and os.geteuid() == 0 else None
             after = scan_at("loaded", with_the_saved_files_keys)
             control = scan_at("control", lambda: {"weights": needles["weights"]})
         except BaseException:
@@ -116,7 +122,11 @@ def test_the_process_holds_no_secret_unless_the_host_was_asked_for(age, device, 
     assert child.returncode == 0
     assert control == {"weights"}
     if device == "cuda":
-        assert (during, after) == (set(), set())
+        assert (during, after, in_daemon or set()) == (set(), set(), set())
+    elif is_in_vault:
+        assert "payload key" in during
+        assert not {"identity", "shared secret", "wrap key"} & (during | after)
+        assert in_daemon is None or "identity" in in_daemon
     else:
         # This shows that the scan finds keys where there are some.
         assert {"identity", "payload key", "weights"} <= during

@@ -25,6 +25,7 @@ add_suites(scan ON cpu/move COST 20)
 add_suites(programs scan ON cpu/write-protect SLOW)
 add_suites(direct direct:fuse pager:evictor ON ${evictions})
 add_suites(session ON cpu cuda OWNS_GPU)
+add_suites(programs scan ON cuda/move AS shared ENV PIXELCRYPT_TEST_GPU=shared OWNS_GPU)
 add_suites(command command:rights pager ON cpu)
 add_suites(command:install ON cpu PROPERTIES RESOURCE_LOCK install)
 # It depends on timings.

@@ -14,12 +14,14 @@ add_test_program(
   algorithms/import_test.cpp algorithms/padding_test.cpp client/client_test.cpp client/foreign_daemon_test.cpp
   daemon/audit_test.cpp daemon/command_test.cpp daemon/daemon_test.cpp daemon/lingering_test.cpp daemon/messages.cpp
   daemon/operations_test.cpp daemon/scan_test.cpp engine/aes_test.cpp engine/arithmetic_test.cpp engine/ecdsa_test.cpp
-  engine/jobs.cpp engine/page_test.cpp engine/pkcs1_test.cpp engine/resident_test.cpp engine/rsa_test.cpp
+  engine/jobs.cpp engine/page_test.cpp engine/pkcs1_test.cpp engine/kernel_test.cpp engine/rsa_test.cpp
   engine/timing_test.cpp engine/watchdog_test.cpp engine/wrapping_test.cpp modules/haproxy_test.cpp
   modules/keystore_test.cpp modules/libp11_test.cpp modules/nginx_test.cpp modules/openssl_test.cpp
   modules/pkcs11_objects_test.cpp modules/pkcs11_test.cpp
   modules/pkcs11_tool_test.cpp modules/provider_test.cpp modules/ssh_test.cpp store/store_file_test.cpp
   store/store_test.cpp store/stored_test.cpp store/support.cpp)
+target_sources(vault-tests PRIVATE daemon/algorithms_test.cpp engine/derive_test.cpp engine/ed25519_test.cpp engine/oracles.cpp
+  engine/symmetric_test.cpp modules/pkcs11_secrets_test.cpp)
 target_include_directories(vault-tests SYSTEM PRIVATE ${P11_KIT_INCLUDE_DIRS})
 target_link_libraries(vault-tests PRIVATE
   pxc_emulated_engine pxc_fuzz_harnesses pxc_test_servers pxc_vault_cuda pxc_vault_daemon ${CMAKE_DL_LIBS})
@@ -35,15 +37,17 @@ add_suites(daemon/audit ON cpu COST 25)
 add_suites(daemon/audit:fuse daemon/command daemon/command:access daemon/command:ssh-owner daemon/daemon
   daemon/lingering ON cpu)
 add_suites(daemon/command:install ON cpu PROPERTIES RESOURCE_LOCK install)
-add_suites(daemon/operations daemon/scan store/stored ON cpu cuda OWNS_GPU)
-add_suites(daemon/command:watchdog daemon/scan:device engine/resident engine/timing ON cuda OWNS_GPU)
+add_suites(daemon/algorithms daemon/operations daemon/scan store/stored ON cpu cuda OWNS_GPU)
+add_suites(daemon/command:watchdog daemon/scan:device engine/kernel engine/kernel:watchdog engine/timing ON cuda OWNS_GPU)
+add_suites(daemon/algorithms daemon/operations daemon/scan daemon/scan:device engine/kernel engine/page engine/wrapping:rewrap
+  ON cuda AS shared ENV PIXELCRYPT_TEST_GPU=shared OWNS_GPU)
 
-add_suites(engine/aes engine/ecdsa engine/page engine/pkcs1 engine/wrapping engine/wrapping:rewrap
-  ON cpu cpu/emulated cuda OWNS_GPU)
+add_suites(engine/aes engine/derive engine/ecdsa engine/ed25519 engine/page engine/pkcs1 engine/symmetric engine/wrapping
+  engine/wrapping:rewrap ON cpu cpu/emulated cuda OWNS_GPU)
 add_suites(engine/rsa ON cpu cuda OWNS_GPU)
 add_suites(engine/rsa ON cpu/emulated SLOW_CASES "RSA undoes*")
 add_suites(engine/rsa:checks ON cpu/emulated cuda OWNS_GPU)
-add_suites(engine/arithmetic engine/ecdsa:arithmetic engine/rsa:faults engine/watchdog ON cpu/emulated)
+add_suites(engine/arithmetic engine/ecdsa:arithmetic engine/ed25519:faults engine/rsa:faults engine/watchdog ON cpu/emulated)
 if(PIXELCRYPT_REGISTERS_ONLY)
   add_labelled_test(vault/engine/local_memory COMMAND ${CMAKE_CUDA_COMPILER} ${PIXELCRYPT_REGISTERS_ONLY} -arch=sm_90 -cubin
     -o local_memory.cubin ${CMAKE_CURRENT_SOURCE_DIR}/engine/local_memory.cu
@@ -52,7 +56,7 @@ endif()
 
 add_suites(modules/libp11 modules/openssl modules/openssl:owners modules/pkcs11 modules/pkcs11_tool modules/provider
   modules/provider:openssl modules/ssh ON cpu)
-add_suites(modules/keystore modules/pkcs11_objects modules/pkcs11_objects:scan ON cpu)
+add_suites(modules/keystore modules/pkcs11_objects modules/pkcs11_objects:scan modules/pkcs11_secrets modules/ssh:ed25519 ON cpu)
 # The address sanitizer cannot follow an exception on an async job's stack, and reports its own stale marks.
 if(NOT PIXELCRYPT_SANITIZERS MATCHES address)
   add_suites(modules/provider:async ON cpu)

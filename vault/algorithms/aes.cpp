@@ -15,7 +15,7 @@ KeyBinding aesBinding(uint32_t bits) {
 constexpr Algorithm kAesAlgorithm{
     .binding = [](const KeyProperties& properties,
                   uint32_t /*size*/) { return std::optional(aesBinding(properties.bits)); },
-    .generateInEngine = [](MutableBytes material, std::span<uint8_t, 64> /*point*/) { fillRandom(material); },
+    .generateInEngine = [](MutableBytes material, MutableBytes /*point*/) { fillRandom(material); },
 };
 
 }  // namespace pxc::vault

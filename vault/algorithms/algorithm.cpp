@@ -4,7 +4,9 @@
 #include <openssl/x509.h>
 
 #include "vault/algorithms/aes.h"
-#include "vault/algorithms/p256.h"
+#include "vault/algorithms/curve25519.h"
+#include "vault/algorithms/ec.h"
+#include "vault/algorithms/hmac.h"
 #include "vault/algorithms/rsa.h"
 #include "vault/protocol/binding.h"
 
@@ -12,9 +14,7 @@ namespace pxc::vault {
 namespace {
 
 std::string typeNameOf(const EVP_PKEY* key) {
-  for (const char* spelling : {"Ed25519", "Ed448"}) {
-    if (EVP_PKEY_is_a(key, spelling) == 1) return spelling;
-  }
+  if (EVP_PKEY_is_a(key, "Ed448") == 1) return "Ed448";
   const char* name = EVP_PKEY_get0_type_name(key);
   return name != nullptr ? name : "unknown";
 }
@@ -30,6 +30,14 @@ const Algorithm& algorithmOf(KeyKind kind) {
       return kRsaAlgorithm;
     case KeyKind::P256:
       return kP256Algorithm;
+    case KeyKind::P384:
+      return kP384Algorithm;
+    case KeyKind::Ed25519:
+      return kEd25519Algorithm;
+    case KeyKind::X25519:
+      return kX25519Algorithm;
+    case KeyKind::Hmac:
+      return kHmacAlgorithm;
     case KeyKind::Seal:
       return kSeal;
   }
@@ -68,7 +76,10 @@ KeyProperties keyPropertiesOf(pxc_vault_key_type type, const KeyBinding& binding
         isSymmetric ? KeyProperties{type, 8 * binding.size} : keyPropertiesOf(publicKey);
     // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): no key type is a seal
     const std::optional<KeyBinding> wanted = algorithmOf(properties.type).binding(properties, binding.size);
-    if (properties.type == type && wanted && wanted->kind == binding.kind && wanted->uses == binding.uses &&
+    // The P-256 keys of 0.1.0 only sign.
+    const bool hasUses =
+        wanted && (binding.uses == wanted->uses || (type == PXC_VAULT_P256 && binding.uses == kUseSign));
+    if (properties.type == type && hasUses && wanted->kind == binding.kind &&
         wanted->publicExponent == binding.publicExponent) {
       return properties;
     }
@@ -83,8 +94,9 @@ ClearKey clearKeyOf(EVP_PKEY* key) {
 
 void refuseKey(const std::string& what) {
   ERR_clear_error();
-  fail(PXC_ERROR_UNSUPPORTED, "the vault cannot hold {}; it takes RSA keys of {} to {} bits and P-256 keys",
-       what, kMinRsaBits, kMaxRsaBits);
+  fail(PXC_ERROR_UNSUPPORTED,
+       "the vault cannot hold {}; it takes RSA keys of {} to {} bits, P-256, P-384, Ed25519 and X25519", what,
+       kMinRsaBits, kMaxRsaBits);
 }
 
 void checkConsistency(EVP_PKEY* key) {

@@ -35,8 +35,8 @@ struct ClearKey {
 
 // A method is null where it does not apply.
 struct Algorithm {
-  // The one binding that such a key has, with a zero label. None if its material cannot have that size, which
-  // counts only where the key's own size does not fix it.
+  // The binding that a new key of that type has, with a zero label. None if its material cannot have that
+  // size, which counts only where the key's own size does not fix it.
   std::optional<KeyBinding> (*binding)(const KeyProperties& properties, uint32_t materialSize);
 
   // These three convert a key pair from and to OpenSSL's. The last returns null for invalid material.
@@ -45,9 +45,9 @@ struct Algorithm {
   OpenSslKey (*privateKey)(ByteView material, uint32_t publicExponent);
 
   // For keys that engines generate: the software engine's generator, and the SubjectPublicKeyInfo of the
-  // KeyItem::publicPoint that any engine writes.
-  void (*generateInEngine)(MutableBytes material, std::span<uint8_t, 64> publicPoint);
-  Bytes (*encodePublicPoint)(std::span<const uint8_t, 64> point);
+  // point at the start of KeyItem::publicPoint, which any engine writes.
+  void (*generateInEngine)(MutableBytes material, MutableBytes publicPoint);
+  Bytes (*encodePublicPoint)(ByteView point);
   // For keys that engines cannot generate, and that the client therefore generates and imports.
   ClearKey (*generateInClient)(uint32_t bits);
 };

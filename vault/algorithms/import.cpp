@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/key_file/key_file.h"
+#include "vault/algorithms/openssh.h"
 #include "vault/algorithms/openssl.h"
 #include "vault/algorithms/pem.h"
 #include "vault/protocol/input_error.h"
@@ -79,8 +80,7 @@ OpenSslKey keyInPkcs8(const Pkcs8& info) {
   ERR_clear_error();
   std::array<char, 80> name{};
   OBJ_obj2txt(name.data(), name.size(), algorithm, 0);
-  fail(PXC_ERROR_UNSUPPORTED, "the vault cannot hold a key of the type {}; it takes RSA and P-256 keys",
-       name.data());
+  refuseKey(fmt::format("a key of the type {}", name.data()));
 }
 
 // Tries the empty passphrase first, so that nobody is asked for it.
@@ -120,7 +120,7 @@ OpenSslKey keyInObject(ByteView der, const PassphraseSource& passphrase) {
   return kParseTraditional(der);
 }
 
-OpenSslKey keyInPem(const std::vector<PemBlock>& blocks, const PassphraseSource& passphrase) {
+const PemBlock& privateKeyBlock(const std::vector<PemBlock>& blocks) {
   const auto labelled = [](std::string_view ending) {
     return [ending](const PemBlock& block) { return block.label.ends_with(ending); };
   };
@@ -134,16 +134,15 @@ OpenSslKey keyInPem(const std::vector<PemBlock>& blocks, const PassphraseSource&
     failWithoutKey("PEM");
   }
   requireOneKey(std::ranges::count_if(blocks, labelled("PRIVATE KEY")));
-  if (block->label == "OPENSSH PRIVATE KEY") {
-    fail(PXC_ERROR_FORMAT,
-         "the key is in OpenSSH's own format; if it is RSA or ECDSA, convert a copy with "
-         "'cp FILE COPY && ssh-keygen -p -m PKCS8 -f COPY'");
-  }
-  if (block->isEncrypted()) {
-    return openEncrypted([&](const PassphraseSource& source) { return keyInEncryptedPem(*block, source); },
+  return *block;
+}
+
+OpenSslKey keyInPem(const PemBlock& block, const PassphraseSource& passphrase) {
+  if (block.isEncrypted()) {
+    return openEncrypted([&](const PassphraseSource& source) { return keyInEncryptedPem(block, source); },
                          passphrase);
   }
-  if (OpenSslKey key = keyInObject(block->contents(passphrase).view(), passphrase)) return key;
+  if (OpenSslKey key = keyInObject(block.contents(passphrase).view(), passphrase)) return key;
   failDamagedKey();
 }
 
@@ -215,8 +214,10 @@ ClearKey importKey(ByteView file, const PassphraseSource& passphrase) {
          "the file has more than 1 MiB, which no key needs; give the file of the private key");
   }
   const std::vector<PemBlock> blocks = pemBlocksIn(file);
-  const OpenSslKey key = blocks.empty() ? keyInDer(file, passphrase) : keyInPem(blocks, passphrase);
-  return clearKeyOf(key.get());
+  if (blocks.empty()) return clearKeyOf(keyInDer(file, passphrase).get());
+  const PemBlock& block = privateKeyBlock(blocks);
+  if (block.label == "OPENSSH PRIVATE KEY") return clearOpenSshKey(block.contents(passphrase).view());
+  return clearKeyOf(keyInPem(block, passphrase).get());
 }
 
 }  // namespace pxc::vault

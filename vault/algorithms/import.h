@@ -1,4 +1,5 @@
-// Reads private key files: PKCS#1, SEC1 or PKCS#8, in PEM or DER, encrypted or not.
+// Reads private key files: PKCS#1, SEC1 or PKCS#8, in PEM or DER, encrypted or not, and OpenSSH's Ed25519
+// keys.
 #pragma once
 
 #include "vault/algorithms/algorithm.h"

@@ -92,13 +92,13 @@ Verdict padPss(const KeyProperties& key, const pxc_vault_signing& signing, const
   return {};
 }
 
-// FIPS 186 takes a long digest's first 256 bits.
+// FIPS 186 takes a long digest's first bits, as many as the order has.
 Verdict placeEcdsaDigest(ByteView digest, MutableBytes item) {
   if (digest.empty() || digest.size() > kMaxDigestSize) {
     return {PXC_ERROR_ARGUMENT, "ECDSA signs a digest of 1 to 64 bytes"};
   }
-  const size_t size = std::min<size_t>(digest.size(), kChunkSize);
-  std::ranges::copy(digest.first(size), item.first(kChunkSize).last(size).begin());
+  const size_t size = std::min<size_t>(digest.size(), item.size() / 2);
+  std::ranges::copy(digest.first(size), item.first(item.size() / 2).last(size).begin());
   return {};
 }
 
@@ -141,16 +141,17 @@ Verdict encodeDigest(const KeyProperties& key, const pxc_vault_signing& signing,
       return padPss(key, signing, hash, digest, item);
     case PXC_VAULT_ECDSA_DER:
     case PXC_VAULT_ECDSA_RAW:
-      if (key.type != PXC_VAULT_P256) return {PXC_ERROR_DENIED, "only a P-256 key signs with ECDSA"};
+      if (key.type != PXC_VAULT_P256 && key.type != PXC_VAULT_P384)
+        return {PXC_ERROR_DENIED, "only a P-256 or P-384 key signs with ECDSA"};
       return placeEcdsaDigest(digest, item);
     default:
       return {PXC_ERROR_ARGUMENT, "the scheme must be PKCS#1 v1.5, PSS or ECDSA"};
   }
 }
 
-size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
-                      std::span<uint8_t, kMaxEcdsaDerSize> signature) {
-  const uint8_t* end = appendDerInteger(appendDerInteger(&signature[2], raw.first<32>()), raw.last<32>());
+size_t encodeEcdsaDer(ByteView raw, std::span<uint8_t, kMaxEcdsaDerSize> signature) {
+  const size_t half = raw.size() / 2;
+  const uint8_t* end = appendDerInteger(appendDerInteger(&signature[2], raw.first(half)), raw.last(half));
   const size_t size = end - signature.data();
   signature[0] = V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED;
   signature[1] = static_cast<uint8_t>(size - 2);

@@ -18,15 +18,14 @@ struct [[nodiscard]] Verdict {
   const char* reason = "";  // a literal
 };
 
-// Fills the item of an RsaSign or, with 64 bytes, of an EcdsaSign. The digest must not overlap the item. A
+// Fills the item of an RsaSign or an EcdsaSign. The digest must not overlap the item. A
 // scheme or parameters that the key does not allow are PXC_ERROR_DENIED, and other mistakes
 // PXC_ERROR_ARGUMENT.
 Verdict encodeDigest(const KeyProperties& key, const pxc_vault_signing& signing, ByteView digest,
                      MutableBytes item);
 
 // Encodes r and s as DER, and returns the size. The two buffers must not overlap.
-size_t encodeEcdsaDer(std::span<const uint8_t, kEcdsaItemSize> raw,
-                      std::span<uint8_t, kMaxEcdsaDerSize> signature);
+size_t encodeEcdsaDer(ByteView raw, std::span<uint8_t, kMaxEcdsaDerSize> signature);
 
 constexpr Verdict kBadCiphertext{PXC_ERROR_PADDING, kDecryptionFailure};
 

@@ -1,6 +1,15 @@
-pixelcrypt_add_layer(pxc_vault_client_objects OBJECT
-  batch.cpp c_api.cpp call.cpp client.cpp connector.cpp control.cpp dial.cpp link.cpp)
-target_link_libraries(pxc_vault_client_objects PUBLIC pxc_vault_protocol)
+# libpixelcrypt has these two, and must not export the vault's C API.
+pixelcrypt_add_layer(pxc_vault_link STATIC
+  batch.cpp call.cpp client.cpp connector.cpp control.cpp dial.cpp entries.cpp link.cpp)
+target_link_libraries(pxc_vault_link PUBLIC pxc_vault_protocol)
+add_library(pxc_vault_identity STATIC identity.cpp)
+target_link_libraries(pxc_vault_identity PUBLIC pxc_age pxc_vault_link)
+if(SKBUILD)
+  return()
+endif()
+
+add_library(pxc_vault_client_objects OBJECT c_api.cpp)
+target_link_libraries(pxc_vault_client_objects PUBLIC pxc_vault_link)
 
 add_library(pxc_vault_client STATIC reference.cpp)
 target_link_libraries(pxc_vault_client PUBLIC pxc_vault_client_objects)

@@ -1,12 +1,10 @@
 #include "vault/client/batch.h"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
 #include "base/secret.h"
-#include "base/streaming_copy.h"
-#include "vault/protocol/hashes.h"
+#include "vault/client/entries.h"
 
 namespace pxc::vault {
 namespace {
@@ -18,31 +16,6 @@ constexpr std::chrono::microseconds kAnswerSpin{400};
 // One core copies far less than the GPU encrypts. The daemon needs the other half of the cores.
 constexpr size_t kBytesPerPipeline = 2 * kMiB;
 constexpr size_t kMaxPipelines = 8;
-
-struct Validation {
-  pxc_status status = PXC_OK;
-  const char* reason = "";
-};
-
-Validation validate(Operation operation, const pxc_vault_message& message) {
-  if ((message.input == nullptr && message.input_size != 0) ||
-      (message.output == nullptr && message.output_size != 0))
-    return {PXC_ERROR_ARGUMENT, "a message's input or output is NULL"};
-  if (!isCbc(operation)) {
-    if (message.input_size <= PXC_VAULT_MAX_SIGNATURE) return {};
-    return isRsaDecryption(operation)
-               ? Validation{PXC_ERROR_PADDING, kDecryptionFailure}
-               : Validation{PXC_ERROR_ARGUMENT, "the input is too long to be a digest"};
-  }
-  if (message.iv == nullptr) return {PXC_ERROR_ARGUMENT, "a message's iv is NULL"};
-  if (message.input_size % kCbcBlockSize != 0)
-    return {PXC_ERROR_LENGTH, "CBC takes whole blocks of 16 bytes"};
-  if (message.input_size > PXC_VAULT_MAX_CBC_SIZE)
-    return {PXC_ERROR_LIMIT,
-            "a CBC message has at most 512 KiB; send its parts in separate calls, with the same iv"};
-  if (message.output_size < message.input_size) return {PXC_ERROR_LIMIT, kOutputTooSmall};
-  return {};
-}
 
 // Messages are in flight together, so none can continue the chain of another.
 bool shareAnIv(Messages messages) {
@@ -57,33 +30,6 @@ bool shareAnIv(Messages messages) {
   return std::ranges::adjacent_find(addresses, overlap) != addresses.end();
 }
 
-Entry entryOf(Operation operation, const pxc_vault_message& message) {
-  const auto size = static_cast<uint32_t>(message.input_size);
-  if (isCbc(operation)) return {message.key, kCbcBlockSize + size, kCbcBlockSize + size};
-  const size_t longest = operation == Operation::SignEcdsa ? kMaxEcdsaDerSize : PXC_VAULT_MAX_SIGNATURE;
-  return {message.key, size, static_cast<uint32_t>(std::min(message.output_size, longest))};
-}
-
-void sendInput(Operation operation, const pxc_vault_message& message, uint8_t* cursor) {
-  if (isCbc(operation)) cursor = std::copy_n(message.iv, kCbcBlockSize, cursor);
-  std::copy_n(message.input, message.input_size, cursor);
-}
-
-void receiveBlocks(Operation operation, pxc_vault_message& message, const uint8_t* blocks, bool isLarge) {
-  const size_t size = message.output_size = message.input_size;
-  if (size == 0) return;
-  // The last block of ciphertext, which the output may be about to replace.
-  std::memmove(message.iv,
-               (operation == Operation::EncryptCbc ? blocks : message.input) + size - kCbcBlockSize,
-               kCbcBlockSize);
-  // Non-temporal stores pay only here. Using them for the ring too gave 8.3 GB/s instead of 11.1.
-  if (isLarge) {
-    streamingCopy(message.output, {blocks, size});
-  } else {
-    std::memcpy(message.output, blocks, size);
-  }
-}
-
 size_t pipelinesFor(Operation operation, Messages messages) {
   if (!isCbc(operation)) return 1;
   size_t total = 0;
@@ -96,7 +42,7 @@ size_t pipelinesFor(Operation operation, Messages messages) {
 // The state that the pipelines share: the messages that are still to be sent, and the first failure.
 class Backlog {
  public:
-  Backlog(Operation operation, Messages messages) : operation_(operation), unsent_{messages} {}
+  Backlog(const EntryCodec& codec, Messages messages) : codec_(codec), unsent_{messages} {}
 
   bool isEmpty() {
     const std::lock_guard lock(mutex_);
@@ -112,12 +58,12 @@ class Backlog {
     size_t count = 0;
     for (uint64_t used = 0; count < std::min<size_t>(run.size(), maxEntries); ++count) {
       pxc_vault_message& message = run[count];
-      const Validation validation = validate(operation_, message);
+      const Validation validation = codec_.validate(message);
       message.status = validation.status;
       if (validation.status != PXC_OK) {
         keepIfFirst(message, validation.reason);
       } else {
-        used += entryOf(operation_, message).span();
+        used += codec_.entryOf(message).span();
         if (used > kRingDataSize) break;
       }
     }
@@ -160,7 +106,7 @@ class Backlog {
     reason_ = reason;
   }
 
-  Operation operation_;
+  const EntryCodec& codec_;
   std::mutex mutex_;
   std::vector<Messages> unsent_;
   std::optional<Error> abandoned_;
@@ -172,9 +118,10 @@ class Backlog {
 // again.
 class Pipeline {
  public:
-  Pipeline(Client& client, Operation operation, ByteView parameters, Backlog& backlog, size_t pipelines)
+  Pipeline(Client& client, const EntryCodec& codec, ByteView parameters, Backlog& backlog, size_t pipelines)
       : client_(client),
-        operation_(operation),
+        codec_(codec),
+        operation_(codec.operation()),
         parameters_(parameters),
         backlog_(backlog),
         pipelines_(pipelines) {}
@@ -221,18 +168,21 @@ class Pipeline {
   void send(uint32_t number, Messages messages) {
     RingSlot& slot = link_->slot(number);
     uint32_t count = 0;
-    size_t offset = 0;
+    // It counts as in flight already, so that a failure here still gives its messages a status.
+    size_t& offset = inFlight_.emplace_back(PendingRequest{number, messages, 0}).dataSize;
     for (const pxc_vault_message& message : messages) {
       if (message.status != PXC_OK) continue;
-      const Entry entry = entryOf(operation_, message);
+      const Entry entry = codec_.entryOf(message);
       slot.entries[count++] = entry;
-      sendInput(operation_, message, slot.data.data() + offset);
+      codec_.send(message, slot.data.data() + offset);
       offset += entry.span();
     }
-    if (count == 0) return link_->release(number);
+    if (count == 0) {
+      inFlight_.pop_back();
+      return link_->release(number);
+    }
     slot.request = {operation_, count, static_cast<uint32_t>(parameters_.size())};
     std::ranges::copy(parameters_, slot.parameters.begin());
-    inFlight_.push_back({number, messages, offset});
     link_->submit(number);
   }
 
@@ -244,11 +194,11 @@ class Pipeline {
     bool hasFailed = false;
     for (pxc_vault_message& message : pending.messages) {
       if (message.status != PXC_OK) continue;
-      const Entry entry = entryOf(operation_, message);
+      const Entry entry = codec_.entryOf(message);
       const Result result = answer.status == PXC_OK ? *next++ : Result{answer.status};
       message.status = result.size <= entry.capacity ? statusOfNumber(result.status) : PXC_ERROR_FORMAT;
       if (message.status == PXC_OK) {
-        receiveOutput(message, {cursor, result.size});
+        codec_.receive(message, {cursor, result.size}, pipelines_ > 1);
       } else if (!std::exchange(hasFailed, true)) {
         backlog_.noteFailure(message, result.size <= entry.capacity ? link_->reason(pending.slot)
                                                                     : "the vault's answer is malformed");
@@ -259,20 +209,8 @@ class Pipeline {
     link_->release(pending.slot);
   }
 
-  void receiveOutput(pxc_vault_message& message, ByteView result) const {
-    if (isCbc(operation_))
-      return receiveBlocks(operation_, message, result.data() + kCbcBlockSize, pipelines_ > 1);
-    message.output_size = result.size();
-    if (isRsaDecryption(operation_)) {
-      copySecret(message.output, result);
-    } else {
-      std::ranges::copy(result, message.output);
-    }
-  }
-
   void wipePlaintext(const PendingRequest& pending) {
-    if (isRsaDecryption(operation_))
-      wipe(MutableBytes(link_->slot(pending.slot).data).first(pending.dataSize));
+    if (codec_.holdsSecrets()) wipe(MutableBytes(link_->slot(pending.slot).data).first(pending.dataSize));
   }
 
   // Returns the requests in flight to the backlog. Their slots are never released, as the daemon may yet
@@ -287,6 +225,7 @@ class Pipeline {
   }
 
   Client& client_;
+  const EntryCodec& codec_;
   Operation operation_;
   ByteView parameters_;
   Backlog& backlog_;
@@ -298,10 +237,12 @@ class Pipeline {
 
 }  // namespace
 
-void runBatch(Client& client, const Call& call, std::span<pxc_vault_message> messages) {
+void runBatch(Client& client, const Call& call, std::span<pxc_vault_message> messages,
+              const pxc_vault_bytes* associated) {
   const Operation operation = call.operation;
   if (messages.empty()) return;
-  Backlog backlog(operation, messages);
+  const EntryCodec codec(operation, messages.data(), associated);
+  Backlog backlog(codec, messages);
   if (isCbc(operation) && shareAnIv(messages)) {
     backlog.abandon(
         {PXC_ERROR_ARGUMENT,
@@ -309,7 +250,7 @@ void runBatch(Client& client, const Call& call, std::span<pxc_vault_message> mes
   } else {
     const size_t pipelines = pipelinesFor(operation, messages);
     client.runOnThreads(pipelines,
-                        [&] { Pipeline(client, operation, call.parameters, backlog, pipelines).run(); });
+                        [&] { Pipeline(client, codec, call.parameters, backlog, pipelines).run(); });
   }
   backlog.finish();
 }

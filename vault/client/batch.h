@@ -6,7 +6,8 @@
 
 namespace pxc::vault {
 
-// Gives every message its status, and then throws the first failure.
-void runBatch(Client& client, const Call& call, std::span<pxc_vault_message> messages);
+// Gives every message its status, and then throws the first failure. Only GCM takes associated data.
+void runBatch(Client& client, const Call& call, std::span<pxc_vault_message> messages,
+              const pxc_vault_bytes* associated = nullptr);
 
 }  // namespace pxc::vault

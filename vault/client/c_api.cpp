@@ -24,14 +24,15 @@ pxc_status guarded(Action&& action) noexcept {
 }
 
 template <typename Describe>
-pxc_status callBatch(pxc_vault* vault, pxc_vault_message* messages, size_t count, Describe&& describe) {
+pxc_status callBatch(pxc_vault* vault, pxc_vault_message* messages, size_t count, Describe&& describe,
+                     const pxc_vault_bytes* associated = nullptr) {
   Call call{};
   const pxc_status status = guarded([&] {
     required(vault, "vault");
     if (count != 0) required(messages, "messages");
     call = describe();
   });
-  if (status == PXC_OK) return guarded([&] { runBatch(*vault, call, {messages, count}); });
+  if (status == PXC_OK) return guarded([&] { runBatch(*vault, call, {messages, count}, associated); });
   for (size_t i = 0; messages != nullptr && i < count; ++i) messages[i].status = status;
   return status;
 }
@@ -100,4 +101,34 @@ pxc_status pxc_vault_encrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, 
 
 pxc_status pxc_vault_decrypt_cbc(pxc_vault* vault, pxc_vault_message* messages, size_t count) {
   return callBatch(vault, messages, count, [] { return Call{Operation::DecryptCbc}; });
+}
+
+pxc_status pxc_vault_encrypt_gcm(pxc_vault* vault, const pxc_vault_bytes* associated,
+                                 pxc_vault_message* messages, size_t count) {
+  return callBatch(
+      vault, messages, count, [] { return Call{Operation::EncryptGcm}; }, associated);
+}
+
+pxc_status pxc_vault_decrypt_gcm(pxc_vault* vault, const pxc_vault_bytes* associated,
+                                 pxc_vault_message* messages, size_t count) {
+  return callBatch(
+      vault, messages, count, [] { return Call{Operation::DecryptGcm}; }, associated);
+}
+
+pxc_status pxc_vault_wrap(pxc_vault* vault, pxc_vault_wrapping wrapping, pxc_vault_message* messages,
+                          size_t count) {
+  return callBatch(vault, messages, count, [&] { return wrappingCall(Operation::WrapKey, wrapping); });
+}
+
+pxc_status pxc_vault_unwrap(pxc_vault* vault, pxc_vault_wrapping wrapping, pxc_vault_message* messages,
+                            size_t count) {
+  return callBatch(vault, messages, count, [&] { return wrappingCall(Operation::UnwrapKey, wrapping); });
+}
+
+pxc_status pxc_vault_mac(pxc_vault* vault, pxc_vault_message* messages, size_t count) {
+  return callBatch(vault, messages, count, [] { return Call{Operation::Mac}; });
+}
+
+pxc_status pxc_vault_derive(pxc_vault* vault, pxc_vault_message* messages, size_t count) {
+  return callBatch(vault, messages, count, [] { return Call{Operation::Derive}; });
 }

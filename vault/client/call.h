@@ -13,6 +13,7 @@ struct Call {
 };
 
 Call signingCall(const pxc_vault_signing& signing);
+Call wrappingCall(Operation operation, const pxc_vault_wrapping& wrapping);
 Call oaepCall(const pxc_vault_oaep& oaep);
 
 }  // namespace pxc::vault

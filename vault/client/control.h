@@ -29,7 +29,7 @@ class Control {
   // The daemon sets the binding's label.
   KeyDescription import(std::string_view name, pxc_vault_key_type type, const KeyBinding& binding,
                         ByteView material, ByteView publicKey, Lifetime lifetime = Lifetime::Stored);
-  // The engine generates only AES and P-256 keys.
+  // The engine generates any key but RSA.
   KeyDescription generate(std::string_view name, pxc_vault_key_type type, uint32_t bits,
                           Lifetime lifetime = Lifetime::Stored);
   void remove(std::string_view name);
@@ -42,6 +42,7 @@ class Control {
   // Returns false if the daemon goes on serving, because shielded processes depend on it and `force` is not
   // set.
   bool stop(bool force);
+  Client& client() { return client_; }
   std::shared_ptr<Link> link() { return client_.link(client_.deadline()); }
 
  private:

@@ -17,7 +17,7 @@ inline constexpr size_t kReleasedSize<pxc_vault_options> = 32;
 template <>
 inline constexpr size_t kReleasedSize<pxc_vault_signing> = 24;
 
-// This has no struct_size, so it can never grow.
-static_assert(sizeof(pxc_vault_message) == 56);
+// These have no struct_size, so they can never grow.
+static_assert(sizeof(pxc_vault_message) == 56 && sizeof(pxc_vault_bytes) == 16);
 
 }  // namespace pxc

@@ -11,33 +11,22 @@ constexpr Verdict kNoSuchKey{
     PXC_ERROR_NO_SUCH_KEY,
     "there is no such key that this user may use; it may have been deleted or revoked"};
 constexpr Verdict kWrongUse{PXC_ERROR_DENIED, "the key's type or uses do not allow this operation"};
-constexpr Verdict kNoCapacity{PXC_ERROR_LIMIT, kOutputTooSmall};
 
 // Whatever fits in a slot of the ring must fit in a slot of the engine.
-static_assert(kMaxEntries <= kSlotItems && kRingDataSize <= kSlotDataSize &&
+static_assert(kMaxEntries <= kSlotItems && kRingDataSize + kMaxEntries * kMaxItemOverhead <= kSlotDataSize &&
               kMaxEntries * (kMaxMaterial / 4 + sizeof(Pkcs1Trailer)) <= kSlotDataSize);
 
 Verdict admit(const KeyEntry* key, const Peer& peer, Operation operation) {
   if (key == nullptr || !key->isUsableBy(peer)) return kNoSuchKey;
-  return keyAllows(key->record.wrapped.binding, engineOperationOf(operation)) ? Verdict{} : kWrongUse;
-}
-
-uint32_t itemSizeFor(const KeyBinding& key, Operation operation, const Entry& entry) {
-  switch (key.kind) {
-    case KeyKind::Aes:
-      return entry.size == kCbcBlockSize ? 0 : entry.size;
-    case KeyKind::Rsa:
-      return key.size / 4 + (operation == Operation::DecryptPkcs1 ? uint32_t{sizeof(Pkcs1Trailer)} : 0);
-    case KeyKind::P256:
-      return kEcdsaItemSize;
-    case KeyKind::Seal:
-      break;
-  }
-  return 0;
+  return keyAllows(key->record.wrapped.binding, batchInfo(operation).engineOperation) ? Verdict{} : kWrongUse;
 }
 
 Verdict verdictOn(ItemStatus status) {
   if (status == ItemStatus::Done) return {};
+  if (status == ItemStatus::Inauthentic) return {PXC_ERROR_AUTHENTICATION, kInauthentic};
+  if (status == ItemStatus::BadPoint)
+    return {PXC_ERROR_WEAK_KEY,
+            "the peer's public key is not a point of the key's curve, or has a low order"};
   if (status == ItemStatus::Faulty)
     return {PXC_ERROR_DEVICE,
             "the result failed its check and was withheld; the device or the key is faulty"};
@@ -48,26 +37,14 @@ Verdict verdictOn(ItemStatus status) {
 
 }  // namespace
 
-Verdict BatchJob::fillItem(const KeyEntry& key, const Entry& entry, const uint8_t* input,
-                           MutableBytes item) const {
-  if (isCbc(request_.operation)) {
-    std::copy_n(input, item.size(), item.data());
-    return {};
-  }
-  std::array<uint8_t, PXC_VAULT_MAX_SIGNATURE> copy;
-  const ByteView own(copy.data(), std::copy_n(input, entry.size, copy.data()));
-  if (request_.operation == Operation::DecryptOaep)
-    return encodeCiphertext(key.properties, request_.oaep, own, item);
-  if (request_.operation == Operation::DecryptPkcs1) return encodePkcs1Ciphertext(key.properties, own, item);
-  if (entry.capacity < key.properties.modulus.size()) return kNoCapacity;
-  return encodeDigest(key.properties, request_.signing, own, item);
-}
-
 void BatchJob::start(Ticket ticket) {
   started_ = Clock::now();
   keys_ = service_.keys.get();
   const Ticket& taken = ticket_.emplace(std::move(ticket));
   const uint8_t* input = taken.slot().data.data();
+  const BatchInfo& batch = batchInfo(request_.operation);
+  codec_ = itemCodecOf(request_.operation);
+  holdsSecrets_ = batch.holdsSecrets;
   items_ = dataSize_ = 0;
   const KeyEntry* key = nullptr;
   Verdict admission;
@@ -79,38 +56,27 @@ void BatchJob::start(Ticket ticket) {
     }
     Message& message = messages_[i] = {key, admission};
     if (key == nullptr || admission.status != PXC_OK) continue;
-    const uint32_t size = itemSizeFor(key->record.wrapped.binding, request_.operation, entry);
-    const MutableBytes item = MutableBytes(slot_.data).subspan(dataSize_, size);
-    message.verdict = fillItem(*key, entry, input, item);
-    if (message.verdict.status != PXC_OK || size == 0) continue;
+    MutableBytes item = MutableBytes(slot_.data).subspan(dataSize_);
+    message.verdict = codec_.fill({request_, *key, entry}, {input, entry.size}, item);
+    if (message.verdict.status != PXC_OK || item.empty()) continue;
     message.item = item;
-    slot_.items[items_++] = {*key->index, dataSize_, size, ItemStatus::Pending};
-    dataSize_ += size;
+    slot_.items[items_++] = {*key->index, dataSize_, static_cast<uint32_t>(item.size()), ItemStatus::Pending};
+    dataSize_ += static_cast<uint32_t>(roundUp(item.size(), 16));
   }
-  if (isCbc(request_.operation)) leftoverSize_ = std::max(leftoverSize_, dataSize_);
-  if (items_ != 0) service_.engine.start(number_, engineOperationOf(request_.operation), items_);
+  if (!holdsSecrets_) leftoverSize_ = std::max(leftoverSize_, dataSize_);
+  if (items_ != 0) service_.engine.start(number_, batch.engineOperation, items_);
 }
 
-Verdict BatchJob::deliver(const Message& message, MutableBytes output, uint32_t& size) const {
-  ByteView result = message.item;
-  std::array<uint8_t, kMaxEcdsaDerSize> der;
-  if (request_.operation == Operation::SignRsa) {
-    result = result.last(message.key->properties.modulus.size());
-  } else if (request_.operation == Operation::SignEcdsa && request_.signing.scheme == PXC_VAULT_ECDSA_DER) {
-    result = {der.data(), encodeEcdsaDer(result.first<kEcdsaItemSize>(), der)};
-  } else if (request_.operation == Operation::DecryptOaep) {
-    const std::optional<size_t> plaintextSize =
-        removeOaep(message.key->properties, request_.oaep, message.item);
-    if (!plaintextSize) return kBadCiphertext;
-    result = result.first(*plaintextSize);
-  } else if (request_.operation == Operation::DecryptPkcs1) {
-    result = pkcs1MessageIn(result);
-  }
-  if (result.size() > output.size()) return kNoCapacity;
-  if (isRsaDecryption(request_.operation)) {
-    copySecret(output.data(), result);
+Verdict BatchJob::deliver(const Message& message, const Entry& entry, uint8_t* output, uint32_t& size) const {
+  MutableBytes result = message.item;
+  std::array<uint8_t, kMaxEcdsaDerSize> spare;
+  const Verdict verdict = codec_.extract({request_, *message.key, entry}, result, spare);
+  if (verdict.status != PXC_OK) return verdict;
+  if (result.size() > entry.capacity) return kNoCapacity;
+  if (holdsSecrets_) {
+    copySecret(output, result);
   } else {
-    std::ranges::copy(result, output.data());
+    std::ranges::copy(result, output);
   }
   size = static_cast<uint32_t>(result.size());
   return {};
@@ -139,12 +105,12 @@ void BatchJob::finish() {
     if (!message.item.empty()) {
       message.verdict = verdictOn(item++->status);
       if (message.verdict.status == PXC_OK)
-        message.verdict = deliver(message, {output, request_.entries[i].capacity}, size);
+        message.verdict = deliver(message, request_.entries[i], output, size);
     }
     shared.results[i] = {message.verdict.status, size};
     if (firstReason == nullptr && message.verdict.status != PXC_OK) firstReason = message.verdict.reason;
   }
-  if (isRsaDecryption(request_.operation)) wipe({slot_.data, dataSize_});
+  if (holdsSecrets_) wipe({slot_.data, dataSize_});
   count();
   ticket_->answerBatch(firstReason != nullptr ? firstReason : "");
   ticket_.reset();

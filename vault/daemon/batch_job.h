@@ -1,9 +1,8 @@
 // A batch of messages, in one of the engine's slots.
 #pragma once
 
-#include "vault/algorithms/padding.h"
+#include "vault/daemon/items.h"
 #include "vault/daemon/job.h"
-#include "vault/daemon/request.h"
 #include "vault/daemon/service.h"
 
 namespace pxc::vault {
@@ -19,8 +18,8 @@ class BatchJob final : public Job {
   bool isDone() override { return items_ == 0 || service_.engine.isDone(number_); }
   void finish() override;
   void abandon(const Error& error) override;
-  // Wipes what CBC batches have left in an idle slot, which takes too long to do after each batch. Returns
-  // false if there was nothing to wipe.
+  // Wipes the messages that batches without secrets have left in an idle slot, which takes too long to do
+  // after each. Returns false if there was nothing to wipe.
   bool wipeLeftovers();
 
  private:
@@ -30,8 +29,7 @@ class BatchJob final : public Job {
     MutableBytes item;  // empty if the message does not reach the engine
   };
 
-  Verdict fillItem(const KeyEntry& key, const Entry& entry, const uint8_t* input, MutableBytes item) const;
-  Verdict deliver(const Message& message, MutableBytes output, uint32_t& size) const;
+  Verdict deliver(const Message& message, const Entry& entry, uint8_t* output, uint32_t& size) const;
   void count();
 
   Service& service_;
@@ -39,6 +37,8 @@ class BatchJob final : public Job {
   VaultSlot& slot_;
   Tally& tally_;
   Request request_;
+  ItemCodec codec_{};
+  bool holdsSecrets_ = false;
   std::optional<Ticket> ticket_;
   std::shared_ptr<const KeyTable> keys_;
   Clock::time_point started_;

@@ -17,7 +17,7 @@ KeyBinding bindingToGenerate(const RequestArguments& arguments) {
   const std::optional<KeyBinding> binding = algorithm.generateInEngine != nullptr
                                                 ? algorithm.binding({arguments.type, arguments.bits}, 0)
                                                 : std::nullopt;
-  if (!binding) fail(PXC_ERROR_UNSUPPORTED, "the engine generates only AES and P-256 keys");
+  if (!binding) fail(PXC_ERROR_UNSUPPORTED, "the engine does not generate RSA keys");
   return *binding;
 }
 

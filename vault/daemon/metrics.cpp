@@ -19,13 +19,8 @@ const char* batchName(size_t index) { return operationName(static_cast<Operation
 }  // namespace
 
 const char* operationName(Operation operation) {
-  static constexpr std::array<std::pair<Operation, const char*>, 25> kNames{{
-      {Operation::SignRsa, "sign-rsa"},
-      {Operation::SignEcdsa, "sign-ecdsa"},
-      {Operation::DecryptOaep, "decrypt-oaep"},
-      {Operation::EncryptCbc, "encrypt-cbc"},
-      {Operation::DecryptCbc, "decrypt-cbc"},
-      {Operation::DecryptPkcs1, "decrypt-pkcs1"},
+  if (isBatch(operation)) return batchInfo(operation).name;
+  static constexpr std::array<std::pair<Operation, const char*>, 19> kNames{{
       {Operation::Find, "find"},
       {Operation::List, "list"},
       {Operation::Status, "status"},

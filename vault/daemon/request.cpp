@@ -80,6 +80,16 @@ void readParameters(WireReader reader, const RequestHeader& header, Request& req
     case Operation::DecryptOaep:
       request.oaep = readOaep(reader);
       break;
+    case Operation::WrapKey:
+    case Operation::UnwrapKey:
+      request.wrapping = enumOf(reader.number<uint32_t>(), PXC_VAULT_AES_KW, PXC_VAULT_AES_KWP, "wrapping");
+      break;
+    case Operation::SignEd25519:
+    case Operation::Mac:
+    case Operation::Derive:
+    case Operation::EncryptGcm:
+    case Operation::DecryptGcm:
+    case Operation::RewrapFileKey:
     case Operation::DecryptPkcs1:
     case Operation::EncryptCbc:
     case Operation::DecryptCbc:
@@ -133,9 +143,11 @@ ObjectChange objectChangeIn(const RingSlot& slot, uint32_t size) {
 }
 
 bool isPossibleEntry(Operation operation, const Entry& entry) {
-  if (!isCbc(operation)) return entry.span() <= PXC_VAULT_MAX_SIGNATURE;
-  return entry.size >= kCbcBlockSize && entry.size % kCbcBlockSize == 0 && entry.capacity == entry.size &&
-         entry.size <= kCbcBlockSize + PXC_VAULT_MAX_CBC_SIZE;
+  const BatchInfo& batch = batchInfo(operation);
+  if (entry.size > batch.maxEntrySize || entry.capacity > std::max(batch.maxEntrySize, batch.maxResultSize))
+    return false;
+  return !isCbc(operation) ||
+         (entry.size >= kCbcBlockSize && entry.size % kCbcBlockSize == 0 && entry.capacity == entry.size);
 }
 
 }  // namespace

@@ -29,7 +29,8 @@ struct Request : NonCopyable {
   uint32_t count = 0;
   std::array<Entry, kMaxEntries> entries{};
   pxc_vault_signing signing{};
-  pxc_vault_oaep oaep{};                      // its label is in the parameters
+  pxc_vault_oaep oaep{};  // its label is in the parameters
+  pxc_vault_wrapping wrapping{};
   std::array<PageLabel, kMaxPages> labels{};  // for `count` pages, which are in the slot's data
   RequestArguments arguments{};
   std::array<uint8_t, kMaxParameterSize> parameters{};

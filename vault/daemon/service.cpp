@@ -9,20 +9,13 @@ namespace {
 Welcome welcomeFor(const VaultEngine& engine) {
   Welcome welcome;
   for (uint32_t number = 1; number <= welcome.maxEntries.size(); ++number) {
-    welcome.maxEntries.at(number - 1) =
-        std::clamp(engine.itemsPerJob(engineOperationOf(static_cast<Operation>(number))), 1U, kMaxEntries);
+    welcome.maxEntries.at(number - 1) = std::clamp(
+        engine.itemsPerJob(batchInfo(static_cast<Operation>(number)).engineOperation), 1U, kMaxEntries);
   }
   return welcome;
 }
 
 }  // namespace
-
-VaultOperation engineOperationOf(Operation operation) {
-  static constexpr std::array<VaultOperation, kLastBatchOperation> kOperations = {
-      VaultOperation::RsaSign,       VaultOperation::EcdsaSign,     VaultOperation::RsaDecrypt,
-      VaultOperation::AesCbcEncrypt, VaultOperation::AesCbcDecrypt, VaultOperation::RsaDecryptPkcs1};
-  return kOperations.at(static_cast<uint32_t>(operation) - 1);
-}
 
 Service::Service(VaultEngine& vaultEngine, size_t workers, const std::string& auditLog)
     : engine(vaultEngine),

@@ -8,9 +8,6 @@
 
 namespace pxc::vault {
 
-// The operation must be a batch operation.
-VaultOperation engineOperationOf(Operation operation);
-
 class Service : public NonCopyable {
  public:
   Service(VaultEngine& vaultEngine, size_t workers, const std::string& auditLog);

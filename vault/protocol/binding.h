@@ -15,7 +15,14 @@ PXC_FN bool isPossibleKey(KeyKind kind, uint32_t size, uint32_t publicExponent) 
       return publicExponent >= 3 && publicExponent % 2 == 1 && size % kSharePair == 0 &&
              size >= 2 * kSharePair && size <= kMaxMaterial;
     case KeyKind::P256:
+    case KeyKind::X25519:
       return publicExponent == 0 && size == kChunkSize;
+    case KeyKind::P384:
+      return publicExponent == 0 && size == kP384Size;
+    case KeyKind::Ed25519:
+      return publicExponent == 0 && size == 2 * kChunkSize;
+    case KeyKind::Hmac:
+      return publicExponent == 0 && size >= 1 && size <= kMaxHmacKeySize;
     case KeyKind::Seal:
       return publicExponent == 0 && size == 0;
   }

@@ -7,7 +7,7 @@
 
 namespace pxc::vault {
 
-constexpr size_t kMaxEcdsaDerSize = 72;
+constexpr size_t kMaxEcdsaDerSize = 104;
 
 struct KnownHash {
   pxc_vault_hash id;

@@ -1,5 +1,5 @@
-// An error about a file or a path that the caller chose. Its message gives only the cause, so that a program
-// can add the remedy in terms of its own options.
+// An error about a file, a path or a device that the caller chose. Its message gives only the cause, so that
+// a program can add the remedy in terms of its own options.
 #pragma once
 
 #include "base/error.h"
@@ -14,7 +14,8 @@ class InputError : public Error {
     NoSocketFolder,
     SocketFolderNotWritable,
     NotASocket,
-    SocketInUse
+    SocketInUse,
+    GpuHasDisplay
   };
 
   InputError(pxc_status status, Cause cause, const std::string& message)

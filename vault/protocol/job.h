@@ -15,12 +15,12 @@ enum class VaultOperation : uint32_t {
   // to the private exponent. The two operations differ only in the use that the key must have.
   RsaSign = 3,
   RsaDecrypt = 4,
-  // The item has kEcdsaItemSize bytes, and its first 32 are the digest as a big-endian number. It becomes r
-  // and s, big-endian.
+  // The item has twice the size of the key's scalar, and its first half is the digest as a big-endian number.
+  // It becomes r and s, big-endian.
   EcdsaSign = 5,
   // A KeyItem with a binding and clear material gets its nonce, ciphertext and tag.
   Wrap = 6,
-  // A KeyItem with a binding for AES or P-256 becomes a new wrapped key.
+  // A KeyItem with a binding for any kind of key but RSA becomes a new wrapped key.
   Generate = 7,
   // A KeyItem's tag is checked, and its key takes the item's index. Nothing may be using that index.
   Load = 8,
@@ -33,9 +33,29 @@ enum class VaultOperation : uint32_t {
   RsaDecryptPkcs1 = 11,
   // A KeyItem's tag is checked, and its key is wrapped under the next master key, with the same nonce.
   Rewrap = 12,
+  // The item is room for the signature, and then the message.
+  Ed25519Sign = 13,
+  // The item is a peer's public key: x and y, big-endian, or X25519's 32 bytes. The shared secret replaces x,
+  // or those bytes.
+  Derive = 14,
+  // The item is room for the MAC, and then the message.
+  HmacSha256 = 15,
+  // The item is a GcmHeader, the associated data padded to whole blocks, and the text.
+  AesGcmEncrypt = 16,
+  AesGcmDecrypt = 17,
+  // The wrapping function W of NIST's SP 800-38F, and its inverse, on whole semiblocks. Two of them are one
+  // block of AES, as in KWP. The first is the integrity check value, which the caller sets or checks.
+  AesKeyWrap = 18,
+  AesKeyUnwrap = 19,
+  // The stanza of a FileKeyItem becomes one with the same file key for the next recipient.
+  RewrapFileKey = 20,
 };
 
-constexpr uint32_t kEcdsaItemSize = 64;
+constexpr uint32_t kEd25519SignatureSize = 64;
+constexpr uint32_t kHmacSize = 32;
+constexpr uint32_t kSemiblockSize = 8;
+constexpr uint32_t kMaxKeyWrapItemSize = 4096 + kSemiblockSize;
+constexpr uint32_t kMaxPublicPointSize = 2 * kP384Size;
 constexpr uint32_t kMinPkcs1Padding = 11;
 
 struct alignas(16) Pkcs1Trailer {
@@ -43,18 +63,35 @@ struct alignas(16) Pkcs1Trailer {
   uint32_t zeros[3];
 };
 
+struct alignas(16) GcmHeader {
+  uint8_t nonce[12];
+  uint32_t associatedSize;
+  uint8_t tag[16];
+};
+
+// The share and the body are those of age's X25519 stanza.
+struct alignas(16) FileKeyItem {
+  uint8_t share[32];
+  uint8_t body[32];
+  uint8_t nextRecipient[32];
+  uint8_t recipient[32];  // the public half of the item's key
+};
+
 struct alignas(16) KeyItem {
   WrappedKey key;
-  uint8_t publicPoint[64];  // x and y, big-endian, of a generated P-256 key
+  // A generated key's public half: x and y, big-endian, or the 32 bytes of Ed25519 and X25519.
+  uint8_t publicPoint[kMaxPublicPointSize];
 };
 
 enum class ItemStatus : uint32_t {
   Pending = 0,
   Done = 1,
-  Malformed = 2,  // a bad index, offset or size, or a binding that no key can have
-  WrongKey = 3,   // the key has another kind or use
-  Forged = 4,     // the key's or the page's tag is wrong
-  Faulty = 5,     // the result failed its check, and was withheld
+  Malformed = 2,    // a bad index, offset or size, or a binding that no key can have
+  WrongKey = 3,     // the key has another kind or use
+  Forged = 4,       // the key's or the page's tag is wrong
+  Faulty = 5,       // the result failed its check, and was withheld
+  BadPoint = 6,     // the peer's public key is not on the curve, or has a low order
+  Inauthentic = 7,  // the tag of the caller's ciphertext is wrong
 };
 
 // An item that fails has none of its bytes changed.
@@ -67,7 +104,7 @@ struct alignas(16) VaultItem {
 
 constexpr uint32_t kKeyIndices = 8192;
 constexpr uint32_t kSlotItems = 1024;
-constexpr uint32_t kSlotDataSize = 544 * 1024;
+constexpr uint32_t kSlotDataSize = 640 * 1024;
 
 struct VaultSlot {
   VaultItem items[kSlotItems];

@@ -11,16 +11,23 @@ enum class KeyKind : uint32_t {
   Rsa = 2,
   P256 = 3,
   Seal = 4,  // has no material, and only authenticates its binding
+  P384 = 5,
+  Ed25519 = 6,
+  X25519 = 7,
+  Hmac = 8,
 };
 
 // Bits of KeyBinding::uses.
 constexpr uint32_t kUseSign = 1;
 constexpr uint32_t kUseDecrypt = 2;
 constexpr uint32_t kUseEncrypt = 4;
+constexpr uint32_t kUseDerive = 8;
 
 constexpr uint32_t kMasterKeySize = 32;
 constexpr uint32_t kChunkSize = 32;
 constexpr uint32_t kMaxChunks = 8;
+constexpr uint32_t kP384Size = 48;
+constexpr uint32_t kMaxHmacKeySize = 64;
 
 // One 256-bit chunk, low word first, of each number that goes with one prime. An RSA key's material is the
 // shares of p, from the lowest chunk up, and then those of q.
@@ -39,8 +46,9 @@ constexpr uint32_t kMaxMaterial = sizeof(RsaShare) * 2 * kMaxChunks;
 struct alignas(16) KeyBinding {
   KeyKind kind;
   uint32_t uses;
-  // The material's size in bytes. AES: the key's 16, 24 or 32. P-256: the big-endian scalar's 32. RSA: 256
-  // for each chunk of the larger prime, which has from 2 to kMaxChunks. A seal: 0.
+  // The material's size in bytes. AES: the key's 16, 24 or 32. P-256 and P-384: the big-endian scalar's 32 or
+  // 48. Ed25519: 64, for the private and the public key. X25519: 32. HMAC: from 1 to 64. RSA: 256 for each
+  // chunk of the larger prime, which has from 2 to kMaxChunks. A seal: 0.
   uint32_t size;
   uint32_t publicExponent;  // 0 unless it is RSA
   uint8_t label[32];        // a hash of the key's name, or of what is sealed

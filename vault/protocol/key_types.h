@@ -30,7 +30,11 @@ inline constexpr auto kKeyTypes = std::to_array<KeyTypeInfo>({
     {PXC_VAULT_AES, KeyKind::Aes, kUseEncrypt | kUseDecrypt, "aes", true, nullptr, 0},
     {PXC_VAULT_RSA, KeyKind::Rsa, kUseSign | kUseDecrypt, "rsa", true, "RSA", 1},
     {PXC_VAULT_RSA_PSS, KeyKind::Rsa, kUseSign, "rsa-pss", true, "RSA-PSS", 1},
-    {PXC_VAULT_P256, KeyKind::P256, kUseSign, "p256", false, "EC", 2},
+    {PXC_VAULT_P256, KeyKind::P256, kUseSign | kUseDerive, "p256", false, "EC", 2},
+    {PXC_VAULT_P384, KeyKind::P384, kUseSign | kUseDerive, "p384", false, "EC", 2},
+    {PXC_VAULT_ED25519, KeyKind::Ed25519, kUseSign, "ed25519", false, "ED25519", 2},
+    {PXC_VAULT_X25519, KeyKind::X25519, kUseDerive, "x25519", false, "X25519", 0},
+    {PXC_VAULT_HMAC_SHA256, KeyKind::Hmac, kUseSign, "hmac-sha256", false, nullptr, 0},
 });
 
 // Returns null for an unknown type.
@@ -60,6 +64,17 @@ inline constexpr auto kKeyRequirements = std::to_array<KeyRequirement>({
     {VaultOperation::RsaDecrypt, KeyKind::Rsa, kUseDecrypt},
     {VaultOperation::RsaDecryptPkcs1, KeyKind::Rsa, kUseDecrypt},
     {VaultOperation::EcdsaSign, KeyKind::P256, kUseSign},
+    {VaultOperation::EcdsaSign, KeyKind::P384, kUseSign},
+    {VaultOperation::Ed25519Sign, KeyKind::Ed25519, kUseSign},
+    {VaultOperation::Derive, KeyKind::P256, kUseDerive},
+    {VaultOperation::Derive, KeyKind::P384, kUseDerive},
+    {VaultOperation::Derive, KeyKind::X25519, kUseDerive},
+    {VaultOperation::RewrapFileKey, KeyKind::X25519, kUseDerive},
+    {VaultOperation::HmacSha256, KeyKind::Hmac, kUseSign},
+    {VaultOperation::AesGcmEncrypt, KeyKind::Aes, kUseEncrypt},
+    {VaultOperation::AesGcmDecrypt, KeyKind::Aes, kUseDecrypt},
+    {VaultOperation::AesKeyWrap, KeyKind::Aes, kUseEncrypt},
+    {VaultOperation::AesKeyUnwrap, KeyKind::Aes, kUseDecrypt},
 });
 
 // Whether the key has the kind and the use that the operation needs.

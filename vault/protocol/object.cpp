@@ -28,7 +28,7 @@ std::vector<StoredObject> readObjects(WireReader& reader) {
         reader.number<uint32_t>(), reader.number<uint64_t>(), ObjectKind{reader.number<uint8_t>()},
         reader.number<uint64_t>(), reader.lengthPrefixed<uint32_t>(), reader.lengthPrefixed<uint32_t>()});
     reader.require(object.id != 0 && object.encodedSize() <= kMaxObjectSize &&
-                   (object.kind != ObjectKind::PrivateKey || object.key != kNoKey));
+                   (!isKeyItself(object.kind) || object.key != kNoKey));
   }
   return objects;
 }

@@ -7,7 +7,12 @@
 
 namespace pxc::vault {
 
-enum class ObjectKind : uint8_t { PrivateKey = 1, PublicKey = 2, Certificate = 3, Data = 4 };
+enum class ObjectKind : uint8_t { PrivateKey = 1, PublicKey = 2, Certificate = 3, Data = 4, SecretKey = 5 };
+
+// Whether the object stands for a key of the vault's, and does not only go with one.
+constexpr bool isKeyItself(ObjectKind kind) {
+  return kind == ObjectKind::PrivateKey || kind == ObjectKind::SecretKey;
+}
 
 constexpr size_t kMaxObjectSize = 64 * kKiB;
 constexpr pxc_vault_key kNoKey = 0;
@@ -19,7 +24,8 @@ struct StoredObject {
   uint32_t owner;
   uint64_t id;
   ObjectKind kind;
-  // Those who may use this key see the object, and it is deleted with the key. A private key object has one.
+  // Those who may use this key see the object, and it is deleted with the key. A private or secret key object
+  // has one.
   pxc_vault_key key;
   Bytes value;       // a certificate or a SubjectPublicKeyInfo, in DER
   Bytes attributes;  // those that a program has chosen; only the PKCS#11 module reads them

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/file.h"
-#include "vault/protocol/ring.h"
+#include "vault/protocol/batches.h"
 
 namespace pxc::vault {
 
@@ -42,8 +42,7 @@ struct Welcome {
   std::array<uint32_t, 5> maxEntries{};  // for operations 1 to 5
 
   uint32_t maxEntriesOf(Operation operation) const {
-    return maxEntries.at(
-        static_cast<uint32_t>(isRsaDecryption(operation) ? Operation::DecryptOaep : operation) - 1);
+    return maxEntries.at(static_cast<uint32_t>(batchInfo(operation).limitedAs) - 1);
   }
 };
 

@@ -24,6 +24,14 @@ enum class Operation : uint32_t {
   EncryptCbc = 4,
   DecryptCbc = 5,
   DecryptPkcs1 = 6,
+  SignEd25519 = 7,
+  Mac = 8,
+  Derive = 9,
+  EncryptGcm = 10,
+  DecryptGcm = 11,
+  WrapKey = 12,
+  UnwrapKey = 13,
+  RewrapFileKey = 14,
   // Queries.
   Find = 32,
   List = 33,
@@ -50,12 +58,15 @@ enum class Operation : uint32_t {
   Stop = 128,
 };
 
-constexpr uint32_t kLastBatchOperation = 6;
+constexpr uint32_t kLastBatchOperation = 14;
 constexpr bool isBatch(Operation operation) {
   return operation >= Operation::SignRsa && static_cast<uint32_t>(operation) <= kLastBatchOperation;
 }
 constexpr bool isCbc(Operation operation) {
   return operation == Operation::EncryptCbc || operation == Operation::DecryptCbc;
+}
+constexpr bool isGcm(Operation operation) {
+  return operation == Operation::EncryptGcm || operation == Operation::DecryptGcm;
 }
 constexpr bool isRsaDecryption(Operation operation) {
   return operation == Operation::DecryptOaep || operation == Operation::DecryptPkcs1;
@@ -87,6 +98,8 @@ using ForkToken = std::array<uint8_t, 16>;
 
 // Both the client and the daemon report these errors, and their texts must not differ.
 constexpr const char* kDecryptionFailure = "the ciphertext does not decrypt with this key and padding";
+constexpr const char* kInauthentic =
+    "the ciphertext has been changed, or is for another key or other associated data";
 constexpr const char* kOutputTooSmall = "the output buffer is too small; raise output_size";
 
 struct RequestHeader {
@@ -103,7 +116,7 @@ struct AnswerHeader {
 // The entries' bytes follow one another in the data, and each result replaces its input.
 struct Entry {
   pxc_vault_key key;
-  uint32_t size;      // for CBC, with the IV in front
+  uint32_t size;      // with what goes in front: CBC's IV, or GCM's associated data and nonce
   uint32_t capacity;  // for the result
 
   constexpr uint64_t span() const { return roundUp(size > capacity ? size : capacity, 16); }

@@ -19,7 +19,7 @@ KeyBinding impliedBinding(const KeyRecord& record) {
 
 bool isWellFormed(const KeyRecord& record) {
   return isKeyName(record.name) && isPossible(record.wrapped.binding) &&
-         record.uses() <= (kUseSign | kUseDecrypt | kUseEncrypt) &&
+         record.uses() <= (kUseSign | kUseDecrypt | kUseEncrypt | kUseDerive) &&
          record.publicKey.size() <= PXC_VAULT_MAX_PUBLIC_KEY &&
          record.publicKey.empty() != keyType(record.type).hasPublicKey();
 }
@@ -111,7 +111,10 @@ void readVersion2(WireReader& reader, StoreContents& contents) {
 }  // namespace
 
 uint16_t ContentsView::version() const {
-  return objects.empty() && std::ranges::none_of(records, &KeyRecord::isLocal) ? 1 : 2;
+  const auto fitsVersion1 = [](const KeyRecord* record) {
+    return !record->isLocal && record->type <= PXC_VAULT_P256 && (record->uses() & kUseDerive) == 0;
+  };
+  return objects.empty() && std::ranges::all_of(records, fitsVersion1) ? 1 : 2;
 }
 
 ContentsView addressesOf(const StoreContents& contents) {

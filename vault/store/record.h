@@ -22,7 +22,7 @@ struct KeyRecord {
   std::vector<uint32_t> users;  // those who are granted the key's use
   std::vector<uint32_t> groups;
   uint64_t created;    // in seconds since 1970
-  Bytes publicKey;     // SubjectPublicKeyInfo in DER; none for AES
+  Bytes publicKey;     // SubjectPublicKeyInfo in DER; none for a symmetric key
   WrappedKey wrapped;  // its binding has the label from withLabel()
   bool isLocal;        // the engine has generated it
 

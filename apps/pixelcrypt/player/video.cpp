@@ -46,9 +46,13 @@ Video::Video(const PlayOptions& options) : options_(options) {
   pxc_player* opened = nullptr;
   checkPlayer(pxc_player_open(&source, &opened));
   player_.reset(opened);
-  const Secret keys = readKeysOrIdentities(options.files.key);
-  usingKeyFile(
-      [&] { checkPlayer(pxc_player_import_keys(handle(), keys.view().data(), keys.view().size())); });
+  if (!namesKeyFile(options.files.key)) {
+    checkPlayer(pxc_player_load_keys(handle(), options.files.key.c_str()));
+  } else {
+    const Secret keys = readKeysOrIdentities(options.files.key);
+    usingKeyFile(
+        [&] { checkPlayer(pxc_player_import_keys(handle(), keys.view().data(), keys.view().size())); });
+  }
   if (info().is_live != 0 && options.startSeconds != 0)
     fail(PXC_ERROR_ARGUMENT, "--start cannot be used with a live stream");
   start_ = startOf(options, info().duration);

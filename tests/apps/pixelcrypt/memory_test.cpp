@@ -7,6 +7,7 @@
 #include "age/input.h"
 #include "tests/apps/pixelcrypt/recipients.h"
 #include "tests/support/memory_scan.h"
+#include "tests/support/vault/running_vault.h"
 #include "tests/support/video/host_opening.h"
 
 namespace pxc::test {
@@ -127,6 +128,38 @@ TEST_CASE_FIXTURE(ScanningForRecipient,
                       doctest::test_suite("apps/pixelcrypt/memory:recipient")) {
   if (!onDiscreteGpu()) skipSuite("there is no discrete GPU");
   CHECK(findingsInPlayer() == "");
+}
+
+// With the software engine and no GPU, this shows that the search finds the secrets that each process then
+// has.
+TEST_CASE_FIXTURE(ScanningForRecipient,
+                  "with the identity in the vault, neither it nor its clients have a secret" *
+                      doctest::test_suite("apps/pixelcrypt/memory:vault")) {
+  if (geteuid() != 0) skipSuite("only root can read the daemon's memory");
+  const RunningVault vault;
+  vault.import(path("ann"), "ann");
+  const bool isProtected = std::string_view(RunningVault::engineName()) == "cuda";
+  const std::string gpus =
+      isProtected ? ""
+                  : "env CUDA_VISIBLE_DEVICES= VK_DRIVER_FILES=/none __EGL_VENDOR_LIBRARY_FILENAMES=/none";
+  // The first batch's plaintext shows that it has the keys, and the open pipe keeps it waiting for more.
+  must("head -c 2M /dev/zero | pixelcrypt encrypt -R ann.pub -o long.age");
+  addAgeKeys(age::Input(age::sourceOf(read("long.age"))));
+  const auto decrypting = start(
+      fmt::format("exec {} pixelcrypt decrypt -i pixelcrypt:ann >zeros < <(cat long.age; sleep 600)", gpus));
+  REQUIRE_MESSAGE(eventually([&] { return has("zeros") && file_size(path("zeros")) > 0; }),
+                  decrypting->output());
+  const Findings inClient = scan(decrypting->id(), needles);
+  if (isProtected) {
+    CHECK(inClient.empty());
+    CHECK(scanPaused(*this, "pixelcrypt play sealed --key pixelcrypt:ann --headless --paused", needles) ==
+          "");
+    CHECK(scan(vault.daemon().id(), needles).empty());
+  } else {
+    CHECK((inClient.contains("payload key") && !inClient.contains("identity") &&
+           !inClient.contains("shared secret")));
+    CHECK(scan(vault.daemon().id(), needles).contains("identity"));
+  }
 }
 
 // The pipe stays open, so age waits for the file's end with all of its keys in memory.

@@ -21,6 +21,11 @@ const char* RunningVault::engineName() {
   return std::string_view(backendName()) == "cuda" ? "cuda" : "software";
 }
 
+bool RunningVault::sharesGpu() {
+  const char* mode = secure_getenv("PIXELCRYPT_TEST_GPU");
+  return mode != nullptr && std::string_view(mode) == "shared";
+}
+
 RunningVault::RunningVault(Start when) {
   using std::filesystem::perms;
   for (const char* folder : {".", ".."})
@@ -43,9 +48,9 @@ RunningVault::~RunningVault() {
 void RunningVault::startDaemon(std::string_view options) {
   daemon_ =
       start(fmt::format("exec env -u NOTIFY_SOCKET pixelcrypt-vault serve --store store --socket '{}' "
-                        "--engine {} --audit-log audit.log "
+                        "--engine {} --gpu {} --audit-log audit.log "
                         "{} --passphrase-file - < <(echo '{}')",
-                        socket(), engineName(), options, kPassphrase));
+                        socket(), engineName(), sharesGpu() ? "shared" : "exclusive", options, kPassphrase));
   const auto isReady = [&] { return daemon_->output().find("ready at") != std::string::npos; };
   eventually([&] { return isReady() || hasExited(*daemon_); });
   const std::string said = daemon_->output();

@@ -19,6 +19,8 @@ class RunningVault : public Sandbox {
   // Goes in front of a command that has "--passphrase-file -".
   static std::string pipedPassphrase() { return fmt::format("echo '{}' | ", kPassphrase); }
   static const char* engineName();
+  // Whether PIXELCRYPT_TEST_GPU is "shared", which the daemon's --gpu then is too.
+  static bool sharesGpu();
 
   enum class Start { Now, Later };
   explicit RunningVault(Start when = Start::Now);

@@ -8,8 +8,8 @@
 #include "tests/vault/store/support.h"
 #include "vault/algorithms/aes.h"
 #include "vault/algorithms/algorithm.h"
+#include "vault/algorithms/ec.h"
 #include "vault/algorithms/name.h"
-#include "vault/algorithms/p256.h"
 #include "vault/algorithms/rsa.h"
 
 namespace pxc::test {
@@ -175,9 +175,9 @@ TEST_SUITE("vault/algorithms/import") {
     const ClearKey key = importKey(sandbox.read("k.pem"), neverAsked);
     CHECK(key.binding.uses == kUseSign);
     Bytes point(key.publicKey.end() - 64, key.publicKey.end());
-    CHECK(p256PublicKey(ByteView(point).first<64>()) == key.publicKey);
+    CHECK(kP256.publicKey(ByteView(point).first<64>()) == key.publicKey);
     point[63] ^= 1;
-    checkRefusal([&] { p256PublicKey(ByteView(point).first<64>()); }, PXC_ERROR_FORMAT, "not a point");
+    checkRefusal([&] { kP256.publicKey(ByteView(point).first<64>()); }, PXC_ERROR_FORMAT, "not a point");
   }
 
   TEST_CASE("an RSA-PSS key keeps its parameters, and only signs") {
@@ -330,7 +330,7 @@ TEST_SUITE("vault/algorithms/import") {
       checkRefusal([&] { aesBinding(bits); }, PXC_ERROR_KEY_SIZE, "128");
 
     for (const KeyBinding& other :
-         {p256Binding(), rsaBinding(PXC_VAULT_RSA, 768, 65537), rsaBinding(PXC_VAULT_RSA, 1024, 3),
+         {kP256.binding(), rsaBinding(PXC_VAULT_RSA, 768, 65537), rsaBinding(PXC_VAULT_RSA, 1024, 3),
           rsaBinding(PXC_VAULT_RSA_PSS, 1024, 65537)}) {
       checkRefusal([&] { keyPropertiesOf(key.type, other, key.publicKey); }, PXC_ERROR_FORMAT,
                    "are inconsistent");

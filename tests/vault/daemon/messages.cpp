@@ -21,10 +21,11 @@ const EVP_MD* methodOf(pxc_vault_hash hash) {
 }
 
 Bytes derOfRawSignature(const Bytes& raw) {
-  if (raw.size() != 64) return {};
+  if (raw.size() != 64 && raw.size() != 96) return {};
+  const auto half = static_cast<int>(raw.size() / 2);
   const Owned<ECDSA_SIG, ECDSA_SIG_free> pair(ECDSA_SIG_new());
-  ECDSA_SIG_set0(pair.get(), BN_bin2bn(raw.data(), 32, nullptr), BN_bin2bn(&raw[32], 32, nullptr));
-  Bytes der(80);
+  ECDSA_SIG_set0(pair.get(), BN_bin2bn(raw.data(), half, nullptr), BN_bin2bn(&raw[half], half, nullptr));
+  Bytes der(112);
   uint8_t* end = der.data();
   der.resize(i2d_ECDSA_SIG(pair.get(), &end));
   return der;

@@ -14,6 +14,8 @@ namespace pxc::test {
 namespace {
 
 struct ScannedVault : RunningVault {
+  static constexpr const char* kNames = "rsa ec aes hmac p384 ed25519 x25519";
+
   ScannedVault() : RunningVault(Start::Later) {
     need({"openssl"});
     must("openssl genrsa -out rsa.pem 2048 && openssl ecparam -name prime256v1 -genkey -noout -out ec.pem");
@@ -21,6 +23,13 @@ struct ScannedVault : RunningVault {
     for (const char* exponent : {"d", "rsa-exponent1", "rsa-exponent2"})
       addNumber("exponent", "rsa.pem", exponent);
     addNumber("scalar", "ec.pem", "priv");
+    must("openssl ecparam -name secp384r1 -genkey -noout -out p384.pem");
+    addNumber("scalar", "p384.pem", "priv");
+    addCurve25519Key("ed25519");
+    addCurve25519Key("x25519");
+    const Bytes macKey = randomBytes(32, 77);
+    write("hmac.key", viewOf(toHex(macKey)));
+    needles.addKey("HMAC key", ByteView(macKey).first(16));
     needles.addKey("AES key", hex(kKey));
     addRoundKeys(needles, hex(kKey));
     needles.add("passphrase", viewOf(kPassphrase));
@@ -48,6 +57,17 @@ struct ScannedVault : RunningVault {
     }
   }
 
+  // Clamping changes only a scalar's ends. Ed25519's scalar and prefix are the halves of its key's hash.
+  void addCurve25519Key(const char* type) {
+    must(
+        fmt::format("openssl genpkey -algorithm {0} -out {0}.pem && openssl pkey -in {0}.pem -outform DER | "
+                    "tail -c 32 >raw && "
+                    "openssl dgst -sha512 -binary -out hash raw",
+                    type));
+    needles.addKey(type, ByteView(read("raw")).subspan(4, 16));
+    for (const size_t at : {4, 36}) needles.addKey("expanded key", ByteView(read("hash")).subspan(at, 16));
+  }
+
   // All that the daemon drew from the system, 32 bytes at a time: the page key, and the kernel's seed.
   void addSeeds() {
     const Bytes seeds = read("seeds");
@@ -59,7 +79,9 @@ struct ScannedVault : RunningVault {
     import("rsa.pem", "rsa");
     import("ec.pem", "ec");
     import("--aes key", "aes");
-    auto user = start("exec vault-user --forever rsa ec aes");
+    import("--hmac hmac.key", "hmac");
+    for (const std::string name : {"p384", "ed25519", "x25519"}) import(name + ".pem", name);
+    auto user = start(fmt::format("exec vault-user --forever {}", kNames));
     REQUIRE(eventually([&] { return !user->output().empty(); }));
     return user;
   }
@@ -93,7 +115,9 @@ TEST_CASE_FIXTURE(ScannedVault, "under load, only the software engine has keys i
   } else {
     // OpenSSL keeps a schedule in whatever form suits the CPU, and only while it works.
     inDaemon.erase("round key");
-    CHECK(listed(inDaemon) == "AES key, exponent, master key, prime, scalar, seed");
+    inDaemon.erase("expanded key");
+    CHECK(listed(inDaemon) ==
+          "AES key, HMAC key, ed25519, exponent, master key, prime, scalar, seed, x25519");
   }
 }
 
@@ -105,9 +129,9 @@ TEST_CASE_FIXTURE(ScannedVault, "passwd leaves no key that it has rewrapped in h
   stopDaemon();
   must("mkfifo next");
   const auto passwd =
-      start(fmt::format("exec pixelcrypt-vault passwd --store store --engine {} --passphrase-file - "
+      start(fmt::format("exec pixelcrypt-vault passwd --store store --engine {} --gpu {} --passphrase-file - "
                         "--new-passphrase-file next < <(echo {})",
-                        engineName(), kPassphrase));
+                        engineName(), sharesGpu() ? "shared" : "exclusive", kPassphrase));
   {
     // passwd opens the pipe once the keys are rewrapped.
     File next = File::open(path("next"), O_WRONLY, "the pipe");
@@ -120,14 +144,17 @@ TEST_CASE_FIXTURE(ScannedVault, "passwd leaves no key that it has rewrapped in h
   }
   CHECK(passwd->wait().status == 0);
   startDaemon();
-  must("vault-user rsa ec aes");
+  must(fmt::format("vault-user {}", kNames));
 }
 
-TEST_CASE_FIXTURE(ScannedVault, "under load, device memory has keys only wrapped" *
-                                    doctest::test_suite("vault/daemon/scan:device")) {
+TEST_CASE_FIXTURE(ScannedVault,
+                  "under load, device memory has keys only wrapped, and the master key only on a shared GPU" *
+                      doctest::test_suite("vault/daemon/scan:device")) {
   std::unique_ptr<VaultEngine> engine;
   try {
-    engine = cuda::startVault({masterKey.view()}, std::chrono::seconds(60));
+    engine =
+        cuda::startVault({masterKey.view()}, sharesGpu() ? cuda::GpuUse::Shared : cuda::GpuUse::Exclusive,
+                         std::chrono::seconds(60));
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     remove_all(path("store").parent_path().parent_path());
@@ -145,7 +172,7 @@ TEST_CASE_FIXTURE(ScannedVault, "under load, device memory has keys only wrapped
     needles.add("wrapped key", viewOf(record.wrapped.material, 16));
   Findings findings;
   for (const Bytes& copy : copies) needles.search(copy, findings);
-  CHECK(listed(findings) == "wrapped key");
+  CHECK(listed(findings) == (sharesGpu() ? "master key, wrapped key" : "wrapped key"));
 }
 
 }  // namespace pxc::test

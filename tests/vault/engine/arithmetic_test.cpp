@@ -82,7 +82,7 @@ void checkPowers(uint32_t chunks) {
   runWarp([&] {
     const LaneGroup group{chunks, lanes};
     const PowerCase& own = cases[laneId() / lanes];
-    const Modulus<LaneGroup> modulus(group, laneOf(own.modulus.get(), group.rank));
+    const Modulus modulus(group, laneOf(own.modulus.get(), group.rank));
     const Number power = windowedPower(modulus, laneOf(own.one.get(), group.rank),
                                        laneOf(own.base.get(), group.rank), own.exponentOf(group.rank));
     powers.at(laneId()) = power;

@@ -14,10 +14,14 @@ namespace pxc::test {
 // Runs the function in every lane. Throws if the lanes do not shuffle equally often.
 void runWarp(const std::function<void()>& lane);
 
-// Flips a bit of the nth product of limbs from now, in whichever lane does it. Zero is never.
+// Flips a bit of the nth product of limbs or words from now, in whichever lane does it. Zero is never.
 inline uint64_t multipliesUntilFault = 0;
+// If it is set, this happens then instead.
+inline std::function<void()> otherFault;
 
 }  // namespace pxc::test
+
+#define PXC_CALLED_FN inline
 
 namespace pxc::kernel {
 
@@ -41,10 +45,43 @@ inline uint joinLowBytes(uint a, uint b, uint c, uint d) {
 }
 __extension__ using DoubleWide = unsigned __int128;
 inline uint64_t lowProduct(uint64_t a, uint64_t b) { return a * b; }
-inline uint64_t highProduct(uint64_t a, uint64_t b) {
-  const bool isFaulty = test::multipliesUntilFault != 0 && --test::multipliesUntilFault == 0;
-  return static_cast<uint64_t>(DoubleWide{a} * b >> 64) ^ (isFaulty ? 4 : 0);
+inline uint injectedFault() {
+  if (test::multipliesUntilFault == 0 || --test::multipliesUntilFault != 0) return 0;
+  if (!test::otherFault) return 4;
+  test::otherFault();
+  return 0;
 }
+inline uint64_t highProduct(uint64_t a, uint64_t b) {
+  return static_cast<uint64_t>(DoubleWide{a} * b >> 64) ^ injectedFault();
+}
+inline void accumulate(uint& low, uint& middle, uint& high, uint a, uint b) {
+  const uint64_t product = uint64_t{a} * b ^ injectedFault();
+  const uint64_t sum = (uint64_t{middle} << 32 | low) + product;
+  low = static_cast<uint>(sum);
+  middle = static_cast<uint>(sum >> 32);
+  high += sum < product ? 1 : 0;
+}
+inline uvec2 wideProduct(uint a, uint b) { return {static_cast<uint>(uint64_t{a} * b >> 32), a * b}; }
+inline uint uaddCarry(uint a, uint b, uint& carry) {
+  carry = a + b < a ? 1 : 0;
+  return a + b;
+}
+inline uint usubBorrow(uint a, uint b, uint& borrow) {
+  borrow = a < b ? 1 : 0;
+  return a - b;
+}
+
+struct CarryChain {
+  uint64_t sum = 0;
+  uint add(uint a, uint b) { return static_cast<uint>(sum = (sum >> 32) + a + b); }
+};
+struct BorrowChain {
+  uint64_t difference = 0;
+  uint subtract(uint a, uint b) {
+    return static_cast<uint>(difference = uint64_t{a} - b - (difference >> 63));
+  }
+};
+
 inline uint64_t bitsOf(double value) { return std::bit_cast<uint64_t>(value); }
 inline double doubleOf(uint64_t bits) { return std::bit_cast<double>(bits); }
 // runWarp sets the rounding.

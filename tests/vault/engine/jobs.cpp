@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tests/support/vault/running_vault.h"
 #include "tests/vault/engine/emulated_engine.h"
 #include "vault/algorithms/algorithm.h"
 #include "vault/engine/cuda/engine.h"
@@ -60,11 +61,13 @@ const Bytes& vaultPageKey() {
 
 bool isEmulated() { return variantName() != nullptr; }
 
-bool isResident() { return std::string_view(backendName()) == "cuda"; }
+bool isOnGpu() { return std::string_view(backendName()) == "cuda"; }
 
-std::unique_ptr<VaultEngine> startResident(std::chrono::seconds watchdogTimeout, ByteView nextMaster) {
+std::unique_ptr<VaultEngine> startOnGpu(std::chrono::seconds watchdogTimeout, ByteView nextMaster) {
   try {
-    return cuda::startVault({vaultMasterKey(), vaultPageKey(), nextMaster}, watchdogTimeout);
+    return cuda::startVault({vaultMasterKey(), vaultPageKey(), nextMaster},
+                            RunningVault::sharesGpu() ? cuda::GpuUse::Shared : cuda::GpuUse::Exclusive,
+                            watchdogTimeout);
   } catch (const Error& error) {
     if (error.status() != PXC_ERROR_UNAVAILABLE) throw;
     skipSuite(error.what());
@@ -72,7 +75,7 @@ std::unique_ptr<VaultEngine> startResident(std::chrono::seconds watchdogTimeout,
 }
 
 std::unique_ptr<VaultEngine> startVaultEngine(ByteView nextMaster) {
-  if (isResident()) return startResident(std::chrono::seconds(20), nextMaster);
+  if (isOnGpu()) return startOnGpu(std::chrono::seconds(20), nextMaster);
   const VaultKeys keys{vaultMasterKey(), vaultPageKey(), nextMaster};
   return isEmulated() ? startEmulatedEngine(keys, randomBytes(32, 7002)) : vault::startSoftwareEngine(keys);
 }
@@ -116,6 +119,29 @@ uint32_t loadClearKey(EVP_PKEY* key, VaultEngine& engine) {
   return loadClearKey(clear.binding, clear.material.view(), engine);
 }
 
+KeyBinding bindingOf(pxc_vault_key_type type, size_t size) {
+  return {vault::keyType(type).kind, vault::keyType(type).uses, static_cast<uint32_t>(size)};
+}
+
+Bytes behindRoom(size_t room, ByteView message) {
+  Bytes item(room);
+  append(item, message);
+  return item;
+}
+
+Bytes gcmItem(ByteView nonce, ByteView associated, ByteView text, ByteView tag) {
+  GcmHeader header{.associatedSize = static_cast<uint32_t>(associated.size())};
+  std::ranges::copy(nonce, header.nonce);
+  std::ranges::copy(tag, header.tag);
+  Bytes item;
+  append(item, viewOf(&header, sizeof header));
+  append(item, associated);
+  // The padding must count for nothing.
+  item.resize(roundUp(item.size(), 16), 0x5a);
+  append(item, text);
+  return item;
+}
+
 Bytes pkcs1Item(ByteView ciphertext, uint32_t materialSize) {
   Bytes item(materialSize / 4 - ciphertext.size());
   append(item, ciphertext);
@@ -134,23 +160,22 @@ Bytes bigEndianOf(const BIGNUM* number, size_t size) {
   return bytes;
 }
 
-std::array<uint8_t, 64> pointOf(ByteView scalar) {
-  const Owned<EC_GROUP, EC_GROUP_free> group(EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1));
+Bytes pointOf(ByteView scalar) {
+  const Owned<EC_GROUP, EC_GROUP_free> group(
+      EC_GROUP_new_by_curve_name(scalar.size() == 32 ? NID_X9_62_prime256v1 : NID_secp384r1));
   const Owned<EC_POINT, EC_POINT_free> point(EC_POINT_new(group.get()));
   EC_POINT_mul(group.get(), point.get(), numberFrom(scalar).get(), nullptr, nullptr, nullptr);
-  std::array<uint8_t, 65> encoded{};
+  Bytes encoded(1 + 2 * scalar.size());
   REQUIRE(EC_POINT_point2oct(group.get(), point.get(), POINT_CONVERSION_UNCOMPRESSED, encoded.data(),
                              encoded.size(), nullptr) == encoded.size());
-  std::array<uint8_t, 64> coordinates{};
-  std::copy(encoded.begin() + 1, encoded.end(), coordinates.begin());
-  return coordinates;
+  return {encoded.begin() + 1, encoded.end()};
 }
 
 bool verifiesEcdsa(EVP_PKEY* key, ByteView digest, ByteView signature) {
   const Owned<ECDSA_SIG, ECDSA_SIG_free> pair(ECDSA_SIG_new());
-  ECDSA_SIG_set0(pair.get(), numberFrom(signature.first(32)).release(),
-                 numberFrom(signature.last(32)).release());
-  std::array<uint8_t, 80> der{};
+  ECDSA_SIG_set0(pair.get(), numberFrom(signature.first(signature.size() / 2)).release(),
+                 numberFrom(signature.last(signature.size() / 2)).release());
+  std::array<uint8_t, 112> der{};
   uint8_t* end = der.data();
   const int size = i2d_ECDSA_SIG(pair.get(), &end);
   const vault::OpenSslKeyContext context = vault::contextFor(key);

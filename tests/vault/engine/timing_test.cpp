@@ -5,7 +5,7 @@
 #include "tests/vault/engine/jobs.h"
 #include "vault/algorithms/aes.h"
 #include "vault/algorithms/algorithm.h"
-#include "vault/algorithms/p256.h"
+#include "vault/algorithms/ec.h"
 #include "vault/algorithms/rsa.h"
 #include "vault/engine/software/wrapping.h"
 
@@ -94,12 +94,39 @@ TEST_CASE("a fixed key and text take as long as random ones" * doctest::test_sui
   };
   CHECK(tBetween("RSA, doubled lane groups", VaultOperation::RsaSign, 1, rsa) < kLeakingT);
   CHECK(tBetween("RSA, windows", VaultOperation::RsaSign, 9, rsa) < kLeakingT);
-  CHECK(tBetween("ECDSA", VaultOperation::EcdsaSign, 1, [](bool isFixed, uint64_t seed) {
-          Trial trial{vault::p256Binding(), zerosOrRandom(isFixed, 32, seed),
-                      zerosOrRandom(isFixed, 64, ~seed)};
-          trial.material.back() |= 1;
-          return trial;
-        }) < kLeakingT);
+  // A fixed scalar is 1, and any other key is zeros.
+  const auto checkEven = [](const char* name, VaultOperation operation, const KeyBinding& binding,
+                            const std::function<Bytes(bool, uint64_t)>& inputOf) {
+    CHECK(tBetween(name, operation, 1, [&](bool isFixed, uint64_t seed) {
+            Trial trial{binding, zerosOrRandom(isFixed, binding.size, seed), inputOf(isFixed, ~seed)};
+            if (vault::findEcCurve(binding.kind) != nullptr) trial.material.back() |= 1;
+            return trial;
+          }) < kLeakingT);
+  };
+  const auto bytes = [](size_t size) {
+    return [size](bool isFixed, uint64_t seed) { return zerosOrRandom(isFixed, size, seed); };
+  };
+  for (const vault::EcCurve& curve : vault::kEcCurves) {
+    checkEven(fmt::format("ECDSA, {}", curve.name).c_str(), VaultOperation::EcdsaSign, curve.binding(),
+              bytes(size_t{2} * curve.size));
+    const std::array peers = {pointOf(randomBytes(curve.size, 1)), pointOf(randomBytes(curve.size, 2)),
+                              pointOf(randomBytes(curve.size, 3))};
+    checkEven(fmt::format("ECDH, {}", curve.name).c_str(), VaultOperation::Derive, curve.binding(),
+              [&](bool isFixed, uint64_t seed) { return peers.at(isFixed ? 0 : seed % 3); });
+  }
+  checkEven("Ed25519", VaultOperation::Ed25519Sign, bindingOf(PXC_VAULT_ED25519, 64), bytes(256));
+  checkEven("X25519", VaultOperation::Derive, bindingOf(PXC_VAULT_X25519, 32),
+            [](bool isFixed, uint64_t seed) {
+              Bytes peer = zerosOrRandom(isFixed, 32, seed);
+              peer[0] |= 9;
+              return peer;
+            });
+  checkEven("HMAC", VaultOperation::HmacSha256, bindingOf(PXC_VAULT_HMAC_SHA256, 64), bytes(1024));
+  checkEven("GCM", VaultOperation::AesGcmEncrypt, vault::aesBinding(256), [](bool isFixed, uint64_t seed) {
+    return gcmItem(zerosOrRandom(isFixed, 12, seed), {}, zerosOrRandom(isFixed, 4096, seed));
+  });
+  checkEven("Key wrap", VaultOperation::AesKeyWrap, vault::aesBinding(256), bytes(48));
+  checkEven("Key unwrap", VaultOperation::AesKeyUnwrap, vault::aesBinding(256), bytes(48));
   const auto aes = [](bool isFixed, uint64_t seed) {
     return Trial{vault::aesBinding(128), zerosOrRandom(isFixed, 16, seed),
                  zerosOrRandom(isFixed, 4112, ~seed)};

@@ -83,6 +83,59 @@ TEST_CASE_FIXTURE(VaultWithKeys, "req, x509 and cms write the right algorithm id
   }
 }
 
+TEST_CASE_FIXTURE(VaultWithKeys, "Ed25519 and P-384 sign messages and certificates") {
+  addKey("ed", kEd25519);
+  addKey("wide", kP384);
+  must("openssl pkeyutl -sign -rawin -inkey ed.key -in message -out expected");
+  for (const ProviderOrder order : {ProviderOrder::DefaultFirst, ProviderOrder::OursFirst}) {
+    configureProvider(order);
+    for (const char* key : {"pixelcrypt:ed", "ed.ref", "ed.key"}) {
+      openssl(fmt::format("pkeyutl -sign -rawin -inkey {} -in message -out signature", key));
+      CHECK(read("signature") == read("expected"));
+      openssl(fmt::format("pkeyutl -verify -rawin -inkey {} -in message -sigfile expected", key));
+    }
+    checkRefusal(*this, "pkeyutl -verify -rawin -inkey ed.ref -in ed.pub -sigfile expected",
+                 "Verification Failure");
+    checkDgst(*this, "wide", "-sha384", "-sha384");
+    for (const char* name : {"ed", "wide"}) {
+      openssl(fmt::format("req -x509 -key {}.ref -subj /CN=root -out root.crt", name));
+      must(
+          fmt::format("openssl verify -check_ss_sig -CAfile root.crt root.crt && openssl x509 -in root.crt "
+                      "-noout -pubkey | cmp - {}.pub",
+                      name));
+    }
+  }
+  must("head -c 524289 /dev/zero >long");
+  checkRefusal(*this, "pkeyutl -sign -rawin -inkey ed.ref -in long", "at most 512 KiB");
+}
+
+TEST_CASE_FIXTURE(VaultWithKeys, "pkeyutl derives with each curve, and cms decrypts with ECDH") {
+  for (const auto& [name, kind] :
+       {std::pair("p256", kEc), {"p384", kP384}, {"x25519", "-algorithm X25519"}}) {
+    must(fmt::format(
+        "openssl genpkey {1} -out own.key && openssl genpkey {1} -out peer.key && openssl pkey -in peer.key "
+        "-pubout -out peer.pub && "
+        "pixelcrypt-vault import own.key --name {0} && pixelcrypt-vault reference --name {0} >own.ref && "
+        "openssl pkeyutl -derive -inkey own.key -peerkey peer.pub -out expected",
+        name, kind));
+    if (name[0] == 'p') must("openssl ec -in peer.key -pubout -conv_form compressed -out peer.pub");
+    for (const ProviderOrder order : {ProviderOrder::DefaultFirst, ProviderOrder::OursFirst}) {
+      configureProvider(order);
+      for (const std::string& keys :
+           {fmt::format("pixelcrypt:{} -peerkey peer.pub", name), std::string("own.ref -peerkey peer.pub"),
+            std::string("own.key -peerkey peer.pub -propquery ?provider=pixelcrypt")}) {
+        openssl("pkeyutl -derive -out secret -inkey " + keys);
+        CHECK_MESSAGE(read("secret") == read("expected"), keys);
+      }
+    }
+  }
+  must(
+      "openssl cms -encrypt -binary -aes256 -in message -out letter -recip ec.crt -keyopt "
+      "ecdh_kdf_md:sha256");
+  openssl("cms -decrypt -binary -in letter -recip ec.crt -inkey pixelcrypt:ec -out opened");
+  CHECK(read("opened") == read("message"));
+}
+
 TEST_CASE_FIXTURE(VaultWithKeys, "OAEP is decrypted") {
   write("secret", randomBytes(40, 1));
   const std::string oaep = "-pkeyopt rsa_padding_mode:oaep ";
@@ -204,8 +257,14 @@ TEST_CASE_FIXTURE(VaultWithKeys, "other keys are made and used as ever when the 
 TEST_CASE_FIXTURE(VaultWithKeys, "s_server works, whichever provider is named first") {
   const std::string ours =
       fmt::format("-provider-path '{}' -provider pixelcrypt", providerModule().parent_path().native());
-  for (const auto& [name, providers] :
-       {std::pair{"rsa", "-provider default " + ours}, {"ec", ours + " -provider default"}}) {
+  addKey("ed", kEd25519);
+  addKey("wide", kP384);
+  const std::array orders = {"-provider default " + ours, ours + " -provider default"};
+  for (const auto& [name, providers] : {std::pair{"rsa", orders[0]},
+                                        {"ec", orders[1]},
+                                        {"ed", orders[0]},
+                                        {"ed", orders[1]},
+                                        {"wide", orders[0]}}) {
     const uint16_t port = freePort();
     const auto server =
         start(fmt::format("OPENSSL_CONF=/dev/null exec openssl s_server {0} -accept 127.0.0.1:{1} -cert "
@@ -226,7 +285,7 @@ TEST_CASE_FIXTURE(VaultWithKeys, "a key that cannot be loaded says why") {
   checkRefusal(*this, load("pixelcrypt:absent"), "absent");
   checkRefusal(*this, load("pixelcrypt://rsa"), "write pixelcrypt:NAME");
   generate("aes128", "aes");
-  checkRefusal(*this, load("pixelcrypt:aes"), "is an AES key");
+  checkRefusal(*this, load("pixelcrypt:aes"), "is a symmetric key");
   must("sed 3d rsa.ref >cut.ref");
   checkRefusal(*this, load("cut.ref"), "the reference file is damaged");
   for (const std::string& later : {std::string("3003020102"), "3081cb0201020481c5" + toHex(Bytes(197))}) {

@@ -19,6 +19,8 @@ class VaultWithKeys : public RunningVault {
   // Arguments of `openssl genpkey`.
   static constexpr const char* kRsa = "-algorithm RSA -pkeyopt rsa_keygen_bits:2048";
   static constexpr const char* kEc = "-algorithm EC -pkeyopt ec_paramgen_curve:P-256";
+  static constexpr const char* kP384 = "-algorithm EC -pkeyopt ec_paramgen_curve:P-384";
+  static constexpr const char* kEd25519 = "-algorithm ED25519";
   static constexpr const char* kRsaPss =
       "-algorithm RSA-PSS -pkeyopt rsa_keygen_bits:2048 -pkeyopt rsa_pss_keygen_md:sha384 "
       "-pkeyopt rsa_pss_keygen_mgf1_md:sha384 -pkeyopt rsa_pss_keygen_saltlen:48";

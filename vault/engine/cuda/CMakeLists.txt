@@ -1,6 +1,7 @@
 # The kernel is tested on the host too, so these need no CUDA.
 add_library(pxc_vault_tasks STATIC tables.cpp task.cpp)
 target_link_libraries(pxc_vault_tasks PUBLIC pxc_vault_engine PRIVATE OpenSSL::Crypto)
+pixelcrypt_use_headers(pxc_vault_tasks pxc_age)
 pixelcrypt_use_headers(pxc_vault_tasks pxc_engine)
 
 add_library(pxc_vault_cuda STATIC)
@@ -12,7 +13,7 @@ if(NOT has_cuda)
   return()
 endif()
 
-target_sources(pxc_vault_cuda PRIVATE engine.cpp resident.cu)
+target_sources(pxc_vault_cuda PRIVATE engine.cpp kernel.cu)
 target_link_libraries(pxc_vault_cuda PUBLIC pxc_cudart)
 # Local memory is device memory, where no key may lie in the clear. The driver's compiler would make no such check,
 # so this kernel has no PTX.

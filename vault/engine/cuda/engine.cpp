@@ -8,7 +8,8 @@
 #include "base/host_crypto.h"
 #include "cuda/runtime.h"
 #include "vault/engine/cuda/engine.h"
-#include "vault/engine/cuda/resident.h"
+#include "vault/engine/cuda/kernel.h"
+#include "vault/protocol/input_error.h"
 
 namespace pxc::cuda {
 namespace {
@@ -32,7 +33,7 @@ Stream makeIndependentStream() {
 
 void checkKernel() {
   cudaFuncAttributes attributes{};
-  const cudaError_t status = describeResident(attributes);
+  const cudaError_t status = describeKernel(attributes);
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
     cudaGetLastError();  // so that it is not reported again
     cudaDeviceProp properties{};
@@ -49,17 +50,18 @@ void checkKernel() {
     fail(PXC_ERROR_DEVICE, "the vault's kernel uses local memory, where keys could land; build it again");
 }
 
-class ResidentEngine final : public VaultEngine {
+class CudaEngine final : public VaultEngine {
  public:
-  ResidentEngine() {
+  explicit CudaEngine(GpuUse use) : isResident_(use == GpuUse::Exclusive) {
     check(cudaGetDeviceProperties(&properties_, 0), "describe a device");
     int endsLongKernels = 0;
     check(cudaDeviceGetAttribute(&endsLongKernels, cudaDevAttrKernelExecTimeout, 0), "describe a device");
-    if (endsLongKernels != 0) {
-      fail(PXC_ERROR_DEVICE,
-           "this GPU limits a kernel's time, as one with a display does; choose another with "
-           "CUDA_VISIBLE_DEVICES, or turn off the X driver's option Interactive");
+    if (isResident_ && endsLongKernels != 0) {
+      throw pxc::vault::InputError(
+          PXC_ERROR_DEVICE, pxc::vault::InputError::Cause::GpuHasDisplay,
+          "this GPU limits a kernel's time, as one with a display does, so no kernel can stay resident");
     }
+    while (!isResident_ && jobStreams_.size() < kSlots) jobStreams_.push_back(makeIndependentStream());
 
     std::memset(&rings_, 0, sizeof rings_);
     for (uint32_t position = 0; position < kRingSize; ++position)
@@ -70,10 +72,12 @@ class ResidentEngine final : public VaultEngine {
     check(cudaDeviceSynchronize(), "upload its tables");
   }
 
-  ~ResidentEngine() override {
+  ~CudaEngine() override {
     watcher_ = {};
     wipeSecrets();
     shared(rings_.stopping).store(1);
+    for (const Stream& stream : jobStreams_) cudaStreamSynchronize(stream.get());
+    if (!isResident_) cudaMemsetAsync(deviceState()->restingSecrets, 0, sizeof rings_.secrets, stream_.get());
     cudaStreamSynchronize(stream_.get());
   }
 
@@ -82,24 +86,20 @@ class ResidentEngine final : public VaultEngine {
     fillFromKernel(secrets().subspan(kMasterKeySize, kMasterKeySize));
     fillPageKey(secrets().subspan<2 * kMasterKeySize, kPageKeySize>(), keys.page);
     copySecret(secrets().last(kMasterKeySize).data(), keys.nextMaster);
-    const auto blocks = std::min(static_cast<uint32_t>(properties_.multiProcessorCount), kMaxBlocks);
-    check(launchResident(&rings_, deviceState(), blocks, watchdogTimeout.count(), stream_.get()),
-          "start the vault's kernel");
-    watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
-
-    const auto deadline = std::chrono::steady_clock::now() + kMaxStart;
-    for (uint32_t& started : std::span(rings_.started, blocks)) {
-      for (; shared(started).load() == 0; std::this_thread::sleep_for(100us)) {
-        checkAlive();
-        if (std::chrono::steady_clock::now() > deadline)
-          fail(PXC_ERROR_DEVICE, "the vault's kernel did not get the whole GPU; stop whatever shares it");
-      }
+    if (isResident_) {
+      startResident(watchdogTimeout);
+    } else {
+      check(launchSecretsCopy(&rings_, deviceState(), stream_.get()), "upload the master key");
+      check(cudaStreamSynchronize(stream_.get()), "upload the master key");
+      startWatching();
     }
     wipeSecrets();
   }
 
   const char* name() const override { return "cuda"; }
-  std::string device() const override { return properties_.name; }
+  std::string device() const override {
+    return fmt::format("{}{}", properties_.name, isResident_ ? "" : ", shared");
+  }
   uint32_t slotCount() const override { return kSlots; }
   VaultSlot& slot(uint32_t number) override { return rings_.slots[number]; }
   uint32_t itemsPerJob(VaultOperation /*operation*/) const override { return 512; }
@@ -117,6 +117,10 @@ class ResidentEngine final : public VaultEngine {
       entry.nonceHint = nonceHintFor(Task::unpacked(task), slot(number));
       shared(entry.task).store(uint64_t{job.end} << 32 | task, std::memory_order_release);
     }
+    if (isResident_ || job.tasks.empty()) return;
+    check(launchOnDemand(&rings_, deviceState(), job.unfinished, job.end - job.unfinished, launches_++,
+                         jobStreams_[number].get()),
+          "start the vault's kernel");
   }
 
   bool isDone(uint32_t number) override {
@@ -155,6 +159,25 @@ class ResidentEngine final : public VaultEngine {
   MutableBytes secrets() { return {reinterpret_cast<uint8_t*>(rings_.secrets), sizeof rings_.secrets}; }
   void wipeSecrets() { wipe(secrets()); }
 
+  void startResident(std::chrono::nanoseconds watchdogTimeout) {
+    const auto blocks = std::min(static_cast<uint32_t>(properties_.multiProcessorCount), kMaxBlocks);
+    check(launchResident(&rings_, deviceState(), blocks, watchdogTimeout.count(), stream_.get()),
+          "start the vault's kernel");
+    startWatching();
+    const auto deadline = std::chrono::steady_clock::now() + kMaxStart;
+    for (uint32_t& started : std::span(rings_.started, blocks)) {
+      for (; shared(started).load() == 0; std::this_thread::sleep_for(100us)) {
+        checkAlive();
+        if (std::chrono::steady_clock::now() > deadline)
+          fail(PXC_ERROR_DEVICE, "the vault's kernel did not get the whole GPU; stop whatever shares it");
+      }
+    }
+  }
+
+  void startWatching() {
+    watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+  }
+
   // A later ticket may have overwritten this one's ring entry by now.
   bool isFinished(uint32_t ticket) {
     const uint32_t latest = shared(rings_.finished[ticket % kRingSize]).load(std::memory_order_acquire);
@@ -166,18 +189,23 @@ class ResidentEngine final : public VaultEngine {
     std::unique_lock lock(mutex);
     while (!stop.stop_requested() && state_ == cudaErrorNotReady) {
       shared(rings_.heartbeat).fetch_add(1);
-      state_ = cudaStreamQuery(stream_.get());
+      // A fault in any stream is reported for all of them.
+      const cudaError_t state = cudaStreamQuery(stream_.get());
+      if (isResident_ || state != cudaSuccess) state_ = state;
       pause_.wait_for(lock, stop, kHeartbeat, [] { return false; });
     }
   }
 
+  bool isResident_;
   cudaDeviceProp properties_{};
   Stream stream_ = makeIndependentStream();
+  std::vector<Stream> jobStreams_;  // one for each slot, unless the kernel is resident
   PinnedBuffer pinned_{sizeof(HostRings)};
   DeviceBuffer device_{sizeof(DeviceState)};
   HostRings& rings_ = *reinterpret_cast<HostRings*>(pinned_.staging().host.data());
   std::array<Job, kSlots> jobs_;
   alignas(64) std::atomic<uint32_t> nextTicket_ = 0;
+  std::atomic<uint64_t> launches_ = 0;
   alignas(64) std::atomic<cudaError_t> state_ = cudaErrorNotReady;
   std::condition_variable_any pause_;  // a member, since constructing one can throw
   std::jthread watcher_;
@@ -185,15 +213,19 @@ class ResidentEngine final : public VaultEngine {
 
 }  // namespace
 
-std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seconds watchdogTimeout) {
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, GpuUse use,
+                                        std::chrono::seconds watchdogTimeout) {
   if (keys.master.size() != kMasterKeySize ||
       (!keys.nextMaster.empty() && keys.nextMaster.size() != kMasterKeySize))
     fail(PXC_ERROR_KEY_SIZE, "a master key has {} bytes", kMasterKeySize);
   // Code that is loaded lazily would wait behind the resident kernel for ever.
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): CUDA has no other way to be told
+  // NOLINTBEGIN(concurrency-mt-unsafe): CUDA has no other way to be told
   setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+  // A job is too small to fill the GPU, and streams that share a connection run one after another.
+  if (use == GpuUse::Shared) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+  // NOLINTEND(concurrency-mt-unsafe)
   countDevices();
-  auto engine = std::make_unique<ResidentEngine>();
+  auto engine = std::make_unique<CudaEngine>(use);
   // This comes after the allocations, since a kernel that fails to load on a full device can never be
   // launched.
   checkKernel();
@@ -202,7 +234,7 @@ std::unique_ptr<VaultEngine> startVault(const VaultKeys& keys, std::chrono::seco
 }
 
 Bytes deviceMemoryOf(const VaultEngine& engine) {
-  return dynamic_cast<const ResidentEngine&>(engine).deviceMemory();
+  return dynamic_cast<const CudaEngine&>(engine).deviceMemory();
 }
 
 }  // namespace pxc::cuda

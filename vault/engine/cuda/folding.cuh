@@ -12,7 +12,7 @@ namespace pxc::cuda::vault {
 class FoldingModulus {
  public:
   // `one` is the radix, reduced to below twice the modulus.
-  PXC_DEVICE_FN FoldingModulus(const Modulus<LaneGroup>& modulus, const Number& one)
+  PXC_DEVICE_FN FoldingModulus(const Modulus& modulus, const Number& one)
       : group_(modulus.group()),
         above_(rankAbove(group_)),
         value_(modulus.value()),
@@ -31,7 +31,7 @@ class FoldingModulus {
   }
 
   // The inverse of 2^52, less the weight of the highest limb. It is below three times the modulus.
-  static PXC_DEVICE_FN Number foldOf(const Modulus<LaneGroup>& modulus, const Number& one) {
+  static PXC_DEVICE_FN Number foldOf(const Modulus& modulus, const Number& one) {
     const LaneGroup& group = modulus.group();
     const Number weight = {{0, 0, 0, 0, group.rank + 1 == group.chunks ? 1U : 0U}};
     const Number difference = normalized(group, modulus.plainOne() + modulus.value() + modulus.value() - one);

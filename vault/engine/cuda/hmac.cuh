@@ -1,61 +1,61 @@
-// The steps of HMAC-SHA-256 with a key of 32 bytes, for classes that lay out their own texts.
+// HMAC-SHA-256 (RFC 2104).
+//
+// Layout: a lane has a key and a message of its own. Bound: the latency of one block after another.
+// Timing: only the message's size decides a branch or an address.
 #pragma once
 
-#include "vault/engine/cuda/words.cuh"
+#include "vault/engine/cuda/hmac_steps.cuh"
 
 namespace pxc::cuda::vault {
 
-class HmacSteps {
+class Hmac : public HmacSteps {
  public:
-  PXC_DEVICE_FN explicit HmacSteps(const Tables& constants) : tables(constants) {}
+  using HmacSteps::HmacSteps;
+
+  // A key has up to 64 bytes, and is padded with zeros.
+  PXC_DEVICE_FN void setKey(const Words& first, const Words& second = {}) {
+    inner_ = compressed(startHash(), keyBlock(first, kInnerPad, second));
+    outer_ = compressed(startHash(), keyBlock(first, kOuterPad, second));
+  }
+
+  // A message of under 32 bytes must be followed by the padding's 0x80.
+  PXC_DEVICE_FN Words macOf(const Words& message, uint size = sizeof(Words)) const {
+    return finish(compressed(inner_, lastBlock(message, size == sizeof message ? 0x80 : 0, size)));
+  }
+
+  // The whole warp goes on until its longest message ends.
+  PXC_DEVICE_FN Words macOf(const uint8_t* message, uint size) const {
+    const uint end = (size + 9 + 63) / 64 * 64;
+    HashDigest state = inner_;
+    PXC_ROLLED
+    for (uint at = 0; ballot(at < end) != 0; at += 64) {
+      HashBlock block =
+          blockOf(wordsOf(loadPadded(message, at, size), loadPadded(message, at + 16, size)),
+                  wordsOf(loadPadded(message, at + 32, size), loadPadded(message, at + 48, size)));
+      if (at + 64 == end) block.words[15] = lengthWord(size);
+      const HashDigest next = compressed(state, block);
+      if (at < end) state = next;
+    }
+    return finish(state);
+  }
 
  protected:
-  static constexpr uint kInnerPad = 0x36363636;
-  static constexpr uint kOuterPad = 0x5c5c5c5c;
-
-  const Tables& tables;  // NOLINT(readability-identifier-naming): sha256.inc names it
-
-// Sixteen rounds bring SHA-256's words back to their registers, so that none has to be moved.
-#ifdef __CUDACC__
-#pragma push_macro("PXC_ROLLED")
-#undef PXC_ROLLED
-#define PXC_ROLLED _Pragma("unroll 16")
-#endif
-#include "engine/kernels/sha256.inc"
-#ifdef __CUDACC__
-#pragma pop_macro("PXC_ROLLED")
-#endif
-
-  static PXC_DEVICE_FN HashBlock blockOf(const Words& first, const Words& second) {
-    HashBlock block;
-    PXC_UNROLL
-    for (int i = 0; i < 8; ++i) {
-      block.words[i] = first.at[i];
-      block.words[8 + i] = second.at[i];
-    }
-    return block;
+  PXC_DEVICE_FN const HashDigest& keyedState() const { return inner_; }
+  PXC_DEVICE_FN HashDigest compressed(const HashDigest& state, const HashBlock& block) const {
+    return compressedWith(&tables, state, block);
+  }
+  // Takes the inner hash's state after its last block.
+  PXC_DEVICE_FN Words finish(const HashDigest& state) const {
+    return bytesOf(compressed(outer_, lastBlock(bytesOf(state), 0x80, sizeof(Words))));
   }
 
-  static PXC_DEVICE_FN HashBlock keyBlock(const Words& key, uint pad) {
-    HashBlock block = blockOf(key, {});
-    PXC_UNROLL
-    for (uint& word : block.words) word ^= pad;
-    return block;
+ private:
+  static PXC_CALLED_FN HashDigest compressedWith(const Tables* constants, HashDigest state, HashBlock block) {
+    return Hmac(*constants).hashBlock(state, block);
   }
 
-  // Builds the last block of a message of `size` bytes that follows the key's block. The given words must end
-  // with the padding's 0x80.
-  static PXC_DEVICE_FN HashBlock lastBlock(const Words& first, uint next, uint size) {
-    return blockOf(first, {{next, 0, 0, 0, 0, 0, 0, swapBytes(8 * (64 + size))}});
-  }
-
-  PXC_DEVICE_FN Words bytesOf(const HashDigest& state) {
-    const HashDigest digest = finishHash(state);
-    Words bytes;
-    PXC_UNROLL
-    for (int i = 0; i < 8; ++i) bytes.at[i] = digest.words[i];
-    return bytes;
-  }
+  HashDigest inner_{};
+  HashDigest outer_{};
 };
 
 }  // namespace pxc::cuda::vault

@@ -8,7 +8,7 @@
 // on the modulus's size.
 #pragma once
 
-#include "vault/engine/cuda/hmac.cuh"
+#include "vault/engine/cuda/hmac_steps.cuh"
 #include "vault/protocol/job.h"
 
 namespace pxc::cuda::vault {

@@ -5,6 +5,10 @@
 #include "engine/kernels/dialect.h"
 
 #ifdef __CUDACC__
+// Long code with many callers is called, so that it fits in the instruction cache. Its arguments go by value,
+// and so in registers. It may not shuffle.
+#define PXC_CALLED_FN __device__ __noinline__
+
 namespace pxc::kernel {
 
 // The register is read anew each time. Otherwise all that every operation derives from it is hoisted out of
@@ -42,6 +46,30 @@ PXC_DEVICE_FN double productTowardZero(double a, double b) { return __dmul_rz(a,
 PXC_DEVICE_FN double fmaTowardZero(double a, double b, double c) { return __fma_rz(a, b, c); }
 PXC_DEVICE_FN uint64_t bitsOf(double value) { return __double_as_longlong(value); }
 PXC_DEVICE_FN double doubleOf(uint64_t bits) { return __longlong_as_double(bits); }
+
+// Adds a product to a sum of three words.
+PXC_DEVICE_FN void accumulate(uint& low, uint& middle, uint& high, uint a, uint b) {
+  asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %2, 0;"
+      : "+r"(low), "+r"(middle), "+r"(high)
+      : "r"(a), "r"(b));
+}
+
+// These two work from the low words up. There is one carry flag, so only one chain may be in use at a time.
+struct CarryChain {
+  PXC_DEVICE_FN CarryChain() { asm volatile("{ .reg .u32 none; add.cc.u32 none, 0, 0; }"); }
+  PXC_DEVICE_FN uint add(uint a, uint b) {
+    asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+  }
+};
+
+struct BorrowChain {
+  PXC_DEVICE_FN BorrowChain() { asm volatile("{ .reg .u32 none; sub.cc.u32 none, 0, 0; }"); }
+  PXC_DEVICE_FN uint subtract(uint a, uint b) {
+    asm volatile("subc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+  }
+};
 
 // Returns all ones or all zeros. The compiler cannot see which, so it cannot turn the mask into a branch.
 PXC_DEVICE_FN uint maskOf(bool condition) {

@@ -60,7 +60,19 @@ class Item {
     require(shape.size <= kMaxMaterial, ItemStatus::Forged);
     require(isAuthentic(secrets, *key_, isGood() ? shape.size : 0), ItemStatus::Forged);
     if (!isGood()) shape.size = 0;
+    keySize_ = shape.size;
     return shape;
+  }
+
+  // These three are of the key that has been admitted. The second gives its first 64 bytes.
+  PXC_DEVICE_FN uint keySize() const { return keySize_; }
+  PXC_DEVICE_FN MaterialBlock material(const Secrets& secrets) const {
+    return unwrapped(secrets, *key_, 0, keySize_);
+  }
+  template <int N>
+  PXC_DEVICE_FN WordArray<N> scalar(const Secrets& secrets) const {
+    const MaterialBlock bytes = material(secrets);
+    return reversedBytes(leadingWords<N>(bytes.first, bytes.second));
   }
 
   PXC_DEVICE_FN void report() const {
@@ -73,6 +85,7 @@ class Item {
   WrappedKey* key_;
   uint8_t* data_;
   uint size_;
+  uint keySize_ = 0;
   ItemStatus status_ = ItemStatus::Done;
 };
 

@@ -1,24 +1,44 @@
 // Wraps, generates, loads and rewraps keys. A whole warp works on one item.
 #pragma once
 
-#include "vault/engine/cuda/item.cuh"
-#include "vault/engine/cuda/p256.cuh"
+#include "vault/engine/cuda/ed25519.cuh"
+#include "vault/engine/cuda/weierstrass.cuh"
+#include "vault/engine/cuda/x25519.cuh"
 #include "vault/protocol/binding.h"
 
 namespace pxc::cuda::vault {
 
-// Returns the scalar's bytes, and writes the public point.
-PXC_DEVICE_FN Words generateP256(KeyItem& to, Secrets& secrets, const VaultTables& tables) {
-  Words scalar;
+template <int N>
+PXC_DEVICE_FN MaterialBlock generateScalar(KeyItem& to, Secrets& secrets, const CurveTables<N>& tables) {
+  const WeierstrassCurve<N> curve(tables);
+  MaterialBlock bytes;
+  WordArray<N> scalar;
   do {
-    scalar = secrets.random(32);
-  } while (ballot(isScalar(limbsOf(scalar), tables)) == 0);
-  const Point point = Curve(tables).generatorTimes(scalar, 32);
-  const Modulus<SingleLane> field({}, limbsOf(tables.field.value));
-  const Number coordinate = field.fromMontgomery(field.product(
-      chosen(maskOf(laneId() == 0), point.x, point.y), inverseOf(point.z, field, tables.field)));
-  if (laneId() < 2) storeBigEndian(&to.publicPoint[size_t{laneId()} * kChunkSize], wordsOf(coordinate));
-  return reversedBytes(scalar);
+    bytes = {secrets.random(32), secrets.random(32)};
+    scalar = reversedBytes(leadingWords<N>(bytes.first, bytes.second));
+  } while (ballot(curve.isScalar(scalar)) == 0);
+  const auto point = generatorTimes(curve, scalar, 32);
+  const WordArray<N> coordinate = curve.fromMontgomery(
+      curve.times(chosen(maskOf(laneId() == 0), point.x, point.y), curve.inverseOf(point.z)));
+  if (laneId() < 2) storeBigEndian(&to.publicPoint[laneId() * sizeof coordinate], coordinate);
+  return bytes;
+}
+
+// Returns the material, and writes any public half.
+PXC_DEVICE_FN MaterialBlock generateKey(KeyKind kind, KeyItem& to, Secrets& secrets,
+                                        const VaultTables& tables) {
+  if (ballot(kind == KeyKind::P256) != 0) return generateScalar(to, secrets, tables.p256);
+  if (ballot(kind == KeyKind::P384) != 0) return generateScalar(to, secrets, tables.p384);
+  MaterialBlock material{secrets.random(32), secrets.random(32)};
+  if (ballot(kind == KeyKind::Ed25519) != 0) {
+    material.second = encodedMultiple(tables, ExpandedKey::of(material.first, tables.sha512).scalar, 32);
+  } else if (ballot(kind == KeyKind::X25519) != 0) {
+    material.second = Ladder::product(material.first, {{kX25519Base}});
+  } else {
+    return material;
+  }
+  if (laneId() == 0) storeWords(to.publicPoint, material.second);
+  return material;
 }
 
 PXC_DEVICE_FN void loadKey(const Item& item, const WrappedKey& key) {
@@ -39,7 +59,7 @@ PXC_DEVICE_FN void manageKey(VaultOperation operation, Item& item, Secrets& secr
   const bool isGenerating = operation == VaultOperation::Generate;
   const bool isRewrapping = operation == VaultOperation::Rewrap;
   item.require(isPossibleKey(shape.kind, shape.size, shape.publicExponent) &&
-                   (!isGenerating || shape.kind == KeyKind::Aes || shape.kind == KeyKind::P256),
+                   (!isGenerating || (shape.kind != KeyKind::Rsa && shape.kind != KeyKind::Seal)),
                ItemStatus::Malformed);
   if (isRewrapping) item.require(secrets.hasNextMaster(), ItemStatus::WrongKey);
   if (ballot(item.isGood()) == 0) return;
@@ -51,12 +71,10 @@ PXC_DEVICE_FN void manageKey(VaultOperation operation, Item& item, Secrets& secr
     loadKey(item, given.key);
     return;
   }
-  const uvec4 nonce = isRewrapping ? load(given.key.nonce) : halfOf(secrets.random(32), 0);
+  const uvec4 nonce = isRewrapping ? load(given.key.nonce) : blockAt(secrets.random(32), 0);
   MaterialBlock clear = loadBlock(given.key, laneId());
   if (isRewrapping) clear = crypted(secrets, nonce, clear, laneId(), shape.size);
-  if (isGenerating)
-    clear.first =
-        ballot(shape.kind == KeyKind::Aes) != 0 ? secrets.random(32) : generateP256(given, secrets, tables);
+  if (isGenerating) clear = generateKey(shape.kind, given, secrets, tables);
   wrapInto(given.key, secrets.wrappingKey(isRewrapping), nonce, clear, shape.size);
 }
 

@@ -14,18 +14,6 @@ struct Number {
   uint64_t limb[kLimbs];
 };
 
-// A number in one lane.
-struct SingleLane {
-  static constexpr uint chunks = 1;
-  static constexpr uint lanes = 1;
-  static constexpr uint rank = 0;
-
-  static PXC_DEVICE_FN uint64_t from(uint64_t own, uint /*rank*/) { return own; }
-  static PXC_DEVICE_FN uint64_t fromAbove(uint64_t own) { return own; }
-  static PXC_DEVICE_FN uint wordFrom(uint own, uint /*rank*/) { return own; }
-  static PXC_DEVICE_FN uint fromBelow(uint /*own*/) { return 0; }
-};
-
 // A number in the first `chunks` of a group of lanes, which is a power of two. The rest hold zeros.
 struct LaneGroup {
   uint chunks;
@@ -85,8 +73,7 @@ PXC_DEVICE_FN Number carriedInLane(Number x) {
 }
 
 // Each lane but the last hands on what its top limb holds beyond 52 bits.
-template <typename Group>
-PXC_DEVICE_FN Number carriedOneLane(const Group& group, Number x) {
+PXC_DEVICE_FN Number carriedOneLane(const LaneGroup& group, Number x) {
   uint64_t& top = x.limb[kLimbs - 1];
   x.limb[0] += static_cast<int32_t>(group.fromBelow(static_cast<uint>(carryOf(top))));
   top &= group.rank + 1 == group.lanes ? ~uint64_t{0} : kLimbMask;
@@ -94,8 +81,7 @@ PXC_DEVICE_FN Number carriedOneLane(const Group& group, Number x) {
 }
 
 // Propagates all carries. Every limb ends with 52 bits, but the group's last, which keeps the sign.
-template <typename Group>
-PXC_DEVICE_FN Number normalized(const Group& group, Number x) {
+PXC_DEVICE_FN Number normalized(const LaneGroup& group, Number x) {
   x = carriedInLane(x);
   PXC_ROLLED
   for (uint pass = 1; pass < group.lanes; ++pass) x = carriedOneLane(group, x);
@@ -103,8 +89,7 @@ PXC_DEVICE_FN Number normalized(const Group& group, Number x) {
 }
 
 // The number must be normalized.
-template <typename Group>
-PXC_DEVICE_FN uint signMask(const Group& group, const Number& x) {
+PXC_DEVICE_FN uint signMask(const LaneGroup& group, const Number& x) {
   return maskOf(group.wordFrom(highOf(x.limb[kLimbs - 1]), group.lanes - 1) >> 31 != 0);
 }
 

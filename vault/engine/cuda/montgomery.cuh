@@ -1,4 +1,4 @@
-// Arithmetic modulo an odd number, in Montgomery's form, for RSA and P-256.
+// Arithmetic modulo an odd number, in Montgomery's form, for RSA.
 //
 // Layout: a lane holds 256 bits of the modulus in 260, so the radix is at least 16 times the modulus, and a
 // product needs no final subtraction.
@@ -6,16 +6,13 @@
 // on integers, which read 18 words. Timing: no branch or address depends on a number.
 #pragma once
 
-#include <type_traits>
-
 #include "vault/engine/cuda/products.cuh"
 
 namespace pxc::cuda::vault {
 
-template <typename Group>
 class Modulus {
  public:
-  PXC_DEVICE_FN Modulus(const Group& group, const Number& value) : group_(group), value_(value) {
+  PXC_DEVICE_FN Modulus(const LaneGroup& group, const Number& value) : group_(group), value_(value) {
     // An odd number is its own inverse modulo 8, and each of Newton's steps doubles the correct bits.
     uint64_t inverse = value.limb[0];
     PXC_UNROLL
@@ -23,7 +20,7 @@ class Modulus {
     negatedInverse_ = 0 - inverse;
   }
 
-  PXC_DEVICE_FN const Group& group() const { return group_; }
+  PXC_DEVICE_FN const LaneGroup& group() const { return group_; }
   PXC_DEVICE_FN Number value() const { return value_.number(); }
   PXC_DEVICE_FN uint64_t negatedInverse() const { return negatedInverse_; }
   PXC_DEVICE_FN Number plainOne() const { return {{group_.rank == 0 ? 1U : 0U}}; }
@@ -56,8 +53,6 @@ class Modulus {
   PXC_DEVICE_FN Number fromMontgomery(const Number& x) const { return reduced(product(x, plainOne())); }
 
  private:
-  static constexpr bool kIsSingleLane = std::is_same_v<Group, SingleLane>;
-
   template <bool IsSquare>
   PXC_DEVICE_FN Number unrolled(const Number& a, const Number& b) const {
     const Factors factors(a);
@@ -80,15 +75,14 @@ class Modulus {
   // The first lane's lowest limb ends as zero, which is what the last lane must take in.
   PXC_DEVICE_FN void reduceRow(Columns& columns) const {
     columns.addRow(value_, group_.from(columns.lowestTimes(negatedInverse_), 0));
-    columns.shift(kIsSingleLane ? 0 : group_.fromAbove(columns.lowest()));
+    columns.shift(group_.fromAbove(columns.lowest()));
   }
 
   PXC_DEVICE_FN Number resultOf(const Columns& columns) const {
-    const Number result = carriedInLane(columns.uncarried());
-    return kIsSingleLane ? result : carriedOneLane(group_, result);
+    return carriedOneLane(group_, carriedInLane(columns.uncarried()));
   }
 
-  Group group_;
+  LaneGroup group_;
   PrecomputedFactors value_;
   uint64_t negatedInverse_;
 };

@@ -6,62 +6,53 @@
 
 namespace pxc::cuda::vault {
 
-class NonceGenerator : public HmacSteps {
+template <int N>
+class NonceGenerator : public Hmac {
  public:
-  using HmacSteps::HmacSteps;
+  using Hmac::Hmac;
 
-  // Returns the first candidate, which the caller checks. Each argument is 32 bytes in memory order, and the
-  // digest has been reduced modulo the group's order.
-  PXC_DEVICE_FN Words candidate(const Words& secret, const Words& digest, const Words& fresh) {
-    Words key{};
+  // Returns the first candidate, which the caller checks. The digest has been reduced modulo the group's
+  // order.
+  PXC_DEVICE_FN WordArray<N> candidate(const WordArray<N>& secret, const WordArray<N>& digest,
+                                       const Words& fresh) {
+    Seed seed{};
+    const WordArray<N> parts[] = {reversedBytes(secret), reversedBytes(digest)};
+    PXC_UNROLL
+    for (int i = 0; i < kSeedWords; ++i)
+      seed.at[i] = i < 2 * N ? parts[i / N % 2].at[i % N] : fresh.at[(i - 2 * N) & 7];
+    seed.at[kSeedWords] = 0x80;
+
     Words value = wordsOf(uvec4(0x01010101), uvec4(0x01010101));
-    // Steps d to h. The even ones, but the last, make a new key.
+    setKey({});
     PXC_ROLLED
-    for (uint step = 0; step < 5; ++step) {
-      const bool isKeying = step == 0 || step == 2;
-      const Words mac = hmac(key, value, isKeying, step / 2, secret, digest, fresh);
-      key = isKeying ? mac : key;
-      value = isKeying ? value : mac;
+    for (uint separator = 0; separator < 2; ++separator) {
+      setKey(macOfSeed(value, separator, seed));
+      value = macOf(value);
     }
-    return value;
+    value = macOf(value);
+    return reversedBytes(leadingWords<N>(value, N > 8 ? macOf(value) : Words{}));
   }
 
  private:
-  // The first 32 of the 33 bytes that start with `lead`.
-  static PXC_DEVICE_FN Words prepended(uint lead, const Words& bytes) {
-    Words moved;
-    PXC_UNROLL
-    for (int i = 0; i < 8; ++i) moved.at[i] = bytes.at[i] << 8 | (i == 0 ? lead : bytes.at[i - 1] >> 24);
-    return moved;
-  }
+  static constexpr int kSeedWords = 2 * N + 8;
+  // What follows the value and the separator in three blocks, before their last byte is cut off.
+  using Seed = WordArray<40>;
 
-  // Computes the HMAC of the value alone or, if `isKeying`, of the value, the separator and the three other
-  // inputs. One loop takes the inner hash's blocks and the outer's, so that there is one copy of SHA-256.
-  PXC_DEVICE_FN Words hmac(const Words& key, Words value, bool isKeying, uint separator, const Words& secret,
-                           const Words& digest, const Words& fresh) {
-    const uint outerStart = isKeying ? 4 : 2;
-    HashDigest state = startHash();
-    PXC_ROLLED
-    for (uint number = 0; number < outerStart + 2; ++number) {
+  PXC_DEVICE_FN Words macOfSeed(const Words& value, uint separator, const Seed& seed) const {
+    HashDigest state = keyedState();
+    PXC_UNROLL
+    for (int number = 0; number < 3; ++number) {
       HashBlock block;
-      if (number == 0) {
-        block = keyBlock(key, kInnerPad);
-      } else if (number == outerStart) {
-        value = bytesOf(state);
-        state = startHash();
-        block = keyBlock(key, kOuterPad);
-      } else if (number > outerStart || !isKeying) {
-        block = lastBlock(value, 0x80, 32);
-      } else if (number == 1) {
-        block = blockOf(value, prepended(separator, secret));
-      } else if (number == 2) {
-        block = blockOf(prepended(secret.at[7] >> 24, digest), prepended(digest.at[7] >> 24, fresh));
-      } else {
-        block = lastBlock({{fresh.at[7] >> 24 | 0x8000}}, 0, 129);
+      PXC_UNROLL
+      for (int i = 0; i < 16; ++i) {
+        const int at = 16 * number + i - 8;
+        block.words[i] =
+            at < 0 ? value.at[i] : seed.at[at] << 8 | (at == 0 ? separator : seed.at[at - 1] >> 24);
       }
-      state = hashBlock(state, block);
+      if (number == 2) block.words[15] = lengthWord(sizeof value + 1 + 4 * kSeedWords);
+      state = compressed(state, block);
     }
-    return bytesOf(state);
+    return finish(state);
   }
 };
 

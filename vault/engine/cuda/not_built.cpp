@@ -4,7 +4,8 @@
 
 namespace pxc::cuda {
 
-std::unique_ptr<VaultEngine> startVault(const VaultKeys& /*keys*/, std::chrono::seconds /*watchdogTimeout*/) {
+std::unique_ptr<VaultEngine> startVault(const VaultKeys& /*keys*/, GpuUse /*use*/,
+                                        std::chrono::seconds /*watchdogTimeout*/) {
   failNotBuilt();
 }
 Bytes deviceMemoryOf(const VaultEngine& /*engine*/) { failNotBuilt(); }

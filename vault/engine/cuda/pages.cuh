@@ -88,8 +88,8 @@ PXC_DEVICE_FN uvec4 pageTag(const PageKeys& keys, const Words& binding, const Pa
   const Residue multiplier = multiplierOf(keys.polyKey);
   const Residue rowPower = shuffled(keys.lanePower, 0);
 
-  Residue hash = residueProduct(residueOf(halfOf(binding, 0), 1), multiplier);
-  hash = residueProduct(residueSum(hash, residueOf(halfOf(binding, 1), 1)), multiplier);
+  Residue hash = residueProduct(residueOf(blockAt(binding, 0), 1), multiplier);
+  hash = residueProduct(residueSum(hash, residueOf(blockAt(binding, 1), 1)), multiplier);
   PXC_UNROLL
   for (uint& limb : hash.limb) limb &= maskOf(laneId() == 0);
   PXC_UNROLL

@@ -1,42 +1,16 @@
 // Modular powers. `one`, the base and the result are in Montgomery's form, and each lane of a group has 256
 // bits of a secret exponent.
 //
-// Timing: no branch or address depends on a secret. The table stays in registers, and each lookup reads all
-// of it.
+// Timing: no branch or address depends on a secret.
 #pragma once
 
 #include "vault/engine/cuda/folding.cuh"
+#include "vault/engine/cuda/power_table.cuh"
 
 namespace pxc::cuda::vault {
 
-// A table for four bits does not fit in the registers.
-constexpr uint kWindowBits = 3;
-
-class PowerTable {
- public:
-  // Registers cannot be indexed, so the entries are shifted instead.
-  PXC_DEVICE_FN void push(const Number& x) {
-    PXC_UNROLL
-    for (uint entry = 0; entry + 1 < kSize; ++entry) entries_[entry] = entries_[entry + 1];
-    entries_[kSize - 1] = x;
-  }
-
-  PXC_DEVICE_FN Number at(uint index) const {
-    Number found = entries_[0];
-    PXC_UNROLL
-    for (uint entry = 1; entry < kSize; ++entry)
-      found = chosen(maskOf(index == entry), entries_[entry], found);
-    return found;
-  }
-
- private:
-  static constexpr uint kSize = 1 << kWindowBits;
-  Number entries_[kSize] = {};
-};
-
 // Shifts the exponent up, and returns the bits that leave it.
-template <typename Group>
-PXC_DEVICE_FN uint takeTop(const Group& group, Words& exponent, uint bits) {
+PXC_DEVICE_FN uint takeTop(const LaneGroup& group, Words& exponent, uint bits) {
   const uint top = exponent.at[7] >> (32 - bits);
   PXC_UNROLL
   for (int i = 7; i > 0; --i) exponent.at[i] = exponent.at[i] << bits | exponent.at[i - 1] >> (32 - bits);
@@ -44,19 +18,10 @@ PXC_DEVICE_FN uint takeTop(const Group& group, Words& exponent, uint bits) {
   return group.wordFrom(top, group.chunks - 1);
 }
 
-// A single lane has no room for the larger results of folding.
-PXC_DEVICE_FN Modulus<SingleLane> fastestForm(const Modulus<SingleLane>& modulus, const Number& /*one*/) {
-  return modulus;
-}
-PXC_DEVICE_FN FoldingModulus fastestForm(const Modulus<LaneGroup>& modulus, const Number& one) {
-  return {modulus, one};
-}
-
-// The result is not fully reduced: see fastProduct of the modulus's fastest form.
-template <typename Group>
-PXC_DEVICE_FN Number windowedPower(const Modulus<Group>& modulus, const Number& one, const Number& base,
+// The result is not fully reduced: see FoldingModulus::fastProduct.
+PXC_DEVICE_FN Number windowedPower(const Modulus& modulus, const Number& one, const Number& base,
                                    Words exponent) {
-  PowerTable table;
+  PowerTable<Number> table;
   Number x = one;
   PXC_ROLLED
   for (uint i = 0; i < 1U << kWindowBits; ++i) {
@@ -64,7 +29,7 @@ PXC_DEVICE_FN Number windowedPower(const Modulus<Group>& modulus, const Number& 
     table.push(x);
   }
 
-  const auto fast = fastestForm(modulus, table.at(0));
+  const FoldingModulus fast(modulus, table.at(0));
   const uint bits = 256 * modulus.group().chunks;
   const uint windows = (bits - 1) / kWindowBits;
   x = table.at(takeTop(modulus.group(), exponent, bits - windows * kWindowBits));
@@ -80,8 +45,8 @@ PXC_DEVICE_FN Number windowedPower(const Modulus<Group>& modulus, const Number& 
 // Right-to-left binary exponentiation, which takes a quarter less time on twice the lanes. One lane group
 // only squares. A second, which lies `distance` lanes above and has the same numbers, multiplies those
 // squares together. Both get the result.
-PXC_DEVICE_FN Number rightToLeftPower(const Modulus<LaneGroup>& modulus, const Number& one,
-                                      const Number& base, Words exponent, uint distance) {
+PXC_DEVICE_FN Number rightToLeftPower(const Modulus& modulus, const Number& one, const Number& base,
+                                      Words exponent, uint distance) {
   const bool isSquaring = (laneId() & distance) == 0;
   const uint squaringLane = laneId() & ~distance;
   Number x = chosen(maskOf(isSquaring), base, one);
@@ -98,7 +63,7 @@ PXC_DEVICE_FN Number rightToLeftPower(const Modulus<LaneGroup>& modulus, const N
 }
 
 // Its time depends on the exponents in the warp, which are public.
-PXC_DEVICE_FN Number publicPower(const Modulus<LaneGroup>& modulus, const Number& one, const Number& base,
+PXC_DEVICE_FN Number publicPower(const Modulus& modulus, const Number& one, const Number& base,
                                  uint exponent) {
   Number x = one;
   PXC_ROLLED

@@ -23,7 +23,7 @@ class RsaOperation {
     const Number power = privatePower();
 
     // These are unwrapped again here, so that they take no registers from the power's table.
-    const Modulus<LaneGroup> prime(group_, spread(share(0).first));
+    const Modulus prime(group_, spread(share(0).first));
     const MaterialBlock constants = share(1);
     const Number radixSquare = spread(constants.first);
     Words result = combined(prime, power, radixSquare, spread(constants.second));
@@ -78,8 +78,7 @@ class RsaOperation {
 
   // Reduces a number that lies across the item. The result is in Montgomery's form, and below four times the
   // prime.
-  PXC_DEVICE_FN Number residue(const Modulus<LaneGroup>& prime, const Number& radixSquare,
-                               const Words& words) const {
+  PXC_DEVICE_FN Number residue(const Modulus& prime, const Number& radixSquare, const Words& words) const {
     const Number low = pieceOf(words, firstLane(), 2 * group_.chunks, group_.rank);
     const Number high = pieceOf(words, firstLane(), 2 * group_.chunks, group_.chunks + group_.rank);
     return normalized(group_, prime.product(low, radixSquare) +
@@ -88,7 +87,7 @@ class RsaOperation {
 
   PXC_DEVICE_FN Number privatePower() const {
     const auto [primeWords, exponent] = share(0);
-    const Modulus<LaneGroup> prime(group_, spread(primeWords));
+    const Modulus prime(group_, spread(primeWords));
     const Number radixSquare = spread(share(1).first);
     const Number one = prime.product(radixSquare, prime.plainOne());
     const Number base = residue(prime, radixSquare, input());
@@ -115,8 +114,8 @@ class RsaOperation {
   }
 
   // Garner's formula. Only the work of p's lane group counts.
-  PXC_DEVICE_FN Words combined(const Modulus<LaneGroup>& prime, const Number& power,
-                               const Number& radixSquare, const Number& coefficient) const {
+  PXC_DEVICE_FN Words combined(const Modulus& prime, const Number& power, const Number& radixSquare,
+                               const Number& coefficient) const {
     const uint partner = laneId() ^ group_.lanes;
     const Number moduloQ = shuffled(prime.fromMontgomery(power), partner);
     const Number difference =

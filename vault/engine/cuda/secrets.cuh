@@ -7,11 +7,21 @@ namespace pxc::cuda::vault {
 
 #include "engine/kernels/chacha_rounds.inc"
 
+// The position is the counter, and then the nonce.
+PXC_DEVICE_FN ChaChaState chaChaBlock(const Words& key, uvec4 position) {
+  const ChaChaState start{chaChaConstant(), blockAt(key, 0), blockAt(key, 1), position};
+  ChaChaState state = start;
+  PXC_ROLLED
+  for (int i = 0; i < 10; ++i) state = doubleRound(state);
+  return stateSum(state, start);
+}
+
 class Secrets {
  public:
   // Lanes 0 to 7 have the master key, 8 to 15 the seed, 16 to 23 the page key, and 24 to 31 the next master
-  // key or zeros. No two threads have the same number.
-  PXC_DEVICE_FN Secrets(uint word, uint thread) : word_(word), thread_(thread) {}
+  // key or zeros. Under one seed, no two threads may reach the same number and count of draws.
+  PXC_DEVICE_FN Secrets(uint word, uint thread, uint64_t draws = 0)
+      : word_(word), thread_(thread), draws_(draws) {}
 
   PXC_DEVICE_FN bool areHeld() const { return ballot(word_ != 0) != 0; }
   PXC_DEVICE_FN void overwrite(uint zero) { word_ = zero; }
@@ -51,16 +61,12 @@ class Secrets {
   }
 
   PXC_DEVICE_FN ChaChaState keystream(uint firstLane, uvec4 position) const {
-    const ChaChaState start{chaChaConstant(), fourWords(firstLane), fourWords(firstLane + 4), position};
-    ChaChaState state = start;
-    PXC_ROLLED
-    for (int i = 0; i < 10; ++i) state = doubleRound(state);
-    return stateSum(state, start);
+    return chaChaBlock(wordsOf(fourWords(firstLane), fourWords(firstLane + 4)), position);
   }
 
   uint word_;
   uint thread_;
-  uint64_t draws_ = 0;
+  uint64_t draws_;
 };
 
 }  // namespace pxc::cuda::vault

@@ -19,6 +19,8 @@ uint32_t bitsFor(size_t count) { return static_cast<uint32_t>(std::bit_width(cou
 // The kernel refuses an item whose size is not this many chunks'.
 uint32_t chunksOf(VaultOperation operation, const VaultItem& item) {
   using enum VaultOperation;
+  if (operation == EcdsaSign || operation == Derive)
+    return std::clamp(item.size / kChunkSize, 1U, kP384Chunks);
   if (operation != RsaSign && operation != RsaDecrypt && operation != RsaDecryptPkcs1) return 1;
   return std::clamp(item.size / (2 * kChunkSize), 2U, kMaxChunks);
 }
@@ -31,7 +33,14 @@ uint32_t laneBitsFor(VaultOperation operation, uint32_t chunks, size_t items) {
     case VaultOperation::RsaDecrypt:
     case VaultOperation::RsaDecryptPkcs1:
       return bitsFor(groupLanesFor(chunks)) + (items <= kMaxLowLatencyItems ? 2 : 1);
+    case VaultOperation::HmacSha256:
+      return 0;
+    case VaultOperation::Derive:
+      return chunks == 1 ? 0 : 1;
+    case VaultOperation::RewrapFileKey:
+      return kFileKeyLaneBits;
     case VaultOperation::EcdsaSign:
+    case VaultOperation::Ed25519Sign:
       // More lanes answer sooner, and fewer waste less. A job gets about 32 warps.
       return 2 * kWarpBits - std::clamp(bitsFor(items), kWarpBits, 2 * kWarpBits - 1);
     default:

@@ -23,12 +23,6 @@ struct KeyShape {
   }
 };
 
-// Zeroes the words of a block at `offset` that lie past `size`.
-PXC_DEVICE_FN uvec4 within(uvec4 block, uint offset, uint size) {
-  const auto kept = [&](uint word) { return offset + 4 * word < size ? ~0U : 0U; };
-  return block & uvec4(kept(0), kept(1), kept(2), kept(3));
-}
-
 // The caller must have checked the size.
 PXC_DEVICE_FN uvec4 tagOf(const Secrets& secrets, const WrappedKey& key, uvec4 nonce, uint size) {
   const ChaChaState polyKey = secrets.masterBlock(nonce, 0);
@@ -50,8 +44,7 @@ PXC_DEVICE_FN uvec4 tagOf(const Secrets& secrets, const WrappedKey& key, uvec4 n
 }
 
 PXC_DEVICE_FN bool isAuthentic(const Secrets& secrets, const WrappedKey& key, uint size) {
-  const uvec4 difference = tagOf(secrets, key, load(key.nonce), size) ^ load(key.tag);
-  return (difference.x | difference.y | difference.z | difference.w) == 0;
+  return areEqual(tagOf(secrets, key, load(key.nonce), size), load(key.tag));
 }
 
 // 64 bytes of material.
@@ -62,7 +55,7 @@ struct MaterialBlock {
 
 PXC_DEVICE_FN MaterialBlock loadBlock(const WrappedKey& key, uint block) {
   const uint8_t* bytes = &key.material[size_t{block} * kMaterialBlock];
-  return {wordsOf(load(bytes), load(bytes + 16)), wordsOf(load(bytes + 32), load(bytes + 48))};
+  return {loadWords(bytes), loadWords(bytes + 32)};
 }
 
 // Encrypts or decrypts. What lies past `size` becomes zero.
@@ -70,10 +63,10 @@ PXC_DEVICE_FN MaterialBlock crypted(const Secrets& secrets, uvec4 nonce, const M
                                     uint block, uint size) {
   const ChaChaState stream = secrets.masterBlock(nonce, 1 + block);
   const uint at = block * kMaterialBlock;
-  return {wordsOf(within(stream.a ^ halfOf(text.first, 0), at, size),
-                  within(stream.b ^ halfOf(text.first, 1), at + 16, size)),
-          wordsOf(within(stream.c ^ halfOf(text.second, 0), at + 32, size),
-                  within(stream.d ^ halfOf(text.second, 1), at + 48, size))};
+  return {wordsOf(within(stream.a ^ blockAt(text.first, 0), at, size),
+                  within(stream.b ^ blockAt(text.first, 1), at + 16, size)),
+          wordsOf(within(stream.c ^ blockAt(text.second, 0), at + 32, size),
+                  within(stream.d ^ blockAt(text.second, 1), at + 48, size))};
 }
 
 PXC_DEVICE_FN MaterialBlock unwrapped(const Secrets& secrets, const WrappedKey& key, uint block, uint size) {
@@ -87,10 +80,8 @@ PXC_DEVICE_FN void wrapInto(WrappedKey& key, const Secrets& secrets, uvec4 nonce
   nonce.w = 0;
   const MaterialBlock sealed = crypted(secrets, nonce, clear, laneId(), size);
   uint8_t* bytes = &key.material[size_t{laneId()} * kMaterialBlock];
-  store(bytes, halfOf(sealed.first, 0));
-  store(bytes + 16, halfOf(sealed.first, 1));
-  store(bytes + 32, halfOf(sealed.second, 0));
-  store(bytes + 48, halfOf(sealed.second, 1));
+  storeWords(bytes, sealed.first);
+  storeWords(bytes + 32, sealed.second);
   syncWarp();
   const uvec4 tag = tagOf(secrets, key, nonce, size);
   if (laneId() != 0) return;

@@ -14,7 +14,7 @@ using AeadContext = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
 // Processes the associated data and the text, and leaves the tag to the caller.
 AeadContext runAead(const Aead& aead, bool encrypting, ByteView from, MutableBytes to) {
   AeadContext context(allocated(EVP_CIPHER_CTX_new()));
-  checkOpenSsl(EVP_CipherInit_ex2(context.get(), EVP_chacha20_poly1305(), aead.key.data(), aead.nonce.data(),
+  checkOpenSsl(EVP_CipherInit_ex2(context.get(), aead.cipher, aead.key.data(), aead.nonce.data(),
                                   encrypting ? 1 : 0, nullptr),
                "set the key");
   const auto update = [&](ByteView input, uint8_t* output) {
@@ -22,7 +22,7 @@ AeadContext runAead(const Aead& aead, bool encrypting, ByteView from, MutableByt
     int written = 0;
     checkOpenSsl(
         EVP_CipherUpdate(context.get(), output, &written, input.data(), static_cast<int>(input.size())),
-        "run ChaCha20-Poly1305");
+        "run a cipher");
   };
   update(aead.associated, nullptr);
   update(from, to.data());

@@ -1,5 +1,7 @@
-// ChaCha20-Poly1305 (RFC 8439), with a key of 32 bytes.
+// ChaCha20-Poly1305 (RFC 8439), or another cipher with its sizes of nonce and tag.
 #pragma once
+
+#include <openssl/evp.h>
 
 #include "base/bytes.h"
 
@@ -12,6 +14,7 @@ struct Aead {
   ByteView key;
   ByteView nonce;
   ByteView associated;
+  const EVP_CIPHER* cipher = EVP_chacha20_poly1305();
 
   void encrypt(ByteView plaintext, MutableBytes ciphertext, MutableBytes tag) const;
   // Returns false, and zeroes the plaintext, if the tag is wrong.

@@ -1,6 +1,5 @@
 #include "vault/engine/software/loaded_key.h"
 
-#include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/rsa.h>
 
@@ -8,9 +7,9 @@
 
 #include "base/host_crypto.h"
 #include "vault/algorithms/rsa.h"
+#include "vault/engine/software/aes_operations.h"
+#include "vault/engine/software/curve_operations.h"
 #include "vault/engine/software/implicit_rejection.h"
-#include "vault/protocol/hashes.h"
-#include "vault/protocol/ring.h"
 
 namespace pxc::vault {
 namespace {
@@ -18,11 +17,6 @@ namespace {
 OpenSslKey pairOf(const KeyBinding& binding, ByteView material) {
   const auto privateKey = algorithmOf(binding.kind).privateKey;
   return privateKey != nullptr ? privateKey(material, binding.publicExponent) : nullptr;
-}
-
-const EVP_CIPHER* cbcFor(size_t keySize) {
-  if (keySize == 16) return EVP_aes_128_cbc();
-  return keySize == 24 ? EVP_aes_192_cbc() : EVP_aes_256_cbc();
 }
 
 }  // namespace
@@ -33,37 +27,39 @@ LoadedKey::LoadedKey(const KeyBinding& binding, ByteView material)
 LoadedKey::~LoadedKey() { wipe(material_); }
 
 ItemStatus LoadedKey::apply(VaultOperation operation, MutableBytes item) const {
-  const bool isAllowed = keyAllows(binding_, operation);
+  using enum VaultOperation;
+  if (std::ranges::find(kKeyRequirements, operation, &KeyRequirement::operation) == kKeyRequirements.end())
+    return ItemStatus::Malformed;
+  if (!keyAllows(binding_, operation)) return ItemStatus::WrongKey;
+  const CurveKey curve{binding_, pair_.get()};
   switch (operation) {
-    case VaultOperation::AesCbcEncrypt:
-      return isAllowed ? runCbc(true, item) : ItemStatus::WrongKey;
-    case VaultOperation::AesCbcDecrypt:
-      return isAllowed ? runCbc(false, item) : ItemStatus::WrongKey;
-    case VaultOperation::RsaSign:
-    case VaultOperation::RsaDecrypt:
-      return isAllowed ? applyPrivateExponent(item) : ItemStatus::WrongKey;
-    case VaultOperation::RsaDecryptPkcs1:
-      return isAllowed ? decryptPkcs1(item) : ItemStatus::WrongKey;
-    case VaultOperation::EcdsaSign:
-      return isAllowed ? signEcdsa(item) : ItemStatus::WrongKey;
+    case AesCbcEncrypt:
+    case AesCbcDecrypt:
+      return runCbc(material_, operation == AesCbcEncrypt, item);
+    case AesGcmEncrypt:
+    case AesGcmDecrypt:
+      return runGcm(material_, operation == AesGcmEncrypt, item);
+    case AesKeyWrap:
+    case AesKeyUnwrap:
+      return runKeyWrap(material_, operation == AesKeyWrap, item);
+    case RsaSign:
+    case RsaDecrypt:
+      return applyPrivateExponent(item);
+    case RsaDecryptPkcs1:
+      return decryptPkcs1(item);
+    case EcdsaSign:
+      return curve.signEcdsa(item);
+    case Ed25519Sign:
+      return curve.signEd25519(item);
+    case Derive:
+      return curve.derive(item);
+    case RewrapFileKey:
+      return curve.rewrapFileKey(item);
+    case HmacSha256:
+      return computeHmac(item);
     default:
       return ItemStatus::Malformed;
   }
-}
-
-ItemStatus LoadedKey::runCbc(bool encrypting, MutableBytes item) const {
-  if (item.empty() || item.size() % kCbcBlockSize != 0) return ItemStatus::Malformed;
-  const MutableBytes text = item.subspan(kCbcBlockSize);
-  const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(allocated(EVP_CIPHER_CTX_new()));
-  checkOpenSsl(EVP_CipherInit_ex2(context.get(), cbcFor(material_.size()), material_.data(), item.data(),
-                                  encrypting ? 1 : 0, nullptr),
-               "set the key");
-  EVP_CIPHER_CTX_set_padding(context.get(), 0);
-  int written = 0;
-  checkOpenSsl(
-      EVP_CipherUpdate(context.get(), text.data(), &written, text.data(), static_cast<int>(text.size())),
-      "run AES-CBC");
-  return ItemStatus::Done;
 }
 
 // OpenSSL checks its result against the public exponent.
@@ -95,19 +91,9 @@ ItemStatus LoadedKey::decryptPkcs1(MutableBytes item) const {
   return status;
 }
 
-ItemStatus LoadedKey::signEcdsa(MutableBytes item) const {
-  if (item.size() != kEcdsaItemSize) return ItemStatus::Malformed;
-  if (!pair_) return ItemStatus::Faulty;
-  const OpenSslKeyContext context = contextFor(pair_.get());
-  std::array<uint8_t, kMaxEcdsaDerSize> der{};
-  size_t size = der.size();
-  checkOpenSsl(EVP_PKEY_sign_init(context.get()), "start on ECDSA");
-  checkOpenSsl(EVP_PKEY_sign(context.get(), der.data(), &size, item.data(), kChunkSize), "sign with ECDSA");
-  const uint8_t* next = der.data();
-  const Owned<ECDSA_SIG, ECDSA_SIG_free> signature(
-      allocated(d2i_ECDSA_SIG(nullptr, &next, static_cast<long>(size))));
-  BN_bn2binpad(ECDSA_SIG_get0_r(signature.get()), item.data(), kChunkSize);
-  BN_bn2binpad(ECDSA_SIG_get0_s(signature.get()), &item[kChunkSize], kChunkSize);
+ItemStatus LoadedKey::computeHmac(MutableBytes item) const {
+  if (item.size() < kHmacSize) return ItemStatus::Malformed;
+  std::ranges::copy(hmacSha256(material_, item.subspan(kHmacSize)), item.begin());
   return ItemStatus::Done;
 }
 

@@ -17,13 +17,12 @@ class LoadedKey : public NonCopyable {
   ItemStatus apply(VaultOperation operation, MutableBytes item) const;
 
  private:
-  ItemStatus runCbc(bool encrypting, MutableBytes item) const;
   ItemStatus applyPrivateExponent(MutableBytes item) const;
   ItemStatus decryptPkcs1(MutableBytes item) const;
-  ItemStatus signEcdsa(MutableBytes item) const;
+  ItemStatus computeHmac(MutableBytes item) const;
 
   KeyBinding binding_;
-  OpenSslKey pair_;  // null for AES, and for material that is not a key's
+  OpenSslKey pair_;  // null for a symmetric key, and for material that is not a key's
   Bytes material_;
 };
 

@@ -1,5 +1,8 @@
 #include "vault/modules/common/hashes.h"
 
+#include <openssl/core_names.h>
+#include <openssl/kdf.h>
+
 #include "base/error.h"
 #include "vault/modules/common/check.h"
 
@@ -23,6 +26,21 @@ pxc_vault_hash hashNamed(OSSL_LIB_CTX* library, const std::string& name) {
     if (EVP_MD_is_a(digest.get(), known.name) == 1) return known.id;
   }
   fail(PXC_ERROR_UNSUPPORTED, "the vault has no hash '{}'; use SHA-256, SHA-384 or SHA-512", name);
+}
+
+void deriveX963(OSSL_LIB_CTX* library, const std::string& hash, ByteView secret, ByteView sharedInfo,
+                MutableBytes key) {
+  const Owned<EVP_KDF, EVP_KDF_free> method(EVP_KDF_fetch(library, OSSL_KDF_NAME_X963KDF, nullptr));
+  const Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(EVP_KDF_CTX_new(method.get()));
+  const auto octets = [](const char* name, ByteView bytes) {
+    return OSSL_PARAM_construct_octet_string(name, const_cast<uint8_t*>(bytes.data()), bytes.size());
+  };
+  const std::array inputs = {
+      OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, const_cast<char*>(hash.c_str()), 0),
+      octets(OSSL_KDF_PARAM_KEY, secret), octets(OSSL_KDF_PARAM_INFO, sharedInfo),
+      OSSL_PARAM_construct_end()};
+  requireOpenSsl(context && EVP_KDF_derive(context.get(), key.data(), key.size(), inputs.data()) == 1,
+                 "derive a key");
 }
 
 Hasher::Hasher(OSSL_LIB_CTX* library, const std::string& name) {

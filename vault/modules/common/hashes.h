@@ -14,6 +14,10 @@ namespace pxc::plugin {
 // the vault lacks.
 pxc_vault_hash hashNamed(OSSL_LIB_CTX* library, const std::string& name);
 
+// Fills `key` by the key derivation function of ANSI X9.63, which ECDH has in CMS and PKCS#11.
+void deriveX963(OSSL_LIB_CTX* library, const std::string& hash, ByteView secret, ByteView sharedInfo,
+                MutableBytes key);
+
 // Hashes a message piece by piece.
 class Hasher {
  public:

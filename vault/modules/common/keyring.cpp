@@ -46,7 +46,7 @@ pxc_vault_key_info Keyring::find(const std::string& name) const {
   pxc_vault_key_info key{.struct_size = sizeof key};
   checkVault(pxc_vault_find(vault_.get(), name.c_str(), &key));
   if (!vault::keyType(key.type).hasPublicKey())
-    fail(PXC_ERROR_UNSUPPORTED, "'{}' is an AES key; name an RSA or P-256 key", name);
+    fail(PXC_ERROR_UNSUPPORTED, "'{}' is a symmetric key; name a key pair", name);
   return key;
 }
 

@@ -1,4 +1,4 @@
-// The vault's RSA and EC keys, for code that other programs load. Failures throw the client's message.
+// The vault's keys, for code that other programs load. Failures throw the client's message.
 #pragma once
 
 #include <openssl/evp.h>
@@ -25,6 +25,7 @@ class Keyring {
   // See Client::keepConnector().
   void keepConnector();
 
+  // These two know only key pairs.
   pxc_vault_key_info find(const std::string& name) const;
   std::vector<pxc_vault_key_info> list() const;
   // Returns how much it wrote.

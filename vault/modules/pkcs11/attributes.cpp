@@ -9,6 +9,33 @@ ByteView valueOf(const CK_ATTRIBUTE& attribute) {
   return givenArray(static_cast<const uint8_t*>(attribute.pValue), attribute.ulValueLen);
 }
 
+std::optional<ByteView> findValue(Template wanted, CK_ATTRIBUTE_TYPE type) {
+  std::optional<ByteView> found;
+  for (const CK_ATTRIBUTE& attribute : wanted) {
+    if (attribute.type != type) continue;
+    require(!found || std::ranges::equal(*found, valueOf(attribute)), CKR_TEMPLATE_INCONSISTENT);
+    found = valueOf(attribute);
+  }
+  return found;
+}
+
+ByteView neededValue(Template wanted, CK_ATTRIBUTE_TYPE type) {
+  if (const std::optional<ByteView> found = findValue(wanted, type)) return *found;
+  throw Refusal(CKR_TEMPLATE_INCOMPLETE);
+}
+
+std::optional<CK_ULONG> findNumber(Template wanted, CK_ATTRIBUTE_TYPE type) {
+  return findValue(wanted, type) ? std::optional(neededNumber(wanted, type)) : std::nullopt;
+}
+
+CK_ULONG neededNumber(Template wanted, CK_ATTRIBUTE_TYPE type) {
+  const ByteView value = neededValue(wanted, type);
+  CK_ULONG number = 0;
+  require(value.size() == sizeof number, CKR_ATTRIBUTE_VALUE_INVALID);
+  std::memcpy(&number, value.data(), sizeof number);
+  return number;
+}
+
 ByteView Attributes::bytes(CK_ATTRIBUTE_TYPE type) const {
   const auto found = values_.find(type);
   return found != values_.end() ? found->second : ByteView();
@@ -42,8 +69,10 @@ bool Attributes::matches(Template wanted) const {
 }
 
 CK_RV Attributes::read(CK_ATTRIBUTE& request) const {
-  if (!has(request.type)) return CKR_ATTRIBUTE_TYPE_INVALID;
-  const ByteView value = bytes(request.type);
+  return has(request.type) ? readInto(request, bytes(request.type)) : CKR_ATTRIBUTE_TYPE_INVALID;
+}
+
+CK_RV readInto(CK_ATTRIBUTE& request, ByteView value) {
   if (request.pValue != nullptr) {
     if (request.ulValueLen < value.size()) return CKR_BUFFER_TOO_SMALL;
     std::ranges::copy(value, static_cast<uint8_t*>(request.pValue));

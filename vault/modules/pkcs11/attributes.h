@@ -10,6 +10,13 @@ namespace pxc::pkcs11 {
 using Template = std::span<const CK_ATTRIBUTE>;
 
 ByteView valueOf(const CK_ATTRIBUTE& attribute);
+// Answers a request for an attribute that has this value.
+CK_RV readInto(CK_ATTRIBUTE& request, ByteView value);
+// These refuse a template that gives the attribute two values. The last two refuse one that gives it none.
+std::optional<ByteView> findValue(Template wanted, CK_ATTRIBUTE_TYPE type);
+std::optional<CK_ULONG> findNumber(Template wanted, CK_ATTRIBUTE_TYPE type);
+ByteView neededValue(Template wanted, CK_ATTRIBUTE_TYPE type);
+CK_ULONG neededNumber(Template wanted, CK_ATTRIBUTE_TYPE type);
 
 class Attributes {
  public:

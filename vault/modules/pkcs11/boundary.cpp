@@ -12,6 +12,8 @@ CK_RV resultOf(pxc_status status) {
   switch (status) {
     case PXC_ERROR_NO_SUCH_KEY:
       return CKR_KEY_HANDLE_INVALID;
+    case PXC_ERROR_WEAK_KEY:
+      return CKR_MECHANISM_PARAM_INVALID;
     case PXC_ERROR_OUT_OF_MEMORY:
       return CKR_HOST_MEMORY;
     case PXC_ERROR_LIMIT:
@@ -39,7 +41,8 @@ CK_RV resultOfException() noexcept {
   } catch (const Refusal& refusal) {
     return refusal.result;
   } catch (const Error& error) {
-    if (error.status() == PXC_ERROR_PADDING) return CKR_ENCRYPTED_DATA_INVALID;
+    if (error.status() == PXC_ERROR_PADDING || error.status() == PXC_ERROR_AUTHENTICATION)
+      return CKR_ENCRYPTED_DATA_INVALID;
     report(error.what());
     return resultOf(error.status());
   } catch (const std::bad_alloc&) {

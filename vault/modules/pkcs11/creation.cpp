@@ -5,44 +5,21 @@
 #include <openssl/rsa.h>
 #include <unistd.h>
 
-#include <cstring>
-
 #include "base/host_crypto.h"
+#include "vault/algorithms/curve25519.h"
+#include "vault/algorithms/ec.h"
 #include "vault/algorithms/name.h"
-#include "vault/algorithms/p256.h"
 #include "vault/algorithms/rsa.h"
 #include "vault/modules/pkcs11/boundary.h"
+#include "vault/modules/pkcs11/curves.h"
 #include "vault/modules/pkcs11/der.h"
 #include "vault/modules/pkcs11/mechanisms.h"
-#include "vault/protocol/der.h"
+#include "vault/modules/pkcs11/secret_keys.h"
 
 namespace pxc::pkcs11 {
 namespace {
 
 using vault::KeyDescription;
-
-std::optional<ByteView> findValue(Template wanted, CK_ATTRIBUTE_TYPE type) {
-  std::optional<ByteView> found;
-  for (const CK_ATTRIBUTE& attribute : wanted) {
-    if (attribute.type != type) continue;
-    require(!found || std::ranges::equal(*found, valueOf(attribute)), CKR_TEMPLATE_INCONSISTENT);
-    found = valueOf(attribute);
-  }
-  return found;
-}
-
-ByteView neededValue(Template wanted, CK_ATTRIBUTE_TYPE type) {
-  if (const std::optional<ByteView> found = findValue(wanted, type)) return *found;
-  throw Refusal(CKR_TEMPLATE_INCOMPLETE);
-}
-
-CK_ULONG neededNumber(Template wanted, CK_ATTRIBUTE_TYPE type) {
-  const ByteView value = neededValue(wanted, type);
-  CK_ULONG number = 0;
-  require(value.size() == sizeof number, CKR_ATTRIBUTE_VALUE_INVALID);
-  std::memcpy(&number, value.data(), sizeof number);
-  return number;
-}
 
 vault::BigNumber bigNumberOf(ByteView value) {
   require(value.size() <= PXC_VAULT_MAX_SIGNATURE + 1, CKR_ATTRIBUTE_VALUE_INVALID);
@@ -51,8 +28,13 @@ vault::BigNumber bigNumberOf(ByteView value) {
   return number;
 }
 
-void requireP256(Template wanted) {
-  require(std::ranges::equal(neededValue(wanted, CKA_EC_PARAMS), curveInDer()), CKR_CURVE_NOT_SUPPORTED);
+const Curve& curveIn(Template wanted, CK_KEY_TYPE type) {
+  require(std::ranges::count(curves(), type, &Curve::keyType) != 0, CKR_ATTRIBUTE_VALUE_INVALID);
+  return curveNamed(neededValue(wanted, CKA_EC_PARAMS), type);
+}
+
+const vault::EcCurve* weierstrassOf(const Curve& curve) {
+  return vault::findEcCurve(vault::keyType(curve.type).kind);
 }
 
 vault::OpenSslKey rsaKeyIn(Template wanted, int parts) {
@@ -78,28 +60,25 @@ vault::OpenSslKey rsaKeyIn(Template wanted, int parts) {
   return key;
 }
 
-// The standard wraps a point in an octet string, and some programs do not.
-Bytes ecPublicKeyIn(Template wanted) {
-  requireP256(wanted);
-  ByteView point = neededValue(wanted, CKA_EC_POINT);
-  if (point.size() != 65) point = vault::takeElement(point, V_ASN1_OCTET_STRING).value_or(ByteView());
-  require(point.size() == 65 && point[0] == POINT_CONVERSION_UNCOMPRESSED, CKR_ATTRIBUTE_VALUE_INVALID);
-  return vault::p256PublicKey(point.last<64>());
-}
-
 Bytes publicKeyIn(Template wanted) {
   const CK_KEY_TYPE type = neededNumber(wanted, CKA_KEY_TYPE);
-  if (type == CKK_EC) return ecPublicKeyIn(wanted);
-  require(type == CKK_RSA, CKR_ATTRIBUTE_VALUE_INVALID);
-  return vault::publicKeyOf(rsaKeyIn(wanted, EVP_PKEY_PUBLIC_KEY).get());
+  if (type == CKK_RSA) return vault::publicKeyOf(rsaKeyIn(wanted, EVP_PKEY_PUBLIC_KEY).get());
+  const Curve& curve = curveIn(wanted, type);
+  const ByteView point = curve.pointIn(neededValue(wanted, CKA_EC_POINT)).value_or(ByteView());
+  require(!point.empty(), CKR_ATTRIBUTE_VALUE_INVALID);
+  const vault::EcCurve* weierstrass = weierstrassOf(curve);
+  if (weierstrass == nullptr) return vault::publicKeyOf(vault::curve25519PublicKey(curve.type, point).get());
+  require(point[0] == POINT_CONVERSION_UNCOMPRESSED, CKR_ATTRIBUTE_VALUE_INVALID);
+  return weierstrass->publicKey(point.subspan(1));
 }
 
 vault::ClearKey privateKeyIn(Template wanted) {
   const CK_KEY_TYPE type = neededNumber(wanted, CKA_KEY_TYPE);
   if (type == CKK_RSA) return vault::clearKeyOf(rsaKeyIn(wanted, EVP_PKEY_KEYPAIR).get());
-  require(type == CKK_EC, CKR_ATTRIBUTE_VALUE_INVALID);
-  requireP256(wanted);
-  return vault::clearP256Of(neededValue(wanted, CKA_VALUE));
+  const Curve& curve = curveIn(wanted, type);
+  const ByteView value = neededValue(wanted, CKA_VALUE);
+  const vault::EcCurve* weierstrass = weierstrassOf(curve);
+  return weierstrass != nullptr ? weierstrass->clearKey(value) : vault::clearCurve25519Key(curve.type, value);
 }
 
 // A key's name is bound to it for good, where a label need be neither unique nor lasting.
@@ -115,13 +94,6 @@ KeyDescription makeKey(const Attributes& chosen,
   return make(fmt::format("pkcs11-{:016x}", vault::newObjectId()));
 }
 
-KeyDescription importKey(vault::Control& vault, const Attributes& chosen, const vault::ClearKey& key) {
-  return makeKey(chosen, [&](const std::string& name) {
-    return vault.import(name, key.type, key.binding, key.material.view(), key.publicKey,
-                        vault::Lifetime::Session);
-  });
-}
-
 ObjectKind kindOf(CK_OBJECT_CLASS objectClass) {
   switch (objectClass) {
     case CKO_PRIVATE_KEY:
@@ -130,6 +102,8 @@ ObjectKind kindOf(CK_OBJECT_CLASS objectClass) {
       return ObjectKind::PublicKey;
     case CKO_CERTIFICATE:
       return ObjectKind::Certificate;
+    case CKO_SECRET_KEY:
+      return ObjectKind::SecretKey;
     case CKO_DATA:
       return ObjectKind::Data;
     default:
@@ -151,8 +125,7 @@ auto readValue(Read&& read) {
 
 Recipe halfOfPair(Template wanted, CK_OBJECT_CLASS half, CK_KEY_TYPE type) {
   for (const auto& [attribute, number] : {std::pair(CKA_CLASS, half), std::pair(CKA_KEY_TYPE, type)})
-    require(!findValue(wanted, attribute) || neededNumber(wanted, attribute) == number,
-            CKR_TEMPLATE_INCONSISTENT);
+    require(findNumber(wanted, attribute).value_or(number) == number, CKR_TEMPLATE_INCONSISTENT);
   for (const CK_ATTRIBUTE_TYPE generated : {CKA_MODULUS, CKA_PRIVATE_EXPONENT, CKA_EC_POINT, CKA_VALUE})
     require(!findValue(wanted, generated), CKR_TEMPLATE_INCONSISTENT);
   return newRecipe(kindOf(half), chosenIn(wanted, kindOf(half), Occasion::Creation));
@@ -170,6 +143,20 @@ vault::ClearKey generateRsaFor(Template publicKey) {
 
 Recipe newRecipe(ObjectKind kind, Attributes chosen) {
   return {.name = {geteuid(), vault::newObjectId()}, .kind = kind, .chosen = std::move(chosen)};
+}
+
+KeyDescription importKey(vault::Control& vault, const Attributes& chosen, const vault::ClearKey& key) {
+  return makeKey(chosen, [&](const std::string& name) {
+    return vault.import(name, key.type, key.binding, key.material.view(), key.publicKey,
+                        vault::Lifetime::Session);
+  });
+}
+
+KeyDescription generateKey(vault::Control& vault, const Attributes& chosen, pxc_vault_key_type type,
+                           uint32_t bits) {
+  return makeKey(chosen, [&](const std::string& name) {
+    return vault.generate(name, type, bits, vault::Lifetime::Session);
+  });
 }
 
 bool asksForToken(Template wanted) {
@@ -192,6 +179,8 @@ Recipe createObject(vault::Control& vault, Template wanted) {
       append(recipe.value, neededValue(wanted, CKA_VALUE));
       readValue([&] { return partsOfCertificate(recipe.value); });
       break;
+    case ObjectKind::SecretKey:
+      return secretKeyOf(neededValue(wanted, CKA_VALUE), wanted, Origin::Given);
     case ObjectKind::Data:
       break;
   }
@@ -200,18 +189,20 @@ Recipe createObject(vault::Control& vault, Template wanted) {
 
 std::array<Recipe, 2> generateKeyPair(vault::Control& vault, const CK_MECHANISM& request, Template publicKey,
                                       Template privateKey) {
-  const Scheme scheme = findMechanism(request.mechanism).scheme;
-  require(scheme == Scheme::RsaGeneration || scheme == Scheme::EcGeneration, CKR_MECHANISM_INVALID);
-  require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
-  const CK_KEY_TYPE type = scheme == Scheme::RsaGeneration ? CKK_RSA : CKK_EC;
+  require((findMechanism(request.mechanism).info().flags & CKF_GENERATE_KEY_PAIR) != 0,
+          CKR_MECHANISM_INVALID);
+  requireNoParameters(request);
+  const auto ofMechanism = std::ranges::find(curves(), request.mechanism, &Curve::generation);
+  const CK_KEY_TYPE type = ofMechanism != curves().end() ? ofMechanism->keyType : CKK_RSA;
   std::array pair = {halfOfPair(publicKey, CKO_PUBLIC_KEY, type),
                      halfOfPair(privateKey, CKO_PRIVATE_KEY, type)};
-  if (type == CKK_EC) requireP256(publicKey);
-  const auto generateP256 = [&](const std::string& name) {
-    return vault.generate(name, PXC_VAULT_P256, 256, vault::Lifetime::Session);
-  };
-  pair[0].key = pair[1].key = type == CKK_RSA ? importKey(vault, pair[1].chosen, generateRsaFor(publicKey))
-                                              : makeKey(pair[1].chosen, generateP256);
+  if (type == CKK_RSA) {
+    pair[1].key = importKey(vault, pair[1].chosen, generateRsaFor(publicKey));
+  } else {
+    const Curve& curve = curveIn(publicKey, type);
+    pair[1].key = generateKey(vault, pair[1].chosen, curve.type, curve.bits);
+  }
+  pair[0].key = pair[1].key;
   // Storing an object keeps its key.
   if (pair[0].isOnToken() && !pair[1].isOnToken()) pair[0] = Object(pair[0]).detached();
   return pair;

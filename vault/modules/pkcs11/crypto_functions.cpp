@@ -16,8 +16,7 @@ template <typename Operation>
 void begin(std::optional<Operation>& operation, const CK_MECHANISM* request, CK_OBJECT_HANDLE key) {
   if (request == nullptr) return cancel(operation);
   require(!operation, CKR_OPERATION_ACTIVE);
-  const SharedObject object = token().objects().object(key, CKR_KEY_HANDLE_INVALID);
-  operation.emplace(*request, object->keyFor(Operation::kUse, request->mechanism));
+  operation.emplace(*request, token().objects().keyFor(key, Operation::kUse, request->mechanism));
 }
 
 // The operation ends if the step returns true, or fails for any reason but a buffer that is too small.
@@ -64,10 +63,34 @@ void decryptInit(CK_SESSION_HANDLE handle, CK_MECHANISM* request, CK_OBJECT_HAND
   begin(HeldSession(handle)->decryption, request, key);
 }
 
-void decrypt(CK_SESSION_HANDLE handle, CK_BYTE* ciphertext, CK_ULONG size, CK_BYTE* plaintext,
-             CK_ULONG* length) {
-  advance(HeldSession(handle)->decryption, [&](const Decryption& decryption) {
-    return decryption.finish(token().keyring(), givenArray(ciphertext, size), {plaintext, length});
+template <auto Member>
+void transformWhole(CK_SESSION_HANDLE handle, CK_BYTE* input, CK_ULONG size, CK_BYTE* output,
+                    CK_ULONG* length) {
+  const HeldSession session(handle);
+  advance((*session).*Member, [&](Ciphering& ciphering) {
+    ciphering.feed(Feeding::Manner::Whole);
+    return ciphering.finish(token().keyring(), givenArray(input, size), {output, length});
+  });
+}
+
+template <auto Member>
+void transformPart(CK_SESSION_HANDLE handle, CK_BYTE* part, CK_ULONG size, CK_BYTE* output,
+                   CK_ULONG* length) {
+  const HeldSession session(handle);
+  advance((*session).*Member, [&](Ciphering& ciphering) {
+    ciphering.feed(Feeding::Manner::InParts);
+    const ByteView input = givenArray(part, size);
+    if (Output<CK_BYTE>{output, length}.reportLength(0)) ciphering.update(input);
+    return false;
+  });
+}
+
+template <auto Member>
+void transformFinal(CK_SESSION_HANDLE handle, CK_BYTE* output, CK_ULONG* length) {
+  const HeldSession session(handle);
+  advance((*session).*Member, [&](Ciphering& ciphering) {
+    ciphering.feed(Feeding::Manner::InParts);
+    return ciphering.finish(token().keyring(), {}, {output, length});
   });
 }
 
@@ -78,7 +101,7 @@ void verifyInit(CK_SESSION_HANDLE handle, CK_MECHANISM* request, CK_OBJECT_HANDL
 void verify(CK_SESSION_HANDLE handle, CK_BYTE* data, CK_ULONG size, CK_BYTE* signature, CK_ULONG length) {
   advance(HeldSession(handle)->verification, [&](Verification& verification) {
     verification.feed(Feeding::Manner::Whole);
-    verification.finish(givenArray(data, size), givenArray(signature, length));
+    verification.finish(token().keyring(), givenArray(data, size), givenArray(signature, length));
     return true;
   });
 }
@@ -86,20 +109,13 @@ void verify(CK_SESSION_HANDLE handle, CK_BYTE* data, CK_ULONG size, CK_BYTE* sig
 void verifyFinal(CK_SESSION_HANDLE handle, CK_BYTE* signature, CK_ULONG length) {
   advance(HeldSession(handle)->verification, [&](Verification& verification) {
     verification.feed(Feeding::Manner::InParts);
-    verification.finish({}, givenArray(signature, length));
+    verification.finish(token().keyring(), {}, givenArray(signature, length));
     return true;
   });
 }
 
 void encryptInit(CK_SESSION_HANDLE handle, CK_MECHANISM* request, CK_OBJECT_HANDLE key) {
   begin(HeldSession(handle)->encryption, request, key);
-}
-
-void encrypt(CK_SESSION_HANDLE handle, CK_BYTE* plaintext, CK_ULONG size, CK_BYTE* ciphertext,
-             CK_ULONG* length) {
-  advance(HeldSession(handle)->encryption, [&](const Encryption& encryption) {
-    return encryption.finish(givenArray(plaintext, size), {ciphertext, length});
-  });
 }
 
 void digestInit(CK_SESSION_HANDLE handle, CK_MECHANISM* request) {
@@ -117,9 +133,12 @@ void digestWhole(CK_SESSION_HANDLE handle, CK_BYTE* data, CK_ULONG size, CK_BYTE
 }
 
 void digestKey(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE key) {
-  advance(HeldSession(handle)->digesting, [&](const Digesting& /*digesting*/) -> bool {
-    token().objects().object(key, CKR_KEY_HANDLE_INVALID);
-    throw Refusal(CKR_KEY_INDIGESTIBLE);
+  advance(HeldSession(handle)->digesting, [&](Digesting& digesting) {
+    const SharedObject object = token().objects().object(key, CKR_KEY_HANDLE_INVALID);
+    require(object->recipe().secret != nullptr, CKR_KEY_INDIGESTIBLE);
+    digesting.feed(Feeding::Manner::InParts);
+    digesting.update(object->recipe().secret->view());
+    return false;
   });
 }
 
@@ -149,13 +168,17 @@ void addCryptoFunctions(CK_FUNCTION_LIST& list) {
   list.C_SignUpdate = guarded<addPart<&Session::signing>>;
   list.C_SignFinal = guarded<signFinal>;
   list.C_DecryptInit = guarded<decryptInit>;
-  list.C_Decrypt = guarded<decrypt>;
+  list.C_Decrypt = guarded<transformWhole<&Session::decryption>>;
+  list.C_DecryptUpdate = guarded<transformPart<&Session::decryption>>;
+  list.C_DecryptFinal = guarded<transformFinal<&Session::decryption>>;
   list.C_VerifyInit = guarded<verifyInit>;
   list.C_Verify = guarded<verify>;
   list.C_VerifyUpdate = guarded<addPart<&Session::verification>>;
   list.C_VerifyFinal = guarded<verifyFinal>;
   list.C_EncryptInit = guarded<encryptInit>;
-  list.C_Encrypt = guarded<encrypt>;
+  list.C_Encrypt = guarded<transformWhole<&Session::encryption>>;
+  list.C_EncryptUpdate = guarded<transformPart<&Session::encryption>>;
+  list.C_EncryptFinal = guarded<transformFinal<&Session::encryption>>;
   list.C_DigestInit = guarded<digestInit>;
   list.C_Digest = guarded<digestWhole>;
   list.C_DigestUpdate = guarded<addPart<&Session::digesting>>;

@@ -10,6 +10,11 @@
 
 namespace pxc::pkcs11 {
 
+// These come from PKCS#11 3.0, which p11-kit's header lacks in part.
+constexpr CK_KEY_TYPE kMontgomeryKeyType = 0x41;
+constexpr CK_MECHANISM_TYPE kMontgomeryKeyPairGen = 0x1056;
+constexpr CK_MECHANISM_TYPE kAesKeyWrapKwp = 0x210b;
+
 // Ends a call with a CK_RV that needs no message.
 struct Refusal : std::exception {
   explicit Refusal(CK_RV why) : result(why) {}

@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "base/error.h"
-#include "vault/protocol/der.h"
+#include "vault/modules/pkcs11/curves.h"
 
 namespace pxc::pkcs11 {
 namespace {
@@ -58,8 +58,13 @@ PublicKeyParts partsOfPublicKey(ByteView subjectPublicKeyInfo) {
   const auto isA = [name = takeContents(algorithm, V_ASN1_OBJECT)](int nid) {
     return std::ranges::equal(name, identifierOf(nid));
   };
-  if (isA(NID_X9_62_id_ecPublicKey) && std::ranges::equal(algorithm, curveInDer()) && key.size() == 65)
-    return {.type = PXC_VAULT_P256, .bits = 256, .point = key};
+  for (const Curve& curve : curves()) {
+    const bool isNamed = curve.keyType == CKK_EC ? isA(NID_X9_62_id_ecPublicKey) &&
+                                                       std::ranges::equal(algorithm, curve.parameters())
+                                                 : isA(curve.nid);
+    if (isNamed && key.size() == curve.pointSize)
+      return {.type = curve.type, .bits = curve.bits, .point = key};
+  }
   if (!isA(NID_rsaEncryption) && !isA(NID_rsassaPss))
     fail(PXC_ERROR_FORMAT, "its type has no PKCS#11 object");
   key = takeContents(key, kSequence);
@@ -82,7 +87,5 @@ CertificateParts partsOfCertificate(ByteView der) {
   parts.publicKey = takeWhole(fields, kSequence);
   return parts;
 }
-
-Bytes curveInDer() { return vault::derElement(V_ASN1_OBJECT, identifierOf(NID_X9_62_prime256v1)); }
 
 }  // namespace pxc::pkcs11

@@ -26,7 +26,5 @@ struct CertificateParts {
 
 PublicKeyParts partsOfPublicKey(ByteView subjectPublicKeyInfo);
 CertificateParts partsOfCertificate(ByteView der);
-// Returns P-256's object identifier.
-Bytes curveInDer();
 
 }  // namespace pxc::pkcs11

@@ -28,7 +28,19 @@ Operation& active(std::optional<Operation>& operation) {
   return *operation;
 }
 
+constexpr CK_ULONG kMaxTemplateSize = 1024;
+
+inline Caller callerIn(CK_SESSION_HANDLE handle) {
+  return {handle, (token().session(handle)->flags & CKF_RW_SESSION) != 0};
+}
+
+inline Template givenTemplate(const CK_ATTRIBUTE* attributes, CK_ULONG size) {
+  require(size <= kMaxTemplateSize, CKR_ARGUMENTS_BAD);
+  return givenArray(attributes, size);
+}
+
 void addObjectFunctions(CK_FUNCTION_LIST& list);
 void addCryptoFunctions(CK_FUNCTION_LIST& list);
+void addSecretKeyFunctions(CK_FUNCTION_LIST& list);
 
 }  // namespace pxc::pkcs11

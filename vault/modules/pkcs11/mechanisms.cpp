@@ -29,7 +29,13 @@ constexpr auto kMechanisms = std::to_array<Mechanism>({
     {CKM_ECDSA_SHA256, Scheme::Ecdsa, PXC_VAULT_SHA256},
     {CKM_ECDSA_SHA384, Scheme::Ecdsa, PXC_VAULT_SHA384},
     {CKM_ECDSA_SHA512, Scheme::Ecdsa, PXC_VAULT_SHA512},
+    {CKM_EDDSA, Scheme::EdDsa, PXC_VAULT_NO_HASH},
+    {CKM_SHA256_HMAC, Scheme::Hmac, PXC_VAULT_NO_HASH},
     {CKM_RSA_PKCS_OAEP, Scheme::Oaep, PXC_VAULT_NO_HASH},
+    {CKM_AES_GCM, Scheme::Gcm, PXC_VAULT_NO_HASH},
+    {CKM_AES_KEY_WRAP, Scheme::KeyWrap, PXC_VAULT_NO_HASH},
+    {kAesKeyWrapKwp, Scheme::KeyWrap, PXC_VAULT_NO_HASH},
+    {CKM_ECDH1_DERIVE, Scheme::Ecdh, PXC_VAULT_NO_HASH},
     {CKM_SHA_1, Scheme::Digest, PXC_VAULT_SHA1},
     {CKM_SHA224, Scheme::Digest, PXC_VAULT_SHA224},
     {CKM_SHA256, Scheme::Digest, PXC_VAULT_SHA256},
@@ -37,19 +43,25 @@ constexpr auto kMechanisms = std::to_array<Mechanism>({
     {CKM_SHA512, Scheme::Digest, PXC_VAULT_SHA512},
     {CKM_RSA_PKCS_KEY_PAIR_GEN, Scheme::RsaGeneration, PXC_VAULT_NO_HASH},
     {CKM_EC_KEY_PAIR_GEN, Scheme::EcGeneration, PXC_VAULT_NO_HASH},
+    {CKM_EC_EDWARDS_KEY_PAIR_GEN, Scheme::Curve25519Generation, PXC_VAULT_NO_HASH},
+    {kMontgomeryKeyPairGen, Scheme::Curve25519Generation, PXC_VAULT_NO_HASH},
+    {CKM_AES_KEY_GEN, Scheme::AesGeneration, PXC_VAULT_NO_HASH},
+    {CKM_GENERIC_SECRET_KEY_GEN, Scheme::SecretGeneration, PXC_VAULT_NO_HASH},
 });
 
 struct HashNumbers {
   pxc_vault_hash hash;
   CK_ULONG asDigest;
   CK_ULONG asMask;
+  CK_ULONG asKdf;
 };
 
-constexpr auto kHashNumbers = std::to_array<HashNumbers>({{PXC_VAULT_SHA1, CKM_SHA_1, CKG_MGF1_SHA1},
-                                                          {PXC_VAULT_SHA224, CKM_SHA224, CKG_MGF1_SHA224},
-                                                          {PXC_VAULT_SHA256, CKM_SHA256, CKG_MGF1_SHA256},
-                                                          {PXC_VAULT_SHA384, CKM_SHA384, CKG_MGF1_SHA384},
-                                                          {PXC_VAULT_SHA512, CKM_SHA512, CKG_MGF1_SHA512}});
+constexpr auto kHashNumbers =
+    std::to_array<HashNumbers>({{PXC_VAULT_SHA1, CKM_SHA_1, CKG_MGF1_SHA1, CKD_SHA1_KDF},
+                                {PXC_VAULT_SHA224, CKM_SHA224, CKG_MGF1_SHA224, CKD_SHA224_KDF},
+                                {PXC_VAULT_SHA256, CKM_SHA256, CKG_MGF1_SHA256, CKD_SHA256_KDF},
+                                {PXC_VAULT_SHA384, CKM_SHA384, CKG_MGF1_SHA384, CKD_SHA384_KDF},
+                                {PXC_VAULT_SHA512, CKM_SHA512, CKG_MGF1_SHA512, CKD_SHA512_KDF}});
 
 pxc_vault_hash hashNumbered(CK_ULONG number, CK_ULONG HashNumbers::*role) {
   const auto* found = std::ranges::find(kHashNumbers, number, role);
@@ -73,13 +85,24 @@ bool takesKind(Scheme scheme, KeyKind kind) {
     case Scheme::Oaep:
       return kind == KeyKind::Rsa;
     case Scheme::Ecdsa:
-      return kind == KeyKind::P256;
-    case Scheme::Digest:
-    case Scheme::RsaGeneration:
-    case Scheme::EcGeneration:
-      break;
+      return kind == KeyKind::P256 || kind == KeyKind::P384;
+    case Scheme::EdDsa:
+      return kind == KeyKind::Ed25519;
+    case Scheme::Hmac:
+      return kind == KeyKind::Hmac;
+    case Scheme::Gcm:
+    case Scheme::KeyWrap:
+      return kind == KeyKind::Aes;
+    case Scheme::Ecdh:
+      return kind == KeyKind::P256 || kind == KeyKind::P384 || kind == KeyKind::X25519;
+    default:
+      return false;
   }
-  return false;
+}
+
+ByteView parameterBytes(const uint8_t* bytes, CK_ULONG size) {
+  require(bytes != nullptr || size == 0, CKR_MECHANISM_PARAM_INVALID);
+  return {bytes, size};
 }
 
 }  // namespace
@@ -87,19 +110,37 @@ bool takesKind(Scheme scheme, KeyKind kind) {
 CK_MECHANISM_INFO Mechanism::info() const {
   constexpr CK_FLAGS kSigning = CKF_SIGN | CKF_VERIFY;
   constexpr CK_FLAGS kEncryption = CKF_ENCRYPT | CKF_DECRYPT;
+  constexpr CK_FLAGS kWrapping = kEncryption | CKF_WRAP | CKF_UNWRAP;
   constexpr CK_FLAGS kCurves = CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS;
   switch (scheme) {
     case Scheme::Pkcs1:
     case Scheme::Pss:
-      return {1024, 4096, type == CKM_RSA_PKCS ? kSigning | kEncryption : kSigning};
+      return {1024, 4096, type == CKM_RSA_PKCS ? kSigning | kWrapping : kSigning};
     case Scheme::Oaep:
-      return {1024, 4096, kEncryption};
+      return {1024, 4096, kWrapping};
     case Scheme::RsaGeneration:
       return {1024, 4096, CKF_GENERATE_KEY_PAIR};
     case Scheme::Ecdsa:
-      return {256, 256, kSigning | kCurves};
+      return {256, 384, kSigning | kCurves};
+    case Scheme::Ecdh:
+      return {255, 384, CKF_DERIVE | kCurves};
     case Scheme::EcGeneration:
-      return {256, 256, CKF_GENERATE_KEY_PAIR | kCurves};
+      return {256, 384, CKF_GENERATE_KEY_PAIR | kCurves};
+    case Scheme::EdDsa:
+      return {255, 256, kSigning};
+    case Scheme::Curve25519Generation:
+      return {255, 256, CKF_GENERATE_KEY_PAIR};
+    // The standard gives these sizes in bytes, but the last in bits.
+    case Scheme::Hmac:
+      return {1, kMaxHmacKeySize, kSigning};
+    case Scheme::Gcm:
+      return {16, 32, kEncryption};
+    case Scheme::KeyWrap:
+      return {16, 32, kWrapping};
+    case Scheme::AesGeneration:
+      return {16, 32, CKF_GENERATE};
+    case Scheme::SecretGeneration:
+      return {8, CK_ULONG{8} * kMaxHmacKeySize, CKF_GENERATE};
     case Scheme::Digest:
       break;
   }
@@ -109,9 +150,8 @@ CK_MECHANISM_INFO Mechanism::info() const {
 CK_RV Mechanism::suits(const vault::KeyDescription& key, CK_FLAGS purpose) const {
   if ((info().flags & purpose) == 0) return CKR_MECHANISM_INVALID;
   if (!takesKind(scheme, vault::keyType(key.type).kind)) return CKR_KEY_TYPE_INCONSISTENT;
-  if ((vault::keyType(key.type).uses &
-       (purpose == CKF_DECRYPT ? PXC_VAULT_USE_DECRYPT : PXC_VAULT_USE_SIGN)) == 0)
-    return CKR_KEY_FUNCTION_NOT_PERMITTED;
+  const uint32_t use = purpose == CKF_SIGN ? kUseSign : purpose == CKF_DERIVE ? kUseDerive : kUseDecrypt;
+  if ((key.uses & use) == 0) return CKR_KEY_FUNCTION_NOT_PERMITTED;
   return key.type == PXC_VAULT_RSA_PSS && scheme != Scheme::Pss ? CKR_MECHANISM_INVALID : CKR_OK;
 }
 
@@ -123,10 +163,15 @@ const Mechanism& findMechanism(CK_MECHANISM_TYPE type) {
   return *found;
 }
 
+void requireNoParameters(const CK_MECHANISM& request) {
+  require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
+}
+
 pxc_vault_signing signingOf(const CK_MECHANISM& request, const vault::KeyDescription& key) {
   const Mechanism& mechanism = findMechanism(request.mechanism);
   if (mechanism.scheme != Scheme::Pss) {
-    require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
+    requireNoParameters(request);
+    if (mechanism.scheme == Scheme::EdDsa) return {.scheme = PXC_VAULT_EDDSA};
     return {.scheme = mechanism.scheme == Scheme::Ecdsa ? PXC_VAULT_ECDSA_RAW : PXC_VAULT_RSA_PKCS1,
             .hash = mechanism.hash};
   }
@@ -143,7 +188,7 @@ pxc_vault_signing signingOf(const CK_MECHANISM& request, const vault::KeyDescrip
 
 std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request) {
   if (findMechanism(request.mechanism).scheme == Scheme::Pkcs1) {
-    require(request.ulParameterLen == 0, CKR_MECHANISM_PARAM_INVALID);
+    requireNoParameters(request);
     return std::nullopt;
   }
   const auto oaep = parametersOf<CK_RSA_PKCS_OAEP_PARAMS>(request);
@@ -156,6 +201,23 @@ std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request) {
                         .mgf1_hash = hashNumbered(oaep.mgf, &HashNumbers::asMask),
                         .label = static_cast<const uint8_t*>(oaep.pSourceData),
                         .label_size = oaep.ulSourceDataLen};
+}
+
+GcmParameters gcmOf(const CK_MECHANISM& request) {
+  const auto gcm = parametersOf<CK_GCM_PARAMS>(request);
+  require(gcm.ulIvLen == PXC_VAULT_GCM_NONCE_SIZE && gcm.ulTagBits == CK_ULONG{8} * PXC_VAULT_GCM_TAG_SIZE &&
+              gcm.ulAADLen <= PXC_VAULT_MAX_MESSAGE,
+          CKR_MECHANISM_PARAM_INVALID);
+  return {parameterBytes(gcm.pIv, gcm.ulIvLen), parameterBytes(gcm.pAAD, gcm.ulAADLen)};
+}
+
+EcdhParameters ecdhOf(const CK_MECHANISM& request) {
+  const auto ecdh = parametersOf<CK_ECDH1_DERIVE_PARAMS>(request);
+  require(ecdh.ulSharedDataLen <= (ecdh.kdf == CKD_NULL ? 0 : vault::kMaxLabelSize),
+          CKR_MECHANISM_PARAM_INVALID);
+  return {ecdh.kdf == CKD_NULL ? PXC_VAULT_NO_HASH : hashNumbered(ecdh.kdf, &HashNumbers::asKdf),
+          parameterBytes(ecdh.pSharedData, ecdh.ulSharedDataLen),
+          parameterBytes(ecdh.pPublicData, ecdh.ulPublicDataLen)};
 }
 
 }  // namespace pxc::pkcs11

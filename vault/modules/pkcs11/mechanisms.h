@@ -10,7 +10,23 @@
 
 namespace pxc::pkcs11 {
 
-enum class Scheme { Pkcs1, Pss, Ecdsa, Oaep, Digest, RsaGeneration, EcGeneration };
+enum class Scheme {
+  Pkcs1,
+  Pss,
+  Ecdsa,
+  EdDsa,
+  Hmac,
+  Oaep,
+  Gcm,
+  KeyWrap,
+  Ecdh,
+  Digest,
+  RsaGeneration,
+  EcGeneration,
+  Curve25519Generation,
+  AesGeneration,
+  SecretGeneration
+};
 
 struct Mechanism {
   CK_MECHANISM_TYPE type;
@@ -18,17 +34,33 @@ struct Mechanism {
   pxc_vault_hash hash;  // the message's hash; none if the caller has hashed it
 
   CK_MECHANISM_INFO info() const;
-  // CKR_OK if the key can be used with it for that purpose, which is CKF_SIGN or CKF_DECRYPT, or for its
-  // inverse.
+  // CKR_OK if the key can be used with it for that purpose, which is CKF_SIGN, CKF_DECRYPT, CKF_UNWRAP or
+  // CKF_DERIVE, or for its inverse.
   CK_RV suits(const vault::KeyDescription& key, CK_FLAGS purpose) const;
 };
 
 std::span<const Mechanism> mechanisms();
 const Mechanism& findMechanism(CK_MECHANISM_TYPE type);
 
-// The key must suit the mechanism.
+void requireNoParameters(const CK_MECHANISM& request);
+
+// The key must suit the mechanism, which is not HMAC.
 pxc_vault_signing signingOf(const CK_MECHANISM& request, const vault::KeyDescription& key);
 // Returns none for PKCS#1 v1.5. The label points into the caller's memory.
 std::optional<pxc_vault_oaep> oaepOf(const CK_MECHANISM& request);
+
+// The views point into the caller's memory.
+struct GcmParameters {
+  ByteView nonce;
+  ByteView associated;
+};
+GcmParameters gcmOf(const CK_MECHANISM& request);
+
+struct EcdhParameters {
+  pxc_vault_hash kdfHash;  // X9.63's; none for the raw secret
+  ByteView sharedInfo;
+  ByteView peer;
+};
+EcdhParameters ecdhOf(const CK_MECHANISM& request);
 
 }  // namespace pxc::pkcs11

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "vault/modules/pkcs11/curves.h"
 #include "vault/modules/pkcs11/der.h"
 #include "vault/modules/pkcs11/mechanisms.h"
 #include "vault/protocol/der.h"
@@ -15,7 +16,19 @@ namespace {
 
 constexpr std::array kRsaSecrets = {CKA_PRIVATE_EXPONENT, CKA_PRIME_1,    CKA_PRIME_2,
                                     CKA_EXPONENT_1,       CKA_EXPONENT_2, CKA_COEFFICIENT};
-constexpr std::array kEcSecrets = {CKA_VALUE};
+constexpr std::array kValueSecret = {CKA_VALUE};
+
+// What a mechanism must be able to do, and the attributes that allow it and its inverse.
+struct Purpose {
+  CK_FLAGS flag;
+  CK_ATTRIBUTE_TYPE privateUse;
+  CK_ATTRIBUTE_TYPE publicUse;
+};
+
+constexpr auto kPurposes = std::to_array<Purpose>({{CKF_SIGN, CKA_SIGN, CKA_VERIFY},
+                                                   {CKF_DECRYPT, CKA_DECRYPT, CKA_ENCRYPT},
+                                                   {CKF_UNWRAP, CKA_UNWRAP, CKA_WRAP},
+                                                   {CKF_DERIVE, CKA_DERIVE, CKA_DERIVE}});
 
 }  // namespace
 
@@ -28,6 +41,7 @@ Object::Object(Recipe recipe, const Object* privateKey)
   switch (recipe_.kind) {
     case ObjectKind::PrivateKey:
     case ObjectKind::PublicKey:
+    case ObjectKind::SecretKey:
       describeKey();
       describeUses();
       // Java gives the private key a new id, and ssh finds it by the public key's.
@@ -61,55 +75,87 @@ void Object::describeCertificate(const Object* privateKey) {
 }
 
 void Object::describeKey() {
-  const bool isPrivate = recipe_.kind == ObjectKind::PrivateKey;
   key_ = recipe_.key.value_or(vault::KeyDescription{.publicKey = recipe_.value});
-  const PublicKeyParts parts = partsOfPublicKey(key_.publicKey);
-  key_.type = parts.type;
-  key_.bits = parts.bits;
-  if (recipe_.key) {
+  if (recipe_.key && !recipe_.secret) {
     Bytes id;
     appendBigEndian(id, key_.id, sizeof key_.id);
     attributes_.setBytes(CKA_ID, id);
     attributes_.setBytes(CKA_LABEL, viewOf(key_.name));
   }
+  attributes_.setFlags({CKA_LOCAL}, key_.isLocal);
+  if (vault::isKeyItself(recipe_.kind))
+    attributes_.setFlags({CKA_ALWAYS_SENSITIVE, CKA_NEVER_EXTRACTABLE}, key_.isLocal);
+  attributes_.setNumber(CKA_KEY_GEN_MECHANISM, CK_UNAVAILABLE_INFORMATION);
+  if (recipe_.kind == ObjectKind::SecretKey) {
+    describeSecretKey();
+  } else {
+    describeHalfOfPair();
+  }
+  if (!recipe_.key) key_.uses = vault::keyType(key_.type).uses;
+}
+
+void Object::describeHalfOfPair() {
+  const bool isPrivate = recipe_.kind == ObjectKind::PrivateKey;
+  const PublicKeyParts parts = partsOfPublicKey(key_.publicKey);
+  key_.type = parts.type;
+  key_.bits = parts.bits;
   attributes_.setNumber(CKA_CLASS, isPrivate ? CKO_PRIVATE_KEY : CKO_PUBLIC_KEY);
   attributes_.setBytes(CKA_PUBLIC_KEY_INFO, key_.publicKey);
-  attributes_.setFlags({CKA_LOCAL}, key_.isLocal);
-  if (isPrivate) attributes_.setFlags({CKA_ALWAYS_SENSITIVE, CKA_NEVER_EXTRACTABLE}, key_.isLocal);
-  attributes_.setNumber(CKA_KEY_GEN_MECHANISM, CK_UNAVAILABLE_INFORMATION);
-  switch (vault::keyType(key_.type).kind) {
-    case KeyKind::Rsa:
-      attributes_.setNumber(CKA_KEY_TYPE, CKK_RSA);
-      attributes_.setBytes(CKA_MODULUS, parts.modulus);
-      attributes_.setBytes(CKA_PUBLIC_EXPONENT, parts.exponent);
-      attributes_.setNumber(CKA_MODULUS_BITS, parts.bits);
-      if (isPrivate) secrets_ = kRsaSecrets;
-      return;
-    case KeyKind::P256:
-      attributes_.setNumber(CKA_KEY_TYPE, CKK_EC);
-      attributes_.setBytes(CKA_EC_PARAMS, curveInDer());
-      attributes_.setBytes(CKA_EC_POINT, vault::derElement(V_ASN1_OCTET_STRING, parts.point));
-      if (key_.isLocal) attributes_.setNumber(CKA_KEY_GEN_MECHANISM, CKM_EC_KEY_PAIR_GEN);
-      if (isPrivate) secrets_ = kEcSecrets;
-      return;
-    case KeyKind::Aes:
-    case KeyKind::Seal:
-      break;
+  if (const Curve* curve = findCurve(key_.type)) {
+    attributes_.setNumber(CKA_KEY_TYPE, curve->keyType);
+    attributes_.setBytes(CKA_EC_PARAMS, curve->parameters());
+    attributes_.setBytes(CKA_EC_POINT, vault::derElement(V_ASN1_OCTET_STRING, parts.point));
+    if (key_.isLocal) attributes_.setNumber(CKA_KEY_GEN_MECHANISM, curve->generation);
+    if (isPrivate) secrets_ = kValueSecret;
+  } else if (vault::keyType(key_.type).kind == KeyKind::Rsa) {
+    attributes_.setNumber(CKA_KEY_TYPE, CKK_RSA);
+    attributes_.setBytes(CKA_MODULUS, parts.modulus);
+    attributes_.setBytes(CKA_PUBLIC_EXPONENT, parts.exponent);
+    attributes_.setNumber(CKA_MODULUS_BITS, parts.bits);
+    if (isPrivate) secrets_ = kRsaSecrets;
   }
-  fail(PXC_ERROR_UNSUPPORTED, "its type has no PKCS#11 object");
+}
+
+void Object::describeSecretKey() {
+  if (!recipe_.key)
+    key_.type = recipe_.chosen.numbers(CKA_KEY_TYPE) == std::vector<CK_ULONG>{CKK_AES}
+                    ? PXC_VAULT_AES
+                    : PXC_VAULT_HMAC_SHA256;
+  if (!key_.publicKey.empty() || (!recipe_.key && !recipe_.secret))
+    fail(PXC_ERROR_FORMAT, "it is not a secret key");
+  const bool isAes = key_.type == PXC_VAULT_AES;
+  attributes_.setNumber(CKA_CLASS, CKO_SECRET_KEY);
+  attributes_.setNumber(CKA_KEY_TYPE, isAes ? CKK_AES : CKK_GENERIC_SECRET);
+  attributes_.setNumber(CKA_VALUE_LEN, key_.bits / 8);
+  if (key_.isLocal)
+    attributes_.setNumber(CKA_KEY_GEN_MECHANISM, isAes ? CKM_AES_KEY_GEN : CKM_GENERIC_SECRET_KEY_GEN);
+  const bool isSensitive = !recipe_.chosen.has(CKA_SENSITIVE) || recipe_.chosen.flag(CKA_SENSITIVE);
+  if (!isSensitive) attributes_.setFlags({CKA_ALWAYS_SENSITIVE}, false);
+  if (isSensitive || !recipe_.secret) secrets_ = kValueSecret;
 }
 
 void Object::describeUses() {
-  const bool isPrivate = recipe_.kind == ObjectKind::PrivateKey;
   std::vector<CK_MECHANISM_TYPE> allowed;
   for (const Mechanism& mechanism : mechanisms()) {
-    const bool signs = mechanism.suits(key_, CKF_SIGN) == CKR_OK;
-    const bool decrypts = mechanism.suits(key_, CKF_DECRYPT) == CKR_OK;
-    if (signs) attributes_.setFlags({isPrivate ? CKA_SIGN : CKA_VERIFY}, true);
-    if (decrypts) attributes_.setFlags({isPrivate ? CKA_DECRYPT : CKA_ENCRYPT}, true);
-    if (signs || decrypts) allowed.push_back(mechanism.type);
+    for (const Purpose& purpose : kPurposes) {
+      if (mechanism.suits(key_, purpose.flag) != CKR_OK) continue;
+      if (recipe_.kind != ObjectKind::PublicKey) attributes_.setFlags({purpose.privateUse}, true);
+      if (recipe_.kind != ObjectKind::PrivateKey && purpose.flag != CKF_DERIVE)
+        attributes_.setFlags({purpose.publicUse}, true);
+      if (allowed.empty() || allowed.back() != mechanism.type) allowed.push_back(mechanism.type);
+    }
   }
   attributes_.setBytes(CKA_ALLOWED_MECHANISMS, bytesOf(allowed));
+}
+
+Recipe Object::changed(Template changes, Occasion occasion) const {
+  Recipe recipe = occasion == Occasion::Change || vault::isKeyItself(recipe_.kind) ? recipe_ : detached();
+  const Attributes chosen = chosenIn(changes, recipe.kind, occasion);
+  require(!chosen.has(CKA_SENSITIVE) || chosen.flag(CKA_SENSITIVE) || !attributes_.flag(CKA_SENSITIVE),
+          CKR_ATTRIBUTE_READ_ONLY);
+  require(!chosen.flag(CKA_EXTRACTABLE) || attributes_.flag(CKA_EXTRACTABLE), CKR_ATTRIBUTE_READ_ONLY);
+  recipe.chosen.overlay(chosen);
+  return recipe;
 }
 
 Recipe Object::detached() const {
@@ -124,10 +170,12 @@ Recipe Object::detached() const {
 
 const vault::KeyDescription& Object::keyFor(CK_ATTRIBUTE_TYPE use, CK_MECHANISM_TYPE mechanism) const {
   require(attributes_.has(CKA_KEY_TYPE), CKR_KEY_HANDLE_INVALID);
-  const CK_RV result =
-      findMechanism(mechanism).suits(key_, use == CKA_SIGN || use == CKA_VERIFY ? CKF_SIGN : CKF_DECRYPT);
+  const auto* purpose = std::ranges::find_if(
+      kPurposes, [&](const Purpose& each) { return each.privateUse == use || each.publicUse == use; });
+  const CK_RV result = findMechanism(mechanism).suits(key_, purpose->flag);
   require(result == CKR_OK, result);
-  require(attributes_.flag(use), CKR_KEY_FUNCTION_NOT_PERMITTED);
+  require(attributes_.flag(use) && (use != CKA_DERIVE || recipe_.kind == ObjectKind::PrivateKey),
+          CKR_KEY_FUNCTION_NOT_PERMITTED);
   const std::vector<CK_ULONG> allowed = attributes_.numbers(CKA_ALLOWED_MECHANISMS);
   require(allowed.empty() || std::ranges::count(allowed, mechanism) != 0, CKR_MECHANISM_INVALID);
   return key_;
@@ -136,8 +184,10 @@ const vault::KeyDescription& Object::keyFor(CK_ATTRIBUTE_TYPE use, CK_MECHANISM_
 void Object::read(std::span<CK_ATTRIBUTE> requests) const {
   CK_RV failure = CKR_OK;
   for (CK_ATTRIBUTE& request : requests) {
-    const CK_RV result =
-        std::ranges::count(secrets_, request.type) != 0 ? CKR_ATTRIBUTE_SENSITIVE : attributes_.read(request);
+    CK_RV result = CKR_ATTRIBUTE_SENSITIVE;
+    if (std::ranges::count(secrets_, request.type) == 0)
+      result = request.type == CKA_VALUE && recipe_.secret ? readInto(request, recipe_.secret->view())
+                                                           : attributes_.read(request);
     if (result == CKR_OK) continue;
     request.ulValueLen = CK_UNAVAILABLE_INFORMATION;
     failure = result;

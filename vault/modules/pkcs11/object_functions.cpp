@@ -1,24 +1,16 @@
 // The standard's functions that make, find, change and destroy objects.
+#include "vault/modules/pkcs11/creation.h"
 #include "vault/modules/pkcs11/functions.h"
 
 namespace pxc::pkcs11 {
 namespace {
 
-constexpr CK_ULONG kMaxTemplateSize = 1024;
-
-Caller callerIn(CK_SESSION_HANDLE handle) {
-  return {handle, (token().session(handle)->flags & CKF_RW_SESSION) != 0};
-}
-
-Template givenTemplate(const CK_ATTRIBUTE* attributes, CK_ULONG size) {
-  require(size <= kMaxTemplateSize, CKR_ARGUMENTS_BAD);
-  return givenArray(attributes, size);
-}
-
 void makeObject(CK_SESSION_HANDLE handle, CK_ATTRIBUTE* wanted, CK_ULONG size, CK_OBJECT_HANDLE* object) {
   const Caller caller = callerIn(handle);
   CK_OBJECT_HANDLE& made = given(object);
-  made = token().objects().create(caller, givenTemplate(wanted, size));
+  const Template attributes = givenTemplate(wanted, size);
+  made = token().objects().make(caller, attributes,
+                                [&](vault::Control& vault) { return createObject(vault, attributes); });
 }
 
 void copyObject(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE original, CK_ATTRIBUTE* changes, CK_ULONG size,

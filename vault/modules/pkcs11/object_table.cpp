@@ -1,6 +1,7 @@
 #include "vault/modules/pkcs11/object_table.h"
 
-#include "vault/modules/pkcs11/creation.h"
+#include "vault/modules/pkcs11/boundary.h"
+#include "vault/modules/pkcs11/secret_keys.h"
 
 namespace pxc::pkcs11 {
 namespace {
@@ -38,6 +39,19 @@ SharedObject ObjectTable::object(CK_OBJECT_HANDLE handle, CK_RV ifInvalid) const
   return found->second.object;
 }
 
+vault::KeyDescription ObjectTable::keyFor(CK_OBJECT_HANDLE handle, CK_ATTRIBUTE_TYPE use,
+                                          CK_MECHANISM_TYPE mechanism) {
+  SharedObject found = object(handle, CKR_KEY_HANDLE_INVALID);
+  vault::KeyDescription key = found->keyFor(use, mechanism);
+  if (!found->recipe().secret || found->recipe().key) return key;
+  const std::scoped_lock changing(changing_);
+  Recipe recipe = object(handle, CKR_KEY_HANDLE_INVALID)->recipe();
+  importSecretKey(vault_, recipe);
+  found = std::make_shared<Object>(std::move(recipe));
+  remember(found, CK_INVALID_HANDLE);
+  return found->keyFor(use, mechanism);
+}
+
 std::deque<CK_OBJECT_HANDLE> ObjectTable::search(Template wanted) {
   const std::scoped_lock changing(changing_);
   const TokenObjects stored(vault_);
@@ -71,7 +85,20 @@ void ObjectTable::store(std::vector<Recipe> recipes) {
   }
 }
 
+// Only an extractable key keeps its value outside the vault.
+void ObjectTable::settleSecret(Recipe& recipe) {
+  if (!recipe.secret) return;
+  if (!recipe.chosen.flag(CKA_EXTRACTABLE)) {
+    importSecretKey(vault_, recipe);
+    recipe.secret.reset();
+  } else if (recipe.isOnToken()) {
+    report("the vault gives out no key, so only a session's secret key can be extractable");
+    throw Refusal(CKR_TEMPLATE_INCONSISTENT);
+  }
+}
+
 std::vector<CK_OBJECT_HANDLE> ObjectTable::add(Caller caller, std::vector<Recipe> recipes) {
+  settleSecret(recipes.back());
   std::vector<Recipe> onToken;
   std::ranges::copy_if(recipes, std::back_inserter(onToken), &Recipe::isOnToken);
   try {
@@ -91,12 +118,12 @@ std::vector<CK_OBJECT_HANDLE> ObjectTable::add(Caller caller, std::vector<Recipe
 
 // The daemon drops the key in any case once this process has gone, so a failure here is not the caller's.
 void ObjectTable::dropKeyIfUnused(const Recipe& recipe) {
-  if (recipe.kind != ObjectKind::PrivateKey || !recipe.key) return;
+  if (!isKeyItself(recipe.kind) || !recipe.key) return;
   {
     const std::scoped_lock lock(mutex_);
     for (const auto& [handle, entry] : entries_) {
       const Recipe& other = entry.object->recipe();
-      if (other.kind == ObjectKind::PrivateKey && other.key && other.key->id == recipe.key->id) return;
+      if (isKeyItself(other.kind) && other.key && other.key->id == recipe.key->id) return;
     }
   }
   bestEffort([&] { vault_.dropSessionKey(recipe.key->name); });
@@ -110,9 +137,10 @@ SharedObject ObjectTable::current(CK_OBJECT_HANDLE handle, CK_ATTRIBUTE_TYPE per
   return found;
 }
 
-CK_OBJECT_HANDLE ObjectTable::create(Caller caller, Template wanted) {
+CK_OBJECT_HANDLE ObjectTable::make(Caller caller, Template wanted,
+                                   const std::function<Recipe(vault::Control&)>& recipeOf) {
   requireMayMake(caller, asksForToken(wanted));
-  std::vector recipes = {createObject(vault_, wanted)};
+  std::vector recipes = {recipeOf(vault_)};
   const std::scoped_lock changing(changing_);
   return add(caller, std::move(recipes)).front();
 }
@@ -127,21 +155,17 @@ std::vector<CK_OBJECT_HANDLE> ObjectTable::generate(Caller caller, const CK_MECH
 
 CK_OBJECT_HANDLE ObjectTable::copy(Caller caller, CK_OBJECT_HANDLE handle, Template changes) {
   const std::scoped_lock changing(changing_);
-  const SharedObject original = current(handle, CKA_COPYABLE);
-  Recipe recipe =
-      original->recipe().kind == ObjectKind::PrivateKey ? original->recipe() : original->detached();
+  Recipe recipe = current(handle, CKA_COPYABLE)->changed(changes, Occasion::Copy);
   recipe.name = newRecipe(recipe.kind, {}).name;
-  recipe.chosen.overlay(chosenIn(changes, recipe.kind, Occasion::Copy));
   requireMayMake(caller, recipe.isOnToken());
   return add(caller, {recipe}).front();
 }
 
 void ObjectTable::change(Caller caller, CK_OBJECT_HANDLE handle, Template changes) {
   const std::scoped_lock changing(changing_);
-  Recipe recipe = current(handle, CKA_MODIFIABLE)->recipe();
-  requireMayMake(caller, recipe.isOnToken());
-  recipe.chosen.overlay(chosenIn(changes, recipe.kind, Occasion::Change));
-  add(caller, {recipe});
+  const SharedObject found = current(handle, CKA_MODIFIABLE);
+  requireMayMake(caller, found->recipe().isOnToken());
+  add(caller, {found->changed(changes, Occasion::Change)});
 }
 
 void ObjectTable::destroy(Caller caller, CK_OBJECT_HANDLE handle) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <mutex>
 
 #include "vault/modules/pkcs11/token_objects.h"
@@ -23,7 +24,12 @@ class ObjectTable {
   // Returns the object as it last was.
   SharedObject object(CK_OBJECT_HANDLE handle, CK_RV ifInvalid) const;
 
-  CK_OBJECT_HANDLE create(Caller caller, Template wanted);
+  // Throws unless the object may be used so. An extractable secret key goes into the vault at its first use.
+  vault::KeyDescription keyFor(CK_OBJECT_HANDLE handle, CK_ATTRIBUTE_TYPE use, CK_MECHANISM_TYPE mechanism);
+
+  // Adds the object that `recipeOf` makes of the template.
+  CK_OBJECT_HANDLE make(Caller caller, Template wanted,
+                        const std::function<Recipe(vault::Control&)>& recipeOf);
   std::vector<CK_OBJECT_HANDLE> generate(Caller caller, const CK_MECHANISM& request, Template publicKey,
                                          Template privateKey);
   CK_OBJECT_HANDLE copy(Caller caller, CK_OBJECT_HANDLE handle, Template changes);
@@ -38,6 +44,7 @@ class ObjectTable {
   };
 
   std::vector<CK_OBJECT_HANDLE> add(Caller caller, std::vector<Recipe> recipes);
+  void settleSecret(Recipe& recipe);
   void store(std::vector<Recipe> recipes);
   CK_OBJECT_HANDLE remember(SharedObject object, CK_SESSION_HANDLE session);
   void forget(CK_OBJECT_HANDLE handle);

@@ -1,4 +1,4 @@
-// A signature, a decryption or a digest, from its C_...Init to its result.
+// A signature or a digest, from its C_...Init to its result.
 #pragma once
 
 #include "vault/modules/common/hashes.h"
@@ -21,7 +21,7 @@ class Feeding {
   std::optional<Manner> manner_;
 };
 
-// The message of a signature that is being made or verified.
+// The message of a signature or a MAC that is being made or verified.
 class SignedMessage : public Feeding {
  public:
   SignedMessage(const CK_MECHANISM& request, const vault::KeyDescription& key);
@@ -29,11 +29,18 @@ class SignedMessage : public Feeding {
   void update(ByteView part);
 
  protected:
+  // For Ed25519 and HMAC, this is the message itself.
   Bytes takeDigest();
+  void signInVault(const plugin::Keyring& keyring, MutableBytes signature);
+  bool isMac() const { return isMac_; }
   const pxc_vault_signing& signing() const { return signing_; }
   size_t signatureSize() const { return signatureSize_; }
 
  private:
+  bool takesMessage() const { return isMac_ || signing_.scheme == PXC_VAULT_EDDSA; }
+
+  pxc_vault_key key_;
+  bool isMac_;
   pxc_vault_signing signing_;
   size_t signatureSize_;
   std::optional<plugin::Hasher> hasher_;
@@ -44,29 +51,11 @@ class Signing : public SignedMessage {
  public:
   static constexpr CK_ATTRIBUTE_TYPE kUse = CKA_SIGN;
 
-  Signing(const CK_MECHANISM& request, const vault::KeyDescription& key)
-      : SignedMessage(request, key), key_(key.id) {}
+  using SignedMessage::SignedMessage;
 
   // Returns false if the caller asked only for the length. Then, and if the buffer is too small, the state is
   // unchanged. The other operations do likewise.
   bool finish(const plugin::Keyring& keyring, ByteView lastPart, Output<CK_BYTE> signature);
-
- private:
-  pxc_vault_key key_;
-};
-
-class Decryption {
- public:
-  static constexpr CK_ATTRIBUTE_TYPE kUse = CKA_DECRYPT;
-
-  Decryption(const CK_MECHANISM& request, const vault::KeyDescription& key);
-
-  bool finish(const plugin::Keyring& keyring, ByteView ciphertext, Output<CK_BYTE> plaintext) const;
-
- private:
-  pxc_vault_key key_;
-  vault::Call call_{vault::Operation::DecryptPkcs1};
-  size_t modulusSize_;
 };
 
 class Digesting : public Feeding {

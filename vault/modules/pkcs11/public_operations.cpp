@@ -28,15 +28,17 @@ void requireAccepted(int result) { require(result > 0, CKR_MECHANISM_PARAM_INVAL
 
 Bytes ecdsaInDer(ByteView raw) {
   Bytes der(vault::kMaxEcdsaDerSize);
-  der.resize(
-      vault::encodeEcdsaDer(raw.first<kEcdsaItemSize>(), MutableBytes(der).first<vault::kMaxEcdsaDerSize>()));
+  der.resize(vault::encodeEcdsaDer(raw, MutableBytes(der).first<vault::kMaxEcdsaDerSize>()));
   return der;
 }
 
 }  // namespace
 
 Verification::Verification(const CK_MECHANISM& request, const vault::KeyDescription& key)
-    : SignedMessage(request, key), context_(contextOf(key, EVP_PKEY_verify_init)) {
+    : SignedMessage(request, key) {
+  if (signing().scheme == PXC_VAULT_EDDSA) edwardsKey_ = plugin::publicKeyOf(nullptr, key.publicKey);
+  if (edwardsKey_ || isMac()) return;
+  context_ = contextOf(key, EVP_PKEY_verify_init);
   const ErrorMark mark;
   const bool isPss = signing().scheme == PXC_VAULT_RSA_PSS_SIGNATURE;
   if (isPss) requireAccepted(EVP_PKEY_CTX_set_rsa_padding(context_.get(), RSA_PKCS1_PSS_PADDING));
@@ -47,18 +49,32 @@ Verification::Verification(const CK_MECHANISM& request, const vault::KeyDescript
   requireAccepted(EVP_PKEY_CTX_set_rsa_pss_saltlen(context_.get(), signing().salt_size));
 }
 
-void Verification::finish(ByteView lastPart, ByteView signature) {
+void Verification::finish(const plugin::Keyring& keyring, ByteView lastPart, ByteView signature) {
   const ErrorMark mark;
   update(lastPart);
   require(signature.size() == signatureSize(), CKR_SIGNATURE_LEN_RANGE);
-  const Bytes digest = takeDigest();
-  const Bytes encoded = signing().scheme == PXC_VAULT_ECDSA_RAW ? ecdsaInDer(signature)
-                                                                : Bytes(signature.begin(), signature.end());
-  require(EVP_PKEY_verify(context_.get(), encoded.data(), encoded.size(), digest.data(), digest.size()) == 1,
-          CKR_SIGNATURE_INVALID);
+  require(isRight(keyring, signature), CKR_SIGNATURE_INVALID);
 }
 
-Encryption::Encryption(const CK_MECHANISM& request, const vault::KeyDescription& key)
+bool Verification::isRight(const plugin::Keyring& keyring, ByteView signature) {
+  if (isMac()) {
+    std::array<uint8_t, kHmacSize> mac{};
+    signInVault(keyring, mac);
+    return CRYPTO_memcmp(mac.data(), signature.data(), mac.size()) == 0;
+  }
+  const Bytes digest = takeDigest();
+  if (edwardsKey_) {
+    const Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(allocated(EVP_MD_CTX_new()));
+    return EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr, edwardsKey_.get()) == 1 &&
+           EVP_DigestVerify(context.get(), signature.data(), signature.size(), digest.data(),
+                            digest.size()) == 1;
+  }
+  const Bytes encoded = signing().scheme == PXC_VAULT_ECDSA_RAW ? ecdsaInDer(signature)
+                                                                : Bytes(signature.begin(), signature.end());
+  return EVP_PKEY_verify(context_.get(), encoded.data(), encoded.size(), digest.data(), digest.size()) == 1;
+}
+
+RsaEncryption::RsaEncryption(const CK_MECHANISM& request, const vault::KeyDescription& key)
     : context_(contextOf(key, EVP_PKEY_encrypt_init)),
       modulusSize_(divideUp(key.bits, 8)),
       paddingSize_(RSA_PKCS1_PADDING_SIZE) {
@@ -75,15 +91,11 @@ Encryption::Encryption(const CK_MECHANISM& request, const vault::KeyDescription&
                                                    static_cast<int>(oaep->label_size)));
 }
 
-bool Encryption::finish(ByteView plaintext, Output<CK_BYTE> ciphertext) const {
-  require(paddingSize_ <= modulusSize_ && plaintext.size() <= modulusSize_ - paddingSize_,
-          CKR_DATA_LEN_RANGE);
-  if (!ciphertext.reportLength(modulusSize_)) return false;
+void RsaEncryption::encrypt(ByteView plaintext, MutableBytes ciphertext) const {
   size_t size = modulusSize_;
   plugin::requireOpenSsl(
-      EVP_PKEY_encrypt(context_.get(), ciphertext.buffer, &size, plaintext.data(), plaintext.size()) == 1,
+      EVP_PKEY_encrypt(context_.get(), ciphertext.data(), &size, plaintext.data(), plaintext.size()) == 1,
       "encrypt");
-  return true;
 }
 
 }  // namespace pxc::pkcs11

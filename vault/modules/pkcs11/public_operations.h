@@ -1,4 +1,5 @@
-// Verification and encryption, which need no secret and so run in the caller, on OpenSSL.
+// Verification and RSA's encryption, which need no secret and so run in the caller, on OpenSSL. Only a MAC is
+// verified by the vault.
 #pragma once
 
 #include "vault/algorithms/openssl.h"
@@ -13,19 +14,24 @@ class Verification : public SignedMessage {
   Verification(const CK_MECHANISM& request, const vault::KeyDescription& key);
 
   // Throws unless the signature is right.
-  void finish(ByteView lastPart, ByteView signature);
+  void finish(const plugin::Keyring& keyring, ByteView lastPart, ByteView signature);
 
  private:
-  vault::OpenSslKeyContext context_;
+  bool isRight(const plugin::Keyring& keyring, ByteView signature);
+
+  vault::OpenSslKey edwardsKey_;
+  vault::OpenSslKeyContext context_;  // for RSA and ECDSA
 };
 
-class Encryption {
+class RsaEncryption {
  public:
-  static constexpr CK_ATTRIBUTE_TYPE kUse = CKA_ENCRYPT;
+  RsaEncryption(const CK_MECHANISM& request, const vault::KeyDescription& key);
 
-  Encryption(const CK_MECHANISM& request, const vault::KeyDescription& key);
-
-  bool finish(ByteView plaintext, Output<CK_BYTE> ciphertext) const;
+  bool takes(size_t size) const {
+    return paddingSize_ <= modulusSize_ && size <= modulusSize_ - paddingSize_;
+  }
+  // The ciphertext has the modulus's size.
+  void encrypt(ByteView plaintext, MutableBytes ciphertext) const;
 
  private:
   vault::OpenSslKeyContext context_;

@@ -21,7 +21,9 @@ constexpr uint32_t kPrivate = bitOf(ObjectKind::PrivateKey);
 constexpr uint32_t kPublic = bitOf(ObjectKind::PublicKey);
 constexpr uint32_t kCertificate = bitOf(ObjectKind::Certificate);
 constexpr uint32_t kData = bitOf(ObjectKind::Data);
-constexpr uint32_t kKeys = kPrivate | kPublic;
+constexpr uint32_t kSecret = bitOf(ObjectKind::SecretKey);
+constexpr uint32_t kPair = kPrivate | kPublic;
+constexpr uint32_t kKeys = kPair | kSecret;
 constexpr uint32_t kAll = kKeys | kCertificate | kData;
 
 struct Rule {
@@ -48,9 +50,9 @@ constexpr auto kRules = std::to_array<Rule>({
     {CKA_ID, kKeys | kCertificate, Access::Free},
     {CKA_START_DATE, kKeys | kCertificate, Access::Free, Form::Date},
     {CKA_END_DATE, kKeys | kCertificate, Access::Free, Form::Date},
-    {CKA_PUBLIC_KEY_INFO, kKeys | kCertificate, Access::Value},
+    {CKA_PUBLIC_KEY_INFO, kPair | kCertificate, Access::Value},
     {CKA_TRUSTED, kPublic | kCertificate, Access::Once, Form::Flag},
-    {CKA_VALUE, kPrivate | kCertificate, Access::Value},
+    {CKA_VALUE, kPrivate | kSecret | kCertificate, Access::Value},
 
     {CKA_CERTIFICATE_TYPE, kCertificate, Access::Value, Form::Number},
     {CKA_CERTIFICATE_CATEGORY, kCertificate, Access::Once, Form::Number},
@@ -62,39 +64,45 @@ constexpr auto kRules = std::to_array<Rule>({
     {CKA_ISSUER, kCertificate, Access::Value},
     {CKA_SERIAL_NUMBER, kCertificate, Access::Value},
 
-    {CKA_KEY_TYPE, kKeys, Access::Value, Form::Number},
-    {CKA_SUBJECT, kKeys, Access::Free},
+    {CKA_KEY_TYPE, kPair, Access::Value, Form::Number},
+    {CKA_SUBJECT, kPair, Access::Free},
     {CKA_DERIVE, kKeys, Access::Free, Form::Flag},
     {CKA_ALLOWED_MECHANISMS, kKeys, Access::Once, Form::Numbers},
     {CKA_LOCAL, kKeys, Access::Reported},
     {CKA_KEY_GEN_MECHANISM, kKeys, Access::Reported},
-    {CKA_MODULUS, kKeys, Access::Value},
-    {CKA_MODULUS_BITS, kKeys, Access::Value, Form::Number},
-    {CKA_PUBLIC_EXPONENT, kKeys, Access::Value},
-    {CKA_EC_PARAMS, kKeys, Access::Value},
-    {CKA_EC_POINT, kKeys, Access::Value},
+    {CKA_MODULUS, kPair, Access::Value},
+    {CKA_MODULUS_BITS, kPair, Access::Value, Form::Number},
+    {CKA_PUBLIC_EXPONENT, kPair, Access::Value},
+    {CKA_EC_PARAMS, kPair, Access::Value},
+    {CKA_EC_POINT, kPair, Access::Value},
 
-    {CKA_ENCRYPT, kPublic, Access::Free, Form::Flag},
-    {CKA_VERIFY, kPublic, Access::Free, Form::Flag},
+    {CKA_ENCRYPT, kPublic | kSecret, Access::Free, Form::Flag},
+    {CKA_VERIFY, kPublic | kSecret, Access::Free, Form::Flag},
     {CKA_VERIFY_RECOVER, kPublic, Access::Free, Form::Flag},
-    {CKA_WRAP, kPublic, Access::Free, Form::Flag},
+    {CKA_WRAP, kPublic | kSecret, Access::Free, Form::Flag},
 
-    {CKA_SIGN, kPrivate, Access::Free, Form::Flag},
-    {CKA_DECRYPT, kPrivate, Access::Free, Form::Flag},
+    {CKA_SIGN, kPrivate | kSecret, Access::Free, Form::Flag},
+    {CKA_DECRYPT, kPrivate | kSecret, Access::Free, Form::Flag},
     {CKA_SIGN_RECOVER, kPrivate, Access::Free, Form::Flag},
-    {CKA_UNWRAP, kPrivate, Access::Free, Form::Flag},
-    {CKA_WRAP_WITH_TRUSTED, kPrivate, Access::Once, Form::Flag},
+    {CKA_UNWRAP, kPrivate | kSecret, Access::Free, Form::Flag},
+    {CKA_WRAP_WITH_TRUSTED, kPrivate | kSecret, Access::Once, Form::Flag},
     {CKA_SENSITIVE, kPrivate, Access::Constant, Form::Flag, true},
     {CKA_EXTRACTABLE, kPrivate, Access::Constant, Form::Flag},
     {CKA_ALWAYS_AUTHENTICATE, kPrivate, Access::Constant, Form::Flag},
-    {CKA_ALWAYS_SENSITIVE, kPrivate, Access::Reported},
-    {CKA_NEVER_EXTRACTABLE, kPrivate, Access::Reported},
+    {CKA_ALWAYS_SENSITIVE, kPrivate | kSecret, Access::Reported},
+    {CKA_NEVER_EXTRACTABLE, kPrivate | kSecret, Access::Reported},
     {CKA_PRIVATE_EXPONENT, kPrivate, Access::Value},
     {CKA_PRIME_1, kPrivate, Access::Value},
     {CKA_PRIME_2, kPrivate, Access::Value},
     {CKA_EXPONENT_1, kPrivate, Access::Value},
     {CKA_EXPONENT_2, kPrivate, Access::Value},
     {CKA_COEFFICIENT, kPrivate, Access::Value},
+
+    {CKA_KEY_TYPE, kSecret, Access::Once, Form::Number},
+    {CKA_VALUE_LEN, kSecret, Access::Once, Form::Number},
+    {CKA_SENSITIVE, kSecret, Access::Free, Form::Flag, true},
+    {CKA_EXTRACTABLE, kSecret, Access::Free, Form::Flag},
+    {CKA_TRUSTED, kSecret, Access::Constant, Form::Flag},
 });
 
 const Rule* findRule(CK_ATTRIBUTE_TYPE type, ObjectKind kind) {

@@ -7,8 +7,8 @@
 #include <deque>
 #include <mutex>
 
+#include "vault/modules/pkcs11/ciphers.h"
 #include "vault/modules/pkcs11/object_table.h"
-#include "vault/modules/pkcs11/public_operations.h"
 
 namespace pxc::pkcs11 {
 

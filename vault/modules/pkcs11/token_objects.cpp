@@ -16,7 +16,7 @@ bool isTrusted(uint32_t owner) {
   return owner == geteuid() || owner == 0 || (named != nullptr && named == std::to_string(owner));
 }
 
-bool isPrivateKey(const SharedObject& object) { return object->recipe().kind == ObjectKind::PrivateKey; }
+bool standsForKey(const SharedObject& object) { return isKeyItself(object->recipe().kind); }
 
 }  // namespace
 
@@ -26,17 +26,19 @@ TokenObjects::TokenObjects(vault::Control& vault) : vault_(vault) {
   std::map<pxc_vault_key, const vault::KeyDescription*> byId;
   for (const vault::KeyDescription& key : keys) {
     byId[key.id] = &key;
-    if (!key.publicKey.empty()) implied_.insert(key.id);
+    implied_.insert(key.id);
   }
   std::set<vault::ObjectName> names;
   for (const vault::StoredObject& object : stored) {
     names.insert(object.name());
-    if (object.kind == ObjectKind::PrivateKey) implied_.erase(object.key);
+    if (isKeyItself(object.kind)) implied_.erase(object.key);
   }
   for (const vault::KeyDescription& key : keys) {
     if (!implied_.contains(key.id)) continue;
-    add({key.owner, key.id, ObjectKind::PrivateKey, key.id}, &key);
-    if (!names.contains({key.owner, ~key.id})) add({key.owner, ~key.id, ObjectKind::PublicKey, key.id}, &key);
+    const bool isPair = !key.publicKey.empty();
+    add({key.owner, key.id, isPair ? ObjectKind::PrivateKey : ObjectKind::SecretKey, key.id}, &key);
+    if (isPair && !names.contains({key.owner, ~key.id}))
+      add({key.owner, ~key.id, ObjectKind::PublicKey, key.id}, &key);
   }
   // Private keys come first, since the others take their ids.
   std::ranges::stable_sort(stored, {}, &vault::StoredObject::kind);
@@ -46,7 +48,7 @@ TokenObjects::TokenObjects(vault::Control& vault) : vault_(vault) {
 }
 
 void TokenObjects::add(const vault::StoredObject& stored, const vault::KeyDescription* key) {
-  if (!isTrusted(stored.owner) || stored.kind < ObjectKind::PrivateKey || stored.kind > ObjectKind::Data)
+  if (!isTrusted(stored.owner) || stored.kind < ObjectKind::PrivateKey || stored.kind > ObjectKind::SecretKey)
     return;
   try {
     Recipe recipe{stored.name(), stored.kind, stored.value, decodeChosen(stored.attributes, stored.kind)};
@@ -111,14 +113,13 @@ void TokenObjects::remove(const Recipe& recipe) const {
   vault::ObjectChange change;
   const std::vector<SharedObject> related =
       recipe.key ? objectsOf(recipe.key->id) : std::vector<SharedObject>();
-  if (!recipe.key || recipe.kind != ObjectKind::PrivateKey ||
-      std::ranges::count_if(related, isPrivateKey) > 1) {
+  if (!recipe.key || !isKeyItself(recipe.kind) || std::ranges::count_if(related, standsForKey) > 1) {
     change.removed = {recipe.name.second};
     keepImpliedHalves(recipe, change);
     return vault_.writeObjects(change);
   }
   for (const SharedObject& each : related) {
-    if (!isPrivateKey(each)) change.written.push_back(each->detached().stored());
+    if (!standsForKey(each)) change.written.push_back(each->detached().stored());
   }
   if (!change.written.empty()) vault_.writeObjects(change);
   vault_.remove(recipe.key->name);

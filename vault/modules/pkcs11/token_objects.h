@@ -10,7 +10,8 @@ namespace pxc::pkcs11 {
 
 using SharedObject = std::shared_ptr<const Object>;
 
-// A key with no private key object in the store, as the command line makes it, has both its halves implied.
+// A key with no object of its own in the store, as the command line makes it, has that and any public half
+// implied.
 class TokenObjects {
  public:
   // An object that cannot be described is reported, and left out.
@@ -22,7 +23,7 @@ class TokenObjects {
   SharedObject ownPrivateKey(ByteView subjectPublicKeyInfo) const;
 
   void write(std::span<const Recipe> recipes) const;
-  // The last private key object takes its key with it. The key's other objects stay.
+  // The last private or secret key object takes its key with it. The key's other objects stay.
   void remove(const Recipe& recipe) const;
 
  private:

@@ -117,7 +117,9 @@ int decodeDer(void* context, OSSL_CORE_BIO* source, int /*selection*/, OSSL_CALL
     const std::optional<vault::Reference> reference = vault::parseReference({der.bytes.data(), der.size});
     if (!reference) return 1;
     const pxc_vault_key_info found = resolve(provider, *reference);
-    return found.type == Type ? offerKey(provider, found, Halves::Both, accept, argument) : 1;
+    return std::string_view(typeName(found.type)) == typeName(Type)
+               ? offerKey(provider, found, Halves::Both, accept, argument)
+               : 1;
   });
 }
 
@@ -148,8 +150,12 @@ OSSL_ALGORITHM derDecoder() {
 
 const OSSL_ALGORITHM* decoders() {
   static const std::array kDecoders = {decoder<decodePem>("DER", "provider=pixelcrypt,input=pem"),
-                                       derDecoder<PXC_VAULT_RSA>(), derDecoder<PXC_VAULT_RSA_PSS>(),
-                                       derDecoder<PXC_VAULT_P256>(), OSSL_ALGORITHM{}};
+                                       derDecoder<PXC_VAULT_RSA>(),
+                                       derDecoder<PXC_VAULT_RSA_PSS>(),
+                                       derDecoder<PXC_VAULT_P256>(),
+                                       derDecoder<PXC_VAULT_ED25519>(),
+                                       derDecoder<PXC_VAULT_X25519>(),
+                                       OSSL_ALGORITHM{}};
   return kDecoders.data();
 }
 

@@ -21,6 +21,8 @@ const OSSL_ALGORITHM* queryOperation(void* /*context*/, int operation, int* askA
       return signatures();
     case OSSL_OP_ASYM_CIPHER:
       return asymmetricCiphers();
+    case OSSL_OP_KEYEXCH:
+      return keyExchanges();
     case OSSL_OP_DECODER:
       return decoders();
     case OSSL_OP_STORE:
@@ -35,22 +37,25 @@ struct GroupListener {
   void* argument;
 };
 
-int forwardEcGroup(const OSSL_PARAM* group, void* context) {
+int forwardGroup(const OSSL_PARAM* group, void* context) {
   const GroupListener& listener = *static_cast<const GroupListener*>(context);
   const char* type = nullptr;
   if (OSSL_PARAM_get_utf8_string_ptr(OSSL_PARAM_locate_const(group, OSSL_CAPABILITY_TLS_GROUP_ALG), &type) !=
       1)
     return 0;
-  return std::string_view(type) == "EC" ? listener.accept(group, listener.argument) : 1;
+  return strcasecmp(type, "EC") == 0 || strcasecmp(type, "X25519") == 0
+             ? listener.accept(group, listener.argument)
+             : 1;
 }
 
-// Older versions of libssl keep a group only if the provider that lists it is the one that they get for "EC".
+// Older versions of libssl keep a group only if the provider that lists it is the one that they get for its
+// type.
 int listCapabilities(void* context, const char* kind, OSSL_CALLBACK* accept, void* argument) {
   if (strcasecmp(kind, "TLS-GROUP") != 0) return 1;
   const KeyManager manager = Provider::from(context).defaultKeyManager("EC");
   if (!manager) return 0;
   GroupListener listener{accept, argument};
-  return OSSL_PROVIDER_get_capabilities(EVP_KEYMGMT_get0_provider(manager.get()), kind, forwardEcGroup,
+  return OSSL_PROVIDER_get_capabilities(EVP_KEYMGMT_get0_provider(manager.get()), kind, forwardGroup,
                                         &listener);
 }
 

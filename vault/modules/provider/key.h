@@ -1,6 +1,6 @@
 // A key as OpenSSL holds it for us: its public half, and the vault's number for the private one.
 //
-// Our key managers must be called RSA, RSA-PSS and EC for libssl to accept their keys. Which provider OpenSSL
+// Our key managers must be called RSA, EC and so on for libssl to accept their keys. Which provider OpenSSL
 // picks for such a name is undefined, and changes with its cache. So we can be given any key of these types,
 // such as an ephemeral one. The default provider then holds all of it for us, and does all its operations.
 #pragma once

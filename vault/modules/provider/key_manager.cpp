@@ -162,13 +162,21 @@ const OSSL_PARAM* listParts(int /*selection*/) {
       {OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, nullptr, 0),
        OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, nullptr, 0),
        OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, nullptr, 0)}};
+  static const std::array<OSSL_PARAM, 3> kCurve25519 = {
+      {OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, nullptr, 0),
+       OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, nullptr, 0)}};
   switch (Type) {
     case PXC_VAULT_RSA:
     case PXC_VAULT_RSA_PSS:
       return kRsa.data();
     case PXC_VAULT_P256:
+    case PXC_VAULT_P384:
       return kEc.data();
+    case PXC_VAULT_ED25519:
+    case PXC_VAULT_X25519:
+      return kCurve25519.data();
     case PXC_VAULT_AES:
+    case PXC_VAULT_HMAC_SHA256:
       break;
   }
   return nullptr;
@@ -178,8 +186,11 @@ const OSSL_PARAM* listParts(int /*selection*/) {
 // type's own name.
 template <pxc_vault_key_type Type>
 const char* operationName(int operation) {
-  if (operation == OSSL_OP_SIGNATURE || operation == OSSL_OP_ASYM_CIPHER) return kOperationName;
-  return operation == OSSL_OP_KEYEXCH && Type == PXC_VAULT_P256 ? "ECDH" : nullptr;
+  if (Type == PXC_VAULT_ED25519) return operation == OSSL_OP_SIGNATURE ? kEdDsaName : nullptr;
+  if (operation == OSSL_OP_KEYEXCH)
+    return vault::keyType(Type).kind != KeyKind::Rsa ? kOperationName : nullptr;
+  const bool isOurs = operation == OSSL_OP_SIGNATURE || operation == OSSL_OP_ASYM_CIPHER;
+  return isOurs && Type != PXC_VAULT_X25519 ? kOperationName : nullptr;
 }
 
 template <pxc_vault_key_type Type>
@@ -215,9 +226,11 @@ OSSL_ALGORITHM keyManager() {
 
 }  // namespace
 
+// The manager of P-256 is that of every curve that OpenSSL calls EC.
 const OSSL_ALGORITHM* keyManagers() {
-  static const std::array kManagers = {keyManager<PXC_VAULT_RSA>(), keyManager<PXC_VAULT_RSA_PSS>(),
-                                       keyManager<PXC_VAULT_P256>(), OSSL_ALGORITHM{}};
+  static const std::array kManagers = {keyManager<PXC_VAULT_RSA>(),    keyManager<PXC_VAULT_RSA_PSS>(),
+                                       keyManager<PXC_VAULT_P256>(),   keyManager<PXC_VAULT_ED25519>(),
+                                       keyManager<PXC_VAULT_X25519>(), OSSL_ALGORITHM{}};
   return kManagers.data();
 }
 

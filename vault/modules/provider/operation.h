@@ -1,4 +1,4 @@
-// The state of a signature or an encryption.
+// The state of a signature, an encryption or a key exchange.
 //
 // It has a delegate: the default provider's context for the same operation on the key's public half. The
 // delegate checks and keeps the parameters, so their spellings and defaults, the limits of an RSA-PSS key and
@@ -56,7 +56,7 @@ class Operation {
   KeyContext delegate_;
 };
 
-// The entries that signatures and asymmetric ciphers both have in their dispatch tables.
+// The entries that these operations all have in their dispatch tables.
 void* newOperation(void* provider);
 void* copyOperation(void* context);
 void freeOperation(void* context);

@@ -12,8 +12,9 @@
 namespace pxc::provider {
 
 constexpr const char* kProviderName = "pixelcrypt";
-// Signing and decryption have a name of their own, so that OpenSSL picks them for our keys alone.
+// The operations have names of their own, so that OpenSSL picks them for our keys alone.
 constexpr const char* kOperationName = "PIXELCRYPT";
+constexpr const char* kEdDsaName = "PIXELCRYPT-ED25519";
 constexpr uint32_t kFailureReason = 1;
 
 using KeyManager = Owned<EVP_KEYMGMT, EVP_KEYMGMT_free>;
@@ -29,7 +30,7 @@ class Provider : public NonCopyable {
   OSSL_LIB_CTX* library() const { return library_.get(); }
   // Throws what is wrong with the configuration, if anything is.
   const plugin::Keyring& keyring() const;
-  // Has the vault sign or decrypt, and returns how much it wrote. In an async job, it pauses meanwhile.
+  // Has the vault work on one message, and returns how much it wrote. In an async job, it pauses meanwhile.
   size_t run(const vault::Call& call, pxc_vault_key key, ByteView input, MutableBytes output) const;
   // Throws unless the program has the default provider, which encodes keys and does what ours does not.
   void requireDefaultProvider() const;
@@ -67,10 +68,12 @@ class Provider : public NonCopyable {
     OSSL_FUNC_##id, reinterpret_cast<void (*)()>(static_cast<OSSL_FUNC_##name##_fn*>(function)) \
   }
 
+OSSL_ALGORITHM edDsaSignature();
 // Each list ends with an empty entry.
 const OSSL_ALGORITHM* keyManagers();
 const OSSL_ALGORITHM* signatures();
 const OSSL_ALGORITHM* asymmetricCiphers();
+const OSSL_ALGORITHM* keyExchanges();
 const OSSL_ALGORITHM* decoders();
 const OSSL_ALGORITHM* storeLoaders();
 

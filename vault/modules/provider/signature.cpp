@@ -41,12 +41,11 @@ pxc_vault_signing signingOf(const Operation& operation) {
     case KeyKind::Rsa:
       return rsaSigningOf(operation, hash);
     case KeyKind::P256:
+    case KeyKind::P384:
       return {.scheme = PXC_VAULT_ECDSA_DER, .hash = hash};
-    case KeyKind::Aes:
-    case KeyKind::Seal:
-      break;
+    default:
+      fail(PXC_ERROR_UNSUPPORTED, "a key of this type signs no digest");
   }
-  fail(PXC_ERROR_UNSUPPORTED, "a key of this type cannot sign");
 }
 
 void* newSignature(void* provider, const char* /*properties*/) { return newOperation(provider); }
@@ -150,8 +149,9 @@ const OSSL_ALGORITHM* signatures() {
       PXC_DISPATCH(SIGNATURE_SET_CTX_PARAMS, signature_set_ctx_params, setParameters),
       PXC_DISPATCH(SIGNATURE_SETTABLE_CTX_PARAMS, signature_settable_ctx_params, listSettable),
       OSSL_DISPATCH{}};
-  static const std::array<OSSL_ALGORITHM, 2> kAlgorithms = {
-      {{kOperationName, "provider=pixelcrypt", kFunctions.data(), "RSA and ECDSA in the pixelcrypt vault"}}};
+  static const std::array<OSSL_ALGORITHM, 3> kAlgorithms = {
+      {{kOperationName, "provider=pixelcrypt", kFunctions.data(), "RSA and ECDSA in the pixelcrypt vault"},
+       edDsaSignature()}};
   return kAlgorithms.data();
 }
 

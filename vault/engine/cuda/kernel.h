@@ -1,4 +1,4 @@
-// What the host and the resident kernel share.
+// What the host and the kernel share.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -36,11 +36,19 @@ struct DeviceState {
   PostedTask posted[kRingSize];
   uint32_t ticketsDrawn[32];
   uint32_t stopping;
+  uint32_t restingSecrets[32];  // zeros, unless the kernel runs on demand
   alignas(16) uint32_t zeros[256];
 };
 
-cudaError_t describeResident(cudaFuncAttributes& attributes);
+cudaError_t describeKernel(cudaFuncAttributes& attributes);
 cudaError_t launchResident(HostRings* host, DeviceState* device, uint32_t blocks,
                            uint64_t watchdogNanoseconds, cudaStream_t stream);
+
+// Copies the host's secrets to the device's resting ones. The driver's own copy might leave them in its
+// buffers.
+cudaError_t launchSecretsCopy(const HostRings* host, DeviceState* device, cudaStream_t stream);
+// Serves tasks that have been posted, and ends. Under one seed, each launch must have another number.
+cudaError_t launchOnDemand(HostRings* host, DeviceState* device, uint32_t firstTicket, uint32_t tasks,
+                           uint64_t number, cudaStream_t stream);
 
 }  // namespace pxc::cuda::vault

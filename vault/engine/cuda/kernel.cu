@@ -1,10 +1,11 @@
-// The vault's resident kernel.
+// The vault's kernel, which is resident or runs on demand. Both ways have the same machine code.
 //
-// Layout: one block for each multiprocessor, with all of its registers. One warp copies posted tasks from the
-// host's ring to the device's, so that only it polls the bus. Each of the others draws a ticket, waits for
-// that task, and serves it, so any mix of operations fills the GPU.
+// Resident, it has one block for each multiprocessor, with all of its registers. One warp copies posted tasks
+// from the host's ring to the device's, so that only it polls the bus. Each of the others draws a ticket,
+// waits for that task, and serves it, so any mix of operations fills the GPU. On demand, it has a warp for
+// each task.
+#include "vault/engine/cuda/kernel.h"
 #include "vault/engine/cuda/operations.cuh"
-#include "vault/engine/cuda/resident.h"
 #include "vault/engine/cuda/watchdog.h"
 
 namespace pxc::cuda::vault {
@@ -13,6 +14,19 @@ namespace {
 constexpr uint kPollNanoseconds = 400;
 constexpr uint kSpinningTickets = 4;
 constexpr uint kPollsPerCheck = 1024;
+// Each warp of such a block has a scheduler to itself.
+constexpr uint kWarpsPerDemandBlock = 4;
+// No task draws random bytes this often.
+constexpr uint kDrawBitsPerLaunch = 16;
+
+struct Launch {
+  uint64_t watchdogTimeout;
+  uint firstTicket;
+  uint tasks;  // 0 if it is resident
+  uint64_t firstDraw;
+};
+
+PXC_DEVICE_FN uint threadNumber() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 template <typename T>
 PXC_DEVICE_FN volatile T& asVolatile(T& word) {
@@ -100,18 +114,29 @@ PXC_DEVICE_FN bool awaitTask(DeviceState& device, uint ticket, uint& task, uint6
 }
 
 // The loop ends only once the secrets' own register reads as zero, so the compiler cannot leave that out.
-PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, Secrets secrets, TextRows& rows) {
+PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, const Launch& launch, Secrets secrets,
+                              TextRows& rows) {
   while (secrets.areHeld()) {
-    const uint ticket = drawTicket(device);
+    uint ticket;
     uint task;
     uint64_t nonceHint;
-    if (!awaitTask(device, ticket, task, nonceHint)) {
-      secrets.overwrite(asVolatile(device.zeros[laneId()]));
-      continue;
+    bool hasTask = true;
+    if (launch.tasks == 0) {
+      ticket = drawTicket(device);
+      hasTask = awaitTask(device, ticket, task, nonceHint);
+    } else {
+      ticket = shuffle(launch.firstTicket + threadNumber() / 32, 0);
+      const PostedTask& entry = host.posted[ticket % kRingSize];
+      const uint64_t word = acquireFromHost(laneId() == 0 ? entry.task : entry.nonceHint);
+      task = shuffle(lowOf(word), 0);
+      nonceHint = shuffle64(word, 1);
     }
-    serve(Task::unpacked(task), nonceHint, host.slots, device.keys, secrets, device.tables, rows);
-    syncWarp();
-    releaseToHost(host.finished[ticket % kRingSize], ticket + 1);
+    if (hasTask) {
+      serve(Task::unpacked(task), nonceHint, host.slots, device.keys, secrets, device.tables, rows);
+      syncWarp();
+      releaseToHost(host.finished[ticket % kRingSize], ticket + 1);
+    }
+    if (!hasTask || launch.tasks != 0) secrets.overwrite(asVolatile(device.zeros[laneId()]));
   }
 }
 
@@ -135,33 +160,56 @@ PXC_DEVICE_FN void wipeRegisters(uint32_t* zeros) {
   }
 }
 
-__global__ __launch_bounds__(32 * kWarpsPerBlock, 1) void resident(HostRings* host, DeviceState* device,
-                                                                   uint64_t watchdogTimeout) {
+__global__ __launch_bounds__(32 * kWarpsPerBlock, 1) void runVault(HostRings* host, DeviceState* device,
+                                                                   Launch launch) {
   __shared__ TextRows rows[kWarpsPerBlock];
-  const uint thread = blockIdx.x * blockDim.x + threadIdx.x;
-  const bool isDispatcher = ballot(thread < 32) != 0;
-  const uint word = asVolatile(isDispatcher ? device->zeros[laneId()] : host->secrets[laneId()]);
-  __threadfence_system();
-  __syncthreads();
-  if (threadIdx.x == 0) asVolatile(host->started[blockIdx.x]) = 1;
+  const bool isResident = launch.tasks == 0;
+  const bool isDispatcher = ballot(isResident && threadNumber() < 32) != 0;
+  const bool isServing = isResident ? !isDispatcher : threadNumber() / 32 < launch.tasks;
+  uint32_t* source = !isServing ? device->zeros : isResident ? host->secrets : device->restingSecrets;
+  const uint word = asVolatile(source[laneId()]);
+  if (isResident) {
+    __threadfence_system();
+    __syncthreads();
+    if (threadIdx.x == 0) asVolatile(host->started[blockIdx.x]) = 1;
+  }
 
   if (isDispatcher) {
-    dispatchTasks(*host, *device, watchdogTimeout);
+    dispatchTasks(*host, *device, launch.watchdogTimeout);
   } else {
-    serveTasks(*host, *device, Secrets(word, thread), rows[threadIdx.x / 32]);
+    serveTasks(*host, *device, launch, Secrets(word, threadNumber(), launch.firstDraw),
+               rows[threadIdx.x / 32]);
   }
+  wipeRegisters(device->zeros);
+}
+
+__global__ void copySecrets(const HostRings* host, DeviceState* device) {
+  device->restingSecrets[threadIdx.x] = asVolatile(host->secrets[threadIdx.x]);
   wipeRegisters(device->zeros);
 }
 
 }  // namespace
 
-cudaError_t describeResident(cudaFuncAttributes& attributes) {
-  return cudaFuncGetAttributes(&attributes, resident);
+cudaError_t describeKernel(cudaFuncAttributes& attributes) {
+  return cudaFuncGetAttributes(&attributes, runVault);
 }
 
 cudaError_t launchResident(HostRings* host, DeviceState* device, uint32_t blocks,
                            uint64_t watchdogNanoseconds, cudaStream_t stream) {
-  resident<<<blocks, 32 * kWarpsPerBlock, 0, stream>>>(host, device, watchdogNanoseconds);
+  runVault<<<blocks, 32 * kWarpsPerBlock, 0, stream>>>(host, device, {watchdogNanoseconds});
+  return cudaGetLastError();
+}
+
+cudaError_t launchSecretsCopy(const HostRings* host, DeviceState* device, cudaStream_t stream) {
+  copySecrets<<<1, 32, 0, stream>>>(host, device);
+  return cudaGetLastError();
+}
+
+cudaError_t launchOnDemand(HostRings* host, DeviceState* device, uint32_t firstTicket, uint32_t tasks,
+                           uint64_t number, cudaStream_t stream) {
+  const uint32_t blocks = (tasks + kWarpsPerDemandBlock - 1) / kWarpsPerDemandBlock;
+  runVault<<<blocks, 32 * kWarpsPerDemandBlock, 0, stream>>>(
+      host, device, {0, firstTicket, tasks, number << kDrawBitsPerLaunch});
   return cudaGetLastError();
 }
 
