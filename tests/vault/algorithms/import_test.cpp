@@ -1,4 +1,5 @@
 #include "vault/algorithms/import.h"
+#include "vault/algorithms/openssh.h"
 
 #include <fcntl.h>
 
@@ -173,7 +174,7 @@ TEST_SUITE("vault/algorithms/import") {
          "openssl ec -in k.pem -conv_form compressed", "openssl ec -in k.pem -param_enc explicit",
          "openssl ec -in k.pem -param_enc explicit | openssl pkey", "openssl ec -in k.pem -no_public"});
     const ClearKey key = importKey(sandbox.read("k.pem"), neverAsked);
-    CHECK(key.binding.uses == kUseSign);
+    CHECK(key.binding.uses == (kUseSign | kUseDerive));
     Bytes point(key.publicKey.end() - 64, key.publicKey.end());
     CHECK(kP256.publicKey(ByteView(point).first<64>()) == key.publicKey);
     point[63] ^= 1;
@@ -223,9 +224,9 @@ TEST_SUITE("vault/algorithms/import") {
   TEST_CASE("a key that the vault cannot hold is named") {
     const Sandbox sandbox;
     for (const auto& [command, words] : std::initializer_list<std::pair<const char*, const char*>>{
-             {"openssl genpkey -algorithm ed25519", "Ed25519"},
-             {"openssl genpkey -algorithm x25519 -outform DER", "X25519"},
-             {"openssl ecparam -name secp384r1 -genkey", "P-384"},
+             {"openssl genpkey -algorithm ed448", "Ed448"},
+             {"openssl genpkey -algorithm x448 -outform DER", "X448"},
+             {"openssl ecparam -name secp521r1 -genkey", "P-521"},
              {"openssl ecparam -name secp256k1 -genkey -outform DER", "secp256k1"},
              {"openssl dsaparam -genkey 1024 | openssl dsa", "DSA"},
              {"openssl genrsa -primes 3 1024", "multi-prime"},
@@ -402,6 +403,33 @@ TEST_SUITE("vault/algorithms/import:openssh") {
         command +
         " -N '' && ssh-keygen -e -m PKCS8 -f FILE.pub | openssl pkey -pubin -outform DER -out public");
     CHECK(importKey(sandbox.read("COPY"), neverAsked).publicKey == sandbox.read("public"));
+  }
+
+  TEST_CASE("an Ed25519 key is read as ssh-keygen writes it, and no changed byte gives another key") {
+    const Sandbox sandbox;
+    sandbox.need({"ssh-keygen"});
+    sandbox.must(
+        "ssh-keygen -q -t ed25519 -N '' -C '' -f plain && ssh-keygen -q -t ed25519 -N secret -f locked && "
+        "cut -d' ' -f2 plain.pub | base64 -d | tail -c 32 >public && sed '/^-/d' plain | base64 -d "
+        ">contents");
+    const ClearKey key = importKey(sandbox.read("plain"), neverAsked);
+    CHECK((key.type == PXC_VAULT_ED25519 &&
+           toHex(key.material.view().last(32)) == toHex(sandbox.read("public"))));
+    checkImportRefused(sandbox, "cat locked", PXC_ERROR_FORMAT, "ssh-keygen -p");
+
+    const Bytes contents = sandbox.read("contents");
+    for (size_t at = 0; at < contents.size(); ++at) {
+      Bytes changed = contents;
+      changed[at] ^= 1;
+      for (const ByteView given : {ByteView(changed), ByteView(contents).first(at)}) {
+        // A change to the comment, or to a repeat of the public key, does no harm.
+        const pxc_status status = statusOf([&] {
+          const Bytes publicKey = clearOpenSshKey(given).publicKey;
+          CHECK(publicKey == key.publicKey);
+        });
+        CHECK((status == PXC_ERROR_FORMAT || (status == PXC_OK && given.size() == contents.size())));
+      }
+    }
   }
 }
 

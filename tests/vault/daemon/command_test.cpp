@@ -194,7 +194,7 @@ TEST_CASE_FIXTURE(VaultCommands, "keys are made, shown and deleted, and never ov
   mustFail("pixelcrypt-vault generate des --name odd", 2, "the type must be");
   mustFail("pixelcrypt-vault generate p256 --name ../up", 2, "name");
   mustFail("pixelcrypt-vault import --name none", 2, "PEMFILE");
-  mustFail("openssl genpkey -algorithm ed25519 | pixelcrypt-vault import - --name ed", 1, "25519");
+  mustFail("openssl genpkey -algorithm ed448 | pixelcrypt-vault import - --name ed", 1, "Ed448");
   mustFail("pixelcrypt-vault grant --name web", 2, "--user or --group");
   mustFail("pixelcrypt-vault grant --name web --user no-such-user", 2, "no user");
   mustFail("pixelcrypt-vault revoke --name web --group 7", 1, "no grant");

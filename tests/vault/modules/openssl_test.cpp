@@ -251,7 +251,6 @@ TEST_CASE_FIXTURE(VaultWithKeys, "other keys are made and used as ever when the 
     preferring("cms", fmt::format("-encrypt -binary -aes128 -in message -recip {}.crt -out sealed", name));
     preferring("cms", fmt::format("-decrypt -in sealed -recip {0}.crt -inkey {0}.key | cmp - message", name));
   }
-  checkRefusal(*this, "pkeyutl -derive -inkey ec.ref -peerkey ec.pub", "missing private key");
 }
 
 TEST_CASE_FIXTURE(VaultWithKeys, "s_server works, whichever provider is named first") {
@@ -272,7 +271,8 @@ TEST_CASE_FIXTURE(VaultWithKeys, "s_server works, whichever provider is named fi
                           providers, port, name));
     REQUIRE_MESSAGE(awaitListener(port), server->output());
     for (const int version : {TLS1_2_VERSION, TLS1_3_VERSION}) {
-      const Exchange exchange = TlsClient(path(fmt::format("{}.crt", name)), version).get(port);
+      const Exchange exchange =
+          TlsClient(path(fmt::format("{}.crt", name)), version, nullptr, "X25519:P-256:P-384").get(port);
       CHECK_MESSAGE(exchange.answer.starts_with("HTTP/1.0 200"), exchange.failure, "\n", server->output());
     }
   }

@@ -104,7 +104,7 @@ TEST_CASE_FIXTURE(WritableToken,
   CHECK(create(with(rsa, CKA_NEVER_EXTRACTABLE, yes())) == CKR_ATTRIBUTE_READ_ONLY);
   CHECK(create(with(rsa, CKA_PRIME_1, rsa[CKA_PRIME_2])) == CKR_ATTRIBUTE_VALUE_INVALID);
   CHECK(create(with(ec, CKA_VALUE, Bytes(32))) == CKR_ATTRIBUTE_VALUE_INVALID);
-  CHECK(create(with(ec, CKA_EC_PARAMS, hex("06052b81040022"))) == CKR_CURVE_NOT_SUPPORTED);
+  CHECK(create(with(ec, CKA_EC_PARAMS, hex("06052b81040023"))) == CKR_CURVE_NOT_SUPPORTED);
   const Values data = {{CKA_CLASS, ulongOf(CKO_DATA)}, {CKA_TOKEN, yes()}};
   CHECK(create(with(data, CKA_PRIVATE, yes())) == CKR_TEMPLATE_INCONSISTENT);
   CHECK(create(with(data, CKA_VALUE, Bytes(65536))) == CKR_DEVICE_MEMORY);

@@ -15,10 +15,13 @@ TEST_CASE_FIXTURE(VaultForPkcs11Tool, "pkcs11-tool lists, signs and decrypts") {
   const Outcome listed = must(tool + "--list-slots --list-mechanisms --list-objects");
   for (const char* text :
        {"pixelcrypt", "RSA-PKCS-OAEP", "Private Key Object; RSA", "Public Key Object; RSA 2048 bits",
-        "Private Key Object; EC", "Public Key Object; EC"})
+        "Private Key Object; EC", "Public Key Object; EC", "Secret Key Object; AES length 16"})
     CHECK_MESSAGE(listed.says(text), listed.output);
-  CHECK(!listed.says("aes"));
-  CHECK(!listed.says("warning"));
+  // It asks for the value of every secret key.
+  CHECK_MESSAGE(
+      run(tool + "--list-objects 2>&1 | grep warning | grep -v 'VALUE. failed: rv = CKR_ATTRIBUTE_SENSITIVE'")
+          .output.empty(),
+      listed.output);
 
   const auto withKey = [&](const char* name) {
     return fmt::format(

@@ -52,7 +52,8 @@ class EcdsaOperation {
     const typename Curve::Point point = generatorTimes(Curve(tables_), nonce, item_.lanes());
     const bool isOdd = laneId() % 2 != 0;
     const PrimeField<N> own(isOdd ? tables_.order : tables_.field);
-    const Element inverse = own.inverseOf(chosen(maskOf(isOdd), own.toMontgomery(nonce), point.z));
+    const Element divisor = chosen(maskOf(isOdd), own.toMontgomery(nonce), point.z);
+    const Element inverse = item_.lanes() >= 4 ? own.inverseOnTwoLanes(divisor, 2) : own.inverseOf(divisor);
     const Element x = shuffled(own.fromMontgomery(own.times(point.x, inverse)), laneId() & ~1U);
     const Element r = reducedOnce(x, 0, tables_.order.value);
     const Element sum = own.plus(digest(), own.times(own.toMontgomery(r), item_.scalar<N>(secrets_)));

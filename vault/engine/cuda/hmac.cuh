@@ -41,19 +41,12 @@ class Hmac : public HmacSteps {
 
  protected:
   PXC_DEVICE_FN const HashDigest& keyedState() const { return inner_; }
-  PXC_DEVICE_FN HashDigest compressed(const HashDigest& state, const HashBlock& block) const {
-    return compressedWith(&tables, state, block);
-  }
   // Takes the inner hash's state after its last block.
   PXC_DEVICE_FN Words finish(const HashDigest& state) const {
     return bytesOf(compressed(outer_, lastBlock(bytesOf(state), 0x80, sizeof(Words))));
   }
 
  private:
-  static PXC_CALLED_FN HashDigest compressedWith(const Tables* constants, HashDigest state, HashBlock block) {
-    return Hmac(*constants).hashBlock(state, block);
-  }
-
   HashDigest inner_{};
   HashDigest outer_{};
 };

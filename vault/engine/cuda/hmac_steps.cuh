@@ -26,6 +26,10 @@ class HmacSteps {
 #pragma pop_macro("PXC_ROLLED")
 #endif
 
+  PXC_DEVICE_FN HashDigest compressed(const HashDigest& state, const HashBlock& block) const {
+    return compressedWith(&tables, state, block);
+  }
+
   static PXC_DEVICE_FN HashBlock blockOf(const Words& first, const Words& second) {
     HashBlock block;
     PXC_UNROLL
@@ -57,6 +61,11 @@ class HmacSteps {
     PXC_UNROLL
     for (int i = 0; i < 8; ++i) bytes.at[i] = swapBytes(state.words[i]);
     return bytes;
+  }
+
+ private:
+  static PXC_CALLED_FN HashDigest compressedWith(const Tables* constants, HashDigest state, HashBlock block) {
+    return HmacSteps(*constants).hashBlock(state, block);
   }
 };
 

@@ -65,31 +65,37 @@ class ImplicitRejection : public HmacSteps {
   // Returns that block of the ciphertext, with SHA-256's padding.
   PXC_DEVICE_FN HashBlock paddedBlock(const uint8_t* ciphertext, uint number, bool isLast) const {
     HashBlock block{};
-    PXC_UNROLL
-    for (uint i = 0; i < 64; ++i) {
-      const uint at = 64 * number + i;
-      const uint byte = choose(maskOf(at < size_), ciphertext[at < size_ ? at : 0], at == size_ ? 0x80 : 0);
-      block.words[i / 4] |= byte << 8 * (i % 4);
+    // All 64 addresses at once would take half of the registers.
+    PXC_ROLLED
+    for (uint start = 64 * number; start < 64 * (number + 1); start += 16) {
+      PXC_UNROLL
+      for (uint i = 0; i < 16; ++i) block.words[i] = i < 12 ? block.words[(i + 4) % 16] : 0;
+      PXC_UNROLL
+      for (uint i = 0; i < 16; ++i) {
+        const uint at = start + i;
+        const uint byte = choose(maskOf(at < size_), ciphertext[at < size_ ? at : 0], at == size_ ? 0x80 : 0);
+        block.words[12 + i / 4] |= byte << 8 * (i % 4);
+      }
     }
     block.words[15] |= maskOf(isLast) & swapBytes(8 * (64 + size_));
     return block;
   }
 
   PXC_DEVICE_FN Words outerHash(const HashDigest& outerStart, const HashDigest& inner) {
-    return bytesOf(hashBlock(outerStart, lastBlock(bytesOf(inner), 0x80, 32)));
+    return bytesOf(compressed(outerStart, lastBlock(bytesOf(inner), 0x80, 32)));
   }
 
   PXC_DEVICE_FN Words keyDerivationKey(const Words& exponentHash, const uint8_t* ciphertext) {
     const uint blocks = (size_ + 8) / 64 + 1;
-    HashDigest inner = hashBlock(startHash(), keyBlock(exponentHash, kInnerPad));
+    HashDigest inner = compressed(startHash(), keyBlock(exponentHash, kInnerPad));
     PXC_ROLLED
     for (uint number = 0; ballot(number < blocks) != 0; ++number) {
-      const HashDigest next = hashBlock(inner, paddedBlock(ciphertext, number, number + 1 == blocks));
+      const HashDigest next = compressed(inner, paddedBlock(ciphertext, number, number + 1 == blocks));
       PXC_UNROLL
       for (uint i = 0; i < 8; ++i)
         inner.words[i] = choose(maskOf(number < blocks), next.words[i], inner.words[i]);
     }
-    return outerHash(hashBlock(startHash(), keyBlock(exponentHash, kOuterPad)), inner);
+    return outerHash(compressed(startHash(), keyBlock(exponentHash, kOuterPad)), inner);
   }
 
   static PXC_DEVICE_FN uint wordOf(uint a, uint b, uint c, uint d) {
@@ -126,8 +132,8 @@ class ImplicitRejection : public HmacSteps {
 
   // Returns the synthetic size. This lane's bytes straddle two blocks of the synthetic message.
   PXC_DEVICE_FN uint synthesize(const Words& key, Words& bytes) {
-    const HashDigest innerStart = hashBlock(startHash(), keyBlock(key, kInnerPad));
-    const HashDigest outerStart = hashBlock(startHash(), keyBlock(key, kOuterPad));
+    const HashDigest innerStart = compressed(startHash(), keyBlock(key, kInnerPad));
+    const HashDigest outerStart = compressed(startHash(), keyBlock(key, kOuterPad));
     uint size = 0;
     Words next{};
     PXC_ROLLED
@@ -135,7 +141,7 @@ class ImplicitRejection : public HmacSteps {
       const bool isLength = step < kLengthBlocks;
       const uint counter = isLength ? step : first_ / 32 + step - kLengthBlocks;
       bytes = next;
-      next = outerHash(outerStart, hashBlock(innerStart, prfBlock(isLength, counter)));
+      next = outerHash(outerStart, compressed(innerStart, prfBlock(isLength, counter)));
       if (isLength) size = lastFitting(next, size);
     }
     PXC_ROLLED

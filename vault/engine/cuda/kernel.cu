@@ -33,6 +33,14 @@ PXC_DEVICE_FN volatile T& asVolatile(T& word) {
   return word;
 }
 
+// Otherwise each address that any operation derives from it is made once, and held through all the others.
+template <typename T>
+PXC_DEVICE_FN T& unhoisted(T& object) {
+  uint64_t zero = 0;
+  asm volatile("" : "+l"(zero));
+  return *reinterpret_cast<T*>(reinterpret_cast<uint8_t*>(&object) + zero);
+}
+
 // These order a task's bytes from the host to its warp. A system-wide fence would cost a trip across the bus.
 PXC_DEVICE_FN uint64_t acquireFromHost(const uint64_t& word) {
   uint64_t value;
@@ -132,7 +140,9 @@ PXC_DEVICE_FN void serveTasks(HostRings& host, DeviceState& device, const Launch
       nonceHint = shuffle64(word, 1);
     }
     if (hasTask) {
-      serve(Task::unpacked(task), nonceHint, host.slots, device.keys, secrets, device.tables, rows);
+      DeviceState& state = unhoisted(device);
+      serve(Task::unpacked(task), nonceHint, unhoisted(host).slots, state.keys, secrets, state.tables,
+            unhoisted(rows));
       syncWarp();
       releaseToHost(host.finished[ticket % kRingSize], ticket + 1);
     }

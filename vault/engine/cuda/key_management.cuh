@@ -11,17 +11,17 @@ namespace pxc::cuda::vault {
 template <int N>
 PXC_DEVICE_FN MaterialBlock generateScalar(KeyItem& to, Secrets& secrets, const CurveTables<N>& tables) {
   const WeierstrassCurve<N> curve(tables);
-  MaterialBlock bytes;
   WordArray<N> scalar;
   do {
-    bytes = {secrets.random(32), secrets.random(32)};
-    scalar = reversedBytes(leadingWords<N>(bytes.first, bytes.second));
+    const Words first = secrets.random(32);
+    scalar = leadingWords<N>(first, secrets.random(32));
   } while (ballot(curve.isScalar(scalar)) == 0);
   const auto point = generatorTimes(curve, scalar, 32);
   const WordArray<N> coordinate = curve.fromMontgomery(
       curve.times(chosen(maskOf(laneId() == 0), point.x, point.y), curve.inverseOf(point.z)));
   if (laneId() < 2) storeBigEndian(&to.publicPoint[laneId() * sizeof coordinate], coordinate);
-  return bytes;
+  const WordArray<N> bytes = reversedBytes(scalar);
+  return {wordsOf(blockAt(bytes, 0), blockAt(bytes, 1)), wordsOf(blockAt(bytes, N / 4 - 1), uvec4(0))};
 }
 
 // Returns the material, and writes any public half.

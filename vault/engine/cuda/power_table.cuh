@@ -6,10 +6,7 @@
 
 namespace pxc::cuda::vault {
 
-// A table for four bits does not fit in the registers.
-constexpr uint kWindowBits = 3;
-
-template <typename Entry>
+template <typename Entry, uint WindowBits>
 class PowerTable {
  public:
   // Registers cannot be indexed, so the entries are shifted instead.
@@ -28,7 +25,7 @@ class PowerTable {
   }
 
  private:
-  static constexpr uint kSize = 1 << kWindowBits;
+  static constexpr uint kSize = 1 << WindowBits;
   Entry entries_[kSize] = {};
 };
 

@@ -9,6 +9,9 @@
 
 namespace pxc::cuda::vault {
 
+// A table for four bits does not fit in the registers.
+constexpr uint kWindowBits = 3;
+
 // Shifts the exponent up, and returns the bits that leave it.
 PXC_DEVICE_FN uint takeTop(const LaneGroup& group, Words& exponent, uint bits) {
   const uint top = exponent.at[7] >> (32 - bits);
@@ -21,7 +24,7 @@ PXC_DEVICE_FN uint takeTop(const LaneGroup& group, Words& exponent, uint bits) {
 // The result is not fully reduced: see FoldingModulus::fastProduct.
 PXC_DEVICE_FN Number windowedPower(const Modulus& modulus, const Number& one, const Number& base,
                                    Words exponent) {
-  PowerTable<Number> table;
+  PowerTable<Number, kWindowBits> table;
   Number x = one;
   PXC_ROLLED
   for (uint i = 0; i < 1U << kWindowBits; ++i) {

@@ -41,8 +41,8 @@ PXC_DEVICE_FN WordArray<N> reducedOnce(const WordArray<N>& x, uint top, const Wo
 
 // Product scanning, with the reduction in the same columns. One of the factors must be below the modulus.
 template <int N>
-PXC_CALLED_FN WordArray<N> montgomeryProduct(WordArray<N> a, WordArray<N> b, WordArray<N> modulus,
-                                             uint negatedInverse) {
+PXC_DEVICE_FN WordArray<N> montgomeryProduct(const WordArray<N>& a, const WordArray<N>& b,
+                                             const WordArray<N>& modulus, uint negatedInverse) {
   WordArray<N> quotient;
   WordArray<N> result;
   uint low = 0;
@@ -64,25 +64,57 @@ PXC_CALLED_FN WordArray<N> montgomeryProduct(WordArray<N> a, WordArray<N> b, Wor
   return reducedOnce(result, low, modulus);
 }
 
-// Every result is fully reduced.
+// A prime that is read from the tables, and so may differ from lane to lane.
 template <int N>
-class PrimeField {
+class GivenPrime {
  public:
   using Element = WordArray<N>;
 
-  PXC_DEVICE_FN explicit PrimeField(const PrimeTables<N>& tables)
-      : tables_(tables), modulus_(tables.value), negatedInverse_(tables.negatedInverse) {}
-
+  PXC_DEVICE_FN explicit GivenPrime(const PrimeTables<N>& tables)
+      : modulus_(tables.value), negatedInverse_(tables.negatedInverse) {}
+  PXC_DEVICE_FN Element modulus() const { return modulus_; }
   PXC_DEVICE_FN Element times(const Element& a, const Element& b) const {
-    return montgomeryProduct(a, b, modulus_, negatedInverse_);
+    return product(a, b, modulus_, negatedInverse_);
   }
+
+ private:
+  static PXC_CALLED_FN Element product(Element a, Element b, Element modulus, uint negatedInverse) {
+    return montgomeryProduct(a, b, modulus, negatedInverse);
+  }
+
+  Element modulus_;
+  uint negatedInverse_;
+};
+
+// A prime in the code itself, low word first. It takes no registers, and its zeros take no time.
+template <uint Lowest, uint... Higher>
+struct FixedPrime {
+  using Element = WordArray<1 + sizeof...(Higher)>;
+
+  PXC_DEVICE_FN explicit FixedPrime(const PrimeTables<1 + sizeof...(Higher)>& /*tables*/) {}
+  static PXC_DEVICE_FN Element modulus() { return {{Lowest, Higher...}}; }
+  static PXC_CALLED_FN Element times(Element a, Element b) {
+    return montgomeryProduct(a, b, modulus(), negatedInverseOf(Lowest));
+  }
+};
+
+// Every result is fully reduced.
+template <int N, typename Prime = GivenPrime<N>>
+class PrimeField : public Prime {
+ public:
+  using Element = WordArray<N>;
+  using Prime::modulus;
+  using Prime::times;
+
+  PXC_DEVICE_FN explicit PrimeField(const PrimeTables<N>& tables) : Prime(tables), tables_(tables) {}
+
   PXC_DEVICE_FN Element plus(Element a, const Element& b) const {
     const uint carry = addTo(a, b);
-    return reducedOnce(a, carry, modulus_);
+    return reducedOnce(a, carry, modulus());
   }
   PXC_DEVICE_FN Element minus(Element a, const Element& b) const {
     const uint isNegative = subtractFrom(a, b);
-    addTo(a, masked(modulus_, isNegative));
+    addTo(a, masked(modulus(), isNegative));
     return a;
   }
 
@@ -93,7 +125,7 @@ class PrimeField {
 
   // This is Fermat's little theorem, so zero gives zero.
   PXC_DEVICE_FN Element inverseOf(const Element& base) const {
-    PowerTable<Element> table;
+    PowerTable<Element, kWindowBits> table;
     Element x = tables_.one;
     PXC_ROLLED
     for (uint i = 0; i < 1U << kWindowBits; ++i) {
@@ -112,7 +144,26 @@ class PrimeField {
     return x;
   }
 
+  // This takes a quarter less time, on two lanes that are `distance` apart and have the same base. The lower
+  // one only squares, and the upper one multiplies those squares together. Both get the result.
+  PXC_DEVICE_FN Element inverseOnTwoLanes(const Element& base, uint distance) const {
+    const uint isSquaring = maskOf((laneId() & distance) == 0);
+    const Element one = tables_.one;
+    Element x = chosen(isSquaring, base, one);
+    PXC_ROLLED
+    for (uint word = 0; word < N; ++word) {
+      const uint bits = tables_.inverseExponent.at[word] | isSquaring;
+      PXC_ROLLED
+      for (uint bit = 0; bit < 32; ++bit)
+        x = times(x, chosen(maskOf((bits >> bit & 1) != 0), shuffled(x, laneId() & ~distance), one));
+    }
+    return shuffled(x, laneId() | distance);
+  }
+
  private:
+  // With a larger table for P-384 the compiler runs short of registers, and schedules RSA at half the speed.
+  static constexpr uint kWindowBits = N <= 8 ? 3 : 2;
+
   PXC_DEVICE_FN uint exponentWindow(uint window) const {
     const uint word = window * kWindowBits / 32;
     const uint* words = tables_.inverseExponent.at;
@@ -121,8 +172,6 @@ class PrimeField {
   }
 
   const PrimeTables<N>& tables_;
-  Element modulus_;
-  uint negatedInverse_;
 };
 
 }  // namespace pxc::cuda::vault

@@ -1,17 +1,24 @@
 // P-256 and P-384, whose a is -3. Timing: no branch or address depends on a number.
 #pragma once
 
+#include <type_traits>
+
 #include "vault/engine/cuda/generator.cuh"
 
 namespace pxc::cuda::vault {
 
 template <int N>
-class WeierstrassCurve : public PrimeField<N> {
+using WeierstrassField =
+    PrimeField<N, std::conditional_t<N == 8, FixedPrime<~0U, ~0U, ~0U, 0, 0, 0, 1, ~0U>,
+                                     FixedPrime<~0U, 0, 0, ~0U, ~1U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U>>>;
+
+template <int N>
+class WeierstrassCurve : public WeierstrassField<N> {
  public:
   using Element = WordArray<N>;
-  using PrimeField<N>::minus;
-  using PrimeField<N>::plus;
-  using PrimeField<N>::times;
+  using WeierstrassField<N>::minus;
+  using WeierstrassField<N>::plus;
+  using WeierstrassField<N>::times;
 
   // The coordinates are projective.
   struct Point {
@@ -28,7 +35,7 @@ class WeierstrassCurve : public PrimeField<N> {
   };
 
   PXC_DEVICE_FN explicit WeierstrassCurve(const CurveTables<N>& tables)
-      : PrimeField<N>(tables.field), tables_(tables) {}
+      : WeierstrassField<N>(tables.field), tables_(tables) {}
 
   PXC_DEVICE_FN const CurveTables<N>& tables() const { return tables_; }
   PXC_DEVICE_FN Point infinity() const { return {{}, tables_.field.one, {}}; }
@@ -45,23 +52,28 @@ class WeierstrassCurve : public PrimeField<N> {
     return areEqual(times(y, y), plus(minus(times(times(x, x), x), tripled(x)), tables_.coefficient));
   }
 
-  // The complete formula of Renes, Costello and Batina (2016).
+  // The complete formula of Renes, Costello and Batina (2016). Its steps are in the order that frees
+  // registers soonest.
   PXC_DEVICE_FN Point added(const Point& p, const Point& q) const {
-    const Element xx = times(p.x, q.x);
+    Element xy = times(plus(p.x, p.y), plus(q.x, q.y));
+    Element yz = times(plus(p.y, p.z), plus(q.y, q.z));
     const Element yy = times(p.y, q.y);
-    const Element xy = minus(times(plus(p.x, p.y), plus(q.x, q.y)), plus(xx, yy));
+    Element xz = times(plus(p.x, p.z), plus(q.x, q.z));
+    const Element xx = times(p.x, q.x);
     const Element zz = times(p.z, q.z);
-    const Element yz = minus(times(plus(p.y, p.z), plus(q.y, q.z)), plus(yy, zz));
-    const Element xz = minus(times(plus(p.x, p.z), plus(q.x, q.z)), plus(xx, zz));
+    xy = minus(xy, plus(xx, yy));
+    yz = minus(yz, plus(yy, zz));
+    xz = minus(xz, plus(xx, zz));
 
     const Element offset = tripled(minus(xz, times(tables_.coefficient, zz)));
-    const Element above = plus(yy, offset);
-    const Element below = minus(yy, offset);
     const Element threeZz = tripled(zz);
     const Element cross = tripled(minus(times(tables_.coefficient, xz), plus(threeZz, xx)));
     const Element slope = minus(tripled(xx), threeZz);
-    return {minus(times(xy, above), times(yz, cross)), plus(times(above, below), times(slope, cross)),
-            plus(times(yz, below), times(xy, slope))};
+    const Element above = plus(yy, offset);
+    const Element below = minus(yy, offset);
+    const Element x = minus(times(xy, above), times(yz, cross));
+    const Element y = plus(times(above, below), times(slope, cross));
+    return {x, y, plus(times(yz, below), times(xy, slope))};
   }
 
  private:
