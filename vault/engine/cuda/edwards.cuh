@@ -5,7 +5,7 @@
 
 namespace pxc::cuda::vault {
 
-class EdwardsCurve : public PrimeField<8, FixedPrime<~18U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, 0x7fffffff>> {
+class EdwardsCurve : public PrimeField<8> {
  public:
   // The coordinates are extended: xy = tz.
   struct Point {

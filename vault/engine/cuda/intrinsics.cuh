@@ -47,11 +47,11 @@ PXC_DEVICE_FN double fmaTowardZero(double a, double b, double c) { return __fma_
 PXC_DEVICE_FN uint64_t bitsOf(double value) { return __double_as_longlong(value); }
 PXC_DEVICE_FN double doubleOf(uint64_t bits) { return __longlong_as_double(bits); }
 
-// Adds a product to a sum of three words.
+// Adds a product to a sum of three words. It is volatile so that it is never moved into a chain of carries.
 PXC_DEVICE_FN void accumulate(uint& low, uint& middle, uint& high, uint a, uint b) {
-  asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %2, 0;"
-      : "+r"(low), "+r"(middle), "+r"(high)
-      : "r"(a), "r"(b));
+  asm volatile("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %2, 0;"
+               : "+r"(low), "+r"(middle), "+r"(high)
+               : "r"(a), "r"(b));
 }
 
 // These two work from the low words up. There is one carry flag, so only one chain may be in use at a time.

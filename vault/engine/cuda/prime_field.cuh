@@ -41,8 +41,8 @@ PXC_DEVICE_FN WordArray<N> reducedOnce(const WordArray<N>& x, uint top, const Wo
 
 // Product scanning, with the reduction in the same columns. One of the factors must be below the modulus.
 template <int N>
-PXC_DEVICE_FN WordArray<N> montgomeryProduct(const WordArray<N>& a, const WordArray<N>& b,
-                                             const WordArray<N>& modulus, uint negatedInverse) {
+PXC_CALLED_FN WordArray<N> montgomeryProduct(WordArray<N> a, WordArray<N> b, WordArray<N> modulus,
+                                             uint negatedInverse) {
   WordArray<N> quotient;
   WordArray<N> result;
   uint low = 0;
@@ -64,57 +64,26 @@ PXC_DEVICE_FN WordArray<N> montgomeryProduct(const WordArray<N>& a, const WordAr
   return reducedOnce(result, low, modulus);
 }
 
-// A prime that is read from the tables, and so may differ from lane to lane.
+// Every result is fully reduced. The prime is read from the tables, and may differ from lane to lane. It must
+// not be a constant in the code: with words of 0, 1 and -1 as factors, nvcc 13.3 gives wrong products.
 template <int N>
-class GivenPrime {
+class PrimeField {
  public:
   using Element = WordArray<N>;
 
-  PXC_DEVICE_FN explicit GivenPrime(const PrimeTables<N>& tables)
-      : modulus_(tables.value), negatedInverse_(tables.negatedInverse) {}
-  PXC_DEVICE_FN Element modulus() const { return modulus_; }
+  PXC_DEVICE_FN explicit PrimeField(const PrimeTables<N>& tables)
+      : tables_(tables), modulus_(tables.value), negatedInverse_(tables.negatedInverse) {}
+
   PXC_DEVICE_FN Element times(const Element& a, const Element& b) const {
-    return product(a, b, modulus_, negatedInverse_);
+    return montgomeryProduct(a, b, modulus_, negatedInverse_);
   }
-
- private:
-  static PXC_CALLED_FN Element product(Element a, Element b, Element modulus, uint negatedInverse) {
-    return montgomeryProduct(a, b, modulus, negatedInverse);
-  }
-
-  Element modulus_;
-  uint negatedInverse_;
-};
-
-// A prime in the code itself, low word first. It takes no registers, and its zeros take no time.
-template <uint Lowest, uint... Higher>
-struct FixedPrime {
-  using Element = WordArray<1 + sizeof...(Higher)>;
-
-  PXC_DEVICE_FN explicit FixedPrime(const PrimeTables<1 + sizeof...(Higher)>& /*tables*/) {}
-  static PXC_DEVICE_FN Element modulus() { return {{Lowest, Higher...}}; }
-  static PXC_CALLED_FN Element times(Element a, Element b) {
-    return montgomeryProduct(a, b, modulus(), negatedInverseOf(Lowest));
-  }
-};
-
-// Every result is fully reduced.
-template <int N, typename Prime = GivenPrime<N>>
-class PrimeField : public Prime {
- public:
-  using Element = WordArray<N>;
-  using Prime::modulus;
-  using Prime::times;
-
-  PXC_DEVICE_FN explicit PrimeField(const PrimeTables<N>& tables) : Prime(tables), tables_(tables) {}
-
   PXC_DEVICE_FN Element plus(Element a, const Element& b) const {
     const uint carry = addTo(a, b);
-    return reducedOnce(a, carry, modulus());
+    return reducedOnce(a, carry, modulus_);
   }
   PXC_DEVICE_FN Element minus(Element a, const Element& b) const {
     const uint isNegative = subtractFrom(a, b);
-    addTo(a, masked(modulus(), isNegative));
+    addTo(a, masked(modulus_, isNegative));
     return a;
   }
 
@@ -172,6 +141,8 @@ class PrimeField : public Prime {
   }
 
   const PrimeTables<N>& tables_;
+  Element modulus_;
+  uint negatedInverse_;
 };
 
 }  // namespace pxc::cuda::vault

@@ -43,8 +43,11 @@ class HostField {
 
   PrimeTables<N> tables() const {
     const WordArray<N> value = wordsOf(prime_);
+    // An odd number is its own inverse modulo 8, and each of Newton's steps doubles the correct bits.
+    uint32_t inverse = value.at[0];
+    for (int step = 0; step < 4; ++step) inverse *= 2 - value.at[0] * inverse;
     return {value, inMontgomeryForm(numberOf(1)), inMontgomeryForm(radix_),
-            wordsOf(minus(prime_, numberOf(2))), negatedInverseOf(value.at[0])};
+            wordsOf(minus(prime_, numberOf(2))), 0 - inverse};
   }
 
  private:

@@ -14,14 +14,6 @@ struct alignas(16) WordArray {
 };
 using Words = WordArray<8>;
 
-// Returns the negated inverse of an odd word, modulo 2^32. The word is its own inverse modulo 8, and each of
-// Newton's steps doubles the correct bits.
-PXC_FN uint32_t negatedInverseOf(uint32_t odd) {
-  uint32_t inverse = odd;
-  for (int step = 0; step < 4; ++step) inverse *= 2 - odd * inverse;
-  return 0 - inverse;
-}
-
 // Montgomery's radix is 2^(32 N).
 template <int N>
 struct PrimeTables {
@@ -29,7 +21,7 @@ struct PrimeTables {
   WordArray<N> one;  // the radix
   WordArray<N> radixSquare;
   WordArray<N> inverseExponent;
-  uint32_t negatedInverse;
+  uint32_t negatedInverse;  // modulo 2^32
 };
 
 constexpr uint32_t kDigitBits = 4;

@@ -1,24 +1,17 @@
 // P-256 and P-384, whose a is -3. Timing: no branch or address depends on a number.
 #pragma once
 
-#include <type_traits>
-
 #include "vault/engine/cuda/generator.cuh"
 
 namespace pxc::cuda::vault {
 
 template <int N>
-using WeierstrassField =
-    PrimeField<N, std::conditional_t<N == 8, FixedPrime<~0U, ~0U, ~0U, 0, 0, 0, 1, ~0U>,
-                                     FixedPrime<~0U, 0, 0, ~0U, ~1U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U>>>;
-
-template <int N>
-class WeierstrassCurve : public WeierstrassField<N> {
+class WeierstrassCurve : public PrimeField<N> {
  public:
   using Element = WordArray<N>;
-  using WeierstrassField<N>::minus;
-  using WeierstrassField<N>::plus;
-  using WeierstrassField<N>::times;
+  using PrimeField<N>::minus;
+  using PrimeField<N>::plus;
+  using PrimeField<N>::times;
 
   // The coordinates are projective.
   struct Point {
@@ -35,7 +28,7 @@ class WeierstrassCurve : public WeierstrassField<N> {
   };
 
   PXC_DEVICE_FN explicit WeierstrassCurve(const CurveTables<N>& tables)
-      : WeierstrassField<N>(tables.field), tables_(tables) {}
+      : PrimeField<N>(tables.field), tables_(tables) {}
 
   PXC_DEVICE_FN const CurveTables<N>& tables() const { return tables_; }
   PXC_DEVICE_FN Point infinity() const { return {{}, tables_.field.one, {}}; }
