@@ -1,4 +1,4 @@
-/* Signs a SHA-256 digest with an RSA or P-256 key in the vault.
+/* Signs a SHA-256 digest with an RSA, P-256 or P-384 key in the vault.
  *
  *   cc vault_sign.c $(pkg-config --cflags --libs pixelcrypt-vault) -o vault-sign
  *   openssl dgst -sha256 -binary FILE | ./vault-sign NAME >signature */
@@ -17,10 +17,11 @@ static int signInput(pxc_vault* vault, const char* name) {
   uint8_t digest[32];
   if (fread(digest, sizeof digest, 1, stdin) != 1) return fail("give the digest on standard input");
 
-  const pxc_vault_signing how = {
-      .struct_size = sizeof how,
-      .scheme = key.type == PXC_VAULT_P256 ? PXC_VAULT_ECDSA_DER : PXC_VAULT_RSA_PKCS1,
-      .hash = PXC_VAULT_SHA256};
+  const pxc_vault_signing how = {.struct_size = sizeof how,
+                                 .scheme = key.type == PXC_VAULT_P256 || key.type == PXC_VAULT_P384
+                                               ? PXC_VAULT_ECDSA_DER
+                                               : PXC_VAULT_RSA_PKCS1,
+                                 .hash = PXC_VAULT_SHA256};
   uint8_t signature[PXC_VAULT_MAX_SIGNATURE];
   pxc_vault_message message = {.key = key.key,
                                .input = digest,

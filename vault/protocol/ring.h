@@ -1,5 +1,5 @@
-// The memory that a client and the daemon share. docs/vault.md describes version 1, in which nothing may
-// change but for new operations. The shield includes this, so it needs no library.
+// The memory that a client and the daemon share. docs/vault-protocol.md describes version 1, in which nothing
+// may change but for new operations. The shield includes this, so it needs no library.
 #pragma once
 
 #include <pixelcrypt/vault.h>
