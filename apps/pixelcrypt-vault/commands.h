@@ -27,6 +27,7 @@ struct CommandOptions {
   std::optional<std::string> pemFile;
   std::optional<std::string> aesFile;
   std::optional<std::string> hmacFile;
+  std::optional<std::string> hmacSecretFile;
   std::string type;
   std::optional<std::string> user;
   std::optional<std::string> group;

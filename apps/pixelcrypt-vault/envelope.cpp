@@ -7,6 +7,7 @@
 #include "base/host_crypto.h"
 #include "base/secret.h"
 #include "vault/client/batch.h"
+#include "vault/store/header.h"
 
 namespace pxc::vault {
 namespace {
@@ -26,6 +27,13 @@ pxc_vault_key envelopeKey(Control& vault, const std::string& name) {
        key.type == PXC_VAULT_X25519 ? "; 'pixelcrypt encrypt -r' takes this one's recipient" : "");
 }
 
+std::string unlessAStore(const std::string& output) {
+  if (isVaultStore(output))
+    fail(PXC_ERROR_ARGUMENT, "{} is a vault's store, whose keys would be lost; choose another output",
+         output);
+  return output;
+}
+
 // Every chunk but the last is whole, and the last may be empty.
 class Envelope : public NonCopyable {
  public:
@@ -35,7 +43,7 @@ class Envelope : public NonCopyable {
         operation_(operation),
         input_(options.input == "-" ? File(dup(STDIN_FILENO), "standard input")
                                     : File::open(options.input, O_RDONLY, options.input)),
-        output_({.path = options.output,
+        output_({.path = unlessAStore(options.output),
                  .isPrivate = operation == Operation::DecryptGcm,
                  .force = options.force,
                  .inputs = {options.input}}) {}
@@ -53,7 +61,8 @@ class Envelope : public NonCopyable {
         !std::ranges::equal(ByteView(header_).first(kEnvelopeMagic.size()), viewOf(kEnvelopeMagic)))
       fail(PXC_ERROR_FORMAT, "the input is not an envelope from 'pixelcrypt-vault encrypt'");
     if (const uint8_t version = header_[kEnvelopeMagic.size()]; version != kEnvelopeVersion)
-      fail(PXC_ERROR_UNSUPPORTED, "the envelope has version {}; upgrade pixelcrypt", version);
+      fail(PXC_ERROR_VERSION, "the envelope has version {}, so it is damaged or needs a later pixelcrypt",
+           version);
   }
 
   void convertChunks() {

@@ -51,22 +51,38 @@ NewKeyType newKeyTypeOf(std::string_view text) {
   fail(PXC_ERROR_ARGUMENT, "the type must be {}", kGeneratedTypes);
 }
 
-KeyFile keyFileAt(const std::string& path) {
-  const Secret contents = app::readSecretFile(path, "the key file", kMaxKeyFileSize);
+Secret symmetricKeyFileAt(const std::string& path) {
+  Secret contents = app::readSecretFile(path, "the key file", kMaxKeyFileSize);
   if (contents.view().size() > kMaxKeyFileSize)
     fail(PXC_ERROR_LIMIT, "the key file is too large; is it the right file?");
   if (!pemBlocksIn(contents.view()).empty())
     fail(PXC_ERROR_ARGUMENT,
          "the key file is PEM, and so not a symmetric key; import it without --aes or --hmac");
+  return contents;
+}
+
+KeyFile keyFileAt(const std::string& path, const char* hint) {
+  const Secret contents = symmetricKeyFileAt(path);
   try {
     return KeyFile::parse(contents.view());
   } catch (const Error& error) {
-    fail(error.status(), "cannot use the key file: {}", error.what());
+    fail(error.status(), "cannot use the key file: {}{}", error.what(), hint);
   }
 }
 
+// Editors end a line of text, but a key of random bytes may end in any byte.
+ClearKey hmacSecretIn(const std::string& path) {
+  const Secret contents = symmetricKeyFileAt(path);
+  ByteView line = contents.view();
+  for (const uint8_t ending : {'\n', '\r'}) {
+    if (!line.empty() && line.back() == ending) line = line.first(line.size() - 1);
+  }
+  const bool isText = std::ranges::all_of(line, [](uint8_t byte) { return byte >= ' ' && byte <= '~'; });
+  return clearHmacKey(isText ? line : contents.view());
+}
+
 ClearKey symmetricKeyIn(const std::string& path, bool isHmac) {
-  const KeyFile file = keyFileAt(path);
+  const KeyFile file = keyFileAt(path, isHmac ? "; --hmac-secret takes text, or bytes of any size" : "");
   if (file.keys().size() > 1)
     app::say(fmt::format("the key file has {} keys; using the first", file.keys().size()));
   const ByteView key = file.keys().front().secret;
@@ -122,14 +138,16 @@ std::pair<Grantee, uint32_t> granteeOf(const CommandOptions& options) {
 
 void importCommand(Control& vault, const CommandOptions& options) {
   const std::optional<std::string>& keyFile = options.hmacFile ? options.hmacFile : options.aesFile;
-  if (!options.pemFile && !keyFile)
-    fail(PXC_ERROR_ARGUMENT, "give a PEMFILE, --aes KEYFILE or --hmac KEYFILE");
+  const std::optional<std::string>& otherFile = options.pemFile ? options.pemFile : options.hmacSecretFile;
+  if (!keyFile && !otherFile)
+    fail(PXC_ERROR_ARGUMENT, "give a PEMFILE, --aes KEYFILE, --hmac KEYFILE or --hmac-secret FILE");
   // A missing daemon should be found before a passphrase is typed.
   vault.status();
-  const std::string path = options.pemFile.value_or(keyFile.value_or(""));
+  const std::string path = keyFile.value_or(otherFile.value_or(""));
   const KeyDescription key = putInVault(vault, options.name,
-                                        keyFile ? symmetricKeyIn(path, options.hmacFile.has_value())
-                                                : privateKeyIn(path, options.passphraseFile));
+                                        keyFile           ? symmetricKeyIn(path, options.hmacFile.has_value())
+                                        : options.pemFile ? privateKeyIn(path, options.passphraseFile)
+                                                          : hmacSecretIn(path));
   app::say(fmt::format("imported {} as '{}'{}", typeNameOf(key), key.name,
                        path == "-" ? "" : "; the file still holds the key"));
 }

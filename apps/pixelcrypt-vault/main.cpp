@@ -206,9 +206,16 @@ class CommandLine {
                         "Import an AES key instead, from a file as 'pixelcrypt keygen' writes it")
             ->type_name("KEYFILE")
             ->excludes(pem);
-    importing.add_option("--hmac", options_.hmacFile, "Import an HMAC-SHA-256 key instead, from such a file")
-        ->type_name("KEYFILE")
-        ->excludes(pem, aes);
+    CLI::Option* hmac =
+        importing
+            .add_option("--hmac", options_.hmacFile, "Import an HMAC-SHA-256 key instead, from such a file")
+            ->type_name("KEYFILE")
+            ->excludes(pem, aes);
+    importing
+        .add_option("--hmac-secret", options_.hmacSecretFile,
+                    "Import the file's own text or bytes as an HMAC-SHA-256 key, as for a webhook's secret")
+        ->type_name("FILE")
+        ->excludes(pem, aes, hmac);
     addPassphraseFile(importing, "an encrypted key's");
     addOnKey("generate", "Make a new key in the vault", generateCommand)
         .add_option("TYPE", options_.type, fmt::format("The kind of key: {}", kGeneratedTypes))

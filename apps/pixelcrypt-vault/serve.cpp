@@ -11,6 +11,7 @@
 #include "vault/daemon/daemon.h"
 #include "vault/daemon/listener.h"
 #include "vault/daemon/log_writer.h"
+#include "vault/daemon/self_test.h"
 
 namespace pxc::vault {
 namespace {
@@ -150,6 +151,7 @@ void serveCommand(const CommandOptions& options) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const std::unique_ptr<VaultEngine> engine = startEngine(options, {masterKey->view()});
   masterKey.reset();
+  selfTest(*engine);
 
   Daemon daemon(*engine, store, {socket, options.auditLog, options.readOnly});
   const size_t keys = daemon.status().keys;

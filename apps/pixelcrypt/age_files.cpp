@@ -28,6 +28,7 @@ auto usingKey(const std::string& name, Action action) {
 }
 
 std::vector<age::Recipient> readRecipientsFile(const std::string& path, const std::string& name) {
+  if (vault::namesVaultKey(path)) return {vault::findIdentity(path)->recipient()};
   Bytes contents(age::kMaxRecipientsFileSize + 1);
   contents.resize(openInput(path, name).read(contents));
   return age::parseRecipientsFile(contents);
@@ -67,8 +68,11 @@ Secret askPassphrase(const std::string& question, bool isNew) {
 std::vector<age::Recipient> recipientsOf(const RecipientOptions& options) {
   std::vector<age::Recipient> all;
   for (size_t at = 0; at < options.recipients.size(); ++at) {
-    all.push_back(usingKey(nameAmong("recipient", at, options.recipients.size()),
-                           [&] { return age::parseRecipient(viewOf(options.recipients[at])); }));
+    const std::string& text = options.recipients[at];
+    all.push_back(usingKey(nameAmong("recipient", at, options.recipients.size()), [&] {
+      return vault::namesVaultKey(text) ? vault::findIdentity(text)->recipient()
+                                        : age::parseRecipient(viewOf(text));
+    }));
   }
   for (size_t at = 0; at < options.recipientsFiles.size(); ++at) {
     const std::string name = nameAmong("recipients file", at, options.recipientsFiles.size());

@@ -20,8 +20,8 @@ add_test_program(
   modules/pkcs11_objects_test.cpp modules/pkcs11_test.cpp
   modules/pkcs11_tool_test.cpp modules/provider_test.cpp modules/ssh_test.cpp store/store_file_test.cpp
   store/store_test.cpp store/stored_test.cpp store/support.cpp)
-target_sources(vault-tests PRIVATE daemon/algorithms_test.cpp engine/derive_test.cpp engine/ed25519_test.cpp engine/oracles.cpp
-  engine/symmetric_test.cpp modules/pkcs11_secrets_test.cpp)
+target_sources(vault-tests PRIVATE daemon/algorithms_test.cpp daemon/self_test_test.cpp engine/derive_test.cpp
+  engine/ed25519_test.cpp engine/oracles.cpp engine/symmetric_test.cpp modules/pkcs11_secrets_test.cpp)
 target_include_directories(vault-tests SYSTEM PRIVATE ${P11_KIT_INCLUDE_DIRS})
 target_link_libraries(vault-tests PRIVATE
   pxc_emulated_engine pxc_fuzz_harnesses pxc_test_servers pxc_vault_cuda pxc_vault_daemon ${CMAKE_DL_LIBS})
@@ -37,7 +37,7 @@ add_suites(daemon/audit ON cpu COST 25)
 add_suites(daemon/audit:fuse daemon/command daemon/command:access daemon/command:ssh-owner daemon/daemon
   daemon/lingering ON cpu)
 add_suites(daemon/command:install ON cpu PROPERTIES RESOURCE_LOCK install)
-add_suites(daemon/algorithms daemon/operations daemon/scan store/stored ON cpu cuda OWNS_GPU)
+add_suites(daemon/algorithms daemon/operations daemon/scan daemon/self_test store/stored ON cpu cuda OWNS_GPU)
 add_suites(daemon/command:watchdog daemon/scan:device engine/kernel engine/kernel:watchdog engine/timing ON cuda OWNS_GPU)
 add_suites(daemon/algorithms daemon/operations daemon/scan daemon/scan:device engine/kernel engine/page engine/wrapping:rewrap
   ON cuda AS shared ENV PIXELCRYPT_TEST_GPU=shared OWNS_GPU)

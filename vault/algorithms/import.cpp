@@ -13,6 +13,7 @@
 #include "vault/algorithms/openssh.h"
 #include "vault/algorithms/openssl.h"
 #include "vault/algorithms/pem.h"
+#include "vault/protocol/der.h"
 #include "vault/protocol/input_error.h"
 
 namespace pxc::vault {
@@ -54,8 +55,25 @@ auto parseDer(ByteView der) {
 }
 
 constexpr auto kParseEncrypted = parseDer<d2i_X509_SIG, X509_SIG_free>;
-constexpr auto kParsePkcs8 = parseDer<d2i_PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
 constexpr auto kParseTraditional = parseDer<d2i_AutoPrivateKey, EVP_PKEY_free>;
+
+// Rust's and Bouncy Castle's keys on Curve25519 are version 2 (RFC 5958), which OpenSSL 3.0 cannot read.
+// Their first three fields are a whole version 1.
+Pkcs8 parsePkcs8(ByteView der) {
+  constexpr auto kParse = parseDer<d2i_PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
+  constexpr uint8_t kSequence = V_ASN1_CONSTRUCTED | V_ASN1_SEQUENCE;
+  ByteView whole = der;
+  ByteView fields = takeElement(whole, kSequence).value_or(ByteView());
+  const size_t size = fields.size();
+  const ByteView version = takeElement(fields, V_ASN1_INTEGER).value_or(ByteView());
+  if (version.size() != 1 || version[0] != 1 || !takeElement(fields, kSequence) ||
+      !takeElement(fields, V_ASN1_OCTET_STRING))
+    return kParse(der);
+  Secret older = Secret::copyOf(der.first(2 + size - fields.size()));
+  older.bytes()[1] = static_cast<uint8_t>(size - fields.size());
+  older.bytes()[version.data() - der.data()] = 0;
+  return kParse(older.view());
+}
 
 [[noreturn]] void failDamagedKey() {
   ERR_clear_error();
@@ -116,7 +134,7 @@ OpenSslKey keyInObject(ByteView der, const PassphraseSource& passphrase) {
         [&](const PassphraseSource& source) { return keyInEncryptedPkcs8(encrypted.get(), source()); },
         passphrase);
   }
-  if (const Pkcs8 info = kParsePkcs8(der)) return keyInPkcs8(info);
+  if (const Pkcs8 info = parsePkcs8(der)) return keyInPkcs8(info);
   return kParseTraditional(der);
 }
 
@@ -199,7 +217,7 @@ bool isKeyFile(ByteView file) {
 OpenSslKey keyInDer(ByteView file, const PassphraseSource& passphrase) {
   std::vector<ByteView> keys = derObjectsIn(file);
   std::erase_if(keys, [](ByteView der) {
-    return !kParseEncrypted(der) && !kParsePkcs8(der) && !kParseTraditional(der);
+    return !kParseEncrypted(der) && !parsePkcs8(der) && !kParseTraditional(der);
   });
   if (keys.empty()) failUnknownFile(file);
   requireOneKey(keys.size());

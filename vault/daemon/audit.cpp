@@ -4,8 +4,6 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <filesystem>
-#include <fstream>
 #include <future>
 #include <map>
 #include <thread>
@@ -39,14 +37,6 @@ std::string useLine(const Tally::Subject& subject, const Tally::Line& line) {
                   subject.user, subject.process != 0 ? std::to_string(subject.process) : "null",
                   line.keyName.empty() ? "null" : '"' + line.keyName + '"', operationName(subject.operation),
                   line.counts.done, line.counts.denied, line.counts.failed));
-}
-
-bool isVaultStore(const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return false;
-  std::string start(kStoreMagic.size(), '\0');
-  std::ifstream(path).read(start.data(), std::ssize(start));
-  return start == kStoreMagic;
 }
 
 File openForAppending(const std::string& path) {

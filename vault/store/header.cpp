@@ -1,6 +1,8 @@
 #include "vault/store/header.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "base/error.h"
 #include "base/host_crypto.h"
@@ -72,6 +74,14 @@ void checkStoreVersion(ByteView file) {
     fail(PXC_ERROR_VERSION, "the store has version {}, and this release reads up to {}; upgrade pixelcrypt",
          version, kStoreVersion);
   }
+}
+
+bool isVaultStore(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return false;
+  std::string start(kStoreMagic.size(), '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start == kStoreMagic;
 }
 
 ScryptCost costOf(ByteView header) {

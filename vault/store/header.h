@@ -21,6 +21,8 @@ Bytes withStoreVersion(ByteView header, uint16_t version);
 // Throws PXC_ERROR_FORMAT or PXC_ERROR_VERSION unless the file, which may hold anything, starts as a store
 // that this release reads.
 void checkStoreVersion(ByteView file);
+// Whether the path is a regular file that starts as a store does.
+bool isVaultStore(const std::string& path);
 // Throws PXC_ERROR_FORMAT if the cost is out of bounds.
 ScryptCost costOf(ByteView header);
 // Throws PXC_ERROR_WRONG_KEY.

@@ -38,6 +38,9 @@ TEST_CASE_FIXTURE(VaultWithIdentity,
   import("windows.key", "other");
   must("pixelcrypt-vault public --name other | cmp - other.pub");
   must("pixelcrypt encrypt -i pixelcrypt:other text | age -d -i other.key | cmp - text");
+  for (const char* option : {"-r", "-R"})
+    must(fmt::format("pixelcrypt encrypt {} pixelcrypt:other text | age -d -i other.key | cmp - text",
+                     option));
   must("cat other.key other.key >two.key; sed 's/.$//' other.key >cut.key");
   mustFail("pixelcrypt-vault import two.key --name two", 1, "holds 2 identities");
   mustFail("pixelcrypt-vault import cut.key --name cut", 3, "cannot use the identity file");

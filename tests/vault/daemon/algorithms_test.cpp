@@ -270,6 +270,41 @@ TEST_CASE("an envelope follows its format, opens from pipes, and leaves no file 
   vault.mustFail("pixelcrypt-vault decrypt --name aes text opened", 1, "not an envelope");
   vault.mustFail("pixelcrypt-vault encrypt --name aes text sealed", 1, "--force");
   vault.mustFail("pixelcrypt-vault encrypt --name identity text out", 1, "pixelcrypt encrypt -r");
+  vault.mustFail("pixelcrypt-vault encrypt --name aes --force text store", 2, "is a vault's store");
+  vault.mustFail("pixelcrypt-vault decrypt --name aes --force sealed store", 2, "is a vault's store");
+}
+
+TEST_CASE("an HMAC secret is the file's own bytes, less the ending of a line of text") {
+  const VaultOfAlgorithms& vault = served();
+  size_t number = 0;
+  // RFC 4231's case 2, as each system ends its line, and then bytes that only seem to have an ending.
+  for (const auto& [file, key] :
+       {std::pair{"Jefe", "Jefe"}, {"Jefe\n", "Jefe"}, {"Jefe\r\n", "Jefe"}, {"\xaa\x01\n", "\xaa\x01\n"}}) {
+    const std::string name = fmt::format("secret-{}", ++number);
+    vault.write("secret", viewOf(std::string_view(file)));
+    vault.import("--hmac-secret secret", name);
+    const ByteView text = viewOf(std::string_view("what do ya want for nothing?"));
+    MessageBatch batch;
+    batch.add(vault.find(name).key, {text.begin(), text.end()});
+    REQUIRE(pxc_vault_mac(vault.connect().get(), batch.data(), 1) == PXC_OK);
+    vault.write("text", text);
+    CHECK(vault
+              .must("openssl dgst -sha256 -mac HMAC -macopt hexkey:" + toHex(viewOf(std::string_view(key))) +
+                    " text")
+              .says(toHex(batch.output(0))));
+  }
+  vault.mustFail("echo my-webhook-secret | pixelcrypt-vault import --hmac - --name text", 3, "--hmac-secret");
+  vault.mustFail("echo | pixelcrypt-vault import --hmac-secret - --name empty", 3, "1 to 64");
+}
+
+TEST_CASE("a key in version 2 of PKCS#8, which has its public half, is imported") {
+  const VaultOfAlgorithms& vault = served();
+  vault.must(
+      "openssl genpkey -algorithm ed25519 -out v1.pem && { printf '\\x30\\x51\\x02\\x01\\x01'; "
+      "openssl pkey -in v1.pem -outform DER | tail -c 43; printf '\\x81\\x21\\x00'; "
+      "openssl pkey -in v1.pem -pubout -outform DER | tail -c 32; } >v2.der");
+  vault.import("v2.der", "second-version");
+  vault.must("pixelcrypt-vault public --name second-version | cmp - <(openssl pkey -in v1.pem -pubout)");
 }
 
 TEST_CASE("every type of key is still there after a restart") {

@@ -224,6 +224,28 @@ TEST_CASE_FIXTURE(SecretToken, "Ed25519 and P-384 keys are made, imported, and s
     CHECK(verifyWith({type}, keyNamed("wide", CKO_PUBLIC_KEY), signWith({type}, made)) == CKR_OK);
 }
 
+TEST_CASE_FIXTURE(SecretToken, "a saved digest goes on in another session, as when Java clones one") {
+  Bytes state(64);
+  CK_ULONG size = state.size();
+  CHECK(api->C_GetOperationState(session, state.data(), &size) == CKR_OPERATION_NOT_INITIALIZED);
+  CK_MECHANISM mechanism{CKM_SHA256};
+  Bytes text = lettersOf("abc");
+  REQUIRE(api->C_DigestInit(session, &mechanism) == CKR_OK);
+  REQUIRE(api->C_DigestUpdate(session, text.data(), 2) == CKR_OK);
+  REQUIRE(api->C_GetOperationState(session, state.data(), &size) == CKR_OK);
+  const CK_SESSION_HANDLE other = openSession(0);
+  REQUIRE(api->C_SetOperationState(other, state.data(), size, 0, 0) == CKR_OK);
+  for (const CK_SESSION_HANDLE each : {session, other}) {
+    Bytes digest(32);
+    CK_ULONG digestSize = digest.size();
+    REQUIRE(api->C_DigestUpdate(each, &text[2], 1) == CKR_OK);
+    REQUIRE(api->C_DigestFinal(each, digest.data(), &digestSize) == CKR_OK);
+    CHECK(toHex(digest) == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  }
+  state[0] ^= 1;
+  CHECK(api->C_SetOperationState(other, state.data(), size, 0, 0) == CKR_SAVED_STATE_INVALID);
+}
+
 TEST_SUITE_END();
 
 }  // namespace pxc::test

@@ -149,6 +149,22 @@ void digestFinal(CK_SESSION_HANDLE handle, CK_BYTE* digest, CK_ULONG* length) {
   });
 }
 
+void getOperationState(CK_SESSION_HANDLE handle, CK_BYTE* state, CK_ULONG* length) {
+  const HeldSession session(handle);
+  given(length);
+  require(!session->signing && !session->verification && !session->encryption && !session->decryption,
+          CKR_STATE_UNSAVEABLE);
+  token().savedDigests().save(active(session->digesting), {state, length});
+}
+
+void setOperationState(CK_SESSION_HANDLE handle, CK_BYTE* state, CK_ULONG size,
+                       CK_OBJECT_HANDLE encryptionKey, CK_OBJECT_HANDLE authenticationKey) {
+  const HeldSession session(handle);
+  const Digesting saved = token().savedDigests().restore({&given(state), size});
+  require(encryptionKey == CK_INVALID_HANDLE && authenticationKey == CK_INVALID_HANDLE, CKR_KEY_NOT_NEEDED);
+  session->digesting.emplace(saved);
+}
+
 void seedRandom(CK_SESSION_HANDLE handle, CK_BYTE* seed, CK_ULONG size) {
   token().session(handle);
   givenArray(seed, size);
@@ -184,6 +200,8 @@ void addCryptoFunctions(CK_FUNCTION_LIST& list) {
   list.C_DigestUpdate = guarded<addPart<&Session::digesting>>;
   list.C_DigestKey = guarded<digestKey>;
   list.C_DigestFinal = guarded<digestFinal>;
+  list.C_GetOperationState = guarded<getOperationState>;
+  list.C_SetOperationState = guarded<setOperationState>;
   list.C_SeedRandom = guarded<seedRandom>;
   list.C_GenerateRandom = guarded<generateRandom>;
 }

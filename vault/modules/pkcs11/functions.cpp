@@ -109,10 +109,9 @@ constexpr void refuseWith(Functions&... functions) {
 
 constexpr void refuseTheRest(CK_FUNCTION_LIST& list) {
   refuseWith<CKR_FUNCTION_NOT_SUPPORTED>(
-      list.C_InitToken, list.C_InitPIN, list.C_SetPIN, list.C_GetOperationState, list.C_SetOperationState,
-      list.C_SignRecoverInit, list.C_SignRecover, list.C_VerifyRecoverInit, list.C_VerifyRecover,
-      list.C_DigestEncryptUpdate, list.C_DecryptDigestUpdate, list.C_SignEncryptUpdate,
-      list.C_DecryptVerifyUpdate, list.C_WaitForSlotEvent);
+      list.C_InitToken, list.C_InitPIN, list.C_SetPIN, list.C_SignRecoverInit, list.C_SignRecover,
+      list.C_VerifyRecoverInit, list.C_VerifyRecover, list.C_DigestEncryptUpdate, list.C_DecryptDigestUpdate,
+      list.C_SignEncryptUpdate, list.C_DecryptVerifyUpdate, list.C_WaitForSlotEvent);
   refuseWith<CKR_FUNCTION_NOT_PARALLEL>(list.C_GetFunctionStatus, list.C_CancelFunction);
 }
 

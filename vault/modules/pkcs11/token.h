@@ -9,6 +9,7 @@
 
 #include "vault/modules/pkcs11/ciphers.h"
 #include "vault/modules/pkcs11/object_table.h"
+#include "vault/modules/pkcs11/saved_digests.h"
 
 namespace pxc::pkcs11 {
 
@@ -47,11 +48,13 @@ class Token {
   void logOut();
 
   ObjectTable& objects() { return objects_; }
+  SavedDigests& savedDigests() { return savedDigests_; }
 
  private:
   const pid_t process_ = getpid();
   std::unique_ptr<plugin::Keyring> keyring_ = std::make_unique<plugin::Keyring>(nullptr);
   ObjectTable objects_{keyring_->client()};
+  SavedDigests savedDigests_;
 
   mutable std::mutex mutex_;
   std::map<CK_SESSION_HANDLE, std::shared_ptr<Session>> sessions_;
