@@ -3,7 +3,7 @@
 # shellcheck source=tests/package/common.sh
 source "$(dirname "$0")/../package/common.sh"
 
-grep -qF resident.cu "$build/compile_commands.json" || skip "this build has no CUDA"
+grep -qF cuda/kernel.cu "$build/compile_commands.json" || skip "this build has no CUDA"
 nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$build/CMakeCache.txt")
 PATH=$(dirname "$nvcc"):$PATH:/usr/local/cuda/bin:$build/cuobjdump/nvidia/cu13/bin
 need cuobjdump
@@ -19,6 +19,6 @@ grep -q runBulk machine-code || fail "the library has no cipher kernel"
 grep -oP '\.entry \K\w+' ptx | sort -u | diff machine-code - || fail "those kernels lack PTX"
 
 vault=$build/bin/pixelcrypt-vault
-expect resident kernels "$vault"
+expect runVault kernels "$vault"
 cuobjdump --dump-ptx "$vault" >ptx 2>&1
-! grep '\.entry .*resident' ptx || fail "the vault's kernel has PTX"
+! grep '\.entry .*runVault' ptx || fail "the vault's kernel has PTX"

@@ -8,6 +8,6 @@ source "$(dirname "$0")/common.sh"
 environment/bin/python -m pip install --quiet --no-index wheels/pixelcrypt-*.whl
 check_installed "cuda:0 cannot be used"
 check_self_contained
-if grep -qF resident.cu "$build/compile_commands.json"; then
+if grep -qF cuda/kernel.cu "$build/compile_commands.json"; then
   grep -q nv_fatbin "$package"/_native*.so || fail "the wheel has no CUDA"
 fi

@@ -1,4 +1,5 @@
 // Ed25519, P-384, ECDH, HMAC, GCM and key wrap, through the C API and the daemon.
+#include <algorithm>
 #include <set>
 
 #include "base/host_crypto.h"

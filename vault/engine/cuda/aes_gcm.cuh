@@ -11,7 +11,7 @@ namespace pxc::cuda::vault {
 
 #include "engine/kernels/gf128.inc"
 
-static PXC_CALLED_FN uvec4 ghashProduct(uvec4 a, uvec4 b) { return fieldProduct(a, b); }
+PXC_CALLED_FN uvec4 ghashProduct(uvec4 a, uvec4 b) { return fieldProduct(a, b); }
 
 class GcmOperation {
  public:

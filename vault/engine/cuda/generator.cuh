@@ -22,13 +22,18 @@ PXC_DEVICE_FN TableEntry<N> multipleFor(const CurveTables<N>& tables, const Word
   const uint value =
       wordNumber(scalar, digit * kDigitBits / 32) >> digit * kDigitBits % 32 & ((1 << kDigitBits) - 1);
   TableEntry<N> entry{{}, {}, maskOf(value == 0)};
+  // Loads that are in flight together wait for the cache only once. P-384 has no registers for that.
+  constexpr uint kAtOnce = N <= 8 ? 4 : 1;
   PXC_ROLLED
-  for (uint candidate = 0; candidate < 1 << kDigitBits; ++candidate) {
-    const WordArray<N> x = tables.multiples[digit][candidate][0];
-    const WordArray<N> y = tables.multiples[digit][candidate][1];
-    const uint mask = maskOf(candidate == value);
-    entry.x = chosen(mask, x, entry.x);
-    entry.y = chosen(mask, y, entry.y);
+  for (uint first = 0; first < 1 << kDigitBits; first += kAtOnce) {
+    PXC_UNROLL
+    for (uint i = 0; i < kAtOnce; ++i) {
+      const WordArray<N> x = tables.multiples[digit][first + i][0];
+      const WordArray<N> y = tables.multiples[digit][first + i][1];
+      const uint mask = maskOf(first + i == value);
+      entry.x = chosen(mask, x, entry.x);
+      entry.y = chosen(mask, y, entry.y);
+    }
   }
   return entry;
 }

@@ -49,7 +49,7 @@ class NonceGenerator : public Hmac {
         block.words[i] =
             at < 0 ? value.at[i] : seed.at[at] << 8 | (at == 0 ? separator : seed.at[at - 1] >> 24);
       }
-      if (number == 2) block.words[15] = lengthWord(sizeof value + 1 + 4 * kSeedWords);
+      if (number == 2) block.words[15] = lengthWord(sizeof value + 1 + sizeof(uint) * kSeedWords);
       state = compressed(state, block);
     }
     return finish(state);

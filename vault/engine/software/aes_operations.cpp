@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/error.h"
 #include "base/host_crypto.h"
 #include "base/owned.h"
 #include "base/secret.h"
