@@ -5,7 +5,7 @@
 
 enum { BATCH = 64, SIZE = 512 };
 
-static pxc_status use_aes(pxc_vault* vault, pxc_vault_message* messages) {
+static pxc_status useAes(pxc_vault* vault, pxc_vault_message* messages) {
   pxc_status status = pxc_vault_encrypt_cbc(vault, messages, BATCH);
   for (int i = 0; i < BATCH; ++i) messages[i].output_size = SIZE;
   if (status == PXC_OK) status = pxc_vault_encrypt_gcm(vault, NULL, messages, BATCH / 2);
@@ -32,7 +32,7 @@ static pxc_status use(pxc_vault* vault, const char* name) {
 
   for (int i = 0; i < BATCH; ++i)
     messages[i] = (pxc_vault_message){info.key, bytes[i], 32, bytes[i], SIZE, ivs[i]};
-  if (info.type == PXC_VAULT_AES) return use_aes(vault, messages);
+  if (info.type == PXC_VAULT_AES) return useAes(vault, messages);
   if (info.type == PXC_VAULT_HMAC_SHA256) return pxc_vault_mac(vault, messages, BATCH);
   if (info.uses & PXC_VAULT_USE_DERIVE) {
     const pxc_status derived = derive(vault, &info);
