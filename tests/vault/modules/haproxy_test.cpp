@@ -103,7 +103,10 @@ TEST_CASE_FIXTURE(VaultForHaproxy,
                 plainPort))
             .says("worker"));
   REQUIRE(kill(daemon().id(), SIGCONT) == 0);
-  for (auto& each : visits) CHECK(each.get().answer.find("worker") != std::string::npos);
+  for (auto& each : visits) {
+    const Exchange exchange = each.get();
+    CHECK_MESSAGE(exchange.answer.find("worker") != std::string::npos, exchange.failure);
+  }
 }
 
 TEST_CASE_FIXTURE(VaultForHaproxy,

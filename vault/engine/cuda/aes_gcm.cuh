@@ -11,7 +11,8 @@ namespace pxc::cuda::vault {
 
 #include "engine/kernels/gf128.inc"
 
-PXC_CALLED_FN uvec4 ghashProduct(uvec4 a, uvec4 b) { return fieldProduct(a, b); }
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): nvcc's host stub must not displace the emulator's code
+static PXC_CALLED_FN uvec4 ghashProduct(uvec4 a, uvec4 b) { return fieldProduct(a, b); }
 
 class GcmOperation {
  public:

@@ -15,7 +15,9 @@ using Sha512Block = WordArray<32>;
 
 PXC_DEVICE_FN uint64_t rotatedRight(uint64_t word, uint bits) { return word >> bits | word << (64 - bits); }
 
-PXC_CALLED_FN Sha512State compressedSha512(const Sha512Tables* tables, Sha512State state, Sha512Block block) {
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): nvcc's host stub must not displace the emulator's code
+static PXC_CALLED_FN Sha512State compressedSha512(const Sha512Tables* tables, Sha512State state,
+                                                  Sha512Block block) {
   uint64_t w[16];
   PXC_UNROLL
   for (size_t i = 0; i < 16; ++i) w[i] = joined(swapBytes(block.at[2 * i + 1]), swapBytes(block.at[2 * i]));
