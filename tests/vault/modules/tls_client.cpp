@@ -9,6 +9,8 @@
 #include "base/file.h"
 #include "tests/support/sandbox.h"
 
+#include "base/blocked_signals.h"
+
 namespace pxc::test {
 namespace {
 
@@ -66,6 +68,8 @@ TlsClient::TlsClient(const std::filesystem::path& certificate, int version, cons
 }
 
 Exchange TlsClient::exchange(uint16_t port, std::string_view request) const {
+  // Even an ignored SIGCHLD, of another thread's command, can end a read that has a timeout.
+  const BlockedSignals blocked;
   const File socket = tcpSocket();
   if (!connectTo(socket, port)) return {"nothing listens on the port"};
   const Owned<SSL, SSL_free> tls(SSL_new(context_.get()));
