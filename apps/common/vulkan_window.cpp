@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "apps/common/terminal.h"
 #include "vk/device.h"
@@ -22,6 +23,22 @@ vk::Instance instanceForWindows() {
   vk::Instance instance = vk::createInstance({extensions, count});
   volkLoadInstanceOnly(instance.get());
   return instance;
+}
+
+// Returns the monitor that holds the window's centre.
+GLFWmonitor* monitorOf(const std::array<int, 4>& rect) {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    int x = 0;
+    int y = 0;
+    glfwGetMonitorPos(monitor, &x, &y);
+    const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+    x = rect[0] + rect[2] / 2 - x;
+    y = rect[1] + rect[3] / 2 - y;
+    if (mode != nullptr && x >= 0 && y >= 0 && x < mode->width && y < mode->height) return monitor;
+  }
+  return glfwGetPrimaryMonitor();
 }
 
 }  // namespace
@@ -47,6 +64,19 @@ void VulkanWindow::show(Size size, double share) {
   glfwSetWindowSize(window_.get(), std::max(kMinSide, static_cast<int>(scale * size.width)),
                     std::max(kMinSide, static_cast<int>(scale * size.height)));
   glfwShowWindow(window_.get());
+}
+
+bool VulkanWindow::isFullscreen() const { return glfwGetWindowMonitor(handle()) != nullptr; }
+
+void VulkanWindow::toggleFullscreen() {
+  auto& [x, y, width, height] = windowedRect_;
+  if (isFullscreen()) return glfwSetWindowMonitor(handle(), nullptr, x, y, width, height, GLFW_DONT_CARE);
+  glfwGetWindowPos(handle(), &x, &y);
+  glfwGetWindowSize(handle(), &width, &height);
+  GLFWmonitor* monitor = monitorOf(windowedRect_);
+  const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
+  if (mode != nullptr)
+    glfwSetWindowMonitor(handle(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
 void VulkanWindow::setTitle(const std::string& title) {

@@ -3,6 +3,7 @@
 
 #include <pixelcrypt/vulkan.h>
 
+#include <array>
 #include <string>
 
 #include "apps/common/glfw.h"
@@ -22,6 +23,8 @@ class VulkanWindow : public NonCopyable {
   void show(Size size, double share);
   void setTitle(const std::string& title);
   Size pixelSize() const;
+  bool isFullscreen() const;
+  void toggleFullscreen();
 
  private:
   // The instance is destroyed last, because closing an X display calls into NVIDIA's driver, which the
@@ -30,6 +33,7 @@ class VulkanWindow : public NonCopyable {
   Glfw library_{"--headless works without one"};
   WindowHandle window_;
   std::string title_;
+  std::array<int, 4> windowedRect_{};
 };
 
 }  // namespace pxc::app

@@ -10,6 +10,9 @@ struct ServeOptions {
   std::string display;
   std::string key;
   std::string listen = "127.0.0.1:5970";
+  uint64_t quality = 80;
+  bool viewOnly = false;
+  bool noClipboard = false;
 };
 
 struct ViewOptions {
@@ -18,6 +21,8 @@ struct ViewOptions {
   std::string dump;
   std::optional<uint64_t> frames;
   bool headless = false;
+  bool noClipboard = false;
+  bool noResize = false;
   bool allowUnprotected = false;
   bool force = false;
 };

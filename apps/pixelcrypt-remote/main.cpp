@@ -22,6 +22,13 @@ void addServe(CLI::App& program, ServeOptions& options) {
                    "Where to listen; 0.0.0.0:5970 lets other machines in, and port 0 takes any that is free")
       ->type_name("HOST:PORT")
       ->capture_default_str();
+  command->add_flag("--view-only", options.viewOnly,
+                    "Take no keys, mouse or size from viewers, and share no clipboard");
+  command->add_flag("--no-clipboard", options.noClipboard, "Neither send nor take the clipboard");
+  command->add_option("--quality", options.quality, "The JPEG quality of moving pictures, from 1 to 100")
+      ->type_name("N")
+      ->transform(app::wholeNumber(1, 100))
+      ->capture_default_str();
   command->footer("Whoever has the key file has the display's keyboard and mouse. Ctrl-C stops the sharing.");
   command->callback([&] { serve(options); });
 }
@@ -34,14 +41,18 @@ void addView(CLI::App& program, ViewOptions& options) {
       ->required();
   addKeyFile(*command, options.key);
   command->add_flag("--headless", options.headless, "Open no window, and send no input");
+  command->add_flag("--no-clipboard", options.noClipboard, "Neither send nor take the clipboard");
+  command->add_flag("--no-resize", options.noResize,
+                    "Scale the desktop to the window, and leave its size alone");
   command->add_option("--frames", options.frames, "Stop after this many pictures; a still desktop gives one")
       ->type_name("N")
       ->transform(app::wholeNumber(1));
   app::addAllowUnprotected(*command, options.allowUnprotected);
   app::addDump(*command, options.dump, options.force);
   command->footer(
-      "Keys go to the shared display, so close the window to quit. SIGUSR1 asks for a new stream "
-      "key.");
+      "Keys go to the shared display, so close the window to quit. Ctrl+Alt+Enter toggles full screen. A tap "
+      "of "
+      "right Ctrl grabs the keyboard, for Alt+Tab, or lets it go. SIGUSR1 asks for a new stream key.");
   command->callback([&] { view(options); });
 }
 

@@ -3,6 +3,7 @@
 #include "apps/common/keys.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt-remote/commands.h"
+#include "apps/pixelcrypt-remote/server/resizer.h"
 #include "apps/pixelcrypt-remote/server/viewer.h"
 #include "apps/pixelcrypt-remote/signals.h"
 
@@ -15,15 +16,30 @@ constexpr auto kFrameInterval = std::chrono::microseconds(16667);
 constexpr auto kPollInterval = 2 * kFrameInterval;
 // The server wakes this often even when idle, to enforce its timeouts.
 constexpr auto kIdleInterval = std::chrono::milliseconds(250);
+// Every program on the display lays itself out again for a new size.
+constexpr auto kResizeInterval = std::chrono::milliseconds(250);
 
-class Server {
+class Server : public NonCopyable {
  public:
-  Server(XConnection* display, InputWatchdog& watchdog, HandshakeQueue& handshakes)
-      : screen_(display), injector_(display, watchdog), handshakes_(handshakes) {}
+  Server(const ServeOptions& options, XConnection* display, InputWatchdog& watchdog,
+         HandshakeQueue& handshakes)
+      : quality_(options.quality), screen_(display), resizer_(display), handshakes_(handshakes) {
+    if (options.viewOnly) return;
+    controls_.injector = &injector_.emplace(display, watchdog);
+    if (!options.noClipboard) controls_.clipboard = &clipboard_.emplace(options.display);
+    if (resizer_.isPossible()) controls_.wantedSize = &wantedSize_;
+  }
 
   void step() {
     for (IncomingLink& incoming : handshakes_.admit()) addViewer(std::move(incoming));
     withEachViewer([](Viewer& viewer) { viewer.receiveRecords(); });
+    if (const std::optional<Bytes> text = clipboard_ ? clipboard_->exchange() : std::nullopt) {
+      for (Viewer& viewer : viewers_) viewer.noteCopy(*text);
+    }
+    if (wantedSize_ && Clock::now() >= resizedAt_ + kResizeInterval) {
+      resizer_.resize(*std::exchange(wantedSize_, std::nullopt));
+      resizedAt_ = Clock::now();
+    }
     if (isAnyReady() && Clock::now() >= capturedAt_ + kFrameInterval) {
       capturedAt_ = Clock::now();
       const ScreenChanges changes = screen_.capture();
@@ -35,6 +51,7 @@ class Server {
   void wait(const Signals& signals) {
     std::vector<pollfd> descriptors = handshakes_.awaited();
     descriptors.insert(descriptors.end(), {signals.awaited(), screen_.awaited()});
+    if (clipboard_) descriptors.push_back(clipboard_->awaited());
     const Clock::duration interval = screen_.hasChanged() ? kFrameInterval : kPollInterval;
     Clock::duration timeout = isAnyReady() ? capturedAt_ + interval - Clock::now() : kIdleInterval;
     for (const Viewer& viewer : viewers_) {
@@ -49,7 +66,8 @@ class Server {
 
   void addViewer(IncomingLink incoming) {
     if (viewers_.size() < kMaxViewers) {
-      app::say(fmt::format("{} is viewing", viewers_.emplace_back(std::move(incoming), injector_).name()));
+      app::say(fmt::format("{} is viewing",
+                           viewers_.emplace_back(std::move(incoming), controls_, quality_).name()));
       // Force a capture, so that the new viewer's first picture is not stale.
       capturedAt_ = {};
       return;
@@ -73,11 +91,17 @@ class Server {
     });
   }
 
+  uint64_t quality_;
   Screen screen_;
-  Injector injector_;
+  Resizer resizer_;
+  std::optional<Injector> injector_;
+  std::optional<Clipboard> clipboard_;
+  std::optional<Size> wantedSize_;
+  Controls controls_{};
   HandshakeQueue& handshakes_;
   std::list<Viewer> viewers_;
   Clock::time_point capturedAt_;
+  Clock::time_point resizedAt_;
 };
 
 }  // namespace
@@ -89,7 +113,7 @@ void serve(const ServeOptions& options) {
   const Tls tls(End::Server, app::firstKey(app::readKeyFile(options.key)).secret);
   const DisplayHandle display = openDisplay(options.display);
   HandshakeQueue handshakes(tls, listenOn(addresses));
-  Server server(display.get(), watchdog, handshakes);
+  Server server(options, display.get(), watchdog, handshakes);
   app::say(fmt::format("sharing {} on {}", options.display, handshakes.address().name()));
   while (!Signals::meansStop(signals.take())) {
     server.step();

@@ -8,7 +8,7 @@
 #include "apps/pixelcrypt-remote/signals.h"
 #include "apps/pixelcrypt-remote/viewer/connection.h"
 #include "apps/pixelcrypt-remote/viewer/painter.h"
-#include "apps/pixelcrypt-remote/viewer/window.h"
+#include "apps/pixelcrypt-remote/viewer/sharing.h"
 
 namespace pxc::remote {
 namespace {
@@ -38,12 +38,15 @@ class StreamReceiver {
     sendRequest();
   }
 
-  void step(const std::function<void()>& onWholeFrame) {
+  void step(const std::function<void()>& onWholeFrame, const std::function<void(const Record&)>& onOther) {
     if (connection_.reconnect()) rekey();
     for (int count = 0; count < kMessagesAtOnce && !hasReachedLimit(); ++count) {
       const std::optional<Record> record = connection_.receive();
       if (!record) break;
-      if (record->kind != RecordKind::Message) continue;
+      if (record->kind != RecordKind::Message) {
+        onOther(*record);
+        continue;
+      }
       take(record->body);
       if (state_.pictures > 0 && state_.partial == 0) onWholeFrame();
     }
@@ -97,7 +100,7 @@ void viewHeadless(const ViewOptions& options, Connection& connection, Signals& s
   permission.warnOfRisks();
   StreamReceiver receiver(options, engine.get(), connection);
   while (handleSignal(signals, receiver)) {
-    receiver.step([] {});
+    receiver.step([] {}, [](const Record&) {});
     if (receiver.hasReachedLimit()) return;
     waitFor({connection.awaited(), signals.awaited()}, connection.maxWait());
   }
@@ -111,18 +114,25 @@ void viewInWindow(const ViewOptions& options, Connection& connection, Signals& s
   permission.checkWindow(engine.get(), app::detourFrom(painter.device().physical()));
   permission.warnOfRisks();
   StreamReceiver receiver(options, engine.get(), connection);
+  Sharing sharing(window, connection, {!options.noClipboard, !options.noResize});
+  Size desktop;
   bool isDrawn = true;
   while (handleSignal(signals, receiver) && !window.isClosed()) {
+    sharing.sendClipboard();
     for (const Input& input : window.takeInput()) connection.send(recordOf(input));
     connection.flush();
     const pxc_desktop_state& state = receiver.state();
-    receiver.step([&] {
-      painter.take(receiver.images(), state);
-      window.fitTo({state.width, state.height});
-      isDrawn = false;
-    });
-    window.setTitle(
-        fmt::format("{}{} - pixelcrypt", options.address, connection.isOpen() ? "" : " (reconnecting)"));
+    receiver.step(
+        [&] {
+          painter.take(receiver.images(), state);
+          desktop = {state.width, state.height};
+          isDrawn = false;
+        },
+        [&](const Record& record) { sharing.take(record); });
+    sharing.matchSizes(desktop);
+    window.setTitle(fmt::format("{}{}{} - pixelcrypt", options.address,
+                                connection.isOpen() ? "" : " (reconnecting)",
+                                window.holdsKeyboard() ? " (right Ctrl frees the keyboard)" : ""));
     window.hideCursor(connection.isOpen() && state.cursor_shown != 0);
     if (window.takeExposure() || !isDrawn) isDrawn = painter.draw();
     painter.checkWindow();

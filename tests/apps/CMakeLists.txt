@@ -7,7 +7,7 @@ add_test_program(
   pixelcrypt/video_test.cpp pixelcrypt/window_test.cpp pixelcrypt-remote/access_test.cpp pixelcrypt-remote/remote.cpp
   pixelcrypt-remote/scan_test.cpp pixelcrypt-remote/traffic_test.cpp pixelcrypt-remote/viewer_test.cpp)
 target_sources(apps-tests PRIVATE pixelcrypt/age_test.cpp pixelcrypt/manifest_test.cpp pixelcrypt/mp4_copy_test.cpp
-  pixelcrypt/share_test.cpp pixelcrypt/vault_identity_test.cpp)
+  pixelcrypt/share_test.cpp pixelcrypt/vault_identity_test.cpp pixelcrypt-remote/sharing_test.cpp)
 target_link_libraries(apps-tests PRIVATE
   pxc_commands pxc_fuzz_harnesses pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware)
 
@@ -62,4 +62,4 @@ add_suites(pixelcrypt/window:h264 ON vk ${on_cpu} SLOW)
 
 add_suites(pixelcrypt-remote/access:strangers pixelcrypt-remote/scan pixelcrypt-remote/scan:software
   pixelcrypt-remote/traffic ON vk)
-add_suites(pixelcrypt-remote/access pixelcrypt-remote/viewer ON vk COST 50)
+add_suites(pixelcrypt-remote/access pixelcrypt-remote/sharing pixelcrypt-remote/viewer ON vk COST 50)

@@ -154,6 +154,15 @@ TEST_CASE_FIXTURE(Wayland, "a hidden viewer follows the desktop, rests, and draw
   CHECK(endsWith(*viewer, 0));
 }
 
+TEST_CASE_FIXTURE(Wayland, "Xwayland is not shared, since its root window shows no desktop") {
+  need({"Xwayland"});
+  const auto xwayland = startClient("Xwayland -rootless -displayfd 1 -nolisten tcp 2>/dev/null");
+  REQUIRE(eventually([&] { return xwayland->output().ends_with('\n'); }));
+  mustFail(fmt::format("timeout 20 pixelcrypt-remote serve --display :{} --key key --listen 127.0.0.1:0",
+                       std::stoi(xwayland->output())),
+           1, "Xwayland");
+}
+
 TEST_CASE_FIXTURE(Wayland, "hidden, pixels goes on to its end, rests there, and can be closed") {
   const auto pixels = startClient("pixelcrypt pixels");
   REQUIRE_MESSAGE(describes("pixelcrypt - "), pixels->output());

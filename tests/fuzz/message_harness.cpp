@@ -123,6 +123,11 @@ size_t fuzzMessages(ByteView bytes) {
   countIfParsed([&] {
     while (const std::optional<remote::Record> record = reader.next()) {
       count += fuzzBody(record->body);
+      if (record->kind == remote::RecordKind::Features) remote::featuresIn(*record);
+      if (record->kind == remote::RecordKind::Clipboard)
+        require(std::ranges::count(remote::clipboardTextIn(*record), 0) == 0, "a clipboard's text has a NUL");
+      if (record->kind == remote::RecordKind::Resize)
+        require(remote::recordOf(remote::sizeIn(*record)).body == record->body, "a size has two forms");
       if (const auto input = remote::inputIn(*record))
         require(remote::recordOf(*input).body == record->body, "an input has two forms");
     }

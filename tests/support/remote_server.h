@@ -6,10 +6,11 @@
 namespace pxc::test {
 
 struct RemoteServer {
-  explicit RemoteServer(const Desktop& desktop, const std::string& listen = "127.0.0.1:0")
+  explicit RemoteServer(const Desktop& desktop, const std::string& listen = "127.0.0.1:0",
+                        const std::string& options = "")
       : process(desktop.start(desktop.display +
-                              "exec pixelcrypt-remote serve --display $DISPLAY --key key --listen " +
-                              listen)) {
+                              "exec pixelcrypt-remote serve --display $DISPLAY --key key --listen " + listen +
+                              " " + options)) {
     REQUIRE(eventually([&] { return process->output().find("sharing") != std::string::npos; }));
     const std::string line = process->output();
     const size_t start = line.find("127.0.0.1:");

@@ -1,11 +1,18 @@
 #include "apps/pixelcrypt-remote/link/records.h"
 
+#include <openssl/asn1.h>
+
+#include <algorithm>
+
 #include "base/wire.h"
 
 namespace pxc::remote {
 namespace {
 
 enum InputFlag : uint8_t { kDown = 1, kLiteral = 2 };
+enum FeatureFlag : uint8_t { kClipboard = 1, kResize = 2 };
+constexpr uint32_t kMinDesktopSide = 64;
+constexpr uint32_t kMaxDesktopSide = 8192;
 constexpr uint32_t kLastKeysym = 0x1fffffff;
 
 Input readInput(RecordKind kind, WireReader& reader) {
@@ -60,6 +67,47 @@ std::optional<Input> inputIn(const Record& record) {
   const Input input = readInput(record.kind, reader);
   reader.require(reader.rest().empty());
   return input;
+}
+
+bool isClipboardText(ByteView text) {
+  return !text.empty() && text.size() <= kMaxClipboardSize && std::ranges::count(text, 0) == 0 &&
+         ASN1_mbstring_copy(nullptr, text.data(), static_cast<int>(text.size()), MBSTRING_UTF8,
+                            B_ASN1_UTF8STRING) > 0;
+}
+
+bool isDesktopSize(Size size) {
+  return std::min(size.width, size.height) >= kMinDesktopSide &&
+         std::max(size.width, size.height) <= kMaxDesktopSide;
+}
+
+Record recordOf(Features features) {
+  return {RecordKind::Features,
+          {static_cast<uint8_t>((features.clipboard ? kClipboard : 0) | (features.resize ? kResize : 0))}};
+}
+
+Record recordOf(Size size) {
+  Record record{RecordKind::Resize};
+  for (const uint32_t side : {size.width, size.height}) appendBigEndian(record.body, side, 2);
+  return record;
+}
+
+Features featuresIn(const Record& record) {
+  const auto flags =
+      WireReader(record.body, PXC_ERROR_FORMAT, "the list of features is empty").number<uint8_t>();
+  return {(flags & kClipboard) != 0, (flags & kResize) != 0};
+}
+
+const Bytes& clipboardTextIn(const Record& record) {
+  if (!isClipboardText(record.body))
+    fail(PXC_ERROR_FORMAT, "the other end's clipboard is not UTF-8 text of up to 1 MiB");
+  return record.body;
+}
+
+Size sizeIn(const Record& record) {
+  WireReader reader(record.body, PXC_ERROR_FORMAT, "the size that the viewer asks for is out of bounds");
+  const Size size{reader.number<uint16_t>(), reader.number<uint16_t>()};
+  reader.require(reader.rest().empty() && isDesktopSize(size));
+  return size;
 }
 
 }  // namespace pxc::remote

@@ -4,11 +4,24 @@
 #include <variant>
 
 #include "base/bytes.h"
+#include "base/size.h"
 
 namespace pxc::remote {
 
 // Each end ignores a kind that it does not know.
-enum class RecordKind : uint8_t { Ping = 1, Message, Full, Request, Done, Key, Button, Motion };
+enum class RecordKind : uint8_t {
+  Ping = 1,
+  Message,
+  Full,
+  Request,
+  Done,
+  Key,
+  Button,
+  Motion,
+  Features,
+  Clipboard,
+  Resize
+};
 
 struct Record {
   RecordKind kind;
@@ -16,7 +29,9 @@ struct Record {
 };
 
 constexpr size_t kRecordHeadSize = 5;
-constexpr size_t kMaxToServer = kKiB;
+constexpr size_t kMaxClipboardSize = kMiB;
+constexpr const char* kClipboardTooLarge = "the clipboard has more than 1 MiB of text, and is not shared";
+constexpr size_t kMaxToServer = kMaxClipboardSize;
 constexpr size_t kMaxToViewer = 64 * kMiB;
 
 void appendRecord(Bytes& to, RecordKind kind, ByteView body);
@@ -63,5 +78,22 @@ using Input = std::variant<KeyInput, ButtonInput, MotionInput>;
 Record recordOf(const Input& input);
 // Returns nothing if the record is not an input. Throws if it is malformed.
 std::optional<Input> inputIn(const Record& record);
+
+// What a server takes besides input. One of 0.1.0 sends none, and would drop a viewer for a long record.
+struct Features {
+  bool clipboard = false;
+  bool resize = false;
+};
+
+// Whether it is UTF-8 of 1 byte to the limit, with no NUL.
+bool isClipboardText(ByteView text);
+bool isDesktopSize(Size size);
+
+Record recordOf(Features features);
+Record recordOf(Size size);
+// Each takes a record of its kind, and throws if that is malformed.
+Features featuresIn(const Record& record);
+const Bytes& clipboardTextIn(const Record& record);
+Size sizeIn(const Record& record);
 
 }  // namespace pxc::remote

@@ -1,9 +1,11 @@
 #include "apps/pixelcrypt-remote/server/display.h"
 
+#include <span>
+
 #include "apps/common/terminal.h"
 #include "base/error.h"
 // Xlib is included last, since its macros clash with other names.
-#include <X11/Xlib.h>
+#include <X11/extensions/Xrandr.h>
 
 namespace pxc::remote {
 namespace {
@@ -36,6 +38,20 @@ DisplayHandle openDisplay(const std::string& name) {
 void requireExtension(bool isPresent, const char* extension) {
   if (!isPresent)
     fail(PXC_ERROR_UNSUPPORTED, "the display lacks the {} extension; enable it in the X server", extension);
+}
+
+std::vector<Output> activeOutputs(XConnection* display) {
+  int unused = 0;
+  if (XRRQueryExtension(display, &unused, &unused) == 0) return {};
+  const Owned<XRRScreenResources, XRRFreeScreenResources> resources(
+      XRRGetScreenResourcesCurrent(display, DefaultRootWindow(display)));
+  if (!resources) return {};
+  std::vector<Output> outputs;
+  for (const RROutput id : std::span(resources->outputs, resources->noutput)) {
+    const Owned<XRROutputInfo, XRRFreeOutputInfo> output(XRRGetOutputInfo(display, resources.get(), id));
+    if (output && output->crtc != None) outputs.push_back({id, output->crtc, output->name});
+  }
+  return outputs;
 }
 
 bool requestsSucceeded(XConnection* display) {

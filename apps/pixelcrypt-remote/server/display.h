@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/owned.h"
 
@@ -20,6 +21,15 @@ using XData = Owned<T, freeXData>;
 DisplayHandle openDisplay(const std::string& name);
 // Throws, naming the extension, unless `isPresent` is true.
 void requireExtension(bool isPresent, const char* extension);
+
+struct Output {
+  unsigned long id;
+  unsigned long crtc;
+  std::string name;
+};
+// Returns those that show something, which is none without RandR.
+std::vector<Output> activeOutputs(XConnection* display);
+
 // Waits for all requests so far. Returns false if one has failed since the last call.
 bool requestsSucceeded(XConnection* display);
 

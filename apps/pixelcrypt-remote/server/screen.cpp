@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "apps/common/terminal.h"
 #include "base/file.h"
 #include "codec/desktop_update.h"
 // Xlib is included last, since its macros clash with other names.
@@ -16,6 +15,14 @@ namespace pxc::remote {
 namespace {
 
 void destroyImage(XImage* image) { XDestroyImage(image); }
+
+// Before 23.1, Xwayland has no extension of its name, and only its outputs tell.
+bool isXwayland(Display* display) {
+  int unused = 0;
+  if (XQueryExtension(display, "XWAYLAND", &unused, &unused, &unused) != 0) return true;
+  const std::vector<Output> outputs = activeOutputs(display);
+  return !outputs.empty() && outputs.front().name.starts_with("XWAYLAND");
+}
 
 Size sizeOfRoot(Display* display) {
   XWindowAttributes root{};
@@ -78,11 +85,13 @@ class Screen::SharedImage : public NonCopyable {
 
 Screen::Screen(XConnection* display) : display_(display), root_(DefaultRootWindow(display)) {
   int unused = 0;
+  if (isXwayland(display))
+    fail(PXC_ERROR_UNSUPPORTED,
+         "this display is Xwayland, which hides the desktop from its programs; log in to an Xorg session, or "
+         "share Xvfb");
   requireExtension(XShmQueryExtension(display) != 0, "MIT-SHM");
   requireExtension(XDamageQueryExtension(display, &damageEvents_, &unused) != 0, "DAMAGE");
   requireExtension(XFixesQueryExtension(display, &fixesEvents_, &unused) != 0, "XFIXES");
-  if (XQueryExtension(display, "XWAYLAND", &unused, &unused, &unused) != 0)
-    app::warn("this display is Xwayland, which hides the desktop from its programs; share Xorg or Xvfb");
   damage_ = XDamageCreate(display, root_, XDamageReportNonEmpty);
   region_ = XFixesCreateRegion(display, nullptr, 0);
   XFixesSelectCursorInput(display, root_, XFixesDisplayCursorNotifyMask);

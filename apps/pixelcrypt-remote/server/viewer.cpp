@@ -11,24 +11,40 @@ constexpr pxc_rectangle kEverything = {0, 0, kMaxPictureSide, kMaxPictureSide};
 // A network failure does not close the socket, and a held key would repeat until the link timed out.
 constexpr auto kMaxSilentHold = std::chrono::seconds(3);
 
+DesktopSenderHandle senderOfQuality(uint64_t quality) {
+  const pxc_desktop_sender_options options{sizeof options, 0, quality};
+  return create<DesktopSenderHandle>(pxc_desktop_sender_create, &options);
+}
+
 }  // namespace
 
-Viewer::Viewer(IncomingLink incoming, Injector& injector)
+Viewer::Viewer(IncomingLink incoming, Controls controls, uint64_t quality)
     : link_(std::move(incoming.link)),
       name_(incoming.peer.name()),
-      injector_(injector),
-      sender_(create<DesktopSenderHandle>(pxc_desktop_sender_create, nullptr)),
-      missed_{{kEverything}, true} {}
+      controls_(controls),
+      sender_(senderOfQuality(quality)),
+      missed_{{kEverything}, true} {
+  link_.send(recordOf(Features{controls.clipboard != nullptr, controls.wantedSize != nullptr}));
+}
 
-Viewer::~Viewer() { injector_.releaseAll(this); }
+Viewer::~Viewer() { releaseInput(); }
+
+void Viewer::releaseInput() {
+  if (controls_.injector != nullptr) controls_.injector->releaseAll(this);
+}
 
 void Viewer::take(const Record& record) {
   if (record.kind == RecordKind::Request) {
     checkStatus(pxc_desktop_sender_accept(sender_.get(), record.body.data(), record.body.size()));
   } else if (record.kind == RecordKind::Done) {
     if (unacknowledged_-- == 0) fail(PXC_ERROR_FORMAT, "the viewer acknowledged a message that was not sent");
-  } else if (const std::optional<Input> input = inputIn(record)) {
-    injector_.apply(this, *input);
+  } else if (record.kind == RecordKind::Clipboard && controls_.clipboard != nullptr) {
+    controls_.clipboard->offer(clipboardTextIn(record));
+    copied_.reset();
+  } else if (record.kind == RecordKind::Resize && controls_.wantedSize != nullptr) {
+    *controls_.wantedSize = sizeIn(record);
+  } else if (const std::optional<Input> input = inputIn(record); input && controls_.injector != nullptr) {
+    controls_.injector->apply(this, *input);
   }
 }
 
@@ -38,7 +54,8 @@ void Viewer::receiveRecords() {
     if (!record) break;
     take(*record);
   }
-  if (link_.silence() > kMaxSilentHold) injector_.releaseAll(this);
+  if (link_.silence() > kMaxSilentHold) releaseInput();
+  if (copied_ && link_.isFlushed()) link_.send(RecordKind::Clipboard, *std::exchange(copied_, std::nullopt));
   link_.flush();
 }
 

@@ -2,10 +2,14 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
+#include <X11/XF86keysym.h>
 #include <X11/keysym.h>
+#include <linux/input-event-codes.h>
 
 #include <array>
 #include <utility>
+
+#include "apps/common/glfw.h"
 
 namespace pxc::remote {
 namespace {
@@ -48,6 +52,19 @@ uint32_t keysymOfFunctionKey(int key, int modifiers) {
                : kKeypad[key - GLFW_KEY_KP_0];
   const auto named = kNamed.find(key);
   return named != kNamed.end() ? named->second : 0;
+}
+
+// GLFW has no numbers for these. Its scancode is Linux's, to which X11 adds 8.
+uint32_t keysymOfMediaKey(int scancode) {
+  static const std::map<int, uint32_t> kMedia = {{KEY_MUTE, XF86XK_AudioMute},
+                                                 {KEY_VOLUMEDOWN, XF86XK_AudioLowerVolume},
+                                                 {KEY_VOLUMEUP, XF86XK_AudioRaiseVolume},
+                                                 {KEY_NEXTSONG, XF86XK_AudioNext},
+                                                 {KEY_PLAYPAUSE, XF86XK_AudioPlay},
+                                                 {KEY_PREVIOUSSONG, XF86XK_AudioPrev},
+                                                 {KEY_STOPCD, XF86XK_AudioStop}};
+  const auto found = kMedia.find(app::isWayland() ? scancode : scancode - 8);
+  return found != kMedia.end() ? found->second : 0;
 }
 
 uint32_t keysymOfCharacter(uint32_t character) {
@@ -103,7 +120,8 @@ void Keyboard::onCharacter(uint32_t character) {
 void Keyboard::settle() {
   const std::optional<Press> key = std::exchange(pending_, std::nullopt);
   if (!key) return;
-  const uint32_t keysym = keysymOfFunctionKey(key->key, key->modifiers);
+  const uint32_t keysym = key->key == GLFW_KEY_UNKNOWN ? keysymOfMediaKey(key->scancode)
+                                                       : keysymOfFunctionKey(key->key, key->modifiers);
   const bool isShortcut = keysym == 0 && (key->modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT)) != 0;
   press(key->scancode, isShortcut ? keysymOfShortcut(key->key, key->scancode) : keysym, false);
 }

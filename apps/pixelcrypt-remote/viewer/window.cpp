@@ -9,6 +9,7 @@
 #include <cmath>
 #include <thread>
 
+#include "apps/pixelcrypt-remote/viewer/keyboard_grab.h"
 #include "vk/display/scaler.h"
 
 namespace pxc::remote {
@@ -32,15 +33,15 @@ ViewerWindow::ViewerWindow() : waitEnded_(eventfd(0, EFD_CLOEXEC), "an event") {
   glfwSetWindowUserPointer(window, this);
   glfwSetInputMode(window, GLFW_LOCK_KEY_MODS, GLFW_TRUE);
   glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int scancode, int action, int modifiers) {
-    of(from).keyboard_.onKey(key, scancode, action, modifiers);
+    of(from).onKey(key, scancode, action, modifiers);
   });
   glfwSetCharCallback(
       window, [](GLFWwindow* from, unsigned character) { of(from).keyboard_.onCharacter(character); });
-  glfwSetWindowFocusCallback(window, [](GLFWwindow* from, int focused) {
-    if (focused == GLFW_FALSE) of(from).keyboard_.releaseAll();
-  });
+  glfwSetWindowFocusCallback(window,
+                             [](GLFWwindow* from, int focused) { of(from).onFocus(focused == GLFW_TRUE); });
   glfwSetCursorPosCallback(window, [](GLFWwindow* from, double x, double y) { of(from).onMove(x, y); });
   glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int modifiers) {
+    of(from).isTappingControl_ = false;
     of(from).keyboard_.learnModifiers(modifiers);
     of(from).onButton(button, action == GLFW_PRESS);
   });
@@ -52,8 +53,51 @@ ViewerWindow::ViewerWindow() : waitEnded_(eventfd(0, EFD_CLOEXEC), "an event") {
   glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { of(from).exposed_ = true; });
 }
 
-void ViewerWindow::fitTo(Size desktop) {
-  if (std::exchange(desktop_, desktop) != desktop) show(desktop, 1);
+void ViewerWindow::setDesktop(Size desktop, bool follows) {
+  desktop_ = desktop;
+  if (!follows || isFullscreen() || glfwGetWindowAttrib(handle(), GLFW_MAXIMIZED) != 0) return;
+  // On a scaled Wayland screen, a window's size counts units of several pixels.
+  int width = 0;
+  glfwGetWindowSize(handle(), &width, nullptr);
+  const uint32_t scale = std::max(1U, pixelSize().width / std::max(1, width));
+  show({desktop.width / scale, desktop.height / scale}, 1);
+}
+
+bool ViewerWindow::hasFocus() const { return glfwGetWindowAttrib(handle(), GLFW_FOCUSED) != 0; }
+
+ByteView ViewerWindow::clipboard() const {
+  const char* text = glfwGetClipboardString(handle());
+  return text != nullptr ? viewOf(std::string_view(text)) : ByteView();
+}
+
+void ViewerWindow::setClipboard(ByteView text) {
+  glfwSetClipboardString(handle(), std::string(text.begin(), text.end()).c_str());
+}
+
+void ViewerWindow::setGrab(bool isWanted) {
+  isGrabWanted_ = isWanted;
+  holdsKeyboard_ = grabKeyboard(handle(), isWanted && hasFocus());
+}
+
+void ViewerWindow::onFocus(bool isFocused) {
+  setGrab(isGrabWanted_);
+  if (isFocused) return;
+  hasLostFocus_ = true;
+  isTappingControl_ = false;
+  keyboard_.releaseAll();
+}
+
+// Right Ctrl goes to the desktop too, where a tap does nothing and a chord works as usual.
+void ViewerWindow::onKey(int key, int scancode, int action, int modifiers) {
+  constexpr int kChord = GLFW_MOD_CONTROL | GLFW_MOD_ALT;
+  const bool isControl = key == GLFW_KEY_RIGHT_CONTROL;
+  if (isControl && action == GLFW_RELEASE && isTappingControl_) setGrab(!holdsKeyboard_);
+  isTappingControl_ = isControl && action == GLFW_PRESS;
+  if (key != GLFW_KEY_ENTER || (modifiers & kChord) != kChord || action == GLFW_RELEASE)
+    return keyboard_.onKey(key, scancode, action, modifiers);
+  if (action != GLFW_PRESS) return;
+  toggleFullscreen();
+  setGrab(isFullscreen());
 }
 
 void ViewerWindow::hideCursor(bool hidden) {
@@ -102,6 +146,7 @@ void ViewerWindow::onButton(int button, bool down) {
 }
 
 void ViewerWindow::onScroll(double amount, double& rest, uint8_t forward) {
+  isTappingControl_ = false;
   keyboard_.settle();
   const auto notches = static_cast<int>(rest + amount);
   rest += amount - notches;

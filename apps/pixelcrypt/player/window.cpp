@@ -4,7 +4,6 @@
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 namespace pxc::app {
@@ -31,22 +30,6 @@ constexpr std::array kBindings = {Binding{GLFW_KEY_SPACE, {Kind::TogglePause}, f
                                   Binding{GLFW_KEY_UP, {Kind::ChangeVolume, kVolumeStep}, true},
                                   Binding{GLFW_KEY_DOWN, {Kind::ChangeVolume, -kVolumeStep}, true}};
 
-// Returns the monitor that holds the window's centre.
-GLFWmonitor* monitorOf(const std::array<int, 4>& rect) {
-  int count = 0;
-  GLFWmonitor** monitors = glfwGetMonitors(&count);
-  for (GLFWmonitor* monitor : std::span(monitors, count)) {
-    int x = 0;
-    int y = 0;
-    glfwGetMonitorPos(monitor, &x, &y);
-    const GLFWvidmode* mode = glfwGetVideoMode(monitor);
-    x = rect[0] + rect[2] / 2 - x;
-    y = rect[1] + rect[3] / 2 - y;
-    if (mode != nullptr && x >= 0 && y >= 0 && x < mode->width && y < mode->height) return monitor;
-  }
-  return glfwGetPrimaryMonitor();
-}
-
 }  // namespace
 
 Window& Window::of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
@@ -71,8 +54,6 @@ Window::Window() {
   glfwSetFramebufferSizeCallback(
       window, [](GLFWwindow* from, int, int) { of(from).requests_.push_back({Kind::Redraw}); });
 }
-
-bool Window::isFullscreen() const { return glfwGetWindowMonitor(handle()) != nullptr; }
 
 bool Window::isInUse() const { return glfwGetTime() - latestInput_ < kInUseSeconds; }
 
@@ -135,17 +116,6 @@ void Window::onMove() {
   glfwGetCursorPos(handle(), &x, nullptr);
   glfwGetWindowSize(handle(), &width, nullptr);
   requests_.push_back({Kind::SeekToFraction, std::clamp(x / std::max(width, 1), 0.0, 1.0)});
-}
-
-void Window::toggleFullscreen() {
-  auto& [x, y, width, height] = windowedRect_;
-  if (isFullscreen()) return glfwSetWindowMonitor(handle(), nullptr, x, y, width, height, GLFW_DONT_CARE);
-  glfwGetWindowPos(handle(), &x, &y);
-  glfwGetWindowSize(handle(), &width, &height);
-  GLFWmonitor* monitor = monitorOf(windowedRect_);
-  const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
-  if (mode != nullptr)
-    glfwSetWindowMonitor(handle(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
 }  // namespace pxc::app

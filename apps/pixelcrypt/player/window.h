@@ -34,7 +34,6 @@ class Window : public VulkanWindow {
  public:
   Window();
 
-  bool isFullscreen() const;
   // Returns true for a moment after each key press or mouse movement.
   bool isInUse() const;
 
@@ -47,10 +46,8 @@ class Window : public VulkanWindow {
   void onCharacter(unsigned character);
   void onButton(bool pressed);
   void onMove();
-  void toggleFullscreen();
 
   std::vector<Request> requests_;
-  std::array<int, 4> windowedRect_{};
   bool dragging_ = false;
   double latestClick_ = -1;
   double latestInput_ = std::numeric_limits<double>::lowest();

@@ -20,8 +20,9 @@ Shared::Shared(Size size) : Desktop(size) {
   serve();
 }
 
-void Shared::serve() {
-  RemoteServer started(*this, address);
+void Shared::serve(const std::string& options) {
+  remoteServer.reset();
+  RemoteServer started(*this, address, options);
   remoteServer = std::move(started.process);
   address = started.address;
 }

@@ -13,7 +13,7 @@ struct Shared : Desktop {
   explicit Shared(Size size = {640, 400});
 
   // Starts the server, on the same port as before if there was one.
-  void serve();
+  void serve(const std::string& options = "");
   // Runs a shell command in an xterm, and waits until that is on the screen.
   std::unique_ptr<Process> openTerminal(const std::string& options, const std::string& program) const;
   // Returns how many keys and buttons XTest holds down.

@@ -15,8 +15,9 @@ struct Viewing {
   }
 
   void view() {
-    viewer = local.start(fmt::format("{}exec pixelcrypt-remote view {} --key key --dump shown --force",
-                                     local.display, shared.address));
+    viewer =
+        local.start(fmt::format("{}exec pixelcrypt-remote view {} --key key --dump shown --force --no-resize",
+                                local.display, shared.address));
     REQUIRE(local.titleSays(shared.address + " - pixelcrypt"));
     pointAt(101, 99);
     pointAt(100, 100);

@@ -49,7 +49,7 @@ TEST_CASE("input records are as the format says, however they are cut") {
                                {RecordKind::Motion, {1, 2, 3}},
                                {RecordKind::Motion, Bytes(5)}})
     CHECK(statusOf([&] { inputIn(record); }) == PXC_ERROR_FORMAT);
-  reader.feed(hex("0400000401"));
+  reader.feed(hex("0a00100001"));
   CHECK(statusOf([&] { reader.next(); }) == PXC_ERROR_LIMIT);
 }
 
