@@ -1,4 +1,6 @@
 // What a real terminal costs, and what a slow viewer gets.
+#include <set>
+
 #include "tests/apps/pixelcrypt-remote/remote.h"
 #include "tests/oracles/png_reference.h"
 
@@ -51,6 +53,23 @@ TEST_CASE_FIXTURE(Shared, "a slow viewer gets few frames, then the latest, and h
   }
   CHECK(quick.receiver.state.pictures >= before + 20);
   CHECK(slow.follow(*this).size() <= 4);
+}
+
+TEST_CASE_FIXTURE(Shared,
+                  "a lower --quality sends a photograph in fewer bytes, and it still ends without loss") {
+  need({"ffplay"});
+  writeFootage("clip.y4m", screenSize, 1);
+  const auto player = start(display + "exec ffplay -v error -noborder -left 0 -top 0 clip.y4m");
+  REQUIRE(eventually([&] {
+    const std::vector<uint32_t> pixels = Surface(screenshot()).pixels;
+    return std::set(pixels.begin(), pixels.end()).size() > 1000;
+  }));
+  const auto firstSizeAt = [&](int quality) {
+    serve(fmt::format("--quality {}", quality));
+    // The grant comes first.
+    return ManualViewer(address).follow(*this).at(1).size();
+  };
+  CHECK(2 * firstSizeAt(10) < firstSizeAt(95));
 }
 
 TEST_SUITE_END();

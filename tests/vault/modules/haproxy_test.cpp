@@ -93,7 +93,10 @@ TEST_CASE_FIXTURE(VaultForHaproxy,
   must(withProvider("haproxy -D -f haproxy.cfg -p pid"));
   checkServes();
   REQUIRE(kill(daemon().id(), SIGSTOP) == 0);
-  REQUIRE(eventually([&] { return run(fmt::format("! grep -L '^State:.T' /proc/{}/task/*/status | grep -q .", daemon().id())).status == 0; }));
+  REQUIRE(eventually([&] {
+    return run(fmt::format("! grep -L '^State:.T' /proc/{}/task/*/status | grep -q .", daemon().id()))
+               .status == 0;
+  }));
   std::vector<std::future<Exchange>> visits(20);
   for (auto& each : visits) each = std::async(std::launch::async, [this] { return visit("rsa"); });
   // Each handshake that has paused has a descriptor.
