@@ -11,6 +11,10 @@ void addKeyFile(CLI::App& command, std::string& path) {
       ->required();
 }
 
+void addNoClipboard(CLI::App& command, bool& isSet) {
+  command.add_flag("--no-clipboard", isSet, "Neither send nor take the clipboard");
+}
+
 void addServe(CLI::App& program, ServeOptions& options) {
   CLI::App* command = program.add_subcommand("serve", "Share an X11 display, with its keyboard and mouse");
   command->add_option("--display", options.display, "The X11 display to share, which must be on this machine")
@@ -24,7 +28,7 @@ void addServe(CLI::App& program, ServeOptions& options) {
       ->capture_default_str();
   command->add_flag("--view-only", options.viewOnly,
                     "Take no keys, mouse or size from viewers, and share no clipboard");
-  command->add_flag("--no-clipboard", options.noClipboard, "Neither send nor take the clipboard");
+  addNoClipboard(*command, options.noClipboard);
   command->add_option("--quality", options.quality, "The JPEG quality of moving pictures, from 1 to 100")
       ->type_name("N")
       ->transform(app::wholeNumber(1, 100))
@@ -41,7 +45,7 @@ void addView(CLI::App& program, ViewOptions& options) {
       ->required();
   addKeyFile(*command, options.key);
   command->add_flag("--headless", options.headless, "Open no window, and send no input");
-  command->add_flag("--no-clipboard", options.noClipboard, "Neither send nor take the clipboard");
+  addNoClipboard(*command, options.noClipboard);
   command->add_flag("--no-resize", options.noResize,
                     "Scale the desktop to the window, and leave its size alone");
   command->add_option("--frames", options.frames, "Stop after this many pictures; a still desktop gives one")
@@ -50,9 +54,9 @@ void addView(CLI::App& program, ViewOptions& options) {
   app::addAllowUnprotected(*command, options.allowUnprotected);
   app::addDump(*command, options.dump, options.force);
   command->footer(
-      "Keys go to the shared display, so close the window to quit. Ctrl+Alt+Enter toggles full screen. A tap "
-      "of "
-      "right Ctrl grabs the keyboard, for Alt+Tab, or lets it go. SIGUSR1 asks for a new stream key.");
+      "Keys go to the shared display, so close the window to quit. Ctrl+Alt+Enter toggles full screen. "
+      "A tap of right Ctrl grabs the keyboard, for Alt+Tab, or lets it go. SIGUSR1 asks for a new stream "
+      "key.");
   command->callback([&] { view(options); });
 }
 

@@ -1,7 +1,5 @@
 // The commands encrypt and decrypt. docs/vault-format.md has the envelope's bytes.
-#include <fcntl.h>
-#include <unistd.h>
-
+#include "apps/common/input_file.h"
 #include "apps/common/output_file.h"
 #include "apps/pixelcrypt-vault/commands.h"
 #include "base/host_crypto.h"
@@ -41,8 +39,7 @@ class Envelope : public NonCopyable {
       : vault_(vault),
         key_(envelopeKey(vault, options.name)),
         operation_(operation),
-        input_(options.input == "-" ? File(dup(STDIN_FILENO), "standard input")
-                                    : File::open(options.input, O_RDONLY, options.input)),
+        input_(app::openInput(options.input)),
         output_({.path = unlessAStore(options.output),
                  .isPrivate = operation == Operation::DecryptGcm,
                  .force = options.force,

@@ -4,9 +4,9 @@
 
 #include "age/engine/keys.h"
 #include "age/host/identities.h"
+#include "apps/common/input_file.h"
 #include "apps/common/secret_input.h"
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt/input_file.h"
 #include "vault/client/identity.h"
 
 namespace pxc::app {

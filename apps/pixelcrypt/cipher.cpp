@@ -1,10 +1,10 @@
 #include <cstring>
 
+#include "apps/common/input_file.h"
 #include "apps/common/keys.h"
 #include "apps/common/output_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/commands.h"
-#include "apps/pixelcrypt/input_file.h"
 
 namespace pxc::app {
 namespace {

@@ -1,9 +1,9 @@
 #include "age/engine/keys.h"
 #include "age/host/payload_cipher.h"
 #include "api/handles.h"
+#include "apps/common/input_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/age_files.h"
-#include "apps/pixelcrypt/input_file.h"
 
 namespace pxc::app {
 namespace {

@@ -1,8 +1,8 @@
 #include "age/armour.h"
 #include "age/host/payload_cipher.h"
+#include "apps/common/input_file.h"
 #include "apps/common/terminal.h"
 #include "apps/pixelcrypt/age_files.h"
-#include "apps/pixelcrypt/input_file.h"
 
 namespace pxc::app {
 namespace {

@@ -1,7 +1,7 @@
 #include "apps/pixelcrypt/unpack_cenc.h"
 
+#include "apps/common/input_file.h"
 #include "apps/common/terminal.h"
-#include "apps/pixelcrypt/input_file.h"
 #include "apps/pixelcrypt/recording_stop.h"
 #include "media/manifest/streaming.h"
 #include "media/unpacking/cenc_remuxer.h"

@@ -1,5 +1,6 @@
 #include "bench/vault/neighbour.h"
 
+#include <algorithm>
 #include <future>
 #include <thread>
 
@@ -65,7 +66,7 @@ void measureNeighbour(Run& run) {
   if (!run.wants(busyName)) return;
   run.report({busyName, 100 * busy / alone, "%"}, {*before, after});
   run.report({busyName + "/median", medianOf(times), "ms"}, {});
-  run.report({busyName + "/slowest", times.back(), "ms"}, {});
+  run.report({busyName + "/slowest", std::ranges::max(times), "ms"}, {});
 }
 
 }  // namespace pxc::bench

@@ -11,8 +11,7 @@ namespace pxc::cuda {
 
 enum class GpuUse {
   // The kernel is resident, and has the master key in its registers. It wipes them and ends if it runs for
-  // the
-  // watchdog's timeout while this process is suspended.
+  // the watchdog's timeout while this process is suspended.
   Exclusive,
   // A kernel runs for each job, and the master key rests in device memory. There is no watchdog.
   Shared,
