@@ -77,6 +77,10 @@ pxc_status pxc_desktop_sender_move_pointer(pxc_desktop_sender* sender, int32_t x
   return onSender(sender, [&](pxc_desktop_sender& state) { state.movePointer({x, y}); });
 }
 
+pxc_status pxc_desktop_sender_set_budget(pxc_desktop_sender* sender, uint64_t bytes) {
+  return onSender(sender, [&](pxc_desktop_sender& state) { state.setBudget(bytes); });
+}
+
 pxc_status pxc_desktop_sender_accept(pxc_desktop_sender* sender, const void* request, size_t size) {
   return onSender(
       sender, [&](pxc_desktop_sender& state) { state.accept(requiredBytes(request, size, "the request")); });

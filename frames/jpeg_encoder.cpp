@@ -32,7 +32,7 @@ class Compressor : public NonCopyable {
   }
   ~Compressor() override { jpeg_destroy_compress(&state_); }
 
-  void compress(RgbView image, int quality, JpegLayout layout) {
+  void compress(RgbView image, int quality, JpegLayout layout, HuffmanTables tables) {
     state_.image_width = image.size.width;
     state_.image_height = image.size.height;
     state_.input_components = image.order == PixelOrder::Rgb ? 3 : 4;
@@ -41,6 +41,7 @@ class Compressor : public NonCopyable {
     jpeg_set_quality(&state_, quality, TRUE);
     state_.comp_info[0].h_samp_factor = state_.comp_info[0].v_samp_factor = layout.lumaSampling;
     state_.restart_interval = layout.mcusPerInterval;
+    state_.optimize_coding = tables == HuffmanTables::Optimised ? TRUE : FALSE;
     jpeg_start_compress(&state_, TRUE);
     for (size_t y = 0; y < image.size.height; ++y) {
       auto* row = const_cast<JSAMPROW>(image.pixels + y * image.stride);
@@ -86,11 +87,11 @@ std::vector<size_t> findParts(ByteView payload, size_t jpegStart) {
 
 }  // namespace
 
-CodedRectangle encodeJpeg(RgbView image, int quality, JpegLayout layout) {
+CodedRectangle encodeJpeg(RgbView image, int quality, JpegLayout layout, HuffmanTables tables) {
   checkPictureSize(image.size);
   const size_t indexSize = layout.indexSize(image.size);
   Bytes payload(indexSize);
-  Compressor(payload).compress(image, quality, layout);
+  Compressor(payload).compress(image, quality, layout, tables);
 
   const std::vector<size_t> parts = findParts(payload, indexSize);
   if (4 * parts.size() != indexSize)

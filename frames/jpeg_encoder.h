@@ -25,7 +25,11 @@ constexpr int kDefaultQuality = 90;
 constexpr JpegLayout kHalfChroma = {2, 2};
 constexpr JpegLayout kFullChroma = {1, 4};
 
-CodedRectangle encodeJpeg(RgbView image, int quality, JpegLayout layout);
+// Optimised tables cost a second pass.
+enum class HuffmanTables { Standard, Optimised };
+
+CodedRectangle encodeJpeg(RgbView image, int quality, JpegLayout layout,
+                          HuffmanTables tables = HuffmanTables::Standard);
 // The JPEG file inside a payload.
 ByteView jpegIn(ByteView payload, const Rectangle& rectangle);
 

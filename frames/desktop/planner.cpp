@@ -1,5 +1,6 @@
 #include "frames/desktop/planner.h"
 
+#include <algorithm>
 #include <map>
 
 #include "frames/desktop/texture.h"
@@ -12,6 +13,11 @@ constexpr size_t kMaxMotions = 2;
 constexpr int kMaxRegion = 512;
 // Refreshing more cells in a frame would delay the echo of typing. This many take up to 1.5 MiB.
 constexpr int kMaxRefreshedCells = 256;
+constexpr uint64_t kRawBytesPerPixel = 3;
+// Beside a video, refreshing gets this fraction of the budget.
+constexpr uint64_t kRefreshDivisor = 4;
+// These hold a line of text across a screen.
+constexpr int kMaxSmallCells = 64;
 // A JPEG's tables cost as much as this many raw pixels.
 constexpr int kMinJpeg = 256;
 // A gap of up to this many plain cells between two photographic cells is treated as part of the photograph.
@@ -46,9 +52,13 @@ void Planner::moveLosses(const Motion& motion, int64_t time) {
     losses_.forEachIn(area, [&](Loss& loss, Area part) { loss = {loss.area | part, time}; });
 }
 
-void Planner::planCopies(int64_t time, std::vector<Region>& regions) {
+void Planner::trimChanges() {
   changes_.forEachIn(latest_.bounds(),
                      [&](Area& change, Area) { change = latest_.difference(change, planned_); });
+}
+
+void Planner::planCopies(int64_t time, std::vector<Region>& regions) {
+  trimChanges();
   while (regions.size() < kMaxMotions) {
     const std::optional<Motion> motion = findMotion(latest_, planned_, changes_);
     if (!motion) return;
@@ -62,25 +72,54 @@ void Planner::planCopies(int64_t time, std::vector<Region>& regions) {
 
 Planner::Choice Planner::chooseFor(Area change, const Loss& loss, int64_t time) const {
   const Texture texture = Texture::of(latest_, change);
-  // The smooth parts of a video stay JPEG, like the rest of it.
-  const bool inVideo = !loss.area.empty() && time - loss.time < kStillTime && texture.soft > texture.hard;
+  // The smooth parts of a video stay JPEG, like the rest of it, however long a slow link takes for a frame.
+  const bool inVideo = !loss.area.empty() && (time - loss.time < kStillTime || loss.time == plannedAt_) &&
+                       texture.soft > texture.hard;
   const bool isJpeg = allowsLossy_ && change.pixelCount() >= kMinJpeg && (inVideo || texture.isPhotograph());
   return {change, isJpeg ? Encoding::Jpeg : losslessFor(texture)};
 }
 
 CellGrid<Planner::Choice> Planner::choose(int64_t time) const {
   CellGrid<Choice> choices(latest_.size());
-  int refreshed = 0;
   choices.forEachIn(latest_.bounds(), [&](Choice& choice, Area cell) {
     const Area change = changes_.holding(cell);
-    const Loss& loss = losses_.holding(cell);
-    if (!change.empty()) choice = chooseFor(change, loss, time);
-    // A clock that has gone backwards must not postpone the refresh.
-    const bool isDue = !loss.area.empty() && (time - loss.time >= kStillTime || time < loss.time);
-    if (!isDue || choice.encoding == Encoding::Jpeg || refreshed++ >= kMaxRefreshedCells) return;
-    choice = {change | loss.area, losslessFor(Texture::of(latest_, change | loss.area))};
+    if (!change.empty()) choice = chooseFor(change, losses_.holding(cell), time);
   });
   return choices;
+}
+
+// Each JPEG has its own tables and its own dispatch, so holes in a video would cost more than they save. A
+// smooth cell that is lossy already loses nothing by going with the rest.
+void Planner::fillVideo(CellGrid<Choice>& choices) const {
+  Area video;
+  int jpegCells = 0;
+  for (const Choice& choice : choices.all()) {
+    if (choice.encoding != Encoding::Jpeg) continue;
+    video = video | choice.area;
+    ++jpegCells;
+  }
+  if (2 * jpegCells < CellGrid<Choice>::cellsOf(video).pixelCount()) return;
+  choices.forEachIn(video, [&](Choice& choice, Area part) {
+    if (choice.encoding == Encoding::Jpeg || !losses_.holding(part).area.contains(part)) return;
+    const Texture texture = Texture::of(latest_, part);
+    if (texture.isPhotograph() || texture.soft >= texture.hard) choice = {choice.area | part, Encoding::Jpeg};
+  });
+}
+
+void Planner::addRefreshes(CellGrid<Choice>& choices, int64_t time, uint64_t budget) const {
+  if (std::ranges::count(choices.all(), Encoding::Jpeg, &Choice::encoding) > 0) budget /= kRefreshDivisor;
+  int refreshed = 0;
+  uint64_t bytes = 0;
+  choices.forEachIn(latest_.bounds(), [&](Choice& choice, Area cell) {
+    const Loss& loss = losses_.holding(cell);
+    // A clock that has gone backwards must not postpone the refresh.
+    const bool isDue = !loss.area.empty() && (time - loss.time >= kStillTime || time < loss.time);
+    if (!isDue || choice.encoding == Encoding::Jpeg || bytes > budget || refreshed++ >= kMaxRefreshedCells)
+      return;
+    const Area area = choice.area | loss.area;
+    choice = {area, losslessFor(Texture::of(latest_, area))};
+    bytes += kRawBytesPerPixel * area.pixelCount();
+  });
 }
 
 void Planner::joinPhotographs(CellGrid<Choice>& choices) {
@@ -140,7 +179,7 @@ void Planner::commit(const Region& region, int64_t time) {
   });
 }
 
-std::vector<Region> Planner::plan(int64_t time, bool keyFrame) {
+std::vector<Region> Planner::plan(int64_t time, bool keyFrame, uint64_t budget) {
   std::vector<Region> regions;
   if (keyFrame) {
     changes_.forEachIn(latest_.bounds(), [](Area& change, Area cell) { change = cell; });
@@ -149,9 +188,30 @@ std::vector<Region> Planner::plan(int64_t time, bool keyFrame) {
   }
   const size_t copies = regions.size();
   CellGrid<Choice> choices = choose(time);
+  fillVideo(choices);
+  addRefreshes(choices, time, budget);
   joinPhotographs(choices);
   gather(choices, regions);
   for (const Region& region : std::span(regions).subspan(copies)) commit(region, time);
+  plannedAt_ = time;
+  return regions;
+}
+
+std::vector<Region> Planner::planSmallChanges(int64_t time) {
+  trimChanges();
+  CellGrid<Choice> all = choose(time);
+  CellGrid<Choice> small = all;
+  // The plain parts of a video must not run ahead of the rest of it.
+  all.forEachIn(latest_.bounds(), [&](const Choice& choice, Area cell) {
+    if (choice.encoding != Encoding::Jpeg) return;
+    const Area around = Area{cell.left - 1, cell.top - 1, cell.right + 1, cell.bottom + 1} & latest_.bounds();
+    small.forEachIn(around, [](Choice& neighbour, Area) { neighbour = {}; });
+  });
+  const auto count =
+      std::ranges::count_if(small.all(), [](const Choice& choice) { return choice.encoding.has_value(); });
+  std::vector<Region> regions;
+  if (count <= kMaxSmallCells) gather(small, regions);
+  for (const Region& region : regions) commit(region, time);
   return regions;
 }
 

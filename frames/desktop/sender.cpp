@@ -11,7 +11,8 @@ DesktopSender::DesktopSender(DesktopSettings settings)
     : settings_(settings),
       process_(getpid()),
       backend_(cpu::createBackend()),
-      hpke_(*backend_, viewOf(kStreamKeyInfo)) {}
+      hpke_(*backend_, viewOf(kStreamKeyInfo)),
+      rateControl_(settings.quality) {}
 
 void DesktopSender::checkProcess() const {
   if (getpid() != process_) fail(PXC_ERROR_STATE, "a sender cannot be used after fork; make a new one");
@@ -66,18 +67,29 @@ std::optional<Point> DesktopSender::shownPointer() const {
   return planner_->planned().bounds().contains(place) ? std::optional(place.corner()) : std::nullopt;
 }
 
+void DesktopSender::planFrame(int64_t time, bool isKey) {
+  // Nothing may be left waiting when the stream ends.
+  unsent_ = budget_ > 0 || isKey || finishing_ ? planner_->plan(time, isKey, budget_)
+                                               : planner_->planSmallChanges(time);
+  uint64_t jpegPixels = 0;
+  for (const Region& region : unsent_)
+    jpegPixels += region.encoding == Encoding::Jpeg ? region.area.pixelCount() : 0;
+  frameQuality_ = rateControl_.qualityFor(jpegPixels, budget_);
+}
+
 Bytes DesktopSender::nextOfFrame(int64_t time) {
   const bool isKey = keyFrameIsDue_;
   // If anything below throws, the receiver will lack what the planner thinks it has, and will need a key
   // frame.
   keyFrameIsDue_ = true;
-  if (isKey || unsent_.empty()) unsent_ = planner_->plan(time, isKey);
+  if (isKey || unsent_.empty()) planFrame(time, isKey);
   const bool withCursor = cursor_ && (isKey || cursorIsDue_);
   Bytes message;
   if (!unsent_.empty() || withCursor || shownPointer() != sentPointer_) {
     const size_t count = regionsInOneMessage(unsent_);
     CodedUpdate update =
-        encodeUpdate(planner_->planned(), std::span(unsent_).first(count), settings_.quality, workers_);
+        encodeUpdate(planner_->planned(), std::span(unsent_).first(count), frameQuality_, workers_);
+    rateControl_.learn(update.picture, update.payload.size(), frameQuality_);
     if (withCursor) update.add(cursor_->rectangle, cursor_->payload);
     unsent_.erase(unsent_.begin(), unsent_.begin() + static_cast<ptrdiff_t>(count));
     if (isKey) latestKeyFrame_ = stream_->nextCounter(kDesktopTrack);

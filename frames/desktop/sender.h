@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frames/desktop/control.h"
+#include "frames/desktop/rate_control.h"
 #include "frames/desktop/update_coder.h"
 #include "frames/sender.h"
 
@@ -21,6 +22,7 @@ class DesktopSender : public NonCopyable {
   void update(const PixelView& desktop, std::optional<std::span<const Area>> damage);
   void setCursor(const PixelView& shape, Point hotSpot);
   void movePointer(Offset place) { pointer_ = place; }
+  void setBudget(uint64_t bytes) { budget_ = bytes; }
   void accept(ByteView request);
   // Returns the next message, or nothing if there is none to send.
   Bytes next(int64_t time);
@@ -30,6 +32,7 @@ class DesktopSender : public NonCopyable {
   void checkProcess() const;
   void openStream(const PublicKey& recipient);
   std::optional<Point> shownPointer() const;
+  void planFrame(int64_t time, bool isKey);
   Bytes nextOfFrame(int64_t time);
 
   DesktopSettings settings_;
@@ -38,6 +41,8 @@ class DesktopSender : public NonCopyable {
   Hpke hpke_;
   Workers workers_;
 
+  RateControl rateControl_;
+  uint64_t budget_ = UINT64_MAX;
   std::optional<Planner> planner_;
   std::optional<CodedRectangle> cursor_;
   Offset pointer_{-1, -1};
@@ -46,6 +51,7 @@ class DesktopSender : public NonCopyable {
   Bytes grant_;
   std::unique_ptr<Sender> stream_;
   std::vector<Region> unsent_;  // the rest of the current frame
+  int frameQuality_ = 0;
   std::optional<Point> sentPointer_;
   uint64_t latestKeyFrame_ = 0;
   bool grantIsDue_ = false;

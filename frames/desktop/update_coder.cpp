@@ -11,14 +11,18 @@ namespace {
 constexpr uint32_t kTilesPerMessage = kMaxUpdateTiles / 4;
 // Waking a thread takes as long as encoding this many pixels.
 constexpr int kPixelsForAThread = 100000;
+// Below this quality, short restart intervals and the standard tables would take a third of a JPEG's bytes.
+constexpr int kCompactBelow = 50;
 
-Rectangle rectangleOf(const Region& region) {
+JpegLayout layoutFor(int quality) { return quality < kCompactBelow ? JpegLayout{2, 8} : kHalfChroma; }
+
+Rectangle rectangleOf(const Region& region, int quality) {
   const auto [x, y] = region.area.corner();
   return {.x = x,
           .y = y,
           .size = region.area.size(),
           .encoding = region.encoding,
-          .jpeg = kHalfChroma,
+          .jpeg = layoutFor(quality),
           .source = (region.area + region.source).corner()};
 }
 
@@ -28,7 +32,8 @@ Bytes encodeRawOrJpeg(const Canvas& canvas, const Region& region, int quality) {
   if (region.encoding != Encoding::Jpeg) return {};
   const auto* pixels = reinterpret_cast<const uint8_t*>(canvas.at(region.area.left, region.area.top));
   return encodeJpeg({pixels, region.area.size(), size_t{4} * canvas.size().width, PixelOrder::Bgrx}, quality,
-                    kHalfChroma)
+                    layoutFor(quality),
+                    quality < kCompactBelow ? HuffmanTables::Optimised : HuffmanTables::Standard)
       .payload;
 }
 
@@ -77,7 +82,8 @@ CodedUpdate encodeUpdate(const Canvas& canvas, std::span<const Region> regions, 
   CodedUpdate update{{.size = canvas.size()}, std::move(tiles.dictionary)};
   auto nextTiled = tiles.areas.begin();
   for (size_t i = 0; i < regions.size(); ++i)
-    update.add(rectangleOf(regions[i]), regions[i].encoding == Encoding::Tiles ? *nextTiled++ : alone[i]);
+    update.add(rectangleOf(regions[i], quality),
+               regions[i].encoding == Encoding::Tiles ? *nextTiled++ : alone[i]);
   return update;
 }
 

@@ -68,6 +68,12 @@ PXC_API pxc_status pxc_desktop_sender_set_cursor(pxc_desktop_sender* sender, con
 /* A place off the desktop hides the cursor, as it is at first. */
 PXC_API pxc_status pxc_desktop_sender_move_pointer(pxc_desktop_sender* sender, int32_t x, int32_t y);
 
+/* Asks for frames of about this many bytes, for a slow link. The JPEG quality then falls as far as 15, and
+ * what went as JPEG goes again a little at a time. Text is never degraded, so a frame may still be larger.
+ * With 0, only the cursor, key frames and small changes such as a key's echo go, and the rest waits. The
+ * budget starts at UINT64_MAX. */
+PXC_API pxc_status pxc_desktop_sender_set_budget(pxc_desktop_sender* sender, uint64_t bytes);
+
 /* Takes one of the receiver's requests. A public key of low order is PXC_ERROR_WEAK_KEY. A request that is
  * refused changes nothing. Fails with PXC_ERROR_STATE after fork(). */
 PXC_API pxc_status pxc_desktop_sender_accept(pxc_desktop_sender* sender, const void* request, size_t size);

@@ -37,7 +37,7 @@ class BareSender {
 inline frames::CodedUpdate codeChanges(frames::Planner& planner, const Surface& surface, bool isKey) {
   planner.take(frames::Area::of(surface.size),
                {bytesOf(surface.pixels).data(), surface.size, size_t{4} * surface.size.width});
-  const std::vector<frames::Region> regions = planner.plan(0, isKey);
+  const std::vector<frames::Region> regions = planner.plan(0, isKey, UINT64_MAX);
   Workers workers;
   return frames::encodeUpdate(planner.planned(), regions, frames::DesktopSettings{}.quality, workers);
 }

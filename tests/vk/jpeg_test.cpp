@@ -9,10 +9,10 @@ namespace {
 
 // The promise is 2 levels. The arithmetic is the same as libjpeg's, so any difference is a regression.
 void checkDecodes(Clip& clip, const ReceiverHandle& receiver, const reference::Rgb& image, int quality,
-                  JpegLayout layout) {
+                  JpegLayout layout, frames::HuffmanTables tables = frames::HuffmanTables::Standard) {
   INFO(image.size.width, "x", image.size.height, ", quality ", quality, ", sampling ",
        int{layout.lumaSampling});
-  const frames::CodedRectangle coded = frames::encodeJpeg(image.view(), quality, layout);
+  const frames::CodedRectangle coded = frames::encodeJpeg(image.view(), quality, layout, tables);
   REQUIRE(decode(receiver, clip.seal(coded)) == PXC_OK);
   CHECK(reference::largestDifference(pictureOf(receiver), hostDecoded(coded)) == 0);
 }
@@ -34,6 +34,17 @@ pxc_status statusOfMalformed(const frames::CodedRectangle& good, const frames::C
 }  // namespace
 
 TEST_SUITE_BEGIN("vk/jpeg");
+
+TEST_CASE("optimised Huffman tables, down to one symbol, with the longest restart interval") {
+  Clip clip;
+  const ReceiverHandle receiver = clip.receiver();
+  for (const reference::Rgb& image :
+       {reference::photograph({1, 1}, 200), reference::photograph({321, 181}, 200),
+        reference::Rgb{{48, 40}, Bytes(3UL * 48 * 40, 128)}}) {
+    for (const int quality : {1, 15, 49})
+      checkDecodes(clip, receiver, image, quality, {2, 8}, frames::HuffmanTables::Optimised);
+  }
+}
 
 TEST_CASE("photographs from one pixel to 4K") {
   Clip clip;
