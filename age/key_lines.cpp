@@ -70,6 +70,15 @@ void forEachKeyLine(ByteView text, const std::function<void(ByteView)>& visit) {
   }
 }
 
+bool hasAgeKey(ByteView contents) {
+  Secret text(contents.size());
+  bool found = false;
+  forEachKeyLine(narrowText(contents, text.bytes()), [&](ByteView line) {
+    found = found || startsWithText(line, "AGE-") || startsWithText(line, "age1");
+  });
+  return found;
+}
+
 void refuseKeyLine(ByteView line, KeyRole wanted) {
   if (const std::string_view kind = unsupportedKindOf(line); !kind.empty())
     fail(PXC_ERROR_WRONG_KEY, "it is {}, and only age's X25519 keys are supported", kind);

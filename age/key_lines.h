@@ -12,6 +12,9 @@ namespace pxc::age {
 // character, as narrowText writes it. An error from the visitor gets the line's number.
 void forEachKeyLine(ByteView text, const std::function<void(ByteView)>& visit);
 
+// Whether a file, in UTF-8 or UTF-16, has a line that starts as age's keys do.
+bool hasAgeKey(ByteView contents);
+
 enum class KeyRole { Public, Private };
 
 // Throws PXC_ERROR_WRONG_KEY for a line that did not decode, and says what the line is instead.

@@ -14,8 +14,10 @@ void recordBlit(const Device& device, Commands& commands, const pxc_vulkan_pictu
       {{}, corner({}, picture.width, picture.height)},
       Image::kLayer,
       {{area.offset.x, area.offset.y, 0}, corner(area.offset, area.extent.width, area.extent.height)}};
+  // Filtering would change no pixel of an unscaled picture, and a software device would still pay for it.
+  const bool isScaled = area.extent.width != picture.width || area.extent.height != picture.height;
   device->vkCmdBlitImage(commands.handle(), picture.image, picture.layout, target, VK_IMAGE_LAYOUT_GENERAL, 1,
-                         &blit, VK_FILTER_LINEAR);
+                         &blit, isScaled ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
 }
 
 void recordImageCopy(const Device& device, Commands& commands, const pxc_vulkan_picture& picture,

@@ -63,14 +63,27 @@ std::optional<FileKey> FileKey::unwrap(const Secret& wrapKey, const WrappedKey& 
   return key;
 }
 
-std::optional<FileKey> FileKey::fromIdentity(const Input& input, ByteView identity) {
+std::optional<FileKey> FileKey::fromStanzas(std::span<const X25519Stanza> stanzas, ByteView identity,
+                                            const Header& header) {
   const Recipient recipient = recipientOf(identity);
-  for (const X25519Stanza& stanza : input.stanzas().x25519) {
+  for (const X25519Stanza& stanza : stanzas) {
     const std::optional<Secret> wrapKey = x25519WrapKey(identity, stanza.share, stanza.salt(recipient));
     if (!wrapKey) failLowOrderShare();
-    if (std::optional<FileKey> key = unwrap(*wrapKey, stanza.body, input.header())) return key;
+    if (std::optional<FileKey> key = unwrap(*wrapKey, stanza.body, header)) return key;
   }
   return std::nullopt;
+}
+
+std::optional<FileKey> FileKey::fromIdentity(const Input& input, ByteView identity) {
+  return fromStanzas(input.stanzas().x25519, identity, input.header());
+}
+
+std::optional<FileKey> FileKey::fromHolder(const Input& input, const HeldIdentity& holder) {
+  Secret ephemeral(kCurveKeySize);
+  fillFromKernel(ephemeral.bytes());
+  const std::optional<X25519Stanza> stanza =
+      holder.rewrap(input.stanzas().x25519, recipientOf(ephemeral.view()));
+  return stanza ? fromStanzas({&*stanza, 1}, ephemeral.view(), input.header()) : std::nullopt;
 }
 
 std::optional<FileKey> FileKey::fromPassphrase(const Input& input, ByteView passphrase) {

@@ -17,6 +17,10 @@ add_library(pxc_app_windows STATIC
   display_path.cpp dump.cpp glfw.cpp keys.cpp monitors.cpp screen.cpp surface.cpp swapchain.cpp vulkan_window.cpp)
 target_link_libraries(pxc_app_windows PUBLIC pxc_api pxc_app_common pxc_key_file glfw PkgConfig::X11)
 
+pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET GLOBAL sdl2)
+add_library(pxc_audio_output STATIC audio_output.cpp)
+target_link_libraries(pxc_audio_output PUBLIC pxc_app_common PRIVATE PkgConfig::SDL2)
+
 add_library(pxc_clock_hold STATIC clock_hold.cpp)
 target_link_libraries(pxc_clock_hold PUBLIC pxc_api pxc_app_common)
 

@@ -1,4 +1,4 @@
-// Reads --key for a protected video, where it may also name an age identity file.
+// Reads --key where it may also name an age identity file.
 #pragma once
 
 #include <string>

@@ -3,21 +3,11 @@
 #include <algorithm>
 
 #include "age/key_lines.h"
-#include "base/key_file/encoding.h"
 #include "frames/recipients.h"
 #include "frames/stream_keys.h"
 
 namespace pxc::player {
 namespace {
-
-bool hasAgeKey(ByteView contents) {
-  Secret text(contents.size());
-  bool found = false;
-  age::forEachKeyLine(narrowText(contents, text.bytes()), [&](ByteView line) {
-    found = found || startsWithText(line, "AGE-") || startsWithText(line, "age1");
-  });
-  return found;
-}
 
 // Tries the key with the preamble's id first, and then the file's other keys.
 std::unique_ptr<Key> baseKeyFrom(const KeyFile& file, api::Engine& engine,
@@ -86,7 +76,7 @@ UserKeys UserKeys::parse(ByteView contents) {
     if (error.status() != PXC_ERROR_WRONG_KEY) throw;
     if (age::encryptedIdentityFile(contents))
       fail(error.status(), "it is an age file, or an identity under a passphrase; decrypt it first");
-    if (!hasAgeKey(contents)) throw;
+    if (!age::hasAgeKey(contents)) throw;
   }
   return UserKeys(age::IdentityFile(contents));
 }

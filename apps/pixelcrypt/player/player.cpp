@@ -12,6 +12,13 @@ namespace {
 constexpr int64_t kRedrawWait = kMicrosecondsPerSecond / 100;
 constexpr int64_t kMaxPictureAge = kMicrosecondsPerSecond / 4;
 constexpr double kBarSteps = 1000;
+constexpr uint16_t kAudioBufferFrames = 1024;
+
+void fillAudio(pxc_player* player, float gain, std::span<float> output) {
+  const bool isRead =
+      pxc_player_read_audio(player, output.data(), output.size() / AudioOutput::kChannels, nullptr) == PXC_OK;
+  for (float& sample : output) sample = isRead ? sample * gain : 0;
+}
 
 double placeOnBar(int64_t time, int64_t duration) {
   if (duration <= 0) return 0;
@@ -34,7 +41,8 @@ void Player::openAudio() {
   if (audioOutput_ || std::ranges::none_of(video_.tracks(PXC_TRACK_AUDIO), &pxc_player_track::is_selected))
     return;
   try {
-    audioOutput_.emplace(video_.handle(), gain_);
+    audioOutput_.emplace(kAudioBufferFrames,
+                         [this](std::span<float> output) { fillAudio(video_.handle(), gain_, output); });
   } catch (const Error& error) {
     warn(fmt::format("playing without audio: {}", error.what()));
     checkPlayer(pxc_player_select_track(video_.handle(), PXC_TRACK_AUDIO, PXC_TRACK_NONE));

@@ -1,7 +1,9 @@
 // Shows a video in the window, and handles the window's requests.
 #pragma once
 
-#include "apps/pixelcrypt/player/audio_output.h"
+#include <atomic>
+
+#include "apps/common/audio_output.h"
 #include "apps/pixelcrypt/player/presenter.h"
 
 namespace pxc::app {

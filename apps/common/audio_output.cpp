@@ -1,4 +1,4 @@
-#include "apps/pixelcrypt/player/audio_output.h"
+#include "apps/common/audio_output.h"
 
 #include <SDL.h>
 #include <fcntl.h>
@@ -8,8 +8,6 @@
 
 namespace pxc::app {
 namespace {
-
-constexpr uint16_t kBufferFrames = 1024;
 
 // ALSA prints a page of its own complaints on a machine with no audio device.
 class QuietStderr : public NonCopyable {
@@ -23,15 +21,15 @@ class QuietStderr : public NonCopyable {
 
 }  // namespace
 
-AudioOutput::AudioOutput(pxc_player* player, const std::atomic<float>& gain) : player_(player), gain_(gain) {
+AudioOutput::AudioOutput(uint16_t bufferFrames, Fill fill) : fill_(std::move(fill)) {
   SDL_AudioSpec wanted{};
   wanted.freq = kRate;
   wanted.channels = kChannels;
   wanted.format = AUDIO_F32SYS;
-  wanted.samples = kBufferFrames;
+  wanted.samples = bufferFrames;
   wanted.userdata = this;
   wanted.callback = [](void* self, uint8_t* bytes, int size) {
-    static_cast<AudioOutput*>(self)->fill({reinterpret_cast<float*>(bytes), size / sizeof(float)});
+    static_cast<AudioOutput*>(self)->fill_({reinterpret_cast<float*>(bytes), size / sizeof(float)});
   };
   const QuietStderr quiet;
   SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
@@ -47,13 +45,6 @@ AudioOutput::AudioOutput(pxc_player* player, const std::atomic<float>& gain) : p
 AudioOutput::~AudioOutput() {
   SDL_CloseAudioDevice(device_);
   SDL_Quit();
-}
-
-void AudioOutput::fill(std::span<float> output) {
-  const bool isRead =
-      pxc_player_read_audio(player_, output.data(), output.size() / kChannels, nullptr) == PXC_OK;
-  const float gain = gain_;
-  for (float& sample : output) sample = isRead ? sample * gain : 0;
 }
 
 }  // namespace pxc::app
