@@ -8,9 +8,12 @@ namespace pxc::remote {
 
 struct ServeOptions {
   std::string display;
-  std::string key;
+  std::optional<std::string> key;
+  std::optional<std::string> recipientsFile;
+  std::optional<std::string> hostKey;
   std::string listen = "127.0.0.1:5970";
   uint64_t quality = 80;
+  bool audio = false;
   bool viewOnly = false;
   bool noClipboard = false;
 };
@@ -18,10 +21,12 @@ struct ServeOptions {
 struct ViewOptions {
   std::string address;
   std::string key;
+  std::optional<std::string> serverKey;
   std::string dump;
   std::optional<uint64_t> frames;
   bool headless = false;
   bool noClipboard = false;
+  bool noAudio = false;
   bool noResize = false;
   bool allowUnprotected = false;
   bool force = false;

@@ -5,12 +5,6 @@
 namespace pxc::remote {
 namespace {
 
-void addKeyFile(CLI::App& command, std::string& path) {
-  command.add_option("--key", path, "The key file, the same at both ends; 'pixelcrypt keygen' makes one")
-      ->type_name("KEYFILE")
-      ->required();
-}
-
 void addNoClipboard(CLI::App& command, bool& isSet) {
   command.add_flag("--no-clipboard", isSet, "Neither send nor take the clipboard");
 }
@@ -20,7 +14,20 @@ void addServe(CLI::App& program, ServeOptions& options) {
   command->add_option("--display", options.display, "The X11 display to share, which must be on this machine")
       ->type_name(":N")
       ->required();
-  addKeyFile(*command, options.key);
+  CLI::Option* recipients =
+      command
+          ->add_option("-R,--recipients-file", options.recipientsFile,
+                       "The users' age public keys, one on each line; removing a line locks that user out")
+          ->type_name("FILE");
+  CLI::Option* hostKey =
+      command
+          ->add_option("--host-key", options.hostKey,
+                       "The server's own private key, for -R; it is made if the file does not exist")
+          ->type_name("FILE");
+  recipients->needs(hostKey);
+  hostKey->needs(recipients);
+  command->add_option("--key", options.key, "A key file that viewers share; 'pixelcrypt keygen' makes one")
+      ->type_name("KEYFILE");
   command
       ->add_option("--listen", options.listen,
                    "Where to listen; 0.0.0.0:5970 lets other machines in, and port 0 takes any that is free")
@@ -29,11 +36,13 @@ void addServe(CLI::App& program, ServeOptions& options) {
   command->add_flag("--view-only", options.viewOnly,
                     "Take no keys, mouse or size from viewers, and share no clipboard");
   addNoClipboard(*command, options.noClipboard);
+  command->add_flag("--audio", options.audio,
+                    "Also send what the default output of PulseAudio or PipeWire plays");
   command->add_option("--quality", options.quality, "The JPEG quality of moving pictures, from 1 to 100")
       ->type_name("N")
       ->transform(app::wholeNumber(1, 100))
       ->capture_default_str();
-  command->footer("Whoever has the key file has the display's keyboard and mouse. Ctrl-C stops the sharing.");
+  command->footer("Whoever may view has the display's keyboard and mouse. Ctrl-C stops the sharing.");
   command->callback([&] { serve(options); });
 }
 
@@ -43,9 +52,17 @@ void addView(CLI::App& program, ViewOptions& options) {
   command->add_option("ADDRESS", options.address, "Where the server listens, such as localhost:5970")
       ->type_name("HOST:PORT")
       ->required();
-  addKeyFile(*command, options.key);
+  command
+      ->add_option("--key", options.key,
+                   "The shared key file; or with --server-key, your age identity file or pixelcrypt:NAME")
+      ->type_name("KEYFILE")
+      ->required();
+  command
+      ->add_option("--server-key", options.serverKey, "The public key that the server prints when it starts")
+      ->type_name("pxchost1...");
   command->add_flag("--headless", options.headless, "Open no window, and send no input");
   addNoClipboard(*command, options.noClipboard);
+  command->add_flag("--no-audio", options.noAudio, "Play no audio, even if the server offers it");
   command->add_flag("--no-resize", options.noResize,
                     "Scale the desktop to the window, and leave its size alone");
   command->add_option("--frames", options.frames, "Stop after this many pictures; a still desktop gives one")

@@ -7,9 +7,12 @@ add_test_program(
   pixelcrypt/video_test.cpp pixelcrypt/window_test.cpp pixelcrypt-remote/access_test.cpp pixelcrypt-remote/remote.cpp
   pixelcrypt-remote/scan_test.cpp pixelcrypt-remote/traffic_test.cpp pixelcrypt-remote/viewer_test.cpp)
 target_sources(apps-tests PRIVATE pixelcrypt/age_test.cpp pixelcrypt/manifest_test.cpp pixelcrypt/mp4_copy_test.cpp
-  pixelcrypt/share_test.cpp pixelcrypt/vault_identity_test.cpp pixelcrypt-remote/sharing_test.cpp)
+  pixelcrypt/share_test.cpp pixelcrypt/vault_identity_test.cpp pixelcrypt-remote/sharing_test.cpp
+  pixelcrypt-remote/audio_test.cpp pixelcrypt-remote/display_probe.cpp pixelcrypt-remote/flow_test.cpp
+  pixelcrypt-remote/login_test.cpp pixelcrypt-remote/pace_test.cpp pixelcrypt-remote/shaped_link.cpp)
 target_link_libraries(apps-tests PRIVATE
-  pxc_commands pxc_fuzz_harnesses pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware)
+  pxc_commands pxc_fuzz_harnesses pxc_link pxc_test_compositor pxc_test_faults pxc_test_vault pxc_test_video pxc_video_hardware
+  PkgConfig::XLIB)
 
 add_suites(core_dump names ON cpu)
 add_suites(pixelcrypt/age pixelcrypt/age:interop pixelcrypt/age:scan ON cpu)
@@ -63,3 +66,9 @@ add_suites(pixelcrypt/window:h264 ON vk ${on_cpu} SLOW)
 add_suites(pixelcrypt-remote/access:strangers pixelcrypt-remote/scan pixelcrypt-remote/scan:software
   pixelcrypt-remote/traffic ON vk)
 add_suites(pixelcrypt-remote/access pixelcrypt-remote/sharing pixelcrypt-remote/viewer ON vk COST 50)
+add_suites(pixelcrypt-remote/audio pixelcrypt-remote/login ON vk COST 25)
+add_suites(pixelcrypt-remote/audio ON vk AS pipewire ENV PIXELCRYPT_TEST_PIPEWIRE=1)
+add_suites(pixelcrypt-remote/flow ON cpu)
+# They keep time, which the validation layer would add to.
+add_suites(pixelcrypt-remote/pace pixelcrypt-remote/pace:vnc ON vk SERIAL SLOW ENV VK_INSTANCE_LAYERS=)
+add_suites(pixelcrypt-remote/audio:sync ON vk SERIAL ENV VK_INSTANCE_LAYERS= ${needs_swapchain})

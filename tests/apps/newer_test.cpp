@@ -26,7 +26,7 @@ void checkRefuses(const Outcome& outcome) {
 // A peer from a later release, which has the key and sends one record.
 struct LaterPeer {
   LaterPeer(remote::End end, File socket, const remote::Record& record)
-      : tls(end, hex(Sandbox::kKey)), link(tls, std::move(socket)) {
+      : tls(end, {hex(Sandbox::kKey)}), link(tls, std::move(socket)) {
     std::signal(SIGPIPE, SIG_IGN);  // NOLINT(cert-err33-c)
     REQUIRE(eventually([&] { return link.handshake(); }));
     link.send(record);

@@ -154,6 +154,47 @@ TEST_CASE_FIXTURE(Wayland, "a hidden viewer follows the desktop, rests, and draw
   CHECK(endsWith(*viewer, 0));
 }
 
+TEST_CASE_FIXTURE(
+    Wayland,
+    "the viewer shares its clipboard, takes shortcuts and media keys, and is sharp on a scaled screen") {
+  need({"wl-copy", "xclip", "xinput", "xrandr", "xsetroot"});
+  const Desktop shared({1000, 700});
+  const RemoteServer remoteServer(shared);
+  shared.must(shared.display + "xsetroot -mod 7 5 -fg red -bg white; xdotool mousemove 0 0");
+  const auto keys =
+      shared.start(shared.display + "exec stdbuf -oL xinput test 'Virtual core XTEST keyboard'");
+  const auto arrives = [&](int code, const char* keysym) {
+    tap(code, keysym);
+    return eventually(
+        [&] { return keys->output().find(fmt::format("key press   {} ", code + 8)) != std::string::npos; });
+  };
+  swayCommand("output '*' scale 2");
+  swayCommand("bindsym F5 kill");
+  const auto owner = startClient("wl-copy --foreground 'Grüße, 世界'");
+  REQUIRE(eventually([&] { return startClient("wl-paste")->wait().says("世界"); }));
+  const auto viewer = startClient(fmt::format("pixelcrypt-remote view {} --key key", remoteServer.address));
+
+  const auto lowerPart = [](const reference::Rgb& screen) {
+    return Bytes(screen.pixels.end() - 100000, screen.pixels.end());
+  };
+  REQUIRE(eventually([&] { return shared.must(shared.display + "xrandr").says("current 800 x 600"); }));
+  CHECK(eventually([&] { return lowerPart(screenshot()) == lowerPart(shared.screenshot()); }));
+  CHECK(eventually([&] {
+    return shared.run(shared.display + "timeout 5 xclip -o -selection clipboard").says("Grüße, 世界");
+  }));
+  CHECK(arrives(164, "XF86AudioPlay"));
+  const auto remoteOwner = shared.start(shared.display + "echo naïve | xclip -quiet -selection clipboard");
+  CHECK(eventually([&] { return startClient("timeout 5 wl-paste")->wait().says("naïve"); }));
+
+  tap(97, "Control_R");
+  REQUIRE(describes("right Ctrl frees"));
+  CHECK(arrives(63, "F5"));
+  tap(97, "Control_R");
+  REQUIRE(describes(remoteServer.address + " - pixelcrypt"));
+  tap(63, "F5");
+  CHECK(endsWith(*viewer, 0));
+}
+
 TEST_CASE_FIXTURE(Wayland, "Xwayland is not shared, since its root window shows no desktop") {
   need({"Xwayland"});
   const auto xwayland = startClient("Xwayland -rootless -displayfd 1 -nolisten tcp 2>/dev/null");

@@ -1,6 +1,10 @@
 #include "tests/fuzz/message_harness.h"
 
-#include "apps/pixelcrypt-remote/link/records.h"
+#include <cmath>
+
+#include "apps/pixelcrypt-remote/audio/jitter_buffer.h"
+#include "apps/pixelcrypt-remote/link/login.h"
+#include "apps/pixelcrypt-remote/server/pacer.h"
 #include "codec/desktop_update.h"
 #include "codec/h264/nal_units.h"
 #include "frames/desktop/control.h"
@@ -106,6 +110,49 @@ size_t countIfParsed(Action action) {
   }
 }
 
+void fuzzChallenge(const remote::Record& record) {
+  const auto findFileKey = [](const age::Input& input) {
+    return age::FileKey::fromIdentity(input, Bytes(age::kCurveKeySize, 1));
+  };
+  try {
+    remote::responseTo(record, {}, findFileKey);
+  } catch (const Error&) {
+    return;
+  }
+  require(false, "a challenge for nobody was answered");
+}
+
+void fuzzAudio(ByteView packet, remote::AudioDecoder& decoder) {
+  const std::vector<float> samples = decoder.decode(packet);
+  require(std::ranges::all_of(samples, [](float sample) { return std::abs(sample) <= 1; }),
+          "a sample is out of range");
+  remote::JitterBuffer buffer;
+  for (int count = 0; count < 3; ++count) buffer.push(samples);
+}
+
+void fuzzRecord(const remote::Record& record, remote::AudioDecoder& audio) {
+  using remote::RecordKind;
+  if (record.kind == RecordKind::Features) remote::featuresIn(record);
+  if (record.kind == RecordKind::Clipboard)
+    require(std::ranges::count(remote::clipboardTextIn(record), 0) == 0, "a clipboard's text has a NUL");
+  if (record.kind == RecordKind::Resize)
+    require(remote::recordOf(remote::sizeIn(record)).body == record.body, "a size has two forms");
+  if (record.kind == RecordKind::Login)
+    require(remote::loginRecordOf(remote::recipientsIn(record)).body == record.body, "a login has two forms");
+  if (record.kind == RecordKind::Challenge) fuzzChallenge(record);
+  if (record.kind == RecordKind::Audio) fuzzAudio(record.body, audio);
+  if (record.kind == RecordKind::Done) {
+    remote::Pacer pacer;
+    pacer.noteMessage(kMiB, false, {});
+    pacer.noteDone(remote::arrivalIn(record), {});
+    pacer.noteMessage(kMiB, false, {});
+    require(pacer.budget(remote::Clock::time_point(std::chrono::seconds(1))) > 0,
+            "an acknowledgement stops the frames");
+  }
+  if (const auto input = remote::inputIn(record))
+    require(remote::recordOf(*input).body == record.body, "an input has two forms");
+}
+
 size_t fuzzBody(ByteView bytes) {
   size_t count = 0;
   for (const auto fuzz : {fuzzUpdate, fuzzGrant, fuzzRequest}) count += countIfParsed([&] { fuzz(bytes); });
@@ -119,17 +166,12 @@ size_t fuzzMessages(ByteView bytes) {
     countIfParsed([&] { fuzz(bytes); });
   size_t count = fuzzBody(bytes);
   remote::RecordReader reader(remote::kMaxToViewer);
+  remote::AudioDecoder audio;
   reader.feed(bytes);
   countIfParsed([&] {
     while (const std::optional<remote::Record> record = reader.next()) {
       count += fuzzBody(record->body);
-      if (record->kind == remote::RecordKind::Features) remote::featuresIn(*record);
-      if (record->kind == remote::RecordKind::Clipboard)
-        require(std::ranges::count(remote::clipboardTextIn(*record), 0) == 0, "a clipboard's text has a NUL");
-      if (record->kind == remote::RecordKind::Resize)
-        require(remote::recordOf(remote::sizeIn(*record)).body == record->body, "a size has two forms");
-      if (const auto input = remote::inputIn(*record))
-        require(remote::recordOf(*input).body == record->body, "an input has two forms");
+      fuzzRecord(*record, audio);
     }
   });
   return count;

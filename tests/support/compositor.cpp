@@ -52,6 +52,13 @@ void Compositor::swayCommand(const std::string& command) const { must(environmen
 // wtype gives its first key the code that GLFW takes for Escape, so that one is only released.
 void Compositor::type(char letter) const { must(fmt::format("{}wtype -p F20 {}", environment_, letter)); }
 
+// wtype numbers keys in the order in which they are named, so others are released until the code is reached.
+void Compositor::tap(int code, const char* keysym) const {
+  std::string fillers;
+  for (int other = 1; other < code; ++other) fillers += fmt::format(" -p U{:X}", 0x4e00 + other);
+  must(fmt::format("{}wtype{} -k {}", environment_, fillers, keysym));
+}
+
 bool Compositor::describes(const std::string& text) const {
   return eventually([&] { return must(environment_ + "sleep 0.05; swaymsg -t get_tree").says(text); });
 }

@@ -19,6 +19,8 @@ class Compositor : public Sandbox {
   // Sends sway a command.
   void swayCommand(const std::string& command) const;
   void type(char letter) const;
+  // Taps the key with that Linux code, to which it gives that keysym.
+  void tap(int code, const char* keysym) const;
   // Returns true if a window's JSON description eventually contains this text.
   bool describes(const std::string& text) const;
   reference::Rgb screenshot() const;

@@ -10,7 +10,7 @@ namespace pxc::remote {
 namespace {
 
 enum InputFlag : uint8_t { kDown = 1, kLiteral = 2 };
-enum FeatureFlag : uint8_t { kClipboard = 1, kResize = 2 };
+enum FeatureFlag : uint8_t { kClipboard = 1, kResize = 2, kAudio = 4 };
 constexpr uint32_t kMinDesktopSide = 64;
 constexpr uint32_t kMaxDesktopSide = 8192;
 constexpr uint32_t kLastKeysym = 0x1fffffff;
@@ -82,7 +82,8 @@ bool isDesktopSize(Size size) {
 
 Record recordOf(Features features) {
   return {RecordKind::Features,
-          {static_cast<uint8_t>((features.clipboard ? kClipboard : 0) | (features.resize ? kResize : 0))}};
+          {static_cast<uint8_t>((features.clipboard ? kClipboard : 0) | (features.resize ? kResize : 0) |
+                                (features.audio ? kAudio : 0))}};
 }
 
 Record recordOf(Size size) {
@@ -91,10 +92,22 @@ Record recordOf(Size size) {
   return record;
 }
 
+Record recordOf(Arrival arrival) {
+  Record record{RecordKind::Done};
+  for (const uint32_t field : {arrival.bytes, arrival.microseconds}) appendBigEndian(record.body, field, 4);
+  return record;
+}
+
+Arrival arrivalIn(const Record& record) {
+  if (record.body.empty()) return {};
+  WireReader reader(record.body, PXC_ERROR_FORMAT, "an acknowledgement is malformed");
+  return {reader.number<uint32_t>(), reader.number<uint32_t>()};
+}
+
 Features featuresIn(const Record& record) {
   const auto flags =
       WireReader(record.body, PXC_ERROR_FORMAT, "the list of features is empty").number<uint8_t>();
-  return {(flags & kClipboard) != 0, (flags & kResize) != 0};
+  return {(flags & kClipboard) != 0, (flags & kResize) != 0, (flags & kAudio) != 0};
 }
 
 const Bytes& clipboardTextIn(const Record& record) {

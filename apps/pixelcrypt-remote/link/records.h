@@ -20,7 +20,12 @@ enum class RecordKind : uint8_t {
   Motion,
   Features,
   Clipboard,
-  Resize
+  Resize,
+  Login,
+  Challenge,
+  Response,
+  Refused,
+  Audio
 };
 
 struct Record {
@@ -31,6 +36,7 @@ struct Record {
 constexpr size_t kRecordHeadSize = 5;
 constexpr size_t kMaxClipboardSize = kMiB;
 constexpr const char* kClipboardTooLarge = "the clipboard has more than 1 MiB of text, and is not shared";
+constexpr size_t kMaxLoginRecord = 8 * kKiB;
 constexpr size_t kMaxToServer = kMaxClipboardSize;
 constexpr size_t kMaxToViewer = 64 * kMiB;
 
@@ -41,6 +47,7 @@ class RecordReader {
  public:
   explicit RecordReader(size_t maxBodySize) : maxBodySize_(maxBodySize) {}
 
+  void setLimit(size_t maxBodySize) { maxBodySize_ = maxBodySize; }
   void feed(ByteView bytes) { append(pending_, bytes); }
   // Throws as soon as a record claims to be too large.
   std::optional<Record> next();
@@ -79,10 +86,19 @@ Record recordOf(const Input& input);
 // Returns nothing if the record is not an input. Throws if it is malformed.
 std::optional<Input> inputIn(const Record& record);
 
-// What a server takes besides input. One of 0.1.0 sends none, and would drop a viewer for a long record.
+// What a server offers besides pictures and input, or what a viewer takes of that. A server of 0.1.0 sends
+// none, and would drop a viewer for a long record.
 struct Features {
   bool clipboard = false;
   bool resize = false;
+  bool audio = false;
+};
+
+// How long the viewer waited for the end of a message, and how many bytes came meanwhile. Both are 0 if the
+// message was whole when the viewer turned to it.
+struct Arrival {
+  uint32_t bytes = 0;
+  uint32_t microseconds = 0;
 };
 
 // Whether it is UTF-8 of 1 byte to the limit, with no NUL.
@@ -91,9 +107,12 @@ bool isDesktopSize(Size size);
 
 Record recordOf(Features features);
 Record recordOf(Size size);
+Record recordOf(Arrival arrival);
 // Each takes a record of its kind, and throws if that is malformed.
 Features featuresIn(const Record& record);
 const Bytes& clipboardTextIn(const Record& record);
 Size sizeIn(const Record& record);
+// Takes a Done record, which may be empty.
+Arrival arrivalIn(const Record& record);
 
 }  // namespace pxc::remote

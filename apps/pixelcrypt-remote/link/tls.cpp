@@ -16,17 +16,29 @@ constexpr size_t kSharedKeySize = 32;
 constexpr const char* kSuiteName = "TLS_AES_128_GCM_SHA256";
 constexpr std::array<uint8_t, 2> kSuiteNumber = {0x13, 0x01};
 
-[[noreturn]] void failWrongKey() {
-  fail(PXC_ERROR_WRONG_KEY, "wrong key: the other end does not have this one; give both the same key file");
+// The certificate only carries the key, so it has RFC 5280's date for one that never expires.
+void useHostKey(SSL_CTX* context, EVP_PKEY* key) {
+  const Owned<X509, X509_free> owner(allocated(X509_new()));
+  X509* certificate = owner.get();
+  X509_NAME* name = X509_get_subject_name(certificate);
+  const bool isSet = X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, viewOf(kIdentity).data(),
+                                                kIdentity.size(), -1, 0) == 1 &&
+                     X509_set_issuer_name(certificate, name) == 1 &&
+                     ASN1_INTEGER_set(X509_get_serialNumber(certificate), 1) == 1 &&
+                     ASN1_TIME_set(X509_getm_notBefore(certificate), 0) != nullptr &&
+                     ASN1_TIME_set_string_X509(X509_getm_notAfter(certificate), "99991231235959Z") == 1 &&
+                     X509_set_pubkey(certificate, key) == 1 && X509_sign(certificate, key, nullptr) > 0 &&
+                     SSL_CTX_use_cert_and_key(context, certificate, key, nullptr, 1) == 1;
+  checkOpenSsl(isSet ? 1 : 0, "make the server's certificate");
 }
 
 }  // namespace
 
-Tls::Tls(End end, ByteView userKey)
+Tls::Tls(End end, const TlsKeys& keys)
     : end_(end),
-      sharedKey_(kSharedKeySize),
+      hasHostKey_(keys.hostKey != nullptr),
+      pinned_(keys.pinned),
       context_(SSL_CTX_new(end == End::Server ? TLS_server_method() : TLS_client_method())) {
-  hkdfSha256(userKey, {}, viewOf(kSharedKeyLabel), sharedKey_.bytes());
   SSL_CTX* context = context_.get();
   const bool isSet =
       context != nullptr && SSL_CTX_set_app_data(context, this) == 1 &&
@@ -42,7 +54,29 @@ Tls::Tls(End end, ByteView userKey)
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
 
-  if (end == End::Server) {
+  if (!keys.userKey.empty()) useSharedKey(keys.userKey);
+  if (hasHostKey_) useHostKey(context, keys.hostKey);
+  if (end == End::Server) return;
+  // The pin takes the place of every authority, name and date.
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  SSL_CTX_set_cert_verify_callback(
+      context,
+      [](X509_STORE_CTX* store, void* self) {
+        if (static_cast<const Tls*>(self)->isPinned(X509_STORE_CTX_get0_cert(store))) return 1;
+        X509_STORE_CTX_set_error(store, X509_V_ERR_CERT_REJECTED);
+        return 0;
+      },
+      this);
+}
+
+bool Tls::isPinned(const X509* certificate) const {
+  return pinned_ && certificate != nullptr && serverKeyOf(X509_get0_pubkey(certificate)) == pinned_;
+}
+
+void Tls::useSharedKey(ByteView userKey) {
+  hkdfSha256(userKey, {}, viewOf(kSharedKeyLabel), sharedKey_.emplace(kSharedKeySize).bytes());
+  SSL_CTX* context = context_.get();
+  if (end_ == End::Server) {
     SSL_CTX_set_psk_find_session_callback(
         context, [](SSL* connection, const uint8_t* identity, size_t size, SSL_SESSION** session) {
           *session = std::ranges::equal(ByteView(identity, size), viewOf(kIdentity)) ? sessionFor(connection)
@@ -51,7 +85,6 @@ Tls::Tls(End end, ByteView userKey)
         });
     return;
   }
-  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, [](int, X509_STORE_CTX*) { return 0; });
   SSL_CTX_set_psk_use_session_callback(context, [](SSL* connection, const EVP_MD*, const uint8_t** identity,
                                                    size_t* size, SSL_SESSION** session) {
     *identity = viewOf(kIdentity).data();
@@ -63,7 +96,7 @@ Tls::Tls(End end, ByteView userKey)
 
 SSL_SESSION* Tls::sessionFor(SSL* connection) {
   const ByteView key =
-      static_cast<const Tls*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection)))->sharedKey_.view();
+      static_cast<const Tls*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection)))->sharedKey_->view();
   Owned<SSL_SESSION, SSL_SESSION_free> session(SSL_SESSION_new());
   const bool isSet =
       session && SSL_SESSION_set1_master_key(session.get(), key.data(), key.size()) == 1 &&
@@ -80,21 +113,33 @@ TlsConnection Tls::begin(int socket) const {
 }
 
 // With no tickets and no cache, only the pre-shared key can count as a reused session.
-void Tls::checkHandshake(SSL* connection) {
+bool Tls::checkHandshake(SSL* connection) const {
   EVP_PKEY* share = nullptr;
   const bool exchanged = SSL_get_peer_tmp_key(connection, &share) == 1;
   EVP_PKEY_free(share);
-  if (SSL_session_reused(connection) != 1 || !exchanged) failWrongKey();
+  const bool usedSharedKey = SSL_session_reused(connection) == 1;
+  const bool usedHostKey = hasHostKey_ || isPinned(SSL_get0_peer_certificate(connection));
+  if (!exchanged || !(usedSharedKey || usedHostKey)) failWrongKey();
+  return usedSharedKey;
 }
 
-void failTls() {
+void Tls::failWrongKey() const {
+  if (pinned_)
+    fail(PXC_ERROR_WRONG_KEY, "wrong key: the server does not have the one that --server-key names");
+  fail(PXC_ERROR_WRONG_KEY, "wrong key: the other end does not have this one; give both the same key file");
+}
+
+void Tls::failTls() const {
   const unsigned long error = ERR_peek_error();
   switch (ERR_GET_LIB(error) == ERR_LIB_SSL ? ERR_GET_REASON(error) : 0) {
     case SSL_R_BINDER_DOES_NOT_VERIFY:
     case SSL_R_CERTIFICATE_VERIFY_FAILED:
     case SSL_R_SSLV3_ALERT_ILLEGAL_PARAMETER:
     case SSL_R_TLSV1_ALERT_DECRYPT_ERROR:
+    case SSL_R_SSLV3_ALERT_HANDSHAKE_FAILURE:
       failWrongKey();
+    case SSL_R_SSLV3_ALERT_BAD_CERTIFICATE:
+      fail(PXC_ERROR_WRONG_KEY, "wrong key: the viewer expects another key of this server");
     default:
       const char* reason = ERR_reason_error_string(error);
       fail(PXC_ERROR_IO, "TLS failed: {}", reason != nullptr ? reason : "no reason given");

@@ -11,6 +11,7 @@ namespace {
 // Accepts are limited so that a flood of connections leaves time to serve the viewers and to finish
 // handshakes.
 constexpr int kAcceptedAtOnce = 4;
+constexpr int kLoginRecordsAtOnce = 4;
 // After a burst of ten, refusals are reported at most once in this interval.
 constexpr auto kReportInterval = std::chrono::seconds(6);
 
@@ -39,6 +40,36 @@ void HandshakeQueue::makeRoom() {
   waiting_.erase(dropped);
 }
 
+void HandshakeQueue::takeLogin(IncomingLink& incoming, const Record& record) {
+  Link& link = incoming.link;
+  if (incoming.challenge) {
+    if (!incoming.challenge->isAnsweredBy(record)) fail(PXC_ERROR_WRONG_KEY, "it failed its login challenge");
+    return link.noteLogin();
+  }
+  if (record.kind != RecordKind::Login) fail(PXC_ERROR_WRONG_KEY, "it did not log in");
+  const std::vector<age::Recipient> offered = recipientsIn(record);
+  users_->refresh();
+  const auto user =
+      std::ranges::find_if(offered, [&](const age::Recipient& one) { return users_->lists(one); });
+  if (user != offered.end())
+    return link.send(incoming.challenge.emplace(*user, link.channelBinding()).record());
+  link.sendLast(RecordKind::Refused);
+  fail(PXC_ERROR_WRONG_KEY, "{} is not in the recipients file", age::textOf(offered.front()));
+}
+
+// Returns true once the viewer is authenticated.
+bool HandshakeQueue::advance(IncomingLink& incoming) {
+  Link& link = incoming.link;
+  if (!link.handshake()) return false;
+  for (int count = 0; count < kLoginRecordsAtOnce && link.needsLogin(); ++count) {
+    const std::optional<Record> record = link.receive();
+    if (!record) break;
+    if (record->kind != RecordKind::Ping) takeLogin(incoming, *record);
+  }
+  link.flush();
+  return !link.needsLogin();
+}
+
 std::list<IncomingLink> HandshakeQueue::admit() {
   for (int count = 0; count < kAcceptedAtOnce; ++count) {
     Address peer;
@@ -52,7 +83,7 @@ std::list<IncomingLink> HandshakeQueue::admit() {
   for (auto next = waiting_.begin(); next != waiting_.end();) {
     const auto incoming = next++;
     try {
-      if (incoming->link.handshake()) admitted.splice(admitted.end(), waiting_, incoming);
+      if (advance(*incoming)) admitted.splice(admitted.end(), waiting_, incoming);
     } catch (const Error& error) {
       report(incoming->peer, error.what());
       waiting_.erase(incoming);

@@ -163,12 +163,14 @@ ScreenChanges Screen::capture() {
   if (damaged_ || !imageIsWhole_) changes.damage = capturePixels();
   if (changes.cursorShape) captureCursor();
 
+  const std::pair<int, int> before = pointer_;
   Window window = None;
   int inWindow = 0;
   unsigned buttons = 0;
   if (XQueryPointer(display_, root_, &window, &window, &pointer_.first, &pointer_.second, &inWindow,
                     &inWindow, &buttons) == 0)
     pointer_ = {-1, -1};
+  changes.pointer = pointer_ != before;
   return changes;
 }
 

@@ -20,6 +20,9 @@ struct CursorPicture {
 struct ScreenChanges {
   std::vector<pxc_rectangle> damage;
   bool cursorShape = false;
+  bool pointer = false;
+
+  bool any() const { return !damage.empty() || cursorShape || pointer; }
 };
 
 class Screen : public NonCopyable {

@@ -3,8 +3,8 @@
 namespace pxc::remote {
 namespace {
 
-// At most this many messages are in flight between the sender and the viewer's GPU.
-constexpr int kMaxUnacknowledged = 3;
+// Small changes go ahead of a video for this long after any input.
+constexpr auto kEchoTime = std::chrono::milliseconds(500);
 constexpr int kRecordsAtOnce = 64;
 constexpr size_t kMaxRectangles = 256;
 constexpr pxc_rectangle kEverything = {0, 0, kMaxPictureSide, kMaxPictureSide};
@@ -18,13 +18,15 @@ DesktopSenderHandle senderOfQuality(uint64_t quality) {
 
 }  // namespace
 
-Viewer::Viewer(IncomingLink incoming, Controls controls, uint64_t quality)
+Viewer::Viewer(IncomingLink incoming, Controls controls, const ServeOptions& options)
     : link_(std::move(incoming.link)),
-      name_(incoming.peer.name()),
+      user_(incoming.challenge ? std::optional(incoming.challenge->recipient()) : std::nullopt),
+      name_(incoming.peer.name() + (user_ ? fmt::format(" ({})", age::textOf(*user_)) : "")),
       controls_(controls),
-      sender_(senderOfQuality(quality)),
+      sender_(senderOfQuality(options.quality)),
       missed_{{kEverything}, true} {
-  link_.send(recordOf(Features{controls.clipboard != nullptr, controls.wantedSize != nullptr}));
+  link_.send(
+      recordOf(Features{controls.clipboard != nullptr, controls.wantedSize != nullptr, options.audio}));
 }
 
 Viewer::~Viewer() { releaseInput(); }
@@ -33,11 +35,21 @@ void Viewer::releaseInput() {
   if (controls_.injector != nullptr) controls_.injector->releaseAll(this);
 }
 
+// An editor may empty the file for a moment as it saves, so a user must be missing twice in a row.
+void Viewer::checkUser(const Users& users) {
+  const bool isListed = !user_ || users.lists(*user_);
+  if (std::exchange(wasListed_, isListed) || isListed) return;
+  link_.sendLast(RecordKind::Refused);
+  fail(PXC_ERROR_WRONG_KEY, "it is no longer in the recipients file");
+}
+
 void Viewer::take(const Record& record) {
   if (record.kind == RecordKind::Request) {
     checkStatus(pxc_desktop_sender_accept(sender_.get(), record.body.data(), record.body.size()));
   } else if (record.kind == RecordKind::Done) {
-    if (unacknowledged_-- == 0) fail(PXC_ERROR_FORMAT, "the viewer acknowledged a message that was not sent");
+    pacer_.noteDone(arrivalIn(record), Clock::now());
+  } else if (record.kind == RecordKind::Features) {
+    listens_ = featuresIn(record).audio;
   } else if (record.kind == RecordKind::Clipboard && controls_.clipboard != nullptr) {
     controls_.clipboard->offer(clipboardTextIn(record));
     copied_.reset();
@@ -45,6 +57,7 @@ void Viewer::take(const Record& record) {
     *controls_.wantedSize = sizeIn(record);
   } else if (const std::optional<Input> input = inputIn(record); input && controls_.injector != nullptr) {
     controls_.injector->apply(this, *input);
+    inputAt_ = Clock::now();
   }
 }
 
@@ -59,9 +72,24 @@ void Viewer::receiveRecords() {
   link_.flush();
 }
 
-bool Viewer::isReady() const { return unacknowledged_ < kMaxUnacknowledged && link_.isFlushed(); }
+void Viewer::sendAudio(const std::vector<Bytes>& packets) {
+  // Audio that waited behind a stall would be dropped as late.
+  if (!listens_ || packets.empty() || pacer_.isStalled(Clock::now())) return;
+  for (const Bytes& packet : packets) {
+    link_.send(RecordKind::Audio, packet);
+    pacer_.noteAudio(packet.size(), Clock::now());
+  }
+  link_.flush();
+}
+
+bool Viewer::awaitsEcho() const { return Clock::now() < inputAt_ + kEchoTime && pacer_.hasRoomForSmall(); }
+
+bool Viewer::isReady() const {
+  return link_.isFlushed() && (pacer_.budget(Clock::now()) > 0 || awaitsEcho());
+}
 
 void Viewer::note(const ScreenChanges& changes) {
+  hasNews_ = true;
   missed_.cursorShape = missed_.cursorShape || changes.cursorShape;
   missed_.damage.insert(missed_.damage.end(), changes.damage.begin(), changes.damage.end());
   if (missed_.damage.size() > kMaxRectangles) missed_.damage = {kEverything};
@@ -83,15 +111,23 @@ void Viewer::catchUp(const Screen& screen) {
       pxc_desktop_sender_move_pointer(sender_.get(), screen.pointer().first, screen.pointer().second));
 }
 
-void Viewer::sendUpdate(const Screen& screen) {
-  if (!isReady()) return;
-  catchUp(screen);
-  const auto now = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now().time_since_epoch());
-  const ByteView message = nextMessage(sender_.get(), now.count());
+void Viewer::sendMessage(uint64_t budget) {
+  checkStatus(pxc_desktop_sender_set_budget(sender_.get(), budget));
+  const ByteView message =
+      nextMessage(sender_.get(), Clock::now().time_since_epoch() / std::chrono::microseconds(1));
   if (message.empty()) return;
   link_.send(RecordKind::Message, message);
-  ++unacknowledged_;
+  pacer_.noteMessage(message.size(), budget == 0, Clock::now());
   link_.flush();
+}
+
+void Viewer::sendUpdate(const Screen& screen) {
+  if (!isReady()) return;
+  const uint64_t budget = pacer_.budget(Clock::now());
+  catchUp(screen);
+  // With no limit, the link is too fast for a second message to gain anything.
+  if (std::exchange(hasNews_, false) && awaitsEcho() && budget != UINT64_MAX) sendMessage(0);
+  if (budget > 0) sendMessage(budget);
 }
 
 }  // namespace pxc::remote

@@ -12,12 +12,12 @@ constexpr size_t kMaxRetrySteps = 20;
 
 }  // namespace
 
-Connection::Connection(const Tls& tls, std::string address)
-    : tls_(tls), name_(std::move(address)), addresses_(resolve(name_)) {}
+Connection::Connection(const Credentials& credentials, std::string address)
+    : credentials_(credentials), name_(std::move(address)), addresses_(resolve(name_)) {}
 
 void Connection::lose(const Error& reason) {
   link_.reset();
-  isOpen_ = false;
+  isOpen_ = hasSentLogin_ = false;
   ++failures_;
   const bool givesUp = !hasBeenServed_ && failures_ >= addresses_.size() &&
                        Clock::now() > *firstAttempt_ + kFirstConnectTimeout;
@@ -38,12 +38,31 @@ void Connection::attempt(const std::function<void()>& action) {
   }
 }
 
+Error Connection::refusal() const {
+  const std::vector<age::Recipient>& mine = credentials_.recipients();
+  return {PXC_ERROR_WRONG_KEY,
+          fmt::format("the server's recipients file does not list {}",
+                      mine.size() == 1 ? age::textOf(mine.front()) : "any of these identities")};
+}
+
+bool Connection::logIn() {
+  if (!std::exchange(hasSentLogin_, true)) link_->send(loginRecordOf(credentials_.recipients()));
+  link_->flush();
+  const std::optional<Record> record = link_->receive();
+  if (record && record->kind == RecordKind::Refused) throw refusal();
+  if (!record || record->kind != RecordKind::Challenge) return false;
+  link_->send(
+      responseTo(*record, link_->channelBinding(), std::bind_front(&Credentials::fileKeyOf, &credentials_)));
+  link_->noteLogin();
+  return true;
+}
+
 bool Connection::reconnect() {
   if (isOpen_ || Clock::now() < nextAttempt_) return false;
   if (!firstAttempt_) firstAttempt_ = Clock::now();
   attempt([&] {
-    if (!link_) link_.emplace(tls_, startConnecting(addresses_[failures_ % addresses_.size()]));
-    isOpen_ = link_->handshake();
+    if (!link_) link_.emplace(credentials_.tls(), startConnecting(addresses_[failures_ % addresses_.size()]));
+    isOpen_ = link_->handshake() && (!link_->needsLogin() || logIn());
   });
   return isOpen_;
 }
@@ -61,6 +80,7 @@ std::optional<Record> Connection::receive() {
   if (isOpen_) attempt([&] { record = link_->receive(); });
   if (record && record->kind == RecordKind::Full)
     lose({PXC_ERROR_LIMIT, "the server has reached its limit of viewers; close another viewer"});
+  if (record && record->kind == RecordKind::Refused) lose(refusal());
   if (record && record->kind == RecordKind::Message) {
     if (hasBeenServed_ && failures_ > 0) app::say("reconnected to " + name_);
     hasBeenServed_ = true;

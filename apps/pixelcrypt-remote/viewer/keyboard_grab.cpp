@@ -3,19 +3,35 @@
 #include <dlfcn.h>
 
 #include "apps/common/glfw.h"
+#include "apps/pixelcrypt-remote/viewer/shortcuts_inhibitor.h"
 // Xlib is included last, since its macros clash with other names.
 #include <X11/Xlib.h>
 
 namespace pxc::remote {
+namespace {
 
-bool grabKeyboard(GLFWwindow* window, bool grabs) {
-  if (app::isWayland()) return false;
-  // A GLFW that is built for Wayland alone lacks these two, and may be installed in this one's place.
-  Display* display = reinterpret_cast<Display* (*)()>(dlsym(RTLD_DEFAULT, "glfwGetX11Display"))();
-  const Window id =
-      reinterpret_cast<Window (*)(GLFWwindow*)>(dlsym(RTLD_DEFAULT, "glfwGetX11Window"))(window);
-  if (grabs)
-    return XGrabKeyboard(display, id, False, GrabModeAsync, GrabModeAsync, CurrentTime) == GrabSuccess;
+// GLFW has these only for the platforms that it was built for, and another build may be installed in its
+// place.
+template <typename Result, typename... Arguments>
+Result callNative(const char* name, Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_DEFAULT, name))(arguments...);
+}
+
+}  // namespace
+
+bool KeyboardGrab::set(bool grabs, bool hasFocus) {
+  // A compositor follows the focus itself, and may ask the user about each new request.
+  if (app::isWayland()) {
+    if (!grabs) inhibitor_.reset();
+    if (grabs && !inhibitor_)
+      inhibitor_ = inhibitShortcuts(callNative<wl_display*>("glfwGetWaylandDisplay"),
+                                    callNative<wl_surface*>("glfwGetWaylandWindow", window_));
+    return inhibitor_ != nullptr;
+  }
+  auto* display = callNative<Display*>("glfwGetX11Display");
+  if (grabs && hasFocus)
+    return XGrabKeyboard(display, callNative<Window>("glfwGetX11Window", window_), False, GrabModeAsync,
+                         GrabModeAsync, CurrentTime) == GrabSuccess;
   XUngrabKeyboard(display, CurrentTime);
   return false;
 }

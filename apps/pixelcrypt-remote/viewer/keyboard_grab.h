@@ -1,11 +1,24 @@
 // Takes the window manager's own shortcuts, such as Alt+Tab, for a window.
 #pragma once
 
+#include <memory>
+
+#include "base/owned.h"
+
 struct GLFWwindow;
 
 namespace pxc::remote {
 
-// Returns whether the window now holds the keyboard. It never does on Wayland, or while another program does.
-bool grabKeyboard(GLFWwindow* window, bool grabs);
+class KeyboardGrab {
+ public:
+  explicit KeyboardGrab(GLFWwindow* window) : window_(window) {}
+
+  // Returns whether the window now holds the keyboard. Another program, or the compositor, may prevent that.
+  bool set(bool grabs, bool hasFocus);
+
+ private:
+  GLFWwindow* window_;
+  std::unique_ptr<NonCopyable> inhibitor_;
+};
 
 }  // namespace pxc::remote

@@ -14,12 +14,25 @@ constexpr auto kResizeAnswerTime = std::chrono::seconds(3);
 
 }  // namespace
 
+void Sharing::agreeOn(Features offered) {
+  agreed_ = {offered.clipboard && wanted_.clipboard, offered.resize && wanted_.resize,
+             offered.audio && wanted_.audio};
+  try {
+    if (agreed_.audio && !speaker_) speaker_.emplace();
+  } catch (const Error& error) {
+    app::warn(fmt::format("{}, so the desktop is silent", error.what()));
+    agreed_.audio = wanted_.audio = false;
+  }
+  connection_.send(recordOf(agreed_));
+  // A server that has started again has its first size again.
+  if (agreed_.resize) askForWindowSize();
+}
+
 void Sharing::take(const Record& record) {
   if (record.kind == RecordKind::Features) {
-    const Features offered = featuresIn(record);
-    agreed_ = {offered.clipboard && wanted_.clipboard, offered.resize && wanted_.resize};
-    // A server that has started again has its first size again.
-    if (agreed_.resize) askForWindowSize();
+    agreeOn(featuresIn(record));
+  } else if (record.kind == RecordKind::Audio && agreed_.audio) {
+    speaker_->play(record.body);
   } else if (record.kind == RecordKind::Clipboard && agreed_.clipboard) {
     exchanged_ = clipboardTextIn(record);
     window_.setClipboard(exchanged_);

@@ -1,7 +1,9 @@
-// What the viewer's window exchanges with the server besides pictures and input: clipboards, and its size.
+// What the viewer's window exchanges with the server besides pictures and input: clipboards, its size and
+// audio.
 #pragma once
 
 #include "apps/pixelcrypt-remote/viewer/connection.h"
+#include "apps/pixelcrypt-remote/viewer/speaker.h"
 #include "apps/pixelcrypt-remote/viewer/window.h"
 
 namespace pxc::remote {
@@ -19,12 +21,14 @@ class Sharing {
   void matchSizes(Size desktop);
 
  private:
+  void agreeOn(Features offered);
   void askForWindowSize();
 
   ViewerWindow& window_;
   Connection& connection_;
   Features wanted_;
   Features agreed_;
+  std::optional<Speaker> speaker_;
   Bytes exchanged_;  // the text that both ends have, which is not sent back
   bool isClipboardRead_ = false;
   Size desktop_;

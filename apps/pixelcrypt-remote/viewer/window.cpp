@@ -9,7 +9,6 @@
 #include <cmath>
 #include <thread>
 
-#include "apps/pixelcrypt-remote/viewer/keyboard_grab.h"
 #include "vk/display/scaler.h"
 
 namespace pxc::remote {
@@ -76,7 +75,7 @@ void ViewerWindow::setClipboard(ByteView text) {
 
 void ViewerWindow::setGrab(bool isWanted) {
   isGrabWanted_ = isWanted;
-  holdsKeyboard_ = grabKeyboard(handle(), isWanted && hasFocus());
+  holdsKeyboard_ = grab_.set(isWanted, hasFocus());
 }
 
 void ViewerWindow::onFocus(bool isFocused) {

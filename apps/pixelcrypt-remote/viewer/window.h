@@ -4,6 +4,7 @@
 #include "apps/common/vulkan_window.h"
 #include "apps/pixelcrypt-remote/link/socket.h"
 #include "apps/pixelcrypt-remote/viewer/keyboard.h"
+#include "apps/pixelcrypt-remote/viewer/keyboard_grab.h"
 
 namespace pxc::remote {
 
@@ -41,6 +42,7 @@ class ViewerWindow : public app::VulkanWindow {
 
   std::vector<Input> inputs_;
   Keyboard keyboard_{inputs_};
+  KeyboardGrab grab_{handle()};
   File waitEnded_;
   Size desktop_;
   std::array<double, 2> scrolled_{};  // the fractions of a notch left over, horizontal and vertical

@@ -20,9 +20,9 @@ Shared::Shared(Size size) : Desktop(size) {
   serve();
 }
 
-void Shared::serve(const std::string& options) {
+void Shared::serve(const std::string& options, const std::string& keys) {
   remoteServer.reset();
-  RemoteServer started(*this, address, options);
+  RemoteServer started(*this, address, options, keys);
   remoteServer = std::move(started.process);
   address = started.address;
 }
@@ -47,11 +47,17 @@ std::string Shared::textOf(const std::string& name) const {
 }
 
 ManualLink::ManualLink(const std::string& address, std::string_view key)
-    : tls_(remote::End::Viewer, hex(key)) {
+    : tls_(remote::End::Viewer, {hex(key)}) {
   open(remote::startConnecting(remote::resolve(address).front()));
 }
 
-ManualLink::ManualLink(const File& listener) : tls_(remote::End::Server, hex(Sandbox::kKey)) {
+ManualLink::ManualLink(const std::string& address, const remote::ServerKey& pinned)
+    : tls_(remote::End::Viewer, {.pinned = pinned}) {
+  open(remote::startConnecting(remote::resolve(address).front()));
+}
+
+ManualLink::ManualLink(const File& listener, EVP_PKEY* hostKey)
+    : tls_(remote::End::Server, {hex(Sandbox::kKey), hostKey}) {
   remote::waitFor({{listener.descriptor(), POLLIN}}, std::chrono::minutes(2));
   remote::Address peer;
   open(remote::acceptFrom(listener, peer).value());

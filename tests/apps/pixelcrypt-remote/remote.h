@@ -13,7 +13,7 @@ struct Shared : Desktop {
   explicit Shared(Size size = {640, 400});
 
   // Starts the server, on the same port as before if there was one.
-  void serve(const std::string& options = "");
+  void serve(const std::string& options = "", const std::string& keys = "--key key");
   // Runs a shell command in an xterm, and waits until that is on the screen.
   std::unique_ptr<Process> openTerminal(const std::string& options, const std::string& program) const;
   // Returns how many keys and buttons XTest holds down.
@@ -31,9 +31,11 @@ class ManualLink : public NonCopyable {
  public:
   // Each throws unless the handshake succeeds.
   explicit ManualLink(const std::string& address, std::string_view key = Sandbox::kKey);
-  explicit ManualLink(const File& listener);
+  ManualLink(const std::string& address, const remote::ServerKey& pinned);
+  explicit ManualLink(const File& listener, EVP_PKEY* hostKey = nullptr);
 
   void send(const remote::Record& record);
+  void acknowledge() { send(remote::recordOf(link_->arrival())); }
   // Skips records of other kinds. Returns nothing on a timeout.
   std::optional<Bytes> await(remote::RecordKind kind,
                              remote::Clock::duration timeout = std::chrono::minutes(1));

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "tests/apps/pixelcrypt-remote/remote.h"
+#include "tests/apps/pixelcrypt-remote/shaped_link.h"
 #include "tests/oracles/png_reference.h"
 
 namespace pxc::test {
@@ -70,6 +71,38 @@ TEST_CASE_FIXTURE(Shared,
     return ManualViewer(address).follow(*this).at(1).size();
   };
   CHECK(2 * firstSizeAt(10) < firstSizeAt(95));
+}
+
+TEST_CASE_FIXTURE(Shared, "the quality falls on a slow link, and rises to its cap when that gets fast") {
+  need({"ffplay"});
+  must("ffmpeg -v error -f lavfi -i 'color=gray:s=640x400:r=10,noise=alls=25:allf=t' -t 1 clip.y4m");
+  const auto player = start(display + "exec ffplay -v error -loop 0 -noborder -left 0 -top 0 clip.y4m");
+  serve("--quality 60");
+  ManualViewer direct(address);
+  const auto nextSize = [](ManualViewer& viewer) {
+    const size_t size = viewer.link.await(remote::RecordKind::Message).value().size();
+    viewer.link.acknowledge();
+    return size;
+  };
+  REQUIRE(eventually([&] { return nextSize(direct) > 30000; }));
+  // A capture may catch a picture half drawn, and a stall brings a lossless refresh.
+  std::array<size_t, 9> sizes{};
+  std::ranges::generate(sizes, [&] { return nextSize(direct); });
+  std::ranges::sort(sizes);
+  const size_t full = sizes[4];
+  ShapedLink link(address, 3e6, std::chrono::milliseconds(40));
+  ManualViewer shaped(link.address());
+  const auto comesToSizes = [&](size_t min, size_t max) {
+    int inARow = 0;
+    return eventually([&] {
+      const size_t size = nextSize(shaped);
+      inARow = size > min && size < max ? inARow + 1 : 0;
+      return inARow == 5;
+    });
+  };
+  CHECK(comesToSizes(1000, full / 3));
+  link.setRate(1e9);
+  CHECK(comesToSizes(full * 9 / 10, full * 11 / 10));
 }
 
 TEST_SUITE_END();
