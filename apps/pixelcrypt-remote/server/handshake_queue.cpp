@@ -42,13 +42,15 @@ void HandshakeQueue::makeRoom() {
 
 void HandshakeQueue::takeLogin(IncomingLink& incoming, const Record& record) {
   Link& link = incoming.link;
+  users_->refresh();
   if (incoming.challenge) {
+    if (!users_->lists(incoming.challenge->recipient()))
+      fail(PXC_ERROR_WRONG_KEY, "it was removed during its login");
     if (!incoming.challenge->isAnsweredBy(record)) fail(PXC_ERROR_WRONG_KEY, "it failed its login challenge");
     return link.noteLogin();
   }
   if (record.kind != RecordKind::Login) fail(PXC_ERROR_WRONG_KEY, "it did not log in");
   const std::vector<age::Recipient> offered = recipientsIn(record);
-  users_->refresh();
   const auto user =
       std::ranges::find_if(offered, [&](const age::Recipient& one) { return users_->lists(one); });
   if (user != offered.end())

@@ -1,23 +1,12 @@
 #include "apps/pixelcrypt-remote/viewer/keyboard_grab.h"
 
-#include <dlfcn.h>
-
 #include "apps/common/glfw.h"
+#include "apps/pixelcrypt-remote/viewer/glfw_native.h"
 #include "apps/pixelcrypt-remote/viewer/shortcuts_inhibitor.h"
 // Xlib is included last, since its macros clash with other names.
 #include <X11/Xlib.h>
 
 namespace pxc::remote {
-namespace {
-
-// GLFW has these only for the platforms that it was built for, and another build may be installed in its
-// place.
-template <typename Result, typename... Arguments>
-Result callNative(const char* name, Arguments... arguments) {
-  return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_DEFAULT, name))(arguments...);
-}
-
-}  // namespace
 
 bool KeyboardGrab::set(bool grabs, bool hasFocus) {
   // A compositor follows the focus itself, and may ask the user about each new request.

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <thread>
 
+#include "apps/common/terminal.h"
+#include "apps/pixelcrypt-remote/viewer/clipboard_owner.h"
 #include "vk/display/scaler.h"
 
 namespace pxc::remote {
@@ -65,6 +67,11 @@ void ViewerWindow::setDesktop(Size desktop, bool follows) {
 bool ViewerWindow::hasFocus() const { return glfwGetWindowAttrib(handle(), GLFW_FOCUSED) != 0; }
 
 ByteView ViewerWindow::clipboard() const {
+  if (isClipboardOwnerHung(handle())) {
+    app::warn("the program that has the clipboard does not answer, so its text is not shared");
+    return {};
+  }
+  if (!hasFocus()) return {};
   const char* text = glfwGetClipboardString(handle());
   return text != nullptr ? viewOf(std::string_view(text)) : ByteView();
 }

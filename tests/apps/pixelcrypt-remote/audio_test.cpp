@@ -45,7 +45,7 @@ struct WithAudio : Shared {
 
   void startPulse() {
     const std::string environment = pulse + "export XDG_RUNTIME_DIR=$PWD; ";
-    if (std::getenv("PIXELCRYPT_TEST_PIPEWIRE") != nullptr) {
+    if (secure_getenv("PIXELCRYPT_TEST_PIPEWIRE") != nullptr) {
       need({"dbus-run-session", "pipewire-pulse", "wireplumber"});
       daemon = start(environment +
                      "exec dbus-run-session -- bash -c 'pipewire & until pw-cli info 0; do sleep 0.1; done; "

@@ -18,7 +18,7 @@ struct Watched : Shared {
 
   // A square in the corner steps through four greys, so that the pictures can be counted.
   void play(Size size) {
-    const char* footage = std::getenv("PIXELCRYPT_TEST_FOOTAGE");
+    const char* footage = secure_getenv("PIXELCRYPT_TEST_FOOTAGE");
     if (footage == nullptr) writeFootage("pan.y4m", {1000, 562}, 48);
     must(
         fmt::format("ffmpeg -v error -stream_loop -1 -i '{}' -f lavfi -i "

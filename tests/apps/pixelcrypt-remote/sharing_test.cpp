@@ -148,6 +148,19 @@ TEST_CASE_FIXTURE(Shared, "a viewer whose text or size is out of bounds is dropp
   ManualViewer(address).follow(*this);
 }
 
+TEST_CASE_FIXTURE(Working, "a stopped program that has the viewer's clipboard does not stop the viewer") {
+  const auto owner = copyOn(local, kText);
+  kill(owner->id(), SIGSTOP);
+  view();
+  CHECK(says(*viewer, "does not answer"));
+  local.act(Desktop::onWindow("windowsize 501 333"));
+  CHECK(comesToSize("501 x 333"));
+  kill(owner->id(), SIGCONT);
+  focus("other");
+  focus("pixelcrypt");
+  CHECK(comesToPaste(shared, kText));
+}
+
 TEST_CASE_FIXTURE(Working, "the desktop follows the window, pixel for pixel, and again after a restart") {
   shared.must(shared.display + "xsetroot -mod 7 5 -fg red -bg white");
   shared.act("mousemove 0 0");
