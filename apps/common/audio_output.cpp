@@ -42,6 +42,8 @@ AudioOutput::AudioOutput(uint16_t bufferFrames, Fill fill) : fill_(std::move(fil
   SDL_PauseAudioDevice(device_, 0);
 }
 
+bool AudioOutput::hasStopped() const { return SDL_GetAudioDeviceStatus(device_) == SDL_AUDIO_STOPPED; }
+
 AudioOutput::~AudioOutput() {
   SDL_CloseAudioDevice(device_);
   SDL_Quit();

@@ -18,6 +18,9 @@ class AudioOutput : public NonCopyable {
   AudioOutput(uint16_t bufferFrames, Fill fill);
   ~AudioOutput() override;
 
+  // Whether the device, or its sound server, has gone.
+  bool hasStopped() const;
+
  private:
   Fill fill_;
   uint32_t device_ = 0;

@@ -29,7 +29,7 @@ add_executable(pixelcrypt-remote
   server/injector.cpp server/input_watchdog.cpp server/keymap.cpp server/resizer.cpp server/screen.cpp server/users.cpp
   server/viewer.cpp
   viewer/clipboard_owner.cpp viewer/connection.cpp viewer/credentials.cpp viewer/keyboard.cpp viewer/keyboard_grab.cpp
-  viewer/painter.cpp viewer/sharing.cpp viewer/shortcuts_inhibitor.cpp viewer/stream_receiver.cpp viewer/window.cpp)
+  viewer/painter.cpp viewer/sharing.cpp viewer/shortcuts_inhibitor.cpp viewer/speaker.cpp viewer/stream_receiver.cpp viewer/window.cpp)
 target_link_libraries(pixelcrypt-remote PRIVATE
   pxc_app_windows pxc_audio_output pxc_cursor_blend pxc_key_input pxc_link pxc_secret_input pxc_wayland_protocols
   PkgConfig::PULSE PkgConfig::XLIB)

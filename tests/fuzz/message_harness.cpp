@@ -144,7 +144,7 @@ void fuzzRecord(const remote::Record& record, remote::AudioDecoder& audio) {
   if (record.kind == RecordKind::Done) {
     remote::Pacer pacer;
     pacer.noteMessage(kMiB, false, {});
-    pacer.noteDone(remote::arrivalIn(record), {});
+    pacer.noteDone(remote::receiptIn(record), {});
     pacer.noteMessage(kMiB, false, {});
     require(pacer.budget(remote::Clock::time_point(std::chrono::seconds(1))) > 0,
             "an acknowledgement stops the frames");

@@ -22,7 +22,7 @@ void JitterBuffer::skip(size_t count) {
 void JitterBuffer::push(std::span<const float> samples) {
   const std::lock_guard lock(mutex_);
   samples_.insert(samples_.end(), samples.begin(), samples.end());
-  if (samples_.size() > kMaxLevel) skip(samples_.size() - kMaxLevel / 2);
+  if (samples_.size() > kMaxLevel) skip(samples_.size() - kMaxLevel);
 }
 
 void JitterBuffer::pull(std::span<float> output) {

@@ -12,9 +12,10 @@ namespace pxc::remote {
 class JitterBuffer {
  public:
   static constexpr size_t kStartLevel = 30 * kSamplesPerMillisecond;
-  static constexpr size_t kMaxLevel = 200 * kSamplesPerMillisecond;
+  // On a slow link, audio waits for a whole frame, and the picture is then as late.
+  static constexpr size_t kMaxLevel = 600 * kSamplesPerMillisecond;
   // What has not been needed for this long is delay alone. A late burst or a fast clock leaves some.
-  static constexpr size_t kWindow = 3000 * kSamplesPerMillisecond;
+  static constexpr size_t kWindow = 2000 * kSamplesPerMillisecond;
 
   void push(std::span<const float> samples);
   // Fills with silence what it lacks.

@@ -92,16 +92,17 @@ Record recordOf(Size size) {
   return record;
 }
 
-Record recordOf(Arrival arrival) {
+Record recordOf(Receipt receipt) {
   Record record{RecordKind::Done};
-  for (const uint32_t field : {arrival.bytes, arrival.microseconds}) appendBigEndian(record.body, field, 4);
+  for (const uint32_t field : {receipt.arrival.bytes, receipt.arrival.microseconds, receipt.heldMicroseconds})
+    appendBigEndian(record.body, field, 4);
   return record;
 }
 
-Arrival arrivalIn(const Record& record) {
-  if (record.body.empty()) return {};
+std::optional<Receipt> receiptIn(const Record& record) {
+  if (record.body.empty()) return std::nullopt;
   WireReader reader(record.body, PXC_ERROR_FORMAT, "an acknowledgement is malformed");
-  return {reader.number<uint32_t>(), reader.number<uint32_t>()};
+  return Receipt{{reader.number<uint32_t>(), reader.number<uint32_t>()}, reader.number<uint32_t>()};
 }
 
 Features featuresIn(const Record& record) {

@@ -101,18 +101,24 @@ struct Arrival {
   uint32_t microseconds = 0;
 };
 
+// The body of a Done record.
+struct Receipt {
+  Arrival arrival;
+  uint32_t heldMicroseconds = 0;  // from the message's end to this record
+};
+
 // Whether it is UTF-8 of 1 byte to the limit, with no NUL.
 bool isClipboardText(ByteView text);
 bool isDesktopSize(Size size);
 
 Record recordOf(Features features);
 Record recordOf(Size size);
-Record recordOf(Arrival arrival);
+Record recordOf(Receipt receipt);
 // Each takes a record of its kind, and throws if that is malformed.
 Features featuresIn(const Record& record);
 const Bytes& clipboardTextIn(const Record& record);
 Size sizeIn(const Record& record);
-// Takes a Done record, which may be empty.
-Arrival arrivalIn(const Record& record);
+// Returns nothing for an empty Done record.
+std::optional<Receipt> receiptIn(const Record& record);
 
 }  // namespace pxc::remote

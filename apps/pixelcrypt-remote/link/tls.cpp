@@ -132,14 +132,20 @@ void Tls::failWrongKey() const {
 void Tls::failTls() const {
   const unsigned long error = ERR_peek_error();
   switch (ERR_GET_LIB(error) == ERR_LIB_SSL ? ERR_GET_REASON(error) : 0) {
-    case SSL_R_BINDER_DOES_NOT_VERIFY:
     case SSL_R_CERTIFICATE_VERIFY_FAILED:
+      if (pinned_) failWrongKey();
+      fail(PXC_ERROR_WRONG_KEY,
+           "wrong key: the server takes no shared key; give --key your identity, and add --server-key");
+    case SSL_R_BINDER_DOES_NOT_VERIFY:
     case SSL_R_SSLV3_ALERT_ILLEGAL_PARAMETER:
     case SSL_R_TLSV1_ALERT_DECRYPT_ERROR:
     case SSL_R_SSLV3_ALERT_HANDSHAKE_FAILURE:
       failWrongKey();
     case SSL_R_SSLV3_ALERT_BAD_CERTIFICATE:
-      fail(PXC_ERROR_WRONG_KEY, "wrong key: the viewer expects another key of this server");
+    case SSL_R_TLSV1_ALERT_UNKNOWN_CA:
+      fail(PXC_ERROR_WRONG_KEY, "wrong key: the viewer has a shared key, or another --server-key");
+    case SSL_R_NO_SUITABLE_SIGNATURE_ALGORITHM:
+      fail(PXC_ERROR_WRONG_KEY, "wrong key: the viewer has no shared key, and this server has no -R");
     default:
       const char* reason = ERR_reason_error_string(error);
       fail(PXC_ERROR_IO, "TLS failed: {}", reason != nullptr ? reason : "no reason given");

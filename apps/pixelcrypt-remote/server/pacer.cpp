@@ -20,8 +20,8 @@ constexpr double kMaxLoad = 0.9;
 // One frame is being drawn while the next arrives, and a long link holds more.
 constexpr ptrdiff_t kMinWindow = 2;
 constexpr ptrdiff_t kMaxWindow = 8;
-// With no rate to pace them by, frames would only queue.
-constexpr ptrdiff_t kMaxUnpacedWindow = 3;
+// The least of this many round trips is taken to have met no queue.
+constexpr size_t kRoundTripCount = 32;
 constexpr auto kMaxBacklog = std::chrono::seconds(1);
 
 }  // namespace
@@ -33,21 +33,36 @@ void Pacer::occupy(size_t bytes, Clock::time_point now) {
       std::min(std::max(freeAt_, now) + std::chrono::duration_cast<Clock::duration>(time), now + kMaxBacklog);
 }
 
+// Only an acknowledgement corrects the rate, so audio alone must not keep every frame back.
+void Pacer::noteAudio(size_t bytes, Clock::time_point now) {
+  if (!inFlight_.empty()) occupy(bytes, now);
+}
+
 void Pacer::noteMessage(size_t bytes, bool isSmall, Clock::time_point now) {
   inFlight_.push_back({now, bytes, isSmall});
   occupy(bytes, now);
 }
 
-void Pacer::noteDone(Arrival arrival, Clock::time_point now) {
+void Pacer::noteDone(const std::optional<Receipt>& receipt, Clock::time_point now) {
   if (inFlight_.empty()) fail(PXC_ERROR_FORMAT, "the viewer acknowledged a message that was not sent");
   const Sent sent = inFlight_.front();
   inFlight_.pop_front();
   if (inFlight_.empty()) freeAt_ = std::min(freeAt_, now);
-  minRoundTrip_ = std::min(minRoundTrip_, now - sent.time);
-  window_ = std::min<ptrdiff_t>(kMinWindow + minRoundTrip_ / kFrameTime,
-                                secondsPerByte_ > 0 ? kMaxWindow : kMaxUnpacedWindow);
+  if (!receipt) return;
+  noteRoundTrip(
+      now - sent.time -
+      std::chrono::microseconds(int64_t{receipt->arrival.microseconds} + receipt->heldMicroseconds));
+  if (sent.bytes >= kMinTimedBytes) noteArrival(receipt->arrival);
+}
 
-  if (sent.bytes < kMinTimedBytes) return;
+void Pacer::noteRoundTrip(Clock::duration time) {
+  roundTrips_.push_back(time);
+  if (roundTrips_.size() > kRoundTripCount) roundTrips_.pop_front();
+  window_ =
+      std::clamp<ptrdiff_t>(kMinWindow + std::ranges::min(roundTrips_) / kFrameTime, kMinWindow, kMaxWindow);
+}
+
+void Pacer::noteArrival(Arrival arrival) {
   // A viewer that hardly had to wait is slower than the link, and a lower quality would gain it little.
   samples_.push_back(arrival.bytes < kMinTimedBytes ? 0 : 1e-6 * arrival.microseconds / arrival.bytes);
   if (samples_.size() > kSampleCount) samples_.pop_front();

@@ -13,10 +13,10 @@ class Pacer {
   // An echo may wait behind one frame, so a frame should take no longer than this on the link.
   static constexpr auto kFrameTime = std::chrono::milliseconds(25);
 
-  void noteAudio(size_t bytes, Clock::time_point now) { occupy(bytes, now); }
+  void noteAudio(size_t bytes, Clock::time_point now);
   void noteMessage(size_t bytes, bool isSmall, Clock::time_point now);
   // Throws if no message is in flight.
-  void noteDone(Arrival arrival, Clock::time_point now);
+  void noteDone(const std::optional<Receipt>& receipt, Clock::time_point now);
 
   // Returns how many bytes a frame may take now, or 0 if it must wait.
   uint64_t budget(Clock::time_point now) const;
@@ -34,13 +34,15 @@ class Pacer {
   };
 
   void occupy(size_t bytes, Clock::time_point now);
+  void noteRoundTrip(Clock::duration time);
+  void noteArrival(Arrival arrival);
   ptrdiff_t countInFlight(bool isSmall) const;
 
   std::deque<Sent> inFlight_;
   std::deque<double> samples_;  // the latest measurements of secondsPerByte_
   double secondsPerByte_ = 0;
-  Clock::duration minRoundTrip_ = Clock::duration::max();
-  ptrdiff_t window_ = 2;
+  std::deque<Clock::duration> roundTrips_;
+  ptrdiff_t window_ = 3;  // until a receipt tells the round trip
   Clock::time_point freeAt_;
 };
 

@@ -47,7 +47,7 @@ void Viewer::take(const Record& record) {
   if (record.kind == RecordKind::Request) {
     checkStatus(pxc_desktop_sender_accept(sender_.get(), record.body.data(), record.body.size()));
   } else if (record.kind == RecordKind::Done) {
-    pacer_.noteDone(arrivalIn(record), Clock::now());
+    pacer_.noteDone(receiptIn(record), Clock::now());
   } else if (record.kind == RecordKind::Features) {
     listens_ = featuresIn(record).audio;
   } else if (record.kind == RecordKind::Clipboard && controls_.clipboard != nullptr) {

@@ -3,23 +3,24 @@
 
 #include "apps/common/audio_output.h"
 #include "apps/pixelcrypt-remote/audio/jitter_buffer.h"
+#include "apps/pixelcrypt-remote/link/socket.h"
 
 namespace pxc::remote {
 
 class Speaker {
  public:
-  // Throws PXC_ERROR_UNAVAILABLE if there is no audio device.
-  Speaker() : output_(kBufferFrames, [this](std::span<float> samples) { buffer_.pull(samples); }) {}
+  // Throws PXC_ERROR_UNAVAILABLE if there is no audio device. One that goes away later is waited for.
+  Speaker() { open(); }
 
-  void play(ByteView packet) { buffer_.push(decoder_.decode(packet)); }
+  void play(ByteView packet);
 
  private:
-  static_assert(kAudioRate == app::AudioOutput::kRate && kAudioChannels == app::AudioOutput::kChannels);
-  static constexpr uint16_t kBufferFrames = 512;
+  void open();
 
   AudioDecoder decoder_;
   JitterBuffer buffer_;
-  app::AudioOutput output_;
+  std::optional<app::AudioOutput> output_;
+  Clock::time_point nextAttempt_;
 };
 
 }  // namespace pxc::remote

@@ -95,7 +95,8 @@ bool StreamReceiver::finish() {
   if (dump_ && state_.pictures > before.pictures)
     dump_->write(pictureIn(images()), {state_.width, state_.height});
   sendRequest();
-  connection_.send(recordOf(queue_.front().arrival));
+  const auto held = (Clock::now() - queue_.front().arrivedAt) / std::chrono::microseconds(1);
+  connection_.send(recordOf(Receipt{queue_.front().arrival, static_cast<uint32_t>(held)}));
   queue_.pop_front();
   return state_.pictures > 0 && state_.partial == 0;
 }

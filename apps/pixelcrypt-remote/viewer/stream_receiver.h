@@ -33,6 +33,7 @@ class StreamReceiver : public NonCopyable {
   struct Queued {
     Bytes message;
     Arrival arrival;
+    Clock::time_point arrivedAt = Clock::now();
   };
 
   bool isFull() const;

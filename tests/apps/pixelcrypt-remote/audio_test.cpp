@@ -222,6 +222,22 @@ TEST_CASE_FIXTURE(WithAudio, "the viewer plays it, unless it is told not to or h
   }));
 }
 
+TEST_CASE_FIXTURE(WithAudio, "the viewer plays again after its own sound server has restarted") {
+  WithAudio home;
+  const auto tone = playTone("desk", 400);
+  const auto viewer =
+      home.start(fmt::format("{}exec pixelcrypt-remote view {} --key key", home.display, address));
+  const auto isHeard = [&] {
+    SinkMeter meter(home, "desk");
+    return eventually([&] { return meter.isLoud(); });
+  };
+  CHECK(isHeard());
+  home.daemon.reset();
+  CHECK(says(*viewer, "the audio device has gone"));
+  home.startPulse();
+  CHECK(isHeard());
+}
+
 TEST_CASE("a malformed packet ends the viewer with its cause") {
   const Desktop home({320, 200});
   const File listener = remote::listenOn(remote::resolve("127.0.0.1:0"));

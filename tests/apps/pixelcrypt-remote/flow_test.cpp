@@ -32,7 +32,7 @@ struct Simulation {
       if (bytes == 0) continue;
       const auto microseconds = static_cast<uint32_t>(1e6 * bytes / bytesPerSecond);
       busyUntil = std::max(busyUntil, now) + 1us * microseconds;
-      acknowledgements.push_back({busyUntil + roundTrip, {bytes, microseconds}});
+      acknowledgements.push_back({busyUntil + roundTrip, {{bytes, microseconds}}});
       pacer.noteMessage(bytes, false, now);
       result = {std::max(result.worstQueue, busyUntil - now),
                 result.load + 1.0 * microseconds / static_cast<double>(length / 1us), result.frames + 1};
@@ -43,7 +43,7 @@ struct Simulation {
   remote::Pacer pacer;
   Clock::time_point now;
   Clock::time_point busyUntil;
-  std::deque<std::pair<Clock::time_point, remote::Arrival>> acknowledgements;
+  std::deque<std::pair<Clock::time_point, remote::Receipt>> acknowledgements;
 };
 
 // Each sample holds the millisecond at which it was made, so a sample that is played tells its delay.
@@ -87,15 +87,25 @@ TEST_CASE_FIXTURE(Simulation,
   }
 }
 
-TEST_CASE_FIXTURE(Simulation, "a long link keeps its frame rate") {
-  run(1.25e6, 150ms, 3s);
-  CHECK(run(1.25e6, 150ms, 1s).frames >= 30);
+TEST_CASE_FIXTURE(Simulation, "a link that becomes long keeps its frame rate, whether it is slow or fast") {
+  for (const double rate : {1.25e6, 1e12}) {
+    run(rate, 1ms, 3s);
+    run(rate, 200ms, 5s);
+    CHECK(run(rate, 200ms, 2s).frames >= 60);
+  }
+}
+
+TEST_CASE_FIXTURE(Simulation, "audio alone holds no frame back, however slow the link once was") {
+  pacer.noteMessage(6000, false, now);
+  pacer.noteDone(remote::Receipt{{6000, 1000000}}, now += 1s);
+  for (int packet = 0; packet < 100; ++packet) pacer.noteAudio(160, now += 10ms);
+  CHECK(pacer.budget(now) > 0);
 }
 
 TEST_CASE_FIXTURE(Simulation,
                   "a viewer that never waits for the link gets the full quality, two frames at a time") {
   pacer.noteMessage(100000, false, now);
-  pacer.noteDone({}, now += 5ms);
+  pacer.noteDone(remote::Receipt{.heldMicroseconds = 200000}, now += 205ms);
   for (int count = 0; count < 2; ++count) {
     CHECK(pacer.budget(now) == UINT64_MAX);
     pacer.noteMessage(100000, false, now);
@@ -105,7 +115,7 @@ TEST_CASE_FIXTURE(Simulation,
 
 TEST_CASE_FIXTURE(Simulation, "false times hold a viewer up for a second at most") {
   for (int count = 0; count < 3; ++count) pacer.noteMessage(100000, true, now);
-  pacer.noteDone({3000, UINT32_MAX}, now);
+  pacer.noteDone(remote::Receipt{{3000, UINT32_MAX}}, now);
   pacer.noteMessage(remote::kMaxToViewer, true, now);
   CHECK((pacer.budget(now) == 0 && pacer.budget(now + 1s) > 0));
 }
@@ -116,10 +126,14 @@ TEST_CASE_FIXTURE(Listening, "audio rides out steady jitter, and catches up afte
   const Result steady = run(30, bursts);
   CHECK((steady.gaps == 0 && steady.worstDelay <= 110));
 
+  const auto slowFrames = [](int made) { return 400 - made % 400; };
+  run(2, slowFrames);
+  CHECK(run(30, slowFrames).gaps == 0);
+
   const int stallEnd = now + 2000;
   run(2, [&](int made) { return std::max(stallEnd - made, 0); });
   const auto none = [](int) { return 0; };
-  CHECK(run(7, none).worstDelay <= JitterBuffer::kMaxLevel / kSamplesPerMillisecond);
+  CHECK(run(5, none).worstDelay <= JitterBuffer::kMaxLevel / kSamplesPerMillisecond + 10);
   CHECK(run(5, none).worstDelay <= 50);
 }
 

@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(PerUser, "a listed user sees the desktop, and no other does") 
   CHECK(lets("both.key"));
 
   mustFail(viewAs("stranger.key"), 3, "does not list " + age::textOf(recipient("stranger")));
-  mustFail(fmt::format("pixelcrypt-remote view {} --headless --key key", address), 3, "wrong key");
+  mustFail(fmt::format("pixelcrypt-remote view {} --headless --key key", address), 3, "takes no shared key");
   serve("--key key", kPerUser);
   CHECK(printedKey() == serverKey);
   CHECK(lets("first.key"));

@@ -35,7 +35,7 @@ class ManualLink : public NonCopyable {
   explicit ManualLink(const File& listener, EVP_PKEY* hostKey = nullptr);
 
   void send(const remote::Record& record);
-  void acknowledge() { send(remote::recordOf(link_->arrival())); }
+  void acknowledge() { send(remote::recordOf(remote::Receipt{link_->arrival()})); }
   // Skips records of other kinds. Returns nothing on a timeout.
   std::optional<Bytes> await(remote::RecordKind kind,
                              remote::Clock::duration timeout = std::chrono::minutes(1));
