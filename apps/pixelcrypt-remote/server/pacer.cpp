@@ -17,9 +17,6 @@ constexpr double kMinBudget = 2 * kMinTimedBytes;
 constexpr size_t kSampleCount = 7;
 // The link is left idle for a part of the time, so that any queue drains.
 constexpr double kMaxLoad = 0.9;
-// One frame is being drawn while the next arrives, and a long link holds more.
-constexpr ptrdiff_t kMinWindow = 2;
-constexpr ptrdiff_t kMaxWindow = 8;
 // The least of this many round trips is taken to have met no queue.
 constexpr size_t kRoundTripCount = 32;
 constexpr auto kMaxBacklog = std::chrono::seconds(1);
@@ -58,8 +55,8 @@ void Pacer::noteDone(const std::optional<Receipt>& receipt, Clock::time_point no
 void Pacer::noteRoundTrip(Clock::duration time) {
   roundTrips_.push_back(time);
   if (roundTrips_.size() > kRoundTripCount) roundTrips_.pop_front();
-  window_ =
-      std::clamp<ptrdiff_t>(kMinWindow + std::ranges::min(roundTrips_) / kFrameTime, kMinWindow, kMaxWindow);
+  window_ = std::clamp<ptrdiff_t>(kMinWindow - 1 + std::ranges::min(roundTrips_) / kFrameTime, kMinWindow,
+                                  kMaxWindow);
 }
 
 void Pacer::noteArrival(Arrival arrival) {

@@ -27,6 +27,10 @@ class Pacer {
   bool isStalled(Clock::time_point now) const;
 
  private:
+  // One frame is drawn, one waits and one travels. A long link holds more.
+  static constexpr ptrdiff_t kMinWindow = 3;
+  static constexpr ptrdiff_t kMaxWindow = 8;
+
   struct Sent {
     Clock::time_point time;
     size_t bytes;
@@ -42,7 +46,7 @@ class Pacer {
   std::deque<double> samples_;  // the latest measurements of secondsPerByte_
   double secondsPerByte_ = 0;
   std::deque<Clock::duration> roundTrips_;
-  ptrdiff_t window_ = 3;  // until a receipt tells the round trip
+  ptrdiff_t window_ = kMinWindow;
   Clock::time_point freeAt_;
 };
 

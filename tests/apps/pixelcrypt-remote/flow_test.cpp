@@ -103,10 +103,10 @@ TEST_CASE_FIXTURE(Simulation, "audio alone holds no frame back, however slow the
 }
 
 TEST_CASE_FIXTURE(Simulation,
-                  "a viewer that never waits for the link gets the full quality, two frames at a time") {
+                  "a viewer that never waits for the link gets the full quality, three frames at a time") {
   pacer.noteMessage(100000, false, now);
   pacer.noteDone(remote::Receipt{.heldMicroseconds = 200000}, now += 205ms);
-  for (int count = 0; count < 2; ++count) {
+  for (int count = 0; count < 3; ++count) {
     CHECK(pacer.budget(now) == UINT64_MAX);
     pacer.noteMessage(100000, false, now);
   }

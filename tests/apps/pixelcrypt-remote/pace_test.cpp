@@ -31,6 +31,12 @@ struct Watched : Shared {
                    "-noborder -left 0 -top 0 clip.mp4");
   }
 
+  // Each key lights its first cell, or darkens it.
+  std::unique_ptr<Process> openEcho() const {
+    return openTerminal("-fn 9x15 -geometry 80x5+0+600 -bg black -fg white",
+                        R"(printf " "; while read -sn1; do printf "\r\e[$((++n % 2 * 7))m \e[0m"; done)");
+  }
+
   std::unique_ptr<Process> view(const std::string& at) const {
     return start(home.display + "exec pixelcrypt-remote view --key key " + at);
   }
@@ -77,10 +83,18 @@ struct Watched : Shared {
 
 TEST_SUITE_BEGIN("apps/pixelcrypt-remote/pace");
 
+TEST_CASE_FIXTURE(Watched, "typing on loopback takes less than two frames") {
+  const auto terminal = openEcho();
+  const auto viewer = view(address);
+  REQUIRE(home.titleSays(address));
+  home.act("sleep 3 mousemove 300 640");
+  const std::vector<Clock::duration> times = echoes(30);
+  fmt::print("typing on loopback: median {} ms\n", times[15] / 1ms);
+  CHECK(times[15] < 33ms);
+}
+
 TEST_CASE_FIXTURE(Watched, "typing beside a 540p video takes under 100 ms at 10 Mbit/s and 40 ms") {
-  const auto terminal =
-      openTerminal("-fn 9x15 -geometry 80x5+0+600 -bg black -fg white",
-                   R"(printf " "; while read -sn1; do printf "\r\e[$((++n % 2 * 7))m \e[0m"; done)");
+  const auto terminal = openEcho();
   play({960, 540});
   const ShapedLink link(address, 10e6, 40ms);
   const auto viewer = view(link.address());
