@@ -121,17 +121,17 @@ TEST_CASE_FIXTURE(Simulation, "false times hold a viewer up for a second at most
 }
 
 TEST_CASE_FIXTURE(Listening, "audio rides out steady jitter, and catches up after a stall") {
-  const auto bursts = [](int made) { return 60 - made % 60; };
+  const auto bursts = [](int time) { return 60 - time % 60; };
   run(2, bursts);
   const Result steady = run(30, bursts);
   CHECK((steady.gaps == 0 && steady.worstDelay <= 110));
 
-  const auto slowFrames = [](int made) { return 400 - made % 400; };
+  const auto slowFrames = [](int time) { return 400 - time % 400; };
   run(2, slowFrames);
   CHECK(run(30, slowFrames).gaps == 0);
 
   const int stallEnd = now + 2000;
-  run(2, [&](int made) { return std::max(stallEnd - made, 0); });
+  run(2, [&](int time) { return std::max(stallEnd - time, 0); });
   const auto none = [](int) { return 0; };
   CHECK(run(5, none).worstDelay <= JitterBuffer::kMaxLevel / kSamplesPerMillisecond + 10);
   CHECK(run(5, none).worstDelay <= 50);
@@ -150,7 +150,7 @@ TEST_CASE("random and damaged bodies of each kind of record are taken or refused
   const Bytes packet = remote::AudioEncoder().encode(std::vector(kSamplesPerPacket, 0.5F));
   for (uint32_t seed = 0; seed < 3000; ++seed) {
     Bytes body = seed % 2 == 0 ? randomBytes(random() % 70, seed) : packet;
-    if (!body.empty()) body[random() % body.size()] ^= 1 << random() % 8;
+    if (!body.empty()) body[random() % body.size()] ^= static_cast<uint8_t>(1 << random() % 8);
     Bytes stream;
     remote::appendRecord(stream, static_cast<remote::RecordKind>(seed / 2 % 18), body);
     CHECK_NOTHROW(fuzzMessages(stream));

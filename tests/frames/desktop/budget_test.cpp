@@ -39,10 +39,10 @@ TEST_CASE_FIXTURE(Budgeted, "a video fits its budget, between the lowest quality
   const size_t full = sizeAfter(1);
   for (const size_t budget : {full / 3, full * 3 / 4}) {
     setBudget(budget);
-    CHECK(static_cast<double>(sizeAfter(6)) == doctest::Approx(budget).epsilon(0.2));
+    CHECK(static_cast<double>(sizeAfter(6)) == doctest::Approx(static_cast<double>(budget)).epsilon(0.2));
   }
   setBudget(10 * full);
-  CHECK(static_cast<double>(sizeAfter(1)) == doctest::Approx(full).epsilon(0.1));
+  CHECK(static_cast<double>(sizeAfter(1)) == doctest::Approx(static_cast<double>(full)).epsilon(0.1));
 
   setBudget(1);
   CHECK(sizeAfter(1) > full / 10);
