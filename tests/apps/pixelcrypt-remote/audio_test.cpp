@@ -225,8 +225,9 @@ TEST_CASE_FIXTURE(WithAudio, "the viewer plays it, unless it is told not to or h
 TEST_CASE_FIXTURE(WithAudio, "the viewer plays again after its own sound server has restarted") {
   WithAudio home;
   const auto tone = playTone("desk", 400);
-  const auto viewer =
-      home.start(fmt::format("{}exec pixelcrypt-remote view {} --key key", home.display, address));
+  // SDL leaks a few of libpulse's objects when its server goes.
+  const auto viewer = home.start(fmt::format(
+      "{}LSAN_OPTIONS=detect_leaks=0 exec pixelcrypt-remote view {} --key key", home.display, address));
   const auto isHeard = [&] {
     SinkMeter meter(home, "desk");
     return eventually([&] { return meter.isLoud(); });
