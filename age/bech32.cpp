@@ -76,6 +76,12 @@ void toBech32(std::string_view prefix, ByteView data, MutableBytes text) {
   for (uint32_t left = kChecksumDigits; left > 0; --left) put(checksum.residue() >> 5 * (left - 1) & 31);
 }
 
+std::string publicBech32(std::string_view prefix, ByteView data) {
+  Bytes text(bech32Size(prefix, data.size()));
+  toBech32(prefix, data, text);
+  return {text.begin(), text.end()};
+}
+
 bool fromBech32(std::string_view prefix, ByteView text, MutableBytes data) {
   if (text.size() != bech32Size(prefix, data.size())) return false;
   const volatile uint8_t* characters = text.data();

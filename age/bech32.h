@@ -13,6 +13,8 @@ constexpr size_t bech32Size(std::string_view prefix, size_t dataSize) {
 
 // Fills `text`, which has bech32Size() bytes, in the case of the prefix.
 void toBech32(std::string_view prefix, ByteView data, MutableBytes text);
+// For a public value only, since the text is in ordinary memory.
+std::string publicBech32(std::string_view prefix, ByteView data);
 
 // Returns false unless the text is all in one case, and has this prefix, exactly enough data to fill `data`,
 // and the right checksum.

@@ -12,11 +12,7 @@ constexpr std::string_view kRecipientPrefix = "age";
 
 }  // namespace
 
-std::string textOf(const Recipient& recipient) {
-  Bytes text(bech32Size(kRecipientPrefix, recipient.size()));
-  toBech32(kRecipientPrefix, recipient, text);
-  return {text.begin(), text.end()};
-}
+std::string textOf(const Recipient& recipient) { return publicBech32(kRecipientPrefix, recipient); }
 
 void failWeakRecipient(const Recipient& recipient) {
   fail(PXC_ERROR_WEAK_KEY, "{} has a low order, so anyone could decrypt the file", textOf(recipient));

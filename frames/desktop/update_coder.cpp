@@ -11,7 +11,7 @@ namespace {
 constexpr uint32_t kTilesPerMessage = kMaxUpdateTiles / 4;
 // Waking a thread takes as long as encoding this many pixels.
 constexpr int kPixelsForAThread = 100000;
-// Below this quality, short restart intervals and the standard tables would take a third of a JPEG's bytes.
+// Below this quality, short restart intervals and the standard tables would take much of a JPEG's bytes.
 constexpr int kCompactBelow = 50;
 
 JpegLayout layoutFor(int quality) { return quality < kCompactBelow ? JpegLayout{2, 8} : kHalfChroma; }

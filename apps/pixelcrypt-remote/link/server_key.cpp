@@ -20,11 +20,7 @@ std::optional<ServerKey> serverKeyOf(const EVP_PKEY* key) {
   return raw;
 }
 
-std::string textOfServerKey(const ServerKey& key) {
-  Bytes text(age::bech32Size(kServerKeyPrefix, key.size()));
-  age::toBech32(kServerKeyPrefix, key, text);
-  return {text.begin(), text.end()};
-}
+std::string textOfServerKey(const ServerKey& key) { return age::publicBech32(kServerKeyPrefix, key); }
 
 ServerKey parseServerKey(std::string_view text) {
   ServerKey key{};

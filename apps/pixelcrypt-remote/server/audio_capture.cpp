@@ -13,7 +13,7 @@ constexpr auto kConnectTime = std::chrono::seconds(5);
 constexpr auto kRetryInterval = std::chrono::seconds(1);
 constexpr int kMaxIterations = 100;
 constexpr uint32_t kPacketBytes = kSamplesPerPacket * sizeof(float);
-// After a longer stall, older audio would only be dropped by the viewer.
+// After a longer stall the sound server drops audio, which would be behind the picture.
 constexpr uint32_t kMaxBufferedPackets = 30;
 // Packets go on through this much silence, so that their absence does not show the pauses of speech.
 constexpr size_t kMaxSilentPackets = 200;
@@ -40,8 +40,10 @@ AudioCapture::AudioCapture() : loop_(allocated(pa_mainloop_new())) {
       },
       this);
   connect();
-  for (const Clock::time_point end = Clock::now() + kConnectTime; take(false), !isConnected_;
-       waitFor(awaited_, kRetryInterval / 10)) {
+  const Clock::time_point end = Clock::now() + kConnectTime;
+  for (;; waitFor(awaited_, kRetryInterval / 10)) {
+    take(false);
+    if (isConnected_) return;
     const bool hasFailed = pa_context_get_state(context_.get()) == PA_CONTEXT_FAILED;
     if (hasFailed || Clock::now() > end)
       fail(PXC_ERROR_UNAVAILABLE,

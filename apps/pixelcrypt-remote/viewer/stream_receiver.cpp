@@ -1,7 +1,5 @@
 #include "apps/pixelcrypt-remote/viewer/stream_receiver.h"
 
-#include <sys/eventfd.h>
-
 #include <numeric>
 
 #include "apps/common/terminal.h"
@@ -14,16 +12,14 @@ constexpr int kRecordsAtOnce = 64;
 constexpr size_t kMaxQueued = 32;
 constexpr size_t kMaxSmallMessage = 2 * kKiB;
 
-void signalEnd(const File* event) { eventfd_write(event->descriptor(), 1); }
+void signalEnd(const Event* event) { event->signal(); }
 
 }  // namespace
 
 StreamReceiver::StreamReceiver(const ViewOptions& options, pxc_engine* engine, Connection& connection)
     : limit_(options.frames),
       connection_(connection),
-      receiver_(create<DesktopReceiverHandle>(pxc_desktop_receiver_create, engine, nullptr)),
-      jobEnded_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event") {
-  if (jobEnded_.descriptor() < 0) failSystem("make", "an event");
+      receiver_(create<DesktopReceiverHandle>(pxc_desktop_receiver_create, engine, nullptr)) {
   if (options.dump.empty()) return;
   dump_.emplace(app::OutputRequest{.path = options.dump, .force = options.force, .inputs = {options.key}},
                 query(pxc_engine_get_vulkan, engine));
@@ -58,8 +54,7 @@ bool StreamReceiver::step(const std::function<void(const Record&)>& onOtherRecor
   read(onOtherRecord);
   // With a full queue or no link, there is nothing but the job to wait for.
   if (isBusy() && (isFull() || !connection_.isOpen())) waitFor({awaited()}, kPingInterval);
-  eventfd_t count = 0;
-  const bool endsFrame = eventfd_read(jobEnded_.descriptor(), &count) == 0 && finish();
+  const bool endsFrame = jobEnded_.take() && finish();
   if (!isBusy() && std::exchange(rekeyIsDue_, false)) {
     checkStatus(pxc_desktop_receiver_rekey(receiver_.get()));
     sendRequest();
@@ -71,7 +66,7 @@ bool StreamReceiver::step(const std::function<void(const Record&)>& onOtherRecor
 void StreamReceiver::startNext() {
   if (isBusy() || queue_.empty()) return;
   job_ = std::async(std::launch::async, [this, message = ByteView(queue_.front().message)] {
-    const Owned<const File, signalEnd> end(&jobEnded_);
+    const Owned<const Event, signalEnd> end(&jobEnded_);
     return decode(message);
   });
 }

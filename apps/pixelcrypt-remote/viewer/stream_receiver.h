@@ -8,6 +8,7 @@
 #include "api/owners.h"
 #include "apps/common/dump.h"
 #include "apps/pixelcrypt-remote/viewer/connection.h"
+#include "apps/pixelcrypt-remote/viewer/event.h"
 
 namespace pxc::remote {
 
@@ -27,7 +28,7 @@ class StreamReceiver : public NonCopyable {
   // A small message costs less than drawing the window does, so it is worth taking first.
   bool hasSmallMessage() const;
   void startNext();
-  pollfd awaited() const { return {jobEnded_.descriptor(), POLLIN}; }
+  pollfd awaited() const { return jobEnded_.awaited(); }
 
  private:
   struct Queued {
@@ -49,7 +50,7 @@ class StreamReceiver : public NonCopyable {
   pxc_desktop_state state_ = sized<pxc_desktop_state>();
   bool rekeyIsDue_ = false;
   std::deque<Queued> queue_;  // the job has the first
-  File jobEnded_;
+  Event jobEnded_;
   std::future<pxc_desktop_state> job_;  // last, so that it ends before what it uses
 };
 

@@ -2,7 +2,6 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <sys/eventfd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -28,8 +27,7 @@ ViewerWindow& ViewerWindow::of(GLFWwindow* window) {
   return *static_cast<ViewerWindow*>(glfwGetWindowUserPointer(window));
 }
 
-ViewerWindow::ViewerWindow() : waitEnded_(eventfd(0, EFD_CLOEXEC), "an event") {
-  if (waitEnded_.descriptor() < 0) failSystem("make", "an event");
+ViewerWindow::ViewerWindow() {
   GLFWwindow* window = handle();
   glfwSetWindowUserPointer(window, this);
   glfwSetInputMode(window, GLFW_LOCK_KEY_MODS, GLFW_TRUE);
@@ -114,7 +112,7 @@ bool ViewerWindow::isClosed() const { return glfwWindowShouldClose(handle()) != 
 
 // GLFW cannot wait for a socket, so a thread does and wakes it.
 void ViewerWindow::wait(std::vector<pollfd> descriptors, Clock::duration timeout) {
-  descriptors.push_back({waitEnded_.descriptor(), POLLIN});
+  descriptors.push_back(waitEnded_.awaited());
   if (timeout > Clock::duration{}) {
     std::atomic<bool> isAwake = false;
     std::thread watcher([&] {
@@ -124,10 +122,9 @@ void ViewerWindow::wait(std::vector<pollfd> descriptors, Clock::duration timeout
     });
     glfwWaitEvents();
     isAwake = true;
-    eventfd_t count = 1;
-    eventfd_write(waitEnded_.descriptor(), count);
+    waitEnded_.signal();
     watcher.join();
-    eventfd_read(waitEnded_.descriptor(), &count);
+    waitEnded_.take();
   }
   glfwPollEvents();
   keyboard_.settle();

@@ -3,6 +3,7 @@
 
 #include "apps/common/vulkan_window.h"
 #include "apps/pixelcrypt-remote/link/socket.h"
+#include "apps/pixelcrypt-remote/viewer/event.h"
 #include "apps/pixelcrypt-remote/viewer/keyboard.h"
 #include "apps/pixelcrypt-remote/viewer/keyboard_grab.h"
 
@@ -43,7 +44,7 @@ class ViewerWindow : public app::VulkanWindow {
   std::vector<Input> inputs_;
   Keyboard keyboard_{inputs_};
   KeyboardGrab grab_{handle()};
-  File waitEnded_;
+  Event waitEnded_;
   Size desktop_;
   std::array<double, 2> scrolled_{};  // the fractions of a notch left over, horizontal and vertical
   bool exposed_ = false;
